@@ -1,0 +1,1 @@
+"""Learn readable rules from examples, with proofs."""

@@ -1,0 +1,1 @@
+"""Each hypothesis language, as one way of making conditions."""

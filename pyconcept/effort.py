@@ -1,0 +1,53 @@
+"""How long a search may go on: counted steps by default, a clock on request."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from numbers import Real
+from time import monotonic
+
+from pyconcept.errors import InputError, Interrupted, LimitError
+
+
+class OutOfTime(LimitError):
+    """The user's time limit has passed."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__("the time limit was reached", "Give a longer --time-limit.")
+
+
+class Effort:
+    """One run's allowance. Steps make the same input give the same output on any machine."""
+
+    def __init__(self, time_limit: float | None = None) -> None:
+        if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+            raise InputError(f"the time limit is {time_limit!r}", "Give a number of seconds.")
+        self.deadline = None if time_limit is None else monotonic() + time_limit
+
+    def steps(self, default: int) -> int | None:
+        """The budget for a search, or None when the clock replaces it."""
+        return default if self.deadline is None else None
+
+    def seconds_left(self) -> float | None:
+        return None if self.deadline is None else max(0.0, self.deadline - monotonic())
+
+    def check(self) -> None:
+        """Raise `OutOfTime` once the clock has run out. Call it in every long loop."""
+        if self.deadline is not None and monotonic() >= self.deadline:
+            raise OutOfTime
+
+
+@contextmanager
+def keeping(best: Callable[[], object]) -> Iterator[None]:
+    """Run a search that can stop early.
+
+    At a limit the block just ends, unless `best()` is None. Ctrl-C carries `best()` out.
+    """
+    try:
+        yield
+    except LimitError:
+        if best() is None:
+            raise
+    except KeyboardInterrupt:
+        raise Interrupted(best()) from None

@@ -1,0 +1,104 @@
+"""The one family of exceptions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, NamedTuple
+
+_CONTROLS = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+_SHOWN_WIDTH = 100
+
+
+def printable(text: str) -> str:
+    """Escape what a terminal would obey instead of showing."""
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+class Place(NamedTuple):
+    """Where in a file something is. Lines and columns count from 1; 0 means unknown."""
+
+    source: str
+    line: int = 0
+    column: int = 0
+    text: str = ""  # the whole line, to show under the message
+    width: int = 1
+
+    def __str__(self) -> str:
+        return ":".join([self.source, *(str(n) for n in (self.line, self.column) if n)])
+
+    def excerpt(self) -> list[str]:
+        """The line, with carets under the fault."""
+        if not self.text.strip():
+            return []
+        start = max(0, self.column - 1 - _SHOWN_WIDTH // 2) if len(self.text) > _SHOWN_WIDTH else 0
+        shown = self.text[start : start + _SHOWN_WIDTH].replace("\t", " ").rstrip()
+        lines = ["   " + shown + (" …" if len(self.text) > start + _SHOWN_WIDTH else "")]
+        if self.column:
+            indent = len(printable(shown[: self.column - 1 - start]))
+            lines.append(" " * (3 + indent) + "^" * max(1, min(self.width, _SHOWN_WIDTH // 2)))
+        return lines
+
+
+class ConceptError(Exception):
+    """The root of every error that pyconcept raises: a cause, a mend and perhaps a place."""
+
+    def __init__(self, cause: str, mend: str = "", place: Place | None = None) -> None:
+        super().__init__(cause, mend, place)
+        self.cause, self.mend, self.place = cause, mend, place
+
+    def __str__(self) -> str:
+        lines = [self.cause]
+        if self.place:
+            lines = [f"{self.place}: {self.cause}", *self.place.excerpt()]
+        return "\n".join(map(printable, [*lines, self.mend] if self.mend else lines))
+
+
+class InputError(ConceptError, ValueError):
+    """Bad input or usage, or input past a stated limit. The command exits with 2."""
+
+    def at(self, place: Place) -> InputError:
+        """The same error, at a place."""
+        return InputError(self.cause, self.mend, place)
+
+
+class NoAnswerError(ConceptError):
+    """The input is fine, but no answer can be given. The command exits with 1."""
+
+
+class LimitError(NoAnswerError):
+    """Time, search steps or memory for an answer ran out."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a search. `best` is the best answer so far, or None."""
+
+    def __init__(self, best: Any = None) -> None:
+        super().__init__()
+        self.best = best
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """A comma-separated list that says when it is cut."""
+    shown = [str(name) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A suggestion to start a mend with, or nothing."""
+    from difflib import get_close_matches
+
+    folded = {name.casefold()[:100]: name for name in islice(known, 5000)}
+    close = get_close_matches(word.casefold()[:100], folded, n=1)
+    return f'Did you mean "{folded[close[0]]}"? ' if close else ""
+
+
+def check_count(name: str, value: object, least: int = 0) -> None:
+    """Refuse an option that is neither None nor a whole number from `least` up."""
+    from numbers import Integral
+
+    if value is not None and (not isinstance(value, Integral) or int(value) < least):
+        raise InputError(f"{name} is {value!r}", f"Give a whole number, {least} or more.")

@@ -1,0 +1,1 @@
+"""Relational data, clauses and programs, and their evaluation."""

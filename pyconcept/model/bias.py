@@ -1,0 +1,36 @@
+"""What a hypothesis or rule over a table may say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from pyconcept.model.condition import Condition
+from pyconcept.model.text import show_name
+
+
+@dataclass(frozen=True)
+class Bias:
+    """It prints as its statements. A string in `forbidden` or `required` names an attribute."""
+
+    forbidden: tuple[str | Condition, ...] = ()
+    required: tuple[str | Condition, ...] = ()
+    max_conditions: int | None = None
+    max_rules: int | None = None
+    negation: bool = False  # offer != on nominal attributes with three or more values
+    sets: bool = False  # offer IN {...} on them
+
+    def __str__(self) -> str:
+        lines = [
+            f"{verb} {show_name(item) if isinstance(item, str) else item}"
+            for verb, items in (("forbid", self.forbidden), ("require", self.required))
+            for item in items
+        ]
+        limits = (("conditions", self.max_conditions), ("rules", self.max_rules))
+        lines += [f"max {what} {limit}" for what, limit in limits if limit is not None]
+        lines += [f"allow {what}" for what in ("negation", "sets") if getattr(self, what)]
+        return "\n".join(lines)
+
+
+def tightest(*limits: int | None) -> int | None:
+    """The least of the limits that are set."""
+    return min((limit for limit in limits if limit is not None), default=None)

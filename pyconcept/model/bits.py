@@ -1,0 +1,70 @@
+"""Sets of rows as integers: bit i stands for row i."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+_FEW_GROUPS = 256
+
+
+def members(rows: int) -> Iterator[int]:
+    """The rows in a set, in order."""
+    digits = bin(rows)[:1:-1]
+    position = digits.find("1")
+    while position >= 0:
+        yield position
+        position = digits.find("1", position + 1)
+
+
+def first(rows: int) -> int:
+    """The lowest row of a set that is not empty."""
+    return (rows & -rows).bit_length() - 1
+
+
+def bitset(rows: Iterable[int]) -> int:
+    """The set of the given rows."""
+    packed = bytearray()
+    for row in rows:
+        if row >> 3 >= len(packed):
+            packed.extend(bytes((row >> 3) + 1))
+        packed[row >> 3] |= 1 << (row & 7)
+    return int.from_bytes(packed, "little")
+
+
+def group_rows(rows: int, sets: Sequence[int]) -> dict[int, int]:
+    """Merge the rows that lie in the same sets.
+
+    Maps each signature (bit k: the row is in `sets[k]`) to its number of rows.
+    """
+    groups = {0: rows} if rows else {}
+    for k, inside in enumerate(sets):
+        if len(groups) > _FEW_GROUPS:
+            return _group_by_transposing(rows, sets)
+        split = {}
+        for signature, group in groups.items():
+            if within := group & inside:
+                split[signature | 1 << k] = within
+            if within != group:
+                split[signature] = group ^ within
+        groups = split
+    return {signature: group.bit_count() for signature, group in groups.items()}
+
+
+def _group_by_transposing(rows: int, sets: Sequence[int]) -> dict[int, int]:
+    """Linear in the rows, where splitting sets would be quadratic."""
+    from collections import Counter
+
+    import numpy as np
+
+    size = (rows.bit_length() + 7) // 8
+
+    def unpacked(bits: int) -> np.ndarray[tuple[int, ...], np.dtype[np.uint8]]:
+        packed = np.frombuffer((bits & rows).to_bytes(size, "little"), np.uint8)
+        return np.unpackbits(packed, bitorder="little")
+
+    wanted = np.flatnonzero(unpacked(rows))
+    signatures = np.zeros(((len(sets) + 7) // 8, len(wanted)), np.uint8)
+    for k, inside in enumerate(sets):
+        signatures[k >> 3] |= unpacked(inside)[wanted] << (k & 7)
+    counts = Counter(np.ascontiguousarray(signatures.T).view(f"V{len(signatures)}")[:, 0].tolist())
+    return {int.from_bytes(signature, "little"): count for signature, count in counts.items()}

@@ -1,0 +1,99 @@
+"""One column of cells, stored as small codes and queried as sets of rows."""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pyconcept.model.attribute import Attribute
+from pyconcept.model.text import Value
+
+_DIGIT_OF_BIT = [(b"0" * (1 << bit) + b"1" * (1 << bit)) * (128 >> bit) for bit in range(8)]
+
+
+def code_array(codes: Iterable[int], values: int) -> array[int]:
+    """Codes in the narrowest array that holds them."""
+    if values < 2**8:
+        return array("B", bytes(codes))
+    return array("H" if values < 2**16 else "I", codes)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Code 0 is a missing cell, and code k is `values[k - 1]`.
+
+    `values` are the attribute's own where it lists them, and otherwise the numbers seen, rising.
+    """
+
+    values: tuple[Value, ...]
+    codes: array[int]
+
+    @staticmethod
+    def of(attribute: Attribute, cells: Iterable[Value | None]) -> Column:
+        """A column of values already read. Values outside the domain follow its own."""
+        cells = list(cells)
+        seen = [value for value in dict.fromkeys(cells) if value is not None]
+        if attribute.numeric:
+            values = tuple(sorted(seen))
+        else:
+            values = (*attribute.values, *(v for v in seen if v not in attribute.index))
+        code = {value: k for k, value in enumerate((None, *values))}
+        return Column(values, code_array(map(code.__getitem__, cells), len(values)))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> Value | None:
+        code = self.codes[row]
+        return self.values[code - 1] if code else None
+
+    def __iter__(self) -> Iterator[Value | None]:
+        return map((None, *self.values).__getitem__, self.codes)
+
+    @cached_property
+    def _planes(self) -> list[int]:
+        """Bit b of every code as one set of rows, so any test on codes takes a few operations."""
+        raw, width = self.codes.tobytes(), self.codes.itemsize
+        planes = []
+        for bit in range(len(self.values).bit_length()):
+            byte = bit >> 3 if sys.byteorder == "little" else width - 1 - (bit >> 3)
+            digits = raw[byte::width].translate(_DIGIT_OF_BIT[bit & 7])
+            planes.append(int(digits[::-1] or b"0", 2))
+        return planes
+
+    @cached_property
+    def known(self) -> int:
+        """The rows whose cell is not missing."""
+        rows = 0
+        for plane in self._planes:
+            rows |= plane
+        return rows
+
+    def equal(self, position: int) -> int:
+        """The rows that hold `values[position]`."""
+        rows = self.known
+        for bit, plane in enumerate(self._planes):
+            rows = rows & plane if (position + 1) >> bit & 1 else rows ^ (rows & plane)
+        return rows
+
+    def before(self, position: int) -> int:
+        """The rows that hold one of `values[:position]`."""
+        if position >= len(self.values):
+            return self.known
+        later = 0
+        for bit, plane in enumerate(self._planes):
+            later = later & plane if position >> bit & 1 else later | plane
+        return self.known ^ later
+
+    def extremes(self, rows: int) -> tuple[int, int]:
+        """The least and greatest position among some rows; -1 stands for a missing cell."""
+        least = most = 0
+        low = high = rows
+        for plane in reversed(self._planes):
+            zeros, ones = low ^ (low & plane), high & plane
+            least, low = (least * 2, zeros) if zeros else (least * 2 + 1, low)
+            most, high = (most * 2 + 1, ones) if ones else (most * 2, high)
+        return least - 1, most - 1

@@ -1,0 +1,95 @@
+"""One test on one attribute."""
+
+from __future__ import annotations
+
+import operator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pyconcept.model.attribute import Attribute
+from pyconcept.model.column import Column
+from pyconcept.model.text import Value, show, show_name
+
+Op = Literal["=", "!=", "<=", "<", ">=", ">", "in"]
+
+LOWER = (">=", ">")
+UPPER = ("<=", "<")
+_COMPARE = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Condition:
+    """`attribute op value`. The value of `in` is a tuple. A missing value satisfies nothing."""
+
+    on: Attribute
+    op: Op
+    value: Any
+
+    @property
+    def attribute(self) -> str:
+        return self.on.name
+
+    @property
+    def values(self) -> tuple[Value, ...]:
+        """Every value that the condition names."""
+        return self.value if self.op == "in" else (self.value,)  # type: ignore[no-any-return]
+
+    def _key(self) -> tuple[object, ...]:
+        return self.on.name, self.op, frozenset(self.value) if self.op == "in" else self.value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Condition) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def accepts(self, value: Value | None) -> bool:
+        if value is None:
+            return False
+        if self.op in _COMPARE:
+            rank = self.on.rank(value)
+            return rank is not None and bool(_COMPARE[self.op](rank, self.on.rank(self.value)))
+        named = any(node in self.values for node in self.on.lineage(value))
+        return named != (self.op == "!=")
+
+    def rows(self, column: Column) -> int:
+        """The set of rows that satisfy the condition."""
+        if self.on.numeric and self.op in _COMPARE:
+            find = bisect_right if self.op in ("<=", ">") else bisect_left
+            below = column.before(find(column.values, self.value))
+            return below if self.op in UPPER else column.known ^ below
+        rows = 0
+        for position, value in enumerate(column.values):
+            if self.accepts(value) != (self.op == "!="):
+                rows |= column.equal(position)
+        return column.known ^ rows if self.op == "!=" else rows
+
+    def operand(self) -> str:
+        """The value in the language."""
+        if self.op == "in":
+            return "{" + ", ".join(map(show, self.value)) + "}"
+        return show(self.value)
+
+    def __repr__(self) -> str:
+        return f"{show_name(self.attribute)} {self.op.upper()} {self.operand()}"
+
+    def to_json(self) -> dict[str, Any]:
+        value = list(self.value) if self.op == "in" else self.value
+        return {"attribute": self.attribute, "op": self.op, "value": value}
+
+
+def conjunction(conditions: Iterable[Condition]) -> str:
+    """Conditions as a rule's body; a lower bound and the upper bound after it read as one range."""
+    return " AND ".join(_phrases(list(conditions))) or "TRUE"
+
+
+def _phrases(conditions: list[Condition]) -> Iterator[str]:
+    while conditions:
+        one = conditions.pop(0)
+        after = conditions[0] if conditions else one
+        if one.op in LOWER and after.op in UPPER and after.attribute == one.attribute:
+            yield f"{one.operand()} {one.op.replace('>', '<')} {conditions.pop(0)}"
+        else:
+            yield str(one)

@@ -1,0 +1,93 @@
+"""Rows of values under attributes, with or without a class."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from pyconcept.errors import InputError, did_you_mean, listing
+from pyconcept.model.attribute import Attribute
+from pyconcept.model.column import Column
+from pyconcept.model.condition import Condition
+from pyconcept.model.text import Value, show, tidy
+
+Row = tuple[Value | None, ...]
+
+
+def find_name(name: str, names: Sequence[str], what: str = "column") -> int:
+    """The position of a name: as spelled, or else the only one that differs just in case."""
+    if name in names:
+        return names.index(name)
+    key = tidy(name).casefold()
+    alike = [k for k, other in enumerate(names) if tidy(other).casefold() == key]
+    if len(alike) == 1:
+        return alike[0]
+    raise InputError(
+        f'there is no {what} "{name}"',
+        f"{did_you_mean(name, names)}There are: {listing(names) or 'none'}.",
+    )
+
+
+def show_row(row: Iterable[Value | None]) -> str:
+    return "<" + ", ".join(map(show, row)) + ">"
+
+
+def read_row(instance: object, attributes: Sequence[Attribute], *, strict: bool = False) -> Row:
+    """An instance, given as a mapping from names or as one cell for each attribute."""
+    if isinstance(instance, Mapping) or hasattr(instance, "to_dict"):
+        named = {str(name): cell for name, cell in instance.items()}  # type: ignore[union-attr]
+        names = list(named)
+        cells = [
+            named[a.name if a.name in named else names[find_name(a.name, names)]]
+            for a in attributes
+        ]
+    elif isinstance(instance, Iterable) and not isinstance(instance, str | bytes):
+        cells = list(instance)
+    else:
+        raise InputError(
+            f"{instance!r} is not an instance", "Give a list of values, or a dict by attribute."
+        )
+    if len(cells) != len(attributes):
+        raise InputError(
+            f"the instance has {len(cells)} values, not {len(attributes)}",
+            f"Give one for each of: {listing(a.name for a in attributes)}.",
+        )
+    return tuple(a.read(cell, strict=strict) for a, cell in zip(attributes, cells, strict=True))
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """Unlabelled rows, stored by column."""
+
+    attributes: tuple[Attribute, ...]
+    columns: tuple[Column, ...]
+    size: int
+    notes: tuple[str, ...] = field(default=(), compare=False, kw_only=True)  # what was guessed
+
+    def __len__(self) -> int:
+        return self.size
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
+    @property
+    def everyone(self) -> int:
+        """The set of all rows."""
+        return (1 << self.size) - 1
+
+    def row(self, index: int) -> Row:
+        return tuple(column[index] for column in self.columns)
+
+    def rows(self) -> Iterator[Row]:
+        return zip(*self.columns, strict=True) if self.columns else iter([()] * self.size)
+
+    def column(self, name: str) -> Column:
+        return self.columns[find_name(name, self.names)]
+
+    def covered(self, conditions: Iterable[Condition]) -> int:
+        """The set of rows that satisfy every condition."""
+        rows = self.everyone
+        for condition in conditions:
+            rows &= condition.rows(self.column(condition.attribute))
+        return rows

@@ -1,0 +1,98 @@
+"""How names, values and numbers are spelled, compared and printed."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from pyconcept.errors import printable
+
+Value = str | int | float
+
+POSITIVE_WORDS = frozenset({"yes", "y", "true", "t", "+", "1", "positive", "pos"})
+NEGATIVE_WORDS = frozenset({"no", "n", "false", "f", "-", "0", "-1", "negative", "neg"})
+MISSING_NUMBERS = frozenset({"na", "n/a", "nan"})
+
+# A subset of the grammar's bare words, so whatever prints bare is read back as it was.
+_BARE = re.compile(r"-?\w+(?:[-./+]\w+)*")
+_KEYWORDS = frozenset({"if", "then", "else", "and", "in", "not"})
+_DECLARATION_WORDS = frozenset({"true", "number", "text"})
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+
+
+def tidy(text: str) -> str:
+    """A cell without outer spaces, in one Unicode form."""
+    text = text.strip()
+    if text.isascii():
+        return text
+    spaced = text.replace("\u00a0", " ").replace("\u202f", " ").replace("\u2212", "-")
+    return unicodedata.normalize("NFC", spaced.strip(" \u200b\ufeff"))
+
+
+def fold(text: str) -> str:
+    """The key under which spellings are one value. Short codes (AA, Aa) keep their case."""
+    text = tidy(text)
+    folded = text.casefold()
+    is_code = len(text) <= 2 and folded not in POSITIVE_WORDS and folded not in NEGATIVE_WORDS
+    return text if is_code else folded
+
+
+def to_number(text: str) -> int | float | None:
+    """The finite number that the text spells, or None. Whole numbers stay exact."""
+    if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text)):
+        return None
+    if not number.is_integer():
+        return number
+    if abs(number) < 2**53:
+        return int(number)
+    return int(text) if len(text) < 400 and text.lstrip("+-").isdigit() else number
+
+
+def plain(value: Value) -> str:
+    """A value as text, with no quotes."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return str(value)
+
+
+def quoted(text: str) -> str:
+    r"""Text in double quotes. The escapes are \\, \" and \uXXXX."""
+    return '"' + printable(text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
+
+
+def show(value: Value | None) -> str:
+    """A value in the language: quoted when it has to be, and `?` when missing."""
+    if value is None:
+        return "?"
+    if not isinstance(value, str):
+        return plain(value)
+    return value if _BARE.fullmatch(value) and value.lower() not in _KEYWORDS else quoted(value)
+
+
+def show_name(name: str) -> str:
+    """A name in the language, where a few more words have a meaning of their own."""
+    return quoted(name) if name.lower() in _DECLARATION_WORDS else show(name)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 row`, `2,000 rows`; a count too long to read is rounded."""
+    if number >= 10**300:
+        exponent = int(math.log10(number))
+        return f"about {number / 10**exponent:.3f}e{exponent} {plural or noun + 's'}"
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def html_table(rows: Iterable[Sequence[object]], header: Sequence[str], caption: str = "") -> str:
+    """A table for notebooks, with every cell escaped."""
+    from html import escape
+
+    def line(cells: Sequence[object], tag: str) -> str:
+        # The class keeps MathJax from reading dollar signs as mathematics.
+        opening = f'<{tag} class="tex2jax_ignore mathjax_ignore" style="text-align:left">'
+        return "<tr>" + "".join(f"{opening}{escape(str(c))}</{tag}>" for c in cells) + "</tr>"
+
+    title = f"<caption>{escape(caption)}</caption>" if caption else ""
+    body = "".join(line(row, "td") for row in rows)
+    return f"<table>{title}<thead>{line(header, 'th')}</thead><tbody>{body}</tbody></table>"

@@ -1,0 +1,1 @@
+"""Single rules: measures, Learn-One-Rule and the proved best rule."""

@@ -1,0 +1,229 @@
+"""Ground and solve, in a way that Ctrl-C and a time limit can always stop."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import clingo
+
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError, LimitError
+from pyconcept.solving.facts import program
+
+if TYPE_CHECKING:
+    from pyconcept.solving.extension import Extension
+
+T = TypeVar("T")
+Atom = tuple[Any, ...]  # a name, then integers, strings and nested atoms
+Answer = list[Atom]  # the shown atoms of one model
+Assumptions = Iterable[tuple[Atom, bool]]
+
+MAX_FACTS = 3_000_000
+WORKER = "pyconcept-clingo"
+_POLL_SECONDS = 0.05
+_GROUND_IN_PLACE = 200_000  # characters of facts; grounding that few ends before anyone waits
+
+
+class Outcome(NamedTuple):
+    answer: Answer | None
+    proved: bool  # the answer is optimal, or there is none
+
+
+class Solver:
+    """One ground program: files from `asp/`, facts, and perhaps a user's extension."""
+
+    def __init__(
+        self,
+        programs: Sequence[str],
+        facts: str,
+        effort: Effort,
+        *,
+        options: Sequence[str] = (),
+        extension: Extension | None = None,
+        observer: Any = None,
+    ) -> None:
+        if (size := facts.count("\n")) > MAX_FACTS:
+            raise InputError(
+                f"the problem needs {size:,} facts, and the limit is {MAX_FACTS:,}",
+                "Use fewer rows or attributes (--ignore), or allow fewer errors.",
+            )
+        effort.check()
+        self.effort = effort
+        self._atoms: dict[clingo.Symbol, Atom] = {}
+        self._literals: dict[Atom, int] = {}
+        messages: list[str] = []
+        # The logger only collects: an exception inside it would crash the process.
+        self._control = control = clingo.Control(options, lambda _, text: messages.append(text))
+        if observer is not None:
+            control.register_observer(observer)
+
+        def ground() -> None:
+            control.add("base", [], "\n".join([*map(program, programs), facts]))
+            if extension is None:
+                control.ground([("base", [])])
+            else:
+                extension.ground(control, messages, effort)
+
+        if extension is None and len(facts) < _GROUND_IN_PLACE:
+            ground()
+        else:
+            self._run(ground)
+
+    def first(self, assume: Assumptions = (), conflicts: int | None = None) -> Answer | None:
+        """Any answer, or None when there is none. Raises `LimitError` if `conflicts` run out."""
+        answer, proved = self._last(assume, conflicts, 1, None)
+        if answer is None and not proved:
+            raise LimitError("the search ran out of steps", "Give it longer with --time-limit.")
+        return answer
+
+    def optimum(
+        self,
+        assume: Assumptions = (),
+        conflicts: int | None = None,
+        improved: Callable[[Answer], object] | None = None,
+    ) -> Outcome:
+        """The last answer of a full search. `improved` sees each, so a stop loses nothing."""
+        return self._last(assume, conflicts, 0, improved)
+
+    def _last(
+        self,
+        assume: Assumptions,
+        conflicts: int | None,
+        models: int,
+        improved: Callable[[Answer], object] | None,
+    ) -> Outcome:
+        found: list[Answer | None] = [None]
+        optimising = [False]
+
+        def keep(model: clingo.Model) -> bool:
+            found[0] = answer = self.shown(model)
+            optimising[0] = bool(model.cost) or model.type != clingo.ModelType.StableModel
+            if improved:
+                improved(answer)
+            return optimising[0]  # with nothing to optimise, the first answer is as good as any
+
+        literals = self._configure(assume, conflicts, models)
+        result = self._run(lambda: self._control.solve(literals, on_model=keep))
+        assert isinstance(result, clingo.SolveResult)
+        return Outcome(found[0], result.exhausted or (found[0] is not None and not optimising[0]))
+
+    def answers(self, assume: Assumptions = ()) -> Iterator[Answer]:
+        """Every answer, lazily. The solver is busy until the iterator ends or is dropped."""
+        return self.stream(self.shown, assume)
+
+    def stream(self, decode: Callable[[clingo.Model], T], assume: Assumptions = ()) -> Iterator[T]:
+        """Every model, decoded. A worker fills growing batches, and waits for each to be taken."""
+        literals = self._configure(assume, None, 0)
+        ready: SimpleQueue[list[T] | BaseException | None] = SimpleQueue()
+        wanted: SimpleQueue[int] = SimpleQueue()
+        batch: list[T] = []
+        size = 1
+
+        def collect(model: clingo.Model) -> bool:
+            nonlocal batch, size
+            batch.append(decode(model))
+            if len(batch) < size:
+                return True
+            full, batch = batch, []
+            ready.put(full)
+            size = wanted.get()
+            return size > 0
+
+        def search() -> None:
+            self._control.solve(literals, on_model=collect)
+            ready.put(batch)
+
+        worker = _start(search, ready)
+        try:
+            while (taken := self._wait(ready)) is not None:
+                yield from taken
+                wanted.put(min(2 * len(taken), 4096))
+        finally:
+            wanted.put(0)
+            self._stop(worker)
+
+    def shown(self, model: clingo.Model) -> Answer:
+        known = self._atoms
+        return [
+            known.get(symbol) or known.setdefault(symbol, decoded(symbol))
+            for symbol in model.symbols(shown=True)
+        ]
+
+    def literal(self, atom: Atom) -> int:
+        """The atom's number in the ground program; 0 when no rule can derive it."""
+        if atom not in self._literals:
+            symbol = clingo.Function(atom[0], [clingo.Number(number) for number in atom[1:]])
+            found = self._control.symbolic_atoms[symbol]
+            self._literals[atom] = found.literal if found else 0
+        return self._literals[atom]
+
+    def _configure(self, assume: Assumptions, conflicts: int | None, models: int) -> list[int]:
+        self.effort.check()
+        solve: Any = self._control.configuration.solve
+        solve.models = models
+        solve.solve_limit = "umax" if conflicts is None else max(1, conflicts)
+        literals = []
+        for atom, truth in assume:
+            if literal := self.literal(atom):
+                literals.append(literal if truth else -literal)
+            elif truth:
+                literals += [1, -1]
+        return literals
+
+    def _run(self, job: Callable[[], T]) -> T:
+        done: SimpleQueue[list[T] | BaseException | None] = SimpleQueue()
+        worker = _start(lambda: done.put([job()]), done)
+        try:
+            result = self._wait(done)
+        except BaseException:
+            self._stop(worker)
+            raise
+        assert result is not None
+        return result[0]
+
+    def _wait(self, queue: SimpleQueue[list[T] | BaseException | None]) -> list[T] | None:
+        while True:
+            try:
+                item = queue.get(timeout=_POLL_SECONDS)
+            except Empty:
+                self.effort.check()
+                continue
+            if isinstance(item, BaseException):
+                raise item
+            return item
+
+    def _stop(self, worker: threading.Thread) -> None:
+        if worker is threading.current_thread():
+            return  # the garbage collector closed an iterator from inside its own worker
+        worker.join(0.005)
+        if worker.is_alive():
+            self._control.interrupt()
+            # Grounding can't be interrupted, so the worker may be left to end by itself.
+            worker.join(0.2)
+
+
+def _start(job: Callable[[], object], results: SimpleQueue[Any]) -> threading.Thread:
+    """Run a job on a thread, since Python sees no Ctrl-C while clingo holds the main one."""
+
+    def run() -> None:
+        try:
+            job()
+            results.put(None)
+        except BaseException as error:
+            results.put(error)
+
+    worker = threading.Thread(target=run, name=WORKER, daemon=True)
+    worker.start()
+    return worker
+
+
+def decoded(symbol: clingo.Symbol) -> Any:
+    """A symbol as plain Python, which is safe to keep and to pickle."""
+    if symbol.type == clingo.SymbolType.Number:
+        return symbol.number
+    if symbol.type == clingo.SymbolType.String:
+        return symbol.string
+    return (symbol.name, *map(decoded, symbol.arguments))

@@ -1,0 +1,1 @@
+"""Version spaces and the questions that they answer."""
