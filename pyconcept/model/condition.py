@@ -16,7 +16,12 @@ Op = Literal["=", "!=", "<=", "<", ">=", ">", "in"]
 
 LOWER = (">=", ">")
 UPPER = ("<=", "<")
-_COMPARE = {"<=": operator.le, "<": operator.lt, ">=": operator.ge, ">": operator.gt}
+_COMPARE: dict[str, Any] = {
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +39,7 @@ class Condition:
     @property
     def values(self) -> tuple[Value, ...]:
         """Every value that the condition names."""
-        return self.value if self.op == "in" else (self.value,)  # type: ignore[no-any-return]
+        return self.value if self.op == "in" else (self.value,)
 
     def _key(self) -> tuple[object, ...]:
         return self.on.name, self.op, frozenset(self.value) if self.op == "in" else self.value

@@ -35,7 +35,7 @@ def show_row(row: Iterable[Value | None]) -> str:
 def read_row(instance: object, attributes: Sequence[Attribute], *, strict: bool = False) -> Row:
     """An instance, given as a mapping from names or as one cell for each attribute."""
     if isinstance(instance, Mapping) or hasattr(instance, "to_dict"):
-        named = {str(name): cell for name, cell in instance.items()}  # type: ignore[union-attr]
+        named = {str(name): cell for name, cell in instance.items()}  # type: ignore[attr-defined]
         names = list(named)
         cells = [
             named[a.name if a.name in named else names[find_name(a.name, names)]]

@@ -67,7 +67,7 @@ class Scorer:
             self.rough = lambda p, n: _checked(measure(p, n, P, N))
 
     def exact(self, p: int, n: int) -> Score:
-        """The score with no rounding. For entropy it is precision, which ranks two classes alike."""
+        """The score, unrounded. For entropy it is precision, which ranks two classes alike."""
         if self.ratio is None:
             return self.rough(p, n)
         a, b, c, d, e, f = self.ratio
