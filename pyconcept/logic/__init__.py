@@ -1,1 +1,7 @@
-"""Relational data, clauses and programs, and their evaluation."""
+"""The relational model: clauses, tasks and programs."""
+
+from pyconcept.logic.clause import Clause, Literal
+from pyconcept.logic.program import Program
+from pyconcept.logic.task import Task
+
+__all__ = ["Clause", "Literal", "Program", "Task"]
