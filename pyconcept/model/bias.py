@@ -16,7 +16,7 @@ class Bias:
     required: tuple[str | Condition, ...] = ()
     max_conditions: int | None = None
     max_rules: int | None = None
-    negation: bool = False  # offer != on nominal attributes with three or more values
+    negation: bool | None = None  # offer != on attributes of three or more values; None: unstated
     sets: bool = False  # offer IN {...} on them
 
     def __str__(self) -> str:
@@ -28,6 +28,8 @@ class Bias:
         limits = (("conditions", self.max_conditions), ("rules", self.max_rules))
         lines += [f"max {what} {limit}" for what, limit in limits if limit is not None]
         lines += [f"allow {what}" for what in ("negation", "sets") if getattr(self, what)]
+        if self.negation is False:
+            lines.append("disallow negation")
         return "\n".join(lines)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 _FEW_GROUPS = 256
+_FLAG_OF_DIGIT = bytes.maketrans(b"01", b"\0\1")
 
 
 def members(rows: int) -> Iterator[int]:
@@ -14,6 +15,11 @@ def members(rows: int) -> Iterator[int]:
     while position >= 0:
         yield position
         position = digits.find("1", position + 1)
+
+
+def flags(rows: int) -> bytes:
+    """A 0 or 1 for each row up to the last in the set, as `itertools.compress` takes them."""
+    return bin(rows)[:1:-1].encode().translate(_FLAG_OF_DIGIT)
 
 
 def first(rows: int) -> int:

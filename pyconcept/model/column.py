@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import sys
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 from pyconcept.model.attribute import Attribute
+from pyconcept.model.bits import flags
 from pyconcept.model.text import Value
 
+_FEW_VALUES = 32
 _DIGIT_OF_BIT = [(b"0" * (1 << bit) + b"1" * (1 << bit)) * (128 >> bit) for bit in range(8)]
 
 
@@ -88,12 +92,10 @@ class Column:
             later = later & plane if position >> bit & 1 else later | plane
         return self.known ^ later
 
-    def extremes(self, rows: int) -> tuple[int, int]:
-        """The least and greatest position among some rows; -1 stands for a missing cell."""
-        least = most = 0
-        low = high = rows
-        for plane in reversed(self._planes):
-            zeros, ones = low ^ (low & plane), high & plane
-            least, low = (least * 2, zeros) if zeros else (least * 2 + 1, low)
-            most, high = (most * 2 + 1, ones) if ones else (most * 2, high)
-        return least - 1, most - 1
+    def tally(self, rows: int) -> dict[int, int]:
+        """How many of some rows hold each code that occurs among them."""
+        if len(self.values) > _FEW_VALUES:
+            return Counter(compress(self.codes, flags(rows)))
+        sets = [rows ^ (rows & self.known), *map(self.equal, range(len(self.values)))]
+        counts = enumerate((rows & inside).bit_count() for inside in sets)
+        return {code: count for code, count in counts if count}

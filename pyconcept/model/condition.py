@@ -65,10 +65,15 @@ class Condition:
             find = bisect_right if self.op in ("<=", ">") else bisect_left
             below = column.before(find(column.values, self.value))
             return below if self.op in UPPER else column.known ^ below
-        rows = 0
-        for position, value in enumerate(column.values):
-            if self.accepts(value) != (self.op == "!="):
-                rows |= column.equal(position)
+        listed = self.on.index.get(self.value, len(column.values)) if self.op != "in" else -1
+        is_flat = self.on.kind == "nominal" and listed >= 0
+        if is_flat and column.values[listed : listed + 1] == (self.value,):
+            rows = column.equal(listed)  # a shortcut past a scan of every value
+        else:
+            rows = 0
+            for position, value in enumerate(column.values):
+                if self.accepts(value) != (self.op == "!="):
+                    rows |= column.equal(position)
         return column.known ^ rows if self.op == "!=" else rows
 
     def operand(self) -> str:

@@ -1,0 +1,39 @@
+% The best rule for one class, among those that reach a bar. Load with hypothesis.lp and coverage.lp.
+% "Scores at least the bar" is linear in the rows covered, for every built-in measure.
+
+#defined right/2.         % right(Example, Rows): rows of the class
+#defined wrong/2.         % wrong(Example, Rows): rows of other classes
+#defined gain/2.          % gain(Example, Weight): what covering it adds, on the scale of the bar
+#defined bar/1.           % bar(Gain)
+#defined min_right/1.     % min_right(Rows)
+#defined min_coverage/1.  % min_coverage(Rows)
+#defined beaten/2.        % beaten(Right, Wrong): a record that is known not to do better
+#defined taken/1.         % taken(Rule): a better rule, already listed
+#defined taken_covers/2.  % taken_covers(Rule, Example)
+
+covered(Example) :- example(Example), not excluded(Example).
+
+% The rule reaches the bar, and covers enough.
+:- bar(Bar), #sum { Weight, Example : covered(Example), gain(Example, Weight) } < Bar.
+:- min_right(Least), #sum { Rows, Example : covered(Example), right(Example, Rows) } < Least.
+:- min_coverage(Least), #sum {
+       Rows, Example, right : covered(Example), right(Example, Rows);
+       Rows, Example, wrong : covered(Example), wrong(Example, Rows)
+   } < Least.
+
+% It gets more right, or fewer wrong, than each beaten record.
+:- beaten(Right, Wrong),
+   #sum { Rows, Example : covered(Example), right(Example, Rows) } <= Right,
+   #sum { Rows, Example : covered(Example), wrong(Example, Rows) } >= Wrong.
+
+% It does not cover the same rows as a rule already listed.
+differs(Rule) :- taken(Rule), covered(Example), not taken_covers(Rule, Example).
+differs(Rule) :- taken_covers(Rule, Example), excluded(Example).
+:- taken(Rule), not differs(Rule).
+
+% The highest gain wins. Ties go to more rows right, fewer wrong, fewer conditions, earlier columns.
+#maximize { Weight@4, Example : covered(Example), gain(Example, Weight) }.
+#maximize { Rows@3, Example : covered(Example), right(Example, Rows) }.
+#minimize { Rows@2, Example : covered(Example), wrong(Example, Rows) }.
+#minimize { 1@1, Slot : filled(Slot) }.
+#maximize { 1@-Slot : filled(Slot) }.

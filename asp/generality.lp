@@ -1,0 +1,6 @@
+% The more-general-than order, as inclusion between sets of demands. Load with hypothesis.lp.
+
+% A hypothesis demands what it holds. The empty one demands more than any other can.
+demands(Condition) :- holds(Condition).
+demands(Condition) :- empty, choice(Condition, _).
+demands(nothing) :- empty.

@@ -1,0 +1,3 @@
+from pyconcept.cli.main import script
+
+script()

@@ -1,0 +1,35 @@
+"""Types for options."""
+
+from __future__ import annotations
+
+from argparse import ArgumentTypeError, Namespace
+from typing import Any
+
+from pyconcept.model.text import to_number
+
+
+def count(text: str, least: int = 0) -> int:
+    number = to_number(text)
+    if not isinstance(number, int) or number < least:
+        raise ArgumentTypeError(f"give a whole number, {least} or more, not {text!r}")
+    return number
+
+
+def positive(text: str) -> int:
+    return count(text, 1)
+
+
+def amount(text: str) -> float:
+    number = to_number(text)
+    if number is None or number < 0:
+        raise ArgumentTypeError(f"give a number, 0 or more, not {text!r}")
+    return number
+
+
+def errors(text: str) -> int | str:
+    return "min" if text.lower() == "min" else count(text)
+
+
+def given(args: Namespace, *names: str) -> dict[str, Any]:
+    """The named options that were set, as keywords for the Python function behind a command."""
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}

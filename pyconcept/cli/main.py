@@ -1,0 +1,168 @@
+"""The `pyconcept` command: parse options, read the data, run one command, print its report."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from typing import NoReturn
+
+import pyconcept
+from pyconcept.cli import arguments
+from pyconcept.effort import Effort, OutOfTime
+from pyconcept.errors import ConceptError, InputError, Interrupted, Place, printable
+from pyconcept.output.report import Report
+
+COMMANDS = {
+    "space": "the version space: S, G and the count; when it is empty, why",
+    "classify": "the version space's verdict and votes on instances",
+    "ask": "the instance whose label would teach most",
+    "rule": "the best-scoring rule, proved",
+    "learn": "a rule list, or a relational program",
+    "predict": "each row's class by saved rules, as CSV",
+    "score": "the accuracy of saved rules",
+    "check": "how a file was read, and what is wrong with it",
+    "facts": "the facts and programs with which plain clingo gives the same answer",
+}
+_SEARCHING = ("space", "classify", "ask", "rule", "learn")
+_APPLYING = ("predict", "score")
+_GRACE_SECONDS = 0.4
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{self.prog}: {message}", f"See `{self.prog} --help`.")
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Only the command that is asked for is imported, which keeps start-up short."""
+    if not argv or argv[0] not in COMMANDS:
+        top = _Parser("pyconcept", description=pyconcept.__doc__)
+        top.add_argument("--version", action="version", version=pyconcept.__version__)
+        commands = top.add_subparsers(metavar="COMMAND", required=True)
+        for name, summary in COMMANDS.items():
+            commands.add_parser(name, help=summary)
+        top.parse_args(argv[:1] or ["--help"])
+    from pyconcept.cli import inputs, relational
+
+    command = argv[0]
+    parser = _Parser(f"pyconcept {command}", description=f"Gives {COMMANDS[command]}.")
+    if command in _APPLYING:
+        parser.add_argument("rules", metavar="RULES", help="a file of rules")
+    parser.add_argument("data", metavar="DATA", help="a .concept file, a table, a folder, or -")
+    import_module(f"pyconcept.cli.{command}").add_options(parser)
+    relational.add_options(command, parser)
+    if command in (*_SEARCHING, "facts"):
+        parser.add_argument("--extend", metavar="FILE.lp", help="your own ASP constraints")
+        parser.add_argument(
+            "--time-limit",
+            type=arguments.amount,
+            metavar="SECONDS",
+            help="search by the clock, not for the default number of steps",
+        )
+    parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+    inputs.add_options(parser)
+    parser.set_defaults(command=command, time_limit=None)
+    return parser.parse_intermixed_args(argv[1:])
+
+
+@contextmanager
+def _alarm(seconds: float | None) -> Iterator[None]:
+    """Searches watch the clock themselves. This stops whatever else runs past the limit."""
+    if seconds is None or not hasattr(signal, "setitimer"):
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise OutOfTime
+
+    previous = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e8) + _GRACE_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def _run(args: argparse.Namespace) -> Report:
+    from pyconcept.cli import inputs, relational
+    from pyconcept.model.dataset import Dataset
+    from pyconcept.model.rule_list import RuleList
+
+    effort = Effort(args.time_limit)
+    path = args.rules if args.command in _APPLYING else args.data
+    data = inputs.read(args, path)
+    _tell(getattr(data, "notes", ()))
+    args.time_limit = effort.seconds_left()
+    if not isinstance(data, Dataset | RuleList):
+        return relational.run(args, data)
+    if args.command in _APPLYING and isinstance(data, Dataset):
+        mend = f"The rules come first: pyconcept {args.command} RULES DATA."
+        raise InputError("this file holds examples, not rules", mend, Place(path))
+    if args.command not in (*_APPLYING, "check") and isinstance(data, RuleList):
+        mend = "Use `pyconcept predict` or `pyconcept score` with it."
+        raise InputError("this file holds rules, not examples", mend, Place(path))
+    report: Report = import_module(f"pyconcept.cli.{args.command}").run(args, data)
+    return report
+
+
+def _tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(printable(note), file=sys.stderr)
+
+
+def _print(report: Report, as_json: bool) -> None:
+    if as_json:
+        import json
+
+        print(json.dumps(report.json))
+    else:
+        sys.stdout.writelines(line + "\n" for line in report.lines)
+    sys.stdout.flush()
+    _tell(report.notes)
+
+
+def main(argv: Sequence[str]) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        args = _parse(argv)
+        try:
+            with _alarm(args.time_limit):
+                report = _run(args)
+        except Interrupted as stop:
+            if isinstance(stop.best, Report):
+                _print(stop.best, args.json)
+            raise
+        _print(report, args.json)
+    except ConceptError as error:
+        print(error, file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except MemoryError:
+        print("memory ran out\nUse fewer rows or attributes.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def script() -> NoReturn:
+    """The entry point of the installed command."""
+    sys.set_int_max_str_digits(0)  # counts are exact, however long
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        status = main(sys.argv[1:])
+    except BrokenPipeError:
+        os._exit(0)
+    except OSError as error:
+        print(f"the output can't be written: {error.strerror}", file=sys.stderr)
+        os._exit(2)
+    if any(thread.name == "pyconcept-clingo" for thread in threading.enumerate()):
+        os._exit(status)  # a grounding that was given up on would hold up, or crash, the exit
+    sys.exit(status)

@@ -1,0 +1,33 @@
+"""One line of progress, on a terminal and nowhere else."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from pyconcept.errors import printable
+
+_QUIET_SECONDS = 0.3  # a short run shows nothing
+_ERASE = "\r\x1b[K"
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from shutil import get_terminal_size
+
+    start = monotonic()
+
+    def show(text: str) -> None:
+        if monotonic() - start >= _QUIET_SECONDS:
+            line = printable(text)[: get_terminal_size().columns - 1]
+            print(_ERASE + line, end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        print(_ERASE, end="", file=sys.stderr, flush=True)
