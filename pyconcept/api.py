@@ -48,7 +48,7 @@ def best_rule(data: object, *, top: int = 1, **options: Any) -> Any:
 
 
 def learn_one_rule(data: object, k: int = 5, *, trace: bool = False, **options: Any) -> Any:
-    """Learn-One-Rule with a beam of `k`. It takes the options of `best_rule`, and proves nothing."""
+    """Learn-One-Rule with a beam of `k`. It has the options of `best_rule`, and no proof."""
     k = options.pop("beam", k)
     if not isinstance(data, Dataset):
         from pyconcept.relational.best import learn_one_clause

@@ -17,6 +17,10 @@ class OutOfTime(LimitError):
         super().__init__("the time limit was reached", "Give a longer --time-limit.")
 
 
+def out_of_steps() -> LimitError:
+    return LimitError("the search ran out of steps", "Give it longer with --time-limit.")
+
+
 class Effort:
     """One run's allowance. Steps make the same input give the same output on any machine."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pyconcept.conditions.choice import Choice, Menu
@@ -120,19 +121,19 @@ def _ranks(
     """Ranks for the bounds on offer, and for each number that the extension spells."""
     if not any(use.name == "rank" for use in extension.uses):
         return
-    spelled = {to_number(text) for text in extension.text.split('"')} - {None}
+    spelled = {n for text in extension.text.split('"') if (n := to_number(text)) is not None}
     bounds: dict[Attribute, set[Value]] = {a: set() for a in data.attributes if a.ordered}
     for choice in choices:
         bounds.get(choice.condition.on, set()).update(choice.condition.values)
     for attribute, offered in bounds.items():
-        values = attribute.values or sorted(offered.union(spelled))  # type: ignore[arg-type]
+        values = attribute.values or sorted(offered.union(spelled))
         for rank, value in enumerate(values):
             yield string(attribute.name), string(plain(value)), rank
 
 
 def _pieces(condition: Condition) -> list[Condition]:
     if condition.on.ordered and condition.op == "=":
-        return [Condition(condition.on, op, condition.value) for op in (LOWER[0], UPPER[0])]
+        return [replace(condition, op=">="), replace(condition, op="<=")]
     return [] if condition.on.ordered and condition.op not in LOWER + UPPER else [condition]
 
 

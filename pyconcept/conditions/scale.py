@@ -107,6 +107,12 @@ def add_bounds(menu: Menu, lowers: Sequence[Choice], uppers: Sequence[Choice]) -
     return range(len(menu.choices) - len(low) - len(high), len(menu.choices))
 
 
+def crossed(bound: Condition, opposite: Condition) -> bool:
+    """Whether two bounds leave nothing between them. On a number, no value seen lies on a cut."""
+    on_one_cut = bound.on.kind == "number" and bound.value == opposite.value
+    return on_one_cut or not bound.accepts(opposite.value)
+
+
 def _midway(low: Value, high: Value) -> Value | None:
     from decimal import Decimal
 

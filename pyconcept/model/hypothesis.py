@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.condition import LOWER, Condition
-from pyconcept.model.table import Row, read_row
+from pyconcept.model.table import read_row
 from pyconcept.model.text import Value
 
 _UNSEEN = "\0unseen"
@@ -46,11 +46,7 @@ class Hypothesis:
 
     def covers(self, instance: object) -> bool:
         """Whether an instance (a list of values, a dict or an example) satisfies it."""
-        values = getattr(instance, "values", None)
-        row = values if isinstance(values, tuple) else instance
-        return self.covers_row(read_row(row, self._attributes))
-
-    def covers_row(self, row: Row) -> bool:
+        row = read_row(instance, self._attributes)
         cells = dict(zip((attribute.name for attribute in self._attributes), row, strict=True))
         conditions = self._conditions
         return conditions is not None and all(c.accepts(cells[c.attribute]) for c in conditions)

@@ -32,8 +32,10 @@ def show_row(row: Iterable[Value | None]) -> str:
     return "<" + ", ".join(map(show, row)) + ">"
 
 
-def read_row(instance: object, attributes: Sequence[Attribute], *, strict: bool = False) -> Row:
+def read_row(instance: object, attributes: Sequence[Attribute]) -> Row:
     """An instance, given as a mapping from names or as one cell for each attribute."""
+    if isinstance(values := getattr(instance, "values", None), tuple):
+        instance = values  # an example of a dataset
     if isinstance(instance, Mapping) or hasattr(instance, "to_dict"):
         named = {str(name): cell for name, cell in instance.items()}  # type: ignore[attr-defined]
         names = list(named)
@@ -52,7 +54,7 @@ def read_row(instance: object, attributes: Sequence[Attribute], *, strict: bool 
             f"the instance has {len(cells)} values, not {len(attributes)}",
             f"Give one for each of: {listing(a.name for a in attributes)}.",
         )
-    return tuple(a.read(cell, strict=strict) for a, cell in zip(attributes, cells, strict=True))
+    return tuple(a.read(cell) for a, cell in zip(attributes, cells, strict=True))
 
 
 @dataclass(frozen=True, repr=False)

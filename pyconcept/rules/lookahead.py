@@ -20,13 +20,14 @@ _NO_LIMIT = 10**9
 
 
 class Bundle(NamedTuple):
-    """Neighbouring bounds, taken at their best: the rows right of the weakest, wrong of the tightest.
+    """Neighbouring bounds at their best: right as often as the weakest, wrong as the tightest.
 
     A single condition is a bundle of one.
     """
 
     right: int
     wrong: int
+    wide: int  # the rows that the weakest gets wrong
     slot: int
     part: bool
     numbers: range
@@ -67,7 +68,9 @@ class Lookahead:
     def _bundle(self, numbers: range, slot: int, part: bool = False) -> Bundle:
         rows, goal = self.catalog.rows, self.goal
         weakest, tightest = rows(numbers[0]), rows(numbers[-1])
-        return Bundle(weakest & goal.right, tightest & goal.wrong, slot, part, numbers)
+        return Bundle(
+            weakest & goal.right, tightest & goal.wrong, weakest & goal.wrong, slot, part, numbers
+        )
 
     def _aim(self) -> None:
         """Turn the bar into tests on whole numbers."""
@@ -90,10 +93,10 @@ class Lookahead:
         right, wrong, tail = self.goal.right, self.goal.wrong, self.open
         rough = self.goal.scorer.rough
         while wrong and len(path) < self.limit:
-            children = self._children(right, wrong, tail)
+            children = self._children(right, wrong, wrong, tail)
             if not (useful := [child for child in children if child[3] != wrong]):
                 return
-            p, n, right, wrong, bundle = max(useful, key=lambda child: rough(child[0], child[1]))
+            _, _, right, wrong, bundle = max(useful, key=lambda child: rough(child[0], child[1]))
             path += (bundle,)
             self.ranking.offer(self.goal, tuple(b.numbers[len(b.numbers) // 2] for b in path))
             self._aim()
@@ -104,14 +107,16 @@ class Lookahead:
         self._aim()
         self.steps = steps
         goal = self.goal
-        children = self._children(goal.right, goal.wrong, self.open) if self.limit else []
+        children = (
+            self._children(goal.right, goal.wrong, goal.wrong, self.open) if self.limit else []
+        )
         self.open = [child[4] for child in children]
         try:
-            self._descend((), 0, children)
+            self._descend((), 0, goal.wrong, children)
         except _OutOfSteps:
             self.open = [b for b in self.open if b.right.bit_count() >= self.needed]
 
-    def _children(self, right: int, wrong: int, tail: list[Bundle]) -> list[Child]:
+    def _children(self, right: int, wrong: int, wide: int, tail: list[Bundle]) -> list[Child]:
         """The bundles that keep enough rows right, fewest first."""
         self.effort.check()
         self.steps -= len(tail) + 5
@@ -122,17 +127,20 @@ class Lookahead:
             if (p := kept.bit_count()) >= needed:
                 left = wrong & bundle[1]
                 n = left.bit_count()
-                if left == wrong and self.drop_idle and self._idle(bundle, kept == right):
+                if left == wrong and self._idle(bundle, wide, kept == right):
                     continue
-                if p + n >= least or len(bundle[4]) > 1:
+                if p + n >= least or p + (wide & bundle.wide).bit_count() >= least:
                     children.append((p, n, kept, left, bundle))
         children.sort(key=itemgetter(0))
         return children
 
-    def _idle(self, bundle: Bundle, keeps_all: bool) -> bool:
-        return self.drop_harmful or (keeps_all and len(bundle.numbers) == 1)
+    def _idle(self, bundle: Bundle, wide: int, keeps_all: bool) -> bool:
+        useless = self.drop_harmful or (self.drop_idle and keeps_all and len(bundle.numbers) == 1)
+        return useless and wide & bundle.wrong == wide
 
-    def _descend(self, path: tuple[Bundle, ...], size: int, children: list[Child]) -> None:
+    def _descend(
+        self, path: tuple[Bundle, ...], size: int, wide: int, children: list[Child]
+    ) -> None:
         """Meet the children's rules. The weakest child gets the most partners, so dies soonest."""
         slots = {bundle.slot for bundle in path}
         x, y, z = self.line
@@ -140,11 +148,11 @@ class Lookahead:
             if x * p - y * n >= z and p >= self.needed:
                 self._refine((*path, bundle))
                 x, y, z = self.line
-        for k, (p, n, right, wrong, bundle) in enumerate(children):
+        for k, (p, _, right, wrong, bundle) in enumerate(children):
             grown = size + (bundle.slot not in slots)
             room = min(self.limit, self.tie_size) if p == self.needed else self.limit
             full = grown >= room
-            if p >= self.needed and (n or not self.drop_harmful) and (not full or self._has_parts):
+            if p >= self.needed and (not full or self._has_parts):
                 if self.steps < 0:
                     raise _OutOfSteps
                 tail = [
@@ -153,8 +161,10 @@ class Lookahead:
                     if (other.slot != bundle.slot or (other.part and bundle.part))
                     and (not full or other.slot in slots or other.slot == bundle.slot)
                 ]
-                if tail and (below := self._children(right, wrong, tail)):
-                    self._descend((*path, bundle), grown, below)
+                left = wide & bundle.wide
+                can_improve = tail and (left or not self.drop_harmful)
+                if can_improve and (below := self._children(right, wrong, left, tail)):
+                    self._descend((*path, bundle), grown, left, below)
             if not path:
                 del self.open[0]
 
@@ -167,11 +177,12 @@ class Lookahead:
         stack = [path]
         while stack:
             path = stack.pop()
-            right, wrong = self.goal.right, self.goal.wrong
-            for bundle in path:
-                right, wrong = right & bundle.right, wrong & bundle.wrong
+            right, wrong, wide = path[0][:3]
+            for bundle in path[1:]:
+                right, wrong, wide = right & bundle.right, wrong & bundle.wrong, wide & bundle.wide
             self.steps -= len(path) + 5
-            if not self._reaches(right.bit_count(), wrong.bit_count()):
+            p, least = right.bit_count(), self.ranking.min_coverage
+            if not self._reaches(p, wrong.bit_count()) or p + wide.bit_count() < least:
                 continue
             self.effort.check()
             if self.steps < 0:

@@ -59,8 +59,7 @@ class OneRule:
             return
         self._consider([start])
         yield Level({(): start}, [()])
-        promising: Callable[[Body, Rank], bool] = lambda body, rank: self._can_grow(rank)  # noqa: E731
-        for level in beam_search((), self._specialise, width, self.effort, promising):
+        for level in beam_search(start.body, self._specialise, width, self.effort, self._can_grow):
             self._consider(sorted(level.ranks.values()))
             yield level
             if prune and not any(self._may_win(level.ranks[body]) for body in level.beam):
@@ -73,11 +72,11 @@ class OneRule:
             if self.catalog.allows(rank.body):
                 self.best = rank
 
-    def _can_grow(self, rank: Rank) -> bool:
+    def _can_grow(self, body: Body, rank: Rank) -> bool:
         """A pure rule gains nothing by more conditions, unless a constraint asks for them."""
         catalog = self.catalog
-        finished = rank.n == 0 and self.goal(rank).scorer.monotone and catalog.allows(rank.body)
-        return not finished and catalog.allows(rank.body, exactly=False)
+        finished = rank.n == 0 and self.goal(rank).scorer.monotone and catalog.allows(body)
+        return not finished and catalog.allows(body, exactly=False)
 
     def _may_win(self, rank: Rank) -> bool:
         if self.best is None or not self.goals[0].scorer.monotone:

@@ -79,7 +79,7 @@ class RuleSearch:
         """Learn-One-Rule with a beam of `k` candidates."""
         check_count("the beam's width", k, 1)
         search = self._one_rule(self.goals(rows, labels))
-        levels = []
+        levels: list[tuple[Scored, ...]] = []
 
         def scored(rank: Rank, kept: bool = False) -> Scored:
             rule = self._rule(search.goal(rank), rank.body, -rank.minus_p, rank.n)

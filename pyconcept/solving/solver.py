@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import clingo
 
-from pyconcept.effort import Effort
-from pyconcept.errors import InputError, LimitError
+from pyconcept.effort import Effort, out_of_steps
+from pyconcept.errors import InputError
 from pyconcept.solving.facts import program
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Solver:
         """Any answer, or None when there is none. Raises `LimitError` if `conflicts` run out."""
         answer, proved = self._last(assume, conflicts, 1, None)
         if answer is None and not proved:
-            raise LimitError("the search ran out of steps", "Give it longer with --time-limit.")
+            raise out_of_steps()
         return answer
 
     def optimum(
@@ -110,13 +110,15 @@ class Solver:
         assert isinstance(result, clingo.SolveResult)
         return Outcome(found[0], result.exhausted or (found[0] is not None and not optimising[0]))
 
-    def answers(self, assume: Assumptions = ()) -> Iterator[Answer]:
+    def answers(self, assume: Assumptions = (), conflicts: int | None = None) -> Iterator[Answer]:
         """Every answer, lazily. The solver is busy until the iterator ends or is dropped."""
-        return self.stream(self.shown, assume)
+        return self.stream(self.shown, assume, conflicts)
 
-    def stream(self, decode: Callable[[clingo.Model], T], assume: Assumptions = ()) -> Iterator[T]:
+    def stream(
+        self, decode: Callable[[clingo.Model], T], assume: Assumptions, conflicts: int | None
+    ) -> Iterator[T]:
         """Every model, decoded. A worker fills growing batches, and waits for each to be taken."""
-        literals = self._configure(assume, None, 0)
+        literals = self._configure(assume, conflicts, 0)
         ready: SimpleQueue[list[T] | BaseException | None] = SimpleQueue()
         wanted: SimpleQueue[int] = SimpleQueue()
         batch: list[T] = []
@@ -133,8 +135,10 @@ class Solver:
             return size > 0
 
         def search() -> None:
-            self._control.solve(literals, on_model=collect)
+            exhausted = self._control.solve(literals, on_model=collect).exhausted
             ready.put(batch)
+            if not exhausted:
+                raise out_of_steps()
 
         worker = _start(search, ready)
         try:

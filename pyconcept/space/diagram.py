@@ -1,0 +1,144 @@
+"""A version space as a binary decision diagram: counts, votes and samples at any size."""
+
+from __future__ import annotations
+
+from collections import Counter
+from heapq import heapify, heappop, heappush
+from typing import TYPE_CHECKING
+
+from oxidd.bdd import BDDFunction, BDDManager
+from oxidd.util import DDMemoryError
+
+from pyconcept.effort import Effort
+from pyconcept.errors import LimitError
+from pyconcept.model.hypothesis import Hypothesis
+from pyconcept.model.text import Value
+from pyconcept.solving.circuit import Circuit, NotACircuit
+from pyconcept.solving.solver import Solver
+from pyconcept.space.coding import coding
+from pyconcept.space.problem import Problem
+
+if TYPE_CHECKING:
+    from random import Random
+
+_FIRST_NODES = 150_000  # a small manager starts faster, and is nearly always enough
+_MOST_NODES = 1_000_000_000  # the library numbers its nodes in 32 bits
+
+
+class _TooManyNodes(Exception):
+    pass
+
+
+class Diagram:
+    """A census whose masks are Boolean functions."""
+
+    def __init__(
+        self, problem: Problem, circuit: Circuit, solver: Solver, effort: Effort, nodes: int
+    ) -> None:
+        # Twice the room, so that the library's own collector, whose timing varies, never starts
+        # before the limit is met. The same input then always counts, or always doesn't.
+        self._manager = manager = BDDManager(2 * nodes + 2**17, max(1024, nodes // 8), 1)
+        self._attributes, self._nodes = problem.data.attributes, nodes
+        empty = manager.var(manager.add_vars(1)[0]) if problem.may_be_empty else manager.false()
+        inputs, valid = {solver.literal(("empty",)): empty}, manager.true()
+        self._may_be_empty = problem.may_be_empty
+        axes = [problem.axes[k] for k in _variable_order(problem)]
+        self._codings = {axis.index: coding(axis, manager) for axis in axes}
+        for axis in reversed(axes):
+            effort.check()
+            code = self._codings[axis.index]
+            valid &= code.valid
+            inputs.update(
+                zip((solver.literal(("chosen", k)) for k in axis.numbers), code.chosen, strict=True)
+            )
+        steps = 0
+
+        def check() -> None:
+            nonlocal steps
+            effort.check()
+            steps += 1
+            if manager.approx_num_inner_nodes() + steps > nodes:
+                raise _TooManyNodes
+
+        self._members = circuit.compile(inputs, valid, check)
+        self._variables = manager.num_vars()
+        self._counts: dict[BDDFunction, int] = {}
+        self.covering = ~empty
+        self.total = self._members.sat_count(self._variables)
+
+    @property
+    def cost(self) -> int:
+        return self._members.node_count() // 10
+
+    def accepting(self, column: int, value: Value | None) -> BDDFunction:
+        if self._manager.approx_num_inner_nodes() > self._nodes:
+            self._manager.gc()
+        return self._codings[column].accepting(value)
+
+    def count(self, mask: BDDFunction) -> int:
+        if self._manager.approx_num_inner_nodes() > self._nodes:
+            self._manager.gc()
+        try:
+            return (self._members & mask).sat_count(self._variables)
+        except DDMemoryError:
+            raise _past(self._nodes) from None
+
+    def draw(self, random: Random) -> Hypothesis:
+        assignment = [bool(random.getrandbits(1)) for _ in range(self._variables)]
+        node = self._members
+        while (branches := node.cofactors()) and (variable := node.node_var()) is not None:
+            high, low = map(self._weight, branches)
+            assignment[variable] = random.randrange(high + low) < high
+            node = branches[not assignment[variable]]
+        if self._may_be_empty and assignment[0]:
+            return Hypothesis(self._attributes, None)
+        codings = (self._codings[column] for column in sorted(self._codings))
+        return Hypothesis(
+            self._attributes, tuple(c for code in codings for c in code.read(assignment))
+        )
+
+    def _weight(self, node: BDDFunction) -> int:
+        if node not in self._counts:
+            self._counts[node] = node.sat_count(self._variables)
+        return self._counts[node]
+
+
+def build_diagram(problem: Problem, effort: Effort, max_nodes: int) -> Diagram:
+    circuit = Circuit()
+    solver = problem.solver(effort, observer=circuit)
+    for nodes in sorted({min(_FIRST_NODES, max_nodes), min(max_nodes, _MOST_NODES)}):
+        try:
+            return Diagram(problem, circuit, solver, effort, nodes)
+        except (_TooManyNodes, DDMemoryError):
+            continue
+        except NotACircuit:
+            raise LimitError(
+                "there are too many members to count one by one, as this extension requires",
+                "Write it without choice rules and recursion.",
+            ) from None
+    raise _past(max_nodes)
+
+
+def _past(nodes: int) -> LimitError:
+    return LimitError(f"counting passed its limit of {nodes:,} nodes", "Raise it with --max-nodes.")
+
+
+def _variable_order(problem: Problem) -> list[int]:
+    """Axes that exclude the same examples go side by side, which keeps the diagram small."""
+    examples = [[k for k, cell in enumerate(row) if cell] for row in problem.examples]
+    among: dict[int, list[int]] = {}
+    for number, axes in enumerate(examples):
+        for k in axes:
+            among.setdefault(k, []).append(number)
+    placed: dict[int, None] = {}
+    touched: Counter[int] = Counter()
+    queue = [(True, len(axes), number) for number, axes in enumerate(examples)]
+    heapify(queue)
+    while queue and len(placed) < len(among):
+        *_, number = heappop(queue)
+        for k in sorted(set(examples[number]) - placed.keys(), key=lambda k: (-len(among[k]), k)):
+            placed[k] = None
+            for other in among[k]:
+                touched[other] += 1
+                heappush(queue, (False, len(examples[other]) - touched[other], other))
+    return [*placed, *(k for k in range(len(problem.axes)) if k not in placed)]

@@ -1,0 +1,51 @@
+"""Which conditions are in all, some or none of the members."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pyconcept.conditions.choice import Choice
+from pyconcept.effort import Effort
+from pyconcept.model.condition import Condition
+from pyconcept.space.axis import Ordered
+from pyconcept.space.language import every_condition
+from pyconcept.space.listing import Listing
+from pyconcept.space.oracle import Oracle
+
+
+class Usage(NamedTuple):
+    """Conditions as members state them. Under `allow sets`, `A != v` says that a set drops v."""
+
+    always: Listing[Condition]
+    sometimes: Listing[Condition]
+    never: Listing[Condition]
+
+
+def usage(oracle: Oracle, effort: Effort) -> Usage:
+    problem = oracle.problem
+
+    def consequences(mode: str) -> set[int]:
+        solver = problem.solver(effort, options=[f"--enum-mode={mode}"])
+        *_, last = solver.answers(conflicts=problem.conflicts(effort))
+        return {atom[1] for atom in last if atom[0] == "chosen"}
+
+    possible, choices = consequences("brave"), problem.menu.choices
+    certain = {k for k in consequences("cautious") if choices[k].span[0] == choices[k].span[1]}
+    scales = {axis.index: axis.scale for axis in problem.axes if isinstance(axis, Ordered)}
+
+    def unfolded(choice: Choice) -> Iterator[Condition]:
+        if choice.column not in scales:
+            return iter([choice.condition])
+        positions = range(choice.span[0], choice.span[1] + 1)
+        return (scales[choice.column].bound(choice.condition.op, p) for p in positions)
+
+    def listing(numbers: set[int]) -> Listing[Condition]:
+        return Listing(lambda _: (c for k in sorted(numbers) for c in unfolded(choices[k])))
+
+    def never(_: bool) -> Iterator[Condition]:
+        for condition in every_condition(problem.data):
+            if possible.isdisjoint(oracle.numbers(condition) or ()):
+                yield condition
+
+    return Usage(listing(certain), listing(possible - certain), Listing(never))
