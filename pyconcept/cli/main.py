@@ -95,7 +95,7 @@ def _run(args: argparse.Namespace) -> Report:
     from pyconcept.model.dataset import Dataset
     from pyconcept.model.rule_list import RuleList
 
-    effort = Effort(args.time_limit)
+    args.effort = effort = Effort(args.time_limit)
     path = args.rules if args.command in _APPLYING else args.data
     data = inputs.read(args, path)
     _tell(getattr(data, "notes", ()))

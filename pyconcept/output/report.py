@@ -18,11 +18,11 @@ class Report(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def aligned(rows: Iterable[Sequence[str]], indent: str = "  ") -> list[str]:
+def aligned(rows: Iterable[Sequence[str]], indent: str = "  ", gap: str = "  ") -> list[str]:
     """Rows of cells as lines, with the columns lined up."""
     table = list(rows)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return [indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    return [indent + gap.join(map(str.ljust, row, widths)).rstrip() for row in table]
 
 
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:

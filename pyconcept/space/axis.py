@@ -102,7 +102,14 @@ class Ordered:
         return fine
 
     def __bool__(self) -> bool:
-        return (self.low, self.high) != (self.scale.first, self.scale.last)
+        return self.bounds > 0
+
+    @property
+    def bounds(self) -> int:
+        return self.low - self.scale.first + self.scale.last - self.high
+
+    def unfold(self) -> None:
+        self._marks = [*range(self.scale.first, self.low), *range(self.high, self.scale.last)]
 
     def excluded_with(self, code: int) -> int:
         scale, rows = self.scale, _EVERY_ROW

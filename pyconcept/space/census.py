@@ -28,8 +28,9 @@ class Census(Protocol):
 
     total: int
     covering: Any  # the mask of the members that cover anything at all
-    cost: int  # of one count, in steps
 
+    @property
+    def cost(self) -> int: ...  # of one count, in steps
     def accepting(self, column: int, value: Value | None) -> Any: ...
     def count(self, mask: Any) -> int: ...
     def draw(self, random: Random) -> Hypothesis: ...

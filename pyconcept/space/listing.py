@@ -8,8 +8,8 @@ from itertools import chain, islice, product
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from pyconcept.conditions.choice import Choice, join
-from pyconcept.effort import Effort
-from pyconcept.errors import LimitError
+from pyconcept.effort import Effort, keeping
+from pyconcept.errors import check_count
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.text import html_table
@@ -20,6 +20,7 @@ T = TypeVar("T")
 Which = Literal["members", "general", "specific"]
 
 _SORTED = 64  # a list this short comes in a tidy order; a longer one as clingo finds it
+_SORTED_HEAD = 2000
 _SHOWN = 10
 
 
@@ -48,11 +49,8 @@ class Listing(Generic[T]):
             if len(start := list(islice(rest, _SORTED + 1))) > _SORTED:
                 yield from (start, rest)
                 return
-            self._all = self._tidy(start)
+            self._all = sorted(start, key=self._key) if self._key else start
         yield self._all
-
-    def _tidy(self, items: list[T]) -> list[T]:
-        return sorted(items, key=self._key) if self._key else items
 
     def __len__(self) -> int:
         if self._all is None:
@@ -65,14 +63,26 @@ class Listing(Generic[T]):
     def __getitem__(self, index: int) -> T:
         return list(islice(self, None if index < 0 else index + 1))[index]
 
-    def head(self, limit: int = 0) -> Head[T]:
-        """The first `limit` (0: all), or as many as were found before a limit was reached."""
-        items: list[T] = []
-        try:
-            items.extend(islice(self._source(bool(limit)), limit + 1 if limit else None))
-        except LimitError:
-            return Head(items[: limit or None], False)
-        return Head(self._tidy(items[: limit or None]), not limit or len(items) <= limit)
+    def head(self, limit: int = 0, shown: Callable[[T], Any] | None = None) -> Head[Any]:
+        """The first `limit` (0: all), or as many as were found before the effort ran out.
+
+        `shown` converts each as it comes, so that a time limit covers that work too.
+        """
+        check_count("limit", limit)
+        found: list[tuple[T, Any]] = []
+        complete = False
+
+        def so_far() -> Head[Any]:
+            kept, key = found[: limit or None], self._key
+            if key and len(kept) <= _SORTED_HEAD:
+                kept.sort(key=lambda pair: key(pair[0]))
+            return Head([pair[1] for pair in kept], complete)
+
+        with keeping(so_far):
+            for item in islice(self._source(bool(limit)), limit + 1 if limit else None):
+                found.append((item, shown(item) if shown else item))
+            complete = not limit or len(found) <= limit
+        return so_far()
 
     def __repr__(self) -> str:
         items, complete = self.head(_SHOWN)
@@ -111,6 +121,7 @@ def hypotheses(
     solver = problem.solver(effort, *programs, options=options)
     attributes, choices = problem.data.attributes, problem.menu.choices
     for answer in solver.answers(conflicts=problem.conflicts(effort) if budget else None):
+        effort.check()
         if ("empty",) in answer:
             yield Hypothesis(attributes, None)
             continue

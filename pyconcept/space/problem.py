@@ -51,6 +51,7 @@ class Problem:
         batches: Sequence[Batch],
         extension: Extension | None,
         effort: Effort,
+        unfold: bool = False,  # make each bound a choice of its own
     ) -> None:
         self.data, self.extension = data, extension
         allowances = [(b.rows & positives, b.errors) for b in batches if not b.breach]
@@ -69,6 +70,9 @@ class Problem:
         cells = []
         for axis in self.axes:
             effort.check()
+            if unfold and isinstance(axis, Ordered):
+                self._check_size(3 * axis.bounds)
+                axis.unfold()
             cells.append(axis.add_to(self.menu, told_apart | self.negatives))
         self._negatives = self._merge(self.negatives, cells, effort)
         text = facts("negative", self._negatives)

@@ -31,7 +31,8 @@ class Query(NamedTuple):
     row: int | None = None  # among candidates: its position, from 0
 
     def __repr__(self) -> str:
-        return f"{show_row(self.instance.values())}  {self.votes_for} for, {self.votes_against} against"
+        votes = f"{self.votes_for} for, {self.votes_against} against"
+        return f"{show_row(self.instance.values())}  {votes}"
 
     def to_json(self) -> dict[str, Any]:
         votes = {"for": self.votes_for, "against": self.votes_against}

@@ -1,0 +1,124 @@
+"""`pyconcept ask`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from pyconcept.cli import inputs
+from pyconcept.cli.spaces import add_space_options, open_space
+from pyconcept.errors import InputError, Interrupted
+from pyconcept.model.dataset import Dataset
+from pyconcept.model.table import Table, show_row
+from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, show, show_name
+from pyconcept.output import spaces as text
+from pyconcept.output.report import Report, write_whole
+from pyconcept.reading.instances import load_instances
+from pyconcept.space.query import Query
+from pyconcept.space.version_space import VersionSpace
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("rows", nargs="?", metavar="ROWS", help="a file of unlabelled rows to choose from")
+    add("--interactive", action="store_true", help="ask until one hypothesis is left")
+    add_space_options(parser, terms=False)
+
+
+def run(args: Namespace, data: Dataset) -> Report:
+    space: VersionSpace = open_space(args, data)
+    rows = (
+        load_instances(args.rows, data.attributes, **inputs.file_options(args))
+        if args.rows
+        else None
+    )
+    if args.interactive:
+        if "-" in (args.data, args.rows):
+            raise InputError("--interactive reads its answers from standard input", "Name a file.")
+        return _interview(replace(space, time_limit=args.time_limit), rows)
+    try:
+        return _report(space, space.next_query(rows))
+    except Interrupted as stop:
+        raise Interrupted(stop.best and _report(space, stop.best)) from None
+
+
+def _report(space: VersionSpace, query: Query) -> Report:
+    what = "instance" if query.row is None else "row"
+    lines = [
+        text.title(space),
+        ("" if query.row is None else f"Row {query.row + 1}: ") + show_row(query.instance.values()),
+        f"Of {space.size_text()}, {query.votes_for:,} cover it and {query.votes_against:,} do not.",
+        f"No {what} splits them more evenly." if query.optimal else "The best found; not proved.",
+    ]
+    if None in query.instance.values():
+        lines.append("A ? stands for a missing value, or one that the data does not have.")
+    return Report(lines, query.to_json())
+
+
+def _prompt(question: str) -> str | None:
+    print(question, end=" ", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    return line.strip() if line else None
+
+
+def _label(space: VersionSpace, query: Query) -> bool | None:
+    """The user's answer, or None to stop."""
+    pairs = (f"{show_name(name)} = {show(value)}" for name, value in query.instance.items())
+    print(f"{space.size_text()} left. If {', '.join(pairs)}:", file=sys.stderr)
+    data = space.data
+    question = f"  is {show_name(data.target.name)} = {show(data.positive)}? [y/n, q to stop]"
+    while (answer := _prompt(question)) is not None and answer.lower() not in ("q", "quit"):
+        if answer.lower() in POSITIVE_WORDS | NEGATIVE_WORDS:
+            return answer.lower() in POSITIVE_WORDS
+    return None
+
+
+def _interview(space: VersionSpace, rows: Table | None) -> Report:
+    given, stopped, asked = space.data.size, False, set()
+    try:
+        while not space.converged:
+            query = space.next_query(rows)
+            instance = tuple(query.instance.values())
+            if not query.votes_for or not query.votes_against or instance in asked:
+                print("No new instance tells the remaining hypotheses apart.", file=sys.stderr)
+                break
+            if (label := _label(space, query)) is None:
+                break
+            asked.add(instance)
+            space = space.add(instance, label)
+    except KeyboardInterrupt:
+        stopped = True
+    specific, general = space.specific.head(20), space.general.head(20)
+    answers = space.data.size - given
+    lines = [*text.labelled("S:", specific), *text.labelled("G:", general)]
+    lines.append(f"{space.size_text()} left after {counted(answers, 'answer')}.")
+    result = {
+        "specific": [h.to_json() for h in specific.items],
+        "general": [h.to_json() for h in general.items],
+        "complete": specific.complete and general.complete,
+        "count": space.count(),
+        "answers": answers,
+    }
+    if stopped:
+        raise Interrupted(Report(lines, result))
+    if answers:
+        print(lines[-1], file=sys.stderr)
+        _offer_to_save(space.data)
+    return Report(lines, result)
+
+
+def _offer_to_save(data: Dataset) -> None:
+    while path := _prompt("Save the examples with your answers as (a .concept file; Enter skips):"):
+        if (
+            os.path.exists(path)
+            and (_prompt("It exists. Replace it? [y/n]") or "").lower() not in POSITIVE_WORDS
+        ):
+            continue
+        try:
+            write_whole(path, str(data))
+        except InputError as error:
+            print(error, file=sys.stderr)
+        else:
+            return

@@ -1,0 +1,209 @@
+"""`pyconcept space`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from pyconcept.cli import arguments
+from pyconcept.cli.spaces import add_space_options, open_space
+from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError, listing
+from pyconcept.model.dataset import Dataset
+from pyconcept.model.text import counted
+from pyconcept.output import spaces as text
+from pyconcept.output.report import Report
+from pyconcept.space.listing import Head, Listing
+from pyconcept.space.version_space import VersionSpace
+
+if TYPE_CHECKING:
+    from pyconcept.space.terms import DisjunctiveSpace
+
+LIMIT = 50
+_FEW_CELLS = 500  # up to this size, an empty space says how many errors would mend it
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--all", action="store_true", help="list the members")
+    add("--trace", action="store_true", help="Candidate Elimination, step by step")
+    add("--limit", type=arguments.count, metavar="N", help=f"cut lists at N (0: never; {LIMIT})")
+    add_space_options(parser, terms=True)
+    add("--stats", action="store_true", help="conditions in all, some or no members; the PAC bound")
+    add("--sample", type=arguments.positive, metavar="N", help="draw N members uniformly")
+    add("--seed", type=arguments.count, metavar="N", help="for --sample (default: 0)")
+    add("--plot", metavar="FILE", help="draw the space as .svg, .png, .pdf or .dot")
+    add("--plot-kind", choices=("lattice", "rectangles"), help="for two ordered attributes")
+
+
+def run(args: Namespace, data: Dataset) -> Report:
+    if args.terms and (
+        others := [n for n in ("trace", "stats", "sample", "plot") if getattr(args, n)]
+    ):
+        raise InputError(f"--{others[0]} is for spaces of conjunctions", "Leave out --terms.")
+    if args.plot:
+        from pyconcept.output.pictures import picture_format, plot
+
+        picture_format(args.plot)
+    space, answer = open_space(args, data), _Answer(args, data)
+    try:
+        if args.terms:
+            answer.disjunctions(space)
+        else:
+            answer.conjunctions(space)
+        if args.plot:
+            plot(space, args.plot, kind=args.plot_kind)
+            answer.notes.append(f"Drew {args.plot}.")
+    except KeyboardInterrupt:
+        answer.json["complete"] = False
+        raise Interrupted(answer.report() if answer.lines else None) from None
+    return answer.report()
+
+
+class _Answer:
+    """The report, built a part at a time so that a limit or Ctrl-C keeps the parts before it."""
+
+    def __init__(self, args: Namespace, data: Dataset) -> None:
+        self.args, self.limit = args, LIMIT if args.limit is None else args.limit
+        self.lines: list[str] = []
+        self.json: dict[str, Any] = {"attributes": data.names, "complete": True}
+        self.notes: list[str] = []
+
+    def report(self) -> Report:
+        return Report(self.lines, self.json, self.notes)
+
+    @contextmanager
+    def _part(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except LimitError as error:
+            self.notes.append(f"No {name}: {error.cause}. {error.mend}")
+
+    def _list(self, key: str, label: str, items: Listing[Any]) -> None:
+        shown: Callable[[Any], Any] = (lambda item: item.to_json()) if self.args.json else str
+        head: Head[Any] = Head([], False)
+        try:
+            head = items.head(self.limit, shown)
+        except Interrupted as stop:
+            head = stop.best
+            raise
+        finally:
+            self.json[key] = head.items
+            self.json["complete"] &= head.complete
+            self.lines += [label] if self.args.json else text.labelled(label, head)
+        if not head.complete and not 0 < self.limit == len(head.items):
+            self.notes.append(f"The effort ran out while listing {key}; try a longer --time-limit.")
+
+    def _count(self, space: VersionSpace | DisjunctiveSpace) -> int | None:
+        self.json["count"] = None
+        with self._part("count"):
+            self.json["count"] = count = space.count()
+            return count
+        return None
+
+    def disjunctions(self, space: DisjunctiveSpace) -> None:
+        what = f"of up to {counted(space.terms, 'term')}"
+        self.json |= {"terms": space.terms, "count": 0, "members": []}
+        if space.is_empty:
+            self.lines += [f"No disjunction {what} fits all the examples."]
+            return
+        self.lines += [text.title(space.space)]
+        self._list("members", "Members:", space.members)
+        if (count := self._count(space)) is not None:
+            fit = "fits" if count == 1 else "fit"
+            self.lines += [f"{counted(count, 'disjunction')} {what} {fit}, with none to spare."]
+
+    def conjunctions(self, space: VersionSpace) -> None:
+        args = self.args
+        is_empty = space.is_empty
+        self.lines += [text.title(space)]
+        self.json |= {"specific": [], "general": [], "count": 0 if is_empty else None}
+        if args.errors is not None:
+            self.json["errors"] = space.errors
+        if space.is_free:
+            self.json["hypotheses"] = space.hypothesis_count()
+        if args.trace:
+            self._trace(space)
+        if is_empty:
+            self.json |= {"members": []} if args.all else {}
+            self._explain(space)
+        else:
+            self._boundaries(space)
+        if args.stats:
+            with self._part("statistics"):
+                self._stats(space)
+
+    def _boundaries(self, space: VersionSpace) -> None:
+        args = self.args
+        self._list("specific", "S:", space.specific)
+        self._list("general", "G:", space.general)
+        count, among = self._count(space), self.json.get("hypotheses")
+        self.lines += [text.count_line(count, among, space.errors, space.data.size)]
+        if args.errors == "min" and space.errors:
+            with self._part("list of the rows given up"):
+                self._given_up(space)
+        if args.all:
+            self._list("members", "Members:", space.members)
+        if args.sample:
+            with self._part("sample"):
+                drawn = space.sample(args.sample, args.seed or 0)
+                self.json["sample"] = [h.to_json() for h in drawn]
+                self.lines += text.labelled("Sample:", Head(drawn, True))
+
+    def _trace(self, space: VersionSpace) -> None:
+        self.json["trace"] = steps = []
+        whole = False
+        with self._part("more of the trace"):
+            for step in space.trace(self.limit):
+                self.lines += text.step_lines(step)
+                steps += [step.to_json()] if step.number else []
+                self.json["complete"] &= step.complete
+            whole = True
+        self.json["complete"] &= whole
+
+    def _given_up(self, space: VersionSpace) -> None:
+        shown, complete = space.specific.head(self.limit)
+        ways = {tuple(space.mistakes(member)): member for member in reversed(shown)}
+        self.json["given_up"] = sorted(map(list, ways))
+        self.lines += ["No hypothesis makes fewer mistakes."]
+        for rows, member in sorted(ways.items(), key=lambda way: way[0]):
+            cut = [text.CUT] * (0 < self.limit < len(rows))
+            self.lines += [
+                f"{member} gives up:",
+                *text.example_lines(space, rows[: self.limit or None]),
+                *cut,
+            ]
+        self.lines += [text.CUT] * (not complete)
+
+    def _explain(self, space: VersionSpace) -> None:
+        self.json["conflict"] = None
+        with self._part("conflict"):
+            self.json["conflict"] = space.conflict()
+        with suppress(LimitError):
+            self.lines += text.conflict_lines(space, self.json["conflict"])
+        if self.args.json or self.json["conflict"] == []:
+            return
+        errors = "--errors min"
+        if space.data.size * len(space.data.attributes) <= _FEW_CELLS:
+            with suppress(NoAnswerError):
+                mended = space.tolerating(space.least_errors())
+                errors = f"--errors {mended.errors} ({mended.size_text()})"
+        self.lines += [f"Try {errors}, or `pyconcept learn` for a rule set."]
+
+    def _stats(self, space: VersionSpace) -> None:
+        if not space.is_empty:
+            self.json["conditions"] = {}
+            usage = space.conditions()
+            for key, word, items in zip(usage._fields, ("all", "some", "no"), usage, strict=True):
+                found, complete = items.head(self.limit)
+                self.json["conditions"][key] = [condition.to_json() for condition in found]
+                self.json["complete"] &= complete
+                names: Iterable[object] = [*found, *[text.CUT] * (not complete)] or ["(none)"]
+                self.lines += [f"In {word} members: {listing(names, len(found) + 1)}"]
+        size, bound = space.hypothesis_count(), space.pac_bound()
+        self.json |= {"hypotheses": size, "pac_bound": bound}
+        self.lines += [
+            f"The hypothesis space has {counted(size, 'member')}. With {bound:,} random examples, "
+            "whatever fits them errs under 10%, with 95% confidence."
+        ]
