@@ -112,7 +112,7 @@ class World:
         return [h for h in self.hypotheses() if self.mistakes(h, rows) <= errors]
 
     def boundaries(self, members):
-        """S and G, by what each constraint accepts of the known values, a new one and a missing one."""
+        """S and G, by the values that each accepts: known ones, a new one and a missing one."""
 
         def accepted(h):
             if h is EMPTY:
@@ -197,7 +197,7 @@ def random_world(rng, *, rows=(0, 7), classes=2, constraints=True, most=1500):
     ]
     if constraints and rng.random() < 0.35:
         world.bias = [random_bias(rng, world) for _ in range(rng.randint(1, 2))]
-        world.bias = list(dict((s.split()[0], (s, t)) for s, t in world.bias).values())
+        world.bias = list({s.split()[0]: (s, t) for s, t in world.bias}.values())
     if constraints and rng.random() < 0.35:
         world.extension = [random_constraint(rng, world) for _ in range(rng.randint(1, 2))]
     return world

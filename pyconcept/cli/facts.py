@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from pyconcept import api
 from pyconcept.cli import arguments
@@ -28,7 +29,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace, data: Dataset) -> Report:
     shared = arguments.given(args, "positive", "extend", "time_limit")
     of_rules = arguments.given(args, *_RULE_OPTIONS)
-    question = args.question or ("rule" if of_rules else "members")
+    question: Any = args.question or ("rule" if of_rules else "members")
     if of_rules if question != "rule" else args.errors:
         mend = "--errors is for the version space; measures and limits are for --question rule."
         raise InputError(f"an option does not apply to --question {question}", mend)

@@ -1,0 +1,31 @@
+"""Time pyconcept beside each installed peer, and on generated inputs."""
+
+from __future__ import annotations
+
+import argparse
+import platform
+from importlib import import_module
+from pathlib import Path
+
+SUITES = ("spaces", "best_rule", "rulesets", "relational", "startup", "sweep", "scale")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with tables/ and relational/")
+    parser.add_argument("--suite", nargs="+", choices=SUITES, default=SUITES)
+    parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="tables or tasks")
+    parser.add_argument("--popper", metavar="COMMAND", help="the command that runs Popper")
+    parser.add_argument(
+        "--weka", type=Path, metavar="JAR", default=Path("/usr/share/java/weka.jar")
+    )
+    args = parser.parse_args()
+    args.weka = args.weka if args.weka.exists() else None
+    print(f"{platform.platform()}, Python {platform.python_version()}")
+    for suite in args.suite:
+        print(f"\n== {suite}", flush=True)
+        import_module(f"benchmarks.{suite}").run(args)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,125 @@
+"""The proved best rule beside pysubgroup's exact searches and a plain branch and bound."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from math import isclose
+from pathlib import Path
+from statistics import geometric_mean
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyconcept as pc
+from benchmarks.common import compare, installed, row, side_by_side, whole_command
+from benchmarks.generated import Shape, write_table
+
+TABLES = {
+    "mushroom": "poisonous",
+    "kr-vs-kp": "won",
+    "splice": "EI",
+    "nursery": "priority",
+    "vote": "republican",
+    "tic-tac-toe": "positive",
+}
+MEASURES: dict[str, Callable[[int, int, int, int], float]] = {
+    "laplace": lambda p, n, P, N: (p + 1) / (p + n + 2),
+    "m-estimate": lambda p, n, P, N: (p + 2 * P / (P + N)) / (p + n + 2),
+    "wracc": lambda p, n, P, N: (p * N - n * P) / (P + N) ** 2,
+}
+
+
+def our_score(data: pc.Dataset, label: str, measure: str, depth: int) -> float:
+    # Fresh columns, so that no run reuses the row sets that an earlier one built.
+    fresh = replace(data, columns=tuple(map(replace, data.columns)), labels=replace(data.labels))
+    best = pc.best_rule(fresh, measure=measure, max_conditions=depth, positive=label)
+    return best.score if best.optimal else float("nan")
+
+
+def subgroup_searches(path: Path, label: str, depth: int) -> list[Callable[[], float]]:
+    import pandas as pd
+    import pysubgroup as ps
+
+    # Categories are the fastest form for it, and are made outside the timing.
+    frame = pd.read_csv(path, dtype="category", keep_default_na=False)
+    *names, target = frame.columns
+    selectors = [ps.EqualitySelector(n, v) for n in names for v in frame[n].unique() if v != "?"]
+
+    def search(algorithm: Callable[[], Any]) -> float:
+        goal = ps.BinaryTarget(target, label)
+        task = ps.SubgroupDiscoveryTask(frame, goal, selectors, ps.WRAccQF(), 1, depth)
+        return algorithm().execute(task).to_descriptions()[0][0]
+
+    algorithms = [partial(ps.Apriori, use_numba=False), partial(ps.DFS, ps.BitSetRepresentation)]
+    return [partial(search, algorithm) for algorithm in algorithms]
+
+
+def branch_and_bound(data: pc.Dataset, label: str, measure: str, depth: int) -> Callable[[], float]:
+    """The baseline: depth first over ready-made bitsets, cut where no wrong row would not do."""
+    right = data.rows_of(label)
+    P, N, score = right.bit_count(), len(data) - right.bit_count(), MEASURES[measure]
+    conditions = [column.equal(k) for column in data.columns for k in range(len(column.values))]
+
+    def search() -> float:
+        best = score(P, N, P, N)
+
+        def grow(rows: int, candidates: list[int], room: int) -> None:
+            nonlocal best
+            hopeful = []
+            for condition in candidates:
+                kept = rows & condition
+                if (p := (kept & right).bit_count()) and (hope := score(p, 0, P, N)) > best:
+                    best = max(best, score(p, kept.bit_count() - p, P, N))
+                    hopeful.append((hope, kept, condition))
+            hopeful.sort(key=lambda child: -child[0])
+            for k, (hope, kept, _) in enumerate(hopeful if room > 1 else ()):
+                if hope > best:
+                    grow(kept, [child[2] for child in hopeful[k + 1 :]], room - 1)
+
+        grow(data.everyone, conditions, depth)
+        return best
+
+    return search
+
+
+def _beside_pysubgroup(paths: dict[str, Path]) -> None:
+    for depth in (4, 8):
+        row(f"WRAcc, up to {depth} conditions", "ours (s)", "peer (s)", "ratio")
+        ratios = []
+        for name, path in paths.items():
+            mine = partial(our_score, pc.load(path), TABLES[name], "wracc", depth)
+            ours, *peers = side_by_side(mine, *subgroup_searches(path, TABLES[name], depth))
+            peer = min(peers)
+            same = isclose(ours.result, peer.result)
+            ratios.append(compare(f"{name}: {ours.result:.6f}", ours, peer, same))
+        row("geometric mean", "", "", geometric_mean(ratios))
+
+
+def _noisy() -> None:
+    row("7,000 noisy rows x 13, up to 4 conditions", "ours (s)", "bitset (s)", "ratio")
+    with TemporaryDirectory() as folder:
+        for values, noise in ((6, 0.3), (10, 0.6), (10, 1.0)):
+            data = pc.load(write_table(Path(folder, "noisy.csv"), Shape(7000, 13, values, noise)))
+            for measure in MEASURES:
+                mine = partial(our_score, data, "yes", measure, 4)
+                ours, peer = side_by_side(
+                    mine, branch_and_bound(data, "yes", measure, 4), seconds=0
+                )
+                name = f"{values} values, {noise:.0%} random labels, {measure}"
+                compare(name, ours, peer, isclose(ours.result, peer.result))
+
+
+def run(args: Namespace) -> None:
+    paths = {
+        n: args.data / "tables" / f"{n}.csv" for n in TABLES if not args.only or n in args.only
+    }
+    if paths and installed("pysubgroup", "pysubgroup"):
+        _beside_pysubgroup(paths)
+    _noisy()
+    row("Whole command, Laplace, any length", "seconds", "MB", "proved")
+    for name, path in paths.items():
+        done = whole_command("rule", path, "--json")
+        row(name, done.seconds, done.megabytes, json.loads(done.output)["optimal"])

@@ -1,0 +1,59 @@
+"""The manual's examples are run as written, in order, one page at a time."""
+
+import doctest
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def run_line(line, cli):
+    words = shlex.split(line, comments=True)
+    if words[0] == "pyconcept" and not {"|", ">", "&&"} & set(words):
+        run = cli(*words[1:])
+        return run.out + run.err if run.status else run.out
+    python = shlex.quote(sys.executable)
+    prelude = f'pyconcept() {{ {python} -m pyconcept "$@"; }}; python() {{ {python} "$@"; }}; '
+    return subprocess.run(["bash", "-c", prelude + line], capture_output=True, text=True).stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, cli, tmp_path, monkeypatch):
+    text = page.read_text()
+    if re.search(r"\.(svg|png)\b", "".join(b[2] for b in BLOCK.findall(text))) and not shutil.which(
+        "dot"
+    ):
+        pytest.skip("this page draws with Graphviz")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "manual"}
+    for language, title, body in BLOCK.findall(text):
+        if title:
+            Path(title).write_text(body)
+        elif language == "python":
+            test = doctest.DocTestParser().get_doctest(body, names, page.name, str(page), 0)
+            assert test.examples, f"write this block with >>> so that it is run:\n{body}"
+            report = []
+            doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False)
+            assert not report, "".join(report)
+            names = test.globs
+        elif language == "console":
+            for session in re.split(r"^\$ ", body, flags=re.MULTILINE)[1:]:
+                line, _, wanted = session.partition("\n")
+                got = run_line(line, cli)
+                assert doctest.OutputChecker().check_output(wanted, got, FLAGS), f"{line}\n{got}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#:\s]+)[#)]", BLOCK.sub("", page.read_text()))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
