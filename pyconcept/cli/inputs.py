@@ -1,0 +1,49 @@
+"""The options of every command that reads data."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from pyconcept.cli.arguments import count
+from pyconcept.reading import load
+from pyconcept.reading.options import Options
+
+if TYPE_CHECKING:
+    from pyconcept.reading.files import Loaded
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "reading the data", "A COLUMN is a name, or a number from 1. COLUMNS have commas between."
+    ).add_argument
+    add("--target", metavar="COLUMN", help="the column of classes (default: the last)")
+    add("--positive", metavar="CLASS", help="the positive class (default: yes, true, +, 1, …)")
+    lists = {
+        "--ignore": "leave these columns out",
+        "--nominal": "their numbers are only codes; `all` for every column",
+        "--keep": "keep a column that counts the rows",
+    }
+    for name, meaning in lists.items():
+        add(name, metavar="COLUMNS", action="append", help=meaning)
+    add("--header", action=argparse.BooleanOptionalAction, help="the first row names the columns")
+    add("--skip", metavar="N", type=count, help="pass over N lines above the table")
+    add("--separator", metavar="MARK", help="a character, or comma, semicolon, tab, bar or space")
+    add("--decimal", metavar="MARK", choices=(".", ","), help="the decimal mark: . or ,")
+    add("--sheet", metavar="NAME", help="the sheet of an .xlsx file (default: the first)")
+    add("--encoding", metavar="NAME", help="the file's encoding (default: UTF-8)")
+    add("--world", choices=("open", "closed"), help="closed: unlisted atoms are negative examples")
+
+
+def options(args: argparse.Namespace) -> dict[str, Any]:
+    """The reading options that were given, as keywords."""
+    given = {option.name: getattr(args, option.name) for option in fields(Options)}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def read(args: argparse.Namespace, path: str) -> Loaded:
+    """Load a file. The options describe DATA, so they don't apply to a file of RULES."""
+    if path is getattr(args, "rules", None):
+        return load(path, rules=True)
+    return load(path, **options(args))

@@ -1,0 +1,249 @@
+"""A text in the language as a whole: its statements, and its examples as one grid."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import TypeVar
+
+from pyconcept.errors import InputError, Place, listing
+from pyconcept.model.attribute import Attribute
+from pyconcept.model.table import find_name
+from pyconcept.model.text import counted
+from pyconcept.reading.cells import Grid, Line, default_names, exact
+from pyconcept.reading.classes import obvious_positive
+from pyconcept.reading.datasets import Plan
+from pyconcept.reading.header import counts_rows
+from pyconcept.reading.language import statements
+from pyconcept.reading.options import Options, find_column
+from pyconcept.reading.pipes import read_pipe_table
+from pyconcept.reading.source import Source
+from pyconcept.reading.statements import (
+    RELATIONAL,
+    AttributeDeclaration,
+    Data,
+    ExampleRow,
+    Ignore,
+    Statement,
+    TableRow,
+    TargetDeclaration,
+)
+from pyconcept.reading.tables import format_of, read_table
+
+Kind = TypeVar("Kind")
+
+
+@contextmanager
+def blaming(place: Place) -> Iterator[None]:
+    """Give this place to any error that has none."""
+    try:
+        yield
+    except InputError as error:
+        raise error if error.place else error.at(place) from None
+
+
+class Document:
+    """Of the rows, only the first of each shape is kept; the rest are read again when needed."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.statements: list[Statement] = []
+        self._rows: list[ExampleRow | TableRow] | None = []
+        shapes = set()
+        for statement in statements(source):
+            if not isinstance(statement, ExampleRow | TableRow):
+                self.statements.append(statement)
+                continue
+            if (shape := getattr(statement, "positive", "table")) not in shapes:
+                shapes.add(shape)
+                self.statements.append(statement)
+            if self._rows is not None:
+                self._rows.append(statement)
+                if len(self._rows) * len(statement.cells) > 10**6:
+                    self._rows = None
+        self.relational = any(isinstance(s, RELATIONAL) for s in self.statements)
+        self.has_examples = bool(shapes or self.all(Data))
+
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        return [statement for statement in self.statements if isinstance(statement, kind)]
+
+    def _every(self, kind: type[Kind]) -> Iterator[Kind]:
+        rows = statements(self.source) if self._rows is None else self._rows
+        return (row for row in rows if isinstance(row, kind))
+
+    def target(self) -> TargetDeclaration | None:
+        targets = self.all(TargetDeclaration)
+        if len(targets) > 1:
+            cause = f"the target is already declared, on line {targets[0].place.line}"
+            raise InputError(cause, "Keep one target line.", targets[1].place)
+        return targets[0] if targets else None
+
+    def attributes(self) -> dict[str, AttributeDeclaration]:
+        declared: dict[str, AttributeDeclaration] = {}
+        for one in self.all(AttributeDeclaration):
+            if (first := declared.setdefault(one.attribute.name, one)) is not one:
+                cause = f"{one.attribute.name} is already declared, on line {first.place.line}"
+                raise InputError(cause, "Rename or remove one.", one.place)
+        return declared
+
+    def examples(self, options: Options, known: Sequence[str] = ()) -> tuple[Grid, Plan]:
+        """Every table and row as one grid, and what the statements say of its columns."""
+        target = self.target()
+        known = [*known, *self.attributes(), *([target.name] if target else [])]
+        known += [name.text for ignore in self.all(Ignore) for name in ignore.names]
+        tables = list(self._tables(options, known))
+        grid = tables[0] if tables else self._empty_grid()
+        for table in tables[1:]:
+            _append(grid, table)
+        plan = self._plan(grid)
+        if self.all(ExampleRow):
+            plan.all_nominal = not tables
+            if plan.target is None and (not tables or self._signed()):
+                chosen = options.target if tables else None
+                last = len(grid.names) - 1
+                plan.target = last if chosen is None else find_column(chosen, grid.names)
+            grid.add(self._example_rows(grid, plan), self.source)
+        elif not tables and plan.target is None:
+            plan.target = len(grid.names) - 1
+        return grid, plan
+
+    def _signed(self) -> list[ExampleRow]:
+        return [row for row in self.all(ExampleRow) if row.positive is not None]
+
+    def _tables(self, options: Options, known: Sequence[str]) -> Iterator[Grid]:
+        for statement in self.statements:
+            if isinstance(statement, TableRow):
+                rows = ((row.place.line, list(row.cells)) for row in self._every(TableRow))
+                yield read_pipe_table(rows, self.source, options, known)
+            elif isinstance(statement, Data):
+                source = self.source.beside(statement.path, statement.place)
+                if (kind := format_of(source, options)) == "language":
+                    mend = "Name a CSV, TSV, Markdown, ARFF or .xlsx file."
+                    cause = "data names a table, and can't include a file in the language"
+                    raise InputError(cause, mend, statement.place)
+                yield read_table(source, kind, options, known)
+
+    def _empty_grid(self) -> Grid:
+        """The columns of a text with no table: as declared, or as many as its first row has."""
+        names, target = list(self.attributes()), self.target()
+        rows = self.all(ExampleRow)
+        width = len(rows[0].cells) + (rows[0].positive is not None) if rows else len(names) + 1
+        defaults = default_names(max(width, 1))
+        if rows and set(names) <= set(defaults[:-1]) and len(names) < width - 1 or not names:
+            names, unnamed = defaults[:-1], set(range(width - 1))
+        else:
+            unnamed = set()
+        if target is None and (len(names) != width or self._signed()):
+            unnamed.add(len(names))
+            names.append(next(n for n in ("Class", "Class_", "Class__") if n not in names))
+        elif target and target.name not in names:
+            names.append(target.name)
+        return Grid(self.source, names, unnamed=unnamed)
+
+    def _plan(self, grid: Grid) -> Plan:
+        plan = Plan()
+        position = {name: k for k, name in enumerate(grid.names)}
+        declared, target = self.attributes(), self.target()
+        if grid.header is False:
+            _name_columns(grid, [*declared], target.name if target else None)
+            position = {name: k for k, name in enumerate(grid.names)}
+
+        def find(name: str, place: Place) -> int:
+            with blaming(place):
+                return position[name] if name in position else find_name(name, grid.names)
+
+        for name, (attribute, place) in declared.items():
+            if plan.declared.setdefault(k := find(name, place), attribute) is not attribute:
+                raise InputError(f"{name} is declared twice", "Remove one.", place)
+            grid.names[k] = name
+        for ignore in self.all(Ignore):
+            plan.ignored |= {find(*name) for name in ignore.names}
+        if target:
+            plan.target = find(target.name, target.place)
+            grid.names[plan.target] = target.name
+            grid.unnamed.discard(plan.target)
+            if target.classes:
+                classes = Attribute(target.name, values=target.classes, declared=True)
+                plan.declared[plan.target], plan.positive = classes, target.classes[0]
+        return plan
+
+    def _example_rows(self, grid: Grid, plan: Plan) -> Iterator[Line]:
+        target = len(grid.names) - 1 if plan.target is None else plan.target
+        signs = self._signs(grid, plan, target)
+        every = [k for k in range(len(grid.names)) if k != target]
+        # Beside a table, a row may leave out the columns that are left out of the table.
+        unused = set(plan.ignored)
+        if grid.lines and 0 not in plan.declared and counts_rows(grid.names[0], grid.columns[0]):
+            unused.add(0)
+        used = [k for k in every if k not in unused]
+        for positive, cells, place in self._every(ExampleRow):
+            cells = cells if positive is None else [*cells, signs[positive]]
+            if len(cells) == len(grid.names) == target + 1:
+                yield place.line, cells
+                continue
+            columns = every if len(cells) == len(grid.names) else used
+            if len(cells) != len(columns) + 1:
+                raise _misfit(positive, len(cells), [grid.names[k] for k in every], place)
+            if 0 in unused and columns is used:
+                plan.ignored.add(0)
+            row = ["?"] * len(grid.names)
+            for k, cell in zip((*columns, target), cells, strict=True):
+                row[k] = cell
+            yield place.line, row
+
+    def _signs(self, grid: Grid, plan: Plan, target: int) -> dict[bool, str]:
+        """The classes that + and - stand for."""
+        if not (signed := self._signed()):
+            return {}
+        name = grid.names[target]
+        if target in plan.declared and plan.declared[target].values:
+            classes = plan.declared[target].values
+        else:
+            seen = {cell.strip().casefold(): cell.strip() for cell in grid.columns[target]}
+            classes = tuple(label for label in seen.values() if label not in ("", "?"))
+            if not classes:
+                classes, plan.positive = ("yes", "no"), "yes"
+                plan.declared[target] = Attribute(name, values=classes, declared=True)
+        positive = plan.positive = plan.positive or obvious_positive(classes)
+        others = [label for label in classes if label != positive]
+        for row in signed:
+            if positive is None or (len(others) != 1 and not row.positive):
+                raise InputError(
+                    f"the sign doesn't say which class this row has: {listing(classes)}",
+                    f"Declare two classes (target {name}: yes, no), "
+                    "or drop the sign and end the row with its class.",
+                    row.place,
+                )
+        return {True: exact(positive or ""), False: exact(others[0]) if others else ""}
+
+
+def _name_columns(grid: Grid, declared: list[str], target: str | None) -> None:
+    """Give declared names, in order, to the columns of a table that has no header."""
+    if target is not None and target not in declared and target not in grid.names:
+        declared = [*declared, target]
+        grid.names[-1] = target
+    if len(declared) == len(grid.names) - (target is None and len(declared) < len(grid.names)):
+        grid.names[: len(declared)] = declared
+        grid.unnamed -= set(range(len(declared)))
+
+
+def _append(grid: Grid, other: Grid) -> None:
+    if sorted(other.names) != sorted(grid.names):
+        raise InputError(
+            f"this table's columns ({listing(other.names)}) are not the first table's",
+            f"Give it these: {listing(grid.names)}.",
+            Place(other.source.name),
+        )
+    by_name = dict(zip(other.names, other.columns, strict=True))
+    other.columns = [by_name[name] for name in grid.names]
+    grid.add(other.rows(), other.source)
+    grid.notes += other.notes
+
+
+def _misfit(positive: bool | None, found: int, names: Iterable[str], place: Place) -> InputError:
+    names = list(names)
+    signed = positive is not None
+    cause = f"this row has {counted(found - signed, 'value')}, not {len(names) + 1 - signed}"
+    wanted = listing(chain(names, [] if signed else ["and then the class, or else a sign"]))
+    return InputError(cause, f"Give one for each of: {wanted}. Write ? for a missing one.", place)

@@ -1,0 +1,110 @@
+"""Reading a file or a text, whatever it holds."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from pyconcept.errors import InputError, Place
+from pyconcept.model.dataset import Dataset
+from pyconcept.model.text import counted
+from pyconcept.reading.datasets import Plan, grid_dataset
+from pyconcept.reading.document import Document
+from pyconcept.reading.options import Options
+from pyconcept.reading.source import Source
+from pyconcept.reading.statements import Allow, Maximum, Restriction, TableRule
+from pyconcept.reading.tables import format_of, read_table
+
+if TYPE_CHECKING:
+    from pyconcept.logic import Program, Task
+    from pyconcept.model.rule_list import RuleList
+
+Loaded: TypeAlias = "Dataset | RuleList | Task | Program"
+
+
+def load(path: str | os.PathLike[str], *, rules: bool = False, **options: Any) -> Loaded:
+    """Read a `.concept`, CSV, TSV, Markdown, ARFF or `.xlsx` file, `-`, or a Popper folder.
+
+    The options override guesses: `target`, `positive`, `ignore`, `nominal`, `keep`, `header`,
+    `separator`, `decimal`, `skip`, `sheet`, `encoding` and `world`. Of a file that holds both
+    examples and rules, `rules=True` takes the rules.
+    """
+    chosen = Options.of(**options)
+    if isinstance(path, str | os.PathLike) and os.path.isdir(path):
+        from pyconcept.reading.popper import load_folder
+
+        _refuse_table_options(chosen, os.fspath(path))
+        return load_folder(Path(path), world=chosen.world)
+    return _read(Source.at(path, chosen.encoding), chosen, rules)
+
+
+def parse(text: str, *, source: str = "<text>", rules: bool = False, **options: Any) -> Loaded:
+    """Read a text as `load` reads a file. `source` is its name in messages."""
+    if not isinstance(text, str):
+        mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
+        raise InputError(f"a {type(text).__name__} is not text", mend)
+    return _read(Source(source, text), Options.of(**options), rules)
+
+
+def _read(source: Source, options: Options, rules: bool) -> Loaded:
+    kind = format_of(source, options)
+    document = Document(source) if kind == "language" else None
+    if document and document.relational:
+        from pyconcept.reading.relational import build
+
+        _refuse_table_options(options, source.name)
+        target = None if options.target is None else str(options.target)
+        return build(document.statements, source.name, target=target, world=options.world)
+    if options.world:
+        cause = "--world applies to relational data, and this is a table"
+        raise InputError(cause, "Leave it out.", Place(source.name))
+    if document:
+        return _read_document(document, options, rules)
+    grid = read_table(source, kind, options)
+    if len(grid.names) < 2:
+        mend = "A table needs attributes and a class. If it has them, name the --separator."
+        raise InputError("the table has only one column", mend, source.place(1))
+    if not grid.lines and kind != "arff":
+        mend = "Add examples. If this line is one, say --no-header."
+        raise InputError("the table has a header and no rows", mend, source.place(1))
+    return grid_dataset(grid, Plan(), options)
+
+
+def _read_document(document: Document, options: Options, rules: bool) -> Dataset | RuleList:
+    if not document.statements:
+        mend = "Give it examples: a table, or rows such as + <sunny, warm>."
+        raise InputError("the file holds only comments", mend, Place(document.source.name))
+    written = len(document.all(TableRule))
+    if not written and not (rules and not document.has_examples):
+        return _dataset(document, options)
+    from pyconcept.reading.rules import read_bias, read_rules
+
+    if not document.has_examples:
+        model = read_rules(document)
+        read_bias(document, model.attributes, ())
+        return model
+    data = _dataset(document, options)
+    if rules:
+        return read_rules(document, data.attributes)
+    note = f"The file also holds {counted(written, 'rule')}, which only predict and score use."
+    return replace(data, notes=(*data.notes, note))
+
+
+def _dataset(document: Document, options: Options) -> Dataset:
+    data = grid_dataset(*document.examples(options), options)
+    if not any(map(document.all, (Restriction, Maximum, Allow))):
+        return data
+    from pyconcept.reading.rules import read_bias
+
+    return replace(data, bias=read_bias(document, data.attributes, data.ignored))
+
+
+def _refuse_table_options(options: Options, name: str) -> None:
+    for option in ("positive", "ignore", "nominal", "keep"):
+        if getattr(options, option) not in (None, ()):
+            cause = f"--{option} applies to tables, and this is relational data"
+            raise InputError(
+                cause, "Leave it out. `only` and `forbid` choose relations.", Place(name)
+            )

@@ -1,0 +1,228 @@
+"""Data frames and arrays: pandas, polars, Arrow, NumPy and lists."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from numbers import Real
+from typing import Any
+
+from pyconcept.errors import InputError, Place, listing
+from pyconcept.model.attribute import Attribute
+from pyconcept.model.column import Column
+from pyconcept.model.dataset import Dataset
+from pyconcept.model.text import counted, plain, to_number
+from pyconcept.reading.cells import Spelled, default_names, spell
+from pyconcept.reading.classes import obvious_positive
+from pyconcept.reading.columns import (
+    FEWEST_NUMBERS,
+    ColumnReader,
+    Typed,
+    number_column,
+    spelled_numbers,
+)
+from pyconcept.reading.datasets import Plan, build_dataset, nominal_columns
+from pyconcept.reading.header import counts_rows
+from pyconcept.reading.options import Columns, Options
+
+_SOURCE = "<data>"
+
+
+def from_frame(
+    frame: Any,
+    *,
+    target: str | int | None = None,
+    positive: object = None,
+    ignore: Columns = (),
+    nominal: Columns = (),
+    keep: Columns = (),
+) -> Dataset:
+    """A dataset from a pandas, polars or Arrow frame, a dict of columns, or a list of rows."""
+    options = Options.of(
+        target=target, positive=positive, ignore=ignore, nominal=nominal, keep=keep
+    )
+    raw = FrameColumns(frame)
+    if not raw.names:
+        raise InputError("the frame has no columns", "Give it attributes and a class.")
+    if not raw.named and target is None:
+        raw.names[-1] = "Class"
+    return build_dataset(raw, Plan(), options)
+
+
+def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
+    """A dataset with every column and row of X, and the labels of y to the letter."""
+    raw = FrameColumns(X)
+    labels = _spelled(_array(y).ravel())
+    if len(labels.codes) != raw.size:
+        cause = f"X has {counted(raw.size, 'row')}, and y has {counted(len(labels.codes), 'label')}"
+        raise InputError(cause, "Give one label for each row.")
+    if _MISSING in labels.spellings:
+        row = labels.codes.index(labels.spellings.index(_MISSING)) + 1
+        raise InputError(f"y has no label in row {row}", "Leave out the rows that have none.")
+    name = getattr(y, "name", None)
+    name = name if isinstance(name, str) and name else "Class"
+    while name in raw.names:
+        name += "_"
+    target = Attribute(name, values=tuple(dict.fromkeys(labels.spellings)))
+    codes = nominal_columns(Options.of(nominal=nominal), raw.names)
+    typed = [raw.read(k, Attribute(n) if k in codes else None) for k, n in enumerate(raw.names)]
+    return Dataset(
+        tuple(attribute for attribute, _ in typed),
+        tuple(column for _, column in typed),
+        raw.size,
+        target,
+        Column.of(target, map(labels.spellings.__getitem__, labels.codes)),
+        obvious_positive(target.values),
+    )
+
+
+class FrameColumns:
+    """The columns of a frame or an array, each a NumPy array."""
+
+    def __init__(self, frame: Any, strict: bool = True) -> None:
+        self.guesses: list[str] = []
+        self.notes: list[str] = []
+        self.orders: dict[int, tuple[str, ...]] = {}
+        names, self.columns, self.size = self._split(frame)
+        self.named = names is not None
+        self.names = default_names(len(self.columns)) if names is None else list(map(str, names))
+        if len(set(self.names)) < len(self.names):
+            twice = (name for k, name in enumerate(self.names) if name in self.names[:k])
+            raise InputError(f'two columns are named "{next(twice)}"', "Give each its own name.")
+        self._reader = ColumnReader(lambda row, _: Place(f"{_SOURCE}, row {row + 1}"), strict)
+
+    def _split(self, frame: Any) -> tuple[Sequence[Any] | None, list[Any], int]:
+        if isinstance(frame, list | tuple) and frame and isinstance(frame[0], Mapping):
+            if not all(isinstance(row, Mapping) for row in frame):
+                raise InputError("only some of the rows are dicts", "Give them all alike.")
+            keys = dict.fromkeys(key for row in frame for key in row)
+            return list(keys), [_array([row.get(k) for row in frame]) for k in keys], len(frame)
+        if isinstance(frame, Mapping):
+            columns = list(map(_array, frame.values()))
+            if len({column.shape for column in columns}) > 1 or any(c.ndim != 1 for c in columns):
+                raise InputError("the columns are not lists of one length", "Give each row a cell.")
+            return list(frame), columns, len(columns[0]) if columns else 0
+        if hasattr(frame, "columns"):
+            return self._split_frame(frame)
+        table = _array(frame.toarray() if hasattr(frame, "toarray") else frame)
+        if table.ndim != 2 and table.shape != (0,):
+            mend = "Give a data frame, a 2-D array, or a list of rows of one length."
+            raise InputError(f"this {type(frame).__name__} is not a table", mend)
+        return None, list(table.T), len(table)
+
+    def _split_frame(self, native: Any) -> tuple[Sequence[Any] | None, list[Any], int]:
+        import narwhals as nw
+
+        try:
+            frame = nw.from_native(native, eager_only=True)
+        except (TypeError, ValueError) as error:
+            mend = "Give a pandas, polars or Arrow frame, not a lazy one, with distinct names."
+            raise InputError(f"the frame can't be read: {error}", mend) from None
+        columns = []
+        for k, series in enumerate(frame.iter_columns()):
+            if not series.dtype.is_numeric() and nw.is_ordered_categorical(series):
+                self.orders[k] = tuple(map(_text, series.cat.get_categories().to_list()))
+            exact = series.dtype.is_numeric() or series.dtype == nw.Boolean
+            whole = exact and not (series.dtype.is_integer() and series.null_count())
+            columns.append(series.to_numpy() if whole else _array(series.to_list()))
+        numbered = frame.columns == list(range(len(columns)))  # type: ignore[comparison-overlap]
+        return None if numbered and columns else frame.columns, columns, len(frame)
+
+    def read(self, position: int, attribute: Attribute | None) -> Typed:
+        name, cells = self.names[position], self.columns[position]
+        if attribute is None and len(order := self.orders.get(position, ())) > 1:
+            attribute = Attribute(name, "order", order, declared=True)
+        numbers = _numbers(cells)
+        if numbers is None:
+            spelled = _spelled(cells)
+            if attribute is None and not all(map(_is_simple, cells[_firsts(spelled)])):
+                attribute = Attribute(name)
+            return self._reader.read_spelled(name, spelled, attribute)
+        column = number_column(numbers)
+        if column.values and float("inf") in (-float(column.values[0]), column.values[-1]):
+            mend = "Replace it with a large number, or with NaN for a missing value."
+            raise InputError(f"{name} holds infinity (inf), which no threshold can pass", mend)
+        if attribute.numeric if attribute else len(column.values) >= FEWEST_NUMBERS:
+            return attribute or Attribute(name, "number"), column
+        spelled = spelled_numbers(column)
+        if attribute and attribute.values:
+            # A typed number has no spelling of its own: 1 is the value "1.0" or "01".
+            known = {plain(n): v for v in attribute.values if (n := to_number(v)) is not None}
+            texts = [t if t in attribute.index else known.get(t, t) for t in spelled.spellings]
+            spelled = Spelled(texts, spelled.codes)
+        return self._reader.read_spelled(name, spelled, attribute or Attribute(name))
+
+    def counts_rows(self) -> bool:
+        return counts_rows(self.names[0], map(_text, self.columns[0]))
+
+    def keep(self, rows: bytes) -> str:
+        mask = _array(list(rows)).astype(bool)
+        self.columns = [column[mask] for column in self.columns]
+        dropped = list(compress(range(1, len(rows) + 1), ~mask))
+        return f"row{'s' * (len(dropped) > 1)} {listing(dropped, 5)}"
+
+
+_MISSING = ""
+
+
+def _array(cells: Any) -> Any:
+    """An array that keeps each cell's own type."""
+    import numpy as np
+
+    if hasattr(cells, "__array__"):
+        return np.asarray(cells)
+    try:
+        return np.array(cells if isinstance(cells, Sequence) else list(cells), dtype=object)
+    except (TypeError, ValueError):
+        return np.array(None)
+
+
+def _numbers(cells: Any) -> Any:
+    """The cells as an array of numbers, or None unless they are all numbers or missing."""
+    import numpy as np
+
+    if cells.dtype.kind == "f" and cells.dtype.itemsize < 8:
+        # By way of text, so that a 32-bit 0.1 is 0.1 and not 0.10000000149.
+        distinct, positions = np.unique(cells, return_inverse=True)
+        return distinct.astype(str).astype(float)[positions]
+    if cells.dtype.kind in "iuf":
+        return cells.astype(float, copy=False) if cells.dtype.kind == "f" else cells
+    if cells.dtype.kind != "O" or not len(cells) or isinstance(cells[0], str):
+        return None
+    kinds = set(map(type, cells)) - {type(None)}
+    if not kinds or not all(issubclass(kind, Real) and kind is not bool for kind in kinds):
+        return None
+    try:
+        numbers = cells.astype(float)
+    except OverflowError:
+        return None
+    return None if (np.isfinite(numbers) & (abs(numbers) >= 2**53)).any() else numbers
+
+
+def _spelled(cells: Any) -> Spelled:
+    listed = cells.astype(str).tolist() if cells.dtype.kind in "MmS" else cells.tolist()
+    try:
+        distinct, codes = spell(listed)
+    except TypeError:  # a cell that can't be hashed
+        distinct, codes = spell(map(_text, listed))
+    return Spelled(list(map(_text, distinct)), codes)
+
+
+def _firsts(spelled: Spelled) -> Any:
+    """A row for each spelling."""
+    import numpy as np
+
+    rows = np.empty(len(spelled.spellings), np.intp)
+    rows[np.asarray(spelled.codes)] = np.arange(len(spelled.codes))
+    return rows
+
+
+def _is_simple(cell: object) -> bool:
+    return not isinstance(cell, Mapping | list | set | tuple)
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return str(cell)
+    missing = cell is None or str(cell) in ("nan", "NaT", "<NA>")
+    return _MISSING if missing else plain(cell)

@@ -1,0 +1,182 @@
+"""Rows to classify, read under attributes that are already known."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from pyconcept.errors import InputError, Place, listing
+from pyconcept.model.attribute import Attribute
+from pyconcept.model.column import Column
+from pyconcept.model.dataset import Dataset, Example
+from pyconcept.model.table import Row, Table, find_name
+from pyconcept.model.text import counted, plain
+from pyconcept.reading.cells import Grid, Spelled, exact, meaning
+from pyconcept.reading.columns import ColumnReader
+from pyconcept.reading.datasets import notes_of
+from pyconcept.reading.document import Document, blaming
+from pyconcept.reading.frames import FrameColumns
+from pyconcept.reading.header import counts_rows
+from pyconcept.reading.hypotheses import parse_hypothesis
+from pyconcept.reading.language import example_row
+from pyconcept.reading.options import Options, find_column
+from pyconcept.reading.rules import read_value
+from pyconcept.reading.source import Source, pointing
+from pyconcept.reading.statements import Term
+from pyconcept.reading.tables import format_of, read_table
+
+__all__ = ["load_instances", "parse_hypothesis", "parse_instance", "to_table"]
+
+
+def load_instances(
+    path: str | os.PathLike[str],
+    attributes: Sequence[Attribute],
+    *,
+    target: str | None = None,
+    **options: Any,
+) -> Table:
+    """Every row of a file, under the attributes. With `target`, the class is a last column."""
+    chosen = Options.of(**options)
+    source = Source.at(path, chosen.encoding)
+    known = [*(attribute.name for attribute in attributes), *([target] if target else [])]
+    own_target = None
+    if (kind := format_of(source, chosen)) == "language":
+        document = Document(source)
+        if document.relational or not document.has_examples:
+            mend = "Give a table, or rows such as <sunny, warm>."
+            raise InputError("the file holds no rows", mend, Place(source.name))
+        grid, plan = document.examples(chosen, known)
+        own_target = plan.target
+    else:
+        grid = read_table(source, kind, chosen, known)
+    reader = ColumnReader.of(grid, chosen.decimal, strict=False)
+    with blaming(Place(source.name)):
+        positions = _positions(grid, attributes)
+        if target is not None:
+            positions.append(_class_position(grid, target, own_target, positions))
+            attributes = [*attributes, Attribute(target)]
+    typed = zip(attributes, positions, strict=True)
+    columns = tuple(reader.read(a.name, grid.columns[k], a)[1] for a, k in typed)
+    if target is not None:
+        attributes = [*attributes[:-1], Attribute(target, values=_texts(columns[-1]))]
+    notes = notes_of(grid.guesses, grid.notes)
+    return Table(tuple(attributes), columns, len(grid.lines), notes=notes)
+
+
+def _texts(column: Column) -> tuple[str, ...]:
+    return tuple(map(plain, column.values))
+
+
+def _by_name(names: list[str], attributes: Sequence[Attribute]) -> list[int]:
+    position = {name: k for k, name in enumerate(names)}
+    return [
+        position[a.name] if a.name in position else find_name(a.name, names) for a in attributes
+    ]
+
+
+def _positions(grid: Grid, attributes: Sequence[Attribute]) -> list[int]:
+    """Each attribute's column: by name, or in order where the file has no names."""
+    width = len(grid.names)
+    names = [f"A{k + 1}" if k in grid.unnamed else name for k, name in enumerate(grid.names)]
+    if grid.header or 0 not in grid.unnamed or {a.name for a in attributes} <= set(names):
+        return _by_name(names, attributes)
+    start = int(width > len(attributes) and counts_rows("?", grid.columns[0]))
+    positions = list(range(start, start + len(attributes)))
+    fits = width - start - len(attributes) in (0, 1)
+    if fits and width - start > len(attributes):
+        # The spare column should be the class; if it is not, the values won't fit.
+        heads = (zip(range(100), grid.columns[k], strict=False) for k in positions)
+        fits = all(
+            not a.values or any(a.read(cell) in (None, *a.values) for _, cell in head)
+            for a, head in zip(attributes, heads, strict=True)
+        )
+    if not fits:
+        raise InputError(
+            f"the file has {counted(width, 'column')} and no header, so it is not clear "
+            f"which of them are {listing(a.name for a in attributes)}",
+            "Add a header line. If the first line is one, say --header.",
+        )
+    grid.guesses.append(f"the columns are, in order, {listing(a.name for a in attributes)}")
+    return positions
+
+
+def _class_position(grid: Grid, target: str, own: int | None, taken: list[int]) -> int:
+    last = len(grid.names) - 1
+    if target not in grid.names and own is not None and own not in taken:
+        return own
+    if target not in grid.names and not target.isdigit() and last in grid.unnamed - set(taken):
+        return last
+    return find_column(target, grid.names)
+
+
+def to_table(rows: Any, attributes: Sequence[Attribute]) -> Table:
+    """A Table, a frame, an array, or a list of dicts or sequences, under the attributes."""
+    attributes = tuple(attributes)
+    if isinstance(rows, Table):
+        return _retyped(rows, attributes)
+    if isinstance(rows, str | bytes | os.PathLike):
+        mend = "Give a list of rows, a data frame, or what load returns."
+        raise InputError(f"{rows!r} is not a table", mend)
+    if isinstance(rows, list | tuple):
+        rows = [row.values if isinstance(row, Example) else row for row in rows]
+        rows = [parse_instance(row, attributes) if isinstance(row, str) else row for row in rows]
+        if not rows:
+            return Table(attributes, tuple(Column.of(a, ()) for a in attributes), 0)
+    elif isinstance(rows, Mapping) and all(map(_is_cell, rows.values())):
+        rows = [rows]
+    raw = FrameColumns(rows, strict=False)
+    if raw.named or {attribute.name for attribute in attributes} <= set(raw.names):
+        positions = _by_name(raw.names, attributes)
+    elif len(raw.names) == len(attributes):
+        positions = list(range(len(attributes)))
+    else:
+        raise InputError(
+            f"the rows have {counted(len(raw.names), 'value')}, not {len(attributes)}",
+            f"Give dicts or a data frame, or a value for each of: "
+            f"{listing(a.name for a in attributes)}.",
+        )
+    columns = tuple(raw.read(k, a)[1] for a, k in zip(attributes, positions, strict=True))
+    return Table(attributes, columns, raw.size)
+
+
+def _is_cell(value: object) -> bool:
+    return isinstance(value, str) or not hasattr(value, "__len__")
+
+
+def _retyped(table: Table, attributes: tuple[Attribute, ...]) -> Table:
+    own, columns = list(table.attributes), list(table.columns)
+    if isinstance(table, Dataset):
+        own, columns = [*own, table.target], [*columns, table.labels]
+    place: Callable[[int, str], Place] = lambda row, _: Place(f"<data>, row {row + 1}")  # noqa: E731
+    reader = ColumnReader(place, strict=False, decimal=".")
+
+    def retyped(attribute: Attribute, k: int) -> Column:
+        if own[k] == attribute or (own[k].numeric and attribute.numeric):
+            return columns[k]
+        spelled = Spelled(["?", *map(exact, _texts(columns[k]))], columns[k].codes)
+        return reader.read_spelled(attribute.name, spelled, attribute)[1]
+
+    positions = _by_name([attribute.name for attribute in own], attributes)
+    return Table(attributes, tuple(map(retyped, attributes, positions)), table.size)
+
+
+def parse_instance(text: str, attributes: Sequence[Attribute]) -> Row:
+    """The values of `<sunny, warm>`. The brackets may be left out."""
+    place = Place("<instance>", text=text)
+    row = example_row(text, place) or example_row(f"<{text}>", place)
+    cells = row.cells if row else []
+    if len(cells) != len(attributes):
+        raise InputError(
+            f"the instance has {counted(len(cells), 'value')}, not {len(attributes)}",
+            f"Give one for each of: {listing(a.name for a in attributes)}.",
+            place,
+        )
+
+    def value(attribute: Attribute, cell: str) -> Any:
+        with blaming(pointing(place, cell)):
+            if (text := meaning(cell)) is None or attribute.numeric:
+                return attribute.read(text, strict=True)
+            return read_value(attribute, Term(text, "quoted"))
+
+    return tuple(map(value, attributes, cells))

@@ -1,0 +1,164 @@
+"""From rows of cells to a grid: titles, margins, the header and ragged rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from pyconcept.errors import InputError, Place, listing
+from pyconcept.model.text import counted, fold
+from pyconcept.reading.cells import Grid, Line, default_names, meaning
+from pyconcept.reading.header import counts_rows, header_evidence, is_header
+from pyconcept.reading.options import Options
+from pyconcept.reading.source import Source
+
+_SAMPLE = 250
+_MOST_TITLES = 30
+
+
+def lay_out(
+    rows: Iterable[Line],
+    source: Source,
+    options: Options,
+    known: Sequence[str] = (),
+    header: bool | None = None,
+) -> Grid:
+    """The table in some rows. `header` is True where the format itself marks one."""
+    rows = iter(rows)
+    sample = list(islice((row for row in rows if "".join(row[1]).strip()), _SAMPLE))
+    if not sample:
+        raise InputError("the file holds no table", "Give it some rows.", Place(source.name))
+    known = [*known, *options.mentioned()]
+    titles = 0 if header or options.skip is not None else _titles(sample, known)
+    title_lines, sample = [line for line, _ in sample[:titles]], sample[titles:]
+    left, right = _margins([cells for _, cells in sample])
+    first_line, first = sample[0][0], sample[0][1][left:right]
+    body = [cells[left:right] for _, cells in sample[1:]]
+    guesses = [f"title on {on_lines(title_lines)} (--skip)"] if titles else []
+
+    width = right - left
+    short = len(first) == width - 1 and counts_rows("?", (cells[0] for cells in body if cells))
+    if short:
+        first = ["", *first]  # as R writes a table: the row numbers have no name
+    stated = header if options.header is None else options.header
+    header = is_header(first, body, known) if stated is None else stated
+    if stated is None:
+        guesses.append(f"header on line {first_line} (--no-header)" if header else "no header")
+    if header and (len(first) < width or "".join(sample[0][1][right:]).strip()):
+        raise InputError(
+            f"the header has {counted(_extent(sample[0][1]) - left, 'name')}, "
+            f"but the rows have {counted(width, 'cell')}",
+            "Give each column one name. If this line is a title, pass over it with --skip.",
+            source.place(first_line),
+        )
+    if header and short:
+        guesses.append("the header has no name for the first column")
+    if header and len(sample) > 3 and stated is None:
+        _refuse_split_header(sample[1][0], body, source)
+
+    grid = _named_grid(first if header else [""] * width, header, first_line, source)
+    grid.guesses += guesses
+    rows = chain(sample[header:], rows)
+    grid.add(_fitted(rows, left, right, first if header else None, grid), source)
+    return grid
+
+
+def on_lines(lines: Sequence[int]) -> str:
+    return f"line{'s' * (len(lines) > 1)} {listing(lines, 5)}"
+
+
+def _extent(cells: Sequence[str]) -> int:
+    """The number of cells, without the empty ones at the end."""
+    return next((k + 1 for k in reversed(range(len(cells))) if cells[k].strip()), 0)
+
+
+def _margins(rows: list[list[str]]) -> tuple[int, int]:
+    """Where the columns start and end, without those at the sides that are wholly empty."""
+    counts = Counter(map(len, rows))
+    usual = max(counts, key=lambda width: (counts[width], width == len(rows[0])))
+    right = max(_extent(cells[:usual]) for cells in rows) or usual
+    starts = (next(k for k, cell in enumerate(cells) if cell.strip()) for cells in rows)
+    return min(*starts, right - 1), right
+
+
+def _titles(sample: list[Line], known: Sequence[str]) -> int:
+    """How many rows stand above the table."""
+    rows = [cells for _, cells in sample]
+    left, right = _margins(rows[len(rows) // 2 :])
+    filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
+    titles = 0
+    for k, cells in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
+        comment = cells[0].startswith("#") and len(cells) != len(rows[-1])
+        lone = filled[k] == 1 and len(cells) < right
+        if titles == k and (lone or comment):
+            titles += 1
+        elif len(cells) >= right and filled[k] * 2 > right - left:
+            if k == titles:
+                break
+            # What is above the first full row is a title only if that row is clearly a header.
+            below = [row[left:right] for row in rows[k + 1 :]]
+            return k if header_evidence(cells[left:right], below, known) > 3 else titles
+    return titles
+
+
+def _refuse_split_header(line: int, body: list[list[str]], source: Source) -> None:
+    second, *rest = body
+    if any(len(cells) != len(second) for cells in rest):
+        return
+    columns = [{fold(cell) for cell in column} for column in zip(*rest, strict=True)]
+    gaps = sum(not cell.strip() and "" not in columns[k] for k, cell in enumerate(second))
+    novel = all(fold(cell) not in columns[k] for k, cell in enumerate(second) if cell.strip())
+    if novel and gaps * 2 >= len(second) and second[-1].strip() and len(columns[-1]) < len(rest):
+        raise InputError(
+            "this line could be the rest of the header, or an example with missing values",
+            "Put the header on one line. If it is an example, say --header.",
+            source.place(line),
+        )
+
+
+def _named_grid(cells: list[str], header: bool, line: int, source: Source) -> Grid:
+    typed = [" ".join((meaning(cell) or "").splitlines()) for cell in cells]
+    taken = Counter(typed)
+    for name, times in taken.items():
+        if name and times > 1:
+            cause = f'{times} columns are named "{name}"'
+            mend = "Give each its own name. If this line is an example, say --no-header."
+            raise InputError(cause, mend, source.place(line))
+    names = []
+    for name, default in zip(typed, default_names(len(typed)), strict=True):
+        while not name and default in taken:
+            default += "_"
+        names.append(name or default)
+    return Grid(source, names, header, unnamed={k for k, name in enumerate(typed) if not name})
+
+
+def _fitted(
+    rows: Iterable[Line], left: int, right: int, header: list[str] | None, grid: Grid
+) -> Iterator[Line]:
+    """The rows, cut to the margins, without empty ones and repeats of the header."""
+    repeats = []
+    for line, cells in rows:
+        if len(cells) != right or left or not cells[0].strip():
+            if not "".join(cells).strip():
+                continue
+            if len(cells) < right and cells[0].startswith("#"):
+                continue
+            if len(cells) < right or "".join(cells[:left] + cells[right:]).strip():
+                raise _ragged(cells, left, right, grid.source.place(line))
+            cells = cells[left:right]
+        if cells == header:
+            repeats.append(line)
+        else:
+            yield line, cells
+    if repeats:
+        grid.notes.append(f"Left out the header's repeat on {on_lines(repeats)}.")
+
+
+def _ragged(cells: list[str], left: int, right: int, place: Place) -> InputError:
+    if len(cells) < right:
+        mend = "Write ? for a missing value, and remove any line that is not a row."
+    else:
+        mend = "Put a value that holds the separator in double quotes."
+    found = max(len(cells) - left, 1) if len(cells) != right else len(cells)
+    return InputError(f"this row has {counted(found, 'cell')}, not {right - left}", mend, place)

@@ -1,0 +1,96 @@
+"""The options that override what a reader would guess."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from pyconcept.errors import InputError, check_count, did_you_mean, listing
+from pyconcept.model.table import find_name
+
+Columns = str | int | Iterable[str | int] | None
+
+_SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+
+
+@dataclass(frozen=True)
+class Options:
+    """A column is given by its name, or by its number from 1."""
+
+    target: str | int | None = None
+    positive: object = None
+    ignore: tuple[str | int, ...] = ()
+    nominal: tuple[str | int, ...] = ()
+    keep: tuple[str | int, ...] = ()
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    skip: int | None = None
+    sheet: str | int | None = None
+    encoding: str | None = None
+    world: str | None = None
+
+    @staticmethod
+    def of(**given: Any) -> Options:
+        """Options from a caller's keywords, checked."""
+        known = [option.name for option in fields(Options)]
+        for name in given:
+            if name not in known:
+                mend = f"{did_you_mean(name, known)}There are: {listing(known)}."
+                raise InputError(f'there is no reading option "{name}"', mend)
+        for name in ("ignore", "nominal", "keep"):
+            given[name] = _columns(given.get(name))
+        choices = {"header": (True, False), "decimal": (".", ","), "world": ("open", "closed")}
+        for name, allowed in choices.items():
+            if given.get(name) not in (None, *allowed):
+                mend = "Give {!r} or {!r}.".format(*allowed)
+                raise InputError(f"{name} is {given[name]!r}", mend)
+        check_count("skip", given.get("skip"))
+        if given.get("separator") is not None:
+            given["separator"] = _separator(str(given["separator"]))
+        return Options(**given)
+
+    def mentioned(self) -> list[str]:
+        """The column names that the options use, which a header would hold."""
+        given = (self.target, *self.ignore, *self.nominal, *self.keep)
+        names = [name for item in given if isinstance(item, str) for name in item.split(",")]
+        return [name for name in names if name != "all" and not name.strip().isdigit()]
+
+
+def _columns(given: Columns) -> tuple[str | int, ...]:
+    if given is None:
+        return ()
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+
+
+def _separator(given: str) -> str:
+    separator = _SEPARATOR_NAMES.get(given.lower(), given.replace("\\t", "\t"))
+    if len(separator) != 1 or separator in "\"'\r\n\0":
+        mend = f"Give one character, or one of: {listing(_SEPARATOR_NAMES)}."
+        raise InputError(f'"{given}" can\'t separate cells', mend)
+    return separator
+
+
+def separator_name(separator: str) -> str:
+    return next((name for name, mark in _SEPARATOR_NAMES.items() if mark == separator), separator)
+
+
+def find_column(given: object, names: Sequence[str]) -> int:
+    """The position of a column given by name or, failing that, by number."""
+    text = str(given)
+    if text not in names and text.isascii() and text.isdigit() and len(text) < 10:
+        if not 1 <= int(text) <= len(names):
+            raise InputError(f"there is no column {text}", f"They count from 1 to {len(names)}.")
+        return int(text) - 1
+    return find_name(text, names)
+
+
+def find_columns(given: Iterable[str | int], names: Sequence[str]) -> set[int]:
+    """The positions of columns; an item that is not itself a name may be a list with commas."""
+    position = {name: k for k, name in enumerate(names)}
+    found = set()
+    for item in map(str, given):
+        parts = [item] if item in position else filter(None, map(str.strip, item.split(",")))
+        found |= {position[p] if p in position else find_column(p, names) for p in parts}
+    return found

@@ -1,0 +1,104 @@
+"""Tables with bars, in Markdown and in the language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from pyconcept.errors import InputError
+from pyconcept.reading.cells import Grid, Line
+from pyconcept.reading.layout import lay_out
+from pyconcept.reading.options import Options
+from pyconcept.reading.source import Source
+
+
+def read_pipe_table(
+    rows: Iterable[Line], source: Source, options: Options, known: Sequence[str]
+) -> Grid:
+    """A table from lines split at every bar, with or without outer bars and the `---` line."""
+    rows = iter(rows)
+    head = list(islice(rows, 3))
+    if len(head) > 1 and _is_rule(head[0][1]):
+        del head[0]  # a top border
+    ruled = len(head) > 1 and _is_rule(head[1][1], shortest=1)
+    if ruled:
+        del head[1]
+    if ruled and not "".join(head[0][1]).strip():
+        ruled = False  # Markdown needs a header, so a table without one has it empty
+    grid = lay_out(_inner(chain(head, rows), source), source, options, known, ruled or None)
+    grid.separator = "|"
+    return grid
+
+
+def _is_rule(cells: list[str], shortest: int = 2) -> bool:
+    """Whether a row is a line of dashes. A lone `-` between spaces is a value."""
+    text = "|".join(cells)
+    dashes = "-" * shortest in text or "—" in text or "==" in text
+    return dashes and not text.strip("|-—–=:+ \t\u00a0") and not {" - ", " + "} & set(cells)
+
+
+def _inner(rows: Iterable[Line], source: Source) -> Iterator[Line]:
+    """The rows without their outer bars and the lines of dashes."""
+    first: list[str] = []
+    before = last = 0
+    latest: list[str] = []
+    for line, cells in rows:
+        if not first:
+            opens, closes = not cells[0].strip(), not cells[-1].strip()
+            width = len(cells) - opens - closes
+        if _is_rule(cells):
+            if before and last - before > 2 - (line - last == 1) and latest != first:
+                mend = "Keep one table in a file, or give both the same header."
+                raise InputError("a second table starts here", mend, source.place(last))
+            before, last = last, line
+            continue
+        if not cells[0].strip() and (opens or len(cells) > width + closes):
+            del cells[0]
+        if cells and not cells[-1].strip() and (closes or len(cells) > width):
+            del cells[-1]
+        first = first or cells or [""]
+        before, last, latest = last, line, cells
+        yield line, cells
+
+
+def is_markdown_rule(line: str) -> bool:
+    return "|" in line and _is_rule(line.strip().split("|"), shortest=1)
+
+
+def read_markdown(source: Source, options: Options, known: Sequence[str]) -> Grid:
+    """The table in a Markdown page. With --skip, the first one after those lines."""
+    return read_pipe_table(_markdown_rows(source, options.skip), source, options, known)
+
+
+def _markdown_rows(source: Source, skip: int | None) -> Iterator[Line]:
+    above: Line | None = None
+    inside = ended = False
+    for number, line in islice(enumerate(source.lines(), 1), skip or 0, None):
+        if "|" not in line:
+            if line.strip().strip("+-="):
+                above, inside, ended = None, False, ended or inside
+            continue
+        row = number, _markdown_cells(line.strip())
+        if inside:
+            yield row
+        elif above and is_markdown_rule(line):
+            if ended and skip is not None:
+                return
+            if ended:
+                mend = f"Choose the first with --skip 0, or this one with --skip {above[0] - 1}."
+                raise InputError("a second table starts here", mend, source.place(above[0]))
+            yield from (above, row)
+            inside = True
+        elif ended and line.lstrip().startswith("|") and above is None and skip is None:
+            above = row
+        else:
+            above = row
+
+
+def _markdown_cells(line: str) -> list[str]:
+    if not re.search(r'[\\*`_"]', line):
+        return line.split("|")
+    cells = (cell.strip() for cell in re.split(r"(?<!\\)\|", line))
+    bare = (re.sub(r'^(\*\*|__|\*|`|")(.*[^*_].*)\1$', r"\2", cell) for cell in cells)
+    return [re.sub(r"\\([|*_#<>\\])", r"\1", cell) for cell in bare]
