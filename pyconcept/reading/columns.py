@@ -153,7 +153,7 @@ class ColumnReader:
         except ValueError:
             return None
         column = number_column(numbers)
-        if len(column.values) < FEWEST_NUMBERS or not marks and b"." in packed:
+        if len(column.values) < FEWEST_NUMBERS or (not marks and b"." in packed):
             return None
         if max(-float(column.values[0]), float(column.values[-1])) >= 2**53:
             return None

@@ -130,7 +130,7 @@ class Document:
         rows = self.all(ExampleRow)
         width = len(rows[0].cells) + (rows[0].positive is not None) if rows else len(names) + 1
         defaults = default_names(max(width, 1))
-        if rows and set(names) <= set(defaults[:-1]) and len(names) < width - 1 or not names:
+        if (rows and set(names) <= set(defaults[:-1]) and len(names) < width - 1) or not names:
             names, unnamed = defaults[:-1], set(range(width - 1))
         else:
             unnamed = set()

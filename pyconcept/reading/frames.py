@@ -125,7 +125,7 @@ class FrameColumns:
             exact = series.dtype.is_numeric() or series.dtype == nw.Boolean
             whole = exact and not (series.dtype.is_integer() and series.null_count())
             columns.append(series.to_numpy() if whole else _array(series.to_list()))
-        numbered = frame.columns == list(range(len(columns)))  # type: ignore[comparison-overlap]
+        numbered = frame.columns == list(range(len(columns)))
         return None if numbered and columns else frame.columns, columns, len(frame)
 
     def read(self, position: int, attribute: Attribute | None) -> Typed:
@@ -190,7 +190,7 @@ def _numbers(cells: Any) -> Any:
     if cells.dtype.kind != "O" or not len(cells) or isinstance(cells[0], str):
         return None
     kinds = set(map(type, cells)) - {type(None)}
-    if not kinds or not all(issubclass(kind, Real) and kind is not bool for kind in kinds):
+    if not kinds or bool in kinds or not all(issubclass(kind, Real) for kind in kinds):
         return None
     try:
         numbers = cells.astype(float)

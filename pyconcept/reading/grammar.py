@@ -11,7 +11,7 @@ from pyconcept.model.text import tidy, to_number
 from pyconcept.reading.statements import Term
 
 if TYPE_CHECKING:
-    from lark import Lark, Tree
+    from lark import Lark
 
 QUOTES = "\"'“„”‘"
 _STARTS = {"concept": ["declaration", "example"], "rules": ["statement", "facts", "hypothesis"]}
@@ -47,7 +47,7 @@ def terminal(grammar: str, name: str) -> re.Pattern[str]:
     return re.compile(_parser(grammar).get_terminal(name).pattern.to_regexp())
 
 
-def parse_line(grammar: str, start: str, place: Place) -> Tree[Any]:
+def parse_line(grammar: str, start: str, place: Place) -> Any:
     """The tree of the text at a place."""
     from lark import UnexpectedInput
 

@@ -41,7 +41,7 @@ def _constraint(attribute: Attribute, cell: Any, place: Place) -> list[Condition
     tokens = tokens[1:] if cell.data == "other" else tokens
     if cell.data == "value":
         zero = tokens[0] == "0" and not attribute.numeric and "0" not in attribute.index
-        if zero or tokens[0] in ("∅", "Ø", "ø", "ϕ", "φ") and tokens[0] not in attribute.index:
+        if zero or (tokens[0] in ("∅", "Ø", "ø", "ϕ", "φ") and tokens[0] not in attribute.index):
             return None
         if tokens[0] == "?":
             return []
