@@ -2,6 +2,6 @@
 
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.program import Program
-from pyconcept.logic.task import Task
+from pyconcept.logic.task import ConditionKind, Relation, Task
 
-__all__ = ["Clause", "Literal", "Program", "Task"]
+__all__ = ["Clause", "ConditionKind", "Literal", "Program", "Relation", "Task"]

@@ -1,15 +1,221 @@
-"""A set of relational rules."""
+"""A set of relational rules: the model that is printed, saved and applied."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-from pyconcept.logic.clause import Clause
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.logic.clause import (
+    UNEQUAL,
+    Clause,
+    Facts,
+    Row,
+    Signature,
+    show_fact,
+    variable_name,
+)
+from pyconcept.logic.evaluate import Bindings, firings, merged
+from pyconcept.logic.export import Writer
+from pyconcept.logic.task import ConditionKind, Task
+from pyconcept.model.text import fold, html_table, show_name
+
+
+class Prediction(NamedTuple):
+    """A tuple that a program derives, the first rule that does, and its variables' values."""
+
+    relation: str
+    row: Row
+    rule: int  # from 1
+    bindings: dict[str, str]
+
+    def __repr__(self) -> str:
+        return show_fact(self.relation, self.row)
+
+
+class Score(NamedTuple):
+    """How a program does on a task's examples."""
+
+    rules: tuple[Clause, ...]  # each with its record
+    positives: int
+    negatives: int
+    missed: list[Row]  # the positives that are not derived
+    wrong: list[Row]  # the negatives that are
+
+    @property
+    def mistakes(self) -> int:
+        return len(self.missed) + len(self.wrong)
+
+    @property
+    def accuracy(self) -> float:
+        return 1 - self.mistakes / (self.positives + self.negatives)
+
+
+def needed(background: Sequence[Clause], rules: Iterable[Clause]) -> tuple[Clause, ...]:
+    """The background rules on which some rules depend."""
+    wanted = {literal.signature for rule in rules for literal in rule.body}
+    while True:
+        found = tuple(clause for clause in background if clause.head.signature in wanted)
+        more = {literal.signature for clause in found for literal in clause.body}
+        if more <= wanted:
+            return found
+        wanted |= more
 
 
 @dataclass(frozen=True, repr=False)
 class Program:
-    """The model that is printed, saved and applied."""
+    """Rules for the relation in the first rule's head, then those of any invented relation.
+
+    A learned program says whether it is `optimal`, and `within` which limits.
+    """
 
     rules: tuple[Clause, ...]
-    notes: tuple[str, ...] = ()
+    background: tuple[Clause, ...] = ()
+    kinds: tuple[ConditionKind, ...] = field(default=(), compare=False)
+    optimal: bool = field(default=False, compare=False)
+    within: str = field(default="", compare=False)
+    mistakes: int | None = field(default=None, compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def target(self) -> Signature | None:
+        return self.rules[0].head.signature if self.rules else None
+
+    @property
+    def size(self) -> int:
+        """The literals, heads included. Background rules are free."""
+        return sum(rule.size for rule in self.rules)
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Clause]:
+        return iter(self.rules)
+
+    def predict(self, data: Task) -> list[Prediction]:
+        """Every tuple of the target that follows from the data's facts, in order."""
+        clauses, facts = self._applied_to(data)
+        fired = firings(clauses, facts, Effort())
+        bindings = Bindings({**facts, **merged(clauses, fired, facts)})
+        found: dict[Row, Prediction] = {}
+        for number, (rule, rows) in enumerate(zip(clauses, fired, strict=True), 1):
+            for row in rows if number <= len(self) and self._is_target(rule) else ():
+                if row not in found:
+                    values = sorted(bindings.of(rule, row).items())
+                    named = {variable_name(variable): value for variable, value in values}
+                    found[row] = Prediction(rule.head.relation, row, number, named)
+        return [found[row] for row in sorted(found)]
+
+    def score(self, data: Task) -> Score:
+        """The program's record on the data's examples, as clingo evaluates it."""
+        name, arity = _as_given(data).head
+        target = self.target or data.head
+        if (fold(name), arity) != (fold(target[0]), target[1]):
+            cause = f"the rules are for {_shown(target)}, the examples of {_shown(data.head)}"
+            raise InputError(cause, "Score rules on their own relation.", Place(data.source))
+        clauses, facts = self._applied_to(data)
+        asked = (target, [*data.positives, *data.negatives])
+        positives, negatives = set(data.positives), set(data.negatives)
+        derived: set[Row] = set()
+        rules = []
+        for rule, rows in zip(self.rules, firings(clauses, facts, Effort(), asked), strict=False):
+            if self._is_target(rule):
+                derived.update(rows)
+                right, wrong = positives.intersection(rows), negatives.intersection(rows)
+                rule = replace(rule, correct=len(right), wrong=len(wrong))
+            rules.append(rule)
+        missed = [row for row in data.positives if row not in derived]
+        wrongly = sorted(negatives & derived)
+        return Score(tuple(rules), len(positives), len(negatives), missed, wrongly)
+
+    def absent(self, data: Task) -> list[str]:
+        """The relations that the rules read, but of which the data says nothing."""
+        clauses, facts = self._applied_to(data)
+        known = {*facts, *(clause.head.signature for clause in clauses), (UNEQUAL, 2)}
+        read = dict.fromkeys(literal.signature for clause in clauses for literal in clause.body)
+        names = [name for name, _ in facts]
+        return [
+            f"The data has no facts of {_shown(key)}. {did_you_mean(key[0], names)}".strip()
+            for key in read
+            if key not in known
+        ]
+
+    def _is_target(self, rule: Clause) -> bool:
+        return rule.head.signature == self.target
+
+    def _applied_to(self, data: Task) -> tuple[list[Clause], Facts]:
+        """The clauses to evaluate, and the data's facts under this program's spellings."""
+        kinds = [kind for kind in self.kinds if kind not in _as_given(data).kinds]
+        data = data.with_conditions(*kinds)
+        own = [*self.rules, *self.background]
+        defined = {clause.head.signature for clause in own}
+        theirs = [clause for clause in data.background if clause.head.signature not in defined]
+        clauses = [*own, *needed(theirs, own)]
+        facts = dict(data.facts)
+        folded = {(fold(name), arity): rows for (name, arity), rows in data.facts.items()}
+        for name, arity in {t.signature for clause in clauses for t in clause.body}:
+            if (name, arity) not in data.types and (fold(name), arity) in folded:
+                facts.setdefault((name, arity), folded[fold(name), arity])
+        for rule in self.rules:
+            facts.pop(rule.head.signature, None)  # a prediction never rests on the answers
+        return clauses, facts
+
+    def writer(self, language: str = "asp") -> Writer:
+        """Spells this program's relations for another tool, each always in the same way."""
+        clauses = (*self.rules, *self.background)
+        names = [t.relation for c in clauses for t in (c.head, *c.body) if t.relation != UNEQUAL]
+        writer = Writer(language, names)
+        for name in names:
+            writer.name(name)
+        return writer
+
+    def export(self, language: str = "asp") -> str:
+        """The rules and their background rules as `asp` or `prolog`."""
+        lines = self.writer(language).program([*self.rules, *self.background])
+        return "".join(line + "\n" for line in lines)
+
+    def lines(self) -> list[str]:
+        """The program in the language, with each rule's record as a comment."""
+        if not self.rules:
+            return ["# No rules: nothing is derived."]
+        width = max(len(str(rule)) for rule in self.rules)
+        return [
+            f"{rule!s:{width}}    # {rule.record()}" if rule.record() else str(rule)
+            for rule in self.rules
+        ] + [f"background {clause}" for clause in self.background]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        rows = [(" AND ".join(map(str, r.body)), r.head, r.record()) for r in self.rules]
+        rows += [(" AND ".join(map(str, c.body)), c.head, "background") for c in self.background]
+        return html_table(rows, ["IF", "THEN", ""])
+
+    def to_json(self) -> dict[str, Any]:
+        writer = self.writer()
+
+        def entry(rule: Clause) -> dict[str, Any]:
+            record = {"correct": rule.correct, "wrong": rule.wrong}
+            return {"text": str(rule), **record, "clause": writer.clause(rule)}
+
+        return {
+            "rules": list(map(entry, self.rules)),
+            "background": list(map(writer.clause, self.background)),
+            "default": None,
+            "size": self.size,
+            "optimal": self.optimal,
+        }
+
+
+def _shown(signature: Signature) -> str:
+    return f"{show_name(signature[0])}({listing('_' * signature[1])})"
+
+
+def _as_given(data: Task) -> Task:
+    if not isinstance(data, Task):
+        mend = "Give facts such as Mother(mary, ann), read by load or parse."
+        raise InputError("relational rules apply to facts, which this data is not", mend)
+    return data

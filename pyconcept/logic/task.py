@@ -2,11 +2,90 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol
+
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError, Place
+from pyconcept.logic.bias import ClauseBias
+from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
+from pyconcept.logic.evaluate import least_model
+from pyconcept.model.text import counted, plain, show_name
+
+Types = Mapping[Signature, tuple[str, ...]]
+
+
+class Relation(NamedTuple):
+    """A computed relation: its name, the type of each argument, and the tuples that are true."""
+
+    name: str
+    types: Sequence[str]
+    rows: Iterable[Sequence[str | int]]
+
+
+class ConditionKind(Protocol):
+    """A new kind of condition: any function from a task to relations that rules may then use."""
+
+    def __call__(self, task: Task, /) -> Iterable[Relation]: ...
 
 
 @dataclass(frozen=True, repr=False)
 class Task:
-    """Facts, examples and bias."""
+    """Facts, examples and bias. Facts alone, with no `target`, are data to predict on."""
 
-    notes: tuple[str, ...] = ()
+    facts: Facts
+    target: Signature | None = None
+    positives: Sequence[Row] = ()
+    negatives: Sequence[Row] = ()
+    types: Types = field(default_factory=dict)
+    bias: ClauseBias = field(default_factory=ClauseBias)
+    background: tuple[Clause, ...] = ()
+    closed: bool = False  # every tuple of the right types is an example
+    kinds: tuple[ConditionKind, ...] = ()
+    source: str = field(default="<text>", compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def head(self) -> Signature:
+        """The target, for work that needs examples."""
+        if self.target is None:
+            mend = "Add examples with a sign, such as: + Daughter(ann, mary)"
+            raise InputError("there are facts, but no examples", mend, Place(self.source))
+        return self.target
+
+    def rows(self, relation: str) -> list[Row]:
+        """The facts of a relation."""
+        return [row for (name, _), rows in self.facts.items() if name == relation for row in rows]
+
+    def with_conditions(self, *kinds: ConditionKind) -> Task:
+        """The task with the relations that each kind computes. Programs learned keep the kinds."""
+        task = self
+        for kind in kinds:
+            facts, types, allowed = dict(task.facts), dict(task.types), list(task.bias.relations)
+            for name, columns, rows in kind(task):
+                signature = (name, len(columns))
+                if signature in facts or signature == task.target or name == UNEQUAL:
+                    raise InputError(f"there is already a relation {name}", "Choose another name.")
+                facts[signature] = list(dict.fromkeys(tuple(map(plain, row)) for row in rows))
+                if not columns or any(len(row) != len(columns) for row in facts[signature]):
+                    mend = "Give one type for each argument, and at least one."
+                    raise InputError(f"the rows of {name} don't match its types", mend)
+                types[signature] = tuple(columns)
+                allowed.append(signature)
+            bias = replace(task.bias, relations=tuple(allowed))
+            task = replace(task, facts=facts, types=types, bias=bias, kinds=(*task.kinds, kind))
+        return task
+
+    def known(self, effort: Effort) -> Facts:
+        """The facts, with all that the background rules derive from them."""
+        if not self.background:
+            return self.facts
+        return {**self.facts, **least_model(self.background, self.facts, effort)}
+
+    def __repr__(self) -> str:
+        facts = counted(sum(map(len, self.facts.values())), "fact")
+        if self.target is None:
+            return f"<Task: {facts}, no examples>"
+        signs = f"{len(self.positives):,} positive and {len(self.negatives):,} negative"
+        return f"<Task {show_name(self.target[0])}: {facts}, {signs} examples>"

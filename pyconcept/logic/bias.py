@@ -1,0 +1,60 @@
+"""What a learned relational rule may say."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pyconcept.logic.clause import Signature
+from pyconcept.model.text import counted, show_name
+
+DEFAULT_VARIABLES = 6
+DEFAULT_CONDITIONS = 10
+EVERY_TYPE = ""  # in `constants`
+
+
+@dataclass(frozen=True)
+class ClauseBias:
+    """A limit that is None has its default."""
+
+    relations: tuple[Signature, ...] = ()  # those that a body may use
+    required: tuple[Signature, ...] = ()  # those that every body must use
+    max_conditions: int | None = None
+    max_variables: int | None = None
+    max_rules: int | None = None
+    max_of_type: Mapping[str, int] = field(default_factory=dict)
+    constants: tuple[str, ...] = ()  # the types whose constants a body may name
+    negation: bool = False
+    inequality: bool = False
+    recursion: bool = False
+    invention: bool = False
+    # Popper's directions: for each argument, whether it must have a value beforehand.
+    inputs: Mapping[Signature, tuple[bool, ...]] = field(default_factory=dict)
+    constraints: tuple[str, str] | None = None  # the text and the path of a bias.pl that has any
+
+    @property
+    def conditions(self) -> int:
+        return DEFAULT_CONDITIONS if self.max_conditions is None else self.max_conditions
+
+    @property
+    def variables(self) -> int:
+        return DEFAULT_VARIABLES if self.max_variables is None else self.max_variables
+
+    def limits(self) -> str:
+        """The limits in words, as printed beside a proof."""
+        sizes = [counted(self.variables, "variable")]
+        sizes += [f"{most} of type {show_name(kind)}" for kind, most in self.max_of_type.items()]
+        words = [f"at most {', '.join(sizes)} and {counted(self.conditions, 'condition')} a rule"]
+        if self.max_rules is not None:
+            words.append(f"at most {counted(self.max_rules, 'rule')}")
+        words += [f"{show_name(name)} in every rule" for name, _ in self.required]
+        extras = {
+            "constants": self.constants,
+            "negation": self.negation,
+            "inequality": self.inequality,
+            "the declared directions": self.inputs,
+            "the constraints of bias.pl": self.constraints,
+        }
+        if allowed := [name for name, given in extras.items() if given]:
+            words.append("with " + ", ".join(allowed))
+        return "; ".join(words)

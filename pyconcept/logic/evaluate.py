@@ -1,0 +1,165 @@
+"""Evaluate clauses with clingo. Relations and constants reach it as numbers only."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, count
+
+from pyconcept.effort import Effort
+from pyconcept.errors import LimitError
+from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Literal, Row, Signature
+from pyconcept.solving.rule_counter import RuleCounter
+from pyconcept.solving.solver import Solver
+
+MAX_DERIVED = 3_000_000
+_FIRED = re.compile(r"fired\(([0-9,]+)\)")
+
+
+class Numbering:
+    """Writes clauses and facts as ASP over `r0`, `r1`, … and integers."""
+
+    def __init__(self) -> None:
+        self.constants: dict[str, str] = defaultdict(map(str, count()).__next__)
+        self.relations: dict[Signature, str] = defaultdict(map("r{}".format, count()).__next__)
+
+    def facts(self, predicate: str, rows: Collection[Row]) -> str:
+        if not rows:
+            return ""
+        cells = map(self.constants.__getitem__, chain.from_iterable(rows))
+        lines = map(",".join, zip(*[cells] * len(next(iter(rows))), strict=True))
+        return f"{predicate}(" + f").\n{predicate}(".join(lines) + ").\n"
+
+    def facts_for(self, clauses: Iterable[Clause], facts: Facts) -> str:
+        """The facts of the relations that the clauses mention."""
+        used = dict.fromkeys(t.signature for c in clauses for t in (c.head, *c.body))
+        return "".join(self.facts(self.relations[key], facts.get(key, ())) for key in used)
+
+    def terms(self, literal: Literal, lone: Collection[int] = ()) -> str:
+        return ",".join(
+            self.constants[t] if isinstance(t, str) else "_" if t in lone else f"V{t}"
+            for t in literal.arguments
+        )
+
+    def atom(self, literal: Literal, lone: Collection[int] = ()) -> str:
+        if literal.relation == UNEQUAL:
+            return self.terms(literal).replace(",", "!=")
+        predicate = self.relations[literal.signature]
+        return f"{'not ' * literal.negated}{predicate}({self.terms(literal, lone)})"
+
+    def body(self, clause: Clause) -> list[str]:
+        uses = Counter(v for literal in (clause.head, *clause.body) for v in literal.variables)
+        lone = [variable for variable, times in uses.items() if times == 1]
+        return [self.atom(literal, lone) for literal in clause.body]
+
+
+def firings(
+    clauses: Sequence[Clause],
+    facts: Facts,
+    effort: Effort,
+    asked: tuple[Signature, Collection[Row]] | None = None,
+) -> list[list[Row]]:
+    """The tuples that each clause derives in the least model.
+
+    `asked` names the only tuples of a relation that matter, in case the rest are too many.
+    """
+    numbering = Numbering()
+    lines = [numbering.facts_for(clauses, facts)]
+    read = {literal.signature for clause in clauses for literal in clause.body}
+    widest = max((len(clause.head.arguments) for clause in clauses), default=0)
+    narrowed = None
+    if asked and asked[0] not in read and len(numbering.constants) ** asked[0][1] > MAX_DERIVED:
+        narrowed = asked[0]
+        lines.append(numbering.facts("asked", asked[1]))
+    for number, clause in enumerate(clauses):
+        terms = numbering.terms(clause.head)
+        body = numbering.body(clause) + [f"asked({terms})"] * (clause.head.signature == narrowed)
+        lines.append(f"fired({number},{terms}) :- {','.join(body)}.")
+        lines.append(f"#show fired/{len(clause.head.arguments) + 1}.")
+        if clause.head.signature in read:
+            lines.append(f"{numbering.atom(clause.head)} :- fired({number},{terms}).")
+    text = "\n".join([*lines, "#show."])
+    most = MAX_DERIVED + text.count("\n")
+    may_explode = narrowed is None and len(numbering.constants) ** widest > MAX_DERIVED
+    solver = Solver([], text, effort, observer=_guard(most, effort) if may_explode else None)
+    names = {number: name for name, number in numbering.constants.items()}
+    fired: list[list[Row]] = [[] for _ in clauses]
+    for atom in _FIRED.findall("".join(solver.stream(str, (), None))):
+        index, *cells = atom.split(",")
+        fired[int(index)].append(tuple(map(names.__getitem__, cells)))
+    return fired
+
+
+def _guard(most: int, effort: Effort) -> RuleCounter:
+    def counted(rules: int) -> None:
+        nonlocal most
+        effort.check()
+        most -= rules
+        if most < 0:
+            cause = f"the rules derive more than {MAX_DERIVED:,} facts"
+            raise LimitError(cause, "Look for a rule whose head variables are not linked.")
+
+    return RuleCounter(counted)
+
+
+def merged(
+    clauses: Sequence[Clause], fired: Sequence[Sequence[Row]], facts: Facts
+) -> dict[Signature, list[Row]]:
+    """Each relation that the clauses define: its given facts, then those that they derive."""
+    model: dict[Signature, list[Row]] = {}
+    for clause, rows in zip(clauses, fired, strict=True):
+        key = clause.head.signature
+        model[key] = list(dict.fromkeys([*model.get(key, facts.get(key, ())), *rows]))
+    return model
+
+
+def least_model(clauses: Sequence[Clause], facts: Facts, effort: Effort) -> Facts:
+    """The relations that the clauses define."""
+    return merged(clauses, firings(clauses, facts, effort), facts)
+
+
+class Bindings:
+    """Finds values for a clause's variables that make its body true in a model."""
+
+    def __init__(self, model: Facts) -> None:
+        self._model = model
+        self._indexes: dict[tuple[Signature, tuple[int, ...]], dict[Row, list[Row]]] = {}
+
+    def of(self, clause: Clause, row: Row) -> dict[int, str]:
+        """The first values under which the clause derives `row`, as it must be known to."""
+        return self._extend(clause.body, _bound(clause.head, row, {}) or {}) or {}
+
+    def _extend(self, body: Sequence[Literal], values: dict[int, str]) -> dict[int, str] | None:
+        if not body:
+            return values
+        ready = [t for t in body if t.binds or all(v in values for v in t.variables)]
+        matches = [self._matches(literal, values) for literal in ready]
+        rows, literal = min(zip(matches, ready, strict=True), key=lambda pair: len(pair[0]))
+        rest = [other for other in body if other is not literal]
+        for row in rows:
+            wider = _bound(literal, row, values)
+            if wider is not None and (found := self._extend(rest, wider)) is not None:
+                return found
+        return None
+
+    def _matches(self, literal: Literal, values: dict[int, str]) -> list[Row]:
+        cells = [t if isinstance(t, str) else values.get(t) for t in literal.arguments]
+        known = tuple(cell for cell in cells if cell is not None)
+        if literal.relation == UNEQUAL:
+            return [known] * (known[0] != known[1])
+        places = tuple(place for place, cell in enumerate(cells) if cell is not None)
+        if (literal.signature, places) not in self._indexes:
+            index = self._indexes[literal.signature, places] = {}
+            for row in self._model.get(literal.signature, ()):
+                index.setdefault(tuple(row[place] for place in places), []).append(row)
+        rows = self._indexes[literal.signature, places].get(known, [])
+        return [known] * (not rows) if literal.negated else rows
+
+
+def _bound(literal: Literal, row: Row, values: dict[int, str]) -> dict[int, str] | None:
+    wider = dict(values)
+    for term, cell in zip(literal.arguments, row, strict=True):
+        if isinstance(term, int) and wider.setdefault(term, cell) != cell:
+            return None
+    return wider
