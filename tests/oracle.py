@@ -197,7 +197,7 @@ def random_world(rng, *, rows=(0, 7), classes=2, constraints=True, most=1500):
     ]
     if constraints and rng.random() < 0.35:
         world.bias = [random_bias(rng, world) for _ in range(rng.randint(1, 2))]
-        world.bias = list({s.split()[0]: (s, t) for s, t in world.bias}.values())
+        world.bias = list({s.split()[1]: (s, t) for s, t in world.bias}.values())
     if constraints and rng.random() < 0.35:
         world.extension = [random_constraint(rng, world) for _ in range(rng.randint(1, 2))]
     return world

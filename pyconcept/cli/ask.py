@@ -29,11 +29,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, data: Dataset) -> Report:
     space: VersionSpace = open_space(args, data)
-    rows = (
-        load_instances(args.rows, data.attributes, **inputs.file_options(args))
-        if args.rows
-        else None
-    )
+    rows = load_instances(args.rows, data.attributes, **inputs.options(args)) if args.rows else None
     if args.interactive:
         if "-" in (args.data, args.rows):
             raise InputError("--interactive reads its answers from standard input", "Name a file.")

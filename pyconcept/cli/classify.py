@@ -29,7 +29,7 @@ def _rows(args: Namespace, data: Dataset) -> Iterator[Row]:
         if is_text and not os.path.exists(given):
             yield parse_instance(given, data.attributes)
         else:
-            yield from load_instances(given, data.attributes, **inputs.file_options(args)).rows()
+            yield from load_instances(given, data.attributes, **inputs.options(args)).rows()
 
 
 def run(args: Namespace, data: Dataset) -> Report:
