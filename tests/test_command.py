@@ -18,14 +18,14 @@ PYCONCEPT = [sys.executable, "-m", "pyconcept"]
 INTERRUPTED = """
 import os, signal, threading
 from pyconcept.cli.main import script
-from pyconcept.solving.solver import Solver
+from pyconcept.solving.worker import Worker
 
 def first_wait(*args):
-    Solver._wait = wait
+    Worker._wait = wait
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     return wait(*args)
 
-wait, Solver._wait = Solver._wait, first_wait
+wait, Worker._wait = Worker._wait, first_wait
 script()
 """
 
@@ -129,7 +129,7 @@ def test_the_clock_replaces_the_steps():
 def test_ctrl_c(tmp_path):
     (path := tmp_path / "h.concept").write_text(haussler(40))
     (tmp_path / "x.lp").write_text(
-        ":- #count { X, Y, Z : X = 1..9999, Y = 1..9999, Z = 1..9999, X + Y + Z < 0 } > 0."
+        ":- #count { X, Y, Z : X = 1..9999, Y = 1..9999, Z = 1..9999, X * Y * Z \\ 2 = 2 } > 0."
     )
     for more in (["--limit", "0"], ["--extend", tmp_path / "x.lp"]):
         done = subprocess.run(
@@ -139,6 +139,12 @@ def test_ctrl_c(tmp_path):
             timeout=60,
         )
         assert (done.returncode, done.stderr.splitlines()[-1]) == (130, "Interrupted.")
+
+
+def test_python_exits_cleanly_with_a_list_half_read():
+    script = f"import pyconcept as pc; g = iter(pc.version_space(pc.parse({haussler(20)!r})).general); next(g)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_a_closed_pipe_ends_quietly(tmp_path):

@@ -6,7 +6,6 @@ import argparse
 import os
 import signal
 import sys
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -17,6 +16,7 @@ from pyconcept.cli import arguments
 from pyconcept.effort import Effort, OutOfTime
 from pyconcept.errors import ConceptError, InputError, Interrupted, Place, printable
 from pyconcept.output.report import Report
+from pyconcept.solving.worker import still_grounding
 
 COMMANDS = {
     "space": "the version space: S, G and the count; when it is empty, why",
@@ -163,6 +163,6 @@ def script() -> NoReturn:
     except OSError as error:
         print(f"the output can't be written: {error.strerror}", file=sys.stderr)
         os._exit(2)
-    if any(thread.name == "pyconcept-clingo" for thread in threading.enumerate()):
+    if still_grounding():
         os._exit(status)  # a grounding that was given up on would hold up, or crash, the exit
     sys.exit(status)

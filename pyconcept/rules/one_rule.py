@@ -52,17 +52,28 @@ class OneRule:
         exact = self.goal(rank).scorer.exact
         return -rank.loss + 0.0 if self.by_entropy else exact(-rank.minus_p, rank.n)
 
-    def levels(self, width: int, prune: bool) -> Iterator[Level[Body]]:
-        """Search, keeping `best` up to date. With `prune`, stop once no level can beat it."""
+    def levels(
+        self, width: int, *, textbook: bool, to_the_end: bool = False
+    ) -> Iterator[Level[Body]]:
+        """Search, keeping `best` up to date, until no later level can beat it.
+
+        The textbook's beam holds the best candidates; otherwise only those that can improve.
+        """
         start = self._rank((), self.rows)
         if start is None:
             return
         self._consider([start])
         yield Level({(): start}, [()])
-        for level in beam_search(start.body, self._specialise, width, self.effort, self._can_grow):
+
+        def promising(body: Body, rank: Rank) -> bool:
+            is_pure = not textbook and rank.n == 0 and self.goal(rank).scorer.monotone
+            finished = is_pure and self.catalog.allows(body)
+            return not finished and self.catalog.allows(body, exactly=False)
+
+        for level in beam_search(start.body, self._specialise, width, self.effort, promising):
             self._consider(sorted(level.ranks.values()))
             yield level
-            if prune and not any(self._may_win(level.ranks[body]) for body in level.beam):
+            if not to_the_end and not any(self._may_win(level.ranks[body]) for body in level.beam):
                 return
 
     def _consider(self, ranks: Sequence[Rank]) -> None:
@@ -71,12 +82,6 @@ class OneRule:
                 return
             if self.catalog.allows(rank.body):
                 self.best = rank
-
-    def _can_grow(self, body: Body, rank: Rank) -> bool:
-        """A pure rule gains nothing by more conditions, unless a constraint asks for them."""
-        catalog = self.catalog
-        finished = rank.n == 0 and self.goal(rank).scorer.monotone and catalog.allows(body)
-        return not finished and catalog.allows(body, exactly=False)
 
     def _may_win(self, rank: Rank) -> bool:
         if self.best is None or not self.goals[0].scorer.monotone:

@@ -90,7 +90,7 @@ class RuleSearch:
             return best and RuleResult((scored(best),), self.name, False, tuple(levels))
 
         with keeping(result):
-            for ranks, beam in search.levels(k, prune=True):
+            for ranks, beam in search.levels(k, textbook=True):
                 if trace:
                     valid = (rank for rank in sorted(ranks.values()) if not rank.invalid)
                     levels.append(tuple(scored(rank, rank.body in beam) for rank in valid))
@@ -177,7 +177,7 @@ class RuleSearch:
         search = self._one_rule(goals)
         met = [(found.goal, found.body) for found in ranking.best]
         try:
-            for level in search.levels(4 * _BEAM, prune=False):
+            for level in search.levels(4 * _BEAM, textbook=False, to_the_end=ranking.top > 1):
                 ranks = sorted(rank for rank in level.ranks.values() if not rank.invalid)
                 met += [(search.goal(rank), rank.body) for rank in ranks[: 4 * ranking.top]]
         finally:
@@ -193,7 +193,9 @@ class RuleSearch:
     def _seed(self, goals: Sequence[Goal], ranking: Ranking, width: int) -> None:
         """Offer the ranking what a beam meets, for each class."""
         for goal in goals:
-            for level in self._one_rule([goal]).levels(width, prune=ranking.top == 1):
+            for level in self._one_rule([goal]).levels(
+                width, textbook=False, to_the_end=ranking.top > 1
+            ):
                 for rank in sorted(level.ranks.values())[: width + 4 * ranking.top]:
                     ranking.offer(goal, rank.body)
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import clingo
@@ -12,6 +10,7 @@ import clingo
 from pyconcept.effort import Effort, out_of_steps
 from pyconcept.errors import InputError
 from pyconcept.solving.facts import program
+from pyconcept.solving.worker import Worker
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
@@ -22,8 +21,7 @@ Answer = list[Atom]  # the shown atoms of one model
 Assumptions = Iterable[tuple[Atom, bool]]
 
 MAX_FACTS = 3_000_000
-WORKER = "pyconcept-clingo"
-_POLL_SECONDS = 0.05
+_LARGEST_BATCH = 2048
 _GROUND_IN_PLACE = 200_000  # characters of facts; grounding that few ends before anyone waits
 
 
@@ -119,35 +117,29 @@ class Solver:
     ) -> Iterator[T]:
         """Every model, decoded. A worker fills growing batches, and waits for each to be taken."""
         literals = self._configure(assume, conflicts, 0)
-        ready: SimpleQueue[list[T] | BaseException | None] = SimpleQueue()
-        wanted: SimpleQueue[int] = SimpleQueue()
-        batch: list[T] = []
-        size = 1
+        exhausted = False
 
-        def collect(model: clingo.Model) -> bool:
-            nonlocal batch, size
-            batch.append(decode(model))
-            if len(batch) < size:
-                return True
-            full, batch = batch, []
-            ready.put(full)
-            size = wanted.get()
-            return size > 0
+        def search(hand_over: Callable[[list[T]], bool]) -> list[T]:
+            nonlocal exhausted
+            batch: list[T] = []
+            size = 1
 
-        def search() -> None:
+            def collect(model: clingo.Model) -> bool:
+                nonlocal batch, size
+                batch.append(decode(model))
+                if len(batch) < size:
+                    return True
+                full, batch, size = batch, [], min(2 * size, _LARGEST_BATCH)
+                return hand_over(full)
+
             exhausted = self._control.solve(literals, on_model=collect).exhausted
-            ready.put(batch)
-            if not exhausted:
-                raise out_of_steps()
+            return batch
 
-        worker = _start(search, ready)
-        try:
-            while (taken := self._wait(ready)) is not None:
-                yield from taken
-                wanted.put(min(2 * len(taken), 4096))
-        finally:
-            wanted.put(0)
-            self._stop(worker)
+        for batch in Worker(search, self._control.interrupt).results(self.effort):
+            self.effort.check()
+            yield from batch
+        if not exhausted:
+            raise out_of_steps()
 
     def shown(self, model: clingo.Model) -> Answer:
         known = self._atoms
@@ -178,50 +170,8 @@ class Solver:
         return literals
 
     def _run(self, job: Callable[[], T]) -> T:
-        done: SimpleQueue[list[T] | BaseException | None] = SimpleQueue()
-        worker = _start(lambda: done.put([job()]), done)
-        try:
-            result = self._wait(done)
-        except BaseException:
-            self._stop(worker)
-            raise
-        assert result is not None
-        return result[0]
-
-    def _wait(self, queue: SimpleQueue[list[T] | BaseException | None]) -> list[T] | None:
-        while True:
-            try:
-                item = queue.get(timeout=_POLL_SECONDS)
-            except Empty:
-                self.effort.check()
-                continue
-            if isinstance(item, BaseException):
-                raise item
-            return item
-
-    def _stop(self, worker: threading.Thread) -> None:
-        if worker is threading.current_thread():
-            return  # the garbage collector closed an iterator from inside its own worker
-        worker.join(0.005)
-        if worker.is_alive():
-            self._control.interrupt()
-            # Grounding can't be interrupted, so the worker may be left to end by itself.
-            worker.join(0.2)
-
-
-def _start(job: Callable[[], object], results: SimpleQueue[Any]) -> threading.Thread:
-    """Run a job on a thread, since Python sees no Ctrl-C while clingo holds the main one."""
-
-    def run() -> None:
-        try:
-            job()
-            results.put(None)
-        except BaseException as error:
-            results.put(error)
-
-    worker = threading.Thread(target=run, name=WORKER, daemon=True)
-    worker.start()
-    return worker
+        (result,) = Worker(lambda _: job(), self._control.interrupt).results(self.effort)
+        return result
 
 
 def decoded(symbol: clingo.Symbol) -> Any:

@@ -121,7 +121,6 @@ def hypotheses(
     solver = problem.solver(effort, *programs, options=options)
     attributes, choices = problem.data.attributes, problem.menu.choices
     for answer in solver.answers(conflicts=problem.conflicts(effort) if budget else None):
-        effort.check()
         if ("empty",) in answer:
             yield Hypothesis(attributes, None)
             continue

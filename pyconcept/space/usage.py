@@ -37,7 +37,7 @@ def usage(oracle: Oracle, effort: Effort) -> Usage:
     def unfolded(choice: Choice) -> Iterator[Condition]:
         if choice.column not in scales:
             return iter([choice.condition])
-        positions = range(choice.span[0], choice.span[1] + 1)
+        positions = range(choice.span[0], choice.span[1] + 1)[:: -1 if choice.slot % 2 else 1]
         return (scales[choice.column].bound(choice.condition.op, p) for p in positions)
 
     def listing(numbers: set[int]) -> Listing[Condition]:

@@ -1,0 +1,89 @@
+"""A thread for clingo, since Python sees no Ctrl-C and no clock while clingo holds the main one."""
+
+from __future__ import annotations
+
+import atexit
+import threading
+from collections.abc import Callable, Iterator
+from queue import Empty, SimpleQueue
+from typing import Generic, TypeVar
+
+from pyconcept.effort import Effort
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.05
+_running: set[Worker[object]] = set()
+
+
+class Worker(Generic[T]):
+    """Runs a job that hands over results one at a time, and pauses until the next is wanted.
+
+    The job gets a function to hand a result to. That returns False when no more are wanted.
+    """
+
+    def __init__(
+        self, job: Callable[[Callable[[T], bool]], T], interrupt: Callable[[], None]
+    ) -> None:
+        self._job, self._interrupt = job, interrupt
+        self._ready: SimpleQueue[tuple[T, bool] | BaseException] = SimpleQueue()
+        self._wanted: SimpleQueue[bool] = SimpleQueue()
+        self._thread = threading.Thread(target=self._work, daemon=True)
+
+    def results(self, effort: Effort) -> Iterator[T]:
+        """What the job hands over, and last what it returns."""
+        _running.add(self)  # type: ignore[arg-type]
+        self._thread.start()
+        last = False
+        try:
+            while not last:
+                result, last = self._wait(effort)
+                yield result
+                self._wanted.put(True)
+        finally:
+            if not last:
+                self.stop()
+
+    def _work(self) -> None:
+        def hand_over(result: T) -> bool:
+            self._ready.put((result, False))
+            return self._wanted.get()
+
+        outcome: tuple[T, bool] | BaseException
+        try:
+            outcome = self._job(hand_over), True
+        except BaseException as error:
+            # clingo wraps what a callback raises in another exception of the same type.
+            wrapped = error.args[0] if error.args else None
+            outcome = wrapped if isinstance(wrapped, type(error)) else error
+        _running.discard(self)
+        self._ready.put(outcome)
+
+    def _wait(self, effort: Effort) -> tuple[T, bool]:
+        while True:
+            try:
+                outcome = self._ready.get(timeout=_POLL_SECONDS)
+            except Empty:
+                effort.check()
+                continue
+            if isinstance(outcome, BaseException):
+                raise outcome
+            return outcome
+
+    def stop(self) -> None:
+        self._wanted.put(False)
+        # The garbage collector may close an abandoned iterator from inside its own worker.
+        if self in _running and self._thread is not threading.current_thread():
+            self._interrupt()
+            self._thread.join(0.2)  # grounding can't be interrupted, and is left to end by itself
+
+
+def still_grounding() -> bool:
+    """Stop every worker, and say whether one would not stop."""
+    for worker in list(_running):
+        worker.stop()
+    return bool(_running)
+
+
+# A worker that woke up while the interpreter shuts down would abort the process.
+atexit.register(still_grounding)
