@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli.arguments import count
@@ -38,7 +37,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
     """The reading options that were given, as keywords."""
-    given = {option.name: getattr(args, option.name) for option in fields(Options)}
+    given = {name: getattr(args, name) for name in Options._fields}
     return {name: value for name, value in given.items() if value is not None}
 
 

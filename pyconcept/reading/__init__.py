@@ -1,6 +1,5 @@
 """Files, texts and data frames become the model's objects here, and nowhere else."""
 
-from pyconcept.reading.files import load, parse
-from pyconcept.reading.frames import from_frame
+from pyconcept.reading.files import from_frame, load, parse
 
 __all__ = ["from_frame", "load", "parse"]

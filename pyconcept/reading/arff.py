@@ -23,7 +23,8 @@ def read_arff(source: Source) -> Grid:
     attributes: dict[str, Attribute] = {}
     for number, line in lines:
         if line.lower() == "@data" and attributes:
-            grid = Grid(source, list(attributes), header=True, declared=attributes)
+            grid = Grid(source, list(attributes), header=True)
+            grid.declared = attributes
             grid.add(_rows(lines, list(attributes.values()), source), source)
             return grid
         if not line.lower().startswith("@relation"):

@@ -6,11 +6,10 @@ from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain, compress, count, islice
 from typing import NamedTuple
 
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.text import quoted, tidy
 from pyconcept.reading.grammar import unquote
@@ -80,24 +79,27 @@ class Cells:
             self.extend(kept)
 
 
-@dataclass
 class Grid:
     """Named columns of cells, with what the file said or showed about them."""
 
-    source: Source
-    names: list[str]
-    header: bool | None = None  # whether the names are from a header; None when not a table
-    separator: str | None = None
-    guesses: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    unnamed: set[int] = field(default_factory=set)  # the columns that were given A1, A2, …
-    declared: dict[str, Attribute] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if len(self.names) > MOST_COLUMNS:
+    def __init__(
+        self,
+        source: Source,
+        names: list[str],
+        header: bool | None = None,
+        unnamed: Iterable[int] = (),
+    ) -> None:
+        if len(names) > MOST_COLUMNS:
             cause = f"there are more than {MOST_COLUMNS:,} columns"
-            raise InputError(cause, "Put each example on its own line.", Place(self.source.name))
-        self.columns = [Cells() for _ in self.names]
+            raise InputError(cause, "Put each example on its own line.", Place(source.name))
+        self.source, self.names = source, names
+        self.header = header  # whether the names are from a header; None when it is no table
+        self.unnamed = set(unnamed)  # the columns that were given A1, A2, …
+        self.separator: str | None = None
+        self.declared: dict[str, Attribute] = {}
+        self.guesses: list[str] = []
+        self.notes: list[str] = []
+        self.columns = [Cells() for _ in names]
         self.lines = array("I")
         self._sources: list[Source] = []
         self._starts: list[int] = []
@@ -129,3 +131,7 @@ class Grid:
 
 def default_names(width: int) -> list[str]:
     return [f"A{number}" for number in range(1, width + 1)]
+
+
+def on_lines(lines: Sequence[int], noun: str = "line") -> str:
+    return f"{noun}{'s' * (len(lines) > 1)} {listing(lines, 5)}"

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 from array import array
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from pyconcept.errors import InputError, Place
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column, code_array
-from pyconcept.model.text import MISSING_NUMBERS, Value, fold, plain
+from pyconcept.model.text import MISSING_NUMBERS, Value, fold, plain, show
 from pyconcept.reading.cells import Cells, Grid, Spelled, meaning, spell
 from pyconcept.reading.numbers import Reading, decimal_marks, read_number
 
@@ -24,29 +26,25 @@ _AS_NAN = dict.fromkeys(("", " ", "?", " ?", "NA", "na", "N/A", "n/a"), "nan")
 Typed = tuple[Attribute, Column]
 
 
-@dataclass
 class ColumnReader:
     """`strict` refuses values outside a declared domain; otherwise they are kept as typed."""
 
-    place: Callable[[int, str], Place]  # of a cell, by its row and text
-    strict: bool = True
-    decimal: str | None = None  # as the user gave it
-    marks: Callable[[], set[str]] = set  # the decimal marks that the whole table shows
-    respelled: dict[str, list[str]] = field(default_factory=dict)  # column names, by what was done
+    def __init__(
+        self, grid: Grid | None = None, decimal: str | None = None, strict: bool = True
+    ) -> None:
+        self.grid, self.decimal, self.strict = grid, decimal, strict
+        self.respelled: dict[str, list[str]] = {}  # column names, by what was done to them
+        self._heads = [cells.packed[: 4 * _SAMPLE] for cells in grid.columns] if grid else []
 
-    @staticmethod
-    def of(grid: Grid, decimal: str | None, strict: bool = True) -> ColumnReader:
-        heads = [next(cells.pieces(), "")[: _SAMPLE * 4].split("\0")[:-1] for cells in grid.columns]
-        known: list[set[str]] = []
-
-        def marks() -> set[str]:
-            if not known:
-                texts = ([t for t in map(meaning, head) if t] for head in heads)
-                columns = (list(map(read_number, column)) for column in texts)
-                known.append(decimal_marks(r for c in columns if all(c) for r in c))
-            return known[0]
-
-        return ColumnReader(grid.place, strict, decimal, marks)
+    @cached_property
+    def _table_marks(self) -> set[str]:
+        """The decimal marks that the top of the whole table shows."""
+        marks = set()
+        for head in self._heads:
+            texts = map(meaning, head.decode(errors="replace").split("\0")[:-1])
+            readings = [read_number(t) for t in texts if t and t.lower() not in MISSING_NUMBERS]
+            marks |= decimal_marks(readings) if all(readings) else set()
+        return marks
 
     def read(self, name: str, cells: Cells, attribute: Attribute | None) -> Typed:
         """A column under its attribute, or with none, under the one that its cells suggest."""
@@ -58,7 +56,7 @@ class ColumnReader:
 
     def read_spelled(self, name: str, spelled: Spelled, attribute: Attribute | None) -> Typed:
         texts = list(map(meaning, spelled.spellings))
-        if attribute is None or attribute.numeric:
+        if attribute.numeric if attribute else _has_digits(texts):
             present = [t if t and t.lower() not in MISSING_NUMBERS else None for t in texts]
             readings = [read_number(text) if text else None for text in present]
             words = [k for k, text in enumerate(present) if text and not readings[k]]
@@ -66,7 +64,7 @@ class ColumnReader:
                 if words:
                     cause = f'"{texts[words[0]]}" is not a number, and {name} holds numbers'
                     mend = "Correct it, or write ? for a missing value."
-                    mend += "" if attribute else f" If they are only codes: --nominal {name}"
+                    mend += "" if attribute else f" If they are only codes: --nominal {show(name)}"
                     raise self._fault(InputError(cause, mend), spelled, words[0])
                 return self._numbers(attribute or Attribute(name, "number"), spelled, readings)
         return self._names(attribute or Attribute(name), spelled, texts)
@@ -94,7 +92,7 @@ class ColumnReader:
     ) -> Typed:
         decimal = self._decimal(attribute.name, spelled, readings)
         numbers = [reading.under(decimal) if reading else None for reading in readings]
-        units = [(k, reading.unit) for k, reading in enumerate(readings) if reading]
+        units = [(k, reading.unit) for k, reading in enumerate(readings) if reading and numbers[k]]
         for k, unit in units:
             if unit != units[0][1]:
                 cause = f"{attribute.name} mixes units: {spelled.spellings[units[0][0]].strip()}"
@@ -116,17 +114,20 @@ class ColumnReader:
     def _decimal(self, name: str, spelled: Spelled, readings: list[Reading | None]) -> str | None:
         """The decimal mark for texts such as 1,234, which could have either."""
         marks = {self.decimal} if self.decimal else decimal_marks(readings)
-        doubtful = [
-            k for k, r in enumerate(readings) if r and r.under(".") != r.under(",")
-        ]  # fmt: skip
+        doubtful = [(k, r) for k, r in enumerate(readings) if r and r.under(".") != r.under(",")]
         if doubtful and not marks:
-            marks = self.marks()
-        for k in doubtful if len(marks) != 1 else ():
-            if "," in (text := spelled.spellings[k].strip()) or marks:
-                either = readings[k] or Reading(0, 0)
-                cause = f'"{text}" in {name} could be {either.point} or {either.comma}'
-                mend = "Name the decimal mark with --decimal . or --decimal ,"
-                raise self._fault(InputError(cause, mend), spelled, k)
+            marks = self._table_marks
+        if doubtful and len(marks) != 1:
+            # A point is decimal, unless something says otherwise: 980 and 1.200 in a European file.
+            european = self.grid and self.grid.separator == ";"
+            hundreds = european and any(
+                r and r.point == r.comma and abs(r.point or 0) > 99 for r in readings
+            )
+            for k, either in doubtful:
+                if "," in (text := spelled.spellings[k].strip()) or marks or hundreds:
+                    cause = f'"{text}" in {name} could be {either.point} or {either.comma}'
+                    mend = "Name the decimal mark with --decimal . or --decimal ,"
+                    raise self._fault(InputError(cause, mend), spelled, k)
         if "," in marks and not self.decimal:
             self.respelled.setdefault("decimal commas", []).append(name)
         return "," if marks == {","} else "."
@@ -162,7 +163,12 @@ class ColumnReader:
         return column
 
     def _fault(self, error: InputError, spelled: Spelled, spelling: int) -> InputError:
-        return error.at(self.place(spelled.codes.index(spelling), spelled.spellings[spelling]))
+        row, cell = spelled.codes.index(spelling), spelled.spellings[spelling]
+        return error.at(self.grid.place(row, cell) if self.grid else Place(f"row {row + 1}"))
+
+
+def _has_digits(texts: list[str | None]) -> bool:
+    return len(texts) >= FEWEST_NUMBERS and not all(text[0].isalpha() for text in texts if text)
 
 
 def _mostly_numbers(readings: list[Reading | None], words: list[int], codes: array[int]) -> bool:
@@ -193,6 +199,10 @@ def unknown_value(attribute: Attribute, text: str) -> InputError:
 
 
 def _recode(codes: array[int], table: Sequence[int], values: int) -> array[int]:
+    if len(table) < 256 > values:
+        lowest = 0 if sys.byteorder == "little" else codes.itemsize - 1
+        narrow = codes.tobytes()[lowest :: codes.itemsize]
+        return array("B", narrow.translate(bytes(table).ljust(256, b"\0")))
     return code_array(map(table.__getitem__, codes), values)
 
 

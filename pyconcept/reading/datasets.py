@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from pyconcept.errors import InputError, Place, listing
@@ -11,17 +11,16 @@ from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column, code_array
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, show
-from pyconcept.reading.cells import Grid
-from pyconcept.reading.classes import (
+from pyconcept.reading.cells import Cells, Grid, on_lines
+from pyconcept.reading.columns import ColumnReader, Typed
+from pyconcept.reading.options import Options, find_column, find_columns
+from pyconcept.reading.roles import (
     absent_positive,
+    counts_rows,
     doubt_last_column,
     mixed_spellings,
     obvious_positive,
 )
-from pyconcept.reading.columns import ColumnReader, Typed
-from pyconcept.reading.header import counts_rows
-from pyconcept.reading.layout import on_lines
-from pyconcept.reading.options import Options, find_column, find_columns
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -36,6 +35,7 @@ class Raw(Protocol):
     """Columns that are yet to be read: a file's or a data frame's."""
 
     names: list[str]
+    unnamed: set[int]
     guesses: list[str]
     notes: list[str]
 
@@ -49,15 +49,15 @@ class Raw(Protocol):
         """Drop the rows whose byte is 0, and say where they were."""
 
 
-@dataclass
 class Plan:
     """What a file's statements say about its columns, by position."""
 
-    declared: dict[int, Attribute] = field(default_factory=dict)
-    ignored: set[int] = field(default_factory=set)
-    target: int | None = None
-    positive: str | None = None
-    all_nominal: bool = False
+    def __init__(self) -> None:
+        self.declared: dict[int, Attribute] = {}
+        self.ignored: set[int] = set()
+        self.target: int | None = None
+        self.positive: str | None = None
+        self.all_nominal = False
 
 
 class GridColumns:
@@ -65,10 +65,12 @@ class GridColumns:
 
     def __init__(self, grid: Grid, options: Options) -> None:
         self.grid, self.names, self.guesses, self.notes = grid, grid.names, grid.guesses, grid.notes
-        self.reader = ColumnReader.of(grid, options.decimal)
+        self.unnamed = grid.unnamed
+        self.reader = ColumnReader(grid, options.decimal)
 
     def read(self, position: int, attribute: Attribute | None) -> Typed:
-        return self.reader.read(self.names[position], self.grid.columns[position], attribute)
+        cells, self.grid.columns[position] = self.grid.columns[position], Cells()
+        return self.reader.read(self.names[position], cells, attribute)
 
     def counts_rows(self) -> bool:
         grid = self.grid
@@ -88,17 +90,8 @@ def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
         given = grid.declared.get(name)
         if given and not (given.numeric and k in nominal):
             plan.declared.setdefault(k, given)
-    last = len(grid.names) - 1
-    target = plan.target if options.target is None else find_column(options.target, grid.names)
-    if target in (None, last) and last in grid.unnamed and "Class" not in grid.names:
-        grid.names[last] = "Class"
-        options = options if options.target is None else replace(options, target="Class")
-
-    def free(position: int) -> None:
-        grid.columns[position].packed = bytearray()
-
     try:
-        data = build_dataset(raw, plan, options, free)
+        data = build_dataset(raw, plan, options)
     except InputError as error:
         raise error if error.place else error.at(Place(grid.source.name)) from None
     respelled = [f"{what} in {listing(names, 4)}" for what, names in raw.reader.respelled.items()]
@@ -118,22 +111,12 @@ def nominal_columns(options: Options, names: Sequence[str]) -> set[int]:
     return find_columns(options.nominal, names)
 
 
-def build_dataset(
-    raw: Raw, plan: Plan, options: Options, done: Callable[[int], object] = id
-) -> Dataset:
-    """`done` is told of each column that has been read."""
+def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
     names = raw.names
-    ignored = plan.ignored | find_columns(options.ignore, names)
     nominal, kept = nominal_columns(options, names), find_columns(options.keep, names)
-    target = plan.target if options.target is None else find_column(options.target, names)
-    guessed = target is None
-    ignored -= kept
-    if target is None:
-        target = max(set(range(len(names))) - ignored, default=-1)
-    if target < 0 or (target in ignored and options.target is None):
-        raise InputError("the target is among the columns left out", "Name another with --target.")
-    if target in find_columns(options.ignore, names):
-        raise InputError(f"{names[target]} is both the target and ignored", "Choose one.")
+    ignored = (plan.ignored | find_columns(options.ignore, names)) - kept
+    guessed = plan.target is None and options.target is None
+    target = _target(raw, plan, options, ignored)
     ignored.discard(target)
     wanted = [k for k in range(len(names)) if k != target and k not in ignored]
     if "all" not in options.nominal:
@@ -142,7 +125,7 @@ def build_dataset(
     if counter := counter and raw.counts_rows():
         ignored.add(wanted.pop(0))
 
-    classes, labels = _labels(raw, target, plan.declared.get(target))
+    classes, labels, unlabelled = _labels(raw, target, plan.declared.get(target), target in kept)
     typed = []
     for k in wanted:
         attribute = plan.declared.get(k)
@@ -151,7 +134,6 @@ def build_dataset(
         ):
             attribute = Attribute(names[k])
         typed.append(raw.read(k, attribute))
-        done(k)
     attributes = tuple(attribute for attribute, _ in typed)
     data = Dataset(
         attributes,
@@ -163,7 +145,7 @@ def build_dataset(
     )
     if guessed:
         sure = options.positive is not None or target in plan.declared
-        rival = None if sure else doubt_last_column(classes, attributes, len(labels))
+        rival = None if sure else doubt_last_column(data, unlabelled)
         hint = f"; or is it {show(rival)}?" if rival else ""
         raw.guesses.append(f"target {show(classes.name)} (the last column{hint}; --target)")
     declared = plan.positive if target == plan.target else None
@@ -173,8 +155,30 @@ def build_dataset(
     return replace(data, notes=notes_of(raw.guesses, raw.notes))
 
 
-def _labels(raw: Raw, target: int, declared: Attribute | None) -> Typed:
-    """The target and its column, after leaving out the rows that have no class."""
+def _target(raw: Raw, plan: Plan, options: Options, ignored: set[int]) -> int:
+    """The target's position. An unnamed one in the last column gets the name Class."""
+    names, last = raw.names, len(raw.names) - 1
+    nameless = last in raw.unnamed and "Class" not in names
+    if options.target is not None:
+        by_default = nameless and options.target == "Class"
+        target = last if by_default else find_column(options.target, names)
+        clash = target in find_columns(options.ignore, names)
+    else:
+        rest = set(range(len(names))) - ignored
+        target = max(rest, default=last) if plan.target is None else plan.target
+        clash = target in ignored
+    if clash:
+        mend = "Keep it, or name another with --target."
+        raise InputError(f"{names[target]} is the target, but is also ignored", mend)
+    if nameless and target == last:
+        names[last] = "Class"
+    return target
+
+
+def _labels(
+    raw: Raw, target: int, declared: Attribute | None, as_typed: bool
+) -> tuple[Attribute, Column, int]:
+    """The target, its column, and the number of rows left out because they have no class."""
     name = raw.names[target]
     listed = declared is not None and declared.declared and not declared.numeric
     attribute = Attribute(name, values=declared.values if declared else (), declared=listed)
@@ -186,12 +190,12 @@ def _labels(raw: Raw, target: int, declared: Attribute | None) -> Typed:
         where = raw.keep(bytes(map(bool, labels.codes)))
         raw.notes.append(f"Left out {counted(missing, 'row')} with no class ({where}).")
         labels = Column(labels.values, code_array(filter(None, labels.codes), len(labels.values)))
-    if not listed and (alike := mixed_spellings(attribute.values)):
+    if not listed and not as_typed and (alike := mixed_spellings(attribute.values)):
         raise InputError(
             f"{name} has classes that seem to be one: {listing(alike)}",
-            "Spell them alike. If they do differ, list them in a .concept file's target line.",
+            f"Spell them alike. If they do differ: --nominal {show(name)}",
         )
-    return attribute, labels
+    return attribute, labels, missing
 
 
 def _with_positive(data: Dataset, chosen: object, declared: str | None, raw: Raw) -> Dataset:

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from array import array
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeVar
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.table import find_name
 from pyconcept.model.text import counted
-from pyconcept.reading.cells import Grid, Line, default_names, exact
-from pyconcept.reading.classes import obvious_positive
+from pyconcept.reading.cells import Cells, Grid, Line, default_names, exact
 from pyconcept.reading.datasets import Plan
-from pyconcept.reading.header import counts_rows
 from pyconcept.reading.language import statements
 from pyconcept.reading.options import Options, find_column
-from pyconcept.reading.pipes import read_pipe_table
+from pyconcept.reading.roles import counts_rows, obvious_positive
 from pyconcept.reading.source import Source
 from pyconcept.reading.statements import (
     RELATIONAL,
@@ -43,34 +42,48 @@ def blaming(place: Place) -> Iterator[None]:
         raise error if error.place else error.at(place) from None
 
 
+class _Rows:
+    """Rows in bulk, packed."""
+
+    def __init__(self) -> None:
+        self._cells, self._shapes = Cells(), array("i")
+
+    def add(self, line: int, cells: list[str], sign: int = 0) -> None:
+        self._shapes.extend((line, sign, len(cells)))
+        if cells:
+            self._cells.extend(cells)
+
+    def drain(self) -> Iterator[tuple[int, int, list[str]]]:
+        """Each row's line, sign and cells, once."""
+        cells, shapes, self._cells = iter(self._cells), iter(self._shapes), Cells()
+        for line, sign, width in zip(shapes, shapes, shapes, strict=True):
+            yield line, sign, list(islice(cells, width))
+
+
 class Document:
-    """Of the rows, only the first of each shape is kept; the rest are read again when needed."""
+    """Of the rows, `statements` holds only the first of each kind."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
         self.statements: list[Statement] = []
-        self._rows: list[ExampleRow | TableRow] | None = []
-        shapes = set()
+        self._table, self._examples = _Rows(), _Rows()
+        firsts: dict[object, Statement] = {}
         for statement in statements(source):
-            if not isinstance(statement, ExampleRow | TableRow):
+            first: Statement = statement
+            if isinstance(statement, ExampleRow):
+                sign = 0 if statement.positive is None else 1 if statement.positive else -1
+                self._examples.add(statement.place.line, statement.cells, sign)
+                first = firsts.setdefault(sign, statement)
+            elif isinstance(statement, TableRow):
+                self._table.add(statement.place.line, statement.cells)
+                first = firsts.setdefault(TableRow, statement)
+            if first is statement:
                 self.statements.append(statement)
-                continue
-            if (shape := getattr(statement, "positive", "table")) not in shapes:
-                shapes.add(shape)
-                self.statements.append(statement)
-            if self._rows is not None:
-                self._rows.append(statement)
-                if len(self._rows) * len(statement.cells) > 10**6:
-                    self._rows = None
         self.relational = any(isinstance(s, RELATIONAL) for s in self.statements)
-        self.has_examples = bool(shapes or self.all(Data))
+        self.has_examples = bool(firsts or self.all(Data))
 
     def all(self, kind: type[Kind]) -> list[Kind]:
         return [statement for statement in self.statements if isinstance(statement, kind)]
-
-    def _every(self, kind: type[Kind]) -> Iterator[Kind]:
-        rows = statements(self.source) if self._rows is None else self._rows
-        return (row for row in rows if isinstance(row, kind))
 
     def target(self) -> TargetDeclaration | None:
         targets = self.all(TargetDeclaration)
@@ -87,7 +100,9 @@ class Document:
                 raise InputError(cause, "Rename or remove one.", one.place)
         return declared
 
-    def examples(self, options: Options, known: Sequence[str] = ()) -> tuple[Grid, Plan]:
+    def examples(
+        self, options: Options, known: Sequence[str] = (), labelled: bool = True
+    ) -> tuple[Grid, Plan]:
         """Every table and row as one grid, and what the statements say of its columns."""
         target = self.target()
         known = [*known, *self.attributes(), *([target.name] if target else [])]
@@ -103,7 +118,9 @@ class Document:
                 chosen = options.target if tables else None
                 last = len(grid.names) - 1
                 plan.target = last if chosen is None else find_column(chosen, grid.names)
-            grid.add(self._example_rows(grid, plan), self.source)
+                if not tables and plan.target in plan.declared and options.target is None:
+                    grid.guesses.append(f"target {grid.names[-1]} (the last attribute; --target)")
+            grid.add(self._example_rows(grid, plan, labelled), self.source)
         elif not tables and plan.target is None:
             plan.target = len(grid.names) - 1
         return grid, plan
@@ -114,7 +131,9 @@ class Document:
     def _tables(self, options: Options, known: Sequence[str]) -> Iterator[Grid]:
         for statement in self.statements:
             if isinstance(statement, TableRow):
-                rows = ((row.place.line, list(row.cells)) for row in self._every(TableRow))
+                from pyconcept.reading.pipes import read_pipe_table
+
+                rows = ((line, cells) for line, _, cells in self._table.drain())
                 yield read_pipe_table(rows, self.source, options, known)
             elif isinstance(statement, Data):
                 source = self.source.beside(statement.path, statement.place)
@@ -168,7 +187,7 @@ class Document:
                 plan.declared[plan.target], plan.positive = classes, target.classes[0]
         return plan
 
-    def _example_rows(self, grid: Grid, plan: Plan) -> Iterator[Line]:
+    def _example_rows(self, grid: Grid, plan: Plan, labelled: bool) -> Iterator[Line]:
         target = len(grid.names) - 1 if plan.target is None else plan.target
         signs = self._signs(grid, plan, target)
         every = [k for k in range(len(grid.names)) if k != target]
@@ -177,20 +196,24 @@ class Document:
         if grid.lines and 0 not in plan.declared and counts_rows(grid.names[0], grid.columns[0]):
             unused.add(0)
         used = [k for k in every if k not in unused]
-        for positive, cells, place in self._every(ExampleRow):
-            cells = cells if positive is None else [*cells, signs[positive]]
+        for line, sign, cells in self._examples.drain():
+            if sign:
+                cells.append(signs[sign > 0])
+            elif not labelled and len(cells) == len(every):
+                cells.append("?")
             if len(cells) == len(grid.names) == target + 1:
-                yield place.line, cells
+                yield line, cells
                 continue
             columns = every if len(cells) == len(grid.names) else used
             if len(cells) != len(columns) + 1:
-                raise _misfit(positive, len(cells), [grid.names[k] for k in every], place)
+                names = [grid.names[k] for k in every]
+                raise _misfit(bool(sign), len(cells), names, self.source.place(line))
             if 0 in unused and columns is used:
                 plan.ignored.add(0)
             row = ["?"] * len(grid.names)
             for k, cell in zip((*columns, target), cells, strict=True):
                 row[k] = cell
-            yield place.line, row
+            yield line, row
 
     def _signs(self, grid: Grid, plan: Plan, target: int) -> dict[bool, str]:
         """The classes that + and - stand for."""
@@ -241,9 +264,7 @@ def _append(grid: Grid, other: Grid) -> None:
     grid.notes += other.notes
 
 
-def _misfit(positive: bool | None, found: int, names: Iterable[str], place: Place) -> InputError:
-    names = list(names)
-    signed = positive is not None
+def _misfit(signed: bool, found: int, names: list[str], place: Place) -> InputError:
     cause = f"this row has {counted(found - signed, 'value')}, not {len(names) + 1 - signed}"
     wanted = listing(chain(names, [] if signed else ["and then the class, or else a sign"]))
     return InputError(cause, f"Give one for each of: {wanted}. Write ? for a missing one.", place)

@@ -1,4 +1,4 @@
-"""Reading a file or a text, whatever it holds."""
+"""Reading a file, a text or a data frame, whatever it holds."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pyconcept.errors import InputError, Place
+from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
-from pyconcept.reading.datasets import Plan, grid_dataset
+from pyconcept.reading.datasets import Plan, build_dataset, grid_dataset
 from pyconcept.reading.document import Document
-from pyconcept.reading.options import Options
+from pyconcept.reading.options import Columns, Options
 from pyconcept.reading.source import Source
 from pyconcept.reading.statements import Allow, Maximum, Restriction, TableRule
 from pyconcept.reading.tables import format_of, read_table
@@ -46,6 +47,27 @@ def parse(text: str, *, source: str = "<text>", rules: bool = False, **options: 
         mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
         raise InputError(f"a {type(text).__name__} is not text", mend)
     return _read(Source(source, text), Options.of(**options), rules)
+
+
+def from_frame(
+    frame: Any,
+    *,
+    target: str | int | None = None,
+    positive: object = None,
+    ignore: Columns = (),
+    nominal: Columns = (),
+    keep: Columns = (),
+) -> Dataset:
+    """A dataset from a pandas, polars or Arrow frame, a dict of columns, or a list of rows."""
+    from pyconcept.reading.frames import FrameColumns
+
+    options = Options.of(
+        target=target, positive=positive, ignore=ignore, nominal=nominal, keep=keep
+    )
+    raw = FrameColumns(frame)
+    if not raw.names:
+        raise InputError("the frame has no columns", "Give it attributes and a class.")
+    return build_dataset(raw, Plan(), options)
 
 
 def _read(source: Source, options: Options, rules: bool) -> Loaded:
@@ -96,8 +118,12 @@ def _dataset(document: Document, options: Options) -> Dataset:
     data = grid_dataset(*document.examples(options), options)
     if not any(map(document.all, (Restriction, Maximum, Allow))):
         return data
-    from pyconcept.reading.rules import read_bias
+    from pyconcept.reading.rules import attributes_of_bias, read_bias
 
+    if not data.attributes and not document.has_examples:
+        attributes = attributes_of_bias(document)
+        columns = tuple(Column.of(attribute, ()) for attribute in attributes)
+        data = replace(data, attributes=attributes, columns=columns)
     return replace(data, bias=read_bias(document, data.attributes, data.ignored))
 
 

@@ -7,13 +7,12 @@ from itertools import compress
 from numbers import Real
 from typing import Any
 
-from pyconcept.errors import InputError, Place, listing
-from pyconcept.model.attribute import Attribute
+from pyconcept.errors import InputError
+from pyconcept.model.attribute import Attribute, Kind
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, plain, to_number
-from pyconcept.reading.cells import Spelled, default_names, spell
-from pyconcept.reading.classes import obvious_positive
+from pyconcept.reading.cells import Spelled, default_names, on_lines, spell
 from pyconcept.reading.columns import (
     FEWEST_NUMBERS,
     ColumnReader,
@@ -21,32 +20,11 @@ from pyconcept.reading.columns import (
     number_column,
     spelled_numbers,
 )
-from pyconcept.reading.datasets import Plan, build_dataset, nominal_columns
-from pyconcept.reading.header import counts_rows
+from pyconcept.reading.datasets import nominal_columns
 from pyconcept.reading.options import Columns, Options
+from pyconcept.reading.roles import counts_rows, obvious_positive
 
-_SOURCE = "<data>"
-
-
-def from_frame(
-    frame: Any,
-    *,
-    target: str | int | None = None,
-    positive: object = None,
-    ignore: Columns = (),
-    nominal: Columns = (),
-    keep: Columns = (),
-) -> Dataset:
-    """A dataset from a pandas, polars or Arrow frame, a dict of columns, or a list of rows."""
-    options = Options.of(
-        target=target, positive=positive, ignore=ignore, nominal=nominal, keep=keep
-    )
-    raw = FrameColumns(frame)
-    if not raw.names:
-        raise InputError("the frame has no columns", "Give it attributes and a class.")
-    if not raw.named and target is None:
-        raw.names[-1] = "Class"
-    return build_dataset(raw, Plan(), options)
+_MISSING = ""
 
 
 def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
@@ -82,14 +60,15 @@ class FrameColumns:
     def __init__(self, frame: Any, strict: bool = True) -> None:
         self.guesses: list[str] = []
         self.notes: list[str] = []
-        self.orders: dict[int, tuple[str, ...]] = {}
+        self._categories: dict[int, tuple[str, ...]] = {}  # listed only if they are ordered
         names, self.columns, self.size = self._split(frame)
         self.named = names is not None
         self.names = default_names(len(self.columns)) if names is None else list(map(str, names))
+        self.unnamed = set() if self.named else set(range(len(self.names)))
         if len(set(self.names)) < len(self.names):
             twice = (name for k, name in enumerate(self.names) if name in self.names[:k])
             raise InputError(f'two columns are named "{next(twice)}"', "Give each its own name.")
-        self._reader = ColumnReader(lambda row, _: Place(f"{_SOURCE}, row {row + 1}"), strict)
+        self._reader = ColumnReader(strict=strict)
 
     def _split(self, frame: Any) -> tuple[Sequence[Any] | None, list[Any], int]:
         if isinstance(frame, list | tuple) and frame and isinstance(frame[0], Mapping):
@@ -120,8 +99,11 @@ class FrameColumns:
             raise InputError(f"the frame can't be read: {error}", mend) from None
         columns = []
         for k, series in enumerate(frame.iter_columns()):
-            if not series.dtype.is_numeric() and nw.is_ordered_categorical(series):
-                self.orders[k] = tuple(map(_text, series.cat.get_categories().to_list()))
+            if series.dtype in (nw.Categorical, nw.Enum):
+                unordered = frame.implementation.is_polars() and series.dtype == nw.Categorical
+                ordered = not unordered and nw.is_ordered_categorical(series)
+                order = series.cat.get_categories().to_list() if ordered else ()
+                self._categories[k] = tuple(dict.fromkeys(map(_text, order)))
             exact = series.dtype.is_numeric() or series.dtype == nw.Boolean
             whole = exact and not (series.dtype.is_integer() and series.null_count())
             columns.append(series.to_numpy() if whole else _array(series.to_list()))
@@ -130,8 +112,9 @@ class FrameColumns:
 
     def read(self, position: int, attribute: Attribute | None) -> Typed:
         name, cells = self.names[position], self.columns[position]
-        if attribute is None and len(order := self.orders.get(position, ())) > 1:
-            attribute = Attribute(name, "order", order, declared=True)
+        if attribute is None and (order := self._categories.get(position)) is not None:
+            kind: Kind = "order" if len(order) > 1 else "nominal"
+            attribute = Attribute(name, kind, order, declared=bool(order))
         numbers = _numbers(cells)
         if numbers is None:
             spelled = _spelled(cells)
@@ -158,11 +141,7 @@ class FrameColumns:
     def keep(self, rows: bytes) -> str:
         mask = _array(list(rows)).astype(bool)
         self.columns = [column[mask] for column in self.columns]
-        dropped = list(compress(range(1, len(rows) + 1), ~mask))
-        return f"row{'s' * (len(dropped) > 1)} {listing(dropped, 5)}"
-
-
-_MISSING = ""
+        return on_lines(list(compress(range(1, len(rows) + 1), ~mask)), "row")
 
 
 def _array(cells: Any) -> Any:

@@ -70,6 +70,8 @@ def _syntax_error(parser: Lark, error: Any, place: Place) -> InputError:
         return InputError("this quote is never closed", "Close it on the same line.", place)
     if word.lower() == "or":
         mend = "Write one rule for each case, or a set: Sky IN {sunny, cloudy}."
+    elif re.search(r"(?i)\bnot\s+\w+\s*$", place.text[:start]):
+        mend = "NOT stands before a relation. In a rule over a table, write: Sky != sunny"
     elif not word.isalnum():
         mend += " Put a name or value with such marks in double quotes."
     return InputError(f'"{word}" is not expected here', mend, place)

@@ -1,8 +1,7 @@
-"""Is a table's first row its header, and does its first column only count the rows?"""
+"""Is a table's first row its header?"""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import log
@@ -10,26 +9,11 @@ from math import log
 from pyconcept.model.text import MISSING_NUMBERS, fold
 from pyconcept.reading.cells import meaning
 from pyconcept.reading.numbers import read_number
+from pyconcept.reading.roles import LABEL_PAIRS
 
-LABEL_PAIRS = (
-    ("yes", "no"),
-    ("true", "false"),
-    ("positive", "negative"),
-    ("pos", "neg"),
-    ("+", "-"),
-    ("y", "n"),
-    ("t", "f"),
-    ("p", "n"),
-)
 _SURE = 8.0  # evidence is the logarithm of the odds for a header
 _SAMPLED_COLUMNS = 200
 _SAMPLED_ROWS = 200
-_ID_NAMES = r"(?i)|#|(.*[ _.])?(id|no|nr)\.?|s?no|index|idx|row|example|instance|unnamed: 0"
-
-
-def is_header(first: Sequence[str], rest: Sequence[Sequence[str]], known: Iterable[str]) -> bool:
-    """Whether a row looks like names rather than like the rows below it."""
-    return header_evidence(first, rest, known) > 0
 
 
 def header_evidence(
@@ -87,29 +71,3 @@ def _word_evidence(name: str, below: list[str]) -> float:
     # In a row of data, a value is new about as often as the other rows' values are unique.
     new = (sum(times == 1 for times in counts.values()) + 1) / (len(below) + 1)
     return -log(new)
-
-
-def counts_rows(name: str, cells: Iterable[str]) -> bool:
-    """Whether a column holds 1, 2, 3 or D1, D2, D3, or is named as an index and never repeats."""
-    numbered = re.compile(r"\s*(\D{0,20}?)([0-9]{1,18})(?:\.0?)?\s*").fullmatch
-    prefix, numbers = None, []
-    for cell in cells:
-        found = numbered(cell) or numbered(meaning(cell) or "")
-        if not found or found[1].strip("' ").lower() != (prefix := _first(prefix, found[1])):
-            return False
-        numbers.append(int(found[2]))
-        if len(numbers) == 1000 and len(set(numbers)) < 1000:
-            return False
-    if prefix and not prefix[0].isalpha() and prefix != "#":
-        return False
-    if re.fullmatch(_ID_NAMES, name):
-        return len(set(numbers)) == len(numbers) > 1
-    if prefix:
-        numbers.sort()
-    start = numbers[0] if numbers else 0
-    enough = len(numbers) >= (2 if prefix else 3)
-    return enough and start in (0, 1) and numbers == list(range(start, start + len(numbers)))
-
-
-def _first(prefix: str | None, found: str) -> str:
-    return found.strip("' ").lower() if prefix is None else prefix

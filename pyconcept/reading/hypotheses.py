@@ -37,9 +37,8 @@ def parse_hypothesis(text: str, attributes: Sequence[Attribute]) -> Hypothesis:
 
 def _constraint(attribute: Attribute, cell: Any, place: Place) -> list[Condition] | None:
     """The conditions of one cell, or None when it accepts nothing."""
-    tokens = cell.children[0].children if cell.data == "one_of" else cell.children
-    tokens = tokens[1:] if cell.data == "other" else tokens
-    if cell.data == "value":
+    tokens = cell.children[1:] if cell.data == "other" else cell.children
+    if cell.data == "one":
         zero = tokens[0] == "0" and not attribute.numeric and "0" not in attribute.index
         if zero or (tokens[0] in ("∅", "Ø", "ø", "ϕ", "φ") and tokens[0] not in attribute.index):
             return None
@@ -49,7 +48,7 @@ def _constraint(attribute: Attribute, cell: Any, place: Place) -> list[Condition
     for token in tokens:
         with blaming(place_of(token, place)):
             values.append(read_value(attribute, term(token)))
-    if cell.data != "value" and attribute.ordered == (cell.data in ("other", "one_of")):
+    if cell.data != "one" and attribute.ordered == (cell.data in ("other", "one_of")):
         cause = f"{attribute.name} has {'an' if attribute.ordered else 'no'} order"
         mend = "Write a value or low..high." if attribute.ordered else "Write v, !=v or {a, b}."
         raise InputError(cause, mend, place_of(tokens[0], place))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyconcept.errors import InputError, Place, listing
@@ -17,10 +17,11 @@ from pyconcept.reading.columns import ColumnReader
 from pyconcept.reading.datasets import notes_of
 from pyconcept.reading.document import Document, blaming
 from pyconcept.reading.frames import FrameColumns
-from pyconcept.reading.header import counts_rows
 from pyconcept.reading.hypotheses import parse_hypothesis
 from pyconcept.reading.language import example_row
+from pyconcept.reading.numbers import read_number
 from pyconcept.reading.options import Options, find_column
+from pyconcept.reading.roles import counts_rows
 from pyconcept.reading.rules import read_value
 from pyconcept.reading.source import Source, pointing
 from pyconcept.reading.statements import Term
@@ -46,11 +47,13 @@ def load_instances(
         if document.relational or not document.has_examples:
             mend = "Give a table, or rows such as <sunny, warm>."
             raise InputError("the file holds no rows", mend, Place(source.name))
-        grid, plan = document.examples(chosen, known)
+        grid, plan = document.examples(chosen, known, labelled=False)
         own_target = plan.target
     else:
         grid = read_table(source, kind, chosen, known)
-    reader = ColumnReader.of(grid, chosen.decimal, strict=False)
+        if grid.header and chosen.header is None and _are_values(grid.names, attributes):
+            grid = read_table(source, kind, chosen._replace(header=False), known)
+    reader = ColumnReader(grid, chosen.decimal, strict=False)
     with blaming(Place(source.name)):
         positions = _positions(grid, attributes)
         if target is not None:
@@ -62,6 +65,15 @@ def load_instances(
         attributes = [*attributes[:-1], Attribute(target, values=_texts(columns[-1]))]
     notes = notes_of(grid.guesses, grid.notes)
     return Table(tuple(attributes), columns, len(grid.lines), notes=notes)
+
+
+def _are_values(names: list[str], attributes: Sequence[Attribute]) -> bool:
+    """Whether a supposed header names no attribute, and holds values of most of them."""
+    if {name.casefold() for name in names} & {a.name.casefold() for a in attributes}:
+        return False
+    pairs = zip(attributes, names, strict=False)
+    fits = [bool(read_number(n)) if a.numeric else a.read(n) in a.index for a, n in pairs]
+    return sum(fits) * 2 >= len(fits) > 0
 
 
 def _texts(column: Column) -> tuple[str, ...]:
@@ -148,8 +160,7 @@ def _retyped(table: Table, attributes: tuple[Attribute, ...]) -> Table:
     own, columns = list(table.attributes), list(table.columns)
     if isinstance(table, Dataset):
         own, columns = [*own, table.target], [*columns, table.labels]
-    place: Callable[[int, str], Place] = lambda row, _: Place(f"<data>, row {row + 1}")  # noqa: E731
-    reader = ColumnReader(place, strict=False, decimal=".")
+    reader = ColumnReader(decimal=".", strict=False)
 
     def retyped(attribute: Attribute, k: int) -> Column:
         if own[k] == attribute or (own[k].numeric and attribute.numeric):

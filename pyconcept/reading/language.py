@@ -31,7 +31,7 @@ def statements(source: Source) -> Iterator[Statement]:
     reader = _LineReader()
     rule: Place | None = None  # held back, since AND and THEN may start a line of their own
     for number, text in enumerate(source.lines(), 1):
-        place = Place(source.name, number, 0, text.rstrip("\n"))
+        place = Place(source.name, number, 0, text.rstrip("\n").strip("\u200b\ufeff"))
         code = _without_comment(place.text)
         if not code.strip() or code.lstrip().startswith("```"):
             continue
@@ -69,7 +69,7 @@ class _LineReader:
             return [TableRow(_cells(code.strip(), "|", place), place)]
         if row := example_row(code, place):
             return [row]
-        if "(" in code and not re.match(r"(?i)\s*(attribute|if)\s(?!\s*\([^=<>]*$)", code):
+        if "(" in code and not re.match(r"(?i)\s*attribute\s+[^\s(]", code):
             return self._facts.read(code, place)
         return []
 

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from pyconcept.errors import InputError, Place, listing
+from pyconcept.errors import InputError, Place
 from pyconcept.model.text import counted, fold
-from pyconcept.reading.cells import Grid, Line, default_names, meaning
-from pyconcept.reading.header import counts_rows, header_evidence, is_header
+from pyconcept.reading.cells import Grid, Line, default_names, meaning, on_lines
+from pyconcept.reading.header import header_evidence
 from pyconcept.reading.options import Options
+from pyconcept.reading.roles import counts_rows
 from pyconcept.reading.source import Source
 
 _SAMPLE = 250
@@ -42,7 +43,7 @@ def lay_out(
     if short:
         first = ["", *first]  # as R writes a table: the row numbers have no name
     stated = header if options.header is None else options.header
-    header = is_header(first, body, known) if stated is None else stated
+    header = header_evidence(first, body, known) > 0 if stated is None else stated
     if stated is None:
         guesses.append(f"header on line {first_line} (--no-header)" if header else "no header")
     if header and (len(first) < width or "".join(sample[0][1][right:]).strip()):
@@ -64,10 +65,6 @@ def lay_out(
     return grid
 
 
-def on_lines(lines: Sequence[int]) -> str:
-    return f"line{'s' * (len(lines) > 1)} {listing(lines, 5)}"
-
-
 def _extent(cells: Sequence[str]) -> int:
     """The number of cells, without the empty ones at the end."""
     return next((k + 1 for k in reversed(range(len(cells))) if cells[k].strip()), 0)
@@ -87,19 +84,25 @@ def _titles(sample: list[Line], known: Sequence[str]) -> int:
     rows = [cells for _, cells in sample]
     left, right = _margins(rows[len(rows) // 2 :])
     filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
-    titles = 0
+    width, titles = right - left, 0
     for k, cells in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
-        comment = cells[0].startswith("#") and len(cells) != len(rows[-1])
-        lone = filled[k] == 1 and len(cells) < right
-        if titles == k and (lone or comment):
+        classless = not "".join(cells[right - 1 :]).strip()
+        lone = filled[k] == 1 and classless and (len(cells) < right or width > 2)
+        if titles == k and (lone or (_is_comment(cells) and len(cells) != len(rows[-1]))):
             titles += 1
-        elif len(cells) >= right and filled[k] * 2 > right - left:
+        elif len(cells) >= right and filled[k] * 2 > width:
             if k == titles:
                 break
-            # What is above the first full row is a title only if that row is clearly a header.
+            # Other rows above the first full one are a title only if that one is a header,
+            # and the fuller they are, the clearer that must be.
             below = [row[left:right] for row in rows[k + 1 :]]
-            return k if header_evidence(cells[left:right], below, known) > 3 else titles
+            needed = 3 if max(filled[:k]) * 2 > width else 1
+            return k if header_evidence(cells[left:right], below, known) > needed else titles
     return titles
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") or (cells[0].startswith("#") and len(cells) == 1)
 
 
 def _refuse_split_header(line: int, body: list[list[str]], source: Source) -> None:
@@ -142,7 +145,7 @@ def _fitted(
         if len(cells) != right or left or not cells[0].strip():
             if not "".join(cells).strip():
                 continue
-            if len(cells) < right and cells[0].startswith("#"):
+            if len(cells) < right and _is_comment(cells):
                 continue
             if len(cells) < right or "".join(cells[:left] + cells[right:]).strip():
                 raise _ragged(cells, left, right, grid.source.place(line))

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyconcept.errors import InputError, check_count, did_you_mean, listing
 from pyconcept.model.table import find_name
@@ -14,8 +13,7 @@ Columns = str | int | Iterable[str | int] | None
 _SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(NamedTuple):
     """A column is given by its name, or by its number from 1."""
 
     target: str | int | None = None
@@ -34,7 +32,7 @@ class Options:
     @staticmethod
     def of(**given: Any) -> Options:
         """Options from a caller's keywords, checked."""
-        known = [option.name for option in fields(Options)]
+        known = Options._fields
         for name in given:
             if name not in known:
                 mend = f"{did_you_mean(name, known)}There are: {listing(known)}."

@@ -73,27 +73,32 @@ def read_markdown(source: Source, options: Options, known: Sequence[str]) -> Gri
 
 def _markdown_rows(source: Source, skip: int | None) -> Iterator[Line]:
     above: Line | None = None
-    inside = ended = False
+    inside, width = False, 0
     for number, line in islice(enumerate(source.lines(), 1), skip or 0, None):
-        if "|" not in line:
-            if line.strip().strip("+-="):
-                above, inside, ended = None, False, ended or inside
-            continue
         row = number, _markdown_cells(line.strip())
-        if inside:
-            yield row
-        elif above and is_markdown_rule(line):
-            if ended and skip is not None:
+        if "|" not in line:
+            if above and len(above[1]) == width:
+                break
+            if line.strip().strip("+-="):
+                above, inside = None, False
+        elif not is_markdown_rule(line):
+            if inside:
+                yield row
+            elif above and len(above[1]) == width:
+                break
+            else:
+                above = row
+        elif inside or (above and not width):
+            yield from (row,) if inside or not above else (above, row)
+            above, inside, width = None, True, width or len(row[1])
+        elif above:
+            if skip is not None:
                 return
-            if ended:
-                mend = f"Choose the first with --skip 0, or this one with --skip {above[0] - 1}."
-                raise InputError("a second table starts here", mend, source.place(above[0]))
-            yield from (above, row)
-            inside = True
-        elif ended and line.lstrip().startswith("|") and above is None and skip is None:
-            above = row
-        else:
-            above = row
+            mend = f"Choose the first with --skip 0, or this one with --skip {above[0] - 1}."
+            raise InputError("a second table starts here", mend, source.place(above[0]))
+    if above and len(above[1]) == width:
+        mend = "Remove the text between it and the table."
+        raise InputError("this row stands apart from the table", mend, source.place(above[0]))
 
 
 def _markdown_cells(line: str) -> list[str]:

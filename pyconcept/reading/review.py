@@ -39,6 +39,9 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
         return
     if len(set(data.labels.codes)) == 1:
         yield Problem("one class", f"Every example has the class {show(data.labels[0])}.")
+    if not data.target.declared:
+        for kind, message in _value_problems(_counts(data.labels), data.size):
+            yield Problem(kind, f"{show_name(data.target.name)} {message}", data.target.name)
     groups = _contradictions(data)
     for rows in groups[:_SHOWN_CONTRADICTIONS]:
         classes = listing(dict.fromkeys(show(data.labels[row - 1]) for row in rows))
@@ -80,7 +83,7 @@ def _column_problems(attribute: Attribute, column: Column) -> Iterator[tuple[str
         yield "mostly missing", f"is missing in {missing:,} of {counted(len(column), 'row')}."
     if attribute.numeric:
         return
-    counts = {str(column.values[k - 1]): n for k, n in Counter(column.codes).items() if k}
+    counts = _counts(column)
     if len(counts) == 1 and known > 1:
         yield "constant", f"is always {show(next(iter(counts)))}, so it tells nothing."
     elif known >= _ROWS_FOR_IDS and len(counts) > 0.9 * known:
@@ -88,6 +91,10 @@ def _column_problems(attribute: Attribute, column: Column) -> Iterator[tuple[str
         yield "identifier", f"has {len(counts):,} values in {counted(known, 'row')}. {mend}"
     elif not attribute.declared:
         yield from _value_problems(counts, known)
+
+
+def _counts(column: Column) -> dict[str, int]:
+    return {str(column.values[k - 1]): n for k, n in Counter(column.codes).items() if k}
 
 
 def _value_problems(counts: dict[str, int], known: int) -> Iterator[tuple[str, str]]:

@@ -44,7 +44,7 @@ class FactReader:
         start = 0
         while fact := self._fact(code, start):
             sign, name, arguments = fact.groups()
-            if " " in name and self._term(name).form != "quoted":
+            if len(name.split()) > 1 and self._term(name).form != "quoted":
                 break  # `relation Mother(a, b)` or `IF Male(x)`
             place = Place(line.source, line.line, fact.start(2) + 1, line.text, len(name))
             terms = tuple(map(self._term, self._terms(arguments)))

@@ -102,6 +102,14 @@ def read_bias(document: Document, attributes: Sequence[Attribute], ignored: Iter
     return Bias(tuple(banned), required, limits["conditions"], limits["rules"], **features)
 
 
+def attributes_of_bias(document: Document) -> tuple[Attribute, ...]:
+    """The attributes of a text that holds nothing but bias."""
+    items = [item for restriction in document.all(Restriction) for item in restriction.items]
+    named = {item.text: Attribute(item.text) for item in items if isinstance(item, Name)}
+    compared = _inferred([], [item for item in items if isinstance(item, Comparison)])
+    return tuple({**named, **{attribute.name: attribute for attribute in compared}}.values())
+
+
 def _known(comparison: Comparison, attribute: Attribute) -> Condition:
     """A condition of the bias, whose value the data must have: a typo would do nothing."""
     return _condition(comparison, replace(attribute, declared=bool(attribute.values)))

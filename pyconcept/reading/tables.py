@@ -9,23 +9,21 @@ from itertools import islice
 from pyconcept.errors import InputError, Place
 from pyconcept.reading.cells import Grid
 from pyconcept.reading.options import Options
-from pyconcept.reading.pipes import is_markdown_rule, read_markdown
 from pyconcept.reading.source import Source
 
 _HEAD = 200
 # Enough of a statement to tell the language from a table, where the file's name does not.
-_STATEMENT = r"""(?imx) ^[^\S\n]*+ (?:
-      attribute \ (?: \ *+ " | [^,;\t|:\n]*+ : )
-    | (?: target | ignore | forbid | require | only | allow | disallow | relation | world )
-      \ ++ (?: [^\s,;]++ \ *+ (?: [:(=!<>\#] | $ | ,\ ) | " )
-    | data \ ++ (?: ["“'] | \S+\.\w+ \ *+ $ )
-    | max \ ++ (?: condition | rule | variable ) s? \ ++ \d
-    | (?: background \s++ )? if \s (?: .* \b then \b | .* [=(] )
-    | else \s .* =
-    | [-+−–—]? \ *+ [<⟨〈‹＜] .* [>⟩〉›＞] [\ .,]*+ (?: \# | $ )
-    | [-+−–—] \ *+ [<⟨〈‹＜] (?! [=\d] )
-    | (?: [-+−–—] \ *+ )? (?: [\w-]++ | "[^"\n]*+" ) \( [^()\n]*+ \) \ *+ (?: [.\#] | $ )
-)"""
+_STATEMENT = r"""(?ix)
+      attribute \s (?: \s*+ ["“] | [^,;|:]*+ : )
+    | data \s++ (?: ["“'] | \S+\.\w+ $ )
+    | (?: background \s++ )? if \s (?: .* \b then \b | [^,;]* [=(] )
+    | else \s [^,;]* =
+    | [<⟨〈‹＜] .* [>⟩〉›＞] [\s.,]*+ (?: \# | $ )
+    | [-+−–—] \s*+ [<⟨〈‹＜] (?! = )
+    | (?: [-+−–—] \s*+ )? (?: [\w-]++ | "[^"]*+" ) \( [^()]*+ \) \s*+ (?: [.\#] | $ )
+"""
+# These could as well start a cell, so they count only alone or beside a table with bars.
+_KEYWORD = r"(?i)(target|ignore|forbid|require|only|(dis)?allow|relation|world|max) +[^\s|]"
 
 
 def format_of(source: Source, options: Options) -> str:
@@ -46,16 +44,24 @@ def format_of(source: Source, options: Options) -> str:
         return "arff"
     if options.separator not in (None, "|"):
         return "delimited"
-    tabular = source.suffix in (".csv", ".tsv", ".md", ".markdown")
-    if not tabular and _is_language(code, source):
-        return "language"
-    return "markdown" if any(map(is_markdown_rule, head)) else "delimited"
+    from pyconcept.reading.pipes import is_markdown_rule
+
+    table = "markdown" if any(map(is_markdown_rule, head)) else "delimited"
+    if source.suffix in (".csv", ".tsv") or (source.suffix, table) == (".md", "markdown"):
+        return table
+    return "language" if _is_language(head, code) else table
 
 
-def _is_language(code: list[str], source: Source) -> bool:
-    if isinstance(source.content, str) and all("|" in line for line in code):
-        return True  # a pasted table, in which # starts a comment
-    return bool(re.search(_STATEMENT, "\n".join(line[:300] for line in code)))
+def _is_language(head: list[str], code: list[str]) -> bool:
+    if any(re.match(_STATEMENT, line[:200] + line[200:][-200:]) for line in code):
+        return True
+    rest = [line for line in code if "|" not in line]
+    if not all(re.match(_KEYWORD, line) for line in rest):
+        return False
+    # A table with bars and nothing else is the language's if it has comments or quotes.
+    return (
+        bool(rest) or not code or any(re.search(r'"|(^|\s)#[^|]*+$', line[-500:]) for line in head)
+    )
 
 
 def read_table(source: Source, kind: str, options: Options, known: Sequence[str] = ()) -> Grid:
@@ -69,6 +75,8 @@ def read_table(source: Source, kind: str, options: Options, known: Sequence[str]
 
         return read_arff(source)
     if kind == "markdown":
+        from pyconcept.reading.pipes import read_markdown
+
         return read_markdown(source, options, known)
     from pyconcept.reading.delimited import read_delimited
 
