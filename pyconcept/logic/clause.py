@@ -5,8 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.model.text import quoted, show, show_name
+
+if TYPE_CHECKING:
+    from pyconcept.logic.export import Writer
 
 Term = int | str
 Row = tuple[str, ...]
@@ -126,6 +130,12 @@ class Clause:
 
     def record(self) -> str:
         return "" if self.correct is None else f"{self.correct} right, {self.wrong} wrong"
+
+    def to_json(self, writer: Writer | None = None) -> dict[str, Any]:
+        from pyconcept.logic.export import Writer
+
+        record = {"correct": self.correct, "wrong": self.wrong}
+        return {"text": str(self), **record, "clause": (writer or Writer.of([self])).clause(self)}
 
     def __repr__(self) -> str:
         return f"IF {' AND '.join(map(str, self.body)) or 'TRUE'} THEN {self.head}"

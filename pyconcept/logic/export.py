@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from pyconcept.errors import InputError, printable
-from pyconcept.logic.clause import UNEQUAL, WHOLE_NUMBER, Clause, Facts, Literal, Row, Signature
+from pyconcept.logic.clause import UNEQUAL, WHOLE_NUMBER, Clause, Literal, Row, Signature
 from pyconcept.solving.facts import string
+
+Wrap = Callable[[Literal], str]
 
 LANGUAGES = ("asp", "prolog")
 _NAME = r"(?!not\b)[a-z][A-Za-z0-9_]*"
@@ -39,6 +41,11 @@ class Writer:
         self._prolog = language == "prolog"
         self._names = {name: name for name in names if _IDENTIFIER.fullmatch(name)}
 
+    @staticmethod
+    def of(clauses: Sequence[Clause], language: str = "asp") -> Writer:
+        """A writer that keeps every name in the clauses that needs no change."""
+        return Writer(language, [t.relation for c in clauses for t in (c.head, *c.body)])
+
     def name(self, relation: str) -> str:
         if relation not in self._names:
             spelled = stem = _identifier(relation)
@@ -59,17 +66,15 @@ class Writer:
     def atom(self, relation: str, row: Row) -> str:
         return f"{self.name(relation)}({','.join(map(self.constant, row))})"
 
-    def facts(self, facts: Facts) -> list[str]:
-        return [self.atom(name, row) + "." for (name, _), rows in facts.items() for row in rows]
-
-    def clause(self, clause: Clause) -> str:
+    def clause(self, clause: Clause, head: str = "{}", inside: Wrap = lambda _: "{}") -> str:
+        """`head` and `inside` give a format in which to put each atom."""
         uses = Counter(v for literal in (clause.head, *clause.body) for v in literal.variables)
         # Prolog can test a variable only once it has a value.
         body = sorted(clause.body, key=lambda literal: self._prolog and not literal.binds)
-        written = ", ".join(self._literal(literal, uses) for literal in body)
-        return self._literal(clause.head, uses) + (f" :- {written}." if body else ".")
+        written = ", ".join(self._literal(literal, uses, inside(literal)) for literal in body)
+        return self._literal(clause.head, uses, head) + (f" :- {written}." if body else ".")
 
-    def _literal(self, literal: Literal, uses: Counter[int]) -> str:
+    def _literal(self, literal: Literal, uses: Counter[int], form: str) -> str:
         def term(given: int | str) -> str:
             if isinstance(given, str):
                 return self.constant(given)
@@ -81,7 +86,7 @@ class Writer:
         if literal.relation == UNEQUAL:
             return (" \\== " if self._prolog else " != ").join(terms)
         sign = ("\\+ " if self._prolog else "not ") * literal.negated
-        return f"{sign}{self.name(literal.relation)}({','.join(terms)})"
+        return sign + form.format(f"{self.name(literal.relation)}({','.join(terms)})")
 
     def program(self, clauses: Sequence[Clause]) -> list[str]:
         """The clauses, each relation's together. Prolog tables those that might loop."""

@@ -162,18 +162,10 @@ class Program:
             facts.pop(rule.head.signature, None)  # a prediction never rests on the answers
         return clauses, facts
 
-    def writer(self, language: str = "asp") -> Writer:
-        """Spells this program's relations for another tool, each always in the same way."""
-        clauses = (*self.rules, *self.background)
-        names = [t.relation for c in clauses for t in (c.head, *c.body) if t.relation != UNEQUAL]
-        writer = Writer(language, names)
-        for name in names:
-            writer.name(name)
-        return writer
-
     def export(self, language: str = "asp") -> str:
         """The rules and their background rules as `asp` or `prolog`."""
-        lines = self.writer(language).program([*self.rules, *self.background])
+        clauses = [*self.rules, *self.background]
+        lines = Writer.of(clauses, language).program(clauses)
         return "".join(line + "\n" for line in lines)
 
     def lines(self) -> list[str]:
@@ -195,14 +187,9 @@ class Program:
         return html_table(rows, ["IF", "THEN", ""])
 
     def to_json(self) -> dict[str, Any]:
-        writer = self.writer()
-
-        def entry(rule: Clause) -> dict[str, Any]:
-            record = {"correct": rule.correct, "wrong": rule.wrong}
-            return {"text": str(rule), **record, "clause": writer.clause(rule)}
-
+        writer = Writer.of([*self.rules, *self.background])
         return {
-            "rules": list(map(entry, self.rules)),
+            "rules": [rule.to_json(writer) for rule in self.rules],
             "background": list(map(writer.clause, self.background)),
             "default": None,
             "size": self.size,

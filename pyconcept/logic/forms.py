@@ -1,0 +1,85 @@
+"""One form for all the ways to write a clause, and an order in which it reads well."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, groupby, permutations, product
+
+from pyconcept.logic.clause import UNEQUAL, Clause, Literal, Signature, Term
+
+Inputs = Mapping[Signature, Sequence[bool]]
+_Key = tuple[str, bool, tuple[tuple[int, str], ...]]
+
+
+def canonical(clause: Clause) -> Clause:
+    """Equal for clauses that differ only in the order of the body and the names of variables.
+
+    The head's variables must be numbered from 0.
+    """
+    arity = len(set(clause.head.variables))
+    others = clause.variables[arity:]
+    fixed = {variable: variable for variable in range(arity)}
+
+    def role(variable: int) -> list[_Key]:
+        mapping = {**dict.fromkeys(others, -2), **fixed, variable: -1}
+        return sorted(_key(t, mapping) for t in clause.body if variable in t.arguments)
+
+    # Only variables that play the same part need be tried in every order.
+    alike = [list(group) for _, group in groupby(sorted(others, key=role), key=role)]
+    orders = product(*map(permutations, alike))
+    mappings = ({**fixed, **{v: n for n, v in enumerate(chain(*o), arity)}} for o in orders)
+    least = min(sorted(_key(t, mapping) for t in clause.body) for mapping in mappings)
+    body = [
+        Literal(relation, tuple(text if number == -3 else number for number, text in terms), sign)
+        for relation, sign, terms in least
+    ]
+    return Clause(clause.head, tuple(body))
+
+
+def _key(literal: Literal, mapping: Mapping[int, int]) -> _Key:
+    terms = [(mapping[t], "") if isinstance(t, int) else (-3, t) for t in literal.arguments]
+    if literal.relation == UNEQUAL:
+        terms.sort()
+    return literal.relation, literal.negated, tuple(terms)
+
+
+def needs(literal: Literal, inputs: Inputs) -> set[Term]:
+    """The variables that must have values before the literal is tried."""
+    if not literal.binds:
+        return set(literal.variables)
+    pairs = zip(literal.arguments, inputs.get(literal.signature, ()), strict=False)
+    return {term for term, needed in pairs if needed and isinstance(term, int)}
+
+
+def given(head: Literal, inputs: Inputs) -> set[Term]:
+    """The head's variables that have values from the start: all, unless it has directions."""
+    return needs(head, inputs) if head.signature in inputs else set(head.variables)
+
+
+def readable(clause: Clause, inputs: Inputs) -> Clause:
+    """The clause with each literal soon after those that give its variables their values."""
+    left, body = list(clause.body), list[Literal]()
+    seen: dict[int, int] = {}  # when each variable first came
+    known = given(clause.head, inputs)
+    head = clause.head.variables
+
+    def lateness(literal: Literal) -> tuple[object, ...]:
+        variables = literal.variables
+        tests = all(variable in seen for variable in variables)
+        return (
+            not (needs(literal, inputs) <= known and (literal.binds or tests)),
+            not tests,
+            -max([seen.get(v, -1) for v in variables if v not in head], default=-1),
+            literal.signature == clause.head.signature,
+            min([v for v in variables if v in head], default=len(head)),
+            -sum(variable in head for variable in variables),
+            str(literal),
+        )
+
+    while left:
+        body.append(min(left, key=lateness))
+        left.remove(body[-1])
+        known.update(body[-1].variables)
+        for variable in body[-1].variables:
+            seen.setdefault(variable, len(seen))
+    return Clause.of(clause.head, body)

@@ -1,0 +1,260 @@
+"""Enumerate bodies, one literal at a time, skipping those that can't be of use.
+
+A body's children take the templates in a fixed order, and a child never takes one that comes
+before its own. So a template that is useless at one body is never tried below it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import attrgetter, or_
+
+from pyconcept.logic.clause import Clause
+from pyconcept.relational.tables import Table, Tables, TooWide
+from pyconcept.relational.templates import FRESH, Language, Template
+
+# From the positives that a body covers, to the most literals (with the head) that are worthwhile
+# in a rule that covers no others. It may never rise as the set shrinks.
+Limit = Callable[[int], int]
+
+_PER_VISIT = 12
+_PER_BODY = 130
+
+
+class Body:
+    """`loose` says that the last literal does nothing until another uses its new variables."""
+
+    __slots__ = (
+        "children",
+        "covered",
+        "literals",
+        "loose",
+        "marks",
+        "parent",
+        "positives",
+        "support",
+        "tables",
+        "template",
+        "types",
+        "waiting",
+    )
+
+    def __init__(self, language: Language, covered: int) -> None:
+        self.covered = covered
+        self.positives = covered & language.positives
+        self.support = self.positives.bit_count()
+        self.literals: tuple[Template, ...] = ()
+        self.types: tuple[str, ...] = ()  # of the variables outside the head
+        self.marks = 0
+        self.loose = False
+        self.waiting = 0  # the variables that the directions leave without a value
+        self.children: dict[Template, Body | None] = {}
+        self.tables: Tables | None = None
+        self.parent: Body
+        self.template: Template
+
+
+class Bodies:
+    """A tree of bodies that is evaluated as far as it is walked, and kept for the next walk.
+
+    With `parts`, only bodies that hang together without the head's variables are made. When the
+    language is lean, a body is skipped if a smaller one covers as many positives and no more of
+    the examples in `care`. A `consistent` rule must cover none of those.
+    """
+
+    def __init__(self, language: Language, care: int, *, parts: bool, consistent: bool) -> None:
+        bias = language.task.bias
+        self.language, self.care, self.consistent = language, care, consistent
+        self._tests = bias.negation or bias.inequality
+        self.parts = parts and language.lean and not self._tests
+        self.root = Body(language, language.everything)
+        self.root.tables = ()
+        self.spare = bias.variables - language.arity
+        self._spare_of = {t: n - language.head_types.count(t) for t, n in bias.max_of_type.items()}
+        self._fitting: dict[tuple[str, ...], bool] = {}
+        self._marginals: dict[int, Table | None] = {}
+        self._marginals_of = self.root
+        self._directed = bool(bias.inputs)
+        given = {t for v in language.views for t, i in zip(v.types, v.inputs, strict=True) if not i}
+        self._start = [t for t in language.start() if given.issuperset(t.fresh)]
+        self._start = [t for t in self._start if t.fresh or t.literal != language.head]
+        self._level = 0
+        self._limit: Limit = int
+        self.cut = False  # the last walk's level left something out
+        self.skipped = False  # some body was too wide to evaluate
+
+    def fits(self, types: tuple[str, ...]) -> bool:
+        """Whether a rule may have variables of these types, outside its head."""
+        if types not in self._fitting:
+            within = all(types.count(kind) <= spare for kind, spare in self._spare_of.items())
+            self._fitting[types] = within and len(types) <= self.spare
+        return self._fitting[types]
+
+    def clause(self, parts: Sequence[Body]) -> Clause:
+        """The rule whose body is made of parts that share only the head's variables."""
+        arity, body, shift = self.language.arity, [], 0
+        for part in parts:
+            mapping = {v: v + shift * (v >= arity) for v in range(arity + len(part.types))}
+            body += [template.literal.renamed(mapping) for template in part.literals]
+            shift += len(part.types)
+        return Clause.of(self.language.head, body)
+
+    def walk(self, level: int, limit: Limit) -> Iterator[Body]:
+        """The bodies within the limit whose rule has at most `level` literals and new variables."""
+        self._level, self._limit, self.cut = level, limit, False
+        return self._below(self.root, self._start, 0)
+
+    def _below(self, body: Body, templates: list[Template], newest: int) -> Iterator[Body]:
+        language, limit = self.language, self._limit
+        size = len(body.literals) + 2  # of a child's rule
+        language.budget.spend(_PER_VISIT * (len(templates) + 2))
+        wanted = self._wanted(body, newest)
+        anywhere = not (self.parts and body.literals)
+        room = self._level - size - len(body.types)
+        unfinished = self.care if self.consistent else 0
+        alive, rest = [], []
+        for template in templates:
+            if template.fresh and not self.fits(body.types + template.fresh):
+                continue
+            if not (template.ready and (anywhere or template.scope) and wanted(template)):
+                rest.append(template)
+            elif len(template.fresh) > room:
+                self.cut = True
+            else:
+                if template not in body.children:
+                    body.children[template] = self.child(body, template)
+                if child := body.children[template]:
+                    more = child.covered & unfinished or child.marks != language.all_marks
+                    if size + bool(more or child.loose or child.waiting) <= limit(child.positives):
+                        alive.append(child)
+        alive.sort(key=attrgetter("support"))
+        first = language.arity + len(body.types)
+        for place, child in enumerate(alive):
+            if not (child.loose or child.waiting):
+                yield child
+            if size >= limit(child.positives) or self._is_finished(child):
+                continue
+            fresh = child.template.fresh
+            if len(fresh) >= room:
+                self.cut = True
+                continue
+            later = [sibling.template for sibling in alive[place + (not fresh) :]] + rest
+            if fresh:
+                new = [t for o in later if o.fresh for t in language.instances(o, first, fresh)]
+                later = [t for t in new if t is not child.literals[-1]] + later
+            yield from self._below(child, later, ((1 << len(fresh)) - 1) << first)
+            child.tables = None
+
+    def _wanted(self, body: Body, newest: int) -> Callable[[Template], object]:
+        """Which templates to branch on: where one kind must come sooner or later, only that."""
+        ungiven = body.waiting
+        for literal in body.literals if ungiven else ():
+            ungiven &= ~literal.gives
+        if ungiven:
+            return lambda template: template.gives & ungiven & -ungiven
+        if body.loose:
+            return lambda template: template.variables & newest
+        return bool
+
+    def _is_finished(self, body: Body) -> bool:
+        whole = body.marks == self.language.all_marks and not body.waiting
+        return self.language.lean and whole and not body.covered & self.care
+
+    def child(self, body: Body, template: Template) -> Body | None:
+        """The body with one more literal, unless a lean search has no use for it."""
+        language = self.language
+        language.budget.spend(_PER_BODY)
+        needed = template.marks & ~body.marks or template.gives & body.waiting
+        if language.lean:
+            simple = not (self._directed or language.required)
+            if simple and not needed and not body.covered & self.care:
+                return None
+            if self._merges(body, template):
+                return None
+        try:
+            covered, idle = self._evaluate(body, template, language.lean and not needed)
+        except TooWide:
+            self.skipped = True
+            return None
+        if idle and not template.fresh:
+            return None
+        child = Body(language, body.covered if covered == body.covered else covered)
+        child.parent, child.template = body, template
+        child.literals = (
+            *body.literals,
+            language.filled(template, language.arity + len(body.types)),
+        )
+        child.types = body.types + template.fresh
+        child.marks = body.marks | template.marks
+        child.loose = idle and not self._tests
+        if self._directed:
+            child.waiting = waiting(child.literals, (1 << language.arity) - 1)
+        return child
+
+    def _evaluate(self, body: Body, template: Template, ask_idle: bool) -> tuple[int, bool]:
+        """What the child covers, and whether its literal removes no binding that matters."""
+        algebra, negated = self.language.algebra, template.view.negated
+        table, care = self.language.table(template), body.covered & self.care
+        if not template.scope:
+            held = table.rows.get(0, 0)
+            covered = body.covered & (~held if negated else held)
+            return covered, ask_idle and covered & care == care
+        marginal = self._marginal(body, template.scope, negated)
+        if marginal is None:
+            return body.covered & algebra.marginal((*self.tables(body), table), 0).rows.get(
+                0, 0
+            ), False
+        covered = body.covered & algebra.meet(marginal, table, negated)
+        idle = ask_idle and covered & care == care
+        return covered, idle and not algebra.loses(marginal, table, negated, care)
+
+    def _marginal(self, body: Body, scope: int, always: bool) -> Table | None:
+        """The body's table over some variables, unless that is likely to be a large product."""
+        if body is not self._marginals_of:
+            self._marginals, self._marginals_of = {}, body
+        if scope not in self._marginals or (always and self._marginals[scope] is None):
+            algebra, tables = self.language.algebra, self.tables(body)
+            small = always or algebra.is_small(tables, scope)
+            self._marginals[scope] = algebra.marginal(tables, scope) if small else None
+        return self._marginals[scope]
+
+    def tables(self, body: Body) -> Tables:
+        if body.tables is None:
+            algebra, literal = self.language.algebra, body.literals[-1]
+            body.tables = self.tables(body.parent)
+            if literal.scope:
+                add = algebra.without if literal.view.negated else algebra.extended
+                try:
+                    body.tables = add(body.tables, self.language.table(literal))
+                except TooWide:
+                    body.tables = None
+                    raise
+        return body.tables
+
+    def _merges(self, body: Body, template: Template) -> bool:
+        """Whether the literal would force two variables to be equal, where one would do."""
+        view, mine, arity = template.view, template.arguments, self.language.arity
+        if view.negated or view.relation == self.language.task.head:
+            return False
+        for literal in body.literals:
+            if literal.view is view:
+                theirs = literal.arguments
+                known = tuple([p for p, variable in enumerate(mine) if variable == theirs[p]])
+                for place in view.determined(known):
+                    in_head = FRESH < mine[place] < arity and theirs[place] < arity
+                    if not in_head and view.types[place] in self.language.mergeable:
+                        return True
+        return False
+
+
+def waiting(literals: Sequence[Template], given: int) -> int:
+    """The variables that get no value in any order of the literals that keeps the directions."""
+    while True:
+        blocked = [literal for literal in literals if literal.needs & ~given]
+        if len(blocked) == len(literals):
+            return reduce(or_, [literal.variables for literal in blocked], 0) & ~given
+        for literal in literals:
+            if literal not in blocked:
+                given |= literal.gives
+        literals = blocked

@@ -1,0 +1,98 @@
+"""Learn a relational program."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from pyconcept.effort import Effort, keeping
+from pyconcept.errors import Interrupted, NoAnswerError
+from pyconcept.logic.clause import Clause
+from pyconcept.logic.forms import readable
+from pyconcept.logic.program import Program, needed
+from pyconcept.logic.task import Task
+from pyconcept.relational.best_so_far import Incumbent
+from pyconcept.relational.budget import Budget
+from pyconcept.relational.explain import check_coverable, nothing_fits
+from pyconcept.relational.gate import Extend, Gate
+from pyconcept.relational.prepare import flattened, limited
+from pyconcept.relational.programs import Programs
+
+
+class Learned(NamedTuple):
+    program: Program
+    rivals: Iterable[Clause]  # the other rules among which clingo selected
+
+
+def learn_program(task: Task, **options: Any) -> Program:
+    """The smallest program that fits or, with `noise`, the one of least size plus mistakes.
+
+    Options: `max_conditions`, `max_variables`, `max_rules`, `recursion`, `invent`, `noise`,
+    `extend`, `time_limit`, and `progress`, which is called with each better program and its cost.
+    """
+    return learn(task, **options).program
+
+
+def learn(
+    task: Task,
+    *,
+    recursion: bool | None = None,
+    invent: bool | None = None,
+    noise: bool = False,
+    extend: Extend = None,
+    time_limit: float | None = None,
+    progress: Callable[[Program, int], object] | None = None,
+    **limits: Any,
+) -> Learned:
+    effort = Effort(time_limit)
+    task = limited(task, **limits)
+    bias = replace(
+        task.bias,
+        recursion=task.bias.recursion if recursion is None else recursion,
+        invention=task.bias.invention if invent is None else invent,
+    )
+    task = replace(task, bias=bias)
+    flat, budget = flattened(task, effort), Budget(effort)
+    gate = Gate(flat, extend, budget)
+    if not noise:
+        check_coverable(task, flat)
+
+    def written(rules: Sequence[Clause]) -> Program:
+        tidy = tuple(readable(rule, bias.inputs) for rule in rules)
+        return Program(tidy, needed(task.background, tidy), task.kinds)
+
+    def checked(rules: Sequence[Clause], proved: bool) -> Program:
+        program = written(rules)
+        score = program.score(task)
+        if score.mistakes + program.size != best.cost:
+            cause = "clingo does not confirm the program that the search found"
+            raise NoAnswerError(
+                cause, "This is a bug in pyconcept; please report it with the data."
+            )
+        within = _scope(task, extend is not None)
+        return replace(
+            program, rules=score.rules, optimal=proved, within=within, mistakes=score.mistakes
+        )
+
+    best = Incumbent(
+        improved=(lambda rules, cost: progress(written(rules), cost)) if progress else None
+    )
+    names = [name for name, _ in (task.head, *task.facts, *task.types)]
+    proved = False
+    try:
+        with keeping(lambda: best):
+            proved = Programs(gate, budget, noise, names).run(flat, best)
+    except Interrupted:
+        raise Interrupted(None if best.rules is None else checked(best.rules, False)) from None
+    if best.rules is None:
+        raise nothing_fits(task, best.uncovered, proved, extend, effort)
+    return Learned(checked(best.rules, proved), best.rivals)
+
+
+def _scope(task: Task, extended: bool) -> str:
+    """The programs that a proof is about."""
+    words = [task.bias.limits(), "recursion" if task.bias.recursion else "no recursion"]
+    if task.bias.invention:
+        words.append("one invented relation, of up to 2 arguments, that doesn't call the target")
+    return "; ".join(words + ["under the extension"] * extended)

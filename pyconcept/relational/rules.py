@@ -1,0 +1,140 @@
+"""Every rule worth having, made by putting parts together.
+
+Once the head's variables have values, a body falls into parts that share no other variable. Each
+part is a condition on the example, and a rule covers the AND of their sets.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pyconcept.logic.clause import Clause
+from pyconcept.logic.task import Task
+from pyconcept.relational.bodies import Bodies, Body, Limit
+from pyconcept.relational.budget import Budget
+from pyconcept.relational.templates import Language
+
+_PER_PAIR = 3
+_PER_RULE = 40
+
+
+class Found(NamedTuple):
+    """A rule, before it is written out."""
+
+    covered: int
+    size: int
+    parts: tuple[Body, ...]
+
+
+class Rules:
+    """The safe rules of a task, in passes of growing level.
+
+    A `lean` search skips a rule when a smaller one covers as many positives and no more negatives
+    or, if it is `exact`, the same examples. Constraints might forbid that other rule, so there is
+    a search that isn't lean too.
+    """
+
+    def __init__(
+        self, task: Task, budget: Budget, *, lean: bool, consistent: bool, exact: bool = False
+    ) -> None:
+        self.language = language = Language(task, budget, lean=lean)
+        care = language.everything if exact else language.negatives
+        # Recursive bodies that cover the same examples differ in what they need to be derived.
+        parts = task.head not in task.bias.relations
+        self._bodies = Bodies(language, care, parts=parts, consistent=consistent)
+        self.most = task.bias.conditions + 1
+        self.top_level = self.most + self._bodies.spare
+        self._level = 0
+        self._limit: Limit = int
+
+    @property
+    def cut(self) -> bool:
+        """Whether a higher level might have added to the last pass."""
+        return self._bodies.cut and self._level < self.top_level
+
+    @property
+    def skipped(self) -> bool:
+        return self._bodies.skipped
+
+    def clause(self, found: Found) -> Clause:
+        return self._bodies.clause(found.parts)
+
+    def search(self, level: int, limit: Limit) -> Iterator[Found | None]:
+        """The rules within the limit that have at most `level` literals and new variables.
+
+        None is a pause, in which another search may take a turn.
+        """
+        bodies = self._bodies
+        self._level, self._limit = level, limit
+        if limit(self.language.positives) < 2:
+            bodies.cut = False
+            return
+        parts: dict[tuple[int, int, tuple[str, ...]], Body] = {}
+        for body in bodies.walk(level, limit):
+            finished = self._is_rule(body.covered, body.marks)
+            yield Found(body.covered, len(body.literals) + 1, (body,)) if finished else None
+            if bodies.parts:
+                key = (body.covered, body.marks, tuple(sorted(body.types)))
+                if key not in parts or len(body.literals) < len(parts[key].literals):
+                    parts[key] = body
+        ordered = sorted(_undominated(parts), key=lambda part: part.support)
+        yield from self._joined(Found(self.language.everything, 1, ()), 0, (), ordered)
+
+    def _is_rule(self, covered: int, marks: int) -> bool:
+        fits = not (self._bodies.consistent and covered & self._bodies.care)
+        return fits and marks == self.language.all_marks
+
+    def _joined(
+        self, start: Found, marks: int, types: tuple[str, ...], parts: list[Body]
+    ) -> Iterator[Found | None]:
+        bodies, limit, language = self._bodies, self._limit, self.language
+        covered, size, _ = start
+        open_, positives = covered & bodies.care, covered & language.positives
+        most, room = limit(positives) - size, self._level - size - len(types)
+        spare = bodies.spare - len(types)
+        language.budget.spend(_PER_RULE + len(parts))
+        parts = [p for p in parts if len(p.literals) <= most and len(p.types) <= spare]
+        language.algebra.spend(_PER_PAIR * len(parts))
+        useful = []
+        for part in parts:
+            adds = part.covered & open_ != open_ or part.marks & ~marks
+            if adds and size + len(part.literals) <= limit(positives & part.covered):
+                if len(part.literals) + len(part.types) > room:
+                    bodies.cut = True
+                elif bodies.fits(types + part.types):
+                    useful.append(part)
+        branches = len(useful)
+        if bodies.consistent and open_:  # some part has to exclude this negative
+            negative = _hardest(open_, useful)
+            useful.sort(key=lambda part: part.covered & negative)
+            branches = sum(not part.covered & negative for part in useful)
+        for place, part in enumerate(useful[:branches], 1):
+            rule = Found(covered & part.covered, size + len(part.literals), (*start.parts, part))
+            more = marks | part.marks
+            if start.parts:
+                yield rule if self._is_rule(rule.covered, more) else None
+            unfinished = rule.covered & bodies.care or more != language.all_marks
+            if unfinished and rule.size < limit(positives & part.covered) and useful[place:]:
+                yield from self._joined(rule, more, types + part.types, useful[place:])
+
+
+def _hardest(negatives: int, parts: list[Body]) -> int:
+    """One of the negatives, as a set, that few of the parts exclude."""
+    for part in reversed(parts):
+        negatives = negatives & part.covered or negatives
+    return negatives & -negatives
+
+
+def _undominated(parts: dict[tuple[int, int, tuple[str, ...]], Body]) -> Iterator[Body]:
+    """Of parts that cover the same examples, those that no other matches with less."""
+    kept: dict[int, list[Body]] = {}
+    for part in sorted(parts.values(), key=lambda p: (len(p.literals), len(p.types), -p.marks)):
+        rivals = kept.setdefault(part.covered, [])
+        if not any(
+            not part.marks & ~rival.marks
+            and all(rival.types.count(kind) <= part.types.count(kind) for kind in rival.types)
+            for rival in rivals
+        ):
+            rivals.append(part)
+            yield part

@@ -1,0 +1,186 @@
+"""The smallest program without recursion that covers every positive and no negative."""
+
+from __future__ import annotations
+
+from heapq import nlargest
+from operator import attrgetter
+
+from pyconcept.logic.clause import Clause
+from pyconcept.logic.task import Task
+from pyconcept.model.bits import bitset, members
+from pyconcept.relational.best_so_far import HOPES, UNBOUNDED, Incumbent, Search, Track
+from pyconcept.relational.bodies import Limit
+from pyconcept.relational.budget import Budget
+from pyconcept.relational.gate import Gate
+from pyconcept.relational.prices import UNIT, Prices, fair_prices, split
+from pyconcept.relational.rules import Rules
+from pyconcept.rules.select import select
+
+_KEPT = 60  # rules that stay in the pool while the level still rises
+_QUICK_CONFLICTS = 2000
+
+
+class Smallest:
+    """Column generation: price the positives, find the rules that beat the prices, select."""
+
+    def __init__(self, task: Task, best: Incumbent, gate: Gate, budget: Budget) -> None:
+        self._task, self._best, self._gate, self._budget = task, best, gate, budget
+        self._positives = (1 << len(task.positives)) - 1
+        self._pool: dict[int, Clause] = {}  # by the positives that each covers
+        self._picked: list[int] = []
+        self._settled = True  # no set of the pool's rules is cheaper than the best program
+
+    def search(self) -> Search:
+        refusals = self._gate.refusals
+        proved = yield from self._search(lean=True)
+        if self._gate.refusals > refusals:
+            proved = yield from self._search(lean=False)
+        return proved
+
+    def _search(self, lean: bool) -> Search:
+        rules = Rules(self._task, self._budget, lean=lean, consistent=True)
+        refusals, prices = self._gate.refusals, self._prices()
+        *hopes, thorough = tracks = [Track(hope) for hope in (*HOPES, UNBOUNDED)]
+        while True:
+            hopeful = [t for t in hopes if t.open and 3 * t.hope * UNIT < 2 * prices.total]
+            track = min([*hopeful, thorough], key=attrgetter("spent"))
+            start = self._budget.spent
+            beaten = yield from self._pass(rules, track.level, prices.within(track.hope), -1)
+            if beaten:
+                yield from self._select(prove=False)
+                if rules.cut:
+                    self._trim()
+                prices = self._prices()
+                for other in tracks:
+                    other.open = True
+            elif not rules.cut:
+                if track is thorough:
+                    break
+                track.open = False
+            if lean and self._gate.refusals > refusals and thorough.level >= rules.most:
+                return False
+            track.advance(self._budget.spent - start, not (beaten or self._best.uncovered))
+        if self._best.uncovered:
+            return not rules.skipped
+        gap = min(UNBOUNDED, (self._best.cost - 1) * UNIT - prices.total)
+        if gap >= 0:
+            yield from self._pass(rules, rules.top_level, prices, gap)
+            yield from self._select(prove=True)
+        return not rules.skipped
+
+    def _prices(self) -> Prices:
+        uncovered = self._positives
+        for covered in self._pool:
+            uncovered &= ~covered
+        self._best.uncovered = [self._task.positives[row] for row in members(uncovered)]
+        if uncovered:
+            return Prices([(uncovered, (self._task.bias.conditions + 2) * UNIT)])
+        sizes = [rule.size for rule in self._pool.values()]
+        return fair_prices(self._positives, list(self._pool), sizes, self._budget)
+
+    def _pass(self, rules: Rules, level: int, prices: Prices, gap: int) -> Search:
+        """Add to the pool the rules at most `gap` above their worth. Says if there were any."""
+        limits: dict[int, int] = {}
+        limit = self._limit(rules.most, prices, gap, limits)
+        added = False
+        for found in rules.search(level, limit):
+            if found and found.size <= limit(found.covered):
+                clause = rules.clause(found)
+                self._budget.spend(300 + len(self._pool))
+                known = self._pool.items()
+                if any(r.size <= found.size and not found.covered & ~c for c, r in known):
+                    continue
+                if self._gate.allows(clause, self._task.types):
+                    self._add(found.covered, clause)
+                    if found.covered == self._positives:
+                        limits.clear()
+                    limits[found.covered] = found.size - 1
+                    added = True
+            yield
+        return added
+
+    def _limit(self, most: int, prices: Prices, gap: int, limits: dict[int, int]) -> Limit:
+        best, everything, spend = self._best, self._positives, self._budget.spend
+        alone = self._task.bias.max_rules == 1
+
+        def limit(positives: int) -> int:
+            size = limits.get(positives)
+            if size is None:
+                spend(40)
+                size = min(most, (prices.of(positives) + gap) // UNIT, best.cost - 1)
+                if positives != everything:  # another rule takes two literals at least
+                    size = 0 if alone or not positives else min(size, best.cost - 3)
+                if size > 1 and gap >= 0:
+                    spend(len(self._pool))
+                    wider = [
+                        r.size - 1 for c, r in self._pool.items() if positives & c == positives
+                    ]
+                    size = min([size, *wider])
+                limits[positives] = size
+            return size
+
+        return limit
+
+    def _add(self, covered: int, clause: Clause) -> None:
+        pool = self._pool.items()
+        for other in [c for c, r in pool if r.size >= clause.size and not c & ~covered]:
+            del self._pool[other]
+        self._pool[covered] = clause
+        self._settled = False
+        if covered == self._positives:
+            self._best.offer([clause], clause.size)
+
+    def _trim(self) -> None:
+        """Keep the rules that cover most for their size. The others can be found again."""
+        if len(self._pool) > _KEPT:
+            pool = self._pool
+            ranked = nlargest(len(pool), pool, key=lambda c: c.bit_count() / pool[c].size)
+            kept, covered = ranked[:_KEPT] + [c for c in self._picked if c in pool], 0
+            for rows in ranked:
+                if rows & ~covered:
+                    kept.append(rows)
+                    covered |= rows
+            self._pool = {rows: pool[rows] for rows in kept}
+
+    def _select(self, prove: bool) -> Search:
+        covers, clauses = list(self._pool), list(self._pool.values())
+        groups = [bitset(rules) for _, rules in split(self._positives, covers)]
+        self._budget.spend(len(groups) * len(covers))
+
+        def improved(picked: list[int]) -> None:
+            self._best.rivals = clauses
+            self._picked = [covers[rule] for rule in picked]
+            picked.sort(key=lambda rule: -covers[rule].bit_count())
+            rules = [clauses[rule] for rule in picked]
+            self._best.offer(rules, sum(rule.size for rule in rules))
+
+        conflicts = _QUICK_CONFLICTS
+        while all(groups) and not self._settled:
+            self._budget.spend(20_000 + 80 * sum(group.bit_count() for group in groups))
+            picked, self._settled = select(
+                [clause.size for clause in clauses],
+                self._budget.effort,
+                must=groups,
+                max_rules=self._task.bias.max_rules,
+                conflicts=conflicts,
+            )
+            if picked is not None:
+                improved(picked)
+            if not self._settled:
+                self._budget.conflicts(conflicts)
+                if self._task.bias.max_rules is None:
+                    improved(_greedy(self._positives, covers, clauses))
+                if not prove:
+                    break
+                conflicts *= 4
+                yield
+        return self._settled
+
+
+def _greedy(positives: int, covers: list[int], clauses: list[Clause]) -> list[int]:
+    picked = []
+    while positives:
+        worth = [(c & positives).bit_count() / r.size for c, r in zip(covers, clauses, strict=True)]
+        picked.append(worth.index(max(worth)))
+        positives &= ~covers[picked[-1]]
+    return picked
