@@ -40,7 +40,7 @@ def test_best_rules(seed, monkeypatch):
     if seed % 3 == 1:  # leave everything to clingo
         monkeypatch.setattr(lookahead.Lookahead, "explore", lambda self, steps: None)
         monkeypatch.setattr(lookahead.Lookahead, "dive", lambda self: None)
-        monkeypatch.setattr("pyconcept.rules.search.RuleSearch._seed", lambda *_: None)
+        monkeypatch.setattr("pyconcept.rules.search.RuleSearch._raise_bar", lambda *_: None)
         monkeypatch.setattr(proof, "INT_MAX", rng.choice([2**31 - 1, 200]))  # weights round
     elif seed % 3 == 2:  # wide bundles, and a presolve that stops half way
         monkeypatch.setattr(lookahead, "_BUNDLES", rng.choice([1, 2]))

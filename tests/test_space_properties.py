@@ -10,15 +10,16 @@ import pytest
 from oracle import key_of, keys_of, random_world
 
 import pyconcept as pc
-from pyconcept.space import census
+from pyconcept.space import census, problem
 
 SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 120)))
 
 
 @pytest.fixture(autouse=True)
-def diagram_for_odd_seeds(seed, monkeypatch):
+def large_space_methods_for_odd_seeds(seed, monkeypatch):
     if seed % 2:
         monkeypatch.setattr(census, "_FEW", -1)
+        monkeypatch.setattr(problem, "_SPLIT_GROUPS", 2)
 
 
 def make(seed, **options):

@@ -35,14 +35,17 @@ class Hypothesis:
 
     @property
     def conditions(self) -> tuple[Condition, ...] | None:
-        return self._conditions
+        """The conditions, in column order."""
+        if self._conditions is None:
+            return None
+        return tuple(condition for own in self.constraints().values() for condition in own)
 
     def constraints(self) -> dict[str, list[Condition]]:
         """The conditions by attribute name, without the `?` attributes."""
         grouped: dict[str, list[Condition]] = {}
         for condition in self._conditions or ():
             grouped.setdefault(condition.attribute, []).append(condition)
-        return grouped
+        return {a.name: grouped[a.name] for a in self._attributes if a.name in grouped}
 
     def covers(self, instance: object) -> bool:
         """Whether an instance (a list of values, a dict or an example) satisfies it."""

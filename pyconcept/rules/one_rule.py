@@ -53,24 +53,25 @@ class OneRule:
         return -rank.loss + 0.0 if self.by_entropy else exact(-rank.minus_p, rank.n)
 
     def levels(
-        self, width: int, *, textbook: bool, to_the_end: bool = False
+        self, width: int, *, textbook: bool, to_the_end: bool = False, start: Body = ()
     ) -> Iterator[Level[Body]]:
         """Search, keeping `best` up to date, until no later level can beat it.
 
         The textbook's beam holds the best candidates; otherwise only those that can improve.
         """
-        start = self._rank((), self.rows)
-        if start is None:
+        catalog = self.catalog
+        first = self._rank(start, catalog.covered(start, self.rows), len(catalog.slots(start)))
+        if first is None:
             return
-        self._consider([start])
-        yield Level({(): start}, [()])
+        self._consider([first])
+        yield Level({start: first}, [start])
 
         def promising(body: Body, rank: Rank) -> bool:
             is_pure = not textbook and rank.n == 0 and self.goal(rank).scorer.monotone
             finished = is_pure and self.catalog.allows(body)
             return not finished and self.catalog.allows(body, exactly=False)
 
-        for level in beam_search(start.body, self._specialise, width, self.effort, promising):
+        for level in beam_search(start, self._specialise, width, self.effort, promising):
             self._consider(sorted(level.ranks.values()))
             yield level
             if not to_the_end and not any(self._may_win(level.ranks[body]) for body in level.beam):

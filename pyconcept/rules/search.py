@@ -18,6 +18,7 @@ from pyconcept.rules.one_rule import OneRule, Rank
 from pyconcept.rules.proof import Proof
 from pyconcept.rules.ranking import Body, Found, Goal, Ranking
 from pyconcept.rules.result import RuleResult, Scored
+from pyconcept.rules.seeding import Seeder
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
@@ -116,7 +117,8 @@ class RuleSearch:
     def rank(self, goals: Sequence[Goal], ranking: Ranking) -> bool:
         """Fill the ranking, and say whether it is proved."""
         if not goals[0].scorer.monotone:
-            self._seed(goals, ranking, 4 * _BEAM)
+            for goal in goals:
+                Seeder(ranking, self.limit, self.effort).beam(goal, 4 * _BEAM)
             return False
         if self.by_entropy and len(self._classes) > 2:
             return self._rank_by_entropy(goals, ranking)
@@ -135,8 +137,7 @@ class RuleSearch:
             share = steps // (1 + self.data.size // _ROWS_PER_STEP)
             for look in pending:
                 look.explore(share // len(pending) if round_ > 1 else share)
-            if round_ == 0 and any(look.open for look in pending):
-                self._seed([look.goal for look in pending if look.open], ranking, _BEAM)
+            self._raise_bar(round_, [look.goal for look in pending if look.open], ranking)
             pending = [look for look in pending if not self._decide(look, ranking, steps)]
             if not pending:
                 bar = ranking.bar
@@ -145,6 +146,14 @@ class RuleSearch:
                     and all(g.scorer.exact(self.catalog.set_aside, 0) < bar.score for g in goals)
                 )
         return False
+
+    def _raise_bar(self, round_: int, goals: Sequence[Goal], ranking: Ranking) -> None:
+        """The longer a proof takes, the more a better bar is worth."""
+        seeder = Seeder(ranking, self.limit, self.effort)
+        for goal in goals if round_ < 2 else ():
+            seeder.patient(goal) if round_ else seeder.beam(goal, _BEAM // 2)
+        if goals and round_ in (1, 3):
+            seeder.regrow()
 
     def _decide(self, look: Lookahead, ranking: Ranking, steps: int) -> bool:
         """Put what the presolve left of one class to clingo, if the steps pay for grounding it."""
@@ -189,15 +198,6 @@ class RuleSearch:
                     distinct.setdefault(one.rows, one)
             ranking.best = list(distinct.values())
         return False
-
-    def _seed(self, goals: Sequence[Goal], ranking: Ranking, width: int) -> None:
-        """Offer the ranking what a beam meets, for each class."""
-        for goal in goals:
-            for level in self._one_rule([goal]).levels(
-                width, textbook=False, to_the_end=ranking.top > 1
-            ):
-                for rank in sorted(level.ranks.values())[: width + 4 * ranking.top]:
-                    ranking.offer(goal, rank.body)
 
     def _one_rule(self, goals: Sequence[Goal]) -> OneRule:
         return OneRule(self.catalog, goals, self.limit, self.min_coverage, self.effort)

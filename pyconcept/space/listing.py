@@ -19,6 +19,8 @@ from pyconcept.space.problem import Problem
 T = TypeVar("T")
 Which = Literal["members", "general", "specific"]
 
+# Enumeration meets many easy conflicts, so keeping what it learns from them costs more than it saves.
+_FEW_CONDITIONS_FIRST = ["--heuristic=Domain", "--dom-mod=5,16", "--restarts=no", "--del-max=100"]
 _SORTED = 64  # a list this short comes in a tidy order; a longer one as clingo finds it
 _SORTED_HEAD = 2000
 _SHOWN = 10
@@ -99,7 +101,7 @@ def column_order(names: Sequence[str]) -> Callable[[Hypothesis], Any]:
 
     def key(hypothesis: Hypothesis) -> Any:
         conditions = hypothesis.conditions or ()
-        columns = [position[condition.attribute] for condition in conditions]
+        columns = sorted(position[condition.attribute] for condition in conditions)
         return hypothesis.conditions is None, len(conditions), columns, repr(hypothesis)
 
     return key
@@ -110,13 +112,34 @@ def question(problem: Problem, which: Which) -> tuple[list[str], list[str]]:
     if which == "members":
         return [], []
     if which == "general" and problem.convex:
-        return ["general"], ["--heuristic=Domain", "--dom-mod=5,16"]
+        return ["general"], _FEW_CONDITIONS_FIRST
     return ["generality", f"most_{which}"], ["--heuristic=Domain", "--enum-mode=domRec"]
 
 
 def hypotheses(
     problem: Problem, which: Which, effort: Effort, budget: bool
 ) -> Iterator[Hypothesis]:
+    if which == "general" and problem.convex and (halves := problem.halves(effort)):
+        return _joined(effort, *(_answered(half, which, effort, budget) for half in halves))
+    return _answered(problem, which, effort, budget)
+
+
+def _joined(
+    effort: Effort, outer: Iterator[Hypothesis], inner: Iterator[Hypothesis]
+) -> Iterator[Hypothesis]:
+    """Each of one list with each of another, which is kept as far as it has been read."""
+    seen: list[tuple[Condition, ...]] = []
+    for one in outer:
+        effort.check()
+        attributes, own = one.attributes, one.conditions or ()
+        for other in seen:
+            yield Hypothesis(attributes, own + other)
+        for new in inner:
+            seen.append(new.conditions or ())
+            yield Hypothesis(attributes, own + seen[-1])
+
+
+def _answered(problem: Problem, which: Which, effort: Effort, budget: bool) -> Iterator[Hypothesis]:
     programs, options = question(problem, which)
     solver = problem.solver(effort, *programs, options=options)
     attributes, choices = problem.data.attributes, problem.menu.choices

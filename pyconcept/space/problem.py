@@ -17,7 +17,7 @@ from pyconcept.conditions.constraints import (
 from pyconcept.conditions.scale import Scale
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError
-from pyconcept.model.bits import bitset, first, flags
+from pyconcept.model.bits import bitset, first, flags, members
 from pyconcept.model.dataset import Dataset
 from pyconcept.solving.facts import facts
 from pyconcept.solving.solver import MAX_FACTS, Solver
@@ -26,6 +26,7 @@ from pyconcept.space.axis import Axis, Cell, Ordered, Unordered
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
 
+_SPLIT_GROUPS = 6  # with fewer independent groups of negatives, splitting saves little
 _WORK = 400_000_000  # the default effort of one question: conflicts times facts
 
 
@@ -62,8 +63,9 @@ class Problem:
         for batch in batches:
             strict |= batch.rows if batch.strict else 0
             told_apart |= 0 if batch.strict else batch.rows
-        self.negatives = strict ^ (strict & positives)
-        if strict & positives:
+        self._covered = strict & positives
+        self.negatives = strict ^ self._covered
+        if self._covered:
             self.negatives = self._essential(self.negatives, effort)
         self.menu = Menu()
         self._examples: dict[tuple[Cell, ...], int] = {}
@@ -103,6 +105,26 @@ class Problem:
         bias = self.data.bias
         limited = constrained(self.data, self.extension) or bias.max_conditions is not None
         return not (self.loose or self.may_be_empty or limited or (bias.negation and not bias.sets))
+
+    def halves(self, effort: Effort) -> list[Problem]:
+        """Two problems whose negatives no attribute excludes in common, if there are such.
+
+        In a convex space, each member of G is then one member of each half's G, joined.
+        """
+        groups: dict[int, int] = {}  # from a set of axes to the negatives that need them
+        for row in members(self.negatives):
+            effort.check()
+            excluding = (a for a in self.axes if a.excluded_with(a.column.codes[row]) != -1)
+            axes, rows = bitset(axis.index for axis in excluding), 1 << row
+            for other in [other for other in groups if other & axes]:
+                axes, rows = axes | other, rows | groups.pop(other)
+            groups[axes] = rows
+        if len(groups) < _SPLIT_GROUPS:
+            return []
+        parts = [groups[axes] for axes in sorted(groups)]
+        sides = (sum(parts[: len(parts) // 2]), sum(parts[len(parts) // 2 :]))
+        batches = ([Batch(self._covered | side)] for side in sides)
+        return [Problem(self.data, self._covered, own, None, effort) for own in batches]
 
     def _essential(self, negatives: int, effort: Effort) -> int:
         """Drop each negative that is excluded whenever some other one is."""
