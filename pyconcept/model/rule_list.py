@@ -2,17 +2,159 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
+from pyconcept.errors import InputError, printable
 from pyconcept.model.attribute import Attribute
+from pyconcept.model.bits import members
+from pyconcept.model.condition import conjunction
+from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule import Rule
+from pyconcept.model.scorecard import Scorecard
+from pyconcept.model.table import Table
+from pyconcept.model.text import html_table, show, show_name
+
+if TYPE_CHECKING:
+    from pyconcept.rules.result import RuleResult
+
+_COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
 
 
 @dataclass(frozen=True, repr=False)
 class RuleList:
-    """The first rule that matches decides; with no match, `default` does."""
+    """The first rule that matches decides; with no match, `default` does.
+
+    `rows` may be a dataset, a data frame, or a list of dicts or of sequences.
+    """
 
     rules: tuple[Rule, ...]
     target: str
     default: str | None = None
     attributes: tuple[Attribute, ...] = field(default=(), compare=False)  # as declared, in order
+    default_record: tuple[int, int] | None = field(default=None, compare=False)  # right, wrong
+    optimal: bool = field(default=False, compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)  # what is claimed, and what was cut
+    trace: tuple[RuleResult, ...] = field(default=(), compare=False)  # covering: each search
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    def __getitem__(self, index: int) -> Rule:
+        return self.rules[index]
+
+    @property
+    def size(self) -> int:
+        """The number of conditions."""
+        return sum(rule.size for rule in self.rules)
+
+    @property
+    def used(self) -> tuple[Attribute, ...]:
+        """The attributes that the rules look at."""
+        used = {c.attribute: c.on for rule in self.rules for c in rule.conditions}
+        return (*(used.pop(a.name) for a in self.attributes if a.name in used), *used.values())
+
+    @property
+    def labels(self) -> list[str | None]:
+        """What each rule predicts, and last the default."""
+        return [*(rule.label for rule in self.rules), self.default]
+
+    def decided(self, table: Table) -> list[int]:
+        """The set of rows that each rule decides, and last those left to the default."""
+        left, decided = table.everyone, []
+        for rule in self.rules:
+            decided.append(left & table.covered(rule.conditions))
+            left ^= decided[-1]
+        return [*decided, left]
+
+    def rows(self, rows: Any) -> list[list[int]]:
+        """The rows, from 0, that each rule decides, and last those left to the default."""
+        return [list(members(decided)) for decided in self.decided(self._table(rows))]
+
+    def fired(self, rows: Any) -> list[int]:
+        """The position of the rule that decides each row; `len(self)` stands for the default."""
+        table = self._table(rows)
+        fired = [len(self)] * table.size
+        for position, decided in enumerate(self.decided(table)[:-1]):
+            for row in members(decided):
+                fired[row] = position
+        return fired
+
+    def predict(self, rows: Any) -> list[str | None]:
+        """Each row's class; None where no rule matches and there is no default."""
+        return list(map(self.labels.__getitem__, self.fired(rows)))
+
+    def score(self, rows: Any) -> Scorecard:
+        """How the rules do on rows that have a class, in a column named as the target."""
+        named = self.target
+        if isinstance(rows, Dataset) and named not in rows.names:
+            named = rows.target.name
+        table = self._table(rows, Attribute(named))
+        classes = Attribute(named, values=tuple(filter(None, dict.fromkeys(self.labels))))
+        column = table.columns[-1]
+        if not column.known:
+            raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")
+        spelled = [None, *(str(classes.read(value) or value) for value in column.values)]
+        counts = [
+            Counter(spelled[column.codes[row]] for row in members(decided & column.known))
+            for decided in self.decided(table)
+        ]
+        return Scorecard.of(self.heads(), self.labels, counts, table.size)
+
+    def _table(self, rows: Any, *more: Attribute) -> Table:
+        from pyconcept.reading.instances import to_table
+
+        # A row without names has a cell for each attribute, and perhaps only for those used.
+        first = rows[0] if isinstance(rows, list | tuple) and rows else None
+        if isinstance(first, str) or hasattr(first, "label"):
+            return to_table(rows, (*self.attributes, *more))
+        names = getattr(rows, "columns", None)
+        unnamed = names is None or all(isinstance(name, int) for name in names)
+        shape = (0, len(first)) if isinstance(first, list | tuple) else getattr(rows, "shape", ())
+        whole = unnamed and shape[1:] == (len(self.attributes) + len(more),)
+        return to_table(rows, (*(self.attributes if whole else self.used), *more))
+
+    def heads(self) -> list[str]:
+        """Each rule as text, and last the default."""
+        default = f"ELSE {show_name(self.target)} = {show(self.default)}"
+        return [*map(str, self.rules), default]
+
+    def _records(self) -> list[str]:
+        right, wrong = self.default_record or (None, None)
+        default = Rule((), self.target, "", right, wrong)
+        return [rule.record() for rule in (*self.rules, default)]
+
+    def lines(self) -> list[str]:
+        """The rules with their records, without the declarations."""
+        listed = list(zip(self.heads(), self._records(), strict=True))
+        listed = listed[: len(self) + (self.default is not None)]
+        width = max((len(head) for head, _ in listed if len(head) <= _COMMENT_COLUMN), default=0)
+        return [f"{head:{width}}    # {record}" if record else head for head, record in listed]
+
+    def __str__(self) -> str:
+        """The saved file."""
+        # Values that nobody declared are left open, so that an edit may name new ones.
+        declared = (
+            replace(a, values=()) if a.kind == "nominal" and not a.declared else a
+            for a in self.used
+        )
+        head = [*map(str, declared), f"target {show_name(self.target)}"]
+        notes = [f"# {printable(note)}" for note in self.notes]
+        return "\n".join([*head, "", *self.lines(), *notes])
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        bodies = [*(conjunction(rule.conditions) for rule in self.rules), "ELSE"]
+        rows = zip(bodies, map(show, self.labels), self._records(), strict=True)
+        return html_table(rows, ["IF", f"THEN {self.target}", ""], " ".join(self.notes))
+
+    def to_json(self) -> dict[str, Any]:
+        rules = [rule.to_json() for rule in self.rules]
+        return {"rules": rules, "default": self.default, "size": self.size, "optimal": self.optimal}

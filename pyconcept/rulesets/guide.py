@@ -1,0 +1,75 @@
+"""Why the bias or an extension refuses a rule, in a form that a search can steer by."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+from pyconcept.conditions.choice import Menu
+from pyconcept.conditions.constraints import Gate
+from pyconcept.model.condition import LOWER, UPPER, Condition, Op
+from pyconcept.model.text import to_number
+from pyconcept.rulesets.job import Job
+from pyconcept.solving.facts import string
+
+
+class Refusal(NamedTuple):
+    """A rule that has all of `having` must also have one of `needs`."""
+
+    having: frozenset[int]
+    needs: frozenset[int]
+
+
+class Guide(Gate):
+    def __init__(self, conditions: Sequence[Condition] | Menu, job: Job) -> None:
+        super().__init__(conditions, job.data, job.extension, job.effort)
+        if isinstance(conditions, Menu):
+            conditions = [choice.condition for choice in conditions.choices]
+        self.refusals: list[Refusal] = []
+        self._by_attribute: dict[str, list[int]] = {}
+        for number, condition in enumerate(conditions):
+            self._by_attribute.setdefault(condition.attribute, []).append(number)
+
+    def refusal(self, body: Collection[int]) -> Refusal | None:
+        """None for an allowed rule. Otherwise a reason, which holds for as many as can be."""
+        for known in self.refusals:
+            if known.having.issubset(body) and known.needs.isdisjoint(body):
+                return known
+        if self.allows(body):
+            return None
+        having = set(body)
+        needs = {k for numbers in self._by_attribute.values() for k in numbers} - having
+        if not self._possible(having, ()):
+            needs = set()
+        for number in sorted(having):
+            if not self._possible(having - {number}, needs):
+                having.remove(number)
+        for numbers in self._by_attribute.values() if needs else ():
+            if not self._possible(having, fewer := needs.difference(numbers)):
+                needs = fewer
+        self.refusals.append(Refusal(frozenset(having), frozenset(needs)))
+        return self.refusals[-1]
+
+    def _possible(self, having: Iterable[int], lacking: Iterable[int]) -> bool:
+        assume = [(("chosen", k), True) for k in sorted(having)]
+        assume += [(("chosen", k), False) for k in sorted(lacking)]
+        return self._solver.first(assume) is not None
+
+
+def stated(job: Job) -> list[str | Condition]:
+    """The attributes and conditions that a rule may have to hold, so they must be on offer."""
+    data = job.data
+    items = list(data.bias.required)
+    for item in data.bias.required:
+        if isinstance(item, Condition) and item.on.ordered and item.op == "=":
+            items += [replace(item, op=">="), replace(item, op="<=")]
+    attributes = {string(attribute.name): attribute for attribute in data.attributes}
+    for use in job.extension.uses if job.extension else ():
+        if use.arguments and (attribute := attributes.get(use.arguments[0])):
+            items.append(attribute.name)
+            op, value = (text.strip('"') for text in (*use.arguments[1:], "", "")[:2])
+            number = to_number(value)
+            if use.name == "condition" and op in LOWER + UPPER and attribute.numeric:
+                items += [] if number is None else [Condition(attribute, cast(Op, op), number)]
+    return [i for i in items if isinstance(i, str) or not (i.on.ordered and i.op == "=")]

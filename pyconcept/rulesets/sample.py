@@ -1,0 +1,109 @@
+"""The rows that the default method searches, as arrays of codes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyconcept.effort import Effort
+from pyconcept.model.dataset import Dataset
+
+Array = NDArray[Any]
+
+MAX_ROWS = 100_000  # a longer table is searched on an even sample
+_WEIGHT_STEPS = 4  # a weight that is no whole number counts in quarters of the mean weight
+_BLURRED_ROWS = 3000
+_COPIES = 4
+_BLUR = 0.3  # a number moves by this much of the distance between two rows of its class
+_SWAP = 0.18  # how often a nominal cell is taken from another row of its class
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A row with more weight is here more often. The order in the file leaves no trace."""
+
+    data: Dataset
+    classes: list[str]
+    labels: Array  # positions in `classes`
+    codes: dict[int, Array]  # by column
+    unit: float = 1  # how many of these rows are worth one that was observed
+
+    @staticmethod
+    def of(data: Dataset, weights: Array | None, effort: Effort) -> Sample:
+        classes = sorted(data.classes, key=lambda label: (label != data.positive, label))
+        position = {label: k for k, label in enumerate(classes)}
+        labels = np.array([0, *map(position.get, data.classes)])[np.asarray(data.labels.codes)]
+        barred = set(data.bias.forbidden)
+        columns = [k for k, name in enumerate(data.names) if name not in barred]
+        key = np.zeros(data.size, np.uint64)
+        for k in columns:
+            effort.check()
+            codes = np.asarray(data.columns[k].codes)
+            if not data.attributes[k].ordered:
+                codes = _alphabetical(data.columns[k].values)[codes]
+            key += codes
+            key *= np.uint64(0x9E3779B97F4A7C15)
+        rows, unit = _drawn(np.lexsort((key, labels)), weights)
+        cells = {k: np.asarray(data.columns[k].codes)[rows] for k in columns}
+        return Sample(data, classes, labels[rows], cells, unit)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def can_blur(self) -> bool:
+        return len(self) / self.unit <= _BLURRED_ROWS
+
+    def blurred(self) -> Sample:
+        """The rows, and copies that are moved a little within the spread of their class.
+
+        A rule that fits a few rows by chance misses their copies, and a cut keeps its distance.
+        """
+        copies = min(_COPIES, max(1, _BLURRED_ROWS // len(self)))
+        labels = np.tile(self.labels, copies)
+        sizes = np.bincount(self.labels)
+        random = np.random.default_rng(0)
+        places = (random.random((2, len(labels))) * sizes[labels]).astype(int)
+        one, other = places + (np.cumsum(sizes) - sizes)[labels]
+        blurred = {}
+        for k, codes in self.codes.items():
+            moved, attribute = np.tile(codes, copies), self.data.attributes[k]
+            if attribute.ordered:
+                values = self.data.columns[k].values
+                line = np.array(values if attribute.numeric else range(len(values)), float) / 4
+                at = np.append(np.nan, line)[codes]
+                step = at[one] - at[other]
+                goal = np.tile(at, copies) + _BLUR * step
+                nearest = np.searchsorted((line[1:] + line[:-1]) / 2, goal) + 1
+                moved = np.where(np.isnan(goal), moved, nearest.astype(codes.dtype))
+            else:
+                moved = np.where(random.random(len(labels)) < _SWAP, codes[one], moved)
+            blurred[k] = np.concatenate([codes, moved])
+        labels = np.concatenate([self.labels, labels])
+        return replace(self, labels=labels, codes=blurred, unit=self.unit * (copies + 1))
+
+
+def _alphabetical(values: Sequence[Any]) -> Array:
+    """For each code, the rank of its value."""
+    ranks = np.zeros(len(values) + 1, np.uint64)
+    ranks[[k + 1 for k in sorted(range(len(values)), key=values.__getitem__)]] = np.arange(
+        1, len(values) + 1
+    )
+    return ranks
+
+
+def _drawn(order: Array, weights: Array | None) -> tuple[Array, float]:
+    """Rows at even steps through the total weight. Whole weights are repeats, exactly."""
+    if weights is None and len(order) <= MAX_ROWS:
+        return order, 1
+    weights = np.ones(len(order)) if weights is None else weights[order]
+    ends = np.cumsum(weights)
+    whole = bool((weights % 1 == 0).all())
+    observed = int(ends[-1]) if whole else len(order)
+    size = min(MAX_ROWS, observed if whole else observed * _WEIGHT_STEPS)
+    marks = (np.arange(size) + 0.5) * (ends[-1] / size)
+    return order[np.searchsorted(ends, marks)], max(1, size / observed)
