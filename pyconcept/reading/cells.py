@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, compress, count, islice
 from typing import NamedTuple
 
@@ -135,3 +135,9 @@ def default_names(width: int) -> list[str]:
 
 def on_lines(lines: Sequence[int], noun: str = "line") -> str:
     return f"{noun}{'s' * (len(lines) > 1)} {listing(lines, 5)}"
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

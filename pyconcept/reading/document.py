@@ -12,7 +12,7 @@ from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.table import find_name
 from pyconcept.model.text import counted
-from pyconcept.reading.cells import Cells, Grid, Line, default_names, exact
+from pyconcept.reading.cells import Cells, Grid, Line, default_names, exact, unused_name
 from pyconcept.reading.datasets import Plan
 from pyconcept.reading.language import statements
 from pyconcept.reading.options import Options, find_column
@@ -147,15 +147,14 @@ class Document:
         """The columns of a text with no table: as declared, or as many as its first row has."""
         names, target = list(self.attributes()), self.target()
         rows = self.all(ExampleRow)
-        width = len(rows[0].cells) + (rows[0].positive is not None) if rows else len(names) + 1
-        defaults = default_names(max(width, 1))
-        if (rows and set(names) <= set(defaults[:-1]) and len(names) < width - 1) or not names:
-            names, unnamed = defaults[:-1], set(range(width - 1))
-        else:
-            unnamed = set()
+        signed = bool(rows) and rows[0].positive is not None
+        width = max(1, len(rows[0].cells) + signed) if rows else len(names) + 1
+        defaults, unnamed = default_names(width - 1), set()
+        if not names or (len(names) < len(defaults) and set(names) <= set(defaults)):
+            names, unnamed = defaults, set(range(width - 1))
         if target is None and (len(names) != width or self._signed()):
             unnamed.add(len(names))
-            names.append(next(n for n in ("Class", "Class_", "Class__") if n not in names))
+            names.append(unused_name("Class", names))
         elif target and target.name not in names:
             names.append(target.name)
         return Grid(self.source, names, unnamed=unnamed)

@@ -11,6 +11,7 @@ from pyconcept.errors import InputError, Place
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
+from pyconcept.reading.cells import unused_name
 from pyconcept.reading.datasets import Plan, build_dataset, grid_dataset
 from pyconcept.reading.document import Document
 from pyconcept.reading.options import Columns, Options
@@ -123,7 +124,10 @@ def _dataset(document: Document, options: Options) -> Dataset:
     if not data.attributes and not document.has_examples:
         attributes = attributes_of_bias(document)
         columns = tuple(Column.of(attribute, ()) for attribute in attributes)
-        data = replace(data, attributes=attributes, columns=columns)
+        target = replace(
+            data.target, name=unused_name(data.target.name, [a.name for a in attributes])
+        )
+        data = replace(data, attributes=attributes, columns=columns, target=target)
     return replace(data, bias=read_bias(document, data.attributes, data.ignored))
 
 

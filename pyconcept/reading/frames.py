@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from numbers import Real
 from typing import Any
@@ -12,7 +12,7 @@ from pyconcept.model.attribute import Attribute, Kind
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, plain, to_number
-from pyconcept.reading.cells import Spelled, default_names, on_lines, spell
+from pyconcept.reading.cells import Spelled, default_names, on_lines, spell, unused_name
 from pyconcept.reading.columns import (
     FEWEST_NUMBERS,
     ColumnReader,
@@ -38,9 +38,7 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
         row = labels.codes.index(labels.spellings.index(_MISSING)) + 1
         raise InputError(f"y has no label in row {row}", "Leave out the rows that have none.")
     name = getattr(y, "name", None)
-    name = name if isinstance(name, str) and name else "Class"
-    while name in raw.names:
-        name += "_"
+    name = unused_name(name if isinstance(name, str) and name else "Class", raw.names)
     target = Attribute(name, values=tuple(dict.fromkeys(labels.spellings)))
     codes = nominal_columns(Options.of(nominal=nominal), raw.names)
     typed = [raw.read(k, Attribute(n) if k in codes else None) for k, n in enumerate(raw.names)]
@@ -90,7 +88,7 @@ class FrameColumns:
         return None, list(table.T), len(table)
 
     def _split_frame(self, native: Any) -> tuple[Sequence[Any] | None, list[Any], int]:
-        import narwhals as nw
+        import narwhals.stable.v2 as nw
 
         try:
             frame = nw.from_native(native, eager_only=True)
@@ -99,11 +97,11 @@ class FrameColumns:
             raise InputError(f"the frame can't be read: {error}", mend) from None
         columns = []
         for k, series in enumerate(frame.iter_columns()):
-            if series.dtype in (nw.Categorical, nw.Enum):
-                unordered = frame.implementation.is_polars() and series.dtype == nw.Categorical
-                ordered = not unordered and nw.is_ordered_categorical(series)
-                order = series.cat.get_categories().to_list() if ordered else ()
-                self._categories[k] = tuple(dict.fromkeys(map(_text, order)))
+            if isinstance(series.dtype, nw.Enum):  # pandas' ordered categoricals are these too
+                self._categories[k] = _distinct(series.dtype.categories)
+            elif series.dtype == nw.Categorical:
+                ordered = frame.implementation.is_pyarrow() and nw.is_ordered_categorical(series)
+                self._categories[k] = _distinct(series.cat.get_categories() if ordered else ())
             exact = series.dtype.is_numeric() or series.dtype == nw.Boolean
             whole = exact and not (series.dtype.is_integer() and series.null_count())
             columns.append(series.to_numpy() if whole else _array(series.to_list()))
@@ -198,6 +196,10 @@ def _firsts(spelled: Spelled) -> Any:
 
 def _is_simple(cell: object) -> bool:
     return not isinstance(cell, Mapping | list | set | tuple)
+
+
+def _distinct(cells: Iterable[object]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(_text, cells)))
 
 
 def _text(cell: Any) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import log
+from typing import NamedTuple
 
 from pyconcept.model.text import MISSING_NUMBERS, fold
 from pyconcept.reading.cells import meaning
@@ -14,19 +15,38 @@ from pyconcept.reading.roles import LABEL_PAIRS
 _SURE = 8.0  # evidence is the logarithm of the odds for a header
 _SAMPLED_COLUMNS = 200
 _SAMPLED_ROWS = 200
+_USUAL_NAMES = ("class", "label", "target", "id", "name")
+
+
+class Evidence(NamedTuple):
+    """For a header and against it, as logarithms of the odds."""
+
+    pro: float
+    con: float
+
+    @property
+    def balance(self) -> float:
+        return self.pro - self.con
+
+    @property
+    def conflicting(self) -> bool:
+        return min(self) >= _SURE - 1 and abs(self.balance) < 2.5
 
 
 def header_evidence(
     first: Sequence[str], rest: Sequence[Sequence[str]], known: Iterable[str] = ()
-) -> float:
-    """Above 0 for a header. `known` are names that the columns are expected to have."""
+) -> Evidence:
+    """Whether a row looks like names. `known` are names that the columns are expected to have."""
     names = [meaning(cell) for cell in first]
     filled = [name for name in names if name]
-    if len(filled) > 2 and filled == [str(k) for k in range(len(filled))]:
-        return _SURE  # a data frame saved with its default names
+    counting = len(filled) > 2 and filled == [str(k) for k in range(len(filled))]
+    if counting and not any(row[-1:] == first[-1:] for row in rest):
+        return Evidence(_SURE, 0)  # a data frame saved with its default names
     rest = [row for row in rest[:_SAMPLED_ROWS] if len(row) == len(first)]
     others = [row for row in rest if row != first]  # files joined end to end repeat the header
-    evidence = 0.5 - 3 * (len(others) < len(rest)) - (len(set(filled)) < len(filled))
+    signs = [0.5, -(len(set(filled)) < len(filled))]
+    if len(others) < len(rest):
+        signs.append(-_SURE if rest[0] == first else -3)
     expected = {name.strip().casefold() for name in known}
     numbers = 0.0
     half = _SAMPLED_COLUMNS // 2
@@ -34,14 +54,18 @@ def header_evidence(
         below = [text for row in others if (text := meaning(row[k]))]
         name = names[k]
         if name is None:
-            evidence -= 3 if "?" in first[k] else 0
+            signs.append(-5 if "?" in first[k] else 0)
         elif read_number(name) and all(map(read_number, _present(below))):
-            numbers -= 3 if name in below else _number_evidence(name, _present(below))
+            numbers += 3 if name in below else _number_evidence(name, _present(below))
+        elif (found := _word_evidence(name, below, k == len(first) - 1)) < 0:
+            signs.append(found)
+        elif name.casefold() in expected:
+            signs.append(2 * _SURE)
         else:
-            found = _word_evidence(name, below)
-            evidence += _SURE if name.casefold() in expected and found >= 0 else found
+            signs.append(found + 3 * (name.lower() in _USUAL_NAMES))
     # Names that are numbers, such as years, come together: they are one piece of evidence.
-    return evidence + max(numbers, -_SURE + 1)
+    signs.append(-min(numbers, _SURE - 1))
+    return Evidence(sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0))
 
 
 def _present(texts: list[str]) -> list[str]:
@@ -57,7 +81,7 @@ def _number_evidence(name: str, below: list[str]) -> float:
     return 2 if min(rest) - reach <= first <= max(rest) + reach else 0.25
 
 
-def _word_evidence(name: str, below: list[str]) -> float:
+def _word_evidence(name: str, below: list[str], last: bool) -> float:
     counts = Counter(map(fold, below))
     key = fold(name)
     if key in counts:
@@ -67,7 +91,10 @@ def _word_evidence(name: str, below: list[str]) -> float:
         return -2 if key.lower() in MISSING_NUMBERS else min(_SURE, 2 + len(present))
     for pair in LABEL_PAIRS:
         if counts and {label.lower() for label in counts} <= set(pair):
-            return -_SURE if key.lower() in pair else 4
+            if key.lower() in pair:
+                return -_SURE
+            if len(counts) > 1 or len(pair[0]) > 1:
+                return _SURE if last and len(key) > 1 else 3
     # In a row of data, a value is new about as often as the other rows' values are unique.
-    new = (sum(times == 1 for times in counts.values()) + 1) / (len(below) + 1)
+    new = (sum(times == 1 for times in counts.values()) + 2) / (len(below) + 2)
     return -log(new)

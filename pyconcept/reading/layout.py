@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from pyconcept.errors import InputError, Place
 from pyconcept.model.text import counted, fold
-from pyconcept.reading.cells import Grid, Line, default_names, meaning, on_lines
+from pyconcept.reading.cells import Grid, Line, default_names, meaning, on_lines, unused_name
 from pyconcept.reading.header import header_evidence
 from pyconcept.reading.options import Options
 from pyconcept.reading.roles import counts_rows
@@ -43,9 +43,11 @@ def lay_out(
     if short:
         first = ["", *first]  # as R writes a table: the row numbers have no name
     stated = header if options.header is None else options.header
-    header = header_evidence(first, body, known) > 0 if stated is None else stated
+    header = _guess_header(first, body, known, source, first_line) if stated is None else stated
     if stated is None:
-        guesses.append(f"header on line {first_line} (--no-header)" if header else "no header")
+        guesses.append(
+            f"header on line {first_line} (--no-header)" if header else "no header (--header)"
+        )
     if header and (len(first) < width or "".join(sample[0][1][right:]).strip()):
         raise InputError(
             f"the header has {counted(_extent(sample[0][1]) - left, 'name')}, "
@@ -63,6 +65,16 @@ def lay_out(
     rows = chain(sample[header:], rows)
     grid.add(_fitted(rows, left, right, first if header else None, grid), source)
     return grid
+
+
+def _guess_header(
+    first: list[str], body: list[list[str]], known: Sequence[str], source: Source, line: int
+) -> bool:
+    evidence = header_evidence(first, body, known)
+    if evidence.conflicting:
+        cause = "this line could be the header or an example"
+        raise InputError(cause, "Say which, with --header or --no-header.", source.place(line))
+    return evidence.balance > 0
 
 
 def _extent(cells: Sequence[str]) -> int:
@@ -97,7 +109,9 @@ def _titles(sample: list[Line], known: Sequence[str]) -> int:
             # and the fuller they are, the clearer that must be.
             below = [row[left:right] for row in rows[k + 1 :]]
             needed = 3 if max(filled[:k]) * 2 > width else 1
-            return k if header_evidence(cells[left:right], below, known) > needed else titles
+            return (
+                k if header_evidence(cells[left:right], below, known).balance > needed else titles
+            )
     return titles
 
 
@@ -128,11 +142,8 @@ def _named_grid(cells: list[str], header: bool, line: int, source: Source) -> Gr
             cause = f'{times} columns are named "{name}"'
             mend = "Give each its own name. If this line is an example, say --no-header."
             raise InputError(cause, mend, source.place(line))
-    names = []
-    for name, default in zip(typed, default_names(len(typed)), strict=True):
-        while not name and default in taken:
-            default += "_"
-        names.append(name or default)
+    defaults = zip(typed, default_names(len(typed)), strict=True)
+    names = [name or unused_name(default, taken) for name, default in defaults]
     return Grid(source, names, header, unnamed={k for k, name in enumerate(typed) if not name})
 
 

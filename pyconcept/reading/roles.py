@@ -79,7 +79,7 @@ def doubt_last_column(data: Dataset, unlabelled: int) -> str | None:
     rivals = [a for a in others if len(a.name) > 1 and re.fullmatch(_CLASS_NAMES, a.name)]
     if unlabelled > data.size:
         flaw = "is mostly empty"
-    elif len(classes) == 1 and data.size > 2 and (answers or rivals):
+    elif len(classes) == 1 and data.size > 2 and others and others[-1] in answers + rivals:
         flaw = f"is always {show(classes[0])}"
     if flaw:
         raise InputError(

@@ -56,7 +56,7 @@ def _is_language(head: list[str], code: list[str]) -> bool:
     if any(re.match(_STATEMENT, line[:200] + line[200:][-200:]) for line in code):
         return True
     rest = [line for line in code if "|" not in line]
-    if not all(re.match(_KEYWORD, line) for line in rest):
+    if not all(re.match(_KEYWORD, line) or re.fullmatch(r"\+[-=+]+", line) for line in rest):
         return False
     # A table with bars and nothing else is the language's if it has comments or quotes.
     return (
