@@ -79,27 +79,33 @@ class OrderedCoding:
     def __init__(self, axis: Ordered, manager: BDDManager) -> None:
         self.scale = axis.scale
         first, last = self.scale.first, self.scale.last
-        variables = manager.add_vars(2 * (last - first).bit_length())
-        self._low, self._high = Counter(manager, variables[::2]), Counter(manager, variables[1::2])
-        self.valid = (
-            self._low.at_most(axis.low - first)
-            & self._high.between(axis.high - first, last - first)
-            & self._low.not_above(self._high)
-        )
-        sides = ((self._low, axis.lowers), (self._high, axis.uppers))
-        self.chosen = [
-            side.between(a - first, b - first) for side, spans in sides for a, b in spans
-        ]
+        can_cross = axis.low > axis.high
+        self._base = base = first if can_cross else axis.high  # upper bounds count from here
+        if can_cross:  # comparing two numbers stays small only when their bits alternate
+            variables = manager.add_vars(2 * (last - first).bit_length())
+            lows, highs = variables[::2], variables[1::2]
+        else:
+            lows, highs = (
+                manager.add_vars(n.bit_length()) for n in (axis.low - first, last - base)
+            )
+        self._low, self._high = Counter(manager, lows), Counter(manager, highs)
+        self.valid = self._low.at_most(axis.low - first)
+        self.valid &= self._high.between(axis.high - base, last - base)
+        if can_cross:
+            self.valid &= self._low.not_above(self._high)
+        self.chosen = [self._low.between(a - first, b - first) for a, b in axis.lowers]
+        self.chosen += [self._high.between(a - base, b - base) for a, b in axis.uppers]
 
     def accepting(self, value: Value | None) -> BDDFunction:
-        low, high = (position - self.scale.first for position in self.scale.reach(value))
-        return self._high.at_most(high - 1).imp_strict(self._low.at_most(low))
+        low, high = self.scale.reach(value)
+        too_low = self._high.at_most(high - self._base - 1)
+        return too_low.imp_strict(self._low.at_most(low - self.scale.first))
 
     def read(self, assignment: Sequence[bool]) -> Iterator[Condition]:
         scale = self.scale
         if (low := scale.first + self._low.read(assignment)) > scale.first:
             yield scale.bound(">=", low)
-        if (high := scale.first + self._high.read(assignment)) < scale.last:
+        if (high := self._base + self._high.read(assignment)) < scale.last:
             yield scale.bound("<=", high)
 
 

@@ -130,6 +130,10 @@ def _variable_order(problem: Problem) -> list[int]:
     for number, axes in enumerate(examples):
         for k in axes:
             among.setdefault(k, []).append(number)
+    if 5 * sum(map(len, examples)) > len(examples) * len(among):
+        # When most axes meet most others there are no neighbours, and the busiest go first.
+        load = {k: sum(len(examples[n]) ** -2 for n in numbers) for k, numbers in among.items()}
+        return sorted(range(len(problem.axes)), key=lambda k: -load.get(k, 0))
     placed: dict[int, None] = {}
     touched: Counter[int] = Counter()
     queue = [(True, len(axes), number) for number, axes in enumerate(examples)]
