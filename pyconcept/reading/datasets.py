@@ -13,7 +13,8 @@ from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, show
 from pyconcept.reading.cells import Cells, Grid, on_lines
 from pyconcept.reading.columns import ColumnReader, Typed
-from pyconcept.reading.options import Options, find_column, find_columns
+from pyconcept.reading.names import Names
+from pyconcept.reading.options import Options
 from pyconcept.reading.roles import (
     absent_positive,
     counts_rows,
@@ -21,6 +22,7 @@ from pyconcept.reading.roles import (
     mixed_spellings,
     obvious_positive,
 )
+from pyconcept.reading.source import blaming
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -90,10 +92,8 @@ def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
         given = grid.declared.get(name)
         if given and not (given.numeric and k in nominal):
             plan.declared.setdefault(k, given)
-    try:
+    with blaming(Place(grid.source.name)):
         data = build_dataset(raw, plan, options)
-    except InputError as error:
-        raise error if error.place else error.at(Place(grid.source.name)) from None
     respelled = [f"{what} in {listing(names, 4)}" for what, names in raw.reader.respelled.items()]
     notes = notes_of([*grid.guesses, *respelled], grid.notes)
     fields = {**vars(data), "notes": notes, "source": grid.source.name}
@@ -108,13 +108,13 @@ def notes_of(guesses: Sequence[str], notes: Sequence[str]) -> tuple[str, ...]:
 def nominal_columns(options: Options, names: Sequence[str]) -> set[int]:
     if "all" in options.nominal:
         return set(range(len(names)))
-    return find_columns(options.nominal, names)
+    return Names(names).pick_all(options.nominal)
 
 
 def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
     names = raw.names
-    nominal, kept = nominal_columns(options, names), find_columns(options.keep, names)
-    ignored = (plan.ignored | find_columns(options.ignore, names)) - kept
+    nominal, kept = nominal_columns(options, names), Names(names).pick_all(options.keep)
+    ignored = (plan.ignored | Names(names).pick_all(options.ignore)) - kept
     guessed = plan.target is None and options.target is None
     target = _target(raw, plan, options, ignored)
     ignored.discard(target)
@@ -161,8 +161,8 @@ def _target(raw: Raw, plan: Plan, options: Options, ignored: set[int]) -> int:
     nameless = last in raw.unnamed and "Class" not in names
     if options.target is not None:
         by_default = nameless and options.target == "Class"
-        target = last if by_default else find_column(options.target, names)
-        clash = target in find_columns(options.ignore, names)
+        target = last if by_default else Names(names).pick(options.target)
+        clash = target in Names(names).pick_all(options.ignore)
     else:
         rest = set(range(len(names))) - ignored
         target = max(rest, default=last) if plan.target is None else plan.target

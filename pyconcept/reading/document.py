@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.table import find_name
 from pyconcept.model.text import counted
 from pyconcept.reading.cells import Cells, Grid, Line, default_names, exact, unused_name
 from pyconcept.reading.datasets import Plan
 from pyconcept.reading.language import statements
-from pyconcept.reading.options import Options, find_column
+from pyconcept.reading.names import Names
+from pyconcept.reading.options import Options
 from pyconcept.reading.roles import counts_rows, obvious_positive
-from pyconcept.reading.source import Source
+from pyconcept.reading.source import Source, blaming
 from pyconcept.reading.statements import (
     RELATIONAL,
     AttributeDeclaration,
@@ -31,15 +30,6 @@ from pyconcept.reading.statements import (
 from pyconcept.reading.tables import format_of, read_table
 
 Kind = TypeVar("Kind")
-
-
-@contextmanager
-def blaming(place: Place) -> Iterator[None]:
-    """Give this place to any error that has none."""
-    try:
-        yield
-    except InputError as error:
-        raise error if error.place else error.at(place) from None
 
 
 class _Rows:
@@ -117,7 +107,7 @@ class Document:
             if plan.target is None and (not tables or self._signed()):
                 chosen = options.target if tables else None
                 last = len(grid.names) - 1
-                plan.target = last if chosen is None else find_column(chosen, grid.names)
+                plan.target = last if chosen is None else Names(grid.names).pick(chosen)
                 if not tables and plan.target in plan.declared and options.target is None:
                     grid.guesses.append(f"target {grid.names[-1]} (the last attribute; --target)")
             grid.add(self._example_rows(grid, plan, labelled), self.source)
@@ -161,15 +151,14 @@ class Document:
 
     def _plan(self, grid: Grid) -> Plan:
         plan = Plan()
-        position = {name: k for k, name in enumerate(grid.names)}
         declared, target = self.attributes(), self.target()
         if grid.header is False:
             _name_columns(grid, [*declared], target.name if target else None)
-            position = {name: k for k, name in enumerate(grid.names)}
+        names = Names(grid.names)
 
         def find(name: str, place: Place) -> int:
             with blaming(place):
-                return position[name] if name in position else find_name(name, grid.names)
+                return names.find(name)
 
         for name, (attribute, place) in declared.items():
             if plan.declared.setdefault(k := find(name, place), attribute) is not attribute:

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pyconcept.errors import ConceptError, InputError, Place, listing
-from pyconcept.model.table import find_name
 from pyconcept.model.text import plain
 from pyconcept.reading.cells import Grid, Line
 from pyconcept.reading.layout import lay_out
+from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import MOST_BYTES, Source
 
@@ -48,11 +48,7 @@ def _choose(sheets: list[Any], filled: list[Any], wanted: str | int | None) -> A
     if wanted is None:
         visible = [sheet for sheet in filled if sheet.sheet_state == "visible"]
         return (visible or filled or sheets)[0]
-    names = [sheet.title for sheet in sheets]
-    numbers = [str(number) for number in range(1, len(sheets) + 1)]
-    if str(wanted) in numbers and str(wanted) not in names:
-        return sheets[int(wanted) - 1]
-    return sheets[find_name(str(wanted), names, "sheet")]
+    return sheets[Names((sheet.title for sheet in sheets), "sheet").pick(wanted)]
 
 
 def _rows(sheet: Any, skip: int) -> Iterator[Line]:

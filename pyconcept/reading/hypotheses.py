@@ -10,9 +10,9 @@ from pyconcept.model.attribute import Attribute
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.text import Value, counted
-from pyconcept.reading.document import blaming
 from pyconcept.reading.grammar import parse_line, place_of, term
 from pyconcept.reading.rules import read_value
+from pyconcept.reading.source import blaming
 
 
 def parse_hypothesis(text: str, attributes: Sequence[Attribute]) -> Hypothesis:

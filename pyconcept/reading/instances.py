@@ -10,20 +10,21 @@ from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset, Example
-from pyconcept.model.table import Row, Table, find_name
+from pyconcept.model.table import Row, Table
 from pyconcept.model.text import counted, plain
 from pyconcept.reading.cells import Grid, Spelled, exact, meaning
 from pyconcept.reading.columns import ColumnReader
 from pyconcept.reading.datasets import notes_of
-from pyconcept.reading.document import Document, blaming
+from pyconcept.reading.document import Document
 from pyconcept.reading.frames import FrameColumns
 from pyconcept.reading.hypotheses import parse_hypothesis
 from pyconcept.reading.language import example_row
+from pyconcept.reading.names import Names
 from pyconcept.reading.numbers import read_number
-from pyconcept.reading.options import Options, find_column
+from pyconcept.reading.options import Options
 from pyconcept.reading.roles import counts_rows
 from pyconcept.reading.rules import read_value
-from pyconcept.reading.source import Source, pointing
+from pyconcept.reading.source import Source, blaming
 from pyconcept.reading.statements import Term
 from pyconcept.reading.tables import format_of, read_table
 
@@ -81,10 +82,7 @@ def _texts(column: Column) -> tuple[str, ...]:
 
 
 def _by_name(names: list[str], attributes: Sequence[Attribute]) -> list[int]:
-    position = {name: k for k, name in enumerate(names)}
-    return [
-        position[a.name] if a.name in position else find_name(a.name, names) for a in attributes
-    ]
+    return list(map(Names(names).find, (attribute.name for attribute in attributes)))
 
 
 def _positions(grid: Grid, attributes: Sequence[Attribute]) -> list[int]:
@@ -119,7 +117,7 @@ def _class_position(grid: Grid, target: str, own: int | None, taken: list[int]) 
         return own
     if target not in grid.names and not target.isdigit() and last in grid.unnamed - set(taken):
         return last
-    return find_column(target, grid.names)
+    return Names(grid.names).pick(target)
 
 
 def to_table(rows: Any, attributes: Sequence[Attribute]) -> Table:
@@ -185,7 +183,7 @@ def parse_instance(text: str, attributes: Sequence[Attribute]) -> Row:
         )
 
     def value(attribute: Attribute, cell: str) -> Any:
-        with blaming(pointing(place, cell)):
+        with blaming(place, cell):
             if (text := meaning(cell)) is None or attribute.numeric:
                 return attribute.read(text, strict=True)
             return read_value(attribute, Term(text, "quoted"))

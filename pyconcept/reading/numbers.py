@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pyconcept.model.text import to_number
 
+_LONGEST = 400
 _WITH_UNIT = r"([-+]?)([$€£¥₹]?) ?([-+]?[0-9.,][-+0-9.,'’ eE]*?) ?([%$€£¥₹]?)"
 _GROUPED = r"[-+]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+(?![0-9])"
 
@@ -28,12 +29,12 @@ class Reading(NamedTuple):
 
 def read_number(text: str) -> Reading | None:
     """The ways to read a text as a number, or None if there is none."""
+    if text[:1].isalpha() or len(text) > _LONGEST:
+        return None
     if (number := to_number(text)) is not None:
         if "." not in text:
             return Reading(number, number)
         return Reading(number, _ungrouped(text, ".", ",") if text[-4:-3] == "." else None)
-    if text[:1].isalpha() or len(text) > 100:
-        return None
     if text[:1] + text[-1:] == "()":
         text = "-" + text[1:-1]
     if not (found := re.fullmatch(_WITH_UNIT, text.replace("–", "-", 1).replace("\u2009", " "))):

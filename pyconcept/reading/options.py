@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from pyconcept.errors import InputError, check_count, did_you_mean, listing
-from pyconcept.model.table import find_name
 
 Columns = str | int | Iterable[str | int] | None
 
@@ -72,23 +71,3 @@ def _separator(given: str) -> str:
 
 def separator_name(separator: str) -> str:
     return next((name for name, mark in _SEPARATOR_NAMES.items() if mark == separator), separator)
-
-
-def find_column(given: object, names: Sequence[str]) -> int:
-    """The position of a column given by name or, failing that, by number."""
-    text = str(given)
-    if text not in names and text.isascii() and text.isdigit() and len(text) < 10:
-        if not 1 <= int(text) <= len(names):
-            raise InputError(f"there is no column {text}", f"They count from 1 to {len(names)}.")
-        return int(text) - 1
-    return find_name(text, names)
-
-
-def find_columns(given: Iterable[str | int], names: Sequence[str]) -> set[int]:
-    """The positions of columns; an item that is not itself a name may be a list with commas."""
-    position = {name: k for k, name in enumerate(names)}
-    found = set()
-    for item in map(str, given):
-        parts = [item] if item in position else filter(None, map(str.strip, item.split(",")))
-        found |= {position[p] if p in position else find_column(p, names) for p in parts}
-    return found

@@ -104,6 +104,12 @@ def _markdown_rows(source: Source, skip: int | None) -> Iterator[Line]:
 def _markdown_cells(line: str) -> list[str]:
     if not re.search(r'[\\*`_"]', line):
         return line.split("|")
-    cells = (cell.strip() for cell in re.split(r"(?<!\\)\|", line))
-    bare = (re.sub(r'^(\*\*|__|\*|`|")(.*[^*_].*)\1$', r"\2", cell) for cell in cells)
-    return [re.sub(r"\\([|*_#<>\\])", r"\1", cell) for cell in bare]
+    return [_plain(cell.strip()) for cell in re.split(r"(?<!\\)\|", line)]
+
+
+def _plain(cell: str) -> str:
+    """A cell without its emphasis and backslashes."""
+    for mark in ("**", "__", "*", "`", '"'):
+        if cell.startswith(mark) and cell.endswith(mark) and cell.strip(mark):
+            cell = cell[len(mark) : -len(mark)]
+    return re.sub(r"\\([|*_#<>\\])", r"\1", cell)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from pyconcept.errors import InputError, Place
@@ -11,11 +11,11 @@ from pyconcept.model.bias import Bias, tightest
 from pyconcept.model.condition import LOWER, UPPER, Condition
 from pyconcept.model.rule import Rule
 from pyconcept.model.rule_list import RuleList
-from pyconcept.model.table import find_name
 from pyconcept.model.text import Value, show_name, to_number
 from pyconcept.reading.columns import unknown_value
-from pyconcept.reading.document import Document, blaming
-from pyconcept.reading.source import pointing
+from pyconcept.reading.document import Document
+from pyconcept.reading.names import Names
+from pyconcept.reading.source import blaming
 from pyconcept.reading.statements import (
     Allow,
     Comparison,
@@ -46,47 +46,23 @@ def _condition(comparison: Comparison, attribute: Attribute) -> Condition:
         raise InputError(f"{attribute.name} has no order, so {op} means nothing", mend, place)
     values = []
     for term in terms:
-        with blaming(pointing(place._replace(column=place.column + place.width), term.text)):
+        with blaming(place, term.text):
             values.append(read_value(attribute, term))
     return Condition(attribute, op, tuple(dict.fromkeys(values)) if op == "in" else values[0])
 
 
-class _Names:
-    """Finds attributes by name, without a scan where the name is exact."""
+def _finder(attributes: Sequence[Attribute]) -> Callable[[str, Place], Attribute]:
+    names = Names((attribute.name for attribute in attributes), "attribute")
 
-    def __init__(self, attributes: Iterable[Attribute]) -> None:
-        self.exact = {attribute.name: attribute for attribute in attributes}
+    def find(name: str, place: Place) -> Attribute:
+        with blaming(place):
+            return attributes[names.find(name)]
 
-    def find(self, name: str, place: Place) -> Attribute:
-        if name not in self.exact:
-            with blaming(place):
-                name = list(self.exact)[find_name(name, list(self.exact), "attribute")]
-        return self.exact[name]
+    return find
 
 
-def read_bias(document: Document, attributes: Sequence[Attribute], ignored: Iterable[str]) -> Bias:
-    names = _Names([*attributes, *map(Attribute, ignored)])
-    left_out = set(ignored)
-    lists: dict[str, dict[str | Condition, Place]] = {"forbid": {}, "require": {}, "only": {}}
-    for verb, items, _ in document.all(Restriction):
-        for item in items:
-            name = item.text if isinstance(item, Name) else item.left.text
-            attribute = names.find(name, item.place)
-            if attribute.name in left_out:
-                if verb == "require":
-                    cause = f"{attribute.name} is required, but its column is left out"
-                    raise InputError(cause, "Keep the column, or drop this.", item.place)
-                if verb == "forbid":
-                    continue
-            key = attribute.name if isinstance(item, Name) else _known(item, attribute)
-            lists[verb][key] = item.place
-    forbidden = list(lists["forbid"])
-    if lists["only"]:
-        forbidden += [a.name for a in attributes if a.name not in lists["only"]]
-    banned = dict.fromkeys(forbidden)
-    for needed, place in lists["require"].items():
-        if needed in banned or (isinstance(needed, Condition) and needed.attribute in banned):
-            raise InputError(f"{needed} is both required and forbidden", "Drop one.", place)
+def read_bias(document: Document, attributes: Sequence[Attribute], ignored: Sequence[str]) -> Bias:
+    forbidden, required = _restrictions(document, attributes, ignored)
     limits: dict[str, int | None] = {"conditions": None, "rules": None}
     for what, limit, _, place in document.all(Maximum):
         if what not in limits:
@@ -98,8 +74,38 @@ def read_bias(document: Document, attributes: Sequence[Attribute], ignored: Iter
             raise _only_relational(feature, "negation and sets", place)
         if features.setdefault(feature, allowed) != allowed:
             raise InputError(f"{feature} is both allowed and disallowed", "Drop one.", place)
-    required = tuple(lists["require"])
-    return Bias(tuple(banned), required, limits["conditions"], limits["rules"], **features)
+    return Bias(forbidden, required, limits["conditions"], limits["rules"], **features)
+
+
+def _restrictions(
+    document: Document, attributes: Sequence[Attribute], ignored: Sequence[str]
+) -> tuple[tuple[str | Condition, ...], tuple[str | Condition, ...]]:
+    """What is forbidden, and what is required."""
+    # A value that the data doesn't have is refused: a typo would otherwise do nothing.
+    closed = [replace(attribute, declared=bool(attribute.values)) for attribute in attributes]
+    find = _finder([*closed, *map(Attribute, ignored)])
+    left_out = set(ignored)
+    lists: dict[str, dict[str | Condition, Place]] = {"forbid": {}, "require": {}, "only": {}}
+    for verb, items, _ in document.all(Restriction):
+        for item in items:
+            name = item.text if isinstance(item, Name) else item.left.text
+            attribute = find(name, item.place)
+            if attribute.name in left_out:
+                if verb == "require":
+                    cause = f"{attribute.name} is required, but its column is left out"
+                    raise InputError(cause, "Keep the column, or drop this.", item.place)
+                if verb == "forbid":
+                    continue
+            key = attribute.name if isinstance(item, Name) else _condition(item, attribute)
+            lists[verb][key] = item.place
+    forbidden = list(lists["forbid"])
+    if lists["only"]:
+        forbidden += [a.name for a in attributes if a.name not in lists["only"]]
+    banned = dict.fromkeys(forbidden)
+    for needed, place in lists["require"].items():
+        if needed in banned or (isinstance(needed, Condition) and needed.attribute in banned):
+            raise InputError(f"{needed} is both required and forbidden", "Drop one.", place)
+    return tuple(banned), tuple(lists["require"])
 
 
 def attributes_of_bias(document: Document) -> tuple[Attribute, ...]:
@@ -108,11 +114,6 @@ def attributes_of_bias(document: Document) -> tuple[Attribute, ...]:
     named = {item.text: Attribute(item.text) for item in items if isinstance(item, Name)}
     compared = _inferred([], [item for item in items if isinstance(item, Comparison)])
     return tuple({**named, **{attribute.name: attribute for attribute in compared}}.values())
-
-
-def _known(comparison: Comparison, attribute: Attribute) -> Condition:
-    """A condition of the bias, whose value the data must have: a typo would do nothing."""
-    return _condition(comparison, replace(attribute, declared=bool(attribute.values)))
 
 
 def _only_relational(what: str, instead: str, place: Place) -> InputError:
@@ -133,7 +134,7 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     comparisons = [c for statement in statements for c in statement.body or ()]
     if known is None:
         known = _inferred([a for a in declared if a.name != name], comparisons)
-    names = _Names(known)
+    find = _finder(known)
 
     rules, default = [], None
     for body, concluded, label, place in statements:
@@ -143,12 +144,12 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
         if concluded.casefold() != name.casefold():
             cause = f"this rule predicts {concluded}, but the target is {name}"
             raise InputError(cause, "Keep the rules for one target in a file.", place)
-        with blaming(pointing(place._replace(column=place.column + place.width), label)):
+        with blaming(place, label):
             label = str(read_value(target, Term(label, "quoted")))
         if body is None:
             default = label
         else:
-            conditions = (_condition(c, names.find(c.left.text, c.place)) for c in body)
+            conditions = (_condition(c, find(c.left.text, c.place)) for c in body)
             rules.append(Rule(tuple(conditions), name, label))
     return RuleList(tuple(rules), name, default, tuple(known))
 

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -113,8 +114,17 @@ class Source:
 def pointing(place: Place, word: str) -> Place:
     """The same line, with the carets under a word if it stands there just once."""
     word = word.strip()[:200]
-    start = max(place.column - 1, 0)
+    start = place.column - 1 + place.width if place.column else 0
     found = list(islice(re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", place.text[start:]), 2))
     if not word or not found or (len(found) > 1 and not place.column):
         return place
     return place._replace(column=start + found[0].start() + 1, width=len(word))
+
+
+@contextmanager
+def blaming(place: Place, word: str = "") -> Iterator[None]:
+    """Give a place, or that of a word further along its line, to any error that has none."""
+    try:
+        yield
+    except InputError as error:
+        raise error if error.place else error.at(pointing(place, word)) from None
