@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ Facts = Mapping[Signature, Sequence[Row]]
 UNEQUAL = "!="
 WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
 _LETTERS = "xyzwvuts"
+PRINTED_VARIABLE = re.compile(f"[{_LETTERS}]|x[0-9]+")
 
 
 def variable_name(variable: int) -> str:
@@ -101,8 +102,11 @@ class Clause:
         bound = {v for literal in self.body if literal.binds for v in literal.variables}
         return [variable for variable in self.variables if variable not in bound]
 
-    def subsumes(self, other: Clause) -> bool:
-        """θ-subsumption: some substitution turns this clause into a part of the other."""
+    def subsumes(self, other: Clause, spend: Callable[[int], object] = int) -> bool:
+        """θ-subsumption: some substitution turns this clause into a part of the other.
+
+        It can take exponential time, so `spend` is told of the literals that are tried.
+        """
 
         def match(mine: Literal, theirs: Literal, theta: dict[int, Term]) -> dict[int, Term] | None:
             if (mine.signature, mine.negated) != (theirs.signature, theirs.negated):
@@ -117,10 +121,12 @@ class Clause:
         images = [*other.body, *flipped]
 
         def extend(done: int, theta: dict[int, Term] | None) -> bool:
-            return theta is not None and (
-                done == len(self.body)
-                or any(extend(done + 1, match(self.body[done], t, theta)) for t in images)
-            )
+            if theta is None or done == len(self.body):
+                return theta is not None
+            spend(len(images))
+            mine = self.body[done]
+            like = [t for t in images if t.relation == mine.relation]
+            return any(extend(done + 1, match(mine, theirs, theta)) for theirs in like)
 
         return extend(0, match(self.head, other.head, {}))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from pyconcept.logic.clause import (
     UNEQUAL,
     Clause,
     Facts,
+    Literal,
     Row,
     Signature,
     show_fact,
@@ -19,6 +20,7 @@ from pyconcept.logic.clause import (
 )
 from pyconcept.logic.evaluate import Bindings, firings, merged
 from pyconcept.logic.export import Writer
+from pyconcept.logic.rules import check_quotes, needed
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.model.text import fold, html_table, show_name
 
@@ -53,17 +55,6 @@ class Score(NamedTuple):
         return 1 - self.mistakes / (self.positives + self.negatives)
 
 
-def needed(background: Sequence[Clause], rules: Iterable[Clause]) -> tuple[Clause, ...]:
-    """The background rules on which some rules depend."""
-    wanted = {literal.signature for rule in rules for literal in rule.body}
-    while True:
-        found = tuple(clause for clause in background if clause.head.signature in wanted)
-        more = {literal.signature for clause in found for literal in clause.body}
-        if more <= wanted:
-            return found
-        wanted |= more
-
-
 @dataclass(frozen=True, repr=False)
 class Program:
     """Rules for the relation in the first rule's head, then those of any invented relation.
@@ -78,6 +69,7 @@ class Program:
     within: str = field(default="", compare=False)
     mistakes: int | None = field(default=None, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
+    lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
 
     @property
     def target(self) -> Signature | None:
@@ -145,11 +137,30 @@ class Program:
     def _is_target(self, rule: Clause) -> bool:
         return rule.head.signature == self.target
 
+    def _respelled(self, data: Task) -> list[Clause]:
+        """The rules, with their constants in the data's letter case."""
+        own = [*self.rules, *self.background]
+        named = any(isinstance(a, str) for c in own for t in (c.head, *c.body) for a in t.arguments)
+        if not (named or self.lone):
+            return own
+        cells = dict.fromkeys(cell for rows in data.facts.values() for row in rows for cell in row)
+        folded = {fold(cell): cell for cell in cells}
+        check_quotes(self.lone, folded)
+
+        def spelled(literal: Literal) -> Literal:
+            terms = (
+                t if isinstance(t, int) or t in cells else folded.get(fold(t), t)
+                for t in literal.arguments
+            )
+            return replace(literal, arguments=tuple(terms))
+
+        return [Clause(spelled(clause.head), tuple(map(spelled, clause.body))) for clause in own]
+
     def _applied_to(self, data: Task) -> tuple[list[Clause], Facts]:
         """The clauses to evaluate, and the data's facts under this program's spellings."""
         kinds = [kind for kind in self.kinds if kind not in _as_given(data).kinds]
         data = data.with_conditions(*kinds)
-        own = [*self.rules, *self.background]
+        own = self._respelled(data)
         defined = {clause.head.signature for clause in own}
         theirs = [clause for clause in data.background if clause.head.signature not in defined]
         clauses = [*own, *needed(theirs, own)]

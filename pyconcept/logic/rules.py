@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.clause import Clause, Signature
-from pyconcept.logic.program import needed
+from pyconcept.model.text import fold, quoted
 
 MAX_LITERALS = 200
+
+
+def needed(background: Sequence[Clause], rules: Iterable[Clause]) -> tuple[Clause, ...]:
+    """The background rules on which some rules depend."""
+    wanted = {literal.signature for rule in rules for literal in rule.body}
+    while True:
+        found = tuple(clause for clause in background if clause.head.signature in wanted)
+        more = {literal.signature for clause in found for literal in clause.body}
+        if more <= wanted:
+            return found
+        wanted |= more
 
 
 def check_safe(clause: Clause, names: Sequence[str], place: Place) -> None:
@@ -21,6 +32,17 @@ def check_safe(clause: Clause, names: Sequence[str], place: Place) -> None:
             "Use it in a condition that is not negated and is not an inequality.",
             place,
         )
+
+
+def check_quotes(lone: Iterable[tuple[str, Place]], constants: Container[str]) -> None:
+    """A variable that occurs once and is spelled like a (folded) constant was meant as that."""
+    for name, place in lone:
+        if fold(name) in constants:
+            raise InputError(
+                f"{name} is a variable here, but the data has a constant of that name",
+                f"For the constant, write {quoted(name)} in quotes. For any value, write _.",
+                place,
+            )
 
 
 def check_layers(clauses: Sequence[Clause], places: Sequence[Place]) -> None:

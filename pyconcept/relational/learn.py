@@ -10,13 +10,14 @@ from pyconcept.effort import Effort, keeping
 from pyconcept.errors import Interrupted, NoAnswerError
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
-from pyconcept.logic.program import Program, needed
+from pyconcept.logic.program import Program
+from pyconcept.logic.rules import needed
 from pyconcept.logic.task import Task
 from pyconcept.relational.best_so_far import Incumbent
 from pyconcept.relational.budget import Budget
 from pyconcept.relational.explain import check_coverable, nothing_fits
 from pyconcept.relational.gate import Extend, Gate
-from pyconcept.relational.prepare import flattened, limited
+from pyconcept.relational.prepare import flattened, limited, unconfirmed
 from pyconcept.relational.programs import Programs
 
 
@@ -66,10 +67,7 @@ def learn(
         program = written(rules)
         score = program.score(task)
         if score.mistakes + program.size != best.cost:
-            cause = "clingo does not confirm the program that the search found"
-            raise NoAnswerError(
-                cause, "This is a bug in pyconcept; please report it with the data."
-            )
+            raise unconfirmed()
         within = _scope(task, extend is not None)
         return replace(
             program, rules=score.rules, optimal=proved, within=within, mistakes=score.mistakes

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pyconcept.effort import Effort
-from pyconcept.errors import InputError, Place, check_count
+from pyconcept.errors import InputError, NoAnswerError, Place, check_count
 from pyconcept.logic.task import Task
 from pyconcept.model.bias import tightest
 
@@ -57,6 +57,11 @@ def limited(
         cause = f"{wide} has more than {MAX_ARITY} arguments"
         raise InputError(cause, "Split it into narrower relations, or forbid it.", place)
     return replace(task, bias=bias)
+
+
+def unconfirmed() -> NoAnswerError:
+    cause = "clingo does not confirm what the search found, so it is not printed"
+    return NoAnswerError(cause, "This is a bug in pyconcept; please report it with the data.")
 
 
 def flattened(task: Task, effort: Effort) -> Task:

@@ -90,5 +90,5 @@ class Programs:
                 if not mistaken:
                     best.uncovered = local.uncovered
                     return bool(end.value)
-            positives = positives + some(mistaken[0][0].missed, _SAMPLE // 8)
-            negatives = negatives + some(mistaken[0][0].wrong, _SAMPLE // 8)
+            positives = positives + some(mistaken[0][0].missed, 1 + _SAMPLE // 8)
+            negatives = negatives + some(mistaken[0][0].wrong, 1 + _SAMPLE // 8)

@@ -1,0 +1,201 @@
+"""Relational answers as text and JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pyconcept.errors import listing
+from pyconcept.logic.clause import Clause, Row, show_fact
+from pyconcept.logic.program import Program
+from pyconcept.logic.task import Task
+from pyconcept.model.text import counted, show, show_name
+from pyconcept.output.report import Report, aligned
+
+if TYPE_CHECKING:
+    from pyconcept.relational.space import ClauseSpace
+
+_SHOWN = 8
+
+
+def program_report(program: Program, noise: bool, export: str | None) -> Report:
+    """The text parses as the program, or with `export` is its ASP or Prolog."""
+    cost = program.size + (program.mistakes or 0)
+    summary = f"{counted(len(program), 'rule')}, size {program.size}"
+    if noise:
+        summary += f", {counted(program.mistakes or 0, 'mistake')}, cost {cost}"
+    best = "cheapest" if noise else "smallest"
+    verdict = (
+        f"Proved optimal: the {best} program"
+        if program.optimal
+        else "Not proved optimal among programs"
+    )
+    comments = [f"{summary}. Confirmed by clingo.", f"{verdict} with {program.within}."]
+    lines = program.export(export).splitlines() if export else program.lines()
+    lines += [f"{'%' if export else '#'} {comment}" for comment in comments]
+    json = program.to_json() | {
+        "mistakes": program.mistakes,
+        "cost": cost,
+        "limits": program.within,
+    }
+    if export:
+        json["export"] = program.export(export)
+    advice = "For a proof, try a longer --time-limit, or lower --max-variables or --max-conditions."
+    return Report(lines, json, [advice] * (not program.optimal))
+
+
+def space_report(space: ClauseSpace, limit: int, members: bool) -> Report:
+    lists = {"specific": ("S", space.specific), "general": ("G", space.general)}
+    if members:
+        lists["members"] = ("Members", space.members)
+    whole = space.complete and not any(0 < limit < len(rules) for _, rules in lists.values())
+    json: dict[str, Any] = {"count": len(space.members) if space.complete else None}
+    json |= {"complete": whole, "conditions": space.conditions, "limits": space.within}
+    lines = []
+    for key, (label, rules) in lists.items():
+        shown = rules[: limit or None]
+        json[key] = [rule.to_json() for rule in shown]
+        cut = [f"… and {len(rules) - len(shown):,} more (--limit 0 lists all)"] * (shown != rules)
+        lines += [f"{label}:", *(f"  {line}" for line in (*shown, *cut))] if rules else []
+    reach = "" if space.complete else f" of up to {counted(space.conditions, 'condition')}"
+    many = counted(len(space.members), "rule") if space.members else "No rule"
+    lines.append(
+        f"{many}{reach} fit{'s' * (len(space.members) < 2)} all the examples ({space.within})."
+    )
+    notes = ["`pyconcept learn` looks for a program of several rules."] * (not space.members)
+    if not space.complete:
+        lines.append("Longer rules were not all tried, so S, G and the count hold only that far.")
+        notes.append("Lower --max-conditions or --max-variables, or give a longer --time-limit.")
+    return Report(lines, json, notes)
+
+
+def predict_report(program: Program, data: Task) -> Report:
+    """One CSV row for each tuple that is derived."""
+    from pyconcept.output.rulesets import csv_lines
+
+    predictions = program.predict(data)
+    head = program.rules[0].head
+    arguments = [f"{head.relation}_{place}" for place in range(1, len(head.arguments) + 1)]
+    rows: list[Sequence[str]] = [[*arguments, "rule", "bindings"]]
+    for _, row, rule, bindings in predictions:
+        rows.append([*row, str(rule), ", ".join(f"{v} = {show(c)}" for v, c in bindings.items())])
+    json = {
+        "predictions": list(map(str, predictions)),
+        "tuples": [list(prediction.row) for prediction in predictions],
+        "rules": [prediction.rule for prediction in predictions],
+        "bindings": [prediction.bindings for prediction in predictions],
+    }
+    return Report(csv_lines(rows), json, program.absent(data))
+
+
+def score_report(program: Program, data: Task) -> Report:
+    score = program.score(data)
+    missed, wrong, total = len(score.missed), len(score.wrong), score.positives + score.negatives
+    table = [
+        ["", "derived", "not derived"],
+        ["positive", f"{score.positives - missed:,}", f"{missed:,}"],
+        ["negative", f"{wrong:,}", f"{score.negatives - wrong:,}"],
+    ]
+    right = f"{total - score.mistakes:,} of {counted(total, 'example')}"
+    lines = [f"Accuracy {score.accuracy:.4f}: {right} right", "", *aligned(table), ""]
+    lines += Program(score.rules).lines()
+    named = {"missed": score.missed, "wrong": score.wrong}
+    mistakes = {key: _facts(data, rows) for key, rows in named.items()}
+    lines += [f"{key.title()}: {listing(some, _SHOWN)}" for key, some in mistakes.items() if some]
+    json = {
+        "accuracy": score.accuracy,
+        "confusion": {
+            "positive": {"positive": score.positives - missed, "negative": missed},
+            "negative": {"positive": wrong, "negative": score.negatives - wrong},
+        },
+        "rules": Program(score.rules).to_json()["rules"],
+        **mistakes,
+    }
+    return Report(lines, json, program.absent(data))
+
+
+def _facts(task: Task, rows: Iterable[Row]) -> list[str]:
+    return [show_fact(task.head[0], row) for row in rows]
+
+
+def task_report(task: Task) -> Report:
+    """How the data was read."""
+    heads = [clause.head.signature for clause in task.background]
+    relations = [
+        {
+            "name": key[0],
+            "types": list(task.types.get(key, ["?"] * key[1])),
+            "facts": len(task.facts.get(key, ())),
+            "rules": heads.count(key),
+            "allowed": key in task.bias.relations,
+        }
+        for key in dict.fromkeys([*task.types, *task.facts, *heads])
+        if key != task.target
+    ]
+    lines = [
+        f"{counted(sum(map(len, task.facts.values())), 'fact')}, {counted(len(relations), 'relation')}"
+    ]
+    features = [name for name in ("recursion", "invention") if getattr(task.bias, name)]
+    if task.target:
+        signs = f"{len(task.positives):,} positive, {len(task.negatives):,} negative"
+        lines += aligned(
+            [
+                ["Target", _declared(task.target[0], task.types[task.target])],
+                ["Examples", f"{signs}; {'closed' if task.closed else 'open'} world"],
+                ["Bias", "; ".join([task.bias.limits(), *features])],
+            ]
+        )
+    table = [["Relation", "Facts", "Rules", "May be used"], *map(_relation_cells, relations)]
+    problems = list(_problems(task))
+    ending = ["Worth a look:", *(f"  {p['message']}" for p in problems)]
+    json = {
+        "kind": "task",
+        "target": task.target and task.target[0],
+        "types": task.target and list(task.types[task.target]),
+        "positives": len(task.positives),
+        "negatives": len(task.negatives),
+        "world": "closed" if task.closed else "open",
+        "relations": relations,
+        "bias": [task.bias.limits(), *features],
+        "notes": list(task.notes),
+        "problems": problems,
+    }
+    return Report(
+        [*lines, "", *aligned(table), "", *(ending if problems else ["Nothing amiss."])], json
+    )
+
+
+def _declared(name: str, types: Sequence[str]) -> str:
+    return f"{show_name(name)}({', '.join(map(show, types))})"
+
+
+def _relation_cells(entry: dict[str, Any]) -> list[str]:
+    counts = [f"{entry['facts']:,}", str(entry["rules"])]
+    return [_declared(entry["name"], entry["types"]), *counts, "yes" if entry["allowed"] else "no"]
+
+
+def _problems(task: Task) -> Iterator[dict[str, str]]:
+    if not task.target:
+        return
+    if both := sorted(set(task.positives).intersection(task.negatives)):
+        message = f"Both positive and negative: {listing(_facts(task, both), _SHOWN)}."
+        yield {"kind": "conflict", "message": message}
+    known = {cell for rows in task.facts.values() for row in rows for cell in row}
+    if strangers := dict.fromkeys(c for row in task.positives for c in row if c not in known):
+        message = f"In a positive, but in no fact: {listing(map(show, strangers), _SHOWN)}."
+        yield {"kind": "unknown", "message": message}
+    if not (task.positives and task.negatives):
+        sign = "negative" if task.positives else "positive"
+        yield {"kind": "one-sided", "message": f"There is no {sign} example."}
+
+
+def rules_report(program: Program, export: str | None) -> Report:
+    """How saved rules were read, or with `export` their ASP or Prolog."""
+    json = {"kind": "program", **program.to_json(), "problems": []}
+    del json["optimal"]
+    if export:
+        return Report(
+            program.export(export).splitlines(), json | {"export": program.export(export)}
+        )
+    rules: Sequence[Clause] = program.rules
+    return Report([*program.lines(), f"# {counted(len(rules), 'rule')}, size {program.size}"], json)

@@ -1,0 +1,53 @@
+"""A relational task as one file of ASP, in which plain clingo selects the program that we do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+from pyconcept.logic.clause import Clause
+from pyconcept.logic.export import Writer
+from pyconcept.logic.forms import readable
+from pyconcept.logic.program import Program
+from pyconcept.logic.rules import needed
+from pyconcept.logic.task import Task
+from pyconcept.solving.facts import facts, program, string
+
+MAX_RIVALS = 200
+
+
+def plain_program(
+    task: Task, learned: Program, rivals: Iterable[Clause], noise: bool, max_rules: int | None
+) -> str:
+    others = (readable(rule, task.bias.inputs) for rule in islice(rivals, MAX_RIVALS))
+    rules = list(dict.fromkeys([*learned.rules, *others]))
+    background = needed(task.background, rules)
+    writer = Writer.of([*rules, *background])
+    heads = {rule.head.signature for rule in rules}
+    read = {literal.signature for rule in (*rules, *background) for literal in rule.body}
+    lines = [
+        "% The optimum is the program that `pyconcept learn` prints, or one as cheap.",
+        f"% The candidates are its rules and up to {MAX_RIVALS} rivals from the search.",
+        "% Run: clingo FILE",
+        "",
+        "%%% The data",
+        "#defined given/1.",
+    ]
+    for key, rows in task.facts.items():
+        lines += [f"given({writer.atom(key[0], row)})." for row in rows if key in read]
+    lines += [writer.clause(rule, "given({})", lambda _: "given({})") for rule in background]
+    for sign, rows in (("positive", task.positives), ("negative", task.negatives)):
+        lines += [f"{sign}({writer.atom(task.head[0], row)})." for row in rows]
+    lines += ["noise."] * noise + [facts("max_rules", [max_rules] if max_rules else [])]
+    lines.append("%%% The candidates")
+    for number, rule in enumerate(rules, 1):
+        lines += [
+            f"rule({number},{rule.size}). tie_break({number},{int(number > len(learned))}).",
+            f"#show {string(str(rule))} : picked({number}).",
+            writer.clause(
+                rule,
+                f"derives({number},{{}})",
+                lambda literal: "holds({})" if literal.signature in heads else "given({})",
+            ),
+        ]
+    return "\n".join([*lines, "", "%%% program.lp", program("program")])
