@@ -284,3 +284,19 @@ def test_bad_lines(line, message):
 def test_bad_texts(text, message):
     with pytest.raises(InputError, match=message):
         parse(text, source="a.concept")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x1 = <sunny, warm>, +\nx2 = <rainy, warm>, -", r"Write an example as \+ <"),
+        ("1. + <sunny, warm>\n2. - <rainy, warm>", r"Write an example as \+ <"),
+        ("<sunny, warm> +\n<rainy, warm> -", "Write the sign first"),
+        ("+ <a, b>, - <c, d>", "more than one row"),
+        ("+ <Sunny Warm Normal>", "Put commas"),
+        ("+ <Sunny; Warm>", "Put commas"),
+    ],
+)
+def test_other_ways_to_write_rows_are_refused_rather_than_misread(text, message):
+    with pytest.raises(InputError, match=message):
+        parse(text)

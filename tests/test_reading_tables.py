@@ -60,6 +60,9 @@ WAYS = {
     "tabs": joined("\t"),
     "bars": joined("|"),
     "spaces": joined("   ", line=" {} "),
+    "aligned with tabs": lambda t: (
+        joined("\t")(t[:2]) + joined("\t\t")(t[2:4]) + joined("\t")(t[4:])
+    ),
     "sep line": lambda t: "sep=:\n" + joined(":")(t),
     "crlf": joined(",", end="\r\n"),
     "cr": joined(",", end="\r"),
@@ -74,6 +77,7 @@ WAYS = {
     "title": lambda t: "My data, 2024\n\n" + joined(";")(t),
     "padded title": lambda t: "Results" + "," * (len(t[0]) - 1) + "\n" + commas(t),
     "comment": lambda t: "# saved by hand\n" + commas(t),
+    "comment with commas": lambda t: commas([["# a", *"bcdefgh"][: len(t[0])], *t]),
     "row numbers": lambda t: commas(numbered(t, "Example")),
     "day numbers": lambda t: commas(numbered(t, "Day", "D")),
     "pandas index": lambda t: commas(numbered(t, "", start=0)),
@@ -81,7 +85,7 @@ WAYS = {
     "decimal commas": lambda t: joined(";")(t).replace(".", ","),
     "decimal commas and spaces": lambda t: joined(" ")(t).replace(".", ","),
     "quoted decimal commas": lambda t: joined(",", '"{}"')(t).replace(".", ","),
-    "repeated header": lambda t: commas([*t[:3], t[0], *t[3:]]),
+    "repeated header": lambda t: commas(t[:3]) + "\ufeff" + commas([t[0], *t[3:]]),
     "markdown": markdown,
     "markdown in a page": lambda t: f"# Data\n\nSee below.\n\n```\n{markdown(t)}```\n\nThe end.\n",
     "markdown in bold": lambda t: markdown([[f"**{name}**" for name in t[0]], *t[1:]]),
@@ -114,12 +118,30 @@ def test_a_table_saved_in_another_way_reads_the_same(way, name, examples, tmp_pa
         ("0,1,2\n7,5,1\n8,5,0\n8,6,1", True),
         ("2019,2020,Kind\n1,2,a\n4,3,b\n2,2,a\n5,1,b", True),
         ("a,x,cat\na,x,cat\nb,y,dog", False),
+        ("A,B,C\n+,-,+\n-,-,-".replace(",", " | "), True),
         ("?,x,cat\na,y,dog\nb,y,dog", False),
         ("bruises,odor,class\nbruises,none,e\nno,foul,p\nno,none,e\nbruises,foul,p", True),
     ],
 )
 def test_the_header_is_guessed(text, header):
     assert len(csv(text)) == text.count("\n") + (not header)
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("a;b,yes\nc;d,no", ("a;b",)),
+        ("1,5;0\n2,5;1\n3,5;1", (1.5,)),
+        ("Ann Lee,very tall,yes\nBob Day,not tall,no", ("Ann Lee", "very tall")),
+        (
+            "Air Temp  Wind  Play\nvery hot  a bit weak  yes\ncold   strong  no",
+            ("very hot", "a bit weak"),
+        ),
+        ("Sky | Play\n-- | --\n-- | -\na | +", ("--",)),
+    ],
+)
+def test_the_separator_is_guessed(text, first):
+    assert csv(text).row(0) == first
 
 
 def test_guesses_are_one_line_and_each_has_an_option():
@@ -146,6 +168,7 @@ def test_lists_of_columns():
 def test_columns_without_a_header_go_by_number():
     text = CLEAN.partition("\n")[2]
     assert (csv(text).names, csv(text).target.name) == (["A1", "A2", "A3"], "Class")
+    assert csv("Title,,,\n" + text) == csv(text)
     assert csv(text, target=1).names == csv(text, target="A1").names == ["A2", "A3", "A4"]
     assert csv(text, target="4") == csv(text, target="Class") == csv(text)
 
@@ -264,6 +287,8 @@ def test_many_columns():
         (CLEAN.replace("Wind,", ""), r":1: the header has 3 names, but the rows have 4 cells"),
         (CLEAN.replace("Wind,", "Wind,Rain,"), r":1: the header has 5 names"),
         (CLEAN.replace("Play\n", "Play\n,,Speed,Tennis\n"), r":2: .* rest of the header"),
+        ("Weather,Weather2,Air,Goal\n" + CLEAN, r":2: .* rest of the header"),
+        (CLEAN.replace(",", ";", 3), r":1: .* another separator"),
         (CLEAN + "sunny,1,weak,Y\n", "classes that seem to be one: yes, Y"),
         ("Play,A,B,Wind\nno,a,x,weak\nyes,b,x,strong\nno,a,y,weak", "--target Play, or --target"),
         ("A,Play,Note\na,no,ok\nb,yes,ok\nb,yes,ok", "Note, is always ok"),
@@ -272,6 +297,7 @@ def test_many_columns():
         ("X,C\n$1,yes\n2%,no\n$3,no", "mixes units"),
         ("a,b\n\0,c", "binary"),
         ("|a|b|\n|-|-|\n|x|no|\n\nText\n\n|c|d|\n|-|-|\n|y|no|", "second table"),
+        ("a | b | c\n- | - | -\n+ | - | +", "line under the header, or an example"),
         ("|a|b|\n|-|-|\n|x|no|\nText\n|y|no|\n", r":5: this row stands apart"),
         ("@relation r\n@attribute a {x}\n@attribute c {y}\n@data\nz,y", '"z" is not a value of a'),
         ("@relation r\n@attribute a real\n@attribute c {y}\n@data\n{0 1}", "sparse"),

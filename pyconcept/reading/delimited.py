@@ -7,14 +7,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from pyconcept.errors import InputError
+from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS
 from pyconcept.reading.cells import Grid, Line
 from pyconcept.reading.layout import lay_out
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source
 
 _SEPARATORS = "\t;|, "  # in the order that breaks ties
+_ALIGNED = "  "  # tabs or runs of spaces, between cells that may hold single spaces
 _SAMPLE = 100
 
 
@@ -28,15 +31,15 @@ def read_delimited(source: Source, options: Options, known: Sequence[str]) -> Gr
     sample = [line for line in head if line.strip()]
     separator = separator or _guess_separator(sample)
     lines = chain(head, (line if line[:3] != "```" else "\n" for line in lines))
-    rows = split_rows(lines, separator, quote_of(sample, separator), source, skipped)
+    rows = _rows(_reader(lines, separator, sample, strict=True), source, skipped)
     grid = lay_out(rows, source, options, known)
-    grid.separator = separator
+    grid.separator = separator[0]
     return grid
 
 
-def quote_of(sample: Sequence[str], separator: str) -> str:
+def _quote(sample: Sequence[str], separator: str) -> str:
     """The quote that encloses cells: the single one only if it does so more often."""
-    text, mark = "".join(sample), re.escape(separator)
+    text, mark = "".join(sample), re.escape(separator[0])
     counts = {
         quote: len(
             re.findall(rf"(?m)(?:^|{mark}) ?{quote}[^{quote}\n]*{quote} *(?={mark}|$)", text)
@@ -47,22 +50,22 @@ def quote_of(sample: Sequence[str], separator: str) -> str:
     return "'" if counts.get("'", 0) > counts.get('"', 0) else '"'
 
 
-def split_rows(
-    lines: Iterable[str],
-    separator: str,
-    quote: str,
-    source: Source,
-    skipped: int = 0,
-    escape: str | None = None,
-) -> Iterator[Line]:
-    reader = csv.reader(
-        _trimmed(lines, separator, quote),
-        delimiter=separator,
-        quotechar=quote,
-        escapechar=escape,
-        skipinitialspace=True,
-        strict=True,
+def _reader(lines: Iterable[str], separator: str, sample: Sequence[str], strict: bool) -> Any:
+    """A csv reader, with the stray spaces that would upset it taken out."""
+    quote = _quote(sample, separator)
+    if separator == _ALIGNED:
+        lines, separator = (re.sub(r"\s\s+", "\t", line.strip()) + "\n" for line in lines), "\t"
+    elif separator == " ":
+        lines = (line.replace("\t", " ").replace("\u00a0", " ").strip() + "\n" for line in lines)
+    else:
+        after_quote = re.compile(rf"{quote}[ \u00a0]++(?={re.escape(separator)}|$)").sub
+        lines = (after_quote(quote, line) if quote in line else line for line in lines)
+    return csv.reader(
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
     )
+
+
+def _rows(reader: Any, source: Source, skipped: int) -> Iterator[Line]:
     line = skipped + 1
     try:
         for cells in reader:
@@ -72,39 +75,44 @@ def split_rows(
         cause = "a quote on this line is not closed where its cell ends"
         if "field limit" in str(error):
             cause = f"a cell is longer than {csv.field_size_limit():,} characters, or {cause}"
-        mend = f"Enclose the whole cell, and write a quote inside it twice: {quote * 2}"
+        mend = "Put the whole cell in quotes, and write a quote inside it twice."
         raise InputError(cause, mend, source.place(line)) from None
 
 
-def _trimmed(lines: Iterable[str], separator: str, quote: str) -> Iterable[str]:
-    """The lines without the stray spaces that would upset the csv module."""
-    if separator == " ":
-        return (line.replace("\t", " ").replace("\u00a0", " ").strip() + "\n" for line in lines)
-    after_quote = re.compile(rf"{quote}[ \u00a0]++(?={re.escape(separator)}|$)").sub
-    return (after_quote(quote, line) if quote in line else line for line in lines)
+class _Fit(NamedTuple):
+    """How well a separator does. The greater is the better."""
+
+    share: float = 0  # of the lines that get the usual number of cells
+    labels: bool = False  # whether the last cell then reads as yes or no
+    width: int = 0
+
+
+def _fit(sample: Sequence[str], separator: str) -> _Fit:
+    try:
+        rows = list(_reader(sample, separator, sample, strict=False))
+    except csv.Error:
+        return _Fit()
+    for width, count in Counter(len(cells) for cells in rows if len(cells) > 1).most_common(1):
+        last = "".join(rows[-1][-1:]).strip().lower()
+        return _Fit(count / len(rows), last in POSITIVE_WORDS | NEGATIVE_WORDS, width)
+    return _Fit()
 
 
 def _guess_separator(sample: Sequence[str]) -> str:
     """The separator that gives the most lines the same number of cells."""
     text = "".join(sample)
-    shares = {mark: _share(sample, mark) for mark in _SEPARATORS if mark in text}
-    spaces = shares.pop(" ", 0)
-    best = max(shares, key=shares.__getitem__, default=",")
-    decimals = not re.search(r"(?<![0-9]),|,(?![0-9])", text)
-    if best == "," and decimals:
-        # Commas that stand only between digits give way to any separator that does nearly as well.
-        shares[" "] = spaces if spaces >= shares.get(",", 0) else 0
-        rivals = [mark for mark, share in shares.items() if mark != "," and share > 0.5]
-        return max(rivals, key=shares.__getitem__, default=",")
-    return " " if shares.get(best, 0) < 0.5 < spaces else best
-
-
-def _share(sample: Sequence[str], separator: str) -> float:
-    quote = quote_of(sample, separator)
-    lines = _trimmed(sample, separator, quote)
-    try:
-        rows = list(csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True))
-    except csv.Error:
-        return 0
-    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-    return max(widths.values(), default=0) / len(rows)
+    fits = {mark: _fit(sample, mark) if mark in text else _Fit() for mark in _SEPARATORS}
+    spaces = fits.pop(" ")
+    if not re.search(r"(?<![0-9]),|,(?![0-9])", text):
+        # Commas that stand only between digits give way to any separator that does well enough.
+        rivals = [fit for mark, fit in fits.items() if mark != "," and fit.share > 0.5]
+        if rivals or spaces.share >= fits[","].share:
+            del fits[","]
+    best = max(fits, key=fits.__getitem__)
+    if fits[best].share < 0.5 < spaces.share:
+        best, fits[" "] = " ", spaces
+    if best in "\t " or not fits[best].share:
+        aligned = _fit(sample, _ALIGNED).share
+        if aligned > max(fits[best].share, 0.5):
+            return _ALIGNED
+    return best if fits[best].share else ","

@@ -29,6 +29,10 @@ class Evidence(NamedTuple):
         return self.pro - self.con
 
     @property
+    def sure(self) -> bool:
+        return self.balance >= _SURE
+
+    @property
     def conflicting(self) -> bool:
         return min(self) >= _SURE - 1 and abs(self.balance) < 2.5
 
@@ -43,10 +47,10 @@ def header_evidence(
     if counting and not any(row[-1:] == first[-1:] for row in rest):
         return Evidence(_SURE, 0)  # a data frame saved with its default names
     rest = [row for row in rest[:_SAMPLED_ROWS] if len(row) == len(first)]
-    others = [row for row in rest if row != first]  # files joined end to end repeat the header
+    others = [row for row in rest if not repeats(row, first)]
     signs = [0.5, -(len(set(filled)) < len(filled))]
     if len(others) < len(rest):
-        signs.append(-_SURE if rest[0] == first else -3)
+        signs.append(-_SURE if repeats(rest[0], first) else -3)
     expected = {name.strip().casefold() for name in known}
     numbers = 0.0
     half = _SAMPLED_COLUMNS // 2
@@ -66,6 +70,11 @@ def header_evidence(
     # Names that are numbers, such as years, come together: they are one piece of evidence.
     signs.append(-min(numbers, _SURE - 1))
     return Evidence(sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0))
+
+
+def repeats(row: Sequence[str], header: Sequence[str]) -> bool:
+    """Whether a row is the header again, as in files joined end to end."""
+    return all(map(lambda one, other: fold(one) == fold(other), reversed(row), reversed(header)))
 
 
 def _present(texts: list[str]) -> list[str]:

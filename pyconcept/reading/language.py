@@ -81,8 +81,13 @@ def example_row(code: str, place: Place) -> ExampleRow | None:
         return None
     body = code[start.end() :].rstrip().removesuffix(",").removesuffix(".")
     if not body or body[-1] not in _CLOSING:
-        mend = 'End it with ">", one row a line. Put a value that holds # in double quotes.'
-        raise InputError("the row is not closed", mend, place._replace(column=len(code.rstrip())))
+        mend = "Write the sign first, as in + <sunny, warm>. Quote a value that holds #."
+        cause = 'the row is not closed by a ">" at the end of the line'
+        raise InputError(cause, mend, place._replace(column=len(code.rstrip())))
+    if "<" in body and re.search(
+        r"\w>[-+−,;\s]++<", re.sub(terminal("concept", "QUOTED"), "", body)
+    ):
+        raise InputError("this line holds more than one row", "Write one row a line.", place)
     cells = _cells(body[:-1], ",", place) if body[:-1].strip() else []
     return ExampleRow(start[1] in "+＋" if start[1] else None, cells, place)
 
@@ -128,7 +133,7 @@ def _logic(place: Place) -> Iterator[Statement]:
 def _unknown(code: str, word: str, place: Place) -> InputError:
     if "(" in code and ":" not in code and "=" not in code:
         mend = 'Write a fact as Mother(mary, ann). Put a value with marks in "quotes".'
-    elif code.lstrip()[0] in "+-−":
+    elif code.lstrip()[0] in "+-−" or ("<" in code and ">" in code):
         mend = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
     elif suggestion := did_you_mean(word, (*_DECLARATIONS, *_RULES, *_OTHERS)):
         mend = suggestion.strip()

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pyconcept.errors import InputError, Place
 from pyconcept.model.text import counted, fold
 from pyconcept.reading.cells import Grid, Line, default_names, meaning, on_lines, unused_name
-from pyconcept.reading.header import header_evidence
+from pyconcept.reading.header import header_evidence, repeats
 from pyconcept.reading.options import Options
 from pyconcept.reading.roles import counts_rows
 from pyconcept.reading.source import Source
@@ -57,8 +57,15 @@ def lay_out(
         )
     if header and short:
         guesses.append("the header has no name for the first column")
-    if header and len(sample) > 3 and stated is None:
-        _refuse_split_header(sample[1][0], body, source)
+    if header and stated is None and (_second_header(body) or _rest_of_header(body)):
+        raise InputError(
+            "this line could be the rest of the header, or an example",
+            "Put the header on one line, or pass over lines above it with --skip. "
+            "If this is an example, say --header.",
+            source.place(sample[1][0]),
+        )
+    if title_lines and not header and stated is None:
+        _refuse_lost_header(source.place(title_lines[-1]), width)
 
     grid = _named_grid(first if header else [""] * width, header, first_line, source)
     grid.guesses += guesses
@@ -103,12 +110,15 @@ def _titles(sample: list[Line], known: Sequence[str]) -> int:
         if titles == k and (lone or (_is_comment(cells) and len(cells) != len(rows[-1]))):
             titles += 1
         elif len(cells) >= right and filled[k] * 2 > width:
+            if k == titles and _is_comment(cells) and _second_header(rows[k + 1 :]):
+                titles += 1
+                continue
             if k == titles:
                 break
             # Other rows above the first full one are a title only if that one is a header,
             # and the fuller they are, the clearer that must be.
             below = [row[left:right] for row in rows[k + 1 :]]
-            needed = 3 if max(filled[:k]) * 2 > width else 1
+            needed = 3 if max(filled[:k]) * 2 > width else 0
             return (
                 k if header_evidence(cells[left:right], below, known).balance > needed else titles
             )
@@ -119,19 +129,30 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("# ") or (cells[0].startswith("#") and len(cells) == 1)
 
 
-def _refuse_split_header(line: int, body: list[list[str]], source: Source) -> None:
-    second, *rest = body
-    if any(len(cells) != len(second) for cells in rest):
-        return
-    columns = [{fold(cell) for cell in column} for column in zip(*rest, strict=True)]
-    gaps = sum(not cell.strip() and "" not in columns[k] for k, cell in enumerate(second))
-    novel = all(fold(cell) not in columns[k] for k, cell in enumerate(second) if cell.strip())
-    if novel and gaps * 2 >= len(second) and second[-1].strip() and len(columns[-1]) < len(rest):
-        raise InputError(
-            "this line could be the rest of the header, or an example with missing values",
-            "Put the header on one line. If it is an example, say --header.",
-            source.place(line),
-        )
+def _second_header(rows: list[list[str]]) -> bool:
+    """Whether the first of some rows is in every way unlike the others."""
+    if len(rows) < 3 or not rows[0] or not rows[0][-1].strip():
+        return False
+    evidence = header_evidence(rows[0], rows[1:])
+    return evidence.sure and not evidence.con
+
+
+def _rest_of_header(rows: list[list[str]]) -> bool:
+    """Whether the first of some rows has gaps where no other has, and new words elsewhere."""
+    if len(rows) < 3 or len(set(map(len, rows))) > 1 or not rows[0][-1].strip():
+        return False
+    first, *rest = rows
+    columns = [set(map(fold, column)) for column in zip(*rest, strict=True)]
+    novel = all(fold(cell) not in seen for cell, seen in zip(first, columns, strict=True))
+    gaps = sum(not cell.strip() for cell in first)
+    return novel and gaps * 2 >= len(first) and len(columns[-1]) < len(rest)
+
+
+def _refuse_lost_header(title: Place, width: int) -> None:
+    splits = (title.text.split(mark) for mark in ",;\t|")
+    if width > 2 and any(len(names) == width and all(names) for names in splits):
+        cause = "this line looks like the header, but has another separator than the rows"
+        raise InputError(cause, "Use the same one. If it is a title, say --skip.", title)
 
 
 def _named_grid(cells: list[str], header: bool, line: int, source: Source) -> Grid:
@@ -151,7 +172,8 @@ def _fitted(
     rows: Iterable[Line], left: int, right: int, header: list[str] | None, grid: Grid
 ) -> Iterator[Line]:
     """The rows, cut to the margins, without empty ones and repeats of the header."""
-    repeats = []
+    again = []
+    last = header[-1].strip().lower() if header else None
     for line, cells in rows:
         if len(cells) != right or left or not cells[0].strip():
             if not "".join(cells).strip():
@@ -161,12 +183,12 @@ def _fitted(
             if len(cells) < right or "".join(cells[:left] + cells[right:]).strip():
                 raise _ragged(cells, left, right, grid.source.place(line))
             cells = cells[left:right]
-        if cells == header:
-            repeats.append(line)
+        if header and cells[-1].strip().lower() == last and repeats(cells, header):
+            again.append(line)
         else:
             yield line, cells
-    if repeats:
-        grid.notes.append(f"Left out the header's repeat on {on_lines(repeats)}.")
+    if again:
+        grid.notes.append(f"Left out the header's repeat on {on_lines(again)}.")
 
 
 def _ragged(cells: list[str], left: int, right: int, place: Place) -> InputError:

@@ -12,30 +12,36 @@ from pyconcept.reading.layout import lay_out
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source
 
+_HEAD = 50
+
 
 def read_pipe_table(
     rows: Iterable[Line], source: Source, options: Options, known: Sequence[str]
 ) -> Grid:
     """A table from lines split at every bar, with or without outer bars and the `---` line."""
     rows = iter(rows)
-    head = list(islice(rows, 3))
+    head = list(islice(rows, _HEAD))
     if len(head) > 1 and _is_rule(head[0][1]):
         del head[0]  # a top border
     ruled = len(head) > 1 and _is_rule(head[1][1], shortest=1)
     if ruled:
-        del head[1]
-    if ruled and not "".join(head[0][1]).strip():
-        ruled = False  # Markdown needs a header, so a table without one has it empty
+        line, dashes = head.pop(1)
+        if " - " in dashes and any(cell.strip() == "-" for _, row in head for cell in row):
+            cause = "this could be the line under the header, or an example"
+            raise InputError(cause, "Put a line of --- under the header.", source.place(line))
+        # Markdown needs a header, so a table that has none has an empty one.
+        ruled = bool("".join(head[0][1]).strip())
     grid = lay_out(_inner(chain(head, rows), source), source, options, known, ruled or None)
     grid.separator = "|"
     return grid
 
 
 def _is_rule(cells: list[str], shortest: int = 2) -> bool:
-    """Whether a row is a line of dashes. A lone `-` between spaces is a value."""
-    text = "|".join(cells)
-    dashes = "-" * shortest in text or "—" in text or "==" in text
-    return dashes and not text.strip("|-—–=:+ \t\u00a0") and not {" - ", " + "} & set(cells)
+    """Whether a row is a line of dashes. A lone `-` is a value, but under Markdown's header."""
+    if "|".join(cells).strip("|-—–=:+ \t\u00a0"):
+        return False
+    marks = [mark for cell in cells if (mark := cell.strip())]
+    return bool(marks) and all(len(mark) >= shortest and mark.strip(":+") for mark in marks)
 
 
 def _inner(rows: Iterable[Line], source: Source) -> Iterator[Line]:
@@ -62,7 +68,14 @@ def _inner(rows: Iterable[Line], source: Source) -> Iterator[Line]:
         yield line, cells
 
 
-def is_markdown_rule(line: str) -> bool:
+def has_markdown_table(lines: Sequence[str]) -> bool:
+    """Whether a line of dashes stands under the first of some lines with bars."""
+    barred = [False, *("|" in line for line in lines)]
+    seconds = (k for k in range(1, len(lines)) if barred[k] and not barred[k - 1])
+    return any(_is_rule_line(lines[k]) for k in seconds)
+
+
+def _is_rule_line(line: str) -> bool:
     return "|" in line and _is_rule(line.strip().split("|"), shortest=1)
 
 
@@ -81,7 +94,7 @@ def _markdown_rows(source: Source, skip: int | None) -> Iterator[Line]:
                 break
             if line.strip().strip("+-="):
                 above, inside = None, False
-        elif not is_markdown_rule(line):
+        elif not _is_rule_line(line):
             if inside:
                 yield row
             elif above and len(above[1]) == width:

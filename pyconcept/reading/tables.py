@@ -20,6 +20,7 @@ _STATEMENT = r"""(?ix)
     | else \s [^,;]* =
     | [<⟨〈‹＜] .* [>⟩〉›＞] [\s.,]*+ (?: \# | $ )
     | [-+−–—] \s*+ [<⟨〈‹＜] (?! = )
+    | [\w.)]{0,8}+ [-+=:\s]*+ [<⟨〈‹＜] [^\W\d] [^<>]* \w [>⟩〉›＞] [-+,:\s]*+ \w*+ $
     | (?: [-+−–—] \s*+ )? (?: [\w-]++ | "[^"]*+" ) \( [^()]*+ \) \s*+ (?: [.\#] | $ )
 """
 # These could as well start a cell, so they count only alone or beside a table with bars.
@@ -44,9 +45,9 @@ def format_of(source: Source, options: Options) -> str:
         return "arff"
     if options.separator not in (None, "|"):
         return "delimited"
-    from pyconcept.reading.pipes import is_markdown_rule
+    from pyconcept.reading.pipes import has_markdown_table
 
-    table = "markdown" if any(map(is_markdown_rule, head)) else "delimited"
+    table = "markdown" if has_markdown_table(head) else "delimited"
     if source.suffix in (".csv", ".tsv") or (source.suffix, table) == (".md", "markdown"):
         return table
     return "language" if _is_language(head, code) else table
