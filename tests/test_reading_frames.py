@@ -135,3 +135,10 @@ def test_an_instance():
         parse_instance("<sunny, 2>", DATA.attributes)
     with pytest.raises(InputError, match='Did you mean "sunny"'):
         parse_instance("<suny>", parse("attribute Sky: sunny, rainy").attributes)
+
+
+@pytest.mark.parametrize("head", ["", "attribute Sky: text\n"])
+def test_rules_on_an_open_domain_match_other_spellings(head):
+    model = parse(head + "IF Sky = Sunny THEN C = Yes\nIF Sky != SUNNY THEN C = YES\nELSE C = no")
+    assert model.fired([{"Sky": "sunny "}, {"Sky": "rainy"}, {"Sky": None}]) == [0, 1, 2]
+    assert model.labels == ["Yes", "Yes", "no"]

@@ -11,7 +11,7 @@ from pyconcept.model.bias import Bias, tightest
 from pyconcept.model.condition import LOWER, UPPER, Condition
 from pyconcept.model.rule import Rule
 from pyconcept.model.rule_list import RuleList
-from pyconcept.model.text import Value, show_name, to_number
+from pyconcept.model.text import Value, fold, show_name, to_number
 from pyconcept.reading.columns import unknown_value
 from pyconcept.reading.document import Document
 from pyconcept.reading.names import Names
@@ -129,11 +129,16 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     name = declaration.name if declaration else statements[0].target if statements else "Class"
     classes = declaration.classes if declaration else ()
     own = next((a.values for a in declared if a.name == name and a.declared), ())
-    labels = classes or own or _distinct(statement.label for statement in statements)
-    target = Attribute(name, values=labels, declared=bool(classes or own))
+    target = Attribute(name, values=classes or own, declared=bool(classes or own))
+    target = _widened(target, (statement.label for statement in statements))
     comparisons = [c for statement in statements for c in statement.body or ()]
     if known is None:
         known = _inferred([a for a in declared if a.name != name], comparisons)
+    named: dict[str, list[str]] = {attribute.name: [] for attribute in known}
+    find = _finder(known)
+    for left, _, terms, place in comparisons:
+        named[find(left.text, place).name] += (term.text for term in terms)
+    known = [_widened(attribute, named[attribute.name]) for attribute in known]
     find = _finder(known)
 
     rules, default = [], None
@@ -154,8 +159,14 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     return RuleList(tuple(rules), name, default, tuple(known))
 
 
-def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(texts))
+def _widened(attribute: Attribute, texts: Iterable[str]) -> Attribute:
+    """An open domain gains the values that rules name, so that other spellings find them."""
+    if attribute.declared or attribute.numeric:
+        return attribute
+    values: dict[str, str] = {}
+    for text in (*attribute.values, *texts):
+        values.setdefault(fold(text), text)
+    return replace(attribute, values=tuple(values.values()))
 
 
 def _inferred(declared: list[Attribute], comparisons: list[Comparison]) -> list[Attribute]:
@@ -170,9 +181,9 @@ def _inferred(declared: list[Attribute], comparisons: list[Comparison]) -> list[
     for name, used in uses.items():
         used.sort(key=lambda c: (c.op in UPPER) - (c.op in LOWER))
         terms = [term for comparison in used for term in comparison.right]
-        values = _distinct(term.text for term in terms)
+        values = tuple(dict.fromkeys(term.text for term in terms))
         if not any(comparison.op in LOWER + UPPER for comparison in used):
-            inferred.append(Attribute(name, values=values))
+            inferred.append(Attribute(name))
         elif all(to_number(value) is not None for value in values):
             inferred.append(Attribute(name, "number"))
         else:
