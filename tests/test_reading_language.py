@@ -180,6 +180,12 @@ def test_bias():
     assert (data.bias.sets, data.bias.negation) == (True, False)
 
 
+def test_bias_alone_may_name_an_attribute_class():
+    data = parse("forbid Class")
+    assert (data.names, data.target.name) == (["Class"], "Class_")
+    assert parse(str(data)) == data
+
+
 def test_relational_statements_keep_how_arguments_were_written():
     one, two, negative = read('Mother(mary, ann). Age("a, b", −3.5).  # x\n− Daughter(mary, ann)')
     assert isinstance(one, Fact)
@@ -274,6 +280,7 @@ def test_bad_lines(line, message):
     [
         ("# nothing\n", "only comments"),
         ("<>", "has 0 values"),
+        ("attribute A: a\nattribute B: b\nignore A\n+ <a, b>\n- <b>", "has 1 value, not 2"),
         ("ELSE C = a\nIF X = 1 THEN C = b", "after ELSE"),
         ("+ <a>\nforbid A1\nrequire A1 = a", "both required and forbidden"),
         ("+ <sunny>\nforbid A1 = suny", 'Did you mean "sunny"'),

@@ -319,6 +319,7 @@ def test_bad_tables(text, message):
         ({"target": "Play", "ignore": "Play"}, "also ignored"),
         ({"positive": "yess"}, 'Did you mean "yes"'),
         ({"separator": "ab"}, "can't separate"),
+        ({"sheet": 1}, r"applies to \.xlsx"),
         ({"skip": -1}, "whole number"),
         ({"header": "yes"}, "True or False"),
         ({"world": "open"}, "relational"),

@@ -50,7 +50,7 @@ def _dataset(data: Dataset) -> Report:
         "Classes": listing(f"{show(label)} ({rows:,})" for label, rows in classes.items()),
         "Positive": positive,
         "Left out": listing(map(show_name, data.ignored)),
-        "Bias": listing(str(data.bias).splitlines()).replace(", ", "; "),
+        "Bias": listing(str(data.bias).splitlines()),
     }
     columns = list(map(_column, data.attributes, data.columns))
     table = [

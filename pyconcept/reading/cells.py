@@ -97,6 +97,7 @@ class Grid:
         self.unnamed = set(unnamed)  # the columns that were given A1, A2, …
         self.separator: str | None = None
         self.declared: dict[str, Attribute] = {}
+        self.empty_lines: list[int] = []
         self.guesses: list[str] = []
         self.notes: list[str] = []
         self.columns = [Cells() for _ in names]

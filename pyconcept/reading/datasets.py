@@ -144,7 +144,7 @@ def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
         ignored=tuple(names[k] for k in sorted(ignored)),
     )
     if guessed:
-        sure = options.positive is not None or target in plan.declared
+        sure = options.positive is not None or classes.declared
         rival = None if sure else doubt_last_column(data, unlabelled)
         hint = f"; or is it {show(rival)}?" if rival else ""
         raw.guesses.append(f"target {show(classes.name)} (the last column{hint}; --target)")

@@ -185,7 +185,7 @@ class Document:
         signs = self._signs(grid, plan, target)
         every = [k for k in range(len(grid.names)) if k != target]
         # Beside a table, a row may leave out the columns that are left out of the table.
-        unused = set(plan.ignored)
+        unused = set(plan.ignored if grid.lines else ())
         if grid.lines and 0 not in plan.declared and counts_rows(grid.names[0], grid.columns[0]):
             unused.add(0)
         used = [k for k in every if k not in unused]

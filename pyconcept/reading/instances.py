@@ -12,7 +12,7 @@ from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset, Example
 from pyconcept.model.table import Row, Table
 from pyconcept.model.text import counted, plain
-from pyconcept.reading.cells import Grid, Spelled, exact, meaning
+from pyconcept.reading.cells import Grid, Spelled, exact, meaning, on_lines
 from pyconcept.reading.columns import ColumnReader
 from pyconcept.reading.datasets import notes_of
 from pyconcept.reading.document import Document
@@ -64,6 +64,8 @@ def load_instances(
     columns = tuple(reader.read(a.name, grid.columns[k], a)[1] for a, k in typed)
     if target is not None:
         attributes = [*attributes[:-1], Attribute(target, values=_texts(columns[-1]))]
+    if grid.empty_lines:  # answers are listed by row, so a row that is left out shifts them
+        grid.notes.append(f"Left out {on_lines(grid.empty_lines)}, with only empty cells.")
     notes = notes_of(grid.guesses, grid.notes)
     return Table(tuple(attributes), columns, len(grid.lines), notes=notes)
 

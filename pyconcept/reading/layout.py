@@ -26,8 +26,9 @@ def lay_out(
     header: bool | None = None,
 ) -> Grid:
     """The table in some rows. `header` is True where the format itself marks one."""
-    rows = iter(rows)
-    sample = list(islice((row for row in rows if "".join(row[1]).strip()), _SAMPLE))
+    empty: list[int] = []
+    rows = _filled(rows, empty)
+    sample = list(islice(rows, _SAMPLE))
     if not sample:
         raise InputError("the file holds no table", "Give it some rows.", Place(source.name))
     known = [*known, *options.mentioned()]
@@ -71,7 +72,17 @@ def lay_out(
     grid.guesses += guesses
     rows = chain(sample[header:], rows)
     grid.add(_fitted(rows, left, right, first if header else None, grid), source)
+    grid.empty_lines = [line for line in empty if line > first_line]
     return grid
+
+
+def _filled(rows: Iterable[Line], empty: list[int]) -> Iterator[Line]:
+    """The rows that hold something. `empty` gets the lines that have only empty cells."""
+    for line, cells in rows:
+        if cells and (cells[0].strip() or "".join(cells).strip()):
+            yield line, cells
+        elif cells:
+            empty.append(line)
 
 
 def _guess_header(
@@ -171,13 +182,11 @@ def _named_grid(cells: list[str], header: bool, line: int, source: Source) -> Gr
 def _fitted(
     rows: Iterable[Line], left: int, right: int, header: list[str] | None, grid: Grid
 ) -> Iterator[Line]:
-    """The rows, cut to the margins, without empty ones and repeats of the header."""
+    """The rows, cut to the margins, without comments and repeats of the header."""
     again = []
     last = header[-1].strip().lower() if header else None
     for line, cells in rows:
-        if len(cells) != right or left or not cells[0].strip():
-            if not "".join(cells).strip():
-                continue
+        if len(cells) != right or left:
             if len(cells) < right and _is_comment(cells):
                 continue
             if len(cells) < right or "".join(cells[:left] + cells[right:]).strip():

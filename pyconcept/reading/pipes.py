@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from pyconcept.errors import InputError
 from pyconcept.reading.cells import Grid, Line
+from pyconcept.reading.header import repeats
 from pyconcept.reading.layout import lay_out
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source
@@ -46,25 +47,25 @@ def _is_rule(cells: list[str], shortest: int = 2) -> bool:
 
 def _inner(rows: Iterable[Line], source: Source) -> Iterator[Line]:
     """The rows without their outer bars and the lines of dashes."""
-    first: list[str] = []
-    before = last = 0
-    latest: list[str] = []
+    header: list[str] | None = None
+    apart = None  # the latest row's line, if it follows a gap and is not the header again
+    previous = 0
     for line, cells in rows:
-        if not first:
+        gap, previous = line - previous > 1, line
+        if _is_rule(cells):
+            if apart and not gap:
+                mend = "Keep one table in a file, or give both the same header."
+                raise InputError("a second table starts here", mend, source.place(apart))
+            continue
+        if header is None:
             opens, closes = not cells[0].strip(), not cells[-1].strip()
             width = len(cells) - opens - closes
-        if _is_rule(cells):
-            if before and last - before > 2 - (line - last == 1) and latest != first:
-                mend = "Keep one table in a file, or give both the same header."
-                raise InputError("a second table starts here", mend, source.place(last))
-            before, last = last, line
-            continue
         if not cells[0].strip() and (opens or len(cells) > width + closes):
             del cells[0]
         if cells and not cells[-1].strip() and (closes or len(cells) > width):
             del cells[-1]
-        first = first or cells or [""]
-        before, last, latest = last, line, cells
+        header = cells if header is None else header
+        apart = line if gap and not repeats(cells, header) else None
         yield line, cells
 
 

@@ -21,6 +21,7 @@ from pyconcept.reading.numbers import read_number
 _SHOWN_CONTRADICTIONS = 10
 _ROWS_FOR_IDS = 10  # in fewer rows, values are all different by chance
 _COMPARED_VALUES = 50
+_RARE = 3  # rows
 _PLACEHOLDERS = frozenset({"na", "n/a", "nan", "null", "#n/a"})
 
 
@@ -40,7 +41,7 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
     if len(set(data.labels.codes)) == 1:
         yield Problem("one class", f"Every example has the class {show(data.labels[0])}.")
     if not data.target.declared:
-        for kind, message in _value_problems(_counts(data.labels), data.size):
+        for kind, message in _value_problems(_counts(data.labels)):
             yield Problem(kind, f"{show_name(data.target.name)} {message}", data.target.name)
     groups = _contradictions(data)
     for rows in groups[:_SHOWN_CONTRADICTIONS]:
@@ -90,14 +91,14 @@ def _column_problems(attribute: Attribute, column: Column) -> Iterator[tuple[str
         mend = f"A rule on it would not carry over to new rows: --ignore {name}"
         yield "identifier", f"has {len(counts):,} values in {counted(known, 'row')}. {mend}"
     elif not attribute.declared:
-        yield from _value_problems(counts, known)
+        yield from _value_problems(counts)
 
 
 def _counts(column: Column) -> dict[str, int]:
     return {str(column.values[k - 1]): n for k, n in Counter(column.codes).items() if k}
 
 
-def _value_problems(counts: dict[str, int], known: int) -> Iterator[tuple[str, str]]:
+def _value_problems(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
     words = [value for value in counts if not read_number(value)]
     if words and len(counts) - len(words) > 2 * len(words) + 2:
         yield "mostly numbers", f"is read as nominal, because of: {listing(map(show, words), 5)}."
@@ -105,7 +106,7 @@ def _value_problems(counts: dict[str, int], known: int) -> Iterator[tuple[str, s
         yield "placeholder", f"has {show(blanks[0])} as a value. If it means missing, write ?."
     if len(words) > _COMPARED_VALUES:
         return
-    for rare in (word for word in words if counts[word] * 20 <= known or counts[word] == 1):
+    for rare in (word for word in words if counts[word] <= _RARE):
         common = {w.casefold()[:50]: w for w in words if counts[w] >= 3 * counts[rare]}
         for close in get_close_matches(rare.casefold()[:50], common, 1, 0.85):
             times = counted(counts[rare], "row")

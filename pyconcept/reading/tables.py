@@ -31,6 +31,8 @@ def format_of(source: Source, options: Options) -> str:
     """`language`, `excel`, `arff`, `markdown` or `delimited`."""
     if source.suffix in (".xlsx", ".xlsm"):
         return "excel"
+    if options.sheet is not None and source.suffix != ".concept":
+        raise InputError("--sheet applies to .xlsx files", "Leave it out.", Place(source.name))
     if source.suffix in (".xls", ".ods", ".numbers", ".parquet", ".zip", ".gz", ".json"):
         cause = f"{source.suffix} files are not read"
         raise InputError(cause, "Save the table as CSV or .xlsx.", Place(source.name))
