@@ -56,6 +56,8 @@ def test_arrays_keep_every_column_and_each_label():
     assert (data.names, data.classes) == (["A1", "A2"], ("Yes", "yes", "?"))
     assert list(data.rows()) == [(1, "5"), (2, None), (3, "6")]
     assert from_arrays([[1], [2], [3]], [0.0, 1.0, 1.0], nominal="all").row(2) == ("3",)
+    dates = np.array([["2020-01-01"], ["NaT"]], "M8[D]")
+    assert list(from_arrays(dates, [0, 1]).rows()) == [("2020-01-01",), (None,)]
     assert from_arrays([[1], [2], [3]], [0.0, 1.0, 1.0]).positive == "1"
 
 

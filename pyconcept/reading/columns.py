@@ -85,7 +85,7 @@ class ColumnReader:
             table.append(code[key])
         if self.strict:
             attribute = replace(attribute, values=tuple(values))
-        return attribute, Column(tuple(values), _recode(spelled.codes, table, len(values)))
+        return attribute, Column(tuple(values), recode(spelled.codes, table, len(values)))
 
     def _numbers(
         self, attribute: Attribute, spelled: Spelled, readings: list[Reading | None]
@@ -109,7 +109,7 @@ class ColumnReader:
         values = tuple(sorted({number for number in numbers if number is not None}))
         code: dict[Value | None, int] = {value: k for k, value in enumerate((None, *values))}
         table = list(map(code.__getitem__, numbers))
-        return attribute, Column(values, _recode(spelled.codes, table, len(values)))
+        return attribute, Column(values, recode(spelled.codes, table, len(values)))
 
     def _decimal(self, name: str, spelled: Spelled, readings: list[Reading | None]) -> str | None:
         """The decimal mark for texts such as 1,234, which could have either."""
@@ -198,7 +198,8 @@ def unknown_value(attribute: Attribute, text: str) -> InputError:
     return InputError(f'"{text}" is not a value of {attribute.name}', "Declare it.")
 
 
-def _recode(codes: array[int], table: Sequence[int], values: int) -> array[int]:
+def recode(codes: array[int], table: Sequence[int], values: int) -> array[int]:
+    """Each code's entry in a table, in the narrowest array for that many values."""
     if len(table) < 256 > values:
         lowest = 0 if sys.byteorder == "little" else codes.itemsize - 1
         narrow = codes.tobytes()[lowest :: codes.itemsize]

@@ -18,6 +18,7 @@ from pyconcept.reading.columns import (
     ColumnReader,
     Typed,
     number_column,
+    recode,
     spelled_numbers,
 )
 from pyconcept.reading.datasets import nominal_columns
@@ -40,6 +41,7 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
     name = getattr(y, "name", None)
     name = unused_name(name if isinstance(name, str) and name else "Class", raw.names)
     target = Attribute(name, values=tuple(dict.fromkeys(labels.spellings)))
+    table = [target.index[label] + 1 for label in labels.spellings]
     codes = nominal_columns(Options.of(nominal=nominal), raw.names)
     typed = [raw.read(k, Attribute(n) if k in codes else None) for k, n in enumerate(raw.names)]
     return Dataset(
@@ -47,7 +49,7 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
         tuple(column for _, column in typed),
         raw.size,
         target,
-        Column.of(target, map(labels.spellings.__getitem__, labels.codes)),
+        Column(target.values, recode(labels.codes, table, len(target.values))),
         obvious_positive(target.values),
     )
 
@@ -97,14 +99,18 @@ class FrameColumns:
             raise InputError(f"the frame can't be read: {error}", mend) from None
         columns = []
         for k, series in enumerate(frame.iter_columns()):
-            if isinstance(series.dtype, nw.Enum):  # pandas' ordered categoricals are these too
-                self._categories[k] = _distinct(series.dtype.categories)
-            elif series.dtype == nw.Categorical:
+            dtype = series.dtype
+            if isinstance(dtype, nw.Enum):  # pandas' ordered categoricals are these too
+                self._categories[k] = _distinct(dtype.categories)
+            elif isinstance(dtype, nw.Categorical):
                 ordered = frame.implementation.is_pyarrow() and nw.is_ordered_categorical(series)
                 self._categories[k] = _distinct(series.cat.get_categories() if ordered else ())
-            exact = series.dtype.is_numeric() or series.dtype == nw.Boolean
-            whole = exact and not (series.dtype.is_integer() and series.null_count())
-            columns.append(series.to_numpy() if whole else _array(series.to_list()))
+            if isinstance(dtype, nw.String | nw.Object):
+                columns.append(_array(series.to_native()))
+            elif dtype.is_float() or (dtype.is_integer() and not series.null_count()):
+                columns.append(series.to_numpy())
+            else:
+                columns.append(_array(series.to_list()))
         numbered = frame.columns == list(range(len(columns)))
         return None if numbered and columns else frame.columns, columns, len(frame)
 
@@ -116,7 +122,7 @@ class FrameColumns:
         numbers = _numbers(cells)
         if numbers is None:
             spelled = _spelled(cells)
-            if attribute is None and not all(map(_is_simple, cells[_firsts(spelled)])):
+            if attribute is None and not all(map(_is_scalar, cells[_firsts(spelled)])):
                 attribute = Attribute(name)
             return self._reader.read_spelled(name, spelled, attribute)
         column = number_column(numbers)
@@ -177,7 +183,7 @@ def _numbers(cells: Any) -> Any:
 
 
 def _spelled(cells: Any) -> Spelled:
-    listed = cells.astype(str).tolist() if cells.dtype.kind in "MmS" else cells.tolist()
+    listed = list(cells) if cells.dtype.kind in "Mm" else cells.tolist()  # times keep their form
     try:
         distinct, codes = spell(listed)
     except TypeError:  # a cell that can't be hashed
@@ -194,7 +200,7 @@ def _firsts(spelled: Spelled) -> Any:
     return rows
 
 
-def _is_simple(cell: object) -> bool:
+def _is_scalar(cell: object) -> bool:
     return not isinstance(cell, Mapping | list | set | tuple)
 
 
@@ -203,7 +209,7 @@ def _distinct(cells: Iterable[object]) -> tuple[str, ...]:
 
 
 def _text(cell: Any) -> str:
-    if isinstance(cell, str):
-        return str(cell)
+    if isinstance(cell, str | bytes):
+        return str(cell) if isinstance(cell, str) else cell.decode(errors="backslashreplace")
     missing = cell is None or str(cell) in ("nan", "NaT", "<NA>")
     return _MISSING if missing else plain(cell)
