@@ -136,16 +136,18 @@ class RuleList:
         width = max((len(head) for head, _ in listed if len(head) <= _COMMENT_COLUMN), default=0)
         return [f"{head:{width}}    # {record}" if record else head for head, record in listed]
 
-    def __str__(self) -> str:
-        """The saved file."""
+    def declarations(self) -> list[str]:
         # Values that nobody declared are left open, so that an edit may name new ones.
         declared = (
             replace(a, values=()) if a.kind == "nominal" and not a.declared else a
             for a in self.used
         )
-        head = [*map(str, declared), f"target {show_name(self.target)}"]
+        return [*map(str, declared), f"target {show_name(self.target)}"]
+
+    def __str__(self) -> str:
+        """The saved file."""
         notes = [f"# {printable(note)}" for note in self.notes]
-        return "\n".join([*head, "", *self.lines(), *notes])
+        return "\n".join([*self.declarations(), "", *self.lines(), *notes])
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())

@@ -22,7 +22,7 @@ from pyconcept.rulesets.thresholds import placed
 
 _FIRST_NOISE = 0.1  # a guess, for the pass that measures it
 _CLEAN = 0.01  # rows are not blurred when a list gets all but this share right
-_BLURRED_DISCOUNT = 0.6  # blurring already keeps out much that fits by chance
+_BLURRED_DISCOUNT = 0.55  # blurring already keeps out much that fits by chance
 _LAST_DISCOUNT = 0.1
 _M_BY_CLASS = 22
 _M_MIXED = 8
@@ -70,7 +70,7 @@ class Best:
         pool = Pool(polisher.prices, [*(r for p in plans for r in p.rules), *self._met])
         self.plan = plan = polisher.polished(plan, pool)
         job.progress("Selecting rules")
-        self.plan = plan = chosen(plan, pool, polisher)
+        self.plan = plan = chosen(plan, polisher.shortlist, polisher)
         self.plan = plan = self._placed(plan, noise)
         self.plan = self._polisher(grid, noise, _LAST_DISCOUNT if noisy else 1).pruned(plan)
 

@@ -6,16 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pyconcept.model.bits import group_rows, members
 from pyconcept.rulesets.grid import Grid
 from pyconcept.rulesets.polish import Polisher, Pool
-from pyconcept.rulesets.prices import Candidate, Plan, reaches, rights, with_default
+from pyconcept.rulesets.prices import Candidate, Plan, gain, reaches, rights, with_default
 from pyconcept.solving.facts import facts
 from pyconcept.solving.solver import Solver
 
-_DOUBTED = 12  # rules of the list; the others stay
-_RIVALS = 10
-_CONFLICTS = 2000
+_DOUBTED = 5  # rules of the list; the others stay
+_RIVALS = 3
 _SCALE = 16  # clingo counts in whole numbers
 
 
@@ -25,7 +23,7 @@ def chosen(plan: Plan, pool: Pool, polisher: Polisher) -> Plan:
     values = polisher.values(plan)
     doubted = set(sorted(range(len(values)), key=values.__getitem__)[:_DOUBTED])
     listed = [(place, 1, rule, place in doubted) for place, rule in enumerate(plan.rules)]
-    rivals = [(place, 0, rule, True) for place, rule in _rivals(plan, pool.shortlist(plan))]
+    rivals = [(place, 0, rule, True) for place, rule in _rivals(plan, pool)]
     candidates = [(rule, is_open) for _, _, rule, is_open in sorted(listed + rivals)]
 
     fixed = Plan(tuple(rule for rule, is_open in candidates if not is_open), plan.default)
@@ -39,12 +37,10 @@ def chosen(plan: Plan, pool: Pool, polisher: Polisher) -> Plan:
     text = facts("rule", enumerate(round(_SCALE * prices.of(body)) for body, _ in rules))
     text += facts("max_rules", [min(len(rules), limits.rules - len(fixed.rules))])
     text += _group_facts(grid, rules, list(offered.values()), rights(grid, fixed)[0])
-    solver = Solver(["select_list"], text, limits.effort, options=["--opt-strategy=usc,stratify"])
-    answer, _ = solver.optimum(conflicts=_CONFLICTS)
-    if answer is None:
-        return plan
+    solver = Solver(["select_list"], text, limits.effort)
+    answer, _ = solver.optimum()
     numbers = list(offered)
-    dropped = set(numbers) - {numbers[k] for _, k in answer}
+    dropped = set(numbers) - {numbers[k] for _, k in answer or ()}
     new = with_default(grid, (rule for k, (rule, _) in enumerate(candidates) if k not in dropped))
     return min(plan, new, key=prices.total)
 
@@ -59,18 +55,15 @@ def _rivals(plan: Plan, pool: Pool) -> list[tuple[int, Candidate]]:
 
 
 def _group_facts(grid: Grid, rules: Sequence[Candidate], covers: Sequence[int], right: int) -> str:
-    """What each group's mistakes cost by who decides it, above the least that they can cost."""
-    by_class: dict[int, dict[int, int]] = {}
-    for label, own in enumerate(grid.classes):
-        for signature, count in group_rows(own, covers).items():
-            by_class.setdefault(signature, {})[label] = count
-    settled = group_rows(right, covers)
-    covered, otherwise = [], []
-    for group, (signature, counts) in enumerate(by_class.items()):
-        correct = {k: counts.get(rules[k][1], 0) for k in members(signature)}
-        without = settled.get(signature, 0)
-        most = max([without, *correct.values()])
-        if min([without, *correct.values()]) < most:
-            covered += [(k, group, _SCALE * (most - own)) for k, own in correct.items()]
-            otherwise.append((group, _SCALE * (most - without)))
-    return facts("covers", covered) + facts("otherwise", otherwise)
+    """`right` are the rows that the list gets right when none of these rules decides them."""
+    parts: dict[tuple[int, ...], int] = {(): grid.everyone}
+    groups: list[tuple[int, int, int]] = []
+    earlier = []
+    for number, (rule, cover) in enumerate(zip(rules, covers, strict=True)):
+        for others, rows in list(parts.items()):
+            if inside := rows & cover:
+                parts[others], parts[*others, number] = rows ^ inside, inside
+                if saved := gain(grid, rule, inside, right):
+                    earlier += [(len(groups), other) for other in others]
+                    groups.append((len(groups), number, _SCALE * saved))
+    return facts("group", groups) + facts("earlier", earlier)

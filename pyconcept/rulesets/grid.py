@@ -28,12 +28,12 @@ class Grid:
         gaps = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
         places = np.empty(self.size, int)
         places[np.argsort(sample.labels, kind="stable")] = np.arange(self.size) + gaps
-        self.codes = {}  # the gaps between classes hold missing cells
+        self.codes: dict[int, Array] = {}  # the gaps between classes hold missing cells
         for column in {block.column for block in offer.blocks}:
             self.codes[column] = np.zeros(64 * self.width, sample.codes[column].dtype)
             self.codes[column][places] = sample.codes[column]
         spans = zip(sizes.tolist(), starts.tolist(), strict=True)
-        self.classes = [((1 << size) - 1) << start for size, start in spans]
+        self.classes: list[int] = [((1 << size) - 1) << start for size, start in spans]
         self.everyone = sum(self.classes)
         owners = np.repeat(np.arange(len(sizes)), widths)
         self.in_class = (owners == np.arange(len(sizes))[:, None]).astype(np.float32)
@@ -92,7 +92,7 @@ class Grid:
     def cells(self, column: int, rows: int) -> Array:
         """A column's codes in some rows."""
         inside = np.unpackbits(self.words([rows]).view(np.uint8), bitorder="little")
-        return self.codes[column][inside.view(bool)]
+        return np.compress(inside.view(bool), self.codes[column])
 
     def tally(self, sets: Sequence[int], worth: Array) -> Array:
         """For each set of rows, each line of `worth` and each test: what passes, summed by word."""

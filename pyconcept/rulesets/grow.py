@@ -94,7 +94,7 @@ class Cover:
         return best
 
     def _needs(self, body: Body) -> Sequence[int] | None:
-        refusal = self.limits.guide and self.limits.guide.refusal(body)
+        refusal = self.limits.guide.refusal(body) if self.limits.guide else None
         return None if refusal is None else sorted(refusal.needs)
 
     def _ranked(
@@ -112,7 +112,7 @@ class Cover:
         losses[right <= 0] = np.inf
         for node, own in zip(beam, losses, strict=True):
             if node.needs is not None:
-                own[:, np.setdiff1d(np.arange(grid.counted), node.needs)] = np.inf
+                own[:, ~np.isin(np.arange(grid.counted), node.needs)] = np.inf
         losses = losses.ravel()
         most = min(len(losses), _CONSTRAINED_LOOKS if self.limits.guide else _LOOKED_AT)
         # Which of several ties a partition picks depends on the processor, so take them all.

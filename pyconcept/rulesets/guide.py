@@ -30,13 +30,17 @@ class Guide(Gate):
         self._by_attribute: dict[str, list[int]] = {}
         for number, condition in enumerate(conditions):
             self._by_attribute.setdefault(condition.attribute, []).append(number)
+        # Clingo is asked about one of each kind, which makes most questions repeat.
+        kinds = _kinds(conditions, job)
+        firsts = {kind: number for number, kind in reversed(list(enumerate(kinds)))}
+        self._standing_in = [firsts[kind] if kind else None for kind in kinds]
 
     def refusal(self, body: Collection[int]) -> Refusal | None:
         """None for an allowed rule. Otherwise a reason, which holds for as many as can be."""
         for known in self.refusals:
             if known.having.issubset(body) and known.needs.isdisjoint(body):
                 return known
-        if self.allows(body):
+        if self.allows(k for number in body if (k := self._standing_in[number]) is not None):
             return None
         having = set(body)
         needs = {k for numbers in self._by_attribute.values() for k in numbers} - having
@@ -55,6 +59,21 @@ class Guide(Gate):
         assume = [(("chosen", k), True) for k in sorted(having)]
         assume += [(("chosen", k), False) for k in sorted(lacking)]
         return self._solver.first(assume) is not None
+
+
+def _kinds(conditions: Sequence[Condition], job: Job) -> list[tuple[object, ...]]:
+    """As much of each condition as the constraints can see: attribute, operator and value."""
+    seen: dict[str | None, int] = {None: 0}  # under None, of every attribute
+    for item in (*job.data.bias.forbidden, *job.data.bias.required):
+        name = string(item if isinstance(item, str) else item.attribute)
+        seen[name] = max(seen.get(name, 0), 1 if isinstance(item, str) else 3)
+    for use in job.extension.uses if job.extension else ():
+        if (use.name, len(use.arguments)) in (("uses", 1), ("condition", 3)):
+            about = use.arguments[0] if use.arguments[0][0] == '"' else None
+            depth = 1 if use.name == "uses" else 2 if use.arguments[2] == "_" else 3
+            seen[about] = max(seen.get(about, 0), 3 if job.data.bias.sets else depth)
+    depths = (max(seen[None], seen.get(string(c.attribute), 0)) for c in conditions)
+    return [(c.attribute, c.op, c)[:depth] for c, depth in zip(conditions, depths, strict=True)]
 
 
 def stated(job: Job) -> list[str | Condition]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pyconcept.effort import Effort
+from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule import Rule
 
@@ -42,4 +43,15 @@ def spread(work: Callable[..., T], tasks: Iterable[Sequence[Any]], jobs: int | N
         return (work(*task) for task in tasks)
     from joblib import Parallel, delayed
 
-    return iter(Parallel(jobs)(delayed(work)(*task) for task in tasks))
+    results: list[T] = Parallel(jobs)(delayed(work)(*task) for task in tasks)
+    return iter(results)
+
+
+def if_any(search: Callable[[], T]) -> T | None:
+    """What a search finds, or None when the constraints leave it nothing."""
+    try:
+        return search()
+    except LimitError:
+        raise
+    except NoAnswerError:
+        return None

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pyconcept.conditions.constraints import read_extension
-from pyconcept.effort import Effort, OutOfTime, keeping
+from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError, check_count, did_you_mean, listing
 from pyconcept.model.bias import tightest
 from pyconcept.model.bits import members
@@ -73,8 +73,8 @@ def learn_rules(
     with keeping(result):
         search.run()
         stopped.clear()
-    if (rules := result()) is None:
-        raise OutOfTime
+    rules = result()
+    assert rules is not None
     return rules
 
 
@@ -100,24 +100,27 @@ def _check(data: Dataset, method: str, own: dict[str, Any], jobs: int | None) ->
         )
 
 
-def _weighed(data: Dataset, given: Any) -> tuple[Dataset, Any]:
-    """The rows that have weight, and their weights."""
-    if given is None:
-        return data, None
+def checked_weights(given: Any, rows: int) -> Any:
     import numpy as np
 
     try:
         weights = np.asarray(given, float)
     except (TypeError, ValueError):
         weights = np.empty(0)
-    if weights.shape != (data.size,) or not np.isfinite(weights.sum()) or weights.min() < 0:
-        mend = f"Give {data.size:,} numbers, each 0 or more."
+    if weights.shape != (rows,) or not np.isfinite(weights.sum()) or weights.min() < 0:
+        mend = f"Give {rows:,} numbers, each 0 or more."
         raise InputError("the weights are not one number for each row", mend)
     if not weights.any():
         raise InputError("all weights are zero", "Give at least one row a weight above zero.")
-    if weights.all():
+    return weights
+
+
+def _weighed(data: Dataset, given: Any) -> tuple[Dataset, Any]:
+    """The rows that have weight, and their weights."""
+    weights = None if given is None else checked_weights(given, data.size)
+    if weights is None or weights.all():
         return data, weights
-    return data.take(np.flatnonzero(weights).tolist()), weights[weights > 0]
+    return data.take(weights.nonzero()[0].tolist()), weights[weights > 0]
 
 
 def _start(method: str, job: Job, own: dict[str, Any]) -> Method:

@@ -34,7 +34,7 @@ class Test(NamedTuple):
             inside = np.isin(codes, self.code)
         else:
             inside = codes <= self.code if self.kind == "<=" else codes == self.code
-        return np.logical_and(inside != self.negated, codes)
+        return np.where(codes, inside != self.negated, False)
 
 
 class Block(NamedTuple):
@@ -150,7 +150,7 @@ def _sets(sample: Sample, column: int, codes: list[int]) -> Iterator[tuple[int, 
             yield from combinations(codes, size)
         return
     counts = _class_counts(sample, sample.codes[column])[codes]
-    found = {}
+    found: dict[tuple[int, ...], None] = {}
     for shares in (counts / counts.sum(1, keepdims=True)).T[np.argsort(-counts.sum(0))[:_BINS]]:
         ranked = [codes[k] for k in np.argsort(-shares, kind="stable")]
         for size in range(2, len(codes), -(-len(codes) // _BINS)):

@@ -21,6 +21,7 @@ from pyconcept.rulesets.prices import (
 from pyconcept.rulesets.sample import Array
 
 _SWEEPS = 4
+_RELIST = 2
 _SHORTLIST = 48
 _POOL_WORDS = 2**22
 _EPSILON = 1e-3
@@ -64,6 +65,7 @@ class Polisher:
     def __init__(self, prices: Prices, limits: Limits) -> None:
         self.prices, self.grid, self.limits = prices, prices.grid, limits
         self._settled: set[tuple[Candidate, int]] = set()
+        self.shortlist = Pool(prices, ())
 
     def pruned(self, plan: Plan) -> Plan:
         """Without the rules and conditions that don't pay, and within the limit on rules."""
@@ -71,8 +73,10 @@ class Polisher:
 
     def polished(self, plan: Plan, pool: Pool | None) -> Plan:
         """With a pool, rules are also edited, replaced, added and moved."""
-        for _ in range(_SWEEPS):
-            new = self._trimmed(self._swept(plan, pool and pool.shortlist(plan)))
+        for sweep in range(_SWEEPS):
+            if pool and sweep % _RELIST == 0:
+                self.shortlist = pool.shortlist(plan)
+            new = self._trimmed(self._swept(plan, pool and self.shortlist))
             new = self._reordered(new) if pool else new
             if new == plan:
                 break
@@ -132,7 +136,9 @@ class Polisher:
 
     def values(self, plan: Plan) -> list[float]:
         """What the list would lose without each rule."""
-        places = zip(plan.rules, reaches(self.grid, plan.rules), rights(self.grid, plan)[1:], strict=False)
+        places = zip(
+            plan.rules, reaches(self.grid, plan.rules), rights(self.grid, plan)[1:], strict=False
+        )
         return [gain(self.grid, *place) - self.prices.of(place[0][0]) for place in places]
 
     def _trimmed(self, plan: Plan) -> Plan:

@@ -16,6 +16,8 @@ Body = tuple[int, ...]  # the numbers of tests, rising
 Candidate = tuple[Body, int]  # with its class
 
 _RATE = 0.7  # of what description length would ask, since many conditions are nearly alike
+_MANY_MISTAKES = 200  # past this, chance alone mends more of them, so prices rise
+_RISE = 0.3
 _FLOOR = 0.45  # two conditions may mend one mistake
 _TINY_TABLE = 40  # no condition costs more than this part of the rows
 
@@ -34,11 +36,13 @@ class Prices:
     def __init__(
         self, grid: Grid, bits: Sequence[float], noise: float, discount: float = 1
     ) -> None:
-        self.grid, self.noise = grid, min(max(noise, 1e-4), 0.4)
+        self.grid, noise = grid, min(max(noise, 1e-4), 0.4)
         others = max(1, sum(map(bool, grid.classes)) - 1)
-        mistake = log2((1 - self.noise) / self.noise * others**0.5)
-        asked = np.array(bits) * (_RATE / mistake)
-        capped = np.minimum(asked, grid.size / grid.unit / _TINY_TABLE)
+        mistake = log2((1 - noise) / noise * others**0.5)
+        observed = grid.size / grid.unit
+        rise = max(1, observed * noise / _MANY_MISTAKES) ** _RISE
+        asked = np.array(bits) * (_RATE * rise / mistake)
+        capped = np.minimum(asked, observed / _TINY_TABLE)
         # The trace of `asked` breaks ties in favour of the plainer condition.
         prices = (np.maximum(capped, _FLOOR) + asked / 1024) * (grid.unit * discount)
         self.each: list[float] = prices.tolist()

@@ -9,7 +9,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from pyconcept.conditions.constraints import Gate, constrained
 from pyconcept.effort import Effort
-from pyconcept.model.condition import Condition
+from pyconcept.model.condition import UPPER, Condition
 from pyconcept.model.rule import Rule
 from pyconcept.model.text import Value, to_number
 from pyconcept.rulesets.job import Job
@@ -31,16 +31,21 @@ def shortest(low: Value, high: Value) -> Value:
 def rounded(rules: Sequence[Rule], job: Job) -> list[Rule]:
     """The rules with round thresholds, but for those that a constraint wants as they are."""
     data = job.data
-    stated = {item for item in data.bias.required if isinstance(item, Condition)}
+
+    def cut(condition: Condition) -> tuple[str, bool, int]:
+        find = bisect_right if condition.op in ("<=", ">") else bisect_left
+        above = find(data.column(condition.attribute).values, condition.value)
+        return condition.attribute, condition.op in UPPER, above
+
+    required = (c for c in data.bias.required if isinstance(c, Condition) and c.op != "=")
+    stated = {cut(c): c for c in required if c.on.kind == "number" and c.op != "!="}
 
     def round_one(condition: Condition) -> Condition:
         if condition.on.kind != "number":
             return condition
-        values = data.column(condition.attribute).values
-        find = bisect_right if condition.op in ("<=", ">") else bisect_left
-        above = find(values, condition.value)
-        if condition in stated or not 0 < above < len(values):
-            return condition
+        values, (_, _, above) = data.column(condition.attribute).values, cut(condition)
+        if cut(condition) in stated or not 0 < above < len(values):
+            return stated.get(cut(condition), condition)
         return replace(condition, value=shortest(values[above - 1], values[above]))
 
     new = [replace(rule, conditions=tuple(map(round_one, rule.conditions))) for rule in rules]

@@ -16,10 +16,10 @@ Array = NDArray[Any]
 
 MAX_ROWS = 100_000  # a longer table is searched on an even sample
 _WEIGHT_STEPS = 4  # a weight that is no whole number counts in quarters of the mean weight
-_BLURRED_ROWS = 3000
-_COPIES = 4
+_BLURRED_ROWS = 6000
+_COPIES = 10
 _BLUR = 0.3  # a number moves by this much of the distance between two rows of its class
-_SWAP = 0.18  # how often a nominal cell is taken from another row of its class
+_SWAP = 0.2  # how often a nominal cell is taken from another row of its class
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,26 @@
+"""`pyconcept predict`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from pyconcept.cli import inputs
+from pyconcept.model.rule_list import RuleList
+from pyconcept.output.report import Report
+from pyconcept.output.rulesets import prediction_lines
+from pyconcept.reading.instances import load_instances
+
+
+def add_options(parser: ArgumentParser) -> None:
+    """It has only the options for reading."""
+
+
+def run(args: Namespace, rules: RuleList) -> Report:
+    options = inputs.options(args)
+    options.pop("target", None)  # no class is needed
+    table = load_instances(args.data, rules.used, **options)
+    fired = rules.fired(table)
+    labels = [label or "?" for label in rules.labels]
+    numbers = [*range(1, len(rules) + 1), None]
+    answer = {"predictions": [labels[k] for k in fired], "fired": [numbers[k] for k in fired]}
+    return Report(prediction_lines(rules, fired), answer, table.notes)
