@@ -36,6 +36,10 @@ class Effort:
     def seconds_left(self) -> float | None:
         return None if self.deadline is None else max(0.0, self.deadline - monotonic())
 
+    def end(self) -> None:
+        """Let the clock run out now."""
+        self.deadline = monotonic()
+
     def check(self) -> None:
         """Raise `OutOfTime` once the clock has run out. Call it in every long loop."""
         if self.deadline is not None and monotonic() >= self.deadline:

@@ -12,7 +12,7 @@ from pyconcept.cli.spaces import add_space_options, open_space
 from pyconcept.errors import InputError, Interrupted
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import Table, show_row
-from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, show, show_name
+from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, digits, show, show_name
 from pyconcept.output import spaces as text
 from pyconcept.output.report import Report, write_whole
 from pyconcept.reading.instances import load_instances
@@ -45,7 +45,8 @@ def _report(space: VersionSpace, query: Query) -> Report:
     lines = [
         text.title(space),
         ("" if query.row is None else f"Row {query.row + 1}: ") + show_row(query.instance.values()),
-        f"Of {space.size_text()}, {query.votes_for:,} cover it and {query.votes_against:,} do not.",
+        f"Of {space.size_text()}, {digits(query.votes_for)} cover it and "
+        f"{digits(query.votes_against)} do not.",
         f"No {what} splits them more evenly." if query.optimal else "The best found; not proved.",
     ]
     if None in query.instance.values():

@@ -16,7 +16,7 @@ from pyconcept.cli import arguments
 from pyconcept.effort import Effort, OutOfTime
 from pyconcept.errors import ConceptError, InputError, Interrupted, Place, printable
 from pyconcept.output.report import Report
-from pyconcept.solving.worker import still_grounding
+from pyconcept.solving.worker import still_working
 
 COMMANDS = {
     "space": "the version space: S, G and the count; when it is empty, why",
@@ -31,7 +31,7 @@ COMMANDS = {
 }
 _SEARCHING = ("space", "classify", "ask", "rule", "learn")
 _APPLYING = ("predict", "score")
-_GRACE_SECONDS = 0.4
+_GRACE_SECONDS = 0.6
 
 
 class _Parser(argparse.ArgumentParser):
@@ -163,6 +163,6 @@ def script() -> NoReturn:
     except OSError as error:
         print(f"the output can't be written: {error.strerror}", file=sys.stderr)
         os._exit(2)
-    if still_grounding():
+    if still_working():
         os._exit(status)  # a grounding that was given up on would hold up, or crash, the exit
     sys.exit(status)

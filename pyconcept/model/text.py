@@ -76,12 +76,17 @@ def show_name(name: str) -> str:
     return quoted(name) if name.lower() in _DECLARATION_WORDS else show(name)
 
 
+def digits(number: int) -> str:
+    """With commas, until they no longer help."""
+    return f"{number:,}" if number < 10**18 else str(number)
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     """`1 row`, `2,000 rows`; a count too long to read is rounded."""
     if number >= 10**300:
         exponent = int(math.log10(number))
         return f"about {number / 10**exponent:.3f}e{exponent} {plural or noun + 's'}"
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return f"{digits(number)} {noun if number == 1 else plural or noun + 's'}"
 
 
 def html_table(rows: Iterable[Sequence[object]], header: Sequence[str], caption: str = "") -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyconcept.errors import listing
 from pyconcept.model.bits import bitset
-from pyconcept.model.text import counted, show, show_name
+from pyconcept.model.text import counted, digits, show, show_name
 from pyconcept.output.report import aligned
 from pyconcept.space.listing import Head
 from pyconcept.space.trace import Step
@@ -35,7 +35,7 @@ def count_line(count: int | None, among: int | None, errors: int, examples: int)
     fit = "fits" if count == 1 else "fit"
     if errors:
         fit = f"{'makes' if count == 1 else 'make'} at most {counted(errors, 'mistake')} on"
-    subject = f"{count:,} " + ("hypothesis" if count == 1 else "hypotheses")
+    subject = f"{digits(count)} " + ("hypothesis" if count == 1 else "hypotheses")
     if among is not None and among < 10**15:
         subject = f"{count:,} of {counted(among, 'hypothesis', 'hypotheses')}"
     converged = ": the space has converged" if count == 1 else ""

@@ -10,7 +10,7 @@ import clingo
 from pyconcept.effort import Effort, out_of_steps
 from pyconcept.errors import InputError
 from pyconcept.solving.facts import program
-from pyconcept.solving.worker import Worker
+from pyconcept.solving.worker import Worker, in_worker
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
@@ -170,8 +170,7 @@ class Solver:
         return literals
 
     def _run(self, job: Callable[[], T]) -> T:
-        (result,) = Worker(lambda _: job(), self._control.interrupt).results(self.effort)
-        return result
+        return in_worker(job, self._control.interrupt, self.effort)
 
 
 def decoded(symbol: clingo.Symbol) -> Any:

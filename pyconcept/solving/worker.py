@@ -78,7 +78,13 @@ class Worker(Generic[T]):
             self._thread.join(0.2)  # grounding can't be interrupted, and is left to end by itself
 
 
-def still_grounding() -> bool:
+def in_worker(job: Callable[[], T], interrupt: Callable[[], None], effort: Effort) -> T:
+    """The result of a job that hands nothing over on the way."""
+    (result,) = Worker(lambda _: job(), interrupt).results(effort)
+    return result
+
+
+def still_working() -> bool:
     """Stop every worker, and say whether one would not stop."""
     for worker in list(_running):
         worker.stop()
@@ -86,4 +92,4 @@ def still_grounding() -> bool:
 
 
 # A worker that woke up while the interpreter shuts down would abort the process.
-atexit.register(still_grounding)
+atexit.register(still_working)

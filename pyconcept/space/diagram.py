@@ -15,6 +15,7 @@ from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.text import Value
 from pyconcept.solving.circuit import Circuit, NotACircuit
 from pyconcept.solving.solver import Solver
+from pyconcept.solving.worker import in_worker
 from pyconcept.space.coding import coding
 from pyconcept.space.problem import Problem
 
@@ -106,9 +107,17 @@ class Diagram:
 def build_diagram(problem: Problem, effort: Effort, max_nodes: int) -> Diagram:
     circuit = Circuit()
     solver = problem.solver(effort, observer=circuit)
+
+    def build(nodes: int) -> Diagram:
+        if nodes <= _FIRST_NODES:
+            return Diagram(problem, circuit, solver, effort, nodes)
+        # One operation on a large diagram can take seconds, during which Ctrl-C must still work.
+        own = Effort(effort.seconds_left())
+        return in_worker(lambda: Diagram(problem, circuit, solver, own, nodes), own.end, effort)
+
     for nodes in sorted({min(_FIRST_NODES, max_nodes), min(max_nodes, _MOST_NODES)}):
         try:
-            return Diagram(problem, circuit, solver, effort, nodes)
+            return build(nodes)
         except (_TooManyNodes, DDMemoryError):
             continue
         except NotACircuit:
