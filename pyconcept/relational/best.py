@@ -16,7 +16,7 @@ from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.rules import needed
 from pyconcept.logic.task import Task
-from pyconcept.relational.budget import Budget
+from pyconcept.relational.budget import Budget, rare_collections
 from pyconcept.relational.gate import Extend, Gate
 from pyconcept.relational.learn_one import FOIL, LearnOneRule
 from pyconcept.relational.prepare import flattened, limited, unconfirmed
@@ -90,7 +90,7 @@ def best_clause(task: Task, *, top: int = 1, **options: Any) -> RuleResult:
         return _by_beam(question, 5, False)
     search, proved = _BranchAndBound(question, top), False
     try:
-        with keeping(lambda: search.ranked or None):
+        with keeping(lambda: search.ranked or None), rare_collections():
             proved = search.run(lean=True)
             if question.gate.refusals:
                 proved = False
@@ -138,8 +138,11 @@ class _BranchAndBound:
             hope, (*bar, size) = [-score(p, 0), -p], ranked[-1][0]
             return rules.most if hope < bar else size - 1 if hope == bar else 0
 
+        def limit(positives: int) -> int:
+            return longest(positives.bit_count())
+
         for level in range(3, max(3, rules.top_level) + 1):
-            for found in rules.search(level, lambda positives: longest(positives.bit_count())):
+            for found in rules.search(level, limit):
                 p = (found.covered & rules.language.positives).bit_count() if found else 0
                 if found and found.size <= longest(p):
                     question.budget.spend(30)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable, Sequence
 
 from pyconcept.logic.clause import Clause, Row
+from pyconcept.logic.program import Score
 from pyconcept.relational.budget import Budget
 
 # A search pauses by yielding, and returns whether it proved that it has nothing cheaper to offer.
@@ -26,15 +27,16 @@ class Incumbent:
     ) -> None:
         self.cost = cost
         self.rules: Sequence[Clause] | None = None
+        self.score: Score | None = None  # when clingo has already evaluated the rules
         self.uncovered: Sequence[Row] = ()  # the positives for which no rule has been found
         self.rivals: Iterable[Clause] = ()  # rules among which the program was selected
         self._improved = improved
 
-    def offer(self, rules: Sequence[Clause], cost: int) -> None:
+    def offer(self, rules: Sequence[Clause], cost: int, score: Score | None = None) -> None:
         if cost < self.cost:
             if self._improved:
                 self._improved(rules, cost)
-            self.rules, self.cost = rules, cost
+            self.rules, self.cost, self.score = rules, cost, score
 
 
 class Track:
@@ -43,6 +45,7 @@ class Track:
     def __init__(self, hope: int = UNBOUNDED) -> None:
         self.hope, self.level, self.open = hope, _FIRST_LEVEL, True
         self.spent = self._last = 0
+        self.limit: Callable[[int], int] | None = None
 
     def advance(self, steps: int, settled: bool) -> None:
         """A level that cost little more than the last is a sign that few bodies are left."""

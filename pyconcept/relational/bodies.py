@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
+from itertools import combinations
 from operator import attrgetter, or_
 
 from pyconcept.logic.clause import Clause
@@ -18,7 +19,7 @@ from pyconcept.relational.templates import FRESH, Language, Template
 # in a rule that covers no others. It may never rise as the set shrinks.
 Limit = Callable[[int], int]
 
-_PER_VISIT = 12
+_PER_VISIT = 100
 _PER_BODY = 130
 
 
@@ -28,6 +29,8 @@ class Body:
     __slots__ = (
         "children",
         "covered",
+        "exhausted",
+        "least",
         "literals",
         "loose",
         "marks",
@@ -48,6 +51,8 @@ class Body:
         self.types: tuple[str, ...] = ()  # of the variables outside the head
         self.marks = 0
         self.loose = False
+        self.least = 0  # the size of the smallest finished rule that it could be a part of
+        self.exhausted: Limit | None = None
         self.waiting = 0  # the variables that the directions leave without a value
         self.children: dict[Template, Body | None] = {}
         self.tables: Tables | None = None
@@ -73,6 +78,7 @@ class Bodies:
         self.spare = bias.variables - language.arity
         self._spare_of = {t: n - language.head_types.count(t) for t, n in bias.max_of_type.items()}
         self._fitting: dict[tuple[str, ...], bool] = {}
+        self._room: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
         self._marginals: dict[int, Table | None] = {}
         self._marginals_of = self.root
         self._directed = bool(bias.inputs)
@@ -81,7 +87,7 @@ class Bodies:
         self._start = [t for t in self._start if t.fresh or t.literal != language.head]
         self._level = 0
         self._limit: Limit = int
-        self.cut = False  # the last walk's level left something out
+        self.cuts = 0  # how often the last walk's level left something out
         self.skipped = False  # some body was too wide to evaluate
 
     def fits(self, types: tuple[str, ...]) -> bool:
@@ -101,52 +107,78 @@ class Bodies:
         return Clause.of(self.language.head, body)
 
     def walk(self, level: int, limit: Limit) -> Iterator[Body]:
-        """The bodies within the limit whose rule has at most `level` literals and new variables."""
-        self._level, self._limit, self.cut = level, limit, False
+        """The bodies within the limit whose rule has at most `level` literals and new variables.
+
+        Branches that an earlier walk with this very limit has exhausted are not walked again.
+        """
+        self._level, self._limit, self.cuts = level, limit, 0
         return self._below(self.root, self._start, 0)
 
     def _below(self, body: Body, templates: list[Template], newest: int) -> Iterator[Body]:
-        language, limit = self.language, self._limit
+        language, limit, children = self.language, self._limit, body.children
         size = len(body.literals) + 2  # of a child's rule
-        language.budget.spend(_PER_VISIT * (len(templates) + 2))
-        wanted = self._wanted(body, newest)
+        language.budget.spend(_PER_VISIT + 3 * len(templates))
+        wanted, fitting = self._wanted(body, newest), self._fresh_for(body.types)
         anywhere = not (self.parts and body.literals)
         room = self._level - size - len(body.types)
-        unfinished = self.care if self.consistent else 0
         alive, rest = [], []
         for template in templates:
-            if template.fresh and not self.fits(body.types + template.fresh):
+            if template.fresh not in fitting:
                 continue
-            if not (template.ready and (anywhere or template.scope) and wanted(template)):
+            if not (template.ready and (anywhere or template.scope)) or (
+                wanted and not wanted(template)
+            ):
                 rest.append(template)
             elif len(template.fresh) > room:
-                self.cut = True
+                self.cuts += 1
+                rest.append(template)  # so that the branches that could take it count as cut
             else:
-                if template not in body.children:
-                    body.children[template] = self.child(body, template)
-                if child := body.children[template]:
-                    more = child.covered & unfinished or child.marks != language.all_marks
-                    if size + bool(more or child.loose or child.waiting) <= limit(child.positives):
-                        alive.append(child)
-        alive.sort(key=attrgetter("support"))
-        first = language.arity + len(body.types)
+                if template not in children:
+                    children[template] = self.child(body, template)
+                if (child := children[template]) and child.least <= limit(child.positives):
+                    alive.append(child)
+        alive.sort(key=attrgetter("support", "template.number"))  # the same in every walk
         for place, child in enumerate(alive):
+            if child.exhausted is limit:
+                continue
             if not (child.loose or child.waiting):
                 yield child
-            if size >= limit(child.positives) or self._is_finished(child):
-                continue
-            fresh = child.template.fresh
-            if len(fresh) >= room:
-                self.cut = True
-                continue
-            later = [sibling.template for sibling in alive[place + (not fresh) :]] + rest
-            if fresh:
-                new = [t for o in later if o.fresh for t in language.instances(o, first, fresh)]
-                later = [t for t in new if t is not child.literals[-1]] + later
-            yield from self._below(child, later, ((1 << len(fresh)) - 1) << first)
-            child.tables = None
+            cuts, fresh = self.cuts, child.template.fresh
+            if size < limit(child.positives) and not self._is_finished(child):
+                if len(fresh) < room:
+                    later = [sibling.template for sibling in alive[place + (not fresh) :]] + rest
+                    first = language.arity + len(body.types)
+                    later = self._instances(later, child, first) + later if fresh else later
+                    yield from self._below(child, later, ((1 << len(fresh)) - 1) << first)
+                    child.tables = None
+                else:
+                    self.cuts += 1
+            if cuts == self.cuts:
+                child.exhausted = limit
 
-    def _wanted(self, body: Body, newest: int) -> Callable[[Template], object]:
+    def _fresh_for(self, types: tuple[str, ...]) -> set[tuple[str, ...]]:
+        """The runs of new variables that a body with these types has room for."""
+        if types not in self._room:
+            runs = {(), *(t.fresh for t in self._start)}
+            runs = {
+                part for run in runs for n in range(len(run) + 1) for part in combinations(run, n)
+            }
+            self._room[types] = {run for run in runs if self.fits(types + run)}
+        return self._room[types]
+
+    def _instances(self, templates: list[Template], child: Body, first: int) -> list[Template]:
+        """The templates that the child's new variables, numbered from `first`, make possible."""
+        key, instances = (first, child.template.fresh), self.language.instances
+        new = [
+            instance
+            for old in templates
+            if old.fresh
+            for instance in (old.instances[key] if key in old.instances else instances(old, *key))
+        ]
+        new.remove(child.literals[-1])
+        return new
+
+    def _wanted(self, body: Body, newest: int) -> Callable[[Template], int] | None:
         """Which templates to branch on: where one kind must come sooner or later, only that."""
         ungiven = body.waiting
         for literal in body.literals if ungiven else ():
@@ -155,7 +187,7 @@ class Bodies:
             return lambda template: template.gives & ungiven & -ungiven
         if body.loose:
             return lambda template: template.variables & newest
-        return bool
+        return None
 
     def _is_finished(self, body: Body) -> bool:
         whole = body.marks == self.language.all_marks and not body.waiting
@@ -165,7 +197,8 @@ class Bodies:
         """The body with one more literal, unless a lean search has no use for it."""
         language = self.language
         language.budget.spend(_PER_BODY)
-        needed = template.marks & ~body.marks or template.gives & body.waiting
+        marks = template.marks & language.all_marks
+        needed = marks & ~body.marks or template.gives & body.waiting
         if language.lean:
             simple = not (self._directed or language.required)
             if simple and not needed and not body.covered & self.care:
@@ -186,10 +219,14 @@ class Bodies:
             language.filled(template, language.arity + len(body.types)),
         )
         child.types = body.types + template.fresh
-        child.marks = body.marks | template.marks
+        child.marks = body.marks | marks
         child.loose = idle and not self._tests
         if self._directed:
             child.waiting = waiting(child.literals, (1 << language.arity) - 1)
+        unfinished = (self.consistent and covered & self.care) or child.loose or child.waiting
+        child.least = (
+            len(child.literals) + 1 + bool(unfinished or child.marks != language.all_marks)
+        )
         return child
 
     def _evaluate(self, body: Body, template: Template, ask_idle: bool) -> tuple[int, bool]:

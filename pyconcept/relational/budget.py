@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pyconcept.effort import Effort, out_of_steps
 
 # A step is about the work of looking up one row of a table.
-STEPS = 130_000_000
+STEPS = 60_000_000
 _PER_CONFLICT = 400
 
 
@@ -24,7 +28,17 @@ class Budget:
         elif self.spent > self.limit:
             raise out_of_steps()
 
-    def conflicts(self, wanted: int) -> int:
-        """Pay in advance for a solver call that didn't end within a few conflicts."""
-        self.spend(wanted * _PER_CONFLICT)
-        return wanted
+    def conflicts(self, conflicts: int, size: int) -> None:
+        """Pay for a solver call that ran out of conflicts, each dearer in a larger problem."""
+        self.spend(conflicts * (_PER_CONFLICT + 3 * size))
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """A search keeps most of what it makes, so looking for garbage often only costs time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)

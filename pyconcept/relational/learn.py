@@ -14,7 +14,7 @@ from pyconcept.logic.program import Program
 from pyconcept.logic.rules import needed
 from pyconcept.logic.task import Task
 from pyconcept.relational.best_so_far import Incumbent
-from pyconcept.relational.budget import Budget
+from pyconcept.relational.budget import Budget, rare_collections
 from pyconcept.relational.explain import check_coverable, nothing_fits
 from pyconcept.relational.gate import Extend, Gate
 from pyconcept.relational.prepare import flattened, limited, unconfirmed
@@ -65,12 +65,14 @@ def learn(
 
     def checked(rules: Sequence[Clause], proved: bool) -> Program:
         program = written(rules)
-        score = program.score(task)
+        score = best.score or program.score(task)
         if score.mistakes + program.size != best.cost:
             raise unconfirmed()
+        pairs = zip(program.rules, score.rules, strict=True)
+        recorded = tuple(replace(rule, correct=r.correct, wrong=r.wrong) for rule, r in pairs)
         within = _scope(task, extend is not None)
         return replace(
-            program, rules=score.rules, optimal=proved, within=within, mistakes=score.mistakes
+            program, rules=recorded, optimal=proved, within=within, mistakes=score.mistakes
         )
 
     best = Incumbent(
@@ -79,7 +81,7 @@ def learn(
     names = [name for name, _ in (task.head, *task.facts, *task.types)]
     proved = False
     try:
-        with keeping(lambda: best):
+        with keeping(lambda: best), rare_collections():
             proved = Programs(gate, budget, noise, names).run(flat, best)
     except Interrupted:
         raise Interrupted(None if best.rules is None else checked(best.rules, False)) from None

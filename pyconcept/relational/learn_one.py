@@ -10,7 +10,7 @@ from math import log2
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.logic.clause import Clause
-from pyconcept.logic.forms import canonical
+from pyconcept.logic.forms import canonical, readable
 from pyconcept.relational.bodies import Bodies, Body
 from pyconcept.relational.tables import Table, TooWide
 from pyconcept.relational.templates import FRESH, Language
@@ -47,22 +47,26 @@ class LearnOneRule:
             ordered = sorted(ranks, key=ranks.__getitem__)
             if self._trace:
                 self.levels.append([(*self._met[form][1:], form in beam) for form in ordered])
-            for form in beam if question.by_gain else ordered:
-                self._consider(*self._met[form])
-            if question.by_gain and self.best and not self.best[0][0].wrong:
+            finished = [self._consider(*self._met[form]) and form in beam for form in ordered]
+            if question.by_gain and any(finished):
                 return
 
     def _record(self, body: Body) -> Clause:
         wrong = body.covered.bit_count() - body.support
         return replace(self._bodies.clause([body]), correct=body.support, wrong=wrong)
 
-    def _consider(self, body: Body, rule: Clause, score: float) -> None:
+    def _consider(self, body: Body, rule: Clause, score: float) -> bool:
+        """Keep the rule if it is the best so far. Says whether FOIL would stop at it."""
         question, p, n = self._question, body.support, rule.wrong or 0
         rank = (-question.scorer.exact(p, n), -p, rule.size)
         whole = body.marks == self._language.all_marks and question.qualifies(p, n)
         better = self._bar is None or rank < self._bar
-        if whole and better and question.gate.allows(rule, question.task.types):
-            self._bar, self.best = rank, [(rule, score, False)]
+        if not (whole and (better or not n) and question.gate.allows(rule, question.task.types)):
+            return False
+        if better:
+            tidy = readable(rule, question.task.bias.inputs)
+            self._bar, self.best = rank, [(replace(tidy, correct=p, wrong=n), score, False)]
+        return not n
 
     def _promising(self, form: Clause, _: object) -> bool:
         """Whether some specialisation might beat the best rule so far."""

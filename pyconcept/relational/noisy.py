@@ -8,16 +8,13 @@ from heapq import nsmallest
 from operator import attrgetter, or_
 
 from pyconcept.logic.task import Task
-from pyconcept.model.bits import bitset
 from pyconcept.relational.best_so_far import HOPES, Incumbent, Search, Track
 from pyconcept.relational.budget import Budget
+from pyconcept.relational.cover import FEW_CONFLICTS, cheapest_cover
 from pyconcept.relational.gate import Gate
-from pyconcept.relational.prices import split
 from pyconcept.relational.rules import Found, Rules
-from pyconcept.rules.select import select
 
 _SHORTLIST = 60
-_QUICK_CONFLICTS = 3000
 
 
 class Cheapest:
@@ -60,8 +57,9 @@ class Cheapest:
             right = positives.bit_count()
             return min(most, right - 1, right * hope // total, best.cost - 1)
 
+        track.limit = track.limit or limit
         added = False
-        for found in rules.search(track.level, limit):
+        for found in rules.search(track.level, track.limit):
             if found and (found.covered not in pool or found.size < pool[found.covered].size):
                 wrong = (found.covered & self._negatives).bit_count()
                 if found.size + wrong < best.cost and (
@@ -111,30 +109,20 @@ class Cheapest:
                             break
             if not changed:
                 cost = self._cost(self._picked)
-                self._select(list(dict.fromkeys(self._picked + near)), _QUICK_CONFLICTS)
+                self._select(list(dict.fromkeys(self._picked + near)), FEW_CONFLICTS)
                 changed = self._cost(self._picked) < cost
 
     def _select(self, rules: list[Found], conflicts: int) -> bool:
-        gains: dict[int, int] = {}
-        for rows, covering in split(self._positives | self._negatives, [r.covered for r in rules]):
-            gains[bitset(covering)] = 2 * (rows & self._positives).bit_count() - rows.bit_count()
-        self._budget.spend(20_000 + sum(len(rules) + 80 * key.bit_count() for key in gains))
-        picked, proved = select(
-            [rule.size for rule in rules],
-            self._budget.effort,
-            gains=gains,
-            max_rules=self._task.bias.max_rules,
-            conflicts=conflicts,
-        )
+        covers, sizes = [rule.covered for rule in rules], [rule.size for rule in rules]
+        examples, most = (self._positives, self._negatives), self._task.bias.max_rules
+        picked, proved = cheapest_cover(covers, sizes, *examples, most, conflicts, self._budget)
         self._offer([rules[number] for number in picked or ()])
-        if not proved:
-            self._budget.conflicts(conflicts)
         return proved
 
     def _prove(self) -> Search:
         rules = yield from self._irreplaceable()
         self._best.rivals = map(self._rules.clause, rules)
-        conflicts = _QUICK_CONFLICTS
+        conflicts = FEW_CONFLICTS
         while not self._select(rules, conflicts):
             conflicts *= 3
             yield

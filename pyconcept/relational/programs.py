@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from pyconcept.logic.clause import Clause, Row
+from pyconcept.logic.clause import Row
 from pyconcept.logic.program import Program, Score
 from pyconcept.logic.task import Task
 from pyconcept.relational.best_so_far import Incumbent, Search, in_turns
@@ -14,8 +14,8 @@ from pyconcept.relational.budget import Budget
 from pyconcept.relational.gate import Gate
 from pyconcept.relational.smallest import Smallest
 
-_MANY_EXAMPLES = 3000
-_SAMPLE = 400
+_MANY_EXAMPLES = 800
+_SAMPLE = 100  # positives; four times as many negatives
 
 
 class Programs:
@@ -62,33 +62,36 @@ class Programs:
     def _on_samples(self, task: Task, best: Incumbent) -> Search:
         """What is smallest for some of the examples, and fits them all, is smallest for all."""
         budget, random = self._budget, Random(0)
-        mistaken: list[tuple[Score, int]] = []
+        price = 30 * sum(map(len, task.facts.values())) + 5 * len(task.negatives)
 
         def some(rows: Sequence[Row], many: int) -> list[Row]:
             return random.sample(rows, min(many, len(rows)))
 
-        def improved(rules: Sequence[Clause], cost: int) -> None:
-            budget.spend(100_000 + 5 * (len(task.positives) + len(task.negatives)))
-            score = Program(tuple(rules)).score(task)
-            mistaken[:] = [(score, 2 * budget.spent - start)] if score.mistakes else []
-            if not score.mistakes:
-                best.offer(rules, cost)
+        def mistakes(local: Incumbent) -> Score | None:
+            if local.rules is not None and local.cost < best.cost:
+                budget.spend(50_000 + price)
+                if (score := Program(tuple(local.rules)).score(task)).mistakes:
+                    return score
+                best.offer(local.rules, local.cost, score)
+                best.rivals = local.rivals
+            return None
 
-        positives, negatives = some(task.positives, _SAMPLE), some(task.negatives, 2 * _SAMPLE)
+        positives, negatives = some(task.positives, _SAMPLE), some(task.negatives, 4 * _SAMPLE)
         while True:
-            start, local = budget.spent, Incumbent(best.cost, improved)
+            start, local, score = budget.spent, Incumbent(best.cost), None
             sample = replace(task, positives=positives, negatives=negatives)
             search = Smallest(sample, local, self._gate, budget).search()
-            mistaken.clear()
             try:
-                # A program that is wrong elsewhere gets as long again to be bettered.
-                while not mistaken or budget.spent < mistaken[0][1]:
-                    next(search)
-                    best.uncovered, best.rivals = local.uncovered, local.rivals
-                    yield
+                while score is None:  # a program is tested once it has stood for a while
+                    cost, due = local.cost, budget.spent + (budget.spent - start) // 2 + price
+                    while budget.spent < due and local.cost == cost:
+                        next(search)
+                        best.uncovered = local.uncovered
+                        yield
+                    score = mistakes(local) if local.cost == cost else None
             except StopIteration as end:
-                if not mistaken:
-                    best.uncovered = local.uncovered
+                best.uncovered = local.uncovered
+                if (score := mistakes(local)) is None:
                     return bool(end.value)
-            positives = positives + some(mistaken[0][0].missed, 1 + _SAMPLE // 8)
-            negatives = negatives + some(mistaken[0][0].wrong, 1 + _SAMPLE // 8)
+            positives = positives + some(score.missed, 1 + len(positives) // 3)
+            negatives = negatives + some(score.wrong, 1 + len(negatives) // 3)

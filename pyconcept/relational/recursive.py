@@ -19,6 +19,7 @@ from pyconcept.logic.task import Task
 from pyconcept.logic.world import columns_of
 from pyconcept.relational.best_so_far import UNBOUNDED, Incumbent, Search, in_turns
 from pyconcept.relational.budget import Budget
+from pyconcept.relational.cover import BY_CORES, FEW_CONFLICTS
 from pyconcept.relational.gate import Gate
 from pyconcept.relational.rules import Rules
 from pyconcept.solving.facts import facts
@@ -27,7 +28,6 @@ from pyconcept.solving.solver import Answer, Solver
 
 _PER_GROUND_RULE = 90
 _PER_CANDIDATE = 1500
-_FIRST_CONFLICTS = 1000
 
 
 class Recursive:
@@ -61,8 +61,9 @@ class Recursive:
             return min(rules.most, best.cost - 3) if positives or not self._closed else 0
 
         pool: dict[Clause, None] = {}
+        known = searched = 0
         for level in range(2, rules.top_level + 1):
-            known = len(pool)
+            start = self._budget.spent
             for found in rules.search(level, limit):
                 wrong = found.covered & rules.language.negatives if found else 0
                 if found and found.size + wrong.bit_count() < best.cost:
@@ -70,8 +71,12 @@ class Recursive:
                     clause = canonical(rules.clause(found))
                     if self._gate.allows(clause, task.types):
                         pool[clause] = None
+                searched += self._budget.spent - start
                 yield
-            if len(pool) > known:
+                start = self._budget.spent
+            # Selecting costs far more than a low level does, so a few may go by first.
+            if len(pool) > known and (searched > _PER_CANDIDATE * len(pool) or not rules.cut):
+                known, searched = len(pool), 0
                 yield from self._select([rule for rule in pool if rule.size <= limit(-1)])
             if not rules.cut:
                 break
@@ -98,17 +103,16 @@ class Recursive:
             best.rivals = pool
             best.offer(rules, cost)
 
-        solver = Solver(
-            ["program"], self._facts(pool), budget.effort, observer=RuleCounter(counted)
-        )
-        conflicts = _FIRST_CONFLICTS
+        text, counter = self._facts(pool), RuleCounter(counted)
+        solver = Solver(["program"], text, budget.effort, options=BY_CORES[:1], observer=counter)
+        conflicts = FEW_CONFLICTS
         while True:
             answer, proved = solver.optimum(conflicts=conflicts)
             if answer is not None:
                 improved(answer)
             if proved:
                 return True
-            budget.conflicts(conflicts * (1 + grounded // 20_000))
+            budget.conflicts(conflicts, grounded // 50)
             conflicts *= 2
             yield
 

@@ -6,8 +6,10 @@ part is a condition on the example, and a rule covers the AND of their sets.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, MutableMapping
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
@@ -15,7 +17,9 @@ from pyconcept.relational.bodies import Bodies, Body, Limit
 from pyconcept.relational.budget import Budget
 from pyconcept.relational.templates import Language
 
-_PER_PAIR = 3
+_Parts = dict[tuple[int, int, tuple[str, ...]], Body]
+
+_PER_PAIR = 5
 _PER_RULE = 40
 
 
@@ -39,6 +43,8 @@ class Rules:
         self, task: Task, budget: Budget, *, lean: bool, consistent: bool, exact: bool = False
     ) -> None:
         self.language = language = Language(task, budget, lean=lean)
+        if lean and consistent and task.head not in task.bias.relations:
+            language.all_marks &= ~_unavoidable(task)
         care = language.everything if exact else language.negatives
         # Recursive bodies that cover the same examples differ in what they need to be derived.
         parts = task.head not in task.bias.relations
@@ -47,11 +53,12 @@ class Rules:
         self.top_level = self.most + self._bodies.spare
         self._level = 0
         self._limit: Limit = int
+        self._parts: MutableMapping[Limit, _Parts] = WeakKeyDictionary()
 
     @property
     def cut(self) -> bool:
         """Whether a higher level might have added to the last pass."""
-        return self._bodies.cut and self._level < self.top_level
+        return self._bodies.cuts > 0 and self._level < self.top_level
 
     @property
     def skipped(self) -> bool:
@@ -63,14 +70,15 @@ class Rules:
     def search(self, level: int, limit: Limit) -> Iterator[Found | None]:
         """The rules within the limit that have at most `level` literals and new variables.
 
-        None is a pause, in which another search may take a turn.
+        None is a pause, in which another search may take a turn. Rules that an earlier pass with
+        this very limit gave may not come again.
         """
         bodies = self._bodies
         self._level, self._limit = level, limit
         if limit(self.language.positives) < 2:
-            bodies.cut = False
+            bodies.cuts = 0
             return
-        parts: dict[tuple[int, int, tuple[str, ...]], Body] = {}
+        parts = self._parts.setdefault(limit, {})
         for body in bodies.walk(level, limit):
             finished = self._is_rule(body.covered, body.marks)
             yield Found(body.covered, len(body.literals) + 1, (body,)) if finished else None
@@ -92,16 +100,15 @@ class Rules:
         covered, size, _ = start
         open_, positives = covered & bodies.care, covered & language.positives
         most, room = limit(positives) - size, self._level - size - len(types)
-        spare = bodies.spare - len(types)
-        language.budget.spend(_PER_RULE + len(parts))
-        parts = [p for p in parts if len(p.literals) <= most and len(p.types) <= spare]
-        language.algebra.spend(_PER_PAIR * len(parts))
+        language.algebra.spend(_PER_RULE + _PER_PAIR * len(parts))
         useful = []
         for part in parts:
+            if len(part.literals) > most:
+                continue
             adds = part.covered & open_ != open_ or part.marks & ~marks
             if adds and size + len(part.literals) <= limit(positives & part.covered):
                 if len(part.literals) + len(part.types) > room:
-                    bodies.cut = True
+                    bodies.cuts += 1
                 elif bodies.fits(types + part.types):
                     useful.append(part)
         branches = len(useful)
@@ -109,14 +116,28 @@ class Rules:
             negative = _hardest(open_, useful)
             useful.sort(key=lambda part: part.covered & negative)
             branches = sum(not part.covered & negative for part in useful)
+        # By how many variables a rule has left: the places of the parts that it has room for.
+        spare = bodies.spare - len(types)
+        small = [[k for k, p in enumerate(useful) if len(p.types) <= n] for n in range(spare + 1)]
         for place, part in enumerate(useful[:branches], 1):
             rule = Found(covered & part.covered, size + len(part.literals), (*start.parts, part))
             more = marks | part.marks
             if start.parts:
                 yield rule if self._is_rule(rule.covered, more) else None
             unfinished = rule.covered & bodies.care or more != language.all_marks
-            if unfinished and rule.size < limit(positives & part.covered) and useful[place:]:
-                yield from self._joined(rule, more, types + part.types, useful[place:])
+            if unfinished and rule.size < limit(positives & part.covered):
+                places = small[spare - len(part.types)]
+                if later := [useful[k] for k in places[bisect_left(places, place) :]]:
+                    yield from self._joined(rule, more, types + part.types, later)
+
+
+def _unavoidable(task: Task) -> int:
+    """The head variables that a body must have to cover a positive and no negative."""
+    found = 0
+    for v in range(task.head[1]):
+        others = {row[:v] + row[v + 1 :] for row in task.negatives}
+        found |= all(row[:v] + row[v + 1 :] in others for row in task.positives) << v
+    return found
 
 
 def _hardest(negatives: int, parts: list[Body]) -> int:
@@ -126,7 +147,7 @@ def _hardest(negatives: int, parts: list[Body]) -> int:
     return negatives & -negatives
 
 
-def _undominated(parts: dict[tuple[int, int, tuple[str, ...]], Body]) -> Iterator[Body]:
+def _undominated(parts: _Parts) -> Iterator[Body]:
     """Of parts that cover the same examples, those that no other matches with less."""
     kept: dict[int, list[Body]] = {}
     for part in sorted(parts.values(), key=lambda p: (len(p.literals), len(p.types), -p.marks)):

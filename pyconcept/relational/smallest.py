@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from heapq import nlargest
-from operator import attrgetter
+from operator import attrgetter, or_
 
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
-from pyconcept.model.bits import bitset, members
+from pyconcept.model.bits import members
 from pyconcept.relational.best_so_far import HOPES, UNBOUNDED, Incumbent, Search, Track
 from pyconcept.relational.bodies import Limit
 from pyconcept.relational.budget import Budget
+from pyconcept.relational.cover import FEW_CONFLICTS, cheapest_cover
 from pyconcept.relational.gate import Gate
-from pyconcept.relational.prices import UNIT, Prices, fair_prices, split
+from pyconcept.relational.prices import UNIT, Prices, fair_prices
 from pyconcept.relational.rules import Rules
-from pyconcept.rules.select import select
 
 _KEPT = 60  # rules that stay in the pool while the level still rises
-_QUICK_CONFLICTS = 2000
 
 
 class Smallest:
@@ -45,26 +45,30 @@ class Smallest:
             hopeful = [t for t in hopes if t.open and 3 * t.hope * UNIT < 2 * prices.total]
             track = min([*hopeful, thorough], key=attrgetter("spent"))
             start = self._budget.spent
-            beaten = yield from self._pass(rules, track.level, prices.within(track.hope), -1)
+            track.limit = track.limit or self._limit(rules.most, prices.within(track.hope), -1)
+            beaten = yield from self._pass(rules, track.level, track.limit)
             if beaten:
                 yield from self._select(prove=False)
                 if rules.cut:
                     self._trim()
                 prices = self._prices()
                 for other in tracks:
-                    other.open = True
+                    other.open, other.limit = True, None
             elif not rules.cut:
                 if track is thorough:
                     break
                 track.open = False
             if lean and self._gate.refusals > refusals and thorough.level >= rules.most:
                 return False
-            track.advance(self._budget.spent - start, not (beaten or self._best.uncovered))
+            # Until every positive has a rule, the thorough track has no prices to prune by.
+            blind = track is thorough and bool(self._best.uncovered)
+            settled = not (beaten or self._best.uncovered)
+            track.advance((self._budget.spent - start) * (1 + 2 * blind), settled)
         if self._best.uncovered:
             return not rules.skipped
         gap = min(UNBOUNDED, (self._best.cost - 1) * UNIT - prices.total)
         if gap >= 0:
-            yield from self._pass(rules, rules.top_level, prices, gap)
+            yield from self._pass(rules, rules.top_level, self._limit(rules.most, prices, gap))
             yield from self._select(prove=True)
         return not rules.skipped
 
@@ -78,10 +82,8 @@ class Smallest:
         sizes = [rule.size for rule in self._pool.values()]
         return fair_prices(self._positives, list(self._pool), sizes, self._budget)
 
-    def _pass(self, rules: Rules, level: int, prices: Prices, gap: int) -> Search:
-        """Add to the pool the rules at most `gap` above their worth. Says if there were any."""
-        limits: dict[int, int] = {}
-        limit = self._limit(rules.most, prices, gap, limits)
+    def _pass(self, rules: Rules, level: int, limit: Limit) -> Search:
+        """Add to the pool the rules within the limit. Says if there were any."""
         added = False
         for found in rules.search(level, limit):
             if found and found.size <= limit(found.covered):
@@ -92,14 +94,13 @@ class Smallest:
                     continue
                 if self._gate.allows(clause, self._task.types):
                     self._add(found.covered, clause)
-                    if found.covered == self._positives:
-                        limits.clear()
-                    limits[found.covered] = found.size - 1
                     added = True
             yield
         return added
 
-    def _limit(self, most: int, prices: Prices, gap: int, limits: dict[int, int]) -> Limit:
+    def _limit(self, most: int, prices: Prices, gap: int) -> Limit:
+        """Admits the rules that are at most `gap` above their worth."""
+        limits: dict[int, int] = {}
         best, everything, spend = self._best, self._positives, self._budget.spend
         alone = self._task.bias.max_rules == 1
 
@@ -107,9 +108,9 @@ class Smallest:
             size = limits.get(positives)
             if size is None:
                 spend(40)
-                size = min(most, (prices.of(positives) + gap) // UNIT, best.cost - 1)
-                if positives != everything:  # another rule takes two literals at least
-                    size = 0 if alone or not positives else min(size, best.cost - 3)
+                size = min(most, (prices.of(positives) + gap) // UNIT)
+                if not positives or (alone and positives != everything):
+                    size = 0
                 if size > 1 and gap >= 0:
                     spend(len(self._pool))
                     wider = [
@@ -117,7 +118,10 @@ class Smallest:
                     ]
                     size = min([size, *wider])
                 limits[positives] = size
-            return size
+            if size < best.cost - 2:
+                return size
+            # Unless it covers all, another rule takes two literals at least.
+            return min(size, best.cost - (1 if positives == everything else 3))
 
         return limit
 
@@ -144,36 +148,21 @@ class Smallest:
 
     def _select(self, prove: bool) -> Search:
         covers, clauses = list(self._pool), list(self._pool.values())
-        groups = [bitset(rules) for _, rules in split(self._positives, covers)]
-        self._budget.spend(len(groups) * len(covers))
-
-        def improved(picked: list[int]) -> None:
-            self._best.rivals = clauses
-            self._picked = [covers[rule] for rule in picked]
-            picked.sort(key=lambda rule: -covers[rule].bit_count())
-            rules = [clauses[rule] for rule in picked]
-            self._best.offer(rules, sum(rule.size for rule in rules))
-
-        conflicts = _QUICK_CONFLICTS
-        while all(groups) and not self._settled:
-            self._budget.spend(20_000 + 80 * sum(group.bit_count() for group in groups))
-            picked, self._settled = select(
-                [clause.size for clause in clauses],
-                self._budget.effort,
-                must=groups,
-                max_rules=self._task.bias.max_rules,
-                conflicts=conflicts,
-            )
+        sizes, most = [clause.size for clause in clauses], self._task.bias.max_rules
+        conflicts = FEW_CONFLICTS
+        while not self._settled and reduce(or_, covers) == self._positives:
+            problem = (covers, sizes, self._positives, None, most)
+            picked, self._settled = cheapest_cover(*problem, conflicts, self._budget)
+            if not self._settled and most is None:
+                picked = _greedy(self._positives, covers, clauses)
             if picked is not None:
-                improved(picked)
-            if not self._settled:
-                self._budget.conflicts(conflicts)
-                if self._task.bias.max_rules is None:
-                    improved(_greedy(self._positives, covers, clauses))
-                if not prove:
-                    break
-                conflicts *= 4
-                yield
+                picked.sort(key=lambda rule: -covers[rule].bit_count())
+                self._picked, self._best.rivals = [covers[rule] for rule in picked], clauses
+                self._best.offer([clauses[k] for k in picked], sum(sizes[k] for k in picked))
+            if not prove:
+                break
+            conflicts *= 4
+            yield
         return self._settled
 
 

@@ -136,7 +136,7 @@ class Algebra:
         return len(one.rows) * len(other.rows) // max(1, values)
 
     def extended(self, body: Tables, table: Table) -> Tables:
-        """The body with one more literal. Tables are joined where that makes nothing larger."""
+        """The body with one more literal. Only small joins are made, so siblings share the rest."""
         for place, old in enumerate(body):
             if old.scope & table.scope and self._estimate(old, table) <= _SMALL:
                 return self.extended(body[:place] + body[place + 1 :], self.join(old, table))

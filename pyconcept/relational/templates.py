@@ -68,7 +68,7 @@ class Template:
     """A view applied to a body's variables and to fresh ones. Sets of variables are bitsets."""
 
     def __init__(self, view: View, arguments: tuple[int, ...], language: Language) -> None:
-        self.view, self.arguments = view, arguments
+        self.view, self.arguments, self.number = view, arguments, next(language.serial)
         self.fresh = tuple(t for t, v in zip(view.types, arguments, strict=True) if v == FRESH)
         self.variables = sum(1 << v for v in arguments if v != FRESH)
         pairs = zip(arguments, view.inputs, strict=True)
@@ -108,6 +108,7 @@ class Language:
         self.views = list(self._views())
         self._width = sum(len(v.rows) * len(v.types) for v in self.views).bit_length() + 1
         self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self.serial = count()
         self._numbered: dict[tuple[View, int], list[int]] = {}
         self._templates: dict[tuple[View, tuple[int, ...]], Template] = {}
         self._with_value = [_rows_by_value([e[v] for e in examples]) for v in range(self.arity)]
