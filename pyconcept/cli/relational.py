@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import arguments
-from pyconcept.errors import InputError, Interrupted, Place
+from pyconcept.errors import InputError, Interrupted, Place, printable
 from pyconcept.output.report import Report, write_whole
 
 if TYPE_CHECKING:
@@ -19,7 +21,7 @@ _RULE = (*_SEARCH, "measure", "m", "min_coverage")
 _OWN = ("max_variables", "recursion", "invent", "noise", "export")
 _TABLES_ONLY = {
     "space": ("trace", "errors", "terms", "stats", "sample", "seed", "plot", "plot_kind"),
-    "learn": ("method", "folds", "measure", "m", "min_coverage", "beam", "trace"),
+    "learn": ("method", "folds", "jobs", "measure", "m", "min_coverage", "beam", "trace", "limit"),
     "facts": ("question", "errors", "measure", "m", "min_coverage"),
 }
 _LISTED = 50
@@ -92,17 +94,20 @@ def run(args: Namespace, data: Task | Program) -> Report:
 
 
 def _load_facts(args: Namespace) -> Task:
-    import sys
-
     from pyconcept.cli import inputs
-    from pyconcept.errors import printable
     from pyconcept.logic import Task
     from pyconcept.reading import load
 
-    options = inputs.options(args)
+    options, data = inputs.options(args), None
     if args.command == "predict":  # no example is needed, so none is made up
-        options["world"] = "open"
-    data = load(args.data, **options)
+        try:
+            options["world"] = "open"
+            data = load(args.data, **options)
+        except InputError as error:
+            if not error.cause.startswith("--world"):
+                raise
+    else:
+        data = load(args.data, **options)
     if not isinstance(data, Task):
         mend = "Relational rules apply to facts such as Mother(mary, ann)."
         raise InputError("this file holds no facts", mend, Place(args.data))
@@ -175,16 +180,18 @@ def _learn(args: Namespace, task: Task) -> Report:
                 rules = "; ".join(map(str, program))
                 show(f"Best so far, {'cost' if args.noise else 'size'} {cost}: {rules}")
 
-            return learn_program(task, progress=improved, **_given(args, _LEARN))
+            options = _given(args, _LEARN)
+            return learn_program(task, progress=improved, negation=args.negation, **options)
 
-    def report(program: Program) -> Report:
-        lines, json, notes = program_report(program, args.noise, args.export)
-        if args.output:
-            write_whole(args.output, "".join(line + "\n" for line in lines))
-            notes = [*notes, f"Saved to {args.output}."]
-        return Report(lines, json, notes)
-
-    return _reported(search, report)
+    both = [args.output, args.data]
+    if args.output and all(map(os.path.isfile, both)) and os.path.samefile(*both):
+        raise InputError(
+            "the rules would replace the data", "Give -o another name.", Place(args.output)
+        )
+    report = _reported(search, lambda program: program_report(program, args.noise, args.export))
+    if args.output is not None:
+        write_whole(args.output, "".join(line + "\n" for line in report.lines))
+    return report
 
 
 def _facts(args: Namespace, task: Task) -> Report:

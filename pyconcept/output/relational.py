@@ -132,9 +132,8 @@ def task_report(task: Task) -> Report:
         for key in dict.fromkeys([*task.types, *task.facts, *heads])
         if key != task.target
     ]
-    lines = [
-        f"{counted(sum(map(len, task.facts.values())), 'fact')}, {counted(len(relations), 'relation')}"
-    ]
+    facts = counted(sum(map(len, task.facts.values())), "fact")
+    lines = [f"{facts}, {counted(len(relations), 'relation')}"]
     features = [name for name in ("recursion", "invention") if getattr(task.bias, name)]
     if task.target:
         signs = f"{len(task.positives):,} positive, {len(task.negatives):,} negative"

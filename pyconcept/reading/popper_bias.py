@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pyconcept.effort import Effort
@@ -48,7 +48,8 @@ class Declared(NamedTuple):
 def read_declarations(text: str, source: str) -> Declared:
     """A file of plain facts is only grounded. Any other is run as an extension is."""
     code = re.sub(r"%(?!\*)[^\n]*", "", text)
-    counts, constrains, read = [], False, set[str]()
+    counts: Sequence[tuple[str, int, bool]] = ()
+    constrains, read = False, set[str]()
     if _ONLY_FACTS.fullmatch(code):
         atoms = Solver([], code, Effort()).first() or []
     else:

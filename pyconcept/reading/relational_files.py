@@ -43,7 +43,7 @@ def _rows(
     grid = read_table(file, "delimited" if kind == "language" else kind, options)
     if len(grid.names) != len(declaration.types):
         cause = f"{file.name} has {counted(len(grid.names), 'column')}"
-        mend = f"{show_name(declaration.name)} needs one for each of its {len(declaration.types)} types."
+        mend = f"Give {show_name(declaration.name)} one type for each column."
         raise InputError(cause, mend, declaration.place)
     read = [[cell for cell in map(meaning, cells) if cell is not None] for _, cells in grid.rows()]
     rows = [row for row in read if len(row) == len(grid.names)]

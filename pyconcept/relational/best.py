@@ -46,7 +46,7 @@ class Question:
         self.budget = Budget(Effort(time_limit))
         self.task = limited(task, **limits)
         self.flat = flattened(self.task, self.budget.effort)
-        self.gate = Gate(self.flat, extend, self.budget)
+        self.gate = Gate(self.flat, extend)
         self.by_gain = isinstance(measure, str) and measure.lower() == FOIL
         sizes = len(task.positives), len(task.negatives)
         self.scorer = Scorer("precision" if self.by_gain else measure, *sizes, m=m)
@@ -128,7 +128,8 @@ class _BranchAndBound:
     def run(self, lean: bool) -> bool:
         question, ranked, top = self._question, self.ranked, self._top
         exact = top > 1 or question.min_coverage > 1
-        rules = Rules(question.flat, question.budget, lean=lean, consistent=False, exact=exact)
+        setting = (question.flat, question.gate, question.budget)
+        rules = Rules(*setting, lean=lean, consistent=False, exact=exact)
         score = cache(question.scorer.exact)
 
         @cache
@@ -150,14 +151,14 @@ class _BranchAndBound:
                     rank = (-score(p, n), -p, found.size)
                     if question.qualifies(p, n) and self._enters(rank, found.covered):
                         rule = readable(rules.clause(found), question.task.bias.inputs)
-                        if question.gate.allows(rules.clause(found), question.task.types):
+                        if rules.allows(found):
                             ranked[:] = [entry for entry in ranked if entry[1] != found.covered]
                             entry = (rank, found.covered, replace(rule, correct=p, wrong=n))
                             insort(ranked, entry, key=itemgetter(0))
                             del ranked[top:]
                             longest.cache_clear()
                         question.budget.spend(400 * found.size)
-            if not rules.cut or (lean and question.gate.refusals and level >= rules.most):
+            if not rules.cut:
                 break
         return not rules.skipped
 

@@ -85,6 +85,7 @@ class Bodies:
         given = {t for v in language.views for t, i in zip(v.types, v.inputs, strict=True) if not i}
         self._start = [t for t in language.start() if given.issuperset(t.fresh)]
         self._start = [t for t in self._start if t.fresh or t.literal != language.head]
+        self.viable: Callable[[Body], bool] | None = None  # whether constraints leave any hope
         self._level = 0
         self._limit: Limit = int
         self.cuts = 0  # how often the last walk's level left something out
@@ -99,12 +100,7 @@ class Bodies:
 
     def clause(self, parts: Sequence[Body]) -> Clause:
         """The rule whose body is made of parts that share only the head's variables."""
-        arity, body, shift = self.language.arity, [], 0
-        for part in parts:
-            mapping = {v: v + shift * (v >= arity) for v in range(arity + len(part.types))}
-            body += [template.literal.renamed(mapping) for template in part.literals]
-            shift += len(part.types)
-        return Clause.of(self.language.head, body)
+        return Clause.of(self.language.head, [t.literal for t in applied(parts, self.language)])
 
     def walk(self, level: int, limit: Limit) -> Iterator[Body]:
         """The bodies within the limit whose rule has at most `level` literals and new variables.
@@ -137,6 +133,8 @@ class Bodies:
                     children[template] = self.child(body, template)
                 if (child := children[template]) and child.least <= limit(child.positives):
                     alive.append(child)
+        if self.viable:
+            alive = list(filter(self.viable, alive))
         alive.sort(key=attrgetter("support", "template.number"))  # the same in every walk
         for place, child in enumerate(alive):
             if child.exhausted is limit:
@@ -283,6 +281,17 @@ class Bodies:
                     if not in_head and view.types[place] in self.language.mergeable:
                         return True
         return False
+
+
+def applied(parts: Sequence[Body], language: Language) -> list[Template]:
+    """The literals of some parts, with each part's own variables numbered after the last's."""
+    literals, shift = [], 0
+    for part in parts:
+        for literal in part.literals:
+            moved = tuple(v + shift * (v >= language.arity) for v in literal.arguments)
+            literals.append(language.template(literal.view, moved))
+        shift += len(part.types)
+    return literals
 
 
 def waiting(literals: Sequence[Template], given: int) -> int:

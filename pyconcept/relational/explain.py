@@ -75,10 +75,13 @@ def nothing_fits(
             budget = Budget(Effort(), _TRIAL_STEPS)
             effort.check()
             flat = flattened(wider, effort)
-            Programs(Gate(flat, extension, budget), budget).run(flat, best, any_will_do=True)
+            Programs(Gate(flat, extension), budget).run(flat, best, any_will_do=True)
         if best.rules:
+            advice = advice.replace("<conditions>", str(max(len(rule.body) for rule in best.rules)))
+            advice = advice.replace("<variables>", str(max(len(r.variables) for r in best.rules)))
             return _error(task, rows, cause, f"{longer}A program fits {advice}.")
-    mend = f"No wider bias helped in a short trial, so a relation may be missing or a label wrong; {_NOISE}"
+    mend = "No wider bias helped in a short trial, so a relation may be missing or a label wrong; "
+    mend += _NOISE
     return _error(task, rows, cause, longer + mend)
 
 
@@ -102,12 +105,12 @@ def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, ClauseBias, Ex
             bias, relations=(*bias.relations, *unused)
         ),
         "with --recursion": replace(bias, recursion=True),
-        f"with up to {longest} conditions a rule": replace(bias, max_conditions=longest),
-        f"with up to {widest} variables a rule": replace(bias, max_variables=widest),
+        "with <conditions> conditions a rule": replace(bias, max_conditions=longest),
+        "with <variables> variables a rule": replace(bias, max_variables=widest),
         "with `allow inequality`": replace(bias, inequality=True),
         "with `allow negation`": replace(bias, negation=True),
         "with `allow constants`": replace(bias, constants=(EVERY_TYPE,)),
-        f"with up to {widest} variables and {longest} conditions a rule": replace(
+        "with <variables> variables and <conditions> conditions a rule": replace(
             bias, max_conditions=longest, max_variables=widest
         ),
     }

@@ -63,7 +63,7 @@ class Inventor:
         self._complete = len(self._shapes) == len(shapes)
 
     def search(self) -> Search:
-        task, best, refusals = self._task, self._best, self._gate.refusals
+        task, best = self._task, self._best
         # One rule of one condition would only rename the invention, unless it drops an argument.
         least = 3 if task.head[1] > 1 and self._gate.is_open and not task.bias.required else 2
         for total in count(least + 2):
@@ -80,7 +80,7 @@ class Inventor:
             if total + 1 >= best.cost or not self._shapes:
                 break
         skipped = any(shape.skipped for shape in self._shapes)
-        return self._complete and not skipped and self._gate.refusals == refusals
+        return self._complete and not skipped
 
     def _try(self, shape: _Definitions, definition: Definition, most: int) -> Search:
         task, key = self._task, shape.task.head
@@ -118,11 +118,11 @@ class _Definitions:
         key = (name, len(shape))
         types = {**task.types, key: shape}
         self.task = replace(task, target=key, positives=rows, negatives=(), types=types)
-        self._gate, self._budget = gate, budget
+        self._budget = budget
         bias = replace(task.bias, relations=(*task.bias.relations, key))
         calling = replace(self.task, facts={**task.facts, key: rows}, bias=bias)
-        self._plain = Rules(self.task, budget, lean=True, consistent=False, exact=True)
-        self._calling = Rules(calling, budget, lean=False, consistent=False)
+        self._plain = Rules(self.task, gate, budget, lean=True, consistent=False, exact=True)
+        self._calling = Rules(calling, gate, budget, lean=False, consistent=False)
         self._singles: dict[int, list[Definition]] = {}
         self._unions: dict[int, list[Definition]] = {}
         self._recursive: dict[int, list[Clause]] = {}
@@ -191,8 +191,8 @@ class _Definitions:
         for found in rules.search(rules.top_level, lambda rows: most if rows else 0):
             if found and found.size == size:
                 self._budget.spend(250 * size)
-                if self._gate.allows(clause := rules.clause(found), self.task.types):
-                    clauses.append((clause, found.covered))
+                if rules.allows(found):
+                    clauses.append((rules.clause(found), found.covered))
             yield
         return clauses
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pyconcept.effort import Effort, keeping
-from pyconcept.errors import Interrupted, NoAnswerError
+from pyconcept.errors import Interrupted
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
@@ -30,7 +30,7 @@ def learn_program(task: Task, **options: Any) -> Program:
     """The smallest program that fits or, with `noise`, the one of least size plus mistakes.
 
     Options: `max_conditions`, `max_variables`, `max_rules`, `recursion`, `invent`, `noise`,
-    `extend`, `time_limit`, and `progress`, which is called with each better program and its cost.
+    `negation`, `extend`, `time_limit`, and `progress`, which gets each better program and its cost.
     """
     return learn(task, **options).program
 
@@ -40,6 +40,7 @@ def learn(
     *,
     recursion: bool | None = None,
     invent: bool | None = None,
+    negation: bool | None = None,
     noise: bool = False,
     extend: Extend = None,
     time_limit: float | None = None,
@@ -51,11 +52,12 @@ def learn(
     bias = replace(
         task.bias,
         recursion=task.bias.recursion if recursion is None else recursion,
+        negation=task.bias.negation if negation is None else negation,
         invention=task.bias.invention if invent is None else invent,
     )
     task = replace(task, bias=bias)
     flat, budget = flattened(task, effort), Budget(effort)
-    gate = Gate(flat, extend, budget)
+    gate = Gate(flat, extend)
     if not noise:
         check_coverable(task, flat)
 

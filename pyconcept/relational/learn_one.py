@@ -30,6 +30,7 @@ class LearnOneRule:
         self._question, self._trace = question, trace
         self._language = Language(question.flat, question.budget, lean=False)
         self._bodies = Bodies(self._language, 0, parts=False, consistent=False)
+        self._allows = question.gate.test(self._language)
         self._met: dict[Clause, tuple[Body, Clause, float]] = {}  # by canonical form
         self._bar: tuple[Any, ...] | None = None
         self.best: list[Entry] = []
@@ -61,7 +62,7 @@ class LearnOneRule:
         rank = (-question.scorer.exact(p, n), -p, rule.size)
         whole = body.marks == self._language.all_marks and question.qualifies(p, n)
         better = self._bar is None or rank < self._bar
-        if not (whole and (better or not n) and question.gate.allows(rule, question.task.types)):
+        if not (whole and (better or not n) and self._allows([body], True)):
             return False
         if better:
             tidy = readable(rule, question.task.bias.inputs)
@@ -86,7 +87,7 @@ class LearnOneRule:
                 if not fits or template in body.literals:
                     continue
                 child = self._bodies.child(body, template)
-                if child and child.support and not child.waiting:
+                if child and child.support and not child.waiting and self._allows([child], False):
                     question.budget.spend(_PER_CANDIDATE * len(child.literals))
                     rule = self._record(child)
                     with suppress(TooWide):

@@ -37,7 +37,9 @@ class Cheapest:
         return (yield from self._prove()) and proved
 
     def _collect(self, lean: bool) -> Search:
-        self._rules = rules = Rules(self._task, self._budget, lean=lean, consistent=False)
+        self._rules = rules = Rules(
+            self._task, self._gate, self._budget, lean=lean, consistent=False
+        )
         tracks = [Track(hope) for hope in HOPES if 3 * hope < 2 * len(self._task.positives)]
         tracks.append(thorough := Track())
         while thorough.open:
@@ -62,9 +64,7 @@ class Cheapest:
         for found in rules.search(track.level, track.limit):
             if found and (found.covered not in pool or found.size < pool[found.covered].size):
                 wrong = (found.covered & self._negatives).bit_count()
-                if found.size + wrong < best.cost and (
-                    self._gate.is_open or self._gate.allows(rules.clause(found), self._task.types)
-                ):
+                if found.size + wrong < best.cost and rules.allows(found):
                     pool[found.covered] = found
                     added = True
             yield

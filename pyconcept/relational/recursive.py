@@ -28,6 +28,7 @@ from pyconcept.solving.solver import Answer, Solver
 
 _PER_GROUND_RULE = 90
 _PER_CANDIDATE = 1500
+_FEW = 40
 
 
 class Recursive:
@@ -47,7 +48,11 @@ class Recursive:
             proved = yield from self._search(lean=True)
             if self._gate.refusals == refusals:
                 return proved
-        return (yield from in_turns([self._search(True), self._search(False)], self._budget))
+        return (yield from in_turns([self._head_start(), self._search(False)], self._budget))
+
+    def _head_start(self) -> Search:
+        yield from self._search(lean=True)
+        return True  # the proof is the other search's
 
     def _search(self, lean: bool) -> Search:
         task, best = self._task, self._best
@@ -55,7 +60,7 @@ class Recursive:
             return True
         bias = replace(task.bias, relations=(*task.bias.relations, task.head))
         calling = replace(task, facts={**task.facts, task.head: task.positives}, bias=bias)
-        rules = Rules(calling, self._budget, lean=lean, consistent=not self._noise)
+        rules = Rules(calling, self._gate, self._budget, lean=lean, consistent=not self._noise)
 
         def limit(positives: int) -> int:  # another rule takes two literals at least
             return min(rules.most, best.cost - 3) if positives or not self._closed else 0
@@ -69,13 +74,14 @@ class Recursive:
                 if found and found.size + wrong.bit_count() < best.cost:
                     self._budget.spend(250 * found.size)
                     clause = canonical(rules.clause(found))
-                    if self._gate.allows(clause, task.types):
+                    if clause not in pool and rules.allows(found):
                         pool[clause] = None
                 searched += self._budget.spent - start
                 yield
                 start = self._budget.spent
-            # Selecting costs far more than a low level does, so a few may go by first.
-            if len(pool) > known and (searched > _PER_CANDIDATE * len(pool) or not rules.cut):
+            # Selecting among many costs far more than a low level does, so some may go by first.
+            early = best.rules and len(pool) > max(_FEW, searched // _PER_CANDIDATE) and rules.cut
+            if len(pool) > known and not early:
                 known, searched = len(pool), 0
                 yield from self._select([rule for rule in pool if rule.size <= limit(-1)])
             if not rules.cut:

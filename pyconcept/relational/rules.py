@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, MutableMapping
+from functools import cache
+from math import inf
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -15,12 +17,14 @@ from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
 from pyconcept.relational.bodies import Bodies, Body, Limit
 from pyconcept.relational.budget import Budget
+from pyconcept.relational.gate import Gate
 from pyconcept.relational.templates import Language
 
 _Parts = dict[tuple[int, int, tuple[str, ...]], Body]
 
 _PER_PAIR = 5
 _PER_RULE = 40
+_AFTER_REFUSAL = 4_000_000  # steps for which a lean search goes on, once it can prove nothing
 
 
 class Found(NamedTuple):
@@ -40,7 +44,14 @@ class Rules:
     """
 
     def __init__(
-        self, task: Task, budget: Budget, *, lean: bool, consistent: bool, exact: bool = False
+        self,
+        task: Task,
+        gate: Gate,
+        budget: Budget,
+        *,
+        lean: bool,
+        consistent: bool,
+        exact: bool = False,
     ) -> None:
         self.language = language = Language(task, budget, lean=lean)
         if lean and consistent and task.head not in task.bias.relations:
@@ -49,6 +60,10 @@ class Rules:
         # Recursive bodies that cover the same examples differ in what they need to be derived.
         parts = task.head not in task.bias.relations
         self._bodies = Bodies(language, care, parts=parts, consistent=consistent)
+        self._allows = gate.test(language)
+        if not (lean or gate.is_open):
+            self._bodies.viable = cache(lambda body: self._allows([body], False))
+        self._given_up = inf
         self.most = task.bias.conditions + 1
         self.top_level = self.most + self._bodies.spare
         self._level = 0
@@ -62,10 +77,24 @@ class Rules:
 
     @property
     def skipped(self) -> bool:
-        return self._bodies.skipped
+        """Whether some rule may have been missed, so that nothing is proved."""
+        return self._bodies.skipped or self.refused
+
+    @property
+    def refused(self) -> bool:
+        """Whether a lean search met a forbidden rule, which may have hidden allowed ones."""
+        return self._given_up < inf
 
     def clause(self, found: Found) -> Clause:
         return self._bodies.clause(found.parts)
+
+    def allows(self, found: Found) -> bool:
+        """Whether the constraints allow the rule."""
+        if self._allows(found.parts, True):
+            return True
+        if self.language.lean:
+            self._given_up = min(self._given_up, self.language.budget.spent + _AFTER_REFUSAL)
+        return False
 
     def search(self, level: int, limit: Limit) -> Iterator[Found | None]:
         """The rules within the limit that have at most `level` literals and new variables.
@@ -73,6 +102,14 @@ class Rules:
         None is a pause, in which another search may take a turn. Rules that an earlier pass with
         this very limit gave may not come again.
         """
+        budget = self.language.budget
+        for found in self._search(level, limit):
+            yield found
+            if budget.spent > self._given_up:
+                self._bodies.cuts = 0
+                return
+
+    def _search(self, level: int, limit: Limit) -> Iterator[Found | None]:
         bodies = self._bodies
         self._level, self._limit = level, limit
         if limit(self.language.positives) < 2:
@@ -134,7 +171,8 @@ class Rules:
 def _unavoidable(task: Task) -> int:
     """The head variables that a body must have to cover a positive and no negative."""
     found = 0
-    for v in range(task.head[1]):
+    tests = task.bias.negation or task.bias.inequality  # they use a variable without binding it
+    for v in range(0 if tests else task.head[1]):
         others = {row[:v] + row[v + 1 :] for row in task.negatives}
         found |= all(row[:v] + row[v + 1 :] in others for row in task.positives) << v
     return found

@@ -38,8 +38,8 @@ class Smallest:
         return proved
 
     def _search(self, lean: bool) -> Search:
-        rules = Rules(self._task, self._budget, lean=lean, consistent=True)
-        refusals, prices = self._gate.refusals, self._prices()
+        rules = Rules(self._task, self._gate, self._budget, lean=lean, consistent=True)
+        prices = self._prices()
         *hopes, thorough = tracks = [Track(hope) for hope in (*HOPES, UNBOUNDED)]
         while True:
             hopeful = [t for t in hopes if t.open and 3 * t.hope * UNIT < 2 * prices.total]
@@ -58,13 +58,11 @@ class Smallest:
                 if track is thorough:
                     break
                 track.open = False
-            if lean and self._gate.refusals > refusals and thorough.level >= rules.most:
-                return False
             # Until every positive has a rule, the thorough track has no prices to prune by.
             blind = track is thorough and bool(self._best.uncovered)
             settled = not (beaten or self._best.uncovered)
             track.advance((self._budget.spent - start) * (1 + 2 * blind), settled)
-        if self._best.uncovered:
+        if self._best.uncovered or rules.refused:
             return not rules.skipped
         gap = min(UNBOUNDED, (self._best.cost - 1) * UNIT - prices.total)
         if gap >= 0:
@@ -87,13 +85,12 @@ class Smallest:
         added = False
         for found in rules.search(level, limit):
             if found and found.size <= limit(found.covered):
-                clause = rules.clause(found)
-                self._budget.spend(300 + len(self._pool))
+                self._budget.spend(100 + len(self._pool))
                 known = self._pool.items()
                 if any(r.size <= found.size and not found.covered & ~c for c, r in known):
                     continue
-                if self._gate.allows(clause, self._task.types):
-                    self._add(found.covered, clause)
+                if rules.allows(found):
+                    self._add(found.covered, rules.clause(found))
                     added = True
             yield
         return added

@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pyconcept.effort import Effort, keeping
-from pyconcept.errors import Interrupted, LimitError, NoAnswerError
+from pyconcept.errors import Interrupted, LimitError
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import canonical, readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.rules import needed
 from pyconcept.logic.task import Task
 from pyconcept.model.text import counted
+from pyconcept.relational.bodies import Limit
 from pyconcept.relational.budget import STEPS, Budget
 from pyconcept.relational.gate import Extend, Gate
 from pyconcept.relational.prepare import flattened, limited, unconfirmed
-from pyconcept.relational.rules import Rules
+from pyconcept.relational.rules import Found, Rules
 
 _PER_LITERAL = 250
 _PER_MATCH = 12
@@ -68,28 +69,32 @@ def clause_space(
     """Options: `max_conditions`, `max_variables`, `extend` and `time_limit`."""
     task, budget = limited(task, **limits), Budget(Effort(time_limit), STEPS // 3)
     flat = flattened(task, budget.effort)
-    gate = Gate(flat, extend, budget)
+    gate = Gate(flat, extend)
     within = task.bias.limits() + "; under the extension" * (extend is not None)
     space = ClauseSpace((), (), (), 0, False, within)
-    rules = Rules(flat, budget, lean=False, consistent=True)
+    rules = Rules(flat, gate, budget, lean=False, consistent=True)
     everyone = rules.language.positives
     try:
         with keeping(lambda: space if space.conditions else None):
             for size in range(2, rules.most + 1):
-                forms: dict[Clause, None] = {}
-                for found in rules.search(rules.top_level, lambda p, s=size: s * (p == everyone)):  # type: ignore[misc]
+                forms: dict[Clause, Found] = {}
+                for found in rules.search(rules.top_level, _only(everyone, size)):
                     if found and found.size == size:
                         budget.spend(_PER_LITERAL * size)
-                        forms[canonical(rules.clause(found))] = None
+                        forms[canonical(rules.clause(found))] = found
                 if rules.skipped:
                     raise LimitError("some rules have too many bindings", "Lower --max-variables.")
                 budget.spend(_PER_LITERAL * size * len(forms))
-                allowed = [form for form in forms if gate.allows(form, task.types)]
+                allowed = [form for form, found in forms.items() if rules.allows(found)]
                 added = sorted((readable(form, task.bias.inputs) for form in allowed), key=str)
                 space = _grown(space, added, size - 1, size == rules.most, budget)
     except Interrupted as stop:
         raise Interrupted(stop.best and _confirmed(space, task)) from None
     return _confirmed(space, task)
+
+
+def _only(everyone: int, size: int) -> Limit:
+    return lambda positives: size if positives == everyone else 0
 
 
 def _grown(

@@ -135,8 +135,8 @@ class Language:
                             yield View(key, constants, types, rows, [True] * key[1], True)
         if bias.inequality:
             facts = {**task.facts, task.head: self.examples}
-            for kind, values in domains(facts, task.types).items():
-                equal = [(value, value) for value in values]
+            for kind, every in domains(facts, task.types).items():
+                equal = [(value, value) for value in every]
                 yield View((UNEQUAL, 2), {}, (kind, kind), equal, (True, True), True)
 
     @cached_property
