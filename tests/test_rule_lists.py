@@ -75,7 +75,7 @@ CONSTRAINTS = [
     ("forbid Shape", None, lambda rule: "Shape" not in named(rule)),
     ("require Size", None, lambda rule: "Size" in named(rule)),
     ("require Size, Weight", None, lambda rule: {"Size", "Weight"} <= named(rule)),
-    ("require Weight <= 4.9875", None, lambda rule: "Weight <= 4.9" in str(rule)),
+    ("require Weight > -4.4375", None, lambda rule: "-4.4375" in str(rule)),
     ("forbid Colour = red", None, lambda rule: "Colour = red" not in str(rule)),
     ("max conditions 2", None, lambda rule: rule.size <= 2),
     ("disallow negation", None, lambda rule: "!=" not in str(rule)),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from pyconcept.conditions.constraints import constrained
 from pyconcept.model.rule import Rule
@@ -22,8 +23,8 @@ from pyconcept.rulesets.thresholds import placed
 
 _FIRST_NOISE = 0.1  # a guess, for the pass that measures it
 _CLEAN = 0.01  # rows are not blurred when a list gets all but this share right
-_BLURRED_DISCOUNT = 0.55  # blurring already keeps out much that fits by chance
-_LAST_DISCOUNT = 0.1
+_BLURRED_DISCOUNT = 0.65  # blurring already keeps out much that fits by chance
+_LAST_DISCOUNT = 0.1  # what paid on the blurred rows need only help on the real ones
 _M_BY_CLASS = 22
 _M_MIXED = 8
 _MIXED_CLASSES = 50
@@ -95,12 +96,10 @@ class Best:
         return Polisher(Prices(grid, self.offer.bits, noise, discount), self.limits)
 
     def _placed(self, plan: Plan, noise: float) -> Plan:
-        if self.limits.guide:
-            return plan  # the constraints were asked about these very thresholds
-        sure = placed(plan, self.grid, self.offer, 1e-9)
-        if not mistakes(self.grid, sure):
-            return sure
-        return placed(plan, self.grid, self.offer, min(max(noise, 0.01), 0.35))
+        """As if there were no noise, when that leaves no mistake."""
+        place = partial(placed, plan, self.grid, self.offer, self.limits.guide)
+        sure = place(1e-9)
+        return place(min(max(noise, 0.01), 0.35)) if mistakes(self.grid, sure) else sure
 
     def _first_plans(self) -> tuple[float, list[Plan]]:
         """How often a list will be wrong, and a list from each pass, the cheapest first."""
@@ -119,11 +118,11 @@ class Best:
         order = [k for k in order if classes[k]]
 
         def by_class(order: list[int]) -> list[Task]:
-            rows, tasks = self.grid.everyone, []
+            rows, tasks = self.grid.everyone, list[Task]()
             for label in order[:-1]:
-                tasks.append((rows, [label], float(_M_BY_CLASS)))
+                tasks.append((rows, [label], _M_BY_CLASS))
                 rows ^= classes[label]
-            return list(tasks)
+            return tasks
 
         yield by_class(order)
         if 1 < len(order) <= _MIXED_CLASSES:

@@ -10,7 +10,8 @@ import numpy as np
 from pyconcept.rulesets.prices import Body, Candidate, Limits, Prices
 from pyconcept.rulesets.sample import Array
 
-_WIDTH = 3
+_WIDTH = 4
+_CLEARING = 16
 _GROWING = 0.5  # the part of its price that a condition pays while its rule grows
 _LOOKED_AT = 4 * _WIDTH
 _CONSTRAINED_LOOKS = 400
@@ -36,7 +37,7 @@ class Cover:
     def run(self, rows: int, labels: Sequence[int]) -> Iterator[Candidate]:
         """Take rules for any of the classes, until a few of them have not paid."""
         grid, least = self.grid, min(self.prices.each)
-        patience = 1 if len(labels) == 1 else 2
+        patience, clearing = 1 if len(labels) == 1 else 2, 0
         while patience >= 0:
             counts = {label: (rows & grid.classes[label]).bit_count() for label in labels}
             wanted = [label for label in labels if counts[label] > least]
@@ -52,6 +53,10 @@ class Cover:
             if len(labels) > 1:
                 rivals = (grid.classes[k] for k in labels if k != rule[1])
                 lead = right - max((covered & rival).bit_count() for rival in rivals)
+                # Rules for the commonest class only clear the way for others, if any come.
+                clearing = clearing + 1 if counts[rule[1]] == max(counts.values()) else 0
+                if clearing > _CLEARING:
+                    return
             elif (lead := 2 * right - covered.bit_count()) <= 0:
                 return
             patience -= lead < self.prices.of(rule[0]) * _GROWING
@@ -69,7 +74,7 @@ class Cover:
         best, bar = None, -np.inf
         seen = set()
         while beam and len(beam[0].body) < self.limits.conditions:
-            grown, improved = [], False
+            grown, improved, looks = [], False, _LOOKED_AT
             for score, parent, k, number in self._ranked(beam, worth, bonus):
                 body, kept = tuple(sorted((*parent.body, number))), parent.rows & grid.rows(number)
                 key = kept if self.limits.guide is None else body
@@ -88,8 +93,8 @@ class Cover:
                 impure = right < kept.bit_count()
                 if (impure or node.needs) and (right + priors[k] - paid) / (right + m) > bar:
                     grown.append(node)
-                    if len(grown) == _WIDTH:
-                        break
+                if len(grown) == _WIDTH or not (looks := looks - 1):
+                    break
             beam = grown if improved else [node for node in grown if node.needs]
         return best
 

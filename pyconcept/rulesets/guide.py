@@ -14,6 +14,9 @@ from pyconcept.rulesets.job import Job
 from pyconcept.solving.facts import string
 
 
+_ATTRIBUTE, _OPERATOR, _VALUE = 1, 2, 3
+
+
 class Refusal(NamedTuple):
     """A rule that has all of `having` must also have one of `needs`."""
 
@@ -34,9 +37,20 @@ class Guide(Gate):
         kinds = _kinds(conditions, job)
         firsts = {kind: number for number, kind in reversed(list(enumerate(kinds)))}
         self._standing_in = [firsts[kind] if kind else None for kind in kinds]
+        self._watched = [len(kind) == _VALUE for kind in kinds]
+        self._origins: dict[int, int] = {}
+
+    def watches(self, number: int) -> bool:
+        """Whether a constraint may depend on the condition's very value."""
+        return self._watched[self._origins.get(number, number)]
+
+    def treat_alike(self, new: int, number: int) -> None:
+        """Take in a condition that differs from a known one only in a value that is not watched."""
+        self._origins[new] = self._origins.get(number, number)
 
     def refusal(self, body: Collection[int]) -> Refusal | None:
         """None for an allowed rule. Otherwise a reason, which holds for as many as can be."""
+        body = [self._origins.get(number, number) for number in body]
         for known in self.refusals:
             if known.having.issubset(body) and known.needs.isdisjoint(body):
                 return known
@@ -66,12 +80,13 @@ def _kinds(conditions: Sequence[Condition], job: Job) -> list[tuple[object, ...]
     seen: dict[str | None, int] = {None: 0}  # under None, of every attribute
     for item in (*job.data.bias.forbidden, *job.data.bias.required):
         name = string(item if isinstance(item, str) else item.attribute)
-        seen[name] = max(seen.get(name, 0), 1 if isinstance(item, str) else 3)
+        seen[name] = max(seen.get(name, 0), _ATTRIBUTE if isinstance(item, str) else _VALUE)
     for use in job.extension.uses if job.extension else ():
         if (use.name, len(use.arguments)) in (("uses", 1), ("condition", 3)):
             about = use.arguments[0] if use.arguments[0][0] == '"' else None
-            depth = 1 if use.name == "uses" else 2 if use.arguments[2] == "_" else 3
-            seen[about] = max(seen.get(about, 0), 3 if job.data.bias.sets else depth)
+            blind = use.arguments[-1] == "_" and not job.data.bias.sets
+            depth = _ATTRIBUTE if use.name == "uses" else _OPERATOR if blind else _VALUE
+            seen[about] = max(seen.get(about, 0), depth)
     depths = (max(seen[None], seen.get(string(c.attribute), 0)) for c in conditions)
     return [(c.attribute, c.op, c)[:depth] for c, depth in zip(conditions, depths, strict=True)]
 

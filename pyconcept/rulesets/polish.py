@@ -21,8 +21,8 @@ from pyconcept.rulesets.prices import (
 from pyconcept.rulesets.sample import Array
 
 _SWEEPS = 4
-_RELIST = 2
-_SHORTLIST = 48
+_RELIST = 2  # sweeps for each shortlist
+_SHORTLIST = 96
 _POOL_WORDS = 2**22
 _EPSILON = 1e-3
 

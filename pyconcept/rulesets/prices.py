@@ -36,10 +36,11 @@ class Prices:
     def __init__(
         self, grid: Grid, bits: Sequence[float], noise: float, discount: float = 1
     ) -> None:
-        self.grid, noise = grid, min(max(noise, 1e-4), 0.4)
+        self.grid, observed = grid, grid.size / grid.unit
+        # Only many rows can show that the labels are close to random.
+        noise = min(max(noise, 1e-4), max(0.4, 0.5 - 4 / observed**0.5))
         others = max(1, sum(map(bool, grid.classes)) - 1)
         mistake = log2((1 - noise) / noise * others**0.5)
-        observed = grid.size / grid.unit
         rise = max(1, observed * noise / _MANY_MISTAKES) ** _RISE
         asked = np.array(bits) * (_RATE * rise / mistake)
         capped = np.minimum(asked, observed / _TINY_TABLE)

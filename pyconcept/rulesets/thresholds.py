@@ -7,13 +7,14 @@ from math import log
 import numpy as np
 
 from pyconcept.rulesets.grid import Grid
+from pyconcept.rulesets.guide import Guide
 from pyconcept.rulesets.offer import Offer
 from pyconcept.rulesets.prices import Plan, put_first, reaches
 
 _DRIFT = 0.1  # a threshold is expected within about this share of the rows from where it was
 
 
-def placed(plan: Plan, grid: Grid, offer: Offer, noise: float) -> Plan:
+def placed(plan: Plan, grid: Grid, offer: Offer, guide: Guide | None, noise: float) -> Plan:
     """Move each threshold to the median of its posterior, given how often a label is wrong.
 
     Without noise that is the middle of the best gap. With noise it is steadier than the best cut.
@@ -27,7 +28,7 @@ def placed(plan: Plan, grid: Grid, offer: Offer, noise: float) -> Plan:
         own = grid.classes[label]
         for k, number in enumerate(body):
             column, kind, code, negated = offer.tests[number]
-            if kind != "<=":
+            if kind != "<=" or (guide and guide.watches(number)):
                 continue
             size = len(offer.data.columns[column].values) + 1
             if column not in shares:
@@ -45,6 +46,8 @@ def placed(plan: Plan, grid: Grid, offer: Offer, noise: float) -> Plan:
             median = int(np.searchsorted(mass, mass[-1] * 0.499999)) + 1
             if median != code:
                 body[k] = offer.moved(number, median)
+                if guide:
+                    guide.treat_alike(body[k], number)
         rules[place] = (tuple(sorted(body)), label)
         right = put_first(grid, rules[place], right)
     return Plan(tuple(rules), plan.default)
