@@ -186,6 +186,12 @@ def test_bias_alone_may_name_an_attribute_class():
     assert parse(str(data)) == data
 
 
+def test_a_row_may_hold_only_a_class():
+    data = parse('target Pet\n<"a big dog">')
+    assert (data.names, data.classes) == ([], ("a big dog",))
+    assert parse(str(data)) == data
+
+
 def test_relational_statements_keep_how_arguments_were_written():
     one, two, negative = read('Mother(mary, ann). Age("a, b", −3.5).  # x\n− Daughter(mary, ann)')
     assert isinstance(one, Fact)
@@ -281,6 +287,7 @@ def test_bad_lines(line, message):
         ("# nothing\n", "only comments"),
         ("<>", "has 0 values"),
         ("attribute A: a\nattribute B: b\nignore A\n+ <a, b>\n- <b>", "has 1 value, not 2"),
+        ("| a |\n| b |", "only one column"),
         ("ELSE C = a\nIF X = 1 THEN C = b", "after ELSE"),
         ("+ <a>\nforbid A1\nrequire A1 = a", "both required and forbidden"),
         ("+ <sunny>\nforbid A1 = suny", 'Did you mean "sunny"'),

@@ -365,10 +365,11 @@ def test_excel(tmp_path):
     other = book.create_sheet("Other")
     for row in (["Size", "Good"], ["big", True], ["small", False]):
         other.append(row)
+    book.create_sheet("Cover", 0).append(["Read me"])
     book.save(path)
     assert load(path) == csv(CLEAN)
-    assert "sheet Sheet (--sheet; there are Sheet, Other)" in load(path).notes[0]
-    assert load(path, sheet="other").positive == load(path, sheet=2).positive == "TRUE"
+    assert "sheet Sheet (--sheet; there are Cover, Sheet, Other)" in load(path).notes[0]
+    assert load(path, sheet="other").positive == load(path, sheet=3).positive == "TRUE"
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="workbook can't be read"):
         load(path)

@@ -86,6 +86,9 @@ class GridColumns:
 
 
 def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
+    if grid.header is not None and len(grid.names) < 2:
+        mend = "A table needs attributes and a class. If it has them, name the --separator."
+        raise InputError("the table has only one column", mend, Place(grid.source.name))
     raw = GridColumns(grid, options)
     nominal = nominal_columns(options, grid.names)
     for k, name in enumerate(grid.names):

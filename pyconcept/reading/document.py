@@ -31,7 +31,8 @@ from pyconcept.reading.statements import (
 from pyconcept.reading.tables import format_of, read_table
 
 Kind = TypeVar("Kind")
-_RUN_ON = r"\w[;\t]|\w \w++ \w"  # values with something other than commas between
+# A row whose bare values have something other than commas between them.
+_RUN_ON = r"""[^"'“‘#]*?\w(?:[;\t] *\w| \w++ \w)"""
 
 
 class _Rows:
@@ -139,8 +140,8 @@ class Document:
         """The columns of a text with no table: as declared, or as many as its first row has."""
         names, target = list(self.attributes()), self.target()
         rows = self.all(ExampleRow)
-        if rows and not names and len(rows[0].cells) == 1 and re.search(_RUN_ON, rows[0].cells[0]):
-            mend = "Put commas between them. If it is one value, declare its attribute."
+        if rows and not names and len(rows[0].cells) == 1 and re.match(_RUN_ON, rows[0].place.text):
+            mend = "Put commas between them. If it is one value, put it in quotes."
             raise InputError("the row seems to hold several values", mend, rows[0].place)
         signed = bool(rows) and rows[0].positive is not None
         width = max(1, len(rows[0].cells) + signed) if rows else len(names) + 1

@@ -6,6 +6,7 @@ import datetime
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from pyconcept.errors import ConceptError, InputError, Place, listing
@@ -46,9 +47,14 @@ def read_excel(source: Source, options: Options, known: Sequence[str]) -> Grid:
 
 def _choose(sheets: list[Any], filled: list[Any], wanted: str | int | None) -> Any:
     if wanted is None:
-        visible = [sheet for sheet in filled if sheet.sheet_state == "visible"]
-        return (visible or filled or sheets)[0]
+        return max(filled or sheets, key=lambda s: (s.sheet_state == "visible", _holds_table(s)))
     return sheets[Names((sheet.title for sheet in sheets), "sheet").pick(wanted)]
+
+
+def _holds_table(sheet: Any) -> bool:
+    """Whether it has a few rows of several cells, as a cover sheet has not."""
+    widths = [sum(map(bool, cells)) for _, cells in islice(_rows(sheet, 0), 50)]
+    return sum(width > 1 for width in widths) > 2
 
 
 def _rows(sheet: Any, skip: int) -> Iterator[Line]:

@@ -86,10 +86,7 @@ def _read(source: Source, options: Options, rules: bool) -> Loaded:
     if document:
         return _read_document(document, options, rules)
     grid = read_table(source, kind, options)
-    if len(grid.names) < 2:
-        mend = "A table needs attributes and a class. If it has them, name the --separator."
-        raise InputError("the table has only one column", mend, source.place(1))
-    if not grid.lines and kind != "arff":
+    if not grid.lines and len(grid.names) > 1 and kind != "arff":
         mend = "Add examples. If this line is one, say --no-header."
         raise InputError("the table has a header and no rows", mend, source.place(1))
     return grid_dataset(grid, Plan(), options)
