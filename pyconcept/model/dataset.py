@@ -80,7 +80,7 @@ class Dataset(Table):
         return isinstance(other, Dataset) and self._content() == other._content()
 
     def _content(self) -> tuple[object, ...]:
-        labels = (self.target.name, set(self.classes), list(self.labels), self.positive)
+        labels = (self.target.name, list(self.labels), self.positive)
         return self.attributes, self.columns, labels, self.bias
 
     def __str__(self) -> str:

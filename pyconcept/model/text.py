@@ -19,7 +19,7 @@ MISSING_NUMBERS = frozenset({"na", "n/a", "nan"})
 _BARE = re.compile(r"-?\w+(?:[-./+]\w+)*")
 _KEYWORDS = frozenset({"if", "then", "else", "and", "in", "not"})
 _DECLARATION_WORDS = frozenset({"true", "number", "text"})
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
 def tidy(text: str) -> str:
