@@ -314,3 +314,8 @@ def test_bad_texts(text, message):
 def test_other_ways_to_write_rows_are_refused_rather_than_misread(text, message):
     with pytest.raises(InputError, match=message):
         parse(text)
+
+
+def test_rows_need_not_have_a_column_that_is_ignored():
+    data = parse("attribute Sky: sunny, rainy\nignore Day\n+ <sunny>\n")
+    assert (data.names, data.notes) == (["Sky"], ("There is no column Day to ignore.",))

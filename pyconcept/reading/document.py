@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import TypeVar
 
-from pyconcept.errors import InputError, Place, listing
+from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.text import counted
+from pyconcept.model.text import counted, show
 from pyconcept.reading.cells import Cells, Grid, Line, default_names, exact, unused_name
 from pyconcept.reading.datasets import Plan
 from pyconcept.reading.language import statements
@@ -170,8 +170,13 @@ class Document:
             if plan.declared.setdefault(k := find(name, place), attribute) is not attribute:
                 raise InputError(f"{name} is declared twice", "Remove one.", place)
             grid.names[k] = name
-        for ignore in self.all(Ignore):
-            plan.ignored |= {find(*name) for name in ignore.names}
+        has_table = bool(self.all(TableRow) or self.all(Data))
+        for name, place in (name for ignore in self.all(Ignore) for name in ignore.names):
+            # Declarations may be written for a table that is yet to come; a near miss is a typo.
+            if has_table or did_you_mean(name, grid.names):
+                plan.ignored.add(find(name, place))
+            else:
+                grid.notes.append(f"There is no column {show(name)} to ignore.")
         if target:
             plan.target = find(target.name, target.place)
             grid.names[plan.target] = target.name
