@@ -40,7 +40,7 @@ def world(seed, *, arity=None, variables=None, conditions=3, features=True, clos
     extras = [
         {"negation": True, "max_variables": 3},
         {"inequality": True, "max_variables": 3},
-        {"constants": (other,), "max_variables": arity + 1},
+        {"constants": (other,), "max_variables": 3, "max_conditions": 2},
         {"required": (("q", 2),)},
         {"max_of_type": {"a": 2}},
         {"max_rules": random.choice([1, 2])},

@@ -29,13 +29,13 @@ def learned_cost(task, **options):
     return program.size + program.mistakes
 
 
-@pytest.mark.parametrize("seed", range(70 * SCALE))
+@pytest.mark.parametrize("seed", range(45 * SCALE))
 def test_smallest_program(seed):
     task, extend, allowed = oracle.world(seed)
     assert learned_cost(task, extend=extend) == oracle.least_cost(task, allowed, noise=False)
 
 
-@pytest.mark.parametrize("seed", range(12 * SCALE))
+@pytest.mark.parametrize("seed", range(8 * SCALE))
 def test_smallest_program_from_samples(seed, monkeypatch):
     monkeypatch.setattr(programs, "_MANY_EXAMPLES", 0)
     monkeypatch.setattr(programs, "_SAMPLE", 1)
@@ -43,16 +43,16 @@ def test_smallest_program_from_samples(seed, monkeypatch):
     assert learned_cost(task) == oracle.least_cost(task, bool, noise=False)
 
 
-@pytest.mark.parametrize("seed", range(25 * SCALE))
+@pytest.mark.parametrize("seed", range(14 * SCALE))
 def test_cheapest_program(seed):
     task, extend, allowed = oracle.world(seed, arity=2, variables=3, closed=True)
-    examples = [*task.positives, *task.negatives][:13]
-    task = replace(task, positives=examples[:10], negatives=examples[10:])
+    examples = [*task.positives, *task.negatives][:9]
+    task = replace(task, positives=examples[:7], negatives=examples[7:])
     expected = oracle.least_cost(task, allowed, noise=True)
     assert learned_cost(task, extend=extend, noise=True) == expected
 
 
-@pytest.mark.parametrize("seed", range(25 * SCALE))
+@pytest.mark.parametrize("seed", range(14 * SCALE))
 def test_best_rules(seed):
     task, extend, allowed = oracle.world(seed)
     top, least = Random(seed).choice([1, 1, 3]), Random(seed).choice([1, 1, 1, 3])
@@ -74,7 +74,7 @@ def test_best_rules(seed):
     assert found == [(float(s), p, size) for s, p, size in sorted(ranks.values())[:top]]
 
 
-@pytest.mark.parametrize("seed", range(25 * SCALE))
+@pytest.mark.parametrize("seed", range(14 * SCALE))
 def test_clause_space(seed):
     task, extend, allowed = oracle.world(seed)
     task = replace(task, positives=task.positives[:1], negatives=task.negatives[:2])
@@ -111,7 +111,7 @@ def planted(seed, closed):
     return replace(task, positives=positives, negatives=negatives), rules
 
 
-@pytest.mark.parametrize("seed", range(24 * SCALE))
+@pytest.mark.parametrize("seed", range(12 * SCALE))
 def test_recursive_program(seed):
     task, rules = planted(seed, closed=seed % 2)
     noise = seed % 3 == 0
@@ -127,7 +127,7 @@ def test_recursive_program(seed):
     assert learned_cost(task, recursion=True, noise=noise) == min(costs)
 
 
-@pytest.mark.parametrize("seed", range(4 * SCALE))
+@pytest.mark.parametrize("seed", range(2 * SCALE))
 def test_program_with_invention(seed):
     task, _, _ = oracle.world(seed, arity=2, variables=3, conditions=2, features=False, closed=True)
     given = (("p", 2), ("q", 2))

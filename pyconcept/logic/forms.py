@@ -70,8 +70,8 @@ def readable(clause: Clause, inputs: Inputs) -> Clause:
             not (needs(literal, inputs) <= known and (literal.binds or tests)),
             not tests,
             -max([seen.get(v, -1) for v in variables if v not in head], default=-1),
-            literal.signature == clause.head.signature,
             min([v for v in variables if v in head], default=len(head)),
+            literal.signature == clause.head.signature,
             -sum(variable in head for variable in variables),
             str(literal),
         )

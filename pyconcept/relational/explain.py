@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
+from operator import itemgetter
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError, NoAnswerError, listing
@@ -20,6 +21,7 @@ from pyconcept.relational.prepare import MAX_CONDITIONS, MAX_VARIABLES, flattene
 from pyconcept.relational.programs import Programs
 
 _TRIAL_STEPS = 2_500_000
+_LARGER = "with larger rules"
 _NOISE = "--noise allows mistakes."
 
 
@@ -60,29 +62,47 @@ def check_coverable(task: Task, flat: Task) -> None:
 def nothing_fits(
     task: Task, rows: Sequence[Row], proved: bool, extend: Extend, effort: Effort
 ) -> NothingFits:
-    """Tries each way to widen the bias for a moment, and names the first that helps."""
+    """Tries each way to widen the bias for a moment, and names those that help."""
     limits = task.bias.limits()
     cause = f"no program {'fits' if proved else 'was found'} ({limits})"
     if rows:
         alone = " without recursion" * task.bias.recursion
         cause += f". No rule{alone} {'covers' if proved else 'was found that covers'} {{}}"
     longer = "" if proved else "The search was cut short; --time-limit gives it longer. "
+    helpful = sorted(_trials(task, rows, extend, effort), key=itemgetter(0))
+    if helpful:
+        mend = f"A program fits {', or '.join(advice for _, advice in helpful)}."
+    elif effort.seconds_left() == 0:
+        mend = _NOISE
+    else:
+        mend = "No wider bias helped in a short trial, so a relation may be missing or a label "
+        mend += f"wrong; {_NOISE}"
+    return _error(task, rows, cause, longer + mend)
+
+
+def _trials(
+    task: Task, rows: Sequence[Row], extend: Extend, effort: Effort
+) -> Iterator[tuple[int, str]]:
+    """Each way to widen the bias that covers the rows, with the size of its longest rule."""
     for advice, bias, extension in _widenings(task, extend):
         wider, best = replace(task, bias=bias), Incumbent()
         if rows and not bias.recursion:
             wider = replace(wider, positives=rows)
         with suppress(LimitError):
-            budget = Budget(Effort(), _TRIAL_STEPS)
             effort.check()
-            flat = flattened(wider, effort)
+            flat, budget = flattened(wider, effort), Budget(Effort(), _TRIAL_STEPS)
             Programs(Gate(flat, extension), budget).run(flat, best, any_will_do=True)
         if best.rules:
-            advice = advice.replace("<conditions>", str(max(len(rule.body) for rule in best.rules)))
-            advice = advice.replace("<variables>", str(max(len(r.variables) for r in best.rules)))
-            return _error(task, rows, cause, f"{longer}A program fits {advice}.")
-    mend = "No wider bias helped in a short trial, so a relation may be missing or a label wrong; "
-    mend += _NOISE
-    return _error(task, rows, cause, longer + mend)
+            conditions = max(len(rule.body) for rule in best.rules)
+            variables = max(len(rule.variables) for rule in best.rules)
+            if advice == _LARGER:
+                sizes = ((variables, "variable"), (conditions, "condition"))
+                limits = zip(sizes, (task.bias.variables, task.bias.conditions), strict=True)
+                raised = [counted(*size) for size, limit in limits if size[0] > limit]
+                advice = (
+                    f"with {' and '.join(raised)} a rule" if raised else "after a longer search"
+                )
+            yield conditions, advice
 
 
 def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, ClauseBias, Extend]]:
@@ -105,13 +125,9 @@ def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, ClauseBias, Ex
             bias, relations=(*bias.relations, *unused)
         ),
         "with --recursion": replace(bias, recursion=True),
-        "with <conditions> conditions a rule": replace(bias, max_conditions=longest),
-        "with <variables> variables a rule": replace(bias, max_variables=widest),
         "with `allow inequality`": replace(bias, inequality=True),
         "with `allow negation`": replace(bias, negation=True),
         "with `allow constants`": replace(bias, constants=(EVERY_TYPE,)),
-        "with <variables> variables and <conditions> conditions a rule": replace(
-            bias, max_conditions=longest, max_variables=widest
-        ),
+        _LARGER: replace(bias, max_conditions=longest, max_variables=widest),
     }
     yield from ((advice, wider, extend) for advice, wider in options.items() if wider != bias)

@@ -93,5 +93,10 @@ class Programs:
                 best.uncovered = local.uncovered
                 if (score := mistakes(local)) is None:
                     return bool(end.value)
-            positives = positives + some(score.missed, 1 + len(positives) // 3)
-            negatives = negatives + some(score.wrong, 1 + len(negatives) // 3)
+            # To start again is dear, so a sample that has misled once grows a lot.
+            if score.missed:
+                more = some(score.missed, 4 * _SAMPLE) + some(task.positives, 15 * _SAMPLE)
+                positives = list(dict.fromkeys(positives + more))
+            if score.wrong:
+                more = some(score.wrong, 4 * _SAMPLE) + some(task.negatives, 4 * _SAMPLE)
+                negatives = list(dict.fromkeys(negatives + more))
