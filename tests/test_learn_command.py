@@ -54,7 +54,8 @@ def test_a_failed_run_leaves_files_whole(cli, write):
 
 
 @pytest.mark.parametrize(
-    "options", ["--beam 2", "--trace", "--limit 3", "--folds 1", "--folds 99", "--measure f1"]
+    "options",
+    ["--beam 2", "--trace", "--limit 3", "--folds 1", "--folds 99", "--noise"],
 )
 def test_options_that_do_not_apply_are_refused(cli, examples, options):
     assert cli("learn", examples / "playtennis.concept", *options.split()).status == 2

@@ -11,7 +11,6 @@ import pyconcept as pc
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Interrupted, NoAnswerError
 from pyconcept.rulesets import best, offer, sample
-from pyconcept.rulesets.folds import cross_validate
 from pyconcept.rulesets.rounding import shortest
 from pyconcept.solving.facts import facts
 from pyconcept.solving.solver import Solver
@@ -265,7 +264,9 @@ def test_workers_give_the_same_answers():
     noisy = (X + draw.normal(size=X.shape) / 2).argmax(1)
     data = pc.from_frame({"a": X[:, 0], "b": X[:, 1], "c": X[:, 2], "y": noisy})
     assert str(pc.learn_rules(data, jobs=2)) == str(pc.learn_rules(data))
-    assert cross_validate(data, 3, jobs=2) == cross_validate(data, 3)
+    spread, alone = (pc.learn_rules(data, folds=3, n_jobs=jobs) for jobs in (2, 1))
+    assert spread.validation == alone.validation
+    assert alone.validation.accuracy > alone.validation.baseline
 
 
 @pytest.mark.parametrize("method", ["best", "covering"])

@@ -13,9 +13,9 @@ from pyconcept.model.bits import members
 from pyconcept.model.condition import conjunction
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule import Rule
-from pyconcept.model.scorecard import Scorecard
+from pyconcept.model.scorecard import Scorecard, Validation
 from pyconcept.model.table import Table
-from pyconcept.model.text import html_table, show, show_name
+from pyconcept.model.text import counted, html_table, show, show_name
 
 if TYPE_CHECKING:
     from pyconcept.rules.result import RuleResult
@@ -37,6 +37,7 @@ class RuleList:
     default_record: tuple[int, int] | None = field(default=None, compare=False)  # right, wrong
     optimal: bool = field(default=False, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)  # what is claimed, and what was cut
+    validation: Validation | None = field(default=None, compare=False)
     trace: tuple[RuleResult, ...] = field(default=(), compare=False)  # covering: each search
 
     def __len__(self) -> int:
@@ -136,7 +137,7 @@ class RuleList:
         width = max((len(head) for head, _ in listed if len(head) <= _COMMENT_COLUMN), default=0)
         return [f"{head:{width}}    # {record}" if record else head for head, record in listed]
 
-    def declarations(self) -> list[str]:
+    def _declarations(self) -> list[str]:
         # Values that nobody declared are left open, so that an edit may name new ones.
         declared = (
             replace(a, values=()) if a.kind == "nominal" and not a.declared else a
@@ -144,10 +145,20 @@ class RuleList:
         )
         return [*map(str, declared), f"target {show_name(self.target)}"]
 
+    def remarks(self) -> list[str]:
+        """Comments on the whole list: its size, its record, and what is claimed of it."""
+        remarks = [*self.notes, *([f"{self.validation}."] if self.validation else [])]
+        if self.default_record:
+            records = [(rule.correct or 0, rule.wrong or 0) for rule in self.rules]
+            right, wrong = map(sum, zip(*records, self.default_record, strict=True))
+            size = f"{counted(len(self), 'rule')}, {counted(self.size, 'condition')}"
+            rows = f"{counted(wrong, 'mistake')} on the {counted(right + wrong, 'row')}"
+            remarks.insert(0, f"{size}; {rows} learned from.")
+        return [f"# {printable(remark)}" for remark in remarks]
+
     def __str__(self) -> str:
         """The saved file."""
-        notes = [f"# {printable(note)}" for note in self.notes]
-        return "\n".join([*self.declarations(), "", *self.lines(), *notes])
+        return "\n".join([*self._declarations(), "", *self.lines(), *self.remarks()])
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
@@ -158,5 +169,11 @@ class RuleList:
         return html_table(rows, ["IF", f"THEN {self.target}", ""], " ".join(self.notes))
 
     def to_json(self) -> dict[str, Any]:
-        rules = [rule.to_json() for rule in self.rules]
-        return {"rules": rules, "default": self.default, "size": self.size, "optimal": self.optimal}
+        answer: dict[str, Any] = {"rules": [rule.to_json() for rule in self.rules]}
+        answer |= {"default": self.default, "size": self.size, "optimal": self.optimal}
+        more = {
+            "notes": list(self.notes),
+            "cross_validation": self.validation and self.validation.to_json(),
+            "trace": [result.to_json().get("trace", []) for result in self.trace],
+        }
+        return answer | {key: value for key, value in more.items() if value}

@@ -17,6 +17,26 @@ class Record(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
+class Validation:
+    """The result of cross-validation."""
+
+    accuracy: float  # over all rows, each predicted by the rules learned without its fold
+    baseline: float  # the same for always predicting the commonest class
+    accuracies: tuple[float, ...]  # of each fold
+
+    def __repr__(self) -> str:
+        return (
+            f"{len(self.accuracies)}-fold cross-validated accuracy: {self.accuracy:.1%} "
+            f"(folds: {min(self.accuracies):.1%} to {max(self.accuracies):.1%}); "
+            f"majority-class baseline: {self.baseline:.1%}"
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        totals = {"accuracy": self.accuracy, "baseline": self.baseline}
+        return {"folds": len(self.accuracies), **totals, "accuracies": list(self.accuracies)}
+
+
+@dataclass(frozen=True, repr=False)
 class Scorecard:
     records: tuple[Record, ...]  # of each rule, and last of the default
     confusion: Counter[tuple[Any, str | None]]  # rows by their class and their prediction

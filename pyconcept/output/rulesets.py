@@ -9,32 +9,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from pyconcept.errors import printable
 from pyconcept.model.rule_list import RuleList
 from pyconcept.model.scorecard import Scorecard
-from pyconcept.model.text import counted, show, to_number
+from pyconcept.model.text import show, to_number
 from pyconcept.output.report import aligned
 from pyconcept.output.rules import level_lines
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def learned_lines(rules: RuleList, *, declared: bool = False) -> Iterator[str]:
-    """The rules and what is known of them. All of it parses as rules."""
-    if declared:
-        yield from rules.declarations()
-        yield ""
-    yield from rules.lines()
-    records = [(rule.correct or 0, rule.wrong or 0) for rule in rules]
-    right, wrong = map(sum, zip(*records, rules.default_record or (0, 0), strict=True))
-    size = f"{counted(len(rules), 'rule')}, {counted(rules.size, 'condition')}"
-    yield f"# {size}; {counted(wrong, 'mistake')} on the {right + wrong:,} rows learned from."
-    yield from (f"# {printable(note)}" for note in rules.notes)
-
-
-def trace_lines(rules: RuleList, limit: int) -> Iterator[str]:
+def learned_lines(rules: RuleList, limit: int) -> Iterator[str]:
+    """The trace, the rules and what is known of them. All of it parses as rules."""
     for number, (result, rule) in enumerate(zip(rules.trace, rules, strict=False), 1):
         yield f"# Search {number}"
         yield from level_lines(result, limit)
         yield f"# Rule {number} is {rule}; its rows are removed."
         yield ""
+    yield from rules.lines()
+    yield from rules.remarks()
 
 
 def score_lines(card: Scorecard) -> Iterator[str]:

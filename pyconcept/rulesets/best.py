@@ -23,7 +23,7 @@ from pyconcept.rulesets.thresholds import placed
 
 _FIRST_NOISE = 0.1  # a guess, for the pass that measures it
 _CLEAN = 0.01  # rows are not blurred when a list gets all but this share right
-_BLURRED_DISCOUNT = 0.65  # blurring already keeps out much that fits by chance
+_BLURRED_DISCOUNT = 0.6  # blurring already keeps out much that fits by chance
 _LAST_DISCOUNT = 0.1  # what paid on the blurred rows need only help on the real ones
 _M_BY_CLASS = 22
 _M_MIXED = 8

@@ -13,7 +13,6 @@ from pyconcept.model.text import to_number
 from pyconcept.rulesets.job import Job
 from pyconcept.solving.facts import string
 
-
 _ATTRIBUTE, _OPERATOR, _VALUE = 1, 2, 3
 
 

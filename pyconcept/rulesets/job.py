@@ -27,6 +27,15 @@ class Job:
     jobs: int | None
     progress: Callable[[str], object]
 
+    def share(self, parts: int) -> float | None:
+        """An equal part of the seconds that are left, under a time limit."""
+        seconds = self.effort.seconds_left()
+        return None if seconds is None else seconds / parts
+
+
+def silent(_: str) -> None:
+    """Progress that nobody watches."""
+
 
 class Draft(NamedTuple):
     """Rules in order, still without their records and a default."""

@@ -4,17 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pyconcept.conditions.constraints import read_extension
 from pyconcept.effort import Effort, keeping
-from pyconcept.errors import InputError, check_count, did_you_mean, listing
+from pyconcept.errors import (
+    InputError,
+    Interrupted,
+    NoAnswerError,
+    check_count,
+    did_you_mean,
+    listing,
+)
 from pyconcept.model.bias import tightest
 from pyconcept.model.bits import members
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule_list import RuleList
-from pyconcept.rulesets.job import Draft, Job
+from pyconcept.rulesets.folds import cross_validate
+from pyconcept.rulesets.job import Draft, Job, silent
 
 if TYPE_CHECKING:
     from pyconcept.conditions.constraints import Extend
@@ -44,12 +53,13 @@ def learn_rules(
     negation: bool | None = None,
     extend: Extend = None,
     time_limit: float | None = None,
+    folds: int | None = None,
     jobs: int | None = None,
-    progress: Callable[[str], object] = lambda _: None,
+    progress: Callable[[str], object] = silent,
     **own: Any,
 ) -> RuleList:
     """`own` are the options of one method: see `OWN_OPTIONS`."""
-    effort = Effort(time_limit)
+    effort, jobs = Effort(time_limit), own.pop("n_jobs", jobs)
     own = {name: value for name, value in own.items() if value is not None and value is not False}
     _check(data, method, own, jobs)
     check_count("max_rules", max_rules)
@@ -63,6 +73,22 @@ def learn_rules(
     named = data.positive if positive is None else data.find_class(positive)
     data, weights = _weighed(replace(data, bias=bias, positive=named), own.pop("weights", None))
     job = Job(data, read_extension(extend, data), effort, weights, jobs, progress)
+    learn = partial(_learn, method, own)
+    if folds is None:
+        return learn(job)
+    check_count("folds", folds, 2)
+    if folds > data.size:
+        raise InputError(f"{folds:,} folds need as many rows", f"Use at most {data.size:,}.")
+    rules = learn(replace(job, effort=Effort(job.share(folds + 1))))
+    try:
+        return replace(rules, validation=cross_validate(learn, job, folds))
+    except NoAnswerError as error:
+        return replace(rules, notes=(*rules.notes, f"Not cross-validated: {error.cause}."))
+    except KeyboardInterrupt:
+        raise Interrupted(rules) from None
+
+
+def _learn(method: str, own: dict[str, Any], job: Job) -> RuleList:
     search = _start(method, job, own)
     stopped = ["Stopped early: these are the best rules found by then."]
 
@@ -167,7 +193,7 @@ def _finished(draft: Draft, job: Job, method: str) -> RuleList:
         default,
         data.attributes,
         record(left, default),
-        draft.optimal,
-        tuple(draft.notes),
-        tuple(draft.trace),
+        optimal=draft.optimal,
+        notes=tuple(draft.notes),
+        trace=tuple(draft.trace),
     )

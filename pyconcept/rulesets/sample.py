@@ -19,7 +19,7 @@ _WEIGHT_STEPS = 4  # a weight that is no whole number counts in quarters of the 
 _BLURRED_ROWS = 6000
 _COPIES = 10
 _BLUR = 0.3  # a number moves by this much of the distance between two rows of its class
-_SWAP = 0.2  # how often a nominal cell is taken from another row of its class
+_SWAP = 0.25  # how often a nominal cell is taken from another row of its class
 
 
 @dataclass(frozen=True)
