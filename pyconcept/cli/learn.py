@@ -16,16 +16,7 @@ from pyconcept.output.rules import TRACE_LIMIT
 from pyconcept.output.rulesets import learned_lines
 from pyconcept.rulesets.learn import OWN_OPTIONS, learn_rules
 
-_PASSED = (
-    "method",
-    "max_rules",
-    "max_conditions",
-    "negation",
-    "extend",
-    "time_limit",
-    "folds",
-    "jobs",
-)
+_LIMITS = ("max_rules", "max_conditions", "negation", "extend", "time_limit")
 
 
 def add_options(parser: ArgumentParser) -> None:
