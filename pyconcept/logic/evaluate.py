@@ -82,7 +82,8 @@ def firings(
     text = "\n".join([*lines, "#show."])
     most = MAX_DERIVED + text.count("\n")
     may_explode = narrowed is None and len(numbering.constants) ** widest > MAX_DERIVED
-    solver = Solver([], text, effort, observer=_guard(most, effort) if may_explode else None)
+    watched = may_explode or effort.seconds_left() is not None
+    solver = Solver([], text, effort, observer=_guard(most, effort) if watched else None)
     names = {number: name for name, number in numbering.constants.items()}
     fired: list[list[Row]] = [[] for _ in clauses]
     for atom in _FIRED.findall("".join(solver.stream(str, (), None))):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from pyconcept.effort import Effort
@@ -57,7 +58,7 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Program:
-    """Rules for the relation in the first rule's head, then those of any invented relation.
+    """Rules for one relation, and for any that was invented for it.
 
     A learned program says whether it is `optimal`, and `within` which limits.
     """
@@ -71,9 +72,17 @@ class Program:
     notes: tuple[str, ...] = field(default=(), compare=False)
     lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
 
-    @property
+    @cached_property
     def target(self) -> Signature | None:
-        return self.rules[0].head.signature if self.rules else None
+        """The first relation in a head that no other relation's rule reads."""
+        heads = [rule.head.signature for rule in self.rules]
+        read = {
+            literal.signature
+            for rule in self.rules
+            for literal in rule.body
+            if literal.signature != rule.head.signature
+        }
+        return next((key for key in [*(k for k in heads if k not in read), *heads]), None)
 
     @property
     def size(self) -> int:
@@ -109,18 +118,18 @@ class Program:
             raise InputError(cause, "Score rules on their own relation.", Place(data.source))
         clauses, facts = self._applied_to(data)
         asked = (target, [*data.positives, *data.negatives])
-        positives, negatives = set(data.positives), set(data.negatives)
-        derived: set[Row] = set()
+        fired = list(zip(self.rules, firings(clauses, facts, Effort(), asked), strict=False))
+        derived = {row for rule, rows in fired if self._is_target(rule) for row in rows}
+        positives, negatives = map(derived.intersection, (data.positives, data.negatives))
         rules = []
-        for rule, rows in zip(self.rules, firings(clauses, facts, Effort(), asked), strict=False):
+        for rule, rows in fired:
             if self._is_target(rule):
-                derived.update(rows)
                 right, wrong = positives.intersection(rows), negatives.intersection(rows)
                 rule = replace(rule, correct=len(right), wrong=len(wrong))
             rules.append(rule)
         missed = [row for row in data.positives if row not in derived]
-        wrongly = sorted(negatives & derived)
-        return Score(tuple(rules), len(positives), len(negatives), missed, wrongly)
+        totals = len(data.positives), len(data.negatives)
+        return Score(tuple(rules), *totals, missed, sorted(negatives))
 
     def absent(self, data: Task) -> list[str]:
         """The relations that the rules read, but of which the data says nothing."""

@@ -74,8 +74,8 @@ def predict_report(program: Program, data: Task) -> Report:
     from pyconcept.output.rulesets import csv_lines
 
     predictions = program.predict(data)
-    head = program.rules[0].head
-    arguments = [f"{head.relation}_{place}" for place in range(1, len(head.arguments) + 1)]
+    name, arity = program.target or ("", 0)
+    arguments = [f"{name}_{place}" for place in range(1, arity + 1)]
     rows: list[Sequence[str]] = [[*arguments, "rule", "bindings"]]
     for _, row, rule, bindings in predictions:
         rows.append([*row, str(rule), ", ".join(f"{v} = {show(c)}" for v, c in bindings.items())])

@@ -9,7 +9,7 @@ from functools import cache
 from operator import itemgetter
 from typing import Any, cast
 
-from pyconcept.effort import Effort, keeping
+from pyconcept.effort import keeping
 from pyconcept.errors import InputError, Interrupted, NoAnswerError, check_count
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
@@ -19,7 +19,7 @@ from pyconcept.logic.task import Task
 from pyconcept.relational.budget import Budget, rare_collections
 from pyconcept.relational.gate import Extend, Gate
 from pyconcept.relational.learn_one import FOIL, LearnOneRule
-from pyconcept.relational.prepare import flattened, limited, unconfirmed
+from pyconcept.relational.prepare import flattened, limited, search_effort, unconfirmed
 from pyconcept.relational.rules import Rules
 from pyconcept.rules.measures import Measure, Score, Scorer, negative_entropy
 from pyconcept.rules.result import RuleResult, Scored
@@ -43,7 +43,7 @@ class Question:
         **limits: Any,
     ) -> None:
         check_count("min_coverage", min_coverage)
-        self.budget = Budget(Effort(time_limit))
+        self.budget = Budget(search_effort(task, time_limit))
         self.task = limited(task, **limits)
         self.flat = flattened(self.task, self.budget.effort)
         self.gate = Gate(self.flat, extend)

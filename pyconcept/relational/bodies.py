@@ -11,6 +11,7 @@ from functools import reduce
 from itertools import combinations
 from operator import attrgetter, or_
 
+from pyconcept.errors import LimitError
 from pyconcept.logic.clause import Clause
 from pyconcept.relational.tables import Table, Tables, TooWide
 from pyconcept.relational.templates import FRESH, Language, Template
@@ -20,6 +21,7 @@ from pyconcept.relational.templates import FRESH, Language, Template
 Limit = Callable[[int], int]
 
 _PER_VISIT = 100
+_MAX_BYTES = 700_000_000  # of the tree
 _PER_BODY = 130
 
 
@@ -86,6 +88,7 @@ class Bodies:
         self._start = [t for t in language.start() if given.issuperset(t.fresh)]
         self._start = [t for t in self._start if t.fresh or t.literal != language.head]
         self.viable: Callable[[Body], bool] | None = None  # whether constraints leave any hope
+        self._room_left = _MAX_BYTES // (500 + len(language.examples) // 4)
         self._level = 0
         self._limit: Limit = int
         self.cuts = 0  # how often the last walk's level left something out
@@ -194,7 +197,10 @@ class Bodies:
     def child(self, body: Body, template: Template) -> Body | None:
         """The body with one more literal, unless a lean search has no use for it."""
         language = self.language
-        language.budget.spend(_PER_BODY)
+        language.budget.spend(_PER_BODY + len(language.examples) // 200)
+        self._room_left -= 1
+        if self._room_left < 0:
+            raise LimitError("the search has filled its memory", "Lower --max-variables.")
         marks = template.marks & language.all_marks
         needed = marks & ~body.marks or template.gives & body.waiting
         if language.lean:

@@ -55,15 +55,19 @@ class Inventor:
         shapes = [s for arity in (2, 1) for s in combinations_with_replacement(kinds, arity)]
         shapes = [shape for shape in shapes if len(shape) <= task.bias.variables]
         columns = {shape: [constants[kind] for kind in shape] for shape in shapes}
-        self._shapes = [
+        narrow = [shape for shape in shapes if prod(map(len, columns[shape])) <= MAX_TUPLES]
+        self._complete = len(narrow) == len(shapes)
+        self._shapes: list[_Definitions] = []
+        self._unopened = (
             _Definitions(task, name, shape, list(product(*columns[shape])), gate, budget)
-            for shape in shapes
-            if prod(map(len, columns[shape])) <= MAX_TUPLES
-        ]
-        self._complete = len(self._shapes) == len(shapes)
+            for shape in narrow
+        )
 
     def search(self) -> Search:
         task, best = self._task, self._best
+        for shape in self._unopened:
+            self._shapes.append(shape)
+            yield
         # One rule of one condition would only rename the invention, unless it drops an argument.
         least = 3 if task.head[1] > 1 and self._gate.is_open and not task.bias.required else 2
         for total in count(least + 2):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pyconcept.effort import Effort, keeping
+from pyconcept.effort import keeping
 from pyconcept.errors import Interrupted
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
@@ -17,7 +17,7 @@ from pyconcept.relational.best_so_far import Incumbent
 from pyconcept.relational.budget import Budget, rare_collections
 from pyconcept.relational.explain import check_coverable, nothing_fits
 from pyconcept.relational.gate import Extend, Gate
-from pyconcept.relational.prepare import flattened, limited, unconfirmed
+from pyconcept.relational.prepare import flattened, limited, search_effort, unconfirmed
 from pyconcept.relational.programs import Programs
 
 
@@ -47,7 +47,7 @@ def learn(
     progress: Callable[[Program, int], object] | None = None,
     **limits: Any,
 ) -> Learned:
-    effort = Effort(time_limit)
+    effort = search_effort(task, time_limit)
     task = limited(task, **limits)
     bias = replace(
         task.bias,

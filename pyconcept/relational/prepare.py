@@ -12,6 +12,7 @@ from pyconcept.model.bias import tightest
 MAX_VARIABLES = 20
 MAX_CONDITIONS = 50
 MAX_ARITY = 8
+_SECONDS_A_FACT = 8e-6
 
 
 def limited(
@@ -57,6 +58,13 @@ def limited(
         cause = f"{wide} has more than {MAX_ARITY} arguments"
         raise InputError(cause, "Split it into narrower relations, or forbid it.", place)
     return replace(task, bias=bias)
+
+
+def search_effort(task: Task, time_limit: float | None) -> Effort:
+    """The user's time, less what clingo is likely to need to confirm the answer."""
+    seconds = Effort(time_limit).seconds_left()
+    rows = sum(map(len, task.facts.values())) + len(task.positives) + len(task.negatives) // 4
+    return Effort(seconds and seconds - min(seconds / 2, rows * _SECONDS_A_FACT))
 
 
 def unconfirmed() -> NoAnswerError:

@@ -32,11 +32,11 @@ class Prices:
     def of(self, rows: int) -> int:
         return sum([(rows & held).bit_count() << digit for digit, held in self._digits])
 
-    def within(self, literals: int) -> Prices:
+    def within(self, literals: float) -> Prices:
         """The prices, scaled down so that their sum is at most that."""
         if self.total <= literals * UNIT:
             return self
-        return Prices([(rows, p * literals * UNIT // self.total) for rows, p in self._groups])
+        return Prices([(rows, int(p * literals * UNIT / self.total)) for rows, p in self._groups])
 
 
 def split(rows: int, sets: Sequence[int]) -> list[tuple[int, list[int]]]:

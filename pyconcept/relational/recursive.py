@@ -29,6 +29,7 @@ from pyconcept.solving.solver import Answer, Solver
 _PER_GROUND_RULE = 90
 _PER_CANDIDATE = 1500
 _FEW = 40
+_MANY_TUPLES = 600  # past this, to ground all candidates is worth putting off
 
 
 class Recursive:
@@ -39,10 +40,15 @@ class Recursive:
         self._noise = noise
         labelled = len({*task.positives, *task.negatives})
         # When every tuple is labelled, the least model has to be just the positives.
-        self._closed = labelled == prod(map(len, columns_of(task, task.facts))) and not noise
+        self._tuples = prod(map(len, columns_of(task, task.facts)))
+        self._closed = labelled == self._tuples and not noise
 
     def search(self) -> Search:
         """Rules with no literal to spare are enough, unless unlabelled tuples can mislead."""
+        if self._tuples > _MANY_TUPLES and self._best.cost > 4 and not self._noise:
+            from pyconcept.relational.greedy import Greedy
+
+            yield from Greedy(self._task, self._best, self._gate, self._budget).search()
         refusals = self._gate.refusals
         if self._closed or not (self._task.negatives or self._noise or self._task.bias.inputs):
             proved = yield from self._search(lean=True)
@@ -103,11 +109,10 @@ class Recursive:
         def improved(answer: Answer) -> None:
             rules = sorted((pool[atom[1]] for atom in answer), key=lambda rule: rule.size)
             rules.sort(key=lambda rule: bool(_calls(rule)))
-            cost = sum(rule.size for rule in rules)
-            if self._noise:
-                cost += Program(tuple(rules)).score(task).mistakes
+            program = Program(tuple(rules))
+            score = program.score(task)
             best.rivals = pool
-            best.offer(rules, cost)
+            best.offer(rules, program.size + score.mistakes * self._noise, score)
 
         text, counter = self._facts(pool), RuleCounter(counted)
         solver = Solver(["program"], text, budget.effort, options=BY_CORES[:1], observer=counter)
@@ -126,7 +131,8 @@ class Recursive:
         task, numbering = self._task, Numbering()
         target = numbering.relations[task.head]
         lines = [numbering.facts_for(pool, task.facts), "noise." * self._noise]
-        for sign, rows in (("positive", task.positives), ("negative", task.negatives)):
+        negatives = () if self._closed else task.negatives  # then no candidate can derive one
+        for sign, rows in (("positive", task.positives), ("negative", negatives)):
             lines.append(numbering.facts(f"{sign}({target}", rows).replace(").", "))."))
         for number, rule in enumerate(pool):
             atoms = zip(numbering.body(rule), rule.body, strict=True)

@@ -78,7 +78,9 @@ class Smallest:
         if uncovered:
             return Prices([(uncovered, (self._task.bias.conditions + 2) * UNIT)])
         sizes = [rule.size for rule in self._pool.values()]
-        return fair_prices(self._positives, list(self._pool), sizes, self._budget)
+        prices = fair_prices(self._positives, list(self._pool), sizes, self._budget)
+        # A sum just above the next smaller size is enough for a proof, and prunes more.
+        return prices.within(self._best.cost - 0.98)
 
     def _pass(self, rules: Rules, level: int, limit: Limit) -> Search:
         """Add to the pool the rules within the limit. Says if there were any."""

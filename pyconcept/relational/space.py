@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from pyconcept.effort import Effort, keeping
+from pyconcept.effort import keeping
 from pyconcept.errors import Interrupted, LimitError
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import canonical, readable
@@ -17,7 +17,7 @@ from pyconcept.model.text import counted
 from pyconcept.relational.bodies import Limit
 from pyconcept.relational.budget import STEPS, Budget
 from pyconcept.relational.gate import Extend, Gate
-from pyconcept.relational.prepare import flattened, limited, unconfirmed
+from pyconcept.relational.prepare import flattened, limited, search_effort, unconfirmed
 from pyconcept.relational.rules import Found, Rules
 
 _PER_LITERAL = 250
@@ -67,7 +67,7 @@ def clause_space(
     task: Task, *, extend: Extend = None, time_limit: float | None = None, **limits: Any
 ) -> ClauseSpace:
     """Options: `max_conditions`, `max_variables`, `extend` and `time_limit`."""
-    task, budget = limited(task, **limits), Budget(Effort(time_limit), STEPS // 3)
+    task, budget = limited(task, **limits), Budget(search_effort(task, time_limit), STEPS // 3)
     flat = flattened(task, budget.effort)
     gate = Gate(flat, extend)
     within = task.bias.limits() + "; under the extension" * (extend is not None)

@@ -8,6 +8,7 @@ from functools import cached_property, reduce
 from itertools import combinations, count, permutations, repeat
 from operator import and_, lshift, or_
 
+from pyconcept.errors import InputError
 from pyconcept.logic.bias import EVERY_TYPE
 from pyconcept.logic.clause import UNEQUAL, Literal, Row, Signature
 from pyconcept.logic.task import Task
@@ -16,6 +17,7 @@ from pyconcept.model.bits import bitset
 from pyconcept.relational.budget import Budget
 from pyconcept.relational.tables import Algebra, Table
 
+MAX_CELLS = 1_000_000_000
 FRESH = -1  # in a template: a variable that the body doesn't have yet
 
 
@@ -244,4 +246,9 @@ def _rows_by_value(column: Sequence[str]) -> dict[str, int]:
     rows: dict[str, list[int]] = {}
     for row, value in enumerate(column):
         rows.setdefault(value, []).append(row)
+    if len(rows) * len(column) > MAX_CELLS:
+        raise InputError(
+            f"{len(column):,} examples over {len(rows):,} constants are too many for this search",
+            f"Their product may be up to {MAX_CELLS:,}. Take a sample of the examples.",
+        )
     return {value: bitset(found) for value, found in rows.items()}
