@@ -178,9 +178,9 @@ def _finished(draft: Draft, job: Job, method: str) -> RuleList:
             sorted(classes),
             key=lambda c: (weight(left & classes[c]), c != data.positive, weight(classes[c])),
         )
-        if method != "best" or not rules or rules[-1].label != default:
+        if method != "best" or not rules or (left and rules[-1].label != default):
             break
-        rules.pop()  # it says what the default says
+        rules.pop()  # the default can say the same
 
     def record(rows: int, label: str) -> tuple[int, int]:
         right = (rows & classes[label]).bit_count()

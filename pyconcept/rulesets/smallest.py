@@ -42,6 +42,9 @@ class Smallest:
         if self.rules is None:
             return None
         label = show(self.exact.label)
+        bias = self.job.data.bias
+        if self.catalog.constrained or bias.forbidden or bias.max_conditions is not None:
+            label += " under the constraints"
         proved = self.proved and not self.catalog.set_aside
         if proved:
             note = f"Proved smallest for {label}: no fewer rules fit, nor as many that are shorter."
@@ -52,9 +55,9 @@ class Smallest:
             note = f"The smallest found for {label}, not proved{least}."
         covered = self.job.data.covered
         rules = sorted(self.rules, key=lambda rule: -covered(rule.conditions).bit_count())
-        notes = [note]
+        notes = [note if proved else f"{note} A longer --time-limit may help."]
         if len(self.job.data.classes) > 2:
-            notes.append(f"The rules tell only {label} from the rest; ELSE makes every mistake.")
+            notes.append("The other classes are not told apart, so ELSE makes mistakes.")
         return Draft(rounded(rules, self.job), notes, proved)
 
     def run(self) -> None:
