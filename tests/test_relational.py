@@ -1,6 +1,7 @@
 """Relational data, as its users meet it."""
 
 import json
+from dataclasses import replace
 from random import Random
 
 import clingo
@@ -28,7 +29,7 @@ def shown(text):
     return atoms[-1]
 
 
-def family(seed, people=26):
+def family(seed, people):
     """Facts of a random family tree, with each person's parents."""
     random, parents, lines = Random(seed), {}, []
     for person in range(people):
@@ -41,8 +42,8 @@ def family(seed, people=26):
     return "\n".join(lines), parents
 
 
-def relatives(seed, relation):
-    facts, parents = family(seed)
+def relatives(seed, relation, people=26):
+    facts, parents = family(seed, people)
     pairs = set()
     for person, above in parents.items():
         grandparents = {old for parent in above for old in parents.get(parent, ())}
@@ -203,7 +204,16 @@ def test_a_search_that_runs_out_is_not_proved(monkeypatch):
     assert (program.size, program.optimal) == (7, False)
 
 
-def test_ctrl_c_carries_the_best_program(examples):
+def test_recursion_from_a_few_examples_of_a_large_family(monkeypatch):
+    monkeypatch.setattr(learn, "Budget", lambda effort: Budget(effort, 3_000_000))
+    whole, sample = relatives(1, "Ancestor", 100), Random(0).sample
+    few = replace(
+        whole, positives=sample(whole.positives, 60), negatives=sample(whole.negatives, 120)
+    )
+    assert pc.learn_rules(few, recursion=True).score(relatives(2, "Ancestor")).accuracy == 1
+
+
+def test_ctrl_c_carries_the_best_program():
     costs = []
 
     def progress(program, cost):
@@ -216,7 +226,7 @@ def test_ctrl_c_carries_the_best_program(examples):
     assert (raised.value.best.size, raised.value.best.optimal) == (costs[0], False)
 
 
-def test_a_program_that_clingo_does_not_confirm_is_not_given(examples, monkeypatch):
+def test_a_program_that_clingo_does_not_confirm_is_not_given(monkeypatch):
     monkeypatch.setattr(learn, "readable", lambda rule, _: type(rule)(rule.head, rule.body[1:] * 2))
     task = pc.parse("P(a). P(b). Q(a). Q(c).\n+ T(a)")
     with pytest.raises(pc.NoAnswerError, match=prepare.unconfirmed().cause):

@@ -159,7 +159,8 @@ def _rule(args: Namespace, task: Task) -> Report:
             verdict = f"{how}; not proved."
         lines = list(rule_lines(result, verdict, TRACE_LIMIT if args.limit is None else args.limit))
         lines[-1:-1] = [f"background {rule}" for rule in needed(task.background, result.rules)]
-        return Report(lines, result.to_json() | {"limits": limits})
+        cut = "The search was cut short. Try a longer --time-limit or lower --max-variables."
+        return Report(lines, result.to_json() | {"limits": limits}, [cut] * result.stopped)
 
     if args.beam:
         return _reported(

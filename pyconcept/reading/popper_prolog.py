@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from functools import cache
+from itertools import repeat
 from pkgutil import get_data
 from typing import TYPE_CHECKING, Any
 
@@ -23,9 +24,11 @@ _END = r"\.(?=\s|%|\Z)"
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
 _SKIPPED = re.compile(r"(?:\s++|%[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _STATEMENT = re.compile(rf"(?:%[^\n]*+|/\*.*?\*/|{_QUOTED}|(?!{_END}).)*+\.?", re.DOTALL)
-# A run of plain facts is matched at once, since a parser call for each would take seconds.
-_FACTS = re.compile(rf"(?:{_NAME}\({_CELLS}\){_END}\s*+)++", re.ASCII)
-_EXAMPLES = re.compile(rf"(?:(?:pos|neg)\({_NAME}\({_CELLS}\)\){_END}\s*+)++", re.ASCII)
+# A run of one relation's facts is matched at once, since a parser call for each would take seconds.
+_FACTS = re.compile(rf"({_NAME}\(){_CELLS}(\)){_END}(?:\s*+\1{_CELLS}\){_END})*+", re.ASCII)
+_EXAMPLES = re.compile(
+    rf"((?:pos|neg)\({_NAME}\(){_CELLS}(\)\)){_END}(?:\s*+\1{_CELLS}\)\){_END})*+", re.ASCII
+)
 _HARMLESS = re.compile(r":-\s*(style_check|discontiguous|dynamic|table)\b[-\w\s/,()]*\.")
 _BEYOND = {"[": "a list", "!": "a cut", ";": "a disjunction", "is": "arithmetic"}
 
@@ -43,7 +46,7 @@ class PrologFile:
         position = 0
         while (position := _end(_SKIPPED, text, position)) < len(text):
             if run := (_EXAMPLES if signed else _FACTS).match(text, position):
-                self._read_run(run[0])
+                self._read_run(run[0], run[1], run[2])
                 position = run.end()
             else:
                 start, position = position, _end(_STATEMENT, text, position)
@@ -69,11 +72,10 @@ class PrologFile:
         found = re.search(rf"\b{opening}\((?:[^,()]*,){{{key[1] - 1}}}[^,()]*\)", self.text)
         return self.place(found.start()) if found else Place(self.source)
 
-    def _read_run(self, run: str) -> None:
-        rows = self._rows
-        for fact in "".join(run.split()).split("))." if self.signed else ").")[:-1]:
-            name, _, cells = fact.rpartition("(")
-            rows[name].append(tuple(cells.split(",")))
+    def _read_run(self, run: str, opening: str, closing: str) -> None:
+        inside = "".join(run.split())[len(opening) : -len(closing) - 1]
+        facts = inside.split(f"{closing}.{opening}")
+        self._rows[opening[:-1]] += map(tuple, map(str.split, facts, repeat(",")))
 
     def _read_statement(self, start: int, statement: str) -> None:
         from lark import UnexpectedInput
@@ -131,16 +133,17 @@ def _parser() -> Lark:
     return Lark((get_data("pyconcept.grammars", "datalog.lark") or b"").decode(), parser="lalr")
 
 
-def _literal(goal: Any, names: list[str]) -> Literal:
+def _literal(goal: Any, names: list[str], negated: bool = False) -> Literal:
     if isinstance(goal, str):
         raise InputError(f"{goal} has no arguments", "Give each relation at least one.")
     if goal.data == "inequality":
         return Literal(UNEQUAL, tuple(_term(side, names) for side in goal.children))
     if goal.data == "negation" or (goal.children[0] == "not" and len(goal.children) == 2):
-        inner = _literal(goal.children[-1], names)
-        return Literal(inner.relation, inner.arguments, not inner.negated)
+        if negated:
+            raise InputError("this is negated twice", "Remove both negations.")
+        return _literal(goal.children[-1], names, True)
     name, *arguments = goal.children
-    return Literal(_constant(name), tuple(_term(argument, names) for argument in arguments))
+    return Literal(_constant(name), tuple(_term(term, names) for term in arguments), negated)
 
 
 def _term(term: Any, names: list[str]) -> Term:

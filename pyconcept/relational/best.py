@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import insort
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from operator import itemgetter
 from typing import Any, cast
@@ -26,6 +26,13 @@ from pyconcept.rules.result import RuleResult, Scored
 
 Rank = tuple[Score, int, int]  # lowest first: minus the score, minus the rows right, the size
 Entry = tuple[Clause, float, bool]
+
+
+@dataclass(frozen=True, repr=False)
+class ClauseResult(RuleResult):
+    """Its rules are clauses."""
+
+    stopped: bool = False  # the steps, the time or the memory ran out first
 
 
 class Question:
@@ -52,6 +59,7 @@ class Question:
         self.scorer = Scorer("precision" if self.by_gain else measure, *sizes, m=m)
         self.name = FOIL if self.by_gain else self.scorer.name
         self.min_coverage = min_coverage
+        self.finished = False
 
     def qualifies(self, p: int, n: int) -> bool:
         majority = p >= n or self.name != "entropy"
@@ -64,7 +72,7 @@ class Question:
 
     def result(
         self, ranked: Sequence[Entry], optimal: bool, levels: Iterable[Iterable[Entry]] = ()
-    ) -> RuleResult:
+    ) -> ClauseResult:
         """The answer, once clingo has confirmed each rule's record."""
         if not ranked:
             cause = f"no allowed rule covers a positive ({self.task.bias.limits()})"
@@ -77,10 +85,11 @@ class Question:
         def scored(entries: Iterable[Entry]) -> tuple[Scored, ...]:
             return tuple(Scored(cast(Any, rule), score, kept) for rule, score, kept in entries)
 
-        return RuleResult(scored(ranked), self.name, optimal, tuple(map(scored, levels)))
+        trace = tuple(map(scored, levels))
+        return ClauseResult(scored(ranked), self.name, optimal, trace, stopped=not self.finished)
 
 
-def best_clause(task: Task, *, top: int = 1, **options: Any) -> RuleResult:
+def best_clause(task: Task, *, top: int = 1, **options: Any) -> ClauseResult:
     """The `top` best rules that cover different examples. Ties go to more right, then shorter."""
     check_count("top", top, 1)
     question = Question(task, **options)
@@ -97,20 +106,23 @@ def best_clause(task: Task, *, top: int = 1, **options: Any) -> RuleResult:
                 proved = search.run(lean=False)
     except Interrupted:
         raise Interrupted(search.result(False) if search.ranked else None) from None
+    question.finished = proved
     return search.result(proved)
 
 
-def learn_one_clause(task: Task, k: int = 5, *, trace: bool = False, **options: Any) -> RuleResult:
+def learn_one_clause(
+    task: Task, k: int = 5, *, trace: bool = False, **options: Any
+) -> ClauseResult:
     """Learn-One-Rule over literals, with a beam of `k`. `measure` may also be "foil"."""
     check_count("the beam's width", k, 1)
     return _by_beam(Question(task, **options), k, trace)
 
 
-def _by_beam(question: Question, width: int, trace: bool) -> RuleResult:
+def _by_beam(question: Question, width: int, trace: bool) -> ClauseResult:
     search = LearnOneRule(question, trace)
     try:
         with keeping(lambda: search.best or None):
-            search.run(width)
+            question.finished = search.run(width)
     except Interrupted as stop:
         raise Interrupted(
             stop.best and question.result(search.best, False, search.levels)
@@ -168,7 +180,7 @@ class _BranchAndBound:
         self._question.budget.spend(len(self.ranked))
         return not any(rows == covered and other <= rank for other, rows, _ in self.ranked)
 
-    def result(self, proved: bool) -> RuleResult:
+    def result(self, proved: bool) -> ClauseResult:
         score = self._question.score
         ranked = [(r, score(r.correct or 0, r.wrong or 0), False) for _, _, r in self.ranked]
         return self._question.result(ranked, proved)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from dataclasses import replace
-from heapq import nlargest
+from heapq import nsmallest
 from random import Random
 
 from pyconcept.logic.clause import Clause
@@ -20,9 +20,9 @@ from pyconcept.relational.gate import Gate
 from pyconcept.relational.rules import Rules
 
 _SAMPLE = 400  # positives; three times as many negatives
-_TRIED = 5  # rules whose least model is computed in one round
+_TRIED = 5  # rules of one level whose least model is computed
 _FIRST_LEVEL = 4
-_STEPS = 15_000_000
+_STEPS = 20_000_000
 
 Model = set[tuple[str, ...]]
 
@@ -62,7 +62,7 @@ class Greedy:
     def _next(
         self, rules: list[Clause], model: Model
     ) -> Generator[None, None, tuple[Clause, Model] | None]:
-        """Of the shortest rules that derive no negative, the one that adds most for its size."""
+        """Of the shortest rules that derive no negative, the one that adds most."""
         task, sample = self._task, self._random.sample
         missed = [row for row in task.positives if row not in model]
         step = replace(
@@ -82,14 +82,11 @@ class Greedy:
             for rule in search.search(level, limit):
                 found += [rule] if rule and search.allows(rule) else []
                 yield
-            options = []
-            for rule in nlargest(_TRIED, found, key=lambda r: r.covered.bit_count() / r.size):
+            for rule in nsmallest(_TRIED, found, key=lambda r: (r.size, -r.covered.bit_count())):
                 wider = self._model([*rules, clause := search.clause(rule)])
                 if wider.isdisjoint(self._negatives):
-                    options.append((clause, wider))
+                    return clause, wider
                 yield
-            if options:
-                return max(options, key=lambda o: len(o[1] & self._positives - model) / o[0].size)
             if not search.cut:
                 break
         return None
@@ -97,5 +94,5 @@ class Greedy:
     def _model(self, rules: list[Clause]) -> Model:
         task = self._task
         rows = least_model(rules, task.facts, self._budget.effort)[task.head]
-        self._budget.spend(15_000 + 30 * sum(map(len, task.facts.values())) + 150 * len(rows))
+        self._budget.spend(15_000 + 30 * sum(map(len, task.facts.values())) + 100 * len(rows))
         return set(rows)

@@ -69,7 +69,8 @@ class Inventor:
             self._shapes.append(shape)
             yield
         # One rule of one condition would only rename the invention, unless it drops an argument.
-        least = 3 if task.head[1] > 1 and self._gate.is_open and not task.bias.required else 2
+        free = self._gate.is_open and not (task.bias.required or task.bias.inputs)
+        least = 3 if task.head[1] > 1 and free else 2
         for total in count(least + 2):
             for size, shape in product(range(total - least, 1, -1), self._shapes):
                 for definition in shape.of_size(size):
@@ -131,7 +132,7 @@ class _Definitions:
         self._unions: dict[int, list[Definition]] = {}
         self._recursive: dict[int, list[Clause]] = {}
         self._distinct: dict[int, list[Definition]] = {}
-        self._sizes: dict[Hashable, int] = {}
+        self._plain_seen: set[Hashable] = set()
         self._seen: set[Hashable] = set()
 
     @property
@@ -183,9 +184,9 @@ class _Definitions:
 
     def _kept(self, definition: Definition, size: int) -> Definition | None:
         identity = self._identity(definition)
-        if identity in self._sizes:
+        if identity in self._plain_seen:
             return None
-        self._sizes[identity] = size
+        self._plain_seen.add(identity)
         self._unions[size].append(definition)
         return definition
 

@@ -60,16 +60,18 @@ class Judge:
             lines.append(facts("form", [(form, sign, spell(name), arity)]))
             for literal in self._literals(view):
                 number += 1
+                language.budget.spend(300 * bias.conditions)
                 lines.append(facts("literal", [(number, form, _tuple(literal))]))
                 lines += self._about(number, literal, view.types)
         self._size = number * bias.conditions
-        language.budget.spend(200_000 + 300 * self._size)
+        language.budget.spend(200_000)
         effort = language.budget.effort
         self._solver = Solver(["clause"], "".join(lines), effort, extension=self._extension)
 
     def _literals(self, view: View) -> Iterator[Literal]:
         fixed = self._language.head_types
         for variables in permutations(range(self._language.task.bias.variables), len(view.types)):
+            self._language.budget.spend(10)
             if all(
                 v >= len(fixed) or fixed[v] == t for v, t in zip(variables, view.types, strict=True)
             ):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from math import log2
@@ -36,7 +35,8 @@ class LearnOneRule:
         self.best: list[Entry] = []
         self.levels: list[list[Entry]] = []
 
-    def run(self, width: int) -> None:
+    def run(self, width: int) -> bool:
+        """Says whether every candidate could be scored."""
         question, root = self._question, self._bodies.root
         start = self._record(root)
         self._met[start] = (root, start, 0.0)
@@ -50,7 +50,8 @@ class LearnOneRule:
                 self.levels.append([(*self._met[form][1:], form in beam) for form in ordered])
             finished = [self._consider(*self._met[form]) and form in beam for form in ordered]
             if question.by_gain and any(finished):
-                return
+                break
+        return not self._bodies.skipped
 
     def _record(self, body: Body) -> Clause:
         wrong = body.covered.bit_count() - body.support
@@ -90,8 +91,10 @@ class LearnOneRule:
                 if child and child.support and not child.waiting and self._allows([child], False):
                     question.budget.spend(_PER_CANDIDATE * len(child.literals))
                     rule = self._record(child)
-                    with suppress(TooWide):
+                    try:
                         yield from self._ranked(child, rule)
+                    except TooWide:
+                        self._bodies.skipped = True
 
     def _ranked(self, child: Body, rule: Clause) -> Iterator[tuple[Clause, Any]]:
         question, p, n = self._question, child.support, rule.wrong or 0

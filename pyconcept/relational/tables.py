@@ -44,7 +44,7 @@ class Algebra:
 
     def __init__(self, examples: int, budget: Budget) -> None:
         self._budget = budget
-        self._weight = 1 + examples // 2500
+        self._weight = 1 + examples // 8000
         self._max_rows = MAX_BYTES // (_ROW_BYTES + examples // 8)
         self._max_kept = _KEPT_BYTES // (_ROW_BYTES + examples // 8)
         self._memo: dict[Hashable, Any] = {}
