@@ -112,7 +112,7 @@ class Best:
         return noise, sorted(plans, key=self._polisher(self.grid, noise).prices.total)
 
     def _passes(self) -> Iterator[list[Task]]:
-        """Class by class, rarest first; all classes at once; and class by class the other way."""
+        """Class by class, rarest first; all classes at once; and of two classes, the commoner."""
         classes = self.grid.classes
         order = sorted(range(len(classes)), key=lambda k: classes[k].bit_count())
         order = [k for k in order if classes[k]]
@@ -127,7 +127,8 @@ class Best:
         yield by_class(order)
         if 1 < len(order) <= _MIXED_CLASSES:
             yield [(self.grid.everyone, order, _M_MIXED)]
-        yield by_class(order[::-1] if len(order) == 2 else order[-2::-1] + order[-1:])
+        if len(order) == 2:
+            yield by_class(order[::-1])
 
     def _cover(self, prices: Prices, tasks: list[Task]) -> Plan:
         job = self.job

@@ -36,7 +36,8 @@ class Grid:
         self.classes: list[int] = [((1 << size) - 1) << start for size, start in spans]
         self.everyone = sum(self.classes)
         owners = np.repeat(np.arange(len(sizes)), widths)
-        self.in_class = (owners == np.arange(len(sizes))[:, None]).astype(np.float32)
+        self.in_class = np.ones((len(sizes) + 1, self.width), np.float32)  # the last is for any
+        self.in_class[:-1] = owners == np.arange(len(sizes))[:, None]
         self.signs = 2 * self.in_class - 1  # for each class: 1 on its words, -1 on the others
         self._rows: dict[int, int] = {}
         self._fill(offer, effort)

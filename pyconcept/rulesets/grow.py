@@ -67,7 +67,7 @@ class Cover:
     def _best(self, rows: int, labels: list[int]) -> Candidate | None:
         """The rule with the best m-estimate, after paying for its conditions."""
         grid, m = self.grid, self.m
-        worth = np.vstack([grid.in_class[labels], np.ones(grid.width, np.float32)])
+        worth = grid.in_class[[*labels, -1]]
         priors = [m * (rows & grid.classes[k]).bit_count() / rows.bit_count() for k in labels]
         bonus = np.array(priors, np.float32)[:, None] - self.prices.counted * _GROWING
         beam = [_Node((), rows, 0, self._needs(()))]
@@ -115,14 +115,14 @@ class Cover:
         paid = np.array([node.paid for node in beam], np.float32)[:, None, None]
         losses = (paid - bonus - right) / (counts[:, -1:] + self.m)
         losses[right <= 0] = np.inf
-        for node, own in zip(beam, losses, strict=True):
+        for k, node in enumerate(beam):
             if node.needs is not None:
-                own[:, ~np.isin(np.arange(grid.counted), node.needs)] = np.inf
+                losses[k, :, ~np.isin(np.arange(grid.counted), node.needs)] = np.inf
         losses = losses.ravel()
         most = min(len(losses), _CONSTRAINED_LOOKS if self.limits.guide else _LOOKED_AT)
         # Which of several ties a partition picks depends on the processor, so take them all.
-        top = np.flatnonzero(losses <= min(np.partition(losses, most - 1)[most - 1], 1e30))
-        top = top[np.argsort(losses[top], kind="stable")[:most]]
+        (top,) = (losses <= min(np.partition(losses, most - 1)[most - 1], 1e30)).nonzero()
+        top = top[losses[top].argsort(kind="stable")[:most]]
         for loss, place in zip(losses[top].tolist(), top.tolist(), strict=True):
             rest, number = divmod(place, grid.counted)
             parent, k = divmod(rest, len(bonus))

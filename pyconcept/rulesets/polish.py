@@ -43,7 +43,7 @@ class Pool:
         """What each rule would gain, less its price."""
         reached, settled = self.grid.words([reach, right])
         changed = np.bitwise_count((self._own ^ settled) & reached & self._covers)
-        gains: Array = np.einsum("rw,rw->r", changed, self._signs) - self._costs
+        gains: Array = np.vecdot(changed.astype(np.float32), self._signs) - self._costs
         return gains
 
     def best(self, reach: int, right: int) -> tuple[float, Candidate]:
