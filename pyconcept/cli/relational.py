@@ -198,9 +198,10 @@ def _learn(args: Namespace, task: Task) -> Report:
 def _facts(args: Namespace, task: Task) -> Report:
     from pyconcept.model.bias import tightest
     from pyconcept.output.relational_facts import plain_program
+    from pyconcept.relational.cover import BY_CORES
     from pyconcept.relational.learn import learn
 
     program, rivals = learn(task, **_given(args, _LEARN))
     most = tightest(args.max_rules, task.bias.max_rules)
     text = plain_program(task, program, rivals, args.noise, most)
-    return Report(text.splitlines(), {"program": text, "options": []})
+    return Report(text.splitlines(), {"program": text, "options": list(BY_CORES)})

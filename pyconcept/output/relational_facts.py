@@ -11,6 +11,7 @@ from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.rules import needed
 from pyconcept.logic.task import Task
+from pyconcept.relational.cover import BY_CORES
 from pyconcept.solving.facts import facts, program, string
 
 MAX_RIVALS = 200
@@ -28,7 +29,7 @@ def plain_program(
     lines = [
         "% The optimum is the program that `pyconcept learn` prints, or one as cheap.",
         f"% The candidates are its rules and up to {MAX_RIVALS} rivals from the search.",
-        "% Run: clingo FILE",
+        f"% Run: clingo {' '.join(BY_CORES)} FILE",
         "",
         "%%% The data",
         "#defined given/1.",

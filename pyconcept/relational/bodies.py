@@ -6,7 +6,7 @@ before its own. So a template that is useless at one body is never tried below i
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import reduce
 from itertools import combinations
 from operator import attrgetter, or_
@@ -14,7 +14,7 @@ from operator import attrgetter, or_
 from pyconcept.errors import LimitError
 from pyconcept.logic.clause import Clause
 from pyconcept.relational.tables import Table, Tables, TooWide
-from pyconcept.relational.templates import FRESH, Language, Template
+from pyconcept.relational.templates import FRESH, Language, Template, View
 
 # From the positives that a body covers, to the most literals (with the head) that are worthwhile
 # in a rule that covers no others. It may never rise as the set shrinks.
@@ -93,6 +93,9 @@ class Bodies:
         self._limit: Limit = int
         self.cuts = 0  # how often the last walk's level left something out
         self.skipped = False  # some body was too wide to evaluate
+
+    def leave_out(self, views: Collection[View]) -> None:
+        self._start = [template for template in self._start if template.view not in views]
 
     def fits(self, types: tuple[str, ...]) -> bool:
         """Whether a rule may have variables of these types, outside its head."""

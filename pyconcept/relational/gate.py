@@ -10,7 +10,7 @@ from pyconcept.logic.export import Writer
 from pyconcept.logic.task import Task
 from pyconcept.relational.bodies import Body, applied, waiting
 from pyconcept.relational.judge import Judge
-from pyconcept.relational.templates import Language
+from pyconcept.relational.templates import Language, View
 from pyconcept.solving.facts import program, string
 
 if TYPE_CHECKING:
@@ -42,11 +42,8 @@ class Gate:
         """A test of a finished rule's parts or, if not finished, of whether one can have them."""
         if self.is_open:
             return lambda parts, finished: True
-        forms = [(v.relation, v.types, v.negated, *v.constants.items()) for v in language.views]
-        key = (language.head, language.head_types, *forms)
-        if key not in self._judges:
-            self._judges[key] = [Judge(*file, language) for file in self._files]
-        judges, numbers = self._judges[key], {view: k for k, view in enumerate(language.views)}
+        judges = self._judges_of(language)
+        numbers = {view: number for number, view in enumerate(language.views)}
         inputs = language.task.bias.inputs.get(language.task.head, [True] * language.arity)
         given = sum(needed << variable for variable, needed in enumerate(inputs))
 
@@ -60,3 +57,19 @@ class Gate:
             return allowed
 
         return allows
+
+    def banned(self, language: Language) -> list[View]:
+        """The views that no allowed rule has, which any search can do without."""
+        judges = self._judges_of(language)
+        return [
+            view
+            for number, view in enumerate(language.views)
+            if not all(judge.allows([(number, ())], False) for judge in judges)
+        ]
+
+    def _judges_of(self, language: Language) -> list[Judge]:
+        forms = [(v.relation, v.types, v.negated, *v.constants.items()) for v in language.views]
+        key = (language.head, language.head_types, *forms)
+        if key not in self._judges:
+            self._judges[key] = [Judge(*file, language) for file in self._files]
+        return self._judges[key]

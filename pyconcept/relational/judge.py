@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 from pyconcept.logic.clause import UNEQUAL, Literal
 from pyconcept.relational.templates import Language, View
 from pyconcept.solving.facts import facts, string
-from pyconcept.solving.solver import Atom, Solver
+from pyconcept.solving.solver import Assumptions, Atom, Solver
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
 
-Use = tuple[int, Sequence[int]]  # a view's number, and the variables that it is applied to
+Use = tuple[int, Sequence[int]]  # a view's number, and its variables if they are fixed
 
 _ALL_AT_ONCE = 4000  # literals; a larger language is grounded as far as the questions need
-_PER_QUESTION = 1500
+_PER_QUESTION = 5000
 _CONFLICTS = 100_000
 
 
@@ -39,12 +39,20 @@ class Judge:
             return True
         if not self._views.issuperset(view for view, _ in body):
             self._ground([view for view, _ in body])
-        self._language.budget.spend(_PER_QUESTION + self._size)
         atoms: list[Atom] = [("size", len(body))] * finished
         for slot, (view, variables) in enumerate(body, 1):
-            places = zip(self._language.views[view].places, variables, strict=True)
+            places = zip(self._language.views[view].places, variables, strict=False)
             atoms += [("asked", slot, view), *(("asked", slot, *place) for place in places)]
-        return self._solver.first([(atom, True) for atom in atoms], _CONFLICTS) is not None
+        given = [(atom, True) for atom in atoms]
+        if finished:  # most rules are allowed as they are numbered, which is quick to see
+            same = [(("renamed", v, v), True) for _, variables in body for v in variables]
+            if self._holds(given + same, 1):
+                return True
+        return self._holds(given, 1 + len(body) // 2)
+
+    def _holds(self, assumptions: Assumptions, difficulty: int) -> bool:
+        self._language.budget.spend(_PER_QUESTION + 2 * self._size * difficulty)
+        return self._solver.first(assumptions, _CONFLICTS) is not None
 
     def _ground(self, views: Sequence[int]) -> None:
         language, spell = self._language, self._spell

@@ -9,7 +9,7 @@ from random import Random
 from pyconcept.logic.clause import Row
 from pyconcept.logic.program import Program, Score
 from pyconcept.logic.task import Task
-from pyconcept.relational.best_so_far import Incumbent, Search, in_turns
+from pyconcept.relational.best_so_far import UNBOUNDED, Incumbent, Search, in_turns
 from pyconcept.relational.budget import Budget
 from pyconcept.relational.gate import Gate
 from pyconcept.relational.smallest import Smallest
@@ -91,6 +91,10 @@ class Programs:
                     score = mistakes(local) if local.cost == cost else None
             except StopIteration as end:
                 best.uncovered = local.uncovered
+                failed = best.cost == UNBOUNDED and local.uncovered and not task.bias.recursion
+                if failed and len(positives) < len(task.positives):
+                    positives = list(task.positives)  # so that all the uncovered ones are named
+                    continue
                 if (score := mistakes(local)) is None:
                     return bool(end.value)
             # To start again is dear, so a sample that has misled once grows a lot.

@@ -7,6 +7,7 @@ part is a condition on the example, and a rule covers the AND of their sets.
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, MutableMapping
 from functools import cache
 from math import inf
@@ -24,6 +25,7 @@ _Parts = dict[tuple[int, int, tuple[str, ...]], Body]
 
 _PER_PAIR = 5
 _PER_RULE = 40
+_PATIENCE = 40
 _AFTER_REFUSAL = 4_000_000  # steps for which a lean search goes on, once it can prove nothing
 
 
@@ -61,9 +63,12 @@ class Rules:
         parts = task.head not in task.bias.relations
         self._bodies = Bodies(language, care, parts=parts, consistent=consistent)
         self._allows = gate.test(language)
+        if not gate.is_open:
+            self._bodies.leave_out(gate.banned(language))
         if not (lean or gate.is_open):
-            self._bodies.viable = cache(lambda body: self._allows([body], False))
+            self._bodies.viable = cache(self._is_viable)
         self._given_up = inf
+        self._credit: dict[int, int] = defaultdict(lambda: _PATIENCE)
         self.most = task.bias.conditions + 1
         self.top_level = self.most + self._bodies.spare
         self._level = 0
@@ -95,6 +100,15 @@ class Rules:
         if self.language.lean:
             self._given_up = min(self._given_up, self.language.budget.spent + _AFTER_REFUSAL)
         return False
+
+    def _is_viable(self, body: Body) -> bool:
+        """To ask is dear, so it stops at a length where the answer is seldom no."""
+        length = len(body.literals)
+        if self._credit[length] <= 0:
+            return True
+        viable = self._allows([body], False)
+        self._credit[length] += -1 if viable else 2
+        return viable
 
     def search(self, level: int, limit: Limit) -> Iterator[Found | None]:
         """The rules within the limit that have at most `level` literals and new variables.

@@ -15,7 +15,7 @@ from pyconcept.logic.rules import needed
 from pyconcept.logic.task import Task
 from pyconcept.model.text import counted
 from pyconcept.relational.bodies import Limit
-from pyconcept.relational.budget import STEPS, Budget
+from pyconcept.relational.budget import Budget
 from pyconcept.relational.gate import Extend, Gate
 from pyconcept.relational.prepare import flattened, limited, search_effort, unconfirmed
 from pyconcept.relational.rules import Found, Rules
@@ -67,7 +67,7 @@ def clause_space(
     task: Task, *, extend: Extend = None, time_limit: float | None = None, **limits: Any
 ) -> ClauseSpace:
     """Options: `max_conditions`, `max_variables`, `extend` and `time_limit`."""
-    task, budget = limited(task, **limits), Budget(search_effort(task, time_limit), STEPS // 3)
+    task, budget = limited(task, **limits), Budget(search_effort(task, time_limit))
     flat = flattened(task, budget.effort)
     gate = Gate(flat, extend)
     within = task.bias.limits() + "; under the extension" * (extend is not None)
