@@ -25,9 +25,10 @@ class Effort:
     """One run's allowance. Steps make the same input give the same output on any machine."""
 
     def __init__(self, time_limit: float | None = None) -> None:
-        if time_limit is not None and not (isinstance(time_limit, Real) and time_limit >= 0):
+        given: object = time_limit
+        if given is not None and not (isinstance(given, Real) and float(given) >= 0):
             raise InputError(f"the time limit is {time_limit!r}", "Give a number of seconds.")
-        self.deadline = None if time_limit is None else monotonic() + time_limit
+        self.deadline: float | None = None if time_limit is None else monotonic() + time_limit
 
     def steps(self, default: int) -> int | None:
         """The budget for a search, or None when the clock replaces it."""
