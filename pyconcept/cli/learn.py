@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
-from pyconcept.cli import arguments, relational
+from pyconcept.cli import arguments
 from pyconcept.cli.progress import progress
 from pyconcept.cli.rule import add_measure_options
-from pyconcept.errors import InputError, Interrupted, Place
+from pyconcept.errors import InputError, Interrupted
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule_list import RuleList
 from pyconcept.output.report import Report, write_whole
@@ -34,7 +33,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, data: Dataset) -> Report:
-    _check(args)
+    if args.limit is not None and not args.trace:
+        raise InputError("--limit cuts a trace", "Add --trace, or use --max-rules.")
     options = arguments.given(args, "method", "folds", "jobs", *_LIMITS, *OWN_OPTIONS["covering"])
     try:
         with progress() as show:
@@ -44,16 +44,6 @@ def run(args: Namespace, data: Dataset) -> Report:
     if args.output is not None:
         write_whole(args.output, f"{rules}\n")
     return _report(rules, args)
-
-
-def _check(args: Namespace) -> None:
-    relational.refuse_options(args)
-    if args.limit is not None and not args.trace:
-        raise InputError("--limit cuts a trace", "Add --trace, or use --max-rules.")
-    saved = args.output is not None and os.path.isfile(args.output)
-    if saved and os.path.isfile(args.data) and os.path.samefile(args.output, args.data):
-        mend = "Give -o another name."
-        raise InputError("the rules would replace the data", mend, Place(args.output))
 
 
 def _report(rules: RuleList, args: Namespace) -> Report:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -97,11 +98,13 @@ def _run(args: argparse.Namespace) -> Report:
 
     args.effort = effort = Effort(args.time_limit)
     path = args.rules if args.command in _APPLYING else args.data
+    _spare_the_data(args)
     data = inputs.read(args, path)
     _tell(getattr(data, "notes", ()))
     args.time_limit = effort.seconds_left()
     if not isinstance(data, Dataset | RuleList):
         return relational.run(args, data)
+    relational.refuse_options(args)
     if args.command in _APPLYING and isinstance(data, Dataset):
         mend = f"The rules come first: pyconcept {args.command} RULES DATA."
         raise InputError("this file holds examples, not rules", mend, Place(path))
@@ -110,6 +113,15 @@ def _run(args: argparse.Namespace) -> Report:
         raise InputError("this file holds rules, not examples", mend, Place(path))
     report: Report = import_module(f"pyconcept.cli.{args.command}").run(args, data)
     return report
+
+
+def _spare_the_data(args: argparse.Namespace) -> None:
+    for written in (getattr(args, "output", None), getattr(args, "plot", None)):
+        files = [written or "", args.data]
+        if all(map(os.path.isfile, files)) and os.path.samefile(*files):
+            raise InputError(
+                "the output would replace the data", "Name another file.", Place(args.data)
+            )
 
 
 def _tell(notes: Iterable[str]) -> None:
@@ -154,6 +166,7 @@ def main(argv: Sequence[str]) -> int:
 
 def script() -> NoReturn:
     """The entry point of the installed command."""
+    gc.set_threshold(200_000)  # a run makes many objects and few cycles
     sys.set_int_max_str_digits(0)  # counts are exact, however long
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
@@ -165,4 +178,5 @@ def script() -> NoReturn:
         os._exit(2)
     if still_working():
         os._exit(status)  # a grounding that was given up on would hold up, or crash, the exit
+    gc.freeze()  # spares the exit a last collection
     sys.exit(status)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -22,6 +21,7 @@ _OWN = ("max_variables", "recursion", "invent", "noise", "export")
 _TABLES_ONLY = {
     "space": ("trace", "errors", "terms", "stats", "sample", "seed", "plot", "plot_kind"),
     "learn": ("method", "folds", "jobs", "measure", "m", "min_coverage", "beam", "trace", "limit"),
+    "score": ("rows",),
     "facts": ("question", "errors", "measure", "m", "min_coverage"),
 }
 _LISTED = 50
@@ -184,11 +184,6 @@ def _learn(args: Namespace, task: Task) -> Report:
             options = _given(args, _LEARN)
             return learn_program(task, progress=improved, negation=args.negation, **options)
 
-    both = [args.output, args.data]
-    if args.output and all(map(os.path.isfile, both)) and os.path.samefile(*both):
-        raise InputError(
-            "the rules would replace the data", "Give -o another name.", Place(args.output)
-        )
     report = _reported(search, lambda program: program_report(program, args.noise, args.export))
     if args.output is not None:
         write_whole(args.output, "".join(line + "\n" for line in report.lines))

@@ -79,7 +79,9 @@ def _read(source: Source, options: Options, rules: bool) -> Loaded:
 
         _refuse_table_options(options, source.name)
         target = None if options.target is None else str(options.target)
-        return build(document.statements, source.name, target=target, world=options.world)
+        return build(
+            document.statements, source.name, target=target, world=options.world, rules=rules
+        )
     if options.world:
         cause = "--world applies to relational data, and this is a table"
         raise InputError(cause, "Leave it out.", Place(source.name))
