@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import warnings
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
@@ -51,7 +52,8 @@ def subgroup_searches(path: Path, label: str, depth: int) -> list[Callable[[], f
     def search(algorithm: Callable[[], Any]) -> float:
         goal = ps.BinaryTarget(target, label)
         task = ps.SubgroupDiscoveryTask(frame, goal, selectors, ps.WRAccQF(), 1, depth)
-        return algorithm().execute(task).to_descriptions()[0][0]
+        with warnings.catch_warnings(action="ignore"):
+            return algorithm().execute(task).to_descriptions()[0][0]
 
     algorithms = [partial(ps.Apriori, use_numba=False), partial(ps.DFS, ps.BitSetRepresentation)]
     return [partial(search, algorithm) for algorithm in algorithms]

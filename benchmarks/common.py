@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -14,6 +13,14 @@ from typing import Any, NamedTuple
 
 COMMAND = str(Path(sys.executable).with_name("pyconcept"))
 EXAMPLES = Path(__file__).parent.parent / "examples"
+# A child starts with its parent's peak memory, so a small process has to launch it.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+seconds = time.perf_counter() - start
+print(seconds, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=sys.stderr)
+"""
 
 
 class Timed(NamedTuple):
@@ -32,7 +39,11 @@ def side_by_side(*jobs: Callable[[], Any], seconds: float = 1.5) -> list[Timed]:
     """Each job's median time. They take turns, so that a busy moment falls on all alike."""
     times: list[list[float]] = [[] for _ in jobs]
     results = [None] * len(jobs)
-    while len(times[0]) < 3 or (sum(map(sum, times)) < seconds and len(times[0]) < 41):
+    while (
+        not times[0]
+        or (len(times[0]) < 3 and sum(map(sum, times)) < 10)
+        or (sum(map(sum, times)) < seconds and len(times[0]) < 41)
+    ):
         for k, job in enumerate(jobs):
             start = perf_counter()
             results[k] = job()
@@ -42,13 +53,11 @@ def side_by_side(*jobs: Callable[[], Any], seconds: float = 1.5) -> list[Timed]:
 
 def whole_command(*argv: object) -> Finished:
     """Run pyconcept as a user would, with its peak memory."""
-    start = perf_counter()
-    words = [COMMAND, *map(str, argv)]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        output = process.stdout.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Finished(perf_counter() - start, megabytes, os.waitstatus_to_exitcode(status), output)
+    words = [sys.executable, "-S", "-c", _LAUNCHER, COMMAND, *map(str, argv)]
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
+    seconds, peak, status = done.stderr.split()[-3:]
+    megabytes = int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+    return Finished(float(seconds), megabytes, int(status), done.stdout)
 
 
 def installed(module: str, package: str) -> bool:

@@ -70,7 +70,7 @@ def _counting(name: str, data: pc.Dataset) -> float:
 def _to_count(args: Namespace) -> Iterator[tuple[str, pc.Dataset]]:
     yield "kr-vs-kp, all negatives", one_positive(args, "kr-vs-kp", "won", 10**6)
     yield "mushroom, all negatives", one_positive(args, "mushroom", "poisonous", 10**6)
-    for negatives in (40, 100):
+    for negatives in (40, 100, 300):
         yield f"splice, {negatives} negatives", one_positive(args, "splice", "EI", negatives)
     yield "Haussler, k = 200", pc.parse(haussler(200))
 

@@ -56,6 +56,8 @@ class Condition:
         if self.op in _COMPARE:
             rank = self.on.rank(value)
             return rank is not None and bool(_COMPARE[self.op](rank, self.on.rank(self.value)))
+        if self.op != "in" and not self.on.parents:
+            return bool(value == self.value) == (self.op == "=")
         named = any(node in self.values for node in self.on.lineage(value))
         return named != (self.op == "!=")
 

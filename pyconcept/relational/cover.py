@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from pyconcept.model.bits import bitset
 from pyconcept.relational.budget import Budget
 from pyconcept.relational.prices import split
-from pyconcept.rules.select import Selection, selection_facts
+from pyconcept.solving.facts import facts
 from pyconcept.solving.solver import Solver
 
 # With minimal cores, these proofs take some thirty times fewer conflicts.
 BY_CORES = ("--opt-strategy=usc", "--opt-usc-shrink=min")
 FEW_CONFLICTS = 2000
+
+
+class Selection(NamedTuple):
+    picked: list[int] | None  # None when no set was found
+    proved: bool
 
 
 def cheapest_cover(
@@ -27,12 +32,18 @@ def cheapest_cover(
     """Cover every positive or, when `negatives` are given, pay one literal for each mistake."""
     groups = split(positives | (negatives or 0), covers)
     budget.spend(10_000 + sum(len(covers) + 80 * len(rules) for _, rules in groups))
-    gains = {
-        bitset(rules): 2 * (rows & positives).bit_count() - rows.bit_count()
-        for rows, rules in groups
-    }
-    must, priced = (gains, {}) if negatives is None else ({}, gains)
-    text = selection_facts(sizes, must, priced, max_rules)
+    numbered = list(enumerate(groups))
+    text = facts("rule", enumerate(sizes))
+    text += facts("covers", ((rule, group) for group, (_, rules) in numbered for rule in rules))
+    text += facts("max_rules", [] if max_rules is None else [min(max_rules, len(sizes))])
+    if negatives is None:
+        text += facts("must", range(len(groups)))
+    else:
+        gains = [
+            (k, 2 * (rows & positives).bit_count() - rows.bit_count()) for k, (rows, _) in numbered
+        ]
+        text += facts("missing", ((group, gain) for group, gain in gains if gain > 0))
+        text += facts("covering", ((group, -gain) for group, gain in gains if gain < 0))
     answer, proved = Solver(["select"], text, budget.effort, options=BY_CORES).optimum(
         (), conflicts
     )

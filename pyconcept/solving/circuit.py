@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import and_, or_
 from typing import TYPE_CHECKING, NamedTuple
 
 import clingo
@@ -15,37 +17,36 @@ class NotACircuit(Exception):
     """The choices do not determine every other atom, so only clingo can count the answers."""
 
 
-class _Body(NamedTuple):
+class _Sum(NamedTuple):
+    """The weights of the literals that hold add up to the bound."""
+
     literals: Sequence[int]
-    weights: Sequence[int] | None = None  # None: every literal has to hold
-    bound: int = 0
+    weights: Sequence[int]
+    bound: int
+
+
+_VIOLATED = 0  # stands for the head of a constraint
 
 
 class Circuit(clingo.Observer):
     """Records what the grounder produces. The `.lp` files stay the only definition."""
 
     def __init__(self) -> None:
-        self._bodies: dict[int, list[_Body]] = {}
-        self._constraints: list[_Body] = []
+        self._bodies: defaultdict[int, list[Sequence[int] | _Sum]] = defaultdict(list)
         self._guessed: set[int] = set()
 
-    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
-        self._add(choice, head, _Body(body))
+    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int] | _Sum) -> None:
+        if choice or len(head) > 1:
+            self._guessed.update(head)
+        else:
+            self._bodies[head[0] if head else _VIOLATED].append(body)
 
     def weight_rule(
         self, choice: bool, head: Sequence[int], lower_bound: int, body: Sequence[tuple[int, int]]
     ) -> None:
         literals = [literal if weight >= 0 else -literal for literal, weight in body]
         bound = lower_bound - sum(weight for _, weight in body if weight < 0)
-        self._add(choice, head, _Body(literals, [abs(weight) for _, weight in body], bound))
-
-    def _add(self, choice: bool, head: Sequence[int], body: _Body) -> None:
-        if choice or len(head) > 1:
-            self._guessed.update(head)
-        elif head:
-            self._bodies.setdefault(head[0], []).append(body)
-        else:
-            self._constraints.append(body)
+        self.rule(choice, head, _Sum(literals, [abs(weight) for _, weight in body], bound))
 
     def compile(
         self, inputs: Mapping[int, BDDFunction], valid: BDDFunction, check: Callable[[], None]
@@ -55,33 +56,41 @@ class Circuit(clingo.Observer):
             raise NotACircuit
         true = valid.manager.true()
         false = ~true
-        atoms = dict(inputs)
+        atoms = {atom: function for atom, function in inputs.items() if atom != _VIOLATED}
 
-        def holds(body: _Body) -> BDDFunction:
-            parts = [atoms[k] if k > 0 else ~atoms[-k] for k in body.literals]
-            if body.weights is None:
-                return _fold(parts, true, type(true).__and__, check)
-            return _at_least(list(zip(parts, body.weights, strict=True)), body.bound, true, check)
+        def holds(body: Sequence[int] | _Sum) -> BDDFunction:
+            parts = [atoms[k] if k > 0 else ~atoms[-k] for k in _literals(body)]
+            if isinstance(body, _Sum):
+                return _at_least(
+                    list(zip(parts, body.weights, strict=True)), body.bound, true, check
+                )
+            return parts[0] if len(parts) == 1 else _fold(parts, true, and_, check)
 
-        for atom in self._in_order(inputs):
-            ways = [holds(body) for body in self._bodies.get(atom, ())]
-            atoms[atom] = _fold(ways, false, type(true).__or__, check)
-        kept = [~holds(body) for body in self._constraints]
-        return _fold([valid, *kept], true, type(true).__and__, check)
+        for atom in self._in_order(set(atoms)):
+            ways = list(map(holds, self._bodies[atom]))
+            atoms[atom] = _fold(ways, false, or_, check) if atom != _VIOLATED else false
+        return _fold([valid, *(~way for way in ways)], true, and_, check)
 
-    def _in_order(self, inputs: Mapping[int, object]) -> list[int]:
-        """Every other atom, after those that it depends on."""
-        from graphlib import CycleError, TopologicalSorter
+    def _in_order(self, done: set[int]) -> Iterator[int]:
+        """Every other atom, after those that it depends on, and `_VIOLATED` last."""
+        # All are visited, since a loop through negation rules answers out with no constraint.
+        stack, begun = [_VIOLATED, *(atom for atom in self._bodies if atom != _VIOLATED)], set()
+        while stack:
+            if (atom := stack[-1]) in done:
+                stack.pop()
+            elif atom in begun:
+                done.add(atom)
+                yield atom
+            else:
+                begun.add(atom)
+                needed = {abs(k) for body in self._bodies[atom] for k in _literals(body)} - done
+                if not needed.isdisjoint(begun):
+                    raise NotACircuit
+                stack += needed
 
-        def needs(bodies: Sequence[_Body]) -> Iterator[int]:
-            return (abs(literal) for body in bodies for literal in body.literals)
 
-        graph = {atom: list(needs(bodies)) for atom, bodies in self._bodies.items()}
-        graph[0] = list(needs(self._constraints))
-        try:
-            return [a for a in TopologicalSorter(graph).static_order() if a and a not in inputs]
-        except CycleError:
-            raise NotACircuit from None
+def _literals(body: Sequence[int] | _Sum) -> Sequence[int]:
+    return body.literals if isinstance(body, _Sum) else body
 
 
 def _depth(function: BDDFunction) -> int:
@@ -98,12 +107,10 @@ def _fold(
     """Combine in pairs, neighbours in the variable order first, so that results stay small."""
     if len(parts) < 2:
         return parts[0] if parts else unit
-    parts = sorted(dict.fromkeys(parts), key=_depth)
+    parts = sorted(parts, key=_depth)
     while len(parts) > 1:
-        merged = []
-        for k in range(1, len(parts), 2):
-            check()
-            merged.append(combine(parts[k - 1], parts[k]))
+        check()
+        merged = list(map(combine, parts[::2], parts[1::2]))
         parts = merged + parts[2 * len(merged) :]
     return parts[0]
 

@@ -55,11 +55,15 @@ class Solver:
         messages: list[str] = []
         # The logger only collects: an exception inside it would crash the process.
         self._control = control = clingo.Control(options, lambda _, text: messages.append(text))
-        if observer is not None:
-            control.register_observer(observer)
 
         def ground() -> None:
-            control.add("base", [], "\n".join([*map(program, programs), facts]))
+            if observer is None:
+                control.add("base", [], facts)
+            else:  # the facts go first and unobserved, which halves the calls into Python
+                control.add("data", [], facts)
+                control.ground([("data", [])])
+                control.register_observer(observer)
+            control.add("base", [], "\n".join(map(program, programs)))
             if extension is None:
                 control.ground([("base", [])])
             else:

@@ -16,7 +16,7 @@ from pyconcept.model.text import Value
 Allowance = tuple[int, int]  # a set of positive rows, and how many of them may be missed
 Cell = tuple[int, ...]  # the weakest choices that a value fails
 
-_EVERY_ROW = -1
+EVERY_ROW = -1
 
 
 class Unordered:
@@ -31,20 +31,17 @@ class Unordered:
             choices = [choice for choice in choices if _spares(choice.accepts, tally, errors)]
         self.choices = choices
         self.numbers = range(0)
-        self._excluded: dict[int, int] = {}
 
     def __bool__(self) -> bool:
         return bool(self.choices)
 
     def excluded_with(self, code: int) -> int:
         """The rows that every condition excludes which excludes a cell."""
-        if code not in self._excluded:
-            rows = _EVERY_ROW
-            for choice in self.choices:
-                if not choice.accepts(self.values[code]):
-                    rows &= ~choice.condition.rows(self.column)
-            self._excluded[code] = rows
-        return self._excluded[code]
+        rows = EVERY_ROW
+        for choice in self.choices:
+            if not choice.accepts(self.values[code]):
+                rows &= ~choice.condition.rows(self.column)
+        return rows
 
     def add_to(self, menu: Menu, rows: int) -> Callable[[int], Cell]:
         """Add the choices, and give the function from a code to its cell."""
@@ -112,7 +109,7 @@ class Ordered:
         self._marks = [*range(self.scale.first, self.low), *range(self.high, self.scale.last)]
 
     def excluded_with(self, code: int) -> int:
-        scale, rows = self.scale, _EVERY_ROW
+        scale, rows = self.scale, EVERY_ROW
         if (below := scale.position(code) if code else scale.first) < self.low:
             rows &= ~scale.rows(">=", below + 1)
         if (above := scale.position(code) if code else scale.last) > self.high:

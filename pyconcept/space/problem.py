@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import compress
+from functools import lru_cache, reduce
+from itertools import compress, count
+from operator import and_, call, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyconcept.conditions.choice import Menu, coverage_facts
@@ -21,12 +23,13 @@ from pyconcept.model.bits import bitset, first, flags, members
 from pyconcept.model.dataset import Dataset
 from pyconcept.solving.facts import facts
 from pyconcept.solving.solver import MAX_FACTS, Solver
-from pyconcept.space.axis import Axis, Cell, Ordered, Unordered
+from pyconcept.space.axis import EVERY_ROW, Axis, Cell, Ordered, Unordered
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
 
 _SPLIT_GROUPS = 6  # with fewer independent groups of negatives, splitting saves little
+_CACHED_CELLS = 32  # for each attribute; each holds a set of rows
 _WORK = 400_000_000  # the default effort of one question: conflicts times facts
 
 
@@ -112,10 +115,10 @@ class Problem:
         In a convex space, each member of G is then one member of each half's G, joined.
         """
         groups: dict[int, int] = {}  # from a set of axes to the negatives that need them
-        for row in members(self.negatives):
+        # After the presolve no two negatives are alike, so they match the examples one to one.
+        for row, cells in zip(members(self.negatives), self._examples, strict=True):
             effort.check()
-            excluding = (a for a in self.axes if a.excluded_with(a.column.codes[row]) != -1)
-            axes, rows = bitset(axis.index for axis in excluding), 1 << row
+            axes, rows = bitset(compress(count(), cells)), 1 << row
             for other in [other for other in groups if other & axes]:
                 axes, rows = axes | other, rows | groups.pop(other)
             groups[axes] = rows
@@ -128,27 +131,20 @@ class Problem:
 
     def _essential(self, negatives: int, effort: Effort) -> int:
         """Drop each negative that is excluded whenever some other one is."""
-
-        def implied(row: int) -> int:
-            effort.check()
-            rows = -1
-            for axis in self.axes:
-                if (others := axis.excluded_with(axis.column.codes[row])) != -1:
-                    rows &= others
-            return rows
-
-        kept: list[int] = []
+        columns = [axis.column.codes for axis in self.axes]
+        lookups = [lru_cache(_CACHED_CELLS)(axis.excluded_with) for axis in self.axes]
+        kept = picks = 0
         while negatives:
+            effort.check()
+            self._check_size(picks * len(self.axes) // 4)
             # Picking all over the table keeps sorted data from being the worst case.
-            start = (len(kept) * 2654435761) % negatives.bit_length()
-            kept.append(row := start + first(negatives >> start))
-            negatives ^= negatives & implied(row)
-            self._check_size(len(kept) * len(self.axes) // 4)
-        negatives = bitset(kept)
-        for row in reversed(kept):
-            if negatives >> row & 1:
-                negatives ^= negatives & implied(row) & ~(1 << row)
-        return negatives
+            start = (picks * 2654435761) % negatives.bit_length()
+            row, picks = start + first(negatives >> start), picks + 1
+            excluded = map(call, lookups, map(itemgetter(row), columns))
+            implied = reduce(and_, filter(EVERY_ROW.__ne__, excluded), negatives | kept)
+            negatives ^= negatives & implied
+            kept ^= kept & implied | 1 << row
+        return kept
 
     def _merge(
         self, rows: int, cells: Sequence[Callable[[int], Cell]], effort: Effort
