@@ -42,6 +42,7 @@ class Solver:
         options: Sequence[str] = (),
         extension: Extension | None = None,
         observer: Any = None,
+        facts_first: bool = False,  # spare the observer the facts, if they hold no rule
     ) -> None:
         if (size := facts.count("\n")) > MAX_FACTS:
             raise InputError(
@@ -57,13 +58,14 @@ class Solver:
         self._control = control = clingo.Control(options, lambda _, text: messages.append(text))
 
         def ground() -> None:
-            if observer is None:
-                control.add("base", [], facts)
-            else:  # the facts go first and unobserved, which halves the calls into Python
+            if facts_first:
                 control.add("data", [], facts)
                 control.ground([("data", [])])
+            if observer is not None:
                 control.register_observer(observer)
-            control.add("base", [], "\n".join(map(program, programs)))
+            control.add(
+                "base", [], "\n".join([*map(program, programs), "" if facts_first else facts])
+            )
             if extension is None:
                 control.ground([("base", [])])
             else:

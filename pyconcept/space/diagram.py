@@ -106,7 +106,7 @@ class Diagram:
 
 def build_diagram(problem: Problem, effort: Effort, max_nodes: int) -> Diagram:
     circuit = Circuit()
-    solver = problem.solver(effort, observer=circuit)
+    solver = problem.solver(effort, observer=circuit, facts_first=True)
 
     def build(nodes: int) -> Diagram:
         if nodes <= _FIRST_NODES:
