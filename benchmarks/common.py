@@ -53,7 +53,11 @@ def side_by_side(*jobs: Callable[[], Any], seconds: float = 1.5) -> list[Timed]:
 
 def whole_command(*argv: object) -> Finished:
     """Run pyconcept as a user would, with its peak memory."""
-    words = [sys.executable, "-S", "-c", _LAUNCHER, COMMAND, *map(str, argv)]
+    return measured(COMMAND, *argv)
+
+
+def measured(*argv: object) -> Finished:
+    words = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, argv)]
     done = subprocess.run(words, capture_output=True, text=True, check=True)
     seconds, peak, status = done.stderr.split()[-3:]
     megabytes = int(peak) / (2**20 if sys.platform == "darwin" else 2**10)

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import resource
+import sys
 from argparse import Namespace
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyconcept as pc
-from benchmarks.common import row, whole_command
+from benchmarks.common import measured, row, whole_command
 from benchmarks.generated import Shape, haussler, write_table
 
 TALL = {
@@ -20,15 +18,10 @@ TALL = {
 }
 
 
-def _many_queries() -> list[float]:
-    """Peak megabytes after each 2,000 queries."""
-    peaks = []
-    for k in range(1, 10_001):
+def small_queries(count: int) -> None:
+    for k in range(count):
         data = pc.parse(haussler(2 + k % 5).replace("t", f"value{k}"))
         pc.best_rule(data) if k % 2 else pc.version_space(data).count()
-        if k % 2000 == 0:
-            peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
-    return peaks
 
 
 def run(args: Namespace) -> None:
@@ -54,5 +47,7 @@ def run(args: Namespace) -> None:
         wide = write_table(Path(folder, "wide.csv"), Shape(1000, 5000, 3, rules=1))
         for command in ("space", "rule", "learn"):
             row(command, *whole_command(command, wide)[:3])
-    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        row("MB after each 2,000 small queries", *fresh.submit(_many_queries).result())
+    row("Small queries in one process", "seconds", "MB", "status")
+    for count in (1000, 10_000):
+        script = f"from benchmarks.scale import small_queries; small_queries({count})"
+        row(f"{count:,}", *measured(sys.executable, "-c", script)[:3])

@@ -6,9 +6,10 @@ The look ahead has a budget, and whatever it can't rule out is left open for cli
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
-from operator import itemgetter
+from itertools import accumulate, pairwise, takewhile
+from operator import and_, itemgetter
 from typing import NamedTuple
 
 from pyconcept.effort import Effort
@@ -34,6 +35,8 @@ class Bundle(NamedTuple):
 
 
 Child = tuple[int, int, int, int, Bundle]  # p, n, the rows right, the rows wrong, the last bundle
+Path = tuple[Bundle, ...]
+Piece = tuple[Path, int, int, int]  # a rule of bundles, and its three sets of rows
 
 
 class _OutOfSteps(Exception):
@@ -48,6 +51,7 @@ class Lookahead:
         self.catalog = catalog = ranking.catalog
         self.limit = _NO_LIMIT if limit is None else limit
         self.steps = 0
+        self._has_parts = catalog.data.bias.sets
         # A condition that removes nothing wrong is idle, unless a constraint may need it
         # or a list may have room for a worse rule.
         self.drop_idle = not catalog.constrained
@@ -89,7 +93,7 @@ class Lookahead:
         """Follow the best-scoring condition down, for a first bar."""
         self._aim()
         self.steps = _NO_LIMIT
-        path: tuple[Bundle, ...] = ()
+        path: Path = ()
         right, wrong, tail = self.goal.right, self.goal.wrong, self.open
         rough = self.goal.scorer.rough
         while wrong and len(path) < self.limit:
@@ -112,9 +116,27 @@ class Lookahead:
         )
         self.open = [child[4] for child in children]
         try:
-            self._descend((), 0, goal.wrong, children)
+            self._descend((), goal.wrong, children)
         except _OutOfSteps:
             self.open = [b for b in self.open if b.right.bit_count() >= self.needed]
+
+    def candidates(self) -> Iterator[int]:
+        """The open conditions, without bounds that a neighbour is as good as in any rule."""
+        rows, goal = self.catalog.rows, self.goal
+        for bundle in self.open:
+            numbers = bundle.numbers
+            if len(numbers) == 1 or not self.drop_harmful or self.ranking.min_coverage > 1:
+                yield from numbers
+                continue
+            self.effort.check()
+            steps = [rows(weaker) ^ rows(tighter) for weaker, tighter in pairwise(numbers)]
+            # A bound counts when it has shut out a wrong row, and the next would lose a right one.
+            gained = True
+            for number, step in zip(numbers, [*steps, goal.right], strict=True):
+                if gained and step & goal.right:
+                    yield number
+                    gained = False
+                gained = gained or bool(step & goal.wrong)
 
     def _children(self, right: int, wrong: int, wide: int, tail: list[Bundle]) -> list[Child]:
         """The bundles that keep enough rows right, fewest first."""
@@ -125,6 +147,8 @@ class Lookahead:
         for bundle in tail:
             kept = right & bundle[0]
             if (p := kept.bit_count()) >= needed:
+                if len(bundle[5]) > 1:
+                    bundle = self._shrunk(bundle, right)
                 left = wrong & bundle[1]
                 n = left.bit_count()
                 if left == wrong and self._idle(bundle, wide, kept == right):
@@ -134,47 +158,72 @@ class Lookahead:
         children.sort(key=itemgetter(0))
         return children
 
+    def _shrunk(self, bundle: Bundle, right: int) -> Bundle:
+        """Without its tighter half, for as long as that keeps too few rows right."""
+        numbers, rows = bundle.numbers, self.catalog.rows
+        while (half := len(numbers) // 2) and (
+            right & rows(numbers[half])
+        ).bit_count() < self.needed:
+            numbers = numbers[:half]
+            self.steps -= 1
+        self.steps -= 1
+        return bundle if numbers is bundle.numbers else self._bundle(numbers, bundle.slot)
+
     def _idle(self, bundle: Bundle, wide: int, keeps_all: bool) -> bool:
         useless = self.drop_harmful or (self.drop_idle and keeps_all and len(bundle.numbers) == 1)
         return useless and wide & bundle.wrong == wide
 
-    def _descend(
-        self, path: tuple[Bundle, ...], size: int, wide: int, children: list[Child]
-    ) -> None:
+    def _descend(self, path: Path, wide: int, children: list[Child]) -> None:
         """Meet the children's rules. The weakest child gets the most partners, so dies soonest."""
-        slots = {bundle.slot for bundle in path}
         x, y, z = self.line
         for p, n, _, _, bundle in reversed(children):
             if x * p - y * n >= z and p >= self.needed:
                 self._refine((*path, bundle))
                 x, y, z = self.line
-        for k, (p, _, right, wrong, bundle) in enumerate(children):
-            grown = size + (bundle.slot not in slots)
-            room = min(self.limit, self.tie_size) if p == self.needed else self.limit
-            full = grown >= room
-            if p >= self.needed and (not full or self._has_parts):
-                if self.steps < 0:
-                    raise _OutOfSteps
-                tail = [
-                    other
-                    for *_, other in children[k + 1 :]
-                    if (other.slot != bundle.slot or (other.part and bundle.part))
-                    and (not full or other.slot in slots or other.slot == bundle.slot)
-                ]
-                left = wide & bundle.wide
-                can_improve = tail and (left or not self.drop_harmful)
-                if can_improve and (below := self._children(right, wrong, left, tail)):
-                    self._descend((*path, bundle), grown, left, below)
+        slots = {bundle.slot for bundle in path}
+        if len(slots) + 1 >= self.limit and not self._has_parts:
+            del self.open[: 0 if path else None]
+            return
+        # A row that a child and all its partners get wrong stays wrong, whatever is added.
+        lefts = accumulate((child[3] for child in reversed(children)), and_)
+        floors = [rows.bit_count() for rows in takewhile(bool, lefts)]
+        for k, child in enumerate(children):
+            partners = len(children) - 1 - k
+            if partners and self._reaches(
+                child[0], floors[partners] if partners < len(floors) else 0
+            ):
+                self._extend(path, slots, wide, child, children[k + 1 :])
             if not path:
                 del self.open[0]
 
-    @property
-    def _has_parts(self) -> bool:
-        return self.catalog.data.bias.sets
+    def _extend(
+        self, path: Path, slots: set[int], wide: int, child: Child, later: list[Child]
+    ) -> None:
+        """Meet the rules that add some of the later children to one."""
+        p, n, right, wrong, bundle = child
+        room = min(self.limit, self.tie_size) if p == self.needed else self.limit
+        tail = [o for *_, o in later if o.slot != bundle.slot or (o.part and bundle.part)]
+        if len(slots | {bundle.slot}) >= room:
+            tail = [other for other in tail if other.slot in slots or other.slot == bundle.slot]
+        path, wide = (*path, bundle), wide & bundle.wide
+        # While a rule of bundles only seems to reach the bar, so would every longer one.
+        seeming = tail and wide != wrong and self._reaches(p, n)
+        for piece, kept, left, most in (
+            self._refine(path) if seeming else [(path, right, wrong, wide)]
+        ):
+            if self.steps < 0:
+                raise _OutOfSteps
+            can_improve = tail and (most or not self.drop_harmful)
+            if can_improve and (below := self._children(kept, left, most, tail)):
+                self._descend(piece, most, below)
 
-    def _refine(self, path: tuple[Bundle, ...]) -> None:
-        """Meet the real rules inside a rule of bundles, halving the widest until none is left."""
+    def _refine(self, path: Path) -> list[Piece]:
+        """Meet the real rules inside a rule of bundles, halving the widest each time.
+
+        Gives the pieces that it falls into, but for those with too few rows.
+        """
         stack = [path]
+        pieces: list[Piece] = []
         while stack:
             path = stack.pop()
             right, wrong, wide = path[0][:3]
@@ -182,7 +231,10 @@ class Lookahead:
                 right, wrong, wide = right & bundle.right, wrong & bundle.wrong, wide & bundle.wide
             self.steps -= len(path) + 5
             p, least = right.bit_count(), self.ranking.min_coverage
-            if not self._reaches(p, wrong.bit_count()) or p + wide.bit_count() < least:
+            if p < self.needed or p + wide.bit_count() < least:
+                continue
+            if not self._reaches(p, wrong.bit_count()):
+                pieces.append((path, right, wrong, wide))
                 continue
             self.effort.check()
             if self.steps < 0:
@@ -192,11 +244,13 @@ class Lookahead:
                 self.steps -= _GATE_STEPS if self.catalog.constrained else 10
                 if self.ranking.offer(self.goal, tuple(bundle.numbers[0] for bundle in path)):
                     self._aim()
+                pieces.append((path, right, wrong, wide))
                 continue
             k = widths.index(max(widths))
             numbers, half = path[k].numbers, widths[k] // 2
             for piece in (numbers[half:], numbers[:half]):
                 stack.append((*path[:k], self._bundle(piece, path[k].slot), *path[k + 1 :]))
+        return pieces
 
     def _reaches(self, p: int, n: int) -> bool:
         x, y, z = self.line

@@ -18,6 +18,8 @@ from pyconcept.solving.solver import Answer, Solver
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
 
+_CELLS_PER_CHOICE = 10  # what a condition costs clingo, beside a cell
+
 
 class Proof:
     """`best_rule.lp` for one class, over the conditions that the presolve left."""
@@ -36,7 +38,8 @@ class Proof:
         sets = [catalog.rows(number) for number in numbers]
         self._right, self._wrong = group_rows(goal.right, sets), group_rows(goal.wrong, sets)
         self._signatures = list({**self._right, **self._wrong})
-        self.size = len(self._signatures) * len({choice.column for choice in self.menu.choices})
+        cells = len(self._signatures) * len({choice.column for choice in self.menu.choices})
+        self.size = cells + _CELLS_PER_CHOICE * len(numbers)
         self._limit = limit
         self.programs = ["hypothesis", "coverage", "best_rule"]
         self.programs += constraint_programs(catalog.data, extension)

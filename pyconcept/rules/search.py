@@ -162,7 +162,7 @@ class RuleSearch:
         cells = min(_MAX_CELLS, steps // _STEPS_PER_CELL * 8)
         if sum(len(bundle.numbers) for bundle in look.open) * self.data.size > 500 * cells:
             return False
-        numbers = {number for bundle in look.open for number in bundle.numbers}
+        numbers = set(look.candidates())
         places = range(ranking.top) if look.open else range(1)
         proof = None
         for place in places:
@@ -174,7 +174,7 @@ class RuleSearch:
                 proof = Proof(look.goal, sorted(numbers), ranking, self.limit, self.extension)
             if look.open and proof.size > cells:
                 return False
-            conflicts = steps * 20 // (proof.size + 2000) if look.open else None
+            conflicts = steps * 40 // (proof.size + 2000) if look.open else None
             if not proof.settle(place, self.effort, conflicts):
                 return False
         return True
