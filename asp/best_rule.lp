@@ -1,4 +1,5 @@
-% The best rule for one class, among those that reach a bar. Load with hypothesis.lp and coverage.lp.
+% The best rule for one class, among those that reach a bar.
+% Load with hypothesis.lp and coverage.lp.
 % "Scores at least the bar" is linear in the rows covered, for every built-in measure.
 
 #defined right/2.         % right(Example, Rows): rows of the class

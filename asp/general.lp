@@ -3,7 +3,8 @@
 % Load with hypothesis.lp, coverage.lp and consistent.lp.
 
 % A cell is critical when some negative example is excluded by no other.
-excluded_twice(Example) :- negative(Example), #count { Cell : has(Example, Cell), rejected(Cell) } > 1.
+excluded_twice(Example) :-
+    negative(Example), #count { Cell : has(Example, Cell), rejected(Cell) } > 1.
 critical(Cell) :- negative(Example), has(Example, Cell), not excluded_twice(Example).
 
 % A condition is needed when it alone rejects a critical cell.

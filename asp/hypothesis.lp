@@ -2,9 +2,9 @@
 % An attribute has one slot, or two when it is ordered: a lower and an upper bound.
 
 #defined choice/2.          % choice(Condition, Slot)
-#defined part/1.            % part(Condition): it drops one value from a set, with the slot's other parts
+#defined part/1.            % part(Condition): it drops one value from its slot's set
 #defined implies/2.         % implies(Condition, Weaker)
-#defined clash/2.           % clash(Clash, Condition): no value satisfies all of a clash's conditions
+#defined clash/2.           % clash(Clash, Condition): no value meets all of a clash's conditions
 #defined max_conditions/1.  % max_conditions(Limit)
 #defined may_be_empty/0.    % the examples leave room for the hypothesis that covers nothing
 

@@ -2,7 +2,7 @@
 % covers a row decides it. A rule's rows are grouped by the earlier candidates that cover them.
 
 #defined rule/2.       % rule(Rule, Cost)
-#defined group/3.      % group(Group, Rule, Gain): the price of the mistakes saved if the rule decides it
+#defined group/3.      % group(Group, Rule, Gain): what is saved if the rule decides it
 #defined earlier/2.    % earlier(Group, Rule): a candidate before the group's own covers it too
 #defined max_rules/1.  % max_rules(Limit)
 

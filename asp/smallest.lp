@@ -3,14 +3,14 @@
 
 #defined rule/1.            % rule(Rule), numbered from 0
 #defined choice/2.          % choice(Condition, Slot)
-#defined part/1.            % part(Condition): it drops one value from a set, with the slot's other parts
+#defined part/1.            % part(Condition): it drops one value from its slot's set
 #defined implies/2.         % implies(Condition, Weaker)
 #defined max_conditions/1.  % max_conditions(Limit), for each rule
 #defined example/1.         % example(Example)
 #defined positive/1.        % positive(Example)
 #defined has/2.             % has(Example, Cell)
 #defined fails/2.           % fails(Cell, Condition), for the weakest conditions that the cell fails
-#defined anchor/2.          % anchor(Rule, Example): no two anchors can share a rule, so each is given one
+#defined anchor/2.          % anchor(Rule, Example): no two anchors can share a rule
 #defined refusal/1.         % refusal(Refusal): a kind of rule that the bias or an extension refuses
 #defined having/2.          % having(Refusal, Condition): such a rule has all of these
 #defined lacking/2.         % lacking(Refusal, Condition): and none of these

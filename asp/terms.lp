@@ -1,4 +1,5 @@
-% Consistent disjunctions with no term to spare. Terms that cover the same positives are one pattern.
+% Consistent disjunctions with no term to spare.
+% Terms that cover the same positives are one pattern.
 % No pattern covers a negative, and two terms of one pattern would leave one to spare.
 
 #defined pattern/1.    % pattern(Pattern)
@@ -13,7 +14,8 @@
 :- positive(Example), not term(Pattern) : covers(Pattern, Example).
 
 % Every term covers a positive that no other does.
-shared(Example) :- positive(Example), #count { Pattern : term(Pattern), covers(Pattern, Example) } > 1.
+shared(Example) :-
+    positive(Example), #count { Pattern : term(Pattern), covers(Pattern, Example) } > 1.
 :- term(Pattern), shared(Example) : covers(Pattern, Example).
 
 #show term/1.

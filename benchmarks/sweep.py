@@ -50,6 +50,7 @@ def _commands(path: Path) -> Iterator[tuple[str, str]]:
 
 def _functions(path: Path) -> Iterator[tuple[str, str]]:
     import pandas as pd
+
     from pyconcept.sklearn import RuleClassifier
 
     frame, made = pd.read_csv(path), {}

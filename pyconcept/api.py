@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from pyconcept.conditions.constraints import Extend
     from pyconcept.logic import Task
+    from pyconcept.rules.result import RuleResult
     from pyconcept.rules.search import RuleSearch
 
 
@@ -34,7 +35,7 @@ def version_space(data: object, **options: Any) -> Any:
     return table_space(data, **options)
 
 
-def best_rule(data: object, *, top: int = 1, **options: Any) -> Any:
+def best_rule(data: object, *, top: int = 1, **options: Any) -> RuleResult:
     """The best-scoring rule, proved by clingo: `.rule`, `.score`, `.optimal`, `.rules`.
 
     Options: `measure`, `m`, `max_conditions`, `min_coverage`, `positive`, `extend`, `time_limit`.
@@ -47,7 +48,7 @@ def best_rule(data: object, *, top: int = 1, **options: Any) -> Any:
     return search.best(labels=labels, top=top)
 
 
-def learn_one_rule(data: object, k: int = 5, *, trace: bool = False, **options: Any) -> Any:
+def learn_one_rule(data: object, k: int = 5, *, trace: bool = False, **options: Any) -> RuleResult:
     """Learn-One-Rule with a beam of `k`. It has the options of `best_rule`, and no proof."""
     k = options.pop("beam", k)
     if not isinstance(data, Dataset):

@@ -142,7 +142,8 @@ def test_ctrl_c(tmp_path):
 
 
 def test_python_exits_cleanly_with_a_list_half_read():
-    script = f"import pyconcept as pc; g = iter(pc.version_space(pc.parse({haussler(20)!r})).general); next(g)"
+    space = f"pc.version_space(pc.parse({haussler(20)!r}))"
+    script = f"import pyconcept as pc; members = iter({space}); next(members)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
 

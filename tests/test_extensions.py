@@ -45,7 +45,8 @@ def test_a_mistake_is_named_with_its_line(extended, text, cause):
 
 
 def test_its_own_words_do_not_touch_ours(extended):
-    text = '\ufeff#const set = 1. chosen(1..9). empty. holds(A) :- uses(A). :- holds("Sky"). #show holds/1.'
+    text = "\ufeff#const set = 1. chosen(1..9). empty. #show holds/1."
+    text += ' holds(A) :- uses(A). :- holds("Sky").'
     answer = extended(text).json
     assert (answer["count"], answer["general"]) == (2, [{"AirTemp": "warm"}])
 

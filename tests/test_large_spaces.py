@@ -100,3 +100,10 @@ def test_the_exact_cut_is_found_among_thousands():
     text = "X,Y,C\n" + "".join(f"{x},{y},{x > 300_000 and y <= 800_000}\n" for x, y in rows)
     best = pc.best_rule(pc.parse(text), measure="accuracy", positive="True")
     assert (best.score, best.rule.size, best.optimal) == (1, 2, True)
+
+
+def test_a_column_of_names_does_not_hide_the_conflict():
+    rows = "".join(f"n{k * 7919},{'ab'[k % 2]},{'yes' if k % 3 else 'no'}\n" for k in range(3000))
+    space = pc.version_space(pc.parse("Name,Kind,Good\n" + rows))
+    assert len(conflict := space.conflict()) == 3
+    assert not pc.version_space(space.data.take([k - 1 for k in conflict]))

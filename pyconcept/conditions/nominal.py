@@ -15,7 +15,7 @@ MAX_NEGATED_VALUES = 1000
 
 def nominal_choices(attribute: Attribute, column: int, bias: Bias) -> list[Choice]:
     """Each constraint once. With sets, `=` and `!=` are sets like any other."""
-    equalities = equality_choices(attribute, column)
+    equalities = equality_choices(attribute, column, attribute.values)
     if attribute.kind == "taxonomy" or len(equalities) < 3 or not (bias.sets or bias.negation):
         return equalities
     if len(equalities) > MAX_NEGATED_VALUES:
@@ -30,12 +30,14 @@ def nominal_choices(attribute: Attribute, column: int, bias: Bias) -> list[Choic
     return others if bias.sets else equalities + others
 
 
-def equality_choices(attribute: Attribute, column: int) -> list[Choice]:
-    return [Choice(Condition(attribute, "=", value), 2 * column) for value in attribute.values]
+def equality_choices(attribute: Attribute, column: int, values: Iterable[str]) -> list[Choice]:
+    return [Choice(Condition(attribute, "=", value), 2 * column) for value in values]
 
 
 def count_constraints(attribute: Attribute, bias: Bias) -> int:
     """How many constraints the attribute has, `?` included."""
+    if not (bias.sets or bias.negation):
+        return len(attribute.values) + 1
     choices = nominal_choices(attribute, 0, bias)
     return (1 << len(choices)) - 1 if choices and choices[0].part else len(choices) + 1
 

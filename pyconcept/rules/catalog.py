@@ -63,7 +63,8 @@ class Catalog:
         attribute, column = self.data.attributes[index], self.data.columns[index]
         choices = nominal_choices(attribute, index, self.data.bias)
         if choices and choices[0].part:
-            choices = equality_choices(attribute, index) + choices  # a search needs these steps
+            # Dropping one value at a time, a search would seldom get down to a single one.
+            choices = equality_choices(attribute, index, attribute.values) + choices
         elif attribute.kind == "nominal" and len(choices) == len(attribute.values):
             most = max(_FREQUENT_VALUES, _CACHED_BITS // 64 // max(1, self.data.size))
             if len(choices) > most:

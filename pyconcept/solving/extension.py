@@ -15,6 +15,7 @@ from clingo import ast
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, did_you_mean
+from pyconcept.solving.rule_counter import RuleCounter
 
 MAX_GROUND_RULES = 2_000_000
 MAX_NESTING = 200
@@ -150,7 +151,19 @@ class Extension:
     def ground(self, control: clingo.Control, messages: list[str], effort: Effort) -> None:
         """Ground the base program, then this one under a guard on its size."""
         control.ground([("base", [])])
-        control.register_observer(_Guard(self.source, effort))
+        rules = 0
+
+        def counted(more: int) -> None:
+            nonlocal rules
+            effort.check()
+            if (rules := rules + more) > MAX_GROUND_RULES:
+                raise InputError(
+                    f"the extension grounds to more than {MAX_GROUND_RULES:,} rules",
+                    "Look for a rule that counts without end, or that joins too many atoms.",
+                    Place(self.source),
+                )
+
+        control.register_observer(RuleCounter(counted))
         nowhere = ast.Location(ast.Position("", 1, 1), ast.Position("", 1, 1))
         try:
             with ast.ProgramBuilder(control) as builder:
@@ -228,20 +241,3 @@ class _Renamer(ast.Transformer):
 
     def visit_Defined(self, node: ast.AST) -> ast.AST:
         return node.update(name=_PREFIX + node.name)
-
-
-class _Guard(clingo.Observer):
-    """Raising from an observer is the only way to stop a grounding that never ends."""
-
-    def __init__(self, source: str, effort: Effort) -> None:
-        self.source, self.effort, self.rules = source, effort, 0
-
-    def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
-        self.effort.check()
-        self.rules += 1
-        if self.rules > MAX_GROUND_RULES:
-            raise InputError(
-                f"the extension grounds to more than {MAX_GROUND_RULES:,} rules",
-                "Look for a rule that counts without end, or that joins too many atoms.",
-                Place(self.source),
-            )

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+import clingo
+
 _BATCH = 1000
 
 
-class RuleCounter:
+class RuleCounter(clingo.Observer):
     """Tells `counted` about each thousand ground rules. It may raise to end the grounding."""
 
     def __init__(self, counted: Callable[[int], object]) -> None:

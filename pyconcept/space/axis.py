@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from pyconcept.conditions.choice import Menu
-from pyconcept.conditions.nominal import add_nominal, nominal_choices
+from pyconcept.conditions.nominal import add_nominal, equality_choices, nominal_choices
 from pyconcept.conditions.scale import Scale, add_bounds
 from pyconcept.model.condition import Condition, Op
 from pyconcept.model.dataset import Dataset
@@ -25,9 +25,22 @@ class Unordered:
     def __init__(self, data: Dataset, index: int, allowances: Sequence[Allowance]) -> None:
         self.index, self.column = index, data.columns[index]
         self.values = (None, *self.column.values)
-        choices = nominal_choices(data.attributes[index], index, data.bias)
-        for rows, errors in allowances:
-            tally = [(self.values[code], n) for code, n in self.column.tally(rows).items()]
+        attribute, bias = data.attributes[index], data.bias
+        tallies = [(self.column.tally(rows), errors) for rows, errors in allowances]
+        binding = [
+            (tally, least)
+            for tally, errors in tallies
+            if (least := sum(tally.values()) - errors) > 0
+        ]
+        if binding and attribute.kind == "nominal" and not (bias.negation or bias.sets):
+            # Only a value that most positives have can stay, which spares a scan of every value.
+            counts, least = binding[0]
+            common = sorted(code for code, n in counts.items() if code and n >= least)
+            choices = equality_choices(attribute, index, [attribute.values[k - 1] for k in common])
+        else:
+            choices = nominal_choices(attribute, index, bias)
+        for counts, errors in tallies:
+            tally = [(self.values[code], n) for code, n in counts.items()]
             choices = [choice for choice in choices if _spares(choice.accepts, tally, errors)]
         self.choices = choices
         self.numbers = range(0)

@@ -4,20 +4,61 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from pyconcept.effort import Effort
 from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.model.bits import bitset, first, members
-from pyconcept.model.dataset import Dataset
+from pyconcept.space.language import excluding
 
 if TYPE_CHECKING:
-    from pyconcept.solving.extension import Extension
+    from pyconcept.space.version_space import VersionSpace
 
-Fits = Callable[[int], bool]  # whether some hypothesis fits a set of rows
+_NEGATIVES_TRIED = 8
+_MANY_VALUES = 64
 
 
-def minimal_conflict(rows: int, fits: Fits) -> int:
+def conflict(space: VersionSpace) -> int:
+    """A minimal set of rows that nothing fits, for an empty space."""
+    space, rows = replace(space, time_limit=space.effort()), space.data.everyone
+    if space.problem.convex:
+        # Then S has one member, and the trouble is that it covers some negatives.
+        tightest = space.among(space.positives).specific[0].conditions or ()
+        covered = members(space.data.covered(tightest) & ~space.positives)
+        found = (_witnessed(space, row) for row in islice(covered, _NEGATIVES_TRIED))
+        rows = min(found, key=int.bit_count)
+    return _minimal(rows, lambda some: bool(space.among(some)))
+
+
+def _witnessed(space: VersionSpace, negative: int) -> int:
+    """A negative row, and a few positive ones that rule out every way to exclude it."""
+    space.effort().check()
+    data, positives = space.data, space.positives
+    # One positive rules out nearly every value of a column of names.
+    crowded = [
+        len(c.values) > _MANY_VALUES and not a.ordered
+        for a, c in zip(data.attributes, data.columns, strict=True)
+    ]
+    example = data.row(first(positives))
+    ways = [
+        choice
+        for choice in excluding(data, data.row(negative))
+        if not crowded[choice.column] or choice.accepts(example[choice.column])
+    ]
+    obstacles = [positives & ~way.condition.rows(data.columns[way.column]) for way in ways]
+    obstacles.append(positives & -positives if any(crowded) else positives)
+    rows = 1 << negative
+    while obstacles:
+        witnesses = obstacles[0]
+        for other in obstacles:
+            witnesses = witnesses & other or witnesses
+        rows |= (witness := witnesses & -witnesses)
+        obstacles = [failed for failed in obstacles if not failed & witness]
+    return rows
+
+
+def _minimal(rows: int, fits: Callable[[int], bool]) -> int:
     """Rows that nothing fits, although something fits them with any one left out."""
 
     def needed(given: int, candidates: Sequence[int], changed: bool) -> int:
@@ -33,41 +74,17 @@ def minimal_conflict(rows: int, fits: Fits) -> int:
     return needed(0, list(members(rows)), True)
 
 
-def suspects(covered: int, positives: int, exclusions: Callable[[int], list[int]]) -> int:
-    """A small conflict, when every member of S covers the negative rows in `covered`.
-
-    `exclusions` gives, for each condition that would exclude a row, the positives that it fails.
-    """
-    best = 0
-    for _ in range(8):
-        if not covered:
-            break
-        rows = 1 << (negative := first(covered))
-        covered ^= rows
-        obstacles = [failed & positives for failed in exclusions(negative)] or [positives]
-        while obstacles and all(obstacles):
-            witnesses = obstacles[0]
-            for other in obstacles:
-                witnesses = witnesses & other or witnesses
-            rows |= (witness := witnesses & -witnesses)
-            obstacles = [failed for failed in obstacles if not failed & witness]
-        if not obstacles and (not best or rows.bit_count() < best.bit_count()):
-            best = rows
-    return best
-
-
-def least_errors(
-    data: Dataset, extension: Extension | None, effort: Effort, allows: Callable[[int], bool]
-) -> int:
+def least_errors(space: VersionSpace) -> int:
     """The fewest mistakes that a hypothesis makes. That is the most accurate rule's number."""
     from pyconcept.rules.search import RuleSearch
 
-    label = data.find_class()
-    P = data.rows_of(label).bit_count()
+    space = replace(space, time_limit=space.effort())
+    if space.tolerating(0):
+        return 0
+    data, P = space.data, space.positives.bit_count()
+    search = RuleSearch(data, space.effort(), measure="accuracy", extension=space.extension)
     try:
-        best = RuleSearch(data, effort, measure="accuracy", extension=extension).best(
-            labels=[label]
-        )
+        best = search.best(labels=[data.find_class()])
     except LimitError:
         raise
     except NoAnswerError:
@@ -82,7 +99,9 @@ def least_errors(
     if errors <= P:
         return errors
     # What is left are the hypotheses that cover no positive, which make at least P mistakes.
-    errors = P if allows(P) else P + bisect_left(range(P, errors), True, key=allows)
+    if space.tolerating(P):
+        return P
+    errors = P + bisect_left(range(P, errors), True, key=lambda n: bool(space.tolerating(n)))
     if errors > data.size:
         raise NoAnswerError("the bias and the extension allow no hypothesis at all", "Loosen them.")
     return errors

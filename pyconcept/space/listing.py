@@ -19,7 +19,7 @@ from pyconcept.space.problem import Problem
 T = TypeVar("T")
 Which = Literal["members", "general", "specific"]
 
-# Enumeration meets many easy conflicts, so keeping what it learns from them costs more than it saves.
+# Enumeration meets many easy conflicts, and keeping their lessons costs more than it saves.
 _FEW_CONDITIONS_FIRST = ["--heuristic=Domain", "--dom-mod=5,16", "--restarts=no", "--del-max=100"]
 _SORTED = 64  # a list this short comes in a tidy order; a longer one as clingo finds it
 _SORTED_HEAD = 2000

@@ -18,7 +18,7 @@ from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row, read_row
 from pyconcept.model.text import counted, html_table
 from pyconcept.space.census import MAX_NODES, Census, take_census
-from pyconcept.space.language import excluding, free_size
+from pyconcept.space.language import free_size
 from pyconcept.space.listing import Listing, Which, column_order, hypotheses
 from pyconcept.space.oracle import Oracle
 from pyconcept.space.problem import Batch, Problem
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from pyconcept.space.query import Query
     from pyconcept.space.trace import Trace
     from pyconcept.space.usage import Usage
+
+_CENSUS_SHARE = 0.8
 
 
 def version_space(
@@ -80,8 +82,9 @@ class VersionSpace:
 
     @cached_property
     def _census(self) -> Census | LimitError:
-        try:
-            return take_census(self.problem, self.effort(), self.max_nodes)
+        problem, left = self.problem, self.effort().seconds_left()
+        try:  # some time is spared for the answers that need no count
+            return take_census(problem, Effort(left and left * _CENSUS_SHARE), self.max_nodes)
         except LimitError as error:
             return error.with_traceback(None)  # kept, so that no later question waits for it again
 
@@ -237,35 +240,15 @@ class VersionSpace:
 
     def conflict(self) -> list[int]:
         """A minimal set of examples that nothing fits; none when the space is not empty."""
-        from pyconcept.space.conflict import minimal_conflict, suspects
+        from pyconcept.space.conflict import conflict
 
-        if not self.is_empty:
-            return []
-        data, rows = self.data, self.data.everyone
-        shared = replace(self, time_limit=self.effort())
-        if self.problem.convex:
-            tightest = next(iter(self.among(self.positives).specific)).conditions or ()
-            rows = (
-                suspects(data.covered(tightest) & ~self.positives, self.positives, self._failing)
-                or rows
-            )
-        found = minimal_conflict(rows, lambda some: not shared.among(some).is_empty)
-        return [row + 1 for row in members(found)]
-
-    def _failing(self, row: int) -> list[int]:
-        data = self.data
-        return [~c.condition.rows(data.columns[c.column]) for c in excluding(data, data.row(row))]
+        return [row + 1 for row in members(conflict(self))] if self.is_empty else []
 
     def least_errors(self) -> int:
         """The fewest mistakes that any hypothesis makes."""
         from pyconcept.space.conflict import least_errors
 
-        shared = replace(self, time_limit=self.effort())
-        if shared.tolerating(0):
-            return 0
-        return least_errors(
-            self.data, self.extension, shared.effort(), lambda n: bool(shared.tolerating(n))
-        )
+        return least_errors(self)
 
     def mistakes(self, hypothesis: Hypothesis) -> list[int]:
         """The examples that a hypothesis gets wrong."""
