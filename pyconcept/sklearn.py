@@ -48,7 +48,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels = column_or_1d(y, warn=True)
         if labels.dtype.kind == "f":
             check_array(labels, ensure_2d=False, input_name="y")
-        data = from_arrays(X, y if hasattr(y, "name") else labels, nominal=self.nominal or ())
+        data = from_arrays(X, y if hasattr(y, "name") else labels, nominal=self.nominal)
         # One row of each class says all that sorting every label would, and far sooner.
         _, firsts, codes = np.unique(data.labels.codes, return_index=True, return_inverse=True)
         check_classification_targets(np.tile(labels[firsts], 2))

@@ -15,7 +15,6 @@ from pyconcept.model.table import Table, show_row
 from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, digits, show, show_name
 from pyconcept.output import spaces as text
 from pyconcept.output.report import Report, write_whole
-from pyconcept.reading.instances import load_instances
 from pyconcept.space.query import Query
 from pyconcept.space.version_space import VersionSpace
 
@@ -29,7 +28,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, data: Dataset) -> Report:
     space: VersionSpace = open_space(args, data)
-    rows = load_instances(args.rows, data.attributes, **inputs.options(args)) if args.rows else None
+    rows = inputs.unlabelled(args, args.rows, data.attributes, data.target) if args.rows else None
     if args.interactive:
         if "-" in (args.data, args.rows):
             raise InputError("--interactive reads its answers from standard input", "Name a file.")

@@ -10,10 +10,12 @@ from functools import cache
 from pyconcept.cli import inputs
 from pyconcept.cli.spaces import add_space_options, open_space
 from pyconcept.effort import keeping
+from pyconcept.model.attribute import Attribute
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import Row, show_row
+from pyconcept.model.text import to_number
 from pyconcept.output.report import Report, aligned
-from pyconcept.reading.instances import load_instances, parse_instance
+from pyconcept.reading.instances import parse_instance
 from pyconcept.space.verdict import Verdict
 
 
@@ -23,13 +25,21 @@ def add_options(parser: ArgumentParser) -> None:
     add_space_options(parser, terms=True)
 
 
+def _is_value(text: str, attribute: Attribute) -> bool:
+    """Other words are more likely the name of a file that is not there."""
+    if attribute.numeric:
+        return to_number(text) is not None
+    return attribute.read(text) in attribute.index
+
+
 def _rows(args: Namespace, data: Dataset) -> Iterator[Row]:
     for given in args.instances:
         is_text = "," in given or given.lstrip().startswith(("<", "⟨", "〈"))
+        is_text |= len(data.attributes) == 1 and _is_value(given, data.attributes[0])
         if is_text and not os.path.exists(given):
             yield parse_instance(given, data.attributes)
         else:
-            yield from load_instances(given, data.attributes, **inputs.options(args)).rows()
+            yield from inputs.unlabelled(args, given, data.attributes, data.target).rows()
 
 
 def run(args: Namespace, data: Dataset) -> Report:

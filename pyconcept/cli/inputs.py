@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli.arguments import count
@@ -10,6 +11,8 @@ from pyconcept.reading import load
 from pyconcept.reading.options import Options
 
 if TYPE_CHECKING:
+    from pyconcept.model.attribute import Attribute
+    from pyconcept.model.table import Table
     from pyconcept.reading.files import Loaded
 
 
@@ -46,3 +49,12 @@ def read(args: argparse.Namespace, path: str) -> Loaded:
     if path is getattr(args, "rules", None):
         return load(path, rules=True)
     return load(path, **options(args))
+
+
+def unlabelled(
+    args: argparse.Namespace, path: str, attributes: Sequence[Attribute], classes: Attribute
+) -> Table:
+    """A file's rows under known attributes. It needs no class column, whatever --target says."""
+    from pyconcept.reading.instances import load_instances
+
+    return load_instances(path, attributes, classes=classes, **options(args) | {"target": None})

@@ -8,7 +8,6 @@ from pyconcept.cli import inputs
 from pyconcept.model.rule_list import RuleList
 from pyconcept.output.report import Report
 from pyconcept.output.rulesets import prediction_lines
-from pyconcept.reading.instances import load_instances
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -16,9 +15,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, rules: RuleList) -> Report:
-    options = inputs.options(args)
-    options.pop("target", None)  # no class is needed
-    table = load_instances(args.data, rules.used, **options)
+    table = inputs.unlabelled(args, args.data, rules.used, rules.classes)
     fired = rules.fired(table)
     labels = [label or "?" for label in rules.labels]
     numbers = [*range(1, len(rules) + 1), None]

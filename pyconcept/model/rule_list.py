@@ -65,6 +65,11 @@ class RuleList:
         """What each rule predicts, and last the default."""
         return [*(rule.label for rule in self.rules), self.default]
 
+    @property
+    def classes(self) -> Attribute:
+        """The target, with the classes that are predicted."""
+        return Attribute(self.target, values=tuple(filter(None, dict.fromkeys(self.labels))))
+
     def decided(self, table: Table) -> list[int]:
         """The set of rows that each rule decides, and last those left to the default."""
         left, decided = table.everyone, []
@@ -96,8 +101,7 @@ class RuleList:
         if isinstance(rows, Dataset) and named not in rows.names:
             named = rows.target.name
         table = self._table(rows, Attribute(named))
-        classes = Attribute(named, values=tuple(filter(None, dict.fromkeys(self.labels))))
-        column = table.columns[-1]
+        classes, column = self.classes, table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")
         spelled = [None, *(str(classes.read(value) or value) for value in column.values)]
@@ -110,6 +114,7 @@ class RuleList:
     def _table(self, rows: Any, *more: Attribute) -> Table:
         from pyconcept.reading.instances import to_table
 
+        rows = list(rows) if isinstance(rows, Iterator) else rows
         # A row without names has a cell for each attribute, and perhaps only for those used.
         first = rows[0] if isinstance(rows, list | tuple) and rows else None
         if isinstance(first, str) or hasattr(first, "label"):

@@ -34,6 +34,8 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """The key under which spellings are one value. Short codes (AA, Aa) keep their case."""
     text = tidy(text)
+    if text.endswith(".0") and text[:-2].removeprefix("-").isdecimal():
+        return text[:-2]  # a program writes 1 as 1.0 once its column has a gap
     folded = text.casefold()
     is_code = len(text) <= 2 and folded not in POSITIVE_WORDS and folded not in NEGATIVE_WORDS
     return text if is_code else folded

@@ -38,16 +38,15 @@ def read_delimited(source: Source, options: Options, known: Sequence[str]) -> Gr
 
 
 def _quote(sample: Sequence[str], separator: str) -> str:
-    """The quote that encloses cells: the single one only if it does so more often."""
+    """The quote that more cells need, or else that more cells have. A tie goes to the double."""
     text, mark = "".join(sample), re.escape(separator[0])
-    counts = {
-        quote: len(
-            re.findall(rf"(?m)(?:^|{mark}) ?{quote}[^{quote}\n]*{quote} *(?={mark}|$)", text)
-        )
-        for quote in "\"'"
-        if quote in text
-    }
-    return "'" if counts.get("'", 0) > counts.get('"', 0) else '"'
+
+    def uses(quote: str, inside: str) -> tuple[int, int]:
+        cell = rf"(?m)(?:^|{mark}) ?{quote}((?:{inside}|{quote * 2})*+){quote} *(?={mark}|$)"
+        cells = re.findall(cell, text) if quote in text else []
+        return sum(map(bool, map(re.compile(rf"[{mark}{quote}\n]").search, cells))), len(cells)
+
+    return "'" if uses("'", r"[^'\n]") > uses('"', '[^"]') else '"'
 
 
 def _reader(lines: Iterable[str], separator: str, sample: Sequence[str], strict: bool) -> Any:

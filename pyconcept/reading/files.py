@@ -68,6 +68,8 @@ def from_frame(
     raw = FrameColumns(frame)
     if not raw.names:
         raise InputError("the frame has no columns", "Give it attributes and a class.")
+    if hasattr(frame, "columns") and not raw.named:  # its labels are 0, 1, 2, …
+        options = raw.from_zero(options)
     return build_dataset(raw, Plan(), options)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 from pyconcept.errors import InputError
@@ -26,10 +26,14 @@ from pyconcept.reading.options import Columns, Options
 from pyconcept.reading.roles import counts_rows, obvious_positive
 
 _MISSING = ""
+_TRUTHS = {"false": 0, "true": 1}
 
 
 def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
-    """A dataset with every column and row of X, and the labels of y to the letter."""
+    """A dataset with every column and row of X, and the labels of y to the letter.
+
+    Column numbers count from 0, as in scikit-learn.
+    """
     raw = FrameColumns(X)
     labels = _spelled(_array(y).ravel())
     if len(labels.codes) != raw.size:
@@ -42,7 +46,7 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
     name = unused_name(name if isinstance(name, str) and name else "Class", raw.names)
     target = Attribute(name, values=tuple(dict.fromkeys(labels.spellings)))
     table = [target.index[label] + 1 for label in labels.spellings]
-    codes = nominal_columns(Options.of(nominal=nominal), raw.names)
+    codes = nominal_columns(raw.from_zero(Options.of(nominal=nominal)), raw.names)
     typed = [raw.read(k, Attribute(n) if k in codes else None) for k, n in enumerate(raw.names)]
     return Dataset(
         tuple(attribute for attribute, _ in typed),
@@ -69,6 +73,24 @@ class FrameColumns:
             twice = (name for k, name in enumerate(self.names) if name in self.names[:k])
             raise InputError(f'two columns are named "{next(twice)}"', "Give each its own name.")
         self._reader = ColumnReader(strict=strict)
+
+    def from_zero(self, options: Options) -> Options:
+        """The options, with their column numbers taken to count from 0."""
+
+        def named(given: Any) -> Any:
+            if not isinstance(given, Integral) or str(given) in self.names:
+                return given
+            if not 0 <= int(given) < len(self.names):
+                mend = f"They count from 0 to {len(self.names) - 1}."
+                raise InputError(f"there is no column {given}", mend)
+            return self.names[int(given)]
+
+        return options._replace(
+            target=named(options.target),
+            ignore=tuple(map(named, options.ignore)),
+            nominal=tuple(map(named, options.nominal)),
+            keep=tuple(map(named, options.keep)),
+        )
 
     def _split(self, frame: Any) -> tuple[Sequence[Any] | None, list[Any], int]:
         if isinstance(frame, list | tuple) and frame and isinstance(frame[0], Mapping):
@@ -122,8 +144,11 @@ class FrameColumns:
         numbers = _numbers(cells)
         if numbers is None:
             spelled = _spelled(cells)
-            if attribute is None and not all(map(_is_scalar, cells[_firsts(spelled)])):
+            samples = cells[_firsts(spelled)].tolist()
+            if attribute is None and not all(map(_is_scalar, samples)):
                 attribute = Attribute(name)
+            if attribute and any(isinstance(cell, bool) for cell in samples):
+                spelled = _as_known(spelled, attribute)
             return self._reader.read_spelled(name, spelled, attribute)
         column = number_column(numbers)
         if column.values and float("inf") in (-float(column.values[0]), column.values[-1]):
@@ -132,11 +157,8 @@ class FrameColumns:
         if attribute.numeric if attribute else len(column.values) >= FEWEST_NUMBERS:
             return attribute or Attribute(name, "number"), column
         spelled = spelled_numbers(column)
-        if attribute and attribute.values:
-            # A typed number has no spelling of its own: 1 is the value "1.0" or "01".
-            known = {plain(n): v for v in attribute.values if (n := to_number(v)) is not None}
-            texts = [t if t in attribute.index else known.get(t, t) for t in spelled.spellings]
-            spelled = Spelled(texts, spelled.codes)
+        if attribute:
+            spelled = _as_known(spelled, attribute)
         return self._reader.read_spelled(name, spelled, attribute or Attribute(name))
 
     def counts_rows(self) -> bool:
@@ -146,6 +168,22 @@ class FrameColumns:
         mask = _array(list(rows)).astype(bool)
         self.columns = [column[mask] for column in self.columns]
         return on_lines(list(compress(range(1, len(rows) + 1), ~mask)), "row")
+
+
+def _as_known(spelled: Spelled, attribute: Attribute) -> Spelled:
+    """A typed number has no spelling of its own: 1 is the value "01" or "True", and True is 1."""
+
+    def number(text: str) -> int | float | None:
+        return _TRUTHS.get(text.lower(), to_number(text))
+
+    known = {n: value for value in attribute.values if (n := number(value)) is not None}
+
+    def spelling(text: str) -> str:
+        if (n := number(text)) is None or text in attribute.index:
+            return text
+        return plain(n) if attribute.numeric else known.get(n, text)
+
+    return Spelled(list(map(spelling, spelled.spellings)), spelled.codes)
 
 
 def _array(cells: Any) -> Any:

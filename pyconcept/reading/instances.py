@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from pyconcept.errors import InputError, Place, listing
@@ -12,7 +13,7 @@ from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset, Example
 from pyconcept.model.table import Row, Table
 from pyconcept.model.text import counted, plain
-from pyconcept.reading.cells import Grid, Spelled, exact, meaning, on_lines
+from pyconcept.reading.cells import Cells, Grid, Spelled, default_names, exact, meaning, on_lines
 from pyconcept.reading.columns import ColumnReader
 from pyconcept.reading.datasets import notes_of
 from pyconcept.reading.document import Document
@@ -36,9 +37,13 @@ def load_instances(
     attributes: Sequence[Attribute],
     *,
     target: str | None = None,
+    classes: Attribute | None = None,
     **options: Any,
 ) -> Table:
-    """Every row of a file, under the attributes. With `target`, the class is a last column."""
+    """Every row of a file, under the attributes. With `target`, the class is a last column.
+
+    `classes` is the model's target, by which a file with no header shows its class column.
+    """
     chosen = Options.of(**options)
     source = Source.at(path, chosen.encoding)
     known = [*(attribute.name for attribute in attributes), *([target] if target else [])]
@@ -56,7 +61,7 @@ def load_instances(
             grid = read_table(source, kind, chosen._replace(header=False), known)
     reader = ColumnReader(grid, chosen.decimal, strict=False)
     with blaming(Place(source.name)):
-        positions = _positions(grid, attributes)
+        positions = _positions(grid, attributes, classes)
         if target is not None:
             positions.append(_class_position(grid, target, own_target, positions))
             attributes = [*attributes, Attribute(target)]
@@ -87,10 +92,20 @@ def _by_name(names: list[str], attributes: Sequence[Attribute]) -> list[int]:
     return list(map(Names(names).find, (attribute.name for attribute in attributes)))
 
 
-def _positions(grid: Grid, attributes: Sequence[Attribute]) -> list[int]:
+def _holds(cells: Cells, classes: Attribute) -> bool:
+    """Whether a column could be the class. Rules may leave rare classes unnamed."""
+    labels = [classes.read(text) for text in map(meaning, islice(cells, 100)) if text]
+    return sum(label in classes.index for label in labels) * 2 >= len(labels)
+
+
+def _positions(grid: Grid, attributes: Sequence[Attribute], classes: Attribute | None) -> list[int]:
     """Each attribute's column: by name, or in order where the file has no names."""
     width = len(grid.names)
     names = [f"A{k + 1}" if k in grid.unnamed else name for k, name in enumerate(grid.names)]
+    if classes and classes.name in names and not grid.header:
+        own = names.index(classes.name)
+        if own in grid.unnamed and not _holds(grid.columns[own], classes):
+            names = [*names[:own], *default_names(width + 1)[own + 1 :]]  # the class is not there
     if grid.header or 0 not in grid.unnamed or {a.name for a in attributes} <= set(names):
         return _by_name(names, attributes)
     start = int(width > len(attributes) and counts_rows("?", grid.columns[0]))
@@ -99,7 +114,7 @@ def _positions(grid: Grid, attributes: Sequence[Attribute]) -> list[int]:
     if fits and width - start > len(attributes):
         # The spare column should be the class; if it is not, the values won't fit.
         heads = (zip(range(100), grid.columns[k], strict=False) for k in positions)
-        fits = all(
+        fits = (not classes or _holds(grid.columns[-1], classes)) and all(
             not a.values or any(a.read(cell) in (None, *a.values) for _, cell in head)
             for a, head in zip(attributes, heads, strict=True)
         )

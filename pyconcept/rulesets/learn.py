@@ -55,7 +55,7 @@ def learn_rules(
     time_limit: float | None = None,
     folds: int | None = None,
     jobs: int | None = None,
-    progress: Callable[[str], object] = silent,
+    progress: Callable[[str], object] | None = None,
     **own: Any,
 ) -> RuleList:
     """`own` are the options of one method: see `OWN_OPTIONS`."""
@@ -64,6 +64,8 @@ def learn_rules(
     _check(data, method, own, jobs)
     check_count("max_rules", max_rules)
     check_count("max_conditions", max_conditions)
+    if negation not in (None, True, False):
+        raise InputError(f"negation is {negation!r}", "Give True or False.")
     bias = replace(
         data.bias,
         max_rules=tightest(max_rules, data.bias.max_rules),
@@ -72,7 +74,7 @@ def learn_rules(
     )
     named = data.positive if positive is None else data.find_class(positive)
     data, weights = _weighed(replace(data, bias=bias, positive=named), own.pop("weights", None))
-    job = Job(data, read_extension(extend, data), effort, weights, jobs, progress)
+    job = Job(data, read_extension(extend, data), effort, weights, jobs, progress or silent)
     learn = partial(_learn, method, own)
     if folds is None:
         return learn(job)
