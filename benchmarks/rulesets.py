@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
         results = []
         for name, data in tables:
             if not args.only or name in args.only:
-                folds = _folds(data)
+                folds = stratified_folds(data)
                 peer = [_jrip(data, folds, args.weka)] if args.weka else []
                 results.append([_ours(data, folds), *peer])
                 _print(name, *results[-1])
@@ -90,7 +90,7 @@ def _others() -> Iterator[tuple[str, Dataset]]:
     yield "waveform", from_arrays(X, y)
 
 
-def _folds(data: Dataset) -> np.ndarray:
+def stratified_folds(data: Dataset) -> np.ndarray:
     """Each row's fold."""
     from sklearn.model_selection import StratifiedKFold
 
