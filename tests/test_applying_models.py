@@ -20,7 +20,7 @@ def run(cli, tmp_path):
 
 def test_a_whole_number_is_one_value_with_or_without_its_point(run):
     rules = "attribute a: text\nIF a = 1 THEN y = 1\nELSE y = 0"
-    assert run("score", rules, "a,y\n1.0,1.0\n0.0,0.0\n,0.0\n01,0.0\n").json["accuracy"] == 1
+    assert run("score", rules, "a,y\n1.00,1.0\n0.0,0.0\n,0.0\n01,0.0\n").json["accuracy"] == 1
     assert pc.parse("a,y\n1,yes\n1.0,yes\n0,no\n").attributes[0].values == ("1", "0")
 
 
@@ -81,3 +81,9 @@ def test_rows_may_come_from_a_generator():
 def test_negation_is_true_or_false():
     with pytest.raises(pc.InputError, match="negation"):
         pc.learn_rules(pc.parse("+ <a>\n- <b>"), negation="no")
+
+
+@pytest.mark.parametrize(("yes", "no", "right"), [("Y", "N", 2), ("1", "0", 2), ("1", "2", 0)])
+def test_rows_may_have_their_own_words_for_yes_and_no(run, yes, no, right):
+    rules = "IF a = x THEN Play = yes\nELSE Play = no"
+    assert run("score", rules, f"a,Play\nx,{yes}\nz,{no}\n").json["correct"] == right

@@ -383,3 +383,9 @@ def test_small_files_load_without_heavy_libraries(examples, tmp_path):
     )
     files = [tmp_path / "t.csv", examples / "shapes.concept"]
     subprocess.run([sys.executable, "-c", script, *files], check=True)
+
+
+@pytest.mark.parametrize("header", ["0,1,2,target", "0,1,2,y", "1,2,3,class"])
+def test_numbered_names_before_a_named_class_are_a_header(header):
+    data = parse(f"{header}\n" + "0,1,2,cat\n1,2,3,dog\n1,1,0,cat\n" * 4)
+    assert (data.size, data.classes) == (12, ("cat", "dog"))

@@ -19,7 +19,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, rules: RuleList) -> Report:
-    options = {"target": rules.target} | inputs.options(args)
+    options = inputs.options(args)
+    options.setdefault("target", rules.target)
     table = load_instances(args.data, rules.used, **options)
     card = replace(rules, target=table.names[-1]).score(table)
     notes, lines, answer = list(table.notes), list(score_lines(card)), card.to_json()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +15,36 @@ from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule import Rule
 from pyconcept.model.scorecard import Scorecard, Validation
 from pyconcept.model.table import Table
-from pyconcept.model.text import counted, html_table, show, show_name
+from pyconcept.model.text import (
+    NEGATIVE_WORDS,
+    POSITIVE_WORDS,
+    Value,
+    counted,
+    fold,
+    html_table,
+    show,
+    show_name,
+)
 
 if TYPE_CHECKING:
     from pyconcept.rules.result import RuleResult
 
 _COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
+
+
+def _as_classes(labels: Sequence[Value], classes: Attribute) -> list[str]:
+    """Labels as the rules spell them. Rows may have words of their own for yes and no."""
+    spelled = [str(classes.read(label) or label) for label in labels]
+    ours = {_says_yes(label): label for label in classes.values}
+    theirs = list(map(_says_yes, spelled))
+    binary = len(classes.values) == 2 and set(ours) == {True, False}
+    foreign = classes.index.keys().isdisjoint(spelled) and len(set(theirs) - {None}) == len(theirs)
+    return [ours[answer] for answer in theirs] if binary and foreign else spelled
+
+
+def _says_yes(label: str) -> bool | None:
+    word = fold(label)
+    return True if word in POSITIVE_WORDS else False if word in NEGATIVE_WORDS else None
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,10 +125,10 @@ class RuleList:
         if isinstance(rows, Dataset) and named not in rows.names:
             named = rows.target.name
         table = self._table(rows, Attribute(named))
-        classes, column = self.classes, table.columns[-1]
+        column = table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")
-        spelled = [None, *(str(classes.read(value) or value) for value in column.values)]
+        spelled = [None, *_as_classes(column.values, self.classes)]
         counts = [
             Counter(spelled[column.codes[row]] for row in members(decided & column.known))
             for decided in self.decided(table)

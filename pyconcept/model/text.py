@@ -19,6 +19,7 @@ MISSING_NUMBERS = frozenset({"na", "n/a", "nan"})
 _BARE = re.compile(r"-?\w+(?:[-./+]\w+)*")
 _KEYWORDS = frozenset({"if", "then", "else", "and", "in", "not"})
 _DECLARATION_WORDS = frozenset({"true", "number", "text"})
+_WHOLE = re.compile(r"(-?[0-9]+)\.0+")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
@@ -34,8 +35,8 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """The key under which spellings are one value. Short codes (AA, Aa) keep their case."""
     text = tidy(text)
-    if text.endswith(".0") and text[:-2].removeprefix("-").isdecimal():
-        return text[:-2]  # a program writes 1 as 1.0 once its column has a gap
+    if ".0" in text and (whole := _WHOLE.fullmatch(text)):
+        return whole[1]  # a program writes 1 as 1.0 once its column has a gap
     folded = text.casefold()
     is_code = len(text) <= 2 and folded not in POSITIVE_WORDS and folded not in NEGATIVE_WORDS
     return text if is_code else folded

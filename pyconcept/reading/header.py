@@ -43,8 +43,7 @@ def header_evidence(
     """Whether a row looks like names. `known` are names that the columns are expected to have."""
     names = [meaning(cell) for cell in first]
     filled = [name for name in names if name]
-    counting = len(filled) > 2 and filled == [str(k) for k in range(len(filled))]
-    if counting and not any(row[-1:] == first[-1:] for row in rest):
+    if _numbered(filled, {fold(cell) for row in rest for cell in row[-1:]}):
         return Evidence(_SURE, 0)  # a data frame saved with its default names
     rest = [row for row in rest[:_SAMPLED_ROWS] if len(row) == len(first)]
     others = [row for row in rest if not repeats(row, first)]
@@ -70,6 +69,16 @@ def header_evidence(
     # Names that are numbers, such as years, come together: they are one piece of evidence.
     signs.append(-min(numbers, _SURE - 1))
     return Evidence(sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0))
+
+
+def _numbered(names: list[str], classes: set[str]) -> bool:
+    """Whether the names are 0, 1, 2, or count up to a last one such as `target`."""
+    if len(names) < 3 or (last := fold(names[-1])) in classes:
+        return False
+    counting = [str(k) for k in range(len(names))]
+    if last in _USUAL_NAMES or (last == "y" and not classes <= {"n"}):
+        return names[:-1] in (counting[:-1], counting[1:])
+    return names == counting
 
 
 def repeats(row: Sequence[str], header: Sequence[str]) -> bool:
