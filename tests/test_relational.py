@@ -8,7 +8,7 @@ import clingo
 import pytest
 
 import pyconcept as pc
-from pyconcept.relational import learn, prepare
+from pyconcept.relational import learn, prepare, recursive, smallest
 from pyconcept.relational.budget import Budget
 
 DAUGHTER = "IF Mother(y, x) AND Female(y) THEN Daughter(x, y)"
@@ -254,3 +254,62 @@ def test_a_cut_space_says_so(cli, examples):
     answer = cli(*words, "--json").json
     assert (answer["count"], len(answer["members"]), answer["complete"]) == (10, 4, False)
     assert "6 more" in cli(*words).out
+
+
+def test_a_program_of_no_rules_loads_back(cli, tmp_path):
+    data, saved = tmp_path / "data.concept", tmp_path / "none.rules"
+    data.write_text("P(a, b). P(b, c).\n+ T(a, c)")
+    assert cli("learn", data, "--noise", "-o", saved, "--json").json["rules"] == []
+    assert cli("predict", saved, data).out.splitlines() == ["T_1,T_2,rule,bindings"]
+    assert cli("score", saved, data, "--json").json["missed"] == ["T(a, c)"]
+    program = pc.learn_rules(pc.load(data), noise=True)
+    assert pc.parse(str(program)) == program
+
+
+def test_predict_needs_facts(cli, examples, tmp_path):
+    (saved := tmp_path / "daughter.rules").write_text(DAUGHTER)
+    run = cli("predict", saved, examples / "enjoysport.concept")
+    assert (run.status, "holds no facts" in run.err) == (2, True)
+    run = cli("predict", saved, examples / "daughter.concept")
+    assert (run.status, run.err) == (0, "")
+
+
+@pytest.mark.parametrize(
+    "extend",
+    [':- uses("color").', ":- body_literal(_, color, _, _).", ':- var_type(_, _, "things").'],
+)
+def test_a_misspelled_name_in_an_extension_is_refused(extend):
+    with pytest.raises(pc.InputError, match="of this data"):
+        pc.learn_rules(pc.parse(COLORS), extend=extend)
+
+
+def test_a_proof_says_that_it_leaves_out_repeated_variables():
+    edges = "Edge(a, b). Edge(b, c). Edge(b, d). Big(a).\n+ T(a)\n"
+    assert "twice" not in pc.learn_rules(pc.parse(edges)).within
+    assert "twice" in pc.learn_rules(pc.parse(edges + "Edge(a, a).")).within
+
+
+def test_prolog_export_avoids_built_ins():
+    program = pc.parse("IF Is(x, y) AND Length(x) THEN Length2(x, y)")
+    assert program.export("prolog").splitlines()[-1] == "length2(A,B) :- r_is(A,B), length(A)."
+    assert program.export("asp") == "length2(A,B) :- is(A,B), length(A).\n"
+
+
+def test_forbidden_rules_are_padded_into_a_first_program(monkeypatch):
+    search = smallest.Smallest._search
+
+    def lean_only(self, lean):
+        return (yield from search(self, lean)) if lean else False
+
+    monkeypatch.setattr(smallest.Smallest, "_search", lean_only)
+    task = pc.parse("P(a). Q(a). Q(b). R(a). R(b). S(b).\n+ T(a)")
+    program = pc.learn_rules(task, extend=':- not uses("Q"). :- not uses("R"). :- not uses("P").')
+    assert (program.size, program.optimal) == (4, False)
+
+
+def test_a_small_open_world_gets_a_recursive_program(monkeypatch):
+    monkeypatch.setattr(learn, "Budget", lambda effort: Budget(effort, 2_000_000))
+    monkeypatch.setattr(recursive, "_PATIENCE", 100_000)
+    task = relatives(4, "Ancestor", people=22)
+    task = replace(task, negatives=Random(0).sample(task.negatives, 60), closed=False)
+    assert pc.learn_rules(task, recursion=True).size <= 8

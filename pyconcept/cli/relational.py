@@ -21,6 +21,7 @@ _OWN = ("max_variables", "recursion", "invent", "noise", "export")
 _TABLES_ONLY = {
     "space": ("trace", "errors", "terms", "stats", "sample", "seed", "plot", "plot_kind"),
     "learn": ("method", "folds", "jobs", "measure", "m", "min_coverage", "beam", "trace", "limit"),
+    "predict": ("positive", "ignore", "nominal", "keep"),
     "score": ("rows",),
     "facts": ("question", "errors", "measure", "m", "min_coverage"),
 }
@@ -97,17 +98,10 @@ def _load_facts(args: Namespace) -> Task:
     from pyconcept.cli import inputs
     from pyconcept.logic import Task
     from pyconcept.reading import load
+    from pyconcept.reading.relational_facts import load_facts
 
-    options, data = inputs.options(args), None
-    if args.command == "predict":  # no example is needed, so none is made up
-        try:
-            options["world"] = "open"
-            data = load(args.data, **options)
-        except InputError as error:
-            if not error.cause.startswith("--world"):
-                raise
-    else:
-        data = load(args.data, **options)
+    read = load_facts if args.command == "predict" else load
+    data = read(args.data, **inputs.options(args))
     if not isinstance(data, Task):
         mend = "Relational rules apply to facts such as Mother(mary, ann)."
         raise InputError("this file holds no facts", mend, Place(args.data))
@@ -137,7 +131,7 @@ def _rule(args: Namespace, task: Task) -> Report:
     from pyconcept.logic.rules import needed
     from pyconcept.output.rules import TRACE_LIMIT, rule_lines
     from pyconcept.relational.best import best_clause, learn_one_clause
-    from pyconcept.relational.prepare import limited
+    from pyconcept.relational.prepare import limited, stated_limits
 
     if args.trace and not args.beam:
         raise InputError("--trace shows the levels of a beam search", "Add --beam K.")
@@ -146,7 +140,7 @@ def _rule(args: Namespace, task: Task) -> Report:
     options = _given(args, _RULE)
 
     def report(result: Any) -> Report:
-        limits = limited(task, args.max_conditions, args.max_variables).bias.limits()
+        limits = stated_limits(limited(task, args.max_conditions, args.max_variables))
         limits += "; under the extension" * bool(args.extend)
         limits += f"; covering at least {args.min_coverage}" * bool(args.min_coverage)
         verdict = f"Proved optimal among rules without recursion ({limits})."

@@ -18,6 +18,13 @@ _IDENTIFIER = re.compile(_NAME)
 _LEAF = rf"(?:{_NAME}|{WHOLE_NUMBER.pattern})"
 _INNERMOST = re.compile(rf"(?<![^(,]){_NAME}\({_LEAF}(?:,{_LEAF})*\)(?![^),])")
 _MAX_DEPTH = 20
+# The standard's built-ins that a relation might be named like. No Prolog lets a file define them.
+_BUILT_IN = {
+    1: "abolish asserta assertz atom atomic call callable close compound float ground halt "
+    "initialization integer nl nonvar number once read retract throw var write",
+    2: "atom_length call close is keysort length number_codes phrase read sort write",
+    3: "arg bagof call catch compare findall functor op open phrase setof",
+}
 
 
 def _is_term(text: str) -> bool:
@@ -86,7 +93,13 @@ class Writer:
         if literal.relation == UNEQUAL:
             return (" \\== " if self._prolog else " != ").join(terms)
         sign = ("\\+ " if self._prolog else "not ") * literal.negated
-        return sign + form.format(f"{self.name(literal.relation)}({','.join(terms)})")
+        return sign + form.format(f"{self._predicate(literal.signature)}({','.join(terms)})")
+
+    def _predicate(self, signature: Signature) -> str:
+        name = self.name(signature[0])
+        if self._prolog and name in _BUILT_IN.get(signature[1], "").split():
+            return self.name(f"R_{name}")
+        return name
 
     def program(self, clauses: Sequence[Clause]) -> list[str]:
         """The clauses, each relation's together. Prolog tables those that might loop."""
@@ -95,5 +108,8 @@ class Writer:
             defined.setdefault(clause.head.signature, []).append(clause)
         called = {literal.signature for clause in clauses for literal in clause.body}
         tabled = [key for key in defined if key in called and self._prolog]
-        lines = [f":- table {self.name(name)}/{arity}." for name, arity in tabled]
+        lines = [f":- table {self._predicate(key)}/{key[1]}." for key in tabled]
+        for key in sorted({*defined, *called} - {(UNEQUAL, 2)}) if self._prolog else ():
+            if (name := self.name(key[0])) != (written := self._predicate(key)):
+                lines.append(f"% {name}/{key[1]} is built in, so the relation is {written} here.")
         return lines + [self.clause(clause) for group in defined.values() for clause in group]

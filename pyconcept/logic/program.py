@@ -71,6 +71,7 @@ class Program:
     mistakes: int | None = field(default=None, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
     lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
+    head: Signature | None = field(default=None, compare=False)  # the target, if no rule names it
 
     @cached_property
     def target(self) -> Signature | None:
@@ -82,7 +83,7 @@ class Program:
             for literal in rule.body
             if literal.signature != rule.head.signature
         }
-        return next((key for key in [*(k for k in heads if k not in read), *heads]), None)
+        return next((key for key in [*(k for k in heads if k not in read), *heads]), self.head)
 
     @property
     def size(self) -> int:
@@ -191,7 +192,11 @@ class Program:
     def lines(self) -> list[str]:
         """The program in the language, with each rule's record as a comment."""
         if not self.rules:
-            return ["# No rules: nothing is derived."]
+            lines = ["# No rules: nothing is derived."]
+            if self.head:
+                name, types = show_name(self.head[0]), ", ".join(["any"] * self.head[1])
+                lines += [f"relation {name}({types})", f"target {name}"]
+            return lines
         width = max(len(str(rule)) for rule in self.rules)
         return [
             f"{rule!s:{width}}    # {rule.record()}" if rule.record() else str(rule)

@@ -43,6 +43,8 @@ def build(
     has_data = any(reader.facts.values()) or reader.all(said.SignedAtom)
     if reader.rules and (rules or not has_data):
         return reader.program()
+    if not has_data and (head := reader.declared_alone()):
+        return Program((), head=head)
     return reader.task(target, world)
 
 
@@ -154,6 +156,13 @@ class _Reader:
     def program(self) -> Program:
         rules, background = ([c for c, _ in some] for some in (self.rules, self._background))
         return Program(tuple(rules), tuple(background), lone=tuple(self._lone))
+
+    def declared_alone(self) -> Signature | None:
+        """The target of a text that only declares it, which is how no rules are saved."""
+        match self._statements:
+            case [said.RelationDeclaration(path=None), said.TargetDeclaration() as target]:
+                return self.find(target.name, target.place)
+        return None
 
     def find(self, name: str, place: Place) -> Signature:
         if fold(name) not in self._relations:

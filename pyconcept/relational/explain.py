@@ -17,7 +17,7 @@ from pyconcept.model.text import counted, show, show_name
 from pyconcept.relational.best_so_far import Incumbent
 from pyconcept.relational.budget import Budget
 from pyconcept.relational.gate import Extend, Gate
-from pyconcept.relational.prepare import MAX_CONDITIONS, MAX_VARIABLES, flattened
+from pyconcept.relational.prepare import MAX_CONDITIONS, MAX_VARIABLES, flattened, stated_limits
 from pyconcept.relational.programs import Programs
 
 _TRIAL_STEPS = 2_500_000
@@ -60,10 +60,10 @@ def check_coverable(task: Task, flat: Task) -> None:
 
 
 def nothing_fits(
-    task: Task, rows: Sequence[Row], proved: bool, extend: Extend, effort: Effort
+    task: Task, flat: Task, rows: Sequence[Row], proved: bool, extend: Extend, effort: Effort
 ) -> NothingFits:
     """Tries each way to widen the bias for a moment, and names those that help."""
-    limits = task.bias.limits()
+    limits = stated_limits(flat)
     cause = f"no program {'fits' if proved else 'was found'} ({limits})"
     if rows:
         alone = " without recursion" * task.bias.recursion

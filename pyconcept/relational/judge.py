@@ -33,13 +33,17 @@ class Judge:
         self.complete = sum(perm(variables, len(v.types)) for v in language.views) <= _ALL_AT_ONCE
         self._ground(range(len(language.views) if self.complete else 0))
 
-    def allows(self, body: Sequence[Use], finished: bool) -> bool:
-        """As in Popper, it is enough that one numbering of the variables is allowed."""
+    def allows(self, body: Sequence[Use], more: int | None) -> bool:
+        """Whether an allowed rule has these literals and `more` others; None is any number.
+
+        As in Popper, it is enough that one numbering of the variables is allowed.
+        """
+        finished = more == 0
         if not (finished or self.complete):
             return True
         if not self._views.issuperset(view for view, _ in body):
             self._ground([view for view, _ in body])
-        atoms: list[Atom] = [("size", len(body))] * finished
+        atoms: list[Atom] = [] if more is None else [("size", len(body) + more)]
         for slot, (view, variables) in enumerate(body, 1):
             places = zip(self._language.views[view].places, variables, strict=False)
             atoms += [("asked", slot, view), *(("asked", slot, *place) for place in places)]

@@ -17,7 +17,13 @@ from pyconcept.relational.best_so_far import Incumbent
 from pyconcept.relational.budget import Budget, rare_collections
 from pyconcept.relational.explain import check_coverable, nothing_fits
 from pyconcept.relational.gate import Extend, Gate
-from pyconcept.relational.prepare import flattened, limited, search_effort, unconfirmed
+from pyconcept.relational.prepare import (
+    flattened,
+    limited,
+    search_effort,
+    stated_limits,
+    unconfirmed,
+)
 from pyconcept.relational.programs import Programs
 
 
@@ -63,7 +69,7 @@ def learn(
 
     def written(rules: Sequence[Clause]) -> Program:
         tidy = tuple(readable(rule, bias.inputs) for rule in rules)
-        return Program(tidy, needed(task.background, tidy), task.kinds)
+        return Program(tidy, needed(task.background, tidy), task.kinds, head=task.head)
 
     def checked(rules: Sequence[Clause], proved: bool) -> Program:
         program = written(rules)
@@ -72,7 +78,7 @@ def learn(
             raise unconfirmed()
         pairs = zip(program.rules, score.rules, strict=True)
         recorded = tuple(replace(rule, correct=r.correct, wrong=r.wrong) for rule, r in pairs)
-        within = _scope(task, extend is not None)
+        within = _scope(flat, extend is not None)
         return replace(
             program, rules=recorded, optimal=proved, within=within, mistakes=score.mistakes
         )
@@ -88,13 +94,13 @@ def learn(
     except Interrupted:
         raise Interrupted(None if best.rules is None else checked(best.rules, False)) from None
     if best.rules is None:
-        raise nothing_fits(task, best.uncovered, proved, extend, effort)
+        raise nothing_fits(task, flat, best.uncovered, proved, extend, effort)
     return Learned(checked(best.rules, proved), best.rivals)
 
 
 def _scope(task: Task, extended: bool) -> str:
     """The programs that a proof is about."""
-    words = [task.bias.limits(), "recursion" if task.bias.recursion else "no recursion"]
+    words = [stated_limits(task), "recursion" if task.bias.recursion else "no recursion"]
     if task.bias.invention:
         words.append("one invented relation, of up to 2 arguments, that doesn't call the target")
     return "; ".join(words + ["under the extension"] * extended)

@@ -63,7 +63,7 @@ class LearnOneRule:
         rank = (-question.scorer.exact(p, n), -p, rule.size)
         whole = body.marks == self._language.all_marks and question.qualifies(p, n)
         better = self._bar is None or rank < self._bar
-        if not (whole and (better or not n) and self._allows([body], True)):
+        if not (whole and (better or not n) and self._allows([body], 0)):
             return False
         if better:
             tidy = readable(rule, question.task.bias.inputs)
@@ -88,7 +88,7 @@ class LearnOneRule:
                 if not fits or template in body.literals:
                     continue
                 child = self._bodies.child(body, template)
-                if child and child.support and not child.waiting and self._allows([child], False):
+                if child and child.support and not child.waiting and self._allows([child], None):
                     question.budget.spend(_PER_CANDIDATE * len(child.literals))
                     rule = self._record(child)
                     try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import combinations
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, NoAnswerError, Place, check_count
@@ -58,6 +59,19 @@ def limited(
         cause = f"{wide} has more than {MAX_ARITY} arguments"
         raise InputError(cause, "Split it into narrower relations, or forbid it.", place)
     return replace(task, bias=bias)
+
+
+def stated_limits(task: Task) -> str:
+    """The limits in words. That no literal repeats a variable is said where it could matter."""
+    derived = {clause.head.signature for clause in task.background}
+    tables = [(key, task.facts.get(key, ())) for key in task.bias.relations]
+    repeats = any(
+        key in derived or any(row[one] == row[other] for row in rows)
+        for key, rows in (*tables, (task.head, task.positives))
+        for one, other in combinations(range(key[1]), 2)
+        if task.types[key][one] == task.types[key][other]
+    )
+    return task.bias.limits() + "; no variable twice in a literal" * repeats
 
 
 def search_effort(task: Task, time_limit: float | None) -> Effort:

@@ -30,6 +30,7 @@ _PER_GROUND_RULE = 90
 _PER_CANDIDATE = 1500
 _FEW = 40
 _MANY_TUPLES = 600  # past this, to ground all candidates is worth putting off
+_PATIENCE = 6_000_000  # steps after which a small world gets a program by covering too
 
 
 class Recursive:
@@ -44,11 +45,22 @@ class Recursive:
         self._closed = labelled == self._tuples and not noise
 
     def search(self) -> Search:
-        """Rules with no literal to spare are enough, unless unlabelled tuples can mislead."""
-        if self._tuples > _MANY_TUPLES and self._best.cost > 4 and not self._noise:
+        """Covering goes first in a large world, and in a small one where the search drags on."""
+        search = self._thorough()
+        due = self._budget.spent + _PATIENCE * (self._tuples <= _MANY_TUPLES)
+        try:
+            while self._budget.spent < due:
+                yield next(search)
+        except StopIteration as end:
+            return bool(end.value)
+        if self._best.cost > 4 and not self._noise:
             from pyconcept.relational.greedy import Greedy
 
             yield from Greedy(self._task, self._best, self._gate, self._budget).search()
+        return (yield from search)
+
+    def _thorough(self) -> Search:
+        """Rules with no literal to spare are enough, unless unlabelled tuples can mislead."""
         refusals = self._gate.refusals
         if self._closed or not (self._task.negatives or self._noise or self._task.bias.inputs):
             proved = yield from self._search(lean=True)

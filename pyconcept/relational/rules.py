@@ -95,7 +95,7 @@ class Rules:
 
     def allows(self, found: Found) -> bool:
         """Whether the constraints allow the rule."""
-        if self._allows(found.parts, True):
+        if self._allows(found.parts, 0):
             return True
         if self.language.lean:
             self._given_up = min(self._given_up, self.language.budget.spent + _AFTER_REFUSAL)
@@ -106,7 +106,7 @@ class Rules:
         length = len(body.literals)
         if self._credit[length] <= 0:
             return True
-        viable = self._allows([body], False)
+        viable = self._allows([body], None)
         self._credit[length] += -1 if viable else 2
         return viable
 

@@ -10,12 +10,14 @@ from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
 from pyconcept.model.bits import members
 from pyconcept.relational.best_so_far import HOPES, UNBOUNDED, Incumbent, Search, Track
-from pyconcept.relational.bodies import Limit
+from pyconcept.relational.bodies import Limit, applied
 from pyconcept.relational.budget import Budget
 from pyconcept.relational.cover import FEW_CONFLICTS, cheapest_cover
 from pyconcept.relational.gate import Gate
+from pyconcept.relational.padding import Padding
 from pyconcept.relational.prices import UNIT, Prices, fair_prices
-from pyconcept.relational.rules import Rules
+from pyconcept.relational.rules import Found, Rules
+from pyconcept.relational.templates import Language
 
 _KEPT = 60  # rules that stay in the pool while the level still rises
 
@@ -28,14 +30,30 @@ class Smallest:
         self._positives = (1 << len(task.positives)) - 1
         self._pool: dict[int, Clause] = {}  # by the positives that each covers
         self._picked: list[int] = []
+        self._forbidden: dict[int, tuple[Language, Found]] = {}  # by their positives too
         self._settled = True  # no set of the pool's rules is cheaper than the best program
 
     def search(self) -> Search:
         refusals = self._gate.refusals
         proved = yield from self._search(lean=True)
         if self._gate.refusals > refusals:
+            if self._best.cost == UNBOUNDED:
+                yield from self._pad()
             proved = yield from self._search(lean=False)
         return proved
+
+    def _pad(self) -> Search:
+        """Look for a first program among the forbidden rules with more literals."""
+        padding = Padding(self._task, self._gate, self._budget)
+        missed = self._positives & ~reduce(or_, self._pool, 0)
+        for covered in nlargest(_KEPT, self._forbidden, key=int.bit_count):
+            language, found = self._forbidden[covered]
+            if covered & missed and (
+                clause := (yield from padding.allowed(applied(found.parts, language)))
+            ):
+                self._add(covered, clause)
+                missed &= ~covered
+        return (yield from self._select(prove=False))
 
     def _search(self, lean: bool) -> Search:
         rules = Rules(self._task, self._gate, self._budget, lean=lean, consistent=True)
@@ -94,6 +112,8 @@ class Smallest:
                 if rules.allows(found):
                     self._add(found.covered, rules.clause(found))
                     added = True
+                elif rules.language.lean:
+                    self._forbidden.setdefault(found.covered, (rules.language, found))
             yield
         return added
 

@@ -17,7 +17,13 @@ from pyconcept.model.text import counted
 from pyconcept.relational.bodies import Limit
 from pyconcept.relational.budget import Budget
 from pyconcept.relational.gate import Extend, Gate
-from pyconcept.relational.prepare import flattened, limited, search_effort, unconfirmed
+from pyconcept.relational.prepare import (
+    flattened,
+    limited,
+    search_effort,
+    stated_limits,
+    unconfirmed,
+)
 from pyconcept.relational.rules import Found, Rules
 
 _PER_LITERAL = 250
@@ -70,7 +76,7 @@ def clause_space(
     task, budget = limited(task, **limits), Budget(search_effort(task, time_limit))
     flat = flattened(task, budget.effort)
     gate = Gate(flat, extend)
-    within = task.bias.limits() + "; under the extension" * (extend is not None)
+    within = stated_limits(flat) + "; under the extension" * (extend is not None)
     space = ClauseSpace((), (), (), 0, False, within)
     rules = Rules(flat, gate, budget, lean=False, consistent=True)
     everyone = rules.language.positives

@@ -38,6 +38,7 @@ class View:
         self.types = tuple(types[place] for place in self.places)
         self.inputs = [bool(inputs) and inputs[place] for place in self.places]
         self.symmetric = relation[0] == UNEQUAL
+        self.form = (relation, self.types, negated, *constants.items())  # the same in any language
         self._determined: dict[tuple[int, ...], list[int]] = {}
 
     @cached_property
