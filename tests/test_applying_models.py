@@ -87,3 +87,8 @@ def test_negation_is_true_or_false():
 def test_rows_may_have_their_own_words_for_yes_and_no(run, yes, no, right):
     rules = "IF a = x THEN Play = yes\nELSE Play = no"
     assert run("score", rules, f"a,Play\nx,{yes}\nz,{no}\n").json["correct"] == right
+
+
+def test_an_instance_may_give_truth_values_for_ones_and_zeros():
+    space = pc.version_space(pc.parse("a,y\n1,yes\n0,no\n1,yes"))
+    assert [space.classify([cell]).verdict for cell in (True, False)] == ["positive", "negative"]

@@ -68,6 +68,16 @@ class Attribute:
         while position >= 0 and (position := self.parents[position]) >= 0:
             yield self.values[position]
 
+    @cached_property
+    def _by_number(self) -> dict[int | float, str]:
+        return {n: value for value in self.values if (n := _typed_number(value)) is not None}
+
+    def spell_typed(self, text: str) -> str:
+        """A typed number has no spelling of its own: 1 is the value "01" or "True"; True is 1."""
+        if text in self.index or (number := _typed_number(text)) is None:
+            return text
+        return plain(number) if self.numeric else self._by_number.get(number, text)
+
     def read(self, cell: object, *, strict: bool = False) -> Value | None:
         """The value that a cell means here, or None when it is missing.
 
@@ -76,6 +86,8 @@ class Attribute:
         if cell is None or (isinstance(cell, float) and math.isnan(cell)):
             return None
         text = tidy(plain(cell) if isinstance(cell, float) else str(cell))
+        if not isinstance(cell, str):
+            text = self.spell_typed(text)
         if text in self.index:
             return text
         if text in ("", "?") or (self.numeric and text.lower() in MISSING_NUMBERS):
@@ -129,3 +141,7 @@ class Attribute:
 
     def __str__(self) -> str:
         return f"attribute {show_name(self.name)}: {self.domain()}"
+
+
+def _typed_number(text: str) -> int | float | None:
+    return {"false": 0, "true": 1}.get(text.lower(), to_number(text))

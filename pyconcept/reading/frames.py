@@ -11,7 +11,7 @@ from pyconcept.errors import InputError
 from pyconcept.model.attribute import Attribute, Kind
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.text import counted, plain, to_number
+from pyconcept.model.text import counted, plain
 from pyconcept.reading.cells import Spelled, default_names, on_lines, spell, unused_name
 from pyconcept.reading.columns import (
     FEWEST_NUMBERS,
@@ -26,7 +26,6 @@ from pyconcept.reading.options import Columns, Options
 from pyconcept.reading.roles import counts_rows, obvious_positive
 
 _MISSING = ""
-_TRUTHS = {"false": 0, "true": 1}
 
 
 def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
@@ -171,19 +170,7 @@ class FrameColumns:
 
 
 def _as_known(spelled: Spelled, attribute: Attribute) -> Spelled:
-    """A typed number has no spelling of its own: 1 is the value "01" or "True", and True is 1."""
-
-    def number(text: str) -> int | float | None:
-        return _TRUTHS.get(text.lower(), to_number(text))
-
-    known = {n: value for value in attribute.values if (n := number(value)) is not None}
-
-    def spelling(text: str) -> str:
-        if (n := number(text)) is None or text in attribute.index:
-            return text
-        return plain(n) if attribute.numeric else known.get(n, text)
-
-    return Spelled(list(map(spelling, spelled.spellings)), spelled.codes)
+    return Spelled(list(map(attribute.spell_typed, spelled.spellings)), spelled.codes)
 
 
 def _array(cells: Any) -> Any:
