@@ -43,6 +43,9 @@ def run(args: Namespace, data: Dataset) -> Report:
         raise Interrupted(None if stop.best is None else _report(stop.best, args)) from None
     if args.output is not None:
         write_whole(args.output, f"{rules}\n")
+    if args.positive is not None and len(data.classes) > 2 and args.method != "smallest":
+        every = "The list is for every class. For one alone, use --method smallest, or `rule`."
+        return _report(rules, args)._replace(notes=[every])
     return _report(rules, args)
 
 

@@ -54,6 +54,8 @@ class Extension:
             text, source = given.text, given.source
         elif isinstance(given, str) and ":-" in given:
             text, source = given, "<extension>"
+        elif not isinstance(given, str | os.PathLike):
+            raise InputError(f"{given!r} is not an extension", "Give a path, or ASP text.")
         else:
             source = os.fspath(given)
             try:
