@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from pyconcept.space.trace import Trace
     from pyconcept.space.usage import Usage
 
-_CENSUS_SHARE = 0.8
+_CENSUS_SHARE = 0.6
 
 
 def version_space(
