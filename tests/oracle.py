@@ -241,7 +241,7 @@ def random_constraint(rng, world):
         (":- #count { A : uses(A) } != 1.", lambda s: len({c[0] for c in s}) == 1),
         (':- condition(_, "<=", _).', lambda s: all(c[1] != "<=" for c in s)),
         (f'{{ x; y }}. :- x, y. :- uses("{a}"), not x, not y.', lambda s: True),
-        (f'p :- q. q :- p. q :- uses("{a}"). :- not p.', lambda s: uses(s, a)),
+        (f'p{a} :- q{a}. q{a} :- p{a}. q{a} :- uses("{a}"). :- not p{a}.', lambda s: uses(s, a)),
     ]
     one = some_condition(rng, world)
     if one and one[1] != ">=":  # on a number, rules spell a lower bound with >

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from pyconcept.conditions.choice import Choice, Menu
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.condition import LOWER, UPPER, Condition, Op
+from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value, to_number
 
 
@@ -93,6 +94,13 @@ class Scale:
                 pieces.append((before + 1, point - 1))
             pieces.append((point, point))
         return pieces
+
+
+def usable_columns(data: Dataset) -> Iterator[tuple[int, Scale | None]]:
+    """The position of each attribute that the bias allows, and its scale if it is ordered."""
+    for index, attribute in enumerate(data.attributes):
+        if attribute.name not in data.bias.forbidden:
+            yield index, Scale(attribute, data.columns[index], index) if attribute.ordered else None
 
 
 def add_bounds(menu: Menu, lowers: Sequence[Choice], uppers: Sequence[Choice]) -> range:

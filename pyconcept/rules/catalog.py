@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pyconcept.conditions.choice import Choice, Menu, join
 from pyconcept.conditions.constraints import Gate, constrained, watched_marks
 from pyconcept.conditions.nominal import add_nominal, equality_choices, nominal_choices
-from pyconcept.conditions.scale import Scale, add_bounds
+from pyconcept.conditions.scale import Scale, add_bounds, usable_columns
 from pyconcept.effort import Effort
 from pyconcept.model.condition import Condition, Op
 from pyconcept.model.dataset import Dataset
@@ -42,12 +42,9 @@ class Catalog:
         self.set_aside = 0  # the most rows that a condition left out of the catalog covers
         self._size = 0
         self._rows: dict[int, int] = {}
-        for index, attribute in enumerate(data.attributes):
+        for index, scale in usable_columns(data):
             effort.check()
-            if attribute.name in data.bias.forbidden:
-                continue
-            if attribute.ordered:
-                scale = Scale(attribute, data.columns[index], index)
+            if scale:
                 self._add_chains(scale, watched_marks(scale, data, extension))
             else:
                 self._add_singles(index)

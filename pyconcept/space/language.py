@@ -7,29 +7,23 @@ from math import prod
 
 from pyconcept.conditions.choice import Choice
 from pyconcept.conditions.nominal import count_constraints, nominal_choices
-from pyconcept.conditions.scale import Scale
+from pyconcept.conditions.scale import usable_columns
 from pyconcept.model.condition import Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value
-
-
-def _usable(data: Dataset) -> Iterator[tuple[int, Scale | None]]:
-    for index, attribute in enumerate(data.attributes):
-        if attribute.name not in data.bias.forbidden:
-            yield index, Scale(attribute, data.columns[index], index) if attribute.ordered else None
 
 
 def free_size(data: Dataset) -> int:
     """The number of hypotheses, the empty one included, when nothing ties attributes together."""
     return 1 + prod(
         scale.count_constraints() if scale else count_constraints(data.attributes[k], data.bias)
-        for k, scale in _usable(data)
+        for k, scale in usable_columns(data)
     )
 
 
 def every_condition(data: Dataset) -> Iterator[Condition]:
     """Each condition of the language. A set is told by the values that it drops, as `!=`."""
-    for index, scale in _usable(data):
+    for index, scale in usable_columns(data):
         if scale:
             yield from (scale.bound(">=", p) for p in range(scale.first + 1, scale.last + 1))
             yield from (scale.bound("<=", p) for p in range(scale.first, scale.last))
@@ -41,7 +35,7 @@ def every_condition(data: Dataset) -> Iterator[Condition]:
 
 def excluding(data: Dataset, row: tuple[Value | None, ...]) -> Iterator[Choice]:
     """The conditions that a row fails; of the bounds on each side, only the weakest."""
-    for index, scale in _usable(data):
+    for index, scale in usable_columns(data):
         if not scale:
             choices = nominal_choices(data.attributes[index], index, data.bias)
             yield from (choice for choice in choices if not choice.accepts(row[index]))

@@ -16,7 +16,7 @@ from pyconcept.conditions.constraints import (
     constraint_programs,
     watched_marks,
 )
-from pyconcept.conditions.scale import Scale
+from pyconcept.conditions.scale import usable_columns
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError
 from pyconcept.model.bits import bitset, first, flags, members
@@ -195,12 +195,9 @@ def _axes(
     effort: Effort,
 ) -> list[Axis]:
     axes: list[Axis] = []
-    for index, attribute in enumerate(data.attributes):
+    for index, scale in usable_columns(data):
         effort.check()
-        if attribute.name in data.bias.forbidden:
-            continue
-        if attribute.ordered:
-            scale = Scale(attribute, data.columns[index], index)
+        if scale:
             axes.append(Ordered(scale, allowances, watched_marks(scale, data, extension)))
         else:
             axes.append(Unordered(data, index, allowances))
