@@ -7,6 +7,8 @@ from typing import Any
 
 from pyconcept.model.text import to_number
 
+LIMIT = 50  # where `space` cuts a list, unless --limit says
+
 
 def count(text: str, least: int = 0) -> int:
     number = to_number(text)

@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from pyconcept.cli import inputs
+from pyconcept.cli.reporting import reported
 from pyconcept.cli.spaces import add_space_options, open_space
 from pyconcept.errors import InputError, Interrupted
 from pyconcept.model.dataset import Dataset
@@ -33,10 +34,7 @@ def run(args: Namespace, data: Dataset) -> Report:
         if "-" in (args.data, args.rows):
             raise InputError("--interactive reads its answers from standard input", "Name a file.")
         return _interview(replace(space, time_limit=args.time_limit), rows)
-    try:
-        return _report(space, space.next_query(rows))
-    except Interrupted as stop:
-        raise Interrupted(stop.best and _report(space, stop.best)) from None
+    return reported(lambda: space.next_query(rows), lambda query: _report(space, query))
 
 
 def _report(space: VersionSpace, query: Query) -> Report:

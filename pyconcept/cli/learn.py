@@ -6,8 +6,9 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from pyconcept.cli import arguments
 from pyconcept.cli.progress import progress
+from pyconcept.cli.reporting import reported
 from pyconcept.cli.rule import add_measure_options
-from pyconcept.errors import InputError, Interrupted
+from pyconcept.errors import InputError
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule_list import RuleList
 from pyconcept.output.report import Report, write_whole
@@ -36,17 +37,19 @@ def run(args: Namespace, data: Dataset) -> Report:
     if args.limit is not None and not args.trace:
         raise InputError("--limit cuts a trace", "Add --trace, or use --max-rules.")
     options = arguments.given(args, "method", "folds", "jobs", *_LIMITS, *OWN_OPTIONS["covering"])
-    try:
+
+    def search() -> RuleList:
         with progress() as show:
             rules = learn_rules(data, progress=show, **options)
-    except Interrupted as stop:
-        raise Interrupted(None if stop.best is None else _report(stop.best, args)) from None
-    if args.output is not None:
-        write_whole(args.output, f"{rules}\n")
+        if args.output is not None:
+            write_whole(args.output, f"{rules}\n")
+        return rules
+
+    report = reported(search, lambda rules: _report(rules, args))
     if args.positive is not None and len(data.classes) > 2 and args.method != "smallest":
         every = "The list is for every class. For one alone, use --method smallest, or `rule`."
-        return _report(rules, args)._replace(notes=[every])
-    return _report(rules, args)
+        return report._replace(notes=[every])
+    return report
 
 
 def _report(rules: RuleList, args: Namespace) -> Report:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import arguments
-from pyconcept.errors import InputError, Interrupted, Place, printable
+from pyconcept.cli.reporting import reported
+from pyconcept.errors import InputError, Place, printable
 from pyconcept.output.report import Report, write_whole
 
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ _TABLES_ONLY = {
     "score": ("rows",),
     "facts": ("question", "errors", "measure", "m", "min_coverage"),
 }
-_LISTED = 50
 
 
 def add_options(command: str, parser: ArgumentParser) -> None:
@@ -109,34 +108,25 @@ def _load_facts(args: Namespace) -> Task:
     return data
 
 
-def _reported(search: Callable[[], Any], report: Callable[[Any], Report]) -> Report:
-    try:
-        return report(search())
-    except Interrupted as stop:
-        raise Interrupted(None if stop.best is None else report(stop.best)) from None
-
-
 def _space(args: Namespace, task: Task) -> Report:
     from pyconcept.output.relational import space_report
     from pyconcept.relational.space import clause_space
 
-    limit = _LISTED if args.limit is None else args.limit
-    return _reported(
+    limit = arguments.LIMIT if args.limit is None else args.limit
+    return reported(
         lambda: clause_space(task, **_given(args, _SEARCH)),
         lambda space: space_report(space, limit, args.all),
     )
 
 
 def _rule(args: Namespace, task: Task) -> Report:
+    from pyconcept.cli.rule import check_beam_options
     from pyconcept.logic.rules import needed
     from pyconcept.output.rules import TRACE_LIMIT, rule_lines
     from pyconcept.relational.best import best_clause, learn_one_clause
     from pyconcept.relational.prepare import limited, stated_limits
 
-    if args.trace and not args.beam:
-        raise InputError("--trace shows the levels of a beam search", "Add --beam K.")
-    if args.top and args.beam:
-        raise InputError("--beam gives one rule", "Leave out --top or --beam.")
+    check_beam_options(args)
     options = _given(args, _RULE)
 
     def report(result: Any) -> Report:
@@ -157,10 +147,10 @@ def _rule(args: Namespace, task: Task) -> Report:
         return Report(lines, result.to_json() | {"limits": limits}, [cut] * result.stopped)
 
     if args.beam:
-        return _reported(
+        return reported(
             lambda: learn_one_clause(task, args.beam, trace=args.trace, **options), report
         )
-    return _reported(lambda: best_clause(task, top=args.top or 1, **options), report)
+    return reported(lambda: best_clause(task, top=args.top or 1, **options), report)
 
 
 def _learn(args: Namespace, task: Task) -> Report:
@@ -178,7 +168,7 @@ def _learn(args: Namespace, task: Task) -> Report:
             options = _given(args, _LEARN)
             return learn_program(task, progress=improved, negation=args.negation, **options)
 
-    report = _reported(search, lambda program: program_report(program, args.noise, args.export))
+    report = reported(search, lambda program: program_report(program, args.noise, args.export))
     if args.output is not None:
         write_whole(args.output, "".join(line + "\n" for line in report.lines))
     return report

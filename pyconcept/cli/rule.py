@@ -6,7 +6,8 @@ from argparse import ArgumentParser, Namespace
 
 from pyconcept import api
 from pyconcept.cli import arguments
-from pyconcept.errors import InputError, Interrupted
+from pyconcept.cli.reporting import reported
+from pyconcept.errors import InputError
 from pyconcept.model.bias import tightest
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, show
@@ -33,21 +34,24 @@ def add_options(parser: ArgumentParser) -> None:
     add("--limit", type=arguments.count, metavar="N", help="candidates shown a level (0: all)")
 
 
-def run(args: Namespace, data: Dataset) -> Report:
+def check_beam_options(args: Namespace) -> None:
     if args.trace and not args.beam:
         raise InputError("--trace shows the levels of a beam search", "Add --beam K.")
     if args.top and args.beam:
         raise InputError("--beam gives one rule", "Leave out --top or --beam.")
+
+
+def run(args: Namespace, data: Dataset) -> Report:
+    check_beam_options(args)
     names = ("measure", "m", "max_conditions", "min_coverage", "positive", "extend", "time_limit")
     options = arguments.given(args, *names, "top")
-    try:
+
+    def search() -> RuleResult:
         if args.beam:
-            return _report(
-                api.learn_one_rule(data, args.beam, trace=args.trace, **options), args, data
-            )
-        return _report(api.best_rule(data, **options), args, data)
-    except Interrupted as stop:
-        raise Interrupted(stop.best and _report(stop.best, args, data)) from None
+            return api.learn_one_rule(data, args.beam, trace=args.trace, **options)
+        return api.best_rule(data, **options)
+
+    return reported(search, lambda result: _report(result, args, data))
 
 
 def _report(result: RuleResult, args: Namespace, data: Dataset) -> Report:

@@ -20,7 +20,6 @@ from pyconcept.space.version_space import VersionSpace
 if TYPE_CHECKING:
     from pyconcept.space.terms import DisjunctiveSpace
 
-LIMIT = 50
 _FEW_CELLS = 500  # up to this size, an empty space says how many errors would mend it
 
 
@@ -28,7 +27,12 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--all", action="store_true", help="list the members")
     add("--trace", action="store_true", help="Candidate Elimination, step by step")
-    add("--limit", type=arguments.count, metavar="N", help=f"cut lists at N (0: never; {LIMIT})")
+    add(
+        "--limit",
+        type=arguments.count,
+        metavar="N",
+        help=f"cut lists at N (0: never; {arguments.LIMIT})",
+    )
     add_space_options(parser, terms=True)
     add("--stats", action="store_true", help="conditions in all, some or no members; the PAC bound")
     add("--sample", type=arguments.positive, metavar="N", help="draw N members uniformly")
@@ -65,7 +69,7 @@ class _Answer:
     """The report, built a part at a time so that a limit or Ctrl-C keeps the parts before it."""
 
     def __init__(self, args: Namespace, data: Dataset) -> None:
-        self.args, self.limit = args, LIMIT if args.limit is None else args.limit
+        self.args, self.limit = args, arguments.LIMIT if args.limit is None else args.limit
         self.lines: list[str] = []
         self.json: dict[str, Any] = {"attributes": data.names, "complete": True}
         self.notes: list[str] = []
