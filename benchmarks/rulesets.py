@@ -17,7 +17,7 @@ import numpy as np
 import pyconcept as pc
 from benchmarks.common import installed, row
 from pyconcept.model.dataset import Dataset
-from pyconcept.reading.frames import from_arrays
+from pyconcept.reading.tables.frames import from_arrays
 
 TABLES = (
     "vote", "tic-tac-toe", "car", "breast-w", "mushroom", "kr-vs-kp", "diabetes",

@@ -19,8 +19,8 @@ _MODULES = {
     "model.rule_list": ["RuleList"],
     "output.pictures": ["plot"],
     "reading": ["from_frame", "load", "parse"],
-    "rules.measures": ["Measure", "monotone"],
-    "rules.result": ["RuleResult"],
+    "search.measures": ["Measure", "monotone"],
+    "search.result": ["RuleResult"],
     "space.version_space": ["VersionSpace"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -20,9 +20,9 @@ from pyconcept.output.pictures import plot as plot
 from pyconcept.reading import from_frame as from_frame
 from pyconcept.reading import load as load
 from pyconcept.reading import parse as parse
-from pyconcept.rules.measures import Measure as Measure
-from pyconcept.rules.measures import monotone as monotone
-from pyconcept.rules.result import RuleResult as RuleResult
+from pyconcept.search.measures import Measure as Measure
+from pyconcept.search.measures import monotone as monotone
+from pyconcept.search.result import RuleResult as RuleResult
 from pyconcept.space.version_space import VersionSpace as VersionSpace
 
 __version__: str

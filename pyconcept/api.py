@@ -11,10 +11,10 @@ from pyconcept.model.dataset import Dataset
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from pyconcept.conditions.constraints import Extend
+    from pyconcept.languages.table.constraints import Extend
+    from pyconcept.languages.table.search import RuleSearch
     from pyconcept.logic import Task
-    from pyconcept.rules.result import RuleResult
-    from pyconcept.rules.search import RuleSearch
+    from pyconcept.search.result import RuleResult
 
 
 def version_space(data: object, **options: Any) -> Any:
@@ -23,7 +23,7 @@ def version_space(data: object, **options: Any) -> Any:
     Options: `positive`, `errors` (a number or "min"), `terms`, `extend`, `time_limit`, `max_nodes`.
     """
     if not isinstance(data, Dataset):
-        from pyconcept.relational.space import clause_space
+        from pyconcept.space.clauses import clause_space
 
         return clause_space(_task(data), **options)
     if (terms := options.pop("terms", None)) is not None:
@@ -41,7 +41,7 @@ def best_rule(data: object, *, top: int = 1, **options: Any) -> RuleResult:
     Options: `measure`, `m`, `max_conditions`, `min_coverage`, `positive`, `extend`, `time_limit`.
     """
     if not isinstance(data, Dataset):
-        from pyconcept.relational.best import best_clause
+        from pyconcept.languages.clauses.best import best_clause
 
         return best_clause(_task(data), top=top, **options)
     search, labels = rule_search(data, **options)
@@ -52,7 +52,7 @@ def learn_one_rule(data: object, k: int = 5, *, trace: bool = False, **options: 
     """Learn-One-Rule with a beam of `k`. It has the options of `best_rule`, and no proof."""
     k = options.pop("beam", k)
     if not isinstance(data, Dataset):
-        from pyconcept.relational.best import learn_one_clause
+        from pyconcept.languages.clauses.best import learn_one_clause
 
         return learn_one_clause(_task(data), k=k, trace=trace, **options)
     search, labels = rule_search(data, **options)
@@ -62,10 +62,10 @@ def learn_one_rule(data: object, k: int = 5, *, trace: bool = False, **options: 
 def learn_rules(data: object, **options: Any) -> Any:
     """A `RuleList` for a table, or a `Program` for relations. Options are those of `learn`."""
     if not isinstance(data, Dataset):
-        from pyconcept.relational.learn import learn_program
+        from pyconcept.learners.programs.learn import learn_program
 
         return learn_program(_task(data), **options)
-    from pyconcept.rulesets.learn import learn_rules as learn_list
+    from pyconcept.learners.rule_lists import learn_rules as learn_list
 
     return learn_list(data, **options)
 
@@ -79,8 +79,8 @@ def rule_search(
     **options: Any,
 ) -> tuple[RuleSearch, Sequence[str] | None]:
     """A search for single rules, and the classes that it is to predict."""
-    from pyconcept.conditions.constraints import read_extension
-    from pyconcept.rules.search import RuleSearch
+    from pyconcept.languages.table.constraints import read_extension
+    from pyconcept.languages.table.search import RuleSearch
 
     labels = None if positive is None else [data.find_class(positive)]
     effort = Effort(time_limit)

@@ -22,13 +22,29 @@ def out_of_steps() -> LimitError:
 
 
 class Effort:
-    """One run's allowance. Steps make the same input give the same output on any machine."""
+    """One run's budget. Steps make the same input give the same output on any machine."""
 
     def __init__(self, time_limit: float | None = None) -> None:
         given: object = time_limit
         if given is not None and not (isinstance(given, Real) and float(given) >= 0):
             raise InputError(f"the time limit is {time_limit!r}", "Give a number of seconds.")
         self.deadline: float | None = None if time_limit is None else monotonic() + time_limit
+        self.limit: int | None = None  # on `spent`
+        self.spent = 0
+
+    def allowing(self, steps: int) -> Effort:
+        """A budget of so many steps for one search, unless this one's clock replaces them."""
+        part = Effort()
+        part.deadline, part.limit = self.deadline, self.steps(steps)
+        return part
+
+    def spend(self, steps: int) -> None:
+        """Count steps, and raise `LimitError` when they or the user's time run out."""
+        self.spent += steps
+        if self.limit is None:
+            self.check()
+        elif self.spent > self.limit:
+            raise out_of_steps()
 
     def steps(self, default: int) -> int | None:
         """The budget for a search, or None when the clock replaces it."""

@@ -17,11 +17,11 @@ except ImportError as error:
     raise ImportError("pyconcept.sklearn needs scikit-learn: pip install scikit-learn") from error
 
 from pyconcept.errors import InputError
+from pyconcept.learners.rule_lists import checked_weights, learn_rules
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import Table
-from pyconcept.reading.frames import from_arrays
 from pyconcept.reading.instances import to_table
-from pyconcept.rulesets.learn import checked_weights, learn_rules
+from pyconcept.reading.tables.frames import from_arrays
 
 __all__ = ["RuleClassifier", "VersionSpaceClassifier"]
 

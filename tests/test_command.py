@@ -10,8 +10,8 @@ from test_large_spaces import haussler
 
 import pyconcept as pc
 from pyconcept.effort import Effort
+from pyconcept.languages.table.lookahead import Lookahead
 from pyconcept.output.report import write_whole
-from pyconcept.rules.lookahead import Lookahead
 
 PYCONCEPT = [sys.executable, "-m", "pyconcept"]
 # The command, with Ctrl-C sent half a second after it first waits for clingo.

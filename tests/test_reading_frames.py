@@ -9,8 +9,8 @@ import pytest
 
 from pyconcept.errors import InputError
 from pyconcept.reading import from_frame, parse
-from pyconcept.reading.frames import from_arrays
 from pyconcept.reading.instances import load_instances, parse_instance, to_table
+from pyconcept.reading.tables.frames import from_arrays
 
 TEXT = "Sky,Temp,Legs,Play\nsunny,21.5,2,yes\nRainy,,4,no\n,8,2,no\nrainy ,-3,4,yes\n"
 DATA = parse(TEXT)

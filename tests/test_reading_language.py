@@ -4,9 +4,9 @@ import pytest
 
 from pyconcept.errors import InputError
 from pyconcept.reading import load, parse
-from pyconcept.reading.language import statements
+from pyconcept.reading.language.lines import statements
+from pyconcept.reading.language.statements import Atom, Fact, RelationalRule, SignedAtom, Term
 from pyconcept.reading.source import Source
-from pyconcept.reading.statements import Atom, Fact, RelationalRule, SignedAtom, Term
 
 DECLARED = """
 attribute Sky:    sunny, cloudy, rainy

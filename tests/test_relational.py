@@ -8,8 +8,8 @@ import clingo
 import pytest
 
 import pyconcept as pc
-from pyconcept.relational import learn, prepare, recursive, smallest
-from pyconcept.relational.budget import Budget
+from pyconcept.languages.clauses import prepare
+from pyconcept.learners.programs import learn, recursive, smallest
 
 DAUGHTER = "IF Mother(y, x) AND Female(y) THEN Daughter(x, y)"
 COLORS = """
@@ -199,13 +199,13 @@ def test_foil_gain_counts_bindings(cli, examples):
 
 
 def test_a_search_that_runs_out_is_not_proved(monkeypatch):
-    monkeypatch.setattr(learn, "Budget", lambda effort: Budget(effort, 1_500_000))
+    monkeypatch.setattr(prepare, "STEPS", 1_500_000)
     program = pc.learn_rules(relatives(1, "Ancestor"), recursion=True)
     assert (program.size, program.optimal) == (7, False)
 
 
 def test_recursion_from_a_few_examples_of_a_large_family(monkeypatch):
-    monkeypatch.setattr(learn, "Budget", lambda effort: Budget(effort, 3_000_000))
+    monkeypatch.setattr(prepare, "STEPS", 3_000_000)
     whole, sample = relatives(1, "Ancestor", 100), Random(0).sample
     few = replace(
         whole, positives=sample(whole.positives, 60), negatives=sample(whole.negatives, 120)
@@ -296,19 +296,19 @@ def test_prolog_export_avoids_built_ins():
 
 
 def test_forbidden_rules_are_padded_into_a_first_program(monkeypatch):
-    search = smallest.Smallest._search
+    search = smallest.SmallestProgram._search
 
     def lean_only(self, lean):
         return (yield from search(self, lean)) if lean else False
 
-    monkeypatch.setattr(smallest.Smallest, "_search", lean_only)
+    monkeypatch.setattr(smallest.SmallestProgram, "_search", lean_only)
     task = pc.parse("P(a). Q(a). Q(b). R(a). R(b). S(b).\n+ T(a)")
     program = pc.learn_rules(task, extend=':- not uses("Q"). :- not uses("R"). :- not uses("P").')
     assert (program.size, program.optimal) == (4, False)
 
 
 def test_a_small_open_world_gets_a_recursive_program(monkeypatch):
-    monkeypatch.setattr(learn, "Budget", lambda effort: Budget(effort, 2_000_000))
+    monkeypatch.setattr(prepare, "STEPS", 2_000_000)
     monkeypatch.setattr(recursive, "_PATIENCE", 100_000)
     task = relatives(4, "Ancestor", people=22)
     task = replace(task, negatives=Random(0).sample(task.negatives, 60), closed=False)

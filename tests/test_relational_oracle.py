@@ -9,7 +9,7 @@ import pytest
 import relational_oracle as oracle
 
 import pyconcept as pc
-from pyconcept.relational import explain, programs
+from pyconcept.learners.programs import explain, portfolio
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
 
@@ -37,8 +37,8 @@ def test_smallest_program(seed):
 
 @pytest.mark.parametrize("seed", range(8 * SCALE))
 def test_smallest_program_from_samples(seed, monkeypatch):
-    monkeypatch.setattr(programs, "_MANY_EXAMPLES", 0)
-    monkeypatch.setattr(programs, "_SAMPLE", 1)
+    monkeypatch.setattr(portfolio, "_MANY_EXAMPLES", 0)
+    monkeypatch.setattr(portfolio, "_SAMPLE", 1)
     task, _, _ = oracle.world(seed, arity=2, features=False)
     assert learned_cost(task) == oracle.least_cost(task, bool, noise=False)
 

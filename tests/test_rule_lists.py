@@ -10,10 +10,10 @@ import pytest
 import pyconcept as pc
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Interrupted, NoAnswerError
-from pyconcept.rulesets import best, offer, sample
-from pyconcept.rulesets.rounding import shortest
+from pyconcept.learners.lists import best, offer, sample
+from pyconcept.learners.rounding import shortest
 from pyconcept.solving.facts import facts
-from pyconcept.solving.solver import Solver
+from pyconcept.solving.question import Question
 
 METHODS = ["best", "covering", "smallest"]
 HEAD = """
@@ -172,7 +172,7 @@ def test_smallest_agrees_with_brute_force(seed):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_clingo_selects_the_cheapest_list(seed):
-    from pyconcept.rulesets.choose import _SCALE, _group_facts
+    from pyconcept.learners.lists.choose import _SCALE, _group_facts
 
     class Rows:
         everyone = 2**30 - 1
@@ -190,13 +190,13 @@ def test_clingo_selects_the_cheapest_list(seed):
 
     text = facts("rule", ((k, 1) for k in range(6)))
     text += _group_facts(grid, rules, [body[0] for body, _ in rules], own)
-    answer, _ = Solver(["select_list"], text, Effort()).optimum()
+    answer, _ = Question(["select_list"], text).optimum(Effort())
     least = min(cost(picked) for size in range(7) for picked in combinations(range(6), size))
     assert cost(sorted(k for _, k in answer)) == least
 
 
 def test_smallest_says_when_it_has_no_proof(monkeypatch):
-    monkeypatch.setattr("pyconcept.rulesets.smallest._CELLS", 0)
+    monkeypatch.setattr("pyconcept.learners.smallest._CELLS", 0)
     data = mixed(0)
     rules = pc.learn_rules(data, method="smallest")
     assert not rules.optimal

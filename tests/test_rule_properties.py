@@ -7,7 +7,7 @@ import pytest
 from oracle import random_world, ranked_rules
 
 import pyconcept as pc
-from pyconcept.rules import lookahead, proof
+from pyconcept.languages.table import lookahead, proof
 
 SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 120)) * 2)
 MEASURES = ["laplace", "precision", "m-estimate", "entropy", "wracc", "accuracy", "f1"]
@@ -40,7 +40,9 @@ def test_best_rules(seed, monkeypatch):
     if seed % 3 == 1:  # leave everything to clingo
         monkeypatch.setattr(lookahead.Lookahead, "explore", lambda self, steps: None)
         monkeypatch.setattr(lookahead.Lookahead, "dive", lambda self: None)
-        monkeypatch.setattr("pyconcept.rules.search.RuleSearch._raise_bar", lambda *_: None)
+        monkeypatch.setattr(
+            "pyconcept.languages.table.search.RuleSearch._raise_bar", lambda *_: None
+        )
         monkeypatch.setattr(proof, "INT_MAX", rng.choice([2**31 - 1, 200]))  # weights round
     elif seed % 3 == 2:  # wide bundles, and a presolve that stops half way
         monkeypatch.setattr(lookahead, "_BUNDLES", rng.choice([1, 2]))

@@ -9,12 +9,12 @@ from pyconcept.cli.progress import progress
 from pyconcept.cli.reporting import reported
 from pyconcept.cli.rule import add_measure_options
 from pyconcept.errors import InputError
+from pyconcept.learners.rule_lists import OWN_OPTIONS, learn_rules
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule_list import RuleList
 from pyconcept.output.report import Report, write_whole
-from pyconcept.output.rules import TRACE_LIMIT
-from pyconcept.output.rulesets import learned_lines
-from pyconcept.rulesets.learn import OWN_OPTIONS, learn_rules
+from pyconcept.output.rule_lists import learned_lines
+from pyconcept.output.single_rules import TRACE_LIMIT
 
 _LIMITS = ("max_rules", "max_conditions", "negation", "extend", "time_limit")
 

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from pyconcept.cli import inputs
 from pyconcept.model.rule_list import RuleList
 from pyconcept.output.report import Report
-from pyconcept.output.rulesets import prediction_lines
+from pyconcept.output.rule_lists import prediction_lines
 
 
 def add_options(parser: ArgumentParser) -> None:

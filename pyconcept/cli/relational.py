@@ -97,7 +97,7 @@ def _load_facts(args: Namespace) -> Task:
     from pyconcept.cli import inputs
     from pyconcept.logic import Task
     from pyconcept.reading import load
-    from pyconcept.reading.relational_facts import load_facts
+    from pyconcept.reading.language.relational_facts import load_facts
 
     read = load_facts if args.command == "predict" else load
     data = read(args.data, **inputs.options(args))
@@ -110,7 +110,7 @@ def _load_facts(args: Namespace) -> Task:
 
 def _space(args: Namespace, task: Task) -> Report:
     from pyconcept.output.relational import space_report
-    from pyconcept.relational.space import clause_space
+    from pyconcept.space.clauses import clause_space
 
     limit = arguments.LIMIT if args.limit is None else args.limit
     return reported(
@@ -121,10 +121,10 @@ def _space(args: Namespace, task: Task) -> Report:
 
 def _rule(args: Namespace, task: Task) -> Report:
     from pyconcept.cli.rule import check_beam_options
-    from pyconcept.logic.rules import needed
-    from pyconcept.output.rules import TRACE_LIMIT, rule_lines
-    from pyconcept.relational.best import best_clause, learn_one_clause
-    from pyconcept.relational.prepare import limited, stated_limits
+    from pyconcept.languages.clauses.best import best_clause, learn_one_clause
+    from pyconcept.languages.clauses.prepare import limited, stated_limits
+    from pyconcept.logic.checks import needed
+    from pyconcept.output.single_rules import TRACE_LIMIT, rule_lines
 
     check_beam_options(args)
     options = _given(args, _RULE)
@@ -155,8 +155,8 @@ def _rule(args: Namespace, task: Task) -> Report:
 
 def _learn(args: Namespace, task: Task) -> Report:
     from pyconcept.cli.progress import progress
+    from pyconcept.learners.programs.learn import learn_program
     from pyconcept.output.relational import program_report
-    from pyconcept.relational.learn import learn_program
 
     def search() -> Program:
         with progress() as show:
@@ -175,10 +175,10 @@ def _learn(args: Namespace, task: Task) -> Report:
 
 
 def _facts(args: Namespace, task: Task) -> Report:
+    from pyconcept.learners.programs.cover import BY_CORES
+    from pyconcept.learners.programs.learn import learn
     from pyconcept.model.bias import tightest
     from pyconcept.output.relational_facts import plain_program
-    from pyconcept.relational.cover import BY_CORES
-    from pyconcept.relational.learn import learn
 
     program, rivals = learn(task, **_given(args, _LEARN))
     most = tightest(args.max_rules, task.bias.max_rules)

@@ -12,9 +12,9 @@ from pyconcept.model.bias import tightest
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, show
 from pyconcept.output.report import Report
-from pyconcept.output.rules import TRACE_LIMIT, rule_lines
-from pyconcept.rules.measures import NAMES
-from pyconcept.rules.result import RuleResult
+from pyconcept.output.single_rules import TRACE_LIMIT, rule_lines
+from pyconcept.search.measures import NAMES
+from pyconcept.search.result import RuleResult
 
 
 def add_measure_options(parser: ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from pyconcept.errors import listing
 from pyconcept.model.rule_list import RuleList
 from pyconcept.model.text import counted
 from pyconcept.output.report import Report
-from pyconcept.output.rulesets import rule_name, score_lines
+from pyconcept.output.rule_lists import rule_name, score_lines
 from pyconcept.reading.instances import load_instances
 
 

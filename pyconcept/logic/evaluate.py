@@ -10,8 +10,8 @@ from itertools import chain, count
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Literal, Row, Signature
+from pyconcept.solving.question import Question
 from pyconcept.solving.rule_counter import RuleCounter
-from pyconcept.solving.solver import Solver
 
 MAX_DERIVED = 3_000_000
 _FIRED = re.compile(r"fired\(([0-9,]+)\)")
@@ -83,7 +83,7 @@ def firings(
     most = MAX_DERIVED + text.count("\n")
     may_explode = narrowed is None and len(numbering.constants) ** widest > MAX_DERIVED
     watched = may_explode or effort.seconds_left() is not None
-    solver = Solver([], text, effort, observer=_guard(most, effort) if watched else None)
+    solver = Question([], text).ground(effort, observer=_guard(most, effort) if watched else None)
     names = {number: name for name, number in numbering.constants.items()}
     fired: list[list[Row]] = [[] for _ in clauses]
     for atom in _FIRED.findall("".join(solver.stream(str, (), None))):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.logic.checks import check_quotes, needed
 from pyconcept.logic.clause import (
     UNEQUAL,
     Clause,
@@ -21,7 +22,6 @@ from pyconcept.logic.clause import (
 )
 from pyconcept.logic.evaluate import Bindings, firings, merged
 from pyconcept.logic.export import Writer
-from pyconcept.logic.rules import check_quotes, needed
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.model.text import fold, html_table, show_name
 

@@ -27,7 +27,7 @@ from pyconcept.model.text import (
 )
 
 if TYPE_CHECKING:
-    from pyconcept.rules.result import RuleResult
+    from pyconcept.search.result import RuleResult
 
 _COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyconcept.conditions.choice import Menu
 from pyconcept.errors import InputError, NoAnswerError
+from pyconcept.languages.table.choice import Menu
+from pyconcept.languages.table.proof import Proof
+from pyconcept.languages.table.search import RuleSearch
 from pyconcept.model.text import show
-from pyconcept.rules.proof import Proof
-from pyconcept.rules.ranking import Ranking, rows_needed
-from pyconcept.rules.search import RuleSearch
-from pyconcept.solving.facts import program
+from pyconcept.search.ranking import Ranking, rows_needed
+from pyconcept.solving.programs import SHIPPED
 from pyconcept.space.listing import Which, question
 from pyconcept.space.problem import Problem
 from pyconcept.space.version_space import VersionSpace
@@ -83,7 +83,7 @@ def _assembled(
 ) -> PlainProgram:
     head = [f"% {line}" for line in (*about, f"Run: {' '.join(['clingo', *options])} FILE")]
     parts = ["\n".join(head) + "\n", f"%%% The data\n{menu.legend()}{facts}"]
-    parts += [f"%%% {name}.lp\n{program(name)}" for name in (*programs, "legend")]
+    parts += [f"%%% {name}.lp\n{SHIPPED.text(name)}" for name in (*programs, "legend")]
     if extension:
         parts.append("%%% The extension\n" + "".join(f"{s}\n" for s in extension.renamed()))
     return PlainProgram("\n".join(parts), options)

@@ -13,7 +13,7 @@ from pyconcept.model.text import counted, show, show_name
 from pyconcept.output.report import Report, aligned
 
 if TYPE_CHECKING:
-    from pyconcept.relational.space import ClauseSpace
+    from pyconcept.space.clauses import ClauseSpace
 
 _SHOWN = 8
 
@@ -71,7 +71,7 @@ def space_report(space: ClauseSpace, limit: int, members: bool) -> Report:
 
 def predict_report(program: Program, data: Task) -> Report:
     """One CSV row for each tuple that is derived."""
-    from pyconcept.output.rulesets import csv_lines
+    from pyconcept.output.rule_lists import csv_lines
 
     predictions = program.predict(data)
     name, arity = program.target or ("", 0)

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from itertools import islice
 
+from pyconcept.learners.programs.cover import BY_CORES
+from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.export import Writer
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
-from pyconcept.logic.rules import needed
 from pyconcept.logic.task import Task
-from pyconcept.relational.cover import BY_CORES
-from pyconcept.solving.facts import facts, program, string
+from pyconcept.solving.facts import facts, string
+from pyconcept.solving.programs import SHIPPED
 
 MAX_RIVALS = 200
 
@@ -51,4 +52,4 @@ def plain_program(
                 lambda literal: "holds({})" if literal.signature in heads else "given({})",
             ),
         ]
-    return "\n".join([*lines, "", "%%% program.lp", program("program")])
+    return "\n".join([*lines, "", "%%% program.lp", SHIPPED.text("program")])

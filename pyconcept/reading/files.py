@@ -11,13 +11,13 @@ from pyconcept.errors import InputError, Place
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
-from pyconcept.reading.cells import unused_name
-from pyconcept.reading.datasets import Plan, build_dataset, grid_dataset
-from pyconcept.reading.document import Document
+from pyconcept.reading.language.document import Document
+from pyconcept.reading.language.statements import Allow, Maximum, Restriction, TableRule
 from pyconcept.reading.options import Columns, Options
 from pyconcept.reading.source import Source
-from pyconcept.reading.statements import Allow, Maximum, Restriction, TableRule
-from pyconcept.reading.tables import format_of, read_table
+from pyconcept.reading.tables.cells import unused_name
+from pyconcept.reading.tables.datasets import Plan, build_dataset, grid_dataset
+from pyconcept.reading.tables.formats import format_of, read_table
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
@@ -35,7 +35,7 @@ def load(path: str | os.PathLike[str], *, rules: bool = False, **options: Any) -
     """
     chosen = Options.of(**options)
     if isinstance(path, str | os.PathLike) and os.path.isdir(path):
-        from pyconcept.reading.popper import load_folder
+        from pyconcept.reading.prolog.popper import load_folder
 
         _refuse_table_options(chosen, os.fspath(path))
         return load_folder(Path(path), world=chosen.world)
@@ -60,7 +60,7 @@ def from_frame(
     keep: Columns = (),
 ) -> Dataset:
     """A dataset from a pandas, polars or Arrow frame, a dict of columns, or a list of rows."""
-    from pyconcept.reading.frames import FrameColumns
+    from pyconcept.reading.tables.frames import FrameColumns
 
     options = Options.of(
         target=target, positive=positive, ignore=ignore, nominal=nominal, keep=keep
@@ -77,7 +77,7 @@ def _read(source: Source, options: Options, rules: bool) -> Loaded:
     kind = format_of(source, options)
     document = Document(source) if kind == "language" else None
     if document and document.relational:
-        from pyconcept.reading.relational import build
+        from pyconcept.reading.language.relational import build
 
         _refuse_table_options(options, source.name)
         target = None if options.target is None else str(options.target)
@@ -103,7 +103,7 @@ def _read_document(document: Document, options: Options, rules: bool) -> Dataset
     written = len(document.all(TableRule))
     if not written and not (rules and not document.has_examples):
         return _dataset(document, options)
-    from pyconcept.reading.rules import read_bias, read_rules
+    from pyconcept.reading.language.table_rules import read_bias, read_rules
 
     if not document.has_examples:
         model = read_rules(document)
@@ -120,7 +120,7 @@ def _dataset(document: Document, options: Options) -> Dataset:
     data = grid_dataset(*document.examples(options), options)
     if not any(map(document.all, (Restriction, Maximum, Allow))):
         return data
-    from pyconcept.reading.rules import attributes_of_bias, read_bias
+    from pyconcept.reading.language.table_rules import attributes_of_bias, read_bias
 
     if not data.attributes and not document.has_examples:
         attributes = attributes_of_bias(document)

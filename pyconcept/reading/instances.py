@@ -13,21 +13,29 @@ from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset, Example
 from pyconcept.model.table import Row, Table
 from pyconcept.model.text import counted, plain
-from pyconcept.reading.cells import Cells, Grid, Spelled, default_names, exact, meaning, on_lines
-from pyconcept.reading.columns import ColumnReader
-from pyconcept.reading.datasets import notes_of
-from pyconcept.reading.document import Document
-from pyconcept.reading.frames import FrameColumns
-from pyconcept.reading.hypotheses import parse_hypothesis
-from pyconcept.reading.language import example_row
+from pyconcept.reading.language.document import Document
+from pyconcept.reading.language.hypotheses import parse_hypothesis
+from pyconcept.reading.language.lines import example_row
+from pyconcept.reading.language.statements import Term
+from pyconcept.reading.language.table_rules import read_value
 from pyconcept.reading.names import Names
-from pyconcept.reading.numbers import read_number
 from pyconcept.reading.options import Options
-from pyconcept.reading.roles import counts_rows
-from pyconcept.reading.rules import read_value
 from pyconcept.reading.source import Source, blaming
-from pyconcept.reading.statements import Term
-from pyconcept.reading.tables import format_of, read_table
+from pyconcept.reading.tables.cells import (
+    Cells,
+    Grid,
+    Spelled,
+    default_names,
+    exact,
+    meaning,
+    on_lines,
+)
+from pyconcept.reading.tables.columns import ColumnReader
+from pyconcept.reading.tables.datasets import notes_of
+from pyconcept.reading.tables.formats import format_of, read_table
+from pyconcept.reading.tables.frames import FrameColumns
+from pyconcept.reading.tables.numbers import read_number
+from pyconcept.reading.tables.roles import counts_rows
 
 __all__ = ["load_instances", "parse_hypothesis", "parse_instance", "to_table"]
 

@@ -16,7 +16,7 @@ from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule import Rule
 from pyconcept.model.rule_list import RuleList
 from pyconcept.model.text import counted, show, show_name
-from pyconcept.reading.numbers import read_number
+from pyconcept.reading.tables.numbers import read_number
 
 _SHOWN_CONTRADICTIONS = 10
 _ROWS_FOR_IDS = 10  # in fewer rows, values are all different by chance

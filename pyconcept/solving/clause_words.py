@@ -11,7 +11,8 @@ from clingo import ast
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place
 from pyconcept.solving.extension import Extension, Signature
-from pyconcept.solving.solver import Answer, Solver
+from pyconcept.solving.question import Question
+from pyconcept.solving.solver import Answer
 
 CLAUSE_WORDS: frozenset[Signature] = frozenset(
     {
@@ -71,7 +72,7 @@ def read_bias(text: str, source: str) -> BiasFile:
     """Run a bias file as ASP, under the guards that an extension has."""
     whole = Extension.of(Extension(text, source), CLAUSE_WORDS)
     declarations = _Declarations(text, source, CLAUSE_WORDS)
-    atoms = Solver([], "", Effort(), extension=declarations).first(conflicts=100_000)
+    atoms = Question([], "", (), declarations).ground(Effort()).first(conflicts=100_000)
     if atoms is None:
         raise InputError("the declarations contradict each other", "Check them.", Place(source))
     found = [_TYPE_COUNT.fullmatch(str(s)) for s in whole.statements if _is_constraint(s)]

@@ -76,9 +76,8 @@ class Extension:
         lines = self.text.split("\n")
         return Place(self.source, line, column, "".join(lines[line - 1 : line]), width)
 
-    @cached_property
-    def statements(self) -> list[ast.AST]:
-        """The rules, with constants filled in. Anything that could change the search is refused."""
+    def parsed(self) -> list[ast.AST]:
+        """The syntax tree of each statement."""
         self._check_text()
         parsed: list[ast.AST] = []
         messages: list[str] = []
@@ -86,14 +85,20 @@ class Extension:
             ast.parse_string(self.text, parsed.append, logger=lambda _, m: messages.append(m))
         except RuntimeError:
             raise self._explained(messages) from None
-        for statement in parsed[1:]:
+        return parsed[1:]
+
+    @cached_property
+    def statements(self) -> list[ast.AST]:
+        """The rules, with constants filled in. Anything that could change the search is refused."""
+        parsed = self.parsed()
+        for statement in parsed:
             if statement.ast_type not in (*_KEPT, *_DROPPED, ast.ASTType.Definition):
                 raise InputError(
                     "an extension holds only rules, constraints and #const",
                     "Remove this statement.",
                     self._place_of(statement),
                 )
-        return [s for s in parsed[1:] if s.ast_type not in _DROPPED]
+        return [s for s in parsed if s.ast_type not in _DROPPED]
 
     def _check_text(self) -> None:
         # Parsing alone would follow #include, and stray characters would crash the logger.
@@ -195,6 +200,11 @@ class Extension:
             cause, mend = "this arithmetic is undefined", "Values are strings; compute on ranks."
         place = self.place(min(int(line), self.text.rstrip().count("\n") + 1), int(column))
         return InputError(cause.splitlines()[0], mend, place)
+
+
+def check_program(text: str, source: str) -> None:
+    """Refuse an edited program that does not parse, or that would run code or read a file."""
+    Extension(text, source).parsed()
 
 
 def _children(node: ast.AST) -> Iterator[ast.AST]:

@@ -1,20 +1,12 @@
-"""Facts as text, and the programs in `asp/`."""
+"""Facts as text."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
-from pkgutil import get_data
 
 from pyconcept.errors import printable
 
 INT_MAX = 2**31 - 1  # clingo's integers wrap silently past this
-
-
-@cache
-def program(name: str) -> str:
-    """The text of `asp/<name>.lp`."""
-    return (get_data("pyconcept.asp", f"{name}.lp") or b"").decode()
 
 
 def string(text: str) -> str:

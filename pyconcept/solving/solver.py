@@ -9,7 +9,6 @@ import clingo
 
 from pyconcept.effort import Effort, out_of_steps
 from pyconcept.errors import InputError
-from pyconcept.solving.facts import program
 from pyconcept.solving.worker import Worker, in_worker
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ class Outcome(NamedTuple):
 
 
 class Solver:
-    """One ground program: files from `asp/`, facts, and perhaps a user's extension."""
+    """One ground program. `Question.ground` makes it."""
 
     def __init__(
         self,
@@ -43,6 +42,7 @@ class Solver:
         extension: Extension | None = None,
         observer: Any = None,
         facts_first: bool = False,  # spare the observer the facts, if they hold no rule
+        trusted: bool = True,  # the programs are known to ground to a bounded size
     ) -> None:
         if (size := facts.count("\n")) > MAX_FACTS:
             raise InputError(
@@ -63,18 +63,19 @@ class Solver:
                 control.ground([("data", [])])
             if observer is not None:
                 control.register_observer(observer)
-            control.add(
-                "base", [], "\n".join([*map(program, programs), "" if facts_first else facts])
-            )
+            control.add("base", [], "\n".join([*programs, "" if facts_first else facts]))
             if extension is None:
                 control.ground([("base", [])])
             else:
                 extension.ground(control, messages, effort)
 
-        if extension is None and len(facts) < _GROUND_IN_PLACE:
-            ground()
-        else:
-            self._run(ground)
+        try:
+            if trusted and extension is None and len(facts) < _GROUND_IN_PLACE:
+                ground()
+            else:
+                self._run(ground)
+        except RuntimeError as error:
+            raise RuntimeError(" ".join(messages[-1].split()) if messages else error) from None
 
     def first(self, assume: Assumptions = (), conflicts: int | None = None) -> Answer | None:
         """Any answer, or None when there is none. Raises `LimitError` if `conflicts` run out."""

@@ -6,9 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from pyconcept.conditions.choice import Menu
-from pyconcept.conditions.nominal import add_nominal, equality_choices, nominal_choices
-from pyconcept.conditions.scale import Scale, add_bounds
+from pyconcept.languages.table.choice import Menu
+from pyconcept.languages.table.nominal import add_nominal, equality_choices, nominal_choices
+from pyconcept.languages.table.scale import Scale, add_bounds
 from pyconcept.model.condition import Condition, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value

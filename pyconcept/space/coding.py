@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from pyconcept.conditions.choice import join
+from pyconcept.languages.table.choice import join
 from pyconcept.model.condition import Condition
 from pyconcept.model.text import Value
 from pyconcept.space.axis import Axis, Ordered, Unordered

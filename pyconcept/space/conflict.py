@@ -76,7 +76,7 @@ def _minimal(rows: int, fits: Callable[[int], bool]) -> int:
 
 def least_errors(space: VersionSpace) -> int:
     """The fewest mistakes that a hypothesis makes. That is the most accurate rule's number."""
-    from pyconcept.rules.search import RuleSearch
+    from pyconcept.languages.table.search import RuleSearch
 
     space = replace(space, time_limit=space.effort())
     if space.tolerating(0):

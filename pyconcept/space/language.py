@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import prod
 
-from pyconcept.conditions.choice import Choice
-from pyconcept.conditions.nominal import count_constraints, nominal_choices
-from pyconcept.conditions.scale import usable_columns
+from pyconcept.languages.table.choice import Choice
+from pyconcept.languages.table.nominal import count_constraints, nominal_choices
+from pyconcept.languages.table.scale import usable_columns
 from pyconcept.model.condition import Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import chain, islice, product
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-from pyconcept.conditions.choice import Choice, join
 from pyconcept.effort import Effort, keeping
 from pyconcept.errors import check_count
+from pyconcept.languages.table.choice import Choice, join
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.text import html_table

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from threading import Lock
 
-from pyconcept.conditions.scale import crossed
 from pyconcept.effort import Effort
+from pyconcept.languages.table.scale import crossed
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row

@@ -9,19 +9,20 @@ from itertools import compress, count
 from operator import and_, call, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pyconcept.conditions.choice import Menu, coverage_facts
-from pyconcept.conditions.constraints import (
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError
+from pyconcept.languages.table.choice import Menu, coverage_facts
+from pyconcept.languages.table.constraints import (
     constrained,
     constraint_facts,
     constraint_programs,
     watched_marks,
 )
-from pyconcept.conditions.scale import usable_columns
-from pyconcept.effort import Effort
-from pyconcept.errors import InputError
+from pyconcept.languages.table.scale import usable_columns
 from pyconcept.model.bits import bitset, first, flags, members
 from pyconcept.model.dataset import Dataset
 from pyconcept.solving.facts import facts
+from pyconcept.solving.question import Question
 from pyconcept.solving.solver import MAX_FACTS, Solver
 from pyconcept.space.axis import EVERY_ROW, Axis, Cell, Ordered, Unordered
 
@@ -174,14 +175,8 @@ class Problem:
     ) -> Solver:
         """The ground problem, with more programs. An extension's own guesses add no answers."""
         options = [*options] or ["--project"] * (self.extension is not None)
-        return Solver(
-            [*self.programs, *more],
-            self.facts,
-            effort,
-            options=options,
-            extension=self.extension,
-            **keywords,
-        )
+        question = Question([*self.programs, *more], self.facts, options, self.extension)
+        return question.ground(effort, **keywords)
 
     def conflicts(self, effort: Effort) -> int | None:
         """The default budget of one question."""

@@ -8,13 +8,13 @@ from functools import cached_property
 from math import prod
 from typing import Any
 
-from pyconcept.conditions.choice import join
 from pyconcept.errors import InputError, LimitError, check_count
+from pyconcept.languages.table.choice import join
 from pyconcept.model.bits import group_rows, members
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.text import counted
 from pyconcept.solving.facts import facts
-from pyconcept.solving.solver import Solver
+from pyconcept.solving.question import Question
 from pyconcept.space.listing import Listing, lazy_product
 from pyconcept.space.problem import Batch
 from pyconcept.space.verdict import Verdict
@@ -85,7 +85,7 @@ class DisjunctiveSpace:
             + facts("max_terms", [min(self.terms, len(patterns))])
         )
         conflicts = effort.steps(_CONFLICTS) if budget else None
-        for answer in Solver(["terms"], text, effort).answers(conflicts=conflicts):
+        for answer in Question(["terms"], text).answers(effort, conflicts):
             for _, k in answer:
                 if k not in self._spaces:
                     self._spaces[k] = replace(self.space, positives=patterns[k])

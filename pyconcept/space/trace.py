@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pyconcept.conditions.choice import Choice, join
-from pyconcept.conditions.scale import crossed
 from pyconcept.errors import LimitError, check_count
+from pyconcept.languages.table.choice import Choice, join
+from pyconcept.languages.table.scale import crossed
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row, show_row

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pyconcept.conditions.choice import Choice
 from pyconcept.effort import Effort
+from pyconcept.languages.table.choice import Choice
 from pyconcept.model.condition import Condition
 from pyconcept.space.axis import Ordered
 from pyconcept.space.language import every_condition

@@ -9,9 +9,9 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from pyconcept.conditions.constraints import constrained, read_extension
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
+from pyconcept.languages.table.constraints import constrained, read_extension
 from pyconcept.model.bits import members
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.hypothesis import Hypothesis
@@ -25,7 +25,7 @@ from pyconcept.space.problem import Batch, Problem
 from pyconcept.space.verdict import Verdict
 
 if TYPE_CHECKING:
-    from pyconcept.conditions.constraints import Extend
+    from pyconcept.languages.table.constraints import Extend
     from pyconcept.solving.extension import Extension
     from pyconcept.space.query import Query
     from pyconcept.space.trace import Trace

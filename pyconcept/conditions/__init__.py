@@ -1,1 +1,0 @@
-"""Each hypothesis language, as one way of making conditions."""

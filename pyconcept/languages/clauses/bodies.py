@@ -1,0 +1,315 @@
+"""Enumerate bodies, one literal at a time, skipping those that can't be of use.
+
+A body's children take the templates in a fixed order, and a child never takes one that comes
+before its own. So a template that is useless at one body is never tried below it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import reduce
+from itertools import combinations
+from operator import attrgetter, or_
+
+from pyconcept.errors import LimitError
+from pyconcept.languages.clauses.joins import Factor, Factors, TooWide
+from pyconcept.languages.clauses.templates import FRESH, Alphabet, Template, View
+from pyconcept.logic.clause import Clause
+
+# From the positives that a body covers, to the most literals (with the head) that are worthwhile
+# in a rule that covers no others. It may never rise as the set shrinks.
+Limit = Callable[[int], int]
+
+_PER_VISIT = 100
+_MAX_BYTES = 700_000_000  # of the tree
+_PER_BODY = 130
+
+
+class Body:
+    """`loose` says that the last literal does nothing until another uses its new variables."""
+
+    __slots__ = (
+        "children",
+        "covered",
+        "exhausted",
+        "least",
+        "literals",
+        "loose",
+        "marks",
+        "parent",
+        "positives",
+        "support",
+        "tables",
+        "template",
+        "types",
+        "waiting",
+    )
+
+    def __init__(self, language: Alphabet, covered: int) -> None:
+        self.covered = covered
+        self.positives = covered & language.positives
+        self.support = self.positives.bit_count()
+        self.literals: tuple[Template, ...] = ()
+        self.types: tuple[str, ...] = ()  # of the variables outside the head
+        self.marks = 0
+        self.loose = False
+        self.least = 0  # the size of the smallest finished rule that it could be a part of
+        self.exhausted: Limit | None = None
+        self.waiting = 0  # the variables that the directions leave without a value
+        self.children: dict[Template, Body | None] = {}
+        self.tables: Factors | None = None
+        self.parent: Body
+        self.template: Template
+
+
+class Bodies:
+    """A tree of bodies that is evaluated as far as it is walked, and kept for the next walk.
+
+    With `parts`, only bodies that hang together without the head's variables are made. When the
+    language is lean, a body is skipped if a smaller one covers as many positives and no more of
+    the examples in `care`. A `consistent` rule must cover none of those.
+    """
+
+    def __init__(self, language: Alphabet, care: int, *, parts: bool, consistent: bool) -> None:
+        bias = language.task.bias
+        self.language, self.care, self.consistent = language, care, consistent
+        self._tests = bias.negation or bias.inequality
+        self.parts = parts and language.lean and not self._tests
+        self.root = Body(language, language.everything)
+        self.root.tables = ()
+        self.spare = bias.variables - language.arity
+        self._spare_of = {t: n - language.head_types.count(t) for t, n in bias.max_of_type.items()}
+        self._fitting: dict[tuple[str, ...], bool] = {}
+        self._room: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
+        self._marginals: dict[int, Factor | None] = {}
+        self._marginals_of = self.root
+        self._directed = bool(bias.inputs)
+        given = {t for v in language.views for t, i in zip(v.types, v.inputs, strict=True) if not i}
+        self._start = [t for t in language.start() if given.issuperset(t.fresh)]
+        self._start = [t for t in self._start if t.fresh or t.literal != language.head]
+        self.viable: Callable[[Body], bool] | None = None  # whether constraints leave any hope
+        self._room_left = _MAX_BYTES // (500 + len(language.examples) // 4)
+        self._level = 0
+        self._limit: Limit = int
+        self.cuts = 0  # how often the last walk's level left something out
+        self.skipped = False  # some body was too wide to evaluate
+
+    def leave_out(self, views: Collection[View]) -> None:
+        self._start = [template for template in self._start if template.view not in views]
+
+    def fits(self, types: tuple[str, ...]) -> bool:
+        """Whether a rule may have variables of these types, outside its head."""
+        if types not in self._fitting:
+            within = all(types.count(kind) <= spare for kind, spare in self._spare_of.items())
+            self._fitting[types] = within and len(types) <= self.spare
+        return self._fitting[types]
+
+    def clause(self, parts: Sequence[Body]) -> Clause:
+        """The rule whose body is made of parts that share only the head's variables."""
+        return Clause.of(self.language.head, [t.literal for t in applied(parts, self.language)])
+
+    def walk(self, level: int, limit: Limit) -> Iterator[Body]:
+        """The bodies within the limit whose rule has at most `level` literals and new variables.
+
+        Branches that an earlier walk with this very limit has exhausted are not walked again.
+        """
+        self._level, self._limit, self.cuts = level, limit, 0
+        return self._below(self.root, self._start, 0)
+
+    def _below(self, body: Body, templates: list[Template], newest: int) -> Iterator[Body]:
+        language, limit, children = self.language, self._limit, body.children
+        size = len(body.literals) + 2  # of a child's rule
+        language.effort.spend(_PER_VISIT + 3 * len(templates))
+        wanted, fitting = self._wanted(body, newest), self._fresh_for(body.types)
+        anywhere = not (self.parts and body.literals)
+        room = self._level - size - len(body.types)
+        alive, rest = [], []
+        for template in templates:
+            if template.fresh not in fitting:
+                continue
+            if not (template.ready and (anywhere or template.scope)) or (
+                wanted and not wanted(template)
+            ):
+                rest.append(template)
+            elif len(template.fresh) > room:
+                self.cuts += 1
+                rest.append(template)  # so that the branches that could take it count as cut
+            else:
+                if template not in children:
+                    children[template] = self.child(body, template)
+                if (child := children[template]) and child.least <= limit(child.positives):
+                    alive.append(child)
+        if self.viable:
+            alive = list(filter(self.viable, alive))
+        alive.sort(key=attrgetter("support", "template.number"))  # the same in every walk
+        for place, child in enumerate(alive):
+            if child.exhausted is limit:
+                continue
+            if not (child.loose or child.waiting):
+                yield child
+            cuts, fresh = self.cuts, child.template.fresh
+            if size < limit(child.positives) and not self._is_finished(child):
+                if len(fresh) < room:
+                    later = [sibling.template for sibling in alive[place + (not fresh) :]] + rest
+                    first = language.arity + len(body.types)
+                    later = self._instances(later, child, first) + later if fresh else later
+                    yield from self._below(child, later, ((1 << len(fresh)) - 1) << first)
+                    child.tables = None
+                else:
+                    self.cuts += 1
+            if cuts == self.cuts:
+                child.exhausted = limit
+
+    def _fresh_for(self, types: tuple[str, ...]) -> set[tuple[str, ...]]:
+        """The runs of new variables that a body with these types has room for."""
+        if types not in self._room:
+            runs = {(), *(t.fresh for t in self._start)}
+            runs = {
+                part for run in runs for n in range(len(run) + 1) for part in combinations(run, n)
+            }
+            self._room[types] = {run for run in runs if self.fits(types + run)}
+        return self._room[types]
+
+    def _instances(self, templates: list[Template], child: Body, first: int) -> list[Template]:
+        """The templates that the child's new variables, numbered from `first`, make possible."""
+        key, instances = (first, child.template.fresh), self.language.instances
+        new = [
+            instance
+            for old in templates
+            if old.fresh
+            for instance in (old.instances[key] if key in old.instances else instances(old, *key))
+        ]
+        new.remove(child.literals[-1])
+        return new
+
+    def _wanted(self, body: Body, newest: int) -> Callable[[Template], int] | None:
+        """Which templates to branch on: where one kind must come sooner or later, only that."""
+        ungiven = body.waiting
+        for literal in body.literals if ungiven else ():
+            ungiven &= ~literal.gives
+        if ungiven:
+            return lambda template: template.gives & ungiven & -ungiven
+        if body.loose:
+            return lambda template: template.variables & newest
+        return None
+
+    def _is_finished(self, body: Body) -> bool:
+        whole = body.marks == self.language.all_marks and not body.waiting
+        return self.language.lean and whole and not body.covered & self.care
+
+    def child(self, body: Body, template: Template) -> Body | None:
+        """The body with one more literal, unless a lean search has no use for it."""
+        language = self.language
+        language.effort.spend(_PER_BODY + len(language.examples) // 200)
+        self._room_left -= 1
+        if self._room_left < 0:
+            raise LimitError("the search has filled its memory", "Lower --max-variables.")
+        marks = template.marks & language.all_marks
+        needed = marks & ~body.marks or template.gives & body.waiting
+        if language.lean:
+            simple = not (self._directed or language.required)
+            if simple and not needed and not body.covered & self.care:
+                return None
+            if self._merges(body, template):
+                return None
+        try:
+            covered, idle = self._evaluate(body, template, language.lean and not needed)
+        except TooWide:
+            self.skipped = True
+            return None
+        if idle and not template.fresh:
+            return None
+        child = Body(language, body.covered if covered == body.covered else covered)
+        child.parent, child.template = body, template
+        child.literals = (
+            *body.literals,
+            language.filled(template, language.arity + len(body.types)),
+        )
+        child.types = body.types + template.fresh
+        child.marks = body.marks | marks
+        child.loose = idle and not self._tests
+        if self._directed:
+            child.waiting = waiting(child.literals, (1 << language.arity) - 1)
+        unfinished = (self.consistent and covered & self.care) or child.loose or child.waiting
+        child.least = (
+            len(child.literals) + 1 + bool(unfinished or child.marks != language.all_marks)
+        )
+        return child
+
+    def _evaluate(self, body: Body, template: Template, ask_idle: bool) -> tuple[int, bool]:
+        """What the child covers, and whether its literal removes no binding that matters."""
+        algebra, negated = self.language.algebra, template.view.negated
+        table, care = self.language.table(template), body.covered & self.care
+        if not template.scope:
+            held = table.rows.get(0, 0)
+            covered = body.covered & (~held if negated else held)
+            return covered, ask_idle and covered & care == care
+        marginal = self._marginal(body, template.scope, negated)
+        if marginal is None:
+            return body.covered & algebra.marginal((*self.tables(body), table), 0).rows.get(
+                0, 0
+            ), False
+        covered = body.covered & algebra.meet(marginal, table, negated)
+        idle = ask_idle and covered & care == care
+        return covered, idle and not algebra.loses(marginal, table, negated, care)
+
+    def _marginal(self, body: Body, scope: int, always: bool) -> Factor | None:
+        """The body's table over some variables, unless that is likely to be a large product."""
+        if body is not self._marginals_of:
+            self._marginals, self._marginals_of = {}, body
+        if scope not in self._marginals or (always and self._marginals[scope] is None):
+            algebra, tables = self.language.algebra, self.tables(body)
+            small = always or algebra.is_small(tables, scope)
+            self._marginals[scope] = algebra.marginal(tables, scope) if small else None
+        return self._marginals[scope]
+
+    def tables(self, body: Body) -> Factors:
+        if body.tables is None:
+            algebra, literal = self.language.algebra, body.literals[-1]
+            body.tables = self.tables(body.parent)
+            if literal.scope:
+                add = algebra.without if literal.view.negated else algebra.extended
+                try:
+                    body.tables = add(body.tables, self.language.table(literal))
+                except TooWide:
+                    body.tables = None
+                    raise
+        return body.tables
+
+    def _merges(self, body: Body, template: Template) -> bool:
+        """Whether the literal would force two variables to be equal, where one would do."""
+        view, mine, arity = template.view, template.arguments, self.language.arity
+        if view.negated or view.relation == self.language.task.head:
+            return False
+        for literal in body.literals:
+            if literal.view is view:
+                theirs = literal.arguments
+                known = tuple([p for p, variable in enumerate(mine) if variable == theirs[p]])
+                for place in view.determined(known):
+                    in_head = FRESH < mine[place] < arity and theirs[place] < arity
+                    if not in_head and view.types[place] in self.language.mergeable:
+                        return True
+        return False
+
+
+def applied(parts: Sequence[Body], language: Alphabet) -> list[Template]:
+    """The literals of some parts, with each part's own variables numbered after the last's."""
+    literals, shift = [], 0
+    for part in parts:
+        for literal in part.literals:
+            moved = tuple(v + shift * (v >= language.arity) for v in literal.arguments)
+            literals.append(language.template(literal.view, moved))
+        shift += len(part.types)
+    return literals
+
+
+def waiting(literals: Sequence[Template], given: int) -> int:
+    """The variables that get no value in any order of the literals that keeps the directions."""
+    while True:
+        blocked = [literal for literal in literals if literal.needs & ~given]
+        if len(blocked) == len(literals):
+            return reduce(or_, [literal.variables for literal in blocked], 0) & ~given
+        for literal in literals:
+            if literal not in blocked:
+                given |= literal.gives
+        literals = blocked

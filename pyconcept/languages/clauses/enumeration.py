@@ -1,0 +1,213 @@
+"""Every rule worth having, made by putting parts together.
+
+Once the head's variables have values, a body falls into parts that share no other variable. Each
+part is a condition on the example, and a rule covers the AND of their sets.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, MutableMapping
+from functools import cache
+from math import inf
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from pyconcept.effort import Effort
+from pyconcept.languages.clauses.bodies import Bodies, Body, Limit
+from pyconcept.languages.clauses.gate import Gate
+from pyconcept.languages.clauses.templates import Alphabet
+from pyconcept.logic.clause import Clause
+from pyconcept.logic.task import Task
+
+_Parts = dict[tuple[int, int, tuple[str, ...]], Body]
+
+_PER_PAIR = 5
+_PER_RULE = 40
+_PATIENCE = 40
+_AFTER_REFUSAL = 4_000_000  # steps for which a lean search goes on, once it can prove nothing
+
+
+class Found(NamedTuple):
+    """A rule, before it is written out."""
+
+    covered: int
+    size: int
+    parts: tuple[Body, ...]
+
+
+class Rules:
+    """The safe rules of a task, in passes of growing level.
+
+    A `lean` search skips a rule when a smaller one covers as many positives and no more negatives
+    or, if it is `exact`, the same examples. Constraints might forbid that other rule, so there is
+    a search that isn't lean too.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        gate: Gate,
+        effort: Effort,
+        *,
+        lean: bool,
+        consistent: bool,
+        exact: bool = False,
+    ) -> None:
+        self.language = language = Alphabet(task, effort, lean=lean)
+        if lean and consistent and task.head not in task.bias.relations:
+            language.all_marks &= ~_unavoidable(task)
+        care = language.everything if exact else language.negatives
+        # Recursive bodies that cover the same examples differ in what they need to be derived.
+        parts = task.head not in task.bias.relations
+        self._bodies = Bodies(language, care, parts=parts, consistent=consistent)
+        self._allows = gate.test(language)
+        if not gate.is_open:
+            self._bodies.leave_out(gate.banned(language))
+        if not (lean or gate.is_open):
+            self._bodies.viable = cache(self._is_viable)
+        self._given_up = inf
+        self._credit: dict[int, int] = defaultdict(lambda: _PATIENCE)
+        self.most = task.bias.conditions + 1
+        self.top_level = self.most + self._bodies.spare
+        self._level = 0
+        self._limit: Limit = int
+        self._parts: MutableMapping[Limit, _Parts] = WeakKeyDictionary()
+
+    @property
+    def cut(self) -> bool:
+        """Whether a higher level might have added to the last pass."""
+        return self._bodies.cuts > 0 and self._level < self.top_level
+
+    @property
+    def skipped(self) -> bool:
+        """Whether some rule may have been missed, so that nothing is proved."""
+        return self._bodies.skipped or self.refused
+
+    @property
+    def refused(self) -> bool:
+        """Whether a lean search met a forbidden rule, which may have hidden allowed ones."""
+        return self._given_up < inf
+
+    def clause(self, found: Found) -> Clause:
+        return self._bodies.clause(found.parts)
+
+    def allows(self, found: Found) -> bool:
+        """Whether the constraints allow the rule."""
+        if self._allows(found.parts, 0):
+            return True
+        if self.language.lean:
+            self._given_up = min(self._given_up, self.language.effort.spent + _AFTER_REFUSAL)
+        return False
+
+    def _is_viable(self, body: Body) -> bool:
+        """To ask is dear, so it stops at a length where the answer is seldom no."""
+        length = len(body.literals)
+        if self._credit[length] <= 0:
+            return True
+        viable = self._allows([body], None)
+        self._credit[length] += -1 if viable else 2
+        return viable
+
+    def search(self, level: int, limit: Limit) -> Iterator[Found | None]:
+        """The rules within the limit that have at most `level` literals and new variables.
+
+        None is a pause, in which another search may take a turn. Rules that an earlier pass with
+        this very limit gave may not come again.
+        """
+        effort = self.language.effort
+        for found in self._search(level, limit):
+            yield found
+            if effort.spent > self._given_up:
+                self._bodies.cuts = 0
+                return
+
+    def _search(self, level: int, limit: Limit) -> Iterator[Found | None]:
+        bodies = self._bodies
+        self._level, self._limit = level, limit
+        if limit(self.language.positives) < 2:
+            bodies.cuts = 0
+            return
+        parts = self._parts.setdefault(limit, {})
+        for body in bodies.walk(level, limit):
+            finished = self._is_rule(body.covered, body.marks)
+            yield Found(body.covered, len(body.literals) + 1, (body,)) if finished else None
+            if bodies.parts:
+                key = (body.covered, body.marks, tuple(sorted(body.types)))
+                if key not in parts or len(body.literals) < len(parts[key].literals):
+                    parts[key] = body
+        ordered = sorted(_undominated(parts), key=lambda part: part.support)
+        yield from self._joined(Found(self.language.everything, 1, ()), 0, (), ordered)
+
+    def _is_rule(self, covered: int, marks: int) -> bool:
+        fits = not (self._bodies.consistent and covered & self._bodies.care)
+        return fits and marks == self.language.all_marks
+
+    def _joined(
+        self, start: Found, marks: int, types: tuple[str, ...], parts: list[Body]
+    ) -> Iterator[Found | None]:
+        bodies, limit, language = self._bodies, self._limit, self.language
+        covered, size, _ = start
+        open_, positives = covered & bodies.care, covered & language.positives
+        most, room = limit(positives) - size, self._level - size - len(types)
+        language.algebra.spend(_PER_RULE + _PER_PAIR * len(parts))
+        useful = []
+        for part in parts:
+            if len(part.literals) > most:
+                continue
+            adds = part.covered & open_ != open_ or part.marks & ~marks
+            if adds and size + len(part.literals) <= limit(positives & part.covered):
+                if len(part.literals) + len(part.types) > room:
+                    bodies.cuts += 1
+                elif bodies.fits(types + part.types):
+                    useful.append(part)
+        branches = len(useful)
+        if bodies.consistent and open_:  # some part has to exclude this negative
+            negative = _hardest(open_, useful)
+            useful.sort(key=lambda part: part.covered & negative)
+            branches = sum(not part.covered & negative for part in useful)
+        # By how many variables a rule has left: the places of the parts that it has room for.
+        spare = bodies.spare - len(types)
+        small = [[k for k, p in enumerate(useful) if len(p.types) <= n] for n in range(spare + 1)]
+        for place, part in enumerate(useful[:branches], 1):
+            rule = Found(covered & part.covered, size + len(part.literals), (*start.parts, part))
+            more = marks | part.marks
+            if start.parts:
+                yield rule if self._is_rule(rule.covered, more) else None
+            unfinished = rule.covered & bodies.care or more != language.all_marks
+            if unfinished and rule.size < limit(positives & part.covered):
+                places = small[spare - len(part.types)]
+                if later := [useful[k] for k in places[bisect_left(places, place) :]]:
+                    yield from self._joined(rule, more, types + part.types, later)
+
+
+def _unavoidable(task: Task) -> int:
+    """The head variables that a body must have to cover a positive and no negative."""
+    found = 0
+    tests = task.bias.negation or task.bias.inequality  # they use a variable without binding it
+    for v in range(0 if tests else task.head[1]):
+        others = {row[:v] + row[v + 1 :] for row in task.negatives}
+        found |= all(row[:v] + row[v + 1 :] in others for row in task.positives) << v
+    return found
+
+
+def _hardest(negatives: int, parts: list[Body]) -> int:
+    """One of the negatives, as a set, that few of the parts exclude."""
+    for part in reversed(parts):
+        negatives = negatives & part.covered or negatives
+    return negatives & -negatives
+
+
+def _undominated(parts: _Parts) -> Iterator[Body]:
+    """Of parts that cover the same examples, those that no other matches with less."""
+    kept: dict[int, list[Body]] = {}
+    for part in sorted(parts.values(), key=lambda p: (len(p.literals), len(p.types), -p.marks)):
+        rivals = kept.setdefault(part.covered, [])
+        if not any(
+            not part.marks & ~rival.marks
+            and all(rival.types.count(kind) <= part.types.count(kind) for kind in rival.types)
+            for rival in rivals
+        ):
+            rivals.append(part)
+            yield part

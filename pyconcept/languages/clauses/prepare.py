@@ -1,0 +1,94 @@
+"""From a user's task and options to the task that is searched."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import combinations
+
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError, NoAnswerError, Place, check_count
+from pyconcept.logic.task import Task
+from pyconcept.model.bias import tightest
+
+MAX_VARIABLES = 20
+MAX_CONDITIONS = 50
+MAX_ARITY = 8
+STEPS = 60_000_000  # the default effort; a step is about the work of looking up one tuple
+_SECONDS_A_FACT = 8e-6
+
+
+def limited(
+    task: Task,
+    max_conditions: int | None = None,
+    max_variables: int | None = None,
+    max_rules: int | None = None,
+    **unknown: object,
+) -> Task:
+    """The task under the tighter of its own limits and the options'."""
+    if unknown:
+        raise InputError(f"{next(iter(unknown))} does not apply to relations", "Leave it out.")
+    check_count("max_conditions", max_conditions, 1)
+    check_count("max_variables", max_variables, 1)
+    check_count("max_rules", max_rules, 1)
+    bias = replace(
+        task.bias,
+        max_conditions=tightest(task.bias.max_conditions, max_conditions),
+        max_variables=tightest(task.bias.max_variables, max_variables),
+        max_rules=tightest(task.bias.max_rules, max_rules),
+    )
+    name, arity = task.head
+    place = Place(task.source)
+    if not task.positives:
+        raise InputError(f"there is no positive example of {name}", "Add one.", place)
+    if bias.variables > MAX_VARIABLES or bias.conditions > MAX_CONDITIONS:
+        cause = f"a rule can have at most {MAX_VARIABLES} variables and {MAX_CONDITIONS} conditions"
+        raise InputError(cause, "Lower the limit.", place)
+    if bias.conditions < 1 or bias.max_rules == 0:
+        raise InputError(
+            "the limits allow no rule at all", "Allow one rule of one condition.", place
+        )
+    if bias.variables < arity:
+        cause = (
+            f"the head of {name} alone needs {arity} variables, and the limit is {bias.variables}"
+        )
+        raise InputError(cause, "Raise it with --max-variables, or in the data's bias.", place)
+    for kind, most in bias.max_of_type.items():
+        if task.types[task.head].count(kind) > most:
+            cause = f"the head of {name} alone has more than {most} variables of type {kind}"
+            raise InputError(cause, "Raise that limit.", place)
+    for wide, _ in (key for key in (task.head, *bias.relations) if key[1] > MAX_ARITY):
+        cause = f"{wide} has more than {MAX_ARITY} arguments"
+        raise InputError(cause, "Split it into narrower relations, or forbid it.", place)
+    return replace(task, bias=bias)
+
+
+def stated_limits(task: Task) -> str:
+    """The limits in words. That no literal repeats a variable is said where it could matter."""
+    derived = {clause.head.signature for clause in task.background}
+    tables = [(key, task.facts.get(key, ())) for key in task.bias.relations]
+    repeats = any(
+        key in derived or any(row[one] == row[other] for row in rows)
+        for key, rows in (*tables, (task.head, task.positives))
+        for one, other in combinations(range(key[1]), 2)
+        if task.types[key][one] == task.types[key][other]
+    )
+    return task.bias.limits() + "; no variable twice in a literal" * repeats
+
+
+def search_effort(task: Task, time_limit: float | None) -> Effort:
+    """The user's time, less what clingo is likely to need to confirm the answer."""
+    seconds = Effort(time_limit).seconds_left()
+    rows = sum(map(len, task.facts.values())) + len(task.positives) + len(task.negatives) // 4
+    return Effort(seconds and seconds - min(seconds / 2, rows * _SECONDS_A_FACT)).allowing(STEPS)
+
+
+def unconfirmed() -> NoAnswerError:
+    cause = "clingo does not confirm what the search found, so it is not printed"
+    return NoAnswerError(cause, "This is a bug in pyconcept; please report it with the data.")
+
+
+def flattened(task: Task, effort: Effort) -> Task:
+    """The task with only the relations that rules may use, as plain facts."""
+    known = task.known(effort)
+    facts = {key: known.get(key, ()) for key in task.bias.relations}
+    return replace(task, facts=facts, background=(), kinds=())

@@ -1,0 +1,152 @@
+"""Every condition that a rule may use, numbered in column order and made only when needed."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from pyconcept.effort import Effort
+from pyconcept.languages.table.choice import Choice, Menu, join
+from pyconcept.languages.table.constraints import Gate, constrained, watched_marks
+from pyconcept.languages.table.nominal import add_nominal, equality_choices, nominal_choices
+from pyconcept.languages.table.scale import Scale, add_bounds, usable_columns
+from pyconcept.model.condition import Condition, Op
+from pyconcept.model.dataset import Dataset
+
+if TYPE_CHECKING:
+    from pyconcept.solving.extension import Extension
+
+_CACHED_BITS = 2**31  # of row sets, in all
+_FREQUENT_VALUES = 256  # on a large table, rarer values of one attribute are set aside
+
+
+class Chain(NamedTuple):
+    """One side's bounds on an attribute. They have the numbers `numbers`, weakest first."""
+
+    scale: Scale
+    op: Op
+    positions: Sequence[int]
+    numbers: range
+    watched: bool  # a constraint can tell one of its bounds from another
+
+
+class Catalog:
+    """The language of rules over one dataset. A rule's body is a sorted tuple of numbers."""
+
+    def __init__(self, data: Dataset, extension: Extension | None, effort: Effort) -> None:
+        self.data = data
+        self.singles: dict[int, Choice] = {}  # the conditions on unordered attributes
+        self.chains: list[Chain] = []
+        self.set_aside = 0  # the most rows that a condition left out of the catalog covers
+        self._size = 0
+        self._rows: dict[int, int] = {}
+        for index, scale in usable_columns(data):
+            effort.check()
+            if scale:
+                self._add_chains(scale, watched_marks(scale, data, extension))
+            else:
+                self._add_singles(index)
+        self._starts = [chain.numbers.start for chain in self.chains]
+        self.constrained = constrained(data, extension)
+        if self.constrained:
+            told_apart = (c.numbers if c.watched else c.numbers[:1] for c in self.chains)
+            numbers = sorted([*self.singles, *(k for chain in told_apart for k in chain)])
+            self._gate = Gate(self.menu(numbers), data, extension, effort)
+            self._in_gate = {number: k for k, number in enumerate(numbers)}
+
+    def _add_singles(self, index: int) -> None:
+        attribute, column = self.data.attributes[index], self.data.columns[index]
+        choices = nominal_choices(attribute, index, self.data.bias)
+        if choices and choices[0].part:
+            # Dropping one value at a time, a search would seldom get down to a single one.
+            choices = equality_choices(attribute, index, attribute.values) + choices
+        elif attribute.kind == "nominal" and len(choices) == len(attribute.values):
+            most = max(_FREQUENT_VALUES, _CACHED_BITS // 64 // max(1, self.data.size))
+            if len(choices) > most:
+                tally = column.tally(column.known)
+                codes = sorted(tally, key=lambda code: -tally[code])
+                self.set_aside = max([self.set_aside, *map(tally.__getitem__, codes[most:])])
+                choices = [choices[code - 1] for code in sorted(codes[:most])]
+        self.singles.update(enumerate(choices, self._size))
+        self._size += len(choices)
+
+    def _add_chains(self, scale: Scale, marks: Sequence[int]) -> None:
+        positions: Sequence[int] = range(scale.first, scale.last + 1)
+        if scale.is_range:
+            # Of the bounds that make one cut, the tightest stands for all.
+            seen = {*map(int, scale.column.values), *marks}
+            inner = (p for p in seen if scale.first < p < scale.last)
+            positions = sorted({scale.first, *inner, scale.last})
+        lower: Op = ">" if scale.attribute.kind == "number" else ">="
+        sides: list[tuple[Op, Sequence[int]]] = [(lower, positions[1:]), ("<=", positions[-2::-1])]
+        for op, side in sides:
+            if side:
+                numbers = range(self._size, self._size + len(side))
+                self.chains.append(Chain(scale, op, side, numbers, bool(marks)))
+                self._size += len(side)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def chain(self, number: int) -> Chain:
+        return self.chains[bisect_right(self._starts, number) - 1]
+
+    def slot(self, number: int) -> int:
+        if number in self.singles:
+            return self.singles[number].slot
+        chain = self.chain(number)
+        return 2 * chain.scale.index + (chain.op == "<=")
+
+    def choice(self, number: int) -> Choice:
+        if number in self.singles:
+            return self.singles[number]
+        chain = self.chain(number)
+        position = chain.positions[number - chain.numbers.start]
+        return chain.scale.choice(chain.op, position, position)
+
+    def rows(self, number: int) -> int:
+        """The set of rows that meet a condition."""
+        if (rows := self._rows.get(number)) is not None:
+            return rows
+        if number in self.singles:
+            choice = self.singles[number]
+            rows = choice.condition.rows(self.data.columns[choice.column])
+        else:
+            chain = self.chain(number)
+            rows = chain.scale.rows(chain.op, chain.positions[number - chain.numbers.start])
+        if len(self._rows) * (self.data.size + 1000) < _CACHED_BITS:
+            self._rows[number] = rows
+        return rows
+
+    def covered(self, body: Iterable[int], rows: int) -> int:
+        for number in body:
+            rows &= self.rows(number)
+        return rows
+
+    def slots(self, body: Iterable[int]) -> tuple[int, ...]:
+        """The slots that a body fills; their number is its size."""
+        return tuple(dict.fromkeys(map(self.slot, body)))
+
+    def conditions(self, body: Iterable[int]) -> tuple[Condition, ...]:
+        return join(map(self.choice, body))
+
+    def allows(self, body: Iterable[int], *, exactly: bool = True) -> bool:
+        """Whether the constraints allow a body; or, unless `exactly`, it or a longer one."""
+        if not self.constrained:
+            return True
+        known = self._in_gate
+        asked = (known[k if k in known else self.chain(k).numbers.start] for k in body)
+        return self._gate.allows(asked, exactly=exactly)
+
+    def menu(self, numbers: Iterable[int]) -> Menu:
+        """Some conditions, given in rising order, as a menu that lists them in that order."""
+        menu = Menu()
+        for _, group in groupby(map(self.choice, numbers), lambda choice: choice.column):
+            choices = list(group)
+            if choices[0].condition.on.ordered:
+                add_bounds(menu, *([c for c in choices if c.slot % 2 == side] for side in (0, 1)))
+            else:
+                add_nominal(menu, choices)
+        return menu

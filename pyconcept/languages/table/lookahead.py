@@ -1,0 +1,260 @@
+"""The presolve for the best rule: bound combinations of conditions, and drop the hopeless ones.
+
+A longer rule gets no more rows right, so a combination with too few can't lead past the bar.
+The look ahead has a budget, and whatever it can't rule out is left open for clingo.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import accumulate, pairwise, takewhile
+from operator import and_, itemgetter
+from typing import NamedTuple
+
+from pyconcept.effort import Effort
+from pyconcept.search.ranking import Goal, Ranking, rows_needed
+
+_BUNDLES = 8  # for each side of an ordered attribute
+_GATE_STEPS = 300
+_NO_LIMIT = 10**9
+
+
+class Bundle(NamedTuple):
+    """Neighbouring bounds at their best: right as often as the weakest, wrong as the tightest.
+
+    A single condition is a bundle of one.
+    """
+
+    right: int
+    wrong: int
+    wide: int  # the rows that the weakest gets wrong
+    slot: int
+    part: bool
+    numbers: range
+
+
+Child = tuple[int, int, int, int, Bundle]  # p, n, the rows right, the rows wrong, the last bundle
+Path = tuple[Bundle, ...]
+Piece = tuple[Path, int, int, int]  # a rule of bundles, and its three sets of rows
+
+
+class _OutOfSteps(Exception):
+    pass
+
+
+class Lookahead:
+    """Bounds the rules for one class, raising the ranking's bar as it meets good ones."""
+
+    def __init__(self, goal: Goal, ranking: Ranking, limit: int | None, effort: Effort) -> None:
+        self.goal, self.ranking, self.effort = goal, ranking, effort
+        self.catalog = catalog = ranking.catalog
+        self.limit = _NO_LIMIT if limit is None else limit
+        self.steps = 0
+        self._has_parts = catalog.data.bias.sets
+        # A condition that removes nothing wrong is idle, unless a constraint may need it
+        # or a list may have room for a worse rule.
+        self.drop_idle = not catalog.constrained
+        self.drop_harmful = self.drop_idle and ranking.top == 1
+        self._aim()
+        bundles = [
+            self._bundle(range(k, k + 1), choice.slot, choice.part)
+            for k, choice in catalog.singles.items()
+        ]
+        for chain in catalog.chains:
+            effort.check()
+            numbers, slot = chain.numbers, catalog.slot(chain.numbers.start)
+            cuts = sorted({len(numbers) * k // _BUNDLES for k in range(_BUNDLES + 1)})
+            bundles += [self._bundle(numbers[a:b], slot) for a, b in pairwise(cuts)]
+        self.open: list[Bundle] = bundles  # only these can be in a rule that is still to be met
+        ranking.offer(goal, ())
+
+    def _bundle(self, numbers: range, slot: int, part: bool = False) -> Bundle:
+        rows, goal = self.catalog.rows, self.goal
+        weakest, tightest = rows(numbers[0]), rows(numbers[-1])
+        return Bundle(
+            weakest & goal.right, tightest & goal.wrong, weakest & goal.wrong, slot, part, numbers
+        )
+
+    def _aim(self) -> None:
+        """Turn the bar into tests on whole numbers."""
+        bar, scorer = self.ranking.bar, self.goal.scorer
+        self.needed = rows_needed(self.goal, bar)
+        self.line = (0, 0, 0)
+        self.tie_size = (
+            _NO_LIMIT  # a rule with just `needed` right can at best tie, up to this size
+        )
+        if bar and scorer.ratio:
+            self.line = scorer.ratio.at_least(Fraction(bar.score))
+        if bar and bar.p == self.needed <= scorer.P and scorer.exact(bar.p, 0) == bar.score:
+            self.tie_size = bar.size
+
+    def dive(self) -> None:
+        """Follow the best-scoring condition down, for a first bar."""
+        self._aim()
+        self.steps = _NO_LIMIT
+        path: Path = ()
+        right, wrong, tail = self.goal.right, self.goal.wrong, self.open
+        rough = self.goal.scorer.rough
+        while wrong and len(path) < self.limit:
+            children = self._children(right, wrong, wrong, tail)
+            if not (useful := [child for child in children if child[3] != wrong]):
+                return
+            _, _, right, wrong, bundle = max(useful, key=lambda child: rough(child[0], child[1]))
+            path += (bundle,)
+            self.ranking.offer(self.goal, tuple(b.numbers[len(b.numbers) // 2] for b in path))
+            self._aim()
+            tail = [child[4] for child in children if child[4].slot != bundle.slot]
+
+    def explore(self, steps: int) -> None:
+        """Close as much as the steps allow. A later call goes on with what is open."""
+        self._aim()
+        self.steps = steps
+        goal = self.goal
+        children = (
+            self._children(goal.right, goal.wrong, goal.wrong, self.open) if self.limit else []
+        )
+        self.open = [child[4] for child in children]
+        try:
+            self._descend((), goal.wrong, children)
+        except _OutOfSteps:
+            self.open = [b for b in self.open if b.right.bit_count() >= self.needed]
+
+    def candidates(self) -> Iterator[int]:
+        """The open conditions, without bounds that a neighbour is as good as in any rule."""
+        rows, goal = self.catalog.rows, self.goal
+        for bundle in self.open:
+            numbers = bundle.numbers
+            if len(numbers) == 1 or not self.drop_harmful or self.ranking.min_coverage > 1:
+                yield from numbers
+                continue
+            self.effort.check()
+            steps = [rows(weaker) ^ rows(tighter) for weaker, tighter in pairwise(numbers)]
+            # A bound counts when it has shut out a wrong row, and the next would lose a right one.
+            gained = True
+            for number, step in zip(numbers, [*steps, goal.right], strict=True):
+                if gained and step & goal.right:
+                    yield number
+                    gained = False
+                gained = gained or bool(step & goal.wrong)
+
+    def _children(self, right: int, wrong: int, wide: int, tail: list[Bundle]) -> list[Child]:
+        """The bundles that keep enough rows right, fewest first."""
+        self.effort.check()
+        self.steps -= len(tail) + 5
+        needed, least = self.needed, self.ranking.min_coverage
+        children = []
+        for bundle in tail:
+            kept = right & bundle[0]
+            if (p := kept.bit_count()) >= needed:
+                if len(bundle[5]) > 1:
+                    bundle = self._shrunk(bundle, right)
+                left = wrong & bundle[1]
+                n = left.bit_count()
+                if left == wrong and self._idle(bundle, wide, kept == right):
+                    continue
+                if p + n >= least or p + (wide & bundle.wide).bit_count() >= least:
+                    children.append((p, n, kept, left, bundle))
+        children.sort(key=itemgetter(0))
+        return children
+
+    def _shrunk(self, bundle: Bundle, right: int) -> Bundle:
+        """Without its tighter half, for as long as that keeps too few rows right."""
+        numbers, rows = bundle.numbers, self.catalog.rows
+        while (half := len(numbers) // 2) and (
+            right & rows(numbers[half])
+        ).bit_count() < self.needed:
+            numbers = numbers[:half]
+            self.steps -= 1
+        self.steps -= 1
+        return bundle if numbers is bundle.numbers else self._bundle(numbers, bundle.slot)
+
+    def _idle(self, bundle: Bundle, wide: int, keeps_all: bool) -> bool:
+        useless = self.drop_harmful or (self.drop_idle and keeps_all and len(bundle.numbers) == 1)
+        return useless and wide & bundle.wrong == wide
+
+    def _descend(self, path: Path, wide: int, children: list[Child]) -> None:
+        """Meet the children's rules. The weakest child gets the most partners, so dies soonest."""
+        x, y, z = self.line
+        for p, n, _, _, bundle in reversed(children):
+            if x * p - y * n >= z and p >= self.needed:
+                self._refine((*path, bundle))
+                x, y, z = self.line
+        slots = {bundle.slot for bundle in path}
+        if len(slots) + 1 >= self.limit and not self._has_parts:
+            del self.open[: 0 if path else None]
+            return
+        # A row that a child and all its partners get wrong stays wrong, whatever is added.
+        lefts = accumulate((child[3] for child in reversed(children)), and_)
+        floors = [rows.bit_count() for rows in takewhile(bool, lefts)]
+        for k, child in enumerate(children):
+            partners = len(children) - 1 - k
+            if partners and self._reaches(
+                child[0], floors[partners] if partners < len(floors) else 0
+            ):
+                self._extend(path, slots, wide, child, children[k + 1 :])
+            if not path:
+                del self.open[0]
+
+    def _extend(
+        self, path: Path, slots: set[int], wide: int, child: Child, later: list[Child]
+    ) -> None:
+        """Meet the rules that add some of the later children to one."""
+        p, n, right, wrong, bundle = child
+        room = min(self.limit, self.tie_size) if p == self.needed else self.limit
+        tail = [o for *_, o in later if o.slot != bundle.slot or (o.part and bundle.part)]
+        if len(slots | {bundle.slot}) >= room:
+            tail = [other for other in tail if other.slot in slots or other.slot == bundle.slot]
+        path, wide = (*path, bundle), wide & bundle.wide
+        # While a rule of bundles only seems to reach the bar, so would every longer one.
+        seeming = tail and wide != wrong and self._reaches(p, n)
+        for piece, kept, left, most in (
+            self._refine(path) if seeming else [(path, right, wrong, wide)]
+        ):
+            if self.steps < 0:
+                raise _OutOfSteps
+            can_improve = tail and (most or not self.drop_harmful)
+            if can_improve and (below := self._children(kept, left, most, tail)):
+                self._descend(piece, most, below)
+
+    def _refine(self, path: Path) -> list[Piece]:
+        """Meet the real rules inside a rule of bundles, halving the widest each time.
+
+        Gives the pieces that it falls into, but for those with too few rows.
+        """
+        stack = [path]
+        pieces: list[Piece] = []
+        while stack:
+            path = stack.pop()
+            right, wrong, wide = path[0][:3]
+            for bundle in path[1:]:
+                right, wrong, wide = right & bundle.right, wrong & bundle.wrong, wide & bundle.wide
+            self.steps -= len(path) + 5
+            p, least = right.bit_count(), self.ranking.min_coverage
+            if p < self.needed or p + wide.bit_count() < least:
+                continue
+            if not self._reaches(p, wrong.bit_count()):
+                pieces.append((path, right, wrong, wide))
+                continue
+            self.effort.check()
+            if self.steps < 0:
+                raise _OutOfSteps
+            widths = [len(bundle.numbers) for bundle in path]
+            if max(widths) == 1:
+                self.steps -= _GATE_STEPS if self.catalog.constrained else 10
+                if self.ranking.offer(self.goal, tuple(bundle.numbers[0] for bundle in path)):
+                    self._aim()
+                pieces.append((path, right, wrong, wide))
+                continue
+            k = widths.index(max(widths))
+            numbers, half = path[k].numbers, widths[k] // 2
+            for piece in (numbers[half:], numbers[:half]):
+                stack.append((*path[:k], self._bundle(piece, path[k].slot), *path[k + 1 :]))
+        return pieces
+
+    def _reaches(self, p: int, n: int) -> bool:
+        x, y, z = self.line
+        if p < self.needed or x * p - y * n < z:
+            return False
+        bar, scorer = self.ranking.bar, self.goal.scorer
+        return bar is None or scorer.ratio is not None or scorer.exact(p, n) >= bar.score

@@ -1,0 +1,1 @@
+"""Learners of whole models: rule lists, smallest rule sets and programs."""

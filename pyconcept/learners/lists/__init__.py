@@ -1,0 +1,1 @@
+"""The default learner of rule lists."""

@@ -1,0 +1,178 @@
+"""The conditions that the default method tries, and how many bits it takes to name each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from math import log2
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyconcept.effort import Effort
+from pyconcept.learners.lists.sample import Array, Sample
+from pyconcept.learners.rounding import shortest
+from pyconcept.model.condition import UPPER, Condition
+
+MAX_COLUMNS = 200  # of a wider table, those that say most about the class by themselves
+MAX_VALUES = 256  # of a nominal column, the commonest
+_BINS = 24
+_TOLD_APART = 16  # cuts closer than a sixteenth of a column are nearly the same condition
+_ALL_SUBSETS = 6
+
+
+class Test(NamedTuple):
+    """A condition on a column's codes: up to a code, equal to one, or among several."""
+
+    column: int
+    kind: str  # "<=", "=" or "in"
+    code: Any
+    negated: bool = False  # it holds for the other cells that are not missing
+
+    def passed(self, codes: Array) -> Array:
+        if self.kind == "in":
+            inside = np.isin(codes, self.code)
+        else:
+            inside = codes <= self.code if self.kind == "<=" else codes == self.code
+        return np.where(codes, inside != self.negated, False)
+
+
+class Block(NamedTuple):
+    """Tests of one kind on one column, which are worked out together."""
+
+    column: int
+    kind: str
+    codes: list[Any]
+    negated: bool  # their negations follow them
+
+
+class Offer:
+    """Numbered tests. The blocks hold the first of them; any added later stand alone."""
+
+    def __init__(self, sample: Sample, stated: Sequence[str | Condition], effort: Effort) -> None:
+        """`stated` are the attributes and conditions that constraints name."""
+        self.data = data = sample.data
+        self.blocks: list[Block] = []
+        self.tests: list[Test] = []
+        self.bits: list[float] = []
+        self._spelled: dict[int, Condition] = {}
+        self._column_bits = log2(max(1, len(sample.codes)))
+        named = {item if isinstance(item, str) else item.attribute for item in stated}
+        self.columns = _telling(sample, named, effort)
+        for column in self.columns:
+            effort.check()
+            values = data.columns[column].values
+            counts = np.bincount(sample.codes[column], minlength=len(values) + 1)
+            seen = np.flatnonzero(counts[1:]) + 1
+            if data.attributes[column].ordered:
+                bits = log2(2 * min(max(1, len(seen)), _TOLD_APART))
+                self._add(Block(column, "<=", _cuts(seen, counts[seen]), True), bits)
+            elif len(seen) > 1 or (len(seen) and (counts[0] or stated)):
+                ranked = sorted(seen.tolist(), key=lambda code: (-counts[code], values[code - 1]))
+                self._add_nominal(sample, column, ranked[:MAX_VALUES], log2(len(seen)))
+        for condition in (item for item in stated if isinstance(item, Condition)):
+            if (column := data.names.index(condition.attribute)) in sample.codes:
+                self._add_spelled(column, condition, 0)
+
+    def _add(self, block: Block, bits: float) -> None:
+        if not block.codes:
+            return
+        self.blocks.append(block)
+        for negated in (False, True)[: 1 + block.negated]:
+            self.tests += [Test(block.column, block.kind, code, negated) for code in block.codes]
+            plainer = 0.5 * (negated and block.kind == "=")
+            self.bits += [self._column_bits + bits + plainer] * len(block.codes)
+
+    def _add_spelled(self, column: int, condition: Condition, bits: float) -> None:
+        values = enumerate(self.data.columns[column].values, 1)
+        codes = tuple(code for code, value in values if condition.accepts(value))
+        self._spelled[len(self.tests)] = condition
+        self._add(Block(column, "in", [codes], False), bits)
+
+    def _add_nominal(self, sample: Sample, column: int, codes: list[int], bits: float) -> None:
+        attribute, bias = self.data.attributes[column], self.data.bias
+        if attribute.kind == "taxonomy":
+            values = [self.data.columns[column].values[code - 1] for code in codes]
+            for node in dict.fromkeys(n for value in values for n in attribute.lineage(value)):
+                self._add_spelled(column, Condition(attribute, "=", node), bits)
+            return
+        several = len(attribute.values) > 2
+        self._add(Block(column, "=", codes, several and bias.negation is not False), bits)
+        for chosen in _sets(sample, column, codes) if bias.sets else ():
+            named = tuple(attribute.values[code - 1] for code in sorted(chosen))
+            listed = min(len(chosen), len(codes) - len(chosen))
+            self._add_spelled(column, Condition(attribute, "in", named), bits * listed)
+
+    def moved(self, number: int, code: int) -> int:
+        """Add a threshold like the one given, at another code."""
+        self.tests.append(self.tests[number]._replace(code=code))
+        self.bits.append(self.bits[number])
+        return len(self.tests) - 1
+
+    def condition(self, number: int) -> Condition:
+        if number in self._spelled:
+            return self._spelled[number]
+        column, kind, code, negated = self.tests[number]
+        attribute, values = self.data.attributes[column], self.data.columns[column].values
+        if kind == "=":
+            return Condition(attribute, "!=" if negated else "=", values[code - 1])
+        if attribute.kind == "number":
+            cut = shortest(values[code - 1], values[code])
+            return Condition(attribute, ">" if negated else "<=", cut)
+        return Condition(attribute, ">=" if negated else "<=", values[code - 1 + negated])
+
+    def conditions(self, body: Iterable[int]) -> tuple[Condition, ...]:
+        """In column order, so that a lower and an upper bound read as one range."""
+        found = {self.condition(number): self.tests[number].column for number in body}
+        return tuple(sorted(found, key=lambda c: (found[c], c.op in UPPER)))
+
+
+def _cuts(seen: Array, counts: Array) -> list[int]:
+    """Codes to cut after: spread over the rows, and also over a long tail of rare values."""
+    if len(seen) > _BINS:
+        share = 0.7 * np.cumsum(counts) / counts.sum() + 0.3 * np.arange(len(seen)) / len(seen)
+        places = np.searchsorted(share[:-2], np.arange(1, _BINS) / _BINS)
+        return sorted(set(seen[places].tolist()))
+    return list(seen[:-1].tolist())
+
+
+def _class_counts(sample: Sample, codes: Array) -> Array:
+    """Rows by code and class."""
+    width = len(sample.classes)
+    cells = codes.astype(int) * width + sample.labels
+    return np.bincount(cells, minlength=(int(codes.max()) + 1) * width).reshape(-1, width)
+
+
+def _sets(sample: Sample, column: int, codes: list[int]) -> Iterator[tuple[int, ...]]:
+    """All sets of few values. Of many, those that go most with one class."""
+    if len(codes) <= _ALL_SUBSETS:
+        for size in range(2, len(codes)):
+            yield from combinations(codes, size)
+        return
+    counts = _class_counts(sample, sample.codes[column])[codes]
+    found: dict[tuple[int, ...], None] = {}
+    for shares in (counts / counts.sum(1, keepdims=True)).T[np.argsort(-counts.sum(0))[:_BINS]]:
+        ranked = [codes[k] for k in np.argsort(-shares, kind="stable")]
+        for size in range(2, len(codes), -(-len(codes) // _BINS)):
+            found[tuple(sorted(ranked[:size]))] = None
+    yield from found
+
+
+def _telling(sample: Sample, wanted: set[str], effort: Effort) -> list[int]:
+    """The columns to search: by the chi-square of their best split, when there are too many."""
+    if len(sample.codes) <= MAX_COLUMNS:
+        return list(sample.codes)
+    data, totals = sample.data, np.bincount(sample.labels, minlength=len(sample.classes))
+    shares = np.maximum(totals, 1) / len(sample)
+
+    def strength(column: int) -> float:
+        effort.check()
+        if data.attributes[column].name in wanted:
+            return float("inf")
+        counts = _class_counts(sample, sample.codes[column])[1:]
+        counts = np.cumsum(counts, 0) if data.attributes[column].ordered else counts
+        sizes = counts.sum(1)
+        gaps = ((counts - sizes[:, None] * shares) ** 2 / shares).sum(1)
+        return float((gaps / (sizes * (1 - sizes / len(sample)) + 1)).max(initial=0))
+
+    return sorted(sorted(sample.codes, key=strength, reverse=True)[:MAX_COLUMNS])

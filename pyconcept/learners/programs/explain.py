@@ -1,0 +1,137 @@
+"""Why no program fits: which positives are left, and what would most likely cover them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+from operator import itemgetter
+
+from pyconcept.effort import Effort
+from pyconcept.errors import LimitError, NoAnswerError, listing
+from pyconcept.languages.clauses.gate import Extend, Gate
+from pyconcept.languages.clauses.prepare import (
+    MAX_CONDITIONS,
+    MAX_VARIABLES,
+    flattened,
+    stated_limits,
+)
+from pyconcept.learners.programs.incumbent import Incumbent
+from pyconcept.learners.programs.portfolio import Portfolio
+from pyconcept.logic.bias import EVERY_TYPE, ClauseBias
+from pyconcept.logic.clause import Row, show_fact
+from pyconcept.logic.task import Task
+from pyconcept.model.text import counted, show, show_name
+
+_TRIAL_STEPS = 2_500_000
+_LARGER = "with larger rules"
+_NOISE = "--noise allows mistakes."
+
+
+class NothingFits(NoAnswerError):
+    """No program covers every positive and no negative. `uncovered` has the positives at fault."""
+
+    uncovered: Sequence[Row] = ()
+
+
+def _error(task: Task, rows: Sequence[Row], cause: str, mend: str) -> NothingFits:
+    shown = listing((show_fact(task.head[0], row) for row in rows), 6)
+    error = NothingFits(cause.replace("{}", f"{counted(len(rows), 'positive')}: {shown}", 1), mend)
+    error.uncovered = rows
+    return error
+
+
+def check_coverable(task: Task, flat: Task) -> None:
+    """Refuse at once the positives that no rule of any length could cover."""
+    if both := sorted(set(task.positives).intersection(task.negatives)):
+        cause = "no rule can cover {}"
+        raise _error(task, both, cause, f"Each is also a negative. Remove one sign; {_NOISE}")
+    wanted = set(chain.from_iterable(task.positives))
+    for rows in flat.facts.values():
+        if wanted:
+            wanted.difference_update(chain.from_iterable(rows))
+    if rows := [row for row in task.positives if wanted.intersection(row)]:
+        holders = [name for (name, _), r in task.facts.items() if wanted & {*chain(*r)}]
+        mend = (
+            f"The bias leaves out {listing(map(show_name, holders))}, which would."
+            if holders
+            else f"A relation or some facts are missing, or a name is misspelled; {_NOISE}"
+        )
+        strangers = listing(map(show, sorted(wanted)), 6)
+        mend = f"No relation that rules may use mentions {strangers}. {mend}"
+        raise _error(task, rows, "no rule can cover {}", mend)
+
+
+def nothing_fits(
+    task: Task, flat: Task, rows: Sequence[Row], proved: bool, extend: Extend, effort: Effort
+) -> NothingFits:
+    """Tries each way to widen the bias for a moment, and names those that help."""
+    limits = stated_limits(flat)
+    cause = f"no program {'fits' if proved else 'was found'} ({limits})"
+    if rows:
+        alone = " without recursion" * task.bias.recursion
+        cause += f". No rule{alone} {'covers' if proved else 'was found that covers'} {{}}"
+    longer = "" if proved else "The search was cut short; --time-limit gives it longer. "
+    helpful = sorted(_trials(task, rows, extend, effort), key=itemgetter(0))
+    if helpful:
+        mend = f"A program fits {', or '.join(advice for _, advice in helpful)}."
+    elif effort.seconds_left() == 0:
+        mend = _NOISE
+    else:
+        mend = "No wider bias helped in a short trial, so a relation may be missing or a label "
+        mend += f"wrong; {_NOISE}"
+    return _error(task, rows, cause, longer + mend)
+
+
+def _trials(
+    task: Task, rows: Sequence[Row], extend: Extend, effort: Effort
+) -> Iterator[tuple[int, str]]:
+    """Each way to widen the bias that covers the rows, with the size of its longest rule."""
+    for advice, bias, extension in _widenings(task, extend):
+        wider, best = replace(task, bias=bias), Incumbent()
+        if rows and not bias.recursion:
+            wider = replace(wider, positives=rows)
+        with suppress(LimitError):
+            effort.check()
+            flat, trial = flattened(wider, effort), Effort().allowing(_TRIAL_STEPS)
+            Portfolio(Gate(flat, extension), trial).run(flat, best, any_will_do=True)
+        if best.rules:
+            conditions = max(len(rule.body) for rule in best.rules)
+            variables = max(len(rule.variables) for rule in best.rules)
+            if advice == _LARGER:
+                sizes = ((variables, "variable"), (conditions, "condition"))
+                limits = zip(sizes, (task.bias.variables, task.bias.conditions), strict=True)
+                raised = [counted(*size) for size, limit in limits if size[0] > limit]
+                advice = (
+                    f"with {' and '.join(raised)} a rule" if raised else "after a longer search"
+                )
+            yield conditions, advice
+
+
+def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, ClauseBias, Extend]]:
+    bias = task.bias
+    known = dict.fromkeys([*task.facts, *(clause.head.signature for clause in task.background)])
+    unused = [key for key in known if key in task.types and key not in bias.relations]
+    if extend is not None:
+        yield "without the extension", bias, None
+    longest, widest = (
+        min(MAX_CONDITIONS, bias.conditions + 4),
+        min(MAX_VARIABLES, bias.variables + 3),
+    )
+    options = {
+        "with more rules": replace(bias, max_rules=None),
+        "without the constraints of bias.pl": replace(bias, constraints=None),
+        "without the directions": replace(bias, inputs={}),
+        "without `require`": replace(bias, required=()),
+        "without the limits on variables of a type": replace(bias, max_of_type={}),
+        f"if rules may use {listing(show_name(name) for name, _ in unused)}": replace(
+            bias, relations=(*bias.relations, *unused)
+        ),
+        "with --recursion": replace(bias, recursion=True),
+        "with `allow inequality`": replace(bias, inequality=True),
+        "with `allow negation`": replace(bias, negation=True),
+        "with `allow constants`": replace(bias, constants=(EVERY_TYPE,)),
+        _LARGER: replace(bias, max_conditions=longest, max_variables=widest),
+    }
+    yield from ((advice, wider, extend) for advice, wider in options.items() if wider != bias)

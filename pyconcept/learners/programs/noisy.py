@@ -1,0 +1,142 @@
+"""The program without recursion that has the least size plus mistakes."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from functools import reduce
+from heapq import nsmallest
+from operator import attrgetter, or_
+
+from pyconcept.effort import Effort
+from pyconcept.languages.clauses.enumeration import Found, Rules
+from pyconcept.languages.clauses.gate import Gate
+from pyconcept.learners.programs.cover import FEW_CONFLICTS, cheapest_cover
+from pyconcept.learners.programs.incumbent import HOPES, Incumbent, Search, Track
+from pyconcept.logic.task import Task
+
+_SHORTLIST = 60
+
+
+class Cheapest:
+    """Collect every rule that covers more positives than it has literals, and select."""
+
+    def __init__(self, task: Task, best: Incumbent, gate: Gate, effort: Effort) -> None:
+        self._task, self._best, self._gate, self._effort = task, best, gate, effort
+        self._positives = (1 << len(task.positives)) - 1
+        self._negatives = (1 << len(task.negatives)) - 1 << len(task.positives)
+        self._pool: dict[int, Found] = {}
+        self._picked: list[Found] = []
+        self._rules: Rules
+
+    def search(self) -> Search:
+        self._best.offer([], len(self._task.positives))
+        refusals = self._gate.refusals
+        proved = yield from self._collect(lean=True)
+        if self._gate.refusals > refusals:
+            proved = yield from self._collect(lean=False)
+        return (yield from self._prove()) and proved
+
+    def _collect(self, lean: bool) -> Search:
+        self._rules = rules = Rules(
+            self._task, self._gate, self._effort, lean=lean, consistent=False
+        )
+        tracks = [Track(hope) for hope in HOPES if 3 * hope < 2 * len(self._task.positives)]
+        tracks.append(thorough := Track())
+        while thorough.open:
+            track = min((t for t in tracks if t.open), key=attrgetter("spent"))
+            start = self._effort.spent
+            if (yield from self._pass(track)):
+                self._improve()
+            track.open = rules.cut
+            track.advance(self._effort.spent - start, False)
+        return not rules.skipped
+
+    def _pass(self, track: Track) -> Search:
+        rules, best, pool, total = self._rules, self._best, self._pool, len(self._task.positives)
+        most, hope = rules.most, track.hope
+
+        def limit(positives: int) -> int:
+            right = positives.bit_count()
+            return min(most, right - 1, right * hope // total, best.cost - 1)
+
+        track.limit = track.limit or limit
+        added = False
+        for found in rules.search(track.level, track.limit):
+            if found and (found.covered not in pool or found.size < pool[found.covered].size):
+                wrong = (found.covered & self._negatives).bit_count()
+                if found.size + wrong < best.cost and rules.allows(found):
+                    pool[found.covered] = found
+                    added = True
+            yield
+        return added
+
+    def _cost(self, rules: list[Found]) -> int:
+        covered = reduce(or_, [rule.covered for rule in rules], 0)
+        return sum(rule.size for rule in rules) + (covered ^ self._positives).bit_count()
+
+    def _offer(self, rules: list[Found]) -> bool:
+        if self._cost(rules) >= self._cost(self._picked):
+            return False
+        self._picked = sorted(rules, key=lambda rule: -(rule.covered & self._positives).bit_count())
+        self._best.offer(list(map(self._rules.clause, self._picked)), self._cost(rules))
+        return True
+
+    def _best_additions(self, kept: list[Found], pool: list[Found], many: int) -> list[Found]:
+        covered, wanted = reduce(or_, [rule.covered for rule in kept], 0), self._positives
+        self._rules.language.algebra.spend(3 * len(pool))
+        return nsmallest(
+            many, pool, key=lambda r: r.size + ((r.covered | covered) ^ wanted).bit_count()
+        )
+
+    def _improve(self) -> None:
+        """Add, drop and swap rules greedily; then let clingo choose among the near misses."""
+        pool, most = list(self._pool.values()), self._task.bias.max_rules
+        changed = True
+        while changed:
+            changed, near = False, []
+            for left_out in [None, *self._picked]:
+                kept = [rule for rule in self._picked if rule is not left_out]
+                changed |= self._offer(kept)
+                if most is None or len(kept) < most:
+                    near += (
+                        some := self._best_additions(kept, pool, 1 + _SHORTLIST // (1 + len(kept)))
+                    )
+                    changed |= self._offer(kept + some[:1])
+                    while left_out is None and changed and len(self._picked) != most:
+                        if not self._offer(
+                            self._picked + self._best_additions(self._picked, pool, 1)
+                        ):
+                            break
+            if not changed:
+                cost = self._cost(self._picked)
+                self._select(list(dict.fromkeys(self._picked + near)), FEW_CONFLICTS)
+                changed = self._cost(self._picked) < cost
+
+    def _select(self, rules: list[Found], conflicts: int) -> bool:
+        covers, sizes = [rule.covered for rule in rules], [rule.size for rule in rules]
+        examples, most = (self._positives, self._negatives), self._task.bias.max_rules
+        picked, proved = cheapest_cover(covers, sizes, *examples, most, conflicts, self._effort)
+        self._offer([rules[number] for number in picked or ()])
+        return proved
+
+    def _prove(self) -> Search:
+        rules = yield from self._irreplaceable()
+        self._best.rivals = map(self._rules.clause, rules)
+        conflicts = FEW_CONFLICTS
+        while not self._select(rules, conflicts):
+            conflicts *= 3
+            yield
+        return True
+
+    def _irreplaceable(self) -> Generator[None, None, list[Found]]:
+        """Drop each rule for which another can stand in, at no more cost, in any program."""
+        positives = self._positives
+        kept: list[tuple[int, Found]] = []
+        for rule in sorted(self._pool.values(), key=lambda rule: self._cost([rule])):
+            mistakes = rule.covered ^ positives
+            right, size = ~mistakes, rule.size
+            self._rules.language.algebra.spend(2 * len(kept))
+            if not any(other.size + (theirs & right).bit_count() <= size for theirs, other in kept):
+                kept.append((mistakes, rule))
+            yield
+        return [rule for _, rule in kept]

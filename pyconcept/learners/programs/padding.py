@@ -1,0 +1,72 @@
+"""Make a forbidden rule an allowed one, by adding literals that lose no positive.
+
+A constraint that asks for something, such as a relation in every rule, is often met that way. The
+search for a proof would take far longer to get there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+
+from pyconcept.effort import Effort
+from pyconcept.languages.clauses.bodies import Bodies, Body
+from pyconcept.languages.clauses.gate import Gate
+from pyconcept.languages.clauses.templates import FRESH, Alphabet, Template
+from pyconcept.logic.clause import Clause
+from pyconcept.logic.task import Task
+
+_STEPS = 12_000_000  # for all the rules together
+
+
+class Padding:
+    def __init__(self, task: Task, gate: Gate, effort: Effort) -> None:
+        self._language = language = Alphabet(task, effort, lean=False)
+        self._bodies = Bodies(language, language.negatives, parts=False, consistent=True)
+        self._allows = gate.test(language)
+        self._left = _STEPS
+
+    def allowed(self, literals: Sequence[Template]) -> Generator[None, None, Clause | None]:
+        """The shortest allowed rule that has these literals and covers the same positives."""
+        effort, most = self._language.effort, self._language.task.bias.conditions
+        if self._left <= 0 or (body := self._rebuilt(literals)) is None:
+            return None
+        start = effort.spent
+        for more in range(1, most - len(literals) + 1):
+            for found in self._longer(body, more):
+                self._left -= effort.spent - start
+                if found or self._left <= 0:
+                    return found
+                yield
+                start = effort.spent
+        return None
+
+    def _longer(self, body: Body, more: int) -> Iterator[Clause | None]:
+        """The allowed rules with that many more literals. None is a pause."""
+        viable = self._allows([body], more)
+        yield self._bodies.clause([body]) if viable and not more else None
+        for template in self._templates(body) if viable and more else ():
+            child = self._bodies.child(body, template)
+            if child and child.positives == body.positives:
+                yield from self._longer(child, more - 1)
+
+    def _rebuilt(self, literals: Sequence[Template]) -> Body | None:
+        """The body of another language in this one, unless it is too wide to evaluate."""
+        language, body = self._language, self._bodies.root
+        views = {view.form: view for view in language.views}
+        for literal in literals:
+            known = language.arity + len(body.types)
+            arguments = tuple(v if v < known else FRESH for v in literal.arguments)
+            child = self._bodies.child(body, language.template(views[literal.view.form], arguments))
+            if child is None:
+                return None
+            body = child
+        return body
+
+    def _templates(self, body: Body) -> Iterator[Template]:
+        language = self._language
+        for view in language.views:
+            blank = language.template(view, (FRESH,) * len(view.types))
+            for template in language.instances(blank, 0, language.head_types + body.types):
+                fits = self._bodies.fits(body.types + template.fresh)
+                if fits and template.ready and template not in body.literals:
+                    yield template

@@ -1,0 +1,106 @@
+"""Run the searches that a task's bias calls for, side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from pyconcept.effort import Effort
+from pyconcept.languages.clauses.gate import Gate
+from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, Search, in_turns
+from pyconcept.learners.programs.smallest import SmallestProgram
+from pyconcept.logic.clause import Row
+from pyconcept.logic.program import Program, Score
+from pyconcept.logic.task import Task
+
+_MANY_EXAMPLES = 800
+_SAMPLE = 100  # positives; four times as many negatives
+
+
+class Portfolio:
+    """`taken` has the names that an invented relation must avoid."""
+
+    def __init__(
+        self, gate: Gate, effort: Effort, noise: bool = False, taken: Sequence[str] = ()
+    ) -> None:
+        self._gate, self._effort, self._noise, self._taken = gate, effort, noise, taken
+
+    def run(self, task: Task, best: Incumbent, any_will_do: bool = False) -> bool:
+        """Search to the end, and say whether nothing cheaper than `best` is left."""
+        searches = [self._without_invention(task, best)]
+        if task.bias.invention:
+            from pyconcept.learners.programs.invention import Inventor
+
+            solve = self._without_invention
+            inventor = Inventor(task, best, self._gate, self._effort, solve, self._taken)
+            searches.append(inventor.search())
+        search = in_turns(searches, self._effort)
+        try:
+            while not (any_will_do and best.rules):
+                next(search)
+        except StopIteration as end:
+            return bool(end.value)
+        return False
+
+    def _without_invention(self, task: Task, best: Incumbent) -> Search:
+        if self._noise:
+            from pyconcept.learners.programs.noisy import Cheapest
+
+            plain = Cheapest(task, best, self._gate, self._effort).search()
+        elif len(task.positives) + len(task.negatives) > _MANY_EXAMPLES:
+            plain = self._on_samples(task, best)
+        else:
+            plain = SmallestProgram(task, best, self._gate, self._effort).search()
+        if not task.bias.recursion:
+            return plain
+        from pyconcept.learners.programs.recursive import Recursive
+
+        recursive = Recursive(task, best, self._gate, self._effort, self._noise).search()
+        return in_turns([plain, recursive], self._effort)
+
+    def _on_samples(self, task: Task, best: Incumbent) -> Search:
+        """What is smallest for some of the examples, and fits them all, is smallest for all."""
+        effort, random = self._effort, Random(0)
+        price = 30 * sum(map(len, task.facts.values())) + 5 * len(task.negatives)
+
+        def some(rows: Sequence[Row], many: int) -> list[Row]:
+            return random.sample(rows, min(many, len(rows)))
+
+        def mistakes(local: Incumbent) -> Score | None:
+            if local.rules is not None and local.cost < best.cost:
+                effort.spend(50_000 + price)
+                if (score := Program(tuple(local.rules)).score(task)).mistakes:
+                    return score
+                best.offer(local.rules, local.cost, score)
+                best.rivals = local.rivals
+            return None
+
+        positives, negatives = some(task.positives, _SAMPLE), some(task.negatives, 4 * _SAMPLE)
+        while True:
+            start, local, score = effort.spent, Incumbent(best.cost), None
+            sample = replace(task, positives=positives, negatives=negatives)
+            search = SmallestProgram(sample, local, self._gate, effort).search()
+            try:
+                while score is None:  # a program is tested once it has stood for a while
+                    cost, due = local.cost, effort.spent + (effort.spent - start) // 2 + price
+                    while effort.spent < due and local.cost == cost:
+                        next(search)
+                        best.uncovered = local.uncovered
+                        yield
+                    score = mistakes(local) if local.cost == cost else None
+            except StopIteration as end:
+                best.uncovered = local.uncovered
+                failed = best.cost == UNBOUNDED and local.uncovered and not task.bias.recursion
+                if failed and len(positives) < len(task.positives):
+                    positives = list(task.positives)  # so that all the uncovered ones are named
+                    continue
+                if (score := mistakes(local)) is None:
+                    return bool(end.value)
+            # To start again is dear, so a sample that has misled once grows a lot.
+            if score.missed:
+                more = some(score.missed, 4 * _SAMPLE) + some(task.positives, 15 * _SAMPLE)
+                positives = list(dict.fromkeys(positives + more))
+            if score.wrong:
+                more = some(score.wrong, 4 * _SAMPLE) + some(task.negatives, 4 * _SAMPLE)
+                negatives = list(dict.fromkeys(negatives + more))

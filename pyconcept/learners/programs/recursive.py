@@ -1,0 +1,167 @@
+"""Portfolio of two or more rules in which the target may call itself, any number of times.
+
+A program that fits derives every positive. So each of its rules must derive no negative when the
+target is read as the positives, which can be tested one rule at a time. clingo then picks among
+those rules, by their real least model.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import prod
+
+from pyconcept.effort import Effort
+from pyconcept.errors import LimitError
+from pyconcept.languages.clauses.enumeration import Rules
+from pyconcept.languages.clauses.gate import Gate
+from pyconcept.learners.programs.cover import BY_CORES, FEW_CONFLICTS, conflict_steps
+from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, Search, in_turns
+from pyconcept.logic.clause import Clause, Literal
+from pyconcept.logic.evaluate import MAX_DERIVED, Numbering
+from pyconcept.logic.forms import canonical
+from pyconcept.logic.program import Program
+from pyconcept.logic.task import Task
+from pyconcept.logic.world import columns_of
+from pyconcept.solving.facts import facts
+from pyconcept.solving.question import Question
+from pyconcept.solving.rule_counter import RuleCounter
+from pyconcept.solving.solver import Answer
+
+_PER_GROUND_RULE = 90
+_PER_CANDIDATE = 1500
+_FEW = 40
+_MANY_TUPLES = 600  # past this, to ground all candidates is worth putting off
+_PATIENCE = 6_000_000  # steps after which a small world gets a program by covering too
+
+
+class Recursive:
+    def __init__(
+        self, task: Task, best: Incumbent, gate: Gate, effort: Effort, noise: bool
+    ) -> None:
+        self._task, self._best, self._gate, self._effort = task, best, gate, effort
+        self._noise = noise
+        labelled = len({*task.positives, *task.negatives})
+        # When every tuple is labelled, the least model has to be just the positives.
+        self._tuples = prod(map(len, columns_of(task, task.facts)))
+        self._closed = labelled == self._tuples and not noise
+
+    def search(self) -> Search:
+        """Covering goes first in a large world, and in a small one where the search drags on."""
+        search = self._thorough()
+        due = self._effort.spent + _PATIENCE * (self._tuples <= _MANY_TUPLES)
+        try:
+            while self._effort.spent < due:
+                yield next(search)
+        except StopIteration as end:
+            return bool(end.value)
+        if self._best.cost > 4 and not self._noise:
+            from pyconcept.learners.programs.greedy import Greedy
+
+            yield from Greedy(self._task, self._best, self._gate, self._effort).search()
+        return (yield from search)
+
+    def _thorough(self) -> Search:
+        """Rules with no literal to spare are enough, unless unlabelled tuples can mislead."""
+        refusals = self._gate.refusals
+        if self._closed or not (self._task.negatives or self._noise or self._task.bias.inputs):
+            proved = yield from self._search(lean=True)
+            if self._gate.refusals == refusals:
+                return proved
+        return (yield from in_turns([self._head_start(), self._search(False)], self._effort))
+
+    def _head_start(self) -> Search:
+        yield from self._search(lean=True)
+        return True  # the proof is the other search's
+
+    def _search(self, lean: bool) -> Search:
+        task, best = self._task, self._best
+        if best.cost <= 4 or task.bias.max_rules == 1:
+            return True
+        bias = replace(task.bias, relations=(*task.bias.relations, task.head))
+        calling = replace(task, facts={**task.facts, task.head: task.positives}, bias=bias)
+        rules = Rules(calling, self._gate, self._effort, lean=lean, consistent=not self._noise)
+
+        def limit(positives: int) -> int:  # another rule takes two literals at least
+            return min(rules.most, best.cost - 3) if positives or not self._closed else 0
+
+        pool: dict[Clause, None] = {}
+        known = searched = 0
+        for level in range(2, rules.top_level + 1):
+            start = self._effort.spent
+            for found in rules.search(level, limit):
+                wrong = found.covered & rules.language.negatives if found else 0
+                if found and found.size + wrong.bit_count() < best.cost:
+                    self._effort.spend(250 * found.size)
+                    clause = canonical(rules.clause(found))
+                    if clause not in pool and rules.allows(found):
+                        pool[clause] = None
+                searched += self._effort.spent - start
+                yield
+                start = self._effort.spent
+            # Selecting among many costs far more than a low level does, so some may go by first.
+            early = best.rules and len(pool) > max(_FEW, searched // _PER_CANDIDATE) and rules.cut
+            if len(pool) > known and not early:
+                known, searched = len(pool), 0
+                yield from self._select([rule for rule in pool if rule.size <= limit(-1)])
+            if not rules.cut:
+                break
+        return not rules.skipped
+
+    def _select(self, pool: list[Clause]) -> Search:
+        task, best, effort = self._task, self._best, self._effort
+        effort.spend(30_000 + _PER_CANDIDATE * len(pool))
+        grounded = 0
+
+        def counted(rules: int) -> None:
+            nonlocal grounded
+            effort.spend(_PER_GROUND_RULE * rules)
+            if (grounded := grounded + rules) > MAX_DERIVED:
+                cause = "the recursive candidates derive too many tuples"
+                raise LimitError(cause, "Give more negative examples, or lower the limits.")
+
+        def improved(answer: Answer) -> None:
+            rules = sorted((pool[atom[1]] for atom in answer), key=lambda rule: rule.size)
+            rules.sort(key=lambda rule: bool(_calls(rule)))
+            program = Program(tuple(rules))
+            score = program.score(task)
+            best.rivals = pool
+            best.offer(rules, program.size + score.mistakes * self._noise, score)
+
+        text, counter = self._facts(pool), RuleCounter(counted)
+        solver = Question(["program"], text, BY_CORES[:1]).ground(effort, observer=counter)
+        conflicts = FEW_CONFLICTS
+        while True:
+            answer, proved = solver.optimum(conflicts=conflicts)
+            if answer is not None:
+                improved(answer)
+            if proved:
+                return True
+            effort.spend(conflict_steps(conflicts, grounded // 50))
+            conflicts *= 2
+            yield
+
+    def _facts(self, pool: list[Clause]) -> str:
+        task, numbering = self._task, Numbering()
+        target = numbering.relations[task.head]
+        lines = [numbering.facts_for(pool, task.facts), "noise." * self._noise]
+        negatives = () if self._closed else task.negatives  # then no candidate can derive one
+        for sign, rows in (("positive", task.positives), ("negative", negatives)):
+            lines.append(numbering.facts(f"{sign}({target}", rows).replace(").", "))."))
+        for number, rule in enumerate(pool):
+            atoms = zip(numbering.body(rule), rule.body, strict=True)
+            body = [f"holds({atom})" if t.signature == task.head else atom for atom, t in atoms]
+            lines.append(f"derives({number},{numbering.atom(rule.head)}) :- {','.join(body)}.")
+        # Among equals, prefer few calls, and none that Prolog would loop on at once.
+        penalties = [sum(1 + (call.arguments[0] == 0) for call in _calls(rule)) for rule in pool]
+        most, bound = task.bias.max_rules, self._best.cost
+        lines += [
+            facts("rule", enumerate(rule.size for rule in pool)),
+            facts("tie_break", enumerate(penalties)),
+            facts("max_rules", [] if most is None else [min(most, len(pool))]),
+            facts("cheaper_than", [bound] * (bound < UNBOUNDED)),
+        ]
+        return "\n".join(lines)
+
+
+def _calls(rule: Clause) -> list[Literal]:
+    return [literal for literal in rule.body if literal.signature == rule.head.signature]

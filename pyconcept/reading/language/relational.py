@@ -1,0 +1,226 @@
+"""The relational statements of a text, as a task or a program."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TypeVar
+
+from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.logic.checks import check_independent, check_layers, check_quotes, check_safe
+from pyconcept.logic.clause import PRINTED_VARIABLE, UNEQUAL, Clause, Literal, Row, Signature
+from pyconcept.logic.program import Program
+from pyconcept.logic.task import Task
+from pyconcept.logic.types import infer_types
+from pyconcept.logic.world import closed_world
+from pyconcept.model.text import counted, fold, show_name
+from pyconcept.reading.language import statements as said
+from pyconcept.reading.language.relational_bias import read_bias
+
+Kind = TypeVar("Kind")
+_TABLES_ONLY = (
+    said.AttributeDeclaration,
+    said.Ignore,
+    said.Data,
+    said.ExampleRow,
+    said.TableRow,
+    said.TableRule,
+)
+
+
+def build(
+    statements: Iterable[said.Statement],
+    source: str,
+    *,
+    target: str | None = None,
+    world: str | None = None,
+    rules: bool = False,
+) -> Task | Program:
+    """A text of rules alone is a program. Of one that has data too, `rules` takes the rules."""
+    reader = _Reader(list(statements), source)
+    has_data = any(reader.facts.values()) or reader.all(said.SignedAtom)
+    if reader.rules and (rules or not has_data):
+        return reader.program()
+    if not has_data and (head := reader.declared_alone()):
+        return Program((), head=head)
+    return reader.task(target, world)
+
+
+class _Reader:
+    """Relations, types and constants that differ only in letter case are spelled as first seen."""
+
+    def __init__(self, statements: list[said.Statement], source: str) -> None:
+        self._statements, self._source = statements, source
+        self._relations: dict[str, tuple[Signature, Place]] = {}
+        self._constants: dict[str, str] = {}
+        self._declared: dict[Signature, tuple[str, ...]] = {}
+        self._lone: list[tuple[str, Place]] = []
+        self._notes: list[str] = []
+        self.facts: dict[Signature, list[Row]] = {}
+        self.rules: list[tuple[Clause, Place]] = []
+        self._background: list[tuple[Clause, Place]] = []
+        self._signed: dict[Signature, dict[bool, list[Row]]] = {}
+        self._declare()
+        for statement in statements:
+            if isinstance(statement, said.Fact):
+                self.facts.setdefault(self._key(statement.atom), []).append(
+                    self._row(statement.atom)
+                )
+            elif isinstance(statement, said.SignedAtom):
+                signs = self._signed.setdefault(self._key(statement.atom), {True: [], False: []})
+                signs[statement.positive].append(self._row(statement.atom))
+            elif isinstance(statement, _TABLES_ONLY):
+                mend = "Keep tables and relations in different files, or use `relation … from`."
+                raise InputError(
+                    "this is for tables, and the file has relations", mend, statement.place
+                )
+        self._read_files()
+        self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
+        check_later = [(self._clause(rule), rule) for rule in self.all(said.RelationalRule)]
+        for clause, rule in check_later:
+            (self._background if rule.background else self.rules).append((clause, rule.place))
+        check_layers([clause for clause, _ in check_later], [rule.place for _, rule in check_later])
+
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        return [statement for statement in self._statements if isinstance(statement, kind)]
+
+    def _declare(self) -> None:
+        kinds: dict[str, str] = {}
+        for declaration in self.all(said.RelationDeclaration):
+            key = self._signature(declaration.name, len(declaration.types), declaration.place)
+            types = tuple(kinds.setdefault(fold(kind), kind) for kind in declaration.types)
+            if self._declared.setdefault(key, types) != types:
+                cause = f"{show_name(key[0])} already has other types"
+                raise InputError(cause, "Declare it once.", declaration.place)
+
+    def _read_files(self) -> None:
+        if named := [d for d in self.all(said.RelationDeclaration) if d.path is not None]:
+            from pyconcept.reading.language.relational_files import read_relations
+
+            for declaration, rows in read_relations(
+                named, self._source, self._constants, self._notes
+            ):
+                key = self._relations[fold(declaration.name)][0]
+                self.facts.setdefault(key, []).extend(tuple(map(self._constant, r)) for r in rows)
+
+    def _signature(self, name: str, arity: int, place: Place) -> Signature:
+        key, first = self._relations.setdefault(fold(name), ((name, arity), place))
+        if name == UNEQUAL or not arity:
+            raise InputError("this can't be a relation", "Give it a name and an argument.", place)
+        if key[1] != arity:
+            cause = f"{show_name(name)} has {counted(arity, 'argument')} here"
+            raise InputError(
+                cause, f"On line {first.line} it has {key[1]}. Make them agree.", place
+            )
+        return key
+
+    def _key(self, atom: said.Atom) -> Signature:
+        return self._signature(atom.name, len(atom.arguments), atom.place)
+
+    def _constant(self, text: str) -> str:
+        return self._constants.setdefault(fold(text), text)
+
+    def _row(self, atom: said.Atom) -> Row:
+        return tuple([self._constant(term.text) for term in atom.arguments])
+
+    def _clause(self, rule: said.RelationalRule) -> Clause:
+        names: list[str] = []
+
+        def term(given: said.Term) -> int | str:
+            if given.form != "bare":
+                return self._constants.get(fold(given.text), given.text)
+            if given.text == "_" or given.text not in names:
+                names.append(given.text)
+                return len(names) - 1
+            return names.index(given.text)
+
+        def literal(item: said.Atom | said.Comparison) -> Literal:
+            if isinstance(item, said.Atom):
+                return Literal(self._key(item)[0], tuple(map(term, item.arguments)), item.negated)
+            if item.op != UNEQUAL:
+                mend = "Compare with !=. For equality, use one variable twice or name the constant."
+                raise InputError(f"a relational rule can't use {item.op}", mend, item.place)
+            return Literal(UNEQUAL, (term(item.left), term(item.right[0])))
+
+        head, *body = map(literal, (rule.head, *rule.body))
+        uses = Counter(variable for part in (head, *body) for variable in part.variables)
+        lone = [(names[v], rule.place) for v, times in uses.items() if times == 1]
+        check_quotes(lone, self._constants)
+        self._lone += [pair for pair in lone if not PRINTED_VARIABLE.fullmatch(pair[0])]
+        clause = Clause(head, tuple(body))
+        check_safe(clause, names, rule.place)
+        return clause
+
+    def program(self) -> Program:
+        rules, background = ([c for c, _ in some] for some in (self.rules, self._background))
+        return Program(tuple(rules), tuple(background), lone=tuple(self._lone))
+
+    def declared_alone(self) -> Signature | None:
+        """The target of a text that only declares it, which is how no rules are saved."""
+        match self._statements:
+            case [said.RelationDeclaration(path=None), said.TargetDeclaration() as target]:
+                return self.find(target.name, target.place)
+        return None
+
+    def find(self, name: str, place: Place) -> Signature:
+        if fold(name) not in self._relations:
+            names = [key[0] for key, _ in self._relations.values()]
+            mend = f"{did_you_mean(name, names)}The relations are: {listing(names)}."
+            raise InputError(f'there is no relation "{name}"', mend, place)
+        return self._relations[fold(name)][0]
+
+    def _target(self, given: str | None) -> Signature | None:
+        declared = self.all(said.TargetDeclaration)
+        if given is not None:
+            return self.find(given, Place(self._source))
+        if declared:
+            return self.find(declared[-1].name, declared[-1].place)
+        if len(self._signed) > 1:
+            names = listing(name for name, _ in self._signed)
+            place = next(
+                s.place
+                for s in self.all(said.SignedAtom)
+                if self._key(s.atom) != next(iter(self._signed))
+            )
+            mend = "Correct the spelling, or choose one with --target."
+            raise InputError(f"there are examples of several relations: {names}", mend, place)
+        return next(iter(self._signed), None)
+
+    def task(self, named: str | None, world: str | None) -> Task:
+        target, facts, notes = self._target(named), dict(self.facts), self._notes
+        background = tuple(clause for clause, _ in self._background)
+        signs = self._signed.get(target or ("", 0), {True: [], False: []})
+        positives, negatives = signs[True], list(dict.fromkeys(signs[False]))
+        examples: dict[Signature, Sequence[Row]] = {}
+        if target:
+            check_independent(background, [place for _, place in self._background], target)
+            if stated := facts.pop(target, None):
+                notes.append(f"The facts of {show_name(target[0])} count as positive examples.")
+            positives = list(dict.fromkeys(chain(positives, stated or ())))
+            examples[target] = positives + negatives
+        if others := [name for name, arity in self._signed if (name, arity) != target]:
+            notes.append(f"The examples of {listing(map(show_name, others))} are left out.")
+        defined = {*facts, *self._declared, *(clause.head.signature for clause in background)}
+        for clause, place in self._background:
+            for literal in clause.body:
+                if literal.relation != UNEQUAL and literal.signature not in defined:
+                    mend = did_you_mean(literal.relation, sorted(name for name, _ in defined))
+                    cause = f"{show_name(literal.relation)} has no facts and no rules"
+                    raise InputError(
+                        cause, f"{mend}If it is empty, declare it with `relation`.", place
+                    )
+        if self.rules:
+            notes.append(
+                "The file's own IF rules are a model, not background, so they aren't used."
+            )
+        types = infer_types({**facts, **examples}, background, self._declared)
+        usable = [key for key in types if key != target]
+        bias = read_bias(self._statements, usable, types, self.find)
+        task = Task(facts, target, positives, negatives, types, bias, background)
+        task = replace(task, source=self._source, notes=tuple(notes))
+        world = world or next((s.world for s in reversed(self.all(said.World))), None)
+        if target and (world == "closed" or (world is None and not negatives)):
+            return closed_world(task)
+        return task

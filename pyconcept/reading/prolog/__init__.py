@@ -1,0 +1,1 @@
+"""Tasks that are written in Prolog."""

@@ -1,0 +1,116 @@
+"""The declarations of a Popper bias.pl."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError, Place, listing
+from pyconcept.logic.bias import ClauseBias
+from pyconcept.logic.clause import Signature
+from pyconcept.logic.task import Types
+from pyconcept.solving.question import Question
+
+UNTYPED = "any"
+
+_WORD = r"(?!not\b)(?:[a-z]\w*+|0|[1-9][0-9]{0,8})"
+_ITEM = rf"(?:{_WORD}|\({_WORD}(?:, ?{_WORD})*+,?\))"
+_ONLY_FACTS = re.compile(
+    rf"(?:\s*+(?=[a-z]){_WORD}(?:\({_ITEM}(?:, ?{_ITEM})*+\))?\.(?!\.))*+\s*", re.ASCII
+)
+_FORMS = {
+    "head_pred": r"\S+ [1-9][0-9]?",
+    "body_pred": r"\S+ [1-9][0-9]?",
+    "type": r"\S+( \S+)+",
+    "direction": r"\S+( in| out)+",
+    "max_vars": "[0-9]+",
+    "max_body": "[0-9]+",
+    "enable_recursion": "",
+    "enable_pi": "",
+    "allow_singletons": "",
+}
+_REMARKS = {
+    "max_clauses": "max_clauses limits Popper's candidates, not its programs, so it is not used.",
+    "non_datalog": "non_datalog is not used: every head variable occurs in the body.",
+}
+
+
+class Declared(NamedTuple):
+    target: Signature
+    types: Types
+    bias: ClauseBias
+    notes: list[str]
+
+
+def read_declarations(text: str, source: str) -> Declared:
+    """A file of plain facts is only grounded. Any other is run as an extension is."""
+    code = re.sub(r"%(?!\*)[^\n]*", "", text)
+    counts: Sequence[tuple[str, int, bool]] = ()
+    constrains, read = False, set[str]()
+    if _ONLY_FACTS.fullmatch(code):
+        atoms = Question([], code).ground(Effort()).first() or []
+    else:
+        from pyconcept.solving.clause_words import read_bias
+
+        atoms, counts, constrains, read = read_bias(text, source)
+    said: dict[str, list[list[str]]] = defaultdict(list)
+    for name, *arguments in atoms:
+        said[name].append(list(_words(arguments)))
+
+    def refusal(cause: str, mend: str, *words: str) -> InputError:
+        found = re.search(r"\s*\(\s*".join(map(re.escape, words)) + r"\b", code)
+        line = code.count("\n", 0, found.start()) + 1 if found else 0
+        return InputError(
+            cause, mend, Place(source, line, 0, text.split("\n")[line - 1] * (line > 0))
+        )
+
+    for name, form in _FORMS.items():
+        said[name].sort()
+        for words in said[name]:
+            if not re.fullmatch(form, " ".join(words)):
+                mend = "Write it like body_pred(p,2). type(p,(a,b)). direction(p,(in,out))."
+                raise refusal(f"this {name} is malformed", mend, name, *words[:1])
+    for name in ("head_pred", "max_vars", "max_body"):
+        if len(said[name]) > 1 or (name == "head_pred" and not said[name]):
+            raise refusal(f"{name} is declared {len(said[name])} times", "Declare it once.", name)
+    target, *body = [(name, int(arity)) for name, arity in said["head_pred"] + said["body_pred"]]
+    types, directions = (
+        {(w[0], len(w) - 1): tuple(w[1:]) for w in said[n]} for n in ("type", "direction")
+    )
+    for name, given in (("type", types), ("direction", directions)):
+        for key in (target, *body):
+            if given and key not in given:
+                cause = f"{key[0]}/{key[1]} has no {name} of that length"
+                mend = f"Declare a {name} for every relation, or for none."
+                raise refusal(cause, mend, "head_pred" if key == target else "body_pred", key[0])
+    types = types or {key: (UNTYPED,) * key[1] for key in (target, *body)}
+    most: dict[str, int] = {}
+    for kind, bound, exactly in counts:
+        most[kind] = min(bound, most.get(kind, bound))
+        constrains |= exactly and types[target].count(kind) < bound
+    bias = ClauseBias(
+        relations=tuple(key for key in body if key != target),
+        max_conditions=next((int(words[0]) for words in said["max_body"]), None),
+        max_variables=next((int(words[0]) for words in said["max_vars"]), None),
+        max_of_type=most,
+        recursion=bool(said["enable_recursion"]) or target in body,
+        invention=bool(said["enable_pi"]),
+        inputs={key: tuple(word == "in" for word in words) for key, words in directions.items()},
+        constraints=(text, source) if constrains else None,
+    )
+    notes = [f"{source}: {remark}" for name, remark in _REMARKS.items() if name in said]
+    if unknown := sorted(said.keys() - {*_FORMS, *_REMARKS, *read}):
+        notes.append(f"{source}: these are not declarations, and are not used: {listing(unknown)}.")
+    return Declared(target, types, bias, notes)
+
+
+def _words(terms: list[Any]) -> Iterator[str]:
+    """Decoded terms, flattened: type(p,(a,b)) has the words p, a and b."""
+    for term in terms:
+        if isinstance(term, tuple):
+            yield from _words(list(term))
+        elif term != "":
+            yield str(term)

@@ -1,0 +1,144 @@
+"""A table's cells as typed, before anything is known of their meaning."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain, compress, count, islice
+from typing import NamedTuple
+
+from pyconcept.errors import InputError, Place, listing
+from pyconcept.model.attribute import Attribute
+from pyconcept.model.text import quoted, tidy
+from pyconcept.reading.language.grammar import unquote
+from pyconcept.reading.source import Source
+
+MOST_COLUMNS = 100_000
+_CHUNK = 2**15  # cells, or bytes of one column
+_EXACT = "\ufffe"  # a noncharacter, which marks a cell that is to be taken to the letter
+_PAIRS = ("''", "“”", "‘’", "„“")
+
+Line = tuple[int, list[str]]  # a row's line number, and its cells
+
+
+def exact(text: str) -> str:
+    """A cell that stands for just this text, even if that is `?` or has outer spaces."""
+    return text if meaning(text) == text and "\0" not in text else _EXACT + quoted(text)
+
+
+def meaning(cell: str) -> str | None:
+    """A cell's text without stray spaces and quotes, or None when it is missing."""
+    if cell.startswith(_EXACT + '"'):
+        return unquote(cell[1:])
+    text = tidy(cell)
+    if len(text) > 1 and text[0] + text[-1] in _PAIRS and text[-1] not in text[1:-1]:
+        text = text[1:-1].strip()
+    return None if text in ("", "?") else text
+
+
+class Spelled(NamedTuple):
+    """A column as its distinct spellings, in the order first seen, and each row's among them."""
+
+    spellings: list[str]
+    codes: array[int]
+
+
+def spell(cells: Iterable[str]) -> Spelled:
+    positions: dict[str, int] = defaultdict(count().__next__)
+    codes = array("I", map(positions.__getitem__, cells))
+    return Spelled(list(positions), codes)
+
+
+class Cells:
+    """One column, packed as UTF-8: a string for each cell would take ten times the memory."""
+
+    def __init__(self) -> None:
+        self.packed = bytearray()
+
+    def extend(self, cells: Sequence[str]) -> None:
+        self.packed += ("\0".join(cells) + "\0").encode(errors="surrogatepass")
+
+    def pieces(self) -> Iterator[str]:
+        """Runs of cells, with NULs between them."""
+        start = 0
+        while start < len(self.packed):
+            end = self.packed.index(0, min(start + _CHUNK, len(self.packed) - 1))
+            yield self.packed[start:end].decode(errors="surrogatepass")
+            start = end + 1
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(piece.split("\0") for piece in self.pieces())
+
+    def keep(self, rows: bytes) -> None:
+        """Drop the rows whose byte is 0."""
+        kept = list(compress(self, rows))
+        self.packed = bytearray()
+        if kept:
+            self.extend(kept)
+
+
+class Grid:
+    """Named columns of cells, with what the file said or showed about them."""
+
+    def __init__(
+        self,
+        source: Source,
+        names: list[str],
+        header: bool | None = None,
+        unnamed: Iterable[int] = (),
+    ) -> None:
+        if len(names) > MOST_COLUMNS:
+            cause = f"there are more than {MOST_COLUMNS:,} columns"
+            raise InputError(cause, "Put each example on its own line.", Place(source.name))
+        self.source, self.names = source, names
+        self.header = header  # whether the names are from a header; None when it is no table
+        self.unnamed = set(unnamed)  # the columns that were given A1, A2, …
+        self.separator: str | None = None
+        self.declared: dict[str, Attribute] = {}
+        self.empty_lines: list[int] = []
+        self.guesses: list[str] = []
+        self.notes: list[str] = []
+        self.columns = [Cells() for _ in names]
+        self.lines = array("I")
+        self._sources: list[Source] = []
+        self._starts: list[int] = []
+
+    def add(self, rows: Iterable[Line], source: Source) -> None:
+        """Append rows that have a cell for each column."""
+        self._sources.append(source)
+        self._starts.append(len(self.lines))
+        rows = iter(rows)
+        while chunk := list(islice(rows, max(16, _CHUNK // max(1, len(self.names))))):
+            lines, table = zip(*chunk, strict=True)
+            self.lines.extend(lines)
+            for column, cells in zip(self.columns, zip(*table, strict=True), strict=True):
+                column.extend(cells)
+
+    def rows(self) -> Iterator[Line]:
+        return zip(self.lines, map(list, zip(*self.columns, strict=True)), strict=True)
+
+    def keep(self, rows: bytes) -> None:
+        """Drop the rows whose byte is 0."""
+        for column in self.columns:
+            column.keep(rows)
+        self._starts = [sum(rows[:start]) for start in self._starts]
+        self.lines = array("I", compress(self.lines, rows))
+
+    def place(self, row: int, cell: str = "") -> Place:
+        return self._sources[bisect_right(self._starts, row) - 1].place(self.lines[row], cell)
+
+
+def default_names(width: int) -> list[str]:
+    return [f"A{number}" for number in range(1, width + 1)]
+
+
+def on_lines(lines: Sequence[int], noun: str = "line") -> str:
+    return f"{noun}{'s' * (len(lines) > 1)} {listing(lines, 5)}"
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

@@ -1,0 +1,117 @@
+"""CSV and its kin: the separator, the quotes and the rows."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from pyconcept.errors import InputError
+from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS
+from pyconcept.reading.options import Options
+from pyconcept.reading.source import Source
+from pyconcept.reading.tables.cells import Grid, Line
+from pyconcept.reading.tables.layout import lay_out
+
+_SEPARATORS = "\t;|, "  # in the order that breaks ties
+_ALIGNED = "  "  # tabs or runs of spaces, between cells that may hold single spaces
+_SAMPLE = 100
+
+
+def read_delimited(source: Source, options: Options, known: Sequence[str]) -> Grid:
+    skipped = options.skip or 0
+    lines: Iterator[str] = islice(source.lines(), skipped, None)
+    head = ["\n" if line.startswith("```") else line for line in islice(lines, _SAMPLE)]
+    separator = options.separator
+    if head and (stated := re.fullmatch(r'(?i)"?sep=([^"\'\n])"?[,;\t]*\s*', head[0])):
+        head[0], separator = "\n", separator or stated[1]
+    sample = [line for line in head if line.strip()]
+    separator = separator or _guess_separator(sample)
+    lines = chain(head, (line if line[:3] != "```" else "\n" for line in lines))
+    rows = _rows(_reader(lines, separator, sample, strict=True), source, skipped)
+    grid = lay_out(rows, source, options, known)
+    grid.separator = separator[0]
+    return grid
+
+
+def _quote(sample: Sequence[str], separator: str) -> str:
+    """The quote that more cells need, or else that more cells have. A tie goes to the double."""
+    text, mark = "".join(sample), re.escape(separator[0])
+
+    def uses(quote: str, inside: str) -> tuple[int, int]:
+        cell = rf"(?m)(?:^|{mark}) ?{quote}((?:{inside}|{quote * 2})*+){quote} *(?={mark}|$)"
+        cells = re.findall(cell, text) if quote in text else []
+        return sum(map(bool, map(re.compile(rf"[{mark}{quote}\n]").search, cells))), len(cells)
+
+    return "'" if uses("'", r"[^'\n]") > uses('"', '[^"]') else '"'
+
+
+def _reader(lines: Iterable[str], separator: str, sample: Sequence[str], strict: bool) -> Any:
+    """A csv reader, with the stray spaces that would upset it taken out."""
+    quote = _quote(sample, separator)
+    if separator == _ALIGNED:
+        lines, separator = (re.sub(r"\s\s+", "\t", line.strip()) + "\n" for line in lines), "\t"
+    elif separator == " ":
+        lines = (line.replace("\t", " ").replace("\u00a0", " ").strip() + "\n" for line in lines)
+    else:
+        after_quote = re.compile(rf"{quote}[ \u00a0]++(?={re.escape(separator)}|$)").sub
+        lines = (after_quote(quote, line) if quote in line else line for line in lines)
+    return csv.reader(
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
+    )
+
+
+def _rows(reader: Any, source: Source, skipped: int) -> Iterator[Line]:
+    line = skipped + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        cause = "a quote on this line is not closed where its cell ends"
+        if "field limit" in str(error):
+            cause = f"a cell is longer than {csv.field_size_limit():,} characters, or {cause}"
+        mend = "Put the whole cell in quotes, and write a quote inside it twice."
+        raise InputError(cause, mend, source.place(line)) from None
+
+
+class _Fit(NamedTuple):
+    """How well a separator does. The greater is the better."""
+
+    share: float = 0  # of the lines that get the usual number of cells
+    labels: bool = False  # whether the last cell then reads as yes or no
+    width: int = 0
+
+
+def _fit(sample: Sequence[str], separator: str) -> _Fit:
+    try:
+        rows = list(_reader(sample, separator, sample, strict=False))
+    except csv.Error:
+        return _Fit()
+    for width, count in Counter(len(cells) for cells in rows if len(cells) > 1).most_common(1):
+        last = "".join(rows[-1][-1:]).strip().lower()
+        return _Fit(count / len(rows), last in POSITIVE_WORDS | NEGATIVE_WORDS, width)
+    return _Fit()
+
+
+def _guess_separator(sample: Sequence[str]) -> str:
+    """The separator that gives the most lines the same number of cells."""
+    text = "".join(sample)
+    fits = {mark: _fit(sample, mark) if mark in text else _Fit() for mark in _SEPARATORS}
+    spaces = fits.pop(" ")
+    if not re.search(r"(?<![0-9]),|,(?![0-9])", text):
+        # Commas that stand only between digits give way to any separator that does well enough.
+        rivals = [fit for mark, fit in fits.items() if mark != "," and fit.share > 0.5]
+        if rivals or spaces.share >= fits[","].share:
+            del fits[","]
+    best = max(fits, key=fits.__getitem__)
+    if fits[best].share < 0.5 < spaces.share:
+        best, fits[" "] = " ", spaces
+    if best in "\t " or not fits[best].share:
+        aligned = _fit(sample, _ALIGNED).share
+        if aligned > max(fits[best].share, 0.5):
+            return _ALIGNED
+    return best if fits[best].share else ","

@@ -1,0 +1,209 @@
+"""From rows of cells to a grid: titles, margins, the header and ragged rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from pyconcept.errors import InputError, Place
+from pyconcept.model.text import counted, fold
+from pyconcept.reading.options import Options
+from pyconcept.reading.source import Source
+from pyconcept.reading.tables.cells import Grid, Line, default_names, meaning, on_lines, unused_name
+from pyconcept.reading.tables.header import header_evidence, repeats
+from pyconcept.reading.tables.roles import counts_rows
+
+_SAMPLE = 250
+_MOST_TITLES = 30
+
+
+def lay_out(
+    rows: Iterable[Line],
+    source: Source,
+    options: Options,
+    known: Sequence[str] = (),
+    header: bool | None = None,
+) -> Grid:
+    """The table in some rows. `header` is True where the format itself marks one."""
+    empty: list[int] = []
+    rows = _filled(rows, empty)
+    sample = list(islice(rows, _SAMPLE))
+    if not sample:
+        raise InputError("the file holds no table", "Give it some rows.", Place(source.name))
+    known = [*known, *options.mentioned()]
+    titles = 0 if header or options.skip is not None else _titles(sample, known)
+    title_lines, sample = [line for line, _ in sample[:titles]], sample[titles:]
+    left, right = _margins([cells for _, cells in sample])
+    first_line, first = sample[0][0], sample[0][1][left:right]
+    body = [cells[left:right] for _, cells in sample[1:]]
+    guesses = [f"title on {on_lines(title_lines)} (--skip)"] if titles else []
+
+    width = right - left
+    short = len(first) == width - 1 and counts_rows("?", (cells[0] for cells in body if cells))
+    if short:
+        first = ["", *first]  # as R writes a table: the row numbers have no name
+    stated = header if options.header is None else options.header
+    header = _guess_header(first, body, known, source, first_line) if stated is None else stated
+    if stated is None:
+        guesses.append(
+            f"header on line {first_line} (--no-header)" if header else "no header (--header)"
+        )
+    if header and (len(first) < width or "".join(sample[0][1][right:]).strip()):
+        raise InputError(
+            f"the header has {counted(_extent(sample[0][1]) - left, 'name')}, "
+            f"but the rows have {counted(width, 'cell')}",
+            "Give each column one name. If this line is a title, pass over it with --skip.",
+            source.place(first_line),
+        )
+    if header and short:
+        guesses.append("the header has no name for the first column")
+    if header and stated is None and (_second_header(body) or _rest_of_header(body)):
+        raise InputError(
+            "this line could be the rest of the header, or an example",
+            "Put the header on one line, or pass over lines above it with --skip. "
+            "If this is an example, say --header.",
+            source.place(sample[1][0]),
+        )
+    if title_lines and not header and stated is None:
+        _refuse_lost_header(source.place(title_lines[-1]), width)
+
+    grid = _named_grid(first if header else [""] * width, header, first_line, source)
+    grid.guesses += guesses
+    rows = chain(sample[header:], rows)
+    grid.add(_fitted(rows, left, right, first if header else None, grid), source)
+    grid.empty_lines = [line for line in empty if line > first_line]
+    return grid
+
+
+def _filled(rows: Iterable[Line], empty: list[int]) -> Iterator[Line]:
+    """The rows that hold something. `empty` gets the lines that have only empty cells."""
+    for line, cells in rows:
+        if cells and (cells[0].strip() or "".join(cells).strip()):
+            yield line, cells
+        elif cells:
+            empty.append(line)
+
+
+def _guess_header(
+    first: list[str], body: list[list[str]], known: Sequence[str], source: Source, line: int
+) -> bool:
+    evidence = header_evidence(first, body, known)
+    if evidence.conflicting:
+        cause = "this line could be the header or an example"
+        raise InputError(cause, "Say which, with --header or --no-header.", source.place(line))
+    return evidence.balance > 0
+
+
+def _extent(cells: Sequence[str]) -> int:
+    """The number of cells, without the empty ones at the end."""
+    return next((k + 1 for k in reversed(range(len(cells))) if cells[k].strip()), 0)
+
+
+def _margins(rows: list[list[str]]) -> tuple[int, int]:
+    """Where the columns start and end, without those at the sides that are wholly empty."""
+    counts = Counter(map(len, rows))
+    usual = max(counts, key=lambda width: (counts[width], width == len(rows[0])))
+    right = max(_extent(cells[:usual]) for cells in rows) or usual
+    starts = (next(k for k, cell in enumerate(cells) if cell.strip()) for cells in rows)
+    return min(*starts, right - 1), right
+
+
+def _titles(sample: list[Line], known: Sequence[str]) -> int:
+    """How many rows stand above the table."""
+    rows = [cells for _, cells in sample]
+    left, right = _margins(rows[len(rows) // 2 :])
+    filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
+    width, titles = right - left, 0
+    for k, cells in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
+        classless = not "".join(cells[right - 1 :]).strip()
+        lone = filled[k] == 1 and classless and (len(cells) < right or width > 2)
+        if titles == k and (lone or (_is_comment(cells) and len(cells) != len(rows[-1]))):
+            titles += 1
+        elif len(cells) >= right and filled[k] * 2 > width:
+            if k == titles and _is_comment(cells) and _second_header(rows[k + 1 :]):
+                titles += 1
+                continue
+            if k == titles:
+                break
+            # Other rows above the first full one are a title only if that one is a header,
+            # and the fuller they are, the clearer that must be.
+            below = [row[left:right] for row in rows[k + 1 :]]
+            needed = 3 if max(filled[:k]) * 2 > width else 0
+            return (
+                k if header_evidence(cells[left:right], below, known).balance > needed else titles
+            )
+    return titles
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") or (cells[0].startswith("#") and len(cells) == 1)
+
+
+def _second_header(rows: list[list[str]]) -> bool:
+    """Whether the first of some rows is in every way unlike the others."""
+    if len(rows) < 3 or not rows[0] or not rows[0][-1].strip():
+        return False
+    evidence = header_evidence(rows[0], rows[1:])
+    return evidence.sure and not evidence.con
+
+
+def _rest_of_header(rows: list[list[str]]) -> bool:
+    """Whether the first of some rows has gaps where no other has, and new words elsewhere."""
+    if len(rows) < 3 or len(set(map(len, rows))) > 1 or not rows[0][-1].strip():
+        return False
+    first, *rest = rows
+    columns = [set(map(fold, column)) for column in zip(*rest, strict=True)]
+    novel = all(fold(cell) not in seen for cell, seen in zip(first, columns, strict=True))
+    gaps = sum(not cell.strip() for cell in first)
+    return novel and gaps * 2 >= len(first) and len(columns[-1]) < len(rest)
+
+
+def _refuse_lost_header(title: Place, width: int) -> None:
+    splits = (title.text.split(mark) for mark in ",;\t|")
+    if width > 2 and any(len(names) == width and all(names) for names in splits):
+        cause = "this line looks like the header, but has another separator than the rows"
+        raise InputError(cause, "Use the same one. If it is a title, say --skip.", title)
+
+
+def _named_grid(cells: list[str], header: bool, line: int, source: Source) -> Grid:
+    typed = [" ".join((meaning(cell) or "").splitlines()) for cell in cells]
+    taken = Counter(typed)
+    for name, times in taken.items():
+        if name and times > 1:
+            cause = f'{times} columns are named "{name}"'
+            mend = "Give each its own name. If this line is an example, say --no-header."
+            raise InputError(cause, mend, source.place(line))
+    defaults = zip(typed, default_names(len(typed)), strict=True)
+    names = [name or unused_name(default, taken) for name, default in defaults]
+    return Grid(source, names, header, unnamed={k for k, name in enumerate(typed) if not name})
+
+
+def _fitted(
+    rows: Iterable[Line], left: int, right: int, header: list[str] | None, grid: Grid
+) -> Iterator[Line]:
+    """The rows, cut to the margins, without comments and repeats of the header."""
+    again = []
+    last = header[-1].strip().lower() if header else None
+    for line, cells in rows:
+        if len(cells) != right or left:
+            if len(cells) < right and _is_comment(cells):
+                continue
+            if len(cells) < right or "".join(cells[:left] + cells[right:]).strip():
+                raise _ragged(cells, left, right, grid.source.place(line))
+            cells = cells[left:right]
+        if header and cells[-1].strip().lower() == last and repeats(cells, header):
+            again.append(line)
+        else:
+            yield line, cells
+    if again:
+        grid.notes.append(f"Left out the header's repeat on {on_lines(again)}.")
+
+
+def _ragged(cells: list[str], left: int, right: int, place: Place) -> InputError:
+    if len(cells) < right:
+        mend = "Write ? for a missing value, and remove any line that is not a row."
+    else:
+        mend = "Put a value that holds the separator in double quotes."
+    found = max(len(cells) - left, 1) if len(cells) != right else len(cells)
+    return InputError(f"this row has {counted(found, 'cell')}, not {right - left}", mend, place)

@@ -1,1 +1,0 @@
-"""Learning relational rules."""

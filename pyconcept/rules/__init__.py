@@ -1,1 +1,0 @@
-"""Single rules: measures, Learn-One-Rule and the proved best rule."""

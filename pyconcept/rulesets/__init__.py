@@ -1,1 +1,0 @@
-"""Rule lists for tables."""

@@ -1,0 +1,1 @@
+"""Searches that work on any language: measures, ranking, beam, best rule and covering."""

@@ -1,0 +1,88 @@
+"""A question for clingo: programs, facts, options and an extension. It is the only way there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from pyconcept.effort import Effort
+from pyconcept.errors import NoAnswerError, listing
+from pyconcept.solving.facts import facts as written
+from pyconcept.solving.programs import SHIPPED, Programs
+from pyconcept.solving.solver import Answer, Assumptions, Atom, Outcome, Solver
+
+if TYPE_CHECKING:
+    from clingo import Observer
+
+    from pyconcept.solving.extension import Extension
+
+
+class Rejected(NoAnswerError):
+    """The programs do not accept an answer that Python found."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """`programs` are names of `.lp` files, which `folder` holds."""
+
+    programs: Sequence[str]
+    facts: str
+    options: Sequence[str] = ()
+    extension: Extension | None = None
+    folder: Programs = SHIPPED
+
+    def ground(
+        self, effort: Effort, *, observer: Observer | None = None, facts_first: bool = False
+    ) -> Solver:
+        """The ground program, to ask more than once. `facts_first` spares the observer those."""
+        with self.folder.blamed(self.programs):
+            return Solver(
+                list(map(self.folder.text, self.programs)),
+                self.facts,
+                effort,
+                options=self.options,
+                extension=self.extension,
+                observer=observer,
+                facts_first=facts_first,
+                trusted=self.folder.is_shipped,
+            )
+
+    def answers(self, effort: Effort, conflicts: int | None = None) -> Iterator[Answer]:
+        """Every answer set, lazily."""
+        return self.ground(effort).answers(conflicts=conflicts)
+
+    def optimum(self, effort: Effort, conflicts: int | None = None) -> Outcome:
+        """The best answer set found, and whether it is proved."""
+        return self.ground(effort).optimum(conflicts=conflicts)
+
+    def confirm(self, what: str, effort: Effort, atoms: Iterable[Atom] = ()) -> Answer:
+        """An answer set that holds these atoms. Raises `Rejected` when there is none."""
+        assumed: Assumptions = [(atom, True) for atom in atoms]
+        answer = self.ground(effort).first(assumed)
+        if answer is None:
+            raise self.rejection(what)
+        return answer
+
+    def rejection(self, what: str) -> Rejected:
+        """The error for an answer of Python's that these programs contradict."""
+        files = listing(f"{name}.lp" for name in self.programs)
+        return Rejected(
+            f"the programs reject {what} that the search found, so it is not given",
+            f"One of these differs from what the search assumes: {files}. To answer from edited "
+            "programs, use --asp. If none is edited, please report this with the data.",
+        )
+
+    def given(self, name: str, rows: Iterable[tuple[int | str, ...] | int]) -> Question:
+        """The same question, with more facts."""
+        return replace(self, facts=self.facts + written(name, rows))
+
+    def __str__(self) -> str:
+        """One file that plain clingo answers in the same way."""
+        parts = [f"% Run: {' '.join(['clingo', *self.options])} FILE\n"]
+        parts.append(f"%%% The data\n{self.facts}")
+        parts += [f"%%% {name}.lp\n{self.folder.text(name)}" for name in self.programs]
+        if self.extension:
+            statements = "".join(f"{statement}\n" for statement in self.extension.renamed())
+            parts.append(f"%%% The extension\n{statements}")
+        return "\n".join(parts)
