@@ -10,8 +10,8 @@ import pytest
 import pyconcept as pc
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Interrupted, NoAnswerError
+from pyconcept.languages.cuts import shortest
 from pyconcept.learners.lists import best, offer, sample
-from pyconcept.learners.rounding import shortest
 from pyconcept.solving.facts import facts
 from pyconcept.solving.question import Question
 

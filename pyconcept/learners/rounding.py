@@ -5,27 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 from pyconcept.effort import Effort
+from pyconcept.languages.cuts import shortest
 from pyconcept.languages.table.constraints import Gate, constrained
 from pyconcept.learners.job import Job
 from pyconcept.model.condition import UPPER, Condition
 from pyconcept.model.rule import Rule
-from pyconcept.model.text import Value, to_number
-
-
-def shortest(low: Value, high: Value) -> Value:
-    """The roundest number from `low` up to but not `high`; of several, the nearest their middle."""
-    start, end = Decimal(str(low)), Decimal(str(high))
-    middle, place = (start + end) / 2, max(abs(start), abs(end)).adjusted() + 1
-    for power in range(place, place - 20, -1):
-        steps = (middle.scaleb(-power).to_integral_value(r) for r in (ROUND_FLOOR, ROUND_CEILING))
-        for near in sorted((s.scaleb(power) for s in steps), key=lambda near: abs(near - middle)):
-            number = to_number(str(near))
-            if number is not None and low <= number < high:  # type: ignore[operator]
-                return number
-    return low
 
 
 def rounded(rules: Sequence[Rule], job: Job) -> list[Rule]:

@@ -6,12 +6,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from pyconcept.languages.cuts import midway
 from pyconcept.languages.table.choice import Choice, Menu
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.text import Value, to_number
+from pyconcept.model.text import Value
 
 
 class Scale:
@@ -40,9 +41,9 @@ class Scale:
         if self.attribute.kind == "number":
             below = position - (op in LOWER)
             low, high = self.column.values[below : below + 2]
-            value = _midway(low, high) or 0
-            if not low < value < high:  # type: ignore[operator]
-                value = high if op == ">=" else low  # no float lies between them
+            value = midway(low, high)
+            if value == low and op == ">=":
+                value = high  # no float lies between them
         return Condition(self.attribute, op, value)
 
     def choice(self, op: Op, start: int, end: int) -> Choice:
@@ -119,10 +120,3 @@ def crossed(bound: Condition, opposite: Condition) -> bool:
     """Whether two bounds leave nothing between them. On a number, no value seen lies on a cut."""
     on_one_cut = bound.on.kind == "number" and bound.value == opposite.value
     return on_one_cut or not bound.accepts(opposite.value)
-
-
-def _midway(low: Value, high: Value) -> Value | None:
-    from decimal import Decimal
-
-    # In decimal, so that the cut between 0.1 and 0.2 is 0.15 and not 0.15000000000000002.
-    return to_number(str((Decimal(str(low)) + Decimal(str(high))) / 2))

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyconcept.effort import Effort
+from pyconcept.languages.cuts import quantile_gaps, shortest
 from pyconcept.learners.lists.sample import Array, Sample
-from pyconcept.learners.rounding import shortest
 from pyconcept.model.condition import UPPER, Condition
 
 MAX_COLUMNS = 200  # of a wider table, those that say most about the class by themselves
@@ -129,11 +129,8 @@ class Offer:
 
 def _cuts(seen: Array, counts: Array) -> list[int]:
     """Codes to cut after: spread over the rows, and also over a long tail of rare values."""
-    if len(seen) > _BINS:
-        share = 0.7 * np.cumsum(counts) / counts.sum() + 0.3 * np.arange(len(seen)) / len(seen)
-        places = np.searchsorted(share[:-2], np.arange(1, _BINS) / _BINS)
-        return sorted(set(seen[places].tolist()))
-    return list(seen[:-1].tolist())
+    totals = np.cumsum(0.7 * counts / counts.sum() + 0.3 / max(1, len(seen)))
+    return list(seen[quantile_gaps(totals.data, _BINS - 1)].tolist())
 
 
 def _class_counts(sample: Sample, codes: Array) -> Array:
