@@ -45,6 +45,8 @@ class Task:
     kinds: tuple[ConditionKind, ...] = ()
     source: str = field(default="<text>", compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
+    # The constants that other spellings match too, by their `loose_key`. The rest are exact.
+    loose: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def head(self) -> Signature:
