@@ -1,4 +1,4 @@
-"""Weka's ARFF files."""
+"""Weka's ARFF files, and KEEL's, which add @inputs and @outputs."""
 
 from __future__ import annotations
 
@@ -8,27 +8,38 @@ from collections.abc import Iterable, Iterator
 from pyconcept.errors import InputError, Place
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.text import counted, tidy
-from pyconcept.reading.source import Source
+from pyconcept.reading.names import Names
+from pyconcept.reading.source import Source, blaming
 from pyconcept.reading.tables.cells import Grid, Line, exact
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _CELL = re.compile(rf"[,\t]\s*+(?:({_QUOTED}) *+(?![^,\t])|([^,\t]*+))")
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*+(\{{.*\}}|\w+.*)")
-_CODE = re.compile(rf"(?:(?<![\w\\])(?:{_QUOTED})|[^%]|(?<=\S)%)*+")
+_CODE = re.compile(rf"(?:(?<![\w\\])(?:{_QUOTED})|[^%])*+")
+_ROLES = re.compile(r"(?i)@(in|out)puts?\s(.*)")
 
 
 def read_arff(source: Source) -> Grid:
     stripped = (_without_comment(line).strip() for line in source.lines())
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
     attributes: dict[str, Attribute] = {}
+    roles: dict[str, list[str]] = {}
     for number, line in lines:
+        place = Place(source.name, number, text=line)
         if line.lower() == "@data" and attributes:
             grid = Grid(source, list(attributes), header=True)
-            grid.declared = attributes
+            grid.declared, grid.targets = attributes, roles.get("out", [])
+            used = {*roles.get("in", attributes), *(grid.targets or grid.names[-1:])}
+            grid.unused = [name for name in attributes if name not in used]
             grid.add(_rows(lines, list(attributes.values()), source), source)
             return grid
-        if not line.lower().startswith("@relation"):
-            place = Place(source.name, number, text=line)
+        if role := _ROLES.fullmatch(line):
+            names = list(attributes)
+            listed = (_unquoted(quoted or bare.strip()) for quoted, bare in _split(role[2]))
+            with blaming(place):
+                found = map(Names(names).find, filter(None, listed))
+                roles.setdefault(role[1].lower(), []).extend(names[k] for k in found)
+        elif not line.lower().startswith("@relation"):
             attribute = _attribute(line, place)
             if attributes.setdefault(attribute.name, attribute) is not attribute:
                 raise InputError(f"{attribute.name} is declared twice", "Rename one.", place)
@@ -44,7 +55,7 @@ def _attribute(line: str, place: Place) -> Attribute:
     if not (found := _ATTRIBUTE.fullmatch(line)):
         mend = "Before @data, write lines such as: @attribute sky {sunny, rainy}"
         raise InputError("this line is not an ARFF declaration", mend, place)
-    name, kind = _unquoted(found[1]), found[2].split()[0].lower()
+    name, kind = _unquoted(found[1]), re.split(r"[\s\[]", found[2])[0].lower()
     if kind.startswith("{"):
         cells = (_unquoted(q) if q else tidy(bare) for q, bare in _split(found[2][1:-1]))
         values = tuple(dict.fromkeys(filter(None, cells)))
@@ -81,7 +92,7 @@ def _rows(
         if line.startswith("{"):
             mend = "Write the rows in full, as Weka's SparseToNonSparse filter does."
             raise InputError("sparse ARFF rows are not read", mend, source.place(number))
-        cells = _cells(line)
+        cells = _cells(line.replace("<null>", "?"))
         if len(cells) == len(attributes) + 1 and not cells[-1]:
             cells.pop()
         if len(cells) != len(attributes):

@@ -97,6 +97,8 @@ class Grid:
         self.unnamed = set(unnamed)  # the columns that were given A1, A2, …
         self.separator: str | None = None
         self.declared: dict[str, Attribute] = {}
+        self.targets: list[str] = []  # the columns that the file marks as the class
+        self.unused: list[str] = []  # and those that it marks as no attributes
         self.empty_lines: list[int] = []
         self.guesses: list[str] = []
         self.notes: list[str] = []

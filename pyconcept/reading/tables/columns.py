@@ -34,6 +34,7 @@ class ColumnReader:
     ) -> None:
         self.grid, self.decimal, self.strict = grid, decimal, strict
         self.respelled: dict[str, list[str]] = {}  # column names, by what was done to them
+        self.merged: dict[str, tuple[str, str]] = {}  # by column, two spellings read as one
         self._heads = [cells.packed[: 4 * _SAMPLE] for cells in grid.columns] if grid else []
 
     @cached_property
@@ -82,6 +83,8 @@ class ColumnReader:
                     raise self._fault(unknown_value(attribute, text), spelled, k)
                 values.append(text)
                 code[key] = len(values)
+            elif (first := values[code[key] - 1]) != text and first.lower() == text.lower():
+                self.merged.setdefault(attribute.name, (first, text))
             table.append(code[key])
         if self.strict:
             attribute = replace(attribute, values=tuple(values))

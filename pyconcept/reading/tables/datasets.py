@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -40,12 +40,13 @@ class Raw(Protocol):
     unnamed: set[int]
     guesses: list[str]
     notes: list[str]
+    reader: ColumnReader
 
     def read(self, position: int, attribute: Attribute | None) -> Typed:
         """A column under an attribute, or under the one that its cells suggest."""
 
-    def counts_rows(self) -> bool:
-        """Whether the first column does nothing else."""
+    def cells(self, position: int) -> Iterable[str]:
+        """A column that is not yet read, as text."""
 
     def keep(self, rows: bytes) -> str:
         """Drop the rows whose byte is 0, and say where they were."""
@@ -60,6 +61,8 @@ class Plan:
         self.target: int | None = None
         self.positive: str | None = None
         self.all_nominal = False
+        self.by_hand = False  # rows in the language, whose columns are taken as they are
+        self.blank: set[int] = set()  # the columns that the header gives no name
 
 
 class GridColumns:
@@ -74,10 +77,8 @@ class GridColumns:
         cells, self.grid.columns[position] = self.grid.columns[position], Cells()
         return self.reader.read(self.names[position], cells, attribute)
 
-    def counts_rows(self) -> bool:
-        grid = self.grid
-        name = "" if grid.header and 0 in grid.unnamed else self.names[0]
-        return grid.header is not None and counts_rows(name, grid.columns[0])
+    def cells(self, position: int) -> Iterable[str]:
+        return self.grid.columns[position]
 
     def keep(self, rows: bytes) -> str:
         lines = [line for line, kept in zip(self.grid.lines, rows, strict=True) if not kept]
@@ -90,6 +91,7 @@ def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
         mend = "A table needs attributes and a class. If it has them, name the --separator."
         raise InputError("the table has only one column", mend, Place(grid.source.name))
     raw = GridColumns(grid, options)
+    plan.by_hand, plan.blank = grid.header is None, grid.unnamed if grid.header else set()
     nominal = nominal_columns(options, grid.names)
     for k, name in enumerate(grid.names):
         given = grid.declared.get(name)
@@ -125,7 +127,8 @@ def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
     if "all" not in options.nominal:
         kept |= nominal
     counter = wanted[:1] == [0] and len(wanted) > 1 and 0 not in kept and 0 not in plan.declared
-    if counter := counter and raw.counts_rows():
+    name = "" if 0 in plan.blank else names[0]
+    if counter := counter and not plan.by_hand and counts_rows(name, raw.cells(0)):
         ignored.add(wanted.pop(0))
 
     classes, labels, unlabelled = _labels(raw, target, plan.declared.get(target), target in kept)

@@ -23,7 +23,7 @@ from pyconcept.reading.tables.columns import (
     spelled_numbers,
 )
 from pyconcept.reading.tables.datasets import nominal_columns
-from pyconcept.reading.tables.roles import counts_rows, obvious_positive
+from pyconcept.reading.tables.roles import obvious_positive
 
 _MISSING = ""
 
@@ -71,7 +71,7 @@ class FrameColumns:
         if len(set(self.names)) < len(self.names):
             twice = (name for k, name in enumerate(self.names) if name in self.names[:k])
             raise InputError(f'two columns are named "{next(twice)}"', "Give each its own name.")
-        self._reader = ColumnReader(strict=strict)
+        self.reader = ColumnReader(strict=strict)
 
     def from_zero(self, options: Options) -> Options:
         """The options, with their column numbers taken to count from 0."""
@@ -148,7 +148,7 @@ class FrameColumns:
                 attribute = Attribute(name)
             if attribute and any(isinstance(cell, bool) for cell in samples):
                 spelled = _as_known(spelled, attribute)
-            return self._reader.read_spelled(name, spelled, attribute)
+            return self.reader.read_spelled(name, spelled, attribute)
         column = number_column(numbers)
         if column.values and float("inf") in (-float(column.values[0]), column.values[-1]):
             mend = "Replace it with a large number, or with NaN for a missing value."
@@ -158,10 +158,10 @@ class FrameColumns:
         spelled = spelled_numbers(column)
         if attribute:
             spelled = _as_known(spelled, attribute)
-        return self._reader.read_spelled(name, spelled, attribute or Attribute(name))
+        return self.reader.read_spelled(name, spelled, attribute or Attribute(name))
 
-    def counts_rows(self) -> bool:
-        return counts_rows(self.names[0], map(_text, self.columns[0]))
+    def cells(self, position: int) -> Iterable[str]:
+        return map(_text, self.columns[position])
 
     def keep(self, rows: bytes) -> str:
         mask = _array(list(rows)).astype(bool)
