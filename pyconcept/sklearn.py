@@ -18,10 +18,10 @@ except ImportError as error:
 
 from pyconcept.errors import InputError
 from pyconcept.learners.rule_lists import checked_weights, learn_rules
+from pyconcept.model.attribute import Attribute
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import Table
-from pyconcept.reading.instances import to_table
-from pyconcept.reading.tables.frames import from_arrays
+from pyconcept.reading.tables.frames import FrameColumns, from_arrays, unmasked
 
 __all__ = ["RuleClassifier", "VersionSpaceClassifier"]
 
@@ -37,7 +37,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _checked(self, X: Any, reset: bool) -> Any:
         if not hasattr(X, "columns"):
             kept = object if isinstance(X, list | tuple) else None  # or 1 beside "a" becomes "1"
-            X = check_array(X, dtype=kept, ensure_all_finite=False, estimator=self)
+            X = check_array(unmasked(X), dtype=kept, ensure_all_finite=False, estimator=self)
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _dataset(self, X: Any, y: Any) -> tuple[Dataset, Any]:
@@ -45,7 +45,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X = self._checked(X, reset=True)
         if y is None:
             raise ValueError("This classifier requires y to be passed, but the target y is None")
-        labels = column_or_1d(y, warn=True)
+        labels = column_or_1d(unmasked(y), warn=True)
         if labels.dtype.kind == "f":
             check_array(labels, ensure_2d=False, input_name="y")
         data = from_arrays(X, y if hasattr(y, "name") else labels, nominal=self.nominal)
@@ -55,14 +55,21 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, places = np.unique(labels[firsts], return_inverse=True)
         self._labels = [str(data.labels[row]) for row in firsts[np.argsort(places)]]
         self._attributes = data.attributes
+        self._short = [str(dtype).lower() == "float32" for dtype in getattr(X, "dtypes", ())]
         return data, places[codes]
 
-    def _table(self, X: Any, used: Sequence[Any] | None = None) -> Table:
+    def _table(self, X: Any, used: Sequence[Attribute] | None = None) -> Table:
+        """The rows of X. Columns go by position, since scikit-learn has checked any names."""
         check_is_fitted(self)
-        X = self._checked(X, reset=False)
-        if hasattr(X, "columns") and hasattr(self, "feature_names_in_"):
-            return to_table(X, self._attributes if used is None else used)
-        return to_table(np.asarray(X), self._attributes)
+        raw = FrameColumns(self._checked(X, reset=False), strict=False)
+        for k in np.flatnonzero(self._short):
+            if raw.columns[k].dtype == float:  # a frame's `.values` are widened to one type
+                narrow = raw.columns[k].astype(np.float32)
+                if np.array_equal(narrow, raw.columns[k], equal_nan=True):
+                    raw.columns[k] = narrow
+        wanted = set(self._attributes if used is None else used)
+        read = {a: raw.read(k, a)[1] for k, a in enumerate(self._attributes) if a in wanted}
+        return Table(tuple(read), tuple(read.values()), raw.size)
 
 
 class RuleClassifier(_Classifier):

@@ -26,6 +26,12 @@ def run(args: Namespace, rules: RuleList) -> Report:
     notes, lines, answer = list(table.notes), list(score_lines(card)), card.to_json()
     if card.unlabelled:
         notes.append(f"Left out {counted(card.unlabelled, 'row')} with no class.")
+    classes = {actual for actual, _ in card.confusion}
+    if classes.isdisjoint(rules.labels):
+        notes.append(
+            f"The rules predict none of this file's classes: they say "
+            f"{listing(rules.classes.values)}, and it has {listing(sorted(classes))}."
+        )
     if args.rows:
         lines.append("")
         for k, rows in enumerate(rules.rows(table)):

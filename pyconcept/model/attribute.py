@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from pyconcept.errors import InputError, did_you_mean, listing
-from pyconcept.model.text import (
-    MISSING_NUMBERS,
-    Value,
-    fold,
-    plain,
-    show,
-    show_name,
-    tidy,
-    to_number,
-)
+from pyconcept.model.cell import Cell, as_number, is_padded, lacks_number, to_cell, worth
+from pyconcept.model.text import Value, fold, plain, show, show_name
+
+DECIMAL_COMMAS = "number with decimal commas"
 
 Kind = Literal["nominal", "order", "taxonomy", "range", "number"]
 
@@ -34,6 +27,7 @@ class Attribute:
     low: int = 0  # range
     high: int = 0
     declared: bool = field(default=False, compare=False)  # a declared domain refuses new values
+    commas: bool = field(default=False, compare=False)  # its table wrote 1.5 as 1,5
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -69,32 +63,41 @@ class Attribute:
             yield self.values[position]
 
     @cached_property
-    def _by_number(self) -> dict[int | float, str]:
-        return {n: value for value in self.values if (n := _typed_number(value)) is not None}
+    def _by_worth(self) -> dict[object, str]:
+        values = sorted(self.values, key=is_padded)[::-1]
+        return {key: value for value in values if (key := worth(value)) is not None}
 
-    def spell_typed(self, text: str) -> str:
-        """A typed number has no spelling of its own: 1 is the value "01" or "True"; True is 1."""
-        if text in self.index or (number := _typed_number(text)) is None:
+    @cached_property
+    def has_lookalikes(self) -> bool:
+        """Whether two values, such as 1.1 and 1.10, are apart only because both are listed."""
+        numbers = sum(worth(value) is not None for value in self.values)
+        return len(self._spellings) < len(self.values) or len(self._by_worth) < numbers
+
+    def find(self, cell: Cell) -> str | None:
+        """The listed value that a cell stands for: 1.5 finds "1.50", and True finds "1".
+
+        A typed 7 also finds "007", since it has no spelling of its own. The text "7" does not.
+        """
+        if (text := plain(cell)) in self.index:
             return text
-        return plain(number) if self.numeric else self._by_number.get(number, text)
+        if (known := self._spellings.get(fold(text))) is not None or not self._by_worth:
+            return known
+        known = self._by_worth.get(worth(cell))
+        return None if isinstance(cell, str) and (is_padded(cell) or is_padded(known)) else known
 
-    def read(self, cell: object, *, strict: bool = False) -> Value | None:
+    def read(self, given: object, *, strict: bool = False) -> Value | None:
         """The value that a cell means here, or None when it is missing.
 
         A value outside the domain stays as typed, unless `strict` and the domain is declared.
         """
-        if cell is None or (isinstance(cell, float) and math.isnan(cell)):
-            return None
-        text = tidy(plain(cell) if isinstance(cell, float) else str(cell))
-        if not isinstance(cell, str):
-            text = self.spell_typed(text)
-        if text in self.index:
-            return text
-        if text in ("", "?") or (self.numeric and text.lower() in MISSING_NUMBERS):
+        if isinstance(given, str) and given in self.index:
+            return given
+        cell = to_cell(given)
+        if cell is None or (self.numeric and lacks_number(cell)):
             return None
         if self.numeric:
-            return self._read_number(text, strict)
-        known = self._spellings.get(fold(text))
+            return self._read_number(cell, strict)
+        known, text = self.find(cell), plain(cell)
         if known is None and strict and self.declared:
             raise InputError(
                 f'"{text}" is not a value of {self.name}',
@@ -102,17 +105,20 @@ class Attribute:
             )
         return text if known is None else known
 
-    def _read_number(self, text: str, strict: bool) -> Value:
-        number = to_number(text)
-        if number is None:
+    def _read_number(self, cell: Cell, strict: bool) -> Value:
+        reading = as_number(cell)
+        if reading is None or (number := reading.under(".")) is None:
             raise InputError(
-                f'"{text}" is not a number, and {self.name} holds numbers',
+                f'"{cell}" is not a number, and {self.name} holds numbers',
                 "Correct it, or write ? for a missing value.",
             )
+        if number != reading.under(",") and "," in str(cell):
+            cause = f'"{cell}" in {self.name} could be {reading.point} or {reading.comma}'
+            raise InputError(cause, "Write the one that you mean.")
         fits = isinstance(number, int) and self.low <= number <= self.high
         if strict and self.kind == "range" and not fits:
             raise InputError(
-                f"{text} is not a value of {self.name}",
+                f"{cell} is not a value of {self.name}",
                 f"{self.name} holds the whole numbers {self.low}..{self.high}.",
             )
         return number
@@ -141,7 +147,3 @@ class Attribute:
 
     def __str__(self) -> str:
         return f"attribute {show_name(self.name)}: {self.domain()}"
-
-
-def _typed_number(text: str) -> int | float | None:
-    return {"false": 0, "true": 1}.get(text.lower(), to_number(text))

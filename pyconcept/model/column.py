@@ -6,7 +6,7 @@ import sys
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
 
@@ -34,6 +34,8 @@ class Column:
 
     values: tuple[Value, ...]
     codes: array[int]
+    # Numbers such as 007 as they were written, for a model that takes them as codes.
+    written: Column | None = field(default=None, compare=False, repr=False)
 
     @staticmethod
     def of(attribute: Attribute, cells: Iterable[Value | None]) -> Column:

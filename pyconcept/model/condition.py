@@ -41,6 +41,17 @@ class Condition:
         """Every value that the condition names."""
         return self.value if self.op == "in" else (self.value,)
 
+    @property
+    def is_self_evident(self) -> bool:
+        """Whether its text means the same without the declaration of its attribute."""
+        on = self.on
+        if on.numeric:
+            return self.op in _COMPARE and not on.commas
+        groups = on.parents and not {on.index.get(v, -2) for v in self.values}.isdisjoint(
+            on.parents
+        )
+        return not (groups or self.op in _COMPARE or on.has_lookalikes)
+
     def _key(self) -> tuple[object, ...]:
         return self.on.name, self.op, frozenset(self.value) if self.op == "in" else self.value
 

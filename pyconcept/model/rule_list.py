@@ -12,7 +12,7 @@ from pyconcept.model.attribute import Attribute
 from pyconcept.model.bits import members
 from pyconcept.model.condition import conjunction
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.rule import Rule
+from pyconcept.model.rule import Rule, declarations, used_attributes
 from pyconcept.model.scorecard import Scorecard, Validation
 from pyconcept.model.table import Table
 from pyconcept.model.text import (
@@ -64,6 +64,11 @@ class RuleList:
     validation: Validation | None = field(default=None, compare=False)
     trace: tuple[RuleResult, ...] = field(default=(), compare=False)  # covering: each search
 
+    def __post_init__(self) -> None:
+        if self.attributes:
+            rules = tuple(replace(rule, attributes=self.attributes) for rule in self.rules)
+            object.__setattr__(self, "rules", rules)
+
     def __len__(self) -> int:
         return len(self.rules)
 
@@ -81,8 +86,7 @@ class RuleList:
     @property
     def used(self) -> tuple[Attribute, ...]:
         """The attributes that the rules look at."""
-        used = {c.attribute: c.on for rule in self.rules for c in rule.conditions}
-        return (*(used.pop(a.name) for a in self.attributes if a.name in used), *used.values())
+        return used_attributes(self.rules, self.attributes)
 
     @property
     def labels(self) -> list[str | None]:
@@ -147,7 +151,10 @@ class RuleList:
         unnamed = names is None or all(isinstance(name, int) for name in names)
         shape = (0, len(first)) if isinstance(first, list | tuple) else getattr(rows, "shape", ())
         whole = unnamed and shape[1:] == (len(self.attributes) + len(more),)
-        return to_table(rows, (*(self.attributes if whole else self.used), *more))
+        learned = self.default_record is not None  # so the attributes are in their table's order
+        return to_table(
+            rows, (*(self.attributes if whole else self.used), *more), whole and learned
+        )
 
     def heads(self) -> list[str]:
         """Each rule as text, and last the default."""
@@ -160,19 +167,14 @@ class RuleList:
         return [rule.record() for rule in (*self.rules, default)]
 
     def lines(self) -> list[str]:
-        """The rules with their records, without the declarations."""
+        """The rules with their records, after any declaration that their meaning needs."""
+        return [*declarations(self.rules), *self._rule_lines()]
+
+    def _rule_lines(self) -> list[str]:
         listed = list(zip(self.heads(), self._records(), strict=True))
         listed = listed[: len(self) + (self.default is not None)]
         width = max((len(head) for head, _ in listed if len(head) <= _COMMENT_COLUMN), default=0)
         return [f"{head:{width}}    # {record}" if record else head for head, record in listed]
-
-    def _declarations(self) -> list[str]:
-        # Values that nobody declared are left open, so that an edit may name new ones.
-        declared = (
-            replace(a, values=()) if a.kind == "nominal" and not a.declared else a
-            for a in self.used
-        )
-        return [*map(str, declared), f"target {show_name(self.target)}"]
 
     def remarks(self) -> list[str]:
         """Comments on the whole list: its size, its record, and what is claimed of it."""
@@ -187,7 +189,8 @@ class RuleList:
 
     def __str__(self) -> str:
         """The saved file."""
-        return "\n".join([*self._declarations(), "", *self.lines(), *self.remarks()])
+        head = [*declarations(self.rules, every=True), f"target {show_name(self.target)}"]
+        return "\n".join([*head, "", *self._rule_lines(), *self.remarks()])
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())

@@ -13,7 +13,11 @@ Value = str | int | float
 
 POSITIVE_WORDS = frozenset({"yes", "y", "true", "t", "+", "1", "positive", "pos"})
 NEGATIVE_WORDS = frozenset({"no", "n", "false", "f", "-", "0", "-1", "negative", "neg"})
-MISSING_NUMBERS = frozenset({"na", "n/a", "nan"})
+# What people and programs write, in lower case, for a number that they don't have.
+MISSING_NUMBERS = frozenset(
+    {"na", "n/a", "nan", "n.a.", "#n/a", "<na>", "null", "(null)", "\\n", "none", "nil"}
+    | {"missing", "unknown", "-", "--", "–", "—", "."}
+)
 
 # A subset of the grammar's bare words, so whatever prints bare is read back as it was.
 _BARE = re.compile(r"-?\w+(?:[-./+]\w+)*")
@@ -53,7 +57,7 @@ def to_number(text: str) -> int | float | None:
     return int(text) if len(text) < 400 and text.lstrip("+-").isdigit() else number
 
 
-def plain(value: Value) -> str:
+def plain(value: object) -> str:
     """A value as text, with no quotes."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))

@@ -11,6 +11,7 @@ from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset, Example
+from pyconcept.model.numbers import read_number
 from pyconcept.model.table import Row, Table
 from pyconcept.model.text import counted, plain
 from pyconcept.reading.language.document import Document
@@ -24,17 +25,14 @@ from pyconcept.reading.source import Source, blaming
 from pyconcept.reading.tables.cells import (
     Cells,
     Grid,
-    Spelled,
     default_names,
-    exact,
     meaning,
     on_lines,
 )
-from pyconcept.reading.tables.columns import ColumnReader
+from pyconcept.reading.tables.columns import ColumnReader, spelled_values
 from pyconcept.reading.tables.datasets import notes_of
 from pyconcept.reading.tables.formats import format_of, read_table
 from pyconcept.reading.tables.frames import FrameColumns
-from pyconcept.reading.tables.numbers import read_number
 from pyconcept.reading.tables.roles import counts_rows
 
 __all__ = ["load_instances", "parse_hypothesis", "parse_instance", "to_table"]
@@ -79,7 +77,7 @@ def load_instances(
         attributes = [*attributes[:-1], Attribute(target, values=_texts(columns[-1]))]
     if grid.empty_lines:  # answers are listed by row, so a row that is left out shifts them
         grid.notes.append(f"Left out {on_lines(grid.empty_lines)}, with only empty cells.")
-    notes = notes_of(grid.guesses, grid.notes)
+    notes = notes_of([*grid.guesses, *reader.guesses()], grid.notes)
     return Table(tuple(attributes), columns, len(grid.lines), notes=notes)
 
 
@@ -145,8 +143,11 @@ def _class_position(grid: Grid, target: str, own: int | None, taken: list[int]) 
     return Names(grid.names).pick(target)
 
 
-def to_table(rows: Any, attributes: Sequence[Attribute]) -> Table:
-    """A Table, a frame, an array, or a list of dicts or sequences, under the attributes."""
+def to_table(rows: Any, attributes: Sequence[Attribute], in_order: bool = False) -> Table:
+    """A Table, a frame, an array, or a list of dicts or sequences, under the attributes.
+
+    With `in_order`, columns with no names are never taken to be A1, A2, ….
+    """
     attributes = tuple(attributes)
     if isinstance(rows, Table):
         return _retyped(rows, attributes)
@@ -161,7 +162,7 @@ def to_table(rows: Any, attributes: Sequence[Attribute]) -> Table:
     elif isinstance(rows, Mapping) and all(map(_is_cell, rows.values())):
         rows = [rows]
     raw = FrameColumns(rows, strict=False)
-    if raw.named or {attribute.name for attribute in attributes} <= set(raw.names):
+    if raw.named or (not in_order and {a.name for a in attributes} <= set(raw.names)):
         positions = _by_name(raw.names, attributes)
     elif len(raw.names) == len(attributes):
         positions = list(range(len(attributes)))
@@ -188,7 +189,7 @@ def _retyped(table: Table, attributes: tuple[Attribute, ...]) -> Table:
     def retyped(attribute: Attribute, k: int) -> Column:
         if own[k] == attribute or (own[k].numeric and attribute.numeric):
             return columns[k]
-        spelled = Spelled(["?", *map(exact, _texts(columns[k]))], columns[k].codes)
+        spelled = spelled_values(columns[k].written or columns[k])
         return reader.read_spelled(attribute.name, spelled, attribute)[1]
 
     positions = _by_name([attribute.name for attribute in own], attributes)

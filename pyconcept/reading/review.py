@@ -13,10 +13,10 @@ from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.condition import LOWER, UPPER, Condition
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.numbers import read_number
 from pyconcept.model.rule import Rule
 from pyconcept.model.rule_list import RuleList
 from pyconcept.model.text import counted, show, show_name
-from pyconcept.reading.tables.numbers import read_number
 
 _SHOWN_CONTRADICTIONS = 10
 _ROWS_FOR_IDS = 10  # in fewer rows, values are all different by chance

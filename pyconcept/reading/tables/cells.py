@@ -7,18 +7,20 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, compress, count, islice
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.text import quoted, tidy
+from pyconcept.model.cell import Cell, to_cell, trimmed
+from pyconcept.model.numbers import Reading
+from pyconcept.model.text import plain, quoted, to_number
 from pyconcept.reading.language.grammar import unquote
 from pyconcept.reading.source import Source
 
 MOST_COLUMNS = 100_000
 _CHUNK = 2**15  # cells, or bytes of one column
 _EXACT = "\ufffe"  # a noncharacter, which marks a cell that is to be taken to the letter
-_PAIRS = ("''", "“”", "‘’", "„“")
+_NUMBER, _FAULT = _EXACT + "=", _EXACT + "!"
 
 Line = tuple[int, list[str]]  # a row's line number, and its cells
 
@@ -28,25 +30,48 @@ def exact(text: str) -> str:
     return text if meaning(text) == text and "\0" not in text else _EXACT + quoted(text)
 
 
+def typed(value: object, unit: str = "") -> str:
+    """A cell for a value whose type the file states. A number in it is never guessed at."""
+    cell = to_cell(value)
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return _NUMBER + plain(cell) + unit
+    return "" if cell is None else plain(cell).replace("\0", "")
+
+
+def faulty(cause: str) -> str:
+    """A cell that is an error, should its column be read."""
+    return _FAULT + cause
+
+
 def meaning(cell: str) -> str | None:
     """A cell's text without stray spaces and quotes, or None when it is missing."""
-    if cell.startswith(_EXACT + '"'):
-        return unquote(cell[1:])
-    text = tidy(cell)
-    if len(text) > 1 and text[0] + text[-1] in _PAIRS and text[-1] not in text[1:-1]:
-        text = text[1:-1].strip()
-    return None if text in ("", "?") else text
+    if not cell.startswith(_EXACT):
+        return trimmed(cell)
+    return unquote(cell[1:]) if cell[1:2] == '"' else cell[2:]
 
 
-class Spelled(NamedTuple):
+def content(cell: str) -> Cell:
+    """What a cell holds: its meaning, with the type that the file gave it."""
+    if cell.startswith(_FAULT):
+        mend = "Mend or recalculate it in a spreadsheet program and save, or --ignore its column."
+        raise InputError(cell[2:], mend)
+    if cell.startswith(_NUMBER) and (number := to_number(cell[2:].rstrip("%"))) is not None:
+        return Reading(number, number, "%") if cell.endswith("%") else number
+    return meaning(cell)
+
+
+Spelling = TypeVar("Spelling")
+
+
+class Spelled(NamedTuple, Generic[Spelling]):
     """A column as its distinct spellings, in the order first seen, and each row's among them."""
 
-    spellings: list[str]
+    spellings: list[Spelling]
     codes: array[int]
 
 
-def spell(cells: Iterable[str]) -> Spelled:
-    positions: dict[str, int] = defaultdict(count().__next__)
+def spell(cells: Iterable[Spelling]) -> Spelled[Spelling]:
+    positions: dict[Spelling, int] = defaultdict(count().__next__)
     codes = array("I", map(positions.__getitem__, cells))
     return Spelled(list(positions), codes)
 

@@ -5,18 +5,19 @@ from __future__ import annotations
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
+from pyconcept.model.cell import Cell, as_number, is_padded, lacks_number
 from pyconcept.model.column import Column, code_array
-from pyconcept.model.text import MISSING_NUMBERS, Value, fold, plain, show
-from pyconcept.reading.tables.cells import Cells, Grid, Spelled, meaning, spell
-from pyconcept.reading.tables.numbers import Reading, decimal_marks, read_number
+from pyconcept.model.numbers import Reading, decimal_marks, read_number
+from pyconcept.model.text import Value, fold, plain, show
+from pyconcept.reading.tables.cells import Cells, Grid, Spelled, content, meaning, spell
 
 FEWEST_NUMBERS = 3  # different ones, for an undeclared column to be a number
 _SAMPLE = 200
@@ -35,71 +36,94 @@ class ColumnReader:
         self.grid, self.decimal, self.strict = grid, decimal, strict
         self.respelled: dict[str, list[str]] = {}  # column names, by what was done to them
         self.merged: dict[str, tuple[str, str]] = {}  # by column, two spellings read as one
-        self._heads = [cells.packed[: 4 * _SAMPLE] for cells in grid.columns] if grid else []
+        is_table = grid and grid.header is not None
+        self._heads = [c.packed[: 4 * _SAMPLE] for c in grid.columns] if grid and is_table else []
 
     @cached_property
     def _table_marks(self) -> set[str]:
         """The decimal marks that the top of the whole table shows."""
         marks = set()
         for head in self._heads:
-            texts = map(meaning, head.decode(errors="replace").split("\0")[:-1])
-            readings = [read_number(t) for t in texts if t and t.lower() not in MISSING_NUMBERS]
+            cells = head.decode(errors="replace").split("\0")[:-1]
+            texts = filter(None, map(meaning, cells))
+            readings = [read_number(text) for text in texts if not lacks_number(text)]
             marks |= decimal_marks(readings) if all(readings) else set()
         return marks
+
+    def guesses(self) -> list[str]:
+        """What was done to the spellings of numbers."""
+        return [f"{what} in {listing(names, 4)}" for what, names in self.respelled.items()]
 
     def read(self, name: str, cells: Cells, attribute: Attribute | None) -> Typed:
         """A column under its attribute, or with none, under the one that its cells suggest."""
         if len(cells.packed) > _BULK and (attribute is None or attribute.kind == "number"):
-            column = self._read_in_bulk(name, cells)
-            if column:
-                return attribute or Attribute(name, "number"), column
-        return self.read_spelled(name, spell(cells), attribute)
+            found = self._read_in_bulk(attribute or Attribute(name, "number"), cells)
+            if found:
+                return found
+        spelled = spell(cells)
+        contents: list[Cell] = []
+        try:
+            for cell in spelled.spellings:
+                contents.append(content(cell))
+        except InputError as error:
+            raise self._fault(
+                error, Spelled([*contents, ""], spelled.codes), len(contents)
+            ) from None
+        return self.read_spelled(name, Spelled(contents, spelled.codes), attribute)
 
-    def read_spelled(self, name: str, spelled: Spelled, attribute: Attribute | None) -> Typed:
-        texts = list(map(meaning, spelled.spellings))
-        if attribute.numeric if attribute else _has_digits(texts):
-            present = [t if t and t.lower() not in MISSING_NUMBERS else None for t in texts]
-            readings = [read_number(text) if text else None for text in present]
-            words = [k for k, text in enumerate(present) if text and not readings[k]]
+    def read_spelled(self, name: str, spelled: Spelled[Cell], attribute: Attribute | None) -> Typed:
+        cells = spelled.spellings
+        if attribute.numeric if attribute else _has_digits(cells):
+            readings = list(map(as_number, cells))
+            words = [k for k, c in enumerate(cells) if not readings[k] and not lacks_number(c)]
             if attribute or _mostly_numbers(readings, words, spelled.codes):
                 if words:
-                    cause = f'"{texts[words[0]]}" is not a number, and {name} holds numbers'
+                    cause = f'"{cells[words[0]]}" is not a number, and {name} holds numbers'
                     mend = "Correct it, or write ? for a missing value."
                     mend += "" if attribute else f" If they are only codes: --nominal {show(name)}"
                     raise self._fault(InputError(cause, mend), spelled, words[0])
                 return self._numbers(attribute or Attribute(name, "number"), spelled, readings)
-        return self._names(attribute or Attribute(name), spelled, texts)
+            if not words:  # too few numbers for thresholds, but 1.5 is still 1.50
+                return self._names(Attribute(name), spelled, _number_key)
+        return self._names(attribute or Attribute(name), spelled, fold)
 
-    def _names(self, attribute: Attribute, spelled: Spelled, texts: list[str | None]) -> Typed:
+    def _names(
+        self, attribute: Attribute, spelled: Spelled[Cell], key: Callable[[str], object]
+    ) -> Typed:
+        """A column of listed values. New spellings with the same `key` are one value."""
         values = list(attribute.values)
-        code = {fold(value): k for k, value in reversed(list(enumerate(values, 1)))}
+        added: dict[object, int] = {}
         table = []
-        for k, text in enumerate(texts):
-            if text is None or text in attribute.index:
-                table.append(0 if text is None else attribute.index[text] + 1)
+        for k, cell in enumerate(spelled.spellings):
+            known = None if cell is None or not attribute.values else attribute.find(cell)
+            if cell is None or known is not None:
+                table.append(0 if known is None else attribute.index[known] + 1)
                 continue
-            if (key := fold(text)) not in code:
+            text = plain(cell)
+            if (code := added.setdefault(key(text), len(values) + 1)) > len(values):
                 if (self.strict and attribute.declared) or _unplaced(attribute):
                     raise self._fault(unknown_value(attribute, text), spelled, k)
                 values.append(text)
-                code[key] = len(values)
-            elif (first := values[code[key] - 1]) != text and first.lower() == text.lower():
+            elif (first := values[code - 1]) != text and first.lower() == text.lower():
                 self.merged.setdefault(attribute.name, (first, text))
-            table.append(code[key])
+            table.append(code)
         if self.strict:
             attribute = replace(attribute, values=tuple(values))
         return attribute, Column(tuple(values), recode(spelled.codes, table, len(values)))
 
     def _numbers(
-        self, attribute: Attribute, spelled: Spelled, readings: list[Reading | None]
+        self, attribute: Attribute, spelled: Spelled[Cell], readings: list[Reading | None]
     ) -> Typed:
-        decimal = self._decimal(attribute.name, spelled, readings)
+        cells = spelled.spellings
+        decimal = self._decimal(attribute, spelled, readings)
         numbers = [reading.under(decimal) if reading else None for reading in readings]
+        for cell, reading in zip(cells, readings, strict=True):
+            if not reading and cell not in _AS_NAN and cell is not None:
+                self.respelled.setdefault(f'"{cell}" is missing', []).append(attribute.name)
         units = [(k, reading.unit) for k, reading in enumerate(readings) if reading and numbers[k]]
         for k, unit in units:
             if unit != units[0][1]:
-                cause = f"{attribute.name} mixes units: {spelled.spellings[units[0][0]].strip()}"
-                cause += f" and {spelled.spellings[k].strip()}"
+                cause = f"{attribute.name} mixes units: {cells[units[0][0]]} and {cells[k]}"
                 raise self._fault(InputError(cause, "Write them all alike."), spelled, k)
         if units and units[0][1]:
             self.respelled.setdefault(f"{units[0][1]} dropped", []).append(attribute.name)
@@ -112,37 +136,59 @@ class ColumnReader:
         values = tuple(sorted({number for number in numbers if number is not None}))
         code: dict[Value | None, int] = {value: k for k, value in enumerate((None, *values))}
         table = list(map(code.__getitem__, numbers))
-        return attribute, Column(values, recode(spelled.codes, table, len(values)))
+        written = None
+        if self.strict and any(map(is_padded, cells)):
+            written = self._names(Attribute(attribute.name), spelled, str)[1]
+        column = Column(values, recode(spelled.codes, table, len(values)), written)
+        return self._with_mark(attribute, decimal), column
 
-    def _decimal(self, name: str, spelled: Spelled, readings: list[Reading | None]) -> str | None:
+    def _with_mark(self, attribute: Attribute, decimal: str) -> Attribute:
+        """The attribute, remembering decimal commas for the rows that come later."""
+        if decimal != "," or attribute.kind != "number":
+            return attribute
+        if not self.decimal:
+            self.respelled.setdefault("decimal commas", []).append(attribute.name)
+        return replace(attribute, commas=True)
+
+    def _stated_mark(self, name: str) -> str | None:
+        """The decimal mark that needs no guess: a format that declares numbers has points."""
+        declared = self.grid and self.grid.declared.get(name)
+        return "." if declared and declared.numeric else self.decimal
+
+    def _decimal(
+        self, attribute: Attribute, spelled: Spelled[Cell], readings: list[Reading | None]
+    ) -> str:
         """The decimal mark for texts such as 1,234, which could have either."""
-        marks = {self.decimal} if self.decimal else decimal_marks(readings)
+        if stated := self._stated_mark(attribute.name):
+            return stated
+        separator = self.grid and self.grid.separator
+        marks = decimal_marks(readings)
         doubtful = [(k, r) for k, r in enumerate(readings) if r and r.under(".") != r.under(",")]
         if doubtful and not marks:
-            marks = self._table_marks
+            marks = self._table_marks or ({","} if attribute.commas and separator == ";" else set())
         if doubtful and len(marks) != 1:
-            # A point is decimal, unless something says otherwise: 980 and 1.200 in a European file.
-            european = self.grid and self.grid.separator == ";"
-            hundreds = european and any(
-                r and r.point == r.comma and abs(r.point or 0) > 99 for r in readings
-            )
+            # A point is decimal, unless something says otherwise: 980 and 1.200 in a European file,
+            # or the commas of the table that the rules were learned from.
+            hundreds = any(r and r.point == r.comma and abs(r.point or 0) > 99 for r in readings)
+            european = hundreds if separator == ";" else attribute.commas and separator != ","
             for k, either in doubtful:
-                if "," in (text := spelled.spellings[k].strip()) or marks or hundreds:
-                    cause = f'"{text}" in {name} could be {either.point} or {either.comma}'
+                if "," in (text := str(spelled.spellings[k])) or marks or european:
+                    cause = (
+                        f'"{text}" in {attribute.name} could be {either.point} or {either.comma}'
+                    )
                     mend = "Name the decimal mark with --decimal . or --decimal ,"
                     raise self._fault(InputError(cause, mend), spelled, k)
-        if "," in marks and not self.decimal:
-            self.respelled.setdefault("decimal commas", []).append(name)
         return "," if marks == {","} else "."
 
-    def _read_in_bulk(self, name: str, cells: Cells) -> Column | None:
+    def _read_in_bulk(self, attribute: Attribute, cells: Cells) -> Typed | None:
         """A column of many different plain numbers, or None for any other."""
         head = {text for text in map(meaning, islice(cells, _SAMPLE)) if text}
         readings = list(map(read_number, head))
-        if sum(map(bool, readings)) < _SAMPLE // 10:
+        if sum(map(bool, readings)) < _SAMPLE // 10 or any(map(is_padded, head)):
             return None
         marks = decimal_marks(readings)
-        commas = (self.decimal or ("," if marks == {","} else ".")) == ","
+        decimal = self._stated_mark(attribute.name) or ("," if marks == {","} else ".")
+        commas = decimal == ","
         packed = cells.packed
         if not packed.isascii() or b"_" in packed or (commas and b"." in packed):
             return None
@@ -161,17 +207,21 @@ class ColumnReader:
             return None
         if max(-float(column.values[0]), float(column.values[-1])) >= 2**53:
             return None
-        if commas and not self.decimal:
-            self.respelled.setdefault("decimal commas", []).append(name)
-        return column
+        return self._with_mark(attribute, decimal), column
 
-    def _fault(self, error: InputError, spelled: Spelled, spelling: int) -> InputError:
-        row, cell = spelled.codes.index(spelling), spelled.spellings[spelling]
+    def _fault(self, error: InputError, spelled: Spelled[Cell], spelling: int) -> InputError:
+        row, cell = spelled.codes.index(spelling), plain(spelled.spellings[spelling])
         return error.at(self.grid.place(row, cell) if self.grid else Place(f"row {row + 1}"))
 
 
-def _has_digits(texts: list[str | None]) -> bool:
-    return len(texts) >= FEWEST_NUMBERS and not all(text[0].isalpha() for text in texts if text)
+def _has_digits(cells: list[Cell]) -> bool:
+    words = (isinstance(c, bool) or (isinstance(c, str) and c[:1].isalpha()) for c in cells if c)
+    return len(cells) >= FEWEST_NUMBERS and not all(words)
+
+
+def _number_key(text: str) -> object:
+    reading = None if is_padded(text) else read_number(text)
+    return (reading.under("."), reading.unit) if reading else fold(text)
 
 
 def _mostly_numbers(readings: list[Reading | None], words: list[int], codes: array[int]) -> bool:
@@ -231,8 +281,7 @@ def number_column(numbers: Any) -> Column:
     return Column(tuple(values), packed)
 
 
-def spelled_numbers(column: Column) -> Spelled:
-    """Numbers as the names that they are in a nominal column."""
-    seen = spell(column.codes)  # type: ignore[arg-type]
-    names = ("?", *map(plain, column.values))
-    return Spelled([names[int(code)] for code in seen.spellings], seen.codes)
+def spelled_values(column: Column) -> Spelled[Cell]:
+    """A column's values as cells, to be read under another attribute."""
+    seen, cells = spell(column.codes), (None, *column.values)
+    return Spelled([cells[code] for code in seen.spellings], seen.codes)

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import datetime
+import re
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
 from pyconcept.errors import ConceptError, InputError, Place, listing
-from pyconcept.model.text import plain
 from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import MOST_BYTES, Source
-from pyconcept.reading.tables.cells import Grid, Line
+from pyconcept.reading.tables.cells import Grid, Line, faulty, typed
 from pyconcept.reading.tables.layout import lay_out
+
+_LITERALS = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].')  # the parts of a number format that only show
 
 
 def read_excel(source: Source, options: Options, known: Sequence[str]) -> Grid:
@@ -33,7 +35,9 @@ def read_excel(source: Source, options: Options, known: Sequence[str]) -> Grid:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if next(_rows(sheet, 0), None)]
             sheet = _choose(book.worksheets, sheets, options.sheet)
-            grid = lay_out(_padded(list(_rows(sheet, options.skip or 0))), source, options, known)
+            formulas = cache(partial(_formulas, source, sheet.title))
+            rows = list(_rows(sheet, options.skip or 0, formulas))
+            grid = lay_out(_padded(rows), source, options, known)
     except ConceptError:
         raise
     except Exception as error:  # openpyxl has no error class of its own for a damaged file
@@ -57,10 +61,20 @@ def _holds_table(sheet: Any) -> bool:
     return sum(width > 1 for width in widths) > 2
 
 
-def _rows(sheet: Any, skip: int) -> Iterator[Line]:
+def _formulas(source: Source, title: str) -> set[str]:
+    """The cells of a sheet that hold formulas. openpyxl gives these or their values, not both."""
+    import openpyxl
+
+    with source.binary() as file:
+        sheet = openpyxl.load_workbook(file, read_only=True)[title]
+        sheet.reset_dimensions()
+        return {c.coordinate for row in sheet.iter_rows() for c in row if c.data_type == "f"}
+
+
+def _rows(sheet: Any, skip: int, formulas: Callable[[], set[str]] = set) -> Iterator[Line]:
     sheet.reset_dimensions()  # some programs write wrong ones
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = list(map(_text, row))
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        cells = [_cell(cell, formulas) for cell in row]
         while cells and not cells[-1]:
             cells.pop()
         if cells and number > skip:
@@ -72,9 +86,20 @@ def _padded(rows: list[Line]) -> Iterator[Line]:
     return ((number, cells + [""] * (width - len(cells))) for number, cells in rows)
 
 
-def _text(cell: Any) -> str:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, datetime.datetime):
-        return cell.isoformat(" ").removesuffix(" 00:00:00")
-    return "" if cell is None or cell == "#N/A" else plain(cell).replace("\0", "")
+def _cell(cell: Any, formulas: Callable[[], set[str]]) -> str:
+    value = cell.value
+    if value is None:
+        # A formula that came to an empty text has the type of text.
+        if cell.data_type == "n" and hasattr(cell, "row") and cell.coordinate in formulas():
+            return faulty(f"cell {cell.coordinate} holds a formula that was never calculated")
+        return ""
+    if cell.data_type == "e":
+        return "" if value == "#N/A" else faulty(f"cell {cell.coordinate} holds the error {value}")
+    if isinstance(value, str | bool):
+        return value.replace("\0", "") if isinstance(value, str) else str(value).upper()
+    shown = _LITERALS.sub("", cell.number_format) if isinstance(value, int | float) else ""
+    if "%" in shown:
+        return typed(float(f"{value * 100:.15g}"), "%")
+    if isinstance(value, int) and re.fullmatch("00+", shown):  # as for a postal code
+        return str(value).zfill(len(shown))
+    return typed(value)

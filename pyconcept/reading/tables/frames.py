@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 from pyconcept.errors import InputError
 from pyconcept.model.attribute import Attribute, Kind
+from pyconcept.model.cell import Cell, to_cell
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, plain
@@ -20,7 +22,7 @@ from pyconcept.reading.tables.columns import (
     Typed,
     number_column,
     recode,
-    spelled_numbers,
+    spelled_values,
 )
 from pyconcept.reading.tables.datasets import nominal_columns
 from pyconcept.reading.tables.roles import obvious_positive
@@ -34,7 +36,8 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
     Column numbers count from 0, as in scikit-learn.
     """
     raw = FrameColumns(X)
-    labels = _spelled(_array(y).ravel())
+    given, rows = _distinct_cells(_array(y).ravel())
+    labels = Spelled(list(map(_text, given)), rows)
     if len(labels.codes) != raw.size:
         cause = f"X has {counted(raw.size, 'row')}, and y has {counted(len(labels.codes), 'label')}"
         raise InputError(cause, "Give one label for each row.")
@@ -76,6 +79,14 @@ class FrameColumns:
     def from_zero(self, options: Options) -> Options:
         """The options, with their column numbers taken to count from 0."""
 
+        def listed(given: tuple[str | int, ...]) -> tuple[str | int, ...]:
+            if not given or not all(isinstance(to_cell(item), bool) for item in given):
+                return tuple(map(named, given))
+            if len(given) != len(self.names):
+                cause = f"the mask has {counted(len(given), 'value')}, not {len(self.names)}"
+                raise InputError(cause, "Give True or False for each column, or their names.")
+            return tuple(compress(self.names, given))
+
         def named(given: Any) -> Any:
             if not isinstance(given, Integral) or str(given) in self.names:
                 return given
@@ -86,12 +97,16 @@ class FrameColumns:
 
         return options._replace(
             target=named(options.target),
-            ignore=tuple(map(named, options.ignore)),
-            nominal=tuple(map(named, options.nominal)),
-            keep=tuple(map(named, options.keep)),
+            ignore=listed(options.ignore),
+            nominal=listed(options.nominal),
+            keep=listed(options.keep),
         )
 
     def _split(self, frame: Any) -> tuple[Sequence[Any] | None, list[Any], int]:
+        if isinstance(frame, Mapping) and all(isinstance(v, Mapping) for v in frame.values()):
+            frame = _unnested(frame)
+        if fields := getattr(getattr(frame, "dtype", None), "names", None):
+            frame = {name: frame[name] for name in fields}
         if isinstance(frame, list | tuple) and frame and isinstance(frame[0], Mapping):
             if not all(isinstance(row, Mapping) for row in frame):
                 raise InputError("only some of the rows are dicts", "Give them all alike.")
@@ -142,23 +157,17 @@ class FrameColumns:
             attribute = Attribute(name, kind, order, declared=bool(order))
         numbers = _numbers(cells)
         if numbers is None:
-            spelled = _spelled(cells)
-            samples = cells[_firsts(spelled)].tolist()
-            if attribute is None and not all(map(_is_scalar, samples)):
+            given, codes = _distinct_cells(cells)
+            if attribute is None and not all(map(_is_scalar, cells[_firsts(codes)].tolist())):
                 attribute = Attribute(name)
-            if attribute and any(isinstance(cell, bool) for cell in samples):
-                spelled = _as_known(spelled, attribute)
+            spelled = Spelled(list(map(to_cell, given)), codes)
+            _refuse_infinity(name, spelled.spellings)
             return self.reader.read_spelled(name, spelled, attribute)
         column = number_column(numbers)
-        if column.values and float("inf") in (-float(column.values[0]), column.values[-1]):
-            mend = "Replace it with a large number, or with NaN for a missing value."
-            raise InputError(f"{name} holds infinity (inf), which no threshold can pass", mend)
+        _refuse_infinity(name, column.values[:1] + column.values[-1:])
         if attribute.numeric if attribute else len(column.values) >= FEWEST_NUMBERS:
             return attribute or Attribute(name, "number"), column
-        spelled = spelled_numbers(column)
-        if attribute:
-            spelled = _as_known(spelled, attribute)
-        return self.reader.read_spelled(name, spelled, attribute or Attribute(name))
+        return self.reader.read_spelled(name, spelled_values(column), attribute or Attribute(name))
 
     def cells(self, position: int) -> Iterable[str]:
         return map(_text, self.columns[position])
@@ -169,8 +178,29 @@ class FrameColumns:
         return on_lines(list(compress(range(1, len(rows) + 1), ~mask)), "row")
 
 
-def _as_known(spelled: Spelled, attribute: Attribute) -> Spelled:
-    return Spelled(list(map(attribute.spell_typed, spelled.spellings)), spelled.codes)
+def _unnested(frame: Mapping[Any, Mapping[Any, object]]) -> object:
+    """The columns of `to_dict()`, or the rows of `to_dict("index")`, without the row labels."""
+    inner = dict.fromkeys(key for cells in frame.values() for key in cells)
+    if all(isinstance(key, str) for key in inner) and not any(isinstance(k, str) for k in frame):
+        return list(frame.values())
+    return {name: [cells.get(row) for row in inner] for name, cells in frame.items()}
+
+
+def _refuse_infinity(name: str, cells: Sequence[Cell]) -> None:
+    if math.inf in cells or -math.inf in cells:
+        mend = "Replace it with a large number, or with NaN for a missing value."
+        raise InputError(f"{name} holds infinity (inf), which no threshold can pass", mend)
+
+
+def unmasked(cells: Any) -> Any:
+    """A masked array with its masked cells missing; anything else as it is."""
+    import numpy as np
+
+    if not isinstance(cells, np.ma.MaskedArray):
+        return cells
+    if cells.dtype.kind == "f":
+        return cells.filled(np.nan)
+    return np.where(cells.mask, np.array(None), cells.data) if cells.mask.any() else cells.data
 
 
 def _array(cells: Any) -> Any:
@@ -178,7 +208,7 @@ def _array(cells: Any) -> Any:
     import numpy as np
 
     if hasattr(cells, "__array__"):
-        return np.asarray(cells)
+        return np.asarray(unmasked(cells))
     try:
         return np.array(cells if isinstance(cells, Sequence) else list(cells), dtype=object)
     except (TypeError, ValueError):
@@ -198,7 +228,7 @@ def _numbers(cells: Any) -> Any:
     if cells.dtype.kind != "O" or not len(cells) or isinstance(cells[0], str):
         return None
     kinds = set(map(type, cells)) - {type(None)}
-    if not kinds or bool in kinds or not all(issubclass(kind, Real) for kind in kinds):
+    if not kinds or bool in kinds or not all(issubclass(kind, Integral | float) for kind in kinds):
         return None
     try:
         numbers = cells.astype(float)
@@ -207,22 +237,20 @@ def _numbers(cells: Any) -> Any:
     return None if (np.isfinite(numbers) & (abs(numbers) >= 2**53)).any() else numbers
 
 
-def _spelled(cells: Any) -> Spelled:
-    listed = list(cells) if cells.dtype.kind in "Mm" else cells.tolist()  # times keep their form
+def _distinct_cells(cells: Any) -> Spelled[object]:
+    as_they_are = cells.dtype.kind in "Mm" or cells.dtype == "float32"  # tolist would alter them
+    listed = list(cells) if as_they_are else cells.tolist()
     try:
-        distinct, codes = spell(listed)
+        return spell(listed)
     except TypeError:  # a cell that can't be hashed
-        distinct, codes = spell(map(_text, listed))
-    return Spelled(list(map(_text, distinct)), codes)
+        return spell(map(to_cell, listed))
 
 
-def _firsts(spelled: Spelled) -> Any:
-    """A row for each spelling."""
+def _firsts(codes: Sequence[int]) -> Any:
+    """A row for each code."""
     import numpy as np
 
-    rows = np.empty(len(spelled.spellings), np.intp)
-    rows[np.asarray(spelled.codes)] = np.arange(len(spelled.codes))
-    return rows
+    return np.unique(codes, return_index=True)[1]
 
 
 def _is_scalar(cell: object) -> bool:
@@ -233,8 +261,7 @@ def _distinct(cells: Iterable[object]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_text, cells)))
 
 
-def _text(cell: Any) -> str:
-    if isinstance(cell, str | bytes):
-        return str(cell) if isinstance(cell, str) else cell.decode(errors="backslashreplace")
-    missing = cell is None or str(cell) in ("nan", "NaT", "<NA>")
-    return _MISSING if missing else plain(cell)
+def _text(given: object) -> str:
+    """A label or a category, to the letter."""
+    cell = str(given) if isinstance(given, str) else to_cell(given)
+    return _MISSING if cell is None else plain(cell)

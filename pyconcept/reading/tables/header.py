@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from math import log
 from typing import NamedTuple
 
+from pyconcept.model.numbers import read_number
 from pyconcept.model.text import MISSING_NUMBERS, fold
 from pyconcept.reading.tables.cells import meaning
-from pyconcept.reading.tables.numbers import read_number
 from pyconcept.reading.tables.roles import LABEL_PAIRS
 
 _SURE = 8.0  # evidence is the logarithm of the odds for a header

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pyconcept.model.text import to_number
+from pyconcept.model.text import plain, to_number
 
 _LONGEST = 400
 _WITH_UNIT = r"([-+]?)([$€£¥₹]?) ?([-+]?[0-9.,][-+0-9.,'’ eE]*?) ?([%$€£¥₹]?)"
@@ -25,6 +25,9 @@ class Reading(NamedTuple):
         if self.point is None or self.comma is None:
             return self.comma if self.point is None else self.point
         return self.comma if decimal == "," else self.point
+
+    def __str__(self) -> str:
+        return plain(self.under(".")) + self.unit
 
 
 def read_number(text: str) -> Reading | None:
