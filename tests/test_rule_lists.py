@@ -8,12 +8,9 @@ import numpy as np
 import pytest
 
 import pyconcept as pc
-from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Interrupted, NoAnswerError
 from pyconcept.languages.cuts import shortest
 from pyconcept.learners.lists import best, offer, sample
-from pyconcept.solving.facts import facts
-from pyconcept.solving.question import Question
 
 METHODS = ["best", "covering", "smallest"]
 HEAD = """
@@ -168,31 +165,6 @@ def test_smallest_agrees_with_brute_force(seed):
     assert rules.score(data).accuracy == 1
     with pytest.raises(NoAnswerError, match="no set of"):
         pc.learn_rules(data, max_rules=len(rules) - 1, **options)
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_clingo_selects_the_cheapest_list(seed):
-    from pyconcept.learners.lists.choose import _SCALE, _group_facts
-
-    class Rows:
-        everyone = 2**30 - 1
-        cover = staticmethod(lambda body: body[0])
-
-    draw, grid = random.Random(seed), Rows()
-    grid.classes = [own := draw.getrandbits(30), grid.everyone ^ own]
-    rules = [((draw.getrandbits(30) & draw.getrandbits(30),), draw.randrange(2)) for _ in range(6)]
-
-    def cost(picked):
-        def label(row):
-            return next((rules[k][1] for k in picked if rules[k][0][0] >> row & 1), 0)
-
-        return _SCALE * sum(not grid.classes[label(r)] >> r & 1 for r in range(30)) + len(picked)
-
-    text = facts("rule", ((k, 1) for k in range(6)))
-    text += _group_facts(grid, rules, [body[0] for body, _ in rules], own)
-    answer, _ = Question(["select_list"], text).optimum(Effort())
-    least = min(cost(picked) for size in range(7) for picked in combinations(range(6), size))
-    assert cost(sorted(k for _, k in answer)) == least
 
 
 def test_smallest_says_when_it_has_no_proof(monkeypatch):

@@ -1,4 +1,4 @@
-"""The default method: grow a pool of rules, polish the best first list, and let clingo select."""
+"""The default method: grow first lists by covering, then improve the best by local search."""
 
 from __future__ import annotations
 
@@ -9,37 +9,45 @@ from functools import partial
 
 from pyconcept.languages.table.constraints import constrained
 from pyconcept.learners.job import Draft, Job, spread
-from pyconcept.learners.lists.choose import chosen
-from pyconcept.learners.lists.grid import Grid
 from pyconcept.learners.lists.grow import Cover
 from pyconcept.learners.lists.guide import Guide, stated
+from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.offer import Offer
-from pyconcept.learners.lists.polish import Polisher, Pool
-from pyconcept.learners.lists.prices import Candidate, Limits, Plan, Prices, mistakes, with_default
+from pyconcept.learners.lists.polish import Polisher, RulePool
+from pyconcept.learners.lists.prices import (
+    CodedList,
+    CodedRule,
+    ListLimits,
+    Prices,
+    mistakes,
+    with_default,
+)
 from pyconcept.learners.lists.sample import MAX_ROWS, Sample
 from pyconcept.learners.lists.thresholds import placed
 from pyconcept.model.rule import Rule
 from pyconcept.model.text import counted
 
-_FIRST_NOISE = 0.1  # a guess, for the pass that measures it
+_FIRST_NOISE = 0.1  # the share of wrong labels that is assumed until a pass has measured it
 _CLEAN = 0.01  # rows are not blurred when a list gets all but this share right
-_BLURRED_DISCOUNT = 0.6  # blurring already keeps out much that fits by chance
-_LAST_DISCOUNT = 0.1  # what paid on the blurred rows need only help on the real ones
-_M_BY_CLASS = 22
-_M_MIXED = 8
-_MIXED_CLASSES = 50
+_BLURRED_DISCOUNT = 0.6  # of prices: blurring already keeps out much that fits by chance
+_LAST_DISCOUNT = 0.1  # of prices: what paid on the blurred rows need only help on the real ones
+_M_BY_CLASS = 22  # the m-estimate's m, in rows, for one class at a time; more gives broader rules
+_M_MIXED = 8  # the same, for all classes at once
+_MIXED_CLASSES = 50  # with more classes, that pass is left out
 _STEPS = 6 * 10**9  # words counted in one pass of covering
 
-Task = tuple[int, Sequence[int], float]  # the rows in play, the classes to predict, and m
+CoverStage = tuple[int, Sequence[int], float]  # the rows in play, the classes to predict, and m
 
 
 class Best:
+    """One run of the method."""
+
     def __init__(self, job: Job) -> None:
         self.job = job
         self.notes: list[str] = []
-        self.plan: Plan | None = None
-        self._met: list[Candidate] = []
-        self._taken: list[Candidate] = []
+        self.plan: CodedList | None = None
+        self._met: list[CodedRule] = []
+        self._taken: list[CodedRule] = []
 
     def draft(self) -> Draft | None:
         """The best so far."""
@@ -52,35 +60,33 @@ class Best:
 
     def run(self) -> None:
         self._prepare()
-        grid, job = self.grid, self.job
-        if not grid.counted:
-            self.plan = with_default(grid, ())
+        matrix, job = self.matrix, self.job
+        if not matrix.counted:
+            self.plan = with_default(matrix, ())
             return
         noise, plans = self._first_plans()
         if not self._met:
             return
         self.plan = plan = self._placed(plans[0], noise)
-        noisy = self.sample.can_blur and mistakes(grid, plan) > _CLEAN * grid.size
+        noisy = self.sample.can_blur and mistakes(matrix, plan) > _CLEAN * matrix.size
         job.progress("Improving the list")
         if noisy:
-            blurred = Grid(self.sample.blurred(), self.offer, job.effort)
+            blurred = BitMatrix(self.sample.blurred(), self.offer, job.effort)
             polisher = self._polisher(blurred, noise, _BLURRED_DISCOUNT)
             plan = min(map(polisher.pruned, plans), key=polisher.prices.total)
         else:
-            polisher = self._polisher(grid, noise)
-        pool = Pool(polisher.prices, [*(r for p in plans for r in p.rules), *self._met])
-        self.plan = plan = polisher.polished(plan, pool)
-        job.progress("Selecting rules")
-        self.plan = plan = chosen(plan, polisher.shortlist, polisher)
+            polisher = self._polisher(matrix, noise)
+        pool = RulePool(polisher.prices, [*(r for p in plans for r in p.rules), *self._met])
+        self.plan = plan = polisher.thinned(polisher.polished(plan, pool))
         self.plan = plan = self._placed(plan, noise)
-        self.plan = self._polisher(grid, noise, _LAST_DISCOUNT if noisy else 1).pruned(plan)
+        self.plan = self._polisher(matrix, noise, _LAST_DISCOUNT if noisy else 1).pruned(plan)
 
     def _prepare(self) -> None:
         job, data, effort = self.job, self.job.data, self.job.effort
         sample = Sample.of(data, job.weights, effort)
         self.offer = offer = Offer(sample, stated(job), effort)
-        self.grid = Grid(sample, offer, effort)
-        self.sample = replace(sample, codes={k: sample.codes[k] for k in self.grid.codes})
+        self.matrix = BitMatrix(sample, offer, effort)
+        self.sample = replace(sample, codes={k: sample.codes[k] for k in self.matrix.codes})
         if data.size > MAX_ROWS:
             self.notes.append(f"Searched on an even sample of {counted(MAX_ROWS, 'row')}.")
         if len(offer.columns) < len(sample.codes):
@@ -90,55 +96,55 @@ class Best:
             guide = Guide(list(map(offer.condition, range(len(offer.tests)))), job)
         most = (data.bias.max_conditions, data.bias.max_rules)
         conditions, rules = (sys.maxsize if limit is None else limit for limit in most)
-        self.limits = Limits(conditions, rules, guide, effort)
+        self.limits = ListLimits(conditions, rules, guide, effort)
 
-    def _polisher(self, grid: Grid, noise: float, discount: float = 1) -> Polisher:
-        return Polisher(Prices(grid, self.offer.bits, noise, discount), self.limits)
+    def _polisher(self, matrix: BitMatrix, noise: float, discount: float = 1) -> Polisher:
+        return Polisher(Prices(matrix, self.offer.bits, noise, discount), self.limits)
 
-    def _placed(self, plan: Plan, noise: float) -> Plan:
+    def _placed(self, plan: CodedList, noise: float) -> CodedList:
         """As if there were no noise, when that leaves no mistake."""
-        place = partial(placed, plan, self.grid, self.offer, self.limits.guide)
+        place = partial(placed, plan, self.matrix, self.offer, self.limits.guide)
         sure = place(1e-9)
-        return place(min(max(noise, 0.01), 0.35)) if mistakes(self.grid, sure) else sure
+        return place(min(max(noise, 0.01), 0.35)) if mistakes(self.matrix, sure) else sure
 
-    def _first_plans(self) -> tuple[float, list[Plan]]:
+    def _first_plans(self) -> tuple[float, list[CodedList]]:
         """How often a list will be wrong, and a list from each pass, the cheapest first."""
         noise, plans = _FIRST_NOISE, []
-        for tasks in self._passes():
-            polisher = self._polisher(self.grid, noise)
-            plans.append(polisher.pruned(self._cover(polisher.prices, tasks)))
+        for stages in self._passes():
+            polisher = self._polisher(self.matrix, noise)
+            plans.append(polisher.pruned(self._cover(polisher.prices, stages)))
             self.plan = min(plans, key=polisher.prices.total)
-            noise = polisher.prices.total(self.plan) / self.grid.size
-        return noise, sorted(plans, key=self._polisher(self.grid, noise).prices.total)
+            noise = polisher.prices.total(self.plan) / self.matrix.size
+        return noise, sorted(plans, key=self._polisher(self.matrix, noise).prices.total)
 
-    def _passes(self) -> Iterator[list[Task]]:
+    def _passes(self) -> Iterator[list[CoverStage]]:
         """Class by class, rarest first; all classes at once; and of two classes, the commoner."""
-        classes = self.grid.classes
+        classes = self.matrix.classes
         order = sorted(range(len(classes)), key=lambda k: classes[k].bit_count())
         order = [k for k in order if classes[k]]
 
-        def by_class(order: list[int]) -> list[Task]:
-            rows, tasks = self.grid.everyone, list[Task]()
+        def by_class(order: list[int]) -> list[CoverStage]:
+            rows, stages = self.matrix.everyone, list[CoverStage]()
             for label in order[:-1]:
-                tasks.append((rows, [label], _M_BY_CLASS))
+                stages.append((rows, [label], _M_BY_CLASS))
                 rows ^= classes[label]
-            return tasks
+            return stages
 
         yield by_class(order)
         if 1 < len(order) <= _MIXED_CLASSES:
-            yield [(self.grid.everyone, order, _M_MIXED)]
+            yield [(self.matrix.everyone, order, _M_MIXED)]
         if len(order) == 2:
             yield by_class(order[::-1])
 
-    def _cover(self, prices: Prices, tasks: list[Task]) -> Plan:
+    def _cover(self, prices: Prices, stages: list[CoverStage]) -> CodedList:
         job = self.job
-        steps = job.effort.steps(_STEPS // max(1, len(tasks)))
-        jobs = None if self.limits.guide or len(tasks) < 2 else job.jobs  # a solver can't be sent
+        steps = job.effort.steps(_STEPS // max(1, len(stages)))
+        jobs = None if self.limits.guide or len(stages) < 2 else job.jobs  # a solver can't be sent
         self._taken = []
-        work = [(Cover(prices, self.limits, m, steps), rows, labels) for rows, labels, m in tasks]
+        work = [(Cover(prices, self.limits, labels, m, steps), rows) for rows, labels, m in stages]
         if jobs in (None, 1):
-            for cover, rows, labels in work:
-                for rule in cover.run(rows, labels):
+            for cover, rows in work:
+                for rule in cover.run(rows):
                     self._taken.append(rule)
                     job.progress(f"Growing rules: {len(self._met) + len(cover.met):,} candidates")
                 self._keep(cover.met, cover.cut)
@@ -146,15 +152,13 @@ class Best:
             for rules, met, cut in spread(_covered, work, jobs):
                 self._taken += rules
                 self._keep(met, cut)
-        return with_default(self.grid, self._taken)
+        return with_default(self.matrix, self._taken)
 
-    def _keep(self, met: list[Candidate], cut: bool) -> None:
+    def _keep(self, met: list[CodedRule], cut: bool) -> None:
         self._met += met
         if cut:
             self.notes.append("The search ran out of steps; a time limit lets it go on.")
 
 
-def _covered(
-    cover: Cover, rows: int, labels: Sequence[int]
-) -> tuple[list[Candidate], list[Candidate], bool]:
-    return list(cover.run(rows, labels)), cover.met, cover.cut
+def _covered(cover: Cover, rows: int) -> tuple[list[CodedRule], list[CodedRule], bool]:
+    return list(cover.run(rows)), cover.met, cover.cut

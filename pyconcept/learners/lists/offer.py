@@ -21,7 +21,7 @@ _TOLD_APART = 16  # cuts closer than a sixteenth of a column are nearly the same
 _ALL_SUBSETS = 6
 
 
-class Test(NamedTuple):
+class CodeTest(NamedTuple):
     """A condition on a column's codes: up to a code, equal to one, or among several."""
 
     column: int
@@ -53,7 +53,7 @@ class Offer:
         """`stated` are the attributes and conditions that constraints name."""
         self.data = data = sample.data
         self.blocks: list[Block] = []
-        self.tests: list[Test] = []
+        self.tests: list[CodeTest] = []
         self.bits: list[float] = []
         self._spelled: dict[int, Condition] = {}
         self._column_bits = log2(max(1, len(sample.codes)))
@@ -79,7 +79,9 @@ class Offer:
             return
         self.blocks.append(block)
         for negated in (False, True)[: 1 + block.negated]:
-            self.tests += [Test(block.column, block.kind, code, negated) for code in block.codes]
+            self.tests += [
+                CodeTest(block.column, block.kind, code, negated) for code in block.codes
+            ]
             plainer = 0.5 * (negated and block.kind == "=")
             self.bits += [self._column_bits + bits + plainer] * len(block.codes)
 

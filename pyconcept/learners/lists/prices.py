@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.effort import Effort
-from pyconcept.learners.lists.grid import Grid
 from pyconcept.learners.lists.guide import Guide
+from pyconcept.learners.lists.matrix import BitMatrix
 
-Body = tuple[int, ...]  # the numbers of tests, rising
-Candidate = tuple[Body, int]  # with its class
+CodedBody = tuple[int, ...]  # the numbers of tests, rising
+CodedRule = tuple[CodedBody, int]  # with its class
 
 _RATE = 0.7  # of what description length would ask, since many conditions are nearly alike
 _MANY_MISTAKES = 200  # past this, chance alone mends more of them, so prices rise
@@ -22,8 +22,10 @@ _FLOOR = 0.45  # two conditions may mend one mistake
 _TINY_TABLE = 40  # no condition costs more than this part of the rows
 
 
-class Plan(NamedTuple):
-    rules: tuple[Candidate, ...]
+class CodedList(NamedTuple):
+    """A rule list whose conditions and classes are numbers."""
+
+    rules: tuple[CodedRule, ...]
     default: int
 
 
@@ -34,29 +36,29 @@ class Prices:
     """
 
     def __init__(
-        self, grid: Grid, bits: Sequence[float], noise: float, discount: float = 1
+        self, matrix: BitMatrix, bits: Sequence[float], noise: float, discount: float = 1
     ) -> None:
-        self.grid, observed = grid, grid.size / grid.unit
+        self.matrix, observed = matrix, matrix.size / matrix.unit
         # Only many rows can show that the labels are close to random.
         noise = min(max(noise, 1e-4), max(0.4, 0.5 - 4 / observed**0.5))
-        others = max(1, sum(map(bool, grid.classes)) - 1)
+        others = max(1, sum(map(bool, matrix.classes)) - 1)
         mistake = log2((1 - noise) / noise * others**0.5)
         rise = max(1, observed * noise / _MANY_MISTAKES) ** _RISE
         asked = np.array(bits) * (_RATE * rise / mistake)
         capped = np.minimum(asked, observed / _TINY_TABLE)
         # The trace of `asked` breaks ties in favour of the plainer condition.
-        prices = (np.maximum(capped, _FLOOR) + asked / 1024) * (grid.unit * discount)
+        prices = (np.maximum(capped, _FLOOR) + asked / 1024) * (matrix.unit * discount)
         self.each: list[float] = prices.tolist()
-        self.counted = prices[: grid.counted].astype(np.float32)
+        self.counted = prices[: matrix.counted].astype(np.float32)
 
     def of(self, body: Iterable[int]) -> float:
         return sum(map(self.each.__getitem__, body))
 
-    def total(self, plan: Plan) -> float:
-        return mistakes(self.grid, plan) + sum(self.of(body) for body, _ in plan.rules)
+    def total(self, plan: CodedList) -> float:
+        return mistakes(self.matrix, plan) + sum(self.of(body) for body, _ in plan.rules)
 
 
-class Limits(NamedTuple):
+class ListLimits(NamedTuple):
     """What every rule and list has to keep to."""
 
     conditions: int
@@ -64,45 +66,47 @@ class Limits(NamedTuple):
     guide: Guide | None
     effort: Effort
 
-    def allow(self, body: Body) -> bool:
+    def allow(self, body: CodedBody) -> bool:
         fits = len(body) <= self.conditions
         return fits and (self.guide is None or self.guide.refusal(body) is None)
 
 
-def put_first(grid: Grid, rule: Candidate, right: int) -> int:
+def put_first(matrix: BitMatrix, rule: CodedRule, right: int) -> int:
     """The rows that a list gets right once a rule is put before it."""
-    return right ^ (grid.cover(rule[0]) & (right ^ grid.classes[rule[1]]))
+    return right ^ (matrix.cover(rule[0]) & (right ^ matrix.classes[rule[1]]))
 
 
-def rights(grid: Grid, plan: Plan) -> list[int]:
+def rights(matrix: BitMatrix, plan: CodedList) -> list[int]:
     """For each place in the list, the rows that the rules from there on would get right."""
-    right = [grid.classes[plan.default]]
+    right = [matrix.classes[plan.default]]
     for rule in reversed(plan.rules):
-        right.append(put_first(grid, rule, right[-1]))
+        right.append(put_first(matrix, rule, right[-1]))
     return right[::-1]
 
 
-def reaches(grid: Grid, rules: Iterable[Candidate]) -> list[int]:
+def reaches(matrix: BitMatrix, rules: Iterable[CodedRule]) -> list[int]:
     """For each place in the list, the rows that get there."""
-    reach = [grid.everyone]
+    reach = [matrix.everyone]
     for body, _ in rules:
-        reach.append(reach[-1] ^ (reach[-1] & grid.cover(body)))
+        reach.append(reach[-1] ^ (reach[-1] & matrix.cover(body)))
     return reach
 
 
-def mistakes(grid: Grid, plan: Plan) -> int:
-    return grid.size - rights(grid, plan)[0].bit_count()
+def mistakes(matrix: BitMatrix, plan: CodedList) -> int:
+    return matrix.size - rights(matrix, plan)[0].bit_count()
 
 
-def gain(grid: Grid, rule: Candidate, reach: int, right: int) -> int:
+def gain(matrix: BitMatrix, rule: CodedRule, reach: int, right: int) -> int:
     """How many more rows are right with the rule, where `right` are so without it."""
-    rows = grid.cover(rule[0]) & reach
-    return (rows & grid.classes[rule[1]]).bit_count() - (rows & right).bit_count()
+    rows = matrix.cover(rule[0]) & reach
+    return (rows & matrix.classes[rule[1]]).bit_count() - (rows & right).bit_count()
 
 
-def with_default(grid: Grid, rules: Iterable[Candidate]) -> Plan:
+def with_default(matrix: BitMatrix, rules: Iterable[CodedRule]) -> CodedList:
     """The default is the commonest class of the rows left over."""
     rules = tuple(rules)
-    left = reaches(grid, rules)[-1]
-    counts = [((left & own).bit_count(), own.bit_count(), k) for k, own in enumerate(grid.classes)]
-    return Plan(rules, max(counts)[2])
+    left = reaches(matrix, rules)[-1]
+    counts = [
+        ((left & own).bit_count(), own.bit_count(), k) for k, own in enumerate(matrix.classes)
+    ]
+    return CodedList(rules, max(counts)[2])

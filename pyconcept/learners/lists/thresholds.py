@@ -6,37 +6,39 @@ from math import log
 
 import numpy as np
 
-from pyconcept.learners.lists.grid import Grid
 from pyconcept.learners.lists.guide import Guide
+from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.offer import Offer
-from pyconcept.learners.lists.prices import Plan, put_first, reaches
+from pyconcept.learners.lists.prices import CodedList, put_first, reaches
 
 _DRIFT = 0.1  # a threshold is expected within about this share of the rows from where it was
 
 
-def placed(plan: Plan, grid: Grid, offer: Offer, guide: Guide | None, noise: float) -> Plan:
+def placed(
+    plan: CodedList, matrix: BitMatrix, offer: Offer, guide: Guide | None, noise: float
+) -> CodedList:
     """Move each threshold to the median of its posterior, given how often a label is wrong.
 
     Without noise that is the middle of the best gap. With noise it is steadier than the best cut.
     """
-    sharpness = log((1 - noise) / noise) / grid.unit
-    reach, right = reaches(grid, plan.rules), grid.classes[plan.default]
+    sharpness = log((1 - noise) / noise) / matrix.unit
+    reach, right = reaches(matrix, plan.rules), matrix.classes[plan.default]
     shares = {}  # by column, the share of the rows up to each cut
     rules = list(plan.rules)
     for place in reversed(range(len(rules))):
         body, label = list(rules[place][0]), rules[place][1]
-        own = grid.classes[label]
+        own = matrix.classes[label]
         for k, number in enumerate(body):
             column, kind, code, negated = offer.tests[number]
             if kind != "<=" or (guide and guide.watches(number)):
                 continue
             size = len(offer.data.columns[column].values) + 1
             if column not in shares:
-                counts = np.bincount(grid.codes[column], minlength=size)
-                shares[column] = np.cumsum(counts[1:-1]) / grid.size
-            rows = grid.cover(body[:k] + body[k + 1 :]) & reach[place] & (right ^ own)
+                counts = np.bincount(matrix.codes[column], minlength=size)
+                shares[column] = np.cumsum(counts[1:-1]) / matrix.size
+            rows = matrix.cover(body[:k] + body[k + 1 :]) & reach[place] & (right ^ own)
             won, lost = (
-                np.bincount(grid.cells(column, some), minlength=size)[1:-1]
+                np.bincount(matrix.cells(column, some), minlength=size)[1:-1]
                 for some in (rows & own, rows & right)
             )
             gains = np.cumsum(lost - won if negated else won - lost)
@@ -49,5 +51,5 @@ def placed(plan: Plan, grid: Grid, offer: Offer, guide: Guide | None, noise: flo
                 if guide:
                     guide.treat_alike(body[k], number)
         rules[place] = (tuple(sorted(body)), label)
-        right = put_first(grid, rules[place], right)
-    return Plan(tuple(rules), plan.default)
+        right = put_first(matrix, rules[place], right)
+    return CodedList(tuple(rules), plan.default)

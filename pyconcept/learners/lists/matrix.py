@@ -13,7 +13,7 @@ from pyconcept.learners.lists.sample import Array, Sample
 _CHUNK = 2**16  # words worked on at once: they fit the processor's cache
 
 
-class Grid:
+class BitMatrix:
     """Each class has words of its own, so counting bits by word counts rows by class.
 
     A set of rows is an integer, as everywhere; `words` turns some into an array.
