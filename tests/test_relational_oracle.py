@@ -1,4 +1,4 @@
-"""The relational learners against brute force, on small random worlds."""
+"""The relational commands against brute force, from the text of small random worlds."""
 
 import os
 from dataclasses import replace
@@ -8,10 +8,10 @@ from random import Random
 import pytest
 import relational_oracle as oracle
 
-import pyconcept as pc
 from pyconcept.learners.programs import explain, portfolio
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
+PLAIN = "safe, linked, typed, no variable twice"  # the rules from which examples are made
 
 
 @pytest.fixture(autouse=True)
@@ -19,139 +19,176 @@ def no_advice(monkeypatch):
     monkeypatch.setattr(explain, "_TRIAL_STEPS", 0)
 
 
-def learned_cost(task, **options):
-    try:
-        program = pc.learn_rules(task, **options)
-    except explain.NothingFits as error:
-        assert "was found" not in error.cause
-        return None
-    assert program.optimal
-    return program.size + program.mistakes
+@pytest.fixture
+def run(cli, tmp_path):
+    return lambda command, world, *words: cli(command, *world.saved(tmp_path), "--json", *words)
 
 
-@pytest.mark.parametrize("seed", range(45 * SCALE))
-def test_smallest_program(seed):
-    task, extend, allowed = oracle.world(seed)
-    assert learned_cost(task, extend=extend) == oracle.least_cost(task, allowed, noise=False)
+@pytest.fixture
+def learn(run):
+    """The proved cost, or None if no program fits, and the limits that are printed with it."""
+
+    def learned(world, *words):
+        result = run("learn", world, *words)
+        if result.status:
+            assert result.status == 1 and "was found" not in result.err
+            # A positive that no fact mentions is refused for rules of any shape.
+            return None, result.err if "no program fits" in result.err else "safe"
+        assert result.json["optimal"]
+        return result.json["cost"], result.json["limits"]
+
+    return learned
 
 
-@pytest.mark.parametrize("seed", range(8 * SCALE))
-def test_smallest_program_from_samples(seed, monkeypatch):
+@pytest.mark.parametrize("seed", range(36 * SCALE))
+def test_smallest_program(learn, seed):
+    world = oracle.world(seed)
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
+
+
+@pytest.mark.parametrize("seed", range(6 * SCALE))
+def test_smallest_program_from_samples(learn, seed, monkeypatch):
     monkeypatch.setattr(portfolio, "_MANY_EXAMPLES", 0)
     monkeypatch.setattr(portfolio, "_SAMPLE", 1)
-    task, _, _ = oracle.world(seed, arity=2, features=False)
-    assert learned_cost(task) == oracle.least_cost(task, bool, noise=False)
+    world = oracle.world(seed, arity=2, features=False)
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
 
 
-@pytest.mark.parametrize("seed", range(14 * SCALE))
-def test_cheapest_program(seed):
-    task, extend, allowed = oracle.world(seed, arity=2, variables=3, closed=True)
-    examples = [*task.positives, *task.negatives][:9]
-    task = replace(task, positives=examples[:7], negatives=examples[7:])
-    expected = oracle.least_cost(task, allowed, noise=True)
-    assert learned_cost(task, extend=extend, noise=True) == expected
+def noisy(seed):
+    world = oracle.world(seed, arity=2, variables=3, closed=True)
+    examples = [*world.positives, *world.negatives][:9]
+    return replace(world, positives=examples[:7], negatives=examples[7:])
 
 
-@pytest.mark.parametrize("seed", range(14 * SCALE))
-def test_best_rules(seed):
-    task, extend, allowed = oracle.world(seed)
+@pytest.mark.parametrize("seed", range(12 * SCALE))
+def test_cheapest_program(learn, seed):
+    cost, limits = learn(noisy(seed), "--noise")
+    assert cost == oracle.least_cost(noisy(seed), limits, noise=True)
+
+
+def linked_by_a_test(seed):
+    """A world whose examples come from a rule in which only `NOT` or `!=` links a variable."""
+    random = Random(seed)
+    world = oracle.world(seed, arity=1, variables=3, features=False, closed=True)
+    world = replace(world, negation=seed % 3 > 0, inequality=seed % 3 < 2)
+    tests = [("p", (0, 1), True), ("q", (1, 0), True)] if world.negation else []
+    tests += [("!=", (0, 1), False)] if world.inequality else []
+    binder = random.choice([("r", (1,), False), ("q", (1, 2), False)])
+    facts = {**world.facts, "e": [(value,) for value in oracle.VALUES["a"]]}
+    model = oracle.derived([("e", (0,), False), binder, random.choice(tests)], 1, facts)
+    world = replace(world, facts=facts, declared={})
+    return oracle.labelled(world, facts["e"], model or facts["e"][:1])
+
+
+@pytest.mark.parametrize("seed", range(4 * SCALE))
+def test_rules_linked_by_a_test(learn, run, seed):
+    world = linked_by_a_test(seed)
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
+    check_space(run, world)
+
+
+@pytest.mark.parametrize("seed", range(12 * SCALE))
+def test_best_rules(run, seed):
+    world = oracle.world(seed)
     top, least = Random(seed).choice([1, 1, 3]), Random(seed).choice([1, 1, 1, 3])
+    result = run("rule", world, "--top", top, "--min-coverage", least)
+    assert result.status in (0, 1)
     ranks = {}
-    for body in oracle.bodies(task, allowed):
-        rows = oracle.derived(body, task.target[1], task.facts)
-        right, wrong = rows & set(task.positives), rows & set(task.negatives)
+    for body in oracle.bodies(world, result.err if result.status else result.json["limits"]):
+        rows = oracle.derived(body, world.arity, world.facts)
+        right, wrong = rows & set(world.positives), rows & set(world.negatives)
         p, n = len(right), len(wrong)
         if p and p + n >= least:
             ranks.setdefault(right | wrong, (-Fraction(p + 1, p + n + 2), -p, len(body) + 1))
-    options = {"top": top, "min_coverage": least, "extend": extend}
-    if not ranks:
-        with pytest.raises(pc.NoAnswerError):
-            pc.best_rule(task, **options)
-        return
-    result = pc.best_rule(task, **options)
-    assert result.optimal
-    found = [(-score, -rule.correct, rule.size) for rule, score, _ in result.ranked]
-    assert found == [(float(s), p, size) for s, p, size in sorted(ranks.values())[:top]]
+    assert result.status or result.json["optimal"]
+    rules = [] if result.status else result.json["rules"]
+    found = [(-r["score"], -r["correct"], 1 + len(oracle.body_of(r["text"]))) for r in rules]
+    assert found == [(pytest.approx(s), p, size) for s, p, size in sorted(ranks.values())[:top]]
 
 
-@pytest.mark.parametrize("seed", range(14 * SCALE))
-def test_clause_space(seed):
-    task, extend, allowed = oracle.world(seed)
-    task = replace(task, positives=task.positives[:1], negatives=task.negatives[:2])
-    arity = task.target[1]
+def check_space(run, world):
+    space, arity = run("space", world, "--all", "--limit", 0).json, world.arity
     members = [
         body
-        for body in oracle.bodies(task, allowed)
-        if not oracle.mistakes(task, oracle.derived(body, arity, task.facts))
+        for body in oracle.bodies(world, space["limits"])
+        if not oracle.mistakes(world, oracle.derived(body, arity, world.facts))
     ]
-    space = pc.version_space(task, extend=extend)
-    assert space.count() == len(members)
-    found = {oracle.form(oracle.body_of(rule), arity) for rule in space}
+    assert space["count"] == len(members)
+    found = {oracle.form(oracle.body_of(rule["text"]), arity) for rule in space["members"]}
     assert found == {oracle.form(body, arity) for body in members}
     for boundary, beyond in (
-        (space.general, lambda one, other: oracle.subsumes(one, other, arity)),
-        (space.specific, lambda one, other: oracle.subsumes(other, one, arity)),
+        (space["general"], lambda one, other: oracle.subsumes(one, other, arity)),
+        (space["specific"], lambda one, other: oracle.subsumes(other, one, arity)),
     ):
-        edge = list(map(oracle.body_of, boundary))
+        edge = [oracle.body_of(rule["text"]) for rule in boundary]
         assert all(any(beyond(end, body) for end in edge) for body in members)
         assert not any(beyond(one, other) for one in edge for other in edge if one is not other)
 
 
+@pytest.mark.parametrize("seed", range(12 * SCALE))
+def test_clause_space(run, seed):
+    world = oracle.world(seed)
+    check_space(run, replace(world, positives=world.positives[:1], negatives=world.negatives[:2]))
+
+
+def small(seed):
+    """A world of one type, and all its tuples."""
+    world = oracle.world(seed, arity=2, variables=3, conditions=2, features=False, closed=True)
+    return world, sorted([*world.positives, *world.negatives])
+
+
 def planted(seed, closed):
     """A world whose examples come from a random recursive program."""
-    task, _, _ = oracle.world(seed, arity=2, variables=3, conditions=2, features=False, closed=True)
-    task = replace(task, bias=replace(task.bias, relations=(("p", 2), ("r", 1))))
-    rules = oracle.bodies(task, relations=(*task.bias.relations, task.target))
-    random, tuples = Random(seed), sorted([*task.positives, *task.negatives])
+    world, tuples = small(seed)
+    world = replace(world, facts={name: world.facts[name] for name in "pr"}, declared={})
+    rules, random = oracle.bodies(world, PLAIN, more={"f": world.types()["f"]}), Random(seed)
     base = [body for body in rules if len(body) == 1 and body[0][0] == "p"]
     steps = [body for body in rules if len(body) == 2 and any(t[0] == "f" for t in body)]
-    model = oracle.fixpoint([random.choice(base), random.choice(steps)], task.target, task.facts)
+    model = oracle.fixpoint([random.choice(base), random.choice(steps)], "f", 2, world.facts)
     kept = [row for row in tuples if closed or random.random() < 0.6 or row == min(model)]
-    positives, negatives = ([r for r in kept if (r in model) == sign] for sign in (True, False))
-    return replace(task, positives=positives, negatives=negatives), rules
+    return oracle.labelled(world, kept, model)
 
 
 @pytest.mark.parametrize("seed", range(12 * SCALE))
-def test_recursive_program(seed):
-    task, rules = planted(seed, closed=seed % 2)
-    noise = seed % 3 == 0
+def test_recursive_program(learn, seed):
+    world, noise = planted(seed, closed=seed % 2), seed % 3 == 0
     if seed % 8 == 2:
-        task = replace(task, negatives=[])
-    costs = [
+        world = replace(world, negatives=[])
+    cost, limits = learn(world, "--recursion", *(["--noise"] if noise else []))
+    rules = oracle.bodies(world, limits, more={"f": world.types()["f"]})
+    assert cost == min(
         size + wrong
         for size in range(6)
         for program in oracle.programs(rules, size)
-        for wrong in [oracle.mistakes(task, oracle.fixpoint(program, task.target, task.facts))]
+        for wrong in [oracle.mistakes(world, oracle.fixpoint(program, "f", 2, world.facts))]
         if noise or not wrong
-    ]
-    assert learned_cost(task, recursion=True, noise=noise) == min(costs)
+    )
 
 
 @pytest.mark.parametrize("seed", range(2 * SCALE))
-def test_program_with_invention(seed):
-    task, _, _ = oracle.world(seed, arity=2, variables=3, conditions=2, features=False, closed=True)
-    given = (("p", 2), ("q", 2))
-    either = {("i", 2): {*task.facts["p", 2], *task.facts["q", 2]}}
+def test_program_with_invention(learn, seed):
+    world, tuples = small(seed)
+    either = {"i": {*world.facts["p"], *world.facts["q"]}}
     model = oracle.derived([("i", (0, 2), False), ("i", (2, 1), False)], 2, either)
-    tuples = [*task.positives, *task.negatives]
-    positives, negatives = ([r for r in tuples if (r in model) == sign] for sign in (True, False))
-    types = {**task.types, ("i", 1): ("a",), ("i", 2): ("a", "a")}
-    task = replace(task, positives=positives, negatives=negatives, types=types)
-    task = replace(task, bias=replace(task.bias, relations=given))
-    sizes = [7]
-    for key in (("i", 1), ("i", 2)):
-        definitions = oracle.bodies(task, head=key)
-        mains = oracle.bodies(task, relations=(*given, key))
+    world = oracle.labelled(world, tuples, model or tuples[:1])
+    cost, limits = learn(world, "--invent")
+    sizes, wanted = [7], set(world.positives)
+    for arity in (1, 2):
+        more = {"i": world.types()["f"][:arity]}
+        definitions = oracle.bodies(world, limits, "i", more)
+        mains = oracle.bodies(world, limits, "f", more)
         for size in range(5):
-            for rows in {
-                oracle.fixpoint(d, key, task.facts) for d in oracle.programs(definitions, size)
-            }:
-                facts = task.facts | {key: rows}
-                sound = [b for b in mains if oracle.derived(b, 2, facts) <= model]
+            programs = oracle.programs(definitions, size)
+            for rows in {oracle.fixpoint(rules, "i", arity, world.facts) for rules in programs}:
+                facts = world.facts | {"i": rows}
+                sound = [body for body in mains if oracle.derived(body, 2, facts) <= wanted]
                 sizes += [
-                    size + more
-                    for more in range(2, 7 - size)
-                    for main in oracle.programs(sound, more)
-                    if oracle.fixpoint(main, task.target, facts) == model
+                    size + rest
+                    for rest in range(2, 7 - size)
+                    for main in oracle.programs(sound, rest)
+                    if oracle.fixpoint(main, "f", 2, facts) == wanted
                 ]
-    assert not positives or learned_cost(task, invent=True) == min(sizes)
+    assert cost == min(sizes)

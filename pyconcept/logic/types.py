@@ -19,7 +19,8 @@ def infer_types(facts: Facts, clauses: Iterable[Clause], declared: Types) -> Typ
 
     def root(item: Hashable) -> Hashable:
         while (parent := parents.setdefault(item, item)) != item:
-            item = parents[item] = parents[parent]
+            parents[item] = parents[parent]  # path halving
+            item = parents[item]
         return item
 
     def unite(one: Hashable, other: Hashable) -> None:

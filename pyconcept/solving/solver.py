@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import clingo
 
 from pyconcept.effort import Effort, out_of_steps
-from pyconcept.errors import InputError
+from pyconcept.errors import ConceptError, InputError
 from pyconcept.solving.worker import Worker, in_worker
 
 if TYPE_CHECKING:
@@ -76,6 +76,8 @@ class Solver:
                 self._run(ground)
         except RuntimeError as error:
             raise RuntimeError(" ".join(messages[-1].split()) if messages else error) from None
+        except ConceptError as error:  # clingo wraps an observer's error in another of its class
+            raise (error.args[0] if isinstance(error.args[0], ConceptError) else error) from None
 
     def first(self, assume: Assumptions = (), conflicts: int | None = None) -> Answer | None:
         """Any answer, or None when there is none. Raises `LimitError` if `conflicts` run out."""

@@ -14,7 +14,13 @@ from pyconcept.errors import InputError, Interrupted, NoAnswerError, check_count
 from pyconcept.languages.clauses.enumeration import Rules
 from pyconcept.languages.clauses.gate import Extend, Gate
 from pyconcept.languages.clauses.learn_one import FOIL, LearnOneRule
-from pyconcept.languages.clauses.prepare import flattened, limited, search_effort, unconfirmed
+from pyconcept.languages.clauses.prepare import (
+    flattened,
+    limited,
+    search_effort,
+    stated_limits,
+    unconfirmed,
+)
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
@@ -74,7 +80,7 @@ class RuleQuery:
     ) -> ClauseResult:
         """The answer, once clingo has confirmed each rule's record."""
         if not ranked:
-            cause = f"no allowed rule covers a positive ({self.task.bias.limits()})"
+            cause = f"no allowed rule covers a positive ({stated_limits(self.flat)})"
             raise NoAnswerError(cause, "Loosen the limits, or see `pyconcept learn` for the cause.")
         rules = tuple(rule for rule, _, _ in ranked)
         confirmed = Program(rules, needed(self.task.background, rules)).score(self.task).rules

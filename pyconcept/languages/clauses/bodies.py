@@ -23,10 +23,15 @@ Limit = Callable[[int], int]
 _PER_VISIT = 100
 _MAX_BYTES = 700_000_000  # of the tree
 _PER_BODY = 130
+_ORDER = attrgetter("support", "template.deferred", "template.number")  # the same in every walk
 
 
 class Body:
-    """`loose` says that the last literal does nothing until another uses its new variables."""
+    """A body in the tree, with the examples that it covers.
+
+    `loose` says that the last literal does nothing until another uses its new variables. A test
+    (`NOT` or `!=`) may bring new variables too; it is `pending` until later literals bind them.
+    """
 
     __slots__ = (
         "children",
@@ -37,6 +42,7 @@ class Body:
         "loose",
         "marks",
         "parent",
+        "pending",
         "positives",
         "support",
         "tables",
@@ -55,7 +61,8 @@ class Body:
         self.loose = False
         self.least = 0  # the size of the smallest finished rule that it could be a part of
         self.exhausted: Limit | None = None
-        self.waiting = 0  # the variables that the directions leave without a value
+        self.waiting = 0  # the variables that the directions or a test leave without a value
+        self.pending: tuple[Template, ...] = ()
         self.children: dict[Template, Body | None] = {}
         self.tables: Factors | None = None
         self.parent: Body
@@ -141,7 +148,7 @@ class Bodies:
                     alive.append(child)
         if self.viable:
             alive = list(filter(self.viable, alive))
-        alive.sort(key=attrgetter("support", "template.number"))  # the same in every walk
+        alive.sort(key=_ORDER)
         for place, child in enumerate(alive):
             if child.exhausted is limit:
                 continue
@@ -212,8 +219,17 @@ class Bodies:
                 return None
             if self._merges(body, template):
                 return None
+        literals = (*body.literals, language.filled(template, language.arity + len(body.types)))
+        pending = body.pending
         try:
-            covered, idle = self._evaluate(body, template, language.lean and not needed)
+            if template.deferred:
+                covered, idle, pending = body.covered, False, (*pending, literals[-1])
+            elif pending:
+                tables, pending = self._extended(body, literals)
+                covered = body.covered & language.algebra.marginal(tables, 0).rows.get(0, 0)
+                idle = False
+            else:
+                covered, idle = self._evaluate(body, template, language.lean and not needed)
         except TooWide:
             self.skipped = True
             return None
@@ -221,14 +237,11 @@ class Bodies:
             return None
         child = Body(language, body.covered if covered == body.covered else covered)
         child.parent, child.template = body, template
-        child.literals = (
-            *body.literals,
-            language.filled(template, language.arity + len(body.types)),
-        )
+        child.literals, child.pending = literals, pending
         child.types = body.types + template.fresh
         child.marks = body.marks | marks
         child.loose = idle and not self._tests
-        if self._directed:
+        if self._directed or pending:
             child.waiting = waiting(child.literals, (1 << language.arity) - 1)
         unfinished = (self.consistent and covered & self.care) or child.loose or child.waiting
         child.least = (
@@ -264,17 +277,28 @@ class Bodies:
         return self._marginals[scope]
 
     def tables(self, body: Body) -> Factors:
+        """The factors whose join is the body's bindings."""
         if body.tables is None:
-            algebra, literal = self.language.algebra, body.literals[-1]
-            body.tables = self.tables(body.parent)
-            if literal.scope:
-                add = algebra.without if literal.view.negated else algebra.extended
-                try:
-                    body.tables = add(body.tables, self.language.table(literal))
-                except TooWide:
-                    body.tables = None
-                    raise
+            body.tables, _ = self._extended(body.parent, body.literals)
         return body.tables
+
+    def _extended(
+        self, body: Body, literals: Sequence[Template]
+    ) -> tuple[Factors, tuple[Template, ...]]:
+        """The factors once the last literal is added to the body, and the tests still pending."""
+        algebra, table = self.language.algebra, self.language.table
+        tables, last, tests = self.tables(body), literals[-1], body.pending
+        if last.scope and last.view.negated:
+            tests += (last,)
+        elif last.scope:
+            tables = algebra.extended(tables, table(last))
+        pending = []
+        for test in tests:
+            if test.scope & ~reduce(or_, [factor.scope for factor in tables], 0):
+                pending.append(test)
+            else:
+                tables = algebra.without(tables, table(test))
+        return tables, tuple(pending)
 
     def _merges(self, body: Body, template: Template) -> bool:
         """Whether the literal would force two variables to be equal, where one would do."""

@@ -57,7 +57,7 @@ class Judge:
 
     def _holds(self, assumptions: Assumptions, difficulty: int) -> bool:
         self._language.effort.spend(_PER_QUESTION + 2 * self._size * difficulty)
-        return self._solver.first(assumptions, _CONFLICTS) is not None
+        return self._solver.first(assumptions, self._language.effort.steps(_CONFLICTS)) is not None
 
     def _ground(self, views: Sequence[int]) -> None:
         language, spell = self._language, self._spell

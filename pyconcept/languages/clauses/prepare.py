@@ -63,16 +63,29 @@ def limited(
 
 
 def stated_limits(task: Task) -> str:
-    """The limits in words. That no literal repeats a variable is said where it could matter."""
-    derived = {clause.head.signature for clause in task.background}
-    tables = [(key, task.facts.get(key, ())) for key in task.bias.relations]
-    repeats = any(
-        key in derived or any(row[one] == row[other] for row in rows)
+    """Every limit that the searches have, in words."""
+    bias = task.bias
+    words = [bias.limits(), "only safe, linked and typed rules"]
+    if bias.constants:
+        words.append("constants only in conditions that some fact matches")
+    if bias.negation and bias.recursion:
+        words.append("no negated recursive call")
+    if _may_repeat(task):
+        words.append("no variable twice in a literal")
+    return "; ".join(words)
+
+
+def _may_repeat(task: Task) -> bool:
+    """Whether a literal such as `Edge(x, x)` could be true."""
+    bias, derived = task.bias, {clause.head.signature for clause in task.background}
+    unlisted = bias.negation or bias.recursion
+    tables = [(key, task.facts.get(key, ())) for key in bias.relations]
+    return bias.invention or any(
+        unlisted or key in derived or any(row[one] == row[other] for row in rows)
         for key, rows in (*tables, (task.head, task.positives))
         for one, other in combinations(range(key[1]), 2)
         if task.types[key][one] == task.types[key][other]
     )
-    return task.bias.limits() + "; no variable twice in a literal" * repeats
 
 
 def search_effort(task: Task, time_limit: float | None) -> Effort:

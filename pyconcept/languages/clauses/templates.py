@@ -82,7 +82,8 @@ class Template:
         self.marks = language.required.get(view.relation, 0)
         if not view.negated:
             self.marks |= self.variables & ((1 << language.arity) - 1)
-        self.ready = bool(self.variables) and not (view.negated and self.fresh)
+        self.ready = bool(self.variables)  # it is linked to the body
+        self.deferred = view.negated and bool(self.fresh)  # a test of values yet to be given
         self.table: Factor | None = None
         self.filled: dict[int, Template] = {}
         self.instances: dict[tuple[int, tuple[str, ...]], list[Template]] = {}
