@@ -141,7 +141,8 @@ class World:
     def instances(self):
         def values(k, col):
             if col.kind == "number":
-                return sorted({row[k] for row in self.rows} - {None}) or [None]
+                seen = sorted({row[k] for row in self.rows} - {None})
+                return seen + [(a + b) / 2 for a, b in itertools.pairwise(seen)] or [None]
             return [v for v in col.domain if v not in TREE.values()]
 
         return itertools.product(*itertools.starmap(values, enumerate(self.cols)))

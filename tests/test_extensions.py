@@ -34,6 +34,16 @@ def extended(cli, examples, tmp_path):
         ("#script (python) print(1) #end.", "#script is not allowed"),
         ("#minimize { 1, A : uses(A) }.", "only rules"),
         ("p(" + "f(" * 5000 + "1" + ")" * 5001 + ".", "nest"),
+        (":- 0 > " + "+".join(["1"] * 200_000) + ".", "nest"),
+        (":- 0 > " + "-" * 200_000 + "1.", "nest"),
+        ("a :- X = -2147483648 / -1. :- not a.", "beyond clingo's integers"),
+        ("b(~2147483647). :- b(X), X / -1 > 0.", "beyond clingo's integers"),
+        (":- 3000000000 < 0.", "beyond clingo's integers"),
+        (":- 0xFFFFFFFF < 0.", "beyond clingo's integers"),
+        ("b(100000). :- b(X), X * X < 0.", "beyond clingo's integers"),
+        ("b(2147483647). :- b(X), X + 1 < 0.", "beyond clingo's integers"),
+        (":- #sum { 2000000000, A : uses(A) } < 0.", "beyond clingo's integers"),
+        (":- 1 / 0 = 1.", "undefined"),
     ],
     ids=lambda value: value[:20],
 )
@@ -49,6 +59,20 @@ def test_its_own_words_do_not_touch_ours(extended):
     text += ' holds(A) :- uses(A). :- holds("Sky").'
     answer = extended(text).json
     assert (answer["count"], answer["general"]) == (2, [{"AirTemp": "warm"}])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ":- -7 / 2 != -3. :- -7 \\ 2 != -1. :- 2 ** -1 != 0. :- (-2) ** 3 != -8.",
+        "p(3). q(X) :- p(X + 100). :- not q(-97).",
+        "#const k = 2 * 3. :- #sum { k, A : uses(A) } > 18. :- 2147483647 < 0.",
+        ":- 0 > " + "+".join(["1"] * 99) + ".",
+    ],
+    ids=lambda text: text[:20],
+)
+def test_arithmetic_within_the_limits_is_clingos(extended, text):
+    assert extended(text).json["count"] == 6
 
 
 def test_a_grounding_without_end_is_refused(extended, monkeypatch):

@@ -112,8 +112,8 @@ def test_trace(seed):
                 assert set(keys_of(told)) == set(one[name]) - set(other[name])
         for change in step.changes.items:
             if change.verb == "rejected":
-                assert key_of(change.hypothesis) not in now["G"]
-                assert not change.hypothesis.covers(step.example)
+                assert key_of(change.hypothesis) not in now[change.boundary]
+                assert errors or change.hypothesis.covers(step.example) == step.positive
         before = now
 
 

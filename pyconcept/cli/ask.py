@@ -39,6 +39,9 @@ def run(args: Namespace, data: Dataset) -> Report:
 
 def _report(space: VersionSpace, query: Query) -> Report:
     what = "instance" if query.row is None else "row"
+    if query.row is None and abs(query.votes_for - query.votes_against) > 1:
+        leaves = any(attribute.kind == "taxonomy" for attribute in space.data.attributes)
+        what += " of known values" + (" (leaves, in a taxonomy)" if leaves else "")
     lines = [
         text.title(space),
         ("" if query.row is None else f"Row {query.row + 1}: ") + show_row(query.instance.values()),

@@ -15,16 +15,20 @@ from clingo import ast
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, did_you_mean
+from pyconcept.solving.arithmetic import CheckedArithmetic, too_large
+from pyconcept.solving.facts import INT_MAX
 from pyconcept.solving.rule_counter import RuleCounter
 
 MAX_GROUND_RULES = 2_000_000
-MAX_NESTING = 200
+MAX_NESTING = 100  # brackets and operators above any part of a term
 
 Signature = tuple[str, int]
 
 _PREFIX = "user_"
 _INERT = re.compile(r'%\*.*?\*%|%[^\n]*|"(?:\\["\\n]|[^"\\\n])*"', re.DOTALL)
-_REFUSED = re.compile(r"#(?:script|include)|[^\t-\r -~]")
+_REFUSED = re.compile(r"#(?:script|include)|%\*|@(?=\s*_*[a-z]\w*\s*\()|[^\t-\r -~]")
+_NUMBER = re.compile(r"(?<![\w'])(?:0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+|[1-9][0-9]*)")
+_STRUCTURE = re.compile(r"\*\*|\.\.|[-+*/\\^?&~|(),;:.]")
 _MESSAGE = re.compile(r"<string>:(\d+):(\d+)[-:\d]*: (error|info|warning|note): (.*)", re.DOTALL)
 _KEPT = (ast.ASTType.Rule, ast.ASTType.Defined)
 _DROPPED = (ast.ASTType.Comment, ast.ASTType.ShowSignature, ast.ASTType.ShowTerm)
@@ -100,23 +104,23 @@ class Extension:
                 )
         return [s for s in parsed if s.ast_type not in _DROPPED]
 
+    @cached_property
+    def _code(self) -> str:
+        """The text with its comments and strings blanked."""
+        return _INERT.sub(lambda found: re.sub(r"[^\n\0]", " ", found[0]), self.text)
+
     def _check_text(self) -> None:
         # Parsing alone would follow #include, and stray characters would crash the logger.
-        code = _INERT.sub(lambda found: re.sub(r"[^\n\0]", " ", found[0]), self.text)
-        depth = 0
-        for found in re.finditer(f"{_REFUSED.pattern}|[()]|%\\*", code):
-            depth += {"(": 1, ")": -1}.get(found[0], 0)
-            if found[0] in "()" and depth <= MAX_NESTING:
-                continue
-            line = code.count("\n", 0, found.start()) + 1
-            column = found.start() - code.rfind("\n", 0, found.start())
-            raise InputError(
-                f"brackets nest deeper than {MAX_NESTING}"
-                if found[0] in "()"
-                else f"{found[0]} is not allowed here",
-                'Write plain rules in one file, with names in "straight quotes".',
-                self.place(line, column, len(found[0])),
-            )
+        code = self._code
+        if found := _REFUSED.search(code):
+            mend = 'Write plain rules in one file, with names in "straight quotes".'
+            raise InputError(f"{found[0]} is not allowed here", mend, self._place_at(found))
+        if found := _too_deep(code):
+            cause = f"brackets and operators nest deeper than {MAX_NESTING}"
+            raise InputError(cause, "Split the term; #sum adds many.", self._place_at(found))
+        for found in _NUMBER.finditer(code):
+            if len(found[0]) > 40 or int(found[0], 0) > INT_MAX:
+                raise too_large(self._place_at(found))
         for found in _INERT.finditer(self.text):
             # Block comments nest, and hide % lines, in ways that the pattern above doesn't follow.
             if found[0].startswith("%*") and "%" in found[0][2:-2]:
@@ -172,16 +176,23 @@ class Extension:
 
         control.register_observer(RuleCounter(counted))
         nowhere = ast.Location(ast.Position("", 1, 1), ast.Position("", 1, 1))
+        large = any(int(number, 0) > INT_MAX // 2 for number in _NUMBER.findall(self._code))
+        arithmetic = CheckedArithmetic(self._place_of, large=large)
         try:
             with ast.ProgramBuilder(control) as builder:
                 for statement in [ast.Program(nowhere, "extension", []), *self.renamed()]:
-                    builder.add(statement)
-            control.ground([("extension", [])])
+                    builder.add(arithmetic.rewritten(statement))
+            control.ground([("extension", [])], arithmetic)
         except RuntimeError:
             raise self._explained(messages) from None
         # clingo drops a rule whose arithmetic is undefined, which would change the answer unseen.
         if undefined := [m for m in messages if "operation undefined" in m and "<string>" in m]:
             raise self._explained(undefined)
+
+    def _place_at(self, found: re.Match[str]) -> Place:
+        line = self.text.count("\n", 0, found.start()) + 1
+        column = found.start() - self.text.rfind("\n", 0, found.start())
+        return self.place(line, column, len(found[0]))
 
     def _place_of(self, node: ast.AST) -> Place:
         begin, end = node.location.begin, node.location.end
@@ -205,6 +216,27 @@ class Extension:
 def check_program(text: str, source: str) -> None:
     """Refuse an edited program that does not parse, or that would run code or read a file."""
     Extension(text, source).parsed()
+
+
+def _too_deep(code: str) -> re.Match[str] | None:
+    """Where a term's tree may grow too high for the recursion that parses and walks it."""
+    outer: list[tuple[int, int, int]] = []
+    operators = inner = highest = 0  # of this term; its highest bracket; the terms before it
+    for found in _STRUCTURE.finditer(code):
+        if found[0] == "(":
+            outer.append((operators, inner, highest))
+            operators = inner = highest = 0
+        elif found[0] == ")" and outer:
+            height = max(highest, operators + inner) + 1
+            operators, inner, highest = outer.pop()
+            inner = max(inner, height)
+        elif found[0] in (",", ";", ":", "."):
+            operators, inner, highest = 0, 0, max(highest, operators + inner)
+        else:
+            operators += 1
+        if len(outer) + operators + inner > MAX_NESTING:
+            return found
+    return None
 
 
 def _children(node: ast.AST) -> Iterator[ast.AST]:
@@ -241,7 +273,7 @@ class _Renamer(ast.Transformer):
 
     def visit_Function(self, node: ast.AST, in_atom: bool = False) -> ast.AST:
         own = in_atom and (node.name, len(node.arguments)) not in self.kept
-        return node.update(name=_PREFIX * own + node.name, **self.visit_children(node))
+        return node.update(name=(_PREFIX if own else "") + node.name, **self.visit_children(node))
 
     def visit_SymbolicTerm(self, node: ast.AST, _: bool = False) -> ast.AST:
         if str(node) not in self.constants:

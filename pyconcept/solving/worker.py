@@ -6,14 +6,15 @@ import atexit
 import threading
 from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pyconcept.effort import Effort
 
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.05
-_running: set[Worker[object]] = set()
+_running: set[Worker[Any]] = set()
+_starting = threading.Lock()
 
 
 class Worker(Generic[T]):
@@ -23,19 +24,22 @@ class Worker(Generic[T]):
     """
 
     def __init__(
-        self, job: Callable[[Callable[[T], bool]], T], interrupt: Callable[[], None]
+        self,
+        job: Callable[[Callable[[T], bool]], T],
+        interrupt: Callable[[], None],
+        stack: int = 0,  # bytes; 0 is the system's size
     ) -> None:
-        self._job, self._interrupt = job, interrupt
+        self._job, self._interrupt, self._stack = job, interrupt, stack
+        self._stopped = False
         self._ready: SimpleQueue[tuple[T, bool] | BaseException] = SimpleQueue()
         self._wanted: SimpleQueue[bool] = SimpleQueue()
         self._thread = threading.Thread(target=self._work, daemon=True)
 
     def results(self, effort: Effort) -> Iterator[T]:
         """What the job hands over, and last what it returns."""
-        _running.add(self)  # type: ignore[arg-type]
-        self._thread.start()
         last = False
         try:
+            self._start()
             while not last:
                 result, last = self._wait(effort)
                 yield result
@@ -44,13 +48,26 @@ class Worker(Generic[T]):
             if not last:
                 self.stop()
 
+    def _start(self) -> None:
+        with _starting:
+            usual = threading.stack_size(self._stack)
+            try:
+                self._thread.start()
+            except RuntimeError:
+                raise MemoryError from None  # there is no room for its stack
+            finally:
+                threading.stack_size(usual)
+
     def _work(self) -> None:
         def hand_over(result: T) -> bool:
             self._ready.put((result, False))
             return self._wanted.get()
 
         outcome: tuple[T, bool] | BaseException
+        _running.add(self)
         try:
+            if self._stopped:  # Ctrl-C came while the thread started
+                raise KeyboardInterrupt
             outcome = self._job(hand_over), True
         except BaseException as error:
             # clingo wraps what a callback raises in another exception of the same type.
@@ -71,6 +88,7 @@ class Worker(Generic[T]):
             return outcome
 
     def stop(self) -> None:
+        self._stopped = True
         self._wanted.put(False)
         # The garbage collector may close an abandoned iterator from inside its own worker.
         if self in _running and self._thread is not threading.current_thread():
@@ -78,9 +96,11 @@ class Worker(Generic[T]):
             self._thread.join(0.2)  # grounding can't be interrupted, and is left to end by itself
 
 
-def in_worker(job: Callable[[], T], interrupt: Callable[[], None], effort: Effort) -> T:
+def in_worker(
+    job: Callable[[], T], interrupt: Callable[[], None], effort: Effort, stack: int = 0
+) -> T:
     """The result of a job that hands nothing over on the way."""
-    (result,) = Worker(lambda _: job(), interrupt).results(effort)
+    (result,) = Worker(lambda _: job(), interrupt, stack).results(effort)
     return result
 
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import mmap
+import os
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from heapq import heapify, heappop, heappush
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
@@ -16,14 +20,20 @@ from pyconcept.model.text import Value
 from pyconcept.solving.circuit import Circuit, NotACircuit
 from pyconcept.solving.solver import Solver
 from pyconcept.solving.worker import in_worker
+from pyconcept.space.axis import Ordered
 from pyconcept.space.coding import coding
 from pyconcept.space.problem import Problem
 
 if TYPE_CHECKING:
     from random import Random
 
+T = TypeVar("T")
+
 _FIRST_NODES = 150_000  # a small manager starts faster, and is nearly always enough
 _MOST_NODES = 1_000_000_000  # the library numbers its nodes in 32 bits
+_NODE_BYTES = 56  # of address space for each node of the limit, with its share of the tables
+_LEVEL_BYTES = 512  # of stack for each variable, as the library recurses down a diagram
+_SHALLOW = 1000  # variables that any thread's stack can take
 
 
 class _TooManyNodes(Exception):
@@ -36,9 +46,8 @@ class Diagram:
     def __init__(
         self, problem: Problem, circuit: Circuit, solver: Solver, effort: Effort, nodes: int
     ) -> None:
-        # Twice the room, so that the library's own collector, whose timing varies, never starts
-        # before the limit is met. The same input then always counts, or always doesn't.
-        self._manager = manager = BDDManager(2 * nodes + 2**17, max(1024, nodes // 8), 1)
+        self._stack = _stack(problem)
+        self._manager = manager = _manager(nodes, self._stack)
         self._attributes, self._nodes = problem.data.attributes, nodes
         empty = manager.var(manager.add_vars(1)[0]) if problem.may_be_empty else manager.false()
         inputs, valid = {solver.literal(("empty",)): empty}, manager.true()
@@ -69,7 +78,7 @@ class Diagram:
 
     @property
     def cost(self) -> int:
-        return self._members.node_count() // 10
+        return self._deeply(self._members.node_count) // 10
 
     def accepting(self, column: int, value: Value | None) -> BDDFunction:
         if self._manager.approx_num_inner_nodes() > self._nodes:
@@ -80,7 +89,7 @@ class Diagram:
         if self._manager.approx_num_inner_nodes() > self._nodes:
             self._manager.gc()
         try:
-            return (self._members & mask).sat_count(self._variables)
+            return self._deeply(lambda: (self._members & mask).sat_count(self._variables))
         except DDMemoryError:
             raise _past(self._nodes) from None
 
@@ -100,8 +109,40 @@ class Diagram:
 
     def _weight(self, node: BDDFunction) -> int:
         if node not in self._counts:
-            self._counts[node] = node.sat_count(self._variables)
+            self._counts[node] = self._deeply(lambda: node.sat_count(self._variables))
         return self._counts[node]
+
+    def _deeply(self, job: Callable[[], T]) -> T:
+        """Run a recursion over the diagram on a stack that can take it."""
+        if self._variables <= _SHALLOW:
+            return job()
+        return in_worker(job, lambda: None, Effort(), self._stack)
+
+
+def _stack(problem: Problem) -> int:
+    """Bytes of stack for a diagram, in whole MiB. No axis has more variables than these."""
+    variables = sum(
+        2 * (axis.scale.last - axis.scale.first).bit_length()
+        if isinstance(axis, Ordered)
+        else len(axis.choices)
+        for axis in problem.axes
+    )
+    return (8 + variables * _LEVEL_BYTES // 2**20) * 2**20
+
+
+def _manager(nodes: int, stack: int) -> BDDManager:
+    """A manager that fits in memory. The library aborts the process when it can't allocate."""
+    mmap.mmap(-1, nodes * _NODE_BYTES + 2 * stack).close()
+    # Its thread reserves 1 GiB of stack, unless the environment says otherwise as it starts.
+    usual = os.environ.get("OXIDD_STACK_SIZE")
+    os.environ["OXIDD_STACK_SIZE"] = str(stack)
+    try:
+        # Twice the room, so that the library's own collector, whose timing varies, never starts
+        # before the limit is met. The same input then always counts, or always doesn't.
+        return BDDManager(2 * nodes + 2**17, max(1024, nodes // 8), 1)
+    finally:
+        os.environ.pop("OXIDD_STACK_SIZE", None)
+        os.environ.update({} if usual is None else {"OXIDD_STACK_SIZE": usual})
 
 
 def build_diagram(problem: Problem, effort: Effort, max_nodes: int) -> Diagram:
@@ -109,17 +150,21 @@ def build_diagram(problem: Problem, effort: Effort, max_nodes: int) -> Diagram:
     solver = problem.solver(effort, observer=circuit, facts_first=True)
 
     def build(nodes: int) -> Diagram:
-        if nodes <= _FIRST_NODES:
+        if nodes <= _FIRST_NODES and len(problem.menu.choices) <= _SHALLOW // 10:
             return Diagram(problem, circuit, solver, effort, nodes)
         # One operation on a large diagram can take seconds, during which Ctrl-C must still work.
         own = Effort(effort.seconds_left())
-        return in_worker(lambda: Diagram(problem, circuit, solver, own, nodes), own.end, effort)
+        job = partial(Diagram, problem, circuit, solver, own, nodes)
+        return in_worker(job, own.end, effort, _stack(problem))
 
     for nodes in sorted({min(_FIRST_NODES, max_nodes), min(max_nodes, _MOST_NODES)}):
         try:
             return build(nodes)
         except (_TooManyNodes, DDMemoryError):
             continue
+        except (MemoryError, OSError):
+            cause = "counting needs more memory than there is"
+            raise LimitError(cause, "Lower --max-nodes, or use fewer attributes.") from None
         except NotACircuit:
             raise LimitError(
                 "there are too many members to count one by one, as this extension requires",

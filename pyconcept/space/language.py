@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from math import prod
 
 from pyconcept.languages.table.choice import Choice
@@ -21,16 +22,26 @@ def free_size(data: Dataset) -> int:
     )
 
 
-def every_condition(data: Dataset) -> Iterator[Condition]:
-    """Each condition of the language. A set is told by the values that it drops, as `!=`."""
+def other_conditions(data: Dataset, taken: Iterable[Choice]) -> Iterator[Condition]:
+    """Each condition of the language but some. A set is told by the values it drops, as `!=`."""
+    slots: dict[int, list[Choice]] = {}
+    for choice in taken:
+        slots.setdefault(choice.slot, []).append(choice)
     for index, scale in usable_columns(data):
-        if scale:
-            yield from (scale.bound(">=", p) for p in range(scale.first + 1, scale.last + 1))
-            yield from (scale.bound("<=", p) for p in range(scale.first, scale.last))
-        else:
-            yield from (
-                c.condition for c in nominal_choices(data.attributes[index], index, data.bias)
-            )
+        if not scale:
+            known = {choice.condition for choice in slots.get(2 * index, ())}
+            choices = nominal_choices(data.attributes[index], index, data.bias)
+            yield from (c.condition for c in choices if c.condition not in known)
+            continue
+        for upper, start, stop in (
+            (0, scale.first + 1, scale.last + 1),
+            (1, scale.first, scale.last),
+        ):
+            spans = sorted(choice.span for choice in slots.get(2 * index + upper, ()))
+            for (_, after), (before, _) in pairwise([(0, start - 1), *spans, (stop, 0)]):
+                yield from (
+                    scale.bound("<=" if upper else ">=", p) for p in range(after + 1, before)
+                )
 
 
 def excluding(data: Dataset, row: tuple[Value | None, ...]) -> Iterator[Choice]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from threading import Lock
 
 from pyconcept.effort import Effort
 from pyconcept.languages.table.scale import crossed
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row
-from pyconcept.solving.solver import Answer, Assumptions
+from pyconcept.solving.solver import Answer, Assumptions, Solver
 from pyconcept.space.axis import Ordered
 from pyconcept.space.problem import Problem
 
@@ -18,16 +17,21 @@ from pyconcept.space.problem import Problem
 class Oracle:
     """One ground problem, asked under assumptions."""
 
-    def __init__(self, problem: Problem, effort: Effort) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self._solver = problem.solver(effort, "probe", options=["--models=1"])
-        self._lock = Lock()
+        self._idle: list[Solver] = []
         self._axes = {problem.data.attributes[axis.index].name: axis for axis in problem.axes}
 
     def member(self, effort: Effort, assume: Assumptions = ()) -> Answer | None:
-        with self._lock:
-            self._solver.effort = effort
-            return self._solver.first(assume, self.problem.conflicts(effort))
+        # A solver that was stopped may still be at work, so only one that answers is used again.
+        try:
+            solver = self._idle.pop()
+        except IndexError:
+            solver = self.problem.solver(effort, "probe", options=["--models=1"])
+        solver.effort = effort
+        answer = solver.first(assume, self.problem.conflicts(effort))
+        self._idle.append(solver)
+        return answer
 
     def numbers(self, condition: Condition) -> list[int] | None:
         """The choices that make up a condition; None when the examples have ruled it out."""

@@ -22,7 +22,7 @@ _GRID = 40  # of a wider scale, this many positions are tried, and then those ne
 
 
 class Query(NamedTuple):
-    """`optimal` says that no instance splits the members more evenly."""
+    """`optimal` says that no instance of known values splits the members more evenly."""
 
     instance: dict[str, Value | None]
     votes_for: int
@@ -161,7 +161,11 @@ def _values(axis: Axis) -> list[Value | None]:
             for (start, end), count in zip(sides, steps, strict=True)
             for k in range(count + 1)
         )
-        return [scale.value(position) for position in dict.fromkeys(positions)]
+        tried = list(dict.fromkeys(positions))
+        # A number that lies on a cut meets the bounds on both its sides, as no value seen does.
+        is_number = scale.attribute.kind == "number"
+        cuts = [scale.bound(">=", p) for p in tried if is_number and p > scale.first]
+        return list(dict.fromkeys([*map(scale.value, tried), *(cut.values[0] for cut in cuts)]))
     attribute = axis.choices[0].condition.on
     inner = set(attribute.parents)
     alike: dict[tuple[bool, ...], Value] = {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -83,7 +83,7 @@ class Trace:
             else:
                 now = self.space.among((1 << number) - 1)
                 before, step = step, self._step(now, number, row, positive)
-                changes = _changes(now, before, step)
+                changes = _changes(now, before, step, self.limit)
                 shown = list(islice(changes, 4 * self.limit or None))
                 whole = before.complete and step.complete and next(changes, None) is None
                 step = step._replace(changes=Head(shown, whole))
@@ -110,7 +110,7 @@ class Trace:
         return html_table(rows, ["Example", "S", "G", "Count", "Rejected"], "Candidate Elimination")
 
 
-def _changes(space: VersionSpace, before: Step, after: Step) -> Iterator[Change]:
+def _changes(space: VersionSpace, before: Step, after: Step, limit: int) -> Iterator[Change]:
     fault = ("misses" if after.positive else "covers") + f" example {after.number}"
     if space.errors:
         fault += ", which is one mistake too many"
@@ -123,12 +123,17 @@ def _changes(space: VersionSpace, before: Step, after: Step) -> Iterator[Change]
         yield from (Change(name, "left", h, f"it {fault}") for h in left)
         if old.complete:
             yield from (Change(name, "entered", h) for h in new.items if h not in known)
+        tried: Iterable[Hypothesis] = ()
         if name == "G" and not after.positive and after.example is not None:
             excluders = list(excluding(space.data, after.example))
             tried = (s for h in left for s in _specialisations(space, h, excluders))
-            for candidate in dict.fromkeys(tried):
-                if candidate not in stayed and (reason := _objection(space, candidate, after)):
-                    yield Change("G", "rejected", candidate, reason)
+        elif name == "S" and after.positive and left:
+            # The minimal generalisations are the S that the positive examples alone would give.
+            least = space.among(space.positives).specific.head(limit).items
+            tried = [s for s in least if any(s > h for h in left)]
+        for candidate in dict.fromkeys(tried):
+            if candidate not in stayed and (reason := _objection(space, candidate, after, name)):
+                yield Change(name, "rejected", candidate, reason)
 
 
 def _specialisations(
@@ -164,14 +169,16 @@ def _narrowed(constraint: list[Condition], choice: Choice) -> list[Condition] | 
     return list(join(choice._replace(condition=c) for c in dropped)) if kept else None
 
 
-def _objection(space: VersionSpace, candidate: Hypothesis, step: Step) -> str:
-    """Why a minimal specialisation is not in G; nothing if a cut list hides the answer."""
+def _objection(space: VersionSpace, candidate: Hypothesis, step: Step, boundary: str) -> str:
+    """Why a candidate is not in its boundary; nothing if a cut list hides the answer."""
     if candidate in space:
         above = next((g for g in step.general.items if g > candidate), None)
-        return f"{above} is more general" if above else ""
+        return f"{above} is more general" if above and boundary == "G" else ""
     missed = [k for k in space.mistakes(candidate) if k <= step.number]
     if len(missed) > space.errors > 0:
         return f"it gets {len(missed)} examples wrong"
+    if missed and not space.errors and boundary == "S":
+        return f"it covers example {missed[0]}, so it is not below G"
     if missed and not space.errors:
         return f"it misses example {missed[0]}, so it is not above S"
     return "the bias or the extension rules it out"

@@ -9,9 +9,9 @@ from pyconcept.effort import Effort
 from pyconcept.languages.table.choice import Choice
 from pyconcept.model.condition import Condition
 from pyconcept.space.axis import Ordered
-from pyconcept.space.language import every_condition
+from pyconcept.space.language import other_conditions
 from pyconcept.space.listing import Listing
-from pyconcept.space.oracle import Oracle
+from pyconcept.space.problem import Problem
 
 
 class Usage(NamedTuple):
@@ -22,9 +22,7 @@ class Usage(NamedTuple):
     never: Listing[Condition]
 
 
-def usage(oracle: Oracle, effort: Effort) -> Usage:
-    problem = oracle.problem
-
+def usage(problem: Problem, effort: Effort) -> Usage:
     def consequences(mode: str) -> set[int]:
         solver = problem.solver(effort, options=[f"--enum-mode={mode}"])
         *_, last = solver.answers(conflicts=problem.conflicts(effort))
@@ -43,9 +41,5 @@ def usage(oracle: Oracle, effort: Effort) -> Usage:
     def listing(numbers: set[int]) -> Listing[Condition]:
         return Listing(lambda _: (c for k in sorted(numbers) for c in unfolded(choices[k])))
 
-    def never(_: bool) -> Iterator[Condition]:
-        for condition in every_condition(problem.data):
-            if possible.isdisjoint(oracle.numbers(condition) or ()):
-                yield condition
-
-    return Usage(listing(certain), listing(possible - certain), Listing(never))
+    never = Listing(lambda _: other_conditions(problem.data, (choices[k] for k in possible)))
+    return Usage(listing(certain), listing(possible - certain), never)

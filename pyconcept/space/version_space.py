@@ -78,7 +78,7 @@ class VersionSpace:
 
     @cached_property
     def oracle(self) -> Oracle:
-        return Oracle(self.problem, self.effort())
+        return Oracle(self.problem)
 
     @cached_property
     def _census(self) -> Census | LimitError:
@@ -222,7 +222,7 @@ class VersionSpace:
         from pyconcept.space.usage import usage
 
         self._need_members()
-        return usage(self.oracle, self.effort())
+        return usage(self.problem, self.effort())
 
     def next_query(self, candidates: object = None) -> Query:
         """The instance, or the row of `candidates`, that splits the members most evenly."""
