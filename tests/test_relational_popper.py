@@ -95,6 +95,11 @@ def test_a_count_of_one_type_becomes_a_limit(folder):
         ("bk", "p(a).\nf(a).", 2, "to be learned"),
         ("exs", "pos(f(a)).\npos(g(a)).", 2, "example is of g/1"),
         ("exs", "pos(f(a)).\nf(b).", 2, "not an example"),
+        ("exs", "pos(f(a)).\npos(f(a,b)).", 2, "example is of f/2"),
+        ("bk", "p(a).\nq(X) :-\n  ( p(X) ; r(X) ).", 3, "a disjunction"),
+        ("bk", "p(a).\nq(a b).", 2, "b can.t stand here"),
+        ("bk", "p(a).\nq(1.0e999).", 2, "number"),
+        ("bk", "p(a).\nq(" + "f(" * 5000 + "a" + ")" * 5001 + ".", 2, "nest deeper"),
         ("bias", BIAS + '#include "other.pl".', 4, "#include"),
         ("bias", BIAS + "#script (python)\n#end.", 4, "#script"),
         ("bias", BIAS + ":- invented(_, _).", 4, "nothing defines invented/2"),
@@ -108,3 +113,33 @@ def test_anything_else_is_refused_by_file_and_line(folder, name, text, line, mes
         pc.load(folder(**{name: text}))
     assert raised.value.place.source.endswith(f"{name}.pl")
     assert raised.value.place.line == line
+
+
+def test_a_ban_written_as_a_fact_is_kept(folder):
+    path = folder(bias=BIAS + "bad_body(p, (0,)).", bk="p(a). q(a).")
+    assert (learned(path), pc.load(path).notes) == (["f(A) :- q(A)."], ())
+
+
+@pytest.mark.parametrize(
+    "constraint",
+    [
+        ":- clause(C), not #count{V : var_type(C,V,ex)} > 1.",
+        ":- clause(C), #count{V : var_type(C,V,ex)} < 1.",
+        ":- clause(C), #count{V : var_type(C,V,ex), head_var(C,V)} > 1.",
+        ":- clause(C), #sum{V : var_type(C,V,ex)} > 1.",
+    ],
+)
+def test_other_counts_stay_constraints(folder, constraint):
+    bias = pc.load(folder(bias=BIAS + constraint)).bias
+    assert bias.constraints and not bias.max_of_type
+
+
+def test_plain_facts_mean_the_same_before_and_after_a_rule(folder):
+    facts = "r(a). r(a, 1).\nr(b,-2). pos(r(a,b)).\n"
+    before, after = (pc.load(folder(bk=bk)).facts for bk in (facts, "p(X) :- r(X).\n" + facts))
+    assert before == after
+    assert before == {
+        ("r", 1): [("a",)],
+        ("r", 2): [("a", "1"), ("b", "-2")],
+        ("pos", 1): [("r(a,b)",)],
+    }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, count
@@ -10,11 +9,11 @@ from itertools import chain, count
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Literal, Row, Signature
+from pyconcept.solving.facts import INT_MAX
 from pyconcept.solving.question import Question
 from pyconcept.solving.rule_counter import RuleCounter
 
 MAX_DERIVED = 3_000_000
-_FIRED = re.compile(r"fired\(([0-9,]+)\)")
 
 
 class Numbering:
@@ -36,17 +35,17 @@ class Numbering:
         used = dict.fromkeys(t.signature for c in clauses for t in (c.head, *c.body))
         return "".join(self.facts(self.relations[key], facts.get(key, ())) for key in used)
 
-    def terms(self, literal: Literal, lone: Collection[int] = ()) -> str:
-        return ",".join(
+    def terms(self, literal: Literal, lone: Collection[int] = (), separator: str = ",") -> str:
+        return separator.join(
             self.constants[t] if isinstance(t, str) else "_" if t in lone else f"V{t}"
             for t in literal.arguments
         )
 
     def atom(self, literal: Literal, lone: Collection[int] = ()) -> str:
         if literal.relation == UNEQUAL:
-            return self.terms(literal).replace(",", "!=")
+            return self.terms(literal, separator="!=")
         predicate = self.relations[literal.signature]
-        return f"{'not ' * literal.negated}{predicate}({self.terms(literal, lone)})"
+        return f"{'not ' if literal.negated else ''}{predicate}({self.terms(literal, lone)})"
 
     def body(self, clause: Clause) -> list[str]:
         uses = Counter(v for literal in (clause.head, *clause.body) for v in literal.variables)
@@ -67,28 +66,41 @@ def firings(
     numbering = Numbering()
     lines = [numbering.facts_for(clauses, facts)]
     read = {literal.signature for clause in clauses for literal in clause.body}
-    widest = max((len(clause.head.arguments) for clause in clauses), default=0)
+    arities = [len(clause.head.arguments) for clause in clauses]
+    widest = max(arities, default=0)
     narrowed = None
     if asked and asked[0] not in read and len(numbering.constants) ** asked[0][1] > MAX_DERIVED:
         narrowed = asked[0]
         lines.append(numbering.facts("asked", asked[1]))
     for number, clause in enumerate(clauses):
         terms = numbering.terms(clause.head)
-        body = numbering.body(clause) + [f"asked({terms})"] * (clause.head.signature == narrowed)
+        body = numbering.body(clause)
+        if clause.head.signature == narrowed:
+            body.append(f"asked({terms})")
         lines.append(f"fired({number},{terms}) :- {','.join(body)}.")
-        lines.append(f"#show fired/{len(clause.head.arguments) + 1}.")
         if clause.head.signature in read:
             lines.append(f"{numbering.atom(clause.head)} :- fired({number},{terms}).")
+    # Reading a symbol's parts is slow, so an atom is shown as one integer where it fits in one.
+    base = len(numbering.constants)
+    packed = len(clauses) * base**widest <= INT_MAX
+    for arity in set(arities):
+        atom = f"fired(N,{','.join(f'V{place}' for place in range(arity))})"
+        code = "".join(f"+{len(clauses) * base**place}*V{place}" for place in range(arity))
+        lines.append(f"#show {f'N{code}' if packed else atom} : {atom}.")
     text = "\n".join([*lines, "#show."])
     most = MAX_DERIVED + text.count("\n")
     may_explode = narrowed is None and len(numbering.constants) ** widest > MAX_DERIVED
     watched = may_explode or effort.seconds_left() is not None
     solver = Question([], text).ground(effort, observer=_guard(most, effort) if watched else None)
-    names = {number: name for name, number in numbering.constants.items()}
+    names = list(numbering.constants)
     fired: list[list[Row]] = [[] for _ in clauses]
-    for atom in _FIRED.findall("".join(solver.stream(str, (), None))):
-        index, *cells = atom.split(",")
-        fired[int(index)].append(tuple(map(names.__getitem__, cells)))
+    for symbol in chain.from_iterable(solver.stream(lambda m: m.symbols(shown=True), (), None)):
+        if packed:
+            rest, index = divmod(symbol.number, len(clauses))
+            cells = [rest // base**place % base for place in range(arities[index])]
+        else:
+            index, *cells = [argument.number for argument in symbol.arguments]
+        fired[index].append(tuple([names[cell] for cell in cells]))
     return fired
 
 
@@ -148,14 +160,16 @@ class Bindings:
         cells = [t if isinstance(t, str) else values.get(t) for t in literal.arguments]
         known = tuple(cell for cell in cells if cell is not None)
         if literal.relation == UNEQUAL:
-            return [known] * (known[0] != known[1])
+            return [known] if known[0] != known[1] else []
         places = tuple(place for place, cell in enumerate(cells) if cell is not None)
         if (literal.signature, places) not in self._indexes:
             index = self._indexes[literal.signature, places] = {}
             for row in self._model.get(literal.signature, ()):
                 index.setdefault(tuple(row[place] for place in places), []).append(row)
         rows = self._indexes[literal.signature, places].get(known, [])
-        return [known] * (not rows) if literal.negated else rows
+        if literal.negated:
+            return [] if rows else [known]
+        return rows
 
 
 def _bound(literal: Literal, row: Row, values: dict[int, str]) -> dict[int, str] | None:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from clingo import ast
 
@@ -12,7 +11,7 @@ from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place
 from pyconcept.solving.extension import Extension, Signature
 from pyconcept.solving.question import Question
-from pyconcept.solving.solver import Answer
+from pyconcept.solving.solver import Answer, decoded
 
 CLAUSE_WORDS: frozenset[Signature] = frozenset(
     {
@@ -33,12 +32,6 @@ CLAUSE_WORDS: frozenset[Signature] = frozenset(
     }
 )
 
-# As clingo prints `:- clause(C), #count{V : var_type(C,V,ex)} != 1.`
-_TYPE_COUNT = re.compile(
-    r"#false :- clause\(([A-Z]\w*)\); (?P<bound>\d+) (?P<op>!=|<) #count \{ (?!\1:)([A-Z]\w*): "
-    r"(?:clause_var\(\1,\4\), )?var_type\(\1,\4,(?P<type>[a-z]\w*)\) \}\."
-)
-
 
 class TypeCount(NamedTuple):
     """A constraint that only counts the variables of one type."""
@@ -56,7 +49,7 @@ class BiasFile(NamedTuple):
 
 
 def _is_constraint(statement: ast.AST) -> bool:
-    return str(statement).startswith("#false")
+    return statement.ast_type == ast.ASTType.Rule and _plain(statement.head) is False
 
 
 class _Declarations(Extension):
@@ -69,17 +62,64 @@ class _Declarations(Extension):
 
 
 def read_bias(text: str, source: str) -> BiasFile:
-    """Run a bias file as ASP, under the guards that an extension has."""
+    """Run a bias file as ASP, under the guards that an extension has. Plain facts need no run."""
+    facts = [_fact(statement) for statement in Extension(text, source).statements]
+    if None not in facts:
+        bans = any(fact[0] == "bad_body" for fact in facts)
+        return BiasFile(list(dict.fromkeys(facts)), [], bans, {"bad_body"})
     whole = Extension.of(Extension(text, source), CLAUSE_WORDS)
     declarations = _Declarations(text, source, CLAUSE_WORDS)
     atoms = Question([], "", (), declarations).ground(Effort()).first(conflicts=100_000)
     if atoms is None:
         raise InputError("the declarations contradict each other", "Check them.", Place(source))
-    found = [_TYPE_COUNT.fullmatch(str(s)) for s in whole.statements if _is_constraint(s)]
-    counts = [TypeCount(m["type"], int(m["bound"]), m["op"] == "!=") for m in found if m]
+    counts = [_type_count(s) for s in whole.statements if _is_constraint(s)]
     return BiasFile(
         [(name.removeprefix("user_"), *arguments) for name, *arguments in atoms],
-        counts,
-        len(counts) < len(found) or any(use.name == "bad_body" for use in whole.uses),
-        {use.name for use in whole.uses if not use.in_head},
+        [count for count in counts if count],
+        None in counts or any(use.name == "bad_body" for use in whole.uses),
+        {"bad_body", *(use.name for use in whole.uses if not use.in_head)},
     )
+
+
+def _fact(statement: ast.AST) -> Any:
+    is_fact = statement.ast_type == ast.ASTType.Rule and not statement.body
+    return (_plain(statement.head) or None) if is_fact else None
+
+
+def _plain(node: ast.AST, variables: bool = False) -> Any:
+    """A positive literal or a term as `decoded` gives it, with a variable as its name, or None."""
+    match node.ast_type:
+        case ast.ASTType.SymbolicTerm:
+            return decoded(node.symbol)
+        case ast.ASTType.Function if not node.external:
+            arguments = [_plain(argument, variables) for argument in node.arguments]
+            return None if None in arguments else (node.name, *arguments)
+        case ast.ASTType.Literal if node.sign == ast.Sign.NoSign:
+            return _plain(node.atom, variables)
+        case ast.ASTType.SymbolicAtom:
+            return _plain(node.symbol, variables)
+        case ast.ASTType.BooleanConstant:
+            return bool(node.value)
+        case ast.ASTType.Variable if variables:
+            return node.name
+    return None
+
+
+def _type_count(constraint: ast.AST) -> TypeCount | None:
+    """Recognise `:- clause(C), #count{V : var_type(C,V,ex)} != 1.`, and the same with `> 1`."""
+    if len(constraint.body) != 2 or getattr(constraint.body[1], "sign", None) != ast.Sign.NoSign:
+        return None
+    count = getattr(constraint.body[1], "atom", None)
+    if getattr(count, "function", None) != ast.AggregateFunction.Count or not count:
+        return None
+    if count.right_guard or not count.left_guard or len(count.elements) != 1:
+        return None
+    (element,), guard = count.elements, count.left_guard
+    exactly = guard.comparison == ast.ComparisonOperator.NotEqual
+    parts = [guard.term, constraint.body[0], *element.terms, *element.condition]
+    match [_plain(part, variables=True) for part in parts]:
+        case [int(most), ("clause", str(c)), str(v), *others, ("var_type", *counted, (str(kind),))]:
+            is_bound = exactly or guard.comparison == ast.ComparisonOperator.LessThan
+            if is_bound and c != v and counted == [c, v] and others in ([], [("clause_var", c, v)]):
+                return TypeCount(kind, most, exactly)
+    return None

@@ -4,33 +4,34 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import repeat
-from typing import TYPE_CHECKING, Any
 
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.checks import check_safe
 from pyconcept.logic.clause import UNEQUAL, Clause, Literal, Row, Signature, Term
+from pyconcept.logic.terms import (
+    PrologList,
+    PrologString,
+    PrologTerm,
+    PrologVariable,
+    Structure,
+    conjuncts,
+)
 from pyconcept.shipped import shipped_text
-
-if TYPE_CHECKING:
-    from lark import Lark
 
 MAX_NESTING = 20
 
-_NAME = r"[a-z]\w*+"
-_CELLS = rf"(?:{_NAME}|0|-?[1-9][0-9]*+)(?:, ?(?:{_NAME}|0|-?[1-9][0-9]*+))*+"
-_END = r"\.(?=\s|%|\Z)"
-_QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-_SKIPPED = re.compile(r"(?:\s++|%[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
-_STATEMENT = re.compile(rf"(?:%[^\n]*+|/\*.*?\*/|{_QUOTED}|(?!{_END}).)*+\.?", re.DOTALL)
-# A run of one relation's facts is matched at once, since a parser call for each would take seconds.
-_FACTS = re.compile(rf"({_NAME}\(){_CELLS}(\)){_END}(?:\s*+\1{_CELLS}\){_END})*+", re.ASCII)
-_EXAMPLES = re.compile(
-    rf"((?:pos|neg)\({_NAME}\(){_CELLS}(\)\)){_END}(?:\s*+\1{_CELLS}\)\){_END})*+", re.ASCII
-)
-_HARMLESS = re.compile(r":-\s*(style_check|discontiguous|dynamic|table)\b[-\w\s/,()]*\.")
-_BEYOND = {"[": "a list", "!": "a cut", ";": "a disjunction", "is": "arithmetic"}
+_HARMLESS = ("style_check", "discontiguous", "dynamic", "multifile", "table")
+_BEYOND = {
+    "!": "a cut",
+    "=": "unification",
+    **dict.fromkeys([";", "|", "->", "*->"], "a disjunction"),
+    **dict.fromkeys(["is", "<", ">", "=<", ">=", "=:=", "=\\="], "arithmetic"),
+    **dict.fromkeys([",", ":-", "-->", "=>", ":"], "this kind of clause"),
+}
+_LIST_FACTS = "Only facts and rules over constants and variables are read; list the facts."
 
 
 class PrologFile:
@@ -41,21 +42,18 @@ class PrologFile:
         self.rules: list[tuple[Clause, Place]] = []
         self.notes: list[str] = []
         self.declared: set[str] = set()
-        self._rows: dict[str, list[Row]] = defaultdict(list)
+        self.positions: dict[Signature, int] = {}  # of each relation's first fact
+        self._rows: dict[Signature, list[Row]] = defaultdict(list)
         self._line, self._counted = 1, 0
-        position = 0
-        while (position := _end(_SKIPPED, text, position)) < len(text):
-            if run := (_EXAMPLES if signed else _FACTS).match(text, position):
-                self._read_run(run[0], run[1], run[2])
-                position = run.end()
-            else:
-                start, position = position, _end(_STATEMENT, text, position)
-                self._read_statement(start, text[start:position])
-        self.facts: dict[Signature, list[Row]] = {}
-        for name, rows in self._rows.items():
-            for arity in sorted(arities := set(map(len, rows))):
-                some = rows if len(arities) == 1 else [row for row in rows if len(row) == arity]
-                self.facts[name, arity] = list(dict.fromkeys(some))
+        for statement, start in self._statements():
+            try:
+                if isinstance(statement, str):
+                    self._read_run(statement, start)
+                else:
+                    self._read_clause(statement, start)
+            except InputError as error:
+                raise error.at(error.place or self.place(start)) from None
+        self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self._rows.items()}
 
     def place(self, position: int) -> Place:
         if position < self._counted:
@@ -66,105 +64,124 @@ class PrologFile:
         line = self.text[start : end if end >= 0 else None]
         return Place(self.source, self._line, position - start + 1, line)
 
-    def place_of(self, key: Signature) -> Place:
-        """Where a relation's first fact is, if it is written plainly."""
-        opening = r"\s*\(\s*".join(map(re.escape, key[0].split("(")))
-        found = re.search(rf"\b{opening}\((?:[^,()]*,){{{key[1] - 1}}}[^,()]*\)", self.text)
-        return self.place(found.start()) if found else Place(self.source)
+    def _statements(self) -> Iterator[tuple[PrologTerm | str, int]]:
+        """Clauses and runs of facts. The parser is built only if there is more than the latter."""
+        position, facts, layout = 0, _terminal("FACTS"), _terminal("LAYOUT")
+        while token := layout(self.text, position) or facts(self.text, position):
+            if token.lastgroup:
+                yield token[0], position
+            position = token.end()
+        if position < len(self.text):
+            from pyconcept.logic.prolog_parser import PrologSyntaxError, parse_prolog
 
-    def _read_run(self, run: str, opening: str, closing: str) -> None:
-        inside = "".join(run.split())[len(opening) : -len(closing) - 1]
-        facts = inside.split(f"{closing}.{opening}")
-        self._rows[opening[:-1]] += map(tuple, map(str.split, facts, repeat(",")))
+            try:
+                yield from parse_prolog(" " * position + self.text[position:])
+            except PrologSyntaxError as error:
+                raise InputError(str(error), "Correct it.", self.place(error.position)) from None
 
-    def _read_statement(self, start: int, statement: str) -> None:
-        from lark import UnexpectedInput
+    def _read_run(self, run: str, start: int) -> None:
+        facts = "".join(run.split())
+        nested = facts.endswith(")).")
+        if self.signed and not nested:
+            raise _not_an_example()
+        depth = 2 if self.signed else 1
+        opening, closing = "(".join(facts.split("(", depth)[:depth]), ")" * depth + "."
+        cells = facts[len(opening) + 1 : -len(closing)].split(f"{closing}{opening}(")
+        splits = 0 if nested and not self.signed else -1
+        rows = list(map(tuple, map(str.split, cells, repeat(","), repeat(splits))))
+        if len(set(map(len, rows))) == 1:
+            return self._file(opening, rows, start)
+        for row, written in zip(rows, run.split("."), strict=False):
+            self._file(opening, [row], start + len(written) - len(written.lstrip()))
+            start += len(written) + 1
+        return None
 
-        if harmless := _HARMLESS.fullmatch(statement):
-            self.declared.update(re.findall(r"(\w+)\s*/", statement))
-            self.notes.append(f"{self.place(start)}: {harmless[1]} has no effect here.")
-            return
-        if statement.startswith((":-", "?-")):
-            mend = "Directives are not run. Remove it, and list the facts that it would give."
-            raise InputError("a directive is not Datalog", mend, self.place(start))
-        try:
-            head, *body = _parser().parse(statement).children
-        except UnexpectedInput as error:
-            offset = max(0, error.pos_in_stream or 0)
-            word = re.match(r"\w+|\S?", statement[offset:])
-            found = word[0] if word and statement.endswith(".") else ""
-            cause = f"{_BEYOND.get(found, repr(found))} is not Datalog"
-            raise InputError(
-                cause if found else "this statement has no full stop",
-                "Only facts and rules over constants and variables are read; list the facts.",
-                self.place(start + offset),
-            ) from None
-        try:
-            self._add(head, body, start)
-        except InputError as error:
-            raise error.at(self.place(start)) from None
+    def _file(self, relation: str, rows: list[Row], start: int) -> None:
+        self.positions.setdefault((relation, len(rows[0])), start)
+        self._rows[relation, len(rows[0])] += rows
 
-    def _add(self, head: Any, body: list[Any], start: int) -> None:
-        sign = ""
-        if self.signed:
-            sign, *inside = getattr(head, "children", [""])
-            if body or sign not in ("pos", "neg") or len(inside) != 1:
-                raise InputError("this is not an example", "Write pos(f(a)). or neg(f(b)).")
-            head, sign = inside[0], f"{sign}("
+    def _read_clause(self, head: PrologTerm, start: int) -> None:
+        sign, body = "", list[PrologTerm]()
+        match head:
+            case Structure(":-" | "?-", (directive,)):
+                return self._read_directive(directive, start)
+            case Structure("pos" | "neg" as word, (head,)) if self.signed:
+                sign = f"{word}("
+            case _ if self.signed:
+                raise _not_an_example()
+            case Structure(":-", (head, goals)):
+                body = conjuncts(goals)
         names: list[str] = []
-        first, *rest = (_literal(goal, names) for goal in (head, *body))
-        clause = Clause(first, tuple(rest))
-        if body or names:
-            check_safe(clause, names, self.place(start))
-            self.rules.append((clause, self.place(start)))
-        else:
-            self._rows[sign + first.relation].append(tuple(map(str, first.arguments)))
+        first = self._atom(head, names)
+        clause = Clause(first, tuple(self._literal(goal, names) for goal in body))
+        if not (body or names):
+            return self._file(sign + first.relation, [tuple(map(str, first.arguments))], start)
+        check_safe(clause, names, self.place(start))
+        return self.rules.append((clause, self.place(start)))
+
+    def _read_directive(self, directive: PrologTerm, start: int) -> None:
+        if not (isinstance(directive, Structure) and directive.name in _HARMLESS):
+            mend = "Directives are not run. Remove it, and list the facts that it would give."
+            raise InputError("a directive is not Datalog", mend)
+        for named in (part for given in directive.arguments for part in conjuncts(given)):
+            match named:
+                case Structure("/", (Structure(name), _)):
+                    self.declared.add(name)
+                case _ if directive.name != "style_check":
+                    raise InputError("this directive is not Datalog", "Name only name/arity.")
+        self.notes.append(f"{self.place(start)}: {directive.name} has no effect here.")
+
+    def _literal(self, goal: PrologTerm, names: list[str]) -> Literal:
+        match goal:
+            case Structure("\\=" | "\\==", (_, _) as sides):
+                return Literal(UNEQUAL, tuple(self._argument(side, names) for side in sides))
+            case Structure("\\+" | "not", (denied,)):
+                atom = self._atom(denied, names)
+                return Literal(atom.relation, atom.arguments, negated=True)
+        return self._atom(goal, names)
+
+    def _atom(self, goal: PrologTerm, names: list[str]) -> Literal:
+        if not isinstance(goal, Structure):
+            raise InputError("this is not a fact or a goal", "Write it like p(a, X).")
+        name, arguments, position = goal
+        if name in _BEYOND or name in ("\\+", "not", "\\=", "\\==", UNEQUAL):
+            cause = f"{_BEYOND.get(name, f'{name} in this place')} is not Datalog"
+            raise InputError(cause, _LIST_FACTS, self.place(position))
+        if not arguments:
+            raise InputError(f"{name} has no arguments", "Give each relation at least one.")
+        return Literal(name, tuple([self._argument(term, names) for term in arguments]))
+
+    def _argument(self, term: PrologTerm, names: list[str]) -> Term:
+        if not isinstance(term, PrologVariable):
+            return self._constant(term)
+        if term.name == "_" or term.name not in names:
+            names.append(term.name)
+            return len(names) - 1
+        return names.index(term.name)
+
+    def _constant(self, term: PrologTerm, depth: int = 0) -> str:
+        """A ground term as one opaque constant."""
+        if depth > MAX_NESTING:
+            raise InputError(f"terms nest deeper than {MAX_NESTING}", "Use a flat name.")
+        match term:
+            case PrologList(position=position):
+                raise InputError("a list is not Datalog", _LIST_FACTS, self.place(position))
+            case PrologVariable(name):
+                mend = "A nested term is read as one constant, so it can hold no variable."
+                raise InputError(f"{name} inside a term is not Datalog", mend)
+            case Structure(name, ()) | PrologString(name):
+                return name
+            case Structure(name, arguments):
+                return f"{name}({','.join(self._constant(t, depth + 1) for t in arguments)})"
+        return str(term)
 
 
-def _end(pattern: re.Pattern[str], text: str, position: int) -> int:
-    found = pattern.match(text, position)
-    return found.end() if found else position
+def _not_an_example() -> InputError:
+    return InputError("this is not an example", "Write pos(f(a)). or neg(f(b)).")
 
 
 @cache
-def _parser() -> Lark:
-    from lark import Lark
-
-    return Lark(shipped_text("grammars", "datalog.lark"), parser="lalr")
-
-
-def _literal(goal: Any, names: list[str], negated: bool = False) -> Literal:
-    if isinstance(goal, str):
-        raise InputError(f"{goal} has no arguments", "Give each relation at least one.")
-    if goal.data == "inequality":
-        return Literal(UNEQUAL, tuple(_term(side, names) for side in goal.children))
-    if goal.data == "negation" or (goal.children[0] == "not" and len(goal.children) == 2):
-        if negated:
-            raise InputError("this is negated twice", "Remove both negations.")
-        return _literal(goal.children[-1], names, True)
-    name, *arguments = goal.children
-    return Literal(_constant(name), tuple(_term(term, names) for term in arguments), negated)
-
-
-def _term(term: Any, names: list[str]) -> Term:
-    if getattr(term, "type", "") != "VARIABLE":
-        return _constant(term)
-    if term == "_" or term not in names:
-        names.append(str(term))
-        return len(names) - 1
-    return names.index(term)
-
-
-def _constant(term: Any, depth: int = 0) -> str:
-    """A ground term as one opaque constant."""
-    if depth > MAX_NESTING:
-        raise InputError(f"terms nest deeper than {MAX_NESTING}", "Use a flat name.")
-    if not isinstance(term, str):
-        name, *arguments = (_constant(part, depth + 1) for part in term.children)
-        return f"{name}({','.join(arguments)})"
-    if getattr(term, "type", "") == "VARIABLE":
-        mend = "A nested term is read as one constant, so it can hold no variable."
-        raise InputError(f"{term} inside a term is not Datalog", mend)
-    if term[0] in "'\"":
-        return re.sub(r"'(')|\\(.)", r"\1\2", term[1:-1])
-    return re.sub(r"^(-?)0+(?=[0-9])", r"\1", term)
+def _terminal(name: str) -> Callable[[str, int], re.Match[str] | None]:
+    """The matcher of one of the grammar's two terminals that need no parser."""
+    definition = shipped_text("grammars", "prolog.lark").partition(f"\n{name}.")[2]
+    return re.compile(definition[definition.index("/") + 1 : definition.index("\n/x")], re.X).match

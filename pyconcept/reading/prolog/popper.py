@@ -21,14 +21,15 @@ def load_folder(path: str | os.PathLike[str], *, world: str | None = None) -> Ta
     examples = PrologFile(*_text(path, "exs.pl"), signed=True)
     name, arity = target
     signed = [(f"{sign}({name}", arity) for sign in ("pos", "neg")]
-    for key in examples.facts:
+    for key, position in examples.positions.items():
         if key not in signed:
             cause = f"this example is of {key[0][4:]}/{key[1]}, but head_pred is {name}/{arity}"
-            raise InputError(cause, "Correct the one or the other.", examples.place_of(key))
+            raise InputError(cause, "Correct the one or the other.", examples.place(position))
     facts = dict(knowledge.facts)
     if facts.pop(target, None):
         cause = f"{name} is to be learned, so it can't have background facts"
-        raise InputError(cause, "Move them to exs.pl.", knowledge.place_of(target))
+        place = knowledge.place(knowledge.positions[target])
+        raise InputError(cause, "Move them to exs.pl.", place)
     background = tuple(clause for clause, _ in knowledge.rules)
     places = [place for _, place in knowledge.rules]
     check_independent(background, places, target)

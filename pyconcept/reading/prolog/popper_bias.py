@@ -2,36 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
-from pyconcept.solving.question import Question
+from pyconcept.solving.clause_words import read_bias
+from pyconcept.solving.extension import Extension
 
 UNTYPED = "any"
 
-_WORD = r"(?!not\b)(?:[a-z]\w*+|0|[1-9][0-9]{0,8})"
-_ITEM = rf"(?:{_WORD}|\({_WORD}(?:, ?{_WORD})*+,?\))"
-_ONLY_FACTS = re.compile(
-    rf"(?:\s*+(?=[a-z]){_WORD}(?:\({_ITEM}(?:, ?{_ITEM})*+\))?\.(?!\.))*+\s*", re.ASCII
-)
-_FORMS = {
-    "head_pred": r"\S+ [1-9][0-9]?",
-    "body_pred": r"\S+ [1-9][0-9]?",
-    "type": r"\S+( \S+)+",
-    "direction": r"\S+( in| out)+",
-    "max_vars": "[0-9]+",
-    "max_body": "[0-9]+",
-    "enable_recursion": "",
-    "enable_pi": "",
-    "allow_singletons": "",
-}
+_SWITCHES = ("enable_recursion", "enable_pi", "allow_singletons")
+_DECLARATIONS = ("head_pred", "body_pred", "type", "direction", "max_vars", "max_body", *_SWITCHES)
 _REMARKS = {
     "max_clauses": "max_clauses limits Popper's candidates, not its programs, so it is not used.",
     "non_datalog": "non_datalog is not used: every head variable occurs in the body.",
@@ -46,31 +31,21 @@ class Declared(NamedTuple):
 
 
 def read_declarations(text: str, source: str) -> Declared:
-    """A file of plain facts is only grounded. Any other is run as an extension is."""
-    code = re.sub(r"%(?!\*)[^\n]*", "", text)
-    counts: Sequence[tuple[str, int, bool]] = ()
-    constrains, read = False, set[str]()
-    if _ONLY_FACTS.fullmatch(code):
-        atoms = Question([], code).ground(Effort()).first() or []
-    else:
-        from pyconcept.solving.clause_words import read_bias
-
-        atoms, counts, constrains, read = read_bias(text, source)
+    """The target, the types and the bias that the text of a bias.pl declares."""
+    atoms, counts, constrains, read = read_bias(text, source)
     said: dict[str, list[list[str]]] = defaultdict(list)
     for name, *arguments in atoms:
         said[name].append(list(_words(arguments)))
 
-    def refusal(cause: str, mend: str, *words: str) -> InputError:
-        found = re.search(r"\s*\(\s*".join(map(re.escape, words)) + r"\b", code)
-        line = code.count("\n", 0, found.start()) + 1 if found else 0
-        return InputError(
-            cause, mend, Place(source, line, 0, text.split("\n")[line - 1] * (line > 0))
-        )
+    def refusal(cause: str, mend: str, name: str, *first: str) -> InputError:
+        uses = [use for use in Extension(text, source).uses if use.name == name]
+        places = [use.place for use in uses if use.arguments[: len(first)] == first]
+        return InputError(cause, mend, places[0] if places else Place(source))
 
-    for name, form in _FORMS.items():
+    for name in _DECLARATIONS:
         said[name].sort()
         for words in said[name]:
-            if not re.fullmatch(form, " ".join(words)):
+            if not _is_well_formed(name, words):
                 mend = "Write it like body_pred(p,2). type(p,(a,b)). direction(p,(in,out))."
                 raise refusal(f"this {name} is malformed", mend, name, *words[:1])
     for name in ("head_pred", "max_vars", "max_body"):
@@ -102,9 +77,20 @@ def read_declarations(text: str, source: str) -> Declared:
         constraints=(text, source) if constrains else None,
     )
     notes = [f"{source}: {remark}" for name, remark in _REMARKS.items() if name in said]
-    if unknown := sorted(said.keys() - {*_FORMS, *_REMARKS, *read}):
+    if unknown := sorted(said.keys() - {*_DECLARATIONS, *_REMARKS, *read}):
         notes.append(f"{source}: these are not declarations, and are not used: {listing(unknown)}.")
     return Declared(target, types, bias, notes)
+
+
+def _is_well_formed(name: str, words: list[str]) -> bool:
+    match name, words:
+        case "head_pred" | "body_pred", [_, arity]:
+            return arity.isdecimal() and 0 < int(arity) < 100
+        case "max_vars" | "max_body", [limit]:
+            return limit.isdecimal()
+        case "type" | "direction", [_, _, *_]:
+            return name == "type" or {*words[1:]} <= {"in", "out"}
+    return name in _SWITCHES and not words
 
 
 def _words(terms: list[Any]) -> Iterator[str]:
