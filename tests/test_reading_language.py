@@ -4,8 +4,8 @@ import pytest
 
 from pyconcept.errors import InputError
 from pyconcept.reading import load, parse
-from pyconcept.reading.language.lines import statements
-from pyconcept.reading.language.statements import Atom, Fact, RelationalRule, SignedAtom, Term
+from pyconcept.reading.language.document import Document
+from pyconcept.reading.language.statements import Fact, Predication, RelationalRule
 from pyconcept.reading.source import Source
 
 DECLARED = """
@@ -24,7 +24,7 @@ ROWS = """
 
 
 def read(text):
-    return list(statements(Source("test", text)))
+    return Document(Source("test", text)).statements
 
 
 def rows(data):
@@ -195,16 +195,16 @@ def test_a_row_may_hold_only_a_class():
 def test_relational_statements_keep_how_arguments_were_written():
     one, two, negative = read('Mother(mary, ann). Age("a, b", −3.5).  # x\n− Daughter(mary, ann)')
     assert isinstance(one, Fact)
-    assert two.atom.arguments == (Term("a, b", "quoted"), Term("-3.5", "number"))
-    assert (type(negative), negative.positive, negative.place.line) == (SignedAtom, False, 2)
+    assert [word[:2] for word in two.atom.arguments] == [("a, b", True), ("-3.5", False)]
+    assert (type(negative), negative.positive, negative.place.line) == (Fact, False, 2)
     (rule,) = read("IF Mother(y, x) and Female(y), THEN Daughter(x, y).")
     assert isinstance(rule, RelationalRule)
     assert [atom.name for atom in (*rule.body, rule.head)] == ["Mother", "Female", "Daughter"]
     (rule,) = read('background IF NOT Male(y) AND x != y AND Color(y, "red") THEN P(x, y)')
     assert rule.background
-    assert isinstance(rule.body[0], Atom)
+    assert isinstance(rule.body[0], Predication)
     assert (rule.body[0].negated, rule.body[1].op) == (True, "!=")
-    assert rule.body[2].arguments == (Term("y", "bare"), Term("red", "quoted"))
+    assert [word[:2] for word in rule.body[2].arguments] == [("y", False), ("red", True)]
 
 
 def test_relational_bias():

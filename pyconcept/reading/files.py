@@ -80,10 +80,7 @@ def _read(source: Source, options: Options, rules: bool) -> Loaded:
         from pyconcept.reading.language.relational import build
 
         _refuse_table_options(options, source.name)
-        target = None if options.target is None else str(options.target)
-        return build(
-            document.statements, source.name, target=target, world=options.world, rules=rules
-        )
+        return build(document, options, rules)
     if options.world:
         cause = "--world applies to relational data, and this is a table"
         raise InputError(cause, "Leave it out.", Place(source.name))

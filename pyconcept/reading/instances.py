@@ -17,7 +17,6 @@ from pyconcept.model.text import counted, plain
 from pyconcept.reading.language.document import Document
 from pyconcept.reading.language.hypotheses import parse_hypothesis
 from pyconcept.reading.language.lines import example_row
-from pyconcept.reading.language.statements import Term
 from pyconcept.reading.language.table_rules import read_value
 from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
@@ -212,6 +211,6 @@ def parse_instance(text: str, attributes: Sequence[Attribute]) -> Row:
         with blaming(place, cell):
             if (text := meaning(cell)) is None or attribute.numeric:
                 return attribute.read(text, strict=True)
-            return read_value(attribute, Term(text, "quoted"))
+            return read_value(attribute, text)
 
     return tuple(map(value, attributes, cells))

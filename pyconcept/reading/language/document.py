@@ -2,80 +2,56 @@
 
 from __future__ import annotations
 
+import io
 import re
-from array import array
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from typing import TypeVar
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.text import counted, show
-from pyconcept.reading.language.lines import statements
+from pyconcept.reading.language.grammar import terminal
+from pyconcept.reading.language.lines import ExampleRow, example_rows, table_rows
 from pyconcept.reading.language.statements import (
     RELATIONAL,
     AttributeDeclaration,
     Data,
-    ExampleRow,
+    ExampleRows,
     Ignore,
     Statement,
-    TableRow,
+    TableRows,
     TargetDeclaration,
 )
 from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source, blaming
-from pyconcept.reading.tables.cells import Cells, Grid, Line, default_names, exact, unused_name
+from pyconcept.reading.tables.cells import Grid, Line, default_names, exact, unused_name
 from pyconcept.reading.tables.datasets import Plan
 from pyconcept.reading.tables.formats import format_of, read_table
 from pyconcept.reading.tables.roles import counts_rows, obvious_positive
 
-Kind = TypeVar("Kind")
+Stated = TypeVar("Stated")
 # A row whose bare values have something other than commas between them.
 _RUN_ON = r"""[^"'“‘#]*?\w(?:[;\t] *\w| \w++ \w)"""
 
 
-class _Rows:
-    """Rows in bulk, packed."""
-
-    def __init__(self) -> None:
-        self._cells, self._shapes = Cells(), array("i")
-
-    def add(self, line: int, cells: list[str], sign: int = 0) -> None:
-        self._shapes.extend((line, sign, len(cells)))
-        if cells:
-            self._cells.extend(cells)
-
-    def drain(self) -> Iterator[tuple[int, int, list[str]]]:
-        """Each row's line, sign and cells, once."""
-        cells, shapes, self._cells = iter(self._cells), iter(self._shapes), Cells()
-        for line, sign, width in zip(shapes, shapes, shapes, strict=True):
-            yield line, sign, list(islice(cells, width))
-
-
 class Document:
-    """Of the rows, `statements` holds only the first of each kind."""
+    """The statements of a source, in order."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
-        self.statements: list[Statement] = []
-        self._table, self._examples = _Rows(), _Rows()
-        firsts: dict[object, Statement] = {}
-        for statement in statements(source):
-            first: Statement = statement
-            if isinstance(statement, ExampleRow):
-                sign = 0 if statement.positive is None else 1 if statement.positive else -1
-                self._examples.add(statement.place.line, statement.cells, sign)
-                first = firsts.setdefault(sign, statement)
-            elif isinstance(statement, TableRow):
-                self._table.add(statement.place.line, statement.cells)
-                first = firsts.setdefault(TableRow, statement)
-            if first is statement:
-                self.statements.append(statement)
-        self.relational = any(isinstance(s, RELATIONAL) for s in self.statements)
-        self.has_examples = bool(firsts or self.all(Data))
+        from pyconcept.reading.language.transformer import StatementBuilder  # Lark loads slowly
 
-    def all(self, kind: type[Kind]) -> list[Kind]:
+        self.source = source
+        builder = StatementBuilder(_whole_text(source), source.name)
+        self.statements: list[Statement] = builder.read("file")
+        self.relational = any(isinstance(s, RELATIONAL) for s in self.statements)
+        self._has_table = any(isinstance(s, TableRows | Data) for s in self.statements)
+        runs = self.all(ExampleRows)
+        self._signed = any(terminal("SIGNED_LINE").search("\n" + run.text) for run in runs)
+        self.has_examples = self._has_table or bool(runs)
+
+    def all(self, kind: type[Stated]) -> list[Stated]:
         return [statement for statement in self.statements if isinstance(statement, kind)]
 
     def target(self) -> TargetDeclaration | None:
@@ -99,15 +75,15 @@ class Document:
         """Every table and row as one grid, and what the statements say of its columns."""
         target = self.target()
         known = [*known, *self.attributes(), *([target.name] if target else [])]
-        known += [name.text for ignore in self.all(Ignore) for name in ignore.names]
+        known += [ignore.name for ignore in self.all(Ignore)]
         tables = list(self._tables(options, known))
         grid = tables[0] if tables else self._empty_grid()
         for table in tables[1:]:
             _append(grid, table)
         plan = self._plan(grid)
-        if self.all(ExampleRow):
+        if self.all(ExampleRows):
             plan.all_nominal = not tables
-            if plan.target is None and (not tables or self._signed()):
+            if plan.target is None and (not tables or self._signed):
                 chosen = options.target if tables else None
                 last = len(grid.names) - 1
                 plan.target = last if chosen is None else Names(grid.names).pick(chosen)
@@ -118,15 +94,16 @@ class Document:
             plan.target = len(grid.names) - 1
         return grid, plan
 
-    def _signed(self) -> list[ExampleRow]:
-        return [row for row in self.all(ExampleRow) if row.positive is not None]
+    def _rows(self) -> Iterator[ExampleRow]:
+        return chain.from_iterable(map(example_rows, self.all(ExampleRows)))
 
     def _tables(self, options: Options, known: Sequence[str]) -> Iterator[Grid]:
+        runs = self.all(TableRows)
         for statement in self.statements:
-            if isinstance(statement, TableRow):
+            if runs and statement is runs[0]:
                 from pyconcept.reading.tables.pipes import read_pipe_table
 
-                rows = ((line, cells) for line, _, cells in self._table.drain())
+                rows = chain.from_iterable(map(table_rows, runs))
                 yield read_pipe_table(rows, self.source, options, known)
             elif isinstance(statement, Data):
                 source = self.source.beside(statement.path, statement.place)
@@ -139,16 +116,15 @@ class Document:
     def _empty_grid(self) -> Grid:
         """The columns of a text with no table: as declared, or as many as its first row has."""
         names, target = list(self.attributes()), self.target()
-        rows = self.all(ExampleRow)
-        if rows and not names and len(rows[0].cells) == 1 and re.match(_RUN_ON, rows[0].place.text):
+        row = next(self._rows(), None)
+        if row and not names and len(row.cells) == 1 and re.match(_RUN_ON, row.place.text):
             mend = "Put commas between them. If it is one value, put it in quotes."
-            raise InputError("the row seems to hold several values", mend, rows[0].place)
-        signed = bool(rows) and rows[0].positive is not None
-        width = max(1, len(rows[0].cells) + signed) if rows else len(names) + 1
+            raise InputError("the row seems to hold several values", mend, row.place)
+        width = max(1, len(row.cells) + (row.positive is not None)) if row else len(names) + 1
         defaults, unnamed = default_names(width - 1), set()
         if not names or (len(names) < len(defaults) and set(names) <= set(defaults)):
             names, unnamed = defaults, set(range(width - 1))
-        if target is None and (len(names) != width or self._signed()):
+        if target is None and (len(names) != width or self._signed):
             unnamed.add(len(names))
             names.append(unused_name("Class", names))
         elif target and target.name not in names:
@@ -170,10 +146,9 @@ class Document:
             if plan.declared.setdefault(k := find(name, place), attribute) is not attribute:
                 raise InputError(f"{name} is declared twice", "Remove one.", place)
             grid.names[k] = name
-        has_table = bool(self.all(TableRow) or self.all(Data))
-        for name, place in (name for ignore in self.all(Ignore) for name in ignore.names):
+        for name, place in self.all(Ignore):
             # Declarations may be written for a table that is yet to come; a near miss is a typo.
-            if has_table or did_you_mean(name, grid.names):
+            if self._has_table or did_you_mean(name, grid.names):
                 plan.ignored.add(find(name, place))
             else:
                 grid.notes.append(f"There is no column {show(name)} to ignore.")
@@ -195,28 +170,28 @@ class Document:
         if grid.lines and 0 not in plan.declared and counts_rows(grid.names[0], grid.columns[0]):
             unused.add(0)
         used = [k for k in every if k not in unused]
-        for line, sign, cells in self._examples.drain():
-            if sign:
-                cells.append(signs[sign > 0])
+        for sign, cells, place in self._rows():
+            if sign is not None:
+                cells.append(signs[sign])
             elif not labelled and len(cells) == len(every):
                 cells.append("?")
             if len(cells) == len(grid.names) == target + 1:
-                yield line, cells
+                yield place.line, cells
                 continue
             columns = every if len(cells) == len(grid.names) else used
             if len(cells) != len(columns) + 1:
                 names = [grid.names[k] for k in every]
-                raise _misfit(bool(sign), len(cells), names, self.source.place(line))
+                raise _misfit(sign is not None, len(cells), names, place)
             if 0 in unused and columns is used:
                 plan.ignored.add(0)
             row = ["?"] * len(grid.names)
             for k, cell in zip((*columns, target), cells, strict=True):
                 row[k] = cell
-            yield line, row
+            yield place.line, row
 
     def _signs(self, grid: Grid, plan: Plan, target: int) -> dict[bool, str]:
         """The classes that + and - stand for."""
-        if not (signed := self._signed()):
+        if not self._signed:
             return {}
         name = grid.names[target]
         if target in plan.declared and plan.declared[target].values:
@@ -229,8 +204,8 @@ class Document:
                 plan.declared[target] = Attribute(name, values=classes, declared=True)
         positive = plan.positive = plan.positive or obvious_positive(classes)
         others = [label for label in classes if label != positive]
-        for row in signed:
-            if positive is None or (len(others) != 1 and not row.positive):
+        for row in self._rows() if positive is None or len(others) != 1 else ():
+            if row.positive is False or (row.positive and positive is None):
                 raise InputError(
                     f"the sign doesn't say which class this row has: {listing(classes)}",
                     f"Declare two classes (target {name}: yes, no), "
@@ -238,6 +213,13 @@ class Document:
                     row.place,
                 )
         return {True: exact(positive or ""), False: exact(others[0]) if others else ""}
+
+
+def _whole_text(source: Source) -> str:
+    """The lines, without the invisible marks that pasting leaves at their ends."""
+    text = io.StringIO()
+    text.writelines(line.strip("\n\u200b\ufeff") + "\n" for line in source.lines())
+    return text.getvalue()
 
 
 def _name_columns(grid: Grid, declared: list[str], target: str | None) -> None:

@@ -1,26 +1,25 @@
-"""The parsers in grammars/, their terminals and their errors."""
+"""The parser of grammars/concept.lark, its terminals and its errors."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyconcept.errors import InputError, Place, listing
-from pyconcept.model.text import tidy, to_number
-from pyconcept.reading.language.statements import Term
-from pyconcept.shipped import shipped_folder, shipped_text
+from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.model.text import tidy
+from pyconcept.reading.language.statements import Word
+from pyconcept.shipped import shipped_text
 
 if TYPE_CHECKING:
     from lark import Lark
 
 QUOTES = "\"'“„”‘"
-_STARTS = {"concept": ["declaration", "example"], "rules": ["statement", "facts", "hypothesis"]}
 _DESCRIPTIONS = {
-    "$END": "the end of the line",
-    "QUOTED": "a name or value",
-    "WORDS": "a name or value",
-    "PHRASE": "a name or value",
+    **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
+    **dict.fromkeys(("QUOTED", "WORDS", "PHRASE"), "a name or value"),
     "EQUALS": "=",
     "UNEQUAL": "!=",
     "ORDER": "<, <=, >, >=",
@@ -34,58 +33,64 @@ _DESCRIPTIONS = {
 
 
 @cache
-def _parser(grammar: str) -> Lark:
+def parser() -> Lark:
+    """The LALR parser. Its tables are cached beside the bytecode, which is trusted as much."""
     from lark import Lark
 
-    return Lark(
-        shipped_text("grammars", f"{grammar}.lark"),
-        source_path=str(shipped_folder("grammars") / f"{grammar}.lark"),
-        parser="lalr",
-        start=_STARTS[grammar],
-    )
+    tables = Path(__file__).with_name("__pycache__") / "concept.lark.pickle"
+    with suppress(OSError):  # a read-only install builds them on each run
+        tables.parent.mkdir(exist_ok=True)
+    grammar = shipped_text("grammars", "concept.lark")
+    return Lark(grammar, parser="lalr", start=["file", "hypothesis", "piece"], cache=str(tables))
 
 
 @cache
-def terminal(grammar: str, name: str) -> re.Pattern[str]:
+def terminal(name: str) -> re.Pattern[str]:
     """A terminal as a regular expression, for the lines that come in bulk."""
-    return re.compile(_parser(grammar).get_terminal(name).pattern.to_regexp())
+    return re.compile(parser().get_terminal(name).pattern.to_regexp())
 
 
-def parse_line(grammar: str, start: str, place: Place) -> Any:
-    """The tree of the text at a place."""
-    from lark import UnexpectedInput
-
-    try:
-        return _parser(grammar).parse(place.text, start=start)
-    except UnexpectedInput as error:
-        raise _syntax_error(_parser(grammar), error, place) from None
-
-
-def _syntax_error(parser: Lark, error: Any, place: Place) -> InputError:
-    ended = getattr(getattr(error, "token", None), "type", "") == "$END"
-    start = error.token.end_pos or 0 if ended else error.pos_in_stream
-    word = re.match(r"\w+|\S?", "" if ended else place.text[start:])[0]  # type: ignore[index]
-    place = place._replace(column=start + 1, width=len(word))
-    expected = {_describe(parser, name) for name in error.interactive_parser.accepts()}
-    mend = f"Expected: {listing(sorted(expected))}."
-    if ended:
+def syntax_error(error: Any, place: Place) -> InputError:
+    """Lark's `UnexpectedInput` at a place, with its cause and mend."""
+    before, rest = place.text[: place.column - 1], place.text[place.column - 1 :]
+    expected = error.interactive_parser.accepts()
+    if "FACTS" in expected:
+        return _not_a_statement(rest, expected, place._replace(column=0))
+    mend = f"Expected: {listing(sorted(set(map(_describe, expected))))}."
+    if not rest:
         return InputError("the statement ends too soon", mend, place)
-    if word in QUOTES and not terminal("concept", "QUOTED").match(place.text, start):
+    found = re.findall(r"\w+|\S", rest)[0]
+    if found in QUOTES and not terminal("QUOTED").match(place.text, len(before)):
         return InputError("this quote is never closed", "Close it on the same line.", place)
-    if word.lower() == "or":
+    if found.lower() == "or":
         mend = "Write one rule for each case, or a set: Sky IN {sunny, cloudy}."
-    elif re.search(r"(?i)\bnot\s+\w+\s*$", place.text[:start]):
+    elif re.search(r"(?i)\bnot\s+\w+\s*$", before):
         mend = "NOT stands before a relation. In a rule over a table, write: Sky != sunny"
-    elif not word.isalnum():
+    elif not found.isalnum():
         mend += " Put a name or value with such marks in double quotes."
-    return InputError(f'"{word}" is not expected here', mend, place)
+    return InputError(f'"{found}" is not expected here', mend, place._replace(width=len(found)))
 
 
-def _describe(parser: Lark, name: str) -> str:
+def _describe(name: str) -> str:
     if name in _DESCRIPTIONS:
         return _DESCRIPTIONS[name]
-    pattern = parser.get_terminal(name).pattern
+    pattern = parser().get_terminal(name).pattern
     return f'"{pattern.value}"' if pattern.type == "str" else name.lstrip("_")
+
+
+def _not_a_statement(text: str, expected: set[str], place: Place) -> InputError:
+    names = {name.strip("_").lower(): name for name in expected - {"$END"}}
+    keywords = [keyword for keyword, name in names.items() if terminal(name).match(keyword)]
+    if "(" in text and ":" not in text and "=" not in text:
+        mend = 'Write a fact as Mother(mary, ann). Put a value with marks in "quotes".'
+    elif text[0] in "+-−" or ("<" in text and ">" in text):
+        mend = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
+    else:
+        mend = did_you_mean(re.split(r"\W", text)[0], keywords).strip() or (
+            "Start a comment with #, put a row in <…>, and bars between a table's cells. "
+            'A CSV table goes in a file of its own: data "table.csv"'
+        )
+    return InputError("this line is not a statement", mend, place)
 
 
 def unquote(text: str) -> str:
@@ -97,13 +102,8 @@ def unquote(text: str) -> str:
     )
 
 
-def term(written: str) -> Term:
+def read_word(written: str, place: Place) -> Word:
     """A name or value as it was written. What is quoted is kept exactly."""
-    if written[0] in QUOTES and terminal("concept", "QUOTED").fullmatch(written):
-        return Term(unquote(written), "quoted")
-    text = tidy(" ".join(written.split()))
-    return Term(text, "bare" if to_number(text) is None else "number")
-
-
-def place_of(token: Any, line: Place) -> Place:
-    return line._replace(column=token.start_pos + 1, width=len(token))
+    if written[0] in QUOTES and terminal("QUOTED").fullmatch(written):
+        return Word(unquote(written), True, place)
+    return Word(tidy(" ".join(written.split())), False, place)

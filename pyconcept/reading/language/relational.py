@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import TypeVar
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.logic.checks import check_independent, check_layers, check_quotes, check_safe
@@ -15,44 +14,39 @@ from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.logic.types import infer_types
 from pyconcept.logic.world import closed_world
-from pyconcept.model.text import counted, fold, show_name
+from pyconcept.model.text import counted, fold, show_name, to_number
 from pyconcept.reading.language import statements as said
+from pyconcept.reading.language.document import Document
 from pyconcept.reading.language.relational_bias import read_bias
+from pyconcept.reading.options import Options
 
-Kind = TypeVar("Kind")
 _TABLES_ONLY = (
     said.AttributeDeclaration,
     said.Ignore,
     said.Data,
-    said.ExampleRow,
-    said.TableRow,
+    said.ExampleRows,
+    said.TableRows,
     said.TableRule,
 )
 
 
-def build(
-    statements: Iterable[said.Statement],
-    source: str,
-    *,
-    target: str | None = None,
-    world: str | None = None,
-    rules: bool = False,
-) -> Task | Program:
+def build(document: Document, options: Options, rules: bool) -> Task | Program:
     """A text of rules alone is a program. Of one that has data too, `rules` takes the rules."""
-    reader = _Reader(list(statements), source)
-    has_data = any(reader.facts.values()) or reader.all(said.SignedAtom)
+    reader = _TaskBuilder(document)
+    has_data = any(reader.facts.values()) or reader.signed
     if reader.rules and (rules or not has_data):
         return reader.program()
     if not has_data and (head := reader.declared_alone()):
         return Program((), head=head)
-    return reader.task(target, world)
+    return reader.task(None if options.target is None else str(options.target), options.world)
 
 
-class _Reader:
+class _TaskBuilder:
     """Relations, types and constants that differ only in letter case are spelled as first seen."""
 
-    def __init__(self, statements: list[said.Statement], source: str) -> None:
-        self._statements, self._source = statements, source
+    def __init__(self, document: Document) -> None:
+        self._statements, self._source = document.statements, document.source
+        self.all = document.all
         self._relations: dict[str, tuple[Signature, Place]] = {}
         self._constants: dict[str, str] = {}
         self._declared: dict[Signature, tuple[str, ...]] = {}
@@ -61,16 +55,16 @@ class _Reader:
         self.facts: dict[Signature, list[Row]] = {}
         self.rules: list[tuple[Clause, Place]] = []
         self._background: list[tuple[Clause, Place]] = []
-        self._signed: dict[Signature, dict[bool, list[Row]]] = {}
+        self.signed: dict[Signature, dict[bool, list[Row]]] = {}
         self._declare()
-        for statement in statements:
-            if isinstance(statement, said.Fact):
+        for statement in self._statements:
+            if isinstance(statement, said.Fact) and statement.positive is None:
                 self.facts.setdefault(self._key(statement.atom), []).append(
                     self._row(statement.atom)
                 )
-            elif isinstance(statement, said.SignedAtom):
-                signs = self._signed.setdefault(self._key(statement.atom), {True: [], False: []})
-                signs[statement.positive].append(self._row(statement.atom))
+            elif isinstance(statement, said.Fact):
+                signs = self.signed.setdefault(self._key(statement.atom), {True: [], False: []})
+                signs[bool(statement.positive)].append(self._row(statement.atom))
             elif isinstance(statement, _TABLES_ONLY):
                 mend = "Keep tables and relations in different files, or use `relation … from`."
                 raise InputError(
@@ -82,9 +76,6 @@ class _Reader:
         for clause, rule in check_later:
             (self._background if rule.background else self.rules).append((clause, rule.place))
         check_layers([clause for clause, _ in check_later], [rule.place for _, rule in check_later])
-
-    def all(self, kind: type[Kind]) -> list[Kind]:
-        return [statement for statement in self._statements if isinstance(statement, kind)]
 
     def _declare(self) -> None:
         kinds: dict[str, str] = {}
@@ -116,29 +107,32 @@ class _Reader:
             )
         return key
 
-    def _key(self, atom: said.Atom) -> Signature:
+    def _key(self, atom: said.Predication) -> Signature:
         return self._signature(atom.name, len(atom.arguments), atom.place)
 
     def _constant(self, text: str) -> str:
         return self._constants.setdefault(fold(text), text)
 
-    def _row(self, atom: said.Atom) -> Row:
+    def _row(self, atom: said.Predication) -> Row:
         return tuple([self._constant(term.text) for term in atom.arguments])
 
     def _clause(self, rule: said.RelationalRule) -> Clause:
         names: list[str] = []
 
-        def term(given: said.Term) -> int | str:
-            if given.form != "bare":
+        def term(given: said.Word) -> int | str:
+            if given.quoted or to_number(given.text) is not None:
                 return self._constants.get(fold(given.text), given.text)
             if given.text == "_" or given.text not in names:
                 names.append(given.text)
                 return len(names) - 1
             return names.index(given.text)
 
-        def literal(item: said.Atom | said.Comparison) -> Literal:
-            if isinstance(item, said.Atom):
+        def literal(item: said.Predication | said.Comparison) -> Literal:
+            if isinstance(item, said.Predication):
                 return Literal(self._key(item)[0], tuple(map(term, item.arguments)), item.negated)
+            if item.left.applied:
+                mend = f"Make the value an argument, as in {item.left.text}(x, 3)."
+                raise InputError("a relation has no value to compare", mend, item.place)
             if item.op != UNEQUAL:
                 mend = "Compare with !=. For equality, use one variable twice or name the constant."
                 raise InputError(f"a relational rule can't use {item.op}", mend, item.place)
@@ -174,24 +168,22 @@ class _Reader:
     def _target(self, given: str | None) -> Signature | None:
         declared = self.all(said.TargetDeclaration)
         if given is not None:
-            return self.find(given, Place(self._source))
+            return self.find(given, Place(self._source.name))
         if declared:
             return self.find(declared[-1].name, declared[-1].place)
-        if len(self._signed) > 1:
-            names = listing(name for name, _ in self._signed)
-            place = next(
-                s.place
-                for s in self.all(said.SignedAtom)
-                if self._key(s.atom) != next(iter(self._signed))
-            )
+        if len(self.signed) > 1:
+            names = listing(name for name, _ in self.signed)
+            examples = (fact for fact in self.all(said.Fact) if fact.positive is not None)
+            first = next(iter(self.signed))
+            place = next(fact.place for fact in examples if self._key(fact.atom) != first)
             mend = "Correct the spelling, or choose one with --target."
             raise InputError(f"there are examples of several relations: {names}", mend, place)
-        return next(iter(self._signed), None)
+        return next(iter(self.signed), None)
 
     def task(self, named: str | None, world: str | None) -> Task:
         target, facts, notes = self._target(named), dict(self.facts), self._notes
         background = tuple(clause for clause, _ in self._background)
-        signs = self._signed.get(target or ("", 0), {True: [], False: []})
+        signs = self.signed.get(target or ("", 0), {True: [], False: []})
         positives, negatives = signs[True], list(dict.fromkeys(signs[False]))
         examples: dict[Signature, Sequence[Row]] = {}
         if target:
@@ -200,7 +192,7 @@ class _Reader:
                 notes.append(f"The facts of {show_name(target[0])} count as positive examples.")
             positives = list(dict.fromkeys(chain(positives, stated or ())))
             examples[target] = positives + negatives
-        if others := [name for name, arity in self._signed if (name, arity) != target]:
+        if others := [name for name, arity in self.signed if (name, arity) != target]:
             notes.append(f"The examples of {listing(map(show_name, others))} are left out.")
         defined = {*facts, *self._declared, *(clause.head.signature for clause in background)}
         for clause, place in self._background:
@@ -219,7 +211,7 @@ class _Reader:
         usable = [key for key in types if key != target]
         bias = read_bias(self._statements, usable, types, self.find)
         task = Task(facts, target, positives, negatives, types, bias, background)
-        task = replace(task, source=self._source, notes=tuple(notes))
+        task = replace(task, source=self._source.name, notes=tuple(notes))
         world = world or next((s.world for s in reversed(self.all(said.World))), None)
         if target and (world == "closed" or (world is None and not negatives)):
             return closed_world(task)

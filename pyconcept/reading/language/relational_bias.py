@@ -12,7 +12,7 @@ from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
 from pyconcept.model.bias import tightest
 from pyconcept.model.text import fold, show_name
-from pyconcept.reading.language.statements import Allow, Maximum, Name, Restriction, Statement
+from pyconcept.reading.language.statements import Allow, Maximum, Restriction, Statement, Word
 
 
 def read_bias(
@@ -36,11 +36,10 @@ def read_bias(
     for statement in statements:
         place = statement.place
         if isinstance(statement, Restriction):
-            for item in statement.items:
-                if not isinstance(item, Name):
-                    mend = "Name whole relations here; --extend can say more."
-                    raise InputError("this condition is for tables", mend, item.place)
-                named[statement.verb][find(item.text, item.place)] = item.place
+            if not isinstance(statement.item, Word):
+                mend = "Name whole relations here; --extend can say more."
+                raise InputError("this condition is for tables", mend, place)
+            named[statement.verb][find(statement.item.text, place)] = place
         elif isinstance(statement, Maximum) and statement.type is not None:
             kind = kind_of(statement.type, place)
             most = min(statement.limit, bias.max_of_type.get(kind, statement.limit))

@@ -23,5 +23,4 @@ def load_facts(path: str, **options: Any) -> Task | Program | None:
     source = Source.at(path, chosen.encoding)
     if format_of(source, chosen) != "language" or not (document := Document(source)).relational:
         return None
-    target = None if chosen.target is None else str(chosen.target)
-    return build(document.statements, source.name, target=target, world="open")
+    return build(document, chosen._replace(world="open"), rules=False)

@@ -13,15 +13,13 @@ from pyconcept.reading.source import Source
 from pyconcept.reading.tables.cells import meaning
 from pyconcept.reading.tables.formats import format_of, read_table
 
-Cells = list[str]
-
 
 def read_relations(
     declarations: Sequence[RelationDeclaration],
-    source: str,
+    source: Source,
     constants: Container[str],
     notes: list[str],
-) -> Iterator[tuple[RelationDeclaration, list[Cells]]]:
+) -> Iterator[tuple[RelationDeclaration, list[list[str]]]]:
     """A first row is a header if it spells the types, or if no cell of it occurs anywhere else."""
     tables = [_rows(declaration, source, notes) for declaration in declarations]
     later = Counter(fold(cell) for _, rows in tables for row in rows[1:] for cell in row)
@@ -35,9 +33,9 @@ def read_relations(
 
 
 def _rows(
-    declaration: RelationDeclaration, source: str, notes: list[str]
-) -> tuple[str, list[Cells]]:
-    file = Source(source, "").beside(declaration.path or "", declaration.place)
+    declaration: RelationDeclaration, source: Source, notes: list[str]
+) -> tuple[str, list[list[str]]]:
+    file = source.beside(declaration.path or "", declaration.place)
     options = Options.of(header=False)
     kind = format_of(file, options)
     grid = read_table(file, "delimited" if kind == "language" else kind, options)

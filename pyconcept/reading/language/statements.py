@@ -9,18 +9,20 @@ from pyconcept.model.attribute import Attribute
 from pyconcept.model.condition import Op
 
 
-class Term(NamedTuple):
+class Word(NamedTuple):
     """A name, value or argument: its text without quotes, and how it was written."""
 
     text: str
-    form: Literal["bare", "quoted", "number"]
+    quoted: bool
+    place: Place
+    applied: bool = False  # to an instance, as in Weather(x)
 
 
-class Atom(NamedTuple):
+class Predication(NamedTuple):
     """`Mother(y, x)`, or in a rule's body `NOT Male(y)`."""
 
     name: str
-    arguments: tuple[Term, ...]
+    arguments: tuple[Word, ...]
     place: Place
     negated: bool = False
 
@@ -28,17 +30,17 @@ class Atom(NamedTuple):
 class Comparison(NamedTuple):
     """`Sky = sunny`, `x != y` or `Sky IN {a, b}`. Only `in` has more than one term on the right."""
 
-    left: Term
+    left: Word
     op: Op
-    right: tuple[Term, ...]
+    right: tuple[Word, ...]
     place: Place
 
 
-class Name(NamedTuple):
-    """An attribute or relation that a statement mentions."""
+class Constraint(NamedTuple):
+    """A cell of a hypothesis, such as `sunny`, `{a, b}` or `4..`. Only `..` has two bounds."""
 
-    text: str
-    place: Place
+    op: Op | Literal[".."]
+    values: tuple[Word, ...]
 
 
 class AttributeDeclaration(NamedTuple):
@@ -55,7 +57,9 @@ class TargetDeclaration(NamedTuple):
 
 
 class Ignore(NamedTuple):
-    names: tuple[Name, ...]
+    """One name of an `ignore` line."""
+
+    name: str
     place: Place
 
 
@@ -66,18 +70,17 @@ class Data(NamedTuple):
     place: Place
 
 
-class ExampleRow(NamedTuple):
-    """`+ <sunny, warm>`. `positive` is None when the row has no sign."""
+class ExampleRows(NamedTuple):
+    """A run of lines such as `+ <sunny, warm>`, kept as text: cells would take far more memory."""
 
-    positive: bool | None
-    cells: list[str]
+    text: str
     place: Place
 
 
-class TableRow(NamedTuple):
-    """A line of a pipe table, split at every bar."""
+class TableRows(NamedTuple):
+    """A run of lines of a pipe table, kept as text."""
 
-    cells: list[str]
+    text: str
     place: Place
 
 
@@ -91,25 +94,18 @@ class TableRule(NamedTuple):
 
 
 class Fact(NamedTuple):
-    """`Mother(mary, ann).`"""
+    """`Mother(mary, ann).`, or with a sign the example `+ Daughter(ann, mary)`."""
 
-    atom: Atom
-    place: Place
-
-
-class SignedAtom(NamedTuple):
-    """`+ Daughter(ann, mary)`."""
-
-    positive: bool
-    atom: Atom
+    positive: bool | None
+    atom: Predication
     place: Place
 
 
 class RelationalRule(NamedTuple):
     """`IF … THEN Daughter(x, y)`, perhaps after `background`. `IF TRUE` has an empty body."""
 
-    body: tuple[Atom | Comparison, ...]
-    head: Atom
+    body: tuple[Predication | Comparison, ...]
+    head: Predication
     background: bool
     place: Place
 
@@ -126,22 +122,22 @@ class RelationDeclaration(NamedTuple):
 class World(NamedTuple):
     """`world open` or `world closed`."""
 
-    world: Literal["open", "closed"]
+    world: str
     place: Place
 
 
 class Restriction(NamedTuple):
-    """`forbid Sky, Wind = weak`, `require Sky` or `only Mother, Female` (names alone)."""
+    """One item of a `forbid`, `require` or `only` line."""
 
-    verb: Literal["forbid", "require", "only"]
-    items: tuple[Name | Comparison, ...]
+    verb: str
+    item: Word | Comparison
     place: Place
 
 
 class Maximum(NamedTuple):
     """`max rules 2`, or `max variables 1 of train`."""
 
-    what: Literal["conditions", "rules", "variables"]
+    what: str
     limit: int
     type: str | None
     place: Place
@@ -150,7 +146,7 @@ class Maximum(NamedTuple):
 class Allow(NamedTuple):
     """One feature of an `allow` or `disallow` line. `type` is from `constants of color`."""
 
-    feature: Literal["negation", "sets", "constants", "inequality", "recursion", "invention"]
+    feature: str
     allowed: bool
     type: str | None
     place: Place
@@ -161,11 +157,10 @@ Statement = (
     | TargetDeclaration
     | Ignore
     | Data
-    | ExampleRow
-    | TableRow
+    | ExampleRows
+    | TableRows
     | TableRule
     | Fact
-    | SignedAtom
     | RelationalRule
     | RelationDeclaration
     | World
@@ -175,4 +170,4 @@ Statement = (
 )
 
 # One of these makes a text relational.
-RELATIONAL = (Fact, SignedAtom, RelationalRule, RelationDeclaration, World)
+RELATIONAL = (Fact, RelationalRule, RelationDeclaration, World)

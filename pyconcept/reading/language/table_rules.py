@@ -17,25 +17,30 @@ from pyconcept.reading.language.statements import (
     Allow,
     Comparison,
     Maximum,
-    Name,
     Restriction,
     TableRule,
-    Term,
+    Word,
 )
 from pyconcept.reading.names import Names
 from pyconcept.reading.source import blaming
 from pyconcept.reading.tables.columns import unknown_value
 
 
-def read_value(attribute: Attribute, term: Term, strict: bool = True) -> Value:
-    """The value that a rule or hypothesis names."""
-    if term.text in attribute.index:
-        return term.text
-    value = attribute.read(term.text, strict=strict and not attribute.numeric)
-    if value is None and (attribute.numeric or (strict and attribute.declared)):
-        raise unknown_value(attribute, term.text)
+def read_value(attribute: Attribute, text: str) -> Value:
+    """The value that a rule, a hypothesis or an instance names."""
+    if text in attribute.index:
+        return text
+    value = attribute.read(text, strict=not attribute.numeric)
+    if value is None and (attribute.numeric or attribute.declared):
+        raise unknown_value(attribute, text)
     known = value is not None and (attribute.numeric or value in attribute.index)
-    return value if known and value is not None else term.text
+    return value if known and value is not None else text
+
+
+def placed_value(attribute: Attribute, word: Word) -> Value:
+    """The value of a word in a condition. An error points at the word."""
+    with blaming(word.place):
+        return read_value(attribute, word.text)
 
 
 def _condition(comparison: Comparison, attribute: Attribute) -> Condition:
@@ -44,10 +49,7 @@ def _condition(comparison: Comparison, attribute: Attribute) -> Condition:
         name = show_name(attribute.name)
         mend = f"Use =, != or IN, or declare an order: attribute {name}: low < high"
         raise InputError(f"{attribute.name} has no order, so {op} means nothing", mend, place)
-    values = []
-    for term in terms:
-        with blaming(place, term.text):
-            values.append(read_value(attribute, term))
+    values = [placed_value(attribute, term) for term in terms]
     return Condition(attribute, op, tuple(dict.fromkeys(values)) if op == "in" else values[0])
 
 
@@ -86,18 +88,14 @@ def _restrictions(
     find = _finder([*closed, *map(Attribute, ignored)])
     left_out = set(ignored)
     lists: dict[str, dict[str | Condition, Place]] = {"forbid": {}, "require": {}, "only": {}}
-    for verb, items, _ in document.all(Restriction):
-        for item in items:
-            name = item.text if isinstance(item, Name) else item.left.text
-            attribute = find(name, item.place)
-            if attribute.name in left_out:
-                if verb == "require":
-                    cause = f"{attribute.name} is required, but its column is left out"
-                    raise InputError(cause, "Keep the column, or drop this.", item.place)
-                if verb == "forbid":
-                    continue
-            key = attribute.name if isinstance(item, Name) else _condition(item, attribute)
-            lists[verb][key] = item.place
+    for verb, item, place in document.all(Restriction):
+        attribute = find(item.text if isinstance(item, Word) else item.left.text, place)
+        if attribute.name in left_out and verb == "require":
+            cause = f"{attribute.name} is required, but its column is left out"
+            raise InputError(cause, "Keep the column, or drop this.", place)
+        if attribute.name not in left_out or verb == "only":
+            key = attribute.name if isinstance(item, Word) else _condition(item, attribute)
+            lists[verb][key] = place
     forbidden = list(lists["forbid"])
     if lists["only"]:
         forbidden += [a.name for a in attributes if a.name not in lists["only"]]
@@ -110,8 +108,8 @@ def _restrictions(
 
 def attributes_of_bias(document: Document) -> tuple[Attribute, ...]:
     """The attributes of a text that holds nothing but bias."""
-    items = [item for restriction in document.all(Restriction) for item in restriction.items]
-    named = {item.text: Attribute(item.text) for item in items if isinstance(item, Name)}
+    items = [restriction.item for restriction in document.all(Restriction)]
+    named = {item.text: Attribute(item.text) for item in items if isinstance(item, Word)}
     compared = _inferred([], [item for item in items if isinstance(item, Comparison)])
     return tuple({**named, **{attribute.name: attribute for attribute in compared}}.values())
 
@@ -150,7 +148,7 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
             cause = f"this rule predicts {concluded}, but the target is {name}"
             raise InputError(cause, "Keep the rules for one target in a file.", place)
         with blaming(place, label):
-            label = str(read_value(target, Term(label, "quoted")))
+            label = str(read_value(target, label))
         if body is None:
             default = label
         else:
