@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, did_you_mean, listing
@@ -21,7 +21,9 @@ from pyconcept.logic.clause import (
     variable_name,
 )
 from pyconcept.logic.evaluate import Bindings, firings, merged
-from pyconcept.logic.export import Writer
+from pyconcept.logic.export import export
+from pyconcept.logic.export.asp import AspWriter
+from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.model.text import fold, html_table, show_name
 
@@ -185,9 +187,7 @@ class Program:
 
     def export(self, language: str = "asp") -> str:
         """The rules and their background rules as `asp` or `prolog`."""
-        clauses = [*self.rules, *self.background]
-        lines = Writer.of(clauses, language).program(clauses)
-        return "".join(line + "\n" for line in lines)
+        return export(ClauseSet(self.rules, self.background, self.target), language)
 
     def lines(self) -> list[str]:
         """The program in the language, with each rule's record as a comment."""
@@ -211,8 +211,8 @@ class Program:
         rows += [(" AND ".join(map(str, c.body)), c.head, "background") for c in self.background]
         return html_table(rows, ["IF", "THEN", ""])
 
-    def to_json(self) -> dict[str, Any]:
-        writer = Writer.of([*self.rules, *self.background])
+    def to_json(self) -> dict[str, object]:
+        writer = AspWriter([*self.rules, *self.background])
         return {
             "rules": [rule.to_json(writer) for rule in self.rules],
             "background": list(map(writer.clause, self.background)),

@@ -8,7 +8,7 @@ from itertools import islice
 from pyconcept.learners.programs.cover import BY_CORES
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause
-from pyconcept.logic.export import Writer
+from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
@@ -24,7 +24,7 @@ def plain_program(
     others = (readable(rule, task.bias.inputs) for rule in islice(rivals, MAX_RIVALS))
     rules = list(dict.fromkeys([*learned.rules, *others]))
     background = needed(task.background, rules)
-    writer = Writer.of([*rules, *background])
+    writer = AspWriter([*rules, *background])
     heads = {rule.head.signature for rule in rules}
     read = {literal.signature for rule in (*rules, *background) for literal in rule.body}
     lines = [

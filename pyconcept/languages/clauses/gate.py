@@ -11,7 +11,7 @@ from pyconcept.errors import InputError, did_you_mean, listing
 from pyconcept.languages.clauses.bodies import Body, applied, waiting
 from pyconcept.languages.clauses.judge import Judge
 from pyconcept.languages.clauses.templates import Alphabet, View
-from pyconcept.logic.export import Writer
+from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.task import Task
 from pyconcept.solving.facts import string
 from pyconcept.solving.programs import SHIPPED
@@ -49,7 +49,7 @@ class Gate:
             if task.bias.constraints:
                 text, source = task.bias.constraints
                 bias = Extension(f"{text}\n{SHIPPED.text('bad_body')}", source, CLAUSE_WORDS)
-                self._files.append((bias, Writer().constant))
+                self._files.append((bias, AspWriter().constant))
         self.is_open = not self._files and all(task.bias.inputs.get(task.head, ()))
 
     def test(self, language: Alphabet) -> Callable[[Sequence[Body], int | None], bool]:

@@ -1,0 +1,93 @@
+"""What the languages that write clauses as `head :- body.` share."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from pyconcept.logic.literal import UNEQUAL, Literal, Row, Signature
+
+
+class Implication(Protocol):
+    """What a writer needs of a clause."""
+
+    @property
+    def head(self) -> Literal: ...
+    @property
+    def body(self) -> Sequence[Literal]: ...
+
+
+class ClauseSet(NamedTuple):
+    """A relational program, as an export sees it."""
+
+    rules: Sequence[Implication]
+    background: Sequence[Implication]
+    target: Signature | None
+
+
+def is_identifier(name: str) -> bool:
+    """Whether ASP and Prolog both take the name without quotes."""
+    return name.isascii() and name.isidentifier() and name[0].islower() and name != "not"
+
+
+class Writer(ABC):
+    """`Mother` is written `mother`; a name that is then taken gets a number."""
+
+    negation, inequality = "not ", " != "
+
+    def __init__(self, clauses: Iterable[Implication] = ()) -> None:
+        """Every name in the clauses that needs no change is kept."""
+        names = [literal.relation for c in clauses for literal in (c.head, *c.body)]
+        self._names = {name: name for name in names if is_identifier(name)}
+
+    @abstractmethod
+    def constant(self, text: str) -> str: ...
+
+    def name(self, relation: str) -> str:
+        if relation not in self._names:
+            stem = re.sub(r"[^A-Za-z0-9_]", "_", relation[:1].lower() + relation[1:])
+            spelled = stem = stem if is_identifier(stem) else f"r_{stem}"
+            number = 1
+            while spelled in self._names.values():
+                number += 1
+                spelled = f"{stem}_{number}"
+            self._names[relation] = spelled
+        return self._names[relation]
+
+    def predicate(self, signature: Signature) -> str:
+        return self.name(signature[0])
+
+    def variable(self, number: int, uses: int) -> str:
+        return chr(ord("A") + number) if number < 26 else f"V{number}"
+
+    def ordered(self, body: Sequence[Literal]) -> Sequence[Literal]:
+        return body
+
+    def atom(self, relation: str, row: Row) -> str:
+        return f"{self.name(relation)}({','.join(map(self.constant, row))})"
+
+    def clause(
+        self, rule: Implication, head: str = "{}", inside: Callable[[Literal], str] = lambda _: "{}"
+    ) -> str:
+        """`head` and `inside` give a format in which to put each atom."""
+        uses = Counter(v for literal in (rule.head, *rule.body) for v in literal.variables)
+        body = ", ".join(self._literal(t, uses, inside(t)) for t in self.ordered(rule.body))
+        return self._literal(rule.head, uses, head) + (f" :- {body}." if body else ".")
+
+    def clauses(self, clauses: Sequence[Implication]) -> list[str]:
+        """The clauses, each relation's together."""
+        heads = dict.fromkeys(clause.head.signature for clause in clauses)
+        return [self.clause(c) for key in heads for c in clauses if c.head.signature == key]
+
+    def _literal(self, literal: Literal, uses: Counter[int], form: str) -> str:
+        terms = [
+            self.constant(term) if isinstance(term, str) else self.variable(term, uses[term])
+            for term in literal.arguments
+        ]
+        if literal.relation == UNEQUAL:
+            return self.inequality.join(terms)
+        atom = form.format(f"{self.predicate(literal.signature)}({','.join(terms)})")
+        return self.negation + atom if literal.negated else atom
