@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
-from pyconcept.model.text import Value, show, show_name
+from pyconcept.model.text import Json, Value, show, show_name
 
 Op = Literal["=", "!=", "<=", "<", ">=", ">", "in"]
 
@@ -98,7 +98,7 @@ class Condition:
     def __repr__(self) -> str:
         return f"{show_name(self.attribute)} {self.op.upper()} {self.operand()}"
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Json]:
         value = list(self.value) if self.op == "in" else self.value
         return {"attribute": self.attribute, "op": self.op, "value": value}
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.condition import LOWER, Condition
 from pyconcept.model.table import read_row
-from pyconcept.model.text import Value
+from pyconcept.model.text import Json, Value
 
 _UNSEEN = "\0unseen"
 
@@ -85,7 +85,7 @@ class Hypothesis:
     def __repr__(self) -> str:
         return "<" + ", ".join(self.cells()) + ">"
 
-    def to_json(self) -> dict[str, Any] | None:
+    def to_json(self) -> dict[str, Json] | None:
         if self._conditions is None:
             return None
         return {name: _json(conditions) for name, conditions in self.constraints().items()}
@@ -126,7 +126,7 @@ def _cell(constraint: Sequence[Condition]) -> str:
     return f"{low.operand() if low else ''}..{high.operand() if high else ''}"
 
 
-def _json(constraint: Sequence[Condition]) -> Any:
+def _json(constraint: Sequence[Condition]) -> Json:
     one = constraint[0]
     if one.on.ordered:
         sides = zip(("min", "max"), _bounds(constraint), strict=True)

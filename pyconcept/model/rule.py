@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.bits import members
 from pyconcept.model.condition import Condition, conjunction
 from pyconcept.model.table import Table, read_row
-from pyconcept.model.text import html_table, show, show_name
+from pyconcept.model.text import Json, html_table, show, show_name
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,7 +53,7 @@ class Rule:
         row = [conjunction(self.conditions), show(self.label), self.record()]
         return html_table([row], ["IF", f"THEN {self.target}", ""])
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Json]:
         return {
             "text": str(self),
             "correct": self.correct,

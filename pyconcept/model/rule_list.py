@@ -18,6 +18,7 @@ from pyconcept.model.table import Table
 from pyconcept.model.text import (
     NEGATIVE_WORDS,
     POSITIVE_WORDS,
+    Json,
     Value,
     counted,
     fold,
@@ -200,10 +201,10 @@ class RuleList:
         rows = zip(bodies, map(show, self.labels), self._records(), strict=True)
         return html_table(rows, ["IF", f"THEN {self.target}", ""], " ".join(self.notes))
 
-    def to_json(self) -> dict[str, Any]:
-        answer: dict[str, Any] = {"rules": [rule.to_json() for rule in self.rules]}
+    def to_json(self) -> dict[str, Json]:
+        answer: dict[str, Json] = {"rules": [rule.to_json() for rule in self.rules]}
         answer |= {"default": self.default, "size": self.size, "optimal": self.optimal}
-        more = {
+        more: dict[str, Json] = {
             "notes": list(self.notes),
             "cross_validation": self.validation and self.validation.to_json(),
             "trace": [result.to_json().get("trace", []) for result in self.trace],

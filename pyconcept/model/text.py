@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
 
 from pyconcept.errors import printable
 
 Value = str | int | float
+Json: TypeAlias = "Mapping[str, Json] | Sequence[Json] | str | int | float | bool | None"
 
 POSITIVE_WORDS = frozenset({"yes", "y", "true", "t", "+", "1", "positive", "pos"})
 NEGATIVE_WORDS = frozenset({"no", "n", "false", "f", "-", "0", "-1", "negative", "neg"})
