@@ -131,4 +131,4 @@ def _json(constraint: Sequence[Condition]) -> Json:
     if one.on.ordered:
         sides = zip(("min", "max"), _bounds(constraint), strict=True)
         return {side: bound.value for side, bound in sides if bound}
-    return one.value if one.op == "=" else list(filter(one.accepts, one.on.values))
+    return one.value if one.op == "=" else [v for v in one.on.values if one.accepts(v)]

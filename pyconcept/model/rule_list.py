@@ -206,7 +206,7 @@ class RuleList:
         answer |= {"default": self.default, "size": self.size, "optimal": self.optimal}
         more: dict[str, Json] = {
             "notes": list(self.notes),
-            "cross_validation": self.validation and self.validation.to_json(),
+            "cross_validation": self.validation.to_json() if self.validation else None,
             "trace": [result.to_json().get("trace", []) for result in self.trace],
         }
         return answer | {key: value for key, value in more.items() if value}
