@@ -16,7 +16,7 @@ def table(tmp_path):
 
 
 def test_it_shows_how_a_table_was_read(cli, table):
-    found = cli("check", table, "--json").json
+    found = cli("check", table, "--keep", "Name", "--json").json
     assert (found["header"], found["separator"], found["ignored"]) == (True, ",", ["id"])
     assert (found["target"], found["positive"], found["rows"]) == ("Play", "yes", 12)
     assert found["classes"] == {"yes": 6, "no": 6}

@@ -152,7 +152,7 @@ def test_guesses_are_one_line_and_each_has_an_option():
         "left out id (it counts the rows; --keep).",
         "Left out 2 rows with no class (lines 5, 6).",
     )
-    data = csv(text, skip=1, header=True, target="sky", positive="b", keep="id")
+    data = csv(text, skip=1, header=True, target="sky", positive="b", nominal="id")
     assert (data.names, data.positive, data.notes) == (["id", "Wind", "Play"], "b", ())
     assert len(csv(text, skip=1, header=False, target=3, nominal=1)) == 5
 
@@ -283,7 +283,6 @@ def test_many_columns():
         (CLEAN + "sunny,1,weak\n", r":6: this row has 3 cells, not 4"),
         (CLEAN + "sunny,1,5,weak,no\n", r":6: this row has 5 cells, not 4"),
         (CLEAN + 'sunny,1,weak,"no\nrainy,2,weak,yes\n', r":6: a quote on this line is not closed"),
-        (CLEAN.replace("Wind", "Sky"), r':1: 2 columns are named "Sky"'),
         (CLEAN.replace("Wind,", ""), r":1: the header has 3 names, but the rows have 4 cells"),
         (CLEAN.replace("Wind,", "Wind,Rain,"), r":1: the header has 5 names"),
         (CLEAN.replace("Play\n", "Play\n,,Speed,Tennis\n"), r":2: .* rest of the header"),
@@ -333,7 +332,7 @@ def test_bad_options(options, message):
 
 def test_encodings_are_named_and_never_guessed(tmp_path):
     text, path = CLEAN.replace("rainy", "bewölkt"), tmp_path / "t.csv"
-    for encoding, line in (("cp1252", 3), ("utf-16", 1)):
+    for encoding, line in (("cp1252", 3), ("utf-16-le", 3)):
         path.write_text(text, encoding=encoding)
         with pytest.raises(InputError, match=rf"(?s):{line}: .*not UTF-8.*--encoding"):
             load(path)

@@ -25,7 +25,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     lists = {
         "--ignore": "leave these columns out",
         "--nominal": "their numbers are only codes; `all` for every column",
-        "--keep": "keep a column that counts the rows",
+        "--keep": "use them as they stand: identifiers, and values that differ in case",
     }
     for name, meaning in lists.items():
         add(name, metavar="COLUMNS", action="append", help=meaning)

@@ -17,9 +17,9 @@ from pyconcept.model.numbers import read_number
 from pyconcept.model.rule import Rule
 from pyconcept.model.rule_list import RuleList
 from pyconcept.model.text import counted, show, show_name
+from pyconcept.reading.tables.roles import names_rows, stray_words
 
 _SHOWN_CONTRADICTIONS = 10
-_ROWS_FOR_IDS = 10  # in fewer rows, values are all different by chance
 _COMPARED_VALUES = 50
 _RARE = 3  # rows
 _PLACEHOLDERS = frozenset({"na", "n/a", "nan", "null", "#n/a"})
@@ -52,7 +52,7 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
         message = f"The same goes for {counted(len(more), 'more group')} of examples."
         yield Problem("more contradictions", message)
     for attribute, column in zip(data.attributes, data.columns, strict=True):
-        for kind, message in _column_problems(attribute, column):
+        for kind, message in _column_problems(attribute, column, data.labels):
             yield Problem(kind, f"{show_name(attribute.name)} {message}", attribute.name)
 
 
@@ -74,7 +74,9 @@ def _contradictions(data: Dataset) -> list[list[int]]:
     return [g for g in groups.values() if len({data.labels.codes[row - 1] for row in g}) > 1]
 
 
-def _column_problems(attribute: Attribute, column: Column) -> Iterator[tuple[str, str]]:
+def _column_problems(
+    attribute: Attribute, column: Column, labels: Column
+) -> Iterator[tuple[str, str]]:
     missing = column.codes.count(0)
     known, name = len(column) - missing, show(attribute.name)
     if not known:
@@ -87,7 +89,7 @@ def _column_problems(attribute: Attribute, column: Column) -> Iterator[tuple[str
     counts = _counts(column)
     if len(counts) == 1 and known > 1:
         yield "constant", f"is always {show(next(iter(counts)))}, so it tells nothing."
-    elif known >= _ROWS_FOR_IDS and len(counts) > 0.9 * known:
+    elif names_rows(attribute, column, labels):
         mend = f"A rule on it would not carry over to new rows: --ignore {name}"
         yield "identifier", f"has {len(counts):,} values in {counted(known, 'row')}. {mend}"
     elif not attribute.declared:
@@ -100,8 +102,8 @@ def _counts(column: Column) -> dict[str, int]:
 
 def _value_problems(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
     words = [value for value in counts if not read_number(value)]
-    if words and len(counts) - len(words) > 2 * len(words) + 2:
-        yield "mostly numbers", f"is read as nominal, because of: {listing(map(show, words), 5)}."
+    if stray := stray_words(list(counts)):
+        yield "mostly numbers", f"is read as nominal, because of: {listing(map(show, stray), 5)}."
     elif blanks := [value for value in words if value.lower() in _PLACEHOLDERS]:
         yield "placeholder", f"has {show(blanks[0])} as a value. If it means missing, write ?."
     if len(words) > _COMPARED_VALUES:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import codecs
+import gzip
 import io
 import os
 import re
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from pyconcept.errors import InputError, Place
 
 MOST_BYTES = 2**30
 _BATCH = 2**16
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class Source:
@@ -31,24 +36,29 @@ class Source:
             mend = "Give a file's name. Text goes to parse, and a data frame to from_frame."
             raise InputError(f"a {type(path).__name__} is not a path", mend)
         name = os.fspath(path)
-        content: Path | bytes
         try:
             if name == "-":
-                name, content = "<stdin>", sys.stdin.buffer.read(MOST_BYTES + 1)
+                source = Source("<stdin>", _drained(sys.stdin.buffer), encoding)
             else:
                 with open(name, "rb") as file:
-                    content = Path(name) if os.path.isfile(name) else file.read(MOST_BYTES + 1)
-        except (OSError, ValueError) as error:
-            cause = f"the file can't be read: {getattr(error, 'strerror', error)}"
-            raise InputError(cause, "Check its name and its folder.", Place(name)) from None
-        if (content.stat().st_size if isinstance(content, Path) else len(content)) > MOST_BYTES:
+                    content = Path(name) if os.path.isfile(name) else _drained(file)
+                source = Source(name, content, encoding)
+            with source.binary() as stream:
+                stream.seek(MOST_BYTES)  # what is packed unpacks this far, and is not kept
+                too_large = stream.read(1)
+        except (OSError, ValueError, EOFError, zlib.error) as error:
+            cause = f"the file can't be read: {getattr(error, 'strerror', None) or error}"
+            mend = "Check its name and its folder, and that it is whole."
+            raise InputError(cause, mend, Place(name)) from None
+        if too_large:
             mend = "Take a sample of the rows, or pass a data frame to from_frame."
-            raise InputError("the file is larger than 1 GiB", mend, Place(name))
-        return Source(name, content, encoding)
+            raise InputError("the file holds more than 1 GiB", mend, Place(source.name))
+        return source
 
     @property
     def suffix(self) -> str:
-        return os.path.splitext(self.name)[1].lower()
+        """The end of its name, but for `.gz`."""
+        return os.path.splitext(self.name.lower().removesuffix(".gz"))[1]
 
     def beside(self, path: str, place: Place) -> Source:
         """The file that a statement of this one names."""
@@ -61,15 +71,24 @@ class Source:
         return Source.at(os.path.join(".", found) if found == "-" else found, self.encoding)
 
     def binary(self) -> BinaryIO:
-        if isinstance(self.content, Path):
-            return self.content.open("rb")
-        return io.BytesIO(self.content.encode() if isinstance(self.content, str) else self.content)
+        if isinstance(self.content, str):
+            return io.BytesIO(self.content.encode())
+        stored = io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content
+        if self.name.lower().endswith(".gz"):
+            return cast(BinaryIO, gzip.open(stored))
+        return stored.open("rb") if isinstance(stored, Path) else stored
+
+    @cached_property
+    def _marked(self) -> str | None:
+        """The encoding that the caller names, or else a byte-order mark."""
+        with self.binary() as file:
+            return self.encoding or ("utf-16" if file.read(2) in _UTF16_MARKS else None)
 
     def _text(self) -> io.TextIOBase:
         if isinstance(self.content, str):
             return io.StringIO(self.content, newline=None)
         try:
-            return io.TextIOWrapper(self.binary(), self.encoding or "utf-8-sig")
+            return io.TextIOWrapper(self.binary(), self._marked or "utf-8-sig")
         except (LookupError, TypeError, ValueError):
             mend = "Give --encoding a name such as cp1252, latin-1 or utf-16."
             raise InputError(f'"{self.encoding}" is not a text encoding', mend) from None
@@ -89,7 +108,7 @@ class Source:
 
     def _undecodable(self) -> InputError:
         line = 0
-        if not self.encoding:
+        if not self._marked:
             with self.binary() as file:
                 for line, raw in enumerate(file, 1):  # noqa: B007
                     if raw.decode(errors="ignore").encode() != raw:
@@ -98,17 +117,22 @@ class Source:
 
     def _not_text(self, why: str, line: int = 0) -> InputError:
         return InputError(
-            f"the file is not {self.encoding or 'UTF-8'} text: {why}",
-            "Save it as UTF-8 text, or name its encoding: --encoding cp1252, --encoding utf-16.",
+            f"the file is not {self._marked or 'UTF-8'} text: {why}",
+            "Save it as UTF-8 text, or name its encoding: --encoding cp1252, --encoding utf-16-le.",
             Place(self.name, line),
         )
 
     def place(self, line: int, cell: str = "") -> Place:
         """A line's place, pointing at a cell where that can be found."""
-        if self.suffix in (".xlsx", ".xlsm") or not line:
+        if self.suffix in (".xlsx", ".xlsm", ".parquet") or not line:
             return Place(self.name, line)
         text = next(islice(self.lines(), line - 1, None), "").rstrip("\n")
         return pointing(Place(self.name, line, text=text), cell)
+
+
+def _drained(stream: BinaryIO) -> bytes:
+    """A stream up to just past the limit. One `read` of that size would reserve it all."""
+    return b"".join(islice(iter(lambda: stream.read(_BATCH), b""), MOST_BYTES // _BATCH + 1))
 
 
 def pointing(place: Place, word: str) -> Place:

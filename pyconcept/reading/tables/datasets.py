@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -14,15 +14,20 @@ from pyconcept.model.text import counted, show
 from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import blaming
-from pyconcept.reading.tables.cells import Cells, Grid, on_lines
+from pyconcept.reading.tables.cells import Cells, Grid, meaning, on_lines
 from pyconcept.reading.tables.columns import ColumnReader, Typed
 from pyconcept.reading.tables.roles import (
     absent_positive,
     counts_rows,
     doubt_last_column,
     mixed_spellings,
+    names_rows,
     obvious_positive,
+    stray_words,
+    unlike_classes,
 )
+
+_SHOWN = 6  # columns that a guess names
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,7 +66,7 @@ class Plan:
         self.target: int | None = None
         self.positive: str | None = None
         self.all_nominal = False
-        self.by_hand = False  # rows in the language, whose columns are taken as they are
+        self.vouched: set[int] = set()  # written in the language, and so never left out
         self.blank: set[int] = set()  # the columns that the header gives no name
 
 
@@ -91,7 +96,9 @@ def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
         mend = "A table needs attributes and a class. If it has them, name the --separator."
         raise InputError("the table has only one column", mend, Place(grid.source.name))
     raw = GridColumns(grid, options)
-    plan.by_hand, plan.blank = grid.header is None, grid.unnamed if grid.header else set()
+    plan.blank = grid.unnamed if grid.header else set()
+    plan.vouched = set(range(len(grid.names)) if grid.header is None else plan.declared)
+    _follow_roles(grid, plan, options)
     nominal = nominal_columns(options, grid.names)
     for k, name in enumerate(grid.names):
         given = grid.declared.get(name)
@@ -103,6 +110,25 @@ def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
     notes = notes_of([*grid.guesses, *respelled], grid.notes)
     fields = {**vars(data), "notes": notes, "source": grid.source.name}
     return FileDataset(**fields, header=grid.header, separator=grid.separator)
+
+
+def _follow_roles(grid: Grid, plan: Plan, options: Options) -> None:
+    """Take the target and the unused columns that a file marks, unless the user says otherwise."""
+    names = Names(grid.names)
+    unused = set(map(names.find, grid.unused))
+    if len(grid.targets) > 1:
+        unused.update(map(names.find, grid.targets))
+    if options.target is not None:
+        unused.discard(names.pick(options.target) if unused else -1)
+    elif plan.target is None and len(grid.targets) > 1:
+        cause = f"the file marks several columns as the class: {listing(grid.targets)}"
+        raise InputError(cause, "Choose one with --target.", Place(grid.source.name))
+    elif plan.target is None and grid.targets:
+        plan.target = names.find(grid.targets[0])
+    if unused := unused - {plan.target, *plan.vouched} - names.pick_all(options.keep):
+        plan.ignored |= unused
+        left_out = _listed(grid.names[k] for k in sorted(unused))
+        grid.notes.append(f"Left out {left_out}, as the file says (--keep).")
 
 
 def notes_of(guesses: Sequence[str], notes: Sequence[str]) -> tuple[str, ...]:
@@ -124,41 +150,90 @@ def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
     target = _target(raw, plan, options, ignored)
     ignored.discard(target)
     wanted = [k for k in range(len(names)) if k != target and k not in ignored]
-    if "all" not in options.nominal:
-        kept |= nominal
-    counter = wanted[:1] == [0] and len(wanted) > 1 and 0 not in kept and 0 not in plan.declared
-    name = "" if 0 in plan.blank else names[0]
-    if counter := counter and not plan.by_hand and counts_rows(name, raw.cells(0)):
-        ignored.add(wanted.pop(0))
+    singled_out = kept if "all" in options.nominal else kept | nominal
+    vouched = singled_out | plan.vouched
+    counters = [
+        k
+        for k in wanted
+        if k not in vouched
+        and len(wanted) > 1
+        and counts_rows("" if k == 0 in plan.blank else names[k], raw.cells(k), first=k == 0)
+    ]
 
-    classes, labels, unlabelled = _labels(raw, target, plan.declared.get(target), target in kept)
-    typed = []
-    for k in wanted:
+    def read(k: int, attribute: Attribute | None) -> Typed:
+        return _read_as_typed(raw, k, attribute) if k in kept else raw.read(k, attribute)
+
+    declared = plan.declared.get(target)
+    listed = declared is not None and declared.declared and not declared.numeric
+    classes = Attribute(names[target], values=declared.values if declared else (), declared=listed)
+    classes, labels = read(target, classes)
+    labels, unlabelled = _labelled(raw, classes, labels)
+    if not listed and target not in singled_out:
+        _check_classes(classes, len(labels), guessed, by_hand=target in plan.vouched)
+    typed, identifiers = {}, []
+    for k in sorted(set(wanted) - set(counters)):
         attribute = plan.declared.get(k)
         if (attribute is None and plan.all_nominal) or (
             k in nominal and (attribute is None or attribute.numeric)
         ):
             attribute = Attribute(names[k])
-        typed.append(raw.read(k, attribute))
-    attributes = tuple(attribute for attribute, _ in typed)
+        typed[k] = read(k, attribute)
+        if k not in vouched and names_rows(*typed[k], labels):
+            identifiers.append(k)
+    inferred = [a for k, (a, _) in typed.items() if k not in plan.declared and k not in nominal]
+    for k in identifiers:
+        del typed[k]
     data = Dataset(
-        attributes,
-        tuple(column for _, column in typed),
+        tuple(attribute for attribute, _ in typed.values()),
+        tuple(column for _, column in typed.values()),
         len(labels),
         classes,
         labels,
-        ignored=tuple(names[k] for k in sorted(ignored)),
+        ignored=tuple(names[k] for k in sorted({*ignored, *counters, *identifiers})),
     )
     if guessed:
         sure = options.positive is not None or classes.declared
         rival = None if sure else doubt_last_column(data, unlabelled)
         hint = f"; or is it {show(rival)}?" if rival else ""
         raw.guesses.append(f"target {show(classes.name)} (the last column{hint}; --target)")
-    declared = plan.positive if target == plan.target else None
-    data = _with_positive(data, options.positive, declared, raw)
-    if counter:
-        raw.guesses.append(f"left out {show(names[0])} (it counts the rows; --keep)")
+    data = _with_positive(
+        data, options.positive, plan.positive if target == plan.target else None, raw
+    )
+    counting = "they count the rows" if counters[1:] else "it counts the rows"
+    for why, found in ((counting, counters), ("an identifier or free text", identifiers)):
+        if found:
+            raw.guesses.append(f"left out {_listed(names[k] for k in found)} ({why}; --keep)")
+    raw.guesses += _value_guesses(raw, [] if plan.all_nominal else inferred, data)
     return replace(data, notes=notes_of(raw.guesses, raw.notes))
+
+
+def _listed(names: Iterable[str]) -> str:
+    return listing(map(show, names), _SHOWN)
+
+
+def _read_as_typed(raw: Raw, position: int, attribute: Attribute | None) -> Typed:
+    """A column in which values that differ in case stay apart."""
+    if attribute is None or not (attribute.numeric or attribute.declared):
+        texts = dict.fromkeys(filter(None, map(meaning, dict.fromkeys(raw.cells(position)))))
+        if len(set(map(str.lower, texts))) < len(texts):
+            attribute = Attribute(raw.names[position], values=tuple(texts))
+    return raw.read(position, attribute)
+
+
+def _value_guesses(raw: Raw, inferred: Sequence[Attribute], data: Dataset) -> Iterator[str]:
+    used = {*data.names, data.target.name}
+    if numbers := [a.name for a in inferred if a.numeric and a.name in used]:
+        yield f"numbers in {_listed(numbers)} (--nominal)"
+    mixed = [(a.name, words) for a in inferred if (words := stray_words(a.values))]
+    for name, words in mixed[:_SHOWN]:
+        yield f"{show(name)} is nominal, because of {_listed(words)}"
+    merged = [
+        f"{show(first)} and {show(other)} in {show(name)}"
+        for name, (first, other) in raw.reader.merged.items()
+        if name in used
+    ]
+    if merged:
+        yield f"one value for {listing(merged, _SHOWN)} (--keep keeps them apart)"
 
 
 def _target(raw: Raw, plan: Plan, options: Options, ignored: set[int]) -> int:
@@ -181,27 +256,32 @@ def _target(raw: Raw, plan: Plan, options: Options, ignored: set[int]) -> int:
     return target
 
 
-def _labels(
-    raw: Raw, target: int, declared: Attribute | None, as_typed: bool
-) -> tuple[Attribute, Column, int]:
-    """The target, its column, and the number of rows left out because they have no class."""
-    name = raw.names[target]
-    listed = declared is not None and declared.declared and not declared.numeric
-    attribute = Attribute(name, values=declared.values if declared else (), declared=listed)
-    attribute, labels = raw.read(target, attribute)
+def _labelled(raw: Raw, classes: Attribute, labels: Column) -> tuple[Column, int]:
+    """Leave out the rows that have no class. It gives the others' labels, and how many went."""
     if missing := labels.codes.count(0):
         if missing == len(labels):
             mend = "Name the column of classes with --target."
-            raise InputError(f"no row has a class: {name} is empty", mend)
+            raise InputError(f"no row has a class: {classes.name} is empty", mend)
         where = raw.keep(bytes(map(bool, labels.codes)))
         raw.notes.append(f"Left out {counted(missing, 'row')} with no class ({where}).")
         labels = Column(labels.values, code_array(filter(None, labels.codes), len(labels.values)))
-    if not listed and not as_typed and (alike := mixed_spellings(attribute.values)):
+    return labels, missing
+
+
+def _check_classes(classes: Attribute, rows: int, guessed: bool, by_hand: bool) -> None:
+    name = classes.name
+    if alike := mixed_spellings(classes.values):
         raise InputError(
             f"{name} has classes that seem to be one: {listing(alike)}",
             f"Spell them alike. If they do differ: --nominal {show(name)}",
         )
-    return attribute, labels, missing
+    if not by_hand and (flaw := unlike_classes(name, classes.values, rows, guessed)):
+        subject = f"the last column, {name}," if guessed else f"the target, {name},"
+        raise InputError(
+            f"{subject} {flaw}",
+            "Name a column of classes with --target. "
+            f"If each of these values is a class: --nominal {show(name)}",
+        )
 
 
 def _with_positive(data: Dataset, chosen: object, declared: str | None, raw: Raw) -> Dataset:

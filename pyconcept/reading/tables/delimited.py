@@ -19,26 +19,29 @@ from pyconcept.reading.tables.layout import lay_out
 _SEPARATORS = "\t;|, "  # in the order that breaks ties
 _ALIGNED = "  "  # tabs or runs of spaces, between cells that may hold single spaces
 _SAMPLE = 100
+_FENCE = re.compile(r"```+\w*\s*")  # around a table copied from a Markdown page
 
 
 def read_delimited(source: Source, options: Options, known: Sequence[str]) -> Grid:
     skipped = options.skip or 0
     lines: Iterator[str] = islice(source.lines(), skipped, None)
-    head = ["\n" if line.startswith("```") else line for line in islice(lines, _SAMPLE)]
+    head = list(islice(lines, _SAMPLE))
     separator = options.separator
     if head and (stated := re.fullmatch(r'(?i)"?sep=([^"\'\n])"?[,;\t]*\s*', head[0])):
         head[0], separator = "\n", separator or stated[1]
-    sample = [line for line in head if line.strip()]
-    separator = separator or _guess_separator(sample)
-    lines = chain(head, (line if line[:3] != "```" else "\n" for line in lines))
-    rows = _rows(_reader(lines, separator, sample, strict=True), source, skipped)
-    grid = lay_out(rows, source, options, known)
+    sample = [line for line in head if line.strip() and not _FENCE.fullmatch(line)]
+    guessed = separator is None
+    separator = separator or _guess_separator(sample, known)
+    reader = _reader(chain(head, lines), separator, _quote(sample, separator), strict=True)
+    grid = lay_out(_rows(reader, source, skipped), source, options, known)
     grid.separator = separator[0]
+    if guessed and separator == " ":
+        grid.guesses.insert(0, "spaces between the cells (--separator)")
     return grid
 
 
 def _quote(sample: Sequence[str], separator: str) -> str:
-    """The quote that more cells need, or else that more cells have. A tie goes to the double."""
+    """The double quote, unless more cells need or have the single one and it spoils no row."""
     text, mark = "".join(sample), re.escape(separator[0])
 
     def uses(quote: str, inside: str) -> tuple[int, int]:
@@ -46,12 +49,18 @@ def _quote(sample: Sequence[str], separator: str) -> str:
         cells = re.findall(cell, text) if quote in text else []
         return sum(map(bool, map(re.compile(rf"[{mark}{quote}\n]").search, cells))), len(cells)
 
-    return "'" if uses("'", r"[^'\n]") > uses('"', '[^"]') else '"'
+    def even_rows(quote: str) -> int:
+        try:
+            return max(Counter(map(len, _reader(sample, separator, quote, strict=True))).values())
+        except csv.Error:
+            return 0
+
+    single = uses("'", r"[^'\n]") > uses('"', '[^"]') and even_rows("'") >= even_rows('"')
+    return "'" if single else '"'
 
 
-def _reader(lines: Iterable[str], separator: str, sample: Sequence[str], strict: bool) -> Any:
+def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool) -> Any:
     """A csv reader, with the stray spaces that would upset it taken out."""
-    quote = _quote(sample, separator)
     if separator == _ALIGNED:
         lines, separator = (re.sub(r"\s\s+", "\t", line.strip()) + "\n" for line in lines), "\t"
     elif separator == " ":
@@ -68,7 +77,8 @@ def _rows(reader: Any, source: Source, skipped: int) -> Iterator[Line]:
     line = skipped + 1
     try:
         for cells in reader:
-            yield line, cells
+            if len(cells) != 1 or not _FENCE.fullmatch(cells[0]):
+                yield line, cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         cause = "a quote on this line is not closed where its cell ends"
@@ -88,7 +98,7 @@ class _Fit(NamedTuple):
 
 def _fit(sample: Sequence[str], separator: str) -> _Fit:
     try:
-        rows = list(_reader(sample, separator, sample, strict=False))
+        rows = list(_reader(sample, separator, _quote(sample, separator), strict=False))
     except csv.Error:
         return _Fit()
     for width, count in Counter(len(cells) for cells in rows if len(cells) > 1).most_common(1):
@@ -97,12 +107,21 @@ def _fit(sample: Sequence[str], separator: str) -> _Fit:
     return _Fit()
 
 
-def _guess_separator(sample: Sequence[str]) -> str:
+def _one_column(sample: Sequence[str], known: Sequence[str]) -> bool:
+    """Whether the whole first line is a column's name, and no title above the real header."""
+    first, *rest = [line.strip().strip('"').casefold() for line in sample] or [""]
+    return first in map(str.casefold, known) and not any(first in line.split() for line in rest[:1])
+
+
+def _guess_separator(sample: Sequence[str], known: Sequence[str]) -> str:
     """The separator that gives the most lines the same number of cells."""
     text = "".join(sample)
     fits = {mark: _fit(sample, mark) if mark in text else _Fit() for mark in _SEPARATORS}
     spaces = fits.pop(" ")
-    if not re.search(r"(?<![0-9]),|,(?![0-9])", text):
+    in_numbers = not re.search(r"(?<![0-9]),|,(?![0-9])", text)
+    if _one_column(sample, known) and in_numbers and not re.search(r"[\t;|]", text):
+        return ";" if "," in text else ","
+    if in_numbers:
         # Commas that stand only between digits give way to any separator that does well enough.
         rivals = [fit for mark, fit in fits.items() if mark != "," and fit.share > 0.5]
         if rivals or spaces.share >= fits[","].share:

@@ -33,7 +33,7 @@ def format_of(source: Source, options: Options) -> str:
         return "excel"
     if options.sheet is not None and source.suffix != ".concept":
         raise InputError("--sheet applies to .xlsx files", "Leave it out.", Place(source.name))
-    if source.suffix in (".xls", ".ods", ".numbers", ".parquet", ".zip", ".gz", ".json"):
+    if source.suffix in (".xls", ".ods", ".numbers", ".parquet", ".zip", ".bz2", ".xz", ".json"):
         cause = f"{source.suffix} files are not read"
         raise InputError(cause, "Save the table as CSV or .xlsx.", Place(source.name))
     head = list(islice((line for line in source.lines() if line.strip()), _HEAD))
@@ -50,7 +50,7 @@ def format_of(source: Source, options: Options) -> str:
     from pyconcept.reading.tables.pipes import has_markdown_table
 
     table = "markdown" if has_markdown_table(head) else "delimited"
-    if source.suffix in (".csv", ".tsv") or (source.suffix, table) == (".md", "markdown"):
+    if source.suffix in (".csv", ".tsv", ".tab") or (source.suffix, table) == (".md", "markdown"):
         return table
     return "language" if _is_language(head, code) else table
 

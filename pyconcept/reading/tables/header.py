@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import log
 from typing import NamedTuple
+from unicodedata import category
 
 from pyconcept.model.numbers import read_number
 from pyconcept.model.text import MISSING_NUMBERS, fold
@@ -23,6 +24,7 @@ class Evidence(NamedTuple):
 
     pro: float
     con: float
+    strongest: float = _SURE  # the most that one column says for it
 
     @property
     def balance(self) -> float:
@@ -33,8 +35,13 @@ class Evidence(NamedTuple):
         return self.balance >= _SURE
 
     @property
+    def slight(self) -> bool:
+        """Whether all that speaks for a header is that its words are not in a few rows below."""
+        return 0 < self.balance < _SURE / 2 and self.strongest < 3
+
+    @property
     def conflicting(self) -> bool:
-        return min(self) >= _SURE - 1 and abs(self.balance) < 2.5
+        return min(self.pro, self.con) >= _SURE - 1 and abs(self.balance) < 2.5
 
 
 def header_evidence(
@@ -68,7 +75,17 @@ def header_evidence(
             signs.append(found + 3 * (name.lower() in _USUAL_NAMES))
     # Names that are numbers, such as years, come together: they are one piece of evidence.
     signs.append(-min(numbers, _SURE - 1))
-    return Evidence(sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0))
+    return Evidence(sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0), max(signs))
+
+
+def written_alike(first: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
+    """Whether each cell of a row starts as one below it does: with a capital, a digit or so."""
+
+    def start(cell: str) -> str:
+        return category((meaning(cell) or "?")[0])
+
+    columns = zip(first, *(row for row in rest if len(row) == len(first)), strict=True)
+    return len(first) > 1 and all(start(name) in map(start, below) for name, *below in columns)
 
 
 def _numbered(names: list[str], classes: set[str]) -> bool:

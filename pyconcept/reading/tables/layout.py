@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import merge
 from itertools import chain, islice
+from math import inf
 
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.text import counted, fold
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source
+from pyconcept.reading.tables import orange
 from pyconcept.reading.tables.cells import Grid, Line, default_names, meaning, on_lines, unused_name
-from pyconcept.reading.tables.header import header_evidence, repeats
+from pyconcept.reading.tables.header import header_evidence, repeats, written_alike
 from pyconcept.reading.tables.roles import counts_rows
 
 _SAMPLE = 250
@@ -26,8 +29,18 @@ def lay_out(
     header: bool | None = None,
 ) -> Grid:
     """The table in some rows. `header` is True where the format itself marks one."""
-    empty: list[int] = []
-    rows = _filled(rows, empty)
+    rows = iter(rows)
+    head = list(islice(rows, 3))
+    if len(head) == 3 and options.header is not False:
+        (_, names), (_, types), (_, roles) = head
+        if len(names) > 1 and orange.declares(types, roles, source.suffix):
+            grid = _named_grid(names, header=True, source=source)
+            orange.declare(grid, types, roles)
+            cleaned = ((n, list(map(orange.MISSING.get, r, r))) for n, r in _filled(rows, []))
+            grid.add(_fitted(cleaned, 0, len(names), names, grid), source)
+            return grid
+    empty: list[tuple[int, int]] = []
+    rows = _filled(chain(head, rows), empty)
     sample = list(islice(rows, _SAMPLE))
     if not sample:
         raise InputError("the file holds no table", "Give it some rows.", Place(source.name))
@@ -68,28 +81,47 @@ def lay_out(
     if title_lines and not header and stated is None:
         _refuse_lost_header(source.place(title_lines[-1]), width)
 
-    grid = _named_grid(first if header else [""] * width, header, first_line, source)
+    grid = _named_grid(first if header else [""] * width, header, source)
     grid.guesses += guesses
     rows = chain(sample[header:], rows)
     grid.add(_fitted(rows, left, right, first if header else None, grid), source)
-    grid.empty_lines = [line for line in empty if line > first_line]
+    # In a table of one column, a blank line between two rows is a row.
+    last_line = grid.lines[-1] if grid.lines else 0
+    grid.empty_lines = [
+        line
+        for line, cells in empty
+        if line > first_line and (cells >= width or (width == 1 and line < last_line))
+    ]
     return grid
 
 
-def _filled(rows: Iterable[Line], empty: list[int]) -> Iterator[Line]:
-    """The rows that hold something. `empty` gets the lines that have only empty cells."""
+def restore_empty_rows(grid: Grid) -> None:
+    """Give rows with only empty cells their place back, for answers that are listed by row."""
+    # Spreadsheets leave such rows under a table, but write none under a single column.
+    end = max(grid.lines, default=0) if len(grid.names) > 1 else inf
+    if inner := [(line, [""] * len(grid.names)) for line in grid.empty_lines if line < end]:
+        rows = list(merge(grid.rows(), inner))
+        grid.keep(bytes(len(grid.lines)))
+        grid.add(rows, grid.source)
+    if below := grid.empty_lines[len(inner) :]:
+        grid.notes.append(f"Left out {on_lines(below)}, with only empty cells.")
+
+
+def _filled(rows: Iterable[Line], empty: list[tuple[int, int]]) -> Iterator[Line]:
+    """The rows that hold something. `empty` gets the others' lines and numbers of cells."""
     for line, cells in rows:
         if cells and (cells[0].strip() or "".join(cells).strip()):
             yield line, cells
-        elif cells:
-            empty.append(line)
+        else:
+            empty.append((line, len(cells)))
 
 
 def _guess_header(
     first: list[str], body: list[list[str]], known: Sequence[str], source: Source, line: int
 ) -> bool:
     evidence = header_evidence(first, body, known)
-    if evidence.conflicting:
+    slight = evidence.slight and not known and not _second_header(body)
+    if evidence.conflicting or (slight and written_alike(first, body)):
         cause = "this line could be the header or an example"
         raise InputError(cause, "Say which, with --header or --no-header.", source.place(line))
     return evidence.balance > 0
@@ -166,28 +198,34 @@ def _refuse_lost_header(title: Place, width: int) -> None:
         raise InputError(cause, "Use the same one. If it is a title, say --skip.", title)
 
 
-def _named_grid(cells: list[str], header: bool, line: int, source: Source) -> Grid:
+def _named_grid(cells: list[str], header: bool, source: Source) -> Grid:
+    """A repeated name is numbered, as pandas numbers it: Score, Score.1."""
     typed = [" ".join((meaning(cell) or "").splitlines()) for cell in cells]
-    taken = Counter(typed)
-    for name, times in taken.items():
-        if name and times > 1:
-            cause = f'{times} columns are named "{name}"'
-            mend = "Give each its own name. If this line is an example, say --no-header."
-            raise InputError(cause, mend, source.place(line))
-    defaults = zip(typed, default_names(len(typed)), strict=True)
-    names = [name or unused_name(default, taken) for name, default in defaults]
-    return Grid(source, names, header, unnamed={k for k, name in enumerate(typed) if not name})
+    taken, seen = set(typed), Counter[str]()
+    names, renamed = [], []
+    for name, default in zip(typed, default_names(len(typed)), strict=True):
+        if name and seen[name]:
+            renamed.append(unused_name(f"{name}.{seen[name]}", taken))
+            names.append(renamed[-1])
+        else:
+            names.append(name or unused_name(default, taken))
+        seen[name] += 1
+    grid = Grid(source, names, header, unnamed={k for k, name in enumerate(typed) if not name})
+    if renamed:
+        grid.notes.append(f"Numbered the names that repeat: {listing(renamed, 5)}.")
+    return grid
 
 
 def _fitted(
     rows: Iterable[Line], left: int, right: int, header: list[str] | None, grid: Grid
 ) -> Iterator[Line]:
     """The rows, cut to the margins, without comments and repeats of the header."""
-    again = []
+    again, comments = [], []
     last = header[-1].strip().lower() if header else None
     for line, cells in rows:
         if len(cells) != right or left:
             if len(cells) < right and _is_comment(cells):
+                comments.append(line)
                 continue
             if len(cells) < right or "".join(cells[:left] + cells[right:]).strip():
                 raise _ragged(cells, left, right, grid.source.place(line))
@@ -196,6 +234,8 @@ def _fitted(
             again.append(line)
         else:
             yield line, cells
+    if comments:
+        grid.notes.append(f"Left out the comment on {on_lines(comments)}.")
     if again:
         grid.notes.append(f"Left out the header's repeat on {on_lines(again)}.")
 
