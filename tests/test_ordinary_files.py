@@ -221,3 +221,57 @@ def test_codes_are_classes_and_a_printed_dataset_opens():
     assert len(table(Sky=SKY, Label=[*range(40)] * 3).classes) == 40
     data = load(FILES / "loans.csv", nominal="Share")
     assert parse(str(data)) == data
+
+
+def predictions(cli, rules, rows):
+    return cli("predict", rules, rows, "--json").json["predictions"]
+
+
+@pytest.mark.parametrize("name", ["sky", "city"])
+def test_a_file_of_one_column_gets_an_answer_for_each_line(name, cli):
+    expected = {"sky": ["yes", "no", "no", "yes"], "city": ["yes", "no", "yes", "no"]}[name]
+    assert predictions(cli, NEW / f"{name}.concept", NEW / f"{name}.csv") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('Sky\n\nsunny\n""\n\n', "no yes no"),
+        ("Sky,Wind\nsunny,a\n,\n\nsunny,b\n,\n", "yes no yes"),
+        ("Sky\n1,5\nsunny\n", "no yes"),
+        ("Sky\nWind Sky\na sunny\nb rainy\n", "yes no"),
+    ],
+)
+def test_empty_rows_keep_their_place(text, expected, cli, tmp_path):
+    (tmp_path / "t.csv").write_text(text)
+    assert predictions(cli, NEW / "sky.concept", tmp_path / "t.csv") == expected.split()
+
+
+def test_an_empty_row_of_a_sheet_keeps_its_place(cli, tmp_path):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in (["Sky"], ["sunny"], [], ["sunny"]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert predictions(cli, NEW / "sky.concept", tmp_path / "t.xlsx") == ["yes", "no", "yes"]
+
+
+def test_parquet_reads_as_its_frame_does(cli, tmp_path):
+    import pandas as pd
+
+    columns = {
+        "Sky": ["sunny", None, "rainy", "sunny"],
+        "Dose": pd.array([1.125, 2.25, None, 0.1], dtype="float32"),
+        "Size": pd.Categorical(["big", "small", "big", None], ["small", "big"], ordered=True),
+        "Code": pd.Categorical(["5", "7", "9", "5"]),
+        "Day": pd.to_datetime(["2020-01-02", "2020-01-03", None, "2020-01-02"]),
+        "Good": [True, False, False, True],
+    }
+    frame, path = pd.DataFrame(columns).set_axis([4, 9, 2, 7]), tmp_path / "t.parquet"
+    frame.to_parquet(path)
+    assert load(path) == from_frame(frame)
+    assert predictions(cli, NEW / "sky.concept", path) == ["yes", "no", "no", "yes"]
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(InputError, match="Parquet file can't be read"):
+        load(path)

@@ -111,10 +111,10 @@ def test_a_file_of_instances(text, tmp_path):
 
 
 def test_instances_with_their_class(tmp_path):
-    (path := tmp_path / "rows.csv").write_text("play,Sky\nyes,sunny\n,\n,rainy\n")
+    (path := tmp_path / "rows.csv").write_text("play,Sky\nyes,sunny\n,\n,rainy\n,\n")
     table = load_instances(path, DATA.attributes[:1], target="Play")
-    assert list(table.rows()) == [("sunny", "yes"), ("Rainy", None)]
-    assert table.notes[-1] == "Left out line 3, with only empty cells."
+    assert list(table.rows()) == [("sunny", "yes"), (None, None), ("Rainy", None)]
+    assert table.notes[-1] == "Left out line 5, with only empty cells."
     with pytest.raises(InputError, match='no column "Temp"'):
         load_instances(path, DATA.attributes)
 

@@ -26,12 +26,12 @@ from pyconcept.reading.tables.cells import (
     Grid,
     default_names,
     meaning,
-    on_lines,
 )
 from pyconcept.reading.tables.columns import ColumnReader, spelled_values
 from pyconcept.reading.tables.datasets import notes_of
 from pyconcept.reading.tables.formats import format_of, read_table
 from pyconcept.reading.tables.frames import FrameColumns
+from pyconcept.reading.tables.layout import restore_empty_rows
 from pyconcept.reading.tables.roles import counts_rows
 
 __all__ = ["load_instances", "parse_hypothesis", "parse_instance", "to_table"]
@@ -64,6 +64,7 @@ def load_instances(
         grid = read_table(source, kind, chosen, known)
         if grid.header and chosen.header is None and _are_values(grid.names, attributes):
             grid = read_table(source, kind, chosen._replace(header=False), known)
+    restore_empty_rows(grid)
     reader = ColumnReader(grid, chosen.decimal, strict=False)
     with blaming(Place(source.name)):
         positions = _positions(grid, attributes, classes)
@@ -74,8 +75,6 @@ def load_instances(
     columns = tuple(reader.read(a.name, grid.columns[k], a)[1] for a, k in typed)
     if target is not None:
         attributes = [*attributes[:-1], Attribute(target, values=_texts(columns[-1]))]
-    if grid.empty_lines:  # answers are listed by row, so a row that is left out shifts them
-        grid.notes.append(f"Left out {on_lines(grid.empty_lines)}, with only empty cells.")
     notes = notes_of([*grid.guesses, *reader.guesses()], grid.notes)
     return Table(tuple(attributes), columns, len(grid.lines), notes=notes)
 

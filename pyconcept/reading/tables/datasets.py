@@ -106,9 +106,7 @@ def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
             plan.declared.setdefault(k, given)
     with blaming(Place(grid.source.name)):
         data = build_dataset(raw, plan, options)
-    respelled = [f"{what} in {listing(names, 4)}" for what, names in raw.reader.respelled.items()]
-    notes = notes_of([*grid.guesses, *respelled], grid.notes)
-    fields = {**vars(data), "notes": notes, "source": grid.source.name}
+    fields = {**vars(data), "source": grid.source.name}
     return FileDataset(**fields, header=grid.header, separator=grid.separator)
 
 
@@ -227,6 +225,7 @@ def _value_guesses(raw: Raw, inferred: Sequence[Attribute], data: Dataset) -> It
     mixed = [(a.name, words) for a in inferred if (words := stray_words(a.values))]
     for name, words in mixed[:_SHOWN]:
         yield f"{show(name)} is nominal, because of {_listed(words)}"
+    yield from raw.reader.guesses()
     merged = [
         f"{show(first)} and {show(other)} in {show(name)}"
         for name, (first, other) in raw.reader.merged.items()

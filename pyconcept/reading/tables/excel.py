@@ -83,7 +83,9 @@ def _rows(sheet: Any, skip: int, formulas: Callable[[], set[str]] = set) -> Iter
 
 def _padded(rows: list[Line]) -> Iterator[Line]:
     width = max((len(cells) for _, cells in rows), default=0)
-    return ((number, cells + [""] * (width - len(cells))) for number, cells in rows)
+    padded = {number: cells + [""] * (width - len(cells)) for number, cells in rows}
+    empty, numbers = [""] * width, range(min(padded, default=1), max(padded, default=0) + 1)
+    return ((number, padded.get(number, empty)) for number in numbers)
 
 
 def _cell(cell: Any, formulas: Callable[[], set[str]]) -> str:

@@ -28,12 +28,14 @@ _KEYWORD = r"(?i)(target|ignore|forbid|require|only|(dis)?allow|relation|world|m
 
 
 def format_of(source: Source, options: Options) -> str:
-    """`language`, `excel`, `arff`, `markdown` or `delimited`."""
+    """`language`, `excel`, `parquet`, `arff`, `markdown` or `delimited`."""
     if source.suffix in (".xlsx", ".xlsm"):
         return "excel"
     if options.sheet is not None and source.suffix != ".concept":
         raise InputError("--sheet applies to .xlsx files", "Leave it out.", Place(source.name))
-    if source.suffix in (".xls", ".ods", ".numbers", ".parquet", ".zip", ".bz2", ".xz", ".json"):
+    if source.suffix == ".parquet":
+        return "parquet"
+    if source.suffix in (".xls", ".ods", ".numbers", ".zip", ".bz2", ".xz", ".json"):
         cause = f"{source.suffix} files are not read"
         raise InputError(cause, "Save the table as CSV or .xlsx.", Place(source.name))
     head = list(islice((line for line in source.lines() if line.strip()), _HEAD))
@@ -73,6 +75,10 @@ def read_table(source: Source, kind: str, options: Options, known: Sequence[str]
         from pyconcept.reading.tables.excel import read_excel
 
         return read_excel(source, options, known)
+    if kind == "parquet":
+        from pyconcept.reading.tables.parquet import read_parquet
+
+        return read_parquet(source)
     if kind == "arff":
         from pyconcept.reading.tables.arff import read_arff
 

@@ -34,7 +34,7 @@ def lay_out(
     if len(head) == 3 and options.header is not False:
         (_, names), (_, types), (_, roles) = head
         if len(names) > 1 and orange.declares(types, roles, source.suffix):
-            grid = _named_grid(names, header=True, source=source)
+            grid = named_grid(names, header=True, source=source)
             orange.declare(grid, types, roles)
             cleaned = ((n, list(map(orange.MISSING.get, r, r))) for n, r in _filled(rows, []))
             grid.add(_fitted(cleaned, 0, len(names), names, grid), source)
@@ -81,7 +81,7 @@ def lay_out(
     if title_lines and not header and stated is None:
         _refuse_lost_header(source.place(title_lines[-1]), width)
 
-    grid = _named_grid(first if header else [""] * width, header, source)
+    grid = named_grid(first if header else [""] * width, header, source)
     grid.guesses += guesses
     rows = chain(sample[header:], rows)
     grid.add(_fitted(rows, left, right, first if header else None, grid), source)
@@ -198,7 +198,7 @@ def _refuse_lost_header(title: Place, width: int) -> None:
         raise InputError(cause, "Use the same one. If it is a title, say --skip.", title)
 
 
-def _named_grid(cells: list[str], header: bool, source: Source) -> Grid:
+def named_grid(cells: list[str], header: bool, source: Source) -> Grid:
     """A repeated name is numbered, as pandas numbers it: Score, Score.1."""
     typed = [" ".join((meaning(cell) or "").splitlines()) for cell in cells]
     taken, seen = set(typed), Counter[str]()
