@@ -26,7 +26,7 @@ from pyconcept.reading.language.statements import (
 from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source, blaming
-from pyconcept.reading.tables.cells import Grid, Line, default_names, exact, unused_name
+from pyconcept.reading.tables.cells import Grid, Line, default_names, exact, meaning, unused_name
 from pyconcept.reading.tables.datasets import Plan
 from pyconcept.reading.tables.formats import format_of, read_table
 from pyconcept.reading.tables.roles import counts_rows, obvious_positive
@@ -197,8 +197,8 @@ class Document:
         if target in plan.declared and plan.declared[target].values:
             classes = plan.declared[target].values
         else:
-            seen = {cell.strip().casefold(): cell.strip() for cell in grid.columns[target]}
-            classes = tuple(label for label in seen.values() if label not in ("", "?"))
+            labels = filter(None, map(meaning, dict.fromkeys(grid.columns[target])))
+            classes = tuple({label.casefold(): label for label in labels}.values())
             if not classes:
                 classes, plan.positive = ("yes", "no"), "yes"
                 plan.declared[target] = Attribute(name, values=classes, declared=True)

@@ -10,7 +10,7 @@ from lark import Token, Transformer_NonRecursive, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
 from pyconcept.errors import InputError, Place
-from pyconcept.model.attribute import Attribute
+from pyconcept.model.attribute import DECIMAL_COMMAS, Attribute
 from pyconcept.model.text import to_number
 from pyconcept.reading.language import statements as said
 from pyconcept.reading.language.grammar import parser, read_word, syntax_error
@@ -79,8 +79,10 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def attribute(self, name: Word, nodes: tuple[_Taxon, ...]) -> said.AttributeDeclaration:
         labels, parents = zip(*_preorder(nodes), strict=True)
         word = labels[0].text.lower() if len(labels) == 1 and not labels[0].quoted else ""
-        if word in ("number", "text"):
-            attribute = Attribute(name.text, "number" if word == "number" else "nominal")
+        if word in ("number", DECIMAL_COMMAS):
+            attribute = Attribute(name.text, "number", commas=word == DECIMAL_COMMAS)
+        elif word == "text":
+            attribute = Attribute(name.text)
         elif max(parents) < 0:
             attribute = Attribute(name.text, "nominal", _values(labels), declared=True)
         else:
