@@ -97,10 +97,11 @@ def _load_facts(args: Namespace) -> Task:
     from pyconcept.cli import inputs
     from pyconcept.logic import Task
     from pyconcept.reading import load
-    from pyconcept.reading.language.relational_facts import load_facts
 
-    read = load_facts if args.command == "predict" else load
-    data = read(args.data, **inputs.options(args))
+    options = inputs.options(args)
+    if args.command == "predict":  # it needs no examples, so none is made up
+        options["world"] = "open"
+    data = load(args.data, **options)
     if not isinstance(data, Task):
         mend = "Relational rules apply to facts such as Mother(mary, ann)."
         raise InputError("this file holds no facts", mend, Place(args.data))

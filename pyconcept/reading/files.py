@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from pyconcept.errors import InputError, Place
 from pyconcept.model.column import Column
@@ -26,14 +26,32 @@ if TYPE_CHECKING:
 Loaded: TypeAlias = "Dataset | RuleList | Task | Program"
 
 
-def load(path: str | os.PathLike[str], *, rules: bool = False, **options: Any) -> Loaded:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    rules: bool = False,
+    target: str | int | None = None,
+    positive: object = None,
+    ignore: Columns = (),
+    nominal: Columns = (),
+    keep: Columns = (),
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    skip: int | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    world: str | None = None,
+) -> Loaded:
     """Read a `.concept`, CSV, TSV, Markdown, ARFF or `.xlsx` file, `-`, or a Popper folder.
 
-    The options override guesses: `target`, `positive`, `ignore`, `nominal`, `keep`, `header`,
-    `separator`, `decimal`, `skip`, `sheet`, `encoding` and `world`. Of a file that holds both
-    examples and rules, `rules=True` takes the rules.
+    The keywords override guesses, as the command's options of the same names do. Of a file that
+    holds both examples and rules, `rules=True` takes the rules.
+
+    >>> load("examples/enjoysport.concept", ignore="Water")
+    <Dataset: 4 rows, 5 attributes, target EnjoySport>
     """
-    chosen = Options.of(**options)
+    chosen = _options(locals())
     if isinstance(path, str | os.PathLike) and os.path.isdir(path):
         from pyconcept.reading.prolog.popper import load_folder
 
@@ -42,16 +60,37 @@ def load(path: str | os.PathLike[str], *, rules: bool = False, **options: Any) -
     return _read(Source.at(path, chosen.encoding), chosen, rules)
 
 
-def parse(text: str, *, source: str = "<text>", rules: bool = False, **options: Any) -> Loaded:
-    """Read a text as `load` reads a file. `source` is its name in messages."""
+def parse(
+    text: str,
+    *,
+    source: str = "<text>",
+    rules: bool = False,
+    target: str | int | None = None,
+    positive: object = None,
+    ignore: Columns = (),
+    nominal: Columns = (),
+    keep: Columns = (),
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    skip: int | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    world: str | None = None,
+) -> Loaded:
+    """Read a text as `load` reads a file. `source` is its name in messages.
+
+    >>> parse("IF Sky = sunny THEN Play = yes").predict([{"Sky": "sunny"}])
+    ['yes']
+    """
     if not isinstance(text, str):
         mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
         raise InputError(f"a {type(text).__name__} is not text", mend)
-    return _read(Source(source, text), Options.of(**options), rules)
+    return _read(Source(source, text), _options(locals()), rules)
 
 
 def from_frame(
-    frame: Any,
+    frame: object,
     *,
     target: str | int | None = None,
     positive: object = None,
@@ -59,18 +98,25 @@ def from_frame(
     nominal: Columns = (),
     keep: Columns = (),
 ) -> Dataset:
-    """A dataset from a pandas, polars or Arrow frame, a dict of columns, or a list of rows."""
+    """A dataset from a pandas, polars or Arrow frame, a dict of columns, or a list of rows.
+
+    >>> from_frame({"Sky": ["sunny", "rainy"], "Play": ["yes", "no"]}, target="Play")
+    <Dataset: 2 rows, 1 attribute, target Play>
+    """
     from pyconcept.reading.tables.frames import FrameColumns
 
-    options = Options.of(
-        target=target, positive=positive, ignore=ignore, nominal=nominal, keep=keep
-    )
+    options = _options(locals())
     raw = FrameColumns(frame)
     if not raw.names:
         raise InputError("the frame has no columns", "Give it attributes and a class.")
     if hasattr(frame, "columns") and not raw.named:  # its labels are 0, 1, 2, …
         options = raw.from_zero(options)
     return build_dataset(raw, Plan(), options)
+
+
+def _options(keywords: dict[str, object]) -> Options:
+    """The reading options among an entry point's keywords."""
+    return Options.of(**{name: keywords[name] for name in Options._fields if name in keywords})
 
 
 def _read(source: Source, options: Options, rules: bool) -> Loaded:
@@ -82,8 +128,8 @@ def _read(source: Source, options: Options, rules: bool) -> Loaded:
         _refuse_table_options(options, source.name)
         return build(document, options, rules)
     if options.world:
-        cause = "--world applies to relational data, and this is a table"
-        raise InputError(cause, "Leave it out.", Place(source.name))
+        mend = "Relational rules and --world apply to facts such as Mother(mary, ann)."
+        raise InputError("this file holds no facts", mend, Place(source.name))
     if document:
         return _read_document(document, options, rules)
     grid = read_table(source, kind, options)
