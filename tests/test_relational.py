@@ -186,7 +186,10 @@ def test_exports_keep_names_apart_and_text_inert():
     program = pc.parse('IF Big(x, "a). b(c") AND NOT "big one"(x) AND big_one(x) THEN Hit(x)')
     facts = 'big(1,"a). b(c"). big_one(1). #show hit/1.'
     assert shown(program.export("asp") + facts) == ["hit(1)"]
-    assert program.export("prolog") == "hit(A) :- big(A,'a). b(c'), big_one(A), \\+ big_one_2(A).\n"
+    assert program.export("prolog").splitlines() == [
+        ":- multifile big/2, big_one_2/1, big_one/1.",
+        "hit(A) :- big(A,'a). b(c'), big_one(A), \\+ big_one_2(A).",
+    ]
 
 
 def test_foil_gain_counts_bindings(cli, examples):

@@ -13,17 +13,14 @@ rule keeps its types when it is printed and read back.
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
+from pyconcept.errors import InputError
+from pyconcept.logic.terms import PrologTerm, Structure, written
 from pyconcept.model.text import fold, to_number
 
-_WHOLE = re.compile(r"0|-?[1-9][0-9]*")
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,4000}")  # Python converts no more digits
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+(?:[eE][-+]?[0-9]+)?")
-
-
-def spell_number(number: int | float) -> str:
-    """The constant for a number. A float always has a point, as Prolog requires."""
-    text = repr(number)
-    return text if "." in text else text.replace("e", ".0e")
 
 
 def numeral(text: str) -> str | None:
@@ -31,13 +28,38 @@ def numeral(text: str) -> str | None:
     if _WHOLE.fullmatch(text):
         return text
     if _DECIMAL.fullmatch(text) and to_number(text) is not None:
-        return spell_number(float(text))
+        return written(float(text))
     return None
 
 
 def number_of(constant: str) -> int | float | None:
     """The value of a constant that is a number, to compare it with others."""
-    return to_number(constant) if numeral(constant) == constant else None
+    if numeral(constant) != constant:
+        return None
+    return float(constant) if "." in constant else int(constant)
+
+
+def constant_of(term: PrologTerm) -> str:
+    """The constant for a ground term."""
+    if isinstance(term, Structure) and not term.arguments:
+        name = term.name
+        if not numeral(name) and term_of(name) == Structure(name):
+            return name
+    return written(term)
+
+
+def term_of(constant: str) -> PrologTerm:
+    """The ground term that a constant stands for."""
+    if (number := number_of(constant)) is not None:
+        return number
+    if constant.endswith((")", "]", "'", '"')):
+        from pyconcept.logic.prolog_parser import PrologSyntaxError, parse_prolog
+
+        with suppress(PrologSyntaxError, InputError):
+            for term, _ in parse_prolog(f"{constant} ."):
+                if not isinstance(term, str) and constant_of(term) == constant:
+                    return term
+    return Structure(constant)
 
 
 def loose_key(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Literals. A variable is a number from 0 up, and a constant is a string."""
+"""Literals. A variable is a number from 0 up, and a constant is a string (see `constants`)."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pyconcept.logic.constants import numeral
 from pyconcept.model.text import quoted, show, show_name
 
 Term = int | str
@@ -14,7 +15,7 @@ Signature = tuple[str, int]  # a relation's name and its number of arguments
 Facts = Mapping[Signature, Sequence[Row]]
 
 UNEQUAL = "!="
-WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,8}")
+_PRINTED_BARE = re.compile(r"-?[0-9]{1,9}(\.[0-9]+)?")
 _LETTERS = "xyzwvuts"
 PRINTED_VARIABLE = re.compile(f"[{_LETTERS}]|x[0-9]+")
 
@@ -31,7 +32,7 @@ def show_fact(relation: str, row: Row) -> str:
 def _show_term(term: Term) -> str:
     if isinstance(term, int):
         return variable_name(term)
-    return term if WHOLE_NUMBER.fullmatch(term) else quoted(term)
+    return term if _PRINTED_BARE.fullmatch(term) and numeral(term) == term else quoted(term)
 
 
 @dataclass(frozen=True, repr=False, slots=True)

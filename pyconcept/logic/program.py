@@ -20,6 +20,7 @@ from pyconcept.logic.clause import (
     show_fact,
     variable_name,
 )
+from pyconcept.logic.constants import loose_key, numeral
 from pyconcept.logic.evaluate import Bindings, firings, merged
 from pyconcept.logic.export import export
 from pyconcept.logic.export.asp import AspWriter
@@ -150,20 +151,22 @@ class Program:
         return rule.head.signature == self.target
 
     def _respelled(self, data: Task) -> list[Clause]:
-        """The rules, with their constants in the data's letter case."""
+        """The rules, with each constant that the data has as a bare word spelled as it is there."""
         own = [*self.rules, *self.background]
         named = any(isinstance(a, str) for c in own for t in (c.head, *c.body) for a in t.arguments)
         if not (named or self.lone):
             return own
-        cells = dict.fromkeys(cell for rows in data.facts.values() for row in rows for cell in row)
-        folded = {fold(cell): cell for cell in cells}
-        check_quotes(self.lone, folded)
+        cells = {cell for rows in data.facts.values() for row in rows for cell in row}
+        if self.lone:
+            check_quotes(self.lone, set(map(fold, cells)))
+
+        def constant(text: str) -> str:
+            if text in cells:
+                return text
+            return data.loose.get(loose_key(text)) or data.loose.get(numeral(text) or text, text)
 
         def spelled(literal: Literal) -> Literal:
-            terms = (
-                t if isinstance(t, int) or t in cells else folded.get(fold(t), t)
-                for t in literal.arguments
-            )
+            terms = (t if isinstance(t, int) else constant(t) for t in literal.arguments)
             return replace(literal, arguments=tuple(terms))
 
         return [Clause(spelled(clause.head), tuple(map(spelled, clause.body))) for clause in own]

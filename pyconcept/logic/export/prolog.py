@@ -4,30 +4,61 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyconcept.errors import printable
-from pyconcept.logic.export.asp import is_symbol
+from pyconcept.logic.constants import term_of
 from pyconcept.logic.export.writer import ClauseSet, Writer
 from pyconcept.logic.literal import UNEQUAL, Literal, Signature
+from pyconcept.logic.terms import written
 
-# The standard's built-ins that a relation might be named like. No Prolog lets a file define them.
-_BUILT_IN = {
-    1: "abolish asserta assertz atom atomic call callable close compound float ground halt "
-    "initialization integer nl nonvar number once read retract throw var write",
-    2: "atom_length call close is keysort length number_codes phrase read sort write",
-    3: "arg bagof call catch compare findall functor op open phrase setof",
+# By arity, the names that a file can't use for a relation in SWI-Prolog: the core built-ins, the
+# tests that are compiled in line, and what loading and tabling call. Any other can be declared.
+_RESERVED = {
+    1: "abolish acyclic_term asserta assertz at_end_of_stream atom atomic callable close "
+    "compound current_input current_output current_predicate discontiguous dynamic float "
+    "flush_output get_byte get_char get_code ground halt initialization integer "
+    "library_directory message_queue_destroy multifile mutex_destroy mutex_lock mutex_trylock "
+    "mutex_unlock nl nonvar number once peek_byte peek_char peek_code put_byte put_char "
+    "put_code rational read retract retractall set_input set_output string thread_detach "
+    "thread_get_message thread_peek_message thread_self throw var write write_canonical "
+    "writeq",
+    2: "atom_chars atom_codes atom_length char_code char_conversion clause close copy_term "
+    "current_char_conversion current_prolog_flag file_search_path get_byte get_char get_code "
+    "goal_expansion initialization is keysort length message_queue_create "
+    "message_queue_property mutex_create mutex_property number_chars number_codes peek_byte "
+    "peek_char peek_code phrase predicate_property prolog_file_type prolog_load_file put_byte "
+    "put_char put_code read read_term set_prolog_flag set_stream_position sort "
+    "stream_property subsumes_term term_expansion term_variables thread_get_message "
+    "thread_peek_message thread_property thread_send_message thread_signal "
+    "unify_with_occurs_check with_mutex write write_canonical write_term writeq",
+    3: "arg atom_concat bagof catch compare current_op findall functor message_hook numbervars "
+    "op open phrase read_term setof start_tabling thread_create thread_get_message write_term",
+    4: "goal_expansion open term_expansion",
+    5: "sub_atom",
 }
+_OPERATORS = (
+    "as discontiguous div divmod dynamic initialization is meta_predicate mod module_transparent "
+    "multifile public rdiv rem table tdiv thread_initialization thread_local tnot volatile xor"
+)
 
 
 def program(model: ClauseSet) -> list[str]:
-    """The clauses, with a table for each relation that might loop."""
+    """The clauses, to be loaded before or after the facts.
+
+    `multifile` lets a relation have facts elsewhere or none at all, and hides a library's
+    predicate of that name. `table` makes recursion end.
+    """
     clauses = [*model.rules, *model.background]
     writer = PrologWriter(clauses)
     defined = dict.fromkeys(clause.head.signature for clause in clauses)
+    learned = {rule.head.signature for rule in model.rules}
     called = {literal.signature for clause in clauses for literal in clause.body} - {(UNEQUAL, 2)}
-    lines = [f":- table {writer.predicate(key)}/{key[1]}." for key in defined if key in called]
-    for key in sorted({*defined, *called}):
-        if (name := writer.name(key[0])) != (written := writer.predicate(key)):
-            lines.append(f"% {name}/{key[1]} is built in, so the relation is {written} here.")
+    named = sorted({*defined, *called, *([model.target] if model.target else [])})
+    lines = []
+    for key in named:
+        if (name := writer.name(key[0])) != (renamed := writer.predicate(key)):
+            lines.append(f"% {name}/{key[1]} is built in, so the relation is {renamed} here.")
+    if given := [writer.indicator(key) for key in named if key not in learned]:
+        lines.append(f":- multifile {', '.join(given)}.")
+    lines += [f":- table {writer.indicator(key)}." for key in defined if key in called]
     return lines + writer.clauses(clauses)
 
 
@@ -35,13 +66,15 @@ class PrologWriter(Writer):
     negation, inequality = "\\+ ", " \\== "
 
     def constant(self, text: str) -> str:
-        if is_symbol(text):
-            return text
-        return "'" + printable(text.replace("\\", "\\\\").replace("'", "\\'")) + "'"
+        return _operand(written(term_of(text)))
 
     def predicate(self, signature: Signature) -> str:
         name = self.name(signature[0])
-        return self.name(f"R_{name}") if name in _BUILT_IN.get(signature[1], "").split() else name
+        reserved = name == "call" or name in _RESERVED.get(signature[1], "").split()
+        return self.name(f"R_{name}") if reserved else name
+
+    def indicator(self, signature: Signature) -> str:
+        return f"{_operand(self.predicate(signature))}/{signature[1]}"
 
     def variable(self, number: int, uses: int) -> str:
         return "_" if uses == 1 else super().variable(number, uses)
@@ -49,3 +82,7 @@ class PrologWriter(Writer):
     def ordered(self, body: Sequence[Literal]) -> Sequence[Literal]:
         """Prolog can test a variable only once it has a value."""
         return sorted(body, key=lambda literal: not literal.binds)
+
+
+def _operand(text: str) -> str:
+    return f"({text})" if text in _OPERATORS.split() else text

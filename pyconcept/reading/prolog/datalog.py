@@ -11,17 +11,15 @@ from itertools import repeat
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.checks import check_safe
 from pyconcept.logic.clause import UNEQUAL, Clause, Literal, Row, Signature, Term
+from pyconcept.logic.constants import constant_of
 from pyconcept.logic.terms import (
     PrologList,
-    PrologString,
     PrologTerm,
     PrologVariable,
     Structure,
     conjuncts,
 )
 from pyconcept.shipped import shipped_text
-
-MAX_NESTING = 20
 
 _HARMLESS = ("style_check", "discontiguous", "dynamic", "multifile", "table")
 _BEYOND = {
@@ -42,6 +40,7 @@ class PrologFile:
         self.rules: list[tuple[Clause, Place]] = []
         self.notes: list[str] = []
         self.declared: set[str] = set()
+        self.floats: set[str] = set()
         self.positions: dict[Signature, int] = {}  # of each relation's first fact
         self._rows: dict[Signature, list[Row]] = defaultdict(list)
         self._line, self._counted = 1, 0
@@ -159,21 +158,15 @@ class PrologFile:
             return len(names) - 1
         return names.index(term.name)
 
-    def _constant(self, term: PrologTerm, depth: int = 0) -> str:
-        """A ground term as one opaque constant."""
-        if depth > MAX_NESTING:
-            raise InputError(f"terms nest deeper than {MAX_NESTING}", "Use a flat name.")
-        match term:
-            case PrologList(position=position):
-                raise InputError("a list is not Datalog", _LIST_FACTS, self.place(position))
-            case PrologVariable(name):
-                mend = "A nested term is read as one constant, so it can hold no variable."
-                raise InputError(f"{name} inside a term is not Datalog", mend)
-            case Structure(name, ()) | PrologString(name):
-                return name
-            case Structure(name, arguments):
-                return f"{name}({','.join(self._constant(t, depth + 1) for t in arguments)})"
-        return str(term)
+    def _constant(self, term: PrologTerm) -> str:
+        constant, parts = constant_of(term), [term]
+        for part in parts:
+            if isinstance(part, PrologList):
+                raise InputError("a list is not Datalog", _LIST_FACTS, self.place(part.position))
+            parts += part.arguments if isinstance(part, Structure) else ()
+        if isinstance(term, float):
+            self.floats.add(constant)
+        return constant
 
 
 def _not_an_example() -> InputError:

@@ -54,6 +54,7 @@ def load_folder(path: str | os.PathLike[str], *, world: str | None = None) -> Ta
         background,
         source=os.fspath(path),
         notes=tuple(notes),
+        loose={number: number for number in knowledge.floats},  # a rule may say 1.50
     )
     return closed_world(task) if world == "closed" else task
 
