@@ -26,6 +26,7 @@ from pyconcept.logic.export import export
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.task import ConditionKind, Task
+from pyconcept.model.claim import Claim
 from pyconcept.model.text import fold, html_table, show_name
 
 
@@ -69,12 +70,19 @@ class Program:
     rules: tuple[Clause, ...]
     background: tuple[Clause, ...] = ()
     kinds: tuple[ConditionKind, ...] = field(default=(), compare=False)
-    optimal: bool = field(default=False, compare=False)
-    within: str = field(default="", compare=False)
+    claim: Claim = field(default_factory=Claim, compare=False)
     mistakes: int | None = field(default=None, compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
     lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
     head: Signature | None = field(default=None, compare=False)  # the target, if no rule names it
+
+    @property
+    def optimal(self) -> bool:
+        return self.claim.proved
+
+    @property
+    def within(self) -> str:
+        return self.claim.within
 
     @cached_property
     def target(self) -> Signature | None:

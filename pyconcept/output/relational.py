@@ -24,13 +24,7 @@ def program_report(program: Program, noise: bool, export: str | None) -> Report:
     summary = f"{counted(len(program), 'rule')}, size {program.size}"
     if noise:
         summary += f", {counted(program.mistakes or 0, 'mistake')}, cost {cost}"
-    best = "cheapest" if noise else "smallest"
-    verdict = (
-        f"Proved optimal: the {best} program"
-        if program.optimal
-        else "Not proved optimal among programs"
-    )
-    comments = [f"{summary}. Confirmed by clingo.", f"{verdict} with {program.within}."]
+    comments = [f"{summary}. Confirmed by clingo.", str(program.claim)]
     lines = program.export(export).splitlines() if export else program.lines()
     lines += [f"{'%' if export else '#'} {comment}" for comment in comments]
     json = program.to_json() | {
@@ -40,8 +34,7 @@ def program_report(program: Program, noise: bool, export: str | None) -> Report:
     }
     if export:
         json["export"] = program.export(export)
-    advice = "For a proof, try a longer --time-limit, or lower --max-variables or --max-conditions."
-    return Report(lines, json, [advice] * (not program.optimal))
+    return Report(lines, json, program.claim.notes)
 
 
 def space_report(space: ClauseSpace, limit: int, members: bool) -> Report:

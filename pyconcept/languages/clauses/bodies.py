@@ -210,7 +210,8 @@ class Bodies:
         language.effort.spend(_PER_BODY + len(language.examples) // 200)
         self._room_left -= 1
         if self._room_left < 0:
-            raise LimitError("the search has filled its memory", "Lower --max-variables.")
+            cause = f"the search has filled the {_MAX_BYTES // 10**6} MB of memory that it may use"
+            raise LimitError(cause, "Lower --max-conditions or --max-variables.")
         marks = template.marks & language.all_marks
         needed = marks & ~body.marks or template.gives & body.waiting
         if language.lean:

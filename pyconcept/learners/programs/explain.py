@@ -64,15 +64,19 @@ def check_coverable(task: Task, flat: Task) -> None:
 
 
 def nothing_fits(
-    task: Task, flat: Task, rows: Sequence[Row], proved: bool, extend: Extend, effort: Effort
+    task: Task, flat: Task, rows: Sequence[Row], stopped: str, extend: Extend, effort: Effort
 ) -> NothingFits:
-    """Tries each way to widen the bias for a moment, and names those that help."""
-    limits = stated_limits(flat)
+    """Tries each way to widen the bias for a moment, and names those that help.
+
+    `stopped` says what cut the search short, if anything did.
+    """
+    limits, proved = stated_limits(flat), not stopped
+    if extend is not None:
+        limits += "; under the extension"
     cause = f"no program {'fits' if proved else 'was found'} ({limits})"
     if rows:
         alone = " without recursion" * task.bias.recursion
         cause += f". No rule{alone} {'covers' if proved else 'was found that covers'} {{}}"
-    longer = "" if proved else "The search was cut short; --time-limit gives it longer. "
     helpful = sorted(_trials(task, rows, extend, effort), key=itemgetter(0))
     if helpful:
         mend = f"A program fits {', or '.join(advice for _, advice in helpful)}."
@@ -81,7 +85,7 @@ def nothing_fits(
     else:
         mend = "No wider bias helped in a short trial, so a relation may be missing or a label "
         mend += f"wrong; {_NOISE}"
-    return _error(task, rows, cause, longer + mend)
+    return _error(task, rows, cause, f"{stopped} {mend}".lstrip())
 
 
 def _trials(

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pyconcept.effort import keeping
-from pyconcept.errors import Interrupted
+from pyconcept.errors import Interrupted, LimitError
 from pyconcept.languages.clauses.gate import Extend, Gate
 from pyconcept.languages.clauses.prepare import (
     flattened,
@@ -24,6 +23,12 @@ from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
+from pyconcept.model.claim import Claim
+
+_SKIPPED = (
+    "Some rules, or invented relations, have too many tuples to try, so more time would not help. "
+    "Lower --max-variables, or declare narrower types."
+)
 
 
 class Learned(NamedTuple):
@@ -70,36 +75,39 @@ def learn(
         tidy = tuple(readable(rule, bias.inputs) for rule in rules)
         return Program(tidy, needed(task.background, tidy), task.kinds, head=task.head)
 
-    def checked(rules: Sequence[Clause], proved: bool) -> Program:
+    def checked(rules: Sequence[Clause], advice: str) -> Program:
         program = written(rules)
         score = best.score or program.score(task)
         if score.mistakes + program.size != best.cost:
             raise unconfirmed()
         pairs = zip(program.rules, score.rules, strict=True)
         recorded = tuple(replace(rule, correct=r.correct, wrong=r.wrong) for rule, r in pairs)
-        within = _scope(flat, extend is not None)
-        return replace(
-            program, rules=recorded, optimal=proved, within=within, mistakes=score.mistakes
-        )
+        claim = _claim(flat, noise, extend is not None, advice)
+        return replace(program, rules=recorded, claim=claim, mistakes=score.mistakes)
 
     best = Incumbent(
         improved=(lambda rules, cost: progress(written(rules), cost)) if progress else None
     )
     names = [name for name, _ in (task.head, *task.facts, *task.types)]
-    proved = False
     try:
-        with keeping(lambda: best):
-            proved = Portfolio(gate, effort, noise, names).run(flat, best)
-    except Interrupted:
-        raise Interrupted(None if best.rules is None else checked(best.rules, False)) from None
+        advice = "" if Portfolio(gate, effort, noise, names).run(flat, best) else _SKIPPED
+    except LimitError as limit:
+        advice = f"There is no proof, because {limit.cause}. {limit.mend}"
+    except KeyboardInterrupt:
+        stopped = "There is no proof, because the search was interrupted."
+        raise Interrupted(None if best.rules is None else checked(best.rules, stopped)) from None
     if best.rules is None:
-        raise nothing_fits(task, flat, best.uncovered, proved, extend, effort)
-    return Learned(checked(best.rules, proved), best.rivals)
+        raise nothing_fits(task, flat, best.uncovered, advice, extend, effort)
+    return Learned(checked(best.rules, advice), best.rivals)
 
 
-def _scope(task: Task, extended: bool) -> str:
-    """The programs that a proof is about."""
-    words = [stated_limits(task), "recursion" if task.bias.recursion else "no recursion"]
+def _claim(task: Task, noise: bool, extended: bool, advice: str) -> Claim:
+    """The claim of a search. It is proved unless there is `advice`, which names what stopped it."""
+    limits = [stated_limits(task), "recursion" if task.bias.recursion else "no recursion"]
     if task.bias.invention:
-        words.append("one invented relation, of up to 2 arguments, that doesn't call the target")
-    return "; ".join(words + ["under the extension"] * extended)
+        limits.append("one invented relation, of up to 2 arguments, that doesn't call the target")
+    if extended:
+        limits.append("under the extension")
+    what = f"optimal: the {'cheapest' if noise else 'smallest'} program with"
+    otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
+    return Claim(what, tuple(limits), not advice, otherwise, advice)
