@@ -249,7 +249,7 @@ def _is_legal(world, limits, types, head, body):
     kinds = _kinds(types, head, body)
     if "typed" in limits and kinds is None:
         return False
-    if world.most_of_a and list(kinds.values()).count("a") > world.most_of_a:
+    if world.most_of_a and list((kinds or {}).values()).count("a") > world.most_of_a:
         return False
     if world.required and world.required not in {t[0] for t in body}:
         return False
