@@ -53,10 +53,8 @@ def test_a_rule_that_is_left_out_is_named_by_a_limit(cli, tmp_path, text, limit)
 
 def random_labels():
     random = Random(0)
-    lines = [
-        f"Age(p{n}, {random.randrange(30)}). Grade(p{n}, g{n % 5}).\n{random.choice('+-')} Ill(p{n})"
-        for n in range(200)
-    ]
+    lines = [f"Age(p{n}, {random.randrange(30)}). Grade(p{n}, g{n % 5})." for n in range(200)]
+    lines += [f"{random.choice('+-')} Ill(p{n})" for n in range(200)]
     return "\n".join(lines)
 
 
