@@ -6,6 +6,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from typing import Any
 
 from pyconcept.cli import inputs
 from pyconcept.cli.reporting import reported
@@ -16,7 +17,7 @@ from pyconcept.model.table import Table, show_row
 from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, digits, show, show_name
 from pyconcept.output import spaces as text
 from pyconcept.output.report import Report, write_whole
-from pyconcept.space.query import Query
+from pyconcept.space.base import Query
 from pyconcept.space.version_space import VersionSpace
 
 
@@ -37,7 +38,7 @@ def run(args: Namespace, data: Dataset) -> Report:
     return reported(lambda: space.next_query(rows), lambda query: _report(space, query))
 
 
-def _report(space: VersionSpace, query: Query) -> Report:
+def _report(space: VersionSpace, query: Query[Any]) -> Report:
     what = "instance" if query.row is None else "row"
     if query.row is None and abs(query.votes_for - query.votes_against) > 1:
         leaves = any(attribute.kind == "taxonomy" for attribute in space.data.attributes)
@@ -60,7 +61,7 @@ def _prompt(question: str) -> str | None:
     return line.strip() if line else None
 
 
-def _label(space: VersionSpace, query: Query) -> bool | None:
+def _label(space: VersionSpace, query: Query[Any]) -> bool | None:
     """The user's answer, or None to stop."""
     pairs = (f"{show_name(name)} = {show(value)}" for name, value in query.instance.items())
     print(f"{space.size_text()} left. If {', '.join(pairs)}:", file=sys.stderr)

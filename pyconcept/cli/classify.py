@@ -16,7 +16,7 @@ from pyconcept.model.table import Row, show_row
 from pyconcept.model.text import to_number
 from pyconcept.output.report import Report, aligned
 from pyconcept.reading.instances import parse_instance
-from pyconcept.space.verdict import Verdict
+from pyconcept.space.base import Verdict
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
 from pyconcept.output import spaces as text
 from pyconcept.output.report import Report
-from pyconcept.space.listing import Head, Listing
+from pyconcept.space.listing import Listing, Prefix
 from pyconcept.space.version_space import VersionSpace
 
 if TYPE_CHECKING:
@@ -86,9 +86,9 @@ class _Answer:
 
     def _list(self, key: str, label: str, items: Listing[Any]) -> None:
         shown: Callable[[Any], Any] = (lambda item: item.to_json()) if self.args.json else str
-        head: Head[Any] = Head([], False)
+        head: Prefix[Any] = Prefix([], False)
         try:
-            head = items.head(self.limit, shown)
+            head = items.converted(self.limit, shown)
         except Interrupted as stop:
             head = stop.best
             raise
@@ -153,7 +153,7 @@ class _Answer:
             with self._part("sample"):
                 drawn = space.sample(args.sample, args.seed or 0)
                 self.json["sample"] = [h.to_json() for h in drawn]
-                self.lines += text.labelled("Sample:", Head(drawn, True))
+                self.lines += text.labelled("Sample:", Prefix(drawn, True))
 
     def _trace(self, space: VersionSpace) -> None:
         self.json["trace"] = steps = []

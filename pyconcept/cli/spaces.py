@@ -20,5 +20,5 @@ def add_space_options(parser: ArgumentParser, *, terms: bool) -> None:
 
 def open_space(args: Namespace, data: Dataset) -> Any:
     """The space that the options ask for, with one clock for all its questions."""
-    options = arguments.given(args, "positive", "errors", "terms", "extend", "max_nodes")
+    options = arguments.given(args, "positive", "errors", "terms", "extend", "max_nodes", "asp")
     return api.version_space(data, time_limit=args.effort, **options)

@@ -108,6 +108,8 @@ def _implies(constraint: Sequence[Condition], condition: Condition) -> bool:
         return any(condition.accepts(c.value) for c in same_side)
     if not constraint:
         return False
+    if len(constraint) > 1:
+        return any(_implies([own], condition) for own in constraint)
     (own,) = constraint
     values: Iterable[Value] = own.values
     if own.op == "!=":
@@ -115,9 +117,16 @@ def _implies(constraint: Sequence[Condition], condition: Condition) -> bool:
     return all(map(condition.accepts, values))
 
 
+def _is_crowded(constraint: Sequence[Condition]) -> bool:
+    """Whether a slot holds several conditions, as only an edited `hypothesis.lp` allows."""
+    return len({c.op in LOWER for c in constraint}) < len(constraint)
+
+
 def _cell(constraint: Sequence[Condition]) -> str:
     if not constraint:
         return "?"
+    if constraint[1:] and _is_crowded(constraint):
+        return " & ".join(_cell([condition]) for condition in constraint)
     if not constraint[0].on.ordered:
         return ("!=" if constraint[0].op == "!=" else "") + constraint[0].operand()
     low, high = _bounds(constraint)
@@ -127,6 +136,8 @@ def _cell(constraint: Sequence[Condition]) -> str:
 
 
 def _json(constraint: Sequence[Condition]) -> Json:
+    if constraint[1:] and _is_crowded(constraint):
+        return {"each": [_json([condition]) for condition in constraint]}
     one = constraint[0]
     if one.on.ordered:
         sides = zip(("min", "max"), _bounds(constraint), strict=True)

@@ -12,8 +12,8 @@ from pyconcept.languages.table.search import RuleSearch
 from pyconcept.model.text import show
 from pyconcept.search.ranking import Ranking, rows_needed
 from pyconcept.solving.programs import SHIPPED
-from pyconcept.space.listing import Which, question
-from pyconcept.space.problem import Problem
+from pyconcept.space.answers import Which, question
+from pyconcept.space.problem import SpaceProblem
 from pyconcept.space.version_space import VersionSpace
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class PlainProgram(NamedTuple):
 
 def space_program(space: VersionSpace, which: Which) -> PlainProgram:
     # With every bound a choice of its own, answer sets and hypotheses match one to one.
-    problem = Problem(
+    problem = SpaceProblem(
         space.data, space.positives, space.batches, space.extension, space.effort(), unfold=True
     )
     programs, options = question(problem, which)

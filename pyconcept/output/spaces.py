@@ -9,8 +9,8 @@ from pyconcept.errors import listing
 from pyconcept.model.bits import bitset
 from pyconcept.model.text import counted, digits, show, show_name
 from pyconcept.output.report import aligned
-from pyconcept.space.listing import Head
-from pyconcept.space.trace import Step
+from pyconcept.space.listing import Prefix
+from pyconcept.space.trace import TraceStep
 from pyconcept.space.version_space import VersionSpace
 
 CUT = "… the list is cut; --limit 0 shows all"
@@ -22,7 +22,7 @@ def title(space: VersionSpace) -> str:
     return f"{show_name(data.target.name)} = {show(data.positive)}, over <{names}>"
 
 
-def labelled(label: str, head: Head[Any], indent: str = "") -> Iterator[str]:
+def labelled(label: str, head: Prefix[Any], indent: str = "") -> Iterator[str]:
     """A list under a label, one item a line."""
     items = [*map(str, head.items), *[CUT] * (not head.complete)] or ["(none)"]
     for k, item in enumerate(items):
@@ -42,7 +42,7 @@ def count_line(count: int | None, among: int | None, errors: int, examples: int)
     return f"{subject} {fit} the {counted(examples, 'example')}{converged}."
 
 
-def step_lines(step: Step) -> Iterator[str]:
+def step_lines(step: TraceStep) -> Iterator[str]:
     yield step.heading() + ("" if step.changed else "   changes nothing")
     if not step.changed:
         return

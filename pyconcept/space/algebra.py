@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from pyconcept.errors import InputError, check_count
 from pyconcept.model.table import Row
 from pyconcept.model.text import fold
+from pyconcept.space.conjunctions import ConjunctionSpace
 from pyconcept.space.merge import joined, with_row, without_row
 from pyconcept.space.problem import Batch
 
-if TYPE_CHECKING:
-    from pyconcept.space.version_space import VersionSpace
+S = TypeVar("S", bound=ConjunctionSpace)
 
 
-def added(space: VersionSpace, row: Row, label: object) -> VersionSpace:
+def added(space: S, row: Row, label: object) -> S:
     data = space.data
     positive = data.find_class()
     if isinstance(label, bool) or label in ("+", "-"):
@@ -28,12 +28,12 @@ def added(space: VersionSpace, row: Row, label: object) -> VersionSpace:
     return replace(
         space,
         data=with_row(data, row, name),
-        positives=space.positives | new * (name == positive),
+        positives=space.positives | (new if name == positive else 0),
         batches=tuple(batch._replace(rows=batch.rows | new) for batch in space.batches),
     )
 
 
-def retracted(space: VersionSpace, number: int) -> VersionSpace:
+def retracted(space: S, number: int) -> S:
     check_count("the example's number", number, 1)
     if number > space.data.size:
         raise InputError(f"there is no example {number}", f"There are {space.data.size}.")
@@ -49,13 +49,15 @@ def retracted(space: VersionSpace, number: int) -> VersionSpace:
     )
 
 
-def intersection(one: VersionSpace, other: VersionSpace) -> VersionSpace:
+def intersection(one: S, other: ConjunctionSpace) -> S:
     """Each side keeps its own allowance of errors."""
     if fold(one.data.find_class()) != fold(other.data.find_class()):
         raise InputError(
             f'one space is for "{one.data.positive}" and the other for "{other.data.positive}"',
             "Give both the same positive class.",
         )
+    if one.folder.texts != other.folder.texts:
+        raise InputError("the two spaces have different programs", "Give both the same `asp`.")
     if one.extension and other.extension and one.extension.text != other.extension.text:
         raise InputError("the two spaces have different extensions", "Put both in one file.")
     return replace(
@@ -67,15 +69,15 @@ def intersection(one: VersionSpace, other: VersionSpace) -> VersionSpace:
     )
 
 
-def _shifted(space: VersionSpace, by: int) -> list[Batch]:
+def _shifted(space: ConjunctionSpace, by: int) -> list[Batch]:
     return [batch._replace(rows=batch.rows << by) for batch in space.batches]
 
 
-def is_subset(one: VersionSpace, other: VersionSpace) -> bool:
+def is_subset(one: ConjunctionSpace, other: ConjunctionSpace) -> bool:
     both = intersection(one, other)
     data = replace(both.data, bias=one.data.bias)
     mine = replace(both, data=data, batches=one.batches, extension=one.extension)
-    if both.data.bias != data.bias or both.extension is not one.extension:
+    if both.data.bias != data.bias or both.extension is not one.extension or one.folder.texts:
         return mine.count() == both.count()  # a constraint can't be negated, but it can be counted
     return not any(
         replace(mine, batches=(*one.batches, batch._replace(breach=True)))

@@ -14,7 +14,7 @@ from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value
 
 Allowance = tuple[int, int]  # a set of positive rows, and how many of them may be missed
-Cell = tuple[int, ...]  # the weakest choices that a value fails
+FailedChoices = tuple[int, ...]  # the weakest choices that a value fails
 
 EVERY_ROW = -1
 
@@ -56,7 +56,7 @@ class Unordered:
                 rows &= ~choice.condition.rows(self.column)
         return rows
 
-    def add_to(self, menu: Menu, rows: int) -> Callable[[int], Cell]:
+    def add_to(self, menu: Menu, rows: int) -> Callable[[int], FailedChoices]:
         """Add the choices, and give the function from a code to its cell."""
         self.numbers = add_nominal(menu, self.choices)
         numbered = list(zip(self.numbers, self.choices, strict=True))
@@ -129,7 +129,7 @@ class Ordered:
             rows &= ~scale.rows("<=", above - 1)
         return rows
 
-    def add_to(self, menu: Menu, rows: int) -> Callable[[int], Cell]:
+    def add_to(self, menu: Menu, rows: int) -> Callable[[int], FailedChoices]:
         """Bounds that none of `rows` tells apart become one choice, however many they are."""
         scale = self.scale
         seen = (scale.position(code) for code in self.column.tally(rows) if code)
@@ -143,7 +143,7 @@ class Ordered:
         )
         return cache(self._cell)
 
-    def _cell(self, code: int) -> Cell:
+    def _cell(self, code: int) -> FailedChoices:
         lower = upper = 0
         if code:
             position = self.scale.position(code)

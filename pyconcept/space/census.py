@@ -4,45 +4,34 @@ from __future__ import annotations
 
 from itertools import islice
 from math import prod
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.model.bits import bitset
 from pyconcept.model.hypothesis import Hypothesis
+from pyconcept.model.table import Row
 from pyconcept.model.text import Value
+from pyconcept.space.answers import column_order, hypotheses
 from pyconcept.space.axis import Axis, Ordered
-from pyconcept.space.listing import column_order, hypotheses
-from pyconcept.space.problem import Problem
+from pyconcept.space.base import Listed
+from pyconcept.space.masks import MaskCensus
+from pyconcept.space.problem import SpaceProblem
 
 if TYPE_CHECKING:
-    from random import Random
+    from pyconcept.space.diagram import Diagram
 
 MAX_NODES = 6_000_000
 MAX_LISTED = 50_000
 _FEW = 128  # listing this many takes less time than importing the diagram library
 
 
-class Census(Protocol):
-    """A set of members is a mask, and masks intersect with `&`."""
+class BitCensus(MaskCensus, Listed[Hypothesis, Row]):
+    """Listed members whose masks are sets of bits."""
 
-    total: int
-    covering: Any  # the mask of the members that cover anything at all
-
-    @property
-    def cost(self) -> int: ...  # of one count, in steps
-    def accepting(self, column: int, value: Value | None) -> Any: ...
-    def count(self, mask: Any) -> int: ...
-    def draw(self, random: Random) -> Hypothesis: ...
-
-
-class Listed:
-    """The members one by one."""
-
-    def __init__(self, problem: Problem, members: list[Hypothesis]) -> None:
-        self._names = problem.data.names
-        self._members = members
-        self.total, self.cost = len(members), len(members) // 500
+    def __init__(self, problem: SpaceProblem, members: list[Hypothesis]) -> None:
+        self._names, self.columns = problem.data.names, [axis.index for axis in problem.axes]
+        self.members, self.total = members, len(members)
         self.covering = bitset(k for k, h in enumerate(members) if h.conditions is not None)
         holders: dict[Any, list[int]] = {}
         for k, member in enumerate(members):
@@ -51,10 +40,9 @@ class Listed:
         self._holders: dict[str, list[tuple[Any, int]]] = {}
         for condition, numbers in holders.items():
             self._holders.setdefault(condition.attribute, []).append((condition, bitset(numbers)))
-        self._sorted: list[Hypothesis] = []
 
     def accepting(self, column: int, value: Value | None) -> int:
-        mask = self.covering
+        mask: int = self.covering
         for condition, holders in self._holders.get(self._names[column], ()):
             if not condition.accepts(value):
                 mask &= ~holders
@@ -63,17 +51,13 @@ class Listed:
     def count(self, mask: int) -> int:
         return mask.bit_count()
 
-    def draw(self, random: Random) -> Hypothesis:
-        self._sorted = self._sorted or sorted(self._members, key=column_order(self._names))
-        return random.choice(self._sorted)
 
-
-def take_census(problem: Problem, effort: Effort, max_nodes: int) -> Census:
+def take_census(problem: SpaceProblem, effort: Effort, max_nodes: int) -> BitCensus | Diagram:
     """Raises `LimitError` when the space is too intricate to count."""
 
-    def listed(most: int) -> Listed | None:
-        members = list(islice(hypotheses(problem, "members", effort, True), most + 1))
-        return Listed(problem, members) if len(members) <= most else None
+    def listed(most: int) -> BitCensus | None:
+        members = few_members(problem, effort, most)
+        return None if members is None else BitCensus(problem, members)
 
     # With errors allowed, a space of few members can still need a huge diagram on the way.
     if (problem.loose or prod(map(_most_constraints, problem.axes)) <= _FEW) and (
@@ -88,6 +72,12 @@ def take_census(problem: Problem, effort: Effort, max_nodes: int) -> Census:
         if census := listed(min(MAX_LISTED, max_nodes)):
             return census
         raise
+
+
+def few_members(problem: SpaceProblem, effort: Effort, most: int) -> list[Hypothesis] | None:
+    """The members in order, unless there are more than `most`."""
+    members = list(islice(hypotheses(problem, "members", effort, True), most + 1))
+    return sorted(members, key=column_order(problem.data.names)) if len(members) <= most else None
 
 
 def _most_constraints(axis: Axis) -> int:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from oxidd.bdd import BDDFunction, BDDManager
 
 
-class Counter:
+class BinaryNumber:
     """A whole number in binary, the highest bit first."""
 
     def __init__(self, manager: BDDManager, variables: Sequence[int]) -> None:
@@ -33,7 +33,7 @@ class Counter:
     def between(self, least: int, most: int) -> BDDFunction:
         return self.at_most(least - 1).imp_strict(self.at_most(most))
 
-    def not_above(self, other: Counter) -> BDDFunction:
+    def not_above(self, other: BinaryNumber) -> BDDFunction:
         holds = self._true
         for mine, theirs in zip(reversed(self.bits), reversed(other.bits), strict=True):
             holds = mine.ite(theirs & holds, theirs | holds)
@@ -49,7 +49,9 @@ class UnorderedCoding:
     def __init__(self, axis: Unordered, manager: BDDManager) -> None:
         self.axis, self._true = axis, manager.true()
         size, self._is_set = len(axis.choices), axis.choices[0].part
-        self._code = Counter(manager, manager.add_vars(size if self._is_set else size.bit_length()))
+        self._code = BinaryNumber(
+            manager, manager.add_vars(size if self._is_set else size.bit_length())
+        )
         if self._is_set or size == 1:
             self.valid, self.chosen = self._true, self._code.bits
         else:
@@ -88,7 +90,7 @@ class OrderedCoding:
             lows, highs = (
                 manager.add_vars(n.bit_length()) for n in (axis.low - first, last - base)
             )
-        self._low, self._high = Counter(manager, lows), Counter(manager, highs)
+        self._low, self._high = BinaryNumber(manager, lows), BinaryNumber(manager, highs)
         self.valid = self._low.at_most(axis.low - first)
         self.valid &= self._high.between(axis.high - base, last - base)
         if can_cross:

@@ -6,32 +6,32 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.model.bits import bitset, first, members
+from pyconcept.space.conjunctions import ConjunctionSpace
 from pyconcept.space.language import excluding
-
-if TYPE_CHECKING:
-    from pyconcept.space.version_space import VersionSpace
 
 _NEGATIVES_TRIED = 8
 _MANY_VALUES = 64
 
 
-def conflict(space: VersionSpace) -> int:
+def conflict(space: ConjunctionSpace) -> int:
     """A minimal set of rows that nothing fits, for an empty space."""
     space, rows = replace(space, time_limit=space.effort()), space.data.everyone
     if space.problem.convex:
         # Then S has one member, and the trouble is that it covers some negatives.
-        tightest = space.among(space.positives).specific[0].conditions or ()
+        specific = list(space.among(space.positives).specific)
+        space.confirmed(len(specific) == 1, "the most specific hypothesis")
+        tightest = specific[0].conditions or ()
         covered = members(space.data.covered(tightest) & ~space.positives)
         found = (_witnessed(space, row) for row in islice(covered, _NEGATIVES_TRIED))
-        rows = min(found, key=int.bit_count)
-    return _minimal(rows, lambda some: bool(space.among(some)))
+        rows = min(found, key=int.bit_count, default=0)
+        space.confirmed(bool(rows) and not space.among(rows), "the conflict")
+    return _quickxplain(rows, lambda some: bool(space.among(some)))
 
 
-def _witnessed(space: VersionSpace, negative: int) -> int:
+def _witnessed(space: ConjunctionSpace, negative: int) -> int:
     """A negative row, and a few positive ones that rule out every way to exclude it."""
     space.effort().check()
     data, positives = space.data, space.positives
@@ -58,8 +58,8 @@ def _witnessed(space: VersionSpace, negative: int) -> int:
     return rows
 
 
-def _minimal(rows: int, fits: Callable[[int], bool]) -> int:
-    """Rows that nothing fits, although something fits them with any one left out."""
+def _quickxplain(rows: int, fits: Callable[[int], bool]) -> int:
+    """QuickXplain: rows that nothing fits, although something fits them with any one left out."""
 
     def needed(given: int, candidates: Sequence[int], changed: bool) -> int:
         # Halving finds a few culprits among many rows in a logarithmic number of questions.
@@ -74,13 +74,15 @@ def _minimal(rows: int, fits: Callable[[int], bool]) -> int:
     return needed(0, list(members(rows)), True)
 
 
-def least_errors(space: VersionSpace) -> int:
+def least_errors(space: ConjunctionSpace) -> int:
     """The fewest mistakes that a hypothesis makes. That is the most accurate rule's number."""
     from pyconcept.languages.table.search import RuleSearch
 
     space = replace(space, time_limit=space.effort())
     if space.tolerating(0):
         return 0
+    if not space.folder.is_shipped:
+        return _first_tolerance(space, 1, space.data.size + 1)
     data, P = space.data, space.positives.bit_count()
     search = RuleSearch(data, space.effort(), measure="accuracy", extension=space.extension)
     try:
@@ -97,11 +99,15 @@ def least_errors(space: VersionSpace) -> int:
                 f"Use --errors {min(errors, P)}, or give it longer with --time-limit.",
             )
     if errors <= P:
+        space.confirmed(bool(space.tolerating(errors)), "the fewest mistakes")
         return errors
     # What is left are the hypotheses that cover no positive, which make at least P mistakes.
-    if space.tolerating(P):
-        return P
-    errors = P + bisect_left(range(P, errors), True, key=lambda n: bool(space.tolerating(n)))
-    if errors > data.size:
-        raise NoAnswerError("the bias and the extension allow no hypothesis at all", "Loosen them.")
+    return P if space.tolerating(P) else _first_tolerance(space, P, errors)
+
+
+def _first_tolerance(space: ConjunctionSpace, start: int, stop: int) -> int:
+    """The least number of mistakes from `start` on that leaves a member, by bisection."""
+    errors = start + bisect_left(range(start, stop), True, key=lambda n: bool(space.tolerating(n)))
+    if errors > space.data.size:
+        raise NoAnswerError(f"{space.authority} allow no hypothesis at all", "Loosen them.")
     return errors

@@ -22,7 +22,8 @@ from pyconcept.solving.solver import Solver
 from pyconcept.solving.worker import in_worker
 from pyconcept.space.axis import Ordered
 from pyconcept.space.coding import coding
-from pyconcept.space.problem import Problem
+from pyconcept.space.masks import MaskCensus
+from pyconcept.space.problem import SpaceProblem
 
 if TYPE_CHECKING:
     from random import Random
@@ -40,11 +41,11 @@ class _TooManyNodes(Exception):
     pass
 
 
-class Diagram:
+class Diagram(MaskCensus):
     """A census whose masks are Boolean functions."""
 
     def __init__(
-        self, problem: Problem, circuit: Circuit, solver: Solver, effort: Effort, nodes: int
+        self, problem: SpaceProblem, circuit: Circuit, solver: Solver, effort: Effort, nodes: int
     ) -> None:
         self._stack = _stack(problem)
         self._manager = manager = _manager(nodes, self._stack)
@@ -73,7 +74,7 @@ class Diagram:
         self._members = circuit.compile(inputs, valid, check)
         self._variables = manager.num_vars()
         self._counts: dict[BDDFunction, int] = {}
-        self.covering = ~empty
+        self.covering, self.columns = ~empty, sorted(self._codings)
         self.total = self._members.sat_count(self._variables)
 
     @property
@@ -102,7 +103,7 @@ class Diagram:
             node = branches[not assignment[variable]]
         if self._may_be_empty and assignment[0]:
             return Hypothesis(self._attributes, None)
-        codings = (self._codings[column] for column in sorted(self._codings))
+        codings = (self._codings[column] for column in self.columns)
         return Hypothesis(
             self._attributes, tuple(c for code in codings for c in code.read(assignment))
         )
@@ -119,7 +120,7 @@ class Diagram:
         return in_worker(job, lambda: None, Effort(), self._stack)
 
 
-def _stack(problem: Problem) -> int:
+def _stack(problem: SpaceProblem) -> int:
     """Bytes of stack for a diagram, in whole MiB. No axis has more variables than these."""
     variables = sum(
         2 * (axis.scale.last - axis.scale.first).bit_length()
@@ -145,7 +146,7 @@ def _manager(nodes: int, stack: int) -> BDDManager:
         os.environ.update({} if usual is None else {"OXIDD_STACK_SIZE": usual})
 
 
-def build_diagram(problem: Problem, effort: Effort, max_nodes: int) -> Diagram:
+def build_diagram(problem: SpaceProblem, effort: Effort, max_nodes: int) -> Diagram:
     circuit = Circuit()
     solver = problem.solver(effort, observer=circuit, facts_first=True)
 
@@ -177,7 +178,7 @@ def _past(nodes: int) -> LimitError:
     return LimitError(f"counting passed its limit of {nodes:,} nodes", "Raise it with --max-nodes.")
 
 
-def _variable_order(problem: Problem) -> list[int]:
+def _variable_order(problem: SpaceProblem) -> list[int]:
     """Axes that exclude the same examples go side by side, which keeps the diagram small."""
     examples = [[k for k, cell in enumerate(row) if cell] for row in problem.examples]
     among: dict[int, list[int]] = {}

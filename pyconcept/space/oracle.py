@@ -2,56 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pyconcept.effort import Effort
+from pyconcept.errors import InputError
 from pyconcept.languages.table.scale import crossed
-from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row
 from pyconcept.solving.solver import Answer, Assumptions, Solver
+from pyconcept.space.answers import covered_in
 from pyconcept.space.axis import Ordered
-from pyconcept.space.problem import Problem
+from pyconcept.space.problem import SpaceProblem
 
 
 class Oracle:
     """One ground problem, asked under assumptions."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: SpaceProblem) -> None:
         self.problem = problem
         self._idle: list[Solver] = []
-        self._axes = {problem.data.attributes[axis.index].name: axis for axis in problem.axes}
 
     def member(self, effort: Effort, assume: Assumptions = ()) -> Answer | None:
         # A solver that was stopped may still be at work, so only one that answers is used again.
         try:
             solver = self._idle.pop()
         except IndexError:
-            solver = self.problem.solver(effort, "probe", options=["--models=1"])
+            probe = ["probe"] if self.problem.folder.is_shipped else []
+            solver = self.problem.solver(effort, *probe, options=["--models=1"])
         solver.effort = effort
         answer = solver.first(assume, self.problem.conflicts(effort))
         self._idle.append(solver)
         return answer
 
-    def numbers(self, condition: Condition) -> list[int] | None:
-        """The choices that make up a condition; None when the examples have ruled it out."""
-        axis = self._axes.get(condition.attribute)
-        return axis.find(condition) if axis else None
-
     def contains(self, hypothesis: Hypothesis, effort: Effort) -> bool:
-        chosen: set[int] = set()
-        for condition in hypothesis.conditions or ():
-            if (numbers := self.numbers(condition)) is None:
-                return False
-            chosen.update(numbers)
-        if any(len(c) == 2 and crossed(*c) for c in hypothesis.constraints().values()):
-            return False
-        assume = [(("chosen", k), k in chosen) for k in range(len(self.problem.menu.choices))]
-        is_empty = hypothesis.conditions is None
-        return self.member(effort, [*assume, (("empty",), is_empty)]) is not None
+        pairs = (own for own in hypothesis.constraints().values() if len(own) == 2)
+        if self.problem.folder.is_shipped and any(crossed(*pair) for pair in pairs):
+            return False  # both bounds may lie in one run, which the program can't see into
+        assume = self.problem.assumed(hypothesis)
+        return assume is not None and self.member(effort, assume) is not None
+
+    def covered(self, hypothesis: Hypothesis, rows: Sequence[Row], effort: Effort) -> int:
+        """The set of the rows that a hypothesis covers, by a researcher's programs."""
+        question, assume = self.problem.about(rows), self.problem.assumed(hypothesis)
+        programs = [name for name in question.programs if name != "consistent"]
+        solver = replace(question, programs=programs).ground(effort)
+        if assume is None or (answer := solver.first(assume)) is None:
+            raise InputError(f"the programs do not allow {hypothesis}", "Give one that they do.")
+        return covered_in(answer)
 
     def some(self, row: Row, effort: Effort, *, covers: bool) -> bool:
         """Whether some member covers a row; or else, whether some member does not."""
+        if not (problem := self.problem).folder.is_shipped:
+            wanted = [(("excluded", len(problem.examples)), not covers)]
+            solver = problem.about([row]).ground(effort)
+            return solver.first(wanted, problem.conflicts(effort)) is not None
         failed = set(self._failed(row, weakest=covers))
         assume = [(("probed", k), k in failed) for k in range(len(self.problem.menu.choices))]
         return self.member(effort, [*assume, (("refused",), not covers)]) is not None

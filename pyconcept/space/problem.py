@@ -1,11 +1,15 @@
-"""From examples to the facts of `consistent.lp`, shrunk as far as is sound under any constraint."""
+"""From examples to the facts of `consistent.lp`.
+
+With the shipped programs they are shrunk as far as is sound under any constraint. With a
+researcher's copy nothing is assumed: every condition is a choice, and every row an example.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
-from itertools import compress, count
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, lru_cache, reduce
+from itertools import compress, count, repeat
 from operator import and_, call, itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,10 +25,14 @@ from pyconcept.languages.table.constraints import (
 from pyconcept.languages.table.scale import usable_columns
 from pyconcept.model.bits import bitset, first, flags, members
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.hypothesis import Hypothesis
+from pyconcept.model.table import Row
+from pyconcept.model.text import Value
 from pyconcept.solving.facts import facts
-from pyconcept.solving.question import Question
-from pyconcept.solving.solver import MAX_FACTS, Solver
-from pyconcept.space.axis import EVERY_ROW, Axis, Cell, Ordered, Unordered
+from pyconcept.solving.programs import SHIPPED, Programs
+from pyconcept.solving.question import Question, Rejected
+from pyconcept.solving.solver import MAX_FACTS, Assumptions, Solver
+from pyconcept.space.axis import EVERY_ROW, Axis, FailedChoices, Ordered, Unordered
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
@@ -46,7 +54,7 @@ class Batch(NamedTuple):
         return not self.errors and not self.breach
 
 
-class Problem:
+class SpaceProblem:
     """Which hypotheses fit some batches of a dataset's rows. It holds no solver, so it pickles."""
 
     def __init__(
@@ -56,12 +64,15 @@ class Problem:
         batches: Sequence[Batch],
         extension: Extension | None,
         effort: Effort,
+        folder: Programs = SHIPPED,
         unfold: bool = False,  # make each bound a choice of its own
     ) -> None:
-        self.data, self.extension = data, extension
-        allowances = [(b.rows & positives, b.errors) for b in batches if not b.breach]
+        self.data, self.extension, self.folder = data, extension, folder
+        presolve = folder.is_shipped
+        allowances = [(b.rows & positives, b.errors) for b in batches if presolve and not b.breach]
         self.may_be_empty = all(rows.bit_count() <= errors for rows, errors in allowances)
         self.axes = _axes(data, [a for a in allowances if a[0]], extension, effort)
+        self._named = {data.attributes[axis.index].name: axis for axis in self.axes}
         self.loose = [batch for batch in batches if not batch.strict]
         strict = told_apart = 0
         for batch in batches:
@@ -69,55 +80,66 @@ class Problem:
             told_apart |= 0 if batch.strict else batch.rows
         self._covered = strict & positives
         self.negatives = strict ^ self._covered
-        if self._covered:
+        if self._covered and presolve:
             self.negatives = self._essential(self.negatives, effort)
         self.menu = Menu()
-        self._examples: dict[tuple[Cell, ...], int] = {}
+        self.examples: list[tuple[FailedChoices, ...]] = []  # each has a cell for each axis
+        self._numbers: dict[Hashable, int] = {}
         cells = []
         for axis in self.axes:
             effort.check()
-            if unfold and isinstance(axis, Ordered):
+            if (unfold or not presolve) and isinstance(axis, Ordered):
                 self._check_size(3 * axis.bounds)
                 axis.unfold()
             cells.append(axis.add_to(self.menu, told_apart | self.negatives))
-        self._negatives = self._merge(self.negatives, cells, effort)
-        text = facts("negative", self._negatives)
+        text = facts("negative", self._merge(self.negatives, cells, effort))
+        # The presolve leaves no condition that a positive fails, so there one stands for all.
+        stated = self._covered & -self._covered if presolve else self._covered
+        text += facts("positive", self._merge(stated, cells, effort))
         for k, batch in enumerate(self.loose):
             errors = min(batch.errors, data.size)
             text += facts("breach" if batch.breach else "tolerance", [(k, errors)])
             for name, rows in (("positives", positives), ("negatives", ~positives)):
                 merged = self._merge(batch.rows & rows, cells, effort)
                 text += facts(name, ((k, example, n) for example, n in merged.items()))
-        self.facts = (
+        self._other_facts = (
             self.menu.facts(data.bias.max_conditions)
-            + "may_be_empty.\n" * self.may_be_empty
-            + coverage_facts(list(self._examples))
+            + ("may_be_empty.\n" if self.may_be_empty else "")
             + constraint_facts(self.menu.choices, data, extension)
             + text
         )
+        self.facts = self._other_facts + coverage_facts(self.examples)
         self.programs = ["hypothesis", "coverage", "consistent"]
         self.programs += constraint_programs(data, extension)
 
     @property
-    def examples(self) -> list[tuple[Cell, ...]]:
-        """The merged examples: for each, one cell for each axis."""
-        return list(self._examples)
+    def _is_stepwise(self) -> bool:
+        bias = self.data.bias
+        limited = constrained(self.data, self.extension) or bias.max_conditions is not None
+        return bool(self._covered) and not (
+            self.loose or limited or (bias.negation and not bias.sets)
+        )
 
     @property
     def convex(self) -> bool:
         """Whether `general.lp` applies: what lies between two members is one, step by step."""
-        bias = self.data.bias
-        limited = constrained(self.data, self.extension) or bias.max_conditions is not None
-        return not (self.loose or self.may_be_empty or limited or (bias.negation and not bias.sets))
+        return self.folder.is_shipped and self._is_stepwise
 
-    def halves(self, effort: Effort) -> list[Problem]:
+    @property
+    def general_is_edited(self) -> bool:
+        """Whether `general.lp` is edited, and the programs that make it valid are not."""
+        names = [*self.programs, "general"]
+        edited = [name for name in names if self.folder.text(name) != SHIPPED.text(name)]
+        return self._is_stepwise and edited == ["general"]
+
+    def halves(self, effort: Effort) -> list[SpaceProblem]:
         """Two problems whose negatives no attribute excludes in common, if there are such.
 
         In a convex space, each member of G is then one member of each half's G, joined.
         """
         groups: dict[int, int] = {}  # from a set of axes to the negatives that need them
-        # After the presolve no two negatives are alike, so they match the examples one to one.
-        for row, cells in zip(members(self.negatives), self._examples, strict=True):
+        # After the presolve no two negatives are alike, so they are the first examples, in order.
+        for row, cells in zip(members(self.negatives), self.examples, strict=False):
             effort.check()
             axes, rows = bitset(compress(count(), cells)), 1 << row
             for other in [other for other in groups if other & axes]:
@@ -128,7 +150,7 @@ class Problem:
         parts = [groups[axes] for axes in sorted(groups)]
         sides = (sum(parts[: len(parts) // 2]), sum(parts[len(parts) // 2 :]))
         batches = ([Batch(self._covered | side)] for side in sides)
-        return [Problem(self.data, self._covered, own, None, effort) for own in batches]
+        return [SpaceProblem(self.data, self._covered, own, None, effort) for own in batches]
 
     def _essential(self, negatives: int, effort: Effort) -> int:
         """Drop each negative that is excluded whenever some other one is."""
@@ -148,7 +170,7 @@ class Problem:
         return kept
 
     def _merge(
-        self, rows: int, cells: Sequence[Callable[[int], Cell]], effort: Effort
+        self, rows: int, cells: Sequence[Callable[[int], FailedChoices]], effort: Effort
     ) -> dict[int, int]:
         """Number the distinct examples among some rows; give how many rows each stands for."""
         wanted, columns, size = flags(rows), [], 0
@@ -158,10 +180,16 @@ class Problem:
             for code in set(codes):
                 self._check_size(size := size + len(cell(code)))
             columns.append(map(cell, codes))
-        counts = Counter(zip(*columns, strict=True) if columns else [()] * rows.bit_count())
-        self._check_size(sum(len(row) - row.count(()) for row in counts))
-        numbers = self._examples
-        return {numbers.setdefault(row, len(numbers)): n for row, n in counts.items()}
+        found = zip(*columns, strict=True) if columns else [()] * rows.bit_count()
+        apart = repeat(None) if self.folder.is_shipped else members(rows)
+        merged, size = {}, 0
+        for key, n in Counter(zip(found, apart, strict=False)).items():
+            self._check_size(size := size + len(key[0]) - key[0].count(()))
+            if key not in self._numbers:
+                self._numbers[key] = len(self.examples)
+                self.examples.append(key[0])
+            merged[self._numbers[key]] = n
+        return merged
 
     def _check_size(self, size: int) -> None:
         if size > MAX_FACTS:
@@ -174,9 +202,42 @@ class Problem:
         self, effort: Effort, *more: str, options: Sequence[str] = (), **keywords: Any
     ) -> Solver:
         """The ground problem, with more programs. An extension's own guesses add no answers."""
-        options = [*options] or ["--project"] * (self.extension is not None)
-        question = Question([*self.programs, *more], self.facts, options, self.extension)
-        return question.ground(effort, **keywords)
+        return self._question(more, self.facts, options).ground(effort, **keywords)
+
+    def about(self, rows: Sequence[Row]) -> Question:
+        """The members, each with the instances that it covers, when each bound is a choice."""
+
+        @cache
+        def cell(k: int, value: Value | None) -> FailedChoices:
+            choices = self.menu.choices
+            return self.menu.weakest(
+                n for n in self.axes[k].numbers if not choices[n].accepts(value)
+            )
+
+        asked = [[cell(k, row[axis.index]) for k, axis in enumerate(self.axes)] for row in rows]
+        text = self._other_facts + coverage_facts([*self.examples, *asked])
+        numbers = enumerate(range(len(self.examples), len(self.examples) + len(rows)))
+        return self._question(["votes"], text, ()).given("instance", numbers)
+
+    def _question(self, more: Sequence[str], text: str, options: Sequence[str]) -> Question:
+        if self.extension or not self.folder.is_shipped:
+            options = [*(options or ["--project"]), "--opt-mode=ignore"]
+        return Question([*self.programs, *more], text, options, self.extension, self.folder)
+
+    def assumed(self, hypothesis: Hypothesis) -> Assumptions | None:
+        """A hypothesis as assumptions; None when the examples have ruled a condition out."""
+        chosen: set[int] = set()
+        for condition in hypothesis.conditions or ():
+            axis = self._named.get(condition.attribute)
+            if (numbers := axis.find(condition) if axis else None) is None:
+                return None
+            chosen.update(numbers)
+        assume = [(("chosen", k), k in chosen) for k in range(len(self.menu.choices))]
+        return [*assume, (("empty",), hypothesis.conditions is None)]
+
+    def rejection(self, what: str) -> Rejected:
+        """The error for an answer of Python's that the programs contradict."""
+        return self._question((), "", ()).rejection(what)
 
     def conflicts(self, effort: Effort) -> int | None:
         """The default budget of one question."""

@@ -2,65 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, product
+from math import prod
 from operator import and_
-from typing import Any, NamedTuple
+from random import Random
+from typing import Any
 
 from pyconcept.effort import Effort, keeping, out_of_steps
-from pyconcept.errors import NoAnswerError
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.table import Row, show_row
+from pyconcept.model.table import Row
 from pyconcept.model.text import Value
 from pyconcept.space.axis import Axis, Ordered
-from pyconcept.space.census import Census
-from pyconcept.space.problem import Problem
+from pyconcept.space.base import Query
+from pyconcept.space.masks import MaskCensus
+from pyconcept.space.problem import SpaceProblem
+
+RowQuery = Query[dict[str, Value | None]]
 
 _STEPS = 3_000_000
 _STEPS_PER_COUNT = 20
 _GRID = 40  # of a wider scale, this many positions are tried, and then those near the best
 
 
-class Query(NamedTuple):
-    """`optimal` says that no instance of known values splits the members more evenly."""
-
-    instance: dict[str, Value | None]
-    votes_for: int
-    votes_against: int
-    optimal: bool
-    row: int | None = None  # among candidates: its position, from 0
-
-    def __repr__(self) -> str:
-        votes = f"{self.votes_for} for, {self.votes_against} against"
-        return f"{show_row(self.instance.values())}  {votes}"
-
-    def to_json(self) -> dict[str, Any]:
-        votes = {"for": self.votes_for, "against": self.votes_against}
-        row = {} if self.row is None else {"row": self.row + 1}
-        return {"instance": self.instance, **votes, "optimal": self.optimal, **row}
-
-
-def votes_for(problem: Problem, census: Census, row: Row) -> int:
-    """How many members cover a row."""
-    mask = census.covering
-    for axis in reversed(problem.axes):
-        mask &= census.accepting(axis.index, row[axis.index])
-    return census.count(mask)
-
-
 class QuerySearch:
     """A local search, then an exhaustive one for as long as the effort lasts."""
 
-    def __init__(self, problem: Problem, census: Census, effort: Effort, missing: bool) -> None:
+    def __init__(
+        self, problem: SpaceProblem, census: MaskCensus, effort: Effort, missing: bool
+    ) -> None:
         self.problem, self.census, self.effort = problem, census, effort
-        self.options = [_values(axis) + [None] * missing for axis in problem.axes]
-        self.complete = not any(isinstance(a, Ordered) and _is_wide(a) for a in problem.axes)
+        self.options = [_values(axis) + ([None] if missing else []) for axis in problem.axes]
+        self.complete = _is_narrow(problem)
         self.steps, self.cost = effort.steps(_STEPS), census.cost + _STEPS_PER_COUNT
         self.values = [values[0] for values in self.options]
         self.votes = self._count(self._suffixes()[0])
         self.optimal = False
 
-    def run(self) -> Query:
+    def run(self) -> RowQuery:
         with keeping(self._query):
             while not self._perfect and self._sweep():
                 pass
@@ -69,15 +48,8 @@ class QuerySearch:
             self.optimal = self.complete
         return self._query()
 
-    def _query(self) -> Query:
-        data = self.problem.data
-        row = [
-            _any_value(a, column.values)
-            for a, column in zip(data.attributes, data.columns, strict=True)
-        ]
-        for axis, value in zip(self.problem.axes, self.values, strict=True):
-            row[axis.index] = value
-        instance = dict(zip(data.names, row, strict=True))
+    def _query(self) -> RowQuery:
+        instance = dict(zip(self.problem.data.names, _row(self.problem, self.values), strict=True))
         return Query(
             instance, self.votes, self.census.total - self.votes, self.optimal or self._perfect
         )
@@ -146,6 +118,19 @@ class QuerySearch:
                 self.values, self.votes = list(values), votes
 
 
+def _row(problem: SpaceProblem, values: Sequence[Value | None]) -> Row:
+    """The instance with a value for each axis."""
+    data = problem.data
+    row = list(map(_any_value, data.attributes, (column.values for column in data.columns)))
+    for axis, value in zip(problem.axes, values, strict=True):
+        row[axis.index] = value
+    return tuple(row)
+
+
+def _is_narrow(problem: SpaceProblem) -> bool:
+    return not any(isinstance(axis, Ordered) and _is_wide(axis) for axis in problem.axes)
+
+
 def _is_wide(axis: Ordered) -> bool:
     return max(axis.low - axis.scale.first, axis.scale.last - axis.high) > _GRID
 
@@ -181,33 +166,10 @@ def _any_value(attribute: Attribute, values: Sequence[Value]) -> Value | None:
     return next(leaves, attribute.low if attribute.kind == "range" else None)
 
 
-def best_query(problem: Problem, census: Census, effort: Effort, candidates: object) -> Query:
-    if census.total == 1:
-        raise NoAnswerError("one hypothesis is left, so there is nothing to ask", "See `space`.")
-    if candidates is not None:
-        return _best_row(problem, census, effort, candidates)
-    query = QuerySearch(problem, census, effort, missing=False).run()
-    if not query.votes_for or not query.votes_against:
-        # Members such as `strong` and `?`, with no other value known, differ only on a missing one.
-        query = QuerySearch(problem, census, effort, missing=True).run()
-    return query
-
-
-def _best_row(problem: Problem, census: Census, effort: Effort, candidates: object) -> Query:
-    from pyconcept.reading.instances import to_table
-
-    rows: dict[Row, int] = {}
-    for number, row in enumerate(to_table(candidates, problem.data.attributes).rows()):
-        rows.setdefault(row, number)
-    if not rows:
-        raise NoAnswerError("there are no candidate rows", "Give at least one.")
-    best: list[Query] = []
-    with keeping(lambda: best[-1] if best else None):
-        for row, number in rows.items():
-            effort.check()
-            votes = votes_for(problem, census, row)
-            if not best or min(votes, census.total - votes) > min(best[-1][1:3]):
-                instance = dict(zip(problem.data.names, row, strict=True))
-                best.append(Query(instance, votes, census.total - votes, False, number))
-        return best[-1]._replace(optimal=True)
-    return best[-1]
+def instances(problem: SpaceProblem, most: int, missing: bool) -> tuple[Iterator[Row], bool]:
+    """Every instance that conditions tell apart, or else `most` at random; and which of the two."""
+    options = [_values(axis) + ([None] if missing else []) for axis in problem.axes]
+    if prod(map(len, options)) <= most:
+        return (_row(problem, values) for values in product(*options)), _is_narrow(problem)
+    random = Random(0)
+    return (_row(problem, list(map(random.choice, options))) for _ in range(most)), False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from pyconcept.errors import LimitError, check_count
 from pyconcept.languages.table.choice import Choice, join
@@ -13,11 +13,9 @@ from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row, show_row
 from pyconcept.model.text import html_table
+from pyconcept.space.conjunctions import ConjunctionSpace
 from pyconcept.space.language import excluding
-from pyconcept.space.listing import Head
-
-if TYPE_CHECKING:
-    from pyconcept.space.version_space import VersionSpace
+from pyconcept.space.listing import Prefix
 
 
 class Change(NamedTuple):
@@ -27,16 +25,16 @@ class Change(NamedTuple):
     reason: str = ""
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
     """The space after `number` examples. Step 0 has S0 and G0, and no example."""
 
     number: int
     example: Row | None
     positive: bool
-    specific: Head[Hypothesis]
-    general: Head[Hypothesis]
+    specific: Prefix[Hypothesis]
+    general: Prefix[Hypothesis]
     size: int | None  # the count
-    changes: Head[Change]
+    changes: Prefix[Change]
     changed: bool = True
 
     @property
@@ -49,7 +47,7 @@ class Step(NamedTuple):
             "Start" if self.example is None else f"{self.number}  {sign} {show_row(self.example)}"
         )
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         changes = [
             {"boundary": b, "change": verb, "hypothesis": h.to_json(), "reason": reason}
             for b, verb, h, reason in self.changes.items
@@ -66,43 +64,48 @@ class Step(NamedTuple):
 class Trace:
     """The steps, lazily, from step 0."""
 
-    def __init__(self, space: VersionSpace, limit: int) -> None:
+    def __init__(self, space: ConjunctionSpace, limit: int) -> None:
         check_count("limit", limit)
         self.space, self.limit = space, limit
 
-    def __iter__(self) -> Iterator[Step]:
+    def __iter__(self) -> Iterator[TraceStep]:
         now = self.space.among(0)
         yield (step := self._step(now, 0, None, False))
         for number, row in enumerate(self.space.data.rows(), 1):
             positive = bool(self.space.positives >> number - 1 & 1)
             # An example that no member gets wrong changes nothing, whatever is tolerated.
-            same = step.size == 0 or not now.oracle.some(row, now.effort(), covers=not positive)
-            if same:
-                nothing: Head[Change] = Head([], True)
-                step = Step(number, row, positive, *step[3:6], nothing, changed=False)
+            if now.folder.is_shipped and (
+                step.size == 0 or not now.oracle.some(row, now.effort(), covers=not positive)
+            ):
+                nothing: Prefix[Change] = Prefix([], True)
+                step = TraceStep(number, row, positive, *step[3:6], nothing, changed=False)
             else:
                 now = self.space.among((1 << number) - 1)
                 before, step = step, self._step(now, number, row, positive)
                 changes = _changes(now, before, step, self.limit)
                 shown = list(islice(changes, 4 * self.limit or None))
                 whole = before.complete and step.complete and next(changes, None) is None
-                step = step._replace(changes=Head(shown, whole))
+                step = step._replace(changes=Prefix(shown, whole))
             yield step
 
-    def _step(self, space: VersionSpace, number: int, row: Row | None, positive: bool) -> Step:
+    def _step(
+        self, space: ConjunctionSpace, number: int, row: Row | None, positive: bool
+    ) -> TraceStep:
         boundaries = space.specific.head(self.limit), space.general.head(self.limit)
         try:
             size = space.count()
         except LimitError:
             space.effort().check()
             size = None
-        return Step(number, row, positive, *boundaries, size, Head([], True))
+        return TraceStep(number, row, positive, *boundaries, size, Prefix([], True))
 
     def _repr_html_(self) -> str:
-        def cell(boundary: Head[Hypothesis]) -> str:
-            return "; ".join([*map(str, boundary.items), *["… (cut)"] * (not boundary.complete)])
+        def cell(boundary: Prefix[Hypothesis]) -> str:
+            return "; ".join(
+                [*map(str, boundary.items), *([] if boundary.complete else ["… (cut)"])]
+            )
 
-        def changes(step: Step) -> str:
+        def changes(step: TraceStep) -> str:
             rejected = (c for c in step.changes.items if c.verb == "rejected")
             return "; ".join(f"{c.hypothesis}: {c.reason}" for c in rejected)
 
@@ -110,7 +113,9 @@ class Trace:
         return html_table(rows, ["Example", "S", "G", "Count", "Rejected"], "Candidate Elimination")
 
 
-def _changes(space: VersionSpace, before: Step, after: Step, limit: int) -> Iterator[Change]:
+def _changes(
+    space: ConjunctionSpace, before: TraceStep, after: TraceStep, limit: int
+) -> Iterator[Change]:
     fault = ("misses" if after.positive else "covers") + f" example {after.number}"
     if space.errors:
         fault += ", which is one mistake too many"
@@ -123,6 +128,8 @@ def _changes(space: VersionSpace, before: Step, after: Step, limit: int) -> Iter
         yield from (Change(name, "left", h, f"it {fault}") for h in left)
         if old.complete:
             yield from (Change(name, "entered", h) for h in new.items if h not in known)
+        if not space.folder.is_shipped:
+            continue  # the textbook's candidates assume the shipped meaning of a hypothesis
         tried: Iterable[Hypothesis] = ()
         if name == "G" and not after.positive and after.example is not None:
             excluders = list(excluding(space.data, after.example))
@@ -137,7 +144,7 @@ def _changes(space: VersionSpace, before: Step, after: Step, limit: int) -> Iter
 
 
 def _specialisations(
-    space: VersionSpace, hypothesis: Hypothesis, excluders: Sequence[Choice]
+    space: ConjunctionSpace, hypothesis: Hypothesis, excluders: Sequence[Choice]
 ) -> Iterator[Hypothesis]:
     """The most general hypotheses below one that each add one of the excluding conditions."""
     constraints, attributes = hypothesis.constraints(), space.data.attributes
@@ -169,7 +176,9 @@ def _narrowed(constraint: list[Condition], choice: Choice) -> list[Condition] | 
     return list(join(choice._replace(condition=c) for c in dropped)) if kept else None
 
 
-def _objection(space: VersionSpace, candidate: Hypothesis, step: Step, boundary: str) -> str:
+def _objection(
+    space: ConjunctionSpace, candidate: Hypothesis, step: TraceStep, boundary: str
+) -> str:
     """Why a candidate is not in its boundary; nothing if a cut list hides the answer."""
     if candidate in space:
         above = next((g for g in step.general.items if g > candidate), None)

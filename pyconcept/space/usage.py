@@ -3,26 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from pyconcept.effort import Effort
 from pyconcept.languages.table.choice import Choice
 from pyconcept.model.condition import Condition
 from pyconcept.space.axis import Ordered
+from pyconcept.space.base import Usage
 from pyconcept.space.language import other_conditions
 from pyconcept.space.listing import Listing
-from pyconcept.space.problem import Problem
+from pyconcept.space.problem import SpaceProblem
 
 
-class Usage(NamedTuple):
-    """Conditions as members state them. Under `allow sets`, `A != v` says that a set drops v."""
-
-    always: Listing[Condition]
-    sometimes: Listing[Condition]
-    never: Listing[Condition]
-
-
-def usage(problem: Problem, effort: Effort) -> Usage:
+def usage(problem: SpaceProblem, effort: Effort) -> Usage[Condition]:
     def consequences(mode: str) -> set[int]:
         solver = problem.solver(effort, options=[f"--enum-mode={mode}"])
         *_, last = solver.answers(conflicts=problem.conflicts(effort))

@@ -35,7 +35,7 @@ def join(choices: Iterable[Choice]) -> tuple[Condition, ...]:
     for _, group in groupby(choices, lambda choice: choice.slot):
         one, *others = group
         if not one.part:
-            conditions.append(one.condition)
+            conditions += [choice.condition for choice in (one, *others)]
             continue
         attribute, dropped = one.condition.on, {c.condition.value for c in (one, *others)}
         kept = tuple(value for value in attribute.values if value not in dropped)
