@@ -165,6 +165,23 @@ def test_rules_infer_kinds_from_their_operators():
     assert (model.target, model.default) == ("PlayBadminton", "No")
 
 
+@pytest.mark.parametrize("gap", [" ", ", ", "  # all\n\n  "])
+def test_a_rule_may_have_no_conditions(gap):
+    assert str(parse(f"IF true{gap}THEN C = y").rules[0]) == "IF TRUE THEN C = y"
+
+
+def test_an_error_in_a_rule_of_several_lines_names_its_own_line():
+    with pytest.raises(InputError, match="<text>:3:11: a rule can't name a missing value"):
+        parse("IF A = a\n# why\n  AND B = ?\nTHEN C = y")
+
+
+def test_long_runs_of_rows_and_facts_keep_their_places():
+    for line, bad, column in (("+ <a>", '  + <"a>', 6), ("P(a).", "  P(a). ?", 9)):
+        with pytest.raises(InputError) as caught:
+            parse(f"{line}\n\n# note\n" * 1000 + bad, source="a.concept")
+        assert caught.value.place[1:4] == (3001, column, bad)
+
+
 def test_a_file_with_examples_and_rules_loses_neither():
     text = DECLARED + ROWS + "IF sky = Sunny THEN EnjoySport = YES"
     assert len(parse(text)) == 3
