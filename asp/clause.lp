@@ -1,46 +1,82 @@
-% One relational rule, as a user's constraints see it. The words are those of Popper's bias files.
-% The search asks, through assumptions, whether an allowed rule has some given literals. With the
-% size assumed too, it asks about exactly that rule.
+% What a relational rule is: a set of the literals on offer that keeps to the bias.
+% Variables are numbers, the head's first. Constants are strings.
 
-#defined head/3.       % head(Relation, Arity, Arguments)
-#defined form/4.       % form(Form, Sign, Relation, Arity): a relation, perhaps with constants
-#defined literal/3.    % literal(Literal, Form, Arguments)
-#defined argument/3.   % argument(Arguments, Position, Variable): positions count from 0
-#defined vars/2.       % vars(Arity, Arguments)
-#defined typed/3.      % typed(Literal, Variable, Type); the head is literal -1
-#defined variable/1.
-#defined slot/1.       % slot(1..the most conditions)
+#defined head/3.            % head(Relation, Arity, Arguments)
+#defined form/4.            % form(Form, Sign, Relation, Arity): a relation, perhaps with constants
+#defined literal/3.         % literal(Literal, Form, Arguments)
+#defined vars/2.            % vars(Arity, Arguments)
+#defined argument/3.        % argument(Arguments, Position, Variable): positions count from 0
+#defined type/4.            % type(Relation, Arity, Position, Type)
+#defined direction/4.       % direction(Relation, Arity, Position, in or out)
+#defined usable/2.          % usable(Relation, Arity)
+#defined required/2.        % required(Relation, Arity)
+#defined allowed/1.         % allowed(Sign): positive, negated or unequal
+#defined nameable/1.        % nameable(Type): its constants may be named
+#defined max_conditions/1.  % max_conditions(Limit)
+#defined max_variables/1.   % max_variables(Limit)
+#defined max_variables/2.   % max_variables(Type, Limit)
 
-% A rule is a set of literals in which each variable has one type, and no number is skipped.
+% The body is any set of literals, from one up to the limit.
 { in_body(Literal) } :- literal(Literal, _, _).
+slot(1..Limit) :- max_conditions(Limit).
 1 { size(Size) : slot(Size) } 1.
 :- size(Size), #count { Literal : in_body(Literal) } != Size.
-:- variable(Variable), #count { Type : has_type(Variable, Type) } > 1.
-:- has_type(Variable, _), Variable > 0, not has_type(Variable - 1, _).
-has_type(Variable, Type) :- typed(-1, Variable, Type).
-has_type(Variable, Type) :- in_body(Literal), typed(Literal, Variable, Type).
-
-% The question: each slot in use gives a form, and a variable for each position.
-{ asked(Slot, Form) : form(Form, _, _, _) } 1 :- slot(Slot).
-{ asked(Slot, Position, Variable) : variable(Variable) } 1 :- slot(Slot), argument(_, Position, _).
-
-% The rule has those literals, under some renaming of the variables outside the head.
-outside(Variable) :- variable(Variable), not typed(-1, Variable, _).
-renamed(Variable, Variable) :- typed(-1, Variable, _).
-1 { renamed(Old, New) : outside(New) } 1 :- outside(Old).
-1 { renamed(Old, New) : outside(Old) } 1 :- outside(New).
-wanted(Slot, Position, New) :- asked(Slot, Position, Old), renamed(Old, New).
-:- asked(Slot, Form), literal(Literal, Form, Arguments), not in_body(Literal),
-   wanted(Slot, Position, Variable) : argument(Arguments, Position, Variable).
-:- asked(Slot, Form), not found(Slot).
-found(Slot) :-
-    asked(Slot, Form), literal(Literal, Form, Arguments),
-    wanted(Slot, Position, Variable) : argument(Arguments, Position, Variable).
-
-% What constraints read. Variables are numbers, the head's first; constants are strings.
 has(Sign, Relation, Arity, Arguments) :-
     in_body(Literal), literal(Literal, Form, Arguments), form(Form, Sign, Relation, Arity).
+has(head, Relation, Arity, Arguments) :- head(Relation, Arity, Arguments).
 
+% It has only the relations, signs and constants that the bias allows, and each required relation.
+:- has((positive; negated), Relation, Arity, _), not usable(Relation, Arity).
+:- has(Sign, _, _, _), Sign != head, not allowed(Sign).
+:- has(_, Relation, Arity, Arguments), type(Relation, Arity, Position, Type),
+   not argument(Arguments, Position, _), not nameable(Type).
+:- required(Relation, Arity), not has(positive, Relation, Arity, _),
+   not has(negated, Relation, Arity, _).
+
+% It does not repeat its head, negate it, or have one inequality in both orders.
+:- head(Relation, Arity, Arguments), has(positive, Relation, Arity, Arguments).
+:- head(Relation, Arity, _), has(negated, Relation, Arity, _).
+:- has(unequal, _, _, (Left, Right)), has(unequal, _, _, (Right, Left)).
+
+% No literal has a variable twice.
+:- has(_, _, _, Arguments), argument(Arguments, One, Variable),
+   argument(Arguments, Other, Variable), One < Other.
+
+% Its variables are within the limits, and no number is skipped.
+variable(0..Limit - 1) :- max_variables(Limit).
+occurs(Sign, Variable) :- has(Sign, _, _, Arguments), argument(Arguments, _, Variable).
+used(Variable) :- occurs(_, Variable).
+:- used(Variable), not variable(Variable).
+:- used(Variable), Variable > 0, not used(Variable - 1).
+:- max_variables(Type, Limit), #count { Variable : has_type(Variable, Type) } > Limit.
+
+% It is typed: a variable has one type, which the two sides of an inequality share.
+has_type(Variable, Type) :-
+    has(_, Relation, Arity, Arguments), argument(Arguments, Position, Variable),
+    type(Relation, Arity, Position, Type).
+:- variable(Variable), #count { Type : has_type(Variable, Type) } > 1.
+:- has(unequal, _, _, (Left, Right)), has_type(Left, Type), not has_type(Right, Type).
+
+% It is safe: every variable is in a positive literal of the body.
+:- used(Variable), not occurs(positive, Variable).
+
+% It is linked: a chain of shared variables leads from every literal, of any sign, to the head.
+linked(Arguments) :- head(_, _, Arguments).
+linked(Arguments) :- has(_, _, _, Arguments), argument(Arguments, _, Variable), reached(Variable).
+reached(Variable) :- linked(Arguments), argument(Arguments, _, Variable).
+:- has(_, _, _, Arguments), not linked(Arguments).
+
+% It keeps the directions: in some order of the positive literals, each input already has a value.
+valued(Variable) :-
+    head(Relation, Arity, Arguments), argument(Arguments, Position, Variable),
+    not direction(Relation, Arity, Position, out).
+valued(Variable) :- callable(_, Arguments), argument(Arguments, _, Variable).
+callable(Relation, Arguments) :-
+    has(positive, Relation, Arity, Arguments),
+    valued(Input) : direction(Relation, Arity, Position, in), argument(Arguments, Position, Input).
+:- has(positive, Relation, _, Arguments), not callable(Relation, Arguments).
+
+% What a user's constraints read. The words are those of Popper's bias files.
 % A rule that calls its own head is number 1, and any other is number 0.
 clause(1) :- head(Relation, Arity, _), has(positive, Relation, Arity, _).
 clause(0) :- not clause(1).
@@ -53,13 +89,13 @@ negated_literal(Rule, Relation, Arity, Arguments) :-
     clause(Rule), has(negated, Relation, Arity, Arguments).
 unequal(Rule, Left, Right) :- clause(Rule), has(unequal, _, _, (Left, Right)).
 unequal(Rule, Right, Left) :- unequal(Rule, Left, Right).
-uses(Relation) :- has(Sign, Relation, _, _), Sign != unequal.
+uses(Relation) :- has((positive; negated), Relation, _, _).
 
 var_pos(Variable, Arguments, Position) :- argument(Arguments, Position, Variable).
 var_member(Variable, Arguments) :- argument(Arguments, _, Variable).
-head_var(Rule, Variable) :- clause(Rule), typed(-1, Variable, _).
-body_var(Rule, Variable) :- clause(Rule), in_body(Literal), typed(Literal, Variable, _).
-clause_var(Rule, Variable) :- clause(Rule), has_type(Variable, _).
+head_var(Rule, Variable) :- clause(Rule), occurs(head, Variable).
+body_var(Rule, Variable) :- clause(Rule), occurs(Sign, Variable), Sign != head.
+clause_var(Rule, Variable) :- clause(Rule), used(Variable).
 var_type(Rule, Variable, Type) :- clause(Rule), has_type(Variable, Type).
 
 #show.

@@ -301,10 +301,10 @@ def test_prolog_export_avoids_built_ins():
 def test_forbidden_rules_are_padded_into_a_first_program(monkeypatch):
     search = smallest.SmallestProgram._search
 
-    def lean_only(self, lean):
-        return (yield from search(self, lean)) if lean else False
+    def pruned_only(self, pruned):
+        return (yield from search(self, pruned)) if pruned else False
 
-    monkeypatch.setattr(smallest.SmallestProgram, "_search", lean_only)
+    monkeypatch.setattr(smallest.SmallestProgram, "_search", pruned_only)
     task = pc.parse("P(a). Q(a). Q(b). R(a). R(b). S(b).\n+ T(a)")
     program = pc.learn_rules(task, extend=':- not uses("Q"). :- not uses("R"). :- not uses("P").')
     assert (program.size, program.optimal) == (4, False)

@@ -8,9 +8,9 @@ from typing import Any
 
 from pyconcept.effort import Effort, keeping
 from pyconcept.errors import Interrupted, LimitError
-from pyconcept.languages.clauses.bodies import Limit
-from pyconcept.languages.clauses.enumeration import Found, Rules
-from pyconcept.languages.clauses.gate import Extend, Gate
+from pyconcept.languages.clauses.bodies import SizeBound
+from pyconcept.languages.clauses.checker import ClauseChecker, Extend
+from pyconcept.languages.clauses.enumeration import JoinedRule, Rules
 from pyconcept.languages.clauses.prepare import (
     flattened,
     limited,
@@ -74,15 +74,15 @@ def clause_space(
     """Options: `max_conditions`, `max_variables`, `extend` and `time_limit`."""
     task, effort = limited(task, **limits), search_effort(task, time_limit)
     flat = flattened(task, effort)
-    gate = Gate(flat, extend)
+    checker = ClauseChecker(flat, extend)
     within = stated_limits(flat) + "; under the extension" * (extend is not None)
     space = ClauseSpace((), (), (), 0, False, within)
-    rules = Rules(flat, gate, effort, lean=False, consistent=True)
+    rules = Rules(flat, checker, effort, pruned=False, consistent=True)
     everyone = rules.language.positives
     try:
         with keeping(lambda: space if space.conditions else None):
             for size in range(2, rules.most + 1):
-                forms: dict[Clause, Found] = {}
+                forms: dict[Clause, JoinedRule] = {}
                 for found in rules.search(rules.top_level, _only(everyone, size)):
                     if found and found.size == size:
                         effort.spend(_PER_LITERAL * size)
@@ -98,7 +98,7 @@ def clause_space(
     return _confirmed(space, task)
 
 
-def _only(everyone: int, size: int) -> Limit:
+def _only(everyone: int, size: int) -> SizeBound:
     return lambda positives: size if positives == everyone else 0
 
 

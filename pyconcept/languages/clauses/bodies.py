@@ -18,7 +18,7 @@ from pyconcept.logic.clause import Clause
 
 # From the positives that a body covers, to the most literals (with the head) that are worthwhile
 # in a rule that covers no others. It may never rise as the set shrinks.
-Limit = Callable[[int], int]
+SizeBound = Callable[[int], int]
 
 _PER_VISIT = 100
 _MAX_BYTES = 700_000_000  # of the tree
@@ -26,7 +26,7 @@ _PER_BODY = 130
 _ORDER = attrgetter("support", "template.deferred", "template.number")  # the same in every walk
 
 
-class Body:
+class BodyNode:
     """A body in the tree, with the examples that it covers.
 
     `loose` says that the last literal does nothing until another uses its new variables. A test
@@ -60,12 +60,12 @@ class Body:
         self.marks = 0
         self.loose = False
         self.least = 0  # the size of the smallest finished rule that it could be a part of
-        self.exhausted: Limit | None = None
+        self.exhausted: SizeBound | None = None
         self.waiting = 0  # the variables that the directions or a test leave without a value
         self.pending: tuple[Template, ...] = ()
-        self.children: dict[Template, Body | None] = {}
+        self.children: dict[Template, BodyNode | None] = {}
         self.tables: Factors | None = None
-        self.parent: Body
+        self.parent: BodyNode
         self.template: Template
 
 
@@ -73,7 +73,7 @@ class Bodies:
     """A tree of bodies that is evaluated as far as it is walked, and kept for the next walk.
 
     With `parts`, only bodies that hang together without the head's variables are made. When the
-    language is lean, a body is skipped if a smaller one covers as many positives and no more of
+    language is pruned, a body is skipped if a smaller one covers as many positives and no more of
     the examples in `care`. A `consistent` rule must cover none of those.
     """
 
@@ -81,8 +81,8 @@ class Bodies:
         bias = language.task.bias
         self.language, self.care, self.consistent = language, care, consistent
         self._tests = bias.negation or bias.inequality
-        self.parts = parts and language.lean and not self._tests
-        self.root = Body(language, language.everything)
+        self.parts = parts and language.pruned and not self._tests
+        self.root = BodyNode(language, language.everything)
         self.root.tables = ()
         self.spare = bias.variables - language.arity
         self._spare_of = {t: n - language.head_types.count(t) for t, n in bias.max_of_type.items()}
@@ -94,10 +94,10 @@ class Bodies:
         given = {t for v in language.views for t, i in zip(v.types, v.inputs, strict=True) if not i}
         self._start = [t for t in language.start() if given.issuperset(t.fresh)]
         self._start = [t for t in self._start if t.fresh or t.literal != language.head]
-        self.viable: Callable[[Body], bool] | None = None  # whether constraints leave any hope
+        self.viable: Callable[[BodyNode], bool] | None = None  # whether constraints leave any hope
         self._room_left = _MAX_BYTES // (500 + len(language.examples) // 4)
         self._level = 0
-        self._limit: Limit = int
+        self._limit: SizeBound = int
         self.cuts = 0  # how often the last walk's level left something out
         self.skipped = False  # some body was too wide to evaluate
 
@@ -111,11 +111,21 @@ class Bodies:
             self._fitting[types] = within and len(types) <= self.spare
         return self._fitting[types]
 
-    def clause(self, parts: Sequence[Body]) -> Clause:
+    def clause(self, parts: Sequence[BodyNode]) -> Clause:
         """The rule whose body is made of parts that share only the head's variables."""
         return Clause.of(self.language.head, [t.literal for t in applied(parts, self.language)])
 
-    def walk(self, level: int, limit: Limit) -> Iterator[Body]:
+    def refinements(self, body: BodyNode) -> Iterator[BodyNode]:
+        """Every body with one more literal. One that is `waiting` needs others to be a rule."""
+        language = self.language
+        for view in language.views:
+            blank = language.template(view, (FRESH,) * len(view.types))
+            for template in language.instances(blank, 0, language.head_types + body.types):
+                fits = self.fits(body.types + template.fresh) and template not in body.literals
+                if fits and (child := self.child(body, template)):
+                    yield child
+
+    def walk(self, level: int, limit: SizeBound) -> Iterator[BodyNode]:
         """The bodies within the limit whose rule has at most `level` literals and new variables.
 
         Branches that an earlier walk with this very limit has exhausted are not walked again.
@@ -123,7 +133,7 @@ class Bodies:
         self._level, self._limit, self.cuts = level, limit, 0
         return self._below(self.root, self._start, 0)
 
-    def _below(self, body: Body, templates: list[Template], newest: int) -> Iterator[Body]:
+    def _below(self, body: BodyNode, templates: list[Template], newest: int) -> Iterator[BodyNode]:
         language, limit, children = self.language, self._limit, body.children
         size = len(body.literals) + 2  # of a child's rule
         language.effort.spend(_PER_VISIT + 3 * len(templates))
@@ -177,7 +187,7 @@ class Bodies:
             self._room[types] = {run for run in runs if self.fits(types + run)}
         return self._room[types]
 
-    def _instances(self, templates: list[Template], child: Body, first: int) -> list[Template]:
+    def _instances(self, templates: list[Template], child: BodyNode, first: int) -> list[Template]:
         """The templates that the child's new variables, numbered from `first`, make possible."""
         key, instances = (first, child.template.fresh), self.language.instances
         new = [
@@ -189,7 +199,7 @@ class Bodies:
         new.remove(child.literals[-1])
         return new
 
-    def _wanted(self, body: Body, newest: int) -> Callable[[Template], int] | None:
+    def _wanted(self, body: BodyNode, newest: int) -> Callable[[Template], int] | None:
         """Which templates to branch on: where one kind must come sooner or later, only that."""
         ungiven = body.waiting
         for literal in body.literals if ungiven else ():
@@ -200,12 +210,12 @@ class Bodies:
             return lambda template: template.variables & newest
         return None
 
-    def _is_finished(self, body: Body) -> bool:
+    def _is_finished(self, body: BodyNode) -> bool:
         whole = body.marks == self.language.all_marks and not body.waiting
-        return self.language.lean and whole and not body.covered & self.care
+        return self.language.pruned and whole and not body.covered & self.care
 
-    def child(self, body: Body, template: Template) -> Body | None:
-        """The body with one more literal, unless a lean search has no use for it."""
+    def child(self, body: BodyNode, template: Template) -> BodyNode | None:
+        """The body with one more literal, unless a pruned search has no use for it."""
         language = self.language
         language.effort.spend(_PER_BODY + len(language.examples) // 200)
         self._room_left -= 1
@@ -214,7 +224,7 @@ class Bodies:
             raise LimitError(cause, "Lower --max-conditions or --max-variables.")
         marks = template.marks & language.all_marks
         needed = marks & ~body.marks or template.gives & body.waiting
-        if language.lean:
+        if language.pruned:
             simple = not (self._directed or language.required)
             if simple and not needed and not body.covered & self.care:
                 return None
@@ -230,13 +240,13 @@ class Bodies:
                 covered = body.covered & language.algebra.marginal(tables, 0).rows.get(0, 0)
                 idle = False
             else:
-                covered, idle = self._evaluate(body, template, language.lean and not needed)
+                covered, idle = self._evaluate(body, template, language.pruned and not needed)
         except TooWide:
             self.skipped = True
             return None
         if idle and not template.fresh:
             return None
-        child = Body(language, body.covered if covered == body.covered else covered)
+        child = BodyNode(language, body.covered if covered == body.covered else covered)
         child.parent, child.template = body, template
         child.literals, child.pending = literals, pending
         child.types = body.types + template.fresh
@@ -250,7 +260,7 @@ class Bodies:
         )
         return child
 
-    def _evaluate(self, body: Body, template: Template, ask_idle: bool) -> tuple[int, bool]:
+    def _evaluate(self, body: BodyNode, template: Template, ask_idle: bool) -> tuple[int, bool]:
         """What the child covers, and whether its literal removes no binding that matters."""
         algebra, negated = self.language.algebra, template.view.negated
         table, care = self.language.table(template), body.covered & self.care
@@ -267,7 +277,7 @@ class Bodies:
         idle = ask_idle and covered & care == care
         return covered, idle and not algebra.loses(marginal, table, negated, care)
 
-    def _marginal(self, body: Body, scope: int, always: bool) -> Factor | None:
+    def _marginal(self, body: BodyNode, scope: int, always: bool) -> Factor | None:
         """The body's table over some variables, unless that is likely to be a large product."""
         if body is not self._marginals_of:
             self._marginals, self._marginals_of = {}, body
@@ -277,14 +287,14 @@ class Bodies:
             self._marginals[scope] = algebra.marginal(tables, scope) if small else None
         return self._marginals[scope]
 
-    def tables(self, body: Body) -> Factors:
+    def tables(self, body: BodyNode) -> Factors:
         """The factors whose join is the body's bindings."""
         if body.tables is None:
             body.tables, _ = self._extended(body.parent, body.literals)
         return body.tables
 
     def _extended(
-        self, body: Body, literals: Sequence[Template]
+        self, body: BodyNode, literals: Sequence[Template]
     ) -> tuple[Factors, tuple[Template, ...]]:
         """The factors once the last literal is added to the body, and the tests still pending."""
         algebra, table = self.language.algebra, self.language.table
@@ -301,7 +311,7 @@ class Bodies:
                 tables = algebra.without(tables, table(test))
         return tables, tuple(pending)
 
-    def _merges(self, body: Body, template: Template) -> bool:
+    def _merges(self, body: BodyNode, template: Template) -> bool:
         """Whether the literal would force two variables to be equal, where one would do."""
         view, mine, arity = template.view, template.arguments, self.language.arity
         if view.negated or view.relation == self.language.task.head:
@@ -317,7 +327,7 @@ class Bodies:
         return False
 
 
-def applied(parts: Sequence[Body], language: Alphabet) -> list[Template]:
+def applied(parts: Sequence[BodyNode], language: Alphabet) -> list[Template]:
     """The literals of some parts, with each part's own variables numbered after the last's."""
     literals, shift = [], 0
     for part in parts:

@@ -15,65 +15,65 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.bodies import Bodies, Body, Limit
-from pyconcept.languages.clauses.gate import Gate
+from pyconcept.languages.clauses.bodies import Bodies, BodyNode, SizeBound
+from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.templates import Alphabet
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
 
-_Parts = dict[tuple[int, int, tuple[str, ...]], Body]
+_Parts = dict[tuple[int, int, tuple[str, ...]], BodyNode]
 
 _PER_PAIR = 5
 _PER_RULE = 40
 _PATIENCE = 40
-_AFTER_REFUSAL = 4_000_000  # steps for which a lean search goes on, once it can prove nothing
+_AFTER_REFUSAL = 4_000_000  # steps for which a pruned search goes on, once it can prove nothing
 
 
-class Found(NamedTuple):
+class JoinedRule(NamedTuple):
     """A rule, before it is written out."""
 
     covered: int
     size: int
-    parts: tuple[Body, ...]
+    parts: tuple[BodyNode, ...]
 
 
 class Rules:
     """The safe rules of a task, in passes of growing level.
 
-    A `lean` search skips a rule when a smaller one covers as many positives and no more negatives
+    A `pruned` search skips a rule when a smaller one covers as many positives and no more negatives
     or, if it is `exact`, the same examples. Constraints might forbid that other rule, so there is
-    a search that isn't lean too.
+    a search that isn't pruned too.
     """
 
     def __init__(
         self,
         task: Task,
-        gate: Gate,
+        checker: ClauseChecker,
         effort: Effort,
         *,
-        lean: bool,
+        pruned: bool,
         consistent: bool,
         exact: bool = False,
     ) -> None:
-        self.language = language = Alphabet(task, effort, lean=lean)
-        if lean and consistent and task.head not in task.bias.relations:
+        self.language = language = Alphabet(task, effort, pruned=pruned)
+        if pruned and consistent and task.head not in task.bias.relations:
             language.all_marks &= ~_unavoidable(task)
         care = language.everything if exact else language.negatives
         # Recursive bodies that cover the same examples differ in what they need to be derived.
         parts = task.head not in task.bias.relations
         self._bodies = Bodies(language, care, parts=parts, consistent=consistent)
-        self._allows = gate.test(language)
-        if not gate.is_open:
-            self._bodies.leave_out(gate.banned(language))
-        if not (lean or gate.is_open):
+        self._allows = checker.test(language)
+        if not checker.is_open:
+            self._bodies.leave_out(checker.banned(language))
+        if not (pruned or checker.is_open):
             self._bodies.viable = cache(self._is_viable)
         self._given_up = inf
         self._credit: dict[int, int] = defaultdict(lambda: _PATIENCE)
         self.most = task.bias.conditions + 1
         self.top_level = self.most + self._bodies.spare
         self._level = 0
-        self._limit: Limit = int
-        self._parts: MutableMapping[Limit, _Parts] = WeakKeyDictionary()
+        self._limit: SizeBound = int
+        self._parts: MutableMapping[SizeBound, _Parts] = WeakKeyDictionary()
 
     @property
     def cut(self) -> bool:
@@ -87,21 +87,21 @@ class Rules:
 
     @property
     def refused(self) -> bool:
-        """Whether a lean search met a forbidden rule, which may have hidden allowed ones."""
+        """Whether a pruned search met a forbidden rule, which may have hidden allowed ones."""
         return self._given_up < inf
 
-    def clause(self, found: Found) -> Clause:
+    def clause(self, found: JoinedRule) -> Clause:
         return self._bodies.clause(found.parts)
 
-    def allows(self, found: Found) -> bool:
+    def allows(self, found: JoinedRule) -> bool:
         """Whether the constraints allow the rule."""
         if self._allows(found.parts, 0):
             return True
-        if self.language.lean:
+        if self.language.pruned:
             self._given_up = min(self._given_up, self.language.effort.spent + _AFTER_REFUSAL)
         return False
 
-    def _is_viable(self, body: Body) -> bool:
+    def _is_viable(self, body: BodyNode) -> bool:
         """To ask is dear, so it stops at a length where the answer is seldom no."""
         length = len(body.literals)
         if self._credit[length] <= 0:
@@ -110,7 +110,7 @@ class Rules:
         self._credit[length] += -1 if viable else 2
         return viable
 
-    def search(self, level: int, limit: Limit) -> Iterator[Found | None]:
+    def search(self, level: int, limit: SizeBound) -> Iterator[JoinedRule | None]:
         """The rules within the limit that have at most `level` literals and new variables.
 
         None is a pause, in which another search may take a turn. Rules that an earlier pass with
@@ -123,7 +123,7 @@ class Rules:
                 self._bodies.cuts = 0
                 return
 
-    def _search(self, level: int, limit: Limit) -> Iterator[Found | None]:
+    def _search(self, level: int, limit: SizeBound) -> Iterator[JoinedRule | None]:
         bodies = self._bodies
         self._level, self._limit = level, limit
         if limit(self.language.positives) < 2:
@@ -132,21 +132,21 @@ class Rules:
         parts = self._parts.setdefault(limit, {})
         for body in bodies.walk(level, limit):
             finished = self._is_rule(body.covered, body.marks)
-            yield Found(body.covered, len(body.literals) + 1, (body,)) if finished else None
+            yield JoinedRule(body.covered, len(body.literals) + 1, (body,)) if finished else None
             if bodies.parts:
                 key = (body.covered, body.marks, tuple(sorted(body.types)))
                 if key not in parts or len(body.literals) < len(parts[key].literals):
                     parts[key] = body
         ordered = sorted(_undominated(parts), key=lambda part: part.support)
-        yield from self._joined(Found(self.language.everything, 1, ()), 0, (), ordered)
+        yield from self._joined(JoinedRule(self.language.everything, 1, ()), 0, (), ordered)
 
     def _is_rule(self, covered: int, marks: int) -> bool:
         fits = not (self._bodies.consistent and covered & self._bodies.care)
         return fits and marks == self.language.all_marks
 
     def _joined(
-        self, start: Found, marks: int, types: tuple[str, ...], parts: list[Body]
-    ) -> Iterator[Found | None]:
+        self, start: JoinedRule, marks: int, types: tuple[str, ...], parts: list[BodyNode]
+    ) -> Iterator[JoinedRule | None]:
         bodies, limit, language = self._bodies, self._limit, self.language
         covered, size, _ = start
         open_, positives = covered & bodies.care, covered & language.positives
@@ -171,7 +171,9 @@ class Rules:
         spare = bodies.spare - len(types)
         small = [[k for k, p in enumerate(useful) if len(p.types) <= n] for n in range(spare + 1)]
         for place, part in enumerate(useful[:branches], 1):
-            rule = Found(covered & part.covered, size + len(part.literals), (*start.parts, part))
+            rule = JoinedRule(
+                covered & part.covered, size + len(part.literals), (*start.parts, part)
+            )
             more = marks | part.marks
             if start.parts:
                 yield rule if self._is_rule(rule.covered, more) else None
@@ -192,16 +194,16 @@ def _unavoidable(task: Task) -> int:
     return found
 
 
-def _hardest(negatives: int, parts: list[Body]) -> int:
+def _hardest(negatives: int, parts: list[BodyNode]) -> int:
     """One of the negatives, as a set, that few of the parts exclude."""
     for part in reversed(parts):
         negatives = negatives & part.covered or negatives
     return negatives & -negatives
 
 
-def _undominated(parts: _Parts) -> Iterator[Body]:
+def _undominated(parts: _Parts) -> Iterator[BodyNode]:
     """Of parts that cover the same examples, those that no other matches with less."""
-    kept: dict[int, list[Body]] = {}
+    kept: dict[int, list[BodyNode]] = {}
     for part in sorted(parts.values(), key=lambda p: (len(p.literals), len(p.types), -p.marks)):
         rivals = kept.setdefault(part.covered, [])
         if not any(

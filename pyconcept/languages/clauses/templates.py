@@ -96,8 +96,8 @@ class Template:
 class Alphabet:
     """A task's relations as templates, over its examples: the positives, then the negatives."""
 
-    def __init__(self, task: Task, effort: Effort, *, lean: bool) -> None:
-        self.task, self.effort, self.lean = task, effort, lean
+    def __init__(self, task: Task, effort: Effort, *, pruned: bool) -> None:
+        self.task, self.effort, self.pruned = task, effort, pruned
         self.arity = task.head[1]
         self.head = Literal(task.head[0], tuple(range(self.arity)))
         self.head_types = task.types[task.head]
@@ -129,7 +129,7 @@ class Alphabet:
                         self.effort.spend(100 + 3 * len(rows))
                         constants = dict(zip(places, values, strict=True))
                         view = View(key, constants, types, rows, inputs)
-                        fixed = self.lean and not bias.inputs and key != task.head
+                        fixed = self.pruned and not bias.inputs and key != task.head
                         if fixed and view.types == view.types[:1] * 2:
                             one, other = view.columns
                             pairs = set(zip(one, other, strict=True))

@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError, NoAnswerError, listing
-from pyconcept.languages.clauses.gate import Extend, Gate
+from pyconcept.languages.clauses.checker import ClauseChecker, Extend
 from pyconcept.languages.clauses.prepare import (
     MAX_CONDITIONS,
     MAX_VARIABLES,
@@ -99,7 +99,7 @@ def _trials(
         with suppress(LimitError):
             effort.check()
             flat, trial = flattened(wider, effort), Effort().allowing(_TRIAL_STEPS)
-            Portfolio(Gate(flat, extension), trial).run(flat, best, any_will_do=True)
+            Portfolio(ClauseChecker(flat, extension), trial).run(flat, best, any_will_do=True)
         if best.rules:
             conditions = max(len(rule.body) for rule in best.rules)
             variables = max(len(rule.variables) for rule in best.rules)

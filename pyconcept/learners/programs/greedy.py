@@ -11,8 +11,8 @@ from heapq import nsmallest
 from random import Random
 
 from pyconcept.effort import Effort
+from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.enumeration import Rules
-from pyconcept.languages.clauses.gate import Gate
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.evaluate import least_model
@@ -28,8 +28,8 @@ Model = set[tuple[str, ...]]
 
 
 class Greedy:
-    def __init__(self, task: Task, best: Incumbent, gate: Gate, effort: Effort) -> None:
-        self._task, self._best, self._gate, self._effort = task, best, gate, effort
+    def __init__(self, task: Task, best: Incumbent, checker: ClauseChecker, effort: Effort) -> None:
+        self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._positives, self._negatives = set(task.positives), set(task.negatives)
         self._random, self._spent = Random(0), 0
 
@@ -72,7 +72,7 @@ class Greedy:
             negatives=sample(task.negatives, min(len(task.negatives), 3 * _SAMPLE)),
             bias=replace(task.bias, relations=(*task.bias.relations, task.head)),
         )
-        search = Rules(step, self._gate, self._effort, lean=True, consistent=True)
+        search = Rules(step, self._checker, self._effort, pruned=True, consistent=True)
 
         def limit(positives: int) -> int:
             return search.most if positives else 0

@@ -9,7 +9,7 @@ from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.program import Score
 
 # A search pauses by yielding, and returns whether it proved that it has nothing cheaper to offer.
-Search = Generator[None, None, bool]
+PausingSearch = Generator[None, None, bool]
 
 UNBOUNDED = 1 << 30
 HOPES = (14, 42)
@@ -54,7 +54,7 @@ class Track:
         self._last = steps
 
 
-def in_turns(searches: Iterable[Search], effort: Effort) -> Search:
+def in_turns(searches: Iterable[PausingSearch], effort: Effort) -> PausingSearch:
     """Run searches side by side, always the one that has had the fewest steps."""
     spent = dict.fromkeys(searches, 0)
     proved = True

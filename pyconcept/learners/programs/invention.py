@@ -13,9 +13,9 @@ from math import prod
 from typing import NamedTuple
 
 from pyconcept.effort import Effort
+from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.enumeration import Rules
-from pyconcept.languages.clauses.gate import Gate
-from pyconcept.learners.programs.incumbent import Incumbent, Search
+from pyconcept.learners.programs.incumbent import Incumbent, PausingSearch
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.evaluate import least_model
 from pyconcept.logic.forms import canonical
@@ -29,7 +29,7 @@ _PER_MODEL = 12_000
 _PER_TASK = 4_000
 
 
-class Definition(NamedTuple):
+class Invention(NamedTuple):
     rules: tuple[Clause, ...]
     rows: frozenset[Row]
 
@@ -41,13 +41,13 @@ class Inventor:
         self,
         task: Task,
         best: Incumbent,
-        gate: Gate,
+        checker: ClauseChecker,
         effort: Effort,
-        solve: Callable[[Task, Incumbent], Search],
+        solve: Callable[[Task, Incumbent], PausingSearch],
         taken: Sequence[str],
     ) -> None:
         self._task, self._best, self._effort, self._solve = task, best, effort, solve
-        self._gate = gate
+        self._checker = checker
         folded = set(map(fold, taken))
         name = next(name for number in count(1) if (name := f"inv{number}") not in folded)
         constants = domains(task.facts, task.types)
@@ -57,19 +57,19 @@ class Inventor:
         columns = {shape: [constants[kind] for kind in shape] for shape in shapes}
         narrow = [shape for shape in shapes if prod(map(len, columns[shape])) <= MAX_TUPLES]
         self._complete = len(narrow) == len(shapes)
-        self._shapes: list[_Definitions] = []
+        self._shapes: list[_Inventions] = []
         self._unopened = (
-            _Definitions(task, name, shape, list(product(*columns[shape])), gate, effort)
+            _Inventions(task, name, shape, list(product(*columns[shape])), checker, effort)
             for shape in narrow
         )
 
-    def search(self) -> Search:
+    def search(self) -> PausingSearch:
         task, best = self._task, self._best
         for shape in self._unopened:
             self._shapes.append(shape)
             yield
         # One rule of one condition would only rename the invention, unless it drops an argument.
-        free = self._gate.is_open and not (task.bias.required or task.bias.inputs)
+        free = self._checker.is_open and not (task.bias.required or task.bias.inputs)
         least = 3 if task.head[1] > 1 and free else 2
         for total in count(least + 2):
             for size, shape in product(range(total - least, 1, -1), self._shapes):
@@ -87,7 +87,7 @@ class Inventor:
         skipped = any(shape.skipped for shape in self._shapes)
         return self._complete and not skipped
 
-    def _try(self, shape: _Definitions, definition: Definition, most: int) -> Search:
+    def _try(self, shape: _Inventions, definition: Invention, most: int) -> PausingSearch:
         task, key = self._task, shape.task.head
         left = None if task.bias.max_rules is None else task.bias.max_rules - len(definition.rules)
         if left is not None and left < 1:
@@ -108,7 +108,7 @@ class Inventor:
         return (yield from self._solve(wider, Incumbent(most + 1, improved)))
 
 
-class _Definitions:
+class _Inventions:
     """The definitions of one shape, by size. Of those with the same tuples, only the first."""
 
     def __init__(
@@ -117,7 +117,7 @@ class _Definitions:
         name: str,
         shape: tuple[str, ...],
         rows: list[Row],
-        gate: Gate,
+        checker: ClauseChecker,
         effort: Effort,
     ) -> None:
         key = (name, len(shape))
@@ -126,12 +126,12 @@ class _Definitions:
         self._effort = effort
         bias = replace(task.bias, relations=(*task.bias.relations, key))
         calling = replace(self.task, facts={**task.facts, key: rows}, bias=bias)
-        self._plain = Rules(self.task, gate, effort, lean=True, consistent=False, exact=True)
-        self._calling = Rules(calling, gate, effort, lean=False, consistent=False)
-        self._singles: dict[int, list[Definition]] = {}
-        self._unions: dict[int, list[Definition]] = {}
+        self._plain = Rules(self.task, checker, effort, pruned=True, consistent=False, exact=True)
+        self._calling = Rules(calling, checker, effort, pruned=False, consistent=False)
+        self._singles: dict[int, list[Invention]] = {}
+        self._unions: dict[int, list[Invention]] = {}
         self._recursive: dict[int, list[Clause]] = {}
-        self._distinct: dict[int, list[Definition]] = {}
+        self._distinct: dict[int, list[Invention]] = {}
         self._plain_seen: set[Hashable] = set()
         self._seen: set[Hashable] = set()
 
@@ -139,7 +139,7 @@ class _Definitions:
     def skipped(self) -> bool:
         return self._plain.skipped or self._calling.skipped
 
-    def of_size(self, size: int) -> Iterator[Definition | None]:
+    def of_size(self, size: int) -> Iterator[Invention | None]:
         """Sizes are first asked for in rising order. None is a pause."""
         if size in self._distinct:
             yield from self._distinct[size]
@@ -155,16 +155,16 @@ class _Definitions:
                 yield definition
             yield None
 
-    def _identity(self, definition: Definition) -> Hashable:
+    def _identity(self, definition: Invention) -> Hashable:
         self._effort.spend(20 + 3 * len(definition.rows))
         return definition.rows, self.task.bias.max_rules and len(definition.rules)
 
-    def _candidates(self, size: int) -> Iterator[Definition | None]:
+    def _candidates(self, size: int) -> Iterator[Invention | None]:
         """Those of several rules come first, since one rule can only shorten what is said."""
         self._unions[size], self._singles[size] = [], []
         for part in range(2, size - 1):
             for one, other in product(self._unions[size - part], self._singles[part]):
-                union = Definition(one.rules + other.rules, one.rows | other.rows)
+                union = Invention(one.rules + other.rules, one.rows | other.rows)
                 yield self._kept(union, size)
         if self.task.bias.recursion and size >= 4:
             clauses = yield from self._clauses(self._calling, size - 2)
@@ -178,11 +178,11 @@ class _Definitions:
                         yield self._closure(base.rules + more)
         for clause, covered in (yield from self._clauses(self._plain, size)):
             rows = frozenset(self.task.positives[row] for row in members(covered))
-            if single := self._kept(Definition((clause,), rows), size):
+            if single := self._kept(Invention((clause,), rows), size):
                 self._singles[size].append(single)
             yield single
 
-    def _kept(self, definition: Definition, size: int) -> Definition | None:
+    def _kept(self, definition: Invention, size: int) -> Invention | None:
         identity = self._identity(definition)
         if identity in self._plain_seen:
             return None
@@ -201,10 +201,10 @@ class _Definitions:
             yield
         return clauses
 
-    def _closure(self, rules: tuple[Clause, ...]) -> Definition:
+    def _closure(self, rules: tuple[Clause, ...]) -> Invention:
         rows = least_model(rules, self.task.facts, self._effort)[self.task.head]
         self._effort.spend(_PER_MODEL + 100 * (len(rows) + sum(map(len, self.task.facts.values()))))
-        return Definition(rules, frozenset(rows))
+        return Invention(rules, frozenset(rows))
 
 
 def _summing(rules: Sequence[Clause], size: int) -> Iterator[tuple[Clause, ...]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pyconcept.errors import Interrupted, LimitError
-from pyconcept.languages.clauses.gate import Extend, Gate
+from pyconcept.languages.clauses.checker import ClauseChecker, Extend
 from pyconcept.languages.clauses.prepare import (
     flattened,
     limited,
@@ -67,7 +67,7 @@ def learn(
     )
     task = replace(task, bias=bias)
     flat = flattened(task, effort)
-    gate = Gate(flat, extend)
+    checker = ClauseChecker(flat, extend)
     if not noise:
         check_coverable(task, flat)
 
@@ -90,7 +90,7 @@ def learn(
     )
     names = [name for name, _ in (task.head, *task.facts, *task.types)]
     try:
-        advice = "" if Portfolio(gate, effort, noise, names).run(flat, best) else _SKIPPED
+        advice = "" if Portfolio(checker, effort, noise, names).run(flat, best) else _SKIPPED
     except LimitError as limit:
         advice = f"There is no proof, because {limit.cause}. {limit.mend}"
     except KeyboardInterrupt:

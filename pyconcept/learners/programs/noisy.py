@@ -8,10 +8,10 @@ from heapq import nsmallest
 from operator import attrgetter, or_
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.enumeration import Found, Rules
-from pyconcept.languages.clauses.gate import Gate
+from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.enumeration import JoinedRule, Rules
 from pyconcept.learners.programs.cover import FEW_CONFLICTS, cheapest_cover
-from pyconcept.learners.programs.incumbent import HOPES, Incumbent, Search, Track
+from pyconcept.learners.programs.incumbent import HOPES, Incumbent, PausingSearch, Track
 from pyconcept.logic.task import Task
 
 _SHORTLIST = 60
@@ -20,25 +20,23 @@ _SHORTLIST = 60
 class Cheapest:
     """Collect every rule that covers more positives than it has literals, and select."""
 
-    def __init__(self, task: Task, best: Incumbent, gate: Gate, effort: Effort) -> None:
-        self._task, self._best, self._gate, self._effort = task, best, gate, effort
+    def __init__(self, task: Task, best: Incumbent, checker: ClauseChecker, effort: Effort) -> None:
+        self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._positives = (1 << len(task.positives)) - 1
         self._negatives = (1 << len(task.negatives)) - 1 << len(task.positives)
-        self._pool: dict[int, Found] = {}
-        self._picked: list[Found] = []
+        self._pool: dict[int, JoinedRule] = {}
+        self._picked: list[JoinedRule] = []
         self._rules: Rules
 
-    def search(self) -> Search:
+    def search(self) -> PausingSearch:
         self._best.offer([], len(self._task.positives))
-        refusals = self._gate.refusals
-        proved = yield from self._collect(lean=True)
-        if self._gate.refusals > refusals:
-            proved = yield from self._collect(lean=False)
+        for pruned in self._checker.passes():
+            proved = yield from self._collect(pruned)
         return (yield from self._prove()) and proved
 
-    def _collect(self, lean: bool) -> Search:
+    def _collect(self, pruned: bool) -> PausingSearch:
         self._rules = rules = Rules(
-            self._task, self._gate, self._effort, lean=lean, consistent=False
+            self._task, self._checker, self._effort, pruned=pruned, consistent=False
         )
         tracks = [Track(hope) for hope in HOPES if 3 * hope < 2 * len(self._task.positives)]
         tracks.append(thorough := Track())
@@ -51,7 +49,7 @@ class Cheapest:
             track.advance(self._effort.spent - start, False)
         return not rules.skipped
 
-    def _pass(self, track: Track) -> Search:
+    def _pass(self, track: Track) -> PausingSearch:
         rules, best, pool, total = self._rules, self._best, self._pool, len(self._task.positives)
         most, hope = rules.most, track.hope
 
@@ -70,18 +68,20 @@ class Cheapest:
             yield
         return added
 
-    def _cost(self, rules: list[Found]) -> int:
+    def _cost(self, rules: list[JoinedRule]) -> int:
         covered = reduce(or_, [rule.covered for rule in rules], 0)
         return sum(rule.size for rule in rules) + (covered ^ self._positives).bit_count()
 
-    def _offer(self, rules: list[Found]) -> bool:
+    def _offer(self, rules: list[JoinedRule]) -> bool:
         if self._cost(rules) >= self._cost(self._picked):
             return False
         self._picked = sorted(rules, key=lambda rule: -(rule.covered & self._positives).bit_count())
         self._best.offer(list(map(self._rules.clause, self._picked)), self._cost(rules))
         return True
 
-    def _best_additions(self, kept: list[Found], pool: list[Found], many: int) -> list[Found]:
+    def _best_additions(
+        self, kept: list[JoinedRule], pool: list[JoinedRule], many: int
+    ) -> list[JoinedRule]:
         covered, wanted = reduce(or_, [rule.covered for rule in kept], 0), self._positives
         self._rules.language.algebra.spend(3 * len(pool))
         return nsmallest(
@@ -112,14 +112,14 @@ class Cheapest:
                 self._select(list(dict.fromkeys(self._picked + near)), FEW_CONFLICTS)
                 changed = self._cost(self._picked) < cost
 
-    def _select(self, rules: list[Found], conflicts: int) -> bool:
+    def _select(self, rules: list[JoinedRule], conflicts: int) -> bool:
         covers, sizes = [rule.covered for rule in rules], [rule.size for rule in rules]
         examples, most = (self._positives, self._negatives), self._task.bias.max_rules
         picked, proved = cheapest_cover(covers, sizes, *examples, most, conflicts, self._effort)
         self._offer([rules[number] for number in picked or ()])
         return proved
 
-    def _prove(self) -> Search:
+    def _prove(self) -> PausingSearch:
         rules = yield from self._irreplaceable()
         self._best.rivals = map(self._rules.clause, rules)
         conflicts = FEW_CONFLICTS
@@ -128,10 +128,10 @@ class Cheapest:
             yield
         return True
 
-    def _irreplaceable(self) -> Generator[None, None, list[Found]]:
+    def _irreplaceable(self) -> Generator[None, None, list[JoinedRule]]:
         """Drop each rule for which another can stand in, at no more cost, in any program."""
         positives = self._positives
-        kept: list[tuple[int, Found]] = []
+        kept: list[tuple[int, JoinedRule]] = []
         for rule in sorted(self._pool.values(), key=lambda rule: self._cost([rule])):
             mistakes = rule.covered ^ positives
             right, size = ~mistakes, rule.size

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.bodies import Bodies, Body
-from pyconcept.languages.clauses.gate import Gate
+from pyconcept.languages.clauses.bodies import Bodies, BodyNode
+from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.templates import FRESH, Alphabet, Template
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
@@ -19,10 +19,10 @@ _STEPS = 12_000_000  # for all the rules together
 
 
 class Padding:
-    def __init__(self, task: Task, gate: Gate, effort: Effort) -> None:
-        self._language = language = Alphabet(task, effort, lean=False)
+    def __init__(self, task: Task, checker: ClauseChecker, effort: Effort) -> None:
+        self._language = language = Alphabet(task, effort, pruned=False)
         self._bodies = Bodies(language, language.negatives, parts=False, consistent=True)
-        self._allows = gate.test(language)
+        self._allows = checker.test(language)
         self._left = _STEPS
 
     def allowed(self, literals: Sequence[Template]) -> Generator[None, None, Clause | None]:
@@ -40,16 +40,15 @@ class Padding:
                 start = effort.spent
         return None
 
-    def _longer(self, body: Body, more: int) -> Iterator[Clause | None]:
+    def _longer(self, body: BodyNode, more: int) -> Iterator[Clause | None]:
         """The allowed rules with that many more literals. None is a pause."""
         viable = self._allows([body], more)
         yield self._bodies.clause([body]) if viable and not more else None
-        for template in self._templates(body) if viable and more else ():
-            child = self._bodies.child(body, template)
-            if child and child.positives == body.positives:
+        for child in self._bodies.refinements(body) if viable and more else ():
+            if child.positives == body.positives:
                 yield from self._longer(child, more - 1)
 
-    def _rebuilt(self, literals: Sequence[Template]) -> Body | None:
+    def _rebuilt(self, literals: Sequence[Template]) -> BodyNode | None:
         """The body of another language in this one, unless it is too wide to evaluate."""
         language, body = self._language, self._bodies.root
         views = {view.form: view for view in language.views}
@@ -61,12 +60,3 @@ class Padding:
                 return None
             body = child
         return body
-
-    def _templates(self, body: Body) -> Iterator[Template]:
-        language = self._language
-        for view in language.views:
-            blank = language.template(view, (FRESH,) * len(view.types))
-            for template in language.instances(blank, 0, language.head_types + body.types):
-                fits = self._bodies.fits(body.types + template.fresh)
-                if fits and template.ready and template not in body.literals:
-                    yield template

@@ -7,8 +7,8 @@ from dataclasses import replace
 from random import Random
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.gate import Gate
-from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, Search, in_turns
+from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, PausingSearch, in_turns
 from pyconcept.learners.programs.smallest import SmallestProgram
 from pyconcept.logic.clause import Row
 from pyconcept.logic.program import Program, Score
@@ -22,9 +22,9 @@ class Portfolio:
     """`taken` has the names that an invented relation must avoid."""
 
     def __init__(
-        self, gate: Gate, effort: Effort, noise: bool = False, taken: Sequence[str] = ()
+        self, checker: ClauseChecker, effort: Effort, noise: bool = False, taken: Sequence[str] = ()
     ) -> None:
-        self._gate, self._effort, self._noise, self._taken = gate, effort, noise, taken
+        self._checker, self._effort, self._noise, self._taken = checker, effort, noise, taken
 
     def run(self, task: Task, best: Incumbent, any_will_do: bool = False) -> bool:
         """Search to the end, and say whether nothing cheaper than `best` is left."""
@@ -33,7 +33,7 @@ class Portfolio:
             from pyconcept.learners.programs.invention import Inventor
 
             solve = self._without_invention
-            inventor = Inventor(task, best, self._gate, self._effort, solve, self._taken)
+            inventor = Inventor(task, best, self._checker, self._effort, solve, self._taken)
             searches.append(inventor.search())
         search = in_turns(searches, self._effort)
         try:
@@ -43,23 +43,23 @@ class Portfolio:
             return bool(end.value)
         return False
 
-    def _without_invention(self, task: Task, best: Incumbent) -> Search:
+    def _without_invention(self, task: Task, best: Incumbent) -> PausingSearch:
         if self._noise:
             from pyconcept.learners.programs.noisy import Cheapest
 
-            plain = Cheapest(task, best, self._gate, self._effort).search()
+            plain = Cheapest(task, best, self._checker, self._effort).search()
         elif len(task.positives) + len(task.negatives) > _MANY_EXAMPLES:
             plain = self._on_samples(task, best)
         else:
-            plain = SmallestProgram(task, best, self._gate, self._effort).search()
+            plain = SmallestProgram(task, best, self._checker, self._effort).search()
         if not task.bias.recursion:
             return plain
         from pyconcept.learners.programs.recursive import Recursive
 
-        recursive = Recursive(task, best, self._gate, self._effort, self._noise).search()
+        recursive = Recursive(task, best, self._checker, self._effort, self._noise).search()
         return in_turns([plain, recursive], self._effort)
 
-    def _on_samples(self, task: Task, best: Incumbent) -> Search:
+    def _on_samples(self, task: Task, best: Incumbent) -> PausingSearch:
         """What is smallest for some of the examples, and fits them all, is smallest for all."""
         effort, random = self._effort, Random(0)
         price = 30 * sum(map(len, task.facts.values())) + 5 * len(task.negatives)
@@ -80,7 +80,7 @@ class Portfolio:
         while True:
             start, local, score = effort.spent, Incumbent(best.cost), None
             sample = replace(task, positives=positives, negatives=negatives)
-            search = SmallestProgram(sample, local, self._gate, effort).search()
+            search = SmallestProgram(sample, local, self._checker, effort).search()
             try:
                 while score is None:  # a program is tested once it has stood for a while
                     cost, due = local.cost, effort.spent + (effort.spent - start) // 2 + price

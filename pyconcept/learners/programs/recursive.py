@@ -12,10 +12,10 @@ from math import prod
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
+from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.enumeration import Rules
-from pyconcept.languages.clauses.gate import Gate
 from pyconcept.learners.programs.cover import BY_CORES, FEW_CONFLICTS, conflict_steps
-from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, Search, in_turns
+from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, PausingSearch, in_turns
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.evaluate import MAX_DERIVED, Numbering
 from pyconcept.logic.forms import canonical
@@ -36,16 +36,16 @@ _PATIENCE = 6_000_000  # steps after which a small world gets a program by cover
 
 class Recursive:
     def __init__(
-        self, task: Task, best: Incumbent, gate: Gate, effort: Effort, noise: bool
+        self, task: Task, best: Incumbent, checker: ClauseChecker, effort: Effort, noise: bool
     ) -> None:
-        self._task, self._best, self._gate, self._effort = task, best, gate, effort
+        self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._noise = noise
         labelled = len({*task.positives, *task.negatives})
         # When every tuple is labelled, the least model has to be just the positives.
         self._tuples = prod(map(len, columns_of(task, task.facts)))
         self._closed = labelled == self._tuples and not noise
 
-    def search(self) -> Search:
+    def search(self) -> PausingSearch:
         """Covering goes first in a large world, and in a small one where the search drags on."""
         search = self._thorough()
         due = self._effort.spent + _PATIENCE * (self._tuples <= _MANY_TUPLES)
@@ -57,29 +57,31 @@ class Recursive:
         if self._best.cost > 4 and not self._noise:
             from pyconcept.learners.programs.greedy import Greedy
 
-            yield from Greedy(self._task, self._best, self._gate, self._effort).search()
+            yield from Greedy(self._task, self._best, self._checker, self._effort).search()
         return (yield from search)
 
-    def _thorough(self) -> Search:
+    def _thorough(self) -> PausingSearch:
         """Rules with no literal to spare are enough, unless unlabelled tuples can mislead."""
-        refusals = self._gate.refusals
-        if self._closed or not (self._task.negatives or self._noise or self._task.bias.inputs):
-            proved = yield from self._search(lean=True)
-            if self._gate.refusals == refusals:
-                return proved
-        return (yield from in_turns([self._head_start(), self._search(False)], self._effort))
+        task = self._task
+        enough = self._closed or not (task.negatives or self._noise or task.bias.inputs)
+        for pruned in self._checker.passes() if enough else [False]:
+            searches = [self._search(True)] if pruned else [self._head_start(), self._search(False)]
+            proved = yield from in_turns(searches, self._effort)
+        return proved
 
-    def _head_start(self) -> Search:
-        yield from self._search(lean=True)
+    def _head_start(self) -> PausingSearch:
+        yield from self._search(pruned=True)
         return True  # the proof is the other search's
 
-    def _search(self, lean: bool) -> Search:
+    def _search(self, pruned: bool) -> PausingSearch:
         task, best = self._task, self._best
         if best.cost <= 4 or task.bias.max_rules == 1:
             return True
         bias = replace(task.bias, relations=(*task.bias.relations, task.head))
         calling = replace(task, facts={**task.facts, task.head: task.positives}, bias=bias)
-        rules = Rules(calling, self._gate, self._effort, lean=lean, consistent=not self._noise)
+        rules = Rules(
+            calling, self._checker, self._effort, pruned=pruned, consistent=not self._noise
+        )
 
         def limit(positives: int) -> int:  # another rule takes two literals at least
             return min(rules.most, best.cost - 3) if positives or not self._closed else 0
@@ -107,7 +109,7 @@ class Recursive:
                 break
         return not rules.skipped
 
-    def _select(self, pool: list[Clause]) -> Search:
+    def _select(self, pool: list[Clause]) -> PausingSearch:
         task, best, effort = self._task, self._best, self._effort
         effort.spend(30_000 + _PER_CANDIDATE * len(pool))
         grounded = 0

@@ -7,13 +7,13 @@ from heapq import nlargest
 from operator import attrgetter, or_
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.bodies import Limit, applied
-from pyconcept.languages.clauses.enumeration import Found, Rules
-from pyconcept.languages.clauses.gate import Gate
+from pyconcept.languages.clauses.bodies import SizeBound, applied
+from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.enumeration import JoinedRule, Rules
 from pyconcept.languages.clauses.templates import Alphabet
 from pyconcept.learners.programs.cover import FEW_CONFLICTS, cheapest_cover
 from pyconcept.learners.programs.duals import UNIT, DualPrices, fair_prices
-from pyconcept.learners.programs.incumbent import HOPES, UNBOUNDED, Incumbent, Search, Track
+from pyconcept.learners.programs.incumbent import HOPES, UNBOUNDED, Incumbent, PausingSearch, Track
 from pyconcept.learners.programs.padding import Padding
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
@@ -25,26 +25,24 @@ _KEPT = 60  # rules that stay in the pool while the level still rises
 class SmallestProgram:
     """Column generation: price the positives, find the rules that beat the prices, select."""
 
-    def __init__(self, task: Task, best: Incumbent, gate: Gate, effort: Effort) -> None:
-        self._task, self._best, self._gate, self._effort = task, best, gate, effort
+    def __init__(self, task: Task, best: Incumbent, checker: ClauseChecker, effort: Effort) -> None:
+        self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._positives = (1 << len(task.positives)) - 1
         self._pool: dict[int, Clause] = {}  # by the positives that each covers
         self._picked: list[int] = []
-        self._forbidden: dict[int, tuple[Alphabet, Found]] = {}  # by their positives too
+        self._forbidden: dict[int, tuple[Alphabet, JoinedRule]] = {}  # by their positives too
         self._settled = True  # no set of the pool's rules is cheaper than the best program
 
-    def search(self) -> Search:
-        refusals = self._gate.refusals
-        proved = yield from self._search(lean=True)
-        if self._gate.refusals > refusals:
-            if self._best.cost == UNBOUNDED:
+    def search(self) -> PausingSearch:
+        for pruned in self._checker.passes():
+            if not pruned and self._best.cost == UNBOUNDED:
                 yield from self._pad()
-            proved = yield from self._search(lean=False)
+            proved = yield from self._search(pruned)
         return proved
 
-    def _pad(self) -> Search:
+    def _pad(self) -> PausingSearch:
         """Look for a first program among the forbidden rules with more literals."""
-        padding = Padding(self._task, self._gate, self._effort)
+        padding = Padding(self._task, self._checker, self._effort)
         missed = self._positives & ~reduce(or_, self._pool, 0)
         for covered in nlargest(_KEPT, self._forbidden, key=int.bit_count):
             language, found = self._forbidden[covered]
@@ -55,8 +53,8 @@ class SmallestProgram:
                 missed &= ~covered
         return (yield from self._select(prove=False))
 
-    def _search(self, lean: bool) -> Search:
-        rules = Rules(self._task, self._gate, self._effort, lean=lean, consistent=True)
+    def _search(self, pruned: bool) -> PausingSearch:
+        rules = Rules(self._task, self._checker, self._effort, pruned=pruned, consistent=True)
         prices = self._prices()
         *hopes, thorough = tracks = [Track(hope) for hope in (*HOPES, UNBOUNDED)]
         while True:
@@ -100,7 +98,7 @@ class SmallestProgram:
         # A sum just above the next smaller size is enough for a proof, and prunes more.
         return prices.within(self._best.cost - 0.98)
 
-    def _pass(self, rules: Rules, level: int, limit: Limit) -> Search:
+    def _pass(self, rules: Rules, level: int, limit: SizeBound) -> PausingSearch:
         """Add to the pool the rules within the limit. Says if there were any."""
         added = False
         for found in rules.search(level, limit):
@@ -112,12 +110,12 @@ class SmallestProgram:
                 if rules.allows(found):
                     self._add(found.covered, rules.clause(found))
                     added = True
-                elif rules.language.lean:
+                elif rules.language.pruned:
                     self._forbidden.setdefault(found.covered, (rules.language, found))
             yield
         return added
 
-    def _limit(self, most: int, prices: DualPrices, gap: int) -> Limit:
+    def _limit(self, most: int, prices: DualPrices, gap: int) -> SizeBound:
         """Admits the rules that are at most `gap` above their worth."""
         limits: dict[int, int] = {}
         best, everything, spend = self._best, self._positives, self._effort.spend
@@ -165,7 +163,7 @@ class SmallestProgram:
                     covered |= rows
             self._pool = {rows: pool[rows] for rows in kept}
 
-    def _select(self, prove: bool) -> Search:
+    def _select(self, prove: bool) -> PausingSearch:
         covers, clauses = list(self._pool), list(self._pool.values())
         sizes, most = [clause.size for clause in clauses], self._task.bias.max_rules
         conflicts = FEW_CONFLICTS

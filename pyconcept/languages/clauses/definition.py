@@ -1,0 +1,138 @@
+"""What the programs say a clause is and covers. Searches are checked by it, or replaced."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import compress, count, product
+
+from pyconcept.effort import Effort
+from pyconcept.languages.clauses.checker import ClauseChecker, Extend
+from pyconcept.languages.clauses.grounding import (
+    ConstraintFile,
+    GroundClauses,
+    filled,
+    form_of,
+    plausible,
+)
+from pyconcept.languages.clauses.templates import Alphabet
+from pyconcept.logic.clause import Clause, Literal, Row
+from pyconcept.logic.evaluate import firings
+from pyconcept.logic.forms import canonical
+from pyconcept.logic.task import Task
+from pyconcept.logic.types import infer_types
+from pyconcept.model.bits import bitset, members
+from pyconcept.solving.facts import facts
+from pyconcept.solving.programs import Programs
+from pyconcept.solving.question import Question
+
+_BATCH = 200  # clauses that are evaluated between two looks at the budget
+_PER_CLAUSE = 1500  # steps
+_PER_DERIVED = 40  # steps
+_EXAMPLE = ""  # a relation that no data can have
+
+
+class ClauseDefinition:
+    """The programs of one folder, over a task whose background is plain facts (`flattened`).
+
+    Examples are numbered from 0, the positives first, and sets of them are bitsets.
+    """
+
+    def __init__(self, task: Task, extend: Extend, folder: Programs, effort: Effort) -> None:
+        self.task, self.folder, self.effort = task, folder, effort
+        self.checker = ClauseChecker(task, extend, folder)
+        self.examples = [*task.positives, *task.negatives]
+        self._files = self.checker.files or [ConstraintFile()]
+
+    @cached_property
+    def _whole(self) -> list[GroundClauses]:
+        """Over every literal that can be written, so that the programs alone choose."""
+        task, literals = self.task, []
+        for view in Alphabet(task, self.effort, pruned=False).views:
+            for variables in product(range(task.bias.variables), repeat=len(view.types)):
+                self.effort.spend(100)
+                literals.append(view.literal(variables))
+        return [GroundClauses(task, literals, f, self.effort, self.folder) for f in self._files]
+
+    def proposed(self, conditions: int) -> list[Clause]:
+        """Every allowed clause of that many conditions, once up to renaming, in canonical form."""
+        first, *others = self._whole
+        forms = sorted(set(map(canonical, first.clauses(conditions))), key=str)
+        return [form for form in forms if all(other.allows(form.body, 0) for other in others)]
+
+    def check(self, clauses: Iterable[Clause]) -> None:
+        """Raise `Rejected` unless `clause.lp` and the constraints accept each clause.
+
+        It is for answers, so it works after the budget has run out.
+        """
+        rules, effort = [Clause.of(rule.head, rule.body) for rule in clauses], Effort()
+        for head in dict.fromkeys(rule.head for rule in rules):
+            task = self._task_of(head, rules)
+            bodies = [rule.body for rule in rules if rule.head == head]
+            literals = [literal for body in bodies for literal in body]
+            if self.checker.files:  # a constraint may want another numbering of the variables
+                literals += plausible(task, dict.fromkeys(map(form_of, literals)), effort)
+            for file in self._files:
+                ground = GroundClauses(task, literals, file, effort, self.folder)
+                plain = head == filled(form_of(head), count()) and head.variables
+                if not (plain and all(ground.allows(body, 0) for body in bodies)):
+                    raise ground.question("completion").rejection("a rule")
+
+    def _task_of(self, head: Literal, rules: Sequence[Clause]) -> Task:
+        """The task of one head of a program, with the learned relations that it may call."""
+        task, bias = self.task, self.task.bias
+        invented = {rule.head.signature for rule in rules} - {task.head}
+        called = [head.signature] if bias.recursion else []
+        if bias.invention and head.signature == task.head:
+            called += invented
+        types = infer_types({}, rules, task.types) if invented else task.types
+        bias = replace(bias, relations=(*bias.relations, *called))
+        return replace(task, target=head.signature, types=types, bias=bias)
+
+    def covered(self, clauses: Sequence[Clause], rows: Sequence[Row] | None = None) -> list[int]:
+        """For each clause alone, the examples, or the other tuples, that it covers."""
+        text = derives(self.derived(clauses, rows)) + "#show covers/2."
+        question = Question(["clause_coverage"], text, folder=self.folder)
+        found: list[list[int]] = [[] for _ in clauses]
+        for name, *pair in question.confirm("the coverage of a rule", self.effort):
+            if name == "covers":
+                found[pair[0]].append(pair[1])
+        return list(map(bitset, found))
+
+    def question(self, clauses: Sequence[Clause], *programs: str) -> Question:
+        """Picks one clause, by its index, and says which examples it excludes."""
+        text = facts("rule", enumerate(clause.size for clause in clauses))
+        text += facts("example", range(len(self.examples))) + derives(self.derived(clauses))
+        return Question(["clause_coverage", "candidate", *programs], text, folder=self.folder)
+
+    def derived(self, clauses: Sequence[Clause], rows: Sequence[Row] | None = None) -> list[int]:
+        """The rows that each clause derives. Its head is bound to them, so it need not be safe."""
+        rows, found = self.examples if rows is None else rows, list[int]()
+        given = {**self.task.facts, (_EXAMPLE, self.task.head[1]): rows}
+        bound = [Clause(c.head, (Literal(_EXAMPLE, c.head.arguments), *c.body)) for c in clauses]
+        for start in range(0, len(bound), _BATCH):
+            fired = firings(bound[start : start + _BATCH], given, self.effort)
+            found += _among(rows, fired)
+            if not self.folder.is_shipped:  # otherwise it confirms what a search has paid for
+                self.effort.spend(sum(_PER_CLAUSE + _PER_DERIVED * len(some) for some in fired))
+        return found
+
+
+def derived_together(task: Task, rules: Sequence[Clause], effort: Effort) -> list[int]:
+    """The examples that each rule derives in the least model of them all."""
+    examples = [*task.positives, *task.negatives]
+    fired = firings(rules, task.facts, effort, (task.head, examples))
+    pairs = zip(rules, fired, strict=True)
+    own = (rows if rule.head.signature == task.head else () for rule, rows in pairs)
+    return list(_among(examples, own))
+
+
+def derives(sets: Sequence[int]) -> str:
+    """The facts of `derives/2`, from the examples that each rule derives."""
+    return facts("derives", ((rule, e) for rule, rows in enumerate(sets) for e in members(rows)))
+
+
+def _among(rows: Sequence[Row], fired: Iterable[Iterable[Row]]) -> Iterator[int]:
+    for found in map(set, fired):
+        yield bitset(compress(count(), map(found.__contains__, rows)))
