@@ -69,6 +69,9 @@ class BodyNode:
         self.template: Template
 
 
+Body = BodyNode
+
+
 class Bodies:
     """A tree of bodies that is evaluated as far as it is walked, and kept for the next walk.
 

@@ -51,10 +51,12 @@ class Rules:
         checker: ClauseChecker,
         effort: Effort,
         *,
-        pruned: bool,
+        pruned: bool = False,
+        lean: bool = False,
         consistent: bool,
         exact: bool = False,
     ) -> None:
+        pruned |= lean
         self.language = language = Alphabet(task, effort, pruned=pruned)
         if pruned and consistent and task.head not in task.bias.relations:
             language.all_marks &= ~_unavoidable(task)

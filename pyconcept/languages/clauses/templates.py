@@ -96,7 +96,9 @@ class Template:
 class Alphabet:
     """A task's relations as templates, over its examples: the positives, then the negatives."""
 
-    def __init__(self, task: Task, effort: Effort, *, pruned: bool) -> None:
+    def __init__(
+        self, task: Task, effort: Effort, *, pruned: bool = False, lean: bool = False
+    ) -> None:
         self.task, self.effort, self.pruned = task, effort, pruned
         self.arity = task.head[1]
         self.head = Literal(task.head[0], tuple(range(self.arity)))
