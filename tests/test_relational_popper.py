@@ -86,6 +86,7 @@ def test_a_count_of_one_type_becomes_a_limit(folder):
     ("name", "text", "line", "message"),
     [
         ("bk", "p(a).\np([1,2]).", 2, "a list"),
+        ("bk", "p(a).\ntail([_|T], T).", 2, "a list"),
         ("bk", "q(a).\np(X) :-\n  q(X), !.", 3, "a cut"),
         ("bk", "q(1).\np(X) :- q(Y), X is Y + 1.", 2, "arithmetic"),
         ("bk", "q(1).\np(X) :- q(Y), succ(Y, X).", 2, "succ/2 is not defined"),
@@ -143,3 +144,12 @@ def test_plain_facts_mean_the_same_before_and_after_a_rule(folder):
         ("r", 2): [("a", "1"), ("b", "-2")],
         ("pos", 1): [("r(a,b)",)],
     }
+
+
+def test_a_number_has_one_spelling_in_a_run_of_facts_and_outside_it(folder):
+    numbers = "0.0 -0.0 -0 2.0 2.00 1.10 0.0001 0.00001 1.00001 1234567.12345678 12345678901.1 1e3"
+    plain, spaced = (
+        pc.load(folder(bk="".join(form.format(n) for n in numbers.split()))).rows("r")
+        for form in ("r({}).\n", "r( {} ).\n")
+    )
+    assert plain == spaced

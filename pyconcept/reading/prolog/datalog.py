@@ -90,9 +90,9 @@ class PrologFile:
         rows = list(map(tuple, map(str.split, cells, repeat(","), repeat(splits))))
         if len(set(map(len, rows))) == 1:
             return self._file(opening, rows, start)
-        for row, written in zip(rows, run.split("."), strict=False):
+        for row, written in zip(rows, run.split(")."), strict=False):
             self._file(opening, [row], start + len(written) - len(written.lstrip()))
-            start += len(written) + 1
+            start += len(written) + 2
         return None
 
     def _file(self, relation: str, rows: list[Row], start: int) -> None:
@@ -159,11 +159,12 @@ class PrologFile:
         return names.index(term.name)
 
     def _constant(self, term: PrologTerm) -> str:
-        constant, parts = constant_of(term), [term]
+        parts = [term]
         for part in parts:
             if isinstance(part, PrologList):
                 raise InputError("a list is not Datalog", _LIST_FACTS, self.place(part.position))
             parts += part.arguments if isinstance(part, Structure) else ()
+        constant = constant_of(term)
         if isinstance(term, float):
             self.floats.add(constant)
         return constant
