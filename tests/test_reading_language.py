@@ -167,7 +167,8 @@ def test_rules_infer_kinds_from_their_operators():
 
 @pytest.mark.parametrize("gap", [" ", ", ", "  # all\n\n  "])
 def test_a_rule_may_have_no_conditions(gap):
-    assert str(parse(f"IF true{gap}THEN C = y").rules[0]) == "IF TRUE THEN C = y"
+    (rule,) = parse(f"IF true{gap}THEN C = y", source="a.concept")
+    assert str(rule) == "IF TRUE THEN C = y"
 
 
 def test_an_error_in_a_rule_of_several_lines_names_its_own_line():
@@ -294,7 +295,7 @@ def test_an_error_names_the_place_the_cause_and_the_mend():
 )
 def test_bad_lines(line, message):
     with pytest.raises(InputError, match=message) as caught:
-        parse(DECLARED + line, source="a.concept")
+        parse(DECLARED + line, source="a.concept", base=".")
     assert caught.value.place.line == 8
 
 
