@@ -164,7 +164,7 @@ def test_a_relation_from_a_csv_file(tmp_path, header):
     (tmp_path / "m.csv").write_text(header + rows)
     (tmp_path / "d.concept").write_text('relation Mother(person, person) from "m.csv"')
     rows = pc.load(tmp_path / "d.concept").rows("Mother")
-    assert rows == [("mary", "ann"), ("tom", "ann"), ("eve", "mary")]
+    assert rows == [("mary", "ann"), ("tom", "ann"), ("eve", "Mary")]
 
 
 def test_a_saved_program_carries_its_background(cli, tmp_path):

@@ -18,6 +18,7 @@ from pyconcept.reading.source import Source
 from pyconcept.reading.tables.cells import unused_name
 from pyconcept.reading.tables.datasets import Plan, build_dataset, grid_dataset
 from pyconcept.reading.tables.formats import format_of, read_table
+from pyconcept.reading.text_source import TextSource
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
@@ -64,6 +65,7 @@ def parse(
     text: str,
     *,
     source: str = "<text>",
+    base: str | os.PathLike[str] | None = None,
     rules: bool = False,
     target: str | int | None = None,
     positive: object = None,
@@ -80,13 +82,15 @@ def parse(
 ) -> Loaded:
     """Read a text as `load` reads a file. `source` is its name in messages.
 
+    Its `data` and `from` lines may name only files inside the folder `base`, and without one, none.
+
     >>> parse("IF Sky = sunny THEN Play = yes").predict([{"Sky": "sunny"}])
     ['yes']
     """
     if not isinstance(text, str):
         mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
         raise InputError(f"a {type(text).__name__} is not text", mend)
-    return _read(Source(source, text), _options(locals()), rules)
+    return _read(TextSource(source, text, base, encoding), _options(locals()), rules)
 
 
 def from_frame(

@@ -54,6 +54,8 @@ def syntax_error(error: Any, place: Place) -> InputError:
     """Lark's `UnexpectedInput` at a place, with its cause and mend."""
     before, rest = place.text[: place.column - 1], place.text[place.column - 1 :]
     expected = error.interactive_parser.accepts()
+    if rest.startswith("#"):
+        return unclear_hash(place)
     if "FACTS" in expected:
         return _not_a_statement(rest, expected, place._replace(column=0))
     mend = f"Expected: {listing(sorted(set(map(_describe, expected))))}."
@@ -69,6 +71,11 @@ def syntax_error(error: Any, place: Place) -> InputError:
     elif not found.isalnum():
         mend += " Put a name or value with such marks in double quotes."
     return InputError(f'"{found}" is not expected here', mend, place._replace(width=len(found)))
+
+
+def unclear_hash(place: Place) -> InputError:
+    mend = "For a comment, put a space on each side of it. For a value, put the value in quotes."
+    return InputError("this # could start a comment, or belong to a value", mend, place)
 
 
 def _describe(name: str) -> str:

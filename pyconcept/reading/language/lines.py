@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from pyconcept.errors import InputError, Place
-from pyconcept.reading.language.grammar import QUOTES, terminal, unquote
+from pyconcept.reading.language.grammar import QUOTES, terminal, unclear_hash, unquote
 from pyconcept.reading.language.statements import ExampleRows, Fact, Predication, TableRows, Word
 from pyconcept.reading.source import pointing
 from pyconcept.reading.tables.cells import exact
 
 _ANY_QUOTE = re.compile(f"[{QUOTES}]")
+_TOUCHING = re.compile(r"(?<=\w)#|#++\w")  # as in A#4 or #1
 
 
 class ExampleRow(NamedTuple):
@@ -28,15 +30,24 @@ def _lines(run: str, start: Place) -> Iterator[tuple[str, Place]]:
     for number, text in enumerate(run.split("\n"), start.line):
         code = text
         if "#" in text:
-            found = terminal("CODE").match(text) if _ANY_QUOTE.search(text) else text.split("#")
-            code = found[0] if found else ""
+            code = _without_comment(text)
         if code.strip():
             yield code, Place(start.source, number, 0, text)
+
+
+def _without_comment(text: str) -> str:
+    before = text.partition("#")[0]
+    if not before[-1:].strip() and not _ANY_QUOTE.search(before):
+        return before
+    code = terminal("CODE").match(text)
+    return code[0] if code else ""
 
 
 def table_rows(run: TableRows) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and cells, split at every bar."""
     for code, place in _lines(*run):
+        if len(code) < len(place.text) and _TOUCHING.match(place.text, len(code)):
+            raise unclear_hash(place._replace(column=len(code) + 1))
         yield place.line, _cells(code.strip(), "|", place)
 
 
@@ -56,10 +67,26 @@ def example_row(code: str, place: Place) -> ExampleRow | None:
         cause = 'the row is not closed by a ">" at the end of the line'
         raise InputError(cause, mend, place._replace(column=len(code.rstrip())))
     body = code[start.end() : end.start()]
+    if "<" in body or "⟨" in body:
+        body = _flattened(body)
     if "<" in body and re.search(r"\w>[-+−,;\s]++<", terminal("QUOTED").sub("", body)):
-        raise InputError("this line holds more than one row", "Write one row a line.", place)
+        raise InputError(
+            "this line holds more than one row",
+            "Write one row a line, with commas between its values.",
+            place,
+        )
     cells = _cells(body, ",", place) if body.strip() else []
     return ExampleRow(_is_plus(start[1]), cells, place)
+
+
+def _flattened(body: str) -> str:
+    """A row's cells without inner brackets, if those pair up. Otherwise they are values: <5."""
+    bracket = terminal("BRACKET")
+    steps = (bool(opens) - bool(closes) for opens, closes in bracket.findall(body))
+    depths = list(accumulate(steps, initial=0))
+    if min(depths) < 0 or depths[-1]:
+        return body
+    return bracket.sub(lambda found: "" if found.lastindex else found[0], body)
 
 
 def _is_plus(sign: str) -> bool | None:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.logic.checks import check_independent, check_layers, check_quotes, check_safe
 from pyconcept.logic.clause import PRINTED_VARIABLE, UNEQUAL, Clause, Literal, Row, Signature
+from pyconcept.logic.constants import numeral
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.logic.types import infer_types
@@ -18,6 +20,7 @@ from pyconcept.model.text import counted, fold, show_name, to_number
 from pyconcept.reading.language import statements as said
 from pyconcept.reading.language.document import Document
 from pyconcept.reading.language.relational_bias import read_bias
+from pyconcept.reading.language.spellings import Spellings, holds_keys
 from pyconcept.reading.options import Options
 
 _TABLES_ONLY = (
@@ -42,14 +45,14 @@ def build(document: Document, options: Options, rules: bool) -> Task | Program:
 
 
 class _TaskBuilder:
-    """Relations, types and constants that differ only in letter case are spelled as first seen."""
+    """Relations and types that differ only in letter case are spelled as first seen."""
 
     def __init__(self, document: Document) -> None:
         self._statements, self._source = document.statements, document.source
         self.all = document.all
         self._relations: dict[str, tuple[Signature, Place]] = {}
-        self._constants: dict[str, str] = {}
         self._declared: dict[Signature, tuple[str, ...]] = {}
+        self._fold = cache(fold)  # a relation's name comes with each of its facts
         self._lone: list[tuple[str, Place]] = []
         self._notes: list[str] = []
         self.facts: dict[Signature, list[Row]] = {}
@@ -57,6 +60,10 @@ class _TaskBuilder:
         self._background: list[tuple[Clause, Place]] = []
         self.signed: dict[Signature, dict[bool, list[Row]]] = {}
         self._declare()
+        tables = self._read_files()
+        columns = (column for _, rows in tables for column in zip(*rows, strict=True))
+        keys = [cell for column in columns if holds_keys(column) for cell in column]
+        self._constants = Spellings([*keys, *(w.text for w in self._arguments() if w.quoted)])
         for statement in self._statements:
             if isinstance(statement, said.Fact) and statement.positive is None:
                 self.facts.setdefault(self._key(statement.atom), []).append(
@@ -70,7 +77,9 @@ class _TaskBuilder:
                 raise InputError(
                     "this is for tables, and the file has relations", mend, statement.place
                 )
-        self._read_files()
+        for key, rows in tables:
+            self.facts.setdefault(key, []).extend(tuple(map(self._constants.bare, r)) for r in rows)
+        self._notes += self._constants.notes()
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
         check_later = [(self._clause(rule), rule) for rule in self.all(said.RelationalRule)]
         for clause, rule in check_later:
@@ -86,18 +95,20 @@ class _TaskBuilder:
                 cause = f"{show_name(key[0])} already has other types"
                 raise InputError(cause, "Declare it once.", declaration.place)
 
-    def _read_files(self) -> None:
-        if named := [d for d in self.all(said.RelationDeclaration) if d.path is not None]:
-            from pyconcept.reading.language.relational_files import read_relations
+    def _arguments(self) -> Iterator[said.Word]:
+        return chain.from_iterable(fact.atom.arguments for fact in self.all(said.Fact))
 
-            for declaration, rows in read_relations(
-                named, self._source, self._constants, self._notes
-            ):
-                key = self._relations[fold(declaration.name)][0]
-                self.facts.setdefault(key, []).extend(tuple(map(self._constant, r)) for r in rows)
+    def _read_files(self) -> list[tuple[Signature, list[list[str]]]]:
+        if not (named := [d for d in self.all(said.RelationDeclaration) if d.path is not None]):
+            return []
+        from pyconcept.reading.language.relational_files import read_relations
+
+        stated = {fold(word.text) for word in self._arguments()}
+        tables = read_relations(named, self._source, stated, self._notes)
+        return [(self.find(one.name, one.place), rows) for one, rows in tables]
 
     def _signature(self, name: str, arity: int, place: Place) -> Signature:
-        key, first = self._relations.setdefault(fold(name), ((name, arity), place))
+        key, first = self._relations.setdefault(self._fold(name), ((name, arity), place))
         if name == UNEQUAL or not arity:
             raise InputError("this can't be a relation", "Give it a name and an argument.", place)
         if key[1] != arity:
@@ -110,18 +121,17 @@ class _TaskBuilder:
     def _key(self, atom: said.Predication) -> Signature:
         return self._signature(atom.name, len(atom.arguments), atom.place)
 
-    def _constant(self, text: str) -> str:
-        return self._constants.setdefault(fold(text), text)
-
     def _row(self, atom: said.Predication) -> Row:
-        return tuple([self._constant(term.text) for term in atom.arguments])
+        return tuple([self._constants.bare(word.text) for word in atom.arguments])
 
     def _clause(self, rule: said.RelationalRule) -> Clause:
         names: list[str] = []
 
         def term(given: said.Word) -> int | str:
-            if given.quoted or to_number(given.text) is not None:
-                return self._constants.get(fold(given.text), given.text)
+            if given.quoted:
+                return self._constants.in_rule(given.text)
+            if to_number(given.text) is not None:
+                return self._constants.in_rule(numeral(given.text) or given.text)
             if given.text == "_" or given.text not in names:
                 names.append(given.text)
                 return len(names) - 1
@@ -211,7 +221,9 @@ class _TaskBuilder:
         usable = [key for key in types if key != target]
         bias = read_bias(self._statements, usable, types, self.find)
         task = Task(facts, target, positives, negatives, types, bias, background)
-        task = replace(task, source=self._source.name, notes=tuple(notes))
+        task = replace(
+            task, source=self._source.name, notes=tuple(notes), loose=self._constants.loose
+        )
         world = world or next((s.world for s in reversed(self.all(said.World))), None)
         if target and (world == "closed" or (world is None and not negatives)):
             return closed_world(task)

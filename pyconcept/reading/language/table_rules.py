@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pyconcept.errors import InputError, Place
@@ -11,7 +12,7 @@ from pyconcept.model.bias import Bias, tightest
 from pyconcept.model.condition import LOWER, UPPER, Condition
 from pyconcept.model.rule import Rule
 from pyconcept.model.rule_list import RuleList
-from pyconcept.model.text import Value, fold, show_name, to_number
+from pyconcept.model.text import Value, fold, quoted, show_name, to_number
 from pyconcept.reading.language.document import Document
 from pyconcept.reading.language.statements import (
     Allow,
@@ -24,6 +25,9 @@ from pyconcept.reading.language.statements import (
 from pyconcept.reading.names import Names
 from pyconcept.reading.source import blaming
 from pyconcept.reading.tables.columns import unknown_value
+
+_NEGATED = re.compile(r"(?i)(?:not\s|[¬~])\s*(.+)")
+_SPAN = re.compile(r"(?i)(-?[0-9.]+) ?(?:[-–—…]|to) ?(-?[0-9.]+)")
 
 
 def read_value(attribute: Attribute, text: str) -> Value:
@@ -39,8 +43,29 @@ def read_value(attribute: Attribute, text: str) -> Value:
 
 def placed_value(attribute: Attribute, word: Word) -> Value:
     """The value of a word in a condition. An error points at the word."""
+    _refuse_negated(attribute, word)
     with blaming(word.place):
         return read_value(attribute, word.text)
+
+
+def _refuse_negated(attribute: Attribute, word: Word) -> None:
+    """A bare `not sunny` is meant as a condition, unless the attribute has such a value."""
+    negated = not word.quoted and _NEGATED.fullmatch(word.text)
+    if negated and fold(word.text) not in map(fold, attribute.values):
+        name, text = show_name(attribute.name), quoted(word.text)
+        mend = f"Write {name} != {show_name(negated[1])}. If it is a value, write {text}."
+        raise InputError(f"{text} would be read as one value", mend, word.place)
+
+
+def _span_notes(attribute: Attribute, words: Iterable[Word]) -> Iterator[str]:
+    """Of an undeclared attribute, a bare `1-2` may be a label such as an age band, or a range."""
+    for word in words:
+        if not word.quoted and (span := _SPAN.fullmatch(word.text)):
+            name, text = show_name(attribute.name), quoted(word.text)
+            mend = f"For a range, write {span[1]} <= {name} <= {span[2]}. For a value, {text}."
+            if show_name(word.text) != word.text:  # no rule was ever printed so
+                raise InputError(f"{text} would be read as one value", mend, word.place)
+            yield f"{name} = {word.text} is read as one value, which no number matches. {mend}"
 
 
 def _condition(comparison: Comparison, attribute: Attribute) -> Condition:
@@ -130,12 +155,19 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     target = Attribute(name, values=classes or own, declared=bool(classes or own))
     target = _widened(target, (statement.label for statement in statements))
     comparisons = [c for statement in statements for c in statement.body or ()]
+    described = {attribute.name for attribute in (*declared, *(known or ()))}
     if known is None:
         known = _inferred([a for a in declared if a.name != name], comparisons)
     named: dict[str, list[str]] = {attribute.name: [] for attribute in known}
     find = _finder(known)
+    notes: dict[str, str] = {}
     for left, _, terms, place in comparisons:
-        named[find(left.text, place).name] += (term.text for term in terms)
+        attribute = find(left.text, place)
+        named[attribute.name] += (term.text for term in terms)
+        for term in terms:
+            _refuse_negated(attribute, term)
+        for note in () if attribute.name in described else _span_notes(attribute, terms):
+            notes.setdefault(attribute.name, note)
     known = [_widened(attribute, named[attribute.name]) for attribute in known]
     find = _finder(known)
 
@@ -154,7 +186,7 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
         else:
             conditions = (_condition(c, find(c.left.text, c.place)) for c in body)
             rules.append(Rule(tuple(conditions), name, label))
-    return RuleList(tuple(rules), name, default, tuple(known))
+    return RuleList(tuple(rules), name, default, tuple(known), notes=tuple(notes.values()))
 
 
 def _widened(attribute: Attribute, texts: Iterable[str]) -> Attribute:
