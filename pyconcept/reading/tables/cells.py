@@ -18,7 +18,8 @@ from pyconcept.reading.language.grammar import unquote
 from pyconcept.reading.source import Source
 
 MOST_COLUMNS = 100_000
-_CHUNK = 2**15  # cells, or bytes of one column
+_CHUNK = 2**11  # cells that are turned from rows to columns at once; more leave the CPU's cache
+_PIECE = 2**15  # bytes of one column
 _EXACT = "\ufffe"  # a noncharacter, which marks a cell that is to be taken to the letter
 _NUMBER, _FAULT = _EXACT + "=", _EXACT + "!"
 
@@ -89,7 +90,7 @@ class Cells:
         """Runs of cells, with NULs between them."""
         start = 0
         while start < len(self.packed):
-            end = self.packed.index(0, min(start + _CHUNK, len(self.packed) - 1))
+            end = self.packed.index(0, min(start + _PIECE, len(self.packed) - 1))
             yield self.packed[start:end].decode(errors="surrogatepass")
             start = end + 1
 
