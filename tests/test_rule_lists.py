@@ -215,10 +215,10 @@ def test_long_and_wide_tables_are_cut_with_a_note(monkeypatch):
     for module in (sample, best):
         monkeypatch.setattr(module, "MAX_ROWS", 1000)
     monkeypatch.setattr(offer, "MAX_COLUMNS", 5)
-    data = planted(3000, 0, columns=30)
+    data = planted(3000, 0.1, columns=30)
     rules = pc.learn_rules(data)
     assert len(rules.notes) == 2
-    assert rules.score(data).accuracy > 0.99
+    assert rules.score(data).accuracy > 0.88
     assert sum(r.correct + r.wrong for r in rules) + sum(rules.default_record) == 3000
 
 

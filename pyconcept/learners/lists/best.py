@@ -9,6 +9,7 @@ from functools import partial
 
 from pyconcept.languages.table.constraints import constrained
 from pyconcept.learners.job import Draft, Job, spread
+from pyconcept.learners.lists.exact import exact_list
 from pyconcept.learners.lists.grow import Cover
 from pyconcept.learners.lists.guide import Guide, stated
 from pyconcept.learners.lists.matrix import BitMatrix
@@ -60,6 +61,13 @@ class Best:
 
     def run(self) -> None:
         self._prepare()
+        self._search()
+        assert self.plan is not None
+        wrong = int(mistakes(self.matrix, self.plan) / self.matrix.unit)
+        if exact := exact_list(self.plan, self.whole, self.offer, self.limits, wrong):
+            self.plan, self.notes = exact, []
+
+    def _search(self) -> None:
         matrix, job = self.matrix, self.job
         if not matrix.counted:
             self.plan = with_default(matrix, ())
@@ -71,7 +79,9 @@ class Best:
         noisy = self.sample.can_blur and mistakes(matrix, plan) > _CLEAN * matrix.size
         job.progress("Improving the list")
         if noisy:
-            blurred = BitMatrix(self.sample.blurred(), self.offer, job.effort)
+            blurred = BitMatrix(
+                self.sample.blurred(), self.offer.tests, self.offer.blocks, job.effort
+            )
             polisher = self._polisher(blurred, noise, _BLURRED_DISCOUNT)
             plan = min(map(polisher.pruned, plans), key=polisher.prices.total)
         else:
@@ -85,8 +95,10 @@ class Best:
         job, data, effort = self.job, self.job.data, self.job.effort
         sample = Sample.of(data, job.weights, effort)
         self.offer = offer = Offer(sample, stated(job), effort)
-        self.matrix = BitMatrix(sample, offer, effort)
-        self.sample = replace(sample, codes={k: sample.codes[k] for k in self.matrix.codes})
+        self.whole = sample
+        searched = {block.column for block in offer.blocks}
+        self.sample = replace(sample, codes={k: sample.codes[k] for k in searched})
+        self.matrix = BitMatrix(self.sample, offer.tests, offer.blocks, effort)
         if data.size > MAX_ROWS:
             self.notes.append(f"Searched on an even sample of {counted(MAX_ROWS, 'row')}.")
         if len(offer.columns) < len(sample.codes):

@@ -28,6 +28,7 @@ class Guide(Gate):
         super().__init__(conditions, job.data, job.extension, job.effort)
         if isinstance(conditions, Menu):
             conditions = [choice.condition for choice in conditions.choices]
+        self._job = job
         self.refusals: list[Refusal] = []
         self._by_attribute: dict[str, list[int]] = {}
         for number, condition in enumerate(conditions):
@@ -38,6 +39,11 @@ class Guide(Gate):
         self._standing_in = [firsts[kind] if kind else None for kind in kinds]
         self._watched = [len(kind) == _VALUE for kind in kinds]
         self._origins: dict[int, int] = {}
+
+    def allows_new(self, body: Sequence[Condition]) -> bool:
+        """Whether a rule is allowed whose conditions need not be among the known ones."""
+        job = self._job
+        return Gate(body, job.data, job.extension, job.effort).allows(range(len(body)))
 
     def watches(self, number: int) -> bool:
         """Whether a constraint may depend on the condition's very value."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from pyconcept.effort import Effort
-from pyconcept.learners.lists.offer import Offer
+from pyconcept.learners.lists.offer import Block, CodeTest
 from pyconcept.learners.lists.sample import Array, Sample
 
 _CHUNK = 2**16  # words worked on at once: they fit the processor's cache
@@ -19,17 +19,19 @@ class BitMatrix:
     A set of rows is an integer, as everywhere; `words` turns some into an array.
     """
 
-    def __init__(self, sample: Sample, offer: Offer, effort: Effort) -> None:
-        self.tests, self.unit, self.size = offer.tests, sample.unit, len(sample)
+    def __init__(
+        self, sample: Sample, tests: Sequence[CodeTest], blocks: Sequence[Block], effort: Effort
+    ) -> None:
+        self.tests, self.unit, self.size = tests, sample.unit, len(sample)
         sizes = np.bincount(sample.labels, minlength=len(sample.classes))
         widths = -(-sizes // 64)
         self.width = int(widths.sum())
         starts = 64 * (np.cumsum(widths) - widths)
         gaps = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-        places = np.empty(self.size, int)
+        self._places = places = np.empty(self.size, int)
         places[np.argsort(sample.labels, kind="stable")] = np.arange(self.size) + gaps
         self.codes: dict[int, Array] = {}  # the gaps between classes hold missing cells
-        for column in {block.column for block in offer.blocks}:
+        for column in sample.codes:
             self.codes[column] = np.zeros(64 * self.width, sample.codes[column].dtype)
             self.codes[column][places] = sample.codes[column]
         spans = zip(sizes.tolist(), starts.tolist(), strict=True)
@@ -40,15 +42,15 @@ class BitMatrix:
         self.in_class[:-1] = owners == np.arange(len(sizes))[:, None]
         self.signs = 2 * self.in_class - 1  # for each class: 1 on its words, -1 on the others
         self._rows: dict[int, int] = {}
-        self._fill(offer, effort)
+        self._fill(blocks, effort)
 
-    def _fill(self, offer: Offer, effort: Effort) -> None:
+    def _fill(self, blocks: Sequence[Block], effort: Effort) -> None:
         """Each test is one line less another, so a negation needs no line of its own."""
         lines = [np.zeros((1, 8 * self.width), np.uint8)]
         whole: list[int] = []
         less: list[int] = []
         known = 1
-        for column, kind, codes, negated in offer.blocks:
+        for column, kind, codes, negated in blocks:
             effort.check()
             cells = self.codes[column]
             if kind == "in":
@@ -90,10 +92,16 @@ class BitMatrix:
         packed = b"".join([rows.to_bytes(8 * self.width, "little") for rows in sets])
         return np.frombuffer(packed, np.uint64).reshape(len(sets), self.width)
 
+    def _flags(self, rows: int) -> Array:
+        return np.unpackbits(self.words([rows]).view(np.uint8), bitorder="little").view(bool)
+
     def cells(self, column: int, rows: int) -> Array:
         """A column's codes in some rows."""
-        inside = np.unpackbits(self.words([rows]).view(np.uint8), bitorder="little")
-        return np.compress(inside.view(bool), self.codes[column])
+        return np.compress(self._flags(rows), self.codes[column])
+
+    def positions(self, rows: int) -> Array:
+        """Where some rows stand in the sample."""
+        return np.flatnonzero(self._flags(rows)[self._places])
 
     def tally(self, sets: Sequence[int], worth: Array) -> Array:
         """For each set of rows, each line of `worth` and each test: what passes, summed by word."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from pyconcept.effort import Effort
 from pyconcept.languages.cuts import quantile_gaps, shortest
-from pyconcept.learners.lists.sample import Array, Sample
+from pyconcept.learners.lists.sample import MAX_ROWS, Array, Sample
 from pyconcept.model.condition import UPPER, Condition
 
 MAX_COLUMNS = 200  # of a wider table, those that say most about the class by themselves
@@ -55,15 +55,21 @@ class Offer:
         self.blocks: list[Block] = []
         self.tests: list[CodeTest] = []
         self.bits: list[float] = []
-        self._spelled: dict[int, Condition] = {}
+        self.spelled: dict[int, Condition] = {}
+        several = (
+            k for k, a in enumerate(data.attributes) if a.kind == "nominal" and len(a.values) > 2
+        )
+        self.negatable = set(several if data.bias.negation is not False else ())
         self._column_bits = log2(max(1, len(sample.codes)))
         named = {item if isinstance(item, str) else item.attribute for item in stated}
         self.columns = _telling(sample, named, effort)
+        self.is_coarse = len(self.columns) < len(sample.codes) or data.size > MAX_ROWS
         for column in self.columns:
             effort.check()
             values = data.columns[column].values
             counts = np.bincount(sample.codes[column], minlength=len(values) + 1)
             seen = np.flatnonzero(counts[1:]) + 1
+            self.is_coarse |= len(seen) > (_BINS if data.attributes[column].ordered else MAX_VALUES)
             if data.attributes[column].ordered:
                 bits = log2(2 * min(max(1, len(seen)), _TOLD_APART))
                 self._add(Block(column, "<=", _cuts(seen, counts[seen]), True), bits)
@@ -88,7 +94,7 @@ class Offer:
     def _add_spelled(self, column: int, condition: Condition, bits: float) -> None:
         values = enumerate(self.data.columns[column].values, 1)
         codes = tuple(code for code, value in values if condition.accepts(value))
-        self._spelled[len(self.tests)] = condition
+        self.spelled[len(self.tests)] = condition
         self._add(Block(column, "in", [codes], False), bits)
 
     def _add_nominal(self, sample: Sample, column: int, codes: list[int], bits: float) -> None:
@@ -98,8 +104,7 @@ class Offer:
             for node in dict.fromkeys(n for value in values for n in attribute.lineage(value)):
                 self._add_spelled(column, Condition(attribute, "=", node), bits)
             return
-        several = len(attribute.values) > 2
-        self._add(Block(column, "=", codes, several and bias.negation is not False), bits)
+        self._add(Block(column, "=", codes, column in self.negatable), bits)
         for chosen in _sets(sample, column, codes) if bias.sets else ():
             named = tuple(attribute.values[code - 1] for code in sorted(chosen))
             listed = min(len(chosen), len(codes) - len(chosen))
@@ -111,9 +116,15 @@ class Offer:
         self.bits.append(self.bits[number])
         return len(self.tests) - 1
 
+    def add(self, test: CodeTest) -> int:
+        """Add a test that no block holds."""
+        self.tests.append(test)
+        self.bits.append(self._column_bits + log2(2 * _TOLD_APART))
+        return len(self.tests) - 1
+
     def condition(self, number: int) -> Condition:
-        if number in self._spelled:
-            return self._spelled[number]
+        if number in self.spelled:
+            return self.spelled[number]
         column, kind, code, negated = self.tests[number]
         attribute, values = self.data.attributes[column], self.data.columns[column].values
         if kind == "=":

@@ -24,7 +24,7 @@ from pyconcept.learners.lists.sample import Array
 _SWEEPS = 4  # passes over the list, at most
 _RELIST = 2  # sweeps for each shortlist
 _SHORTLIST = 96  # rules of the pool that a sweep tries at each place
-_DOUBTED = 3  # weak rules that `thinned` tries to do without
+_DOUBTED = 2  # weak rules that `thinned` tries to do without
 _POOL_WORDS = 2**22  # the most 64-bit words that the pool's rows take
 _EPSILON = 1e-3  # a smaller gain, in mistakes, is rounding
 

@@ -28,6 +28,10 @@ class CodedList(NamedTuple):
     rules: tuple[CodedRule, ...]
     default: int
 
+    @property
+    def size(self) -> int:
+        return sum(len(body) for body, _ in self.rules)
+
 
 class Prices:
     """A condition costs the mistakes that take as many bits to describe as it does.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,13 +30,13 @@ class Sample:
     classes: list[str]
     labels: Array  # positions in `classes`
     codes: dict[int, Array]  # by column
-    unit: float = 1  # how many of these rows are worth one that was observed
+    unit: float  # how many of these rows are worth one that was observed
+    distinct: Array  # the table's rows without repeats, by class; none, if two contradict
 
     @staticmethod
     def of(data: Dataset, weights: Array | None, effort: Effort) -> Sample:
         classes = sorted(data.classes, key=lambda label: (label != data.positive, label))
-        position = {label: k for k, label in enumerate(classes)}
-        labels = np.array([0, *map(position.get, data.classes)])[np.asarray(data.labels.codes)]
+        labels = _labels(data, classes)
         barred = set(data.bias.forbidden)
         columns = [k for k, name in enumerate(data.names) if name not in barred]
         key = np.zeros(data.size, np.uint64)
@@ -47,9 +47,19 @@ class Sample:
                 codes = _alphabetical(data.columns[k].values)[codes]
             key += codes
             key *= np.uint64(0x9E3779B97F4A7C15)
-        rows, unit = _drawn(np.lexsort((key, labels)), weights)
+        order = np.lexsort((key, labels))
+        rows, unit = _drawn(order, weights)
         cells = {k: np.asarray(data.columns[k].codes)[rows] for k in columns}
-        return Sample(data, classes, labels[rows], cells, unit)
+        repeats = (np.diff(key[order]) == 0) & (np.diff(labels[order]) == 0)
+        distinct = order[np.append(True, ~repeats)]
+        if not np.diff(np.sort(key[distinct])).all():
+            distinct = distinct[:0]
+        return Sample(data, classes, labels[rows], cells, unit, distinct)
+
+    def taken(self, rows: Array, columns: Iterable[int]) -> Sample:
+        """Any rows and columns of the table, each once."""
+        cells = {k: np.asarray(self.data.columns[k].codes)[rows] for k in columns}
+        return replace(self, labels=_labels(self.data, self.classes)[rows], codes=cells, unit=1)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -85,6 +95,13 @@ class Sample:
             blurred[k] = np.concatenate([codes, moved])
         labels = np.concatenate([self.labels, labels])
         return replace(self, labels=labels, codes=blurred, unit=self.unit * (copies + 1))
+
+
+def _labels(data: Dataset, classes: list[str]) -> Array:
+    """Each row's class, as a position in `classes`."""
+    position = {label: k for k, label in enumerate(classes)}
+    labels: Array = np.array([0, *map(position.get, data.classes)])[np.asarray(data.labels.codes)]
+    return labels
 
 
 def _alphabetical(values: Sequence[Any]) -> Array:
