@@ -32,7 +32,7 @@ class Spellings:
             return text
         if text not in self._bare:
             key = loose_key(text)
-            if len(alike := self._alike.get(key, ())) == 1:
+            if len(alike := self._alike.get(key, [])) == 1:
                 self._bare[text] = alike[0]
             else:
                 self._bare[text] = self.loose.setdefault(key, numeral(text) or text)
