@@ -2,32 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Self
+import os
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.utils import check_array, column_or_1d
+    from sklearn.utils import check_array, check_consistent_length, column_or_1d
     from sklearn.utils.class_weight import compute_class_weight
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError("pyconcept.sklearn needs scikit-learn: pip install scikit-learn") from error
 
+from pyconcept import api
 from pyconcept.errors import InputError
-from pyconcept.learners.rule_lists import checked_weights, learn_rules
-from pyconcept.model.attribute import Attribute
-from pyconcept.model.dataset import Dataset
-from pyconcept.model.table import Table
+from pyconcept.reading.instances import Rows, to_table
+from pyconcept.reading.options import Columns
 from pyconcept.reading.tables.frames import FrameColumns, from_arrays, unmasked
+
+if TYPE_CHECKING:
+    from pyconcept import Dataset, RuleList, VersionSpace
+
+Labels: TypeAlias = np.ndarray[tuple[int], np.dtype[np.generic]]
+Positions: TypeAlias = np.ndarray[tuple[int], np.dtype[np.intp]]
+Shares: TypeAlias = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 
 __all__ = ["RuleClassifier", "VersionSpaceClassifier"]
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    nominal: Any
+    nominal: Columns
+    classes_: Labels
+
+    if TYPE_CHECKING:
+
+        def score(self, X: Rows, y: object, sample_weight: object = None) -> float: ...
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -54,22 +66,19 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(np.tile(labels[firsts], 2))
         self.classes_, places = np.unique(labels[firsts], return_inverse=True)
         self._labels = [str(data.labels[row]) for row in firsts[np.argsort(places)]]
-        self._attributes = data.attributes
+        self._names = data.names
         self._short = [str(dtype).lower() == "float32" for dtype in getattr(X, "dtypes", ())]
         return data, places[codes]
 
-    def _table(self, X: Any, used: Sequence[Attribute] | None = None) -> Table:
-        """The rows of X. Columns go by position, since scikit-learn has checked any names."""
+    def _columns(self, X: Rows) -> dict[str, Any]:
+        """X under the names of training: by position, since scikit-learn has checked any names."""
         check_is_fitted(self)
-        raw = FrameColumns(self._checked(X, reset=False), strict=False)
+        columns = FrameColumns(self._checked(X, reset=False)).columns
         for k in np.flatnonzero(self._short):
-            if raw.columns[k].dtype == float:  # a frame's `.values` are widened to one type
-                narrow = raw.columns[k].astype(np.float32)
-                if np.array_equal(narrow, raw.columns[k], equal_nan=True):
-                    raw.columns[k] = narrow
-        wanted = set(self._attributes if used is None else used)
-        read = {a: raw.read(k, a)[1] for k, a in enumerate(self._attributes) if a in wanted}
-        return Table(tuple(read), tuple(read.values()), raw.size)
+            if columns[k].dtype == float:  # a frame's `.values` are widened to one type
+                narrow = columns[k].astype(np.float32)
+                columns[k] = narrow if np.array_equal(narrow, columns[k], True) else columns[k]
+        return dict(zip(self._names, columns, strict=True))
 
 
 class RuleClassifier(_Classifier):
@@ -83,10 +92,10 @@ class RuleClassifier(_Classifier):
         max_conditions: int | None = None,
         negation: bool | None = None,
         beam: int | None = None,
-        positive: Any = None,
-        nominal: Any = None,
-        class_weight: Any = None,
-        extend: Any = None,
+        positive: object = None,
+        nominal: Columns = None,
+        class_weight: Mapping[Any, float] | str | None = None,
+        extend: str | os.PathLike[str] | None = None,
         time_limit: float | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -102,32 +111,36 @@ class RuleClassifier(_Classifier):
         self.time_limit = time_limit
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Rows, y: object, sample_weight: Collection[float] | None = None) -> Self:
         data, classes = self._dataset(X, y)
         weights = self._weights(classes, sample_weight)
         options = self.get_params()
         options["jobs"] = options.pop("n_jobs")
         del options["nominal"], options["class_weight"]
-        self.rules_ = rules = learn_rules(data, weights=weights, **options)
+        rules = api.learn_rules(data, weights=weights, **options)
+        self.rules_: RuleList = rules
 
         cells = np.array(rules.fired(data)) * len(self.classes_) + classes
         shape = len(rules) + 1, len(self.classes_)
         counts: Any = np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
         if weights is not None and (weights % 1).any():
             counts /= weights[weights > 0].mean()
-        self._predicted = np.array([self._labels.index(str(label)) for label in rules.labels])
+        self._predicted: Positions = np.array(
+            [self._labels.index(str(label)) for label in rules.labels]
+        )
         # Laplace's estimate, in which a rule's own class always comes out first.
         own = np.arange(len(counts)), self._predicted
         counts = counts + (counts.sum(0) > 0)
         counts[own] = counts.max(1) + 1e-6 * (counts.argmax(1) != self._predicted)
-        self._shares = counts / counts.sum(1, keepdims=True)
+        self._shares: Shares = counts / counts.sum(1, keepdims=True)
         return self
 
     def _weights(self, classes: Any, given: Any) -> Any:
-        weights = None if given is None else checked_weights(given, len(classes))
+        weights = None if given is None else np.asarray(given, float)
         if self.class_weight is None:
             return weights
         weights = np.ones(len(classes)) if weights is None else weights
+        check_consistent_length(classes, weights)
         totals = np.bincount(classes, weights)
         if self.class_weight == "balanced":
             factors = np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 0)
@@ -138,16 +151,16 @@ class RuleClassifier(_Classifier):
         # Class weights say which mistakes matter, not that more rows were seen.
         return weights * factors[classes] * (totals.sum() / ((totals * factors).sum() or 1))
 
-    def apply(self, X: Any) -> Any:
+    def apply(self, X: Rows) -> Positions:
         """The position in `rules_` of the rule that decides each row; `len(rules_)` is ELSE."""
-        check_is_fitted(self)
-        return np.array(self.rules_.fired(self._table(X, self.rules_.used)), int)
+        columns = self._columns(X)
+        return np.array(self.rules_.fired(columns), np.intp)
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Rows) -> Labels:
         fired = self.apply(X)
         return self.classes_[self._predicted[fired]]
 
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: Rows) -> Shares:
         """The classes' smoothed shares among the training rows of the rule that decides."""
         fired = self.apply(X)
         return self._shares[fired]
@@ -160,9 +173,9 @@ class VersionSpaceClassifier(_Classifier):
         self,
         *,
         errors: int | str = "min",
-        positive: Any = None,
-        nominal: Any = None,
-        extend: Any = None,
+        positive: object = None,
+        nominal: Columns = None,
+        extend: str | os.PathLike[str] | None = None,
         time_limit: float | None = None,
     ) -> None:
         self.errors = errors
@@ -177,9 +190,7 @@ class VersionSpaceClassifier(_Classifier):
         tags.classifier_tags.poor_score = True
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
-        from pyconcept.space.version_space import version_space
-
+    def fit(self, X: Rows, y: object) -> Self:
         data, _ = self._dataset(X, y)
         if len(self.classes_) != 2:
             cause = "y has only one class" if len(self.classes_) < 2 else "y has over two classes"
@@ -188,15 +199,16 @@ class VersionSpaceClassifier(_Classifier):
         usual = data.positive or self._labels[1]
         positive = data.find_class(usual if self.positive is None else self.positive)
         limits = {"extend": self.extend, "time_limit": self.time_limit}
-        space = version_space(data, positive=positive, errors=self.errors, **limits)
+        space = api.version_space(data, positive=positive, errors=self.errors, **limits)
         if space.is_empty:
             raise InputError("no conjunction fits the examples", 'Use errors="min".')
-        self.space_, self._positive = space, self._labels.index(positive)
+        self.space_: VersionSpace = space
+        self._positive = self._labels.index(positive)
         return self
 
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: Rows) -> Shares:
         """The share of the members that vote for each class; half each where uncounted."""
-        rows, shares = list(self._table(X).rows()), {}
+        rows, shares = list(to_table(self._columns(X), self.space_.data.attributes).rows()), {}
         for row in dict.fromkeys(rows):
             verdict, yes, no = self.space_.classify(row)
             if yes is None or no is None:
@@ -205,7 +217,7 @@ class VersionSpaceClassifier(_Classifier):
         positive = np.array([shares[row] for row in rows], float)
         return np.column_stack([1 - positive, positive][:: 1 if self._positive else -1])
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Rows) -> Labels:
         """The majority's vote. A tie goes to the first of `classes_`."""
         shares = self.predict_proba(X)
-        return self.classes_[shares.argmax(1)]
+        return self.classes_[np.asarray(shares.argmax(1), np.intp)]

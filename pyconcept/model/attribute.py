@@ -98,12 +98,33 @@ class Attribute:
         if self.numeric:
             return self._read_number(cell, strict)
         known, text = self.find(cell), plain(cell)
-        if known is None and strict and self.declared:
-            raise InputError(
-                f'"{text}" is not a value of {self.name}',
-                f"{did_you_mean(text, self.values)}{self.name} has: {listing(self.values)}.",
-            )
+        if known is None and self.refuses_new(strict):
+            raise self.unknown(text)
         return text if known is None else known
+
+    def named(self, text: str) -> Value:
+        """The value that a rule, a hypothesis or an instance names. It is never a missing one."""
+        if self.numeric:
+            return self._read_number(text, strict=False)
+        if (known := self.find(text)) is None and self.refuses_new(strict=True):
+            raise self.unknown(text)
+        return text if known is None else known
+
+    def refuses_new(self, strict: bool) -> bool:
+        """Whether an unlisted value is an error. It has no place in an order that is undeclared."""
+        return strict if self.declared else self.kind == "order"
+
+    def unknown(self, text: str) -> InputError:
+        """The error for a value that it does not have."""
+        name = self.name
+        if self.kind == "order" and not self.declared:
+            cause = f'the rules compare {name}, but don\'t say where "{text}" is in its order'
+            return InputError(cause, f"Declare it with them: attribute {name}: low < high")
+        if self.numeric:
+            numbers = f"the whole numbers {self.domain()}" if self.kind == "range" else "numbers"
+            return InputError(f"{text} is not a value of {name}", f"{name} holds {numbers}.")
+        mend = f"{did_you_mean(text, self.values)}{name} has: {listing(self.values)}."
+        return InputError(f'"{text}" is not a value of {name}', mend)
 
     def _read_number(self, cell: Cell, strict: bool) -> Value:
         reading = as_number(cell)
@@ -117,10 +138,7 @@ class Attribute:
             raise InputError(cause, "Write the one that you mean.")
         fits = isinstance(number, int) and self.low <= number <= self.high
         if strict and self.kind == "range" and not fits:
-            raise InputError(
-                f"{cell} is not a value of {self.name}",
-                f"{self.name} holds the whole numbers {self.low}..{self.high}.",
-            )
+            raise self.unknown(plain(cell))
         return number
 
     def domain(self) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import operator
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
@@ -16,7 +16,7 @@ Op = Literal["=", "!=", "<=", "<", ">=", ">", "in"]
 
 LOWER = (">=", ">")
 UPPER = ("<=", "<")
-_COMPARE: dict[str, Any] = {
+_COMPARE: dict[str, Callable[[float, float], bool]] = {
     "<=": operator.le,
     "<": operator.lt,
     ">=": operator.ge,
@@ -30,7 +30,7 @@ class Condition:
 
     on: Attribute
     op: Op
-    value: Any
+    value: Value | tuple[Value, ...]
 
     @property
     def attribute(self) -> str:
@@ -39,7 +39,7 @@ class Condition:
     @property
     def values(self) -> tuple[Value, ...]:
         """Every value that the condition names."""
-        return self.value if self.op == "in" else (self.value,)
+        return self.value if isinstance(self.value, tuple) else (self.value,)
 
     @property
     def is_self_evident(self) -> bool:
@@ -53,7 +53,7 @@ class Condition:
         return not (groups or self.op in _COMPARE or on.has_lookalikes)
 
     def _key(self) -> tuple[object, ...]:
-        return self.on.name, self.op, frozenset(self.value) if self.op == "in" else self.value
+        return self.on.name, self.op, frozenset(self.values) if self.op == "in" else self.value
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Condition) and self._key() == other._key()
@@ -65,8 +65,8 @@ class Condition:
         if value is None:
             return False
         if self.op in _COMPARE:
-            rank = self.on.rank(value)
-            return rank is not None and bool(_COMPARE[self.op](rank, self.on.rank(self.value)))
+            rank, bound = self.on.rank(value), self.on.rank(self.values[0])
+            return rank is not None and bound is not None and _COMPARE[self.op](rank, bound)
         if self.op != "in" and not self.on.parents:
             return bool(value == self.value) == (self.op == "=")
         named = any(node in self.values for node in self.on.lineage(value))
@@ -78,7 +78,7 @@ class Condition:
             find = bisect_right if self.op in ("<=", ">") else bisect_left
             below = column.before(find(column.values, self.value))
             return below if self.op in UPPER else column.known ^ below
-        listed = self.on.index.get(self.value, len(column.values)) if self.op != "in" else -1
+        listed = self.on.index.get(self.values[0], len(column.values)) if self.op != "in" else -1
         is_flat = self.on.kind == "nominal" and listed >= 0
         if is_flat and column.values[listed : listed + 1] == (self.value,):
             rows = column.equal(listed)  # a shortcut past a scan of every value
@@ -91,15 +91,14 @@ class Condition:
 
     def operand(self) -> str:
         """The value in the language."""
-        if self.op == "in":
-            return "{" + ", ".join(map(show, self.value)) + "}"
-        return show(self.value)
+        listed = ", ".join(map(show, self.values))
+        return "{" + listed + "}" if self.op == "in" else listed
 
     def __repr__(self) -> str:
         return f"{show_name(self.attribute)} {self.op.upper()} {self.operand()}"
 
     def to_json(self) -> dict[str, Json]:
-        value = list(self.value) if self.op == "in" else self.value
+        value = list(self.values) if self.op == "in" else self.value
         return {"attribute": self.attribute, "op": self.op, "value": value}
 
 

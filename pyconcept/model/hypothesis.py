@@ -105,7 +105,7 @@ def _implies(constraint: Sequence[Condition], condition: Condition) -> bool:
     """Whether every value that meets the constraint, seen or not, meets the condition."""
     if condition.on.ordered:
         same_side = [c for c in constraint if c.op == condition.op]
-        return any(condition.accepts(c.value) for c in same_side)
+        return any(condition.accepts(c.values[0]) for c in same_side)
     if not constraint:
         return False
     if len(constraint) > 1:

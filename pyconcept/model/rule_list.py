@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyconcept.errors import InputError, printable
 from pyconcept.model.attribute import Attribute
@@ -28,6 +28,7 @@ from pyconcept.model.text import (
 )
 
 if TYPE_CHECKING:
+    from pyconcept.reading.instances import Rows
     from pyconcept.search.result import RuleResult
 
 _COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
@@ -107,11 +108,11 @@ class RuleList:
             left ^= decided[-1]
         return [*decided, left]
 
-    def rows(self, rows: Any) -> list[list[int]]:
+    def rows(self, rows: Rows) -> list[list[int]]:
         """The rows, from 0, that each rule decides, and last those left to the default."""
         return [list(members(decided)) for decided in self.decided(self._table(rows))]
 
-    def fired(self, rows: Any) -> list[int]:
+    def fired(self, rows: Rows) -> list[int]:
         """The position of the rule that decides each row; `len(self)` stands for the default."""
         table = self._table(rows)
         fired = [len(self)] * table.size
@@ -120,11 +121,11 @@ class RuleList:
                 fired[row] = position
         return fired
 
-    def predict(self, rows: Any) -> list[str | None]:
+    def predict(self, rows: Rows) -> list[str | None]:
         """Each row's class; None where no rule matches and there is no default."""
         return list(map(self.labels.__getitem__, self.fired(rows)))
 
-    def score(self, rows: Any) -> Scorecard:
+    def score(self, rows: Rows) -> Scorecard:
         """How the rules do on rows that have a class, in a column named as the target."""
         named = self.target
         if isinstance(rows, Dataset) and named not in rows.names:
@@ -140,22 +141,11 @@ class RuleList:
         ]
         return Scorecard.of(self.heads(), self.labels, counts, table.size)
 
-    def _table(self, rows: Any, *more: Attribute) -> Table:
+    def _table(self, rows: Rows, *more: Attribute) -> Table:
         from pyconcept.reading.instances import to_table
 
-        rows = list(rows) if isinstance(rows, Iterator) else rows
-        # A row without names has a cell for each attribute, and perhaps only for those used.
-        first = rows[0] if isinstance(rows, list | tuple) and rows else None
-        if isinstance(first, str) or hasattr(first, "label"):
-            return to_table(rows, (*self.attributes, *more))
-        names = getattr(rows, "columns", None)
-        unnamed = names is None or all(isinstance(name, int) for name in names)
-        shape = (0, len(first)) if isinstance(first, list | tuple) else getattr(rows, "shape", ())
-        whole = unnamed and shape[1:] == (len(self.attributes) + len(more),)
         learned = self.default_record is not None  # so the attributes are in their table's order
-        return to_table(
-            rows, (*(self.attributes if whole else self.used), *more), whole and learned
-        )
+        return to_table(rows, (*self.attributes, *more), (*self.used, *more), in_order=learned)
 
     def heads(self) -> list[str]:
         """Each rule as text, and last the default."""

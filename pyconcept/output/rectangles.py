@@ -84,7 +84,7 @@ def _sides(
     member: Hypothesis, attribute: Attribute, extent: tuple[float, float], margin: float
 ) -> tuple[float, float]:
     bounds = {
-        c.op: attribute.rank(c.value) or 0 for c in member.constraints().get(attribute.name, ())
+        c.op: attribute.rank(c.values[0]) or 0 for c in member.constraints().get(attribute.name, ())
     }
     room = margin * (extent[1] - extent[0])
     own = room - 0.012 * (extent[1] - extent[0]) * (attribute.kind == "number")  # a cut has room

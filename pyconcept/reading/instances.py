@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
@@ -13,17 +13,17 @@ from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset, Example
 from pyconcept.model.numbers import read_number
 from pyconcept.model.table import Row, Table
-from pyconcept.model.text import counted, plain
+from pyconcept.model.text import Value, counted, plain
 from pyconcept.reading.language.document import Document
 from pyconcept.reading.language.hypotheses import parse_hypothesis
 from pyconcept.reading.language.lines import example_row
-from pyconcept.reading.language.table_rules import read_value
 from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source, blaming
 from pyconcept.reading.tables.cells import (
     Cells,
     Grid,
+    content,
     default_names,
     meaning,
 )
@@ -35,6 +35,14 @@ from pyconcept.reading.tables.layout import restore_empty_rows
 from pyconcept.reading.tables.roles import counts_rows
 
 __all__ = ["load_instances", "parse_hypothesis", "parse_instance", "to_table"]
+
+
+class _Frame(Protocol):
+    @property
+    def columns(self) -> object: ...
+
+
+Rows = Table | _Frame | Iterable[object]
 
 
 def load_instances(
@@ -84,7 +92,7 @@ def _are_values(names: list[str], attributes: Sequence[Attribute]) -> bool:
     if {name.casefold() for name in names} & {a.name.casefold() for a in attributes}:
         return False
     pairs = zip(attributes, names, strict=False)
-    fits = [bool(read_number(n)) if a.numeric else a.read(n) in a.index for a, n in pairs]
+    fits = [bool(read_number(n)) if a.numeric else a.find(n) is not None for a, n in pairs]
     return sum(fits) * 2 >= len(fits) > 0
 
 
@@ -119,7 +127,7 @@ def _positions(grid: Grid, attributes: Sequence[Attribute], classes: Attribute |
         # The spare column should be the class; if it is not, the values won't fit.
         heads = (zip(range(100), grid.columns[k], strict=False) for k in positions)
         fits = (not classes or _holds(grid.columns[-1], classes)) and all(
-            not a.values or any(a.read(cell) in (None, *a.values) for _, cell in head)
+            not a.values or any((c := content(cell)) is None or a.find(c) for _, cell in head)
             for a, head in zip(attributes, heads, strict=True)
         )
     if not fits:
@@ -141,37 +149,40 @@ def _class_position(grid: Grid, target: str, own: int | None, taken: list[int]) 
     return Names(grid.names).pick(target)
 
 
-def to_table(rows: Any, attributes: Sequence[Attribute], in_order: bool = False) -> Table:
-    """A Table, a frame, an array, or a list of dicts or sequences, under the attributes.
+def to_table(
+    rows: object,
+    attributes: Sequence[Attribute],
+    used: Sequence[Attribute] | None = None,
+    in_order: bool = False,
+) -> Table:
+    """Rows under the `used` attributes. One without names has a cell for these, or for them all.
 
-    With `in_order`, columns with no names are never taken to be A1, A2, ….
+    With `in_order`, a row that has them all is never taken to be A1, A2, ….
     """
-    attributes = tuple(attributes)
+    used = tuple(attributes if used is None else used)
     if isinstance(rows, Table):
-        return _retyped(rows, attributes)
+        return _retyped(rows, used)
     if isinstance(rows, str | bytes | os.PathLike):
         mend = "Give a list of rows, a data frame, or what load returns."
         raise InputError(f"{rows!r} is not a table", mend)
-    if isinstance(rows, list | tuple):
+    if isinstance(rows, list | tuple | Iterator):
         rows = [row.values if isinstance(row, Example) else row for row in rows]
         rows = [parse_instance(row, attributes) if isinstance(row, str) else row for row in rows]
         if not rows:
-            return Table(attributes, tuple(Column.of(a, ()) for a in attributes), 0)
+            return Table(used, tuple(Column.of(a, ()) for a in used), 0)
     elif isinstance(rows, Mapping) and all(map(_is_cell, rows.values())):
         rows = [rows]
     raw = FrameColumns(rows, strict=False)
-    if raw.named or (not in_order and {a.name for a in attributes} <= set(raw.names)):
-        positions = _by_name(raw.names, attributes)
-    elif len(raw.names) == len(attributes):
-        positions = list(range(len(attributes)))
-    else:
-        raise InputError(
-            f"the rows have {counted(len(raw.names), 'value')}, not {len(attributes)}",
-            f"Give dicts or a data frame, or a value for each of: "
-            f"{listing(a.name for a in attributes)}.",
-        )
-    columns = tuple(raw.read(k, a)[1] for a, k in zip(attributes, positions, strict=True))
-    return Table(attributes, columns, raw.size)
+    whole = len(raw.names) == len(attributes)
+    names, given = raw.names, [a.name for a in (attributes if whole else used)]
+    if not raw.named and ((in_order and whole) or not set(given) <= set(names)):
+        if len(names) != len(given):
+            cause = f"the rows have {counted(len(names), 'value')}, not {len(given)}"
+            mend = f"Give dicts or a data frame, or a value for each of: {listing(given)}."
+            raise InputError(cause, mend)
+        names = given
+    columns = (raw.read(k, a)[1] for a, k in zip(used, _by_name(names, used), strict=True))
+    return Table(used, tuple(columns), raw.size)
 
 
 def _is_cell(value: object) -> bool:
@@ -206,10 +217,10 @@ def parse_instance(text: str, attributes: Sequence[Attribute]) -> Row:
             place,
         )
 
-    def value(attribute: Attribute, cell: str) -> Any:
+    def value(attribute: Attribute, cell: str) -> Value | None:
         with blaming(place, cell):
             if (text := meaning(cell)) is None or attribute.numeric:
                 return attribute.read(text, strict=True)
-            return read_value(attribute, text)
+            return attribute.named(text)
 
     return tuple(map(value, attributes, cells))

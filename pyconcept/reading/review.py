@@ -142,8 +142,8 @@ def _impossible(rule: Rule) -> str | None:
         if any(condition.op in ("=", "in") for condition in conditions):
             candidates = named
         elif attribute.numeric:
-            lows = [c.value for c in conditions if c.op in LOWER]
-            highs = [c.value for c in conditions if c.op in UPPER]
+            lows = [float(c.values[0]) for c in conditions if c.op in LOWER]
+            highs = [float(c.values[0]) for c in conditions if c.op in UPPER]
             if not lows or not highs or max(lows) < min(highs):
                 continue
             candidates = named

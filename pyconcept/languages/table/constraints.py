@@ -103,7 +103,7 @@ def constraint_facts(choices: Sequence[Choice], data: Dataset, extension: Extens
     return (
         facts("attribute", ((string(name),) for name in data.names))
         + facts("states", states)
-        + facts("drops", ((k, string(c.attribute), string(c.value)) for k, c in parts))
+        + facts("drops", ((k, string(c.attribute), string(str(c.value))) for k, c in parts))
         + facts("value", ((string(a.name), string(v)) for a in with_sets for v in a.values))
         + (facts("rank", _ranks(choices, data, extension)) if extension else "")
         + _bias_facts(choices, data)

@@ -51,7 +51,9 @@ def add_nominal(menu: Menu, choices: Iterable[Choice]) -> range:
     parts = [k for k in unequal if menu.choices[k].part]
     for (op, value), k in numbers.items():
         if op == "=":
-            above = (numbers.get(("=", v)) for v in menu.choices[k].condition.on.lineage(value))
+            above = (
+                numbers.get(("=", v)) for v in menu.choices[k].condition.on.lineage(str(value))
+            )
             menu.weaker[k] += [node for node in above if node is not None][1:2]
             menu.weaker[k] += [u for u in unequal if menu.choices[u].condition.value != value]
     if parts and len(parts) == len(menu.choices[start].condition.on.values):

@@ -119,4 +119,4 @@ def add_bounds(menu: Menu, lowers: Sequence[Choice], uppers: Sequence[Choice]) -
 def crossed(bound: Condition, opposite: Condition) -> bool:
     """Whether two bounds leave nothing between them. On a number, no value seen lies on a cut."""
     on_one_cut = bound.on.kind == "number" and bound.value == opposite.value
-    return on_one_cut or not bound.accepts(opposite.value)
+    return on_one_cut or not bound.accepts(opposite.values[0])

@@ -69,5 +69,5 @@ def _interval(
     end = most if high is None else attribute.rank(high) or 0
     if max(start, least) > min(end, most):
         return None
-    lower = [Condition(attribute, ">=", low)] if start > least else []
-    return lower + ([Condition(attribute, "<=", high)] if end < most else [])
+    lower = [Condition(attribute, ">=", low)] if low is not None and start > least else []
+    return lower + ([Condition(attribute, "<=", high)] if high is not None and end < most else [])

@@ -24,28 +24,16 @@ from pyconcept.reading.language.statements import (
 )
 from pyconcept.reading.names import Names
 from pyconcept.reading.source import blaming
-from pyconcept.reading.tables.columns import unknown_value
 
 _NEGATED = re.compile(r"(?i)(?:not\s|[¬~])\s*(.+)")
 _SPAN = re.compile(r"(?i)(-?[0-9.]+) ?(?:[-–—…]|to) ?(-?[0-9.]+)")
-
-
-def read_value(attribute: Attribute, text: str) -> Value:
-    """The value that a rule, a hypothesis or an instance names."""
-    if text in attribute.index:
-        return text
-    value = attribute.read(text, strict=not attribute.numeric)
-    if value is None and (attribute.numeric or attribute.declared):
-        raise unknown_value(attribute, text)
-    known = value is not None and (attribute.numeric or value in attribute.index)
-    return value if known and value is not None else text
 
 
 def placed_value(attribute: Attribute, word: Word) -> Value:
     """The value of a word in a condition. An error points at the word."""
     _refuse_negated(attribute, word)
     with blaming(word.place):
-        return read_value(attribute, word.text)
+        return attribute.named(word.text)
 
 
 def _refuse_negated(attribute: Attribute, word: Word) -> None:
@@ -180,7 +168,7 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
             cause = f"this rule predicts {concluded}, but the target is {name}"
             raise InputError(cause, "Keep the rules for one target in a file.", place)
         with blaming(place, label):
-            label = str(read_value(target, label))
+            label = str(target.named(label))
         if body is None:
             default = label
         else:

@@ -101,8 +101,8 @@ class ColumnReader:
                 continue
             text = plain(cell)
             if (code := added.setdefault(key(text), len(values) + 1)) > len(values):
-                if (self.strict and attribute.declared) or _unplaced(attribute):
-                    raise self._fault(unknown_value(attribute, text), spelled, k)
+                if attribute.refuses_new(self.strict):
+                    raise self._fault(attribute.unknown(text), spelled, k)
                 values.append(text)
             elif (first := values[code - 1]) != text and first.lower() == text.lower():
                 self.merged.setdefault(attribute.name, (first, text))
@@ -233,22 +233,6 @@ def _mostly_numbers(readings: list[Reading | None], words: list[int], codes: arr
     counts = Counter(codes)
     stray = sum(counts[k] for k in words)
     return stray == 1 or stray * 100 < stray + sum(counts[k] for k, r in enumerate(readings) if r)
-
-
-def _unplaced(attribute: Attribute) -> bool:
-    """Whether it is an order known only from a rule, so that a new value has no place in it."""
-    return attribute.kind == "order" and not attribute.declared
-
-
-def unknown_value(attribute: Attribute, text: str) -> InputError:
-    if _unplaced(attribute):
-        cause = f'the rules compare {attribute.name}, but don\'t say where "{text}" is in its order'
-        return InputError(cause, f"Declare it with them: attribute {attribute.name}: low < high")
-    try:
-        attribute.read(text, strict=True)
-    except InputError as error:
-        return error
-    return InputError(f'"{text}" is not a value of {attribute.name}', "Declare it.")
 
 
 def recode(codes: array[int], table: Sequence[int], values: int) -> array[int]:

@@ -28,6 +28,7 @@ from pyconcept.reading.tables.datasets import nominal_columns
 from pyconcept.reading.tables.roles import obvious_positive
 
 _MISSING = ""
+_NESTED = {dict, list, set, tuple}
 
 
 def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
@@ -158,7 +159,7 @@ class FrameColumns:
         numbers = _numbers(cells)
         if numbers is None:
             given, codes = _distinct_cells(cells)
-            if attribute is None and not all(map(_is_scalar, cells[_firsts(codes)].tolist())):
+            if attribute is None and cells.dtype == object and _NESTED & set(map(type, cells)):
                 attribute = Attribute(name)
             spelled = Spelled(list(map(to_cell, given)), codes)
             _refuse_infinity(name, spelled.spellings)
@@ -244,17 +245,6 @@ def _distinct_cells(cells: Any) -> Spelled[object]:
         return spell(listed)
     except TypeError:  # a cell that can't be hashed
         return spell(map(to_cell, listed))
-
-
-def _firsts(codes: Sequence[int]) -> Any:
-    """A row for each code."""
-    import numpy as np
-
-    return np.unique(codes, return_index=True)[1]
-
-
-def _is_scalar(cell: object) -> bool:
-    return not isinstance(cell, Mapping | list | set | tuple)
 
 
 def _distinct(cells: Iterable[object]) -> tuple[str, ...]:
