@@ -35,6 +35,8 @@ def to_cell(given: object) -> Cell:
     kind = type(given).__name__
     if kind == "bool":
         return bool(given)
+    if kind == "timedelta64":  # NumPy counts it among the integers
+        return text
     if isinstance(given, Integral):
         return int(given)
     if kind == "Decimal" or (isinstance(given, Real) and "/" not in text):
