@@ -16,7 +16,7 @@ _MODULES = {
     "model.dataset": ["Dataset"],
     "model.hypothesis": ["Hypothesis"],
     "model.rule": ["Rule"],
-    "model.rule_list": ["RuleList"],
+    "reading.rule_list": ["RuleList"],
     "output.pictures": ["plot"],
     "reading": ["from_frame", "load", "parse"],
     "search.measures": ["Measure", "monotone"],

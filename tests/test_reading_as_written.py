@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import pyconcept as pc
-from pyconcept.reading.instances import parse_hypothesis, parse_instance
+from pyconcept.reading.instances import parse_instance
+from pyconcept.reading.language.hypotheses import parse_hypothesis
 
 FAULTS = Path(__file__).parent / "faults"
 NAMING = ['data "{}"', 'relation Likes(who, what) from "{}"\n+ Glad(ann)']

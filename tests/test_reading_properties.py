@@ -13,7 +13,8 @@ from pyconcept.model.dataset import Dataset
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.rule import Rule
 from pyconcept.reading import parse
-from pyconcept.reading.instances import parse_hypothesis, parse_instance
+from pyconcept.reading.instances import parse_instance
+from pyconcept.reading.language.hypotheses import parse_hypothesis
 
 MARKS = [*"ab01 ,;:|#<>=!(){}?.+-\"'\\\n\r\t\0∅−“”‘’⟨⟩\u00a0\ufeff\ufffeé", "..", "e\u0301"]
 WORDS = "if THEN and in not or true number text target Class A1 of data NA 1.5 yes Yes".split()  # noqa: SIM905

@@ -11,11 +11,11 @@ from pyconcept.errors import listing, printable
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.rule_list import RuleList
 from pyconcept.model.text import counted, show, show_name
 from pyconcept.output.report import Report, aligned
 from pyconcept.reading.options import separator_name
 from pyconcept.reading.review import Problem, data_problems, rule_problems
+from pyconcept.reading.rule_list import RuleList
 
 _SHOWN_VALUES = 8
 _JSON_VALUES = 1000

@@ -11,10 +11,10 @@ from pyconcept.cli.rule import add_measure_options
 from pyconcept.errors import InputError
 from pyconcept.learners.rule_lists import OWN_OPTIONS, learn_rules
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.rule_list import RuleList
 from pyconcept.output.report import Report, write_whole
 from pyconcept.output.rule_lists import learned_lines
 from pyconcept.output.single_rules import TRACE_LIMIT
+from pyconcept.reading.rule_list import RuleList
 
 _LIMITS = ("max_rules", "max_conditions", "negation", "extend", "time_limit")
 

@@ -94,7 +94,7 @@ def _alarm(seconds: float | None) -> Iterator[None]:
 def _run(args: argparse.Namespace) -> Report:
     from pyconcept.cli import inputs, relational
     from pyconcept.model.dataset import Dataset
-    from pyconcept.model.rule_list import RuleList
+    from pyconcept.reading.rule_list import RuleList
 
     args.effort = effort = Effort(args.time_limit)
     path = args.rules if args.command in _APPLYING else args.data

@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from pyconcept.cli import inputs
-from pyconcept.model.rule_list import RuleList
 from pyconcept.output.report import Report
 from pyconcept.output.rule_lists import prediction_lines
+from pyconcept.reading.rule_list import RuleList
 
 
 def add_options(parser: ArgumentParser) -> None:

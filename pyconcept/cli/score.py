@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from pyconcept.cli import inputs
 from pyconcept.errors import listing
-from pyconcept.model.rule_list import RuleList
 from pyconcept.model.text import counted
 from pyconcept.output.report import Report
 from pyconcept.output.rule_lists import rule_name, score_lines
 from pyconcept.reading.instances import load_instances
+from pyconcept.reading.rule_list import RuleList
 
 
 def add_options(parser: ArgumentParser) -> None:

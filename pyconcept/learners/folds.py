@@ -10,8 +10,8 @@ from random import Random
 
 from pyconcept.effort import Effort
 from pyconcept.learners.job import Job, silent, spread
-from pyconcept.model.rule_list import RuleList
 from pyconcept.model.scorecard import Validation
+from pyconcept.reading.rule_list import RuleList
 
 Learner = Callable[[Job], RuleList]
 

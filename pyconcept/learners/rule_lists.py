@@ -23,7 +23,7 @@ from pyconcept.learners.job import Draft, Job, silent
 from pyconcept.model.bias import tightest
 from pyconcept.model.bits import members
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.rule_list import RuleList
+from pyconcept.reading.rule_list import RuleList
 
 if TYPE_CHECKING:
     from pyconcept.languages.table.constraints import Extend

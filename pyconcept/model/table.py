@@ -5,27 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pyconcept.errors import InputError, did_you_mean, listing
+from pyconcept.errors import InputError, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.condition import Condition
-from pyconcept.model.text import Value, show, tidy
+from pyconcept.model.names import Names
+from pyconcept.model.text import Value, show
 
 Row = tuple[Value | None, ...]
-
-
-def find_name(name: str, names: Sequence[str], what: str = "column") -> int:
-    """The position of a name: as spelled, or else the only one that differs just in case."""
-    if name in names:
-        return names.index(name)
-    key = tidy(name).casefold()
-    alike = [k for k, other in enumerate(names) if tidy(other).casefold() == key]
-    if len(alike) == 1:
-        return alike[0]
-    raise InputError(
-        f'there is no {what} "{name}"',
-        f"{did_you_mean(name, names)}There are: {listing(names) or 'none'}.",
-    )
 
 
 def show_row(row: Iterable[Value | None]) -> str:
@@ -38,11 +25,8 @@ def read_row(instance: object, attributes: Sequence[Attribute]) -> Row:
         instance = values  # an example of a dataset
     if isinstance(instance, Mapping) or hasattr(instance, "to_dict"):
         named = {str(name): cell for name, cell in instance.items()}  # type: ignore[attr-defined]
-        names = list(named)
-        cells = [
-            named[a.name if a.name in named else names[find_name(a.name, names)]]
-            for a in attributes
-        ]
+        find, given = Names(named).find, list(named.values())
+        cells = [given[find(a.name)] for a in attributes]
     elif isinstance(instance, Iterable) and not isinstance(instance, str | bytes):
         cells = list(instance)
     else:
@@ -85,7 +69,7 @@ class Table:
         return zip(*self.columns, strict=True) if self.columns else iter([()] * self.size)
 
     def column(self, name: str) -> Column:
-        return self.columns[find_name(name, self.names)]
+        return self.columns[Names(self.names).find(name)]
 
     def covered(self, conditions: Iterable[Condition]) -> int:
         """The set of rows that satisfy every condition."""

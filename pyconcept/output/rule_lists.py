@@ -7,11 +7,11 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 
 from pyconcept.errors import printable
-from pyconcept.model.rule_list import RuleList
 from pyconcept.model.scorecard import Scorecard
 from pyconcept.model.text import show, to_number
 from pyconcept.output.report import aligned
 from pyconcept.output.single_rules import level_lines
+from pyconcept.reading.rule_list import RuleList
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

@@ -22,7 +22,7 @@ from pyconcept.reading.text_source import TextSource
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
-    from pyconcept.model.rule_list import RuleList
+    from pyconcept.reading.rule_list import RuleList
 
 Loaded: TypeAlias = "Dataset | RuleList | Task | Program"
 

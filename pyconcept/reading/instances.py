@@ -11,13 +11,12 @@ from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset, Example
+from pyconcept.model.names import Names
 from pyconcept.model.numbers import read_number
 from pyconcept.model.table import Row, Table
 from pyconcept.model.text import Value, counted, plain
 from pyconcept.reading.language.document import Document
-from pyconcept.reading.language.hypotheses import parse_hypothesis
 from pyconcept.reading.language.lines import example_row
-from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source, blaming
 from pyconcept.reading.tables.cells import (
@@ -33,8 +32,6 @@ from pyconcept.reading.tables.formats import format_of, read_table
 from pyconcept.reading.tables.frames import FrameColumns
 from pyconcept.reading.tables.layout import restore_empty_rows
 from pyconcept.reading.tables.roles import counts_rows
-
-__all__ = ["load_instances", "parse_hypothesis", "parse_instance", "to_table"]
 
 
 class _Frame(Protocol):

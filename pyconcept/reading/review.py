@@ -15,8 +15,8 @@ from pyconcept.model.condition import LOWER, UPPER, Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.numbers import read_number
 from pyconcept.model.rule import Rule
-from pyconcept.model.rule_list import RuleList
 from pyconcept.model.text import counted, show, show_name
+from pyconcept.reading.rule_list import RuleList
 from pyconcept.reading.tables.roles import names_rows, stray_words
 
 _SHOWN_CONTRADICTIONS = 10

@@ -160,7 +160,7 @@ class ConjunctionSpace(Space[Hypothesis, Row, dict[str, Value | None]]):
 
     def hypothesis(self, text: str) -> Hypothesis:
         """Read a hypothesis as it prints, such as `<sunny, ?, ?>`."""
-        from pyconcept.reading.instances import parse_hypothesis
+        from pyconcept.reading.language.hypotheses import parse_hypothesis
 
         return parse_hypothesis(text, self.data.attributes)
 

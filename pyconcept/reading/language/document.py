@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.model.attribute import Attribute
+from pyconcept.model.names import Names
 from pyconcept.model.text import counted, show
 from pyconcept.reading.language.grammar import terminal
 from pyconcept.reading.language.lines import ExampleRow, example_rows, table_rows
@@ -23,7 +24,6 @@ from pyconcept.reading.language.statements import (
     TableRows,
     TargetDeclaration,
 )
-from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source, blaming
 from pyconcept.reading.tables.cells import Grid, Line, default_names, exact, meaning, unused_name

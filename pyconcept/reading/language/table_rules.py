@@ -10,8 +10,8 @@ from pyconcept.errors import InputError, Place
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.bias import Bias, tightest
 from pyconcept.model.condition import LOWER, UPPER, Condition
+from pyconcept.model.names import Names
 from pyconcept.model.rule import Rule
-from pyconcept.model.rule_list import RuleList
 from pyconcept.model.text import Value, fold, quoted, show_name, to_number
 from pyconcept.reading.language.document import Document
 from pyconcept.reading.language.statements import (
@@ -22,7 +22,7 @@ from pyconcept.reading.language.statements import (
     TableRule,
     Word,
 )
-from pyconcept.reading.names import Names
+from pyconcept.reading.rule_list import RuleList
 from pyconcept.reading.source import blaming
 
 _NEGATED = re.compile(r"(?i)(?:not\s|[¬~])\s*(.+)")

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from pyconcept.errors import InputError, Place
 from pyconcept.model.attribute import Attribute
+from pyconcept.model.names import Names
 from pyconcept.model.text import counted, tidy
-from pyconcept.reading.names import Names
 from pyconcept.reading.source import Source, blaming
 from pyconcept.reading.tables.cells import Grid, Line, exact
 

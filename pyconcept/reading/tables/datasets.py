@@ -10,8 +10,8 @@ from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column, code_array
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.names import Names
 from pyconcept.model.text import counted, show
-from pyconcept.reading.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import blaming
 from pyconcept.reading.tables.cells import Cells, Grid, meaning, on_lines

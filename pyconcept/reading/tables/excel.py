@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any
 
 from pyconcept.errors import ConceptError, InputError, Place, listing
-from pyconcept.reading.names import Names
+from pyconcept.model.names import Names
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import MOST_BYTES, Source
 from pyconcept.reading.tables.cells import Grid, Line, faulty, typed

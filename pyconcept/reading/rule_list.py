@@ -26,9 +26,9 @@ from pyconcept.model.text import (
     show,
     show_name,
 )
+from pyconcept.reading.instances import Rows, to_table
 
 if TYPE_CHECKING:
-    from pyconcept.reading.instances import Rows
     from pyconcept.search.result import RuleResult
 
 _COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
@@ -142,8 +142,6 @@ class RuleList:
         return Scorecard.of(self.heads(), self.labels, counts, table.size)
 
     def _table(self, rows: Rows, *more: Attribute) -> Table:
-        from pyconcept.reading.instances import to_table
-
         learned = self.default_record is not None  # so the attributes are in their table's order
         return to_table(rows, (*self.attributes, *more), (*self.used, *more), in_order=learned)
 

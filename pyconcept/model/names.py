@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
-from pyconcept.errors import InputError
-from pyconcept.model.table import find_name
+from pyconcept.errors import InputError, did_you_mean, listing
 from pyconcept.model.text import tidy
 
 
@@ -23,11 +22,14 @@ class Names:
         return folded
 
     def find(self, name: str) -> int:
-        """The position of a name, as `find_name` gives it."""
+        """The position of a name: as spelled, or else the only one that differs just in case."""
         if name in self._exact:
             return self._exact[name]
         alike = self._folded.get(tidy(name).casefold(), ())
-        return alike[0] if len(alike) == 1 else find_name(name, self._names, self._what)
+        if len(alike) != 1:
+            mend = f"{did_you_mean(name, self._names)}There are: {listing(self._names) or 'none'}."
+            raise InputError(f'there is no {self._what} "{name}"', mend)
+        return alike[0]
 
     def pick(self, given: object) -> int:
         """The position of what an option gives: a name or, failing that, a number from 1."""
