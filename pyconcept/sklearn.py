@@ -94,7 +94,7 @@ class RuleClassifier(_Classifier):
         beam: int | None = None,
         positive: object = None,
         nominal: Columns = None,
-        class_weight: Mapping[Any, float] | str | None = None,
+        class_weight: Mapping[int, float] | Mapping[str, float] | str | None = None,
         extend: str | os.PathLike[str] | None = None,
         time_limit: float | None = None,
         n_jobs: int | None = None,
