@@ -68,7 +68,23 @@ def test_orange_declares_types_and_roles():
     assert parse("a\tb\nd\td\n\nx\tyes\n", source="t.tab").size == 1
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        "My plants\n\nsun\tok\nd\td\n\tclass",
+        "sun\tok\nd\td\n \n\tclass",
+        "sun\tok\t\nd\td\t\n\tclass\t",
+        "sun\tok\n\t\n\tclass",
+        "sun\tok\ndiscrete\tdiscrete",
+    ],
+)
+def test_orange_declarations_in_untidy_files(head):
+    data = parse(f"{head}\nmuch\tyes\nlittle\tno\n", source="t.tab")
+    assert (data.names, list(data.labels)) == (["sun"], ["yes", "no"])
+
+
 def test_letters_that_could_be_declarations_are_rows():
+    assert parse("Scale,Class\ndiscrete,a b\ncontinuous,c\n", source="t.csv").size == 2
     assert parse("A,B,Class\nd,c,t\nm,i,c\nd,i,t\n", source="t.csv").size == 3
     assert parse("A\tB\tClass\nd\tc\tt\nd\tt\tc\n", source="t.tab").size == 2
 

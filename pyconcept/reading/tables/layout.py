@@ -29,23 +29,16 @@ def lay_out(
     header: bool | None = None,
 ) -> Grid:
     """The table in some rows. `header` is True where the format itself marks one."""
-    rows = iter(rows)
-    head = list(islice(rows, 3))
-    if len(head) == 3 and options.header is not False:
-        (_, names), (_, types), (_, roles) = head
-        if len(names) > 1 and orange.declares(types, roles, source.suffix):
-            grid = named_grid(names, header=True, source=source)
-            orange.declare(grid, types, roles)
-            cleaned = ((n, list(map(orange.MISSING.get, r, r))) for n, r in _filled(rows, []))
-            grid.add(_fitted(cleaned, 0, len(names), names, grid), source)
-            return grid
     empty: list[tuple[int, int]] = []
-    rows = _filled(chain(head, rows), empty)
+    rows = _filled(rows, empty)
     sample = list(islice(rows, _SAMPLE))
     if not sample:
         raise InputError("the file holds no table", "Give it some rows.", Place(source.name))
     known = [*known, *options.mentioned()]
     titles = 0 if header or options.skip is not None else _titles(sample, known)
+    declared = None if options.header is False else orange.take_declarations(sample, source.suffix)
+    if declared:
+        titles, header = declared.titles, True
     title_lines, sample = [line for line, _ in sample[:titles]], sample[titles:]
     left, right = _margins([cells for _, cells in sample])
     first_line, first = sample[0][0], sample[0][1][left:right]
@@ -84,7 +77,11 @@ def lay_out(
     grid = named_grid(first if header else [""] * width, header, source)
     grid.guesses += guesses
     rows = chain(sample[header:], rows)
+    if declared:
+        orange.declare(grid, declared.types[left:], declared.roles[left:])
+        rows = ((line, list(map(orange.MISSING.get, cells, cells))) for line, cells in rows)
     grid.add(_fitted(rows, left, right, first if header else None, grid), source)
+    first_line += 2 if declared else 0
     # In a table of one column, a blank line between two rows is a row.
     last_line = grid.lines[-1] if grid.lines else 0
     grid.empty_lines = [

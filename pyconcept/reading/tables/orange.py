@@ -4,26 +4,53 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pyconcept.model.attribute import Attribute
-from pyconcept.reading.tables.cells import Grid
+from pyconcept.reading.tables.cells import Grid, Line
 
 MISSING = dict.fromkeys(("~", ".", "NA", "nan"), "?")
+_MOST_TITLES = 10
 _TYPE = r"[cdst]?|continuous|discrete|string|text|time"
 _VALUES = r"\S+( +\S+)+"
 _ROLES = r"(([cimw]|class|ignore|meta|weight|\S+=(\\ |\S)*+)( +|$))*+"
 
 
-def declares(types: Sequence[str], roles: Sequence[str], suffix: str) -> bool:
-    """Whether two rows are these declarations. Single letters count only in a .tab file."""
-    types, roles = [cell.strip() for cell in types], [cell.strip() for cell in roles]
-    if not all(re.fullmatch(f"{_TYPE}|{_VALUES}", cell) for cell in types):
-        return False
-    if not all(re.fullmatch(_ROLES, cell) for cell in roles):
-        return False
-    if suffix == ".tab" and any(cell and re.fullmatch(_TYPE, cell) for cell in types):
-        return True
-    return "class" in " ".join(roles).split() or bool({"continuous", "discrete"} & set(types))
+class Declarations(NamedTuple):
+    """`titles` is the number of rows above the header."""
+
+    titles: int
+    types: list[str]
+    roles: list[str]
+
+
+def take_declarations(rows: list[Line], suffix: str) -> Declarations | None:
+    """Find the two lines and remove them from some rows. An empty one is not among the rows."""
+    for k in range(1, min(len(rows), _MOST_TITLES)):
+        line, cells = rows[k]
+        below, roles = rows[k + 1] if k + 1 < len(rows) else (line + 2, [])
+        words = {cell.strip() for cell in cells}
+        if (
+            len(cells) > 1
+            and "class" in words
+            and _all(_ROLES, cells)
+            and line > rows[k - 1][0] + 1
+        ):
+            return Declarations(k - 1, [], rows.pop(k)[1])
+        if len(cells) < 2 or not _all(f"{_TYPE}|{_VALUES}", cells):
+            continue
+        roles = roles if _all(_ROLES, roles) else []
+        spelled_out = words & {"continuous", "discrete"} or "class" in " ".join(roles).split()
+        # Single letters could be an example, but for their place in a .tab file.
+        lettered = suffix == ".tab" and words & {"c", "d"} and (roles or below > line + 1)
+        if (lettered and k == 1) or (spelled_out and (roles or (k == 1 and _all(_TYPE, cells)))):
+            del rows[k : k + 1 + bool(roles)]
+            return Declarations(k - 1, cells, roles)
+    return None
+
+
+def _all(pattern: str, cells: Sequence[str]) -> bool:
+    return all(re.fullmatch(pattern, cell.strip()) for cell in cells)
 
 
 def declare(grid: Grid, types: Sequence[str], roles: Sequence[str]) -> None:
