@@ -266,6 +266,16 @@ def test_long_columns_of_numbers_read_as_short_ones_do(mark):
             column([*cells, word])
 
 
+@pytest.mark.parametrize("odd", [".5", "-.5", "+2", "3.", "1e-05", " 4 ", "", "NULL", "-0", "true"])
+def test_long_columns_take_every_spelling_of_a_number(odd):
+    cells = [repr(k / 7) for k in range(15_000)]
+    if odd == "true":
+        with pytest.raises(InputError, match='"true" is not a number'):
+            column([*cells, odd])
+    else:
+        assert column([*cells, odd]) == [*map(float, cells), column([*cells[:9], odd])[-1]]
+
+
 def test_many_columns():
     lines = [[f"c{k}" for k in range(5000)], ["a"] * 4999 + ["yes"], ["b"] * 4999 + ["no"]]
     data = csv(commas(lines), nominal="all")
@@ -321,8 +331,7 @@ def test_bad_tables(text, message):
         ({"sheet": 1}, r"applies to \.xlsx"),
         ({"skip": -1}, "whole number"),
         ({"header": "yes"}, "True or False"),
-        ({"world": "open"}, "relational"),
-        ({"targets": "Play"}, 'Did you mean "target"'),
+        ({"world": "open"}, "--world"),
     ],
 )
 def test_bad_options(options, message):

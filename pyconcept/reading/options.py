@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from pyconcept.errors import InputError, check_count, did_you_mean, listing
+from pyconcept.errors import InputError, check_count, listing
 
 Columns = str | int | Iterable[str | int] | None
 
@@ -31,11 +31,6 @@ class Options(NamedTuple):
     @staticmethod
     def of(**given: Any) -> Options:
         """Options from a caller's keywords, checked."""
-        known = Options._fields
-        for name in given:
-            if name not in known:
-                mend = f"{did_you_mean(name, known)}There are: {listing(known)}."
-                raise InputError(f'there is no reading option "{name}"', mend)
         for name in ("ignore", "nominal", "keep"):
             given[name] = _columns(given.get(name))
         choices = {"header": (True, False), "decimal": (".", ","), "world": ("open", "closed")}

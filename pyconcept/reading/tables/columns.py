@@ -22,7 +22,7 @@ from pyconcept.reading.tables.cells import Cells, Grid, Spelled, content, meanin
 FEWEST_NUMBERS = 3  # different ones, for an undeclared column to be a number
 _SAMPLE = 200
 _BULK = 200_000  # bytes in a column, from which importing numpy pays
-_AS_NAN = dict.fromkeys(("", " ", "?", " ?", "NA", "na", "N/A", "n/a"), "nan")
+_AS_NULL = dict.fromkeys(("", " ", "?", " ?", "NA", "na", "N/A", "n/a", "NaN", "nan"), "null")
 
 Typed = tuple[Attribute, Column]
 
@@ -118,7 +118,7 @@ class ColumnReader:
         decimal = self._decimal(attribute, spelled, readings)
         numbers = [reading.under(decimal) if reading else None for reading in readings]
         for cell, reading in zip(cells, readings, strict=True):
-            if not reading and cell not in _AS_NAN and cell is not None:
+            if not reading and cell not in _AS_NULL and cell is not None:
                 self.respelled.setdefault(f'"{cell}" is missing', []).append(attribute.name)
         units = [(k, reading.unit) for k, reading in enumerate(readings) if reading and numbers[k]]
         for k, unit in units:
@@ -190,17 +190,7 @@ class ColumnReader:
         decimal = self._stated_mark(attribute.name) or ("," if marks == {","} else ".")
         commas = decimal == ","
         packed = cells.packed
-        if not packed.isascii() or b"_" in packed or (commas and b"." in packed):
-            return None
-        numbers = array("d")
-        try:
-            for piece in cells.pieces():
-                texts = (piece.replace(",", ".") if commas else piece).split("\0")
-                try:
-                    numbers.fromlist(list(map(float, texts)))
-                except ValueError:
-                    numbers.fromlist(list(map(float, map(_AS_NAN.get, texts, texts))))
-        except ValueError:
+        if (b"." if commas else b",") in packed or (numbers := _floats(cells)) is None:
             return None
         column = number_column(numbers)
         if len(column.values) < FEWEST_NUMBERS or (not marks and b"." in packed):
@@ -244,12 +234,39 @@ def recode(codes: array[int], table: Sequence[int], values: int) -> array[int]:
     return code_array(map(table.__getitem__, codes), values)
 
 
+def _floats(cells: Cells) -> Any:
+    """Plain numbers as an array, with NaN for a missing one, or None if any cell is something else.
+
+    They are read as JSON, since orjson does that exactly, in a quarter of NumPy's time.
+    """
+    import numpy as np
+    import orjson
+
+    if any(mark in cells.packed for mark in b'"[{tfu'):  # JSON's other values
+        return None
+    parts = []
+    for piece in cells.pieces():
+        piece = piece.replace(",", ".")
+        try:
+            try:
+                numbers = orjson.loads("[0," + piece.replace("\0", ",") + "]")
+            except ValueError:
+                texts = piece.split("\0")
+                listed = ",".join(("[0", *map(_AS_NULL.get, texts, texts))) + "]"
+                listed = listed.replace(",+", ",").replace(",.", ",0.").replace("-.", "-0.")
+                numbers = orjson.loads(listed)
+        except ValueError:
+            return None
+        parts.append(np.fromiter(numbers, float, len(numbers))[1:])
+    return np.concatenate(parts)
+
+
 def number_column(numbers: Any) -> Column:
     """A column from an array of numbers, in which NaN is missing."""
     import numpy as np
 
-    distinct, positions = np.unique(np.asarray(numbers), return_inverse=True)
-    codes = positions + 1
+    distinct, codes = np.unique(np.asarray(numbers), return_inverse=True)
+    codes += 1
     values = distinct.tolist()
     if distinct.dtype.kind == "f":
         if values and np.isnan(distinct[-1]):

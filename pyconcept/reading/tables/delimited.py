@@ -30,6 +30,8 @@ def read_delimited(source: Source, options: Options, known: Sequence[str]) -> Gr
     if head and (stated := re.fullmatch(r'(?i)"?sep=([^"\'\n])"?[,;\t]*\s*', head[0])):
         head[0], separator = "\n", separator or stated[1]
     sample = [line for line in head if line.strip() and not _FENCE.fullmatch(line)]
+    if source.suffix == ".tab" and "\t" in "".join(sample):
+        separator = separator or "\t"  # a line of roles starts with empty cells, not with padding
     guessed = separator is None
     separator = separator or _guess_separator(sample, known)
     reader = _reader(chain(head, lines), separator, _quote(sample, separator), strict=True)
