@@ -1,33 +1,38 @@
-% The cheapest relational program among candidate rules, which may call each other.
-% Each candidate comes as a rule for derives/2, whose body reads learned relations from holds/1.
+% The cheapest relational program among candidate rules. Load with clause_coverage.lp.
+% A candidate that calls the target reads it from holds/1.
+% Examples that the same rules cover may be merged into one, which stands for so many rows.
 
-#defined rule/2.        % rule(Rule, Size)
-#defined derives/2.     % derives(Rule, Atom)
-#defined positive/1.    % positive(Atom)
-#defined negative/1.    % negative(Atom)
-#defined noise/0.       % mistakes are allowed, at one literal each
-#defined max_rules/1.   % max_rules(Limit)
-#defined cheaper_than/1.
-#defined tie_break/2.   % tie_break(Rule, Penalty): decides among programs of one cost
+#defined rule/2.          % rule(Rule, Size): the size counts literals, with the head
+#defined positive/2.      % positive(Example, Rows)
+#defined negative/2.      % negative(Example, Rows)
+#defined noise/0.         % mistakes are allowed
+#defined max_rules/1.     % max_rules(Limit)
+#defined min_coverage/1.  % min_coverage(Rows)
+#defined cheaper_than/1.  % cheaper_than(Cost)
+#defined tie_break/2.     % tie_break(Rule, Penalty): decides among programs of one cost
 
-% Any rules may be picked, up to the limit.
+% Any rules that cover enough may be picked, up to the limit.
 { picked(Rule) } :- rule(Rule, _).
 :- max_rules(Limit), #count { Rule : picked(Rule) } > Limit.
+:- min_coverage(Least), picked(Rule), #sum {
+       Rows, Example, positive : covers(Rule, Example), positive(Example, Rows);
+       Rows, Example, negative : covers(Rule, Example), negative(Example, Rows)
+   } < Least.
 
 % The program's least model. Without noise it holds no negative, so those are never grounded.
-holds(Atom) :- picked(Rule), derives(Rule, Atom), not negative(Atom).
-holds(Atom) :- picked(Rule), derives(Rule, Atom), noise.
+holds(Example) :- picked(Rule), covers(Rule, Example), not negative(Example, _).
+holds(Example) :- picked(Rule), covers(Rule, Example), noise.
 
 % A mistake is a positive that isn't derived, or a negative that is.
-missed(Atom) :- positive(Atom), not holds(Atom).
-wrong(Atom) :- negative(Atom), picked(Rule), derives(Rule, Atom).
+missed(Example) :- positive(Example, _), not holds(Example).
+wrong(Example) :- negative(Example, _), picked(Rule), covers(Rule, Example).
 :- missed(_), not noise.
 :- wrong(_), not noise.
 
 % Literals and mistakes cost the same.
 cost(Size, Rule) :- picked(Rule), rule(Rule, Size).
-cost(1, missed(Atom)) :- missed(Atom), noise.
-cost(1, wrong(Atom)) :- wrong(Atom), noise.
+cost(Rows, missed(Example)) :- missed(Example), positive(Example, Rows), noise.
+cost(Rows, wrong(Example)) :- wrong(Example), negative(Example, Rows), noise.
 :- cheaper_than(Bound), #sum { Cost, Why : cost(Cost, Why) } >= Bound.
 
 #minimize { Cost@1, Why : cost(Cost, Why) }.

@@ -232,7 +232,7 @@ def test_ctrl_c_carries_the_best_program():
 def test_a_program_that_clingo_does_not_confirm_is_not_given(monkeypatch):
     monkeypatch.setattr(learn, "readable", lambda rule, _: type(rule)(rule.head, rule.body[1:] * 2))
     task = pc.parse("P(a). P(b). Q(a). Q(c).\n+ T(a)")
-    with pytest.raises(pc.NoAnswerError, match=prepare.unconfirmed().cause):
+    with pytest.raises(pc.NoAnswerError, match="the programs reject"):
         pc.learn_rules(task)
 
 

@@ -22,6 +22,7 @@ class ClauseBias:
     max_conditions: int | None = None
     max_variables: int | None = None
     max_rules: int | None = None
+    min_coverage: int = 0  # examples, for each rule of a program
     max_of_type: Mapping[str, int] = field(default_factory=dict)
     constants: tuple[str, ...] = ()  # the types whose constants a body may name
     negation: bool = False
@@ -47,6 +48,8 @@ class ClauseBias:
         words = [f"at most {', '.join(sizes)} and {counted(self.conditions, 'condition')} a rule"]
         if self.max_rules is not None:
             words.append(f"at most {counted(self.max_rules, 'rule')}")
+        if self.min_coverage > 1:
+            words.append(f"each rule covering at least {self.min_coverage:,} examples")
         words += [f"{show_name(name)} in every rule" for name, _ in self.required]
         extras = {
             "constants": self.constants,

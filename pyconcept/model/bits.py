@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 
 _FEW_GROUPS = 256
 _FLAG_OF_DIGIT = bytes.maketrans(b"01", b"\0\1")
@@ -37,22 +38,29 @@ def bitset(rows: Iterable[int]) -> int:
     return int.from_bytes(packed, "little")
 
 
-def group_rows(rows: int, sets: Sequence[int]) -> dict[int, int]:
-    """Merge the rows that lie in the same sets.
+def partition(rows: int, sets: Sequence[int]) -> dict[int, int]:
+    """Partition refinement: maps each signature (bit k: they are in `sets[k]`) to its rows."""
+    return reduce(_refined, enumerate(sets), {0: rows} if rows else {})
 
-    Maps each signature (bit k: the row is in `sets[k]`) to its number of rows.
-    """
-    groups = {0: rows} if rows else {}
-    for k, inside in enumerate(sets):
+
+def _refined(groups: dict[int, int], numbered: tuple[int, int]) -> dict[int, int]:
+    bit, inside = 1 << numbered[0], numbered[1]
+    split = {}
+    for signature, group in groups.items():
+        if within := group & inside:
+            split[signature | bit] = within
+        if within != group:
+            split[signature] = group ^ within
+    return split
+
+
+def group_rows(rows: int, sets: Sequence[int]) -> dict[int, int]:
+    """The number of rows in each part of `partition`, which is quicker to find."""
+    groups = partition(rows, ())
+    for numbered in enumerate(sets):
         if len(groups) > _FEW_GROUPS:
             return _group_by_transposing(rows, sets)
-        split = {}
-        for signature, group in groups.items():
-            if within := group & inside:
-                split[signature | 1 << k] = within
-            if within != group:
-                split[signature] = group ^ within
-        groups = split
+        groups = _refined(groups, numbered)
     return {signature: group.bit_count() for signature, group in groups.items()}
 
 

@@ -39,8 +39,8 @@ def plain_program(
         lines += [f"given({writer.atom(key[0], row)})." for row in rows if key in read]
     lines += [writer.clause(rule, "given({})", lambda _: "given({})") for rule in background]
     for sign, rows in (("positive", task.positives), ("negative", task.negatives)):
-        lines += [f"{sign}({writer.atom(task.head[0], row)})." for row in rows]
-    lines += ["noise."] * noise + [facts("max_rules", [max_rules] if max_rules else [])]
+        lines += [f"{sign}({writer.atom(task.head[0], row)},1)." for row in rows]
+    lines += ["noise." if noise else "", facts("max_rules", [max_rules] if max_rules else [])]
     lines.append("%%% The candidates")
     for number, rule in enumerate(rules, 1):
         lines += [
@@ -52,4 +52,5 @@ def plain_program(
                 lambda literal: "holds({})" if literal.signature in heads else "given({})",
             ),
         ]
-    return "\n".join([*lines, "", "%%% program.lp", SHIPPED.text("program")])
+    lines += [f"\n%%% {name}.lp\n{SHIPPED.text(name)}" for name in ("clause_coverage", "program")]
+    return "\n".join(lines)

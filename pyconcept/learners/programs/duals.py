@@ -1,4 +1,4 @@
-"""Prices on the positives, which bound the size of every program that covers them.
+"""Dual bounds: prices on the positives that bound the size of every program that covers them.
 
 If no consistent rule covers positives worth more than its size, no program is smaller than the
 sum of all prices. And in a program that is at most `gap` larger than that sum, no rule is more
@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyconcept.effort import Effort
-from pyconcept.model.bits import members
+from pyconcept.model.bits import members, partition
 
 UNIT = 1 << 14  # the price of one literal
 _ROUNDS = 60
@@ -41,29 +41,15 @@ class DualPrices:
         )
 
 
-def split(rows: int, sets: Sequence[int]) -> list[tuple[int, list[int]]]:
-    """The rows that lie in the same sets, each group with those sets' numbers."""
-    groups: list[tuple[int, list[int]]] = [(rows, [])] if rows else []
-    for number, inside in enumerate(sets):
-        for place in range(len(groups)):
-            group, numbers = groups[place]
-            if within := group & inside:
-                if within != group:
-                    groups.append((group ^ within, numbers.copy()))
-                    groups[place] = (within, numbers)
-                numbers.append(number)
-    return groups
-
-
 def fair_prices(
     rows: int, covers: Sequence[int], sizes: Sequence[int], effort: Effort
 ) -> DualPrices:
     """Prices with nearly the greatest sum that keeps each of these rules within its size.
 
-    Rules that are worth more than they cost gain weight, and their positives get cheaper. This
-    spreads the prices evenly, which prunes better than a corner of the same polytope would.
+    By multiplicative weights: rules that are worth more than they cost gain weight, and their
+    positives get cheaper. Even prices prune better than a corner of the same polytope would.
     """
-    groups = split(rows, covers)
+    groups = [(group, list(members(rules))) for rules, group in partition(rows, covers).items()]
     inside: list[list[int]] = [[] for _ in covers]
     for group, (_, rules) in enumerate(groups):
         for rule in rules:

@@ -94,7 +94,7 @@ def _trials(
     """Each way to widen the bias that covers the rows, with the size of its longest rule."""
     for advice, bias, extension in _widenings(task, extend):
         wider, best = replace(task, bias=bias), Incumbent()
-        if rows and not bias.recursion:
+        if rows and not bias.recursion and bias.min_coverage < 2:
             wider = replace(wider, positives=rows)
         with suppress(LimitError):
             effort.check()
@@ -125,6 +125,7 @@ def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, ClauseBias, Ex
     )
     options = {
         "with more rules": replace(bias, max_rules=None),
+        "with a lower --min-coverage": replace(bias, min_coverage=min(1, bias.min_coverage)),
         "without the constraints of bias.pl": replace(bias, constraints=None),
         "without the directions": replace(bias, inputs={}),
         "without `require`": replace(bias, required=()),

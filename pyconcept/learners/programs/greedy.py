@@ -13,42 +13,30 @@ from random import Random
 from pyconcept.effort import Effort
 from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.enumeration import Rules
-from pyconcept.learners.programs.incumbent import Incumbent
-from pyconcept.logic.clause import Clause
+from pyconcept.learners.programs.incumbent import Incumbent, PausingSearch
+from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.evaluate import least_model
-from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 
 _SAMPLE = 400  # positives; three times as many negatives
 _TRIED = 5  # rules of one level whose least model is computed
 _FIRST_LEVEL = 4
-_STEPS = 20_000_000
-
-Model = set[tuple[str, ...]]
 
 
 class Greedy:
+    """Sequential covering that pauses, so that the exact searches get their turns."""
+
     def __init__(self, task: Task, best: Incumbent, checker: ClauseChecker, effort: Effort) -> None:
         self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._positives, self._negatives = set(task.positives), set(task.negatives)
-        self._random, self._spent = Random(0), 0
+        self._random = Random(0)
 
-    def search(self) -> Generator[None, None, None]:
-        """It gives up after a fixed number of steps of its own."""
-        start = self._effort.spent
-        for _ in self._cover():
-            self._spent += self._effort.spent - start
-            if self._spent > _STEPS:
-                return
-            yield
-            start = self._effort.spent
-
-    def _cover(self) -> Generator[None, None, None]:
+    def search(self) -> PausingSearch:
         rules: list[Clause] = []
-        model: Model = set()
+        model: set[Row] = set()
         while not self._positives <= model:
             if (step := (yield from self._next(rules, model))) is None:
-                return
+                return False
             rules, model = [*rules, step[0]], step[1]
         for rule in sorted(rules, key=lambda rule: -rule.size):
             rest = [other for other in rules if other is not rule]
@@ -56,12 +44,12 @@ class Greedy:
                 rules = rest
             yield
         if len(rules) <= (self._task.bias.max_rules or len(rules)):
-            program = Program(tuple(rules))
-            self._best.offer(rules, program.size, program.score(self._task))
+            self._best.offer(rules, sum(rule.size for rule in rules))
+        return False
 
     def _next(
-        self, rules: list[Clause], model: Model
-    ) -> Generator[None, None, tuple[Clause, Model] | None]:
+        self, rules: list[Clause], model: set[Row]
+    ) -> Generator[None, None, tuple[Clause, set[Row]] | None]:
         """Of the shortest rules that derive no negative, the one that adds most."""
         task, sample = self._task, self._random.sample
         missed = [row for row in task.positives if row not in model]
@@ -91,7 +79,7 @@ class Greedy:
                 break
         return None
 
-    def _model(self, rules: list[Clause]) -> Model:
+    def _model(self, rules: list[Clause]) -> set[Row]:
         task = self._task
         rows = least_model(rules, task.facts, self._effort)[task.head]
         self._effort.spend(15_000 + 30 * sum(map(len, task.facts.values())) + 100 * len(rows))

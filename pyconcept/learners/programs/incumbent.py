@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 
 from pyconcept.effort import Effort
 from pyconcept.logic.clause import Clause, Row
-from pyconcept.logic.program import Score
 
 # A search pauses by yielding, and returns whether it proved that it has nothing cheaper to offer.
 PausingSearch = Generator[None, None, bool]
@@ -27,16 +26,16 @@ class Incumbent:
     ) -> None:
         self.cost = cost
         self.rules: Sequence[Clause] | None = None
-        self.score: Score | None = None  # when clingo has already evaluated the rules
+        self.derived: Sequence[int] = ()  # each rule's examples, if clingo has evaluated them
         self.uncovered: Sequence[Row] = ()  # the positives for which no rule has been found
         self.rivals: Iterable[Clause] = ()  # rules among which the program was selected
         self._improved = improved
 
-    def offer(self, rules: Sequence[Clause], cost: int, score: Score | None = None) -> None:
+    def offer(self, rules: Sequence[Clause], cost: int, derived: Sequence[int] = ()) -> None:
         if cost < self.cost:
             if self._improved:
                 self._improved(rules, cost)
-            self.rules, self.cost, self.score = rules, cost, score
+            self.rules, self.cost, self.derived = rules, cost, derived
 
 
 class Track:
@@ -52,6 +51,21 @@ class Track:
         self.level += 3 if settled and steps < 2 * self._last else 1
         self.spent += steps
         self._last = steps
+
+
+def at_most(
+    steps: int, search: PausingSearch, effort: Effort
+) -> Generator[None, None, bool | None]:
+    """Run a search until it ends, or has had so many steps of its own; then the result is None."""
+    try:
+        while steps > 0:
+            start = effort.spent
+            next(search)
+            steps -= effort.spent - start
+            yield
+    except StopIteration as end:
+        return bool(end.value)
+    return None
 
 
 def in_turns(searches: Iterable[PausingSearch], effort: Effort) -> PausingSearch:

@@ -1,4 +1,4 @@
-"""Portfolio with one invented relation of one or two arguments.
+"""Programs with one invented relation of one or two arguments.
 
 Its rules read the background and, with recursion, the relation itself, but not the target. So
 its tuples can be computed first; it is then one more background relation for the target's rules.

@@ -1,21 +1,22 @@
-"""Learn a relational program."""
+"""Learn a relational program, and put it to the programs that define one."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
-from pyconcept.errors import Interrupted, LimitError
-from pyconcept.languages.clauses.checker import ClauseChecker, Extend
-from pyconcept.languages.clauses.prepare import (
-    flattened,
-    limited,
-    search_effort,
-    stated_limits,
-    unconfirmed,
-)
-from pyconcept.learners.programs.explain import check_coverable, nothing_fits
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError, Interrupted, LimitError, check_count
+from pyconcept.languages.clauses.checker import Extend
+from pyconcept.languages.clauses.definition import ClauseDefinition, derived_together
+from pyconcept.languages.clauses.prepare import flattened, limited, search_effort, stated_limits
+from pyconcept.learners.programs.cover import grouped, program_question
+from pyconcept.learners.programs.exhaustive import optima
+from pyconcept.learners.programs.explain import NothingFits, check_coverable, nothing_fits
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.portfolio import Portfolio
 from pyconcept.logic.checks import needed
@@ -24,7 +25,10 @@ from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.model.claim import Claim
+from pyconcept.model.text import counted
+from pyconcept.solving.programs import Programs
 
+_INTERRUPTED = "There is no proof, because the search was interrupted."
 _SKIPPED = (
     "Some rules, or invented relations, have too many tuples to try, so more time would not help. "
     "Lower --max-variables, or declare narrower types."
@@ -37,11 +41,7 @@ class Learned(NamedTuple):
 
 
 def learn_program(task: Task, **options: Any) -> Program:
-    """The smallest program that fits or, with `noise`, the one of least size plus mistakes.
-
-    Options: `max_conditions`, `max_variables`, `max_rules`, `recursion`, `invent`, `noise`,
-    `negation`, `extend`, `time_limit`, and `progress`, which gets each better program and its cost.
-    """
+    """The smallest program that fits or, with `noise`, the one of least size plus mistakes."""
     return learn(task, **options).program
 
 
@@ -52,62 +52,126 @@ def learn(
     invent: bool | None = None,
     negation: bool | None = None,
     noise: bool = False,
+    min_coverage: int | None = None,
     extend: Extend = None,
+    asp: str | os.PathLike[str] | None = None,
     time_limit: float | None = None,
     progress: Callable[[Program, int], object] | None = None,
     **limits: Any,
 ) -> Learned:
-    effort = search_effort(task, time_limit)
+    """The best program and its rivals. `progress` gets each better program and its cost."""
+    check_count("min_coverage", min_coverage)
+    effort, folder = search_effort(task, time_limit), Programs.at(asp)
     task = limited(task, **limits)
     bias = replace(
         task.bias,
         recursion=task.bias.recursion if recursion is None else recursion,
         negation=task.bias.negation if negation is None else negation,
         invention=task.bias.invention if invent is None else invent,
+        min_coverage=min_coverage or 0,
     )
+    if (bias.recursion or bias.invention) and (asp is not None or bias.min_coverage > 1):
+        option = "--min-coverage" if asp is None else "--asp"
+        cause = f"{option} is for programs without recursion or invention"
+        raise InputError(cause, "Leave it out, or take those out of the options and the bias.")
     task = replace(task, bias=bias)
-    flat = flattened(task, effort)
-    checker = ClauseChecker(flat, extend)
-    if not noise:
-        check_coverable(task, flat)
-
-    def written(rules: Sequence[Clause]) -> Program:
-        tidy = tuple(readable(rule, bias.inputs) for rule in rules)
-        return Program(tidy, needed(task.background, tidy), task.kinds, head=task.head)
-
-    def checked(rules: Sequence[Clause], advice: str) -> Program:
-        program = written(rules)
-        score = best.score or program.score(task)
-        if score.mistakes + program.size != best.cost:
-            raise unconfirmed()
-        pairs = zip(program.rules, score.rules, strict=True)
-        recorded = tuple(replace(rule, correct=r.correct, wrong=r.wrong) for rule, r in pairs)
-        claim = _claim(flat, noise, extend is not None, advice)
-        return replace(program, rules=recorded, claim=claim, mistakes=score.mistakes)
-
-    best = Incumbent(
-        improved=(lambda rules, cost: progress(written(rules), cost)) if progress else None
-    )
-    names = [name for name, _ in (task.head, *task.facts, *task.types)]
+    definition = ClauseDefinition(flattened(task, effort), extend, folder, effort)
+    run = _LearningRun(task, definition, noise, extend)
+    if progress:
+        run.best = Incumbent(improved=lambda rules, cost: progress(run.written(rules), cost))
     try:
-        advice = "" if Portfolio(checker, effort, noise, names).run(flat, best) else _SKIPPED
+        advice = run.search()
     except LimitError as limit:
         advice = f"There is no proof, because {limit.cause}. {limit.mend}"
     except KeyboardInterrupt:
-        stopped = "There is no proof, because the search was interrupted."
-        raise Interrupted(None if best.rules is None else checked(best.rules, stopped)) from None
-    if best.rules is None:
-        raise nothing_fits(task, flat, best.uncovered, advice, extend, effort)
-    return Learned(checked(best.rules, advice), best.rivals)
+        raise Interrupted(None if run.best.rules is None else run.answer(_INTERRUPTED)) from None
+    return Learned(run.answer(advice), run.best.rivals)
 
 
-def _claim(task: Task, noise: bool, extended: bool, advice: str) -> Claim:
-    """The claim of a search. It is proved unless there is `advice`, which names what stopped it."""
-    limits = [stated_limits(task), "recursion" if task.bias.recursion else "no recursion"]
-    if task.bias.invention:
-        limits.append("one invented relation, of up to 2 arguments, that doesn't call the target")
-    if extended:
-        limits.append("under the extension")
-    what = f"optimal: the {'cheapest' if noise else 'smallest'} program with"
-    otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
-    return Claim(what, tuple(limits), not advice, otherwise, advice)
+class _LearningRun:
+    """One search for a program. Its `advice` names what stopped it; with none, it has a proof."""
+
+    def __init__(
+        self, task: Task, definition: ClauseDefinition, noise: bool, extend: Extend
+    ) -> None:
+        self._task, self._definition, self._noise, self._extend = task, definition, noise, extend
+        self._flat, self._folder = definition.task, definition.folder
+        self._reached = 0  # under --asp: the conditions up to which every rule has been tried
+        self.best = Incumbent()
+
+    def search(self) -> str:
+        """Search to the end, and return the advice."""
+        task, definition = self._task, self._definition
+        if not self._folder.is_shipped:
+            for rules in optima(definition, self._noise):
+                self.best.rules, self._reached = rules, self._reached + 1
+            return ""
+        if not self._noise:
+            check_coverable(task, self._flat)
+        names = [name for name, _ in (task.head, *task.facts, *task.types)]
+        portfolio = Portfolio(definition.checker, definition.effort, self._noise, names)
+        return "" if portfolio.run(self._flat, self.best) else _SKIPPED
+
+    def written(self, rules: Sequence[Clause]) -> Program:
+        task = self._task
+        tidy = tuple(readable(rule, task.bias.inputs) for rule in rules)
+        return Program(tidy, needed(task.background, tidy), task.kinds, head=task.head)
+
+    def answer(self, advice: str) -> Program:
+        """The best program, with its records and its claim. Raises `NothingFits` without one."""
+        task, best, claim = self._task, self.best, self._claim(advice)
+        if best.rules is None and self._folder.is_shipped:
+            effort = self._definition.effort
+            raise nothing_fits(task, self._flat, best.uncovered, advice, self._extend, effort)
+        if best.rules is None:
+            found = f"was found; {self._reach()}" if advice else "fits"
+            raise NothingFits(f"no program {found} ({claim.within})", advice or "Widen the bias.")
+        program, positives = self.written(best.rules), (1 << len(task.positives)) - 1
+        covers = self._confirmed(program.rules)
+        rules = [
+            replace(
+                rule, correct=(rows & positives).bit_count(), wrong=(rows & ~positives).bit_count()
+            )
+            if rule.head.signature == task.head
+            else rule
+            for rule, rows in zip(program.rules, covers, strict=True)
+        ]
+        mistakes = (reduce(or_, covers, 0) ^ positives).bit_count()
+        return replace(program, rules=tuple(rules), claim=claim, mistakes=mistakes)
+
+    def _confirmed(self, rules: Sequence[Clause]) -> Sequence[int]:
+        """What each rule covers. Raises `Rejected` unless the programs agree with the search."""
+        task, effort = self._flat, Effort()
+        if not self._folder.is_shipped:  # the answer is already theirs
+            return ClauseDefinition(task, self._extend, self._folder, effort).covered(rules)
+        self._definition.check(rules)
+        derived = self.best.derived or derived_together(task, rules, effort)
+        groups = grouped(task, derived, (1 << len(self._definition.examples)) - 1)
+        question = program_question(task, [rule.size for rule in rules], groups, self._noise)
+        question = replace(question, facts=question.facts + "#show cost/2.")
+        question = question.given("min_coverage", [task.bias.min_coverage])
+        answer = question.confirm("the program", effort, [("picked", n) for n in range(len(rules))])
+        if sum(atom[1] for atom in answer if atom[0] == "cost") != self.best.cost:
+            raise question.rejection("the cost")
+        return derived
+
+    def _reach(self) -> str:
+        return f"every rule of up to {counted(self._reached, 'condition')} was tried"
+
+    def _claim(self, advice: str) -> Claim:
+        bias, shipped = self._task.bias, self._folder.is_shipped
+        limits = [stated_limits(self._flat) if shipped else bias.limits()]
+        limits.append("recursion" if bias.recursion else "no recursion")
+        if bias.invention:
+            limits.append(
+                "one invented relation, of up to 2 arguments, that doesn't call the target"
+            )
+        if self._extend is not None:
+            limits.append("under the extension")
+        if not shipped:
+            limits.append(f"as defined in {self._folder.path}")
+        best = "best" if not shipped else "cheapest" if self._noise else "smallest"
+        otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
+        otherwise += "" if shipped else f", but {self._reach()}"
+        what = f"optimal: the {best} program with"
+        return Claim(what, tuple(limits), not advice, otherwise, advice)

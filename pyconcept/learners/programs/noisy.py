@@ -35,8 +35,9 @@ class Cheapest:
         return (yield from self._prove()) and proved
 
     def _collect(self, pruned: bool) -> PausingSearch:
+        exact = self._task.bias.min_coverage > 1  # then a rule may need its negatives
         self._rules = rules = Rules(
-            self._task, self._checker, self._effort, pruned=pruned, consistent=False
+            self._task, self._checker, self._effort, pruned=pruned, consistent=False, exact=exact
         )
         tracks = [Track(hope) for hope in HOPES if 3 * hope < 2 * len(self._task.positives)]
         tracks.append(thorough := Track())
@@ -62,7 +63,8 @@ class Cheapest:
         for found in rules.search(track.level, track.limit):
             if found and (found.covered not in pool or found.size < pool[found.covered].size):
                 wrong = (found.covered & self._negatives).bit_count()
-                if found.size + wrong < best.cost and rules.allows(found):
+                enough = found.covered.bit_count() >= self._task.bias.min_coverage
+                if enough and found.size + wrong < best.cost and rules.allows(found):
                     pool[found.covered] = found
                     added = True
             yield
@@ -114,8 +116,7 @@ class Cheapest:
 
     def _select(self, rules: list[JoinedRule], conflicts: int) -> bool:
         covers, sizes = [rule.covered for rule in rules], [rule.size for rule in rules]
-        examples, most = (self._positives, self._negatives), self._task.bias.max_rules
-        picked, proved = cheapest_cover(covers, sizes, *examples, most, conflicts, self._effort)
+        picked, proved = cheapest_cover(self._task, covers, sizes, True, conflicts, self._effort)
         self._offer([rules[number] for number in picked or ()])
         return proved
 

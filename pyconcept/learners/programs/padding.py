@@ -15,29 +15,22 @@ from pyconcept.languages.clauses.templates import FRESH, Alphabet, Template
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
 
-_STEPS = 12_000_000  # for all the rules together
-
 
 class Padding:
     def __init__(self, task: Task, checker: ClauseChecker, effort: Effort) -> None:
         self._language = language = Alphabet(task, effort, pruned=False)
         self._bodies = Bodies(language, language.negatives, parts=False, consistent=True)
         self._allows = checker.test(language)
-        self._left = _STEPS
 
     def allowed(self, literals: Sequence[Template]) -> Generator[None, None, Clause | None]:
         """The shortest allowed rule that has these literals and covers the same positives."""
-        effort, most = self._language.effort, self._language.task.bias.conditions
-        if self._left <= 0 or (body := self._rebuilt(literals)) is None:
+        if (body := self._rebuilt(literals)) is None:
             return None
-        start = effort.spent
-        for more in range(1, most - len(literals) + 1):
+        for more in range(1, self._language.task.bias.conditions - len(literals) + 1):
             for found in self._longer(body, more):
-                self._left -= effort.spent - start
-                if found or self._left <= 0:
+                if found:
                     return found
                 yield
-                start = effort.spent
         return None
 
     def _longer(self, body: BodyNode, more: int) -> Iterator[Clause | None]:

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import compress
+from operator import or_
 from random import Random
 
 from pyconcept.effort import Effort
 from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.definition import derived_together
 from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, PausingSearch, in_turns
 from pyconcept.learners.programs.smallest import SmallestProgram
 from pyconcept.logic.clause import Row
-from pyconcept.logic.program import Program, Score
 from pyconcept.logic.task import Task
+from pyconcept.model.bits import flags
 
 _MANY_EXAMPLES = 800
 _SAMPLE = 100  # positives; four times as many negatives
@@ -48,7 +52,10 @@ class Portfolio:
             from pyconcept.learners.programs.noisy import Cheapest
 
             plain = Cheapest(task, best, self._checker, self._effort).search()
-        elif len(task.positives) + len(task.negatives) > _MANY_EXAMPLES:
+        elif (
+            len(task.positives) + len(task.negatives) > _MANY_EXAMPLES
+            and task.bias.min_coverage < 2
+        ):
             plain = self._on_samples(task, best)
         else:
             plain = SmallestProgram(task, best, self._checker, self._effort).search()
@@ -67,40 +74,42 @@ class Portfolio:
         def some(rows: Sequence[Row], many: int) -> list[Row]:
             return random.sample(rows, min(many, len(rows)))
 
-        def mistakes(local: Incumbent) -> Score | None:
+        def mistakes(local: Incumbent) -> int:
+            """The examples that the sample's program gets wrong. With none, it is offered."""
             if local.rules is not None and local.cost < best.cost:
                 effort.spend(50_000 + price)
-                if (score := Program(tuple(local.rules)).score(task)).mistakes:
-                    return score
-                best.offer(local.rules, local.cost, score)
+                derived = derived_together(task, local.rules, Effort())
+                if wrong := reduce(or_, derived, 0) ^ (1 << len(task.positives)) - 1:
+                    return wrong
+                best.offer(local.rules, local.cost, derived)
                 best.rivals = local.rivals
-            return None
+            return 0
 
         positives, negatives = some(task.positives, _SAMPLE), some(task.negatives, 4 * _SAMPLE)
         while True:
-            start, local, score = effort.spent, Incumbent(best.cost), None
+            start, local, errors = effort.spent, Incumbent(best.cost), 0
             sample = replace(task, positives=positives, negatives=negatives)
             search = SmallestProgram(sample, local, self._checker, effort).search()
             try:
-                while score is None:  # a program is tested once it has stood for a while
+                while not errors:  # a program is tested once it has stood for a while
                     cost, due = local.cost, effort.spent + (effort.spent - start) // 2 + price
                     while effort.spent < due and local.cost == cost:
                         next(search)
                         best.uncovered = local.uncovered
                         yield
-                    score = mistakes(local) if local.cost == cost else None
+                    errors = mistakes(local) if local.cost == cost else 0
             except StopIteration as end:
                 best.uncovered = local.uncovered
                 failed = best.cost == UNBOUNDED and local.uncovered and not task.bias.recursion
                 if failed and len(positives) < len(task.positives):
                     positives = list(task.positives)  # so that all the uncovered ones are named
                     continue
-                if (score := mistakes(local)) is None:
+                if not (errors := mistakes(local)):
                     return bool(end.value)
             # To start again is dear, so a sample that has misled once grows a lot.
-            if score.missed:
-                more = some(score.missed, 4 * _SAMPLE) + some(task.positives, 15 * _SAMPLE)
+            if missed := list(compress(task.positives, flags(errors))):
+                more = some(missed, 4 * _SAMPLE) + some(task.positives, 15 * _SAMPLE)
                 positives = list(dict.fromkeys(positives + more))
-            if score.wrong:
-                more = some(score.wrong, 4 * _SAMPLE) + some(task.negatives, 4 * _SAMPLE)
+            if wrong := sorted(compress(task.negatives, flags(errors >> len(task.positives)))):
+                more = some(wrong, 4 * _SAMPLE) + some(task.negatives, 4 * _SAMPLE)
                 negatives = list(dict.fromkeys(negatives + more))

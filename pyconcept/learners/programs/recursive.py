@@ -1,4 +1,4 @@
-"""Portfolio of two or more rules in which the target may call itself, any number of times.
+"""Programs of two or more rules in which the target may call itself, any number of times.
 
 A program that fits derives every positive. So each of its rules must derive no negative when the
 target is read as the positives, which can be tested one rule at a time. clingo then picks among
@@ -8,30 +8,43 @@ those rules, by their real least model.
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 from math import prod
+from operator import or_
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.definition import derived_together
 from pyconcept.languages.clauses.enumeration import Rules
-from pyconcept.learners.programs.cover import BY_CORES, FEW_CONFLICTS, conflict_steps
-from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, PausingSearch, in_turns
+from pyconcept.learners.programs.cover import (
+    BY_CORES,
+    FEW_CONFLICTS,
+    conflict_steps,
+    program_question,
+)
+from pyconcept.learners.programs.incumbent import (
+    UNBOUNDED,
+    Incumbent,
+    PausingSearch,
+    at_most,
+    in_turns,
+)
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.evaluate import MAX_DERIVED, Numbering
 from pyconcept.logic.forms import canonical
-from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import columns_of
 from pyconcept.solving.facts import facts
-from pyconcept.solving.question import Question
 from pyconcept.solving.rule_counter import RuleCounter
 from pyconcept.solving.solver import Answer
 
-_PER_GROUND_RULE = 90
+_PER_GROUND_RULE = 70
 _PER_CANDIDATE = 1500
 _FEW = 40
 _MANY_TUPLES = 600  # past this, to ground all candidates is worth putting off
 _PATIENCE = 6_000_000  # steps after which a small world gets a program by covering too
+_COVERING = 20_000_000  # steps after which covering gives up
 
 
 class Recursive:
@@ -48,16 +61,14 @@ class Recursive:
     def search(self) -> PausingSearch:
         """Covering goes first in a large world, and in a small one where the search drags on."""
         search = self._thorough()
-        due = self._effort.spent + _PATIENCE * (self._tuples <= _MANY_TUPLES)
-        try:
-            while self._effort.spent < due:
-                yield next(search)
-        except StopIteration as end:
-            return bool(end.value)
+        patience = _PATIENCE if self._tuples <= _MANY_TUPLES else 0
+        if (proved := (yield from at_most(patience, search, self._effort))) is not None:
+            return proved
         if self._best.cost > 4 and not self._noise:
             from pyconcept.learners.programs.greedy import Greedy
 
-            yield from Greedy(self._task, self._best, self._checker, self._effort).search()
+            greedy = Greedy(self._task, self._best, self._checker, self._effort)
+            yield from at_most(_COVERING, greedy.search(), self._effort)
         return (yield from search)
 
     def _thorough(self) -> PausingSearch:
@@ -124,13 +135,14 @@ class Recursive:
         def improved(answer: Answer) -> None:
             rules = sorted((pool[atom[1]] for atom in answer), key=lambda rule: rule.size)
             rules.sort(key=lambda rule: bool(_calls(rule)))
-            program = Program(tuple(rules))
-            score = program.score(task)
+            derived = derived_together(task, rules, Effort())
+            mistakes = reduce(or_, derived, 0) ^ (1 << len(task.positives)) - 1
             best.rivals = pool
-            best.offer(rules, program.size + score.mistakes * self._noise, score)
+            best.offer(rules, sum(rule.size for rule in rules) + mistakes.bit_count(), derived)
 
-        text, counter = self._facts(pool), RuleCounter(counted)
-        solver = Question(["program"], text, BY_CORES[:1]).ground(effort, observer=counter)
+        question = program_question(task, [rule.size for rule in pool], (), self._noise)
+        question = replace(question, facts=question.facts + self._facts(pool), options=BY_CORES[:1])
+        solver = question.ground(effort, observer=RuleCounter(counted))
         conflicts = FEW_CONFLICTS
         while True:
             answer, proved = solver.optimum(conflicts=conflicts)
@@ -144,24 +156,21 @@ class Recursive:
 
     def _facts(self, pool: list[Clause]) -> str:
         task, numbering = self._task, Numbering()
-        target = numbering.relations[task.head]
-        lines = [numbering.facts_for(pool, task.facts), "noise." * self._noise]
+        lines = [numbering.facts_for(pool, task.facts)]
         negatives = () if self._closed else task.negatives  # then no candidate can derive one
         for sign, rows in (("positive", task.positives), ("negative", negatives)):
-            lines.append(numbering.facts(f"{sign}({target}", rows).replace(").", "))."))
+            lines.append(
+                facts(sign, ((numbering.atom(Literal(task.head[0], row)), 1) for row in rows))
+            )
         for number, rule in enumerate(pool):
             atoms = zip(numbering.body(rule), rule.body, strict=True)
             body = [f"holds({atom})" if t.signature == task.head else atom for atom, t in atoms]
             lines.append(f"derives({number},{numbering.atom(rule.head)}) :- {','.join(body)}.")
         # Among equals, prefer few calls, and none that Prolog would loop on at once.
         penalties = [sum(1 + (call.arguments[0] == 0) for call in _calls(rule)) for rule in pool]
-        most, bound = task.bias.max_rules, self._best.cost
-        lines += [
-            facts("rule", enumerate(rule.size for rule in pool)),
-            facts("tie_break", enumerate(penalties)),
-            facts("max_rules", [] if most is None else [min(most, len(pool))]),
-            facts("cheaper_than", [bound] * (bound < UNBOUNDED)),
-        ]
+        lines.append(facts("tie_break", enumerate(penalties)))
+        if self._best.cost < UNBOUNDED:
+            lines.append(facts("cheaper_than", [self._best.cost]))
         return "\n".join(lines)
 
 

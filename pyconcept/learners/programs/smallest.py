@@ -13,13 +13,22 @@ from pyconcept.languages.clauses.enumeration import JoinedRule, Rules
 from pyconcept.languages.clauses.templates import Alphabet
 from pyconcept.learners.programs.cover import FEW_CONFLICTS, cheapest_cover
 from pyconcept.learners.programs.duals import UNIT, DualPrices, fair_prices
-from pyconcept.learners.programs.incumbent import HOPES, UNBOUNDED, Incumbent, PausingSearch, Track
+from pyconcept.learners.programs.incumbent import (
+    HOPES,
+    UNBOUNDED,
+    Incumbent,
+    PausingSearch,
+    Track,
+    at_most,
+)
 from pyconcept.learners.programs.padding import Padding
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
 from pyconcept.model.bits import members
+from pyconcept.search.covering import sequential_covering
 
 _KEPT = 60  # rules that stay in the pool while the level still rises
+_PADDING = 12_000_000  # steps after which padding gives up
 
 
 class SmallestProgram:
@@ -36,7 +45,8 @@ class SmallestProgram:
     def search(self) -> PausingSearch:
         for pruned in self._checker.passes():
             if not pruned and self._best.cost == UNBOUNDED:
-                yield from self._pad()
+                yield from at_most(_PADDING, self._pad(), self._effort)
+                yield from self._select(prove=False)
             proved = yield from self._search(pruned)
         return proved
 
@@ -51,7 +61,7 @@ class SmallestProgram:
             ):
                 self._add(covered, clause)
                 missed &= ~covered
-        return (yield from self._select(prove=False))
+        return False
 
     def _search(self, pruned: bool) -> PausingSearch:
         rules = Rules(self._task, self._checker, self._effort, pruned=pruned, consistent=True)
@@ -119,14 +129,15 @@ class SmallestProgram:
         """Admits the rules that are at most `gap` above their worth."""
         limits: dict[int, int] = {}
         best, everything, spend = self._best, self._positives, self._effort.spend
-        alone = self._task.bias.max_rules == 1
+        bias = self._task.bias
+        least = max(bias.min_coverage, everything.bit_count() if bias.max_rules == 1 else 1)
 
         def limit(positives: int) -> int:
             size = limits.get(positives)
             if size is None:
                 spend(40)
                 size = min(most, (prices.of(positives) + gap) // UNIT)
-                if not positives or (alone and positives != everything):
+                if positives.bit_count() < least:
                     size = 0
                 if size > 1 and gap >= 0:
                     spend(len(self._pool))
@@ -168,10 +179,10 @@ class SmallestProgram:
         sizes, most = [clause.size for clause in clauses], self._task.bias.max_rules
         conflicts = FEW_CONFLICTS
         while not self._settled and reduce(or_, covers) == self._positives:
-            problem = (covers, sizes, self._positives, None, most)
+            problem = (self._task, covers, sizes, False)
             picked, self._settled = cheapest_cover(*problem, conflicts, self._effort)
             if not self._settled and most is None:
-                picked = _greedy(self._positives, covers, clauses)
+                picked = _greedy(self._positives, covers, sizes)
             if picked is not None:
                 picked.sort(key=lambda rule: -covers[rule].bit_count())
                 self._picked, self._best.rivals = [covers[rule] for rule in picked], clauses
@@ -183,10 +194,11 @@ class SmallestProgram:
         return self._settled
 
 
-def _greedy(positives: int, covers: list[int], clauses: list[Clause]) -> list[int]:
-    picked = []
-    while positives:
-        worth = [(c & positives).bit_count() / r.size for c, r in zip(covers, clauses, strict=True)]
-        picked.append(worth.index(max(worth)))
-        positives &= ~covers[picked[-1]]
-    return picked
+def _greedy(positives: int, covers: list[int], sizes: list[int]) -> list[int]:
+    """Greedy set cover: always the rule that covers most of what is left, for its size."""
+
+    def best(left: int) -> tuple[int, int]:
+        rule = max(range(len(covers)), key=lambda k: (covers[k] & left).bit_count() / sizes[k])
+        return rule, covers[rule]
+
+    return list(sequential_covering(positives, best))
