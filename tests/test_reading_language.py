@@ -1,5 +1,7 @@
 """The language: declarations, rows, tables, rules, bias and relational statements."""
 
+import time
+
 import pytest
 
 from pyconcept.errors import InputError
@@ -183,6 +185,12 @@ def test_long_runs_of_rows_and_facts_keep_their_places():
         assert caught.value.place[1:4] == (3001, column, bad)
 
 
+def test_blank_lines_take_no_time_to_speak_of():
+    start = time.process_time()
+    assert parse("IF A = a THEN C = y" + "\n" * 100_000 + "ELSE C = n").default == "n"
+    assert time.process_time() - start < 2
+
+
 def test_a_file_with_examples_and_rules_loses_neither():
     text = DECLARED + ROWS + "IF sky = Sunny THEN EnjoySport = YES"
     assert len(parse(text)) == 3
@@ -290,6 +298,7 @@ def test_an_error_names_the_place_the_cause_and_the_mend():
         ("forbid Sky IN {sunny}", "single conditions"),
         ("allow recursion", "applies to relational data"),
         ("max variables 3", "applies to relational data"),
+        ("max size 2", "Expected: conditions, rules, variables."),
         ("max rules 2 of train", "can't have a type"),
     ],
 )

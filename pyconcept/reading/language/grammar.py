@@ -24,9 +24,6 @@ _DESCRIPTIONS = {
     "UNEQUAL": "!=",
     "ORDER": "<, <=, >, >=",
     "COUNT": "a whole number",
-    "SIZE": "conditions, rules, variables",
-    "FEATURE": "negation, sets, constants, inequality, recursion, invention",
-    "OPENNESS": "open, closed",
     "_OPEN": '"<"',
     "_CLOSE": '">"',
 }
@@ -82,7 +79,10 @@ def _describe(name: str) -> str:
     if name in _DESCRIPTIONS:
         return _DESCRIPTIONS[name]
     pattern = parser().get_terminal(name).pattern
-    return f'"{pattern.value}"' if pattern.type == "str" else name.lstrip("_")
+    if pattern.type == "str":
+        return f'"{pattern.value}"'
+    choices = re.match(r"\(([a-z?|]+)\)", pattern.value)  # a choice of keywords
+    return choices[1].replace("?", "").replace("|", ", ") if choices else name.lstrip("_")
 
 
 def _not_a_statement(text: str, expected: set[str], place: Place) -> InputError:

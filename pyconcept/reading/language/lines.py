@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, starmap
 from typing import NamedTuple
 
 from pyconcept.errors import InputError, Place
@@ -52,10 +52,7 @@ def table_rows(run: TableRows) -> Iterator[tuple[int, list[str]]]:
 
 
 def example_rows(run: ExampleRows) -> Iterator[ExampleRow]:
-    for code, place in _lines(*run):
-        if not (row := example_row(code, place)):
-            raise InputError("this sign has no row", "Write both on one line.", place)
-        yield row
+    return filter(None, starmap(example_row, _lines(*run)))
 
 
 def example_row(code: str, place: Place) -> ExampleRow | None:

@@ -23,18 +23,14 @@ from pyconcept.reading.language.relational_bias import read_bias
 from pyconcept.reading.language.spellings import Spellings, holds_keys
 from pyconcept.reading.options import Options
 
-_TABLES_ONLY = (
-    said.AttributeDeclaration,
-    said.Ignore,
-    said.Data,
-    said.ExampleRows,
-    said.TableRows,
-    said.TableRule,
-)
-
 
 def build(document: Document, options: Options, rules: bool) -> Task | Program:
     """A text of rules alone is a program. Of one that has data too, `rules` takes the rules."""
+    for statement in document.statements:
+        if isinstance(statement, said.TABULAR):
+            mend = "Keep tables and relations in different files, or use `relation … from`."
+            cause = "this is for tables, and the file has relations"
+            raise InputError(cause, mend, statement.place)
     reader = _TaskBuilder(document)
     has_data = any(reader.facts.values()) or reader.signed
     if reader.rules and (rules or not has_data):
@@ -64,27 +60,25 @@ class _TaskBuilder:
         columns = (column for _, rows in tables for column in zip(*rows, strict=True))
         keys = [cell for column in columns if holds_keys(column) for cell in column]
         self._constants = Spellings([*keys, *(w.text for w in self._arguments() if w.quoted)])
-        for statement in self._statements:
-            if isinstance(statement, said.Fact) and statement.positive is None:
-                self.facts.setdefault(self._key(statement.atom), []).append(
-                    self._row(statement.atom)
-                )
-            elif isinstance(statement, said.Fact):
-                signs = self.signed.setdefault(self._key(statement.atom), {True: [], False: []})
-                signs[bool(statement.positive)].append(self._row(statement.atom))
-            elif isinstance(statement, _TABLES_ONLY):
-                mend = "Keep tables and relations in different files, or use `relation … from`."
-                raise InputError(
-                    "this is for tables, and the file has relations", mend, statement.place
-                )
-        for key, rows in tables:
-            self.facts.setdefault(key, []).extend(tuple(map(self._constants.bare, r)) for r in rows)
-        self._notes += self._constants.notes()
-        self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
-        check_later = [(self._clause(rule), rule) for rule in self.all(said.RelationalRule)]
-        for clause, rule in check_later:
+        self._add_facts(tables)
+        rules = self.all(said.RelationalRule)
+        clauses = list(map(self._clause, rules))
+        check_layers(clauses, [rule.place for rule in rules])
+        for clause, rule in zip(clauses, rules, strict=True):
             (self._background if rule.background else self.rules).append((clause, rule.place))
-        check_layers([clause for clause, _ in check_later], [rule.place for _, rule in check_later])
+
+    def _add_facts(self, tables: list[tuple[Signature, list[list[str]]]]) -> None:
+        constant = self._constants.bare
+        for positive, atom, _ in self.all(said.Fact):
+            key, row = self._key(atom), tuple([constant(word.text) for word in atom.arguments])
+            if positive is None:
+                self.facts.setdefault(key, []).append(row)
+            else:
+                self.signed.setdefault(key, {True: [], False: []})[positive].append(row)
+        for key, rows in tables:
+            self.facts.setdefault(key, []).extend(tuple(map(constant, cells)) for cells in rows)
+        self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
+        self._notes += self._constants.notes()
 
     def _declare(self) -> None:
         kinds: dict[str, str] = {}
@@ -113,16 +107,12 @@ class _TaskBuilder:
             raise InputError("this can't be a relation", "Give it a name and an argument.", place)
         if key[1] != arity:
             cause = f"{show_name(name)} has {counted(arity, 'argument')} here"
-            raise InputError(
-                cause, f"On line {first.line} it has {key[1]}. Make them agree.", place
-            )
+            mend = f"On line {first.line} it has {key[1]}. Make them agree."
+            raise InputError(cause, mend, place)
         return key
 
     def _key(self, atom: said.Predication) -> Signature:
         return self._signature(atom.name, len(atom.arguments), atom.place)
-
-    def _row(self, atom: said.Predication) -> Row:
-        return tuple([self._constants.bare(word.text) for word in atom.arguments])
 
     def _clause(self, rule: said.RelationalRule) -> Clause:
         names: list[str] = []
@@ -210,9 +200,8 @@ class _TaskBuilder:
                 if literal.relation != UNEQUAL and literal.signature not in defined:
                     mend = did_you_mean(literal.relation, sorted(name for name, _ in defined))
                     cause = f"{show_name(literal.relation)} has no facts and no rules"
-                    raise InputError(
-                        cause, f"{mend}If it is empty, declare it with `relation`.", place
-                    )
+                    mend += "If it is empty, declare it with `relation`."
+                    raise InputError(cause, mend, place)
         if self.rules:
             notes.append(
                 "The file's own IF rules are a model, not background, so they aren't used."
@@ -221,9 +210,8 @@ class _TaskBuilder:
         usable = [key for key in types if key != target]
         bias = read_bias(self._statements, usable, types, self.find)
         task = Task(facts, target, positives, negatives, types, bias, background)
-        task = replace(
-            task, source=self._source.name, notes=tuple(notes), loose=self._constants.loose
-        )
+        source, loose = self._source.name, self._constants.loose
+        task = replace(task, source=source, notes=tuple(notes), loose=loose)
         world = world or next((s.world for s in reversed(self.all(said.World))), None)
         if target and (world == "closed" or (world is None and not negatives)):
             return closed_world(task)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
 from pyconcept.errors import InputError
@@ -22,7 +21,7 @@ def read_relations(
 ) -> Iterator[tuple[RelationDeclaration, list[list[str]]]]:
     """A first row is a header if it spells the types, or if no cell of it occurs anywhere else."""
     tables = [_rows(declaration, source, notes) for declaration in declarations]
-    later = Counter(fold(cell) for _, rows in tables for row in rows[1:] for cell in row)
+    later = {fold(cell) for _, rows in tables for row in rows[1:] for cell in row}
     for declaration, (name, rows) in zip(declarations, tables, strict=True):
         first = [fold(cell) for cell in rows[0]] if rows else []
         known = any(c in later or c in constants or to_number(c) is not None for c in first)

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from pyconcept.errors import Place
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.condition import Op
+
+
+class Statement(Protocol):
+    @property
+    def place(self) -> Place: ...
 
 
 class Word(NamedTuple):
@@ -152,22 +157,6 @@ class Allow(NamedTuple):
     place: Place
 
 
-Statement = (
-    AttributeDeclaration
-    | TargetDeclaration
-    | Ignore
-    | Data
-    | ExampleRows
-    | TableRows
-    | TableRule
-    | Fact
-    | RelationalRule
-    | RelationDeclaration
-    | World
-    | Restriction
-    | Maximum
-    | Allow
-)
-
-# One of these makes a text relational.
+# One of the first kind makes a text relational, and then it can hold none of the second.
 RELATIONAL = (Fact, RelationalRule, RelationDeclaration, World)
+TABULAR = (AttributeDeclaration, Ignore, Data, ExampleRows, TableRows, TableRule)
