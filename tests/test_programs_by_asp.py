@@ -69,9 +69,9 @@ def test_an_edit_widens_the_language(folder):
 
 
 def test_an_edit_changes_what_a_mistake_costs(folder):
-    assert pc.learn_rules(pc.parse(LOOPS), noise=True, asp=folder).mistakes == 1
+    assert pc.learn_rules(pc.parse(LOOPS), noise=True, asp=folder).size == 0
     edit(folder, "program.lp", "cost(Rows, missed", "cost(10 * Rows, missed")
-    assert pc.learn_rules(pc.parse(LOOPS), noise=True, asp=folder).mistakes == 0
+    assert pc.learn_rules(pc.parse(LOOPS), noise=True, asp=folder).rules[0].correct == 1
 
 
 @pytest.mark.parametrize("name", ["clause", "completion", "clause_coverage", "program"])
