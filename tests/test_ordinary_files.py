@@ -232,6 +232,13 @@ def test_measurements_of_other_kinds(cells):
         from_frame({"Sky": ["a"] * len(cells), "y": cells}, target="y")
 
 
+def test_the_name_class_excuses_only_codes_that_the_file_calls_so():
+    with pytest.raises(InputError, match="is a measurement"):
+        parse("".join(f"a,{k % 40}\n" for k in range(400)), source="t.csv")
+    with pytest.raises(InputError, match="is a measurement"):
+        table(Sky=SKY, Class=[*range(0, 400, 10)] * 3)
+
+
 def test_codes_are_classes_and_a_printed_dataset_opens():
     assert len(table(Sky=SKY, Code=[*range(30)] * 4).classes) == 30
     assert len(table(Sky=SKY, Label=[*range(40)] * 3).classes) == 40

@@ -167,7 +167,9 @@ def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
     classes, labels = read(target, classes)
     labels, unlabelled = _labelled(raw, classes, labels)
     if not listed and target not in singled_out:
-        _check_classes(classes, len(labels), guessed, by_hand=target in plan.vouched)
+        _check_spellings(classes)
+        if target not in plan.vouched:
+            _check_classes(classes, len(labels), guessed, named=target not in raw.unnamed)
     typed, identifiers = {}, []
     for k in sorted(set(wanted) - set(counters)):
         attribute = plan.declared.get(k)
@@ -267,14 +269,18 @@ def _labelled(raw: Raw, classes: Attribute, labels: Column) -> tuple[Column, int
     return labels, missing
 
 
-def _check_classes(classes: Attribute, rows: int, guessed: bool, by_hand: bool) -> None:
+def _check_spellings(classes: Attribute) -> None:
     name = classes.name
     if alike := mixed_spellings(classes.values):
         raise InputError(
             f"{name} has classes that seem to be one: {listing(alike)}",
             f"Spell them alike. If they do differ: --nominal {show(name)}",
         )
-    if not by_hand and (flaw := unlike_classes(name, classes.values, rows, guessed)):
+
+
+def _check_classes(classes: Attribute, rows: int, guessed: bool, named: bool) -> None:
+    name = classes.name
+    if flaw := unlike_classes(name if named else "", classes.values, rows, guessed):
         subject = f"the last column, {name}," if guessed else f"the target, {name},"
         raise InputError(
             f"{subject} {flaw}",

@@ -95,12 +95,13 @@ def unlike_classes(name: str, classes: Sequence[str], rows: int, guessed: bool) 
     spread = f"{count:,} different values in {rows:,} rows"
     if len(numbers) > _UNIQUE * len(sample) and count >= _FEW // 2:
         thin = rows < 3 * count
+        scattered = max(numbers) - min(numbers) >= 2 * count  # codes lie close together
         if any(isinstance(number, float) for number in numbers):
             measured = guessed or thin or count > _FEW
         elif count > _MOST_CLASSES:
-            measured = thin or not re.search(r"(?i)class|label", name)
+            measured = thin or scattered or not re.search(r"(?i)class|label", name)
         else:
-            measured = thin and max(numbers) - min(numbers) >= 2 * count  # codes lie close
+            measured = thin and scattered
         if measured:
             return f"is a measurement, with {spread}"
     if count >= least and count > _UNIQUE * rows:
