@@ -210,7 +210,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
 
 def _indented(run: Token) -> str:
     """A run with its first line's indent, so that columns count from the margin."""
-    return " " * ((run.column or 1) - 1) + run
+    return " " * ((run.column or 1) - 1) + str(run.value)
 
 
 def _flat(parts: Iterable[Any]) -> list[Any]:
