@@ -1,9 +1,10 @@
 % The best rule for one class, among those that reach a bar.
-% Load with hypothesis.lp and coverage.lp.
+% Load with programs that choose a rule and say which examples it excludes.
 % "Scores at least the bar" is linear in the rows covered, for every built-in measure.
 
-#defined right/2.         % right(Example, Rows): rows of the class
-#defined wrong/2.         % wrong(Example, Rows): rows of other classes
+#defined right/2.         % right(Example, Rows): the weight of its rows of the class
+#defined wrong/2.         % wrong(Example, Rows): the same for the other classes
+#defined rows/2.          % rows(Example, Rows): how many rows it stands for, whatever their weight
 #defined gain/2.          % gain(Example, Weight): what covering it adds, on the scale of the bar
 #defined bar/1.           % bar(Gain)
 #defined min_right/1.     % min_right(Rows)
@@ -17,10 +18,7 @@ covered(Example) :- example(Example), not excluded(Example).
 % The rule reaches the bar, and covers enough.
 :- bar(Bar), #sum { Weight, Example : covered(Example), gain(Example, Weight) } < Bar.
 :- min_right(Least), #sum { Rows, Example : covered(Example), right(Example, Rows) } < Least.
-:- min_coverage(Least), #sum {
-       Rows, Example, right : covered(Example), right(Example, Rows);
-       Rows, Example, wrong : covered(Example), wrong(Example, Rows)
-   } < Least.
+:- min_coverage(Least), #sum { Rows, Example : covered(Example), rows(Example, Rows) } < Least.
 
 % It gets more right, or fewer wrong, than each beaten record.
 :- beaten(Right, Wrong),

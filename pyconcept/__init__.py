@@ -20,7 +20,7 @@ _MODULES = {
     "output.pictures": ["plot"],
     "reading": ["from_frame", "load", "parse"],
     "search.measures": ["Measure", "monotone"],
-    "search.result": ["RuleResult"],
+    "model.result": ["RuleResult"],
     "space.version_space": ["VersionSpace"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

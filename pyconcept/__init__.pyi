@@ -14,6 +14,7 @@ from pyconcept.model.bias import Bias as Bias
 from pyconcept.model.condition import Condition as Condition
 from pyconcept.model.dataset import Dataset as Dataset
 from pyconcept.model.hypothesis import Hypothesis as Hypothesis
+from pyconcept.model.result import RuleResult as RuleResult
 from pyconcept.model.rule import Rule as Rule
 from pyconcept.output.pictures import plot as plot
 from pyconcept.reading import from_frame as from_frame
@@ -22,7 +23,6 @@ from pyconcept.reading import parse as parse
 from pyconcept.reading.rule_list import RuleList as RuleList
 from pyconcept.search.measures import Measure as Measure
 from pyconcept.search.measures import monotone as monotone
-from pyconcept.search.result import RuleResult as RuleResult
 from pyconcept.space.version_space import VersionSpace as VersionSpace
 
 __version__: str

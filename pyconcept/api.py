@@ -1,20 +1,59 @@
-"""The entry points for tables and relations alike. Each engine is imported when it is needed."""
+"""The entry points, and the one place that picks a language. Engines are imported when needed."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
 from pyconcept.effort import Effort
-from pyconcept.errors import InputError
+from pyconcept.errors import InputError, check_count
+from pyconcept.model.bias import tightest
 from pyconcept.model.dataset import Dataset
+from pyconcept.solving.programs import Programs
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from pyconcept.logic import Clause, Program, Task
+    from pyconcept.model.result import RuleResult
+    from pyconcept.model.rule import Rule
+    from pyconcept.reading.files import Loaded
+    from pyconcept.reading.rule_list import RuleList
+    from pyconcept.search.best_rule import RuleSearch
+    from pyconcept.search.language import Language
+    from pyconcept.search.measures import Measure
+    from pyconcept.search.ranking import Goal
 
-    from pyconcept.languages.table.constraints import Extend
-    from pyconcept.languages.table.search import RuleSearch
-    from pyconcept.logic import Task
-    from pyconcept.search.result import RuleResult
+Path: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = "Callable[[str], object] | Callable[[Program, int], object]"
+
+
+class _RuleOptions(TypedDict, total=False):
+    measure: str | Measure
+    m: float
+    max_conditions: int | None
+    max_variables: int | None
+    min_coverage: int
+    positive: object
+    weights: Sequence[float] | None
+    extend: Path | None
+    asp: Path | None
+    time_limit: float | None
+
+
+class _LearnOptions(_RuleOptions, total=False):
+    method: str
+    max_rules: int | None
+    negation: bool | None
+    recursion: bool | None
+    invent: bool | None
+    noise: bool
+    beam: int
+    trace: bool
+    folds: int | None
+    jobs: int | None
+    n_jobs: int | None
+    progress: Progress | None
 
 
 def version_space(data: object, **options: Any) -> Any:
@@ -22,10 +61,10 @@ def version_space(data: object, **options: Any) -> Any:
 
     Options: `positive`, `errors` (a number or "min"), `terms`, `extend`, `time_limit`, `max_nodes`.
     """
-    if not isinstance(data, Dataset):
+    if not isinstance(data := _examples(data), Dataset):
         from pyconcept.space.clauses import clause_space
 
-        return clause_space(_task(data), **options)
+        return clause_space(data, **options)
     if (terms := options.pop("terms", None)) is not None:
         from pyconcept.space.terms import DisjunctiveSpace
 
@@ -35,64 +74,261 @@ def version_space(data: object, **options: Any) -> Any:
     return table_space(data, **options)
 
 
-def best_rule(data: object, *, top: int = 1, **options: Any) -> RuleResult:
-    """The best-scoring rule, proved by clingo: `.rule`, `.score`, `.optimal`, `.rules`.
+@overload
+def best_rule(
+    data: Dataset, *, top: int = 1, **options: Unpack[_RuleOptions]
+) -> RuleResult[Rule]: ...
+@overload
+def best_rule(
+    data: Task, *, top: int = 1, **options: Unpack[_RuleOptions]
+) -> RuleResult[Clause]: ...
+@overload
+def best_rule(
+    data: Loaded, *, top: int = 1, **options: Unpack[_RuleOptions]
+) -> RuleResult[Rule | Clause]: ...
+def best_rule(
+    data: Loaded,
+    *,
+    top: int = 1,
+    measure: str | Measure = "laplace",
+    m: float = 2,
+    max_conditions: int | None = None,
+    max_variables: int | None = None,
+    min_coverage: int = 1,
+    positive: object = None,
+    weights: Sequence[float] | None = None,
+    extend: Path | None = None,
+    asp: Path | None = None,
+    time_limit: float | None = None,
+) -> RuleResult[Rule | Clause]:
+    """The `top` best-scoring rules, with a proof: `.rule`, `.score`, `.optimal`, `.rules`.
 
-    Options: `measure`, `m`, `max_conditions`, `min_coverage`, `positive`, `extend`, `time_limit`.
+    >>> import pyconcept as pc
+    >>> pc.best_rule(pc.parse("+ <sunny>\\n- <rainy>"), positive="yes").rule
+    IF A1 = sunny THEN Class = yes
     """
-    if not isinstance(data, Dataset):
-        from pyconcept.languages.clauses.best import best_clause
-
-        return best_clause(_task(data), top=top, **options)
-    search, labels = rule_search(data, **options)
-    return search.best(labels=labels, top=top)
+    search, goals = rule_search(data, **_rule_options(locals()))
+    return search.best(goals, top)
 
 
-def learn_one_rule(data: object, k: int = 5, *, trace: bool = False, **options: Any) -> RuleResult:
-    """Learn-One-Rule with a beam of `k`. It has the options of `best_rule`, and no proof."""
-    k = options.pop("beam", k)
-    if not isinstance(data, Dataset):
-        from pyconcept.languages.clauses.best import learn_one_clause
+@overload
+def learn_one_rule(
+    data: Dataset, k: int = 5, *, trace: bool = False, **options: Unpack[_RuleOptions]
+) -> RuleResult[Rule]: ...
+@overload
+def learn_one_rule(
+    data: Task, k: int = 5, *, trace: bool = False, **options: Unpack[_RuleOptions]
+) -> RuleResult[Clause]: ...
+@overload
+def learn_one_rule(
+    data: Loaded, k: int = 5, *, trace: bool = False, **options: Unpack[_RuleOptions]
+) -> RuleResult[Rule | Clause]: ...
+def learn_one_rule(
+    data: Loaded,
+    k: int = 5,
+    *,
+    trace: bool = False,
+    beam: int | None = None,
+    measure: str | Measure = "laplace",
+    m: float = 2,
+    max_conditions: int | None = None,
+    max_variables: int | None = None,
+    min_coverage: int = 1,
+    positive: object = None,
+    weights: Sequence[float] | None = None,
+    extend: Path | None = None,
+    asp: Path | None = None,
+    time_limit: float | None = None,
+) -> RuleResult[Rule | Clause]:
+    """Learn-One-Rule with a beam of `k`, which the command calls `beam`. It proves nothing.
 
-        return learn_one_clause(_task(data), k=k, trace=trace, **options)
-    search, labels = rule_search(data, **options)
-    return search.beam(k, labels=labels, trace=trace)
+    >>> import pyconcept as pc
+    >>> pc.learn_one_rule(pc.parse("Cat(tom). Dog(rex).\\n+ Purrs(tom)"), 1, measure="foil").rule
+    IF Cat(x) THEN Purrs(x)
+    """
+    search, goals = rule_search(data, **_rule_options(locals()))
+    return search.beam(goals, k if beam is None else beam, trace)
 
 
-def learn_rules(data: object, **options: Any) -> Any:
-    """A `RuleList` for a table, or a `Program` for relations. Options are those of `learn`."""
-    if not isinstance(data, Dataset):
-        from pyconcept.learners.programs.learn import learn_program
+@overload
+def learn_rules(data: Dataset, **options: Unpack[_LearnOptions]) -> RuleList: ...
+@overload
+def learn_rules(data: Task, **options: Unpack[_LearnOptions]) -> Program: ...
+@overload
+def learn_rules(data: Loaded, **options: Unpack[_LearnOptions]) -> RuleList | Program: ...
+def learn_rules(
+    data: Loaded,
+    *,
+    method: str = "best",
+    positive: object = None,
+    max_rules: int | None = None,
+    max_conditions: int | None = None,
+    max_variables: int | None = None,
+    min_coverage: int | None = None,
+    negation: bool | None = None,
+    recursion: bool | None = None,
+    invent: bool | None = None,
+    noise: bool = False,
+    measure: str | Measure | None = None,
+    m: float | None = None,
+    beam: int | None = None,
+    trace: bool = False,
+    weights: Sequence[float] | None = None,
+    extend: Path | None = None,
+    asp: Path | None = None,
+    time_limit: float | None = None,
+    folds: int | None = None,
+    jobs: int | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> RuleList | Program:
+    """A `RuleList` for a table, or a `Program` for relations. The options are those of `learn`.
 
-        return learn_program(_task(data), **options)
-    from pyconcept.learners.rule_lists import learn_rules as learn_list
+    `progress` gets a line of text for a table, and for relations each better program and its cost.
 
-    return learn_list(data, **options)
+    >>> import pyconcept as pc
+    >>> pc.learn_rules(pc.parse("+ <sunny>\\n- <rainy>"), method="smallest").predict([["rainy"]])
+    ['no']
+    """
+    from pyconcept.learners.settings import Settings
+
+    effort = Effort(time_limit)
+    limits = (positive, max_conditions, max_variables, max_rules)
+    limited = _limited(data, *limits, negation=negation, recursion=recursion, invent=invent)
+    own = {"measure": measure, "m": m, "beam": beam, "trace": trace, "noise": noise}
+    own = _given(own | {"min_coverage": min_coverage})
+    jobs = jobs if n_jobs is None else n_jobs
+    settings = Settings(method, own, extend, Programs.at(asp), jobs, progress)
+    learn: Callable[..., RuleList | Program]
+    if isinstance(limited, Dataset):
+        from pyconcept.learners.rule_lists import learn_list as learn
+
+        refuse(limited, noise=noise)
+    else:
+        from pyconcept.learners.programs.methods import learn_clauses as learn
+    if folds is None:
+        return learn(*_weighed(limited, weights), effort, settings)
+    from pyconcept.learners.folds import validated
+
+    model: RuleList | Program = validated(
+        learn, *_weighed(limited, weights), effort, settings, folds
+    )
+    return model
+
+
+def _weighed(data: Dataset | Task, given: Sequence[float] | None) -> tuple[Dataset | Task, Any]:
+    """The examples that have weight, and their weights as an array."""
+    if given is None:
+        return data, None
+    from pyconcept.learners.settings import checked_weights
+
+    weights = checked_weights(given, len(data))
+    kept = data if weights.all() else data.take(weights.nonzero()[0].tolist())
+    return kept, weights[weights > 0]
+
+
+def _language(
+    given: Dataset | Task,
+    time_limit: float | None,
+    extend: Path | None,
+    asp: Path | None,
+    weights: Sequence[float] | None,
+) -> Language[Any, Any]:
+    folder, (data, weighed) = Programs.at(asp), _weighed(given, weights)
+    if isinstance(data, Dataset):
+        from pyconcept.languages.table.constraints import read_extension
+        from pyconcept.languages.table.language import TableLanguage
+
+        effort = Effort(time_limit)
+        return TableLanguage(data, effort, read_extension(extend, data), folder, weighed)
+    from pyconcept.languages.clauses.language import ClauseLanguage
+    from pyconcept.languages.clauses.prepare import search_effort
+
+    return ClauseLanguage(data, search_effort(data, time_limit), extend, folder, weighed)
 
 
 def rule_search(
-    data: Dataset,
+    data: Loaded,
     *,
+    measure: str | Measure = "laplace",
+    m: float = 2,
+    max_conditions: int | None = None,
+    max_variables: int | None = None,
+    min_coverage: int = 1,
     positive: object = None,
-    extend: Extend = None,
+    weights: Sequence[float] | None = None,
+    extend: Path | None = None,
+    asp: Path | None = None,
     time_limit: float | None = None,
-    **options: Any,
-) -> tuple[RuleSearch, Sequence[str] | None]:
+) -> tuple[RuleSearch[Any, Any], list[Goal]]:
     """A search for single rules, and the classes that it is to predict."""
-    from pyconcept.languages.table.constraints import read_extension
-    from pyconcept.languages.table.search import RuleSearch
+    from pyconcept.search.best_rule import RuleSearch
 
-    labels = None if positive is None else [data.find_class(positive)]
-    effort = Effort(time_limit)
-    return RuleSearch(data, effort, extension=read_extension(extend, data), **options), labels
+    limited = _limited(data, positive, max_conditions, max_variables)
+    language = _language(limited, time_limit, extend, asp, weights)
+    search = RuleSearch(language, measure, m, min_coverage)
+    if isinstance(limited, Dataset) and positive is not None:
+        return search, search.goals(labels=[limited.find_class()])
+    return search, search.goals()
 
 
-def _task(data: object) -> Task:
+def _rule_options(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: arguments[name] for name in _RuleOptions.__annotations__}
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: v for name, v in options.items() if v is not None and v is not False}
+
+
+def _examples(data: object) -> Dataset | Task:
+    if isinstance(data, Dataset):
+        return data
     from pyconcept.logic import Task
 
     if not isinstance(data, Task):
-        raise InputError(
-            f"a {type(data).__name__} is not a dataset",
-            "Make one with pyconcept.load, pyconcept.parse or pyconcept.from_frame.",
-        )
+        mend = "Make one with pyconcept.load, pyconcept.parse or pyconcept.from_frame."
+        raise InputError(f"a {type(data).__name__} is not a dataset", mend)
     return data
+
+
+def refuse(data: Dataset | Task, **options: object) -> None:
+    """Stop at any of these options that is set: each is for the other kind of data."""
+    kinds = "for relational data, and this is a table"
+    if not isinstance(data, Dataset):
+        kinds = "for tables, and this is relational data"
+    for name in _given(options):
+        raise InputError(f"--{name.replace('_', '-')} is {kinds}", "Leave it out.")
+
+
+def _limited(
+    given: object,
+    positive: object,
+    max_conditions: int | None,
+    max_variables: int | None,
+    max_rules: int | None = None,
+    **features: bool | None,
+) -> Dataset | Task:
+    """The data with the options in its bias. Of two limits, the tighter holds."""
+    for name, allowed in features.items():
+        if allowed not in (None, True, False):
+            raise InputError(f"{name} is {allowed!r}", "Give True or False.")
+    negation, recursion, invent = map(features.get, ("negation", "recursion", "invent"))
+    if not isinstance(data := _examples(given), Dataset):
+        from pyconcept.languages.clauses.prepare import limited
+
+        refuse(data, positive=positive)
+        allow = {"negation": negation, "recursion": recursion, "invention": invent}
+        stated: dict[str, Any] = {name: bool(v) for name, v in allow.items() if v is not None}
+        task = replace(data, bias=replace(data.bias, **stated))
+        return limited(task, max_conditions, max_variables, max_rules)
+    refuse(data, max_variables=max_variables, recursion=recursion, invent=invent)
+    check_count("max_rules", max_rules)
+    check_count("max_conditions", max_conditions)
+    bias = replace(
+        data.bias,
+        max_rules=tightest(max_rules, data.bias.max_rules),
+        max_conditions=tightest(max_conditions, data.bias.max_conditions),
+        negation=data.bias.negation if negation is None else bool(negation),
+    )
+    named = data.positive if positive is None else data.find_class(positive)
+    return replace(data, bias=bias, positive=named)

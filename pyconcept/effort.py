@@ -53,6 +53,11 @@ class Effort:
     def seconds_left(self) -> float | None:
         return None if self.deadline is None else max(0.0, self.deadline - monotonic())
 
+    def share(self, parts: int) -> float | None:
+        """An equal part of the seconds that are left, under a time limit."""
+        seconds = self.seconds_left()
+        return None if seconds is None else seconds / parts
+
     def end(self) -> None:
         """Let the clock run out now."""
         self.deadline = monotonic()
@@ -64,15 +69,16 @@ class Effort:
 
 
 @contextmanager
-def keeping(best: Callable[[], object]) -> Iterator[None]:
+def keeping(best: Callable[[], object], found: Callable[[], bool] | None = None) -> Iterator[None]:
     """Run a search that can stop early.
 
-    At a limit the block just ends, unless `best()` is None. Ctrl-C carries `best()` out.
+    At a limit the block just ends, unless `best()` is None; `found` may tell that at less cost.
+    Ctrl-C carries `best()` out.
     """
     try:
         yield
     except LimitError:
-        if best() is None:
+        if not (found() if found else best() is not None):
             raise
     except KeyboardInterrupt:
         raise Interrupted(best()) from None

@@ -240,7 +240,7 @@ def test_a_program_that_clingo_does_not_confirm_is_not_given(monkeypatch):
     "words",
     [
         ("ask",),
-        ("learn", "--folds", 3),
+        ("learn", "--beam", 3),
         ("learn", "--max-variables", 1),
         ("space", "--errors", 1),
         ("rule", "--measure", "foil"),

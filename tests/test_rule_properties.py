@@ -7,7 +7,8 @@ import pytest
 from oracle import random_world, ranked_rules
 
 import pyconcept as pc
-from pyconcept.languages.table import lookahead, proof
+from pyconcept.languages.table import lookahead
+from pyconcept.search import proof
 
 SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 120)) * 2)
 MEASURES = ["laplace", "precision", "m-estimate", "entropy", "wracc", "accuracy", "f1"]
@@ -31,7 +32,7 @@ def make(seed):
 
 
 def summary(result):
-    return [(round(s, 10), r.correct, r.size, r.label) for r, s, _ in result.ranked]
+    return [(round(s, 10), r.correct, r.size, r.label) for r, s, *_ in result.ranked]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -41,7 +42,7 @@ def test_best_rules(seed, monkeypatch):
         monkeypatch.setattr(lookahead.Lookahead, "explore", lambda self, steps: None)
         monkeypatch.setattr(lookahead.Lookahead, "dive", lambda self: None)
         monkeypatch.setattr(
-            "pyconcept.languages.table.search.RuleSearch._raise_bar", lambda *_: None
+            "pyconcept.languages.table.branch_and_bound.BranchAndBound._raise_bar", lambda *_: None
         )
         monkeypatch.setattr(proof, "INT_MAX", rng.choice([2**31 - 1, 200]))  # weights round
     elif seed % 3 == 2:  # wide bundles, and a presolve that stops half way

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from pyconcept.model.text import to_number
@@ -35,3 +35,8 @@ def errors(text: str) -> int | str:
 def given(args: Namespace, *names: str) -> dict[str, Any]:
     """The named options that were set, as keywords for the Python function behind a command."""
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def add_export(parser: ArgumentParser) -> None:
+    summary = "print the rules in another language; for relations, asp or prolog"
+    parser.add_argument("--export", metavar="LANGUAGE", help=summary)

@@ -5,30 +5,49 @@ from __future__ import annotations
 import argparse
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pyconcept.errors import listing, printable
+from pyconcept.cli import arguments
+from pyconcept.errors import InputError, listing, printable
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.learned import LearnedModel
 from pyconcept.model.text import counted, show, show_name
 from pyconcept.output.report import Report, aligned
 from pyconcept.reading.options import separator_name
 from pyconcept.reading.review import Problem, data_problems, rule_problems
 from pyconcept.reading.rule_list import RuleList
 
+if TYPE_CHECKING:
+    from pyconcept.reading.files import Loaded
+
 _SHOWN_VALUES = 8
 _JSON_VALUES = 1000
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    """It has only the options for reading."""
+    arguments.add_export(parser)
 
 
-def run(args: argparse.Namespace, data: Dataset | RuleList) -> Report:
+def run(args: argparse.Namespace, data: Loaded) -> Report:
+    if args.export:
+        if not isinstance(data, LearnedModel):
+            raise InputError("--export is for a file of rules", "Leave it out.")
+        text = data.export(args.export)
+        return Report(text.splitlines(), _read(data).json | {"export": text})
+    return _read(data)
+
+
+def _read(data: Loaded) -> Report:
     if isinstance(data, Dataset):
         return _with_problems(_dataset(data), data_problems(data))
-    return _with_problems(_rules(data), rule_problems(data))
+    if isinstance(data, RuleList):
+        return _with_problems(_rules(data), rule_problems(data))
+    from pyconcept.logic import Program
+    from pyconcept.output.tasks import program_report, task_report
+
+    return program_report(data) if isinstance(data, Program) else task_report(data)
 
 
 def _with_problems(report: Report, problems: Iterable[Problem]) -> Report:

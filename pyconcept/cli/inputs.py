@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli.arguments import count
+from pyconcept.errors import InputError, Place
 from pyconcept.reading import load
 from pyconcept.reading.options import Options
 
 if TYPE_CHECKING:
+    from pyconcept.logic import Task
     from pyconcept.model.attribute import Attribute
     from pyconcept.model.table import Table
     from pyconcept.reading.files import Loaded
@@ -58,3 +60,14 @@ def unlabelled(
     from pyconcept.reading.instances import load_instances
 
     return load_instances(path, attributes, classes=classes, **options(args) | {"target": None})
+
+
+def facts(args: argparse.Namespace, **overrides: Any) -> Task:
+    """The data that a saved program is applied to."""
+    from pyconcept.logic import Task
+
+    data = load(args.data, **options(args) | overrides)
+    if not isinstance(data, Task):
+        mend = "Relational rules apply to facts such as Mother(mary, ann)."
+        raise InputError("this file holds no facts", mend, Place(args.data))
+    return data

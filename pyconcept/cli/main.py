@@ -29,6 +29,7 @@ COMMANDS = {
     "score": "the accuracy of saved rules",
     "check": "how a file was read, and what is wrong with it",
     "facts": "the facts and programs with which plain clingo gives the same answer",
+    "asp": "a copy of the programs, to edit and to use with --asp",
 }
 _SEARCHING = ("space", "classify", "ask", "rule", "learn")
 _APPLYING = ("predict", "score")
@@ -53,11 +54,18 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
     command = argv[0]
     parser = _Parser(f"pyconcept {command}", description=f"Gives {COMMANDS[command]}.")
+    parser.set_defaults(command=command, time_limit=None)
+    if command == "asp":
+        parser.add_argument("folder", metavar="DIR", help="a new folder")
+        parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+        return parser.parse_args(argv[1:])
     if command in _APPLYING:
         parser.add_argument("rules", metavar="RULES", help="a file of rules")
     parser.add_argument("data", metavar="DATA", help="a .concept file, a table, a folder, or -")
     import_module(f"pyconcept.cli.{command}").add_options(parser)
     relational.add_options(command, parser)
+    if command in _SEARCHING:
+        parser.add_argument("--asp", metavar="DIR", help="answer from your copy of the programs")
     if command in (*_SEARCHING, "facts"):
         parser.add_argument("--extend", metavar="FILE.lp", help="your own ASP constraints")
         parser.add_argument(
@@ -68,7 +76,6 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         )
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
     inputs.add_options(parser)
-    parser.set_defaults(command=command, time_limit=None)
     return parser.parse_intermixed_args(argv[1:])
 
 
@@ -94,23 +101,26 @@ def _alarm(seconds: float | None) -> Iterator[None]:
 def _run(args: argparse.Namespace) -> Report:
     from pyconcept.cli import inputs, relational
     from pyconcept.model.dataset import Dataset
-    from pyconcept.reading.rule_list import RuleList
+    from pyconcept.model.learned import LearnedModel
 
+    if args.command == "asp":
+        return import_module("pyconcept.cli.asp").run(args)  # type: ignore[no-any-return]
     args.effort = effort = Effort(args.time_limit)
     path = args.rules if args.command in _APPLYING else args.data
     _spare_the_data(args)
     data = inputs.read(args, path)
     _tell(getattr(data, "notes", ()))
     args.time_limit = effort.seconds_left()
-    if not isinstance(data, Dataset | RuleList):
-        return relational.run(args, data)
-    relational.refuse_options(args)
-    if args.command in _APPLYING and isinstance(data, Dataset):
+    if args.command in _APPLYING and not isinstance(data, LearnedModel):
         mend = f"The rules come first: pyconcept {args.command} RULES DATA."
         raise InputError("this file holds examples, not rules", mend, Place(path))
-    if args.command not in (*_APPLYING, "check") and isinstance(data, RuleList):
+    if args.command not in (*_APPLYING, "check") and isinstance(data, LearnedModel):
         mend = "Use `pyconcept predict` or `pyconcept score` with it."
         raise InputError("this file holds rules, not examples", mend, Place(path))
+    if args.command in ("space", "classify", "ask"):
+        if not isinstance(data, Dataset):
+            return relational.run(args, data)
+        relational.refuse_options(args)
     report: Report = import_module(f"pyconcept.cli.{args.command}").run(args, data)
     return report
 

@@ -4,21 +4,45 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from pyconcept import api
 from pyconcept.cli import inputs
 from pyconcept.errors import listing
 from pyconcept.model.text import counted
+from pyconcept.output.models import rule_name, score_lines
 from pyconcept.output.report import Report
-from pyconcept.output.rule_lists import rule_name, score_lines
 from pyconcept.reading.instances import load_instances
 from pyconcept.reading.rule_list import RuleList
+
+if TYPE_CHECKING:
+    from pyconcept.logic import Program
+
+_SHOWN = 8  # mistakes of each kind
 
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--rows", action="store_true", help="list the rows that each rule decides")
 
 
-def run(args: Namespace, rules: RuleList) -> Report:
+def run(args: Namespace, model: RuleList | Program) -> Report:
+    return _of_list(args, model) if isinstance(model, RuleList) else _of_program(args, model)
+
+
+def _of_program(args: Namespace, program: Program) -> Report:
+    from pyconcept.logic.clause import show_fact
+
+    api.refuse(task := inputs.facts(args), rows=args.rows)
+    card = program.score(task)
+    lines, answer = list(score_lines(card)), card.to_json()
+    answer["rules"] = program.recorded(card).to_json()["rules"]
+    for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
+        answer[key] = shown = [show_fact(task.head[0], row) for row in rows]
+        lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []
+    return Report(lines, answer, [*task.notes, *program.absent(task)])
+
+
+def _of_list(args: Namespace, rules: RuleList) -> Report:
     options = inputs.options(args)
     options.setdefault("target", rules.target)
     table = load_instances(args.data, rules.used, **options)
@@ -34,7 +58,9 @@ def run(args: Namespace, rules: RuleList) -> Report:
         )
     if args.rows:
         lines.append("")
-        for k, rows in enumerate(rules.rows(table)):
-            numbers = [*answer["rules"], answer["default"]][k]["rows"] = [row + 1 for row in rows]
-            lines.append(f"{rule_name(k, len(rules))}: {listing(numbers, len(rows)) or 'none'}")
+        numbers = [[row + 1 for row in rows] for rows in rules.rows(table)]
+        listed = [r._asdict() | {"rows": n} for r, n in zip(card.records, numbers, strict=True)]
+        answer |= {"rules": listed[:-1], "default": listed[-1]}
+        for k, rows in enumerate(numbers):
+            lines.append(f"{rule_name(k, len(rules))}: {listing(rows, len(rows)) or 'none'}")
     return Report(lines, answer, notes)

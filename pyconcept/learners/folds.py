@@ -1,48 +1,71 @@
-"""Cross-validation: how well a method's rules do on rows that it has not seen."""
+"""Cross-validation: how well a learner's models do on examples that it has not seen."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import compress
 from random import Random
+from typing import Any
 
 from pyconcept.effort import Effort
-from pyconcept.learners.job import Job, silent, spread
-from pyconcept.model.scorecard import Validation
-from pyconcept.reading.rule_list import RuleList
+from pyconcept.errors import ConceptError, InputError, Interrupted, check_count
+from pyconcept.learners.job import spread
+from pyconcept.learners.settings import Settings
+from pyconcept.model.scorecard import Scorecard, Validation
 
-Learner = Callable[[Job], RuleList]
+# From examples that can `take` some of themselves, and their weights, to a model that can `score`.
+Learner = Callable[[Any, Any, Effort, Settings], Any]
 
 
-def cross_validate(learn: Learner, job: Job, folds: int) -> Validation:
+def validated(
+    learn: Learner, data: Any, weights: Any, effort: Effort, settings: Settings, folds: int
+) -> Any:
+    """The model for all the examples, with its `validation`."""
+    check_count("folds", folds, 2)
+    if folds > len(data):
+        raise InputError(f"{folds:,} folds need as many examples", f"Use at most {len(data):,}.")
+    model = learn(data, weights, Effort(effort.share(folds + 1)), settings)
+    try:
+        validation = _cross_validate(learn, data, weights, effort, settings, folds)
+    except ConceptError as error:
+        return replace(model, notes=(*model.notes, f"Not cross-validated: {error.cause}."))
+    except KeyboardInterrupt:
+        raise Interrupted(model) from None
+    return replace(model, validation=validation)
+
+
+def _cross_validate(
+    learn: Learner, data: Any, weights: Any, effort: Effort, settings: Settings, folds: int
+) -> Validation:
     """Folds are stratified, and the same on every run. They share the time that is left."""
-    data, order = job.data, list(range(job.data.size))
+    classes: Sequence[int] = data.class_codes
+    order, alone, usual = list(range(len(data))), replace(settings, jobs=None, progress=None), 0
     Random(0).shuffle(order)
-    order.sort(key=data.labels.codes.__getitem__)
-    alone = replace(job, jobs=None, progress=silent)
+    order.sort(key=classes.__getitem__)
 
-    def task(fold: int) -> tuple[Learner, Job, list[int], float | None]:
-        job.progress(f"Fold {fold + 1} of {folds}")
-        seconds = job.share(folds - fold if job.jobs in (None, 1) else folds)
-        return learn, alone, order[fold::folds], seconds
+    def split(fold: int) -> tuple[object, ...]:
+        nonlocal usual
+        held = sorted(order[fold::folds])
+        kept = sorted(set(order).difference(held))
+        ((commonest, _),) = Counter(map(classes.__getitem__, kept)).most_common(1)
+        usual += sum(classes[row] == commonest for row in held)
+        seconds = effort.share(folds - fold if settings.jobs in (None, 1) else folds)
+        return learn, data, weights, kept, held, seconds, alone
 
-    results = list(spread(_fold, map(task, range(folds)), job.jobs))
-    right, usual, _ = map(sum, zip(*results, strict=True))
-    return Validation(right / data.size, usual / data.size, tuple(r / n for r, _, n in results))
+    cards = tuple(spread(_trial, map(split, range(folds)), settings.jobs))
+    return Validation(cards, usual / len(data))
 
 
-def _fold(learn: Learner, job: Job, held: list[int], seconds: float | None) -> tuple[int, int, int]:
-    """How many held-out rows the rules get right, how many the commonest class, and of how many."""
-    effort, data, kept = Effort(seconds), job.data, bytearray([1]) * job.data.size
-    for row in held:
-        kept[row] = 0
-    rows = list(compress(range(data.size), kept))
-    train, test = data.take(rows), data.take(held)
-    weights = None if job.weights is None else job.weights[rows]
-    rules = learn(replace(job, data=train, weights=weights, effort=effort))
-    commonest = Counter(train.labels.codes).most_common(1)[0][0]
-    decided = zip(rules.decided(test), rules.labels, strict=True)
-    right = sum((own & test.rows_of(str(label))).bit_count() for own, label in decided)
-    return right, test.labels.codes.count(commonest), test.size
+def _trial(
+    learn: Learner,
+    data: Any,
+    weights: Any,
+    kept: list[int],
+    held: list[int],
+    seconds: float | None,
+    settings: Settings,
+) -> Scorecard:
+    effort, weights = Effort(seconds), None if weights is None else weights[kept]
+    card: Scorecard = learn(data.take(kept), weights, effort, settings).score(data.take(held))
+    return card

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError, NoAnswerError
+from pyconcept.model.claim import Claim
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule import Rule
+from pyconcept.solving.programs import SHIPPED, Programs
 
 if TYPE_CHECKING:
-    from pyconcept.search.result import RuleResult
+    from pyconcept.model.result import RuleResult
     from pyconcept.solving.extension import Extension
 
 T = TypeVar("T")
@@ -26,11 +28,7 @@ class Job:
     weights: Any  # an array with a number above 0 for each row, or None
     jobs: int | None
     progress: Callable[[str], object]
-
-    def share(self, parts: int) -> float | None:
-        """An equal part of the seconds that are left, under a time limit."""
-        seconds = self.effort.seconds_left()
-        return None if seconds is None else seconds / parts
+    folder: Programs = SHIPPED
 
 
 def silent(_: str) -> None:
@@ -42,8 +40,9 @@ class Draft(NamedTuple):
 
     rules: Sequence[Rule]
     notes: Sequence[str] = ()
-    optimal: bool = False
-    trace: Sequence[RuleResult] = ()
+    claim: Claim = Claim()
+    trace: Sequence[RuleResult[Rule]] = ()
+    covers: Sequence[int] | None = None  # each rule's rows, where the programs give them
 
 
 def spread(work: Callable[..., T], tasks: Iterable[Sequence[Any]], jobs: int | None) -> Iterator[T]:

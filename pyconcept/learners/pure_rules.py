@@ -6,32 +6,33 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, combinations
 from operator import or_
+from typing import cast
 
 from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.languages.table.catalog import Chain
-from pyconcept.languages.table.search import RuleSearch
+from pyconcept.languages.table.encoding import Body
+from pyconcept.languages.table.language import TableLanguage
 from pyconcept.learners.job import Job, if_any
 from pyconcept.model.bits import first, members
-from pyconcept.model.rule import Rule
 from pyconcept.model.table import show_row
 from pyconcept.model.text import counted, show
-from pyconcept.search.ranking import Body
+from pyconcept.search.best_rule import RuleSearch
+from pyconcept.search.covering import sequential_covering
 
 _ANCHOR_ROWS = 120
 _SEARCHES = 150  # the default effort for a first set; after that, rows are covered one by one
 
 
-class Exact:
+class PureRules:
+    """The shortcuts to the smallest set, which assume what the shipped programs mean."""
+
     def __init__(self, job: Job) -> None:
         self.job, self.data = job, job.data
         self.label = job.data.find_class()
         self.positives = job.data.rows_of(self.label)
         self.negatives = job.data.everyone ^ self.positives
-        self.search = RuleSearch(job.data, job.effort, measure="precision", extension=job.extension)
-        self.catalog = self.search.catalog
-
-    def rule(self, body: Body) -> Rule:
-        return Rule(self.catalog.conditions(body), self.data.target.name, self.label)
+        self.language = TableLanguage(job.data, job.effort, job.extension, job.folder)
+        self.search, self.catalog = RuleSearch(self.language, "precision"), self.language.catalog
 
     def check_rows(self) -> None:
         """Refuse at once when a positive and a negative row are the same."""
@@ -70,14 +71,14 @@ class Exact:
 
     def numbers(self, seeds: Iterable[int]) -> Sequence[int]:
         """Enough conditions for the shortest rules that cover these positive rows."""
-        if self.catalog.constrained:
+        if self.catalog.constrained or not self.job.folder.is_shipped:
             return range(len(self.catalog))
         return sorted({number for row in seeds for number in self.shared(1 << row)})
 
     def loosened(self, body: Body) -> Body:
         """With each bound moved out to take in more rows, and then set midway in its gap."""
         catalog, moved = self.catalog, list(body)
-        for k, number in enumerate(body):
+        for k, number in enumerate(body if self.job.folder.is_shipped else ()):
             if number in catalog.singles or catalog.chain(number).watched:
                 continue
             rows = catalog.covered(moved[:k] + moved[k + 1 :], self.data.everyone)
@@ -92,17 +93,20 @@ class Exact:
             moved[k] = (loosest + max(loosest, alike.stop - 1)) // 2
         return tuple(moved)
 
-    def greedy(self) -> list[Rule]:
+    def greedy(self) -> list[Body]:
         """Some set that fits, by sequential covering."""
-        rules, left = list[Rule](), self.positives
-        searches = self.job.effort.steps(_SEARCHES)
-        while left:
+        rules, searches = list[Body](), self.job.effort.steps(_SEARCHES)
+
+        def learn(left: int) -> tuple[Body, int]:
             self.job.progress(f"{counted(len(rules), 'rule')}, {left.bit_count():,} rows to cover")
-            rule = self._pure(left) if searches is None or len(rules) < searches else None
-            rules.append(rule or self._covering(first(left)))
-            left ^= left & self.data.covered(rules[-1].conditions)
+            body = self._pure(left) if searches is None or len(rules) < searches else None
+            body = self._covering(first(left)) if body is None else body
+            return body, self.language.covered(body)
+
+        for body in sequential_covering(self.positives, learn):
+            rules.append(body)
         # A rule may have become needless: the earlier ones that stay and all later ones do its job.
-        covers = [self.data.covered(rule.conditions) for rule in rules]
+        covers = [self.language.covered(rule) for rule in rules]
         later = list(accumulate(reversed(covers), or_, initial=0))[::-1]
         kept, earlier = [], 0
         for rule, rows, others in zip(rules, covers, later[1:], strict=True):
@@ -111,35 +115,37 @@ class Exact:
                 earlier |= rows
         return kept
 
-    def _pure(self, rows: int) -> Rule | None:
-        result = if_any(lambda: self.search.beam(3, rows | self.negatives, [self.label]))
+    def _pure(self, rows: int) -> Body | None:
+        goals = self.search.goals(rows | self.negatives, [self.label])
+        result = if_any(lambda: self.search.beam(goals, 3))
         self.job.effort.check()
-        return result.rule if result and not result.rule.wrong else None
+        return cast(Body, result.bodies[0]) if result and not result.rule.wrong else None
 
-    def _covering(self, row: int) -> Rule:
+    def _covering(self, row: int) -> Body:
         """A rule for one positive row, or the reason why there is none."""
         self._check_row(row)
-        if rule := self._pure(1 << row):
-            return rule
+        if (body := self._pure(1 << row)) is not None:
+            return body
         mend = "Loosen --max-conditions, the bias or the extension, or use --method best."
         cause = f"no allowed rule covers row {row + 1} without a row of another class"
-        result = if_any(lambda: self.search.best(1 << row | self.negatives, [self.label]))
+        goals = self.search.goals(1 << row | self.negatives, [self.label])
+        result = if_any(lambda: self.search.best(goals))
         if result and not result.rule.wrong:
-            return result.rule
+            return cast(Body, result.bodies[0])
         if result and not result.optimal:
             raise LimitError(f"no rule was found for row {row + 1}", f"Give a time limit. {mend}")
         raise NoAnswerError(cause, mend)
 
-    def apart(self, rules: Sequence[Rule]) -> list[int]:
+    def apart(self, rules: Sequence[Body]) -> list[int]:
         """Positive rows of which no two can share a rule, so that each needs its own."""
         once = twice = 0
         for rule in rules:
-            rows = self.data.covered(rule.conditions)
+            rows = self.language.covered(rule)
             once, twice = once | rows, twice | (once & rows)
         share = max(1, _ANCHOR_ROWS // max(1, len(rules)))
         candidates: list[int] = []
         for rule in rules[:_ANCHOR_ROWS]:
-            own = list(members(self.data.covered(rule.conditions) & ~twice))
+            own = list(members(self.language.covered(rule) & ~twice))
             candidates += own[:: max(1, -(-len(own) // share))]
         catalog, meets = self.catalog, {row: set(self.shared(1 << row)) for row in candidates}
         chains = {

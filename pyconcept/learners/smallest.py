@@ -1,7 +1,8 @@
 """The fewest rules, then the fewest conditions, that cover the positive class and nothing else.
 
-Clingo sees only some of the rows. What is too few rules for those is too few for all, and the
-smallest answer for those is the smallest for all as soon as it makes no mistake on the others.
+This is constraint generation. Clingo sees only some of the rows. What is too few rules for those
+is too few for all, and the smallest answer for those is the smallest for all as soon as it makes
+no mistake on the others.
 """
 
 from __future__ import annotations
@@ -11,16 +12,13 @@ from itertools import islice
 
 from pyconcept.effort import out_of_steps
 from pyconcept.errors import NoAnswerError
-from pyconcept.languages.table.choice import coverage_facts
+from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.learners.job import Draft, Job
-from pyconcept.learners.lists.guide import Guide
-from pyconcept.learners.pure_rules import Exact
+from pyconcept.learners.pure_rules import PureRules
 from pyconcept.learners.rounding import rounded
-from pyconcept.model.bits import bitset, members
-from pyconcept.model.rule import Rule
+from pyconcept.model.bits import members
+from pyconcept.model.claim import Claim
 from pyconcept.model.text import counted, show
-from pyconcept.search.ranking import Body
-from pyconcept.solving.facts import facts
 from pyconcept.solving.question import Question
 
 _CONFLICTS = 60_000  # for one call of clingo
@@ -29,125 +27,120 @@ _CELLS_AT_ONCE = 1_000_000
 _NEW_ROWS = 3  # mistakes that are shown to clingo: of each rule, and of those left uncovered
 
 
-class Smallest:
+class SmallestSet:
+    """The method `smallest`."""
+
     def __init__(self, job: Job) -> None:
-        self.job, self.exact = job, Exact(job)
-        self.catalog, self.limit = self.exact.catalog, job.data.bias.max_rules
-        self.rules: list[Rule] | None = None  # the smallest found
+        self.job, self.pure = job, PureRules(job)
+        self.language, self.limit = self.pure.language, job.data.bias.max_rules
+        self.bodies: list[Body] | None = None  # the smallest found
         self.needed = 0  # proved: no fewer rules will do
         self.proved = False
-        self._guide: Guide | None = None
 
     def draft(self) -> Draft | None:
-        if self.rules is None:
+        if self.bodies is None:
             return None
-        label = show(self.exact.label)
-        bias = self.job.data.bias
-        if self.catalog.constrained or bias.forbidden or bias.max_conditions is not None:
-            label += " under the constraints"
-        proved = self.proved and not self.catalog.set_aside
-        if proved:
-            note = f"Proved smallest for {label}: no fewer rules fit, nor as many that are shorter."
-        elif self.needed == len(self.rules) and not self.catalog.set_aside:
-            note = f"No fewer rules fit {label}, but that they are the shortest is not proved."
-        else:
-            least = "" if self.catalog.set_aside else f"; it needs {self.needed} or more rules"
-            note = f"The smallest found for {label}, not proved{least}."
-        covered = self.job.data.covered
-        rules = sorted(self.rules, key=lambda rule: -covered(rule.conditions).bit_count())
-        notes = [note if proved else f"{note} A longer --time-limit may help."]
+        language, label = self.language, self.pure.label
+        bodies = sorted(self.bodies, key=lambda body: -language.covered(body).bit_count())
+        rules = rounded([language.rule(body, label, 0, 0) for body in bodies], self.job)
+        claim = self._claim(len(bodies))
+        notes = [str(claim)]
         if len(self.job.data.classes) > 2:
             notes.append("The other classes are not told apart, so ELSE makes mistakes.")
-        return Draft(rounded(rules, self.job), notes, proved)
+        return Draft(rules, notes, claim, covers=list(map(language.covered, bodies)))
+
+    def _claim(self, rules: int) -> Claim:
+        limits = [*self.language.limits(), *self.job.folder.limits]
+        label, is_whole = show(self.pure.label), not self.language.catalog.set_aside
+        if limits != ["of any length"]:
+            label += f" (among rules {'; '.join(limits)})"
+        otherwise = f"The smallest found for {label}, not proved"
+        if is_whole and self.needed == rules:
+            otherwise = f"No fewer rules fit {label}, but that they are the shortest is not proved"
+        elif is_whole:
+            otherwise += f"; it needs {self.needed} or more rules"
+        what = f"smallest for {label}: no fewer rules fit, nor as many that are shorter"
+        advice = "A longer --time-limit may help."
+        return Claim(what, (), self.proved and is_whole, otherwise, advice)
 
     def run(self) -> None:
-        exact = self.exact
-        exact.check_rows()
-        found = exact.greedy()
+        pure = self.pure
+        if not self.job.folder.is_shipped:
+            self._prove([], list(members(pure.positives)), list(members(pure.negatives)))
+            self.proved = True
+            return
+        pure.check_rows()
+        found = pure.greedy()
         if self.limit is None or len(found) <= self.limit:
-            self.rules = found
-        anchors = exact.apart(found)
+            self.bodies = found
+        anchors = pure.apart(found)
         self.needed = len(anchors)
-        self._prove(anchors)
+        self._prove(anchors, list(anchors), [])
+        self._confirm(self.bodies or [])
 
-    def _prove(self, anchors: list[int]) -> None:
-        exact, effort = self.exact, self.job.effort
-        seeds, foils = list(anchors), list[int]()
-        steps = effort.steps(_CELLS)
+    def _prove(self, anchors: list[int], seeds: list[int], foils: list[int]) -> None:
+        """`seeds` and `foils` are the positive and the negative rows that clingo sees."""
+        pure, language, effort = self.pure, self.language, self.job.effort.allowing(_CELLS)
         while True:
-            if self.limit is not None and self.needed > self.limit:
-                cause = f"no set of {counted(self.limit, 'rule')} fits {show(exact.label)} exactly"
-                raise NoAnswerError(cause, "Raise the limit on rules, or use --method best.")
-            self.job.progress(f"Trying {counted(self.needed, 'rule')} on {len(seeds + foils)} rows")
-            numbers = exact.numbers(seeds)
-            cells = self.needed * (len(seeds + foils) * len(self.job.data.columns) + len(numbers))
-            steps = (
-                None if steps is None else steps - cells - len(numbers) * len(seeds + foils) // 8
-            )
-            if cells > _CELLS_AT_ONCE or (steps is not None and steps < 0):
+            if self.needed > (pure.positives.bit_count() if self.limit is None else self.limit):
+                size = "rules" if self.limit is None else counted(self.limit, "rule")
+                cause = f"no set of {size} fits {show(pure.label)} exactly"
+                raise NoAnswerError(cause, "Loosen the limits, or use --method best.")
+            rows, numbers = seeds + foils, pure.numbers(seeds)
+            self.job.progress(f"Trying {counted(self.needed, 'rule')} on {len(rows)} rows")
+            cells = self.needed * (len(rows) * len(self.job.data.columns) + len(numbers))
+            effort.spend(cells + len(numbers) * len(rows) // 8)
+            if cells > _CELLS_AT_ONCE:
                 raise out_of_steps()
-            bodies = self._solve(numbers, seeds, foils, len(anchors))
-            if bodies is None:
+            if (bodies := self._solve(language.encoded(numbers, rows), seeds, anchors)) is None:
                 self.needed += 1
                 continue
-            if self._refused(bodies, numbers):
-                continue
-            wrong = [self.catalog.covered(body, exact.negatives) for body in bodies]
-            foils += dict.fromkeys(row for rows in wrong for row in _some(rows))
-            bodies = list(map(exact.loosened, bodies))
-            missed = exact.positives
+            wrong = [language.covered(body) & pure.negatives for body in bodies]
+            foils += dict.fromkeys(row for some in wrong for row in _some(some))
+            bodies, missed = list(map(pure.loosened, bodies)), pure.positives
             for body in bodies:
-                missed ^= self.catalog.covered(body, missed)
+                missed &= ~language.covered(body)
             seeds += _some(missed)
-            if not missed and not any(wrong):
-                self.rules = list(map(exact.rule, bodies))
-            size = sum(len(self.catalog.slots(body)) for body in bodies)
-            if self.rules is not None and _size(self.rules) == (self.needed, size):
-                self.proved = True
+            if not (missed or any(wrong)) or not self.job.folder.is_shipped:
+                self.bodies = bodies
+            if self.bodies is not None and self._size(self.bodies) == self._size(bodies):
                 return
 
+    def _size(self, bodies: Sequence[Body]) -> tuple[int, int]:
+        return len(bodies), sum(map(self.language.size, bodies))
+
+    def _question(self, encoding: TableEncoding, rules: int, anchors: Sequence[int]) -> Question:
+        question = encoding.question.for_each_rule("smallest", options=["--opt-strategy=usc"])
+        question = question.given("rule", range(rules)).given("anchor", enumerate(anchors))
+        question = question.given("positive", encoding.tally(self.pure.positives))
+        return question.given("negative", encoding.tally(self.pure.negatives))
+
     def _solve(
-        self, numbers: Sequence[int], seeds: list[int], foils: list[int], anchored: int
+        self, encoding: TableEncoding, seeds: list[int], anchors: list[int]
     ) -> list[Body] | None:
-        """The shortest rules that fit the rows given, or None when none do."""
-        catalog, effort, rows = self.catalog, self.job.effort, seeds + foils
-        menu, shown, places = catalog.menu(numbers), bitset(rows), dict.fromkeys(rows, 0)
-        for k, number in enumerate(numbers):
-            effort.check()
-            for row in members(catalog.rows(number) & shown):
-                places[row] |= 1 << k
-        refusals = list(enumerate(self._guide.refusals)) if self._guide else []
-        text = (
-            menu.facts(self.job.data.bias.max_conditions)
-            + coverage_facts(menu.cells(places.values()))
-            + facts("rule", range(self.needed))
-            + facts("positive", range(len(seeds)))
-            + facts("anchor", ((k, k) for k in range(anchored)))
-            + facts("refusal", range(len(refusals)))
-            + facts("having", ((n, k) for n, one in refusals for k in sorted(one.having)))
-            + facts("lacking", ((n, k) for n, one in refusals for k in sorted(one.needs)))
-        )
-        solver = Question(["smallest"], text, ["--opt-strategy=usc"]).ground(effort)
-        answer, proved = solver.optimum(conflicts=effort.steps(_CONFLICTS))
+        """The shortest rules that fit the rows shown, or None when none do."""
+        effort = self.job.effort
+        question = self._question(encoding, self.needed, list(map(seeds.index, anchors)))
+        answer, proved = question.optimum(effort, effort.steps(_CONFLICTS))
         if not proved:
             raise out_of_steps()
         if answer is None:
             return None
-        chosen = [[numbers[k] for _, own, k in answer if own == r] for r in range(self.needed)]
-        return [tuple(sorted(body)) for body in chosen]
+        return [encoding.body([a for a in answer if a[1] == k]) for k in range(self.needed)]
 
-    def _refused(self, bodies: Sequence[Body], numbers: Sequence[int]) -> bool:
-        """Whether a constraint refuses one of the rules. The guide then remembers why."""
-        if all(map(self.catalog.allows, bodies)):
-            return False
-        self._guide = self._guide or Guide(self.catalog.menu(numbers), self.job)
-        for body in bodies:
-            self._guide.refusal([numbers.index(number) for number in body])
-        return True
-
-
-def _size(rules: Sequence[Rule]) -> tuple[int, int]:
-    return len(rules), sum(rule.size for rule in rules)
+    def _confirm(self, bodies: Sequence[Body]) -> None:
+        """Put the set to the programs, with all of the rows."""
+        encoding, covered = self.language.encoding(bodies), self.language.covered
+        anchors = [min(encoding.tally(covered(body))) for body in bodies]
+        stated = [
+            ((name, k, *rest), truth)
+            for k, body in enumerate(bodies)
+            for (name, *rest), truth in encoding.stating(body)
+        ]
+        question = self._question(encoding, len(bodies), anchors)
+        if question.ground(self.job.effort).first(stated) is None:
+            raise question.rejection("the rule set")
+        self.proved = True
 
 
 def _some(rows: int) -> Iterator[int]:

@@ -17,6 +17,7 @@ from pyconcept.logic.literal import (
     show_fact,
     variable_name,
 )
+from pyconcept.model.text import Json
 
 __all__ = [
     "PRINTED_VARIABLE",
@@ -99,7 +100,7 @@ class Clause:
     def record(self) -> str:
         return "" if self.correct is None else f"{self.correct} right, {self.wrong} wrong"
 
-    def to_json(self, writer: AspWriter | None = None) -> dict[str, object]:
+    def to_json(self, writer: AspWriter | None = None) -> dict[str, Json]:
         """`writer` keeps the names in the ASP form the same across a program's clauses."""
         written = (writer or AspWriter([self])).clause(self)
         return {"text": str(self), "correct": self.correct, "wrong": self.wrong, "clause": written}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from pyconcept.effort import Effort
@@ -26,8 +28,9 @@ from pyconcept.logic.export import export
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.task import ConditionKind, Task
-from pyconcept.model.claim import Claim
-from pyconcept.model.text import fold, html_table, show_name
+from pyconcept.model.learned import LearnedModel, recorded_lines
+from pyconcept.model.scorecard import Record, Scorecard
+from pyconcept.model.text import Json, counted, fold, html_table, show_name
 
 
 class Prediction(NamedTuple):
@@ -42,26 +45,8 @@ class Prediction(NamedTuple):
         return show_fact(self.relation, self.row)
 
 
-class Score(NamedTuple):
-    """How a program does on a task's examples."""
-
-    rules: tuple[Clause, ...]  # each with its record
-    positives: int
-    negatives: int
-    missed: list[Row]  # the positives that are not derived
-    wrong: list[Row]  # the negatives that are
-
-    @property
-    def mistakes(self) -> int:
-        return len(self.missed) + len(self.wrong)
-
-    @property
-    def accuracy(self) -> float:
-        return 1 - self.mistakes / (self.positives + self.negatives)
-
-
 @dataclass(frozen=True, repr=False)
-class Program:
+class Program(LearnedModel[Clause]):
     """Rules for one relation, and for any that was invented for it.
 
     A learned program says whether it is `optimal`, and `within` which limits.
@@ -70,15 +55,10 @@ class Program:
     rules: tuple[Clause, ...]
     background: tuple[Clause, ...] = ()
     kinds: tuple[ConditionKind, ...] = field(default=(), compare=False)
-    claim: Claim = field(default_factory=Claim, compare=False)
     mistakes: int | None = field(default=None, compare=False)
-    notes: tuple[str, ...] = field(default=(), compare=False)
+    rivals: tuple[Clause, ...] = field(default=(), compare=False)  # some that were not selected
     lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
     head: Signature | None = field(default=None, compare=False)  # the target, if no rule names it
-
-    @property
-    def optimal(self) -> bool:
-        return self.claim.proved
 
     @property
     def within(self) -> str:
@@ -121,7 +101,7 @@ class Program:
                     found[row] = Prediction(rule.head.relation, row, number, named)
         return [found[row] for row in sorted(found)]
 
-    def score(self, data: Task) -> Score:
+    def score(self, data: Task) -> Scorecard:
         """The program's record on the data's examples, as clingo evaluates it."""
         name, arity = _as_given(data).head
         target = self.target or data.head
@@ -130,18 +110,29 @@ class Program:
             raise InputError(cause, "Score rules on their own relation.", Place(data.source))
         clauses, facts = self._applied_to(data)
         asked = (target, [*data.positives, *data.negatives])
-        fired = list(zip(self.rules, firings(clauses, facts, Effort(), asked), strict=False))
-        derived = {row for rule, rows in fired if self._is_target(rule) for row in rows}
-        positives, negatives = map(derived.intersection, (data.positives, data.negatives))
-        rules = []
-        for rule, rows in fired:
-            if self._is_target(rule):
-                right, wrong = positives.intersection(rows), negatives.intersection(rows)
-                rule = replace(rule, correct=len(right), wrong=len(wrong))
-            rules.append(rule)
+        fired = zip(self.rules, firings(clauses, facts, Effort(), asked), strict=False)
+        own = [(rule, rows) for rule, rows in fired if self._is_target(rule)]
+        derived = {row for _, rows in own for row in rows}
+        right, wrong = map(derived.intersection, (data.positives, data.negatives))
         missed = [row for row in data.positives if row not in derived]
-        totals = len(data.positives), len(data.negatives)
-        return Score(tuple(rules), *totals, missed, sorted(negatives))
+        spared = len(data.negatives) - len(wrong)
+        records = [
+            Record(str(rule), len(right.intersection(rows)), len(wrong.intersection(rows)))
+            for rule, rows in own
+        ]
+        outcomes = product(("positive", "negative"), ("positive", "negative"))
+        counts = (len(right), len(missed), len(wrong), spared)
+        confusion = Counter[tuple[str, str | None]](dict(zip(outcomes, counts, strict=True)))
+        default = Record("not derived", spared, len(missed))
+        return Scorecard((*records, default), confusion, missed=missed, wrong=sorted(wrong))
+
+    def recorded(self, card: Scorecard) -> Program:
+        """The program with the records of a score of it."""
+        records, rules = iter(card.records), []
+        for rule in self.rules:
+            _, right, wrong = next(records) if self._is_target(rule) else (None, None, None)
+            rules.append(replace(rule, correct=right, wrong=wrong))
+        return replace(self, rules=tuple(rules), mistakes=card.mistakes)
 
     def absent(self, data: Task) -> list[str]:
         """The relations that the rules read, but of which the data says nothing."""
@@ -208,28 +199,38 @@ class Program:
                 name, types = show_name(self.head[0]), ", ".join(["any"] * self.head[1])
                 lines += [f"relation {name}({types})", f"target {name}"]
             return lines
-        width = max(len(str(rule)) for rule in self.rules)
-        return [
-            f"{rule!s:{width}}    # {rule.record()}" if rule.record() else str(rule)
-            for rule in self.rules
-        ] + [f"background {clause}" for clause in self.background]
+        own = recorded_lines((str(rule), rule.record()) for rule in self.rules)
+        return own + [f"background {clause}" for clause in self.background]
 
-    def __repr__(self) -> str:
-        return "\n".join(self.lines())
+    def summary(self) -> list[str]:
+        if self.mistakes is None:
+            return []
+        size = f"{counted(len(self), 'rule')}, size {self.size}"
+        if self.mistakes:
+            size += f", {counted(self.mistakes, 'mistake')}, cost {self.size + self.mistakes}"
+        return [f"{size}. Confirmed by clingo.", str(self.claim)]
+
+    def saved(self, language: str | None = None) -> str:
+        if language is None:
+            return "".join(f"{line}\n" for line in (*self.lines(), *self.remarks()))
+        return self.export(language) + "".join(f"{line}\n" for line in self.remarks("%"))
 
     def _repr_html_(self) -> str:
         rows = [(" AND ".join(map(str, r.body)), r.head, r.record()) for r in self.rules]
         rows += [(" AND ".join(map(str, c.body)), c.head, "background") for c in self.background]
         return html_table(rows, ["IF", "THEN", ""])
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, Json]:
         writer = AspWriter([*self.rules, *self.background])
         return {
             "rules": [rule.to_json(writer) for rule in self.rules],
             "background": list(map(writer.clause, self.background)),
             "default": None,
             "size": self.size,
-            "optimal": self.optimal,
+            **super().to_json(),
+            "mistakes": self.mistakes,
+            "cost": self.size + (self.mistakes or 0),
+            "limits": self.within,
         }
 
 

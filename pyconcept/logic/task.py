@@ -56,6 +56,22 @@ class Task:
             raise InputError("there are facts, but no examples", mend, Place(self.source))
         return self.target
 
+    def __len__(self) -> int:
+        """The number of examples."""
+        return len(self.positives) + len(self.negatives)
+
+    @property
+    def class_codes(self) -> Sequence[int]:
+        """A number for each example's class. The positives come first."""
+        return [1] * len(self.positives) + [2] * len(self.negatives)
+
+    def take(self, rows: Sequence[int]) -> Task:
+        """Some of the examples, numbered from 0. The others become unlabelled."""
+        count = len(self.positives)
+        positives = [self.positives[row] for row in rows if row < count]
+        negatives = [self.negatives[row - count] for row in rows if row >= count]
+        return replace(self, positives=positives, negatives=negatives, closed=False)
+
     def rows(self, relation: str) -> list[Row]:
         """The facts of a relation."""
         return [row for (name, _), rows in self.facts.items() if name == relation for row in rows]

@@ -82,3 +82,16 @@ def _group_by_transposing(rows: int, sets: Sequence[int]) -> dict[int, int]:
         signatures[k >> 3] |= unpacked(inside)[wanted] << (k & 7)
     counts = Counter(np.ascontiguousarray(signatures.T).view(f"V{len(signatures)}")[:, 0].tolist())
     return {int.from_bytes(signature, "little"): count for signature, count in counts.items()}
+
+
+class RowGroups:
+    """Rows that lie in the same sets, as numbered groups."""
+
+    def __init__(self, rows: int, sets: Sequence[int]) -> None:
+        self.sets, self.signatures = sets, list(group_rows(rows, sets))
+        self.numbers = range(len(self.signatures))
+
+    def tally(self, rows: int) -> dict[int, int]:
+        """How many of some rows each group has."""
+        counts = group_rows(rows, self.sets)
+        return {k: counts[met] for k, met in enumerate(self.signatures) if met in counts}

@@ -39,6 +39,11 @@ class Dataset(Table):
     def classes(self) -> tuple[str, ...]:
         return self.target.values
 
+    @property
+    def class_codes(self) -> Sequence[int]:
+        """A number for each row's class."""
+        return self.labels.codes
+
     def rows_of(self, label: str) -> int:
         """The set of rows with a class."""
         return self.labels.equal(self.target.index[label])

@@ -9,6 +9,7 @@ from functools import cached_property
 from pyconcept.model.bits import bitset
 
 _STEPS = 1024  # a weight that is no whole number is rounded to this part of the mean weight
+_MOST = 2**28  # of all weights together, so that clingo can add them up
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,9 @@ class Examples:
         """With a weight above 0 for each row. Whole weights are repeats, and others relative."""
         if weights is None:
             return self
-        unit = 1 if all(weight % 1 == 0 for weight in weights) else _STEPS
-        scale = 1 if unit == 1 else unit * len(weights) / sum(weights)
+        repeats = sum(weights) <= _MOST and all(weight % 1 == 0 for weight in weights)
+        unit = 1 if repeats else min(_STEPS, _MOST // len(weights))
+        scale = 1 if repeats else unit * len(weights) / sum(weights)
         whole = [max(1, round(weight * scale)) for weight in weights]
         planes = [1 << bit for bit in range(max(whole).bit_length())]
         # One stratum for each weight, or else for each binary digit: whichever makes fewer.
@@ -49,4 +51,4 @@ class Examples:
     @property
     def limits(self) -> list[str]:
         """What a claim has to say of the weights."""
-        return [f"with weights rounded to 1/{_STEPS} of their mean"] if self.unit > 1 else []
+        return [f"with weights rounded to 1/{self.unit} of their mean"] if self.unit > 1 else []

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import islice
-
 from pyconcept.learners.programs.cover import BY_CORES
 from pyconcept.logic.checks import needed
-from pyconcept.logic.clause import Clause
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
@@ -15,13 +11,9 @@ from pyconcept.logic.task import Task
 from pyconcept.solving.facts import facts, string
 from pyconcept.solving.programs import SHIPPED
 
-MAX_RIVALS = 200
 
-
-def plain_program(
-    task: Task, learned: Program, rivals: Iterable[Clause], noise: bool, max_rules: int | None
-) -> str:
-    others = (readable(rule, task.bias.inputs) for rule in islice(rivals, MAX_RIVALS))
+def plain_program(task: Task, learned: Program, noise: bool, max_rules: int | None) -> str:
+    others = (readable(rule, task.bias.inputs) for rule in learned.rivals)
     rules = list(dict.fromkeys([*learned.rules, *others]))
     background = needed(task.background, rules)
     writer = AspWriter([*rules, *background])
@@ -29,7 +21,7 @@ def plain_program(
     read = {literal.signature for rule in (*rules, *background) for literal in rule.body}
     lines = [
         "% The optimum is the program that `pyconcept learn` prints, or one as cheap.",
-        f"% The candidates are its rules and up to {MAX_RIVALS} rivals from the search.",
+        f"% The candidates are its rules and {len(rules) - len(learned)} rivals from the search.",
         f"% Run: clingo {' '.join(BY_CORES)} FILE",
         "",
         "%%% The data",

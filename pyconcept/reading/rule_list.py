@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
-from pyconcept.errors import InputError, printable
+from pyconcept.errors import InputError
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.bits import members
 from pyconcept.model.condition import conjunction
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.learned import LearnedModel, recorded_lines
 from pyconcept.model.rule import Rule, declarations, used_attributes
-from pyconcept.model.scorecard import Scorecard, Validation
+from pyconcept.model.scorecard import Scorecard
 from pyconcept.model.table import Table
 from pyconcept.model.text import (
     NEGATIVE_WORDS,
@@ -27,11 +27,6 @@ from pyconcept.model.text import (
     show_name,
 )
 from pyconcept.reading.instances import Rows, to_table
-
-if TYPE_CHECKING:
-    from pyconcept.search.result import RuleResult
-
-_COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
 
 
 def _as_classes(labels: Sequence[Value], classes: Attribute) -> list[str]:
@@ -50,7 +45,7 @@ def _says_yes(label: str) -> bool | None:
 
 
 @dataclass(frozen=True, repr=False)
-class RuleList:
+class RuleList(LearnedModel[Rule]):
     """The first rule that matches decides; with no match, `default` does.
 
     `rows` may be a dataset, a data frame, or a list of dicts or of sequences.
@@ -61,10 +56,6 @@ class RuleList:
     default: str | None = None
     attributes: tuple[Attribute, ...] = field(default=(), compare=False)  # as declared, in order
     default_record: tuple[int, int] | None = field(default=None, compare=False)  # right, wrong
-    optimal: bool = field(default=False, compare=False)
-    notes: tuple[str, ...] = field(default=(), compare=False)  # what is claimed, and what was cut
-    validation: Validation | None = field(default=None, compare=False)
-    trace: tuple[RuleResult, ...] = field(default=(), compare=False)  # covering: each search
 
     def __post_init__(self) -> None:
         if self.attributes:
@@ -134,9 +125,9 @@ class RuleList:
         column = table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")
-        spelled = [None, *_as_classes(column.values, self.classes)]
+        spelled = _as_classes(column.values, self.classes)
         counts = [
-            Counter(spelled[column.codes[row]] for row in members(decided & column.known))
+            Counter(spelled[column.codes[row] - 1] for row in members(decided & column.known))
             for decided in self.decided(table)
         ]
         return Scorecard.of(self.heads(), self.labels, counts, table.size)
@@ -161,28 +152,29 @@ class RuleList:
 
     def _rule_lines(self) -> list[str]:
         listed = list(zip(self.heads(), self._records(), strict=True))
-        listed = listed[: len(self) + (self.default is not None)]
-        width = max((len(head) for head, _ in listed if len(head) <= _COMMENT_COLUMN), default=0)
-        return [f"{head:{width}}    # {record}" if record else head for head, record in listed]
+        return recorded_lines(listed[: len(self) + (self.default is not None)])
 
-    def remarks(self) -> list[str]:
-        """Comments on the whole list: its size, its record, and what is claimed of it."""
-        remarks = [*self.notes, *([f"{self.validation}."] if self.validation else [])]
-        if self.default_record:
-            records = [(rule.correct or 0, rule.wrong or 0) for rule in self.rules]
-            right, wrong = map(sum, zip(*records, self.default_record, strict=True))
-            size = f"{counted(len(self), 'rule')}, {counted(self.size, 'condition')}"
-            rows = f"{counted(wrong, 'mistake')} on the {counted(right + wrong, 'row')}"
-            remarks.insert(0, f"{size}; {rows} learned from.")
-        return [f"# {printable(remark)}" for remark in remarks]
+    def summary(self) -> list[str]:
+        if not self.default_record:
+            return []
+        records = [(rule.correct or 0, rule.wrong or 0) for rule in self.rules]
+        right, wrong = map(sum, zip(*records, self.default_record, strict=True))
+        size = f"{counted(len(self), 'rule')}, {counted(self.size, 'condition')}"
+        rows = f"{counted(wrong, 'mistake')} on the {counted(right + wrong, 'row')}"
+        return [f"{size}; {rows} learned from."]
+
+    def export(self, language: str) -> str:
+        from pyconcept.logic.export import export
+
+        return export(self, language)
+
+    def saved(self, language: str | None = None) -> str:
+        return f"{self}\n" if language is None else self.export(language)
 
     def __str__(self) -> str:
         """The saved file."""
         head = [*declarations(self.rules, every=True), f"target {show_name(self.target)}"]
         return "\n".join([*head, "", *self._rule_lines(), *self.remarks()])
-
-    def __repr__(self) -> str:
-        return "\n".join(self.lines())
 
     def _repr_html_(self) -> str:
         bodies = [*(conjunction(rule.conditions) for rule in self.rules), "ELSE"]
@@ -190,11 +182,5 @@ class RuleList:
         return html_table(rows, ["IF", f"THEN {self.target}", ""], " ".join(self.notes))
 
     def to_json(self) -> dict[str, Json]:
-        answer: dict[str, Json] = {"rules": [rule.to_json() for rule in self.rules]}
-        answer |= {"default": self.default, "size": self.size, "optimal": self.optimal}
-        more: dict[str, Json] = {
-            "notes": list(self.notes),
-            "cross_validation": self.validation.to_json() if self.validation else None,
-            "trace": [result.to_json().get("trace", []) for result in self.trace],
-        }
-        return answer | {key: value for key, value in more.items() if value}
+        rules = [rule.to_json() for rule in self.rules]
+        return {"rules": rules, "default": self.default, "size": self.size, **super().to_json()}

@@ -7,12 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Real
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pyconcept.errors import InputError, did_you_mean
 
-Score = Fraction | float
-NAMES = ("laplace", "precision", "m-estimate", "entropy", "wracc", "accuracy", "f1")
+Merit = Fraction | float
 
 
 class Measure(Protocol):
@@ -48,25 +47,60 @@ class Ratio(NamedTuple):
         return x, y, self.f * top - self.c * bottom
 
 
+class Totals(NamedTuple):
+    """What a measure knows besides p and n. A row that is seen once weighs `unit`."""
+
+    P: int
+    N: int
+    classes: int
+    m: Fraction
+    unit: int
+
+
+def _m_estimate(t: Totals) -> Ratio:
+    top, bottom, total = t.m.numerator * t.unit, t.m.denominator, t.P + t.N
+    return Ratio(bottom * total, 0, top * t.P, bottom * total, bottom * total, top * total)
+
+
+def _precision(_: Totals) -> Ratio:
+    return Ratio(1, 0, 0, 1, 1, 0)
+
+
+# A new built-in measure is one more entry. Entropy and FOIL's gain rank whole rules by precision.
+MEASURES: dict[str, Callable[[Totals], Ratio]] = {
+    "laplace": lambda t: Ratio(1, 0, t.unit, 1, 1, t.classes * t.unit),
+    "precision": _precision,
+    "m-estimate": _m_estimate,
+    "entropy": _precision,
+    "wracc": lambda t: Ratio(t.N, -t.P, 0, 0, 0, (t.P + t.N) ** 2),
+    "accuracy": lambda t: Ratio(1, -1, t.N, 0, 0, t.P + t.N),
+    "f1": lambda t: Ratio(2, 0, 0, 1, 1, t.P),
+    "foil": _precision,
+}
+
+
 class Scorer:
-    """A measure, fixed to one class of one dataset."""
+    """A measure, fixed to one class of some examples."""
 
     def __init__(
-        self, measure: str | Measure, P: int, N: int, classes: int = 2, m: float = 2
+        self, measure: str | Measure, P: int, N: int, classes: int = 2, m: float = 2, unit: int = 1
     ) -> None:
-        self.name = measure_name(measure)
-        self.P, self.N = P, N
-        self.ratio = _ratio(self.name, P, N, classes, m) if isinstance(measure, str) else None
+        self.name, self.P, self.N = _name(measure), P, N
         self.monotone = isinstance(measure, str | monotone)
+        self.by_entropy = isinstance(measure, str) and self.name == "entropy"
+        self.by_gain = isinstance(measure, str) and self.name == "foil"
+        self.ratio: Ratio | None = None
         self.rough: Callable[[int, int], float]  # fast, for ranking candidates
         if isinstance(measure, str):
-            assert self.ratio is not None
+            if not isinstance(m, Real) or not 0 <= m < math.inf:
+                raise InputError(f"m is {m!r}", "Give a number, 0 or more.")
+            self.ratio = MEASURES[self.name](Totals(P, N, classes, Fraction(str(m)), unit))
             a, b, c, d, e, f = self.ratio
             self.rough = lambda p, n: (a * p + b * n + c) / (d * p + e * n + f)
         else:
-            self.rough = lambda p, n: _checked(measure(p, n, P, N))
+            self.rough = lambda p, n: _checked(measure(*(_rows(k, unit) for k in (p, n, P, N))))
 
-    def exact(self, p: int, n: int) -> Score:
+    def exact(self, p: int, n: int) -> Merit:
         """The score, unrounded. For entropy it is precision, which ranks two classes alike."""
         if self.ratio is None:
             return self.rough(p, n)
@@ -74,15 +108,15 @@ class Scorer:
         return Fraction(a * p + b * n + c, d * p + e * n + f)
 
 
-def measure_name(measure: str | Measure) -> str:
+def _name(measure: str | Measure) -> str:
     """What to call a measure. An unknown name is refused."""
     if callable(measure):
         function = measure.function if isinstance(measure, monotone) else measure
         return str(getattr(function, "__name__", type(function).__name__))
-    if (name := str(measure).lower().replace("_", "-")) not in NAMES:
+    if (name := str(measure).lower().replace("_", "-")) not in MEASURES:
         raise InputError(
             f'"{measure}" is not a measure',
-            f"{did_you_mean(name, NAMES)}The measures are: {', '.join(NAMES)}.",
+            f"{did_you_mean(name, MEASURES)}The measures are: {', '.join(MEASURES)}.",
         )
     return name
 
@@ -93,21 +127,14 @@ def negative_entropy(counts: Sequence[int]) -> float:
     return math.fsum(count / total * math.log2(count / total) for count in counts if count) + 0.0
 
 
-def _ratio(name: str, P: int, N: int, classes: int, m: float) -> Ratio:
-    total = P + N
-    if name == "m-estimate":
-        if not isinstance(m, Real) or not 0 <= m < math.inf:
-            raise InputError(f"m is {m!r}", "Give a number, 0 or more.")
-        top, bottom = Fraction(str(m)).as_integer_ratio()
-        return Ratio(bottom * total, 0, top * P, bottom * total, bottom * total, top * total)
-    return {
-        "precision": Ratio(1, 0, 0, 1, 1, 0),
-        "entropy": Ratio(1, 0, 0, 1, 1, 0),
-        "laplace": Ratio(1, 0, 1, 1, 1, classes),
-        "wracc": Ratio(N, -P, 0, 0, 0, total * total),
-        "accuracy": Ratio(1, -1, N, 0, 0, total),
-        "f1": Ratio(2, 0, 0, 1, 1, P),
-    }[name]
+def foil_gain(before: tuple[int, int], after: tuple[int, int], kept: float) -> float:
+    """The bits that a refinement saves on each positive binding, times those that it keeps."""
+    return kept * (math.log2(after[0] / sum(after)) - math.log2(before[0] / sum(before))) + 0.0
+
+
+def _rows(weight: int, unit: int) -> Any:
+    """A weight in rows: a whole number, unless the rows have relative weights."""
+    return weight if unit == 1 else weight / unit
 
 
 def _checked(score: float) -> float:

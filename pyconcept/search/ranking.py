@@ -2,13 +2,33 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from typing import NamedTuple
+from bisect import bisect_left, insort
+from collections.abc import Hashable
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from pyconcept.languages.table.catalog import Catalog
-from pyconcept.search.measures import Score, Scorer
+from pyconcept.model.examples import Examples
+from pyconcept.search.measures import Merit, Scorer
 
-Body = tuple[int, ...]
+B = TypeVar("B", bound=Hashable)  # a rule's body, as its language holds it
+B_contra = TypeVar("B_contra", bound=Hashable, contravariant=True)
+
+
+class BodyTraits(Protocol[B_contra]):
+    """What a language says of one body. That is enough to rank rules."""
+
+    examples: Examples
+
+    def covered(self, body: B_contra) -> int:
+        """The set of examples that it covers."""
+
+    def size(self, body: B_contra) -> int:
+        """Its number of conditions."""
+
+    def order(self, body: B_contra) -> tuple[Any, ...]:
+        """The last tie-break: the lowest wins."""
+
+    def allows(self, body: B_contra, *, exactly: bool = True) -> bool:
+        """Whether it makes an allowed rule; or, unless `exactly`, whether a refinement may."""
 
 
 class Goal(NamedTuple):
@@ -22,62 +42,79 @@ class Goal(NamedTuple):
     majority: bool = False  # the rule must get at least as many right as wrong
 
 
-class Found(NamedTuple):
-    key: tuple[Score, int, int, int, Body, Body]  # the lowest is the best
+class Ranked(NamedTuple, Generic[B]):
+    """A rule with its rows. `p` and `n` are the weights that it gets right and wrong."""
+
+    key: tuple[Any, ...]  # the lowest is the best
     goal: Goal
-    body: Body
+    body: B
     rows: int
     p: int
     n: int
 
     @property
-    def score(self) -> Score:
-        return -self.key[0]
+    def score(self) -> Merit:
+        score: Merit = -self.key[0]
+        return score
 
     @property
     def size(self) -> int:
-        return self.key[2]
+        return int(self.key[2])
 
 
-class Ranking:
-    """Keeps the `top` best allowed rules, no two covering the same rows."""
+class Ranking(Generic[B]):
+    """The `top` best allowed rules, no two covering the same rows."""
 
-    def __init__(self, catalog: Catalog, top: int, min_coverage: int) -> None:
-        self.catalog, self.top, self.min_coverage = catalog, top, min_coverage
-        self.best: list[Found] = []
+    def __init__(self, language: BodyTraits[B], top: int, min_coverage: int) -> None:
+        self.language, self.top, self.min_coverage = language, top, min_coverage
+        self.best: list[Ranked[B]] = []
+        self.depth = 0  # no rule of up to so many conditions would enter the list
 
     @property
-    def bar(self) -> Found | None:
+    def bar(self) -> Ranked[B] | None:
         """The rule to beat, once the list is full."""
         return self.best[-1] if len(self.best) == self.top else None
 
-    def judge(self, goal: Goal, body: Body) -> Found | None:
+    def judge(self, goal: Goal, body: B, covered: int | None = None) -> Ranked[B] | None:
         """A rule with its exact record; None when it covers too little."""
-        rows = self.catalog.covered(body, goal.right | goal.wrong)
-        p = (rows & goal.right).bit_count()
-        n = rows.bit_count() - p
-        if not p or p + n < self.min_coverage or (goal.majority and p < n):
+        language = self.language
+        rows = (goal.right | goal.wrong) & (language.covered(body) if covered is None else covered)
+        if (record := self._record(goal, rows)) is None:
             return None
-        slots = self.catalog.slots(body)
-        key = (-goal.scorer.exact(p, n), -p, len(slots), goal.order, slots, body)
-        return Found(key, goal, body, rows, p, n)
+        p, n = record
+        key = (-goal.scorer.exact(p, n), -p, language.size(body), goal.order, language.order(body))
+        return Ranked(key, goal, body, rows, p, n)
 
-    def offer(self, goal: Goal, body: Body) -> bool:
+    def admits(self, goal: Goal, rows: int, size: int) -> bool:
+        """Whether a rule with these rows would do more than tie. It spares building its body."""
+        if (record := self._record(goal, rows)) is None:
+            return False
+        return self._has_room((-goal.scorer.exact(*record), -record[0], size + 0.5), rows)
+
+    def offer(self, goal: Goal, body: B, covered: int | None = None) -> bool:
         """Consider a rule, and say whether it entered the list."""
-        found, bar = self.judge(goal, tuple(sorted(body))), self.bar
-        if found is None or (bar and found.key >= bar.key):
+        new = self.judge(goal, body, covered)
+        if new is None or not self._has_room(new.key, new.rows) or not self.language.allows(body):
             return False
-        if any(old.rows == found.rows and old.key <= found.key for old in self.best):
-            return False
-        if not self.catalog.allows(found.body):
-            return False
-        others = [old for old in self.best if old.rows != found.rows]
-        self.best = sorted([*others, found], key=lambda one: one.key)[: self.top]
+        others = [old for old in self.best if old.rows != new.rows]
+        insort(others, new, key=lambda one: one.key)
+        self.best = others[: self.top]
         return True
 
+    def _record(self, goal: Goal, rows: int) -> tuple[int, int] | None:
+        weight = self.language.examples.weight
+        p, n = weight(rows & goal.right), weight(rows & goal.wrong)
+        enough = p and rows.bit_count() >= self.min_coverage and (p >= n or not goal.majority)
+        return (p, n) if enough else None
 
-def rows_needed(goal: Goal, bar: Found | None) -> int:
-    """The fewest rows that a rule must get right to reach the bar, even with none wrong."""
+    def _has_room(self, key: tuple[Any, ...], rows: int) -> bool:
+        if self.bar and key >= self.bar.key:
+            return False
+        return not any(old.rows == rows and old.key <= key for old in self.best)
+
+
+def weight_needed(goal: Goal, bar: Ranked[B] | None) -> int:
+    """The least weight that a rule must get right to reach the bar, even with none wrong."""
     if bar is None:
         return 1
     scorer, reach = goal.scorer, (bar.score, bar.p)

@@ -133,7 +133,7 @@ class Extension:
         found = []
         for rule in self.statements:
             if rule.ast_type == ast.ASTType.Rule:
-                derived = list(_derived(rule.head))
+                derived = list(derived_atoms(rule.head))
                 for atom in _atoms(rule):
                     in_head = any(atom.location == head.location for head in derived)
                     arguments = tuple(map(str, atom.arguments))
@@ -253,15 +253,15 @@ def _atoms(node: ast.AST, in_atom: bool = False) -> Iterator[ast.AST]:
             yield from _atoms(child, in_atom or node.ast_type == ast.ASTType.SymbolicAtom)
 
 
-def _derived(head: ast.AST) -> Iterator[ast.AST]:
+def derived_atoms(head: ast.AST) -> Iterator[ast.AST]:
     """The atoms that a head can make true, without those in its conditions."""
     if head.ast_type == ast.ASTType.Literal:
         yield from _atoms(head) if head.sign == ast.Sign.NoSign else ()
     elif head.ast_type == ast.ASTType.ConditionalLiteral:
-        yield from _derived(head.literal)
+        yield from derived_atoms(head.literal)
     else:
         for child in _children(head):
-            yield from _derived(child)
+            yield from derived_atoms(child)
 
 
 class _Renamer(ast.Transformer):

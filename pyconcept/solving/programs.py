@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, printable
 from pyconcept.shipped import shipped_folder, shipped_text
 
 
@@ -41,6 +41,11 @@ class Programs:
     def is_shipped(self) -> bool:
         """Whether shortcuts may assume what the programs mean."""
         return not self.path
+
+    @property
+    def limits(self) -> list[str]:
+        """What a claim has to say of them."""
+        return [] if self.is_shipped else [f"by the programs in {printable(self.path)}"]
 
     def text(self, name: str) -> str:
         """The text of `<name>.lp`."""

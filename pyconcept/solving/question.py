@@ -31,22 +31,37 @@ class Question:
     options: Sequence[str] = ()
     extension: Extension | None = None
     folder: Programs = SHIPPED
+    each: Sequence[str] = ()  # programs about one rule, which hold for each `rule/1`
 
     def ground(
         self, effort: Effort, *, observer: Observer | None = None, facts_first: bool = False
     ) -> Solver:
         """The ground program, to ask more than once. `facts_first` spares the observer those."""
-        with self.folder.blamed(self.programs):
+        texts, extension = self._texts()
+        with self.folder.blamed([*self.each, *self.programs]):
             return Solver(
-                list(map(self.folder.text, self.programs)),
+                list(texts.values()),
                 self.facts,
                 effort,
                 options=self.options,
-                extension=self.extension,
+                extension=extension,
                 observer=observer,
                 facts_first=facts_first,
                 trusted=self.folder.is_shipped,
             )
+
+    def _texts(self) -> tuple[dict[str, str], Extension | None]:
+        """Each program by its title, and the extension."""
+        texts, extension = {f"{n}.lp": self.folder.text(n) for n in self.programs}, self.extension
+        if self.each:
+            from pyconcept.solving.lifting import LiftedExtension, lifted
+
+            title = listing(f"{name}.lp" for name in self.each) + ", for each rule"
+            texts[title], predicates = lifted("\n".join(map(self.folder.text, self.each)))
+            if extension:
+                whole = (extension.text, extension.source, extension.vocabulary, predicates)
+                extension = LiftedExtension(*whole)
+        return texts, extension
 
     def answers(self, effort: Effort, conflicts: int | None = None) -> Iterator[Answer]:
         """Every answer set, lazily."""
@@ -66,7 +81,7 @@ class Question:
 
     def rejection(self, what: str) -> Rejected:
         """The error for an answer of Python's that these programs contradict."""
-        files = listing(f"{name}.lp" for name in self.programs)
+        files = listing(f"{name}.lp" for name in (*self.each, *self.programs))
         return Rejected(
             f"the programs reject {what} that the search found, so it is not given",
             f"One of these differs from what the search assumes: {files}. To answer from edited "
@@ -77,12 +92,21 @@ class Question:
         """The same question, with more facts."""
         return replace(self, facts=self.facts + written(name, rows))
 
+    def loading(self, *programs: str) -> Question:
+        """The same question, with more programs."""
+        return replace(self, programs=[*self.programs, *programs])
+
+    def for_each_rule(self, *programs: str, options: Sequence[str] = ()) -> Question:
+        """A question about several rules, each of which is what this one is about."""
+        return replace(self, each=self.programs, programs=programs, options=options)
+
     def __str__(self) -> str:
         """One file that plain clingo answers in the same way."""
+        texts, extension = self._texts()
         parts = [f"% Run: {' '.join(['clingo', *self.options])} FILE\n"]
         parts.append(f"%%% The data\n{self.facts}")
-        parts += [f"%%% {name}.lp\n{self.folder.text(name)}" for name in self.programs]
-        if self.extension:
-            statements = "".join(f"{statement}\n" for statement in self.extension.renamed())
+        parts += [f"%%% {title}\n{text}" for title, text in texts.items()]
+        if extension:
+            statements = "".join(f"{statement}\n" for statement in extension.renamed())
             parts.append(f"%%% The extension\n{statements}")
         return "\n".join(parts)

@@ -121,7 +121,7 @@ def _grown(
 def _confirmed(space: ClauseSpace, task: Task) -> ClauseSpace:
     """Every member lies between S and G, so it is enough for clingo to confirm those."""
     rules = (*space.specific, *space.general)
-    for rule in Program(rules, needed(task.background, rules)).score(task).rules:
+    for rule in Program(rules, needed(task.background, rules)).score(task).records[:-1]:
         if (rule.correct, rule.wrong) != (len(task.positives), 0):
             raise unconfirmed()
     return space

@@ -76,7 +76,8 @@ def _quickxplain(rows: int, fits: Callable[[int], bool]) -> int:
 
 def least_errors(space: ConjunctionSpace) -> int:
     """The fewest mistakes that a hypothesis makes. That is the most accurate rule's number."""
-    from pyconcept.languages.table.search import RuleSearch
+    from pyconcept.languages.table.language import TableLanguage
+    from pyconcept.search.best_rule import RuleSearch
 
     space = replace(space, time_limit=space.effort())
     if space.tolerating(0):
@@ -84,9 +85,9 @@ def least_errors(space: ConjunctionSpace) -> int:
     if not space.folder.is_shipped:
         return _first_tolerance(space, 1, space.data.size + 1)
     data, P = space.data, space.positives.bit_count()
-    search = RuleSearch(data, space.effort(), measure="accuracy", extension=space.extension)
+    search = RuleSearch(TableLanguage(data, space.effort(), space.extension), "accuracy")
     try:
-        best = search.best(labels=[data.find_class()])
+        best = search.best(search.goals(labels=[data.find_class()]))
     except LimitError:
         raise
     except NoAnswerError:

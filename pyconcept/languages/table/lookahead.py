@@ -6,14 +6,16 @@ The look ahead has a budget, and whatever it can't rule out is left open for cli
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import accumulate, pairwise, takewhile
 from operator import and_, itemgetter
 from typing import NamedTuple
 
 from pyconcept.effort import Effort
-from pyconcept.search.ranking import Goal, Ranking, rows_needed
+from pyconcept.languages.table.catalog import Catalog
+from pyconcept.languages.table.encoding import Body
+from pyconcept.search.ranking import Goal, Ranking, weight_needed
 
 _BUNDLES = 8  # for each side of an ordered attribute
 _GATE_STEPS = 300
@@ -21,9 +23,10 @@ _NO_LIMIT = 10**9
 
 
 class Bundle(NamedTuple):
-    """Neighbouring bounds at their best: right as often as the weakest, wrong as the tightest.
+    """Adjacent thresholds on one attribute, bounded together; or one other condition.
 
-    A single condition is a bundle of one.
+    None gets more rows right than the loosest, or fewer wrong than the tightest. If even that
+    pair of counts can't reach the bar, the whole bundle is skipped.
     """
 
     right: int
@@ -35,8 +38,8 @@ class Bundle(NamedTuple):
 
 
 Child = tuple[int, int, int, int, Bundle]  # p, n, the rows right, the rows wrong, the last bundle
-Path = tuple[Bundle, ...]
-Piece = tuple[Path, int, int, int]  # a rule of bundles, and its three sets of rows
+Branch = tuple[Bundle, ...]
+Piece = tuple[Branch, int, int, int]  # a rule of bundles, and its three sets of rows
 
 
 class _OutOfSteps(Exception):
@@ -46,9 +49,12 @@ class _OutOfSteps(Exception):
 class Lookahead:
     """Bounds the rules for one class, raising the ranking's bar as it meets good ones."""
 
-    def __init__(self, goal: Goal, ranking: Ranking, limit: int | None, effort: Effort) -> None:
+    def __init__(
+        self, goal: Goal, ranking: Ranking[Body], catalog: Catalog, effort: Effort
+    ) -> None:
         self.goal, self.ranking, self.effort = goal, ranking, effort
-        self.catalog = catalog = ranking.catalog
+        self.catalog, self.weight = catalog, ranking.language.examples.weight
+        limit = catalog.data.bias.max_conditions
         self.limit = _NO_LIMIT if limit is None else limit
         self.steps = 0
         self._has_parts = catalog.data.bias.sets
@@ -76,10 +82,13 @@ class Lookahead:
             weakest & goal.right, tightest & goal.wrong, weakest & goal.wrong, slot, part, numbers
         )
 
+    def _offer(self, numbers: Iterable[int]) -> bool:
+        return self.ranking.offer(self.goal, tuple(sorted(numbers)))
+
     def _aim(self) -> None:
         """Turn the bar into tests on whole numbers."""
         bar, scorer = self.ranking.bar, self.goal.scorer
-        self.needed = rows_needed(self.goal, bar)
+        self.needed = weight_needed(self.goal, bar)
         self.line = (0, 0, 0)
         self.tie_size = (
             _NO_LIMIT  # a rule with just `needed` right can at best tie, up to this size
@@ -93,7 +102,7 @@ class Lookahead:
         """Follow the best-scoring condition down, for a first bar."""
         self._aim()
         self.steps = _NO_LIMIT
-        path: Path = ()
+        path: Branch = ()
         right, wrong, tail = self.goal.right, self.goal.wrong, self.open
         rough = self.goal.scorer.rough
         while wrong and len(path) < self.limit:
@@ -102,7 +111,7 @@ class Lookahead:
                 return
             _, _, right, wrong, bundle = max(useful, key=lambda child: rough(child[0], child[1]))
             path += (bundle,)
-            self.ranking.offer(self.goal, tuple(b.numbers[len(b.numbers) // 2] for b in path))
+            self._offer(b.numbers[len(b.numbers) // 2] for b in path)
             self._aim()
             tail = [child[4] for child in children if child[4].slot != bundle.slot]
 
@@ -118,7 +127,7 @@ class Lookahead:
         try:
             self._descend((), goal.wrong, children)
         except _OutOfSteps:
-            self.open = [b for b in self.open if b.right.bit_count() >= self.needed]
+            self.open = [b for b in self.open if self.weight(b.right) >= self.needed]
 
     def candidates(self) -> Iterator[int]:
         """The open conditions, without bounds that a neighbour is as good as in any rule."""
@@ -142,28 +151,27 @@ class Lookahead:
         """The bundles that keep enough rows right, fewest first."""
         self.effort.check()
         self.steps -= len(tail) + 5
-        needed, least = self.needed, self.ranking.min_coverage
+        needed, least, weight = self.needed, self.ranking.min_coverage, self.weight
         children = []
         for bundle in tail:
             kept = right & bundle[0]
-            if (p := kept.bit_count()) >= needed:
+            if (p := weight(kept)) >= needed:
                 if len(bundle[5]) > 1:
                     bundle = self._shrunk(bundle, right)
                 left = wrong & bundle[1]
-                n = left.bit_count()
                 if left == wrong and self._idle(bundle, wide, kept == right):
                     continue
-                if p + n >= least or p + (wide & bundle.wide).bit_count() >= least:
-                    children.append((p, n, kept, left, bundle))
+                if least < 2 or (kept | wide & bundle.wide).bit_count() >= least:
+                    children.append((p, weight(left), kept, left, bundle))
         children.sort(key=itemgetter(0))
         return children
 
     def _shrunk(self, bundle: Bundle, right: int) -> Bundle:
         """Without its tighter half, for as long as that keeps too few rows right."""
         numbers, rows = bundle.numbers, self.catalog.rows
-        while (half := len(numbers) // 2) and (
+        while (half := len(numbers) // 2) and self.weight(
             right & rows(numbers[half])
-        ).bit_count() < self.needed:
+        ) < self.needed:
             numbers = numbers[:half]
             self.steps -= 1
         self.steps -= 1
@@ -173,7 +181,7 @@ class Lookahead:
         useless = self.drop_harmful or (self.drop_idle and keeps_all and len(bundle.numbers) == 1)
         return useless and wide & bundle.wrong == wide
 
-    def _descend(self, path: Path, wide: int, children: list[Child]) -> None:
+    def _descend(self, path: Branch, wide: int, children: list[Child]) -> None:
         """Meet the children's rules. The weakest child gets the most partners, so dies soonest."""
         x, y, z = self.line
         for p, n, _, _, bundle in reversed(children):
@@ -186,7 +194,7 @@ class Lookahead:
             return
         # A row that a child and all its partners get wrong stays wrong, whatever is added.
         lefts = accumulate((child[3] for child in reversed(children)), and_)
-        floors = [rows.bit_count() for rows in takewhile(bool, lefts)]
+        floors = list(map(self.weight, takewhile(bool, lefts)))
         for k, child in enumerate(children):
             partners = len(children) - 1 - k
             if partners and self._reaches(
@@ -197,7 +205,7 @@ class Lookahead:
                 del self.open[0]
 
     def _extend(
-        self, path: Path, slots: set[int], wide: int, child: Child, later: list[Child]
+        self, path: Branch, slots: set[int], wide: int, child: Child, later: list[Child]
     ) -> None:
         """Meet the rules that add some of the later children to one."""
         p, n, right, wrong, bundle = child
@@ -217,7 +225,7 @@ class Lookahead:
             if can_improve and (below := self._children(kept, left, most, tail)):
                 self._descend(piece, most, below)
 
-    def _refine(self, path: Path) -> list[Piece]:
+    def _refine(self, path: Branch) -> list[Piece]:
         """Meet the real rules inside a rule of bundles, halving the widest each time.
 
         Gives the pieces that it falls into, but for those with too few rows.
@@ -230,10 +238,10 @@ class Lookahead:
             for bundle in path[1:]:
                 right, wrong, wide = right & bundle.right, wrong & bundle.wrong, wide & bundle.wide
             self.steps -= len(path) + 5
-            p, least = right.bit_count(), self.ranking.min_coverage
-            if p < self.needed or p + wide.bit_count() < least:
+            p, least = self.weight(right), self.ranking.min_coverage
+            if p < self.needed or (right | wide).bit_count() < least:
                 continue
-            if not self._reaches(p, wrong.bit_count()):
+            if not self._reaches(p, self.weight(wrong)):
                 pieces.append((path, right, wrong, wide))
                 continue
             self.effort.check()
@@ -242,7 +250,7 @@ class Lookahead:
             widths = [len(bundle.numbers) for bundle in path]
             if max(widths) == 1:
                 self.steps -= _GATE_STEPS if self.catalog.constrained else 10
-                if self.ranking.offer(self.goal, tuple(bundle.numbers[0] for bundle in path)):
+                if self._offer(bundle.numbers[0] for bundle in path):
                     self._aim()
                 pieces.append((path, right, wrong, wide))
                 continue

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import islice
 from operator import or_
-from typing import Any, NamedTuple
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Interrupted, LimitError, check_count
 from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.definition import ClauseDefinition, derived_together
-from pyconcept.languages.clauses.prepare import flattened, limited, search_effort, stated_limits
+from pyconcept.languages.clauses.prepare import flattened, stated_limits
 from pyconcept.learners.programs.cover import grouped, program_question
 from pyconcept.learners.programs.exhaustive import optima
 from pyconcept.learners.programs.explain import NothingFits, check_coverable, nothing_fits
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.portfolio import Portfolio
+from pyconcept.learners.settings import Settings
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
@@ -26,8 +26,8 @@ from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.model.claim import Claim
 from pyconcept.model.text import counted
-from pyconcept.solving.programs import Programs
 
+_RIVALS = 200  # rules that lost the selection, kept for `pyconcept facts`
 _INTERRUPTED = "There is no proof, because the search was interrupted."
 _SKIPPED = (
     "Some rules, or invented relations, have too many tuples to try, so more time would not help. "
@@ -35,43 +35,19 @@ _SKIPPED = (
 )
 
 
-class Learned(NamedTuple):
-    program: Program
-    rivals: Iterable[Clause]  # the other rules among which clingo selected
-
-
-def learn_program(task: Task, **options: Any) -> Program:
-    """The smallest program that fits or, with `noise`, the one of least size plus mistakes."""
-    return learn(task, **options).program
-
-
-def learn(
+def learn_program(
     task: Task,
-    *,
-    recursion: bool | None = None,
-    invent: bool | None = None,
-    negation: bool | None = None,
+    effort: Effort,
+    settings: Settings,
     noise: bool = False,
-    min_coverage: int | None = None,
-    extend: Extend = None,
-    asp: str | os.PathLike[str] | None = None,
-    time_limit: float | None = None,
-    progress: Callable[[Program, int], object] | None = None,
-    **limits: Any,
-) -> Learned:
-    """The best program and its rivals. `progress` gets each better program and its cost."""
+    min_coverage: int = 0,
+) -> Program:
+    """The smallest program that fits or, with `noise`, the one of least size plus mistakes."""
     check_count("min_coverage", min_coverage)
-    effort, folder = search_effort(task, time_limit), Programs.at(asp)
-    task = limited(task, **limits)
-    bias = replace(
-        task.bias,
-        recursion=task.bias.recursion if recursion is None else recursion,
-        negation=task.bias.negation if negation is None else negation,
-        invention=task.bias.invention if invent is None else invent,
-        min_coverage=min_coverage or 0,
-    )
-    if (bias.recursion or bias.invention) and (asp is not None or bias.min_coverage > 1):
-        option = "--min-coverage" if asp is None else "--asp"
+    extend, folder, progress = settings.extend, settings.folder, settings.progress
+    bias = replace(task.bias, min_coverage=min_coverage)
+    if (bias.recursion or bias.invention) and (not folder.is_shipped or bias.min_coverage > 1):
+        option = "--min-coverage" if folder.is_shipped else "--asp"
         cause = f"{option} is for programs without recursion or invention"
         raise InputError(cause, "Leave it out, or take those out of the options and the bias.")
     task = replace(task, bias=bias)
@@ -85,7 +61,7 @@ def learn(
         advice = f"There is no proof, because {limit.cause}. {limit.mend}"
     except KeyboardInterrupt:
         raise Interrupted(None if run.best.rules is None else run.answer(_INTERRUPTED)) from None
-    return Learned(run.answer(advice), run.best.rivals)
+    return replace(run.answer(advice), rivals=tuple(islice(run.best.rivals, _RIVALS)))
 
 
 class _LearningRun:
@@ -168,8 +144,7 @@ class _LearningRun:
             )
         if self._extend is not None:
             limits.append("under the extension")
-        if not shipped:
-            limits.append(f"as defined in {self._folder.path}")
+        limits += self._folder.limits
         best = "best" if not shipped else "cheapest" if self._noise else "smallest"
         otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
         otherwise += "" if shipped else f", but {self._reach()}"

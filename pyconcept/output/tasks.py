@@ -1,4 +1,4 @@
-"""Relational answers as text and JSON."""
+"""How relational data and saved programs were read."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.errors import listing
-from pyconcept.logic.clause import Clause, Row, show_fact
+from pyconcept.logic.clause import Row, show_fact
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.model.text import counted, show, show_name
@@ -16,25 +16,6 @@ if TYPE_CHECKING:
     from pyconcept.space.clauses import ClauseSpace
 
 _SHOWN = 8
-
-
-def program_report(program: Program, noise: bool, export: str | None) -> Report:
-    """The text parses as the program, or with `export` is its ASP or Prolog."""
-    cost = program.size + (program.mistakes or 0)
-    summary = f"{counted(len(program), 'rule')}, size {program.size}"
-    if noise:
-        summary += f", {counted(program.mistakes or 0, 'mistake')}, cost {cost}"
-    comments = [f"{summary}. Confirmed by clingo.", str(program.claim)]
-    lines = program.export(export).splitlines() if export else program.lines()
-    lines += [f"{'%' if export else '#'} {comment}" for comment in comments]
-    json = program.to_json() | {
-        "mistakes": program.mistakes,
-        "cost": cost,
-        "limits": program.within,
-    }
-    if export:
-        json["export"] = program.export(export)
-    return Report(lines, json, program.claim.notes)
 
 
 def space_report(space: ClauseSpace, limit: int, members: bool) -> Report:
@@ -60,51 +41,6 @@ def space_report(space: ClauseSpace, limit: int, members: bool) -> Report:
         lines.append("Longer rules were not all tried, so S, G and the count hold only that far.")
         notes.append("Lower --max-conditions or --max-variables, or give a longer --time-limit.")
     return Report(lines, json, notes)
-
-
-def predict_report(program: Program, data: Task) -> Report:
-    """One CSV row for each tuple that is derived."""
-    from pyconcept.output.rule_lists import csv_lines
-
-    predictions = program.predict(data)
-    name, arity = program.target or ("", 0)
-    arguments = [f"{name}_{place}" for place in range(1, arity + 1)]
-    rows: list[Sequence[str]] = [[*arguments, "rule", "bindings"]]
-    for _, row, rule, bindings in predictions:
-        rows.append([*row, str(rule), ", ".join(f"{v} = {show(c)}" for v, c in bindings.items())])
-    json = {
-        "predictions": list(map(str, predictions)),
-        "tuples": [list(prediction.row) for prediction in predictions],
-        "rules": [prediction.rule for prediction in predictions],
-        "bindings": [prediction.bindings for prediction in predictions],
-    }
-    return Report(csv_lines(rows), json, program.absent(data))
-
-
-def score_report(program: Program, data: Task) -> Report:
-    score = program.score(data)
-    missed, wrong, total = len(score.missed), len(score.wrong), score.positives + score.negatives
-    table = [
-        ["", "derived", "not derived"],
-        ["positive", f"{score.positives - missed:,}", f"{missed:,}"],
-        ["negative", f"{wrong:,}", f"{score.negatives - wrong:,}"],
-    ]
-    right = f"{total - score.mistakes:,} of {counted(total, 'example')}"
-    lines = [f"Accuracy {score.accuracy:.4f}: {right} right", "", *aligned(table), ""]
-    lines += Program(score.rules).lines()
-    named = {"missed": score.missed, "wrong": score.wrong}
-    mistakes = {key: _facts(data, rows) for key, rows in named.items()}
-    lines += [f"{key.title()}: {listing(some, _SHOWN)}" for key, some in mistakes.items() if some]
-    json = {
-        "accuracy": score.accuracy,
-        "confusion": {
-            "positive": {"positive": score.positives - missed, "negative": missed},
-            "negative": {"positive": wrong, "negative": score.negatives - wrong},
-        },
-        "rules": Program(score.rules).to_json()["rules"],
-        **mistakes,
-    }
-    return Report(lines, json, program.absent(data))
 
 
 def _facts(task: Task, rows: Iterable[Row]) -> list[str]:
@@ -181,13 +117,8 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
         yield {"kind": "one-sided", "message": f"There is no {sign} example."}
 
 
-def rules_report(program: Program, export: str | None) -> Report:
-    """How saved rules were read, or with `export` their ASP or Prolog."""
-    json = {"kind": "program", **program.to_json(), "problems": []}
-    del json["optimal"]
-    if export:
-        return Report(
-            program.export(export).splitlines(), json | {"export": program.export(export)}
-        )
-    rules: Sequence[Clause] = program.rules
-    return Report([*program.lines(), f"# {counted(len(rules), 'rule')}, size {program.size}"], json)
+def program_report(program: Program) -> Report:
+    """How saved rules were read."""
+    known = {key: program.to_json()[key] for key in ("rules", "background", "default", "size")}
+    size = f"# {counted(len(program), 'rule')}, size {program.size}"
+    return Report([*program.lines(), size], {"kind": "program", **known, "problems": []})

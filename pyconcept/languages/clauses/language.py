@@ -1,0 +1,201 @@
+"""Clauses without recursion, as a language for the searches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, reduce
+
+from pyconcept.effort import Effort
+from pyconcept.languages.clauses.bodies import Bodies, BodyNode
+from pyconcept.languages.clauses.checker import Extend
+from pyconcept.languages.clauses.definition import ClauseDefinition
+from pyconcept.languages.clauses.enumeration import Rules
+from pyconcept.languages.clauses.joins import Factor, TooWide
+from pyconcept.languages.clauses.prepare import flattened, stated_limits
+from pyconcept.languages.clauses.templates import Alphabet
+from pyconcept.logic.checks import needed
+from pyconcept.logic.clause import Clause, Literal
+from pyconcept.logic.forms import canonical, readable
+from pyconcept.logic.task import Task
+from pyconcept.model.bits import RowGroups, members
+from pyconcept.model.examples import Examples
+from pyconcept.model.result import BindingCounts
+from pyconcept.search.language import Candidate, Rank
+from pyconcept.search.ranking import Goal, Ranking
+from pyconcept.solving.programs import SHIPPED, Programs
+from pyconcept.solving.question import Question
+from pyconcept.solving.solver import Answer, Assumptions
+
+_PER_LITERAL = 400  # steps to write out one literal of a candidate
+_AT_ONCE = 200  # candidates in one question to edited programs
+
+
+@dataclass(frozen=True)
+class ClauseEncoding:
+    """Some clauses, of which an answer set picks one. Without `groups`, each row is an example."""
+
+    clauses: Sequence[Clause]
+    question: Question
+    groups: RowGroups | None = None
+
+    def tally(self, rows: int) -> dict[int, int]:
+        return self.groups.tally(rows) if self.groups else dict.fromkeys(members(rows), 1)
+
+    def body(self, answer: Answer) -> Clause:
+        (number,) = (atom[1] for atom in answer if atom[0] == "picked")
+        return self.clauses[int(number)]
+
+    def stating(self, body: Clause) -> Assumptions:
+        return [(("picked", self.clauses.index(body)), True)]
+
+
+class ClauseLanguage:
+    """The rules for a task's target. A body is a whole clause, in its canonical form."""
+
+    labels: Sequence[str] = ("positive",)
+
+    def __init__(
+        self,
+        task: Task,
+        effort: Effort,
+        extend: Extend = None,
+        folder: Programs = SHIPPED,
+        weights: Sequence[float] | None = None,
+    ) -> None:
+        self.task, self.effort, self.folder, self._extend = task, effort, folder, extend
+        self._flat = flattened(task, effort)
+        self._definition = ClauseDefinition(self._flat, extend, folder, effort)
+        self._checker = self._definition.checker
+        positives = (1 << len(task.positives)) - 1
+        negatives = (1 << len(task.negatives)) - 1 << len(task.positives)
+        self.examples = Examples({"positive": positives, "negative": negatives}).weighted(weights)
+        self.start = Clause(Literal(task.head[0], tuple(range(task.head[1]))), ())
+        self._covered = {self.start: self.examples.everyone}
+        self._nodes: dict[Clause, BodyNode] = {}  # those that a beam has met
+
+    @cached_property
+    def _tree(self) -> Bodies:
+        alphabet = Alphabet(self._flat, self.effort, pruned=False)
+        tree = Bodies(alphabet, 0, parts=False, consistent=False)
+        self._nodes[self.start], self._allows = tree.root, self._checker.test(alphabet)
+        return tree
+
+    def covered(self, body: Clause) -> int:
+        if body not in self._covered:
+            (self._covered[body],) = self._definition.covered([body])
+        return self._covered[body]
+
+    def size(self, body: Clause) -> int:
+        return len(body.body)
+
+    def order(self, body: Clause) -> tuple[int, str]:
+        return len(body.variables), str(body)
+
+    def allows(self, body: Clause, *, exactly: bool = True) -> bool:
+        """A body that no beam has met comes from a search that has tested it."""
+        if not body.body or body not in self._nodes:
+            return bool(body.body) or not exactly
+        node = self._nodes[body]
+        is_safe = node.marks == self._tree.language.all_marks
+        return (is_safe or not exactly) and self._allows([node], 0 if exactly else None)
+
+    def refinements(
+        self, body: Clause, rows: int, rank: Rank[Clause]
+    ) -> Iterator[Candidate[Clause]]:
+        tree = self._tree
+        if len(body.body) >= self.task.bias.conditions:
+            return
+        for child in tree.refinements(self._nodes[body]):
+            if child.positives & rows and not child.waiting:
+                self.effort.spend(_PER_LITERAL * len(child.literals))
+                form = canonical(tree.clause([child]))
+                self._nodes[form], self._covered[form] = child, child.covered
+                try:
+                    candidate = rank(form, child.covered & rows)
+                except TooWide:
+                    continue
+                if candidate:
+                    yield candidate
+
+    def bindings(
+        self, parent: Clause, child: Clause, goal: Goal
+    ) -> tuple[BindingCounts, BindingCounts]:
+        tree = self._tree
+        algebra, node, weight = tree.language.algebra, self._nodes[child], self.examples.weight
+
+        def joined(body: BodyNode) -> Factor:
+            covered, factors = Factor(0, {0: body.covered}), tree.tables(body)
+            return algebra.join(reduce(algebra.join, factors), covered) if factors else covered
+
+        def count(factor: Factor, rows: int) -> int:
+            algebra.spend(len(factor.rows))
+            return sum(weight(examples & rows) for examples in factor.rows.values())
+
+        before, after = joined(node if parent == child else node.parent), joined(node)
+        kept = count(algebra.project(after, before.scope), goal.right)
+        was, now = ((count(f, goal.right), count(f, goal.wrong), kept) for f in (before, after))
+        return BindingCounts(*was), BindingCounts(*now)
+
+    def branch_and_bound(self, goals: Sequence[Goal], ranking: Ranking[Clause]) -> bool:
+        """A rule's refinements can at best keep its positives and lose all its negatives."""
+        exact, proved = ranking.top > 1 or ranking.min_coverage > 1, False
+        for pruned in self._checker.passes():
+            setting = (self._flat, self._checker, self.effort)
+            rules = Rules(*setting, pruned=pruned, consistent=False, exact=exact)
+            proved = self._bounded(rules, goals[0], ranking)
+        return proved
+
+    def _bounded(self, rules: Rules, goal: Goal, ranking: Ranking[Clause]) -> bool:
+        @cache
+        def longest(p: int) -> int:
+            if not p or (bar := ranking.bar) is None:
+                return rules.most if p else 0
+            hope, reached = (goal.scorer.exact(p, 0), p), (bar.score, bar.p)
+            return rules.most if hope > reached else bar.size if hope == reached else 0
+
+        def limit(positives: int) -> int:
+            return longest(weight(positives))
+
+        weight = self.examples.weight
+        for level in range(3, max(3, rules.top_level) + 1):
+            for found in rules.search(level, limit):
+                if found and found.size <= limit(found.covered & goal.right):
+                    self.effort.spend(30 + len(ranking.best))
+                    if ranking.admits(goal, found.covered, found.size - 1):
+                        if rules.allows(found):
+                            clause = canonical(rules.clause(found))
+                            self._covered[clause] = found.covered
+                            ranking.offer(goal, clause)
+                            longest.cache_clear()
+                        self.effort.spend(_PER_LITERAL * found.size)
+            if not rules.cut:
+                break
+        return not rules.skipped
+
+    def encoding(self, bodies: Sequence[Clause]) -> ClauseEncoding:
+        definition = ClauseDefinition(self._flat, self._extend, self.folder, Effort())
+        definition.check(bodies)
+        groups = RowGroups(self.examples.everyone, definition.derived(bodies))
+        derived = ((rule, k) for k, met in enumerate(groups.signatures) for rule in members(met))
+        question = Question(["clause_coverage", "candidate"], "").given("derives", derived)
+        question = question.given("rule", enumerate(body.size for body in bodies))
+        return ClauseEncoding(bodies, question.given("example", groups.numbers), groups)
+
+    def encodings(self) -> Iterator[tuple[int, ClauseEncoding]]:
+        for conditions in range(1, self.task.bias.conditions + 1):
+            clauses = self._definition.proposed(conditions)
+            for start in range(0, len(clauses), _AT_ONCE):
+                some, is_last = clauses[start : start + _AT_ONCE], start + _AT_ONCE >= len(clauses)
+                encoding = ClauseEncoding(some, self._definition.question(some))
+                yield conditions if is_last else conditions - 1, encoding
+
+    def rule(self, body: Clause, label: str, right: int, wrong: int) -> Clause:
+        return replace(readable(body, self.task.bias.inputs), correct=right, wrong=wrong)
+
+    def context(self, rules: Sequence[Clause]) -> tuple[str, ...]:
+        return tuple(f"background {rule}" for rule in needed(self.task.background, rules))
+
+    def limits(self) -> list[str]:
+        limits = [f"with {stated_limits(self._flat)}", "no recursion"]
+        return [*limits, "under the extension"] if self._extend is not None else limits

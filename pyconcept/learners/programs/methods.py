@@ -1,0 +1,55 @@
+"""Learn a program for a task, by one of the methods."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from pyconcept.effort import Effort, keeping
+from pyconcept.errors import InputError
+from pyconcept.languages.clauses.prepare import search_effort
+from pyconcept.learners.settings import COVERING_OPTIONS, Settings
+from pyconcept.logic.checks import needed
+from pyconcept.logic.clause import Clause
+from pyconcept.logic.program import Program
+from pyconcept.logic.task import Task
+from pyconcept.model.claim import Claim
+
+_EXACT_OPTIONS = ("noise", "min_coverage")
+METHODS = {"best": _EXACT_OPTIONS, "smallest": _EXACT_OPTIONS, "covering": COVERING_OPTIONS}
+
+
+def learn_clauses(task: Task, weights: Any, effort: Effort, settings: Settings) -> Program:
+    """On relations the best program is the smallest, so those two methods are one."""
+    settings.check(METHODS)
+    effort = search_effort(task, effort.seconds_left())
+    if settings.method == "covering":
+        return _by_covering(task, weights, effort, settings)
+    from pyconcept.learners.programs.learn import learn_program
+
+    if weights is not None:
+        raise InputError("on relations, only covering takes weights", "Use --method covering.")
+    return learn_program(task, effort, settings, **settings.own)
+
+
+def _by_covering(task: Task, weights: Any, effort: Effort, settings: Settings) -> Program:
+    from pyconcept.languages.clauses.language import ClauseLanguage
+    from pyconcept.learners.covering import Covering
+
+    settings.need_shortcuts()
+    if task.bias.recursion or task.bias.invention:
+        raise InputError("covering learns no recursion or invention", "Leave out --method.")
+    language = ClauseLanguage(task, effort, settings.extend, weights=weights)
+    covering = Covering(language, settings, task.bias.max_rules, ordered=False)
+    rules, how = list[Clause](), "Found by sequential covering, and cut short; not proved"
+
+    def program() -> Program:
+        found = Program(tuple(rules), needed(task.background, rules), task.kinds, head=task.head)
+        claim = Claim(limits=tuple(language.limits()), otherwise=" ".join([*covering.notes, how]))
+        return replace(found.recorded(found.score(task)), claim=claim, trace=covering.trace)
+
+    with keeping(program, lambda: bool(rules)):
+        for rule in covering.rules(language.labels):
+            rules.append(rule)
+        how = "Found by sequential covering; not proved"
+    return program()

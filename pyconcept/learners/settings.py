@@ -1,0 +1,65 @@
+"""The options of `learn` that are not in the data's bias."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from pyconcept.errors import InputError, did_you_mean, listing
+from pyconcept.solving.programs import Programs
+
+COVERING_OPTIONS = ("beam", "trace", "measure", "m", "min_coverage")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`own` are the options that only some methods have."""
+
+    method: str
+    own: dict[str, Any]
+    extend: Any
+    folder: Programs
+    jobs: int | None
+    progress: Callable[..., object] | None
+
+    def check(self, methods: Mapping[str, Sequence[str]]) -> None:
+        """Refuse a method that is not among these, and an option that is not listed with it."""
+        method = self.method
+        if not isinstance(method, str) or method not in methods:
+            mend = f"{did_you_mean(str(method), methods)}This data has: {listing(methods)}."
+            raise InputError(f'there is no method "{method}"', mend)
+        for name in (name for name in self.own if name not in methods[method]):
+            owner = next(other for other, names in methods.items() if name in names)
+            cause = f"{name} is an option of the method {owner}, not of {method}"
+            raise InputError(cause, f"Leave it out, or use --method {owner}.")
+        if self.jobs is not None and (not isinstance(self.jobs, Integral) or not self.jobs):
+            mend = "Give a number of workers, or -1 for all cores."
+            raise InputError(f"jobs is {self.jobs!r}", mend)
+
+    def need_shortcuts(self) -> None:
+        """Refuse edited programs, for a method that no program defines."""
+        if not self.folder.is_shipped:
+            cause = f"no program defines the method {self.method}, so --asp can't apply"
+            raise InputError(cause, "Use --method smallest, or leave out --asp.")
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        """Those of some own options that are set."""
+        return {name: self.own[name] for name in names if name in self.own}
+
+
+def checked_weights(given: Any, rows: int) -> Any:
+    """An array with one weight for each row."""
+    import numpy as np
+
+    try:
+        weights = np.asarray(given, float)
+    except (TypeError, ValueError):
+        weights = np.empty(0)
+    if weights.shape != (rows,) or not np.isfinite(weights.sum()) or weights.min() < 0:
+        mend = f"Give {rows:,} numbers, each 0 or more."
+        raise InputError("the weights are not one number for each row", mend)
+    if not weights.any():
+        raise InputError("all weights are zero", "Give at least one row a weight above zero.")
+    return weights

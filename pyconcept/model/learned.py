@@ -1,0 +1,68 @@
+"""What a rule list and a program share: what is known of them, and how that prints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Generic
+
+from pyconcept.errors import printable
+from pyconcept.model.claim import Claim
+from pyconcept.model.result import R_co, RuleResult
+from pyconcept.model.scorecard import Validation
+from pyconcept.model.text import Json
+
+_COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class LearnedModel(Generic[R_co]):
+    """Rules that are printed, saved and applied. None of these fields counts for equality."""
+
+    claim: Claim = field(default=Claim(), compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)  # what is claimed, and what was cut
+    validation: Validation | None = field(default=None, compare=False)
+    trace: tuple[RuleResult[R_co], ...] = field(default=(), compare=False)  # covering's searches
+
+    @property
+    def optimal(self) -> bool:
+        return self.claim.proved
+
+    def lines(self) -> list[str]:
+        """The rules with their records, and any statement that their meaning needs."""
+        raise NotImplementedError
+
+    def summary(self) -> list[str]:
+        """The size and the record of the whole, if it was learned."""
+        raise NotImplementedError
+
+    def export(self, language: str) -> str:
+        """The rules in another tool's language."""
+        raise NotImplementedError
+
+    def saved(self, language: str | None = None) -> str:
+        """The text of its file, in this language or another."""
+        raise NotImplementedError
+
+    def remarks(self, mark: str = "#") -> list[str]:
+        """Comments on the whole model."""
+        validated = [f"{self.validation}."] if self.validation else []
+        return [f"{mark} {printable(line)}" for line in (*self.summary(), *self.notes, *validated)]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def to_json(self) -> dict[str, Json]:
+        more: dict[str, Json] = {
+            "notes": list(self.notes),
+            "cross_validation": self.validation.to_json() if self.validation else None,
+            "trace": [result.to_json().get("trace", []) for result in self.trace],
+        }
+        return {"optimal": self.optimal} | {key: value for key, value in more.items() if value}
+
+
+def recorded_lines(rules: Iterable[tuple[str, str]]) -> list[str]:
+    """Each rule's text, with its record as a comment."""
+    listed = list(rules)
+    width = max((len(text) for text, _ in listed if len(text) <= _COMMENT_COLUMN), default=0)
+    return [f"{text:{width}}    # {record}" if record else text for text, record in listed]

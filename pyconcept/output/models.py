@@ -1,0 +1,69 @@
+"""Rules, models and their scores as text, for any language. What is printed parses as rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from pyconcept.model.learned import LearnedModel
+from pyconcept.model.result import RuleResult
+from pyconcept.model.scorecard import Scorecard
+from pyconcept.model.text import counted, show
+from pyconcept.output.report import Report, aligned
+
+_TRACE_LIMIT = 20  # candidates shown a level
+
+
+def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
+    """Each level of a beam search, best first, as comments. A limit of 0 shows every candidate."""
+    limit = _TRACE_LIMIT if limit is None else limit
+    for depth, level in enumerate(result.levels):
+        shown = [s for k, s in enumerate(level) if not limit or k < limit or s.kept]
+        cut = f", {len(shown)} shown" if len(shown) < len(level) else ""
+        yield f"# Level {depth}: {counted(len(level), 'candidate')}{cut}; * stays in the beam"
+        rows = []
+        for rule, score, kept, bindings in shown:
+            counts = [rule.record(), str(bindings)] if bindings else [rule.record()]
+            rows.append(["*" if kept else " ", f"{score:.4f}", *counts, str(rule)])
+        yield from aligned(rows, "#   ")
+
+
+def rule_report(result: RuleResult[Any], limit: int | None) -> Report:
+    """The trace, the rules and what is claimed of them."""
+    lines = [*level_lines(result, limit), *str(result).split("\n"), f"# {result.claim}"]
+    return Report(lines, result.to_json(), result.claim.notes)
+
+
+def model_report(model: LearnedModel[Any], limit: int | None, export: str | None) -> Report:
+    """The trace, the model and what is known of it; or the model in another language."""
+    if export:
+        lines = model.saved(export).splitlines()
+        return Report(lines, model.to_json() | {"export": model.export(export)}, model.claim.notes)
+    lines = []
+    for number, result in enumerate(model.trace, 1):
+        lines += [f"# Search {number}", *level_lines(result, limit)]
+        lines += [f"# Rule {number} is {result.rule}; its rows are removed.", ""]
+    return Report([*lines, *model.lines(), *model.remarks()], model.to_json(), model.claim.notes)
+
+
+def score_lines(card: Scorecard) -> Iterator[str]:
+    """The accuracy, the confusion table and each rule's record."""
+    unmatched = any(predicted is None for _, predicted in card.confusion)
+    columns = [*card.classes, None] if unmatched else card.classes
+    counts = (
+        [show(actual), *(f"{card.confusion[actual, predicted]:,}" for predicted in columns)]
+        for actual in card.classes
+    )
+    records = (
+        [rule_name(k, len(card.records) - 1), f"{correct:,}", f"{wrong:,}", text]
+        for k, (text, correct, wrong) in enumerate(card.records)
+    )
+    yield from (str(card), "")
+    yield from aligned([["actual \\ predicted", *map(show, columns)], *counts], "")
+    yield ""
+    yield from aligned([["rule", "right", "wrong", ""], *records], "")
+
+
+def rule_name(position: int, rules: int) -> str:
+    """A rule's number from 1, or ELSE for the place after the last."""
+    return "ELSE" if position == rules else str(position + 1)

@@ -1,0 +1,64 @@
+"""Predictions as CSV that neither a spreadsheet nor a terminal would run."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Sequence
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from pyconcept.errors import printable
+from pyconcept.model.table import Table
+from pyconcept.model.text import show, to_number
+from pyconcept.output.models import rule_name
+from pyconcept.output.report import Report
+from pyconcept.reading.rule_list import RuleList
+
+if TYPE_CHECKING:
+    from pyconcept.logic import Program, Task
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def predicted_report(rules: RuleList, table: Table) -> Report:
+    """Each row's number and class, and the number and text of the rule that decided."""
+    fired, labels = rules.fired(table), [label or "?" for label in rules.labels]
+    ends = [
+        csv_line(["?", "", ""] if label is None else [label, rule_name(k, len(rules)), head])
+        for k, (label, head) in enumerate(zip(rules.labels, rules.heads(), strict=True))
+    ]
+    lines = (f"{row},{ends[position]}" for row, position in enumerate(fired, 1))
+    numbers = [*range(1, len(rules) + 1), None]
+    answer = {"predictions": [labels[k] for k in fired], "fired": [numbers[k] for k in fired]}
+    header = csv_line(["row", rules.target, "rule", "text"])
+    return Report(chain([header], lines), answer, table.notes)
+
+
+def derived_report(program: Program, data: Task) -> Report:
+    """Each tuple that is derived, with the first rule that derives it and its bindings."""
+    predictions = program.predict(data)
+    name, arity = program.target or ("", 0)
+    rows = [[*(f"{name}_{place}" for place in range(1, arity + 1)), "rule", "bindings"]]
+    for _, row, rule, bindings in predictions:
+        rows.append([*row, str(rule), ", ".join(f"{v} = {show(c)}" for v, c in bindings.items())])
+    answer = {
+        "predictions": list(map(str, predictions)),
+        "tuples": [list(prediction.row) for prediction in predictions],
+        "rules": [prediction.rule for prediction in predictions],
+        "bindings": [prediction.bindings for prediction in predictions],
+    }
+    return Report(map(csv_line, rows), answer, [*data.notes, *program.absent(data)])
+
+
+def csv_line(cells: Sequence[str]) -> str:
+    """One row, without its line end."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(map(_inert, cells))
+    return line.getvalue()
+
+
+def _inert(cell: str) -> str:
+    text = printable(cell)
+    harmless = text in ("+", "-") or to_number(text) is not None
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) and not harmless else text

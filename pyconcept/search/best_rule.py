@@ -1,0 +1,203 @@
+"""Find one rule in any language: by Learn-One-Rule, or the best of all with a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Generic
+
+from pyconcept.effort import Effort, keeping
+from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
+from pyconcept.model.claim import Claim
+from pyconcept.model.result import R, RuleResult, Scored
+from pyconcept.model.text import counted, show
+from pyconcept.search.language import Candidate, Language
+from pyconcept.search.measures import Measure, Scorer, negative_entropy
+from pyconcept.search.one_rule import LearnOneRule, seed
+from pyconcept.search.proof import Proof
+from pyconcept.search.ranking import B, Goal, Ranked, Ranking
+
+_WIDE_BEAM = 32  # candidates a level, for a measure that can't be bounded
+_LOWER = "A lower --max-conditions makes a proof shorter."
+_CONFLICTS = 2_000_000  # of one question to edited programs
+
+
+class RuleSearch(Generic[B, R]):
+    """The searches for one language and one measure. They can run on any of its examples."""
+
+    def __init__(
+        self,
+        language: Language[B, R],
+        measure: str | Measure = "laplace",
+        m: float = 2,
+        min_coverage: int = 1,
+    ) -> None:
+        check_count("min_coverage", min_coverage)
+        self.language, self.measure, self.m, self.min_coverage = language, measure, m, min_coverage
+        self.scorer = Scorer(measure, 1, 1, m=m)  # what does not depend on the class
+        self._is_linear = not self.scorer.by_entropy or len(language.examples.classes) < 3
+
+    def goals(self, rows: int | None = None, labels: Sequence[str] | None = None) -> list[Goal]:
+        """One for each of some classes that some rows have; by default, all of both."""
+        examples, goals = self.language.examples, []
+        rows = examples.everyone if rows is None else rows
+        for order, (label, inside) in enumerate(examples.classes.items()):
+            if label in (labels or self.language.labels) and (right := rows & inside):
+                P, N = examples.weight(right), examples.weight(rows ^ right)
+                scorer = Scorer(self.measure, P, N, len(examples.classes), self.m, examples.unit)
+                goals.append(Goal(order, label, right, rows ^ right, scorer, scorer.by_entropy))
+        if not goals:
+            raise NoAnswerError("there is no example of a class to predict", "Add some examples.")
+        return goals
+
+    def beam(self, goals: Sequence[Goal], k: int, trace: bool = False) -> RuleResult[R]:
+        """Learn-One-Rule with a beam of `k` candidates."""
+        check_count("the beam's width", k, 1)
+        self._need_shortcuts("a beam search")
+        search = LearnOneRule(self.language, goals, self.min_coverage)
+        levels: list[list[Scored[R]]] = []
+        how = f"Found by Learn-One-Rule with a beam of {k}; not proved"
+        claim = Claim(limits=self._limits(goals), otherwise=how)
+
+        def scored(one: Candidate[B], kept: bool = False) -> Scored[R]:
+            rule = self._rule(search.goals[one.goal], one.body)
+            return Scored(rule, search.score(one), kept, one.bindings)
+
+        def result() -> RuleResult[R] | None:
+            best = search.best
+            return best and self._result([scored(best)], [best.body], claim, levels)
+
+        with keeping(result):
+            for candidates, beam in search.levels(k, textbook=True):
+                if trace:
+                    levels.append([scored(c, c in beam) for c in candidates if not c.invalid])
+        return result() or self._nothing(goals, proved=False)
+
+    def best(self, goals: Sequence[Goal], top: int = 1) -> RuleResult[R]:
+        """The `top` best rules, proved unless the effort runs out."""
+        check_count("top", top, 1)
+        ranking, proved = Ranking(self.language, top, self.min_coverage), False
+        advice = f"For a proof, try a longer --time-limit. {_LOWER}"
+
+        def result() -> RuleResult[R] | None:
+            if not ranking.best:
+                return None
+            self._confirm(ranking, proved)
+            ranked = [Scored(self._rule(r.goal, r.body), self._score(r)) for r in ranking.best]
+            claim = self._claim(goals, proved, ranking.depth, advice)
+            return self._result(ranked, [rule.body for rule in ranking.best], claim)
+
+        with keeping(result, lambda: bool(ranking.best)):
+            try:
+                proved = self.rank(goals, ranking)
+            except LimitError as limit:
+                advice = f"There is no proof, because {limit.cause}. {limit.mend} {_LOWER}"
+                raise
+        return result() or self._nothing(goals, proved)
+
+    def rank(self, goals: Sequence[Goal], ranking: Ranking[B]) -> bool:
+        """Fill the ranking, and say whether it is proved."""
+        if self.scorer.by_gain:
+            raise InputError("FOIL's gain scores a step, not a rule", "Use it with --beam K.")
+        if not (self.scorer.monotone and self._is_linear):
+            self._need_shortcuts("this measure")
+        if not self.scorer.monotone:
+            for goal in goals:
+                seed(self.language, ranking, goal, _WIDE_BEAM)
+            return False
+        if not self.language.folder.is_shipped:
+            return self._rank_by_programs(goals, ranking)
+        proved = self.language.branch_and_bound(goals, ranking)
+        if self._is_linear or (proved and ranking.bar and ranking.bar.n == 0):
+            return proved
+        self._rank_by_entropy(goals, ranking)
+        return False
+
+    def _rank_by_programs(self, goals: Sequence[Goal], ranking: Ranking[B]) -> bool:
+        """With no shortcut: every body goes to the programs, and they decide."""
+        effort = self.language.effort
+        for depth, encoding in self.language.encodings():
+            proofs = [Proof(goal, encoding, ranking) for goal in goals]
+            for place in range(ranking.top):
+                if place > len(ranking.best):
+                    break
+                if not all(p.settle(place, effort, effort.steps(_CONFLICTS)) for p in proofs):
+                    return False
+            ranking.depth = depth
+        return True
+
+    def _rank_by_entropy(self, goals: Sequence[Goal], ranking: Ranking[B]) -> None:
+        """Entropy over three or more classes is not linear, so a beam looks for impure rules."""
+        search = LearnOneRule(self.language, goals, self.min_coverage)
+        met, ranking.depth = [(rule.goal, rule.body) for rule in ranking.best], 0
+        try:
+            for level in search.levels(_WIDE_BEAM, textbook=False, to_the_end=ranking.top > 1):
+                valid = [one for one in level.candidates if not one.invalid]
+                met += [(search.goals[one.goal], one.body) for one in valid[: 4 * ranking.top]]
+        finally:
+            judged = (ranking.judge(goal._replace(majority=False), body) for goal, body in met)
+            rules = [r._replace(key=(-self._score(r), *r.key[1:])) for r in judged if r]
+            distinct: dict[int, Ranked[B]] = {}
+            for rule in sorted(rules, key=lambda rule: rule.key):
+                if len(distinct) < ranking.top and self.language.allows(rule.body):
+                    distinct.setdefault(rule.rows, rule)
+            ranking.best = list(distinct.values())
+
+    def _confirm(self, ranking: Ranking[B], proved: bool) -> None:
+        """Put what Python found to the shipped programs. Edited ones gave the rules themselves."""
+        orders = {rule.goal.order for rule in ranking.best if self.language.folder.is_shipped}
+        for order in sorted(orders):
+            rules = [rule for rule in ranking.best if rule.goal.order == order]
+            encoding = self.language.encoding([rule.body for rule in rules])
+            Proof(rules[0].goal, encoding, ranking).confirm(rules, Effort(), proved)
+
+    def _need_shortcuts(self, what: str) -> None:
+        if not self.language.folder.is_shipped:
+            raise InputError(f"no program defines {what}, so --asp can't apply", "Leave out one.")
+
+    def _rule(self, goal: Goal, body: B) -> R:
+        rows = self.language.covered(body)
+        record = (rows & goal.right).bit_count(), (rows & goal.wrong).bit_count()
+        return self.language.rule(body, goal.label, *record)
+
+    def _score(self, rule: Ranked[B]) -> float:
+        if not self.scorer.by_entropy:
+            return float(rule.score)
+        examples = self.language.examples
+        return negative_entropy([examples.weight(rule.rows & c) for c in examples.classes.values()])
+
+    def _result(
+        self,
+        ranked: Sequence[Scored[R]],
+        bodies: Sequence[B],
+        claim: Claim,
+        levels: Sequence[Sequence[Scored[R]]] = (),
+    ) -> RuleResult[R]:
+        context = self.language.context([scored.rule for scored in ranked])
+        trace = tuple(map(tuple, levels))
+        return RuleResult(tuple(ranked), self.scorer.name, claim, context, tuple(bodies), trace)
+
+    def _limits(self, goals: Sequence[Goal]) -> tuple[str, ...]:
+        limits = [*self.language.limits(), *self.language.examples.limits]
+        if len(goals) < len(self.language.labels):
+            limits.append(f"for {show(goals[0].label)}")
+        if self.min_coverage > 1:
+            limits.append(f"covering at least {counted(self.min_coverage, 'example')}")
+        return (*limits, *self.language.folder.limits)
+
+    def _claim(self, goals: Sequence[Goal], proved: bool, depth: int, advice: str) -> Claim:
+        limits, otherwise = self._limits(goals), "The best found; not proved"
+        if depth:
+            otherwise += f", but no rule of up to {counted(depth, 'condition')} is better"
+            otherwise += f" (among those {'; '.join(limits)})"
+        if not self._is_linear:
+            advice = "With three or more classes, entropy can be proved only of pure rules."
+        elif not self.scorer.monotone:
+            advice = "A measure of your own is proved only if it is declared monotone."
+        return Claim("optimal among all rules", limits, proved, otherwise, advice)
+
+    def _nothing(self, goals: Sequence[Goal], proved: bool) -> RuleResult[R]:
+        verb = "is" if proved else "was found that is"
+        raise NoAnswerError(
+            f"no rule {verb} within the limits ({'; '.join(self._limits(goals))})",
+            "Loosen --min-coverage, --max-conditions, the bias or the extension.",
+        )
