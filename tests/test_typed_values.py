@@ -41,7 +41,7 @@ def sheet(tmp_path):
     return saved
 
 
-@pytest.mark.parametrize(("command", "accuracy"), [("learn", 1)])
+@pytest.mark.parametrize(("command", "accuracy"), [("learn", 1), ("rule", 0.5)])
 def test_printed_rules_are_a_whole_model(cli, command, accuracy):
     data = NEW / "taxonomy.concept"
     card = pc.parse(cli(command, data).out).score(pc.load(data))
@@ -142,6 +142,9 @@ def test_words_for_a_missing_number(word):
 def test_a_rule_reads_a_list_by_the_attributes_of_its_table():
     (rule,) = pc.parse("attribute A: number\nattribute B: number\nIF 2 < B <= 6.5 THEN y = yes")
     assert [rule.covers(row) for row in ([3, 1], [1, 3], [3], {"B": 3})] == [False, *[True] * 3]
+    data = pc.parse("A,B,y\n" + "3,1,no\n3,3,yes\n3,9,no\n" * 3)
+    best = pc.best_rule(data, positive="yes").rule
+    assert [best.covers(example.values) for example in data] == [False, True, False] * 3
 
 
 @pytest.mark.parametrize(
@@ -176,6 +179,12 @@ def test_a_mask_marks_the_nominal_columns(make):
     assert [a.kind for a in model.rules_.attributes] == ["number"] * 2 + ["nominal"] * 2
     with pytest.raises(pc.InputError, match="the mask has 2 values, not 4"):
         RuleClassifier(nominal=make([False, True])).fit(X, y)
+
+
+def test_covering_takes_sample_weights():
+    X, y = [["a"]] * 20 + [["b"]] * 20, np.array([0] * 34 + [1] * 6)
+    assert RuleClassifier("covering").fit(X, y).predict([["b"]]) == [0]
+    assert RuleClassifier("covering").fit(X, y, sample_weight=1 + 9 * y).predict([["b"]]) == [1]
 
 
 @pytest.mark.parametrize("orient", ["dict", "index", "series"])
