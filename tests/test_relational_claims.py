@@ -7,6 +7,7 @@ import pytest
 
 import pyconcept as pc
 from pyconcept.languages.clauses import bodies, joins
+from pyconcept.learners.programs import incumbent, portfolio
 from pyconcept.logic import evaluate
 
 FAULTS = Path(__file__).parent / "faults" / "claims"
@@ -49,6 +50,18 @@ def test_a_rule_that_is_left_out_is_named_by_a_limit(cli, tmp_path, text, limit)
     for command in ("learn", "rule", "space"):
         run = cli(command, data, "--max-conditions", 2)
         assert limit in run.out + run.err
+
+
+@pytest.mark.parametrize("name", LINKED)
+def test_a_proof_that_leaves_those_out_says_so(cli, monkeypatch, name):
+    monkeypatch.setattr(portfolio, "_GLANCE", 1)
+    monkeypatch.setattr(incumbent, "_TURN", 1)
+    answer = cli("learn", FAULTS / name, "--json").json
+    assert answer["optimal"]
+    if "unequal" in name:  # it has a longer program, so the wider search is given up
+        assert (answer["size"], "linked only by NOT or !=" in answer["limits"]) == (6, True)
+    else:
+        assert (answer["size"], "linked only" in answer["limits"]) == (4, False)
 
 
 def random_labels():

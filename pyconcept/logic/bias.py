@@ -27,6 +27,7 @@ class ClauseBias:
     constants: tuple[str, ...] = ()  # the types whose constants a body may name
     negation: bool = False
     inequality: bool = False
+    tests_link: bool = True  # `NOT` or `!=` may be all that links a variable to the head
     recursion: bool = False
     invention: bool = False
     # Popper's directions: for each argument, whether it must have a value beforehand.
@@ -40,6 +41,11 @@ class ClauseBias:
     @property
     def variables(self) -> int:
         return DEFAULT_VARIABLES if self.max_variables is None else self.max_variables
+
+    @property
+    def has_tests(self) -> bool:
+        """Whether a literal may use a variable without giving it values."""
+        return self.negation or self.inequality
 
     def limits(self) -> str:
         """The limits in words, as printed beside a proof."""

@@ -43,6 +43,16 @@ def _key(literal: Literal, mapping: Mapping[int, int]) -> _Key:
     return literal.relation, literal.negated, tuple(terms)
 
 
+def is_linked_without_tests(clause: Clause) -> bool:
+    """Whether positive literals alone lead from the head to every variable."""
+    reached = set(clause.head.variables)
+    for _ in clause.body:
+        for literal in clause.body:
+            if literal.binds and not reached.isdisjoint(literal.variables):
+                reached.update(literal.variables)
+    return reached.issuperset(clause.variables)
+
+
 def needs(literal: Literal, inputs: Inputs) -> set[Term]:
     """The variables that must have values before the literal is tried."""
     if not literal.binds:

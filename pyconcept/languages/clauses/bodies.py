@@ -38,6 +38,7 @@ class BodyNode:
         "covered",
         "exhausted",
         "least",
+        "levels",
         "literals",
         "loose",
         "marks",
@@ -57,7 +58,7 @@ class BodyNode:
         self.support = self.positives.bit_count()
         self.literals: tuple[Template, ...] = ()
         self.types: tuple[str, ...] = ()  # of the variables outside the head
-        self.marks = 0
+        self.marks = self.levels = 0
         self.loose = False
         self.least = 0  # the size of the smallest finished rule that it could be a part of
         self.exhausted: SizeBound | None = None
@@ -83,7 +84,7 @@ class Bodies:
     def __init__(self, language: Alphabet, care: int, *, parts: bool, consistent: bool) -> None:
         bias = language.task.bias
         self.language, self.care, self.consistent = language, care, consistent
-        self._tests = bias.negation or bias.inequality
+        self._tests = bias.has_tests
         self.parts = parts and language.pruned and not self._tests
         self.root = BodyNode(language, language.everything)
         self.root.tables = ()
@@ -125,7 +126,7 @@ class Bodies:
             blank = language.template(view, (FRESH,) * len(view.types))
             for template in language.instances(blank, 0, language.head_types + body.types):
                 fits = self.fits(body.types + template.fresh) and template not in body.literals
-                if fits and (child := self.child(body, template)):
+                if fits and template.ready and (child := self.child(body, template)):
                     yield child
 
     def walk(self, level: int, limit: SizeBound) -> Iterator[BodyNode]:
@@ -142,7 +143,7 @@ class Bodies:
         language.effort.spend(_PER_VISIT + 3 * len(templates))
         wanted, fitting = self._wanted(body, newest), self._fresh_for(body.types)
         anywhere = not (self.parts and body.literals)
-        room = self._level - size - len(body.types)
+        room = self._level - size - body.levels
         alive, rest = [], []
         for template in templates:
             if template.fresh not in fitting:
@@ -151,7 +152,7 @@ class Bodies:
                 wanted and not wanted(template)
             ):
                 rest.append(template)
-            elif len(template.fresh) > room:
+            elif template.levels > room:
                 self.cuts += 1
                 rest.append(template)  # so that the branches that could take it count as cut
             else:
@@ -169,7 +170,7 @@ class Bodies:
                 yield child
             cuts, fresh = self.cuts, child.template.fresh
             if size < limit(child.positives) and not self._is_finished(child):
-                if len(fresh) < room:
+                if child.template.levels < room:
                     later = [sibling.template for sibling in alive[place + (not fresh) :]] + rest
                     first = language.arity + len(body.types)
                     later = self._instances(later, child, first) + later if fresh else later
@@ -252,7 +253,7 @@ class Bodies:
         child = BodyNode(language, body.covered if covered == body.covered else covered)
         child.parent, child.template = body, template
         child.literals, child.pending = literals, pending
-        child.types = body.types + template.fresh
+        child.types, child.levels = body.types + template.fresh, body.levels + template.levels
         child.marks = body.marks | marks
         child.loose = idle and not self._tests
         if self._directed or pending:

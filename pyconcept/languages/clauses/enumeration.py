@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 from pyconcept.effort import Effort
 from pyconcept.languages.clauses.bodies import Bodies, BodyNode, SizeBound
 from pyconcept.languages.clauses.checker import ClauseChecker
-from pyconcept.languages.clauses.templates import Alphabet
+from pyconcept.languages.clauses.templates import DELAY, Alphabet
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
 
@@ -72,7 +72,8 @@ class Rules:
         self._given_up = inf
         self._credit: dict[int, int] = defaultdict(lambda: _PATIENCE)
         self.most = task.bias.conditions + 1
-        self.top_level = self.most + self._bodies.spare
+        delay = DELAY if task.bias.has_tests else 0
+        self.top_level = self.most + self._bodies.spare * (1 + delay)
         self._level = 0
         self._limit: SizeBound = int
         self._parts: MutableMapping[SizeBound, _Parts] = WeakKeyDictionary()
@@ -189,8 +190,7 @@ class Rules:
 def _unavoidable(task: Task) -> int:
     """The head variables that a body must have to cover a positive and no negative."""
     found = 0
-    tests = task.bias.negation or task.bias.inequality  # they use a variable without binding it
-    for v in range(0 if tests else task.head[1]):
+    for v in range(0 if task.bias.has_tests else task.head[1]):
         others = {row[:v] + row[v + 1 :] for row in task.negatives}
         found |= all(row[:v] + row[v + 1 :] in others for row in task.positives) << v
     return found

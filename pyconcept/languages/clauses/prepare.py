@@ -66,6 +66,8 @@ def stated_limits(task: Task) -> str:
     """Every limit that the searches have, in words."""
     bias = task.bias
     words = [bias.limits(), "only safe, linked and typed rules"]
+    if not bias.tests_link:
+        words.append("no variable linked only by NOT or !=")
     if bias.constants:
         words.append("constants only in conditions that some fact matches")
     if bias.negation and bias.recursion:

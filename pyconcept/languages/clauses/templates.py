@@ -18,6 +18,7 @@ from pyconcept.logic.world import domains
 from pyconcept.model.bits import bitset
 
 MAX_CELLS = 1_000_000_000
+DELAY = 4  # levels by which a deferred test is put off, since it joins unrelated tables
 FRESH = -1  # in a template: a variable that the body doesn't have yet
 
 
@@ -82,8 +83,9 @@ class Template:
         self.marks = language.required.get(view.relation, 0)
         if not view.negated:
             self.marks |= self.variables & ((1 << language.arity) - 1)
-        self.ready = bool(self.variables)  # it is linked to the body
         self.deferred = view.negated and bool(self.fresh)  # a test of values yet to be given
+        self.ready = bool(self.variables) and (language.task.bias.tests_link or not self.deferred)
+        self.levels = len(self.fresh) + (DELAY if self.deferred else 0)  # that it adds to a body's
         self.table: Factor | None = None
         self.filled: dict[int, Template] = {}
         self.instances: dict[tuple[int, tuple[str, ...]], list[Template]] = {}

@@ -54,7 +54,7 @@ class Track:
 
 
 def at_most(
-    steps: int, search: PausingSearch, effort: Effort
+    steps: float, search: PausingSearch, effort: Effort
 ) -> Generator[None, None, bool | None]:
     """Run a search until it ends, or has had so many steps of its own; then the result is None."""
     try:

@@ -86,7 +86,10 @@ class _LearningRun:
             check_coverable(task, self._flat)
         names = [name for name, _ in (task.head, *task.facts, *task.types)]
         portfolio = Portfolio(definition.checker, definition.effort, self._noise, names)
-        return "" if portfolio.run(self._flat, self.best) else _SKIPPED
+        proved = portfolio.run(self._flat, self.best)
+        if portfolio.narrowed:
+            self._flat = replace(self._flat, bias=replace(task.bias, tests_link=False))
+        return "" if proved else _SKIPPED
 
     def written(self, rules: Sequence[Clause]) -> Program:
         task = self._task

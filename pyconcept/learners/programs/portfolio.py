@@ -6,19 +6,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import compress
+from math import inf
 from operator import or_
 from random import Random
 
 from pyconcept.effort import Effort
+from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.definition import derived_together
-from pyconcept.learners.programs.incumbent import UNBOUNDED, Incumbent, PausingSearch, in_turns
+from pyconcept.learners.programs.incumbent import (
+    UNBOUNDED,
+    Incumbent,
+    PausingSearch,
+    at_most,
+    in_turns,
+)
 from pyconcept.learners.programs.smallest import SmallestProgram
 from pyconcept.logic.clause import Row
+from pyconcept.logic.forms import is_linked_without_tests
 from pyconcept.logic.task import Task
 from pyconcept.model.bits import flags
 
 _MANY_EXAMPLES = 800
+_GLANCE = 4_000_000  # steps for a first search of all rules, where there are tests
 _SAMPLE = 100  # positives; four times as many negatives
 
 
@@ -29,9 +39,46 @@ class Portfolio:
         self, checker: ClauseChecker, effort: Effort, noise: bool = False, taken: Sequence[str] = ()
     ) -> None:
         self._checker, self._effort, self._noise, self._taken = checker, effort, noise, taken
+        self.narrowed = False
 
     def run(self, task: Task, best: Incumbent, any_will_do: bool = False) -> bool:
         """Search to the end, and say whether nothing cheaper than `best` is left."""
+        search = self._in_stages(task, best) if task.bias.has_tests else self._all(task, best)
+        try:
+            while not (any_will_do and best.rules):
+                next(search)
+        except StopIteration as end:
+            return bool(end.value)
+        return False
+
+    def _in_stages(self, task: Task, best: Incumbent) -> PausingSearch:
+        """Rules that only a test links are dear to try, so they must not starve the others.
+
+        If they can't all be tried, the proof is about the others, and `narrowed` says so.
+        """
+        effort = self._effort
+        if (yield from at_most(_GLANCE, self._all(task, best), effort)):
+            return True
+        narrow = replace(task, bias=replace(task.bias, tests_link=False))
+        if not (yield from self._all(narrow, best)):
+            return False
+        if not all(map(is_linked_without_tests, best.rules or ())):
+            return (yield from self._all(task, best))
+        fallback, uncovered = best.rules, best.uncovered
+        steps = None if fallback is None else effort.steps(2 * _GLANCE)
+        search = self._all(task, best)
+        try:
+            proved = yield from at_most(steps or inf, search, effort)
+        except LimitError:
+            if best.rules is not fallback:
+                raise
+            proved = False
+        if proved or best.rules is not fallback:
+            return (yield from search) if proved is None else proved
+        best.uncovered, self.narrowed = uncovered, True
+        return True
+
+    def _all(self, task: Task, best: Incumbent) -> PausingSearch:
         searches = [self._without_invention(task, best)]
         if task.bias.invention:
             from pyconcept.learners.programs.invention import Inventor
@@ -39,13 +86,7 @@ class Portfolio:
             solve = self._without_invention
             inventor = Inventor(task, best, self._checker, self._effort, solve, self._taken)
             searches.append(inventor.search())
-        search = in_turns(searches, self._effort)
-        try:
-            while not (any_will_do and best.rules):
-                next(search)
-        except StopIteration as end:
-            return bool(end.value)
-        return False
+        return in_turns(searches, self._effort)
 
     def _without_invention(self, task: Task, best: Incumbent) -> PausingSearch:
         if self._noise:
