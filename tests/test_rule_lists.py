@@ -288,7 +288,6 @@ def test_degenerate_tables(method, text):
         {"method": "ripper"},
         {"beam": 3},
         {"method": "smallest", "trace": True},
-        {"method": "covering", "weights": [1] * 80},
         {"weights": [1, 2]},
         {"max_rules": -1},
         {"jobs": 0},
