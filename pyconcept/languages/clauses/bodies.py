@@ -70,9 +70,6 @@ class BodyNode:
         self.template: Template
 
 
-Body = BodyNode
-
-
 class Bodies:
     """A tree of bodies that is evaluated as far as it is walked, and kept for the next walk.
 

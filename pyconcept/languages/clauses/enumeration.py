@@ -51,12 +51,10 @@ class Rules:
         checker: ClauseChecker,
         effort: Effort,
         *,
-        pruned: bool = False,
-        lean: bool = False,
+        pruned: bool,
         consistent: bool,
         exact: bool = False,
     ) -> None:
-        pruned |= lean
         self.language = language = Alphabet(task, effort, pruned=pruned)
         if pruned and consistent and task.head not in task.bias.relations:
             language.all_marks &= ~_unavoidable(task)

@@ -98,9 +98,7 @@ class Template:
 class Alphabet:
     """A task's relations as templates, over its examples: the positives, then the negatives."""
 
-    def __init__(
-        self, task: Task, effort: Effort, *, pruned: bool = False, lean: bool = False
-    ) -> None:
+    def __init__(self, task: Task, effort: Effort, *, pruned: bool) -> None:
         self.task, self.effort, self.pruned = task, effort, pruned
         self.arity = task.head[1]
         self.head = Literal(task.head[0], tuple(range(self.arity)))
