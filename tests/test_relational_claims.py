@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import pyconcept as pc
-from pyconcept.languages.clauses import bodies, joins
+from pyconcept.languages.clauses import bodies, joins, language
 from pyconcept.learners.programs import incumbent, portfolio
 from pyconcept.logic import evaluate
 
@@ -62,6 +62,12 @@ def test_a_proof_that_leaves_those_out_says_so(cli, monkeypatch, name):
         assert (answer["size"], "linked only by NOT or !=" in answer["limits"]) == (6, True)
     else:
         assert (answer["size"], "linked only" in answer["limits"]) == (4, False)
+
+
+def test_a_best_rule_among_the_others_says_so(cli, monkeypatch):
+    monkeypatch.setattr(language, "_GLANCE", 1)
+    answer = cli("rule", FAULTS / "linked-by-unequal.concept", "--json").json
+    assert (answer["optimal"], "linked only by NOT or !=" in answer["limits"]) == (True, True)
 
 
 def random_labels():

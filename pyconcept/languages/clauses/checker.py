@@ -92,7 +92,7 @@ class ClauseChecker:
         views, task = language.views, language.task
         if sum(perm(task.bias.variables, len(view.types)) for view in views) > _ALL_AT_ONCE:
             return []
-        key = (language.head, language.head_types, *(view.form for view in views))
+        key = (language.effort, language.head, language.head_types, *(view.form for view in views))
         if key not in self._grounded:
             self._grounded[key] = self._ground(language, dict.fromkeys(map(_form, views)))
         return self._grounded[key]

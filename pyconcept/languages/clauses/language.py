@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
 
 from pyconcept.effort import Effort
+from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.bodies import Bodies, BodyNode
 from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.definition import ClauseDefinition
@@ -16,7 +18,7 @@ from pyconcept.languages.clauses.prepare import flattened, stated_limits
 from pyconcept.languages.clauses.templates import Alphabet
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause, Literal
-from pyconcept.logic.forms import canonical, readable
+from pyconcept.logic.forms import canonical, is_linked_without_tests, readable
 from pyconcept.logic.task import Task
 from pyconcept.model.bits import RowGroups, members
 from pyconcept.model.examples import Examples
@@ -28,6 +30,7 @@ from pyconcept.solving.question import Question
 from pyconcept.solving.solver import Answer, Assumptions
 
 _PER_LITERAL = 400  # steps to write out one literal of a candidate
+_GLANCE = 12_000_000  # steps for a search of all rules, where there are tests
 _AT_ONCE = 200  # candidates in one question to edited programs
 
 
@@ -139,11 +142,26 @@ class ClauseLanguage:
 
     def branch_and_bound(self, goals: Sequence[Goal], ranking: Ranking[Clause]) -> bool:
         """A rule's refinements can at best keep its positives and lose all its negatives."""
-        exact, proved = ranking.top > 1 or ranking.min_coverage > 1, False
+        task, goal = self._flat, goals[0]
+        if not (task.bias.has_tests and task.bias.tests_link):
+            return self._passes(task, self.effort, goal, ranking)
+        # Rules that only a test links are dear. If they can't all be tried, that becomes a limit.
+        glance = self.effort.allowing(_GLANCE)
+        with suppress(LimitError):
+            if self._passes(task, glance, goal, ranking):
+                return True
+        self.effort.spend(glance.spent)
+        narrow = replace(task, bias=replace(task.bias, tests_link=False))
+        proved = self._passes(narrow, self.effort, goal, ranking)
+        if proved and all(is_linked_without_tests(entry.body) for entry in ranking.best):
+            self._flat = narrow
+        return self._flat is narrow
+
+    def _passes(self, task: Task, effort: Effort, goal: Goal, ranking: Ranking[Clause]) -> bool:
+        exact = ranking.top > 1 or ranking.min_coverage > 1
         for pruned in self._checker.passes():
-            setting = (self._flat, self._checker, self.effort)
-            rules = Rules(*setting, pruned=pruned, consistent=False, exact=exact)
-            proved = self._bounded(rules, goals[0], ranking)
+            rules = Rules(task, self._checker, effort, pruned=pruned, consistent=False, exact=exact)
+            proved = self._bounded(rules, goal, ranking)
         return proved
 
     def _bounded(self, rules: Rules, goal: Goal, ranking: Ranking[Clause]) -> bool:
