@@ -1,8 +1,10 @@
 """With unedited programs, `asp=` gives what the fast path gives, on seeded random problems."""
 
 import random
+from dataclasses import replace
 
 import pytest
+import relational_oracle
 from oracle import random_world
 
 import pyconcept as pc
@@ -23,7 +25,14 @@ def table(rng):
     return pc.parse(world.text()), {"extend": world.extend}, instances
 
 
-LANGUAGES = pytest.mark.parametrize("language", [table])
+def clauses(rng):
+    world = relational_oracle.world(rng.randrange(1000), variables=3, conditions=2)
+    atoms = [*world.positives, *world.negatives][::3]
+    world = replace(world, positives=world.positives[:2], negatives=world.negatives[:2])
+    return pc.parse(world.text()), {"extend": world.constraint or None}, atoms[:2]
+
+
+LANGUAGES = pytest.mark.parametrize("language", [table, clauses])
 
 
 def printed(items):

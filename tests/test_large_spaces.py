@@ -104,6 +104,6 @@ def test_the_exact_cut_is_found_among_thousands():
 
 def test_a_column_of_names_does_not_hide_the_conflict():
     rows = "".join(f"n{k * 7919},{'ab'[k % 2]},{'yes' if k % 3 else 'no'}\n" for k in range(3000))
-    space = pc.version_space(pc.parse("Name,Kind,Good\n" + rows))
+    space = pc.version_space(pc.parse("Name,Kind,Good\n" + rows, keep="Name"))
     assert len(conflict := space.conflict()) == 3
     assert not pc.version_space(space.data.take([k - 1 for k in conflict]))

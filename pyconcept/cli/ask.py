@@ -6,31 +6,39 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import inputs
 from pyconcept.cli.reporting import reported
-from pyconcept.cli.spaces import add_space_options, open_space
+from pyconcept.cli.spaces import add_space_options, atoms_in, open_space
 from pyconcept.errors import InputError, Interrupted
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.table import Table, show_row
+from pyconcept.model.table import Table
 from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, digits, show, show_name
 from pyconcept.output import spaces as text
 from pyconcept.output.report import Report, write_whole
-from pyconcept.space.base import Query
+from pyconcept.space.base import Query, instance_text
 from pyconcept.space.version_space import VersionSpace
+
+if TYPE_CHECKING:
+    from pyconcept.logic import Task
+    from pyconcept.output.spaces import AnySpace
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("rows", nargs="?", metavar="ROWS", help="a file of unlabelled rows to choose from")
+    add("rows", nargs="?", metavar="ROWS", help="a file of unlabelled rows or atoms to choose from")
     add("--interactive", action="store_true", help="ask until one hypothesis is left")
     add_space_options(parser, terms=False)
 
 
-def run(args: Namespace, data: Dataset) -> Report:
-    space: VersionSpace = open_space(args, data)
-    rows = inputs.unlabelled(args, args.rows, data.attributes, data.target) if args.rows else None
+def run(args: Namespace, data: Dataset | Task) -> Report:
+    rows: Table | list[str] | None = None
+    if args.rows and isinstance(data, Dataset):
+        rows = inputs.unlabelled(args, args.rows, data.attributes, data.target)
+    elif args.rows:
+        rows = atoms_in(args.rows)
+    space = open_space(args, data)
     if args.interactive:
         if "-" in (args.data, args.rows):
             raise InputError("--interactive reads its answers from standard input", "Name a file.")
@@ -38,21 +46,28 @@ def run(args: Namespace, data: Dataset) -> Report:
     return reported(lambda: space.next_query(rows), lambda query: _report(space, query))
 
 
-def _report(space: VersionSpace, query: Query[Any]) -> Report:
-    what = "instance" if query.row is None else "row"
-    if query.row is None and abs(query.votes_for - query.votes_against) > 1:
+def _report(space: AnySpace, query: Query[Any]) -> Report:
+    what, limits = "row", ""
+    if not isinstance(space, VersionSpace):
+        what, limits = "atom", " of known constants"
+    elif query.row is None:
         leaves = any(attribute.kind == "taxonomy" for attribute in space.data.attributes)
-        what += " of known values" + (" (leaves, in a taxonomy)" if leaves else "")
+        what, limits = (
+            "instance",
+            " of known values" + (" (leaves, in a taxonomy)" if leaves else ""),
+        )
+    if query.row is None and abs(query.votes_for - query.votes_against) > 1:
+        what += limits
     lines = [
         text.title(space),
-        ("" if query.row is None else f"Row {query.row + 1}: ") + show_row(query.instance.values()),
+        ("" if query.row is None else f"Row {query.row + 1}: ") + instance_text(query.instance),
         f"Of {space.size_text()}, {digits(query.votes_for)} cover it and "
         f"{digits(query.votes_against)} do not.",
         f"No {what} splits them more evenly." if query.optimal else "The best found; not proved.",
     ]
-    if None in query.instance.values():
+    if isinstance(query.instance, dict) and None in query.instance.values():
         lines.append("A ? stands for a missing value, or one that the data does not have.")
-    return Report(lines, query.to_json())
+    return Report(lines, query.to_json(), text.reach_notes(space))
 
 
 def _prompt(question: str) -> str | None:
@@ -61,50 +76,53 @@ def _prompt(question: str) -> str | None:
     return line.strip() if line else None
 
 
-def _label(space: VersionSpace, query: Query[Any]) -> bool | None:
+def _label(space: AnySpace, query: Query[Any]) -> bool | None:
     """The user's answer, or None to stop."""
-    pairs = (f"{show_name(name)} = {show(value)}" for name, value in query.instance.items())
-    print(f"{space.size_text()} left. If {', '.join(pairs)}:", file=sys.stderr)
-    data = space.data
-    question = f"  is {show_name(data.target.name)} = {show(data.positive)}? [y/n, q to stop]"
+    premise, claim = "", f"{query.instance} true"
+    if isinstance(space, VersionSpace):
+        pairs = (f"{show_name(name)} = {show(value)}" for name, value in query.instance.items())
+        premise = f" If {', '.join(pairs)}:"
+        claim = f"{show_name(space.data.target.name)} = {show(space.data.positive)}"
+    print(f"{space.size_text()} left.{premise}", file=sys.stderr)
+    question = f"  is {claim}? [y/n, q to stop]"
     while (answer := _prompt(question)) is not None and answer.lower() not in ("q", "quit"):
         if answer.lower() in POSITIVE_WORDS | NEGATIVE_WORDS:
             return answer.lower() in POSITIVE_WORDS
     return None
 
 
-def _interview(space: VersionSpace, rows: Table | None) -> Report:
-    given, stopped, asked = space.data.size, False, set()
+def _interview(space: Any, rows: Table | list[str] | None) -> Report:
+    stopped, asked = False, set()
     try:
         while not space.converged:
             query = space.next_query(rows)
-            instance = tuple(query.instance.values())
+            instance = instance_text(query.instance)
             if not query.votes_for or not query.votes_against or instance in asked:
                 print("No new instance tells the remaining hypotheses apart.", file=sys.stderr)
                 break
             if (label := _label(space, query)) is None:
                 break
+            space = space.add(query.instance, label)
             asked.add(instance)
-            space = space.add(instance, label)
     except KeyboardInterrupt:
         stopped = True
     specific, general = space.specific.head(20), space.general.head(20)
-    answers = space.data.size - given
+    answers = len(asked)
     lines = [*text.labelled("S:", specific), *text.labelled("G:", general)]
     lines.append(f"{space.size_text()} left after {counted(answers, 'answer')}.")
     result = {
         "specific": [h.to_json() for h in specific.items],
         "general": [h.to_json() for h in general.items],
         "complete": specific.complete and general.complete,
-        "count": space.count(),
+        "count": None if text.reach_notes(space) else space.count(),
         "answers": answers,
     }
     if stopped:
         raise Interrupted(Report(lines, result))
-    if answers:
+    if answers and isinstance(space, VersionSpace):
         print(lines[-1], file=sys.stderr)
         _offer_to_save(space.data)
-    return Report(lines, result)
+    return Report(lines, result, text.reach_notes(space))
 
 
 def _offer_to_save(data: Dataset) -> None:

@@ -6,21 +6,26 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import cache
+from typing import TYPE_CHECKING
 
 from pyconcept.cli import inputs
-from pyconcept.cli.spaces import add_space_options, open_space
+from pyconcept.cli.spaces import add_space_options, atoms_in, open_space
 from pyconcept.effort import keeping
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import Row, show_row
 from pyconcept.model.text import to_number
 from pyconcept.output.report import Report, aligned
+from pyconcept.output.spaces import reach_notes
 from pyconcept.reading.instances import parse_instance
 from pyconcept.space.base import Verdict
 
+if TYPE_CHECKING:
+    from pyconcept.logic import Task
+
 
 def add_options(parser: ArgumentParser) -> None:
-    summary = "an instance such as '<sunny, warm>', or a file of rows"
+    summary = "an instance such as '<sunny, warm>' or 'Daughter(ann, mary)', or a file of them"
     parser.add_argument("instances", nargs="+", metavar="INSTANCE", help=summary)
     add_space_options(parser, terms=True)
 
@@ -32,8 +37,11 @@ def _is_value(text: str, attribute: Attribute) -> bool:
     return attribute.read(text) in attribute.index
 
 
-def _rows(args: Namespace, data: Dataset) -> Iterator[Row]:
+def _instances(args: Namespace, data: Dataset | Task) -> Iterator[Row | str]:
     for given in args.instances:
+        if not isinstance(data, Dataset):
+            yield from atoms_in(given) if os.path.isfile(given) else [given]
+            continue
         is_text = "," in given or given.lstrip().startswith(("<", "⟨", "〈"))
         is_text |= len(data.attributes) == 1 and _is_value(given, data.attributes[0])
         if is_text and not os.path.exists(given):
@@ -42,21 +50,22 @@ def _rows(args: Namespace, data: Dataset) -> Iterator[Row]:
             yield from inputs.unlabelled(args, given, data.attributes, data.target).rows()
 
 
-def run(args: Namespace, data: Dataset) -> Report:
-    rows, space = list(_rows(args, data)), open_space(args, data)
+def run(args: Namespace, data: Dataset | Task) -> Report:
+    rows, space = list(_instances(args, data)), open_space(args, data)
+    names = [row if isinstance(row, str) else show_row(row) for row in rows]
     classify = cache(space.classify)
     verdicts: list[Verdict] = []
 
     def report() -> Report | None:
-        notes = []
+        notes = reach_notes(space)
         if len(verdicts) < len(rows):
             notes.append(f"The list is cut: {len(verdicts):,} of {len(rows):,} were classified.")
         if any(verdict.votes_for is None for verdict in verdicts):
             notes.append("The members were too many to count, so there are verdicts but no votes.")
-        lines = aligned(zip(map(show_row, rows), map(str, verdicts), strict=False), "")
+        lines = aligned(zip(names, map(str, verdicts), strict=False), "")
         results = {
             "results": [v.to_json() for v in verdicts],
-            "complete": len(verdicts) == len(rows),
+            "complete": len(verdicts) == len(rows) and not reach_notes(space),
         }
         return Report(lines, results, notes) if verdicts or not rows else None
 

@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
+from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.spaces import add_space_options, open_space
 from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError, listing
+from pyconcept.model.condition import Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
 from pyconcept.output import spaces as text
 from pyconcept.output.report import Report
+from pyconcept.space.base import Usage
+from pyconcept.space.language import free_size
 from pyconcept.space.listing import Listing, Prefix
 from pyconcept.space.version_space import VersionSpace
 
 if TYPE_CHECKING:
+    from pyconcept.logic import Task
+    from pyconcept.output.spaces import AnySpace
     from pyconcept.space.terms import DisjunctiveSpace
 
+_FEW_TO_COUNT = 10_000  # hypotheses that a researcher's programs count unasked
 _FEW_CELLS = 500  # up to this size, an empty space says how many errors would mend it
 
 
@@ -41,7 +48,9 @@ def add_options(parser: ArgumentParser) -> None:
     add("--plot-kind", choices=("lattice", "rectangles"), help="for two ordered attributes")
 
 
-def run(args: Namespace, data: Dataset) -> Report:
+def run(args: Namespace, data: Dataset | Task) -> Report:
+    if not isinstance(data, Dataset):
+        api.refuse(data, trace=args.trace, plot=args.plot, plot_kind=args.plot_kind)
     if args.terms and (
         others := [n for n in ("trace", "stats", "sample", "plot") if getattr(args, n)]
     ):
@@ -50,12 +59,18 @@ def run(args: Namespace, data: Dataset) -> Report:
         from pyconcept.output.pictures import picture_format, plot
 
         picture_format(args.plot)
-    space, answer = open_space(args, data), _Answer(args, data)
+    answer = _Answer(args, data)
     try:
+        try:
+            space = open_space(args, data)
+        except Interrupted as stop:
+            if stop.best is not None:  # the rules up to some length
+                answer.space(stop.best, briefly=True)
+            raise
         if args.terms:
             answer.disjunctions(space)
         else:
-            answer.conjunctions(space)
+            answer.space(space)
         if args.plot:
             plot(space, args.plot, kind=args.plot_kind)
             answer.notes.append(f"Drew {args.plot}.")
@@ -68,10 +83,11 @@ def run(args: Namespace, data: Dataset) -> Report:
 class _Answer:
     """The report, built a part at a time so that a limit or Ctrl-C keeps the parts before it."""
 
-    def __init__(self, args: Namespace, data: Dataset) -> None:
+    def __init__(self, args: Namespace, data: Dataset | Task) -> None:
         self.args, self.limit = args, arguments.LIMIT if args.limit is None else args.limit
         self.lines: list[str] = []
-        self.json: dict[str, Any] = {"attributes": data.names, "complete": True}
+        self.json: dict[str, Any] = {"attributes": data.names} if isinstance(data, Dataset) else {}
+        self.json["complete"] = True
         self.notes: list[str] = []
 
     def report(self) -> Report:
@@ -99,7 +115,7 @@ class _Answer:
         if not head.complete and not 0 < self.limit == len(head.items):
             self.notes.append(f"The effort ran out while listing {key}; try a longer --time-limit.")
 
-    def _count(self, space: VersionSpace | DisjunctiveSpace) -> int | None:
+    def _count(self, space: AnySpace | DisjunctiveSpace) -> int | None:
         self.json["count"] = None
         with self._part("count"):
             self.json["count"] = count = space.count()
@@ -118,32 +134,36 @@ class _Answer:
             fit = "fits" if count == 1 else "fit"
             self.lines += [f"{counted(count, 'disjunction')} {what} {fit}, with none to spare."]
 
-    def conjunctions(self, space: VersionSpace) -> None:
+    def space(self, space: AnySpace, *, briefly: bool = False) -> None:
+        """`briefly` leaves out what would need another search."""
         args = self.args
         is_empty = space.is_empty
         self.lines += [text.title(space)]
         self.json |= {"specific": [], "general": [], "count": 0 if is_empty else None}
         if args.errors is not None:
             self.json["errors"] = space.errors
-        if space.is_free:
-            self.json["hypotheses"] = space.hypothesis_count()
-        if args.trace:
+        if not isinstance(space, VersionSpace):
+            self.json |= {"complete": space.complete, "limits": space.within}
+            self.json |= {"conditions": space.reach, "reach": space.reach}
+        elif space.is_free and (space.folder.is_shipped or free_size(space.data) <= _FEW_TO_COUNT):
+            with suppress(LimitError):
+                self.json["hypotheses"] = space.hypothesis_count()
+        if args.trace and isinstance(space, VersionSpace):
             self._trace(space)
         if is_empty:
             self.json |= {"members": []} if args.all else {}
             self._explain(space)
         else:
             self._boundaries(space)
-        if args.stats:
+        if args.stats and not briefly:
             with self._part("statistics"):
                 self._stats(space)
 
-    def _boundaries(self, space: VersionSpace) -> None:
+    def _boundaries(self, space: AnySpace) -> None:
         args = self.args
         self._list("specific", "S:", space.specific)
         self._list("general", "G:", space.general)
-        count, among = self._count(space), self.json.get("hypotheses")
-        self.lines += [text.count_line(count, among, space.errors, space.data.size)]
+        self.lines += [text.count_line(space, self._count(space), self.json.get("hypotheses"))]
         if args.errors == "min" and space.errors:
             with self._part("list of the rows given up"):
                 self._given_up(space)
@@ -151,9 +171,9 @@ class _Answer:
             self._list("members", "Members:", space.members)
         if args.sample:
             with self._part("sample"):
-                drawn = space.sample(args.sample, args.seed or 0)
+                drawn: Sequence[Any] = space.sample(args.sample, args.seed or 0)
                 self.json["sample"] = [h.to_json() for h in drawn]
-                self.lines += text.labelled("Sample:", Prefix(drawn, True))
+                self.lines += text.labelled("Sample:", Prefix(list(drawn), True))
 
     def _trace(self, space: VersionSpace) -> None:
         self.json["trace"] = steps = []
@@ -166,21 +186,27 @@ class _Answer:
             whole = True
         self.json["complete"] &= whole
 
-    def _given_up(self, space: VersionSpace) -> None:
-        shown, complete = space.specific.head(self.limit)
+    def _given_up(self, space: AnySpace) -> None:
+        specific: Listing[Any] = space.specific
+        shown, complete = specific.head(self.limit)
         ways = {tuple(space.mistakes(member)): member for member in reversed(shown)}
         self.json["given_up"] = sorted(map(list, ways))
-        self.lines += ["No hypothesis makes fewer mistakes."]
+        rivals = "of these lengths " if text.reach_notes(space) else ""
+        self.lines += [f"No hypothesis {rivals}makes fewer mistakes."]
         for rows, member in sorted(ways.items(), key=lambda way: way[0]):
-            cut = [text.CUT] * (0 < self.limit < len(rows))
+            cut = [text.CUT] if 0 < self.limit < len(rows) else []
             self.lines += [
                 f"{member} gives up:",
                 *text.example_lines(space, rows[: self.limit or None]),
                 *cut,
             ]
-        self.lines += [text.CUT] * (not complete)
+        self.lines += [] if complete else [text.CUT]
 
-    def _explain(self, space: VersionSpace) -> None:
+    def _explain(self, space: AnySpace) -> None:
+        if not isinstance(space, VersionSpace):
+            self.lines += [text.count_line(space, self._count(space), None)]
+            self.lines += ["Try --errors min, or `pyconcept learn` for a program of several rules."]
+            return
         self.json["conflict"] = None
         with self._part("conflict"):
             self.json["conflict"] = space.conflict()
@@ -195,15 +221,17 @@ class _Answer:
                 errors = f"--errors {mended.errors} ({mended.size_text()})"
         self.lines += [f"Try {errors}, or `pyconcept learn` for a rule set."]
 
-    def _stats(self, space: VersionSpace) -> None:
+    def _stats(self, space: AnySpace) -> None:
         if not space.is_empty:
             self.json["conditions"] = {}
-            usage = space.conditions()
+            usage: Usage[Any] = space.conditions()
             for key, word, items in zip(usage._fields, ("all", "some", "no"), usage, strict=True):
                 found, complete = items.head(self.limit)
-                self.json["conditions"][key] = [condition.to_json() for condition in found]
+                self.json["conditions"][key] = [
+                    c.to_json() if isinstance(c, Condition) else str(c) for c in found
+                ]
                 self.json["complete"] &= complete
-                names: Iterable[object] = [*found, *[text.CUT] * (not complete)] or ["(none)"]
+                names: Iterable[object] = [*found, *([] if complete else [text.CUT])] or ["(none)"]
                 self.lines += [f"In {word} members: {listing(names, len(found) + 1)}"]
         size, bound = space.hypothesis_count(), space.pac_bound()
         self.json |= {"hypotheses": size, "pac_bound": bound}

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from pyconcept import api
 from pyconcept.cli import arguments
+from pyconcept.errors import InputError, Place
 from pyconcept.model.dataset import Dataset
+
+if TYPE_CHECKING:
+    from pyconcept.logic import Task
 
 
 def add_space_options(parser: ArgumentParser, *, terms: bool) -> None:
@@ -16,9 +21,24 @@ def add_space_options(parser: ArgumentParser, *, terms: bool) -> None:
     if terms:
         add("--terms", type=arguments.positive, metavar="K", help="disjunctions of up to K terms")
     add("--max-nodes", type=arguments.positive, metavar="N", help="the limit on counting")
+    add = parser.add_argument_group("for relational data").add_argument
+    add("--max-variables", type=arguments.positive, metavar="N", help="in a rule (default: 6)")
+    add("--max-conditions", type=arguments.count, metavar="N", help="in a rule (default: 10)")
 
 
-def open_space(args: Namespace, data: Dataset) -> Any:
+def atoms_in(path: str) -> list[str]:
+    """The atoms of a file, one a line."""
+    try:
+        lines = Path(path).read_text("utf-8-sig").splitlines()
+    except (OSError, ValueError):
+        raise InputError(
+            "the file can't be read", "Name a UTF-8 file of atoms.", Place(path)
+        ) from None
+    return [line.strip() for line in lines if line.partition("#")[0].strip()]
+
+
+def open_space(args: Namespace, data: Dataset | Task) -> Any:
     """The space that the options ask for, with one clock for all its questions."""
-    options = arguments.given(args, "positive", "errors", "terms", "extend", "max_nodes", "asp")
+    limits = ("max_nodes", "max_conditions", "max_variables")
+    options = arguments.given(args, "positive", "errors", "terms", "extend", "asp", *limits)
     return api.version_space(data, time_limit=args.effort, **options)

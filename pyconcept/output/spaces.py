@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.errors import listing
 from pyconcept.model.bits import bitset
-from pyconcept.model.text import counted, digits, show, show_name
+from pyconcept.model.text import counted, show, show_name
 from pyconcept.output.report import aligned
 from pyconcept.space.listing import Prefix
 from pyconcept.space.trace import TraceStep
 from pyconcept.space.version_space import VersionSpace
 
+if TYPE_CHECKING:
+    from pyconcept.space.clauses import ClauseSpace
+
+    AnySpace = VersionSpace | ClauseSpace
+
 CUT = "… the list is cut; --limit 0 shows all"
 
 
-def title(space: VersionSpace) -> str:
+def title(space: AnySpace) -> str:
+    if not isinstance(space, VersionSpace):
+        return f"Rules for {show_name(space.data.head[0])} ({space.within})"
     data = space.data
     names = listing(map(show_name, data.names), 30)
     return f"{show_name(data.target.name)} = {show(data.positive)}, over <{names}>"
@@ -24,18 +31,22 @@ def title(space: VersionSpace) -> str:
 
 def labelled(label: str, head: Prefix[Any], indent: str = "") -> Iterator[str]:
     """A list under a label, one item a line."""
-    items = [*map(str, head.items), *[CUT] * (not head.complete)] or ["(none)"]
+    items = [*map(str, head.items), *([] if head.complete else [CUT])] or ["(none)"]
     for k, item in enumerate(items):
         yield f"{indent}{' ' * len(label) if k else label} {item}"
 
 
-def count_line(count: int | None, among: int | None, errors: int, examples: int) -> str:
-    if count is None:
-        return "The hypotheses that fit were not counted."
-    fit = "fits" if count == 1 else "fit"
-    if errors:
-        fit = f"{'makes' if count == 1 else 'make'} at most {counted(errors, 'mistake')} on"
-    subject = f"{digits(count)} " + ("hypothesis" if count == 1 else "hypotheses")
+def count_line(space: AnySpace, count: int | None, among: int | None) -> str:
+    if isinstance(space, VersionSpace):
+        if count is None:
+            return "The hypotheses that fit were not counted."
+        examples = space.data.size
+    else:
+        examples = len(space.data.positives) + len(space.data.negatives)
+    one, subject = space.census.total == 1 if count is None else count == 1, space.size_text()
+    fit = "fits" if one else "fit"
+    if space.errors:
+        fit = f"{'makes' if one else 'make'} at most {counted(space.errors, 'mistake')} on"
     if among is not None and among < 10**15:
         subject = f"{count:,} of {counted(among, 'hypothesis', 'hypotheses')}"
     converged = ": the space has converged" if count == 1 else ""
@@ -59,8 +70,14 @@ def step_lines(step: TraceStep) -> Iterator[str]:
     yield ""
 
 
-def example_lines(space: VersionSpace, numbers: Iterable[int]) -> list[str]:
+def example_lines(space: AnySpace, numbers: Iterable[int]) -> list[str]:
     """Numbered examples, with their cells lined up."""
+    if not isinstance(space, VersionSpace):
+        signed = [("+", row) for row in space.data.positives]
+        signed += [("-", row) for row in space.data.negatives]
+        return aligned(
+            [str(k), f"{signed[k - 1][0]} {space.shown(signed[k - 1][1])}"] for k in numbers
+        )
     rows = []
     for number in numbers:
         cells = [show(value) + "," for value in space.data.row(number - 1)] or [","]
@@ -76,7 +93,9 @@ def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Itera
     allowed = "" if space.is_free else " that is allowed"
     opening = f"No conjunction{allowed} fits all {examples}{within}."
     if not conflict:
-        yield opening if conflict is None else "The bias and the extension allow no hypothesis."
+        yield (
+            opening if conflict is None else f"{space.authority.capitalize()} allow no hypothesis."
+        )
         return
     yield opening + (
         f" These {len(conflict)} already conflict:" if conflict[1:] else " None fits this one:"
@@ -84,13 +103,21 @@ def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Itera
     yield from example_lines(space, conflict)
     positives = [k for k in conflict if space.positives >> k - 1 & 1]
     negatives = [k for k in conflict if k not in positives]
-    if positives and len(negatives) == 1 and not space.errors:
+    if positives and len(negatives) == 1 and not space.errors and space.folder.is_shipped:
         least, complete = space.among(bitset(k - 1 for k in positives)).specific.head(1)
         if least and complete:
             yield (
                 f"Whatever covers {_numbers(positives)} is at least as general as {least[0]}, "
                 f"which covers {negatives[0]}."
             )
+
+
+def reach_notes(space: object) -> list[str]:
+    """What a space of rules that the search did not finish has to say with each answer."""
+    if getattr(space, "complete", True):
+        return []
+    advice = "Lower --max-conditions or --max-variables, or give a longer --time-limit."
+    return [f"Longer rules were not all tried, so this holds only for the shorter ones. {advice}"]
 
 
 def _numbers(numbers: Sequence[int]) -> str:

@@ -14,7 +14,7 @@ from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
 from pyconcept.model import bits
 from pyconcept.model.table import show_row
-from pyconcept.model.text import Value, counted
+from pyconcept.model.text import Json, Value, counted
 from pyconcept.space.listing import Listing
 
 H = TypeVar("H")  # a member
@@ -49,7 +49,7 @@ class Verdict(NamedTuple):
         votes = f" ({self.votes_for} for, {self.votes_against} against)"
         return self.verdict + ("" if self.votes_for is None else votes)
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, Json]:
         return {"verdict": self.verdict, "for": self.votes_for, "against": self.votes_against}
 
 
@@ -62,18 +62,17 @@ class Query(NamedTuple, Generic[Shown]):
     optimal: bool
     row: int | None = None  # among candidates: its position, from 0
 
-    @property
-    def text(self) -> str:
-        """The instance as it is printed."""
-        return self.instance if isinstance(self.instance, str) else show_row(self.instance.values())
-
     def __repr__(self) -> str:
-        return f"{self.text}  {self.votes_for} for, {self.votes_against} against"
+        return f"{instance_text(self.instance)}  {self.votes_for} for, {self.votes_against} against"
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, Json]:
         votes = {"for": self.votes_for, "against": self.votes_against}
         row = {} if self.row is None else {"row": self.row + 1}
         return {"instance": self.instance, **votes, "optimal": self.optimal, **row}
+
+
+def instance_text(instance: dict[str, Value | None] | str) -> str:
+    return instance if isinstance(instance, str) else show_row(instance.values())
 
 
 class Usage(NamedTuple, Generic[C]):
@@ -123,7 +122,8 @@ class Space(ABC, Generic[H, X, Shown]):
         """An instance, from its text or its values."""
 
     @abstractmethod
-    def _shown(self, instance: X) -> Shown: ...
+    def shown(self, instance: X) -> Shown:
+        """An instance as a query gives it."""
 
     def __iter__(self) -> Iterator[H]:
         return iter(self.members)
@@ -195,7 +195,7 @@ class Space(ABC, Generic[H, X, Shown]):
                     effort.check()
                     if not best or min(votes, total - votes) > min(best[-1][1:3]):
                         best.append(
-                            Query(self._shown(instance), votes, total - votes, False, number)
+                            Query(self.shown(instance), votes, total - votes, False, number)
                         )
                     if min(votes, total - votes) == total // 2:
                         return best[-1]._replace(optimal=True)

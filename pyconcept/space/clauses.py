@@ -2,59 +2,95 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import chain, islice, product
+from math import prod
 
 from pyconcept.effort import Effort, keeping
-from pyconcept.errors import Interrupted, LimitError
-from pyconcept.languages.clauses.bodies import SizeBound
-from pyconcept.languages.clauses.checker import ClauseChecker, Extend
-from pyconcept.languages.clauses.enumeration import JoinedRule, Rules
-from pyconcept.languages.clauses.prepare import (
-    flattened,
-    limited,
-    search_effort,
-    stated_limits,
-    unconfirmed,
-)
-from pyconcept.logic.checks import needed
-from pyconcept.logic.clause import Clause
+from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
+from pyconcept.languages.clauses.checker import Extend
+from pyconcept.languages.clauses.definition import ClauseDefinition
+from pyconcept.languages.clauses.enumeration import Rules
+from pyconcept.languages.clauses.prepare import flattened, search_effort, stated_limits
+from pyconcept.languages.clauses.templates import Alphabet
+from pyconcept.logic.clause import Clause, Literal, Row, show_fact
+from pyconcept.logic.constants import loose_key
 from pyconcept.logic.forms import canonical, readable
-from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
+from pyconcept.logic.world import columns_of
+from pyconcept.model.bits import members
 from pyconcept.model.text import counted
+from pyconcept.reading import parse
+from pyconcept.solving.programs import Programs
+from pyconcept.space.base import Listed, Query, Space, Usage
+from pyconcept.space.fitting import defined, enumerated
+from pyconcept.space.listing import Listing
 
-_PER_LITERAL = 250
-_PER_MATCH = 12
+_PER_MATCH = 12  # steps to try one literal in θ-subsumption
+_SEARCH_SHARE = 0.8  # of a time limit; the rest is for questions about the members
+_MOST_VOTES = 20_000_000  # rules times atoms that a query tries
 
 
 @dataclass(frozen=True, repr=False)
-class ClauseSpace:
-    """The rules that cover every positive and no negative, each once up to renaming.
+class ClauseSpace(Space[Clause, Row, str]):
+    """The rules that fit the examples, each once up to renaming. Positives are numbered first.
 
-    It is exact for rules of up to `conditions` conditions. That is the bias's limit when it is
-    `complete`, and otherwise as far as the search came. Of rules that subsume each other, S and
-    G hold the shortest.
+    Every answer is exact for rules of up to `reach` conditions. That is the bias's limit when it
+    is `complete`, and otherwise as far as the search came. Of rules that subsume each other, S
+    and G hold the shortest.
     """
 
-    members: tuple[Clause, ...]
-    specific: tuple[Clause, ...]
-    general: tuple[Clause, ...]
-    conditions: int
-    complete: bool
-    within: str = field(default="", compare=False)
+    data: Task = field(compare=False)
+    extend: Extend = field(compare=False)
+    folder: Programs = field(compare=False)
+    time_limit: float | Effort | None = field(compare=False)
+    errors: int = 0
+    reach: int = 0
+    within: str = ""
+    _members: tuple[Clause, ...] = ()
+    _specific: tuple[Clause, ...] = ()
+    _general: tuple[Clause, ...] = ()
+
+    @property
+    def members(self) -> Listing[Clause]:
+        return Listing.of(self._members)
+
+    @property
+    def specific(self) -> Listing[Clause]:
+        """S: the members that subsume no other."""
+        return Listing.of(self._specific)
+
+    @property
+    def general(self) -> Listing[Clause]:
+        """G: the members that no other subsumes."""
+        return Listing.of(self._general)
+
+    @property
+    def complete(self) -> bool:
+        return self.reach == self.data.bias.conditions
+
+    def size_text(self) -> str:
+        reach = "" if self.complete else f" of up to {counted(self.reach, 'condition')}"
+        return counted(len(self._members), "rule") + reach
 
     def count(self) -> int:
+        """The exact number of members. Raises `LimitError` unless the space is `complete`."""
         if not self.complete:
-            raise LimitError(
-                f"only rules of up to {counted(self.conditions, 'condition')} were all tried",
-                "Lower --max-conditions or --max-variables, or give a longer --time-limit.",
-            )
-        return len(self.members)
+            cause = f"only rules of up to {counted(self.reach, 'condition')} were all tried"
+            mend = "Lower --max-conditions or --max-variables, or give a longer --time-limit."
+            raise LimitError(cause, mend)
+        return len(self._members)
 
-    def __iter__(self) -> Iterator[Clause]:
-        return iter(self.members)
+    @cached_property
+    def _unconstrained(self) -> ClauseSpace:
+        return replace(self, errors=len(self._examples)).searched(boundaries=False)
+
+    def hypothesis_count(self) -> int:
+        """The number of rules that the bias allows."""
+        return self._unconstrained.count()
 
     def __contains__(self, rule: object) -> bool:
         if not isinstance(rule, Clause):
@@ -63,65 +99,137 @@ class ClauseSpace:
         return any(canonical(member) == form for member in self if member.size == rule.size)
 
     def __repr__(self) -> str:
-        reach = "" if self.complete else f" of up to {counted(self.conditions, 'condition')}"
-        sizes = f"{len(self.specific)} in S, {len(self.general)} in G"
-        return f"<ClauseSpace: {counted(len(self.members), 'rule')}{reach}, {sizes}>"
+        sizes = f"{len(self._specific)} in S, {len(self._general)} in G"
+        return f"<ClauseSpace: {self.size_text()}, {sizes}>"
+
+    # Instances
+
+    @property
+    def _examples(self) -> list[Row]:
+        return [*self.data.positives, *self.data.negatives]
+
+    @cached_property
+    def _flat(self) -> Task:
+        return flattened(self.data, self.effort())
+
+    def _covered(self, rules: Sequence[Clause], rows: Sequence[Row]) -> list[int]:
+        return ClauseDefinition(self._flat, None, self.folder, self.effort()).covered(rules, rows)
+
+    @property
+    def census(self) -> Listed[Clause, Row]:
+        return Listed(self._members, partial(self._covered, self._members))
+
+    def row(self, instance: object) -> Row:
+        """The arguments of an atom, given as text such as `Daughter(ann, mary)` or as a list."""
+        name, arity = self.data.head
+        if isinstance(instance, list | tuple):
+            instance = show_fact(name, tuple(map(str, instance)))
+        read = parse(f"+ {instance}", world="open") if "(" in str(instance) else None
+        if not isinstance(read, Task) or read.target != (name, arity) or read.positives[1:]:
+            mend = f"Write one such as '{show_fact(name, ('a',) * arity)}'."
+            raise InputError(f'"{instance}" is not an atom of {name}', mend)
+        known, loose = set(chain(*self._columns)), self.data.loose
+        return tuple(c if c in known else loose.get(loose_key(c), c) for c in read.positives[0])
+
+    @cached_property
+    def _columns(self) -> list[Sequence[str]]:
+        return columns_of(self.data, self.data.known(self.effort()))
+
+    def shown(self, instance: Row) -> str:
+        return show_fact(self.data.head[0], instance)
+
+    def next_query(self, candidates: Iterable[object] | None = None) -> Query[str]:
+        """The atom, or the one among `candidates`, that splits the members most evenly."""
+        self._need_rivals()
+        if candidates is not None:
+            return self._most_even(map(self.row, candidates))
+        labelled, size = set(self._examples), prod(map(len, self._columns))
+        atoms = chain(
+            (row for row in product(*self._columns) if row not in labelled), self._examples
+        )
+        most = self.effort().steps(1 + _MOST_VOTES // len(self._members)) or size
+        return self._most_even(islice(atoms, most), whole=size <= most)._replace(row=None)
+
+    def add(self, instance: object, label: bool = True) -> ClauseSpace:
+        """The space with one more example."""
+        task, row = self.data, self.row(instance)
+        if label:
+            return replace(self, data=replace(task, positives=[*task.positives, row])).searched()
+        return replace(self, data=replace(task, negatives=[*task.negatives, row])).searched()
+
+    def mistakes(self, rule: Clause) -> list[int]:
+        """The examples that a rule gets wrong."""
+        (covered,) = self._covered([rule], self._examples)
+        return [k + 1 for k in members(covered ^ (1 << len(self.data.positives)) - 1)]
+
+    def conditions(self) -> Usage[Literal]:
+        """Which literals are in all, some or no members. Names outside the head don't count."""
+        self._need_members()
+        alphabet = Alphabet(self._flat, self.effort(), pruned=False)
+
+        def shape(literal: Literal) -> Literal:
+            return canonical(Clause(alphabet.head, (literal,))).body[0]
+
+        uses = Counter(chain.from_iterable(set(map(shape, rule.body)) for rule in self))
+        spare = self.data.bias.variables - alphabet.arity
+        templates = (t for t in alphabet.start() if len(t.fresh) <= spare)
+        every = {shape(alphabet.filled(t, alphabet.arity).literal) for t in templates}
+        always = {literal for literal, n in uses.items() if n == len(self._members)}
+        parts = always, uses.keys() - always, every - uses.keys()
+        return Usage(*(Listing.of(sorted(part, key=str)) for part in parts))
+
+    # The search
+
+    def searched(self, *, least: bool = False, boundaries: bool = True) -> ClauseSpace:
+        """The members, by growing length. With `least`, `errors` falls as far as it can."""
+        left = self.effort().seconds_left()
+        effort = search_effort(self.data, left and left * _SEARCH_SHARE)
+        definition = ClauseDefinition(self._flat, self.extend, self.folder, effort)
+        find = partial(defined, definition)
+        within = f"{self.data.bias.limits()}; by the programs in {self.folder.path}"
+        if self.folder.is_shipped:
+            checker, consistent = definition.checker, not self.errors
+            rules = Rules(self._flat, checker, effort, pruned=False, consistent=consistent)
+            find, within = partial(enumerated, definition, rules), stated_limits(self._flat)
+        within += "; under the extension" if self.extend else ""
+        start = ClauseSpace(self.data, self.extend, self.folder, self.time_limit)
+        space = replace(start, errors=self.errors, within=within)
+        with keeping(lambda: space if space.reach else None):
+            for length in range(1, self.data.bias.conditions + 1):
+                errors, found = find(length, space.errors, least)
+                added = sorted((readable(form, self.data.bias.inputs) for form in found), key=str)
+                before = (
+                    space
+                    if errors == space.errors
+                    else replace(start, errors=errors, within=within)
+                )
+                grown = before._bounded(added, effort) if boundaries else before
+                space = replace(grown, reach=length, _members=(*before._members, *added))
+        return space
+
+    def _bounded(self, added: Sequence[Clause], effort: Effort) -> ClauseSpace:
+        """S and G with more members."""
+
+        def subsumes(one: Clause, other: Clause) -> bool:
+            return one.subsumes(other, lambda tries: effort.spend(_PER_MATCH * tries))
+
+        specific, general = list(self._specific), list(self._general)
+        for rule in added:
+            if not any(subsumes(other, rule) for other in general):
+                general = [other for other in general if not subsumes(rule, other)] + [rule]
+            if not any(subsumes(rule, other) for other in reversed(specific)):
+                specific = [other for other in specific if not subsumes(other, rule)] + [rule]
+        return replace(self, _specific=tuple(specific), _general=tuple(general))
 
 
 def clause_space(
-    task: Task, *, extend: Extend = None, time_limit: float | None = None, **limits: Any
+    task: Task, errors: int | str, extend: Extend, folder: Programs, limit: float | Effort | None
 ) -> ClauseSpace:
-    """Options: `max_conditions`, `max_variables`, `extend` and `time_limit`."""
-    task, effort = limited(task, **limits), search_effort(task, time_limit)
-    flat = flattened(task, effort)
-    checker = ClauseChecker(flat, extend)
-    within = stated_limits(flat) + "; under the extension" * (extend is not None)
-    space = ClauseSpace((), (), (), 0, False, within)
-    rules = Rules(flat, checker, effort, pruned=False, consistent=True)
-    everyone = rules.language.positives
-    try:
-        with keeping(lambda: space if space.conditions else None):
-            for size in range(2, rules.most + 1):
-                forms: dict[Clause, JoinedRule] = {}
-                for found in rules.search(rules.top_level, _only(everyone, size)):
-                    if found and found.size == size:
-                        effort.spend(_PER_LITERAL * size)
-                        forms[canonical(rules.clause(found))] = found
-                if rules.skipped:
-                    raise LimitError("some rules have too many bindings", "Lower --max-variables.")
-                effort.spend(_PER_LITERAL * size * len(forms))
-                allowed = [form for form, found in forms.items() if rules.allows(found)]
-                added = sorted((readable(form, task.bias.inputs) for form in allowed), key=str)
-                space = _grown(space, added, size - 1, size == rules.most, effort)
-    except Interrupted as stop:
-        raise Interrupted(stop.best and _confirmed(space, task)) from None
-    return _confirmed(space, task)
-
-
-def _only(everyone: int, size: int) -> SizeBound:
-    return lambda positives: size if positives == everyone else 0
-
-
-def _grown(
-    space: ClauseSpace, added: list[Clause], conditions: int, last: bool, effort: Effort
-) -> ClauseSpace:
-    def subsumes(one: Clause, other: Clause) -> bool:
-        return one.subsumes(other, lambda tries: effort.spend(_PER_MATCH * tries))
-
-    specific, general = list(space.specific), list(space.general)
-    for rule in added:
-        if not any(subsumes(other, rule) for other in general):
-            general = [other for other in general if not subsumes(rule, other)] + [rule]
-        if not any(subsumes(rule, other) for other in reversed(specific)):
-            specific = [other for other in specific if not subsumes(other, rule)] + [rule]
-    members = (*space.members, *added)
-    return ClauseSpace(members, tuple(specific), tuple(general), conditions, last, space.within)
-
-
-def _confirmed(space: ClauseSpace, task: Task) -> ClauseSpace:
-    """Every member lies between S and G, so it is enough for clingo to confirm those."""
-    rules = (*space.specific, *space.general)
-    for rule in Program(rules, needed(task.background, rules)).score(task).records[:-1]:
-        if (rule.correct, rule.wrong) != (len(task.positives), 0):
-            raise unconfirmed()
+    """The space of a task whose bias holds its limits."""
+    if errors != "min":
+        check_count("errors", errors)
+    most = len(task.positives) + len(task.negatives) if errors == "min" else int(errors)
+    space = ClauseSpace(task, extend, folder, limit, most).searched(least=errors == "min")
+    if errors == "min" and not space:
+        raise NoAnswerError("no rule at all is allowed", "Loosen the limits or the constraints.")
     return space

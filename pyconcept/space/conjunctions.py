@@ -179,7 +179,7 @@ class ConjunctionSpace(Space[Hypothesis, Row, dict[str, Value | None]]):
             return parse_instance(instance, self.data.attributes)
         return read_row(instance, self.data.attributes)
 
-    def _shown(self, instance: Row) -> dict[str, Value | None]:
+    def shown(self, instance: Row) -> dict[str, Value | None]:
         return dict(zip(self.data.names, instance, strict=True))
 
     def confirmed(self, accepted: bool, what: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 from pyconcept.effort import keeping
 from pyconcept.errors import check_count
@@ -34,6 +34,10 @@ class Listing(Generic[T]):
         self._source, self._key = source, key  # the source is told whether to keep to a budget
         self._all: list[T] | None = None
 
+    @staticmethod
+    def of(items: Sequence[U]) -> Listing[U]:
+        return Listing(lambda _: iter(items))
+
     def __iter__(self) -> Iterator[T]:
         return chain.from_iterable(self._parts())
 
@@ -58,8 +62,14 @@ class Listing(Generic[T]):
     def __bool__(self) -> bool:
         return any(True for _ in self.budgeted())
 
-    def __getitem__(self, index: int) -> T:
-        return list(islice(self, None if index < 0 else index + 1))[index]
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[T]: ...
+    def __getitem__(self, index: int | slice) -> T | list[T]:
+        return list(islice(self, index + 1 if isinstance(index, int) and index >= 0 else None))[
+            index
+        ]
 
     def head(self, limit: int = 0) -> Prefix[T]:
         """The first `limit` (0: all), or as many as were found before the effort ran out."""

@@ -12,7 +12,7 @@ from pyconcept.languages.table.choice import join
 from pyconcept.model.bits import group_rows, members
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row
-from pyconcept.model.text import counted
+from pyconcept.model.text import Json, counted
 from pyconcept.solving.facts import facts
 from pyconcept.solving.question import Question
 from pyconcept.space.answers import coverage
@@ -45,7 +45,7 @@ class Disjunction:
     def __repr__(self) -> str:
         return " OR ".join(map(repr, self)) or "(no terms)"
 
-    def to_json(self) -> list[object]:
+    def to_json(self) -> list[Json]:
         return [term.to_json() for term in self]
 
 

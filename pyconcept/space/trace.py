@@ -12,7 +12,7 @@ from pyconcept.languages.table.scale import crossed
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row, show_row
-from pyconcept.model.text import html_table
+from pyconcept.model.text import Json, html_table
 from pyconcept.space.conjunctions import ConjunctionSpace
 from pyconcept.space.language import excluding
 from pyconcept.space.listing import Prefix
@@ -47,7 +47,7 @@ class TraceStep(NamedTuple):
             "Start" if self.example is None else f"{self.number}  {sign} {show_row(self.example)}"
         )
 
-    def to_json(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, Json]:
         changes = [
             {"boundary": b, "change": verb, "hypothesis": h.to_json(), "reason": reason}
             for b, verb, h, reason in self.changes.items

@@ -22,6 +22,8 @@ def limited(
     max_conditions: int | None = None,
     max_variables: int | None = None,
     max_rules: int | None = None,
+    *,
+    needs_positive: bool = True,
     **unknown: object,
 ) -> Task:
     """The task under the tighter of its own limits and the options'."""
@@ -38,7 +40,7 @@ def limited(
     )
     name, arity = task.head
     place = Place(task.source)
-    if not task.positives:
+    if needs_positive and not task.positives:
         raise InputError(f"there is no positive example of {name}", "Add one.", place)
     if bias.variables > MAX_VARIABLES or bias.conditions > MAX_CONDITIONS:
         cause = f"a rule can have at most {MAX_VARIABLES} variables and {MAX_CONDITIONS} conditions"
