@@ -23,9 +23,23 @@ if TYPE_CHECKING:
     from pyconcept.search.language import Language
     from pyconcept.search.measures import Measure
     from pyconcept.search.ranking import Goal
+    from pyconcept.space.clauses import ClauseSpace
+    from pyconcept.space.terms import DisjunctiveSpace
+    from pyconcept.space.version_space import VersionSpace
 
 Path: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = "Callable[[str], object] | Callable[[Program, int], object]"
+
+
+class _SpaceOptions(TypedDict, total=False):
+    positive: object
+    errors: int | str
+    max_conditions: int | None
+    max_variables: int | None
+    extend: Path | None
+    asp: Path | None
+    time_limit: float | Effort | None
+    max_nodes: int | None
 
 
 class _RuleOptions(TypedDict, total=False):
@@ -56,22 +70,64 @@ class _LearnOptions(_RuleOptions, total=False):
     progress: Progress | None
 
 
-def version_space(data: object, **options: Any) -> Any:
-    """The hypotheses that fit the examples: a `VersionSpace`, or for relations a `ClauseSpace`.
+@overload
+def version_space(
+    data: Dataset, *, terms: None = None, **options: Unpack[_SpaceOptions]
+) -> VersionSpace: ...
+@overload
+def version_space(
+    data: Dataset, *, terms: int, **options: Unpack[_SpaceOptions]
+) -> DisjunctiveSpace: ...
+@overload
+def version_space(data: Task, **options: Unpack[_SpaceOptions]) -> ClauseSpace: ...
+@overload
+def version_space(
+    data: Loaded, *, terms: None = None, **options: Unpack[_SpaceOptions]
+) -> VersionSpace | ClauseSpace: ...
+@overload
+def version_space(
+    data: Loaded, *, terms: int, **options: Unpack[_SpaceOptions]
+) -> DisjunctiveSpace: ...
+def version_space(
+    data: Loaded,
+    *,
+    positive: object = None,
+    errors: int | str = 0,
+    terms: int | None = None,
+    max_conditions: int | None = None,
+    max_variables: int | None = None,
+    extend: Path | None = None,
+    asp: Path | None = None,
+    time_limit: float | Effort | None = None,
+    max_nodes: int | None = None,
+) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
+    """The hypotheses that fit the examples, but for `errors` mistakes (a number, or "min").
 
-    Options: `positive`, `errors` (a number or "min"), `terms`, `extend`, `time_limit`, `max_nodes`.
+    `time_limit` holds for each question by itself; an `Effort` is shared by all of them.
+
+    >>> import pyconcept as pc
+    >>> pc.version_space(pc.parse("+ <sunny, warm>\\n- <rainy, warm>")).general
+    [<sunny, ?>]
     """
+    if errors != "min":
+        check_count("errors", errors)
     if not isinstance(data := _examples(data), Dataset):
+        from pyconcept.languages.clauses.prepare import limited
         from pyconcept.space.clauses import clause_space
 
-        return clause_space(data, **options)
-    if (terms := options.pop("terms", None)) is not None:
-        from pyconcept.space.terms import DisjunctiveSpace
+        refuse(data, positive=positive, terms=terms, max_nodes=max_nodes)
+        task = limited(data, max_conditions, max_variables, needs_positive=False)
+        return clause_space(task, errors, extend, Programs.at(asp), time_limit)
+    from pyconcept.space.version_space import table_space
 
-        return DisjunctiveSpace(version_space(data, **options), terms)
-    from pyconcept.space.version_space import version_space as table_space
+    table = _limited(data, positive, max_conditions, max_variables)
+    assert isinstance(table, Dataset)
+    space = table_space(table, errors, extend, Programs.at(asp), time_limit, max_nodes)
+    if terms is None:
+        return space
+    from pyconcept.space.terms import DisjunctiveSpace
 
-    return table_space(data, **options)
+    return DisjunctiveSpace(space, terms)
 
 
 @overload

@@ -198,8 +198,13 @@ class VersionSpaceClassifier(_Classifier):
             raise InputError(cause, mend)
         usual = data.positive or self._labels[1]
         positive = data.find_class(usual if self.positive is None else self.positive)
-        limits = {"extend": self.extend, "time_limit": self.time_limit}
-        space = api.version_space(data, positive=positive, errors=self.errors, **limits)
+        space = api.version_space(
+            data,
+            positive=positive,
+            errors=self.errors,
+            extend=self.extend,
+            time_limit=self.time_limit,
+        )
         if space.is_empty:
             raise InputError("no conjunction fits the examples", 'Use errors="min".')
         self.space_: VersionSpace = space

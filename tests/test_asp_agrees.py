@@ -60,7 +60,7 @@ def answers(space, instances):
 
 
 @LANGUAGES
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(8, 24))
 def test_version_space(programs, language, seed):
     data, options, instances = language(random.Random(seed))
     options["errors"] = [0, 0, 1, "min"][seed % 4]

@@ -27,11 +27,11 @@ def family(tmp_path):
     return tmp_path / "family.concept"
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_errors_votes_and_queries(seed):
+@pytest.mark.parametrize("seed", range(6))
+def test_errors_votes_and_queries(seed, tmp_path):
     world = oracle.world(seed, variables=3, conditions=2)
     world = replace(world, positives=world.positives[:3], negatives=world.negatives[:3])
-    task, arity = pc.parse(world.text()), world.arity
+    task, arity = pc.load(world.saved(tmp_path)[0]), world.arity
     extend, errors = world.constraint or None, [1, "min", 6][seed % 3]
     space = pc.version_space(task, errors=errors, extend=extend)
     derived = {

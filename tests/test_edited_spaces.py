@@ -6,7 +6,7 @@ import random
 import pytest
 
 import pyconcept as pc
-from pyconcept.solving import programs
+from pyconcept.solving import programs, solver
 from pyconcept.solving.question import Rejected
 
 VALUES = ["p", "q", "r"]
@@ -150,6 +150,13 @@ def test_the_fast_path_fails_loudly_when_a_shipped_program_rejects_it(monkeypatc
     for question in (space.hypothesis_count, space.conflict, space.least_errors):
         with pytest.raises(Rejected):
             question()
+
+
+def test_a_grounding_without_end_is_refused(edited, examples, monkeypatch):
+    monkeypatch.setattr(solver, "MAX_EDITED_RULES", 5000)
+    folder = edited("coverage", "%", "p(0). p(N + 1) :- p(N). %")
+    with pytest.raises(pc.InputError, match="more than 5,000 rules"):
+        pc.version_space(pc.load(examples / "enjoysport.concept"), asp=folder).count()
 
 
 def test_a_time_limit_stops_edited_programs(edited, examples):

@@ -67,6 +67,8 @@ def _report(space: AnySpace, query: Query[Any]) -> Report:
     ]
     if isinstance(query.instance, dict) and None in query.instance.values():
         lines.append("A ? stands for a missing value, or one that the data does not have.")
+    if not query.votes_for * query.votes_against and getattr(space.data, "closed", False):
+        lines.append("In a closed world every atom has a label already; see --world open.")
     return Report(lines, query.to_json(), text.reach_notes(space))
 
 

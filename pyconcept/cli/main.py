@@ -50,7 +50,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         for name, summary in COMMANDS.items():
             commands.add_parser(name, help=summary)
         top.parse_args(argv[:1] or ["--help"])
-    from pyconcept.cli import inputs, relational
+    from pyconcept.cli import inputs
 
     command = argv[0]
     parser = _Parser(f"pyconcept {command}", description=f"Gives {COMMANDS[command]}.")
@@ -63,7 +63,6 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         parser.add_argument("rules", metavar="RULES", help="a file of rules")
     parser.add_argument("data", metavar="DATA", help="a .concept file, a table, a folder, or -")
     import_module(f"pyconcept.cli.{command}").add_options(parser)
-    relational.add_options(command, parser)
     if command in _SEARCHING:
         parser.add_argument("--asp", metavar="DIR", help="answer from your copy of the programs")
     if command in (*_SEARCHING, "facts"):
@@ -99,8 +98,7 @@ def _alarm(seconds: float | None) -> Iterator[None]:
 
 
 def _run(args: argparse.Namespace) -> Report:
-    from pyconcept.cli import inputs, relational
-    from pyconcept.model.dataset import Dataset
+    from pyconcept.cli import inputs
     from pyconcept.model.learned import LearnedModel
 
     if args.command == "asp":
@@ -117,10 +115,6 @@ def _run(args: argparse.Namespace) -> Report:
     if args.command not in (*_APPLYING, "check") and isinstance(data, LearnedModel):
         mend = "Use `pyconcept predict` or `pyconcept score` with it."
         raise InputError("this file holds rules, not examples", mend, Place(path))
-    if args.command in ("space", "classify", "ask"):
-        if not isinstance(data, Dataset):
-            return relational.run(args, data)
-        relational.refuse_options(args)
     report: Report = import_module(f"pyconcept.cli.{args.command}").run(args, data)
     return report
 

@@ -233,6 +233,10 @@ class _Answer:
                 self.json["complete"] &= complete
                 names: Iterable[object] = [*found, *([] if complete else [text.CUT])] or ["(none)"]
                 self.lines += [f"In {word} members: {listing(names, len(found) + 1)}"]
+        with self._part("PAC bound"):
+            self._pac_bound(space)
+
+    def _pac_bound(self, space: AnySpace) -> None:
         size, bound = space.hypothesis_count(), space.pac_bound()
         self.json |= {"hypotheses": size, "pac_bound": bound}
         self.lines += [

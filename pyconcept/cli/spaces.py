@@ -21,9 +21,10 @@ def add_space_options(parser: ArgumentParser, *, terms: bool) -> None:
     if terms:
         add("--terms", type=arguments.positive, metavar="K", help="disjunctions of up to K terms")
     add("--max-nodes", type=arguments.positive, metavar="N", help="the limit on counting")
-    add = parser.add_argument_group("for relational data").add_argument
-    add("--max-variables", type=arguments.positive, metavar="N", help="in a rule (default: 6)")
-    add("--max-conditions", type=arguments.count, metavar="N", help="in a rule (default: 10)")
+    add("--max-variables", type=arguments.positive, metavar="N", help="on relations (default: 6)")
+    add(
+        "--max-conditions", type=arguments.count, metavar="N", help="in a member (on relations, 10)"
+    )
 
 
 def atoms_in(path: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyconcept.errors import listing
 from pyconcept.logic.clause import Row, show_fact
@@ -12,35 +12,7 @@ from pyconcept.logic.task import Task
 from pyconcept.model.text import counted, show, show_name
 from pyconcept.output.report import Report, aligned
 
-if TYPE_CHECKING:
-    from pyconcept.space.clauses import ClauseSpace
-
 _SHOWN = 8
-
-
-def space_report(space: ClauseSpace, limit: int, members: bool) -> Report:
-    lists = {"specific": ("S", space.specific), "general": ("G", space.general)}
-    if members:
-        lists["members"] = ("Members", space.members)
-    whole = space.complete and not any(0 < limit < len(rules) for _, rules in lists.values())
-    json: dict[str, Any] = {"count": len(space.members) if space.complete else None}
-    json |= {"complete": whole, "conditions": space.conditions, "limits": space.within}
-    lines = []
-    for key, (label, rules) in lists.items():
-        shown = rules[: limit or None]
-        json[key] = [rule.to_json() for rule in shown]
-        cut = [f"… and {len(rules) - len(shown):,} more (--limit 0 lists all)"] * (shown != rules)
-        lines += [f"{label}:", *(f"  {line}" for line in (*shown, *cut))] if rules else []
-    reach = "" if space.complete else f" of up to {counted(space.conditions, 'condition')}"
-    many = counted(len(space.members), "rule") if space.members else "No rule"
-    lines.append(
-        f"{many}{reach} fit{'s' * (len(space.members) < 2)} all the examples ({space.within})."
-    )
-    notes = ["`pyconcept learn` looks for a program of several rules."] * (not space.members)
-    if not space.complete:
-        lines.append("Longer rules were not all tried, so S, G and the count hold only that far.")
-        notes.append("Lower --max-conditions or --max-variables, or give a longer --time-limit.")
-    return Report(lines, json, notes)
 
 
 def _facts(task: Task, rows: Iterable[Row]) -> list[str]:

@@ -17,7 +17,7 @@ from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, did_you_mean
 from pyconcept.solving.arithmetic import CheckedArithmetic, too_large
 from pyconcept.solving.facts import INT_MAX
-from pyconcept.solving.rule_counter import RuleCounter
+from pyconcept.solving.rule_counter import size_guard
 
 MAX_GROUND_RULES = 2_000_000
 MAX_NESTING = 100  # brackets and operators above any part of a term
@@ -162,19 +162,8 @@ class Extension:
     def ground(self, control: clingo.Control, messages: list[str], effort: Effort) -> None:
         """Ground the base program, then this one under a guard on its size."""
         control.ground([("base", [])])
-        rules = 0
-
-        def counted(more: int) -> None:
-            nonlocal rules
-            effort.check()
-            if (rules := rules + more) > MAX_GROUND_RULES:
-                raise InputError(
-                    f"the extension grounds to more than {MAX_GROUND_RULES:,} rules",
-                    "Look for a rule that counts without end, or that joins too many atoms.",
-                    Place(self.source),
-                )
-
-        control.register_observer(RuleCounter(counted))
+        guard = size_guard("the extension", MAX_GROUND_RULES, effort, Place(self.source))
+        control.register_observer(guard)
         nowhere = ast.Location(ast.Position("", 1, 1), ast.Position("", 1, 1))
         large = any(int(number, 0) > INT_MAX // 2 for number in _NUMBER.findall(self._code))
         arithmetic = CheckedArithmetic(self._place_of, large=large)

@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 
 import clingo
 
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError, Place
+
 _BATCH = 1000
 
 
@@ -19,3 +22,17 @@ class RuleCounter(clingo.Observer):
         self._rules += 1
         if self._rules % _BATCH == 0:
             self._counted(_BATCH)
+
+
+def size_guard(what: str, most: int, effort: Effort, place: Place | None = None) -> RuleCounter:
+    """A counter that ends the grounding at the time limit, or past `most` rules."""
+    rules = 0
+
+    def counted(more: int) -> None:
+        nonlocal rules
+        effort.check()
+        if (rules := rules + more) > most:
+            mend = "Look for a rule that counts without end, or that joins too many atoms."
+            raise InputError(f"{what} grounds to more than {most:,} rules", mend, place)
+
+    return RuleCounter(counted)

@@ -9,6 +9,7 @@ import clingo
 
 from pyconcept.effort import Effort, out_of_steps
 from pyconcept.errors import ConceptError, InputError
+from pyconcept.solving.rule_counter import size_guard
 from pyconcept.solving.worker import Worker, in_worker
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ Answer = list[Atom]  # the shown atoms of one model
 Assumptions = Iterable[tuple[Atom, bool]]
 
 MAX_FACTS = 3_000_000
+MAX_EDITED_RULES = 10_000_000  # ground rules of a researcher's programs
 _LARGEST_BATCH = 2048
 _GROUND_IN_PLACE = 200_000  # characters of facts; grounding that few ends before anyone waits
 
@@ -63,6 +65,8 @@ class Solver:
                 control.ground([("data", [])])
             if observer is not None:
                 control.register_observer(observer)
+            elif not trusted:
+                control.register_observer(size_guard("a program", MAX_EDITED_RULES, effort))
             control.add("base", [], "\n".join([*programs, "" if facts_first else facts]))
             if extension is None:
                 control.ground([("base", [])])

@@ -10,7 +10,7 @@ from itertools import chain, islice, product
 from math import prod
 
 from pyconcept.effort import Effort, keeping
-from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
+from pyconcept.errors import InputError, LimitError, NoAnswerError
 from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.definition import ClauseDefinition
 from pyconcept.languages.clauses.enumeration import Rules
@@ -190,7 +190,8 @@ class ClauseSpace(Space[Clause, Row, str]):
         if self.folder.is_shipped:
             checker, consistent = definition.checker, not self.errors
             rules = Rules(self._flat, checker, effort, pruned=False, consistent=consistent)
-            find, within = partial(enumerated, definition, rules), stated_limits(self._flat)
+            find = partial(enumerated, definition, rules)
+            within = stated_limits(self._flat, counting=True)
         within += "; under the extension" if self.extend else ""
         start = ClauseSpace(self.data, self.extend, self.folder, self.time_limit)
         space = replace(start, errors=self.errors, within=within)
@@ -226,8 +227,6 @@ def clause_space(
     task: Task, errors: int | str, extend: Extend, folder: Programs, limit: float | Effort | None
 ) -> ClauseSpace:
     """The space of a task whose bias holds its limits."""
-    if errors != "min":
-        check_count("errors", errors)
     most = len(task.positives) + len(task.negatives) if errors == "min" else int(errors)
     space = ClauseSpace(task, extend, folder, limit, most).searched(least=errors == "min")
     if errors == "min" and not space:

@@ -13,6 +13,7 @@ from pyconcept.logic.forms import canonical
 from pyconcept.solving.question import Question
 
 _PER_LITERAL = 250  # steps to write out a literal of a rule
+_BATCH = 500  # rules that are put to `clause.lp` between two looks at the clock
 
 
 def defined(
@@ -50,7 +51,9 @@ def enumerated(
     mistakes = {c: (f.covered ^ everyone).bit_count() for c, f in forms.items() if rules.allows(f)}
     allowed = min(mistakes.values(), default=errors) if least else errors
     if clauses := [clause for clause, n in mistakes.items() if n <= allowed]:
-        definition.check(clauses)
+        for start in range(0, len(clauses), _BATCH):
+            effort.check()
+            definition.check(clauses[start : start + _BATCH])
         question = definition.question(clauses, "consistent")
         if _accepted(definition, question, clauses, allowed) != clauses:
             raise question.rejection("a member")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -24,25 +23,22 @@ if TYPE_CHECKING:
     from pyconcept.languages.table.constraints import Extend
 
 
-def version_space(
+def table_space(
     data: Dataset,
-    *,
-    positive: object = None,
-    errors: int | str = 0,
-    extend: Extend = None,
-    time_limit: float | Effort | None = None,
-    max_nodes: int | None = None,
-    asp: str | os.PathLike[str] | None = None,
+    errors: int | str,
+    extend: Extend,
+    folder: Programs,
+    time_limit: float | Effort | None,
+    max_nodes: int | None,
 ) -> VersionSpace:
-    """`time_limit` holds for each question by itself; an `Effort` is shared by all of them."""
+    """The space of a table whose bias holds its limits."""
     check_count("max_nodes", max_nodes, 1)
-    data = replace(data, positive=data.find_class(positive))
+    data = replace(data, positive=data.find_class())
     positives, extension = data.rows_of(data.find_class()), read_extension(extend, data)
     batches, nodes = (Batch(data.everyone),), max_nodes or MAX_NODES
-    space = VersionSpace(data, positives, batches, extension, time_limit, nodes, Programs.at(asp))
+    space = VersionSpace(data, positives, batches, extension, time_limit, nodes, folder)
     if errors == "min":
         errors = space.least_errors()
-    check_count("errors", errors)
     return space.tolerating(int(errors)) if errors else space
 
 

@@ -64,8 +64,8 @@ def limited(
     return replace(task, bias=bias)
 
 
-def stated_limits(task: Task) -> str:
-    """Every limit that the searches have, in words."""
+def stated_limits(task: Task, *, counting: bool = False) -> str:
+    """Every limit that the searches have, in words. In `counting`, useless rules matter too."""
     bias = task.bias
     words = [bias.limits(), "only safe, linked and typed rules"]
     if not bias.tests_link:
@@ -74,7 +74,7 @@ def stated_limits(task: Task) -> str:
         words.append("constants only in conditions that some fact matches")
     if bias.negation and bias.recursion:
         words.append("no negated recursive call")
-    if _may_repeat(task):
+    if counting or _may_repeat(task):
         words.append("no variable twice in a literal")
     return "; ".join(words)
 
