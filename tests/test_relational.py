@@ -239,10 +239,10 @@ def test_a_program_that_clingo_does_not_confirm_is_not_given(monkeypatch):
 @pytest.mark.parametrize(
     "words",
     [
-        ("ask",),
+        ("space", "--trace"),
         ("learn", "--beam", 3),
         ("learn", "--max-variables", 1),
-        ("space", "--errors", 1),
+        ("space", "--terms", 2),
         ("rule", "--measure", "foil"),
         ("rule", "--trace"),
     ],
@@ -256,7 +256,7 @@ def test_a_cut_space_says_so(cli, examples):
     words = ("space", examples / "daughter.concept", "--max-variables", 3, "--all", "--limit", 4)
     answer = cli(*words, "--json").json
     assert (answer["count"], len(answer["members"]), answer["complete"]) == (10, 4, False)
-    assert "6 more" in cli(*words).out
+    assert "the list is cut" in cli(*words).out
 
 
 def test_a_program_of_no_rules_loads_back(cli, tmp_path):

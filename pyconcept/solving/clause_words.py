@@ -9,11 +9,11 @@ from clingo import ast
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place
-from pyconcept.solving.extension import Extension, Signature
+from pyconcept.solving.extension import Extension, Predicate
 from pyconcept.solving.question import Question
 from pyconcept.solving.solver import Answer, decoded
 
-CLAUSE_WORDS: frozenset[Signature] = frozenset(
+CLAUSE_WORDS: frozenset[Predicate] = frozenset(
     {
         ("clause", 1),
         ("head_literal", 4),

@@ -22,7 +22,7 @@ from pyconcept.solving.rule_counter import size_guard
 MAX_GROUND_RULES = 2_000_000
 MAX_NESTING = 100  # brackets and operators above any part of a term
 
-Signature = tuple[str, int]
+Predicate = tuple[str, int]
 
 _PREFIX = "user_"
 _INERT = re.compile(r'%\*.*?\*%|%[^\n]*|"(?:\\["\\n]|[^"\\\n])*"', re.DOTALL)
@@ -49,10 +49,10 @@ class Extension:
 
     text: str
     source: str = "<extension>"
-    vocabulary: frozenset[Signature] = frozenset()
+    vocabulary: frozenset[Predicate] = frozenset()
 
     @staticmethod
-    def of(given: str | os.PathLike[str] | Extension, words: Collection[Signature]) -> Extension:
+    def of(given: str | os.PathLike[str] | Extension, words: Collection[Predicate]) -> Extension:
         """A checked extension from a path, or from ASP text (a string that holds `:-`)."""
         if isinstance(given, Extension):
             text, source = given.text, given.source
@@ -254,7 +254,7 @@ def derived_atoms(head: ast.AST) -> Iterator[ast.AST]:
 
 
 class _Renamer(ast.Transformer):
-    def __init__(self, kept: Collection[Signature], constants: Collection[str]) -> None:
+    def __init__(self, kept: Collection[Predicate], constants: Collection[str]) -> None:
         self.kept, self.constants = kept, constants
 
     def visit_SymbolicAtom(self, node: ast.AST) -> ast.AST:

@@ -9,6 +9,7 @@ from itertools import islice
 
 from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.model.bits import bitset, first, members
+from pyconcept.solving.question import Rejected
 from pyconcept.space.conjunctions import ConjunctionSpace
 from pyconcept.space.language import excluding
 
@@ -88,7 +89,7 @@ def least_errors(space: ConjunctionSpace) -> int:
     search = RuleSearch(TableLanguage(data, space.effort(), space.extension), "accuracy")
     try:
         best = search.best(search.goals(labels=[data.find_class()]))
-    except LimitError:
+    except (LimitError, Rejected):
         raise
     except NoAnswerError:
         errors = data.size + 1
