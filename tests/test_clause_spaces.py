@@ -9,6 +9,7 @@ import pytest
 import relational_oracle as oracle
 
 import pyconcept as pc
+from pyconcept.languages.clauses import prepare
 from pyconcept.solving import programs
 from pyconcept.solving.question import Rejected
 
@@ -92,6 +93,13 @@ def test_samples_statistics_and_rows_given_up(cli, family):
     assert all(rule in answer["members"] for rule in answer["sample"])
     assert "Male(x)" in answer["conditions"]["never"]
     assert "2  + Elder(di, ann)" in cli("space", family, "--errors", "min").out
+
+
+def test_answers_from_a_search_that_stopped_say_so(cli, examples, monkeypatch):
+    monkeypatch.setattr(prepare, "STEPS", 300_000)
+    for command, *words in (["space"], ["ask"], ["classify", "Daughter(ann, tom)"]):
+        run = cli(command, examples / "daughter.concept", *words, "--world", "open", "--json")
+        assert (run.json["complete"], "rules of up to" in run.err) == (False, True)
 
 
 def test_edited_programs_decide_the_members(family, tmp_path):

@@ -69,7 +69,8 @@ def _report(space: AnySpace, query: Query[Any]) -> Report:
         lines.append("A ? stands for a missing value, or one that the data does not have.")
     if not query.votes_for * query.votes_against and getattr(space.data, "closed", False):
         lines.append("In a closed world every atom has a label already; see --world open.")
-    return Report(lines, query.to_json(), text.reach_notes(space))
+    notes = text.reach_notes(space)
+    return Report(lines, query.to_json() | ({"complete": False} if notes else {}), notes)
 
 
 def _prompt(question: str) -> str | None:

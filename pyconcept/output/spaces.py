@@ -9,6 +9,7 @@ from pyconcept.errors import listing
 from pyconcept.model.bits import bitset
 from pyconcept.model.text import counted, show, show_name
 from pyconcept.output.report import aligned
+from pyconcept.space.base import Space
 from pyconcept.space.listing import Prefix
 from pyconcept.space.trace import TraceStep
 from pyconcept.space.version_space import VersionSpace
@@ -112,12 +113,14 @@ def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Itera
             )
 
 
-def reach_notes(space: object) -> list[str]:
+def reach_notes(space: AnySpace) -> list[str]:
     """What a space of rules that the search did not finish has to say with each answer."""
-    if getattr(space, "complete", True):
+    if not isinstance(space, Space) or isinstance(space, VersionSpace) or space.complete:
         return []
     advice = "Lower --max-conditions or --max-variables, or give a longer --time-limit."
-    return [f"Longer rules were not all tried, so this holds only for the shorter ones. {advice}"]
+    return [
+        f"This holds only for the {space.size_text()}; longer ones were not all tried. {advice}"
+    ]
 
 
 def _numbers(numbers: Sequence[int]) -> str:
