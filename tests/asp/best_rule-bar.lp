@@ -1,0 +1,6 @@
+% load: best_rule.lp hypothesis.lp coverage.lp
+% No rule reaches the bar, so there is no model.
+choice(1, 0). choice(2, 2).
+example(a; b; c). has(b, rainy). has(c, rainy). has(c, weak). fails(rainy, 1). fails(weak, 2).
+right((a; b), 1). wrong(c, 1). rows((a; b; c), 1). gain((a; b), 1). gain(c, -1).
+bar(3).

@@ -1,0 +1,7 @@
+% load: best_rule.lp hypothesis.lp coverage.lp
+% With the best rule's rows taken, a tie in gain goes to more rows right.
+choice(1, 0). choice(2, 2).
+example(a; b; c). has(b, rainy). has(c, rainy). has(c, weak). fails(rainy, 1). fails(weak, 2).
+right((a; b), 1). wrong(c, 1). rows((a; b; c), 1). gain((a; b), 1). gain(c, -1).
+taken(0). taken_covers(0, (a; b)).
+% model:

@@ -1,0 +1,13 @@
+% load: clause.lp
+% Of p(y), NOT p(y) and e(x, x), only p(y) is allowed, and only beside e(x, y).
+head(f, 1, (0,)). argument((0,), 0, 0). argument((1,), 0, 1).
+argument((0, 1), 0, 0). argument((0, 1), 1, 1). argument((0, 0), 0, 0). argument((0, 0), 1, 0).
+form(p, positive, p, 1). form(e, positive, e, 2). form(n, negated, p, 1).
+literal(px, p, (0,)). literal(py, p, (1,)). literal(exy, e, (0, 1)). literal(exx, e, (0, 0)).
+literal(not_py, n, (1,)).
+usable(p, 1). usable(e, 2). allowed(positive). max_variables(2). max_conditions(2).
+#show Literal : in_body(Literal).
+% model: px
+% model: exy
+% model: px exy
+% model: py exy

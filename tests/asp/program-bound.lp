@@ -1,0 +1,6 @@
+% load: program.lp clause_coverage.lp
+% Nothing is cheaper than the optimum, so there is no model.
+rule(one, 2). rule(other, 2). rule(both, 5). rule(loose, 2).
+positive((a; b), 3). negative(c, 1).
+derives((one; both; loose), a). derives((other; both; loose), b). derives(loose, c).
+cheaper_than(4).

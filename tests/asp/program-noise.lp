@@ -1,0 +1,7 @@
+% load: program.lp clause_coverage.lp
+% A mistake costs as much as a literal.
+rule(one, 2). rule(other, 2). rule(both, 5). rule(loose, 2).
+positive((a; b), 3). negative(c, 1).
+derives((one; both; loose), a). derives((other; both; loose), b). derives(loose, c).
+noise.
+% model: picked(loose)
