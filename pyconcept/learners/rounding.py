@@ -2,42 +2,30 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
 from pyconcept.effort import Effort
 from pyconcept.languages.cuts import shortest
-from pyconcept.languages.table.constraints import Gate, constrained
+from pyconcept.languages.table.checker import TableChecker
+from pyconcept.languages.table.conditions import usable_columns
+from pyconcept.languages.table.constraints import constrained, named_conditions
 from pyconcept.learners.job import Job
-from pyconcept.model.condition import UPPER, Condition
+from pyconcept.model.condition import Condition
 from pyconcept.model.rule import Rule
 
 
 def rounded(rules: Sequence[Rule], job: Job) -> list[Rule]:
     """The rules with round thresholds, but for those that a constraint wants as they are."""
-    data = job.data
-
-    def cut(condition: Condition) -> tuple[str, bool, int]:
-        find = bisect_right if condition.op in ("<=", ">") else bisect_left
-        above = find(data.column(condition.attribute).values, condition.value)
-        return condition.attribute, condition.op in UPPER, above
-
-    required = (c for c in data.bias.required if isinstance(c, Condition) and c.op != "=")
-    stated = {cut(c): c for c in required if c.on.kind == "number" and c.op != "!="}
+    data, stated = job.data, named_conditions(job.data, job.extension)
+    scales = {scale.attribute: scale for _, scale in usable_columns(data, shortest) if scale}
 
     def round_one(condition: Condition) -> Condition:
-        if condition.on.kind != "number":
-            return condition
-        values, (_, _, above) = data.column(condition.attribute).values, cut(condition)
-        if cut(condition) in stated or not 0 < above < len(values):
-            return stated.get(cut(condition), condition)
-        return replace(condition, value=shortest(values[above - 1], values[above]))
+        scale = scales.get(condition.on) if condition not in stated else None
+        return scale.bound(condition.op, scale.edge(condition)) if scale else condition
 
     new = [replace(rule, conditions=tuple(map(round_one, rule.conditions))) for rule in rules]
     if not constrained(data, job.extension):
         return new
-    numbers = {c: k for k, c in enumerate(dict.fromkeys(c for r in new for c in r.conditions))}
-    gate = Gate(list(numbers), data, job.extension, Effort())
-    allowed = (gate.allows(map(numbers.__getitem__, rule.conditions)) for rule in new)
-    return [a if ok else b for a, b, ok in zip(new, rules, allowed, strict=True)]
+    checker = TableChecker((), data, job.extension, Effort())
+    return [a if checker.allows_rule(a.conditions) else b for a, b in zip(new, rules, strict=True)]

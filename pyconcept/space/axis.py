@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from pyconcept.languages.table.choice import Menu
-from pyconcept.languages.table.nominal import add_nominal, equality_choices, nominal_choices
-from pyconcept.languages.table.scale import Scale, add_bounds
+from pyconcept.languages.table.conditions import Scale, add_bounds, add_listed, listed_choices
 from pyconcept.model.condition import Condition, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value
@@ -32,13 +31,12 @@ class Unordered:
             for tally, errors in tallies
             if (least := sum(tally.values()) - errors) > 0
         ]
+        common = None
         if binding and attribute.kind == "nominal" and not (bias.negation or bias.sets):
             # Only a value that most positives have can stay, which spares a scan of every value.
             counts, least = binding[0]
-            common = sorted(code for code, n in counts.items() if code and n >= least)
-            choices = equality_choices(attribute, index, [attribute.values[k - 1] for k in common])
-        else:
-            choices = nominal_choices(attribute, index, bias)
+            common = [attribute.values[k - 1] for k in sorted(counts) if k and counts[k] >= least]
+        choices = listed_choices(attribute, index, bias, common)
         for counts, errors in tallies:
             tally = [(self.values[code], n) for code, n in counts.items()]
             choices = [choice for choice in choices if _spares(choice.accepts, tally, errors)]
@@ -58,7 +56,7 @@ class Unordered:
 
     def add_to(self, menu: Menu, rows: int) -> Callable[[int], FailedChoices]:
         """Add the choices, and give the function from a code to its cell."""
-        self.numbers = add_nominal(menu, self.choices)
+        self.numbers = add_listed(menu, self.choices)
         numbered = list(zip(self.numbers, self.choices, strict=True))
         values = self.values
         return cache(

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from math import prod
+from math import comb
 
 from pyconcept.languages.table.choice import Choice
-from pyconcept.languages.table.nominal import count_constraints, nominal_choices
-from pyconcept.languages.table.scale import usable_columns
+from pyconcept.languages.table.conditions import listed_choices, usable_columns
 from pyconcept.model.condition import Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value
@@ -16,10 +15,14 @@ from pyconcept.model.text import Value
 
 def free_size(data: Dataset) -> int:
     """The number of hypotheses, the empty one included, when nothing ties attributes together."""
-    return 1 + prod(
-        scale.count_constraints() if scale else count_constraints(data.attributes[k], data.bias)
-        for k, scale in usable_columns(data)
-    )
+    size = 1
+    for index, scale in usable_columns(data):
+        choices = listed_choices(data.attributes[index], index, data.bias)
+        if scale:
+            size *= comb(scale.last - scale.first + 2, 2)
+        else:
+            size *= (1 << len(choices)) - 1 if choices and choices[0].part else len(choices) + 1
+    return 1 + size
 
 
 def other_conditions(data: Dataset, taken: Iterable[Choice]) -> Iterator[Condition]:
@@ -30,7 +33,7 @@ def other_conditions(data: Dataset, taken: Iterable[Choice]) -> Iterator[Conditi
     for index, scale in usable_columns(data):
         if not scale:
             known = {choice.condition for choice in slots.get(2 * index, ())}
-            choices = nominal_choices(data.attributes[index], index, data.bias)
+            choices = listed_choices(data.attributes[index], index, data.bias)
             yield from (c.condition for c in choices if c.condition not in known)
             continue
         for upper, start, stop in (
@@ -48,7 +51,7 @@ def excluding(data: Dataset, row: tuple[Value | None, ...]) -> Iterator[Choice]:
     """The conditions that a row fails; of the bounds on each side, only the weakest."""
     for index, scale in usable_columns(data):
         if not scale:
-            choices = nominal_choices(data.attributes[index], index, data.bias)
+            choices = listed_choices(data.attributes[index], index, data.bias)
             yield from (choice for choice in choices if not choice.accepts(row[index]))
             continue
         low, high = scale.reach(row[index])

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError
-from pyconcept.languages.table.scale import crossed
+from pyconcept.languages.table.conditions import crossed
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row
 from pyconcept.solving.solver import Answer, Assumptions, Solver

@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError
 from pyconcept.languages.table.choice import Menu, coverage_facts
+from pyconcept.languages.table.conditions import usable_columns
 from pyconcept.languages.table.constraints import (
     constrained,
     constraint_facts,
     constraint_programs,
     watched_marks,
 )
-from pyconcept.languages.table.scale import usable_columns
 from pyconcept.model.bits import bitset, first, flags, members
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.hypothesis import Hypothesis

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pyconcept.errors import LimitError, check_count
 from pyconcept.languages.table.choice import Choice, join
-from pyconcept.languages.table.scale import crossed
+from pyconcept.languages.table.conditions import crossed
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row, show_row

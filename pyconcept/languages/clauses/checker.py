@@ -8,30 +8,18 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from math import perm
 from typing import TYPE_CHECKING, TypeAlias
 
-from pyconcept.errors import InputError, did_you_mean, listing
 from pyconcept.languages.clauses.bodies import BodyNode, applied, waiting
 from pyconcept.languages.clauses.grounding import ConstraintFile, GroundClauses, form_of, plausible
 from pyconcept.languages.clauses.templates import Alphabet, View
 from pyconcept.logic.clause import Literal
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.task import Task
-from pyconcept.solving.facts import string
 from pyconcept.solving.programs import SHIPPED, Programs
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
 
 Extend: TypeAlias = "str | os.PathLike[str] | Extension | None"
-
-# By word and arity: which argument is a name, and of what.
-_NAMED = {
-    ("uses", 1): (0, "relation"),
-    ("head_literal", 4): (1, "relation"),
-    ("body_literal", 4): (1, "relation"),
-    ("negated_literal", 4): (1, "relation"),
-    ("var_type", 3): (2, "type"),
-}
-
 
 _ALL_AT_ONCE = 4000  # literals; a larger language is grounded as far as the questions need
 
@@ -123,19 +111,11 @@ def _constraint_files(task: Task, extend: Extend, folder: Programs) -> Iterator[
 
 
 def _check_names(extension: Extension, task: Task) -> None:
-    """A constraint on a misspelled name would never apply."""
-    names = {
-        "relation": sorted({name for name, _ in task.types}),
-        "type": sorted({kind for kinds in task.types.values() for kind in kinds}),
-    }
-    defined = re.findall(r"#const\s+(\w+)", extension.text)
-    for use in extension.uses:
-        if (word := (use.name, len(use.arguments))) in _NAMED:
-            place, what = _NAMED[word]
-            text, known = use.arguments[place], names[what]
-            constant = re.fullmatch(r'".*"|[a-z]\w*', text) and text not in defined
-            invented = task.bias.invention and re.fullmatch(r'"inv\d+"', text)
-            if constant and not invented and text not in map(string, known):
-                mend = did_you_mean(text.strip('"'), known)
-                mend += f"There are: {listing(known)}. Each is written in quotes."
-                raise InputError(f"{text} is not a {what} of this data", mend, use.place)
+    from pyconcept.solving.spelling import Sort, check_names
+
+    invented = re.findall(r'"(inv\d+)"', extension.text) if task.bias.invention else []
+    relations = Sort("a relation of this data", sorted({*(n for n, _ in task.types), *invented}))
+    types = Sort("a type of this data", sorted({t for own in task.types.values() for t in own}))
+    sorts = {(f"{part}_literal", 4): {1: relations} for part in ("head", "body", "negated")}
+    sorts |= {("uses", 1): {0: relations}, ("var_type", 3): {2: types}}
+    check_names(extension, lambda use: sorts.get((use.name, len(use.arguments)), {}))

@@ -8,11 +8,18 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.effort import Effort
+from pyconcept.languages.table.checker import TableChecker
 from pyconcept.languages.table.choice import Choice, Menu, join
-from pyconcept.languages.table.constraints import Gate, constrained, watched_marks
-from pyconcept.languages.table.nominal import add_nominal, equality_choices, nominal_choices
-from pyconcept.languages.table.scale import Scale, add_bounds, usable_columns
-from pyconcept.model.condition import Condition, Op
+from pyconcept.languages.table.conditions import (
+    Scale,
+    add_bounds,
+    add_listed,
+    listed_choices,
+    usable_columns,
+)
+from pyconcept.languages.table.constraints import constrained, watched_marks
+from pyconcept.model.bias import Bias
+from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -37,31 +44,30 @@ class Catalog:
 
     def __init__(self, data: Dataset, extension: Extension | None, effort: Effort) -> None:
         self.data = data
-        self.singles: dict[int, Choice] = {}  # the conditions on unordered attributes
+        self.singles: dict[int, Choice] = {}  # the conditions that are no bounds
         self.chains: list[Chain] = []
         self.set_aside = 0  # the most rows that a condition left out of the catalog covers
         self._size = 0
         self._rows: dict[int, int] = {}
         for index, scale in usable_columns(data):
             effort.check()
+            self._add_singles(index)
             if scale:
                 self._add_chains(scale, watched_marks(scale, data, extension))
-            else:
-                self._add_singles(index)
         self._starts = [chain.numbers.start for chain in self.chains]
         self.constrained = constrained(data, extension)
         if self.constrained:
             told_apart = (c.numbers if c.watched else c.numbers[:1] for c in self.chains)
             numbers = sorted([*self.singles, *(k for chain in told_apart for k in chain)])
-            self._gate = Gate(self.menu(numbers), data, extension, effort)
-            self._in_gate = {number: k for k, number in enumerate(numbers)}
+            self._checker = TableChecker(self.menu(numbers), data, extension, effort)
+            self._in_checker = {number: k for k, number in enumerate(numbers)}
 
     def _add_singles(self, index: int) -> None:
         attribute, column = self.data.attributes[index], self.data.columns[index]
-        choices = nominal_choices(attribute, index, self.data.bias)
+        choices = listed_choices(attribute, index, self.data.bias)
         if choices and choices[0].part:
             # Dropping one value at a time, a search would seldom get down to a single one.
-            choices = equality_choices(attribute, index, attribute.values) + choices
+            choices = listed_choices(attribute, index, Bias()) + choices
         elif attribute.kind == "nominal" and len(choices) == len(attribute.values):
             most = max(_FREQUENT_VALUES, _CACHED_BITS // 64 // max(1, self.data.size))
             if len(choices) > most:
@@ -79,12 +85,10 @@ class Catalog:
             seen = {*map(int, scale.column.values), *marks}
             inner = (p for p in seen if scale.first < p < scale.last)
             positions = sorted({scale.first, *inner, scale.last})
-        lower: Op = ">" if scale.attribute.kind == "number" else ">="
-        sides: list[tuple[Op, Sequence[int]]] = [(lower, positions[1:]), ("<=", positions[-2::-1])]
-        for op, side in sides:
+        for upper, side in ((False, positions[1:]), (True, positions[-2::-1])):
             if side:
                 numbers = range(self._size, self._size + len(side))
-                self.chains.append(Chain(scale, op, side, numbers, bool(marks)))
+                self.chains.append(Chain(scale, scale.rule_op(upper), side, numbers, bool(marks)))
                 self._size += len(side)
 
     def __len__(self) -> int:
@@ -136,17 +140,16 @@ class Catalog:
         """Whether the constraints allow a body; or, unless `exactly`, it or a longer one."""
         if not self.constrained:
             return True
-        known = self._in_gate
+        known = self._in_checker
         asked = (known[k if k in known else self.chain(k).numbers.start] for k in body)
-        return self._gate.allows(asked, exactly=exactly)
+        return self._checker.allows(asked, exactly=exactly)
 
     def menu(self, numbers: Iterable[int]) -> Menu:
         """Some conditions, given in rising order, as a menu that lists them in that order."""
         menu = Menu()
         for _, group in groupby(map(self.choice, numbers), lambda choice: choice.column):
             choices = list(group)
-            if choices[0].condition.on.ordered:
-                add_bounds(menu, *([c for c in choices if c.slot % 2 == side] for side in (0, 1)))
-            else:
-                add_nominal(menu, choices)
+            bounds = [c for c in choices if c.condition.op in LOWER + UPPER]
+            add_listed(menu, choices[: len(choices) - len(bounds)])
+            add_bounds(menu, *([c for c in bounds if c.slot % 2 == side] for side in (0, 1)))
         return menu

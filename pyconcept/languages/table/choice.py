@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from pyconcept.model.attribute import Attribute
 from pyconcept.model.bits import members
 from pyconcept.model.condition import Condition
 from pyconcept.model.text import Value
@@ -38,12 +39,15 @@ def join(choices: Iterable[Choice]) -> tuple[Condition, ...]:
             conditions += [choice.condition for choice in (one, *others)]
             continue
         attribute, dropped = one.condition.on, {c.condition.value for c in (one, *others)}
-        kept = tuple(value for value in attribute.values if value not in dropped)
-        single = len(kept) == 1
-        conditions.append(
-            Condition(attribute, "=" if single else "in", kept[0] if single else kept)
-        )
+        conditions.append(value_set(attribute, [v for v in attribute.values if v not in dropped]))
     return tuple(conditions)
+
+
+def value_set(attribute: Attribute, values: Sequence[Value]) -> Condition:
+    """The condition that lets in just these values."""
+    if len(values) == 1:
+        return Condition(attribute, "=", values[0])
+    return Condition(attribute, "in", tuple(values))
 
 
 class Menu:

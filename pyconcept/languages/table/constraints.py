@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast, get_args
 
-from pyconcept.effort import Effort
-from pyconcept.errors import InputError, did_you_mean, listing
-from pyconcept.languages.table.choice import Choice, Menu
-from pyconcept.languages.table.scale import Scale
+from pyconcept.errors import InputError
+from pyconcept.languages.table.choice import Choice
+from pyconcept.languages.table.conditions import Scale
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.condition import LOWER, UPPER, Condition
+from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value, plain, to_number
 from pyconcept.solving.facts import facts, string
-from pyconcept.solving.question import Question
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension, Use
@@ -25,7 +23,6 @@ if TYPE_CHECKING:
 
 VOCABULARY = (("uses", 1), ("condition", 3), ("rank", 3), ("attribute", 1))
 MAX_WATCHED_POSITIONS = 20_000
-_OPS = ("=", "!=", "<=", "<", ">=", ">", "in")
 
 
 def read_extension(extend: Extend, data: Dataset) -> Extension | None:
@@ -33,32 +30,44 @@ def read_extension(extend: Extend, data: Dataset) -> Extension | None:
     if extend is None:
         return None
     from pyconcept.solving.extension import Extension
+    from pyconcept.solving.spelling import Sort, check_names
 
-    extension = Extension.of(extend, VOCABULARY)
     attributes = {string(attribute.name): attribute for attribute in data.attributes}
-    for use in extension.uses:
+
+    def sorts_of(use: Use) -> dict[int, Sort]:
         if (use.name, len(use.arguments)) not in VOCABULARY:
-            continue
-        _check(use, 0, "an attribute", data.names)
-        attribute = attributes.get(use.arguments[0])
+            return {}
+        sorts = {0: Sort("an attribute", data.names)}
         if use.name == "condition":
-            _check(use, 1, "an operator", _OPS)
-        if attribute and len(use.arguments) == 3:
+            sorts[1] = Sort("an operator", get_args(Op))
+        if (attribute := attributes.get(use.arguments[0])) and len(use.arguments) == 3:
             place = 2 if use.name == "condition" else 1
             number = to_number(use.arguments[place].strip('"'))
             known = attribute.values or ([] if number is None else [plain(number)])
-            _check(use, place, f"a value of {attribute.name}", known)
+            sorts[place] = Sort(f"a value of {attribute.name}", known)
+        return sorts
+
+    extension = Extension.of(extend, VOCABULARY)
+    check_names(extension, sorts_of)
     return extension
 
 
-def _check(use: Use, place: int, what: str, known: Sequence[str]) -> None:
-    text = use.arguments[place]
-    is_constant = text[0] == '"' or text[0].islower() or text.lstrip("-").isdigit()
-    if is_constant and text not in map(string, known):
-        mend = did_you_mean(text.strip('"'), known) + (
-            f"There are: {listing(known)}. " if known else ""
-        )
-        raise InputError(f"{text} is not {what}", mend + "Each is written in quotes.", use.place)
+def named_conditions(data: Dataset, extension: Extension | None) -> list[str | Condition]:
+    """The attributes and bounds that a rule may have to hold, so they must be on offer."""
+    items = [
+        p
+        for item in data.bias.required
+        for p in ([item] if isinstance(item, str) else _pieces(item))
+    ]
+    attributes = {string(attribute.name): attribute for attribute in data.attributes}
+    for use in extension.uses if extension else ():
+        if use.arguments and (attribute := attributes.get(use.arguments[0])):
+            items.append(attribute.name)
+            op, value = (text.strip('"') for text in (*use.arguments[1:], "", "")[:2])
+            number = to_number(value)
+            if use.name == "condition" and op in LOWER + UPPER and attribute.numeric:
+                items += [] if number is None else [Condition(attribute, cast(Op, op), number)]
+    return items
 
 
 def constrained(data: Dataset, extension: Extension | None) -> bool:
@@ -157,43 +166,10 @@ def _alike(item: Condition, choices: Sequence[Choice], data: Dataset) -> Iterato
         yield [item]
         return
     index = data.names.index(item.attribute)
-    scale = Scale(data.attributes[index], data.columns[index], index)
+    scale = Scale(data, index)
     offered = [c.condition for c in choices if c.condition.attribute == item.attribute]
     for piece in _pieces(item):
         side, end = (LOWER, scale.first) if piece.op in LOWER else (UPPER, scale.last)
         edge = scale.edge(piece)
         if item.op != "=" or edge != end:  # at the end of a scale, one bound says it all
             yield [c for c in offered if c.op in side and scale.edge(c) == edge]
-
-
-class Gate:
-    """Asks clingo whether bias and extension allow a rule made of some given conditions."""
-
-    def __init__(
-        self,
-        conditions: Sequence[Condition] | Menu,
-        data: Dataset,
-        extension: Extension | None,
-        effort: Effort,
-    ) -> None:
-        menu = conditions if isinstance(conditions, Menu) else Menu()
-        if not isinstance(conditions, Menu):
-            for slot, condition in enumerate(conditions):
-                menu.add(Choice(condition, slot))
-        text = menu.facts(data.bias.max_conditions) + constraint_facts(
-            menu.choices, data, extension
-        )
-        programs = ["hypothesis", *constraint_programs(data, extension)]
-        self._solver = Question(programs, text, (), extension).ground(effort)
-        self._barred = [c.condition.attribute in data.bias.forbidden for c in menu.choices]
-        self._known: dict[tuple[frozenset[int], bool], bool] = {}
-
-    def allows(self, indices: Iterable[int], *, exactly: bool = True) -> bool:
-        """Whether the rule is allowed; or, unless `exactly`, some rule with these and more."""
-        chosen = frozenset(indices)
-        if (chosen, exactly) not in self._known:
-            asked = range(len(self._barred)) if exactly else sorted(chosen)
-            assume = [(("chosen", k), k in chosen) for k in asked]
-            free = not any(self._barred[k] for k in chosen)
-            self._known[chosen, exactly] = free and self._solver.first(assume) is not None
-        return self._known[chosen, exactly]

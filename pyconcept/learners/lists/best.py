@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from pyconcept.languages.table.constraints import constrained
+from pyconcept.languages.table.checker import TableChecker
+from pyconcept.languages.table.constraints import constrained, named_conditions
 from pyconcept.learners.job import Draft, Job, spread
 from pyconcept.learners.lists.exact import exact_list
 from pyconcept.learners.lists.grow import Cover
-from pyconcept.learners.lists.guide import Guide, stated
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.offer import Offer
 from pyconcept.learners.lists.polish import Polisher, RulePool
@@ -64,7 +64,7 @@ class Best:
         self._search()
         assert self.plan is not None
         wrong = int(mistakes(self.matrix, self.plan) / self.matrix.unit)
-        if exact := exact_list(self.plan, self.whole, self.offer, self.limits, wrong):
+        if exact := exact_list(self.plan, self.whole, self.limits, wrong):
             self.plan, self.notes = exact, []
 
     def _search(self) -> None:
@@ -94,7 +94,7 @@ class Best:
     def _prepare(self) -> None:
         job, data, effort = self.job, self.job.data, self.job.effort
         sample = Sample.of(data, job.weights, effort)
-        self.offer = offer = Offer(sample, stated(job), effort)
+        self.offer = offer = Offer(sample, named_conditions(data, job.extension), effort)
         self.whole = sample
         searched = {block.column for block in offer.blocks}
         self.sample = replace(sample, codes={k: sample.codes[k] for k in searched})
@@ -103,19 +103,20 @@ class Best:
             self.notes.append(f"Searched on an even sample of {counted(MAX_ROWS, 'row')}.")
         if len(offer.columns) < len(sample.codes):
             self.notes.append(f"Searched the {len(offer.columns)} most telling columns.")
-        guide = None
+        checker = None
         if constrained(data, job.extension):
-            guide = Guide(list(map(offer.condition, range(len(offer.tests)))), job)
+            offered = list(map(offer.condition, range(len(offer.tests))))
+            checker = TableChecker(offered, data, job.extension, effort)
         most = (data.bias.max_conditions, data.bias.max_rules)
         conditions, rules = (sys.maxsize if limit is None else limit for limit in most)
-        self.limits = ListLimits(conditions, rules, guide, effort)
+        self.limits = ListLimits(conditions, rules, checker, offer, effort)
 
     def _polisher(self, matrix: BitMatrix, noise: float, discount: float = 1) -> Polisher:
         return Polisher(Prices(matrix, self.offer.bits, noise, discount), self.limits)
 
     def _placed(self, plan: CodedList, noise: float) -> CodedList:
         """As if there were no noise, when that leaves no mistake."""
-        place = partial(placed, plan, self.matrix, self.offer, self.limits.guide)
+        place = partial(placed, plan, self.matrix, self.limits)
         sure = place(1e-9)
         return place(min(max(noise, 0.01), 0.35)) if mistakes(self.matrix, sure) else sure
 
@@ -151,7 +152,9 @@ class Best:
     def _cover(self, prices: Prices, stages: list[CoverStage]) -> CodedList:
         job = self.job
         steps = job.effort.steps(_STEPS // max(1, len(stages)))
-        jobs = None if self.limits.guide or len(stages) < 2 else job.jobs  # a solver can't be sent
+        jobs = (
+            None if self.limits.checker or len(stages) < 2 else job.jobs
+        )  # a solver can't be sent
         self._taken = []
         work = [(Cover(prices, self.limits, labels, m, steps), rows) for rows, labels, m in stages]
         if jobs in (None, 1):

@@ -12,7 +12,6 @@ from math import sqrt
 import numpy as np
 
 from pyconcept.learners.lists.matrix import BitMatrix
-from pyconcept.learners.lists.offer import Offer
 from pyconcept.learners.lists.prices import CodedList, ListLimits, reaches, rights
 from pyconcept.learners.lists.sample import Array, Sample
 from pyconcept.learners.lists.shortest import shortest_list
@@ -29,29 +28,27 @@ _ROUNDS = 16  # windows, at most
 _NO_NOISE = 1e-30  # the share of wrong labels by which thresholds are placed
 
 
-def exact_list(
-    plan: CodedList, sample: Sample, offer: Offer, limits: ListLimits, wrong: int
-) -> CodedList | None:
+def exact_list(plan: CodedList, sample: Sample, limits: ListLimits, wrong: int) -> CodedList | None:
     """A list with no mistake that is better than `plan`, which gets `wrong` sampled rows wrong.
 
     It may spend one more condition for each mistake that it mends, and each class that it adds.
     """
     classes, rows = int(np.count_nonzero(np.bincount(sample.labels))), len(sample) / sample.unit
     few = min(_FEW + classes, max(2, classes - 1, int(sqrt(rows / _EVIDENCE))))
-    if offer.is_coarse:
+    if limits.offer.is_coarse:
         noisy = wrong > max(2, _BLIND_SHARE * rows * max(2 * classes, few - plan.size))
     else:
         noisy = wrong > max(2, _PLAIN_SHARE * rows) or plan.size > 2 * few
     if noisy or not len(sample.distinct) or not sample.codes:
         return None
-    matrix = _matrix(plan, sample, offer, limits)
+    matrix = _matrix(plan, sample, limits)
     wrong = max(wrong, len(_missed(matrix, plan)))
     said = {plan.default, *(label for _, label in plan.rules)}
     unsaid = sum(bool(own) for label, own in enumerate(matrix.classes) if label not in said)
     if not wrong and plan.size < len(said):
         return None  # no list is shorter
     most = min(few, plan.size + wrong + unsaid)
-    exact = _by_windowing(_first_rows(matrix, plan), sample, offer, limits, most)
+    exact = _by_windowing(_first_rows(matrix, plan), sample, limits, most)
     if exact is None:
         return None
     is_shorter = (exact.size, len(exact.rules)) < (plan.size, len(plan.rules))
@@ -67,22 +64,23 @@ def _first_rows(matrix: BitMatrix, plan: CodedList) -> Array:
     return np.unique(np.concatenate([*parts, _some(_missed(matrix, plan), _WINDOW // 8)]))
 
 
-def _by_windowing(
-    shown: Array, sample: Sample, offer: Offer, limits: ListLimits, most: int
-) -> CodedList | None:
+def _by_windowing(shown: Array, sample: Sample, limits: ListLimits, most: int) -> CodedList | None:
     """Greedy lists come first, so that noise shows before time goes into shortening one."""
     best, thorough, window = None, False, None
     for _ in range(_ROUNDS):
-        window = window or Window(sample.taken(sample.distinct[shown], sample.codes), offer, limits)
+        window = window or Window(sample.taken(sample.distinct[shown], sample.codes), limits)
         if (rough := shortest_list(window, most, thorough)) is None:
             break
-        matrix = _matrix(rough, sample, offer, limits)
-        plan = placed(rough, matrix, offer, None, _NO_NOISE)
+        matrix = _matrix(rough, sample, limits)
+        plan = placed(
+            rough, matrix, limits._replace(checker=None, conditions=rough.size), _NO_NOISE
+        )
         if len(_missed(matrix, plan)):
             missed = (_some(_missed(matrix, one), _WINDOW // 2) for one in (rough, plan))
             shown, window = np.unique(np.concatenate([shown, *missed])), None
             continue
-        if plan.size <= most and _is_allowed(plan, offer, limits):
+        fits = plan.size <= most and len(plan.rules) <= limits.rules
+        if fits and all(limits.allow(body) for body, _ in plan.rules):
             best, most = plan, plan.size
         if thorough:
             break
@@ -90,16 +88,10 @@ def _by_windowing(
     return best
 
 
-def _is_allowed(plan: CodedList, offer: Offer, limits: ListLimits) -> bool:
-    bodies = [offer.conditions(body) for body, _ in plan.rules]
-    fits = len(bodies) <= limits.rules and all(len(body) <= limits.conditions for body in bodies)
-    return fits and (limits.guide is None or all(map(limits.guide.allows_new, bodies)))
-
-
-def _matrix(plan: CodedList, sample: Sample, offer: Offer, limits: ListLimits) -> BitMatrix:
+def _matrix(plan: CodedList, sample: Sample, limits: ListLimits) -> BitMatrix:
     """All of the table's distinct rows, in the columns that a list uses."""
-    columns = {offer.tests[number].column for body, _ in plan.rules for number in body}
-    return BitMatrix(sample.taken(sample.distinct, columns), offer.tests, (), limits.effort)
+    columns = {limits.offer.tests[number].column for body, _ in plan.rules for number in body}
+    return BitMatrix(sample.taken(sample.distinct, columns), limits.offer.tests, (), limits.effort)
 
 
 def _missed(matrix: BitMatrix, plan: CodedList) -> Array:

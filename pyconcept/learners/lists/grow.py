@@ -85,7 +85,7 @@ class Cover:
                     tuple(sorted((*parent.body, number))),
                     parent.rows & matrix.rows(number),
                 )
-                key = kept if self.limits.guide is None else body
+                key = kept if self.limits.checker is None else body
                 if key in seen or (kept == parent.rows and parent.needs is None):
                     continue
                 seen.add(key)
@@ -107,8 +107,8 @@ class Cover:
         return best
 
     def _needs(self, body: CodedBody) -> Sequence[int] | None:
-        refusal = self.limits.guide.refusal(body) if self.limits.guide else None
-        return None if refusal is None else sorted(refusal.needs)
+        needs = self.limits.checker.needs(body) if self.limits.checker else None
+        return None if needs is None else sorted(needs)
 
     def _ranked(
         self, beam: list[_Node], worth: Array, bonus: Array
@@ -127,7 +127,7 @@ class Cover:
             if node.needs is not None:
                 losses[k, :, ~np.isin(np.arange(matrix.counted), node.needs)] = np.inf
         losses = losses.ravel()
-        most = min(len(losses), _CONSTRAINED_LOOKS if self.limits.guide else _LOOKED_AT)
+        most = min(len(losses), _CONSTRAINED_LOOKS if self.limits.checker else _LOOKED_AT)
         # Which of several ties a partition picks depends on the processor, so take them all.
         (top,) = (losses <= min(np.partition(losses, most - 1)[most - 1], 1e30)).nonzero()
         top = top[losses[top].argsort(kind="stable")[:most]]

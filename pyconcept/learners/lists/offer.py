@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from math import log2
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ import numpy as np
 
 from pyconcept.effort import Effort
 from pyconcept.languages.cuts import quantile_gaps, shortest
+from pyconcept.languages.table.choice import value_set
+from pyconcept.languages.table.conditions import is_negatable, listed_choices, usable_columns
 from pyconcept.learners.lists.sample import MAX_ROWS, Array, Sample
 from pyconcept.model.condition import UPPER, Condition
 
@@ -31,9 +34,8 @@ class CodeTest(NamedTuple):
 
     def passed(self, codes: Array) -> Array:
         if self.kind == "in":
-            inside = np.isin(codes, self.code)
-        else:
-            inside = codes <= self.code if self.kind == "<=" else codes == self.code
+            return np.isin(codes, self.code)
+        inside = codes <= self.code if self.kind == "<=" else codes == self.code
         return np.where(codes, inside != self.negated, False)
 
 
@@ -56,10 +58,11 @@ class Offer:
         self.tests: list[CodeTest] = []
         self.bits: list[float] = []
         self.spelled: dict[int, Condition] = {}
-        several = (
-            k for k, a in enumerate(data.attributes) if a.kind == "nominal" and len(a.values) > 2
-        )
-        self.negatable = set(several if data.bias.negation is not False else ())
+        self._scales = dict(usable_columns(data, shortest))
+        self._bias = replace(data.bias, negation=data.bias.negation is not False, sets=False)
+        self.negatable = {
+            k for k in sample.codes if self._bias.negation and is_negatable(data.attributes[k])
+        }
         self._column_bits = log2(max(1, len(sample.codes)))
         named = {item if isinstance(item, str) else item.attribute for item in stated}
         self.columns = _telling(sample, named, effort)
@@ -69,16 +72,20 @@ class Offer:
             values = data.columns[column].values
             counts = np.bincount(sample.codes[column], minlength=len(values) + 1)
             seen = np.flatnonzero(counts[1:]) + 1
-            self.is_coarse |= len(seen) > (_BINS if data.attributes[column].ordered else MAX_VALUES)
-            if data.attributes[column].ordered:
-                bits = log2(2 * min(max(1, len(seen)), _TOLD_APART))
+            attribute, bits, ranked = data.attributes[column], log2(max(1, len(seen))), []
+            self.is_coarse |= len(seen) > (_BINS if attribute.ordered else MAX_VALUES)
+            if attribute.ordered:
+                bits = 1 + min(bits, log2(_TOLD_APART))
                 self._add(Block(column, "<=", _cuts(seen, counts[seen]), True), bits)
             elif len(seen) > 1 or (len(seen) and (counts[0] or stated)):
                 ranked = sorted(seen.tolist(), key=lambda code: (-counts[code], values[code - 1]))
-                self._add_nominal(sample, column, ranked[:MAX_VALUES], log2(len(seen)))
+            if attribute.kind == "nominal":
+                self._add_nominal(sample, column, ranked[:MAX_VALUES], bits)
+            nodes = ranked[:MAX_VALUES] if attribute.kind == "taxonomy" else ()
+            self._add_spelled(column, self._listed(column, nodes), bits)
         for condition in (item for item in stated if isinstance(item, Condition)):
             if (column := data.names.index(condition.attribute)) in sample.codes:
-                self._add_spelled(column, condition, 0)
+                self._add_spelled(column, [condition], 0)
 
     def _add(self, block: Block, bits: float) -> None:
         if not block.codes:
@@ -91,48 +98,39 @@ class Offer:
             plainer = 0.5 * (negated and block.kind == "=")
             self.bits += [self._column_bits + bits + plainer] * len(block.codes)
 
-    def _add_spelled(self, column: int, condition: Condition, bits: float) -> None:
-        values = enumerate(self.data.columns[column].values, 1)
-        codes = tuple(code for code, value in values if condition.accepts(value))
-        self.spelled[len(self.tests)] = condition
-        self._add(Block(column, "in", [codes], False), bits)
+    def _listed(self, column: int, codes: Iterable[int]) -> list[Condition]:
+        values = [self.data.columns[column].values[code - 1] for code in codes]
+        choices = listed_choices(self.data.attributes[column], column, self._bias, values)
+        return [choice.condition for choice in choices]
+
+    def _add_spelled(self, column: int, conditions: Iterable[Condition], bits: float) -> None:
+        """Add conditions of any kind, each as the codes that meet it."""
+        for condition in conditions:
+            values = enumerate((None, *self.data.columns[column].values))
+            codes = tuple(code for code, value in values if condition.accepts(value))
+            self.spelled[len(self.tests)] = condition
+            self._add(Block(column, "in", [codes], False), bits)
 
     def _add_nominal(self, sample: Sample, column: int, codes: list[int], bits: float) -> None:
-        attribute, bias = self.data.attributes[column], self.data.bias
-        if attribute.kind == "taxonomy":
-            values = [self.data.columns[column].values[code - 1] for code in codes]
-            for node in dict.fromkeys(n for value in values for n in attribute.lineage(value)):
-                self._add_spelled(column, Condition(attribute, "=", node), bits)
-            return
+        attribute = self.data.attributes[column]
         self._add(Block(column, "=", codes, column in self.negatable), bits)
-        for chosen in _sets(sample, column, codes) if bias.sets else ():
-            named = tuple(attribute.values[code - 1] for code in sorted(chosen))
-            listed = min(len(chosen), len(codes) - len(chosen))
-            self._add_spelled(column, Condition(attribute, "in", named), bits * listed)
+        for chosen in _sets(sample, column, codes) if self.data.bias.sets else ():
+            named = value_set(attribute, [attribute.values[code - 1] for code in sorted(chosen)])
+            self._add_spelled(column, [named], bits * min(len(chosen), len(codes) - len(chosen)))
 
-    def moved(self, number: int, code: int) -> int:
-        """Add a threshold like the one given, at another code."""
-        self.tests.append(self.tests[number]._replace(code=code))
-        self.bits.append(self.bits[number])
-        return len(self.tests) - 1
-
-    def add(self, test: CodeTest) -> int:
+    def add(self, test: CodeTest, bits: float) -> int:
         """Add a test that no block holds."""
         self.tests.append(test)
-        self.bits.append(self._column_bits + log2(2 * _TOLD_APART))
+        self.bits.append(bits)
         return len(self.tests) - 1
 
     def condition(self, number: int) -> Condition:
         if number in self.spelled:
             return self.spelled[number]
-        column, kind, code, negated = self.tests[number]
-        attribute, values = self.data.attributes[column], self.data.columns[column].values
-        if kind == "=":
-            return Condition(attribute, "!=" if negated else "=", values[code - 1])
-        if attribute.kind == "number":
-            cut = shortest(values[code - 1], values[code])
-            return Condition(attribute, ">" if negated else "<=", cut)
-        return Condition(attribute, ">=" if negated else "<=", values[code - 1 + negated])
+        column, _, code, negated = self.tests[number]
+        if scale := self._scales[column]:
+            return scale.bound(scale.rule_op(not negated), scale.position(code + negated))
+        return self._listed(column, [code])[negated]
 
     def conditions(self, body: Iterable[int]) -> tuple[Condition, ...]:
         """In column order, so that a lower and an upper bound read as one range."""

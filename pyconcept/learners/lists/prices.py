@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.effort import Effort
-from pyconcept.learners.lists.guide import Guide
+from pyconcept.languages.table.checker import TableChecker
 from pyconcept.learners.lists.matrix import BitMatrix
+from pyconcept.learners.lists.offer import Offer
 
 CodedBody = tuple[int, ...]  # the numbers of tests, rising
 CodedRule = tuple[CodedBody, int]  # with its class
@@ -67,12 +68,14 @@ class ListLimits(NamedTuple):
 
     conditions: int
     rules: int
-    guide: Guide | None
+    checker: TableChecker | None
+    offer: Offer
     effort: Effort
 
     def allow(self, body: CodedBody) -> bool:
-        fits = len(body) <= self.conditions
-        return fits and (self.guide is None or self.guide.refusal(body) is None)
+        if self.checker and not self.checker.allows_rule(self.offer.conditions(body)):
+            return False
+        return len(body) <= self.conditions
 
 
 def put_first(matrix: BitMatrix, rule: CodedRule, right: int) -> int:

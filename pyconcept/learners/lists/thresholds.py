@@ -6,22 +6,18 @@ from math import log
 
 import numpy as np
 
-from pyconcept.learners.lists.guide import Guide
 from pyconcept.learners.lists.matrix import BitMatrix
-from pyconcept.learners.lists.offer import Offer
-from pyconcept.learners.lists.prices import CodedList, put_first, reaches
+from pyconcept.learners.lists.prices import CodedList, ListLimits, put_first, reaches
 
 _DRIFT = 0.1  # a threshold is expected within about this share of the rows from where it was
 
 
-def placed(
-    plan: CodedList, matrix: BitMatrix, offer: Offer, guide: Guide | None, noise: float
-) -> CodedList:
+def placed(plan: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float) -> CodedList:
     """Move each threshold to the median of its posterior, given how often a label is wrong.
 
     Without noise that is the middle of the best gap. With noise it is steadier than the best cut.
     """
-    sharpness = log((1 - noise) / noise) / matrix.unit
+    offer, sharpness = limits.offer, log((1 - noise) / noise) / matrix.unit
     reach, right = reaches(matrix, plan.rules), matrix.classes[plan.default]
     shares = {}  # by column, the share of the rows up to each cut
     rules = list(plan.rules)
@@ -30,7 +26,7 @@ def placed(
         own = matrix.classes[label]
         for k, number in enumerate(body):
             column, kind, code, negated = offer.tests[number]
-            if kind != "<=" or (guide and guide.watches(number)):
+            if kind != "<=":
                 continue
             size = len(offer.data.columns[column].values) + 1
             if column not in shares:
@@ -47,9 +43,9 @@ def placed(
             mass = np.cumsum(np.exp(belief - belief.max()))
             median = int(np.searchsorted(mass, mass[-1] * 0.499999)) + 1
             if median != code:
-                body[k] = offer.moved(number, median)
-                if guide:
-                    guide.treat_alike(body[k], number)
+                body[k] = offer.add(offer.tests[number]._replace(code=median), offer.bits[number])
+                if not limits.allow(tuple(body)):
+                    body[k] = number
         rules[place] = (tuple(sorted(body)), label)
         right = put_first(matrix, rules[place], right)
     return CodedList(tuple(rules), plan.default)

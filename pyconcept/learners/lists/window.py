@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from pyconcept.learners.lists.offer import CodeTest, Offer
+from pyconcept.learners.lists.offer import CodeTest
 from pyconcept.learners.lists.prices import CodedBody, ListLimits
 from pyconcept.learners.lists.sample import Array, Sample
 
@@ -24,8 +24,8 @@ class Window:
     or `!=` has a line of its own: 1 where it holds, and missing elsewhere.
     """
 
-    def __init__(self, sample: Sample, offer: Offer, limits: ListLimits) -> None:
-        self.labels, self._offer, self._limits = sample.labels, offer, limits
+    def __init__(self, sample: Sample, limits: ListLimits) -> None:
+        self.labels, self._limits, offer = sample.labels, limits, limits.offer
         attributes = sample.data.attributes
         self._columns = [k for k in sample.codes if attributes[k].kind != "taxonomy"]
         self._others = list(offer.spelled)
@@ -55,7 +55,8 @@ class Window:
             if test.column >= len(self._columns):
                 return self._others[test.column - len(self._columns)]
             code = self._codes[test.column, (self._ranks[test.column] == test.code).argmax()]
-            return self._offer.add(test._replace(column=self._columns[test.column], code=int(code)))
+            own = test._replace(column=self._columns[test.column], code=int(code))
+            return self._limits.offer.add(own, 0)
 
         return tuple(sorted(map(number, sorted(box))))
 

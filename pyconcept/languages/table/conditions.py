@@ -1,29 +1,69 @@
-"""Conditions on ordered attributes: bounds on orders, integer ranges and numbers."""
+"""The one maker of conditions on a table's columns, for every engine.
+
+The bounds on an ordered column are many, so a `Scale` makes them on demand. Every other kind is in
+`listed_choices`, and that is where a new kind goes.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from pyconcept.errors import InputError
 from pyconcept.languages.cuts import midway
 from pyconcept.languages.table.choice import Choice, Menu
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.column import Column
+from pyconcept.model.bias import Bias
 from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value
+
+MAX_NEGATED_VALUES = 1000
+
+NameCut = Callable[[Value, Value], Value]  # the number for the gap between two
+
+
+def is_negatable(attribute: Attribute) -> bool:
+    """Whether `!=` and sets can say something that `=` can't."""
+    return attribute.kind == "nominal" and len(attribute.values) > 2
+
+
+def listed_choices(
+    attribute: Attribute, index: int, bias: Bias, values: Iterable[Value] | None = None
+) -> list[Choice]:
+    """A column's conditions, but for bounds. Of those that name a value, `values` picks some.
+
+    With sets, `=` and `!=` are sets like any other, and each choice drops one value.
+    """
+    if attribute.ordered:
+        return []
+    named: Sequence[Value] = attribute.values
+    if values is not None:
+        named = list(dict.fromkeys(node for value in values for node in attribute.lineage(value)))
+    equal = [Choice(Condition(attribute, "=", value), 2 * index) for value in named]
+    if not is_negatable(attribute) or not (bias.sets or bias.negation):
+        return equal
+    if len(named) > MAX_NEGATED_VALUES:
+        raise InputError(
+            f"{attribute.name} has {len(named):,} values, and != and sets take at most "
+            f"{MAX_NEGATED_VALUES:,}",
+            "Leave the column out with --ignore, or do not allow negation and sets.",
+        )
+    unequal = [Choice(Condition(attribute, "!=", v), 2 * index, bias.sets) for v in named]
+    return unequal if bias.sets else equal + unequal
 
 
 class Scale:
     """An ordered attribute as the whole numbers `first..last`, so that all three kinds are one.
 
     A range's positions are its values. Those of an order or a number count its values, and a
-    bound on a number is the cut midway to the next value seen. A bound at the very end is `?`.
+    bound on a number is a cut between two values seen. A bound at the very end is `?`.
     """
 
-    def __init__(self, attribute: Attribute, column: Column, index: int) -> None:
-        self.attribute, self.column, self.index = attribute, column, index
+    def __init__(self, data: Dataset, index: int, name_cut: NameCut = midway) -> None:
+        attribute, column = data.attributes[index], data.columns[index]
+        self.attribute, self.column, self.index, self._name_cut = attribute, column, index, name_cut
         self.is_range = attribute.kind == "range"
         self.first = attribute.low if self.is_range else 0
         self.last = attribute.high if self.is_range else max(0, len(column.values) - 1)
@@ -41,10 +81,14 @@ class Scale:
         if self.attribute.kind == "number":
             below = position - (op in LOWER)
             low, high = self.column.values[below : below + 2]
-            value = midway(low, high)
+            value = self._name_cut(low, high)
             if value == low and op == ">=":
                 value = high  # no float lies between them
         return Condition(self.attribute, op, value)
+
+    def rule_op(self, upper: bool) -> Op:
+        """How a rule writes a bound. A hypothesis always includes its bounds."""
+        return "<=" if upper else ">" if self.attribute.kind == "number" else ">="
 
     def choice(self, op: Op, start: int, end: int) -> Choice:
         """The bounds from `start` to `end` as one choice, whose condition is the weakest."""
@@ -82,10 +126,6 @@ class Scale:
             low, high = low + meets_low.accepts(value), high - meets_high.accepts(value)
         return max(low, self.first), min(high, self.last)
 
-    def count_constraints(self) -> int:
-        width = self.last - self.first + 1
-        return width * (width + 1) // 2
-
     def segments(self, marks: Iterable[int]) -> list[tuple[int, int]]:
         """The scale in pieces: each mark and end alone, and each gap between them whole."""
         points = sorted({self.first, self.last, *(m for m in marks if self.first < m < self.last)})
@@ -97,11 +137,27 @@ class Scale:
         return pieces
 
 
-def usable_columns(data: Dataset) -> Iterator[tuple[int, Scale | None]]:
+def usable_columns(data: Dataset, name_cut: NameCut = midway) -> Iterator[tuple[int, Scale | None]]:
     """The position of each attribute that the bias allows, and its scale if it is ordered."""
     for index, attribute in enumerate(data.attributes):
         if attribute.name not in data.bias.forbidden:
-            yield index, Scale(attribute, data.columns[index], index) if attribute.ordered else None
+            yield index, Scale(data, index, name_cut) if attribute.ordered else None
+
+
+def add_listed(menu: Menu, choices: Iterable[Choice]) -> range:
+    """Add some of one attribute's listed choices to a menu, with what they imply."""
+    start = len(menu.choices)
+    numbers = {(c.condition.op, c.condition.values[0]): menu.add(c) for c in choices}
+    unequal = {value: k for (op, value), k in numbers.items() if op == "!="}
+    parts = [k for k in unequal.values() if menu.choices[k].part]
+    for (op, value), k in numbers.items():
+        if op == "=":
+            above = (numbers.get(("=", v)) for v in menu.choices[k].condition.on.lineage(value))
+            menu.weaker[k] += [node for node in above if node is not None][1:2]
+            menu.weaker[k] += [number for other, number in unequal.items() if other != value]
+    if parts and len(parts) == len(menu.choices[start].condition.on.values):
+        menu.clashes.append(parts)
+    return range(start, len(menu.choices))
 
 
 def add_bounds(menu: Menu, lowers: Sequence[Choice], uppers: Sequence[Choice]) -> range:
