@@ -11,18 +11,20 @@ from pyconcept.languages.table.checker import TableChecker
 from pyconcept.languages.table.conditions import usable_columns
 from pyconcept.languages.table.constraints import constrained, named_conditions
 from pyconcept.learners.job import Job
-from pyconcept.model.condition import Condition
+from pyconcept.model.condition import UPPER, Condition
 from pyconcept.model.rule import Rule
 
 
 def rounded(rules: Sequence[Rule], job: Job) -> list[Rule]:
     """The rules with round thresholds, but for those that a constraint wants as they are."""
     data, stated = job.data, named_conditions(job.data, job.extension)
-    scales = {scale.attribute: scale for _, scale in usable_columns(data, shortest) if scale}
+    scales = {
+        scale.attribute: scale for _, scale in usable_columns(data, shortest, stated) if scale
+    }
 
     def round_one(condition: Condition) -> Condition:
-        scale = scales.get(condition.on) if condition not in stated else None
-        return scale.bound(condition.op, scale.edge(condition)) if scale else condition
+        scale = scales.get(condition.on)
+        return scale.threshold(condition.op in UPPER, scale.edge(condition)) if scale else condition
 
     new = [replace(rule, conditions=tuple(map(round_one, rule.conditions))) for rule in rules]
     if not constrained(data, job.extension):

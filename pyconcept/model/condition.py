@@ -78,10 +78,14 @@ class Condition:
             find = bisect_right if self.op in ("<=", ">") else bisect_left
             below = column.before(find(column.values, self.value))
             return below if self.op in UPPER else column.known ^ below
-        listed = self.on.index.get(self.values[0], len(column.values)) if self.op != "in" else -1
-        is_flat = self.on.kind == "nominal" and listed >= 0
-        if is_flat and column.values[listed : listed + 1] == (self.value,):
-            rows = column.equal(listed)  # a shortcut past a scan of every value
+        on, named = self.on, self.op in ("=", "!=") and not self.on.ordered
+        start = on.index.get(self.values[0], -1) if named else -1
+        end = start + 1
+        while start >= 0 and end < len(on.parents) and on.parents[end] >= start:
+            end += 1  # in preorder, a node's descendants follow it
+        if start >= 0 and column.values[start:end] == on.values[start:end]:
+            # A shortcut past a scan of every value.
+            rows = column.before(end) ^ column.before(start) if on.parents else column.equal(start)
         else:
             rows = 0
             for position, value in enumerate(column.values):

@@ -37,7 +37,9 @@ class Oracle:
 
     def contains(self, hypothesis: Hypothesis, effort: Effort) -> bool:
         pairs = (own for own in hypothesis.constraints().values() if len(own) == 2)
-        if self.problem.folder.is_shipped and any(crossed(*pair) for pair in pairs):
+        if self.problem.folder.is_shipped and any(
+            crossed(self.problem.data, pair) for pair in pairs
+        ):
             return False  # both bounds may lie in one run, which the program can't see into
         assume = self.problem.assumed(hypothesis)
         return assume is not None and self.member(effort, assume) is not None

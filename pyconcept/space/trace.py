@@ -10,6 +10,7 @@ from pyconcept.errors import LimitError, check_count
 from pyconcept.languages.table.choice import Choice, join
 from pyconcept.languages.table.conditions import crossed
 from pyconcept.model.condition import Condition
+from pyconcept.model.dataset import Dataset
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import Row, show_row
 from pyconcept.model.text import Json, html_table
@@ -151,7 +152,7 @@ def _specialisations(
     by_column: dict[int, list[Hypothesis]] = {}
     for choice in excluders:
         name = choice.condition.attribute
-        if (narrowed := _narrowed(constraints.get(name, []), choice)) is not None:
+        if (narrowed := _narrowed(space.data, constraints.get(name, []), choice)) is not None:
             parts = constraints | {name: narrowed}
             conditions = tuple(c for a in attributes for c in parts.get(a.name, ()))
             by_column.setdefault(choice.column, []).append(Hypothesis(attributes, conditions))
@@ -161,12 +162,12 @@ def _specialisations(
         yield from (h for h in below if flat or not any(other > h for other in below))
 
 
-def _narrowed(constraint: list[Condition], choice: Choice) -> list[Condition] | None:
+def _narrowed(data: Dataset, constraint: list[Condition], choice: Choice) -> list[Condition] | None:
     """An attribute's constraint with one more choice; None when no value would be left."""
     new = choice.condition
     if new.on.ordered:
         other = [bound for bound in constraint if bound.op != new.op]
-        if other and crossed(new, other[0]):
+        if other and crossed(data, [new, *other]):
             return None
         return sorted([new, *other], key=lambda bound: bound.op == "<=")
     if not choice.part:

@@ -8,16 +8,19 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.effort import Effort
+from pyconcept.languages.cuts import midway
 from pyconcept.languages.table.checker import TableChecker
 from pyconcept.languages.table.choice import Choice, Menu, join
 from pyconcept.languages.table.conditions import (
+    NameCut,
     Scale,
     add_bounds,
     add_listed,
     listed_choices,
+    required_on,
     usable_columns,
 )
-from pyconcept.languages.table.constraints import constrained, watched_marks
+from pyconcept.languages.table.constraints import constrained, named_conditions, watched_marks
 from pyconcept.model.bias import Bias
 from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
@@ -42,14 +45,16 @@ class Chain(NamedTuple):
 class Catalog:
     """The language of rules over one dataset. A rule's body is a sorted tuple of numbers."""
 
-    def __init__(self, data: Dataset, extension: Extension | None, effort: Effort) -> None:
+    def __init__(
+        self, data: Dataset, extension: Extension | None, effort: Effort, name_cut: NameCut = midway
+    ) -> None:
         self.data = data
         self.singles: dict[int, Choice] = {}  # the conditions that are no bounds
         self.chains: list[Chain] = []
         self.set_aside = 0  # the most rows that a condition left out of the catalog covers
         self._size = 0
         self._rows: dict[int, int] = {}
-        for index, scale in usable_columns(data):
+        for index, scale in usable_columns(data, name_cut, named_conditions(data, extension)):
             effort.check()
             self._add_singles(index)
             if scale:
@@ -70,7 +75,7 @@ class Catalog:
             choices = listed_choices(attribute, index, Bias()) + choices
         elif attribute.kind == "nominal" and len(choices) == len(attribute.values):
             most = max(_FREQUENT_VALUES, _CACHED_BITS // 64 // max(1, self.data.size))
-            if len(choices) > most:
+            if len(choices) > most and not required_on(attribute, self.data.bias):
                 tally = column.tally(column.known)
                 codes = sorted(tally, key=lambda code: -tally[code])
                 self.set_aside = max([self.set_aside, *map(tally.__getitem__, codes[most:])])
@@ -88,7 +93,9 @@ class Catalog:
         for upper, side in ((False, positions[1:]), (True, positions[-2::-1])):
             if side:
                 numbers = range(self._size, self._size + len(side))
-                self.chains.append(Chain(scale, scale.rule_op(upper), side, numbers, bool(marks)))
+                self.chains.append(
+                    Chain(scale, "<=" if upper else ">=", side, numbers, bool(marks))
+                )
                 self._size += len(side)
 
     def __len__(self) -> int:
@@ -108,7 +115,8 @@ class Catalog:
             return self.singles[number]
         chain = self.chain(number)
         position = chain.positions[number - chain.numbers.start]
-        return chain.scale.choice(chain.op, position, position)
+        condition = chain.scale.threshold(chain.op == "<=", position)
+        return Choice(condition, self.slot(number), span=(position, position))
 
     def rows(self, number: int) -> int:
         """The set of rows that meet a condition."""

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
 from pyconcept.languages.table.choice import Choice, Menu
+from pyconcept.languages.table.conditions import required_on
 from pyconcept.languages.table.constraints import constraint_facts, constraint_programs
-from pyconcept.model.condition import Condition
+from pyconcept.model.condition import UPPER, Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.solving.facts import string
 from pyconcept.solving.question import Question
@@ -20,7 +21,7 @@ _ATTRIBUTE, _OPERATOR, _VALUE = 1, 2, 3  # how much of a condition a constraint 
 
 
 class TableChecker:
-    """Asks clingo about rules made of some numbered conditions. A list has a slot for each."""
+    """Asks clingo about rules made of some numbered conditions."""
 
     def __init__(
         self,
@@ -29,9 +30,7 @@ class TableChecker:
         extension: Extension | None,
         effort: Effort,
     ) -> None:
-        menu = conditions if isinstance(conditions, Menu) else Menu()
-        for slot, condition in enumerate(() if isinstance(conditions, Menu) else conditions):
-            menu.add(Choice(condition, slot))
+        menu = conditions if isinstance(conditions, Menu) else _menu(conditions, data)
         self._setting, self._conditions = (
             (data, extension, effort),
             [c.condition for c in menu.choices],
@@ -91,6 +90,18 @@ class TableChecker:
     def _kind(self, condition: Condition) -> tuple[object, ...]:
         """As much of a condition as the constraints can see."""
         return (condition.attribute, condition.op, condition)[: self._depths[condition.attribute]]
+
+
+def _menu(conditions: Sequence[Condition], data: Dataset) -> Menu:
+    """A list's rules may hold any conditions together, but none beside a required one."""
+    menu = Menu()
+    slots: dict[object, int] = {}
+    for number, condition in enumerate(conditions):
+        sides = [c.op in UPPER for c in required_on(condition.on, data.bias)]
+        upper = condition.op in UPPER
+        slot = (condition.attribute, upper) if upper in sides else number
+        menu.add(Choice(condition, slots.setdefault(slot, number)))
+    return menu
 
 
 def _depths(data: Dataset, extension: Extension | None) -> dict[str, int]:

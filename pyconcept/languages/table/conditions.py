@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
+from math import ceil, floor
 
 from pyconcept.errors import InputError
 from pyconcept.languages.cuts import midway
@@ -29,6 +31,28 @@ def is_negatable(attribute: Attribute) -> bool:
     return attribute.kind == "nominal" and len(attribute.values) > 2
 
 
+def operators(attribute: Attribute, bias: Bias) -> tuple[Op, ...]:
+    """The operators that some engine may put on an attribute."""
+    if attribute.ordered:
+        return ("<=", ">=") if attribute.kind != "number" else ("<=", "<", ">=", ">")
+    if not is_negatable(attribute):
+        return ("=",)
+    return ("=", "!=", "in") if bias.sets else ("=", "!=")
+
+
+def pieces(condition: Condition) -> list[Condition]:
+    """A stated condition as a rule holds it: on an ordered attribute, `=` is two bounds."""
+    if condition.on.ordered and condition.op == "=":
+        return [replace(condition, op=">="), replace(condition, op="<=")]
+    return [condition]
+
+
+def required_on(attribute: Attribute, bias: Bias) -> list[Condition]:
+    """What the bias requires is always on offer, and is spelled as it was stated."""
+    stated = (item for item in bias.required if isinstance(item, Condition))
+    return [piece for item in stated if item.attribute == attribute.name for piece in pieces(item)]
+
+
 def listed_choices(
     attribute: Attribute, index: int, bias: Bias, values: Iterable[Value] | None = None
 ) -> list[Choice]:
@@ -42,8 +66,10 @@ def listed_choices(
     if values is not None:
         named = list(dict.fromkeys(node for value in values for node in attribute.lineage(value)))
     equal = [Choice(Condition(attribute, "=", value), 2 * index) for value in named]
-    if not is_negatable(attribute) or not (bias.sets or bias.negation):
+    if not is_negatable(attribute):
         return equal
+    if not (bias.sets or bias.negation):
+        return equal + [Choice(c, 2 * index) for c in required_on(attribute, bias) if c.op == "!="]
     if len(named) > MAX_NEGATED_VALUES:
         raise InputError(
             f"{attribute.name} has {len(named):,} values, and != and sets take at most "
@@ -61,34 +87,61 @@ class Scale:
     bound on a number is a cut between two values seen. A bound at the very end is `?`.
     """
 
-    def __init__(self, data: Dataset, index: int, name_cut: NameCut = midway) -> None:
+    def __init__(
+        self, data: Dataset, index: int, name_cut: NameCut = midway, named: Iterable[object] = ()
+    ) -> None:
+        """The bounds among `named` are spelled as they are there."""
         attribute, column = data.attributes[index], data.columns[index]
         self.attribute, self.column, self.index, self._name_cut = attribute, column, index, name_cut
-        self.is_range = attribute.kind == "range"
+        self.is_range, self._values, self._offset = attribute.kind == "range", column.values, 0
+        stated = []
+        if attribute.kind == "number":
+            self._values = self._values or (0,)
+            stated = [c for c in named if isinstance(c, Condition) and c.on == attribute]
+            for bound in required_on(attribute, data.bias):
+                self._make_room(bound)
+                stated.append(bound)
         self.first = attribute.low if self.is_range else 0
-        self.last = attribute.high if self.is_range else max(0, len(column.values) - 1)
+        self.last = attribute.high if self.is_range else max(0, len(self._values) - 1)
+        self._spelled = {(c.op in UPPER, self.edge(c)): c for c in stated}
+
+    def _make_room(self, bound: Condition) -> None:
+        """A required bound beyond the numbers seen gets one on its far side, so it makes a cut."""
+        number = self.attribute.rank(bound.values[0]) or 0
+        if bound.accepts(self._values[0]) == (bound.op in LOWER):
+            self._values, self._offset = (ceil(number) - 1, *self._values), self._offset + 1
+        if bound.accepts(self._values[-1]) == (bound.op in UPPER):
+            self._values = (*self._values, floor(number) + 1)
 
     def position(self, code: int) -> int:
         """Where a cell that is not missing lies."""
-        return int(self.column.values[code - 1]) if self.is_range else code - 1
+        return int(self._values[code - 1]) if self.is_range else code - 1 + self._offset
 
     def value(self, position: int) -> Value:
-        return position if self.is_range else self.column.values[position]
+        return position if self.is_range else self._values[position]
 
     def bound(self, op: Op, position: int) -> Condition:
         """The lower or upper bound that lets in `position` and nothing beyond it."""
         value = self.value(position)
         if self.attribute.kind == "number":
             below = position - (op in LOWER)
-            low, high = self.column.values[below : below + 2]
+            low, high = self._values[below : below + 2]
+            stated = self._spelled.get((op in UPPER, position))
+            spelled = stated and replace(stated, op=op)
+            if spelled and spelled.accepts(low) != spelled.accepts(high):
+                return spelled
             value = self._name_cut(low, high)
             if value == low and op == ">=":
                 value = high  # no float lies between them
         return Condition(self.attribute, op, value)
 
-    def rule_op(self, upper: bool) -> Op:
-        """How a rule writes a bound. A hypothesis always includes its bounds."""
-        return "<=" if upper else ">" if self.attribute.kind == "number" else ">="
+    def threshold(self, upper: bool, position: int) -> Condition:
+        """The same bound as a rule writes it. Unlike a hypothesis, it may leave its number out."""
+        op: Op = "<=" if upper else ">" if self.attribute.kind == "number" else ">="
+        return self._spelled.get((upper, position)) or self.bound(op, position)
+
+    def makes_cut(self, bound: Condition) -> bool:
+        return bound.accepts(self.value(self.first)) != bound.accepts(self.value(self.last))
 
     def choice(self, op: Op, start: int, end: int) -> Choice:
         """The bounds from `start` to `end` as one choice, whose condition is the weakest."""
@@ -99,9 +152,8 @@ class Scale:
     def rows(self, op: Op, position: int) -> int:
         """The rows that meet `bound(op, position)`."""
         edge = position + (op in UPPER)
-        before = self.column.before(
-            bisect_left(self.column.values, edge) if self.is_range else edge
-        )
+        seen = bisect_left(self._values, edge) if self.is_range else edge - self._offset
+        before = self.column.before(max(0, seen))
         return before if op in UPPER else self.column.known ^ before
 
     def edge(self, condition: Condition) -> int:
@@ -137,11 +189,13 @@ class Scale:
         return pieces
 
 
-def usable_columns(data: Dataset, name_cut: NameCut = midway) -> Iterator[tuple[int, Scale | None]]:
+def usable_columns(
+    data: Dataset, name_cut: NameCut = midway, named: Sequence[object] = ()
+) -> Iterator[tuple[int, Scale | None]]:
     """The position of each attribute that the bias allows, and its scale if it is ordered."""
     for index, attribute in enumerate(data.attributes):
         if attribute.name not in data.bias.forbidden:
-            yield index, Scale(data, index, name_cut) if attribute.ordered else None
+            yield index, Scale(data, index, name_cut, named) if attribute.ordered else None
 
 
 def add_listed(menu: Menu, choices: Iterable[Choice]) -> range:
@@ -172,7 +226,32 @@ def add_bounds(menu: Menu, lowers: Sequence[Choice], uppers: Sequence[Choice]) -
     return range(len(menu.choices) - len(low) - len(high), len(menu.choices))
 
 
-def crossed(bound: Condition, opposite: Condition) -> bool:
-    """Whether two bounds leave nothing between them. On a number, no value seen lies on a cut."""
-    on_one_cut = bound.on.kind == "number" and bound.value == opposite.value
-    return on_one_cut or not bound.accepts(opposite.values[0])
+def scale_of(data: Dataset, condition: Condition) -> Scale:
+    return Scale(data, data.names.index(condition.attribute))
+
+
+def crossed(data: Dataset, bounds: Sequence[Condition]) -> bool:
+    """Whether a lower and an upper bound leave no position between them."""
+    scale = scale_of(data, bounds[0])
+    edges = {bound.op in UPPER: scale.edge(bound) for bound in bounds}
+    return edges[False] > edges[True]
+
+
+def equivalents(data: Dataset, stated: Condition, choices: Sequence[Choice]) -> Iterator[int]:
+    """The positions of the choices that let in the same values as a stated condition."""
+    attribute = stated.on
+    values: Sequence[Value] = attribute.values
+    if attribute.ordered:
+        scale = scale_of(data, stated)
+        edge = scale.edge(stated)
+        near = range(max(scale.first, edge - 1), min(scale.last, edge + 1) + 1)
+        values = list(map(scale.value, (scale.first, *near, scale.last)))
+    for number, (offered, _, part, _) in enumerate(choices):
+        if part or offered.attribute != attribute.name:
+            continue
+        # Two conditions on many values differ at once, unless one of them is a set.
+        may_agree = attribute.ordered or len(values) == 2 or offered.op == "in"
+        if offered == stated or (
+            may_agree and all(offered.accepts(v) == stated.accepts(v) for v in values)
+        ):
+            yield number

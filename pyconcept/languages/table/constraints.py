@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, cast, get_args
+from itertools import product
+from typing import TYPE_CHECKING, cast
 
 from pyconcept.errors import InputError
 from pyconcept.languages.table.choice import Choice
-from pyconcept.languages.table.conditions import Scale
+from pyconcept.languages.table.conditions import Scale, equivalents, is_negatable, pieces, scale_of
+from pyconcept.languages.table.refusals import VOCABULARY, check_bias, sorts_of
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
@@ -17,57 +18,47 @@ from pyconcept.model.text import Value, plain, to_number
 from pyconcept.solving.facts import facts, string
 
 if TYPE_CHECKING:
-    from pyconcept.solving.extension import Extension, Use
+    from pyconcept.solving.extension import Extension
 
     Extend = str | os.PathLike[str] | Extension | None
 
-VOCABULARY = (("uses", 1), ("condition", 3), ("rank", 3), ("attribute", 1))
 MAX_WATCHED_POSITIONS = 20_000
 
 
 def read_extension(extend: Extend, data: Dataset) -> Extension | None:
-    """The user's constraints, checked: a misspelt name would otherwise just never match."""
+    """The user's extension, once it and the bias are known to say something that can apply."""
+    check_bias(data)
     if extend is None:
         return None
     from pyconcept.solving.extension import Extension
-    from pyconcept.solving.spelling import Sort, check_names
-
-    attributes = {string(attribute.name): attribute for attribute in data.attributes}
-
-    def sorts_of(use: Use) -> dict[int, Sort]:
-        if (use.name, len(use.arguments)) not in VOCABULARY:
-            return {}
-        sorts = {0: Sort("an attribute", data.names)}
-        if use.name == "condition":
-            sorts[1] = Sort("an operator", get_args(Op))
-        if (attribute := attributes.get(use.arguments[0])) and len(use.arguments) == 3:
-            place = 2 if use.name == "condition" else 1
-            number = to_number(use.arguments[place].strip('"'))
-            known = attribute.values or ([] if number is None else [plain(number)])
-            sorts[place] = Sort(f"a value of {attribute.name}", known)
-        return sorts
+    from pyconcept.solving.spelling import check_names
 
     extension = Extension.of(extend, VOCABULARY)
-    check_names(extension, sorts_of)
+    check_names(extension, sorts_of(data))
     return extension
 
 
 def named_conditions(data: Dataset, extension: Extension | None) -> list[str | Condition]:
-    """The attributes and bounds that a rule may have to hold, so they must be on offer."""
-    items = [
-        p
-        for item in data.bias.required
-        for p in ([item] if isinstance(item, str) else _pieces(item))
-    ]
-    attributes = {string(attribute.name): attribute for attribute in data.attributes}
-    for use in extension.uses if extension else ():
-        if use.arguments and (attribute := attributes.get(use.arguments[0])):
-            items.append(attribute.name)
-            op, value = (text.strip('"') for text in (*use.arguments[1:], "", "")[:2])
-            number = to_number(value)
-            if use.name == "condition" and op in LOWER + UPPER and attribute.numeric:
-                items += [] if number is None else [Condition(attribute, cast(Op, op), number)]
-    return items
+    """The attributes and conditions that a rule may have to hold, so they must be on offer."""
+    firsts = {use.arguments[0] for use in extension.uses if use.arguments} if extension else ()
+    items: list[str | Condition] = (
+        [name for name in data.names if string(name) in firsts] if firsts else []
+    )
+    for item in data.bias.required:
+        items += [item] if isinstance(item, str) else pieces(item)
+    return [*items, *_named_bounds(data, extension)]
+
+
+def _named_bounds(data: Dataset, extension: Extension | None) -> Iterator[Condition]:
+    """The bounds on numbers that the extension spells out."""
+    if extension is None:
+        return
+    numeric = {string(a.name): a for a in data.attributes if a.numeric}
+    for use in extension.uses:
+        if (use.name, len(use.arguments)) == ("condition", 3) and use.arguments[0] in numeric:
+            _, op, value = (text.strip('"') for text in use.arguments)
+            if op in LOWER + UPPER and (number := to_number(value)) is not None:
+                yield Condition(numeric[use.arguments[0]], cast(Op, op), number)
 
 
 def constrained(data: Dataset, extension: Extension | None) -> bool:
@@ -94,7 +85,7 @@ def watched_marks(scale: Scale, data: Dataset, extension: Extension | None) -> S
         return range(scale.first, scale.last + 1)
     items = (*data.bias.forbidden, *data.bias.required)
     stated = [c for c in items if isinstance(c, Condition) and c.attribute == scale.attribute.name]
-    edges = [scale.edge(piece) for condition in stated for piece in _pieces(condition)]
+    edges = [scale.edge(piece) for condition in stated for piece in pieces(condition)]
     return [edge + step for edge in edges for step in (-1, 0, 1)]
 
 
@@ -106,12 +97,11 @@ def constraint_facts(choices: Sequence[Choice], data: Dataset, extension: Extens
     """The facts for `vocabulary.lp` and `bias.lp`."""
     if not constrained(data, extension):
         return ""
-    states = [(k, *s) for k, c in enumerate(choices) if not c.part for s in _spellings(c.condition)]
     parts = [(k, c.condition) for k, c in enumerate(choices) if c.part]
     with_sets = dict.fromkeys(condition.on for _, condition in parts)
     return (
         facts("attribute", ((string(name),) for name in data.names))
-        + facts("states", states)
+        + facts("states", _states(choices, data, extension))
         + facts("drops", ((k, string(c.attribute), string(str(c.value))) for k, c in parts))
         + facts("value", ((string(a.name), string(v)) for a in with_sets for v in a.values))
         + (facts("rank", _ranks(choices, data, extension)) if extension else "")
@@ -119,9 +109,24 @@ def constraint_facts(choices: Sequence[Choice], data: Dataset, extension: Extens
     )
 
 
-def _spellings(condition: Condition) -> list[tuple[str, str, str]]:
-    name, op = string(condition.attribute), string(condition.op)
-    return [(name, op, string(plain(value))) for value in condition.values]
+def _states(
+    choices: Sequence[Choice], data: Dataset, extension: Extension | None
+) -> Iterator[tuple[int, str, str, str]]:
+    """Each condition as it prints. A cut on a number also answers to the extension's spelling."""
+    uses = [u.arguments for u in extension.uses if u.name == "condition"] if extension else []
+    written = {(use[0] if use[0][0] == '"' else None, use[1]) for use in uses if len(use) == 3}
+    stated = [(k, choice.condition) for k, choice in enumerate(choices) if not choice.part]
+    for named in _named_bounds(data, extension):
+        if named.on.kind == "number":
+            stated += [(k, named) for k in equivalents(data, named, choices)]
+    for number, condition in stated:
+        name, ops = string(condition.attribute), [string(condition.op)]
+        if extension and condition.on.kind == "number":
+            side = map(string, UPPER if condition.op in UPPER else LOWER)
+            asked = [op for op in side if {(name, op), (None, op)} & written]
+            ops = asked + [op for op in ops if not asked or op in extension.text]
+        for op, value in product(ops, condition.values):
+            yield number, name, op, string(plain(value))
 
 
 def _ranks(
@@ -140,12 +145,6 @@ def _ranks(
             yield string(attribute.name), string(plain(value)), rank
 
 
-def _pieces(condition: Condition) -> list[Condition]:
-    if condition.on.ordered and condition.op == "=":
-        return [replace(condition, op=">="), replace(condition, op="<=")]
-    return [] if condition.on.ordered and condition.op not in LOWER + UPPER else [condition]
-
-
 def _bias_facts(choices: Sequence[Choice], data: Dataset) -> str:
     items = (*data.bias.forbidden, *data.bias.required)
     text = facts("forbidden", range(len(data.bias.forbidden)))
@@ -154,22 +153,19 @@ def _bias_facts(choices: Sequence[Choice], data: Dataset) -> str:
         if isinstance(item, str):
             text += facts("names", [(k, string(item))])
             continue
-        for n, alike in enumerate(_alike(item, choices, data)):
+        for n, piece in enumerate(_telling_pieces(item, data)):
             text += facts("piece", [(k, n)])
-            text += facts("spells", ((k, n, *s) for c in alike for s in _spellings(c)))
+            text += facts("means", ((k, n, c) for c in equivalents(data, piece, choices)))
+        if data.bias.sets and is_negatable(item.on):
+            kept = filter(item.accepts, item.on.values)
+            text += facts("keeps", ((k, string(item.attribute), string(value)) for value in kept))
     return text
 
 
-def _alike(item: Condition, choices: Sequence[Choice], data: Dataset) -> Iterator[list[Condition]]:
-    """For each piece of a stated condition, the conditions on offer that make the same cut."""
-    if not item.on.ordered:
-        yield [item]
-        return
-    index = data.names.index(item.attribute)
-    scale = Scale(data, index)
-    offered = [c.condition for c in choices if c.condition.attribute == item.attribute]
-    for piece in _pieces(item):
-        side, end = (LOWER, scale.first) if piece.op in LOWER else (UPPER, scale.last)
-        edge = scale.edge(piece)
-        if item.op != "=" or edge != end:  # at the end of a scale, one bound says it all
-            yield [c for c in offered if c.op in side and scale.edge(c) == edge]
+def _telling_pieces(item: Condition, data: Dataset) -> list[Condition]:
+    """At the end of a scale, one bound of `X = 5` says it all."""
+    both = pieces(item)
+    if len(both) == 1:
+        return both
+    scale = scale_of(data, item)
+    return [p for p in both if scale.makes_cut(p) or not p.accepts(scale.value(scale.first))]

@@ -13,7 +13,12 @@ import numpy as np
 from pyconcept.effort import Effort
 from pyconcept.languages.cuts import quantile_gaps, shortest
 from pyconcept.languages.table.choice import value_set
-from pyconcept.languages.table.conditions import is_negatable, listed_choices, usable_columns
+from pyconcept.languages.table.conditions import (
+    is_negatable,
+    listed_choices,
+    operators,
+    usable_columns,
+)
 from pyconcept.learners.lists.sample import MAX_ROWS, Array, Sample
 from pyconcept.model.condition import UPPER, Condition
 
@@ -58,7 +63,7 @@ class Offer:
         self.tests: list[CodeTest] = []
         self.bits: list[float] = []
         self.spelled: dict[int, Condition] = {}
-        self._scales = dict(usable_columns(data, shortest))
+        self._scales = dict(usable_columns(data, shortest, stated))
         self._bias = replace(data.bias, negation=data.bias.negation is not False, sets=False)
         self.negatable = {
             k for k in sample.codes if self._bias.negation and is_negatable(data.attributes[k])
@@ -84,7 +89,15 @@ class Offer:
             nodes = ranked[:MAX_VALUES] if attribute.kind == "taxonomy" else ()
             self._add_spelled(column, self._listed(column, nodes), bits)
         for condition in (item for item in stated if isinstance(item, Condition)):
-            if (column := data.names.index(condition.attribute)) in sample.codes:
+            column = data.names.index(condition.attribute)
+            if (scale := self._scales.get(column)) and scale.makes_cut(condition):
+                bound = scale.threshold(condition.op in UPPER, scale.edge(condition))
+                self._add_spelled(column, [bound], 0)
+            elif (
+                column in sample.codes
+                and not scale
+                and condition.op in operators(condition.on, data.bias)
+            ):
                 self._add_spelled(column, [condition], 0)
 
     def _add(self, block: Block, bits: float) -> None:
@@ -129,7 +142,7 @@ class Offer:
             return self.spelled[number]
         column, _, code, negated = self.tests[number]
         if scale := self._scales[column]:
-            return scale.bound(scale.rule_op(not negated), scale.position(code + negated))
+            return scale.threshold(not negated, scale.position(code + negated))
         return self._listed(column, [code])[negated]
 
     def conditions(self, body: Iterable[int]) -> tuple[Condition, ...]:
