@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Generic, cast
 
 from pyconcept.errors import check_count
+from pyconcept.languages.cuts import shortest
 from pyconcept.languages.table.language import TableLanguage
 from pyconcept.learners.job import Draft, Job, if_any
-from pyconcept.learners.rounding import rounded
 from pyconcept.learners.settings import Settings
 from pyconcept.model.result import R, RuleResult
 from pyconcept.model.text import counted
@@ -69,7 +69,9 @@ class CoveredList:
     """Of two classes it covers the positive one. Otherwise all but the commonest, rarest first."""
 
     def __init__(self, job: Job, settings: Settings) -> None:
-        language = TableLanguage(job.data, job.effort, job.extension, weights=job.weights)
+        language = TableLanguage(
+            job.data, job.effort, job.extension, weights=job.weights, name_cut=shortest
+        )
         self.job, self.done = job, False
         self.covering = Covering(language, settings, job.data.bias.max_rules, ordered=True)
 
@@ -77,7 +79,7 @@ class CoveredList:
         covering = self.covering
         if not covering.results and not self.done:
             return None
-        rules = rounded([result.rule for result in covering.results], self.job)
+        rules = [result.rule for result in covering.results]
         return Draft(rules, covering.notes, trace=covering.trace)
 
     def run(self) -> None:

@@ -9,6 +9,7 @@ from operator import or_
 from typing import cast
 
 from pyconcept.errors import LimitError, NoAnswerError
+from pyconcept.languages.cuts import shortest
 from pyconcept.languages.table.catalog import Chain
 from pyconcept.languages.table.encoding import Body
 from pyconcept.languages.table.language import TableLanguage
@@ -31,7 +32,9 @@ class PureRules:
         self.label = job.data.find_class()
         self.positives = job.data.rows_of(self.label)
         self.negatives = job.data.everyone ^ self.positives
-        self.language = TableLanguage(job.data, job.effort, job.extension, job.folder)
+        self.language = TableLanguage(
+            job.data, job.effort, job.extension, job.folder, name_cut=shortest
+        )
         self.search, self.catalog = RuleSearch(self.language, "precision"), self.language.catalog
 
     def check_rows(self) -> None:

@@ -15,7 +15,6 @@ from pyconcept.errors import NoAnswerError
 from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.learners.job import Draft, Job
 from pyconcept.learners.pure_rules import PureRules
-from pyconcept.learners.rounding import rounded
 from pyconcept.model.bits import members
 from pyconcept.model.claim import Claim
 from pyconcept.model.text import counted, show
@@ -42,7 +41,7 @@ class SmallestSet:
             return None
         language, label = self.language, self.pure.label
         bodies = sorted(self.bodies, key=lambda body: -language.covered(body).bit_count())
-        rules = rounded([language.rule(body, label, 0, 0) for body in bodies], self.job)
+        rules = [language.rule(body, label, 0, 0) for body in bodies]
         claim = self._claim(len(bodies))
         notes = [str(claim)]
         if len(self.job.data.classes) > 2:

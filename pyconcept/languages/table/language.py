@@ -7,8 +7,10 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
+from pyconcept.languages.cuts import midway
 from pyconcept.languages.table.branch_and_bound import BranchAndBound
 from pyconcept.languages.table.catalog import Catalog, Chain
+from pyconcept.languages.table.conditions import NameCut
 from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.examples import Examples
@@ -37,9 +39,10 @@ class TableLanguage:
         extension: Extension | None = None,
         folder: Programs = SHIPPED,
         weights: Sequence[float] | None = None,
+        name_cut: NameCut = midway,
     ) -> None:
         self.data, self.effort, self.extension, self.folder = data, effort, extension, folder
-        self.catalog = Catalog(data, extension, effort)
+        self.catalog = Catalog(data, extension, effort, name_cut)
         labels = sorted(data.classes, key=lambda label: label != data.positive)
         classes = {label: rows for label in labels if (rows := data.rows_of(label))}
         self.examples = Examples(classes).weighted(weights)
