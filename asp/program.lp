@@ -21,7 +21,7 @@
 
 % The program's least model. Without noise it holds no negative, so those are never grounded.
 holds(Example) :- picked(Rule), covers(Rule, Example), not negative(Example, _).
-holds(Example) :- picked(Rule), covers(Rule, Example), noise.
+holds(Example) :- wrong(Example), noise.
 
 % A mistake is a positive that isn't derived, or a negative that is.
 missed(Example) :- positive(Example, _), not holds(Example).

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from pyconcept.effort import Effort
-from pyconcept.errors import InputError, NoAnswerError, Place, check_count
+from pyconcept.errors import InputError, Place, check_count
 from pyconcept.logic.task import Task
 from pyconcept.model.bias import tightest
 
@@ -97,11 +97,6 @@ def search_effort(task: Task, time_limit: float | None) -> Effort:
     seconds = Effort(time_limit).seconds_left()
     rows = sum(map(len, task.facts.values())) + len(task.positives) + len(task.negatives) // 4
     return Effort(seconds and seconds - min(seconds / 2, rows * _SECONDS_A_FACT)).allowing(STEPS)
-
-
-def unconfirmed() -> NoAnswerError:
-    cause = "clingo does not confirm what the search found, so it is not printed"
-    return NoAnswerError(cause, "This is a bug in pyconcept; please report it with the data.")
 
 
 def flattened(task: Task, effort: Effort) -> Task:
