@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
 
 _ATTRIBUTE, _OPERATOR, _VALUE = 1, 2, 3  # how much of a condition a constraint looks at
+_SHRUNK_SINGLY = 64  # conditions in a core; a larger one is shrunk by whole attributes only
 
 
 class TableChecker:
@@ -79,6 +80,9 @@ class TableChecker:
         for name in dict.fromkeys(self._conditions[k].attribute for k in sorted(needs)):
             fewer = {k for k in needs if self._conditions[k].attribute != name}
             needs = needs if self._possible(having, fewer) else fewer
+        for number in sorted(needs) if len(needs) <= _SHRUNK_SINGLY else ():
+            if not self._possible(having, needs - {number}):
+                needs.remove(number)
         self._cores.append((having, needs))
         return needs
 
