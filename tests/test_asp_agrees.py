@@ -1,5 +1,6 @@
 """With unedited programs, `asp=` gives what the fast path gives, on seeded random problems."""
 
+import os
 import random
 from dataclasses import replace
 
@@ -80,3 +81,59 @@ def test_disjunctions(programs, seed):
     assert (printed(defined), defined.count()) == (printed(fast), fast.count())
     if fast:
         assert defined.classify(instances[0]) == fast.classify(instances[0])
+
+
+def learnable_table(rng, **shape):
+    world = random_world(rng, most=200, **{"rows": (4, 12), "classes": 2} | shape)
+    world.labels[0] = "yes"
+    return pc.parse(world.text()), {"extend": world.extend}
+
+
+def learnable_clauses(rng, **_):
+    world = relational_oracle.world(rng.randrange(1000), variables=3, conditions=2)
+    return pc.parse(world.text()), {"extend": world.constraint or None}
+
+
+LEARNABLE = pytest.mark.parametrize("language", [learnable_table, learnable_clauses])
+MEASURES = ["laplace", "precision", "m-estimate", "wracc", "accuracy", "f1"]
+
+
+@pc.monotone
+def steep(p, n, P, N):
+    return p**2 / (n + 2) - n
+
+
+@LEARNABLE
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", 21))))
+def test_best_rules(programs, language, seed):
+    rng = random.Random(seed)
+    data, options = language(rng, classes=2 + seed % 2)
+    options |= {"measure": [*MEASURES, steep][seed % 7], "top": rng.choice([1, 3])}
+    options |= {"min_coverage": rng.choice([1, 1, 3]), "max_conditions": rng.choice([None, 1, 2])}
+    if kinds := [None, [1, 2, 5], [0, 0.25, 1.5]][seed % 3]:
+        options["weights"] = [1, *rng.choices(kinds, k=len(data) - 1)]
+
+    def best(asp):
+        result = pc.best_rule(data, asp=asp, **options)
+        assert result.optimal
+        return [(score, rule.size) for rule, score, *_ in result.ranked]
+
+    assert outcome(lambda: best(programs)) == outcome(lambda: best(None))
+
+
+@LEARNABLE
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", 16))))
+def test_smallest(programs, language, seed):
+    rng = random.Random(seed)
+    data, options = language(rng, rows=(3, 7))
+    if isinstance(data, pc.Task):
+        data = replace(data, positives=data.positives[:2], negatives=data.negatives[:3])
+    options |= {"max_rules": rng.choice([None, None, 2]), "method": "smallest"}
+
+    def smallest(asp):
+        model = pc.learn_rules(data, asp=asp, **options)
+        assert model.optimal
+        assert model.score(data).mistakes == 0
+        return model.size if isinstance(data, pc.Task) else (len(model), model.size)
+
+    assert outcome(lambda: smallest(programs)) == outcome(lambda: smallest(None))
