@@ -105,16 +105,15 @@ def test_a_constraint_on_the_best_rule_holds_in_both_languages(cli, edited, data
     assert {wrong for _, wrong in found} == {2}
 
 
-@pytest.mark.parametrize("data", [[TENNIS], DAUGHTER], ids=["table", "relations"])
-def test_an_edited_tie_break_is_followed(edited, data):
-    task = pc.load(data[0])
-    options = {"max_conditions": 3} | ({"max_variables": 2} if data[1:] else {"min_coverage": 2})
-    if not data[1:]:
-        task = pc.parse("+ <sunny, warm>\n+ <sunny, warm>\n- <rainy, cold>")
-    usual = pc.best_rule(task, **options)
-    folder = edited("best_rule", "#minimize { 1@1,", "#maximize { 1@1,")
-    longest = pc.best_rule(task, asp=folder, **options)
-    assert (longest.score, longest.rule.size) == (usual.score, usual.rule.size + 1)
+def test_an_edit_may_put_shortness_before_the_score(edited):
+    folder = edited("best_rule", "#minimize { 1@1,", "#minimize { 1@5,")
+    assert pc.best_rule(pc.load(TENNIS), positive="Yes", asp=folder).rule.size == 0
+
+
+def test_a_version_space_has_the_vocabulary_too(edited):
+    data, constraint = pc.load("examples/enjoysport.concept"), ':- uses("Sky").'
+    space = pc.version_space(data, asp=edited("hypothesis", constraint))
+    assert set(space) == set(pc.version_space(data, extend=constraint)) != set()
 
 
 @pytest.mark.parametrize("command", ["rule", "learn"])
@@ -135,13 +134,15 @@ def test_an_unsafe_clause_may_be_allowed_and_the_claim_does_not_deny_it(
     data.write_text("Kind(a). Here(a). Here(b).\n+ Likes(a, a)\n+ Likes(a, b)\nmax variables 2\n")
     run = cli(command, data, "--max-conditions", 2, "--asp", folder)
     assert run.out.startswith("IF Kind(x) THEN Likes(x, y)")
-    assert "safe" not in run.out
+    assert "only safe" not in run.out
 
 
 @pytest.mark.parametrize("command", ["rule", "learn"])
 def test_an_edit_of_what_a_clause_covers_is_followed(cli, edited, command):
     everything = "covers(Rule, Example) :- derives(Rule, _), derives(Rule, 0), Example = 0..2."
-    folder = edited("clause_coverage", "derives(Rule, Example).\n", "#false, derives(Rule, Example).")
+    folder = edited(
+        "clause_coverage", "derives(Rule, Example).\n", "#false, derives(Rule, Example)."
+    )
     edited("clause_coverage", everything)
     run = cli(command, *DAUGHTER, "--asp", folder)
     assert run.out.splitlines()[0].startswith("IF Mother(y, x) THEN")
@@ -174,7 +175,7 @@ def test_a_measure_that_no_program_defines_refuses_them(edited):
 )
 def test_folds_are_not_scored_by_another_meaning_of_coverage(cli, edited, name, command):
     folds = [*command, "--folds", 2, "--asp"]
-    assert "cross-validated accuracy" in cli(*folds, edited(name, "")).out
+    assert "cross-validated accuracy" in cli(*folds, edited("hypothesis", "")).out
     run = cli(*folds, edited(name, "covers(0, 0)."))
     assert (run.status, run.out) == (2, "")
     assert f"{name}.lp" in run.err

@@ -37,7 +37,11 @@ def test_foil_counts_bindings_on_relations(cli):
         for candidate in level:
             new, after = bindings(oracle.body_of(candidate["text"]))
             kept = len({row[: len(old[0])] for row in new})
-            assert candidate["bindings"] == {"positive": after[0], "negative": after[1], "kept": kept}
+            assert candidate["bindings"] == {
+                "positive": after[0],
+                "negative": after[1],
+                "kept": kept,
+            }
             assert candidate["score"] == pytest.approx(gain(before, after, kept))
         (parent,) = (oracle.body_of(one["text"]) for one in level if one["kept"])
     assert (len(levels), bindings(parent)[1]) == (3, (1, 0))

@@ -13,6 +13,7 @@ from pyconcept.errors import ConceptError, InputError, Interrupted, check_count
 from pyconcept.learners.job import spread
 from pyconcept.learners.settings import Settings
 from pyconcept.model.scorecard import Scorecard, Validation
+from pyconcept.solving.programs import SHIPPED
 
 # From examples that can `take` some of themselves, and their weights, to a model that can `score`.
 Learner = Callable[[Any, Any, Effort, Settings], Any]
@@ -25,6 +26,10 @@ def validated(
     check_count("folds", folds, 2)
     if folds > len(data):
         raise InputError(f"{folds:,} folds need as many examples", f"Use at most {len(data):,}.")
+    for name in ("coverage", "clause_coverage"):
+        if settings.folder.text(name) != SHIPPED.text(name):
+            cause = f"--folds scores rules as they are printed, and {name}.lp is edited"
+            raise InputError(cause, "Leave out --folds.")
     model = learn(data, weights, Effort(effort.share(folds + 1)), settings)
     try:
         validation = _cross_validate(learn, data, weights, effort, settings, folds)

@@ -22,6 +22,7 @@ from pyconcept.solving.question import Question
 
 _CONFLICTS = 60_000  # for one call of clingo
 _CELLS = 6_000_000  # rules times cells, over all calls
+_PLAIN_CELLS = 500_000  # the same under edited programs, where every call has all the rows
 _CELLS_AT_ONCE = 1_000_000
 _NEW_ROWS = 3  # mistakes that are shown to clingo: of each rule, and of those left uncovered
 
@@ -65,7 +66,9 @@ class SmallestSet:
     def run(self) -> None:
         pure = self.pure
         if not self.job.folder.is_shipped:
-            self._prove([], list(members(pure.positives)), list(members(pure.negatives)))
+            self._prove(
+                [], list(members(pure.positives)), list(members(pure.negatives)), _PLAIN_CELLS
+            )
             self.proved = True
             return
         pure.check_rows()
@@ -74,17 +77,20 @@ class SmallestSet:
             self.bodies = found
         anchors = pure.apart(found)
         self.needed = len(anchors)
-        self._prove(anchors, list(anchors), [])
+        self._prove(anchors, list(anchors), [], _CELLS)
         self._confirm(self.bodies or [])
 
-    def _prove(self, anchors: list[int], seeds: list[int], foils: list[int]) -> None:
+    def _prove(self, anchors: list[int], seeds: list[int], foils: list[int], steps: int) -> None:
         """`seeds` and `foils` are the positive and the negative rows that clingo sees."""
-        pure, language, effort = self.pure, self.language, self.job.effort.allowing(_CELLS)
+        pure, language, effort = self.pure, self.language, self.job.effort.allowing(steps)
         while True:
             if self.needed > (pure.positives.bit_count() if self.limit is None else self.limit):
                 size = "rules" if self.limit is None else counted(self.limit, "rule")
-                cause = f"no set of {size} fits {show(pure.label)} exactly"
-                raise NoAnswerError(cause, "Loosen the limits, or use --method best.")
+                cause = [
+                    f"no set of {size} fits {show(pure.label)} exactly",
+                    *language.folder.limits,
+                ]
+                raise NoAnswerError(", ".join(cause), "Loosen the limits, or use --method best.")
             rows, numbers = seeds + foils, pure.numbers(seeds)
             self.job.progress(f"Trying {counted(self.needed, 'rule')} on {len(rows)} rows")
             cells = self.needed * (len(rows) * len(self.job.data.columns) + len(numbers))

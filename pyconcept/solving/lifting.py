@@ -51,7 +51,13 @@ def lifted(text: str) -> tuple[str, frozenset[tuple[str, int]]]:
     ast.parse_string(text, parsed.append)
     statements = _unpooled(parsed)
     lift = _Lifter(predicates := _derived(statements))
-    return "".join(f"{lift(statement)}\n" for statement in statements), predicates
+    lines = [f"{lift(statement)}\n" for statement in statements]
+    inputs = {(s.name, s.arity) for s in statements if s.ast_type == ast.ASTType.Defined}
+    for name, arity in sorted(inputs & predicates):  # the facts of an input that an edit adds to
+        terms = [f"X{place}" for place in range(arity)]
+        given, own = ",".join(terms), ",".join([_RULE, *terms])
+        lines.append(f"{name}({own}) :- rule({_RULE}), {name}({given}).\n")
+    return "".join(lines), predicates
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,8 @@ class Question:
     def rejection(self, what: str) -> Rejected:
         """The error for an answer of Python's that these programs contradict."""
         files = listing(f"{name}.lp" for name in (*self.each, *self.programs))
+        if not self.folder.is_shipped:
+            return Rejected(f"the programs in {self.folder.path} reject {what}", f"Check {files}.")
         return Rejected(
             f"the programs reject {what} that the search found, so it is not given",
             f"One of these differs from what the search assumes: {files}. To answer from edited "

@@ -105,12 +105,12 @@ class SpaceProblem:
         self._other_facts = (
             self.menu.facts(data.bias.max_conditions)
             + ("may_be_empty.\n" if self.may_be_empty else "")
-            + constraint_facts(self.menu.choices, data, extension)
+            + constraint_facts(self.menu.choices, data, extension, self.folder)
             + text
         )
         self.facts = self._other_facts + coverage_facts(self.examples)
         self.programs = ["hypothesis", "coverage", "consistent"]
-        self.programs += constraint_programs(data, extension)
+        self.programs += constraint_programs(data, extension, self.folder)
 
     @property
     def _is_stepwise(self) -> bool:

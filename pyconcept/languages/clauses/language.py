@@ -215,5 +215,6 @@ class ClauseLanguage:
         return tuple(f"background {rule}" for rule in needed(self.task.background, rules))
 
     def limits(self) -> list[str]:
-        limits = [f"with {stated_limits(self._flat)}", "no recursion"]
+        stated = stated_limits(self._flat) if self.folder.is_shipped else self.task.bias.limits()
+        limits = [f"with {stated}", "no recursion"]
         return [*limits, "under the extension"] if self._extend is not None else limits

@@ -16,6 +16,7 @@ from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value, plain, to_number
 from pyconcept.solving.facts import facts, string
+from pyconcept.solving.programs import SHIPPED, Programs
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
@@ -89,13 +90,21 @@ def watched_marks(scale: Scale, data: Dataset, extension: Extension | None) -> S
     return [edge + step for edge in edges for step in (-1, 0, 1)]
 
 
-def constraint_programs(data: Dataset, extension: Extension | None) -> list[str]:
-    return ["vocabulary", "bias"] if constrained(data, extension) else []
+def constraint_programs(
+    data: Dataset, extension: Extension | None, folder: Programs = SHIPPED
+) -> list[str]:
+    """Edited programs always get the vocabulary, since any of them may use it."""
+    return ["vocabulary", "bias"] if constrained(data, extension) or not folder.is_shipped else []
 
 
-def constraint_facts(choices: Sequence[Choice], data: Dataset, extension: Extension | None) -> str:
+def constraint_facts(
+    choices: Sequence[Choice],
+    data: Dataset,
+    extension: Extension | None,
+    folder: Programs = SHIPPED,
+) -> str:
     """The facts for `vocabulary.lp` and `bias.lp`."""
-    if not constrained(data, extension):
+    if not constraint_programs(data, extension, folder):
         return ""
     parts = [(k, c.condition) for k, c in enumerate(choices) if c.part]
     with_sets = dict.fromkeys(condition.on for _, condition in parts)

@@ -58,14 +58,14 @@ class TableEncoding:
 
     @cached_property
     def question(self) -> Question:
-        data, menu = self.catalog.data, self.menu
+        data, menu, extension, folder = self.catalog.data, self.menu, self._extension, self._folder
         text = (
             menu.facts(data.bias.max_conditions)
-            + constraint_facts(menu.choices, data, self._extension)
+            + constraint_facts(menu.choices, data, extension, folder)
             + coverage_facts(menu.cells(self._signatures))
         )
-        programs = ["hypothesis", "coverage", *constraint_programs(data, self._extension)]
-        return Question(programs, text, (), self._extension, self._folder)
+        programs = ["hypothesis", "coverage", *constraint_programs(data, extension, folder)]
+        return Question(programs, text, (), extension, folder)
 
     def tally(self, rows: int) -> dict[int, int]:
         if self._rows is None:
