@@ -153,7 +153,9 @@ class Offer:
 
 def _cuts(seen: Array, counts: Array) -> list[int]:
     """Codes to cut after: spread over the rows, and also over a long tail of rare values."""
-    totals = np.cumsum(0.7 * counts / counts.sum() + 0.3 / max(1, len(seen)))
+    by_rows, by_values = np.cumsum(counts) / counts.sum(), np.arange(len(seen)) / len(seen)
+    totals = 0.7 * by_rows + 0.3 * by_values
+    totals[-1:] = 1
     return list(seen[quantile_gaps(totals.data, _BINS - 1)].tolist())
 
 
