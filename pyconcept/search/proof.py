@@ -54,12 +54,9 @@ class Proof(Generic[B]):
             found, rows = ranking.judge(goal, body), ranking.language.covered(body)
             if exact and bar and found and found.score == bar.score:
                 return True  # the highest gain is that of a tie
-            if (
-                not question.folder.is_shipped
-                and found != bar
-                and found in ranking.best[place:][:1]
-            ):
-                continue  # the bar has risen; an edited objective may still prefer this rule
+            has_risen = found != bar and found in ranking.best[place : place + 1]
+            if has_risen and not question.folder.is_shipped:
+                continue  # an edited objective may prefer this rule at its own bar too
             if (record := (weight(rows & goal.right), weight(rows & goal.wrong))) in beaten:
                 return True  # edited programs may give a beaten record again, as their last word
             beaten.append(record)

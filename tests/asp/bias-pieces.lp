@@ -3,7 +3,7 @@
 { chosen(1..3) }.
 states(1, x, ">=", 5). states(2, x, "<=", 5). states(3, sky, "=", sunny).
 forbidden(five). piece(five, (low; high)).
-spells(five, low, x, ">=", 5). spells(five, high, x, "<=", 5).
+means(five, low, 1). means(five, high, 2).
 required(weather). names(weather, sky).
 #show chosen/1.
 % model: chosen(3)
