@@ -8,7 +8,14 @@ __version__ = "0.1.0"
 # same names for type checkers.
 _MODULES = {
     "api": ["best_rule", "learn_one_rule", "learn_rules", "version_space"],
-    "errors": ["ConceptError", "InputError", "Interrupted", "LimitError", "NoAnswerError"],
+    "errors": [
+        "ConceptError",
+        "DriftWarning",
+        "InputError",
+        "Interrupted",
+        "LimitError",
+        "NoAnswerError",
+    ],
     "logic": ["Program", "Task"],
     "model.attribute": ["Attribute"],
     "model.bias": ["Bias"],

@@ -3,6 +3,7 @@ from pyconcept.api import learn_one_rule as learn_one_rule
 from pyconcept.api import learn_rules as learn_rules
 from pyconcept.api import version_space as version_space
 from pyconcept.errors import ConceptError as ConceptError
+from pyconcept.errors import DriftWarning as DriftWarning
 from pyconcept.errors import InputError as InputError
 from pyconcept.errors import Interrupted as Interrupted
 from pyconcept.errors import LimitError as LimitError

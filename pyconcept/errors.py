@@ -81,6 +81,10 @@ class Interrupted(KeyboardInterrupt):
         self.best = best
 
 
+class DriftWarning(UserWarning):
+    """Rules were applied to rows that differ from those they were learned from."""
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     """A comma-separated list that says when it is cut."""
     shown = [str(name) for name in islice(names, most + 1)]

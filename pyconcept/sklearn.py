@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
@@ -119,21 +120,25 @@ class RuleClassifier(_Classifier):
         del options["nominal"], options["class_weight"]
         rules = api.learn_rules(data, weights=weights, **options)
         self.rules_: RuleList = rules
-
-        cells = np.array(rules.fired(data)) * len(self.classes_) + classes
-        shape = len(rules) + 1, len(self.classes_)
-        counts: Any = np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
-        if weights is not None and (weights % 1).any():
-            counts /= weights[weights > 0].mean()
-        self._predicted: Positions = np.array(
-            [self._labels.index(str(label)) for label in rules.labels]
+        if sample_weight is not None:
+            self._weigh_records(data, classes, np.asarray(sample_weight, float))
+        self._predicted: Positions = np.array([self._labels.index(str(c)) for c in rules.labels])
+        self._shares: Shares = np.array(
+            [[shares[label] for label in self._labels] for shares in self.rules_.estimates()]
         )
-        # Laplace's estimate, in which a rule's own class always comes out first.
-        own = np.arange(len(counts)), self._predicted
-        counts = counts + (counts.sum(0) > 0)
-        counts[own] = counts.max(1) + 1e-6 * (counts.argmax(1) != self._predicted)
-        self._shares: Shares = counts / counts.sum(1, keepdims=True)
         return self
+
+    def _weigh_records(self, data: Dataset, classes: Any, weights: Any) -> None:
+        """Whole weights are repeats of a row. Others are relative, and count one on average."""
+        rules, records = self.rules_, self.rules_.records
+        assert records is not None
+        totals = np.zeros((len(rules) + 1, len(self.classes_)))
+        np.add.at(totals, (rules.fired(data), classes), weights)
+        if (weights % 1).any():
+            totals /= weights[weights > 0].mean()
+        ordered = totals[:, list(map(self._labels.index, records.classes))]
+        weighed = replace(records, weights=tuple(map(tuple, ordered.tolist())))
+        self.rules_ = rules.with_records(weighed)
 
     def _weights(self, classes: Any, given: Any) -> Any:
         weights = None if given is None else np.asarray(given, float)
@@ -154,7 +159,7 @@ class RuleClassifier(_Classifier):
     def apply(self, X: Rows) -> Positions:
         """The position in `rules_` of the rule that decides each row; `len(rules_)` is ELSE."""
         columns = self._columns(X)
-        return np.array(self.rules_.fired(columns), np.intp)
+        return np.array(self.rules_.fired(self.rules_.watched(columns)), np.intp)
 
     def predict(self, X: Rows) -> Labels:
         fired = self.apply(X)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from pyconcept import api
 from pyconcept.cli import inputs
 from pyconcept.output.predictions import derived_report, predicted_report
 from pyconcept.output.report import Report
+from pyconcept.reading.instances import load_instances
 from pyconcept.reading.rule_list import RuleList
 
 if TYPE_CHECKING:
@@ -15,11 +17,16 @@ if TYPE_CHECKING:
 
 
 def add_options(parser: ArgumentParser) -> None:
-    """It has only the options for reading."""
+    add = parser.add_argument
+    add("--id", metavar="COLUMN", help="copy this column into the output")
+    add("--probability", action="store_true", help="add the probability of each class")
 
 
 def run(args: Namespace, model: RuleList | Program) -> Report:
     if isinstance(model, RuleList):
-        table = inputs.unlabelled(args, args.data, model.used, model.classes)
-        return predicted_report(model, table)
-    return derived_report(model, inputs.facts(args, world="open"))  # no example is made up
+        options = inputs.options(args) | {"target": None}
+        table = load_instances(args.data, model.used, classes=model.classes, key=args.id, **options)
+        return predicted_report(model, table, args.probability)
+    task = inputs.facts(args, world="open")  # no example is made up
+    api.refuse(task, id=args.id, probability=args.probability)
+    return derived_report(model, task)

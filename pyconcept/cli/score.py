@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from pyconcept import api
 from pyconcept.cli import inputs
 from pyconcept.errors import listing
+from pyconcept.model.rule import rule_name
 from pyconcept.model.text import counted
-from pyconcept.output.models import rule_name, score_lines
-from pyconcept.output.report import Report
+from pyconcept.output.models import score_lines
+from pyconcept.output.report import Report, write_whole
 from pyconcept.reading.instances import load_instances
 from pyconcept.reading.rule_list import RuleList
 
@@ -22,7 +23,9 @@ _SHOWN = 8  # mistakes of each kind
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--rows", action="store_true", help="list the rows that each rule decides")
+    add = parser.add_argument
+    add("--rows", action="store_true", help="list the rows that each rule decides")
+    add("-o", "--output", metavar="FILE", help="save the rules with their records on this data")
 
 
 def run(args: Namespace, model: RuleList | Program) -> Report:
@@ -32,7 +35,7 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
 def _of_program(args: Namespace, program: Program) -> Report:
     from pyconcept.logic.clause import show_fact
 
-    api.refuse(task := inputs.facts(args), rows=args.rows)
+    api.refuse(task := inputs.facts(args), rows=args.rows, output=args.output)
     card = program.score(task)
     lines, answer = list(score_lines(card)), card.to_json()
     answer["rules"] = program.recorded(card).to_json()["rules"]
@@ -46,16 +49,16 @@ def _of_list(args: Namespace, rules: RuleList) -> Report:
     options = inputs.options(args)
     options.setdefault("target", rules.target)
     table = load_instances(args.data, rules.used, **options)
-    card = replace(rules, target=table.names[-1]).score(table)
-    notes, lines, answer = list(table.notes), list(score_lines(card)), card.to_json()
+    named = replace(rules, target=table.names[-1])
+    card = named.scorecard(table, args.positive)
+    notes, lines, answer = [*table.notes, *card.notes], list(score_lines(card)), card.to_json()
     if card.unlabelled:
         notes.append(f"Left out {counted(card.unlabelled, 'row')} with no class.")
-    classes = {actual for actual, _ in card.confusion}
-    if classes.isdisjoint(rules.labels):
-        notes.append(
-            f"The rules predict none of this file's classes: they say "
-            f"{listing(rules.classes.values)}, and it has {listing(sorted(classes))}."
-        )
+    if card.notes:
+        answer["notes"] = card.notes
+    if args.output is not None:
+        recorded = named.recorded(table, positive=args.positive)
+        write_whole(args.output, replace(recorded, target=rules.target).saved())
     if args.rows:
         lines.append("")
         numbers = [[row + 1 for row in rows] for rows in rules.rows(table)]

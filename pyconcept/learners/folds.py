@@ -72,5 +72,6 @@ def _trial(
     settings: Settings,
 ) -> Scorecard:
     effort, weights = Effort(seconds), None if weights is None else weights[kept]
-    card: Scorecard = learn(data.take(kept), weights, effort, settings).score(data.take(held))
+    model = learn(data.take(kept), weights, effort, settings)
+    card: Scorecard = model.scorecard(data.take(held))
     return card

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, Protocol
 
 from pyconcept.effort import Effort, keeping
@@ -12,6 +11,7 @@ from pyconcept.learners.job import Draft, Job, silent
 from pyconcept.learners.settings import COVERING_OPTIONS, Settings
 from pyconcept.model.bits import members
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.training import positive_first
 from pyconcept.reading.rule_list import RuleList
 
 MAX_CLASSES = 1000
@@ -92,18 +92,13 @@ def _finished(draft: Draft, job: Job, method: str) -> RuleList:
             break
         rules.pop()  # the default can say the same
 
-    def record(rows: int, label: str) -> tuple[int, int]:
-        right = (rows & classes[label]).bit_count()
-        return right, rows.bit_count() - right
-
-    records = [record(reach[k] & covers[k], rule.label) for k, rule in enumerate(rules)]
+    decided = [*(reach[k] & covers[k] for k in range(len(rules))), left]
     return RuleList(
-        tuple(replace(r, correct=p, wrong=n) for r, (p, n) in zip(rules, records, strict=True)),
+        tuple(rules),
         data.target.name,
         default,
         data.attributes,
-        record(left, default),
         claim=draft.claim,
         notes=tuple(draft.notes),
         trace=tuple(draft.trace),
-    )
+    ).trained(data, positive_first(classes, data.positive), decided)

@@ -124,7 +124,9 @@ class Program(LearnedModel[Clause]):
         counts = (len(right), len(missed), len(wrong), spared)
         confusion = Counter[tuple[str, str | None]](dict(zip(outcomes, counts, strict=True)))
         default = Record("not derived", spared, len(missed))
-        return Scorecard((*records, default), confusion, missed=missed, wrong=sorted(wrong))
+        return Scorecard((*records, default), confusion, 0, missed, sorted(wrong), "positive")
+
+    scorecard = score  # which gives no warning
 
     def recorded(self, card: Scorecard) -> Program:
         """The program with the records of a score of it."""

@@ -46,7 +46,7 @@ class LearnedModel(Generic[R_co]):
 
     def remarks(self, mark: str = "#") -> list[str]:
         """Comments on the whole model."""
-        validated = [f"{self.validation}."] if self.validation else []
+        validated = self.validation.lines() if self.validation else []
         return [f"{mark} {printable(line)}" for line in (*self.summary(), *self.notes, *validated)]
 
     def __repr__(self) -> str:

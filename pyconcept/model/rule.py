@@ -63,6 +63,11 @@ class Rule:
         }
 
 
+def rule_name(position: int, rules: int) -> str:
+    """A rule's number from 1, or ELSE for the place after the last."""
+    return "ELSE" if position == rules else str(position + 1)
+
+
 def used_attributes(rules: Iterable[Rule], order: Sequence[Attribute]) -> tuple[Attribute, ...]:
     """The attributes that rules look at, in the order of their table."""
     used = {c.attribute: c.on for rule in rules for c in rule.conditions}

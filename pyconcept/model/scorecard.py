@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pyconcept.model.text import Json, counted
+from pyconcept.model.statistics import area_under_curve
+from pyconcept.model.text import Json, counted, show
 
 
 class Record(NamedTuple):
@@ -16,6 +17,13 @@ class Record(NamedTuple):
     text: str
     correct: int
     wrong: int
+
+
+class Group(NamedTuple):
+    """The examples that one rule decides."""
+
+    probabilities: Mapping[str, float]  # that it gives to the classes
+    classes: Counter[str]  # that they have
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,6 +35,9 @@ class Scorecard:
     unlabelled: int = 0  # rows that were left out
     missed: Sequence[tuple[str, ...]] = ()  # of a program: the positives that it does not derive
     wrong: Sequence[tuple[str, ...]] = ()  # and the negatives that it does
+    positive: str | None = None  # of two classes
+    groups: tuple[Group, ...] = ()  # where the model has probabilities
+    notes: tuple[str, ...] = ()  # how the examples differ from those of training
 
     @staticmethod
     def of(
@@ -62,6 +73,44 @@ class Scorecard:
         """The classes that rows have or are given."""
         return sorted({label for pair in self.confusion for label in pair if label is not None})
 
+    @property
+    def recall(self) -> float | None:
+        """The share of the positives that are found. Each of these four is None if undefined."""
+        return self._accuracy_on([pair for pair in self.confusion if pair[0] == self.positive])
+
+    @property
+    def precision(self) -> float | None:
+        """The share of those predicted positive that are."""
+        return self._accuracy_on([pair for pair in self.confusion if pair[1] == self.positive])
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        """The mean of the two classes' recalls."""
+        other = self._accuracy_on([pair for pair in self.confusion if pair[0] != self.positive])
+        return None if self.recall is None or other is None else (self.recall + other) / 2
+
+    @property
+    def auc(self) -> float | None:
+        """The chance that a positive ranks above a negative: by probability, else by class."""
+        if (positive := self.positive) is None:
+            return None
+        groups = self.groups or [
+            Group({said or "": 1}, Counter({actual: count}))
+            for (actual, said), count in self.confusion.items()
+        ]
+        return area_under_curve(
+            (given.get(positive, 0), met[positive], met.total() - met[positive])
+            for given, met in groups
+        )
+
+    def _accuracy_on(self, pairs: Sequence[tuple[str, str | None]]) -> float | None:
+        total = sum(self.confusion[pair] for pair in pairs)
+        right = sum(self.confusion[pair] for pair in pairs if pair[0] == pair[1])
+        return right / total if total and self.positive is not None else None
+
+    def detection_lines(self) -> list[str]:
+        return [] if self.positive is None else [f"For {_detection_text(self)}"]
+
     def __repr__(self) -> str:
         return f"Accuracy {self.accuracy:.1%}: {self.correct:,} of {counted(self.total, 'row')}"
 
@@ -70,7 +119,8 @@ class Scorecard:
         for (actual, predicted), count in self.confusion.items():
             confusion.setdefault(actual, {})[predicted or "?"] = count
         *rules, default = (record._asdict() for record in self.records)
-        totals = {"accuracy": self.accuracy, "correct": self.correct, "total": self.total}
+        totals: dict[str, Json] = {"accuracy": self.accuracy, "correct": self.correct}
+        totals |= {"total": self.total, **_detection_json(self)}
         return {**totals, "confusion": confusion, "rules": rules, "default": default}
 
 
@@ -89,6 +139,38 @@ class Validation:
     def accuracies(self) -> tuple[float, ...]:
         return tuple(card.accuracy for card in self.cards)
 
+    @property
+    def positive(self) -> str | None:
+        """Of two classes. Where it is the rarer one, the folds may differ, and the first says."""
+        return self.cards[0].positive if all(card.positive for card in self.cards) else None
+
+    @property
+    def _pooled(self) -> Scorecard:
+        confusion = sum((card.confusion for card in self.cards[1:]), self.cards[0].confusion)
+        return Scorecard((), confusion, positive=self.positive)
+
+    @property
+    def recall(self) -> float | None:
+        return self._pooled.recall
+
+    @property
+    def precision(self) -> float | None:
+        return self._pooled.precision
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        return self._pooled.balanced_accuracy
+
+    @property
+    def auc(self) -> float | None:
+        """The mean over the folds that have both classes, since each has its own probabilities."""
+        areas = [area for card in self.cards if (area := card.auc) is not None]
+        return sum(areas) / len(areas) if areas else None
+
+    def lines(self) -> list[str]:
+        found = [] if self.positive is None else [f"Cross-validated, for {_detection_text(self)}."]
+        return [f"{self}.", *found]
+
     def __repr__(self) -> str:
         return (
             f"{len(self.cards)}-fold cross-validated accuracy: {self.accuracy:.1%} "
@@ -97,5 +179,21 @@ class Validation:
         )
 
     def to_json(self) -> dict[str, Json]:
-        totals = {"accuracy": self.accuracy, "baseline": self.baseline}
+        totals = {"accuracy": self.accuracy, "baseline": self.baseline, **_detection_json(self)}
         return {"folds": len(self.cards), **totals, "accuracies": list(self.accuracies)}
+
+
+def _detection_json(card: Scorecard | Validation) -> dict[str, Json]:
+    names = ("positive", "recall", "precision", "balanced_accuracy", "auc")
+    return {} if card.positive is None else {name: getattr(card, name) for name in names}
+
+
+def _detection_text(card: Scorecard | Validation) -> str:
+    measures = [
+        ("recall", card.recall, ".1%"),
+        ("precision", card.precision, ".1%"),
+        ("balanced accuracy", card.balanced_accuracy, ".1%"),
+        ("AUC", card.auc, ".3f"),
+    ]
+    said = (f"{name} {'undefined' if x is None else format(x, form)}" for name, x, form in measures)
+    return f"{show(card.positive)}: {', '.join(said)}"

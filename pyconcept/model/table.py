@@ -49,6 +49,8 @@ class Table:
     columns: tuple[Column, ...]
     size: int
     notes: tuple[str, ...] = field(default=(), compare=False, kw_only=True)  # what was guessed
+    # The name and the cells, as they were written, of a column that tells the rows apart.
+    ids: tuple[str, list[str]] | None = field(default=None, compare=False, kw_only=True)
 
     def __len__(self) -> int:
         return self.size

@@ -7,6 +7,7 @@ from typing import Any
 
 from pyconcept.model.learned import LearnedModel
 from pyconcept.model.result import RuleResult
+from pyconcept.model.rule import rule_name
 from pyconcept.model.scorecard import Scorecard
 from pyconcept.model.text import counted, show
 from pyconcept.output.report import Report, aligned
@@ -58,12 +59,7 @@ def score_lines(card: Scorecard) -> Iterator[str]:
         [rule_name(k, len(card.records) - 1), f"{correct:,}", f"{wrong:,}", text]
         for k, (text, correct, wrong) in enumerate(card.records)
     )
-    yield from (str(card), "")
+    yield from (str(card), *card.detection_lines(), "")
     yield from aligned([["actual \\ predicted", *map(show, columns)], *counts], "")
     yield ""
     yield from aligned([["rule", "right", "wrong", ""], *records], "")
-
-
-def rule_name(position: int, rules: int) -> str:
-    """A rule's number from 1, or ELSE for the place after the last."""
-    return "ELSE" if position == rules else str(position + 1)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from pyconcept.errors import printable
+from pyconcept.model.rule import rule_name
 from pyconcept.model.table import Table
-from pyconcept.model.text import show, to_number
-from pyconcept.output.models import rule_name
+from pyconcept.model.text import Json, show, to_number
 from pyconcept.output.report import Report
 from pyconcept.reading.rule_list import RuleList
 
@@ -21,18 +21,29 @@ if TYPE_CHECKING:
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
-def predicted_report(rules: RuleList, table: Table) -> Report:
-    """Each row's number and class, and the number and text of the rule that decided."""
+def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report:
+    """Each row's number, identifier and class, and the number and text of the rule that decided."""
     fired, labels = rules.fired(table), [label or "?" for label in rules.labels]
-    ends = [
-        csv_line(["?", "", ""] if label is None else [label, rule_name(k, len(rules)), head])
-        for k, (label, head) in enumerate(zip(rules.labels, rules.heads(), strict=True))
-    ]
-    lines = (f"{row},{ends[position]}" for row, position in enumerate(fired, 1))
-    numbers = [*range(1, len(rules) + 1), None]
-    answer = {"predictions": [labels[k] for k in fired], "fired": [numbers[k] for k in fired]}
-    header = csv_line(["row", rules.target, "rule", "text"])
-    return Report(chain([header], lines), answer, table.notes)
+    estimates = rules.estimates() if probability else [{}] * len(labels)
+    ends = []
+    for k, (label, head) in enumerate(zip(rules.labels, rules.heads(), strict=True)):
+        why = ["", ""] if label is None else [rule_name(k, len(rules)), head]
+        ends.append(csv_line([labels[k], *(f"{p:.6g}" for p in estimates[k].values()), *why]))
+    starts: Iterable[object] = range(1, table.size + 1)
+    numbers, drift = [*range(1, len(rules) + 1), None], rules.drift(table)
+    answer: dict[str, Json] = {"predictions": [labels[k] for k in fired]}
+    answer["fired"] = [numbers[k] for k in fired]
+    if ids := table.ids:
+        starts = (csv_line([str(row), cell]) for row, cell in enumerate(ids[1], 1))
+        answer["ids"] = ids[1]
+    if probability:
+        answer["probabilities"] = [estimates[k] for k in fired]
+    if drift:
+        answer["notes"] = drift
+    classes = [f"p({label})" for label in estimates[0]]
+    header = csv_line(["row", *(ids[:1] if ids else ()), rules.target, *classes, "rule", "text"])
+    lines = (f"{start},{ends[position]}" for start, position in zip(starts, fired, strict=True))
+    return Report(chain([header], lines), answer, [*table.notes, *drift])
 
 
 def derived_report(program: Program, data: Task) -> Report:

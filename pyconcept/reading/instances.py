@@ -48,15 +48,17 @@ def load_instances(
     *,
     target: str | None = None,
     classes: Attribute | None = None,
+    key: str | None = None,
     **options: Any,
 ) -> Table:
     """Every row of a file, under the attributes. With `target`, the class is a last column.
 
     `classes` is the model's target, by which a file with no header shows its class column.
+    The column `key` is copied as it is written.
     """
     chosen = Options.of(**options)
     source = Source.at(path, chosen.encoding)
-    known = [*(attribute.name for attribute in attributes), *([target] if target else [])]
+    known = [*(attribute.name for attribute in attributes), *filter(None, (target, key))]
     own_target = None
     if (kind := format_of(source, chosen)) == "language":
         document = Document(source)
@@ -73,6 +75,7 @@ def load_instances(
     reader = ColumnReader(grid, chosen.decimal, strict=False)
     with blaming(Place(source.name)):
         positions = _positions(grid, attributes, classes)
+        ids = None if key is None else _copied(grid, Names(grid.names).pick(key))
         if target is not None:
             positions.append(_class_position(grid, target, own_target, positions))
             attributes = [*attributes, Attribute(target)]
@@ -81,7 +84,11 @@ def load_instances(
     if target is not None:
         attributes = [*attributes[:-1], Attribute(target, values=_texts(columns[-1]))]
     notes = notes_of([*grid.guesses, *reader.guesses()], grid.notes)
-    return Table(tuple(attributes), columns, len(grid.lines), notes=notes)
+    return Table(tuple(attributes), columns, len(grid.lines), notes=notes, ids=ids)
+
+
+def _copied(grid: Grid, position: int) -> tuple[str, list[str]]:
+    return grid.names[position], [meaning(cell) or "" for cell in grid.columns[position]]
 
 
 def _are_values(names: list[str], attributes: Sequence[Attribute]) -> bool:

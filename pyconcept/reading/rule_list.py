@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pyconcept.errors import InputError
+from pyconcept.errors import DriftWarning, InputError, listing, printable
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.bits import members
 from pyconcept.model.condition import conjunction
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.drift import absent_notes, column_notes, firing_notes
 from pyconcept.model.learned import LearnedModel, recorded_lines
 from pyconcept.model.rule import Rule, declarations, used_attributes
-from pyconcept.model.scorecard import Scorecard
+from pyconcept.model.scorecard import Group, Scorecard
+from pyconcept.model.statistics import TEXTBOOK_ROWS, percent
 from pyconcept.model.table import Table
 from pyconcept.model.text import (
     NEGATIVE_WORDS,
@@ -26,7 +29,12 @@ from pyconcept.model.text import (
     show,
     show_name,
 )
+from pyconcept.model.training import Records, Seen, fingerprint, positive_first
 from pyconcept.reading.instances import Rows, to_table
+from pyconcept.reading.tables.roles import obvious_positive
+
+_TRAINING = "# What the rules met in training, for probabilities and to notice changes in the data."
+RECORD_AGAIN = "To count them on rows that have a class: pyconcept score RULES DATA -o FILE"
 
 
 def _as_classes(labels: Sequence[Value], classes: Attribute) -> list[str]:
@@ -44,6 +52,11 @@ def _says_yes(label: str) -> bool | None:
     return True if word in POSITIVE_WORDS else False if word in NEGATIVE_WORDS else None
 
 
+def _warn(notes: Sequence[str], depth: int) -> None:
+    if notes:
+        warnings.warn(printable(" ".join(notes)), DriftWarning, stacklevel=depth)
+
+
 @dataclass(frozen=True, repr=False)
 class RuleList(LearnedModel[Rule]):
     """The first rule that matches decides; with no match, `default` does.
@@ -56,8 +69,12 @@ class RuleList(LearnedModel[Rule]):
     default: str | None = None
     attributes: tuple[Attribute, ...] = field(default=(), compare=False)  # as declared, in order
     default_record: tuple[int, int] | None = field(default=None, compare=False)  # right, wrong
+    records: Records | None = field(default=None, compare=False)
+    seen: tuple[Seen, ...] = field(default=(), compare=False)  # in the columns, in training
 
     def __post_init__(self) -> None:
+        if self.records and self.records.fingerprint != fingerprint(self.rules):
+            object.__setattr__(self, "records", None)
         if self.attributes:
             rules = tuple(replace(rule, attributes=self.attributes) for rule in self.rules)
             object.__setattr__(self, "rules", rules)
@@ -114,10 +131,74 @@ class RuleList(LearnedModel[Rule]):
 
     def predict(self, rows: Rows) -> list[str | None]:
         """Each row's class; None where no rule matches and there is no default."""
-        return list(map(self.labels.__getitem__, self.fired(rows)))
+        return list(map(self.labels.__getitem__, self.fired(self.watched(rows))))
 
-    def score(self, rows: Rows) -> Scorecard:
+    def probabilities(self, rows: Rows) -> list[dict[str, float]]:
+        """Each row's probability of each class, from the record of the rule that decides it."""
+        estimates = self.estimates()
+        return [dict(estimates[position]) for position in self.fired(self.watched(rows))]
+
+    def estimates(self) -> list[dict[str, float]]:
+        """The probability of each class under each rule, and last under the default."""
+        if self.records is None:
+            raise InputError("probabilities need records, and these rules have none", RECORD_AGAIN)
+        return self.records.probabilities(self.labels)
+
+    def drift(self, rows: Rows) -> list[str]:
+        """Notes on values and gaps that training did not have, and on rules that fire otherwise."""
+        table, seen, notes = self._table(rows), {one.name: one for one in self.seen}, list[str]()
+        before = self.records.total if self.records else 0
+        for attribute, column in zip(self.used, table.columns, strict=True):
+            listed = Seen(attribute.name, None, attribute.values if attribute.declared else ())
+            notes += column_notes(attribute, column, seen.get(attribute.name, listed), before)
+            if attribute.name not in seen and not attribute.declared:
+                notes += absent_notes(self.rules, attribute, column)
+        return notes + (firing_notes(self.records, self.decided(table)) if self.records else [])
+
+    def watched(self, rows: Rows) -> Table:
+        """The rows as a table, after a `DriftWarning` of any drift."""
+        table = self._table(rows)
+        _warn(self.drift(table), 4)
+        return table
+
+    def score(self, rows: Rows, *, positive: object = None) -> Scorecard:
         """How the rules do on rows that have a class, in a column named as the target."""
+        card = self.scorecard(rows, positive)
+        _warn(card.notes, 3)
+        return card
+
+    def scorecard(self, rows: Rows, positive: object = None) -> Scorecard:
+        """As `score`, with its notes given as no warning."""
+        table, classes = self._labelled(rows, positive)
+        met = Records.of(self.rules, self.decided(table), classes)
+        counts = [+Counter(dict(zip(classes, row, strict=True))) for row in met.rows]
+        card, notes = Scorecard.of(self.heads(), self.labels, counts, table.size), self.drift(table)
+        if (actual := {label for label, _ in card.confusion}).isdisjoint(self.labels):
+            notes.append(
+                f"The rules predict none of the data's classes: they say "
+                f"{listing(self.classes.values)}, and it has {listing(sorted(actual))}."
+            )
+        groups = tuple(map(Group, self.estimates(), counts)) if self.records else ()
+        found = met.classes[0] if len(met.classes) == 2 else None
+        return replace(card, positive=found, groups=groups, notes=tuple(notes))
+
+    def recorded(self, rows: Rows, *, positive: object = None) -> RuleList:
+        """The same rules, with their records counted anew on rows that have a class."""
+        table, classes = self._labelled(rows, positive)
+        return replace(self, notes=(), validation=None).trained(table, classes, self.decided(table))
+
+    def trained(self, table: Table, classes: Mapping[str, int], decided: Sequence[int]) -> RuleList:
+        """With what it meets in a table, given the rows of each class and of each rule."""
+        seen = tuple(Seen.of(attribute, table.column(attribute.name)) for attribute in self.used)
+        return replace(self, seen=seen).with_records(Records.of(self.rules, decided, classes))
+
+    def with_records(self, records: Records) -> RuleList:
+        *own, default = (records.record(k, label) for k, label in enumerate(self.labels))
+        rules = (replace(r, correct=p, wrong=n) for r, (p, n) in zip(self, own, strict=True))
+        return replace(self, rules=tuple(rules), default_record=default, records=records)
+
+    def _labelled(self, rows: Rows, positive: object) -> tuple[Table, dict[str, int]]:
+        """The rows, and the set of those of each class as the rules spell it, positive first."""
         named = self.target
         if isinstance(rows, Dataset) and named not in rows.names:
             named = rows.target.name
@@ -125,12 +206,25 @@ class RuleList(LearnedModel[Rule]):
         column = table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")
-        spelled = _as_classes(column.values, self.classes)
-        counts = [
-            Counter(spelled[column.codes[row] - 1] for row in members(decided & column.known))
-            for decided in self.decided(table)
-        ]
-        return Scorecard.of(self.heads(), self.labels, counts, table.size)
+        trained = self.records.classes if self.records else ()
+        classes = dict.fromkeys([*trained, *self.classes.values], 0)
+        target = Attribute(self.target, values=tuple(classes))
+        for k, label in enumerate(_as_classes(column.values, target)):
+            classes[label] = classes.get(label, 0) | column.equal(k)
+        if positive is None:
+            return table, positive_first(classes, self._positive(rows, list(classes)))
+        (label,) = _as_classes([str(positive)], target)
+        every = Attribute(self.target, values=tuple(classes), declared=True)
+        return table, positive_first(classes, str(every.named(label)))
+
+    def _positive(self, rows: Rows, classes: Sequence[str]) -> str | None:
+        """As in training; else that of the data, the obvious one, or the one that rules name."""
+        if self.records and len(classes) == 2:
+            return self.records.classes[0]
+        if isinstance(rows, Dataset) and rows.positive in classes:
+            return rows.positive
+        named = {rule.label for rule in self.rules}
+        return obvious_positive(classes) or (named.pop() if len(named) == 1 else None)
 
     def _table(self, rows: Rows, *more: Attribute) -> Table:
         learned = self.default_record is not None  # so the attributes are in their table's order
@@ -144,7 +238,17 @@ class RuleList(LearnedModel[Rule]):
     def _records(self) -> list[str]:
         right, wrong = self.default_record or (None, None)
         default = Rule((), self.target, "", right, wrong)
-        return [rule.record() for rule in (*self.rules, default)]
+        return [rule.record() + self._rate(k) for k, rule in enumerate((*self.rules, default))]
+
+    def _rate(self, position: int) -> str:
+        """That of a rule's own class or, of two, that of the positive one."""
+        records, label = self.records, self.labels[position]
+        if records is None or records.total <= TEXTBOOK_ROWS or label is None or not self.rules:
+            return ""
+        label = records.classes[0] if len(records.classes) == 2 else label
+        hits, others = records.record(position, label)
+        rate = f"{percent(hits / (hits + others))} {show(label)}" if hits + others else ""
+        return f"; {rate}, base rate {percent(records.base_rate(label))}" if rate else ""
 
     def lines(self) -> list[str]:
         """The rules with their records, after any declaration that their meaning needs."""
@@ -174,7 +278,9 @@ class RuleList(LearnedModel[Rule]):
     def __str__(self) -> str:
         """The saved file."""
         head = [*declarations(self.rules, every=True), f"target {show_name(self.target)}"]
-        return "\n".join([*head, "", *self._rule_lines(), *self.remarks()])
+        training = [*(self.records.lines() if self.records else ()), *map(str, self.seen)]
+        tail = ["", _TRAINING, *training] if training else []
+        return "\n".join([*head, "", *self._rule_lines(), *self.remarks(), *tail])
 
     def _repr_html_(self) -> str:
         bodies = [*(conjunction(rule.conditions) for rule in self.rules), "ELSE"]
@@ -183,4 +289,8 @@ class RuleList(LearnedModel[Rule]):
 
     def to_json(self) -> dict[str, Json]:
         rules = [rule.to_json() for rule in self.rules]
-        return {"rules": rules, "default": self.default, "size": self.size, **super().to_json()}
+        answer: dict[str, Json] = {"rules": rules, "default": self.default, "size": self.size}
+        if records := self.records:
+            answer["probabilities"] = self.estimates()
+            answer["base_rates"] = {label: records.base_rate(label) for label in records.classes}
+        return answer | super().to_json()

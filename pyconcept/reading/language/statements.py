@@ -98,6 +98,32 @@ class TableRule(NamedTuple):
     place: Place
 
 
+class RecordsHead(NamedTuple):
+    """`records 3fa2c1d0: yes, no`: which rules the records are of, and their classes."""
+
+    fingerprint: str
+    classes: tuple[str, ...]
+    place: Place
+
+
+class RecordLine(NamedTuple):
+    """`record 1: 50, 2` or `record ELSE: 7, 161`, perhaps with weights in brackets."""
+
+    rule: str
+    rows: tuple[int, ...]
+    weights: tuple[float, ...]
+    place: Place
+
+
+class SeenLine(NamedTuple):
+    """`seen Plan (0 missing): monthly, yearly`, or `seen Age (3 missing): 18 .. 95`."""
+
+    name: str
+    missing: int
+    values: tuple[str, ...]
+    place: Place
+
+
 class Fact(NamedTuple):
     """`Mother(mary, ann).`, or with a sign the example `+ Daughter(ann, mary)`."""
 

@@ -22,6 +22,7 @@ from pyconcept.reading.language.statements import (
     TableRule,
     Word,
 )
+from pyconcept.reading.language.training import with_training
 from pyconcept.reading.rule_list import RuleList
 from pyconcept.reading.source import blaming
 
@@ -174,7 +175,8 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
         else:
             conditions = (_condition(c, find(c.left.text, c.place)) for c in body)
             rules.append(Rule(tuple(conditions), name, label))
-    return RuleList(tuple(rules), name, default, tuple(known), notes=tuple(notes.values()))
+    model = RuleList(tuple(rules), name, default, tuple(known), notes=tuple(notes.values()))
+    return with_training(model, document)
 
 
 def _widened(attribute: Attribute, texts: Iterable[str]) -> Attribute:

@@ -138,6 +138,21 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         target, _, label = conclusion
         return said.TableRule(None, target.text, _known(label).text, target.place)
 
+    def records(self, fingerprint: Word, *classes: Word) -> said.RecordsHead:
+        return said.RecordsHead(fingerprint.text, _values(classes), fingerprint.place)
+
+    def record(self, rule: Word, rows: Any, weights: Any) -> said.RecordLine:
+        if not all(isinstance(count, int) for count in rows):
+            raise InputError("a record counts whole rows", "Undo the edit.", rule.place)
+        return said.RecordLine(rule.text, rows, weights or (), rule.place)
+
+    def amounts(self, *words: Word) -> tuple[float, ...]:
+        return tuple(map(_amount, words))
+
+    def seen(self, name: Word, missing: Word, *values: Word) -> said.SeenLine:
+        texts = tuple(value.text for value in values)
+        return said.SeenLine(name.text, int(_amount(missing)), texts, name.place)
+
     def body(self, *parts: Predication | Comparison | list[Comparison]) -> tuple[Any, ...]:
         return tuple(_flat(parts))
 
@@ -249,6 +264,13 @@ def _bound(word: Word) -> int:
         cause = f"a range runs between whole numbers of up to 10^15, and {word.text} is not one"
         raise InputError(cause, "For other numbers, declare the attribute as: number", word.place)
     return bound
+
+
+def _amount(word: Word) -> float:
+    amount = to_number(word.text)
+    if amount is None or not 0 <= amount <= MOST_RANGE:
+        raise InputError(f"{word.text} is not a number of rows", "Undo the edit.", word.place)
+    return amount
 
 
 def _known(value: Word) -> Word:

@@ -1,0 +1,60 @@
+"""Rates, and how far they can be trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import exp, lgamma, log, sqrt
+
+TEXTBOOK_ROWS = 30  # up to so many, counts are taken in at a glance, and no rates are printed
+_Z = 1.959964  # standard deviations either side that hold 95% of a normal distribution
+
+
+def percent(share: float) -> str:
+    """Whole percents, with more digits near 0% and 100%, so that a rare rate stays visible."""
+    edge = min(share, 1 - share)
+    digits = 0 if edge >= 0.1 or not edge else 1 if edge >= 0.001 else -int(log(edge, 10))
+    return f"{share:.{digits}%}"
+
+
+def wilson_interval(hits: int, rows: int) -> tuple[float, float]:
+    """Wilson's 95% score interval for a rate."""
+    centre, spread = hits + _Z**2 / 2, _Z * sqrt(hits * (rows - hits) / rows + _Z**2 / 4)
+    low, high = ((centre + side) / (rows + _Z**2) for side in (-spread, spread))
+    return low if hits else 0.0, high if hits < rows else 1.0
+
+
+def log_fisher(p: int, n: int, P: int, N: int) -> float:
+    """Fisher's exact test, one-sided, as a logarithm.
+
+    It is the chance that p + n rows, drawn from P of one kind and N of another, have at least
+    p of the first. No more than are expected count as certain.
+    """
+    if p * N <= n * P:
+        return 0.0
+    first = _log_choose(P, p) + _log_choose(N, n) - _log_choose(P + N, p + n)
+    total = term = 1.0
+    while term > 1e-12 * total:
+        term *= (P - p) * n / ((p + 1) * (N - n + 1))
+        total, p, n = total + term, p + 1, n - 1
+    return min(0.0, first + log(total))
+
+
+def bonferroni(log_p: float, tests: int) -> float:
+    """At most the chance that one of so many tests gives such a p-value."""
+    return exp(min(0.0, log_p + log(max(1, tests))))
+
+
+def _log_choose(n: int, k: int) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+
+
+def area_under_curve(groups: Iterable[tuple[float, int, int]]) -> float | None:
+    """The area under the ROC curve, from each group's score, positives and negatives."""
+    tied: dict[float, tuple[int, int]] = {}
+    for score, p, n in groups:
+        before = tied.get(score, (0, 0))
+        tied[score] = before[0] + p, before[1] + n
+    pairs, P, N = 0.0, 0, 0
+    for _, (p, n) in sorted(tied.items()):
+        pairs, P, N = pairs + p * (N + n / 2), P + p, N + n
+    return pairs / (P * N) if P and N else None
