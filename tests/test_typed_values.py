@@ -110,7 +110,7 @@ def test_a_code_keeps_its_zeros_in_a_loaded_table():
 
 def test_score_says_when_no_class_of_the_file_is_predicted(cli, learned):
     ran = cli("score", learned("bands.csv"), NEW / "bands-new.csv")
-    assert "predict none of this file's classes" in ran.err + ran.out
+    assert "predict none of the data's classes" in ran.err + ran.out
 
 
 @pytest.mark.parametrize("name", ["typed-numbers.xlsx", "comma.arff"])
