@@ -38,5 +38,5 @@ def given(args: Namespace, *names: str) -> dict[str, Any]:
 
 
 def add_export(parser: ArgumentParser) -> None:
-    summary = "print the rules in another language; for relations, asp or prolog"
+    summary = "print the rules in another language: sql; for relations, asp or prolog"
     parser.add_argument("--export", metavar="LANGUAGE", help=summary)

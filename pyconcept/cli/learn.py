@@ -15,6 +15,7 @@ from pyconcept.model.dataset import Dataset
 from pyconcept.model.learned import LearnedModel
 from pyconcept.output.models import model_report
 from pyconcept.output.report import Report, write_whole
+from pyconcept.reading.rule_list import RuleList
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
@@ -51,8 +52,8 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace, data: Dataset | Task) -> Report:
     if args.limit is not None and not args.trace:
         raise InputError("--limit cuts a trace", "Add --trace, or use --max-rules.")
-    if isinstance(data, Dataset):
-        api.refuse(data, export=args.export)
+    if isinstance(data, Dataset) and args.export:
+        RuleList((), data.target.name).export(args.export)  # refuses a language before the search
     options = arguments.given(args, *_OPTIONS, *PROGRAM_OPTIONS, *RULE_OPTIONS, *SEARCH_OPTIONS)
 
     with progress() as show:

@@ -39,7 +39,10 @@ def model_report(model: LearnedModel[Any], limit: int | None, export: str | None
     """The trace, the model and what is known of it; or the model in another language."""
     if export:
         lines = model.saved(export).splitlines()
-        return Report(lines, model.to_json() | {"export": model.export(export)}, model.claim.notes)
+        text, notes = model.export(export), model.claim.notes
+        if text.splitlines() == lines:  # it has no comments, so they go beside it
+            notes = [*(remark.strip() for remark in model.remarks("")), *notes]
+        return Report(lines, model.to_json() | {"export": text}, notes)
     lines = []
     for number, result in enumerate(model.trace, 1):
         lines += [f"# Search {number}", *level_lines(result, limit)]

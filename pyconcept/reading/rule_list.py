@@ -268,9 +268,11 @@ class RuleList(LearnedModel[Rule]):
         return [f"{size}; {rows} learned from."]
 
     def export(self, language: str) -> str:
+        """The rules as `sql`: one CASE expression that gives the class."""
         from pyconcept.logic.export import export
+        from pyconcept.logic.export.sql_case import DecisionList
 
-        return export(self, language)
+        return export(DecisionList(self.rules, self.default), language)
 
     def saved(self, language: str | None = None) -> str:
         return f"{self}\n" if language is None else self.export(language)

@@ -1,0 +1,101 @@
+"""A rule list as one SQL CASE expression, which reads text as `predict` does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pyconcept.logic.export.sql_text import identifier, literal
+from pyconcept.model.attribute import Attribute
+from pyconcept.model.cell import worth
+from pyconcept.model.condition import Condition
+from pyconcept.model.rule import Rule
+from pyconcept.model.text import fold, plain
+
+_MISSING = ("", "?")
+_BOOLEANS: dict[float, tuple[str]] = {0: ("false",), 1: ("true",)}
+
+
+class DecisionList(NamedTuple):
+    """What an export needs of a rule list."""
+
+    rules: Sequence[Rule]
+    default: str | None
+
+
+def expression(model: DecisionList) -> list[str]:
+    """No test is true of NULL, so a missing value satisfies nothing here either."""
+    lines = []
+    for rule in model.rules:
+        body = "\n   AND ".join(map(_test, rule.conditions)) or "1 = 1"
+        lines += [f"  WHEN {body}", f"    THEN {literal(rule.label)}"]
+    default = "NULL" if model.default is None else literal(model.default)
+    return ["CASE", *lines, f"  ELSE {default}" if lines else f"  WHEN 1 = 1 THEN {default}", "END"]
+
+
+def _test(condition: Condition) -> str:
+    attribute, column = condition.on, identifier(condition.attribute)
+    is_negated = condition.op == "!="
+    if attribute.numeric:
+        values = list(map(literal, condition.values))
+        if condition.op in ("=", "!=", "in"):
+            return _among(column, values, is_negated)
+        return f"{column} {condition.op} {values[0]}"
+    listed = dict.fromkeys([*attribute.values, *map(str, condition.values)])
+    named = [value for value in listed if condition.accepts(value) != is_negated]
+    return _text_test(f"TRIM(CAST({column} AS TEXT))", attribute, named, is_negated)
+
+
+def _text_test(text: str, attribute: Attribute, named: Sequence[str], is_negated: bool) -> str:
+    """Whether a text is one of some values or, negated, is neither that nor missing."""
+    spellings = [spelling for value in named for spelling in _spellings(value, attribute)]
+    # A short code keeps its case. Of values that differ only in case, the first gets the others.
+    owners = {fold(value): value for value in reversed(attribute.values)}
+    loose = [s for s in spellings if _ignores_case(s) and owners.get(fold(s), s) == s]
+    exact = [s for s in spellings if s not in loose]
+    gaps = [gap for gap in _MISSING if is_negated and gap not in attribute.index]
+    if not loose:
+        return _among(text, _literals([*exact, *gaps]), is_negated) if exact else "1 = 0"
+    keys = [*map(fold, loose), *gaps]
+    plainly = [s for s in exact if s.lower() == s.upper()]
+    test = _among(_folded(text, loose), _literals([*keys, *plainly]), is_negated)
+    joins = ("OR", "AND") if is_negated else ("AND", "OR")
+    if rivals := [
+        value for value in attribute.values if fold(value) in keys and value not in named
+    ]:
+        test = f"({test} {joins[0]} {_among(text, _literals(rivals), not is_negated)})"
+    if cased := [s for s in exact if s not in plainly]:
+        test = f"({test} {joins[1]} {_among(text, _literals(cased), is_negated)})"
+    return test
+
+
+def _spellings(value: str, attribute: Attribute) -> list[str]:
+    """A value, and the texts of it in a column that holds numbers or booleans."""
+    number = worth(value)
+    if not isinstance(number, int | float):
+        return [value]
+    typed = [plain(number), str(float(number)), *_BOOLEANS.get(number, ())]
+    return [value, *(text for text in typed if attribute.find(text) == value)]
+
+
+def _ignores_case(text: str) -> bool:
+    return text.upper() != text.lower() and fold(text.upper()) == fold(text.lower()) == fold(text)
+
+
+def _folded(text: str, values: Sequence[str]) -> str:
+    """In lower case. SQLite's LOWER knows only ASCII, so other letters are replaced."""
+    letters = {letter for value in values for letter in value + value.upper() + value.lower()}
+    for letter in sorted(letters):
+        if not letter.isascii() and letter.casefold() != letter:
+            text = f"REPLACE({text}, {literal(letter)}, {literal(letter.casefold())})"
+    return f"LOWER({text})"
+
+
+def _literals(texts: Iterable[str]) -> list[str]:
+    return list(map(literal, dict.fromkeys(texts)))
+
+
+def _among(subject: str, values: Sequence[str], is_negated: bool) -> str:
+    if len(values) == 1:
+        return f"{subject} {'<>' if is_negated else '='} {values[0]}"
+    return f"{subject} {'NOT IN' if is_negated else 'IN'} ({', '.join(values)})"
