@@ -141,3 +141,9 @@ def test_whole_weights_are_repeated_rows(seed, relational):
         return rules, best and best.scores
 
     assert answers(data, weights=weights) == answers(repeated)
+
+
+def test_no_program_covers_enough_and_the_advice_can_be_followed(cli, examples):
+    run = cli("learn", examples / "daughter.concept", "--min-coverage", 4)
+    assert (run.out, "a lower --min-coverage" in run.err) == ("", True)
+    assert "--recursion" not in run.err

@@ -133,7 +133,7 @@ def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, ClauseBias, Ex
         f"if rules may use {listing(show_name(name) for name, _ in unused)}": replace(
             bias, relations=(*bias.relations, *unused)
         ),
-        "with --recursion": replace(bias, recursion=True),
+        "with --recursion": replace(bias, recursion=True) if bias.min_coverage < 2 else bias,
         "with `allow inequality`": replace(bias, inequality=True),
         "with `allow negation`": replace(bias, negation=True),
         "with `allow constants`": replace(bias, constants=(EVERY_TYPE,)),
