@@ -11,6 +11,7 @@ from pyconcept.model.text import counted, show_name
 DEFAULT_VARIABLES = 6
 DEFAULT_CONDITIONS = 10
 EVERY_TYPE = ""  # in `constants`
+NUMBER = "number"  # the type that is compared unless the bias says otherwise
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,9 @@ class ClauseBias:
     max_rules: int | None = None
     min_coverage: int = 0  # examples, for each rule of a program
     max_of_type: Mapping[str, int] = field(default_factory=dict)
-    constants: tuple[str, ...] = ()  # the types whose constants a body may name
+    constants: tuple[str, ...] = ()  # the types whose constants a rule may name, in its head too
+    numbers: tuple[str, ...] = ()  # the types whose variables a body may compare
+    observed: bool = False  # the target, if among `relations`, stands for its known facts
     negation: bool = False
     inequality: bool = False
     tests_link: bool = True  # `NOT` or `!=` may be all that links a variable to the head
@@ -59,6 +62,8 @@ class ClauseBias:
         words += [f"{show_name(name)} in every rule" for name, _ in self.required]
         extras = {
             "constants": self.constants,
+            "comparisons": self.numbers,
+            "the target's known facts": self.observed,
             "negation": self.negation,
             "inequality": self.inequality,
             "the declared directions": self.inputs,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.literal import (
+    ANY,
     PRINTED_VARIABLE,
     UNEQUAL,
     Facts,
@@ -14,12 +15,14 @@ from pyconcept.logic.literal import (
     Row,
     Signature,
     Term,
+    in_order,
     show_fact,
     variable_name,
 )
 from pyconcept.model.text import Json
 
 __all__ = [
+    "ANY",
     "PRINTED_VARIABLE",
     "UNEQUAL",
     "Clause",
@@ -62,7 +65,7 @@ class Clause:
 
     def unbound(self) -> list[int]:
         """The variables to which no literal of the body gives a value."""
-        bound = {v for literal in self.body if literal.binds for v in literal.variables}
+        _, bound = in_order(self.body)
         return [variable for variable in self.variables if variable not in bound]
 
     def subsumes(self, other: Clause, spend: Callable[[int], object] = int) -> bool:

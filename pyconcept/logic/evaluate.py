@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache, cached_property
 from itertools import chain, count
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
-from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Literal, Row, Signature
+from pyconcept.logic.builtins import Exact, exact, outcome, spelled
+from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Facts, Literal, Row, Signature
 from pyconcept.solving.facts import INT_MAX
 from pyconcept.solving.question import Question
 from pyconcept.solving.rule_counter import RuleCounter
 
 MAX_DERIVED = 3_000_000
+MAX_COMPUTED = 300_000  # numbers that the data lacks
 
 
 class Numbering:
@@ -22,6 +25,7 @@ class Numbering:
     def __init__(self) -> None:
         self.constants: dict[str, str] = defaultdict(map(str, count()).__next__)
         self.relations: dict[Signature, str] = defaultdict(map("r{}".format, count()).__next__)
+        self.calls: list[Literal] = []  # the built-ins that clingo asks Python about
 
     def facts(self, predicate: str, rows: Collection[Row]) -> str:
         if not rows:
@@ -37,20 +41,68 @@ class Numbering:
 
     def terms(self, literal: Literal, lone: Collection[int] = (), separator: str = ",") -> str:
         return separator.join(
-            self.constants[t] if isinstance(t, str) else "_" if t in lone else f"V{t}"
+            "_" if t == ANY or t in lone else self.constants[t] if isinstance(t, str) else f"V{t}"
             for t in literal.arguments
         )
 
     def atom(self, literal: Literal, lone: Collection[int] = ()) -> str:
         if literal.relation == UNEQUAL:
             return self.terms(literal, separator="!=")
+        if literal.builtin:
+            self.calls.append(literal)
+            terms = self.terms(literal).split(",")
+            result = "1" if literal.result is None else terms.pop()
+            return f"{result}=@builtin({len(self.calls) - 1},{','.join(terms)})"
         predicate = self.relations[literal.signature]
         return f"{'not ' if literal.negated else ''}{predicate}({self.terms(literal, lone)})"
 
-    def body(self, clause: Clause) -> list[str]:
-        uses = Counter(v for literal in (clause.head, *clause.body) for v in literal.variables)
+    def body(self, clause: Clause, again: Sequence[Literal] = ()) -> list[str]:
+        """`again` has literals whose variables the caller uses too."""
+        kept = (clause.head, *again, *(literal for literal in clause.body if literal.builtin))
+        uses = Counter(v for literal in (*kept, *clause.body) for v in literal.variables)
         lone = [variable for variable, times in uses.items() if times == 1]
         return [self.atom(literal, lone) for literal in clause.body]
+
+
+class _Calls:
+    """Answers `@builtin` while clingo grounds. A number that is computed becomes a constant."""
+
+    def __init__(self, numbering: Numbering, effort: Effort) -> None:
+        self._numbering, self._effort = numbering, effort
+        self._names = list(numbering.constants)
+        self._most = len(self._names) + MAX_COMPUTED
+
+    @cached_property
+    def _spellings(self) -> dict[Exact | None, str]:
+        return _spellings(self._names)
+
+    def __call__(self, call: int, *inputs: int) -> int | None:
+        self._effort.check()
+        literal, constants = self._numbering.calls[call], self._numbering.constants
+        cells = [self._names[number] for number in inputs]
+        if literal.result is None:
+            return 1 if _holds(literal, cells) else None
+        if (value := outcome(literal.relation, cells)) is None:
+            return None
+        if (name := self._spellings.get(value) or spelled(value)) not in constants:
+            self._names.append(name)
+            if len(self._names) > self._most:
+                cause = f"the rules compute more than {MAX_COMPUTED:,} numbers"
+                raise LimitError(cause, "Bound a recursive rule by a comparison.")
+        return int(constants[name])
+
+
+def _spellings(constants: Iterable[str]) -> dict[Exact | None, str]:
+    """How the data spells each number, so that a result of 2 meets its 2.0."""
+    return {exact(constant): constant for constant in sorted(constants, key=len, reverse=True)}
+
+
+def _holds(literal: Literal, cells: Sequence[str]) -> bool:
+    """Whether a built-in is true of some constants."""
+    if literal.builtin and literal.builtin.computes:
+        value = outcome(literal.relation, cells[:-1])
+        return (value is not None and value == exact(cells[-1])) != literal.negated
+    return bool(outcome(literal.relation, cells)) != literal.negated
 
 
 def firings(
@@ -58,14 +110,16 @@ def firings(
     facts: Facts,
     effort: Effort,
     asked: tuple[Signature, Collection[Row]] | None = None,
+    observed: Signature | None = None,
 ) -> list[list[Row]]:
     """The tuples that each clause derives in the least model.
 
-    `asked` names the only tuples of a relation that matter, in case the rest are too many.
+    `asked` names the only tuples of a relation that matter, in case the rest are too many. In a
+    body, `observed` stands for its given facts, other than the one that is being derived.
     """
     numbering = Numbering()
     lines = [numbering.facts_for(clauses, facts)]
-    read = {literal.signature for clause in clauses for literal in clause.body}
+    read = {literal.signature for clause in clauses for literal in clause.body} - {observed}
     arities = [len(clause.head.arguments) for clause in clauses]
     widest = max(arities, default=0)
     narrowed = None
@@ -74,15 +128,18 @@ def firings(
         lines.append(numbering.facts("asked", asked[1]))
     for number, clause in enumerate(clauses):
         terms = numbering.terms(clause.head)
-        body = numbering.body(clause)
+        seen = [t for t in clause.body if t.signature == observed == clause.head.signature]
+        body = numbering.body(clause, seen)
+        body += [f"({numbering.terms(t)},)!=({terms},)" for t in seen if not t.negated]
         if clause.head.signature == narrowed:
             body.append(f"asked({terms})")
-        lines.append(f"fired({number},{terms}) :- {','.join(body)}.")
+        lines.append(f"fired({number},{terms}) :- {','.join(body) or '#true'}.")
         if clause.head.signature in read:
             lines.append(f"{numbering.atom(clause.head)} :- fired({number},{terms}).")
     # Reading a symbol's parts is slow, so an atom is shown as one integer where it fits in one.
     base = len(numbering.constants)
-    packed = len(clauses) * base**widest <= INT_MAX
+    computes = any(literal.result is not None for literal in numbering.calls)
+    packed = len(clauses) * base**widest <= INT_MAX and not computes
     for arity in set(arities):
         atom = f"fired(N,{','.join(f'V{place}' for place in range(arity))})"
         code = "".join(f"+{len(clauses) * base**place}*V{place}" for place in range(arity))
@@ -91,7 +148,9 @@ def firings(
     most = MAX_DERIVED + text.count("\n")
     may_explode = narrowed is None and len(numbering.constants) ** widest > MAX_DERIVED
     watched = may_explode or effort.seconds_left() is not None
-    solver = Question([], text).ground(effort, observer=_guard(most, effort) if watched else None)
+    functions = {"builtin": cache(_Calls(numbering, effort))} if numbering.calls else {}
+    guard = _guard(most, effort) if watched or computes else None
+    solver = Question([], text, functions=functions).ground(effort, observer=guard)
     names = list(numbering.constants)
     fired: list[list[Row]] = [[] for _ in clauses]
     for symbol in chain.from_iterable(solver.stream(lambda m: m.symbols(shown=True), (), None)):
@@ -135,18 +194,20 @@ def least_model(clauses: Sequence[Clause], facts: Facts, effort: Effort) -> Fact
 class Bindings:
     """Finds values for a clause's variables that make its body true in a model."""
 
-    def __init__(self, model: Facts) -> None:
-        self._model = model
+    def __init__(self, model: Facts, observed: Signature | None = None) -> None:
+        self._model, self._observed = model, observed
+        self._derived: Row = ()
         self._indexes: dict[tuple[Signature, tuple[int, ...]], dict[Row, list[Row]]] = {}
 
     def of(self, clause: Clause, row: Row) -> dict[int, str]:
         """The first values under which the clause derives `row`, as it must be known to."""
+        self._derived = row
         return self._extend(clause.body, _bound(clause.head, row, {}) or {}) or {}
 
     def _extend(self, body: Sequence[Literal], values: dict[int, str]) -> dict[int, str] | None:
         if not body:
             return values
-        ready = [t for t in body if t.binds or all(v in values for v in t.variables)]
+        ready = [t for t in body if t.binds or all(v in values for v in t.inputs)]
         matches = [self._matches(literal, values) for literal in ready]
         rows, literal = min(zip(matches, ready, strict=True), key=lambda pair: len(pair[0]))
         rest = [other for other in body if other is not literal]
@@ -157,10 +218,14 @@ class Bindings:
         return None
 
     def _matches(self, literal: Literal, values: dict[int, str]) -> list[Row]:
-        cells = [t if isinstance(t, str) else values.get(t) for t in literal.arguments]
+        terms = [None if t == ANY else t for t in literal.arguments]
+        cells = [values.get(t) if isinstance(t, int) else t for t in terms]
         known = tuple(cell for cell in cells if cell is not None)
-        if literal.relation == UNEQUAL:
-            return [known] if known[0] != known[1] else []
+        if literal.builtin and len(known) == len(cells):
+            return [known] if _holds(literal, known) else []
+        if literal.builtin:
+            value = outcome(literal.relation, known)
+            return [] if value is None else [(*known, self._spellings.get(value) or spelled(value))]
         places = tuple(place for place, cell in enumerate(cells) if cell is not None)
         if (literal.signature, places) not in self._indexes:
             index = self._indexes[literal.signature, places] = {}
@@ -168,8 +233,14 @@ class Bindings:
                 index.setdefault(tuple(row[place] for place in places), []).append(row)
         rows = self._indexes[literal.signature, places].get(known, [])
         if literal.negated:
-            return [] if rows else [known]
+            return [] if rows else [tuple(ANY if cell is None else cell for cell in cells)]
+        if literal.signature == self._observed:
+            return [row for row in rows if row != self._derived]
         return rows
+
+    @cached_property
+    def _spellings(self) -> dict[Exact | None, str]:
+        return _spellings({cell for rows in self._model.values() for row in rows for cell in row})
 
 
 def _bound(literal: Literal, row: Row, values: dict[int, str]) -> dict[int, str] | None:

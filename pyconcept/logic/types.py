@@ -2,17 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from itertools import count
 
-from pyconcept.logic.clause import UNEQUAL, Clause, Facts
+from pyconcept.logic.bias import NUMBER
+from pyconcept.logic.clause import ANY, Clause, Facts, Signature
+from pyconcept.logic.constants import number_of
 from pyconcept.logic.task import Types
 
+Argument = tuple[Signature, int]  # a relation, and a position in it
 
-def infer_types(facts: Facts, clauses: Iterable[Clause], declared: Types) -> Types:
+
+def number_arguments(facts: Facts, declared: Collection[Signature] = ()) -> set[Argument]:
+    """The arguments that hold only numbers, and are neither declared nor used as keys."""
+    columns: dict[Argument, set[float]] = {}
+    for key, rows in facts.items():
+        for place in range(key[1] if rows else 0):
+            if number_of(rows[0][place]) is not None:
+                values = [number_of(constant) for constant in {row[place] for row in rows}]
+                if None not in values:
+                    columns[key, place] = {value for value in values if value is not None}
+    keys: set[Argument] = set()
+    for first in (argument for argument in columns if argument[1] == 0):
+        for other in columns:
+            if other != first and _refers(columns[other], columns[first], other[1] == 0):
+                keys |= {first, other}
+    return {argument for argument in columns.keys() - keys if argument[0] not in declared}
+
+
+def _refers(values: set[float], keys: set[float], is_first: bool) -> bool:
+    """Ages and ratings may be among the keys by chance, but they don't range over them."""
+    shared = values & keys
+    if is_first or not shared:
+        return bool(shared)
+    return 2 * len(shared) >= len(values) and 2 * (max(values) - min(values)) >= max(keys) - min(
+        keys
+    )
+
+
+def infer_types(
+    facts: Facts, clauses: Iterable[Clause], declared: Types, numbers: Collection[Argument] = ()
+) -> Types:
     """Arguments that share a constant, or a variable of a given rule, have one type.
 
-    Declared types never merge. The others are named type1, type2, …
+    Declared types never merge. `numbers`, and what a rule computes, have the type `number`. The
+    others are named type1, type2, …
     """
     parents: dict[Hashable, Hashable] = {}
     names: dict[Hashable, str] = {}
@@ -34,22 +68,30 @@ def infer_types(facts: Facts, clauses: Iterable[Clause], declared: Types) -> Typ
         for place, kind in enumerate(kinds):
             names[root(kind)] = kind
             unite((key, place), kind)
+    names[root(NUMBER)] = NUMBER
+    for argument in numbers:
+        unite(argument, NUMBER)
     signatures = dict.fromkeys([*declared, *facts])
     homes: dict[Hashable, Hashable] = {}
     for key in signatures:
         for place, column in enumerate(zip(*facts.get(key, ()), strict=True)):
-            for home in dict.fromkeys([homes.setdefault(c, (key, place)) for c in column]):
-                unite((key, place), home)
+            if root((key, place)) != root(NUMBER):  # an age of 30 is not the key 30
+                for home in dict.fromkeys([homes.setdefault(c, (key, place)) for c in column]):
+                    unite((key, place), home)
+    computed: list[Hashable] = []
     for number, clause in enumerate(clauses):
         for literal in (clause.head, *clause.body):
-            if literal.relation != UNEQUAL:
+            if not literal.builtin:
                 signatures[literal.signature] = None
                 for place, term in enumerate(literal.arguments):
                     spot = (literal.signature, place)
-                    unite(
-                        spot,
-                        homes.setdefault(term if isinstance(term, str) else (number, term), spot),
-                    )
+                    if isinstance(term, int):
+                        unite(spot, (number, term))
+                    elif term != ANY and root(spot) != root(NUMBER):
+                        unite(spot, homes.setdefault(term, spot))
+        computed += [(number, t.result) for t in clause.body if isinstance(t.result, int)]
+    for variable in computed:
+        unite(variable, NUMBER)
     free = (name for number in count(1) if (name := f"type{number}") not in parents)
     for key in signatures:
         for place in range(key[1]):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
@@ -32,6 +32,8 @@ class Question:
     extension: Extension | None = None
     folder: Programs = SHIPPED
     each: Sequence[str] = ()  # programs about one rule, which hold for each `rule/1`
+    # For `@name(…)` in the facts: from integers to an integer, or to None for no value.
+    functions: Mapping[str, Callable[..., int | None]] = field(default_factory=dict)
 
     def ground(
         self, effort: Effort, *, observer: Observer | None = None, facts_first: bool = False
@@ -47,6 +49,7 @@ class Question:
                 extension=extension,
                 observer=observer,
                 facts_first=facts_first,
+                functions=self.functions,
                 trusted=self.folder.is_shipped,
             )
 

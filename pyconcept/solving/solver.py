@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import clingo
@@ -31,6 +33,11 @@ class Outcome(NamedTuple):
     proved: bool  # the answer is optimal, or there is none
 
 
+def _call(function: Callable[..., int | None], *symbols: clingo.Symbol) -> list[clingo.Symbol]:
+    result = function(*[symbol.number for symbol in symbols])
+    return [] if result is None else [clingo.Number(result)]
+
+
 class Solver:
     """One ground program. `Question.ground` makes it."""
 
@@ -44,6 +51,7 @@ class Solver:
         extension: Extension | None = None,
         observer: Any = None,
         facts_first: bool = False,  # spare the observer the facts, if they hold no rule
+        functions: Mapping[str, Callable[..., int | None]] | None = None,
         trusted: bool = True,  # the programs are known to ground to a bounded size
     ) -> None:
         if (size := facts.count("\n")) > MAX_FACTS:
@@ -69,7 +77,8 @@ class Solver:
                 control.register_observer(size_guard("a program", MAX_EDITED_RULES, effort))
             control.add("base", [], "\n".join([*programs, "" if facts_first else facts]))
             if extension is None:
-                control.ground([("base", [])])
+                called = {name: partial(_call, f) for name, f in (functions or {}).items()}
+                control.ground([("base", [])], SimpleNamespace(**called) if called else None)
             else:
                 extension.ground(control, messages, effort)
 

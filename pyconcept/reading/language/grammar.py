@@ -16,10 +16,11 @@ from pyconcept.shipped import shipped_text
 if TYPE_CHECKING:
     from lark import Lark
 
+_STARTS = ["file", "hypothesis", "piece", "sum"]
 QUOTES = "\"'“„”‘"
 _DESCRIPTIONS = {
     **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
-    **dict.fromkeys(("QUOTED", "WORDS", "PHRASE"), "a name or value"),
+    **dict.fromkeys(("QUOTED", "WORDS", "PHRASE", "FORMULA"), "a name or value"),
     "EQUALS": "=",
     "UNEQUAL": "!=",
     "ORDER": "<, <=, >, >=",
@@ -38,7 +39,7 @@ def parser() -> Lark:
     with suppress(OSError):  # a read-only install builds them on each run
         tables.parent.mkdir(exist_ok=True)
     grammar = shipped_text("grammars", "concept.lark")
-    return Lark(grammar, parser="lalr", start=["file", "hypothesis", "piece"], cache=str(tables))
+    return Lark(grammar, parser="lalr", start=_STARTS, cache=str(tables))
 
 
 @cache

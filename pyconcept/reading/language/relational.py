@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
-from pyconcept.logic.checks import check_independent, check_layers, check_quotes, check_safe
-from pyconcept.logic.clause import PRINTED_VARIABLE, UNEQUAL, Clause, Literal, Row, Signature
-from pyconcept.logic.constants import numeral
+from pyconcept.logic.bias import NUMBER
+from pyconcept.logic.builtins import BUILTINS
+from pyconcept.logic.checks import check_independent, check_layers
+from pyconcept.logic.clause import Clause, Row, Signature
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
-from pyconcept.logic.types import infer_types
+from pyconcept.logic.types import infer_types, number_arguments
 from pyconcept.logic.world import closed_world
-from pyconcept.model.text import counted, fold, show_name, to_number
+from pyconcept.model.text import counted, fold, show_name
 from pyconcept.reading.language import statements as said
 from pyconcept.reading.language.document import Document
 from pyconcept.reading.language.relational_bias import read_bias
+from pyconcept.reading.language.relational_rules import RuleReader
 from pyconcept.reading.language.spellings import Spellings, holds_keys
 from pyconcept.reading.options import Options
 
@@ -55,6 +56,8 @@ class _TaskBuilder:
         self.rules: list[tuple[Clause, Place]] = []
         self._background: list[tuple[Clause, Place]] = []
         self.signed: dict[Signature, dict[bool, list[Row]]] = {}
+        allowed = {statement.feature: statement.allowed for statement in self.all(said.Allow)}
+        self.observed = allowed.get("observed", False)
         self._declare()
         tables = self._read_files()
         columns = (column for _, rows in tables for column in zip(*rows, strict=True))
@@ -81,7 +84,7 @@ class _TaskBuilder:
         self._notes += self._constants.notes()
 
     def _declare(self) -> None:
-        kinds: dict[str, str] = {}
+        kinds = {NUMBER: NUMBER}
         for declaration in self.all(said.RelationDeclaration):
             key = self._signature(declaration.name, len(declaration.types), declaration.place)
             types = tuple(kinds.setdefault(fold(kind), kind) for kind in declaration.types)
@@ -103,7 +106,7 @@ class _TaskBuilder:
 
     def _signature(self, name: str, arity: int, place: Place) -> Signature:
         key, first = self._relations.setdefault(self._fold(name), ((name, arity), place))
-        if name == UNEQUAL or not arity:
+        if name in BUILTINS or not arity:
             raise InputError("this can't be a relation", "Give it a name and an argument.", place)
         if key[1] != arity:
             cause = f"{show_name(name)} has {counted(arity, 'argument')} here"
@@ -115,36 +118,9 @@ class _TaskBuilder:
         return self._signature(atom.name, len(atom.arguments), atom.place)
 
     def _clause(self, rule: said.RelationalRule) -> Clause:
-        names: list[str] = []
-
-        def term(given: said.Word) -> int | str:
-            if given.quoted:
-                return self._constants.in_rule(given.text)
-            if to_number(given.text) is not None:
-                return self._constants.in_rule(numeral(given.text) or given.text)
-            if given.text == "_" or given.text not in names:
-                names.append(given.text)
-                return len(names) - 1
-            return names.index(given.text)
-
-        def literal(item: said.Predication | said.Comparison) -> Literal:
-            if isinstance(item, said.Predication):
-                return Literal(self._key(item)[0], tuple(map(term, item.arguments)), item.negated)
-            if item.left.applied:
-                mend = f"Make the value an argument, as in {item.left.text}(x, 3)."
-                raise InputError("a relation has no value to compare", mend, item.place)
-            if item.op != UNEQUAL:
-                mend = "Compare with !=. For equality, use one variable twice or name the constant."
-                raise InputError(f"a relational rule can't use {item.op}", mend, item.place)
-            return Literal(UNEQUAL, (term(item.left), term(item.right[0])))
-
-        head, *body = map(literal, (rule.head, *rule.body))
-        uses = Counter(variable for part in (head, *body) for variable in part.variables)
-        lone = [(names[v], rule.place) for v, times in uses.items() if times == 1]
-        check_quotes(lone, self._constants)
-        self._lone += [pair for pair in lone if not PRINTED_VARIABLE.fullmatch(pair[0])]
-        clause = Clause(head, tuple(body))
-        check_safe(clause, names, rule.place)
+        reader = RuleReader(rule, self._constants, self._key)
+        clause = reader.clause()
+        self._lone += reader.lone
         return clause
 
     def program(self) -> Program:
@@ -188,7 +164,10 @@ class _TaskBuilder:
         examples: dict[Signature, Sequence[Row]] = {}
         if target:
             check_independent(background, [place for _, place in self._background], target)
-            if stated := facts.pop(target, None):
+            stated = facts.get(target) if self.observed else facts.pop(target, None)
+            if self.observed and positives:
+                stated = None  # they are known, and the signed ones are to be learned
+            if stated:
                 notes.append(f"The facts of {show_name(target[0])} count as positive examples.")
             positives = list(dict.fromkeys(chain(positives, stated or ())))
             examples[target] = positives + negatives
@@ -197,7 +176,7 @@ class _TaskBuilder:
         defined = {*facts, *self._declared, *(clause.head.signature for clause in background)}
         for clause, place in self._background:
             for literal in clause.body:
-                if literal.relation != UNEQUAL and literal.signature not in defined:
+                if not literal.builtin and literal.signature not in defined:
                     mend = did_you_mean(literal.relation, sorted(name for name, _ in defined))
                     cause = f"{show_name(literal.relation)} has no facts and no rules"
                     mend += "If it is empty, declare it with `relation`."
@@ -206,8 +185,11 @@ class _TaskBuilder:
             notes.append(
                 "The file's own IF rules are a model, not background, so they aren't used."
             )
-        types = infer_types({**facts, **examples}, background, self._declared)
-        usable = [key for key in types if key != target]
+        given = {**facts, **examples}
+        types = infer_types(
+            given, background, self._declared, number_arguments(given, self._declared)
+        )
+        usable = [key for key in types if key != target or self.observed]
         bias = read_bias(self._statements, usable, types, self.find)
         task = Task(facts, target, positives, negatives, types, bias, background)
         source, loose = self._source.name, self._constants.loose

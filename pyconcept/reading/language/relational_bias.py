@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
-from pyconcept.logic.bias import EVERY_TYPE, ClauseBias
+from pyconcept.logic.bias import EVERY_TYPE, NUMBER, ClauseBias
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
 from pyconcept.model.bias import tightest
@@ -24,7 +24,7 @@ def read_bias(
     """Of two limits the tighter holds. Of `allow` and `disallow`, the later does."""
     kinds = {fold(kind): kind for columns in types.values() for kind in columns}
     named: dict[str, dict[Signature, Place]] = {"only": {}, "forbid": {}, "require": {}}
-    bias = ClauseBias()
+    bias = ClauseBias(numbers=(NUMBER,) if NUMBER in kinds else ())
 
     def kind_of(name: str, place: Place) -> str:
         if fold(name) not in kinds:
@@ -54,6 +54,11 @@ def read_bias(
             bias = replace(
                 bias, constants=tuple(sorted(kept | chosen if statement.allowed else kept))
             )
+        elif isinstance(statement, Allow) and statement.feature == "numbers":
+            own = {NUMBER} & kinds.keys() if statement.allowed else set(bias.numbers)
+            chosen = own if statement.type is None else {kind_of(statement.type, place)}
+            kept = {*bias.numbers, *chosen} if statement.allowed else set(bias.numbers) - chosen
+            bias = replace(bias, numbers=tuple(sorted(kept)))
         elif isinstance(statement, Allow) and statement.feature != "sets":
             bias = _with(bias, statement.feature, statement.allowed)
         elif isinstance(statement, Allow) and statement.allowed:

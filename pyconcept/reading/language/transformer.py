@@ -198,7 +198,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def allow(self, keyword: Word, *features: tuple[Word, Word | None]) -> list[said.Allow]:
         allowed = keyword.text.lower() == "allow"
         named = [(word.text.lower(), kind, word.place) for word, kind in features]
-        return [said.Allow(f, allowed, _type(kind, f, "constants"), at) for f, kind, at in named]
+        typed = ("constants", "numbers")
+        return [said.Allow(f, allowed, _type(kind, f, *typed), at) for f, kind, at in named]
 
     def relation(self, atom: Predication, path: Word | None) -> said.RelationDeclaration:
         types = tuple(word.text for word in atom.arguments)
@@ -280,7 +281,8 @@ def _known(value: Word) -> Word:
     return value
 
 
-def _type(kind: Word | None, word: str, typed: str) -> str | None:
-    if kind and word != typed:
-        raise InputError(f"{word} can't have a type", f"Only {typed} take `of`.", kind.place)
+def _type(kind: Word | None, word: str, *typed: str) -> str | None:
+    if kind and word not in typed:
+        mend = f"Only {' and '.join(typed)} take `of`."
+        raise InputError(f"{word} can't have a type", mend, kind.place)
     return kind.text if kind else None
