@@ -51,8 +51,18 @@ def spread(work: Callable[..., T], tasks: Iterable[Sequence[Any]], jobs: int | N
         return (work(*task) for task in tasks)
     from joblib import Parallel, delayed
 
-    results: list[T] = Parallel(jobs)(delayed(work)(*task) for task in tasks)
-    return iter(results)
+    parallel = Parallel(jobs, return_as="generator")
+    results: Iterator[T] = parallel(delayed(work)(*task) for task in tasks)
+    return results
+
+
+def workers(jobs: int | None) -> int:
+    """How many tasks run at once."""
+    if jobs in (None, 1):
+        return 1
+    from joblib import effective_n_jobs
+
+    return int(effective_n_jobs(jobs))
 
 
 def if_any(search: Callable[[], T]) -> T | None:

@@ -108,7 +108,7 @@ class TermPool:
         found: dict[int, list[Spelling]] = {}
         everything = _as_set(np.ones(len(masses), bool))
         for spelling, groups in _conjunctions(
-            sets, slots, everything, _as_set(wanted), max_conditions, effort
+            sets, slots, everything, _as_set(np.asarray(wanted)), max_conditions, effort
         ):
             if not groups & barred and (allows is None or allows(spelling)):
                 found.setdefault(groups, []).append(spelling)

@@ -209,6 +209,8 @@ class SetSearch:
         ways = np.flatnonzero((short <= best) & allowed.take(order))
         if not len(ways):
             return None
+        if room == 1:  # prefixes that fall equally short can be followed by the same few terms
+            ways = ways[np.argsort(short.take(ways), kind="stable")]
         rank = np.empty(order.shape, np.int32)
         rank.put(order, np.arange(len(used), dtype=np.int32))
         cells = order.take(ways)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.effort import Effort
-from pyconcept.learners.job import silent, spread
+from pyconcept.learners.job import silent, spread, workers
 from pyconcept.search.pool import STEPS_A_SECOND, Array, TermMatrix, TooLarge
 from pyconcept.search.set_search import SetBlock, SetSearch
 
@@ -73,7 +73,7 @@ class SetCensus:
         for mistakes, size in sorted({kind for piece in self.pieces for kind in piece.counts}):
             for block in self._blocks((mistakes, size)):
                 if block.size == size:
-                    for index in np.flatnonzero(block.mistakes == mistakes):
+                    for index in np.flatnonzero(block.mistakes == mistakes).tolist():
                         yield block.terms(index), mistakes
 
     @cached_property
@@ -162,7 +162,7 @@ class SetProblem:
         if seconds is None:
             most = float(MAX_STEPS)
         else:
-            most = (seconds + 1) * STEPS_A_SECOND * _OVERRUN * _workers(jobs)
+            most = (seconds + 1) * STEPS_A_SECOND * _OVERRUN * workers(jobs)
         if steps > most:
             raise TooLarge(f"searching every rule set would take {_duration(steps)}")
         return steps
@@ -202,8 +202,8 @@ class SetProblem:
     ) -> tuple[list[Piece], int]:
         """Every piece; or, if some set makes fewer mistakes than `least`, only the fewest."""
         steps, pieces = self.steps(bar, effort, jobs), self.search(bar, effort).pieces()
-        tasks = min(pieces, _TASKS_A_JOB * _workers(jobs))
-        if _workers(jobs) == 1 or steps < _SHARED_STEPS:
+        tasks = min(pieces, _TASKS_A_JOB * workers(jobs))
+        if workers(jobs) == 1 or steps < _SHARED_STEPS:
             part = effort.allowing(MAX_STEPS * _OVERRUN)
             return _walk(self, bar, least, range(pieces), part, _KEPT_BYTES, progress)
         shares = (
@@ -236,7 +236,9 @@ def _walk(
     search, spelled = problem.search(bar, effort), _with_empty(problem.sizes)
     pieces = []
     for done, number in enumerate(numbers):
-        progress(f"Searching rule sets with at most {search.bar:,} mistakes: {done / len(numbers):.0%}")
+        progress(
+            f"Searching rule sets with at most {search.bar:,} mistakes: {done / len(numbers):.0%}"
+        )
         counts, blocks = Counter[tuple[int, int]](), []
         for block in search.blocks(number):
             if (fewest := int(block.mistakes.min())) < least:
@@ -270,14 +272,6 @@ def _counts(block: SetBlock, sizes: Array) -> Counter[tuple[int, int]]:
     np.add.at(sums, level, members)
     size = block.size
     return Counter({(int(m), size): int(n) for m, n in zip(levels, sums, strict=True)})
-
-
-def _workers(jobs: int | None) -> int:
-    if jobs in (None, 1):
-        return 1
-    from joblib import effective_n_jobs
-
-    return int(effective_n_jobs(jobs))
 
 
 def _duration(steps: int) -> str:
