@@ -36,4 +36,5 @@ def binary_table(folder: Path, name: str, cuts: int = 3) -> tuple[np.ndarray, np
 def as_dataset(columns: np.ndarray, positive: np.ndarray) -> pc.Dataset:
     head = [f"attribute c{k}: no, yes" for k in range(columns.shape[1])]
     rows = np.where(np.column_stack([columns, positive]), "yes", "no")
-    return pc.parse("\n".join([*head, "target class: yes, no", *map(", ".join, rows)]))
+    lines = ["<" + ", ".join(cells) + ">" for cells in rows]
+    return pc.parse("\n".join([*head, "target class: yes, no", *lines]))
