@@ -1,0 +1,111 @@
+"""A table's conditions with each number cut at a few quantiles, for searches that try them all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, combinations, groupby
+from typing import TYPE_CHECKING
+
+from pyconcept.effort import Effort
+from pyconcept.languages.cuts import quantile_gaps
+from pyconcept.languages.table.catalog import Catalog, Chain
+from pyconcept.languages.table.conditions import Scale
+from pyconcept.languages.table.encoding import Body
+from pyconcept.model.condition import LOWER, Condition
+from pyconcept.model.dataset import Dataset
+from pyconcept.model.text import Value, counted, show, show_name
+
+if TYPE_CHECKING:
+    from pyconcept.solving.extension import Extension
+
+CUTS = 3  # by default; the work grows with its square for each term
+MAX_CONDITIONS = 2  # by default
+
+
+class QuantileCatalog(Catalog):
+    """With `cuts` None, it has every bound. `inclusive` writes `>=`, as a hypothesis does."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        extension: Extension | None,
+        effort: Effort,
+        cuts: int | None,
+        *,
+        inclusive: bool,
+    ) -> None:
+        self.cuts, self._inclusive = cuts, inclusive
+        self.thinned: list[int] = []  # the columns that have lost some of their bounds
+        super().__init__(data, extension, effort)
+
+    def _add_chains(self, scale: Scale, marks: Sequence[int]) -> None:
+        uppers: Sequence[int] = range(scale.first, scale.last)
+        lowers: Sequence[int] = range(scale.first + 1, scale.last + 1)
+        if self.cuts is not None and scale.attribute.numeric and len(uppers) > self.cuts:
+            self.thinned.append(scale.index)
+            uppers = self._quantiles(scale, self.cuts)
+            lowers = [position + 1 for position in uppers]
+        lower = ">=" if self._inclusive else scale.rule_op(upper=False)
+        for op, side in ((lower, lowers), (scale.rule_op(upper=True), uppers[::-1])):
+            if side:
+                numbers = range(self._size, self._size + len(side))
+                self.chains.append(Chain(scale, op, side, numbers, bool(marks)))
+                self._size += len(side)
+
+    def _quantiles(self, scale: Scale, cuts: int) -> list[int]:
+        """The position below each cut. One that the bias requires is always among them."""
+        tally = scale.column.tally(scale.column.known)
+        codes = sorted(tally)
+        gaps = quantile_gaps(list(accumulate(map(tally.__getitem__, codes))), cuts)
+        below = {scale.position(codes[gap]) for gap in gaps}
+        for stated in self.data.bias.required:
+            if isinstance(stated, Condition) and stated.on == scale.attribute:
+                for op in (">=", "<=") if stated.op == "=" else (stated.op,):
+                    below.add(scale.edge(Condition(stated.on, op, stated.value)) - (op in LOWER))
+        return sorted(position for position in below if scale.first <= position < scale.last)
+
+    def _slots(self) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
+        """Each slot's whole conditions, and the parts that its sets are made of."""
+        slots: dict[int, tuple[Sequence[int], Sequence[int]]] = {
+            self.slot(chain.numbers.start): (chain.numbers, ()) for chain in self.chains
+        }
+        for slot, group in groupby(self.singles, self.slot):
+            numbers = list(group)
+            parts = [k for k in numbers if self.singles[k].part]
+            slots[slot] = numbers[: len(numbers) - len(parts)], parts
+        return (slots[slot] for slot in sorted(slots))
+
+    def fillings(self) -> Iterator[list[Body]]:
+        """For each slot, the ways to fill it. A set keeps two or more values, and drops some."""
+        for whole, parts in self._slots():
+            sets = (combinations(parts, dropped) for dropped in range(1, len(parts) - 1))
+            yield [(k,) for k in whole] + [body for bodies in sets for body in bodies]
+
+    def conjunctions(self, max_conditions: int | None) -> int:
+        """How many ways there are to fill up to so many slots, whatever they cover."""
+        ways = [1]  # by the number of slots filled
+        for whole, parts in self._slots():
+            fillings = len(whole) + max(0, 2 ** len(parts) - len(parts) - 2)
+            ways = [a + fillings * b for a, b in zip([*ways, 0], [0, *ways], strict=True)]
+            ways = ways if max_conditions is None else ways[: max_conditions + 1]
+        return sum(ways)
+
+    def cut_values(self) -> dict[str, list[Value]]:
+        """For each column that has lost some of its bounds, the upper ones that it keeps."""
+        values: dict[str, list[Value]] = {self.data.names[k]: [] for k in self.thinned}
+        for chain in self.chains:
+            if chain.op == "<=" and chain.scale.index in self.thinned:
+                bounds = (self.choice(k).condition for k in reversed(chain.numbers))
+                values[chain.scale.attribute.name] = [bound.values[0] for bound in bounds]
+        return values
+
+    def limits(self) -> list[str]:
+        """What a claim has to say of the conditions, besides the bias."""
+        limits = []
+        if values := self.cut_values():
+            cuts = (f"{show_name(name)} at {', '.join(map(show, v))}" for name, v in values.items())
+            quantiles = counted(self.cuts or 0, "quantile")
+            limits.append(f"numbers cut at {quantiles} ({'; '.join(cuts)})")
+        if self.set_aside:
+            limits.append("without the rarest values of a column")
+        return limits

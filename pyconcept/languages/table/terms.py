@@ -1,0 +1,135 @@
+"""Every short conjunction over a table, as the searches and the programs for several rules take it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from pyconcept.effort import Effort
+from pyconcept.languages.table.choice import coverage_facts
+from pyconcept.languages.table.encoding import Body, TableEncoding
+from pyconcept.languages.table.quantiles import QuantileCatalog
+from pyconcept.model.bits import bitset
+from pyconcept.model.examples import Examples
+from pyconcept.model.table import Row
+from pyconcept.model.text import counted
+from pyconcept.search.pool import Array, Spelling, TermMatrix, TermPool, TooLarge, row_flags
+from pyconcept.solving.extension import Extension
+from pyconcept.solving.programs import Programs
+from pyconcept.solving.question import Question
+from pyconcept.solving.solver import Answer
+
+MAX_CONJUNCTIONS = 1_000_000  # tried; each that is kept takes about 200 bytes
+MAX_LISTED = 20_000  # that a researcher's programs may give
+
+
+class TableTerms:
+    """The conjunctions of a catalog that the bias and the extension allow."""
+
+    def __init__(
+        self,
+        catalog: QuantileCatalog,
+        examples: Examples,
+        extension: Extension | None,
+        folder: Programs,
+    ) -> None:
+        self.catalog, self.examples, self.data = catalog, examples, catalog.data
+        self.extension, self.folder = extension, folder
+
+    def limits(self) -> list[str]:
+        """Which conjunctions there are, in words that follow "rules"."""
+        bias = self.data.bias
+        most = bias.max_conditions
+        limits = ["of any length" if most is None else f"of up to {counted(most, 'condition')}"]
+        stated = {"under the bias": bias.forbidden or bias.required, "under the extension": self.extension}
+        limits += [words for words, present in stated.items() if present]
+        return [*limits, *self.folder.limits, *self.examples.limits, *self.catalog.limits()]
+
+    @cached_property
+    def _slots(self) -> list[list[Body]]:
+        return list(self.catalog.fillings())
+
+    @cached_property
+    def fillings(self) -> list[Body]:
+        """The conditions as they print, which the numbers of a spelling stand for."""
+        return [filling for slot in self._slots for filling in slot]
+
+    def body(self, spelling: Spelling) -> Body:
+        return tuple(number for k in spelling for number in self.fillings[k])
+
+    def pool(self, effort: Effort, *, target: int | None = None, pure: bool = False) -> TermPool:
+        """The conjunctions, merged by what they cover."""
+        catalog, most = self.catalog, self.data.bias.max_conditions
+        if catalog.conjunctions(most) > MAX_CONJUNCTIONS:
+            raise TooLarge(f"there are over {MAX_CONJUNCTIONS:,} conjunctions to choose from")
+        slots = [] if most == 0 else self._slots
+        sets = [catalog.covered(body, self.data.everyone) for slot in slots for body in slot]
+        return TermPool.of(
+            sets,
+            [number for number, slot in enumerate(slots) for _ in slot],
+            self._masses,
+            effort,
+            max_conditions=len(slots) if most is None else most,
+            allows=(lambda s: catalog.allows(self.body(s))) if catalog.constrained else None,
+            target=target,
+            pure=pure,
+        )
+
+    @cached_property
+    def _masses(self) -> Array:
+        size, examples = self.data.size, self.examples
+        strata = examples.strata or ((1, examples.everyone),)
+        weights = sum(np.int64(weight) * row_flags(rows, size) for weight, rows in strata)
+        return np.column_stack([weights * row_flags(rows, size) for rows in examples.classes.values()])
+
+    # What the programs say
+
+    def _encoded(self, numbers: Sequence[int]) -> TableEncoding:
+        return TableEncoding(self.catalog, numbers, self.extension, self.folder)
+
+    def confirmed(self, bodies: Sequence[Body]) -> TermMatrix:
+        """What some bodies cover by the shipped programs, which raise `Rejected` at a bad one."""
+        encoding = self._encoded(sorted({number for body in bodies for number in body}))
+        masses = np.zeros((len(encoding.tally(self.data.everyone)), self._masses.shape[1]), int)
+        for k, rows in enumerate(self.examples.classes.values()):
+            for weight, inside in self.examples.strata or ((1, rows),):
+                for example, count in encoding.tally(rows & inside).items():
+                    masses[example, k] += weight * count
+        return TermMatrix.of(list(map(encoding.covered, bodies)), masses)
+
+    @cached_property
+    def _whole(self) -> TableEncoding:
+        if len(self.catalog) > MAX_LISTED:
+            raise TooLarge(f"your programs would be given over {MAX_LISTED:,} conditions")
+        return self._encoded(range(len(self.catalog)))
+
+    def listed(self, effort: Effort) -> tuple[list[Body], TermMatrix]:
+        """Every body that a researcher's programs give, and what they say that each covers."""
+        covered = self._covered(self._whole.question, 0, self.data.size, effort)
+        distinct = {self.catalog.conditions(body): body for body in sorted(covered, key=len)[::-1]}
+        bodies = sorted(distinct.values(), key=lambda body: (len(body), body))
+        return bodies, TermMatrix.of([covered[body] for body in bodies], self._masses)
+
+    def covered_by_programs(self, rows: Sequence[Row], effort: Effort) -> dict[Body, int]:
+        """Each body of a researcher's programs, with the set of some new rows that it covers."""
+        menu, size = self._whole.menu, self.data.size
+        choices = list(enumerate(menu.choices))
+        met = [bitset(k for k, c in choices if c.accepts(row[c.column])) for row in rows]
+        more = coverage_facts(menu.cells(met), start=size, first_cell=size * len(self.data.columns))
+        question = replace(self._whole.question, facts=self._whole.question.facts + more)
+        return self._covered(question, size, len(rows), effort)
+
+    def _covered(self, question: Question, start: int, count: int, effort: Effort) -> dict[Body, int]:
+        def covered(answer: Answer) -> int:
+            excluded = bitset(atom[1] for atom in answer if atom[0] == "excluded")
+            return ~(excluded >> start) & ((1 << count) - 1)
+
+        answers = islice(question.loading("excluded").answers(effort), MAX_LISTED + 1)
+        found = [(self._whole.body(answer), covered(answer)) for answer in answers]
+        if len(found) > MAX_LISTED:
+            raise TooLarge(f"your programs give over {MAX_LISTED:,} conjunctions")
+        return dict(found)
