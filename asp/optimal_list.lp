@@ -2,7 +2,7 @@
 % The candidates are the bodies that hypothesis.lp, the bias and an extension allow, and
 % coverage.lp says what each covers. Rows that the same candidates cover are one example.
 
-#defined candidate/2.  % candidate(Body, Conditions)
+#defined candidate/1.  % candidate(Body)
 #defined covers/2.     % covers(Body, Example)
 #defined class/1.      % class(Class)
 #defined rows/3.       % rows(Example, Class, Cost): what it costs to get these rows wrong
@@ -10,7 +10,7 @@
 #defined position/1.   % position(1..the most rules)
 
 % A position holds at most one body, and none follows an empty one.
-{ body(Position, Body) : candidate(Body, _) } 1 :- position(Position).
+{ body(Position, Body) : candidate(Body) } 1 :- position(Position).
 used(Position) :- body(Position, _).
 :- used(Position), Position > 1, not used(Position - 1).
 

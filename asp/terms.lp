@@ -1,21 +1,32 @@
-% Consistent disjunctions with no term to spare.
-% Terms that cover the same positives are one pattern.
-% No pattern covers a negative, and two terms of one pattern would leave one to spare.
+% A member of a version space of rule sets: a few terms, none to spare, that make few mistakes.
+% The candidates are the hypotheses that hypothesis.lp, the bias and an extension allow, and
+% coverage.lp says what each covers. Rows that the same candidates cover are one example.
+% Members are listed with --opt-mode=ignore. Without it, clingo finds the fewest mistakes.
 
-#defined pattern/1.    % pattern(Pattern)
-#defined positive/1.   % positive(Example)
-#defined covers/2.     % covers(Pattern, Example)
-#defined max_terms/1.  % max_terms(Limit)
+#defined candidate/1.     % candidate(Term)
+#defined covers/2.        % covers(Term, Example)
+#defined positives/2.     % positives(Example, Rows)
+#defined negatives/2.     % negatives(Example, Rows)
+#defined max_terms/1.     % max_terms(Limit)
+#defined max_mistakes/1.  % max_mistakes(Limit)
 
-{ term(Pattern) } :- pattern(Pattern).
-:- max_terms(Limit), #count { Pattern : term(Pattern) } > Limit.
+% Any candidates may be its terms, up to the limit. There may be none.
+{ term(Term) } :- candidate(Term).
+:- max_terms(Limit), #count { Term : term(Term) } > Limit.
 
-% Every positive is covered.
-:- positive(Example), not term(Pattern) : covers(Pattern, Example).
+% It covers what any of its terms covers.
+covered(Example) :- term(Term), covers(Term, Example).
 
 % Every term covers a positive that no other does.
-shared(Example) :-
-    positive(Example), #count { Pattern : term(Pattern), covers(Pattern, Example) } > 1.
-:- term(Pattern), shared(Example) : covers(Pattern, Example).
+shared(Example) :- positives(Example, _), #count { Term : term(Term), covers(Term, Example) } > 1.
+:- term(Term), shared(Example) : covers(Term, Example), positives(Example, _).
+
+% A mistake is a positive row that is not covered, or a negative one that is.
+mistakes(Example, positive, Rows) :- positives(Example, Rows), not covered(Example).
+mistakes(Example, negative, Rows) :- negatives(Example, Rows), covered(Example).
+:- max_mistakes(Limit), #sum { Rows, Example, Sign : mistakes(Example, Sign, Rows) } > Limit.
+
+#minimize { Rows, Example, Sign : mistakes(Example, Sign, Rows) }.
 
 #show term/1.
+#show mistakes/3.

@@ -33,13 +33,17 @@ Progress: TypeAlias = "Callable[[str], object] | Callable[[Program, int], object
 
 class _SpaceOptions(TypedDict, total=False):
     positive: object
-    errors: int | str
+    errors: int | str | None
+    cuts: int | None
     max_conditions: int | None
     max_variables: int | None
     extend: Path | None
     asp: Path | None
     time_limit: float | Effort | None
     max_nodes: int | None
+    jobs: int | None
+    n_jobs: int | None
+    progress: Callable[[str], object] | None
 
 
 class _RuleOptions(TypedDict, total=False):
@@ -62,6 +66,8 @@ class _LearnOptions(_RuleOptions, total=False):
     recursion: bool | None
     invent: bool | None
     noise: bool
+    price: float | None
+    cuts: int | None
     beam: int
     trace: bool
     folds: int | None
@@ -92,42 +98,53 @@ def version_space(
     data: Loaded,
     *,
     positive: object = None,
-    errors: int | str = 0,
+    errors: int | str | None = None,
     terms: int | None = None,
+    cuts: int | None = None,
     max_conditions: int | None = None,
     max_variables: int | None = None,
     extend: Path | None = None,
     asp: Path | None = None,
     time_limit: float | Effort | None = None,
     max_nodes: int | None = None,
+    jobs: int | None = None,
+    n_jobs: int | None = None,
+    progress: Callable[[str], object] | None = None,
 ) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
-    """The hypotheses that fit the examples, but for `errors` mistakes (a number, or "min").
+    """The hypotheses that fit the examples, but for `errors` mistakes.
 
+    `errors` is a number, "min", "min+N" or "min+P%". With `terms`, the members are rule sets.
     `time_limit` holds for each question by itself; an `Effort` is shared by all of them.
 
     >>> import pyconcept as pc
     >>> pc.version_space(pc.parse("+ <sunny, warm>\\n- <rainy, warm>")).general
     [<sunny, ?>]
     """
-    if errors != "min":
-        check_count("errors", errors)
-    if not isinstance(data := _examples(data), Dataset):
+    from pyconcept.space.allowance import Allowance
+
+    data, jobs = _examples(data), jobs if n_jobs is None else n_jobs
+    allowance = Allowance.of(0 if errors is None else errors, len(data))
+    if not isinstance(data, Dataset):
         from pyconcept.languages.clauses.prepare import limited
         from pyconcept.space.clauses import clause_space
 
-        refuse(data, positive=positive, terms=terms, max_nodes=max_nodes)
+        refuse(data, positive=positive, terms=terms, cuts=cuts, max_nodes=max_nodes, jobs=jobs)
         task = limited(data, max_conditions, max_variables, needs_positive=False)
-        return clause_space(task, errors, extend, Programs.at(asp), time_limit)
+        return clause_space(task, allowance, extend, Programs.at(asp), time_limit)
     from pyconcept.space.version_space import table_space
 
     table = _limited(data, positive, max_conditions, max_variables)
     assert isinstance(table, Dataset)
-    space = table_space(table, errors, extend, Programs.at(asp), time_limit, max_nodes)
-    if terms is None:
-        return space
-    from pyconcept.space.terms import DisjunctiveSpace
+    space = table_space(table, extend, Programs.at(asp), time_limit, max_nodes)
+    if terms is not None:
+        from pyconcept.space.terms import DisjunctiveSpace
 
-    return DisjunctiveSpace(space, terms)
+        stated = None if errors is None else allowance
+        return DisjunctiveSpace.of(space, terms, stated, cuts, jobs, progress)
+    for name in _given({"cuts": cuts, "jobs": jobs}):
+        raise InputError(f"--{name} is for spaces of rule sets", "Add --terms K, or leave it out.")
+    least = space.least_errors() if allowance.above_least else 0
+    return space.tolerating(most) if (most := least + allowance.mistakes) else space
 
 
 @overload
@@ -225,6 +242,8 @@ def learn_rules(
     recursion: bool | None = None,
     invent: bool | None = None,
     noise: bool = False,
+    price: float | None = None,
+    cuts: int | None = None,
     measure: str | Measure | None = None,
     m: float | None = None,
     beam: int | None = None,
@@ -252,7 +271,7 @@ def learn_rules(
     limits = (positive, max_conditions, max_variables, max_rules)
     limited = _limited(data, *limits, negation=negation, recursion=recursion, invent=invent)
     own = {"measure": measure, "m": m, "beam": beam, "trace": trace, "noise": noise}
-    own = _given(own | {"min_coverage": min_coverage})
+    own = _given(own | {"min_coverage": min_coverage, "price": price, "cuts": cuts})
     jobs = jobs if n_jobs is None else n_jobs
     settings = Settings(method, own, extend, Programs.at(asp), jobs, progress)
     learn: Callable[..., RuleList | Program]
@@ -262,6 +281,8 @@ def learn_rules(
         refuse(limited, noise=noise)
     else:
         from pyconcept.learners.programs.methods import learn_clauses as learn
+
+        refuse(limited, price=price, cuts=cuts)
     if folds is None:
         return learn(*_weighed(limited, weights), effort, settings)
     from pyconcept.learners.folds import validated

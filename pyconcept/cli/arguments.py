@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
+from pyconcept.errors import InputError
 from pyconcept.model.text import to_number
 
 LIMIT = 50  # where `space` cuts a list, unless --limit says
@@ -28,8 +29,14 @@ def amount(text: str) -> float:
     return number
 
 
-def errors(text: str) -> int | str:
-    return "min" if text.lower() == "min" else count(text)
+def errors(text: str) -> str:
+    from pyconcept.space.allowance import Allowance
+
+    try:
+        Allowance.of(text, 0)
+    except InputError:
+        raise ArgumentTypeError(f"give N, min, min+N or min+P%, not {text!r}") from None
+    return text
 
 
 def given(args: Namespace, *names: str) -> dict[str, Any]:

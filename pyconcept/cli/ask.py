@@ -23,13 +23,14 @@ from pyconcept.space.version_space import VersionSpace
 if TYPE_CHECKING:
     from pyconcept.logic import Task
     from pyconcept.output.spaces import AnySpace
+    from pyconcept.space.terms import DisjunctiveSpace
 
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("rows", nargs="?", metavar="ROWS", help="a file of unlabelled rows or atoms to choose from")
     add("--interactive", action="store_true", help="ask until one hypothesis is left")
-    add_space_options(parser, terms=False)
+    add_space_options(parser)
 
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
@@ -38,6 +39,8 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
         rows = inputs.unlabelled(args, args.rows, data.attributes, data.target)
     elif args.rows:
         rows = atoms_in(args.rows)
+    if args.interactive and args.terms:
+        raise InputError("--interactive is for spaces of conjunctions", "Leave out --terms.")
     space = open_space(args, data)
     if args.interactive:
         if "-" in (args.data, args.rows):
@@ -46,9 +49,9 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
     return reported(lambda: space.next_query(rows), lambda query: _report(space, query))
 
 
-def _report(space: AnySpace, query: Query[Any]) -> Report:
+def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
     what, limits = "row", ""
-    if not isinstance(space, VersionSpace):
+    if not isinstance(space.data, Dataset):
         what, limits = "atom", " of known constants"
     elif query.row is None:
         leaves = any(attribute.kind == "taxonomy" for attribute in space.data.attributes)
@@ -59,7 +62,7 @@ def _report(space: AnySpace, query: Query[Any]) -> Report:
     if query.row is None and abs(query.votes_for - query.votes_against) > 1:
         what += limits
     lines = [
-        text.title(space),
+        text.title(getattr(space, "space", space)),
         ("" if query.row is None else f"Row {query.row + 1}: ") + instance_text(query.instance),
         f"Of {space.size_text()}, {digits(query.votes_for)} cover it and "
         f"{digits(query.votes_against)} do not.",

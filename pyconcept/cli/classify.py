@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 from pyconcept.cli import inputs
@@ -14,7 +13,7 @@ from pyconcept.effort import keeping
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import Row, show_row
-from pyconcept.model.text import to_number
+from pyconcept.model.text import counted, to_number
 from pyconcept.output.report import Report, aligned
 from pyconcept.output.spaces import reach_notes
 from pyconcept.reading.instances import parse_instance
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 def add_options(parser: ArgumentParser) -> None:
     summary = "an instance such as '<sunny, warm>' or 'Daughter(ann, mary)', or a file of them"
     parser.add_argument("instances", nargs="+", metavar="INSTANCE", help=summary)
-    add_space_options(parser, terms=True)
+    add_space_options(parser)
 
 
 def _is_value(text: str, attribute: Attribute) -> bool:
@@ -53,7 +52,6 @@ def _instances(args: Namespace, data: Dataset | Task) -> Iterator[Row | str]:
 def run(args: Namespace, data: Dataset | Task) -> Report:
     rows, space = list(_instances(args, data)), open_space(args, data)
     names = [row if isinstance(row, str) else show_row(row) for row in rows]
-    classify = cache(space.classify)
     verdicts: list[Verdict] = []
 
     def report() -> Report | None:
@@ -63,16 +61,21 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
         if any(verdict.votes_for is None for verdict in verdicts):
             notes.append("The members were too many to count, so there are verdicts but no votes.")
         lines = aligned(zip(names, map(str, verdicts), strict=False), "")
-        results = {
+        results: dict[str, object] = {
             "results": [v.to_json() for v in verdicts],
             "complete": len(verdicts) == len(rows) and not reach_notes(space),
         }
+        if args.terms and verdicts:
+            split = sum(verdict.verdict == "undecided" for verdict in verdicts)
+            results["disagreement"] = share = split / len(verdicts)
+            rows_seen = f"{split:,} of {counted(len(verdicts), 'row')} ({share:.1%})"
+            lines += [f"The members disagree on {rows_seen}."] if rows[1:] else []
         return Report(lines, results, notes) if verdicts or not rows else None
 
     with keeping(report):
-        for row in rows:
+        for verdict in space.verdicts(rows):
+            verdicts.append(verdict)
             args.effort.check()
-            verdicts.append(classify(row))
     finished = report()
     assert finished is not None
     return finished

@@ -46,6 +46,19 @@ def options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
+def words(args: argparse.Namespace) -> list[str]:
+    """The same options, as they are typed."""
+    typed = []
+    for name, given in options(args).items():
+        flag = name.replace("_", "-")
+        if isinstance(given, bool):
+            typed.append(f"--{flag}" if given else f"--no-{flag}")
+            continue
+        for value in map(str, given if isinstance(given, list) else [given]):
+            typed += [f"--{flag}={value}"] if value.startswith("-") else [f"--{flag}", value]
+    return typed
+
+
 def read(args: argparse.Namespace, path: str) -> Loaded:
     """Load a file. The options describe DATA, so they don't apply to a file of RULES."""
     if path is getattr(args, "rules", None):

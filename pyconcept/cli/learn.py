@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pyconcept.logic import Task
 
 PROGRAM_OPTIONS = ("max_rules", "recursion", "invent", "noise")
-_OPTIONS = ("method", "negation", "beam", "trace", "folds", "jobs")
+_OPTIONS = ("method", "negation", "beam", "trace", "folds", "jobs", "price", "cuts")
 
 
 def add_program_options(parser: ArgumentParser) -> None:
@@ -39,10 +39,12 @@ def add_program_options(parser: ArgumentParser) -> None:
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="save the rules, for predict and score")
-    add("--method", metavar="NAME", help="best (the default), covering or smallest")
-    add("--negation", action=BooleanOptionalAction, help="use != or NOT (default: in tables' best)")
+    add("--method", metavar="NAME", help="best (the default), covering, smallest or optimal")
+    add("--price", type=arguments.amount, metavar="P", help="optimal: of a rule (default: 0.01)")
+    add("--cuts", type=arguments.positive, metavar="N", help="optimal: quantiles (default: 3)")
+    add("--negation", action=BooleanOptionalAction, help="use != or NOT (default: in best, optimal)")
     add("--folds", type=arguments.positive, metavar="K", help="report cross-validated accuracy")
-    add("--jobs", type=int, metavar="N", help="workers for folds and classes (-1: all cores)")
+    add("--jobs", type=int, metavar="N", help="workers to share the search (-1: all cores)")
     arguments.add_export(parser)
     add_program_options(parser)
     add_beam_options(parser, "covering: the width (default: 5)")

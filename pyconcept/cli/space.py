@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from pyconcept import api
 from pyconcept.cli import arguments
-from pyconcept.cli.spaces import add_space_options, open_space
+from pyconcept.cli.space_report import SpaceReport
+from pyconcept.cli.spaces import add_space_options, near_best_command, open_space
 from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError, listing
 from pyconcept.model.condition import Condition
 from pyconcept.model.dataset import Dataset
@@ -24,7 +25,6 @@ from pyconcept.space.version_space import VersionSpace
 if TYPE_CHECKING:
     from pyconcept.logic import Task
     from pyconcept.output.spaces import AnySpace
-    from pyconcept.space.terms import DisjunctiveSpace
 
 _FEW_TO_COUNT = 10_000  # hypotheses that a researcher's programs count unasked
 _FEW_CELLS = 500  # up to this size, an empty space says how many errors would mend it
@@ -40,8 +40,9 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="N",
         help=f"cut lists at N (0: never; {arguments.LIMIT})",
     )
-    add_space_options(parser, terms=True)
-    add("--stats", action="store_true", help="conditions in all, some or no members; the PAC bound")
+    add_space_options(parser)
+    add("-o", "--output", metavar="FILE", help="with --terms: save the best member as a model")
+    add("--stats", action="store_true", help="conditions in all, some or no members, and more")
     add("--sample", type=arguments.positive, metavar="N", help="draw N members uniformly")
     add("--seed", type=arguments.count, metavar="N", help="for --sample (default: 0)")
     add("--plot", metavar="FILE", help="draw the space as .svg, .png, .pdf or .dot")
@@ -51,15 +52,20 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace, data: Dataset | Task) -> Report:
     if not isinstance(data, Dataset):
         api.refuse(data, trace=args.trace, plot=args.plot, plot_kind=args.plot_kind)
-    if args.terms and (
-        others := [n for n in ("trace", "stats", "sample", "plot") if getattr(args, n)]
-    ):
-        raise InputError(f"--{others[0]} is for spaces of conjunctions", "Leave out --terms.")
+    if args.terms and args.trace:
+        raise InputError("--trace is for spaces of conjunctions", "Leave out --terms.")
+    if args.output and not args.terms:
+        raise InputError("-o saves the best rule set", "Add --terms K.")
     if args.plot:
         from pyconcept.output.pictures import picture_format, plot
 
-        picture_format(args.plot)
-    answer = _Answer(args, data)
+        if picture_format(args.plot) == "dot" and args.terms:
+            raise InputError("rule sets are drawn as a chart", "Name an .svg, .png or .pdf file.")
+    answer: Any = _SingleRuleReport(args, data)
+    if args.terms:
+        from pyconcept.cli.rule_sets import RuleSetReport
+
+        answer = RuleSetReport(args, data)
     try:
         try:
             space = open_space(args, data)
@@ -67,10 +73,7 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
             if stop.best is not None:  # the rules up to some length
                 answer.space(stop.best, briefly=True)
             raise
-        if args.terms:
-            answer.disjunctions(space)
-        else:
-            answer.space(space)
+        answer.space(space)
         if args.plot:
             plot(space, args.plot, kind=args.plot_kind)
             answer.notes.append(f"Drew {args.plot}.")
@@ -80,59 +83,8 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
     return answer.report()
 
 
-class _Answer:
-    """The report, built a part at a time so that a limit or Ctrl-C keeps the parts before it."""
-
-    def __init__(self, args: Namespace, data: Dataset | Task) -> None:
-        self.args, self.limit = args, arguments.LIMIT if args.limit is None else args.limit
-        self.lines: list[str] = []
-        self.json: dict[str, Any] = {"attributes": data.names} if isinstance(data, Dataset) else {}
-        self.json["complete"] = True
-        self.notes: list[str] = []
-
-    def report(self) -> Report:
-        return Report(self.lines, self.json, self.notes)
-
-    @contextmanager
-    def _part(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except LimitError as error:
-            self.notes.append(f"No {name}: {error.cause}. {error.mend}")
-
-    def _list(self, key: str, label: str, items: Listing[Any]) -> None:
-        shown: Callable[[Any], Any] = (lambda item: item.to_json()) if self.args.json else str
-        head: Prefix[Any] = Prefix([], False)
-        try:
-            head = items.converted(self.limit, shown)
-        except Interrupted as stop:
-            head = stop.best
-            raise
-        finally:
-            self.json[key] = head.items
-            self.json["complete"] &= head.complete
-            self.lines += [label] if self.args.json else text.labelled(label, head)
-        if not head.complete and not 0 < self.limit == len(head.items):
-            self.notes.append(f"The effort ran out while listing {key}; try a longer --time-limit.")
-
-    def _count(self, space: AnySpace | DisjunctiveSpace) -> int | None:
-        self.json["count"] = None
-        with self._part("count"):
-            self.json["count"] = count = space.count()
-            return count
-        return None
-
-    def disjunctions(self, space: DisjunctiveSpace) -> None:
-        what = f"of up to {counted(space.terms, 'term')}"
-        self.json |= {"terms": space.terms, "count": 0, "members": []}
-        if space.is_empty:
-            self.lines += [f"No disjunction {what} fits all the examples."]
-            return
-        self.lines += [text.title(space.space)]
-        self._list("members", "Members:", space.members)
-        if (count := self._count(space)) is not None:
-            fit = "fits" if count == 1 else "fit"
-            self.lines += [f"{counted(count, 'disjunction')} {what} {fit}, with none to spare."]
+class _SingleRuleReport(SpaceReport):
+    """For a space of conjunctions or of clauses."""
 
     def space(self, space: AnySpace, *, briefly: bool = False) -> None:
         """`briefly` leaves out what would need another search."""
@@ -164,7 +116,7 @@ class _Answer:
         self._list("specific", "S:", space.specific)
         self._list("general", "G:", space.general)
         self.lines += [text.count_line(space, self._count(space), self.json.get("hypotheses"))]
-        if args.errors == "min" and space.errors:
+        if str(args.errors).lower() == "min" and space.errors:
             with self._part("list of the rows given up"):
                 self._given_up(space)
         if args.all:
@@ -220,19 +172,11 @@ class _Answer:
                 mended = space.tolerating(space.least_errors())
                 errors = f"--errors {mended.errors} ({mended.size_text()})"
         self.lines += [f"Try {errors}, or `pyconcept learn` for a rule set."]
+        self.lines += near_best_command(self.args, space)
 
     def _stats(self, space: AnySpace) -> None:
         if not space.is_empty:
-            self.json["conditions"] = {}
-            usage: Usage[Any] = space.conditions()
-            for key, word, items in zip(usage._fields, ("all", "some", "no"), usage, strict=True):
-                found, complete = items.head(self.limit)
-                self.json["conditions"][key] = [
-                    c.to_json() if isinstance(c, Condition) else str(c) for c in found
-                ]
-                self.json["complete"] &= complete
-                names: Iterable[object] = [*found, *([] if complete else [text.CUT])] or ["(none)"]
-                self.lines += [f"In {word} members: {listing(names, len(found) + 1)}"]
+            self._usage(space.conditions())
         with self._part("PAC bound"):
             self._pac_bound(space)
 

@@ -2,28 +2,38 @@
 
 from __future__ import annotations
 
+import shlex
 from argparse import ArgumentParser, Namespace
+from math import comb
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pyconcept import api
-from pyconcept.cli import arguments
-from pyconcept.errors import InputError, Place
+from pyconcept.cli import arguments, inputs
+from pyconcept.cli.progress import progress
+from pyconcept.effort import Effort
+from pyconcept.errors import InputError, Place, printable
+from pyconcept.model.bias import tightest
 from pyconcept.model.dataset import Dataset
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
+    from pyconcept.space.version_space import VersionSpace
+
+_SURE_PRODUCTS = 10**12  # rule sets times rows that end within a minute, even with no pruning
+_FEWEST_ROWS = 4000  # a rule set costs at least as much as so many
 
 
-def add_space_options(parser: ArgumentParser, *, terms: bool) -> None:
+def add_space_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--errors", type=arguments.errors, metavar="N|min", help="allow this many mistakes")
-    if terms:
-        add("--terms", type=arguments.positive, metavar="K", help="disjunctions of up to K terms")
+    add("--errors", type=arguments.errors, help="mistakes allowed: N, min, min+N or min+P%%")
+    add("--terms", type=arguments.positive, metavar="K", help="rule sets of up to K conjunctions")
+    add("--cuts", type=arguments.positive, metavar="N", help="of numbers (3, with --errors)")
+    add("--jobs", type=int, metavar="N", help="with --terms: workers (-1: all cores)")
     add("--max-nodes", type=arguments.positive, metavar="N", help="the limit on counting")
     add("--max-variables", type=arguments.positive, metavar="N", help="on relations (default: 6)")
     add(
-        "--max-conditions", type=arguments.count, metavar="N", help="in a member (on relations, 10)"
+        "--max-conditions", type=arguments.count, metavar="N", help="in a conjunction (2 with --terms and --errors; on relations, 10)"
     )
 
 
@@ -40,6 +50,32 @@ def atoms_in(path: str) -> list[str]:
 
 def open_space(args: Namespace, data: Dataset | Task) -> Any:
     """The space that the options ask for, with one clock for all its questions."""
-    limits = ("max_nodes", "max_conditions", "max_variables")
+    limits = ("max_nodes", "max_conditions", "max_variables", "cuts", "jobs")
     options = arguments.given(args, "positive", "errors", "terms", "extend", "asp", *limits)
-    return api.version_space(data, time_limit=args.effort, **options)
+    if not args.terms:
+        return api.version_space(data, time_limit=args.effort, **options)
+    with progress() as show:
+        space = api.version_space(data, time_limit=args.effort, progress=show, **options)
+        bool(space)  # the search, while its progress can be shown
+        return space
+
+
+def near_best_command(args: Namespace, space: VersionSpace) -> list[str]:
+    """For an empty space: a command whose space is not, and that is sure to finish."""
+    from pyconcept.languages.table.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
+
+    data = space.data
+    if not space.folder.is_shipped:
+        return []
+    catalog = QuantileCatalog(data, None, Effort(), CUTS, inclusive=True)
+    limit = tightest(data.bias.max_conditions, MAX_CONDITIONS) or 0
+    for terms, length in ((3, limit), (2, limit), (2, min(1, limit)), (1, min(1, limit))):
+        sets = comb(catalog.conjunctions(length) + terms - 1, terms)
+        if sets * max(data.size, _FEWEST_ROWS) <= _SURE_PRODUCTS:
+            break
+    words = ["pyconcept", "space", args.data, *inputs.words(args)]
+    words += ["--extend", args.extend] if args.extend else []
+    words += ["--terms", str(terms), "--errors", "min+1%"]
+    if length != MAX_CONDITIONS or data.bias.max_conditions not in (None, length):
+        words += ["--max-conditions", str(length)]
+    return ["For every small rule set that is nearly the best:", f"  {printable(shlex.join(words))}"]

@@ -36,13 +36,16 @@ def silent(_: str) -> None:
 
 
 class Draft(NamedTuple):
-    """Rules in order, still without their records and a default."""
+    """Rules in order, still without their records."""
 
     rules: Sequence[Rule]
     notes: Sequence[str] = ()
     claim: Claim = Claim()
     trace: Sequence[RuleResult[Rule]] = ()
     covers: Sequence[int] | None = None  # each rule's rows, where the programs give them
+    default: str | None = None  # where the method chooses it
+    objective: float | None = None
+    bound: float | None = None
 
 
 def spread(work: Callable[..., T], tasks: Iterable[Sequence[Any]], jobs: int | None) -> Iterator[T]:

@@ -10,13 +10,12 @@ from numbers import Real
 from typing import NamedTuple
 
 from pyconcept.effort import Effort, out_of_steps
-from pyconcept.errors import InputError, check_count
+from pyconcept.errors import InputError, NoAnswerError, check_count
 from pyconcept.languages.table.encoding import Body
 from pyconcept.languages.table.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
 from pyconcept.languages.table.terms import TableTerms
 from pyconcept.learners.job import Draft, Job
 from pyconcept.learners.list_proof import ListProof
-from pyconcept.learners.rounding import rounded
 from pyconcept.model.claim import Claim
 from pyconcept.model.examples import Examples
 from pyconcept.model.rule import Rule
@@ -106,7 +105,7 @@ class OptimalList:
         proved = found.bound == found.objective
         return Claim("optimal among lists", limits, proved, otherwise, advice)
 
-    def _question(self, matrix: TermMatrix, bodies: Sequence[Body], rules: int) -> Question:
+    def _question(self, matrix: TermMatrix, rules: int) -> Question:
         """The question for `optimal_list.lp`, in which a row weighs the price's denominator."""
         price, scale = self._rule_cost.as_integer_ratio()
         if self.job.folder.is_shipped:
@@ -120,7 +119,7 @@ class OptimalList:
             if weight
         )
         text = (
-            matrix.facts([len(self.terms.catalog.slots(body)) for body in bodies])
+            matrix.facts()
             + facts("class", range(len(self.labels)))
             + facts("rows", weights)
             + facts("price", [price])
@@ -137,7 +136,7 @@ class OptimalList:
         *labels, default = classes = proof.classes()
         atoms = [("body", k + 1, k) for k in range(len(bodies))] + [("default", default)]
         atoms += [("predicts", k + 1, label) for k, label in enumerate(labels)]
-        question = self._question(self.terms.confirmed(bodies), bodies, len(bodies))
+        question = self._question(self.terms.confirmed(bodies), len(bodies))
         answer = question.confirm("the rule list", Effort(), atoms)
         if _cost(answer) + self._rule_cost * len(bodies) != proof.cost:
             raise question.rejection("the rule list")
@@ -149,7 +148,7 @@ class OptimalList:
         if self.max_rules is None:  # clingo needs a limit, and the claim says which it had
             affordable = int(self._total / self._rule_cost) if self._rule_cost else len(bodies)
             self.max_rules = min(affordable, len(bodies), len(matrix.masses))
-        question = self._question(matrix, bodies, min(self.max_rules, len(bodies)))
+        question = self._question(matrix, min(self.max_rules, len(bodies)))
         covered = self.terms.rows_by_programs
 
         def keep(answer: Answer) -> None:

@@ -15,7 +15,12 @@ from pyconcept.model.training import positive_first
 from pyconcept.reading.rule_list import RuleList
 
 MAX_CLASSES = 1000
-METHODS = {"best": (), "covering": COVERING_OPTIONS, "smallest": ()}  # with their own options
+METHODS = {  # with their own options
+    "best": (),
+    "covering": COVERING_OPTIONS,
+    "smallest": (),
+    "optimal": ("price", "cuts"),
+}
 
 
 class Method(Protocol):
@@ -45,7 +50,7 @@ def learn_list(data: Dataset, weights: Any, effort: Effort, settings: Settings) 
     def result() -> RuleList | None:
         draft = search.draft()
         draft = draft and draft._replace(notes=[*draft.notes, *stopped])
-        return draft and _finished(draft, job, settings.method)
+        return draft and finished(draft, job, settings.method)
 
     with keeping(result):
         search.run()
@@ -60,6 +65,10 @@ def _start(job: Job, settings: Settings) -> Method:
         from pyconcept.learners.smallest import SmallestSet
 
         return SmallestSet(job)
+    if settings.method == "optimal":
+        from pyconcept.learners.optimal_list import OptimalList
+
+        return OptimalList(job, **settings.own)
     settings.need_shortcuts()
     if settings.method == "covering":
         from pyconcept.learners.covering import CoveredList
@@ -70,7 +79,7 @@ def _start(job: Job, settings: Settings) -> Method:
     return Best(job)
 
 
-def _finished(draft: Draft, job: Job, method: str) -> RuleList:
+def finished(draft: Draft, job: Job, method: str) -> RuleList:
     """The rules with their default and their records on every row."""
     data, rules = job.data, list(draft.rules)
     classes = {label: data.rows_of(label) for label in data.classes}
@@ -84,7 +93,7 @@ def _finished(draft: Draft, job: Job, method: str) -> RuleList:
         reach.append(reach[-1] & ~rows)
     while True:
         left = reach[len(rules)]
-        default = max(
+        default = draft.default or max(
             sorted(classes),
             key=lambda c: (weight(left & classes[c]), c != data.positive, weight(classes[c])),
         )
@@ -98,6 +107,8 @@ def _finished(draft: Draft, job: Job, method: str) -> RuleList:
         data.target.name,
         default,
         data.attributes,
+        objective=draft.objective,
+        bound=draft.bound,
         claim=draft.claim,
         notes=tuple(draft.notes),
         trace=tuple(draft.trace),

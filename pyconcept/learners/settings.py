@@ -34,19 +34,22 @@ class Settings:
             owner = next(other for other, names in methods.items() if name in names)
             cause = f"{name} is an option of the method {owner}, not of {method}"
             raise InputError(cause, f"Leave it out, or use --method {owner}.")
-        if self.jobs is not None and (not isinstance(self.jobs, Integral) or not self.jobs):
-            mend = "Give a number of workers, or -1 for all cores."
-            raise InputError(f"jobs is {self.jobs!r}", mend)
+        check_jobs(self.jobs)
 
     def need_shortcuts(self) -> None:
         """Refuse edited programs, for a method that no program defines."""
         if not self.folder.is_shipped:
             cause = f"no program defines the method {self.method}, so --asp can't apply"
-            raise InputError(cause, "Use --method smallest, or leave out --asp.")
+            raise InputError(cause, "Use --method smallest or optimal, or leave out --asp.")
 
     def pick(self, *names: str) -> dict[str, Any]:
         """Those of some own options that are set."""
         return {name: self.own[name] for name in names if name in self.own}
+
+
+def check_jobs(jobs: object) -> None:
+    if jobs is not None and (not isinstance(jobs, Integral) or not jobs):
+        raise InputError(f"jobs is {jobs!r}", "Give a number of workers, or -1 for all cores.")
 
 
 def checked_weights(given: Any, rows: int) -> Any:

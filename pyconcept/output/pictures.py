@@ -1,14 +1,18 @@
-"""Pictures of a version space: its lattice, or its rectangles."""
+"""Pictures of a version space: its lattice, its rectangles, or what its rule sets rely on."""
 
 from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pyconcept.errors import InputError
 from pyconcept.output.lattice import lattice_dot
 from pyconcept.output.report import write_whole
 from pyconcept.space.version_space import VersionSpace
+
+if TYPE_CHECKING:
+    from pyconcept.space.terms import DisjunctiveSpace
 
 FORMATS = ("svg", "png", "pdf", "dot")
 KINDS = ("lattice", "rectangles")
@@ -17,9 +21,11 @@ KINDS = ("lattice", "rectangles")
 class Picture:
     """A drawing that shows in a notebook and can be saved."""
 
-    def __init__(self, space: VersionSpace, kind: str | None = None) -> None:
-        if not isinstance(space, VersionSpace):
-            raise InputError("only a space of conjunctions can be drawn", "Leave out --terms.")
+    def __init__(self, space: VersionSpace | DisjunctiveSpace, kind: str | None = None) -> None:
+        if not isinstance(getattr(space, "space", space), VersionSpace):
+            raise InputError("only a space over a table can be drawn", "Print this one.")
+        if kind and not isinstance(space, VersionSpace):
+            raise InputError("rule sets have only one picture", "Leave out its kind.")
         attributes = space.data.attributes
         self.is_plane = len(attributes) == 2 and all(a.ordered for a in attributes)
         if kind not in (None, *KINDS) or (kind == "rectangles" and not self.is_plane):
@@ -29,6 +35,10 @@ class Picture:
 
     def render(self, file_format: str) -> bytes:
         try:
+            if not isinstance(self.space, VersionSpace):
+                from pyconcept.output.reliance import draw_reliance
+
+                return draw_reliance(self.space, file_format)
             if self.is_plane and self.kind != "lattice" and file_format != "dot":
                 from pyconcept.output.rectangles import draw_rectangles
 
@@ -61,7 +71,7 @@ def picture_format(path: str | os.PathLike[str]) -> str:
 
 
 def plot(
-    space: VersionSpace, path: str | os.PathLike[str] | None = None, *, kind: str | None = None
+    space: VersionSpace | DisjunctiveSpace, path: str | os.PathLike[str] | None = None, *, kind: str | None = None
 ) -> Picture:
     """Draw a space, into a file if one is named. Two ordered attributes give rectangles."""
     picture = Picture(space, kind)

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
-from io import BytesIO
+from functools import partial
 from typing import Any
 
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
@@ -15,23 +13,16 @@ from pyconcept.errors import printable
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.hypothesis import Hypothesis
+from pyconcept.output.charts import chart
 from pyconcept.output.spaces import title
 from pyconcept.space.version_space import VersionSpace
 
 _MAX_BOUNDARY = 8
 _GENERAL_COLOURS = ("#d97706", "#9333ea", "#0d9488", "#be185d")
-# Users' dollar signs are not mathematics, and the same space gives the same file.
-_SETTINGS: dict[Any, Any] = {"text.parse_math": False, "svg.hashsalt": "pyconcept"}
 
 
 def draw_rectangles(space: VersionSpace, file_format: str) -> bytes:
-    with rc_context(_SETTINGS), warnings.catch_warnings(action="ignore"):
-        figure = Figure(figsize=(7.5, 5), layout="constrained")
-        _draw(space, figure)
-        picture = BytesIO()
-        undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
-        figure.savefig(picture, format=file_format, dpi=120, metadata=undated)
-    return picture.getvalue()
+    return chart(partial(_draw, space), (7.5, 5), file_format)
 
 
 def _draw(space: VersionSpace, figure: Figure) -> None:

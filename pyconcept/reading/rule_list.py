@@ -71,6 +71,8 @@ class RuleList(LearnedModel[Rule]):
     default_record: tuple[int, int] | None = field(default=None, compare=False)  # right, wrong
     records: Records | None = field(default=None, compare=False)
     seen: tuple[Seen, ...] = field(default=(), compare=False)  # in the columns, in training
+    objective: float | None = field(default=None, compare=False)  # of the method `optimal`
+    bound: float | None = field(default=None, compare=False)  # proved: no objective is lower
 
     def __post_init__(self) -> None:
         if self.records and self.records.fingerprint != fingerprint(self.rules):
@@ -295,4 +297,6 @@ class RuleList(LearnedModel[Rule]):
         if records := self.records:
             answer["probabilities"] = self.estimates()
             answer["base_rates"] = {label: records.base_rate(label) for label in records.classes}
+        if self.objective is not None:
+            answer |= {"objective": self.objective, "bound": self.bound}
         return answer | super().to_json()

@@ -16,11 +16,12 @@ from numpy.typing import NDArray
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
+from pyconcept.solving.facts import facts
+from pyconcept.solving.solver import MAX_FACTS
 
 Array = NDArray[Any]
 Spelling = tuple[int, ...]  # the numbers of a conjunction's conditions, rising
 
-MAX_SPELLINGS = 1_000_000  # conjunctions tried; each that is kept takes about 200 bytes
 MAX_MATRIX_BYTES = 200_000_000  # of terms by groups, at one bit each
 STEPS_A_SECOND = 10**9  # roughly, on one core
 _TILE = 1024  # terms, and groups, unpacked at once: more would leave the processor's cache
@@ -39,6 +40,28 @@ class TermMatrix:
 
     bits: Array  # terms by bytes
     masses: Array  # groups by classes: the weight of their rows
+
+    @classmethod
+    def of(cls, terms: Sequence[int], masses: Array) -> TermMatrix:
+        """Of terms that are given as sets of rows. `masses` is rows by classes."""
+        return cls._of_groups(*_grouped(terms, masses))
+
+    @classmethod
+    def _of_groups(cls, terms: Sequence[int], masses: Array) -> TermMatrix:
+        width = (len(masses) + 7) // 8
+        packed = np.frombuffer(b"".join([groups.to_bytes(width) for groups in terms]), np.uint8)
+        return cls(packed.reshape(len(terms), width), masses)
+
+    def facts(self) -> str:
+        """The terms as `candidate/1`, and the groups that each covers as `covers/2`."""
+        if (size := int(np.bitwise_count(self.bits).sum())) > MAX_FACTS - 3 * self.masses.size:
+            raise TooLarge(f"clingo would need {size:,} facts, and the limit is {MAX_FACTS:,}")
+        covers = (
+            (term, group)
+            for term, bits in enumerate(self.bits)
+            for group in np.flatnonzero(np.unpackbits(bits)).tolist()
+        )
+        return facts("candidate", range(len(self))) + facts("covers", covers)
 
     def __len__(self) -> int:
         return len(self.bits)
@@ -117,9 +140,7 @@ class TermPool:
         for spellings in found.values():
             spellings.sort(key=len)
         order = sorted(found, key=lambda groups: len(found[groups][0]))
-        packed = b"".join([groups.to_bytes(width) for groups in order])
-        bits = np.frombuffer(packed, np.uint8).reshape(len(order), width)
-        return cls(TermMatrix(bits, masses), [found[groups] for groups in order])
+        return cls(TermMatrix._of_groups(order, masses), [found[groups] for groups in order])
 
 
 def row_flags(rows: int, size: int) -> Array:
@@ -139,14 +160,15 @@ def _as_set(flags: Array) -> int:
 
 def _grouped(conditions: Sequence[int], masses: Array) -> tuple[list[int], Array]:
     """Merge the rows that meet the same conditions: each one's set of groups, and their masses."""
-    size = len(masses)
+    if not (size := len(masses)):
+        return [0] * len(conditions), masses
     signatures = np.zeros((len(conditions) // 16 + 1, size), np.uint16)
     for k, rows in enumerate(conditions):
         signatures[k // 16] |= row_flags(rows, size).astype(np.uint16) << k % 16
     order = np.lexsort(signatures)
     signatures = signatures[:, order]
     differs = (signatures[:, 1:] != signatures[:, :-1]).any(axis=0)
-    starts = np.flatnonzero(np.r_[True, differs][:size])
+    starts = np.flatnonzero(np.r_[True, differs])
     masses = np.add.reduceat(masses[order], starts)
     # With each class's groups side by side, a sum over one class skips whole bytes.
     by_class = np.argsort(masses.argmax(axis=1), kind="stable")
@@ -160,15 +182,11 @@ def _conjunctions(
 ) -> Iterator[tuple[Spelling, int]]:
     """Each conjunction that covers a wanted group, with all that it covers, depth first."""
     stack: list[tuple[Spelling, int]] = [((), start)] if start & wanted else []
-    tried = 0
     while stack:
         spelling, groups = stack.pop()
         yield spelling, groups
         if len(spelling) < most:
             first = bisect_right(slots, slots[spelling[-1]]) if spelling else 0
-            tried += len(sets) - first
-            if tried > MAX_SPELLINGS:
-                raise TooLarge(f"there are over {MAX_SPELLINGS:,} conjunctions to choose from")
             effort.check()
             for k in range(len(sets) - 1, first - 1, -1):
                 if (inside := groups & sets[k]) & wanted:

@@ -89,7 +89,7 @@ class SetSearch:
             matrix.everything(),
             np.array([positives.sum()], self.net.dtype),
             np.arange(len(matrix), dtype=np.int32),
-            np.ones((1, len(matrix)), bool),
+            np.full((1, len(matrix)), most > 0),
         )
 
     @cached_property
@@ -152,7 +152,7 @@ class SetSearch:
 
     def _expand(self, prefixes: Prefixes) -> tuple[SetBlock | None, Branches | None]:
         """The sets that one more term makes of some prefixes, and the ways to go on."""
-        if not prefixes.allowed.size:
+        if not prefixes.allowed.any():
             return None, None
         before = prefixes.mistakes[:, None]
         room = self.most - prefixes.terms.shape[1] - 1

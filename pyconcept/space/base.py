@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from random import Random
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar
@@ -24,8 +25,6 @@ Shown = TypeVar("Shown", bound=dict[str, Value | None] | str)  # a query's row, 
 Member = TypeVar("Member", covariant=True)
 Instance = TypeVar("Instance", contravariant=True)
 
-_BATCH = 500  # instances whose votes are asked for at once
-
 
 class Verdict(NamedTuple):
     """The votes are None when the members could not be counted. The verdict is exact even then."""
@@ -39,7 +38,7 @@ class Verdict(NamedTuple):
         if not votes_for and not votes_against:
             raise NoAnswerError(
                 "the version space is empty, so it can't classify",
-                "Allow mistakes with --errors min, or disjunctions with --terms K.",
+                "Allow mistakes with --errors min, and several rules with --terms K.",
             )
         if votes_for and votes_against:
             return Verdict("undecided", votes_for, votes_against)
@@ -83,13 +82,17 @@ class Usage(NamedTuple, Generic[C]):
     never: Listing[C]
 
 
-class Census(Protocol[Member, Instance]):
+class Voters(Protocol[Instance]):
     """All the members, in a form that can be counted."""
 
     total: int
 
     def votes(self, instances: Sequence[Instance]) -> Iterable[int]:
         """How many members cover each instance."""
+
+
+class Census(Voters[Instance], Protocol[Member, Instance]):
+    """Members that can be drawn, too."""
 
     def draw(self, random: Random) -> Member:
         """One member, drawn uniformly."""
@@ -99,6 +102,7 @@ class Space(ABC, Generic[H, X, Shown]):
     """A version space in any language. It never changes. Examples are numbered from 1."""
 
     time_limit: float | Effort | None
+    _batch = 500  # instances whose votes are asked for at once
 
     def effort(self) -> Effort:
         """The allowance for one question."""
@@ -106,16 +110,12 @@ class Space(ABC, Generic[H, X, Shown]):
 
     @property
     @abstractmethod
-    def census(self) -> Census[H, X]:
+    def census(self) -> Voters[X]:
         """The members, ready to count. Raises `LimitError` when they are too many."""
 
     @property
     @abstractmethod
     def members(self) -> Listing[H]: ...
-
-    @abstractmethod
-    def hypothesis_count(self) -> int:
-        """The size of the whole hypothesis space."""
 
     @abstractmethod
     def row(self, instance: object) -> X:
@@ -150,27 +150,14 @@ class Space(ABC, Generic[H, X, Shown]):
         """The exact number of members. Raises `LimitError` when they can't all be counted."""
         return self.census.total
 
-    def pac_bound(self, epsilon: float = 0.1, delta: float = 0.05) -> int:
-        """Enough random examples that, but for a chance `delta`, no fitting hypothesis errs by
-        more than `epsilon`."""
-        if not (0 < epsilon < 1 and 0 < delta < 1):
-            raise InputError("epsilon and delta are probabilities", "Give each between 0 and 1.")
-        return math.ceil((math.log(self.hypothesis_count() or 1) - math.log(delta)) / epsilon)
-
     def classify(self, instance: object) -> Verdict:
         """The members' verdict and votes. An empty space raises `NoAnswerError`."""
         (votes,) = self.census.votes([self.row(instance)])
         return Verdict.of(votes, self.census.total - votes)
 
-    def sample(self, n: int, seed: int | None = 0) -> list[H]:
-        """`n` members, each drawn uniformly and independently."""
-        check_count("the size of a sample", n)
-        self._need_members()
-        random, effort, drawn = Random(seed), self.effort(), []
-        for _ in range(n):
-            effort.check()
-            drawn.append(self.census.draw(random))
-        return drawn
+    def verdicts(self, instances: Sequence[object]) -> Iterator[Verdict]:
+        """`classify` for each of some instances, which may be much faster than one at a time."""
+        return map(cache(self.classify), map(self.row, instances))
 
     def _need_members(self) -> None:
         if self.is_empty:
@@ -189,7 +176,7 @@ class Space(ABC, Generic[H, X, Shown]):
         effort, total, numbered = self.effort(), self.census.total, enumerate(candidates)
         best: list[Query[Shown]] = []
         with keeping(lambda: best[-1] if best else None):
-            while batch := list(islice(numbered, _BATCH)):
+            while batch := list(islice(numbered, self._batch)):
                 tally = self.census.votes([instance for _, instance in batch])
                 for (number, instance), votes in zip(batch, tally, strict=True):
                     effort.check()
@@ -203,6 +190,35 @@ class Space(ABC, Generic[H, X, Shown]):
                 raise NoAnswerError("there are no candidate rows", "Give at least one.")
             return best[-1]._replace(optimal=whole)
         return best[-1]
+
+
+class SingleRuleSpace(Space[H, X, Shown]):
+    """A version space whose members are one conjunction or one clause."""
+
+    @abstractmethod
+    def hypothesis_count(self) -> int:
+        """The size of the whole hypothesis space."""
+
+    def pac_bound(self, epsilon: float = 0.1, delta: float = 0.05) -> int:
+        """Enough random examples that, but for a chance `delta`, no fitting hypothesis errs by
+        more than `epsilon`."""
+        if not (0 < epsilon < 1 and 0 < delta < 1):
+            raise InputError("epsilon and delta are probabilities", "Give each between 0 and 1.")
+        return math.ceil((math.log(self.hypothesis_count() or 1) - math.log(delta)) / epsilon)
+
+    @property
+    @abstractmethod
+    def census(self) -> Census[H, X]: ...
+
+    def sample(self, n: int, seed: int | None = 0) -> list[H]:
+        """`n` members, each drawn uniformly and independently."""
+        check_count("the size of a sample", n)
+        self._need_members()
+        random, effort, drawn = Random(seed), self.effort(), []
+        for _ in range(n):
+            effort.check()
+            drawn.append(self.census.draw(random))
+        return drawn
 
 
 class Listed(Generic[H, X]):

@@ -25,7 +25,8 @@ from pyconcept.model.bits import members
 from pyconcept.model.text import counted
 from pyconcept.reading import parse
 from pyconcept.solving.programs import Programs
-from pyconcept.space.base import Listed, Query, Space, Usage
+from pyconcept.space.allowance import Allowance
+from pyconcept.space.base import Listed, Query, SingleRuleSpace, Usage
 from pyconcept.space.fitting import defined, enumerated
 from pyconcept.space.listing import Listing
 
@@ -35,7 +36,7 @@ _MOST_VOTES = 20_000_000  # rules times atoms that a query tries
 
 
 @dataclass(frozen=True, repr=False)
-class ClauseSpace(Space[Clause, Row, str]):
+class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
     """The rules that fit the examples, each once up to renaming. Positives are numbered first.
 
     Every answer is exact for rules of up to `reach` conditions. That is the bias's limit when it
@@ -224,11 +225,16 @@ class ClauseSpace(Space[Clause, Row, str]):
 
 
 def clause_space(
-    task: Task, errors: int | str, extend: Extend, folder: Programs, limit: float | Effort | None
+    task: Task, allowed: Allowance, extend: Extend, folder: Programs, limit: float | Effort | None
 ) -> ClauseSpace:
     """The space of a task whose bias holds its limits."""
-    most = len(task.positives) + len(task.negatives) if errors == "min" else int(errors)
-    space = ClauseSpace(task, extend, folder, limit, most).searched(least=errors == "min")
-    if errors == "min" and not space:
-        raise NoAnswerError("no rule at all is allowed", "Loosen the limits or the constraints.")
-    return space
+    least = 0
+    if allowed.above_least:
+        best = ClauseSpace(task, extend, folder, limit, len(task)).searched(least=True)
+        if not best:
+            mend = "Loosen the limits or the constraints."
+            raise NoAnswerError("no rule at all is allowed", mend)
+        if not allowed.mistakes:
+            return best
+        least = best.errors
+    return ClauseSpace(task, extend, folder, limit, least + allowed.mistakes).searched()

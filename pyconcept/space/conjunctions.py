@@ -18,7 +18,7 @@ from pyconcept.model.table import Row, read_row
 from pyconcept.model.text import Value
 from pyconcept.solving.programs import SHIPPED, Programs
 from pyconcept.space.answers import Which, column_order, coverage, hypotheses
-from pyconcept.space.base import Census, Listed, Query, Space, Usage, Verdict
+from pyconcept.space.base import Census, Listed, Query, SingleRuleSpace, Usage, Verdict
 from pyconcept.space.census import MAX_LISTED, MAX_NODES, few_members, take_census
 from pyconcept.space.language import free_size
 from pyconcept.space.listing import Listing
@@ -35,7 +35,7 @@ _MOST_VOTES = 2_000_000  # members times instances that a query puts to a resear
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConjunctionSpace(Space[Hypothesis, Row, dict[str, Value | None]]):
+class ConjunctionSpace(SingleRuleSpace[Hypothesis, Row, dict[str, Value | None]]):
     """The conjunctions that fit some batches of a table's rows."""
 
     data: Dataset

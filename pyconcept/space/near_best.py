@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 from typing import NamedTuple
@@ -47,9 +47,15 @@ class SetCensus:
     @classmethod
     def of(cls, blocks: list[SetBlock], sizes: Sequence[int], errors: int) -> SetCensus:
         """Of sets that were found elsewhere."""
-        spelled = _with_empty(sizes)
-        counts = sum((_counts(block, spelled) for block in blocks), Counter[tuple[int, int]]())
-        return cls(sizes, errors, [Piece(counts, blocks)])
+        return cls(sizes, errors, [Piece(_counts(blocks, _with_empty(sizes)), blocks)])
+
+    def resized(self, sizes: Sequence[int]) -> SetCensus:
+        """The same sets, of terms with other numbers of spellings."""
+        spelled, pieces = _with_empty(sizes), []
+        for number, piece in enumerate(self.pieces):
+            blocks = self.again(number) if piece.blocks is None else piece.blocks
+            pieces.append(piece._replace(counts=_counts(blocks, spelled)))
+        return replace(self, sizes=sizes, pieces=pieces)
 
     @cached_property
     def by_errors(self) -> dict[int, int]:
@@ -243,7 +249,7 @@ def _walk(
         for block in search.blocks(number):
             if (fewest := int(block.mistakes.min())) < least:
                 least, search.bar = fewest, fewest - 1
-            counts.update(_counts(block, spelled))
+            counts.update(_counts([block], spelled))
             if (room := room - sum(array.nbytes for array in block)) >= 0:
                 blocks.append(block)
         pieces.append(Piece(counts, blocks if room >= 0 else None))
@@ -265,13 +271,15 @@ def _members(block: SetBlock, sizes: Array) -> Array:
     return np.asarray(prefixes[block.owner] * sizes[block.last].astype(kind))
 
 
-def _counts(block: SetBlock, sizes: Array) -> Counter[tuple[int, int]]:
-    members = _members(block, sizes)
-    levels, level = np.unique(block.mistakes, return_inverse=True)
-    sums = np.zeros(len(levels), members.dtype)
-    np.add.at(sums, level, members)
-    size = block.size
-    return Counter({(int(m), size): int(n) for m, n in zip(levels, sums, strict=True)})
+def _counts(blocks: Iterable[SetBlock], sizes: Array) -> Counter[tuple[int, int]]:
+    counts = Counter[tuple[int, int]]()
+    for block in blocks:
+        members = _members(block, sizes)
+        levels, level = np.unique(block.mistakes, return_inverse=True)
+        sums = np.zeros(len(levels), members.dtype)
+        np.add.at(sums, level, members)
+        counts.update({(int(m), block.size): int(n) for m, n in zip(levels, sums, strict=True)})
+    return counts
 
 
 def _duration(steps: int) -> str:

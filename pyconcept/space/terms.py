@@ -1,37 +1,45 @@
-"""The version space of disjunctions: up to K conjunctions, with none to spare."""
+"""The version space of rule sets: up to K conjunctions, with none to spare and few mistakes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from math import prod
+from random import Random
 
-from pyconcept.errors import InputError, LimitError, check_count
-from pyconcept.languages.table.choice import join
-from pyconcept.model.bits import group_rows, members
+from pyconcept.errors import LimitError, check_count
+from pyconcept.languages.table.quantiles import CUTS, MAX_CONDITIONS
+from pyconcept.learners.job import Draft, Job, silent
+from pyconcept.learners.rule_lists import finished
+from pyconcept.learners.settings import check_jobs
+from pyconcept.model.bias import tightest
+from pyconcept.model.claim import Claim
+from pyconcept.model.condition import Condition, conjunction
 from pyconcept.model.hypothesis import Hypothesis
+from pyconcept.model.rule import Rule
 from pyconcept.model.table import Row
-from pyconcept.model.text import Json, counted
-from pyconcept.solving.facts import facts
-from pyconcept.solving.question import Question
-from pyconcept.space.answers import coverage
-from pyconcept.space.base import Census, Listed, Verdict
+from pyconcept.model.text import Json, Value, counted, html_table, show_name
+from pyconcept.reading.instances import to_table
+from pyconcept.reading.rule_list import RuleList
+from pyconcept.search.pool import TooLarge
+from pyconcept.space.allowance import Allowance
+from pyconcept.space.base import Query, Space, Usage, Verdict
 from pyconcept.space.listing import Listing, lazy_product
-from pyconcept.space.problem import Batch
+from pyconcept.space.near_best import SetCensus
+from pyconcept.space.rule_sets import RuleSetSearch
+from pyconcept.space.set_questions import RELIANCE_HEADINGS, Reliance, SetVotes, best_instance, reliance, usage
 from pyconcept.space.version_space import VersionSpace
 
-MAX_PATTERNS = 20_000
-MAX_COMBINATIONS = 200_000
-_CONFLICTS = 300_000
-
-
-_Part = VersionSpace | Listed[Hypothesis, Row]  # the terms of one pattern
+_SHOWN = 5  # members, in a notebook
 
 
 @dataclass(frozen=True, repr=False)
 class Disjunction:
+    """A set of conjunctions. It covers what any of them covers."""
+
     terms: frozenset[Hypothesis]
+    mistakes: int = field(default=0, compare=False)
 
     def __iter__(self) -> Iterator[Hypothesis]:
         return iter(sorted(self.terms, key=repr, reverse=True))
@@ -49,116 +57,212 @@ class Disjunction:
         return [term.to_json() for term in self]
 
 
-class DisjunctiveSpace:
-    """The terms that cover just one set of positives are a version space of their own.
+class DisjunctiveSpace(Space[Disjunction, Row, dict[str, Value | None]]):
+    """It is searched once, at the first question. No question builds the members."""
 
-    So clingo combines only those sets, the patterns, and their spaces multiply out the count.
-    """
+    _batch = 50_000
 
-    def __init__(self, space: VersionSpace, terms: int) -> None:
+    def __init__(self, search: RuleSetSearch) -> None:
+        self.search, self.space, self.terms = search, search.space, search.terms
+        self.data, self.time_limit = self.space.data, self.space.time_limit
+
+    @classmethod
+    def of(
+        cls,
+        space: VersionSpace,
+        terms: int,
+        allowance: Allowance | None,
+        cuts: int | None,
+        jobs: int | None,
+        progress: Callable[[str], object] | None,
+    ) -> DisjunctiveSpace:
+        """Sets of the hypotheses of a space. An allowance brings limits that let it finish."""
         check_count("terms", terms, 1)
-        if space.errors:
-            raise InputError("--terms does not go with --errors", "Use one of the two.")
-        self.space, self.data, self.terms = space, space.data, terms
-        self._parts: dict[int, _Part] = {}  # by pattern
+        check_count("cuts", cuts, 1)
+        check_jobs(jobs)
+        bias = space.data.bias
+        if allowance is not None and bias.max_conditions is None:
+            data = replace(space.data, bias=replace(bias, max_conditions=MAX_CONDITIONS))
+            space = replace(space, data=data)
+        cuts = cuts if allowance is None else cuts or CUTS
+        most = int(tightest(terms, bias.max_rules) or 0)
+        return cls(RuleSetSearch(space, most, allowance, cuts, jobs, progress or silent))
+
+    def __reduce__(self) -> tuple[type[DisjunctiveSpace], tuple[RuleSetSearch]]:
+        return DisjunctiveSpace, (self.search,)
 
     @cached_property
-    def _patterns(self) -> list[int]:
-        space, data = self.space, self.data
-        if not space.positives or (self.terms == 1 and space.folder.is_shipped):
-            return [space.positives] if space.positives and space else []
-        some = Batch(space.positives, space.positives.bit_count() - 1)
-        terms = replace(space, batches=(Batch(data.everyone ^ space.positives), some))
-        patterns: set[int] = set()
-        for pattern in (self._projected if space.folder.is_shipped else self._listed)(terms):
-            patterns.add(pattern)
-            if len(patterns) > MAX_PATTERNS:
-                raise _too_many(f"terms cover over {MAX_PATTERNS:,} different sets of positives")
-        return sorted(patterns, key=lambda rows: (-rows.bit_count(), rows))
+    def _searched(self) -> SetCensus | LimitError:
+        try:
+            return self.search.census()
+        except LimitError as error:
+            return self.search.refusal(error.with_traceback(None))  # no later question waits again
 
-    def _projected(self, terms: VersionSpace) -> Iterator[int]:
-        problem, effort = terms.problem, terms.effort()
-        solver = problem.solver(effort, "patterns", options=["--project"])
-        for answer in solver.answers(conflicts=problem.conflicts(effort)):
-            yield self.data.covered(join(problem.menu.choices[k] for _, k in sorted(answer)))
-
-    def _listed(self, terms: VersionSpace) -> Iterable[int]:
-        """A researcher's programs list every term, and say which positives it covers."""
-        terms.count()  # it refuses a list that is too long
-        groups: dict[int, list[Hypothesis]] = {}
-        for term, rows in coverage(terms.problem, list(self.data.rows()), terms.effort()).items():
-            groups.setdefault(rows & terms.positives, []).append(term)
-        for pattern, group in groups.items():
-            self._parts[pattern] = Listed(group, partial(terms.coverage, group))
-        return groups
-
-    def _combinations(self, budget: bool) -> Iterator[list[_Part]]:
-        """For each way to cover the positives, the spaces that its terms come from."""
-        patterns, effort = self._patterns, self.space.effort()
-        groups = list(group_rows(self.space.positives, patterns))
-        text = (
-            facts("pattern", range(len(patterns)))
-            + facts("positive", range(len(groups)))
-            + facts("covers", ((k, g) for g, group in enumerate(groups) for k in members(group)))
-            + facts("max_terms", [min(self.terms, len(patterns))])
-        )
-        conflicts = effort.steps(_CONFLICTS) if budget else None
-        question = Question(["terms"], text, folder=self.space.folder)
-        for answer in question.answers(effort, conflicts):
-            chosen = [patterns[atom[1]] for atom in sorted(answer) if atom[0] == "term"]
-            for pattern in set(chosen) - self._parts.keys():
-                self._parts[pattern] = replace(self.space, positives=pattern)
-            yield [self._parts[pattern] for pattern in chosen]
+    @property
+    def _sets(self) -> SetCensus:
+        if isinstance(self._searched, LimitError):
+            raise LimitError(self._searched.cause, self._searched.mend)
+        return self._searched
 
     @cached_property
-    def _all(self) -> list[list[_Part]]:
-        found = []
-        for combination in self._combinations(True):
-            found.append(combination)
-            if len(found) > MAX_COMBINATIONS:
-                raise _too_many(f"there are over {MAX_COMBINATIONS:,} ways to cover the positives")
-        return found
+    def _votes(self) -> SetVotes:
+        sets, families = self._sets, self.search.families
+        return SetVotes(families.counted(sets), families, self.effort)
 
-    def _disjunctions(self, budget: bool) -> Iterator[Disjunction]:
-        for spaces in self._combinations(budget):
-            for terms in lazy_product([space.members.__iter__ for space in spaces]):
-                yield Disjunction(frozenset(terms))
+    @property
+    def census(self) -> SetVotes:
+        return self._votes
+
+    # How good the members are
+
+    @property
+    def errors(self) -> int:
+        """The most mistakes that a member may make."""
+        errors, above_least = self.search.allowance or Allowance(0)
+        return self._sets.errors if above_least else errors
+
+    @cached_property
+    def least(self) -> int | None:
+        """The fewest mistakes of any set. It is None if none fits and no `errors` were given."""
+        if self.search.allowance is None:
+            return None if self.is_empty else 0
+        if self._sets.by_errors:
+            return min(self._sets.by_errors)
+        try:
+            return self.search.least()
+        except TooLarge as error:
+            raise self.search.refusal(error) from None
+
+    @property
+    def by_errors(self) -> dict[int, int]:
+        """The exact number of members with each number of mistakes."""
+        return dict(self.census.sets.by_errors)
+
+    @property
+    def cuts(self) -> dict[str, list[Value]]:
+        """Where each number is cut, unless it is cut everywhere."""
+        return self.search.table.catalog.cut_values()
+
+    @property
+    def claim(self) -> Claim:
+        """That `least` is the fewest mistakes, and within which limits."""
+        length, *others = self.search.table.limits()
+        limits = (f"of up to {counted(self.terms, 'rule')} {length}", *others)
+        what = f"that {counted(self.least or 0, 'mistake')} is the fewest among sets"
+        return Claim(what, limits, self.least is not None, "No rule set fits exactly")
+
+    # Members
+
+    def _members(self, budget: bool) -> Iterator[Disjunction]:
+        search = self.search
+        sets: Iterable[tuple[tuple[int, ...], int]]
+        if search.allowance is None and isinstance(self._searched, LimitError):
+            try:  # too many to count, but clingo can still give some
+                sets = search.program.sets(0, self.effort(), budget=budget)
+            except TooLarge:
+                sets = self._sets.best_first()
+        else:
+            sets = self._sets.best_first()
+        effort = self.effort()
+        for families, mistakes in sets:
+            spellings = [partial(search.families.hypotheses, family) for family in families]
+            for terms in lazy_product(spellings):
+                effort.check()
+                yield Disjunction(frozenset(terms), mistakes)
 
     @property
     def members(self) -> Listing[Disjunction]:
-        return Listing(
-            self._disjunctions, lambda disjunction: (len(disjunction), repr(disjunction))
-        )
+        """Best first: fewest mistakes, then fewest terms."""
+        tidy = self.search.allowance is None
+        return Listing(self._members, (lambda one: (len(one), repr(one))) if tidy else None)
 
-    def __iter__(self) -> Iterator[Disjunction]:
-        return iter(self.members)
+    def size_text(self) -> str:
+        return counted(self.count(), "rule set")
 
-    @property
-    def is_empty(self) -> bool:
-        return next(self._combinations(True), None) is None
+    def sample(self, n: int, seed: int | None = 0) -> list[Disjunction]:
+        """`n` members, each drawn uniformly and independently."""
+        check_count("the size of a sample", n)
+        self._need_members()
+        random, draw = Random(seed), self.search.families.draw
+        return [
+            Disjunction(frozenset([draw(family, random) for family in families]), mistakes)
+            for families, mistakes in self.census.sets.sample(n, random)
+        ]
 
-    def __bool__(self) -> bool:
-        return not self.is_empty
+    def rules(self, member: Disjunction | None = None) -> RuleList:
+        """A member, or else the best one, as a model to print, save and apply."""
+        self._need_members()
+        data, positive = self.data, self.data.find_class()
+        member = self.members[0] if member is None else member
+        bodies = [term.conditions or () for term in member]
+        bodies.sort(key=lambda body: -(data.covered(body) & self.space.positives).bit_count())
+        rules = [Rule(body, data.target.name, positive) for body in bodies]
+        others = [label for label in data.classes if label != positive]
+        default = max(others, key=lambda c: data.rows_of(c).bit_count(), default=positive)
+        job = Job(data, None, self.effort(), None, None, silent)
+        return finished(Draft(rules, default=default), job, "space")
 
-    def count(self) -> int:
-        return sum(prod(_census(space).total for space in spaces) for spaces in self._all)
+    # Questions
 
-    def classify(self, instance: object) -> Verdict:
-        """A disjunction votes against an instance when each of its terms does."""
-        total, row = self.count(), self.space.row(instance)
-        used = {id(space): _census(space) for spaces in self._all for space in spaces}
-        against = {key: census.total - sum(census.votes([row])) for key, census in used.items()}
-        votes = sum(prod(against[id(space)] for space in spaces) for spaces in self._all)
-        return Verdict.of(total - votes, votes)
+    def row(self, instance: object) -> Row:
+        return self.space.row(instance)
+
+    def shown(self, instance: Row) -> dict[str, Value | None]:
+        return self.space.shown(instance)
+
+    def verdicts(self, instances: Sequence[object]) -> Iterator[Verdict]:
+        total = self.count()
+        votes = self.census.votes(list(map(self.row, instances)))
+        return (Verdict.of(some, total - some) for some in votes)
+
+    def disagreement(self, rows: object = None) -> float:
+        """The share of some rows, or else of the examples, on which the members disagree."""
+        self._need_members()
+        table = self.data if rows is None else to_table(rows, self.data.attributes)
+        votes = self.census.votes(list(table.rows()))
+        return sum(0 < some < self.count() for some in votes) / max(1, table.size)
+
+    def next_query(self, candidates: object = None) -> Query[dict[str, Value | None]]:
+        """The instance, or the row of `candidates`, that splits the members most evenly."""
+        self._need_rivals()
+        if candidates is not None:
+            return self._most_even(to_table(candidates, self.data.attributes).rows())
+        row, whole = best_instance(self.census, self.search.table.catalog)
+        return self._most_even([row], whole=whole)._replace(row=None)
+
+    def reliance(self) -> dict[str, Reliance]:
+        """For each attribute, the members that use it and the fewest mistakes of the others."""
+        self._need_members()
+        return dict(self._reliance)
+
+    @cached_property
+    def _reliance(self) -> dict[str, Reliance]:
+        return reliance(self.census)
+
+    def reliance_rows(self) -> list[list[str]]:
+        """The same in words, the most relied on first."""
+        ranked = sorted(self.reliance().items(), key=lambda pair: -pair[1].members)
+        whole = self.count(), self.least or 0, self.errors
+        return [[show_name(name), *own.cells(*whole)] for name, own in ranked]
+
+    def conditions(self) -> Usage[Condition]:
+        """Which conditions are in all members (`always`), in some (`sometimes`) or in none."""
+        self._need_members()
+        return usage(self.census)
 
     def __repr__(self) -> str:
         return f"<DisjunctiveSpace: up to {counted(self.terms, 'term')}; {self.members!r}>"
 
-
-def _census(part: _Part) -> Census[Hypothesis, Row]:
-    return part if isinstance(part, Listed) else part.census
-
-
-def _too_many(cause: str) -> LimitError:
-    mend = "Use fewer terms or `max conditions` in the bias, or `pyconcept learn` for one rule set."
-    return LimitError(cause, mend)
+    def _repr_html_(self) -> str:
+        best = (
+            [one.mistakes, " OR ".join(conjunction(term.conditions or ()) for term in one)]
+            for one in self.members.head(_SHOWN).items
+        )
+        caption = f"{self.size_text()} with at most {counted(self.errors, 'mistake')}. {self.claim}"
+        html = html_table(best, ["mistakes", "the best members"], caption)
+        if self.is_empty:
+            return html
+        html += html_table(self.by_errors.items(), ["mistakes", "members"], "")
+        with suppress(LimitError):
+            html += html_table(self.reliance_rows(), ["attribute", *RELIANCE_HEADINGS], "")
+        return html

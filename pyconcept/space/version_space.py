@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 def table_space(
     data: Dataset,
-    errors: int | str,
     extend: Extend,
     folder: Programs,
     time_limit: float | Effort | None,
@@ -36,10 +35,7 @@ def table_space(
     data = replace(data, positive=data.find_class())
     positives, extension = data.rows_of(data.find_class()), read_extension(extend, data)
     batches, nodes = (Batch(data.everyone),), max_nodes or MAX_NODES
-    space = VersionSpace(data, positives, batches, extension, time_limit, nodes, folder)
-    if errors == "min":
-        errors = space.least_errors()
-    return space.tolerating(int(errors)) if errors else space
+    return VersionSpace(data, positives, batches, extension, time_limit, nodes, folder)
 
 
 class VersionSpace(ConjunctionSpace):

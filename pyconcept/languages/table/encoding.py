@@ -11,6 +11,7 @@ from pyconcept.languages.table.catalog import Catalog
 from pyconcept.languages.table.choice import coverage_facts
 from pyconcept.languages.table.constraints import constraint_facts, constraint_programs
 from pyconcept.model.bits import RowGroups, bitset, members
+from pyconcept.model.table import Row
 from pyconcept.solving.programs import Programs
 from pyconcept.solving.question import Question
 from pyconcept.solving.solver import Answer, Assumptions, Solver
@@ -24,7 +25,10 @@ _CELLS_PER_CHOICE = 10  # what a condition costs clingo, beside a cell
 
 
 class TableEncoding:
-    """Rows that meet the same conditions are one example. With `rows`, each of those is one."""
+    """Rows that meet the same conditions are one example. With `rows`, each of those is one.
+
+    `instances` are further examples, after the table's own.
+    """
 
     def __init__(
         self,
@@ -33,6 +37,7 @@ class TableEncoding:
         extension: Extension | None,
         folder: Programs,
         rows: Sequence[int] | None = None,
+        instances: Sequence[Row] = (),
     ) -> None:
         self.catalog, self.numbers = catalog, numbers
         self._extension, self._folder = extension, folder
@@ -48,6 +53,9 @@ class TableEncoding:
                 for row in members(inside & shown):
                     met[row] |= 1 << k
             self._signatures = list(met.values())
+        choices = list(enumerate(self.menu.choices))
+        for row in instances:
+            self._signatures.append(bitset(k for k, c in choices if c.accepts(row[c.column])))
         self._covered: dict[Body, int] = {}
 
     @property

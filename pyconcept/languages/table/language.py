@@ -12,6 +12,7 @@ from pyconcept.languages.table.branch_and_bound import BranchAndBound
 from pyconcept.languages.table.catalog import Catalog, Chain
 from pyconcept.languages.table.conditions import NameCut
 from pyconcept.languages.table.encoding import Body, TableEncoding
+from pyconcept.model.bias import Bias
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.examples import Examples
 from pyconcept.model.result import BindingCounts
@@ -120,16 +121,21 @@ class TableLanguage:
         return tuple(declarations(rules))
 
     def limits(self) -> list[str]:
-        bias = self.data.bias
-        most = bias.max_conditions
-        limits = ["of any length" if most is None else f"of up to {counted(most, 'condition')}"]
-        if bias.forbidden or bias.required:
-            limits.append("under the bias")
+        limits = stated_limits(self.data.bias, self.extension)
         if self.catalog.set_aside and not self.folder.is_shipped:
             limits.append("without the rarest values of a column")
-        if self.extension:
-            limits.append("under the extension")
         return limits
+
+
+def stated_limits(bias: Bias, extension: Extension | None) -> list[str]:
+    """Which rules the user allows, in words that follow "all rules"."""
+    most = bias.max_conditions
+    limits = ["of any length" if most is None else f"of up to {counted(most, 'condition')}"]
+    if bias.forbidden or bias.required:
+        limits.append("under the bias")
+    if extension:
+        limits.append("under the extension")
+    return limits
 
 
 def _thresholds(

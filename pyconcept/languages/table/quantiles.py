@@ -7,11 +7,12 @@ from itertools import accumulate, combinations, groupby
 from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
-from pyconcept.languages.cuts import quantile_gaps
+from pyconcept.languages.cuts import midway, quantile_gaps, shortest
 from pyconcept.languages.table.catalog import Catalog, Chain
-from pyconcept.languages.table.conditions import Scale
+from pyconcept.languages.table.choice import Choice
+from pyconcept.languages.table.conditions import Scale, required_on
 from pyconcept.languages.table.encoding import Body
-from pyconcept.model.condition import LOWER, Condition
+from pyconcept.model.condition import LOWER, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value, counted, show, show_name
 
@@ -23,7 +24,7 @@ MAX_CONDITIONS = 2  # by default
 
 
 class QuantileCatalog(Catalog):
-    """With `cuts` None, it has every bound. `inclusive` writes `>=`, as a hypothesis does."""
+    """With `cuts` None, it has every bound. `inclusive` spells them as a hypothesis does."""
 
     def __init__(
         self,
@@ -36,7 +37,7 @@ class QuantileCatalog(Catalog):
     ) -> None:
         self.cuts, self._inclusive = cuts, inclusive
         self.thinned: list[int] = []  # the columns that have lost some of their bounds
-        super().__init__(data, extension, effort)
+        super().__init__(data, extension, effort, midway if inclusive else shortest)
 
     def _add_chains(self, scale: Scale, marks: Sequence[int]) -> None:
         uppers: Sequence[int] = range(scale.first, scale.last)
@@ -45,8 +46,8 @@ class QuantileCatalog(Catalog):
             self.thinned.append(scale.index)
             uppers = self._quantiles(scale, self.cuts)
             lowers = [position + 1 for position in uppers]
-        lower = ">=" if self._inclusive else scale.rule_op(upper=False)
-        for op, side in ((lower, lowers), (scale.rule_op(upper=True), uppers[::-1])):
+        sides: list[tuple[Op, Sequence[int]]] = [(">=", lowers), ("<=", uppers[::-1])]
+        for op, side in sides:
             if side:
                 numbers = range(self._size, self._size + len(side))
                 self.chains.append(Chain(scale, op, side, numbers, bool(marks)))
@@ -58,11 +59,16 @@ class QuantileCatalog(Catalog):
         codes = sorted(tally)
         gaps = quantile_gaps(list(accumulate(map(tally.__getitem__, codes))), cuts)
         below = {scale.position(codes[gap]) for gap in gaps}
-        for stated in self.data.bias.required:
-            if isinstance(stated, Condition) and stated.on == scale.attribute:
-                for op in (">=", "<=") if stated.op == "=" else (stated.op,):
-                    below.add(scale.edge(Condition(stated.on, op, stated.value)) - (op in LOWER))
+        for stated in required_on(scale.attribute, self.data.bias):
+            below.add(scale.edge(stated) - (stated.op in LOWER))
         return sorted(position for position in below if scale.first <= position < scale.last)
+
+    def choice(self, number: int) -> Choice:
+        choice = super().choice(number)
+        if number in self.singles or not self._inclusive:
+            return choice
+        chain = self.chain(number)
+        return chain.scale.choice(chain.op, *choice.span)
 
     def _slots(self) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
         """Each slot's whole conditions, and the parts that its sets are made of."""
@@ -101,11 +107,9 @@ class QuantileCatalog(Catalog):
 
     def limits(self) -> list[str]:
         """What a claim has to say of the conditions, besides the bias."""
-        limits = []
+        limits = ["without the rarest values of a column"] if self.set_aside else []
         if values := self.cut_values():
             cuts = (f"{show_name(name)} at {', '.join(map(show, v))}" for name, v in values.items())
             quantiles = counted(self.cuts or 0, "quantile")
             limits.append(f"numbers cut at {quantiles} ({'; '.join(cuts)})")
-        if self.set_aside:
-            limits.append("without the rarest values of a column")
         return limits

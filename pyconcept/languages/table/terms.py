@@ -1,4 +1,4 @@
-"""Every short conjunction over a table, as the searches and the programs for several rules take it."""
+"""Every short conjunction over a table, for the searches and programs that combine several."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from itertools import islice
 import numpy as np
 
 from pyconcept.effort import Effort
-from pyconcept.languages.table.choice import coverage_facts
+from pyconcept.errors import InputError
 from pyconcept.languages.table.encoding import Body, TableEncoding
+from pyconcept.languages.table.language import stated_limits
 from pyconcept.languages.table.quantiles import QuantileCatalog
 from pyconcept.model.bits import bitset
 from pyconcept.model.examples import Examples
@@ -39,15 +40,12 @@ class TableTerms:
     ) -> None:
         self.catalog, self.examples, self.data = catalog, examples, catalog.data
         self.extension, self.folder = extension, folder
+        self.rows_by_programs: dict[Body, int] = {}  # once they are `listed`
 
     def limits(self) -> list[str]:
         """Which conjunctions there are, in words that follow "rules"."""
-        bias = self.data.bias
-        most = bias.max_conditions
-        limits = ["of any length" if most is None else f"of up to {counted(most, 'condition')}"]
-        stated = {"under the bias": bias.forbidden or bias.required, "under the extension": self.extension}
-        limits += [words for words, present in stated.items() if present]
-        return [*limits, *self.folder.limits, *self.examples.limits, *self.catalog.limits()]
+        stated = stated_limits(self.data.bias, self.extension)
+        return [*stated, *self.folder.limits, *self.examples.limits, *self.catalog.limits()]
 
     @cached_property
     def _slots(self) -> list[list[Body]]:
@@ -88,12 +86,10 @@ class TableTerms:
 
     # What the programs say
 
-    def _encoded(self, numbers: Sequence[int]) -> TableEncoding:
-        return TableEncoding(self.catalog, numbers, self.extension, self.folder)
-
     def confirmed(self, bodies: Sequence[Body]) -> TermMatrix:
         """What some bodies cover by the shipped programs, which raise `Rejected` at a bad one."""
-        encoding = self._encoded(sorted({number for body in bodies for number in body}))
+        numbers = sorted({number for body in bodies for number in body})
+        encoding = TableEncoding(self.catalog, numbers, self.extension, self.folder)
         masses = np.zeros((len(encoding.tally(self.data.everyone)), self._masses.shape[1]), int)
         for k, rows in enumerate(self.examples.classes.values()):
             for weight, inside in self.examples.strata or ((1, rows),):
@@ -101,35 +97,32 @@ class TableTerms:
                     masses[example, k] += weight * count
         return TermMatrix.of(list(map(encoding.covered, bodies)), masses)
 
-    @cached_property
-    def _whole(self) -> TableEncoding:
-        if len(self.catalog) > MAX_LISTED:
-            raise TooLarge(f"your programs would be given over {MAX_LISTED:,} conditions")
-        return self._encoded(range(len(self.catalog)))
-
     def listed(self, effort: Effort) -> tuple[list[Body], TermMatrix]:
         """Every body that a researcher's programs give, and what they say that each covers."""
-        covered = self._covered(self._whole.question, 0, self.data.size, effort)
-        distinct = {self.catalog.conditions(body): body for body in sorted(covered, key=len)[::-1]}
-        bodies = sorted(distinct.values(), key=lambda body: (len(body), body))
+        self.rows_by_programs = covered = self._covered((), effort)
+        longest_first = sorted(covered, key=lambda body: (len(body), body), reverse=True)
+        bodies = list({self.catalog.conditions(body): body for body in longest_first}.values())[::-1]
         return bodies, TermMatrix.of([covered[body] for body in bodies], self._masses)
 
-    def covered_by_programs(self, rows: Sequence[Row], effort: Effort) -> dict[Body, int]:
-        """Each body of a researcher's programs, with the set of some new rows that it covers."""
-        menu, size = self._whole.menu, self.data.size
-        choices = list(enumerate(menu.choices))
-        met = [bitset(k for k, c in choices if c.accepts(row[c.column])) for row in rows]
-        more = coverage_facts(menu.cells(met), start=size, first_cell=size * len(self.data.columns))
-        question = replace(self._whole.question, facts=self._whole.question.facts + more)
-        return self._covered(question, size, len(rows), effort)
+    def covered_by_programs(
+        self, bodies: Sequence[Body], instances: Sequence[Row], effort: Effort
+    ) -> list[int]:
+        """The set of some instances that a researcher's programs say each body covers."""
+        covered = self._covered(instances, effort)
+        if not all(body in covered for body in bodies):
+            mend = "Let no constraint on one conjunction count example/1."
+            raise InputError("an instance with no sign changes the programs' members", mend)
+        return [covered[body] >> self.data.size for body in bodies]
 
-    def _covered(self, question: Question, start: int, count: int, effort: Effort) -> dict[Body, int]:
-        def covered(answer: Answer) -> int:
+    def _covered(self, instances: Sequence[Row], effort: Effort) -> dict[Body, int]:
+        if len(self.catalog) > MAX_LISTED:
+            raise TooLarge(f"your programs would be given over {MAX_LISTED:,} conditions")
+        numbers, everyone = range(len(self.catalog)), (1 << self.data.size + len(instances)) - 1
+        encoding = TableEncoding(self.catalog, numbers, self.extension, self.folder, None, instances)
+        covered = {}
+        for count, answer in enumerate(encoding.question.loading("excluded").answers(effort)):
+            if count == MAX_LISTED:
+                raise TooLarge(f"your programs give over {MAX_LISTED:,} conjunctions")
             excluded = bitset(atom[1] for atom in answer if atom[0] == "excluded")
-            return ~(excluded >> start) & ((1 << count) - 1)
-
-        answers = islice(question.loading("excluded").answers(effort), MAX_LISTED + 1)
-        found = [(self._whole.body(answer), covered(answer)) for answer in answers]
-        if len(found) > MAX_LISTED:
-            raise TooLarge(f"your programs give over {MAX_LISTED:,} conjunctions")
-        return dict(found)
+            covered[encoding.body(answer)] = everyone & ~excluded
+        return covered

@@ -1,0 +1,74 @@
+"""The report of `pyconcept space`: what its kinds of space share."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from pyconcept.cli import arguments
+from pyconcept.errors import Interrupted, LimitError, listing
+from pyconcept.model.condition import Condition
+from pyconcept.model.dataset import Dataset
+from pyconcept.output import spaces as text
+from pyconcept.output.report import Report
+from pyconcept.space.base import Space, Usage
+from pyconcept.space.listing import Listing, Prefix
+
+if TYPE_CHECKING:
+    from pyconcept.logic import Task
+
+
+class SpaceReport:
+    """The report, built a part at a time so that a limit or Ctrl-C keeps the parts before it."""
+
+    def __init__(self, args: Namespace, data: Dataset | Task) -> None:
+        self.args, self.limit = args, arguments.LIMIT if args.limit is None else args.limit
+        self.lines: list[str] = []
+        self.json: dict[str, Any] = {"attributes": data.names} if isinstance(data, Dataset) else {}
+        self.json["complete"] = True
+        self.notes: list[str] = []
+
+    def report(self) -> Report:
+        return Report(self.lines, self.json, self.notes)
+
+    @contextmanager
+    def _part(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except LimitError as error:
+            self.notes.append(f"No {name}: {error.cause}. {error.mend}")
+
+    def _list(self, key: str, label: str, items: Listing[Any]) -> None:
+        shown: Callable[[Any], Any] = (lambda item: item.to_json()) if self.args.json else str
+        head: Prefix[Any] = Prefix([], False)
+        try:
+            head = items.converted(self.limit, shown)
+        except Interrupted as stop:
+            head = stop.best
+            raise
+        finally:
+            self.json[key] = head.items
+            self.json["complete"] &= head.complete
+            self.lines += [label] if self.args.json else text.labelled(label, head)
+        if not head.complete and not 0 < self.limit == len(head.items):
+            self.notes.append(f"The effort ran out while listing {key}; try a longer --time-limit.")
+
+    def _count(self, space: Space[Any, Any, Any]) -> int | None:
+        self.json["count"] = None
+        with self._part("count"):
+            self.json["count"] = count = space.count()
+            return count
+        return None
+
+    def _usage(self, usage: Usage[Any]) -> None:
+        self.json["conditions"] = {}
+        for key, word, items in zip(usage._fields, ("all", "some", "no"), usage, strict=True):
+            found, complete = items.head(self.limit)
+            self.json["conditions"][key] = [
+                c.to_json() if isinstance(c, Condition) else str(c) for c in found
+            ]
+            self.json["complete"] &= complete
+            names: Iterable[object] = [*found, *([] if complete else [text.CUT])] or ["(none)"]
+            self.lines += [f"In {word} members: {listing(names, len(found) + 1)}"]

@@ -1,0 +1,30 @@
+"""How many mistakes a member may make: the option `errors`."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+from numbers import Integral
+from typing import NamedTuple
+
+from pyconcept.errors import InputError
+
+_FORMS = re.compile(r"(?P<count>[0-9]+)|min(\+(?P<more>[0-9]+)|\+(?P<share>[0-9]*\.?[0-9]+)%)?")
+
+
+class Allowance(NamedTuple):
+    """So many mistakes, or so many more than the fewest possible."""
+
+    mistakes: int
+    above_least: bool = False
+
+    @classmethod
+    def of(cls, errors: object, rows: int) -> Allowance:
+        """Read `N`, `min`, `min+N`, or `min+P%` for P percent of the rows, rounded down."""
+        text = str(errors).lower().replace(" ", "") if isinstance(errors, str | Integral) else ""
+        if not (form := _FORMS.fullmatch(text)) or len(text) > 100:
+            mend = "Give a whole number, 0 or more; or min, min+N or min+P%, as in min+1%."
+            raise InputError(f"errors is {errors!r}", mend)
+        if form["share"]:
+            return cls(int(Fraction(form["share"]) * rows / 100), True)
+        return cls(int(form["count"] or form["more"] or 0), not form["count"])
