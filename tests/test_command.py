@@ -45,7 +45,7 @@ script()
         (["rule", "cars", "--trace"], 2, "--beam"),
         (["rule", "cars", "--time-limit", "0"], 1, "time limit"),
         (["space", "cars", "--errors", "some"], 2, "whole number"),
-        (["space", "cars", "--terms", "2", "--errors", "1"], 2, "--terms"),
+        (["space", "cars", "--terms", "2", "--trace"], 2, "--terms"),
         (["space", "cars", "--positive", "maybe"], 2, "not a class"),
         (["space", "nowhere"], 2, "nowhere"),
         (["spaces", "cars"], 2, "invalid choice"),

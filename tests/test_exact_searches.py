@@ -98,7 +98,7 @@ def test_counts_past_64_bits_are_exact():
     assert census.count == sum(each**size for size in sizes)
     most = np.full((len(census.used), 1), each - 2, object)
     assert census.how_many(most, Effort()) == [sum((each - 2) ** size for size in sizes)]
-    assert len(census.sample(1, random.Random(0))[0]) == 3
+    assert len(census.sample(1, random.Random(0))[0][0]) == 3
 
 
 def test_sets_are_drawn_in_proportion_to_their_spellings():
@@ -106,7 +106,7 @@ def test_sets_are_drawn_in_proportion_to_their_spellings():
     pool, _ = set_problem(sets, labels, 2)
     sizes = [1 + k % 3 for k in range(len(pool.matrix))]
     census = SetProblem(pool.matrix, sizes, 2).within(2, Effort(), above_least=True)
-    drawn = Counter(census.sample(20_000, random.Random(0)))
+    drawn = Counter(terms for terms, _ in census.sample(20_000, random.Random(0)))
     shares = {terms: np.prod([sizes[t] for t in terms]) for terms, _ in census.best_first()}
     assert len(shares) > 3 and drawn.keys() == shares.keys()
     for terms, share in shares.items():

@@ -35,7 +35,9 @@ def errors(text: str) -> str:
     try:
         Allowance.of(text, 0)
     except InputError:
-        raise ArgumentTypeError(f"give N, min, min+N or min+P%, not {text!r}") from None
+        raise ArgumentTypeError(
+            f"give a whole number, min, min+N or min+P%, not {text!r}"
+        ) from None
     return text
 
 

@@ -62,7 +62,7 @@ def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
     if query.row is None and abs(query.votes_for - query.votes_against) > 1:
         what += limits
     lines = [
-        text.title(getattr(space, "space", space)),
+        text.title(space),
         ("" if query.row is None else f"Row {query.row + 1}: ") + instance_text(query.instance),
         f"Of {space.size_text()}, {digits(query.votes_for)} cover it and "
         f"{digits(query.votes_against)} do not.",

@@ -42,7 +42,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--method", metavar="NAME", help="best (the default), covering, smallest or optimal")
     add("--price", type=arguments.amount, metavar="P", help="optimal: of a rule (default: 0.01)")
     add("--cuts", type=arguments.positive, metavar="N", help="optimal: quantiles (default: 3)")
-    add("--negation", action=BooleanOptionalAction, help="use != or NOT (default: in best, optimal)")
+    add("--negation", action=BooleanOptionalAction, help="use != or NOT (on in best and optimal)")
     add("--folds", type=arguments.positive, metavar="K", help="report cross-validated accuracy")
     add("--jobs", type=int, metavar="N", help="workers to share the search (-1: all cores)")
     arguments.add_export(parser)

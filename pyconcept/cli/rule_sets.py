@@ -28,7 +28,7 @@ class RuleSetReport(SpaceReport):
             self._explain(space)
             self.notes += [f"Nothing was saved in {args.output}."] if args.output else []
             return
-        self.lines += [text.title(space.space)]
+        self.lines += [text.title(space)]
         self.json |= {"least": space.least, "claim": str(space.claim)}
         (self._exact if args.errors is None else self._near_best)(space)
         if self.json["count"] is not None:

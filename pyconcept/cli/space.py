@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.space_report import SpaceReport
 from pyconcept.cli.spaces import add_space_options, near_best_command, open_space
-from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError, listing
-from pyconcept.model.condition import Condition
+from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
 from pyconcept.output import spaces as text
 from pyconcept.output.report import Report
-from pyconcept.space.base import Usage
 from pyconcept.space.language import free_size
 from pyconcept.space.listing import Listing, Prefix
 from pyconcept.space.version_space import VersionSpace
 
 if TYPE_CHECKING:
+    from pyconcept.cli.rule_sets import RuleSetReport
     from pyconcept.logic import Task
     from pyconcept.output.spaces import AnySpace
 
@@ -61,16 +60,16 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 
         if picture_format(args.plot) == "dot" and args.terms:
             raise InputError("rule sets are drawn as a chart", "Name an .svg, .png or .pdf file.")
-    answer: Any = _SingleRuleReport(args, data)
+    answer: _SingleRuleReport | RuleSetReport = _SingleRuleReport(args, data)
     if args.terms:
-        from pyconcept.cli.rule_sets import RuleSetReport
+        from pyconcept.cli import rule_sets
 
-        answer = RuleSetReport(args, data)
+        answer = rule_sets.RuleSetReport(args, data)
     try:
         try:
             space = open_space(args, data)
         except Interrupted as stop:
-            if stop.best is not None:  # the rules up to some length
+            if stop.best is not None and isinstance(answer, _SingleRuleReport):  # shorter rules
                 answer.space(stop.best, briefly=True)
             raise
         answer.space(space)

@@ -32,9 +32,8 @@ def add_space_options(parser: ArgumentParser) -> None:
     add("--jobs", type=int, metavar="N", help="with --terms: workers (-1: all cores)")
     add("--max-nodes", type=arguments.positive, metavar="N", help="the limit on counting")
     add("--max-variables", type=arguments.positive, metavar="N", help="on relations (default: 6)")
-    add(
-        "--max-conditions", type=arguments.count, metavar="N", help="in a conjunction (2 with --terms and --errors; on relations, 10)"
-    )
+    lengths = "in a conjunction (2 with --terms and --errors; on relations, 10)"
+    add("--max-conditions", type=arguments.count, metavar="N", help=lengths)
 
 
 def atoms_in(path: str) -> list[str]:
@@ -78,4 +77,7 @@ def near_best_command(args: Namespace, space: VersionSpace) -> list[str]:
     words += ["--terms", str(terms), "--errors", "min+1%"]
     if length != MAX_CONDITIONS or data.bias.max_conditions not in (None, length):
         words += ["--max-conditions", str(length)]
-    return ["For every small rule set that is nearly the best:", f"  {printable(shlex.join(words))}"]
+    return [
+        "For every small rule set that is nearly the best:",
+        f"  {printable(shlex.join(words))}",
+    ]

@@ -88,10 +88,12 @@ class OptimalList:
             for body, label in zip(found.bodies, labels, strict=True)
         ]
         claim = self._claim(found)
-        objective = f"Objective {float(found.objective):.6f} = mistakes ÷ rows + {self.price} × rules."
+        objective = (
+            f"Objective {float(found.objective):.6f} = mistakes ÷ rows + {self.price} × rules."
+        )
         notes = [objective, str(claim)]
-        scores = {"objective": float(found.objective), "bound": float(found.bound)}
-        return Draft(rules, notes, claim, covers=found.covers, default=default, **scores)
+        scores = float(found.objective), float(found.bound)
+        return Draft(rules, notes, claim, (), found.covers, default, *scores)
 
     def _claim(self, found: PricedList) -> Claim:
         length, *others = self.terms.limits()

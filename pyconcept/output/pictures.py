@@ -71,7 +71,10 @@ def picture_format(path: str | os.PathLike[str]) -> str:
 
 
 def plot(
-    space: VersionSpace | DisjunctiveSpace, path: str | os.PathLike[str] | None = None, *, kind: str | None = None
+    space: VersionSpace | DisjunctiveSpace,
+    path: str | os.PathLike[str] | None = None,
+    *,
+    kind: str | None = None,
 ) -> Picture:
     """Draw a space, into a file if one is named. Two ordered attributes give rectangles."""
     picture = Picture(space, kind)

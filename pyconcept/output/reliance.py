@@ -52,10 +52,15 @@ def _by_mistakes(space: DisjunctiveSpace, axes: Axes) -> None:
 
 
 def _by_attribute(space: DisjunctiveSpace, axes: Axes) -> None:
-    every, total = sorted(space.reliance().items(), key=lambda pair: -pair[1].members), space.count()
+    every, total = (
+        sorted(space.reliance().items(), key=lambda pair: -pair[1].members),
+        space.count(),
+    )
     shown = every[:_MAX_ATTRIBUTES]
     colours = [_NEEDED if own.least_without is None else _OPTIONAL for _, own in shown]
-    bars = axes.barh(range(len(shown)), [100 * own.members / total for _, own in shown], color=colours)
+    bars = axes.barh(
+        range(len(shown)), [100 * own.members / total for _, own in shown], color=colours
+    )
     costs = [
         "in all" if own.least_without is None else f"+{own.least_without - (space.least or 0)}"
         for _, own in shown

@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pyconcept.errors import listing
 from pyconcept.model.bits import bitset
+from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, show, show_name
 from pyconcept.output.report import aligned
-from pyconcept.space.base import Space
 from pyconcept.space.listing import Prefix
 from pyconcept.space.trace import TraceStep
 from pyconcept.space.version_space import VersionSpace
 
 if TYPE_CHECKING:
     from pyconcept.space.clauses import ClauseSpace
+    from pyconcept.space.terms import DisjunctiveSpace
 
     AnySpace = VersionSpace | ClauseSpace
 
 CUT = "… the list is cut; --limit 0 shows all"
 
 
-def title(space: AnySpace) -> str:
-    if not isinstance(space, VersionSpace):
-        return f"Rules for {show_name(space.data.head[0])} ({space.within})"
-    data = space.data
+def title(space: AnySpace | DisjunctiveSpace) -> str:
+    if not isinstance(data := space.data, Dataset):
+        return f"Rules for {show_name(data.head[0])} ({cast('ClauseSpace', space).within})"
     names = listing(map(show_name, data.names), 30)
     return f"{show_name(data.target.name)} = {show(data.positive)}, over <{names}>"
 
@@ -113,9 +113,9 @@ def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Itera
             )
 
 
-def reach_notes(space: AnySpace) -> list[str]:
+def reach_notes(space: AnySpace | DisjunctiveSpace) -> list[str]:
     """What a space of rules that the search did not finish has to say with each answer."""
-    if not isinstance(space, Space) or isinstance(space, VersionSpace) or space.complete:
+    if getattr(space, "complete", True):
         return []
     advice = "Lower --max-conditions or --max-variables, or give a longer --time-limit."
     return [

@@ -99,7 +99,9 @@ class SpelledFamilies:
 
     def missing(self, used: Array, rows: Sequence[Row], effort: Effort) -> Iterator[Array]:
         if not self.terms.folder.is_shipped:
-            covered = self.terms.covered_by_programs([self.bodies[k][0] for k in used], rows, effort)
+            covered = self.terms.covered_by_programs(
+                [self.bodies[k][0] for k in used], rows, effort
+            )
             flags = [1 - row_flags(some, len(rows)) for some in covered]
             return iter([np.array(flags, np.int32).reshape(len(used), len(rows))])
         numbers = self.conditions(used)

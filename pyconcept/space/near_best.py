@@ -132,17 +132,18 @@ class SetCensus:
                     fewest[k] = min(fewest[k], block.mistakes[members].min())
         return [int(least) if least <= self.errors else None for least in fewest]
 
-    def sample(self, count: int, random: Random) -> list[tuple[int, ...]]:
-        """Sets drawn in proportion to their members, which makes a uniform spelling uniform."""
+    def sample(self, count: int, random: Random) -> list[tuple[tuple[int, ...], int]]:
+        """Sets and their mistakes, drawn in proportion to the members that they stand for."""
         draws = [random.randrange(self.count) for _ in range(count)]
         waiting = sorted(range(count), key=draws.__getitem__, reverse=True)
-        drawn: list[tuple[int, ...]] = [()] * count
+        drawn: list[tuple[tuple[int, ...], int]] = [((), 0)] * count
         spelled, passed = _with_empty(self.sizes), 0
         for block in self._blocks():
             totals = np.cumsum(_members(block, spelled))
             while waiting and draws[waiting[-1]] - passed < totals[-1]:
                 k = waiting.pop()
-                drawn[k] = block.terms(int(np.searchsorted(totals, draws[k] - passed, "right")))
+                index = int(np.searchsorted(totals, draws[k] - passed, "right"))
+                drawn[k] = block.terms(index), int(block.mistakes[index])
             passed += int(totals[-1])
         return drawn
 

@@ -49,7 +49,7 @@ class SetProgram:
         found.sort(key=lambda one: (len(one[0]), one[0]))
         blocks = []
         for _, alike in groupby(found, key=lambda one: len(one[0])):
-            while some := list(islice(alike, _BLOCK)):  # noqa: B031
+            while some := list(islice(alike, _BLOCK)):
                 blocks.append(SetBlock.of([terms for terms, _ in some], [m for _, m in some]))
         return blocks
 

@@ -118,7 +118,8 @@ def _domains(votes: SetVotes, catalog: Catalog) -> list[list[Value | None]]:
     """For each attribute, one of each kind of its known values that the members tell apart."""
     listed = isinstance(votes.families, SpelledFamilies)
     numbers = votes.spelled().conditions(votes.sets.used) if listed else ()
-    choices, domains = list(map(catalog.choice, numbers)), []
+    choices = list(map(catalog.choice, numbers))
+    domains: list[list[Value | None]] = []
     for k, attribute in enumerate(catalog.data.attributes):
         own = [choice for choice in choices if choice.column == k]
         values = list(attribute.values or catalog.data.columns[k].values)
@@ -129,5 +130,5 @@ def _domains(votes: SetVotes, catalog: Catalog) -> list[list[Value | None]]:
             edges = (int(c.condition.values[0]) + step for c in own for step in (-1, 0, 1))
             values += [attribute.low, *edges]
         kinds = {tuple(c.accepts(v) for c in own) if listed else v: v for v in values[::-1]}
-        domains.append([*kinds.values()][::-1] or [None])
+        domains.append([*reversed(kinds.values())] if kinds else [None])
     return domains

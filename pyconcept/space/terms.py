@@ -28,7 +28,14 @@ from pyconcept.space.base import Query, Space, Usage, Verdict
 from pyconcept.space.listing import Listing, lazy_product
 from pyconcept.space.near_best import SetCensus
 from pyconcept.space.rule_sets import RuleSetSearch
-from pyconcept.space.set_questions import RELIANCE_HEADINGS, Reliance, SetVotes, best_instance, reliance, usage
+from pyconcept.space.set_questions import (
+    RELIANCE_HEADINGS,
+    Reliance,
+    SetVotes,
+    best_instance,
+    reliance,
+    usage,
+)
 from pyconcept.space.version_space import VersionSpace
 
 _SHOWN = 5  # members, in a notebook

@@ -54,8 +54,8 @@ class TableEncoding:
                     met[row] |= 1 << k
             self._signatures = list(met.values())
         choices = list(enumerate(self.menu.choices))
-        for row in instances:
-            self._signatures.append(bitset(k for k, c in choices if c.accepts(row[c.column])))
+        for cells in instances:
+            self._signatures.append(bitset(k for k, c in choices if c.accepts(cells[c.column])))
         self._covered: dict[Body, int] = {}
 
     @property

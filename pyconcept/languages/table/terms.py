@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -17,12 +15,9 @@ from pyconcept.languages.table.quantiles import QuantileCatalog
 from pyconcept.model.bits import bitset
 from pyconcept.model.examples import Examples
 from pyconcept.model.table import Row
-from pyconcept.model.text import counted
 from pyconcept.search.pool import Array, Spelling, TermMatrix, TermPool, TooLarge, row_flags
 from pyconcept.solving.extension import Extension
 from pyconcept.solving.programs import Programs
-from pyconcept.solving.question import Question
-from pyconcept.solving.solver import Answer
 
 MAX_CONJUNCTIONS = 1_000_000  # tried; each that is kept takes about 200 bytes
 MAX_LISTED = 20_000  # that a researcher's programs may give
@@ -82,7 +77,9 @@ class TableTerms:
         size, examples = self.data.size, self.examples
         strata = examples.strata or ((1, examples.everyone),)
         weights = sum(np.int64(weight) * row_flags(rows, size) for weight, rows in strata)
-        return np.column_stack([weights * row_flags(rows, size) for rows in examples.classes.values()])
+        return np.column_stack(
+            [weights * row_flags(rows, size) for rows in examples.classes.values()]
+        )
 
     # What the programs say
 
@@ -101,7 +98,8 @@ class TableTerms:
         """Every body that a researcher's programs give, and what they say that each covers."""
         self.rows_by_programs = covered = self._covered((), effort)
         longest_first = sorted(covered, key=lambda body: (len(body), body), reverse=True)
-        bodies = list({self.catalog.conditions(body): body for body in longest_first}.values())[::-1]
+        printed = {self.catalog.conditions(body): body for body in longest_first}
+        bodies = list(reversed(printed.values()))
         return bodies, TermMatrix.of([covered[body] for body in bodies], self._masses)
 
     def covered_by_programs(
@@ -118,7 +116,9 @@ class TableTerms:
         if len(self.catalog) > MAX_LISTED:
             raise TooLarge(f"your programs would be given over {MAX_LISTED:,} conditions")
         numbers, everyone = range(len(self.catalog)), (1 << self.data.size + len(instances)) - 1
-        encoding = TableEncoding(self.catalog, numbers, self.extension, self.folder, None, instances)
+        encoding = TableEncoding(
+            self.catalog, numbers, self.extension, self.folder, None, instances
+        )
         covered = {}
         for count, answer in enumerate(encoding.question.loading("excluded").answers(effort)):
             if count == MAX_LISTED:
