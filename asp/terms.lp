@@ -1,7 +1,6 @@
 % A member of a version space of rule sets: a few terms, none to spare, that make few mistakes.
 % The candidates are the hypotheses that hypothesis.lp, the bias and an extension allow, and
 % coverage.lp says what each covers. Rows that the same candidates cover are one example.
-% Members are listed with --opt-mode=ignore. Without it, clingo finds the fewest mistakes.
 
 #defined candidate/1.     % candidate(Term)
 #defined covers/2.        % covers(Term, Example)
@@ -26,7 +25,8 @@ mistakes(Example, positive, Rows) :- positives(Example, Rows), not covered(Examp
 mistakes(Example, negative, Rows) :- negatives(Example, Rows), covered(Example).
 :- max_mistakes(Limit), #sum { Rows, Example, Sign : mistakes(Example, Sign, Rows) } > Limit.
 
-#minimize { Rows, Example, Sign : mistakes(Example, Sign, Rows) }.
+% With no limit given, the question is which set makes the fewest.
+#minimize { Rows, Example, Sign : mistakes(Example, Sign, Rows), not max_mistakes(_) }.
 
 #show term/1.
 #show mistakes/3.

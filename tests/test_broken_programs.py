@@ -7,11 +7,14 @@ import pytest
 
 from pyconcept import shipped
 from pyconcept.solving import programs
+from pyconcept.space import rule_sets
 
 ROOT = Path(__file__).parent.parent
 SPACE = "space examples/enjoysport.concept"
 RULE = "rule examples/playtennis.concept"
 SMALLEST = "learn examples/playtennis.concept --method smallest"
+OPTIMAL = "learn examples/playtennis.concept --method optimal --max-rules 2"
+NEAR_BEST = "space examples/playtennis.concept --terms 2 --errors min"
 CLAUSES = "examples/daughter.concept --max-variables 2 --max-conditions 2"
 BANS = "tests/faults/claims/bad-body"
 EXTENSION = ':- uses("Sky"), not uses("Wind").'
@@ -26,19 +29,20 @@ COMMANDS = {
     "clause_coverage": [f"{command} {CLAUSES}" for command in ("space", "rule", "learn")],
     "completion": [f"rule {CLAUSES}", f"learn {CLAUSES}"],
     "consistent": [SPACE, f"space {CLAUSES}"],
-    "coverage": [SPACE, RULE, SMALLEST],
+    "coverage": [SPACE, RULE, SMALLEST, OPTIMAL, NEAR_BEST],
     "excluded": [RULE, SMALLEST],
     "general": [SPACE],
     "generality": [f"{SPACE} EXTEND"],
-    "hypothesis": [SPACE, RULE, SMALLEST],
+    "hypothesis": [SPACE, RULE, SMALLEST, OPTIMAL, NEAR_BEST],
     "legend": ["facts examples/enjoysport.concept"],
     "most_general": [f"{SPACE} EXTEND"],
     "most_specific": [f"{SPACE} EXTEND"],
+    "optimal_list": [OPTIMAL],
     "patterns": [f"{SPACE} --terms 2"],
     "probe": [SPACE],
     "program": [f"learn {CLAUSES}", f"learn {CLAUSES} --noise"],
     "smallest": [SMALLEST],
-    "terms": [f"{SPACE} --terms 2"],
+    "terms": [f"{SPACE} --terms 2", NEAR_BEST],
     "vocabulary": [f"{SPACE} EXTEND", "learn examples/enjoysport.concept --method smallest EXTEND"],
     "votes": ["classify examples/enjoysport.concept <sunny,warm,high,weak,warm,same>"],
 }
@@ -58,6 +62,7 @@ def run(cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "asp", tmp_path / "mine")
     (tmp_path / "extend.lp").write_text(EXTENSION)
     monkeypatch.setattr(shipped, "_PACKAGE", tmp_path / "package")
+    monkeypatch.setattr(rule_sets, "_FEW_CONJUNCTIONS", 0)  # so that patterns.lp is needed
     monkeypatch.chdir(ROOT)
 
     def run(line, *more):

@@ -177,7 +177,8 @@ class SetSearch:
         for own in self._private(prefixes.terms[rows]):
             shared = self.matrix.overlaps(own, self.positive, last, self.effort)
             hits &= shared < np.bitwise_count(own).sum(axis=1, dtype=shared.dtype)[:, None]
-        owner, column = np.nonzero(hits)
+        kept = hits.any(axis=1)
+        rows, (owner, column) = rows[kept], np.nonzero(hits[kept])
         self.effort.spend(len(owner) * _STEPS_TO_RANK)
         if not len(owner):
             return None

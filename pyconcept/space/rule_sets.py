@@ -34,7 +34,9 @@ class RuleSetSearch:
     progress: Callable[[str], object] = silent
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in ("space", "terms", "allowance", "cuts")}
+        return {name: getattr(self, name) for name in self.__dataclass_fields__} | {
+            "progress": silent
+        }
 
     @cached_property
     def table(self) -> TableTerms:

@@ -26,11 +26,10 @@ class SetProgram:
         text = matrix.facts() + facts("max_terms", [min(most, len(matrix))])
         for name, masses in zip(("positives", "negatives"), matrix.masses.T.tolist(), strict=True):
             text += facts(name, ((group, rows) for group, rows in enumerate(masses) if rows))
-        self._matrix, self._text, self._folder = matrix, text, folder
+        self._matrix, self._question = matrix, Question(["terms"], text, folder=folder)
 
     def _within(self, errors: int) -> Question:
-        question = Question(["terms"], self._text, ["--opt-mode=ignore"], folder=self._folder)
-        return question.given("max_mistakes", [min(errors, INT_MAX)])
+        return self._question.given("max_mistakes", [min(errors, INT_MAX)])
 
     def sets(
         self, errors: int, effort: Effort, *, budget: bool = True
@@ -55,8 +54,7 @@ class SetProgram:
 
     def least(self, effort: Effort) -> int:
         """The fewest mistakes of any set."""
-        question = Question(["terms"], self._text, folder=self._folder)
-        answer, proved = question.optimum(effort, effort.steps(_CONFLICTS))
+        answer, proved = self._question.optimum(effort, effort.steps(_CONFLICTS))
         if not proved:
             raise out_of_steps()
         if answer is None:

@@ -1,4 +1,5 @@
 % load: terms.lp
 % Two terms would fit, but only one is allowed.
-pattern(1..3). positive(a; b). covers((1; 3), a). covers((2; 3), b). max_terms(1).
+candidate(1..3). positives((a; b), 1). covers((1; 3), a). covers((2; 3), b).
+max_terms(1). max_mistakes(0).
 % model: term(3)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from pyconcept.effort import Effort
-from pyconcept.errors import InputError
+from pyconcept.errors import InputError, NoAnswerError
 from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.languages.table.language import stated_limits
 from pyconcept.languages.table.quantiles import QuantileCatalog
@@ -97,6 +97,8 @@ class TableTerms:
     def listed(self, effort: Effort) -> tuple[list[Body], TermMatrix]:
         """Every body that a researcher's programs give, and what they say that each covers."""
         self.rows_by_programs = covered = self._covered((), effort)
+        if not covered and not self.catalog.constrained:
+            raise NoAnswerError("your programs allow no conjunction at all", "Loosen them.")
         longest_first = sorted(covered, key=lambda body: (len(body), body), reverse=True)
         printed = {self.catalog.conditions(body): body for body in longest_first}
         bodies = list(reversed(printed.values()))
