@@ -12,6 +12,8 @@
 #defined beaten/2.        % beaten(Right, Wrong): a record that is known not to do better
 #defined taken/1.         % taken(Rule): a better rule, already listed
 #defined taken_covers/2.  % taken_covers(Rule, Example)
+#defined earlier/2.       % earlier(Rule, Rows): a rule that it must be distinct from, and its rows
+#defined shares/3.        % shares(Rule, Example, Rows): how many of the example's rows that covers
 
 covered(Example) :- example(Example), not excluded(Example).
 
@@ -29,6 +31,12 @@ covered(Example) :- example(Example), not excluded(Example).
 differs(Rule) :- taken(Rule), covered(Example), not taken_covers(Rule, Example).
 differs(Rule) :- taken_covers(Rule, Example), excluded(Example).
 :- taken(Rule), not differs(Rule).
+
+% Of the rows that it or an earlier rule covers, at most half are covered by both (Jaccard's index).
+% That is, three times the shared rows are at most its own rows plus the other's.
+:- earlier(Rule, Theirs),
+   #sum { 3 * Rows, Example, shared : covered(Example), shares(Rule, Example, Rows);
+          -Rows, Example, own : covered(Example), rows(Example, Rows) } > Theirs.
 
 % The highest gain wins. Ties go to more rows right, fewer wrong, fewer conditions, earlier columns.
 #maximize { Weight@4, Example : covered(Example), gain(Example, Weight) }.

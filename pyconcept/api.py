@@ -149,20 +149,21 @@ def version_space(
 
 @overload
 def best_rule(
-    data: Dataset, *, top: int = 1, **options: Unpack[_RuleOptions]
+    data: Dataset, *, top: int = 1, distinct: bool = False, **options: Unpack[_RuleOptions]
 ) -> RuleResult[Rule]: ...
 @overload
 def best_rule(
-    data: Task, *, top: int = 1, **options: Unpack[_RuleOptions]
+    data: Task, *, top: int = 1, distinct: bool = False, **options: Unpack[_RuleOptions]
 ) -> RuleResult[Clause]: ...
 @overload
 def best_rule(
-    data: Loaded, *, top: int = 1, **options: Unpack[_RuleOptions]
+    data: Loaded, *, top: int = 1, distinct: bool = False, **options: Unpack[_RuleOptions]
 ) -> RuleResult[Rule | Clause]: ...
 def best_rule(
     data: Loaded,
     *,
     top: int = 1,
+    distinct: bool = False,
     measure: str | Measure = "laplace",
     m: float = 2,
     max_conditions: int | None = None,
@@ -176,12 +177,14 @@ def best_rule(
 ) -> RuleResult[Rule | Clause]:
     """The `top` best-scoring rules, with a proof: `.rule`, `.score`, `.optimal`, `.rules`.
 
+    With `distinct`, each shares at most half of its rows with any before it.
+
     >>> import pyconcept as pc
     >>> pc.best_rule(pc.parse("+ <sunny>\\n- <rainy>"), positive="yes").rule
     IF A1 = sunny THEN Class = yes
     """
     search, goals = rule_search(data, **_rule_options(locals()))
-    return search.best(goals, top)
+    return search.best(goals, top, distinct)
 
 
 @overload

@@ -41,15 +41,19 @@ def add_options(parser: ArgumentParser) -> None:
     add_rule_options(parser)
     summary = "the N best rules, on different rows"
     parser.add_argument("--top", type=arguments.positive, metavar="N", help=summary)
+    summary = "with --top: each shares at most half of its rows with any before it"
+    parser.add_argument("--distinct", action="store_true", default=None, help=summary)
     add_beam_options(parser, "Learn-One-Rule, with no proof")
 
 
 def run(args: Namespace, data: Loaded) -> Report:
     if args.trace and not args.beam:
         raise InputError("--trace shows the levels of a beam search", "Add --beam K.")
+    if args.distinct and not args.top:
+        raise InputError("--distinct keeps several rules apart", "Add --top N.")
     if args.top and args.beam:
         raise InputError("--beam gives one rule", "Leave out --top or --beam.")
-    options = arguments.given(args, *RULE_OPTIONS, *SEARCH_OPTIONS, "top")
+    options = arguments.given(args, *RULE_OPTIONS, *SEARCH_OPTIONS, "top", "distinct")
 
     def search() -> RuleResult[Any]:
         if args.beam:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from pyconcept.errors import listing
 from pyconcept.model.claim import Claim
+from pyconcept.model.finding import Finding
+from pyconcept.model.statistics import TEXTBOOK_ROWS
 from pyconcept.model.text import Json, html_table
 
 
@@ -62,6 +66,9 @@ class RuleResult(Generic[R_co]):
     context: tuple[str, ...] = ()  # the declarations or background rules that they need
     bodies: tuple[Hashable, ...] = field(default=(), compare=False)  # as the language holds them
     levels: tuple[tuple[Scored[R_co], ...], ...] = field(default=(), compare=False)  # a trace
+    findings: tuple[Finding, ...] = field(default=(), compare=False)  # of each rule
+    distinct: bool = False  # no rule was to be a near copy of one before it
+    near_copies: bool = False  # some rules share most of their rows
 
     @property
     def optimal(self) -> bool:
@@ -83,19 +90,40 @@ class RuleResult(Generic[R_co]):
     def scores(self) -> list[float]:
         return [scored.score for scored in self.ranked]
 
+    @property
+    def _shown(self) -> Sequence[Finding]:
+        """The findings, unless the counts of a textbook's example say it all."""
+        return [f for f in self.findings if self.distinct or f.P + f.N > TEXTBOOK_ROWS]
+
+    def remarks(self) -> list[str]:
+        """What is proved, and which rules are no evidence for all that."""
+        weak = [k for k, finding in enumerate(self._shown, 1) if finding.by_chance]
+        if not weak:
+            return [str(self.claim)]
+        which = f"as good as {'rules' if len(weak) > 1 else 'rule'} {listing(weak, len(weak))}"
+        which = "this good" if len(weak) == len(self.ranked) else which
+        chance = f"A rule {which} could be expected by chance, among so many that were searched."
+        return [str(self.claim), chance]
+
     def __repr__(self) -> str:
         lines = (
             f"{one.rule}    # {one.rule.record()}, {self.measure} {one.score:.6g}"
-            for one in self.ranked
+            + (f"; {finding}" if finding else "")
+            for one, finding in zip_longest(self.ranked, self._shown)
         )
         return "\n".join([*lines, *self.context])
 
     def _repr_html_(self) -> str:
-        rows = [(s.rule, s.rule.correct, s.rule.wrong, f"{s.score:.6g}") for s in self.ranked]
-        return html_table(rows, ["Rule", "Right", "Wrong", self.measure], str(self.claim))
+        rows = [
+            (s.rule, s.rule.correct, s.rule.wrong, f"{s.score:.6g}", finding or "")
+            for s, finding in zip_longest(self.ranked, self._shown)
+        ]
+        header = ["Rule", "Right", "Wrong", self.measure, ""]
+        return html_table(rows, header, " ".join(self.remarks()))
 
     def to_json(self) -> dict[str, Json]:
-        answer: dict[str, Json] = {"rules": [scored.to_json() for scored in self.ranked]}
+        pairs = zip(self.ranked, self.findings, strict=True)
+        answer: dict[str, Json] = {"rules": [s.to_json() | found.to_json() for s, found in pairs]}
         answer |= {"measure": self.measure, "optimal": self.optimal, "limits": self.claim.within}
         if self.levels:
             answer["trace"] = [[s.to_json() | {"kept": s.kept} for s in row] for row in self.levels]

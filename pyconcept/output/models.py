@@ -13,6 +13,7 @@ from pyconcept.model.text import counted, show
 from pyconcept.output.report import Report, aligned
 
 _TRACE_LIMIT = 20  # candidates shown a level
+_NEAR_COPIES = "Some of these rules share most of their rows. For different ones, add --distinct."
 
 
 def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
@@ -31,8 +32,10 @@ def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
 
 def rule_report(result: RuleResult[Any], limit: int | None) -> Report:
     """The trace, the rules and what is claimed of them."""
-    lines = [*level_lines(result, limit), *str(result).split("\n"), f"# {result.claim}"]
-    return Report(lines, result.to_json(), result.claim.notes)
+    remarks = (f"# {remark}" for remark in result.remarks())
+    lines = [*level_lines(result, limit), *str(result).split("\n"), *remarks]
+    copies = [_NEAR_COPIES] if result.near_copies else []
+    return Report(lines, result.to_json(), [*result.claim.notes, *copies])
 
 
 def model_report(model: LearnedModel[Any], limit: int | None, export: str | None) -> Report:

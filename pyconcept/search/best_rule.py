@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations, starmap
 from typing import Generic
 
 from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
 from pyconcept.model.claim import Claim
+from pyconcept.model.finding import Finding
 from pyconcept.model.result import R, RuleResult, Scored
 from pyconcept.model.text import counted, show
+from pyconcept.search.distinct import DistinctRules
 from pyconcept.search.language import Candidate, Language
 from pyconcept.search.measures import Measure, Scorer, negative_entropy
 from pyconcept.search.one_rule import LearnOneRule, seed
 from pyconcept.search.proof import Proof
-from pyconcept.search.ranking import B, Goal, Ranked, Ranking
+from pyconcept.search.ranking import B, Goal, Ranked, Ranking, is_near_copy
 
 _WIDE_BEAM = 32  # candidates a level, for a measure that can't be bounded
+_COMPARED = 50  # rules at the head of a list, in looking for near copies
 _LOWER = "A lower --max-conditions makes a proof shorter."
 _CONFLICTS = 2_000_000  # of one question to edited programs
 
@@ -63,8 +68,10 @@ class RuleSearch(Generic[B, R]):
             return Scored(rule, search.score(one), kept, one.bindings)
 
         def result() -> RuleResult[R] | None:
-            best = search.best
-            return best and self._result([scored(best)], [best.body], claim, levels)
+            if (best := search.best) is None:
+                return None
+            chosen = [(search.goals[best.goal], best.body)]
+            return self._result([scored(best)], chosen, goals, claim, levels)
 
         with keeping(result):
             for candidates, beam in search.levels(k, textbook=True):
@@ -72,23 +79,33 @@ class RuleSearch(Generic[B, R]):
                     levels.append([scored(c, c in beam) for c in candidates if not c.invalid])
         return result() or self._nothing(goals, proved=False)
 
-    def best(self, goals: Sequence[Goal], top: int = 1) -> RuleResult[R]:
+    def best(self, goals: Sequence[Goal], top: int = 1, distinct: bool = False) -> RuleResult[R]:
         """The `top` best rules, proved unless the effort runs out."""
         check_count("top", top, 1)
         ranking, proved = Ranking(self.language, top, self.min_coverage), False
-        advice = f"For a proof, try a longer --time-limit. {_LOWER}"
+        apart = DistinctRules(self.language, goals, top, self.min_coverage)
+        distinct, advice = distinct and top > 1, f"For a proof, try a longer --time-limit. {_LOWER}"
+
+        def rankings() -> list[Ranking[B]]:
+            return apart.rankings() if distinct else [ranking] if ranking.best else []
 
         def result() -> RuleResult[R] | None:
-            if not ranking.best:
+            if not (places := rankings()):
                 return None
-            self._confirm(ranking, proved)
-            ranked = [Scored(self._rule(r.goal, r.body), self._score(r)) for r in ranking.best]
+            for place in places:
+                self._confirm(place, proved)
+            best = [rule for place in places for rule in place.best]
+            ranked = [Scored(self._rule(r.goal, r.body), self._score(r)) for r in best]
             claim = self._claim(goals, proved, ranking.depth, advice)
-            return self._result(ranked, [rule.body for rule in ranking.best], claim)
+            claim = _of_distinct(claim, apart.proved) if distinct else claim
+            found = self._result(ranked, [(rule.goal, rule.body) for rule in best], goals, claim)
+            pairs = () if distinct else combinations((rule.rows for rule in best[:_COMPARED]), 2)
+            return replace(found, distinct=distinct, near_copies=any(starmap(is_near_copy, pairs)))
 
-        with keeping(result, lambda: bool(ranking.best)):
+        with keeping(result, lambda: bool(rankings())):
             try:
-                proved = self.rank(goals, ranking)
+                can_prove = self.scorer.monotone and self._is_linear
+                proved = apart.run(self.rank, can_prove) if distinct else self.rank(goals, ranking)
             except LimitError as limit:
                 advice = f"There is no proof, because {limit.cause}. {limit.mend} {_LOWER}"
                 raise
@@ -138,7 +155,8 @@ class RuleSearch(Generic[B, R]):
             rules = [r._replace(key=(-self._score(r), *r.key[1:])) for r in judged if r]
             distinct: dict[int, Ranked[B]] = {}
             for rule in sorted(rules, key=lambda rule: rule.key):
-                if len(distinct) < ranking.top and self.language.allows(rule.body):
+                has_room = len(distinct) < ranking.top and ranking.is_distinct(rule.rows)
+                if has_room and self.language.allows(rule.body):
                     distinct.setdefault(rule.rows, rule)
             ranking.best = list(distinct.values())
 
@@ -168,13 +186,21 @@ class RuleSearch(Generic[B, R]):
     def _result(
         self,
         ranked: Sequence[Scored[R]],
-        bodies: Sequence[B],
+        chosen: Sequence[tuple[Goal, B]],
+        goals: Sequence[Goal],
         claim: Claim,
         levels: Sequence[Sequence[Scored[R]]] = (),
     ) -> RuleResult[R]:
         context = self.language.context([scored.rule for scored in ranked])
-        trace = tuple(map(tuple, levels))
-        return RuleResult(tuple(ranked), self.scorer.name, claim, context, tuple(bodies), trace)
+        trace, bodies = tuple(map(tuple, levels)), tuple(body for _, body in chosen)
+        findings = tuple(self._finding(goal, body, len(goals)) for goal, body in chosen)
+        return RuleResult(tuple(ranked), self.scorer.name, claim, context, bodies, trace, findings)
+
+    def _finding(self, goal: Goal, body: B, classes: int) -> Finding:
+        rows = self.language.covered(body)
+        sets = (rows & goal.right, rows & goal.wrong, goal.right, goal.wrong)
+        p, n, P, N = map(int.bit_count, sets)
+        return Finding(p, n, P, N, classes * self.language.rivals(body))
 
     def _limits(self, goals: Sequence[Goal]) -> tuple[str, ...]:
         limits = [*self.language.limits(), *self.language.examples.limits]
@@ -201,3 +227,10 @@ class RuleSearch(Generic[B, R]):
             f"no rule {verb} within the limits ({'; '.join(self._limits(goals))})",
             "Loosen --min-coverage, --max-conditions, the bias or the extension.",
         )
+
+
+def _of_distinct(claim: Claim, proved: int) -> Claim:
+    """`proved` is the number of places that are."""
+    limit = "each sharing at most half of its rows with any above it"
+    otherwise = claim.otherwise + (f" beyond rule {proved}" if proved else "")
+    return replace(claim, limits=(*claim.limits, limit), otherwise=otherwise)

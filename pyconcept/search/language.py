@@ -12,6 +12,8 @@ from pyconcept.solving.programs import Programs
 from pyconcept.solving.question import Question
 from pyconcept.solving.solver import Answer, Assumptions
 
+TOLD_APART = 64  # of one side's thresholds, the most that count as tries of their own
+
 
 class Candidate(NamedTuple, Generic[B]):
     """A body in a beam, with the weights that it gets right and wrong. The lowest is the best."""
@@ -77,6 +79,9 @@ class Language(BodyTraits[B], Protocol[B, R]):
 
     def context(self, rules: Sequence[R]) -> tuple[str, ...]:
         """The statements without which the printed rules are no whole model."""
+
+    def rivals(self, body: B) -> int:
+        """About how many bodies are no longer than this one. Chance has so many tries."""
 
     def limits(self) -> list[str]:
         """Which rules it has, in words that follow "all rules"."""

@@ -128,7 +128,7 @@ def seed(
     """Offer a ranking what one beam meets. The goal's measure steers, unless another guides it."""
     steered = goal._replace(scorer=guide or goal.scorer)
     search = LearnOneRule(language, [steered], ranking.min_coverage)
-    for level in search.levels(width, textbook=False, to_the_end=ranking.top > 1, start=start):
+    for level in search.levels(width, textbook=False, to_the_end=ranking.takes_worse, start=start):
         scored = ((-goal.scorer.rough(one.p, one.n), one) for one in level.candidates)
         for _, one in nsmallest(width + 4 * ranking.top, scored):
             ranking.offer(goal, one.body)

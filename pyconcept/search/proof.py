@@ -96,8 +96,13 @@ class Proof(Generic[B]):
             + facts("taken", range(len(taken)))
             + facts("taken_covers", ((n, k) for n, r in enumerate(taken) for k in tally(r.rows)))
         )
-        if (least := self.ranking.min_coverage) > 1:
+        least, earlier = self.ranking.min_coverage, list(map(tally, self.ranking.earlier))
+        if least > 1 or earlier:
             text += facts("rows", tally(goal.right | goal.wrong).items())
+        for number, shared in enumerate(earlier):
+            text += facts("earlier", [(number, sum(shared.values()))])
+            text += facts("shares", ((number, k, rows) for k, rows in shared.items()))
+        if least > 1:
             text += facts("min_coverage", [min(least, INT_MAX)])
         base = self.encoding.question
         return replace(base, programs=[*base.programs, "best_rule"], facts=base.facts + text), exact

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from pyconcept.model.examples import Examples
@@ -63,10 +63,23 @@ class Ranked(NamedTuple, Generic[B]):
 
 
 class Ranking(Generic[B]):
-    """The `top` best allowed rules, no two covering the same rows."""
+    """The `top` best allowed rules, no two covering the same rows.
 
-    def __init__(self, language: BodyTraits[B], top: int, min_coverage: int) -> None:
+    None is a near copy of an `earlier` set of rows. A `trusting` ranking leaves that to the
+    programs that its rules come from.
+    """
+
+    def __init__(
+        self,
+        language: BodyTraits[B],
+        top: int,
+        min_coverage: int,
+        earlier: Sequence[int] = (),
+        *,
+        trusting: bool = False,
+    ) -> None:
         self.language, self.top, self.min_coverage = language, top, min_coverage
+        self.earlier, self._trusting = earlier, trusting
         self.best: list[Ranked[B]] = []
         self.depth = 0  # no rule of up to so many conditions would enter the list
 
@@ -74,6 +87,14 @@ class Ranking(Generic[B]):
     def bar(self) -> Ranked[B] | None:
         """The rule to beat, once the list is full."""
         return self.best[-1] if len(self.best) == self.top else None
+
+    @property
+    def takes_worse(self) -> bool:
+        """Whether a rule may enter though another has more rows right and no more wrong."""
+        return self.top > 1 or bool(self.earlier)
+
+    def is_distinct(self, rows: int) -> bool:
+        return self._trusting or not any(is_near_copy(rows, other) for other in self.earlier)
 
     def judge(self, goal: Goal, body: B, covered: int | None = None) -> Ranked[B] | None:
         """A rule with its exact record; None when it covers too little."""
@@ -108,9 +129,14 @@ class Ranking(Generic[B]):
         return (p, n) if enough else None
 
     def _has_room(self, key: tuple[Any, ...], rows: int) -> bool:
-        if self.bar and key >= self.bar.key:
+        if (self.bar and key >= self.bar.key) or not self.is_distinct(rows):
             return False
         return not any(old.rows == rows and old.key <= key for old in self.best)
+
+
+def is_near_copy(rows: int, other: int) -> bool:
+    """Whether two sets of rows share more than half, by Jaccard's index."""
+    return 2 * (rows & other).bit_count() > (rows | other).bit_count()
 
 
 def weight_needed(goal: Goal, bar: Ranked[B] | None) -> int:

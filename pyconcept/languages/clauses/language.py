@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, reduce
+from math import comb, prod
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
@@ -16,14 +18,15 @@ from pyconcept.languages.clauses.enumeration import Rules
 from pyconcept.languages.clauses.joins import Factor, TooWide
 from pyconcept.languages.clauses.prepare import flattened, stated_limits
 from pyconcept.languages.clauses.templates import Alphabet
+from pyconcept.logic.bias import EVERY_TYPE
 from pyconcept.logic.checks import needed
-from pyconcept.logic.clause import Clause, Literal
+from pyconcept.logic.clause import Clause, Literal, Signature
 from pyconcept.logic.forms import canonical, is_linked_without_tests, readable
 from pyconcept.logic.task import Task
 from pyconcept.model.bits import RowGroups, members
 from pyconcept.model.examples import Examples
 from pyconcept.model.result import BindingCounts
-from pyconcept.search.language import Candidate, Rank
+from pyconcept.search.language import TOLD_APART, Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solving.programs import SHIPPED, Programs
 from pyconcept.solving.question import Question
@@ -158,7 +161,7 @@ class ClauseLanguage:
         return self._flat is narrow
 
     def _passes(self, task: Task, effort: Effort, goal: Goal, ranking: Ranking[Clause]) -> bool:
-        exact = ranking.top > 1 or ranking.min_coverage > 1
+        exact = ranking.takes_worse or ranking.min_coverage > 1
         for pruned in self._checker.passes():
             rules = Rules(task, self._checker, effort, pruned=pruned, consistent=False, exact=exact)
             proved = self._bounded(rules, goal, ranking)
@@ -213,6 +216,33 @@ class ClauseLanguage:
 
     def context(self, rules: Sequence[Clause]) -> tuple[str, ...]:
         return tuple(f"background {rule}" for rule in needed(self.task.background, rules))
+
+    def rivals(self, body: Clause) -> int:
+        """The sets of as many literals, or fewer, over its own variables and a new one."""
+        task, bias = self._flat, self._flat.bias
+        literals = (one for one in (body.head, *body.body) if one.signature in task.types)
+        typed = (zip(one.arguments, task.types[one.signature], strict=True) for one in literals)
+        kinds = Counter(
+            {v: kind for pairs in typed for v, kind in pairs if isinstance(v, int)}.values()
+        )
+        choices = sum(2 * TOLD_APART * kinds[kind] for kind in bias.numbers)
+        choices += sum(comb(count, 2) for count in kinds.values()) if bias.inequality else 0
+        for key, constants in self._nameable.items():
+            ways = prod(kinds[t] + 1 + c for t, c in zip(task.types[key], constants, strict=True))
+            choices += 2 * ways if bias.negation else ways
+        return sum(comb(choices, size) for size in range(len(body.body) + 1))
+
+    @cached_property
+    def _nameable(self) -> dict[Signature, list[int]]:
+        """For each relation, how many constants a rule may name in each argument."""
+        task, named = self._flat, set(self._flat.bias.constants)
+        return {
+            key: [
+                len({row[k] for row in task.facts.get(key, ())}) if named & {t, EVERY_TYPE} else 0
+                for k, t in enumerate(task.types[key])
+            ]
+            for key in task.bias.relations
+        }
 
     def limits(self) -> list[str]:
         stated = stated_limits(self._flat) if self.folder.is_shipped else self.task.bias.limits()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
@@ -18,7 +20,7 @@ from pyconcept.model.examples import Examples
 from pyconcept.model.result import BindingCounts
 from pyconcept.model.rule import Rule, declarations
 from pyconcept.model.text import counted
-from pyconcept.search.language import Candidate, Rank
+from pyconcept.search.language import TOLD_APART, Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solving.programs import SHIPPED, Programs
 
@@ -119,6 +121,16 @@ class TableLanguage:
 
     def context(self, rules: Sequence[Rule]) -> tuple[str, ...]:
         return tuple(declarations(rules))
+
+    def rivals(self, body: Body) -> int:
+        """The ways to fill as many slots, or fewer, with one condition each."""
+        choices = Counter((c.slot, c.part) for c in self.catalog.singles.values())
+        slots = [2**count if part else count for (_, part), count in choices.items()]
+        slots += [min(len(chain.numbers), TOLD_APART) for chain in self.catalog.chains]
+        ways = [1] + [0] * self.size(body)  # by the number of slots that are filled
+        for count in slots:
+            ways[1:] = [own + count * fewer for fewer, own in pairwise(ways)]
+        return sum(ways)
 
     def limits(self) -> list[str]:
         limits = stated_limits(self.data.bias, self.extension)

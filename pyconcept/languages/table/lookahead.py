@@ -61,7 +61,7 @@ class Lookahead:
         # A condition that removes nothing wrong is idle, unless a constraint may need it
         # or a list may have room for a worse rule.
         self.drop_idle = not catalog.constrained
-        self.drop_harmful = self.drop_idle and ranking.top == 1
+        self.drop_harmful = self.drop_idle and not ranking.takes_worse
         self._aim()
         bundles = [
             self._bundle(range(k, k + 1), choice.slot, choice.part)
