@@ -12,7 +12,9 @@ from pyconcept.solving.programs import Programs
 from pyconcept.solving.question import Question
 from pyconcept.solving.solver import Answer, Assumptions
 
-TOLD_APART = 64  # of one side's thresholds, the most that count as tries of their own
+# Neighbouring thresholds give much the same rule, so those of one side count as at most so many
+# tries. With more, more rules are put down to chance.
+TOLD_APART = 12
 
 
 class Candidate(NamedTuple, Generic[B]):

@@ -93,8 +93,9 @@ class Ranking(Generic[B]):
         """Whether a rule may enter though another has more rows right and no more wrong."""
         return self.top > 1 or bool(self.earlier)
 
-    def is_distinct(self, rows: int) -> bool:
-        return self._trusting or not any(is_near_copy(rows, other) for other in self.earlier)
+    def is_distinct(self, rows: int, most: int = 0) -> bool:
+        """Whether these rows are no near copy; or may not be, with some of `most` added."""
+        return self._trusting or not any(is_near_copy(rows, other, most) for other in self.earlier)
 
     def judge(self, goal: Goal, body: B, covered: int | None = None) -> Ranked[B] | None:
         """A rule with its exact record; None when it covers too little."""
@@ -134,9 +135,9 @@ class Ranking(Generic[B]):
         return not any(old.rows == rows and old.key <= key for old in self.best)
 
 
-def is_near_copy(rows: int, other: int) -> bool:
-    """Whether two sets of rows share more than half, by Jaccard's index."""
-    return 2 * (rows & other).bit_count() > (rows | other).bit_count()
+def is_near_copy(rows: int, other: int, most: int = 0) -> bool:
+    """Whether Jaccard's index of two sets is over half, even if the first gains rows of `most`."""
+    return 2 * (rows & other).bit_count() > (rows | other | most).bit_count()
 
 
 def weight_needed(goal: Goal, bar: Ranked[B] | None) -> int:

@@ -241,7 +241,7 @@ class Lookahead:
             p, least = self.weight(right), self.ranking.min_coverage
             if p < self.needed or (right | wide).bit_count() < least:
                 continue
-            if not self._reaches(p, self.weight(wrong)):
+            if not self._reaches(p, self.weight(wrong)) or self._are_copies(path, right | wide):
                 pieces.append((path, right, wrong, wide))
                 continue
             self.effort.check()
@@ -259,6 +259,13 @@ class Lookahead:
             for piece in (numbers[half:], numbers[:half]):
                 stack.append((*path[:k], self._bundle(piece, path[k].slot), *path[k + 1 :]))
         return pieces
+
+    def _are_copies(self, path: Branch, most: int) -> bool:
+        """Whether each rule inside a rule of bundles is a near copy of an earlier one."""
+        if not self.ranking.earlier:
+            return False
+        fewest = self.catalog.covered((bundle.numbers[-1] for bundle in path), most)
+        return not self.ranking.is_distinct(fewest, most)
 
     def _reaches(self, p: int, n: int) -> bool:
         x, y, z = self.line
