@@ -273,8 +273,11 @@ def score(measure, p, n, P, N, classes, counts):
     }[measure]
 
 
-def ranked_rules(world, measure, max_conditions=None, min_coverage=1, positive=None):
-    """(score, p, size, class) of the best rule for each set of rows, best first."""
+def ranked_rules(world, measure, max_conditions=None, min_coverage=1, positive=None, apart=()):
+    """(score, p, size, class) of the best rule for each set of rows, best first.
+
+    A rule shares at most half of its rows with each of the sets `apart`.
+    """
     best, present = {}, set(world.labels)
     for h in world.hypotheses():
         rows = tuple(k for k, row in enumerate(world.rows) if world.covers(h, row))
@@ -282,6 +285,8 @@ def ranked_rules(world, measure, max_conditions=None, min_coverage=1, positive=N
         if len(rows) < max(1, min_coverage) or (
             max_conditions is not None and size > max_conditions
         ):
+            continue
+        if any(len(other & set(rows)) / len(other | set(rows)) > 0.5 for other in apart):
             continue
         counts = [sum(world.labels[k] == label for k in rows) for label in world.classes]
         for order, (label, p) in enumerate(zip(world.classes, counts, strict=True)):
