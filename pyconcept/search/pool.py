@@ -76,19 +76,20 @@ class TermMatrix:
 
     def overlaps(self, sets: Array, weights: Array, terms: Array, effort: Effort) -> Array:
         """The weight that each set shares with each term: the inner loop of the searches."""
-        used = np.flatnonzero(np.bitwise_or.reduce(sets) & np.packbits(weights != 0))
-        padded = np.zeros(8 * sets.shape[1], weights.dtype)
-        padded[: len(weights)] = weights
+        in_any = np.unpackbits(np.bitwise_or.reduce(sets), count=len(weights))
+        groups = np.flatnonzero(in_any * weights)
         sums = np.zeros((len(sets), len(terms)), weights.dtype)
-        right = self.bits[terms]
-        for start in range(0, len(used), _TILE // 8):
-            part = used[start : start + _TILE // 8]
-            left = np.unpackbits(sets.take(part, 1), axis=1) * padded.reshape(-1, 8)[part].ravel()
+        by_byte = [np.ascontiguousarray(bits.T) for bits in (sets, self.bits[terms])]
+        for start in range(0, len(groups), _TILE):
+            part = groups[start : start + _TILE]
+            masks = (128 >> part % 8).astype(np.uint8)[:, None]
+            # Each bit is left in its place. Dividing by a power of two rounds nothing.
+            left = (by_byte[0][part // 8] & masks) * (weights[part, None] / masks / masks)
             for at in range(0, len(terms), _TILE):
-                tile = np.unpackbits(right[at : at + _TILE].take(part, 1), axis=1)
-                sums[:, at : at + _TILE] += left @ tile.astype(weights.dtype).T
+                tile = by_byte[1][part // 8, at : at + _TILE] & masks
+                sums[:, at : at + _TILE] += left.T @ tile.astype(weights.dtype)
             effort.check()
-        products = (len(sets) + 16) * (len(terms) + 16) * 8 * len(used)  # unpacking costs 16 rows
+        products = (len(sets) + 16) * (len(terms) + 16) * len(groups)  # unpacking costs 16 rows
         effort.spend(products // _PRODUCTS_A_STEP + sums.size * _STEPS_A_SUM + _STEPS_A_CALL)
         return sums
 
@@ -170,11 +171,8 @@ def _grouped(conditions: Sequence[int], masses: Array) -> tuple[list[int], Array
     differs = (signatures[:, 1:] != signatures[:, :-1]).any(axis=0)
     starts = np.flatnonzero(np.r_[True, differs])
     masses = np.add.reduceat(masses[order], starts)
-    # With each class's groups side by side, a sum over one class skips whole bytes.
-    by_class = np.argsort(masses.argmax(axis=1), kind="stable")
-    signatures = signatures[:, starts[by_class]]
-    sets = [_as_set(signatures[k // 16] >> k % 16 & 1) for k in range(len(conditions))]
-    return sets, masses[by_class]
+    signatures = signatures[:, starts]
+    return [_as_set(signatures[k // 16] >> k % 16 & 1) for k in range(len(conditions))], masses
 
 
 def _conjunctions(

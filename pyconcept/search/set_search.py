@@ -54,6 +54,13 @@ class SetBlock(NamedTuple):
     def size(self) -> int:
         return int(self.prefixes.shape[1] + (self.last[0] >= 0))
 
+    def within(self, errors: int) -> SetBlock:
+        """Those with at most so many mistakes."""
+        kept = self.mistakes <= errors
+        rows, owner = np.unique(self.owner[kept], return_inverse=True)
+        owner = owner.astype(self.owner.dtype)
+        return SetBlock(self.prefixes[rows], owner, self.last[kept], self.mistakes[kept])
+
     def terms(self, index: int) -> tuple[int, ...]:
         """One of the sets."""
         terms = [*self.prefixes[self.owner[index]].tolist(), int(self.last[index])]
@@ -114,13 +121,21 @@ class SetSearch:
             yield from self._below(branches, ways)
 
     def _below(self, branches: Branches, ways: Array) -> Iterator[SetBlock]:
-        size = self._batch(branches)
-        for start in range(0, len(ways), size):
-            block, deeper = self._expand(self._grown(branches, ways[start : start + size]))
+        for batch in self._batches(branches, ways):
+            block, deeper = self._expand(self._grown(branches, batch))
             if block:
                 yield block
             if deeper:
                 yield from self._below(deeper, np.arange(len(deeper.owner)))
+
+    def _batches(self, branches: Branches, ways: Array) -> Iterator[Array]:
+        """Where one prefix has enough ways to fill a batch, only its groups enter the product."""
+        owner, size, start = branches.owner[ways], self._batch(branches), 0
+        while start < len(ways):
+            enough = owner[min(start + size // 4, len(ways) - 1)]
+            end = min(start + size, int(np.searchsorted(owner, enough, "right")))
+            yield ways[start:end]
+            start = end
 
     def _batch(self, branches: Branches) -> int:
         widest = max(len(branches.parents.columns), len(self.net) // 8, 128)
@@ -133,14 +148,18 @@ class SetSearch:
         terms = np.column_stack([parents.terms[owner], parents.columns[column]])
         kept = np.logical_and.reduce([own.any(axis=1) for own in self._private(terms)])
         ways, owner, column, terms = ways[kept], owner[kept], column[kept], terms[kept]
-        allowed = branches.rank[owner] < branches.rank[owner, column][:, None]
-        allowed &= branches.gain[owner] >= branches.least_gain[ways, None]
+        own_rank, least_gain = branches.rank[owner, column], branches.least_gain[ways]
+        among = slice(owner.min(initial=len(parents.terms)), owner.max(initial=0) + 1)
+        rank, gain = branches.rank[among], branches.gain[among]
+        near = (rank < own_rank.max(initial=0)) & (gain >= least_gain.min(initial=np.inf))
+        near, row = np.flatnonzero(near.any(axis=0)), owner - among.start
+        allowed = rank.take(near, 1)[row] < own_rank[:, None]
+        allowed &= gain.take(near, 1)[row] >= least_gain[:, None]
         used = np.flatnonzero(allowed.any(axis=0))
         self.effort.spend(allowed.size)
         left = parents.left[owner] & ~self.matrix.bits[terms[:, -1]]
-        return Prefixes(
-            terms, left, branches.mistakes[ways], parents.columns[used], allowed.take(used, 1)
-        )
+        columns = parents.columns[near[used]]
+        return Prefixes(terms, left, branches.mistakes[ways], columns, allowed.take(used, 1))
 
     def _private(self, terms: Array) -> list[Array]:
         """For each position in some sets, the positive groups that only its term covers."""
@@ -211,7 +230,7 @@ class SetSearch:
         if not len(ways):
             return None
         if room == 1:  # prefixes that fall equally short can be followed by the same few terms
-            ways = ways[np.argsort(short.take(ways), kind="stable")]
+            ways = ways[np.lexsort([short.take(ways), ways // len(used)])]
         rank = np.empty(order.shape, np.int32)
         rank.put(order, np.arange(len(used), dtype=np.int32))
         cells = order.take(ways)

@@ -24,6 +24,7 @@ MAX_STEPS = 200 * STEPS_A_SECOND  # as estimated; a longer search needs a time l
 _OVERRUN = 4  # how many times too low, or too high, an estimate may be
 _KEPT_BYTES = 300_000_000  # of sets; the others are searched for again when a question needs them
 _SHARED_STEPS = STEPS_A_SECOND  # a shorter search is not worth starting workers for
+_CLOSE = 2  # mistakes by which a guess at the fewest may be too high, at no cost
 _TASKS_A_JOB = 8
 _WHOLE = 2**53  # floats hold every whole number up to this
 
@@ -48,6 +49,20 @@ class SetCensus:
     def of(cls, blocks: list[SetBlock], sizes: Sequence[int], errors: int) -> SetCensus:
         """Of sets that were found elsewhere."""
         return cls(sizes, errors, [Piece(_counts(blocks, _with_empty(sizes)), blocks)])
+
+    def within(self, errors: int) -> SetCensus:
+        """Only the sets with at most so many mistakes."""
+        if errors >= self.errors:
+            return self
+
+        def fewer(blocks: Iterable[SetBlock]) -> Iterator[SetBlock]:
+            return (block.within(errors) for block in blocks if block.mistakes.min() <= errors)
+
+        pieces, again = [], self.again
+        for counts, blocks in self.pieces:
+            kept = Counter({kind: count for kind, count in counts.items() if kind[0] <= errors})
+            pieces.append(Piece(kept, blocks and list(fewer(blocks))))
+        return SetCensus(self.sizes, errors, pieces, lambda number: fewer(again(number)))
 
     def resized(self, sizes: Sequence[int]) -> SetCensus:
         """The same sets, of terms with other numbers of spellings."""
@@ -184,13 +199,16 @@ class SetProblem:
         above_least: bool = False,
     ) -> SetCensus:
         """The sets with at most `errors` mistakes, or with so many more than the best set."""
-        least = self.guess(effort) if above_least else 0
-        pieces, found = self._walk(least + errors, least, effort, jobs, progress)
-        if found < least:
-            least = found
-            pieces, _ = self._walk(least + errors, least, effort, jobs, progress)
-        bar = least + errors
-        return SetCensus(self.sizes, bar, pieces, lambda k: self.search(bar, Effort()).blocks(k))
+        guess = self.guess(effort) if above_least else 0
+        # If the guess is only a little too high, dropping some sets is cheaper than a new search.
+        close = guess - max(_CLOSE, errors // 4) if errors else guess
+        pieces, found = self._walk(guess + errors, close, effort, jobs, progress)
+        if found < close:
+            guess = found
+            pieces, _ = self._walk(guess + errors, guess, effort, jobs, progress)
+        bar = guess + errors
+        census = SetCensus(self.sizes, bar, pieces, lambda k: self.search(bar, Effort()).blocks(k))
+        return census.within(min(census.by_errors) + errors) if above_least else census
 
     def least(
         self, effort: Effort, jobs: int | None = None, progress: Callable[[str], object] = silent
