@@ -26,6 +26,7 @@ from pyconcept.reading.tables.frames import FrameColumns, from_arrays, unmasked
 
 if TYPE_CHECKING:
     from pyconcept import Dataset, RuleList, VersionSpace
+    from pyconcept.space.terms import DisjunctiveSpace
 
 Labels: TypeAlias = np.ndarray[tuple[int], np.dtype[np.generic]]
 Positions: TypeAlias = np.ndarray[tuple[int], np.dtype[np.intp]]
@@ -93,6 +94,8 @@ class RuleClassifier(_Classifier):
         max_conditions: int | None = None,
         negation: bool | None = None,
         beam: int | None = None,
+        price: float | None = None,
+        cuts: int | None = None,
         positive: object = None,
         nominal: Columns = None,
         class_weight: Mapping[int, float] | Mapping[str, float] | str | None = None,
@@ -105,6 +108,8 @@ class RuleClassifier(_Classifier):
         self.max_conditions = max_conditions
         self.negation = negation
         self.beam = beam
+        self.price = price
+        self.cuts = cuts
         self.positive = positive
         self.nominal = nominal
         self.class_weight = class_weight
@@ -172,18 +177,24 @@ class RuleClassifier(_Classifier):
 
 
 class VersionSpaceClassifier(_Classifier):
-    """The vote of the conjunctions that fit two classes best; they are in `space_` after `fit`."""
+    """The vote of the conjunctions, or rule sets, that fit two classes best: `space_`."""
 
     def __init__(
         self,
         *,
         errors: int | str = "min",
+        terms: int | None = None,
+        max_conditions: int | None = None,
+        cuts: int | None = None,
         positive: object = None,
         nominal: Columns = None,
         extend: str | os.PathLike[str] | None = None,
         time_limit: float | None = None,
     ) -> None:
         self.errors = errors
+        self.terms = terms
+        self.max_conditions = max_conditions
+        self.cuts = cuts
         self.positive = positive
         self.nominal = nominal
         self.extend = extend
@@ -203,28 +214,23 @@ class VersionSpaceClassifier(_Classifier):
             raise InputError(cause, mend)
         usual = data.positive or self._labels[1]
         positive = data.find_class(usual if self.positive is None else self.positive)
-        space = api.version_space(
-            data,
-            positive=positive,
-            errors=self.errors,
-            extend=self.extend,
-            time_limit=self.time_limit,
-        )
+        options = self.get_params() | {"positive": positive}
+        del options["nominal"]
+        space = api.version_space(data, **options)
         if space.is_empty:
             raise InputError("no conjunction fits the examples", 'Use errors="min".')
-        self.space_: VersionSpace = space
+        self.space_: VersionSpace | DisjunctiveSpace = space
         self._positive = self._labels.index(positive)
         return self
 
     def predict_proba(self, X: Rows) -> Shares:
         """The share of the members that vote for each class; half each where uncounted."""
-        rows, shares = list(to_table(self._columns(X), self.space_.data.attributes).rows()), {}
-        for row in dict.fromkeys(rows):
-            verdict, yes, no = self.space_.classify(row)
+        rows, shares = list(to_table(self._columns(X), self.space_.data.attributes).rows()), []
+        for verdict, yes, no in self.space_.verdicts(rows):
             if yes is None or no is None:
                 yes, no = verdict != "negative", verdict != "positive"
-            shares[row] = yes / (yes + no)
-        positive = np.array([shares[row] for row in rows], float)
+            shares.append(yes / (yes + no))
+        positive = np.array(shares, float)
         return np.column_stack([1 - positive, positive][:: 1 if self._positive else -1])
 
     def predict(self, X: Rows) -> Labels:

@@ -22,6 +22,7 @@ _BATCH_CELLS = 2**21  # prefixes by terms by classes at once; each takes about 4
 _MEMORY_BYTES = 400_000_000  # for the prefixes seen, which are forgotten when it is full
 _BYTES_AN_ENTRY = 150
 _RIVALS = 1000  # recent prefixes of each length that a new one is compared with
+_RIVAL_BYTES = 10_000_000  # and the most that they may take
 _PROBES = 48  # prefixes sampled at each length to estimate the work
 _MERGED = 2  # about how many prefixes merge into one with each further rule
 _STEPS_TO_MERGE = 400  # for each prefix
@@ -229,7 +230,8 @@ class ListSearch:
         matched = at_worst + made <= prefixes.made[:, None]
         matched[:, -count:] &= np.tri(count, k=-1, dtype=bool)
         kept = ~matched.any(axis=1)
-        recent = np.flatnonzero(np.r_[np.ones(len(old_made), bool), kept])[-_RIVALS:]
+        most = min(_RIVALS, _RIVAL_BYTES // left.shape[1] + 1)
+        recent = np.flatnonzero(np.r_[np.ones(len(old_made), bool), kept])[-most:]
         self._rivals[length] = left[recent], made[recent]
         return prefixes.only(kept)
 
