@@ -1,13 +1,15 @@
 """The best rule and Learn-One-Rule, against brute force on random small worlds."""
 
+import operator
 import os
 import random
+from itertools import combinations, product
 
 import pytest
 from oracle import random_world, ranked_rules
 
 import pyconcept as pc
-from pyconcept.languages.table import lookahead
+from pyconcept.languages.table import branch_and_bound, lookahead
 from pyconcept.search import proof
 
 SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 120)) * 2)
@@ -42,7 +44,7 @@ def test_best_rules(seed, monkeypatch):
         monkeypatch.setattr(lookahead.Lookahead, "explore", lambda self, steps: None)
         monkeypatch.setattr(lookahead.Lookahead, "dive", lambda self: None)
         monkeypatch.setattr(
-            "pyconcept.languages.table.branch_and_bound.BranchAndBound._raise_bar", lambda *_: None
+            "pyconcept.languages.table.branch_and_bound.BranchAndBound._climbs", lambda *_: iter(())
         )
         monkeypatch.setattr(proof, "INT_MAX", rng.choice([2**31 - 1, 200]))  # weights round
     elif seed % 3 == 2:  # wide bundles, and a presolve that stops half way
@@ -77,3 +79,50 @@ def test_a_beam_wide_enough_for_everything_finds_the_best_score(seed):
         assert summary(result)[0][:2] == expected[0][:2]
         assert not result.optimal
         assert all(scored.rule.correct for level in result.levels for scored in level)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_a_search_that_is_cut_short_holds_up_to_its_length(seed, monkeypatch):
+    rng, world, options = make(seed)
+    options |= {"measure": rng.choice(["laplace", "wracc", "f1"]), "max_conditions": None}
+    monkeypatch.setattr(branch_and_bound, "_FIRST_STEPS", 0)
+    monkeypatch.setattr(branch_and_bound, "_STEPS", rng.choice([20, 80, 300, 10**5]))
+    monkeypatch.setattr(branch_and_bound, "_MAX_CHOICES", 0)
+    data, top = pc.parse(world.text()), rng.choice([1, 1, 3])
+    try:
+        result = pc.best_rule(data, top=top, extend=world.extend, **options)
+    except pc.NoAnswerError:
+        return
+    if result.optimal:
+        assert summary(result) == ranked_rules(world, **options)[:top]
+    elif length := result.to_json()["proved_up_to"]:
+        assert f"no rule of up to {length} condition" in str(result.claim)
+        short = ranked_rules(world, **options | {"max_conditions": length})[:top]
+        assert len(result.rules) >= len(short)
+        assert all(ours[:2] >= best[:2] for ours, best in zip(summary(result), short, strict=False))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_boxes_among_many_thresholds(seed, monkeypatch):
+    monkeypatch.setattr(branch_and_bound, "_FIRST_STEPS", 0)
+    rng = random.Random(seed)
+    rows = [[rng.choice([None, *range(20)]) for _ in range(2)] for _ in range(40)]
+    labels = [rng.choice(["yes", "no"]) for _ in rows]
+    sides = [
+        [{k for k, row in enumerate(rows) if row[column] is not None and test(row[column], cut)}
+         for cut in sorted({row[column] for row in rows} - {None})[:-1]]
+        for column in range(2)
+        for test in (operator.le, operator.gt)
+    ]  # fmt: skip
+    covers = {
+        frozenset(set.intersection(*bounds))
+        for size in (1, 2, 3)
+        for chosen in combinations(sides, size)
+        for bounds in product(*chosen)
+    }
+    right = {k for k, label in enumerate(labels) if label == "yes"}
+    scores = sorted((len(c & right) + 1) / (len(c) + 2) for c in covers if c & right)
+    data = pc.from_frame([[*row, label] for row, label in zip(rows, labels, strict=True)])
+    result = pc.best_rule(data, top=4, max_conditions=3, positive="yes")
+    assert result.optimal
+    assert result.scores == pytest.approx(scores[::-1][:4])

@@ -16,7 +16,7 @@ from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.learners.job import Draft, Job
 from pyconcept.learners.pure_rules import PureRules
 from pyconcept.model.bits import members
-from pyconcept.model.claim import Claim
+from pyconcept.model.claim import ANY_LENGTH, Claim
 from pyconcept.model.text import counted, show
 from pyconcept.solving.question import Question
 
@@ -52,7 +52,7 @@ class SmallestSet:
     def _claim(self, rules: int) -> Claim:
         limits = [*self.language.limits(), *self.job.folder.limits]
         label, is_whole = show(self.pure.label), not self.language.catalog.set_aside
-        if limits != ["of any length"]:
+        if limits != [ANY_LENGTH]:
             label += f" (among rules {'; '.join(limits)})"
         otherwise = f"The smallest found for {label}, not proved"
         if is_whole and self.needed == rules:

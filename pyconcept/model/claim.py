@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+ANY_LENGTH = "of any length"  # the limit of a search that has none
+
 
 @dataclass(frozen=True, repr=False)
 class Claim:
@@ -14,6 +16,7 @@ class Claim:
     proved: bool = False
     otherwise: str = "The best found; not proved"  # the sentence when it is not proved
     advice: str = ""  # how to get a proof
+    up_to: int = 0  # when it is not proved: the length, or the size, up to which it is
 
     @property
     def within(self) -> str:

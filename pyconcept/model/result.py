@@ -125,6 +125,8 @@ class RuleResult(Generic[R_co]):
         pairs = zip(self.ranked, self.findings, strict=True)
         answer: dict[str, Json] = {"rules": [s.to_json() | found.to_json() for s, found in pairs]}
         answer |= {"measure": self.measure, "optimal": self.optimal, "limits": self.claim.within}
+        if not self.optimal:
+            answer["proved_up_to"] = self.claim.up_to
         if self.levels:
             answer["trace"] = [[s.to_json() | {"kept": s.kept} for s in row] for row in self.levels]
         return answer

@@ -9,7 +9,7 @@ from typing import Generic
 
 from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
-from pyconcept.model.claim import Claim
+from pyconcept.model.claim import ANY_LENGTH, Claim
 from pyconcept.model.finding import Finding
 from pyconcept.model.result import R, RuleResult, Scored
 from pyconcept.model.text import counted, show
@@ -214,12 +214,13 @@ class RuleSearch(Generic[B, R]):
         limits, otherwise = self._limits(goals), "The best found; not proved"
         if depth:
             otherwise += f", but no rule of up to {counted(depth, 'condition')} is better"
-            otherwise += f" (among those {'; '.join(limits)})"
+            others = "; ".join(limit for limit in limits if limit != ANY_LENGTH)
+            otherwise += f" (among those {others})" if others else ""
         if not self._is_linear:
             advice = "With three or more classes, entropy can be proved only of pure rules."
         elif not self.scorer.monotone:
             advice = "A measure of your own is proved only if it is declared monotone."
-        return Claim("optimal among all rules", limits, proved, otherwise, advice)
+        return Claim("optimal among all rules", limits, proved, otherwise, advice, depth)
 
     def _nothing(self, goals: Sequence[Goal], proved: bool) -> RuleResult[R]:
         verb = "is" if proved else "was found that is"

@@ -1,29 +1,35 @@
-"""The best rule over a table: the presolve and clingo take turns, each round with more steps."""
+"""The best rule over a table: the presolve and clingo take turns, each round with more steps.
+
+Rules of any length are tried beside iterative deepening, so a search that is cut short has still
+proved that no rule up to some length is better.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from itertools import combinations, count
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
 
 from pyconcept.languages.table.catalog import Catalog
 from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.languages.table.lookahead import Lookahead
 from pyconcept.model.rule import Rule
 from pyconcept.search.language import Language
-from pyconcept.search.measures import Scorer
 from pyconcept.search.one_rule import seed
 from pyconcept.search.proof import Proof
 from pyconcept.search.ranking import Goal, Ranking
 
-_FIRST_STEPS = 40_000  # a step is one condition tried on `_ROWS_PER_STEP` rows
+# A step is one condition tried on `_ROWS_PER_STEP` rows, which takes about a microsecond.
 _ROWS_PER_STEP = 8000
-_GROWTH = 6  # of the steps, from one round to the next
-_ROUNDS = 4  # the default effort
+_FIRST_STEPS = 40_000  # which settle most tables of names
+_STEPS = 200_000  # of the second round, for each of climbing, deepening and rules of any length
+_GROWTH = 4  # of the steps, from one round to the next
+_ROUNDS = 2  # the default effort after the first round; a limit on length asks for a proof,
+_MORE_ROUNDS = 2  # and gets so many more
+_DEEP = 5  # conditions; from here a proof for any length is near, and gets the steps
 _STEPS_PER_CELL = 5  # what a cell costs clingo to ground
 _MAX_CELLS = 400_000
-_BEAM = 4  # candidates a level, when a beam looks for a higher bar
-_PATIENCE = (16, 128)  # values of m: the higher, the longer a beam keeps its rules broad
-_MAX_REGROWINGS = 60
+_MAX_CHOICES = 1000  # clingo does badly on long chains of thresholds
+_BEAM = 4  # candidates a level, for a bar that hill climbing can't set
 
 
 class BranchAndBound:
@@ -38,26 +44,75 @@ class BranchAndBound:
     ) -> None:
         self.language, self.catalog, self.ranking = language, catalog, ranking
         self.effort, self._encoded = language.effort, encoded
+        self.limit = catalog.data.bias.max_conditions
+        self._deeper: list[Lookahead] = []  # the classes still open at the next length
 
     def run(self, goals: Sequence[Goal]) -> bool:
         """Say whether the ranking is proved."""
         pending = []
         for goal in sorted(goals, key=lambda goal: -goal.scorer.P):
-            look = Lookahead(goal, self.ranking, self.catalog, self.effort)
-            look.dive()
-            look.explore(0)
-            pending.append(look)
-        rounds = self.effort.steps(_ROUNDS)
-        for round_ in count() if rounds is None else range(rounds):
-            steps = _FIRST_STEPS * _GROWTH**round_
-            share = steps // (1 + self.catalog.data.size // _ROWS_PER_STEP)
-            for look in pending:
-                look.explore(share // len(pending) if round_ > 1 else share)
-            self._raise_bar(round_, [look.goal for look in pending if look.open])
-            pending = [look for look in pending if look.open and not self._decide(look, steps)]
+            pending.append(Lookahead(goal, self.ranking, self.catalog, self.limit, self.effort))
+            pending[-1].dive()
+        pending = self._explored(pending, _FIRST_STEPS * min(len(pending), _GROWTH))
+        climbs = self._climbs([look.goal for look in pending])
+        rounds = self.effort.steps(_ROUNDS if self.limit is None else _ROUNDS + _MORE_ROUNDS)
+        for round_ in islice(count(), rounds):
             if not pending:
-                return self._outranks_those_set_aside(goals)
+                break
+            steps, spent = _STEPS * _GROWTH**round_, 0
+            while spent < _STEPS * 2**round_ and (cost := next(climbs, None)) is not None:
+                self.effort.check()
+                spent += cost
+            is_last = round_ + 1 == rounds and self.limit is None
+            if self.ranking.depth < _DEEP and self._deepened(pending, steps):
+                pending = []
+            elif self.ranking.depth >= _DEEP:
+                pending = self._explored(pending, steps * (3 if is_last else 1))
+            elif not (is_last and self.catalog.chains):
+                pending = self._explored(pending, steps)
+        is_whole = self._outranks_those_set_aside(goals)
+        if not is_whole:
+            self.ranking.depth = 0
+        return is_whole and not pending
+
+    def _explored(self, looks: list[Lookahead], steps: int) -> list[Lookahead]:
+        """Those that are still open after they have shared the steps, and clingo has tried."""
+        self._share(looks, steps)
+        return [look for look in looks if look.open and not self._decide(look, steps)]
+
+    def _share(self, looks: Sequence[Lookahead], steps: int) -> int:
+        """Explore each class with its share of the steps, and give back those left over."""
+        scale = 1 + self.catalog.data.size // _ROWS_PER_STEP
+        for waiting, look in zip(range(len(looks), 0, -1), looks, strict=True):
+            share = max(0, steps) // scale // waiting
+            look.explore(share)
+            steps -= (share - look.steps) * scale
+        return steps
+
+    def _deepened(self, pending: Sequence[Lookahead], steps: int) -> bool:
+        """Prove one length after another, and say whether that has left no rule out."""
+        ranking = self.ranking
+        while steps > 0 and ranking.depth < min(_DEEP, (self.limit or _DEEP + 1) - 1):
+            looks = self._deeper or [look.limited(ranking.depth + 1) for look in pending]
+            steps = self._share([look for look in looks if look.open], steps)
+            if any(look.open for look in looks):
+                self._deeper = looks
+                break
+            self._deeper, ranking.depth = [], ranking.depth + 1
+            if not any(look.is_cut for look in looks):
+                return True
         return False
+
+    def _climbs(self, goals: Sequence[Goal]) -> Iterator[int]:
+        """Look for a higher bar, in pieces that each give their cost in steps."""
+        if self.catalog.constrained or goals[0].scorer.ratio is None or self.ranking.earlier:
+            for goal in goals:
+                seed(self.language, self.ranking, goal, _BEAM)
+                yield _STEPS // len(goals)
+        if goals[0].scorer.ratio is not None:
+            from pyconcept.languages.table.climbing import HillClimber
+
+            yield from HillClimber(self.catalog, self.ranking, self.effort).climbs(goals)
 
     def _outranks_those_set_aside(self, goals: Sequence[Goal]) -> bool:
         heaviest = sum(each for each, _ in self.language.examples.strata) or 1
@@ -67,7 +122,8 @@ class BranchAndBound:
     def _decide(self, look: Lookahead, steps: int) -> bool:
         """Put what the presolve left of one class to clingo, if the steps pay for grounding it."""
         ranking, cells = self.ranking, min(_MAX_CELLS, steps // _STEPS_PER_CELL)
-        if sum(len(bundle.numbers) for bundle in look.open) * self.catalog.data.size > 500 * cells:
+        choices = sum(len(bundle.numbers) for bundle in look.open)
+        if choices > _MAX_CHOICES or choices * self.catalog.data.size > 500 * cells:
             return False
         numbers, proof = set(look.candidates()), None
         for place in range(ranking.top):
@@ -82,31 +138,3 @@ class BranchAndBound:
             if not proof.settle(place, self.effort, steps * 40 // (encoding.size + 2000)):
                 return False
         return True
-
-    def _raise_bar(self, round_: int, goals: Sequence[Goal]) -> None:
-        """The longer a proof takes, the more a better bar is worth."""
-        for goal in goals if round_ == 0 else ():
-            seed(self.language, self.ranking, goal, _BEAM)
-        for goal in goals if round_ == 1 else ():
-            for m in _PATIENCE:
-                seed(self.language, self.ranking, goal, _BEAM - 1, guide=self._patient(goal, m))
-        if goals and round_ in (1, 3):
-            self._regrow()
-
-    def _patient(self, goal: Goal, m: int) -> Scorer:
-        """Measures such as Laplace lure a beam into small pure corners; this one does not."""
-        unit = self.language.examples.unit
-        return Scorer("m-estimate", goal.scorer.P, goal.scorer.N, m=m, unit=unit)
-
-    def _regrow(self) -> None:
-        """Drop one or two conditions of the best rule and grow it again, while that helps."""
-        tried: set[tuple[int, Body]] = set()
-        while self.ranking.best and len(tried) < _MAX_REGROWINGS:
-            _, goal, body, *_ = self.ranking.best[0]
-            sizes = [size for size in (len(body) - 1, len(body) - 2) if size > 0]
-            starts = ((goal.order, part) for size in sizes for part in combinations(body, size))
-            if (start := next((s for s in starts if s not in tried), None)) is None:
-                return
-            tried.add(start)
-            for guide in (None, self._patient(goal, _PATIENCE[0])):
-                seed(self.language, self.ranking, goal, 1, start[1], guide)

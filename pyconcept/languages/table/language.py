@@ -15,6 +15,7 @@ from pyconcept.languages.table.catalog import Catalog, Chain
 from pyconcept.languages.table.conditions import NameCut
 from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.model.bias import Bias
+from pyconcept.model.claim import ANY_LENGTH
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.examples import Examples
 from pyconcept.model.result import BindingCounts
@@ -142,7 +143,7 @@ class TableLanguage:
 def stated_limits(bias: Bias, extension: Extension | None) -> list[str]:
     """Which rules the user allows, in words that follow "all rules"."""
     most = bias.max_conditions
-    limits = ["of any length" if most is None else f"of up to {counted(most, 'condition')}"]
+    limits = [ANY_LENGTH if most is None else f"of up to {counted(most, 'condition')}"]
     if bias.forbidden or bias.required:
         limits.append("under the bias")
     if extension:

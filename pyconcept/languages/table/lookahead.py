@@ -7,6 +7,7 @@ The look ahead has a budget, and whatever it can't rule out is left open for cli
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from fractions import Fraction
 from itertools import accumulate, pairwise, takewhile
 from operator import and_, itemgetter
@@ -35,6 +36,7 @@ class Bundle(NamedTuple):
     slot: int
     part: bool
     numbers: range
+    narrow: int  # the rows that the tightest gets right
 
 
 Child = tuple[int, int, int, int, Bundle]  # p, n, the rows right, the rows wrong, the last bundle
@@ -50,13 +52,18 @@ class Lookahead:
     """Bounds the rules for one class, raising the ranking's bar as it meets good ones."""
 
     def __init__(
-        self, goal: Goal, ranking: Ranking[Body], catalog: Catalog, effort: Effort
+        self,
+        goal: Goal,
+        ranking: Ranking[Body],
+        catalog: Catalog,
+        limit: int | None,
+        effort: Effort,
     ) -> None:
         self.goal, self.ranking, self.effort = goal, ranking, effort
         self.catalog, self.weight = catalog, ranking.language.examples.weight
-        limit = catalog.data.bias.max_conditions
         self.limit = _NO_LIMIT if limit is None else limit
         self.steps = 0
+        self.is_cut = False  # the limit has kept some rule from growing
         self._has_parts = catalog.data.bias.sets
         # A condition that removes nothing wrong is idle, unless a constraint may need it
         # or a list may have room for a worse rule.
@@ -75,11 +82,24 @@ class Lookahead:
         self.open: list[Bundle] = bundles  # only these can be in a rule that is still to be met
         ranking.offer(goal, ())
 
+    def limited(self, limit: int) -> Lookahead:
+        """The same search over what is still open, for shorter rules only."""
+        other = copy(self)
+        other.limit, other.open, other.is_cut = limit, list(self.open), False
+        return other
+
     def _bundle(self, numbers: range, slot: int, part: bool = False) -> Bundle:
         rows, goal = self.catalog.rows, self.goal
         weakest, tightest = rows(numbers[0]), rows(numbers[-1])
+        right, wrong = goal.right, goal.wrong
         return Bundle(
-            weakest & goal.right, tightest & goal.wrong, weakest & goal.wrong, slot, part, numbers
+            weakest & right,
+            tightest & wrong,
+            weakest & wrong,
+            slot,
+            part,
+            numbers,
+            tightest & right,
         )
 
     def _offer(self, numbers: Iterable[int]) -> bool:
@@ -189,6 +209,7 @@ class Lookahead:
                 self._refine((*path, bundle))
                 x, y, z = self.line
         slots = {bundle.slot for bundle in path}
+        self.is_cut |= len(slots) + 1 >= self.limit and len(children) > 1
         if len(slots) + 1 >= self.limit and not self._has_parts:
             del self.open[: 0 if path else None]
             return
@@ -241,24 +262,45 @@ class Lookahead:
             p, least = self.weight(right), self.ranking.min_coverage
             if p < self.needed or (right | wide).bit_count() < least:
                 continue
-            if not self._reaches(p, self.weight(wrong)) or self._are_copies(path, right | wide):
+            if not self._may_enter(path, p, self.weight(wrong)) or self._are_copies(
+                path, right | wide
+            ):
                 pieces.append((path, right, wrong, wide))
                 continue
             self.effort.check()
             if self.steps < 0:
                 raise _OutOfSteps
-            widths = [len(bundle.numbers) for bundle in path]
-            if max(widths) == 1:
-                self.steps -= _GATE_STEPS if self.catalog.constrained else 10
+            if (k := self._widest(path, right, wide)) is None:
+                self.steps -= _GATE_STEPS if self.catalog.constrained else 20
                 if self._offer(bundle.numbers[0] for bundle in path):
                     self._aim()
                 pieces.append((path, right, wrong, wide))
                 continue
-            k = widths.index(max(widths))
-            numbers, half = path[k].numbers, widths[k] // 2
+            numbers, half = path[k].numbers, len(path[k].numbers) // 2
+            self.steps -= 3 * len(path) + 5
             for piece in (numbers[half:], numbers[:half]):
                 stack.append((*path[:k], self._bundle(piece, path[k].slot), *path[k + 1 :]))
         return pieces
+
+    def _widest(self, path: Branch, right: int, wide: int) -> int | None:
+        """The bundle whose bounds differ on most of these rows; None if the rules are all alike."""
+        spreads = [
+            ((right & ~bundle.narrow | wide & ~bundle.wrong).bit_count(), k)
+            for k, bundle in enumerate(path)
+            if len(bundle.numbers) > 1
+        ]
+        rows, k = max(spreads, default=(0, None))
+        return k if rows or self.catalog.constrained else None
+
+    def _may_enter(self, path: Branch, p: int, n: int) -> bool:
+        """Whether a rule inside a rule of bundles may beat the bar, if only on the tie-breaks."""
+        if not self._reaches(p, n):
+            return False
+        (x, y, z), bar = self.line, self.ranking.bar
+        if bar is None or x * p - y * n > z or self.goal.scorer.ratio is None:
+            return True
+        weakest, language = tuple(sorted(b.numbers[0] for b in path)), self.ranking.language
+        return (-p, language.size(weakest), self.goal.order, language.order(weakest)) < bar.key[1:]
 
     def _are_copies(self, path: Branch, most: int) -> bool:
         """Whether each rule inside a rule of bundles is a near copy of an earlier one."""

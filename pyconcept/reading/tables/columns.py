@@ -21,7 +21,7 @@ from pyconcept.reading.tables.cells import Cells, Grid, Spelled, content, meanin
 
 FEWEST_NUMBERS = 3  # different ones, for an undeclared column to be a number
 _SAMPLE = 200
-_BULK = 200_000  # bytes in a column, from which importing numpy pays
+_BULK = 200_000  # bytes in a table, from which importing numpy pays
 _AS_NULL = dict.fromkeys(("", " ", "?", " ?", "NA", "na", "N/A", "n/a", "NaN", "nan"), "null")
 
 Typed = tuple[Attribute, Column]
@@ -56,7 +56,9 @@ class ColumnReader:
 
     def read(self, name: str, cells: Cells, attribute: Attribute | None) -> Typed:
         """A column under its attribute, or with none, under the one that its cells suggest."""
-        if len(cells.packed) > _BULK and (attribute is None or attribute.kind == "number"):
+        columns = len(self.grid.names) if self.grid else 1
+        is_long = len(cells.packed) > max(_BULK // columns, _BULK // 100)
+        if is_long and (attribute is None or attribute.kind == "number"):
             found = self._read_in_bulk(attribute or Attribute(name, "number"), cells)
             if found:
                 return found
