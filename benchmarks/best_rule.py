@@ -26,6 +26,15 @@ TABLES = {
     "vote": "republican",
     "tic-tac-toe": "positive",
 }
+# Other classes and tables, on which the peer needs more than a few milliseconds.
+LONGER = (
+    ("splice", "N"),
+    ("splice", "IE"),
+    ("kr-vs-kp", "nowin"),
+    ("mushroom", "edible"),
+    ("soybean", "frog-eye-leaf-spot"),
+    ("soybean", "alternarialeaf-spot"),
+)
 MEASURES: dict[str, Callable[[int, int, int, int], float]] = {
     "laplace": lambda p, n, P, N: (p + 1) / (p + n + 2),
     "m-estimate": lambda p, n, P, N: (p + 2 * P / (P + N)) / (p + n + 2),
@@ -87,17 +96,15 @@ def branch_and_bound(data: pc.Dataset, label: str, measure: str, depth: int) -> 
     return search
 
 
-def _beside_pysubgroup(paths: dict[str, Path]) -> None:
-    for depth in (4, 8):
-        row(f"WRAcc, up to {depth} conditions", "ours (s)", "peer (s)", "ratio")
-        ratios = []
-        for name, path in paths.items():
-            mine = partial(our_score, pc.load(path), TABLES[name], "wracc", depth)
-            ours, *peers = side_by_side(mine, *subgroup_searches(path, TABLES[name], depth))
-            peer = min(peers)
-            same = isclose(ours.result, peer.result)
-            ratios.append(compare(f"{name}: {ours.result:.6f}", ours, peer, same))
-        row("geometric mean", "", "", geometric_mean(ratios))
+def _beside_pysubgroup(tasks: list[tuple[Path, str]], depth: int) -> None:
+    row(f"WRAcc, up to {depth} conditions", "ours (s)", "peer (s)", "ratio")
+    ratios = []
+    for path, label in tasks:
+        mine = partial(our_score, pc.load(path), label, "wracc", depth)
+        ours, *peers = side_by_side(mine, *subgroup_searches(path, label, depth))
+        same = isclose(ours.result, (peer := min(peers)).result)
+        ratios.append(compare(f"{path.stem}, {label}: {ours.result:.6f}", ours, peer, same))
+    row("geometric mean", "", "", geometric_mean(ratios))
 
 
 def _noisy() -> None:
@@ -119,7 +126,9 @@ def run(args: Namespace) -> None:
         n: args.data / "tables" / f"{n}.csv" for n in TABLES if not args.only or n in args.only
     }
     if paths and installed("pysubgroup", "pysubgroup"):
-        _beside_pysubgroup(paths)
+        for depth in (4, 8):
+            _beside_pysubgroup([(path, TABLES[name]) for name, path in paths.items()], depth)
+        _beside_pysubgroup([(args.data / "tables" / f"{n}.csv", label) for n, label in LONGER], 4)
     _noisy()
     row("Whole command, Laplace, any length", "seconds", "MB", "proved")
     for name, path in paths.items():
