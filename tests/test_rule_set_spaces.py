@@ -230,3 +230,18 @@ def test_a_space_is_drawn_shown_and_pickled(gym, tmp_path):
     assert "Members by mistakes" in (tmp_path / "space.svg").read_text()
     assert "members that use it" in space._repr_html_()
     assert pickle.loads(pickle.dumps(space)).by_errors == space.by_errors
+
+
+def test_the_estimators_take_the_exact_methods(examples):
+    pd = pytest.importorskip("pandas")
+    from pyconcept.sklearn import RuleClassifier, VersionSpaceClassifier
+
+    X = pd.read_csv(examples / "loans.csv")
+    y, data = X.pop("Approved"), pc.load(examples / "loans.csv")
+    model = RuleClassifier("optimal", price=0.03, cuts=2, max_rules=2).fit(X, y)
+    assert model.rules_.optimal
+    assert model.rules_.objective == pytest.approx(1 - model.score(X, y) + 0.03 * len(model.rules_))
+    voters = VersionSpaceClassifier(terms=2, errors="min+3%").fit(X, y)
+    space = pc.version_space(data, terms=2, errors="min+3%")
+    shares = [verdict.votes_for / space.count() for verdict in space.verdicts(list(data))]
+    assert voters.predict_proba(X)[:, 1] == pytest.approx(shares)

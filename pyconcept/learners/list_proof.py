@@ -127,7 +127,7 @@ class ListProof:
 
     def _raise_bound(self) -> None:
         """Prove what can be afforded: a lower target prunes more."""
-        low, high, affordable = self.bound, self.cost, self._affordable(1) / 2
+        low, high, affordable = self.bound, self.cost, self._affordable(1) / 3
         for _ in range(_BISECTIONS):
             middle, steps = (low + high) / 2, 0
             for length, bar in self._lengths(middle):

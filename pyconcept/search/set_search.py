@@ -21,7 +21,7 @@ from pyconcept.search.pool import Array, TermMatrix, exact
 
 _BATCH = 256  # prefixes at once; fewer waste the matrix product, more blunt the bound on columns
 _BATCH_CELLS = 2**21  # prefixes by terms, or by groups, at once; each takes about 40 bytes a level
-_PIECE = 64  # first terms in one job
+_PIECE = 64  # first terms in one piece of a search for three terms; fewer in a deeper one
 _TERMS_A_BEAM = 64  # the search that sets the bar keeps one set of each size for so many terms
 _PROBES = 48  # prefixes sampled at each size to estimate the work
 _STEPS_TO_RANK = 30  # for each prefix and term
@@ -87,6 +87,7 @@ class SetSearch:
 
     def __init__(self, matrix: TermMatrix, most: int, bar: int, effort: Effort) -> None:
         self.matrix, self.most, self.bar, self.effort = matrix, most, bar, effort
+        self._piece = max(1, _PIECE // 4 ** max(0, most - 3))
         positives, negatives = matrix.masses.T
         self.net = exact(np.r_[positives - negatives, positives.sum()])[:-1]
         self.gains, self.losses = np.maximum(self.net, 0), np.maximum(-self.net, 0)
@@ -106,7 +107,7 @@ class SetSearch:
     def pieces(self) -> int:
         """Into how many pieces the search falls. Piece 0 is the sets of no term and of one."""
         _, branches = self._first
-        return 1 + (ceil(len(branches.owner) / _PIECE) if branches else 0)
+        return 1 + (ceil(len(branches.owner) / self._piece) if branches else 0)
 
     def blocks(self, piece: int) -> Iterator[SetBlock]:
         """The sets in one piece of the search. With one bar, they always come in one order."""
@@ -117,7 +118,7 @@ class SetSearch:
             if singles:
                 yield singles
         elif branches:
-            ways = np.arange(len(branches.owner))[(piece - 1) * _PIECE : piece * _PIECE]
+            ways = np.arange(len(branches.owner))[(piece - 1) * self._piece :][: self._piece]
             yield from self._below(branches, ways)
 
     def _below(self, branches: Branches, ways: Array) -> Iterator[SetBlock]:
