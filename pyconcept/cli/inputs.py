@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli.arguments import count
 from pyconcept.errors import InputError, Place
+from pyconcept.model.text import fold
 from pyconcept.reading import load
 from pyconcept.reading.options import Options
 
 if TYPE_CHECKING:
-    from pyconcept.logic import Task
+    from pyconcept.logic import Program, Task
+    from pyconcept.logic.schema import Outcome
     from pyconcept.model.attribute import Attribute
     from pyconcept.model.table import Table
     from pyconcept.reading.files import Loaded
@@ -22,7 +24,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
         "reading the data", "A COLUMN is a name, or a number from 1. COLUMNS have commas between."
     ).add_argument
-    add("--target", metavar="COLUMN", help="the column of classes (default: the last)")
+    add("--target", metavar="COLUMN", help="the classes (default: the last; a database: TABLE.COLUMN)")
     add("--positive", metavar="CLASS", help="the positive class (default: yes, true, +, 1, …)")
     lists = {
         "--ignore": "leave these columns out",
@@ -75,12 +77,24 @@ def unlabelled(
     return load_instances(path, attributes, classes=classes, **options(args) | {"target": None})
 
 
-def facts(args: argparse.Namespace, **overrides: Any) -> Task:
+def facts(args: argparse.Namespace, program: Program, **overrides: Any) -> Task:
     """The data that a saved program is applied to."""
     from pyconcept.logic import Task
 
+    if program.schema.outcome:  # the rules know their column, and new rows may have no class yet
+        _check_outcome(args, program.schema.outcome)
+        overrides |= {"target": "", "positive": None}
     data = load(args.data, **options(args) | overrides)
     if not isinstance(data, Task):
         mend = "Relational rules apply to facts such as Mother(mary, ann)."
         raise InputError("this file holds no facts", mend, Place(args.data))
     return data
+
+
+def _check_outcome(args: argparse.Namespace, outcome: Outcome) -> None:
+    column, positive = outcome.labels[0], fold(outcome.positive)
+    same = fold(args.target or column) in (fold(column), fold(outcome.column))
+    truth = {"1": "true", "0": "false"}.get(positive)
+    if not same or fold(args.positive or positive) not in (positive, truth):
+        cause = f"the rules are for {column} = {outcome.positive}"
+        raise InputError(cause, "Leave out --target and --positive.", Place(args.rules))

@@ -27,6 +27,6 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
         options = inputs.options(args) | {"target": None}
         table = load_instances(args.data, model.used, classes=model.classes, key=args.id, **options)
         return predicted_report(model, table, args.probability)
-    task = inputs.facts(args, world="open")  # no example is made up
+    task = inputs.facts(args, model, world="open")  # no example is made up
     api.refuse(task, id=args.id, probability=args.probability)
     return derived_report(model, task)

@@ -35,14 +35,15 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
 def _of_program(args: Namespace, program: Program) -> Report:
     from pyconcept.logic.clause import show_fact
 
-    api.refuse(task := inputs.facts(args), rows=args.rows, output=args.output)
+    task = program.examples_in(inputs.facts(args, program))
+    api.refuse(task, rows=args.rows, output=args.output)
     card = program.score(task)
     lines, answer = list(score_lines(card)), card.to_json()
     answer["rules"] = program.recorded(card).to_json()["rules"]
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
         answer[key] = shown = [show_fact(task.head[0], row) for row in rows]
         lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []
-    return Report(lines, answer, [*task.notes, *program.absent(task)])
+    return Report(lines, answer, task.notes)
 
 
 def _of_list(args: Namespace, rules: RuleList) -> Report:

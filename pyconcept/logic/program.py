@@ -13,7 +13,6 @@ from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.logic.checks import check_quotes, needed
 from pyconcept.logic.clause import (
-    UNEQUAL,
     Clause,
     Facts,
     Literal,
@@ -27,10 +26,14 @@ from pyconcept.logic.evaluate import Bindings, firings, merged
 from pyconcept.logic.export import export
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.writer import ClauseSet
+from pyconcept.logic.schema import Outcome, Schema
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.model.learned import LearnedModel, recorded_lines
 from pyconcept.model.scorecard import Record, Scorecard
 from pyconcept.model.text import Json, counted, fold, html_table, show_name
+
+
+_ROWS = " "  # a relation that no data can have
 
 
 class Prediction(NamedTuple):
@@ -59,6 +62,8 @@ class Program(LearnedModel[Clause]):
     rivals: tuple[Clause, ...] = field(default=(), compare=False)  # some that were not selected
     lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
     head: Signature | None = field(default=None, compare=False)  # the target, if no rule names it
+    observed: bool = False  # in a body, the target stands for its known facts
+    schema: Schema = field(default_factory=Schema, compare=False)  # of the database that it reads
 
     @property
     def within(self) -> str:
@@ -90,8 +95,10 @@ class Program(LearnedModel[Clause]):
     def predict(self, data: Task) -> list[Prediction]:
         """Every tuple of the target that follows from the data's facts, in order."""
         clauses, facts = self._applied_to(data)
-        fired = firings(clauses, facts, Effort())
-        bindings = Bindings({**facts, **merged(clauses, fired, facts)})
+        seen = self.target if self.observed else None
+        fired = firings(clauses, facts, Effort(), observed=seen)
+        derived = {k: rows for k, rows in merged(clauses, fired, facts).items() if k != seen}
+        bindings = Bindings({**facts, **derived}, seen)
         found: dict[Row, Prediction] = {}
         for number, (rule, rows) in enumerate(zip(clauses, fired, strict=True), 1):
             for row in rows if number <= len(self) and self._is_target(rule) else ():
@@ -103,14 +110,15 @@ class Program(LearnedModel[Clause]):
 
     def score(self, data: Task) -> Scorecard:
         """The program's record on the data's examples, as clingo evaluates it."""
-        name, arity = _as_given(data).head
+        name, arity = (data := self.examples_in(data)).head
         target = self.target or data.head
         if (fold(name), arity) != (fold(target[0]), target[1]):
             cause = f"the rules are for {_shown(target)}, the examples of {_shown(data.head)}"
             raise InputError(cause, "Score rules on their own relation.", Place(data.source))
         clauses, facts = self._applied_to(data)
         asked = (target, [*data.positives, *data.negatives])
-        fired = zip(self.rules, firings(clauses, facts, Effort(), asked), strict=False)
+        seen = target if self.observed else None
+        fired = zip(self.rules, firings(clauses, facts, Effort(), asked, seen), strict=False)
         own = [(rule, rows) for rule, rows in fired if self._is_target(rule)]
         derived = {row for _, rows in own for row in rows}
         right, wrong = map(derived.intersection, (data.positives, data.negatives))
@@ -128,6 +136,16 @@ class Program(LearnedModel[Clause]):
 
     scorecard = score  # which gives no warning
 
+    def examples_in(self, data: Task) -> Task:
+        """The data; a database that was given no target gets the one that the rules have."""
+        if _as_given(data).target or not (data.schema and self.schema.outcome):
+            return data
+        table, column, positive = self.schema.outcome
+        names = {fold(name): name for name, _ in data.facts}
+        if origin := data.schema.origin((names.get(fold(f"{table}.{column}"), ""), 2)):
+            table, column = origin.table.name, origin.arguments[1][0]
+        return data.labelled(replace(data.schema, outcome=Outcome(table, column, positive)))
+
     def recorded(self, card: Scorecard) -> Program:
         """The program with the records of a score of it."""
         records, rules = iter(card.records), []
@@ -135,18 +153,6 @@ class Program(LearnedModel[Clause]):
             _, right, wrong = next(records) if self._is_target(rule) else (None, None, None)
             rules.append(replace(rule, correct=right, wrong=wrong))
         return replace(self, rules=tuple(rules), mistakes=card.mistakes)
-
-    def absent(self, data: Task) -> list[str]:
-        """The relations that the rules read, but of which the data says nothing."""
-        clauses, facts = self._applied_to(data)
-        known = {*facts, *(clause.head.signature for clause in clauses), (UNEQUAL, 2)}
-        read = dict.fromkeys(literal.signature for clause in clauses for literal in clause.body)
-        names = [name for name, _ in facts]
-        return [
-            f"The data has no facts of {_shown(key)}. {did_you_mean(key[0], names)}".strip()
-            for key in read
-            if key not in known
-        ]
 
     def _is_target(self, rule: Clause) -> bool:
         return rule.head.signature == self.target
@@ -182,27 +188,40 @@ class Program(LearnedModel[Clause]):
         clauses = [*own, *needed(theirs, own)]
         facts = dict(data.facts)
         folded = {(fold(name), arity): rows for (name, arity), rows in data.facts.items()}
+        folded |= {short: facts[key] for short, key in data.schema.short_names(facts).items()}
         for name, arity in {t.signature for clause in clauses for t in clause.body}:
             if (name, arity) not in data.types and (fold(name), arity) in folded:
                 facts.setdefault((name, arity), folded[fold(name), arity])
         for rule in self.rules:
-            facts.pop(rule.head.signature, None)  # a prediction never rests on the answers
+            if not (self.observed and self._is_target(rule)):
+                facts.pop(rule.head.signature, None)  # a prediction never rests on the answers
+        _check_relations(clauses, {*facts, *data.types}, data.source)
+        if outcome := self.schema.outcome:  # a link to nowhere is no row, so it gets no class
+            rows = next((r for (n, _), r in data.facts.items() if fold(n) == fold(outcome.table)), ())
+            facts[_ROWS, 1] = rows
+            clauses = [
+                Clause(c.head, (*c.body, Literal(_ROWS, c.head.arguments))) if self._is_target(c) else c
+                for c in clauses
+            ]
         return clauses, facts
 
     def export(self, language: str = "asp") -> str:
-        """The rules and their background rules as `asp` or `prolog`."""
-        return export(ClauseSet(self.rules, self.background, self.target), language)
+        """The rules and their background rules as `asp`, `prolog` or `sql`."""
+        return export(ClauseSet(self.rules, self.background, self.target, self.schema), language)
 
     def lines(self) -> list[str]:
         """The program in the language, with each rule's record as a comment."""
+        read = (t.signature for clause in (*self.rules, *self.background) for t in clause.body)
+        lines = self.schema.part(read).lines()
         if not self.rules:
-            lines = ["# No rules: nothing is derived."]
-            if self.head:
+            lines.append("# No rules: nothing is derived.")
+            if self.head and not self.schema.outcome:
                 name, types = show_name(self.head[0]), ", ".join(["any"] * self.head[1])
                 lines += [f"relation {name}({types})", f"target {name}"]
             return lines
         own = recorded_lines((str(rule), rule.record()) for rule in self.rules)
-        return own + [f"background {clause}" for clause in self.background]
+        own += ["allow observed"] if self.observed else []
+        return lines + own + [f"background {clause}" for clause in self.background]
 
     def summary(self) -> list[str]:
         if self.mistakes is None:
@@ -234,6 +253,17 @@ class Program(LearnedModel[Clause]):
             "cost": self.size + (self.mistakes or 0),
             "limits": self.within,
         }
+
+
+def _check_relations(clauses: list[Clause], known: set[Signature], source: str) -> None:
+    """To take a missing relation as empty would give a wrong answer that looks right."""
+    known = known | {clause.head.signature for clause in clauses}
+    read = dict.fromkeys(t.signature for c in clauses for t in c.body if not t.builtin)
+    if absent := [key for key in read if key not in known]:
+        mend = did_you_mean(absent[0][0], sorted({name for name, _ in known} - {n for n, _ in read}))
+        mend += "Add what is missing. A relation with no facts can be declared with `relation`."
+        cause = f"the rules need {listing(map(_shown, absent))}, which the data lacks"
+        raise InputError(cause, mend, Place(source))
 
 
 def _shown(signature: Signature) -> str:

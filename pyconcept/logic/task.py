@@ -11,7 +11,8 @@ from pyconcept.errors import InputError, Place
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
 from pyconcept.logic.evaluate import least_model
-from pyconcept.model.text import counted, plain, show_name
+from pyconcept.logic.schema import Schema
+from pyconcept.model.text import counted, fold, plain, show_name
 
 Types = Mapping[Signature, tuple[str, ...]]
 
@@ -47,10 +48,14 @@ class Task:
     notes: tuple[str, ...] = field(default=(), compare=False)
     # The constants that other spellings match too, by their `loose_key`. The rest are exact.
     loose: Mapping[str, str] = field(default_factory=dict, compare=False)
+    schema: Schema = field(default_factory=Schema)
 
     @property
     def head(self) -> Signature:
         """The target, for work that needs examples."""
+        if self.target is None and self.schema:
+            mend = "Name the column to learn with --target TABLE.COLUMN."
+            raise InputError("the database has no target", mend, Place(self.source))
         if self.target is None:
             mend = "Add examples with a sign, such as: + Daughter(ann, mary)"
             raise InputError("there are facts, but no examples", mend, Place(self.source))
@@ -71,6 +76,27 @@ class Task:
         positives = [self.positives[row] for row in rows if row < count]
         negatives = [self.negatives[row - count] for row in rows if row >= count]
         return replace(self, positives=positives, negatives=negatives, closed=False)
+
+    def labelled(self, schema: Schema) -> Task:
+        """The task over a database whose examples are the rows with a class in its target column."""
+        if (outcome := schema.outcome) is None:
+            return replace(self, schema=schema)
+        facts, types = dict(self.facts), dict(self.types)
+        labels = facts.pop(outcome.labels, ())
+        sides: dict[bool, list[Row]] = {True: [], False: []}
+        classes = {label: fold(label) for label in {label for _, label in labels} if label.strip()}
+        if not classes:
+            cause = f"no row has a class: {show_name(outcome.labels[0])} is empty or missing"
+            raise InputError(cause, "Give a database that has it.", Place(self.source))
+        positive = fold(outcome.positive)
+        for key, label in labels:
+            if label in classes:
+                sides[classes[label] == positive].append((key,))
+        types[outcome.target] = types.pop(outcome.labels)[:1]
+        task = replace(self, facts=facts, types=types, schema=schema, target=outcome.target)
+        if unknown := len(facts.get((outcome.table, 1), ())) - len(sides[True]) - len(sides[False]):
+            task = replace(task, notes=(*task.notes, f"Left out {counted(unknown, 'row')} with no class."))
+        return replace(task, positives=sides[True], negatives=sides[False])
 
     def rows(self, relation: str) -> list[Row]:
         """The facts of a relation."""

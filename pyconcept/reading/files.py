@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -12,7 +13,7 @@ from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
 from pyconcept.reading.language.document import Document
-from pyconcept.reading.language.statements import Allow, Maximum, Restriction, TableRule
+from pyconcept.reading.language.statements import Allow, Maximum, Restriction, TableDeclaration, TableRule
 from pyconcept.reading.options import Columns, Options
 from pyconcept.reading.source import Source
 from pyconcept.reading.tables.cells import unused_name
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from pyconcept.reading.rule_list import RuleList
 
 Loaded: TypeAlias = "Dataset | RuleList | Task | Program"
+_SQLITE = b"SQLite format 3\0"  # how each of its files begins
 
 
 def load(
@@ -44,7 +46,7 @@ def load(
     encoding: str | None = None,
     world: str | None = None,
 ) -> Loaded:
-    """Read a `.concept`, CSV, TSV, Markdown, ARFF or `.xlsx` file, `-`, or a Popper folder.
+    """Read a `.concept`, CSV, TSV, Markdown, ARFF, `.xlsx` or SQLite file, `-`, or a Popper folder.
 
     The keywords override guesses, as the command's options of the same names do. Of a file that
     holds both examples and rules, `rules=True` takes the rules.
@@ -58,6 +60,10 @@ def load(
 
         _refuse_table_options(chosen, os.fspath(path))
         return load_folder(Path(path), world=chosen.world)
+    if _is_sqlite(path):
+        from pyconcept.reading.databases.task import load_database
+
+        return load_database(os.fspath(path), chosen)
     return _read(Source.at(path, chosen.encoding), chosen, rules)
 
 
@@ -118,6 +124,13 @@ def from_frame(
     return build_dataset(raw, Plan(), options)
 
 
+def _is_sqlite(path: object) -> bool:
+    if isinstance(path, str | os.PathLike) and os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return file.read(len(_SQLITE)) == _SQLITE
+    return False
+
+
 def _options(keywords: dict[str, object]) -> Options:
     """The reading options among an entry point's keywords."""
     return Options.of(**{name: keywords[name] for name in Options._fields if name in keywords})
@@ -129,7 +142,8 @@ def _read(source: Source, options: Options, rules: bool) -> Loaded:
     if document and document.relational:
         from pyconcept.reading.language.relational import build
 
-        _refuse_table_options(options, source.name)
+        if not document.all(TableDeclaration):
+            _refuse_table_options(options, source.name)
         return build(document, options, rules)
     if options.world:
         mend = "Relational rules and --world apply to facts such as Mother(mary, ann)."

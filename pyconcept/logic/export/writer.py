@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from pyconcept.logic.literal import UNEQUAL, Literal, Row, Signature
+from pyconcept.logic.schema import Schema
 
 
 class Implication(Protocol):
@@ -26,6 +27,7 @@ class ClauseSet(NamedTuple):
     rules: Sequence[Implication]
     background: Sequence[Implication]
     target: Signature | None
+    schema: Schema
 
 
 def is_identifier(name: str) -> bool:

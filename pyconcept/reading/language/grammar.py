@@ -20,7 +20,7 @@ _STARTS = ["file", "hypothesis", "piece", "sum"]
 QUOTES = "\"'“„”‘"
 _DESCRIPTIONS = {
     **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
-    **dict.fromkeys(("QUOTED", "WORDS", "PHRASE", "FORMULA"), "a name or value"),
+    **dict.fromkeys(("QUOTED", "WORD", "WORDS", "PHRASE", "FORMULA"), "a name or value"),
     "EQUALS": "=",
     "UNEQUAL": "!=",
     "ORDER": "<, <=, >, >=",

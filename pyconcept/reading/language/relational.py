@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
-from pyconcept.logic.bias import NUMBER
+from pyconcept.logic.bias import NUMBER, ClauseBias
 from pyconcept.logic.builtins import BUILTINS
 from pyconcept.logic.checks import check_independent, check_layers
 from pyconcept.logic.clause import Clause, Row, Signature
 from pyconcept.logic.program import Program
+from pyconcept.logic.schema import Schema
 from pyconcept.logic.task import Task
 from pyconcept.logic.types import infer_types, number_arguments
 from pyconcept.logic.world import closed_world
@@ -24,6 +26,9 @@ from pyconcept.reading.language.relational_rules import RuleReader
 from pyconcept.reading.language.spellings import Spellings, holds_keys
 from pyconcept.reading.options import Options
 
+if TYPE_CHECKING:
+    from pyconcept.reading.databases.database import Database
+
 
 def build(document: Document, options: Options, rules: bool) -> Task | Program:
     """A text of rules alone is a program. Of one that has data too, `rules` takes the rules."""
@@ -32,10 +37,12 @@ def build(document: Document, options: Options, rules: bool) -> Task | Program:
             mend = "Keep tables and relations in different files, or use `relation … from`."
             cause = "this is for tables, and the file has relations"
             raise InputError(cause, mend, statement.place)
-    reader = _TaskBuilder(document)
+    reader = _TaskBuilder(document, options)
     has_data = any(reader.facts.values()) or reader.signed
     if reader.rules and (rules or not has_data):
         return reader.program()
+    if not has_data and reader.schema.outcome:
+        return Program((), head=reader.schema.outcome.target, schema=reader.schema)
     if not has_data and (head := reader.declared_alone()):
         return Program((), head=head)
     return reader.task(None if options.target is None else str(options.target), options.world)
@@ -44,7 +51,7 @@ def build(document: Document, options: Options, rules: bool) -> Task | Program:
 class _TaskBuilder:
     """Relations and types that differ only in letter case are spelled as first seen."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, options: Options) -> None:
         self._statements, self._source = document.statements, document.source
         self.all = document.all
         self._relations: dict[str, tuple[Signature, Place]] = {}
@@ -58,10 +65,17 @@ class _TaskBuilder:
         self.signed: dict[Signature, dict[bool, list[Row]]] = {}
         allowed = {statement.feature: statement.allowed for statement in self.all(said.Allow)}
         self.observed = allowed.get("observed", False)
+        self.schema = Schema()
+        self._database: Database | None = None
+        self._short: dict[Signature, Signature] = {}
+        if self.all(said.TableDeclaration):
+            self._read_tables(document, options)
         self._declare()
         tables = self._read_files()
         columns = (column for _, rows in tables for column in zip(*rows, strict=True))
         keys = [cell for column in columns if holds_keys(column) for cell in column]
+        if self._database and self.all(said.Fact):
+            keys += {c for rows in self._database.facts.values() for row in rows for c in row}
         self._constants = Spellings([*keys, *(w.text for w in self._arguments() if w.quoted)])
         self._add_facts(tables)
         rules = self.all(said.RelationalRule)
@@ -69,6 +83,19 @@ class _TaskBuilder:
         check_layers(clauses, [rule.place for rule in rules])
         for clause, rule in zip(clauses, rules, strict=True):
             (self._background if rule.background else self.rules).append((clause, rule.place))
+
+    def _read_tables(self, document: Document, options: Options) -> None:
+        from pyconcept.reading.language.keyed_tables import read_database, stated_schema
+
+        tables = self.all(said.TableDeclaration)
+        if not any(table.path for table in tables):
+            self.schema = stated_schema(document)
+            return
+        self._database = database = read_database(document, options)
+        self.schema, self._declared = database.schema, dict(database.types)
+        self._short = self.schema.short_names(database.types)
+        self._relations = {fold(key[0]): (key, tables[0].place) for key in database.types}
+        self._notes += database.notes
 
     def _add_facts(self, tables: list[tuple[Signature, list[list[str]]]]) -> None:
         constant = self._constants.bare
@@ -81,10 +108,13 @@ class _TaskBuilder:
         for key, rows in tables:
             self.facts.setdefault(key, []).extend(tuple(map(constant, cells)) for cells in rows)
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
+        for key, stored in self._database.facts.items() if self._database else ():
+            more = self.facts.get(key)
+            self.facts[key] = list(dict.fromkeys([*stored, *more])) if more else stored
         self._notes += self._constants.notes()
 
     def _declare(self) -> None:
-        kinds = {NUMBER: NUMBER}
+        kinds = {fold(k): k for types in ([NUMBER], *self._declared.values()) for k in types}
         for declaration in self.all(said.RelationDeclaration):
             key = self._signature(declaration.name, len(declaration.types), declaration.place)
             types = tuple(kinds.setdefault(fold(kind), kind) for kind in declaration.types)
@@ -105,6 +135,7 @@ class _TaskBuilder:
         return [(self.find(one.name, one.place), rows) for one, rows in tables]
 
     def _signature(self, name: str, arity: int, place: Place) -> Signature:
+        name, arity = self._short.get((self._fold(name), arity), (name, arity))
         key, first = self._relations.setdefault(self._fold(name), ((name, arity), place))
         if name in BUILTINS or not arity:
             raise InputError("this can't be a relation", "Give it a name and an argument.", place)
@@ -125,7 +156,7 @@ class _TaskBuilder:
 
     def program(self) -> Program:
         rules, background = ([c for c, _ in some] for some in (self.rules, self._background))
-        return Program(tuple(rules), tuple(background), lone=tuple(self._lone))
+        return Program(tuple(rules), tuple(background), lone=tuple(self._lone), schema=self.schema)
 
     def declared_alone(self) -> Signature | None:
         """The target of a text that only declares it, which is how no rules are saved."""
@@ -135,6 +166,8 @@ class _TaskBuilder:
         return None
 
     def find(self, name: str, place: Place) -> Signature:
+        if fold(name) not in self._relations and (fold(name), 2) in self._short:
+            return self._short[fold(name), 2]
         if fold(name) not in self._relations:
             names = [key[0] for key, _ in self._relations.values()]
             mend = f"{did_you_mean(name, names)}The relations are: {listing(names)}."
@@ -143,6 +176,8 @@ class _TaskBuilder:
 
     def _target(self, given: str | None) -> Signature | None:
         declared = self.all(said.TargetDeclaration)
+        if self.schema.outcome or given == "":
+            return None
         if given is not None:
             return self.find(given, Place(self._source.name))
         if declared:
@@ -186,14 +221,18 @@ class _TaskBuilder:
                 "The file's own IF rules are a model, not background, so they aren't used."
             )
         given = {**facts, **examples}
-        types = infer_types(
-            given, background, self._declared, number_arguments(given, self._declared)
-        )
-        usable = [key for key in types if key != target or self.observed]
-        bias = read_bias(self._statements, usable, types, self.find)
+        if database := self._database:
+            types = database.typed(given, background, self._declared)
+            hidden, bias = database.types.keys() - database.usable, database.widened(ClauseBias())
+        else:
+            numbers = number_arguments(given, self._declared)
+            types = infer_types(given, background, self._declared, numbers)
+            hidden, bias = set(), ClauseBias()
+        usable = [key for key in types if (key != target or self.observed) and key not in hidden]
+        bias = read_bias(self._statements, usable, types, self.find, bias)
         task = Task(facts, target, positives, negatives, types, bias, background)
         source, loose = self._source.name, self._constants.loose
-        task = replace(task, source=source, notes=tuple(notes), loose=loose)
+        task = replace(task, source=source, notes=tuple(notes), loose=loose).labelled(self.schema)
         world = world or next((s.world for s in reversed(self.all(said.World))), None)
         if target and (world == "closed" or (world is None and not negatives)):
             return closed_world(task)

@@ -20,11 +20,12 @@ def read_bias(
     usable: Sequence[Signature],
     types: Types,
     find: Callable[[str, Place], Signature],
+    bias: ClauseBias,
 ) -> ClauseBias:
-    """Of two limits the tighter holds. Of `allow` and `disallow`, the later does."""
+    """Change a bias. Of two limits the tighter holds; of `allow` and `disallow`, the later."""
     kinds = {fold(kind): kind for columns in types.values() for kind in columns}
     named: dict[str, dict[Signature, Place]] = {"only": {}, "forbid": {}, "require": {}}
-    bias = ClauseBias(numbers=(NUMBER,) if NUMBER in kinds else ())
+    bias = replace(bias, numbers=(NUMBER,) if NUMBER in kinds else ())
 
     def kind_of(name: str, place: Place) -> str:
         if fold(name) not in kinds:

@@ -150,6 +150,17 @@ class RelationDeclaration(NamedTuple):
     place: Place
 
 
+class TableDeclaration(NamedTuple):
+    """`table Order from "orders.csv" key id link buyer to Customer`. Saved rules name no file."""
+
+    name: str
+    path: str | None
+    key: tuple[str, ...]
+    links: tuple[tuple[tuple[str, ...], str], ...]
+    untidy: tuple[str, ...]
+    place: Place
+
+
 class World(NamedTuple):
     """`world open` or `world closed`."""
 
@@ -184,5 +195,5 @@ class Allow(NamedTuple):
 
 
 # One of the first kind makes a text relational, and then it can hold none of the second.
-RELATIONAL = (Fact, RelationalRule, RelationDeclaration, World)
+RELATIONAL = (Fact, RelationalRule, RelationDeclaration, TableDeclaration, World)
 TABULAR = (AttributeDeclaration, Ignore, Data, ExampleRows, TableRows, TableRule)

@@ -107,7 +107,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def nodes(self, *parts: Part) -> tuple[Part, ...]:
         return parts
 
-    feature = conclusion = hypothesis = nodes
+    feature = conclusion = hypothesis = links = nodes
 
     def target(self, name: Word, *classes: Word) -> said.TargetDeclaration:
         return said.TargetDeclaration(name.text, _values(classes), name.place)
@@ -204,6 +204,18 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def relation(self, atom: Predication, path: Word | None) -> said.RelationDeclaration:
         types = tuple(word.text for word in atom.arguments)
         return said.RelationDeclaration(atom.name, types, path.text if path else None, atom.place)
+
+    def table(
+        self, name: Word, path: Word | None, key: Any, links: Any, untidy: Any
+    ) -> said.TableDeclaration:
+        file = path.text if path else None
+        return said.TableDeclaration(name.text, file, key or (), links, untidy or (), name.place)
+
+    def link(self, columns: tuple[str, ...], table: Word) -> tuple[tuple[str, ...], str]:
+        return columns, table.text
+
+    def columns(self, *names: Word) -> tuple[str, ...]:
+        return _values(names)
 
     def world(self, openness: Word) -> said.World:
         return said.World(openness.text.lower(), openness.place)

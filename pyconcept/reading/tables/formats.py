@@ -15,6 +15,7 @@ _HEAD = 200
 # Enough of a statement to tell the language from a table, where the file's name does not.
 _STATEMENT = r"""(?ix)
       attribute \s (?: \s*+ ["“] | [^,;|:]*+ : )
+    | table \s [^,;|]* \s (?: from \s++ ["“'] | key \s )
     | data \s++ (?: ["“'] | \S+\.\w+ $ )
     | (?: background \s++ )? if \s (?: .* \b then \b | [^,;]* [=(] )
     | else \s [^,;]* =
@@ -35,6 +36,9 @@ def format_of(source: Source, options: Options) -> str:
         raise InputError("--sheet applies to .xlsx files", "Leave it out.", Place(source.name))
     if source.suffix == ".parquet":
         return "parquet"
+    if source.suffix in (".db", ".db3", ".sqlite", ".sqlite3", ".sql"):
+        mend = "Give a file that SQLite wrote. To make one from SQL: sqlite3 data.db < data.sql"
+        raise InputError("the file is not an SQLite database", mend, Place(source.name))
     if source.suffix in (".xls", ".ods", ".numbers", ".zip", ".bz2", ".xz", ".json"):
         cause = f"{source.suffix} files are not read"
         raise InputError(cause, "Save the table as CSV or .xlsx.", Place(source.name))

@@ -1,0 +1,1 @@
+"""Tables with keys, from an SQLite file or from CSV files, as relations."""
