@@ -7,7 +7,17 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("spaces", "best_rule", "rulesets", "learners", "relational", "startup", "sweep", "scale")
+SUITES = (
+    "spaces",
+    "best_rule",
+    "rulesets",
+    "learners",
+    "relational",
+    "databases",
+    "startup",
+    "sweep",
+    "scale",
+)
 
 
 def main() -> None:

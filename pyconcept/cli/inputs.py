@@ -24,7 +24,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group(
         "reading the data", "A COLUMN is a name, or a number from 1. COLUMNS have commas between."
     ).add_argument
-    add("--target", metavar="COLUMN", help="the classes (default: the last; a database: TABLE.COLUMN)")
+    add(
+        "--target",
+        metavar="COLUMN",
+        help="the classes (default: the last; a database: TABLE.COLUMN)",
+    )
     add("--positive", metavar="CLASS", help="the positive class (default: yes, true, +, 1, …)")
     lists = {
         "--ignore": "leave these columns out",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -64,6 +64,15 @@ class Program(LearnedModel[Clause]):
     head: Signature | None = field(default=None, compare=False)  # the target, if no rule names it
     observed: bool = False  # in a body, the target stands for its known facts
     schema: Schema = field(default_factory=Schema, compare=False)  # of the database that it reads
+
+    @staticmethod
+    def of(task: Task, rules: Sequence[Clause]) -> Program:
+        """Rules for a task, with what they need of it to be applied elsewhere."""
+        observed = task.bias.observed and any(
+            t.signature == task.head for r in rules for t in r.body
+        )
+        program = Program(tuple(rules), needed(task.background, rules), task.kinds, head=task.head)
+        return replace(program, observed=observed, schema=task.schema)
 
     @property
     def within(self) -> str:
@@ -197,10 +206,14 @@ class Program(LearnedModel[Clause]):
                 facts.pop(rule.head.signature, None)  # a prediction never rests on the answers
         _check_relations(clauses, {*facts, *data.types}, data.source)
         if outcome := self.schema.outcome:  # a link to nowhere is no row, so it gets no class
-            rows = next((r for (n, _), r in data.facts.items() if fold(n) == fold(outcome.table)), ())
+            rows = next(
+                (r for (n, _), r in data.facts.items() if fold(n) == fold(outcome.table)), ()
+            )
             facts[_ROWS, 1] = rows
             clauses = [
-                Clause(c.head, (*c.body, Literal(_ROWS, c.head.arguments))) if self._is_target(c) else c
+                Clause(c.head, (*c.body, Literal(_ROWS, c.head.arguments)))
+                if self._is_target(c)
+                else c
                 for c in clauses
             ]
         return clauses, facts
@@ -234,7 +247,8 @@ class Program(LearnedModel[Clause]):
     def saved(self, language: str | None = None) -> str:
         if language is None:
             return "".join(f"{line}\n" for line in (*self.lines(), *self.remarks()))
-        return self.export(language) + "".join(f"{line}\n" for line in self.remarks("%"))
+        remarks = self.remarks("--" if language == "sql" else "%")
+        return self.export(language) + "".join(f"{line}\n" for line in remarks)
 
     def _repr_html_(self) -> str:
         rows = [(" AND ".join(map(str, r.body)), r.head, r.record()) for r in self.rules]
@@ -260,7 +274,9 @@ def _check_relations(clauses: list[Clause], known: set[Signature], source: str) 
     known = known | {clause.head.signature for clause in clauses}
     read = dict.fromkeys(t.signature for c in clauses for t in c.body if not t.builtin)
     if absent := [key for key in read if key not in known]:
-        mend = did_you_mean(absent[0][0], sorted({name for name, _ in known} - {n for n, _ in read}))
+        mend = did_you_mean(
+            absent[0][0], sorted({name for name, _ in known} - {n for n, _ in read})
+        )
         mend += "Add what is missing. A relation with no facts can be declared with `relation`."
         cause = f"the rules need {listing(map(_shown, absent))}, which the data lacks"
         raise InputError(cause, mend, Place(source))

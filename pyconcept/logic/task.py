@@ -95,7 +95,9 @@ class Task:
         types[outcome.target] = types.pop(outcome.labels)[:1]
         task = replace(self, facts=facts, types=types, schema=schema, target=outcome.target)
         if unknown := len(facts.get((outcome.table, 1), ())) - len(sides[True]) - len(sides[False]):
-            task = replace(task, notes=(*task.notes, f"Left out {counted(unknown, 'row')} with no class."))
+            task = replace(
+                task, notes=(*task.notes, f"Left out {counted(unknown, 'row')} with no class.")
+            )
         return replace(task, positives=sides[True], negatives=sides[False])
 
     def rows(self, relation: str) -> list[Row]:

@@ -13,7 +13,13 @@ from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
 from pyconcept.reading.language.document import Document
-from pyconcept.reading.language.statements import Allow, Maximum, Restriction, TableDeclaration, TableRule
+from pyconcept.reading.language.statements import (
+    Allow,
+    Maximum,
+    Restriction,
+    TableDeclaration,
+    TableRule,
+)
 from pyconcept.reading.options import Columns, Options
 from pyconcept.reading.source import Source
 from pyconcept.reading.tables.cells import unused_name

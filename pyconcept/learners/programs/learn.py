@@ -19,7 +19,6 @@ from pyconcept.learners.programs.explain import NothingFits, check_coverable, no
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.portfolio import Portfolio
 from pyconcept.learners.settings import Settings
-from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
@@ -94,7 +93,7 @@ class _LearningRun:
     def written(self, rules: Sequence[Clause]) -> Program:
         task = self._task
         tidy = tuple(readable(rule, task.bias.inputs) for rule in rules)
-        return Program(tidy, needed(task.background, tidy), task.kinds, head=task.head)
+        return Program.of(task, tidy)
 
     def answer(self, advice: str) -> Program:
         """The best program, with its records and its claim. Raises `NothingFits` without one."""

@@ -9,7 +9,6 @@ from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError
 from pyconcept.languages.clauses.prepare import search_effort
 from pyconcept.learners.settings import COVERING_OPTIONS, Settings
-from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
@@ -20,13 +19,18 @@ METHODS = {"best": _EXACT_OPTIONS, "smallest": _EXACT_OPTIONS, "covering": COVER
 
 
 def learn_clauses(task: Task, weights: Any, effort: Effort, settings: Settings) -> Program:
-    """On relations the best program is the smallest, so those two methods are one."""
+    """The best program is the smallest, but for a database, whose labels are taken to be noisy."""
     settings.check(METHODS)
     effort = search_effort(task, effort.seconds_left())
     if settings.method == "covering":
         return _by_covering(task, weights, effort, settings)
     from pyconcept.learners.programs.learn import learn_program
+    from pyconcept.learners.trees.learn import learn_trees, suits_trees
 
+    if task.schema and settings.method == "best" and "noise" not in settings.own:
+        if suits_trees(task, settings):
+            return learn_trees(task, weights, effort, settings, **settings.own)
+        settings = replace(settings, own=settings.own | {"noise": bool(task.schema.outcome)})
     if weights is not None:
         raise InputError("on relations, only covering takes weights", "Use --method covering.")
     return learn_program(task, effort, settings, **settings.own)
@@ -44,7 +48,7 @@ def _by_covering(task: Task, weights: Any, effort: Effort, settings: Settings) -
     rules, how = list[Clause](), "Found by sequential covering, and cut short; not proved"
 
     def program() -> Program:
-        found = Program(tuple(rules), needed(task.background, rules), task.kinds, head=task.head)
+        found = Program.of(task, rules)
         claim = Claim(limits=tuple(language.limits()), otherwise=" ".join([*covering.notes, how]))
         return replace(found.recorded(found.score(task)), claim=claim, trace=covering.trace)
 

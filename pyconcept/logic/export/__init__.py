@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from pyconcept.errors import InputError
-from pyconcept.logic.export import asp, prolog, sql_case
+from pyconcept.logic.export import asp, prolog, sql, sql_case
 from pyconcept.logic.export.writer import ClauseSet
 
 # For each language, the function that writes each class of model as lines.
 EXPORTS: dict[str, dict[type, Callable[[Any], list[str]]]] = {
     "asp": {ClauseSet: asp.program},
     "prolog": {ClauseSet: prolog.program},
-    "sql": {sql_case.DecisionList: sql_case.expression},
+    "sql": {ClauseSet: sql.query, sql_case.DecisionList: sql_case.expression},
 }
 
 

@@ -183,7 +183,9 @@ class Database:
             telling = not (counts_rows(column, islice(values, _SAMPLE), False))
         else:
             distinct = len(set(values))
-            repeats = distinct < max(3, len(values)) if distinct < _FEW else 2 * distinct <= len(values)
+            repeats = (
+                distinct < max(3, len(values)) if distinct < _FEW else 2 * distinct <= len(values)
+            )
             telling = repeats or self._is_lookup(table)
         self._left_out += [] if telling else [relation[0]]
         return telling

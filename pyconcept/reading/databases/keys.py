@@ -59,7 +59,9 @@ class Keys:
     def _check_key(self, table: StoredTable) -> None:
         keys = self.of(table.name, table.key) if table.key else ()
         if nulls := keys.count(None):
-            self.notes.append(f"Left out {counted(nulls, 'row')} of {show(table.name)} with no key.")
+            self.notes.append(
+                f"Left out {counted(nulls, 'row')} of {show(table.name)} with no key."
+            )
         if keys and len(self._distinct(table.name, table.key)) < len(keys) - nulls:
             twice = next(key for key, rows in Counter(keys).items() if rows > 1 and key is not None)
             raise InputError(

@@ -51,7 +51,9 @@ def constant(cell: Stored) -> str | None:
     return cell if cell is None else plain(cell)
 
 
-def constants(cells: Sequence[Stored], spell: Callable[[Stored], str | None] = constant) -> Constants:
+def constants(
+    cells: Sequence[Stored], spell: Callable[[Stored], str | None] = constant
+) -> Constants:
     """Equal cells share one string."""
     spelled = {cell: spell(cell) for cell in set(cells)}
     return list(map(spelled.__getitem__, cells))

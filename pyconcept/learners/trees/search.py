@@ -1,0 +1,203 @@
+"""Sequential covering by a beam search over trees, and local search on the rules that it finds.
+
+A test is kept only if its evidence, a log-likelihood ratio, exceeds the length of its description.
+Among such rules, the program with the fewest mistakes wins.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from heapq import nlargest
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyconcept.learners.trees.graph import SOME, Floats, Graph, Tree
+from pyconcept.learners.trees.refinements import Refiner
+from pyconcept.logic.arrays import Mask, mask_of, row_set
+from pyconcept.search.covering import sequential_covering
+
+_WIDTH = 3  # trees that a beam keeps by each of its two measures
+_NATS_A_MISTAKE = 2.0  # lower gives shorter programs
+_CAUTIONS = (3.0, 1.0)  # what a covered negative costs, in positives, in each round of covering
+_MOST_EXAMPLES = 20_000  # in the sample that is searched
+_FEWEST_EXAMPLES = 3_000  # in a sample that is cut for the rows that link to it
+_MOST_LINKED = 150_000  # of those rows
+
+
+class _Scored(NamedTuple):
+    tree: Tree
+    right: float
+    wrong: float
+    nats: float
+    evidence: float  # that it covers more than its share of positives, less its length
+    profit: float  # the mistakes that it mends, less its length in mistakes
+
+
+def evidence(right: Any, wrong: Any, all_right: float, all_wrong: float) -> Any:
+    """The log-likelihood ratio of a part's having more positives than the rest, or else 0."""
+
+    def entropy(one: Any, other: Any) -> Any:
+        return _x_log_x(one + other) - _x_log_x(one) - _x_log_x(other)
+
+    apart = entropy(right, wrong) + entropy(all_right - right, all_wrong - wrong)
+    return (entropy(all_right, all_wrong) - apart) * (right * all_wrong > wrong * all_right)
+
+
+def _x_log_x(x: Any) -> Any:
+    return x * np.log(np.maximum(x, 1e-9))
+
+
+class _RuleSearch:
+    """The search for one rule, on the examples that no other rule covers."""
+
+    def __init__(self, graph: Graph, refiner: Refiner, caution: float, least: float) -> None:
+        self._graph, self._refiner, self._caution, self._least = graph, refiner, caution, least
+        self._totals = refiner.record(())
+        self.refinements = cache(self._refinements)
+        self.scored = cache(self._scored)
+
+    def _scored(self, tree: Tree) -> _Scored:
+        return self._score(tree, *self._refiner.record(tree), self._graph.size(tree).nats)
+
+    def _score(self, tree: Tree, right: float, wrong: float, nats: float) -> _Scored:
+        profit = right - self._caution * wrong - nats / _NATS_A_MISTAKE
+        support = float(evidence(right, wrong, *self._totals)) - nats
+        return _Scored(tree, right, wrong, nats, support, profit)
+
+    def _refinements(self, tree: Tree) -> list[_Scored]:
+        """Of each family of tests that have evidence, the best by each measure."""
+        parent, found = self.scored(tree), []
+        for right, wrong, size, refined in self._refiner.tests(tree) if parent.wrong else ():
+            own = evidence(right, wrong, parent.right, parent.wrong)
+            kept = np.flatnonzero((own > size.nats - parent.nats) & (right >= self._least))
+            if len(kept):
+                right, wrong = right[kept], wrong[kept]
+                measures = (own[kept], right - self._caution * wrong)
+                for k in {int(np.argmax(measure)) for measure in measures}:
+                    found.append(self._score(refined(int(kept[k])), right[k], wrong[k], size.nats))
+        return found
+
+    def beam(self) -> _Scored | None:
+        best, trees = list[_Scored](), [self.scored(())]
+        while trees:
+            children = [child for parent in trees for child in self.refinements(parent.tree)]
+            children.sort(key=attrgetter("nats"), reverse=True)
+            distinct = {(child.right, child.wrong): child for child in children}.values()
+            best = nlargest(2, [*best, *distinct], attrgetter("profit"))
+            bar = max([0, *(rule.profit for rule in best)])
+            hopeful = [
+                child for child in distinct if child.right - child.nats / _NATS_A_MISTAKE > bar
+            ]
+            tops = (nlargest(_WIDTH, hopeful, attrgetter(by)) for by in ("evidence", "profit"))
+            trees = list(dict.fromkeys(child for top in tops for child in top))
+        polished = (self.polished(rule.tree) for rule in best)
+        return max(polished, key=attrgetter("profit"), default=None)
+
+    def polished(self, tree: Tree) -> _Scored:
+        """Hill climbing: add a test, drop one, or exchange one, which also moves a cut."""
+        best = self.scored(tree)
+        while True:
+            parents = [self.scored(shorter) for shorter in _without_a_test(best.tree)]
+            moves = [m for parent in (best, *parents) for m in self.refinements(parent.tree)]
+            moves += [parent for parent in parents if parent.tree]
+            better = max(moves, key=attrgetter("profit"), default=best)
+            if better.profit <= best.profit + 1e-6:
+                return best
+            best = better
+
+    def is_worthwhile(self, rule: _Scored) -> bool:
+        return rule.profit > 0 and rule.evidence > 0
+
+
+def _without_a_test(tree: Tree) -> Iterator[Tree]:
+    """The tree without one leaf, and without the links that then lead to nothing."""
+    for place, branch in enumerate(tree):
+        rest = tree[:place] + tree[place + 1 :]
+        if not branch.below:
+            yield rest
+        for below in _without_a_test(branch.below) if branch.kind == SOME else ():
+            yield tuple(sorted({*rest, branch._replace(below=below)})) if below else rest
+
+
+class TreeSearch:
+    """`best` is the best program so far. `improved` is told of each better one."""
+
+    def __init__(
+        self, graph: Graph, weights: Floats | None, improved: Callable[[list[Tree]], object]
+    ) -> None:
+        task = graph.task
+        self._graph, self._improved, self._most = graph, improved, task.bias.max_rules
+        sample = _sample(graph)
+        weight = np.ones(len(sample)) if weights is None else weights[sample] / weights.mean()
+        self._right = weight * (sample < len(task.positives))
+        self._wrong = weight - self._right
+        self._codes = graph.examples[sample]
+        self._searches: dict[tuple[int, float], _RuleSearch] = {}
+        self.best: list[Tree] = []
+
+    def run(self) -> None:
+        """Caution keeps a first rule from standing in, badly, for several."""
+        for caution in _CAUTIONS:
+            self._settle(self._extended([], caution))
+
+    def _covered(self, rules: Sequence[Tree]) -> Mask:
+        return self._graph.covered(rules, self._codes)
+
+    def _cost(self, rules: Sequence[Tree]) -> float:
+        covered, nats = self._covered(rules), sum(self._graph.size(rule).nats for rule in rules)
+        return float(self._wrong @ covered + self._right @ ~covered) + nats / _NATS_A_MISTAKE
+
+    def _offer(self, rules: list[Tree]) -> None:
+        if self._cost(rules) < self._cost(self.best):
+            self.best = sorted(rules, key=lambda rule: -self._right @ self._covered([rule]))
+            self._improved(self.best)
+
+    def _search(self, rows: int, caution: float = 1.0) -> _RuleSearch:
+        if (rows, caution) not in self._searches:
+            left = mask_of(rows, len(self._codes))
+            refiner = Refiner(self._graph, self._codes[left], self._right[left], self._wrong[left])
+            least = max(1e-6, self._graph.task.bias.min_coverage)
+            self._searches[rows, caution] = _RuleSearch(self._graph, refiner, caution, least)
+        return self._searches[rows, caution]
+
+    def _extended(self, start: list[Tree], caution: float = 1.0) -> list[Tree]:
+        rules = list(start)
+
+        def learn(rows: int) -> tuple[Tree, int] | None:
+            search = self._search(rows, caution)
+            rule = None if len(rules) == self._most else search.beam()
+            if rule is None or not search.is_worthwhile(rule):
+                return None
+            return rule.tree, row_set(self._covered([rule.tree]))
+
+        for rule in sequential_covering(row_set(~self._covered(rules)), learn):
+            rules.append(rule)
+            self._offer(rules)
+        return rules
+
+    def _settle(self, rules: list[Tree]) -> None:
+        """Polish each rule on what the others leave, and add rules, until nothing is gained."""
+        while True:
+            before = self._cost(rules)
+            for rule in list(rules):
+                rules.remove(rule)
+                search = self._search(row_set(~self._covered(rules)))
+                if search.is_worthwhile(polished := search.polished(rule)):
+                    rules.append(polished.tree)
+                self._offer(rules)
+            rules = self._extended(rules)
+            if self._cost(rules) > before - 1:
+                return
+
+
+def _sample(graph: Graph) -> Any:
+    """The positions of the examples to search on: all, unless they or their rows are many."""
+    total = len(graph.examples)
+    linked = max((int(e.index.counts(graph.examples).sum()) for e in graph.root.edges), default=0)
+    size = min(_MOST_EXAMPLES, max(_FEWEST_EXAMPLES, _MOST_LINKED * total // max(1, linked)))
+    if total <= size:
+        return np.arange(total)
+    return np.sort(np.random.default_rng(0).choice(total, size, replace=False))
