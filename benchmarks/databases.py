@@ -18,8 +18,8 @@ CREATE TABLE customers (
     id INTEGER PRIMARY KEY, email TEXT, region TEXT, plan TEXT, age INTEGER, income REAL, good TEXT
 );
 CREATE TABLE orders (
-    id INTEGER PRIMARY KEY, customer INTEGER REFERENCES customers, product INTEGER REFERENCES products,
-    channel TEXT, amount REAL, quantity INTEGER
+    id INTEGER PRIMARY KEY, customer INTEGER REFERENCES customers,
+    product INTEGER REFERENCES products, channel TEXT, amount REAL, quantity INTEGER
 );
 """
 _ORDER = "id IN (SELECT customer FROM orders o JOIN products p ON p.id = o.product WHERE {})"
@@ -33,7 +33,8 @@ PLANTED = {
     "one order, 7": _ORDER.format("amount > 250 AND price <= 70 AND channel = 'web'"),
     "two orders, 7": f"{_ORDER.format('amount > 600')} AND "
     + _ORDER.format("quantity <= 4 AND channel = 'web'"),
-    "two rules, 5": f"plan = 'basic' AND age <= 40 OR region = 'north' AND {_ORDER.format('price > 70')}",
+    "two rules, 5": "plan = 'basic' AND age <= 40 OR region = 'north' AND "
+    + _ORDER.format("price > 70"),
     "no order, 3": "income <= 70000 AND id NOT IN (SELECT customer FROM orders)",
 }
 _SHARES = (0.02, 0.24, 0.74)  # of the rows, in each table

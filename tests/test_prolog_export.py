@@ -3,6 +3,7 @@
 import random
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -96,6 +97,7 @@ def test_exported_prolog_agrees_with_predict(tmp_path):
             for _ in range(4 * arity - 2):
                 bk += f"{name}({','.join(rng.choice(rng.choice(values)) for _ in range(arity))}).\n"
         task = popper_task(tmp_path, bk)
+        task = replace(task, facts={**dict.fromkeys(RELATIONS, ()), **task.facts})
         numbers = dict(task.rows("id"))
         assert len(numbers) == 4
         rules = [random_clause(rng, "t", [*RELATIONS, ("t", 1)], [*numbers]) for _ in range(2)]

@@ -32,7 +32,6 @@ from pyconcept.model.learned import LearnedModel, recorded_lines
 from pyconcept.model.scorecard import Record, Scorecard
 from pyconcept.model.text import Json, counted, fold, html_table, show_name
 
-
 _ROWS = " "  # a relation that no data can have
 
 

@@ -78,7 +78,7 @@ class Task:
         return replace(self, positives=positives, negatives=negatives, closed=False)
 
     def labelled(self, schema: Schema) -> Task:
-        """The task over a database whose examples are the rows with a class in its target column."""
+        """The task over a database. Its examples are the rows with a class in the target."""
         if (outcome := schema.outcome) is None:
             return replace(self, schema=schema)
         facts, types = dict(self.facts), dict(self.types)

@@ -194,7 +194,7 @@ class Graph:
 
     def clause(self, tree: Tree) -> Clause:
         body = list(self._literals(tree, 0, count(1)))
-        if not any(literal.binds and 0 in literal.variables for literal in body):
+        if self.binder and not any(literal.binds for literal in body):
             body.insert(0, Literal(self.binder[0], (0,)))
         return Clause.of(Literal(self.task.head[0], (0,)), body)
 

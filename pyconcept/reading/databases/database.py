@@ -104,7 +104,7 @@ class Database:
     def _add(self, relation: Signature, types: Sequence[str], *columns: Constants) -> None:
         if relation in self.facts:
             raise InputError(f"two columns or tables are called {relation[0]}", "Rename one.")
-        rows: Iterable[Row] = zip(*columns, strict=True)  # type: ignore[assignment]
+        rows: Iterable[Row] = zip(*columns, strict=True)
         if any(None in column for column in columns):
             rows = (row for row in rows if None not in row)
         self.facts[relation], self.types[relation] = list(rows), tuple(types)
@@ -170,7 +170,7 @@ class Database:
         return constants(cells, _as_number if texts and numbers else constant), kind, untidy
 
     def _is_telling(self, table: StoredTable, column: str, in_key: bool) -> bool:
-        """Whether a rule on a column could fit new rows, as none on an identifier or free text can."""
+        """Whether a rule on a column could fit new rows; none on an identifier could."""
         if (table.name, column) in self._kept | self._nominal:
             return True
         relation = (f"{table.name}.{column}", 2)

@@ -143,7 +143,7 @@ class Keys:
         ]
 
     def _shares(self, table: StoredTable, column: str) -> dict[str, float]:
-        """For each table with a key of one column, the share of this column's values that it has."""
+        """For each key of one column, the share of this column's values that it has."""
         cells = self._distinct(table.name, (column,))
         return {
             name: len(cells & self._distinct(name, other.key)) / max(1, len(cells))
@@ -153,7 +153,7 @@ class Keys:
         }
 
     def _refers(self, table: StoredTable, other: StoredTable) -> bool:
-        """Whether a table's key is, or by its name should be, the one that others take theirs from."""
+        """Whether a table takes its key from another, by a link or by their names."""
         return any(k.columns == table.key and k.table == other.name for k in table.links) or (
             _names(other.key[0], other.name, "id") and not _names(table.key[0], table.name, "id")
         )
@@ -166,10 +166,10 @@ class Keys:
         name = show(table.name)
         for link in (link for link in table.links if link.table in self.tables):
             known = self._distinct(link.table, link.targets or self.tables[link.table].key)
-            if lost := self._distinct(table.name, link.columns) - known:
+            if lost := sorted(map(str, self._distinct(table.name, link.columns) - known)):
                 self.notes.append(
-                    f"{_shown(table, link.columns)} has {counted(len(lost), 'value')} that no row of "
-                    f"{show(link.table)} has: {listing(map(show, sorted(lost)), 3)}."
+                    f"{_shown(table, link.columns)} has {counted(len(lost), 'value')} that "
+                    f"no row of {show(link.table)} has: {listing(map(show, lost), 3)}."
                 )
         if not table.key and len(table.columns) == 2 == len({k.columns for k in table.links}):
             table.key = tuple(table.columns)
@@ -188,7 +188,7 @@ def _stem(name: str) -> str:
 
 
 def _names(column: str, table: str, key: str) -> bool:
-    """Whether a column is named for a table's key: shop, shop_id, old_shop_id, or the key's name."""
+    """Whether a column is named for a table's key: shop, shop_id, old_shop_id, or as the key."""
     last = re.split(r"[ _.-]|(?<=[a-z])(?=[A-Z])", re.sub(f"(?:{_SUFFIX})$", "", column))[-1]
     letters = re.sub(r"[\W_]", "", column.casefold())
     stems = {_stem(column), _stem(letters.removesuffix(key.casefold()).removesuffix("id"))}

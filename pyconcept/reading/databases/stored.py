@@ -21,7 +21,7 @@ class StoredTable:
 
     name: str
     columns: dict[str, Sequence[Stored]]
-    row_numbers: Sequence[int]
+    row_numbers: Sequence[Stored]
     place: Callable[[int], Place]  # of a row
     key: ColumnNames = ()
     links: list[Link] = field(default_factory=list)
