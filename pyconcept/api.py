@@ -37,6 +37,10 @@ class _SpaceOptions(TypedDict, total=False):
     cuts: int | None
     max_conditions: int | None
     max_variables: int | None
+    constants: bool | None
+    inequality: bool | None
+    numbers: bool | None
+    observed: bool | None
     extend: Path | None
     asp: Path | None
     time_limit: float | Effort | None
@@ -51,6 +55,10 @@ class _RuleOptions(TypedDict, total=False):
     m: float
     max_conditions: int | None
     max_variables: int | None
+    constants: bool | None
+    inequality: bool | None
+    numbers: bool | None
+    observed: bool | None
     min_coverage: int
     positive: object
     weights: Sequence[float] | None
@@ -103,6 +111,10 @@ def version_space(
     cuts: int | None = None,
     max_conditions: int | None = None,
     max_variables: int | None = None,
+    constants: bool | None = None,
+    inequality: bool | None = None,
+    numbers: bool | None = None,
+    observed: bool | None = None,
     extend: Path | None = None,
     asp: Path | None = None,
     time_limit: float | Effort | None = None,
@@ -122,7 +134,8 @@ def version_space(
     """
     from pyconcept.space.allowance import Allowance
 
-    data, jobs = _examples(data), jobs if n_jobs is None else n_jobs
+    data = _allowing(data, constants, inequality, numbers, observed)
+    jobs = jobs if n_jobs is None else n_jobs
     allowance = Allowance.of(0 if errors is None else errors, len(data))
     if not isinstance(data, Dataset):
         from pyconcept.languages.clauses.prepare import limited
@@ -168,6 +181,10 @@ def best_rule(
     m: float = 2,
     max_conditions: int | None = None,
     max_variables: int | None = None,
+    constants: bool | None = None,
+    inequality: bool | None = None,
+    numbers: bool | None = None,
+    observed: bool | None = None,
     min_coverage: int = 1,
     positive: object = None,
     weights: Sequence[float] | None = None,
@@ -209,6 +226,10 @@ def learn_one_rule(
     m: float = 2,
     max_conditions: int | None = None,
     max_variables: int | None = None,
+    constants: bool | None = None,
+    inequality: bool | None = None,
+    numbers: bool | None = None,
+    observed: bool | None = None,
     min_coverage: int = 1,
     positive: object = None,
     weights: Sequence[float] | None = None,
@@ -240,6 +261,10 @@ def learn_rules(
     max_rules: int | None = None,
     max_conditions: int | None = None,
     max_variables: int | None = None,
+    constants: bool | None = None,
+    inequality: bool | None = None,
+    numbers: bool | None = None,
+    observed: bool | None = None,
     min_coverage: int | None = None,
     negation: bool | None = None,
     recursion: bool | None = None,
@@ -272,6 +297,7 @@ def learn_rules(
 
     effort = Effort(time_limit)
     limits = (positive, max_conditions, max_variables, max_rules)
+    data = _allowing(data, constants, inequality, numbers, observed)
     limited = _limited(data, *limits, negation=negation, recursion=recursion, invent=invent)
     own = {"measure": measure, "m": m, "beam": beam, "trace": trace, "noise": noise}
     own = _given(own | {"min_coverage": min_coverage, "price": price, "cuts": cuts})
@@ -334,6 +360,10 @@ def rule_search(
     m: float = 2,
     max_conditions: int | None = None,
     max_variables: int | None = None,
+    constants: bool | None = None,
+    inequality: bool | None = None,
+    numbers: bool | None = None,
+    observed: bool | None = None,
     min_coverage: int = 1,
     positive: object = None,
     weights: Sequence[float] | None = None,
@@ -344,6 +374,7 @@ def rule_search(
     """A search for single rules, and the classes that it is to predict."""
     from pyconcept.search.best_rule import RuleSearch
 
+    data = _allowing(data, constants, inequality, numbers, observed)
     limited = _limited(data, positive, max_conditions, max_variables)
     language = _language(limited, time_limit, extend, asp, weights)
     search = RuleSearch(language, measure, m, min_coverage)
@@ -378,6 +409,15 @@ def refuse(data: Dataset | Task, **options: object) -> None:
         kinds = "for tables, and this is relational data"
     for name in _given(options):
         raise InputError(f"--{name.replace('_', '-')} is {kinds}", "Leave it out.")
+
+
+def _allowing(given: object, *features: bool | None) -> Dataset | Task:
+    """The data with those of `FEATURES` that are set, as if it had been loaded with them."""
+    from pyconcept.reading.files import with_features
+    from pyconcept.reading.options import FEATURES, Options
+
+    options = Options.of(**dict(zip(FEATURES, features, strict=True)))
+    return _examples(with_features(_examples(given), options))
 
 
 def _limited(

@@ -44,6 +44,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="the sheet of an .xlsx file (default: the first)")
     add("--encoding", metavar="NAME", help="the file's encoding (default: UTF-8)")
     add("--world", choices=("open", "closed"), help="closed: unlisted atoms are negative examples")
+    features = {
+        "--constants": "name constants",
+        "--inequality": "say x != y",
+        "--numbers": "compare numbers",
+        "--observed": "use the target's known facts",
+    }
+    for name, meaning in features.items():
+        add(name, action=argparse.BooleanOptionalAction, help=f"relations: let rules {meaning}")
 
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
@@ -88,6 +96,8 @@ def facts(args: argparse.Namespace, program: Program, **overrides: Any) -> Task:
     if program.schema.outcome:  # the rules know their column, and new rows may have no class yet
         _check_outcome(args, program.schema.outcome)
         overrides |= {"target": "", "positive": None}
+    if program.observed:
+        overrides["observed"] = True
     data = load(args.data, **options(args) | overrides)
     if not isinstance(data, Task):
         mend = "Relational rules apply to facts such as Mother(mary, ann)."

@@ -26,6 +26,7 @@ from pyconcept.logic.evaluate import Bindings, firings, merged
 from pyconcept.logic.export import export
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.writer import ClauseSet
+from pyconcept.logic.features import allowing
 from pyconcept.logic.schema import Outcome, Schema
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.model.learned import LearnedModel, recorded_lines
@@ -190,6 +191,8 @@ class Program(LearnedModel[Clause]):
         """The clauses to evaluate, and the data's facts under this program's spellings."""
         kinds = [kind for kind in self.kinds if kind not in _as_given(data).kinds]
         data = data.with_conditions(*kinds)
+        if self.observed and data.schema:
+            data = allowing(self.examples_in(data), observed=True)
         own = self._respelled(data)
         defined = {clause.head.signature for clause in own}
         theirs = [clause for clause in data.background if clause.head.signature not in defined]

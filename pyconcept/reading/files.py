@@ -51,6 +51,10 @@ def load(
     sheet: str | int | None = None,
     encoding: str | None = None,
     world: str | None = None,
+    constants: bool | None = None,
+    inequality: bool | None = None,
+    numbers: bool | None = None,
+    observed: bool | None = None,
 ) -> Loaded:
     """Read a `.concept`, CSV, TSV, Markdown, ARFF, `.xlsx` or SQLite file, `-`, or a Popper folder.
 
@@ -61,6 +65,10 @@ def load(
     <Dataset: 4 rows, 5 attributes, target EnjoySport>
     """
     chosen = _options(locals())
+    return with_features(_load(path, chosen, rules), chosen)
+
+
+def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
     if isinstance(path, str | os.PathLike) and os.path.isdir(path):
         from pyconcept.reading.prolog.popper import load_folder
 
@@ -91,6 +99,10 @@ def parse(
     sheet: str | int | None = None,
     encoding: str | None = None,
     world: str | None = None,
+    constants: bool | None = None,
+    inequality: bool | None = None,
+    numbers: bool | None = None,
+    observed: bool | None = None,
 ) -> Loaded:
     """Read a text as `load` reads a file. `source` is its name in messages.
 
@@ -102,7 +114,8 @@ def parse(
     if not isinstance(text, str):
         mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
         raise InputError(f"a {type(text).__name__} is not text", mend)
-    return _read(TextSource(source, text, base, encoding), _options(locals()), rules)
+    chosen = _options(locals())
+    return with_features(_read(TextSource(source, text, base, encoding), chosen, rules), chosen)
 
 
 def from_frame(
@@ -128,6 +141,19 @@ def from_frame(
     if hasattr(frame, "columns") and not raw.named:  # its labels are 0, 1, 2, …
         options = raw.from_zero(options)
     return build_dataset(raw, Plan(), options)
+
+
+def with_features(data: Loaded, options: Options) -> Loaded:
+    """The data with --constants and its like in its bias."""
+    if not (features := options.features()):
+        return data
+    from pyconcept.logic import Task
+    from pyconcept.logic.features import allowing
+
+    if not isinstance(data, Task):
+        cause = f"--{next(iter(features))} is for relational data, which this is not"
+        raise InputError(cause, "Leave it out.")
+    return allowing(data, **features)
 
 
 def _is_sqlite(path: object) -> bool:

@@ -9,6 +9,7 @@ from pyconcept.errors import InputError, check_count, listing
 
 Columns = str | int | Iterable[str | int] | None
 
+FEATURES = ("constants", "inequality", "numbers", "observed")  # what relational rules may use
 _SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
 
@@ -27,6 +28,10 @@ class Options(NamedTuple):
     sheet: str | int | None = None
     encoding: str | None = None
     world: str | None = None
+    constants: bool | None = None
+    inequality: bool | None = None
+    numbers: bool | None = None
+    observed: bool | None = None
 
     @staticmethod
     def of(**given: Any) -> Options:
@@ -34,6 +39,7 @@ class Options(NamedTuple):
         for name in ("ignore", "nominal", "keep"):
             given[name] = _columns(given.get(name))
         choices = {"header": (True, False), "decimal": (".", ","), "world": ("open", "closed")}
+        choices |= dict.fromkeys(FEATURES, (True, False))
         for name, allowed in choices.items():
             if given.get(name) not in (None, *allowed):
                 mend = "Give {!r} or {!r}.".format(*allowed)
@@ -42,6 +48,9 @@ class Options(NamedTuple):
         if given.get("separator") is not None:
             given["separator"] = _separator(str(given["separator"]))
         return Options(**given)
+
+    def features(self) -> dict[str, bool]:
+        return {name: getattr(self, name) for name in FEATURES if getattr(self, name) is not None}
 
     def mentioned(self) -> list[str]:
         """The column names that the options use, which a header would hold."""

@@ -64,7 +64,9 @@ class _TaskBuilder:
         self._background: list[tuple[Clause, Place]] = []
         self.signed: dict[Signature, dict[bool, list[Row]]] = {}
         allowed = {statement.feature: statement.allowed for statement in self.all(said.Allow)}
-        self.observed = allowed.get("observed", False)
+        self.observed = (
+            allowed.get("observed", False) if options.observed is None else options.observed
+        )
         self.schema = Schema()
         self._database: Database | None = None
         self._short: dict[Signature, Signature] = {}

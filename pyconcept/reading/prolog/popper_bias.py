@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pyconcept.errors import InputError, Place, listing
-from pyconcept.logic.bias import ClauseBias
+from pyconcept.logic.bias import EVERY_TYPE, NUMBER, ClauseBias
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
 from pyconcept.solving.clause_words import read_bias
@@ -15,11 +15,18 @@ from pyconcept.solving.extension import Extension
 
 UNTYPED = "any"
 
-_SWITCHES = ("enable_recursion", "enable_pi", "allow_singletons")
-_DECLARATIONS = ("head_pred", "body_pred", "type", "direction", "max_vars", "max_body", *_SWITCHES)
+_SWITCHES = ("enable_recursion", "enable_pi", "allow_singletons", "magic_value_all")
+_DECLARATIONS = (
+    *("head_pred", "body_pred", "type", "direction", "max_vars", "max_body", *_SWITCHES),
+    *("magic_value_type", "magic_value", "numerical_pred"),  # MagicPopper's and NumSynth's
+)
+_COMPARISONS = ("geq", "leq")
 _REMARKS = {
     "max_clauses": "max_clauses limits Popper's candidates, not its programs, so it is not used.",
     "non_datalog": "non_datalog is not used: every head variable occurs in the body.",
+    "max_magic": "max_magic is not used: a constant costs no literal here.",
+    "max_numeric": "max_numeric is not used: a comparison counts toward max_body.",
+    "bounds": "bounds is not used: each cut lies between two numbers of the data.",
 }
 
 
@@ -66,26 +73,47 @@ def read_declarations(text: str, source: str) -> Declared:
     for kind, bound, exactly in counts:
         most[kind] = min(bound, most.get(kind, bound))
         constrains |= exactly and types[target].count(kind) < bound
+    compared = [name for name, _ in said["numerical_pred"] if name in _COMPARISONS]
     bias = ClauseBias(
         relations=tuple(key for key in body if key != target),
         max_conditions=next((int(words[0]) for words in said["max_body"]), None),
         max_variables=next((int(words[0]) for words in said["max_vars"]), None),
         max_of_type=most,
+        constants=_magic_types(said, types),
+        numbers=tuple({types.get((name, 2), [NUMBER])[0]: None for name in compared}),
         recursion=bool(said["enable_recursion"]) or target in body,
         invention=bool(said["enable_pi"]),
         inputs={key: tuple(word == "in" for word in words) for key, words in directions.items()},
         constraints=(text, source) if constrains else None,
     )
     notes = [f"{source}: {remark}" for name, remark in _REMARKS.items() if name in said]
+    if others := [name for name, _ in said["numerical_pred"] if name not in _COMPARISONS]:
+        notes.append(
+            f"{source}: rules compare numbers but don't compute, so not used: {listing(others)}."
+        )
     if unknown := sorted(said.keys() - {*_DECLARATIONS, *_REMARKS, *read}):
         notes.append(f"{source}: these are not declarations, and are not used: {listing(unknown)}.")
     return Declared(target, types, bias, notes)
+
+
+def _magic_types(said: dict[str, list[list[str]]], types: Types) -> tuple[str, ...]:
+    """The types whose constants rules may name. One argument's `magic_value` opens its type."""
+    if said["magic_value_all"]:
+        return (EVERY_TYPE,)
+    kinds = {kind for (kind,) in said["magic_value_type"]}
+    for name, place in said["magic_value"]:
+        kinds.update(*(row[int(place) :][:1] for key, row in types.items() if key[0] == name))
+    return tuple(sorted(kinds))
 
 
 def _is_well_formed(name: str, words: list[str]) -> bool:
     match name, words:
         case "head_pred" | "body_pred", [_, arity]:
             return arity.isdecimal() and 0 < int(arity) < 100
+        case "magic_value" | "numerical_pred", [_, number]:
+            return number.isdecimal()
+        case "magic_value_type", [_]:
+            return True
         case "max_vars" | "max_body", [limit]:
             return limit.isdecimal()
         case "type" | "direction", [_, _, *_]:
