@@ -174,7 +174,7 @@ def test_tables_mix_with_examples_rules_and_bias_by_a_column_s_name(tables):
         ('table T from "t.csv" key a', "t.csv:4: two rows of T have the key 1"),
         ('table T from "t.csv" key c', 'there is no column "c"'),
         ('table T from "t.csv" key b link a to U', 'there is no table "U"'),
-        ("table T", "no file and no key"),
+        ('table U from "t.csv"\ntable T', "no file and no key"),
     ],
 )
 def test_faults_in_a_table_statement(tables, line, message):
