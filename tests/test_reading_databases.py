@@ -72,9 +72,11 @@ def test_link_tables_composite_keys_and_shared_keys(database):
     more = """CREATE TABLE knows (a REFERENCES people, b REFERENCES PEOPLE(ID), PRIMARY KEY (a, b));
         CREATE TABLE cards (owner INT PRIMARY KEY REFERENCES people, gold INT);
         CREATE TABLE visits (who REFERENCES people, nth INT, cost REAL, PRIMARY KEY (who, nth));
-        CREATE TABLE notes (id INT PRIMARY KEY, n, p, FOREIGN KEY (n, p) REFERENCES visits(nth, who));
+        CREATE TABLE notes (id INT PRIMARY KEY, n, p,
+            FOREIGN KEY (n, p) REFERENCES visits(nth, who));
         INSERT INTO knows VALUES (1, 2); INSERT INTO cards VALUES (1, 0), (2, 1);
-        INSERT INTO visits VALUES (1, 1, 2.5), (1, 2, 3), (2, 3, 9); INSERT INTO notes VALUES (7, 2, 1);"""
+        INSERT INTO visits VALUES (1, 1, 2.5), (1, 2, 3), (2, 3, 9);
+        INSERT INTO notes VALUES (7, 2, 1);"""
     task = pc.load(database(PEOPLE + more), target="good")
     assert usable(task)["knows"] == ("people", "people")
     assert usable(task)["cards.gold"] == ("people", "cards.gold")
@@ -124,7 +126,8 @@ def test_a_file_that_is_no_database(cli, database, tmp_path):
 
 
 def test_keys_and_links_that_are_not_declared_are_guessed(database):
-    script = """CREATE TABLE shops (id, orders, good); CREATE TABLE orders (order_id, shop_id, size);
+    script = """CREATE TABLE shops (id, orders, good);
+        CREATE TABLE orders (order_id, shop_id, size);
         INSERT INTO shops VALUES (1, 2, 0), (2, 1, 1), (3, 4, 1);
         INSERT INTO orders VALUES (1, 1, 3), (2, 3, 1), (3, 3, 2), (4, 2, 2);"""
     found = usable(pc.load(database(script), target="good"))

@@ -170,7 +170,7 @@ class Program(LearnedModel[Clause]):
         """The rules, with each constant that the data has as a bare word spelled as it is there."""
         own = [*self.rules, *self.background]
         named = any(isinstance(a, str) for c in own for t in (c.head, *c.body) for a in t.arguments)
-        if not (named or self.lone):
+        if not ((named and data.loose) or self.lone):
             return own
         cells = {cell for rows in data.facts.values() for row in rows for cell in row}
         if self.lone:

@@ -18,7 +18,14 @@ from pyconcept.model.cell import is_padded, lacks_number
 from pyconcept.model.names import Names
 from pyconcept.model.text import counted, fold, show, to_number
 from pyconcept.reading.databases.keys import Keys, is_named_as_key
-from pyconcept.reading.databases.stored import Constants, Stored, StoredTable, constant, constants
+from pyconcept.reading.databases.stored import (
+    ColumnFacts,
+    Constants,
+    Stored,
+    StoredTable,
+    constant,
+    constants,
+)
 from pyconcept.reading.options import Options
 from pyconcept.reading.tables.columns import FEWEST_NUMBERS
 from pyconcept.reading.tables.datasets import notes_of
@@ -44,7 +51,7 @@ class Database:
         self._ignored = self._picked(options.ignore) - self._kept
         self._target = self._find(str(options.target)) if options.target else None
         self._left_out: list[str] = []
-        self.facts: dict[Signature, list[Row]] = {}
+        self.facts: dict[Signature, Sequence[Row]] = {}
         self.types: dict[Signature, tuple[str, ...]] = {}
         self.usable: list[Signature] = []
         self._named: list[str] = []  # the types whose values rules may name
@@ -104,10 +111,7 @@ class Database:
     def _add(self, relation: Signature, types: Sequence[str], *columns: Constants) -> None:
         if relation in self.facts:
             raise InputError(f"two columns or tables are called {relation[0]}", "Rename one.")
-        rows: Iterable[Row] = zip(*columns, strict=True)
-        if any(None in column for column in columns):
-            rows = (row for row in rows if None not in row)
-        self.facts[relation], self.types[relation] = list(rows), tuple(types)
+        self.facts[relation], self.types[relation] = ColumnFacts.of(*columns), tuple(types)
 
     def _add_table(self, table: StoredTable) -> KeyedTable:
         name, of = table.name, self._keys.of

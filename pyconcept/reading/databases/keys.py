@@ -10,10 +10,11 @@ from functools import cache
 from pyconcept.errors import InputError, listing
 from pyconcept.logic.schema import ColumnNames, Link
 from pyconcept.model.text import counted, show, to_number
-from pyconcept.reading.databases.stored import ROW_NUMBER, Constants, StoredTable
+from pyconcept.reading.databases.stored import ROW_NUMBER, Constants, StoredTable, constants
 
 _FOUND = 0.9  # the share of a column's values that must be keys, if its name doesn't link it
 _SOME = 0.5  # that share if its name does; and of the keys, what mere numbers must reach
+_SAMPLE = 2000  # cells of a column, by which its link is guessed
 _SUFFIX = r"(?i:[ _.-](?:id|key|ref|fk)|^id)|(?<=[a-z])(?:ID|Id)"
 
 
@@ -31,6 +32,7 @@ class Keys:
         self.notes = [note for table in tables for note in table.notes]
         self.of = cache(self._of)
         self._distinct = cache(lambda name, columns: set(self.of(name, columns)) - {None})
+        self._some = cache(lambda name, column: _sample(self.tables[name], column))
         for table in tables:
             table.key = table.key or self._guessed_key(table)
             self._check_key(table)
@@ -105,7 +107,7 @@ class Keys:
     def _parents(self, table: StoredTable, column: str) -> list[str]:
         """The tables that a column is named for or, if it holds words, whose keys it holds."""
         shares, as_key = self._shares(table, column), is_named_as_key(column)
-        words = all(to_number(str(cell)) is None for cell in self._distinct(table.name, (column,)))
+        words = all(to_number(str(cell)) is None for cell in self._some(table.name, column))
         named = [name for name in shares if _names(column, name, self.tables[name].key[0])]
         if not as_key:  # a column of numbers called orders counts them
             counts = not words and column.lower().endswith("s")
@@ -139,12 +141,14 @@ class Keys:
             column
             for column, cells in table.columns.items()
             if column not in linked
-            and not any(isinstance(cell, float) and not cell.is_integer() for cell in cells[:1000])
+            and not any(
+                isinstance(cell, float) and not cell.is_integer() for cell in cells[:_SAMPLE]
+            )
         ]
 
     def _shares(self, table: StoredTable, column: str) -> dict[str, float]:
         """For each key of one column, the share of this column's values that it has."""
-        cells = self._distinct(table.name, (column,))
+        cells = self._some(table.name, column)
         return {
             name: len(cells & self._distinct(name, other.key)) / max(1, len(cells))
             for name, other in self.tables.items()
@@ -179,6 +183,10 @@ class Keys:
             self.notes.append(f"{name} has no key, so its rows go by their {ROW_NUMBER}.")
         if len(self.tables) > 1 and not self._is_linked(table):
             self.notes.append(f"{name} has no link to or from another table.")
+
+
+def _sample(table: StoredTable, column: str) -> set[str | None]:
+    return set(constants(table.columns[column][:: 1 + table.size // _SAMPLE])) - {None}
 
 
 def _stem(name: str) -> str:

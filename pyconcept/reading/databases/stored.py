@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
 
 from pyconcept.errors import Place
+from pyconcept.logic.literal import Row
 from pyconcept.logic.schema import ColumnNames, Link
 from pyconcept.logic.terms import written
 from pyconcept.model.text import plain, show
@@ -42,13 +45,40 @@ class StoredTable:
         return [None if None in row else ", ".join(map(show, row)) for row in rows]
 
 
+@dataclass(frozen=True)
+class ColumnFacts(Sequence[Row]):
+    """Facts kept as columns, which takes a fifth of the memory of tuples."""
+
+    columns: Sequence[Sequence[str]]
+
+    @staticmethod
+    def of(*columns: Constants) -> ColumnFacts:
+        """The rows that have no null."""
+        kept: Sequence[Any] = columns
+        for place in range(len(columns)):
+            if None in kept[place]:
+                known = [cell is not None for cell in kept[place]]
+                kept = [list(compress(column, known)) for column in kept]
+        return ColumnFacts(kept)
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __iter__(self) -> Iterator[Row]:
+        return zip(*self.columns, strict=True)
+
+    def __getitem__(self, index: Any) -> Any:
+        cells = [column[index] for column in self.columns]
+        return ColumnFacts(cells) if isinstance(index, slice) else tuple(cells)
+
+
 def constant(cell: Stored) -> str | None:
     """1, 1.0 and the text 1 are one constant, as they are equal in SQLite's joins."""
-    if isinstance(cell, float) and not (cell.is_integer() and abs(cell) < 2**53):
-        return written(cell)
-    if isinstance(cell, bytes):
-        return cell.hex()
-    return cell if cell is None else plain(cell)
+    if isinstance(cell, int | str):
+        return str(cell)
+    if isinstance(cell, float):
+        return plain(cell) if cell.is_integer() and abs(cell) < 2**53 else written(cell)
+    return None if cell is None else cell.hex()
 
 
 def constants(

@@ -112,7 +112,7 @@ class _TaskBuilder:
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
         for key, stored in self._database.facts.items() if self._database else ():
             more = self.facts.get(key)
-            self.facts[key] = list(dict.fromkeys([*stored, *more])) if more else stored
+            self.facts[key] = list(dict.fromkeys([*stored, *more])) if more else list(stored)
         self._notes += self._constants.notes()
 
     def _declare(self) -> None:
