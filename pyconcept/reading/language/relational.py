@@ -38,7 +38,7 @@ def build(document: Document, options: Options, rules: bool) -> Task | Program:
             cause = "this is for tables, and the file has relations"
             raise InputError(cause, mend, statement.place)
     reader = _TaskBuilder(document, options)
-    has_data = any(reader.facts.values()) or reader.signed
+    has_data = any(reader.facts.values()) or reader.signed or reader.reads_tables
     if reader.rules and (rules or not has_data):
         return reader.program()
     if not has_data and reader.schema.outcome:
@@ -68,6 +68,7 @@ class _TaskBuilder:
             allowed.get("observed", False) if options.observed is None else options.observed
         )
         self.schema = Schema()
+        self.reads_tables = any(table.path for table in self.all(said.TableDeclaration))
         self._database: Database | None = None
         self._short: dict[Signature, Signature] = {}
         if self.all(said.TableDeclaration):
@@ -89,14 +90,14 @@ class _TaskBuilder:
     def _read_tables(self, document: Document, options: Options) -> None:
         from pyconcept.reading.language.keyed_tables import read_database, stated_schema
 
-        tables = self.all(said.TableDeclaration)
-        if not any(table.path for table in tables):
+        if not self.reads_tables:
             self.schema = stated_schema(document)
             return
         self._database = database = read_database(document, options)
         self.schema, self._declared = database.schema, dict(database.types)
+        place = self.all(said.TableDeclaration)[0].place
         self._short = self.schema.short_names(database.types)
-        self._relations = {fold(key[0]): (key, tables[0].place) for key in database.types}
+        self._relations = {fold(key[0]): (key, place) for key in database.types}
         self._notes += database.notes
 
     def _add_facts(self, tables: list[tuple[Signature, list[list[str]]]]) -> None:
@@ -110,9 +111,6 @@ class _TaskBuilder:
         for key, rows in tables:
             self.facts.setdefault(key, []).extend(tuple(map(constant, cells)) for cells in rows)
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
-        for key, stored in self._database.facts.items() if self._database else ():
-            more = self.facts.get(key)
-            self.facts[key] = list(dict.fromkeys([*stored, *more])) if more else list(stored)
         self._notes += self._constants.notes()
 
     def _declare(self) -> None:
@@ -194,7 +192,10 @@ class _TaskBuilder:
         return next(iter(self.signed), None)
 
     def task(self, named: str | None, world: str | None) -> Task:
-        target, facts, notes = self._target(named), dict(self.facts), self._notes
+        target, notes = self._target(named), self._notes
+        facts = dict(self._database.facts if self._database else {})
+        for key, rows in self.facts.items():
+            facts[key] = list(dict.fromkeys([*facts[key], *rows])) if key in facts else rows
         background = tuple(clause for clause, _ in self._background)
         signs = self.signed.get(target or ("", 0), {True: [], False: []})
         positives, negatives = signs[True], list(dict.fromkeys(signs[False]))
