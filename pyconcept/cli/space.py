@@ -165,12 +165,12 @@ class _SingleRuleReport(SpaceReport):
             self.lines += text.conflict_lines(space, self.json["conflict"])
         if self.args.json or self.json["conflict"] == []:
             return
-        errors = "--errors min"
         if space.data.size * len(space.data.attributes) <= _FEW_CELLS:
+            errors = "--errors min"
             with suppress(NoAnswerError):
                 mended = space.tolerating(space.least_errors())
                 errors = f"--errors {mended.errors} ({mended.size_text()})"
-        self.lines += [f"Try {errors}, or `pyconcept learn` for a rule set."]
+            self.lines += [f"Try {errors}, or `pyconcept learn` for a rule set."]
         self.lines += near_best_command(self.args, space)
 
     def _stats(self, space: AnySpace) -> None:

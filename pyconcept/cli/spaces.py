@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pyconcept.logic import Task
     from pyconcept.space.version_space import VersionSpace
 
-_SURE_PRODUCTS = 10**12  # rule sets times rows that end within a minute, even with no pruning
+_SURE_PRODUCTS = 4 * 10**12  # rule sets times rows that end in minutes, even with no pruning
 _FEWEST_ROWS = 4000  # a rule set costs at least as much as so many
 
 
@@ -68,7 +68,8 @@ def near_best_command(args: Namespace, space: VersionSpace) -> list[str]:
         return []
     catalog = QuantileCatalog(data, None, Effort(), CUTS, inclusive=True)
     limit = tightest(data.bias.max_conditions, MAX_CONDITIONS) or 0
-    for terms, length in ((3, limit), (2, limit), (2, min(1, limit)), (1, min(1, limit))):
+    short = min(1, limit)
+    for terms, length in ((3, limit), (2, limit), (3, short), (2, short), (1, short)):
         sets = comb(catalog.conjunctions(length) + terms - 1, terms)
         if sets * max(data.size, _FEWEST_ROWS) <= _SURE_PRODUCTS:
             break

@@ -98,7 +98,8 @@ def least_errors(space: ConjunctionSpace) -> int:
         if not best.optimal:
             raise LimitError(
                 f"the fewest mistakes could not be proved; the best found is {min(errors, P)}",
-                f"Use --errors {min(errors, P)}, or give it longer with --time-limit.",
+                f"Use --errors {min(errors, P)}, or give it longer with --time-limit. "
+                "With --terms 1, or more, only short conjunctions are tried.",
             )
     if errors <= P:
         space.confirmed(bool(space.tolerating(errors)), "the fewest mistakes")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, combinations, groupby
+from itertools import accumulate, combinations
 from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
@@ -70,28 +71,27 @@ class QuantileCatalog(Catalog):
         chain = self.chain(number)
         return chain.scale.choice(chain.op, *choice.span)
 
-    def _slots(self) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
-        """Each slot's whole conditions, and the parts that its sets are made of."""
-        slots: dict[int, tuple[Sequence[int], Sequence[int]]] = {
-            self.slot(chain.numbers.start): (chain.numbers, ()) for chain in self.chains
-        }
-        for slot, group in groupby(self.singles, self.slot):
-            numbers = list(group)
-            parts = [k for k in numbers if self.singles[k].part]
-            slots[slot] = numbers[: len(numbers) - len(parts)], parts
-        return (slots[slot] for slot in sorted(slots))
+    def _slots(self) -> list[tuple[list[int], list[int], range]]:
+        """Each slot's listed conditions, the parts that its sets are made of, and its bounds."""
+        bounds = {self.slot(chain.numbers.start): chain.numbers for chain in self.chains}
+        whole: dict[int, list[int]] = defaultdict(list)
+        parts: dict[int, list[int]] = defaultdict(list)
+        for number, choice in self.singles.items():
+            (parts if choice.part else whole)[choice.slot].append(number)
+        slots = sorted({*bounds, *whole, *parts})
+        return [(whole[slot], parts[slot], bounds.get(slot, range(0))) for slot in slots]
 
     def fillings(self) -> Iterator[list[Body]]:
         """For each slot, the ways to fill it. A set keeps two or more values, and drops some."""
-        for whole, parts in self._slots():
+        for whole, parts, bounds in self._slots():
             sets = (combinations(parts, dropped) for dropped in range(1, len(parts) - 1))
-            yield [(k,) for k in whole] + [body for bodies in sets for body in bodies]
+            yield [(k,) for k in (*whole, *bounds)] + [body for some in sets for body in some]
 
     def conjunctions(self, max_conditions: int | None) -> int:
         """How many ways there are to fill up to so many slots, whatever they cover."""
         ways = [1]  # by the number of slots filled
-        for whole, parts in self._slots():
-            fillings = len(whole) + max(0, 2 ** len(parts) - len(parts) - 2)
+        for whole, parts, bounds in self._slots():
+            fillings = len(whole) + len(bounds) + max(0, 2 ** len(parts) - len(parts) - 2)
             ways = [a + fillings * b for a, b in zip([*ways, 0], [0, *ways], strict=True)]
             ways = ways if max_conditions is None else ways[: max_conditions + 1]
         return sum(ways)

@@ -52,7 +52,7 @@ class TableTerms:
         return [filling for slot in self._slots for filling in slot]
 
     def body(self, spelling: Spelling) -> Body:
-        return tuple(number for k in spelling for number in self.fillings[k])
+        return tuple(sorted(number for k in spelling for number in self.fillings[k]))
 
     def pool(self, effort: Effort, *, target: int | None = None, pure: bool = False) -> TermPool:
         """The conjunctions, merged by what they cover."""
