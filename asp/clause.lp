@@ -1,17 +1,20 @@
 % What a relational rule is: a set of the literals on offer that keeps to the bias.
-% Variables are numbers, the head's first. Constants are strings.
+% Variables are numbers, the head's first. Constants are strings. `any` is the _ under NOT, and
+% `cut` is a number that a variable is compared with: the rule stands for one with each cut.
 
 #defined head/3.            % head(Relation, Arity, Arguments)
 #defined form/4.            % form(Form, Sign, Relation, Arity): a relation, perhaps with constants
 #defined literal/3.         % literal(Literal, Form, Arguments)
 #defined vars/2.            % vars(Arity, Arguments)
 #defined argument/3.        % argument(Arguments, Position, Variable): positions count from 0
+#defined blank/2.           % blank(Arguments, Position): it is `any`
 #defined type/4.            % type(Relation, Arity, Position, Type)
 #defined direction/4.       % direction(Relation, Arity, Position, in or out)
 #defined usable/2.          % usable(Relation, Arity)
 #defined required/2.        % required(Relation, Arity)
-#defined allowed/1.         % allowed(Sign): positive, negated or unequal
+#defined allowed/1.         % allowed(Sign): positive, negated, unequal or compared
 #defined nameable/1.        % nameable(Type): its constants may be named
+#defined comparable/1.      % comparable(Type): its variables may be compared
 #defined max_conditions/1.  % max_conditions(Limit)
 #defined max_variables/1.   % max_variables(Limit)
 #defined max_variables/2.   % max_variables(Type, Limit)
@@ -29,7 +32,9 @@ has(head, Relation, Arity, Arguments) :- head(Relation, Arity, Arguments).
 :- has((positive; negated), Relation, Arity, _), not usable(Relation, Arity).
 :- has(Sign, _, _, _), Sign != head, not allowed(Sign).
 :- has(_, Relation, Arity, Arguments), type(Relation, Arity, Position, Type),
-   not argument(Arguments, Position, _), not nameable(Type).
+   not argument(Arguments, Position, _), not blank(Arguments, Position), not nameable(Type).
+:- has(Sign, _, _, Arguments), blank(Arguments, _), Sign != negated.
+:- occurs(compared, Variable), has_type(Variable, Type), not comparable(Type).
 :- required(Relation, Arity), not has(positive, Relation, Arity, _),
    not has(negated, Relation, Arity, _).
 
@@ -38,8 +43,8 @@ has(head, Relation, Arity, Arguments) :- head(Relation, Arity, Arguments).
 :- head(Relation, Arity, _), has(negated, Relation, Arity, _).
 :- has(unequal, _, _, (Left, Right)), has(unequal, _, _, (Right, Left)).
 
-% No literal has a variable twice.
-:- has(_, _, _, Arguments), argument(Arguments, One, Variable),
+% A relation may have a variable twice, but nothing is compared with itself.
+:- has((unequal; compared), _, _, Arguments), argument(Arguments, One, Variable),
    argument(Arguments, Other, Variable), One < Other.
 
 % Its variables are within the limits, and no number is skipped.
@@ -50,21 +55,25 @@ used(Variable) :- occurs(_, Variable).
 :- used(Variable), Variable > 0, not used(Variable - 1).
 :- max_variables(Type, Limit), #count { Variable : has_type(Variable, Type) } > Limit.
 
-% It is typed: a variable has one type, which the two sides of an inequality share.
+% It is typed: a variable has one type, which the sides of an inequality or comparison share.
 has_type(Variable, Type) :-
     has(_, Relation, Arity, Arguments), argument(Arguments, Position, Variable),
     type(Relation, Arity, Position, Type).
 :- variable(Variable), #count { Type : has_type(Variable, Type) } > 1.
-:- has(unequal, _, _, (Left, Right)), has_type(Left, Type), not has_type(Right, Type).
+:- has((unequal; compared), _, _, Arguments), argument(Arguments, _, One),
+   argument(Arguments, _, Other), has_type(One, Type), not has_type(Other, Type).
 
 % It is safe: every variable is in a positive literal of the body.
 :- used(Variable), not occurs(positive, Variable).
 
-% It is linked: a chain of shared variables leads from every literal, of any sign, to the head.
+% It is linked: a chain of shared variables leads from every literal to the head.
+% The chain may go through NOT and !=, but not through a comparison.
 linked(Arguments) :- head(_, _, Arguments).
-linked(Arguments) :- has(_, _, _, Arguments), argument(Arguments, _, Variable), reached(Variable).
+linked(Arguments) :-
+    has(Sign, _, _, Arguments), Sign != compared,
+    argument(Arguments, _, Variable), reached(Variable).
 reached(Variable) :- linked(Arguments), argument(Arguments, _, Variable).
-:- has(_, _, _, Arguments), not linked(Arguments).
+:- has(Sign, _, _, Arguments), Sign != compared, not linked(Arguments).
 
 % It keeps the directions: in some order of the positive literals, each input already has a value.
 valued(Variable) :-
@@ -89,6 +98,7 @@ negated_literal(Rule, Relation, Arity, Arguments) :-
     clause(Rule), has(negated, Relation, Arity, Arguments).
 unequal(Rule, Left, Right) :- clause(Rule), has(unequal, _, _, (Left, Right)).
 unequal(Rule, Right, Left) :- unequal(Rule, Left, Right).
+comparison(Rule, Sign, Arguments) :- clause(Rule), has(compared, Sign, _, Arguments).
 uses(Relation) :- has((positive; negated), Relation, _, _).
 
 var_pos(Variable, Arguments, Position) :- argument(Arguments, Position, Variable).

@@ -31,6 +31,7 @@ class ClauseBias:
     negation: bool = False
     inequality: bool = False
     tests_link: bool = True  # `NOT` or `!=` may be all that links a variable to the head
+    plain: bool = False  # no comparison, `_`, constant in a head, or variable twice in a literal
     recursion: bool = False
     invention: bool = False
     # Popper's directions: for each argument, whether it must have a value beforehand.
@@ -46,8 +47,16 @@ class ClauseBias:
         return DEFAULT_VARIABLES if self.max_variables is None else self.max_variables
 
     @property
+    def compared(self) -> tuple[str, ...]:
+        return () if self.plain else self.numbers
+
+    def may_name(self, kind: str) -> bool:
+        """Whether a rule may have constants of this type."""
+        return kind in self.constants or EVERY_TYPE in self.constants
+
+    @property
     def has_tests(self) -> bool:
-        """Whether a literal may use a variable without giving it values."""
+        """Whether a literal that gives no values may link variables, as `NOT` and `!=` do."""
         return self.negation or self.inequality
 
     def limits(self) -> str:
@@ -62,7 +71,7 @@ class ClauseBias:
         words += [f"{show_name(name)} in every rule" for name, _ in self.required]
         extras = {
             "constants": self.constants,
-            "comparisons": self.numbers,
+            "comparisons": self.compared,
             "the target's known facts": self.observed,
             "negation": self.negation,
             "inequality": self.inequality,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from pyconcept.logic.builtins import outcome
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.literal import (
     ANY,
@@ -71,6 +72,7 @@ class Clause:
     def subsumes(self, other: Clause, spend: Callable[[int], object] = int) -> bool:
         """θ-subsumption: some substitution turns this clause into a part of the other.
 
+        `x > 5` counts as having `x > 3`, and `NOT Edge(x, _)` as having `NOT Edge(x, y)`.
         It can take exponential time, so `spend` is told of the literals that are tried.
         """
 
@@ -79,7 +81,12 @@ class Clause:
                 return None
             theta = dict(theta)
             for term, image in zip(mine.arguments, theirs.arguments, strict=True):
-                if (theta.setdefault(term, image) if isinstance(term, int) else term) != image:
+                if image == ANY:  # true of no value, so not of this one
+                    continue
+                if isinstance(term, int):
+                    if theta.setdefault(term, image) != image:
+                        return None
+                elif term != image and not _is_looser(mine, term, image):
                     return None
             return theta
 
@@ -110,3 +117,9 @@ class Clause:
 
     def __repr__(self) -> str:
         return f"IF {' AND '.join(map(str, self.body)) or 'TRUE'} THEN {self.head}"
+
+
+def _is_looser(literal: Literal, cut: str, other: Term) -> bool:
+    """Whether a comparison with a number follows from the same one with another number."""
+    is_bound = literal.relation in ("<", "<=", ">", ">=") and literal.arguments[1] == cut
+    return is_bound and isinstance(other, str) and bool(outcome(literal.relation, (other, cut)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property
 from itertools import chain, count
 
@@ -55,6 +55,10 @@ class Numbering:
             return f"{result}=@builtin({len(self.calls) - 1},{','.join(terms)})"
         predicate = self.relations[literal.signature]
         return f"{'not ' if literal.negated else ''}{predicate}({self.terms(literal, lone)})"
+
+    def functions(self, effort: Effort) -> dict[str, Callable[..., int | None]]:
+        """What a `Question` needs for the built-ins, once everything is written."""
+        return {"builtin": cache(_Calls(self, effort))} if self.calls else {}
 
     def body(self, clause: Clause, again: Sequence[Literal] = ()) -> list[str]:
         """`again` has literals whose variables the caller uses too."""
@@ -148,9 +152,10 @@ def firings(
     most = MAX_DERIVED + text.count("\n")
     may_explode = narrowed is None and len(numbering.constants) ** widest > MAX_DERIVED
     watched = may_explode or effort.seconds_left() is not None
-    functions = {"builtin": cache(_Calls(numbering, effort))} if numbering.calls else {}
     guard = _guard(most, effort) if watched or computes else None
-    solver = Question([], text, functions=functions).ground(effort, observer=guard)
+    solver = Question([], text, functions=numbering.functions(effort)).ground(
+        effort, observer=guard
+    )
     names = list(numbering.constants)
     fired: list[list[Row]] = [[] for _ in clauses]
     for symbol in chain.from_iterable(solver.stream(lambda m: m.symbols(shown=True), (), None)):

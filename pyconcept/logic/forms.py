@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import chain, groupby, permutations, product
 
-from pyconcept.logic.clause import UNEQUAL, Clause, Literal, Signature, Term
+from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Literal, Signature, Term
 
 Inputs = Mapping[Signature, Sequence[bool]]
 _Key = tuple[str, bool, tuple[tuple[int, str], ...]]
@@ -53,10 +53,21 @@ def is_linked_without_tests(clause: Clause) -> bool:
     return reached.issuperset(clause.variables)
 
 
+def is_plain(clause: Clause) -> bool:
+    """Whether a `plain` bias has the clause."""
+    literals = (clause.head, *clause.body)
+    return len(clause.head.variables) == len(clause.head.arguments) and not any(
+        (t.builtin and t.relation != UNEQUAL)
+        or ANY in t.arguments
+        or len(set(t.variables)) < len(t.variables)
+        for t in literals
+    )
+
+
 def needs(literal: Literal, inputs: Inputs) -> set[Term]:
     """The variables that must have values before the literal is tried."""
     if not literal.binds:
-        return set(literal.variables)
+        return set(literal.inputs)
     pairs = zip(literal.arguments, inputs.get(literal.signature, ()), strict=False)
     return {term for term, needed in pairs if needed and isinstance(term, int)}
 

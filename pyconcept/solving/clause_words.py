@@ -20,6 +20,7 @@ CLAUSE_WORDS: frozenset[Predicate] = frozenset(
         ("body_literal", 4),
         ("negated_literal", 4),
         ("unequal", 3),
+        ("comparison", 3),
         ("uses", 1),
         ("body_size", 2),
         ("clause_var", 2),

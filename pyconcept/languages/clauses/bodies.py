@@ -12,17 +12,20 @@ from itertools import combinations
 from operator import attrgetter, or_
 
 from pyconcept.errors import LimitError
+from pyconcept.languages.clauses.comparisons import Gap, cut_template, satisfying, sweep
 from pyconcept.languages.clauses.joins import Factor, Factors, TooWide
-from pyconcept.languages.clauses.templates import FRESH, Alphabet, Template, View
-from pyconcept.logic.clause import Clause
+from pyconcept.languages.clauses.templates import FRESH, MAX_TREE_BYTES, Alphabet, Template
+from pyconcept.languages.clauses.views import View
+from pyconcept.logic.clause import Clause, Literal
 
 # From the positives that a body covers, to the most literals (with the head) that are worthwhile
 # in a rule that covers no others. It may never rise as the set shrinks.
 SizeBound = Callable[[int], int]
 
 _PER_VISIT = 100
-_MAX_BYTES = 700_000_000  # of the tree
+_BEAM_DEPTH = 2  # levels of finer cuts that `refinements` goes down
 _PER_BODY = 130
+_PER_GAP = 10
 _ORDER = attrgetter("support", "template.deferred", "template.number")  # the same in every walk
 
 
@@ -31,12 +34,14 @@ class BodyNode:
 
     `loose` says that the last literal does nothing until another uses its new variables. A test
     (`NOT` or `!=`) may bring new variables too; it is `pending` until later literals bind them.
+    So may a comparison, which waits until they also link them to the head.
     """
 
     __slots__ = (
         "children",
         "covered",
         "exhausted",
+        "head",
         "least",
         "levels",
         "literals",
@@ -52,8 +57,8 @@ class BodyNode:
         "waiting",
     )
 
-    def __init__(self, language: Alphabet, covered: int) -> None:
-        self.covered = covered
+    def __init__(self, language: Alphabet, head: Literal, covered: int) -> None:
+        self.head, self.covered = head, covered
         self.positives = covered & language.positives
         self.support = self.positives.bit_count()
         self.literals: tuple[Template, ...] = ()
@@ -75,18 +80,31 @@ class Bodies:
 
     With `parts`, only bodies that hang together without the head's variables are made. When the
     language is pruned, a body is skipped if a smaller one covers as many positives and no more of
-    the examples in `care`. A `consistent` rule must cover none of those.
+    the examples in `care`. A `consistent` rule must cover none of those. In `head`, a variable
+    has the number of its first place.
     """
 
-    def __init__(self, language: Alphabet, care: int, *, parts: bool, consistent: bool) -> None:
-        bias = language.task.bias
+    def __init__(
+        self,
+        language: Alphabet,
+        care: int,
+        *,
+        parts: bool,
+        consistent: bool,
+        head: Literal | None = None,
+    ) -> None:
+        bias, head = language.task.bias, head or language.head
+        own = set(head.variables)
+        unused = sum(1 << v for v in range(language.arity) if v not in own)
+        self.all_marks = language.all_marks & ~unused
         self.language, self.care, self.consistent = language, care, consistent
         self._tests = bias.has_tests
         self.parts = parts and language.pruned and not self._tests
-        self.root = BodyNode(language, language.everything)
+        self.root = BodyNode(language, head, language.matching(head))
         self.root.tables = ()
-        self.spare = bias.variables - language.arity
-        self._spare_of = {t: n - language.head_types.count(t) for t, n in bias.max_of_type.items()}
+        self.spare = bias.variables - len(own)
+        kinds = [language.head_types[variable] for variable in own]
+        self._spare_of = {t: n - kinds.count(t) for t, n in bias.max_of_type.items()}
         self._fitting: dict[tuple[str, ...], bool] = {}
         self._room: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
         self._marginals: dict[int, Factor | None] = {}
@@ -94,9 +112,9 @@ class Bodies:
         self._directed = bool(bias.inputs)
         given = {t for v in language.views for t, i in zip(v.types, v.inputs, strict=True) if not i}
         self._start = [t for t in language.start() if given.issuperset(t.fresh)]
-        self._start = [t for t in self._start if t.fresh or t.literal != language.head]
+        self._start = [t for t in self._start if not t.variables & unused]
+        self._start = [t for t in self._start if t.fresh or t.literal != head]
         self.viable: Callable[[BodyNode], bool] | None = None  # whether constraints leave any hope
-        self._room_left = _MAX_BYTES // (500 + len(language.examples) // 4)
         self._level = 0
         self._limit: SizeBound = int
         self.cuts = 0  # how often the last walk's level left something out
@@ -114,7 +132,7 @@ class Bodies:
 
     def clause(self, parts: Sequence[BodyNode]) -> Clause:
         """The rule whose body is made of parts that share only the head's variables."""
-        return Clause.of(self.language.head, [t.literal for t in applied(parts, self.language)])
+        return Clause.of(self.root.head, [t.literal for t in applied(parts, self.language)])
 
     def refinements(self, body: BodyNode) -> Iterator[BodyNode]:
         """Every body with one more literal. One that is `waiting` needs others to be a rule."""
@@ -123,8 +141,15 @@ class Bodies:
             blank = language.template(view, (FRESH,) * len(view.types))
             for template in language.instances(blank, 0, language.head_types + body.types):
                 fits = self.fits(body.types + template.fresh) and template not in body.literals
-                if fits and template.ready and (child := self.child(body, template)):
-                    yield child
+                if not (fits and template.ready):
+                    continue
+                if not view.is_cut:
+                    yield from filter(None, [self.child(body, template)])
+                elif not (body.waiting or any(_is_like(template, t) for t in body.literals)):
+                    gaps = self._gaps(body, template, language.negatives)
+                    yield from (
+                        self._cut(body, template, g) for g in gaps if g.depth <= _BEAM_DEPTH
+                    )
 
     def walk(self, level: int, limit: SizeBound) -> Iterator[BodyNode]:
         """The bodies within the limit whose rule has at most `level` literals and new variables.
@@ -141,7 +166,7 @@ class Bodies:
         wanted, fitting = self._wanted(body, newest), self._fresh_for(body.types)
         anywhere = not (self.parts and body.literals)
         room = self._level - size - body.levels
-        alive, rest = [], []
+        alive, rest, families = [], [], []
         for template in templates:
             if template.fresh not in fitting:
                 continue
@@ -149,6 +174,8 @@ class Bodies:
                 wanted and not wanted(template)
             ):
                 rest.append(template)
+            elif template.view.is_cut:
+                families.append(template)
             elif template.levels > room:
                 self.cuts += 1
                 rest.append(template)  # so that the branches that could take it count as cut
@@ -160,15 +187,23 @@ class Bodies:
         if self.viable:
             alive = list(filter(self.viable, alive))
         alive.sort(key=_ORDER)
-        for place, child in enumerate(alive):
+        # Cuts come last and are chosen anew for each body, so that a whole family is handed down.
+        order, places = [child.template for child in alive], list(range(len(alive)))
+        for family in sorted(families, key=attrgetter("number")):
+            cuts, found = self.cuts, self._cuts_of(body, family, room)
+            if found or cuts != self.cuts:
+                alive += found
+                places += [len(order)] * len(found)
+                order.append(family)
+        for place, child in zip(places, alive, strict=True):
             if child.exhausted is limit:
                 continue
             if not (child.loose or child.waiting):
                 yield child
             cuts, fresh = self.cuts, child.template.fresh
             if size < limit(child.positives) and not self._is_finished(child):
-                if child.template.levels < room:
-                    later = [sibling.template for sibling in alive[place + (not fresh) :]] + rest
+                if child.levels - body.levels < room:
+                    later = order[place + (not fresh) :] + rest
                     first = language.arity + len(body.types)
                     later = self._instances(later, child, first) + later if fresh else later
                     yield from self._below(child, later, ((1 << len(fresh)) - 1) << first)
@@ -177,6 +212,40 @@ class Bodies:
                     self.cuts += 1
             if cuts == self.cuts:
                 child.exhausted = limit
+
+    def _cuts_of(self, body: BodyNode, family: Template, room: int) -> list[BodyNode]:
+        """The children within the level and the limit that compare a variable with a cut."""
+        language, found = self.language, []
+        for gap in self._gaps(body, family, self.care if language.pruned else None):
+            language.effort.spend(_PER_GAP)
+            least = len(body.literals) + 2 + bool(self.consistent and gap.covered & self.care)
+            if least <= self._limit(gap.covered & language.positives):
+                if gap.depth > room:
+                    self.cuts += 1
+                else:
+                    found.append(self._cut(body, family, gap))
+        return list(filter(self.viable, found)) if self.viable else found
+
+    def _gaps(self, body: BodyNode, family: Template, care: int | None) -> list[Gap]:
+        try:
+            return sweep(self.language, family, self._bindings(body, family.scope), care)
+        except TooWide:
+            self.skipped = True
+            return []
+
+    def _cut(self, body: BodyNode, family: Template, gap: Gap) -> BodyNode:
+        template = cut_template(self.language, family, gap)
+        if (child := body.children.get(template)) is None:
+            self._charge()
+            child = body.children[template] = self._node(body, template, gap.covered, False, ())
+            child.levels += gap.depth
+        return child
+
+    def _bindings(self, body: BodyNode, scope: int) -> Factor:
+        """The body's table over some variables, with only the examples that it covers."""
+        covered = Factor(0, {0: body.covered})
+        marginal = self._marginal(body, scope, True) if scope else None
+        return self.language.algebra.join(marginal, covered) if marginal else covered
 
     def _fresh_for(self, types: tuple[str, ...]) -> set[tuple[str, ...]]:
         """The runs of new variables that a body with these types has room for."""
@@ -207,24 +276,22 @@ class Bodies:
             ungiven &= ~literal.gives
         if ungiven:
             return lambda template: template.gives & ungiven & -ungiven
+        if body.pending:
+            unlinked = _unlinked(body.literals, self.language.arity)
+            return lambda template: 0 if template.view.negated else template.variables & unlinked
         if body.loose:
             return lambda template: template.variables & newest
         return None
 
     def _is_finished(self, body: BodyNode) -> bool:
-        whole = body.marks == self.language.all_marks and not body.waiting
+        whole = body.marks == self.all_marks and not body.waiting
         return self.language.pruned and whole and not body.covered & self.care
 
     def child(self, body: BodyNode, template: Template) -> BodyNode | None:
         """The body with one more literal, unless a pruned search has no use for it."""
         language = self.language
-        language.effort.spend(_PER_BODY + len(language.examples) // 200)
-        self._room_left -= 1
-        if self._room_left < 0:
-            cause = f"the search has filled the {_MAX_BYTES // 10**6} MB of memory that it may use"
-            raise LimitError(cause, "Lower --max-conditions or --max-variables.")
-        marks = template.marks & language.all_marks
-        needed = marks & ~body.marks or template.gives & body.waiting
+        self._charge()
+        needed = template.marks & self.all_marks & ~body.marks or template.gives & body.waiting
         if language.pruned:
             simple = not (self._directed or language.required)
             if simple and not needed and not body.covered & self.care:
@@ -247,24 +314,53 @@ class Bodies:
             return None
         if idle and not template.fresh:
             return None
-        child = BodyNode(language, body.covered if covered == body.covered else covered)
-        child.parent, child.template = body, template
-        child.literals, child.pending = literals, pending
+        return self._node(body, template, covered, idle, pending)
+
+    def _charge(self) -> None:
+        """Count the steps and the memory of one more body."""
+        language = self.language
+        language.effort.spend(_PER_BODY + len(language.examples) // 200)
+        language.bodies_left -= 1
+        if language.bodies_left < 0:
+            cause = (
+                f"the search has filled the {MAX_TREE_BYTES // 10**6} MB of memory that it may use"
+            )
+            raise LimitError(cause, "Lower --max-conditions or --max-variables.")
+
+    def _node(
+        self,
+        body: BodyNode,
+        template: Template,
+        covered: int,
+        idle: bool,
+        pending: tuple[Template, ...],
+    ) -> BodyNode:
+        language = self.language
+        child = BodyNode(language, body.head, body.covered if covered == body.covered else covered)
+        child.parent, child.template, child.pending = body, template, pending
+        last = language.filled(template, language.arity + len(body.types))
+        child.literals = (*body.literals, last)
         child.types, child.levels = body.types + template.fresh, body.levels + template.levels
-        child.marks = body.marks | marks
+        child.marks = body.marks | template.marks & self.all_marks
         child.loose = idle and not self._tests
         if self._directed or pending:
             child.waiting = waiting(child.literals, (1 << language.arity) - 1)
+        if pending and not self._tests:
+            child.waiting |= _unlinked(child.literals, language.arity)
         unfinished = (self.consistent and covered & self.care) or child.loose or child.waiting
-        child.least = (
-            len(child.literals) + 1 + bool(unfinished or child.marks != language.all_marks)
-        )
+        child.least = len(child.literals) + 1 + bool(unfinished or child.marks != self.all_marks)
         return child
 
     def _evaluate(self, body: BodyNode, template: Template, ask_idle: bool) -> tuple[int, bool]:
         """What the child covers, and whether its literal removes no binding that matters."""
         algebra, negated = self.language.algebra, template.view.negated
-        table, care = self.language.table(template), body.covered & self.care
+        care = body.covered & self.care
+        if template.view.compares:
+            before = self._bindings(body, template.scope)
+            after = satisfying(self.language, template, before)
+            idle = ask_idle and not algebra.loses(before, after, False, care)
+            return reduce(or_, after.rows.values(), 0), idle
+        table = self.language.table(template)
         if not template.scope:
             held = table.rows.get(0, 0)
             covered = body.covered & (~held if negated else held)
@@ -305,12 +401,24 @@ class Bodies:
         elif last.scope:
             tables = algebra.extended(tables, table(last))
         pending = []
+        unlinked = tests and not self._tests and _unlinked(literals, self.language.arity)
         for test in tests:
-            if test.scope & ~reduce(or_, [factor.scope for factor in tables], 0):
+            if unlinked or test.scope & ~reduce(or_, [factor.scope for factor in tables], 0):
                 pending.append(test)
+            elif test.view.compares:
+                tables = self._compared(tables, test)
             else:
                 tables = algebra.without(tables, table(test))
         return tables, tuple(pending)
+
+    def _compared(self, tables: Factors, test: Template) -> Factors:
+        """The factors with a comparison. They are all joined unless one has its variables."""
+        inside = [factor for factor in tables if not test.scope & ~factor.scope]
+        if inside and min(test.arguments) >= self.language.arity:
+            others = (factor for factor in tables if factor is not inside[0])
+            return (*others, satisfying(self.language, test, inside[0]))
+        joint = self.language.algebra.marginal(tables, reduce(or_, [f.scope for f in tables]))
+        return (satisfying(self.language, test, joint),)
 
     def _merges(self, body: BodyNode, template: Template) -> bool:
         """Whether the literal would force two variables to be equal, where one would do."""
@@ -337,6 +445,20 @@ def applied(parts: Sequence[BodyNode], language: Alphabet) -> list[Template]:
             literals.append(language.template(literal.view, moved))
         shift += len(part.types)
     return literals
+
+
+def _is_like(family: Template, literal: Template) -> bool:
+    return (family.view.form, family.arguments) == (literal.view.form, literal.arguments)
+
+
+def _unlinked(literals: Sequence[Template], arity: int) -> int:
+    """The variables to which no chain of positive literals leads from the head."""
+    reached = (1 << arity) - 1
+    for _ in literals:
+        for literal in literals:
+            if literal.variables & reached and not literal.view.negated:
+                reached |= literal.variables
+    return reduce(or_, [literal.variables for literal in literals]) & ~reached
 
 
 def waiting(literals: Sequence[Template], given: int) -> int:

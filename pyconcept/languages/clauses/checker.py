@@ -7,11 +7,13 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from math import perm
 from typing import TYPE_CHECKING, TypeAlias
+from weakref import WeakKeyDictionary
 
 from pyconcept.languages.clauses.bodies import BodyNode, applied, waiting
-from pyconcept.languages.clauses.grounding import ConstraintFile, GroundClauses, form_of, plausible
-from pyconcept.languages.clauses.templates import Alphabet, View
-from pyconcept.logic.clause import Literal
+from pyconcept.languages.clauses.grounding import ConstraintFile, GroundClauses, plausible
+from pyconcept.languages.clauses.templates import Alphabet
+from pyconcept.languages.clauses.views import View, form_of
+from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.task import Task
 from pyconcept.solving.programs import SHIPPED, Programs
@@ -35,6 +37,7 @@ class ClauseChecker:
         self.is_open = not self.files and all(task.bias.inputs.get(task.head, ()))
         self.refusals = 0
         self._grounded: dict[Hashable, list[GroundClauses]] = {}
+        self._of_language = WeakKeyDictionary[Alphabet, list[GroundClauses]]()
 
     def passes(self) -> Iterator[bool]:
         """Whether each pass of a search may prune: yes, then no if that pass met a refusal.
@@ -50,20 +53,21 @@ class ClauseChecker:
         """A test of whether a rule can have some parts and so many more literals (None: any)."""
         if self.is_open:
             return lambda parts, more: True
-        whole = self._whole(language)
         inputs = language.task.bias.inputs.get(language.task.head, [True] * language.arity)
-        given = sum(needed << variable for variable, needed in enumerate(inputs))
-        partial: list[GroundClauses] = []
+        partials: dict[Literal, list[GroundClauses]] = {}
 
         def allows(parts: Sequence[BodyNode], more: int | None) -> bool:
-            templates = applied(parts, language)
-            body = [template.literal for template in templates]
-            if not whole and more == 0:
-                forms = dict.fromkeys(map(form_of, body))
-                if not partial or forms.keys() - partial[0].forms.keys():
-                    partial[:] = self._ground(language, forms)
-            allowed = not (more == 0 and waiting(templates, given)) and all(
-                ground.allows(body, more) for ground in (whole or partial if more == 0 else whole)
+            templates, head = applied(parts, language), parts[0].head
+            clause = Clause.of(head, [template.literal for template in templates])
+            grounds = self._whole(language) if head == language.head else []
+            if not grounds and more == 0:
+                forms, grounds = dict.fromkeys(map(form_of, clause.body)), partials.get(head, [])
+                if not grounds or forms.keys() - grounds[0].forms.keys():
+                    grounds = partials[head] = self._ground(language, clause.head, forms)
+            given = {term for term, needed in zip(head.arguments, inputs, strict=True) if needed}
+            valued = sum(1 << variable for variable in given if isinstance(variable, int))
+            allowed = not (more == 0 and waiting(templates, valued)) and all(
+                ground.allows(clause.body, more) for ground in grounds
             )
             self.refusals += not allowed
             return allowed
@@ -71,27 +75,30 @@ class ClauseChecker:
         return allows
 
     def banned(self, language: Alphabet) -> list[View]:
-        """The views that no allowed rule has, which any search can do without."""
+        """The views that no allowed rule with the plain head has."""
         whole = self._whole(language)
-        return [v for v in language.views if not all(g.can_use(_form(v)) for g in whole)]
+        return [view for view in language.views if not all(g.can_use(view.form) for g in whole)]
 
     def _whole(self, language: Alphabet) -> list[GroundClauses]:
         """The groundings over all of a language, or none if it is too large."""
-        views, task = language.views, language.task
-        if sum(perm(task.bias.variables, len(view.types)) for view in views) > _ALL_AT_ONCE:
-            return []
-        key = (language.effort, language.head, language.head_types, *(view.form for view in views))
-        if key not in self._grounded:
-            self._grounded[key] = self._ground(language, dict.fromkeys(map(_form, views)))
-        return self._grounded[key]
+        if language not in self._of_language:
+            views, task, head = language.views, language.task, language.head
+            forms = dict.fromkeys(view.form for view in views)
+            key = (language.effort, head, language.head_types, *((v.form, v.types) for v in views))
+            size = sum(perm(task.bias.variables, len(view.types)) for view in views)
+            if size <= _ALL_AT_ONCE and key not in self._grounded:
+                self._grounded[key] = self._ground(language, head, forms)
+            self._of_language[language] = self._grounded.get(key, [])
+        return self._of_language[language]
 
-    def _ground(self, language: Alphabet, forms: Collection[Literal]) -> list[GroundClauses]:
+    def _ground(
+        self, language: Alphabet, head: Literal, forms: Collection[Literal]
+    ) -> list[GroundClauses]:
         task, effort = language.task, language.effort
-        return [GroundClauses(task, plausible(task, forms, effort), f, effort) for f in self.files]
-
-
-def _form(view: View) -> Literal:
-    return view.literal([0] * len(view.types))
+        return [
+            GroundClauses(task, head, plausible(task, head, forms, effort), file, effort)
+            for file in self.files
+        ]
 
 
 def _constraint_files(task: Task, extend: Extend, folder: Programs) -> Iterator[ConstraintFile]:

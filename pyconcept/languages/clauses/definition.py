@@ -5,18 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress, count, product
+from itertools import compress, count, permutations
 
 from pyconcept.effort import Effort
 from pyconcept.languages.clauses.checker import ClauseChecker, Extend
-from pyconcept.languages.clauses.grounding import (
-    ConstraintFile,
-    GroundClauses,
-    filled,
-    form_of,
-    plausible,
-)
-from pyconcept.languages.clauses.templates import Alphabet
+from pyconcept.languages.clauses.grounding import ConstraintFile, GroundClauses, plausible
+from pyconcept.languages.clauses.numbers import NumberLine
+from pyconcept.languages.clauses.views import form_of, heads_of, views_of
 from pyconcept.logic.clause import Clause, Literal, Row
 from pyconcept.logic.evaluate import firings
 from pyconcept.logic.forms import canonical
@@ -46,20 +41,27 @@ class ClauseDefinition:
         self._files = self.checker.files or [ConstraintFile()]
 
     @cached_property
-    def _whole(self) -> list[GroundClauses]:
-        """Over every literal that can be written, so that the programs alone choose."""
-        task, literals = self.task, []
-        for view in Alphabet(task, self.effort, pruned=False).views:
-            for variables in product(range(task.bias.variables), repeat=len(view.types)):
-                self.effort.spend(100)
+    def _whole(self) -> list[list[GroundClauses]]:
+        """For each head, over every literal that can be written, so that the programs choose."""
+        task, effort, literals = self.task, self.effort, []
+        for view in views_of(task, effort, pruned=False):
+            for variables in permutations(range(task.bias.variables), len(view.types)):
+                effort.spend(100)
                 literals.append(view.literal(variables))
-        return [GroundClauses(task, literals, f, self.effort, self.folder) for f in self._files]
+        return [
+            [GroundClauses(task, head, literals, file, effort, self.folder) for file in self._files]
+            for head in heads_of(task, effort)
+        ]
 
     def proposed(self, conditions: int) -> list[Clause]:
         """Every allowed clause of that many conditions, once up to renaming, in canonical form."""
-        first, *others = self._whole
-        forms = sorted(set(map(canonical, first.clauses(conditions))), key=str)
-        return [form for form in forms if all(other.allows(form.body, 0) for other in others)]
+        line, found = NumberLine(self.task, self.effort), set[Clause]()
+        for first, *others in self._whole:
+            for form in set(map(canonical, first.clauses(conditions))):
+                if all(other.allows(form.body, 0) for other in others):
+                    cut = line.every_cut(form, self.task, self.effort)
+                    found.update(form if one == form else canonical(one) for one in cut)
+        return sorted(found, key=str)
 
     def check(self, clauses: Iterable[Clause]) -> None:
         """Raise `Rejected` unless `clause.lp` and the constraints accept each clause.
@@ -72,11 +74,10 @@ class ClauseDefinition:
             bodies = [rule.body for rule in rules if rule.head == head]
             literals = [literal for body in bodies for literal in body]
             if self.checker.files:  # a constraint may want another numbering of the variables
-                literals += plausible(task, dict.fromkeys(map(form_of, literals)), effort)
+                literals += plausible(task, head, dict.fromkeys(map(form_of, literals)), effort)
             for file in self._files:
-                ground = GroundClauses(task, literals, file, effort, self.folder)
-                plain = head == filled(form_of(head), count()) and head.variables
-                if not (plain and all(ground.allows(body, 0) for body in bodies)):
+                ground = GroundClauses(task, head, literals, file, effort, self.folder)
+                if not all(ground.allows(body, 0) for body in bodies):
                     raise ground.question("completion").rejection("a rule")
 
     def _task_of(self, head: Literal, rules: Sequence[Clause]) -> Task:
@@ -111,8 +112,9 @@ class ClauseDefinition:
         rows, found = self.examples if rows is None else rows, list[int]()
         given = {**self.task.facts, (_EXAMPLE, self.task.head[1]): rows}
         bound = [Clause(c.head, (Literal(_EXAMPLE, c.head.arguments), *c.body)) for c in clauses]
+        observed = self.task.head if self.task.bias.observed else None
         for start in range(0, len(bound), _BATCH):
-            fired = firings(bound[start : start + _BATCH], given, self.effort)
+            fired = firings(bound[start : start + _BATCH], given, self.effort, observed=observed)
             found += _among(rows, fired)
             if not self.folder.is_shipped:  # otherwise it confirms what a search has paid for
                 self.effort.spend(sum(_PER_CLAUSE + _PER_DERIVED * len(some) for some in fired))
@@ -122,7 +124,8 @@ class ClauseDefinition:
 def derived_together(task: Task, rules: Sequence[Clause], effort: Effort) -> list[int]:
     """The examples that each rule derives in the least model of them all."""
     examples = [*task.positives, *task.negatives]
-    fired = firings(rules, task.facts, effort, (task.head, examples))
+    observed = task.head if task.bias.observed else None
+    fired = firings(rules, task.facts, effort, (task.head, examples), observed)
     pairs = zip(rules, fired, strict=True)
     own = (rows if rule.head.signature == task.head else () for rule, rows in pairs)
     return list(_among(examples, own))

@@ -17,8 +17,10 @@ from weakref import WeakKeyDictionary
 from pyconcept.effort import Effort
 from pyconcept.languages.clauses.bodies import Bodies, BodyNode, SizeBound
 from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.comparisons import MOST_DEPTH
 from pyconcept.languages.clauses.templates import DELAY, Alphabet
-from pyconcept.logic.clause import Clause
+from pyconcept.languages.clauses.views import heads_of
+from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.task import Task
 
 _Parts = dict[tuple[int, int, tuple[str, ...]], BodyNode]
@@ -56,35 +58,50 @@ class Rules:
         exact: bool = False,
     ) -> None:
         self.language = language = Alphabet(task, effort, pruned=pruned)
-        if pruned and consistent and task.head not in task.bias.relations:
-            language.all_marks &= ~_unavoidable(task)
-        care = language.everything if exact else language.negatives
-        # Recursive bodies that cover the same examples differ in what they need to be derived.
-        parts = task.head not in task.bias.relations
-        self._bodies = Bodies(language, care, parts=parts, consistent=consistent)
+        self._checker, self._consistent = checker, consistent
+        self._care = language.everything if exact else language.negatives
         self._allows = checker.test(language)
-        if not checker.is_open:
-            self._bodies.leave_out(checker.banned(language))
-        if not (pruned or checker.is_open):
-            self._bodies.viable = cache(self._is_viable)
+        heads = map(_by_place, heads_of(task, effort))
+        self._heads = {head: language.matching(head) & language.positives for head in heads}
+        self._trees: dict[Literal, Bodies] = {}
+        self._cuts = 0
         self._given_up = inf
         self._credit: dict[int, int] = defaultdict(lambda: _PATIENCE)
         self.most = task.bias.conditions + 1
         delay = DELAY if task.bias.has_tests else 0
-        self.top_level = self.most + self._bodies.spare * (1 + delay)
+        fewest = min(len(set(head.variables)) for head in self._heads)
+        self.top_level = self.most + (task.bias.variables - fewest) * (1 + delay)
+        if task.bias.compared:
+            self.top_level += self.most * MOST_DEPTH
         self._level = 0
         self._limit: SizeBound = int
-        self._parts: MutableMapping[SizeBound, _Parts] = WeakKeyDictionary()
+        self._parts: MutableMapping[SizeBound, dict[Literal, _Parts]] = WeakKeyDictionary()
+
+    def _tree(self, head: Literal) -> Bodies:
+        if head not in self._trees:
+            language, checker, task = self.language, self._checker, self.language.task
+            # Recursive bodies that cover the same examples differ in what they need to be derived.
+            parts = not language.calls_target
+            tree = Bodies(language, self._care, parts=parts, consistent=self._consistent, head=head)
+            is_fixed = task.head not in task.bias.relations and head == language.head
+            if language.pruned and self._consistent and is_fixed:
+                tree.all_marks &= ~_unavoidable(task)
+            if not checker.is_open and head == language.head:
+                tree.leave_out(checker.banned(language))
+            if not (language.pruned or checker.is_open):
+                tree.viable = cache(self._is_viable)
+            self._trees[head] = tree
+        return self._trees[head]
 
     @property
     def cut(self) -> bool:
         """Whether a higher level might have added to the last pass."""
-        return self._bodies.cuts > 0 and self._level < self.top_level
+        return self._cuts > 0 and self._level < self.top_level
 
     @property
     def skipped(self) -> bool:
         """Whether some rule may have been missed, so that nothing is proved."""
-        return self._bodies.skipped or self.refused
+        return any(tree.skipped for tree in self._trees.values()) or self.refused
 
     @property
     def refused(self) -> bool:
@@ -92,7 +109,7 @@ class Rules:
         return self._given_up < inf
 
     def clause(self, found: JoinedRule) -> Clause:
-        return self._bodies.clause(found.parts)
+        return self._trees[found.parts[0].head].clause(found.parts)
 
     def allows(self, found: JoinedRule) -> bool:
         """Whether the constraints allow the rule."""
@@ -118,37 +135,41 @@ class Rules:
         this very limit gave may not come again.
         """
         effort = self.language.effort
-        for found in self._search(level, limit):
-            yield found
-            if effort.spent > self._given_up:
-                self._bodies.cuts = 0
-                return
+        self._level, self._limit, self._cuts = level, limit, 0
+        for head, positives in self._heads.items():
+            if limit(positives) < 2:
+                continue
+            for found in self._search(tree := self._tree(head)):
+                yield found
+                if effort.spent > self._given_up:
+                    self._cuts = 0
+                    return
+            self._cuts += tree.cuts
 
-    def _search(self, level: int, limit: SizeBound) -> Iterator[JoinedRule | None]:
-        bodies = self._bodies
-        self._level, self._limit = level, limit
-        if limit(self.language.positives) < 2:
-            bodies.cuts = 0
-            return
-        parts = self._parts.setdefault(limit, {})
-        for body in bodies.walk(level, limit):
-            finished = self._is_rule(body.covered, body.marks)
+    def _search(self, bodies: Bodies) -> Iterator[JoinedRule | None]:
+        parts = self._parts.setdefault(self._limit, {}).setdefault(bodies.root.head, {})
+        for body in bodies.walk(self._level, self._limit):
+            finished = self._is_rule(bodies, body.covered, body.marks)
             yield JoinedRule(body.covered, len(body.literals) + 1, (body,)) if finished else None
             if bodies.parts:
                 key = (body.covered, body.marks, tuple(sorted(body.types)))
                 if key not in parts or len(body.literals) < len(parts[key].literals):
                     parts[key] = body
         ordered = sorted(_undominated(parts), key=lambda part: part.support)
-        yield from self._joined(JoinedRule(self.language.everything, 1, ()), 0, (), ordered)
+        yield from self._joined(bodies, JoinedRule(bodies.root.covered, 1, ()), 0, (), ordered)
 
-    def _is_rule(self, covered: int, marks: int) -> bool:
-        fits = not (self._bodies.consistent and covered & self._bodies.care)
-        return fits and marks == self.language.all_marks
+    def _is_rule(self, bodies: Bodies, covered: int, marks: int) -> bool:
+        return marks == bodies.all_marks and not (self._consistent and covered & self._care)
 
     def _joined(
-        self, start: JoinedRule, marks: int, types: tuple[str, ...], parts: list[BodyNode]
+        self,
+        bodies: Bodies,
+        start: JoinedRule,
+        marks: int,
+        types: tuple[str, ...],
+        parts: list[BodyNode],
     ) -> Iterator[JoinedRule | None]:
-        bodies, limit, language = self._bodies, self._limit, self.language
+        limit, language = self._limit, self.language
         covered, size, _ = start
         open_, positives = covered & bodies.care, covered & language.positives
         most, room = limit(positives) - size, self._level - size - len(types)
@@ -177,18 +198,24 @@ class Rules:
             )
             more = marks | part.marks
             if start.parts:
-                yield rule if self._is_rule(rule.covered, more) else None
-            unfinished = rule.covered & bodies.care or more != language.all_marks
+                yield rule if self._is_rule(bodies, rule.covered, more) else None
+            unfinished = rule.covered & bodies.care or more != bodies.all_marks
             if unfinished and rule.size < limit(positives & part.covered):
                 places = small[spare - len(part.types)]
                 if later := [useful[k] for k in places[bisect_left(places, place) :]]:
-                    yield from self._joined(rule, more, types + part.types, later)
+                    yield from self._joined(bodies, rule, more, types + part.types, later)
+
+
+def _by_place(head: Literal) -> Literal:
+    return head.renamed({variable: head.arguments.index(variable) for variable in head.variables})
 
 
 def _unavoidable(task: Task) -> int:
     """The head variables that a body must have to cover a positive and no negative."""
     found = 0
     for v in range(0 if task.bias.has_tests else task.head[1]):
+        if task.types[task.head][v] in task.bias.compared:  # a comparison could be all that has it
+            continue
         others = {row[:v] + row[v + 1 :] for row in task.negatives}
         found |= all(row[:v] + row[v + 1 :] in others for row in task.positives) << v
     return found

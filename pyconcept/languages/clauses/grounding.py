@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import count, permutations
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.effort import Effort
-from pyconcept.logic.bias import EVERY_TYPE
-from pyconcept.logic.clause import UNEQUAL, Clause, Literal
+from pyconcept.languages.clauses.views import CUT, form_of, uncut
+from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Literal, Term
 from pyconcept.logic.task import Task
 from pyconcept.solving.facts import facts, string
 from pyconcept.solving.programs import SHIPPED, Programs
@@ -19,6 +18,8 @@ from pyconcept.solving.solver import Assumptions, Atom, Solver
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
+
+_SYMBOLS = {ANY: "any", CUT: "cut"}
 
 # In steps; raising one makes a search under constraints stop sooner.
 _PER_GROUNDING = 200_000
@@ -35,44 +36,37 @@ class ConstraintFile(NamedTuple):
     spell: Callable[[str], str] = string
 
 
-def form_of(literal: Literal) -> Literal:
-    """What all literals share that differ only in their variables."""
-    return literal.renamed(dict.fromkeys(literal.variables, 0))
-
-
-def filled(form: Literal, variables: Iterable[int]) -> Literal:
-    """The literal of a form that has these variables."""
-    given = iter(variables)
-    terms = (next(given) if isinstance(term, int) else term for term in form.arguments)
-    return replace(form, arguments=tuple(terms))
-
-
-def plausible(task: Task, forms: Iterable[Literal], effort: Effort) -> Iterator[Literal]:
-    """The literals of some forms that repeat no variable and agree with the head's types."""
-    fixed = dict(enumerate(task.types[task.head]))
+def plausible(
+    task: Task, head: Literal, forms: Iterable[Literal], effort: Effort
+) -> Iterator[Literal]:
+    """The literals of some forms that agree with the head's types."""
+    fixed = dict(zip(head.arguments, task.types[task.head], strict=True))
     for form in forms:
-        for variables in permutations(range(task.bias.variables), len(form.variables)):
+        for variables in permutations(range(task.bias.variables), len(set(form.variables))):
             effort.spend(10)
-            literal = filled(form, variables)
+            literal = form.renamed(dict(enumerate(variables)))
             typed = zip(literal.arguments, task.types.get(form.signature, ()), strict=False)
             if all(not isinstance(t, int) or fixed.get(t, kind) == kind for t, kind in typed):
                 yield literal
 
 
 class GroundClauses:
-    """The rules that can be made of some literals, under one file of constraints."""
+    """The rules that can be made of a head and some literals, under one file of constraints.
+
+    A cut is `CUT` here, so what holds for one number holds for all.
+    """
 
     def __init__(
         self,
         task: Task,
+        head: Literal,
         literals: Iterable[Literal],
         file: ConstraintFile,
         effort: Effort,
         folder: Programs = SHIPPED,
     ) -> None:
         self._task, self._file, self._effort, self._folder = task, file, effort, folder
-        self._head = Literal(task.head[0], tuple(range(task.head[1])))
-        self._literals = list(dict.fromkeys(literals))
+        self._head, self._literals = head, list(dict.fromkeys(map(uncut, literals)))
         self.forms = dict(zip(dict.fromkeys(map(form_of, self._literals)), count()))
         self._size = len(self._literals) * task.bias.conditions
         effort.spend(_PER_GROUNDING + _PER_LITERAL_AND_SLOT * self._size)
@@ -106,6 +100,7 @@ class GroundClauses:
 
         As in Popper, it is enough that one numbering of the variables is allowed.
         """
+        body = list(dict.fromkeys(map(uncut, body)))
         atoms: list[Atom] = [] if more is None else [("size", len(body) + more)]
         for slot, literal in enumerate(body, 1):
             atoms.append(("asked", slot, self.forms.get(form_of(literal), -1)))
@@ -127,7 +122,8 @@ class GroundClauses:
         types = [(key, *pair) for key in keys for pair in enumerate(task.types.get(key, ()))]
         inputs = [(key, *pair) for key in keys for pair in enumerate(bias.inputs.get(key, ()))]
         signs = {"positive": True, "negated": bias.negation, "unequal": bias.inequality}
-        nameable = [kind for _, _, kind in types if {kind, EVERY_TYPE} & {*bias.constants}]
+        signs["compared"] = bool(bias.compared)
+        nameable = [kind for _, _, kind in types if bias.may_name(kind)]
         of_type = [(spell(kind), most) for kind, most in bias.max_of_type.items()]
         tables: dict[str, Iterable[tuple[int | str, ...] | int]] = {
             "type": [(spell(name), n, place, spell(kind)) for (name, n), place, kind in types],
@@ -136,6 +132,7 @@ class GroundClauses:
             "required": [(spell(name), arity) for name, arity in bias.required],
             "allowed": [(sign,) for sign, allowed in signs.items() if allowed],
             "nameable": [(spell(kind),) for kind in nameable],
+            "comparable": [(spell(kind),) for kind in bias.compared],
             "max_conditions": [bias.conditions],
             "max_variables": [bias.variables, *of_type],
         }
@@ -151,12 +148,19 @@ class GroundClauses:
             "literal": [(number, forms[form_of(t)], _tuple(t)) for number, t in literals],
             "vars": [(len(literal.arguments), text) for text, literal in tuples.items()],
             "argument": [(text, *place) for text, t in tuples.items() for place in _places(t)],
+            "blank": [(text, p) for text, t in tuples.items() for p in _blanks(t)],
         }
         return "".join(facts(name, rows) for name, rows in tables.items())
 
 
 def _sign(form: Literal) -> str:
-    return "unequal" if form.relation == UNEQUAL else "negated" if form.negated else "positive"
+    if form.builtin:
+        return "unequal" if form.relation == UNEQUAL else "compared"
+    return "negated" if form.negated else "positive"
+
+
+def _blanks(literal: Literal) -> list[int]:
+    return [place for place, term in enumerate(literal.arguments) if term == ANY]
 
 
 def _places(literal: Literal) -> list[tuple[int, int]]:
@@ -164,4 +168,8 @@ def _places(literal: Literal) -> list[tuple[int, int]]:
 
 
 def _tuple(literal: Literal) -> str:
-    return f"({','.join(string(t) if isinstance(t, str) else str(t) for t in literal.arguments)},)"
+    return f"({','.join(map(_term, literal.arguments))},)"
+
+
+def _term(term: Term) -> str:
+    return str(term) if isinstance(term, int) else _SYMBOLS.get(term) or string(term)

@@ -16,12 +16,12 @@ from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.definition import ClauseDefinition
 from pyconcept.languages.clauses.enumeration import Rules
 from pyconcept.languages.clauses.joins import Factor, TooWide
-from pyconcept.languages.clauses.prepare import flattened, stated_limits
+from pyconcept.languages.clauses.numbers import centred
+from pyconcept.languages.clauses.prepare import flattened, goes_beyond_plain, stated_limits
 from pyconcept.languages.clauses.templates import Alphabet
-from pyconcept.logic.bias import EVERY_TYPE
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause, Literal, Signature
-from pyconcept.logic.forms import canonical, is_linked_without_tests, readable
+from pyconcept.logic.forms import canonical, is_linked_without_tests, is_plain, readable
 from pyconcept.logic.task import Task
 from pyconcept.model.bits import RowGroups, members
 from pyconcept.model.examples import Examples
@@ -146,15 +146,18 @@ class ClauseLanguage:
     def branch_and_bound(self, goals: Sequence[Goal], ranking: Ranking[Clause]) -> bool:
         """A rule's refinements can at best keep its positives and lose all its negatives."""
         task, goal = self._flat, goals[0]
-        if not (task.bias.has_tests and task.bias.tests_link):
+        links, is_wide = task.bias.has_tests and task.bias.tests_link, goes_beyond_plain(task)
+        if not (links or is_wide):
             return self._passes(task, self.effort, goal, ranking)
-        # Rules that only a test links are dear. If they can't all be tried, that becomes a limit.
-        glance = self.effort.allowing(_GLANCE)
+        # Rules that only a test links are dear, and so are those that aren't plain. If they can't
+        # all be tried, that becomes a limit.
+        glance = Effort(self.effort.share(2)).allowing(_GLANCE)
         with suppress(LimitError):
             if self._passes(task, glance, goal, ranking):
                 return True
-        self.effort.spend(glance.spent)
-        narrow = replace(task, bias=replace(task.bias, tests_link=False))
+        self.effort.spend(glance.spent if links else 0)
+        plain = is_wide and all(is_plain(entry.body) for entry in ranking.best)
+        narrow = replace(task, bias=replace(task.bias, tests_link=not links, plain=plain))
         proved = self._passes(narrow, self.effort, goal, ranking)
         if proved and all(is_linked_without_tests(entry.body) for entry in ranking.best):
             self._flat = narrow
@@ -212,10 +215,13 @@ class ClauseLanguage:
                 yield conditions if is_last else conditions - 1, encoding
 
     def rule(self, body: Clause, label: str, right: int, wrong: int) -> Clause:
+        body = centred(body, self._flat) if self.folder.is_shipped else body
         return replace(readable(body, self.task.bias.inputs), correct=right, wrong=wrong)
 
     def context(self, rules: Sequence[Clause]) -> tuple[str, ...]:
-        return tuple(f"background {rule}" for rule in needed(self.task.background, rules))
+        background = [f"background {rule}" for rule in needed(self.task.background, rules)]
+        calls = any(t.signature == self.task.head for rule in rules for t in rule.body)
+        return ("allow observed", *background) if calls else tuple(background)
 
     def rivals(self, body: Clause) -> int:
         """The sets of as many literals, or fewer, over its own variables and a new one."""
@@ -235,10 +241,10 @@ class ClauseLanguage:
     @cached_property
     def _nameable(self) -> dict[Signature, list[int]]:
         """For each relation, how many constants a rule may name in each argument."""
-        task, named = self._flat, set(self._flat.bias.constants)
+        task, may_name = self._flat, self._flat.bias.may_name
         return {
             key: [
-                len({row[k] for row in task.facts.get(key, ())}) if named & {t, EVERY_TYPE} else 0
+                len({row[k] for row in task.facts.get(key, ())}) if may_name(t) else 0
                 for k, t in enumerate(task.types[key])
             ]
             for key in task.bias.relations

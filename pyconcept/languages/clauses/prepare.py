@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import combinations
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, check_count
+from pyconcept.languages.clauses.views import repeats
 from pyconcept.logic.task import Task
 from pyconcept.model.bias import tightest
 
@@ -70,26 +70,54 @@ def stated_limits(task: Task, *, counting: bool = False) -> str:
     words = [bias.limits(), "only safe, linked and typed rules"]
     if not bias.tests_link:
         words.append("no variable linked only by NOT or !=")
+    if bias.compared:
+        words.append("every cut between two values of a type")
+        words.append("no variable linked only by a comparison")
     if bias.constants:
         words.append("constants only in conditions that some fact matches")
-    if bias.negation and bias.recursion:
-        words.append("no negated recursive call")
-    if counting or _may_repeat(task):
+    if _names_in_heads(task):
+        words.append("no constant in a head" if bias.plain else "heads that some positive matches")
+    if bias.plain:
+        words += ["no comparison"] if bias.numbers else []
+        words += ["no _ under NOT"] if _has_blanks(task) else []
+    if bias.negation and (bias.recursion or bias.observed):
+        words.append("no negated recursive call" if bias.recursion else "no negated target")
+    has_repeats = _has_repeats(task)
+    if has_repeats and not bias.plain:
+        if counting or _may_repeat_unseen(task):
+            words.append("a variable twice only where some fact or positive has a value twice")
+    elif counting or has_repeats or _may_repeat_unseen(task):
         words.append("no variable twice in a literal")
     return "; ".join(words)
 
 
-def _may_repeat(task: Task) -> bool:
-    """Whether a literal such as `Edge(x, x)` could be true."""
-    bias, derived = task.bias, {clause.head.signature for clause in task.background}
-    unlisted = bias.negation or bias.recursion
-    tables = [(key, task.facts.get(key, ())) for key in bias.relations]
-    return bias.invention or any(
-        unlisted or key in derived or any(row[one] == row[other] for row in rows)
-        for key, rows in (*tables, (task.head, task.positives))
-        for one, other in combinations(range(key[1]), 2)
-        if task.types[key][one] == task.types[key][other]
+def goes_beyond_plain(task: Task) -> bool:
+    """Whether a `flattened` task has rules that a `plain` bias would leave out."""
+    wider = task.bias.numbers or _names_in_heads(task) or _has_blanks(task) or _has_repeats(task)
+    return bool(wider) and not task.bias.plain
+
+
+def _names_in_heads(task: Task) -> bool:
+    return task.head[1] > 1 and any(map(task.bias.may_name, task.types[task.head]))
+
+
+def _has_blanks(task: Task) -> bool:
+    return task.bias.negation and any(arity > 1 for _, arity in task.bias.relations)
+
+
+def _has_repeats(task: Task) -> bool:
+    tables = [(key, task.facts.get(key, ())) for key in task.bias.relations]
+    return any(
+        repeats(task.types[key], rows) for key, rows in (*tables, (task.head, task.positives))
     )
+
+
+def _may_repeat_unseen(task: Task) -> bool:
+    """Whether a literal such as `Edge(x, x)` could be true with no fact to match it."""
+    bias = task.bias
+    kinds = [task.types[key] for key in (task.head, *bias.relations)]
+    could = any(len(set(own)) < len(own) for own in kinds)
+    return bias.invention or (could and (bias.negation or bias.recursion))
 
 
 def search_effort(task: Task, time_limit: float | None) -> Effort:

@@ -11,61 +11,16 @@ from operator import and_, lshift, or_
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError
 from pyconcept.languages.clauses.joins import Algebra, Factor
-from pyconcept.logic.bias import EVERY_TYPE
-from pyconcept.logic.clause import UNEQUAL, Literal, Row, Signature
+from pyconcept.languages.clauses.numbers import NumberLine
+from pyconcept.languages.clauses.views import View, views_of
+from pyconcept.logic.clause import Literal, Row
 from pyconcept.logic.task import Task
-from pyconcept.logic.world import domains
 from pyconcept.model.bits import bitset
 
 MAX_CELLS = 1_000_000_000
+MAX_TREE_BYTES = 700_000_000
 DELAY = 4  # levels by which a deferred test is put off, since it joins unrelated tables
 FRESH = -1  # in a template: a variable that the body doesn't have yet
-
-
-class View:
-    """A relation with some arguments fixed to constants, or the negation of one."""
-
-    def __init__(
-        self,
-        relation: Signature,
-        constants: dict[int, str],
-        types: Sequence[str],
-        rows: Sequence[Row],
-        inputs: Sequence[bool] = (),
-        negated: bool = False,
-    ) -> None:
-        self.relation, self.constants, self.rows, self.negated = relation, constants, rows, negated
-        self.places = [place for place in range(relation[1]) if place not in constants]
-        self.types = tuple(types[place] for place in self.places)
-        self.inputs = [bool(inputs) and inputs[place] for place in self.places]
-        self.symmetric = relation[0] == UNEQUAL
-        self.form = (relation, self.types, negated, *constants.items())  # the same in any language
-        self._determined: dict[tuple[int, ...], list[int]] = {}
-
-    @cached_property
-    def columns(self) -> list[Sequence[str]]:
-        columns = list(zip(*self.rows, strict=True)) or [()] * self.relation[1]
-        return [columns[place] for place in self.places]
-
-    def determined(self, known: tuple[int, ...]) -> list[int]:
-        """The other arguments whose values follow from those of the known ones."""
-        if known not in self._determined:
-            keys = [self.columns[place] for place in known]
-            distinct = len(set(zip(*keys, strict=True))) if keys else 1
-            self._determined[known] = [
-                place
-                for place, column in enumerate(self.columns)
-                if place not in known and len(set(zip(*keys, column, strict=True))) == distinct
-            ]
-        return self._determined[known]
-
-    def literal(self, variables: Sequence[int]) -> Literal:
-        terms: dict[int, int | str] = {
-            **self.constants,
-            **dict(zip(self.places, variables, strict=True)),
-        }
-        negated = self.negated and self.relation[0] != UNEQUAL
-        return Literal(self.relation[0], tuple(terms[p] for p in sorted(terms)), negated)
 
 
 class Template:
@@ -86,6 +41,10 @@ class Template:
         self.deferred = view.negated and bool(self.fresh)  # a test of values yet to be given
         self.ready = bool(self.variables) and (language.task.bias.tests_link or not self.deferred)
         self.levels = len(self.fresh) + (DELAY if self.deferred else 0)  # that it adds to a body's
+        if view.compares and self.deferred:
+            # It only has to bring its other variable where a body grows in one piece.
+            self.ready = bool(self.scope) and language.pruned and not language.task.bias.has_tests
+            self.levels = len(self.fresh) + 1
         self.table: Factor | None = None
         self.filled: dict[int, Template] = {}
         self.instances: dict[tuple[int, tuple[str, ...]], list[Template]] = {}
@@ -111,59 +70,63 @@ class Alphabet:
         required = dict.fromkeys(task.bias.required)
         self.required = {key: 1 << bit for bit, key in enumerate(required, self.arity)}
         self.all_marks = (1 << self.arity + len(required)) - 1
-        self.views = list(self._views())
-        self._width = sum(len(v.rows) * len(v.types) for v in self.views).bit_length() + 1
-        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self.calls_target = task.head in task.bias.relations and not task.bias.observed
+        self.bodies_left = MAX_TREE_BYTES // (500 + len(examples) // 4)
+        self.views = list(views_of(task, effort, pruned=pruned))
+        self.cut_views: dict[tuple[View, int, int], View] = {}
+        self.line = NumberLine(task, effort)
+        ordered = self.line.constants  # they come first, so that their codes are in their order
+        cells = len(ordered) + sum(len(view.rows) * len(view.types) for view in self.views)
+        self._width = cells.bit_length() + 1
+        self._numbers = defaultdict(count(len(ordered)).__next__, zip(ordered, count()))
         self.serial = count()
         self._numbered: dict[tuple[View, int], list[int]] = {}
         self._templates: dict[tuple[View, tuple[int, ...]], Template] = {}
         self._with_value = [_rows_by_value([e[v] for e in examples]) for v in range(self.arity)]
         self.algebra.spend(3 * self.arity * len(examples))
 
-    def _views(self) -> Iterator[View]:
-        task, bias = self.task, self.task.bias
-        for key in bias.relations:
-            types, inputs = task.types[key], bias.inputs.get(key, ())
-            nameable = [p for p, t in enumerate(types) if {t, EVERY_TYPE} & {*bias.constants}]
-            for size in range(min(len(nameable), key[1] - 1) + 1):
-                for places in combinations(nameable, size):
-                    for values, rows in _split(task.facts.get(key, ()), places).items():
-                        self.effort.spend(100 + 3 * len(rows))
-                        constants = dict(zip(places, values, strict=True))
-                        view = View(key, constants, types, rows, inputs)
-                        fixed = self.pruned and not bias.inputs and key != task.head
-                        if fixed and view.types == view.types[:1] * 2:
-                            one, other = view.columns
-                            pairs = set(zip(one, other, strict=True))
-                            view.symmetric = pairs.issuperset(zip(other, one, strict=True))
-                        yield view
-                        if bias.negation and key != task.head:
-                            yield View(key, constants, types, rows, [True] * key[1], True)
-        if bias.inequality:
-            facts = {**task.facts, task.head: self.examples}
-            for kind, every in domains(facts, task.types).items():
-                equal = [(value, value) for value in every]
-                yield View((UNEQUAL, 2), {}, (kind, kind), equal, (True, True), True)
-
     @cached_property
     def mergeable(self) -> set[str]:
         """The types of which two variables that are always equal can be replaced by one.
 
-        A literal may not repeat a variable, so none that holds both may be satisfiable.
+        A literal that held both would then repeat a variable, which not every literal may.
         """
         kinds = {kind for view in self.views for kind in view.types}
         if self.task.head in self.task.bias.relations:  # its tuples are not all known yet
             kinds -= set(self.head_types)
         for view in self.views:
             for one, other in combinations(range(len(view.types)), 2):
-                if view.types[one] == view.types[other] and view.relation[0] != UNEQUAL:
+                if view.types[one] == view.types[other] and not view.form.builtin:
                     equal = map(str.__eq__, view.columns[one], view.columns[other])
-                    if view.negated or any(equal):
+                    if view.negated or (self.task.bias.plain and any(equal)):
                         kinds.discard(view.types[one])
         return kinds
 
     def field(self, variable: int) -> int:
         return ((1 << self._width) - 1) << self._width * (variable - self.arity)
+
+    def value_in(self, key: int, variable: int) -> int:
+        """The code of a variable's value in a key of a table."""
+        return (key & self.field(variable)) >> self._width * (variable - self.arity)
+
+    def values_of(self, variable: int, table: Factor) -> Iterator[tuple[int, int]]:
+        """The code of each value of a variable, and its examples, from the table over it alone."""
+        if variable >= self.arity:
+            shift = self._width * (variable - self.arity)
+            return ((key >> shift, examples) for key, examples in table.rows.items())
+        covered, no_number = table.rows.get(0, 0), len(self.line.constants)
+        pairs = ((value, rows & covered) for value, rows in self._with_value[variable].items())
+        return ((self._numbers.get(value, no_number), rows) for value, rows in pairs if rows)
+
+    def matching(self, head: Literal) -> int:
+        """The examples that a head matches."""
+        rows = self.everything
+        for place, term in enumerate(head.arguments):
+            if isinstance(term, str):
+                rows &= self._with_value[place].get(term, 0)
+            elif term != place:
+                rows &= bitset(k for k, row in enumerate(self.examples) if row[place] == row[term])
+        return rows
 
     def template(self, view: View, arguments: tuple[int, ...]) -> Template:
         if (view, arguments) not in self._templates:
@@ -206,7 +169,7 @@ class Alphabet:
     def table(self, template: Template) -> Factor:
         """Where the relation holds, over the template's variables that aren't fresh."""
         if template.table is None:
-            view, keys, sets = template.view, [], []
+            view, keys, sets = template.view, [], list[Iterator[int]]()
             self.algebra.spend(4 * len(view.rows))
             for place, variable in enumerate(template.arguments):
                 if variable >= self.arity:
@@ -214,6 +177,8 @@ class Alphabet:
                     keys.append(map(lshift, self._column(view, place), shift))
                 elif variable != FRESH:
                     sets.append(map(self._with_value[variable].get, view.columns[place], repeat(0)))
+            if view.relation == self.task.head and self.task.bias.observed:
+                sets.append(map(self._besides, view.rows))
             all_keys = reduce(lambda a, b: map(or_, a, b), keys) if keys else repeat(0)
             if sets:
                 rows: dict[int, int] = {}
@@ -227,6 +192,19 @@ class Alphabet:
             template.table = Factor(template.scope, rows)
         return template.table
 
+    def _besides(self, fact: Row) -> int:
+        """The examples for which a known fact of the target is not their own answer."""
+        if places := self._places.get(fact):
+            return self.everything ^ sum(1 << place for place in places)
+        return self.everything
+
+    @cached_property
+    def _places(self) -> dict[Row, list[int]]:
+        places: dict[Row, list[int]] = {}
+        for place, row in enumerate(self.examples):
+            places.setdefault(row, []).append(place)
+        return places
+
     def _column(self, view: View, place: int) -> list[int]:
         if (view, place) not in self._numbered:
             self._numbered[view, place] = list(map(self._numbers.__getitem__, view.columns[place]))
@@ -235,15 +213,6 @@ class Alphabet:
 
 def _in_order(one: int, other: int) -> bool:
     return other == FRESH or FRESH != one < other
-
-
-def _split(rows: Sequence[Row], places: tuple[int, ...]) -> dict[Row, Sequence[Row]]:
-    if not places:
-        return {(): rows}
-    groups: dict[Row, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(tuple(row[place] for place in places), []).append(row)
-    return dict(groups)
 
 
 def _rows_by_value(column: Sequence[str]) -> dict[str, int]:

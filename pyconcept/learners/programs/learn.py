@@ -12,12 +12,13 @@ from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Interrupted, LimitError, check_count
 from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.definition import ClauseDefinition, derived_together
+from pyconcept.languages.clauses.numbers import centred
 from pyconcept.languages.clauses.prepare import flattened, stated_limits
 from pyconcept.learners.programs.cover import grouped, program_question
 from pyconcept.learners.programs.exhaustive import optima
 from pyconcept.learners.programs.explain import NothingFits, check_coverable, nothing_fits
 from pyconcept.learners.programs.incumbent import Incumbent
-from pyconcept.learners.programs.portfolio import Portfolio
+from pyconcept.learners.programs.stages import proved_within
 from pyconcept.learners.settings import Settings
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
@@ -44,7 +45,8 @@ def learn_program(
     """The smallest program that fits or, with `noise`, the one of least size plus mistakes."""
     check_count("min_coverage", min_coverage)
     extend, folder, progress = settings.extend, settings.folder, settings.progress
-    bias = replace(task.bias, min_coverage=min_coverage)
+    recursion = task.bias.recursion and not task.bias.observed  # a call reads the known facts
+    bias = replace(task.bias, min_coverage=min_coverage, recursion=recursion)
     if (bias.recursion or bias.invention) and (not folder.is_shipped or bias.min_coverage > 1):
         option = "--min-coverage" if folder.is_shipped else "--asp"
         cause = f"{option} is for programs without recursion or invention"
@@ -84,11 +86,11 @@ class _LearningRun:
         if not self._noise:
             check_coverable(task, self._flat)
         names = [name for name, _ in (task.head, *task.facts, *task.types)]
-        portfolio = Portfolio(definition.checker, definition.effort, self._noise, names)
-        proved = portfolio.run(self._flat, self.best)
-        if portfolio.narrowed:
-            self._flat = replace(self._flat, bias=replace(task.bias, tests_link=False))
-        return "" if proved else _SKIPPED
+        checker, effort = definition.checker, definition.effort
+        if not (bias := proved_within(self._flat, self.best, checker, effort, self._noise, names)):
+            return _SKIPPED
+        self._flat = replace(self._flat, bias=bias)
+        return ""
 
     def written(self, rules: Sequence[Clause]) -> Program:
         task = self._task
@@ -104,7 +106,10 @@ class _LearningRun:
         if best.rules is None:
             found = f"was found; {self._reach()}" if advice else "fits"
             raise NothingFits(f"no program {found} ({claim.within})", advice or "Widen the bias.")
-        program, positives = self.written(best.rules), (1 << len(task.positives)) - 1
+        chosen = best.rules
+        if self._folder.is_shipped and not (task.bias.recursion or task.bias.invention):
+            chosen = [centred(rule, self._flat) for rule in chosen]
+        program, positives = self.written(chosen), (1 << len(task.positives)) - 1
         covers = self._confirmed(program.rules)
         rules = [
             replace(

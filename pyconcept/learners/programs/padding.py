@@ -44,11 +44,16 @@ class Padding:
     def _rebuilt(self, literals: Sequence[Template]) -> BodyNode | None:
         """The body of another language in this one, unless it is too wide to evaluate."""
         language, body = self._language, self._bodies.root
-        views = {view.form: view for view in language.views}
+        views = {(view.form, view.types): view for view in language.views}
         for literal in literals:
             known = language.arity + len(body.types)
             arguments = tuple(v if v < known else FRESH for v in literal.arguments)
-            child = self._bodies.child(body, language.template(views[literal.view.form], arguments))
+            view = (
+                literal.view
+                if literal.view.compares
+                else views[literal.view.form, literal.view.types]
+            )
+            child = self._bodies.child(body, language.template(view, arguments))
             if child is None:
                 return None
             body = child

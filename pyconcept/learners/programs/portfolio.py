@@ -43,13 +43,16 @@ class Portfolio:
 
     def run(self, task: Task, best: Incumbent, any_will_do: bool = False) -> bool:
         """Search to the end, and say whether nothing cheaper than `best` is left."""
-        search = self._in_stages(task, best) if task.bias.has_tests else self._all(task, best)
+        search = self.search(task, best)
         try:
             while not (any_will_do and best.rules):
                 next(search)
         except StopIteration as end:
             return bool(end.value)
         return False
+
+    def search(self, task: Task, best: Incumbent) -> PausingSearch:
+        return self._in_stages(task, best) if task.bias.has_tests else self._all(task, best)
 
     def _in_stages(self, task: Task, best: Incumbent) -> PausingSearch:
         """Rules that only a test links are dear to try, so they must not starve the others.

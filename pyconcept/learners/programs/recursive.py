@@ -141,7 +141,9 @@ class Recursive:
             best.offer(rules, sum(rule.size for rule in rules) + mistakes.bit_count(), derived)
 
         question = program_question(task, [rule.size for rule in pool], (), self._noise)
-        question = replace(question, facts=question.facts + self._facts(pool), options=BY_CORES[:1])
+        text = question.facts + self._facts(pool, numbering := Numbering())
+        functions = numbering.functions(effort)
+        question = replace(question, facts=text, options=BY_CORES[:1], functions=functions)
         solver = question.ground(effort, observer=RuleCounter(counted))
         conflicts = FEW_CONFLICTS
         while True:
@@ -154,8 +156,8 @@ class Recursive:
             conflicts *= 2
             yield
 
-    def _facts(self, pool: list[Clause]) -> str:
-        task, numbering = self._task, Numbering()
+    def _facts(self, pool: list[Clause], numbering: Numbering) -> str:
+        task = self._task
         lines = [numbering.facts_for(pool, task.facts)]
         negatives = () if self._closed else task.negatives  # then no candidate can derive one
         for sign, rows in (("positive", task.positives), ("negative", negatives)):

@@ -120,7 +120,7 @@ class SmallestProgram:
                 if rules.allows(found):
                     self._add(found.covered, rules.clause(found))
                     added = True
-                elif rules.language.pruned:
+                elif rules.language.pruned and found.parts[0].head == rules.language.head:
                     self._forbidden.setdefault(found.covered, (rules.language, found))
             yield
         return added

@@ -1,0 +1,92 @@
+"""Search the whole language and its plain part side by side, so that neither starves the other.
+
+Comparisons, `_`, constants in heads and repeated variables can make a proof far dearer. If they
+can't all be tried, the proof is about plain rules, and says so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+
+from pyconcept.effort import Effort
+from pyconcept.errors import LimitError
+from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.prepare import STEPS, goes_beyond_plain
+from pyconcept.learners.programs.incumbent import Incumbent
+from pyconcept.learners.programs.portfolio import Portfolio
+from pyconcept.logic.bias import ClauseBias
+from pyconcept.logic.forms import is_plain
+from pyconcept.logic.task import Task
+
+# In steps.
+_HEAD_START = 4_000_000  # that the whole language gets first; small tasks end within it
+_PATIENCE = 15_000_000  # that a search gets once the other has the better answer
+
+
+class _Stage:
+    """One search, with a budget of its own. It has `ended` with a proof, or without one."""
+
+    def __init__(self, task: Task, best: Incumbent, portfolio: Portfolio, effort: Effort) -> None:
+        self.best, self.effort, self._task, self._portfolio = best, effort, task, portfolio
+        self._search = portfolio.search(task, best)
+        self.ended = self.proved = False
+        self.limit: LimitError | None = None
+
+    def step(self) -> None:
+        try:
+            next(self._search)
+        except StopIteration as end:
+            self.ended, self.proved = True, bool(end.value)
+        except LimitError as limit:
+            self.ended, self.limit = True, limit
+
+    @property
+    def bias(self) -> ClauseBias:
+        """What its proof is about."""
+        bias = self._task.bias
+        return replace(bias, tests_link=False) if self._portfolio.narrowed else bias
+
+
+def proved_within(
+    task: Task,
+    best: Incumbent,
+    checker: ClauseChecker,
+    effort: Effort,
+    noise: bool,
+    taken: Sequence[str],
+) -> ClauseBias | None:
+    """The bias under which nothing is cheaper than `best`, or None if some rules were skipped."""
+
+    def stage(task: Task, best: Incumbent, effort: Effort) -> _Stage:
+        return _Stage(task, best, Portfolio(copy(checker), effort, noise, taken), effort)
+
+    whole = stage(task, best, effort)
+    plain = None
+    if goes_beyond_plain(task):
+        narrow = replace(task, bias=replace(task.bias, plain=True))
+        found = Incumbent(improved=best.offer)
+        plain = stage(narrow, found, effort.allowing(STEPS))
+    while not whole.proved and (turn := _next(whole, plain)):
+        turn.step()
+    if whole.proved:
+        return whole.bias
+    if plain and plain.proved and plain.best.rules is not None and plain.best.cost == best.cost:
+        best.rules, best.derived = plain.best.rules, plain.best.derived
+        best.rivals = plain.best.rivals
+        return plain.bias
+    if whole.limit:
+        raise whole.limit
+    return None
+
+
+def _next(whole: _Stage, plain: _Stage | None) -> _Stage | None:
+    """The search whose turn it is, or None when neither is worth another."""
+    if plain is None or (whole.effort.spent < _HEAD_START and not whole.ended):
+        return None if whole.ended else whole
+    is_beaten = whole.best.cost < plain.best.cost and not all(map(is_plain, whole.best.rules or ()))
+    if plain.ended or (is_beaten and plain.effort.spent > _PATIENCE):
+        is_settled = plain.proved and plain.best.rules is not None and not is_beaten
+        return None if whole.ended or (is_settled and whole.effort.spent > _PATIENCE) else whole
+    return plain if whole.ended or plain.effort.spent < whole.effort.spent else whole
