@@ -2,8 +2,10 @@
 
 A world is text for the command. A rule is any set of literals that the limits, as the command
 prints them, do not rule out. A literal is a triple: relation, arguments, negated.
+An argument is a variable's number, a constant, or `_`.
 """
 
+import operator
 import re
 from dataclasses import dataclass, field, replace
 from itertools import combinations, permutations, product
@@ -19,6 +21,22 @@ CONSTRAINTS = {
     ),
 }
 VALUES = {"a": ["a1", "a2", "a3", "a4"], "b": ["b1", "b2", "b3"]}
+NUMBERS = ["-1", "2.5", "4", "7000000000"]
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt}
+
+
+class Body(tuple):
+    """The literals of a rule. `head` has the arguments of its head."""
+
+    @staticmethod
+    def of(head, literals):
+        body = Body(literals)
+        body.head = tuple(head)
+        return body
+
+
+def head_of(body, arity):
+    return getattr(body, "head", tuple(range(arity)))
 
 
 @dataclass
@@ -39,6 +57,8 @@ class World:
     max_rules: int = 0
     inputs: dict = field(default_factory=dict)  # with any, it is written as a Popper folder
     constraint: str = ""
+    numbers: bool = False  # some arguments hold `NUMBERS`
+    observed: bool = False  # `facts` has known facts of `f`
 
     @property
     def arity(self):
@@ -61,6 +81,7 @@ class World:
             "allow negation": self.negation,
             "allow inequality": self.inequality,
             "allow constants": self.constants,
+            "allow observed": self.observed,
             f"require {self.required}": self.required,
             f"max variables {self.most_of_a} of a": self.most_of_a,
             f"max rules {self.max_rules}": self.max_rules,
@@ -92,13 +113,14 @@ class World:
         """As declared, or else one for each group of arguments that share constants."""
         if self.declared:
             return self.declared
-        tables = {**self.facts, "f": self.positives + self.negatives}
+        tables = {**self.facts, "f": self.positives + self.negatives + self.facts.get("f", [])}
         columns = {name: list(map(set, zip(*rows, strict=True))) for name, rows in tables.items()}
         groups = []
         for column in (column for some in columns.values() for column in some):
             met = [group for group in groups if group & column]
             groups = [group for group in groups if group not in met] + [column.union(*met)]
         name_of = {value: min(group) for group in groups for value in group}
+        name_of |= dict.fromkeys(NUMBERS, "number")
         return {name: [name_of[min(column)] for column in some] for name, some in columns.items()}
 
 
@@ -151,6 +173,26 @@ def world(seed, *, arity=None, variables=None, conditions=3, features=True, clos
     return World(facts, tuples[:cut], tuples[cut:], **bias)
 
 
+def numeric_world(seed):
+    """A random world in which things have sizes, and one may be an argument of the target."""
+    random = Random(seed)
+    types = {"p": ("a", "a"), "n": ("a", "number"), "m": ("a", "number"), "r": ("a",)}
+    types["f"] = random.choice([("a",), ("a",), ("a", "a"), ("a", "number")])
+    values = {**VALUES, "number": NUMBERS}
+    tables = {name: list(product(*map(values.get, kinds))) for name, kinds in types.items()}
+    tuples = random.sample(tables.pop("f"), 4 if len(types["f"]) == 1 else 8)
+    facts = {
+        n: [r for r in rows if random.random() < 0.35] or rows[:1] for n, rows in tables.items()
+    }
+    facts["p"] = [row for row in facts["p"] if row[0] != row[1]] or [("a1", "a2")]
+    if random.random() < 0.6:
+        facts["n"] = [(thing, random.choice(NUMBERS)) for thing in VALUES["a"]]
+    cut = random.randint(1, 3)
+    extra = random.choice([{}, {}, {}, {"negation": True}, {"constraint": ":- body_size(_, 1)."}])
+    declared = types if random.random() < 0.5 else {}
+    return World(facts, tuples[:cut], tuples[cut:], declared, 3, 3, numbers=True, **extra)
+
+
 def labelled(world, tuples, model):
     """The world with those tuples as examples, positive where they are in the model."""
     positives, negatives = ([r for r in tuples if (r in model) == sign] for sign in (True, False))
@@ -161,31 +203,42 @@ def body_of(text):
     """The body of a printed rule."""
 
     def term(word):
-        return word.strip('"') if word[0] == '"' else "xyzwvuts".index(word)
+        return "xyzwvuts".index(word) if word in "xyzwvuts" else word.strip('"')
 
-    body = []
-    for literal in text.removeprefix("IF ").partition(" THEN ")[0].split(" AND "):
-        words = re.findall(r'"?\w+"?', literal.removeprefix("NOT "))
-        name, *terms = ["!=", *words] if "!=" in literal else words
-        body.append((name, tuple(map(term, terms)), literal.startswith("NOT ")))
-    return body
+    def literal(text):
+        name, *words = re.findall(r"[^ (),]+", text.removeprefix("NOT "))
+        if "(" not in text:
+            name, words = words[0], [name, words[1]]
+        return name, tuple(map(term, words)), text.startswith("NOT ")
+
+    conditions, head = text.removeprefix("IF ").split(" THEN ")
+    return Body.of(literal(head)[1], map(literal, conditions.split(" AND ")))
 
 
 def variables_of(body):
     return {term for _, terms, _ in body for term in terms if isinstance(term, int)}
 
 
-def form(body, arity):
-    """The same for bodies that are equal up to renaming."""
-    others = sorted(variables_of(body) - set(range(arity)))
+def form(body, arity, numbers=()):
+    """The same for bodies that are equal up to renaming, with cuts in the same gaps."""
+    head = head_of(body, arity)
+    own = [term for term in dict.fromkeys(head) if isinstance(term, int)]
+    others = sorted(variables_of(body) - set(own))
 
     def renamed(order):
-        names = {old: new for new, old in enumerate([*range(arity), *order])}
+        names = {old: new for new, old in enumerate([*own, *order])}
         for name, terms, negated in body:
             texts = [repr(names.get(term, term)) for term in terms]
+            if name in ORDERS and isinstance(terms[1], str):
+                texts[1] = f"gap {sum(float(number) <= float(terms[1]) for number in numbers)}"
             yield name, tuple(sorted(texts) if name == "!=" else texts), negated
 
-    return min(tuple(sorted(renamed(order))) for order in permutations(others))
+    return head, min(tuple(sorted(renamed(order))) for order in permutations(others))
+
+
+def numbers_in(world):
+    rows = [*world.positives, *world.negatives, *(r for t in world.facts.values() for r in t)]
+    return [number for number in NUMBERS if any(number in row for row in rows)]
 
 
 def bodies(world, limits, head="f", more=None):
@@ -193,74 +246,106 @@ def bodies(world, limits, head="f", more=None):
 
     `more` has the types of other relations that it may use.
     """
-    assert "safe" in limits  # no other rule can be evaluated
+    assert all(word in limits for word in ("safe", "linked", "typed"))
     types = {**world.types(), **(more or {})}
     usable = [*world.facts, *(name for name in more or () if name == "f" or name != head)]
     allowed = CONSTRAINTS.get(world.constraint, bool)
-    literals = [
-        literal
-        for literal in _literals(world, limits, types, usable)
-        if "typed" not in limits or _kinds(types, head, [literal]) is not None
-    ]
+    every = list(_literals(world, limits, types, usable))
     found = {}
-    for size in range(1, world.conditions + 1):
-        for body in combinations(literals, size):
-            if _is_legal(world, limits, types, head, body) and allowed(body):
-                found.setdefault(form(body, len(types[head])), body)
-    return list(found.values())
+    for terms in _heads(world, limits, head, len(types[head])):
+        first = (head, terms, False)
+        literals = [t for t in every if t != first and _kinds(types, [first, t]) is not None]
+        for size in range(1, world.conditions + 1):
+            for body in combinations(literals, size):
+                if _is_legal(world, limits, types, first, body) and allowed(body):
+                    body = Body.of(terms, body)
+                    found.setdefault(form(body, len(terms), NUMBERS), body)
+    return sorted(found.values(), key=len)
+
+
+def _constants(world):
+    return VALUES["a"] + VALUES["b"] if world.constants else []
+
+
+def _heads(world, limits, name, arity):
+    constants = [] if "no constant in a head" in limits else _constants(world)
+    for terms in product([*range(arity), *constants], repeat=arity):
+        variables = list(dict.fromkeys(t for t in terms if isinstance(t, int)))
+        if variables and variables == list(range(len(variables))):
+            if _is_offered(limits, terms, world.positives if name == "f" else None, "heads that"):
+                yield terms
+
+
+def _is_offered(limits, terms, rows, about_constants):
+    """`rows` is None for a relation whose tuples aren't known."""
+    variables = [term for term in terms if isinstance(term, int)]
+    repeats = len(set(variables)) < len(variables)
+    names = len(variables) + terms.count("_") < len(terms)
+    if repeats and "no variable twice" in limits:
+        return False
+    if (repeats and "twice only where" in limits) or (names and about_constants in limits):
+        return rows is None or any(_matched({}, terms, row) is not None for row in rows)
+    return True
 
 
 def _literals(world, limits, types, usable):
     variables = range(world.variables)
-    terms = [*variables, *(VALUES["a"] + VALUES["b"] if world.constants else ())]
-    pairs = combinations(terms, 2) if world.inequality else ()
-    literals = [("!=", pair, False) for pair in pairs]
+    if world.inequality:
+        yield from (("!=", pair, False) for pair in combinations(variables, 2))
+    if world.numbers and "no comparison" not in limits:
+        assert "every cut between two values" in limits
+        yield from product(["<", "<="], permutations(variables, 2), [False])
+        yield from product([">", "<="], product(variables, numbers_in(world)[:-1]), [False])
     for name in usable:
-        for arguments in product(terms, repeat=len(types[name])):
-            literals += [(name, arguments, sign) for sign in [False, True][: 1 + world.negation]]
-    for literal in literals:
-        name, arguments, _ = literal
-        numbers = [term for term in arguments if term in variables]
-        if "no variable twice" in limits and len(set(numbers)) < len(numbers):
-            continue
-        if "some fact matches" in limits and len(numbers) < len(arguments):
-            pairs = (zip(arguments, row, strict=True) for row in world.facts.get(name, ()))
-            if not any(all(t in variables or t == cell for t, cell in some) for some in pairs):
-                continue
-        yield literal
+        rows = world.facts.get(name, world.positives if name == "f" else None)
+        for negated in [False, True][: 1 + (world.negation and name != "f")]:
+            blank = ["_"] if negated and "no _ under NOT" not in limits else []
+            for terms in product([*variables, *_constants(world), *blank], repeat=len(types[name])):
+                if _is_offered(limits, terms, rows, "some fact matches"):
+                    yield name, terms, negated
 
 
-def _kinds(types, head, body):
+def _kinds(types, literals):
     """The type of each variable, or None if one has two."""
-    kinds = dict(enumerate(types[head]))
-    for name, terms, _ in body:
-        for term, kind in zip(terms, types.get(name, ()), strict=False):
+    kinds = {}
+    for name, terms, _ in literals:
+        for term, kind in zip(
+            terms, types.get(name, ["number"] * 2 * (name != "!=")), strict=False
+        ):
             if isinstance(term, int) and kinds.setdefault(term, kind) != kind:
                 return None
-    compared = [{kinds[t] for t in terms if t in kinds} for name, terms, _ in body if name == "!="]
-    return kinds if all(len(pair) < 2 for pair in compared) else None
+    unequal = [{kinds[t] for t in terms if t in kinds} for n, terms, _ in literals if n == "!="]
+    return kinds if all(len(pair) < 2 for pair in unequal) else None
+
+
+def _is_test(literal):
+    return literal[2] or literal[0] == "!=" or literal[0] in ORDERS
 
 
 def _is_legal(world, limits, types, head, body):
-    heads, variables = set(range(len(types[head]))), variables_of(body)
-    positive = [t for t in body if t[0] != "!=" and not t[2]]
+    heads, variables = variables_of([head]), variables_of(body)
+    positive = [t for t in body if not _is_test(t)]
     if variables != set(range(len(variables))) or variables_of(positive) != variables | heads:
         return False
-    kinds = _kinds(types, head, body)
-    if "typed" in limits and kinds is None:
+    if (kinds := _kinds(types, [head, *body])) is None:
         return False
-    if world.most_of_a and list((kinds or {}).values()).count("a") > world.most_of_a:
+    if world.most_of_a and list(kinds.values()).count("a") > world.most_of_a:
         return False
     if world.required and world.required not in {t[0] for t in body}:
         return False
+    cuts = [(n, terms[0]) for n, terms, _ in body if n in ORDERS and isinstance(terms[1], str)]
+    if "one lower and one upper cut" in limits and len(set(cuts)) < len(cuts):
+        return False
+    links = [t for t in body if t[0] not in ORDERS or "linked only by a comparison" not in limits]
     linked, ready = [], []
-    known = {v for v in heads if world.inputs.get(head, [True] * 9)[v]}
+    flags = world.inputs.get(head[0], [True] * 9)
+    known = {term for term, flag in zip(head[1], flags, strict=False) if flag}
     for _ in body:
         reached = heads | variables_of(linked)
-        linked = [t for t in body if reached.intersection(t[1])]
+        linked = [t for t in links if reached.intersection(t[1])]
         ready = [t for t in positive if _inputs(world, t) <= known]
         known |= variables_of(ready)
-    return len(ready) == len(positive) and ("linked" not in limits or len(linked) == len(body))
+    return len(ready) == len(positive) and len(linked) == len(links)
 
 
 def _inputs(world, literal):
@@ -268,25 +353,34 @@ def _inputs(world, literal):
     return {t for t, flag in zip(literal[1], flags, strict=False) if flag and isinstance(t, int)}
 
 
-def derived(body, arity, facts):
-    """The head tuples for which the body is true."""
-    bindings = [{}]
-    for name, terms, negated in sorted(body, key=lambda t: t[0] == "!=" or t[2]):
+def derived(body, arity, facts, observed=False):
+    """The head tuples for which the body is true. An `observed` fact of `f` never proves itself."""
+    bindings, head = [{}], head_of(body, arity)
+    for name, terms, negated in sorted(body, key=_is_test):
         rows = facts.get(name, ())
         if name == "!=":
-            bindings = [b for b in bindings if len({b.get(t, t) for t in terms}) == 2]
+            bindings = [b for b in bindings if len(set(_filled(terms, b))) == 2]
+        elif name in ORDERS:
+            bindings = [b for b in bindings if ORDERS[name](*map(float, _filled(terms, b)))]
         elif negated:
-            bindings = [b for b in bindings if tuple(b.get(t, t) for t in terms) not in rows]
+            bindings = [b for b in bindings if all(_matched(b, terms, r) is None for r in rows)]
         else:
             wider = (_matched(b, terms, row) for b in bindings for row in rows)
             bindings = [b for b in wider if b is not None]
-    return frozenset(tuple(b[v] for v in range(arity)) for b in bindings)
+    for name, terms, _ in body:
+        if observed and name == "f":
+            bindings = [b for b in bindings if _filled(terms, b) != _filled(head, b)]
+    return frozenset(_filled(head, binding) for binding in bindings)
+
+
+def _filled(terms, binding):
+    return tuple(binding.get(term, term) for term in terms)
 
 
 def _matched(binding, terms, row):
     binding = dict(binding)
     for term, cell in zip(terms, row, strict=True):
-        if (binding.setdefault(term, cell) if isinstance(term, int) else term) != cell:
+        if (binding.setdefault(term, cell) if isinstance(term, int) else term) not in (cell, "_"):
             return None
     return binding
 
@@ -296,7 +390,8 @@ def least_cost(world, limits, noise):
     examples, positives = {*world.positives, *world.negatives}, frozenset(world.positives)
     rules = {}
     for body in bodies(world, limits):
-        rules.setdefault(derived(body, world.arity, world.facts) & examples, len(body) + 1)
+        rows = derived(body, world.arity, world.facts, world.observed)
+        rules.setdefault(rows & examples, len(body) + 1)
     sizes = {frozenset(): 0}
     for _ in range(world.max_rules or len(positives)):
         for (covered, size), (more, extra) in product(list(sizes.items()), rules.items()):
@@ -332,11 +427,25 @@ def mistakes(world, model):
 
 
 def subsumes(one, other, arity):
-    others = sorted(variables_of(one) - set(range(arity)))
-    images = {term for _, terms, _ in other for term in terms}
+    own = sorted(variables_of(one))
+    images = {term for _, terms, _ in other for term in terms} | set(head_of(other, arity))
     targets = {*other, *((n, t[::-1], s) for n, t, s in other if n == "!=")}
-    for chosen in product(images, repeat=len(others)):
-        theta = dict(zip(others, chosen, strict=True))
-        if all((n, tuple(theta.get(t, t) for t in terms), s) in targets for n, terms, s in one):
+
+    def follows(name, terms, negated, target):
+        if (name, negated) != (target[0], target[2]):
+            return False
+        if (
+            name in ORDERS
+            and terms[0] == target[1][0]
+            and {type(terms[1]), type(target[1][1])} == {str}
+        ):
+            return terms == target[1] or ORDERS[name](float(target[1][1]), float(terms[1]))
+        return all(theirs in (mine, "_") for mine, theirs in zip(terms, target[1], strict=True))
+
+    for chosen in product(images - {"_"}, repeat=len(own)):
+        theta = dict(zip(own, chosen, strict=True))
+        if _filled(head_of(one, arity), theta) == head_of(other, arity) and all(
+            any(follows(n, _filled(terms, theta), s, t) for t in targets) for n, terms, s in one
+        ):
             return True
     return False

@@ -8,10 +8,12 @@ from random import Random
 import pytest
 import relational_oracle as oracle
 
+from pyconcept.languages.clauses import comparisons
 from pyconcept.learners.programs import explain, portfolio
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
 PLAIN = "safe, linked, typed, no variable twice"  # the rules from which examples are made
+ANY_SHAPE = "safe, linked, typed, every cut between two values"
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +35,7 @@ def learn(run):
         if result.status:
             assert result.status == 1 and "was found" not in result.err
             # A positive that no fact mentions is refused for rules of any shape.
-            return None, result.err if "no program fits" in result.err else "safe"
+            return None, result.err if "no program fits" in result.err else ANY_SHAPE
         assert result.json["optimal"]
         return result.json["cost"], result.json["limits"]
 
@@ -92,13 +94,16 @@ def test_rules_linked_by_a_test(learn, run, seed):
 
 @pytest.mark.parametrize("seed", range(12 * SCALE))
 def test_best_rules(run, seed):
-    world = oracle.world(seed)
+    check_best_rules(run, oracle.world(seed), seed)
+
+
+def check_best_rules(run, world, seed):
     top, least = Random(seed).choice([1, 1, 3]), Random(seed).choice([1, 1, 1, 3])
     result = run("rule", world, "--top", top, "--min-coverage", least)
     assert result.status in (0, 1)
     ranks = {}
     for body in oracle.bodies(world, result.err if result.status else result.json["limits"]):
-        rows = oracle.derived(body, world.arity, world.facts)
+        rows = oracle.derived(body, world.arity, world.facts, world.observed)
         right, wrong = rows & set(world.positives), rows & set(world.negatives)
         p, n = len(right), len(wrong)
         if p and p + n >= least:
@@ -114,17 +119,19 @@ def check_space(run, world):
     members = [
         body
         for body in oracle.bodies(world, space["limits"])
-        if not oracle.mistakes(world, oracle.derived(body, arity, world.facts))
+        if not oracle.mistakes(world, oracle.derived(body, arity, world.facts, world.observed))
     ]
     assert space["count"] == len(members)
-    found = {oracle.form(oracle.body_of(rule["text"]), arity) for rule in space["members"]}
-    assert found == {oracle.form(body, arity) for body in members}
+    numbers = oracle.numbers_in(world)
+    listed = [oracle.body_of(rule["text"]) for rule in space["members"]]
+    forms = [{oracle.form(body, arity, numbers) for body in some} for some in (listed, members)]
+    assert forms[0] == forms[1]
     for boundary, beyond in (
         (space["general"], lambda one, other: oracle.subsumes(one, other, arity)),
         (space["specific"], lambda one, other: oracle.subsumes(other, one, arity)),
     ):
         edge = [oracle.body_of(rule["text"]) for rule in boundary]
-        assert all(any(beyond(end, body) for end in edge) for body in members)
+        assert all(any(beyond(end, body) for end in edge) for body in listed)
         assert not any(beyond(one, other) for one in edge for other in edge if one is not other)
 
 
@@ -132,6 +139,53 @@ def check_space(run, world):
 def test_clause_space(run, seed):
     world = oracle.world(seed)
     check_space(run, replace(world, positives=world.positives[:1], negatives=world.negatives[:2]))
+
+
+def with_planted_rule(world, seed):
+    """The world with examples that follow a rule of three conditions, one of them a comparison."""
+    rules, tuples = oracle.bodies(world, ANY_SHAPE), [*world.positives, *world.negatives]
+    Random(seed).shuffle(rules)
+    for body in (body for body in rules if len(body) == 3 and body[0][0] in oracle.ORDERS):
+        if 0 < len((model := oracle.derived(body, world.arity, world.facts)) & set(tuples)) < 4:
+            return oracle.labelled(world, tuples, model)
+    return world
+
+
+@pytest.mark.parametrize("seed", range(8 * SCALE))
+def test_programs_with_comparisons(learn, seed, monkeypatch):
+    monkeypatch.setattr(comparisons, "_COARSE", 1)
+    world, noise = oracle.numeric_world(seed), seed % 4 == 3
+    world = with_planted_rule(world, seed) if seed % 2 else world
+    if noise:
+        world = replace(world, positives=[*world.positives, *world.negatives[1:]][:7])
+        world = replace(world, negatives=[r for r in world.negatives if r not in world.positives])
+    cost, limits = learn(world, *(["--noise"] if noise else []))
+    assert cost == oracle.least_cost(world, limits, noise)
+
+
+@pytest.mark.parametrize("seed", range(4 * SCALE))
+def test_rules_and_spaces_with_comparisons(run, seed):
+    world = oracle.numeric_world(seed)
+    check_best_rules(run, world, seed)
+    check_space(run, replace(world, positives=world.positives[:1], negatives=world.negatives[:2]))
+
+
+@pytest.mark.parametrize("seed", range(4 * SCALE))
+def test_known_facts_of_the_target(learn, run, seed):
+    world, random = oracle.world(seed, arity=2, variables=3, features=False), Random(seed)
+    known = [
+        *world.positives,
+        *random.sample(world.facts["p"], 1),
+        *(r[::-1] for r in world.positives),
+    ]
+    known = sorted({row for row in known if random.random() < 0.8} | {known[0]})
+    world = replace(
+        world, facts={**world.facts, "f": known}, observed=True, conditions=2 + seed % 2
+    )
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
+    check_best_rules(run, world, seed)
+    check_space(run, replace(world, positives=world.positives[:1], conditions=2))
 
 
 def small(seed):

@@ -72,6 +72,7 @@ def stated_limits(task: Task, *, counting: bool = False) -> str:
         words.append("no variable linked only by NOT or !=")
     if bias.compared:
         words.append("every cut between two values of a type")
+        words += ["one lower and one upper cut a variable"] if counting else []
         words.append("no variable linked only by a comparison")
     if bias.constants:
         words.append("constants only in conditions that some fact matches")

@@ -21,7 +21,7 @@ from pyconcept.logic.forms import is_plain
 from pyconcept.logic.task import Task
 
 # In steps.
-_HEAD_START = 4_000_000  # that the whole language gets first; small tasks end within it
+_HEAD_START = 10_000_000  # that the whole language gets first; small tasks end within it
 _PATIENCE = 15_000_000  # that a search gets once the other has the better answer
 
 
