@@ -233,7 +233,7 @@ def form(body, arity, numbers=()):
                 texts[1] = f"gap {sum(float(number) <= float(terms[1]) for number in numbers)}"
             yield name, tuple(sorted(texts) if name == "!=" else texts), negated
 
-    return head, min(tuple(sorted(renamed(order))) for order in permutations(others))
+    return repr(head), min(tuple(sorted(renamed(order))) for order in permutations(others))
 
 
 def numbers_in(world):
@@ -271,9 +271,10 @@ def _heads(world, limits, name, arity):
     constants = [] if "no constant in a head" in limits else _constants(world)
     for terms in product([*range(arity), *constants], repeat=arity):
         variables = list(dict.fromkeys(t for t in terms if isinstance(t, int)))
-        if variables and variables == list(range(len(variables))):
-            if _is_offered(limits, terms, world.positives if name == "f" else None, "heads that"):
-                yield terms
+        is_numbered = variables and variables == list(range(len(variables)))
+        rows = world.positives if name == "f" else None
+        if is_numbered and _is_offered(limits, terms, rows, "heads that"):
+            yield terms
 
 
 def _is_offered(limits, terms, rows, about_constants):

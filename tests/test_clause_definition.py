@@ -35,7 +35,7 @@ def test_the_programs_propose_and_cover_what_the_oracle_does(seed, tmp_path):
     defined = definition(task, world.constraint or None)
     clauses = defined.proposed(1) + defined.proposed(2)
     bodies = [oracle.body_of(str(rule)) for rule in clauses]
-    expected = oracle.bodies(world, stated_limits(task) + "no variable twice")
+    expected = oracle.bodies(world, stated_limits(defined.task, counting=True))
     assert sorted(oracle.form(body, world.arity) for body in bodies) == sorted(
         oracle.form(body, world.arity) for body in expected
     )
@@ -48,7 +48,8 @@ def test_the_programs_propose_and_cover_what_the_oracle_does(seed, tmp_path):
 @pytest.mark.parametrize(
     ("body", "bias"),
     [
-        ("Likes(x, x)", ""),
+        ("Likes(x, y) AND NOT Likes(y, _)", ""),
+        ("Likes(x, y) AND y > 3", ""),
         ("Dog(x) AND Owns(x, y)", ""),
         ("Likes(x, y) AND Dog(z)", ""),
         ("Owns(x, y) AND NOT Dog(y)", ""),

@@ -61,10 +61,15 @@ def test_unedited_programs_agree_with_the_search(seed, folder, tmp_path):
 
 
 def test_an_edit_widens_the_language(folder):
-    assert pc.learn_rules(pc.parse(LOOPS), asp=folder).size == 3
-    edit(folder, "clause.lp", "One < Other.", "One < Other, #false.")
-    program = pc.learn_rules(pc.parse(LOOPS), asp=folder)
-    assert (list(map(str, program)), program.optimal) == (["IF Edge(x, x) THEN T(x)"], True)
+    task = pc.parse("Big(a). Red(b). Raining(today).\n+ T(a)\n- T(b)\nrequire Raining")
+    limits = {"max_variables": 2, "max_conditions": 2}
+    assert cost(task, asp=folder, **limits) is None
+    edit(folder, "clause.lp", "not linked(Arguments).", "not linked(Arguments), #false.")
+    program = pc.learn_rules(task, asp=folder, **limits)
+    assert (list(map(str, program)), program.optimal) == (
+        ["IF Big(x) AND Raining(y) THEN T(x)"],
+        True,
+    )
     assert str(folder) in program.within
 
 

@@ -104,7 +104,7 @@ def test_types_are_inferred_and_bound_the_closed_world():
         (COLORS + "allow constants of color", 'IF Color(x, "red") THEN Hot(x)'),
         ("P(a). P(b). Q(b).\n+ T(a)\nallow negation", "IF P(x) AND NOT Q(x) THEN T(x)"),
         (
-            "Has(a, 1). Has(a, 2). Has(b, 3).\n+ Two(a)\nallow inequality",
+            "Has(a, k). Has(a, l). Has(b, m).\n+ Two(a)\nallow inequality",
             "IF Has(x, y) AND Has(x, z) AND y != z THEN Two(x)",
         ),
         ("P(a). Q(a). R(b).\n+ T(a)\n- T(b)\nforbid P", "IF Q(x) THEN T(x)"),
@@ -284,12 +284,6 @@ def test_predict_needs_facts(cli, examples, tmp_path):
 def test_a_misspelled_name_in_an_extension_is_refused(extend):
     with pytest.raises(pc.InputError, match="of this data"):
         pc.learn_rules(pc.parse(COLORS), extend=extend)
-
-
-def test_a_proof_says_that_it_leaves_out_repeated_variables():
-    edges = "Edge(a, b). Edge(b, c). Edge(b, d). Big(a).\n+ T(a)\n"
-    assert "twice" not in pc.learn_rules(pc.parse(edges)).within
-    assert "twice" in pc.learn_rules(pc.parse(edges + "Edge(a, a).")).within
 
 
 def test_prolog_export_avoids_built_ins():

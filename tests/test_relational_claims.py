@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import pyconcept as pc
-from pyconcept.languages.clauses import bodies, joins, language
+from pyconcept.languages.clauses import joins, language, templates
 from pyconcept.learners.programs import incumbent, portfolio
 from pyconcept.logic import evaluate
 
@@ -40,7 +40,7 @@ def test_rule_and_space_try_variables_that_only_a_test_links(cli, name):
     [
         ("P(a). Q(b). Raining(today).\nrequire Raining", "linked"),  # P(x) AND Raining(y)
         ("relation P(u)\nrelation T(v)\nP(a).", "typed"),  # P(x)
-        ("Node(a). Node(b). Edge(b, c). Edge(a, d). Edge(a, a).", "no variable twice"),
+        ("P(a). Edge(b, c). Edge(c, b).\nallow negation", "no variable twice"),
         ("P(a). P(b). Edge(b, c). Edge(c, b).\nallow negation\nmax conditions 2", "safe"),
         ("P(a). P(b).\nallow constants\nallow inequality", "constants only"),  # x != "b"
     ],
@@ -72,14 +72,14 @@ def test_a_best_rule_among_the_others_says_so(cli, monkeypatch):
 
 def random_labels():
     random = Random(0)
-    lines = [f"Age(p{n}, {random.randrange(30)}). Grade(p{n}, g{n % 5})." for n in range(200)]
+    lines = [f"Age(p{n}, a{random.randrange(30)}). Grade(p{n}, g{n % 5})." for n in range(200)]
     lines += [f"{random.choice('+-')} Ill(p{n})" for n in range(200)]
     return "\n".join(lines)
 
 
 @pytest.mark.parametrize(
     ("module", "constant", "limit"),
-    [(bodies, "_MAX_BYTES", "memory"), (joins, "MAX_BYTES", "too many tuples")],
+    [(templates, "MAX_TREE_BYTES", "memory"), (joins, "MAX_BYTES", "too many tuples")],
 )
 def test_the_limit_that_stopped_a_search_is_named(
     cli, tmp_path, monkeypatch, module, constant, limit

@@ -1,9 +1,9 @@
 % load: clause.lp
 % A negated literal needs its variable in a positive one.
 head(f, 1, (0,)). argument((0,), 0, 0). argument((1,), 0, 1).
-argument((0, 1), 0, 0). argument((0, 1), 1, 1). argument((0, 0), 0, 0). argument((0, 0), 1, 0).
+argument((0, 1), 0, 0). argument((0, 1), 1, 1).
 form(p, positive, p, 1). form(e, positive, e, 2). form(n, negated, p, 1).
-literal(px, p, (0,)). literal(py, p, (1,)). literal(exy, e, (0, 1)). literal(exx, e, (0, 0)).
+literal(px, p, (0,)). literal(py, p, (1,)). literal(exy, e, (0, 1)).
 literal(not_py, n, (1,)).
 usable(p, 1). usable(e, 2). allowed(positive). max_variables(2). max_conditions(2).
 allowed(negated). required(p, 1).

@@ -1,5 +1,5 @@
 % load: clause.lp
-% Of p(y), NOT p(y) and e(x, x), only p(y) is allowed, and only beside e(x, y).
+% NOT p(y) is not allowed, and p(y) only beside e(x, y). e(x, x) is like any other literal.
 head(f, 1, (0,)). argument((0,), 0, 0). argument((1,), 0, 1).
 argument((0, 1), 0, 0). argument((0, 1), 1, 1). argument((0, 0), 0, 0). argument((0, 0), 1, 0).
 form(p, positive, p, 1). form(e, positive, e, 2). form(n, negated, p, 1).
@@ -11,3 +11,6 @@ usable(p, 1). usable(e, 2). allowed(positive). max_variables(2). max_conditions(
 % model: exy
 % model: px exy
 % model: py exy
+% model: exx
+% model: px exx
+% model: exx exy

@@ -70,14 +70,18 @@ def proved_within(
         plain = stage(narrow, found, effort.allowing(STEPS))
     while not whole.proved and (turn := _next(whole, plain)):
         turn.step()
-    if whole.proved:
+    cost = best.cost
+    # A proof that left out rules linked by a test may have missed a plain one.
+    while whole.proved and whole.bias != task.bias and plain and not plain.ended:
+        plain.step()
+    if whole.proved and best.cost == cost:
         return whole.bias
     if plain and plain.proved and plain.best.rules is not None and plain.best.cost == best.cost:
         best.rules, best.derived = plain.best.rules, plain.best.derived
         best.rivals = plain.best.rivals
         return plain.bias
-    if whole.limit:
-        raise whole.limit
+    if limit := whole.limit or (plain and plain.limit):
+        raise limit
     return None
 
 

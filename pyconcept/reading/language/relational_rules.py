@@ -29,17 +29,20 @@ class RuleReader:
     ) -> None:
         self._rule, self._constants, self._key = rule, constants, key
         self._names: list[str] = []
+        atoms = [item for item in (rule.head, *rule.body) if isinstance(item, said.Predication)]
+        # Among these, `unit-price` is a name and not a difference.
+        self._arguments = {word.text for atom in atoms for word in atom.arguments}
         self._steps: list[Literal] = []  # of the formulas in one comparison
         self.lone: list[tuple[str, Place]] = []
 
     def clause(self) -> Clause:
         rule, names = self._rule, self._names
         head = self._atom(rule.head)
-        # Relations come first, so that `unit-price` is known for a name and not a difference.
-        atoms = {item: self._atom(item) for item in rule.body if isinstance(item, said.Predication)}
         body: list[Literal] = []
         for item in rule.body:
-            body += [atoms[item]] if isinstance(item, said.Predication) else self._comparison(item)
+            body += (
+                [self._atom(item)] if isinstance(item, said.Predication) else self._comparison(item)
+            )
         if head.builtin:
             raise InputError(f"{head.relation} is built in", "Choose another name.", rule.place)
         uses = Counter(variable for part in (head, *body) for variable in part.variables)
@@ -100,7 +103,7 @@ class RuleReader:
             raise InputError(
                 f'{op} compares numbers, and "{word.text}" is not one', mend, word.place
             )
-        if word.text in self._names or set("+-*/").isdisjoint(word.text):
+        if word.text in self._arguments or set("+-*/").isdisjoint(word.text):
             return self._variable(word.text)
         if sum(map(word.text.count, "+-*/")) > MAX_LITERALS:
             raise InputError("this formula is too long", "Split the rule.", word.place)
