@@ -70,6 +70,17 @@ class Edge:
     def is_function(self) -> bool:
         return bool(np.bincount(self.starts).max(initial=0) <= 1)
 
+    @cached_property
+    def is_total(self) -> bool:
+        return bool(np.bincount(self.starts, minlength=self.start.size).all())
+
+    @cached_property
+    def function(self) -> Ints:
+        """Where each value leads, or -1, if none leads to two."""
+        ends = np.full(self.start.size, -1)
+        ends[self.starts] = self.ends
+        return ends
+
 
 class Branch(NamedTuple):
     """One condition on a variable: an edge to a subtree or a constant, its negation, or a cut."""

@@ -31,7 +31,7 @@ from pyconcept.logic.arrays import Ints, Mask
 _LOOKAHEAD = 3  # new links before a test
 _MOST_PAIRS = 1_500_000  # of an example and a value; a longer join is not followed
 _MOST_SIBLINGS = 20  # on average, for a link to be followed back to the other rows that have it
-_DENSE = 8  # cells of a table of examples by values, for each pair; a sparser one is sorted
+_DENSE = 8  # values of a domain for each one that is counted; a sparser tally sorts them
 
 Graft = Callable[[Branch], Tree]  # the whole tree, with one more branch at some variable
 
@@ -50,12 +50,17 @@ class _Pairs(NamedTuple):
 
     examples: Ints
     values: Ints
+    single: bool = True  # no example has two
 
     def where(self, kept: Mask) -> _Pairs:
-        return _Pairs(self.examples[kept], self.values[kept])
+        return _Pairs(self.examples[kept], self.values[kept], self.single)
 
-    def starts(self) -> Ints:
-        return np.flatnonzero(np.diff(self.examples, prepend=-1))
+    def reduced(self, extreme: np.ufunc) -> _Pairs:
+        """Each example with just its least value, or its greatest."""
+        if self.single or not len(self.values):
+            return self
+        starts = np.flatnonzero(np.diff(self.examples, prepend=-1))
+        return _Pairs(self.examples[starts], extreme.reduceat(self.values, starts))
 
 
 class Refiner:
@@ -78,6 +83,8 @@ class Refiner:
         size = graph.size(tree).plus(Size(0, 1))
         for tests in self._within(tree, graph.root, None, pairs, size, lambda whole: whole):
             is_bare = not bound and tests.size.literals == size.literals + 1
+            if not len(tests.right):
+                continue
             if is_bare and all(branch.kind in (NONE, IS_NOT) for branch in tests.tree(0)):
                 if graph.binder and tests.size.literals < self._bias.conditions:
                     yield tests
@@ -133,12 +140,12 @@ class Refiner:
             linked, deniable = size.plus(graph.size_of(SOME, edge)), not domain.wide
             if linked.literals > self._bias.conditions:
                 continue
-            if self._bias.negation and deniable:
+            if self._bias.negation and deniable and not edge.is_total:
                 empty = pairs.where(edge.index.counts(pairs.values) == 0)
                 yield from self._one(empty, size, graft, Branch(NONE, edge.number))
             if (below := self._followed(edge, pairs)) is None:
                 continue
-            if deniable:
+            if deniable and not edge.is_total:
                 yield from self._one(below, size, graft, Branch(SOME, edge.number))
             if edge.end.named:
                 yield self._constants(edge, below, size, graft)
@@ -151,61 +158,64 @@ class Refiner:
                 yield from self._at(edge.end, edge, below, linked, put, left, set())
 
     def _followed(self, edge: Edge, pairs: _Pairs) -> _Pairs | None:
-        total = int(edge.index.counts(pairs.values).sum())
-        self._graph.effort.spend(STEPS_A_CALL + len(pairs.values) // CELLS_A_STEP)
-        if total > _MOST_PAIRS:
+        self._graph.effort.spend(2 * STEPS_A_CALL + len(pairs.values) // CELLS_A_STEP)
+        if edge.is_function:
+            ends = pairs._replace(values=edge.function[pairs.values])
+            return ends if edge.is_total else ends.where(ends.values >= 0)
+        if (total := int(edge.index.counts(pairs.values).sum())) > _MOST_PAIRS:
             return None
         self._graph.effort.spend(2 * STEPS_A_CALL + 3 * total // CELLS_A_STEP)
         positions, facts = edge.index.follow(pairs.values)
-        return _Pairs(pairs.examples[positions], edge.ends[facts])
+        return _Pairs(pairs.examples[positions], edge.ends[facts], single=False)
 
     def _one(self, pairs: _Pairs, size: Size, graft: Graft, branch: Branch) -> Iterator[Tests]:
-        if len(examples := pairs.examples[pairs.starts()]):
+        if len(examples := pairs.reduced(np.minimum).examples):
             right, wrong = (w[examples].sum(keepdims=True) for w in (self._right, self._wrong))
             more = self._graph.size_of(branch.kind, self._graph.edges[branch.edge])
             yield Tests(right, wrong, size.plus(more), lambda _: graft(branch))
 
-    def _tally(self, examples: Ints, values: Ints, size: int) -> tuple[Floats, Floats]:
-        right, wrong = (np.bincount(values, w[examples], size) for w in (self._right, self._wrong))
-        return right.astype(float), wrong.astype(float)
+    def _tally(self, pairs: _Pairs, size: int) -> tuple[Ints, Floats, Floats]:
+        """The values that occur, with the weight of each class that has each."""
+        self._graph.effort.spend(4 * STEPS_A_CALL + 2 * len(pairs.values) // CELLS_A_STEP)
+        seen, codes = np.arange(size), pairs.values
+        if size > _DENSE * len(codes):
+            seen, codes = np.unique(codes, return_inverse=True)
+        weights = (self._right, self._wrong)
+        right, wrong = (np.bincount(codes, w[pairs.examples], len(seen)) for w in weights)
+        met = np.flatnonzero(right + wrong)
+        return seen[met], right[met].astype(float), wrong[met].astype(float)
 
     def _constants(self, edge: Edge, pairs: _Pairs, size: Size, graft: Graft) -> Tests:
-        width = edge.end.size
-        cells = pairs.examples * width + pairs.values
-        if len(self._codes) * width <= _DENSE * len(cells):
-            distinct = np.flatnonzero(np.bincount(cells))
-        else:
-            cells.sort()
-            distinct = cells[np.diff(cells, prepend=-1) > 0]
-        right, wrong = self._tally(*np.divmod(distinct, width), width)
+        if not pairs.single:
+            cells = np.sort(pairs.examples * edge.end.size + pairs.values)
+            pairs = _Pairs(*np.divmod(cells[np.diff(cells, prepend=-1) > 0], edge.end.size))
+        seen, right, wrong = self._tally(pairs, edge.end.size)
         more = self._graph.size_of(IS, edge)
-        return Tests(right, wrong, size.plus(more), lambda k: graft(Branch(IS, edge.number, k)))
+        return Tests(right, wrong, size.plus(more), partial(_naming, graft, IS, edge, seen))
 
     def _other_constants(self, edge: Edge, pairs: _Pairs, size: Size, graft: Graft) -> Tests:
         """`NOT` a constant fails for an example only if each of its rows has that constant."""
-        positions, facts = edge.index.follow(pairs.values)
-        values, starts = np.full(len(pairs.values), -1), pairs.starts()
-        values[positions] = edge.ends[facts]
-        least, examples = np.minimum.reduceat(values, starts), pairs.examples[starts]
-        alike = (least == np.maximum.reduceat(values, starts)) & (least >= 0)
-        right, wrong = self._tally(examples[alike], least[alike], edge.end.size)
-        right, wrong = self._right[examples].sum() - right, self._wrong[examples].sum() - wrong
+        ends = pairs._replace(values=edge.function[pairs.values])
+        least, most = ends.reduced(np.minimum), ends.reduced(np.maximum)
+        alike = least.where((least.values == most.values) & (least.values >= 0))
+        seen, right, wrong = self._tally(alike, edge.end.size)
+        right = self._right[least.examples].sum() - right
+        wrong = self._wrong[least.examples].sum() - wrong
         more = self._graph.size_of(IS_NOT, edge)
-        return Tests(right, wrong, size.plus(more), lambda k: graft(Branch(IS_NOT, edge.number, k)))
+        return Tests(right, wrong, size.plus(more), partial(_naming, graft, IS_NOT, edge, seen))
 
     def _cuts(
         self, edge: Edge, numbers: Floats, pairs: _Pairs, size: Size, graft: Graft
     ) -> Iterator[Tests]:
         """An example's greatest value decides every `>`, and its least every `<=`."""
-        pairs = pairs.where(~np.isnan(numbers[pairs.values]))
-        if not len(starts := pairs.starts()):
-            return
-        self._graph.effort.spend(4 * STEPS_A_CALL + 8 * len(starts) // CELLS_A_STEP)
+        if np.isnan(numbers[-1]):
+            pairs = pairs.where(pairs.values < len(numbers) - 1)
         for kind, extreme in ((ABOVE, np.maximum), (UP_TO, np.minimum)):
-            seen, ranks = np.unique(extreme.reduceat(pairs.values, starts), return_inverse=True)
-            sums = map(np.cumsum, self._tally(pairs.examples[starts], ranks, len(seen)))
-            right, wrong = (s[-1] - s[:-1] if kind == ABOVE else s[:-1] for s in sums)
-            if len(right):
+            if kind == ABOVE or not pairs.single:
+                seen, *weights = self._tally(pairs.reduced(extreme), len(numbers))
+            if len(seen) > 1:
+                sums = map(np.cumsum, weights)
+                right, wrong = (s[-1] - s[:-1] if kind == ABOVE else s[:-1] for s in sums)
                 tree = partial(_cut, graft, kind, edge, numbers[seen])
                 yield Tests(right, wrong, size.plus(self._graph.size_of(kind, edge)), tree)
 
@@ -234,3 +244,7 @@ def _alone_under(graft: Graft, edge: Edge, branch: Branch) -> Tree:
 def _cut(graft: Graft, kind: int, edge: Edge, numbers: Floats, gap: int) -> Tree:
     cut = shortest(float(numbers[gap]), float(numbers[gap + 1]))
     return graft(Branch(kind, edge.number, float(cut)))
+
+
+def _naming(graft: Graft, kind: int, edge: Edge, constants: Ints, position: int) -> Tree:
+    return graft(Branch(kind, edge.number, int(constants[position])))

@@ -6,9 +6,10 @@ Among such rules, the program with the fewest mistakes wins.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from heapq import nlargest
+from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -19,9 +20,12 @@ from pyconcept.learners.trees.refinements import Refiner
 from pyconcept.logic.arrays import Mask, mask_of, row_set
 from pyconcept.search.covering import sequential_covering
 
+_STEPS_A_FAMILY = 600  # of an `Effort`, to score one family of tests
 _WIDTH = 3  # trees that a beam keeps by each of its two measures
+_GUESSES = 2  # levels of a beam that may take tests with too little evidence
+_HUNCH = 0.02  # the share of the needed evidence that those have
 _NATS_A_MISTAKE = 2.0  # lower gives shorter programs
-_CAUTIONS = (3.0, 1.0)  # what a covered negative costs, in positives, in each round of covering
+_CAUTIONS = (8.0, 1.0)  # what a covered negative costs, in positives, in each round of covering
 _MOST_EXAMPLES = 20_000  # in the sample that is searched
 _FEWEST_EXAMPLES = 3_000  # in a sample that is cut for the rows that link to it
 _MOST_LINKED = 150_000  # of those rows
@@ -67,49 +71,71 @@ class _RuleSearch:
         support = float(evidence(right, wrong, *self._totals)) - nats
         return _Scored(tree, right, wrong, nats, support, profit)
 
-    def _refinements(self, tree: Tree) -> list[_Scored]:
-        """Of each family of tests that have evidence, the best by each measure."""
-        parent, found = self.scored(tree), []
+    def _refinements(self, tree: Tree) -> tuple[list[_Scored], list[_Scored]]:
+        """The best of each family of tests by each measure: those with evidence, and hunches."""
+        parent, sure, hunches = self.scored(tree), [], []
         for right, wrong, size, refined in self._refiner.tests(tree) if parent.wrong else ():
-            own = evidence(right, wrong, parent.right, parent.wrong)
-            kept = np.flatnonzero((own > size.nats - parent.nats) & (right >= self._least))
-            if len(kept):
-                right, wrong = right[kept], wrong[kept]
-                measures = (own[kept], right - self._caution * wrong)
-                for k in {int(np.argmax(measure)) for measure in measures}:
-                    found.append(self._score(refined(int(kept[k])), right[k], wrong[k], size.nats))
-        return found
+            self._graph.effort.spend(_STEPS_A_FAMILY + len(right) // 2)
+            own = evidence(right, wrong, parent.right, parent.wrong) * (right >= self._least)
+            enough = own > size.nats - parent.nats
+            profits = np.where(enough, right - self._caution * wrong, -np.inf)
+            for k in {int(np.argmax(by)) for by in ([own, profits] if enough.any() else [own])}:
+                if own[k] > _HUNCH * (size.nats - parent.nats):
+                    child = self._score(refined(k), right[k], wrong[k], size.nats)
+                    (sure if enough[k] else hunches).append(child)
+        return sure, hunches
 
     def beam(self) -> _Scored | None:
-        best, trees = list[_Scored](), [self.scored(())]
+        """A test may show its worth only beside later ones, so a few steps may follow hunches."""
+        best, trees, guesses = list[_Scored](), [self.scored(())], _GUESSES
         while trees:
-            children = [child for parent in trees for child in self.refinements(parent.tree)]
-            children.sort(key=attrgetter("nats"), reverse=True)
-            distinct = {(child.right, child.wrong): child for child in children}.values()
-            best = nlargest(2, [*best, *distinct], attrgetter("profit"))
+            sure, hunches = zip(*(self.refinements(rule.tree) for rule in trees), strict=True)
+            children = _distinct(chain(*sure))
+            best = nlargest(2, [*best, *children], attrgetter("profit"))
             bar = max([0, *(rule.profit for rule in best)])
-            hopeful = [
-                child for child in distinct if child.right - child.nats / _NATS_A_MISTAKE > bar
-            ]
-            tops = (nlargest(_WIDTH, hopeful, attrgetter(by)) for by in ("evidence", "profit"))
-            trees = list(dict.fromkeys(child for top in tops for child in top))
+            trees = _most_hopeful(children, bar)
+            if guesses and len(trees) < _WIDTH:
+                guesses -= 1
+                trees += _most_hopeful(_distinct(chain(*hunches)), bar)
         polished = (self.polished(rule.tree) for rule in best)
         return max(polished, key=attrgetter("profit"), default=None)
 
     def polished(self, tree: Tree) -> _Scored:
         """Hill climbing: add a test, drop one, or exchange one, which also moves a cut."""
-        best = self.scored(tree)
+        best = self._pruned(self.scored(tree))
         while True:
             parents = [self.scored(shorter) for shorter in _without_a_test(best.tree)]
-            moves = [m for parent in (best, *parents) for m in self.refinements(parent.tree)]
-            moves += [parent for parent in parents if parent.tree]
-            better = max(moves, key=attrgetter("profit"), default=best)
+            moves = [m for parent in (best, *parents) for m in self.refinements(parent.tree)[0]]
+            better = self._pruned(max([best, *moves, *parents], key=attrgetter("profit")))
             if better.profit <= best.profit + 1e-6:
                 return best
             best = better
 
+    def _pruned(self, rule: _Scored) -> _Scored:
+        """The rule without each test that lacks evidence, given the others."""
+
+        def support(parent: _Scored) -> float:
+            own = evidence(rule.right, rule.wrong, parent.right, parent.wrong)
+            return float(own) - rule.nats + parent.nats
+
+        weakest = min(map(self.scored, _without_a_test(rule.tree)), key=support, default=None)
+        return rule if weakest is None or support(weakest) > 0 else self._pruned(weakest)
+
     def is_worthwhile(self, rule: _Scored) -> bool:
         return rule.profit > 0 and rule.evidence > 0
+
+
+def _distinct(rules: Iterable[_Scored]) -> list[_Scored]:
+    """Of rules with the same record, the shortest."""
+    ordered = sorted(rules, key=attrgetter("nats"), reverse=True)
+    return list({(rule.right, rule.wrong): rule for rule in ordered}.values())
+
+
+def _most_hopeful(rules: list[_Scored], bar: float) -> list[_Scored]:
+    """The best by each measure, of those whose refinements could be more profitable than a bar."""
+    hopeful = [rule for rule in rules if rule.right - rule.nats / _NATS_A_MISTAKE > bar]
+    tops = (nlargest(_WIDTH, hopeful, attrgetter(by)) for by in ("evidence", "profit"))
+    return list(dict.fromkeys(chain(*tops)))
 
 
 def _without_a_test(tree: Tree) -> Iterator[Tree]:

@@ -35,6 +35,7 @@ _NUMERIC = 0.8  # the share of a column's different values that makes it one of 
 _FEW = 10  # different words. So few name their rows only if none repeats
 _MOST_NAMES = 1000  # rows of a table, up to which their names can stand for them in rules
 _USES = 3  # links to each of those rows, from which they do
+_LOOKUP_COLUMNS = 3  # in such a table, with its key and without its links
 _SAMPLE = 200  # cells that show whether a column counts the rows
 
 _Column = tuple[str, str]  # a table's name, and one of its columns
@@ -196,7 +197,8 @@ class Database:
 
     def _is_lookup(self, table: StoredTable) -> bool:
         """Whether it is a short list that other tables refer to often, such as one of countries."""
-        if table.size > _MOST_NAMES or (self._target and self._target[0] == table.name):
+        is_wide = len(table.columns) - len(table.links) > _LOOKUP_COLUMNS
+        if is_wide or table.size > _MOST_NAMES or (self._target and self._target[0] == table.name):
             return False
         uses = (t.size for t in self._tables.values() for k in t.links if k.table == table.name)
         return sum(uses) >= _USES * table.size

@@ -100,7 +100,7 @@ def _texts(cells: Cells) -> list[Stored]:
 
 def _numbers(reader: ColumnReader, cells: dict[str, Cells], name: str) -> list[Stored] | None:
     attribute, column = reader.read(name, cells[name], None)
-    return list(column) if attribute.numeric else None
+    return list(column) if attribute.kind == "number" else None
 
 
 def _own(table: StoredTable, columns: Sequence[str]) -> tuple[str, ...]:
