@@ -11,6 +11,8 @@ from pyconcept.effort import Effort
 from pyconcept.errors import InputError, check_count
 from pyconcept.model.bias import tightest
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.names import Names
+from pyconcept.model.weights import Cost, Weights, checked_weights, relational_class, row_weights
 from pyconcept.solving.programs import Programs
 
 if TYPE_CHECKING:
@@ -61,6 +63,8 @@ class _RuleOptions(TypedDict, total=False):
     observed: bool | None
     min_coverage: int
     positive: object
+    cost: Cost | None
+    weight: str | None
     weights: Sequence[float] | None
     extend: Path | None
     asp: Path | None
@@ -187,6 +191,8 @@ def best_rule(
     observed: bool | None = None,
     min_coverage: int = 1,
     positive: object = None,
+    cost: Cost | None = None,
+    weight: str | None = None,
     weights: Sequence[float] | None = None,
     extend: Path | None = None,
     asp: Path | None = None,
@@ -232,6 +238,8 @@ def learn_one_rule(
     observed: bool | None = None,
     min_coverage: int = 1,
     positive: object = None,
+    cost: Cost | None = None,
+    weight: str | None = None,
     weights: Sequence[float] | None = None,
     extend: Path | None = None,
     asp: Path | None = None,
@@ -276,6 +284,8 @@ def learn_rules(
     m: float | None = None,
     beam: int | None = None,
     trace: bool = False,
+    cost: Cost | None = None,
+    weight: str | None = None,
     weights: Sequence[float] | None = None,
     extend: Path | None = None,
     asp: Path | None = None,
@@ -302,7 +312,8 @@ def learn_rules(
     own = {"measure": measure, "m": m, "beam": beam, "trace": trace, "noise": noise}
     own = _given(own | {"min_coverage": min_coverage, "price": price, "cuts": cuts})
     jobs = jobs if n_jobs is None else n_jobs
-    settings = Settings(method, own, extend, Programs.at(asp), jobs, progress)
+    asked = positive is not None, cost is None
+    settings = Settings(method, own, extend, Programs.at(asp), jobs, progress, *asked)
     learn: Callable[..., RuleList | Program]
     if isinstance(limited, Dataset):
         from pyconcept.learners.rule_lists import learn_list as learn
@@ -312,45 +323,52 @@ def learn_rules(
         from pyconcept.learners.programs.methods import learn_clauses as learn
 
         refuse(limited, price=price, cuts=cuts)
+    examples = _weighed(limited, cost, weight, weights)
     if folds is None:
-        return learn(*_weighed(limited, weights), effort, settings)
+        return learn(*examples, effort, settings)
     from pyconcept.learners.folds import validated
 
-    model: RuleList | Program = validated(
-        learn, *_weighed(limited, weights), effort, settings, folds
-    )
+    model: RuleList | Program = validated(learn, *examples, effort, settings, folds)
     return model
 
 
-def _weighed(data: Dataset | Task, given: Sequence[float] | None) -> tuple[Dataset | Task, Any]:
-    """The examples that have weight, and their weights as an array."""
-    if given is None:
-        return data, None
-    from pyconcept.learners.settings import checked_weights
-
-    weights = checked_weights(given, len(data))
-    kept = data if weights.all() else data.take(weights.nonzero()[0].tolist())
-    return kept, weights[weights > 0]
+def _weighed(
+    data: Dataset | Task, cost: Cost | None, column: str | None, given: Sequence[float] | None
+) -> tuple[Dataset | Task, Weights | None]:
+    """The examples that have weight, and what a mistake on each costs."""
+    if not isinstance(data, Dataset):
+        refuse(data, weight=column)
+        by_row = None if given is None else checked_weights(given, len(data))
+        weights = Weights.of(cost, by_row, relational_class)
+    else:
+        weights = Weights.of(cost, row_weights(data, column, given), data.find_class)
+        if column is not None:  # no rule may use it
+            barred = (*data.bias.forbidden, data.names[Names(data.names).find(column)])
+            data = replace(data, bias=replace(data.bias, forbidden=barred))
+    if weights is None or weights.by_row is None or all(weights.by_row):
+        return data, weights
+    kept = [row for row, weight in enumerate(weights.by_row) if weight]
+    return data.take(kept), weights.take(kept)
 
 
 def _language(
-    given: Dataset | Task,
+    data: Dataset | Task,
+    weights: Weights | None,
     time_limit: float | None,
     extend: Path | None,
     asp: Path | None,
-    weights: Sequence[float] | None,
 ) -> Language[Any, Any]:
-    folder, (data, weighed) = Programs.at(asp), _weighed(given, weights)
+    folder = Programs.at(asp)
     if isinstance(data, Dataset):
         from pyconcept.languages.table.constraints import read_extension
         from pyconcept.languages.table.language import TableLanguage
 
         effort = Effort(time_limit)
-        return TableLanguage(data, effort, read_extension(extend, data), folder, weighed)
+        return TableLanguage(data, effort, read_extension(extend, data), folder, weights)
     from pyconcept.languages.clauses.language import ClauseLanguage
     from pyconcept.languages.clauses.prepare import search_effort
 
-    return ClauseLanguage(data, search_effort(data, time_limit), extend, folder, weighed)
+    return ClauseLanguage(data, search_effort(data, time_limit), extend, folder, weights)
 
 
 def rule_search(
@@ -366,6 +384,8 @@ def rule_search(
     observed: bool | None = None,
     min_coverage: int = 1,
     positive: object = None,
+    cost: Cost | None = None,
+    weight: str | None = None,
     weights: Sequence[float] | None = None,
     extend: Path | None = None,
     asp: Path | None = None,
@@ -376,7 +396,7 @@ def rule_search(
 
     data = _allowing(data, constants, inequality, numbers, observed)
     limited = _limited(data, positive, max_conditions, max_variables)
-    language = _language(limited, time_limit, extend, asp, weights)
+    language = _language(*_weighed(limited, cost, weight, weights), time_limit, extend, asp)
     search = RuleSearch(language, measure, m, min_coverage)
     if isinstance(limited, Dataset) and positive is not None:
         return search, search.goals(labels=[limited.find_class()])

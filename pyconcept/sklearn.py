@@ -11,7 +11,7 @@ import numpy as np
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.utils import check_array, check_consistent_length, column_or_1d
+    from sklearn.utils import check_array, column_or_1d
     from sklearn.utils.class_weight import compute_class_weight
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
@@ -20,6 +20,8 @@ except ImportError as error:
 
 from pyconcept import api
 from pyconcept.errors import InputError
+from pyconcept.learners.lists.sample import MAX_ROWS, even_draw
+from pyconcept.model.weights import BALANCED, EQUAL, Cost, checked_weights
 from pyconcept.reading.instances import Rows, to_table
 from pyconcept.reading.options import Columns
 from pyconcept.reading.tables.frames import FrameColumns, from_arrays, unmasked
@@ -92,6 +94,7 @@ class RuleClassifier(_Classifier):
         *,
         max_rules: int | None = None,
         max_conditions: int | None = None,
+        min_coverage: int | None = None,
         negation: bool | None = None,
         beam: int | None = None,
         price: float | None = None,
@@ -106,6 +109,7 @@ class RuleClassifier(_Classifier):
         self.method = method
         self.max_rules = max_rules
         self.max_conditions = max_conditions
+        self.min_coverage = min_coverage
         self.negation = negation
         self.beam = beam
         self.price = price
@@ -119,14 +123,17 @@ class RuleClassifier(_Classifier):
 
     def fit(self, X: Rows, y: object, sample_weight: Collection[float] | None = None) -> Self:
         data, classes = self._dataset(X, y)
-        weights = self._weights(classes, sample_weight)
         options = self.get_params()
         options["jobs"] = options.pop("n_jobs")
         del options["nominal"], options["class_weight"]
-        rules = api.learn_rules(data, weights=weights, **options)
+        given = None if sample_weight is None else np.asarray(sample_weight, float)
+        examples, costs = self._costed(data, classes, given)
+        rules = api.learn_rules(examples, **costs, **options)
+        if examples is not data:  # records count each row once
+            rules = replace(rules.recorded(data), notes=rules.notes)
         self.rules_: RuleList = rules
-        if sample_weight is not None:
-            self._weigh_records(data, classes, np.asarray(sample_weight, float))
+        if given is not None:
+            self._weigh_records(data, classes, given)
         self._predicted: Positions = np.array([self._labels.index(str(c)) for c in rules.labels])
         self._shares: Shares = np.array(
             [[shares[label] for label in self._labels] for shares in self.rules_.estimates()]
@@ -145,21 +152,24 @@ class RuleClassifier(_Classifier):
         weighed = replace(records, weights=tuple(map(tuple, ordered.tolist())))
         self.rules_ = rules.with_records(weighed)
 
-    def _weights(self, classes: Any, given: Any) -> Any:
-        weights = None if given is None else np.asarray(given, float)
-        if self.class_weight is None:
-            return weights
-        weights = np.ones(len(classes)) if weights is None else weights
-        check_consistent_length(classes, weights)
-        totals = np.bincount(classes, weights)
-        if self.class_weight == "balanced":
-            factors = np.divide(1, totals, out=np.zeros(len(totals)), where=totals > 0)
-        else:
+    def _costed(self, data: Dataset, classes: Any, weights: Any) -> tuple[Dataset, dict[str, Any]]:
+        """The rows to learn from, and the keywords for their costs."""
+        cost: Cost = BALANCED
+        if weights is not None:
+            checked_weights(weights, len(data))
+        if self.class_weight != BALANCED:
             factors = compute_class_weight(
                 self.class_weight, classes=self.classes_, y=self.classes_
             )
-        # Class weights say which mistakes matter, not that more rows were seen.
-        return weights * factors[classes] * (totals.sum() / ((totals * factors).sum() or 1))
+            named = {label: f for label, f in zip(self._labels, factors, strict=True) if f}
+            cost = EQUAL if self.class_weight is None else named
+            if not factors.all():
+                weights = (factors != 0)[classes] * (1.0 if weights is None else weights)
+        if weights is None or (weights % 1).any() or not weights.any():
+            return data, {"cost": cost, "weights": weights}
+        # In scikit-learn a whole weight is that many repeats of the row.
+        size = int(min(weights.sum(), max(MAX_ROWS, len(data))))
+        return data.take(even_draw(weights, size).tolist()), {"cost": cost}
 
     def apply(self, X: Rows) -> Positions:
         """The position in `rules_` of the rule that decides each row; `len(rules_)` is ELSE."""

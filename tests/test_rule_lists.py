@@ -222,12 +222,11 @@ def test_long_and_wide_tables_are_cut_with_a_note(monkeypatch):
     assert sum(r.correct + r.wrong for r in rules) + sum(rules.default_record) == 3000
 
 
-def test_row_order_and_repeats_leave_no_trace():
+def test_row_order_leaves_no_trace():
     data, draw = mixed(3, rows=200, noise=0.15), random.Random(0)
-    weights = [draw.randrange(3) for _ in range(data.size)]
-    repeated = [row for row, weight in enumerate(weights) for _ in range(weight)]
-    draw.shuffle(repeated)
-    assert pc.learn_rules(data, weights=weights) == pc.learn_rules(data.take(repeated))
+    order = draw.sample(range(data.size), data.size)
+    for cost in ("equal", "balanced"):
+        assert pc.learn_rules(data, cost=cost) == pc.learn_rules(data.take(order), cost=cost)
 
 
 def test_workers_give_the_same_answers():

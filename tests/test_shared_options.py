@@ -124,7 +124,7 @@ def test_folds_on_relations_score_examples_that_were_held_out(method):
 
 @pytest.mark.parametrize("relational", [False, True])
 @pytest.mark.parametrize("seed", range(12))
-def test_whole_weights_are_repeated_rows(seed, relational):
+def test_weights_count_as_repeats_where_a_measure_imagines_no_rows(seed, relational):
     rng = random.Random(seed)
     if relational:
         data = relations(seed)[1]
@@ -132,10 +132,10 @@ def test_whole_weights_are_repeated_rows(seed, relational):
         data = pc.parse(random_world(rng, rows=(6, 12), constraints=False).text())
     weights = [1, *rng.choices([0, 1, 2, 5], k=len(data) - 1)]
     repeated = data.take([row for row, times in enumerate(weights) for _ in range(times)])
-    measure = ["laplace", "m-estimate", "wracc", "f1"][seed % 4]
+    measure = ["precision", "accuracy", "wracc", "f1"][seed % 4]
 
     def answers(data, **options):
-        covering = {"method": "covering", "measure": [measure, "foil"][seed % 3 == 0]}
+        covering = {"method": "covering", "measure": measure, "cost": "equal"}
         rules = list(map(str, pc.learn_rules(data, **covering, **options)))
         best = has_rule(data, **options) and pc.best_rule(data, top=3, measure=measure, **options)
         return rules, best and best.scores

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from pyconcept.errors import InputError
@@ -44,6 +44,20 @@ def errors(text: str) -> str:
 def given(args: Namespace, *names: str) -> dict[str, Any]:
     """The named options that were set, as keywords for the Python function behind a command."""
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def add_costs(parser: ArgumentParser) -> None:
+    summary = "of a mistake, by its row's class: balanced, equal, or such as yes=10,no=1"
+    parser.add_argument("--cost", action=_Joined, help=summary)
+    parser.add_argument("--weight", metavar="COLUMN", help="the name of each row's importance")
+
+
+class _Joined(Action):
+    """An option that is given twice means both, as if with a comma between."""
+
+    def __call__(self, _: object, args: Namespace, value: object, name: object = None) -> None:
+        before = getattr(args, self.dest)
+        setattr(args, self.dest, value if before is None else f"{before},{value}")
 
 
 def add_export(parser: ArgumentParser) -> None:

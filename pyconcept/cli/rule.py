@@ -17,7 +17,7 @@ from pyconcept.search.measures import MEASURES
 if TYPE_CHECKING:
     from pyconcept.reading.files import Loaded
 
-RULE_OPTIONS = ("measure", "m", "max_conditions", "max_variables", "min_coverage")
+RULE_OPTIONS = ("measure", "m", "max_conditions", "max_variables", "min_coverage", "cost", "weight")
 SEARCH_OPTIONS = ("positive", "extend", "asp", "time_limit")
 
 
@@ -28,6 +28,7 @@ def add_rule_options(parser: ArgumentParser) -> None:
     add("--max-conditions", type=count, metavar="N", help="the longest rule")
     add("--max-variables", type=count, metavar="N", help="relations: in a rule (default: 6)")
     add("--min-coverage", type=count, metavar="N", help="the fewest examples that a rule covers")
+    arguments.add_costs(parser)
 
 
 def add_beam_options(parser: ArgumentParser, beam: str) -> None:

@@ -13,14 +13,20 @@ from pyconcept.errors import ConceptError, InputError, Interrupted, check_count
 from pyconcept.learners.job import spread
 from pyconcept.learners.settings import Settings
 from pyconcept.model.scorecard import Scorecard, Validation
+from pyconcept.model.weights import BALANCED, Weights
 from pyconcept.solving.programs import SHIPPED
 
 # From examples that can `take` some of themselves, and their weights, to a model that can `score`.
-Learner = Callable[[Any, Any, Effort, Settings], Any]
+Learner = Callable[[Any, Weights | None, Effort, Settings], Any]
 
 
 def validated(
-    learn: Learner, data: Any, weights: Any, effort: Effort, settings: Settings, folds: int
+    learn: Learner,
+    data: Any,
+    weights: Weights | None,
+    effort: Effort,
+    settings: Settings,
+    folds: int,
 ) -> Any:
     """The model for all the examples, with its `validation`."""
     check_count("folds", folds, 2)
@@ -31,6 +37,9 @@ def validated(
             cause = f"--folds scores rules as they are printed, and {name}.lp is edited"
             raise InputError(cause, "Leave out --folds.")
     model = learn(data, weights, Effort(effort.share(folds + 1)), settings)
+    if getattr(model, "balanced_by_default", False):
+        weights = replace(weights or Weights(), by_class=BALANCED)
+    settings = replace(settings, may_balance=False)  # every fold gets the model's costs
     try:
         validation = _cross_validate(learn, data, weights, effort, settings, folds)
     except ConceptError as error:
@@ -41,7 +50,12 @@ def validated(
 
 
 def _cross_validate(
-    learn: Learner, data: Any, weights: Any, effort: Effort, settings: Settings, folds: int
+    learn: Learner,
+    data: Any,
+    weights: Weights | None,
+    effort: Effort,
+    settings: Settings,
+    folds: int,
 ) -> Validation:
     """Folds are stratified, and the same on every run. They share the time that is left."""
     classes: Sequence[int] = data.class_codes
@@ -65,13 +79,13 @@ def _cross_validate(
 def _trial(
     learn: Learner,
     data: Any,
-    weights: Any,
+    weights: Weights | None,
     kept: list[int],
     held: list[int],
     seconds: float | None,
     settings: Settings,
 ) -> Scorecard:
-    effort, weights = Effort(seconds), None if weights is None else weights[kept]
+    effort, weights = Effort(seconds), weights and weights.take(kept)
     model = learn(data.take(kept), weights, effort, settings)
     card: Scorecard = model.scorecard(data.take(held))
     return card

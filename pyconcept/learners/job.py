@@ -11,6 +11,7 @@ from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.model.claim import Claim
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.rule import Rule
+from pyconcept.model.weights import Weights
 from pyconcept.solving.programs import SHIPPED, Programs
 
 if TYPE_CHECKING:
@@ -25,10 +26,20 @@ class Job:
     data: Dataset  # its bias holds the limits
     extension: Extension | None
     effort: Effort
-    weights: Any  # an array with a number above 0 for each row, or None
+    weights: Weights | None  # with none of 0
     jobs: int | None
     progress: Callable[[str], object]
     folder: Programs = SHIPPED
+    min_coverage: int = 0
+    one_sided: bool = False  # of two classes, the rules say the positive one and ELSE the other
+
+    @property
+    def limits(self) -> list[str]:
+        """What a claim has to say besides the limits of the language."""
+        covering = (
+            [f"covering at least {self.min_coverage:,} rows"] if self.min_coverage > 1 else []
+        )
+        return [*covering, *self.folder.limits]
 
 
 def silent(_: str) -> None:
@@ -46,6 +57,7 @@ class Draft(NamedTuple):
     default: str | None = None  # where the method chooses it
     objective: float | None = None
     bound: float | None = None
+    ranks: bool = False  # a rule may be there for its rate alone
 
 
 def spread(work: Callable[..., T], tasks: Iterable[Sequence[Any]], jobs: int | None) -> Iterator[T]:

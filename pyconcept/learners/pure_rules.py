@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
 from itertools import accumulate, combinations
 from operator import or_
 from typing import cast
@@ -35,7 +37,8 @@ class PureRules:
         self.language = TableLanguage(
             job.data, job.effort, job.extension, job.folder, name_cut=shortest
         )
-        self.search, self.catalog = RuleSearch(self.language, "precision"), self.language.catalog
+        self.search = RuleSearch(self.language, "precision", min_coverage=job.min_coverage)
+        self.catalog = self.language.catalog
 
     def check_rows(self) -> None:
         """Refuse at once when a positive and a negative row are the same."""
@@ -129,12 +132,21 @@ class PureRules:
         self._check_row(row)
         if (body := self._pure(1 << row)) is not None:
             return body
+        search, rows, rule = self.search, 1 << row | self.negatives, "rule"
         mend = "Loosen --max-conditions, the bias or the extension, or use --method best."
-        cause = f"no allowed rule covers row {row + 1} without a row of another class"
-        goals = self.search.goals(1 << row | self.negatives, [self.label])
-        result = if_any(lambda: self.search.best(goals))
+        if (least := self.job.min_coverage) > 1:
+            # Of pure rules the heaviest wins, so this row outweighs all the others.
+            language, rows = copy(self.language), self.data.everyone
+            strata = ((1, rows), (self.data.size, 1 << row))
+            language.examples = replace(language.examples, strata=strata)
+            search = RuleSearch(language, "precision", min_coverage=least)
+            rule, mend = f"rule for {least:,} rows or more", "Lower --min-coverage."
+        cause = f"no allowed {rule} covers row {row + 1} without a row of another class"
+        result = if_any(lambda: search.best(search.goals(rows, [self.label])))
         if result and not result.rule.wrong:
-            return cast(Body, result.bodies[0])
+            body = cast(Body, result.bodies[0])
+            if self.language.covered(body) >> row & 1:
+                return body
         if result and not result.optimal:
             raise LimitError(f"no rule was found for row {row + 1}", f"Give a time limit. {mend}")
         raise NoAnswerError(cause, mend)

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from dataclasses import replace
+from typing import Protocol
 
 from pyconcept.effort import Effort, keeping
-from pyconcept.errors import InputError
+from pyconcept.errors import InputError, Interrupted, LimitError, check_count
 from pyconcept.languages.table.constraints import read_extension
 from pyconcept.learners.job import Draft, Job, silent
 from pyconcept.learners.settings import COVERING_OPTIONS, Settings
-from pyconcept.model.bits import members
 from pyconcept.model.dataset import Dataset
+from pyconcept.model.examples import Examples
+from pyconcept.model.text import show
 from pyconcept.model.training import positive_first
+from pyconcept.model.weights import BALANCED, Weights
 from pyconcept.reading.rule_list import RuleList
 
 MAX_CLASSES = 1000
 METHODS = {  # with their own options
-    "best": (),
+    "best": ("min_coverage",),
     "covering": COVERING_OPTIONS,
-    "smallest": (),
-    "optimal": ("price", "cuts"),
+    "smallest": ("min_coverage",),
+    "optimal": ("min_coverage", "price", "cuts"),
 }
+_STOPPED = "Stopped early: these are the best rules found by then."
 
 
 class Method(Protocol):
@@ -32,8 +36,10 @@ class Method(Protocol):
         """The best so far."""
 
 
-def learn_list(data: Dataset, weights: Any, effort: Effort, settings: Settings) -> RuleList:
-    """`weights` is an array with a number above 0 for each row, or None."""
+def learn_list(
+    data: Dataset, weights: Weights | None, effort: Effort, settings: Settings
+) -> RuleList:
+    """The method's list; by default a balanced one, if it would never name one of two classes."""
     settings.check(METHODS)
     if not data.size:
         raise InputError("there are no examples to learn from", "Add some rows.")
@@ -43,9 +49,42 @@ def learn_list(data: Dataset, weights: Any, effort: Effort, settings: Settings) 
             "Name the column of classes with --target, or merge some of them.",
         )
     extension, progress = read_extension(settings.extend, data), settings.progress or silent
-    job = Job(data, extension, effort, weights, settings.jobs, progress, settings.folder)
+    if weights and weights.is_even(data.classes):
+        weights = None
+    least = settings.own.get("min_coverage", 0)
+    check_count("min_coverage", least)
+    one_sided = settings.one_sided and len(data.classes) == 2
+    job = Job(
+        data, extension, effort, weights, settings.jobs, progress, settings.folder, least, one_sided
+    )
+    rules = _learned(job, settings)
+    unsaid = [label for label in data.classes if label not in rules.labels and data.rows_of(label)]
+    if settings.may_balance and settings.method == "best" and len(data.classes) == 2 and unsaid:
+        return _balanced(rules, unsaid[0], job, settings)
+    return rules
+
+
+def _balanced(cheapest: RuleList, unsaid: str, job: Job, settings: Settings) -> RuleList:
+    """The list for balanced costs, if it has a rule; or else the one with the fewest mistakes."""
+    weights = replace(job.weights or Weights(), by_class=BALANCED)
+    try:
+        rules = _learned(replace(job, weights=weights), settings)
+    except LimitError:
+        return replace(cheapest, notes=tuple(dict.fromkeys([*cheapest.notes, _STOPPED])))
+    except Interrupted:
+        raise Interrupted(cheapest) from None
+    if not rules.rules:
+        return cheapest
+    note = (
+        f"The list with the fewest mistakes never predicts {show(unsaid)}, so this one is for "
+        "--cost balanced. For that list: --cost equal"
+    )
+    return replace(rules, notes=(note, *rules.notes), balanced_by_default=True)
+
+
+def _learned(job: Job, settings: Settings) -> RuleList:
     search = _start(job, settings)
-    stopped = ["Stopped early: these are the best rules found by then."]
+    stopped = [_STOPPED]
 
     def result() -> RuleList | None:
         draft = search.draft()
@@ -68,12 +107,16 @@ def _start(job: Job, settings: Settings) -> Method:
     if settings.method == "optimal":
         from pyconcept.learners.optimal_list import OptimalList
 
-        return OptimalList(job, **settings.own)
+        return OptimalList(job, **settings.pick("price", "cuts"))
     settings.need_shortcuts()
     if settings.method == "covering":
         from pyconcept.learners.covering import CoveredList
 
         return CoveredList(job, settings)
+    if job.weights is not None:
+        from pyconcept.learners.lists.costed import CostedBest
+
+        return CostedBest(job, job.weights)
     from pyconcept.learners.lists.best import Best
 
     return Best(job)
@@ -84,23 +127,28 @@ def finished(draft: Draft, job: Job, method: str) -> RuleList:
     data, rules = job.data, list(draft.rules)
     classes = {label: data.rows_of(label) for label in data.classes}
     covers = draft.covers or [data.covered(rule.conditions) for rule in rules]
-
-    def weight(rows: int) -> float:
-        return rows.bit_count() if job.weights is None else job.weights[list(members(rows))].sum()
+    weight = Examples(classes).weighted(job.weights).weight
 
     reach = [data.everyone]  # the rows that get as far as each rule
     for rows in covers:
         reach.append(reach[-1] & ~rows)
     while True:
         left = reach[len(rules)]
-        default = draft.default or max(
-            sorted(classes),
-            key=lambda c: (weight(left & classes[c]), c != data.positive, weight(classes[c])),
-        )
-        if method != "best" or not rules or (left and rules[-1].label != default):
+        stakes = {
+            label: (weight(left & rows), label != data.positive, weight(rows))
+            for label, rows in sorted(classes.items())
+            if not (job.one_sided and rules and label == data.positive)
+        }
+        default = draft.default or max(stakes, key=stakes.__getitem__)
+        if method != "best" or not rules:
+            break
+        said = {rule.label for rule in (rules if draft.ranks else rules[-1:])}
+        if left and said != {default}:
             break
         rules.pop()  # the default can say the same
 
+    if not rules and job.weights and job.weights.by_class == BALANCED:  # so all classes tie
+        default = max(sorted(classes), key=lambda c: (classes[c].bit_count(), c != data.positive))
     decided = [*(reach[k] & covers[k] for k in range(len(rules))), left]
     return RuleList(
         tuple(rules),

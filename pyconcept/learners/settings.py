@@ -23,6 +23,8 @@ class Settings:
     folder: Programs
     jobs: int | None
     progress: Callable[..., object] | None
+    one_sided: bool = False  # the positive class was asked for by name
+    may_balance: bool = False  # no cost was asked for
 
     def check(self, methods: Mapping[str, Sequence[str]]) -> None:
         """Refuse a method that is not among these, and an option that is not listed with it."""
@@ -50,19 +52,3 @@ class Settings:
 def check_jobs(jobs: object) -> None:
     if jobs is not None and (not isinstance(jobs, Integral) or not jobs):
         raise InputError(f"jobs is {jobs!r}", "Give a number of workers, or -1 for all cores.")
-
-
-def checked_weights(given: Any, rows: int) -> Any:
-    """An array with one weight for each row."""
-    import numpy as np
-
-    try:
-        weights = np.asarray(given, float)
-    except (TypeError, ValueError):
-        weights = np.empty(0)
-    if weights.shape != (rows,) or not np.isfinite(weights.sum()) or weights.min() < 0:
-        mend = f"Give {rows:,} numbers, each 0 or more."
-        raise InputError("the weights are not one number for each row", mend)
-    if not weights.any():
-        raise InputError("all weights are zero", "Give at least one row a weight above zero.")
-    return weights

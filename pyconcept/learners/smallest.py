@@ -50,7 +50,7 @@ class SmallestSet:
         return Draft(rules, notes, claim, covers=list(map(language.covered, bodies)))
 
     def _claim(self, rules: int) -> Claim:
-        limits = [*self.language.limits(), *self.job.folder.limits]
+        limits = [*self.language.limits(), *self.job.limits]
         label, is_whole = show(self.pure.label), not self.language.catalog.set_aside
         if limits != [ANY_LENGTH]:
             label += f" (among rules {'; '.join(limits)})"
@@ -77,7 +77,9 @@ class SmallestSet:
             self.bodies = found
         anchors = pure.apart(found)
         self.needed = len(anchors)
-        self._prove(anchors, list(anchors), [], _CELLS)
+        # Coverage can be counted only with every positive in sight.
+        counted_rows = members(pure.positives) if self.job.min_coverage > 1 else ()
+        self._prove(anchors, list(dict.fromkeys([*anchors, *counted_rows])), [], _CELLS)
         self._confirm(self.bodies or [])
 
     def _prove(self, anchors: list[int], seeds: list[int], foils: list[int], steps: int) -> None:
@@ -88,7 +90,7 @@ class SmallestSet:
                 size = "rules" if self.limit is None else counted(self.limit, "rule")
                 cause = [
                     f"no set of {size} fits {show(pure.label)} exactly",
-                    *language.folder.limits,
+                    *self.job.limits,
                 ]
                 raise NoAnswerError(", ".join(cause), "Loosen the limits, or use --method best.")
             rows, numbers = seeds + foils, pure.numbers(seeds)
@@ -117,7 +119,10 @@ class SmallestSet:
     def _question(self, encoding: TableEncoding, rules: int, anchors: Sequence[int]) -> Question:
         question = encoding.question.for_each_rule("smallest", options=["--opt-strategy=usc"])
         question = question.given("rule", range(rules)).given("anchor", enumerate(anchors))
-        question = question.given("positive", encoding.tally(self.pure.positives))
+        question = question.given("positive", positives := encoding.tally(self.pure.positives))
+        if self.job.min_coverage > 1:
+            question = question.given("min_coverage", [self.job.min_coverage])
+            question = question.given("rows", positives.items())
         return question.given("negative", encoding.tally(self.pure.negatives))
 
     def _solve(

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from pyconcept.errors import InputError
 from pyconcept.model.statistics import area_under_curve
 from pyconcept.model.text import Json, counted, show
+from pyconcept.model.weights import Weights
+
+Confusion = Mapping[tuple[str, str | None], float]
 
 
 class Record(NamedTuple):
@@ -38,6 +42,8 @@ class Scorecard:
     positive: str | None = None  # of two classes
     groups: tuple[Group, ...] = ()  # where the model has probabilities
     notes: tuple[str, ...] = ()  # how the examples differ from those of training
+    cost: float | None = None  # of the mistakes, where costs or weights are given
+    weighted_accuracy: float | None = None  # the share of all possible cost that is avoided
 
     @staticmethod
     def of(
@@ -51,6 +57,20 @@ class Scorecard:
             records.append(Record(text, right, classes.total() - right))
             confusion.update({(actual, label): count for actual, count in classes.items()})
         return Scorecard(tuple(records), confusion, rows - confusion.total())
+
+    def costed(self, weights: Weights | None, weighed: Confusion | None = None) -> Scorecard:
+        """With its cost. `weighed` is the confusion in weight, if the rows have their own."""
+        if weights is None:
+            return self
+        confusion, totals = weighed or self.confusion, defaultdict[str, float](float)
+        for (actual, _), weight in confusion.items():
+            totals[actual] += weight
+        if not any(totals.values()):
+            raise InputError("no row has both a class and a weight", "Give some rows both.")
+        factors = weights.factors(totals)
+        cost = sum(factors[a] * weight for (a, said), weight in confusion.items() if a != said)
+        most = sum(factors[label] * total for label, total in totals.items())
+        return replace(self, cost=cost, weighted_accuracy=1 - cost / most)
 
     @property
     def correct(self) -> int:
@@ -109,7 +129,13 @@ class Scorecard:
         return right / total if total and self.positive is not None else None
 
     def detection_lines(self) -> list[str]:
-        return [] if self.positive is None else [f"For {_detection_text(self)}"]
+        lines = [] if self.positive is None else [f"For {_detection_text(self)}"]
+        if self.cost is not None:
+            cost = format(self.cost, ",.0f" if self.cost >= 1000 else ".4g")
+            lines.append(
+                f"The mistakes cost {cost}; weighted accuracy {self.weighted_accuracy:.1%}"
+            )
+        return lines
 
     def __repr__(self) -> str:
         return f"Accuracy {self.accuracy:.1%}: {self.correct:,} of {counted(self.total, 'row')}"
@@ -121,6 +147,8 @@ class Scorecard:
         *rules, default = (record._asdict() for record in self.records)
         totals: dict[str, Json] = {"accuracy": self.accuracy, "correct": self.correct}
         totals |= {"total": self.total, **_detection_json(self)}
+        if self.cost is not None:
+            totals |= {"cost": self.cost, "weighted_accuracy": self.weighted_accuracy}
         return {**totals, "confusion": confusion, "rules": rules, "default": default}
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
 
 from pyconcept.errors import DriftWarning, InputError, listing, printable
 from pyconcept.model.attribute import Attribute
@@ -30,6 +32,7 @@ from pyconcept.model.text import (
     show_name,
 )
 from pyconcept.model.training import Records, Seen, fingerprint, positive_first
+from pyconcept.model.weights import Cost, Weights, row_weights
 from pyconcept.reading.instances import Rows, to_table
 from pyconcept.reading.tables.roles import obvious_positive
 
@@ -73,6 +76,7 @@ class RuleList(LearnedModel[Rule]):
     seen: tuple[Seen, ...] = field(default=(), compare=False)  # in the columns, in training
     objective: float | None = field(default=None, compare=False)  # of the method `optimal`
     bound: float | None = field(default=None, compare=False)  # proved: no objective is lower
+    balanced_by_default: bool = field(default=False, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.records and self.records.fingerprint != fingerprint(self.rules):
@@ -163,16 +167,31 @@ class RuleList(LearnedModel[Rule]):
         _warn(self.drift(table), 4)
         return table
 
-    def score(self, rows: Rows, *, positive: object = None) -> Scorecard:
+    def score(
+        self,
+        rows: Rows,
+        *,
+        positive: object = None,
+        cost: Cost | None = None,
+        weight: str | None = None,
+        weights: Sequence[float] | None = None,
+    ) -> Scorecard:
         """How the rules do on rows that have a class, in a column named as the target."""
-        card = self.scorecard(rows, positive)
+        card = self.scorecard(rows, positive, cost, weight, weights)
         _warn(card.notes, 3)
         return card
 
-    def scorecard(self, rows: Rows, positive: object = None) -> Scorecard:
+    def scorecard(
+        self,
+        rows: Rows,
+        positive: object = None,
+        cost: Cost | None = None,
+        weight: str | None = None,
+        weights: Sequence[float] | None = None,
+    ) -> Scorecard:
         """As `score`, with its notes given as no warning."""
-        table, classes = self._labelled(rows, positive)
-        met = Records.of(self.rules, self.decided(table), classes)
+        table, classes = self._labelled(rows, positive, weight)
+        met = Records.of(self.rules, decided := self.decided(table), classes)
         counts = [+Counter(dict(zip(classes, row, strict=True))) for row in met.rows]
         card, notes = Scorecard.of(self.heads(), self.labels, counts, table.size), self.drift(table)
         if (actual := {label for label, _ in card.confusion}).isdisjoint(self.labels):
@@ -180,6 +199,11 @@ class RuleList(LearnedModel[Rule]):
                 f"The rules predict none of the data's classes: they say "
                 f"{listing(self.classes.values)}, and it has {listing(sorted(actual))}."
             )
+        by_row, weighed = row_weights(table, weight, weights), defaultdict[Any, float](float)
+        if costs := Weights.of(cost, by_row, lambda label: self._class_named(label, classes)):
+            for (said, some), label in product(zip(self.labels, decided, strict=True), classes):
+                weighed[label, said] += costs.total(some & classes[label])
+        card = card.costed(costs, weighed)
         groups = tuple(map(Group, self.estimates(), counts)) if self.records else ()
         found = met.classes[0] if len(met.classes) == 2 else None
         return replace(card, positive=found, groups=groups, notes=tuple(notes))
@@ -199,12 +223,16 @@ class RuleList(LearnedModel[Rule]):
         rules = (replace(r, correct=p, wrong=n) for r, (p, n) in zip(self, own, strict=True))
         return replace(self, rules=tuple(rules), default_record=default, records=records)
 
-    def _labelled(self, rows: Rows, positive: object) -> tuple[Table, dict[str, int]]:
+    def _labelled(
+        self, rows: Rows, positive: object, weight: str | None = None
+    ) -> tuple[Table, dict[str, int]]:
         """The rows, and the set of those of each class as the rules spell it, positive first."""
         named = self.target
         if isinstance(rows, Dataset) and named not in rows.names:
             named = rows.target.name
-        table = self._table(rows, Attribute(named))
+        unread = isinstance(weight, str) and all(weight != a.name for a in self.used)
+        more = [Attribute(str(weight), "number")] if unread else []
+        table = self._table(rows, *more, Attribute(named))
         column = table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")
@@ -215,9 +243,11 @@ class RuleList(LearnedModel[Rule]):
             classes[label] = classes.get(label, 0) | column.equal(k)
         if positive is None:
             return table, positive_first(classes, self._positive(rows, list(classes)))
-        (label,) = _as_classes([str(positive)], target)
+        return table, positive_first(classes, self._class_named(positive, classes))
+
+    def _class_named(self, given: object, classes: Iterable[str]) -> str:
         every = Attribute(self.target, values=tuple(classes), declared=True)
-        return table, positive_first(classes, str(every.named(label)))
+        return str(every.named(_as_classes([str(given)], every)[0]))
 
     def _positive(self, rows: Rows, classes: Sequence[str]) -> str | None:
         """As in training; else that of the data, the obvious one, or the one that rules name."""

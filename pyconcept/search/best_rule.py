@@ -15,7 +15,7 @@ from pyconcept.model.result import R, RuleResult, Scored
 from pyconcept.model.text import counted, show
 from pyconcept.search.distinct import DistinctRules
 from pyconcept.search.language import Candidate, Language
-from pyconcept.search.measures import Measure, Scorer, negative_entropy
+from pyconcept.search.measures import Evidence, Measure, Scorer, negative_entropy
 from pyconcept.search.one_rule import LearnOneRule, seed
 from pyconcept.search.proof import Proof
 from pyconcept.search.ranking import B, Goal, Ranked, Ranking, is_near_copy
@@ -45,10 +45,12 @@ class RuleSearch(Generic[B, R]):
         """One for each of some classes that some rows have; by default, all of both."""
         examples, goals = self.language.examples, []
         rows = examples.everyone if rows is None else rows
+        each = sum(map(examples.unit_of, examples.classes))
         for order, (label, inside) in enumerate(examples.classes.items()):
             if label in (labels or self.language.labels) and (right := rows & inside):
                 P, N = examples.weight(right), examples.weight(rows ^ right)
-                scorer = Scorer(self.measure, P, N, len(examples.classes), self.m, examples.unit)
+                evidence = Evidence(examples.unit_of(label), each, examples.unit)
+                scorer = Scorer(self.measure, P, N, self.m, evidence)
                 goals.append(Goal(order, label, right, rows ^ right, scorer, scorer.by_entropy))
         if not goals:
             raise NoAnswerError("there is no example of a class to predict", "Add some examples.")

@@ -47,19 +47,32 @@ class Ratio(NamedTuple):
         return x, y, self.f * top - self.c * bottom
 
 
+class Evidence(NamedTuple):
+    """What a measure's imagined rows weigh, so that a costly row is no more evidence."""
+
+    own: Fraction | int = 1  # a row of the rule's class
+    each: Fraction | int = 2  # one row of each class
+    mean: Fraction | int = 1  # a row of any class
+
+
 class Totals(NamedTuple):
-    """What a measure knows besides p and n. A row that is seen once weighs `unit`."""
+    """What a measure knows besides p and n."""
 
     P: int
     N: int
-    classes: int
     m: Fraction
-    unit: int
+    evidence: Evidence
 
 
 def _m_estimate(t: Totals) -> Ratio:
-    top, bottom, total = t.m.numerator * t.unit, t.m.denominator, t.P + t.N
+    (top, bottom), total = (t.m * t.evidence.mean).as_integer_ratio(), t.P + t.N
     return Ratio(bottom * total, 0, top * t.P, bottom * total, bottom * total, top * total)
+
+
+def _laplace(t: Totals) -> Ratio:
+    own, each, _ = t.evidence
+    scale = math.lcm(own.denominator, each.denominator)
+    return Ratio(scale, 0, int(own * scale), scale, scale, int(each * scale))
 
 
 def _precision(_: Totals) -> Ratio:
@@ -68,7 +81,7 @@ def _precision(_: Totals) -> Ratio:
 
 # A new built-in measure is one more entry. Entropy and FOIL's gain rank whole rules by precision.
 MEASURES: dict[str, Callable[[Totals], Ratio]] = {
-    "laplace": lambda t: Ratio(1, 0, t.unit, 1, 1, t.classes * t.unit),
+    "laplace": _laplace,
     "precision": _precision,
     "m-estimate": _m_estimate,
     "entropy": _precision,
@@ -79,13 +92,16 @@ MEASURES: dict[str, Callable[[Totals], Ratio]] = {
 }
 
 
+_PLAIN = Evidence()
+
+
 class Scorer:
     """A measure, fixed to one class of some examples."""
 
     def __init__(
-        self, measure: str | Measure, P: int, N: int, classes: int = 2, m: float = 2, unit: int = 1
+        self, measure: str | Measure, P: int, N: int, m: float = 2, evidence: Evidence = _PLAIN
     ) -> None:
-        self.name, self.P, self.N = _name(measure), P, N
+        self.name, self.P, self.N, self.evidence = _name(measure), P, N, evidence
         self.monotone = isinstance(measure, str | monotone)
         self.by_entropy = isinstance(measure, str) and self.name == "entropy"
         self.by_gain = isinstance(measure, str) and self.name == "foil"
@@ -94,10 +110,11 @@ class Scorer:
         if isinstance(measure, str):
             if not isinstance(m, Real) or not 0 <= m < math.inf:
                 raise InputError(f"m is {m!r}", "Give a number, 0 or more.")
-            self.ratio = MEASURES[self.name](Totals(P, N, classes, Fraction(str(m)), unit))
+            self.ratio = MEASURES[self.name](Totals(P, N, Fraction(str(m)), evidence))
             a, b, c, d, e, f = self.ratio
             self.rough = lambda p, n: (a * p + b * n + c) / (d * p + e * n + f)
         else:
+            unit = evidence.mean
             self.rough = lambda p, n: _checked(measure(*(_rows(k, unit) for k in (p, n, P, N))))
 
     def exact(self, p: int, n: int) -> Merit:
@@ -132,9 +149,9 @@ def foil_gain(before: tuple[int, int], after: tuple[int, int], kept: float) -> f
     return kept * (math.log2(after[0] / sum(after)) - math.log2(before[0] / sum(before))) + 0.0
 
 
-def _rows(weight: int, unit: int) -> Any:
+def _rows(weight: int, unit: Fraction | int) -> Any:
     """A weight in rows: a whole number, unless the rows have relative weights."""
-    return weight if unit == 1 else weight / unit
+    return weight if unit == 1 else weight / float(unit)
 
 
 def _checked(score: float) -> float:

@@ -82,7 +82,8 @@ class LearnOneRule(Generic[B]):
             loss = n / (p + n) if invalid else -negative_entropy(counts)
         elif goal.scorer.by_gain:
             before, bindings = language.bindings(body if parent is None else parent, body, goal)
-            loss = -foil_gain(before[:2], bindings[:2], bindings.kept / language.examples.unit)
+            kept = bindings.kept / float(goal.scorer.evidence.own)
+            loss = -foil_gain(before[:2], bindings[:2], kept)
         size, order = language.size(body), language.order(body)
         return Candidate(invalid, loss, -p, size, goal.order, order, body, n, bindings)
 

@@ -26,6 +26,7 @@ from pyconcept.logic.task import Task
 from pyconcept.model.bits import RowGroups, members
 from pyconcept.model.examples import Examples
 from pyconcept.model.result import BindingCounts
+from pyconcept.model.weights import Weights
 from pyconcept.search.language import TOLD_APART, Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solving.programs import SHIPPED, Programs
@@ -67,7 +68,7 @@ class ClauseLanguage:
         effort: Effort,
         extend: Extend = None,
         folder: Programs = SHIPPED,
-        weights: Sequence[float] | None = None,
+        weights: Weights | None = None,
     ) -> None:
         self.task, self.effort, self.folder, self._extend = task, effort, folder, extend
         self._flat = flattened(task, effort)

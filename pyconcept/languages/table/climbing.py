@@ -62,8 +62,8 @@ class HillClimber:
 
     def _climb(self, goal: Goal, body: Body, m: int) -> Iterator[int]:
         """Measures such as Laplace lure a climb into small pure corners, so patient ones lead."""
-        P, N, unit = goal.scorer.P, goal.scorer.N, self.ranking.language.examples.unit
-        guides = [Scorer("m-estimate", P, N, m=k, unit=unit) for k in _PATIENCE[::-1] if k <= m]
+        P, N, evidence = goal.scorer.P, goal.scorer.N, goal.scorer.evidence
+        guides = [Scorer("m-estimate", P, N, k, evidence) for k in _PATIENCE[::-1] if k <= m]
         for guide in (*guides, goal.scorer):
             score = self._score(goal, guide, body)
             for _ in range(_LONGEST):

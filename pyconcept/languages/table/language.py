@@ -21,6 +21,7 @@ from pyconcept.model.examples import Examples
 from pyconcept.model.result import BindingCounts
 from pyconcept.model.rule import Rule, declarations
 from pyconcept.model.text import counted
+from pyconcept.model.weights import Weights
 from pyconcept.search.language import TOLD_APART, Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solving.programs import SHIPPED, Programs
@@ -42,7 +43,7 @@ class TableLanguage:
         effort: Effort,
         extension: Extension | None = None,
         folder: Programs = SHIPPED,
-        weights: Sequence[float] | None = None,
+        weights: Weights | None = None,
         name_cut: NameCut = midway,
     ) -> None:
         self.data, self.effort, self.extension, self.folder = data, effort, extension, folder

@@ -28,7 +28,7 @@ from pyconcept.learners.lists.thresholds import placed
 from pyconcept.model.rule import Rule
 from pyconcept.model.text import counted
 
-_FIRST_NOISE = 0.1  # the share of wrong labels that is assumed until a pass has measured it
+FIRST_NOISE = 0.1  # the share of wrong labels that is assumed until a pass has measured it
 _CLEAN = 0.01  # rows are not blurred when a list gets all but this share right
 _BLURRED_DISCOUNT = 0.6  # of prices: blurring already keeps out much that fits by chance
 _LAST_DISCOUNT = 0.1  # of prices: what paid on the blurred rows need only help on the real ones
@@ -56,16 +56,22 @@ class Best:
             return None
         rules = self.plan.rules if self.plan else self._taken[: self.limits.rules]
         target, classes = self.job.data.target.name, self.sample.classes
-        made = [Rule(self.offer.conditions(body), target, classes[k]) for body, k in rules]
+        kept = self.limits.covering_enough(rules)
+        made = [Rule(self.offer.conditions(body), target, classes[k]) for body, k in kept]
         return Draft(made, list(dict.fromkeys(self.notes)))
 
     def run(self) -> None:
         self._prepare()
         self._search()
+        self._make_exact()
+
+    def _make_exact(self) -> bool:
+        """Take a short list with no mistake, if there is one. Says whether it did."""
         assert self.plan is not None
         wrong = int(mistakes(self.matrix, self.plan) / self.matrix.unit)
         if exact := exact_list(self.plan, self.whole, self.limits, wrong):
             self.plan, self.notes = exact, []
+        return exact is not None
 
     def _search(self) -> None:
         matrix, job = self.matrix, self.job
@@ -89,11 +95,16 @@ class Best:
         pool = RulePool(polisher.prices, [*(r for p in plans for r in p.rules), *self._met])
         self.plan = plan = polisher.thinned(polisher.polished(plan, pool))
         self.plan = plan = self._placed(plan, noise)
-        self.plan = self._polisher(matrix, noise, _LAST_DISCOUNT if noisy else 1).pruned(plan)
+        polisher = self._polisher(matrix, noise, _LAST_DISCOUNT if noisy else 1)
+        self.plan = polisher.pruned(plan)
+        if matrix.default is not None:  # with no rule, ELSE may say either class
+            commonest = max((0, 1), key=lambda k: matrix.classes[k].bit_count())
+            total = self._polisher(matrix, noise).prices.total
+            self.plan = min(CodedList((), commonest), self.plan, key=total)
 
     def _prepare(self) -> None:
         job, data, effort = self.job, self.job.data, self.job.effort
-        sample = Sample.of(data, job.weights, effort)
+        sample = Sample.of(data, job.one_sided, effort)
         self.offer = offer = Offer(sample, named_conditions(data, job.extension), effort)
         self.whole = sample
         searched = {block.column for block in offer.blocks}
@@ -109,7 +120,7 @@ class Best:
             checker = TableChecker(offered, data, job.extension, effort)
         most = (data.bias.max_conditions, data.bias.max_rules)
         conditions, rules = (sys.maxsize if limit is None else limit for limit in most)
-        self.limits = ListLimits(conditions, rules, checker, offer, effort)
+        self.limits = ListLimits(conditions, rules, job.min_coverage, checker, offer, effort)
 
     def _polisher(self, matrix: BitMatrix, noise: float, discount: float = 1) -> Polisher:
         return Polisher(Prices(matrix, self.offer.bits, noise, discount), self.limits)
@@ -122,7 +133,7 @@ class Best:
 
     def _first_plans(self) -> tuple[float, list[CodedList]]:
         """How often a list will be wrong, and a list from each pass, the cheapest first."""
-        noise, plans = _FIRST_NOISE, []
+        noise, plans = FIRST_NOISE, []
         for stages in self._passes():
             polisher = self._polisher(self.matrix, noise)
             plans.append(polisher.pruned(self._cover(polisher.prices, stages)))
@@ -143,6 +154,9 @@ class Best:
                 rows ^= classes[label]
             return stages
 
+        if self.matrix.default is not None:
+            yield by_class([0, 1])
+            return
         yield by_class(order)
         if 1 < len(order) <= _MIXED_CLASSES:
             yield [(self.matrix.everyone, order, _M_MIXED)]

@@ -72,14 +72,14 @@ def _by_windowing(shown: Array, sample: Sample, limits: ListLimits, most: int) -
         if (rough := shortest_list(window, most, thorough)) is None:
             break
         matrix = _matrix(rough, sample, limits)
-        plan = placed(
-            rough, matrix, limits._replace(checker=None, conditions=rough.size), _NO_NOISE
-        )
+        unlimited = limits._replace(checker=None, conditions=rough.size, coverage=0)
+        plan = placed(rough, matrix, unlimited, _NO_NOISE)
         if len(_missed(matrix, plan)):
             missed = (_some(_missed(matrix, one), _WINDOW // 2) for one in (rough, plan))
             shown, window = np.unique(np.concatenate([shown, *missed])), None
             continue
         fits = plan.size <= most and len(plan.rules) <= limits.rules
+        fits = fits and len(limits.covering_enough(plan.rules)) == len(plan.rules)
         if fits and all(limits.allow(body) for body, _ in plan.rules):
             best, most = plan, plan.size
         if thorough:

@@ -123,6 +123,9 @@ class Cover:
         paid = np.array([node.paid for node in beam], np.float32)[:, None, None]
         losses = (paid - bonus - right) / (counts[:, -1:] + self.m)
         losses[right <= 0] = np.inf
+        if self.limits.coverage > 1:
+            observed = matrix.tally([node.rows for node in beam], matrix.stands_for[None])
+            losses = np.where(observed.round() < self.limits.coverage, np.inf, losses)
         for k, node in enumerate(beam):
             if node.needs is not None:
                 losses[k, :, ~np.isin(np.arange(matrix.counted), node.needs)] = np.inf

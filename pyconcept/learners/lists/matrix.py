@@ -23,6 +23,7 @@ class BitMatrix:
         self, sample: Sample, tests: Sequence[CodeTest], blocks: Sequence[Block], effort: Effort
     ) -> None:
         self.tests, self.unit, self.size = tests, sample.unit, len(sample)
+        self.default = sample.default
         sizes = np.bincount(sample.labels, minlength=len(sample.classes))
         widths = -(-sizes // 64)
         self.width = int(widths.sum())
@@ -41,6 +42,8 @@ class BitMatrix:
         self.in_class = np.ones((len(sizes) + 1, self.width), np.float32)  # the last is for any
         self.in_class[:-1] = owners == np.arange(len(sizes))[:, None]
         self.signs = 2 * self.in_class - 1  # for each class: 1 on its words, -1 on the others
+        in_table = [sample.data.rows_of(label).bit_count() for label in sample.classes]
+        self.stands_for = (in_table / np.maximum(sizes, 1))[owners]  # a bit's rows, by word
         self._rows: dict[int, int] = {}
         self._fill(blocks, effort)
 
@@ -92,6 +95,10 @@ class BitMatrix:
         packed = b"".join([rows.to_bytes(8 * self.width, "little") for rows in sets])
         return np.frombuffer(packed, np.uint64).reshape(len(sets), self.width)
 
+    def observed(self, rows: int) -> int:
+        """About how many of the table's rows some of these stand for."""
+        return round(float(np.bitwise_count(self.words([rows])[0]) @ self.stands_for))
+
     def _flags(self, rows: int) -> Array:
         return np.unpackbits(self.words([rows]).view(np.uint8), bitorder="little").view(bool)
 
@@ -99,9 +106,20 @@ class BitMatrix:
         """A column's codes in some rows."""
         return np.compress(self._flags(rows), self.codes[column])
 
+    def mask(self, rows: int) -> Array:
+        """For each row of the sample, whether it is in a set."""
+        mask: Array = self._flags(rows)[self._places]
+        return mask
+
+    def row_set(self, mask: Array) -> int:
+        """The inverse of `mask`."""
+        flags = np.zeros(64 * self.width, bool)
+        flags[self._places] = mask
+        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
     def positions(self, rows: int) -> Array:
         """Where some rows stand in the sample."""
-        return np.flatnonzero(self._flags(rows)[self._places])
+        return np.flatnonzero(self.mask(rows))
 
     def tally(self, sets: Sequence[int], worth: Array) -> Array:
         """For each set of rows, each line of `worth` and each test: what passes, summed by word."""

@@ -100,14 +100,17 @@ class Polisher:
             for own in plan.rules[place : place + 1]:
                 value, rule = self._edited(own, rows, right, pool is not None)
                 if pool and (other := pool.best(rows, right))[0] > value + _EPSILON:
-                    value, rule = self._edited(other[1], rows, right, True)
+                    rival = self._edited(other[1], rows, right, True)
+                    value, rule = max((value, rule), rival)
                 if value > 0:
                     kept.append(rule)
                     right = put_first(matrix, rule, right)
             room = len(kept) + place < self.limits.rules
             if pool and room and (other := pool.best(rows, right))[0] > _EPSILON:
-                kept.append(self._edited(other[1], rows, right, True)[1])
-                right = put_first(matrix, kept[-1], right)
+                value, rule = self._edited(other[1], rows, right, True)
+                if value > 0:
+                    kept.append(rule)
+                    right = put_first(matrix, rule, right)
         return with_default(matrix, reversed(kept))
 
     def _edited(
@@ -119,7 +122,10 @@ class Polisher:
         at_stake = reach & (right ^ own)
 
         def value(body: CodedBody) -> float:
-            rows = matrix.cover(body) & at_stake
+            covered = matrix.cover(body)
+            if not self.limits.seem_enough(matrix, covered & reach):
+                return -np.inf
+            rows = covered & at_stake
             return 2 * (rows & own).bit_count() - rows.bit_count() - prices.of(body)
 
         best = value(body)

@@ -68,6 +68,7 @@ class ListLimits(NamedTuple):
 
     conditions: int
     rules: int
+    coverage: int  # the fewest rows of the table that a rule decides
     checker: TableChecker | None
     offer: Offer
     effort: Effort
@@ -76,6 +77,23 @@ class ListLimits(NamedTuple):
         if self.checker and not self.checker.allows_rule(self.offer.conditions(body)):
             return False
         return len(body) <= self.conditions
+
+    def seem_enough(self, matrix: BitMatrix, decided: int) -> bool:
+        """Whether a rule would have the coverage, as far as a sample can say."""
+        return self.coverage <= 1 or matrix.observed(decided) >= self.coverage
+
+    def covering_enough(self, rules: Sequence[CodedRule]) -> Sequence[CodedRule]:
+        """Without the rules that decide too few rows of the whole table."""
+        if self.coverage <= 1:
+            return rules
+        data, kept = self.offer.data, []
+        left = data.everyone
+        for rule in rules:
+            decided = left & data.covered(self.offer.conditions(rule[0]))
+            if decided.bit_count() >= self.coverage:
+                kept.append(rule)
+                left ^= decided
+        return kept
 
 
 def put_first(matrix: BitMatrix, rule: CodedRule, right: int) -> int:
@@ -110,8 +128,10 @@ def gain(matrix: BitMatrix, rule: CodedRule, reach: int, right: int) -> int:
 
 
 def with_default(matrix: BitMatrix, rules: Iterable[CodedRule]) -> CodedList:
-    """The default is the commonest class of the rows left over."""
+    """The default is the commonest class of the rows left over, unless it is set."""
     rules = tuple(rules)
+    if matrix.default is not None:
+        return CodedList(rules, matrix.default)
     left = reaches(matrix, rules)[-1]
     counts = [
         ((left & own).bit_count(), own.bit_count(), k) for k, own in enumerate(matrix.classes)

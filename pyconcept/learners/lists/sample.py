@@ -15,7 +15,8 @@ from pyconcept.model.dataset import Dataset
 Array = NDArray[Any]
 
 MAX_ROWS = 100_000  # a longer table is searched on an even sample
-_WEIGHT_STEPS = 4  # a weight that is no whole number counts in quarters of the mean weight
+_DRAWS = 2  # for each row, when rows are drawn by their cost
+_MORE_DRAWS = 2000  # besides, so that the costs of a small table keep their ratios
 _BLURRED_ROWS = 6000
 _COPIES = 10
 _BLUR = 0.3  # a number moves by this much of the distance between two rows of its class
@@ -24,17 +25,19 @@ _SWAP = 0.25  # how often a nominal cell is taken from another row of its class
 
 @dataclass(frozen=True)
 class Sample:
-    """A row with more weight is here more often. The order in the file leaves no trace."""
+    """Rows of a table, by class. Their order in the file leaves no trace."""
 
     data: Dataset
     classes: list[str]
+    default: int | None  # the class of ELSE, if rules may only name the other one
+    rows: Array  # their positions in the table
     labels: Array  # positions in `classes`
     codes: dict[int, Array]  # by column
     unit: float  # how many of these rows are worth one that was observed
     distinct: Array  # the table's rows without repeats, by class; none, if two contradict
 
     @staticmethod
-    def of(data: Dataset, weights: Array | None, effort: Effort) -> Sample:
+    def of(data: Dataset, one_sided: bool, effort: Effort) -> Sample:
         classes = sorted(data.classes, key=lambda label: (label != data.positive, label))
         labels = _labels(data, classes)
         barred = set(data.bias.forbidden)
@@ -48,25 +51,37 @@ class Sample:
             key += codes
             key *= np.uint64(0x9E3779B97F4A7C15)
         order = np.lexsort((key, labels))
-        rows, unit = _drawn(order, weights)
+        rows = order[even_draw(np.ones(data.size), min(data.size, MAX_ROWS))]
         cells = {k: np.asarray(data.columns[k].codes)[rows] for k in columns}
         repeats = (np.diff(key[order]) == 0) & (np.diff(labels[order]) == 0)
         distinct = order[np.append(True, ~repeats)]
         if not np.diff(np.sort(key[distinct])).all():
             distinct = distinct[:0]
-        return Sample(data, classes, labels[rows], cells, unit, distinct)
+        default = 1 if one_sided else None
+        return Sample(data, classes, default, rows, labels[rows], cells, 1, distinct)
 
     def taken(self, rows: Array, columns: Iterable[int]) -> Sample:
         """Any rows and columns of the table, each once."""
         cells = {k: np.asarray(self.data.columns[k].codes)[rows] for k in columns}
-        return replace(self, labels=_labels(self.data, self.classes)[rows], codes=cells, unit=1)
+        labels = _labels(self.data, self.classes)[rows]
+        return replace(self, rows=rows, labels=labels, codes=cells, unit=1)
+
+    def drawn(self, places: Array) -> Sample:
+        """Some of its own rows, with repeats."""
+        cells = {k: codes[places] for k, codes in self.codes.items()}
+        return replace(self, rows=self.rows[places], labels=self.labels[places], codes=cells)
+
+    def by_cost(self, costs: Array) -> Sample:
+        """Each row as often as it is costly. Together they are no more evidence than before."""
+        size = min(MAX_ROWS, _DRAWS * len(self) + _MORE_DRAWS)
+        return replace(self.drawn(even_draw(costs, size)), unit=size / effective_rows(costs))
 
     def __len__(self) -> int:
         return len(self.labels)
 
     @property
     def can_blur(self) -> bool:
-        return len(self) / self.unit <= _BLURRED_ROWS
+        return self.data.size <= _BLURRED_ROWS
 
     def blurred(self) -> Sample:
         """The rows, and copies that are moved a little within the spread of their class.
@@ -113,14 +128,12 @@ def _alphabetical(values: Sequence[Any]) -> Array:
     return ranks
 
 
-def _drawn(order: Array, weights: Array | None) -> tuple[Array, float]:
-    """Rows at even steps through the total weight. Whole weights are repeats, exactly."""
-    if weights is None and len(order) <= MAX_ROWS:
-        return order, 1
-    weights = np.ones(len(order)) if weights is None else weights[order]
+def effective_rows(weights: Array) -> float:
+    """Kish's effective sample size: as many equal rows would give as steady a mean."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def even_draw(weights: Array, size: int) -> Array:
+    """Systematic sampling: the positions at even steps through the total weight."""
     ends = np.cumsum(weights)
-    whole = bool((weights % 1 == 0).all())
-    observed = int(ends[-1]) if whole else len(order)
-    size = min(MAX_ROWS, observed if whole else observed * _WEIGHT_STEPS)
-    marks = (np.arange(size) + 0.5) * (ends[-1] / size)
-    return order[np.searchsorted(ends, marks)], max(1, size / observed)
+    return np.asarray(np.searchsorted(ends, (np.arange(size) + 0.5) * (ends[-1] / size)))

@@ -70,7 +70,7 @@ def _longer(window: Window, prefix: _Prefix, room: float) -> Iterator[_Prefix]:
         return
     sizes = np.bincount(window.labels[rows])
     rarest_first = (k for k in np.argsort(sizes, kind="stable").tolist() if sizes[k])
-    uncovered = {k: rows & (window.labels == k) for k in rarest_first}
+    uncovered = {k: rows & (window.labels == k) for k in rarest_first if k != window.default}
     for _ in range(_RIVALS):
         found = []
         for label, wanted in list(uncovered.items()):

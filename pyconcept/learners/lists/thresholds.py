@@ -44,7 +44,8 @@ def placed(plan: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float)
             median = int(np.searchsorted(mass, mass[-1] * 0.499999)) + 1
             if median != code:
                 body[k] = offer.add(offer.tests[number]._replace(code=median), offer.bits[number])
-                if not limits.allow(tuple(body)):
+                decided = matrix.cover(body) & reach[place]
+                if not (limits.allow(tuple(body)) and limits.seem_enough(matrix, decided)):
                     body[k] = number
         rules[place] = (tuple(sorted(body)), label)
         right = put_first(matrix, rules[place], right)

@@ -26,7 +26,7 @@ class Window:
 
     def __init__(self, sample: Sample, limits: ListLimits) -> None:
         self.labels, self._limits, offer = sample.labels, limits, limits.offer
-        attributes = sample.data.attributes
+        self.default, attributes = sample.default, sample.data.attributes
         self._columns = [k for k in sample.codes if attributes[k].kind != "taxonomy"]
         self._others = list(offer.spelled)
         lines = [sample.codes[k] for k in self._columns]
@@ -82,7 +82,8 @@ class Window:
             for k, own in np.argwhere((furthest < rival) & (rival < self._width)).tolist():
                 rank = self._width - 1 - furthest[k, own] if negated else furthest[k, own]
                 test = CodeTest(int(lines[k]), "<=", int(rank), negated)
-                found.append((sizes[own], negated, int(labels[starts[own]]), test))
+                if (label := int(labels[starts[own]])) != self.default:
+                    found.append((sizes[own], negated, label, test))
         if not found:
             return None
         *_, label, test = min(found)

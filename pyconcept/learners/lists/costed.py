@@ -1,0 +1,92 @@
+"""The default method, where some mistakes cost more than others."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyconcept.learners.job import Draft, Job
+from pyconcept.learners.lists.best import FIRST_NOISE, Best
+from pyconcept.learners.lists.boosting import boosted_rates
+from pyconcept.learners.lists.chance import beats_chance
+from pyconcept.learners.lists.matrix import BitMatrix
+from pyconcept.learners.lists.prices import CodedList, rights
+from pyconcept.learners.lists.ranked import Bodies, RankedSearch
+from pyconcept.learners.lists.sample import Array
+from pyconcept.model.statistics import TEXTBOOK_ROWS
+from pyconcept.model.weights import Weights
+
+_CLEAN = 0.03  # mean share of a class that a list gets wrong; below it there is little to rank
+_MOST_RULES = 20  # a longer list is too slow to rank
+
+
+class CostedBest(Best):
+    """The rows first say, each counted once, whether there is anything to find.
+
+    Two noisy classes then get a list that ranks. Other tables are searched as without costs, on
+    rows that are drawn by their cost and priced as the evidence that they really are.
+    """
+
+    def __init__(self, job: Job, weights: Weights) -> None:
+        super().__init__(job)
+        costs = np.array(weights.each({c: job.data.rows_of(c) for c in job.data.classes}))
+        # Rounded, so that scaling the weights leaves no trace even in the last digit.
+        self._costs = np.maximum((costs / costs.max()).astype(np.float32), 1e-30, dtype=float)
+        self._ranks = False
+
+    def draft(self) -> Draft | None:
+        draft = super().draft()
+        return draft and draft._replace(ranks=self._ranks)
+
+    def run(self) -> None:
+        self._prepare()
+        is_small = self.job.data.size <= TEXTBOOK_ROWS  # too few rows to test against chance
+        telling = self.matrix.counted and (is_small or beats_chance(self.matrix, self.job.effort))
+        if telling:
+            self.plan = self._rough()
+        else:
+            self._search()  # columns may tell together what none tells alone
+        assert self.plan is not None
+        if self._make_exact() or not (telling or self.plan.rules):
+            return
+        if not is_small and self._suits_ranking(self.plan):
+            self._rank(self.plan)
+            return
+        self.sample, self._met = self.sample.by_cost(self._costs[self.sample.rows]), []
+        self.matrix = BitMatrix(self.sample, self.offer.tests, self.offer.blocks, self.job.effort)
+        self._search()
+        self._make_exact()
+
+    def _rough(self) -> CodedList:
+        """One pass of covering, pruned at the noise that it shows."""
+        polisher = self._polisher(self.matrix, FIRST_NOISE)
+        plan = polisher.pruned(self._cover(polisher.prices, next(self._passes())))
+        noise = polisher.prices.total(plan) / self.matrix.size
+        return self._placed(self._polisher(self.matrix, noise).pruned(plan), noise)
+
+    def _suits_ranking(self, plan: CodedList) -> bool:
+        classes, right = self.matrix.classes, rights(self.matrix, plan)[0]
+        if len(classes) != 2 or not all(classes) or self.limits.checker:
+            return False
+        wrong = sum((own & ~right).bit_count() / own.bit_count() for own in classes) / 2
+        return wrong > _CLEAN and len(plan.rules) <= _MOST_RULES
+
+    def _rank(self, rough: CodedList) -> None:
+        self.job.progress("Ranking the rows")
+        start = tuple(dict.fromkeys(body for body, _ in rough.rules))
+        rates = boosted_rates(self.matrix, start, self.job.effort)
+        costs = self._costs[self.sample.rows]
+        self._ranks = True
+        for bodies in RankedSearch(self.sample, rates, costs, self.limits).improved(start):
+            self.plan = self._labelled(bodies, costs)
+
+    def _labelled(self, bodies: Bodies, costs: Array) -> CodedList:
+        """Each rule says the class that is cheaper on the rows that it really decides."""
+        matrix, leads = self.matrix, np.where(self.sample.labels, -costs, costs)
+        left, rules = matrix.everyone, []
+        for body in bodies:
+            decided = left & matrix.cover(body)
+            label = int(leads[matrix.mask(decided)].sum() <= 0)
+            if decided and label != matrix.default:
+                rules.append((body, label))
+                left ^= decided
+        return CodedList(tuple(rules), 1)
