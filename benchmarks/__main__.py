@@ -11,6 +11,7 @@ SUITES = (
     "spaces",
     "best_rule",
     "rulesets",
+    "rare",
     "learners",
     "relational",
     "databases",

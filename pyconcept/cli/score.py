@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pyconcept import api
-from pyconcept.cli import inputs
+from pyconcept.cli import arguments, inputs
 from pyconcept.errors import listing
 from pyconcept.model.rule import rule_name
 from pyconcept.model.text import counted
+from pyconcept.model.weights import Weights, relational_class
 from pyconcept.output.models import score_lines
 from pyconcept.output.report import Report, write_whole
 from pyconcept.reading.instances import load_instances
@@ -26,6 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--rows", action="store_true", help="list the rows that each rule decides")
     add("-o", "--output", metavar="FILE", help="save the rules with their records on this data")
+    arguments.add_costs(parser)
 
 
 def run(args: Namespace, model: RuleList | Program) -> Report:
@@ -36,8 +38,8 @@ def _of_program(args: Namespace, program: Program) -> Report:
     from pyconcept.logic.clause import show_fact
 
     task = program.examples_in(inputs.facts(args, program))
-    api.refuse(task, rows=args.rows, output=args.output)
-    card = program.score(task)
+    api.refuse(task, rows=args.rows, output=args.output, weight=args.weight)
+    card = program.score(task).costed(Weights.of(args.cost, None, relational_class))
     lines, answer = list(score_lines(card)), card.to_json()
     answer["rules"] = program.recorded(card).to_json()["rules"]
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
@@ -49,9 +51,9 @@ def _of_program(args: Namespace, program: Program) -> Report:
 def _of_list(args: Namespace, rules: RuleList) -> Report:
     options = inputs.options(args)
     options.setdefault("target", rules.target)
-    table = load_instances(args.data, rules.used, **options)
+    table = load_instances(args.data, rules.used_with(args.weight), **options)
     named = replace(rules, target=table.names[-1])
-    card = named.scorecard(table, args.positive)
+    card = named.scorecard(table, args.positive, args.cost, args.weight)
     notes, lines, answer = [*table.notes, *card.notes], list(score_lines(card)), card.to_json()
     if card.unlabelled:
         notes.append(f"Left out {counted(card.unlabelled, 'row')} with no class.")

@@ -104,6 +104,12 @@ class RuleList(LearnedModel[Rule]):
         """The attributes that the rules look at."""
         return used_attributes(self.rules, self.attributes)
 
+    def used_with(self, weight: object) -> tuple[Attribute, ...]:
+        """The same, and the column of weights if one is named."""
+        if not isinstance(weight, str) or any(weight == a.name for a in self.used):
+            return self.used
+        return (*self.used, Attribute(weight, "number"))
+
     @property
     def labels(self) -> list[str | None]:
         """What each rule predicts, and last the default."""
@@ -230,9 +236,7 @@ class RuleList(LearnedModel[Rule]):
         named = self.target
         if isinstance(rows, Dataset) and named not in rows.names:
             named = rows.target.name
-        unread = isinstance(weight, str) and all(weight != a.name for a in self.used)
-        more = [Attribute(str(weight), "number")] if unread else []
-        table = self._table(rows, *more, Attribute(named))
+        table = self._table(rows, *self.used_with(weight)[len(self.used) :], Attribute(named))
         column = table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")

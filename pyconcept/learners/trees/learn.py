@@ -19,6 +19,7 @@ from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.model.claim import Claim
+from pyconcept.model.weights import Weights
 
 _FEW_EXAMPLES = 200  # too few for much evidence, so a program that fits them all is tried for
 _EXACT_STEPS = 4_000_000  # for that
@@ -38,7 +39,10 @@ def suits_trees(task: Task, settings: Settings) -> bool:
 
 
 def _search(
-    flat: Task, weights: Any, effort: Effort, found: Callable[[list[Clause], int], object]
+    flat: Task,
+    weights: Weights | None,
+    effort: Effort,
+    found: Callable[[list[Clause], int], object],
 ) -> None:
     """`found` gets each better program, with its size plus mistakes."""
     from pyconcept.learners.trees.graph import Graph
@@ -50,7 +54,9 @@ def _search(
         rules = [readable(graph.clause(tree), flat.bias.inputs) for tree in trees]
         found(rules, sum(rule.size for rule in rules) + graph.mistakes(trees))
 
-    TreeSearch(graph, weights, improved).run()
+    positives, everyone = (1 << len(flat.positives)) - 1, (1 << len(flat)) - 1
+    classes = {"positive": positives, "negative": everyone ^ positives}
+    TreeSearch(graph, weights.each(classes) if weights else None, improved).run()
 
 
 def seed(flat: Task, best: Incumbent, effort: Effort) -> None:
@@ -60,7 +66,7 @@ def seed(flat: Task, best: Incumbent, effort: Effort) -> None:
 
 
 def learn_trees(
-    task: Task, weights: Any, effort: Effort, settings: Settings, min_coverage: int = 0
+    task: Task, weights: Weights | None, effort: Effort, settings: Settings, min_coverage: int = 0
 ) -> Program:
     """The rules that the evidence supports or, on a few examples, a short program that fits."""
     task = replace(task, bias=replace(task.bias, min_coverage=min_coverage))

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyconcept.learners.trees.graph import SOME, Floats, Graph, Tree
+from pyconcept.learners.trees.graph import SOME, Graph, Tree
 from pyconcept.learners.trees.refinements import Refiner
 from pyconcept.logic.arrays import Mask, mask_of, row_set
 from pyconcept.search.covering import sequential_covering
@@ -152,13 +152,17 @@ class TreeSearch:
     """`best` is the best program so far. `improved` is told of each better one."""
 
     def __init__(
-        self, graph: Graph, weights: Floats | None, improved: Callable[[list[Tree]], object]
+        self, graph: Graph, costs: list[float] | None, improved: Callable[[list[Tree]], object]
     ) -> None:
         task = graph.task
         self._graph, self._improved, self._most = graph, improved, task.bias.max_rules
         sample = _sample(graph)
-        weight = np.ones(len(sample)) if weights is None else weights[sample] / weights.mean()
-        self._right = weight * (sample < len(task.positives))
+        weight = np.ones(len(sample)) if costs is None else np.array(costs)[sample]
+        is_positive = sample < len(task.positives)
+        # A row of the dearer class is one row of evidence, and no more.
+        parts = (weight[is_positive], weight[~is_positive])
+        weight /= max((own @ own / own.sum() for own in parts if len(own)), default=1)
+        self._right = weight * is_positive
         self._wrong = weight - self._right
         self._codes = graph.examples[sample]
         self._searches: dict[tuple[int, float], _RuleSearch] = {}
