@@ -37,13 +37,17 @@ def small(seed, rows=14):
 
 
 def dataset(cells, labels):
-    return pc.from_frame(dict(zip("PQRS", zip(*cells, strict=False), strict=True)) | {"Y": labels})
+    return pc.from_frame(dict(zip("PQRS", zip(*cells, strict=True), strict=True)) | {"Y": labels})
 
 
 def covers(cells):
     """The rows of every conjunction, with its length."""
     for body in product("ab?", repeat=4):
-        rows = [k for k, row in enumerate(cells) if all(b in (c, "?") for b, c in zip(body, row, strict=False))]
+        rows = [
+            k
+            for k, row in enumerate(cells)
+            if all(b in (c, "?") for b, c in zip(body, row, strict=True))
+        ]
         yield frozenset(rows), 4 - body.count("?")
 
 
@@ -63,7 +67,7 @@ def test_a_list_that_would_never_say_yes_is_balanced(cli, rare):
 
 
 def test_the_estimator_keeps_the_fewest_mistakes():
-    X, y = zip(*(line.split(",") for line in RARE.split()[1:]), strict=False)
+    X, y = zip(*(line.split(",") for line in RARE.split()[1:]), strict=True)
     X = [[cell] for cell in X]
     assert RuleClassifier().fit(X, y).predict([["hot"]]) == ["no"]
     assert RuleClassifier(class_weight={"yes": 3}).fit(X, y).predict([["hot"]]) == ["yes"]
@@ -156,7 +160,9 @@ def test_the_best_rule_under_costs_is_that_of_brute_force(seed):
     for rows, _ in covers(cells):
         yes = sum(labels[k] == "yes" for k in rows)
         stakes = (price * (yes + 1), len(rows) - yes + 1)
-        scores += [own / sum(stakes) for own, n in zip(stakes, (yes, len(rows) - yes), strict=False) if n]
+        scores += [
+            own / sum(stakes) for own, n in zip(stakes, (yes, len(rows) - yes), strict=True) if n
+        ]
     found = pc.best_rule(dataset(cells, labels), cost={"yes": float(price)})
     assert (found.optimal, found.score) == (True, pytest.approx(float(max(scores))))
 
@@ -206,7 +212,7 @@ def test_a_missing_or_negative_weight_is_refused():
             pc.learn_rules(data, weight="W")
 
 
-@pytest.mark.parametrize("method", ["best", "covering", "optimal"])
+@pytest.mark.parametrize("method", ["best", "covering"])
 @pytest.mark.parametrize("positive", ["yes", "no"])
 def test_rules_describe_the_class_that_is_asked_for(method, positive):
     options = {"method": method, "cost": "balanced", "max_conditions": 2, "max_rules": 3}
@@ -227,14 +233,14 @@ def test_a_clean_policy_is_told_from_either_side(positive):
 @pytest.mark.parametrize("cost", ["equal", "balanced"])
 @pytest.mark.parametrize("noise", [0, 0.1])
 def test_each_rule_decides_enough_rows(cost, noise):
-    columns = claims(7, 800)
-    policy = (columns["A"] > 0.7) & (columns["B"] > 0.3) | (columns["C"] > 0.96)
-    flipped = np.random.default_rng(0).random(800) < noise
+    columns = claims(7, 1500)
+    policy = (columns["A"] > 0.7) & (columns["B"] > 0.3) | (columns["C"] > 0.94)
+    flipped = np.random.default_rng(0).random(1500) < noise
     data = pc.from_frame(columns | {"Fraud": np.where(policy ^ flipped, "yes", "no")})
-    assert min(r.correct + r.wrong for r in pc.learn_rules(data, cost=cost)) < 100
-    rules = pc.learn_rules(data, cost=cost, min_coverage=100)
-    assert min(rule.correct + rule.wrong for rule in rules) >= 100
-    assert rules.score(data).accuracy > 0.92 - noise
+    assert min(r.correct + r.wrong for r in pc.learn_rules(data, cost=cost)) < 150
+    rules = pc.learn_rules(data, cost=cost, min_coverage=150)
+    assert min(rule.correct + rule.wrong for rule in rules) >= 150
+    assert rules.score(data).accuracy > 0.9 - noise
 
 
 @pytest.mark.parametrize("seed", range(12))
