@@ -8,6 +8,7 @@
 #defined rows/3.       % rows(Example, Class, Cost): what it costs to get these rows wrong
 #defined price/1.      % price(Cost), of one rule
 #defined position/1.   % position(1..the most rules)
+#defined described/1.  % described(Class): the rules are to describe it, and ELSE the other
 
 % A position holds at most one body, and none follows an empty one.
 { body(Position, Body) : candidate(Body) } 1 :- position(Position).
@@ -17,6 +18,8 @@ used(Position) :- body(Position, _).
 % Each rule predicts one class, and so does ELSE.
 1 { predicts(Position, Class) : class(Class) } 1 :- used(Position).
 1 { default(Class) : class(Class) } 1.
+:- described(Class), used(Position), not predicts(Position, Class).
+:- described(Class), used(_), default(Class).
 
 % The first rule that covers an example decides it. ELSE decides the others.
 fires(Position, Example) :- body(Position, Body), covers(Body, Example).

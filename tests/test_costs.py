@@ -261,3 +261,21 @@ def test_the_smallest_set_of_broad_rules_is_that_of_brute_force(seed):
     rules = pc.learn_rules(data, **options)
     assert (len(rules), rules.size, rules.optimal) == (count, min(sizes), True)
     assert f"covering at least {least} rows" in str(rules.claim)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_optimal_list_for_one_class_is_that_of_brute_force(seed):
+    (cells, labels), least, price = small(seed, 24), 1 + 2 * (seed % 4), 1 + seed % 3
+    costs = [price if label == "yes" else 1 for label in labels]
+    terms = {rows for rows, size in covers(cells) if size <= 2 and len(rows) >= least}
+
+    def objective(flagged, rules):
+        wrong = (cost for k, cost in enumerate(costs) if (k in flagged) != (labels[k] == "yes"))
+        return sum(wrong) / sum(costs) + 0.02 * rules
+
+    sets = (some for count in range(4) for some in combinations(terms, count))
+    best = min(objective(range(24), 0), *(objective(set().union(*s), len(s)) for s in sets))
+    options = {"cost": {"yes": price}, "min_coverage": least, "max_rules": 3, "price": 0.02}
+    rules = pc.learn_rules(dataset(cells, labels), method="optimal", positive="yes", **options)
+    assert (rules.optimal, rules.objective) == (True, pytest.approx(best))
+    assert all(rule.label == "yes" != rules.default for rule in rules)

@@ -38,12 +38,13 @@ class ListProof:
         effort: Effort,
         jobs: int | None = None,
         progress: Callable[[str], object] = silent,
+        one_sided: bool = False,
     ) -> None:
         self.matrix, self.price, self.jobs, self.progress = matrix, price, jobs, progress
         self.max_rules = len(matrix.masses) if max_rules is None else max_rules
         self.effort = effort.allowing(MAX_STEPS * _OVERRUN)
         # A rule that gets no more right than its price is better left out.
-        self.search = ListSearch(matrix, floor(price) + 1, self.effort)
+        self.search = ListSearch(matrix, floor(price) + 1, self.effort, one_sided)
         self.best = self.search.no_rules
         self.searched = 0  # no list of up to so many rules is better
         self._floor = Fraction(0)  # nor does any cost less than this, if it is below `cost`
@@ -116,7 +117,8 @@ class ListProof:
             for self.best in self.search.improvements(length, bar):  # noqa: B020
                 pass
         else:
-            common = (self.matrix, self.search.least_right, length, bar, self.effort.seconds_left())
+            rules = self.search.least_right, self.search.one_sided
+            common = (self.matrix, *rules, length, bar, self.effort.seconds_left())
             tasks = [(*common, slice(k, None, parts)) for k in range(parts)]
             results = list(spread(_search_apart, tasks, self.jobs))
             self.best = min((found for found, _ in results if found), default=before)
@@ -140,6 +142,8 @@ class ListProof:
 
     def classes(self) -> list[int]:
         """The class of each rule of the best list, and last that of the default."""
+        if self.search.one_sided and self.best.terms:
+            return [*[1] * len(self.best.terms), 0]
         left, classes = self.matrix.everything(), []
         for bits in (*self.matrix.bits[list(self.best.terms)], left[0]):
             classes.append(int(np.argmax(self.matrix.totals(left & bits, self.matrix.masses))))
@@ -148,7 +152,15 @@ class ListProof:
 
 
 def _search_apart(
-    matrix: TermMatrix, least_right: int, length: int, bar: int, seconds: float | None, part: slice
+    matrix: TermMatrix,
+    least_right: int,
+    one_sided: bool,
+    length: int,
+    bar: int,
+    seconds: float | None,
+    part: slice,
 ) -> tuple[FoundList | None, int]:
-    search = ListSearch(matrix, least_right, Effort(seconds).allowing(MAX_STEPS * _OVERRUN))
+    search = ListSearch(
+        matrix, least_right, Effort(seconds).allowing(MAX_STEPS * _OVERRUN), one_sided
+    )
     return min(search.improvements(length, bar, part), default=None), search.deepest

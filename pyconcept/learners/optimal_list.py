@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from math import isfinite
@@ -19,7 +19,7 @@ from pyconcept.learners.list_proof import ListProof
 from pyconcept.model.claim import Claim
 from pyconcept.model.examples import Examples
 from pyconcept.model.rule import Rule
-from pyconcept.model.text import counted
+from pyconcept.model.text import counted, show
 from pyconcept.search.pool import TermMatrix, TermPool, TooLarge
 from pyconcept.solving.facts import INT_MAX, facts
 from pyconcept.solving.question import Question
@@ -59,6 +59,7 @@ class OptimalList:
         self.labels, examples = list(classes), Examples(classes).weighted(job.weights)
         catalog = QuantileCatalog(data, job.extension, job.effort, cuts, inclusive=False)
         self.terms = TableTerms(catalog, examples, job.extension, job.folder)
+        self._one_sided = job.one_sided and len(classes) == 2
         self._total = examples.weight(examples.everyone)
         self._rule_cost = Fraction(str(price)) * self._total
         self._search: tuple[TermPool, ListProof] | None = None
@@ -74,8 +75,16 @@ class OptimalList:
         except TooLarge as error:
             mend = "Lower --max-conditions or --cuts, leave out columns, or use --no-negation."
             raise TooLarge(error.cause, mend) from None
+        if job.min_coverage > 1:
+            bodies = (self.terms.body(spellings[0]) for spellings in pool.spellings)
+            covers = (self.terms.catalog.covered(body, job.data.everyone) for body in bodies)
+            kept, matrix = self._covering_enough(covers, pool.matrix)
+            pool = TermPool(matrix, [pool.spellings[k] for k in kept])
         limits = self._rule_cost, self.max_rules, job.effort
-        self._search = pool, ListProof(pool.matrix, *limits, job.jobs, job.progress)
+        self._search = (
+            pool,
+            ListProof(pool.matrix, *limits, job.jobs, job.progress, self._one_sided),
+        )
         self._search[1].run()
 
     def draft(self) -> Draft | None:
@@ -88,17 +97,27 @@ class OptimalList:
             for body, label in zip(found.bodies, labels, strict=True)
         ]
         claim = self._claim(found)
-        objective = (
-            f"Objective {float(found.objective):.6f} = mistakes ÷ rows + {self.price} × rules."
-        )
+        share = "share of the cost" if self.job.weights else "mistakes ÷ rows"
+        objective = f"Objective {float(found.objective):.6f} = {share} + {self.price} × rules."
         notes = [objective, str(claim)]
         scores = float(found.objective), float(found.bound)
         return Draft(rules, notes, claim, (), found.covers, default, *scores)
 
+    def _covering_enough(
+        self, covers: Iterable[int], matrix: TermMatrix
+    ) -> tuple[list[int], TermMatrix]:
+        """The terms with enough rows: their positions, and their part of the matrix."""
+        kept = []
+        for k, rows in enumerate(covers):
+            self.job.effort.check()
+            kept += [k] if rows.bit_count() >= self.job.min_coverage else []
+        return kept, replace(matrix, bits=matrix.bits[kept])
+
     def _claim(self, found: PricedList) -> Claim:
         length, *others = self.terms.limits()
         rules = "rules" if self.max_rules is None else f"up to {counted(self.max_rules, 'rule')}"
-        limits = (f"of {rules} {length}", *others)
+        sided = [f"with rules only for {show(self.labels[1])}"] if self._one_sided else []
+        limits = tuple(dict.fromkeys([f"of {rules} {length}", *others, *self.job.limits, *sided]))
         otherwise = "The best found; not proved"
         if found.bound:
             bound = int(found.bound * 10**6) / 10**6  # rounded down, so that it stays true
@@ -125,6 +144,7 @@ class OptimalList:
             + facts("class", range(len(self.labels)))
             + facts("rows", weights)
             + facts("price", [price])
+            + facts("described", [1] if self._one_sided else [])
             + facts("position", range(1, rules + 1))
         )
         return Question(["optimal_list"], text, folder=self.job.folder)
@@ -147,11 +167,13 @@ class OptimalList:
     def _ask_programs(self) -> None:
         effort = self.job.effort
         bodies, matrix = self.terms.listed(effort)
+        covered = self.terms.rows_by_programs
+        kept, matrix = self._covering_enough(map(covered.__getitem__, bodies), matrix)
+        bodies = [bodies[k] for k in kept]
         if self.max_rules is None:  # clingo needs a limit, and the claim says which it had
             affordable = int(self._total / self._rule_cost) if self._rule_cost else len(bodies)
             self.max_rules = min(affordable, len(bodies), len(matrix.masses))
         question = self._question(matrix, min(self.max_rules, len(bodies)))
-        covered = self.terms.rows_by_programs
 
         def keep(answer: Answer) -> None:
             chosen = [bodies[atom[2]] for atom in sorted(answer) if atom[0] == "body"]

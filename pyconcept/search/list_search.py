@@ -65,9 +65,15 @@ class FoundList(NamedTuple):
 
 
 class ListSearch:
-    """Searches among lists in which each rule gets a weight of at least `least_right` right."""
+    """Searches among lists in which each rule gets a weight of at least `least_right` right.
 
-    def __init__(self, matrix: TermMatrix, least_right: int, effort: Effort) -> None:
+    In a `one_sided` list, rules predict the second of two classes and the default the first.
+    """
+
+    def __init__(
+        self, matrix: TermMatrix, least_right: int, effort: Effort, one_sided: bool = False
+    ) -> None:
+        self.one_sided = one_sided
         self.matrix, self.least_right, self.effort = matrix, least_right, effort
         masses = matrix.masses
         self.forced = int(masses.sum() - masses.max(axis=1).sum())
@@ -128,15 +134,19 @@ class ListSearch:
     def _class_sums(self, prefixes: ListPrefixes) -> list[Array]:
         return [self._overlaps(prefixes, weights) for weights in self.masses.T]
 
+    def _right(self, sums: list[Array]) -> Array:
+        return sums[1] if self.one_sided else reduce(np.maximum, sums)
+
     def _totals(self, prefixes: ListPrefixes, sums: list[Array]) -> Array:
         left = self.matrix.totals(prefixes.left, np.column_stack([self.masses, self.top]))
-        by_default = reduce(np.maximum, (left[:, k, None] - own for k, own in enumerate(sums)))
-        by_default += reduce(np.maximum, sums)
+        defaults = enumerate(sums[:1] if self.one_sided else sums)
+        by_default = reduce(np.maximum, (left[:, k, None] - own for k, own in defaults))
+        by_default += self._right(sums)
         return np.asarray((prefixes.made + left[:, -1])[:, None] - by_default)
 
     def _next_rules(self, prefixes: ListPrefixes) -> NextRules:
         sums = self._class_sums(prefixes)
-        right = reduce(np.maximum, sums)
+        right = self._right(sums)
         made = reduce(np.add, sums) - right + prefixes.made[:, None]
         if self.mixed.any():
             made -= self._overlaps(prefixes, self.mixed)
@@ -157,7 +167,7 @@ class ListSearch:
         kind = np.zeros(rules.right.shape, np.int8)
         lacking, hopeful = (rules.total - self.bar)[None], np.ones(len(cells), bool)
         if len(rules.sums) == 2:
-            kind = (rules.sums[1] > rules.sums[0]).view(np.int8)
+            kind = (self.one_sided | (rules.sums[1] > rules.sums[0])).view(np.int8)
             lacking, missed = self._lacking_by_class(prefixes, rules.sums)
             hopeful = right - rules.made.take(cells) >= missed[kind.take(cells), owner]
         hopeful &= right >= lacking.min(axis=2)[kind.take(cells), owner]
