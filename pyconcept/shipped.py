@@ -1,4 +1,4 @@
-"""The programs in `asp/` and the grammars in `grammars/`."""
+"""The programs in `asp/` and `prolog/`, and the grammars in `grammars/`."""
 
 from __future__ import annotations
 

@@ -37,6 +37,7 @@ class ClauseBias:
     # Popper's directions: for each argument, whether it must have a value beforehand.
     inputs: Mapping[Signature, tuple[bool, ...]] = field(default_factory=dict)
     constraints: tuple[str, str] | None = None  # the text and the path of a bias.pl that has any
+    bounds: tuple[str, ...] = ()  # in words, how far a Prolog background was followed
 
     @property
     def conditions(self) -> int:
@@ -80,4 +81,4 @@ class ClauseBias:
         }
         if allowed := [name for name, given in extras.items() if given]:
             words.append("with " + ", ".join(allowed))
-        return "; ".join(words)
+        return "; ".join([*words, *self.bounds])

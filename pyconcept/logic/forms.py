@@ -104,3 +104,15 @@ def readable(clause: Clause, inputs: Inputs) -> Clause:
         for variable in body[-1].variables:
             seen.setdefault(variable, len(seen))
     return Clause.of(clause.head, body)
+
+
+def in_running_order(clause: Clause, inputs: Inputs) -> Clause:
+    """The readable clause, with each recursive call after all that can be tried before it."""
+    tidy, body = readable(clause, inputs), list[Literal]()
+    left = sorted(tidy.body, key=lambda literal: literal.signature == clause.head.signature)
+    known = given(tidy.head, inputs)
+    while left:
+        body.append(next((t for t in left if needs(t, inputs) <= known), left[0]))
+        left.remove(body[-1])
+        known.update(body[-1].variables)
+    return Clause.of(tidy.head, body)

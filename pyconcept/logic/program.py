@@ -62,6 +62,7 @@ class Program(LearnedModel[Clause]):
     rivals: tuple[Clause, ...] = field(default=(), compare=False)  # some that were not selected
     lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
     head: Signature | None = field(default=None, compare=False)  # the target, if no rule names it
+    in_prolog: bool = field(default=False, compare=False)  # learned over a Prolog background
     observed: bool = False  # in a body, the target stands for its known facts
     schema: Schema = field(default_factory=Schema, compare=False)  # of the database that it reads
 
@@ -102,8 +103,18 @@ class Program(LearnedModel[Clause]):
         return iter(self.rules)
 
     def predict(self, data: Task) -> list[Prediction]:
-        """Every tuple of the target that follows from the data's facts, in order."""
+        """Every tuple of the target that follows from the data's facts, in order.
+
+        Over a Prolog background, it is those that follow from the inputs of the data's examples.
+        """
         clauses, facts = self._applied_to(data)
+        if data.prolog:
+            from pyconcept.logic.execution import solved_in_prolog
+
+            return [
+                Prediction(data.head[0], row, rule + 1, {variable_name(v): c for v, c in values})
+                for row, rule, values in solved_in_prolog(clauses, data)
+            ]
         seen = self.target if self.observed else None
         fired = firings(clauses, facts, Effort(), observed=seen)
         derived = {k: rows for k, rows in merged(clauses, fired, facts).items() if k != seen}
@@ -118,17 +129,21 @@ class Program(LearnedModel[Clause]):
         return [found[row] for row in sorted(found)]
 
     def score(self, data: Task) -> Scorecard:
-        """The program's record on the data's examples, as clingo evaluates it."""
+        """The program's record on the data's examples, as clingo or SWI-Prolog evaluates it."""
         name, arity = (data := self.examples_in(data)).head
         target = self.target or data.head
         if (fold(name), arity) != (fold(target[0]), target[1]):
             cause = f"the rules are for {_shown(target)}, the examples of {_shown(data.head)}"
             raise InputError(cause, "Score rules on their own relation.", Place(data.source))
         clauses, facts = self._applied_to(data)
-        asked = (target, [*data.positives, *data.negatives])
-        seen = target if self.observed else None
-        fired = zip(self.rules, firings(clauses, facts, Effort(), asked, seen), strict=False)
-        own = [(rule, rows) for rule, rows in fired if self._is_target(rule)]
+        if data.prolog:
+            from pyconcept.logic.execution import fired_in_prolog
+
+            fired = fired_in_prolog(clauses, data, target)
+        else:
+            asked = (target, [*data.positives, *data.negatives])
+            fired = firings(clauses, facts, Effort(), asked, target if self.observed else None)
+        own = [pair for pair in zip(self.rules, fired, strict=False) if self._is_target(pair[0])]
         derived = {row for _, rows in own for row in rows}
         right, wrong = map(derived.intersection, (data.positives, data.negatives))
         missed = [row for row in data.positives if row not in derived]
@@ -222,7 +237,8 @@ class Program(LearnedModel[Clause]):
 
     def export(self, language: str = "asp") -> str:
         """The rules and their background rules as `asp`, `prolog` or `sql`."""
-        return export(ClauseSet(self.rules, self.background, self.target, self.schema), language)
+        model = ClauseSet(self.rules, self.background, self.target, self.schema, self.in_prolog)
+        return export(model, language)
 
     def lines(self) -> list[str]:
         """The program in the language, with each rule's record as a comment."""
@@ -244,7 +260,8 @@ class Program(LearnedModel[Clause]):
         size = f"{counted(len(self), 'rule')}, size {self.size}"
         if self.mistakes:
             size += f", {counted(self.mistakes, 'mistake')}, cost {self.size + self.mistakes}"
-        return [f"{size}. Confirmed by clingo.", str(self.claim)]
+        judge = "SWI-Prolog" if self.in_prolog else "clingo"
+        return [f"{size}. Confirmed by {judge}.", str(self.claim)]
 
     def saved(self, language: str | None = None) -> str:
         if language is None:

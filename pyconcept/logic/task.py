@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place
+from pyconcept.logic.background import PrologBackground
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
 from pyconcept.logic.evaluate import least_model
@@ -49,6 +50,7 @@ class Task:
     # The constants that other spellings match too, by their `loose_key`. The rest are exact.
     loose: Mapping[str, str] = field(default_factory=dict, compare=False)
     schema: Schema = field(default_factory=Schema)
+    prolog: PrologBackground | None = None  # in place of facts and background rules
 
     @property
     def head(self) -> Signature:

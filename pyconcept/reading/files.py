@@ -69,16 +69,24 @@ def load(
 
 
 def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
-    if isinstance(path, str | os.PathLike) and os.path.isdir(path):
+    if isinstance(path, str | os.PathLike) and (os.path.isdir(path) or _is_in_task(Path(path))):
         from pyconcept.reading.prolog.popper import load_folder
 
         _refuse_table_options(chosen, os.fspath(path))
-        return load_folder(Path(path), world=chosen.world)
+        if os.path.isdir(path):
+            return load_folder(Path(path), world=chosen.world)
+        if not rules:
+            return load_folder(Path(path).parent, world=chosen.world, examples=Path(path).name)
     if _is_sqlite(path):
         from pyconcept.reading.databases.task import load_database
 
         return load_database(os.fspath(path), chosen)
     return _read(Source.at(path, chosen.encoding), chosen, rules)
+
+
+def _is_in_task(path: Path) -> bool:
+    """Whether it is Prolog beside a bias.pl, as Popper's test.pl is."""
+    return path.suffix == ".pl" and path.with_name("bias.pl").is_file()
 
 
 def parse(

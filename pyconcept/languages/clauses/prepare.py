@@ -130,6 +130,11 @@ def search_effort(task: Task, time_limit: float | None) -> Effort:
 
 def flattened(task: Task, effort: Effort) -> Task:
     """The task with only the relations that rules may use, as plain facts."""
+    if task.prolog:
+        from pyconcept.languages.clauses.tabling import Tabling
+
+        with task.prolog.session(effort) as session:
+            return Tabling(task, session).tabled()
     known = task.known(effort)
     facts = {key: known.get(key, ()) for key in task.bias.relations}
     return replace(task, facts=facts, background=(), kinds=())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import islice
@@ -41,8 +41,12 @@ def learn_program(
     settings: Settings,
     noise: bool = False,
     min_coverage: int = 0,
+    engine: Callable[[ClauseDefinition, Incumbent], str] | None = None,
 ) -> Program:
-    """The smallest program that fits or, with `noise`, the one of least size plus mistakes."""
+    """The smallest program that fits or, with `noise`, the one of least size plus mistakes.
+
+    An `engine` searches in place of the portfolio, and returns what keeps it from a proof.
+    """
     check_count("min_coverage", min_coverage)
     extend, folder, progress = settings.extend, settings.folder, settings.progress
     recursion = task.bias.recursion and not task.bias.observed  # a call reads the known facts
@@ -57,7 +61,7 @@ def learn_program(
     if progress:
         run.best = Incumbent(improved=lambda rules, cost: progress(run.written(rules), cost))
     try:
-        advice = run.search()
+        advice = engine(definition, run.best) if engine else run.search()
     except LimitError as limit:
         advice = f"There is no proof, because {limit.cause}. {limit.mend}"
     except KeyboardInterrupt:

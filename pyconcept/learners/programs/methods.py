@@ -22,6 +22,16 @@ def learn_clauses(task: Task, weights: Any, effort: Effort, settings: Settings) 
     """The best program is the smallest, but for a database, whose labels are taken to be noisy."""
     settings.check(METHODS)
     effort = search_effort(task, effort.seconds_left())
+    if task.prolog:
+        from pyconcept.learners.demand.learn import learn_in_prolog
+
+        return learn_in_prolog(
+            task, effort, settings, lambda t: _learn(t, weights, effort, settings)
+        )
+    return _learn(task, weights, effort, settings)
+
+
+def _learn(task: Task, weights: Any, effort: Effort, settings: Settings) -> Program:
     if settings.method == "covering":
         return _by_covering(task, weights, effort, settings)
     from pyconcept.learners.programs.learn import learn_program

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pyconcept.logic.constants import term_of
 from pyconcept.logic.export.writer import ClauseSet, Writer
 from pyconcept.logic.literal import UNEQUAL, Literal, Signature
-from pyconcept.logic.terms import written
+from pyconcept.logic.terms import Structure, written
 
 # By arity, the names that a file can't use for a relation in SWI-Prolog: the core built-ins, the
 # tests that are compiled in line, and what loading and tabling call. Any other can be declared.
@@ -47,7 +47,7 @@ def program(model: ClauseSet) -> list[str]:
     predicate of that name. `table` makes recursion end.
     """
     clauses = [*model.rules, *model.background]
-    writer = PrologWriter(clauses)
+    writer = VerbatimWriter() if model.in_prolog else PrologWriter(clauses)
     defined = dict.fromkeys(clause.head.signature for clause in clauses)
     learned = {rule.head.signature for rule in model.rules}
     called = {literal.signature for clause in clauses for literal in clause.body} - {(UNEQUAL, 2)}
@@ -56,7 +56,8 @@ def program(model: ClauseSet) -> list[str]:
     for key in named:
         if (name := writer.name(key[0])) != (renamed := writer.predicate(key)):
             lines.append(f"% {name}/{key[1]} is built in, so the relation is {renamed} here.")
-    if given := [writer.indicator(key) for key in named if key not in learned]:
+    given = [writer.indicator(key) for key in named if key not in learned]
+    if given and not model.in_prolog:
         lines.append(f":- multifile {', '.join(given)}.")
     lines += [f":- table {writer.indicator(key)}." for key in defined if key in called]
     return lines + writer.clauses(clauses)
@@ -82,6 +83,16 @@ class PrologWriter(Writer):
     def ordered(self, body: Sequence[Literal]) -> Sequence[Literal]:
         """Prolog can test a variable only once it has a value."""
         return sorted(body, key=lambda literal: not literal.binds)
+
+
+class VerbatimWriter(PrologWriter):
+    """For rules over a Prolog background, whose relations may be built in or a library's."""
+
+    def name(self, relation: str) -> str:
+        return written(Structure(relation))
+
+    def predicate(self, signature: Signature) -> str:
+        return self.name(signature[0])
 
 
 def _operand(text: str) -> str:

@@ -28,6 +28,7 @@ class ClauseSet(NamedTuple):
     background: Sequence[Implication]
     target: Signature | None
     schema: Schema
+    in_prolog: bool = False  # the background is a Prolog program
 
 
 def is_identifier(name: str) -> bool:

@@ -1,4 +1,4 @@
-"""The facts and Datalog rules of a Prolog file. Anything else is refused by line."""
+"""The facts and Datalog rules of a Prolog file. Anything else raises `NotDatalog`."""
 
 from __future__ import annotations
 
@@ -32,11 +32,21 @@ _BEYOND = {
 _LIST_FACTS = "Only facts and rules over constants and variables are read; list the facts."
 
 
-class PrologFile:
-    """With `signed`, statements are `pos(atom).` and `neg(atom).`, filed under `pos(name`."""
+class NotDatalog(InputError):
+    """Prolog that only SWI-Prolog can answer."""
 
-    def __init__(self, text: str, source: str, *, signed: bool = False) -> None:
-        self.text, self.source, self.signed = text, source, signed
+
+class PrologFile:
+    """With `signed`, statements are `pos(atom).` and `neg(atom).`, filed under `pos(name`.
+
+    If the file may be `mixed`, other statements only set `has_background`.
+    """
+
+    def __init__(
+        self, text: str, source: str, *, signed: bool = False, mixed: bool = False
+    ) -> None:
+        self.text, self.source, self.signed, self._mixed = text, source, signed, mixed
+        self.has_background = False
         self.rules: list[tuple[Clause, Place]] = []
         self.notes: list[str] = []
         self.declared: set[str] = set()
@@ -51,7 +61,8 @@ class PrologFile:
                 else:
                     self._read_clause(statement, start)
             except InputError as error:
-                raise error.at(error.place or self.place(start)) from None
+                kind = InputError if signed else NotDatalog
+                raise kind(error.cause, error.mend, error.place or self.place(start)) from None
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self._rows.items()}
 
     def place(self, position: int) -> Place:
@@ -76,13 +87,14 @@ class PrologFile:
             try:
                 yield from parse_prolog(" " * position + self.text[position:])
             except PrologSyntaxError as error:
-                raise InputError(str(error), "Correct it.", self.place(error.position)) from None
+                kind = NotDatalog if "op(" in self.text and not self.signed else InputError
+                raise kind(str(error), "Correct it.", self.place(error.position)) from None
 
     def _read_run(self, run: str, start: int) -> None:
         facts = "".join(run.split())
         nested = facts.endswith(")).")
         if self.signed and not nested:
-            raise _not_an_example()
+            return self._not_an_example()
         depth = 2 if self.signed else 1
         opening, closing = "(".join(facts.split("(", depth)[:depth]), ")" * depth + "."
         cells = facts[len(opening) + 1 : -len(closing)].split(f"{closing}{opening}(")
@@ -102,12 +114,12 @@ class PrologFile:
     def _read_clause(self, head: PrologTerm, start: int) -> None:
         sign, body = "", list[PrologTerm]()
         match head:
-            case Structure(":-" | "?-", (directive,)):
+            case Structure(":-" | "?-", (directive,)) if not self._mixed:
                 return self._read_directive(directive, start)
             case Structure("pos" | "neg" as word, (head,)) if self.signed:
                 sign = f"{word}("
             case _ if self.signed:
-                raise _not_an_example()
+                return self._not_an_example()
             case Structure(":-", (head, goals)):
                 body = conjuncts(goals)
         names: list[str] = []
@@ -159,7 +171,7 @@ class PrologFile:
         return names.index(term.name)
 
     def _constant(self, term: PrologTerm) -> str:
-        parts = [term]
+        parts = [] if self.signed else [term]
         for part in parts:
             if isinstance(part, PrologList):
                 raise InputError("a list is not Datalog", _LIST_FACTS, self.place(part.position))
@@ -169,9 +181,10 @@ class PrologFile:
             self.floats.add(constant)
         return constant
 
-
-def _not_an_example() -> InputError:
-    return InputError("this is not an example", "Write pos(f(a)). or neg(f(b)).")
+    def _not_an_example(self) -> None:
+        if not self._mixed:
+            raise InputError("this is not an example", "Write pos(f(a)). or neg(f(b)).")
+        self.has_background = True
 
 
 @cache

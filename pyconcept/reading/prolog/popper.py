@@ -3,31 +3,56 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from pyconcept.errors import InputError, Place, listing
+from pyconcept.logic.background import PrologBackground
 from pyconcept.logic.checks import check_independent, check_layers
 from pyconcept.logic.clause import UNEQUAL
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import closed_world
-from pyconcept.reading.prolog.datalog import PrologFile
+from pyconcept.reading.prolog.datalog import NotDatalog, PrologFile
 from pyconcept.reading.prolog.popper_bias import read_declarations
 
 
-def load_folder(path: str | os.PathLike[str], *, world: str | None = None) -> Task:
-    """Atoms that exs.pl doesn't list are unlabelled, unless `world` is "closed"."""
+def load_folder(
+    path: str | os.PathLike[str], *, world: str | None = None, examples: str = "exs.pl"
+) -> Task:
+    """Atoms that the examples don't list are unlabelled, unless `world` is "closed".
+
+    Other `examples`, such as test.pl, may come with a background that replaces bk.pl.
+    """
     target, types, bias, notes = read_declarations(*_text(path, "bias.pl"))
-    knowledge = PrologFile(*_text(path, "bk.pl"))
-    examples = PrologFile(*_text(path, "exs.pl"), signed=True)
+    text, source = _without_headings(*_text(path, examples), notes)
+    listed = PrologFile(text, source, signed=True, mixed=examples != "exs.pl")
     name, arity = target
     signed = [(f"{sign}({name}", arity) for sign in ("pos", "neg")]
-    for key, position in examples.positions.items():
+    for key, position in listed.positions.items():
         if key not in signed:
             cause = f"this example is of {key[0][4:]}/{key[1]}, but head_pred is {name}/{arity}"
-            raise InputError(cause, "Correct the one or the other.", examples.place(position))
-    facts = dict(knowledge.facts)
+            raise InputError(cause, "Correct the one or the other.", listed.place(position))
+    positives, negatives = (listed.facts.get(key, []) for key in signed)
+    task = Task({}, target, positives, negatives, types, bias, source=os.fspath(path))
+    task = replace(task, notes=(*notes, *listed.notes))
+    background = (text, source) if listed.has_background else _text(path, "bk.pl")
+    try:
+        task = _with_datalog(task, PrologFile(*background))
+    except NotDatalog as error:
+        from pyconcept.solving.swipl import find_swipl
+
+        find_swipl(error.place, error.cause)
+        if world == "closed":
+            cause = "a Prolog background has no list of constants, so its world can't be closed"
+            raise InputError(cause, "List the negative examples.", error.place) from None
+        return replace(task, prolog=PrologBackground((background,)))
+    return closed_world(task) if world == "closed" else task
+
+
+def _with_datalog(task: Task, knowledge: PrologFile) -> Task:
+    facts, target = dict(knowledge.facts), task.head
     if facts.pop(target, None):
-        cause = f"{name} is to be learned, so it can't have background facts"
+        cause = f"{target[0]} is to be learned, so it can't have background facts"
         place = knowledge.place(knowledge.positions[target])
         raise InputError(cause, "Move them to exs.pl.", place)
     background = tuple(clause for clause, _ in knowledge.rules)
@@ -39,24 +64,22 @@ def load_folder(path: str | os.PathLike[str], *, world: str | None = None) -> Ta
         for literal in clause.body:
             if literal.signature not in defined and literal.relation not in knowledge.declared:
                 cause = f"{literal.relation}/{len(literal.arguments)} is not defined in this file"
-                raise InputError(cause, "Built-in predicates are not run; list the facts.", place)
-    notes += knowledge.notes + examples.notes
-    if empty := [f"{key[0]}/{key[1]}" for key in bias.relations if key not in defined]:
+                raise NotDatalog(cause, "", place)
+    notes = [*task.notes, *knowledge.notes]
+    if empty := [f"{key[0]}/{key[1]}" for key in task.bias.relations if key not in defined]:
+        if any(cell.startswith("[") for row in task.positives for cell in row):
+            raise NotDatalog(f"{empty[0]} is not defined in this file", "", Place(knowledge.source))
         notes.append(f"{knowledge.source}: no facts, so never true: {listing(empty)}.")
-    positives, negatives = (examples.facts.get(key, []) for key in signed)
-    task = Task(
-        facts,
-        target,
-        positives,
-        negatives,
-        types,
-        bias,
-        background,
-        source=os.fspath(path),
-        notes=tuple(notes),
-        loose={number: number for number in knowledge.floats},  # a rule may say 1.50
-    )
-    return closed_world(task) if world == "closed" else task
+    loose = {number: number for number in knowledge.floats}  # a rule may say 1.50
+    return replace(task, facts=facts, background=background, notes=tuple(notes), loose=loose)
+
+
+def _without_headings(text: str, source: str, notes: list[str]) -> tuple[str, str]:
+    """Some published examples have a line such as `#T1`, which is not Prolog."""
+    if "\n#" not in f"\n{text}":
+        return text, source
+    notes.append(f"{source}: lines that start with # are taken as comments.")
+    return "\n".join("" if line[:1] == "#" else line for line in text.split("\n")), source
 
 
 def _text(folder: str | os.PathLike[str], name: str) -> tuple[str, str]:

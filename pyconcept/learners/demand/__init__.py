@@ -1,0 +1,1 @@
+"""Programs over a Prolog background, evaluated on demand from the examples."""

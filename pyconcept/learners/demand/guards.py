@@ -1,0 +1,224 @@
+"""The literals that a skeleton can take on, each set known by the instances that it keeps.
+
+A set of instances is an integer with a byte for each, so that `bytes` builds and slices it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import chain, compress, repeat
+from operator import contains
+from typing import NamedTuple
+
+from pyconcept.learners.demand.derivations import MAX_BINDINGS, Plan, TooMany
+from pyconcept.learners.demand.skeletons import Goal, Mode, Skeleton, placings
+from pyconcept.logic.bias import ClauseBias
+from pyconcept.logic.session import NO_TERM, Numbers, PrologSession
+
+_PER_LITERAL = 8  # steps, to look one up or to try it with others
+_PER_GUARD = 30  # steps
+
+# Whether some rule has a skeleton's literals, these, and so many more (None: any number).
+Permits = Callable[[Skeleton, Sequence[Goal], int | None], bool]
+
+
+class Guard(NamedTuple):
+    goals: tuple[Goal, ...]
+    kept: bytes
+
+
+class _Columns:
+    """Bindings, a column at a time. Equal columns share a number, and so all that is computed."""
+
+    def __init__(self, session: PrologSession, owners: Sequence[int] | None, height: int) -> None:
+        self._session, self.height = session, height
+        self.owners = owners  # the instance that each row extends, unless there is one row for each
+        self.cells: list[Numbers] = []
+        self._numbers: dict[Numbers, int] = {}
+        self._answers: dict[tuple[Mode, Numbers], list[Sequence[Numbers]]] = {}
+        self.tested, self.extended = cache(self._tested), cache(self._extended)
+
+    def number(self, column: Numbers) -> int:
+        if (number := self._numbers.setdefault(column, len(self.cells))) == len(self.cells):
+            self.cells.append(column)
+        return number
+
+    def _rows(self, columns: Numbers) -> Iterator[Numbers]:
+        if not columns:
+            return repeat((), self.height)
+        return zip(*map(self.cells.__getitem__, columns), strict=True)
+
+    def _called(self, mode: Mode, inputs: Numbers) -> list[Sequence[Numbers]]:
+        self._session.process.effort.spend(30 + self.height)
+        if (mode, inputs) not in self._answers:
+            answers = self._session.answers(mode.name, mode.inputs)
+            answers.fetch(calls := list(self._rows(inputs)))
+            self._answers[mode, inputs] = list(map(answers.__getitem__, calls))
+        return self._answers[mode, inputs]
+
+    def _tested(self, mode: Mode, inputs: Numbers, outputs: Numbers) -> int:
+        """The rows on which a literal with no new variable holds."""
+        return int.from_bytes(map(contains, self._called(mode, inputs), self._rows(outputs)))
+
+    def _extended(
+        self, mode: Mode, inputs: Numbers, outputs: tuple[int | None, ...]
+    ) -> tuple[_Columns, Sequence[int] | None, Numbers, int]:
+        """A literal's new columns, and the rows on which it holds.
+
+        With several answers for a row, they are in a new table, whose rows come from those listed.
+        """
+        found = self._called(mode, inputs)
+        for place, column in enumerate(outputs):
+            if column is not None:
+                pairs = zip(found, self.cells[column], strict=True)
+                found = [[row for row in rows if row[place] == cell] for rows, cell in pairs]
+        table, sources = self, None
+        if max(map(len, found)) > 1:
+            sources = [source for source, rows in enumerate(found) for _ in rows]
+            self._session.process.effort.spend(4 * len(sources))
+            if len(sources) > MAX_BINDINGS:
+                raise TooMany
+            owners = sources if self.owners is None else [self.owners[row] for row in sources]
+            table, found = _Columns(self._session, owners, len(sources)), [*zip(chain(*found))]
+        new = [
+            table.number(tuple([rows[0][place] if rows else NO_TERM for rows in found]))
+            for place, column in enumerate(outputs)
+            if column is None
+        ]
+        return table, sources, tuple(new), int.from_bytes(map(bool, found))
+
+
+class _Stem(NamedTuple):
+    """The literals of a guard that bring new variables, with the column of each variable."""
+
+    goals: tuple[Goal, ...]
+    types: tuple[str, ...]
+    table: _Columns
+    columns: Numbers
+    alive: int
+    rank: tuple[int, int, Goal] | tuple[()]  # of the last literal: they come in rising order
+
+
+class Guards:
+    """Of guards that keep the same instances, only one of the shortest is given."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        bindings: Sequence[Numbers],
+        modes: Sequence[Mode],
+        bias: ClauseBias,
+        session: PrologSession,
+        permits: Permits | None,
+    ) -> None:
+        self._skeleton, self._modes, self._bias = plan.skeleton, tuple(modes), bias
+        self._permits, self._spend = permits, session.process.effort.spend
+        self._height, self._loose = len(bindings), plan.skeleton.loose()
+        self.skipped = False  # whether some guard had too many bindings to try
+        table, cells = _Columns(session, None, len(bindings)), list(zip(*bindings, strict=True))
+        columns = tuple(table.number(cells[place]) for _, place in sorted(plan.places.items()))
+        everything = int.from_bytes(b"\1" * len(bindings))
+        self._stems = [[_Stem((), plan.skeleton.types, table, columns, everything, ())]]
+        self._levels: list[list[Guard]] = []
+        self._seen: set[bytes] = set()
+
+    def of_length(self, length: int) -> list[Guard]:
+        if len(self._skeleton.body) + length > self._bias.conditions:
+            return []
+        while (next_length := len(self._levels)) <= length:
+            if next_length:
+                self._stems.append([new for stem in self._stems[-1] for new in self._grown(stem)])
+            stems = chain.from_iterable(self._stems)
+            self._levels.append([g for stem in stems for g in self._guards(stem, next_length)])
+        return self._levels[length]
+
+    def _grown(self, stem: _Stem) -> Iterator[_Stem]:
+        old, columns = len(stem.types), stem.columns
+        for rank, goal, types in _literals(self._modes, stem.types, self._bias.variables)[1]:
+            self._spend(_PER_LITERAL)
+            if rank < stem.rank:
+                continue
+            outputs = tuple([columns[v] if v < old else None for v in goal.outputs])
+            inputs = tuple([columns[v] for v in goal.inputs])
+            try:
+                table, sources, new, alive = stem.table.extended(goal.mode, inputs, outputs)
+            except TooMany:
+                self.skipped = True
+                continue
+            kept = columns
+            if sources is None:
+                alive &= stem.alive
+            else:
+                self._spend(len(sources) * len(columns))
+                cells = map(stem.table.cells.__getitem__, columns)
+                kept = tuple(table.number(tuple(map(c.__getitem__, sources))) for c in cells)
+                alive = int.from_bytes(
+                    map(stem.alive.to_bytes(stem.table.height).__getitem__, sources)
+                )
+            goals = (*stem.goals, goal)
+            if alive and (not self._permits or self._permits(self._skeleton, goals, None)):
+                yield _Stem(goals, types, table, kept + new, alive, rank)
+
+    def _tests(self, stem: _Stem) -> list[tuple[Goal, int, bool]]:
+        """Each literal with no new variable, its rows, and whether it may stay though it is idle."""
+        tests: dict[object, tuple[Goal, int, bool]] = {}
+        column, tested = stem.columns.__getitem__, stem.table.tested
+        goals = _literals(self._modes, stem.types, self._bias.variables)[0]
+        self._spend(_PER_LITERAL * len(goals))
+        for goal in goals:
+            mode, inputs, outputs = goal
+            rows = stem.alive & tested(
+                mode, tuple(map(column, inputs)), tuple(map(column, outputs))
+            )
+            if rows:
+                if self._permits or not self._loose.isdisjoint(inputs + outputs):
+                    if goal not in self._skeleton.body and goal not in stem.goals:
+                        tests[goal] = goal, rows, True
+                elif rows != stem.alive:
+                    tests.setdefault(rows, (goal, rows, False))
+        return list(tests.values())
+
+    def _guards(self, stem: _Stem, length: int) -> Iterator[Guard]:
+        partial = [(stem.goals, stem.alive, 0)]
+        tests = self._tests(stem) if length > len(stem.goals) else []
+        for _ in range(length - len(stem.goals)):
+            self._spend(2 * len(tests) * len(partial))
+            partial = [
+                ((*goals, goal), both, after)
+                for goals, alive, start in partial
+                for after, (goal, rows, may_idle) in enumerate(tests[start:], start + 1)
+                if (both := alive & rows) and (may_idle or both != alive)
+            ]
+        owners, height = stem.table.owners, stem.table.height
+        self._spend(len(partial) * (4 if owners is None else 4 + height // 4))
+        for goals, alive, _ in partial:
+            kept = alive.to_bytes(height)
+            if owners is not None:
+                kept = bytes(map(set(compress(owners, kept)).__contains__, range(self._height)))
+            if kept not in self._seen and self._is_allowed(goals):
+                self._seen.add(kept)
+                yield Guard(goals, kept)
+
+    def _is_allowed(self, goals: tuple[Goal, ...]) -> bool:
+        self._spend(_PER_GUARD)
+        if len(set(goals)) < len(goals) or self._skeleton.loose(goals):
+            return False
+        return not self._permits or self._permits(self._skeleton, goals, 0)
+
+
+@cache
+def _literals(
+    modes: tuple[Mode, ...], types: tuple[str, ...], most: int
+) -> tuple[list[Goal], list[tuple[tuple[int, int, Goal], Goal, tuple[str, ...]]]]:
+    """Over variables of these types: the literals that only test, and those that add variables."""
+    tests, others = [], []
+    for number, mode in enumerate(modes):
+        for goal, wide in placings(mode, types, most, False):
+            if wide == types:
+                tests.append(goal)
+            else:
+                newest = max((v for v in goal.inputs + goal.outputs if v < len(types)), default=-1)
+                outputs = tuple(v if v < len(types) else -1 for v in goal.outputs)
+                others.append(((newest, number, goal._replace(outputs=outputs)), goal, wide))
+    return tests, others

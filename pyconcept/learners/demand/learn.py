@@ -1,0 +1,140 @@
+"""Learn a program over a Prolog background: from its tables if it can be tabled, or on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from pyconcept.effort import Effort
+from pyconcept.errors import Interrupted, LimitError
+from pyconcept.languages.clauses.definition import ClauseDefinition
+from pyconcept.languages.clauses.prepare import stated_limits
+from pyconcept.languages.clauses.tabling import Tabling, TooManyCalls, bounded, call_bounds
+from pyconcept.learners.demand.sample import Sample
+from pyconcept.learners.demand.search import DemandSearch
+from pyconcept.learners.programs.explain import NothingFits, check_coverable
+from pyconcept.learners.programs.incumbent import Incumbent
+from pyconcept.learners.programs.learn import learn_program
+from pyconcept.learners.settings import Settings
+from pyconcept.logic.execution import Execution, disagreement
+from pyconcept.logic.forms import in_running_order
+from pyconcept.logic.program import Program
+from pyconcept.logic.session import PrologSession
+from pyconcept.logic.task import Task
+
+_SAMPLED = "Under --noise, programs are compared on the smallest examples first, which is no proof."
+_PASSED_OVER = (
+    "Some smaller programs had too many derivations to try, or did not end or answered otherwise "
+    "when SWI-Prolog ran them, so more time would not help."
+)
+
+
+def learn_in_prolog(
+    task: Task, effort: Effort, settings: Settings, from_facts: Callable[[Task], Program]
+) -> Program:
+    """`from_facts` is the learner for a task whose background is plain facts."""
+    assert task.prolog
+    with task.prolog.session(effort) as session:
+        tabling, noise = Tabling(task, session), bool(settings.own.get("noise"))
+        task, flat = tabling.task, None
+        is_plain = _is_plain(task, settings)
+        if not (is_plain and task.bias.recursion):
+            with suppress(TooManyCalls):
+                flat = tabling.tabled(whole=is_plain and not noise)
+        try:
+            if flat is None:
+                return _finished(_on_demand(task, session, settings, noise), task, session)
+            return _from_tables(flat, session, from_facts)
+        except Interrupted as stop:
+            if stop.best is not None and flat is not None:  # Ctrl-C ends SWI-Prolog too
+                assert task.prolog
+                with task.prolog.session(Effort()) as again:
+                    stop.best = _finished(stop.best, task, again)
+                    _confirm(stop.best, task, again)
+            elif stop.best is not None:
+                stop.best = _finished(stop.best, task, session)
+            raise
+        except NothingFits as error:
+            error.mend = " ".join([error.mend, *session.notes()])
+            raise
+
+
+def _is_plain(task: Task, settings: Settings) -> bool:
+    """Whether the search on demand has all that the bias and the options ask for."""
+    bias = task.bias
+    extras = (bias.constants, bias.negation, bias.inequality, bias.invention, bias.numbers)
+    is_exact = settings.method != "covering" and settings.own.get("min_coverage", 0) < 2
+    return is_exact and settings.folder.is_shipped and not any(extras)
+
+
+def _finished(program: Program, task: Task, session: PrologSession) -> Program:
+    rules = tuple(
+        replace(in_running_order(rule, task.bias.inputs), correct=rule.correct, wrong=rule.wrong)
+        for rule in program.rules
+    )
+    return replace(program, rules=rules, in_prolog=True, notes=(*program.notes, *session.notes()))
+
+
+def _from_tables(
+    task: Task, session: PrologSession, from_facts: Callable[[Task], Program]
+) -> Program:
+    """A program that doesn't end is learned again, without the relations that looped."""
+    session.process.effort = Effort()  # an answer is confirmed after the budget has run out too
+    while True:
+        program = _finished(from_facts(task), task, session)
+        used = {literal.relation for rule in program.rules for literal in rule.body}
+        faulty = sorted(used.intersection(session.faulty()))
+        if _confirm(program, task, session, may_loop=bool(faulty)):
+            return program
+        others = tuple(key for key in task.bias.relations if key[0] not in faulty)
+        facts = {key: task.facts[key] for key in others}
+        task = replace(task, facts=facts, bias=replace(task.bias, relations=others))
+        task = bounded(task, f"without {', '.join(faulty)}, with which a program did not end")
+
+
+def _confirm(program: Program, task: Task, session: PrologSession, may_loop: bool = False) -> bool:
+    """Whether the program ends. Raises `NoAnswerError` unless its record in SWI-Prolog is the same."""
+    execution, positives = Execution(session, program.rules, task.head), len(task.positives)
+    derived = 0
+    for rows in execution.covered([*task.positives, *task.negatives]):
+        derived |= rows
+    if execution.endless and may_loop:
+        return False
+    if execution.endless or (derived ^ (1 << positives) - 1).bit_count() != program.mistakes:
+        raise disagreement(program.rules)
+    return True
+
+
+def _on_demand(task: Task, session: PrologSession, settings: Settings, noise: bool) -> Program:
+    sample = Sample(task, session, noise)
+    bounds = sample.bounds() if task.bias.recursion else []
+    task = bounded(replace(task, prolog=None), *bounds, *call_bounds(session))
+    engine = partial(_search, sample, session)
+    return learn_program(task, session.process.effort, settings, noise, engine=engine)
+
+
+def _search(
+    sample: Sample, session: PrologSession, definition: ClauseDefinition, best: Incumbent
+) -> str:
+    """Search to the end, and say what keeps the answer from being proved, if anything."""
+    task = definition.task
+    if sample.noise:
+        best.offer([], len(task.positives))
+    else:
+        check_coverable(task, replace(task, facts={task.head: task.positives}))
+    search, limits = DemandSearch(definition, best, sample, session), stated_limits(task)
+    try:
+        search.run()
+    except LimitError as limit:
+        if best.rules is not None:
+            raise
+        cause = f"no program was found up to size {search.reached} ({limits}), and {limit.cause}"
+        raise NothingFits(cause, f"{limit.mend} --noise allows mistakes.") from None
+    if best.rules is None:
+        found = "was found" if search.skipped else "fits"
+        raise NothingFits(f"no program {found} ({limits})", "Allow more rules, or use --noise.")
+    if search.skipped and search.skipped < best.cost:
+        return _PASSED_OVER
+    return "" if sample.is_enough else _SAMPLED

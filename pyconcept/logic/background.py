@@ -1,0 +1,34 @@
+"""Background knowledge that only Prolog can answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from pyconcept.effort import Effort
+
+if TYPE_CHECKING:
+    from pyconcept.logic.session import PrologSession
+
+
+@dataclass(frozen=True)
+class PrologBackground:
+    """The text and the path of each file. `notes` has what its last session had to report."""
+
+    files: tuple[tuple[str, str], ...]
+    notes: list[str] = field(default_factory=list, compare=False)
+
+    @contextmanager
+    def session(self, effort: Effort) -> Iterator[PrologSession]:
+        """SWI-Prolog with the files loaded. The process ends with the block."""
+        from pyconcept.logic.session import PrologSession
+        from pyconcept.solving.swipl import Swipl
+
+        with closing(Swipl(effort)) as process:
+            session = PrologSession(process, self.files)
+            try:
+                yield session
+            finally:
+                self.notes[:] = session.notes()
