@@ -123,6 +123,7 @@ culprit(error(permission_error(_, _, Goal), sandbox(_, Callers)), Name/Arity) :-
     append(_, [Called, Caller | _], [Goal | Callers]),
     indicator(Caller, Own), defined_at(Own, _, _), !,
     indicator(Called, Name/Arity).
+culprit(withheld(Goal), Indicator) :- !, indicator(Goal, Indicator).
 culprit(error(instantiation_error, _), call/1) :- !.
 culprit(error(Cause, _), Cause).
 
@@ -139,5 +140,10 @@ withheld(Goal) :-
     memberchk(Name, [assert, asserta, assertz]),
     compound(Clause), compound_name_arity(Clause, Neck, 2), memberchk(Neck, [=>, ?=>]).
 
+% A task's own predicate may have one of those names.
+refuses(Goal) :-
+    withheld(Goal),
+    ( Goal = Module:_, Module \== task -> throw(withheld(Goal)) ; true ).
+
 :- wrap_predicate(sandbox:safe_primitive(Goal), withheld, Passes,
-                  (\+ loading:withheld(Goal), Passes)).
+                  (\+ loading:refuses(Goal), Passes)).

@@ -85,7 +85,7 @@ def test_two_calls_walk_a_tree(tmp_path):
     bk = "left(t(L,_), L). right(t(_,R), R). leaf(a). unused([])."
     modes = {"f": "+tree", "left": "+tree -tree", "right": "+tree -tree", "leaf": "+tree"}
     good = ["t(a,a)", "t(t(a,a),t(a,t(a,a)))", "t(t(t(a,a),a),a)"]
-    bad = ["t(a,b)", "t(b,a)", "t(t(a,b),a)", "t(t(b,a),a)", "t(a,t(b,a))", "t(a,t(a,b))"]
+    bad = [t[:at] + "b" + t[at + 1 :] for t in good for at in range(len(t)) if t[at] == "a"]
     rows = examples([[tree] for tree in good], [[tree] for tree in bad])
     task = folder(tmp_path, bk, declared("f", modes) + "enable_recursion.", rows)
     program = pc.learn_rules(pc.load(task))

@@ -93,6 +93,15 @@ def fired_in_prolog(clauses: Sequence[Clause], data: Task, target: Signature) ->
     return [list(compress(rows, flags(some))) for some in covered]
 
 
+def confirm_rules(clauses: Sequence[Clause], covered: Sequence[int], task: Task) -> None:
+    """Raise `NoAnswerError` unless each clause ends, and derives just its set of examples."""
+    assert task.prolog
+    with task.prolog.session(Effort()) as session:
+        execution = Execution(session, clauses, task.head)
+        if execution.covered([*task.positives, *task.negatives]) != covered or execution.endless:
+            raise disagreement(clauses)
+
+
 def solved_in_prolog(clauses: Sequence[Clause], data: Task) -> list[Solution]:
     """The tuples that follow from the inputs of the examples, each with its first derivation."""
     assert data.prolog

@@ -109,6 +109,9 @@ class Task:
     def with_conditions(self, *kinds: ConditionKind) -> Task:
         """The task with the relations that each kind computes. Programs learned keep the kinds."""
         task = self
+        if kinds and self.prolog:
+            cause = "a computed relation can't join a Prolog background"
+            raise InputError(cause, "Define it in the background itself.", Place(self.source))
         for kind in kinds:
             facts, types, allowed = dict(task.facts), dict(task.types), list(task.bias.relations)
             for name, columns, rows in kind(task):

@@ -201,7 +201,13 @@ class ClauseLanguage:
     def encoding(self, bodies: Sequence[Clause]) -> ClauseEncoding:
         definition = ClauseDefinition(self._flat, self._extend, self.folder, Effort())
         definition.check(bodies)
-        groups = RowGroups(self.examples.everyone, definition.derived(bodies))
+        covered = definition.derived(bodies)
+        if self.task.prolog:
+            from pyconcept.logic.execution import confirm_rules
+
+            inputs = self._flat.bias.inputs
+            confirm_rules([readable(body, inputs) for body in bodies], covered, self.task)
+        groups = RowGroups(self.examples.everyone, covered)
         derived = ((rule, k) for k, met in enumerate(groups.signatures) for rule in members(met))
         question = Question(["clause_coverage", "candidate"], "").given("derives", derived)
         question = question.given("rule", enumerate(body.size for body in bodies))
@@ -217,7 +223,7 @@ class ClauseLanguage:
 
     def rule(self, body: Clause, label: str, right: int, wrong: int) -> Clause:
         body = centred(body, self._flat) if self.folder.is_shipped else body
-        return replace(readable(body, self.task.bias.inputs), correct=right, wrong=wrong)
+        return replace(readable(body, self._flat.bias.inputs), correct=right, wrong=wrong)
 
     def context(self, rules: Sequence[Clause]) -> tuple[str, ...]:
         background = [f"background {rule}" for rule in needed(self.task.background, rules)]

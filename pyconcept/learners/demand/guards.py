@@ -161,7 +161,7 @@ class Guards:
                 yield _Stem(goals, types, table, kept + new, alive, rank)
 
     def _tests(self, stem: _Stem) -> list[tuple[Goal, int, bool]]:
-        """Each literal with no new variable, its rows, and whether it may stay though it is idle."""
+        """Each literal with no new variable, its rows, and whether it may be of use if idle."""
         tests: dict[object, tuple[Goal, int, bool]] = {}
         column, tested = stem.columns.__getitem__, stem.table.tested
         goals = _literals(self._modes, stem.types, self._bias.variables)[0]

@@ -95,7 +95,7 @@ def _from_tables(
 
 
 def _confirm(program: Program, task: Task, session: PrologSession, may_loop: bool = False) -> bool:
-    """Whether the program ends. Raises `NoAnswerError` unless its record in SWI-Prolog is the same."""
+    """Whether the program ends. Raises `NoAnswerError` if SWI-Prolog gives another record."""
     execution, positives = Execution(session, program.rules, task.head), len(task.positives)
     derived = 0
     for rows in execution.covered([*task.positives, *task.negatives]):

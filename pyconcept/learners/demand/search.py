@@ -224,7 +224,7 @@ def _transposed(guards: Sequence[Guard]) -> list[int]:
 
 
 def _shapes(sizes: Sequence[int], total: int, most: int) -> Iterator[list[tuple[int, int]]]:
-    """Each way to reach a size with every skeleton: for each rule, which, and its guard's length."""
+    """Each way to reach a size with all the skeletons: each rule's, and its guard's length."""
     if not sizes:
         yield from [] if total else [[]]
         return

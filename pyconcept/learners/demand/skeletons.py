@@ -157,7 +157,7 @@ class Skeletons:
         sources: dict[int, frozenset[int]],
         more: int,
     ) -> Iterator[Skeleton]:
-        """`sources` has, for each variable that has been given a literal, all that it depends on."""
+        """`sources` has each variable whose literal is chosen, with all that it depends on."""
         self._effort.spend(_PER_BODY)
         needed = set(self.head.outputs).union(*(goal.inputs for goal in body)).difference(sources)
         if not needed:
