@@ -40,7 +40,9 @@ def test_recursion_builds_terms_from_a_base_case_that_is_no_example(mirror, cli,
     assert (found.rule, found.bindings["z"]) == (2, "0")
 
     exported.write_text(cli("check", saved, "--export", "prolog").out)
-    assert in_swipl(f"f({LONG}, X), X == {LONG[::-1]}, \\+ f([1,2], [1,2])", mirror / "bk.pl", exported)
+    assert in_swipl(
+        f"f({LONG}, X), X == {LONG[::-1]}, \\+ f([1,2], [1,2])", mirror / "bk.pl", exported
+    )
 
 
 def test_a_library_predicate_is_called_and_exported_as_it_is(cli, tmp_path):

@@ -141,4 +141,6 @@ def test_only_prolog_needs_swipl(cli, tmp_path, monkeypatch):
     assert run.status == 2
     assert "bk.pl:1:15: arithmetic is not Datalog, and swipl is not on the path" in run.err
     assert "swi-prolog-nox" in run.err
-    assert cli("learn", folder(tmp_path / "facts", "small(1). small(2).", BIAS, EXAMPLES)).status == 0
+    assert (
+        cli("learn", folder(tmp_path / "facts", "small(1). small(2).", BIAS, EXAMPLES)).status == 0
+    )

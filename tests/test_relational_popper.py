@@ -109,7 +109,10 @@ def test_a_count_of_one_type_becomes_a_limit(folder):
         ("bias", "body_pred(p,1).", 0, "head_pred"),
     ],
 )
-def test_anything_else_is_refused_by_file_and_line(folder, name, text, line, message):
+def test_without_swipl_anything_else_is_refused_by_line(
+    folder, name, text, line, message, monkeypatch
+):
+    monkeypatch.setenv("PATH", "")
     with pytest.raises(pc.InputError, match=message) as raised:
         pc.load(folder(**{name: text}))
     assert raised.value.place.source.endswith(f"{name}.pl")

@@ -45,7 +45,7 @@ def _of_program(args: Namespace, program: Program) -> Report:
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
         answer[key] = shown = [show_fact(task.head[0], row) for row in rows]
         lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []
-    return Report(lines, answer, task.notes)
+    return Report(lines, answer, task.latest_notes)
 
 
 def _of_list(args: Namespace, rules: RuleList) -> Report:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import compress
 
 from pyconcept.effort import Effort
-from pyconcept.errors import NoAnswerError, listing
+from pyconcept.errors import InputError, NoAnswerError, Place, listing
 from pyconcept.logic.clause import Clause, Literal, Row, Signature
 from pyconcept.logic.export.prolog import VerbatimWriter
 from pyconcept.logic.session import PrologSession, as_prolog, prolog_name
@@ -84,32 +85,37 @@ class Execution:
                 yield cells[: len(row)], number, list(values)
 
 
+@contextmanager
+def _applied(clauses: Sequence[Clause], data: Task, target: Signature) -> Iterator[Execution]:
+    assert data.prolog
+    with data.prolog.session(Effort()) as session:
+        execution = Execution(session, clauses, target)
+        if lacking := session.undefined - {f"{name}/{arity}" for name, arity in data.types}:
+            cause = f"the rules need {listing(sorted(lacking))}, which this background lacks"
+            raise InputError(cause, "Define it, or give other data.", Place(data.source))
+        yield execution
+
+
 def fired_in_prolog(clauses: Sequence[Clause], data: Task, target: Signature) -> list[list[Row]]:
     """The examples that each clause derives."""
-    assert data.prolog
     rows = [*data.positives, *data.negatives]
-    with data.prolog.session(Effort()) as session:
-        covered = Execution(session, clauses, target).covered(rows)
-    return [list(compress(rows, flags(some))) for some in covered]
+    with _applied(clauses, data, target) as execution:
+        return [list(compress(rows, flags(some))) for some in execution.covered(rows)]
 
 
 def confirm_rules(clauses: Sequence[Clause], covered: Sequence[int], task: Task) -> None:
     """Raise `NoAnswerError` unless each clause ends, and derives just its set of examples."""
-    assert task.prolog
-    with task.prolog.session(Effort()) as session:
-        execution = Execution(session, clauses, task.head)
+    with _applied(clauses, task, task.head) as execution:
         if execution.covered([*task.positives, *task.negatives]) != covered or execution.endless:
             raise disagreement(clauses)
 
 
 def solved_in_prolog(clauses: Sequence[Clause], data: Task) -> list[Solution]:
     """The tuples that follow from the inputs of the examples, each with its first derivation."""
-    assert data.prolog
     inputs = data.bias.inputs.get(data.head, [True] * data.head[1])
     rows = {tuple(compress(row, inputs)): row for row in (*data.positives, *data.negatives)}
     found: dict[Row, Solution] = {}
-    with data.prolog.session(Effort()) as session:
-        execution = Execution(session, clauses, data.head)
+    with _applied(clauses, data, data.head) as execution:
         for row in rows.values():
             for solution in execution.solutions(row, inputs):
                 found.setdefault(solution[0], solution)

@@ -221,7 +221,8 @@ class Program(LearnedModel[Clause]):
         for rule in self.rules:
             if not (self.observed and self._is_target(rule)):
                 facts.pop(rule.head.signature, None)  # a prediction never rests on the answers
-        _check_relations(clauses, {*facts, *data.types}, data.source)
+        if not data.prolog:
+            _check_relations(clauses, {*facts, *data.types}, data.source)
         if outcome := self.schema.outcome:  # a link to nowhere is no row, so it gets no class
             rows = next(
                 (r for (n, _), r in data.facts.items() if fold(n) == fold(outcome.table)), ()

@@ -76,6 +76,7 @@ class PrologSession:
     def __init__(self, process: Swipl, files: Sequence[tuple[str, str]]) -> None:
         self.process, self._files = process, files
         self.faults = Counter[str]()  # other than those of `answers`, by relation
+        self.undefined: set[str] = set()  # as name/arity
         self._answers: dict[tuple[str, tuple[bool, ...]], Answers] = {}
         self._numbers: dict[str, int] = {}
         self._constants: dict[int, str] = {}
@@ -95,6 +96,8 @@ class PrologSession:
         for kind, file, line, codes in remarks:
             kind, said, (text, path) = _text(kind), _text(codes), self._files[file]
             place = Place(path, line)
+            if kind == "undefined" and said.replace("'", "") == relation:
+                self.undefined.add(relation)
             if kind in _REMARKS:
                 self._remarks[f"{place}: {_REMARKS[kind].format(said)}."] = None
                 continue

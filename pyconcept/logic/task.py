@@ -63,6 +63,11 @@ class Task:
             raise InputError("there are facts, but no examples", mend, Place(self.source))
         return self.target
 
+    @property
+    def latest_notes(self) -> list[str]:
+        """The notes, with what SWI-Prolog had to say when it last ran."""
+        return [*self.notes, *(self.prolog.notes if self.prolog else ())]
+
     def __len__(self) -> int:
         """The number of examples."""
         return len(self.positives) + len(self.negatives)

@@ -59,7 +59,7 @@ def derived_report(program: Program, data: Task) -> Report:
         "rules": [prediction.rule for prediction in predictions],
         "bindings": [prediction.bindings for prediction in predictions],
     }
-    return Report(map(csv_line, rows), answer, data.notes)
+    return Report(map(csv_line, rows), answer, data.latest_notes)
 
 
 def csv_line(cells: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from math import prod
 from operator import not_
 from random import Random
 
-from pyconcept.errors import listing
+from pyconcept.errors import InputError, listing
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.session import Answers, Numbers, PrologSession
 from pyconcept.logic.task import Task
@@ -38,6 +38,8 @@ class Tabling:
     """`task` has a direction for each relation that is more than ground facts."""
 
     def __init__(self, task: Task, session: PrologSession) -> None:
+        if task.bias.observed:
+            raise InputError("--observed is not for a Prolog background", "Leave it out.")
         self.task, self._session = task, session
         self.cut: dict[Signature, int] = {}  # the relations with too many calls, and at which depth
         self._listed: dict[Signature, list[Numbers] | None] = {}
