@@ -27,6 +27,7 @@ def main() -> None:
     parser.add_argument("--suite", nargs="+", choices=SUITES, default=SUITES)
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="tables or tasks")
     parser.add_argument("--popper", metavar="COMMAND", help="the command that runs Popper")
+    parser.add_argument("--tasks", type=Path, metavar="DIR", help="in place of DATA/relational")
     parser.add_argument(
         "--weka", type=Path, metavar="JAR", default=Path("/usr/share/java/weka.jar")
     )

@@ -11,9 +11,11 @@ import subprocess
 from argparse import Namespace
 from pathlib import Path
 from statistics import geometric_mean
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import NamedTuple
 
+import pyconcept
 from benchmarks.common import row, whole_command
 
 POPPER_SECONDS = 60
@@ -24,6 +26,11 @@ mistake(Example) :- pos(Example), not derived(Example).
 mistake(Example) :- neg(Example), derived(Example).
 #show mistake/1.
 """
+_COUNT = r"""
+:- dynamic pos/1, neg/1.
+:- discontiguous pos/1, neg/1.
+count_mistakes :- aggregate_all(count, (pos(E), \+ E ; neg(E), once(E)), N), print(N).
+"""
 
 
 class Peer(NamedTuple):
@@ -33,22 +40,24 @@ class Peer(NamedTuple):
 
 
 def run(args: Namespace) -> None:
-    folders = sorted(path.parent for path in (args.data / "relational").glob("*/bias.pl"))
+    tasks = args.tasks or args.data / "relational"
+    folders = sorted(path.parent for path in tasks.glob("*/bias.pl"))
     if not args.popper:
         print("Popper is not installed; give the command that runs it with --popper")
     titles = ("size", "cost", "proved", "seconds", "MB", "its cost", "Popper", "ratio")
     row("task", *titles, widths=_WIDTHS)
-    ratios = {}
+    ratios = {"Datalog": {}, "Prolog": {}}
     for folder in (f for f in folders if not args.only or f.name in args.only):
         noisy = folder.name.startswith("noisy-")
-        ours = whole_command("learn", folder, "--json", *["--noise"] * noisy)
+        ours = whole_command("learn", folder, "--json", "--export", "prolog", *["--noise"] * noisy)
         if ours.status:
             row(folder.name, "none", "", "", ours.seconds, round(ours.megabytes), widths=_WIDTHS)
             continue
         answer = json.loads(ours.output)
-        mistakes = _mistakes(folder, answer)
+        kind = "Prolog" if pyconcept.load(folder).prolog else "Datalog"
+        mistakes = (_mistakes_in_prolog if kind == "Prolog" else _mistakes)(folder, answer)
         if mistakes != answer["mistakes"] or (mistakes and not noisy):
-            raise SystemExit(f"{folder.name}: plain clingo finds {mistakes} mistakes")
+            raise SystemExit(f"{folder.name}: a plain run of the program makes {mistakes} mistakes")
         proved = "yes" if answer["optimal"] else "no"
         cells = [answer["size"], answer["size"] + mistakes, proved, ours.seconds]
         cells.append(round(ours.megabytes))
@@ -56,15 +65,28 @@ def run(args: Namespace) -> None:
             peer = _popper(args.popper, folder, noisy)
             cells += [peer.cost or "", peer.seconds if peer.finished else f">{POPPER_SECONDS}"]
             if peer.finished:
-                ratios[folder.name] = peer.seconds / ours.seconds
-                cells.append(ratios[folder.name] if answer["optimal"] else "unproved")
+                ratio = ratios[kind][folder.name] = peer.seconds / ours.seconds
+                cells.append(ratio if answer["optimal"] else "unproved")
         row(folder.name, *cells, widths=_WIDTHS)
-    if ratios:
-        least = min(ratios, key=ratios.__getitem__)
-        print(
-            f"Over the {len(ratios)} tasks that Popper finishes, the geometric mean of the ratios "
-            f"is {geometric_mean(ratios.values()):.2f}, and the least {ratios[least]:.2f} ({least})"
-        )
+    for kind, own in ratios.items():
+        if own:
+            least = min(own, key=own.__getitem__)
+            print(
+                f"Over the {len(own)} {kind} tasks that Popper finishes, the geometric mean of the "
+                f"ratios is {geometric_mean(own.values()):.2f}, and the least {own[least]:.2f} "
+                f"({least})"
+            )
+
+
+def _mistakes_in_prolog(folder: Path, answer: dict) -> int:
+    """Of the export, by SWI-Prolog alone. It consults bk.pl, as Popper does."""
+    listed = (folder / "exs.pl").read_text().splitlines()
+    text = [answer["export"], _COUNT, *(line for line in listed if not line.startswith("#"))]
+    with TemporaryDirectory() as scratch:
+        (program := Path(scratch, "program.pl")).write_text("\n".join(text))
+        command = ["swipl", "-q", "-g", "count_mistakes", "-t", "halt", folder / "bk.pl", program]
+        pipes = {"stdin": subprocess.DEVNULL, "capture_output": True}
+        return int(subprocess.run(command, timeout=POPPER_SECONDS, **pipes).stdout)
 
 
 def _mistakes(folder: Path, answer: dict) -> int:
