@@ -8,7 +8,8 @@
 :- dynamic unsent/1.    % unsent(Size)
 :- dynamic learned/3.   % learned(Rule, Variables, Head), with the rule's body
 :- dynamic raised/0.
-:- table derived/1.
+:- dynamic needs_tables/0.
+:- table tabled/1.
 
 % What a task prints goes nowhere.
 serve :-
@@ -43,7 +44,8 @@ answer(call(Name, Arguments, Inputs, Outputs, Limit, Calls), Answers) :-
     Goal =.. [Name | Arguments],
     findall(Rows, ( member(Call, Calls), maplist(term_of, Call, Inputs),
                     solutions(Outputs, task:Goal, Limit, Rows) ), Answers).
-answer(program(Rules), null) :- retractall(learned(_, _, _)), maplist(assertz, Rules).
+answer(program(Rules), null) :-
+    retractall(learned(_, _, _)), retractall(needs_tables), maplist(assertz, Rules).
 answer(derive(Wanted, Rules, Name, Arguments, Limit), Answers) :-
     abolish_module_tables(server),
     Head =.. [Name | Arguments],
@@ -60,15 +62,24 @@ solutions(Template, Goal, Limit, Rows) :-
 solutions(_, _, _, null).
 
 % A learned program is run as its export is: from left to right, and tabled.
-derived(Head) :- learned(_, _, Head).
+derived(Head) :- ( needs_tables -> tabled(Head) ; learned(_, _, Head) ).
+tabled(Head) :- learned(_, _, Head).
 background(Goal) :- catch(task:Goal, error(Error, _), failed(Error)).
 
 failed(resource_error(What)) :- throw(What).
 failed(_) :- \+ raised, assertz(raised), fail.
 
+% If the search for all proofs ends without tables, it ends with them, and is much quicker.
+derivations(truth, Rule, Head, Limit, Rows) :-
+    \+ needs_tables, Short is Limit // 20,
+    ( solutions([], learned(Rule, _, Head), Short, Proofs), Proofs \== null
+    -> !, sort(Proofs, Rows)
+    ;  assertz(needs_tables), fail
+    ).
 derivations(truth, Rule, Head, Limit, Rows) :-
     solutions([], once(learned(Rule, _, Head)), Limit, Rows).
 derivations(values, Rule, Head, Limit, Rows) :-
+    ( needs_tables -> true ; assertz(needs_tables) ),
     Goal = learned(Rule, Variables, Head), Head =.. [_ | Arguments],
     ( ground(Head) -> Asked = once(Goal) ; Asked = Goal ),
     solutions(Row, (Asked, maplist(shown, Variables, Values), append(Arguments, Values, Row)),

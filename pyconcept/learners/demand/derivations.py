@@ -12,7 +12,7 @@ from pyconcept.logic.session import Answers, Numbers, PrologSession
 
 MAX_BINDINGS = 300_000  # in one evaluation; past it, the skeletons are skipped
 _PER_ROUND = 30  # steps
-_PER_BINDING = 5  # steps
+_PER_BINDING = 12  # steps
 
 GroundAtom = tuple[Numbers, Numbers]  # of the target: its inputs and its outputs
 _Getter = Callable[[Numbers], Numbers]

@@ -5,22 +5,19 @@ A set of instances is an integer with a byte for each, so that `bytes` builds an
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, compress, repeat
 from operator import contains
 from typing import NamedTuple
 
 from pyconcept.learners.demand.derivations import MAX_BINDINGS, Plan, TooMany
-from pyconcept.learners.demand.skeletons import Goal, Mode, Skeleton, placings
+from pyconcept.learners.demand.skeletons import Goal, Mode, Permits, placings
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.session import NO_TERM, Numbers, PrologSession
 
 _PER_LITERAL = 8  # steps, to look one up or to try it with others
 _PER_GUARD = 30  # steps
-
-# Whether some rule has a skeleton's literals, these, and so many more (None: any number).
-Permits = Callable[[Skeleton, Sequence[Goal], int | None], bool]
 
 
 class Guard(NamedTuple):

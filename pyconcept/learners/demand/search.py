@@ -17,15 +17,16 @@ from typing import NamedTuple
 from pyconcept.languages.clauses.definition import ClauseDefinition
 from pyconcept.languages.clauses.grounding import ConstraintFile, GroundClauses, plausible
 from pyconcept.learners.demand.derivations import Derivations, Plan, Resolution, TooMany
-from pyconcept.learners.demand.guards import Guard, Guards, Permits
+from pyconcept.learners.demand.guards import Guard, Guards
 from pyconcept.learners.demand.sample import Sample
-from pyconcept.learners.demand.skeletons import Goal, Skeleton, Skeletons
+from pyconcept.learners.demand.skeletons import Goal, Permits, Skeleton, Skeletons
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.session import PrologSession
 
 _PER_SET = 10  # steps
 _PER_INSTANCE = 1  # steps for each pass over the derivations
+_PER_QUESTION = 100  # steps to put a rule to the constraints, if the answer is remembered
 _LANES = 2000  # programs that are tested at once
 
 Choice = list[tuple[int, Guard]]  # for each rule, the position of its skeleton, and its guard
@@ -46,8 +47,8 @@ class DemandSearch:
     ) -> None:
         self._task, self._effort, self._best = definition.task, definition.effort, best
         self._sample, self._session = sample, session
-        self._skeletons = Skeletons(self._task, self._effort)
         self._permits = _constraints(definition)
+        self._skeletons = Skeletons(self._task, self._effort, self._permits)
         self._plans = cache(self._of_floor)
         self._of_size = cache(self._skeletons.of_size)
         self._grounded: dict[tuple[Plan, ...], _Grounded] = {}
@@ -243,17 +244,22 @@ def _constraints(definition: ClauseDefinition) -> Permits | None:
     task, effort, bias = definition.task, definition.effort, definition.task.bias
     if not (definition.checker.files or bias.max_of_type or bias.required):
         return None
-    relations = (*bias.relations, *[task.head] * bias.recursion)
-    task = replace(task, bias=replace(bias, relations=relations))
-    forms = [Literal(name, (0,) * arity) for name, arity in relations]
-    files = definition.checker.files or [ConstraintFile()]
-    grounded = [GroundClauses(task, plausible(task, forms, effort), f, effort) for f in files]
 
     @cache
-    def allows(clause: Clause, more: int | None) -> bool:
-        return all(ground.allows(clause.body, more) for ground in grounded)
+    def grounded(recursive: bool) -> list[GroundClauses]:
+        relations = (*bias.relations, task.head) if recursive else bias.relations
+        own = replace(task, bias=replace(bias, relations=relations))
+        forms = [Literal(name, (0,) * arity) for name, arity in relations]
+        files = definition.checker.files or [ConstraintFile()]
+        return [GroundClauses(own, plausible(own, forms, effort), f, effort) for f in files]
+
+    @cache
+    def allows(recursive: bool, clause: Clause, more: int | None) -> bool:
+        return all(ground.allows(clause.body, more) for ground in grounded(recursive))
 
     def permits(skeleton: Skeleton, guard: Sequence[Goal], more: int | None) -> bool:
-        return allows(skeleton.clause(guard), more)
+        effort.spend(_PER_QUESTION)
+        clause = skeleton.clause(guard)
+        return allows(bool(skeleton.calls), Clause.of(clause.head, clause.body), more)
 
     return permits

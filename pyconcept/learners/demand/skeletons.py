@@ -5,7 +5,7 @@ Every rule is a skeleton with more literals, its guard, which can only take deri
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, compress
 from operator import not_
@@ -78,6 +78,10 @@ class Skeleton(NamedTuple):
         return Clause(self.head.literal, tuple(goal.literal for goal in (*self.body, *guard)))
 
 
+# Whether some rule has a skeleton's literals, these, and so many more (None: any number).
+Permits = Callable[[Skeleton, Sequence[Goal], int | None], bool]
+
+
 def modes_of(task: Task) -> tuple[Mode, list[Mode]]:
     """The target's, whose arguments are inputs unless it has directions, and the background's."""
     inputs = task.bias.inputs
@@ -116,8 +120,8 @@ def placings(
 class Skeletons:
     """Built backwards: each literal gives a value to a variable that still needs one."""
 
-    def __init__(self, task: Task, effort: Effort) -> None:
-        self._bias, self._effort = task.bias, effort
+    def __init__(self, task: Task, effort: Effort, permits: Permits | None) -> None:
+        self._bias, self._effort, self._permits = task.bias, effort, permits
         mode, self.modes = modes_of(task)
         self.head = Goal.of(mode, range(len(mode.types)))
         self._producers = cache(self._producing)
@@ -174,11 +178,19 @@ class Skeletons:
         ]
         for goal, wide in options:
             below = frozenset(goal.inputs).union(*(sources.get(v, ()) for v in goal.inputs))
-            if variable not in below:
+            if variable not in below and (goal in body or self._may_join(body, goal)):
                 wider = {v: own | below if variable in own else own for v, own in sources.items()}
                 longer = body if goal in body else (*body, goal)
                 left = more - (goal not in body)
                 yield from self._completed(longer, wide, {**wider, variable: below}, left)
+
+    def _may_join(self, body: tuple[Goal, ...], goal: Goal) -> bool:
+        """Constraints are asked about a few literals at a time, since those answers recur."""
+        if not self._permits:
+            return True
+        call = tuple(other for other in body[:1] if other.mode == self.head.mode)
+        parts = [call, *((*call, other) for other in body[len(call) :])]
+        return all(self._permits(Skeleton(self.head, part, ()), [goal], None) for part in parts)
 
     @cached_property
     def _widest(self) -> int:
