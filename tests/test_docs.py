@@ -38,6 +38,7 @@ def test_examples(page, cli, tmp_path, monkeypatch):
     names = {"__name__": "manual"}
     for language, title, body in BLOCK.findall(text):
         if title:
+            Path(title).parent.mkdir(exist_ok=True)
             Path(title).write_text(body)
         elif language == "python":
             test = doctest.DocTestParser().get_doctest(body, names, page.name, str(page), 0)

@@ -24,6 +24,7 @@ from pyconcept.logic.program import Program
 from pyconcept.logic.session import PrologSession
 from pyconcept.logic.task import Task
 
+_DISTINCT = "no variable twice in a literal"
 _SAMPLED = "Under --noise, programs are compared on the smallest examples first, which is no proof."
 _PASSED_OVER = (
     "Some smaller programs had too many derivations to try, or did not end or answered otherwise "
@@ -110,7 +111,9 @@ def _confirm(program: Program, task: Task, session: PrologSession, may_loop: boo
 def _on_demand(task: Task, session: PrologSession, settings: Settings, noise: bool) -> Program:
     sample = Sample(task, session, noise)
     bounds = sample.bounds() if task.bias.recursion else []
-    task = bounded(replace(task, prolog=None), *bounds, *call_bounds(session))
+    task = replace(task, prolog=None, bias=replace(task.bias, plain=True))
+    bounds += [] if _DISTINCT in stated_limits(task) else [_DISTINCT]
+    task = bounded(task, *bounds, *call_bounds(session))
     engine = partial(_search, sample, session)
     return learn_program(task, session.process.effort, settings, noise, engine=engine)
 

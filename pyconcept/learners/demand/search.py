@@ -244,20 +244,23 @@ def _constraints(definition: ClauseDefinition) -> Permits | None:
     task, effort, bias = definition.task, definition.effort, definition.task.bias
     if not (definition.checker.files or bias.max_of_type or bias.required):
         return None
+    head = Literal(task.head[0], tuple(range(task.head[1])))
 
     @cache
     def grounded(recursive: bool) -> list[GroundClauses]:
         relations = (*bias.relations, task.head) if recursive else bias.relations
         own = replace(task, bias=replace(bias, relations=relations))
-        forms = [Literal(name, (0,) * arity) for name, arity in relations]
+        forms = [Literal(name, tuple(range(arity))) for name, arity in relations]
         files = definition.checker.files or [ConstraintFile()]
-        return [GroundClauses(own, plausible(own, forms, effort), f, effort) for f in files]
+        literals = list(plausible(own, head, forms, effort))
+        return [GroundClauses(own, head, literals, file, effort) for file in files]
 
     @cache
     def allows(recursive: bool, clause: Clause, more: int | None) -> bool:
         return all(ground.allows(clause.body, more) for ground in grounded(recursive))
 
-    def permits(skeleton: Skeleton, guard: Sequence[Goal], more: int | None) -> bool:
+    @cache
+    def permits(skeleton: Skeleton, guard: tuple[Goal, ...], more: int | None) -> bool:
         effort.spend(_PER_QUESTION)
         clause = skeleton.clause(guard)
         return allows(bool(skeleton.calls), Clause.of(clause.head, clause.body), more)

@@ -79,7 +79,7 @@ class Skeleton(NamedTuple):
 
 
 # Whether some rule has a skeleton's literals, these, and so many more (None: any number).
-Permits = Callable[[Skeleton, Sequence[Goal], int | None], bool]
+Permits = Callable[[Skeleton, tuple[Goal, ...], int | None], bool]
 
 
 def modes_of(task: Task) -> tuple[Mode, list[Mode]]:
@@ -190,7 +190,7 @@ class Skeletons:
             return True
         call = tuple(other for other in body[:1] if other.mode == self.head.mode)
         parts = [call, *((*call, other) for other in body[len(call) :])]
-        return all(self._permits(Skeleton(self.head, part, ()), [goal], None) for part in parts)
+        return all(self._permits(Skeleton(self.head, part, ()), (goal,), None) for part in parts)
 
     @cached_property
     def _widest(self) -> int:
