@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
+from pyconcept.logic.literal import Signature
 
 if TYPE_CHECKING:
     from pyconcept.logic.session import PrologSession
@@ -32,3 +33,10 @@ class PrologBackground:
                 yield session
             finally:
                 self.notes[:] = session.notes()
+
+    def vetted(self, relations: Iterable[Signature]) -> list[str]:
+        """The notes on the files. Raises `InputError` if one of the relations is not safe."""
+        with self.session(Effort()) as session:
+            for relation in relations:
+                session.vet(relation)
+        return self.notes

@@ -34,6 +34,7 @@ def task_report(task: Task) -> Report:
         if key != task.target
     ]
     facts = counted(sum(map(len, task.facts.values())), "fact")
+    facts = "A background in Prolog" if task.prolog else facts
     lines = [f"{facts}, {counted(len(relations), 'relation')}"]
     features = [name for name in ("recursion", "invention") if getattr(task.bias, name)]
     if task.target:
@@ -46,6 +47,8 @@ def task_report(task: Task) -> Report:
             ]
         )
     table = [["Relation", "Facts", "Rules", "May be used"], *map(_relation_cells, relations)]
+    if task.prolog:  # it has no lists of facts to count
+        table = [[row[0], row[-1]] for row in table]
     problems = list(_problems(task))
     ending = ["Worth a look:", *(f"  {p['message']}" for p in problems)]
     json = {
@@ -81,7 +84,10 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
         message = f"Both positive and negative: {listing(_facts(task, both), _SHOWN)}."
         yield {"kind": "conflict", "message": message}
     known = {cell for rows in task.facts.values() for row in rows for cell in row}
-    if strangers := dict.fromkeys(c for row in task.positives for c in row if c not in known):
+    if task.prolog:
+        for note in task.prolog.vetted(task.bias.relations):
+            yield {"kind": "background", "message": note}
+    elif strangers := dict.fromkeys(c for row in task.positives for c in row if c not in known):
         message = f"In a positive, but in no fact: {listing(map(show, strangers), _SHOWN)}."
         yield {"kind": "unknown", "message": message}
     if not (task.positives and task.negatives):
