@@ -119,11 +119,11 @@ vet(Goal, File, Line) :-
     ).
 
 % The last goal on the way to the fault that the task itself wrote.
-culprit(error(permission_error(_, _, Goal), sandbox(_, Callers)), Name/Arity) :-
-    append(_, [Called, Caller | _], [Goal | Callers]),
+culprit(error(Cause, sandbox(_, Callers)), Name/Arity) :-
+    ( Cause = permission_error(_, _, Goal) -> Path = [Goal | Callers] ; Path = Callers ),
+    append(_, [Called, Caller | _], Path),
     indicator(Caller, Own), defined_at(Own, _, _), !,
-    indicator(Called, Name/Arity).
-culprit(withheld(Goal), Indicator) :- !, indicator(Goal, Indicator).
+    ( indicator(Called, Name/Arity), \+ defined_at(Name/Arity, _, _) -> true ; Name/Arity = call/1 ).
 culprit(error(instantiation_error, _), call/1) :- !.
 culprit(error(Cause, _), Cause).
 
@@ -140,10 +140,10 @@ withheld(Goal) :-
     memberchk(Name, [assert, asserta, assertz]),
     compound(Clause), compound_name_arity(Clause, Neck, 2), memberchk(Neck, [=>, ?=>]).
 
-% A task's own predicate may have one of those names.
+% A task's own predicate may have one of those names. To this error, the sandbox adds the callers.
 refuses(Goal) :-
     withheld(Goal),
-    ( Goal = Module:_, Module \== task -> throw(withheld(Goal)) ; true ).
+    ( Goal = Module:_, Module \== task -> throw(error(instantiation_error, _)) ; true ).
 
 :- wrap_predicate(sandbox:safe_primitive(Goal), withheld, Passes,
                   (\+ loading:refuses(Goal), Passes)).
