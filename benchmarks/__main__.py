@@ -15,6 +15,7 @@ SUITES = (
     "learners",
     "relational",
     "databases",
+    "graphs",
     "startup",
     "sweep",
     "scale",
@@ -26,6 +27,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="a folder with tables/ and relational/")
     parser.add_argument("--suite", nargs="+", choices=SUITES, default=SUITES)
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="tables or tasks")
+    parser.add_argument("--triples", type=Path, metavar="FILE", help="a graph, such as WN18RR")
     parser.add_argument("--popper", metavar="COMMAND", help="the command that runs Popper")
     parser.add_argument("--tasks", type=Path, metavar="DIR", help="in place of DATA/relational")
     parser.add_argument(

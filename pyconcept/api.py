@@ -365,10 +365,10 @@ def _language(
 
         effort = Effort(time_limit)
         return TableLanguage(data, effort, read_extension(extend, data), folder, weights)
-    from pyconcept.languages.clauses.language import ClauseLanguage
+    from pyconcept.languages.clauses.choose import clause_language
     from pyconcept.languages.clauses.prepare import search_effort
 
-    return ClauseLanguage(data, search_effort(data, time_limit), extend, folder, weights)
+    return clause_language(data, search_effort(data, time_limit), extend, folder, weights)
 
 
 def rule_search(

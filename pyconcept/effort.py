@@ -17,6 +17,13 @@ class OutOfTime(LimitError):
         super().__init__("the time limit was reached", "Give a longer --time-limit.")
 
 
+class TooWide(LimitError):
+    """A join would not fit in memory."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__("a rule has too many bindings", "Lower --max-variables.")
+
+
 def out_of_steps() -> LimitError:
     return LimitError("the search ran out of steps", "Give it longer with --time-limit.")
 

@@ -308,5 +308,5 @@ def test_a_small_open_world_gets_a_recursive_program(monkeypatch):
     monkeypatch.setattr(prepare, "STEPS", 2_000_000)
     monkeypatch.setattr(recursive, "_PATIENCE", 100_000)
     task = relatives(4, "Ancestor", people=22)
-    task = replace(task, negatives=Random(0).sample(task.negatives, 60), closed=False)
+    task = replace(task, negatives=Random(0).sample(task.negatives, 60), world="open")
     assert pc.learn_rules(task, recursion=True).size <= 8

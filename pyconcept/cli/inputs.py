@@ -10,7 +10,7 @@ from pyconcept.cli.arguments import count
 from pyconcept.errors import InputError, Place
 from pyconcept.model.text import fold
 from pyconcept.reading import load
-from pyconcept.reading.options import Options
+from pyconcept.reading.options import WORLDS, Options
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
@@ -43,7 +43,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--decimal", metavar="MARK", choices=(".", ","), help="the decimal mark: . or ,")
     add("--sheet", metavar="NAME", help="the sheet of an .xlsx file (default: the first)")
     add("--encoding", metavar="NAME", help="the file's encoding (default: UTF-8)")
-    add("--world", choices=("open", "closed"), help="closed: unlisted atoms are negative examples")
+    add("--triples", action="store_true", default=None, help="a graph: subject, relation, object")
+    add("--world", choices=WORLDS, help="negative: no unlisted atom, all, or a known subject's")
     features = {
         "--constants": "name constants",
         "--inequality": "say x != y",

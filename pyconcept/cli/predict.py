@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pyconcept import api
@@ -28,5 +29,6 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
         table = load_instances(args.data, model.used, classes=model.classes, key=args.id, **options)
         return predicted_report(model, table, args.probability)
     task = inputs.facts(args, model, world="open")  # no example is made up
+    task = replace(task, is_graph=True) if args.world == "partial" else task
     api.refuse(task, id=args.id, probability=args.probability)
     return derived_report(model, task)

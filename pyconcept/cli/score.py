@@ -45,7 +45,9 @@ def _of_program(args: Namespace, program: Program) -> Report:
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
         answer[key] = shown = [show_fact(task.head[0], row) for row in rows]
         lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []
-    return Report(lines, answer, task.latest_notes)
+    answer["complete"] = len(card.missed) + len(card.wrong) == card.mistakes
+    cut = [] if answer["complete"] else [f"Only {len(card.wrong):,} wrong tuples are listed."]
+    return Report(lines, answer, [*task.latest_notes, *cut])
 
 
 def _of_list(args: Namespace, rules: RuleList) -> Report:

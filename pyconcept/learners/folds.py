@@ -58,6 +58,14 @@ def _cross_validate(
     folds: int,
 ) -> Validation:
     """Folds are stratified, and the same on every run. They share the time that is left."""
+    if getattr(data, "unlisted", None) and not (weights and weights.by_row):
+        from pyconcept.logic.world import Subjects
+
+        subjects = Subjects(data, data.unlisted)
+        if folds > len(subjects):
+            raise InputError(f"{folds:,} folds need as many subjects", "Use fewer.")
+        found = _cross_validate(learn, subjects, weights, effort, settings, folds)
+        return replace(found, baseline=max(len(data.positives), len(data.negatives)) / len(data))
     classes: Sequence[int] = data.class_codes
     order, alone, usual = list(range(len(data))), replace(settings, jobs=None, progress=None), 0
     Random(0).shuffle(order)

@@ -19,12 +19,20 @@ class Codes:
 
     def __init__(self) -> None:
         self.numbers: dict[str, int] = defaultdict(count().__next__)
+        self._names: list[str] = []
 
     def of(self, constants: Iterable[str]) -> Ints:
         return np.fromiter(map(self.numbers.__getitem__, constants), np.int64)
 
     def columns(self, rows: Sequence[Sequence[str]], arity: int) -> list[Ints]:
         return [self.of(map(itemgetter(place), rows)) for place in range(arity)]
+
+    def rows(self, columns: Sequence[Ints]) -> list[tuple[str, ...]]:
+        """The constants that some columns of codes stand for."""
+        if len(self._names) < len(self.numbers):
+            self._names = list(self.numbers)
+        named = (map(self._names.__getitem__, column.tolist()) for column in columns)
+        return list(zip(*named, strict=True))
 
 
 class Index:

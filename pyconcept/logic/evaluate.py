@@ -85,7 +85,7 @@ class _Calls:
         literal, constants = self._numbering.calls[call], self._numbering.constants
         cells = [self._names[number] for number in inputs]
         if literal.result is None:
-            return 1 if _holds(literal, cells) else None
+            return 1 if holds(literal, cells) else None
         if (value := outcome(literal.relation, cells)) is None:
             return None
         if (name := self._spellings.get(value) or spelled(value)) not in constants:
@@ -101,7 +101,7 @@ def _spellings(constants: Iterable[str]) -> dict[Exact | None, str]:
     return {exact(constant): constant for constant in sorted(constants, key=len, reverse=True)}
 
 
-def _holds(literal: Literal, cells: Sequence[str]) -> bool:
+def holds(literal: Literal, cells: Sequence[str]) -> bool:
     """Whether a built-in is true of some constants."""
     if literal.builtin and literal.builtin.computes:
         value = outcome(literal.relation, cells[:-1])
@@ -227,7 +227,7 @@ class Bindings:
         cells = [values.get(t) if isinstance(t, int) else t for t in terms]
         known = tuple(cell for cell in cells if cell is not None)
         if literal.builtin and len(known) == len(cells):
-            return [known] if _holds(literal, known) else []
+            return [known] if holds(literal, known) else []
         if literal.builtin:
             value = outcome(literal.relation, known)
             return [] if value is None else [(*known, self._spellings.get(value) or spelled(value))]

@@ -35,7 +35,7 @@ def comparing(task: Task) -> Task:
         return replace(task, bias=replace(task.bias, numbers=(NUMBER,)))
     facts = {key: rows for key, rows in task.known(Effort()).items() if key in task.types}
     if task.target:
-        facts[task.target] = [*task.positives, *task.negatives]
+        facts[task.target] = [*task.positives, *task.listed.negatives]
     found = number_arguments(facts)
     kinds = {(key, p): kind for key, row in task.types.items() for p, kind in enumerate(row)}
     if len(set(kinds.values())) == 1:

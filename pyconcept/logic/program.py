@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
 from typing import NamedTuple
 
 from pyconcept.effort import Effort
@@ -27,8 +27,10 @@ from pyconcept.logic.export import export
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.features import allowing
+from pyconcept.logic.missing import missing_facts
 from pyconcept.logic.schema import Outcome, Schema
 from pyconcept.logic.task import ConditionKind, Task
+from pyconcept.logic.world import in_world
 from pyconcept.model.learned import LearnedModel, recorded_lines
 from pyconcept.model.scorecard import Record, Scorecard
 from pyconcept.model.text import Json, counted, fold, html_table, show_name
@@ -43,6 +45,7 @@ class Prediction(NamedTuple):
     row: Row
     rule: int  # from 1
     bindings: dict[str, str]
+    confidence: float | None = None  # of a graph's missing fact; its rule is then the surest
 
     def __repr__(self) -> str:
         return show_fact(self.relation, self.row)
@@ -105,8 +108,11 @@ class Program(LearnedModel[Clause]):
     def predict(self, data: Task) -> list[Prediction]:
         """Every tuple of the target that follows from the data's facts, in order.
 
-        Over a Prolog background, it is those that follow from the inputs of the data's examples.
+        On a graph, only those that it lacks, the surest first. Over a Prolog background, those
+        that follow from the inputs of the data's examples.
         """
+        if self._is_observing(data):
+            return replace(self, observed=True).predict(data)
         clauses, facts = self._applied_to(data)
         if data.prolog:
             from pyconcept.logic.execution import solved_in_prolog
@@ -119,50 +125,81 @@ class Program(LearnedModel[Clause]):
         fired = firings(clauses, facts, Effort(), observed=seen)
         derived = {k: rows for k, rows in merged(clauses, fired, facts).items() if k != seen}
         bindings = Bindings({**facts, **derived}, seen)
-        found: dict[Row, Prediction] = {}
-        for number, (rule, rows) in enumerate(zip(clauses, fired, strict=True), 1):
-            for row in rows if number <= len(self) and self._is_target(rule) else ():
-                if row not in found:
-                    values = sorted(bindings.of(rule, row).items())
-                    named = {variable_name(variable): value for variable, value in values}
-                    found[row] = Prediction(rule.head.relation, row, number, named)
-        return [found[row] for row in sorted(found)]
+        own = {k: fired[k] for k, rule in enumerate(self.rules) if self._is_target(rule)}
+
+        def predicted(row: Row, rule: int, confidence: float | None = None) -> Prediction:
+            values = sorted(bindings.of(clauses[rule], row).items())
+            named = {variable_name(variable): value for variable, value in values}
+            return Prediction(clauses[rule].head.relation, row, rule + 1, named, confidence)
+
+        if data.is_graph:
+            key = self._target_in(data)
+            known = data.facts.get(key, data.positives) if key else ()
+            return list(starmap(predicted, missing_facts(own, known)))
+        first = {row: rule for rule in reversed(own) for row in own[rule]}
+        return list(starmap(predicted, sorted(first.items())))
+
+    def _target_in(self, data: Task) -> Signature | None:
+        """The target as the data spells it, if it has it."""
+        name, arity = self.target or ("", 0)
+        keys = [*data.facts, *([data.target] if data.target else [])]
+        return next((key for key in keys if (fold(key[0]), key[1]) == (fold(name), arity)), None)
+
+    def _is_observing(self, data: Task) -> bool:
+        """Whether rules that don't say so read the known facts, as any do on triples."""
+        is_known = _as_given(data).is_graph and self._target_in(data) in data.facts
+        return is_known and data.bias.observed and not self.observed
 
     def score(self, data: Task) -> Scorecard:
         """The program's record on the data's examples, as clingo or SWI-Prolog evaluates it."""
+        if self._is_observing(data):
+            return replace(self, observed=True).score(data)
         name, arity = (data := self.examples_in(data)).head
         target = self.target or data.head
         if (fold(name), arity) != (fold(target[0]), target[1]):
             cause = f"the rules are for {_shown(target)}, the examples of {_shown(data.head)}"
             raise InputError(cause, "Score rules on their own relation.", Place(data.source))
         clauses, facts = self._applied_to(data)
+        negatives, seen = data.listed.negatives, target if self.observed else None
         if data.prolog:
             from pyconcept.logic.execution import fired_in_prolog
 
             fired = fired_in_prolog(clauses, data, target)
         else:
-            asked = (target, [*data.positives, *data.negatives])
-            fired = firings(clauses, facts, Effort(), asked, target if self.observed else None)
-        own = [pair for pair in zip(self.rules, fired, strict=False) if self._is_target(pair[0])]
-        derived = {row for _, rows in own for row in rows}
-        right, wrong = map(derived.intersection, (data.positives, data.negatives))
+            asked = (target, [*data.positives, *negatives])
+            fired = firings(clauses, facts, Effort(), asked, seen)
+        own = {k: fired[k] for k, rule in enumerate(self.rules) if self._is_target(rule)}
+        derived = {row for rows in own.values() for row in rows}
+        right, wrong = map(derived.intersection, (data.positives, negatives))
         missed = [row for row in data.positives if row not in derived]
-        spared = len(data.negatives) - len(wrong)
+        others, unlisted, named = [0] * len(own), 0, list[Row]()
+        if data.unlisted:
+            from pyconcept.logic.unlisted_score import wrong_tuples
+
+            model = {k: rows for k, rows in merged(clauses, fired, facts).items() if k != seen}
+            rules = [clauses[k] for k in own]
+            others, unlisted, named = wrong_tuples(rules, {**facts, **model}, data.unlisted)
+        spared = len(data.negatives) - len(wrong) - unlisted
         records = [
-            Record(str(rule), len(right.intersection(rows)), len(wrong.intersection(rows)))
-            for rule, rows in own
+            Record(
+                str(self.rules[k]), len(right.intersection(r)), len(wrong.intersection(r)) + more
+            )
+            for (k, r), more in zip(own.items(), others, strict=True)
         ]
         outcomes = product(("positive", "negative"), ("positive", "negative"))
-        counts = (len(right), len(missed), len(wrong), spared)
+        counts = (len(right), len(missed), len(wrong) + unlisted, spared)
         confusion = Counter[tuple[str, str | None]](dict(zip(outcomes, counts, strict=True)))
         default = Record("not derived", spared, len(missed))
-        return Scorecard((*records, default), confusion, 0, missed, sorted(wrong), "positive")
+        named = sorted([*wrong, *named])
+        return Scorecard((*records, default), confusion, 0, missed, named, "positive")
 
     scorecard = score  # which gives no warning
 
     def examples_in(self, data: Task) -> Task:
-        """The data; a database that was given no target gets the one that the rules have."""
-        if _as_given(data).target or not (data.schema and self.schema.outcome):
+        """The data; a database or a graph that was given no target gets that of the rules."""
+        if _as_given(data).is_graph and not data.target and (key := self._target_in(data)):
+            return in_world(replace(data, target=key, positives=data.facts[key]), data.world)
+        if data.target or not (data.schema and self.schema.outcome):
             return data
         table, column, positive = self.schema.outcome
         names = {fold(name): name for name, _ in data.facts}

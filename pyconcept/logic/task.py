@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from pyconcept.effort import Effort
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, listing
 from pyconcept.logic.background import PrologBackground
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
 from pyconcept.logic.evaluate import least_model
 from pyconcept.logic.schema import Schema
+from pyconcept.logic.unlisted import Unlisted
 from pyconcept.model.text import counted, fold, plain, show_name
 
 Types = Mapping[Signature, tuple[str, ...]]
@@ -43,12 +44,13 @@ class Task:
     types: Types = field(default_factory=dict)
     bias: ClauseBias = field(default_factory=ClauseBias)
     background: tuple[Clause, ...] = ()
-    closed: bool = False  # every tuple of the right types is an example
+    world: str = "open"  # "closed" or "partial", if that has supplied negatives
     kinds: tuple[ConditionKind, ...] = ()
     source: str = field(default="<text>", compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)
     # The constants that other spellings match too, by their `loose_key`. The rest are exact.
     loose: Mapping[str, str] = field(default_factory=dict, compare=False)
+    is_graph: bool = False  # some true facts are missing, and those are what is predicted
     schema: Schema = field(default_factory=Schema)
     prolog: PrologBackground | None = None  # in place of facts and background rules
 
@@ -58,6 +60,9 @@ class Task:
         if self.target is None and self.schema:
             mend = "Name the column to learn with --target TABLE.COLUMN."
             raise InputError("the database has no target", mend, Place(self.source))
+        if self.target is None and self.is_graph:
+            mend = f"Choose one with --target: {listing(name for name, _ in self.facts)}."
+            raise InputError("no relation is the target", mend, Place(self.source))
         if self.target is None:
             mend = "Add examples with a sign, such as: + Daughter(ann, mary)"
             raise InputError("there are facts, but no examples", mend, Place(self.source))
@@ -67,6 +72,16 @@ class Task:
     def latest_notes(self) -> list[str]:
         """The notes, with what SWI-Prolog had to say when it last ran."""
         return [*self.notes, *(self.prolog.notes if self.prolog else ())]
+
+    @property
+    def unlisted(self) -> Unlisted | None:
+        """The negatives, if they are too many to hold."""
+        return self.negatives if isinstance(self.negatives, Unlisted) else None
+
+    @property
+    def listed(self) -> Task:
+        """The task with only the examples that it holds."""
+        return self if self.unlisted is None else replace(self, negatives=self.unlisted.stated)
 
     def __len__(self) -> int:
         """The number of examples."""
@@ -82,7 +97,12 @@ class Task:
         count = len(self.positives)
         positives = [self.positives[row] for row in rows if row < count]
         negatives = [self.negatives[row - count] for row in rows if row >= count]
-        return replace(self, positives=positives, negatives=negatives, closed=False)
+        return replace(
+            self,
+            positives=positives,
+            negatives=negatives,
+            world="partial" if self.world == "partial" else "open",
+        )
 
     def labelled(self, schema: Schema) -> Task:
         """The task over a database. Its examples are the rows with a class in the target."""

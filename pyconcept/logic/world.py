@@ -1,19 +1,20 @@
-"""The constants of each type, and the closed world that they span."""
+"""The constants of each type, and the closed and partial worlds that they span."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 from math import prod
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place
-from pyconcept.logic.clause import Facts, Row
+from pyconcept.logic.clause import Facts
 from pyconcept.logic.task import Task, Types
+from pyconcept.logic.unlisted import Unlisted
 from pyconcept.model.text import counted, show_name
 
-MAX_TUPLES = 2_000_000
+LISTED = 100_000  # negatives, above which they are counted and not held
+MAX_TUPLES = 10**18
 
 
 def domains(facts: Facts, types: Types) -> dict[str, list[str]]:
@@ -27,24 +28,60 @@ def domains(facts: Facts, types: Types) -> dict[str, list[str]]:
 
 def columns_of(task: Task, facts: Facts) -> list[Sequence[str]]:
     """The constants that each argument of the target can take."""
-    constants = domains({**facts, task.head: [*task.positives, *task.negatives]}, task.types)
+    own = [*task.positives, *task.listed.negatives, *facts.get(task.head, ())]
+    constants = domains({**facts, task.head: own}, task.types)
     return [constants[kind] for kind in task.types[task.head]]
 
 
-def closed_world(task: Task) -> Task:
-    """The task with every tuple of the right types that is not a positive as a negative."""
+class Subjects:
+    """An unlisted world in the pieces that folds take: all the examples of one first argument."""
+
+    def __init__(self, task: Task, world: Unlisted) -> None:
+        self._task, self._world = task, world
+        listed = (row[0] for row in (*task.positives, *world.stated))
+        self._subjects = list(dict.fromkeys([*world.columns[0], *listed]))
+
+    def __len__(self) -> int:
+        return len(self._subjects)
+
+    @property
+    def class_codes(self) -> Sequence[int]:
+        """1 for a subject that has a positive, and 2 for any other."""
+        positive = {row[0] for row in self._task.positives}
+        return [1 if subject in positive else 2 for subject in self._subjects]
+
+    def take(self, rows: Sequence[int]) -> Task:
+        taken = {self._subjects[row] for row in rows}
+        positives = [row for row in self._task.positives if row[0] in taken]
+        return replace(self._task, positives=positives, negatives=self._world.about(taken))
+
+
+def in_world(task: Task, world: str | None) -> Task:
+    """The task with the negatives that a `closed` or a `partial` world adds.
+
+    A closed world has every other tuple of the right types. A partial one has only those whose
+    first argument has some fact of the target: AMIE's partial completeness assumption.
+    """
+    if world not in ("closed", "partial"):
+        return task
+    name, place = show_name(task.head[0]), Place(task.source)
     columns = columns_of(task, task.known(Effort()))
+    true = [*task.positives, *task.facts.get(task.head, ())]
+    which = "of the right types"
+    if world == "partial":
+        if len(columns) < 2:
+            cause = f"a partial world has no negatives for {name}, which has one argument"
+            raise InputError(cause, "Use --world closed, or list some negatives.", place)
+        columns[0] = list(dict.fromkeys(row[0] for row in true))
+        which = "whose first argument has a known one"
     if (total := prod(map(len, columns))) > MAX_TUPLES:
-        raise InputError(
-            f"a closed world has {total:,} tuples here, and the limit is {MAX_TUPLES:,}",
-            "List some negative examples and use --world open, or declare narrower types.",
-            Place(task.source),
-        )
-    labelled = {*task.positives, *task.negatives}
-    others: list[Row] = [row for row in product(*columns) if row not in labelled]
+        cause = f"a {world} world has {total:,} tuples here, and the limit is {MAX_TUPLES:,}"
+        mend = "List some negative examples and use --world open, or declare narrower types."
+        raise InputError(cause, mend, place)
+    others = Unlisted(columns, [*true, *task.negatives], task.negatives)
     note = (
-        f"Closed world: every other {show_name(task.head[0])} tuple of the right types is "
-        f"negative ({counted(len(others), 'tuple')}). Use --world open to leave them unlabelled."
+        f"{world.title()} world: every other {name} tuple {which} is negative "
+        f"({counted(others.size, 'tuple')}). Use --world open to leave them unlabelled."
     )
-    negatives = [*task.negatives, *others]
-    return replace(task, negatives=negatives, closed=True, notes=(*task.notes, note))
+    negatives = others if others.size > LISTED and not task.prolog else list(others)
+    return replace(task, negatives=negatives, world=world, notes=(*task.notes, note))

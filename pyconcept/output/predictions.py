@@ -51,14 +51,18 @@ def derived_report(program: Program, data: Task) -> Report:
     predictions = program.predict(data)
     name, arity = program.target or ("", 0)
     rows = [[*(f"{name}_{place}" for place in range(1, arity + 1)), "rule", "bindings"]]
-    for _, row, rule, bindings in predictions:
+    rows[0] += ["confidence"] if data.is_graph else []
+    for _, row, rule, bindings, confidence in predictions:
         rows.append([*row, str(rule), ", ".join(f"{v} = {show(c)}" for v, c in bindings.items())])
-    answer = {
+        rows[-1] += [] if confidence is None else [f"{confidence:.4g}"]
+    answer: dict[str, object] = {
         "predictions": list(map(str, predictions)),
         "tuples": [list(prediction.row) for prediction in predictions],
         "rules": [prediction.rule for prediction in predictions],
         "bindings": [prediction.bindings for prediction in predictions],
     }
+    if data.is_graph:
+        answer["confidences"] = [prediction.confidence for prediction in predictions]
     return Report(map(csv_line, rows), answer, data.latest_notes)
 
 

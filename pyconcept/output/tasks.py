@@ -42,7 +42,7 @@ def task_report(task: Task) -> Report:
         lines += aligned(
             [
                 ["Target", _declared(task.target[0], task.types[task.target])],
-                ["Examples", f"{signs}; {'closed' if task.closed else 'open'} world"],
+                ["Examples", f"{signs}; {task.world} world"],
                 ["Bias", "; ".join([task.bias.limits(), *features])],
             ]
         )
@@ -57,7 +57,7 @@ def task_report(task: Task) -> Report:
         "types": task.target and list(task.types[task.target]),
         "positives": len(task.positives),
         "negatives": len(task.negatives),
-        "world": "closed" if task.closed else "open",
+        "world": task.world,
         "relations": relations,
         "bias": [task.bias.limits(), *features],
         "notes": list(task.notes),
@@ -80,7 +80,7 @@ def _relation_cells(entry: dict[str, Any]) -> list[str]:
 def _problems(task: Task) -> Iterator[dict[str, str]]:
     if not task.target:
         return
-    if both := sorted(set(task.positives).intersection(task.negatives)):
+    if both := sorted(set(task.positives).intersection(task.listed.negatives)):
         message = f"Both positive and negative: {listing(_facts(task, both), _SHOWN)}."
         yield {"kind": "conflict", "message": message}
     known = {cell for rows in task.facts.values() for row in rows for cell in row}

@@ -19,6 +19,7 @@ from pyconcept.reading.language.statements import (
     Restriction,
     TableDeclaration,
     TableRule,
+    Triples,
 )
 from pyconcept.reading.options import Columns, Options
 from pyconcept.reading.source import Source
@@ -51,6 +52,7 @@ def load(
     sheet: str | int | None = None,
     encoding: str | None = None,
     world: str | None = None,
+    triples: bool | None = None,
     constants: bool | None = None,
     inequality: bool | None = None,
     numbers: bool | None = None,
@@ -69,7 +71,13 @@ def load(
 
 
 def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
-    if isinstance(path, str | os.PathLike) and (os.path.isdir(path) or _is_in_task(Path(path))):
+    is_folder = isinstance(path, str | os.PathLike) and (
+        os.path.isdir(path) or _is_in_task(Path(path))
+    )
+    if chosen.triples and (is_folder or _is_sqlite(path)):
+        mend = "Give a file with a subject, a relation and an object on each line."
+        raise InputError("--triples is for a table of three columns", mend, Place(os.fspath(path)))
+    if is_folder:
         from pyconcept.reading.prolog.popper import load_folder
 
         _refuse_table_options(chosen, os.fspath(path))
@@ -107,6 +115,7 @@ def parse(
     sheet: str | int | None = None,
     encoding: str | None = None,
     world: str | None = None,
+    triples: bool | None = None,
     constants: bool | None = None,
     inequality: bool | None = None,
     numbers: bool | None = None,
@@ -178,7 +187,10 @@ def _options(keywords: dict[str, object]) -> Options:
 
 def _read(source: Source, options: Options, rules: bool) -> Loaded:
     kind = format_of(source, options)
-    document = Document(source) if kind == "language" else None
+    if options.triples and source.suffix != ".concept":
+        document: Document | None = Document(source, [Triples(None, Place(source.name))])
+    else:
+        document = Document(source) if kind == "language" else None
     if document and document.relational:
         from pyconcept.reading.language.relational import build
 

@@ -10,6 +10,7 @@ from pyconcept.errors import InputError, check_count, listing
 Columns = str | int | Iterable[str | int] | None
 
 FEATURES = ("constants", "inequality", "numbers", "observed")  # what relational rules may use
+WORLDS = ("open", "closed", "partial")
 _SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
 
@@ -28,6 +29,7 @@ class Options(NamedTuple):
     sheet: str | int | None = None
     encoding: str | None = None
     world: str | None = None
+    triples: bool | None = None
     constants: bool | None = None
     inequality: bool | None = None
     numbers: bool | None = None
@@ -38,11 +40,11 @@ class Options(NamedTuple):
         """Options from a caller's keywords, checked."""
         for name in ("ignore", "nominal", "keep"):
             given[name] = _columns(given.get(name))
-        choices = {"header": (True, False), "decimal": (".", ","), "world": ("open", "closed")}
-        choices |= dict.fromkeys(FEATURES, (True, False))
+        choices: dict[str, tuple[object, ...]] = {"decimal": (".", ","), "world": WORLDS}
+        choices |= dict.fromkeys(("header", "triples", *FEATURES), (True, False))
         for name, allowed in choices.items():
             if given.get(name) not in (None, *allowed):
-                mend = "Give {!r} or {!r}.".format(*allowed)
+                mend = f"Give {listing(map(repr, allowed[:-1]))} or {allowed[-1]!r}."
                 raise InputError(f"{name} is {given[name]!r}", mend)
         check_count("skip", given.get("skip"))
         if given.get("separator") is not None:

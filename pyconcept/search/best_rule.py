@@ -201,7 +201,7 @@ class RuleSearch(Generic[B, R]):
     def _finding(self, goal: Goal, body: B, classes: int) -> Finding:
         rows = self.language.covered(body)
         sets = (rows & goal.right, rows & goal.wrong, goal.right, goal.wrong)
-        p, n, P, N = map(int.bit_count, sets)
+        p, n, P, N = (some.bit_count() for some in sets)
         return Finding(p, n, P, N, classes * self.language.rivals(body))
 
     def _limits(self, goals: Sequence[Goal]) -> tuple[str, ...]:

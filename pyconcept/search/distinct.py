@@ -73,7 +73,7 @@ class DistinctRules(Generic[B]):
 
     def _explore(self, before: Sequence[Ranking[B]]) -> None:
         """Meet the rules of a beam over the rows that no earlier rule covers."""
-        avoided = reduce(or_, (ranking.best[0].rows for ranking in before), 0)
+        avoided = reduce(or_, (int(ranking.best[0].rows) for ranking in before), 0)  # as listed
         if avoided in self._avoided:
             return
         self._avoided.add(avoided)

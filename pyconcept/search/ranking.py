@@ -137,7 +137,8 @@ class Ranking(Generic[B]):
 
 def is_near_copy(rows: int, other: int, most: int = 0) -> bool:
     """Whether Jaccard's index of two sets is over half, even if the first gains rows of `most`."""
-    return 2 * (rows & other).bit_count() > (rows | other | most).bit_count()
+    either = (rows | most).bit_count() + other.bit_count() - ((rows | most) & other).bit_count()
+    return 2 * (rows & other).bit_count() > either
 
 
 def weight_needed(goal: Goal, bar: Ranked[B] | None) -> int:

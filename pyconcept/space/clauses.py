@@ -12,6 +12,7 @@ from math import prod
 from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError, LimitError, NoAnswerError
 from pyconcept.languages.clauses.checker import Extend
+from pyconcept.languages.clauses.choose import counted_world
 from pyconcept.languages.clauses.definition import ClauseDefinition
 from pyconcept.languages.clauses.enumeration import Rules
 from pyconcept.languages.clauses.prepare import flattened, search_effort, stated_limits
@@ -87,7 +88,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
     @cached_property
     def _unconstrained(self) -> ClauseSpace:
-        return replace(self, errors=len(self._examples)).searched(boundaries=False)
+        return replace(self, errors=len(self.data)).searched(boundaries=False)
 
     def hypothesis_count(self) -> int:
         """The number of rules that the bias allows."""
@@ -144,12 +145,18 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         self._need_rivals()
         if candidates is not None:
             return self._most_even(map(self.row, candidates))
-        labelled, size = set(self._examples), prod(map(len, self._columns))
-        atoms = chain(
-            (row for row in product(*self._columns) if row not in labelled), self._examples
+        listed, (subjects, *others) = self.data.listed, self._columns
+        examples, size = [*listed.positives, *listed.negatives], prod(map(len, self._columns))
+        labelled, settled = (
+            set(examples),
+            set(world.columns[0] if (world := self.data.unlisted) else ()),
         )
+        unsettled = product([subject for subject in subjects if subject not in settled], *others)
+        atoms = chain((row for row in unsettled if row not in labelled), examples)
         most = self.effort().steps(1 + _MOST_VOTES // len(self._members)) or size
-        return self._most_even(islice(atoms, most), whole=size <= most)._replace(row=None)
+        return self._most_even(islice(atoms, most), whole=size <= most and not world)._replace(
+            row=None
+        )
 
     def add(self, instance: object, label: bool = True) -> ClauseSpace:
         """The space with one more example."""
@@ -185,13 +192,14 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         """The members, by growing length. With `least`, `errors` falls as far as it can."""
         left = self.effort().seconds_left()
         effort = search_effort(self.data, left and left * _SEARCH_SHARE)
-        definition = ClauseDefinition(self._flat, self.extend, self.folder, effort)
+        task = self._flat.listed if self.folder.is_shipped else self._flat
+        definition = ClauseDefinition(task, self.extend, self.folder, effort)
         find = partial(defined, definition)
         within = f"{self.data.bias.limits()}; by the programs in {self.folder.path}"
         if self.folder.is_shipped:
             checker, consistent = definition.checker, not self.errors
-            rules = Rules(self._flat, checker, effort, pruned=False, consistent=consistent)
-            find = partial(enumerated, definition, rules)
+            rules = Rules(task, checker, effort, pruned=False, consistent=consistent)
+            find = partial(enumerated, definition, rules, counted_world(self._flat, effort))
             within = stated_limits(self._flat, counting=True)
         within += "; under the extension" if self.extend else ""
         start = ClauseSpace(self.data, self.extend, self.folder, self.time_limit)

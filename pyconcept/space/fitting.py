@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.definition import ClauseDefinition
@@ -11,6 +12,9 @@ from pyconcept.languages.clauses.enumeration import JoinedRule, Rules
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import canonical
 from pyconcept.solving.question import Question
+
+if TYPE_CHECKING:
+    from pyconcept.languages.clauses.counted import CountedWorld
 
 _PER_LITERAL = 250  # steps to write out a literal of a rule
 _BATCH = 500  # rules that are put to `clause.lp` between two looks at the clock
@@ -32,9 +36,17 @@ def defined(
 
 
 def enumerated(
-    definition: ClauseDefinition, rules: Rules, length: int, errors: int, least: bool
+    definition: ClauseDefinition,
+    rules: Rules,
+    world: CountedWorld | None,
+    length: int,
+    errors: int,
+    least: bool,
 ) -> tuple[int, list[Clause]]:
-    """What `defined` gives with the shipped programs, found faster and then put to them."""
+    """What `defined` gives with the shipped programs, found faster and then put to them.
+
+    `world` counts the negatives that are not listed.
+    """
     effort, everyone, size = definition.effort, rules.language.positives, length + 1
 
     def bound(positives: int) -> int:
@@ -49,11 +61,17 @@ def enumerated(
         raise LimitError("some rules have too many bindings", "Lower --max-variables.")
     effort.spend(_PER_LITERAL * size * len(forms))
     mistakes = {c: (f.covered ^ everyone).bit_count() for c, f in forms.items() if rules.allows(f)}
-    allowed = min(mistakes.values(), default=errors) if least else errors
+    allowed = errors
+    for clause in sorted(mistakes, key=mistakes.__getitem__):
+        if world and mistakes[clause] <= allowed:
+            mistakes[clause] += world.size(clause, most=allowed - mistakes[clause])
+        allowed = min(allowed, mistakes[clause]) if least else allowed
     if clauses := [clause for clause, n in mistakes.items() if n <= allowed]:
         for start in range(0, len(clauses), _BATCH):
             effort.check()
             definition.check(clauses[start : start + _BATCH])
+            if world:
+                world.confirm(clauses[start : start + _BATCH])
         question = definition.question(clauses, "consistent")
         if _accepted(definition, question, clauses, allowed) != clauses:
             raise question.rejection("a member")

@@ -146,7 +146,7 @@ class Bodies:
                 if not view.is_cut:
                     yield from filter(None, [self.child(body, template)])
                 elif not (body.waiting or any(_is_like(template, t) for t in body.literals)):
-                    gaps = self._gaps(body, template, language.negatives)
+                    gaps = self._gaps(body, template, language.negatives or language.positives)
                     yield from (
                         self._cut(body, template, g) for g in gaps if g.depth <= _BEAM_DEPTH
                     )
@@ -277,7 +277,7 @@ class Bodies:
         if ungiven:
             return lambda template: template.gives & ungiven & -ungiven
         if body.pending:
-            unlinked = _unlinked(body.literals, self.language.arity)
+            unlinked = unlinked_in(body.literals, self.language.arity)
             return lambda template: 0 if template.view.negated else template.variables & unlinked
         if body.loose:
             return lambda template: template.variables & newest
@@ -304,9 +304,7 @@ class Bodies:
             if template.deferred:
                 covered, idle, pending = body.covered, False, (*pending, literals[-1])
             elif pending:
-                tables, pending = self._extended(body, literals)
-                covered = body.covered & language.algebra.marginal(tables, 0).rows.get(0, 0)
-                idle = False
+                (covered, pending), idle = self._with_tests(body, literals), False
             else:
                 covered, idle = self._evaluate(body, template, language.pruned and not needed)
         except TooWide:
@@ -315,6 +313,22 @@ class Bodies:
         if idle and not template.fresh:
             return None
         return self._node(body, template, covered, idle, pending)
+
+    def _with_tests(
+        self, body: BodyNode, literals: Sequence[Template]
+    ) -> tuple[int, tuple[Template, ...]]:
+        """What the child of a body with pending tests covers, and the tests still pending."""
+        tables, pending = self._extended(body, literals)
+        return body.covered & self.language.algebra.marginal(tables, 0).rows.get(0, 0), pending
+
+    def binding_sets(self, body: BodyNode, over: BodyNode) -> list[tuple[int, int]]:
+        """Sets of examples, each with a number of the body's bindings of another's variables."""
+        algebra, joint = self.language.algebra, Factor(0, {0: body.covered})
+        if factors := self.tables(body):
+            joint = algebra.join(reduce(algebra.join, factors), joint)
+        joint = algebra.project(joint, reduce(or_, [t.scope for t in over.literals], 0))
+        algebra.spend(2 * len(joint.rows))
+        return [(1, examples) for examples in joint.rows.values()]
 
     def _charge(self) -> None:
         """Count the steps and the memory of one more body."""
@@ -346,7 +360,7 @@ class Bodies:
         if self._directed or pending:
             child.waiting = waiting(child.literals, (1 << language.arity) - 1)
         if pending and not self._tests:
-            child.waiting |= _unlinked(child.literals, language.arity)
+            child.waiting |= unlinked_in(child.literals, language.arity)
         unfinished = (self.consistent and covered & self.care) or child.loose or child.waiting
         child.least = len(child.literals) + 1 + bool(unfinished or child.marks != self.all_marks)
         return child
@@ -401,7 +415,7 @@ class Bodies:
         elif last.scope:
             tables = algebra.extended(tables, table(last))
         pending = []
-        unlinked = tests and not self._tests and _unlinked(literals, self.language.arity)
+        unlinked = tests and not self._tests and unlinked_in(literals, self.language.arity)
         for test in tests:
             if unlinked or test.scope & ~reduce(or_, [factor.scope for factor in tables], 0):
                 pending.append(test)
@@ -451,7 +465,7 @@ def _is_like(family: Template, literal: Template) -> bool:
     return (family.view.form, family.arguments) == (literal.view.form, literal.arguments)
 
 
-def _unlinked(literals: Sequence[Template], arity: int) -> int:
+def unlinked_in(literals: Sequence[Template], arity: int) -> int:
     """The variables to which no chain of positive literals leads from the head."""
     reached = (1 << arity) - 1
     for _ in literals:

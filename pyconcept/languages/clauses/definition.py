@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress, count, permutations
+from itertools import chain, compress, count, permutations
 
 from pyconcept.effort import Effort
 from pyconcept.languages.clauses.checker import ClauseChecker, Extend
@@ -17,6 +17,7 @@ from pyconcept.logic.evaluate import firings
 from pyconcept.logic.forms import canonical
 from pyconcept.logic.task import Task
 from pyconcept.logic.types import infer_types
+from pyconcept.logic.unlisted import Unlisted
 from pyconcept.model.bits import bitset, members
 from pyconcept.solving.facts import facts
 from pyconcept.solving.programs import Programs
@@ -26,6 +27,7 @@ _BATCH = 200  # clauses that are evaluated between two looks at the budget
 _PER_CLAUSE = 1500  # steps
 _PER_DERIVED = 40  # steps
 _EXAMPLE = ""  # a relation that no data can have
+_SUBJECT = (" ", 1)  # and another
 
 
 class ClauseDefinition:
@@ -37,8 +39,11 @@ class ClauseDefinition:
     def __init__(self, task: Task, extend: Extend, folder: Programs, effort: Effort) -> None:
         self.task, self.folder, self.effort = task, folder, effort
         self.checker = ClauseChecker(task, extend, folder)
-        self.examples = [*task.positives, *task.negatives]
         self._files = self.checker.files or [ConstraintFile()]
+
+    @cached_property
+    def examples(self) -> list[Row]:
+        return [*self.task.positives, *self.task.negatives]
 
     @cached_property
     def _whole(self) -> list[list[GroundClauses]]:
@@ -129,6 +134,28 @@ def derived_together(task: Task, rules: Sequence[Clause], effort: Effort) -> lis
     pairs = zip(rules, fired, strict=True)
     own = (rows if rule.head.signature == task.head else () for rule, rows in pairs)
     return list(_among(examples, own))
+
+
+def derived_negatives(task: Task, world: Unlisted, rules: Sequence[Clause]) -> list[list[Row]]:
+    """The unlisted negatives that each rule derives in the least model of them all."""
+    given, asked = dict(task.facts), list(rules)
+    if task.bias.observed or all(t.signature != task.head for rule in rules for t in rule.body):
+        given[_SUBJECT] = [(value,) for value in world.columns[0]]
+        for number, (head, body) in enumerate((rule.head, rule.body) for rule in rules):
+            if head.signature == task.head:
+                asked[number] = Clause(head, (*body, Literal(_SUBJECT[0], head.arguments[:1])))
+    fired = firings(asked, given, Effort(), observed=task.head if task.bias.observed else None)
+    is_negative = replace(world, stated=()).__contains__
+    return [
+        list(filter(is_negative, rows)) if rule.head.signature == task.head else []
+        for rule, rows in zip(rules, fired, strict=True)
+    ]
+
+
+def with_derived_negatives(task: Task, world: Unlisted, rules: Sequence[Clause]) -> Task:
+    """The task with only the negatives that are stated, or that some rules derive."""
+    derived = chain.from_iterable(derived_negatives(task, world, rules))
+    return replace(task, negatives=[*world.stated, *dict.fromkeys(derived)])
 
 
 def derives(sets: Sequence[int]) -> str:

@@ -82,7 +82,8 @@ class Rules:
             language, checker, task = self.language, self._checker, self.language.task
             # Recursive bodies that cover the same examples differ in what they need to be derived.
             parts = not language.calls_target
-            tree = Bodies(language, self._care, parts=parts, consistent=self._consistent, head=head)
+            kind = tree_kind(language)
+            tree = kind(language, self._care, parts=parts, consistent=self._consistent, head=head)
             is_fixed = task.head not in task.bias.relations and head == language.head
             if language.pruned and self._consistent and is_fixed:
                 tree.all_marks &= ~_unavoidable(task)
@@ -204,6 +205,15 @@ class Rules:
                 places = small[spare - len(part.types)]
                 if later := [useful[k] for k in places[bisect_left(places, place) :]]:
                     yield from self._joined(bodies, rule, more, types + part.types, later)
+
+
+def tree_kind(language: Alphabet) -> type[Bodies]:
+    """The tree of bodies that suits the examples. The sparse one imports NumPy."""
+    if not language.is_sparse:
+        return Bodies
+    from pyconcept.languages.clauses.sparse_bodies import SparseBodies
+
+    return SparseBodies
 
 
 def _by_place(head: Literal) -> Literal:

@@ -14,6 +14,7 @@ from operator import and_, or_
 from typing import Any
 
 from pyconcept.effort import Effort
+from pyconcept.effort import TooWide as TooWide
 from pyconcept.model.bits import members
 
 MAX_BYTES = 100_000_000  # of one table; a wider join is skipped, and nothing is then proved
@@ -21,10 +22,6 @@ _KEPT_BYTES = 300_000_000
 _ROW_BYTES = 130
 _SMALL = 300  # rows up to which a join is made at once, and equal tables are shared
 _OVERHEAD = 25
-
-
-class TooWide(Exception):
-    """A join would not fit in memory."""
 
 
 class Factor:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, reduce
+from functools import cache, cached_property
 from math import comb, prod
 
 from pyconcept.effort import Effort
@@ -14,8 +14,8 @@ from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.bodies import Bodies, BodyNode
 from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.definition import ClauseDefinition
-from pyconcept.languages.clauses.enumeration import Rules
-from pyconcept.languages.clauses.joins import Factor, TooWide
+from pyconcept.languages.clauses.enumeration import JoinedRule, Rules, tree_kind
+from pyconcept.languages.clauses.joins import TooWide
 from pyconcept.languages.clauses.numbers import centred
 from pyconcept.languages.clauses.prepare import flattened, goes_beyond_plain, stated_limits
 from pyconcept.languages.clauses.templates import Alphabet
@@ -84,7 +84,7 @@ class ClauseLanguage:
     @cached_property
     def _tree(self) -> Bodies:
         alphabet = Alphabet(self._flat, self.effort, pruned=False)
-        tree = Bodies(alphabet, 0, parts=False, consistent=False)
+        tree = tree_kind(alphabet)(alphabet, 0, parts=False, consistent=False)
         self._nodes[self.start], self._allows = tree.root, self._checker.test(alphabet)
         return tree
 
@@ -92,6 +92,10 @@ class ClauseLanguage:
         if body not in self._covered:
             (self._covered[body],) = self._definition.covered([body])
         return self._covered[body]
+
+    def _rows(self, body: Clause, listed: int) -> int:
+        """All that a body covers, given the examples that the enumeration has."""
+        return listed
 
     def size(self, body: Clause) -> int:
         return len(body.body)
@@ -117,9 +121,9 @@ class ClauseLanguage:
             if child.positives & rows and not child.waiting:
                 self.effort.spend(_PER_LITERAL * len(child.literals))
                 form = canonical(tree.clause([child]))
-                self._nodes[form], self._covered[form] = child, child.covered
+                self._nodes[form], self._covered[form] = child, self._rows(form, child.covered)
                 try:
-                    candidate = rank(form, child.covered & rows)
+                    candidate = rank(form, self._covered[form] & rows)
                 except TooWide:
                     continue
                 if candidate:
@@ -128,20 +132,14 @@ class ClauseLanguage:
     def bindings(
         self, parent: Clause, child: Clause, goal: Goal
     ) -> tuple[BindingCounts, BindingCounts]:
-        tree = self._tree
-        algebra, node, weight = tree.language.algebra, self._nodes[child], self.examples.weight
+        sets, node, weight = self._tree.binding_sets, self._nodes[child], self.examples.weight
+        start = node if parent == child else node.parent
 
-        def joined(body: BodyNode) -> Factor:
-            covered, factors = Factor(0, {0: body.covered}), tree.tables(body)
-            return algebra.join(reduce(algebra.join, factors), covered) if factors else covered
+        def count(found: list[tuple[int, int]], rows: int) -> int:
+            return sum(times * weight(examples & rows) for times, examples in found)
 
-        def count(factor: Factor, rows: int) -> int:
-            algebra.spend(len(factor.rows))
-            return sum(weight(examples & rows) for examples in factor.rows.values())
-
-        before, after = joined(node if parent == child else node.parent), joined(node)
-        kept = count(algebra.project(after, before.scope), goal.right)
-        was, now = ((count(f, goal.right), count(f, goal.wrong), kept) for f in (before, after))
+        kept, both = count(sets(node, start), goal.right), (sets(start, start), sets(node, node))
+        was, now = ((count(f, goal.right), count(f, goal.wrong), kept) for f in both)
         return BindingCounts(*was), BindingCounts(*now)
 
     def branch_and_bound(self, goals: Sequence[Goal], ranking: Ranking[Clause]) -> bool:
@@ -166,10 +164,18 @@ class ClauseLanguage:
 
     def _passes(self, task: Task, effort: Effort, goal: Goal, ranking: Ranking[Clause]) -> bool:
         exact = ranking.takes_worse or ranking.min_coverage > 1
-        for pruned in self._checker.passes():
+        for pruned in self._pruning():
             rules = Rules(task, self._checker, effort, pruned=pruned, consistent=False, exact=exact)
             proved = self._bounded(rules, goal, ranking)
         return proved
+
+    def _pruning(self) -> Iterator[bool]:
+        return self._checker.passes()
+
+    def _may_enter(
+        self, rules: Rules, found: JoinedRule, goal: Goal, ranking: Ranking[Clause]
+    ) -> bool:
+        return ranking.admits(goal, found.covered, found.size - 1)
 
     def _bounded(self, rules: Rules, goal: Goal, ranking: Ranking[Clause]) -> bool:
         @cache
@@ -187,10 +193,10 @@ class ClauseLanguage:
             for found in rules.search(level, limit):
                 if found and found.size <= limit(found.covered & goal.right):
                     self.effort.spend(30 + len(ranking.best))
-                    if ranking.admits(goal, found.covered, found.size - 1):
+                    if self._may_enter(rules, found, goal, ranking):
                         if rules.allows(found):
                             clause = canonical(rules.clause(found))
-                            self._covered[clause] = found.covered
+                            self._covered[clause] = self._rows(clause, found.covered)
                             ranking.offer(goal, clause)
                             longest.cache_clear()
                         self.effort.spend(_PER_LITERAL * found.size)
@@ -207,7 +213,7 @@ class ClauseLanguage:
 
             inputs = self._flat.bias.inputs
             confirm_rules([readable(body, inputs) for body in bodies], covered, self.task)
-        groups = RowGroups(self.examples.everyone, covered)
+        groups = RowGroups(int(self.examples.everyone), covered)
         derived = ((rule, k) for k, met in enumerate(groups.signatures) for rule in members(met))
         question = Question(["clause_coverage", "candidate"], "").given("derives", derived)
         question = question.given("rule", enumerate(body.size for body in bodies))

@@ -94,7 +94,7 @@ def centred(clause: Clause, task: Task) -> Clause:
 
     A search leaves a cut beside some value that the other conditions may have made irrelevant.
     """
-    if any(
+    if task.unlisted or any(
         t.signature == task.head or not (t.builtin or t.signature in task.facts)
         for t in clause.body
     ):

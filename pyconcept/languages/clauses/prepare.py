@@ -124,7 +124,8 @@ def _may_repeat_unseen(task: Task) -> bool:
 def search_effort(task: Task, time_limit: float | None) -> Effort:
     """The user's time, less what clingo is likely to need to confirm the answer."""
     seconds = Effort(time_limit).seconds_left()
-    rows = sum(map(len, task.facts.values())) + len(task.positives) + len(task.negatives) // 4
+    rows = sum(map(len, task.facts.values())) + len(task.positives)
+    rows += len(task.listed.negatives) // 4
     return Effort(seconds and seconds - min(seconds / 2, rows * _SECONDS_A_FACT)).allowing(STEPS)
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import combinations, count, permutations, repeat
 from operator import and_, lshift, or_
+from typing import TYPE_CHECKING
 
-from pyconcept.effort import Effort
-from pyconcept.errors import InputError
+from pyconcept.effort import Effort, TooWide
 from pyconcept.languages.clauses.joins import Algebra, Factor
 from pyconcept.languages.clauses.numbers import NumberLine
 from pyconcept.languages.clauses.views import View, views_of
@@ -17,7 +17,12 @@ from pyconcept.logic.clause import Literal, Row
 from pyconcept.logic.task import Task
 from pyconcept.model.bits import bitset
 
-MAX_CELLS = 1_000_000_000
+if TYPE_CHECKING:
+    from pyconcept.logic.coverage import CodedExamples
+
+# In examples times constants: the bits of a table that has a set of examples for each constant.
+SPARSE_CELLS = 100_000_000  # above which bodies are evaluated without such tables
+MAX_CELLS = 1_000_000_000  # of the one that a cut needs
 MAX_TREE_BYTES = 700_000_000
 DELAY = 4  # levels by which a deferred test is put off, since it joins unrelated tables
 FRESH = -1  # in a template: a variable that the body doesn't have yet
@@ -82,8 +87,18 @@ class Alphabet:
         self.serial = count()
         self._numbered: dict[tuple[View, int], list[int]] = {}
         self._templates: dict[tuple[View, tuple[int, ...]], Template] = {}
-        self._with_value = [_rows_by_value([e[v] for e in examples]) for v in range(self.arity)]
+        self._by_value = [_rows_by_value([e[v] for e in examples]) for v in range(self.arity)]
         self.algebra.spend(3 * self.arity * len(examples))
+        known = task.facts.get(task.head, ()) if task.bias.observed else ()
+        self.is_sparse = max(map(len, (*self._by_value, known))) * len(examples) > SPARSE_CELLS
+        self.coded: CodedExamples | None = None  # which the sparse trees share
+
+    @cached_property
+    def _with_value(self) -> list[dict[str, int]]:
+        """For each of the head's arguments, the examples that have each constant."""
+        if max(map(len, self._by_value)) * len(self.examples) > MAX_CELLS:
+            raise TooWide
+        return [{value: bitset(rows) for value, rows in some.items()} for some in self._by_value]
 
     @cached_property
     def mergeable(self) -> set[str]:
@@ -105,6 +120,10 @@ class Alphabet:
     def field(self, variable: int) -> int:
         return ((1 << self._width) - 1) << self._width * (variable - self.arity)
 
+    def key(self, variable: int, constant: str) -> int:
+        """The key of a constant in a table over one variable."""
+        return self._numbers[constant] << self._width * (variable - self.arity)
+
     def value_in(self, key: int, variable: int) -> int:
         """The code of a variable's value in a key of a table."""
         return (key & self.field(variable)) >> self._width * (variable - self.arity)
@@ -123,7 +142,7 @@ class Alphabet:
         rows = self.everything
         for place, term in enumerate(head.arguments):
             if isinstance(term, str):
-                rows &= self._with_value[place].get(term, 0)
+                rows &= bitset(self._by_value[place].get(term, ()))
             elif term != place:
                 rows &= bitset(k for k, row in enumerate(self.examples) if row[place] == row[term])
         return rows
@@ -215,13 +234,8 @@ def _in_order(one: int, other: int) -> bool:
     return other == FRESH or FRESH != one < other
 
 
-def _rows_by_value(column: Sequence[str]) -> dict[str, int]:
+def _rows_by_value(column: Sequence[str]) -> dict[str, list[int]]:
     rows: dict[str, list[int]] = {}
     for row, value in enumerate(column):
         rows.setdefault(value, []).append(row)
-    if len(rows) * len(column) > MAX_CELLS:
-        raise InputError(
-            f"{len(column):,} examples over {len(rows):,} constants are too many for this search",
-            f"Their product may be up to {MAX_CELLS:,}. Take a sample of the examples.",
-        )
-    return {value: bitset(found) for value, found in rows.items()}
+    return rows

@@ -20,7 +20,7 @@ from pyconcept.languages.clauses.prepare import (
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.portfolio import Portfolio
 from pyconcept.logic.bias import EVERY_TYPE, ClauseBias
-from pyconcept.logic.clause import Row, show_fact
+from pyconcept.logic.clause import Clause, Row, show_fact
 from pyconcept.logic.task import Task
 from pyconcept.model.text import counted, show, show_name
 
@@ -44,7 +44,7 @@ def _error(task: Task, rows: Sequence[Row], cause: str, mend: str) -> NothingFit
 
 def check_coverable(task: Task, flat: Task) -> None:
     """Refuse at once the positives that no rule of any length could cover."""
-    if both := sorted(set(task.positives).intersection(task.negatives)):
+    if both := sorted(set(task.positives).intersection(task.listed.negatives)):
         cause = "no rule can cover {}"
         raise _error(task, both, cause, f"Each is also a negative. Remove one sign; {_NOISE}")
     wanted = set(chain.from_iterable(task.positives))
@@ -88,21 +88,27 @@ def nothing_fits(
     return _error(task, rows, cause, f"{stopped} {mend}".lstrip())
 
 
+def short_trial(task: Task, extend: Extend, effort: Effort) -> Sequence[Clause] | None:
+    """Any program that fits, if one is found at once."""
+    best = Incumbent()
+    with suppress(LimitError):
+        effort.check()
+        flat, trial = flattened(task, effort), Effort().allowing(_TRIAL_STEPS)
+        Portfolio(ClauseChecker(flat, extend), trial).run(flat, best, any_will_do=True)
+    return best.rules
+
+
 def _trials(
     task: Task, rows: Sequence[Row], extend: Extend, effort: Effort
 ) -> Iterator[tuple[int, str]]:
     """Each way to widen the bias that covers the rows, with the size of its longest rule."""
     for advice, bias, extension in _widenings(task, extend):
-        wider, best = replace(task, bias=bias), Incumbent()
+        wider = replace(task, bias=bias)
         if rows and not bias.recursion and bias.min_coverage < 2:
             wider = replace(wider, positives=rows)
-        with suppress(LimitError):
-            effort.check()
-            flat, trial = flattened(wider, effort), Effort().allowing(_TRIAL_STEPS)
-            Portfolio(ClauseChecker(flat, extension), trial).run(flat, best, any_will_do=True)
-        if best.rules:
-            conditions = max(len(rule.body) for rule in best.rules)
-            variables = max(len(rule.variables) for rule in best.rules)
+        if rules := short_trial(wider, extension, effort):
+            conditions = max(len(rule.body) for rule in rules)
+            variables = max(len(rule.variables) for rule in rules)
             if advice == _LARGER:
                 sizes = ((variables, "variable"), (conditions, "condition"))
                 limits = zip(sizes, (task.bias.variables, task.bias.conditions), strict=True)

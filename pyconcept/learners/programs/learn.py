@@ -11,7 +11,11 @@ from operator import or_
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Interrupted, LimitError, check_count
 from pyconcept.languages.clauses.checker import Extend
-from pyconcept.languages.clauses.definition import ClauseDefinition, derived_together
+from pyconcept.languages.clauses.definition import (
+    ClauseDefinition,
+    derived_together,
+    with_derived_negatives,
+)
 from pyconcept.languages.clauses.numbers import centred
 from pyconcept.languages.clauses.prepare import flattened, stated_limits
 from pyconcept.learners.programs.cover import grouped, program_question
@@ -132,8 +136,10 @@ class _LearningRun:
         if not self._folder.is_shipped:  # the answer is already theirs
             return ClauseDefinition(task, self._extend, self._folder, effort).covered(rules)
         self._definition.check(rules)
+        if task.unlisted:  # only the negatives that the program derives can matter
+            task, self.best.derived = with_derived_negatives(task, task.unlisted, rules), ()
         derived = self.best.derived or derived_together(task, rules, effort)
-        groups = grouped(task, derived, (1 << len(self._definition.examples)) - 1)
+        groups = grouped(task, derived, (1 << len(task)) - 1)
         question = program_question(task, [rule.size for rule in rules], groups, self._noise)
         question = replace(question, facts=question.facts + "#show cost/2.")
         question = question.given("min_coverage", [task.bias.min_coverage])

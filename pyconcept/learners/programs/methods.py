@@ -15,6 +15,7 @@ from pyconcept.logic.task import Task
 from pyconcept.model.claim import Claim
 
 _EXACT_OPTIONS = ("noise", "min_coverage")
+_NOISY = "No exact fit was found at once, so mistakes are allowed, as with --noise."
 METHODS = {"best": _EXACT_OPTIONS, "smallest": _EXACT_OPTIONS, "covering": COVERING_OPTIONS}
 
 
@@ -43,17 +44,31 @@ def _learn(task: Task, weights: Any, effort: Effort, settings: Settings) -> Prog
         settings = replace(settings, own=settings.own | {"noise": bool(task.schema.outcome)})
     if weights is not None:
         raise InputError("on relations, only covering takes weights", "Use --method covering.")
+    if _expects_mistakes(task, effort, settings):
+        program = learn_program(task, effort, settings, noise=True, **settings.own)
+        return replace(program, notes=(*program.notes, _NOISY)) if program.mistakes else program
     return learn_program(task, effort, settings, **settings.own)
 
 
+def _expects_mistakes(task: Task, effort: Effort, settings: Settings) -> bool:
+    """The negatives of a partial world are only assumed, so few such tasks have an exact fit."""
+    if task.world != "partial" or settings.method != "best" or "noise" in settings.own:
+        return False
+    from pyconcept.learners.programs.explain import short_trial
+
+    bias = replace(task.bias, min_coverage=settings.own.get("min_coverage", 0))
+    plain = replace(task, bias=replace(bias, recursion=bias.recursion and not bias.observed))
+    return settings.folder.is_shipped and not short_trial(plain, settings.extend, effort)
+
+
 def _by_covering(task: Task, weights: Any, effort: Effort, settings: Settings) -> Program:
-    from pyconcept.languages.clauses.language import ClauseLanguage
+    from pyconcept.languages.clauses.choose import clause_language
     from pyconcept.learners.covering import Covering
 
     settings.need_shortcuts()
     if task.bias.recursion or task.bias.invention:
         raise InputError("covering learns no recursion or invention", "Leave out --method.")
-    language = ClauseLanguage(task, effort, settings.extend, weights=weights)
+    language = clause_language(task, effort, settings.extend, weights=weights)
     covering = Covering(language, settings, task.bias.max_rules, ordered=False)
     rules, how = list[Clause](), "Found by sequential covering, and cut short; not proved"
 

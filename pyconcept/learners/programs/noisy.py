@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from functools import reduce
 from heapq import nsmallest
 from operator import attrgetter, or_
@@ -23,22 +23,32 @@ class Cheapest:
     def __init__(self, task: Task, best: Incumbent, checker: ClauseChecker, effort: Effort) -> None:
         self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._positives = (1 << len(task.positives)) - 1
-        self._negatives = (1 << len(task.negatives)) - 1 << len(task.positives)
+        self._negatives = ~self._positives
         self._pool: dict[int, JoinedRule] = {}
         self._picked: list[JoinedRule] = []
         self._rules: Rules
 
     def search(self) -> PausingSearch:
         self._best.offer([], len(self._task.positives))
-        for pruned in self._checker.passes():
+        for pruned in self._pruning():
             proved = yield from self._collect(pruned)
         return (yield from self._prove()) and proved
 
-    def _collect(self, pruned: bool) -> PausingSearch:
+    def _pruning(self) -> Iterator[bool]:
+        return self._checker.passes()
+
+    def _enumeration(self, pruned: bool) -> Rules:
         exact = self._task.bias.min_coverage > 1  # then a rule may need its negatives
-        self._rules = rules = Rules(
+        return Rules(
             self._task, self._checker, self._effort, pruned=pruned, consistent=False, exact=exact
         )
+
+    def _whole(self, found: JoinedRule) -> JoinedRule | None:
+        """The rule with any negatives that the enumeration lacks, unless it is left out."""
+        return found
+
+    def _collect(self, pruned: bool) -> PausingSearch:
+        self._rules = rules = self._enumeration(pruned)
         tracks = [Track(hope) for hope in HOPES if 3 * hope < 2 * len(self._task.positives)]
         tracks.append(thorough := Track())
         while thorough.open:
@@ -60,7 +70,8 @@ class Cheapest:
 
         track.limit = track.limit or limit
         added = False
-        for found in rules.search(track.level, track.limit):
+        for met in rules.search(track.level, track.limit):
+            found = met and self._whole(met)
             if found and (found.covered not in pool or found.size < pool[found.covered].size):
                 wrong = (found.covered & self._negatives).bit_count()
                 enough = found.covered.bit_count() >= self._task.bias.min_coverage

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator, Sequence
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.bodies import Bodies, BodyNode
+from pyconcept.languages.clauses.bodies import BodyNode
 from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.enumeration import tree_kind
 from pyconcept.languages.clauses.templates import FRESH, Alphabet, Template
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.task import Task
@@ -19,7 +20,9 @@ from pyconcept.logic.task import Task
 class Padding:
     def __init__(self, task: Task, checker: ClauseChecker, effort: Effort) -> None:
         self._language = language = Alphabet(task, effort, pruned=False)
-        self._bodies = Bodies(language, language.negatives, parts=False, consistent=True)
+        self._bodies = tree_kind(language)(
+            language, language.negatives, parts=False, consistent=True
+        )
         self._allows = checker.test(language)
 
     def allowed(self, literals: Sequence[Template]) -> Generator[None, None, Clause | None]:

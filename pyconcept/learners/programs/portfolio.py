@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import compress
+from itertools import compress, islice
 from math import inf
 from operator import or_
 from random import Random
@@ -13,6 +13,7 @@ from random import Random
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.choose import counted_world
 from pyconcept.languages.clauses.definition import derived_together
 from pyconcept.learners.programs.incumbent import (
     UNBOUNDED,
@@ -30,6 +31,7 @@ from pyconcept.model.bits import flags
 _MANY_EXAMPLES = 800
 _GLANCE = 4_000_000  # steps for a first search of all rules, where there are tests
 _SAMPLE = 100  # positives; four times as many negatives
+_DRAWN_FROM = 20_000  # of the unlisted negatives that one rule derives
 
 
 class Portfolio:
@@ -92,14 +94,16 @@ class Portfolio:
         return in_turns(searches, self._effort)
 
     def _without_invention(self, task: Task, best: Incumbent) -> PausingSearch:
-        if self._noise:
+        is_large = len(task) > _MANY_EXAMPLES and task.bias.min_coverage < 2
+        if self._noise and task.unlisted:
+            from pyconcept.learners.programs.unlisted import CheapestInWorld
+
+            plain = CheapestInWorld(task, task.unlisted, best, self._checker, self._effort).search()
+        elif self._noise:
             from pyconcept.learners.programs.noisy import Cheapest
 
             plain = Cheapest(task, best, self._checker, self._effort).search()
-        elif (
-            len(task.positives) + len(task.negatives) > _MANY_EXAMPLES
-            and task.bias.min_coverage < 2
-        ):
+        elif is_large or task.unlisted:
             plain = self._on_samples(task, best)
         else:
             plain = SmallestProgram(task, best, self._checker, self._effort).search()
@@ -112,26 +116,32 @@ class Portfolio:
 
     def _on_samples(self, task: Task, best: Incumbent) -> PausingSearch:
         """What is smallest for some of the examples, and fits them all, is smallest for all."""
-        effort, random = self._effort, Random(0)
-        price = 30 * sum(map(len, task.facts.values())) + 5 * len(task.negatives)
+        effort, random, listed = self._effort, Random(0), task.listed
+        price = 30 * sum(map(len, task.facts.values())) + 5 * len(listed.negatives)
+        world = counted_world(task, effort)
 
         def some(rows: Sequence[Row], many: int) -> list[Row]:
             return random.sample(rows, min(many, len(rows)))
 
-        def mistakes(local: Incumbent) -> int:
-            """The examples that the sample's program gets wrong. With none, it is offered."""
+        def mistakes(local: Incumbent) -> tuple[list[Row], list[Row]] | None:
+            """What the sample's program misses and wrongly derives. If nothing, it is offered."""
             if local.rules is not None and local.cost < best.cost:
                 effort.spend(50_000 + price)
-                derived = derived_together(task, local.rules, Effort())
-                if wrong := reduce(or_, derived, 0) ^ (1 << len(task.positives)) - 1:
-                    return wrong
+                derived = derived_together(listed, local.rules, Effort())
+                errors = reduce(or_, derived, 0) ^ (1 << len(task.positives)) - 1
+                wrong = sorted(compress(listed.negatives, flags(errors >> len(task.positives))))
+                for rule in local.rules:
+                    wrong += islice(world.counter.rows(rule), _DRAWN_FROM) if world else ()
+                if errors or wrong:
+                    return list(compress(task.positives, flags(errors))), wrong
                 best.offer(local.rules, local.cost, derived)
                 best.rivals = local.rivals
-            return 0
+            return None
 
-        positives, negatives = some(task.positives, _SAMPLE), some(task.negatives, 4 * _SAMPLE)
+        few = _SAMPLE if task.bias.min_coverage < 2 else len(task.positives)
+        positives, negatives = some(task.positives, few), some(task.negatives, 4 * _SAMPLE)
         while True:
-            start, local, errors = effort.spent, Incumbent(best.cost), 0
+            start, local, errors = effort.spent, Incumbent(best.cost), None
             sample = replace(task, positives=positives, negatives=negatives)
             search = SmallestProgram(sample, local, self._checker, effort).search()
             try:
@@ -141,7 +151,7 @@ class Portfolio:
                         next(search)
                         best.uncovered = local.uncovered
                         yield
-                    errors = mistakes(local) if local.cost == cost else 0
+                    errors = mistakes(local) if local.cost == cost else None
             except StopIteration as end:
                 best.uncovered = local.uncovered
                 failed = best.cost == UNBOUNDED and local.uncovered and not task.bias.recursion
@@ -151,9 +161,10 @@ class Portfolio:
                 if not (errors := mistakes(local)):
                     return bool(end.value)
             # To start again is dear, so a sample that has misled once grows a lot.
-            if missed := list(compress(task.positives, flags(errors))):
+            missed, wrong = errors
+            if missed:
                 more = some(missed, 4 * _SAMPLE) + some(task.positives, 15 * _SAMPLE)
                 positives = list(dict.fromkeys(positives + more))
-            if wrong := sorted(compress(task.negatives, flags(errors >> len(task.positives)))):
+            if wrong:
                 more = some(wrong, 4 * _SAMPLE) + some(task.negatives, 4 * _SAMPLE)
                 negatives = list(dict.fromkeys(negatives + more))

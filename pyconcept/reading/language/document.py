@@ -37,14 +37,14 @@ _RUN_ON = r"""[^"'“‘#]*?\w(?:[;\t] *\w| \w++ \w)"""
 
 
 class Document:
-    """The statements of a source, in order."""
+    """The statements of a source, in order: those in its text, unless they are given."""
 
-    def __init__(self, source: Source) -> None:
-        from pyconcept.reading.language.transformer import StatementBuilder  # Lark loads slowly
+    def __init__(self, source: Source, statements: list[Statement] | None = None) -> None:
+        if statements is None:
+            from pyconcept.reading.language.transformer import StatementBuilder  # it loads slowly
 
-        self.source = source
-        builder = StatementBuilder(_whole_text(source), source.name)
-        self.statements: list[Statement] = builder.read("file")
+            statements = StatementBuilder(_whole_text(source), source.name).read("file")
+        self.source, self.statements = source, statements
         self.relational = any(isinstance(s, RELATIONAL) for s in self.statements)
         self._has_table = any(isinstance(s, TableRows | Data) for s in self.statements)
         runs = self.all(ExampleRows)

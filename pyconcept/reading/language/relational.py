@@ -17,7 +17,7 @@ from pyconcept.logic.program import Program
 from pyconcept.logic.schema import Schema
 from pyconcept.logic.task import Task
 from pyconcept.logic.types import infer_types, number_arguments
-from pyconcept.logic.world import closed_world
+from pyconcept.logic.world import in_world
 from pyconcept.model.text import counted, fold, show_name
 from pyconcept.reading.language import statements as said
 from pyconcept.reading.language.document import Document
@@ -64,9 +64,7 @@ class _TaskBuilder:
         self._background: list[tuple[Clause, Place]] = []
         self.signed: dict[Signature, dict[bool, list[Row]]] = {}
         allowed = {statement.feature: statement.allowed for statement in self.all(said.Allow)}
-        self.observed = (
-            allowed.get("observed", False) if options.observed is None else options.observed
-        )
+        self.observed = allowed.get("observed") if options.observed is None else options.observed
         self.schema = Schema()
         self.reads_tables = any(table.path for table in self.all(said.TableDeclaration))
         self._database: Database | None = None
@@ -77,10 +75,13 @@ class _TaskBuilder:
         tables = self._read_files()
         columns = (column for _, rows in tables for column in zip(*rows, strict=True))
         keys = [cell for column in columns if holds_keys(column) for cell in column]
+        graph = self._read_triples(options)
+        self._keyed = {key for key, _ in graph}
+        keys += (cell for _, rows in graph for row in rows for cell in row)
         if self._database and self.all(said.Fact):
             keys += {c for rows in self._database.facts.values() for row in rows for c in row}
         self._constants = Spellings([*keys, *(w.text for w in self._arguments() if w.quoted)])
-        self._add_facts(tables)
+        self._add_facts(tables + graph)
         rules = self.all(said.RelationalRule)
         clauses = list(map(self._clause, rules))
         check_layers(clauses, [rule.place for rule in rules])
@@ -133,6 +134,16 @@ class _TaskBuilder:
         stated = {fold(word.text) for word in self._arguments()}
         tables = read_relations(named, self._source, stated, self._notes)
         return [(self.find(one.name, one.place), rows) for one, rows in tables]
+
+    def _read_triples(self, options: Options) -> list[tuple[Signature, list[list[str]]]]:
+        graph = []
+        for path, place in self.all(said.Triples):
+            from pyconcept.reading.triples import read_triples
+
+            source = self._source if path is None else self._source.beside(path, place)
+            for name, rows in read_triples(source, options, self._notes).items():
+                graph.append((self._signature(name, 2, place), rows))
+        return graph
 
     def _signature(self, name: str, arity: int, place: Place) -> Signature:
         name, arity = self._short.get((self._fold(name), arity), (name, arity))
@@ -193,6 +204,8 @@ class _TaskBuilder:
 
     def task(self, named: str | None, world: str | None) -> Task:
         target, notes = self._target(named), self._notes
+        if self.observed is None and not self.schema.outcome:
+            self.observed = target in self._keyed if target else bool(self._keyed)
         facts = dict(self._database.facts if self._database else {})
         for key, rows in self.facts.items():
             facts[key] = list(dict.fromkeys([*facts[key], *rows])) if key in facts else rows
@@ -205,7 +218,7 @@ class _TaskBuilder:
             stated = facts.get(target) if self.observed else facts.pop(target, None)
             if self.observed and positives:
                 stated = None  # they are known, and the signed ones are to be learned
-            if stated:
+            if stated and target not in self._keyed:
                 notes.append(f"The facts of {show_name(target[0])} count as positive examples.")
             positives = list(dict.fromkeys(chain(positives, stated or ())))
             examples[target] = positives + negatives
@@ -228,15 +241,24 @@ class _TaskBuilder:
             types = database.typed(given, background, self._declared)
             hidden, bias = database.types.keys() - database.usable, database.widened(ClauseBias())
         else:
-            numbers = number_arguments(given, self._declared)
+            numbers = number_arguments(given, {*self._declared, *self._keyed})
             types = infer_types(given, background, self._declared, numbers)
-            hidden, bias = set(), ClauseBias()
+            hidden, bias = set(), ClauseBias(observed=bool(self.observed))
         usable = [key for key in types if (key != target or self.observed) and key not in hidden]
         bias = read_bias(self._statements, usable, types, self.find, bias)
         task = Task(facts, target, positives, negatives, types, bias, background)
         source, loose = self._source.name, self._constants.loose
         task = replace(task, source=source, notes=tuple(notes), loose=loose).labelled(self.schema)
-        world = world or next((s.world for s in reversed(self.all(said.World))), None)
-        if target and (world == "closed" or (world is None and not negatives)):
-            return closed_world(task)
-        return task
+        return self._in_world(task, world)
+
+    def _in_world(self, task: Task, chosen: str | None) -> Task:
+        """Data with no target keeps its world for the rules that it is given to."""
+        stated = next((s.world for s in reversed(self.all(said.World))), None)
+        is_graph = "partial" in (chosen, stated) or (bool(self._keyed) and not task.schema.outcome)
+        task = replace(task, is_graph=is_graph)
+        if is_graph and not task.target:
+            return replace(task, world=chosen or stated or "partial")
+        if not task.target or task.schema.outcome:
+            return task
+        usual = "partial" if task.target in self._keyed else "open" if task.negatives else "closed"
+        return in_world(task, chosen or stated or usual)

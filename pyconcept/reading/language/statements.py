@@ -161,8 +161,15 @@ class TableDeclaration(NamedTuple):
     place: Place
 
 
+class Triples(NamedTuple):
+    """`triples "graph.tsv"`. With no path, the source itself holds them."""
+
+    path: str | None
+    place: Place
+
+
 class World(NamedTuple):
-    """`world open` or `world closed`."""
+    """`world open`, `world closed` or `world partial`."""
 
     world: str
     place: Place
@@ -195,5 +202,5 @@ class Allow(NamedTuple):
 
 
 # One of the first kind makes a text relational, and then it can hold none of the second.
-RELATIONAL = (Fact, RelationalRule, RelationDeclaration, TableDeclaration, World)
+RELATIONAL = (Fact, RelationalRule, RelationDeclaration, TableDeclaration, Triples, World)
 TABULAR = (AttributeDeclaration, Ignore, Data, ExampleRows, TableRows, TableRule)

@@ -217,6 +217,9 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def columns(self, *names: Word) -> tuple[str, ...]:
         return _values(names)
 
+    def triples(self, path: Word) -> said.Triples:
+        return said.Triples(path.text, path.place)
+
     def world(self, openness: Word) -> said.World:
         return said.World(openness.text.lower(), openness.place)
 

@@ -11,7 +11,7 @@ from pyconcept.logic.background import PrologBackground
 from pyconcept.logic.checks import check_independent, check_layers
 from pyconcept.logic.clause import UNEQUAL
 from pyconcept.logic.task import Task
-from pyconcept.logic.world import closed_world
+from pyconcept.logic.world import in_world
 from pyconcept.reading.prolog.datalog import NotDatalog, PrologFile
 from pyconcept.reading.prolog.popper_bias import read_declarations
 
@@ -46,7 +46,7 @@ def load_folder(
             cause = "a Prolog background has no list of constants, so its world can't be closed"
             raise InputError(cause, "List the negative examples.", error.place) from None
         return replace(task, prolog=PrologBackground((background,)))
-    return closed_world(task) if world == "closed" else task
+    return in_world(task, world)
 
 
 def _with_datalog(task: Task, knowledge: PrologFile) -> Task:

@@ -16,7 +16,7 @@ _HEAD = 200
 _STATEMENT = r"""(?ix)
       attribute \s (?: \s*+ ["“] | [^,;|:]*+ : )
     | table \s [^,;|]* \s (?: from \s++ ["“'] | key \s )
-    | data \s++ (?: ["“'] | \S+\.\w+ $ )
+    | (?: data | triples ) \s++ (?: ["“'] | \S+\.\w+ $ )
     | (?: background \s++ )? if \s (?: .* \b then \b | [^,;]* [=(] )
     | else \s [^,;]* =
     | [<⟨〈‹＜] .* [>⟩〉›＞] [\s.,]*+ (?: \# | $ )

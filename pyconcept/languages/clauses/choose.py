@@ -1,0 +1,39 @@
+"""The engines that suit a task's examples. Those of an unlisted world import NumPy."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyconcept.effort import Effort
+from pyconcept.languages.clauses.checker import Extend
+from pyconcept.languages.clauses.language import ClauseLanguage
+from pyconcept.logic.task import Task
+from pyconcept.model.weights import Weights
+from pyconcept.solving.programs import SHIPPED, Programs
+
+if TYPE_CHECKING:
+    from pyconcept.languages.clauses.counted import CountedWorld
+
+
+def counted_world(task: Task, effort: Effort) -> CountedWorld | None:
+    """The counter of a `flattened` task's unlisted negatives, if it has any."""
+    if task.unlisted is None:
+        return None
+    from pyconcept.languages.clauses.counted import CountedWorld
+
+    return CountedWorld(task, task.unlisted, effort)
+
+
+def clause_language(
+    task: Task,
+    effort: Effort,
+    extend: Extend = None,
+    folder: Programs = SHIPPED,
+    weights: Weights | None = None,
+) -> ClauseLanguage:
+    """Edited programs and weights for rows need every example listed."""
+    if task.unlisted and folder.is_shipped and not (weights and weights.by_row):
+        from pyconcept.languages.clauses.world_language import WorldLanguage
+
+        return WorldLanguage(task, task.unlisted, effort, extend, weights)
+    return ClauseLanguage(task, effort, extend, folder, weights)
