@@ -9,7 +9,9 @@ from pathlib import Path
 
 SUITES = (
     "spaces",
+    "near_best",
     "best_rule",
+    "optimal_lists",
     "rulesets",
     "rare",
     "learners",
@@ -24,10 +26,11 @@ SUITES = (
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with tables/ and relational/")
+    parser.add_argument("data", type=Path, help="a folder with tables/, binary/ and relational/")
     parser.add_argument("--suite", nargs="+", choices=SUITES, default=SUITES)
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="tables or tasks")
     parser.add_argument("--triples", type=Path, metavar="FILE", help="a graph, such as WN18RR")
+    parser.add_argument("--corels", metavar="PYTHON", help="a Python that has CORELS")
     parser.add_argument("--popper", metavar="COMMAND", help="the command that runs Popper")
     parser.add_argument("--tasks", type=Path, metavar="DIR", help="in place of DATA/relational")
     parser.add_argument(
