@@ -23,8 +23,8 @@ Exact = int | Fraction
 class Builtin(NamedTuple):
     """A relation that a function of exact numbers decides, or whose last argument it `computes`.
 
-    `text`, `asp` and `prolog` are formats for its arguments. A name in `text` is written like a
-    relation. A search may use one that is `learned`, between numeric variables of one type.
+    `text`, `asp` and `prolog` are formats for its arguments. If it computes, `prolog` is only
+    the formula. A search may use one that is `learned`, between numeric variables of one type.
     """
 
     arity: int
@@ -41,8 +41,9 @@ def _comparison(sign: str, function: Callable[..., bool], prolog: str, *, learne
     return Builtin(2, function, text, text, f"{{0}} {prolog} {{1}}", learned=learned)
 
 
-def _arithmetic(sign: str, function: Callable[..., Exact], asp: str, prolog: str) -> Builtin:
-    return Builtin(3, function, f"{{2}} = {{0}} {sign} {{1}}", asp, prolog, computes=True)
+def _arithmetic(sign: str, function: Callable[..., Exact], prolog: str) -> Builtin:
+    text = f"{{2}} = {{0}} {sign} {{1}}"
+    return Builtin(3, function, text, text, f"{{0}} {prolog} {{1}}", computes=True)
 
 
 BUILTINS: dict[str, Builtin] = {
@@ -52,10 +53,10 @@ BUILTINS: dict[str, Builtin] = {
     "<=": _comparison("<=", operator.le, "=<", learned=True),
     ">": _comparison(">", operator.gt, ">", learned=False),
     ">=": _comparison(">=", operator.ge, ">=", learned=False),
-    "+": _arithmetic("+", operator.add, "{2} = {0} + {1}", "{0} + {1}"),
-    "-": _arithmetic("-", operator.sub, "{2} = {0} - {1}", "{0} - {1}"),
-    "*": _arithmetic("*", operator.mul, "{2} = {0} * {1}", "{0} * {1}"),
-    "/": _arithmetic("/", Fraction, "{2} = {0} / {1}, {0} = {2} * {1}", "{0} rdiv {1}"),
+    "+": _arithmetic("+", operator.add, "+"),
+    "-": _arithmetic("-", operator.sub, "-"),
+    "*": _arithmetic("*", operator.mul, "*"),
+    "/": _arithmetic("/", operator.truediv, "rdiv"),
 }
 
 
@@ -82,8 +83,8 @@ def outcome(name: str, inputs: Sequence[str]) -> Exact | bool | None:
     """A built-in's verdict or result. None for what isn't a number, or is divided by zero."""
     if name == UNEQUAL or (name == EQUAL and inputs[0] == inputs[1]):  # of any constants
         return BUILTINS[name].function(*inputs)
-    values = list(map(exact, inputs))
+    values = [Fraction(value) for value in map(exact, inputs) if value is not None]
     try:
-        return None if None in values else BUILTINS[name].function(*values)
+        return BUILTINS[name].function(*values) if len(values) == len(inputs) else None
     except ZeroDivisionError:
         return None

@@ -22,22 +22,22 @@ def number_arguments(facts: Facts, declared: Collection[Signature] = ()) -> set[
                 values = [number_of(constant) for constant in {row[place] for row in rows}]
                 if None not in values:
                     columns[key, place] = {value for value in values if value is not None}
+    firsts = {argument: values for argument, values in columns.items() if argument[1] == 0}
     keys: set[Argument] = set()
-    for first in (argument for argument in columns if argument[1] == 0):
-        for other in columns:
-            if other != first and _refers(columns[other], columns[first], other[1] == 0):
-                keys |= {first, other}
+    for argument, values in columns.items():
+        met = {a: own for a, own in firsts.items() if a != argument and not values.isdisjoint(own)}
+        ranges = [*met.values(), set[float]().union(*met.values())]
+        if met and (argument in firsts or any(_refers(values, own) for own in ranges)):
+            keys.update([argument, *met])
     return {argument for argument in columns.keys() - keys if argument[0] not in declared}
 
 
-def _refers(values: set[float], keys: set[float], is_first: bool) -> bool:
+def _refers(values: set[float], keys: set[float]) -> bool:
     """Ages and ratings may be among the keys by chance, but they don't range over them."""
-    shared = values & keys
-    if is_first or not shared:
-        return bool(shared)
-    return 2 * len(shared) >= len(values) and 2 * (max(values) - min(values)) >= max(keys) - min(
-        keys
-    )
+    shared, span = values & keys, max(keys) - min(keys)
+    low, high = min(shared) - min(keys), max(keys) - max(shared)  # the keys left on each side
+    are_keys = 2 * len(shared) >= len(values) and all(value % 1 == 0 for value in values)
+    return are_keys and 2 * (low + high) <= span + 1 and 10 * min(low, high) <= span + 9
 
 
 def infer_types(

@@ -112,7 +112,10 @@ def satisfying(language: Alphabet, test: Template, table: Factor) -> Factor:
             else:
                 number = language.value_in(key, variable)
                 values.append(line.values[number] if number < len(line.values) else None)
-        return None not in values and bool(function(*values, *cut))
+        try:
+            return None not in values and bool(function(*values, *cut))
+        except ZeroDivisionError:
+            return False
 
     if min(test.arguments) >= arity:
         language.algebra.spend(_PER_TEST * len(table.rows))

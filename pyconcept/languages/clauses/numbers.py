@@ -84,9 +84,14 @@ def _rounded(value: Exact) -> int | float:
 
 
 def cut_between(low: Exact, high: Exact) -> str:
-    """The number with the fewest digits from `low` up to but not `high`."""
+    """The number with the fewest digits from `low` up to but not `high`.
+
+    Beside a decimal it keeps a point, which tells an export that whole numbers won't do.
+    """
     cut = spelled(Fraction(str(shortest(_rounded(low), _rounded(high)))))
-    return cut if low <= (exact(cut) or 0) < high else spelled(low)
+    cut = cut if low <= (exact(cut) or 0) < high else spelled(low)
+    needs_point = (low.denominator, high.denominator) != (1, 1) and cut.lstrip("-").isdigit()
+    return f"{cut}.0" if needs_point else cut
 
 
 def centred(clause: Clause, task: Task) -> Clause:

@@ -2,21 +2,88 @@
 
 from __future__ import annotations
 
-from pyconcept.logic.constants import term_of
-from pyconcept.logic.export.writer import ClauseSet, Writer, is_identifier
+from collections.abc import Iterable, Iterator, Sequence
+
+from pyconcept.logic.builtins import BUILTINS, EQUAL, UNEQUAL
+from pyconcept.logic.constants import numeral, term_of
+from pyconcept.logic.export.writer import (
+    ClauseSet,
+    Implication,
+    Writer,
+    WrittenRule,
+    evaluable,
+    is_identifier,
+)
+from pyconcept.logic.literal import Literal
 from pyconcept.logic.terms import PrologTerm, Structure
 from pyconcept.solving.facts import INT_MAX, string
 
+_WHOLE = """% ASP has only whole numbers of 32 bits, so these constraints refuse any other value.
+% For decimals, write a number in the rules with a point, as 10.0, and export them again."""
+_SCRIPT = """% Numbers are exact. A decimal is a string: "2.5". Python runs this in clingo, or in
+% python -m clingo --enable-python
+#script (python)
+import operator
+from fractions import Fraction
+from clingo import Number, String
+
+def exact(name, *terms):
+    try:
+        values = [Fraction(str(term).strip('"').replace("r", "/")) for term in terms]
+        result = Fraction(getattr(operator, name.name)(*values))
+    except (ValueError, ZeroDivisionError):
+        return [Number(1)] if name.name == "eq" and terms[0] == terms[1] else []
+    if result.denominator == 1:
+        return Number(int(result)) if abs(result) < 2**31 else String(str(result))
+    decimal = repr(float(result))
+    return String(decimal if Fraction(decimal) == result else str(result).replace("/", "r"))
+#end."""
+_LARGEST = {"+": INT_MAX // 2, "-": INT_MAX // 2, "*": 46_340}  # inputs that can't overflow
+
 
 def program(model: ClauseSet) -> list[str]:
-    clauses = [*model.rules, *model.background]
-    return AspWriter(clauses).clauses(clauses)
+    clauses = [*model.predicting().rules, *model.background]
+    writer = AspWriter(clauses)
+    lines = writer.clauses(clauses)
+    if writer.scripted:
+        return lines + _SCRIPT.splitlines()
+    guards = dict.fromkeys(writer.clause(guard, "") for c in clauses for guard in _guards(c))
+    return [*lines, *(_WHOLE.splitlines() if guards else ()), *map(str.strip, guards)]
+
+
+def _guards(clause: Implication) -> Iterator[Implication]:
+    """Bodies that hold if a built-in meets what it would get wrong. Text is above any number."""
+    body = evaluable(clause.body)
+    for place, literal in enumerate(body):
+        if literal.builtin and literal.relation not in (EQUAL, UNEQUAL):
+            before = [t for t in body[:place] if t.binds or t.result is not None]
+            most = _LARGEST.get(literal.relation, INT_MAX)
+            for variable in literal.inputs:
+                for sign, bound in ((">", most), ("<", -most))[: 1 if most == INT_MAX else 2]:
+                    yield WrittenRule(clause.head, (*before, Literal(sign, (variable, str(bound)))))
 
 
 class AspWriter(Writer):
+    """Clauses are `scripted` if they divide, or compare with a number that ASP lacks."""
+
+    def __init__(self, clauses: Iterable[Implication] = ()) -> None:
+        clauses = list(clauses)
+        super().__init__(clauses)
+        builtins = [t for c in clauses for t in c.body if t.builtin and t.relation != UNEQUAL]
+        numbers = [a for t in builtins for a in t.arguments if isinstance(a, str) and numeral(a)]
+        divides = any(literal.relation == "/" for literal in builtins)
+        self.scripted = divides or not all(_is_symbol(term_of(number)) for number in numbers)
+
     def constant(self, text: str) -> str:
         """A constant that ASP has no term for, such as a float, is a string."""
         return text if _is_symbol(term_of(text)) else string(text)
+
+    def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
+        builtin = BUILTINS[literal.relation]
+        if self.scripted and not literal.relation.isidentifier():
+            *inputs, result = terms if builtin.computes else (*terms, "1")
+            return f"{result} = @exact({builtin.function.__name__},{','.join(inputs)})"
+        return (self.negation if literal.negated else "") + builtin.asp.format(*terms)
 
 
 def _is_symbol(term: PrologTerm) -> bool:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pyconcept.logic.constants import term_of
-from pyconcept.logic.export.writer import ClauseSet, Writer
+from pyconcept.logic.builtins import BUILTINS, EQUAL
+from pyconcept.logic.constants import numeral, term_of
+from pyconcept.logic.export.writer import ClauseSet, Writer, evaluable
 from pyconcept.logic.literal import UNEQUAL, Literal, Signature
 from pyconcept.logic.terms import Structure, written
 
@@ -38,6 +39,12 @@ _OPERATORS = (
     "as discontiguous div divmod dynamic initialization is meta_predicate mod module_transparent "
     "multifile public rdiv rem table tdiv thread_initialization thread_local tnot volatile xor"
 )
+_HELPER = "Exactly\0"  # no relation has this name, so it gets a free one
+_EXACTLY = """% Arithmetic on rational numbers, so that 0.1 + 0.2 is 0.3.
+{}(Formula, Value) :-
+    catch(Ratio is Formula, error(evaluation_error(_), _), fail),
+    ( integer(Ratio) -> Number = Ratio ; Number is float(Ratio) ),
+    ( var(Value) -> Value = Number ; number(Value), Value =:= Number )."""
 
 
 def program(model: ClauseSet) -> list[str]:
@@ -46,11 +53,13 @@ def program(model: ClauseSet) -> list[str]:
     `multifile` lets a relation have facts elsewhere or none at all, and hides a library's
     predicate of that name. `table` makes recursion end.
     """
+    model = model.predicting()
     clauses = [*model.rules, *model.background]
     writer = VerbatimWriter() if model.in_prolog else PrologWriter(clauses)
     defined = dict.fromkeys(clause.head.signature for clause in clauses)
     learned = {rule.head.signature for rule in model.rules}
-    called = {literal.signature for clause in clauses for literal in clause.body} - {(UNEQUAL, 2)}
+    literals = [literal for clause in clauses for literal in clause.body]
+    called = {t.signature for t in literals if not t.builtin and t.relation != UNEQUAL}
     named = sorted({*defined, *called, *([model.target] if model.target else [])})
     lines = []
     for key in named:
@@ -60,7 +69,9 @@ def program(model: ClauseSet) -> list[str]:
     if given and not model.in_prolog:
         lines.append(f":- multifile {', '.join(given)}.")
     lines += [f":- table {writer.indicator(key)}." for key in defined if key in called]
-    return lines + writer.clauses(clauses)
+    computes = any(literal.builtin and literal.builtin.computes for literal in literals)
+    helper = _EXACTLY.format(writer.name(_HELPER)).splitlines() if computes else []
+    return lines + writer.clauses(clauses) + helper
 
 
 class PrologWriter(Writer):
@@ -82,7 +93,22 @@ class PrologWriter(Writer):
 
     def ordered(self, body: Sequence[Literal]) -> Sequence[Literal]:
         """Prolog can test a variable only once it has a value."""
-        return sorted(body, key=lambda literal: not literal.binds)
+        return evaluable(body)
+
+    def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
+        """What is no number fails, where Prolog would raise an error."""
+        builtin = BUILTINS[literal.relation]
+        inputs = list(zip(literal.arguments, terms, strict=True))[: len(terms) - builtin.computes]
+        goals = [f"number({text})" for t, text in inputs if isinstance(t, int) or not numeral(t)]
+        if builtin.computes:
+            formula = builtin.prolog.format(*(f"rationalize({text})" for _, text in inputs))
+            goals.append(f"{self.name(_HELPER)}({formula}, {terms[-1]})")
+        else:
+            goals.append(builtin.prolog.format(*terms))
+        goal = ", ".join(goals)
+        if literal.relation == EQUAL:
+            return f"({' == '.join(terms)} -> true ; {goal})"
+        return f"{self.negation}({goal})" if literal.negated else goal
 
 
 class VerbatimWriter(PrologWriter):

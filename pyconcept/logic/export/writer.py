@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from pyconcept.logic.literal import UNEQUAL, Literal, Row, Signature
+from pyconcept.logic.literal import ANY, UNEQUAL, Literal, Row, Signature, in_order
 from pyconcept.logic.schema import Schema
 
 
@@ -29,6 +29,35 @@ class ClauseSet(NamedTuple):
     target: Signature | None
     schema: Schema
     in_prolog: bool = False  # the background is a Prolog program
+    observed: bool = False  # in a body, the target stands for its known facts
+
+    def predicting(self) -> ClauseSet:
+        """The same rules where a call would be recursion: they define another relation.
+
+        A known fact must differ from the head, which is said by one `!=` over both tuples.
+        """
+        if not (self.observed and self.target):
+            return self
+        name, rules = f"Predicted_{self.target[0]}", []
+        for rule in self.rules:
+            known = [t.arguments for t in rule.body if t.signature == self.target]
+            body = (*rule.body, *(Literal(UNEQUAL, (*t, *rule.head.arguments)) for t in known))
+            is_own = rule.head.signature == self.target
+            rules.append(WrittenRule(Literal(name, rule.head.arguments), body) if is_own else rule)
+        return self._replace(rules=rules, target=(name, self.target[1]), observed=False)
+
+
+class WrittenRule(NamedTuple):
+    """A clause that only an export needs."""
+
+    head: Literal
+    body: Sequence[Literal]
+
+
+def evaluable(body: Sequence[Literal]) -> list[Literal]:
+    """The literals, each after those that give its variables their values."""
+    unequal = [literal for literal in body if literal.relation == UNEQUAL]
+    return in_order([literal for literal in body if literal not in unequal])[0] + unequal
 
 
 def is_identifier(name: str) -> bool:
@@ -48,6 +77,10 @@ class Writer(ABC):
 
     @abstractmethod
     def constant(self, text: str) -> str: ...
+
+    @abstractmethod
+    def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
+        """A comparison or arithmetic, whose arguments are written."""
 
     def name(self, relation: str) -> str:
         if relation not in self._names:
@@ -87,10 +120,18 @@ class Writer(ABC):
 
     def _literal(self, literal: Literal, uses: Counter[int], form: str) -> str:
         terms = [
-            self.constant(term) if isinstance(term, str) else self.variable(term, uses[term])
-            for term in literal.arguments
+            self.variable(t, uses[t])
+            if isinstance(t, int)
+            else "_"
+            if t == ANY
+            else self.constant(t)
+            for t in literal.arguments
         ]
         if literal.relation == UNEQUAL:
-            return self.inequality.join(terms)
+            half = len(terms) // 2
+            sides = (",".join(terms[:half]), ",".join(terms[half:]))
+            return self.inequality.join(side if half == 1 else f"({side})" for side in sides)
+        if literal.builtin:
+            return self.builtin(literal, terms)
         atom = form.format(f"{self.predicate(literal.signature)}({','.join(terms)})")
         return self.negation + atom if literal.negated else atom
