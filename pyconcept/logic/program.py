@@ -275,7 +275,9 @@ class Program(LearnedModel[Clause]):
 
     def export(self, language: str = "asp") -> str:
         """The rules and their background rules as `asp`, `prolog` or `sql`."""
-        model = ClauseSet(self.rules, self.background, self.target, self.schema, self.in_prolog)
+        model = ClauseSet(
+            self.rules, self.background, self.target, self.schema, self.in_prolog, self.observed
+        )
         return export(model, language)
 
     def lines(self) -> list[str]:

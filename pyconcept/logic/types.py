@@ -11,6 +11,7 @@ from pyconcept.logic.constants import number_of
 from pyconcept.logic.task import Types
 
 Argument = tuple[Signature, int]  # a relation, and a position in it
+_GRADES = 12  # distinct values, up to which the first few keys are taken for a scale
 
 
 def number_arguments(facts: Facts, declared: Collection[Signature] = ()) -> set[Argument]:
@@ -19,9 +20,9 @@ def number_arguments(facts: Facts, declared: Collection[Signature] = ()) -> set[
     for key, rows in facts.items():
         for place in range(key[1] if rows else 0):
             if number_of(rows[0][place]) is not None:
-                values = [number_of(constant) for constant in {row[place] for row in rows}]
-                if None not in values:
-                    columns[key, place] = {value for value in values if value is not None}
+                read = [number_of(constant) for constant in {row[place] for row in rows}]
+                if None not in read:
+                    columns[key, place] = {value for value in read if value is not None}
     firsts = {argument: values for argument, values in columns.items() if argument[1] == 0}
     keys: set[Argument] = set()
     for argument, values in columns.items():
@@ -36,8 +37,10 @@ def _refers(values: set[float], keys: set[float]) -> bool:
     """Ages and ratings may be among the keys by chance, but they don't range over them."""
     shared, span = values & keys, max(keys) - min(keys)
     low, high = min(shared) - min(keys), max(keys) - max(shared)  # the keys left on each side
-    are_keys = 2 * len(shared) >= len(values) and all(value % 1 == 0 for value in values)
-    return are_keys and 2 * (low + high) <= span + 1 and 10 * min(low, high) <= span + 9
+    are_most = shared == values or 2 * len(shared) >= max(3, len(values))
+    is_wide = 2 * (low + high) <= span + 1 or len(shared) > _GRADES
+    reaches_an_end = min(low, high) <= 1 + span / 10
+    return are_most and is_wide and reaches_an_end and all(value % 1 == 0 for value in values)
 
 
 def infer_types(

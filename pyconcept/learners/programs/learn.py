@@ -22,7 +22,7 @@ from pyconcept.learners.programs.cover import grouped, program_question
 from pyconcept.learners.programs.exhaustive import optima
 from pyconcept.learners.programs.explain import NothingFits, check_coverable, nothing_fits
 from pyconcept.learners.programs.incumbent import Incumbent
-from pyconcept.learners.programs.stages import proved_within
+from pyconcept.learners.programs.stages import Seed, proved_within
 from pyconcept.learners.settings import Settings
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
@@ -46,10 +46,12 @@ def learn_program(
     noise: bool = False,
     min_coverage: int = 0,
     engine: Callable[[ClauseDefinition, Incumbent], str] | None = None,
+    seed: Seed | None = None,
 ) -> Program:
     """The smallest program that fits or, with `noise`, the one of least size plus mistakes.
 
-    An `engine` searches in place of the portfolio, and returns what keeps it from a proof.
+    An `engine` searches in place of the portfolio, and returns what keeps it from a proof. A
+    `seed` gives the portfolio a program to beat.
     """
     check_count("min_coverage", min_coverage)
     extend, folder, progress = settings.extend, settings.folder, settings.progress
@@ -65,7 +67,7 @@ def learn_program(
     if progress:
         run.best = Incumbent(improved=lambda rules, cost: progress(run.written(rules), cost))
     try:
-        advice = engine(definition, run.best) if engine else run.search()
+        advice = engine(definition, run.best) if engine else run.search(seed)
     except LimitError as limit:
         advice = f"There is no proof, because {limit.cause}. {limit.mend}"
     except KeyboardInterrupt:
@@ -84,7 +86,7 @@ class _LearningRun:
         self._reached = 0  # under --asp: the conditions up to which every rule has been tried
         self.best = Incumbent()
 
-    def search(self) -> str:
+    def search(self, seed: Seed | None) -> str:
         """Search to the end, and return the advice."""
         task, definition = self._task, self._definition
         if not self._folder.is_shipped:
@@ -95,7 +97,8 @@ class _LearningRun:
             check_coverable(task, self._flat)
         names = [name for name, _ in (task.head, *task.facts, *task.types)]
         checker, effort = definition.checker, definition.effort
-        if not (bias := proved_within(self._flat, self.best, checker, effort, self._noise, names)):
+        bias = proved_within(self._flat, self.best, checker, effort, self._noise, names, seed)
+        if bias is None:
             return _SKIPPED
         self._flat = replace(self._flat, bias=bias)
         return ""

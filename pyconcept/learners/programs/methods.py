@@ -36,7 +36,7 @@ def _learn(task: Task, weights: Any, effort: Effort, settings: Settings) -> Prog
     if settings.method == "covering":
         return _by_covering(task, weights, effort, settings)
     from pyconcept.learners.programs.learn import learn_program
-    from pyconcept.learners.trees.learn import learn_trees, suits_trees
+    from pyconcept.learners.trees.learn import learn_trees, seed, suits_trees
 
     if task.schema and settings.method == "best" and "noise" not in settings.own:
         if suits_trees(task, settings):
@@ -47,7 +47,8 @@ def _learn(task: Task, weights: Any, effort: Effort, settings: Settings) -> Prog
     if _expects_mistakes(task, effort, settings):
         program = learn_program(task, effort, settings, noise=True, **settings.own)
         return replace(program, notes=(*program.notes, _NOISY)) if program.mistakes else program
-    return learn_program(task, effort, settings, **settings.own)
+    first = seed if suits_trees(task, settings) and task.listed is task else None
+    return learn_program(task, effort, settings, seed=first, **settings.own)
 
 
 def _expects_mistakes(task: Task, effort: Effort, settings: Settings) -> bool:

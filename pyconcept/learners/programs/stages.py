@@ -6,21 +6,26 @@ can't all be tried, the proof is about plain rules, and says so.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.checker import ClauseChecker
-from pyconcept.languages.clauses.prepare import STEPS, goes_beyond_plain
+from pyconcept.languages.clauses.prepare import goes_beyond_plain
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.portfolio import Portfolio
 from pyconcept.logic.bias import ClauseBias
+from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import is_plain
 from pyconcept.logic.task import Task
 
+# A heuristic that offers programs, with their size plus mistakes.
+Seed = Callable[[Task, Incumbent, Effort], object]
+
 # In steps.
+_SEED_AFTER = 2_000_000  # without an end, after which a heuristic is worth its start-up
 _HEAD_START = 10_000_000  # that the whole language gets first; small tasks end within it
 _PATIENCE = 15_000_000  # that a search gets once the other has the better answer
 
@@ -56,20 +61,28 @@ def proved_within(
     effort: Effort,
     noise: bool,
     taken: Sequence[str],
+    seed: Seed | None = None,
 ) -> ClauseBias | None:
     """The bias under which nothing is cheaper than `best`, or None if some rules were skipped."""
 
     def stage(task: Task, best: Incumbent, effort: Effort) -> _Stage:
         return _Stage(task, best, Portfolio(copy(checker), effort, noise, taken), effort)
 
+    def offer(rules: Sequence[Clause], cost: int) -> None:
+        if noise or cost == sum(rule.size for rule in rules):
+            best.offer(rules, cost)
+
     whole = stage(task, best, effort)
     plain = None
     if goes_beyond_plain(task):
         narrow = replace(task, bias=replace(task.bias, plain=True))
         found = Incumbent(improved=best.offer)
-        plain = stage(narrow, found, effort.allowing(STEPS))
+        plain = stage(narrow, found, copy(effort))
     while not whole.proved and (turn := _next(whole, plain)):
         turn.step()
+        if seed and not whole.proved and (whole.ended or effort.spent > _SEED_AFTER):
+            seed(task, Incumbent(improved=offer), effort)
+            seed = None
     cost = best.cost
     # A proof that left out rules linked by a test may have missed a plain one.
     while whole.proved and whole.bias != task.bias and plain and not plain.ended:
