@@ -3,6 +3,7 @@
 
 #defined choice/2.          % choice(Condition, Slot)
 #defined part/1.            % part(Condition): it drops one value from its slot's set
+#defined blocks/2.          % blocks(Condition, Slot): it speaks for its attribute's other slot too
 #defined implies/2.         % implies(Condition, Weaker)
 #defined clash/2.           % clash(Clash, Condition): no value meets all of a clash's conditions
 #defined max_conditions/1.  % max_conditions(Limit)
@@ -31,6 +32,9 @@ holds(Weaker) :- holds(Condition), implies(Condition, Weaker).
 % Its size is the number of slots that it fills.
 filled(Slot) :- chosen(Condition), choice(Condition, Slot).
 :- max_conditions(Limit), #count { Slot : filled(Slot) } > Limit.
+
+% IS MISSING and IS KNOWN take one slot of an ordered attribute, and leave the other empty.
+:- chosen(Condition), blocks(Condition, Slot), filled(Slot).
 
 #show chosen/1.
 #show empty/0.

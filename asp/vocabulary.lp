@@ -8,6 +8,7 @@
 #defined rank/3.       % rank(Attribute, Value, Integer): ordered values compare by their ranks
 
 % condition(Attribute, Op, Value) is each condition as it is printed.
+% The operators "missing" and "known" have the value "".
 condition(Attribute, Op, Value) :- chosen(Condition), states(Condition, Attribute, Op, Value).
 
 % A set gives one "in" for each value that it keeps, or "=" when it keeps only one.

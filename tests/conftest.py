@@ -34,5 +34,14 @@ def cli(capsys):
 
 
 @pytest.fixture
+def write(tmp_path):
+    def written(name, text):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return written
+
+
+@pytest.fixture
 def examples():
     return ROOT / "examples"

@@ -3,14 +3,17 @@
 A constraint is a tuple of (op, value) pairs, and a hypothesis is one constraint for each column.
 """
 
+import datetime
 import itertools
 import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 TREE = {"poly": None, "tri": "poly", "quad": "poly", "sq": "quad", "rh": "quad", "round": None}
 ORDER = ["low", "mid", "high", "top"]
+DAYS = ["2013-12-28", "2014-01-01", "2014-02-26", "2014-03-02", "2016-03-02"]  # even gaps
+PRESENCE = [(("missing", ""),), (("known", ""),)]
 EMPTY = None
 
 
@@ -28,11 +31,14 @@ class Col:
                 "order": " < ".join(map(str, self.domain)),
                 "range": f"{self.domain[0]}..{self.domain[-1]}",
                 "number": "number",
+                "date": "date",
                 "taxonomy": "poly(tri, quad(sq, rh)), round",
             }[self.kind]
         )
 
     def meets(self, op, operand, value):
+        if op in ("missing", "known"):
+            return (value is None) == (op == "missing")
         if value is None:
             return False
         if op == "=":
@@ -55,10 +61,13 @@ class World:
     language: str = ""  # "", "negation" or "sets"
     bias: list = field(default_factory=list)  # (statement, test)
     extension: list = field(default_factory=list)  # (ASP, test)
+    missing: bool | None = None  # as the bias states it
+    in_rules: bool = False  # which test for gaps unless it says otherwise
 
     def text(self, rows=None):
         lines = [col.declaration() for col in self.cols] + [f"target T: {', '.join(self.classes)}"]
         lines += [f"allow {self.language}"] * bool(self.language) + [s for s, _ in self.bias]
+        lines += {None: [], True: ["allow missing"], False: ["disallow missing"]}[self.missing]
         for k in range(len(self.rows)) if rows is None else rows:
             cells = ["?" if v is None else str(v) for v in self.rows[k]]
             lines.append(f"<{', '.join(cells)}, {self.labels[k]}>")
@@ -69,6 +78,11 @@ class World:
         return "\n".join(asp for asp, _ in self.extension) or None
 
     def constraints(self, k):
+        unasked = self.in_rules and any(row[k] is None for row in self.rows)
+        offered = unasked if self.missing is None else self.missing
+        return self.on_values(k) + (PRESENCE if offered else [])
+
+    def on_values(self, k):
         col = self.cols[k]
         values = col.domain
         if col.kind in ("nominal", "taxonomy"):
@@ -80,9 +94,9 @@ class World:
                 found += [(("in", s),) for s in sets]
             return found
         lows, highs = values[1:], values[:-1]
-        if col.kind == "number":
+        if col.kind in ("number", "date"):
             seen = sorted({row[k] for row in self.rows} - {None})
-            lows = highs = [(a + b) / 2 for a, b in itertools.pairwise(seen)]
+            lows = highs = [middle(a, b) for a, b in itertools.pairwise(seen)]
         lows = [(), *(((">=", v),) for v in lows)]
         highs = [*((("<=", v),) for v in highs), ()]
         return [low + high for i, low in enumerate(lows) for high in highs[i:]]
@@ -140,12 +154,20 @@ class World:
 
     def instances(self):
         def values(k, col):
-            if col.kind == "number":
+            if col.kind in ("number", "date"):
                 seen = sorted({row[k] for row in self.rows} - {None})
-                return seen + [(a + b) / 2 for a, b in itertools.pairwise(seen)] or [None]
+                return seen + [middle(a, b) for a, b in itertools.pairwise(seen)] or [None]
             return [v for v in col.domain if v not in TREE.values()]
 
-        return itertools.product(*itertools.starmap(values, enumerate(self.cols)))
+        gap = [None] if self.missing else []
+        return itertools.product(*(values(k, col) + gap for k, col in enumerate(self.cols)))
+
+
+def middle(a, b):
+    if isinstance(a, str):
+        first, last = map(datetime.date.fromisoformat, (a, b))
+        return str(first + (last - first) / 2)
+    return (a + b) / 2
 
 
 def _key(conditions):
@@ -156,7 +178,7 @@ def _key(conditions):
 def key_of(hypothesis):
     if hypothesis.conditions is None:
         return "null"
-    return _key((c.attribute, c.op, c.value) for c in hypothesis.conditions)
+    return _key((c.attribute, c.op, c.value if c.values else "") for c in hypothesis.conditions)
 
 
 def keys_of(hypotheses):
@@ -165,6 +187,7 @@ def keys_of(hypotheses):
 
 def random_column(rng, name):
     kind = rng.choice(["nominal", "nominal", "nominal", "order", "range", "number", "taxonomy"])
+    kind = rng.choice([kind, "date"]) if kind == "number" else kind
     return Col(
         name,
         kind,
@@ -173,6 +196,7 @@ def random_column(rng, name):
             "order": ORDER[: rng.randint(2, 4)],
             "range": list(range(-1, rng.randint(0, 6))),
             "number": [0.5, 1, 2.25, 4, 7],
+            "date": DAYS,
             "taxonomy": list(TREE),
         }[kind],
     )
@@ -188,6 +212,7 @@ def random_world(rng, *, rows=(0, 7), classes=2, constraints=True, most=1500):
         ]
         names = ["yes", "no", "maybe"][:classes]
         world = World(cols, table, [], names, rng.choice(["", "", "negation", "sets"]))
+        world.missing = rng.choice([None, None, True, False] if missing else [None] * 7 + [True])
         if math.prod(len(world.constraints(k)) for k in range(len(cols))) <= most:
             break
     hidden = tuple(rng.choice([(), *world.constraints(k)[:3]]) for k in range(len(cols)))
@@ -214,6 +239,11 @@ def some_condition(rng, world):
     return (world.cols[k].name, *rng.choice(pairs)) if pairs else None
 
 
+def spelled(condition):
+    name, op, value = condition
+    return f"{name} IS {op}" if value == "" else f"{name} {op} {value}"
+
+
 def random_bias(rng, world):
     name, limit, one = rng.choice(world.cols).name, rng.randint(0, 3), some_condition(rng, world)
     options = [
@@ -225,9 +255,9 @@ def random_bias(rng, world):
         options[0] = ("forbid P", lambda s: not uses(s, "P"))
         options.append((f"require {last}", lambda s: uses(s, last)))
     if one:
-        options.append((f"forbid {' '.join(map(str, one))}", lambda s: one not in s))
+        options.append((f"forbid {spelled(one)}", lambda s: one not in s))
     if one and one[0] != "P":
-        options.append((f"require {' '.join(map(str, one))}", lambda s: one in s))
+        options.append((f"require {spelled(one)}", lambda s: one in s))
     return rng.choice(options)
 
 
@@ -279,7 +309,7 @@ def ranked_rules(world, measure, max_conditions=None, min_coverage=1, positive=N
     A rule shares at most half of its rows with each of the sets `apart`.
     """
     best, present = {}, set(world.labels)
-    for h in world.hypotheses():
+    for h in replace(world, in_rules=True).hypotheses():
         rows = tuple(k for k, row in enumerate(world.rows) if world.covers(h, row))
         size = sum(map(len, h or ()))
         if len(rows) < max(1, min_coverage) or (

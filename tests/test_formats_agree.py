@@ -113,8 +113,8 @@ FRAMES = {
 def holds(condition, row):
     """A condition's meaning, from its JSON alone."""
     cell, value = row[NAMES.index(condition["attribute"])], condition["value"]
-    if cell is None:
-        return False
+    if cell is None or value is None:
+        return condition["op"] == ("missing" if cell is None else "known")
     order = (cell > value) - (cell < value)
     signs = {"=": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
     return order in signs[condition["op"]]

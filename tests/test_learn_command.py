@@ -9,15 +9,6 @@ IF Town != Oslo THEN Buys = No
 """
 
 
-@pytest.fixture
-def write(tmp_path):
-    def written(name, text):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return written
-
-
 def test_smallest_proves_playtennis(cli, examples):
     answer = cli("learn", examples / "playtennis.concept", "--method", "smallest", "--json").json
     assert (len(answer["rules"]), answer["size"], answer["optimal"]) == (3, 5, True)
@@ -25,7 +16,8 @@ def test_smallest_proves_playtennis(cli, examples):
 
 
 def test_smallest_names_contradicting_rows(cli, write):
-    run = cli("learn", write("d.concept", "+ <a, x>\n+ <b, ?>\n- <b, y>"), "--method", "smallest")
+    text = "disallow missing\n+ <a, x>\n+ <b, ?>\n- <b, y>"
+    run = cli("learn", write("d.concept", text), "--method", "smallest")
     assert run.status == 1
     assert "rows 2 and 3 contradict" in run.err
 

@@ -61,6 +61,7 @@ def test_votes_queries_samples_and_usage(seed):
         return
     for _ in range(8):
         extra = {"nominal": ["new"], "number": [-3, 0.75, 1.5, 3.125, 5, 99]}
+        extra["date"] = ["1999-01-01", "2013-12-30", "2014-01-29", "2014-01-30", "2030-01-01"]
         row = [rng.choice([*c.domain, None, *extra.get(c.kind, [])]) for c in world.cols]
         votes = sum(world.covers(h, row) for h in members)
         assert space.classify(row)[1:] == (votes, len(members) - votes)

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::pyconcept.DriftWarning")
 WORDS = ["Red", "O'Brien", '5" disk', "'); DROP TABLE t; --", "Écosse", "Straße", "ΟΔΟΣ", "a\\b%_"]
 WORDS += ["A", "a", "Y", "two\nlines", "NULL", "01", "1.50"]
 FLOATS = [-2.5, 0, 0.1, 0.1 + 0.2, 0.3, 1e-7, 1e22, 123456.78901234567]
+DAYS = ["1999-12-31", "2014-04-01", "2014-04-02"]
 # Each column's type in SQL, its declaration, the values that rules name, and other cells.
 COLUMNS = {
     'say "it"': ("TEXT", "text", WORDS, ["RED", " red ", "ÉCOSSE", "STRASSE", "οδος", "y", "1.5"]),
@@ -25,6 +26,9 @@ COLUMNS = {
     "Level": ("DOUBLE", "text", [1.0, 2.5], [3.0]),
     "a b": ("DOUBLE", "number", FLOATS, [0.2]),
     "Count": ("BIGINT", "number", [-1, 0, 3, 2**53 + 1], [2, 2**53]),
+    "Day": ("DATE", "date", DAYS, ["2014-04-03"]),
+    "Time": ("TIMESTAMP", "date", DAYS, ["2014-04-01 23:59:59", "2014-04-02 00:00:01"]),
+    "Noted": ("TEXT", "date", DAYS, ["2014-04-01T12:00:00+09:00", " 2014-04-02", "", "?"]),
 }
 CLASSES = ["yes", "it's", '"no"', "1"]
 
@@ -36,7 +40,9 @@ def random_rules(random):
         ordered = (
             ["<", "<=", ">", ">="] if declared in ("number", "date") or "<" in declared else []
         )
-        op = random.choice(["=", "!=", "IN", *ordered])
+        op = random.choice(["=", "!=", "IN", "IS", *ordered])
+        if op == "IS":
+            return f"{quoted(name)} IS {random.choice(['MISSING', 'KNOWN'])}"
         named = [quoted(str(random.choice(values))) for _ in range(2)]
         operand = "{" + ", ".join(named) + "}" if op == "IN" else named[0]
         return f"{quoted(name)} {op} {operand}"

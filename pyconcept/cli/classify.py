@@ -13,7 +13,7 @@ from pyconcept.effort import keeping
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import Row, show_row
-from pyconcept.model.text import counted, to_number
+from pyconcept.model.text import counted
 from pyconcept.output.report import Report, aligned
 from pyconcept.output.spaces import reach_notes
 from pyconcept.reading.instances import parse_instance
@@ -32,7 +32,7 @@ def add_options(parser: ArgumentParser) -> None:
 def _is_value(text: str, attribute: Attribute) -> bool:
     """Other words are more likely the name of a file that is not there."""
     if attribute.numeric:
-        return to_number(text) is not None
+        return attribute.printed(text) is not None
     return attribute.read(text) in attribute.index
 
 

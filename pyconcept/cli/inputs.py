@@ -10,7 +10,7 @@ from pyconcept.cli.arguments import count
 from pyconcept.errors import InputError, Place
 from pyconcept.model.text import fold
 from pyconcept.reading import load
-from pyconcept.reading.options import WORLDS, Options
+from pyconcept.reading.options import DATE_ORDERS, WORLDS, Options
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
@@ -41,6 +41,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--skip", metavar="N", type=count, help="pass over N lines above the table")
     add("--separator", metavar="MARK", help="a character, or comma, semicolon, tab, bar or space")
     add("--decimal", metavar="MARK", choices=(".", ","), help="the decimal mark: . or ,")
+    add("--dates", choices=DATE_ORDERS, help="how to read a date such as 01/04/2014")
     add("--sheet", metavar="NAME", help="the sheet of an .xlsx file (default: the first)")
     add("--encoding", metavar="NAME", help="the file's encoding (default: UTF-8)")
     add("--triples", action="store_true", default=None, help="a graph: subject, relation, object")

@@ -12,6 +12,7 @@ from pyconcept.cli import arguments
 from pyconcept.cli.space_report import SpaceReport
 from pyconcept.cli.spaces import add_space_options, near_best_command, open_space
 from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError
+from pyconcept.languages.table.conditions import kinds_left_out
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted
 from pyconcept.output import spaces as text
@@ -99,6 +100,9 @@ class _SingleRuleReport(SpaceReport):
         elif space.is_free and (space.folder.is_shipped or free_size(space.data) <= _FEW_TO_COUNT):
             with suppress(LimitError):
                 self.json["hypotheses"] = space.hypothesis_count()
+        if isinstance(space, VersionSpace) and space.data.bias.missing is None:
+            for limit in kinds_left_out(space.data, in_rules=False):
+                self.notes.append(f"The hypotheses are {limit}; `allow missing` adds them.")
         if args.trace and isinstance(space, VersionSpace):
             self._trace(space)
         if is_empty:

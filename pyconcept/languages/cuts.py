@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
+from pyconcept.model.dates import day_number, numbered_day
 from pyconcept.model.text import Value, to_number
 
 
@@ -41,6 +42,11 @@ def shortest(low: Value, high: Value) -> Value:
             if (number := _inside(near, low, high)) is not None:
                 return number
     return low
+
+
+def middle_day(low: Value, high: Value) -> Value:
+    """The same for a gap between two days."""
+    return numbered_day((day_number(str(low)) + day_number(str(high))) // 2)
 
 
 def _middle(low: Value, high: Value) -> Decimal:

@@ -7,7 +7,8 @@ from typing import Protocol
 
 from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError, Interrupted, LimitError, check_count
-from pyconcept.languages.table.constraints import read_extension
+from pyconcept.languages.table.conditions import plainest
+from pyconcept.languages.table.constraints import constrained, read_extension
 from pyconcept.learners.job import Draft, Job, silent
 from pyconcept.learners.settings import COVERING_OPTIONS, Settings
 from pyconcept.model.dataset import Dataset
@@ -149,6 +150,11 @@ def finished(draft: Draft, job: Job, method: str) -> RuleList:
 
     if not rules and job.weights and job.weights.by_class == BALANCED:  # so all classes tie
         default = max(sorted(classes), key=lambda c: (classes[c].bit_count(), c != data.positive))
+    if job.folder.is_shipped and not constrained(data, job.extension):
+        rules = [
+            replace(rule, conditions=plainest(rule.conditions, data, rows))
+            for rule, rows in zip(rules, reach, strict=False)
+        ]
     decided = [*(reach[k] & covers[k] for k in range(len(rules))), left]
     return RuleList(
         tuple(rules),

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
 from pyconcept.errors import InputError, did_you_mean, listing
-from pyconcept.model.cell import Cell, as_number, is_padded, lacks_number, to_cell, worth
-from pyconcept.model.text import Value, fold, plain, show, show_name
+from pyconcept.model.cell import (
+    Cell,
+    as_number,
+    is_padded,
+    lacks_date,
+    lacks_number,
+    to_cell,
+    worth,
+)
+from pyconcept.model.dates import ORDERS, day_number, day_of, iso_day, numbered_day
+from pyconcept.model.text import Value, fold, plain, quoted, show, show_name, to_number
 
-DECIMAL_COMMAS = "number with decimal commas"
-
-Kind = Literal["nominal", "order", "taxonomy", "range", "number"]
+Kind = Literal["nominal", "order", "taxonomy", "range", "number", "date", "free text"]
 
 
 @dataclass(frozen=True)
@@ -28,17 +35,24 @@ class Attribute:
     high: int = 0
     declared: bool = field(default=False, compare=False)  # a declared domain refuses new values
     commas: bool = field(default=False, compare=False)  # its table wrote 1.5 as 1,5
+    first: str = field(default="", compare=False)  # "day", if its table wrote 25/04/2014
 
     def __hash__(self) -> int:
         return hash(self.name)
 
     @property
     def numeric(self) -> bool:
-        return self.kind in ("range", "number")
+        """Whether its values lie on a line, and are not listed. `rank` gives their numbers."""
+        return self.kind in ("range", "number", "date")
+
+    @property
+    def has_cuts(self) -> bool:
+        """Whether its bounds lie between the values that a table has."""
+        return self.kind in ("number", "date")
 
     @property
     def ordered(self) -> bool:
-        return self.kind in ("order", "range", "number")
+        return self.kind == "order" or self.numeric
 
     @cached_property
     def index(self) -> dict[Value, int]:
@@ -53,7 +67,17 @@ class Attribute:
         """What an ordered value compares by; None for a value outside a declared order."""
         if self.kind == "order":
             return self.index.get(value)
+        if self.kind == "date":
+            return day_number(str(value))
         return None if isinstance(value, str) else value
+
+    def ranked(self, rank: int) -> Value:
+        """The number or the day with a rank."""
+        return numbered_day(rank) if self.kind == "date" else rank
+
+    def printed(self, text: str) -> Value | None:
+        """The number or the day that prints as a text, if there is one."""
+        return iso_day(text) if self.kind == "date" else to_number(text)
 
     def lineage(self, value: Value) -> Iterator[Value]:
         """The value, then the taxonomy nodes above it."""
@@ -93,6 +117,8 @@ class Attribute:
         if isinstance(given, str) and given in self.index:
             return given
         cell = to_cell(given)
+        if self.kind == "date":
+            return None if lacks_date(cell) else self.named(plain(cell))
         if cell is None or (self.numeric and lacks_number(cell)):
             return None
         if self.numeric:
@@ -104,11 +130,20 @@ class Attribute:
 
     def named(self, text: str) -> Value:
         """The value that a rule, a hypothesis or an instance names. It is never a missing one."""
+        if self.kind == "date":
+            return day_of(text, self.name, self.first)
         if self.numeric:
             return self._read_number(text, strict=False)
         if (known := self.find(text)) is None and self.refuses_new(strict=True):
             raise self.unknown(text)
         return text if known is None else known
+
+    def given(self, cells: Iterable[Cell]) -> Attribute:
+        """What it is, given its cells: in the first release, `date` was a value like any other."""
+        words = set(cells) - {None} if self.kind == "date" else set()
+        if len(words) == 1 and (word := str(words.pop())).lower() == "date":
+            return Attribute(self.name, values=(word,), declared=True)
+        return self
 
     def refuses_new(self, strict: bool) -> bool:
         """Whether an unlisted value is an error. It has no place in an order that is undeclared."""
@@ -143,8 +178,8 @@ class Attribute:
 
     def domain(self) -> str:
         """The part of the declaration after the colon."""
-        if self.kind == "number":
-            return "number"
+        if self.kind in ("number", "date", "free text"):
+            return self.kind
         if self.kind == "range":
             return f"{self.low}..{self.high}"
         if self.kind == "taxonomy":
@@ -153,7 +188,8 @@ class Attribute:
                 children.setdefault(parent, []).append(node)
             return self._branches(children, -1)
         if len(self.values) == 1:
-            return show_name(self.values[0])
+            (only,) = self.values
+            return quoted(only) if only.lower() in OPEN_DOMAINS else show_name(only)
         return (" < " if self.kind == "order" else ", ").join(map(show, self.values)) or "text"
 
     def _branches(self, children: dict[int, list[int]], parent: int) -> str:
@@ -163,5 +199,23 @@ class Attribute:
             for node in children[parent]
         )
 
+    def spelling(self) -> str:
+        """The end of a declaration that says how tables write its values, if that is in doubt."""
+        if self.commas:
+            return " with decimal commas"
+        return f" with {self.first} first" if self.first else ""
+
     def __str__(self) -> str:
         return f"attribute {show_name(self.name)}: {self.domain()}"
+
+
+# The declarations that list no values, by their words.
+OPEN_DOMAINS = {"text": Attribute("")} | {
+    attribute.domain() + attribute.spelling(): attribute
+    for attribute in (
+        Attribute("", "free text"),
+        Attribute("", "number"),
+        Attribute("", "number", commas=True),
+        *(Attribute("", "date", first=first) for first in ("", *ORDERS)),
+    )
+}

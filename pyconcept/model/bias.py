@@ -18,6 +18,7 @@ class Bias:
     max_rules: int | None = None
     negation: bool | None = None  # offer != on attributes of three or more values; None: unstated
     sets: bool = False  # offer IN {...} on them
+    missing: bool | None = None  # offer IS MISSING and IS KNOWN; None: in rules, where gaps are
 
     def __str__(self) -> str:
         lines = [
@@ -27,9 +28,12 @@ class Bias:
         ]
         limits = (("conditions", self.max_conditions), ("rules", self.max_rules))
         lines += [f"max {what} {limit}" for what, limit in limits if limit is not None]
-        lines += [f"allow {what}" for what in ("negation", "sets") if getattr(self, what)]
-        if self.negation is False:
-            lines.append("disallow negation")
+        stated = {"negation": self.negation, "sets": self.sets or None, "missing": self.missing}
+        lines += [
+            f"{'allow' if allowed else 'disallow'} {what}"
+            for what, allowed in stated.items()
+            if allowed is not None
+        ]
         return "\n".join(lines)
 
 

@@ -70,6 +70,11 @@ def lacks_number(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, str) and cell.lower() in MISSING_NUMBERS)
 
 
+def lacks_date(cell: Cell) -> bool:
+    """Whether a cell is missing, if its column holds dates."""
+    return lacks_number(cell) or cell in ("NaT", "0000-00-00", "0000-00-00 00:00:00")
+
+
 def worth(cell: Cell) -> object:
     """The number or the time that a cell stands for however it is spelled, or else None."""
     if reading := as_number(cell):

@@ -29,12 +29,12 @@ def code_array(codes: Iterable[int], values: int) -> array[int]:
 class Column:
     """Code 0 is a missing cell, and code k is `values[k - 1]`.
 
-    `values` are the attribute's own where it lists them, and otherwise the numbers seen, rising.
+    `values` are the attribute's own where it lists them, and else the numbers or days seen, rising.
     """
 
     values: tuple[Value, ...]
     codes: array[int]
-    # Numbers such as 007 as they were written, for a model that takes them as codes.
+    # Dates, and numbers such as 007, as they were written, for a model that takes them as codes.
     written: Column | None = field(default=None, compare=False, repr=False)
 
     @staticmethod
@@ -77,6 +77,11 @@ class Column:
         for plane in self._planes:
             rows |= plane
         return rows
+
+    @property
+    def missing(self) -> int:
+        """The rows whose cell is missing."""
+        return ((1 << len(self.codes)) - 1) ^ self.known
 
     def equal(self, position: int) -> int:
         """The rows that hold `values[position]`."""

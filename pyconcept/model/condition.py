@@ -12,10 +12,11 @@ from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.text import Json, Value, show, show_name
 
-Op = Literal["=", "!=", "<=", "<", ">=", ">", "in"]
+Op = Literal["=", "!=", "<=", "<", ">=", ">", "in", "missing", "known"]
 
 LOWER = (">=", ">")
 UPPER = ("<=", "<")
+PRESENCE: tuple[Op, ...] = ("missing", "known")
 _COMPARE: dict[str, Callable[[float, float], bool]] = {
     "<=": operator.le,
     "<": operator.lt,
@@ -26,11 +27,14 @@ _COMPARE: dict[str, Callable[[float, float], bool]] = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Condition:
-    """`attribute op value`. The value of `in` is a tuple. A missing value satisfies nothing."""
+    """`attribute op value`. A missing value satisfies only `missing`.
+
+    The value of `in` is a tuple, and `missing` and `known` have the empty one.
+    """
 
     on: Attribute
     op: Op
-    value: Value | tuple[Value, ...]
+    value: Value | tuple[Value, ...] = ()
 
     @property
     def attribute(self) -> str:
@@ -42,11 +46,19 @@ class Condition:
         return self.value if isinstance(self.value, tuple) else (self.value,)
 
     @property
+    def is_bound(self) -> bool:
+        return self.op in _COMPARE
+
+    @property
+    def tests_presence(self) -> bool:
+        return self.op in PRESENCE
+
+    @property
     def is_self_evident(self) -> bool:
         """Whether its text means the same without the declaration of its attribute."""
         on = self.on
         if on.numeric:
-            return self.op in _COMPARE and not on.commas
+            return self.is_bound and not on.spelling()
         groups = on.parents and not {on.index.get(v, -2) for v in self.values}.isdisjoint(
             on.parents
         )
@@ -62,8 +74,8 @@ class Condition:
         return hash(self._key())
 
     def accepts(self, value: Value | None) -> bool:
-        if value is None:
-            return False
+        if value is None or self.op in PRESENCE:
+            return self.op == ("missing" if value is None else "known")
         if self.op in _COMPARE:
             rank, bound = self.on.rank(value), self.on.rank(self.values[0])
             return rank is not None and bound is not None and _COMPARE[self.op](rank, bound)
@@ -74,6 +86,8 @@ class Condition:
 
     def rows(self, column: Column) -> int:
         """The set of rows that satisfy the condition."""
+        if self.tests_presence:
+            return column.known if self.op == "known" else column.missing
         if self.on.numeric and self.op in _COMPARE:
             find = bisect_right if self.op in ("<=", ">") else bisect_left
             below = column.before(find(column.values, self.value))
@@ -98,11 +112,16 @@ class Condition:
         listed = ", ".join(map(show, self.values))
         return "{" + listed + "}" if self.op == "in" else listed
 
+    def predicate(self) -> str:
+        """All that follows the attribute's name."""
+        op = self.op.upper()
+        return f"IS {op}" if self.tests_presence else f"{op} {self.operand()}"
+
     def __repr__(self) -> str:
-        return f"{show_name(self.attribute)} {self.op.upper()} {self.operand()}"
+        return f"{show_name(self.attribute)} {self.predicate()}"
 
     def to_json(self) -> dict[str, Json]:
-        value = list(self.values) if self.op == "in" else self.value
+        value = list(self.values) if self.op == "in" else next(iter(self.values), None)
         return {"attribute": self.attribute, "op": self.op, "value": value}
 
 

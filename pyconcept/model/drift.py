@@ -24,7 +24,7 @@ def column_notes(attribute: Attribute, column: Column, seen: Seen, before: int) 
     """The values and gaps that are new. `before` is the number of rows in training, or 0."""
     name, rows = show_name(attribute.name), len(column)
     if attribute.numeric:
-        yield from _far_numbers(name, column, seen)
+        yield from _far_numbers(attribute, column, seen)
     elif seen.values:
         known = Attribute(attribute.name, values=tuple(map(str, seen.values)))
         new = {code for code, value in enumerate(column.values, 1) if known.find(value) is None}
@@ -40,12 +40,13 @@ def column_notes(attribute: Attribute, column: Column, seen: Seen, before: int) 
         yield f"{name} is missing in {_shares(gaps, rows, seen.missing, before)}."
 
 
-def _far_numbers(name: str, column: Column, seen: Seen) -> Iterator[str]:
+def _far_numbers(attribute: Attribute, column: Column, seen: Seen) -> Iterator[str]:
     """A new least or greatest is to be expected, but not one a whole range further out."""
     if len(seen.values) == 2:
-        low, high = map(float, seen.values)
-        start = bisect_left(column.values, 2 * low - high)
-        end = bisect_right(column.values, 2 * high - low)
+        name, rank = show_name(attribute.name), lambda value: attribute.rank(value) or 0
+        low, high = map(rank, seen.values)
+        start = bisect_left(column.values, 2 * low - high, key=rank)
+        end = bisect_right(column.values, 2 * high - low, key=rank)
         if far := (column.known ^ column.before(end) ^ column.before(start)).bit_count():
             span = " to ".join(map(show, seen.values))
             yield f"{name} is far outside the {span} of training, in {counted(far, 'row')}."

@@ -17,7 +17,8 @@ class Hypothesis:
     """`h >= g` says that h is more general than or equal to g.
 
     `conditions` is None for the empty hypothesis, which covers nothing. An ordered attribute has
-    at most one `>=` and one `<=`; any other has at most one `=`, `!=` or `in`.
+    at most one `>=` and one `<=`; any other has at most one `=`, `!=` or `in`. Either may have
+    `missing` or `known` instead.
     """
 
     # Not a dataclass: boundaries are listed by the hundred thousand, and this builds faster.
@@ -103,6 +104,10 @@ def _bounds(conditions: Iterable[Condition]) -> _Bounds:
 
 def _implies(constraint: Sequence[Condition], condition: Condition) -> bool:
     """Whether every value that meets the constraint, seen or not, meets the condition."""
+    if condition.tests_presence or any(own.tests_presence for own in constraint):
+        return any(
+            (own.op if own.tests_presence else "known") == condition.op for own in constraint
+        )
     if condition.on.ordered:
         same_side = [c for c in constraint if c.op == condition.op]
         return any(condition.accepts(c.values[0]) for c in same_side)
@@ -119,7 +124,7 @@ def _implies(constraint: Sequence[Condition], condition: Condition) -> bool:
 
 def _is_crowded(constraint: Sequence[Condition]) -> bool:
     """Whether a slot holds several conditions, as only an edited `hypothesis.lp` allows."""
-    return len({c.op in LOWER for c in constraint}) < len(constraint)
+    return len({c.op in LOWER for c in constraint if c.is_bound}) < len(constraint)
 
 
 def _cell(constraint: Sequence[Condition]) -> str:
@@ -127,6 +132,8 @@ def _cell(constraint: Sequence[Condition]) -> str:
         return "?"
     if constraint[1:] and _is_crowded(constraint):
         return " & ".join(_cell([condition]) for condition in constraint)
+    if constraint[0].tests_presence:
+        return constraint[0].predicate()
     if not constraint[0].on.ordered:
         return ("!=" if constraint[0].op == "!=" else "") + constraint[0].operand()
     low, high = _bounds(constraint)
@@ -139,6 +146,8 @@ def _json(constraint: Sequence[Condition]) -> Json:
     if constraint[1:] and _is_crowded(constraint):
         return {"each": [_json([condition]) for condition in constraint]}
     one = constraint[0]
+    if one.tests_presence:
+        return {"op": one.op}
     if one.on.ordered:
         sides = zip(("min", "max"), _bounds(constraint), strict=True)
         return {side: bound.value for side, bound in sides if bound}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 
-from pyconcept.model.attribute import DECIMAL_COMMAS, Attribute
+from pyconcept.model.attribute import Attribute
 from pyconcept.model.bits import members
 from pyconcept.model.condition import Condition, conjunction
 from pyconcept.model.table import Table, read_row
@@ -82,8 +82,6 @@ def declarations(rules: Sequence[Rule], every: bool = False) -> list[str]:
 
 
 def _declaration(attribute: Attribute) -> str:
-    if attribute.commas:
-        return f"attribute {show_name(attribute.name)}: {DECIMAL_COMMAS}"
     # Values that nobody declared are left open, so that an edit may name new ones.
     is_open = attribute.kind == "nominal" and not (attribute.declared or attribute.has_lookalikes)
-    return str(replace(attribute, values=()) if is_open else attribute)
+    return str(replace(attribute, values=()) if is_open else attribute) + attribute.spelling()

@@ -26,9 +26,12 @@ class Seen(NamedTuple):
     @staticmethod
     def of(attribute: Attribute, column: Column) -> Seen:
         values: Sequence[Value] = ()
-        if attribute.kind in ("number", "range"):
+        if attribute.numeric:
             values = column.values[:1] + column.values[-1:]
-        elif not attribute.numeric and len(codes := column.tally(column.known)) <= _MOST_VALUES:
+        elif (
+            attribute.kind != "free text"
+            and len(codes := column.tally(column.known)) <= _MOST_VALUES
+        ):
             values = [column.values[code - 1] for code in sorted(codes)]
         return Seen(attribute.name, len(column) - column.known.bit_count(), tuple(values))
 

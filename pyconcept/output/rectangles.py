@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from pyconcept.errors import printable
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
+from pyconcept.model.dates import numbered_day
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.output.charts import chart
 from pyconcept.output.spaces import title
@@ -58,6 +59,9 @@ def _draw(space: VersionSpace, figure: Figure) -> None:
             axis.set_ticks(range(len(attribute.values)), list(map(printable, attribute.values)))
         elif attribute.kind == "range":
             axis.set_major_locator(MaxNLocator(11, integer=True))
+        elif attribute.kind == "date":
+            axis.set_major_locator(MaxNLocator(4, integer=True))
+            axis.set_major_formatter(lambda number, _: numbered_day(round(number)))
     xlim, ylim = ((a - 0.07 * (b - a), b + 0.07 * (b - a)) for a, b in extents)
     axes.set(xlim=xlim, ylim=ylim, title="\n".join(caption))
     axes.grid(alpha=0.2)
@@ -74,10 +78,9 @@ def _extent(attribute: Attribute, column: Column) -> tuple[float, float]:
 def _sides(
     member: Hypothesis, attribute: Attribute, extent: tuple[float, float], margin: float
 ) -> tuple[float, float]:
-    bounds = {
-        c.op: attribute.rank(c.values[0]) or 0 for c in member.constraints().get(attribute.name, ())
-    }
+    own_conditions = member.constraints().get(attribute.name, ())
+    bounds = {c.op: attribute.rank(c.values[0]) or 0 for c in own_conditions if c.is_bound}
     room = margin * (extent[1] - extent[0])
-    own = room - 0.012 * (extent[1] - extent[0]) * (attribute.kind == "number")  # a cut has room
+    own = room - 0.012 * (extent[1] - extent[0]) * attribute.has_cuts  # a cut has room
     low = bounds[">="] - own if ">=" in bounds else extent[0] - room
     return low, bounds["<="] + own if "<=" in bounds else extent[1] + room

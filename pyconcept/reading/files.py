@@ -48,6 +48,7 @@ def load(
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
+    dates: str | None = None,
     skip: int | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
@@ -111,6 +112,7 @@ def parse(
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
+    dates: str | None = None,
     skip: int | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
@@ -143,6 +145,7 @@ def from_frame(
     ignore: Columns = (),
     nominal: Columns = (),
     keep: Columns = (),
+    dates: str | None = None,
 ) -> Dataset:
     """A dataset from a pandas, polars or Arrow frame, a dict of columns, or a list of rows.
 
@@ -152,7 +155,7 @@ def from_frame(
     from pyconcept.reading.tables.frames import FrameColumns
 
     options = _options(locals())
-    raw = FrameColumns(frame)
+    raw = FrameColumns(frame, dates=options.dates)
     if not raw.names:
         raise InputError("the frame has no columns", "Give it attributes and a class.")
     if hasattr(frame, "columns") and not raw.named:  # its labels are 0, 1, 2, …

@@ -11,6 +11,7 @@ from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset, Example
+from pyconcept.model.dates import read_date
 from pyconcept.model.names import Names
 from pyconcept.model.numbers import read_number
 from pyconcept.model.table import Row, Table
@@ -72,7 +73,7 @@ def load_instances(
         if grid.header and chosen.header is None and _are_values(grid.names, attributes):
             grid = read_table(source, kind, chosen._replace(header=False), known)
     restore_empty_rows(grid)
-    reader = ColumnReader(grid, chosen.decimal, strict=False)
+    reader = ColumnReader(grid, chosen.decimal, strict=False, dates=chosen.dates)
     with blaming(Place(source.name)):
         positions = _positions(grid, attributes, classes)
         ids = None if key is None else _copied(grid, Names(grid.names).pick(key))
@@ -96,7 +97,10 @@ def _are_values(names: list[str], attributes: Sequence[Attribute]) -> bool:
     if {name.casefold() for name in names} & {a.name.casefold() for a in attributes}:
         return False
     pairs = zip(attributes, names, strict=False)
-    fits = [bool(read_number(n)) if a.numeric else a.find(n) is not None for a, n in pairs]
+    fits = [
+        bool(read_number(n) or read_date(n)) if a.numeric else a.find(n) is not None
+        for a, n in pairs
+    ]
     return sum(fits) * 2 >= len(fits) > 0
 
 
@@ -200,7 +204,8 @@ def _retyped(table: Table, attributes: tuple[Attribute, ...]) -> Table:
     reader = ColumnReader(decimal=".", strict=False)
 
     def retyped(attribute: Attribute, k: int) -> Column:
-        if own[k] == attribute or (own[k].numeric and attribute.numeric):
+        kinds = {own[k].kind, attribute.kind}
+        if own[k] == attribute or kinds <= {"number", "range"}:
             return columns[k]
         spelled = spelled_values(columns[k].written or columns[k])
         return reader.read_spelled(attribute.name, spelled, attribute)[1]

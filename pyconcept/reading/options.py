@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from pyconcept.errors import InputError, check_count, listing
+from pyconcept.model.dates import ORDERS
 
 Columns = str | int | Iterable[str | int] | None
 
 FEATURES = ("constants", "inequality", "numbers", "observed")  # what relational rules may use
 WORLDS = ("open", "closed", "partial")
+DATE_ORDERS = tuple(f"{first}-first" for first in ORDERS)
 _SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
 
@@ -25,6 +27,7 @@ class Options(NamedTuple):
     header: bool | None = None
     separator: str | None = None
     decimal: str | None = None
+    dates: str | None = None
     skip: int | None = None
     sheet: str | int | None = None
     encoding: str | None = None
@@ -41,6 +44,7 @@ class Options(NamedTuple):
         for name in ("ignore", "nominal", "keep"):
             given[name] = _columns(given.get(name))
         choices: dict[str, tuple[object, ...]] = {"decimal": (".", ","), "world": WORLDS}
+        choices["dates"] = DATE_ORDERS
         choices |= dict.fromkeys(("header", "triples", *FEATURES), (True, False))
         for name, allowed in choices.items():
             if given.get(name) not in (None, *allowed):

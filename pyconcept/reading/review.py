@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import repeat
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from pyconcept.model.condition import LOWER, UPPER, Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.numbers import read_number
 from pyconcept.model.rule import Rule
-from pyconcept.model.text import counted, show, show_name
+from pyconcept.model.text import Value, counted, show, show_name
 from pyconcept.reading.rule_list import RuleList
 from pyconcept.reading.tables.roles import names_rows, stray_words
 
@@ -84,7 +84,7 @@ def _column_problems(
         return
     if missing > known:
         yield "mostly missing", f"is missing in {missing:,} of {counted(len(column), 'row')}."
-    if attribute.numeric:
+    if attribute.numeric or attribute.kind == "free text":
         return
     counts = _counts(column)
     if len(counts) == 1 and known > 1:
@@ -139,11 +139,12 @@ def _impossible(rule: Rule) -> str | None:
         grouped.setdefault(condition.on, []).append(condition)
     for attribute, conditions in grouped.items():
         named = [value for condition in conditions for value in condition.values]
-        if any(condition.op in ("=", "in") for condition in conditions):
-            candidates = named
+        candidates: Sequence[Value | None]
+        if any(condition.op in ("=", "in", "missing") for condition in conditions):
+            candidates = [*named, None]
         elif attribute.numeric:
-            lows = [float(c.values[0]) for c in conditions if c.op in LOWER]
-            highs = [float(c.values[0]) for c in conditions if c.op in UPPER]
+            lows = [attribute.rank(c.values[0]) or 0 for c in conditions if c.op in LOWER]
+            highs = [attribute.rank(c.values[0]) or 0 for c in conditions if c.op in UPPER]
             if not lows or not highs or max(lows) < min(highs):
                 continue
             candidates = named

@@ -123,7 +123,7 @@ def _unfolded(
 
     def constraints(column: int) -> Iterator[tuple[Condition, ...]]:
         own = columns[column]
-        if column not in scales:
+        if not own[0].condition.is_bound:
             yield join(own)
             return
         spans = [range(choice.span[0], choice.span[1] + 1) for choice in own]

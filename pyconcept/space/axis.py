@@ -1,12 +1,13 @@
-"""One attribute's part of a version space: the conditions that the positive examples leave."""
+"""A family of one attribute's conditions in a version space: those that the positives leave."""
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import groupby
 
-from pyconcept.languages.table.choice import Menu
+from pyconcept.languages.table.choice import Choice, Menu
 from pyconcept.languages.table.conditions import Scale, add_bounds, add_listed, listed_choices
 from pyconcept.model.condition import Condition, Op
 from pyconcept.model.dataset import Dataset
@@ -18,29 +19,33 @@ FailedChoices = tuple[int, ...]  # the weakest choices that a value fails
 EVERY_ROW = -1
 
 
-class Unordered:
-    """A nominal attribute or a taxonomy."""
+def listed_axes(data: Dataset, index: int, allowances: Sequence[Allowance]) -> list[Unordered]:
+    """A column's listed choices: those of which a hypothesis takes one, and the parts of a set."""
+    attribute, column, bias = data.attributes[index], data.columns[index], data.bias
+    if attribute.ordered and not listed_choices(attribute, index, bias):
+        return []
+    tallies = [(column.tally(rows), errors) for rows, errors in allowances]
+    binding = [
+        (tally, least) for tally, errors in tallies if (least := sum(tally.values()) - errors) > 0
+    ]
+    common = None
+    if binding and attribute.kind == "nominal" and not (bias.negation or bias.sets):
+        # Only a value that most positives have can stay, which spares a scan of every value.
+        counts, least = binding[0]
+        common = [attribute.values[k - 1] for k in sorted(counts) if k and counts[k] >= least]
+    choices, values = listed_choices(attribute, index, bias, common), (None, *column.values)
+    for counts, errors in tallies:
+        tally = [(values[code], n) for code, n in counts.items()]
+        choices = [choice for choice in choices if _spares(choice.accepts, tally, errors)]
+    return [Unordered(data, index, list(own)) for _, own in groupby(choices, lambda c: c.part)]
 
-    def __init__(self, data: Dataset, index: int, allowances: Sequence[Allowance]) -> None:
-        self.index, self.column = index, data.columns[index]
+
+class Unordered:
+    """Choices that are no bounds. Either all are parts of a set, or none is."""
+
+    def __init__(self, data: Dataset, index: int, choices: list[Choice]) -> None:
+        self.index, self.column, self.choices = index, data.columns[index], choices
         self.values = (None, *self.column.values)
-        attribute, bias = data.attributes[index], data.bias
-        tallies = [(self.column.tally(rows), errors) for rows, errors in allowances]
-        binding = [
-            (tally, least)
-            for tally, errors in tallies
-            if (least := sum(tally.values()) - errors) > 0
-        ]
-        common = None
-        if binding and attribute.kind == "nominal" and not (bias.negation or bias.sets):
-            # Only a value that most positives have can stay, which spares a scan of every value.
-            counts, least = binding[0]
-            common = [attribute.values[k - 1] for k in sorted(counts) if k and counts[k] >= least]
-        choices = listed_choices(attribute, index, bias, common)
-        for counts, errors in tallies:
-            tally = [(self.values[code], n) for code, n in counts.items()]
-            choices = [choice for choice in choices if _spares(choice.accepts, tally, errors)]
-        self.choices = choices
         self.numbers = range(0)
 
     def __bool__(self) -> bool:
@@ -69,7 +74,7 @@ class Unordered:
         wanted = [condition]
         if self.choices[0].part:
             attribute = self.choices[0].condition.on
-            if not attribute.index.keys() >= set(condition.values):
+            if not condition.values or not attribute.index.keys() >= set(condition.values):
                 return None
             wanted = [
                 Condition(attribute, "!=", v) for v in attribute.values if not condition.accepts(v)
@@ -87,7 +92,7 @@ def _spares(
 
 
 class Ordered:
-    """An order, a range or a number. Lower bounds reach up to `low`, upper ones down to `high`."""
+    """The bounds of a scale. Lower bounds reach up to `low`, upper ones down to `high`."""
 
     def __init__(self, scale: Scale, allowances: Sequence[Allowance], marks: Sequence[int]) -> None:
         self.scale, self.index, self.column, self._marks = scale, scale.index, scale.column, marks

@@ -86,6 +86,7 @@ def least_errors(space: ConjunctionSpace) -> int:
     if not space.folder.is_shipped:
         return _first_tolerance(space, 1, space.data.size + 1)
     data, P = space.data, space.positives.bit_count()
+    data = replace(data, bias=replace(data.bias, missing=bool(data.bias.missing)))  # as hypotheses
     search = RuleSearch(TableLanguage(data, space.effort(), space.extension), "accuracy")
     try:
         best = search.best(search.goals(labels=[data.find_class()]))

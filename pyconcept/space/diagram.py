@@ -6,8 +6,9 @@ import mmap
 import os
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from heapq import heapify, heappop, heappush
+from operator import and_
 from typing import TYPE_CHECKING, TypeVar
 
 from oxidd.bdd import BDDFunction, BDDManager
@@ -54,10 +55,11 @@ class Diagram(MaskCensus):
         inputs, valid = {solver.literal(("empty",)): empty}, manager.true()
         self._may_be_empty = problem.may_be_empty
         axes = [problem.axes[k] for k in _variable_order(problem)]
-        self._codings = {axis.index: coding(axis, manager) for axis in axes}
+        codings = {axis: coding(axis, manager) for axis in axes}
+        self._codings = {k: [codings[a] for a in own] for k, own in problem.columns.items()}
         for axis in reversed(axes):
             effort.check()
-            code = self._codings[axis.index]
+            code = codings[axis]
             valid &= code.valid
             inputs.update(
                 zip((solver.literal(("chosen", k)) for k in axis.numbers), code.chosen, strict=True)
@@ -84,7 +86,7 @@ class Diagram(MaskCensus):
     def accepting(self, column: int, value: Value | None) -> BDDFunction:
         if self._manager.approx_num_inner_nodes() > self._nodes:
             self._manager.gc()
-        return self._codings[column].accepting(value)
+        return reduce(and_, (code.accepting(value) for code in self._codings[column]))
 
     def count(self, mask: BDDFunction) -> int:
         if self._manager.approx_num_inner_nodes() > self._nodes:
@@ -103,7 +105,7 @@ class Diagram(MaskCensus):
             node = branches[not assignment[variable]]
         if self._may_be_empty and assignment[0]:
             return Hypothesis(self._attributes, None)
-        codings = (self._codings[column] for column in self.columns)
+        codings = (code for column in self.columns for code in self._codings[column])
         return Hypothesis(
             self._attributes, tuple(c for code in codings for c in code.read(assignment))
         )

@@ -18,10 +18,9 @@ def free_size(data: Dataset) -> int:
     size = 1
     for index, scale in usable_columns(data):
         choices = listed_choices(data.attributes[index], index, data.bias)
-        if scale:
-            size *= comb(scale.last - scale.first + 2, 2)
-        else:
-            size *= (1 << len(choices)) - 1 if choices and choices[0].part else len(choices) + 1
+        parts = sum(choice.part for choice in choices)
+        spans = comb(scale.last - scale.first + 2, 2) if scale else max(1, (1 << parts) - 1)
+        size *= spans + len(choices) - parts
     return 1 + size
 
 
@@ -31,16 +30,16 @@ def other_conditions(data: Dataset, taken: Iterable[Choice]) -> Iterator[Conditi
     for choice in taken:
         slots.setdefault(choice.slot, []).append(choice)
     for index, scale in usable_columns(data):
+        known = {choice.condition for choice in slots.get(2 * index, ())}
+        choices = listed_choices(data.attributes[index], index, data.bias)
+        yield from (c.condition for c in choices if c.condition not in known)
         if not scale:
-            known = {choice.condition for choice in slots.get(2 * index, ())}
-            choices = listed_choices(data.attributes[index], index, data.bias)
-            yield from (c.condition for c in choices if c.condition not in known)
             continue
         for upper, start, stop in (
             (0, scale.first + 1, scale.last + 1),
             (1, scale.first, scale.last),
         ):
-            spans = sorted(choice.span for choice in slots.get(2 * index + upper, ()))
+            spans = sorted(c.span for c in slots.get(2 * index + upper, ()) if c.condition.is_bound)
             for (_, after), (before, _) in pairwise([(0, start - 1), *spans, (stop, 0)]):
                 yield from (
                     scale.bound("<=" if upper else ">=", p) for p in range(after + 1, before)
@@ -50,9 +49,9 @@ def other_conditions(data: Dataset, taken: Iterable[Choice]) -> Iterator[Conditi
 def excluding(data: Dataset, row: tuple[Value | None, ...]) -> Iterator[Choice]:
     """The conditions that a row fails; of the bounds on each side, only the weakest."""
     for index, scale in usable_columns(data):
+        choices = listed_choices(data.attributes[index], index, data.bias)
+        yield from (choice for choice in choices if not choice.accepts(row[index]))
         if not scale:
-            choices = listed_choices(data.attributes[index], index, data.bias)
-            yield from (choice for choice in choices if not choice.accepts(row[index]))
             continue
         low, high = scale.reach(row[index])
         if low < scale.last:

@@ -12,7 +12,7 @@ from pyconcept.model.bias import Bias, tightest
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import Row
-from pyconcept.model.text import Value, fold, to_number
+from pyconcept.model.text import Value, fold
 
 _DECLARE = "Give both the same declarations."
 
@@ -78,7 +78,7 @@ def _common(one: Attribute, other: Attribute) -> Attribute:
     """A part with few distinct numbers reads them as names, so the other part's kind wins."""
     for loose, firm in ((other, one), (one, other)):
         if loose.kind == "nominal" and not loose.declared:
-            numbers = all(to_number(value) is not None for value in loose.values)
+            numbers = all(firm.printed(value) is not None for value in loose.values)
             if firm.kind == "nominal" and not firm.declared:
                 return replace(
                     one,
@@ -97,7 +97,7 @@ def _common(one: Attribute, other: Attribute) -> Attribute:
 
 
 def _both(one: Bias, other: Bias) -> Bias:
-    if (bool(one.negation), one.sets) != (bool(other.negation), other.sets):
+    if len({(bool(b.negation), b.sets, bool(b.missing)) for b in (one, other)}) > 1:
         raise InputError("the two spaces allow different kinds of condition", _DECLARE)
     return replace(
         one,

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError
 from pyconcept.languages.table.choice import Menu, coverage_facts
-from pyconcept.languages.table.conditions import usable_columns
+from pyconcept.languages.table.conditions import link_kinds, usable_columns
 from pyconcept.languages.table.constraints import (
     constrained,
     constraint_facts,
@@ -32,7 +32,7 @@ from pyconcept.solving.facts import facts
 from pyconcept.solving.programs import SHIPPED, Programs
 from pyconcept.solving.question import Question, Rejected
 from pyconcept.solving.solver import MAX_FACTS, Assumptions, Solver
-from pyconcept.space.axis import EVERY_ROW, Axis, FailedChoices, Ordered, Unordered
+from pyconcept.space.axis import EVERY_ROW, Axis, FailedChoices, Ordered, listed_axes
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
@@ -72,7 +72,10 @@ class SpaceProblem:
         allowances = [(b.rows & positives, b.errors) for b in batches if presolve and not b.breach]
         self.may_be_empty = all(rows.bit_count() <= errors for rows, errors in allowances)
         self.axes = _axes(data, [a for a in allowances if a[0]], extension, effort)
-        self._named = {data.attributes[axis.index].name: axis for axis in self.axes}
+        self.columns: dict[int, list[Axis]] = {}  # the axes of each column that has any
+        for axis in self.axes:
+            self.columns.setdefault(axis.index, []).append(axis)
+        self._named = {data.attributes[k].name: own for k, own in self.columns.items()}
         self.loose = [batch for batch in batches if not batch.strict]
         strict = told_apart = 0
         for batch in batches:
@@ -92,6 +95,7 @@ class SpaceProblem:
                 self._check_size(3 * axis.bounds)
                 axis.unfold()
             cells.append(axis.add_to(self.menu, told_apart | self.negatives))
+        link_kinds(self.menu)
         text = facts("negative", self._merge(self.negatives, cells, effort))
         # The presolve leaves no condition that a positive fails, so there one stands for all.
         stated = self._covered & -self._covered if presolve else self._covered
@@ -116,9 +120,9 @@ class SpaceProblem:
     def _is_stepwise(self) -> bool:
         bias = self.data.bias
         limited = constrained(self.data, self.extension) or bias.max_conditions is not None
-        return bool(self._covered) and not (
-            self.loose or limited or (bias.negation and not bias.sets)
-        )
+        # A choice that others of its slot imply can't be dropped from them in one step.
+        layered = (bias.negation and not bias.sets) or bias.missing
+        return bool(self._covered) and not (self.loose or limited or layered)
 
     @property
     def convex(self) -> bool:
@@ -228,8 +232,8 @@ class SpaceProblem:
         """A hypothesis as assumptions; None when the examples have ruled a condition out."""
         chosen: set[int] = set()
         for condition in hypothesis.conditions or ():
-            axis = self._named.get(condition.attribute)
-            if (numbers := axis.find(condition) if axis else None) is None:
+            found = (axis.find(condition) for axis in self._named.get(condition.attribute, ()))
+            if (numbers := next(filter(None, found), None)) is None:
                 return None
             chosen.update(numbers)
         assume = [(("chosen", k), k in chosen) for k in range(len(self.menu.choices))]
@@ -253,8 +257,7 @@ def _axes(
     axes: list[Axis] = []
     for index, scale in usable_columns(data):
         effort.check()
+        axes += listed_axes(data, index, allowances)
         if scale:
             axes.append(Ordered(scale, allowances, watched_marks(scale, data, extension)))
-        else:
-            axes.append(Unordered(data, index, allowances))
     return [axis for axis in axes if axis]

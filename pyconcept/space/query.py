@@ -32,7 +32,7 @@ class QuerySearch:
         self, problem: SpaceProblem, census: MaskCensus, effort: Effort, missing: bool
     ) -> None:
         self.problem, self.census, self.effort = problem, census, effort
-        self.options = [_values(axis) + ([None] if missing else []) for axis in problem.axes]
+        self.columns, self.options = list(problem.columns), _options(problem, missing)
         self.complete = _is_narrow(problem)
         self.steps, self.cost = effort.steps(_STEPS), census.cost + _STEPS_PER_COUNT
         self.values = [values[0] for values in self.options]
@@ -70,7 +70,7 @@ class QuerySearch:
         return self.census.count(mask)
 
     def _mask(self, k: int, value: Value | None) -> Any:
-        return self.census.accepting(self.problem.axes[k].index, value)
+        return self.census.accepting(self.columns[k], value)
 
     def _suffixes(self) -> list[Any]:
         masks = [self._mask(k, value) for k, value in enumerate(self.values)]
@@ -79,7 +79,7 @@ class QuerySearch:
     def _sweep(self) -> bool:
         """Give each attribute in turn its best value; say whether any changed."""
         before, after, start = self.census.covering, self._suffixes(), self.votes
-        for k, axis in enumerate(self.problem.axes):
+        for k, (*_, axis) in enumerate(self.problem.columns.values()):
             others = before & after[k + 1]
             self._try(k, others, self.options[k])
             if isinstance(axis, Ordered) and _is_wide(axis):
@@ -119,11 +119,11 @@ class QuerySearch:
 
 
 def _row(problem: SpaceProblem, values: Sequence[Value | None]) -> Row:
-    """The instance with a value for each axis."""
+    """The instance with a value for each column that has an axis."""
     data = problem.data
     row = list(map(_any_value, data.attributes, (column.values for column in data.columns)))
-    for axis, value in zip(problem.axes, values, strict=True):
-        row[axis.index] = value
+    for column, value in zip(problem.columns, values, strict=True):
+        row[column] = value
     return tuple(row)
 
 
@@ -133,6 +133,15 @@ def _is_narrow(problem: SpaceProblem) -> bool:
 
 def _is_wide(axis: Ordered) -> bool:
     return max(axis.low - axis.scale.first, axis.scale.last - axis.high) > _GRID
+
+
+def _options(problem: SpaceProblem, missing: bool) -> list[list[Value | None]]:
+    """For each column that has an axis, the values to try. A gap is one where it is tested for."""
+    gap = [None] if missing or problem.data.bias.missing else []
+    return [
+        list(dict.fromkeys([*(v for axis in reversed(axes) for v in _values(axis)), *gap]))
+        for axes in problem.columns.values()
+    ]
 
 
 def _values(axis: Axis) -> list[Value | None]:
@@ -148,13 +157,12 @@ def _values(axis: Axis) -> list[Value | None]:
         )
         tried = list(dict.fromkeys(positions))
         # A number that lies on a cut meets the bounds on both its sides, as no value seen does.
-        is_number = scale.attribute.kind == "number"
-        cuts = [scale.bound(">=", p) for p in tried if is_number and p > scale.first]
+        cuts = [scale.bound(">=", p) for p in tried if scale.attribute.has_cuts and p > scale.first]
         return list(dict.fromkeys([*map(scale.value, tried), *(cut.values[0] for cut in cuts)]))
     attribute = axis.choices[0].condition.on
     inner = set(attribute.parents)
-    alike: dict[tuple[bool, ...], Value] = {}
-    for position, value in enumerate(attribute.values):
+    alike: dict[tuple[bool, ...], Value | None] = {}
+    for position, value in enumerate(axis.column.values or [_any_value(attribute, ())]):
         if position not in inner:
             alike.setdefault(tuple(choice.accepts(value) for choice in axis.choices), value)
     return [alike[accepted] for accepted in sorted(alike, key=lambda accepted: -sum(accepted))]
@@ -168,7 +176,7 @@ def _any_value(attribute: Attribute, values: Sequence[Value]) -> Value | None:
 
 def instances(problem: SpaceProblem, most: int, missing: bool) -> tuple[Iterator[Row], bool]:
     """Every instance that conditions tell apart, or else `most` at random; and which of the two."""
-    options = [_values(axis) + ([None] if missing else []) for axis in problem.axes]
+    options = _options(problem, missing)
     if prod(map(len, options)) <= most:
         return (_row(problem, values) for values in product(*options)), _is_narrow(problem)
     random = Random(0)

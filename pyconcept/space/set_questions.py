@@ -122,13 +122,21 @@ def _domains(votes: SetVotes, catalog: Catalog) -> list[list[Value | None]]:
     domains: list[list[Value | None]] = []
     for k, attribute in enumerate(catalog.data.attributes):
         own = [choice for choice in choices if choice.column == k]
-        values = list(attribute.values or catalog.data.columns[k].values)
+        values: list[Value | None] = [*(attribute.values or catalog.data.columns[k].values)]
         if attribute.kind == "taxonomy":
-            inner = {node for value in values for node in list(attribute.lineage(value))[1:]}
+            inner = {
+                node for value in attribute.values for node in list(attribute.lineage(value))[1:]
+            }
             values = [value for value in values if value not in inner]
         if attribute.kind == "range":
-            edges = (int(c.condition.values[0]) + step for c in own for step in (-1, 0, 1))
+            edges = (
+                int(c.condition.values[0]) + step
+                for c in own
+                if c.condition.is_bound
+                for step in (-1, 0, 1)
+            )
             values += [attribute.low, *edges]
+        values += [None] if catalog.data.bias.missing else []
         kinds = {tuple(c.accepts(v) for c in own) if listed else v: v for v in values[::-1]}
         domains.append([*reversed(kinds.values())] if kinds else [None])
     return domains

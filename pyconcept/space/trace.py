@@ -158,15 +158,16 @@ def _specialisations(
             by_column.setdefault(choice.column, []).append(Hypothesis(attributes, conditions))
     for column, found in by_column.items():
         below = [h for h in found if hypothesis >= h]
-        flat = attributes[column].kind == "nominal" and not space.data.bias.negation
+        bias = space.data.bias
+        flat = attributes[column].kind == "nominal" and not (bias.negation or bias.missing)
         yield from (h for h in below if flat or not any(other > h for other in below))
 
 
 def _narrowed(data: Dataset, constraint: list[Condition], choice: Choice) -> list[Condition] | None:
     """An attribute's constraint with one more choice; None when no value would be left."""
     new = choice.condition
-    if new.on.ordered:
-        other = [bound for bound in constraint if bound.op != new.op]
+    if new.is_bound:
+        other = [bound for bound in constraint if bound.is_bound and bound.op != new.op]
         if other and crossed(data, [new, *other]):
             return None
         return sorted([new, *other], key=lambda bound: bound.op == "<=")

@@ -25,7 +25,7 @@ def usage(problem: SpaceProblem, effort: Effort) -> Usage[Condition]:
     scales = {axis.index: axis.scale for axis in problem.axes if isinstance(axis, Ordered)}
 
     def unfolded(choice: Choice) -> Iterator[Condition]:
-        if choice.column not in scales:
+        if not choice.condition.is_bound:
             return iter([choice.condition])
         positions = range(choice.span[0], choice.span[1] + 1)[:: -1 if choice.slot % 2 else 1]
         return (scales[choice.column].bound(choice.condition.op, p) for p in positions)

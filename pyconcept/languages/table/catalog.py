@@ -16,13 +16,15 @@ from pyconcept.languages.table.conditions import (
     Scale,
     add_bounds,
     add_listed,
+    link_kinds,
     listed_choices,
     required_on,
+    rule_bias,
     usable_columns,
 )
 from pyconcept.languages.table.constraints import constrained, named_conditions, watched_marks
 from pyconcept.model.bias import Bias
-from pyconcept.model.condition import LOWER, UPPER, Condition, Op
+from pyconcept.model.condition import Condition, Op
 from pyconcept.model.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -60,6 +62,7 @@ class Catalog:
             if scale:
                 self._add_chains(scale, watched_marks(scale, data, extension))
         self._starts = [chain.numbers.start for chain in self.chains]
+        self._blocking = {k: c.blocked for k, c in self.singles.items() if c.blocked is not None}
         self.constrained = constrained(data, extension)
         if self.constrained:
             told_apart = (c.numbers if c.watched else c.numbers[:1] for c in self.chains)
@@ -67,19 +70,23 @@ class Catalog:
             self._checker = TableChecker(self.menu(numbers), data, extension, effort)
             self._in_checker = {number: k for k, number in enumerate(numbers)}
 
+    def _bias(self, index: int) -> Bias:
+        return rule_bias(self.data, index)
+
     def _add_singles(self, index: int) -> None:
         attribute, column = self.data.attributes[index], self.data.columns[index]
-        choices = listed_choices(attribute, index, self.data.bias)
-        if choices and choices[0].part:
+        choices = listed_choices(attribute, index, self._bias(index))
+        if choices and choices[-1].part:
             # Dropping one value at a time, a search would seldom get down to a single one.
             choices = listed_choices(attribute, index, Bias()) + choices
-        elif attribute.kind == "nominal" and len(choices) == len(attribute.values):
+        elif attribute.kind == "nominal" and all(c.condition.op != "!=" for c in choices):
             most = max(_FREQUENT_VALUES, _CACHED_BITS // 64 // max(1, self.data.size))
-            if len(choices) > most and not required_on(attribute, self.data.bias):
+            if len(attribute.values) > most and not required_on(attribute, self.data.bias):
                 tally = column.tally(column.known)
                 codes = sorted(tally, key=lambda code: -tally[code])
                 self.set_aside = max([self.set_aside, *map(tally.__getitem__, codes[most:])])
-                choices = [choices[code - 1] for code in sorted(codes[:most])]
+                others = choices[len(attribute.values) :]
+                choices = [choices[code - 1] for code in sorted(codes[:most])] + others
         self.singles.update(enumerate(choices, self._size))
         self._size += len(choices)
 
@@ -144,8 +151,18 @@ class Catalog:
     def conditions(self, body: Iterable[int]) -> tuple[Condition, ...]:
         return join(map(self.choice, body))
 
+    @property
+    def allows_all(self) -> bool:
+        """Whether any conditions of different slots make a body."""
+        return not (self.constrained or self._blocking)
+
     def allows(self, body: Iterable[int], *, exactly: bool = True) -> bool:
         """Whether the constraints allow a body; or, unless `exactly`, it or a longer one."""
+        if self._blocking:
+            body = tuple(body)
+            blocked = {self._blocking[k] for k in body if k in self._blocking}
+            if blocked and not blocked.isdisjoint(map(self.slot, body)):
+                return False
         if not self.constrained:
             return True
         known = self._in_checker
@@ -157,7 +174,8 @@ class Catalog:
         menu = Menu()
         for _, group in groupby(map(self.choice, numbers), lambda choice: choice.column):
             choices = list(group)
-            bounds = [c for c in choices if c.condition.op in LOWER + UPPER]
+            bounds = [c for c in choices if c.condition.is_bound]
             add_listed(menu, choices[: len(choices) - len(bounds)])
             add_bounds(menu, *([c for c in bounds if c.slot % 2 == side] for side in (0, 1)))
+        link_kinds(menu)
         return menu

@@ -101,10 +101,12 @@ def _menu(conditions: Sequence[Condition], data: Dataset) -> Menu:
     menu = Menu()
     slots: dict[object, int] = {}
     for number, condition in enumerate(conditions):
-        sides = [c.op in UPPER for c in required_on(condition.on, data.bias)]
-        upper = condition.op in UPPER
-        slot = (condition.attribute, upper) if upper in sides else number
-        menu.add(Choice(condition, slots.setdefault(slot, number)))
+        required = required_on(condition.on, data.bias)
+        paired = condition.is_bound and all(c.is_bound for c in required)
+        upper = paired and condition.op in UPPER
+        beside = any(not paired or (c.op in UPPER) == upper for c in required)
+        slot = (condition.attribute, upper) if beside else number
+        menu.add(Choice(condition, 2 * slots.setdefault(slot, number)))
     return menu
 
 

@@ -25,6 +25,11 @@ class Choice(NamedTuple):
     def column(self) -> int:
         return self.slot // 2
 
+    @property
+    def blocked(self) -> int | None:
+        """The slot that it keeps empty: on an ordered attribute, only bounds go in pairs."""
+        return self.slot + 1 if self.condition.on.ordered and not self.condition.is_bound else None
+
     def accepts(self, value: Value | None) -> bool:
         unseen = self.part and value not in self.condition.on.index
         return not unseen and self.condition.accepts(value)
@@ -70,6 +75,7 @@ class Menu:
         return (
             facts("choice", ((k, choice.slot) for k, choice in numbered))
             + facts("part", (k for k, choice in numbered if choice.part))
+            + facts("blocks", ((k, c.blocked) for k, c in numbered if c.blocked is not None))
             + facts("implies", ((k, w) for k, weaker in enumerate(self.weaker) for w in weaker))
             + facts("clash", ((n, k) for n, clash in enumerate(self.clashes) for k in clash))
             + facts("max_conditions", limit)

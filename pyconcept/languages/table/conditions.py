@@ -13,11 +13,11 @@ from itertools import pairwise
 from math import ceil, floor
 
 from pyconcept.errors import InputError
-from pyconcept.languages.cuts import midway
+from pyconcept.languages.cuts import middle_day, midway
 from pyconcept.languages.table.choice import Choice, Menu
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.bias import Bias
-from pyconcept.model.condition import LOWER, UPPER, Condition, Op
+from pyconcept.model.condition import LOWER, PRESENCE, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value
 
@@ -33,11 +33,40 @@ def is_negatable(attribute: Attribute) -> bool:
 
 def operators(attribute: Attribute, bias: Bias) -> tuple[Op, ...]:
     """The operators that some engine may put on an attribute."""
+    own: tuple[Op, ...] = ("=",)
     if attribute.ordered:
-        return ("<=", ">=") if attribute.kind != "number" else ("<=", "<", ">=", ">")
-    if not is_negatable(attribute):
-        return ("=",)
-    return ("=", "!=", "in") if bias.sets else ("=", "!=")
+        own = ("<=", "<", ">=", ">") if attribute.has_cuts else ("<=", ">=")
+    elif is_negatable(attribute):
+        own = ("=", "!=", "in") if bias.sets else ("=", "!=")
+    return own + PRESENCE
+
+
+def rule_bias(data: Dataset, index: int) -> Bias:
+    """The bias of a column in rules, which unlike hypotheses may test for gaps unasked.
+
+    In a column with none, the one test holds for every row and the other for no row.
+    """
+    if data.bias.missing is not None:
+        return data.bias
+    return replace(data.bias, missing=bool(data.columns[index].missing))
+
+
+def kinds_left_out(data: Dataset, *, in_rules: bool) -> list[str]:
+    """For a claim: the kinds that could tell this table's rows apart, but were not on offer."""
+    offered = in_rules if data.bias.missing is None else data.bias.missing
+    has_gaps = not offered and any(column.missing for column in data.columns)
+    return ["without IS MISSING and IS KNOWN"] if has_gaps else []
+
+
+def plainest(body: Sequence[Condition], data: Dataset, rows: int) -> tuple[Condition, ...]:
+    """With IS KNOWN for each `!=` that keeps out only gaps, among the rows that reach a rule."""
+    conditions = list(body)
+    for k, condition in enumerate(body if data.bias.missing is not False else ()):
+        if condition.op == "!=" and (column := data.column(condition.attribute)).missing:
+            others = rows & data.covered(conditions[:k] + conditions[k + 1 :])
+            if others & column.missing and not others & column.known & ~condition.rows(column):
+                conditions[k] = Condition(condition.on, "known")
+    return tuple(conditions)
 
 
 def pieces(condition: Condition) -> list[Condition]:
@@ -53,15 +82,33 @@ def required_on(attribute: Attribute, bias: Bias) -> list[Condition]:
     return [piece for item in stated if item.attribute == attribute.name for piece in pieces(item)]
 
 
+def bounds_on(attribute: Attribute, stated: Iterable[object]) -> list[Condition]:
+    """The bounds that some statements put on an attribute."""
+    own = (c for c in stated if isinstance(c, Condition) and c.attribute == attribute.name)
+    return [piece for condition in own for piece in pieces(condition) if piece.is_bound]
+
+
 def listed_choices(
     attribute: Attribute, index: int, bias: Bias, values: Iterable[Value] | None = None
 ) -> list[Choice]:
     """A column's conditions, but for bounds. Of those that name a value, `values` picks some.
 
-    With sets, `=` and `!=` are sets like any other, and each choice drops one value.
+    Of rules that cover the same rows, the one with the earlier choices is given.
     """
-    if attribute.ordered:
-        return []
+    named = [] if attribute.ordered else _naming_values(attribute, index, bias, values)
+    stated = {condition.op for condition in required_on(attribute, bias)}
+    presence = [
+        Choice(Condition(attribute, op), 2 * index)
+        for op in PRESENCE
+        if bias.missing or op in stated
+    ]
+    return sorted(named + presence, key=lambda choice: choice.condition.op == "!=")
+
+
+def _naming_values(
+    attribute: Attribute, index: int, bias: Bias, values: Iterable[Value] | None
+) -> list[Choice]:
+    """With sets, `=` and `!=` are sets like any other, and each choice drops one value."""
     named: Sequence[Value] = attribute.values
     if values is not None:
         named = list(dict.fromkeys(node for value in values for node in attribute.lineage(value)))
@@ -81,10 +128,10 @@ def listed_choices(
 
 
 class Scale:
-    """An ordered attribute as the whole numbers `first..last`, so that all three kinds are one.
+    """An ordered attribute as the whole numbers `first..last`, so that all the kinds are one.
 
-    A range's positions are its values. Those of an order or a number count its values, and a
-    bound on a number is a cut between two values seen. A bound at the very end is `?`.
+    A range's positions are its values. Those of the others count their values, and a bound on a
+    number or a date is a cut between two values seen. A bound at the very end is `?`.
     """
 
     def __init__(
@@ -92,13 +139,14 @@ class Scale:
     ) -> None:
         """The bounds among `named` are spelled as they are there."""
         attribute, column = data.attributes[index], data.columns[index]
-        self.attribute, self.column, self.index, self._name_cut = attribute, column, index, name_cut
+        self.attribute, self.column, self.index = attribute, column, index
+        self._name_cut = middle_day if attribute.kind == "date" else name_cut
         self.is_range, self._values, self._offset = attribute.kind == "range", column.values, 0
         stated = []
-        if attribute.kind == "number":
-            self._values = self._values or (0,)
-            stated = [c for c in named if isinstance(c, Condition) and c.on == attribute]
-            for bound in required_on(attribute, data.bias):
+        if attribute.has_cuts:
+            self._values = self._values or (attribute.ranked(0),)
+            stated = bounds_on(attribute, named)
+            for bound in bounds_on(attribute, data.bias.required):
                 self._make_room(bound)
                 stated.append(bound)
         self.first = attribute.low if self.is_range else 0
@@ -107,11 +155,11 @@ class Scale:
 
     def _make_room(self, bound: Condition) -> None:
         """A required bound beyond the numbers seen gets one on its far side, so it makes a cut."""
-        number = self.attribute.rank(bound.values[0]) or 0
+        number, ranked = self.attribute.rank(bound.values[0]) or 0, self.attribute.ranked
         if bound.accepts(self._values[0]) == (bound.op in LOWER):
-            self._values, self._offset = (ceil(number) - 1, *self._values), self._offset + 1
+            self._values, self._offset = (ranked(ceil(number) - 1), *self._values), self._offset + 1
         if bound.accepts(self._values[-1]) == (bound.op in UPPER):
-            self._values = (*self._values, floor(number) + 1)
+            self._values = (*self._values, ranked(floor(number) + 1))
 
     def position(self, code: int) -> int:
         """Where a cell that is not missing lies."""
@@ -123,7 +171,7 @@ class Scale:
     def bound(self, op: Op, position: int) -> Condition:
         """The lower or upper bound that lets in `position` and nothing beyond it."""
         value = self.value(position)
-        if self.attribute.kind == "number":
+        if self.attribute.has_cuts:
             below = position - (op in LOWER)
             low, high = self._values[below : below + 2]
             stated = self._spelled.get((op in UPPER, position))
@@ -132,12 +180,12 @@ class Scale:
                 return spelled
             value = self._name_cut(low, high)
             if value == low and op == ">=":
-                value = high  # no float lies between them
+                value = high  # nothing lies between them
         return Condition(self.attribute, op, value)
 
     def threshold(self, upper: bool, position: int) -> Condition:
         """The same bound as a rule writes it. Unlike a hypothesis, it may leave its number out."""
-        op: Op = "<=" if upper else ">" if self.attribute.kind == "number" else ">="
+        op: Op = "<=" if upper else ">" if self.attribute.has_cuts else ">="
         return self._spelled.get((upper, position)) or self.bound(op, position)
 
     def makes_cut(self, bound: Condition) -> bool:
@@ -173,7 +221,7 @@ class Scale:
             return self.first, self.last
         low = self.edge(Condition(self.attribute, "<=", value))
         high = self.edge(Condition(self.attribute, ">=", value))
-        if self.attribute.kind == "number" and self.first <= low < high <= self.last:
+        if self.attribute.has_cuts and self.first <= low < high <= self.last:
             meets_low, meets_high = self.bound(">=", high), self.bound("<=", low)
             low, high = low + meets_low.accepts(value), high - meets_high.accepts(value)
         return max(low, self.first), min(high, self.last)
@@ -201,17 +249,25 @@ def usable_columns(
 def add_listed(menu: Menu, choices: Iterable[Choice]) -> range:
     """Add some of one attribute's listed choices to a menu, with what they imply."""
     start = len(menu.choices)
-    numbers = {(c.condition.op, c.condition.values[0]): menu.add(c) for c in choices}
-    unequal = {value: k for (op, value), k in numbers.items() if op == "!="}
+    numbers = {(c.condition.op, *c.condition.values): menu.add(c) for c in choices}
+    unequal = {key[1]: k for key, k in numbers.items() if key[0] == "!="}
     parts = [k for k in unequal.values() if menu.choices[k].part]
-    for (op, value), k in numbers.items():
-        if op == "=":
-            above = (numbers.get(("=", v)) for v in menu.choices[k].condition.on.lineage(value))
-            menu.weaker[k] += [node for node in above if node is not None][1:2]
-            menu.weaker[k] += [number for other, number in unequal.items() if other != value]
+    for k in (k for key, k in numbers.items() if key[0] == "="):
+        attribute, value = menu.choices[k].condition.on, menu.choices[k].condition.values[0]
+        above = (numbers.get(("=", v)) for v in attribute.lineage(value))
+        menu.weaker[k] += [node for node in above if node is not None][1:2]
+        menu.weaker[k] += [number for other, number in unequal.items() if other != value]
     if parts and len(parts) == len(menu.choices[start].condition.on.values):
         menu.clashes.append(parts)
     return range(start, len(menu.choices))
+
+
+def link_kinds(menu: Menu) -> None:
+    """Once a menu is whole, add what its kinds imply of each other: a value is a known one."""
+    known = {c.column: k for k, c in enumerate(menu.choices) if c.condition.op == "known"}
+    for choice, weaker in zip(menu.choices, menu.weaker, strict=True) if known else ():
+        if choice.column in known and not weaker and not choice.condition.tests_presence:
+            weaker.append(known[choice.column])
 
 
 def add_bounds(menu: Menu, lowers: Sequence[Choice], uppers: Sequence[Choice]) -> range:
@@ -241,7 +297,7 @@ def equivalents(data: Dataset, stated: Condition, choices: Sequence[Choice]) -> 
     """The positions of the choices that let in the same values as a stated condition."""
     attribute = stated.on
     values: Sequence[Value] = attribute.values
-    if attribute.ordered:
+    if stated.is_bound:
         scale = scale_of(data, stated)
         edge = scale.edge(stated)
         near = range(max(scale.first, edge - 1), min(scale.last, edge + 1) + 1)
@@ -251,6 +307,7 @@ def equivalents(data: Dataset, stated: Condition, choices: Sequence[Choice]) -> 
             continue
         # Two conditions on many values differ at once, unless one of them is a set.
         may_agree = attribute.ordered or len(values) == 2 or offered.op == "in"
+        may_agree &= not (offered.tests_presence or stated.tests_presence)
         if offered == stated or (
             may_agree and all(offered.accepts(v) == stated.accepts(v) for v in values)
         ):

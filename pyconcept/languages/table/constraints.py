@@ -9,12 +9,19 @@ from typing import TYPE_CHECKING, cast
 
 from pyconcept.errors import InputError
 from pyconcept.languages.table.choice import Choice
-from pyconcept.languages.table.conditions import Scale, equivalents, is_negatable, pieces, scale_of
+from pyconcept.languages.table.conditions import (
+    Scale,
+    bounds_on,
+    equivalents,
+    is_negatable,
+    pieces,
+    scale_of,
+)
 from pyconcept.languages.table.refusals import VOCABULARY, check_bias, sorts_of
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.text import Value, plain, to_number
+from pyconcept.model.text import Value, plain
 from pyconcept.solving.facts import facts, string
 from pyconcept.solving.programs import SHIPPED, Programs
 
@@ -58,8 +65,9 @@ def _named_bounds(data: Dataset, extension: Extension | None) -> Iterator[Condit
     for use in extension.uses:
         if (use.name, len(use.arguments)) == ("condition", 3) and use.arguments[0] in numeric:
             _, op, value = (text.strip('"') for text in use.arguments)
-            if op in LOWER + UPPER and (number := to_number(value)) is not None:
-                yield Condition(numeric[use.arguments[0]], cast(Op, op), number)
+            attribute = numeric[use.arguments[0]]
+            if op in LOWER + UPPER and (cut := attribute.printed(value)) is not None:
+                yield Condition(attribute, cast(Op, op), cut)
 
 
 def constrained(data: Dataset, extension: Extension | None) -> bool:
@@ -85,8 +93,7 @@ def watched_marks(scale: Scale, data: Dataset, extension: Extension | None) -> S
             )
         return range(scale.first, scale.last + 1)
     items = (*data.bias.forbidden, *data.bias.required)
-    stated = [c for c in items if isinstance(c, Condition) and c.attribute == scale.attribute.name]
-    edges = [scale.edge(piece) for condition in stated for piece in pieces(condition)]
+    edges = map(scale.edge, bounds_on(scale.attribute, items))
     return [edge + step for edge in edges for step in (-1, 0, 1)]
 
 
@@ -126,15 +133,15 @@ def _states(
     written = {(use[0] if use[0][0] == '"' else None, use[1]) for use in uses if len(use) == 3}
     stated = [(k, choice.condition) for k, choice in enumerate(choices) if not choice.part]
     for named in _named_bounds(data, extension):
-        if named.on.kind == "number":
+        if named.on.has_cuts:
             stated += [(k, named) for k in equivalents(data, named, choices)]
     for number, condition in stated:
         name, ops = string(condition.attribute), [string(condition.op)]
-        if extension and condition.on.kind == "number":
+        if extension and condition.on.has_cuts and condition.is_bound:
             side = map(string, UPPER if condition.op in UPPER else LOWER)
             asked = [op for op in side if {(name, op), (None, op)} & written]
             ops = asked + [op for op in ops if not asked or op in extension.text]
-        for op, value in product(ops, condition.values):
+        for op, value in product(ops, condition.values or [""]):
             yield number, name, op, string(plain(value))
 
 
@@ -144,11 +151,12 @@ def _ranks(
     """Ranks for the bounds on offer, and for each number that the extension spells."""
     if not any(use.name == "rank" for use in extension.uses):
         return
-    spelled = {n for text in extension.text.split('"') if (n := to_number(text)) is not None}
+    texts = extension.text.split('"')
     bounds: dict[Attribute, set[Value]] = {a: set() for a in data.attributes if a.ordered}
     for choice in choices:
         bounds.get(choice.condition.on, set()).update(choice.condition.values)
     for attribute, offered in bounds.items():
+        spelled = (cut for cut in map(attribute.printed, texts) if cut is not None)
         values = attribute.values or sorted(offered.union(spelled))
         for rank, value in enumerate(values):
             yield string(attribute.name), string(plain(value)), rank

@@ -12,7 +12,7 @@ from pyconcept.effort import Effort
 from pyconcept.languages.cuts import midway
 from pyconcept.languages.table.branch_and_bound import BranchAndBound
 from pyconcept.languages.table.catalog import Catalog, Chain
-from pyconcept.languages.table.conditions import NameCut
+from pyconcept.languages.table.conditions import NameCut, kinds_left_out, plainest
 from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.model.bias import Bias
 from pyconcept.model.claim import ANY_LENGTH
@@ -119,6 +119,8 @@ class TableLanguage:
 
     def rule(self, body: Body, label: str, right: int, wrong: int) -> Rule:
         data, conditions = self.data, self.catalog.conditions(body)
+        if self.folder.is_shipped and not self.catalog.constrained:
+            conditions = plainest(conditions, data, data.everyone)
         return Rule(conditions, data.target.name, label, right, wrong, data.attributes)
 
     def context(self, rules: Sequence[Rule]) -> tuple[str, ...]:
@@ -136,6 +138,7 @@ class TableLanguage:
 
     def limits(self) -> list[str]:
         limits = stated_limits(self.data.bias, self.extension)
+        limits += kinds_left_out(self.data, in_rules=True)
         if self.catalog.set_aside and not self.folder.is_shipped:
             limits.append("without the rarest values of a column")
         return limits

@@ -11,8 +11,9 @@ from pyconcept.effort import Effort
 from pyconcept.languages.cuts import midway, quantile_gaps, shortest
 from pyconcept.languages.table.catalog import Catalog, Chain
 from pyconcept.languages.table.choice import Choice
-from pyconcept.languages.table.conditions import Scale, required_on
+from pyconcept.languages.table.conditions import Scale, bounds_on, kinds_left_out
 from pyconcept.languages.table.encoding import Body
+from pyconcept.model.bias import Bias
 from pyconcept.model.condition import LOWER, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value, counted, show, show_name
@@ -25,7 +26,7 @@ MAX_CONDITIONS = 2  # by default
 
 
 class QuantileCatalog(Catalog):
-    """With `cuts` None, it has every bound. `inclusive` spells them as a hypothesis does."""
+    """With `cuts` None, it has every bound. `inclusive` gives the conditions of hypotheses."""
 
     def __init__(
         self,
@@ -39,6 +40,9 @@ class QuantileCatalog(Catalog):
         self.cuts, self._inclusive = cuts, inclusive
         self.thinned: list[int] = []  # the columns that have lost some of their bounds
         super().__init__(data, extension, effort, midway if inclusive else shortest)
+
+    def _bias(self, index: int) -> Bias:
+        return self.data.bias if self._inclusive else super()._bias(index)
 
     def _add_chains(self, scale: Scale, marks: Sequence[int]) -> None:
         uppers: Sequence[int] = range(scale.first, scale.last)
@@ -60,7 +64,7 @@ class QuantileCatalog(Catalog):
         codes = sorted(tally)
         gaps = quantile_gaps(list(accumulate(map(tally.__getitem__, codes))), cuts)
         below = {scale.position(codes[gap]) for gap in gaps}
-        for stated in required_on(scale.attribute, self.data.bias):
+        for stated in bounds_on(scale.attribute, self.data.bias.required):
             below.add(scale.edge(stated) - (stated.op in LOWER))
         return sorted(position for position in below if scale.first <= position < scale.last)
 
@@ -108,6 +112,7 @@ class QuantileCatalog(Catalog):
     def limits(self) -> list[str]:
         """What a claim has to say of the conditions, besides the bias."""
         limits = ["without the rarest values of a column"] if self.set_aside else []
+        limits += kinds_left_out(self.data, in_rules=not self._inclusive)
         if values := self.cut_values():
             cuts = (f"{show_name(name)} at {', '.join(map(show, v))}" for name, v in values.items())
             quantiles = counted(self.cuts or 0, "quantile")

@@ -10,7 +10,7 @@ from pyconcept.errors import InputError
 from pyconcept.languages.table.conditions import operators, pieces, scale_of
 from pyconcept.model.condition import UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.text import plain, to_number
+from pyconcept.model.text import plain
 from pyconcept.solving.facts import string
 
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ def check_bias(data: Dataset) -> None:
                 raise InputError(f"{verb} {item} can never apply: {fault[0]}", fault[1])
     required = [p for item in bias.required if isinstance(item, Condition) for p in pieces(item)]
     for one, other in combinations(required, 2):
-        if one.on == other.on and (one.op in UPPER) == (other.op in UPPER):
+        paired = one.is_bound and other.is_bound and (one.op in UPPER) != (other.op in UPPER)
+        if one.on == other.on and not paired:
             raise InputError(f"no rule holds both {one} and {other}", "Require only one of them.")
 
 
@@ -39,13 +40,11 @@ def _fault(item: Condition, verb: str, data: Dataset) -> tuple[str, str] | None:
     if item.op == "!=" and on.kind != "nominal":
         mend = "Use a bound: <= or >=." if on.ordered else "Name a node with =."
         return f"no rule has != on {on.name}", mend
+    if item.tests_presence and verb == "require" and data.bias.missing is False:
+        return "missing is disallowed", "Allow missing, or drop this."
     if item.op == "!=" and verb == "require" and data.bias.negation is False and not data.bias.sets:
         return "negation is disallowed", "Allow negation, or drop this."
-    if (
-        on.kind in ("order", "range")
-        and item.op != "="
-        and not scale_of(data, item).makes_cut(item)
-    ):
+    if on.kind in ("order", "range") and item.is_bound and not scale_of(data, item).makes_cut(item):
         return f"it makes no cut in {on.domain()}", "Move the bound inside, or drop this."
     return None
 
@@ -65,11 +64,12 @@ def sorts_of(data: Dataset) -> Callable[[Use], dict[int, Sort]]:
         op, value = Sort("an operator", get_args(Op)), Sort("a value")
         if attribute := attributes.get(use.arguments[0]):
             text = use.arguments[2 if use.name == "condition" else 1]
-            number = to_number(text.strip('"'))
+            number = attribute.printed(text.strip('"'))
             spelled = [plain(number)] if number is not None else [] if text[0] == '"' else None
             op = Sort(f"an operator on {attribute.name}", operators(attribute, data.bias))
             value = Sort(f"a value of {attribute.name}", attribute.values or spelled)
         if use.name == "condition":
+            value = Sort("a value") if use.arguments[2] == '""' else value
             return {0: name, 1: op, 2: value}
         ordered = Sort("an ordered attribute", [a.name for a in data.attributes if a.ordered])
         return {0: ordered, 1: value, 2: INTEGER}

@@ -67,7 +67,7 @@ class TableTerms:
             self._masses,
             effort,
             max_conditions=len(slots) if most is None else most,
-            allows=(lambda s: catalog.allows(self.body(s))) if catalog.constrained else None,
+            allows=None if catalog.allows_all else lambda s: catalog.allows(self.body(s)),
             target=target,
             pure=pure,
         )

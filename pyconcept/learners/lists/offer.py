@@ -17,16 +17,21 @@ from pyconcept.languages.table.conditions import (
     is_negatable,
     listed_choices,
     operators,
+    rule_bias,
     usable_columns,
 )
 from pyconcept.learners.lists.sample import MAX_ROWS, Array, Sample
+from pyconcept.model.column import Column, code_array
 from pyconcept.model.condition import UPPER, Condition
+from pyconcept.search.pool import row_flags
 
 MAX_COLUMNS = 200  # of a wider table, those that say most about the class by themselves
 MAX_VALUES = 256  # of a nominal column, the commonest
 _BINS = 24
+_PLAIN_BITS = 2  # to name a condition that names no value, once its column is named
 _TOLD_APART = 16  # cuts closer than a sixteenth of a column are nearly the same condition
 _ALL_SUBSETS = 6
+_NEGATED_ROWS = 5  # beside gaps, != on a rarer value would only stand in for IS KNOWN
 
 
 class CodeTest(NamedTuple):
@@ -64,9 +69,14 @@ class Offer:
         self.bits: list[float] = []
         self.spelled: dict[int, Condition] = {}
         self._scales = dict(usable_columns(data, shortest, stated))
-        self._bias = replace(data.bias, negation=data.bias.negation is not False, sets=False)
-        self.negatable = {
-            k for k in sample.codes if self._bias.negation and is_negatable(data.attributes[k])
+        negation = data.bias.negation is not False
+        self._biases = {
+            k: replace(rule_bias(data, k), negation=negation, sets=False) for k in sample.codes
+        }
+        self.negatable = {  # by column, whether each code may follow !=
+            k: self._negatable(sample, k)
+            for k in sample.codes
+            if negation and is_negatable(data.attributes[k])
         }
         self._column_bits = log2(max(1, len(sample.codes)))
         named = {item if isinstance(item, str) else item.attribute for item in stated}
@@ -87,10 +97,12 @@ class Offer:
             if attribute.kind == "nominal":
                 self._add_nominal(sample, column, ranked[:MAX_VALUES], bits)
             nodes = ranked[:MAX_VALUES] if attribute.kind == "taxonomy" else ()
-            self._add_spelled(column, self._listed(column, nodes), bits)
+            for condition in self._listed(column, nodes):
+                self._add_spelled(column, [condition], bits if condition.values else _PLAIN_BITS)
         for condition in (item for item in stated if isinstance(item, Condition)):
             column = data.names.index(condition.attribute)
-            if (scale := self._scales.get(column)) and scale.makes_cut(condition):
+            scale = self._scales.get(column) if condition.is_bound else None
+            if scale and scale.makes_cut(condition):
                 bound = scale.threshold(condition.op in UPPER, scale.edge(condition))
                 self._add_spelled(column, [bound], 0)
             elif (
@@ -99,6 +111,11 @@ class Offer:
                 and condition.op in operators(condition.on, data.bias)
             ):
                 self._add_spelled(column, [condition], 0)
+
+    def _negatable(self, sample: Sample, column: int) -> Array:
+        size = len(self.data.columns[column].values) + 1
+        rows = np.bincount(sample.codes[column], minlength=size) / sample.unit
+        return rows >= (_NEGATED_ROWS if rows[0] and self._biases[column].missing else 0)
 
     def _add(self, block: Block, bits: float) -> None:
         if not block.codes:
@@ -113,20 +130,24 @@ class Offer:
 
     def _listed(self, column: int, codes: Iterable[int]) -> list[Condition]:
         values = [self.data.columns[column].values[code - 1] for code in codes]
-        choices = listed_choices(self.data.attributes[column], column, self._bias, values)
+        choices = listed_choices(self.data.attributes[column], column, self._biases[column], values)
         return [choice.condition for choice in choices]
 
     def _add_spelled(self, column: int, conditions: Iterable[Condition], bits: float) -> None:
         """Add conditions of any kind, each as the codes that meet it."""
+        values = self.data.columns[column].values
         for condition in conditions:
-            values = enumerate((None, *self.data.columns[column].values))
-            codes = tuple(code for code, value in values if condition.accepts(value))
+            each_once = Column(values, code_array(range(len(values) + 1), len(values)))
+            codes = np.flatnonzero(row_flags(condition.rows(each_once), len(each_once)))
             self.spelled[len(self.tests)] = condition
             self._add(Block(column, "in", [codes], False), bits)
 
     def _add_nominal(self, sample: Sample, column: int, codes: list[int], bits: float) -> None:
         attribute = self.data.attributes[column]
-        self._add(Block(column, "=", codes, column in self.negatable), bits)
+        negatable = self.negatable.get(column)
+        for negated in (True, False):
+            own = [code for code in codes if (negatable is not None and negatable[code]) == negated]
+            self._add(Block(column, "=", own, negated), bits)
         for chosen in _sets(sample, column, codes) if self.data.bias.sets else ():
             named = value_set(attribute, [attribute.values[code - 1] for code in sorted(chosen)])
             self._add_spelled(column, [named], bits * min(len(chosen), len(codes) - len(chosen)))
@@ -143,7 +164,7 @@ class Offer:
         column, _, code, negated = self.tests[number]
         if scale := self._scales[column]:
             return scale.threshold(not negated, scale.position(code + negated))
-        return self._listed(column, [code])[negated]
+        return next(c for c in self._listed(column, [code]) if c.op == ("!=" if negated else "="))
 
     def conditions(self, body: Iterable[int]) -> tuple[Condition, ...]:
         """In column order, so that a lower and an upper bound read as one range."""
@@ -192,8 +213,9 @@ def _telling(sample: Sample, wanted: set[str], effort: Effort) -> list[int]:
         effort.check()
         if data.attributes[column].name in wanted:
             return float("inf")
-        counts = _class_counts(sample, sample.codes[column])[1:]
-        counts = np.cumsum(counts, 0) if data.attributes[column].ordered else counts
+        counts = _class_counts(sample, sample.codes[column])
+        if data.attributes[column].ordered:
+            counts[1:] = np.cumsum(counts[1:], 0)
         sizes = counts.sum(1)
         gaps = ((counts - sizes[:, None] * shares) ** 2 / shares).sum(1)
         return float((gaps / (sizes * (1 - sizes / len(sample)) + 1)).max(initial=0))

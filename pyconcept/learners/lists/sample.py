@@ -99,7 +99,7 @@ class Sample:
             moved, attribute = np.tile(codes, copies), self.data.attributes[k]
             if attribute.ordered:
                 values = self.data.columns[k].values
-                line = np.array(values if attribute.numeric else range(len(values)), float) / 4
+                line = np.array(list(map(attribute.rank, values)), float) / 4
                 at = np.append(np.nan, line)[codes]
                 step = at[one] - at[other]
                 goal = np.tile(at, copies) + _BLUR * step

@@ -27,7 +27,9 @@ class Window:
     def __init__(self, sample: Sample, limits: ListLimits) -> None:
         self.labels, self._limits, offer = sample.labels, limits, limits.offer
         self.default, attributes = sample.default, sample.data.attributes
-        self._columns = [k for k in sample.codes if attributes[k].kind != "taxonomy"]
+        self._columns = [
+            k for k in sample.codes if attributes[k].ordered or attributes[k].kind == "nominal"
+        ]
         self._others = list(offer.spelled)
         lines = [sample.codes[k] for k in self._columns]
         lines += [(test := offer.tests[k]).passed(sample.codes[test.column]) for k in self._others]
@@ -40,8 +42,11 @@ class Window:
         self._bins = (self._ranks.T + self._width * np.arange(len(lines))).copy()
         self._ordered = np.zeros(len(lines), bool)
         self._ordered[: len(self._columns)] = [attributes[k].ordered for k in self._columns]
-        self._negatable = np.zeros((len(lines), 1), bool)
-        self._negatable[: len(self._columns), 0] = [k in offer.negatable for k in self._columns]
+        negatable = np.zeros((len(lines), self._width), bool)
+        for line, k in enumerate(self._columns):
+            if k in offer.negatable:
+                negatable[line, self._ranks[line]] = offer.negatable[k][self._codes[line]]
+        self._negatable = negatable[:, 1:]
         is_cut = self._ordered[:, None] & (np.arange(1, self._width) < ranks[:, -1:])
         self._no_cut = np.where(is_cut, 0, -np.inf)
         self._passed: dict[CodeTest, Array] = {}

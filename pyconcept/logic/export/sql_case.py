@@ -24,7 +24,7 @@ class DecisionList(NamedTuple):
 
 
 def expression(model: DecisionList) -> list[str]:
-    """No test is true of NULL, so a missing value satisfies nothing here either."""
+    """Only the test for a missing value is true of NULL."""
     lines = []
     for rule in model.rules:
         body = "\n   AND ".join(map(_test, rule.conditions)) or "1 = 1"
@@ -36,6 +36,10 @@ def expression(model: DecisionList) -> list[str]:
 def _test(condition: Condition) -> str:
     attribute, column = condition.on, identifier(condition.attribute)
     is_negated = condition.op == "!="
+    if condition.tests_presence:
+        return _presence_test(column, attribute, condition.op == "known")
+    if attribute.kind == "date":
+        column = _day(column)
     if attribute.numeric:
         values = list(map(literal, condition.values))
         if condition.op in ("=", "!=", "in"):
@@ -44,6 +48,18 @@ def _test(condition: Condition) -> str:
     listed = dict.fromkeys([*attribute.values, *map(str, condition.values)])
     named = [value for value in listed if condition.accepts(value) != is_negated]
     return _text_test(f"TRIM(CAST({column} AS TEXT))", attribute, named, is_negated)
+
+
+def _day(column: str) -> str:
+    """The day of a date, a timestamp or ISO 8601 text. SQLite has only the last."""
+    return f"NULLIF(NULLIF(SUBSTR(TRIM(CAST({column} AS TEXT)), 1, 10), ''), '?')"
+
+
+def _presence_test(column: str, attribute: Attribute, is_known: bool) -> str:
+    gaps = _literals(gap for gap in _MISSING if gap not in attribute.index)
+    text = f"TRIM(CAST({column} AS TEXT))"
+    filled = _among(text, gaps, is_negated=True) if gaps else f"{column} IS NOT NULL"
+    return filled if is_known else f"({column} IS NULL OR NOT {filled})"
 
 
 def _text_test(text: str, attribute: Attribute, named: Sequence[str], is_negated: bool) -> str:

@@ -20,8 +20,9 @@ _STARTS = ["file", "hypothesis", "piece", "sum"]
 QUOTES = "\"'“„”‘"
 _DESCRIPTIONS = {
     **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
-    **dict.fromkeys(("QUOTED", "WORD", "WORDS", "PHRASE", "FORMULA"), "a name or value"),
+    **dict.fromkeys(("QUOTED", "WORD", "WORDS", "PHRASE", "FORMULA", "TESTED"), "a name or value"),
     "EQUALS": "=",
+    "PRESENCE": "IS MISSING, IS KNOWN",
     "UNEQUAL": "!=",
     "ORDER": "<, <=, >, >=",
     "COUNT": "a whole number",

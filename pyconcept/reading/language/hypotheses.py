@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.condition import Condition
+from pyconcept.model.condition import PRESENCE, Condition
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.text import Value, counted
 from pyconcept.reading.language.statements import Constraint
@@ -44,6 +44,9 @@ def _constraint(attribute: Attribute, cell: Constraint) -> list[Condition] | Non
             return None
         if mark == "?":
             return []
+        for test in (Condition(attribute, op) for op in PRESENCE):
+            if mark.upper() == test.predicate() and mark not in attribute.index:
+                return [test]
     values = [placed_value(attribute, word) for word in words]
     if op != "=" and attribute.ordered == (op in ("!=", "in")):
         cause = f"{attribute.name} has {'an' if attribute.ordered else 'no'} order"

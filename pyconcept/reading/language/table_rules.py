@@ -10,6 +10,7 @@ from pyconcept.errors import InputError, Place
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.bias import Bias, tightest
 from pyconcept.model.condition import LOWER, UPPER, Condition
+from pyconcept.model.dates import iso_day
 from pyconcept.model.names import Names
 from pyconcept.model.rule import Rule
 from pyconcept.model.text import Value, fold, quoted, show_name, to_number
@@ -63,6 +64,8 @@ def _condition(comparison: Comparison, attribute: Attribute) -> Condition:
         name = show_name(attribute.name)
         mend = f"Use =, != or IN, or declare an order: attribute {name}: low < high"
         raise InputError(f"{attribute.name} has no order, so {op} means nothing", mend, place)
+    if not terms:
+        return Condition(attribute, op)
     values = [placed_value(attribute, term) for term in terms]
     return Condition(attribute, op, tuple(dict.fromkeys(values)) if op == "in" else values[0])
 
@@ -86,8 +89,8 @@ def read_bias(document: Document, attributes: Sequence[Attribute], ignored: Sequ
         limits[what] = tightest(limits[what], limit)
     features: dict[str, bool] = {}
     for feature, allowed, _, place in document.all(Allow):
-        if feature not in ("negation", "sets"):
-            raise _only_relational(feature, "negation and sets", place)
+        if feature not in ("negation", "sets", "missing"):
+            raise _only_relational(feature, "negation, sets and missing", place)
         if features.setdefault(feature, allowed) != allowed:
             raise InputError(f"{feature} is both allowed and disallowed", "Drop one.", place)
     return Bias(forbidden, required, limits["conditions"], limits["rules"], **features)
@@ -142,7 +145,7 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     classes = declaration.classes if declaration else ()
     own = next((a.values for a in declared if a.name == name and a.declared), ())
     target = Attribute(name, values=classes or own, declared=bool(classes or own))
-    target = _widened(target, (statement.label for statement in statements))
+    target = _widened(target, [statement.label for statement in statements])
     comparisons = [c for statement in statements for c in statement.body or ()]
     described = {attribute.name for attribute in (*declared, *(known or ()))}
     if known is None:
@@ -179,8 +182,9 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     return with_training(model, document)
 
 
-def _widened(attribute: Attribute, texts: Iterable[str]) -> Attribute:
+def _widened(attribute: Attribute, texts: Sequence[str]) -> Attribute:
     """An open domain gains the values that rules name, so that other spellings find them."""
+    attribute = attribute.given(texts)
     if attribute.declared or attribute.numeric:
         return attribute
     values: dict[str, str] = {}
@@ -206,6 +210,8 @@ def _inferred(declared: list[Attribute], comparisons: list[Comparison]) -> list[
             inferred.append(Attribute(name))
         elif all(to_number(value) is not None for value in values):
             inferred.append(Attribute(name, "number"))
+        elif all(map(iso_day, values)):
+            inferred.append(Attribute(name, "date"))
         else:
             inferred.append(Attribute(name, "order", values))
     return [*declared, *inferred]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +11,7 @@ from lark import Token, Transformer_NonRecursive, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
 from pyconcept.errors import InputError, Place
-from pyconcept.model.attribute import DECIMAL_COMMAS, Attribute
+from pyconcept.model.attribute import OPEN_DOMAINS, Attribute
 from pyconcept.model.text import to_number
 from pyconcept.reading.language import statements as said
 from pyconcept.reading.language.grammar import parser, read_word, syntax_error
@@ -79,10 +80,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def attribute(self, name: Word, nodes: tuple[_Taxon, ...]) -> said.AttributeDeclaration:
         labels, parents = zip(*_preorder(nodes), strict=True)
         word = labels[0].text.lower() if len(labels) == 1 and not labels[0].quoted else ""
-        if word in ("number", DECIMAL_COMMAS):
-            attribute = Attribute(name.text, "number", commas=word == DECIMAL_COMMAS)
-        elif word == "text":
-            attribute = Attribute(name.text)
+        if word in OPEN_DOMAINS:
+            attribute = replace(OPEN_DOMAINS[word], name=name.text)
         elif max(parents) < 0:
             attribute = Attribute(name.text, "nominal", _values(labels), declared=True)
         else:
@@ -167,6 +166,11 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
 
     def membership(self, subject: Word, *values: Word) -> Comparison:
         return Comparison(subject, "in", tuple(map(_known, values)), subject.place)
+
+    def presence(self, subject: Word, test: Word) -> Comparison:
+        words = test.text.lower().split()
+        is_missing = ("missing" in words) != ("not" in words)
+        return Comparison(subject, "missing" if is_missing else "known", (), subject.place)
 
     def negation(self, atom: Predication) -> Predication:
         return atom._replace(negated=True)
@@ -291,7 +295,7 @@ def _amount(word: Word) -> float:
 
 def _known(value: Word) -> Word:
     if value.text == "?" and not value.quoted:
-        mend = 'Leave the condition out, or write "?" in quotes if it really is a value.'
+        mend = 'Write IS MISSING or IS KNOWN, or "?" in quotes if it really is a value.'
         raise InputError("a rule can't name a missing value", mend, value.place)
     return value
 

@@ -62,6 +62,10 @@ def _attribute(line: str, place: Place) -> Attribute:
         return Attribute(name, "nominal", values, declared=bool(values))
     if kind in ("numeric", "real", "integer"):
         return Attribute(name, "number")
+    # A date's pattern is Java's, such as dd/MM/yyyy. One without a whole day is text.
+    fields = re.sub("[^dMy]", "", found[2][len(kind) :])
+    if kind == "date" and (set(fields) == set("dMy") or not found[2][len(kind) :].strip()):
+        return Attribute(name, "date", first={"d": "day", "M": "month"}.get(fields[:1], ""))
     if kind in ("string", "date"):
         return Attribute(name)
     mend = "Use numeric, real, integer, string, date or a list of values in braces."

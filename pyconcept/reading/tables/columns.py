@@ -13,11 +13,13 @@ from typing import Any
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.cell import Cell, as_number, is_padded, lacks_number
+from pyconcept.model.cell import Cell, as_number, is_padded, lacks_date, lacks_number
 from pyconcept.model.column import Column, code_array
+from pyconcept.model.dates import ANY_ORDER, day_of, read_date
 from pyconcept.model.numbers import Reading, decimal_marks, read_number
 from pyconcept.model.text import Value, fold, plain, show
 from pyconcept.reading.tables.cells import Cells, Grid, Spelled, content, meaning, spell
+from pyconcept.reading.tables.dates import are_dates, shown_order
 
 FEWEST_NUMBERS = 3  # different ones, for an undeclared column to be a number
 _SAMPLE = 200
@@ -31,8 +33,13 @@ class ColumnReader:
     """`strict` refuses values outside a declared domain; otherwise they are kept as typed."""
 
     def __init__(
-        self, grid: Grid | None = None, decimal: str | None = None, strict: bool = True
+        self,
+        grid: Grid | None = None,
+        decimal: str | None = None,
+        strict: bool = True,
+        dates: str | None = None,
     ) -> None:
+        self.first = dates and dates.removesuffix("-first")
         self.grid, self.decimal, self.strict = grid, decimal, strict
         self.respelled: dict[str, list[str]] = {}  # column names, by what was done to them
         self.merged: dict[str, tuple[str, str]] = {}  # by column, two spellings read as one
@@ -51,7 +58,7 @@ class ColumnReader:
         return marks
 
     def guesses(self) -> list[str]:
-        """What was done to the spellings of numbers."""
+        """What was done to the spellings of numbers and dates."""
         return [f"{what} in {listing(names, 4)}" for what, names in self.respelled.items()]
 
     def read(self, name: str, cells: Cells, attribute: Attribute | None) -> Typed:
@@ -75,6 +82,9 @@ class ColumnReader:
 
     def read_spelled(self, name: str, spelled: Spelled[Cell], attribute: Attribute | None) -> Typed:
         cells = spelled.spellings
+        attribute = attribute and attribute.given(cells)
+        if attribute.kind == "date" if attribute else are_dates(spelled):
+            return self._dates(attribute or Attribute(name, "date"), spelled)
         if attribute.numeric if attribute else _has_digits(cells):
             readings = list(map(as_number, cells))
             words = [k for k, c in enumerate(cells) if not readings[k] and not lacks_number(c)]
@@ -109,9 +119,40 @@ class ColumnReader:
             elif (first := values[code - 1]) != text and first.lower() == text.lower():
                 self.merged.setdefault(attribute.name, (first, text))
             table.append(code)
-        if self.strict:
+        if self.strict and attribute.kind != "free text":
             attribute = replace(attribute, values=tuple(values))
         return attribute, Column(tuple(values), recode(spelled.codes, table, len(values)))
+
+    def _dates(self, attribute: Attribute, spelled: Spelled[Cell]) -> Typed:
+        name = attribute.name
+        texts = {k: plain(cell) for k, cell in enumerate(spelled.spellings) if not lacks_date(cell)}
+        first = self.first or attribute.first or shown_order(list(texts.values()))
+        days: list[Value | None] = [None] * len(spelled.spellings)
+        for k, text in texts.items():
+            try:
+                days[k] = day_of(text, name, first)
+            except InputError as error:
+                raise self._fault(error, spelled, k) from None
+        if all(ANY_ORDER in read_date(text) for text in texts.values()):
+            first = attribute.first
+        elif first and not (self.first or attribute.first):
+            self.respelled.setdefault(f"the {first} first", []).append(name)
+        if any(":" in text for text in texts.values()):
+            self.respelled.setdefault("times of day dropped", []).append(name)
+        is_respelled = any(days[k] != text for k, text in texts.items())
+        return replace(attribute, first=first), self._sorted(spelled, days, is_respelled)
+
+    def _sorted(
+        self, spelled: Spelled[Cell], meant: Sequence[Value | None], is_respelled: bool
+    ) -> Column:
+        """A column of numbers or days, from what each spelling means."""
+        values = tuple(sorted({value for value in meant if value is not None}))
+        code: dict[Value | None, int] = {value: k for k, value in enumerate((None, *values))}
+        table = list(map(code.__getitem__, meant))
+        written = None
+        if self.strict and is_respelled:
+            written = self._names(Attribute(""), spelled, str)[1]
+        return Column(values, recode(spelled.codes, table, len(values)), written)
 
     def _numbers(
         self, attribute: Attribute, spelled: Spelled[Cell], readings: list[Reading | None]
@@ -135,13 +176,7 @@ class ColumnReader:
                     attribute.read(number, strict=True)
                 except InputError as error:
                     raise self._fault(error, spelled, k) from None
-        values = tuple(sorted({number for number in numbers if number is not None}))
-        code: dict[Value | None, int] = {value: k for k, value in enumerate((None, *values))}
-        table = list(map(code.__getitem__, numbers))
-        written = None
-        if self.strict and any(map(is_padded, cells)):
-            written = self._names(Attribute(attribute.name), spelled, str)[1]
-        column = Column(values, recode(spelled.codes, table, len(values)), written)
+        column = self._sorted(spelled, numbers, any(map(is_padded, cells)))
         return self._with_mark(attribute, decimal), column
 
     def _with_mark(self, attribute: Attribute, decimal: str) -> Attribute:

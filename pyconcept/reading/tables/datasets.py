@@ -20,6 +20,7 @@ from pyconcept.reading.tables.roles import (
     absent_positive,
     counts_rows,
     doubt_last_column,
+    free_text,
     mixed_spellings,
     names_rows,
     obvious_positive,
@@ -28,6 +29,11 @@ from pyconcept.reading.tables.roles import (
 )
 
 _SHOWN = 6  # columns that a guess names
+_KIND_GUESSES = {
+    "number": "numbers in {} (--nominal)",
+    "date": "dates in {} (--nominal)",
+    "free text": "only the gaps of {} (an identifier or free text; --keep)",
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -76,7 +82,7 @@ class GridColumns:
     def __init__(self, grid: Grid, options: Options) -> None:
         self.grid, self.names, self.guesses, self.notes = grid, grid.names, grid.guesses, grid.notes
         self.unnamed = grid.unnamed
-        self.reader = ColumnReader(grid, options.decimal)
+        self.reader = ColumnReader(grid, options.decimal, dates=options.dates)
 
     def read(self, position: int, attribute: Attribute | None) -> Typed:
         cells, self.grid.columns[position] = self.grid.columns[position], Cells()
@@ -178,7 +184,9 @@ def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
         ):
             attribute = Attribute(names[k])
         typed[k] = read(k, attribute)
-        if k not in vouched and names_rows(*typed[k], labels):
+        if k not in vouched and (text := free_text(*typed[k], labels)):
+            typed[k] = text, typed[k][1]
+        elif k not in vouched and names_rows(*typed[k], labels):
             identifiers.append(k)
     inferred = [a for k, (a, _) in typed.items() if k not in plan.declared and k not in nominal]
     for k in identifiers:
@@ -222,8 +230,9 @@ def _read_as_typed(raw: Raw, position: int, attribute: Attribute | None) -> Type
 
 def _value_guesses(raw: Raw, inferred: Sequence[Attribute], data: Dataset) -> Iterator[str]:
     used = {*data.names, data.target.name}
-    if numbers := [a.name for a in inferred if a.numeric and a.name in used]:
-        yield f"numbers in {_listed(numbers)} (--nominal)"
+    for kind, guess in _KIND_GUESSES.items():
+        if found := [a.name for a in inferred if a.kind == kind and a.name in used]:
+            yield guess.format(_listed(found))
     mixed = [(a.name, words) for a in inferred if (words := stray_words(a.values))]
     for name, words in mixed[:_SHOWN]:
         yield f"{show(name)} is nominal, because of {_listed(words)}"

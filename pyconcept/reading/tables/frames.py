@@ -25,7 +25,7 @@ from pyconcept.reading.tables.columns import (
     spelled_values,
 )
 from pyconcept.reading.tables.datasets import nominal_columns
-from pyconcept.reading.tables.roles import obvious_positive
+from pyconcept.reading.tables.roles import free_text, obvious_positive
 
 _MISSING = ""
 _NESTED = {dict, list, set, tuple}
@@ -51,12 +51,15 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
     table = [target.index[label] + 1 for label in labels.spellings]
     codes = nominal_columns(raw.from_zero(Options.of(nominal=nominal)), raw.names)
     typed = [raw.read(k, Attribute(n) if k in codes else None) for k, n in enumerate(raw.names)]
+    classes = Column(target.values, recode(labels.codes, table, len(target.values)))
+    for k in set(range(len(typed))) - codes:
+        typed[k] = (free_text(*typed[k], classes) or typed[k][0], typed[k][1])
     return Dataset(
         tuple(attribute for attribute, _ in typed),
         tuple(column for _, column in typed),
         raw.size,
         target,
-        Column(target.values, recode(labels.codes, table, len(target.values))),
+        classes,
         obvious_positive(target.values),
     )
 
@@ -64,7 +67,7 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
 class FrameColumns:
     """The columns of a frame or an array, each a NumPy array."""
 
-    def __init__(self, frame: Any, strict: bool = True) -> None:
+    def __init__(self, frame: Any, strict: bool = True, dates: str | None = None) -> None:
         self.guesses: list[str] = []
         self.notes: list[str] = []
         self._categories: dict[int, tuple[str, ...]] = {}  # listed only if they are ordered
@@ -75,7 +78,7 @@ class FrameColumns:
         if len(set(self.names)) < len(self.names):
             twice = (name for k, name in enumerate(self.names) if name in self.names[:k])
             raise InputError(f'two columns are named "{next(twice)}"', "Give each its own name.")
-        self.reader = ColumnReader(strict=strict)
+        self.reader = ColumnReader(strict=strict, dates=dates)
 
     def from_zero(self, options: Options) -> Options:
         """The options, with their column numbers taken to count from 0."""
@@ -166,7 +169,11 @@ class FrameColumns:
             return self.reader.read_spelled(name, spelled, attribute)
         column = number_column(numbers)
         _refuse_infinity(name, column.values[:1] + column.values[-1:])
-        if attribute.numeric if attribute else len(column.values) >= FEWEST_NUMBERS:
+        if (
+            attribute.kind in ("number", "range")
+            if attribute
+            else len(column.values) >= FEWEST_NUMBERS
+        ):
             return attribute or Attribute(name, "number"), column
         return self.reader.read_spelled(name, spelled_values(column), attribute or Attribute(name))
 

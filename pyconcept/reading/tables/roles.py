@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from math import sqrt
 
 from pyconcept.errors import InputError, listing
@@ -166,6 +167,20 @@ def names_rows(attribute: Attribute, column: Column, labels: Column) -> bool:
 
     Its values hardly repeat, and those that do, like its gaps, tell nothing about the class.
     """
+    return _hardly_repeats(attribute, column) and not _tells(column.codes, labels.codes)
+
+
+def free_text(attribute: Attribute, column: Column, labels: Column) -> Attribute | None:
+    """The attribute of such a column if its gaps do tell something, but its values don't."""
+    if attribute.kind != "nominal" or not column.missing or not _hardly_repeats(attribute, column):
+        return None
+    filled = (list(compress(own.codes, column.codes)) for own in (column, labels))
+    if _tells(*filled) or not _tells(bytes(map(bool, column.codes)), labels.codes):
+        return None
+    return Attribute(attribute.name, "free text")
+
+
+def _hardly_repeats(attribute: Attribute, column: Column) -> bool:
     if len(column.values) < _FEW or attribute.kind not in ("nominal", "number"):
         return False
     if not re.fullmatch(_ID_NAMES, attribute.name):
@@ -175,15 +190,18 @@ def names_rows(attribute: Attribute, column: Column, labels: Column) -> bool:
         return False
     counts = Counter(column.codes)
     rare = [rows for code, rows in counts.items() if code and rows < _COMMON]
-    if len(rare) < max(_FEW, _UNIQUE * sum(rare)) or 2 * sum(rare) < len(column) - counts[0]:
-        return False
-    size, classes = len(labels), Counter(labels.codes)
-    for (code, label), found in Counter(zip(column.codes, labels.codes, strict=True)).items():
+    return len(rare) >= max(_FEW, _UNIQUE * sum(rare)) and 2 * sum(rare) >= len(column) - counts[0]
+
+
+def _tells(codes: Sequence[int], labels: Sequence[int]) -> bool:
+    """Whether some common code shifts the share of a class by more than chance would."""
+    size, counts, classes = len(labels), Counter(codes), Counter(labels)
+    for (code, label), found in Counter(zip(codes, labels, strict=True)).items():
         rows, share = counts[code], classes[label] / size
         deviation = sqrt(rows * share * (1 - share) * (1 - rows / size))
         if found >= _COMMON and found - rows * share > _TELLING * deviation:
-            return False
-    return True
+            return True
+    return False
 
 
 def stray_words(values: Sequence[str]) -> list[str]:

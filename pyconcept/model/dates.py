@@ -1,0 +1,94 @@
+"""Dates. A date is a day, held as ISO 8601 text, which sorts as the days do."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+from pyconcept.errors import InputError
+
+# Which of a date's three numbers comes first, and `strptime`'s codes for them.
+ORDERS = {"day": "%d %m %Y", "month": "%m %d %Y", "year": "%Y %m %d"}
+ANY_ORDER = ""
+
+DayReadings = Mapping[str, str]  # the day that a text names, under each order that it fits
+
+_FIELD = r"([0-9]{1,4}|[a-z]{3,9}+)(?:st|nd|rd|th|(?<=[a-z])\.)?"
+_MARK = r"(?:[-/]|[.,]? |\.)"
+_TIME = r"(?:[t ]|, )[0-9]{1,2}:[0-9]{2}[0-9:.,]*+(?: ?[ap]m)?(?: ?[a-z]{1,5})?(?: ?[-+][0-9:]+)?"
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+,? "
+_DATE = re.compile(f"(?:{_WEEKDAY})?{_FIELD}{_MARK}{_FIELD}{_MARK}{_FIELD}(?:{_TIME})?")
+_COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})")
+_VERSION = re.compile(r"(?!..\...\...$)[0-9]+\.[0-9]+\.[0-9]{2}")  # 1.2.10, but not 01.02.10
+_UNCLEAR_YEARS = range(2050, 2069)  # what `strptime` makes of the years 50 to 68
+_CACHED_DAYS = 2**16
+
+
+def read_date(text: str) -> DayReadings:
+    """The ways to read a text as a day; none, if it is no date. A time of day is dropped."""
+    found = _DATE.fullmatch(text.lower()) or _COMPACT.fullmatch(text)
+    return _readings(*found.groups()) if found and not _VERSION.fullmatch(text) else {}
+
+
+@lru_cache(_CACHED_DAYS)
+def _readings(*fields: str) -> DayReadings:
+    text, days = " ".join(fields).replace("sept ", "sep "), {}
+    for order, codes in _formats(text.split()).items():
+        with suppress(ValueError):
+            day = datetime.datetime.strptime(text, codes).date()
+            days[order] = "" if "%y" in codes and day.year in _UNCLEAR_YEARS else day.isoformat()
+    return days
+
+
+def _formats(fields: list[str]) -> dict[str, str]:
+    """A leading year of four digits, or a month by name, leaves one order."""
+    month = next((field for field in fields if field.isalpha()), "")
+    formats = ORDERS
+    if len(fields[0]) == 4 and fields[0] != month:
+        formats = {ANY_ORDER: ORDERS["year"]}
+    elif month:
+        formats = {ANY_ORDER: ORDERS["month" if fields[0] == month else "day"]}
+    year = "%Y" if any(len(field) == 4 and field != month for field in fields) else "%y"
+    name = "%B" if len(month) > 3 else "%b" if month else "%m"
+    return {
+        order: codes.replace("%Y", year).replace("%m", name) for order, codes in formats.items()
+    }
+
+
+def day_of(text: str, name: str, first: str) -> str:
+    """The one day that a text in the column `name` means, where `first` is the order, if known."""
+    readings = read_date(text)
+    if not readings:
+        mend = "Write it as 2014-04-01, or write ? for a missing value."
+        raise InputError(f'"{text}" is not a date, and {name} holds dates', mend)
+    fitting = {order: day for order, day in readings.items() if order in (first or order, "")}
+    options = " or ".join(f"--dates {order}-first" for order in readings)
+    if not fitting:
+        cause = f'"{text}" does not have the {first} first, as other dates in {name} have'
+        raise InputError(cause, f"Correct it. If they are all like this one, say {options}")
+    if len(days := dict.fromkeys(filter(None, fitting.values()))) > 1:
+        raise InputError(
+            f'"{text}" in {name} could be {" or ".join(days)}',
+            f"Say which with {options}, or write dates as 2014-04-01. For codes: --nominal",
+        )
+    if not days:
+        mend = "Write the years with four digits. If they are only codes: --nominal"
+        raise InputError(f'the century of "{text}" in {name} is not clear', mend)
+    return next(iter(days))
+
+
+def iso_day(text: str) -> str | None:
+    """The text, if it is a day as days are printed."""
+    return text if read_date(text).get(ANY_ORDER) == text else None
+
+
+def day_number(day: str) -> int:
+    return datetime.date.fromisoformat(day).toordinal()
+
+
+def numbered_day(number: int) -> str:
+    """The day with a number, or the nearest in the calendar."""
+    return datetime.date.fromordinal(min(max(1, number), datetime.date.max.toordinal())).isoformat()
