@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from math import log2
+from math import log, log2
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,15 +23,18 @@ from pyconcept.languages.table.conditions import (
 from pyconcept.learners.lists.sample import MAX_ROWS, Array, Sample
 from pyconcept.model.column import Column, code_array
 from pyconcept.model.condition import UPPER, Condition
+from pyconcept.model.statistics import log_fisher
 from pyconcept.search.pool import row_flags
 
 MAX_COLUMNS = 200  # of a wider table, those that say most about the class by themselves
 MAX_VALUES = 256  # of a nominal column, the commonest
 _BINS = 24
-_PLAIN_BITS = 2  # to name a condition that names no value, once its column is named
+_GAP_BITS = 4  # to name a test for gaps, once its column is named
+_IDLE_GAP_BITS = 16  # the same, where the gaps by themselves say nothing about the class
+_TELLING = 1e-4  # the p-value below which they do
 _TOLD_APART = 16  # cuts closer than a sixteenth of a column are nearly the same condition
 _ALL_SUBSETS = 6
-_NEGATED_ROWS = 5  # beside gaps, != on a rarer value would only stand in for IS KNOWN
+_NEGATED_ROWS = 5  # beside such gaps, != on a rarer value would only stand in for IS KNOWN
 
 
 class CodeTest(NamedTuple):
@@ -73,6 +76,9 @@ class Offer:
         self._biases = {
             k: replace(rule_bias(data, k), negation=negation, sets=False) for k in sample.codes
         }
+        self._telling_gaps = {
+            k for k, bias in self._biases.items() if bias.missing and _gaps_tell(sample, k)
+        }
         self.negatable = {  # by column, whether each code may follow !=
             k: self._negatable(sample, k)
             for k in sample.codes
@@ -97,8 +103,11 @@ class Offer:
             if attribute.kind == "nominal":
                 self._add_nominal(sample, column, ranked[:MAX_VALUES], bits)
             nodes = ranked[:MAX_VALUES] if attribute.kind == "taxonomy" else ()
+            gap_bits = self._gap_bits(column, bits)
             for condition in self._listed(column, nodes):
-                self._add_spelled(column, [condition], bits if condition.values else _PLAIN_BITS)
+                self._add_spelled(
+                    column, [condition], gap_bits if condition.tests_presence else bits
+                )
         for condition in (item for item in stated if isinstance(item, Condition)):
             column = data.names.index(condition.attribute)
             scale = self._scales.get(column) if condition.is_bound else None
@@ -115,7 +124,13 @@ class Offer:
     def _negatable(self, sample: Sample, column: int) -> Array:
         size = len(self.data.columns[column].values) + 1
         rows = np.bincount(sample.codes[column], minlength=size) / sample.unit
-        return rows >= (_NEGATED_ROWS if rows[0] and self._biases[column].missing else 0)
+        return rows >= (_NEGATED_ROWS if column in self._telling_gaps else 0)
+
+    def _gap_bits(self, column: int, value_bits: float) -> float:
+        """Where the gaps tell, IS KNOWN is never dearer than a != that could stand in for it."""
+        if column not in self._telling_gaps:
+            return _IDLE_GAP_BITS
+        return min(_GAP_BITS, value_bits) if column in self.negatable else _GAP_BITS
 
     def _add(self, block: Block, bits: float) -> None:
         if not block.codes:
@@ -185,6 +200,17 @@ def _class_counts(sample: Sample, codes: Array) -> Array:
     width = len(sample.classes)
     cells = codes.astype(int) * width + sample.labels
     return np.bincount(cells, minlength=(int(codes.max()) + 1) * width).reshape(-1, width)
+
+
+def _gaps_tell(sample: Sample, column: int) -> bool:
+    """Whether some class has more of a column's gaps than chance gives, by Fisher's exact test."""
+    counts = _class_counts(sample, sample.codes[column] > 0) / sample.unit
+    gaps, rows = counts[0].round().astype(int), counts.sum(0).round().astype(int)
+    tests = zip(gaps.tolist(), (gaps.sum() - gaps).tolist(), rows.tolist(), strict=True)
+    least = min(
+        log_fisher(own, others, size, int(rows.sum()) - size) for own, others, size in tests
+    )
+    return least < log(_TELLING)
 
 
 def _sets(sample: Sample, column: int, codes: list[int]) -> Iterator[tuple[int, ...]]:
