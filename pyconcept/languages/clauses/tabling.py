@@ -74,7 +74,7 @@ class Tabling:
             self._add(domains, key, rows or ())
         for _ in range(2):  # the outputs of one relation may be the only inputs of another
             for key in waiting:
-                found[key] = found[key] or next(self._directions(key, domains), ())
+                found[key] = next(self._directions(key, domains), found[key])
         inputs = {key: given or (True,) * key[1] for key, given in found.items()}
         if inputs:
             bias = replace(self.task.bias, inputs={**self.task.bias.inputs, **inputs})

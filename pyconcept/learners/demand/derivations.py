@@ -49,7 +49,7 @@ class Plan:
         head, self.skeleton, self.joins = skeleton.head, skeleton, list[_Join]()
         self.places = {variable: place for place, variable in enumerate(head.inputs)}
         width = len(head.inputs)
-        for mode, inputs, outputs in skeleton.body:
+        for mode, inputs, outputs, _ in skeleton.body:
             answers = None if mode == head.mode else session.answers(mode.name, mode.inputs)
             new = range(width, width := width + len(outputs))
             pairs = [(self.places.setdefault(v, p), p) for v, p in zip(outputs, new, strict=True)]

@@ -6,13 +6,15 @@ A set of instances is an integer with a byte for each, so that `bytes` builds an
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, compress, repeat
 from operator import contains
 from typing import NamedTuple
 
+from pyconcept.languages.clauses.prepare import MAX_ARITY
 from pyconcept.learners.demand.derivations import MAX_BINDINGS, Plan, TooMany
 from pyconcept.learners.demand.skeletons import Goal, Mode, Permits, placings
+from pyconcept.learners.demand.values import Test, comparing, naming
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.session import NO_TERM, Numbers, PrologSession
 
@@ -58,6 +60,17 @@ class _Columns:
         """The rows on which a literal with no new variable holds."""
         return int.from_bytes(map(contains, self._called(mode, inputs), self._rows(outputs)))
 
+    def matching(
+        self, mode: Mode, inputs: Numbers, outputs: tuple[int | None, ...]
+    ) -> list[Sequence[Numbers]]:
+        """Each row's answers that agree with the outputs that are already columns."""
+        found = self._called(mode, inputs)
+        for place, column in enumerate(outputs):
+            if column is not None:
+                pairs = zip(found, self.cells[column], strict=True)
+                found = [[row for row in rows if row[place] == cell] for rows, cell in pairs]
+        return found
+
     def _extended(
         self, mode: Mode, inputs: Numbers, outputs: tuple[int | None, ...]
     ) -> tuple[_Columns, Sequence[int] | None, Numbers, int]:
@@ -65,12 +78,7 @@ class _Columns:
 
         With several answers for a row, they are in a new table, whose rows come from those listed.
         """
-        found = self._called(mode, inputs)
-        for place, column in enumerate(outputs):
-            if column is not None:
-                pairs = zip(found, self.cells[column], strict=True)
-                found = [[row for row in rows if row[place] == cell] for rows, cell in pairs]
-        table, sources = self, None
+        found, table, sources = self.matching(mode, inputs, outputs), self, None
         if max(map(len, found)) > 1:
             sources = [source for source, rows in enumerate(found) for _ in rows]
             self._session.process.effort.spend(4 * len(sources))
@@ -96,6 +104,12 @@ class _Stem(NamedTuple):
     alive: int
     rank: tuple[int, int, Goal] | tuple[()]  # of the last literal: they come in rising order
 
+    def columns_of(self, goal: Goal) -> tuple[Numbers, tuple[int | None, ...]]:
+        """Of a literal's inputs and outputs. A new variable has none."""
+        columns = self.columns
+        outputs = [columns[v] if v < len(columns) else None for v in goal.outputs]
+        return tuple([columns[v] for v in goal.inputs]), tuple(outputs)
+
 
 class Guards:
     """Of guards that keep the same instances, only one of the shortest is given."""
@@ -110,6 +124,7 @@ class Guards:
         permits: Permits | None,
     ) -> None:
         self._skeleton, self._modes, self._bias = plan.skeleton, tuple(modes), bias
+        self._session = session
         self._permits, self._spend = permits, session.process.effort.spend
         self._height, self._loose = len(bindings), plan.skeleton.loose()
         self.skipped = False  # whether some guard had too many bindings to try
@@ -131,15 +146,13 @@ class Guards:
         return self._levels[length]
 
     def _grown(self, stem: _Stem) -> Iterator[_Stem]:
-        old, columns = len(stem.types), stem.columns
+        columns = stem.columns
         for rank, goal, types in _literals(self._modes, stem.types, self._bias.variables)[1]:
             self._spend(_PER_LITERAL)
             if rank < stem.rank:
                 continue
-            outputs = tuple([columns[v] if v < old else None for v in goal.outputs])
-            inputs = tuple([columns[v] for v in goal.inputs])
             try:
-                table, sources, new, alive = stem.table.extended(goal.mode, inputs, outputs)
+                table, sources, new, alive = stem.table.extended(goal.mode, *stem.columns_of(goal))
             except TooMany:
                 self.skipped = True
                 continue
@@ -157,19 +170,28 @@ class Guards:
             if alive and (not self._permits or self._permits(self._skeleton, goals, None)):
                 yield _Stem(goals, types, table, kept + new, alive, rank)
 
+    def _plain_tests(self, stem: _Stem) -> Iterator[Test]:
+        goals = _literals(self._modes, stem.types, self._bias.variables)[0]
+        self._spend(_PER_LITERAL * len(goals))
+        return ((goal, stem.table.tested(goal.mode, *stem.columns_of(goal))) for goal in goals)
+
+    def _value_tests(self, stem: _Stem) -> Iterator[Test]:
+        bias, table, old = self._bias, stem.table, len(stem.types)
+        if bias.constants:  # a constant is no variable, so their limit doesn't bind it
+            for _, goal, types in _literals(self._modes, stem.types, old + MAX_ARITY)[1]:
+                if all(map(bias.may_name, types[old:])):
+                    found = table.matching(goal.mode, *stem.columns_of(goal))
+                    yield from naming(goal, old, found, self._session)
+        for kind in bias.numbers:
+            alike = (variable for variable, own in enumerate(stem.types) if own == kind)
+            yield from comparing({v: table.cells[stem.columns[v]] for v in alike}, self._session)
+
     def _tests(self, stem: _Stem) -> list[tuple[Goal, int, bool]]:
         """Each literal with no new variable, its rows, and whether it may be of use if idle."""
         tests: dict[object, tuple[Goal, int, bool]] = {}
-        column, tested = stem.columns.__getitem__, stem.table.tested
-        goals = _literals(self._modes, stem.types, self._bias.variables)[0]
-        self._spend(_PER_LITERAL * len(goals))
-        for goal in goals:
-            mode, inputs, outputs = goal
-            rows = stem.alive & tested(
-                mode, tuple(map(column, inputs)), tuple(map(column, outputs))
-            )
-            if rows:
-                if self._permits or not self._loose.isdisjoint(inputs + outputs):
+        for goal, holding in chain(self._plain_tests(stem), self._value_tests(stem)):
+            if rows := stem.alive & holding:
+                if self._permits or not self._loose.isdisjoint(goal.inputs + goal.outputs):
                     if goal not in self._skeleton.body and goal not in stem.goals:
                         tests[goal] = goal, rows, True
                 elif rows != stem.alive:
@@ -204,7 +226,7 @@ class Guards:
         return not self._permits or self._permits(self._skeleton, goals, 0)
 
 
-@cache
+@lru_cache(1 << 12)
 def _literals(
     modes: tuple[Mode, ...], types: tuple[str, ...], most: int
 ) -> tuple[list[Goal], list[tuple[tuple[int, int, Goal], Goal, tuple[str, ...]]]]:

@@ -14,6 +14,7 @@ from pyconcept.languages.clauses.prepare import stated_limits
 from pyconcept.languages.clauses.tabling import Tabling, TooManyCalls, bounded, call_bounds
 from pyconcept.learners.demand.sample import Sample
 from pyconcept.learners.demand.search import DemandSearch
+from pyconcept.learners.demand.values import CONSTANT_LIMITS
 from pyconcept.learners.programs.explain import NothingFits, check_coverable
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.learn import learn_program
@@ -65,7 +66,9 @@ def learn_in_prolog(
 def _is_plain(task: Task, settings: Settings) -> bool:
     """Whether the search on demand has all that the bias and the options ask for."""
     bias = task.bias
-    extras = (bias.constants, bias.negation, bias.inequality, bias.invention, bias.numbers)
+    constrained = bias.constraints or bias.max_of_type or bias.required or settings.extend
+    values = (bias.constants or bias.numbers) and (constrained or not bias.recursion)
+    extras = (values, bias.negation, bias.inequality, bias.invention)
     is_exact = settings.method != "covering" and settings.own.get("min_coverage", 0) < 2
     return is_exact and settings.folder.is_shipped and not any(extras)
 
@@ -111,7 +114,8 @@ def _confirm(program: Program, task: Task, session: PrologSession, may_loop: boo
 def _on_demand(task: Task, session: PrologSession, settings: Settings, noise: bool) -> Program:
     sample = Sample(task, session, noise)
     bounds = sample.bounds() if task.bias.recursion else []
-    task = replace(task, prolog=None, bias=replace(task.bias, plain=True))
+    task = replace(task, prolog=None, bias=replace(task.bias, plain=not task.bias.numbers))
+    bounds += [CONSTANT_LIMITS] if task.bias.constants else []
     bounds += [] if _DISTINCT in stated_limits(task) else [_DISTINCT]
     task = bounded(task, *bounds, *call_bounds(session))
     engine = partial(_search, sample, session)

@@ -38,14 +38,17 @@ class Goal(NamedTuple):
     mode: Mode
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
+    written: Literal | None = None  # for a test with a constant, or a comparison
 
     @staticmethod
     def of(mode: Mode, variables: Sequence[int]) -> Goal:
-        sides = mode.inputs, map(not_, mode.inputs)
-        return Goal(mode, *(tuple(compress(variables, side)) for side in sides))
+        outputs = compress(variables, map(not_, mode.inputs))
+        return Goal(mode, tuple(compress(variables, mode.inputs)), tuple(outputs))
 
     @property
     def literal(self) -> Literal:
+        if self.written:
+            return self.written
         sides = iter(self.outputs), iter(self.inputs)
         return Literal(self.mode.name, tuple([next(sides[given]) for given in self.mode.inputs]))
 
@@ -67,7 +70,8 @@ class Skeleton(NamedTuple):
 
     def loose(self, guard: Sequence[Goal] = ()) -> set[int]:
         """The variables that keep the rule from being safe and linked."""
-        groups = [{*goal.inputs, *goal.outputs} for goal in (*self.body, *guard)]
+        goals = (goal for goal in (*self.body, *guard) if goal.mode.name)  # not comparisons
+        groups = [{*goal.inputs, *goal.outputs} for goal in goals]
         linked, used = {*self.head.inputs, *self.head.outputs}, set[int]().union(*groups)
         unused = linked - used
         while reached := [group for group in groups if group & linked and not group <= linked]:

@@ -36,6 +36,10 @@ class NotDatalog(InputError):
     """Prolog that only SWI-Prolog can answer."""
 
 
+class NotParsed(NotDatalog):
+    """A syntax error, unless the file has operators of its own or a rare form of SWI-Prolog's."""
+
+
 class PrologFile:
     """With `signed`, statements are `pos(atom).` and `neg(atom).`, filed under `pos(name`.
 
@@ -87,7 +91,7 @@ class PrologFile:
             try:
                 yield from parse_prolog(" " * position + self.text[position:])
             except PrologSyntaxError as error:
-                kind = NotDatalog if "op(" in self.text and not self.signed else InputError
+                kind = InputError if self.signed else NotParsed
                 raise kind(str(error), "Correct it.", self.place(error.position)) from None
 
     def _read_run(self, run: str, start: int) -> None:

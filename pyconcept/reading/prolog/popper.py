@@ -12,7 +12,7 @@ from pyconcept.logic.checks import check_independent, check_layers
 from pyconcept.logic.clause import UNEQUAL
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import in_world
-from pyconcept.reading.prolog.datalog import NotDatalog, PrologFile
+from pyconcept.reading.prolog.datalog import NotDatalog, NotParsed, PrologFile
 from pyconcept.reading.prolog.popper_bias import read_declarations
 
 
@@ -39,14 +39,26 @@ def load_folder(
     try:
         task = _with_datalog(task, PrologFile(*background))
     except NotDatalog as error:
-        from pyconcept.solving.swipl import find_swipl
-
-        find_swipl(error.place, error.cause)
-        if world == "closed":
-            cause = "a Prolog background has no list of constants, so its world can't be closed"
+        prolog = prolog_instead(error, background)
+        if world not in (None, "open"):
+            cause = "a Prolog background has no list of constants, so its world can only be open"
             raise InputError(cause, "List the negative examples.", error.place) from None
-        return replace(task, prolog=PrologBackground((background,)))
+        return replace(task, prolog=prolog)
     return in_world(task, world)
+
+
+def prolog_instead(error: NotDatalog, *files: tuple[str, str]) -> PrologBackground:
+    """The files as a Prolog background, if SWI-Prolog is there and can read them."""
+    from pyconcept.solving.swipl import find_swipl
+
+    prolog = PrologBackground(files)
+    try:
+        find_swipl(error.place, error.cause)
+        if isinstance(error, NotParsed):
+            prolog.vetted(())
+    except InputError as refusal:
+        raise (error if isinstance(error, NotParsed) else refusal) from None
+    return prolog
 
 
 def _with_datalog(task: Task, knowledge: PrologFile) -> Task:
