@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -58,6 +58,7 @@ class Plan:
                 _Join(answers, given, _getter(new), [p for p in pairs if p[0] != p[1]])
             )
         self.calls = [join for join in self.joins if join.answers is None]
+        self.hands_up = all(call.outputs == head.outputs for call in skeleton.calls)
         self.inputs = _getter(range(len(head.inputs)))
         self.outputs = _getter([self.places[variable] for variable in head.outputs])
 
@@ -66,7 +67,11 @@ class Resolution:
     """`proofs` has, for each call that was reached and each of its outputs, the rule instances."""
 
     def __init__(
-        self, plans: Sequence[Plan], calls: Iterable[Numbers], reach: Reach, session: PrologSession
+        self,
+        plans: Sequence[Plan],
+        goals: Sequence[GroundAtom],
+        reach: Reach,
+        session: PrologSession,
     ) -> None:
         self._plans, self._reach, self._process = plans, reach, session.process
         self.proofs: dict[Numbers, dict[Numbers, list[tuple[int, Numbers]]]] = {}
@@ -74,7 +79,10 @@ class Resolution:
         self._waiting: dict[Numbers, list[tuple[int, int, Numbers]]] = {}
         # By plan and number of literals done, the bindings that are to go on.
         self._pending: dict[tuple[int, int], list[Numbers]] = defaultdict(list)
-        for call in calls:
+        # Where outputs are only handed up, those that no goal has are of no use.
+        handed_up = all(plan.hands_up for plan in plans)
+        self._wanted = {outputs for _, outputs in goals} if handed_up else None
+        for call, _ in goals:
             self._open(call, 0)
         bindings = 0
         while self._pending:
@@ -122,6 +130,8 @@ class Resolution:
 
     def _conclude(self, number: int, bindings: list[Numbers]) -> None:
         size, most, plan = self._process.sizes.__getitem__, self._reach.size, self._plans[number]
+        if self._wanted is not None:
+            bindings = [binding for binding in bindings if plan.outputs(binding) in self._wanted]
         for binding in bindings:
             proofs, outputs = self.proofs[call := plan.inputs(binding)], plan.outputs(binding)
             if outputs in proofs:

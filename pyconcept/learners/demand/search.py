@@ -129,9 +129,7 @@ class DemandSearch:
         sample, session = self._sample, self._session
         spare = sample.mistakes_allowed(size)
         for atoms in (sample.positives[: spare + 1], sample.positives, sample.atoms):
-            resolution = Resolution(
-                plans, [call for call, _ in atoms], sample.reach(atoms), session
-            )
+            resolution = Resolution(plans, atoms, sample.reach(atoms), session)
             if sum(not resolution.derives(a) for a in atoms[: len(sample.positives)]) > spare:
                 self._hopeless.add(plans)
                 return None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import combinations, pairwise
 from operator import le, lt
 
@@ -53,7 +54,7 @@ def comparing(columns: dict[int, Numbers], session: PrologSession) -> Iterator[T
         session.process.effort.spend(10 * len(column) + 100 * len(holding))
         below, known = 0, sum(holding.values())
         for low, high in pairwise(sorted(holding)):
-            below, cut = below | holding[low], spelled(shortest(low, high))
+            below, cut = below | holding[low], spelled(Fraction(str(shortest(low, high))))
             yield _test(_COMPARISON, Literal("<=", (variable, cut))), below
             yield _test(_COMPARISON, Literal(">", (variable, cut))), known ^ below
     for pair in combinations(values, 2):
