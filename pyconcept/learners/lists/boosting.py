@@ -13,10 +13,10 @@ from pyconcept.learners.lists.prices import CodedBody
 from pyconcept.learners.lists.sample import Array
 
 _ROUNDS = 12  # counts of every test; more fit the rows more closely
-_STEPS = 6  # stumps in a round, each on another column
-_RATE = 0.3  # of a Newton step
-_RIDGE = 2.0  # added to a step's curvature, so that few rows move little
-_WORTHWHILE = 4.0  # the least chi-square of a step
+_STEPS = 10  # stumps in a round, each on another column
+_RATE = 0.2  # of a Newton step
+_RIDGE = 8.0  # added to a step's curvature, so that few rows move little
+_WORTHWHILE = 3.0  # the least chi-square of a step
 _BITS = 9  # of a probability, when it is summed for every test
 
 

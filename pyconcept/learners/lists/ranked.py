@@ -19,7 +19,7 @@ from pyconcept.learners.lists.sample import Array, Sample, effective_rows, even_
 _POINTS = 4096  # rows drawn by what is at stake on them; a multiple of 64
 _OWN = 0.2  # the share of a row's own label in its rate; more gives longer lists
 _RANKING = 1.0  # what Brier's score counts beside the cost; more gives finer ranks and longer lists
-_PRICE = 0.0125  # of a bit of a condition, in standard errors of all that is at stake
+_PRICE = 0.01  # of a bit of a condition, in standard errors of all that is at stake
 _WIDTH = 3  # rules in the beam
 _DEPTH = 3  # conditions that the beam adds; editing may add more
 _LOOKED_AT = 12  # extensions of one rule that compete for the beam
