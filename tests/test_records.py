@@ -207,6 +207,7 @@ def test_drift_is_told_everywhere(cli, rules, files, change, note):
 def test_rules_with_no_records_notice_a_respelled_value():
     rule, frame = "IF Term = long THEN Status = bad", loans(4).replace("long", "longer")
     assert "No row has Term = long" in pc.parse(rule).drift(frame)[0]
+    assert "No row has Term = long" in pc.parse(rule.replace("Term =", "Term !=")).drift(frame)[0]
     declared = pc.parse(f'attribute Term: short, long, "open end"\n{rule}')
     assert declared.drift(frame)[0].endswith("rows: longer.")
 

@@ -9,6 +9,7 @@ from math import log
 from pyconcept.errors import listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.column import Column
+from pyconcept.model.condition import Condition
 from pyconcept.model.rule import Rule, rule_name
 from pyconcept.model.statistics import log_fisher, percent
 from pyconcept.model.text import counted, show, show_name
@@ -53,11 +54,12 @@ def _far_numbers(attribute: Attribute, column: Column, seen: Seen) -> Iterator[s
 
 
 def absent_notes(rules: Sequence[Rule], attribute: Attribute, column: Column) -> Iterator[str]:
-    """With nothing known of training, a respelled value shows as a condition that no row meets."""
+    """With nothing known of training, a respelled value shows as one that no row has."""
     if len(column) >= _MANY_ROWS and not attribute.numeric:
-        named = (c for rule in rules for c in rule.conditions if c.attribute == attribute.name)
-        equalities = dict.fromkeys(c for c in named if c.op in ("=", "in"))
-        if unmet := [condition for condition in equalities if not condition.rows(column)]:
+        own = (c for rule in rules for c in rule.conditions if c.attribute == attribute.name)
+        values = dict.fromkeys(value for c in own if not c.is_bound for value in c.values)
+        named = (Condition(attribute, "=", value) for value in values)
+        if unmet := [condition for condition in named if not condition.rows(column)]:
             yield f"No row has {listing(unmet, _SHOWN)}. Has the spelling changed?"
 
 

@@ -17,11 +17,12 @@ _TIE = 1e-9  # of a row, by which a rule's own class wins a tie
 
 
 class Seen(NamedTuple):
-    """What one column held. Of numbers, `values` are the least and the greatest."""
+    """What one column held. In a span of numbers or days, `values` are the least and the greatest."""
 
     name: str
     missing: int | None  # rows, if that is known
     values: tuple[Value, ...] = ()  # none, if they were not kept
+    is_span: bool = False
 
     @staticmethod
     def of(attribute: Attribute, column: Column) -> Seen:
@@ -33,10 +34,11 @@ class Seen(NamedTuple):
             and len(codes := column.tally(column.known)) <= _MOST_VALUES
         ):
             values = [column.values[code - 1] for code in sorted(codes)]
-        return Seen(attribute.name, len(column) - column.known.bit_count(), tuple(values))
+        missing = len(column) - column.known.bit_count()
+        return Seen(attribute.name, missing, tuple(values), attribute.numeric)
 
     def __str__(self) -> str:
-        mark = ", " if any(isinstance(value, str) for value in self.values) else " .. "
+        mark = " .. " if self.is_span else ", "
         listed = f": {mark.join(map(show, self.values))}" if self.values else ""
         return f"seen {show_name(self.name)} ({self.missing} missing){listed}"
 

@@ -22,7 +22,7 @@ def with_training(rules: RuleList, document: Document) -> RuleList:
         if (attribute := used.get(name)) is not None:
             with blaming(place):
                 read = tuple(map(attribute.named, values)) if attribute.numeric else values
-            seen.append(Seen(name, missing, read))
+            seen.append(Seen(name, missing, read, attribute.numeric))
     rules = replace(rules, seen=tuple(seen))
     heads = document.all(RecordsHead)
     if not heads:
