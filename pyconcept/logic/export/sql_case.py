@@ -58,8 +58,10 @@ def _day(column: str) -> str:
 def _presence_test(column: str, attribute: Attribute, is_known: bool) -> str:
     gaps = _literals(gap for gap in _MISSING if gap not in attribute.index)
     text = f"TRIM(CAST({column} AS TEXT))"
-    filled = _among(text, gaps, is_negated=True) if gaps else f"{column} IS NOT NULL"
-    return filled if is_known else f"({column} IS NULL OR NOT {filled})"
+    if not gaps:
+        return f"{column} IS NOT NULL" if is_known else f"{column} IS NULL"
+    test = _among(text, gaps, is_negated=is_known)
+    return test if is_known else f"({column} IS NULL OR {test})"
 
 
 def _text_test(text: str, attribute: Attribute, named: Sequence[str], is_negated: bool) -> str:
