@@ -17,7 +17,7 @@ _TIE = 1e-9  # of a row, by which a rule's own class wins a tie
 
 
 class Seen(NamedTuple):
-    """What one column held. In a span of numbers or days, `values` are the least and the greatest."""
+    """What one column held. Of numbers or days, `values` are the least and the greatest."""
 
     name: str
     missing: int | None  # rows, if that is known
