@@ -145,7 +145,14 @@ def version_space(
         from pyconcept.languages.clauses.prepare import limited
         from pyconcept.space.clauses import clause_space
 
-        refuse(data, positive=positive, terms=terms, cuts=cuts, max_nodes=max_nodes, jobs=jobs)
+        refuse(
+            data,
+            positive=_unread(data, positive),
+            terms=terms,
+            cuts=cuts,
+            max_nodes=max_nodes,
+            jobs=jobs,
+        )
         task = limited(data, max_conditions, max_variables, needs_positive=False)
         return clause_space(task, allowance, extend, Programs.at(asp), time_limit)
     from pyconcept.space.version_space import table_space
@@ -440,6 +447,16 @@ def _allowing(given: object, *features: bool | None) -> Dataset | Task:
     return _examples(with_features(_examples(given), options))
 
 
+def _unread(task: Task, positive: object) -> object:
+    """The option `positive`, unless a database was read with it."""
+    if positive is None or (outcome := task.schema.outcome) is None:
+        return positive
+    if not outcome.is_class(positive):
+        cause = f"the database was read with the positive class {outcome.positive}"
+        raise InputError(cause, "Give positive to load.")
+    return None
+
+
 def _limited(
     given: object,
     positive: object,
@@ -456,7 +473,7 @@ def _limited(
     if not isinstance(data := _examples(given), Dataset):
         from pyconcept.languages.clauses.prepare import limited
 
-        refuse(data, positive=positive)
+        refuse(data, positive=_unread(data, positive))
         allow = {"negation": negation, "recursion": recursion, "invention": invent}
         stated: dict[str, Any] = {name: bool(v) for name, v in allow.items() if v is not None}
         task = replace(data, bias=replace(data.bias, **stated))

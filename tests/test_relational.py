@@ -121,8 +121,8 @@ def test_bias_statements(text, rule):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (COLORS, "with `allow constants`"),
-        ("P(a). P(b). Q(b).\n+ T(a)", "with `allow negation`"),
+        (COLORS, "with --constants"),
+        ("P(a). P(b). Q(b).\n+ T(a)", "with --negation"),
         ("P(a). P(b). Q(a).\n+ T(a)\nforbid Q", "if rules may use Q"),
         ("P(a). P(b). Q(a). Q(c).\n+ T(a)\nmax conditions 1", "with 2 conditions a rule"),
         ("P(a). Q(b). R(c).\n+ T(a)\n+ T(b)\n- T(c)\nmax rules 1", "with more rules"),

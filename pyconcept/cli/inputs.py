@@ -108,9 +108,8 @@ def facts(args: argparse.Namespace, program: Program, **overrides: Any) -> Task:
 
 
 def _check_outcome(args: argparse.Namespace, outcome: Outcome) -> None:
-    column, positive = outcome.labels[0], fold(outcome.positive)
+    column = outcome.labels[0]
     same = fold(args.target or column) in (fold(column), fold(outcome.column))
-    truth = {"1": "true", "0": "false"}.get(positive)
-    if not same or fold(args.positive or positive) not in (positive, truth):
+    if not (same and outcome.is_class(args.positive or outcome.positive)):
         cause = f"the rules are for {column} = {outcome.positive}"
         raise InputError(cause, "Leave out --target and --positive.", Place(args.rules))

@@ -58,6 +58,11 @@ class Outcome(NamedTuple):
     def target(self) -> Signature:
         return f"{self.table}.{self.column}_is_{self.positive}", 1
 
+    def is_class(self, given: object) -> bool:
+        """Whether an option names the positive class. SQLite stores true as 1."""
+        word = fold(str(given))
+        return fold(self.positive) in (word, {"true": "1", "false": "0"}.get(word))
+
     def __str__(self) -> str:
         name, positive = (t if show(t) == t else quoted(t) for t in (self.labels[0], self.positive))
         return f"target {name}: {positive}"

@@ -23,6 +23,7 @@ class LearnedModel(Generic[R_co]):
     notes: tuple[str, ...] = field(default=(), compare=False)  # what is claimed, and what was cut
     validation: Validation | None = field(default=None, compare=False)
     trace: tuple[RuleResult[R_co], ...] = field(default=(), compare=False)  # covering's searches
+    balanced_by_default: bool = field(default=False, compare=False)  # no cost was asked for
 
     @property
     def optimal(self) -> bool:

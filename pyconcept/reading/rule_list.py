@@ -76,7 +76,6 @@ class RuleList(LearnedModel[Rule]):
     seen: tuple[Seen, ...] = field(default=(), compare=False)  # in the columns, in training
     objective: float | None = field(default=None, compare=False)  # of the method `optimal`
     bound: float | None = field(default=None, compare=False)  # proved: no objective is lower
-    balanced_by_default: bool = field(default=False, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.records and self.records.fingerprint != fingerprint(self.rules):

@@ -19,8 +19,9 @@ from pyconcept.languages.clauses.prepare import (
 )
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.portfolio import Portfolio
-from pyconcept.logic.bias import EVERY_TYPE, ClauseBias
+from pyconcept.logic.bias import EVERY_TYPE
 from pyconcept.logic.clause import Clause, Row, show_fact
+from pyconcept.logic.features import allowing
 from pyconcept.logic.task import Task
 from pyconcept.model.text import counted, show, show_name
 
@@ -47,17 +48,21 @@ def check_coverable(task: Task, flat: Task) -> None:
     if both := sorted(set(task.positives).intersection(task.listed.negatives)):
         cause = "no rule can cover {}"
         raise _error(task, both, cause, f"Each is also a negative. Remove one sign; {_NOISE}")
-    wanted = set(chain.from_iterable(task.positives))
+    kinds, named = task.types[task.head], set(task.bias.constants)
+    places = [place for place, kind in enumerate(kinds) if named.isdisjoint({kind, EVERY_TYPE})]
+    wanted = {row[place] for row in task.positives for place in places}  # a head can't name these
     for rows in flat.facts.values():
         if wanted:
             wanted.difference_update(chain.from_iterable(rows))
-    if rows := [row for row in task.positives if wanted.intersection(row)]:
+    if rows := [row for row in task.positives if any(row[place] in wanted for place in places)]:
         holders = [name for (name, _), r in task.facts.items() if wanted & {*chain(*r)}]
         mend = (
             f"The bias leaves out {listing(map(show_name, holders))}, which would."
             if holders
             else f"A relation or some facts are missing, or a name is misspelled; {_NOISE}"
         )
+        if len(wanted) < len(rows) and task.head[1] > 1:  # they repeat, as classes do
+            mend = f"With --constants, a rule's head can name them. {mend}"
         strangers = listing(map(show, sorted(wanted)), 6)
         mend = f"No relation that rules may use mentions {strangers}. {mend}"
         raise _error(task, rows, "no rule can cover {}", mend)
@@ -101,9 +106,12 @@ def short_trial(task: Task, extend: Extend, effort: Effort) -> Sequence[Clause] 
 def _trials(
     task: Task, rows: Sequence[Row], extend: Extend, effort: Effort
 ) -> Iterator[tuple[int, str]]:
-    """Each way to widen the bias that covers the rows, with the size of its longest rule."""
-    for advice, bias, extension in _widenings(task, extend):
-        wider = replace(task, bias=bias)
+    """Each way to widen the bias that covers the rows, with a rank: short rules first.
+
+    Heads that name constants come last, since they can fit anything.
+    """
+    for advice, wider, extension in _widenings(task, extend):
+        bias = wider.bias
         if rows and not bias.recursion and bias.min_coverage < 2:
             wider = replace(wider, positives=rows)
         if rules := short_trial(wider, extension, effort):
@@ -116,15 +124,18 @@ def _trials(
                 advice = (
                     f"with {' and '.join(raised)} a rule" if raised else "after a longer search"
                 )
-            yield conditions, advice
+            by_heart = any(len(rule.head.variables) < task.head[1] for rule in rules)
+            yield conditions + (MAX_CONDITIONS if by_heart else 0), advice
 
 
-def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, ClauseBias, Extend]]:
+def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, Task, Extend]]:
+    """Options work on every source. A statement is named only where the bias shows one."""
     bias = task.bias
     known = dict.fromkeys([*task.facts, *(clause.head.signature for clause in task.background)])
     unused = [key for key in known if key in task.types and key not in bias.relations]
+    unused = [] if task.schema else unused  # a database leaves out what would fit by heart
     if extend is not None:
-        yield "without the extension", bias, None
+        yield "without the extension", task, None
     longest, widest = (
         min(MAX_CONDITIONS, bias.conditions + 4),
         min(MAX_VARIABLES, bias.variables + 3),
@@ -140,9 +151,10 @@ def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, ClauseBias, Ex
             bias, relations=(*bias.relations, *unused)
         ),
         "with --recursion": replace(bias, recursion=True) if bias.min_coverage < 2 else bias,
-        "with `allow inequality`": replace(bias, inequality=True),
-        "with `allow negation`": replace(bias, negation=True),
-        "with `allow constants`": replace(bias, constants=(EVERY_TYPE,)),
+        "with --negation": replace(bias, negation=True),
         _LARGER: replace(bias, max_conditions=longest, max_variables=widest),
     }
-    yield from ((advice, wider, extend) for advice, wider in options.items() if wider != bias)
+    tasks = {advice: replace(task, bias=wider) for advice, wider in options.items()}
+    for feature in ("inequality", "constants", "numbers"):
+        tasks[f"with --{feature}"] = allowing(task, **{feature: True})
+    yield from ((advice, wider, extend) for advice, wider in tasks.items() if wider.bias != bias)

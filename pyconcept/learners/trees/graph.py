@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from pyconcept.effort import Effort
 from pyconcept.logic.arrays import Codes, Index, Ints, Mask
-from pyconcept.logic.bias import EVERY_TYPE
+from pyconcept.logic.bias import EVERY_TYPE, NUMBER
 from pyconcept.logic.builtins import spelled
 from pyconcept.logic.clause import Clause, Literal, Row, Signature, Term
 from pyconcept.logic.constants import number_of
@@ -131,7 +131,8 @@ class Graph:
         needed = {place for place, is_input in enumerate(inputs) if is_input}
         whole = Domain(size=len(rows), wide=True), np.arange(len(rows))
         for place, start in enumerate(columns):
-            if start[0].numbers is None and needed <= {place}:
+            is_number = start[0].numbers is not None or self.task.types[relation][place] == NUMBER
+            if not is_number and needed <= {place}:
                 other = 1 - place if len(columns) == 2 else None
                 end = whole if other is None else columns[other]
                 self._join(relation, (place, other), start, end)

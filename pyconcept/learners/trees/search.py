@@ -18,10 +18,12 @@ import numpy as np
 from pyconcept.learners.trees.graph import SOME, Graph, Tree
 from pyconcept.learners.trees.refinements import Refiner
 from pyconcept.logic.arrays import Mask, mask_of, row_set
+from pyconcept.model.weights import Weights
 from pyconcept.search.covering import sequential_covering
 
 _STEPS_A_FAMILY = 600  # of an `Effort`, to score one family of tests
 _WIDTH = 3  # trees that a beam keeps by each of its two measures
+_MARGIN = 3.0  # nats of evidence that a whole rule needs beyond its length: odds of 20 to 1
 _GUESSES = 2  # levels of a beam that may take tests with too little evidence
 _HUNCH = 0.02  # the share of the needed evidence that those have
 _NATS_A_MISTAKE = 2.0  # lower gives shorter programs
@@ -73,7 +75,7 @@ class _RuleSearch:
 
     def _refinements(self, tree: Tree) -> tuple[list[_Scored], list[_Scored]]:
         """The best of each family of tests by each measure: those with evidence, and hunches."""
-        parent, sure, hunches = self.scored(tree), [], []
+        parent, sure, hunches = self.scored(tree), list[_Scored](), list[_Scored]()
         for right, wrong, size, refined in self._refiner.tests(tree) if parent.wrong else ():
             self._graph.effort.spend(_STEPS_A_FAMILY + len(right) // 2)
             own = evidence(right, wrong, parent.right, parent.wrong) * (right >= self._least)
@@ -122,7 +124,7 @@ class _RuleSearch:
         return rule if weakest is None or support(weakest) > 0 else self._pruned(weakest)
 
     def is_worthwhile(self, rule: _Scored) -> bool:
-        return rule.profit > 0 and rule.evidence > 0
+        return rule.profit > 0 and rule.evidence > _MARGIN
 
 
 def _distinct(rules: Iterable[_Scored]) -> list[_Scored]:
@@ -152,24 +154,23 @@ class TreeSearch:
     """`best` is the best program so far. `improved` is told of each better one."""
 
     def __init__(
-        self, graph: Graph, costs: list[float] | None, improved: Callable[[list[Tree]], object]
+        self, graph: Graph, weights: Weights, improved: Callable[[list[Tree]], object]
     ) -> None:
         task = graph.task
         self._graph, self._improved, self._most = graph, improved, task.bias.max_rules
-        sample = _sample(graph)
-        weight = np.ones(len(sample)) if costs is None else np.array(costs)[sample]
-        is_positive = sample < len(task.positives)
-        # A row of the dearer class is one row of evidence, and no more.
-        parts = (weight[is_positive], weight[~is_positive])
-        weight /= max((own @ own / own.sum() for own in parts if len(own)), default=1)
-        self._right = weight * is_positive
-        self._wrong = weight - self._right
+        sample, each = _sample(graph), np.array(weights.by_row or np.ones(len(task)), float)
+        self._right = each[sample] / each.mean() * (sample < len(task.positives))
+        self._wrong = each[sample] / each.mean() - self._right
+        costs = weights.factors({"positive": self._right.sum(), "negative": self._wrong.sum()})
+        self._ratio = costs["negative"] / costs["positive"]  # a costly row is no more evidence
         self._codes = graph.examples[sample]
         self._searches: dict[tuple[int, float], _RuleSearch] = {}
         self.best: list[Tree] = []
 
     def run(self) -> None:
         """Caution keeps a first rule from standing in, badly, for several."""
+        if self._graph.binder:
+            self._offer([()])  # every example is positive
         for caution in _CAUTIONS:
             self._settle(self._extended([], caution))
 
@@ -178,7 +179,8 @@ class TreeSearch:
 
     def _cost(self, rules: Sequence[Tree]) -> float:
         covered, nats = self._covered(rules), sum(self._graph.size(rule).nats for rule in rules)
-        return float(self._wrong @ covered + self._right @ ~covered) + nats / _NATS_A_MISTAKE
+        mistakes = self._ratio * self._wrong @ covered + self._right @ ~covered
+        return float(mistakes) + nats / _NATS_A_MISTAKE
 
     def _offer(self, rules: list[Tree]) -> None:
         if self._cost(rules) < self._cost(self.best):
@@ -190,7 +192,8 @@ class TreeSearch:
             left = mask_of(rows, len(self._codes))
             refiner = Refiner(self._graph, self._codes[left], self._right[left], self._wrong[left])
             least = max(1e-6, self._graph.task.bias.min_coverage)
-            self._searches[rows, caution] = _RuleSearch(self._graph, refiner, caution, least)
+            price = caution * self._ratio
+            self._searches[rows, caution] = _RuleSearch(self._graph, refiner, price, least)
         return self._searches[rows, caution]
 
     def _extended(self, start: list[Tree], caution: float = 1.0) -> list[Tree]:

@@ -224,9 +224,7 @@ class Database:
     def _positive(self, name: str, classes: Collection[str], given: object) -> str:
         mend = f"Its classes are: {listing(map(show, classes))}."
         if given is not None:
-            wanted = [fold(str(given)), {True: "1", False: "0"}.get(given)]  # type: ignore[call-overload]
-            wanted += ["1"] if wanted[0] == "true" else ["0"] if wanted[0] == "false" else []
-            found = next((label for label in classes if fold(label) in wanted), None)
+            found = next((c for c in classes if Outcome("", "", c).is_class(given)), None)
             if found is None:
                 raise InputError(f'{name} has no class "{given}"', mend)
             return found

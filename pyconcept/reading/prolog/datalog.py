@@ -43,17 +43,26 @@ class NotParsed(NotDatalog):
 class PrologFile:
     """With `signed`, statements are `pos(atom).` and `neg(atom).`, filed under `pos(name`.
 
-    If the file may be `mixed`, other statements only set `has_background`.
+    If the file may be `mixed`, other statements only set `has_background`. If it may be Datalog
+    only `partly`, what is not goes in `beyond`.
     """
 
     def __init__(
-        self, text: str, source: str, *, signed: bool = False, mixed: bool = False
+        self,
+        text: str,
+        source: str,
+        *,
+        signed: bool = False,
+        mixed: bool = False,
+        partly: bool = False,
     ) -> None:
         self.text, self.source, self.signed, self._mixed = text, source, signed, mixed
         self.has_background = False
         self.rules: list[tuple[Clause, Place]] = []
         self.notes: list[str] = []
         self.declared: set[str] = set()
+        # Why a relation's clauses are not all here. Under None: a directive, or a grammar rule.
+        self.beyond: dict[Signature | None, NotDatalog] = {}
         self.floats: set[str] = set()
         self.positions: dict[Signature, int] = {}  # of each relation's first fact
         self._rows: dict[Signature, list[Row]] = defaultdict(list)
@@ -65,8 +74,13 @@ class PrologFile:
                 else:
                     self._read_clause(statement, start)
             except InputError as error:
-                kind = InputError if signed else NotDatalog
-                raise kind(error.cause, error.mend, error.place or self.place(start)) from None
+                place = error.place or self.place(start)
+                if signed:
+                    raise error.at(place) from None
+                refusal = NotDatalog(error.cause, error.mend, place)
+                if not partly:
+                    raise refusal from None
+                self.beyond.setdefault(_defined_by(statement), refusal)
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self._rows.items()}
 
     def place(self, position: int) -> Place:
@@ -189,6 +203,15 @@ class PrologFile:
         if not self._mixed:
             raise InputError("this is not an example", "Write pos(f(a)). or neg(f(b)).")
         self.has_background = True
+
+
+def _defined_by(statement: PrologTerm | str) -> Signature | None:
+    match statement:
+        case Structure(":-", (Structure() as head, _)):
+            return _defined_by(head)
+        case Structure(name, arguments) if name not in (":-", "?-", *_BEYOND):
+            return name, len(arguments)
+    return None
 
 
 @cache

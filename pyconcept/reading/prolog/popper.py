@@ -8,12 +8,13 @@ from pathlib import Path
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.logic.background import PrologBackground
-from pyconcept.logic.checks import check_independent, check_layers
-from pyconcept.logic.clause import UNEQUAL
+from pyconcept.logic.checks import check_independent, check_layers, needed
+from pyconcept.logic.clause import UNEQUAL, Clause, Literal, Signature
+from pyconcept.logic.features import allowing
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import in_world
 from pyconcept.reading.prolog.datalog import NotDatalog, NotParsed, PrologFile
-from pyconcept.reading.prolog.popper_bias import read_declarations
+from pyconcept.reading.prolog.popper_bias import UNTYPED, read_declarations
 
 
 def load_folder(
@@ -37,7 +38,7 @@ def load_folder(
     task = replace(task, notes=(*notes, *listed.notes))
     background = (text, source) if listed.has_background else _text(path, "bk.pl")
     try:
-        task = _with_datalog(task, PrologFile(*background))
+        task = _with_datalog(task, PrologFile(*background, partly=True))
     except NotDatalog as error:
         prolog = prolog_instead(error, background)
         if world not in (None, "open"):
@@ -62,28 +63,54 @@ def prolog_instead(error: NotDatalog, *files: tuple[str, str]) -> PrologBackgrou
 
 
 def _with_datalog(task: Task, knowledge: PrologFile) -> Task:
-    facts, target = dict(knowledge.facts), task.head
-    if facts.pop(target, None):
-        cause = f"{target[0]} is to be learned, so it can't have background facts"
-        place = knowledge.place(knowledge.positions[target])
-        raise InputError(cause, "Move them to exs.pl.", place)
-    background = tuple(clause for clause, _ in knowledge.rules)
-    places = [place for _, place in knowledge.rules]
+    """Only what the bias can reach must be Datalog. Facts of the target are its known facts."""
+    target, beyond = task.head, dict(knowledge.beyond)
+    defined = {*knowledge.facts, *(clause.head.signature for clause, _ in knowledge.rules)}
+
+    def is_known(key: Signature) -> bool:
+        return key in defined or key == target or key[0] in (UNEQUAL, *knowledge.declared)
+
+    for clause, place in knowledge.rules:
+        for part in clause.body:
+            if not is_known(part.signature):
+                cause = f"{part.relation}/{len(part.arguments)} is not defined in this file"
+                beyond.setdefault(part.signature, NotDatalog(cause, "", place))
+    clauses = [clause for clause, _ in knowledge.rules]
+    asking = Clause(Literal("", ()), tuple(Literal(n, (0,) * k) for n, k in task.bias.relations))
+    reached = _read_by(clauses, asking) | {target}
+    if unknown := [key for key in beyond if key in reached]:
+        raise beyond[unknown[0]]
+    if beyond and not all(map(is_known, reached)):
+        raise next(iter(beyond.values()))  # in a file of Prolog, it may be a library's
+    barred = {*beyond, target}
+    kept = [
+        (clause, place)
+        for clause, place in knowledge.rules
+        if clause.head.signature in reached
+        or barred.isdisjoint({clause.head.signature, *_read_by(clauses, clause)})
+    ]
+    background, places = tuple(clause for clause, _ in kept), [place for _, place in kept]
     check_independent(background, places, target)
     check_layers(background, places)
-    defined = {*facts, *(clause.head.signature for clause in background), (UNEQUAL, 2)}
-    for clause, place in knowledge.rules:
-        for literal in clause.body:
-            if literal.signature not in defined and literal.relation not in knowledge.declared:
-                cause = f"{literal.relation}/{len(literal.arguments)} is not defined in this file"
-                raise NotDatalog(cause, "", place)
+    facts = {key: rows for key, rows in knowledge.facts.items() if key not in beyond}
     notes = [*task.notes, *knowledge.notes]
+    if unused := [f"{key[0]}/{key[1]}" if key else "directives" for key in knowledge.beyond]:
+        notes.append(f"{knowledge.source}: not Datalog, and not needed: {listing(unused)}.")
     if empty := [f"{key[0]}/{key[1]}" for key in task.bias.relations if key not in defined]:
         if any(cell.startswith("[") for row in task.positives for cell in row):
             raise NotDatalog(f"{empty[0]} is not defined in this file", "", Place(knowledge.source))
         notes.append(f"{knowledge.source}: no facts, so never true: {listing(empty)}.")
     loose = {number: number for number in knowledge.floats}  # a rule may say 1.50
-    return replace(task, facts=facts, background=background, notes=tuple(notes), loose=loose)
+    if target in facts:
+        notes.append(f"{knowledge.source}: rules may use its facts of {target[0]} (--observed).")
+        task = allowing(replace(task, bias=replace(task.bias, recursion=False)), observed=True)
+    task = replace(task, facts=facts, background=background, notes=tuple(notes), loose=loose)
+    is_untyped = task.bias.numbers and task.types[target][0] == UNTYPED
+    return allowing(task, numbers=True) if is_untyped else task
+
+
+def _read_by(clauses: list[Clause], start: Clause) -> set[Signature]:
+    return {part.signature for clause in (start, *needed(clauses, [start])) for part in clause.body}
 
 
 def _without_headings(text: str, source: str, notes: list[str]) -> tuple[str, str]:
