@@ -7,6 +7,7 @@
 :- dynamic numbered/3.  % numbered(Number, Hash, Term)
 :- dynamic unsent/1.    % unsent(Size)
 :- dynamic learned/3.   % learned(Rule, Variables, Head), with the rule's body
+:- dynamic added/1.     % added(Reference): a clause of the learned program
 :- dynamic raised/0.
 :- dynamic needs_tables/0.
 :- table tabled/1.
@@ -45,7 +46,8 @@ answer(call(Name, Arguments, Inputs, Outputs, Limit, Calls), Answers) :-
     findall(Rows, ( member(Call, Calls), maplist(term_of, Call, Inputs),
                     solutions(Outputs, task:Goal, Limit, Rows) ), Answers).
 answer(program(Rules), null) :-
-    retractall(learned(_, _, _)), retractall(needs_tables), maplist(assertz, Rules).
+    forall(retract(added(Reference)), erase(Reference)), retractall(needs_tables),
+    forall(member(Rule, Rules), (assertz(Rule, Reference), assertz(added(Reference)))).
 answer(derive(Wanted, Rules, Name, Arguments, Limit), Answers) :-
     abolish_module_tables(server),
     Head =.. [Name | Arguments],

@@ -48,7 +48,8 @@ def test_recursion_builds_terms_from_a_base_case_that_is_no_example(mirror, cli,
 def test_a_library_predicate_is_called_and_exported_as_it_is(cli, tmp_path):
     rows = [([1, 2, 3], 3), ([4, 5], 5)], [([1, 2, 3], 2), ([4, 5], 4)]
     task = list_task(tmp_path, "+list -item", "first rest last", *rows, bias="")
-    cli("learn", task, "--export", "prolog", "-o", tmp_path / "learned.pl")
+    cli("learn", task, "-o", saved := tmp_path / "learned.concept")
+    (tmp_path / "learned.pl").write_text(cli("check", saved, "--export", "prolog").out)
     assert "f(A,B) :- last(A,B)." in (tmp_path / "learned.pl").read_text()
     assert in_swipl("f([7,8,9], 9)", task / "bk.pl", tmp_path / "learned.pl")
     assert "IF last(x, y) THEN f(x, y)" in cli("rule", task).out
@@ -135,3 +136,27 @@ def test_check_vets_the_background(cli, mirror):
     assert "Prolog" in cli("check", mirror).out
     (mirror / "bk.pl").write_text(LISTS + "first(_, _) :- halt.")
     assert "first/2 calls halt/0" in cli("check", mirror).err
+
+
+def test_recursion_learns_constants_and_cuts(tmp_path):
+    inside = [[1, 50, 2], [90, 3, 4, 52], [48], [5, 99, 7, 8, 49, 1]]
+    outside = [[1, 2], [90, 3, 70], [30, 60], [99, 7, 40, 8], [61]]
+    rows = [[one] for one in inside], [[one] for one in outside]
+    task = list_task(tmp_path / "cuts", "+list", "first rest", *rows)
+    bias = task / "bias.pl"
+    bias.write_text(bias.read_text() + "numerical_pred(geq,2). type(geq,(item,item)).")
+    program = pc.learn_rules(pc.load(task))
+    assert (program.size, program.optimal, program.mistakes) == (7, True, 0)
+    assert {"<=", ">"} < {literal.relation for literal in program.rules[0].body}
+
+    rows = [[[*one, 6, *one]] for one in outside], rows[1]
+    task = list_task(tmp_path / "constant", "+list", "first rest", *rows)
+    program = pc.learn_rules(pc.load(task), constants=True)
+    assert (str(program.rules[0]), program.size) == ("IF first(x, 6) THEN f(x)", 5)
+
+
+def test_written_rules_may_compute_but_need_their_relations(mirror):
+    rules = pc.parse("IF first(x, a) AND first(y, b) AND c = a + 2 AND b >= c THEN f(x, y)")
+    assert rules.score(pc.load(mirror)).records[0][1:] == (3, 1)
+    with pytest.raises(pc.InputError, match="need second/2"):
+        pc.parse("IF second(x, y) THEN f(x, y)").score(pc.load(mirror))

@@ -37,7 +37,10 @@ class Execution:
         self._defined = {target, *(clause.head.signature for clause in clauses)}
         self._own = [n for n, clause in enumerate(clauses) if clause.head.signature == target]
         self.endless: list[Row] = []  # the examples on which some rule passed the limit
-        session.process.ask(f"program([{','.join(map(self._rule, range(len(clauses))))}])")
+        rules = list(map(self._rule, range(len(clauses))))
+        if helper := _Writer().arithmetic(t for clause in clauses for t in clause.body):
+            rules.append(f"({helper[:-1]})")
+        session.process.ask(f"program([{','.join(rules)}])")
 
     def _rule(self, number: int) -> str:
         variables = ",".join(f"V{variable}" for variable in self._clauses[number].variables)

@@ -292,6 +292,7 @@ class Program(LearnedModel[Clause]):
             return lines
         own = recorded_lines((str(rule), rule.record()) for rule in self.rules)
         own += ["allow observed"] if self.observed else []
+        own += ["allow prolog"] if self.in_prolog else []
         return lines + own + [f"background {clause}" for clause in self.background]
 
     def summary(self) -> list[str]:

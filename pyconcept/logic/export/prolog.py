@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pyconcept.logic.builtins import BUILTINS, EQUAL
 from pyconcept.logic.constants import numeral, term_of
@@ -69,9 +69,7 @@ def program(model: ClauseSet) -> list[str]:
     if given and not model.in_prolog:
         lines.append(f":- multifile {', '.join(given)}.")
     lines += [f":- table {writer.indicator(key)}." for key in defined if key in called]
-    computes = any(literal.builtin and literal.builtin.computes for literal in literals)
-    helper = _EXACTLY.format(writer.name(_HELPER)).splitlines() if computes else []
-    return lines + writer.clauses(clauses) + helper
+    return lines + writer.clauses(clauses) + writer.arithmetic(literals).splitlines()
 
 
 class PrologWriter(Writer):
@@ -95,6 +93,11 @@ class PrologWriter(Writer):
         """Prolog can test a variable only once it has a value."""
         return evaluable(body)
 
+    def arithmetic(self, literals: Iterable[Literal]) -> str:
+        """The clause that the literals need, if any of them computes."""
+        computes = any(literal.builtin and literal.builtin.computes for literal in literals)
+        return _EXACTLY.format(self.name(_HELPER)) if computes else ""
+
     def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
         """What is no number fails, where Prolog would raise an error."""
         builtin = BUILTINS[literal.relation]
@@ -115,7 +118,7 @@ class VerbatimWriter(PrologWriter):
     """For rules over a Prolog background, whose relations may be built in or a library's."""
 
     def name(self, relation: str) -> str:
-        return written(Structure(relation))
+        return "r_exactly" if relation == _HELPER else written(Structure(relation))
 
     def predicate(self, signature: Signature) -> str:
         return self.name(signature[0])

@@ -65,6 +65,7 @@ class _TaskBuilder:
         self.signed: dict[Signature, dict[bool, list[Row]]] = {}
         allowed = {statement.feature: statement.allowed for statement in self.all(said.Allow)}
         self.observed = allowed.get("observed") if options.observed is None else options.observed
+        self._in_prolog = bool(allowed.get("prolog"))
         self.schema = Schema()
         self.reads_tables = any(table.path for table in self.all(said.TableDeclaration))
         self._database: Database | None = None
@@ -168,7 +169,7 @@ class _TaskBuilder:
     def program(self) -> Program:
         rules, background = ([c for c, _ in some] for some in (self.rules, self._background))
         program = Program(tuple(rules), tuple(background), observed=bool(self.observed))
-        return replace(program, lone=tuple(self._lone), schema=self.schema)
+        return replace(program, lone=tuple(self._lone), schema=self.schema, in_prolog=self._in_prolog)
 
     def declared_alone(self) -> Signature | None:
         """The target of a text that only declares it, which is how no rules are saved."""
