@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.errors import InputError, Place
+
+if TYPE_CHECKING:
+    from lark import Lark
 
 _PACKAGE = Path(__file__).parent
 
@@ -22,3 +27,13 @@ def shipped_text(folder: str, name: str) -> str:
     except OSError as error:
         cause = f"this part of pyconcept can't be read: {error.strerror}"
         raise InputError(cause, "Install pyconcept again.", Place(str(path))) from None
+
+
+def shipped_parser(name: str, **options: Any) -> Lark:
+    """An LALR parser. Its tables are cached beside the bytecode, which is trusted as much."""
+    from lark import Lark
+
+    tables = _PACKAGE / "__pycache__" / f"{name}.pickle"
+    with suppress(OSError):  # a read-only install builds them on each run
+        tables.parent.mkdir(exist_ok=True)
+    return Lark(shipped_text("grammars", name), parser="lalr", cache=str(tables), **options)

@@ -62,6 +62,8 @@ def test_directions_are_found_when_none_are_declared(tmp_path):
     assert (str(program.rules[0]), program.optimal) == ("IF total(x, y, z) THEN f(x, y, z)", True)
     assert "total(in,in,out)" in program.within
     assert "lines that start with #" in task.notes[0]
+    space = pc.version_space(task, max_conditions=1)
+    assert str(space.classify("f(100, 200, 300)")).startswith("positive")
 
 
 def test_terms_too_many_to_table_are_built_on_demand(tmp_path):
@@ -143,9 +145,7 @@ def test_recursion_learns_constants_and_cuts(tmp_path):
     outside = [[1, 2], [90, 3, 70], [30, 60], [99, 7, 40, 8], [61]]
     rows = [[one] for one in inside], [[one] for one in outside]
     task = list_task(tmp_path / "cuts", "+list", "first rest", *rows)
-    bias = task / "bias.pl"
-    bias.write_text(bias.read_text() + "numerical_pred(geq,2). type(geq,(item,item)).")
-    program = pc.learn_rules(pc.load(task))
+    program = pc.learn_rules(pc.load(task), numbers=True)
     assert (program.size, program.optimal, program.mistakes) == (7, True, 0)
     assert {"<=", ">"} < {literal.relation for literal in program.rules[0].body}
 

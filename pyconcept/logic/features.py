@@ -33,6 +33,8 @@ def comparing(task: Task) -> Task:
     """Compare each type that has only numbers. Of a single type for all, they are split off."""
     if task.schema:
         return replace(task, bias=replace(task.bias, numbers=(NUMBER,)))
+    if task.prolog:  # which types those are is known only once it is tabled
+        return replace(task, bias=replace(task.bias, numbers=(*task.bias.numbers, EVERY_TYPE)))
     facts = {key: rows for key, rows in task.known(Effort()).items() if key in task.types}
     if task.target:
         facts[task.target] = [*task.positives, *task.listed.negatives]

@@ -8,7 +8,7 @@ from functools import cache
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from pyconcept.logic.terms import PrologList, PrologString, PrologTerm, PrologVariable, Structure
-from pyconcept.shipped import shipped_text
+from pyconcept.shipped import shipped_parser
 
 _ESCAPES = dict(zip("abefnrstv\\'\"`", "\a\b\x1b\f\n\r \t\v\\'\"`", strict=True)) | {"\n": ""}
 
@@ -120,5 +120,4 @@ def _unquoted(token: Token) -> str:
 
 @cache
 def _parser() -> Lark:
-    grammar = shipped_text("grammars", "prolog.lark")
-    return Lark(grammar, parser="lalr", start="text", transformer=_Terms())
+    return shipped_parser("prolog.lark", start="text", transformer=_Terms())

@@ -115,7 +115,10 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         return flattened(self.data, self.effort())
 
     def _covered(self, rules: Sequence[Clause], rows: Sequence[Row]) -> list[int]:
-        return ClauseDefinition(self._flat, None, self.folder, self.effort()).covered(rules, rows)
+        flat = self._flat
+        if self.data.prolog:  # its tables reach out from the examples only
+            flat = flattened(replace(self.data, positives=rows, negatives=()), self.effort())
+        return ClauseDefinition(flat, None, self.folder, self.effort()).covered(rules, rows)
 
     @property
     def census(self) -> Listed[Clause, Row]:

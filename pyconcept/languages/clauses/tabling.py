@@ -11,7 +11,9 @@ from operator import not_
 from random import Random
 
 from pyconcept.errors import InputError, listing
+from pyconcept.logic.bias import EVERY_TYPE
 from pyconcept.logic.clause import Signature
+from pyconcept.logic.features import comparing
 from pyconcept.logic.session import Answers, Numbers, PrologSession
 from pyconcept.logic.task import Task
 from pyconcept.model.text import counted
@@ -47,6 +49,16 @@ class Tabling:
             session.vet(key)
         if undirected := [key for key in task.bias.relations if key not in task.bias.inputs]:
             self._direct([key for key in undirected if self._facts(key) is None])
+        if EVERY_TYPE in task.bias.numbers:
+            self._find_numbers()
+
+    def _find_numbers(self) -> None:
+        """Settle `--numbers` by the terms that are near the examples."""
+        task, bias = self.task, self.task.bias
+        declared = tuple(kind for kind in bias.numbers if kind != EVERY_TYPE)
+        near = replace(bias, numbers=declared, recursion=False, invention=False)
+        typed = comparing(Tabling(replace(task, bias=near), self._session).tabled())
+        self.task = replace(task, types=typed.types, bias=replace(bias, numbers=typed.bias.numbers))
 
     def _facts(self, key: Signature) -> list[Numbers] | None:
         if key not in self._listed:

@@ -34,14 +34,18 @@ _PASSED_OVER = (
 
 
 def learn_in_prolog(
-    task: Task, effort: Effort, settings: Settings, from_facts: Callable[[Task], Program]
+    task: Task,
+    weights: object,
+    effort: Effort,
+    settings: Settings,
+    from_facts: Callable[[Task], Program],
 ) -> Program:
     """`from_facts` is the learner for a task whose background is plain facts."""
     assert task.prolog
     with task.prolog.session(effort) as session:
         tabling, noise = Tabling(task, session), bool(settings.own.get("noise"))
         task, flat = tabling.task, None
-        is_plain = _is_plain(task, settings)
+        is_plain = _is_plain(task, settings) and weights is None
         if not (is_plain and task.bias.recursion):
             with suppress(TooManyCalls):
                 flat = tabling.tabled(whole=is_plain and not noise)

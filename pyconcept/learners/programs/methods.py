@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pyconcept.effort import Effort, keeping
@@ -26,9 +27,8 @@ def learn_clauses(task: Task, weights: Any, effort: Effort, settings: Settings) 
     if task.prolog:
         from pyconcept.learners.demand.learn import learn_in_prolog
 
-        return learn_in_prolog(
-            task, effort, settings, lambda t: _learn(t, weights, effort, settings)
-        )
+        from_facts = partial(_learn, weights=weights, effort=effort, settings=settings)
+        return learn_in_prolog(task, weights, effort, settings, from_facts)
     return _learn(task, weights, effort, settings)
 
 

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.model.text import tidy
 from pyconcept.reading.language.statements import Word
-from pyconcept.shipped import shipped_text
+from pyconcept.shipped import shipped_parser
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -33,14 +31,7 @@ _DESCRIPTIONS = {
 
 @cache
 def parser() -> Lark:
-    """The LALR parser. Its tables are cached beside the bytecode, which is trusted as much."""
-    from lark import Lark
-
-    tables = Path(__file__).with_name("__pycache__") / "concept.lark.pickle"
-    with suppress(OSError):  # a read-only install builds them on each run
-        tables.parent.mkdir(exist_ok=True)
-    grammar = shipped_text("grammars", "concept.lark")
-    return Lark(grammar, parser="lalr", start=_STARTS, cache=str(tables))
+    return shipped_parser("concept.lark", start=_STARTS)
 
 
 @cache

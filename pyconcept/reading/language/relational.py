@@ -169,7 +169,9 @@ class _TaskBuilder:
     def program(self) -> Program:
         rules, background = ([c for c, _ in some] for some in (self.rules, self._background))
         program = Program(tuple(rules), tuple(background), observed=bool(self.observed))
-        return replace(program, lone=tuple(self._lone), schema=self.schema, in_prolog=self._in_prolog)
+        return replace(
+            program, lone=tuple(self._lone), schema=self.schema, in_prolog=self._in_prolog
+        )
 
     def declared_alone(self) -> Signature | None:
         """The target of a text that only declares it, which is how no rules are saved."""
