@@ -81,7 +81,7 @@ class Best:
         noise, plans = self._first_plans()
         if not self._met:
             return
-        self.plan = plan = self._placed(plans[0], noise)
+        self.plan = plan = self._placed(matrix, plans[0], noise)
         noisy = self.sample.can_blur and mistakes(matrix, plan) > _CLEAN * matrix.size
         job.progress("Improving the list")
         if noisy:
@@ -94,7 +94,7 @@ class Best:
             polisher = self._polisher(matrix, noise)
         pool = RulePool(polisher.prices, [*(r for p in plans for r in p.rules), *self._met])
         self.plan = plan = polisher.thinned(polisher.polished(plan, pool))
-        self.plan = plan = self._placed(plan, noise)
+        self.plan = plan = self._placed(matrix, plan, noise)
         polisher = self._polisher(matrix, noise, _LAST_DISCOUNT if noisy else 1)
         self.plan = polisher.pruned(plan)
         if matrix.default is not None:  # with no rule, ELSE may say either class
@@ -125,41 +125,41 @@ class Best:
     def _polisher(self, matrix: BitMatrix, noise: float, discount: float = 1) -> Polisher:
         return Polisher(Prices(matrix, self.offer.bits, noise, discount), self.limits)
 
-    def _placed(self, plan: CodedList, noise: float) -> CodedList:
+    def _placed(self, matrix: BitMatrix, plan: CodedList, noise: float) -> CodedList:
         """As if there were no noise, when that leaves no mistake."""
-        place = partial(placed, plan, self.matrix, self.limits)
+        place = partial(placed, plan, matrix, self.limits)
         sure = place(1e-9)
-        return place(min(max(noise, 0.01), 0.35)) if mistakes(self.matrix, sure) else sure
+        return place(min(max(noise, 0.01), 0.35)) if mistakes(matrix, sure) else sure
 
     def _first_plans(self) -> tuple[float, list[CodedList]]:
         """How often a list will be wrong, and a list from each pass, the cheapest first."""
         noise, plans = FIRST_NOISE, []
-        for stages in self._passes():
+        for stages in self._passes(self.matrix):
             polisher = self._polisher(self.matrix, noise)
             plans.append(polisher.pruned(self._cover(polisher.prices, stages)))
             self.plan = min(plans, key=polisher.prices.total)
             noise = polisher.prices.total(self.plan) / self.matrix.size
         return noise, sorted(plans, key=self._polisher(self.matrix, noise).prices.total)
 
-    def _passes(self) -> Iterator[list[CoverStage]]:
+    def _passes(self, matrix: BitMatrix) -> Iterator[list[CoverStage]]:
         """Class by class, rarest first; all classes at once; and of two classes, the commoner."""
-        classes = self.matrix.classes
-        order = sorted(range(len(classes)), key=lambda k: classes[k].bit_count())
+        classes, sizes = matrix.classes, [rows.bit_count() for rows in self.matrix.classes]
+        order = sorted(range(len(classes)), key=sizes.__getitem__)
         order = [k for k in order if classes[k]]
 
         def by_class(order: list[int]) -> list[CoverStage]:
-            rows, stages = self.matrix.everyone, list[CoverStage]()
+            rows, stages = matrix.everyone, list[CoverStage]()
             for label in order[:-1]:
                 stages.append((rows, [label], _M_BY_CLASS))
                 rows ^= classes[label]
             return stages
 
-        if self.matrix.default is not None:
+        if matrix.default is not None:
             yield by_class([0, 1])
             return
         yield by_class(order)
         if 1 < len(order) <= _MIXED_CLASSES:
-            yield [(self.matrix.everyone, order, _M_MIXED)]
+            yield [(matrix.everyone, order, _M_MIXED)]
         if len(order) == 2:
             yield by_class(order[::-1])
 
@@ -181,7 +181,7 @@ class Best:
             for rules, met, cut in spread(_covered, work, jobs):
                 self._taken += rules
                 self._keep(met, cut)
-        return with_default(self.matrix, self._taken)
+        return with_default(prices.matrix, self._taken)
 
     def _keep(self, met: list[CodedRule], cut: bool) -> None:
         self._met += met

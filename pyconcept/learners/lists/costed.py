@@ -42,26 +42,31 @@ class CostedBest(Best):
         is_small = self.job.data.size <= TEXTBOOK_ROWS  # too few rows to test against chance
         telling = self.matrix.counted and (is_small or beats_chance(self.matrix, self.job.effort))
         if telling:
-            self.plan = self._rough()
+            self.plan = self._rough(self.matrix)
         else:
             self._search()  # columns may tell together what none tells alone
         assert self.plan is not None
         if self._make_exact() or not (telling or self.plan.rules):
             return
+        costs = self._costs[self.sample.rows]
+        drawn = self.sample.by_cost(costs)
+        matrix = BitMatrix(drawn, self.offer.tests, self.offer.blocks, self.job.effort)
         if not is_small and self._suits_ranking(self.plan):
-            self._rank(self.plan)
-            return
-        self.sample, self._met = self.sample.by_cost(self._costs[self.sample.rows]), []
-        self.matrix = BitMatrix(self.sample, self.offer.tests, self.offer.blocks, self.job.effort)
+            # With costs, covering also finds the rules that are wrong more often than right.
+            start = self._rough(matrix) if telling else self.plan
+            if len(start.rules) <= _MOST_RULES:
+                self._rank(start, costs)
+                return
+        self.sample, self.matrix, self._met = drawn, matrix, []
         self._search()
         self._make_exact()
 
-    def _rough(self) -> CodedList:
+    def _rough(self, matrix: BitMatrix) -> CodedList:
         """One pass of covering, pruned at the noise that it shows."""
-        polisher = self._polisher(self.matrix, FIRST_NOISE)
-        plan = polisher.pruned(self._cover(polisher.prices, next(self._passes())))
-        noise = polisher.prices.total(plan) / self.matrix.size
-        return self._placed(self._polisher(self.matrix, noise).pruned(plan), noise)
+        polisher = self._polisher(matrix, FIRST_NOISE)
+        plan = polisher.pruned(self._cover(polisher.prices, next(self._passes(matrix))))
+        noise = polisher.prices.total(plan) / matrix.size
+        return self._placed(matrix, self._polisher(matrix, noise).pruned(plan), noise)
 
     def _suits_ranking(self, plan: CodedList) -> bool:
         classes, right = self.matrix.classes, rights(self.matrix, plan)[0]
@@ -70,14 +75,16 @@ class CostedBest(Best):
         wrong = sum((own & ~right).bit_count() / own.bit_count() for own in classes) / 2
         return wrong > _CLEAN and len(plan.rules) <= _MOST_RULES
 
-    def _rank(self, rough: CodedList) -> None:
+    def _rank(self, rough: CodedList, costs: Array) -> None:
         self.job.progress("Ranking the rows")
-        start = tuple(dict.fromkeys(body for body, _ in rough.rules))
+        start = tuple(dict.fromkeys(body for body, _ in self.limits.covering_enough(rough.rules)))
         rates = boosted_rates(self.matrix, start, self.job.effort)
-        costs = self._costs[self.sample.rows]
         self._ranks = True
         for bodies in RankedSearch(self.sample, rates, costs, self.limits).improved(start):
             self.plan = self._labelled(bodies, costs)
+        # A rule may fit a quirk of the estimates, so it must also pay on the labels themselves.
+        real = RankedSearch(self.sample, self.sample.labels == 0, costs, self.limits)
+        self.plan = self._labelled(real.pruned(bodies), costs)
 
     def _labelled(self, bodies: Bodies, costs: Array) -> CodedList:
         """Each rule says the class that is cheaper on the rows that it really decides."""

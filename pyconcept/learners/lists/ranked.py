@@ -83,6 +83,24 @@ class RankedSearch:
                 return
             yield (bodies := swept)
 
+    def pruned(self, bodies: Bodies) -> Bodies:
+        """Without the rules and conditions that don't pay."""
+        while bodies:
+            shorter = (
+                (*bodies[:k], *rest, *bodies[k + 1 :])
+                for k, body in enumerate(bodies)
+                for rest in [(), *((stem,) for stem in _stems(body) if stem)]
+            )
+            allowed = (some for some in shorter if self._covers_enough(some))
+            best = max([bodies, *allowed], key=self._value)
+            if best == bodies:
+                break
+            bodies = best
+        return bodies
+
+    def _covers_enough(self, bodies: Bodies) -> bool:
+        return len(self.limits.covering_enough([(body, 0) for body in bodies])) == len(bodies)
+
     def _merits(self, sums: Array, last: int | None = -1) -> Array:
         """Each part's saving in cost, plus its Brier score. `last` is the place of ELSE."""
         leads, stakes = sums[:, 0], sums[:, 1]
@@ -161,7 +179,7 @@ class RankedSearch:
         parts, tried = self._parts(others), set[CodedBody]()
         met = [best := self._placed(parts, body)]
         while True:
-            shorter = [best.body[:k] + best.body[k + 1 :] for k in range(len(best.body))]
+            shorter = _stems(best.body)
             met += [self._placed(parts, stem) for stem in shorter if stem]
             for stem in {*shorter, best.body} - tried:
                 tried.add(stem)
@@ -176,6 +194,11 @@ class RankedSearch:
             if gain <= 0:
                 break
             longer = (*bodies[:place], body, *bodies[place:])
-            if len(self.limits.covering_enough([(one, 0) for one in longer])) == len(longer):
+            if self._covers_enough(longer):
                 return longer
         return bodies
+
+
+def _stems(body: CodedBody) -> list[CodedBody]:
+    """A body without each of its conditions in turn."""
+    return [body[:k] + body[k + 1 :] for k in range(len(body))]
