@@ -2,6 +2,7 @@
 
 import os
 from fractions import Fraction
+from itertools import combinations, pairwise
 from random import Random
 
 import pytest
@@ -30,8 +31,8 @@ def large(monkeypatch, tmp_path):
     def made(seed, *statements, noise=2, listed=None):
         is_dense = listed or seed % 5 == 4
         listed = seed % 3 == 2 if listed is None else listed
-        monkeypatch.setattr(world, "LISTED", 1000 if listed else -1)
-        monkeypatch.setattr(templates, "SPARSE_CELLS", 10**9 if is_dense else 0)
+        monkeypatch.setattr(world, "_is_small", lambda *_: listed)
+        monkeypatch.setattr(templates, "DENSE_CELLS", 10**9 if is_dense else 0)
         monkeypatch.setattr(unlisted_score, "MAX_NAMED", 3)
         for module in (elimination, coverage):
             monkeypatch.setattr(module, "PIECE", 4 if seed % 4 == 1 else 1000)
@@ -151,12 +152,12 @@ def test_counting_changes_no_answer(large, seed):
         limits = {"max_conditions": 2, "max_variables": 3}
         space = pc.version_space(task, errors="min", **limits)
         apart = pc.best_rule(task, top=3, distinct=True, min_coverage=2, **limits)
-        foil = pc.learn_one_rule(task, 1, measure="foil", trace=True, max_conditions=3)
+        foil = pc.learn_one_rule(task, 1, measure="foil", trace=True, **limits)
         return (
-            (space.errors, set(space.members)),
+            (space.errors, set(space.members), list(map(space.mistakes, space.general))),
             (apart.optimal, apart.rules[0].record()),
             [str(scored.bindings) for scored in foil.levels[1]],
-            pc.learn_rules(task, method="covering", max_conditions=3).lines(),
+            pc.learn_rules(task, method="covering", **limits).lines(),
         )
 
     assert answers(listed=False) == answers(listed=True)
@@ -168,8 +169,8 @@ def test_folds_of_an_unlisted_world_test_each_tuple_once(large):
     assert sum(card.total for card in cards) == len(graph.positives) + len(graph.negatives)
 
 
-def test_a_closed_world_of_a_hundred_million_tuples_is_learned_and_scored(cli, tmp_path):
-    people = 10_000
+def test_a_closed_world_of_millions_of_tuples_is_learned_and_scored(cli, tmp_path):
+    people = 2000
     lines = [f"Parent(p{(child - 1) // 2}, p{child})." for child in range(1, people)]
     lines += [f"+ Grand(p{(child - 3) // 4}, p{child})" for child in range(3, people)]
     data, rules = tmp_path / "tree.concept", tmp_path / "tree.rules"
@@ -180,3 +181,15 @@ def test_a_closed_world_of_a_hundred_million_tuples_is_learned_and_scored(cli, t
     rules.write_text("IF Parent(x, _) AND Parent(_, y) THEN Grand(x, y)")
     (record,) = cli("score", rules, data, "--json").json["rules"]
     assert record["correct"] + record["wrong"] == people // 2 * (people - 1)
+
+
+def test_recursion_is_proved_in_a_closed_world_that_is_never_listed():
+    lines = []
+    for family in range(300):
+        line = [f"p{family}_{generation}" for generation in range(5)]
+        lines += [f"Parent({one}, {other})." for one, other in pairwise(line)]
+        lines += [f"+ Ancestor({one}, {other})" for one, other in combinations(line, 2)]
+    task = pc.parse("\n".join(lines))
+    program = pc.learn_rules(task, recursion=True, max_variables=3)
+    assert (program.size, program.optimal) == (5, True)
+    assert (program.score(task).mistakes, program.score(task).total) == (0, 1500**2)

@@ -72,13 +72,23 @@ class Unlisted(Sequence[Row]):
     @cached_property
     def _before_holes(self) -> list[int]:
         """For each hole in order, the number of negatives over the columns that come before it."""
-        ranks = []
-        for row in self.holes:
-            rank = 0
-            for places, value in zip(self._places, row, strict=True):
-                rank = rank * len(places) + places[value]
-            ranks.append(rank)
-        return [rank - earlier for earlier, rank in enumerate(sorted(ranks))]
+        return [rank - earlier for earlier, rank in enumerate(self._hole_ranks)]
+
+    @cached_property
+    def _hole_ranks(self) -> list[int]:
+        return sorted(map(self._rank, self.holes))
+
+    def _rank(self, row: Row) -> int:
+        """A tuple's place among all those over the columns."""
+        rank = 0
+        for places, value in zip(self._places, row, strict=True):
+            rank = rank * len(places) + places[value]
+        return rank
+
+    def position(self, row: Row) -> int:
+        """The index of a negative that is not a stated one."""
+        rank = self._rank(row)
+        return len(self.stated) + rank - bisect_right(self._hole_ranks, rank)
 
     @overload
     def __getitem__(self, index: int) -> Row: ...

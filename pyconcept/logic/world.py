@@ -13,7 +13,8 @@ from pyconcept.logic.task import Task, Types
 from pyconcept.logic.unlisted import Unlisted
 from pyconcept.model.text import counted, show_name
 
-LISTED = 100_000  # negatives, above which they are counted and not held
+LISTED = 100_000  # negatives that may be held, however few the facts
+DENSE_CELLS = 100_000_000  # examples times constants, up to which each constant gets a row set
 MAX_TUPLES = 10**18
 
 
@@ -83,5 +84,11 @@ def in_world(task: Task, world: str | None) -> Task:
         f"{world.title()} world: every other {name} tuple {which} is negative "
         f"({counted(others.size, 'tuple')}). Use --world open to leave them unlabelled."
     )
-    negatives = others if others.size > LISTED and not task.prolog else list(others)
+    negatives = list(others) if task.prolog or _is_small(others, task) else others
     return replace(task, negatives=negatives, world=world, notes=(*task.notes, note))
+
+
+def _is_small(world: Unlisted, task: Task) -> bool:
+    """Whether to list it, which lets a search prune by its negatives."""
+    cells = world.size * max(map(len, world.columns))
+    return world.size <= max(LISTED, sum(map(len, task.facts.values()))) or cells <= DENSE_CELLS

@@ -74,11 +74,14 @@ def step_lines(step: TraceStep) -> Iterator[str]:
 def example_lines(space: AnySpace, numbers: Iterable[int]) -> list[str]:
     """Numbered examples, with their cells lined up."""
     if not isinstance(space, VersionSpace):
-        signed = [("+", row) for row in space.data.positives]
-        signed += [("-", row) for row in space.data.negatives]
-        return aligned(
-            [str(k), f"{signed[k - 1][0]} {space.shown(signed[k - 1][1])}"] for k in numbers
-        )
+        task, split = space.data, len(space.data.positives)
+
+        def signed(k: int) -> str:
+            if k < split:
+                return f"+ {space.shown(task.positives[k])}"
+            return f"- {space.shown(task.negatives[k - split])}"
+
+        return aligned([str(number), signed(number - 1)] for number in numbers)
     rows = []
     for number in numbers:
         cells = [show(value) + "," for value in space.data.row(number - 1)] or [","]

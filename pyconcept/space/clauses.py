@@ -13,7 +13,7 @@ from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError, LimitError, NoAnswerError
 from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.choose import counted_world
-from pyconcept.languages.clauses.definition import ClauseDefinition
+from pyconcept.languages.clauses.definition import ClauseDefinition, derived_negatives
 from pyconcept.languages.clauses.enumeration import Rules
 from pyconcept.languages.clauses.prepare import flattened, search_effort, stated_limits
 from pyconcept.languages.clauses.templates import Alphabet
@@ -106,10 +106,6 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
     # Instances
 
-    @property
-    def _examples(self) -> list[Row]:
-        return [*self.data.positives, *self.data.negatives]
-
     @cached_property
     def _flat(self) -> Task:
         return flattened(self.data, self.effort())
@@ -166,12 +162,20 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         task, row = self.data, self.row(instance)
         if label:
             return replace(self, data=replace(task, positives=[*task.positives, row])).searched()
-        return replace(self, data=replace(task, negatives=[*task.negatives, row])).searched()
+        negatives: Sequence[Row] = [*task.listed.negatives, row]
+        if world := task.unlisted:
+            negatives = replace(world, labelled=[*world.labelled, row], stated=negatives)
+        return replace(self, data=replace(task, negatives=negatives)).searched()
 
     def mistakes(self, rule: Clause) -> list[int]:
         """The examples that a rule gets wrong."""
-        (covered,) = self._covered([rule], self._examples)
-        return [k + 1 for k in members(covered ^ (1 << len(self.data.positives)) - 1)]
+        task = self._flat.listed if self.folder.is_shipped else self._flat
+        (covered,) = self._covered([rule], [*task.positives, *task.negatives])
+        wrong = list(members(covered ^ (1 << len(task.positives)) - 1))
+        if (world := self.data.unlisted) and self.folder.is_shipped:
+            (rows,) = derived_negatives(task, world, [rule])
+            wrong += sorted(len(task.positives) + world.position(row) for row in rows)
+        return [k + 1 for k in wrong]
 
     def conditions(self) -> Usage[Literal]:
         """Which literals are in all, some or no members. Names outside the head don't count."""

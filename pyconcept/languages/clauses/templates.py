@@ -15,14 +15,13 @@ from pyconcept.languages.clauses.numbers import NumberLine
 from pyconcept.languages.clauses.views import View, views_of
 from pyconcept.logic.clause import Literal, Row
 from pyconcept.logic.task import Task
+from pyconcept.logic.world import DENSE_CELLS
 from pyconcept.model.bits import bitset
 
 if TYPE_CHECKING:
     from pyconcept.logic.coverage import CodedExamples
 
-# In examples times constants: the bits of a table that has a set of examples for each constant.
-SPARSE_CELLS = 100_000_000  # above which bodies are evaluated without such tables
-MAX_CELLS = 1_000_000_000  # of the one that a cut needs
+MAX_CELLS = 1_000_000_000  # examples times the values of a variable that is cut
 MAX_TREE_BYTES = 700_000_000
 DELAY = 4  # levels by which a deferred test is put off, since it joins unrelated tables
 FRESH = -1  # in a template: a variable that the body doesn't have yet
@@ -90,7 +89,7 @@ class Alphabet:
         self._by_value = [_rows_by_value([e[v] for e in examples]) for v in range(self.arity)]
         self.algebra.spend(3 * self.arity * len(examples))
         known = task.facts.get(task.head, ()) if task.bias.observed else ()
-        self.is_sparse = max(map(len, (*self._by_value, known))) * len(examples) > SPARSE_CELLS
+        self.is_sparse = max(map(len, (*self._by_value, known))) * len(examples) > DENSE_CELLS
         self.coded: CodedExamples | None = None  # which the sparse trees share
 
     @cached_property

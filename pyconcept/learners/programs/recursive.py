@@ -15,6 +15,7 @@ from operator import or_
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.checker import ClauseChecker
+from pyconcept.languages.clauses.choose import counted_world
 from pyconcept.languages.clauses.definition import derived_together
 from pyconcept.languages.clauses.enumeration import Rules
 from pyconcept.learners.programs.cover import (
@@ -34,6 +35,7 @@ from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.evaluate import MAX_DERIVED, Numbering
 from pyconcept.logic.forms import canonical
 from pyconcept.logic.task import Task
+from pyconcept.logic.unlisted import MAX_LISTED
 from pyconcept.logic.world import columns_of
 from pyconcept.solving.facts import facts
 from pyconcept.solving.rule_counter import RuleCounter
@@ -53,13 +55,16 @@ class Recursive:
     ) -> None:
         self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._noise = noise
-        labelled = len({*task.positives, *task.negatives})
+        self._is_counted = len(task) > MAX_LISTED and task.world == "closed" and not noise
+        labelled = len(task) if self._is_counted else len({*task.positives, *task.negatives})
         # When every tuple is labelled, the least model has to be just the positives.
         self._tuples = prod(map(len, columns_of(task, task.facts)))
-        self._closed = labelled == self._tuples and not noise
+        self._closed = labelled >= self._tuples and not noise
 
     def search(self) -> PausingSearch:
         """Covering goes first in a large world, and in a small one where the search drags on."""
+        if self._is_counted:  # neither covering nor pruning can do without listed negatives
+            return (yield from self._search(pruned=False))
         search = self._thorough()
         patience = _PATIENCE if self._tuples <= _MANY_TUPLES else 0
         if (proved := (yield from at_most(patience, search, self._effort))) is not None:
@@ -90,6 +95,8 @@ class Recursive:
             return True
         bias = replace(task.bias, relations=(*task.bias.relations, task.head))
         calling = replace(task, facts={**task.facts, task.head: task.positives}, bias=bias)
+        world = counted_world(calling, self._effort) if self._is_counted else None
+        calling = calling.listed if world else calling
         rules = Rules(
             calling, self._checker, self._effort, pruned=pruned, consistent=not self._noise
         )
@@ -106,7 +113,8 @@ class Recursive:
                 if found and found.size + wrong.bit_count() < best.cost:
                     self._effort.spend(250 * found.size)
                     clause = canonical(rules.clause(found))
-                    if clause not in pool and rules.allows(found):
+                    is_new = clause not in pool and not (world and world.size(clause, most=0))
+                    if is_new and rules.allows(found):
                         pool[clause] = None
                 searched += self._effort.spent - start
                 yield
@@ -135,7 +143,7 @@ class Recursive:
         def improved(answer: Answer) -> None:
             rules = sorted((pool[atom[1]] for atom in answer), key=lambda rule: rule.size)
             rules.sort(key=lambda rule: bool(_calls(rule)))
-            derived = derived_together(task, rules, Effort())
+            derived = derived_together(task.listed if self._is_counted else task, rules, Effort())
             mistakes = reduce(or_, derived, 0) ^ (1 << len(task.positives)) - 1
             best.rivals = pool
             best.offer(rules, sum(rule.size for rule in rules) + mistakes.bit_count(), derived)
