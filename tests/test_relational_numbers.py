@@ -190,6 +190,16 @@ def test_arithmetic_means_the_same_in_asp(formula):
     assert set(clingo(f"{facts}\n{exported}#show good/1.")[:-1]) == {f"good({n})" for n in true}
 
 
+@pytest.mark.parametrize("name", ["decimals", "known-target", "none.concept"])
+def test_plain_clingo_selects_the_same_program(cli, tmp_path, name):
+    (data := tmp_path / "decimals.concept").write_text(
+        "Height(a, 100.5). Height(b, 12). Height(c, 8). Height(d, 2.5).\n+ Tall(a)\n+ Tall(b)"
+    )
+    source = data if name == "decimals" else FAULTS / name
+    size = cli("learn", source, "--json").json["size"]
+    assert clingo(cli("facts", source).out)[-5:-2] == ["Optimization:", str(size), "0"]
+
+
 def test_asp_without_decimals_refuses_them():
     exported = pc.parse("IF Height(x, h) AND h > 10 THEN Tall(x)").export("asp")
     assert "tall(a)" in clingo(f"height(a,12).\n{exported}")

@@ -180,7 +180,7 @@ def test_known_facts_of_the_target(learn, run, seed):
     ]
     known = sorted({row for row in known if random.random() < 0.8} | {known[0]})
     world = replace(
-        world, facts={**world.facts, "f": known}, observed=True, conditions=2 + seed % 2
+        world, facts={**world.facts, "f": known}, observed=True, conditions=2 + (seed > 3)
     )
     cost, limits = learn(world)
     assert cost == oracle.least_cost(world, limits, noise=False)

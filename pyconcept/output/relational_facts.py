@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from pyconcept.learners.programs.cover import BY_CORES
 from pyconcept.logic.checks import needed
-from pyconcept.logic.export.asp import AspWriter
+from pyconcept.logic.clause import UNEQUAL
+from pyconcept.logic.constants import numeral
+from pyconcept.logic.export.asp import SCRIPT, AspWriter
+from pyconcept.logic.export.writer import observing
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
@@ -17,8 +20,15 @@ def plain_program(task: Task, learned: Program, noise: bool, max_rules: int | No
     rules = list(dict.fromkeys([*learned.rules, *others]))
     background = needed(task.background, rules)
     writer = AspWriter([*rules, *background])
-    heads = {rule.head.signature for rule in rules}
-    read = {literal.signature for rule in (*rules, *background) for literal in rule.body}
+    observed = task.head if task.bias.observed else None
+    heads = {rule.head.signature for rule in rules} - {observed}
+    literals = [literal for rule in (*rules, *background) for literal in rule.body]
+    read = {literal.signature for literal in literals}
+    if any(literal.builtin and literal.relation != UNEQUAL for literal in literals):
+        cells = {cell for key in read for row in task.facts.get(key, ()) for cell in row}
+        cells.update(cell for row in (*task.positives, *task.negatives) for cell in row)
+        lacking = any(numeral(cell) and writer.constant(cell) != cell for cell in cells)
+        writer.scripted |= lacking or any(literal.result is not None for literal in literals)
     lines = [
         "% The optimum is the program that `pyconcept learn` prints, or one as cheap.",
         f"% The candidates are its rules and {len(rules) - len(learned)} rivals from the search.",
@@ -39,10 +49,10 @@ def plain_program(task: Task, learned: Program, noise: bool, max_rules: int | No
             f"rule({number},{rule.size}). tie_break({number},{int(number > len(learned))}).",
             f"#show {string(str(rule))} : picked({number}).",
             writer.clause(
-                rule,
+                observing(rule) if rule.head.signature == observed else rule,
                 f"derives({number},{{}})",
                 lambda literal: "holds({})" if literal.signature in heads else "given({})",
             ),
         ]
     lines += [f"\n%%% {name}.lp\n{SHIPPED.text(name)}" for name in ("clause_coverage", "program")]
-    return "\n".join(lines)
+    return "\n".join([*lines, SCRIPT] if writer.scripted else lines)

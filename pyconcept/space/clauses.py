@@ -187,7 +187,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
         uses = Counter(chain.from_iterable(set(map(shape, rule.body)) for rule in self))
         spare = self.data.bias.variables - alphabet.arity
-        templates = (t for t in alphabet.start() if len(t.fresh) <= spare)
+        templates = (t for t in alphabet.start() if len(t.fresh) <= spare and not t.view.compares)
         every = {shape(alphabet.filled(t, alphabet.arity).literal) for t in templates}
         always = {literal for literal, n in uses.items() if n == len(self._members)}
         parts = always, uses.keys() - always, every - uses.keys()

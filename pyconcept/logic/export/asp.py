@@ -20,7 +20,7 @@ from pyconcept.solving.facts import INT_MAX, string
 
 _WHOLE = """% ASP has only whole numbers of 32 bits, so these constraints refuse any other value.
 % For decimals, write a number in the rules with a point, as 10.0, and export them again."""
-_SCRIPT = """% Numbers are exact. A decimal is a string: "2.5". Python runs this in clingo, or in
+SCRIPT = """% Numbers are exact. A decimal is a string: "2.5". Python runs this in clingo, or in
 % python -m clingo --enable-python
 #script (python)
 import operator
@@ -46,7 +46,7 @@ def program(model: ClauseSet) -> list[str]:
     writer = AspWriter(clauses)
     lines = writer.clauses(clauses)
     if writer.scripted:
-        return lines + _SCRIPT.splitlines()
+        return lines + SCRIPT.splitlines()
     guards = dict.fromkeys(writer.clause(guard, "") for c in clauses for guard in _guards(c))
     return [*lines, *(_WHOLE.splitlines() if guards else ()), *map(str.strip, guards)]
 

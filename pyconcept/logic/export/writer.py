@@ -32,18 +32,13 @@ class ClauseSet(NamedTuple):
     observed: bool = False  # in a body, the target stands for its known facts
 
     def predicting(self) -> ClauseSet:
-        """The same rules where a call would be recursion: they define another relation.
-
-        A known fact must differ from the head, which is said by one `!=` over both tuples.
-        """
+        """The same rules where a call would be recursion: they define another relation."""
         if not (self.observed and self.target):
             return self
         name, rules = f"Predicted_{self.target[0]}", []
         for rule in self.rules:
-            known = [t.arguments for t in rule.body if t.signature == self.target]
-            body = (*rule.body, *(Literal(UNEQUAL, (*t, *rule.head.arguments)) for t in known))
-            is_own = rule.head.signature == self.target
-            rules.append(WrittenRule(Literal(name, rule.head.arguments), body) if is_own else rule)
+            renamed = observing(rule)._replace(head=Literal(name, rule.head.arguments))
+            rules.append(renamed if rule.head.signature == self.target else rule)
         return self._replace(rules=rules, target=(name, self.target[1]), observed=False)
 
 
@@ -52,6 +47,13 @@ class WrittenRule(NamedTuple):
 
     head: Literal
     body: Sequence[Literal]
+
+
+def observing(rule: Implication) -> WrittenRule:
+    """The rule with one `!=` over both tuples, for each known fact that must not be its head."""
+    known = [t.arguments for t in rule.body if t.signature == rule.head.signature]
+    tests = (Literal(UNEQUAL, (*terms, *rule.head.arguments)) for terms in known)
+    return WrittenRule(rule.head, (*rule.body, *tests))
 
 
 def evaluable(body: Sequence[Literal]) -> list[Literal]:
