@@ -45,12 +45,18 @@ class Effort:
         part.deadline, part.limit = self.deadline, self.steps(steps)
         return part
 
+    def capped(self, steps: int) -> Effort:
+        """A budget for a side search, which ends after so many steps even under a clock."""
+        part = self.allowing(steps)
+        part.limit = steps
+        return part
+
     def spend(self, steps: int) -> None:
         """Count steps, and raise `LimitError` when they or the user's time run out."""
         self.spent += steps
-        if self.limit is None:
+        if self.deadline is not None:
             self.check()
-        elif self.spent > self.limit:
+        if self.limit is not None and self.spent > self.limit:
             raise out_of_steps()
 
     def steps(self, default: int) -> int | None:
