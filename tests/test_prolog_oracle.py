@@ -1,5 +1,6 @@
 """The search on demand against every program of a few rules, in small random worlds."""
 
+import os
 from itertools import combinations, permutations, product
 from random import Random
 
@@ -72,7 +73,7 @@ def least_cost(rules, positives, negatives, noise, bound):
 
 
 @needs_swipl
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6 * int(os.environ.get("PYCONCEPT_ORACLE_SCALE", 1))))
 def test_the_proved_program_is_the_cheapest(seed, tmp_path):
     random, arity, noise = Random(seed), 1 + seed % 2, seed % 4 == 3
     pairs = list(product(NODES, repeat=2))

@@ -14,7 +14,7 @@ from pyconcept.errors import InputError, listing
 from pyconcept.logic.bias import EVERY_TYPE
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.features import comparing
-from pyconcept.logic.session import Answers, Numbers, PrologSession
+from pyconcept.logic.session import CALL_INFERENCES, Answers, Numbers, PrologSession
 from pyconcept.logic.task import Task
 from pyconcept.model.text import counted
 
@@ -163,7 +163,7 @@ class Tabling:
 
 
 def call_bounds(session: PrologSession) -> Iterator[str]:
-    yield "each relation as it answers with only its inputs given"
+    yield f"each relation as it answers to its inputs alone, in {CALL_INFERENCES:,} inferences"
     if faults := session.faulty().total():
         yield f"{counted(faults, 'call')} that looped or raised taken as false"
 

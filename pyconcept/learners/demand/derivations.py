@@ -42,7 +42,7 @@ def _getter(places: Sequence[int]) -> _Getter:
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
-class Plan:
+class JoinPlan:
     """A skeleton, compiled. A binding is the head's inputs, then each literal's outputs."""
 
     def __init__(self, skeleton: Skeleton, session: PrologSession) -> None:
@@ -68,7 +68,7 @@ class Resolution:
 
     def __init__(
         self,
-        plans: Sequence[Plan],
+        plans: Sequence[JoinPlan],
         goals: Sequence[GroundAtom],
         reach: Reach,
         session: PrologSession,
@@ -152,7 +152,7 @@ class Derivations:
     """
 
     def __init__(
-        self, plans: Sequence[Plan], resolution: Resolution, examples: Sequence[GroundAtom]
+        self, plans: Sequence[JoinPlan], resolution: Resolution, examples: Sequence[GroundAtom]
     ) -> None:
         self.bindings: list[list[Numbers]] = [[] for _ in plans]
         self._numbers: dict[GroundAtom, int] = {}

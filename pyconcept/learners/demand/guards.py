@@ -12,18 +12,19 @@ from operator import contains
 from typing import NamedTuple
 
 from pyconcept.languages.clauses.prepare import MAX_ARITY
-from pyconcept.learners.demand.derivations import MAX_BINDINGS, Plan, TooMany
-from pyconcept.learners.demand.skeletons import Goal, Mode, Permits, placings
+from pyconcept.learners.demand.derivations import MAX_BINDINGS, JoinPlan, TooMany
+from pyconcept.learners.demand.skeletons import Mode, Permits, Subgoal, placings
 from pyconcept.learners.demand.values import Test, comparing, naming
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.session import NO_TERM, Numbers, PrologSession
 
 _PER_LITERAL = 8  # steps, to look one up or to try it with others
+_BYTES = 1 << 29  # that the guards of one length on one stem may take; past it they are skipped
 _PER_GUARD = 30  # steps
 
 
 class Guard(NamedTuple):
-    goals: tuple[Goal, ...]
+    goals: tuple[Subgoal, ...]
     kept: bytes
 
 
@@ -97,14 +98,14 @@ class _Columns:
 class _Stem(NamedTuple):
     """The literals of a guard that bring new variables, with the column of each variable."""
 
-    goals: tuple[Goal, ...]
+    goals: tuple[Subgoal, ...]
     types: tuple[str, ...]
     table: _Columns
     columns: Numbers
     alive: int
-    rank: tuple[int, int, Goal] | tuple[()]  # of the last literal: they come in rising order
+    rank: tuple[int, int, Subgoal] | tuple[()]  # of the last literal: they come in rising order
 
-    def columns_of(self, goal: Goal) -> tuple[Numbers, tuple[int | None, ...]]:
+    def columns_of(self, goal: Subgoal) -> tuple[Numbers, tuple[int | None, ...]]:
         """Of a literal's inputs and outputs. A new variable has none."""
         columns = self.columns
         outputs = [columns[v] if v < len(columns) else None for v in goal.outputs]
@@ -116,7 +117,7 @@ class Guards:
 
     def __init__(
         self,
-        plan: Plan,
+        plan: JoinPlan,
         bindings: Sequence[Numbers],
         modes: Sequence[Mode],
         bias: ClauseBias,
@@ -186,9 +187,9 @@ class Guards:
             alike = (variable for variable, own in enumerate(stem.types) if own == kind)
             yield from comparing({v: table.cells[stem.columns[v]] for v in alike}, self._session)
 
-    def _tests(self, stem: _Stem) -> list[tuple[Goal, int, bool]]:
+    def _tests(self, stem: _Stem) -> list[tuple[Subgoal, int, bool]]:
         """Each literal with no new variable, its rows, and whether it may be of use if idle."""
-        tests: dict[object, tuple[Goal, int, bool]] = {}
+        tests: dict[object, tuple[Subgoal, int, bool]] = {}
         for goal, holding in chain(self._plain_tests(stem), self._value_tests(stem)):
             if rows := stem.alive & holding:
                 if self._permits or not self._loose.isdisjoint(goal.inputs + goal.outputs):
@@ -202,6 +203,9 @@ class Guards:
         partial = [(stem.goals, stem.alive, 0)]
         tests = self._tests(stem) if length > len(stem.goals) else []
         for _ in range(length - len(stem.goals)):
+            if len(tests) * len(partial) * (100 + stem.table.height) > _BYTES:
+                self.skipped = True
+                return
             self._spend(2 * len(tests) * len(partial))
             partial = [
                 ((*goals, goal), both, after)
@@ -219,7 +223,7 @@ class Guards:
                 self._seen.add(kept)
                 yield Guard(goals, kept)
 
-    def _is_allowed(self, goals: tuple[Goal, ...]) -> bool:
+    def _is_allowed(self, goals: tuple[Subgoal, ...]) -> bool:
         self._spend(_PER_GUARD)
         if len(set(goals)) < len(goals) or self._skeleton.loose(goals):
             return False
@@ -229,7 +233,7 @@ class Guards:
 @lru_cache(1 << 12)
 def _literals(
     modes: tuple[Mode, ...], types: tuple[str, ...], most: int
-) -> tuple[list[Goal], list[tuple[tuple[int, int, Goal], Goal, tuple[str, ...]]]]:
+) -> tuple[list[Subgoal], list[tuple[tuple[int, int, Subgoal], Subgoal, tuple[str, ...]]]]:
     """Over variables of these types: the literals that only test, and those that add variables."""
     tests, others = [], []
     for number, mode in enumerate(modes):

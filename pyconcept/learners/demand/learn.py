@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,13 +12,15 @@ from pyconcept.errors import Interrupted, LimitError
 from pyconcept.languages.clauses.definition import ClauseDefinition
 from pyconcept.languages.clauses.prepare import stated_limits
 from pyconcept.languages.clauses.tabling import Tabling, TooManyCalls, bounded, call_bounds
-from pyconcept.learners.demand.sample import Sample
+from pyconcept.learners.demand.sample import SmallExamples
 from pyconcept.learners.demand.search import DemandSearch
 from pyconcept.learners.demand.values import CONSTANT_LIMITS
 from pyconcept.learners.programs.explain import NothingFits, check_coverable
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.learn import learn_program
 from pyconcept.learners.settings import Settings
+from pyconcept.logic.background import PrologBackground
+from pyconcept.logic.clause import Clause
 from pyconcept.logic.execution import Execution, disagreement
 from pyconcept.logic.forms import in_running_order
 from pyconcept.logic.program import Program
@@ -41,8 +43,9 @@ def learn_in_prolog(
     from_facts: Callable[[Task], Program],
 ) -> Program:
     """`from_facts` is the learner for a task whose background is plain facts."""
-    assert task.prolog
-    with task.prolog.session(effort) as session:
+    background = task.prolog
+    assert background
+    with background.session(effort) as session:
         tabling, noise = Tabling(task, session), bool(settings.own.get("noise"))
         task, flat = tabling.task, None
         is_plain = _is_plain(task, settings) and weights is None
@@ -51,17 +54,8 @@ def learn_in_prolog(
                 flat = tabling.tabled(whole=is_plain and not noise)
         try:
             if flat is None:
-                return _finished(_on_demand(task, session, settings, noise), task, session)
-            return _from_tables(flat, session, from_facts)
-        except Interrupted as stop:
-            if stop.best is not None and flat is not None:  # Ctrl-C ends SWI-Prolog too
-                assert task.prolog
-                with task.prolog.session(Effort()) as again:
-                    stop.best = _finished(stop.best, task, again)
-                    _confirm(stop.best, task, again)
-            elif stop.best is not None:
-                stop.best = _finished(stop.best, task, session)
-            raise
+                return _on_demand(task, session, settings, noise)
+            return _from_tables(flat, background, session, from_facts)
         except NothingFits as error:
             error.mend = " ".join([error.mend, *session.notes()])
             raise
@@ -77,21 +71,36 @@ def _is_plain(task: Task, settings: Settings) -> bool:
     return is_exact and settings.folder.is_shipped and not any(extras)
 
 
-def _finished(program: Program, task: Task, session: PrologSession) -> Program:
-    rules = tuple(
-        replace(in_running_order(rule, task.bias.inputs), correct=rule.correct, wrong=rule.wrong)
-        for rule in program.rules
-    )
-    return replace(program, rules=rules, in_prolog=True, notes=(*program.notes, *session.notes()))
+def _finished(program: Program, session: PrologSession, rules: Iterable[Clause]) -> Program:
+    """The program, with its rules written as given."""
+    pairs = zip(program.rules, rules, strict=True)
+    recorded = tuple(replace(old, head=new.head, body=new.body) for old, new in pairs)
+    notes = (*program.notes, *session.notes())
+    return replace(program, rules=recorded, in_prolog=True, notes=notes)
 
 
 def _from_tables(
-    task: Task, session: PrologSession, from_facts: Callable[[Task], Program]
+    task: Task,
+    background: PrologBackground,
+    session: PrologSession,
+    from_facts: Callable[[Task], Program],
 ) -> Program:
     """A program that doesn't end is learned again, without the relations that looped."""
+
+    def finished(program: Program) -> Program:
+        rules = (in_running_order(rule, task.bias.inputs) for rule in program.rules)
+        return _finished(program, session, rules)
+
     session.process.effort = Effort()  # an answer is confirmed after the budget has run out too
     while True:
-        program = _finished(from_facts(task), task, session)
+        try:
+            program = finished(from_facts(task))
+        except Interrupted as stop:
+            if stop.best is not None:
+                stop.best = finished(stop.best)
+                with background.session(Effort()) as again:  # Ctrl-C ends SWI-Prolog too
+                    _confirm(stop.best, task, again)
+            raise
         used = {literal.relation for rule in program.rules for literal in rule.body}
         faulty = sorted(used.intersection(session.faulty()))
         if _confirm(program, task, session, may_loop=bool(faulty)):
@@ -116,18 +125,24 @@ def _confirm(program: Program, task: Task, session: PrologSession, may_loop: boo
 
 
 def _on_demand(task: Task, session: PrologSession, settings: Settings, noise: bool) -> Program:
-    sample = Sample(task, session, noise)
+    sample = SmallExamples(task, session, noise)
     bounds = sample.bounds() if task.bias.recursion else []
     task = replace(task, prolog=None, bias=replace(task.bias, plain=not task.bias.numbers))
     bounds += [CONSTANT_LIMITS] if task.bias.constants else []
     bounds += [] if _DISTINCT in stated_limits(task) else [_DISTINCT]
     task = bounded(task, *bounds, *call_bounds(session))
     engine = partial(_search, sample, session)
-    return learn_program(task, session.process.effort, settings, noise, engine=engine)
+    try:
+        program = learn_program(task, session.process.effort, settings, noise, engine=engine)
+    except Interrupted as stop:
+        if stop.best is not None:
+            stop.best = _finished(stop.best, session, sample.confirmed)
+        raise
+    return _finished(program, session, sample.confirmed)
 
 
 def _search(
-    sample: Sample, session: PrologSession, definition: ClauseDefinition, best: Incumbent
+    sample: SmallExamples, session: PrologSession, definition: ClauseDefinition, best: Incumbent
 ) -> str:
     """Search to the end, and say what keeps the answer from being proved, if anything."""
     task = definition.task

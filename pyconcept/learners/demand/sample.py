@@ -8,7 +8,7 @@ from operator import or_
 from typing import Literal
 
 from pyconcept.learners.demand.derivations import GroundAtom, Reach
-from pyconcept.learners.demand.skeletons import CALL_LIMITS, Goal, modes_of
+from pyconcept.learners.demand.skeletons import CALL_LIMITS, Subgoal, modes_of
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.constants import number_of
@@ -26,7 +26,7 @@ _SPARE_ITEMS = 4  # by which a list may be longer than all of its example's toge
 _CELLS_AN_ITEM = 3
 
 
-class Sample:
+class SmallExamples:
     """`atoms` has the positives, smallest first, and then the negatives."""
 
     def __init__(self, task: Task, session: PrologSession, noise: bool) -> None:
@@ -34,7 +34,7 @@ class Sample:
         self._rows, (mode, _) = [*task.positives, *task.negatives], modes_of(task)
         cells = [cell for row in self._rows for cell in row]
         session.numbers(cells)
-        goals = (Goal.of(mode, session.numbers(row)) for row in self._rows)
+        goals = (Subgoal.of(mode, session.numbers(row)) for row in self._rows)
         self._atoms = [(goal.inputs, goal.outputs) for goal in goals]
         self._order = sorted(range(len(task)), key=lambda row: self._size(self._atoms[row]))
         items = max(map(self._size, self._atoms)) // _CELLS_AN_ITEM
@@ -44,6 +44,7 @@ class Sample:
         self._members = [row for row in self._order if self._is_positive(row)][:many]
         self._members += [row for row in self._order if not self._is_positive(row)][:many]
         self._list()
+        self.confirmed: Sequence[Clause] = ()  # the best program, in the order in which it was run
         self._bar = len(self.positives), 0  # the best program's mistakes here, and its size
 
     def _is_positive(self, row: int) -> bool:
@@ -78,7 +79,7 @@ class Sample:
         if not self.noise:
             return 0
         (mistakes, smaller), here, total = self._bar, len(self._members), len(self._rows)
-        return mistakes - (size - smaller) * here // total - 1
+        return max(0, mistakes - (size - smaller) * here // total - 1)
 
     def offer(self, found: Sequence[Clause], best: Incumbent) -> Literal["grown", "refused", "run"]:
         """Run a program in SWI-Prolog. It is refused if it doesn't end, or acts otherwise there."""
@@ -104,5 +105,6 @@ class Sample:
         size = sum(rule.size for rule in rules)
         if size + mistakes.bit_count() < best.cost:
             self._bar = (mistakes & bitset(self._members)).bit_count(), size
+            self.confirmed = rules
             best.offer(rules, size + mistakes.bit_count(), covers)
         return "run"

@@ -10,16 +10,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, reduce
-from itertools import combinations_with_replacement, count, product
+from itertools import chain, count, product
 from operator import or_
 from typing import NamedTuple
 
 from pyconcept.languages.clauses.definition import ClauseDefinition
 from pyconcept.languages.clauses.grounding import ConstraintFile, GroundClauses, plausible
-from pyconcept.learners.demand.derivations import Derivations, Plan, Resolution, TooMany
+from pyconcept.learners.demand.derivations import Derivations, JoinPlan, Resolution, TooMany
 from pyconcept.learners.demand.guards import Guard, Guards
-from pyconcept.learners.demand.sample import Sample
-from pyconcept.learners.demand.skeletons import Goal, Permits, Skeleton, Skeletons
+from pyconcept.learners.demand.sample import SmallExamples
+from pyconcept.learners.demand.skeletons import Permits, Skeleton, Skeletons, Subgoal
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.session import PrologSession
@@ -27,13 +27,14 @@ from pyconcept.logic.session import PrologSession
 _PER_SET = 10  # steps
 _PER_INSTANCE = 1  # steps for each pass over the derivations
 _PER_QUESTION = 100  # steps to put a rule to the constraints, if the answer is remembered
+_REMEMBERED = 150_000_000  # steps' worth of derivations and guards that are kept in memory
 _LANES = 2000  # programs that are tested at once
 
-Choice = list[tuple[int, Guard]]  # for each rule, the position of its skeleton, and its guard
+GuardedRules = list[tuple[int, Guard]]  # for each rule, the position of its skeleton, and its guard
 
 
 class _Grounded(NamedTuple):
-    plans: Sequence[Plan]
+    plans: Sequence[JoinPlan]
     derivations: Derivations
     guards: list[Guards]
     pools: dict[tuple[int, int, bool, int], list[Guard]]
@@ -43,7 +44,11 @@ class DemandSearch:
     """`reached` is the size up to which every program has been tried."""
 
     def __init__(
-        self, definition: ClauseDefinition, best: Incumbent, sample: Sample, session: PrologSession
+        self,
+        definition: ClauseDefinition,
+        best: Incumbent,
+        sample: SmallExamples,
+        session: PrologSession,
     ) -> None:
         self._task, self._effort, self._best = definition.task, definition.effort, best
         self._sample, self._session = sample, session
@@ -51,9 +56,9 @@ class DemandSearch:
         self._skeletons = Skeletons(self._task, self._effort, self._permits)
         self._plans = cache(self._of_floor)
         self._of_size = cache(self._skeletons.of_size)
-        self._grounded: dict[tuple[Plan, ...], _Grounded] = {}
-        self._hopeless: set[tuple[Plan, ...]] = set()
-        self.reached = 0
+        self._grounded: dict[tuple[JoinPlan, ...], _Grounded] = {}
+        self._hopeless: set[tuple[JoinPlan, ...]] = set()
+        self._remembered_since = self.reached = 0
         self.skipped: int | None = None  # the least size at which some program was passed over
 
     def run(self) -> None:
@@ -71,19 +76,21 @@ class DemandSearch:
                         return
             self.reached = size
 
-    def _of_floor(self, floor: int, recursive: bool) -> list[Plan]:
+    def _of_floor(self, floor: int, recursive: bool) -> list[JoinPlan]:
         """The skeletons whose smallest rules have at least this size, and may have no more."""
         if recursive and not self._task.bias.recursion:
             return []
         found = [s for s in self._of_size(floor - 1, recursive) if s.loose()]
         found += [s for s in self._of_size(floor, recursive) if not s.loose()]
         allowed = (s for s in found if not self._permits or self._permits(s, (), None))
-        return [Plan(skeleton, self._session) for skeleton in allowed]
+        return [JoinPlan(skeleton, self._session) for skeleton in allowed]
 
-    def _sets(self, size: int, longest: int) -> Iterator[tuple[Plan, ...]]:
+    def _sets(self, size: int, longest: int) -> Iterator[tuple[JoinPlan, ...]]:
         """The sets of skeletons that have a base case and fit in a size, the smallest first."""
 
-        def sets(left: int, last: tuple[bool, int, int], rules: int) -> Iterator[tuple[Plan, ...]]:
+        def sets(
+            left: int, last: tuple[bool, int, int], rules: int
+        ) -> Iterator[tuple[JoinPlan, ...]]:
             if not left:
                 yield ()
             for kind in product((False, True), range(2, min(left, longest) + 1)) if rules else ():
@@ -96,12 +103,15 @@ class DemandSearch:
                             yield (plan, *rest)
 
         for total in range(2, size + 1):
+            self._effort.spend(_PER_SET * size)
             yield from sets(total, (False, 0, 0), self._task.bias.max_rules or size)
 
-    def _try(self, plans: tuple[Plan, ...], size: int, longest: int) -> bool:
+    def _try(self, plans: tuple[JoinPlan, ...], size: int, longest: int) -> bool:
         """Try the programs of one size on just these skeletons. True if the sample has grown."""
         if plans in self._hopeless:
             return False
+        if self._effort.spent > self._remembered_since + _REMEMBERED:
+            self._grounded, self._remembered_since = {}, self._effort.spent
         try:
             grounded = self._grounded.get(plans) or self._ground(plans, size)
         except TooMany:
@@ -124,7 +134,7 @@ class DemandSearch:
     def _skip(self, size: int) -> None:
         self.skipped = self.skipped or size
 
-    def _ground(self, plans: tuple[Plan, ...], size: int) -> _Grounded | None:
+    def _ground(self, plans: tuple[JoinPlan, ...], size: int) -> _Grounded | None:
         """None if even without guards the skeletons miss too much, or one has no use."""
         sample, session = self._sample, self._session
         spare = sample.mistakes_allowed(size)
@@ -141,15 +151,16 @@ class DemandSearch:
         self._grounded[plans] = _Grounded(plans, derivations, guards, {})
         return self._grounded[plans]
 
-    def _fitting(self, grounded: _Grounded, size: int, longest: int) -> Iterator[Choice]:
+    def _fitting(self, grounded: _Grounded, size: int, longest: int) -> Iterator[GuardedRules]:
         """The programs of a size that make few enough mistakes on the sample."""
         sizes = [plan.skeleton.size for plan in grounded.plans]
         if len(grounded.guards) < len(sizes):
             return
-        for shape in _shapes(sizes, size, self._task.bias.max_rules or size):
+        for shape in _shapes(sizes, size, longest, self._task.bias.max_rules or size):
+            self._effort.spend(_PER_SET * size)
             if max(sizes[number] + length for number, length in shape) != longest:
                 continue
-            pools: list[Choice] = []
+            pools: list[GuardedRules] = []
             for number, length in sorted(shape, key=lambda rule: rule[1]):
                 alone = sum(other == number for other, _ in shape) == 1
                 pool = self._pool(grounded, number, length, alone, size)
@@ -177,21 +188,21 @@ class DemandSearch:
     ) -> list[Guard]:
         """The guards that are not ruled out whatever the other rules are."""
         spare, bindings = self._sample.mistakes_allowed(size), grounded.derivations.bindings
+
+        def within(pool: list[Guard], others: bytes, kind: int) -> list[Guard]:
+            kept = [int.from_bytes(others * len(instances)) for instances in bindings]
+            kept[number] = 0
+            mistakes = self._mistakes(grounded, kept, number, _transposed(pool), len(pool))[kind]
+            return [
+                g for g, n in zip(pool, mistakes.to_bytes(len(pool)), strict=True) if n <= spare
+            ]
+
         if (key := (number, length, alone, spare)) not in grounded.pools:
             pool = grounded.guards[number].of_length(length)
             if pool and not grounded.plans[number].calls:
-                kept = [0] * len(bindings)
-                _, wrong = self._mistakes(grounded, kept, number, _transposed(pool), len(pool))
-                pool = [
-                    g for g, n in zip(pool, wrong.to_bytes(len(pool)), strict=True) if n <= spare
-                ]
+                pool = within(pool, b"\0", 1)  # the negatives that it derives by itself
             if pool and alone:
-                kept = [int.from_bytes(b"\1" * len(instances)) for instances in bindings]
-                kept[number] = 0
-                missed, _ = self._mistakes(grounded, kept, number, _transposed(pool), len(pool))
-                pool = [
-                    g for g, n in zip(pool, missed.to_bytes(len(pool)), strict=True) if n <= spare
-                ]
+                pool = within(pool, b"\1", 0)  # the positives that it misses with all help
             grounded.pools[key] = pool
         return grounded.pools[key]
 
@@ -222,19 +233,21 @@ def _transposed(guards: Sequence[Guard]) -> list[int]:
     return [int.from_bytes(joined[place::height]) for place in range(height)]
 
 
-def _shapes(sizes: Sequence[int], total: int, most: int) -> Iterator[list[tuple[int, int]]]:
-    """Each way to reach a size with all the skeletons: each rule's, and its guard's length."""
+def _shapes(
+    sizes: Sequence[int], left: int, longest: int, rules: int, least: int = 0
+) -> Iterator[list[tuple[int, int]]]:
+    """Each way to reach a size with all the skeletons: each rule's, and its guard's length.
+
+    A skeleton that is used again has a guard each time, of at least the last one's length.
+    """
     if not sizes:
-        yield from [] if total else [[]]
-        return
-    *others, size = sizes
-    room = total - sum(others)
-    for rules in range(1, min(room // size, most - len(others)) + 1):
-        spare = room - rules * size
-        for lengths in combinations_with_replacement(range(rules > 1, spare + 1), rules):
-            if sum(lengths) <= spare:
-                for rest in _shapes(others, total - rules * size - sum(lengths), most - rules):
-                    yield [*rest, *((len(others), length) for length in lengths)]
+        yield from [] if left else [[]]
+    elif len(sizes) <= rules and left <= rules * longest:
+        *others, size = sizes
+        for length in range(least, min(longest, left - sum(others)) - size + 1):
+            after = left - size - length, longest, rules - 1
+            rests = _shapes(others, *after), _shapes(sizes, *after, length) if length else ()
+            yield from ([*rest, (len(others), length)] for rest in chain(*rests))
 
 
 def _constraints(definition: ClauseDefinition) -> Permits | None:
@@ -258,7 +271,7 @@ def _constraints(definition: ClauseDefinition) -> Permits | None:
         return all(ground.allows(clause.body, more) for ground in grounded(recursive))
 
     @cache
-    def permits(skeleton: Skeleton, guard: tuple[Goal, ...], more: int | None) -> bool:
+    def permits(skeleton: Skeleton, guard: tuple[Subgoal, ...], more: int | None) -> bool:
         effort.spend(_PER_QUESTION)
         clause = skeleton.clause(guard)
         return allows(bool(skeleton.calls), Clause.of(clause.head, clause.body), more)

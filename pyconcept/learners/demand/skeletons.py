@@ -32,7 +32,7 @@ class Mode(NamedTuple):
     inputs: tuple[bool, ...]
 
 
-class Goal(NamedTuple):
+class Subgoal(NamedTuple):
     """A literal by its directions."""
 
     mode: Mode
@@ -41,9 +41,9 @@ class Goal(NamedTuple):
     written: Literal | None = None  # for a test with a constant, or a comparison
 
     @staticmethod
-    def of(mode: Mode, variables: Sequence[int]) -> Goal:
+    def of(mode: Mode, variables: Sequence[int]) -> Subgoal:
         outputs = compress(variables, map(not_, mode.inputs))
-        return Goal(mode, tuple(compress(variables, mode.inputs)), tuple(outputs))
+        return Subgoal(mode, tuple(compress(variables, mode.inputs)), tuple(outputs))
 
     @property
     def literal(self) -> Literal:
@@ -56,8 +56,8 @@ class Goal(NamedTuple):
 class Skeleton(NamedTuple):
     """`body` is in an order that can be run, and `types` has the type of each variable."""
 
-    head: Goal
-    body: tuple[Goal, ...]
+    head: Subgoal
+    body: tuple[Subgoal, ...]
     types: tuple[str, ...]
 
     @property
@@ -65,10 +65,10 @@ class Skeleton(NamedTuple):
         return 1 + len(self.body)
 
     @property
-    def calls(self) -> list[Goal]:
+    def calls(self) -> list[Subgoal]:
         return [goal for goal in self.body if goal.mode == self.head.mode]
 
-    def loose(self, guard: Sequence[Goal] = ()) -> set[int]:
+    def loose(self, guard: Sequence[Subgoal] = ()) -> set[int]:
         """The variables that keep the rule from being safe and linked."""
         goals = (goal for goal in (*self.body, *guard) if goal.mode.name)  # not comparisons
         groups = [{*goal.inputs, *goal.outputs} for goal in goals]
@@ -78,12 +78,12 @@ class Skeleton(NamedTuple):
             linked.update(*reached)
         return unused | used - linked
 
-    def clause(self, guard: Sequence[Goal] = ()) -> Clause:
+    def clause(self, guard: Sequence[Subgoal] = ()) -> Clause:
         return Clause(self.head.literal, tuple(goal.literal for goal in (*self.body, *guard)))
 
 
 # Whether some rule has a skeleton's literals, these, and so many more (None: any number).
-Permits = Callable[[Skeleton, tuple[Goal, ...], int | None], bool]
+Permits = Callable[[Skeleton, tuple[Subgoal, ...], int | None], bool]
 
 
 def modes_of(task: Task) -> tuple[Mode, list[Mode]]:
@@ -96,9 +96,9 @@ def modes_of(task: Task) -> tuple[Mode, list[Mode]]:
     ]
 
 
-def runnable(head: Goal, body: Sequence[Goal]) -> list[Goal]:
+def runnable(head: Subgoal, body: Sequence[Subgoal]) -> list[Subgoal]:
     """As much of a body as can be run, in an order that puts off the recursive calls."""
-    valued, order = set(head.inputs), list[Goal]()
+    valued, order = set(head.inputs), list[Subgoal]()
     left = sorted(body, key=lambda goal: goal.mode == head.mode)
     while goal := next((goal for goal in left if valued.issuperset(goal.inputs)), None):
         left.remove(goal)
@@ -109,7 +109,7 @@ def runnable(head: Goal, body: Sequence[Goal]) -> list[Goal]:
 
 def placings(
     mode: Mode, types: tuple[str, ...], most: int, new_inputs: bool
-) -> Iterator[tuple[Goal, tuple[str, ...]]]:
+) -> Iterator[tuple[Subgoal, tuple[str, ...]]]:
     """Each literal of a mode with no variable twice, and the types with its new variables'."""
     partial: list[tuple[tuple[int, ...], tuple[str, ...]]] = [((), types)]
     for kind, is_input in zip(mode.types, mode.inputs, strict=True):
@@ -118,7 +118,7 @@ def placings(
         if new_inputs or not is_input:
             longer += [((*d, len(wide)), (*wide, kind)) for d, wide in partial if len(wide) < most]
         partial = longer
-    return ((Goal.of(mode, variables), wide) for variables, wide in partial)
+    return ((Subgoal.of(mode, variables), wide) for variables, wide in partial)
 
 
 class Skeletons:
@@ -127,11 +127,11 @@ class Skeletons:
     def __init__(self, task: Task, effort: Effort, permits: Permits | None) -> None:
         self._bias, self._effort, self._permits = task.bias, effort, permits
         mode, self.modes = modes_of(task)
-        self.head = Goal.of(mode, range(len(mode.types)))
+        self.head = Subgoal.of(mode, range(len(mode.types)))
         self._producers = cache(self._producing)
 
     def of_size(self, size: int, recursive: bool) -> list[Skeleton]:
-        found: dict[frozenset[Goal], Skeleton] = {}
+        found: dict[frozenset[Subgoal], Skeleton] = {}
         most = min(_MOST_CALLS, size - 2) if recursive else 0
         if size - 1 <= self._bias.conditions:
             starts = self._calls((), self.head.mode.types, most)
@@ -143,8 +143,8 @@ class Skeletons:
         return list(found.values())
 
     def _calls(
-        self, calls: tuple[Goal, ...], types: tuple[str, ...], most: int
-    ) -> Iterator[tuple[tuple[Goal, ...], tuple[str, ...]]]:
+        self, calls: tuple[Subgoal, ...], types: tuple[str, ...], most: int
+    ) -> Iterator[tuple[tuple[Subgoal, ...], tuple[str, ...]]]:
         """A call with the head's own inputs would never end in plain Prolog."""
         yield calls, types
         if len(calls) < most:
@@ -154,13 +154,13 @@ class Skeletons:
 
     def _producing(
         self, variable: int, types: tuple[str, ...]
-    ) -> list[tuple[Goal, tuple[str, ...]]]:
+    ) -> list[tuple[Subgoal, tuple[str, ...]]]:
         placed = (placings(mode, types, self._bias.variables, True) for mode in self.modes)
         return [pair for pair in chain.from_iterable(placed) if variable in pair[0].outputs]
 
     def _completed(
         self,
-        body: tuple[Goal, ...],
+        body: tuple[Subgoal, ...],
         types: tuple[str, ...],
         sources: dict[int, frozenset[int]],
         more: int,
@@ -188,7 +188,7 @@ class Skeletons:
                 left = more - (goal not in body)
                 yield from self._completed(longer, wide, {**wider, variable: below}, left)
 
-    def _may_join(self, body: tuple[Goal, ...], goal: Goal) -> bool:
+    def _may_join(self, body: tuple[Subgoal, ...], goal: Subgoal) -> bool:
         """Constraints are asked about a few literals at a time, since those answers recur."""
         if not self._permits:
             return True
@@ -200,7 +200,7 @@ class Skeletons:
     def _widest(self) -> int:
         return max((mode.inputs.count(False) for mode in self.modes), default=0)
 
-    def _is_minimal(self, body: tuple[Goal, ...]) -> bool:
+    def _is_minimal(self, body: tuple[Subgoal, ...]) -> bool:
         self._effort.spend(_PER_SKELETON)
         outputs = [variable for goal in body for variable in goal.outputs]
         shared = {v for v in outputs if outputs.count(v) > 1}.union(self.head.inputs)
@@ -208,7 +208,7 @@ class Skeletons:
         others = ([goal for goal in body if goal != without] for without in spare)
         return self._can_run(body) and not any(map(self._can_run, others))
 
-    def _can_run(self, body: Sequence[Goal]) -> bool:
+    def _can_run(self, body: Sequence[Subgoal]) -> bool:
         """Whether every variable gets a value, and each call's inputs without any call."""
         head = self.head
         before = runnable(head, [goal for goal in body if goal.mode != head.mode])

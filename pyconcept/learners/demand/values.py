@@ -10,7 +10,7 @@ from itertools import combinations, pairwise
 from operator import le, lt
 
 from pyconcept.languages.cuts import shortest
-from pyconcept.learners.demand.skeletons import Goal, Mode
+from pyconcept.learners.demand.skeletons import Mode, Subgoal
 from pyconcept.logic.builtins import spelled
 from pyconcept.logic.clause import Literal
 from pyconcept.logic.constants import number_of
@@ -19,15 +19,15 @@ from pyconcept.logic.session import NO_TERM, Numbers, PrologSession
 CONSTANT_LIMITS = "constants only as the outputs of a condition that brings no variable"
 _COMPARISON = Mode("", (), ())
 
-Test = tuple[Goal, int]  # with the rows on which it holds, a byte for each
+Test = tuple[Subgoal, int]  # with the rows on which it holds, a byte for each
 
 
-def _test(mode: Mode, literal: Literal) -> Goal:
-    return Goal(mode, tuple(literal.variables), (), literal)
+def _test(mode: Mode, literal: Literal) -> Subgoal:
+    return Subgoal(mode, tuple(literal.variables), (), literal)
 
 
 def naming(
-    goal: Goal, old: int, found: Sequence[Sequence[Numbers]], session: PrologSession
+    goal: Subgoal, old: int, found: Sequence[Sequence[Numbers]], session: PrologSession
 ) -> Iterator[Test]:
     """A literal with constants for its variables from `old` up. `found` has each row's answers."""
     holding: dict[Numbers, bytearray] = defaultdict(lambda: bytearray(len(found)))
