@@ -6,6 +6,7 @@
 #defined positive/2.      % positive(Example, Rows)
 #defined negative/2.      % negative(Example, Rows)
 #defined noise/0.         % mistakes are allowed
+#defined price/2.         % price(literal or missed or wrong, Cost), where they differ
 #defined max_rules/1.     % max_rules(Limit)
 #defined min_coverage/1.  % min_coverage(Rows)
 #defined cheaper_than/1.  % cheaper_than(Cost)
@@ -29,10 +30,14 @@ wrong(Example) :- negative(Example, _), picked(Rule), covers(Rule, Example).
 :- missed(_), not noise.
 :- wrong(_), not noise.
 
-% Literals and mistakes cost the same.
-cost(Size, Rule) :- picked(Rule), rule(Rule, Size).
-cost(Rows, missed(Example)) :- missed(Example), positive(Example, Rows), noise.
-cost(Rows, wrong(Example)) :- wrong(Example), negative(Example, Rows), noise.
+% Literals and mistakes cost the same, unless they have prices.
+each(What, Cost) :- price(What, Cost).
+each(What, 1) :- What = (literal; missed; wrong), not price(What, _).
+cost(Size * Cost, Rule) :- picked(Rule), rule(Rule, Size), each(literal, Cost).
+cost(Rows * Cost, missed(Example)) :-
+    missed(Example), positive(Example, Rows), noise, each(missed, Cost).
+cost(Rows * Cost, wrong(Example)) :-
+    wrong(Example), negative(Example, Rows), noise, each(wrong, Cost).
 :- cheaper_than(Bound), #sum { Cost, Why : cost(Cost, Why) } >= Bound.
 
 #minimize { Cost@1, Why : cost(Cost, Why) }.

@@ -12,7 +12,7 @@ from pyconcept.errors import InputError, check_count
 from pyconcept.model.bias import tightest
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.names import Names
-from pyconcept.model.weights import Cost, Weights, checked_weights, relational_class, row_weights
+from pyconcept.model.weights import Cost, Weights, checked_weights, row_weights
 from pyconcept.solving.programs import Programs
 
 if TYPE_CHECKING:
@@ -346,7 +346,7 @@ def _weighed(
     if not isinstance(data, Dataset):
         refuse(data, weight=column)
         by_row = None if given is None else checked_weights(given, len(data))
-        weights = Weights.of(cost, by_row, relational_class)
+        weights = Weights.of(cost, by_row, data.find_class)
     else:
         weights = Weights.of(cost, row_weights(data, column, given), data.find_class)
         if column is not None:  # no rule may use it

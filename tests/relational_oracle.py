@@ -386,7 +386,7 @@ def _matched(binding, terms, row):
     return binding
 
 
-def least_cost(world, limits, noise):
+def least_cost(world, limits, noise, missed=1, wrong=1):
     """Of the best program without recursion, or None."""
     examples, positives = {*world.positives, *world.negatives}, frozenset(world.positives)
     rules = {}
@@ -399,7 +399,10 @@ def least_cost(world, limits, noise):
             if noise or more <= positives:
                 sizes[covered | more] = min(size + extra, sizes.get(covered | more, 99))
     if noise:
-        return min(size + len(covered ^ positives) for covered, size in sizes.items())
+        return min(
+            size + missed * len(positives - covered) + wrong * len(covered - positives)
+            for covered, size in sizes.items()
+        )
     return sizes.get(positives)
 
 

@@ -279,3 +279,9 @@ def test_the_optimal_list_for_one_class_is_that_of_brute_force(seed):
     rules = pc.learn_rules(dataset(cells, labels), method="optimal", positive="yes", **options)
     assert (rules.optimal, rules.objective) == (True, pytest.approx(best))
     assert all(rule.label == "yes" != rules.default for rule in rules)
+
+
+def test_a_list_that_misses_most_of_a_class_points_to_costs(cli, rare):
+    rare.write_text(RARE + "burnt,yes\n" * 3)
+    assert "find 3 of 7 rows of yes. For more: --cost balanced" in cli("learn", rare).err
+    assert "For more" not in cli("learn", rare, "--cost", "equal").err

@@ -145,6 +145,17 @@ def test_the_program_costs_what_brute_force_finds(large, seed, noise):
 
 
 @seeds(3)
+def test_counting_changes_no_answer_under_costs(large, seed):
+    def costs(listed):
+        task, options = large(seed, noise=2, listed=listed)[1], {"cost": "positive=4", **LIMITS}
+        program = pc.learn_rules(task, noise=True, **options)
+        assert program.cost == program.size + program.score(task, cost="negative=0.25").cost
+        return program.optimal, program.cost, pc.best_rule(task, **options).score
+
+    assert costs(listed=False) == costs(listed=True)
+
+
+@seeds(3)
 def test_counting_changes_no_answer(large, seed):
     def answers(listed):
         statements = [[], ["allow inequality"], ["allow negation"]][seed % 3]

@@ -75,7 +75,7 @@ def test_an_edit_widens_the_language(folder):
 
 def test_an_edit_changes_what_a_mistake_costs(folder):
     assert pc.learn_rules(pc.parse(LOOPS), noise=True, asp=folder).size == 0
-    edit(folder, "program.lp", "cost(Rows, missed", "cost(10 * Rows, missed")
+    edit(folder, "program.lp", "Rows * Cost, missed", "10 * Rows, missed")
     assert pc.learn_rules(pc.parse(LOOPS), noise=True, asp=folder).rules[0].correct == 1
 
 
@@ -89,7 +89,7 @@ def test_a_broken_program_refuses_the_answer(name, monkeypatch):
 
 def test_a_cost_that_the_program_does_not_share_is_an_error(monkeypatch):
     shipped = programs._shipped
-    monkeypatch.setattr(programs, "_shipped", lambda n: shipped(n).replace("cost(Size,", "cost(1,"))
+    monkeypatch.setattr(programs, "_shipped", lambda n: shipped(n).replace("Size * Cost,", "1,"))
     with pytest.raises(Rejected, match="the cost"):
         pc.learn_rules(pc.parse(LOOPS))
 

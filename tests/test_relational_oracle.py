@@ -70,6 +70,13 @@ def test_cheapest_program(learn, seed):
     assert cost == oracle.least_cost(noisy(seed), limits, noise=True)
 
 
+@pytest.mark.parametrize("seed", range(6 * SCALE))
+def test_cheapest_program_under_costs(learn, seed):
+    option, prices = [("positive=3", (1, 1 / 3)), ("no=1.25", (0.8, 1))][seed % 2]
+    cost, limits = learn(noisy(seed), "--noise", "--cost", option)
+    assert cost == pytest.approx(oracle.least_cost(noisy(seed), limits, True, *prices))
+
+
 def linked_by_a_test(seed):
     """A world whose examples come from a rule in which only `NOT` or `!=` links a variable."""
     random = Random(seed)

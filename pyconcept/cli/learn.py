@@ -13,6 +13,7 @@ from pyconcept.cli.rule import RULE_OPTIONS, SEARCH_OPTIONS, add_beam_options, a
 from pyconcept.errors import InputError
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.learned import LearnedModel
+from pyconcept.model.text import show
 from pyconcept.output.models import model_report
 from pyconcept.output.report import Report, write_whole
 from pyconcept.reading.rule_list import RuleList
@@ -58,11 +59,11 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
         RuleList((), data.target.name).export(args.export)  # refuses a language before the search
     options = arguments.given(args, *_OPTIONS, *PROGRAM_OPTIONS, *RULE_OPTIONS, *SEARCH_OPTIONS)
 
-    with progress() as show:
+    with progress() as status:
 
         def tell(news: object, cost: int | None = None) -> None:
             best = f"Best so far, {'cost' if args.noise else 'size'} {cost}: "
-            show(("" if cost is None else best) + "; ".join(str(news).splitlines()))
+            status(("" if cost is None else best) + "; ".join(str(news).splitlines()))
 
         def search() -> LearnedModel[Any]:
             model = api.learn_rules(data, progress=tell, **options)
@@ -70,9 +71,24 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
                 write_whole(args.output, model.saved(args.export))
             return model
 
-        report = reported(search, lambda model: model_report(model, args.limit, args.export))
-    many = isinstance(data, Dataset) and len(data.classes) > 2
-    if many and args.positive is not None and args.method != "smallest":
+        def described(model: LearnedModel[Any]) -> Report:
+            report = model_report(model, args.limit, args.export)
+            hints = _hints(model, args) if isinstance(model, RuleList) else []
+            return report._replace(notes=[*report.notes, *hints])
+
+        return reported(search, described)
+
+
+def _hints(rules: RuleList, args: Namespace) -> list[str]:
+    """Where other options may be what the user wants."""
+    if (records := rules.records) is None or args.method == "smallest":
+        return []
+    if len(records.classes) > 2:
         every = "The list is for every class. For one alone, use --method smallest, or `rule`."
-        return report._replace(notes=[every])
-    return report
+        return [] if args.positive is None else [every]
+    rare = min(records.classes, key=records.base_rate)
+    found = sum(records.record(k, rare)[0] for k, said in enumerate(rules.labels) if said == rare)
+    rows = round(records.base_rate(rare) * records.total)
+    if args.cost or rules.balanced_by_default or not 0 < 2 * found < rows:
+        return []
+    return [f"The rules find {found:,} of {rows:,} rows of {show(rare)}. For more: --cost balanced"]

@@ -11,7 +11,6 @@ from pyconcept.cli import arguments, inputs
 from pyconcept.errors import listing
 from pyconcept.model.rule import rule_name
 from pyconcept.model.text import counted
-from pyconcept.model.weights import Weights, relational_class
 from pyconcept.output.models import score_lines
 from pyconcept.output.report import Report, write_whole
 from pyconcept.reading.instances import load_instances
@@ -39,7 +38,7 @@ def _of_program(args: Namespace, program: Program) -> Report:
 
     task = program.examples_in(inputs.facts(args, program))
     api.refuse(task, rows=args.rows, output=args.output, weight=args.weight)
-    card = program.score(task).costed(Weights.of(args.cost, None, relational_class))
+    card = program.score(task, cost=args.cost)
     lines, answer = list(score_lines(card)), card.to_json()
     answer["rules"] = program.recorded(card).to_json()["rules"]
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):

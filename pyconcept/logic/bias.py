@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
 
 from pyconcept.logic.clause import Signature
 from pyconcept.model.text import counted, show_name
@@ -12,6 +14,35 @@ DEFAULT_VARIABLES = 6
 DEFAULT_CONDITIONS = 10
 EVERY_TYPE = ""  # in `constants`
 NUMBER = "number"  # the type that is compared unless the bias says otherwise
+_MOST_COST = 2**29  # of a program with every mistake, so that clingo can add it up
+_MOST_LITERALS = 1000  # that this leaves room for
+
+
+class ProgramCosts(NamedTuple):
+    """What a literal and each kind of mistake cost, in whole numbers."""
+
+    literal: int = 1
+    missed: int = 1  # a positive that is not derived
+    wrong: int = 1  # a negative that is
+
+    @staticmethod
+    def at_ratio(ratio: float, positives: int, negatives: int) -> ProgramCosts:
+        """Where a miss costs `ratio` times the other mistake.
+
+        The dearer one costs a literal, so that no example is more evidence than without costs.
+        """
+        missed, wrong = min(1, ratio), min(1, 1 / ratio)
+        finest = max(1, int(_MOST_COST / (missed * positives + wrong * negatives + _MOST_LITERALS)))
+        cheaper = Fraction(missed * wrong).limit_denominator(finest) or Fraction(1, finest)
+        part, whole = cheaper.as_integer_ratio()
+        return ProgramCosts(whole, whole, part) if ratio >= 1 else ProgramCosts(whole, part, whole)
+
+    def of(self, size: int, missed: int = 0, wrong: int = 0) -> int:
+        return self.literal * size + self.missed * missed + self.wrong * wrong
+
+    def __str__(self) -> str:
+        missed, wrong = (Fraction(cost, self.literal) for cost in (self.missed, self.wrong))
+        return f"a missed positive costing {missed} and a derived negative {wrong}"
 
 
 @dataclass(frozen=True)
@@ -24,6 +55,7 @@ class ClauseBias:
     max_variables: int | None = None
     max_rules: int | None = None
     min_coverage: int = 0  # examples, for each rule of a program
+    costs: ProgramCosts = field(default_factory=ProgramCosts)  # where mistakes are allowed
     max_of_type: Mapping[str, int] = field(default_factory=dict)
     constants: tuple[str, ...] = ()  # the types whose constants a rule may name, in its head too
     numbers: tuple[str, ...] = ()  # the types whose variables a body may compare

@@ -34,6 +34,7 @@ from pyconcept.logic.world import in_world
 from pyconcept.model.learned import LearnedModel, recorded_lines
 from pyconcept.model.scorecard import Record, Scorecard
 from pyconcept.model.text import Json, counted, fold, html_table, show_name
+from pyconcept.model.weights import Cost, Weights
 
 _ROWS = " "  # a relation that no data can have
 
@@ -62,6 +63,7 @@ class Program(LearnedModel[Clause]):
     background: tuple[Clause, ...] = ()
     kinds: tuple[ConditionKind, ...] = field(default=(), compare=False)
     mistakes: int | None = field(default=None, compare=False)
+    priced: float | None = field(default=None, compare=False, kw_only=True)  # where costs differ
     rivals: tuple[Clause, ...] = field(default=(), compare=False)  # some that were not selected
     lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
     head: Signature | None = field(default=None, compare=False)  # the target, if no rule names it
@@ -150,10 +152,10 @@ class Program(LearnedModel[Clause]):
         is_known = _as_given(data).is_graph and self._target_in(data) in data.facts
         return is_known and data.bias.observed and not self.observed
 
-    def score(self, data: Task) -> Scorecard:
+    def score(self, data: Task, *, cost: Cost | None = None) -> Scorecard:
         """The program's record on the data's examples, as clingo or SWI-Prolog evaluates it."""
         if self._is_observing(data):
-            return replace(self, observed=True).score(data)
+            return replace(self, observed=True).score(data, cost=cost)
         name, arity = (data := self.examples_in(data)).head
         target = self.target or data.head
         if (fold(name), arity) != (fold(target[0]), target[1]):
@@ -191,7 +193,8 @@ class Program(LearnedModel[Clause]):
         confusion = Counter[tuple[str, str | None]](dict(zip(outcomes, counts, strict=True)))
         default = Record("not derived", spared, len(missed))
         named = sorted([*wrong, *named])
-        return Scorecard((*records, default), confusion, 0, missed, named, "positive")
+        card = Scorecard((*records, default), confusion, 0, missed, named, "positive")
+        return card.costed(Weights.of(cost, None, data.find_class))
 
     scorecard = score  # which gives no warning
 
@@ -295,12 +298,17 @@ class Program(LearnedModel[Clause]):
         own += ["allow prolog"] if self.in_prolog else []
         return lines + own + [f"background {clause}" for clause in self.background]
 
+    @property
+    def cost(self) -> float:
+        """Its size, plus what its mistakes cost."""
+        return self.size + (self.mistakes or 0) if self.priced is None else self.priced
+
     def summary(self) -> list[str]:
         if self.mistakes is None:
             return []
         size = f"{counted(len(self), 'rule')}, size {self.size}"
         if self.mistakes:
-            size += f", {counted(self.mistakes, 'mistake')}, cost {self.size + self.mistakes}"
+            size += f", {counted(self.mistakes, 'mistake')}, cost {round(self.cost, 2)}"
         judge = "SWI-Prolog" if self.in_prolog else "clingo"
         return [f"{size}. Confirmed by {judge}.", str(self.claim)]
 
@@ -324,7 +332,7 @@ class Program(LearnedModel[Clause]):
             "size": self.size,
             **super().to_json(),
             "mistakes": self.mistakes,
-            "cost": self.size + (self.mistakes or 0),
+            "cost": self.cost,
             "limits": self.within,
         }
 

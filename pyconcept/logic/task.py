@@ -14,7 +14,7 @@ from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
 from pyconcept.logic.evaluate import least_model
 from pyconcept.logic.schema import Schema
 from pyconcept.logic.unlisted import Unlisted
-from pyconcept.model.text import counted, fold, plain, show_name
+from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, fold, plain, show_name
 
 Types = Mapping[Signature, tuple[str, ...]]
 
@@ -91,6 +91,17 @@ class Task:
     def class_codes(self) -> Sequence[int]:
         """A number for each example's class. The positives come first."""
         return [1] * len(self.positives) + [2] * len(self.negatives)
+
+    def find_class(self, given: object) -> str:
+        """`positive` or `negative`, from those words, yes or no, or a database's own class."""
+        word, outcome = fold(str(given)), self.schema.outcome
+        own = fold(outcome.positive) if outcome else "yes"
+        if word in ("positive", "negative"):
+            return word
+        for same, other in ((POSITIVE_WORDS, NEGATIVE_WORDS), (NEGATIVE_WORDS, POSITIVE_WORDS)):
+            if word == own or (own in same and word in same | other):
+                return "positive" if word == own or word in same else "negative"
+        raise InputError(f'"{given}" is not a class', "Name positive or negative.")
 
     def take(self, rows: Sequence[int]) -> Task:
         """Some of the examples, numbered from 0. The others become unlabelled."""

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from pyconcept.errors import InputError
 from pyconcept.model.bits import flags, members
 from pyconcept.model.table import Table
-from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, fold, show, show_name, to_number
+from pyconcept.model.text import fold, show, show_name, to_number
 
 Cost: TypeAlias = "str | Mapping[Any, float]"
 
@@ -65,13 +65,6 @@ class Weights:
             for row in members(rows) if factors[label] != 1 else ():
                 costs[row] *= factors[label]
         return costs
-
-
-def relational_class(given: object) -> str:
-    """Examples of a relation are positive or negative, in any of the usual words."""
-    if (word := fold(str(given))) not in POSITIVE_WORDS | NEGATIVE_WORDS:
-        raise InputError(f'"{given}" is not a class', "Relations have: positive, negative.")
-    return "positive" if word in POSITIVE_WORDS else "negative"
 
 
 def _read_cost(cost: Cost, find_class: Callable[[str], str]) -> Mapping[str, float] | str:

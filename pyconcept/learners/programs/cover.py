@@ -56,6 +56,7 @@ def program_question(
     text += facts("negative", ((k, group.negatives) for k, group in numbered if group.negatives))
     text += facts("max_rules", [] if most is None else [min(most, len(sizes))])
     text += "noise.\n" if noise else ""
+    text += "".join(f"price({k}, {n}).\n" for k, n in task.bias.costs._asdict().items() if n != 1)
     return Question(["clause_coverage", "program"], text, BY_CORES, folder=folder)
 
 
@@ -71,9 +72,10 @@ def cheapest_cover(
     examples = len(task.positives) + (len(task.negatives) if noise else 0)
     groups = grouped(task, covers, (1 << examples) - 1)
     effort.spend(10_000 + sum(len(covers) + 80 * len(group.rules) for group in groups))
-    # A positive and a negative of one group cost one mistake in any program.
-    net = [ExampleGroup(rules, max(0, p - n), max(0, n - p)) for rules, p, n in groups]
-    answer, proved = program_question(task, sizes, net, noise).optimum(effort, conflicts)
+    if task.bias.costs.missed == task.bias.costs.wrong:
+        # A positive and a negative of one group cost one mistake in any program.
+        groups = [ExampleGroup(rules, max(0, p - n), max(0, n - p)) for rules, p, n in groups]
+    answer, proved = program_question(task, sizes, groups, noise).optimum(effort, conflicts)
     if not proved:
         effort.spend(conflict_steps(conflicts, len(covers)))
     return None if answer is None else sorted(atom[1] for atom in answer), proved

@@ -24,6 +24,7 @@ from pyconcept.learners.programs.explain import NothingFits, check_coverable, no
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.stages import Seed, proved_within
 from pyconcept.learners.settings import Settings
+from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
@@ -57,6 +58,10 @@ def learn_program(
     extend, folder, progress = settings.extend, settings.folder, settings.progress
     recursion = task.bias.recursion and not task.bias.observed  # a call reads the known facts
     bias = replace(task.bias, min_coverage=min_coverage, recursion=recursion)
+    bias = bias if noise else replace(bias, costs=ProgramCosts())
+    if bias.costs.literal > 1 and (bias.recursion or bias.invention or engine):
+        cause = "with --noise, --cost needs rules without recursion, invention or calls on demand"
+        raise InputError(cause, "Leave out --cost.")
     if (bias.recursion or bias.invention) and (not folder.is_shipped or bias.min_coverage > 1):
         option = "--min-coverage" if folder.is_shipped else "--asp"
         cause = f"{option} is for programs without recursion or invention"
@@ -65,7 +70,8 @@ def learn_program(
     definition = ClauseDefinition(flattened(task, effort), extend, folder, effort)
     run = _LearningRun(task, definition, noise, extend)
     if progress:
-        run.best = Incumbent(improved=lambda rules, cost: progress(run.written(rules), cost))
+        unit = bias.costs.literal
+        run.best = Incumbent(improved=lambda rules, n: progress(run.written(rules), n // unit))
     try:
         advice = engine(definition, run.best) if engine else run.search(seed)
     except LimitError as limit:
@@ -130,7 +136,14 @@ class _LearningRun:
             else rule
             for rule, rows in zip(program.rules, covers, strict=True)
         ]
-        mistakes = (reduce(or_, covers, 0) ^ positives).bit_count()
+        wrong = reduce(or_, covers, 0) ^ positives
+        mistakes, missed, costs = (
+            wrong.bit_count(),
+            (wrong & positives).bit_count(),
+            task.bias.costs,
+        )
+        cost = costs.of(program.size, missed, mistakes - missed) / costs.literal
+        program = replace(program, priced=cost) if costs.literal > 1 else program
         return replace(program, rules=tuple(rules), claim=claim, mistakes=mistakes)
 
     def _confirmed(self, rules: Sequence[Clause]) -> Sequence[int]:
@@ -164,6 +177,7 @@ class _LearningRun:
             )
         if self._extend is not None:
             limits.append("under the extension")
+        limits += [str(bias.costs)] if bias.costs.literal > 1 else []
         limits += self._folder.limits
         best = "best" if not shipped else "cheapest" if self._noise else "smallest"
         otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"

@@ -4,26 +4,34 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError
 from pyconcept.languages.clauses.prepare import search_effort
 from pyconcept.learners.settings import COVERING_OPTIONS, Settings
+from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.model.claim import Claim
+from pyconcept.model.weights import Weights
 
 _EXACT_OPTIONS = ("noise", "min_coverage")
 _NOISY = "No exact fit was found at once, so mistakes are allowed, as with --noise."
 METHODS = {"best": _EXACT_OPTIONS, "smallest": _EXACT_OPTIONS, "covering": COVERING_OPTIONS}
 
 
-def learn_clauses(task: Task, weights: Any, effort: Effort, settings: Settings) -> Program:
+def learn_clauses(
+    task: Task, weights: Weights | None, effort: Effort, settings: Settings
+) -> Program:
     """The best program is the smallest, but for a database, whose labels are taken to be noisy."""
     settings.check(METHODS)
     effort = search_effort(task, effort.seconds_left())
+    if weights is not None:
+        sizes = len(task.positives), len(task.negatives)
+        factors = weights.factors(dict(zip(("positive", "negative"), sizes, strict=True)))
+        costs = ProgramCosts.at_ratio(factors["positive"] / factors["negative"], *sizes)
+        task = replace(task, bias=replace(task.bias, costs=costs))
     if task.prolog:
         from pyconcept.learners.demand.learn import learn_in_prolog
 
@@ -32,7 +40,7 @@ def learn_clauses(task: Task, weights: Any, effort: Effort, settings: Settings) 
     return _learn(task, weights, effort, settings)
 
 
-def _learn(task: Task, weights: Any, effort: Effort, settings: Settings) -> Program:
+def _learn(task: Task, weights: Weights | None, effort: Effort, settings: Settings) -> Program:
     if settings.method == "covering":
         return _by_covering(task, weights, effort, settings)
     from pyconcept.learners.programs.learn import learn_program
@@ -42,8 +50,8 @@ def _learn(task: Task, weights: Any, effort: Effort, settings: Settings) -> Prog
         if suits_trees(task, settings):
             return learn_trees(task, weights, effort, settings, **settings.own)
         settings = replace(settings, own=settings.own | {"noise": bool(task.schema.outcome)})
-    if weights is not None:
-        raise InputError("on relations, only covering takes weights", "Use --method covering.")
+    if weights and weights.by_row and settings.own.get("noise"):
+        raise InputError("--noise takes no weights for single examples", "Use --method covering.")
     if _expects_mistakes(task, effort, settings):
         program = learn_program(task, effort, settings, noise=True, **settings.own)
         return replace(program, notes=(*program.notes, _NOISY)) if program.mistakes else program
@@ -62,7 +70,9 @@ def _expects_mistakes(task: Task, effort: Effort, settings: Settings) -> bool:
     return settings.folder.is_shipped and not short_trial(plain, settings.extend, effort)
 
 
-def _by_covering(task: Task, weights: Any, effort: Effort, settings: Settings) -> Program:
+def _by_covering(
+    task: Task, weights: Weights | None, effort: Effort, settings: Settings
+) -> Program:
     from pyconcept.languages.clauses.choose import clause_language
     from pyconcept.learners.covering import Covering
 

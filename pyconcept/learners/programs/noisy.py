@@ -24,12 +24,13 @@ class Cheapest:
         self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._positives = (1 << len(task.positives)) - 1
         self._negatives = ~self._positives
+        self._costs = task.bias.costs
         self._pool: dict[int, JoinedRule] = {}
         self._picked: list[JoinedRule] = []
         self._rules: Rules
 
     def search(self) -> PausingSearch:
-        self._best.offer([], len(self._task.positives))
+        self._best.offer([], self._cost([]))
         for pruned in self._pruning():
             proved = yield from self._collect(pruned)
         return (yield from self._prove()) and proved
@@ -62,11 +63,12 @@ class Cheapest:
 
     def _pass(self, track: Track) -> PausingSearch:
         rules, best, pool, total = self._rules, self._best, self._pool, len(self._task.positives)
-        most, hope = rules.most, track.hope
+        most, hope, costs = rules.most, track.hope, self._costs
 
         def limit(positives: int) -> int:
             right = positives.bit_count()
-            return min(most, right - 1, right * hope // total, best.cost - 1)
+            affordable = (min(right * costs.missed, best.cost) - 1) // costs.literal
+            return min(most, affordable, right * hope // total)
 
         track.limit = track.limit or limit
         added = False
@@ -75,7 +77,7 @@ class Cheapest:
             if found and (found.covered not in pool or found.size < pool[found.covered].size):
                 wrong = (found.covered & self._negatives).bit_count()
                 enough = found.covered.bit_count() >= self._task.bias.min_coverage
-                if enough and found.size + wrong < best.cost and rules.allows(found):
+                if enough and costs.of(found.size, wrong=wrong) < best.cost and rules.allows(found):
                     pool[found.covered] = found
                     added = True
             yield
@@ -83,7 +85,15 @@ class Cheapest:
 
     def _cost(self, rules: list[JoinedRule]) -> int:
         covered = reduce(or_, [rule.covered for rule in rules], 0)
-        return sum(rule.size for rule in rules) + (covered ^ self._positives).bit_count()
+        return self._priced(sum(rule.size for rule in rules), covered ^ self._positives)
+
+    def _priced(self, size: int, mistakes: int) -> int:
+        """The cost of some literals, and of a set of examples that are got wrong."""
+        costs, count = self._costs, mistakes.bit_count()
+        if costs.literal == 1:  # then so does any mistake
+            return size + count
+        missed = (mistakes & self._positives).bit_count()
+        return costs.of(size, missed, count - missed)
 
     def _offer(self, rules: list[JoinedRule]) -> bool:
         if self._cost(rules) >= self._cost(self._picked):
@@ -98,7 +108,7 @@ class Cheapest:
         covered, wanted = reduce(or_, [rule.covered for rule in kept], 0), self._positives
         self._rules.language.algebra.spend(3 * len(pool))
         return nsmallest(
-            many, pool, key=lambda r: r.size + ((r.covered | covered) ^ wanted).bit_count()
+            many, pool, key=lambda r: self._priced(r.size, (r.covered | covered) ^ wanted)
         )
 
     def _improve(self) -> None:
@@ -146,9 +156,9 @@ class Cheapest:
         kept: list[tuple[int, JoinedRule]] = []
         for rule in sorted(self._pool.values(), key=lambda rule: self._cost([rule])):
             mistakes = rule.covered ^ positives
-            right, size = ~mistakes, rule.size
+            right, price = ~mistakes, self._costs.of(rule.size)
             self._rules.language.algebra.spend(2 * len(kept))
-            if not any(other.size + (theirs & right).bit_count() <= size for theirs, other in kept):
+            if not any(self._priced(other.size, theirs & right) <= price for theirs, other in kept):
                 kept.append((mistakes, rule))
             yield
         return [rule for _, rule in kept]

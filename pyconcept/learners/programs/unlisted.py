@@ -59,18 +59,19 @@ class CheapestInWorld(Cheapest):
 
     def _with_negatives(self, found: JoinedRule) -> int:
         """All that a rule covers, or 0 if it is left out."""
-        clause, most = canonical(self._rules.clause(found)), self._best.cost - found.size - 1
-        gain = (found.covered & self._positives).bit_count() - found.size
+        clause, costs = canonical(self._rules.clause(found)), self._costs
+        gain = costs.of(-found.size, missed=(found.covered & self._positives).bit_count())
         if gain <= 0:
             return 0
-        most = min(most, max(gain - 1, _SHARED - len(self._met)))
+        most = (self._best.cost - costs.of(found.size) - 1) // costs.wrong
+        most = min(most, max((gain - 1) // costs.wrong, _SHARED - len(self._met)))
         try:
             wrong = self._world.size(clause, most=most)
         except TooWide:
             self._least_left_out = 0
             return 0
         if wrong > most:
-            self._least_left_out = min(self._least_left_out, found.size + wrong)
+            self._least_left_out = min(self._least_left_out, costs.of(found.size, wrong=wrong))
             return 0
         self._effort.spend(_PER_NEGATIVE * wrong)
         rows = list(self._world.counter.rows(clause)) if wrong else []

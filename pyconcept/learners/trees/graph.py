@@ -182,9 +182,11 @@ class Graph:
         masks = [self.satisfying(self.root, tree)[codes] for tree in trees]
         return np.logical_or.reduce([np.zeros(len(codes), bool), *masks])  # type: ignore[no-any-return]
 
-    def mistakes(self, trees: Sequence[Tree]) -> int:
+    def mistakes(self, trees: Sequence[Tree]) -> tuple[int, int]:
+        """The positives that are missed, and the negatives that are covered."""
         is_positive = np.arange(len(self.examples)) < len(self.task.positives)
-        return int((self.covered(trees, self.examples) != is_positive).sum())
+        wrong = self.covered(trees, self.examples) != is_positive
+        return int(wrong[is_positive].sum()), int(wrong[~is_positive].sum())
 
     def size(self, tree: Tree) -> Size:
         total = Size()

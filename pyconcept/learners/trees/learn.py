@@ -51,15 +51,16 @@ def _search(
 
     def improved(trees: Sequence[Any]) -> None:
         rules = [readable(graph.clause(tree), flat.bias.inputs) for tree in trees]
-        found(rules, sum(rule.size for rule in rules) + graph.mistakes(trees))
+        found(rules, flat.bias.costs.of(sum(rule.size for rule in rules), *graph.mistakes(trees)))
 
     TreeSearch(graph, weights, improved).run()
 
 
 def seed(flat: Task, best: Incumbent, effort: Effort) -> None:
     """Offer programs to a search for the least size plus mistakes, on a task that `suits_trees`."""
+    weights = Weights({"positive": flat.bias.costs.missed, "negative": flat.bias.costs.wrong})
     with suppress(NoAnswerError):
-        _search(flat, Weights(), effort.allowing(_SEED_STEPS), best.offer)
+        _search(flat, weights, effort.allowing(_SEED_STEPS), best.offer)
 
 
 def learn_trees(
@@ -98,7 +99,7 @@ def _supported(task: Task, weights: Weights, effort: Effort, settings: Settings)
     def found(better: list[Clause], cost: int) -> None:
         rules[:] = better
         if settings.progress:
-            settings.progress(Program.of(task, rules), cost)
+            settings.progress(Program.of(task, rules), cost // task.bias.costs.literal)
 
     def answer() -> Program:
         ClauseDefinition(flat, None, settings.folder, Effort()).check(rules)
