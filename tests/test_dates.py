@@ -130,6 +130,7 @@ def test_what_is_not_an_order_of_days_stays_nominal(cells):
 def test_new_files_are_read_as_the_training_file_was(cli, write, tmp_path):
     saved, new = tmp_path / "rules.concept", write("new.csv", "Opened\n03/04/2014\n04/03/2014\n")
     printed = cli("learn", write("d.csv", spelled("%d/%m/%Y")), "-o", saved).out
+    assert "seen Opened (0 missing): 2014-02-01 .. 2014-05-30" in saved.read_text()
     assert printed.startswith("attribute Opened: date with day first\n")
     assert cli("predict", saved, new, "--json").json["predictions"] == ["yes", "no"]
     told = cli("predict", saved, new, "--json", "--dates", "month-first")

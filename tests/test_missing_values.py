@@ -1,9 +1,11 @@
 """IS MISSING and IS KNOWN: their syntax, where they are on offer, and what claims say of them."""
 
 import random
+from itertools import combinations
 
 import pandas as pd
 import pytest
+from oracle import random_world
 
 import pyconcept as pc
 from pyconcept.sklearn import RuleClassifier
@@ -48,6 +50,28 @@ def test_each_method_tests_a_number_for_gaps(method):
     assert pc.parse("\n".join(rules.lines())).predict(new) == ["yes", "yes", "no"]
 
 
+@pytest.mark.parametrize("seed", range(25))
+def test_smallest_agrees_with_brute_force_on_tables_with_gaps(seed):
+    chance = random.Random(seed)
+    world = random_world(chance, rows=(4, 8), constraints=False, most=60)
+    world.rows = [[None if chance.random() < 0.3 else v for v in row] for row in world.rows]
+    world.labels[0], world.in_rules = "yes", True
+    wanted = {k for k, label in enumerate(world.labels) if label == "yes"}
+    sizes = {}
+    for h in sorted(filter(None, world.hypotheses()), key=lambda h: -sum(map(len, h))):
+        rows = frozenset(k for k, row in enumerate(world.rows) if world.covers(h, row))
+        sizes |= {rows: sum(map(len, h))} if rows <= wanted else {}
+    data = pc.parse(world.text())
+    if set().union(*sizes) != wanted:
+        with pytest.raises(pc.NoAnswerError):
+            pc.learn_rules(data, method="smallest")
+        return
+    sets = (some for count in range(len(wanted)) for some in combinations(sizes, count + 1))
+    least = min((len(s), sum(map(sizes.get, s))) for s in sets if set().union(*s) == wanted)
+    rules = pc.learn_rules(data, method="smallest")
+    assert (len(rules), rules.size, rules.optimal) == (*least, True)
+
+
 def test_json():
     (condition,) = pc.best_rule(pc.parse(AGES), positive="yes").rule.to_json()["if"]
     assert condition == {"attribute": "Age", "op": "missing", "value": None}
@@ -66,7 +90,9 @@ def test_an_identifier_is_kept_for_its_gaps_alone(method):
 
 
 def test_an_identifier_whose_gaps_tell_nothing_is_left_out():
-    assert pc.from_frame(LOCKERS | {"Member": ["yes", "no"] * 12}).names == ["Shift"]
+    other = pc.from_frame(LOCKERS | {"Member": ["yes", "no"] * 12})
+    assert other.names == ["Shift"]
+    assert pc.learn_rules(pc.from_frame(LOCKERS)).predict(other) == ["yes"] * 11 + ["no"] * 13
 
 
 def test_scikit_learn():

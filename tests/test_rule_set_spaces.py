@@ -21,11 +21,11 @@ SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 40)))
 EVERY_CUT = 99
 
 
-def world_of(seed, classes=2, most=70):
+def world_of(seed, classes=2, most=70, in_rules=False):
     """A small table, and the rows of each of its conjunctions of up to two conditions."""
     world = random_world(random.Random(seed), rows=(4, 14), classes=classes, most=most)
     world.bias = [(text, test) for text, test in world.bias if not text.startswith("max")]
-    world.labels[0] = "yes"
+    world.labels[0], world.in_rules = "yes", in_rules
     short = [h for h in world.hypotheses() if h is not None and sum(map(len, h)) <= 2]
     return world, {h: {k for k, r in enumerate(world.rows) if world.covers(h, r)} for h in short}
 
@@ -109,7 +109,7 @@ def test_terms_too_many_to_list_give_the_same_space(seed, monkeypatch):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_optimal_list(seed, programs):
-    world, covers = world_of(seed, 2 + seed % 2)
+    world, covers = world_of(seed, 2 + seed % 2, in_rules=True)
     price, size = ["0", "0.01", "0.05", "0.15"][seed % 4], len(world.rows)
     options = {"extend": world.extend, "asp": programs() if seed % 5 == 4 else None}
     options |= {"negation": world.language == "negation", "cuts": EVERY_CUT, "max_rules": 2}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -34,6 +34,8 @@ class Dataset(Table):
     bias: Bias = field(default_factory=Bias)
     ignored: tuple[str, ...] = ()
     source: str = "<data>"
+    # For each identifier that was left out, the rows that have one: rules may still ask that.
+    filled: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -79,7 +81,8 @@ class Dataset(Table):
             return Column(column.values, code_array(codes, len(column.values)))
 
         columns = tuple(map(part, self.attributes, self.columns))
-        return replace(self, columns=columns, size=len(rows), labels=part(self.target, self.labels))
+        labels = part(self.target, self.labels)
+        return replace(self, columns=columns, size=len(rows), labels=labels, filled={})
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self._content() == other._content()

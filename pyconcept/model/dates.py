@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 
@@ -14,7 +13,7 @@ from pyconcept.errors import InputError
 ORDERS = {"day": "%d %m %Y", "month": "%m %d %Y", "year": "%Y %m %d"}
 ANY_ORDER = ""
 
-DayReadings = Mapping[str, str]  # the day that a text names, under each order that it fits
+DayReadings = tuple[tuple[str, str], ...]  # each order that a text fits, with the day it then names
 
 _FIELD = r"([0-9]{1,4}|[a-z]{3,9}+)(?:st|nd|rd|th|(?<=[a-z])\.)?"
 _MARK = r"(?:[-/]|[.,]? |\.)"
@@ -30,7 +29,7 @@ _CACHED_DAYS = 2**16
 def read_date(text: str) -> DayReadings:
     """The ways to read a text as a day; none, if it is no date. A time of day is dropped."""
     found = _DATE.fullmatch(text.lower()) or _COMPACT.fullmatch(text)
-    return _readings(*found.groups()) if found and not _VERSION.fullmatch(text) else {}
+    return _readings(*found.groups()) if found and not _VERSION.fullmatch(text) else ()
 
 
 @lru_cache(_CACHED_DAYS)
@@ -40,7 +39,7 @@ def _readings(*fields: str) -> DayReadings:
         with suppress(ValueError):
             day = datetime.datetime.strptime(text, codes).date()
             days[order] = "" if "%y" in codes and day.year in _UNCLEAR_YEARS else day.isoformat()
-    return days
+    return tuple(days.items())
 
 
 def _formats(fields: list[str]) -> dict[str, str]:
@@ -60,11 +59,13 @@ def _formats(fields: list[str]) -> dict[str, str]:
 
 def day_of(text: str, name: str, first: str) -> str:
     """The one day that a text in the column `name` means, where `first` is the order, if known."""
-    readings = read_date(text)
+    readings = dict(read_date(text))
     if not readings:
         mend = "Write it as 2014-04-01, or write ? for a missing value."
         raise InputError(f'"{text}" is not a date, and {name} holds dates', mend)
-    fitting = {order: day for order, day in readings.items() if order in (first or order, "")}
+    fitting = {
+        order: day for order, day in readings.items() if order in (first or order, ANY_ORDER)
+    }
     options = " or ".join(f"--dates {order}-first" for order in readings)
     if not fitting:
         cause = f'"{text}" does not have the {first} first, as other dates in {name} have'
@@ -82,7 +83,7 @@ def day_of(text: str, name: str, first: str) -> str:
 
 def iso_day(text: str) -> str | None:
     """The text, if it is a day as days are printed."""
-    return text if read_date(text).get(ANY_ORDER) == text else None
+    return text if (ANY_ORDER, text) in read_date(text) else None
 
 
 def day_number(day: str) -> int:

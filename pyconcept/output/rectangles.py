@@ -81,6 +81,8 @@ def _sides(
     own_conditions = member.constraints().get(attribute.name, ())
     bounds = {c.op: attribute.rank(c.values[0]) or 0 for c in own_conditions if c.is_bound}
     room = margin * (extent[1] - extent[0])
+    if any(c.op == "missing" for c in own_conditions):
+        return extent[0] - 2 * room, extent[0] - room  # a strip beside all the values
     own = room - 0.012 * (extent[1] - extent[0]) * attribute.has_cuts  # a cut has room
     low = bounds[">="] - own if ">=" in bounds else extent[0] - room
     return low, bounds["<="] + own if "<=" in bounds else extent[1] + room

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.column import Column
+from pyconcept.model.bits import flags
+from pyconcept.model.column import Column, code_array
 from pyconcept.model.dataset import Dataset, Example
 from pyconcept.model.dates import read_date
 from pyconcept.model.names import Names
@@ -201,6 +202,11 @@ def _retyped(table: Table, attributes: tuple[Attribute, ...]) -> Table:
     own, columns = list(table.attributes), list(table.columns)
     if isinstance(table, Dataset):
         own, columns = [*own, table.target], [*columns, table.labels]
+        for attribute in (
+            a for a in attributes if a.kind == "free text" and a.name in table.filled
+        ):
+            codes = flags(table.filled[attribute.name]).ljust(table.size, b"\0")[: table.size]
+            own, columns = [*own, attribute], [*columns, Column(("…",), code_array(codes, 1))]
     reader = ColumnReader(decimal=".", strict=False)
 
     def retyped(attribute: Attribute, k: int) -> Column:

@@ -56,6 +56,7 @@ def _rebuilt(
         size=len(classes),
         target=target,
         labels=classes,
+        filled={},
     )
 
 

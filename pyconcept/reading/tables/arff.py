@@ -14,6 +14,7 @@ from pyconcept.reading.tables.cells import Grid, Line, exact
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _CELL = re.compile(rf"[,\t]\s*+(?:({_QUOTED}) *+(?![^,\t])|([^,\t]*+))")
+_FIRST_FIELDS = {"d": "day", "M": "month", "y": "year"}
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*+(\{{.*\}}|\w+.*)")
 _CODE = re.compile(rf"(?:(?<![\w\\])(?:{_QUOTED})|[^%])*+")
 _ROLES = re.compile(r"(?i)@(in|out)puts?\s(.*)")
@@ -65,7 +66,8 @@ def _attribute(line: str, place: Place) -> Attribute:
     # A date's pattern is Java's, such as dd/MM/yyyy. One without a whole day is text.
     fields = re.sub("[^dMy]", "", found[2][len(kind) :])
     if kind == "date" and (set(fields) == set("dMy") or not found[2][len(kind) :].strip()):
-        return Attribute(name, "date", first={"d": "day", "M": "month"}.get(fields[:1], ""))
+        first = "" if fields.startswith("yyyy") else _FIRST_FIELDS.get(fields[:1], "")
+        return Attribute(name, "date", first=first)
     if kind in ("string", "date"):
         return Attribute(name)
     mend = "Use numeric, real, integer, string, date or a list of values in braces."

@@ -13,13 +13,13 @@ from typing import Any
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.cell import Cell, as_number, is_padded, lacks_date, lacks_number
+from pyconcept.model.cell import Cell, as_number, is_padded, lacks_number
 from pyconcept.model.column import Column, code_array
-from pyconcept.model.dates import ANY_ORDER, day_of, read_date
+from pyconcept.model.dates import day_of
 from pyconcept.model.numbers import Reading, decimal_marks, read_number
 from pyconcept.model.text import Value, fold, plain, show
 from pyconcept.reading.tables.cells import Cells, Grid, Spelled, content, meaning, spell
-from pyconcept.reading.tables.dates import are_dates, shown_order
+from pyconcept.reading.tables.dates import DateCells
 
 FEWEST_NUMBERS = 3  # different ones, for an undeclared column to be a number
 _SAMPLE = 200
@@ -83,8 +83,9 @@ class ColumnReader:
     def read_spelled(self, name: str, spelled: Spelled[Cell], attribute: Attribute | None) -> Typed:
         cells = spelled.spellings
         attribute = attribute and attribute.given(cells)
-        if attribute.kind == "date" if attribute else are_dates(spelled):
-            return self._dates(attribute or Attribute(name, "date"), spelled)
+        dates = DateCells(spelled)
+        if attribute.kind == "date" if attribute else dates.are_dates():
+            return self._dates(attribute or Attribute(name, "date"), spelled, dates)
         if attribute.numeric if attribute else _has_digits(cells):
             readings = list(map(as_number, cells))
             words = [k for k, c in enumerate(cells) if not readings[k] and not lacks_number(c)]
@@ -123,24 +124,23 @@ class ColumnReader:
             attribute = replace(attribute, values=tuple(values))
         return attribute, Column(tuple(values), recode(spelled.codes, table, len(values)))
 
-    def _dates(self, attribute: Attribute, spelled: Spelled[Cell]) -> Typed:
-        name = attribute.name
-        texts = {k: plain(cell) for k, cell in enumerate(spelled.spellings) if not lacks_date(cell)}
-        first = self.first or attribute.first or shown_order(list(texts.values()))
-        days: list[Value | None] = [None] * len(spelled.spellings)
-        for k, text in texts.items():
+    def _dates(self, attribute: Attribute, spelled: Spelled[Cell], cells: DateCells) -> Typed:
+        name, stated, day = attribute.name, self.first or attribute.first, {}
+        first = stated or cells.shown_order()
+        for readings, k in cells.distinct.items():
             try:
-                days[k] = day_of(text, name, first)
+                day[readings] = day_of(cells.texts[k], name, first)
             except InputError as error:
                 raise self._fault(error, spelled, k) from None
-        if all(ANY_ORDER in read_date(text) for text in texts.values()):
-            first = attribute.first
-        elif first and not (self.first or attribute.first):
+        if cells.fits:
+            attribute = replace(attribute, first=first)
+        if first and not stated:
             self.respelled.setdefault(f"the {first} first", []).append(name)
-        if any(":" in text for text in texts.values()):
+        if any(":" in text for text in cells.texts.values()):
             self.respelled.setdefault("times of day dropped", []).append(name)
-        is_respelled = any(days[k] != text for k, text in texts.items())
-        return replace(attribute, first=first), self._sorted(spelled, days, is_respelled)
+        days = [day.get(cells.readings.get(k, ())) for k in range(len(spelled.spellings))]
+        is_respelled = any(days[k] != text for k, text in cells.texts.items())
+        return attribute, self._sorted(spelled, days, is_respelled)
 
     def _sorted(
         self, spelled: Spelled[Cell], meant: Sequence[Value | None], is_respelled: bool

@@ -189,8 +189,8 @@ def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
         elif k not in vouched and names_rows(*typed[k], labels):
             identifiers.append(k)
     inferred = [a for k, (a, _) in typed.items() if k not in plan.declared and k not in nominal]
-    for k in identifiers:
-        del typed[k]
+    filled = {names[k]: typed.pop(k)[1].known for k in identifiers}
+    filled |= {names[k]: (1 << len(labels)) - 1 for k in counters}
     data = Dataset(
         tuple(attribute for attribute, _ in typed.values()),
         tuple(column for _, column in typed.values()),
@@ -198,6 +198,7 @@ def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
         classes,
         labels,
         ignored=tuple(names[k] for k in sorted({*ignored, *counters, *identifiers})),
+        filled=filled,
     )
     if guessed:
         sure = options.positive is not None or classes.declared
