@@ -80,7 +80,9 @@ def proved_within(
         plain = stage(narrow, found, copy(effort))
     while not whole.proved and (turn := _next(whole, plain)):
         turn.step()
-        if seed and not whole.proved and (whole.ended or effort.spent > _SEED_AFTER):
+        # An exact fit by plain rules comes sooner from the exact search, if at all.
+        is_due = (noise or plain) and effort.spent > _SEED_AFTER
+        if seed and not whole.proved and (is_due or (whole.ended and (noise or not best.rules))):
             seed(task, Incumbent(improved=offer), effort)
             seed = None
     cost = best.cost
