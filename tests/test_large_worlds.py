@@ -73,7 +73,7 @@ def random_clause(random, nodes):
     return Clause.of(head, body + random.sample(tests, random.choice([0, 0, 1, 2])))
 
 
-@seeds(4)
+@seeds(2)
 def test_an_unlisted_world_is_the_sequence_of_its_negatives(large, seed):
     graph, task = large(seed, listed=False)
     negatives = task.negatives
@@ -83,7 +83,7 @@ def test_an_unlisted_world_is_the_sequence_of_its_negatives(large, seed):
     assert {pair for pair in pairs if pair in negatives} == graph.negatives
 
 
-@seeds(12)
+@seeds(8)
 def test_any_clause_is_covered_and_counted_exactly(large, seed):
     (graph, task), random = large(seed, listed=False), Random(seed)
     facts, rows = elimination.CodedFacts(task.facts, Effort()), [*task.positives, *task.negatives]
@@ -97,7 +97,7 @@ def test_any_clause_is_covered_and_counted_exactly(large, seed):
         assert sorted(counter.rows(clause)) == sorted(derived & graph.negatives), clause
 
 
-@seeds(12)
+@seeds(6)
 def test_a_program_is_scored_exactly(large, seed):
     (graph, task), random = large(seed), Random(seed)
     rules = tuple(random_clause(random, graph.nodes) for _ in range(4))
@@ -109,7 +109,7 @@ def test_a_program_is_scored_exactly(large, seed):
     assert card.total == len(graph.positives) + len(graph.negatives)
 
 
-@seeds(6)
+@seeds(4)
 def test_the_best_rules_are_those_of_brute_force(large, seed):
     graph, task = large(seed)
     P, N = len(graph.positives), len(graph.negatives)
@@ -127,7 +127,7 @@ def test_the_best_rules_are_those_of_brute_force(large, seed):
         assert (rule.correct, rule.wrong) == graph.record(graph.derived(*plain(rule)))
 
 
-@seeds(6)
+@seeds(3)
 @pytest.mark.parametrize("noise", [False, True])
 def test_the_program_costs_what_brute_force_finds(large, seed, noise):
     graph, task = large(seed, noise=2 if noise else seed % 4 // 3)

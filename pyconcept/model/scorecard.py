@@ -138,7 +138,7 @@ class Scorecard:
         return lines
 
     def __repr__(self) -> str:
-        return f"Accuracy {self.accuracy:.1%}: {self.correct:,} of {counted(self.total, 'row')}"
+        return f"Accuracy {_share(self.accuracy)}: {self.correct:,} of {counted(self.total, 'row')}"
 
     def to_json(self) -> dict[str, Json]:
         confusion: dict[str, dict[str, int]] = {}
@@ -201,9 +201,9 @@ class Validation:
 
     def __repr__(self) -> str:
         return (
-            f"{len(self.cards)}-fold cross-validated accuracy: {self.accuracy:.1%} "
-            f"(folds: {min(self.accuracies):.1%} to {max(self.accuracies):.1%}); "
-            f"majority-class baseline: {self.baseline:.1%}"
+            f"{len(self.cards)}-fold cross-validated accuracy: {_share(self.accuracy)} "
+            f"(folds: {_share(min(self.accuracies))} to {_share(max(self.accuracies))}); "
+            f"majority-class baseline: {_share(self.baseline)}"
         )
 
     def to_json(self) -> dict[str, Json]:
@@ -225,3 +225,8 @@ def _detection_text(card: Scorecard | Validation) -> str:
     ]
     said = (f"{name} {'undefined' if x is None else format(x, form)}" for name, x, form in measures)
     return f"{show(card.positive)}: {', '.join(said)}"
+
+
+def _share(share: float) -> str:
+    """To a tenth of a percent, and never rounded up to all."""
+    return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
