@@ -40,6 +40,10 @@ class ProgramCosts(NamedTuple):
     def of(self, size: int, missed: int = 0, wrong: int = 0) -> int:
         return self.literal * size + self.missed * missed + self.wrong * wrong
 
+    def facts(self) -> str:
+        """For `program.lp`, where what has no price costs 1."""
+        return "".join(f"price({what}, {n}).\n" for what, n in self._asdict().items() if n != 1)
+
     def __str__(self) -> str:
         missed, wrong = (Fraction(cost, self.literal) for cost in (self.missed, self.wrong))
         return f"a missed positive costing {missed} and a derived negative {wrong}"

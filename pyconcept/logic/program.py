@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.checks import check_quotes, needed
 from pyconcept.logic.clause import (
     Clause,
@@ -63,7 +64,8 @@ class Program(LearnedModel[Clause]):
     background: tuple[Clause, ...] = ()
     kinds: tuple[ConditionKind, ...] = field(default=(), compare=False)
     mistakes: int | None = field(default=None, compare=False)
-    priced: float | None = field(default=None, compare=False, kw_only=True)  # where costs differ
+    missed: int = field(default=0, compare=False, kw_only=True)  # the mistakes that are positives
+    costs: ProgramCosts = field(default_factory=ProgramCosts, compare=False, kw_only=True)
     rivals: tuple[Clause, ...] = field(default=(), compare=False)  # some that were not selected
     lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False)  # see `check_quotes`
     head: Signature | None = field(default=None, compare=False)  # the target, if no rule names it
@@ -216,7 +218,7 @@ class Program(LearnedModel[Clause]):
         for rule in self.rules:
             _, right, wrong = next(records) if self._is_target(rule) else (None, None, None)
             rules.append(replace(rule, correct=right, wrong=wrong))
-        return replace(self, rules=tuple(rules), mistakes=card.mistakes)
+        return replace(self, rules=tuple(rules), mistakes=card.mistakes, missed=len(card.missed))
 
     def _is_target(self, rule: Clause) -> bool:
         return rule.head.signature == self.target
@@ -301,7 +303,8 @@ class Program(LearnedModel[Clause]):
     @property
     def cost(self) -> float:
         """Its size, plus what its mistakes cost."""
-        return self.size + (self.mistakes or 0) if self.priced is None else self.priced
+        cost = self.costs.of(self.size, self.missed, (self.mistakes or 0) - self.missed)
+        return cost if self.costs.literal == 1 else cost / self.costs.literal
 
     def summary(self) -> list[str]:
         if self.mistakes is None:

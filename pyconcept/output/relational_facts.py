@@ -43,7 +43,7 @@ def plain_program(task: Task, learned: Program, noise: bool, max_rules: int | No
     for sign, rows in (("positive", task.positives), ("negative", task.negatives)):
         lines += [f"{sign}({writer.atom(task.head[0], row)},1)." for row in rows]
     lines += ["noise." if noise else "", facts("max_rules", [max_rules] if max_rules else [])]
-    lines.append("%%% The candidates")
+    lines += [*learned.costs.facts().splitlines(), "%%% The candidates"]
     for number, rule in enumerate(rules, 1):
         lines += [
             f"rule({number},{rule.size}). tie_break({number},{int(number > len(learned))}).",

@@ -56,7 +56,7 @@ def program_question(
     text += facts("negative", ((k, group.negatives) for k, group in numbered if group.negatives))
     text += facts("max_rules", [] if most is None else [min(most, len(sizes))])
     text += "noise.\n" if noise else ""
-    text += "".join(f"price({k}, {n}).\n" for k, n in task.bias.costs._asdict().items() if n != 1)
+    text += task.bias.costs.facts()
     return Question(["clause_coverage", "program"], text, BY_CORES, folder=folder)
 
 

@@ -137,14 +137,8 @@ class _LearningRun:
             for rule, rows in zip(program.rules, covers, strict=True)
         ]
         wrong = reduce(or_, covers, 0) ^ positives
-        mistakes, missed, costs = (
-            wrong.bit_count(),
-            (wrong & positives).bit_count(),
-            task.bias.costs,
-        )
-        cost = costs.of(program.size, missed, mistakes - missed) / costs.literal
-        program = replace(program, priced=cost) if costs.literal > 1 else program
-        return replace(program, rules=tuple(rules), claim=claim, mistakes=mistakes)
+        program = replace(program, costs=task.bias.costs, missed=(wrong & positives).bit_count())
+        return replace(program, rules=tuple(rules), claim=claim, mistakes=wrong.bit_count())
 
     def _confirmed(self, rules: Sequence[Clause]) -> Sequence[int]:
         """What each rule covers. Raises `Rejected` unless the programs agree with the search."""
