@@ -60,7 +60,7 @@ def seed(flat: Task, best: Incumbent, effort: Effort) -> None:
     """Offer programs to a search for the least size plus mistakes, on a task that `suits_trees`."""
     weights = Weights({"positive": flat.bias.costs.missed, "negative": flat.bias.costs.wrong})
     with suppress(NoAnswerError):
-        _search(flat, weights, effort.allowing(_SEED_STEPS), best.offer)
+        _search(flat, weights, effort.capped(_SEED_STEPS), best.offer)
 
 
 def learn_trees(
@@ -71,8 +71,7 @@ def learn_trees(
     task = replace(task, bias=replace(task.bias, min_coverage=min_coverage))
     program = _supported(task, weights or Weights(), effort, settings)
     if len(task) <= _FEW_EXAMPLES and weights is None:
-        brief, quiet = effort.allowing(_EXACT_STEPS), replace(settings, progress=None)
-        brief.limit = _EXACT_STEPS  # even under a time limit
+        brief, quiet = effort.capped(_EXACT_STEPS), replace(settings, progress=None)
         with suppress(NoAnswerError):
             exact = learn_program(task, brief, quiet, min_coverage=min_coverage)
             if len(exact) == 1 or exact.size <= program.size + (program.mistakes or 0) + 1:
