@@ -12,7 +12,7 @@ from pyconcept.cli.spaces import add_space_options, atoms_in, open_space
 from pyconcept.effort import keeping
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.table import Row, show_row
+from pyconcept.model.table import TableRow, show_row
 from pyconcept.model.text import counted
 from pyconcept.output.report import Report, aligned
 from pyconcept.output.spaces import reach_notes
@@ -36,7 +36,7 @@ def _is_value(text: str, attribute: Attribute) -> bool:
     return attribute.read(text) in attribute.index
 
 
-def _instances(args: Namespace, data: Dataset | Task) -> Iterator[Row | str]:
+def _instances(args: Namespace, data: Dataset | Task) -> Iterator[TableRow | str]:
     for given in args.instances:
         if not isinstance(data, Dataset):
             yield from atoms_in(given) if os.path.isfile(given) else [given]

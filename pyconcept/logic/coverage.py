@@ -18,7 +18,7 @@ from pyconcept.logic.unlisted import Unlisted
 _EXAMPLE, _OWN = -1, -2
 _SAME = ""  # a relation that no data can have: its two arguments are one constant
 
-Body = tuple[Literal, ...]
+Literals = tuple[Literal, ...]
 
 
 class CodedExamples:
@@ -87,7 +87,7 @@ class WorldCounter:
         self._domains = [facts.codes.of(column) for column in world.columns]
         holes = facts.codes.columns(list(world.holes), len(world.columns))
         self._holes = Assignments(dict(enumerate(holes)))
-        self._parts: dict[tuple[tuple[int, ...], Body], tuple[int, int]] = {}
+        self._parts: dict[tuple[tuple[int, ...], Literals], tuple[int, int]] = {}
 
     def count(self, clauses: Sequence[Clause], most: float = inf) -> int:
         """How many negatives all of some clauses derive; above `most`, it may stop counting."""
@@ -156,7 +156,7 @@ class WorldCounter:
             found[piece.columns[_EXAMPLE]] = True
         return found
 
-    def _measured(self, places: Sequence[int], body: Body, most: float) -> tuple[int, int]:
+    def _measured(self, places: Sequence[int], body: Literals, most: float) -> tuple[int, int]:
         """The number of tuples that a part derives, and the row set of the holes that have one."""
         size, met = 0, np.zeros(self._holes.size, np.bool_)
         for piece in self._solutions(places, body):
@@ -168,13 +168,13 @@ class WorldCounter:
         return size, row_set(met)
 
     def _solutions(
-        self, places: Sequence[int], body: Body, kept: Sequence[int] = ()
+        self, places: Sequence[int], body: Literals, kept: Sequence[int] = ()
     ) -> Iterator[Assignments]:
         tables, filters = self._coded(body)
         domains = [Assignments({place: self._domains[place]}) for place in places]
         return self._facts.solutions([*domains, *tables], filters, kept or places)
 
-    def _coded(self, body: Body) -> tuple[list[Assignments], list[Filter]]:
+    def _coded(self, body: Literals) -> tuple[list[Assignments], list[Filter]]:
         facts, tables = self._facts, []
         for literal in body:
             if literal.relation == _SAME:
@@ -184,7 +184,7 @@ class WorldCounter:
                 tables.append(facts.table(literal))
         return tables, [facts.filter(literal) for literal in body if not literal.binds]
 
-    def _conjoined(self, clauses: Sequence[Clause]) -> Body:
+    def _conjoined(self, clauses: Sequence[Clause]) -> Literals:
         """The bodies as one, in which variable k is the head's argument k."""
         body, fresh = [], count(len(self._places))
         for clause in clauses:
@@ -195,7 +195,7 @@ class WorldCounter:
             body += [literal.renamed(names) for literal in clause.body]
         return tuple(body)
 
-    def _split(self, body: Body) -> list[tuple[tuple[int, ...], Body]]:
+    def _split(self, body: Literals) -> list[tuple[tuple[int, ...], Literals]]:
         """The connected parts of a body, each with the head's places that it has."""
         parts: list[tuple[set[int], list[Literal]]] = [({place}, []) for place in self._places]
         for literal in body:

@@ -19,7 +19,7 @@ EXAMPLE_INFERENCES = 1_000_000  # for one rule on one example
 Solution = tuple[Row, int, list[tuple[int, str]]]  # a tuple, its rule, and each variable's value
 
 
-class _Writer(VerbatimWriter):
+class _QueryWriter(VerbatimWriter):
     def variable(self, number: int, uses: int) -> str:
         return f"V{number}"
 
@@ -38,14 +38,14 @@ class Execution:
         self._own = [n for n, clause in enumerate(clauses) if clause.head.signature == target]
         self.endless: list[Row] = []  # the examples on which some rule passed the limit
         rules = list(map(self._rule, range(len(clauses))))
-        if helper := _Writer().arithmetic(t for clause in clauses for t in clause.body):
+        if helper := _QueryWriter().arithmetic(t for clause in clauses for t in clause.body):
             rules.append(f"({helper[:-1]})")
         session.process.ask(f"program([{','.join(rules)}])")
 
     def _rule(self, number: int) -> str:
         variables = ",".join(f"V{variable}" for variable in self._clauses[number].variables)
         head = f"learned({number},[{variables}],{{}})"
-        return f"({_Writer().clause(self._clauses[number], head, self._caller)[:-1]})"
+        return f"({_QueryWriter().clause(self._clauses[number], head, self._caller)[:-1]})"
 
     def _caller(self, literal: Literal) -> str:
         if literal.signature in self._defined:

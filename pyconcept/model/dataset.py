@@ -10,14 +10,14 @@ from pyconcept.errors import InputError, did_you_mean, listing
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.bias import Bias
 from pyconcept.model.column import Column, code_array
-from pyconcept.model.table import Row, Table, show_row
+from pyconcept.model.table import Table, TableRow, show_row
 from pyconcept.model.text import counted, html_table, show, show_name
 
 _SHOWN_ROWS = 20
 
 
 class Example(NamedTuple):
-    values: Row
+    values: TableRow
     label: str
 
 

@@ -12,14 +12,14 @@ from pyconcept.model.condition import Condition
 from pyconcept.model.names import Names
 from pyconcept.model.text import Value, show
 
-Row = tuple[Value | None, ...]
+TableRow = tuple[Value | None, ...]
 
 
 def show_row(row: Iterable[Value | None]) -> str:
     return "<" + ", ".join(map(show, row)) + ">"
 
 
-def read_row(instance: object, attributes: Sequence[Attribute]) -> Row:
+def read_row(instance: object, attributes: Sequence[Attribute]) -> TableRow:
     """An instance, given as a mapping from names or as one cell for each attribute."""
     if isinstance(values := getattr(instance, "values", None), tuple):
         instance = values  # an example of a dataset
@@ -64,10 +64,10 @@ class Table:
         """The set of all rows."""
         return (1 << self.size) - 1
 
-    def row(self, index: int) -> Row:
+    def row(self, index: int) -> TableRow:
         return tuple(column[index] for column in self.columns)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[TableRow]:
         return zip(*self.columns, strict=True) if self.columns else iter([()] * self.size)
 
     def column(self, name: str) -> Column:

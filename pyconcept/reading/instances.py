@@ -15,7 +15,7 @@ from pyconcept.model.dataset import Dataset, Example
 from pyconcept.model.dates import read_date
 from pyconcept.model.names import Names
 from pyconcept.model.numbers import read_number
-from pyconcept.model.table import Row, Table
+from pyconcept.model.table import Table, TableRow
 from pyconcept.model.text import Value, counted, plain
 from pyconcept.reading.language.document import Document
 from pyconcept.reading.language.lines import example_row
@@ -220,7 +220,7 @@ def _retyped(table: Table, attributes: tuple[Attribute, ...]) -> Table:
     return Table(attributes, tuple(map(retyped, attributes, positions)), table.size)
 
 
-def parse_instance(text: str, attributes: Sequence[Attribute]) -> Row:
+def parse_instance(text: str, attributes: Sequence[Attribute]) -> TableRow:
     """The values of `<sunny, warm>`. The brackets may be left out."""
     place = Place("<instance>", text=text)
     row = example_row(text, place) or example_row(f"<{text}>", place)

@@ -53,7 +53,7 @@ def _is_constraint(statement: ast.AST) -> bool:
     return statement.ast_type == ast.ASTType.Rule and _plain(statement.head) is False
 
 
-class _Declarations(Extension):
+class _BiasDeclarations(Extension):
     """A bias file without its constraints, which mean nothing until there is a rule."""
 
     @cached_property
@@ -69,7 +69,7 @@ def read_bias(text: str, source: str) -> BiasFile:
         bans = any(fact[0] == "bad_body" for fact in facts)
         return BiasFile(list(dict.fromkeys(facts)), [], bans, {"bad_body"})
     whole = Extension.of(Extension(text, source), CLAUSE_WORDS)
-    declarations = _Declarations(text, source, CLAUSE_WORDS)
+    declarations = _BiasDeclarations(text, source, CLAUSE_WORDS)
     atoms = Question([], "", (), declarations).ground(Effort()).first(conflicts=100_000)
     if atoms is None:
         raise InputError("the declarations contradict each other", "Check them.", Place(source))

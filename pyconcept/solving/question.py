@@ -10,7 +10,7 @@ from pyconcept.effort import Effort
 from pyconcept.errors import NoAnswerError, listing
 from pyconcept.solving.facts import facts as written
 from pyconcept.solving.programs import SHIPPED, Programs
-from pyconcept.solving.solver import Answer, Assumptions, Atom, Outcome, Solver
+from pyconcept.solving.solver import Answer, Assumptions, Atom, Optimum, Solver
 
 if TYPE_CHECKING:
     from clingo import Observer
@@ -70,7 +70,7 @@ class Question:
         """Every answer set, lazily."""
         return self.ground(effort).answers(conflicts=conflicts)
 
-    def optimum(self, effort: Effort, conflicts: int | None = None) -> Outcome:
+    def optimum(self, effort: Effort, conflicts: int | None = None) -> Optimum:
         """The best answer set found, and whether it is proved."""
         return self.ground(effort).optimum(conflicts=conflicts)
 

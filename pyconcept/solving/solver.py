@@ -28,7 +28,7 @@ _LARGEST_BATCH = 2048
 _GROUND_IN_PLACE = 200_000  # characters of facts; grounding that few ends before anyone waits
 
 
-class Outcome(NamedTuple):
+class Optimum(NamedTuple):
     answer: Answer | None
     proved: bool  # the answer is optimal, or there is none
 
@@ -104,7 +104,7 @@ class Solver:
         assume: Assumptions = (),
         conflicts: int | None = None,
         improved: Callable[[Answer], object] | None = None,
-    ) -> Outcome:
+    ) -> Optimum:
         """The last answer of a full search. `improved` sees each, so a stop loses nothing."""
         return self._last(assume, conflicts, 0, improved)
 
@@ -114,7 +114,7 @@ class Solver:
         conflicts: int | None,
         models: int,
         improved: Callable[[Answer], object] | None,
-    ) -> Outcome:
+    ) -> Optimum:
         found: list[Answer | None] = [None]
         optimising = [False]
 
@@ -128,7 +128,7 @@ class Solver:
         literals = self._configure(assume, conflicts, models)
         result = self._run(lambda: self._control.solve(literals, on_model=keep))
         assert isinstance(result, clingo.SolveResult)
-        return Outcome(found[0], result.exhausted or (found[0] is not None and not optimising[0]))
+        return Optimum(found[0], result.exhausted or (found[0] is not None and not optimising[0]))
 
     def answers(self, assume: Assumptions = (), conflicts: int | None = None) -> Iterator[Answer]:
         """Every answer, lazily. The solver is busy until the iterator ends or is dropped."""

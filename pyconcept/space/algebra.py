@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from pyconcept.errors import InputError, check_count
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.model.text import fold
 from pyconcept.space.conjunctions import ConjunctionSpace
 from pyconcept.space.merge import joined, with_row, without_row
@@ -15,7 +15,7 @@ from pyconcept.space.problem import Batch
 S = TypeVar("S", bound=ConjunctionSpace)
 
 
-def added(space: S, row: Row, label: object) -> S:
+def added(space: S, row: TableRow, label: object) -> S:
     data = space.data
     positive = data.find_class()
     if isinstance(label, bool) or label in ("+", "-"):

@@ -12,7 +12,7 @@ from pyconcept.languages.table.choice import Choice, join
 from pyconcept.model.bits import bitset
 from pyconcept.model.condition import Condition
 from pyconcept.model.hypothesis import Hypothesis
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.solving.solver import Answer
 from pyconcept.space.axis import Ordered
 from pyconcept.space.listing import lazy_product
@@ -97,7 +97,9 @@ def _chosen(problem: SpaceProblem, answer: Answer) -> list[Choice] | None:
     return None if ("empty",) in answer else [problem.menu.choices[k] for k in numbers]
 
 
-def coverage(problem: SpaceProblem, rows: Sequence[Row], effort: Effort) -> dict[Hypothesis, int]:
+def coverage(
+    problem: SpaceProblem, rows: Sequence[TableRow], effort: Effort
+) -> dict[Hypothesis, int]:
     """Each member, with the set of the rows that the programs say it covers."""
     found = {}
     for answer in problem.about(rows).answers(effort, problem.conflicts(effort)):

@@ -13,13 +13,13 @@ from pyconcept.model.condition import Condition, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value
 
-Allowance = tuple[int, int]  # a set of positive rows, and how many of them may be missed
+MissBudget = tuple[int, int]  # a set of positive rows, and how many of them may be missed
 FailedChoices = tuple[int, ...]  # the weakest choices that a value fails
 
 EVERY_ROW = -1
 
 
-def listed_axes(data: Dataset, index: int, allowances: Sequence[Allowance]) -> list[Unordered]:
+def listed_axes(data: Dataset, index: int, allowances: Sequence[MissBudget]) -> list[Unordered]:
     """A column's listed choices: those of which a hypothesis takes one, and the parts of a set."""
     attribute, column, bias = data.attributes[index], data.columns[index], data.bias
     if attribute.ordered and not listed_choices(attribute, index, bias):
@@ -94,7 +94,9 @@ def _spares(
 class Ordered:
     """The bounds of a scale. Lower bounds reach up to `low`, upper ones down to `high`."""
 
-    def __init__(self, scale: Scale, allowances: Sequence[Allowance], marks: Sequence[int]) -> None:
+    def __init__(
+        self, scale: Scale, allowances: Sequence[MissBudget], marks: Sequence[int]
+    ) -> None:
         self.scale, self.index, self.column, self._marks = scale, scale.index, scale.column, marks
         self.low = scale.first + self._reach(">=", scale.first, 1, allowances)
         self.high = scale.last - self._reach("<=", scale.last, -1, allowances)
@@ -102,7 +104,7 @@ class Ordered:
         self.uppers: list[tuple[int, int]] = []
         self.numbers = range(0)
 
-    def _reach(self, op: Op, end: int, step: int, allowances: Sequence[Allowance]) -> int:
+    def _reach(self, op: Op, end: int, step: int, allowances: Sequence[MissBudget]) -> int:
         """How many steps a bound can take from its end before it misses too many positives."""
         fine, limit = 0, self.scale.last - self.scale.first
         while fine < limit:

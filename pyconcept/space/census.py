@@ -10,7 +10,7 @@ from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.model.bits import bitset
 from pyconcept.model.hypothesis import Hypothesis
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.model.text import Value
 from pyconcept.space.answers import column_order, hypotheses
 from pyconcept.space.axis import Axis, Ordered
@@ -26,7 +26,7 @@ MAX_LISTED = 50_000
 _FEW = 128  # listing this many takes less time than importing the diagram library
 
 
-class BitCensus(MaskCensus, Listed[Hypothesis, Row]):
+class BitCensus(MaskCensus, Listed[Hypothesis, TableRow]):
     """Listed members whose masks are sets of bits."""
 
     def __init__(self, problem: SpaceProblem, members: list[Hypothesis]) -> None:

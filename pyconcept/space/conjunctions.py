@@ -14,7 +14,7 @@ from pyconcept.model.bits import members
 from pyconcept.model.condition import Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.hypothesis import Hypothesis
-from pyconcept.model.table import Row, read_row
+from pyconcept.model.table import TableRow, read_row
 from pyconcept.model.text import Value
 from pyconcept.solving.programs import SHIPPED, Programs
 from pyconcept.space.answers import Which, column_order, coverage, hypotheses
@@ -35,7 +35,7 @@ _MOST_VOTES = 2_000_000  # members times instances that a query puts to a resear
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConjunctionSpace(SingleRuleSpace[Hypothesis, Row, dict[str, Value | None]]):
+class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | None]]):
     """The conjunctions that fit some batches of a table's rows."""
 
     data: Dataset
@@ -59,7 +59,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, Row, dict[str, Value | None]]
         return Oracle(self.problem)
 
     @cached_property
-    def _census(self) -> Census[Hypothesis, Row] | LimitError:
+    def _census(self) -> Census[Hypothesis, TableRow] | LimitError:
         problem, left = self.problem, self.effort().seconds_left()
         effort = Effort(left and left * _CENSUS_SHARE)
         try:
@@ -73,16 +73,16 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, Row, dict[str, Value | None]]
             return error.with_traceback(None)  # kept, so that no later question waits for it again
 
     @property
-    def census(self) -> Census[Hypothesis, Row]:
+    def census(self) -> Census[Hypothesis, TableRow]:
         if isinstance(self._census, LimitError):
             raise LimitError(self._census.cause, self._census.mend)
         return self._census
 
     @cached_property
-    def _covered(self) -> dict[tuple[Row, ...], dict[Hypothesis, int]]:
+    def _covered(self) -> dict[tuple[TableRow, ...], dict[Hypothesis, int]]:
         return {}  # the last answer, since each part of a disjunctive space asks the same
 
-    def coverage(self, some: Sequence[Hypothesis], rows: Sequence[Row]) -> list[int]:
+    def coverage(self, some: Sequence[Hypothesis], rows: Sequence[TableRow]) -> list[int]:
         """For each of some members, the set of the rows that a researcher's programs cover."""
         if self._covered.get(key := tuple(rows)) is None:
             self._covered.clear()
@@ -171,7 +171,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, Row, dict[str, Value | None]]
             hypothesis, self.effort()
         )
 
-    def row(self, instance: object) -> Row:
+    def row(self, instance: object) -> TableRow:
         """An instance: text such as `<sunny, warm>`, a list of values, a dict or an example."""
         if isinstance(instance, str):
             from pyconcept.reading.instances import parse_instance
@@ -179,7 +179,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, Row, dict[str, Value | None]]
             return parse_instance(instance, self.data.attributes)
         return read_row(instance, self.data.attributes)
 
-    def shown(self, instance: Row) -> dict[str, Value | None]:
+    def shown(self, instance: TableRow) -> dict[str, Value | None]:
         return dict(zip(self.data.names, instance, strict=True))
 
     def confirmed(self, accepted: bool, what: str) -> None:

@@ -15,7 +15,7 @@ from pyconcept.languages.table.choice import join
 from pyconcept.languages.table.encoding import Body
 from pyconcept.languages.table.terms import TableTerms
 from pyconcept.model.hypothesis import Hypothesis
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.search.pool import Array, TermMatrix, TooLarge, class_masses, row_flags
 from pyconcept.space.near_best import SetCensus
 from pyconcept.space.problem import Batch
@@ -37,7 +37,7 @@ class Families(Protocol):
 
     def draw(self, family: int, random: Random) -> Hypothesis: ...
 
-    def missing(self, used: Array, rows: Sequence[Row], effort: Effort) -> Iterator[Array]:
+    def missing(self, used: Array, rows: Sequence[TableRow], effort: Effort) -> Iterator[Array]:
         """How many of each used family do not cover each row, for some rows at a time."""
 
     def confirmed(self, families: Sequence[int]) -> TermMatrix:
@@ -97,7 +97,7 @@ class SpelledFamilies:
                 flagged &= part[place]
             yield np.add.reduceat(flagged, starts, dtype=np.int32)
 
-    def missing(self, used: Array, rows: Sequence[Row], effort: Effort) -> Iterator[Array]:
+    def missing(self, used: Array, rows: Sequence[TableRow], effort: Effort) -> Iterator[Array]:
         if not self.terms.folder.is_shipped:
             covered = self.terms.covered_by_programs(
                 [self.bodies[k][0] for k in used], rows, effort
@@ -149,7 +149,7 @@ class PatternFamilies:
     def draw(self, family: int, random: Random) -> Hypothesis:
         return self._spaces[family].census.draw(random)
 
-    def missing(self, used: Array, rows: Sequence[Row], effort: Effort) -> Iterator[Array]:
+    def missing(self, used: Array, rows: Sequence[TableRow], effort: Effort) -> Iterator[Array]:
         counts = (self._spaces[family].census for family in used)
         missing = [[census.total - votes for votes in census.votes(rows)] for census in counts]
         yield np.array(missing, object).reshape(len(used), len(rows))

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.model.text import Value
 
 
@@ -28,7 +28,7 @@ class MaskCensus(ABC):
     @abstractmethod
     def count(self, mask: Any) -> int: ...
 
-    def votes(self, instances: Sequence[Row]) -> Iterator[int]:
+    def votes(self, instances: Sequence[TableRow]) -> Iterator[int]:
         for row in instances:
             mask = self.covering
             for column in reversed(self.columns):

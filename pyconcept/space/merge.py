@@ -11,7 +11,7 @@ from pyconcept.model.attribute import Attribute
 from pyconcept.model.bias import Bias, tightest
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.model.text import Value, fold
 
 _DECLARE = "Give both the same declarations."
@@ -31,7 +31,7 @@ def joined(one: Dataset, other: Dataset) -> Dataset:
     return _rebuilt(replace(one, bias=_both(one.bias, other.bias)), parts, labels)
 
 
-def with_row(data: Dataset, row: Row, label: str) -> Dataset:
+def with_row(data: Dataset, row: TableRow, label: str) -> Dataset:
     parts = map(_stacked, data.attributes, data.columns, ([value] for value in row))
     return _rebuilt(data, list(parts), _stacked(data.target, data.labels, [label]))
 

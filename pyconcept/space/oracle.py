@@ -9,7 +9,7 @@ from pyconcept.effort import Effort
 from pyconcept.errors import InputError
 from pyconcept.languages.table.conditions import crossed
 from pyconcept.model.hypothesis import Hypothesis
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.solving.solver import Answer, Assumptions, Solver
 from pyconcept.space.answers import covered_in
 from pyconcept.space.axis import Ordered
@@ -44,7 +44,7 @@ class Oracle:
         assume = self.problem.assumed(hypothesis)
         return assume is not None and self.member(effort, assume) is not None
 
-    def covered(self, hypothesis: Hypothesis, rows: Sequence[Row], effort: Effort) -> int:
+    def covered(self, hypothesis: Hypothesis, rows: Sequence[TableRow], effort: Effort) -> int:
         """The set of the rows that a hypothesis covers, by a researcher's programs."""
         question, assume = self.problem.about(rows), self.problem.assumed(hypothesis)
         programs = [name for name in question.programs if name != "consistent"]
@@ -53,7 +53,7 @@ class Oracle:
             raise InputError(f"the programs do not allow {hypothesis}", "Give one that they do.")
         return covered_in(answer)
 
-    def some(self, row: Row, effort: Effort, *, covers: bool) -> bool:
+    def some(self, row: TableRow, effort: Effort, *, covers: bool) -> bool:
         """Whether some member covers a row; or else, whether some member does not."""
         if not (problem := self.problem).folder.is_shipped:
             wanted = [(("excluded", len(problem.examples)), not covers)]
@@ -63,7 +63,7 @@ class Oracle:
         assume = [(("probed", k), k in failed) for k in range(len(self.problem.menu.choices))]
         return self.member(effort, [*assume, (("refused",), not covers)]) is not None
 
-    def _failed(self, row: Row, weakest: bool) -> Iterator[int]:
+    def _failed(self, row: TableRow, weakest: bool) -> Iterator[int]:
         """The choices that a row fails, with each run of bounds at its weakest or its tightest."""
         for axis in self.problem.axes:
             if isinstance(axis, Ordered):

@@ -26,7 +26,7 @@ from pyconcept.languages.table.constraints import (
 from pyconcept.model.bits import bitset, first, flags, members
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.hypothesis import Hypothesis
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.model.text import Value
 from pyconcept.solving.facts import facts
 from pyconcept.solving.programs import SHIPPED, Programs
@@ -208,7 +208,7 @@ class SpaceProblem:
         """The ground problem, with more programs. An extension's own guesses add no answers."""
         return self._question(more, self.facts, options).ground(effort, **keywords)
 
-    def about(self, rows: Sequence[Row]) -> Question:
+    def about(self, rows: Sequence[TableRow]) -> Question:
         """The members, each with the instances that it covers, when each bound is a choice."""
 
         @cache

@@ -11,7 +11,7 @@ from typing import Any
 
 from pyconcept.effort import Effort, keeping, out_of_steps
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.model.text import Value
 from pyconcept.space.axis import Axis, Ordered
 from pyconcept.space.base import Query
@@ -118,7 +118,7 @@ class QuerySearch:
                 self.values, self.votes = list(values), votes
 
 
-def _row(problem: SpaceProblem, values: Sequence[Value | None]) -> Row:
+def _row(problem: SpaceProblem, values: Sequence[Value | None]) -> TableRow:
     """The instance with a value for each column that has an axis."""
     data = problem.data
     row = list(map(_any_value, data.attributes, (column.values for column in data.columns)))
@@ -174,7 +174,7 @@ def _any_value(attribute: Attribute, values: Sequence[Value]) -> Value | None:
     return next(leaves, attribute.low if attribute.kind == "range" else None)
 
 
-def instances(problem: SpaceProblem, most: int, missing: bool) -> tuple[Iterator[Row], bool]:
+def instances(problem: SpaceProblem, most: int, missing: bool) -> tuple[Iterator[TableRow], bool]:
     """Every instance that conditions tell apart, or else `most` at random; and which of the two."""
     options = _options(problem, missing)
     if prod(map(len, options)) <= most:

@@ -13,7 +13,7 @@ from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.languages.table.catalog import Catalog
 from pyconcept.model.condition import Condition
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.model.text import Json, Value, digits
 from pyconcept.search.pool import Array
 from pyconcept.space.base import Usage
@@ -51,7 +51,7 @@ class SetVotes:
     def __init__(self, sets: SetCensus, families: Families, effort: Callable[[], Effort]) -> None:
         self.sets, self.families, self.effort, self.total = sets, families, effort, sets.count
 
-    def votes(self, instances: Sequence[Row]) -> list[int]:
+    def votes(self, instances: Sequence[TableRow]) -> list[int]:
         effort, distinct = self.effort(), list(dict.fromkeys(instances))
         parts = self.families.missing(self.sets.used, distinct, effort) if distinct else ()
         counts = [count for part in parts for count in self.sets.how_many(part, effort)]
@@ -92,13 +92,13 @@ def usage(votes: SetVotes) -> Usage[Condition]:
     return Usage(listing(always), listing(sometimes), listing(never))
 
 
-def best_instance(votes: SetVotes, catalog: Catalog) -> tuple[Row, bool]:
+def best_instance(votes: SetVotes, catalog: Catalog) -> tuple[TableRow, bool]:
     """An instance of known values that splits the members evenly, and whether all were tried.
 
     Where they are too many, it is found by hill climbing, one attribute at a time.
     """
 
-    def most_even(rows: Sequence[Row]) -> Row:
+    def most_even(rows: Sequence[TableRow]) -> TableRow:
         gaps = [abs(2 * some - votes.total) for some in votes.votes(rows)]
         return rows[gaps.index(min(gaps))]
 

@@ -18,7 +18,7 @@ from pyconcept.model.claim import Claim
 from pyconcept.model.condition import Condition, conjunction
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.rule import Rule
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.model.text import Json, Value, counted, html_table, show_name
 from pyconcept.reading.instances import to_table
 from pyconcept.reading.rule_list import RuleList
@@ -64,7 +64,7 @@ class Disjunction:
         return [term.to_json() for term in self]
 
 
-class DisjunctiveSpace(Space[Disjunction, Row, dict[str, Value | None]]):
+class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
     """It is searched once, at the first question. No question builds the members."""
 
     _batch = 50_000
@@ -211,10 +211,10 @@ class DisjunctiveSpace(Space[Disjunction, Row, dict[str, Value | None]]):
 
     # Questions
 
-    def row(self, instance: object) -> Row:
+    def row(self, instance: object) -> TableRow:
         return self.space.row(instance)
 
-    def shown(self, instance: Row) -> dict[str, Value | None]:
+    def shown(self, instance: TableRow) -> dict[str, Value | None]:
         return self.space.shown(instance)
 
     def verdicts(self, instances: Sequence[object]) -> Iterator[Verdict]:

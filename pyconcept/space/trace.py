@@ -12,7 +12,7 @@ from pyconcept.languages.table.conditions import crossed
 from pyconcept.model.condition import Condition
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.hypothesis import Hypothesis
-from pyconcept.model.table import Row, show_row
+from pyconcept.model.table import TableRow, show_row
 from pyconcept.model.text import Json, html_table
 from pyconcept.space.conjunctions import ConjunctionSpace
 from pyconcept.space.language import excluding
@@ -30,7 +30,7 @@ class TraceStep(NamedTuple):
     """The space after `number` examples. Step 0 has S0 and G0, and no example."""
 
     number: int
-    example: Row | None
+    example: TableRow | None
     positive: bool
     specific: Prefix[Hypothesis]
     general: Prefix[Hypothesis]
@@ -90,7 +90,7 @@ class Trace:
             yield step
 
     def _step(
-        self, space: ConjunctionSpace, number: int, row: Row | None, positive: bool
+        self, space: ConjunctionSpace, number: int, row: TableRow | None, positive: bool
     ) -> TraceStep:
         boundaries = space.specific.head(self.limit), space.general.head(self.limit)
         try:

@@ -11,7 +11,7 @@ from pyconcept.languages.table.catalog import Catalog
 from pyconcept.languages.table.choice import coverage_facts
 from pyconcept.languages.table.constraints import constraint_facts, constraint_programs
 from pyconcept.model.bits import RowGroups, bitset, members
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.solving.programs import Programs
 from pyconcept.solving.question import Question
 from pyconcept.solving.solver import Answer, Assumptions, Solver
@@ -37,7 +37,7 @@ class TableEncoding:
         extension: Extension | None,
         folder: Programs,
         rows: Sequence[int] | None = None,
-        instances: Sequence[Row] = (),
+        instances: Sequence[TableRow] = (),
     ) -> None:
         self.catalog, self.numbers = catalog, numbers
         self._extension, self._folder = extension, folder

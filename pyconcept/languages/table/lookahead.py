@@ -40,8 +40,8 @@ class Bundle(NamedTuple):
 
 
 Child = tuple[int, int, int, int, Bundle]  # p, n, the rows right, the rows wrong, the last bundle
-Branch = tuple[Bundle, ...]
-Piece = tuple[Branch, int, int, int]  # a rule of bundles, and its three sets of rows
+BundleRule = tuple[Bundle, ...]
+BundleCover = tuple[BundleRule, int, int, int]  # a rule of bundles, and its three sets of rows
 
 
 class _OutOfSteps(Exception):
@@ -122,7 +122,7 @@ class Lookahead:
         """Follow the best-scoring condition down, for a first bar."""
         self._aim()
         self.steps = _NO_LIMIT
-        path: Branch = ()
+        path: BundleRule = ()
         right, wrong, tail = self.goal.right, self.goal.wrong, self.open
         rough = self.goal.scorer.rough
         while wrong and len(path) < self.limit:
@@ -201,7 +201,7 @@ class Lookahead:
         useless = self.drop_harmful or (self.drop_idle and keeps_all and len(bundle.numbers) == 1)
         return useless and wide & bundle.wrong == wide
 
-    def _descend(self, path: Branch, wide: int, children: list[Child]) -> None:
+    def _descend(self, path: BundleRule, wide: int, children: list[Child]) -> None:
         """Meet the children's rules. The weakest child gets the most partners, so dies soonest."""
         x, y, z = self.line
         for p, n, _, _, bundle in reversed(children):
@@ -226,7 +226,7 @@ class Lookahead:
                 del self.open[0]
 
     def _extend(
-        self, path: Branch, slots: set[int], wide: int, child: Child, later: list[Child]
+        self, path: BundleRule, slots: set[int], wide: int, child: Child, later: list[Child]
     ) -> None:
         """Meet the rules that add some of the later children to one."""
         p, n, right, wrong, bundle = child
@@ -246,13 +246,13 @@ class Lookahead:
             if can_improve and (below := self._children(kept, left, most, tail)):
                 self._descend(piece, most, below)
 
-    def _refine(self, path: Branch) -> list[Piece]:
+    def _refine(self, path: BundleRule) -> list[BundleCover]:
         """Meet the real rules inside a rule of bundles, halving the widest each time.
 
         Gives the pieces that it falls into, but for those with too few rows.
         """
         stack = [path]
-        pieces: list[Piece] = []
+        pieces: list[BundleCover] = []
         while stack:
             path = stack.pop()
             right, wrong, wide = path[0][:3]
@@ -282,7 +282,7 @@ class Lookahead:
                 stack.append((*path[:k], self._bundle(piece, path[k].slot), *path[k + 1 :]))
         return pieces
 
-    def _widest(self, path: Branch, right: int, wide: int) -> int | None:
+    def _widest(self, path: BundleRule, right: int, wide: int) -> int | None:
         """The bundle whose bounds differ on most of these rows; None if the rules are all alike."""
         spreads = [
             ((right & ~bundle.narrow | wide & ~bundle.wrong).bit_count(), k)
@@ -292,7 +292,7 @@ class Lookahead:
         rows, k = max(spreads, default=(0, None))
         return k if rows or self.catalog.constrained else None
 
-    def _may_enter(self, path: Branch, p: int, n: int) -> bool:
+    def _may_enter(self, path: BundleRule, p: int, n: int) -> bool:
         """Whether a rule inside a rule of bundles may beat the bar, if only on the tie-breaks."""
         if not self._reaches(p, n):
             return False
@@ -302,7 +302,7 @@ class Lookahead:
         weakest, language = tuple(sorted(b.numbers[0] for b in path)), self.ranking.language
         return (-p, language.size(weakest), self.goal.order, language.order(weakest)) < bar.key[1:]
 
-    def _are_copies(self, path: Branch, most: int) -> bool:
+    def _are_copies(self, path: BundleRule, most: int) -> bool:
         """Whether each rule inside a rule of bundles is a near copy of an earlier one."""
         if not self.ranking.earlier:
             return False

@@ -14,7 +14,7 @@ from pyconcept.languages.table.language import stated_limits
 from pyconcept.languages.table.quantiles import QuantileCatalog
 from pyconcept.model.bits import bitset
 from pyconcept.model.examples import Examples
-from pyconcept.model.table import Row
+from pyconcept.model.table import TableRow
 from pyconcept.search.pool import Array, Spelling, TermMatrix, TermPool, TooLarge, row_flags
 from pyconcept.solving.extension import Extension
 from pyconcept.solving.programs import Programs
@@ -105,7 +105,7 @@ class TableTerms:
         return bodies, TermMatrix.of([covered[body] for body in bodies], self._masses)
 
     def covered_by_programs(
-        self, bodies: Sequence[Body], instances: Sequence[Row], effort: Effort
+        self, bodies: Sequence[Body], instances: Sequence[TableRow], effort: Effort
     ) -> list[int]:
         """The set of some instances that a researcher's programs say each body covers."""
         covered = self._covered(instances, effort)
@@ -114,7 +114,7 @@ class TableTerms:
             raise InputError("an instance with no sign changes the programs' members", mend)
         return [covered[body] >> self.data.size for body in bodies]
 
-    def _covered(self, instances: Sequence[Row], effort: Effort) -> dict[Body, int]:
+    def _covered(self, instances: Sequence[TableRow], effort: Effort) -> dict[Body, int]:
         if len(self.catalog) > MAX_LISTED:
             raise TooLarge(f"your programs would be given over {MAX_LISTED:,} conditions")
         numbers, everyone = range(len(self.catalog)), (1 << self.data.size + len(instances)) - 1

@@ -28,7 +28,7 @@ class Guard(NamedTuple):
     kept: bytes
 
 
-class _Columns:
+class _BindingColumns:
     """Bindings, a column at a time. Equal columns share a number, and so all that is computed."""
 
     def __init__(self, session: PrologSession, owners: Sequence[int] | None, height: int) -> None:
@@ -74,7 +74,7 @@ class _Columns:
 
     def _extended(
         self, mode: Mode, inputs: Numbers, outputs: tuple[int | None, ...]
-    ) -> tuple[_Columns, Sequence[int] | None, Numbers, int]:
+    ) -> tuple[_BindingColumns, Sequence[int] | None, Numbers, int]:
         """A literal's new columns, and the rows on which it holds.
 
         With several answers for a row, they are in a new table, whose rows come from those listed.
@@ -86,7 +86,10 @@ class _Columns:
             if len(sources) > MAX_BINDINGS:
                 raise TooMany
             owners = sources if self.owners is None else [self.owners[row] for row in sources]
-            table, found = _Columns(self._session, owners, len(sources)), [*zip(chain(*found))]
+            table, found = (
+                _BindingColumns(self._session, owners, len(sources)),
+                [*zip(chain(*found))],
+            )
         new = [
             table.number(tuple([rows[0][place] if rows else NO_TERM for rows in found]))
             for place, column in enumerate(outputs)
@@ -100,7 +103,7 @@ class _Stem(NamedTuple):
 
     goals: tuple[Subgoal, ...]
     types: tuple[str, ...]
-    table: _Columns
+    table: _BindingColumns
     columns: Numbers
     alive: int
     rank: tuple[int, int, Subgoal] | tuple[()]  # of the last literal: they come in rising order
@@ -129,7 +132,10 @@ class Guards:
         self._permits, self._spend = permits, session.process.effort.spend
         self._height, self._loose = len(bindings), plan.skeleton.loose()
         self.skipped = False  # whether some guard had too many bindings to try
-        table, cells = _Columns(session, None, len(bindings)), list(zip(*bindings, strict=True))
+        table, cells = (
+            _BindingColumns(session, None, len(bindings)),
+            list(zip(*bindings, strict=True)),
+        )
         columns = tuple(table.number(cells[place]) for _, place in sorted(plan.places.items()))
         everything = int.from_bytes(b"\1" * len(bindings))
         self._stems = [[_Stem((), plan.skeleton.types, table, columns, everything, ())]]

@@ -10,7 +10,7 @@ from pyconcept.learners.lists.boosting import boosted_rates
 from pyconcept.learners.lists.chance import beats_chance
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.prices import CodedList, rights
-from pyconcept.learners.lists.ranked import Bodies, RankedSearch
+from pyconcept.learners.lists.ranked import CodedBodies, RankedSearch
 from pyconcept.learners.lists.sample import Array
 from pyconcept.model.statistics import TEXTBOOK_ROWS
 from pyconcept.model.weights import Weights
@@ -86,7 +86,7 @@ class CostedBest(Best):
         real = RankedSearch(self.sample, self.sample.labels == 0, costs, self.limits)
         self.plan = self._labelled(real.pruned(bodies), costs)
 
-    def _labelled(self, bodies: Bodies, costs: Array) -> CodedList:
+    def _labelled(self, bodies: CodedBodies, costs: Array) -> CodedList:
         """Each rule says the class that is cheaper on the rows that it really decides."""
         matrix, leads = self.matrix, np.where(self.sample.labels, -costs, costs)
         left, rules = matrix.everyone, []

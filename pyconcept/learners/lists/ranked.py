@@ -26,7 +26,7 @@ _LOOKED_AT = 12  # extensions of one rule that compete for the beam
 _ADDED = 30  # rules, at most
 _STAKE = 1024  # of a point, in whole numbers, so that sums are the same on any processor
 
-Bodies = tuple[CodedBody, ...]
+CodedBodies = tuple[CodedBody, ...]
 
 
 class _Insertion(NamedTuple):
@@ -35,10 +35,10 @@ class _Insertion(NamedTuple):
     place: int
 
 
-class _Parts(NamedTuple):
+class _DecidedPoints(NamedTuple):
     """A list, with the points that each rule decides and last those of ELSE, and their sums."""
 
-    bodies: Bodies
+    bodies: CodedBodies
     points: list[int]
     sums: Array
 
@@ -71,7 +71,7 @@ class RankedSearch:
         bit = _PRICE * _POINTS * _STAKE / effective_rows(costs) ** 0.5
         self._prices = (np.array(offer.bits) * bit).round().astype(np.float32)
 
-    def improved(self, bodies: Bodies) -> Iterable[Bodies]:
+    def improved(self, bodies: CodedBodies) -> Iterable[CodedBodies]:
         """Ever better lists. Rules are added one by one, and all are edited after every second."""
         yield (bodies := self._swept(bodies))
         for added in range(_ADDED):
@@ -83,7 +83,7 @@ class RankedSearch:
                 return
             yield (bodies := swept)
 
-    def pruned(self, bodies: Bodies) -> Bodies:
+    def pruned(self, bodies: CodedBodies) -> CodedBodies:
         """Without the rules and conditions that don't pay."""
         while bodies:
             shorter = (
@@ -98,7 +98,7 @@ class RankedSearch:
             bodies = best
         return bodies
 
-    def _covers_enough(self, bodies: Bodies) -> bool:
+    def _covers_enough(self, bodies: CodedBodies) -> bool:
         return len(self.limits.covering_enough([(body, 0) for body in bodies])) == len(bodies)
 
     def _merits(self, sums: Array, last: int | None = -1) -> Array:
@@ -118,15 +118,15 @@ class RankedSearch:
     def _sums(self, sets: Sequence[int]) -> Array:
         return np.asarray(np.bitwise_count(self.matrix.words(sets)) @ self._worth.T)[:, :, None]
 
-    def _parts(self, bodies: Bodies) -> _Parts:
+    def _parts(self, bodies: CodedBodies) -> _DecidedPoints:
         reach = reaches(self.matrix, [(body, 0) for body in bodies])
         points = [before ^ after for before, after in pairwise([*reach, 0])]
-        return _Parts(bodies, points, self._sums(points))
+        return _DecidedPoints(bodies, points, self._sums(points))
 
-    def _value(self, bodies: Bodies) -> float:
+    def _value(self, bodies: CodedBodies) -> float:
         return float(self._merits(self._parts(bodies).sums).sum()) - sum(map(self._price, bodies))
 
-    def _gains(self, parts: _Parts, taken: Array) -> Array:
+    def _gains(self, parts: _DecidedPoints, taken: Array) -> Array:
         """For each place and each new rule, given what it would take from each part."""
         changes = self._merits(parts.sums - taken) - self._merits(parts.sums)
         for k in reversed(range(len(taken) - 1)):
@@ -134,13 +134,13 @@ class RankedSearch:
             changes[k] += changes[k + 1]
         return np.asarray(changes + self._merits(taken, None))
 
-    def _placed(self, parts: _Parts, body: CodedBody) -> _Insertion:
+    def _placed(self, parts: _DecidedPoints, body: CodedBody) -> _Insertion:
         """A rule at its best place."""
         covered = self.matrix.cover(body)
         gains = self._gains(parts, self._sums([covered & own for own in parts.points]))
         return _Insertion(float(gains.max()) - self._price(body), body, int(gains.argmax()))
 
-    def _extended(self, parts: _Parts, stem: CodedBody, count: int) -> list[_Insertion]:
+    def _extended(self, parts: _DecidedPoints, stem: CodedBody, count: int) -> list[_Insertion]:
         """The best rules with one more test, each at its best place."""
         if len(stem) >= self.limits.conditions:
             return []
@@ -156,7 +156,7 @@ class RankedSearch:
             if k not in stem
         ]
 
-    def _longer(self, bodies: Bodies) -> Bodies:
+    def _longer(self, bodies: CodedBodies) -> CodedBodies:
         """With one more rule, by a beam search from nothing and from each rule of the list."""
         parts, beam, met = self._parts(bodies), [(), *bodies], list[_Insertion]()
         for _ in range(_DEPTH):
@@ -169,12 +169,12 @@ class RankedSearch:
             beam = list(shapes.values())[:_WIDTH]
         return self._with_best(bodies, met)
 
-    def _swept(self, bodies: Bodies) -> Bodies:
+    def _swept(self, bodies: CodedBodies) -> CodedBodies:
         for body in bodies:
             bodies = self._edited(tuple(other for other in bodies if other != body), body)
         return bodies
 
-    def _edited(self, others: Bodies, body: CodedBody) -> Bodies:
+    def _edited(self, others: CodedBodies, body: CodedBody) -> CodedBodies:
         """Drop, replace or add a condition while that pays, and keep the rule if it does."""
         parts, tried = self._parts(others), set[CodedBody]()
         met = [best := self._placed(parts, body)]
@@ -188,7 +188,7 @@ class RankedSearch:
                 return self._with_best(others, met)
             best = max(met)
 
-    def _with_best(self, bodies: Bodies, insertions: list[_Insertion]) -> Bodies:
+    def _with_best(self, bodies: CodedBodies, insertions: list[_Insertion]) -> CodedBodies:
         """With the best insertion that pays, and leaves each rule enough of the table's rows."""
         for gain, body, place in sorted(insertions, reverse=True):
             if gain <= 0:

@@ -18,7 +18,7 @@ _RIVALS = 3  # rules of one class that are tried at one place in the list
 _PATIENCE = 25  # sweeps of the window for each condition of the best list, to find a shorter
 
 
-class _Prefix(NamedTuple):
+class _ListStart(NamedTuple):
     """The first rules of a list, and the rows that they leave."""
 
     rules: tuple[tuple[Box, int], ...]
@@ -29,7 +29,7 @@ class _Prefix(NamedTuple):
 def shortest_list(window: Window, most: int, thorough: bool) -> CodedList | None:
     """The greedy list, unless it is far over `most` conditions; if `thorough`, a shorter one."""
     best, bar, deadline = None, (round(most * _OVERSHOOT) + 1, 0), 0
-    start = _Prefix((), 0, np.ones(len(window.labels), bool))
+    start = _ListStart((), 0, np.ones(len(window.labels), bool))
     # Each entry: discrepancies, whether it has had a turn, depth, a tie-break, and its prefixes.
     queue, order = [(0, False, 0, 0, iter([start]))], count(1)
     seen: dict[bytes, tuple[int, int]] = {}
@@ -54,16 +54,16 @@ def shortest_list(window: Window, most: int, thorough: bool) -> CodedList | None
     return CodedList(rules, int(window.labels[best.rows][0]))
 
 
-def _longer(window: Window, prefix: _Prefix, room: float) -> Iterator[_Prefix]:
+def _longer(window: Window, prefix: _ListStart, room: float) -> Iterator[_ListStart]:
     """The prefix with one more rule, the most promising first.
 
     There is none if, at the rate of their first rules, the classes need over `room` conditions.
     """
     rows = prefix.rows
 
-    def with_rule(box: Box, label: int) -> _Prefix:
+    def with_rule(box: Box, label: int) -> _ListStart:
         rules = (*prefix.rules, (box, label))
-        return _Prefix(rules, prefix.conditions + len(box), rows ^ window.cover(box, rows))
+        return _ListStart(rules, prefix.conditions + len(box), rows ^ window.cover(box, rows))
 
     if outermost := window.outermost(rows):
         yield with_rule(*outermost)

@@ -61,21 +61,21 @@ def _nothing(schema: Schema) -> list[str]:
     return [f"SELECT {keys} FROM {identifier(origin.table.name)} WHERE 1 = 0"]
 
 
-class _Cell(str):
+class _SqlCell(str):
     """A column of one row, in SQL."""
 
     untidy = False
     known = False  # it can't be null
 
     @staticmethod
-    def of(alias: str, table: KeyedTable, column: str) -> _Cell:
-        cell = _Cell(f"{alias}.{identifier(column)}")
+    def of(alias: str, table: KeyedTable, column: str) -> _SqlCell:
+        cell = _SqlCell(f"{alias}.{identifier(column)}")
         cell.untidy = column in table.untidy
         cell.known = not table.key or (column in table.key and not cell.untidy)
         return cell
 
 
-_Value = tuple[_Cell, ...]  # a key can have several columns
+_Key = tuple[_SqlCell, ...]  # a key can have several columns
 
 
 class _Select:
@@ -85,7 +85,7 @@ class _Select:
         self._schema, self._views = schema, views
         self._rows: dict[str, tuple[str, list[str]]] = {}  # by alias: the table, and how it joins
         self._aliases: dict[tuple[str, Term], str] = {}
-        self._values: dict[Term, _Value] = {}
+        self._values: dict[Term, _Key] = {}
         self._conditions: list[str] = []
         self._tested: set[str] = set()  # the cells that a condition shows to be no null
         body, outcome = list(clause.body), schema.outcome
@@ -138,7 +138,7 @@ class _Select:
             (self._rows[str(alias)][1] if joins else self._conditions).extend(equal)
             self._tested.update(value, self._values.get(term, ()))
 
-    def _equal(self, value: _Value, term: Term) -> list[str]:
+    def _equal(self, value: _Key, term: Term) -> list[str]:
         if isinstance(term, int):
             return [
                 f"{one} = {other}" for one, other in zip(value, self._values[term], strict=False)
@@ -195,13 +195,13 @@ class _Select:
         self._conditions.append(f"NOT ({test})" if part.negated else test)
 
 
-def _cells(alias: str, table: KeyedTable, columns: ColumnNames) -> _Value:
-    return tuple(_Cell.of(alias, table, column) for column in columns)
+def _cells(alias: str, table: KeyedTable, columns: ColumnNames) -> _Key:
+    return tuple(_SqlCell.of(alias, table, column) for column in columns)
 
 
-def _constant(term: Term) -> _Cell:
+def _constant(term: Term) -> _SqlCell:
     number = number_of(str(term))
-    return _Cell(literal(str(term) if number is None else number))
+    return _SqlCell(literal(str(term) if number is None else number))
 
 
 def _numeric(text: str) -> str:

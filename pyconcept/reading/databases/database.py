@@ -38,7 +38,7 @@ _USES = 3  # links to each of those rows, from which they do
 _LOOKUP_COLUMNS = 3  # in such a table, with its key and without its links
 _SAMPLE = 200  # cells that show whether a column counts the rows
 
-_Column = tuple[str, str]  # a table's name, and one of its columns
+_ColumnName = tuple[str, str]  # a table's name, and one of its columns
 
 
 class Database:
@@ -81,7 +81,7 @@ class Database:
                 renamed[kind] = best if 2 * shared[best] > len(cells) else kind
         return {key: tuple(renamed.get(k, k) for k in kinds) for key, kinds in types.items()}
 
-    def _find(self, name: str) -> _Column:
+    def _find(self, name: str) -> _ColumnName:
         """A column by TABLE.COLUMN, or by a name that only one table has."""
         alike = [full for full, (_, own) in self._columns.items() if fold(own) == fold(name)]
         if len(alike) > 1 and name not in self._columns:
@@ -90,7 +90,7 @@ class Database:
             return self._columns[alike[0]]
         return list(self._columns.values())[Names(self._columns).find(name)]
 
-    def _picked(self, given: Iterable[object]) -> set[_Column]:
+    def _picked(self, given: Iterable[object]) -> set[_ColumnName]:
         lists = ([n] if n in self._columns else n.split(",") for n in map(str, given))
         return {self._find(name.strip()) for names in lists for name in names}
 

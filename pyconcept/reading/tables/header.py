@@ -19,7 +19,7 @@ _SAMPLED_ROWS = 200
 _USUAL_NAMES = ("class", "label", "target", "id", "name")
 
 
-class Evidence(NamedTuple):
+class HeaderOdds(NamedTuple):
     """For a header and against it, as logarithms of the odds."""
 
     pro: float
@@ -46,12 +46,12 @@ class Evidence(NamedTuple):
 
 def header_evidence(
     first: Sequence[str], rest: Sequence[Sequence[str]], known: Iterable[str] = ()
-) -> Evidence:
+) -> HeaderOdds:
     """Whether a row looks like names. `known` are names that the columns are expected to have."""
     names = [meaning(cell) for cell in first]
     filled = [name for name in names if name]
     if _numbered(filled, {fold(cell) for row in rest for cell in row[-1:]}):
-        return Evidence(_SURE, 0)  # a data frame saved with its default names
+        return HeaderOdds(_SURE, 0)  # a data frame saved with its default names
     rest = [row for row in rest[:_SAMPLED_ROWS] if len(row) == len(first)]
     others = [row for row in rest if not repeats(row, first)]
     signs = [0.5, -(len(set(filled)) < len(filled))]
@@ -75,7 +75,7 @@ def header_evidence(
             signs.append(found + 3 * (name.lower() in _USUAL_NAMES))
     # Names that are numbers, such as years, come together: they are one piece of evidence.
     signs.append(-min(numbers, _SURE - 1))
-    return Evidence(sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0), max(signs))
+    return HeaderOdds(sum(s for s in signs if s > 0), -sum(s for s in signs if s < 0), max(signs))
 
 
 def written_alike(first: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:

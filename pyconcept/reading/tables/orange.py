@@ -16,7 +16,7 @@ _VALUES = r"\S+( +\S+)+"
 _ROLES = r"(([cimw]|class|ignore|meta|weight|\S+=(\\ |\S)*+)( +|$))*+"
 
 
-class Declarations(NamedTuple):
+class OrangeHeader(NamedTuple):
     """`titles` is the number of rows above the header."""
 
     titles: int
@@ -24,7 +24,7 @@ class Declarations(NamedTuple):
     roles: list[str]
 
 
-def take_declarations(rows: list[Line], suffix: str) -> Declarations | None:
+def take_declarations(rows: list[Line], suffix: str) -> OrangeHeader | None:
     """Find the two lines and remove them from some rows. An empty one is not among the rows."""
     for k in range(1, min(len(rows), _MOST_TITLES)):
         line, cells = rows[k]
@@ -36,7 +36,7 @@ def take_declarations(rows: list[Line], suffix: str) -> Declarations | None:
             and _all(_ROLES, cells)
             and line > rows[k - 1][0] + 1
         ):
-            return Declarations(k - 1, [], rows.pop(k)[1])
+            return OrangeHeader(k - 1, [], rows.pop(k)[1])
         if len(cells) < 2 or not _all(f"{_TYPE}|{_VALUES}", cells):
             continue
         roles = roles if _all(_ROLES, roles) else []
@@ -45,7 +45,7 @@ def take_declarations(rows: list[Line], suffix: str) -> Declarations | None:
         lettered = suffix == ".tab" and words & {"c", "d"} and (roles or below > line + 1)
         if (lettered and k == 1) or (spelled_out and (roles or (k == 1 and _all(_TYPE, cells)))):
             del rows[k : k + 1 + bool(roles)]
-            return Declarations(k - 1, cells, roles)
+            return OrangeHeader(k - 1, cells, roles)
     return None
 
 
