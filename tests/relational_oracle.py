@@ -431,6 +431,8 @@ def mistakes(world, model):
 
 
 def subsumes(one, other, arity):
+    if not {(t[0], t[2]) for t in one} <= {(t[0], t[2]) for t in other}:
+        return False
     own = sorted(variables_of(one))
     images = {term for _, terms, _ in other for term in terms} | set(head_of(other, arity))
     targets = {*other, *((n, t[::-1], s) for n, t, s in other if n == "!=")}
@@ -446,7 +448,8 @@ def subsumes(one, other, arity):
             return terms == target[1] or ORDERS[name](float(target[1][1]), float(terms[1]))
         return all(theirs in (mine, "_") for mine, theirs in zip(terms, target[1], strict=True))
 
-    for chosen in product(images - {"_"}, repeat=len(own)):
+    given = dict(zip(head_of(one, arity), head_of(other, arity), strict=True))
+    for chosen in product(*([given[v]] if v in given else images - {"_"} for v in own)):
         theta = dict(zip(own, chosen, strict=True))
         if _filled(head_of(one, arity), theta) == head_of(other, arity) and all(
             any(follows(n, _filled(terms, theta), s, t) for t in targets) for n, terms, s in one
