@@ -337,6 +337,7 @@ class Program(LearnedModel[Clause]):
             "mistakes": self.mistakes,
             "cost": self.cost,
             "limits": self.within,
+            **({} if self.optimal else {"proved_up_to": self.claim.up_to}),
         }
 
 

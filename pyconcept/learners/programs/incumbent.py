@@ -29,6 +29,7 @@ class Incumbent:
         self.derived: Sequence[int] = ()  # each rule's examples, if clingo has evaluated them
         self.uncovered: Sequence[Row] = ()  # the positives for which no rule has been found
         self.rivals: Iterable[Clause] = ()  # rules among which the program was selected
+        self.none_up_to = 0  # no program costs so many literals or fewer
         self._improved = improved
 
     def offer(self, rules: Sequence[Clause], cost: int, derived: Sequence[int] = ()) -> None:

@@ -119,6 +119,7 @@ class _LearningRun:
         task, best, claim = self._task, self.best, self._claim(advice)
         if best.rules is None and self._folder.is_shipped:
             effort = self._definition.effort
+            advice = f"No program {self._bound()}. {advice}" if claim.up_to else advice
             raise nothing_fits(task, self._flat, best.uncovered, advice, self._extend, effort)
         if best.rules is None:
             found = f"was found; {self._reach()}" if advice else "fits"
@@ -161,6 +162,10 @@ class _LearningRun:
     def _reach(self) -> str:
         return f"every rule of up to {counted(self._reached, 'condition')} was tried"
 
+    def _bound(self) -> str:
+        most = self.best.none_up_to
+        return f"costs {most} or less" if self._noise else f"of size {most} or less fits"
+
     def _claim(self, advice: str) -> Claim:
         bias, shipped = self._task.bias, self._folder.is_shipped
         limits = [stated_limits(self._flat) if shipped else bias.limits()]
@@ -176,5 +181,7 @@ class _LearningRun:
         best = "best" if not shipped else "cheapest" if self._noise else "smallest"
         otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
         otherwise += "" if shipped else f", but {self._reach()}"
+        up_to = self.best.none_up_to if advice else 0
+        otherwise += f", but none {self._bound()}" if up_to else ""
         what = f"optimal: the {best} program with"
-        return Claim(what, tuple(limits), not advice, otherwise, advice)
+        return Claim(what, tuple(limits), not advice, otherwise, advice, up_to)

@@ -54,7 +54,7 @@ class Portfolio:
         return False
 
     def search(self, task: Task, best: Incumbent) -> PausingSearch:
-        return self._in_stages(task, best) if task.bias.has_tests else self._all(task, best)
+        return self._in_stages(task, best) if task.bias.has_tests else self.search_all(task, best)
 
     def _in_stages(self, task: Task, best: Incumbent) -> PausingSearch:
         """Rules that only a test links are dear to try, so they must not starve the others.
@@ -62,16 +62,16 @@ class Portfolio:
         If they can't all be tried, the proof is about the others, and `narrowed` says so.
         """
         effort = self._effort
-        if (yield from at_most(_GLANCE, self._all(task, best), effort)):
+        if (yield from at_most(_GLANCE, self.search_all(task, best), effort)):
             return True
         narrow = replace(task, bias=replace(task.bias, tests_link=False))
-        if not (yield from self._all(narrow, best)):
+        if not (yield from self.search_all(narrow, best)):
             return False
         if not all(map(is_linked_without_tests, best.rules or ())):
-            return (yield from self._all(task, best))
+            return (yield from self.search_all(task, best))
         fallback, uncovered = best.rules, best.uncovered
         steps = None if fallback is None else effort.steps(2 * _GLANCE)
-        search = self._all(task, best)
+        search = self.search_all(task, best)
         try:
             proved = yield from at_most(steps or inf, search, effort)
         except LimitError:
@@ -83,7 +83,8 @@ class Portfolio:
         best.uncovered, self.narrowed = uncovered, True
         return True
 
-    def _all(self, task: Task, best: Incumbent) -> PausingSearch:
+    def search_all(self, task: Task, best: Incumbent) -> PausingSearch:
+        """A search whose proof is never `narrowed`."""
         searches = [self._without_invention(task, best)]
         if task.bias.invention:
             from pyconcept.learners.programs.invention import Inventor

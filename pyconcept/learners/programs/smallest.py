@@ -102,7 +102,9 @@ class SmallestProgram:
             uncovered &= ~covered
         self._best.uncovered = [self._task.positives[row] for row in members(uncovered)]
         if uncovered:
-            return DualPrices([(uncovered, (self._task.bias.conditions + 2) * UNIT)])
+            # If no rule beats these, a positive has no rule or no program is small enough.
+            enough = (self._best.cost - 1) * UNIT // uncovered.bit_count() + 1
+            return DualPrices([(uncovered, min(enough, (self._task.bias.conditions + 2) * UNIT))])
         sizes = [rule.size for rule in self._pool.values()]
         prices = fair_prices(self._positives, list(self._pool), sizes, self._effort)
         # A sum just above the next smaller size is enough for a proof, and prunes more.

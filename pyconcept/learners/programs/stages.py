@@ -14,7 +14,8 @@ from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.prepare import goes_beyond_plain
-from pyconcept.learners.programs.incumbent import Incumbent
+from pyconcept.learners.programs.deepening import deepening
+from pyconcept.learners.programs.incumbent import Incumbent, PausingSearch
 from pyconcept.learners.programs.portfolio import Portfolio
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import Clause
@@ -28,14 +29,25 @@ Seed = Callable[[Task, Incumbent, Effort], object]
 _SEED_AFTER = 2_000_000  # without an end, after which a heuristic is worth its start-up
 _HEAD_START = 10_000_000  # that the whole language gets first; small tasks end within it
 _PATIENCE = 15_000_000  # that a search gets once the other has the better answer
+_DEEPENING_AFTER = 500_000  # after which deepening takes turns under a clock; else it comes last
+_DEEPENING_SHARE = 10  # of the whole language, to each that deepening gets
 
 
 class _Stage:
     """One search, with a budget of its own. It has `ended` with a proof, or without one."""
 
-    def __init__(self, task: Task, best: Incumbent, portfolio: Portfolio, effort: Effort) -> None:
+    def __init__(
+        self,
+        task: Task,
+        best: Incumbent,
+        portfolio: Portfolio,
+        effort: Effort,
+        search: Callable[[Task, Incumbent, Portfolio, Effort], PausingSearch] | None = None,
+    ) -> None:
         self.best, self.effort, self._task, self._portfolio = best, effort, task, portfolio
-        self._search = portfolio.search(task, best)
+        self._search = (
+            search(task, best, portfolio, effort) if search else portfolio.search(task, best)
+        )
         self.ended = self.proved = False
         self.limit: LimitError | None = None
 
@@ -73,6 +85,8 @@ def proved_within(
             best.offer(rules, cost)
 
     whole = stage(task, best, effort)
+    spare = effort.allowing((effort.limit or 0) // _DEEPENING_SHARE)
+    bound = _Stage(task, best, Portfolio(copy(checker), spare, noise, taken), spare, deepening)
     plain = None
     if goes_beyond_plain(task):
         narrow = replace(task, bias=replace(task.bias, plain=True))
@@ -80,6 +94,10 @@ def proved_within(
         plain = stage(narrow, found, copy(effort))
     while not whole.proved and (turn := _next(whole, plain)):
         turn.step()
+        if effort.deadline and not bound.ended and _is_behind(bound, whole):
+            bound.step()
+            if bound.proved:
+                return task.bias
         # An exact fit by plain rules comes sooner from the exact search, if at all.
         is_due = (noise or plain) and effort.spent > _SEED_AFTER
         if seed and not whole.proved and (is_due or (whole.ended and (noise or not best.rules))):
@@ -95,9 +113,17 @@ def proved_within(
         best.rules, best.derived = plain.best.rules, plain.best.derived
         best.rivals = plain.best.rivals
         return plain.bias
+    while not bound.ended:
+        bound.step()
+    if bound.proved:
+        return task.bias
     if limit := whole.limit or (plain and plain.limit):
         raise limit
     return None
+
+
+def _is_behind(bound: _Stage, whole: _Stage) -> bool:
+    return _DEEPENING_SHARE * bound.effort.spent < whole.effort.spent - _DEEPENING_AFTER
 
 
 def _next(whole: _Stage, plain: _Stage | None) -> _Stage | None:

@@ -1,0 +1,100 @@
+"""A search for a program that is cut short says up to which size none fits, and is right."""
+
+import os
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+import relational_oracle as oracle
+
+from pyconcept.languages.clauses import prepare
+from pyconcept.learners.programs import deepening, explain, stages
+
+SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
+CHAIN = "".join(f"Edge(n{k}, n{k + 1}).\n" for k in range(5))
+PATHS = CHAIN + "".join(f"+ Path(n{j}, n{k})\n" for k in range(6) for j in range(k))
+PAIRS = """
+A(a). A(n1). B(a). B(n2). C(b). C(n1). D(b). D(n2).
++ T(a)
++ T(b)
+- T(n1)
+- T(n2)
+"""
+
+
+@pytest.fixture(autouse=True)
+def cut_short(monkeypatch):
+    monkeypatch.setattr(explain, "_TRIAL_STEPS", 0)
+    monkeypatch.setattr(prepare, "STEPS", 1)
+
+
+@pytest.fixture
+def rounds(monkeypatch):
+    """Let the deepening have so many rounds."""
+
+    def allow(many):
+        monkeypatch.setattr(deepening, "_PER_ROUND", 10**9)
+        monkeypatch.setattr(stages, "_DEEPENING_SHARE", Fraction(1, (many + 1) * 10**9 - 1))
+
+    return allow
+
+
+@pytest.fixture
+def learn(cli, tmp_path):
+    def learned(text, *words):
+        (tmp_path / "task.concept").write_text(text)
+        return cli("learn", tmp_path / "task.concept", *words)
+
+    return learned
+
+
+@pytest.mark.parametrize("noise", [False, True])
+@pytest.mark.parametrize("seed", range(6 * SCALE))
+def test_the_bound_stays_below_the_least_cost(cli, tmp_path, rounds, seed, noise):
+    world = oracle.world(seed, arity=2, variables=3, features=False, closed=True)
+    world = replace(world, positives=world.positives[:6], negatives=world.negatives[:4])
+    rounds(most := 2 + seed % 6)
+    result = cli("learn", *world.saved(tmp_path), "--json", *(["--noise"] if noise else []))
+    if result.status:
+        if bound := re.search(r"No program of size (\d+) or less fits", result.err):
+            least = oracle.least_cost(world, result.err, noise)
+            assert int(bound[1]) == most and (least is None or least > most)
+        else:
+            assert "no rule can cover" in result.err
+    elif result.json["optimal"]:
+        assert result.json["cost"] == oracle.least_cost(world, result.json["limits"], noise)
+    else:
+        least = oracle.least_cost(world, result.json["limits"], noise)
+        assert result.json["proved_up_to"] == most < least
+
+
+def test_the_bound_is_printed_without_a_program(learn, rounds):
+    rounds(5)
+    assert "No program of size 5 or less fits. There is no proof" in learn(PAIRS).err
+    rounds(6)
+    assert learn(PAIRS, "--json").json["optimal"]
+
+
+@pytest.mark.parametrize("words", [["--recursion"], ["--recursion", "--invent"]])
+def test_the_bound_covers_recursion(learn, rounds, words):
+    rounds(4)
+    assert "No program of size 4 or less fits" in learn(PATHS, *words).err
+    rounds(5)
+    assert learn(PATHS, "--json", *words).json["size"] == 5
+
+
+def test_the_bound_is_on_the_cost_under_noise(learn, rounds):
+    rounds(3)
+    assert ", but none costs 3 or less." in learn(PATHS, "--noise").out
+
+
+def test_under_a_clock_the_bound_takes_turns(learn, monkeypatch):
+    def endless(self, task, best):
+        while True:
+            self._effort.spend(100_000)
+            yield
+
+    monkeypatch.setattr(stages.Portfolio, "search", endless)
+    answer = learn(PAIRS, "--json", "--time-limit", 60).json
+    assert answer["optimal"] and answer["size"] == 6
