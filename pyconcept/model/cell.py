@@ -7,7 +7,7 @@ import re
 from numbers import Integral, Real
 
 from pyconcept.model.numbers import Reading, read_number
-from pyconcept.model.text import MISSING_NUMBERS, tidy
+from pyconcept.model.text import MISSING_NUMBERS, plainest_number, tidy
 
 # A `Reading` is a typed number with a unit, such as a spreadsheet's 25%. None is a missing cell.
 Cell = str | bool | int | float | Reading | datetime.date | None
@@ -40,8 +40,8 @@ def to_cell(given: object) -> Cell:
     if isinstance(given, Integral):
         return int(given)
     if kind == "Decimal" or (isinstance(given, Real) and "/" not in text):
-        number = float(text)  # by way of text, so that a 32-bit 0.1 is not 0.10000000149
-        return int(number) if number.is_integer() and abs(number) < 2**53 else number
+        # By way of text, so that a 32-bit 0.1 is not 0.10000000149.
+        return plainest_number(float(text))
     if isinstance(given, datetime.date) or kind == "datetime64":
         return _moment(text) or text
     return float(given) if isinstance(given, Real) else text

@@ -5,16 +5,18 @@ from __future__ import annotations
 import sys
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
+from typing import overload
 
 from pyconcept.model.attribute import Attribute
 from pyconcept.model.bits import flags
-from pyconcept.model.text import Value
+from pyconcept.model.text import Value, plainest_number
 
 _FEW_VALUES = 32
+_LONG = 2**14  # rows, from which NumPy finds the sets of rows
 _DIGIT_OF_BIT = [(b"0" * (1 << bit) + b"1" * (1 << bit)) * (128 >> bit) for bit in range(8)]
 
 
@@ -25,6 +27,31 @@ def code_array(codes: Iterable[int], values: int) -> array[int]:
     return array("H" if values < 2**16 else "I", codes)
 
 
+class PackedNumbers(Sequence[Value]):
+    """It stands for a tuple of numbers, in a fifth of the memory. Whole ones are integers."""
+
+    def __init__(self, floats: array[float]) -> None:
+        self._floats = floats
+
+    def __len__(self) -> int:
+        return len(self._floats)
+
+    @overload
+    def __getitem__(self, index: int) -> Value: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Value, ...]: ...
+    def __getitem__(self, index: int | slice) -> Value | tuple[Value, ...]:
+        if isinstance(index, slice):
+            return tuple(map(plainest_number, self._floats[index]))
+        return plainest_number(self._floats[index])
+
+    def __iter__(self) -> Iterator[Value]:
+        return map(plainest_number, self._floats)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PackedNumbers | tuple) and tuple(self) == tuple(other)
+
+
 @dataclass(frozen=True)
 class Column:
     """Code 0 is a missing cell, and code k is `values[k - 1]`.
@@ -32,7 +59,7 @@ class Column:
     `values` are the attribute's own where it lists them, and else the numbers or days seen, rising.
     """
 
-    values: tuple[Value, ...]
+    values: Sequence[Value]
     codes: array[int]
     # Dates, and numbers such as 007, as they were written, for a model that takes them as codes.
     written: Column | None = field(default=None, compare=False, repr=False)
@@ -59,20 +86,37 @@ class Column:
     def __iter__(self) -> Iterator[Value | None]:
         return map((None, *self.values).__getitem__, self.codes)
 
+    @property
+    def extremes(self) -> tuple[Value, ...]:
+        """The first value and the last, or none."""
+        return (*self.values[:1], *self.values[-1:])
+
     @cached_property
     def _planes(self) -> list[int]:
         """Bit b of every code as one set of rows, so any test on codes takes a few operations."""
+        bits = range(len(self.values).bit_length())
+        if len(self.codes) >= _LONG:
+            return [self._rows_with(1 << bit) for bit in bits]
         raw, width = self.codes.tobytes(), self.codes.itemsize
         planes = []
-        for bit in range(len(self.values).bit_length()):
+        for bit in bits:
             byte = bit >> 3 if sys.byteorder == "little" else width - 1 - (bit >> 3)
             digits = raw[byte::width].translate(_DIGIT_OF_BIT[bit & 7])
             planes.append(int(digits[::-1] or b"0", 2))
         return planes
 
+    def _rows_with(self, bits: int) -> int:
+        """The rows whose code has any of some bits."""
+        import numpy as np
+
+        found = np.asarray(self.codes) & bits != 0
+        return int.from_bytes(np.packbits(found, bitorder="little").tobytes(), "little")
+
     @cached_property
     def known(self) -> int:
         """The rows whose cell is not missing."""
+        if len(self.codes) >= _LONG:
+            return self._rows_with((1 << len(self.values).bit_length()) - 1)
         rows = 0
         for plane in self._planes:
             rows |= plane

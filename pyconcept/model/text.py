@@ -59,6 +59,11 @@ def to_number(text: str) -> int | float | None:
     return int(text) if len(text) < 400 and text.lstrip("+-").isdigit() else number
 
 
+def plainest_number(number: float) -> int | float:
+    """A whole number as an integer, where that adds no digits."""
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
 def plain(value: object) -> str:
     """A value as text, with no quotes."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:

@@ -28,7 +28,7 @@ class Seen(NamedTuple):
     def of(attribute: Attribute, column: Column) -> Seen:
         values: Sequence[Value] = ()
         if attribute.numeric:
-            values = column.values[:1] + column.values[-1:]
+            values = column.extremes
         elif (
             attribute.kind != "free text"
             and len(codes := column.tally(column.known)) <= _MOST_VALUES

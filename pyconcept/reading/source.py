@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -95,14 +95,22 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """Each line, with its end as a line feed."""
+        return chain.from_iterable(map(io.StringIO, self.passages(_BATCH)))
+
+    def passages(self, size: int, skip: int = 0) -> Iterator[str]:
+        """Runs of whole lines, of about `size` characters, after the first `skip` lines."""
         with self._text() as text:
             try:
                 start = "\ufeff"
-                while batch := text.readlines(_BATCH):
-                    if "\0" in "".join(batch):
+                while passage := text.read(size) + text.readline():
+                    if "\0" in passage:
                         raise self._not_text("it holds NUL bytes, so it is binary or UTF-16")
-                    batch[0], start = batch[0].removeprefix(start), ""
-                    yield from batch
+                    passage, start = passage.removeprefix(start), ""
+                    if skip:
+                        *passed, passage = passage.split("\n", min(skip, len(passage)))
+                        skip -= len(passed)
+                    if passage and not skip:
+                        yield passage
             except UnicodeError:
                 raise self._undecodable() from None
 

@@ -6,8 +6,8 @@ from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import chain, compress, count, islice
-from typing import Generic, NamedTuple, TypeVar
+from itertools import chain, compress, count, groupby, islice
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
@@ -77,6 +77,28 @@ def spell(cells: Iterable[Spelling]) -> Spelled[Spelling]:
     return Spelled(list(positions), codes)
 
 
+def _unpacked(packed: bytes | bytearray) -> list[str]:
+    return packed.decode(errors="surrogatepass").split("\0")
+
+
+class Block(NamedTuple):
+    """The rows of consecutive lines, none of them empty, by column and packed as `Cells` are."""
+
+    lines: range
+    columns: list[bytes]
+
+    def cells(self, column: int) -> list[str]:
+        return _unpacked(self.columns[column][:-1])
+
+    def rows(self) -> Iterator[Line]:
+        table = zip(*map(self.cells, range(len(self.columns))), strict=True)
+        return zip(self.lines, map(list, table), strict=True)
+
+
+def single_rows(rows: Iterable[Line | Block]) -> Iterator[Line]:
+    return chain.from_iterable(row.rows() if isinstance(row, Block) else (row,) for row in rows)
+
+
 class Cells:
     """One column, packed as UTF-8: a string for each cell would take ten times the memory."""
 
@@ -86,16 +108,16 @@ class Cells:
     def extend(self, cells: Sequence[str]) -> None:
         self.packed += ("\0".join(cells) + "\0").encode(errors="surrogatepass")
 
-    def pieces(self) -> Iterator[str]:
+    def pieces(self) -> Iterator[bytearray]:
         """Runs of cells, with NULs between them."""
         start = 0
         while start < len(self.packed):
             end = self.packed.index(0, min(start + _PIECE, len(self.packed) - 1))
-            yield self.packed[start:end].decode(errors="surrogatepass")
+            yield self.packed[start:end]
             start = end + 1
 
     def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(piece.split("\0") for piece in self.pieces())
+        return chain.from_iterable(map(_unpacked, self.pieces()))
 
     def keep(self, rows: bytes) -> None:
         """Drop the rows whose byte is 0."""
@@ -133,11 +155,23 @@ class Grid:
         self._sources: list[Source] = []
         self._starts: list[int] = []
 
-    def add(self, rows: Iterable[Line], source: Source) -> None:
+    def add(self, rows: Iterable[Line | Block], source: Source) -> None:
         """Append rows that have a cell for each column."""
         self._sources.append(source)
         self._starts.append(len(self.lines))
-        rows = iter(rows)
+        for kind, run in groupby(rows, type):
+            if kind is Block:
+                self._add_blocks(cast(Iterator[Block], run))
+            else:
+                self._add_rows(cast(Iterator[Line], run))
+
+    def _add_blocks(self, blocks: Iterator[Block]) -> None:
+        for block in blocks:
+            self.lines.extend(block.lines)
+            for column, packed in zip(self.columns, block.columns, strict=True):
+                column.packed += packed
+
+    def _add_rows(self, rows: Iterator[Line]) -> None:
         while chunk := list(islice(rows, max(16, _CHUNK // max(1, len(self.names))))):
             lines, table = zip(*chunk, strict=True)
             self.lines.extend(lines)

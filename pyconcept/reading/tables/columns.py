@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
 
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.model.attribute import Attribute
@@ -18,13 +17,13 @@ from pyconcept.model.column import Column, code_array
 from pyconcept.model.dates import day_of
 from pyconcept.model.numbers import Reading, decimal_marks, read_number
 from pyconcept.model.text import Value, fold, plain, show
+from pyconcept.reading.tables.bulk import AS_NULL, number_column, plain_numbers
 from pyconcept.reading.tables.cells import Cells, Grid, Spelled, content, meaning, spell
 from pyconcept.reading.tables.dates import DateCells
 
 FEWEST_NUMBERS = 3  # different ones, for an undeclared column to be a number
 _SAMPLE = 200
 _BULK = 200_000  # bytes in a table, from which importing numpy pays
-_AS_NULL = dict.fromkeys(("", " ", "?", " ?", "NA", "na", "N/A", "n/a", "NaN", "nan"), "null")
 
 Typed = tuple[Attribute, Column]
 
@@ -161,7 +160,7 @@ class ColumnReader:
         decimal = self._decimal(attribute, spelled, readings)
         numbers = [reading.under(decimal) if reading else None for reading in readings]
         for cell, reading in zip(cells, readings, strict=True):
-            if not reading and cell not in _AS_NULL and cell is not None:
+            if not reading and cell not in AS_NULL and cell is not None:
                 self.respelled.setdefault(f'"{cell}" is missing', []).append(attribute.name)
         units = [(k, reading.unit) for k, reading in enumerate(readings) if reading and numbers[k]]
         for k, unit in units:
@@ -227,7 +226,7 @@ class ColumnReader:
         decimal = self._stated_mark(attribute.name) or ("," if marks == {","} else ".")
         commas = decimal == ","
         packed = cells.packed
-        if (b"." if commas else b",") in packed or (numbers := _floats(cells)) is None:
+        if (b"." if commas else b",") in packed or (numbers := plain_numbers(cells)) is None:
             return None
         column = number_column(numbers)
         if len(column.values) < FEWEST_NUMBERS or (not marks and b"." in packed):
@@ -269,54 +268,6 @@ def recode(codes: array[int], table: Sequence[int], values: int) -> array[int]:
         narrow = codes.tobytes()[lowest :: codes.itemsize]
         return array("B", narrow.translate(bytes(table).ljust(256, b"\0")))
     return code_array(map(table.__getitem__, codes), values)
-
-
-def _floats(cells: Cells) -> Any:
-    """Plain numbers as an array, with NaN for a missing one, or None if any cell is something else.
-
-    They are read as JSON, since orjson does that exactly, in a quarter of NumPy's time.
-    """
-    import numpy as np
-    import orjson
-
-    if any(mark in cells.packed for mark in b'"[{tfu'):  # JSON's other values
-        return None
-    parts = []
-    for piece in cells.pieces():
-        piece = piece.replace(",", ".")
-        try:
-            try:
-                numbers = orjson.loads("[0," + piece.replace("\0", ",") + "]")
-            except ValueError:
-                texts = piece.split("\0")
-                listed = ",".join(("[0", *map(_AS_NULL.get, texts, texts))) + "]"
-                listed = listed.replace(",+", ",").replace(",.", ",0.").replace("-.", "-0.")
-                numbers = orjson.loads(listed)
-        except ValueError:
-            return None
-        parts.append(np.fromiter(numbers, float, len(numbers))[1:])
-    return np.concatenate(parts)
-
-
-def number_column(numbers: Any) -> Column:
-    """A column from an array of numbers, in which NaN is missing."""
-    import numpy as np
-
-    distinct, codes = np.unique(np.asarray(numbers), return_inverse=True)
-    codes += 1
-    values = distinct.tolist()
-    if distinct.dtype.kind == "f":
-        if values and np.isnan(distinct[-1]):
-            codes[codes == len(values)] = 0
-            distinct = distinct[: len(values) - 1]
-            values.pop()
-        for k in np.flatnonzero(
-            (distinct == np.floor(distinct)) & (abs(distinct) < 2**53)
-        ).tolist():
-            values[k] = int(values[k])
-    packed = code_array((), len(values))
-    packed.frombytes(codes.astype(packed.typecode).tobytes())
-    return Column(tuple(values), packed)
 
 
 def spelled_values(column: Column) -> Spelled[Cell]:

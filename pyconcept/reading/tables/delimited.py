@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -13,29 +14,29 @@ from pyconcept.errors import InputError
 from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source
-from pyconcept.reading.tables.cells import Grid, Line
+from pyconcept.reading.tables.cells import Block, Grid, Line
 from pyconcept.reading.tables.layout import lay_out
 
 _SEPARATORS = "\t;|, "  # in the order that breaks ties
 _ALIGNED = "  "  # tabs or runs of spaces, between cells that may hold single spaces
 _SAMPLE = 100
+_PASSAGE = 2**19  # characters that are split at once; a shorter file never imports NumPy for it
 _FENCE = re.compile(r"```+\w*\s*")  # around a table copied from a Markdown page
 
 
 def read_delimited(source: Source, options: Options, known: Sequence[str]) -> Grid:
     skipped = options.skip or 0
-    lines: Iterator[str] = islice(source.lines(), skipped, None)
-    head = list(islice(lines, _SAMPLE))
+    head = list(islice(islice(source.lines(), skipped, None), _SAMPLE))
     separator = options.separator
     if head and (stated := re.fullmatch(r'(?i)"?sep=([^"\'\n])"?[,;\t]*\s*', head[0])):
-        head[0], separator = "\n", separator or stated[1]
+        head, skipped, separator = head[1:], skipped + 1, separator or stated[1]
     sample = [line for line in head if line.strip() and not _FENCE.fullmatch(line)]
     if source.suffix == ".tab" and "\t" in "".join(sample):
         separator = separator or "\t"  # a line of roles starts with empty cells, not with padding
     guessed = separator is None
     separator = separator or _guess_separator(sample, known)
-    reader = _reader(chain(head, lines), separator, _quote(sample, separator), strict=True)
-    grid = lay_out(_rows(reader, source, skipped), source, options, known)
+    rows = _rows(source, skipped, separator, _quote(sample, separator))
+    grid = lay_out(rows, source, options, known)
     grid.separator = separator[0]
     if guessed and separator == " ":
         grid.guesses.insert(0, "spaces between the cells (--separator)")
@@ -75,19 +76,47 @@ def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool) -> A
     )
 
 
-def _rows(reader: Any, source: Source, skipped: int) -> Iterator[Line]:
-    line = skipped + 1
+def _rows(source: Source, skipped: int, separator: str, quote: str) -> Iterator[Line | Block]:
+    """The rows: in blocks where a long file's lines are plain, and else one by one."""
+    line, passages = skipped + 1, source.passages(_PASSAGE, skipped)
+    for k, passage in enumerate(passages):
+        if k:
+            from pyconcept.reading.tables.blocks import split_block
+
+            if block := split_block(passage, line, separator, quote):
+                yield block
+                line = block.lines.stop
+                continue
+        line = yield from _parsed(chain([passage], passages), source, line, separator, quote)
+
+
+def _parsed(
+    passages: Iterator[str], source: Source, first: int, separator: str, quote: str
+) -> Generator[Line, None, int]:
+    """The rows up to the first one that ends with a passage. It returns the next line's number."""
+    line, taken = first, 0
+
+    def lines_of(passage: str) -> list[str]:
+        nonlocal taken
+        lines = io.StringIO(passage).readlines()
+        taken += len(lines)
+        return lines
+
+    reader = _reader(chain.from_iterable(map(lines_of, passages)), separator, quote, strict=True)
     try:
         for cells in reader:
             if len(cells) != 1 or not _FENCE.fullmatch(cells[0]):
                 yield line, cells
-            line = skipped + reader.line_num + 1
+            line = first + reader.line_num
+            if reader.line_num == taken:
+                break
     except csv.Error as error:
         cause = "a quote on this line is not closed where its cell ends"
         if "field limit" in str(error):
             cause = f"a cell is longer than {csv.field_size_limit():,} characters, or {cause}"
         mend = "Put the whole cell in quotes, and write a quote inside it twice."
         raise InputError(cause, mend, source.place(line)) from None
+    return line
 
 
 class _Fit(NamedTuple):

@@ -15,12 +15,12 @@ from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import counted, plain
 from pyconcept.reading.options import Columns, Options
+from pyconcept.reading.tables.bulk import number_column
 from pyconcept.reading.tables.cells import Spelled, default_names, on_lines, spell, unused_name
 from pyconcept.reading.tables.columns import (
     FEWEST_NUMBERS,
     ColumnReader,
     Typed,
-    number_column,
     recode,
     spelled_values,
 )
@@ -168,7 +168,7 @@ class FrameColumns:
             _refuse_infinity(name, spelled.spellings)
             return self.reader.read_spelled(name, spelled, attribute)
         column = number_column(numbers)
-        _refuse_infinity(name, column.values[:1] + column.values[-1:])
+        _refuse_infinity(name, column.extremes)
         if (
             attribute.kind in ("number", "range")
             if attribute

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
-from itertools import chain, islice
+from itertools import chain
 from math import inf
 
 from pyconcept.errors import InputError, Place, listing
@@ -13,7 +13,16 @@ from pyconcept.model.text import counted, fold
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source
 from pyconcept.reading.tables import orange
-from pyconcept.reading.tables.cells import Grid, Line, default_names, meaning, on_lines, unused_name
+from pyconcept.reading.tables.cells import (
+    Block,
+    Grid,
+    Line,
+    default_names,
+    meaning,
+    on_lines,
+    single_rows,
+    unused_name,
+)
 from pyconcept.reading.tables.header import header_evidence, repeats, written_alike
 from pyconcept.reading.tables.roles import counts_rows
 
@@ -22,7 +31,7 @@ _MOST_TITLES = 30
 
 
 def lay_out(
-    rows: Iterable[Line],
+    rows: Iterable[Line | Block],
     source: Source,
     options: Options,
     known: Sequence[str] = (),
@@ -30,8 +39,7 @@ def lay_out(
 ) -> Grid:
     """The table in some rows. `header` is True where the format itself marks one."""
     empty: list[tuple[int, int]] = []
-    rows = _filled(rows, empty)
-    sample = list(islice(rows, _SAMPLE))
+    sample, rows = _sampled(_filled(rows, empty))
     if not sample:
         raise InputError("the file holds no table", "Give it some rows.", Place(source.name))
     known = [*known, *options.mentioned()]
@@ -79,7 +87,9 @@ def lay_out(
     rows = chain(sample[header:], rows)
     if declared:
         orange.declare(grid, declared.types[left:], declared.roles[left:])
-        rows = ((line, list(map(orange.MISSING.get, cells, cells))) for line, cells in rows)
+        rows = (
+            (line, list(map(orange.MISSING.get, cells, cells))) for line, cells in single_rows(rows)
+        )
     grid.add(_fitted(rows, left, right, first if header else None, grid), source)
     first_line += 2 if declared else 0
     # In a table of one column, a blank line between two rows is a row.
@@ -104,13 +114,23 @@ def restore_empty_rows(grid: Grid) -> None:
         grid.notes.append(f"Left out {on_lines(below)}, with only empty cells.")
 
 
-def _filled(rows: Iterable[Line], empty: list[tuple[int, int]]) -> Iterator[Line]:
+def _sampled(rows: Iterator[Line | Block]) -> tuple[list[Line], Iterator[Line | Block]]:
+    """The first rows, and the rest."""
+    sample: list[Line] = []
+    for row in rows:
+        sample += single_rows([row])
+        if len(sample) >= _SAMPLE:
+            break
+    return sample[:_SAMPLE], chain(sample[_SAMPLE:], rows)
+
+
+def _filled(rows: Iterable[Line | Block], empty: list[tuple[int, int]]) -> Iterator[Line | Block]:
     """The rows that hold something. `empty` gets the others' lines and numbers of cells."""
-    for line, cells in rows:
-        if cells and (cells[0].strip() or "".join(cells).strip()):
-            yield line, cells
+    for row in rows:
+        if isinstance(row, Block) or any(map(str.strip, row[1])):
+            yield row
         else:
-            empty.append((line, len(cells)))
+            empty.append((row[0], len(row[1])))
 
 
 def _guess_header(
@@ -214,12 +234,16 @@ def named_grid(cells: list[str], header: bool, source: Source) -> Grid:
 
 
 def _fitted(
-    rows: Iterable[Line], left: int, right: int, header: list[str] | None, grid: Grid
-) -> Iterator[Line]:
+    rows: Iterable[Line | Block], left: int, right: int, header: list[str] | None, grid: Grid
+) -> Iterator[Line | Block]:
     """The rows, cut to the margins, without comments and repeats of the header."""
     again, comments = [], []
     last = header[-1].strip().lower() if header else None
-    for line, cells in rows:
+    for row in _fitted_blocks(rows, left, right, last):
+        if isinstance(row, Block):
+            yield row
+            continue
+        line, cells = row
         if len(cells) != right or left:
             if len(cells) < right and _is_comment(cells):
                 comments.append(line)
@@ -235,6 +259,23 @@ def _fitted(
         grid.notes.append(f"Left out the comment on {on_lines(comments)}.")
     if again:
         grid.notes.append(f"Left out the header's repeat on {on_lines(again)}.")
+
+
+def _fitted_blocks(
+    rows: Iterable[Line | Block], left: int, right: int, last_name: str | None
+) -> Iterator[Line | Block]:
+    """Blocks are cut to the margins, or taken apart where a row may need a closer look."""
+    for row in rows:
+        if not isinstance(row, Block):
+            yield row
+        elif (
+            len(row.columns) < right
+            or any(packed.strip(b"\0") for packed in row.columns[:left] + row.columns[right:])
+            or last_name in {cell.strip().lower() for cell in set(row.cells(right - 1))}
+        ):
+            yield from row.rows()
+        else:
+            yield Block(row.lines, row.columns[left:right])
 
 
 def _ragged(cells: list[str], left: int, right: int, place: Place) -> InputError:
