@@ -27,3 +27,16 @@ def test_quantiles_split_the_rows_evenly(counts, cuts, gaps):
 )
 def test_a_midway_cut_splits_its_neighbours(low, high, cut):
     assert midway(low, high) == cut
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "cut"),
+    [
+        (0.19270000457763672, 0.19299999237060547, 0.19285),
+        (45000, 45075.7575757576, 45040),
+        (1700000000, 1700000001, 1700000000.5),
+        (0.123456, 0.123459, 0.1234575),
+    ],
+)
+def test_a_long_middle_is_rounded_near_it(low, high, cut):
+    assert midway(low, high) == cut

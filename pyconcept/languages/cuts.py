@@ -13,6 +13,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from pyconcept.model.dates import day_number, numbered_day
 from pyconcept.model.text import Value, to_number
 
+_READABLE = 9  # significant digits
+
 
 def quantile_gaps(totals: Sequence[float], cuts: int) -> list[int]:
     """At most `cuts` gaps that split the rows evenly; every gap, if there are no more than that.
@@ -27,9 +29,18 @@ def quantile_gaps(totals: Sequence[float], cuts: int) -> list[int]:
 
 
 def midway(low: Value, high: Value) -> Value:
-    """The middle of a gap, in decimal: 0.15 between 0.1 and 0.2. `low` if no float lies inside."""
-    middle = _inside(_middle(low, high), low, high)
-    return low if middle is None else middle
+    """The middle of a gap, in decimal: 0.15 between 0.1 and 0.2. `low` if no float lies inside.
+
+    A middle that is too long to read is rounded, by at most a twentieth of the gap.
+    """
+    middle = _middle(low, high)
+    if len(middle.normalize().as_tuple().digits) > _READABLE:
+        slack = (Decimal(str(high)) - Decimal(str(low))) / 20
+        places = range(middle.adjusted(), slack.adjusted() - 1, -1)
+        rounded = (middle.scaleb(-place).to_integral_value().scaleb(place) for place in places)
+        middle = next((near for near in rounded if abs(near - middle) <= slack), middle)
+    cut = _inside(middle, low, high)
+    return low if cut is None else cut
 
 
 def shortest(low: Value, high: Value) -> Value:
