@@ -347,6 +347,8 @@ def _weighed(
         refuse(data, weight=column)
         by_row = None if given is None else checked_weights(given, len(data))
         weights = Weights.of(cost, by_row, data.find_class)
+    elif column == data.target.name:
+        raise InputError(f"{column} can't be the weight and the target", "Name one with --target.")
     else:
         weights = Weights.of(cost, row_weights(data, column, given), data.find_class)
         if column is not None:  # no rule may use it

@@ -98,6 +98,22 @@ def test_random_labels_seldom_give_a_rule(cost):
     assert sum(bool(rules.rules) for rules in lists) <= 1
 
 
+@pytest.mark.parametrize("cost", [None, "balanced"])
+def test_tossed_coins_seldom_give_a_rule(cost):
+    coins = (np.random.default_rng(seed).random(200) < 0.5 for seed in range(50, 60))
+    tables = (claims(seed, 200) | {"Fraud": labels} for seed, labels in enumerate(coins))
+    lists = [pc.learn_rules(pc.from_frame(columns), cost=cost) for columns in tables]
+    assert sum("better than chance" in " ".join(rules.notes) for rules in lists) >= 9
+
+
+@pytest.mark.parametrize("cost", [None, "balanced"])
+def test_columns_that_tell_only_together_beat_chance(cost):
+    cells = list(product("ab", repeat=4)) * 10
+    labels = [(row[0] == row[1]) ^ (k >= 144) for k, row in enumerate(cells)]
+    rules = pc.learn_rules(data := dataset(cells, labels), cost=cost)
+    assert rules.score(data).accuracy == 0.9
+
+
 def test_with_no_rule_a_balanced_list_says_the_commonest_class():
     assert pc.learn_rules(table(0), cost="balanced", max_rules=0).default == "no"
 

@@ -10,6 +10,7 @@ from functools import partial
 from pyconcept.languages.table.checker import TableChecker
 from pyconcept.languages.table.constraints import constrained, named_conditions
 from pyconcept.learners.job import Draft, Job, spread
+from pyconcept.learners.lists.chance import beats_chance, compresses
 from pyconcept.learners.lists.exact import exact_list
 from pyconcept.learners.lists.grow import Cover
 from pyconcept.learners.lists.matrix import BitMatrix
@@ -26,6 +27,7 @@ from pyconcept.learners.lists.prices import (
 from pyconcept.learners.lists.sample import MAX_ROWS, Sample
 from pyconcept.learners.lists.thresholds import placed
 from pyconcept.model.rule import Rule
+from pyconcept.model.statistics import TEXTBOOK_ROWS
 from pyconcept.model.text import counted
 
 FIRST_NOISE = 0.1  # the share of wrong labels that is assumed until a pass has measured it
@@ -63,7 +65,23 @@ class Best:
     def run(self) -> None:
         self._prepare()
         self._search()
-        self._make_exact()
+        if not self._make_exact() and not self._is_convincing() and not self._is_telling():
+            self._give_up()
+
+    def _is_telling(self) -> bool:
+        """Whether some column beats chance by itself. A textbook's table is taken on trust."""
+        return self.job.data.size <= TEXTBOOK_ROWS or beats_chance(self.matrix, self.job.effort)
+
+    def _is_convincing(self) -> bool:
+        """Whether the list is its own evidence, as where columns tell only together."""
+        assert self.plan is not None
+        is_perfect = not mistakes(self.matrix, self.plan)
+        return is_perfect or compresses(self.plan, self.matrix, self.offer.bits)
+
+    def _give_up(self) -> None:
+        self.plan = with_default(self.matrix, ())
+        if self.limits.rules and self.limits.conditions:
+            self.notes.append("No rule was found that does better than chance.")
 
     def _make_exact(self) -> bool:
         """Take a short list with no mistake, if there is one. Says whether it did."""

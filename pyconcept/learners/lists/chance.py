@@ -1,13 +1,16 @@
-"""Whether the columns say anything about the class, by a permutation test."""
+"""Whether the columns say anything about the class, or a list only fits chance."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from itertools import pairwise
 from math import log
 
 import numpy as np
 
 from pyconcept.effort import Effort
 from pyconcept.learners.lists.matrix import BitMatrix
+from pyconcept.learners.lists.prices import CodedList, reaches
 from pyconcept.learners.lists.sample import Array
 
 _SHUFFLES = 32  # so labels that are random pass once in 33 times
@@ -31,6 +34,17 @@ def beats_chance(matrix: BitMatrix, effort: Effort) -> bool:
     return True
 
 
+def compresses(plan: CodedList, matrix: BitMatrix, bits: Sequence[float]) -> bool:
+    """Whether a list saves more in describing the classes than it takes to describe itself."""
+    parts = [before ^ after for before, after in pairwise([*reaches(matrix, plan.rules), 0])]
+    counts = np.array([[(part & own).bit_count() for own in matrix.classes] for part in parts])
+    apart = _x_log_x(counts).sum() - _x_log_x(counts.sum(1)).sum()
+    together = _x_log_x(counts.sum(0)).sum() - _x_log_x(counts.sum())
+    rates = len(plan.rules) * (len(matrix.classes) - 1)  # each is free, and worth a nat
+    length = log(2) * sum(bits[number] for body, _ in plan.rules for number in body)
+    return bool(apart - together > length + rates)
+
+
 def _evidence(matrix: BitMatrix, classes: list[int]) -> float:
     """The log of the mean likelihood ratio, over each test with each class against the rest."""
     counts = matrix.tally([matrix.everyone, *classes], matrix.in_class[-1:])[:, 0].astype(float)
@@ -43,5 +57,8 @@ def _evidence(matrix: BitMatrix, classes: list[int]) -> float:
 
 def _likelihood(hits: Array, rows: Array) -> Array:
     """Of so many hits among so many rows, at their own rate, as a logarithm."""
-    hit, missed, both = (n * np.log(np.maximum(n, 1)) for n in (hits, rows - hits, rows))
-    return np.asarray(hit + missed - both)
+    return np.asarray(_x_log_x(hits) + _x_log_x(rows - hits) - _x_log_x(rows))
+
+
+def _x_log_x(counts: Array) -> Array:
+    return np.asarray(counts * np.log(np.maximum(counts, 1)))

@@ -7,9 +7,8 @@ import numpy as np
 from pyconcept.learners.job import Draft, Job
 from pyconcept.learners.lists.best import FIRST_NOISE, Best
 from pyconcept.learners.lists.boosting import boosted_rates
-from pyconcept.learners.lists.chance import beats_chance
 from pyconcept.learners.lists.matrix import BitMatrix
-from pyconcept.learners.lists.prices import CodedList, rights
+from pyconcept.learners.lists.prices import CodedList, mistakes, rights
 from pyconcept.learners.lists.ranked import CodedBodies, RankedSearch
 from pyconcept.learners.lists.sample import Array
 from pyconcept.model.statistics import TEXTBOOK_ROWS
@@ -39,21 +38,23 @@ class CostedBest(Best):
 
     def run(self) -> None:
         self._prepare()
-        is_small = self.job.data.size <= TEXTBOOK_ROWS  # too few rows to test against chance
-        telling = self.matrix.counted and (is_small or beats_chance(self.matrix, self.job.effort))
-        if telling:
+        is_small = self.job.data.size <= TEXTBOOK_ROWS
+        if telling := bool(self.matrix.counted) and self._is_telling():
             self.plan = self._rough(self.matrix)
-        else:
-            self._search()  # columns may tell together what none tells alone
+        if self.plan is None or is_small or not mistakes(self.matrix, self.plan):
+            self._search()
         assert self.plan is not None
-        if self._make_exact() or not (telling or self.plan.rules):
+        if self._make_exact() or not mistakes(self.matrix, self.plan):
+            return  # no cost can better that
+        if not (telling or self._is_convincing()):
+            self._give_up()
             return
         costs = self._costs[self.sample.rows]
         drawn = self.sample.by_cost(costs)
         matrix = BitMatrix(drawn, self.offer.tests, self.offer.blocks, self.job.effort)
         if not is_small and self._suits_ranking(self.plan):
             # With costs, covering also finds the rules that are wrong more often than right.
-            start = self._rough(matrix) if telling else self.plan
+            self.plan = start = self._rough(matrix) if telling else self.plan
             if len(start.rules) <= _MOST_RULES:
                 self._rank(start, costs)
                 return
