@@ -19,7 +19,6 @@ from pyconcept.languages.clauses.prepare import (
 )
 from pyconcept.learners.programs.incumbent import Incumbent
 from pyconcept.learners.programs.portfolio import Portfolio
-from pyconcept.logic.bias import EVERY_TYPE
 from pyconcept.logic.clause import Clause, Row, show_fact
 from pyconcept.logic.features import allowing
 from pyconcept.logic.task import Task
@@ -48,8 +47,7 @@ def check_coverable(task: Task, flat: Task) -> None:
     if both := sorted(set(task.positives).intersection(task.listed.negatives)):
         cause = "no rule can cover {}"
         raise _error(task, both, cause, f"Each is also a negative. Remove one sign; {_NOISE}")
-    kinds, named = task.types[task.head], set(task.bias.constants)
-    places = [place for place, kind in enumerate(kinds) if named.isdisjoint({kind, EVERY_TYPE})]
+    places = [p for p, kind in enumerate(task.types[task.head]) if not task.bias.may_name(kind)]
     wanted = {row[place] for row in task.positives for place in places}  # a head can't name these
     for rows in flat.facts.values():
         if wanted:

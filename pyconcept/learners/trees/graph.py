@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from pyconcept.effort import Effort
 from pyconcept.logic.arrays import Codes, Index, Ints, Mask
-from pyconcept.logic.bias import EVERY_TYPE, NUMBER
+from pyconcept.logic.bias import NUMBER
 from pyconcept.logic.builtins import spelled
 from pyconcept.logic.clause import Clause, Literal, Row, Signature, Term
 from pyconcept.logic.constants import number_of
@@ -122,7 +122,7 @@ class Graph:
         for kind, domain in self._types.items():
             domain.constants = list(self._codes[kind].numbers)
             domain.size = len(domain.constants)
-            domain.named = bool({kind, EVERY_TYPE} & {*task.bias.constants})
+            domain.named = task.bias.may_name(kind)
         self.satisfying = lru_cache(_REMEMBERED)(self._satisfying)
 
     def _add(self, relation: Signature, rows: Sequence[Row]) -> None:
@@ -218,10 +218,16 @@ class Graph:
         unary = (edge for edge in self.root.edges if edge.relation[1] == 1)
         return next((e.relation for e in unary if e.index.counts(self.examples).all()), None)
 
+    def _cut(self, edge: int, value: float) -> str:
+        """Among decimals a cut keeps its point, which tells an export that integers won't do."""
+        numbers, cut = self.edges[edge].end.numbers, spelled(value)
+        has_decimals = numbers is not None and (numbers % 1 > 0).any()
+        return f"{cut}.0" if has_decimals and cut.lstrip("-").isdigit() else cut
+
     def _literals(self, tree: Tree, variable: int, fresh: Iterator[int]) -> Iterator[Literal]:
         for kind, number, value, below in tree:
             if kind in (ABOVE, UP_TO):
-                yield Literal(">" if kind == ABOVE else "<=", (variable, spelled(value)))
+                yield Literal(">" if kind == ABOVE else "<=", (variable, self._cut(number, value)))
                 continue
             edge = self.edges[number]
             terms: list[Term] = [
