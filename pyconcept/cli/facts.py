@@ -25,7 +25,9 @@ def add_options(parser: ArgumentParser) -> None:
         choices=("members", "general", "specific", "rule"),
         help="what the answer sets are (default: members, or rule with a rule's options)",
     )
-    parser.add_argument("--errors", type=arguments.errors, metavar="N|min", help="allow mistakes")
+    parser.add_argument(
+        "--errors", type=arguments.errors, help="allow N, min, min+N or min+P%% mistakes"
+    )
     add_rule_options(parser)
     add_program_options(parser)
 

@@ -42,7 +42,8 @@ class Settings:
         """Refuse edited programs, for a method that no program defines."""
         if not self.folder.is_shipped:
             cause = f"no program defines the method {self.method}, so --asp can't apply"
-            raise InputError(cause, "Use --method smallest or optimal, or leave out --asp.")
+            mend = "Use --method smallest (or optimal, on a table), or leave out --asp."
+            raise InputError(cause, mend)
 
     def pick(self, *names: str) -> dict[str, Any]:
         """Those of some own options that are set."""

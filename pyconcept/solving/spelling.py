@@ -15,7 +15,7 @@ from pyconcept.solving.extension import Extension, Use
 from pyconcept.solving.facts import string
 
 _EQUALITIES = (ast.ComparisonOperator.Equal, ast.ComparisonOperator.NotEqual)
-_BY_RANK = 'Values are strings, so compare their ranks: rank("W", V, R), rank("W", "6", S), R < S.'
+_BY_RANK = 'Values are strings, so compare their ranks: rank(A, V, R), rank(A, "6", S), R < S.'
 
 
 class Sort(NamedTuple):
