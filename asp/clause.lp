@@ -15,6 +15,8 @@
 #defined allowed/1.         % allowed(Sign): positive, negated, unequal or compared
 #defined nameable/1.        % nameable(Type): its constants may be named
 #defined comparable/1.      % comparable(Type): its variables may be compared
+#defined recall/3.          % recall(Relation, Arity, Limit)
+#defined max_depth/1.       % max_depth(Limit)
 #defined max_conditions/1.  % max_conditions(Limit)
 #defined max_variables/1.   % max_variables(Limit)
 #defined max_variables/2.   % max_variables(Type, Limit)
@@ -84,6 +86,29 @@ callable(Relation, Arguments) :-
     has(positive, Relation, Arity, Arguments),
     valued(Input) : direction(Relation, Arity, Position, in), argument(Arguments, Position, Input).
 :- has(positive, Relation, _, Arguments), not callable(Relation, Arguments).
+
+% It keeps each recall: a relation has at most so many literals with the same inputs.
+inputs_differ(Relation, Arity, One, Other) :-
+    recall(Relation, Arity, _), direction(Relation, Arity, Position, in),
+    has(positive, Relation, Arity, One), has(positive, Relation, Arity, Other),
+    argument(One, Position, Variable), not argument(Other, Position, Variable).
+:- recall(Relation, Arity, Limit), has(positive, Relation, Arity, One),
+   #count { Other : has(positive, Relation, Arity, Other),
+                    not inputs_differ(Relation, Arity, One, Other) } > Limit.
+
+% It keeps the depth: a literal is one layer below its inputs, and a test below all its variables.
+layer(1..Limit) :- max_depth(Limit).
+valued(Variable, 0) :-
+    layer(1), head(Relation, Arity, Arguments), argument(Arguments, Position, Variable),
+    not direction(Relation, Arity, Position, out).
+valued(Variable, Layer) :- layer(Layer), valued(Variable, Layer - 1).
+valued(Variable, Layer) :- callable(_, Arguments, Layer), argument(Arguments, _, Variable).
+callable(Relation, Arguments, Layer) :-
+    layer(Layer), has(positive, Relation, Arity, Arguments),
+    valued(Input, Layer - 1) :
+        direction(Relation, Arity, Position, in), argument(Arguments, Position, Input).
+:- max_depth(Limit), has(positive, Relation, _, Arguments), not callable(Relation, Arguments, Limit).
+:- max_depth(Limit), occurs((negated; unequal; compared), Variable), not valued(Variable, Limit - 1).
 
 % What a user's constraints read. The words are those of Popper's bias files.
 % A rule that calls its own head is number 1, and any other is number 0.

@@ -65,6 +65,17 @@ class InputError(ConceptError, ValueError):
         return InputError(self.cause, self.mend, place)
 
 
+class Faults(InputError):
+    """Several faults of one input. Its own cause, mend and place are those of the first."""
+
+    def __init__(self, *faults: InputError) -> None:
+        super().__init__(faults[0].cause, faults[0].mend, faults[0].place)
+        self.args = faults
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.args))
+
+
 class NoAnswerError(ConceptError):
     """The input is fine, but no answer can be given. The command exits with 1."""
 

@@ -72,6 +72,9 @@ class ClauseBias:
     invention: bool = False
     # Popper's directions: for each argument, whether it must have a value beforehand.
     inputs: Mapping[Signature, tuple[bool, ...]] = field(default_factory=dict)
+    # Aleph's limits: literals of a relation with the same inputs, and layers of literals.
+    recall: Mapping[Signature, int] = field(default_factory=dict)
+    depth: int | None = None
     constraints: tuple[str, str] | None = None  # the text and the path of a bias.pl that has any
     bounds: tuple[str, ...] = ()  # in words, how far a Prolog background was followed
 
@@ -101,6 +104,8 @@ class ClauseBias:
         sizes = [counted(self.variables, "variable")]
         sizes += [f"{most} of type {show_name(kind)}" for kind, most in self.max_of_type.items()]
         words = [f"at most {', '.join(sizes)} and {counted(self.conditions, 'condition')} a rule"]
+        if self.depth is not None:
+            words.append(f"at most {counted(self.depth, 'layer')} of conditions")
         if self.max_rules is not None:
             words.append(f"at most {counted(self.max_rules, 'rule')}")
         if self.min_coverage > 1:
@@ -113,6 +118,7 @@ class ClauseBias:
             "negation": self.negation,
             "inequality": self.inequality,
             "the declared directions": self.inputs,
+            "the declared recall": self.recall,
             "the constraints of bias.pl": self.constraints,
         }
         if allowed := [name for name, given in extras.items() if given]:

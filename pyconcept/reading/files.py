@@ -59,7 +59,7 @@ def load(
     numbers: bool | None = None,
     observed: bool | None = None,
 ) -> Loaded:
-    """Read a `.concept`, CSV, TSV, Markdown, ARFF, `.xlsx` or SQLite file, `-`, or a Popper folder.
+    """Read a `.concept` file, a table, an SQLite file, `-`, a Popper folder or Aleph's `NAME.b`.
 
     The keywords override guesses, as the command's options of the same names do. Of a file that
     holds both examples and rules, `rules=True` takes the rules.
@@ -86,6 +86,11 @@ def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
             return load_folder(Path(path), world=chosen.world)
         if not rules:
             return load_folder(Path(path).parent, world=chosen.world, examples=Path(path).name)
+    if isinstance(path, str | os.PathLike) and Path(path).suffix == ".b" and not rules:
+        from pyconcept.reading.prolog.aleph import load_aleph
+
+        _refuse_table_options(chosen, os.fspath(path))
+        return load_aleph(Path(path), chosen.target, chosen.world)
     if _is_sqlite(path):
         from pyconcept.reading.databases.task import load_database
 

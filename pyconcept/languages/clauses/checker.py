@@ -103,6 +103,8 @@ class ClauseChecker:
 
 def _constraint_files(task: Task, extend: Extend, folder: Programs) -> Iterator[ConstraintFile]:
     if extend is None and not task.bias.constraints:
+        if task.bias.recall or task.bias.depth is not None:  # which only clause.lp keeps
+            yield ConstraintFile()
         return
     from pyconcept.solving.clause_words import CLAUSE_WORDS
     from pyconcept.solving.extension import Extension

@@ -128,6 +128,8 @@ class GroundClauses:
         tables: dict[str, Iterable[tuple[int | str, ...] | int]] = {
             "type": [(spell(name), n, place, spell(kind)) for (name, n), place, kind in types],
             "direction": [(spell(r), n, p, "in" if i else "out") for (r, n), p, i in inputs],
+            "recall": [(spell(name), n, most) for (name, n), most in bias.recall.items()],
+            "max_depth": [] if bias.depth is None else [bias.depth],
             "usable": [(spell(name), arity) for name, arity in bias.relations],
             "required": [(spell(name), arity) for name, arity in bias.required],
             "allowed": [(sign,) for sign, allowed in signs.items() if allowed],

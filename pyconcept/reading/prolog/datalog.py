@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import repeat
 
@@ -21,7 +22,7 @@ from pyconcept.logic.terms import (
 )
 from pyconcept.shipped import shipped_text
 
-_HARMLESS = ("style_check", "discontiguous", "dynamic", "multifile", "table")
+HARMLESS = ("style_check", "discontiguous", "dynamic", "multifile", "table")
 _BEYOND = {
     "!": "a cut",
     "=": "unification",
@@ -29,6 +30,8 @@ _BEYOND = {
     **dict.fromkeys(["is", "<", ">", "=<", ">=", "=:=", "=\\="], "arithmetic"),
     **dict.fromkeys([",", ":-", "-->", "=>", ":"], "this kind of clause"),
 }
+_MOST_UNPARSED = 20  # syntax errors, after which a file is taken not to be Prolog
+_STATEMENT = re.compile(r"(?>0'.|'[^'\n]*'|%.*|/\*[\s\S]*?\*/|[\s\S])*?(\.(?=\s|%)|\Z)")
 _LIST_FACTS = "Only facts and rules over constants and variables are read; list the facts."
 
 
@@ -44,7 +47,7 @@ class PrologFile:
     """With `signed`, statements are `pos(atom).` and `neg(atom).`, filed under `pos(name`.
 
     If the file may be `mixed`, other statements only set `has_background`. If it may be Datalog
-    only `partly`, what is not goes in `beyond`.
+    only `partly`, what is not goes in `beyond`, and what has a syntax error in `unparsed`.
     """
 
     def __init__(
@@ -66,8 +69,9 @@ class PrologFile:
         self.floats: set[str] = set()
         self.positions: dict[Signature, int] = {}  # of each relation's first fact
         self._rows: dict[Signature, list[Row]] = defaultdict(list)
+        self.unparsed: list[InputError] = []
         self._line, self._counted = 1, 0
-        for statement, start in self._statements():
+        for statement, start in self._statements(partly):
             try:
                 if isinstance(statement, str):
                     self._read_run(statement, start)
@@ -83,6 +87,17 @@ class PrologFile:
                 self.beyond.setdefault(_defined_by(statement), refusal)
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self._rows.items()}
 
+    def include(self, other: PrologFile) -> None:
+        """Add what another file has."""
+        for key, rows in other.facts.items():
+            self.facts[key] = list(dict.fromkeys([*self.facts.get(key, ()), *rows]))
+        self.rules += other.rules
+        self.notes += other.notes
+        self.unparsed += other.unparsed
+        self.declared |= other.declared
+        self.floats |= other.floats
+        self.beyond = other.beyond | self.beyond
+
     def place(self, position: int) -> Place:
         if position < self._counted:
             self._line, self._counted = 1, 0
@@ -92,21 +107,30 @@ class PrologFile:
         line = self.text[start : end if end >= 0 else None]
         return Place(self.source, self._line, position - start + 1, line)
 
-    def _statements(self) -> Iterator[tuple[PrologTerm | str, int]]:
+    def _statements(self, goes_on: bool) -> Iterator[tuple[PrologTerm | str, int]]:
         """Clauses and runs of facts. The parser is built only if there is more than the latter."""
         position, facts, layout = 0, _terminal("FACTS"), _terminal("LAYOUT")
         while token := layout(self.text, position) or facts(self.text, position):
             if token.lastgroup:
                 yield token[0], position
             position = token.end()
-        if position < len(self.text):
+        while position < len(self.text) and len(self.unparsed) < _MOST_UNPARSED:
             from pyconcept.logic.prolog_parser import PrologSyntaxError, parse_prolog
 
             try:
                 yield from parse_prolog(" " * position + self.text[position:])
+                return
             except PrologSyntaxError as error:
                 kind = InputError if self.signed else NotParsed
-                raise kind(str(error), "Correct it.", self.place(error.position)) from None
+                self.unparsed.append(kind(str(error), "Correct it.", self.place(error.position)))
+                if not goes_on:
+                    raise self.unparsed[0] from None
+                start = end = position
+                while end <= error.position and end < len(self.text):
+                    start, end = end, end_of_statement(self.text, end)
+                with suppress(PrologSyntaxError):
+                    yield from parse_prolog(" " * position + self.text[position:start])
+                position = max(end, position + 1)
 
     def _read_run(self, run: str, start: int) -> None:
         facts = "".join(run.split())
@@ -149,7 +173,7 @@ class PrologFile:
         return self.rules.append((clause, self.place(start)))
 
     def _read_directive(self, directive: PrologTerm, start: int) -> None:
-        if not (isinstance(directive, Structure) and directive.name in _HARMLESS):
+        if not (isinstance(directive, Structure) and directive.name in HARMLESS):
             mend = "Directives are not run. Remove it, and list the facts that it would give."
             raise InputError("a directive is not Datalog", mend)
         for named in (part for given in directive.arguments for part in conjuncts(given)):
@@ -203,6 +227,12 @@ class PrologFile:
         if not self._mixed:
             raise InputError("this is not an example", "Write pos(f(a)). or neg(f(b)).")
         self.has_background = True
+
+
+def end_of_statement(text: str, start: int) -> int:
+    """The position after the next full stop, in text that need not parse."""
+    found = _STATEMENT.match(text, start)
+    return found.end() if found else len(text)
 
 
 def _defined_by(statement: PrologTerm | str) -> Signature | None:

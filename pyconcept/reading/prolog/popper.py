@@ -37,10 +37,19 @@ def load_folder(
     task = Task({}, target, positives, negatives, types, bias, source=os.fspath(path))
     task = replace(task, notes=(*notes, *listed.notes))
     background = (text, source) if listed.has_background else _text(path, "bk.pl")
+    return with_background(task, PrologFile(*background, partly=True), [background], world)
+
+
+def with_background(
+    task: Task, knowledge: PrologFile, files: list[tuple[str, str]], world: str | None
+) -> Task:
+    """The task with the knowledge as Datalog if that will do, or else with its files as Prolog."""
     try:
-        task = _with_datalog(task, PrologFile(*background, partly=True))
+        if knowledge.unparsed:
+            raise knowledge.unparsed[0]
+        task = _with_datalog(task, knowledge)
     except NotDatalog as error:
-        prolog = prolog_instead(error, background)
+        prolog = prolog_instead(error, *files)
         if world not in (None, "open"):
             cause = "a Prolog background has no list of constants, so its world can only be open"
             raise InputError(cause, "List the negative examples.", error.place) from None
@@ -122,12 +131,13 @@ def _without_headings(text: str, source: str, notes: list[str]) -> tuple[str, st
 
 
 def _text(folder: str | os.PathLike[str], name: str) -> tuple[str, str]:
-    path = Path(folder, name)
+    mend = "A folder is read as a Popper task, with bk.pl, exs.pl and bias.pl."
+    return read_text(Path(folder, name), mend), str(Path(folder, name))
+
+
+def read_text(path: Path, mend: str) -> str:
     try:
-        return path.read_text("utf-8-sig"), str(path)
+        return path.read_text("utf-8-sig")
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"the file can't be read: {getattr(error, 'strerror', 'it is not UTF-8 text')}",
-            "A folder is read as a Popper task, with bk.pl, exs.pl and bias.pl.",
-            Place(str(path)),
-        ) from None
+        cause = f"the file can't be read: {getattr(error, 'strerror', 'it is not UTF-8 text')}"
+        raise InputError(cause, mend, Place(str(path))) from None
