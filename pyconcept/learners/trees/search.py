@@ -84,7 +84,8 @@ class _RuleSearch:
             for k in {int(np.argmax(by)) for by in ([own, profits] if enough.any() else [own])}:
                 if own[k] > _HUNCH * (size.nats - parent.nats):
                     child = self._score(refined(k), right[k], wrong[k], size.nats)
-                    (sure if enough[k] else hunches).append(child)
+                    if self._graph.keeps_modes(child.tree):
+                        (sure if enough[k] else hunches).append(child)
         return sure, hunches
 
     def beam(self) -> _Scored | None:
