@@ -97,7 +97,8 @@ inputs_differ(Relation, Arity, One, Other) :-
                     not inputs_differ(Relation, Arity, One, Other) } > Limit.
 
 % It keeps the depth: a literal is one layer below its inputs, and a test below all its variables.
-layer(1..Limit) :- max_depth(Limit).
+layer(Layer) :- slot(Layer), max_depth(Limit), Layer <= Limit.
+last(Layer) :- layer(Layer), not layer(Layer + 1).
 valued(Variable, 0) :-
     layer(1), head(Relation, Arity, Arguments), argument(Arguments, Position, Variable),
     not direction(Relation, Arity, Position, out).
@@ -107,8 +108,8 @@ callable(Relation, Arguments, Layer) :-
     layer(Layer), has(positive, Relation, Arity, Arguments),
     valued(Input, Layer - 1) :
         direction(Relation, Arity, Position, in), argument(Arguments, Position, Input).
-:- max_depth(Limit), has(positive, Relation, _, Arguments), not callable(Relation, Arguments, Limit).
-:- max_depth(Limit), occurs((negated; unequal; compared), Variable), not valued(Variable, Limit - 1).
+:- last(Layer), has(positive, Relation, _, Arguments), not callable(Relation, Arguments, Layer).
+:- last(Layer), occurs((negated; unequal; compared), Variable), not valued(Variable, Layer - 1).
 
 % What a user's constraints read. The words are those of Popper's bias files.
 % A rule that calls its own head is number 1, and any other is number 0.

@@ -16,6 +16,7 @@ SUITES = (
     "rare",
     "learners",
     "relational",
+    "aleph",
     "databases",
     "graphs",
     "startup",
@@ -32,6 +33,8 @@ def main() -> None:
     parser.add_argument("--triples", type=Path, metavar="FILE", help="a graph, such as WN18RR")
     parser.add_argument("--corels", metavar="PYTHON", help="a Python that has CORELS")
     parser.add_argument("--popper", metavar="COMMAND", help="the command that runs Popper")
+    parser.add_argument("--aleph", type=Path, metavar="FILE", help="Aleph's source")
+    parser.add_argument("--aleph-tasks", type=Path, metavar="DIR", help="a folder for each NAME.b")
     parser.add_argument("--tasks", type=Path, metavar="DIR", help="in place of DATA/relational")
     parser.add_argument(
         "--weka", type=Path, metavar="JAR", default=Path("/usr/share/java/weka.jar")

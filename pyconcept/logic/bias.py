@@ -95,6 +95,10 @@ class ClauseBias:
         return kind in self.constants or EVERY_TYPE in self.constants
 
     @property
+    def limits_calls(self) -> bool:
+        return bool(self.recall) or self.depth is not None
+
+    @property
     def has_tests(self) -> bool:
         """Whether a literal that gives no values may link variables, as `NOT` and `!=` do."""
         return self.negation or self.inequality

@@ -15,6 +15,7 @@ from pyconcept.languages.clauses.templates import Alphabet
 from pyconcept.languages.clauses.views import View, form_of
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.export.asp import AspWriter
+from pyconcept.logic.modes import keeps_modes
 from pyconcept.logic.task import Task
 from pyconcept.solving.programs import SHIPPED, Programs
 
@@ -34,7 +35,8 @@ class ClauseChecker:
 
     def __init__(self, task: Task, extend: Extend, folder: Programs = SHIPPED) -> None:
         self.files = list(_constraint_files(task, extend, folder))
-        self.is_open = not self.files and all(task.bias.inputs.get(task.head, ()))
+        is_limited = self.files or task.bias.limits_calls
+        self.is_open = not is_limited and all(task.bias.inputs.get(task.head, ()))
         self.refusals = 0
         self._grounded: dict[Hashable, list[GroundClauses]] = {}
         self._of_language = WeakKeyDictionary[Alphabet, list[GroundClauses]]()
@@ -69,6 +71,7 @@ class ClauseChecker:
             allowed = not (more == 0 and waiting(templates, valued)) and all(
                 ground.allows(clause.body, more) for ground in grounds
             )
+            allowed = allowed and (more != 0 or keeps_modes(clause, language.task.bias))
             self.refusals += not allowed
             return allowed
 
@@ -103,8 +106,6 @@ class ClauseChecker:
 
 def _constraint_files(task: Task, extend: Extend, folder: Programs) -> Iterator[ConstraintFile]:
     if extend is None and not task.bias.constraints:
-        if task.bias.recall or task.bias.depth is not None:  # which only clause.lp keeps
-            yield ConstraintFile()
         return
     from pyconcept.solving.clause_words import CLAUSE_WORDS
     from pyconcept.solving.extension import Extension

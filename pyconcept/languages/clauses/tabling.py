@@ -22,6 +22,7 @@ _CALLS = 20_000  # of one relation; more make the tables deeper, and the search 
 _CALLS_AN_EXAMPLE = 50  # on top of those
 _PROBES = 8  # calls that try a direction
 _CHECKS = 200  # calls with every argument given, which look for a tuple that a direction misses
+_DEAR = 500_000  # steps for all the calls of a relation that loops, beyond which it is cut
 _DEEPEST = 100  # calls from the examples, for programs that can chain rules
 
 Domains = dict[str, dict[int, None]]
@@ -135,8 +136,12 @@ class Tabling:
                     ]
                 elif prod(map(len, columns)) <= most:
                     answers = self._session.answers(key[0], inputs)
-                    answers.fetch(calls := list(product(*columns)))
-                    tables[key] = rows = list(_rows(answers, calls, inputs))
+                    calls = list(product(*columns))
+                    if whole or not self._mostly_loops(answers, calls):
+                        answers.fetch(calls)
+                        tables[key] = rows = list(_rows(answers, calls, inputs))
+                    else:
+                        self.cut[key] = depth if tables.get(key) else 0
                 elif whole:
                     raise TooManyCalls
                 else:
@@ -154,6 +159,16 @@ class Tabling:
             for key in bias.relations
         }
         return bounded(replace(task, facts=facts, prolog=None), *self._bounds())
+
+    def _mostly_loops(self, answers: Answers, calls: list[Numbers]) -> bool:
+        """Whether a sample says that calls which pass their limit would use up the budget."""
+        effort = self._session.process.effort
+        for many in (_PROBES // 2, 3 * _PROBES):
+            start, faults = effort.spent, answers.faults
+            answers.fetch(some := Random(0).sample(calls, min(many, len(calls))))
+            if answers.faults > faults and (effort.spent - start) / len(some) * len(calls) > _DEAR:
+                return True
+        return False
 
     def _bounds(self) -> Iterator[str]:
         for (name, _), depth in self.cut.items():

@@ -7,11 +7,11 @@ on all of them (Yannakakis' algorithm).
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import compress, count
+from itertools import count
 from math import log
 from typing import NamedTuple
 
@@ -205,21 +205,6 @@ class Graph:
         if edge.start.wide:  # an argument, which has been paid for as a variable
             return Size(0, -(kind == IS), nats)
         return Size(1, edge.relation[1] - 1 if kind == SOME else 0, nats)
-
-    def keeps_modes(self, tree: Tree) -> bool:
-        """Whether the tree is within the bias's recall and depth."""
-        bias = self.task.bias
-        if not bias.recall and bias.depth is None:
-            return True
-        layers, calls = {0: 0}, Counter[tuple[Signature, tuple[Term, ...]]]()
-        for literal in self._literals(tree, 0, count(1)):
-            layer = 1 + max(layers.get(variable, 0) for variable in literal.variables)
-            layers = dict.fromkeys(literal.variables, layer) | layers
-            inputs = tuple(compress(literal.arguments, bias.inputs.get(literal.signature, ())))
-            calls[literal.signature, inputs] += literal.binds
-            if bias.depth is not None and layer > bias.depth:
-                return False
-        return all(many <= bias.recall.get(key, many) for (key, _), many in calls.items())
 
     def clause(self, tree: Tree) -> Clause:
         body = list(self._literals(tree, 0, count(1)))

@@ -28,7 +28,6 @@ from pyconcept.learners.trees.graph import (
 )
 from pyconcept.logic.arrays import Ints, Mask
 
-_LOOKAHEAD = 3  # new links before a test
 _MOST_PAIRS = 1_500_000  # of an example and a value; a longer join is not followed
 _MOST_SIBLINGS = 20  # on average, for a link to be followed back to the other rows that have it
 _DENSE = 8  # values of a domain for each one that is counted; a sparser tally sorts them
@@ -64,10 +63,13 @@ class _Pairs(NamedTuple):
 
 
 class Refiner:
-    """Counts on some examples, given as codes with their weights as positives and as negatives."""
+    """Counts on some examples, given as codes with their weights as positives and as negatives.
 
-    def __init__(self, graph: Graph, codes: Ints, right: Floats, wrong: Floats) -> None:
-        self._graph, self._bias = graph, graph.task.bias
+    A test may come after so many new `links`.
+    """
+
+    def __init__(self, graph: Graph, codes: Ints, right: Floats, wrong: Floats, links: int) -> None:
+        self._graph, self._bias, self._links = graph, graph.task.bias, links
         self._codes, self._right, self._wrong = codes, right, wrong
 
     def record(self, tree: Tree) -> tuple[float, float]:
@@ -94,6 +96,9 @@ class Refiner:
     def _fits(self, size: Size) -> bool:
         return size.literals <= self._bias.conditions and size.variables <= self._bias.variables
 
+    def _is_once(self, edge: Edge) -> bool:
+        return edge.is_function or self._bias.recall.get(edge.relation) == 1
+
     def _within(
         self,
         tree: Tree,
@@ -105,9 +110,9 @@ class Refiner:
     ) -> Iterator[Tests]:
         """The tests at a subtree's variables. `whole` puts a changed subtree in its place."""
         edges = self._graph.edges
-        taken = {b.edge for b in tree if b.kind in (SOME, IS) and edges[b.edge].is_function}
+        taken = {b.edge for b in tree if b.kind in (SOME, IS) and self._is_once(edges[b.edge])}
         graft = partial(_grafted, whole, tree)
-        yield from self._at(domain, came, pairs, size, graft, _LOOKAHEAD, taken)
+        yield from self._at(domain, came, pairs, size, graft, self._links, taken)
         for place, branch in enumerate(tree):
             if branch.kind == SOME:
                 edge, rest = edges[branch.edge], tree[:place] + tree[place + 1 :]

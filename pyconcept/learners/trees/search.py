@@ -15,9 +15,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyconcept.learners.trees.graph import SOME, Graph, Tree
+from pyconcept.learners.trees.graph import SOME, Floats, Graph, Tree
 from pyconcept.learners.trees.refinements import Refiner
 from pyconcept.logic.arrays import Mask, mask_of, row_set
+from pyconcept.logic.modes import keeps_modes
 from pyconcept.model.weights import Weights
 from pyconcept.search.covering import sequential_covering
 
@@ -27,7 +28,8 @@ _MARGIN = 3.0  # nats of evidence that a whole rule needs beyond its length: odd
 _GUESSES = 2  # levels of a beam that may take tests with too little evidence
 _HUNCH = 0.02  # the share of the needed evidence that those have
 _NATS_A_MISTAKE = 3.0  # lower gives shorter programs
-_CAUTIONS = (8.0, 1.0)  # what a covered negative costs, in positives, in each round of covering
+# Each round of covering: what a covered negative costs, in positives, and new links before a test.
+_ROUNDS = ((1.0, 1), (8.0, 3), (1.0, 3))
 _MOST_EXAMPLES = 20_000  # in the sample that is searched
 _FEWEST_EXAMPLES = 3_000  # in a sample that is cut for the rows that link to it
 _MOST_LINKED = 150_000  # of those rows
@@ -59,14 +61,16 @@ def _x_log_x(x: Any) -> Any:
 class _RuleSearch:
     """The search for one rule, on the examples that no other rule covers."""
 
-    def __init__(self, graph: Graph, refiner: Refiner, caution: float, least: float) -> None:
-        self._graph, self._refiner, self._caution, self._least = graph, refiner, caution, least
+    def __init__(self, graph: Graph, refiner: Refiner, caution: float, price: float) -> None:
+        self._graph, self._refiner, self._caution, self._price = graph, refiner, caution, price
+        self._least = max(1e-6, graph.task.bias.min_coverage)
         self._totals = refiner.record(())
         self.refinements = cache(self._refinements)
         self.scored = cache(self._scored)
 
     def _scored(self, tree: Tree) -> _Scored:
-        return self._score(tree, *self._refiner.record(tree), self._graph.size(tree).nats)
+        nats = self._price * self._graph.size(tree).nats
+        return self._score(tree, *self._refiner.record(tree), nats)
 
     def _score(self, tree: Tree, right: float, wrong: float, nats: float) -> _Scored:
         profit = right - self._caution * wrong - nats / _NATS_A_MISTAKE
@@ -79,14 +83,19 @@ class _RuleSearch:
         for right, wrong, size, refined in self._refiner.tests(tree) if parent.wrong else ():
             self._graph.effort.spend(_STEPS_A_FAMILY + len(right) // 2)
             own = evidence(right, wrong, parent.right, parent.wrong) * (right >= self._least)
-            enough = own > size.nats - parent.nats
+            nats = self._price * size.nats
+            enough = own > nats - parent.nats
             profits = np.where(enough, right - self._caution * wrong, -np.inf)
             for k in {int(np.argmax(by)) for by in ([own, profits] if enough.any() else [own])}:
-                if own[k] > _HUNCH * (size.nats - parent.nats):
-                    child = self._score(refined(k), right[k], wrong[k], size.nats)
-                    if self._graph.keeps_modes(child.tree):
+                if own[k] > _HUNCH * (nats - parent.nats):
+                    child = self._score(refined(k), right[k], wrong[k], nats)
+                    if self._is_allowed(child.tree):
                         (sure if enough[k] else hunches).append(child)
         return sure, hunches
+
+    def _is_allowed(self, tree: Tree) -> bool:
+        bias = self._graph.task.bias
+        return not bias.limits_calls or keeps_modes(self._graph.clause(tree), bias)
 
     def beam(self) -> _Scored | None:
         """A test may show its worth only beside later ones, so a few steps may follow hunches."""
@@ -125,7 +134,7 @@ class _RuleSearch:
         return rule if weakest is None or support(weakest) > 0 else self._pruned(weakest)
 
     def is_worthwhile(self, rule: _Scored) -> bool:
-        return rule.profit > 0 and rule.evidence > _MARGIN
+        return rule.profit > 0 and rule.evidence > self._price * _MARGIN
 
 
 def _distinct(rules: Iterable[_Scored]) -> list[_Scored]:
@@ -152,10 +161,18 @@ def _without_a_test(tree: Tree) -> Iterator[Tree]:
 
 
 class TreeSearch:
-    """`best` is the best program so far. `improved` is told of each better one."""
+    """`best` is the best program so far. `improved` is told of each better one.
+
+    Descriptions cost their length times `price`. The examples `held` out are not learned from.
+    """
 
     def __init__(
-        self, graph: Graph, weights: Weights, improved: Callable[[list[Tree]], object]
+        self,
+        graph: Graph,
+        weights: Weights,
+        improved: Callable[[list[Tree]], object],
+        price: float = 1.0,
+        held: slice = slice(0),
     ) -> None:
         task = graph.task
         self._graph, self._improved, self._most = graph, improved, task.bias.max_rules
@@ -164,24 +181,33 @@ class TreeSearch:
         self._wrong = each[sample] / each.mean() - self._right
         costs = weights.factors({"positive": self._right.sum(), "negative": self._wrong.sum()})
         self._ratio = costs["negative"] / costs["positive"]  # a costly row is no more evidence
-        self._codes = graph.examples[sample]
-        self._searches: dict[tuple[int, float], _RuleSearch] = {}
+        self._codes, self._price, self._links = graph.examples[sample], price, 0
+        self._kept = np.ones(len(sample), bool)
+        self._kept[held] = False
+        self._searches: dict[tuple[int, float, int], _RuleSearch] = {}
         self.best: list[Tree] = []
 
-    def run(self) -> None:
+    def run(self, rounds: int | None = None) -> None:
         """Caution keeps a first rule from standing in, badly, for several."""
         if self._graph.binder:
             self._offer([()])  # every example is positive
-        for caution in _CAUTIONS:
+        for caution, self._links in _ROUNDS[:rounds]:
             self._settle(self._extended([], caution))
 
     def _covered(self, rules: Sequence[Tree]) -> Mask:
         return self._graph.covered(rules, self._codes)
 
     def _cost(self, rules: Sequence[Tree]) -> float:
-        covered, nats = self._covered(rules), sum(self._graph.size(rule).nats for rule in rules)
-        mistakes = self._ratio * self._wrong @ covered + self._right @ ~covered
-        return float(mistakes) + nats / _NATS_A_MISTAKE
+        nats = self._price * sum(self._graph.size(rule).nats for rule in rules)
+        return float(self._losses(rules) @ self._kept) + nats / _NATS_A_MISTAKE
+
+    def _losses(self, rules: Sequence[Tree]) -> Floats:
+        return np.where(self._covered(rules), self._ratio * self._wrong, self._right)
+
+    def held_out_loss(self) -> float:
+        """What the program of the first round loses on the examples that it has not seen."""
+        self.run(rounds=1)
+        return float(self._losses(self.best) @ ~self._kept)
 
     def _offer(self, rules: list[Tree]) -> None:
         if self._cost(rules) < self._cost(self.best):
@@ -189,13 +215,14 @@ class TreeSearch:
             self._improved(self.best)
 
     def _search(self, rows: int, caution: float = 1.0) -> _RuleSearch:
-        if (rows, caution) not in self._searches:
-            left = mask_of(rows, len(self._codes))
-            refiner = Refiner(self._graph, self._codes[left], self._right[left], self._wrong[left])
-            least = max(1e-6, self._graph.task.bias.min_coverage)
-            price = caution * self._ratio
-            self._searches[rows, caution] = _RuleSearch(self._graph, refiner, price, least)
-        return self._searches[rows, caution]
+        if (key := (rows, caution, self._links)) not in self._searches:
+            left = mask_of(rows, len(self._codes)) & self._kept
+            examples = (self._codes[left], self._right[left], self._wrong[left])
+            refiner = Refiner(self._graph, *examples, self._links)
+            self._searches[key] = _RuleSearch(
+                self._graph, refiner, caution * self._ratio, self._price
+            )
+        return self._searches[key]
 
     def _extended(self, start: list[Tree], caution: float = 1.0) -> list[Tree]:
         rules = list(start)

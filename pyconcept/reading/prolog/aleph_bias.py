@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
+from math import inf
 from typing import NamedTuple
 
 from pyconcept.errors import InputError, Place, listing
@@ -19,7 +20,7 @@ DECLARATIONS = {
     "determination": "determination(active/1, bond/3)",
     "set": "set(clauselength, 4)",
 }
-_LIMITS = ("clauselength", "i", "newvars", "minpos")
+_LIMITS = {"clauselength": 2, "i": 1, "newvars": 0, "minpos": 0}  # with the least of each
 _COMPARISONS = ("gteq", "lteq", "geq", "leq", "gt", "lt", ">=", "=<", ">", "<")
 _UNEQUAL = ("\\=", "\\==")
 _MOST_VARIABLES = 12  # by default, however wide the relations
@@ -48,7 +49,7 @@ class Declarations:
 
     def add(self, word: str, arguments: tuple[PrologTerm, ...], place: Place) -> None:
         match word, arguments:
-            case "set", (Structure(name, ()), int(limit)) if name in _LIMITS and limit >= 0:
+            case "set", (Structure(name, ()), int(limit)) if limit >= _LIMITS.get(name, inf):
                 self._limits[name] = limit
             case "set", (Structure(name, ()), Structure("inf")) if name in _LIMITS:
                 self._limits.pop(name, None)
