@@ -75,6 +75,7 @@ class ClauseBias:
     # Aleph's limits: literals of a relation with the same inputs, and layers of literals.
     recall: Mapping[Signature, int] = field(default_factory=dict)
     depth: int | None = None
+    priced: bool = False  # under noise, the evidence sets what a literal costs
     constraints: tuple[str, str] | None = None  # the text and the path of a bias.pl that has any
     bounds: tuple[str, ...] = ()  # in words, how far a Prolog background was followed
 

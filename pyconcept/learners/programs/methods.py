@@ -27,6 +27,8 @@ def learn_clauses(
     """The best program is the smallest, but for a database, whose labels are taken to be noisy."""
     settings.check(METHODS)
     effort = search_effort(task, effort.seconds_left())
+    if task.bias.min_coverage and "min_coverage" not in settings.own:  # Aleph's minpos
+        settings = replace(settings, own=settings.own | {"min_coverage": task.bias.min_coverage})
     if weights is not None:
         sizes = len(task.positives), len(task.negatives)
         factors = weights.factors(dict(zip(("positive", "negative"), sizes, strict=True)))
@@ -50,6 +52,9 @@ def _learn(task: Task, weights: Weights | None, effort: Effort, settings: Settin
         if suits_trees(task, settings):
             return learn_trees(task, weights, effort, settings, **settings.own)
         settings = replace(settings, own=settings.own | {"noise": bool(task.schema.outcome)})
+    is_priced = task.bias.priced and settings.method == "best" and settings.own.get("noise")
+    if is_priced and suits_trees(task, settings):
+        return learn_trees(task, weights, effort, settings, **settings.own)
     if weights and weights.by_row and settings.own.get("noise"):
         raise InputError("--noise takes no weights for single examples", "Use --method covering.")
     if _expects_mistakes(task, effort, settings):

@@ -41,10 +41,15 @@ def suits_trees(task: Task, settings: Settings) -> bool:
 
 
 def _search(
-    flat: Task, weights: Weights, effort: Effort, found: Callable[[list[Clause], int], object]
+    flat: Task,
+    weights: Weights,
+    effort: Effort,
+    found: Callable[[list[Clause], int], object],
+    noisy: bool = False,
 ) -> None:
     """`found` gets each better program, with its size plus mistakes."""
     from pyconcept.learners.trees.graph import Graph
+    from pyconcept.learners.trees.price import search_at_best_price
     from pyconcept.learners.trees.search import TreeSearch
 
     graph = Graph(flat, effort)
@@ -53,7 +58,10 @@ def _search(
         rules = [readable(graph.clause(tree), flat.bias.inputs) for tree in trees]
         found(rules, flat.bias.costs.of(sum(rule.size for rule in rules), *graph.mistakes(trees)))
 
-    TreeSearch(graph, weights, improved).run()
+    if noisy:
+        search_at_best_price(graph, weights, improved)
+    else:
+        TreeSearch(graph, weights, improved).run()
 
 
 def seed(flat: Task, best: Incumbent, effort: Effort) -> None:
@@ -64,13 +72,18 @@ def seed(flat: Task, best: Incumbent, effort: Effort) -> None:
 
 
 def learn_trees(
-    task: Task, weights: Weights | None, effort: Effort, settings: Settings, min_coverage: int = 0
+    task: Task,
+    weights: Weights | None,
+    effort: Effort,
+    settings: Settings,
+    min_coverage: int = 0,
+    noise: bool = False,
 ) -> Program:
     """The rules that the evidence supports or, on a few examples, a short program that fits."""
     check_count("min_coverage", min_coverage)
     task = replace(task, bias=replace(task.bias, min_coverage=min_coverage))
     program = _supported(task, weights or Weights(), effort, settings)
-    if len(task) <= _FEW_EXAMPLES and weights is None:
+    if len(task) <= _FEW_EXAMPLES and weights is None and not noise:
         brief, quiet = effort.capped(_EXACT_STEPS), replace(settings, progress=None)
         with suppress(NoAnswerError):
             exact = learn_program(task, brief, quiet, min_coverage=min_coverage)
@@ -93,6 +106,7 @@ def _tells_apart(program: Program, task: Task) -> bool:
 
 def _supported(task: Task, weights: Weights, effort: Effort, settings: Settings) -> Program:
     flat, rules = flattened(task, effort), list[Clause]()
+    noisy = bool(settings.own.get("noise"))
     how = "Found by a beam search that was cut short; not proved"
 
     def found(better: list[Clause], cost: int) -> None:
@@ -106,6 +120,6 @@ def _supported(task: Task, weights: Weights, effort: Effort, settings: Settings)
         return replace(program.recorded(program.score(task)), claim=claim)
 
     with keeping(answer, lambda: bool(rules)):
-        _search(flat, weights, effort, found)
+        _search(flat, weights, effort, found, noisy)
         how = "Found by a beam search; not proved"
     return answer()

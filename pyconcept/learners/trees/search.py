@@ -202,7 +202,8 @@ class TreeSearch:
         return float(self._losses(rules) @ self._kept) + nats / _NATS_A_MISTAKE
 
     def _losses(self, rules: Sequence[Tree]) -> Floats:
-        return np.where(self._covered(rules), self._ratio * self._wrong, self._right)
+        covered = self._covered(rules)
+        return self._ratio * self._wrong * covered + self._right * ~covered
 
     def held_out_loss(self) -> float:
         """What the program of the first round loses on the examples that it has not seen."""

@@ -125,6 +125,7 @@ class Declarations:
             inputs=inputs,
             recall={key: most for key in body if (most := _recall(body[key], facts.get(key)))},
             depth=limits.get("i"),
+            priced=True,
         )
         if head in modes and "minpos" in limits:
             self._unused["not used with recursion"].append("minpos")
