@@ -253,7 +253,7 @@ def _shapes(
 def _constraints(definition: ClauseDefinition) -> Permits | None:
     """`clause.lp`'s verdict, where the bias has more than the search keeps to by itself."""
     task, effort, bias = definition.task, definition.effort, definition.task.bias
-    if not (definition.checker.files or bias.max_of_type or bias.required):
+    if not (definition.checker.files or bias.max_of_type or bias.required or bias.limits_calls):
         return None
     head = Literal(task.head[0], tuple(range(task.head[1])))
 

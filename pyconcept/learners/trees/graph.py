@@ -224,6 +224,16 @@ class Graph:
         has_decimals = numbers is not None and (numbers % 1 > 0).any()
         return f"{cut}.0" if has_decimals and cut.lstrip("-").isdigit() else cut
 
+    def everything(self) -> list[Tree]:
+        """A program that covers every example, or none if the bias has no such literal."""
+        if self.binder:
+            return [()]
+        for edge in self.root.edges:
+            fits = edge.relation[1] <= self.task.bias.variables
+            if fits and edge.index.counts(self.examples).all():
+                return [(Branch(SOME, edge.number),)]
+        return []
+
     def _literals(self, tree: Tree, variable: int, fresh: Iterator[int]) -> Iterator[Literal]:
         for kind, number, value, below in tree:
             if kind in (ABOVE, UP_TO):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from pyconcept.learners.trees.graph import Graph, Tree
-from pyconcept.learners.trees.search import TreeSearch
+from pyconcept.learners.trees.search import QUICK, THOROUGH, TreeSearch
 from pyconcept.model.weights import Weights
 
 # A description's full length guards against every rival test as if none were like another, so on
 # a few hundred examples it leaves out much that predicts. This is the share to pay instead.
-LOW_PRICE = 0.35
+_LOW_PRICE = 0.35
 _FOLDS = 4  # of the cross-validation that chooses between that and the full price
 
 
@@ -23,7 +23,7 @@ def search_at_best_price(
         held = [slice(fold, None, _FOLDS) for fold in range(_FOLDS)]
         return sum(TreeSearch(graph, weights, len, price, part).held_out_loss() for part in held)
 
-    TreeSearch(graph, weights, improved, LOW_PRICE).run()
-    if loss(1) <= loss(LOW_PRICE):
-        (full := TreeSearch(graph, weights, len)).run()
+    TreeSearch(graph, weights, improved, _LOW_PRICE).run(QUICK + THOROUGH)
+    if loss(1) <= loss(_LOW_PRICE):
+        (full := TreeSearch(graph, weights, len)).run(QUICK + THOROUGH)
         improved(full.best)

@@ -29,7 +29,7 @@ _GUESSES = 2  # levels of a beam that may take tests with too little evidence
 _HUNCH = 0.02  # the share of the needed evidence that those have
 _NATS_A_MISTAKE = 3.0  # lower gives shorter programs
 # Each round of covering: what a covered negative costs, in positives, and new links before a test.
-_ROUNDS = ((1.0, 1), (8.0, 3), (1.0, 3))
+QUICK, THOROUGH = ((1.0, 1),), ((8.0, 3), (1.0, 3))
 _MOST_EXAMPLES = 20_000  # in the sample that is searched
 _FEWEST_EXAMPLES = 3_000  # in a sample that is cut for the rows that link to it
 _MOST_LINKED = 150_000  # of those rows
@@ -187,11 +187,10 @@ class TreeSearch:
         self._searches: dict[tuple[int, float, int], _RuleSearch] = {}
         self.best: list[Tree] = []
 
-    def run(self, rounds: int | None = None) -> None:
+    def run(self, rounds: Sequence[tuple[float, int]] = THOROUGH) -> None:
         """Caution keeps a first rule from standing in, badly, for several."""
-        if self._graph.binder:
-            self._offer([()])  # every example is positive
-        for caution, self._links in _ROUNDS[:rounds]:
+        self._offer(self._graph.everything())
+        for caution, self._links in rounds:
             self._settle(self._extended([], caution))
 
     def _covered(self, rules: Sequence[Tree]) -> Mask:
@@ -203,11 +202,12 @@ class TreeSearch:
 
     def _losses(self, rules: Sequence[Tree]) -> Floats:
         covered = self._covered(rules)
-        return self._ratio * self._wrong * covered + self._right * ~covered
+        losses: Floats = np.where(covered, self._ratio * self._wrong, self._right)
+        return losses
 
     def held_out_loss(self) -> float:
-        """What the program of the first round loses on the examples that it has not seen."""
-        self.run(rounds=1)
+        """What the program of a quick round loses on the examples that it has not seen."""
+        self.run(QUICK)
         return float(self._losses(self.best) @ ~self._kept)
 
     def _offer(self, rules: list[Tree]) -> None:

@@ -85,7 +85,7 @@ class _Knowledge(PrologFile):
                     self._consult(name, place)
             case Structure(name, arguments) if name in DECLARATIONS:
                 self._declared.add(name, arguments, place)
-            case Structure("use_module", (Structure("library", (Structure("aleph"),)),)):
+            case Structure("style_check"):
                 pass
             case Structure(name) if name not in _PROLOG_HONOURS:
                 self.notes.append(f"{place}: this directive is not run: {name}.")
