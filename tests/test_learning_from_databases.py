@@ -117,7 +117,7 @@ def test_the_counts_of_each_refinement_are_those_of_its_clause(tmp_path, seed):
     task = wide_task(rng) if seed % 2 else odd_database(tmp_path / "odd.db", rng)
     graph = Graph(task, Effort())
     right = 1.0 * (np.arange(len(task)) < len(task.positives))
-    refiner, tree = Refiner(graph, graph.examples, right, 1 - right), ()
+    refiner, tree = Refiner(graph, graph.examples, right, 1 - right, 3), ()
     for _ in range(3):
         families = list(refiner.tests(tree))
         for tests in rng.sample(families, min(12, len(families))):

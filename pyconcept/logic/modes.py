@@ -13,11 +13,11 @@ from pyconcept.logic.forms import given, needs
 def keeps_modes(clause: Clause, bias: ClauseBias) -> bool:
     """Whether the rule is within the bias's recall and depth."""
     calls = Counter(
-        (t.signature, *compress(t.arguments, bias.inputs.get(t.signature, ())))
+        (t.signature, tuple(compress(t.arguments, bias.inputs.get(t.signature, ()))))
         for t in clause.body
         if t.binds and t.signature in bias.recall
     )
-    if any(many > bias.recall[call[0]] for call, many in calls.items()):
+    if any(many > bias.recall[key] for (key, _), many in calls.items()):
         return False
     if bias.depth is None:
         return True
