@@ -118,6 +118,14 @@ def test_with_no_rule_a_balanced_list_says_the_commonest_class():
     assert pc.learn_rules(table(0), cost="balanced", max_rules=0).default == "no"
 
 
+def test_the_sample_of_a_long_table_keeps_a_rare_class(monkeypatch):
+    monkeypatch.setattr("pyconcept.learners.lists.sample.MAX_ROWS", 200)
+    columns = claims(8, 4000)
+    fraud = (columns["A"] > 0.9) & (np.random.default_rng(0).random(4000) < 0.03)
+    data = pc.from_frame(columns | {"Fraud": np.where(fraud, "yes", "no")})
+    assert pc.learn_rules(data, cost="balanced").score(data).balanced_accuracy > 0.9
+
+
 def test_costs_leave_a_clean_policy_alone():
     columns = claims(0)
     columns["Fraud"] = np.where((columns["A"] > 0.93) & (columns["Kind"] == "car"), "yes", "no")

@@ -122,14 +122,15 @@ class Best:
 
     def _prepare(self) -> None:
         job, data, effort = self.job, self.job.data, self.job.effort
-        sample = Sample.of(data, job.one_sided, effort)
+        sample = Sample.of(data, job.one_sided, job.weights is not None, effort)
         self.offer = offer = Offer(sample, named_conditions(data, job.extension), effort)
         self.whole = sample
         searched = {block.column for block in offer.blocks}
         self.sample = replace(sample, codes={k: sample.codes[k] for k in searched})
         self.matrix = BitMatrix(self.sample, offer.tests, offer.blocks, effort)
         if data.size > MAX_ROWS:
-            self.notes.append(f"Searched on an even sample of {counted(MAX_ROWS, 'row')}.")
+            kind = "an even" if job.weights is None else "a stratified"
+            self.notes.append(f"Searched on {kind} sample of {counted(MAX_ROWS, 'row')}.")
         if len(offer.columns) < len(sample.codes):
             self.notes.append(f"Searched the {len(offer.columns)} most telling columns.")
         checker = None

@@ -49,7 +49,7 @@ class CostedBest(Best):
         if not (telling or self._is_convincing()):
             self._give_up()
             return
-        costs = self._costs[self.sample.rows]
+        costs = self._costs[self.sample.rows] * self.matrix.class_scales[self.sample.labels]
         drawn = self.sample.by_cost(costs)
         matrix = BitMatrix(drawn, self.offer.tests, self.offer.blocks, self.job.effort)
         if not is_small and self._suits_ranking(self.plan):

@@ -43,7 +43,8 @@ class BitMatrix:
         self.in_class[:-1] = owners == np.arange(len(sizes))[:, None]
         self.signs = 2 * self.in_class - 1  # for each class: 1 on its words, -1 on the others
         in_table = [sample.data.rows_of(label).bit_count() for label in sample.classes]
-        self.stands_for = (in_table / np.maximum(sizes, 1))[owners]  # a bit's rows, by word
+        self.class_scales = in_table / np.maximum(sizes, 1)  # the table's rows for each of these
+        self.stands_for = self.class_scales[owners]  # the same, by word
         self._rows: dict[int, int] = {}
         self._fill(blocks, effort)
 

@@ -64,8 +64,12 @@ class RankedSearch:
         points = replace(sample.drawn(drawn), labels=np.zeros(_POINTS, int))
         self.matrix = BitMatrix(points, offer.tests, offer.blocks, limits.effort)
         leads = 2 * usual[0] * rates / expected - 1
-        lines = np.array([leads, np.ones(len(sample)), stakes.mean() / stakes])[:, drawn]
-        worth = (lines.reshape(3, -1, 64).mean(2) * _STAKE).round().astype(np.float32)
+        sizes = [sample.data.rows_of(label).bit_count() for label in sample.classes]
+        rows = (sizes / np.bincount(sample.labels))[
+            sample.labels
+        ]  # of the table, for each of these
+        lines = np.array([leads, np.ones(len(sample)), rows / rows.mean() * stakes.mean() / stakes])
+        worth = (lines[:, drawn].reshape(3, -1, 64).mean(2) * _STAKE).round().astype(np.float32)
         self._worth = worth if limits.coverage > 1 else worth[:2]
         self._least = limits.coverage / sample.data.size * 64 * float(worth[2].sum())
         bit = _PRICE * _POINTS * _STAKE / effective_rows(costs) ** 0.5

@@ -37,7 +37,8 @@ class Sample:
     distinct: Array  # the table's rows without repeats, by class; none, if two contradict
 
     @staticmethod
-    def of(data: Dataset, one_sided: bool, effort: Effort) -> Sample:
+    def of(data: Dataset, one_sided: bool, keeps_rare: bool, effort: Effort) -> Sample:
+        """Of a long table, a share of each class; or with `keeps_rare`, as many of each."""
         classes = sorted(data.classes, key=lambda label: (label != data.positive, label))
         labels = _labels(data, classes)
         barred = set(data.bias.forbidden)
@@ -51,7 +52,8 @@ class Sample:
             key += codes
             key *= np.uint64(0x9E3779B97F4A7C15)
         order = np.lexsort((key, labels))
-        rows = order[even_draw(np.ones(data.size), min(data.size, MAX_ROWS))]
+        chances = _chances(np.bincount(labels))[labels[order]] if keeps_rare else np.ones(data.size)
+        rows = order[even_draw(chances, MAX_ROWS)] if data.size > MAX_ROWS else order
         cells = {k: np.asarray(data.columns[k].codes)[rows] for k in columns}
         repeats = (np.diff(key[order]) == 0) & (np.diff(labels[order]) == 0)
         distinct = order[np.append(True, ~repeats)]
@@ -126,6 +128,15 @@ def _alphabetical(values: Sequence[Any]) -> Array:
         1, len(values) + 1
     )
     return ranks
+
+
+def _chances(sizes: Array) -> Array:
+    """For each class, the share of its rows in a sample that cuts only the largest classes."""
+    kept, room = np.zeros(len(sizes)), float(MAX_ROWS)
+    for done, k in enumerate(np.argsort(sizes).tolist()):
+        kept[k] = min(sizes[k], room / (len(sizes) - done))
+        room -= kept[k]
+    return np.asarray(kept / np.maximum(sizes, 1))
 
 
 def effective_rows(weights: Array) -> float:
