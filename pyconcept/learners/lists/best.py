@@ -103,9 +103,7 @@ class Best:
         noisy = self.sample.can_blur and mistakes(matrix, plan) > _CLEAN * matrix.size
         job.progress("Improving the list")
         if noisy:
-            blurred = BitMatrix(
-                self.sample.blurred(), self.offer.tests, self.offer.blocks, job.effort
-            )
+            blurred = self._matrix_of(self.sample.blurred())
             polisher = self._polisher(blurred, noise, _BLURRED_DISCOUNT)
             plan = min(map(polisher.pruned, plans), key=polisher.prices.total)
         else:
@@ -127,7 +125,7 @@ class Best:
         self.whole = sample
         searched = {block.column for block in offer.blocks}
         self.sample = replace(sample, codes={k: sample.codes[k] for k in searched})
-        self.matrix = BitMatrix(self.sample, offer.tests, offer.blocks, effort)
+        self.matrix = self._matrix_of(self.sample)
         if data.size > MAX_ROWS:
             kind = "an even" if job.weights is None else "a stratified"
             self.notes.append(f"Searched on {kind} sample of {counted(MAX_ROWS, 'row')}.")
@@ -140,6 +138,9 @@ class Best:
         most = (data.bias.max_conditions, data.bias.max_rules)
         conditions, rules = (sys.maxsize if limit is None else limit for limit in most)
         self.limits = ListLimits(conditions, rules, job.min_coverage, checker, offer, effort)
+
+    def _matrix_of(self, sample: Sample) -> BitMatrix:
+        return BitMatrix(sample, self.offer.tests, self.offer.blocks, self.job.effort)
 
     def _polisher(self, matrix: BitMatrix, noise: float, discount: float = 1) -> Polisher:
         return Polisher(Prices(matrix, self.offer.bits, noise, discount), self.limits)

@@ -50,15 +50,16 @@ class CostedBest(Best):
             self._give_up()
             return
         costs = self._costs[self.sample.rows] * self.matrix.class_scales[self.sample.labels]
-        drawn = self.sample.by_cost(costs)
-        matrix = BitMatrix(drawn, self.offer.tests, self.offer.blocks, self.job.effort)
         if not is_small and self._suits_ranking(self.plan):
-            # With costs, covering also finds the rules that are wrong more often than right.
-            self.plan = start = self._rough(matrix) if telling else self.plan
-            if len(start.rules) <= _MOST_RULES:
-                self._rank(start, costs)
+            if telling:  # balanced, covering finds broad rules, even if they are mostly wrong
+                labels = self.sample.labels
+                balanced = self.sample.by_cost(1 / np.bincount(labels)[labels])
+                self.plan = self._rough(self._matrix_of(balanced))
+            if len(self.plan.rules) <= _MOST_RULES:
+                self._rank(self.plan, costs)
                 return
-        self.sample, self.matrix, self._met = drawn, matrix, []
+        self.sample, self._met = self.sample.by_cost(costs), []
+        self.matrix = self._matrix_of(self.sample)
         self._search()
         self._make_exact()
 
