@@ -4,12 +4,15 @@ import os
 import re
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
+from random import Random
 
 import pytest
 import relational_oracle as oracle
 
+import pyconcept as pc
 from pyconcept.languages.clauses import prepare
-from pyconcept.learners.programs import deepening, explain, stages
+from pyconcept.learners.programs import deepening, explain, recursive, relaxation, stages
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
 CHAIN = "".join(f"Edge(n{k}, n{k + 1}).\n" for k in range(5))
@@ -98,3 +101,46 @@ def test_under_a_clock_the_bound_takes_turns(learn, monkeypatch):
     monkeypatch.setattr(stages.Portfolio, "search", endless)
     answer = learn(PAIRS, "--json", "--time-limit", 60).json
     assert answer["optimal"] and answer["size"] == 6
+
+
+def random_closure(seed):
+    """A closed world whose positives are the least model of a few random rules."""
+    random = Random(seed)
+    nodes = [f"n{k}" for k in range(5)]
+    pairs = list(product(nodes, nodes))
+    facts = {name: random.sample(pairs, random.randint(3, 5)) for name in "pq"}
+    steps = [
+        [("f", (1, 0), False)],
+        [("q", (0, 2), False), ("f", (2, 1), False)],
+        [("f", (2, 0), False), ("q", (2, 1), False)],
+        [("f", (0, 2), False), ("f", (2, 1), False)],
+        [("q", (2, 0), False), ("f", (1, 2), False)],
+    ]
+    model = oracle.fixpoint([[("p", (0, 1), False)], *random.sample(steps, 2)], "f", 2, facts)
+    lines = [f"{name.upper()}({a}, {b})." for name in facts for a, b in facts[name]]
+    return "\n".join([*lines, *(f"+ F({a}, {b})" for a, b in sorted(model))])
+
+
+@pytest.mark.parametrize("seed", range(6 * SCALE))
+def test_the_relaxation_changes_no_optimum(seed, monkeypatch):
+    monkeypatch.setattr(prepare, "STEPS", 10**9)
+    task, options = pc.parse(random_closure(seed)), {"max_variables": 3, "max_conditions": 2}
+    relaxed = pc.learn_rules(task, recursion=True, **options)
+    monkeypatch.setattr(relaxation.Relaxation, "beside", lambda self, exact: exact)
+    exact = pc.learn_rules(task, recursion=True, **options)
+    assert relaxed.optimal and exact.optimal and relaxed.size == exact.size
+
+
+def test_the_relaxation_alone_proves_a_recursive_program(monkeypatch):
+    monkeypatch.setattr(prepare, "STEPS", 10**6)
+    monkeypatch.setattr(recursive.Recursive, "_search", None)
+    leads = "".join(f"+ Leads(n{k}, {end})\n" for k in range(6) for end in ("ab" if k < 3 else "a"))
+    program = pc.learn_rules(pc.parse(f"{CHAIN}Exit(n5, a). Exit(n2, b).\n{leads}"), recursion=True)
+    assert program.optimal and program.size == 5
+
+
+def test_positives_that_only_support_each_other_are_no_proof(monkeypatch):
+    monkeypatch.setattr(prepare, "STEPS", 10**8)
+    linked = "".join(f"+ Link(n{k}, n{k + 1})\n+ Link(n{k + 1}, n{k})\n" for k in range(5))
+    program = pc.learn_rules(pc.parse(CHAIN + linked), recursion=True)
+    assert program.optimal and program.size == 4

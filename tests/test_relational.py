@@ -203,6 +203,7 @@ def test_foil_gain_counts_bindings(cli, examples):
 
 def test_a_search_that_runs_out_is_not_proved(monkeypatch):
     monkeypatch.setattr(prepare, "STEPS", 1_500_000)
+    monkeypatch.setattr("pyconcept.learners.programs.relaxation._HEAD_START", -(10**9))
     program = pc.learn_rules(relatives(1, "Ancestor"), recursion=True)
     assert (program.size, program.optimal) == (7, False)
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
 from pyconcept.languages.clauses.checker import Extend
-from pyconcept.languages.clauses.language import ClauseLanguage
 from pyconcept.logic.task import Task
 from pyconcept.model.weights import Weights
 from pyconcept.solving.programs import SHIPPED, Programs
 
 if TYPE_CHECKING:
     from pyconcept.languages.clauses.counted import CountedWorld
+    from pyconcept.languages.clauses.language import ClauseLanguage
 
 
 def counted_world(task: Task, effort: Effort) -> CountedWorld | None:
@@ -36,4 +36,6 @@ def clause_language(
         from pyconcept.languages.clauses.world_language import WorldLanguage
 
         return WorldLanguage(task, task.unlisted, effort, extend, weights)
+    from pyconcept.languages.clauses.language import ClauseLanguage
+
     return ClauseLanguage(task, effort, extend, folder, weights)

@@ -111,9 +111,14 @@ class Portfolio:
         if not task.bias.recursion:
             return plain
         from pyconcept.learners.programs.recursive import Recursive
+        from pyconcept.learners.programs.relaxation import Relaxation
 
-        recursive = Recursive(task, best, self._checker, self._effort, self._noise).search()
-        return in_turns([plain, recursive], self._effort)
+        recursive = Recursive(task, best, self._checker, self._effort, self._noise)
+        exact = in_turns([plain, recursive.search()], self._effort)
+        is_simple = self._checker.is_open and not (task.unlisted or task.bias.invention)
+        if recursive.is_closed and is_simple:
+            return Relaxation(task, best, self._effort, self._without_invention).beside(exact)
+        return exact
 
     def _on_samples(self, task: Task, best: Incumbent) -> PausingSearch:
         """What is smallest for some of the examples, and fits them all, is smallest for all."""

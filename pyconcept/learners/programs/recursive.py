@@ -59,7 +59,7 @@ class Recursive:
         labelled = len(task) if self._is_counted else len({*task.positives, *task.negatives})
         # When every tuple is labelled, the least model has to be just the positives.
         self._tuples = prod(map(len, columns_of(task, task.facts)))
-        self._closed = labelled >= self._tuples and not noise
+        self.is_closed = labelled >= self._tuples and not noise
 
     def search(self) -> PausingSearch:
         """Covering goes first in a large world, and in a small one where the search drags on."""
@@ -79,7 +79,7 @@ class Recursive:
     def _thorough(self) -> PausingSearch:
         """Rules with no literal to spare are enough, unless unlabelled tuples can mislead."""
         task = self._task
-        enough = self._closed or not (task.negatives or self._noise or task.bias.inputs)
+        enough = self.is_closed or not (task.negatives or self._noise or task.bias.inputs)
         for pruned in self._checker.passes() if enough else [False]:
             searches = [self._search(True)] if pruned else [self._head_start(), self._search(False)]
             proved = yield from in_turns(searches, self._effort)
@@ -102,7 +102,7 @@ class Recursive:
         )
 
         def limit(positives: int) -> int:  # another rule takes two literals at least
-            return min(rules.most, best.cost - 3) if positives or not self._closed else 0
+            return min(rules.most, best.cost - 3) if positives or not self.is_closed else 0
 
         pool: dict[Clause, None] = {}
         known = searched = 0
@@ -167,7 +167,7 @@ class Recursive:
     def _facts(self, pool: list[Clause], numbering: Numbering) -> str:
         task = self._task
         lines = [numbering.facts_for(pool, task.facts)]
-        negatives = () if self._closed else task.negatives  # then no candidate can derive one
+        negatives = () if self.is_closed else task.negatives  # then no candidate can derive one
         for sign, rows in (("positive", task.positives), ("negative", negatives)):
             lines.append(
                 facts(sign, ((numbering.atom(Literal(task.head[0], row)), 1) for row in rows))
