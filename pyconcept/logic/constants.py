@@ -13,6 +13,7 @@ rule keeps its types when it is printed and read back.
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 
 from pyconcept.errors import InputError
@@ -37,6 +38,17 @@ def number_of(constant: str) -> int | float | None:
     if numeral(constant) != constant:
         return None
     return float(constant) if "." in constant else int(constant)
+
+
+def in_order(rows: Collection[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Rows sorted as people expect: numbers first, by value, and then text."""
+
+    def standing(constant: str) -> tuple[bool, float, str]:
+        number = number_of(constant)
+        return number is None, number or 0, constant
+
+    rank = {c: k for k, c in enumerate(sorted({c for row in rows for c in row}, key=standing))}
+    return sorted(rows, key=lambda row: [rank[constant] for constant in row])
 
 
 def constant_of(term: PrologTerm) -> str:

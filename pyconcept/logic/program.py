@@ -22,7 +22,7 @@ from pyconcept.logic.clause import (
     show_fact,
     variable_name,
 )
-from pyconcept.logic.constants import loose_key, numeral
+from pyconcept.logic.constants import in_order, loose_key, numeral
 from pyconcept.logic.evaluate import Bindings, firings, merged
 from pyconcept.logic.export import export
 from pyconcept.logic.export.asp import AspWriter
@@ -141,7 +141,7 @@ class Program(LearnedModel[Clause]):
             known = data.facts.get(key, data.positives) if key else ()
             return list(starmap(predicted, missing_facts(own, known)))
         first = {row: rule for rule in reversed(own) for row in own[rule]}
-        return list(starmap(predicted, sorted(first.items())))
+        return [predicted(row, first[row]) for row in in_order(first)]
 
     def _target_in(self, data: Task) -> Signature | None:
         """The target as the data spells it, if it has it."""
@@ -194,7 +194,7 @@ class Program(LearnedModel[Clause]):
         counts = (len(right), len(missed), len(wrong) + unlisted, spared)
         confusion = Counter[tuple[str, str | None]](dict(zip(outcomes, counts, strict=True)))
         default = Record("not derived", spared, len(missed))
-        named = sorted([*wrong, *named])
+        named = in_order([*wrong, *named])
         card = Scorecard((*records, default), confusion, 0, missed, named, "positive")
         return card.costed(Weights.of(cost, None, data.find_class))
 

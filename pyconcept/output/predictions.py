@@ -50,7 +50,11 @@ def derived_report(program: Program, data: Task) -> Report:
     """Each tuple that is derived, with the first rule that derives it and its bindings."""
     predictions = program.predict(data)
     name, arity = program.target or ("", 0)
-    rows = [[*(f"{name}_{place}" for place in range(1, arity + 1)), "rule", "bindings"]]
+    columns = [f"{name}_{place}" for place in range(1, arity + 1)]
+    outcome = program.schema.outcome
+    if outcome and arity == 1 and (origin := program.schema.origin((outcome.table, 1))):
+        columns = ["+".join(origin.table.key)]
+    rows = [[*columns, "rule", "bindings"]]
     rows[0] += ["confidence"] if data.is_graph else []
     for _, row, rule, bindings, confidence in predictions:
         rows.append([*row, str(rule), ", ".join(f"{v} = {show(c)}" for v, c in bindings.items())])
