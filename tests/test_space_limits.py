@@ -1,6 +1,7 @@
 """Version spaces at the edges: little memory, many columns, wide ranges, cuts and Ctrl-C."""
 
 import os
+import random
 import subprocess
 import sys
 import threading
@@ -85,3 +86,23 @@ for k in range(150):
 """
     run = capped("-c", script)
     assert run.returncode == 0, run.stderr
+
+
+def wide_table(columns):
+    """Three positives that agree in every column, and a negative that differs in the first."""
+    cells = {f"c{k}": ["a", "a", "a", "a" if k else "b"] for k in range(columns)}
+    return pc.from_frame({**cells, "y": ["yes", "yes", "yes", "no"]})
+
+
+def test_a_wide_space_that_cannot_be_counted_is_not_listed_in_vain(monkeypatch):
+    rng = random.Random(0)
+    cells = {f"c{k}": rng.choices("ab", k=20) for k in range(600)}
+    data = pc.from_frame({**cells, "y": ["yes", "no"] * 10})
+    monkeypatch.setattr("pyconcept.space.census.few_members", None)
+    with pytest.raises(pc.LimitError, match="limit of 500 nodes"):
+        pc.version_space(data, errors=6, max_nodes=500).count()
+
+
+@pytest.mark.parametrize("columns", [7, 8, 12, 40])
+def test_a_wide_space_is_counted_exactly(columns):
+    assert pc.version_space(wide_table(columns), errors=1).count() == 2**columns

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
+from pyconcept.languages.table.constraints import constrained
 from pyconcept.model.bits import bitset
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import TableRow
@@ -16,6 +17,7 @@ from pyconcept.space.answers import column_order, hypotheses
 from pyconcept.space.axis import Axis, Ordered
 from pyconcept.space.base import Listed
 from pyconcept.space.masks import MaskCensus
+from pyconcept.space.oracle import Oracle
 from pyconcept.space.problem import SpaceProblem
 
 if TYPE_CHECKING:
@@ -52,11 +54,12 @@ class BitCensus(MaskCensus, Listed[Hypothesis, TableRow]):
         return mask.bit_count()
 
 
-def take_census(problem: SpaceProblem, effort: Effort, max_nodes: int) -> BitCensus | Diagram:
+def take_census(oracle: Oracle, effort: Effort, max_nodes: int) -> BitCensus | Diagram:
     """Raises `LimitError` when the space is too intricate to count."""
+    problem = oracle.problem
 
     def listed(most: int) -> BitCensus | None:
-        members = few_members(problem, effort, most)
+        members = None if _surely_more(oracle, effort, most) else few_members(problem, effort, most)
         return None if members is None else BitCensus(problem, members)
 
     # With errors allowed, a space of few members can still need a huge diagram on the way.
@@ -72,6 +75,19 @@ def take_census(problem: SpaceProblem, effort: Effort, max_nodes: int) -> BitCen
         if census := listed(min(MAX_LISTED, max_nodes)):
             return census
         raise
+
+
+def _surely_more(oracle: Oracle, effort: Effort, most: int) -> bool:
+    """Whether one member shows that there are more than `most`, as it does in a wide table.
+
+    One attribute for each row keeps out all that the member does. Any of the others can be dropped.
+    """
+    problem = oracle.problem
+    enough = problem.data.size + most.bit_length()
+    if len(problem.columns) < enough or constrained(problem.data, problem.extension):
+        return False
+    chosen = (atom[1] for atom in oracle.member(effort) or () if atom[0] == "chosen")
+    return len({problem.menu.choices[k].column for k in chosen}) >= enough
 
 
 def few_members(problem: SpaceProblem, effort: Effort, most: int) -> list[Hypothesis] | None:

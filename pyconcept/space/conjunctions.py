@@ -64,7 +64,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
         effort = Effort(left and left * _CENSUS_SHARE)
         try:
             if self.folder.is_shipped:
-                return take_census(problem, effort, self.max_nodes)
+                return take_census(self.oracle, effort, self.max_nodes)
             if (found := few_members(problem, effort, MAX_LISTED)) is None:
                 cause = f"your programs' members are counted one by one, up to {MAX_LISTED:,}"
                 raise LimitError(cause, "Use fewer attributes, or `max conditions` in the bias.")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from array import array
+from contextlib import suppress
 from struct import Struct
 from typing import Any
 
 from pyconcept.model.column import Column, PackedNumbers, code_array
 from pyconcept.reading.tables.cells import Cells
 
-AS_NULL = dict.fromkeys(("", " ", "?", " ?", "NA", "na", "N/A", "n/a", "NaN", "nan"), "null")
+PLAIN_GAPS = ("", " ", "?", " ?", "NA", "na", "N/A", "n/a", "NaN", "nan")
 _MANY_NUMBERS = 2**16  # different ones in a column, past which they stay packed
 _LONG = 2**12  # rows, from which sorting tagged numbers is quicker than an argsort
 _AS_LIST = bytes.maketrans(b",\0", b".,")
@@ -34,14 +35,21 @@ def _parsed(listed: bytearray) -> Any:
     import numpy as np
     import orjson
 
+    text = b"[0," + listed + b",0]"
+    with suppress(ValueError):
+        numbers = orjson.loads(text)
+        return np.frombuffer(Struct(f"{len(numbers)}d").pack(*numbers))[1:-1]
+    for gap in map(str.encode, PLAIN_GAPS):
+        if gap[-1:] in listed:
+            cell = b"," + gap + b","
+            text = text.replace(cell, b",null,").replace(cell, b",null,")  # neighbours overlap
     try:
-        numbers = orjson.loads(b"[0," + listed + b"]")
+        numbers = orjson.loads(text)
     except ValueError:
-        texts = listed.decode().split(",")
-        mended = ",".join(("[0", *map(AS_NULL.get, texts, texts))) + "]"
-        numbers = orjson.loads(mended.replace(",+", ",").replace(",.", ",0.").replace("-.", "-0."))
-        return np.fromiter(numbers, float, len(numbers))[1:]
-    return np.frombuffer(Struct(f"{len(numbers)}d").pack(*numbers))[1:]
+        numbers = orjson.loads(
+            text.replace(b",+", b",").replace(b",.", b",0.").replace(b"-.", b"-0.")
+        )
+    return np.fromiter(numbers, float, len(numbers))[1:-1]
 
 
 def number_column(numbers: Any) -> Column:

@@ -17,7 +17,7 @@ from pyconcept.model.column import Column, code_array
 from pyconcept.model.dates import day_of
 from pyconcept.model.numbers import Reading, decimal_marks, read_number
 from pyconcept.model.text import Value, fold, plain, show
-from pyconcept.reading.tables.bulk import AS_NULL, number_column, plain_numbers
+from pyconcept.reading.tables.bulk import PLAIN_GAPS, number_column, plain_numbers
 from pyconcept.reading.tables.cells import Cells, Grid, Spelled, content, meaning, spell
 from pyconcept.reading.tables.dates import DateCells
 
@@ -160,7 +160,7 @@ class ColumnReader:
         decimal = self._decimal(attribute, spelled, readings)
         numbers = [reading.under(decimal) if reading else None for reading in readings]
         for cell, reading in zip(cells, readings, strict=True):
-            if not reading and cell not in AS_NULL and cell is not None:
+            if not reading and cell not in PLAIN_GAPS and cell is not None:
                 self.respelled.setdefault(f'"{cell}" is missing', []).append(attribute.name)
         units = [(k, reading.unit) for k, reading in enumerate(readings) if reading and numbers[k]]
         for k, unit in units:

@@ -202,10 +202,11 @@ def _rest_of_header(rows: list[list[str]]) -> bool:
     if len(rows) < 3 or len(set(map(len, rows))) > 1 or not rows[0][-1].strip():
         return False
     first, *rest = rows
+    if sum(not cell.strip() for cell in first) * 2 < len(first):
+        return False
     columns = [set(map(fold, column)) for column in zip(*rest, strict=True)]
     novel = all(fold(cell) not in seen for cell, seen in zip(first, columns, strict=True))
-    gaps = sum(not cell.strip() for cell in first)
-    return novel and gaps * 2 >= len(first) and len(columns[-1]) < len(rest)
+    return novel and len(columns[-1]) < len(rest)
 
 
 def _refuse_lost_header(title: Place, width: int) -> None:
