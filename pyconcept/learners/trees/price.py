@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pyconcept.learners.trees.graph import Graph, Tree
+import numpy as np
+
+from pyconcept.learners.trees.graph import Floats, Graph, Tree
 from pyconcept.learners.trees.search import QUICK, THOROUGH, TreeSearch
 from pyconcept.model.weights import Weights
 
@@ -17,13 +19,15 @@ _FOLDS = 4  # of the cross-validation that chooses between that and the full pri
 def search_at_best_price(
     graph: Graph, weights: Weights, improved: Callable[[list[Tree]], object]
 ) -> None:
-    """The low price gives the first programs. The full one wins unless it predicts worse."""
+    """The low price gives the first programs. The full one must win by a standard error."""
 
-    def loss(price: float) -> float:
-        held = [slice(fold, None, _FOLDS) for fold in range(_FOLDS)]
-        return sum(TreeSearch(graph, weights, len, price, part).held_out_loss() for part in held)
+    def losses(price: float) -> Floats:
+        folds = (slice(fold, None, _FOLDS) for fold in range(_FOLDS))
+        searches = (TreeSearch(graph, weights, len, price, held) for held in folds)
+        return np.concatenate([search.held_out_losses() for search in searches])
 
     TreeSearch(graph, weights, improved, _LOW_PRICE).run(QUICK + THOROUGH)
-    if loss(1) <= loss(_LOW_PRICE):
+    saved = losses(_LOW_PRICE) - losses(1)
+    if saved.sum() > np.linalg.norm(saved):
         (full := TreeSearch(graph, weights, len)).run(QUICK + THOROUGH)
         improved(full.best)

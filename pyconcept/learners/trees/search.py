@@ -205,10 +205,10 @@ class TreeSearch:
         losses: Floats = np.where(covered, self._ratio * self._wrong, self._right)
         return losses
 
-    def held_out_loss(self) -> float:
-        """What the program of a quick round loses on the examples that it has not seen."""
+    def held_out_losses(self) -> Floats:
+        """What the program of a quick round loses on each example that it has not seen."""
         self.run(QUICK)
-        return float(self._losses(self.best) @ ~self._kept)
+        return self._losses(self.best)[~self._kept]
 
     def _offer(self, rules: list[Tree]) -> None:
         if self._cost(rules) < self._cost(self.best):
