@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pyconcept import api
 from pyconcept.cli import arguments
@@ -16,10 +16,10 @@ from pyconcept.model.learned import LearnedModel
 from pyconcept.model.text import show
 from pyconcept.output.models import model_report
 from pyconcept.output.report import Report, write_whole
-from pyconcept.reading.rule_list import RuleList
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
+    from pyconcept.reading.rule_list import RuleList
 
 PROGRAM_OPTIONS = ("max_rules", "recursion", "invent", "noise")
 _OPTIONS = ("method", "negation", "beam", "trace", "folds", "jobs", "price", "cuts")
@@ -56,6 +56,8 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
     if args.limit is not None and not args.trace:
         raise InputError("--limit cuts a trace", "Add --trace, or use --max-rules.")
     if isinstance(data, Dataset) and args.export:
+        from pyconcept.reading.rule_list import RuleList
+
         RuleList((), data.target.name).export(args.export)  # refuses a language before the search
     options = arguments.given(args, *_OPTIONS, *PROGRAM_OPTIONS, *RULE_OPTIONS, *SEARCH_OPTIONS)
 
@@ -73,7 +75,7 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 
         def described(model: LearnedModel[Any]) -> Report:
             report = model_report(model, args.limit, args.export)
-            hints = _hints(model, args) if isinstance(model, RuleList) else []
+            hints = _hints(cast("RuleList", model), args) if isinstance(data, Dataset) else []
             return report._replace(notes=[*report.notes, *hints])
 
         return reported(search, described)

@@ -4,28 +4,13 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from pyconcept.errors import InputError, Place
-from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
-from pyconcept.model.text import counted
-from pyconcept.reading.language.document import Document
-from pyconcept.reading.language.statements import (
-    Allow,
-    Maximum,
-    Restriction,
-    TableDeclaration,
-    TableRule,
-    Triples,
-)
 from pyconcept.reading.options import Columns, Options
 from pyconcept.reading.source import Source
-from pyconcept.reading.tables.cells import unused_name
-from pyconcept.reading.tables.datasets import Plan, build_dataset, grid_dataset
-from pyconcept.reading.tables.formats import format_of, read_table
 from pyconcept.reading.text_source import TextSource
 
 if TYPE_CHECKING:
@@ -81,7 +66,7 @@ def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
     if is_folder:
         from pyconcept.reading.prolog.popper import load_folder
 
-        _refuse_table_options(chosen, os.fspath(path))
+        chosen.refuse_for_relations(os.fspath(path))
         if os.path.isdir(path):
             return load_folder(Path(path), world=chosen.world)
         if not rules:
@@ -89,13 +74,15 @@ def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
     if isinstance(path, str | os.PathLike) and Path(path).suffix == ".b" and not rules:
         from pyconcept.reading.prolog.aleph import load_aleph
 
-        _refuse_table_options(chosen, os.fspath(path))
+        chosen.refuse_for_relations(os.fspath(path))
         return load_aleph(Path(path), chosen.target, chosen.world)
     if _is_sqlite(path):
         from pyconcept.reading.databases.task import load_database
 
         return load_database(os.fspath(path), chosen)
-    return _read(Source.at(path, chosen.encoding), chosen, rules)
+    from pyconcept.reading.contents import read_source
+
+    return read_source(Source.at(path, chosen.encoding), chosen, rules)
 
 
 def _is_in_task(path: Path) -> bool:
@@ -138,8 +125,12 @@ def parse(
     if not isinstance(text, str):
         mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
         raise InputError(f"a {type(text).__name__} is not text", mend)
+    from pyconcept.reading.contents import read_source
+
     chosen = _options(locals())
-    return with_features(_read(TextSource(source, text, base, encoding), chosen, rules), chosen)
+    return with_features(
+        read_source(TextSource(source, text, base, encoding), chosen, rules), chosen
+    )
 
 
 def from_frame(
@@ -157,6 +148,7 @@ def from_frame(
     >>> from_frame({"Sky": ["sunny", "rainy"], "Play": ["yes", "no"]}, target="Play")
     <Dataset: 2 rows, 1 attribute, target Play>
     """
+    from pyconcept.reading.tables.datasets import Plan, build_dataset
     from pyconcept.reading.tables.frames import FrameColumns
 
     options = _options(locals())
@@ -191,72 +183,3 @@ def _is_sqlite(path: object) -> bool:
 def _options(keywords: dict[str, object]) -> Options:
     """The reading options among an entry point's keywords."""
     return Options.of(**{name: keywords[name] for name in Options._fields if name in keywords})
-
-
-def _read(source: Source, options: Options, rules: bool) -> Loaded:
-    kind = format_of(source, options)
-    if options.triples and source.suffix != ".concept":
-        document: Document | None = Document(source, [Triples(None, Place(source.name))])
-    else:
-        document = Document(source) if kind == "language" else None
-    if document and document.relational:
-        from pyconcept.reading.language.relational import build
-
-        if not document.all(TableDeclaration):
-            _refuse_table_options(options, source.name)
-        return build(document, options, rules)
-    if options.world:
-        mend = "Relational rules and --world apply to facts such as Mother(mary, ann)."
-        raise InputError("this file holds no facts", mend, Place(source.name))
-    if document:
-        return _read_document(document, options, rules)
-    grid = read_table(source, kind, options)
-    if not grid.lines and len(grid.names) > 1 and kind != "arff":
-        mend = "Add examples. If this line is one, say --no-header."
-        raise InputError("the table has a header and no rows", mend, source.place(1))
-    return grid_dataset(grid, Plan(), options)
-
-
-def _read_document(document: Document, options: Options, rules: bool) -> Dataset | RuleList:
-    if not document.statements:
-        mend = "Give it examples: a table, or rows such as + <sunny, warm>."
-        raise InputError("the file holds only comments", mend, Place(document.source.name))
-    written = len(document.all(TableRule))
-    if not written and not (rules and not document.has_examples):
-        return _dataset(document, options)
-    from pyconcept.reading.language.table_rules import read_bias, read_rules
-
-    if not document.has_examples:
-        model = read_rules(document)
-        read_bias(document, model.attributes, ())
-        return model
-    data = _dataset(document, options)
-    if rules:
-        return read_rules(document, data.attributes)
-    note = f"The file also holds {counted(written, 'rule')}, which only predict and score use."
-    return replace(data, notes=(*data.notes, note))
-
-
-def _dataset(document: Document, options: Options) -> Dataset:
-    data = grid_dataset(*document.examples(options), options)
-    if not any(map(document.all, (Restriction, Maximum, Allow))):
-        return data
-    from pyconcept.reading.language.table_rules import attributes_of_bias, read_bias
-
-    if not data.attributes and not document.has_examples:
-        attributes = attributes_of_bias(document)
-        columns = tuple(Column.of(attribute, ()) for attribute in attributes)
-        target = replace(
-            data.target, name=unused_name(data.target.name, [a.name for a in attributes])
-        )
-        data = replace(data, attributes=attributes, columns=columns, target=target)
-    return replace(data, bias=read_bias(document, data.attributes, data.ignored))
-
-
-def _refuse_table_options(options: Options, name: str) -> None:
-    for option in ("positive", "ignore", "nominal", "keep"):
-        if getattr(options, option) not in (None, ()):
-            cause = f"--{option} applies to tables, and this is relational data"
-            raise InputError(
-                cause, "Leave it out. `only` and `forbid` choose relations.", Place(name)
-            )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from pyconcept.errors import InputError, check_count, listing
+from pyconcept.errors import InputError, Place, check_count, listing
 from pyconcept.model.dates import ORDERS
 
 Columns = str | int | Iterable[str | int] | None
@@ -57,6 +57,14 @@ class Options(NamedTuple):
 
     def features(self) -> dict[str, bool]:
         return {name: getattr(self, name) for name in FEATURES if getattr(self, name) is not None}
+
+    def refuse_for_relations(self, source: str) -> None:
+        """Raise if an option that only tables have is given."""
+        for option in ("positive", "ignore", "nominal", "keep"):
+            if getattr(self, option) not in (None, ()):
+                cause = f"--{option} applies to tables, and this is relational data"
+                mend = "Leave it out. `only` and `forbid` choose relations."
+                raise InputError(cause, mend, Place(source))
 
     def mentioned(self) -> list[str]:
         """The column names that the options use, which a header would hold."""
