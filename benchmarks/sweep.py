@@ -34,17 +34,25 @@ def _commands(path: Path) -> Iterator[tuple[str, str]]:
     for name, *argv in (
         ("check", path),
         ("space", path, *positive),
+        ("space --errors 2", path, *positive),
+        ("space --terms 2 --errors min", path, *positive),
         ("classify", path, instance, *positive),
         ("ask", path, *positive),
         ("facts", path, *positive),
         ("rule", path),
         ("rule --beam 5", path),
+        ("rule --top 5 --distinct", path),
+        ("learn --cost balanced", path),
+        ("learn --method optimal", path),
+        ("learn --folds 5", path),
         ("learn", path, "-o", model),
+        ("check --export sql", model),
+        ("predict --probability", model, path),
         ("predict", model, path),
         ("score", model, path),
     ):
         done = whole_command(*name.split(), *argv)
-        unproved = name == "rule" and "not proved" in done.output
+        unproved = "--beam" not in name and name.startswith("rule") and "not proved" in done.output
         yield f"pyconcept {name}", f"{done.seconds:.2f}" + ("!" if done.status else "*" * unproved)
 
 
@@ -65,6 +73,7 @@ def _functions(path: Path) -> Iterator[tuple[str, str]]:
         "RuleList.predict": lambda: made["learn_rules"].predict(frame),
         "RuleClassifier.fit": lambda: RuleClassifier().fit(X, y),
         "RuleClassifier.predict": lambda: made["RuleClassifier.fit"].predict(X),
+        "RuleClassifier.predict_proba": lambda: made["RuleClassifier.fit"].predict_proba(X),
     }
     for name, job in jobs.items():
         start, mark = perf_counter(), ""
@@ -84,7 +93,7 @@ def run(args: Namespace) -> None:
             path = write_table(Path(folder, f"{name}.csv"), shape, seed=1)
             for job, figure in (*_commands(path), *_functions(path)):
                 table.setdefault(job, []).append(figure)
-    row("", *shapes, widths=(26, 11))
-    row("", *(f"{shape.rows}x{shape.columns}" for shape in shapes.values()), widths=(26, 11))
+    row("", *shapes, widths=(40, 11))
+    row("", *(f"{shape.rows}x{shape.columns}" for shape in shapes.values()), widths=(40, 11))
     for job, figures in table.items():
-        row(job, *figures, widths=(26, 11))
+        row(job, *figures, widths=(40, 11))
