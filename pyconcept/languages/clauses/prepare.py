@@ -7,6 +7,8 @@ from dataclasses import replace
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, check_count
 from pyconcept.languages.clauses.views import repeats
+from pyconcept.logic.checks import needed
+from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.task import Task
 from pyconcept.model.bias import tightest
 
@@ -126,7 +128,8 @@ def search_effort(task: Task, time_limit: float | None) -> Effort:
     seconds = Effort(time_limit).seconds_left()
     rows = sum(map(len, task.facts.values())) + len(task.positives)
     rows += len(task.listed.negatives) // 4
-    return Effort(seconds and seconds - min(seconds / 2, rows * _SECONDS_A_FACT)).allowing(STEPS)
+    most = 1 / 5 if task.bias.priced else 1 / 2  # the rules of a beam read few of the facts
+    return Effort(seconds and seconds - min(seconds * most, rows * _SECONDS_A_FACT)).allowing(STEPS)
 
 
 def flattened(task: Task, effort: Effort) -> Task:
@@ -136,6 +139,7 @@ def flattened(task: Task, effort: Effort) -> Task:
 
         with task.prolog.session(effort) as session:
             return Tabling(task, session).tabled()
-    known = task.known(effort)
+    asked = [Clause(Literal("", ()), (Literal(name, (0,) * n),)) for name, n in task.bias.relations]
+    known = replace(task, background=needed(task.background, asked)).known(effort)
     facts = {key: known.get(key, ()) for key in task.bias.relations}
     return replace(task, facts=facts, background=(), kinds=())
