@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import shutil
 import subprocess
 from argparse import Namespace
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
+from typing import Any
 
+import pyconcept as pc
 from benchmarks.common import row, whole_command
 
 _FOLDS = 5
@@ -17,11 +18,12 @@ _SECONDS = 5
 _WIDTHS = (18, 12)
 # Aleph learns with settings that suit noise, says when it has done, and then counts what is right.
 _GOAL = """
-    read_all(train), set(minpos, 3), set(minacc, 0.75), set(noise, 1000), set(verbosity, 0), induce,
-    get_time(End), read_file_to_terms('test.f', Pos, []), read_file_to_terms('test.n', Neg, []),
+    get_time(Start), read_all(train),
+    set(minpos, 3), set(minacc, 0.75), set(noise, 1000), set(verbosity, 0), induce, get_time(End),
+    read_file_to_terms('test.f', Pos, []), read_file_to_terms('test.n', Neg, []),
     include(call, Pos, Found), exclude(call, Neg, Spared), append(Found, Spared, Right),
     append(Pos, Neg, All), length(Right, Some), length(All, Many),
-    statistics(process_epoch, Start), Seconds is End - Start, Accuracy is 100 * Some / Many,
+    Seconds is End - Start, Accuracy is 100 * Some / Many,
     format('~n~4f ~4f~n', [Accuracy, Seconds])
 """
 
@@ -56,12 +58,13 @@ def _fold(path: Path, fold: int, aleph: Path) -> list[float]:
         command = ["swipl", "-q", "-g", f"consult('{aleph}'), {_GOAL}", "-t", "halt"]
         done = subprocess.run(command, cwd=folder, input=b"", capture_output=True, check=True)
         accuracy, seconds = map(float, done.stdout.split()[-2:])
-        return [accuracy, seconds, *_ours(folder, _SECONDS), *_ours(folder, max(1, seconds / 2))]
+        test, limits = pc.load(folder / "test.b"), (_SECONDS, max(1, seconds / 2))
+        return [accuracy, seconds, *(cell for s in limits for cell in _ours(folder, test, s))]
 
 
-def _ours(folder: Path, limit: float) -> tuple[float, float]:
+def _ours(folder: Path, test: Any, limit: float) -> tuple[float, float]:
     rules = folder / "learned.concept"
     rules.unlink(missing_ok=True)
     ours = whole_command("learn", folder / "train.b", "--noise", "--time-limit", limit, "-o", rules)
-    score = whole_command("score", rules, folder / "test.b", "--json")
-    return 100 * json.loads(score.output)["accuracy"], ours.seconds
+    program: Any = None if ours.status else pc.load(rules, rules=True)
+    return 0 if ours.status else 100 * program.score(test).accuracy, ours.seconds

@@ -31,7 +31,7 @@ def add_program_options(parser: ArgumentParser) -> None:
     flags = {
         "--recursion": "let rules call the target",
         "--invent": "let the program define a relation of its own",
-        "--noise": "the least size plus mistakes",
+        "--noise": "allow mistakes: the least size plus mistakes, or for Aleph's files by evidence",
     }
     for flag, meaning in flags.items():
         add(flag, action="store_true", default=None, help=f"relations: {meaning}")

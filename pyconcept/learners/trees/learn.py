@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pyconcept.effort import Effort, keeping
+from pyconcept.effort import Effort, OutOfTime, keeping
 from pyconcept.errors import LimitError, NoAnswerError, check_count
 from pyconcept.languages.clauses.definition import ClauseDefinition
 from pyconcept.languages.clauses.prepare import flattened
@@ -96,7 +96,8 @@ def learn_trees(
             even = replace(weights or Weights(), by_class=BALANCED)
             if _tells_apart(balanced := _supported(task, even, effort, settings), task):
                 return replace(balanced, notes=(_BALANCED,), balanced_by_default=True)
-    return replace(program, claim=replace(program.claim, advice=_NOTHING))
+    advice = OutOfTime().mend if effort.seconds_left() == 0 else _NOTHING
+    return replace(program, claim=replace(program.claim, advice=advice))
 
 
 def _tells_apart(program: Program, task: Task) -> bool:
@@ -116,10 +117,11 @@ def _supported(task: Task, weights: Weights, effort: Effort, settings: Settings)
 
     def answer() -> Program:
         ClauseDefinition(flat, None, settings.folder, Effort()).check(rules)
-        program, claim = Program.of(task, rules), Claim(limits=(task.bias.limits(),), otherwise=how)
+        program, limits = Program.of(task, rules), task.bias.limits()
+        claim = Claim(limits=(limits,), otherwise=f"{how} ({limits})" if noisy else how)
         return replace(program.recorded(program.score(task)), claim=claim)
 
-    with keeping(answer, lambda: bool(rules)):
+    with keeping(answer, lambda: noisy or bool(rules)):
         _search(flat, weights, effort, found, noisy)
         how = "Found by a beam search; not proved"
     return answer()
