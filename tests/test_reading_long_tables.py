@@ -90,6 +90,9 @@ def test_numbers_in_bulk_read_as_single_cells_do(tmp_path, monkeypatch):
         [0.0, -0.0, 5e-324, -5e-324, np.nan, 2.0**53, 1e300, -3.0],
         [np.nan, -np.nan, 1.5, -2.5],
         [np.nan],
+        [np.inf, 1.0, np.nan],
+        [np.nan, *(k / 100 for k in range(-300, 300))],
+        np.array([-128, 0, 127], np.int8),
         [2**62 + k for k in range(9)] + [-7],
         [2**64 - 1, 2**64 - 2, 2**63],
     ],
@@ -108,3 +111,12 @@ def test_many_different_numbers_are_learned_from_and_pickled():
     assert repr(data.columns[0].values[:5]) == "(0, 0.25, 0.5, 0.75, 1)"
     assert pickle.loads(pickle.dumps(data)) == data
     assert data.covered(pc.learn_rules(data).rules[0].conditions).bit_count() in (4000, 66_000)
+
+
+def test_a_threshold_that_is_off_is_moved_and_not_patched_by_another_rule():
+    rng = np.random.default_rng(1)
+    a, b, c, d = rng.normal(size=(4, 200_000)).round(3)
+    good = ((a > 0.5) & (b < 0.3)) | ((c > 1) & (d > 0))
+    noisy = good ^ (rng.random(len(good)) < 0.05)
+    rules = pc.learn_rules(pc.from_frame({"a": a, "b": b, "c": c, "d": d, "y": noisy}))
+    assert [len(rule.conditions) for rule in rules.rules] == [2, 2]

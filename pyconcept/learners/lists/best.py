@@ -36,6 +36,7 @@ _BLURRED_DISCOUNT = 0.6  # of prices: blurring already keeps out much that fits 
 _LAST_DISCOUNT = 0.1  # of prices: what paid on the blurred rows need only help on the real ones
 _M_BY_CLASS = 22  # the m-estimate's m, in rows, for one class at a time; more gives broader rules
 _M_MIXED = 8  # the same, for all classes at once
+_ROWS_PER_M = 1000  # of a class in a sample; with more, m grows, and covering is quicker
 _MIXED_CLASSES = 50  # with more classes, that pass is left out
 _STEPS = 6 * 10**9  # words counted in one pass of covering
 
@@ -110,7 +111,7 @@ class Best:
             polisher = self._polisher(matrix, noise)
         pool = RulePool(polisher.prices, [*(r for p in plans for r in p.rules), *self._met])
         self.plan = plan = polisher.thinned(polisher.polished(plan, pool))
-        self.plan = plan = self._placed(matrix, plan, noise)
+        self.plan = plan = self._without_patches(self._placed(matrix, plan, noise), noise)
         polisher = self._polisher(matrix, noise, _LAST_DISCOUNT if noisy else 1)
         self.plan = polisher.pruned(plan)
         if matrix.default is not None:  # with no rule, ELSE may say either class
@@ -151,6 +152,17 @@ class Best:
         sure = place(1e-9)
         return place(min(max(noise, 0.01), 0.35)) if mistakes(matrix, sure) else sure
 
+    def _without_patches(self, plan: CodedList, noise: float) -> CodedList:
+        """A rule that differs from an earlier one only in its thresholds may just mend them."""
+        uncut = [test._replace(code=0) if test.kind == "<=" else test for test in self.offer.tests]
+        shapes = [(label, {str(uncut[number]) for number in body}) for body, label in plan.rules]
+        for k in reversed(range(len(shapes))):
+            if shapes[k] in shapes[:k]:
+                rest = plan._replace(rules=plan.rules[:k] + plan.rules[k + 1 :])
+                rest = self._placed(self.matrix, rest, noise)
+                plan = min(plan, rest, key=self._polisher(self.matrix, noise).prices.total)
+        return plan
+
     def _first_plans(self) -> tuple[float, list[CodedList]]:
         """How often a list will be wrong, and a list from each pass, the cheapest first."""
         noise, plans = FIRST_NOISE, []
@@ -190,7 +202,10 @@ class Best:
             None if self.limits.checker or len(stages) < 2 else job.jobs
         )  # a solver can't be sent
         self._taken = []
-        work = [(Cover(prices, self.limits, labels, m, steps), rows) for rows, labels, m in stages]
+        work = [
+            (Cover(prices, self.limits, labels, m * self._breadth(labels), steps), rows)
+            for rows, labels, m in stages
+        ]
         if jobs in (None, 1):
             for cover, rows in work:
                 for rule in cover.run(rows):
@@ -202,6 +217,11 @@ class Best:
                 self._taken += rules
                 self._keep(met, cut)
         return with_default(prices.matrix, self._taken)
+
+    def _breadth(self, labels: Sequence[int]) -> float:
+        """By how much m grows in a sampled table, where a small m finds many boxes of pure luck."""
+        rarest = min(self.matrix.classes[k].bit_count() for k in labels)
+        return max(1, min((self.job.data.size / MAX_ROWS) ** 2, rarest / _ROWS_PER_M))
 
     def _keep(self, met: list[CodedRule], cut: bool) -> None:
         self._met += met

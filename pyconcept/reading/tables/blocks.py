@@ -43,7 +43,7 @@ def split_block(text: str, line: int, separator: str, quote: str) -> Block | Non
     longest = int(sizes.max())
     if longest > csv.field_size_limit() or longest * lines > _MOST_PADDING * len(data):
         return None
-    starts, sizes = starts.reshape(lines, width).T, sizes.reshape(lines, width).T
+    starts, sizes = (own.reshape(lines, width).T.copy() for own in (starts, sizes))
     if not _are_filled(data, starts, sizes):
         return None
     padded = np.append(data, np.zeros(longest, np.uint8))
@@ -96,7 +96,7 @@ def _gathered(data: Any, starts: Any, sizes: Any) -> bytes:
     """Some cells end to end, each with the byte that follows it."""
     width = int(sizes.max()) + 1
     cells = _windows(data, width)[starts].view(np.uint8)
-    inside = _windows(np.arange(2 * width) < width, width)[width - 1 - sizes].view(bool)
+    inside = _windows(np.arange(2 * width) < width, width).take(width - 1 - sizes).view(bool)
     return bytes(cells[inside])
 
 

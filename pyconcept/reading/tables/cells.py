@@ -87,11 +87,8 @@ class Block(NamedTuple):
     lines: range
     columns: list[bytes]
 
-    def cells(self, column: int) -> list[str]:
-        return _unpacked(self.columns[column][:-1])
-
     def rows(self) -> Iterator[Line]:
-        table = zip(*map(self.cells, range(len(self.columns))), strict=True)
+        table = zip(*(_unpacked(packed[:-1]) for packed in self.columns), strict=True)
         return zip(self.lines, map(list, table), strict=True)
 
 

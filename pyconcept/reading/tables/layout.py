@@ -240,7 +240,7 @@ def _fitted(
     """The rows, cut to the margins, without comments and repeats of the header."""
     again, comments = [], []
     last = header[-1].strip().lower() if header else None
-    for row in _fitted_blocks(rows, left, right, last):
+    for row in _fitted_blocks(rows, left, right, header):
         if isinstance(row, Block):
             yield row
             continue
@@ -263,7 +263,7 @@ def _fitted(
 
 
 def _fitted_blocks(
-    rows: Iterable[Line | Block], left: int, right: int, last_name: str | None
+    rows: Iterable[Line | Block], left: int, right: int, header: list[str] | None
 ) -> Iterator[Line | Block]:
     """Blocks are cut to the margins, or taken apart where a row may need a closer look."""
     for row in rows:
@@ -272,11 +272,16 @@ def _fitted_blocks(
         elif (
             len(row.columns) < right
             or any(packed.strip(b"\0") for packed in row.columns[:left] + row.columns[right:])
-            or last_name in {cell.strip().lower() for cell in set(row.cells(right - 1))}
+            or (header and all(map(_may_hold, row.columns[left:], header)))
         ):
             yield from row.rows()
         else:
             yield Block(row.lines, row.columns[left:right])
+
+
+def _may_hold(packed: bytes, name: str) -> bool:
+    """False only if none of some cells folds to what a name does."""
+    return not packed.isascii() or fold(name).lower() in packed.decode().lower()
 
 
 def _ragged(cells: list[str], left: int, right: int, place: Place) -> InputError:
