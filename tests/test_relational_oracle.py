@@ -9,7 +9,7 @@ import pytest
 import relational_oracle as oracle
 
 from pyconcept.languages.clauses import comparisons
-from pyconcept.learners.programs import explain, portfolio
+from pyconcept.learners.programs import explain, portfolio, smallest
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
 PLAIN = "safe, linked, typed, no variable twice"  # the rules from which examples are made
@@ -54,6 +54,14 @@ def test_smallest_program_from_samples(learn, seed, monkeypatch):
     monkeypatch.setattr(portfolio, "_MANY_EXAMPLES", 0)
     monkeypatch.setattr(portfolio, "_SAMPLE", 1)
     world = oracle.world(seed, arity=2, features=False)
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
+
+
+@pytest.mark.parametrize("seed", range(10 * SCALE))
+def test_smallest_program_from_a_crowded_pool(learn, seed, monkeypatch):
+    monkeypatch.setattr(smallest, "_CROWDED", 0)
+    world = oracle.world(seed, arity=2, closed=True)
     cost, limits = learn(world)
     assert cost == oracle.least_cost(world, limits, noise=False)
 

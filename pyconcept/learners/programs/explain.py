@@ -83,7 +83,7 @@ def nothing_fits(
     helpful = sorted(_trials(task, rows, extend, effort), key=itemgetter(0))
     if helpful:
         mend = f"A program fits {', or '.join(advice for _, advice in helpful)}."
-    elif effort.seconds_left() == 0:
+    elif effort.seconds_left() == 0 or not proved:  # nothing shows that the data is at fault
         mend = _NOISE
     else:
         mend = "No wider bias helped in a short trial, so a relation may be missing or a label "

@@ -28,6 +28,7 @@ from pyconcept.model.bits import members
 from pyconcept.search.covering import sequential_covering
 
 _KEPT = 60  # rules that stay in the pool while the level still rises
+_CROWDED = 300  # rules in the pool, past which a first program comes before a small one
 _PADDING = 12_000_000  # steps after which padding gives up
 
 
@@ -38,6 +39,7 @@ class SmallestProgram:
         self._task, self._best, self._checker, self._effort = task, best, checker, effort
         self._positives = (1 << len(task.positives)) - 1
         self._pool: dict[int, Clause] = {}  # by the positives that each covers
+        self._uncovered = self._positives  # by any rule of the pool
         self._picked: list[int] = []
         self._forbidden: dict[int, tuple[Alphabet, JoinedRule]] = {}  # by their positives too
         self._settled = True  # no set of the pool's rules is cheaper than the best program
@@ -97,9 +99,7 @@ class SmallestProgram:
         return not rules.skipped
 
     def _prices(self) -> DualPrices:
-        uncovered = self._positives
-        for covered in self._pool:
-            uncovered &= ~covered
+        uncovered = self._uncovered
         self._best.uncovered = [self._task.positives[row] for row in members(uncovered)]
         if uncovered:
             # If no rule beats these, a positive has no rule or no program is small enough.
@@ -133,8 +133,12 @@ class SmallestProgram:
         best, everything, spend = self._best, self._positives, self._effort.spend
         bias = self._task.bias
         least = max(bias.min_coverage, everything.bit_count() if bias.max_rules == 1 else 1)
+        # A pass that has added rules is followed by another, so it may skip some.
+        crowded = max(_CROWDED, len(self._pool)) if self._uncovered else UNBOUNDED
 
         def limit(positives: int) -> int:
+            if len(self._pool) > crowded and not positives & self._uncovered:
+                return 0
             size = limits.get(positives)
             if size is None:
                 spend(40)
@@ -160,6 +164,7 @@ class SmallestProgram:
         for other in [c for c, r in pool if r.size >= clause.size and not c & ~covered]:
             del self._pool[other]
         self._pool[covered] = clause
+        self._uncovered &= ~covered
         self._settled = False
         if covered == self._positives:
             self._best.offer([clause], clause.size)
