@@ -170,3 +170,16 @@ def test_a_determination_of_the_target_allows_recursion(aleph):
         "mem(a,[b]). mem(c,[a,b]).",
     )
     assert pc.learn_rules(pc.load(aleph(b, f, n))).size == 5
+
+
+def test_runs_of_facts_are_read_as_the_parser_reads_them(aleph):
+    cells = ["0.50", "-0.0000", "0.00001", "10.0", "'a'", "'1'", "'f(a), b.'", "''", "' '", "a1"]
+    rows = [[first, second] for first in cells for second in cells]
+    head = ":- modeh(1, good(+t)).\n"
+    for some in (rows, [row for row in rows if "'" not in "".join(row)]):
+        quick, parsed = (
+            pc.load(aleph(head + "\n".join(f"p({gap}{a}, {b})." for a, b in some))).rows("p")
+            for gap in ("", " ")
+        )
+        assert quick == parsed
+        assert len(quick) == len(some)

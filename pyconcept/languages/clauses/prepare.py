@@ -128,7 +128,7 @@ def search_effort(task: Task, time_limit: float | None) -> Effort:
     seconds = Effort(time_limit).seconds_left()
     rows = sum(map(len, task.facts.values())) + len(task.positives)
     rows += len(task.listed.negatives) // 4
-    most = 1 / 5 if task.bias.priced else 1 / 2  # the rules of a beam read few of the facts
+    most = 1 / 10 if task.bias.priced else 1 / 2  # the rules of a beam read few of the facts
     return Effort(seconds and seconds - min(seconds * most, rows * _SECONDS_A_FACT)).allowing(STEPS)
 
 

@@ -32,6 +32,11 @@ _BEYOND = {
 }
 _MOST_UNPARSED = 20  # syntax errors, after which a file is taken not to be Prolog
 _STATEMENT = re.compile(r"(?>0'.|'[^'\n]*'|%.*|/\*[\s\S]*?\*/|[\s\S])*?(\.(?=\s|%)|\Z)")
+# These take apart what the grammar's FACTS has matched.
+_FACT = re.compile(r"(\w+)\(((?:'[^']*'|[^')])*)\)")
+_CELL = re.compile(r"'[^']*'|[^, ]+")
+_PADDED = re.compile(r"\.(?:[0-9]+0[,)]|0000)")
+_DECIMAL = re.compile(r"(?<=[(,])-?[0-9]++\.(?:[0-9]+0|0000[0-9]+)(?=[,)])")
 _LIST_FACTS = "Only facts and rules over constants and variables are read; list the facts."
 
 
@@ -133,7 +138,12 @@ class PrologFile:
                 position = max(end, position + 1)
 
     def _read_run(self, run: str, start: int) -> None:
+        if "'" in run:
+            return self._read_quoted_run(run, start)
         facts = "".join(run.split())
+        if _PADDED.search(facts):
+            spelled = cache(self._decimal)
+            facts = _DECIMAL.sub(lambda found: spelled(found[0]), facts)
         nested = facts.endswith(")).")
         if self.signed and not nested:
             return self._not_an_example()
@@ -148,6 +158,23 @@ class PrologFile:
             self._file(opening, [row], start + len(written) - len(written.lstrip()))
             start += len(written) + 2
         return None
+
+    def _read_quoted_run(self, run: str, start: int) -> None:
+        if self.signed:
+            return self._not_an_example()
+        for fact in _FACT.finditer(run):
+            row = (
+                constant_of(Structure(cell[1:-1])) if cell[0] == "'" else self._decimal(cell)
+                for cell in _CELL.findall(fact[2])
+            )
+            self._file(fact[1], [tuple(row)], start + fact.start())
+        return None
+
+    def _decimal(self, cell: str) -> str:
+        """A cell in its one spelling, if it is a decimal."""
+        if "." in cell:
+            self.floats.add(cell := constant_of(float(cell)))
+        return cell
 
     def _file(self, relation: str, rows: list[Row], start: int) -> None:
         self.positions.setdefault((relation, len(rows[0])), start)
