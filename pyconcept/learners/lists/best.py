@@ -100,6 +100,10 @@ class Best:
         noise, plans = self._first_plans()
         if not self._met:
             return
+        if job.data.size > MAX_ROWS:  # among so many rows, coarse cuts hide which list is best
+            plans = [self._without_patches(self._placed(matrix, p, noise), noise) for p in plans]
+            plans = list(map(self._polisher(matrix, noise).pruned, plans))
+            plans.sort(key=self._polisher(matrix, noise).prices.total)
         self.plan = plan = self._placed(matrix, plans[0], noise)
         noisy = self.sample.can_blur and mistakes(matrix, plan) > _CLEAN * matrix.size
         job.progress("Improving the list")

@@ -3,13 +3,44 @@
 from __future__ import annotations
 
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.prices import CodedList, ListLimits, put_first, reaches
+from pyconcept.learners.lists.sample import Array
 
 _DRIFT = 0.1  # a threshold is expected within about this share of the rows from where it was
+_HOPELESS = -100  # log odds. Less counts as this much, since an underflow in `exp` is slow
+
+
+class _Runs(NamedTuple):
+    """A column's cuts, in runs that no row of the sample tells apart."""
+
+    starts: Array  # the code that each run's first cut follows, and then the highest code
+    of_code: Array  # each code's place in `starts`, from 1
+    shares: Array  # of the rows, up to each run
+
+    def tally(self, codes: Array) -> Array:
+        return np.bincount(self.of_code[codes], minlength=len(self.starts) + 1)[1:-1]
+
+    def median(self, belief: Array) -> int:
+        """The code before the median cut, from the logarithm of the odds of a cut in each run."""
+        each = np.exp(np.maximum(belief - belief.max(), _HOPELESS))
+        mass = np.append(0, np.cumsum(each * np.diff(self.starts)))
+        half = mass[-1] * 0.499999
+        run = int(np.searchsorted(mass, half)) - 1
+        inside = self.starts[run] + int((half - mass[run]) / each[run])
+        return int(min(inside, self.starts[run + 1] - 1))
+
+
+def _runs(matrix: BitMatrix, column: int, values: int) -> _Runs:
+    is_start = np.zeros(values + 1, bool)
+    is_start[matrix.codes[column]] = True
+    is_start[[0, 1, values]] = False, True, True
+    runs = _Runs(np.flatnonzero(is_start), np.cumsum(is_start), np.zeros(0))
+    return runs._replace(shares=np.cumsum(runs.tally(matrix.codes[column])) / matrix.size)
 
 
 def placed(plan: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float) -> CodedList:
@@ -19,7 +50,7 @@ def placed(plan: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float)
     """
     offer, sharpness = limits.offer, log((1 - noise) / noise) / matrix.unit
     reach, right = reaches(matrix, plan.rules), matrix.classes[plan.default]
-    shares = {}  # by column, the share of the rows up to each cut
+    by_column: dict[int, _Runs] = {}
     rules = list(plan.rules)
     for place in reversed(range(len(rules))):
         body, label = list(rules[place][0]), rules[place][1]
@@ -28,20 +59,14 @@ def placed(plan: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float)
             column, kind, code, negated = offer.tests[number]
             if kind != "<=":
                 continue
-            size = len(offer.data.columns[column].values) + 1
-            if column not in shares:
-                counts = np.bincount(matrix.codes[column], minlength=size)
-                shares[column] = np.cumsum(counts[1:-1]) / matrix.size
+            if column not in by_column:
+                by_column[column] = _runs(matrix, column, len(offer.data.columns[column].values))
+            runs = by_column[column]
             rows = matrix.cover(body[:k] + body[k + 1 :]) & reach[place] & (right ^ own)
-            won, lost = (
-                np.bincount(matrix.cells(column, some), minlength=size)[1:-1]
-                for some in (rows & own, rows & right)
-            )
+            won, lost = (runs.tally(matrix.cells(column, rows & some)) for some in (own, right))
             gains = np.cumsum(lost - won if negated else won - lost)
-            drift = (shares[column] - shares[column][code - 1]) / _DRIFT
-            belief = sharpness * gains - drift**2 / 2
-            mass = np.cumsum(np.exp(belief - belief.max()))
-            median = int(np.searchsorted(mass, mass[-1] * 0.499999)) + 1
+            drift = (runs.shares - runs.shares[runs.of_code[code] - 1]) / _DRIFT
+            median = runs.median(sharpness * gains - drift**2 / 2)
             if median != code:
                 body[k] = offer.add(offer.tests[number]._replace(code=median), offer.bits[number])
                 decided = matrix.cover(body) & reach[place]

@@ -43,7 +43,7 @@ def split_block(text: str, line: int, separator: str, quote: str) -> Block | Non
     longest = int(sizes.max())
     if longest > csv.field_size_limit() or longest * lines > _MOST_PADDING * len(data):
         return None
-    starts, sizes = (own.reshape(lines, width).T.copy() for own in (starts, sizes))
+    starts, sizes = starts.reshape(lines, width).T, sizes.reshape(lines, width).T
     if not _are_filled(data, starts, sizes):
         return None
     padded = np.append(data, np.zeros(longest, np.uint8))

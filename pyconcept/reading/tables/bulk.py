@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import struct
 from array import array
 from contextlib import suppress
-from struct import Struct
 from typing import Any
 
 from pyconcept.model.column import Column, PackedNumbers, code_array
@@ -38,7 +38,10 @@ def _parsed(listed: bytearray) -> Any:
     text = b"[0," + listed + b",0]"
     with suppress(ValueError):
         numbers = orjson.loads(text)
-        return np.frombuffer(Struct(f"{len(numbers)}d").pack(*numbers))[1:-1]
+        if b"." not in text:
+            with suppress(struct.error):
+                return _packed(numbers, "q").astype(float)[1:-1]
+        return _packed(numbers, "d")[1:-1]
     for gap in map(str.encode, PLAIN_GAPS):
         if gap[-1:] in listed:
             cell = b"," + gap + b","
@@ -50,6 +53,13 @@ def _parsed(listed: bytearray) -> Any:
             text.replace(b",+", b",").replace(b",.", b",0.").replace(b"-.", b"-0.")
         )
     return np.fromiter(numbers, float, len(numbers))[1:-1]
+
+
+def _packed(numbers: list[Any], kind: str) -> Any:
+    """As an array, in half the time that NumPy takes over a list."""
+    import numpy as np
+
+    return np.frombuffer(struct.Struct(f"{len(numbers)}{kind}").pack(*numbers), kind)
 
 
 def number_column(numbers: Any) -> Column:
