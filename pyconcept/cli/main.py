@@ -61,7 +61,9 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         return parser.parse_args(argv[1:])
     if command in _APPLYING:
         parser.add_argument("rules", metavar="RULES", help="a file of rules")
-    parser.add_argument("data", metavar="DATA", help="a .concept file, a table, a folder, or -")
+    parser.add_argument(
+        "data", metavar="DATA", help="a .concept file, a table, a folder, NAME.b, or -"
+    )
     import_module(f"pyconcept.cli.{command}").add_options(parser)
     if command in _SEARCHING:
         parser.add_argument("--asp", metavar="DIR", help="answer from your copy of the programs")

@@ -27,8 +27,6 @@ def learn_clauses(
     """The best program is the smallest, but for a database, whose labels are taken to be noisy."""
     settings.check(METHODS)
     effort = search_effort(task, effort.seconds_left())
-    if task.bias.min_coverage and "min_coverage" not in settings.own:  # Aleph's minpos
-        settings = replace(settings, own=settings.own | {"min_coverage": task.bias.min_coverage})
     if weights is not None:
         sizes = len(task.positives), len(task.negatives)
         factors = weights.factors(dict(zip(("positive", "negative"), sizes, strict=True)))

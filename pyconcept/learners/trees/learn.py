@@ -79,7 +79,10 @@ def learn_trees(
     min_coverage: int = 0,
     noise: bool = False,
 ) -> Program:
-    """The rules that the evidence supports or, on a few examples, a short program that fits."""
+    """The rules that the evidence supports or, on a few examples, a short program that fits.
+
+    Under `noise`, cross-validation sets the price of a literal.
+    """
     check_count("min_coverage", min_coverage)
     task = replace(task, bias=replace(task.bias, min_coverage=min_coverage))
     program = _supported(task, weights or Weights(), effort, settings)

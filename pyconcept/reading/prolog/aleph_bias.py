@@ -20,7 +20,7 @@ DECLARATIONS = {
     "determination": "determination(active/1, bond/3)",
     "set": "set(clauselength, 4)",
 }
-_LIMITS = {"clauselength": 2, "i": 1, "newvars": 0, "minpos": 0}  # with the least of each
+_LIMITS = {"clauselength": 2, "i": 1, "newvars": 0}  # with the least of each
 _COMPARISONS = ("gteq", "lteq", "geq", "leq", "gt", "lt", ">=", "=<", ">", "<")
 _UNEQUAL = ("\\=", "\\==")
 _MOST_VARIABLES = 12  # by default, however wide the relations
@@ -54,7 +54,7 @@ class Declarations:
             case "set", (Structure(name, ()), Structure("inf")) if name in _LIMITS:
                 self._limits.pop(name, None)
             case "set", (Structure(name, ()), _) if name not in _LIMITS:
-                self._unused["settings not used (--noise allows mistakes)"].append(name)
+                self._unused["settings not used (see --noise and --min-coverage)"].append(name)
             case "determination", (
                 Structure("/", (Structure(head, ()), int(head_arity))),
                 Structure("/", (Structure(name, ()), int(arity))),
@@ -117,7 +117,6 @@ class Declarations:
             relations=tuple(body),
             max_conditions=limits["clauselength"] - 1 if "clauselength" in limits else None,
             max_variables=head[1] + limits["newvars"] if "newvars" in limits else variables,
-            min_coverage=0 if head in modes else limits.get("minpos", 0),
             constants=tuple(dict.fromkeys(named)),
             numbers=tuple(dict.fromkeys(compared)),
             inequality=any(name in _UNEQUAL for name, _ in tests),
@@ -127,8 +126,6 @@ class Declarations:
             depth=limits.get("i"),
             priced=True,
         )
-        if head in modes and "minpos" in limits:
-            self._unused["not used with recursion"].append("minpos")
         notes = [
             f"{task.source}: {reason}: {listing(dict.fromkeys(names), len(names))}."
             for reason, names in self._unused.items()
