@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, groupby, permutations, product
 
 from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Literal, Signature, Term
+from pyconcept.logic.days import with_real_days
 
 Inputs = Mapping[Signature, Sequence[bool]]
 _Key = tuple[str, bool, tuple[tuple[int, str], ...]]
@@ -78,8 +79,11 @@ def given(head: Literal, inputs: Inputs) -> set[Term]:
 
 
 def readable(clause: Clause, inputs: Inputs) -> Clause:
-    """The clause with each literal soon after those that give its variables their values."""
-    left, body = list(clause.body), list[Literal]()
+    """The clause with each literal soon after those that give its variables their values.
+
+    Its cuts on dates are real days.
+    """
+    left, body = with_real_days(clause.body), list[Literal]()
     seen: dict[int, int] = {}  # when each variable first came
     known = given(clause.head, inputs)
     head = clause.head.variables

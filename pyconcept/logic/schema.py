@@ -2,6 +2,7 @@
 
 orders(y)                 y is the key of a row
 orders.amount(y, a)       that row's amount is a; a null gives no fact
+orders.on.yyyymmdd(y, d)  its column `on` holds a date or a time on the day d (see `days`)
 orders.shop+till(y, z)    its columns shop and till together are the key z of another table
 enrolled(x, y)            a table of two links and nothing else has that row
 """

@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from pyconcept.errors import InputError
 from pyconcept.logic.constants import number_of
+from pyconcept.logic.days import AS_DAY
 from pyconcept.logic.export.sql_text import identifier, literal
 from pyconcept.logic.export.writer import ClauseSet, Implication
 from pyconcept.logic.literal import ANY, Literal, Signature, Term, variable_name
@@ -69,6 +70,8 @@ class _SqlCell(str):
 
     @staticmethod
     def of(alias: str, table: KeyedTable, column: str) -> _SqlCell:
+        if column.endswith(AS_DAY):
+            return _SqlCell(_day(f"{alias}.{identifier(column.removesuffix(AS_DAY))}"))
         cell = _SqlCell(f"{alias}.{identifier(column)}")
         cell.untidy = column in table.untidy
         cell.known = not table.key or (column in table.key and not cell.untidy)
@@ -202,6 +205,13 @@ def _cells(alias: str, table: KeyedTable, columns: ColumnNames) -> _Key:
 def _constant(term: Term) -> _SqlCell:
     number = number_of(str(term))
     return _SqlCell(literal(str(term) if number is None else number))
+
+
+def _day(cell: str) -> str:
+    """As `day_constant`. SQLite lets 30 February pass, unless it has to add to it."""
+    day = f"SUBSTR({cell}, 1, 10)"
+    is_real = f"DATE({day}, '+0 days') = {day} AND {day} >= '0001'"
+    return f"CASE WHEN {is_real} THEN CAST(REPLACE({day}, '-', '') AS INTEGER) END"
 
 
 def _numeric(text: str) -> str:

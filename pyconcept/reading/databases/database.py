@@ -10,6 +10,7 @@ from itertools import islice
 from pyconcept.errors import InputError, listing
 from pyconcept.logic.bias import NUMBER, ClauseBias
 from pyconcept.logic.clause import Clause, Facts, Row, Signature
+from pyconcept.logic.days import AS_DAY, day_constant
 from pyconcept.logic.schema import ColumnNames, KeyedTable, Outcome, Schema
 from pyconcept.logic.task import Types
 from pyconcept.logic.types import infer_types
@@ -31,7 +32,7 @@ from pyconcept.reading.tables.columns import FEWEST_NUMBERS
 from pyconcept.reading.tables.datasets import notes_of
 from pyconcept.reading.tables.roles import absent_positive, counts_rows, obvious_positive
 
-_NUMERIC = 0.8  # the share of a column's different values that makes it one of numbers
+_NUMERIC = 0.8  # the share of a column's different values that makes it one of numbers, or of dates
 _FEW = 10  # different words. So few name their rows only if none repeats
 _MOST_NAMES = 1000  # rows of a table, up to which their names can stand for them in rules
 _USES = 3  # links to each of those rows, from which they do
@@ -59,7 +60,7 @@ class Database:
         keyed = tuple(map(self._add_table, tables))
         self.schema = Schema(keyed, self._outcome(options.positive))
         if self._left_out and self._target:
-            why = "identifiers, dates or free text; --keep"
+            why = "identifiers, non-ISO dates or free text; --keep"
             self._keys.guesses.append(f"left out {listing(map(show, self._left_out), 6)} ({why})")
         self.notes = notes_of(self._keys.guesses, self._keys.notes)
 
@@ -143,10 +144,38 @@ class Database:
                 self._add(relation := keyed.relation(column), [kind, own], keys, values)
                 untidy += [column] if is_untidy and column not in untidy else []
                 in_key = any(column in columns for columns in (*linked, table.key))
-                if self._is_allowed(name, (column,)) and self._is_telling(table, column, in_key):
+                is_dated = self._add_days(table, column, keys, kind)
+                if not self._is_allowed(name, (column,)):
+                    continue
+                if is_dated and (not in_key or (name, column) in self._kept):
+                    self.usable.append(keyed.relation(column + AS_DAY))
+                elif self._is_telling(table, column, in_key):
                     self.usable.append(relation)
                     self._named += [] if own == NUMBER else [own]
         return keyed._replace(untidy=tuple(untidy))
+
+    def _add_days(self, table: StoredTable, column: str, keys: Constants, kind: str) -> bool:
+        """Add a column's days, and say whether rules compare them in place of its text.
+
+        Saved rules must find them in new rows too, which may have one date or only gaps.
+        """
+        cells, name = table.columns[column], f"{table.name}.{column}"
+        distinct = set(cells) - {None}
+        days = {cell: day for cell in distinct if (day := day_constant(cell))}
+        others = (cell for cell in distinct if cell not in days and not _is_gap(cell))
+        if (table.name, column) == self._target or not (days or next(others, None) is None):
+            return False
+        self._add((name + AS_DAY, 2), [kind, NUMBER], keys, constants(cells, days.get))
+        words, different = sorted(map(str, others)), len(set(days.values()))
+        is_dated = different >= FEWEST_NUMBERS and len(days) >= _NUMERIC * (len(days) + len(words))
+        if not is_dated or (table.name, column) in self._nominal:
+            return False
+        if words:
+            strays = listing(map(show, words), 3)
+            self._keys.notes.append(
+                f"{show(name)} holds dates, and also {strays}, read as no date."
+            )
+        return True
 
     def _is_allowed(self, table: str, columns: ColumnNames) -> bool:
         return {self._target, *self._ignored}.isdisjoint((table, column) for column in columns)
@@ -235,6 +264,10 @@ class Database:
         found = found or Counter(classes).most_common()[-1][0]
         self._keys.guesses.append(f"positive class {show(found)} (--positive)")
         return found
+
+
+def _is_gap(cell: Stored) -> bool:
+    return isinstance(cell, str) and (cell == "" or lacks_number(cell))
 
 
 def _as_number(cell: Stored) -> str | None:
