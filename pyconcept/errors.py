@@ -65,6 +65,10 @@ class InputError(ConceptError, ValueError):
         return InputError(self.cause, self.mend, place)
 
 
+class SeveralTargets(InputError):
+    """The data has examples of several relations, and none was chosen."""
+
+
 class Faults(InputError):
     """Several faults of one input. Its own cause, mend and place are those of the first."""
 

@@ -61,3 +61,11 @@ def test_predictions_on_a_database_are_headed_by_its_key(cli, tmp_path):
     assert cli("learn", data, "--target", "gone", "-o", rules).status == 0
     lines = cli("predict", rules, data).out.splitlines()
     assert [line.split(",")[0] for line in lines] == ["card", "9", "10"]
+
+
+def test_saved_rules_choose_their_own_among_several_targets(cli, tmp_path):
+    data, rules = tmp_path / "data.concept", tmp_path / "t.rules"
+    data.write_text("P(a). Q(b).\n+ U(b)\n- U(a)\n+ T(a)\n- T(b)")
+    assert cli("learn", data, "--target", "T", "-o", rules).status == 0
+    assert cli("score", rules, data, "--json").json["accuracy"] == 1
+    assert cli("predict", rules, data, "--json").json["tuples"] == [["a"]]

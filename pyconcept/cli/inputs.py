@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli.arguments import count
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, SeveralTargets
 from pyconcept.model.text import fold
 from pyconcept.reading import load
 from pyconcept.reading.options import DATE_ORDERS, WORLDS, Options
@@ -100,7 +100,13 @@ def facts(args: argparse.Namespace, program: Program, **overrides: Any) -> Task:
         overrides |= {"target": "", "positive": None}
     if program.observed:
         overrides["observed"] = True
-    data = load(args.data, **options(args) | overrides)
+    try:
+        data = load(args.data, **options(args) | overrides)
+    except SeveralTargets:
+        if program.target is None or args.data == "-":  # standard input can be read only once
+            raise
+        overrides["target"] = program.target[0]
+        data = load(args.data, **options(args) | overrides)
     if not isinstance(data, Task):
         mend = "Relational rules apply to facts such as Mother(mary, ann)."
         raise InputError("this file holds no facts", mend, Place(args.data))

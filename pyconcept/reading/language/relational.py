@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.errors import InputError, Place, SeveralTargets, did_you_mean, listing
 from pyconcept.logic.bias import NUMBER, ClauseBias
 from pyconcept.logic.builtins import BUILTINS
 from pyconcept.logic.checks import check_independent, check_layers
@@ -203,7 +203,7 @@ class _TaskBuilder:
             first = next(iter(self.signed))
             place = next(fact.place for fact in examples if self._key(fact.atom) != first)
             mend = "Correct the spelling, or choose one with --target."
-            raise InputError(f"there are examples of several relations: {names}", mend, place)
+            raise SeveralTargets(f"there are examples of several relations: {names}", mend, place)
         return next(iter(self.signed), None)
 
     def task(self, named: str | None, world: str | None) -> Task:
