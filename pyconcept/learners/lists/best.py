@@ -36,7 +36,9 @@ _BLURRED_DISCOUNT = 0.6  # of prices: blurring already keeps out much that fits 
 _LAST_DISCOUNT = 0.1  # of prices: what paid on the blurred rows need only help on the real ones
 _M_BY_CLASS = 22  # the m-estimate's m, in rows, for one class at a time; more gives broader rules
 _M_MIXED = 8  # the same, for all classes at once
-_ROWS_PER_M = 1000  # of a class in a sample; with more, m grows, and covering is quicker
+_ROWS_PER_M = (
+    1000  # of the classes that a stage predicts; with more, m grows, and covering is quicker
+)
 _MIXED_CLASSES = 50  # with more classes, that pass is left out
 _STEPS = 6 * 10**9  # words counted in one pass of covering
 
@@ -224,8 +226,8 @@ class Best:
 
     def _breadth(self, labels: Sequence[int]) -> float:
         """By how much m grows in a sampled table, where a small m finds many boxes of pure luck."""
-        rarest = min(self.matrix.classes[k].bit_count() for k in labels)
-        return max(1, min((self.job.data.size / MAX_ROWS) ** 2, rarest / _ROWS_PER_M))
+        rows = sum(self.matrix.classes[k].bit_count() for k in labels)
+        return max(1, min((self.job.data.size / MAX_ROWS) ** 2, rows / _ROWS_PER_M))
 
     def _keep(self, met: list[CodedRule], cut: bool) -> None:
         self._met += met
