@@ -91,14 +91,16 @@ def test_numbers_in_bulk_read_as_single_cells_do(tmp_path, monkeypatch):
         [np.nan, -np.nan, 1.5, -2.5],
         [np.nan],
         [np.inf, 1.0, np.nan],
-        [np.nan, *(k / 100 for k in range(-300, 300))],
+        [*(k / 100 for k in range(-300, 300)), np.nan],
         np.array([-128, 0, 127], np.int8),
         [2**62 + k for k in range(9)] + [-7],
         [2**64 - 1, 2**64 - 2, 2**63],
     ],
 )
-def test_close_numbers_are_told_apart_in_a_long_column(choices):
+@pytest.mark.parametrize("late", [0, 1e-9])
+def test_close_numbers_are_told_apart_in_a_long_column(choices, late):
     numbers = np.random.default_rng(0).choice(np.array(choices), 5000)
+    numbers[-1] = choices[0] + late if late and numbers.dtype == float else numbers[-1]
     expected = [None if x != x else x for x in numbers.tolist()]
     found = bulk.number_column(numbers)
     assert list(found) == expected

@@ -12,7 +12,8 @@ from pyconcept.reading.tables.cells import Cells
 
 PLAIN_GAPS = ("", " ", "?", " ?", "NA", "na", "N/A", "n/a", "NaN", "nan")
 _MANY_NUMBERS = 2**16  # different ones in a column, past which they stay packed
-_LONG = 2**12  # rows, from which sorting tagged numbers is quicker than an argsort
+_LONG = 2**12  # rows, from which buckets and tagged numbers are quicker than an argsort
+_CACHED = 2**14  # numbers that are worked on at once, within the processor's cache
 _AS_LIST = bytes.maketrans(b",\0", b".,")
 
 
@@ -66,13 +67,10 @@ def number_column(numbers: Any) -> Column:
     """A column from an array of numbers, in which NaN is missing."""
     import numpy as np
 
-    order, rising = _sorted(np.ascontiguousarray(numbers))
-    known = int(np.searchsorted(rising, np.nan)) if rising.dtype.kind == "f" else len(rising)
-    is_new = np.ones(known, bool)
-    np.not_equal(rising[1:known], rising[:known][:-1], out=is_new[1:])
-    distinct = rising[:known][is_new]
-    codes = code_array((0,), len(distinct)) * len(rising)
-    np.asarray(codes)[order[:known]] = np.cumsum(is_new, dtype=codes.typecode)
+    numbers = np.ascontiguousarray(numbers)
+    distinct, found = _coded_by_buckets(numbers) or _coded_by_sorting(numbers)
+    codes = code_array((), len(distinct))
+    codes.frombytes(found.astype(codes.typecode).tobytes())
     if distinct.dtype.kind != "f":
         return Column(tuple(distinct.tolist()), codes)
     if len(distinct) > _MANY_NUMBERS:
@@ -81,6 +79,44 @@ def number_column(numbers: Any) -> Column:
     for k in np.flatnonzero((distinct == np.floor(distinct)) & (abs(distinct) < 2**53)).tolist():
         values[k] = int(values[k])
     return Column(tuple(values), codes)
+
+
+def _coded_by_buckets(numbers: Any) -> tuple[Any, Any] | None:
+    """As by sorting, for numbers that lie whole steps apart, such as prices; None for others."""
+    import numpy as np
+
+    if len(numbers) < _LONG:
+        return None
+    low, high = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
+    if not 0 < high - low < np.inf:
+        return None
+    gaps = np.diff(np.sort(numbers[:_LONG].astype(float)))
+    step = float(gaps[gaps > 0].min(initial=high - low))
+    if (steps := (high - low) / step) > len(numbers) / 2:
+        return None
+    buckets = np.empty(len(numbers), np.intp)
+    for start in range(0, len(numbers), _CACHED):
+        places = (numbers[start : start + _CACHED].astype(float) - low) / step + 1.5
+        buckets[start : start + _CACHED] = np.fmax(places, 0)  # NaN goes to the first
+    held, is_used = np.empty(int(steps) + 3, numbers.dtype), np.zeros(int(steps) + 3, bool)
+    held[buckets], is_used[buckets] = numbers, True
+    if ((held.take(buckets) != numbers) & (buckets > 0)).any():  # two numbers share a bucket
+        return None
+    is_used[0] = False
+    return held[is_used], np.cumsum(is_used, dtype=np.uint32).take(buckets)
+
+
+def _coded_by_sorting(numbers: Any) -> tuple[Any, Any]:
+    """The distinct numbers, rising, and each row's code."""
+    import numpy as np
+
+    order, rising = _sorted(numbers)
+    known = int(np.searchsorted(rising, np.nan)) if rising.dtype.kind == "f" else len(rising)
+    is_new = np.ones(known, bool)
+    np.not_equal(rising[1:known], rising[:known][:-1], out=is_new[1:])
+    codes = np.zeros(len(rising), np.uint32)
+    codes[order[:known]] = np.cumsum(is_new, dtype=np.uint32)
+    return rising[:known][is_new], codes
 
 
 def _sorted(numbers: Any) -> tuple[Any, Any]:
