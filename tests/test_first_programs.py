@@ -41,3 +41,12 @@ def test_only_a_whole_search_blames_the_data(stopped):
     task = pc.parse("P(a). P(b).\n+ T(a)\n- T(b)\nallow constants")
     error = nothing_fits(task, task, [], stopped, None, Effort())
     assert ("a label wrong" in error.mend) == (not stopped)
+
+
+def test_a_program_of_no_rules_says_what_to_try():
+    few, many = (
+        pc.learn_rules(pc.parse("".join(f"P(a{k}).\n+ T(a{k})\n" for k in range(n))), noise=True)
+        for n in (1, 5)
+    )
+    assert not few.rules and "`pyconcept rule`" in few.saved()
+    assert many.rules and not many.notes

@@ -18,6 +18,10 @@ from pyconcept.model.weights import Weights
 
 _EXACT_OPTIONS = ("noise", "min_coverage")
 _NOISY = "No exact fit was found at once, so mistakes are allowed, as with --noise."
+_NO_RULES = (
+    "No rule was found that saves more mistakes than it has literals. "
+    "`pyconcept rule` gives the best one; if positives are rare, try --cost balanced."
+)
 METHODS = {"best": _EXACT_OPTIONS, "smallest": _EXACT_OPTIONS, "covering": COVERING_OPTIONS}
 
 
@@ -59,7 +63,10 @@ def _learn(task: Task, weights: Weights | None, effort: Effort, settings: Settin
         program = learn_program(task, effort, settings, noise=True, **settings.own)
         return replace(program, notes=(*program.notes, _NOISY)) if program.mistakes else program
     first = seed if suits_trees(task, settings) and task.listed is task else None
-    return learn_program(task, effort, settings, seed=first, **settings.own)
+    program = learn_program(task, effort, settings, seed=first, **settings.own)
+    if program.rules or weights is not None:
+        return program
+    return replace(program, notes=(*program.notes, _NO_RULES))
 
 
 def _expects_mistakes(task: Task, effort: Effort, settings: Settings) -> bool:
