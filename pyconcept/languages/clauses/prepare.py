@@ -126,10 +126,11 @@ def _may_repeat_unseen(task: Task) -> bool:
 def search_effort(task: Task, time_limit: float | None) -> Effort:
     """The user's time, less what clingo is likely to need to confirm the answer."""
     seconds = Effort(time_limit).seconds_left()
+    if seconds and task.bias.priced:  # its rules read few facts, but may have to run in Prolog
+        return Effort(seconds - min(seconds / 8, 1))
     rows = sum(map(len, task.facts.values())) + len(task.positives)
     rows += len(task.listed.negatives) // 4
-    most = 1 / 10 if task.bias.priced else 1 / 2  # the rules of a beam read few of the facts
-    return Effort(seconds and seconds - min(seconds * most, rows * _SECONDS_A_FACT)).allowing(STEPS)
+    return Effort(seconds and seconds - min(seconds / 2, rows * _SECONDS_A_FACT)).allowing(STEPS)
 
 
 def flattened(task: Task, effort: Effort) -> Task:
