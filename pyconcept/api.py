@@ -405,8 +405,17 @@ def rule_search(
 
     data = _allowing(data, constants, inequality, numbers, observed)
     limited = _limited(data, positive, max_conditions, max_variables)
-    language = _language(*_weighed(limited, cost, weight, weights), time_limit, extend, asp)
-    search = RuleSearch(language, measure, m, min_coverage)
+    weighed, costs = _weighed(limited, cost, weight, weights)
+    language = _language(weighed, costs, time_limit, extend, asp)
+
+    def starts() -> Sequence[Any]:
+        if isinstance(weighed, Dataset) or not weighed.schema or extend or asp:
+            return ()
+        from pyconcept.learners.trees.starts import first_rules
+
+        return first_rules(weighed, costs or Weights(), language.effort, min_coverage)
+
+    search = RuleSearch(language, measure, m, min_coverage, starts)
     if isinstance(limited, Dataset) and positive is not None:
         return search, search.goals(labels=[limited.find_class()])
     return search, search.goals()

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import combinations, starmap
+from itertools import combinations, product, starmap
 from typing import Generic
 
 from pyconcept.effort import Effort, keeping
@@ -27,7 +27,10 @@ _CONFLICTS = 2_000_000  # of one question to edited programs
 
 
 class RuleSearch(Generic[B, R]):
-    """The searches for one language and one measure. They can run on any of its examples."""
+    """The searches for one language and one measure. They can run on any of its examples.
+
+    `starts` finds bodies by other means, for the exact search to beat.
+    """
 
     def __init__(
         self,
@@ -35,10 +38,12 @@ class RuleSearch(Generic[B, R]):
         measure: str | Measure = "laplace",
         m: float = 2,
         min_coverage: int = 1,
+        starts: Callable[[], Sequence[B]] = tuple,
     ) -> None:
         check_count("min_coverage", min_coverage)
         self.language, self.measure, self.m, self.min_coverage = language, measure, m, min_coverage
         self.scorer = Scorer(measure, 1, 1, m=m)  # what does not depend on the class
+        self._starts = starts
         self._is_linear = not self.scorer.by_entropy or len(language.examples.classes) < 3
 
     def goals(self, rows: int | None = None, labels: Sequence[str] | None = None) -> list[Goal]:
@@ -106,6 +111,8 @@ class RuleSearch(Generic[B, R]):
 
         with keeping(result, lambda: bool(rankings())):
             try:
+                for goal, body in product(goals, () if self.scorer.by_gain else self._starts()):
+                    (apart.meet if distinct else ranking.offer)(goal, body)
                 can_prove = self.scorer.monotone and self._is_linear
                 proved = apart.run(self.rank, can_prove) if distinct else self.rank(goals, ranking)
             except LimitError as limit:

@@ -27,7 +27,13 @@ class DistinctRules(Generic[B]):
         self.proved = 0  # places
         self._searched: list[Ranking[B]] = []
         self._met: dict[tuple[int, B], Ranked[B]] = {}  # by class and body
+        self._judge = Ranking(language, 1, min_coverage).judge
         self._avoided: set[int] = set()  # the sets of rows that a beam has done without
+
+    def meet(self, goal: Goal, body: B) -> None:
+        """Keep a rule for any place that it may fill."""
+        if (goal.order, body) not in self._met and (rule := self._judge(goal, body)):
+            self._met[goal.order, body] = rule
 
     def run(self, rank: Callable[[Sequence[Goal], Ranking[B]], bool], can_prove: bool) -> bool:
         """Search each place in turn, with the effort of one rule. Say whether all are proved."""
@@ -77,10 +83,8 @@ class DistinctRules(Generic[B]):
         if avoided in self._avoided:
             return
         self._avoided.add(avoided)
-        judge = Ranking(self.language, 1, self.min_coverage).judge
         for goal in self.goals:
             rest = goal._replace(right=goal.right & ~avoided, wrong=goal.wrong & ~avoided)
             for level in LearnOneRule(self.language, [rest], 1).levels(_BEAM, textbook=False):
                 for one in level.candidates[:_KEPT]:
-                    if (goal.order, one.body) not in self._met and (rule := judge(goal, one.body)):
-                        self._met[goal.order, one.body] = rule
+                    self.meet(goal, one.body)
