@@ -127,7 +127,7 @@ def search_effort(task: Task, time_limit: float | None) -> Effort:
     """The user's time, less what clingo is likely to need to confirm the answer."""
     seconds = Effort(time_limit).seconds_left()
     if seconds and task.bias.priced:  # its rules read few facts, but may have to run in Prolog
-        return Effort(seconds - min(seconds / 8, 1))
+        return Effort(seconds - min(max(0, seconds - 1.5) / 6, 1))
     rows = sum(map(len, task.facts.values())) + len(task.positives)
     rows += len(task.listed.negatives) // 4
     return Effort(seconds and seconds - min(seconds / 2, rows * _SECONDS_A_FACT)).allowing(STEPS)

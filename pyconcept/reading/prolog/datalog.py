@@ -34,7 +34,7 @@ _MOST_UNPARSED = 20  # syntax errors, after which a file is taken not to be Prol
 _STATEMENT = re.compile(r"(?>0'.|'[^'\n]*'|%.*|/\*[\s\S]*?\*/|[\s\S])*?(\.(?=\s|%)|\Z)")
 # These take apart what the grammar's FACTS has matched.
 _FACT = re.compile(r"(\w+)\(((?:'[^']*'|[^')])*)\)")
-_CELL = re.compile(r"'[^']*'|[^, ]+")
+_CELL = re.compile(r"'[^']*'|\[[^]]*\]|[^, ]+")
 _PADDED = re.compile(r"\.(?:[0-9]+0[,)]|0000)")
 _DECIMAL = re.compile(r"(?<=[(,])-?[0-9]++\.(?:[0-9]+0|0000[0-9]+)(?=[,)])")
 _LIST_FACTS = "Only facts and rules over constants and variables are read; list the facts."
@@ -65,7 +65,7 @@ class PrologFile:
         partly: bool = False,
     ) -> None:
         self.text, self.source, self.signed, self._mixed = text, source, signed, mixed
-        self.has_background = False
+        self.has_background, self._partly = False, partly
         self.rules: list[tuple[Clause, Place]] = []
         self.notes: list[str] = []
         self.declared: set[str] = set()
@@ -138,8 +138,8 @@ class PrologFile:
                 position = max(end, position + 1)
 
     def _read_run(self, run: str, start: int) -> None:
-        if "'" in run:
-            return self._read_quoted_run(run, start)
+        if "'" in run or "[" in run:
+            return self._read_mixed_run(run, start)
         facts = "".join(run.split())
         if _PADDED.search(facts):
             spelled = cache(self._decimal)
@@ -159,13 +159,20 @@ class PrologFile:
             start += len(written) + 2
         return None
 
-    def _read_quoted_run(self, run: str, start: int) -> None:
+    def _read_mixed_run(self, run: str, start: int) -> None:
         if self.signed:
             return self._not_an_example()
         for fact in _FACT.finditer(run):
+            cells = _CELL.findall(fact[2])
+            key = fact[1], len(cells)
+            if key not in self.beyond and any(cell[0] == "[" for cell in cells):
+                place = self.place(start + run.index("[", fact.start()))
+                self.beyond[key] = NotDatalog("a list is not Datalog", _LIST_FACTS, place)
+                if not self._partly:
+                    raise self.beyond[key]
             row = (
                 constant_of(Structure(cell[1:-1])) if cell[0] == "'" else self._decimal(cell)
-                for cell in _CELL.findall(fact[2])
+                for cell in cells
             )
             self._file(fact[1], [tuple(row)], start + fact.start())
         return None
