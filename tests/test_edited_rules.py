@@ -181,6 +181,13 @@ def test_folds_are_not_scored_by_another_meaning_of_coverage(cli, edited, name, 
     assert f"{name}.lp" in run.err
 
 
+def test_rules_with_another_meaning_are_not_saved(cli, edited, tmp_path):
+    saved = tmp_path / "rules.concept"
+    run = cli(*SMALLEST, "-o", saved, "--asp", edited("coverage", "covers(0, 0)."))
+    assert (run.status, saved.exists()) == (2, False)
+    assert "Leave out -o" in run.err
+
+
 @pytest.mark.parametrize(
     ("name", "command"),
     [

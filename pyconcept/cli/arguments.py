@@ -61,5 +61,5 @@ class _Joined(Action):
 
 
 def add_export(parser: ArgumentParser) -> None:
-    summary = "print the rules in another language: sql; for relations, asp or prolog"
+    summary = "print the rules in another language, such as sql or, for relations, asp or prolog"
     parser.add_argument("--export", metavar="LANGUAGE", help=summary)

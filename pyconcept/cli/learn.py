@@ -16,6 +16,7 @@ from pyconcept.model.learned import LearnedModel
 from pyconcept.model.text import show
 from pyconcept.output.models import model_report
 from pyconcept.output.report import Report, write_whole
+from pyconcept.solving.programs import Programs
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
@@ -59,6 +60,8 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
         from pyconcept.reading.rule_list import RuleList
 
         RuleList((), data.target.name).export(args.export)  # refuses a language before the search
+    if args.asp and (args.output is not None or args.export):
+        Programs.at(args.asp).need_usual_coverage("--export" if args.export else "-o")
     options = arguments.given(args, *_OPTIONS, *PROGRAM_OPTIONS, *RULE_OPTIONS, *SEARCH_OPTIONS)
 
     with progress() as status:

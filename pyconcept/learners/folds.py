@@ -14,7 +14,6 @@ from pyconcept.learners.job import spread
 from pyconcept.learners.settings import Settings
 from pyconcept.model.scorecard import Scorecard, Validation
 from pyconcept.model.weights import BALANCED, Weights
-from pyconcept.solving.programs import SHIPPED
 
 # From examples that can `take` some of themselves, and their weights, to a model that can `score`.
 Learner = Callable[[Any, Weights | None, Effort, Settings], Any]
@@ -32,10 +31,7 @@ def validated(
     check_count("folds", folds, 2)
     if folds > len(data):
         raise InputError(f"{folds:,} folds need as many examples", f"Use at most {len(data):,}.")
-    for name in ("coverage", "clause_coverage"):
-        if settings.folder.text(name) != SHIPPED.text(name):
-            cause = f"--folds scores rules as they are printed, and {name}.lp is edited"
-            raise InputError(cause, "Leave out --folds.")
+    settings.folder.need_usual_coverage("--folds")
     model = learn(data, weights, Effort(effort.share(folds + 1)), settings)
     if getattr(model, "balanced_by_default", False):
         weights = replace(weights or Weights(), by_class=BALANCED)

@@ -24,7 +24,7 @@ from pyconcept.logic.clause import (
 )
 from pyconcept.logic.constants import in_order, loose_key, numeral
 from pyconcept.logic.evaluate import Bindings, firings, merged
-from pyconcept.logic.export import export
+from pyconcept.logic.export import EXPORTS, export
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.features import allowing
@@ -318,8 +318,8 @@ class Program(LearnedModel[Clause]):
     def saved(self, language: str | None = None) -> str:
         if language is None:
             return "".join(f"{line}\n" for line in (*self.lines(), *self.remarks()))
-        remarks = self.remarks("--" if language == "sql" else "%")
-        return self.export(language) + "".join(f"{line}\n" for line in remarks)
+        text = self.export(language)
+        return text + "".join(f"{line}\n" for line in self.remarks(EXPORTS[language].comment))
 
     def _repr_html_(self) -> str:
         rows = [(" AND ".join(map(str, r.body)), r.head, r.record()) for r in self.rules]

@@ -9,17 +9,15 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
+from pyconcept.model.arrays import Array
 from pyconcept.solving.facts import facts
 from pyconcept.solving.solver import MAX_FACTS
 
-Array = NDArray[Any]
 Spelling = tuple[int, ...]  # the numbers of a conjunction's conditions, rising
 
 MAX_MATRIX_BYTES = 200_000_000  # of terms by groups, at one bit each

@@ -17,7 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.effort import Effort
-from pyconcept.search.pool import Array, TermMatrix, exact
+from pyconcept.model.arrays import Array
+from pyconcept.search.pool import TermMatrix, exact
 
 _BATCH = 256  # prefixes at once; fewer waste the matrix product, more blunt the bound on columns
 _BATCH_CELLS = 2**21  # prefixes by terms, or by groups, at once; each takes about 40 bytes a level

@@ -8,9 +8,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from pyconcept.errors import InputError, Place, printable
 from pyconcept.shipped import shipped_folder, shipped_text
+
+if TYPE_CHECKING:
+    from pyconcept.solving.extension import Extension
+
+Extend: TypeAlias = "str | os.PathLike[str] | Extension | None"  # its text, its file, or itself
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,13 @@ class Programs:
         if self.is_shipped:
             return _shipped(name)
         return _checked(self._file(name), dict(self.texts).get(name))
+
+    def need_usual_coverage(self, option: str) -> None:
+        """Refuse an option that applies rules as they are printed, if they mean something else."""
+        for name in ("coverage", "clause_coverage"):
+            if self.text(name) != SHIPPED.text(name):
+                cause = f"{option} is for rules that mean what they print, and {name}.lp is edited"
+                raise InputError(cause, f"Leave out {option}.")
 
     def _file(self, name: str) -> str:
         return os.path.join(self.path, f"{name}.lp")

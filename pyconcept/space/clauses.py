@@ -11,7 +11,6 @@ from math import prod
 
 from pyconcept.effort import Effort, keeping
 from pyconcept.errors import InputError, LimitError, NoAnswerError
-from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.choose import counted_world
 from pyconcept.languages.clauses.definition import ClauseDefinition, derived_negatives
 from pyconcept.languages.clauses.enumeration import Rules
@@ -25,7 +24,7 @@ from pyconcept.logic.world import columns_of
 from pyconcept.model.bits import members
 from pyconcept.model.text import counted
 from pyconcept.reading import parse
-from pyconcept.solving.programs import Programs
+from pyconcept.solving.programs import Extend, Programs
 from pyconcept.space.allowance import Allowance
 from pyconcept.space.base import Listed, Query, SingleRuleSpace, Usage
 from pyconcept.space.fitting import defined, enumerated

@@ -14,9 +14,10 @@ from pyconcept.effort import Effort
 from pyconcept.languages.table.choice import join
 from pyconcept.languages.table.encoding import Body
 from pyconcept.languages.table.terms import TableTerms
+from pyconcept.model.arrays import Array
 from pyconcept.model.hypothesis import Hypothesis
 from pyconcept.model.table import TableRow
-from pyconcept.search.pool import Array, TermMatrix, TooLarge, class_masses, row_flags
+from pyconcept.search.pool import TermMatrix, TooLarge, class_masses, row_flags
 from pyconcept.space.near_best import SetCensus
 from pyconcept.space.problem import Batch
 from pyconcept.space.version_space import VersionSpace

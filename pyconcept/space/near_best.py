@@ -17,7 +17,8 @@ import numpy as np
 
 from pyconcept.effort import Effort
 from pyconcept.learners.job import silent, spread, workers
-from pyconcept.search.pool import STEPS_A_SECOND, Array, TermMatrix, TooLarge
+from pyconcept.model.arrays import Array
+from pyconcept.search.pool import STEPS_A_SECOND, TermMatrix, TooLarge
 from pyconcept.search.set_search import SetBlock, SetSearch
 
 MAX_STEPS = 200 * STEPS_A_SECOND  # as estimated; a longer search needs a time limit

@@ -12,10 +12,10 @@ import numpy as np
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.languages.table.catalog import Catalog
+from pyconcept.model.arrays import Array
 from pyconcept.model.condition import Condition
 from pyconcept.model.table import TableRow
 from pyconcept.model.text import Json, Value, digits
-from pyconcept.search.pool import Array
 from pyconcept.space.base import Usage
 from pyconcept.space.families import Families, SpelledFamilies
 from pyconcept.space.listing import Listing

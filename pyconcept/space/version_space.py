@@ -20,7 +20,7 @@ from pyconcept.space.problem import Batch
 from pyconcept.space.trace import Trace
 
 if TYPE_CHECKING:
-    from pyconcept.languages.table.constraints import Extend
+    from pyconcept.solving.programs import Extend
 
 
 def table_space(

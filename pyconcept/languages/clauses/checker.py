@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from math import perm
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from pyconcept.languages.clauses.bodies import BodyNode, applied, waiting
@@ -17,12 +16,11 @@ from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.modes import keeps_modes
 from pyconcept.logic.task import Task
-from pyconcept.solving.programs import SHIPPED, Programs
+from pyconcept.solving.programs import SHIPPED, Extend, Programs
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
 
-Extend: TypeAlias = "str | os.PathLike[str] | Extension | None"
 
 _ALL_AT_ONCE = 4000  # literals; a larger language is grounded as far as the questions need
 

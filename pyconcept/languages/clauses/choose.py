@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.checker import Extend
 from pyconcept.logic.task import Task
 from pyconcept.model.weights import Weights
-from pyconcept.solving.programs import SHIPPED, Programs
+from pyconcept.solving.programs import SHIPPED, Extend, Programs
 
 if TYPE_CHECKING:
     from pyconcept.languages.clauses.counted import CountedWorld

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain, compress, count, permutations
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.checker import ClauseChecker, Extend
+from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.grounding import ConstraintFile, GroundClauses, plausible
 from pyconcept.languages.clauses.numbers import NumberLine
 from pyconcept.languages.clauses.views import form_of, heads_of, views_of
@@ -20,7 +20,7 @@ from pyconcept.logic.types import infer_types
 from pyconcept.logic.unlisted import Unlisted
 from pyconcept.model.bits import bitset, members
 from pyconcept.solving.facts import facts
-from pyconcept.solving.programs import Programs
+from pyconcept.solving.programs import Extend, Programs
 from pyconcept.solving.question import Question
 
 _BATCH = 200  # clauses that are evaluated between two looks at the budget

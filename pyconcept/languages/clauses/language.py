@@ -12,7 +12,6 @@ from math import comb, prod
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.languages.clauses.bodies import Bodies, BodyNode
-from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.definition import ClauseDefinition
 from pyconcept.languages.clauses.enumeration import JoinedRule, Rules, tree_kind
 from pyconcept.languages.clauses.joins import TooWide
@@ -29,7 +28,7 @@ from pyconcept.model.result import BindingCounts
 from pyconcept.model.weights import Weights
 from pyconcept.search.language import TOLD_APART, Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
-from pyconcept.solving.programs import SHIPPED, Programs
+from pyconcept.solving.programs import SHIPPED, Extend, Programs
 from pyconcept.solving.question import Question
 from pyconcept.solving.solver import Answer, Assumptions
 

@@ -17,6 +17,7 @@ MAX_CONDITIONS = 50
 MAX_ARITY = 8
 STEPS = 60_000_000  # the default effort; a step is about the work of looking up one tuple
 _SECONDS_A_FACT = 8e-6
+_WITH_CUTS = 5  # times as long, since each cut is then set in the middle of its gap
 
 
 def limited(
@@ -130,6 +131,7 @@ def search_effort(task: Task, time_limit: float | None) -> Effort:
         return Effort(seconds - min(max(0, seconds - 1.5) / 6, 1))
     rows = sum(map(len, task.facts.values())) + len(task.positives)
     rows += len(task.listed.negatives) // 4
+    rows *= _WITH_CUTS if task.bias.compared else 1
     return Effort(seconds and seconds - min(seconds / 2, rows * _SECONDS_A_FACT)).allowing(STEPS)
 
 

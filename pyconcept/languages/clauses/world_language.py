@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from pyconcept.effort import Effort
-from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.counted import (
     CountedExamples,
     CountedRows,
@@ -30,6 +29,7 @@ from pyconcept.model.weights import Weights
 from pyconcept.search.language import Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solving.facts import INT_MAX
+from pyconcept.solving.programs import Extend
 
 _HEAVIEST = INT_MAX // 4  # unlisted negatives in one question; fewer are in a rule's favour
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, cast
@@ -23,12 +22,10 @@ from pyconcept.model.condition import LOWER, UPPER, Condition, Op
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.text import Value, plain
 from pyconcept.solving.facts import facts, string
-from pyconcept.solving.programs import SHIPPED, Programs
+from pyconcept.solving.programs import SHIPPED, Extend, Programs
 
 if TYPE_CHECKING:
     from pyconcept.solving.extension import Extension
-
-    Extend = str | os.PathLike[str] | Extension | None
 
 MAX_WATCHED_POSITIONS = 20_000
 

@@ -12,10 +12,11 @@ from pyconcept.errors import InputError, NoAnswerError
 from pyconcept.languages.table.encoding import Body, TableEncoding
 from pyconcept.languages.table.language import stated_limits
 from pyconcept.languages.table.quantiles import QuantileCatalog
+from pyconcept.model.arrays import Array
 from pyconcept.model.bits import bitset
 from pyconcept.model.examples import Examples
 from pyconcept.model.table import TableRow
-from pyconcept.search.pool import Array, Spelling, TermMatrix, TermPool, TooLarge, row_flags
+from pyconcept.search.pool import Spelling, TermMatrix, TermPool, TooLarge, row_flags
 from pyconcept.solving.extension import Extension
 from pyconcept.solving.programs import Programs
 

@@ -10,7 +10,7 @@ import numpy as np
 from pyconcept.effort import Effort
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.prices import CodedBody
-from pyconcept.learners.lists.sample import Array
+from pyconcept.model.arrays import Array
 
 _ROUNDS = 12  # counts of every test; more fit the rows more closely
 _STEPS = 10  # stumps in a round, each on another column

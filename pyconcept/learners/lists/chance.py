@@ -11,7 +11,7 @@ import numpy as np
 from pyconcept.effort import Effort
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.prices import CodedList, reaches
-from pyconcept.learners.lists.sample import Array
+from pyconcept.model.arrays import Array
 
 _SHUFFLES = 32  # so labels that are random pass once in 33 times
 _CERTAIN = log(10**4)  # a log-likelihood ratio that no shuffle needs to confirm

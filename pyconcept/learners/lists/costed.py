@@ -10,7 +10,7 @@ from pyconcept.learners.lists.boosting import boosted_rates
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.prices import CodedList, mistakes, rights
 from pyconcept.learners.lists.ranked import CodedBodies, RankedSearch
-from pyconcept.learners.lists.sample import Array
+from pyconcept.model.arrays import Array
 from pyconcept.model.statistics import TEXTBOOK_ROWS
 from pyconcept.model.weights import Weights
 

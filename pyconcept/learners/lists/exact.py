@@ -13,10 +13,11 @@ import numpy as np
 
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.prices import CodedList, ListLimits, reaches, rights
-from pyconcept.learners.lists.sample import Array, Sample
+from pyconcept.learners.lists.sample import Sample
 from pyconcept.learners.lists.shortest import shortest_list
 from pyconcept.learners.lists.thresholds import placed
 from pyconcept.learners.lists.window import Window
+from pyconcept.model.arrays import Array
 
 _FEW = 8  # conditions in a policy, besides one for each class
 _EVIDENCE = 9  # rows for each condition, squared; on fewer, a list may fit by chance

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.learners.lists.prices import CodedBody, CodedRule, ListLimits, Prices
-from pyconcept.learners.lists.sample import Array
+from pyconcept.model.arrays import Array
 from pyconcept.search.covering import sequential_covering
 
 _WIDTH = 4  # rules in the beam; more finds better rules, more slowly

@@ -8,7 +8,8 @@ import numpy as np
 
 from pyconcept.effort import Effort
 from pyconcept.learners.lists.offer import Block, CodeTest
-from pyconcept.learners.lists.sample import Array, Sample
+from pyconcept.learners.lists.sample import Sample
+from pyconcept.model.arrays import Array
 
 _CHUNK = 2**16  # words worked on at once: they fit the processor's cache
 

@@ -20,7 +20,8 @@ from pyconcept.languages.table.conditions import (
     rule_bias,
     usable_columns,
 )
-from pyconcept.learners.lists.sample import MAX_ROWS, Array, Sample
+from pyconcept.learners.lists.sample import MAX_ROWS, Sample
+from pyconcept.model.arrays import Array
 from pyconcept.model.column import Column, code_array
 from pyconcept.model.condition import UPPER, Condition
 from pyconcept.model.statistics import log_fisher

@@ -19,7 +19,7 @@ from pyconcept.learners.lists.prices import (
     rights,
     with_default,
 )
-from pyconcept.learners.lists.sample import Array
+from pyconcept.model.arrays import Array
 
 _SWEEPS = 4  # passes over the list, at most
 _RELIST = 2  # sweeps for each shortlist

@@ -14,7 +14,8 @@ import numpy as np
 
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.prices import CodedBody, ListLimits, reaches
-from pyconcept.learners.lists.sample import Array, Sample, effective_rows, even_draw
+from pyconcept.learners.lists.sample import Sample, effective_rows, even_draw
+from pyconcept.model.arrays import Array
 
 _POINTS = 4096  # rows drawn by what is at stake on them; a multiple of 64
 _OWN = 0.2  # the share of a row's own label in its rate; more gives longer lists

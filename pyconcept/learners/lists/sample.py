@@ -7,12 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyconcept.effort import Effort
+from pyconcept.model.arrays import Array
 from pyconcept.model.dataset import Dataset
-
-Array = NDArray[Any]
 
 MAX_ROWS = 100_000  # a longer table is searched on an even sample
 _DRAWS = 2  # for each row, when rows are drawn by their cost

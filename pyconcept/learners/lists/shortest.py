@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.learners.lists.prices import CodedList
-from pyconcept.learners.lists.sample import Array
 from pyconcept.learners.lists.window import Box, Window
+from pyconcept.model.arrays import Array
 
 _OVERSHOOT = 1.3  # times too long that a greedy list may be, and still be worth shortening
 _RIVALS = 3  # rules of one class that are tried at one place in the list

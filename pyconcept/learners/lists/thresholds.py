@@ -9,7 +9,7 @@ import numpy as np
 
 from pyconcept.learners.lists.matrix import BitMatrix
 from pyconcept.learners.lists.prices import CodedList, ListLimits, put_first, reaches
-from pyconcept.learners.lists.sample import Array
+from pyconcept.model.arrays import Array
 
 _DRIFT = 0.1  # a threshold is expected within about this share of the rows from where it was
 _HOPELESS = -100  # log odds. Less counts as this much, since an underflow in `exp` is slow

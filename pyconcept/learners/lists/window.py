@@ -8,7 +8,8 @@ import numpy as np
 
 from pyconcept.learners.lists.offer import CodeTest
 from pyconcept.learners.lists.prices import CodedBody, ListLimits
-from pyconcept.learners.lists.sample import Array, Sample
+from pyconcept.learners.lists.sample import Sample
+from pyconcept.model.arrays import Array
 
 Box = frozenset[CodeTest]  # a rule's body
 

@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError, NoAnswerError, listing
-from pyconcept.languages.clauses.checker import ClauseChecker, Extend
+from pyconcept.languages.clauses.checker import ClauseChecker
 from pyconcept.languages.clauses.prepare import (
     MAX_CONDITIONS,
     MAX_VARIABLES,
@@ -23,6 +23,7 @@ from pyconcept.logic.clause import Clause, Row, show_fact
 from pyconcept.logic.features import allowing
 from pyconcept.logic.task import Task
 from pyconcept.model.text import counted, show, show_name
+from pyconcept.solving.programs import Extend
 
 _TRIAL_STEPS = 2_500_000
 _LARGER = "with larger rules"

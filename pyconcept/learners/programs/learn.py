@@ -10,7 +10,6 @@ from operator import or_
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Interrupted, LimitError, check_count
-from pyconcept.languages.clauses.checker import Extend
 from pyconcept.languages.clauses.definition import (
     ClauseDefinition,
     derived_together,
@@ -31,6 +30,7 @@ from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.model.claim import Claim
 from pyconcept.model.text import counted
+from pyconcept.solving.programs import Extend
 
 _RIVALS = 200  # rules that lost the selection, kept for `pyconcept facts`
 _INTERRUPTED = "There is no proof, because the search was interrupted."

@@ -35,7 +35,7 @@ _FEWEST_EXAMPLES = 3_000  # in a sample that is cut for the rows that link to it
 _MOST_LINKED = 150_000  # of those rows
 
 
-class _Scored(NamedTuple):
+class _ScoredTree(NamedTuple):
     tree: Tree
     right: float
     wrong: float
@@ -58,7 +58,7 @@ def _x_log_x(x: Any) -> Any:
     return x * np.log(np.maximum(x, 1e-9))
 
 
-class _RuleSearch:
+class _OneTree:
     """The search for one rule, on the examples that no other rule covers."""
 
     def __init__(self, graph: Graph, refiner: Refiner, caution: float, price: float) -> None:
@@ -68,18 +68,18 @@ class _RuleSearch:
         self.refinements = cache(self._refinements)
         self.scored = cache(self._scored)
 
-    def _scored(self, tree: Tree) -> _Scored:
+    def _scored(self, tree: Tree) -> _ScoredTree:
         nats = self._price * self._graph.size(tree).nats
         return self._score(tree, *self._refiner.record(tree), nats)
 
-    def _score(self, tree: Tree, right: float, wrong: float, nats: float) -> _Scored:
+    def _score(self, tree: Tree, right: float, wrong: float, nats: float) -> _ScoredTree:
         profit = right - self._caution * wrong - nats / _NATS_A_MISTAKE
         support = float(evidence(right, wrong, *self._totals)) - nats
-        return _Scored(tree, right, wrong, nats, support, profit)
+        return _ScoredTree(tree, right, wrong, nats, support, profit)
 
-    def _refinements(self, tree: Tree) -> tuple[list[_Scored], list[_Scored]]:
+    def _refinements(self, tree: Tree) -> tuple[list[_ScoredTree], list[_ScoredTree]]:
         """The best of each family of tests by each measure: those with evidence, and hunches."""
-        parent, sure, hunches = self.scored(tree), list[_Scored](), list[_Scored]()
+        parent, sure, hunches = self.scored(tree), list[_ScoredTree](), list[_ScoredTree]()
         for right, wrong, size, refined in self._refiner.tests(tree) if parent.wrong else ():
             self._graph.effort.spend(_STEPS_A_FAMILY + len(right) // 2)
             own = evidence(right, wrong, parent.right, parent.wrong) * (right >= self._least)
@@ -97,9 +97,9 @@ class _RuleSearch:
         bias = self._graph.task.bias
         return not bias.limits_calls or keeps_modes(self._graph.clause(tree), bias)
 
-    def beam(self) -> _Scored | None:
+    def beam(self) -> _ScoredTree | None:
         """A test may show its worth only beside later ones, so a few steps may follow hunches."""
-        best, trees, guesses = list[_Scored](), [self.scored(())], _GUESSES
+        best, trees, guesses = list[_ScoredTree](), [self.scored(())], _GUESSES
         while trees:
             sure, hunches = zip(*(self.refinements(rule.tree) for rule in trees), strict=True)
             children = _distinct(chain(*sure))
@@ -112,7 +112,7 @@ class _RuleSearch:
         polished = (self.polished(rule.tree) for rule in best)
         return max(polished, key=attrgetter("profit"), default=None)
 
-    def polished(self, tree: Tree) -> _Scored:
+    def polished(self, tree: Tree) -> _ScoredTree:
         """Hill climbing: add a test, drop one, or exchange one, which also moves a cut."""
         best = self._pruned(self.scored(tree))
         while True:
@@ -123,27 +123,27 @@ class _RuleSearch:
                 return best
             best = better
 
-    def _pruned(self, rule: _Scored) -> _Scored:
+    def _pruned(self, rule: _ScoredTree) -> _ScoredTree:
         """The rule without each test that lacks evidence, given the others."""
 
-        def support(parent: _Scored) -> float:
+        def support(parent: _ScoredTree) -> float:
             own = evidence(rule.right, rule.wrong, parent.right, parent.wrong)
             return float(own) - rule.nats + parent.nats
 
         weakest = min(map(self.scored, _without_a_test(rule.tree)), key=support, default=None)
         return rule if weakest is None or support(weakest) > 0 else self._pruned(weakest)
 
-    def is_worthwhile(self, rule: _Scored) -> bool:
+    def is_worthwhile(self, rule: _ScoredTree) -> bool:
         return rule.profit > 0 and rule.evidence > self._price * _MARGIN
 
 
-def _distinct(rules: Iterable[_Scored]) -> list[_Scored]:
+def _distinct(rules: Iterable[_ScoredTree]) -> list[_ScoredTree]:
     """Of rules with the same record, the shortest."""
     ordered = sorted(rules, key=attrgetter("nats"), reverse=True)
     return list({(rule.right, rule.wrong): rule for rule in ordered}.values())
 
 
-def _most_hopeful(rules: list[_Scored], bar: float) -> list[_Scored]:
+def _most_hopeful(rules: list[_ScoredTree], bar: float) -> list[_ScoredTree]:
     """The best by each measure, of those whose refinements could be more profitable than a bar."""
     hopeful = [rule for rule in rules if rule.right - rule.nats / _NATS_A_MISTAKE > bar]
     tops = (nlargest(_WIDTH, hopeful, attrgetter(by)) for by in ("evidence", "profit"))
@@ -184,7 +184,7 @@ class TreeSearch:
         self._codes, self._price, self._links = graph.examples[sample], price, 0
         self._kept = np.ones(len(sample), bool)
         self._kept[held] = False
-        self._searches: dict[tuple[int, float, int], _RuleSearch] = {}
+        self._searches: dict[tuple[int, float, int], _OneTree] = {}
         self.best: list[Tree] = []
 
     def run(self, rounds: Sequence[tuple[float, int]] = THOROUGH) -> None:
@@ -215,14 +215,12 @@ class TreeSearch:
             self.best = sorted(rules, key=lambda rule: -self._right @ self._covered([rule]))
             self._improved(self.best)
 
-    def _search(self, rows: int, caution: float = 1.0) -> _RuleSearch:
+    def _search(self, rows: int, caution: float = 1.0) -> _OneTree:
         if (key := (rows, caution, self._links)) not in self._searches:
             left = mask_of(rows, len(self._codes)) & self._kept
             examples = (self._codes[left], self._right[left], self._wrong[left])
             refiner = Refiner(self._graph, *examples, self._links)
-            self._searches[key] = _RuleSearch(
-                self._graph, refiner, caution * self._ratio, self._price
-            )
+            self._searches[key] = _OneTree(self._graph, refiner, caution * self._ratio, self._price)
         return self._searches[key]
 
     def _extended(self, start: list[Tree], caution: float = 1.0) -> list[Tree]:

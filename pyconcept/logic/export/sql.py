@@ -78,7 +78,7 @@ class _SqlCell(str):
         return cell
 
 
-_Key = tuple[_SqlCell, ...]  # a key can have several columns
+_SqlKey = tuple[_SqlCell, ...]  # a key can have several columns
 
 
 class _Select:
@@ -88,7 +88,7 @@ class _Select:
         self._schema, self._views = schema, views
         self._rows: dict[str, tuple[str, list[str]]] = {}  # by alias: the table, and how it joins
         self._aliases: dict[tuple[str, Term], str] = {}
-        self._values: dict[Term, _Key] = {}
+        self._values: dict[Term, _SqlKey] = {}
         self._conditions: list[str] = []
         self._tested: set[str] = set()  # the cells that a condition shows to be no null
         body, outcome = list(clause.body), schema.outcome
@@ -141,7 +141,7 @@ class _Select:
             (self._rows[str(alias)][1] if joins else self._conditions).extend(equal)
             self._tested.update(value, self._values.get(term, ()))
 
-    def _equal(self, value: _Key, term: Term) -> list[str]:
+    def _equal(self, value: _SqlKey, term: Term) -> list[str]:
         if isinstance(term, int):
             return [
                 f"{one} = {other}" for one, other in zip(value, self._values[term], strict=False)
@@ -198,7 +198,7 @@ class _Select:
         self._conditions.append(f"NOT ({test})" if part.negated else test)
 
 
-def _cells(alias: str, table: KeyedTable, columns: ColumnNames) -> _Key:
+def _cells(alias: str, table: KeyedTable, columns: ColumnNames) -> _SqlKey:
     return tuple(_SqlCell.of(alias, table, column) for column in columns)
 
 

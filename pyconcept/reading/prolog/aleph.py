@@ -119,7 +119,7 @@ def _file_name(term: PrologTerm) -> str:
     return getattr(term, "text", "")
 
 
-class _Examples(PrologFile):
+class _ExampleFile(PrologFile):
     def _read_clause(self, head: PrologTerm, start: int) -> None:
         with suppress(InputError):
             if isinstance(head, Structure) and head.arguments and head.name != ":-":
@@ -131,7 +131,7 @@ class _Examples(PrologFile):
 def _examples(path: Path, faults: list[InputError]) -> dict[Signature, list[Row]]:
     """Like Aleph, it takes a missing file for an empty one."""
     try:
-        file = _Examples(_text(path) if path.exists() else "", str(path), partly=True)
+        file = _ExampleFile(_text(path) if path.exists() else "", str(path), partly=True)
     except InputError as error:
         faults.append(error)
         return {}

@@ -26,7 +26,7 @@ _UNEQUAL = ("\\=", "\\==")
 _MOST_VARIABLES = 12  # by default, however wide the relations
 
 
-class _Mode(NamedTuple):
+class _ModeDeclaration(NamedTuple):
     recall: int | None
     signs: tuple[str, ...]  # +, - or #
     types: tuple[str, ...]
@@ -41,8 +41,8 @@ class Declarations:
 
     def __init__(self, faults: list[InputError]) -> None:
         self.faults = faults
-        self._heads: dict[Signature, list[_Mode]] = defaultdict(list)
-        self._bodies: dict[Signature, list[_Mode]] = defaultdict(list)
+        self._heads: dict[Signature, list[_ModeDeclaration]] = defaultdict(list)
+        self._bodies: dict[Signature, list[_ModeDeclaration]] = defaultdict(list)
         self._determined: dict[Signature, dict[Signature, None]] = defaultdict(dict)
         self._limits: dict[str, int] = {}
         self._unused: dict[str, list[str]] = defaultdict(list)  # names, under the reason
@@ -82,7 +82,9 @@ class Declarations:
             return self._unused[reason].append(f"{goal.name}/{len(goal.arguments)}")
         for modes, other in ((self._heads, "modeb"), (self._bodies, "modeh")):
             if word != other:
-                modes[goal.name, len(marked)].append(_Mode(recall, *zip(*marked, strict=True)))
+                modes[goal.name, len(marked)].append(
+                    _ModeDeclaration(recall, *zip(*marked, strict=True))
+                )
         return None
 
     def applied(self, task: Task, facts: Facts) -> Task:
@@ -132,7 +134,7 @@ class Declarations:
         ]
         return replace(task, types=types, bias=bias, notes=tuple(notes))
 
-    def _usable(self, head: Signature) -> dict[Signature, list[_Mode]]:
+    def _usable(self, head: Signature) -> dict[Signature, list[_ModeDeclaration]]:
         """A body needs a mode and a determination, unless the target has no determination."""
         wanted = self._determined.get(head, self._bodies)
         for lacking, keys, others in (
@@ -144,12 +146,12 @@ class Declarations:
         return {key: modes for key, modes in self._bodies.items() if key in wanted}
 
 
-def _constants(mode: _Mode) -> list[int]:
+def _constants(mode: _ModeDeclaration) -> list[int]:
     return [place for place, sign in enumerate(mode.signs) if sign == "#"]
 
 
 def _types(
-    modes: dict[Signature, list[_Mode]],
+    modes: dict[Signature, list[_ModeDeclaration]],
 ) -> tuple[dict[Signature, tuple[str, ...]], dict[str, str]]:
     """Each relation's types, and the new names of those that became one by sharing an argument.
 
@@ -167,13 +169,13 @@ def _types(
     return {key: tuple(merged.get(t, t) for t in row) for key, row in rows.items()}, merged
 
 
-def _inputs(modes: list[_Mode]) -> tuple[bool, ...] | None:
+def _inputs(modes: list[_ModeDeclaration]) -> tuple[bool, ...] | None:
     """The direction of the mode that allows all that the others do, if there is one."""
     common = tuple(map(all, zip(*(mode.inputs for mode in modes), strict=True)))
     return common if any(mode.inputs == common for mode in modes) else None
 
 
-def _recall(modes: list[_Mode], rows: Sequence[Row] | None) -> int | None:
+def _recall(modes: list[_ModeDeclaration], rows: Sequence[Row] | None) -> int | None:
     """The limit on literals with the same inputs, unless no call has two answers."""
     inputs = modes[0].inputs
     if all(inputs) or any(mode.recall is None or mode.inputs != inputs for mode in modes):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyconcept.reading.tables.cells import Block
+from pyconcept.reading.tables.cells import LineBlock
 
 _FEWEST_LINES = 100  # in a block, for a few array operations on each column to pay
 _MOST_PADDING = 16  # a column's cells, each as long as its longest, over the block's bytes
@@ -15,7 +15,7 @@ _MOST_SPACES = 32  # before a cell; each costs a pass over the block
 _LINE_END, _SPACE = b"\n "
 
 
-def split_block(text: str, line: int, separator: str, quote: str) -> Block | None:
+def split_block(text: str, line: int, separator: str, quote: str) -> LineBlock | None:
     """The cells that `csv.reader` finds in some lines, or None unless the lines are plain.
 
     Plain lines have equally many cells, are not empty, and have quotes only around whole cells.
@@ -49,7 +49,7 @@ def split_block(text: str, line: int, separator: str, quote: str) -> Block | Non
     padded = np.append(data, np.zeros(longest, np.uint8))
     padded[ends] = 0
     columns = [_gathered(padded, *spans) for spans in zip(starts, sizes, strict=True)]
-    return Block(range(line, line + lines), columns)
+    return LineBlock(range(line, line + lines), columns)
 
 
 def _outside(marks: Any, quotes: Any) -> Any:

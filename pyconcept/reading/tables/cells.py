@@ -61,18 +61,18 @@ def content(cell: str) -> Cell:
     return meaning(cell)
 
 
-Spelling = TypeVar("Spelling")
+CellT = TypeVar("CellT")
 
 
-class Spelled(NamedTuple, Generic[Spelling]):
+class Spelled(NamedTuple, Generic[CellT]):
     """A column as its distinct spellings, in the order first seen, and each row's among them."""
 
-    spellings: list[Spelling]
+    spellings: list[CellT]
     codes: array[int]
 
 
-def spell(cells: Iterable[Spelling]) -> Spelled[Spelling]:
-    positions: dict[Spelling, int] = defaultdict(count().__next__)
+def spell(cells: Iterable[CellT]) -> Spelled[CellT]:
+    positions: dict[CellT, int] = defaultdict(count().__next__)
     codes = array("I", map(positions.__getitem__, cells))
     return Spelled(list(positions), codes)
 
@@ -81,7 +81,7 @@ def _unpacked(packed: bytes | bytearray) -> list[str]:
     return packed.decode(errors="surrogatepass").split("\0")
 
 
-class Block(NamedTuple):
+class LineBlock(NamedTuple):
     """The rows of consecutive lines, none of them empty, by column and packed as `Cells` are."""
 
     lines: range
@@ -92,8 +92,8 @@ class Block(NamedTuple):
         return zip(self.lines, map(list, table), strict=True)
 
 
-def single_rows(rows: Iterable[Line | Block]) -> Iterator[Line]:
-    return chain.from_iterable(row.rows() if isinstance(row, Block) else (row,) for row in rows)
+def single_rows(rows: Iterable[Line | LineBlock]) -> Iterator[Line]:
+    return chain.from_iterable(row.rows() if isinstance(row, LineBlock) else (row,) for row in rows)
 
 
 class Cells:
@@ -152,17 +152,17 @@ class Grid:
         self._sources: list[Source] = []
         self._starts: list[int] = []
 
-    def add(self, rows: Iterable[Line | Block], source: Source) -> None:
+    def add(self, rows: Iterable[Line | LineBlock], source: Source) -> None:
         """Append rows that have a cell for each column."""
         self._sources.append(source)
         self._starts.append(len(self.lines))
         for kind, run in groupby(rows, type):
-            if kind is Block:
-                self._add_blocks(cast(Iterator[Block], run))
+            if kind is LineBlock:
+                self._add_blocks(cast(Iterator[LineBlock], run))
             else:
                 self._add_rows(cast(Iterator[Line], run))
 
-    def _add_blocks(self, blocks: Iterator[Block]) -> None:
+    def _add_blocks(self, blocks: Iterator[LineBlock]) -> None:
         for block in blocks:
             self.lines.extend(block.lines)
             for column, packed in zip(self.columns, block.columns, strict=True):

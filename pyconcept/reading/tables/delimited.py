@@ -14,7 +14,7 @@ from pyconcept.errors import InputError
 from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS
 from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source
-from pyconcept.reading.tables.cells import Block, Grid, Line
+from pyconcept.reading.tables.cells import Grid, Line, LineBlock
 from pyconcept.reading.tables.layout import lay_out
 
 _SEPARATORS = "\t;|, "  # in the order that breaks ties
@@ -76,7 +76,7 @@ def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool) -> A
     )
 
 
-def _rows(source: Source, skipped: int, separator: str, quote: str) -> Iterator[Line | Block]:
+def _rows(source: Source, skipped: int, separator: str, quote: str) -> Iterator[Line | LineBlock]:
     """The rows: in blocks where a long file's lines are plain, and else one by one."""
     line, passages = skipped + 1, source.passages(_PASSAGE, skipped)
     for k, passage in enumerate(passages):

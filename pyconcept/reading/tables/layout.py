@@ -14,9 +14,9 @@ from pyconcept.reading.options import Options
 from pyconcept.reading.source import Source
 from pyconcept.reading.tables import orange
 from pyconcept.reading.tables.cells import (
-    Block,
     Grid,
     Line,
+    LineBlock,
     default_names,
     meaning,
     on_lines,
@@ -31,7 +31,7 @@ _MOST_TITLES = 30
 
 
 def lay_out(
-    rows: Iterable[Line | Block],
+    rows: Iterable[Line | LineBlock],
     source: Source,
     options: Options,
     known: Sequence[str] = (),
@@ -114,7 +114,7 @@ def restore_empty_rows(grid: Grid) -> None:
         grid.notes.append(f"Left out {on_lines(below)}, with only empty cells.")
 
 
-def _sampled(rows: Iterator[Line | Block]) -> tuple[list[Line], Iterator[Line | Block]]:
+def _sampled(rows: Iterator[Line | LineBlock]) -> tuple[list[Line], Iterator[Line | LineBlock]]:
     """The first rows, and the rest."""
     sample: list[Line] = []
     for row in rows:
@@ -124,10 +124,12 @@ def _sampled(rows: Iterator[Line | Block]) -> tuple[list[Line], Iterator[Line | 
     return sample[:_SAMPLE], chain(sample[_SAMPLE:], rows)
 
 
-def _filled(rows: Iterable[Line | Block], empty: list[tuple[int, int]]) -> Iterator[Line | Block]:
+def _filled(
+    rows: Iterable[Line | LineBlock], empty: list[tuple[int, int]]
+) -> Iterator[Line | LineBlock]:
     """The rows that hold something. `empty` gets the others' lines and numbers of cells."""
     for row in rows:
-        if isinstance(row, Block) or any(map(str.strip, row[1])):
+        if isinstance(row, LineBlock) or any(map(str.strip, row[1])):
             yield row
         else:
             empty.append((row[0], len(row[1])))
@@ -235,13 +237,13 @@ def named_grid(cells: list[str], header: bool, source: Source) -> Grid:
 
 
 def _fitted(
-    rows: Iterable[Line | Block], left: int, right: int, header: list[str] | None, grid: Grid
-) -> Iterator[Line | Block]:
+    rows: Iterable[Line | LineBlock], left: int, right: int, header: list[str] | None, grid: Grid
+) -> Iterator[Line | LineBlock]:
     """The rows, cut to the margins, without comments and repeats of the header."""
     again, comments = [], []
     last = header[-1].strip().lower() if header else None
     for row in _fitted_blocks(rows, left, right, header):
-        if isinstance(row, Block):
+        if isinstance(row, LineBlock):
             yield row
             continue
         line, cells = row
@@ -263,11 +265,11 @@ def _fitted(
 
 
 def _fitted_blocks(
-    rows: Iterable[Line | Block], left: int, right: int, header: list[str] | None
-) -> Iterator[Line | Block]:
+    rows: Iterable[Line | LineBlock], left: int, right: int, header: list[str] | None
+) -> Iterator[Line | LineBlock]:
     """Blocks are cut to the margins, or taken apart where a row may need a closer look."""
     for row in rows:
-        if not isinstance(row, Block):
+        if not isinstance(row, LineBlock):
             yield row
         elif (
             len(row.columns) < right
@@ -276,7 +278,7 @@ def _fitted_blocks(
         ):
             yield from row.rows()
         else:
-            yield Block(row.lines, row.columns[left:right])
+            yield LineBlock(row.lines, row.columns[left:right])
 
 
 def _may_hold(packed: bytes, name: str) -> bool:
