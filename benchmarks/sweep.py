@@ -43,7 +43,7 @@ def _commands(path: Path) -> Iterator[tuple[str, str]]:
         ("rule --beam 5", path),
         ("rule --top 5 --distinct", path),
         ("learn --cost balanced", path),
-        ("learn --method optimal", path),
+        ("learn --method optimal --time-limit 5", path),
         ("learn --folds 5", path),
         ("learn", path, "-o", model),
         ("check --export sql", model),
