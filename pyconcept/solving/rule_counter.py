@@ -9,7 +9,7 @@ import clingo
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place
 
-_BATCH = 1000
+BATCH = 1000
 
 
 class RuleCounter(clingo.Observer):
@@ -20,8 +20,8 @@ class RuleCounter(clingo.Observer):
 
     def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
         self._rules += 1
-        if self._rules % _BATCH == 0:
-            self._counted(_BATCH)
+        if self._rules % BATCH == 0:
+            self._counted(BATCH)
 
 
 def size_guard(what: str, most: int, effort: Effort, place: Place | None = None) -> RuleCounter:

@@ -170,6 +170,10 @@ class Solver:
             for symbol in model.symbols(shown=True)
         ]
 
+    def rules(self) -> int:
+        """How many ground rules there are. clingo tells only after a search."""
+        return int(self._control.statistics["problem"]["lp"]["rules"])
+
     def literal(self, atom: Atom) -> int:
         """The atom's number in the ground program; 0 when no rule can derive it."""
         if atom not in self._literals:

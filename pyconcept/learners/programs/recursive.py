@@ -7,6 +7,7 @@ those rules, by their real least model.
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from functools import reduce
 from math import prod
@@ -38,12 +39,13 @@ from pyconcept.logic.task import Task
 from pyconcept.logic.unlisted import MAX_LISTED
 from pyconcept.logic.world import columns_of
 from pyconcept.solving.facts import facts
-from pyconcept.solving.rule_counter import RuleCounter
+from pyconcept.solving.rule_counter import BATCH, RuleCounter
 from pyconcept.solving.solver import Answer
 
 _PER_GROUND_RULE = 70
 _PER_CANDIDATE = 1500
 _FEW = 40
+_UNWATCHED = 2_000_000  # ground rules at worst, up to which a grounding need not be stoppable
 _MANY_TUPLES = 600  # past this, to ground all candidates is worth putting off
 _PATIENCE = 6_000_000  # steps after which a small world gets a program by covering too
 _COVERING = 20_000_000  # steps after which covering gives up
@@ -152,17 +154,34 @@ class Recursive:
         text = question.facts + self._facts(pool, numbering := Numbering())
         functions = numbering.functions(effort)
         question = replace(question, facts=text, options=BY_CORES[:1], functions=functions)
-        solver = question.ground(effort, observer=RuleCounter(counted))
+        # To watch a grounding triples its time, so one that is sure to be small is counted after.
+        is_small = self._most_instances(pool, len(numbering.constants)) <= _UNWATCHED
+        is_watched = bool(functions or effort.deadline) or not is_small
+        solver = question.ground(effort, observer=RuleCounter(counted) if is_watched else None)
         conflicts = FEW_CONFLICTS
         while True:
             answer, proved = solver.optimum(conflicts=conflicts)
             if answer is not None:
                 improved(answer)
+            if not (is_watched or grounded):
+                counted(solver.rules() // BATCH * BATCH)
             if proved:
                 return True
             effort.spend(conflict_steps(conflicts, grounded // 50))
             conflicts *= 2
             yield
+
+    def _most_instances(self, pool: list[Clause], constants: int) -> int:
+        """A bound on how many ground rules the candidates make."""
+        task, total = self._task, 0
+        sizes = {key: len(rows) for key, rows in task.facts.items()}
+        sizes[task.head] = len(task.positives) if self.is_closed else constants ** task.head[1]
+        for rule in pool:
+            uses = Counter(v for literal in (rule.head, *rule.body) for v in literal.variables)
+            shared = sum(times > 1 for times in uses.values())  # the others are projected away
+            joined = prod(sizes.get(t.signature, 0) for t in rule.body if t.binds)
+            total += min(joined, constants**shared)
+        return total
 
     def _facts(self, pool: list[Clause], numbering: Numbering) -> str:
         task = self._task
