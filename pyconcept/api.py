@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, check_count
-from pyconcept.model.bias import tightest
-from pyconcept.model.dataset import Dataset
+from pyconcept.model.kinds import is_dataset
 from pyconcept.model.names import Names
 from pyconcept.model.weights import Cost, Weights, checked_weights, row_weights
 from pyconcept.solving.programs import Programs
 
 if TYPE_CHECKING:
     from pyconcept.logic import Clause, Program, Task
+    from pyconcept.model.dataset import Dataset
     from pyconcept.model.result import RuleResult
     from pyconcept.model.rule import Rule
     from pyconcept.reading.files import Loaded
@@ -141,7 +141,7 @@ def version_space(
     data = _allowing(data, constants, inequality, numbers, observed)
     jobs = jobs if n_jobs is None else n_jobs
     allowance = Allowance.of(0 if errors is None else errors, len(data))
-    if not isinstance(data, Dataset):
+    if not is_dataset(data):
         from pyconcept.languages.clauses.prepare import limited
         from pyconcept.space.clauses import clause_space
 
@@ -158,7 +158,7 @@ def version_space(
     from pyconcept.space.version_space import table_space
 
     table = _limited(data, positive, max_conditions, max_variables)
-    assert isinstance(table, Dataset)
+    assert is_dataset(table)
     space = table_space(table, extend, Programs.at(asp), time_limit, max_nodes)
     if terms is not None:
         from pyconcept.space.terms import DisjunctiveSpace
@@ -322,7 +322,7 @@ def learn_rules(
     asked = positive is not None, cost is None
     settings = Settings(method, own, extend, Programs.at(asp), jobs, progress, *asked)
     learn: Callable[..., RuleList | Program]
-    if isinstance(limited, Dataset):
+    if is_dataset(limited):
         from pyconcept.learners.rule_lists import learn_list as learn
 
         refuse(limited, noise=noise)
@@ -343,7 +343,7 @@ def _weighed(
     data: Dataset | Task, cost: Cost | None, column: str | None, given: Sequence[float] | None
 ) -> tuple[Dataset | Task, Weights | None]:
     """The examples that have weight, and what a mistake on each costs."""
-    if not isinstance(data, Dataset):
+    if not is_dataset(data):
         refuse(data, weight=column)
         by_row = None if given is None else checked_weights(given, len(data))
         weights = Weights.of(cost, by_row, data.find_class)
@@ -368,7 +368,7 @@ def _language(
     asp: Path | None,
 ) -> Language[Any, Any]:
     folder = Programs.at(asp)
-    if isinstance(data, Dataset):
+    if is_dataset(data):
         from pyconcept.languages.table.constraints import read_extension
         from pyconcept.languages.table.language import TableLanguage
 
@@ -409,14 +409,14 @@ def rule_search(
     language = _language(weighed, costs, time_limit, extend, asp)
 
     def starts() -> Sequence[Any]:
-        if isinstance(weighed, Dataset) or not weighed.schema or extend or asp:
+        if is_dataset(weighed) or not weighed.schema or extend or asp:
             return ()
         from pyconcept.learners.trees.starts import first_rules
 
         return first_rules(weighed, costs or Weights(), language.effort, min_coverage)
 
     search = RuleSearch(language, measure, m, min_coverage, starts)
-    if isinstance(limited, Dataset) and positive is not None:
+    if is_dataset(limited) and positive is not None:
         return search, search.goals(labels=[limited.find_class()])
     return search, search.goals()
 
@@ -430,7 +430,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _examples(data: object) -> Dataset | Task:
-    if isinstance(data, Dataset):
+    if is_dataset(data):
         return data
     from pyconcept.logic import Task
 
@@ -443,7 +443,7 @@ def _examples(data: object) -> Dataset | Task:
 def refuse(data: Dataset | Task, **options: object) -> None:
     """Stop at any of these options that is set: each is for the other kind of data."""
     kinds = "for relational data, and this is a table"
-    if not isinstance(data, Dataset):
+    if not is_dataset(data):
         kinds = "for tables, and this is relational data"
     for name in _given(options):
         raise InputError(f"--{name.replace('_', '-')} is {kinds}", "Leave it out.")
@@ -481,7 +481,7 @@ def _limited(
         if allowed not in (None, True, False):
             raise InputError(f"{name} is {allowed!r}", "Give True or False.")
     negation, recursion, invent = map(features.get, ("negation", "recursion", "invent"))
-    if not isinstance(data := _examples(given), Dataset):
+    if not is_dataset(data := _examples(given)):
         from pyconcept.languages.clauses.prepare import limited
 
         refuse(data, positive=_unread(data, positive))
@@ -489,6 +489,8 @@ def _limited(
         stated: dict[str, Any] = {name: bool(v) for name, v in allow.items() if v is not None}
         task = replace(data, bias=replace(data.bias, **stated))
         return limited(task, max_conditions, max_variables, max_rules)
+    from pyconcept.model.bias import tightest
+
     refuse(data, max_variables=max_variables, recursion=recursion, invent=invent)
     check_count("max_rules", max_rules)
     check_count("max_conditions", max_conditions)

@@ -11,7 +11,7 @@ from pyconcept.cli.progress import progress
 from pyconcept.cli.reporting import reported
 from pyconcept.cli.rule import RULE_OPTIONS, SEARCH_OPTIONS, add_beam_options, add_rule_options
 from pyconcept.errors import InputError
-from pyconcept.model.dataset import Dataset
+from pyconcept.model.kinds import is_dataset
 from pyconcept.model.learned import LearnedModel
 from pyconcept.model.text import show
 from pyconcept.output.models import model_report
@@ -20,6 +20,7 @@ from pyconcept.solving.programs import Programs
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
+    from pyconcept.model.dataset import Dataset
     from pyconcept.reading.rule_list import RuleList
 
 PROGRAM_OPTIONS = ("max_rules", "recursion", "invent", "noise")
@@ -56,7 +57,7 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace, data: Dataset | Task) -> Report:
     if args.limit is not None and not args.trace:
         raise InputError("--limit cuts a trace", "Add --trace, or use --max-rules.")
-    if isinstance(data, Dataset) and args.export:
+    if is_dataset(data) and args.export:
         from pyconcept.reading.rule_list import RuleList
 
         RuleList((), data.target.name).export(args.export)  # refuses a language before the search
@@ -78,7 +79,7 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 
         def described(model: LearnedModel[Any]) -> Report:
             report = model_report(model, args.limit, args.export)
-            hints = _hints(cast("RuleList", model), args) if isinstance(data, Dataset) else []
+            hints = _hints(cast("RuleList", model), args) if is_dataset(data) else []
             return report._replace(notes=[*report.notes, *hints])
 
         return reported(search, described)

@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from math import fsum, inf
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pyconcept.errors import InputError
 from pyconcept.model.bits import flags, members
-from pyconcept.model.table import Table
 from pyconcept.model.text import fold, show, show_name, to_number
+
+if TYPE_CHECKING:
+    from pyconcept.model.table import Table
 
 Cost: TypeAlias = "str | Mapping[Any, float]"
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from pyconcept.model.learned import LearnedModel
 from pyconcept.model.result import RuleResult
-from pyconcept.model.rule import rule_name
 from pyconcept.model.scorecard import Scorecard
 from pyconcept.model.text import counted, show
 from pyconcept.output.report import Report, aligned
@@ -55,6 +54,8 @@ def model_report(model: LearnedModel[Any], limit: int | None, export: str | None
 
 def score_lines(card: Scorecard) -> Iterator[str]:
     """The accuracy, the confusion table and each rule's record."""
+    from pyconcept.model.rule import rule_name
+
     unmatched = any(predicted is None for _, predicted in card.confusion)
     columns = [*card.classes, None] if unmatched else card.classes
     counts = (

@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from pyconcept.errors import InputError, Place
-from pyconcept.model.dataset import Dataset
 from pyconcept.reading.options import Columns, Options
-from pyconcept.reading.source import Source
-from pyconcept.reading.text_source import TextSource
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
+    from pyconcept.model.dataset import Dataset
     from pyconcept.reading.rule_list import RuleList
 
 Loaded: TypeAlias = "Dataset | RuleList | Task | Program"
@@ -81,6 +79,7 @@ def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
 
         return load_database(os.fspath(path), chosen)
     from pyconcept.reading.contents import read_source
+    from pyconcept.reading.source import Source
 
     return read_source(Source.at(path, chosen.encoding), chosen, rules)
 
@@ -126,6 +125,7 @@ def parse(
         mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
         raise InputError(f"a {type(text).__name__} is not text", mend)
     from pyconcept.reading.contents import read_source
+    from pyconcept.reading.text_source import TextSource
 
     chosen = _options(locals())
     return with_features(

@@ -8,7 +8,6 @@ from functools import reduce
 from itertools import compress, islice
 from math import inf
 from operator import or_
-from random import Random
 
 from pyconcept.effort import Effort
 from pyconcept.errors import LimitError
@@ -122,6 +121,8 @@ class Portfolio:
 
     def _on_samples(self, task: Task, best: Incumbent) -> PausingSearch:
         """What is smallest for some of the examples, and fits them all, is smallest for all."""
+        from random import Random
+
         effort, random, listed = self._effort, Random(0), task.listed
         price = 30 * sum(map(len, task.facts.values())) + 5 * len(listed.negatives)
         world = counted_world(task, effort)

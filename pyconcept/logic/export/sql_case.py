@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.logic.export.sql_text import identifier, literal
-from pyconcept.model.attribute import Attribute
 from pyconcept.model.cell import worth
-from pyconcept.model.condition import Condition
-from pyconcept.model.rule import Rule
 from pyconcept.model.text import fold, plain
+
+if TYPE_CHECKING:
+    from pyconcept.model.attribute import Attribute
+    from pyconcept.model.condition import Condition
+    from pyconcept.model.rule import Rule
 
 _MISSING = ("", "?")
 _BOOLEANS: dict[float, tuple[str]] = {0: ("false",), 1: ("true",)}
