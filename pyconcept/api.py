@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
-from pyconcept.effort import Effort
+from pyconcept.effort import Effort, tightest
 from pyconcept.errors import InputError, check_count
 from pyconcept.model.kinds import is_dataset
 from pyconcept.model.names import Names
@@ -489,8 +489,6 @@ def _limited(
         stated: dict[str, Any] = {name: bool(v) for name, v in allow.items() if v is not None}
         task = replace(data, bias=replace(data.bias, **stated))
         return limited(task, max_conditions, max_variables, max_rules)
-    from pyconcept.model.bias import tightest
-
     refuse(data, max_variables=max_variables, recursion=recursion, invent=invent)
     check_count("max_rules", max_rules)
     check_count("max_conditions", max_conditions)

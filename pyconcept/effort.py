@@ -24,6 +24,11 @@ class TooWide(LimitError):
         super().__init__("a rule has too many bindings", "Lower --max-variables.")
 
 
+def tightest(*limits: int | None) -> int | None:
+    """The least of the limits that are set."""
+    return min((limit for limit in limits if limit is not None), default=None)
+
+
 def out_of_steps() -> LimitError:
     return LimitError("the search ran out of steps", "Give it longer with --time-limit.")
 

@@ -9,8 +9,8 @@ from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.learn import PROGRAM_OPTIONS, add_program_options
 from pyconcept.cli.rule import RULE_OPTIONS, add_rule_options
+from pyconcept.effort import tightest
 from pyconcept.errors import InputError
-from pyconcept.model.bias import tightest
 from pyconcept.model.dataset import Dataset
 from pyconcept.output.programs import program_report, rule_program, space_program
 from pyconcept.output.report import Report

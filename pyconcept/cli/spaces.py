@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any
 from pyconcept import api
 from pyconcept.cli import arguments, inputs
 from pyconcept.cli.progress import progress
-from pyconcept.effort import Effort
+from pyconcept.effort import Effort, tightest
 from pyconcept.errors import InputError, Place, printable
-from pyconcept.model.bias import tightest
 from pyconcept.model.dataset import Dataset
 
 if TYPE_CHECKING:

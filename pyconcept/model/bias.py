@@ -35,8 +35,3 @@ class Bias:
             if allowed is not None
         ]
         return "\n".join(lines)
-
-
-def tightest(*limits: int | None) -> int | None:
-    """The least of the limits that are set."""
-    return min((limit for limit in limits if limit is not None), default=None)

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from pyconcept.effort import tightest
 from pyconcept.errors import InputError, listing
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.bias import Bias, tightest
+from pyconcept.model.bias import Bias
 from pyconcept.model.column import Column
 from pyconcept.model.dataset import Dataset
 from pyconcept.model.table import TableRow

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from random import Random
 
+from pyconcept.effort import tightest
 from pyconcept.errors import LimitError, check_count
 from pyconcept.languages.table.quantiles import CUTS, MAX_CONDITIONS
 from pyconcept.learners.job import Draft, Job, silent
 from pyconcept.learners.rule_lists import finished
 from pyconcept.learners.settings import check_jobs
-from pyconcept.model.bias import tightest
 from pyconcept.model.claim import Claim
 from pyconcept.model.condition import Condition, conjunction
 from pyconcept.model.hypothesis import Hypothesis

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pyconcept.effort import Effort
+from pyconcept.effort import Effort, tightest
 from pyconcept.errors import InputError, Place, check_count
 from pyconcept.languages.clauses.views import repeats
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.task import Task
-from pyconcept.model.bias import tightest
 
 MAX_VARIABLES = 20
 MAX_CONDITIONS = 50

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from pyconcept.effort import tightest
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.logic.bias import EVERY_TYPE, NUMBER, ClauseBias
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
-from pyconcept.model.bias import tightest
 from pyconcept.model.text import fold, show_name
 from pyconcept.reading.language.statements import Allow, Maximum, Restriction, Statement, Word
 

@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from pyconcept.effort import tightest
 from pyconcept.errors import InputError, Place
 from pyconcept.model.attribute import Attribute
-from pyconcept.model.bias import Bias, tightest
+from pyconcept.model.bias import Bias
 from pyconcept.model.condition import LOWER, UPPER, Condition
 from pyconcept.model.dates import iso_day
 from pyconcept.model.names import Names
