@@ -48,6 +48,7 @@ def by_hand(rules, data):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.filterwarnings("ignore::pyconcept.DriftWarning")
 def test_saved_rules_predict_as_the_learned_ones(method, seed):
     noise = 0 if method == "smallest" else 0.1
     data = mixed(seed, ["", "allow sets", "allow negation"][seed % 3], noise=noise)

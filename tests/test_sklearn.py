@@ -49,6 +49,7 @@ def test_takes_strings_in_any_table_and_pickles(weather, kind, make):
     assert (pickle.loads(pickle.dumps(model)).predict(make(columns)) == y).all()
 
 
+@pytest.mark.filterwarnings("ignore::pyconcept.DriftWarning")
 def test_predicts_as_its_printed_rules_do(weather):
     columns, y = weather
     model = RuleClassifier().fit(pd.DataFrame(columns), pd.Series(y, name="go"))

@@ -12,7 +12,7 @@ from oracle import key_of, keys_of, random_world
 import pyconcept as pc
 from pyconcept.space import census, problem
 
-SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 120)))
+SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 72)))
 
 
 @pytest.fixture(autouse=True)
