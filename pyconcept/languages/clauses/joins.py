@@ -3,14 +3,14 @@
 A table maps values of the variables outside the head to the set of examples under which they
 satisfy some literals. Head variables live in those sets, so a table's length doesn't grow with
 the examples. Each variable has a field of bits in a key: to project is to mask, to join is to OR.
+A set that a step leaves as it was stays the same object, since fresh memory is slow to get.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from functools import reduce
-from itertools import combinations, repeat
-from operator import and_, or_
+from itertools import combinations
 from typing import Any
 
 from pyconcept.effort import Effort
@@ -65,20 +65,27 @@ class Algebra:
         if result is None:
             self.spend(2 * len(table.rows))
             rows: dict[int, int] = {}
-            get = rows.get
             for key, examples in table.rows.items():
                 key &= scope
-                rows[key] = get(key, 0) | examples
-            result = Factor(scope, rows)
-            if len(rows) <= _SMALL:  # an equal table may already have results worth reusing
-                result = self._memo.setdefault((scope, frozenset(rows.items())), result)
-            self._keep((table, scope), result, len(rows))
+                if key not in rows:
+                    rows[key] = examples
+                elif rows[key] is not examples:
+                    rows[key] |= examples
+            result = self._keep((table, scope), self._shared(scope, rows), len(rows))
         return result
+
+    def _shared(self, scope: int, rows: dict[int, int]) -> Factor:
+        """A table of these rows. An equal one may already have results worth reusing."""
+        table = Factor(scope, rows)
+        if len(rows) > _SMALL:
+            return table
+        known: Factor = self._memo.setdefault((scope, sum(map(hash, rows.items()))), table)
+        return known if known is table or known.rows == rows else table
 
     def join(self, one: Factor, other: Factor) -> Factor:
         result: Factor | None = self._memo.get((one, other))
         if result is None:
-            result = Factor(one.scope | other.scope, self._joined(one, other))
+            result = self._shared(one.scope | other.scope, self._joined(one, other))
             self._keep((one, other), result, len(result.rows))
         return result
 
@@ -88,8 +95,12 @@ class Algebra:
             one, other = other, one
         if shared == other.scope:
             self.spend(2 * len(one.rows))
-            get = other.rows.get
-            return {k: both for k, e in one.rows.items() if (both := e & get(k & shared, 0))}
+            tests = other.rows
+            return {
+                key: examples if both == examples else both
+                for key, examples in one.rows.items()
+                if (part := key & shared) in tests and (both := examples & tests[part])
+            }
         if not shared and (sparse := self._paired_by_example(one, other)) is not None:
             return sparse
         index: dict[int, list[tuple[int, int]]] = {}
@@ -100,7 +111,7 @@ class Algebra:
             raise TooWide
         self.spend(2 * (len(one.rows) + len(other.rows) + pairs))
         return {
-            key | more: both
+            key | more: examples if both == examples else theirs if both == theirs else both
             for (key, examples), found in zip(one.rows.items(), matches, strict=True)
             for more, theirs in found
             if (both := examples & theirs)
@@ -193,13 +204,16 @@ class Algebra:
         """The examples with a row of one table that is, or is not, in another of its scope."""
         result: int | None = self._memo.get((one, other, negated))
         if result is None:
-            rows, get = one.rows, other.rows.get
+            rows, tests, result = one.rows, other.rows, 0
             if negated:
-                result = reduce(or_, [e & ~get(key, 0) for key, e in rows.items()], 0)
+                for key, examples in rows.items():
+                    result |= examples & ~tests[key] if key in tests else examples
             else:
-                if len(rows) > len(other.rows):
-                    rows, get = other.rows, rows.get
-                result = reduce(or_, map(and_, rows.values(), map(get, rows, repeat(0))), 0)
+                if len(rows) > len(tests):
+                    rows, tests = tests, rows
+                for key in rows:
+                    if key in tests:
+                        result |= rows[key] & tests[key]
             self.spend(len(rows))
             self._keep((one, other, negated), result, 0)
         return result
