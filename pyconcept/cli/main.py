@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import os
-import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pyconcept
 from pyconcept.cli import arguments
@@ -37,6 +38,15 @@ _GRACE_SECONDS = 0.6
 
 
 class _Parser(argparse.ArgumentParser):
+    """It asks for the terminal's width only to print help, since that imports much."""
+
+    def __init__(self, prog: str, **options: Any) -> None:
+        super().__init__(prog, formatter_class=partial(argparse.HelpFormatter, width=80), **options)
+
+    def format_help(self) -> str:
+        self.formatter_class = argparse.HelpFormatter
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{self.prog}: {message}", f"See `{self.prog} --help`.")
 
@@ -83,9 +93,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 @contextmanager
 def _alarm(seconds: float | None) -> Iterator[None]:
     """Searches watch the clock themselves. This stops whatever else runs past the limit."""
-    if seconds is None or not hasattr(signal, "setitimer"):
+    if seconds is None or sys.platform == "win32":
         yield
         return
+    import signal
 
     def ring(*_: object) -> None:
         raise OutOfTime
@@ -170,8 +181,16 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
+def _leave(answered: list[bool]) -> None:
+    """End the process once all else that waits for the exit has run. To free objects is slow."""
+    if any(answered):
+        os._exit(0)
+
+
 def script() -> NoReturn:
     """The entry point of the installed command."""
+    answered: list[bool] = []
+    atexit.register(_leave, answered)
     gc.set_threshold(200_000)  # a run makes many objects and few cycles
     sys.set_int_max_str_digits(0)  # counts are exact, however long
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
@@ -184,5 +203,6 @@ def script() -> NoReturn:
         os._exit(2)
     if still_working():
         os._exit(status)  # a grounding that was given up on would hold up, or crash, the exit
+    answered.append(status == 0)  # then the report has been flushed
     gc.freeze()  # spares the exit a last collection
     sys.exit(status)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from clingo import ast
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place
+from pyconcept.solving.bias_file import BiasFile, TypeCount, of_facts
 from pyconcept.solving.extension import Extension, Predicate
 from pyconcept.solving.question import Question
-from pyconcept.solving.solver import Answer, decoded
+from pyconcept.solving.solver import decoded
 
 CLAUSE_WORDS: frozenset[Predicate] = frozenset(
     {
@@ -34,21 +35,6 @@ CLAUSE_WORDS: frozenset[Predicate] = frozenset(
 )
 
 
-class TypeCount(NamedTuple):
-    """A constraint that only counts the variables of one type."""
-
-    type: str
-    most: int
-    exactly: bool
-
-
-class BiasFile(NamedTuple):
-    atoms: Answer  # what the file's facts and rules make true
-    counts: list[TypeCount]
-    constrains: bool  # it has other constraints too
-    read: set[str]  # the predicates that its own rules read
-
-
 def _is_constraint(statement: ast.AST) -> bool:
     return statement.ast_type == ast.ASTType.Rule and _plain(statement.head) is False
 
@@ -66,8 +52,7 @@ def read_bias(text: str, source: str) -> BiasFile:
     """Run a bias file as ASP, under the guards that an extension has. Plain facts need no run."""
     facts = [_fact(statement) for statement in Extension(text, source).statements]
     if None not in facts:
-        bans = any(fact[0] == "bad_body" for fact in facts)
-        return BiasFile(list(dict.fromkeys(facts)), [], bans, {"bad_body"})
+        return of_facts(facts)
     whole = Extension.of(Extension(text, source), CLAUSE_WORDS)
     declarations = _BiasDeclarations(text, source, CLAUSE_WORDS)
     atoms = Question([], "", (), declarations).ground(Effort()).first(conflicts=100_000)

@@ -436,17 +436,25 @@ class Bodies:
 
     def _merges(self, body: BodyNode, template: Template) -> bool:
         """Whether the literal would force two variables to be equal, where one would do."""
-        view, mine, arity = template.view, template.arguments, self.language.arity
-        if view.negated or view.relation == self.language.task.head:
-            return False
+        view, known = template.view, template.merges
         for literal in body.literals:
             if literal.view is view:
-                theirs = literal.arguments
-                known = tuple([p for p, variable in enumerate(mine) if variable == theirs[p]])
-                for place in view.determined(known):
-                    in_head = FRESH < mine[place] < arity and theirs[place] < arity
-                    if not in_head and view.types[place] in self.language.mergeable:
-                        return True
+                if literal not in known:
+                    known[literal] = self._merges_with(template, literal)
+                if known[literal]:
+                    return True
+        return False
+
+    def _merges_with(self, template: Template, literal: Template) -> bool:
+        view, arity = template.view, self.language.arity
+        if view.negated or view.relation == self.language.task.head:
+            return False
+        mine, theirs = template.arguments, literal.arguments
+        known = tuple([p for p, variable in enumerate(mine) if variable == theirs[p]])
+        for place in view.determined(known):
+            in_head = FRESH < mine[place] < arity and theirs[place] < arity
+            if not in_head and view.types[place] in self.language.mergeable:
+                return True
         return False
 
 

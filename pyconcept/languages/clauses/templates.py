@@ -51,6 +51,7 @@ class Template:
             self.levels = len(self.fresh) + 1
         self.table: Factor | None = None
         self.filled: dict[int, Template] = {}
+        self.merges: dict[Template, bool] = {}  # with a literal of its view
         self.instances: dict[tuple[int, tuple[str, ...]], list[Template]] = {}
 
     @cached_property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
-from functools import reduce
+from functools import cache, reduce
 from heapq import nsmallest
 from operator import attrgetter, or_
 
@@ -65,10 +65,13 @@ class Cheapest:
         rules, best, pool, total = self._rules, self._best, self._pool, len(self._task.positives)
         most, hope, costs = rules.most, track.hope, self._costs
 
-        def limit(positives: int) -> int:
-            right = positives.bit_count()
-            affordable = (min(right * costs.missed, best.cost) - 1) // costs.literal
+        @cache
+        def longest(right: int, cost: int) -> int:
+            affordable = (min(right * costs.missed, cost) - 1) // costs.literal
             return min(most, affordable, right * hope // total)
+
+        def limit(positives: int) -> int:
+            return longest(positives.bit_count(), best.cost)
 
         track.limit = track.limit or limit
         added = False

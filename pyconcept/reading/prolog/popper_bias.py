@@ -10,8 +10,7 @@ from pyconcept.errors import InputError, Place, listing
 from pyconcept.logic.bias import EVERY_TYPE, NUMBER, ClauseBias
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
-from pyconcept.solving.clause_words import read_bias
-from pyconcept.solving.extension import Extension
+from pyconcept.solving.bias_file import BiasFile, of_facts, simple_facts
 
 UNTYPED = "any"
 
@@ -39,12 +38,14 @@ class Declared(NamedTuple):
 
 def read_declarations(text: str, source: str) -> Declared:
     """The target, the types and the bias that the text of a bias.pl declares."""
-    atoms, counts, constrains, read = read_bias(text, source)
+    atoms, counts, constrains, read = _read(text, source)
     said: dict[str, list[list[str]]] = defaultdict(list)
     for name, *arguments in atoms:
         said[name].append(list(_words(arguments)))
 
     def refusal(cause: str, mend: str, name: str, *first: str) -> InputError:
+        from pyconcept.solving.extension import Extension
+
         uses = [use for use in Extension(text, source).uses if use.name == name]
         places = [use.place for use in uses if use.arguments[: len(first)] == first]
         return InputError(cause, mend, places[0] if places else Place(source))
@@ -94,6 +95,14 @@ def read_declarations(text: str, source: str) -> Declared:
     if unknown := sorted(said.keys() - {*_DECLARATIONS, *_REMARKS, *read}):
         notes.append(f"{source}: these are not declarations, and are not used: {listing(unknown)}.")
     return Declared(target, types, bias, notes)
+
+
+def _read(text: str, source: str) -> BiasFile:
+    if (facts := simple_facts(text)) is not None:
+        return of_facts(facts)
+    from pyconcept.solving.clause_words import read_bias
+
+    return read_bias(text, source)
 
 
 def _magic_types(said: dict[str, list[list[str]]], types: Types) -> tuple[str, ...]:
