@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pyconcept as pc
-from benchmarks.common import measured, row, whole_command
+from benchmarks.common import measured, row, side_by_side, whole_command
 from benchmarks.generated import Shape, haussler, write_table
 
 TALL = {
@@ -22,6 +22,15 @@ def small_queries(count: int) -> None:
     for k in range(count):
         data = pc.parse(haussler(2 + k % 5).replace("t", f"value{k}"))
         pc.best_rule(data) if k % 2 else pc.version_space(data).count()
+
+
+def _beside_pandas(path: Path) -> None:
+    """The whole command, beside one call of an already imported pandas."""
+    import pandas as pd
+
+    ours, peer = side_by_side(lambda: whole_command("learn", path), lambda: len(pd.read_csv(path)))
+    row("A million noisy rows of 20 numbers", "learn (s)", "read_csv (s)", "times", "MB")
+    row("", ours.seconds, peer.seconds, ours.seconds / peer.seconds, ours.result.megabytes)
 
 
 def run(args: Namespace) -> None:
@@ -43,6 +52,7 @@ def run(args: Namespace) -> None:
                     large.megabytes,
                     large.status,
                 )
+        _beside_pandas(write_table(Path(folder, "numbers.csv"), Shape(10**6, 20, 0, 0.05)))
         row("1,000 rows x 5,000 columns", "seconds", "MB", "status")
         wide = write_table(Path(folder, "wide.csv"), Shape(1000, 5000, 3, rules=1))
         for command in ("space", "rule", "learn"):
