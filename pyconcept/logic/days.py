@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from calendar import monthrange
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,6 +22,8 @@ def day_constant(cell: object) -> str | None:
 
 def latest_day(number: int) -> int:
     """The last real day up to a number: 20221231 for 20230000."""
+    from calendar import monthrange
+
     year, month, day = number // 10_000, number // 100 % 100, number % 100
     if month > 12:
         month, day = 12, 31

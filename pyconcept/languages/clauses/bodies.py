@@ -168,7 +168,7 @@ class Bodies:
         room = self._level - size - body.levels
         alive, rest, families = [], [], []
         for template in templates:
-            if template.fresh not in fitting:
+            if template.fresh and template.fresh not in fitting:
                 continue
             if not (template.ready and (anywhere or template.scope)) or (
                 wanted and not wanted(template)
@@ -180,9 +180,11 @@ class Bodies:
                 self.cuts += 1
                 rest.append(template)  # so that the branches that could take it count as cut
             else:
-                if template not in children:
-                    children[template] = self.child(body, template)
-                if (child := children[template]) and child.least <= limit(child.positives):
+                if template in children:
+                    child = children[template]
+                else:
+                    child = children[template] = self.child(body, template)
+                if child and child.least <= limit(child.positives):
                     alive.append(child)
         if self.viable:
             alive = list(filter(self.viable, alive))
@@ -298,8 +300,9 @@ class Bodies:
                 return None
             if self._merges(body, template):
                 return None
-        literals = (*body.literals, language.filled(template, language.arity + len(body.types)))
-        pending = body.pending
+        if (pending := body.pending) or template.deferred:
+            last = language.filled(template, language.arity + len(body.types))
+            literals = (*body.literals, last)
         try:
             if template.deferred:
                 covered, idle, pending = body.covered, False, (*pending, literals[-1])
@@ -352,7 +355,8 @@ class Bodies:
         language = self.language
         child = BodyNode(language, body.head, body.covered if covered == body.covered else covered)
         child.parent, child.template, child.pending = body, template, pending
-        last = language.filled(template, language.arity + len(body.types))
+        first = language.arity + len(body.types)
+        last = language.filled(template, first) if template.fresh else template
         child.literals = (*body.literals, last)
         child.types, child.levels = body.types + template.fresh, body.levels + template.levels
         child.marks = body.marks | template.marks & self.all_marks

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import combinations, count, permutations, repeat
 from operator import and_, lshift, or_
@@ -32,12 +32,18 @@ class Template:
 
     def __init__(self, view: View, arguments: tuple[int, ...], language: Alphabet) -> None:
         self.view, self.arguments, self.number = view, arguments, next(language.serial)
-        self.fresh = tuple(t for t, v in zip(view.types, arguments, strict=True) if v == FRESH)
-        self.variables = sum(1 << v for v in arguments if v != FRESH)
-        pairs = zip(arguments, view.inputs, strict=True)
-        self.needs = sum(1 << v for v, needed in pairs if v != FRESH and needed)
+        self.fresh: tuple[str, ...] = ()
+        self.variables = self.needs = self.scope = 0
+        for place, variable in enumerate(arguments):
+            if variable == FRESH:
+                self.fresh += (view.types[place],)
+                continue
+            self.variables |= 1 << variable
+            if view.inputs[place]:
+                self.needs |= 1 << variable
+            if variable >= language.arity:
+                self.scope |= language.field(variable)
         self.gives = 0 if view.negated else self.variables & ~self.needs
-        self.scope = sum(language.field(v) for v in arguments if v >= language.arity)
         # What a finished body must have: each head variable, and each required relation.
         self.marks = language.required.get(view.relation, 0)
         if not view.negated:
@@ -87,6 +93,7 @@ class Alphabet:
         self.serial = count()
         self._numbered: dict[tuple[View, int], list[int]] = {}
         self._templates: dict[tuple[View, tuple[int, ...]], Template] = {}
+        self._placings: dict[Hashable, list[tuple[int, ...]]] = {}
         self._by_value = [_rows_by_value([e[v] for e in examples]) for v in range(self.arity)]
         self.algebra.spend(3 * self.arity * len(examples))
         known = task.facts.get(task.head, ()) if task.bias.observed else ()
@@ -161,21 +168,32 @@ class Alphabet:
     def instances(self, template: Template, first: int, types: tuple[str, ...]) -> list[Template]:
         """The template with some fresh places taken by the variables from `first` on."""
         if (first, types) not in template.instances:
-            view, found = template.view, []
-            free = [place for place, v in enumerate(template.arguments) if v == FRESH]
-            for size in range(min(len(free), len(types)), 0, -1):
-                for chosen in combinations(range(len(types)), size):
-                    for places in permutations(free, size):
-                        self.effort.spend(10)
-                        pairs = list(zip(places, chosen, strict=True))
-                        if all(view.types[place] == types[k] for place, k in pairs):
-                            arguments = list(template.arguments)
-                            for place, k in pairs:
-                                arguments[place] = first + k
-                            if not view.symmetric or _in_order(*arguments):
-                                found.append(self.template(view, tuple(arguments)))
-            template.instances[first, types] = found
+            view, key = template.view, (template.arguments, template.fresh, first, types)
+            if key not in self._placings:  # views of one shape share them
+                self._placings[key] = list(self._placed(template, first, types))
+            self.effort.spend(10 * len(self._placings[key]))
+            template.instances[first, types] = [
+                self.template(view, arguments)
+                for arguments in self._placings[key]
+                if not view.symmetric or _in_order(*arguments)
+            ]
         return template.instances[first, types]
+
+    def _placed(
+        self, template: Template, first: int, types: tuple[str, ...]
+    ) -> Iterator[tuple[int, ...]]:
+        """The arguments of each instance."""
+        free = [place for place, v in enumerate(template.arguments) if v == FRESH]
+        for size in range(min(len(free), len(types)), 0, -1):
+            for chosen in combinations(range(len(types)), size):
+                for places in permutations(free, size):
+                    self.effort.spend(10)
+                    pairs = list(zip(places, chosen, strict=True))
+                    if all(template.view.types[place] == types[k] for place, k in pairs):
+                        arguments = list(template.arguments)
+                        for place, k in pairs:
+                            arguments[place] = first + k
+                        yield tuple(arguments)
 
     def filled(self, template: Template, first: int) -> Template:
         """The template with its fresh variables numbered from `first`."""

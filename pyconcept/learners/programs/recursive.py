@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 from functools import reduce
+from itertools import compress
 from math import prod
 from operator import or_
 
@@ -124,8 +125,10 @@ class Recursive:
             # Selecting among many costs far more than a low level does, so some may go by first.
             early = best.rules and len(pool) > max(_FEW, searched // _PER_CANDIDATE) and rules.cut
             if len(pool) > known and not early:
+                candidates = _affordable(list(pool), known, best.cost)
                 known, searched = len(pool), 0
-                yield from self._select([rule for rule in pool if rule.size <= limit(-1)])
+                if candidates:
+                    yield from self._select(candidates)
             if not rules.cut:
                 break
         return not rules.skipped
@@ -201,6 +204,19 @@ class Recursive:
         if self._best.cost < UNBOUNDED:
             lines.append(facts("cheaper_than", [self._best.cost]))
         return "\n".join(lines)
+
+
+def _affordable(pool: list[Clause], known: int, cost: int) -> list[Clause]:
+    """The rules that can be in a program of two or more that costs less than `cost`.
+
+    Such a program has a rule without a call. It also has one from place `known` on, since those
+    before have been selected among.
+    """
+    base = min((rule.size for rule in pool if not _calls(rule)), default=cost)
+    fits = [rule.size + (base if _calls(rule) else 2) < cost for rule in pool]
+    new = list(compress(pool[known:], fits[known:]))
+    room = cost - min((rule.size for rule in new), default=cost)
+    return [rule for rule in compress(pool[:known], fits) if rule.size < room] + new
 
 
 def _calls(rule: Clause) -> list[Literal]:

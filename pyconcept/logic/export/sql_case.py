@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.logic.export.sql_text import identifier, literal
-from pyconcept.model.cell import worth
 from pyconcept.model.text import fold, plain
 
 if TYPE_CHECKING:
@@ -91,6 +90,8 @@ def _text_test(text: str, attribute: Attribute, named: Sequence[str], is_negated
 
 def _spellings(value: str, attribute: Attribute) -> list[str]:
     """A value, and the texts of it in a column that holds numbers or booleans."""
+    from pyconcept.model.cell import worth
+
     number = worth(value)
     if not isinstance(number, int | float):
         return [value]
