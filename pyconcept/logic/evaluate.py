@@ -158,13 +158,14 @@ def firings(
     )
     names = list(numbering.constants)
     fired: list[list[Row]] = [[] for _ in clauses]
+    units = [[base**place for place in range(arity)] for arity in arities]
     for symbol in chain.from_iterable(solver.stream(lambda m: m.symbols(shown=True), (), None)):
         if packed:
             rest, index = divmod(symbol.number, len(clauses))
-            cells = [rest // base**place % base for place in range(arities[index])]
+            fired[index].append(tuple([names[rest // unit % base] for unit in units[index]]))
         else:
             index, *cells = [argument.number for argument in symbol.arguments]
-        fired[index].append(tuple([names[cell] for cell in cells]))
+            fired[index].append(tuple([names[cell] for cell in cells]))
     return fired
 
 

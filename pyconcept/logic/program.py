@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product, starmap
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.effort import Effort
 from pyconcept.errors import InputError, Place, did_you_mean, listing
@@ -33,9 +33,11 @@ from pyconcept.logic.schema import Outcome, Schema
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.logic.world import in_world
 from pyconcept.model.learned import LearnedModel, recorded_lines
-from pyconcept.model.scorecard import Record, Scorecard
 from pyconcept.model.text import Json, counted, fold, html_table, show_name
 from pyconcept.model.weights import Cost, Weights
+
+if TYPE_CHECKING:
+    from pyconcept.model.scorecard import Scorecard
 
 _ROWS = " "  # a relation that no data can have
 
@@ -156,6 +158,8 @@ class Program(LearnedModel[Clause]):
 
     def score(self, data: Task, *, cost: Cost | None = None) -> Scorecard:
         """The program's record on the data's examples, as clingo or SWI-Prolog evaluates it."""
+        from pyconcept.model.scorecard import Record, Scorecard
+
         if self._is_observing(data):
             return replace(self, observed=True).score(data, cost=cost)
         name, arity = (data := self.examples_in(data)).head

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from pyconcept.errors import printable
 from pyconcept.model.claim import Claim
-from pyconcept.model.result import R_co, RuleResult
-from pyconcept.model.scorecard import Validation
 from pyconcept.model.text import Json
+
+if TYPE_CHECKING:
+    from pyconcept.model.result import AnyRule, RuleResult
+    from pyconcept.model.scorecard import Validation
+
+R_co = TypeVar("R_co", bound="AnyRule", covariant=True)
 
 _COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
 

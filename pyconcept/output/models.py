@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.model.learned import LearnedModel
-from pyconcept.model.result import RuleResult
-from pyconcept.model.scorecard import Scorecard
 from pyconcept.model.text import counted, show
 from pyconcept.output.report import Report, aligned
+
+if TYPE_CHECKING:
+    from pyconcept.model.result import RuleResult
+    from pyconcept.model.scorecard import Scorecard
 
 _TRACE_LIMIT = 20  # candidates shown a level
 _NEAR_COPIES = "Some of these rules share most of their rows. For different ones, add --distinct."

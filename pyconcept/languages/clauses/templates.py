@@ -105,7 +105,10 @@ class Alphabet:
         """For each of the head's arguments, the examples that have each constant."""
         if max(map(len, self._by_value)) * len(self.examples) > MAX_CELLS:
             raise TooWide
-        return [{value: bitset(rows) for value, rows in some.items()} for some in self._by_value]
+        return [
+            {value: bitset(rows) if rows[1:] else 1 << rows[0] for value, rows in some.items()}
+            for some in self._by_value
+        ]
 
     @cached_property
     def mergeable(self) -> set[str]:

@@ -74,6 +74,7 @@ class PrologFile:
         self.floats: set[str] = set()
         self.positions: dict[Signature, int] = {}  # of each relation's first fact
         self._rows: dict[Signature, list[Row]] = defaultdict(list)
+        self._constants: dict[str, str] = {}
         self.unparsed: list[InputError] = []
         self._line, self._counted = 1, 0
         for statement, start in self._statements(partly):
@@ -150,10 +151,15 @@ class PrologFile:
         depth = 2 if self.signed else 1
         opening, closing = "(".join(facts.split("(", depth)[:depth]), ")" * depth + "."
         cells = facts[len(opening) + 1 : -len(closing)].split(f"{closing}{opening}(")
-        splits = 0 if nested and not self.signed else -1
-        rows = list(map(tuple, map(str.split, cells, repeat(","), repeat(splits))))
-        if len(set(map(len, rows))) == 1:
+        if nested and not self.signed:
+            return self._file(opening, list(zip(cells)), start)
+        if len(commas := set(map(str.count, cells, repeat(",")))) == 1:
+            # One string for each constant spares memory, and makes later look-ups quick.
+            flat = ",".join(cells).split(",")
+            shared = map(self._constants.setdefault, flat, flat)
+            rows = list(zip(*[shared] * (commas.pop() + 1), strict=True))
             return self._file(opening, rows, start)
+        rows = [tuple(cell.split(",")) for cell in cells]
         for row, written in zip(rows, run.split(")."), strict=False):
             self._file(opening, [row], start + len(written) - len(written.lstrip()))
             start += len(written) + 2
