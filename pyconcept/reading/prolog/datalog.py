@@ -30,10 +30,12 @@ _BEYOND = {
     **dict.fromkeys(["is", "<", ">", "=<", ">=", "=:=", "=\\="], "arithmetic"),
     **dict.fromkeys([",", ":-", "-->", "=>", ":"], "this kind of clause"),
 }
+_PIECE = 30_000  # characters of a run that are cut up at once, so that memory is reused
 _MOST_UNPARSED = 20  # syntax errors, after which a file is taken not to be Prolog
 _STATEMENT = re.compile(r"(?>0'.|'[^'\n]*'|%.*|/\*[\s\S]*?\*/|[\s\S])*?(\.(?=\s|%)|\Z)")
 # These take apart what the grammar's FACTS has matched.
 _FACT = re.compile(r"(\w+)\(((?:'[^']*'|[^')])*)\)")
+_NEXT_FACT = re.compile(r"\)\.\s+")
 _CELL = re.compile(r"'[^']*'|\[[^]]*\]|[^, ]+")
 _PADDED = re.compile(r"\.(?:[0-9]+0[,)]|0000)")
 _DECIMAL = re.compile(r"(?<=[(,])-?[0-9]++\.(?:[0-9]+0|0000[0-9]+)(?=[,)])")
@@ -141,6 +143,15 @@ class PrologFile:
     def _read_run(self, run: str, start: int) -> None:
         if "'" in run or "[" in run:
             return self._read_mixed_run(run, start)
+        at = 0
+        while at < len(run):
+            following = _NEXT_FACT.search(run, at + _PIECE)
+            end = following.end() if following else len(run)
+            self._read_plain_run(run[at:end], start + at)
+            at = end
+        return None
+
+    def _read_plain_run(self, run: str, start: int) -> None:
         facts = "".join(run.split())
         if _PADDED.search(facts):
             spelled = cache(self._decimal)
