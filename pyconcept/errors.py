@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
-_CONTROLS = re.compile(
+_CONTROLS = (  # slow to compile, and seldom needed
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _SHOWN_WIDTH = 100
@@ -15,7 +15,9 @@ _SHOWN_WIDTH = 100
 
 def printable(text: str) -> str:
     """Escape what a terminal would obey instead of showing."""
-    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    if text.isprintable():
+        return text
+    return re.sub(_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 class Place(NamedTuple):

@@ -19,7 +19,7 @@ _FIELD = r"([0-9]{1,4}|[a-z]{3,9}+)(?:st|nd|rd|th|(?<=[a-z])\.)?"
 _MARK = r"(?:[-/]|[.,]? |\.)"
 _TIME = r"(?:[t ]|, )[0-9]{1,2}:[0-9]{2}[0-9:.,]*+(?: ?[ap]m)?(?: ?[a-z]{1,5})?(?: ?[-+][0-9:]+)?"
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+,? "
-_DATE = re.compile(f"(?:{_WEEKDAY})?{_FIELD}{_MARK}{_FIELD}{_MARK}{_FIELD}(?:{_TIME})?")
+_DATE = f"(?:{_WEEKDAY})?{_FIELD}{_MARK}{_FIELD}{_MARK}{_FIELD}(?:{_TIME})?"
 _COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})")
 _VERSION = re.compile(r"(?!..\...\...$)[0-9]+\.[0-9]+\.[0-9]{2}")  # 1.2.10, but not 01.02.10
 _UNCLEAR_YEARS = range(2050, 2069)  # what `strptime` makes of the years 50 to 68
@@ -28,7 +28,7 @@ _CACHED_DAYS = 2**16
 
 def read_date(text: str) -> DayReadings:
     """The ways to read a text as a day; none, if it is no date. A time of day is dropped."""
-    found = _DATE.fullmatch(text.lower()) or _COMPACT.fullmatch(text)
+    found = re.fullmatch(_DATE, text.lower()) or _COMPACT.fullmatch(text)
     return _readings(*found.groups()) if found and not _VERSION.fullmatch(text) else ()
 
 

@@ -41,6 +41,7 @@ class Algebra:
 
     def __init__(self, examples: int, effort: Effort) -> None:
         self._effort = effort
+        self.everything = (1 << examples) - 1  # this very object needs no AND
         self._weight = 1 + examples // 8000
         self._max_rows = MAX_BYTES // (_ROW_BYTES + examples // 8)
         self._max_kept = _KEPT_BYTES // (_ROW_BYTES + examples // 8)
@@ -85,22 +86,24 @@ class Algebra:
     def join(self, one: Factor, other: Factor) -> Factor:
         result: Factor | None = self._memo.get((one, other))
         if result is None:
-            result = self._shared(one.scope | other.scope, self._joined(one, other))
+            result = Factor(one.scope | other.scope, self._joined(one, other))
             self._keep((one, other), result, len(result.rows))
         return result
 
     def _joined(self, one: Factor, other: Factor) -> dict[int, int]:
-        shared = one.scope & other.scope
+        shared, everything = one.scope & other.scope, self.everything
+        rows: dict[int, int] = {}
         if shared == one.scope and (shared != other.scope or len(one.rows) > len(other.rows)):
             one, other = other, one
         if shared == other.scope:
             self.spend(2 * len(one.rows))
-            tests = other.rows
-            return {
-                key: examples if both == examples else both
-                for key, examples in one.rows.items()
-                if (part := key & shared) in tests and (both := examples & tests[part])
-            }
+            get = other.rows.get
+            for key, examples in one.rows.items():
+                if (theirs := get(key & shared)) is everything or theirs is examples:
+                    rows[key] = examples
+                elif theirs and (both := examples & theirs):
+                    rows[key] = examples if both == examples else both
+            return rows
         if not shared and (sparse := self._paired_by_example(one, other)) is not None:
             return sparse
         index: dict[int, list[tuple[int, int]]] = {}
@@ -110,12 +113,15 @@ class Algebra:
         if (pairs := sum(map(len, matches))) > self._max_rows:
             raise TooWide
         self.spend(2 * (len(one.rows) + len(other.rows) + pairs))
-        return {
-            key | more: examples if both == examples else theirs if both == theirs else both
-            for (key, examples), found in zip(one.rows.items(), matches, strict=True)
-            for more, theirs in found
-            if (both := examples & theirs)
-        }
+        for (key, examples), found in zip(one.rows.items(), matches, strict=True):
+            for more, theirs in found:
+                if theirs is everything:
+                    rows[key | more] = examples
+                elif examples is everything:
+                    rows[key | more] = theirs
+                elif both := examples & theirs:
+                    rows[key | more] = examples if both == examples else both
+        return rows
 
     def _paired_by_example(self, one: Factor, other: Factor) -> dict[int, int] | None:
         """A product where values belong to few examples each, as cars do to trains."""

@@ -74,10 +74,10 @@ class Alphabet:
         self.head = Literal(task.head[0], tuple(range(self.arity)))
         self.head_types = task.types[task.head]
         self.examples = examples = [*task.positives, *task.negatives]
-        self.everything = (1 << len(examples)) - 1
+        self.algebra = Algebra(len(examples), effort)
+        self.everything = self.algebra.everything
         self.positives = (1 << len(task.positives)) - 1
         self.negatives = self.everything ^ self.positives
-        self.algebra = Algebra(len(examples), effort)
         required = dict.fromkeys(task.bias.required)
         self.required = {key: 1 << bit for bit, key in enumerate(required, self.arity)}
         self.all_marks = (1 << self.arity + len(required)) - 1

@@ -161,7 +161,11 @@ class Cheapest:
             mistakes = rule.covered ^ positives
             right, price = ~mistakes, self._costs.of(rule.size)
             self._rules.language.algebra.spend(2 * len(kept))
-            if not any(self._priced(other.size, theirs & right) <= price for theirs, other in kept):
+            if self._costs.literal == 1:  # as `_priced` has it, without a call for each pair
+                fits = (r.size + (theirs & right).bit_count() <= price for theirs, r in kept)
+            else:
+                fits = (self._priced(r.size, theirs & right) <= price for theirs, r in kept)
+            if not any(fits):
                 kept.append((mistakes, rule))
             yield
         return [rule for _, rule in kept]
