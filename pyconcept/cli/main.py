@@ -17,6 +17,7 @@ import pyconcept
 from pyconcept.cli import arguments
 from pyconcept.effort import Effort, OutOfTime
 from pyconcept.errors import ConceptError, InputError, Interrupted, Place, printable
+from pyconcept.model.kinds import is_dataset
 from pyconcept.output.report import Report
 from pyconcept.solving.worker import still_working
 
@@ -112,7 +113,6 @@ def _alarm(seconds: float | None) -> Iterator[None]:
 
 def _run(args: argparse.Namespace) -> Report:
     from pyconcept.cli import inputs
-    from pyconcept.model.learned import LearnedModel
 
     if args.command == "asp":
         return import_module("pyconcept.cli.asp").run(args)  # type: ignore[no-any-return]
@@ -122,14 +122,22 @@ def _run(args: argparse.Namespace) -> Report:
     data = inputs.read(args, path)
     _tell(getattr(data, "notes", ()))
     args.time_limit = effort.seconds_left()
-    if args.command in _APPLYING and not isinstance(data, LearnedModel):
+    if args.command in _APPLYING and not _holds_rules(data):
         mend = f"The rules come first: pyconcept {args.command} RULES DATA."
         raise InputError("this file holds examples, not rules", mend, Place(path))
-    if args.command not in (*_APPLYING, "check") and isinstance(data, LearnedModel):
+    if args.command not in (*_APPLYING, "check") and _holds_rules(data):
         mend = "Use `pyconcept predict` or `pyconcept score` with it."
         raise InputError("this file holds rules, not examples", mend, Place(path))
     report: Report = import_module(f"pyconcept.cli.{args.command}").run(args, data)
     return report
+
+
+def _holds_rules(data: object) -> bool:
+    if is_dataset(data):  # a version space needs no more imports
+        return False
+    from pyconcept.model.learned import LearnedModel
+
+    return isinstance(data, LearnedModel)
 
 
 def _spare_the_data(args: argparse.Namespace) -> None:

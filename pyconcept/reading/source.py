@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import gzip
 import io
 import os
 import re
@@ -75,6 +74,8 @@ class Source:
             return io.BytesIO(self.content.encode())
         stored = io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content
         if self.name.lower().endswith(".gz"):
+            import gzip
+
             return cast(BinaryIO, gzip.open(stored))
         return stored.open("rb") if isinstance(stored, Path) else stored
 
