@@ -26,6 +26,8 @@ _GROWTH = 4  # of the steps, from one round to the next
 _ROUNDS = 2  # the default effort after the first round; a limit on length asks for a proof,
 _MORE_ROUNDS = 2  # and gets so many more
 _DEEP = 5  # conditions; from here a proof for any length is near, and gets the steps
+_SHORT = 3  # conditions; a proof that ends one short of this gets so many more steps:
+_LAST_STEPS = 800_000
 _STEPS_PER_CELL = 5  # what a cell costs clingo to ground
 _MAX_CELLS = 400_000
 _MAX_CHOICES = 1000  # clingo does badly on long chains of thresholds
@@ -60,6 +62,9 @@ class BranchAndBound:
             if not pending:
                 break
             steps, spent = _STEPS * _GROWTH**round_, 0
+            if self.limit and not self.catalog.chains and round_ < _ROUNDS:
+                pending = self._explored(pending, steps)  # short rules of names need no help
+                continue
             while spent < _STEPS * 2**round_ and (cost := next(climbs, None)) is not None:
                 self.effort.check()
                 spent += cost
@@ -70,6 +75,9 @@ class BranchAndBound:
                 pending = self._explored(pending, steps * (3 if is_last else 1))
             elif not (is_last and self.catalog.chains):
                 pending = self._explored(pending, steps)
+        is_close = self.limit is None and self.ranking.depth == _SHORT - 1
+        if pending and is_close and self._deepened(pending, _LAST_STEPS, _SHORT):
+            pending = []
         is_whole = self._outranks_those_set_aside(goals)
         if not is_whole:
             self.ranking.depth = 0
@@ -89,10 +97,10 @@ class BranchAndBound:
             steps -= (share - look.steps) * scale
         return steps
 
-    def _deepened(self, pending: Sequence[Lookahead], steps: int) -> bool:
+    def _deepened(self, pending: Sequence[Lookahead], steps: int, most: int = _DEEP) -> bool:
         """Prove one length after another, and say whether that has left no rule out."""
         ranking = self.ranking
-        while steps > 0 and ranking.depth < min(_DEEP, (self.limit or _DEEP + 1) - 1):
+        while steps > 0 and ranking.depth < min(most, (self.limit or _DEEP + 1) - 1):
             looks = self._deeper or [look.limited(ranking.depth + 1) for look in pending]
             steps = self._share([look for look in looks if look.open], steps)
             if any(look.open for look in looks):
