@@ -33,7 +33,8 @@ def shipped_parser(name: str, **options: Any) -> Lark:
     """An LALR parser. Its tables are cached beside the bytecode, which is trusted as much."""
     from lark import Lark
 
-    tables = _PACKAGE / "__pycache__" / f"{name}.pickle"
+    # Not inside the package: pip would leave the folder, and it would hide an editable install.
+    tables = _PACKAGE.parent / "__pycache__" / f"pyconcept.{name}.pickle"
     with suppress(OSError):  # a read-only install builds them on each run
         tables.parent.mkdir(exist_ok=True)
     return Lark(shipped_text("grammars", name), parser="lalr", cache=str(tables), **options)
