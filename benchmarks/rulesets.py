@@ -16,8 +16,8 @@ import numpy as np
 
 import pyconcept as pc
 from benchmarks.common import installed, row
-from pyconcept.model.dataset import Dataset
-from pyconcept.reading.tables.frames import from_arrays
+from pyconcept.read.tables.frames import from_arrays
+from pyconcept.tables.dataset import Dataset
 
 TABLES = (
     "vote", "tic-tac-toe", "car", "breast-w", "mushroom", "kr-vs-kp", "diabetes",

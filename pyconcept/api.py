@@ -7,27 +7,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack, overload
 
-from pyconcept.effort import Effort, tightest
+from pyconcept.core.effort import Effort, tightest
+from pyconcept.core.weights import Cost, Weights, checked_weights, row_weights
 from pyconcept.errors import InputError, check_count
-from pyconcept.model.kinds import is_dataset
-from pyconcept.model.names import Names
-from pyconcept.model.weights import Cost, Weights, checked_weights, row_weights
-from pyconcept.solving.programs import Programs
+from pyconcept.solver.programs import Programs
+from pyconcept.tables.kinds import is_dataset
+from pyconcept.tables.names import Names
 
 if TYPE_CHECKING:
+    from pyconcept.core.result import RuleResult
     from pyconcept.logic import Clause, Program, Task
-    from pyconcept.model.dataset import Dataset
-    from pyconcept.model.result import RuleResult
-    from pyconcept.model.rule import Rule
-    from pyconcept.reading.files import Loaded
-    from pyconcept.reading.rule_list import RuleList
+    from pyconcept.read.files import Loaded
     from pyconcept.search.best_rule import RuleSearch
     from pyconcept.search.language import Language
     from pyconcept.search.measures import Measure
     from pyconcept.search.ranking import Goal
-    from pyconcept.space.clauses import ClauseSpace
-    from pyconcept.space.terms import DisjunctiveSpace
-    from pyconcept.space.version_space import VersionSpace
+    from pyconcept.spaces.clauses.space import ClauseSpace
+    from pyconcept.spaces.conjunctions.space import VersionSpace
+    from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
+    from pyconcept.tables.dataset import Dataset
+    from pyconcept.tables.rule import Rule
+    from pyconcept.tables.rule_list import RuleList
 
 Path: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = "Callable[[str], object] | Callable[[Program, int], object]"
@@ -136,14 +136,14 @@ def version_space(
     >>> pc.version_space(pc.parse("+ <sunny, warm>\\n- <rainy, warm>")).general
     [<sunny, ?>]
     """
-    from pyconcept.space.allowance import Allowance
+    from pyconcept.spaces.allowance import Allowance
 
     data = _allowing(data, constants, inequality, numbers, observed)
     jobs = jobs if n_jobs is None else n_jobs
     allowance = Allowance.of(0 if errors is None else errors, len(data))
     if not is_dataset(data):
-        from pyconcept.languages.clauses.prepare import limited
-        from pyconcept.space.clauses import clause_space
+        from pyconcept.logic.enumerate.prepare import limited
+        from pyconcept.spaces.clauses.space import clause_space
 
         refuse(
             data,
@@ -155,13 +155,13 @@ def version_space(
         )
         task = limited(data, max_conditions, max_variables, needs_positive=False)
         return clause_space(task, allowance, extend, Programs.at(asp), time_limit)
-    from pyconcept.space.version_space import table_space
+    from pyconcept.spaces.conjunctions.space import table_space
 
     table = _limited(data, positive, max_conditions, max_variables)
     assert is_dataset(table)
     space = table_space(table, extend, Programs.at(asp), time_limit, max_nodes)
     if terms is not None:
-        from pyconcept.space.terms import DisjunctiveSpace
+        from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
 
         stated = None if errors is None else allowance
         return DisjunctiveSpace.of(space, terms, stated, cuts, jobs, progress)
@@ -310,7 +310,7 @@ def learn_rules(
     >>> pc.learn_rules(pc.parse("+ <sunny>\\n- <rainy>"), method="smallest").predict([["rainy"]])
     ['no']
     """
-    from pyconcept.learners.settings import Settings
+    from pyconcept.search.settings import Settings
 
     effort = Effort(time_limit)
     limits = (positive, max_conditions, max_variables, max_rules)
@@ -323,17 +323,17 @@ def learn_rules(
     settings = Settings(method, own, extend, Programs.at(asp), jobs, progress, *asked)
     learn: Callable[..., RuleList | Program]
     if is_dataset(limited):
-        from pyconcept.learners.rule_lists import learn_list as learn
+        from pyconcept.tables.learn import learn_list as learn
 
         refuse(limited, noise=noise)
     else:
-        from pyconcept.learners.programs.methods import learn_clauses as learn
+        from pyconcept.logic.learn import learn_clauses as learn
 
         refuse(limited, price=price, cuts=cuts)
     examples = _weighed(limited, cost, weight, weights)
     if folds is None:
         return learn(*examples, effort, settings)
-    from pyconcept.learners.folds import validated
+    from pyconcept.search.cross_validation import validated
 
     model: RuleList | Program = validated(learn, *examples, effort, settings, folds)
     return model
@@ -369,13 +369,13 @@ def _language(
 ) -> Language[Any, Any]:
     folder = Programs.at(asp)
     if is_dataset(data):
-        from pyconcept.languages.table.constraints import read_extension
-        from pyconcept.languages.table.language import TableLanguage
+        from pyconcept.tables.best_rule.language import TableLanguage
+        from pyconcept.tables.candidates.constraints import read_extension
 
         effort = Effort(time_limit)
         return TableLanguage(data, effort, read_extension(extend, data), folder, weights)
-    from pyconcept.languages.clauses.choose import clause_language
-    from pyconcept.languages.clauses.prepare import search_effort
+    from pyconcept.logic.enumerate.choose import clause_language
+    from pyconcept.logic.enumerate.prepare import search_effort
 
     return clause_language(data, search_effort(data, time_limit), extend, folder, weights)
 
@@ -411,7 +411,7 @@ def rule_search(
     def starts() -> Sequence[Any]:
         if is_dataset(weighed) or not weighed.schema or extend or asp:
             return ()
-        from pyconcept.learners.trees.starts import first_rules
+        from pyconcept.logic.beam.starts import first_rules
 
         return first_rules(weighed, costs or Weights(), language.effort, min_coverage)
 
@@ -451,8 +451,8 @@ def refuse(data: Dataset | Task, **options: object) -> None:
 
 def _allowing(given: object, *features: bool | None) -> Dataset | Task:
     """The data with those of `FEATURES` that are set, as if it had been loaded with them."""
-    from pyconcept.reading.files import with_features
-    from pyconcept.reading.options import FEATURES, Options
+    from pyconcept.read.files import with_features
+    from pyconcept.read.options import FEATURES, Options
 
     options = Options.of(**dict(zip(FEATURES, features, strict=True)))
     return _examples(with_features(_examples(given), options))
@@ -482,7 +482,7 @@ def _limited(
             raise InputError(f"{name} is {allowed!r}", "Give True or False.")
     negation, recursion, invent = map(features.get, ("negation", "recursion", "invent"))
     if not is_dataset(data := _examples(given)):
-        from pyconcept.languages.clauses.prepare import limited
+        from pyconcept.logic.enumerate.prepare import limited
 
         refuse(data, positive=_unread(data, positive))
         allow = {"negation": negation, "recursion": recursion, "invention": invent}

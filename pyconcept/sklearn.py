@@ -19,16 +19,16 @@ except ImportError as error:
     raise ImportError("pyconcept.sklearn needs scikit-learn: pip install scikit-learn") from error
 
 from pyconcept import api
+from pyconcept.core.weights import BALANCED, EQUAL, Cost, checked_weights
 from pyconcept.errors import InputError
-from pyconcept.learners.lists.sample import MAX_ROWS, even_draw
-from pyconcept.model.weights import BALANCED, EQUAL, Cost, checked_weights
-from pyconcept.reading.instances import Rows, to_table
-from pyconcept.reading.options import Columns
-from pyconcept.reading.tables.frames import FrameColumns, from_arrays, unmasked
+from pyconcept.read.instances import Rows, to_table
+from pyconcept.read.options import Columns
+from pyconcept.read.tables.frames import FrameColumns, from_arrays, unmasked
+from pyconcept.tables.lists.sample import MAX_ROWS, even_draw
 
 if TYPE_CHECKING:
     from pyconcept import Dataset, RuleList, VersionSpace
-    from pyconcept.space.terms import DisjunctiveSpace
+    from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
 
 Labels: TypeAlias = np.ndarray[tuple[int], np.dtype[np.generic]]
 Positions: TypeAlias = np.ndarray[tuple[int], np.dtype[np.intp]]

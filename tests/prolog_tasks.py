@@ -1,6 +1,7 @@
 """Small tasks with a Prolog background, written as Popper's folders."""
 
 import shutil
+import subprocess
 
 import pytest
 
@@ -56,3 +57,20 @@ def folder(path, bk, bias, exs):
 def list_task(path, mode, relations, positives, negatives, bias="enable_recursion."):
     modes = {"f": mode, **{name: MODES[name] for name in relations.split()}}
     return folder(path, LISTS, declared("f", modes) + bias, examples(positives, negatives))
+
+
+def swipl(folder, cases):
+    """What each case's goal prints once its files are loaded, in a module of its own."""
+    lines = []
+    for number, (texts, goal) in enumerate(cases):
+        for part, text in enumerate(texts):
+            (folder / f"{number}_{part}.pl").write_text(text, "utf-8")
+            lines.append(f":- load_files(m{number}:'{number}_{part}.pl', []).")
+        lines.append(f":- setof(I, m{number}:({goal}), L) -> print(L), nl ; writeln([]).")
+    (folder / "main.pl").write_text("\n".join(lines), "utf-8")
+    command = ["swipl", "-q", "-g", "halt", "main.pl"]
+    done = subprocess.run(
+        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120
+    )
+    assert done.stderr == ""
+    return done.stdout.splitlines()

@@ -5,14 +5,13 @@ import runpy
 import subprocess
 import sys
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
+from locations import ROOT, TESTS
 
 import pyconcept as pc
 
-SCRIPT = Path(__file__).parent / "typed_script.py"
-ROOT = SCRIPT.parent.parent
+SCRIPT = TESTS / "typed_script.py"
 
 
 @pytest.mark.skipif(not find_spec("mypy"), reason="needs mypy")

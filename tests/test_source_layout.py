@@ -4,9 +4,9 @@ import ast
 import re
 from collections import Counter
 from graphlib import TopologicalSorter
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from locations import ROOT
+
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_bytes())
     for path in (ROOT / "pyconcept").rglob("*.py")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
+from pyconcept.core.text import to_number
 from pyconcept.errors import InputError
-from pyconcept.model.text import to_number
 
 LIMIT = 50  # where `space` cuts a list, unless --limit says
 
@@ -30,7 +30,7 @@ def amount(text: str) -> float:
 
 
 def errors(text: str) -> str:
-    from pyconcept.space.allowance import Allowance
+    from pyconcept.spaces.allowance import Allowance
 
     try:
         Allowance.of(text, 0)

@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, Any
 from pyconcept.cli import inputs
 from pyconcept.cli.reporting import reported
 from pyconcept.cli.spaces import add_space_options, atoms_in, open_space
+from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, digits, show, show_name
 from pyconcept.errors import InputError, Interrupted
-from pyconcept.model.dataset import Dataset
-from pyconcept.model.table import Table
-from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, digits, show, show_name
-from pyconcept.output import spaces as text
-from pyconcept.output.report import Report, write_whole
-from pyconcept.space.base import Query, instance_text
-from pyconcept.space.version_space import VersionSpace
+from pyconcept.spaces.base import Query, instance_text
+from pyconcept.spaces.conjunctions.space import VersionSpace
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.table import Table
+from pyconcept.write import spaces as text
+from pyconcept.write.report import Report, write_whole
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
-    from pyconcept.output.spaces import AnySpace
-    from pyconcept.space.terms import DisjunctiveSpace
+    from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
+    from pyconcept.write.spaces import AnySpace
 
 
 def add_options(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import Namespace
 
 from pyconcept.errors import printable
-from pyconcept.output.report import Report
-from pyconcept.solving.programs import copy_programs
+from pyconcept.solver.programs import copy_programs
+from pyconcept.write.report import Report
 
 
 def run(args: Namespace) -> Report:

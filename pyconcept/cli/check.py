@@ -8,19 +8,19 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import arguments
+from pyconcept.core.learned import LearnedModel
+from pyconcept.core.text import counted, show, show_name
 from pyconcept.errors import InputError, listing, printable
-from pyconcept.model.attribute import Attribute
-from pyconcept.model.column import Column
-from pyconcept.model.dataset import Dataset
-from pyconcept.model.learned import LearnedModel
-from pyconcept.model.text import counted, show, show_name
-from pyconcept.output.report import Report, aligned
-from pyconcept.reading.options import separator_name
-from pyconcept.reading.review import Problem, data_problems, rule_problems
-from pyconcept.reading.rule_list import RuleList
+from pyconcept.read.options import separator_name
+from pyconcept.read.review import Problem, data_problems, rule_problems
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.column import Column
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.rule_list import RuleList
+from pyconcept.write.report import Report, aligned
 
 if TYPE_CHECKING:
-    from pyconcept.reading.files import Loaded
+    from pyconcept.read.files import Loaded
 
 _SHOWN_VALUES = 8
 _JSON_VALUES = 1000
@@ -45,7 +45,7 @@ def _read(data: Loaded) -> Report:
     if isinstance(data, RuleList):
         return _with_problems(_rules(data), rule_problems(data))
     from pyconcept.logic import Program
-    from pyconcept.output.tasks import program_report, task_report
+    from pyconcept.write.tasks import program_report, task_report
 
     return program_report(data) if isinstance(data, Program) else task_report(data)
 

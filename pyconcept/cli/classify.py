@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from pyconcept.cli import inputs
 from pyconcept.cli.spaces import add_space_options, atoms_in, open_space
-from pyconcept.effort import keeping
-from pyconcept.model.attribute import Attribute
-from pyconcept.model.dataset import Dataset
-from pyconcept.model.table import TableRow, show_row
-from pyconcept.model.text import counted
-from pyconcept.output.report import Report, aligned
-from pyconcept.output.spaces import reach_notes
-from pyconcept.reading.instances import parse_instance
-from pyconcept.space.base import Verdict
+from pyconcept.core.effort import keeping
+from pyconcept.core.text import counted
+from pyconcept.read.instances import parse_instance
+from pyconcept.spaces.base import Verdict
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.table import TableRow, show_row
+from pyconcept.write.report import Report, aligned
+from pyconcept.write.spaces import reach_notes
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task

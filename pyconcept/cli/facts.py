@@ -9,11 +9,11 @@ from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.learn import PROGRAM_OPTIONS, add_program_options
 from pyconcept.cli.rule import RULE_OPTIONS, add_rule_options
-from pyconcept.effort import tightest
+from pyconcept.core.effort import tightest
 from pyconcept.errors import InputError
-from pyconcept.model.dataset import Dataset
-from pyconcept.output.programs import program_report, rule_program, space_program
-from pyconcept.output.report import Report
+from pyconcept.tables.dataset import Dataset
+from pyconcept.write.programs import program_report, rule_program, space_program
+from pyconcept.write.report import Report
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
@@ -48,8 +48,8 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 
 
 def _program(args: Namespace, task: Task, options: dict[str, Any]) -> Report:
-    from pyconcept.learners.programs.cover import BY_CORES
-    from pyconcept.output.relational_facts import plain_program
+    from pyconcept.logic.exact.set_cover import BY_CORES
+    from pyconcept.write.relational_facts import plain_program
 
     api.refuse(task, **arguments.given(args, "question", "errors", "measure", "m"))
     program = api.learn_rules(

@@ -7,17 +7,17 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli.arguments import count
+from pyconcept.core.text import fold
 from pyconcept.errors import InputError, Place, SeveralTargets
-from pyconcept.model.text import fold
-from pyconcept.reading import load
-from pyconcept.reading.options import DATE_ORDERS, WORLDS, Options
+from pyconcept.read.files import load
+from pyconcept.read.options import DATE_ORDERS, WORLDS, Options
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
     from pyconcept.logic.schema import Outcome
-    from pyconcept.model.attribute import Attribute
-    from pyconcept.model.table import Table
-    from pyconcept.reading.files import Loaded
+    from pyconcept.read.files import Loaded
+    from pyconcept.tables.attribute import Attribute
+    from pyconcept.tables.table import Table
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -86,7 +86,7 @@ def unlabelled(
     args: argparse.Namespace, path: str, attributes: Sequence[Attribute], classes: Attribute
 ) -> Table:
     """A file's rows under known attributes. It needs no class column, whatever --target says."""
-    from pyconcept.reading.instances import load_instances
+    from pyconcept.read.instances import load_instances
 
     return load_instances(path, attributes, classes=classes, **options(args) | {"target": None})
 

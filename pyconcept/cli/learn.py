@@ -10,18 +10,18 @@ from pyconcept.cli import arguments
 from pyconcept.cli.progress import progress
 from pyconcept.cli.reporting import reported
 from pyconcept.cli.rule import RULE_OPTIONS, SEARCH_OPTIONS, add_beam_options, add_rule_options
+from pyconcept.core.learned import LearnedModel
+from pyconcept.core.text import show
 from pyconcept.errors import InputError
-from pyconcept.model.kinds import is_dataset
-from pyconcept.model.learned import LearnedModel
-from pyconcept.model.text import show
-from pyconcept.output.models import model_report
-from pyconcept.output.report import Report, write_whole
-from pyconcept.solving.programs import Programs
+from pyconcept.solver.programs import Programs
+from pyconcept.tables.kinds import is_dataset
+from pyconcept.write.models import model_report
+from pyconcept.write.report import Report, write_whole
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
-    from pyconcept.model.dataset import Dataset
-    from pyconcept.reading.rule_list import RuleList
+    from pyconcept.tables.dataset import Dataset
+    from pyconcept.tables.rule_list import RuleList
 
 PROGRAM_OPTIONS = ("max_rules", "recursion", "invent", "noise")
 _OPTIONS = ("method", "negation", "beam", "trace", "folds", "jobs", "price", "cuts")
@@ -58,7 +58,7 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
     if args.limit is not None and not args.trace:
         raise InputError("--limit cuts a trace", "Add --trace, or use --max-rules.")
     if is_dataset(data) and args.export:
-        from pyconcept.reading.rule_list import RuleList
+        from pyconcept.tables.rule_list import RuleList
 
         RuleList((), data.target.name).export(args.export)  # refuses a language before the search
     if args.asp and (args.output is not None or args.export):

@@ -15,11 +15,11 @@ from typing import Any, NoReturn
 
 import pyconcept
 from pyconcept.cli import arguments
-from pyconcept.effort import Effort, OutOfTime
+from pyconcept.core.effort import Effort, OutOfTime
 from pyconcept.errors import ConceptError, InputError, Interrupted, Place, printable
-from pyconcept.model.kinds import is_dataset
-from pyconcept.output.report import Report
-from pyconcept.solving.worker import still_working
+from pyconcept.solver.worker import still_working
+from pyconcept.tables.kinds import is_dataset
+from pyconcept.write.report import Report
 
 COMMANDS = {
     "space": "the version space: S, G and the count; when it is empty, why",
@@ -135,7 +135,7 @@ def _run(args: argparse.Namespace) -> Report:
 def _holds_rules(data: object) -> bool:
     if is_dataset(data):  # a version space needs no more imports
         return False
-    from pyconcept.model.learned import LearnedModel
+    from pyconcept.core.learned import LearnedModel
 
     return isinstance(data, LearnedModel)
 

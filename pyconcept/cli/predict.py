@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from pyconcept import api
 from pyconcept.cli import inputs
-from pyconcept.output.predictions import derived_report, predicted_report
-from pyconcept.output.report import Report
-from pyconcept.reading.instances import load_instances
-from pyconcept.reading.rule_list import RuleList
+from pyconcept.read.instances import load_instances
+from pyconcept.tables.rule_list import RuleList
+from pyconcept.write.predictions import derived_report, predicted_report
+from pyconcept.write.report import Report
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from pyconcept.errors import Interrupted
-from pyconcept.output.report import Report
+from pyconcept.write.report import Report
 
 T = TypeVar("T")
 

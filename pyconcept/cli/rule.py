@@ -9,13 +9,13 @@ from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.reporting import reported
 from pyconcept.errors import InputError
-from pyconcept.output.models import rule_report
-from pyconcept.output.report import Report
 from pyconcept.search.measures import MEASURES
+from pyconcept.write.models import rule_report
+from pyconcept.write.report import Report
 
 if TYPE_CHECKING:
-    from pyconcept.model.result import RuleResult
-    from pyconcept.reading.files import Loaded
+    from pyconcept.core.result import RuleResult
+    from pyconcept.read.files import Loaded
 
 RULE_OPTIONS = ("measure", "m", "max_conditions", "max_variables", "min_coverage", "cost", "weight")
 SEARCH_OPTIONS = ("positive", "extend", "asp", "time_limit")

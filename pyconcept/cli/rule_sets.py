@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from pyconcept.cli.space_report import SpaceReport
 from pyconcept.cli.spaces import near_best_command
+from pyconcept.core.text import counted, digits
 from pyconcept.errors import listing
-from pyconcept.model.text import counted, digits
-from pyconcept.output import spaces as text
-from pyconcept.output.report import aligned, write_whole
-from pyconcept.space.listing import Prefix
-from pyconcept.space.set_questions import RELIANCE_HEADINGS
-from pyconcept.space.terms import Disjunction, DisjunctiveSpace
+from pyconcept.spaces.listing import Prefix
+from pyconcept.spaces.rule_sets.questions import RELIANCE_HEADINGS
+from pyconcept.spaces.rule_sets.space import Disjunction, DisjunctiveSpace
+from pyconcept.write import spaces as text
+from pyconcept.write.report import aligned, write_whole
 
 _FEW = 3  # members that are printed as rules, unless more are asked for
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from pyconcept import api
 from pyconcept.cli import arguments, inputs
+from pyconcept.core.text import counted
 from pyconcept.errors import listing
-from pyconcept.model.rule import rule_name
-from pyconcept.model.text import counted
-from pyconcept.output.models import score_lines
-from pyconcept.output.report import Report, write_whole
-from pyconcept.reading.instances import load_instances
-from pyconcept.reading.rule_list import RuleList
+from pyconcept.read.instances import load_instances
+from pyconcept.tables.rule import rule_name
+from pyconcept.tables.rule_list import RuleList
+from pyconcept.write.models import score_lines
+from pyconcept.write.report import Report, write_whole
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program

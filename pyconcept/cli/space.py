@@ -11,20 +11,20 @@ from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.space_report import SpaceReport
 from pyconcept.cli.spaces import add_space_options, near_best_command, open_space
+from pyconcept.core.text import counted
 from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError
-from pyconcept.languages.table.conditions import kinds_left_out
-from pyconcept.model.dataset import Dataset
-from pyconcept.model.text import counted
-from pyconcept.output import spaces as text
-from pyconcept.output.report import Report
-from pyconcept.space.language import free_size
-from pyconcept.space.listing import Listing, Prefix
-from pyconcept.space.version_space import VersionSpace
+from pyconcept.spaces.conjunctions.hypothesis_space import free_size
+from pyconcept.spaces.conjunctions.space import VersionSpace
+from pyconcept.spaces.listing import Listing, Prefix
+from pyconcept.tables.candidates.conditions import kinds_left_out
+from pyconcept.tables.dataset import Dataset
+from pyconcept.write import spaces as text
+from pyconcept.write.report import Report
 
 if TYPE_CHECKING:
     from pyconcept.cli.rule_sets import RuleSetReport
     from pyconcept.logic import Task
-    from pyconcept.output.spaces import AnySpace
+    from pyconcept.write.spaces import AnySpace
 
 _FEW_TO_COUNT = 10_000  # hypotheses that a researcher's programs count unasked
 _FEW_CELLS = 500  # up to this size, an empty space says how many errors would mend it
@@ -57,7 +57,7 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
     if args.output and not args.terms:
         raise InputError("-o saves the best rule set", "Add --terms K.")
     if args.plot:
-        from pyconcept.output.pictures import picture_format, plot
+        from pyconcept.write.pictures import picture_format, plot
 
         if picture_format(args.plot) == "dot" and args.terms:
             raise InputError("rule sets are drawn as a chart", "Name an .svg, .png or .pdf file.")

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import arguments
 from pyconcept.errors import Interrupted, LimitError, listing
-from pyconcept.model.condition import Condition
-from pyconcept.model.dataset import Dataset
-from pyconcept.output import spaces as text
-from pyconcept.output.report import Report
-from pyconcept.space.base import Space, Usage
-from pyconcept.space.listing import Listing, Prefix
+from pyconcept.spaces.base import Space, Usage
+from pyconcept.spaces.listing import Listing, Prefix
+from pyconcept.tables.condition import Condition
+from pyconcept.tables.dataset import Dataset
+from pyconcept.write import spaces as text
+from pyconcept.write.report import Report
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from pyconcept import api
 from pyconcept.cli import arguments, inputs
 from pyconcept.cli.progress import progress
-from pyconcept.effort import Effort, tightest
+from pyconcept.core.effort import Effort, tightest
 from pyconcept.errors import InputError, Place, printable
-from pyconcept.model.dataset import Dataset
+from pyconcept.tables.dataset import Dataset
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
-    from pyconcept.space.version_space import VersionSpace
+    from pyconcept.spaces.conjunctions.space import VersionSpace
 
 _SURE_PRODUCTS = 4 * 10**12  # rule sets times rows that end in minutes, even with no pruning
 _FEWEST_ROWS = 4000  # a rule set costs at least as much as so many
@@ -60,7 +60,7 @@ def open_space(args: Namespace, data: Dataset | Task) -> Any:
 
 def near_best_command(args: Namespace, space: VersionSpace) -> list[str]:
     """For an empty space: a command whose space is not, and that is sure to finish."""
-    from pyconcept.languages.table.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
+    from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
 
     data = space.data
     if not space.folder.is_shipped:

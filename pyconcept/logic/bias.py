@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+from pyconcept.core.text import counted, show_name
 from pyconcept.logic.clause import Signature
-from pyconcept.model.text import counted, show_name
 
 DEFAULT_VARIABLES = 6
 DEFAULT_CONDITIONS = 10

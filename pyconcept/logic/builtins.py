@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pyconcept.errors import LimitError
 from pyconcept.logic.constants import number_of
-from pyconcept.logic.terms import written
+from pyconcept.logic.prolog.terms import written
 
 UNEQUAL = "!="
 EQUAL = "="

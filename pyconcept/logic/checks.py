@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable, Sequence
 
+from pyconcept.core.text import fold, quoted
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.clause import Clause, Signature
-from pyconcept.model.text import fold, quoted
 
 MAX_LITERALS = 200
 

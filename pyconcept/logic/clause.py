@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from pyconcept.core.text import Json
 from pyconcept.logic.builtins import outcome
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.literal import (
@@ -20,7 +21,6 @@ from pyconcept.logic.literal import (
     show_fact,
     variable_name,
 )
-from pyconcept.model.text import Json
 
 __all__ = [
     "ANY",

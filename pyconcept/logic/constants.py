@@ -16,9 +16,9 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
+from pyconcept.core.text import fold, to_number
 from pyconcept.errors import InputError
-from pyconcept.logic.terms import PrologTerm, Structure, written
-from pyconcept.model.text import fold, to_number
+from pyconcept.logic.prolog.terms import PrologTerm, Structure, written
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,4000}")  # Python converts no more digits
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+(?:[eE][-+]?[0-9]+)?")
@@ -65,7 +65,7 @@ def term_of(constant: str) -> PrologTerm:
     if (number := number_of(constant)) is not None:
         return number
     if constant.endswith((")", "]", "'", '"')):
-        from pyconcept.logic.prolog_parser import PrologSyntaxError, parse_prolog
+        from pyconcept.logic.prolog.parser import PrologSyntaxError, parse_prolog
 
         with suppress(PrologSyntaxError, InputError):
             for term, _ in parse_prolog(f"{constant} ."):

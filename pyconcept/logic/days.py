@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pyconcept.core.dates import iso_day
 from pyconcept.logic.literal import Literal
-from pyconcept.model.dates import iso_day
 
 AS_DAY = ".yyyymmdd"  # after a column's relation, it names the relation of that column's days
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pyconcept.effort import Effort
+from pyconcept.core.effort import Effort
 from pyconcept.logic.bias import EVERY_TYPE, NUMBER
 from pyconcept.logic.task import Task
 from pyconcept.logic.types import number_arguments

@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from pyconcept.core.text import quoted, show, show_name
 from pyconcept.logic.builtins import BUILTINS, Builtin
 from pyconcept.logic.builtins import UNEQUAL as UNEQUAL
 from pyconcept.logic.constants import numeral
-from pyconcept.model.text import quoted, show, show_name
 
 Term = int | str
 Row = tuple[str, ...]

@@ -9,7 +9,10 @@ from functools import cached_property
 from itertools import product, starmap
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyconcept.effort import Effort
+from pyconcept.core.effort import Effort
+from pyconcept.core.learned import LearnedModel, recorded_lines
+from pyconcept.core.text import Json, counted, fold, html_table, show_name
+from pyconcept.core.weights import Cost, Weights
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.checks import check_quotes, needed
@@ -23,21 +26,18 @@ from pyconcept.logic.clause import (
     variable_name,
 )
 from pyconcept.logic.constants import in_order, loose_key, numeral
-from pyconcept.logic.evaluate import Bindings, firings, merged
-from pyconcept.logic.export import EXPORTS, export
+from pyconcept.logic.evaluate.least_model import Bindings, firings, merged
 from pyconcept.logic.export.asp import AspWriter
+from pyconcept.logic.export.formats import EXPORTS, export
 from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.features import allowing
-from pyconcept.logic.missing import missing_facts
+from pyconcept.logic.link_prediction import missing_facts
 from pyconcept.logic.schema import Outcome, Schema
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.logic.world import in_world
-from pyconcept.model.learned import LearnedModel, recorded_lines
-from pyconcept.model.text import Json, counted, fold, html_table, show_name
-from pyconcept.model.weights import Cost, Weights
 
 if TYPE_CHECKING:
-    from pyconcept.model.scorecard import Scorecard
+    from pyconcept.core.scorecard import Scorecard
 
 _ROWS = " "  # a relation that no data can have
 
@@ -121,7 +121,7 @@ class Program(LearnedModel[Clause]):
             return replace(self, observed=True).predict(data)
         clauses, facts = self._applied_to(data)
         if data.prolog:
-            from pyconcept.logic.execution import solved_in_prolog
+            from pyconcept.logic.prolog.execution import solved_in_prolog
 
             return [
                 Prediction(data.head[0], row, rule + 1, {variable_name(v): c for v, c in values})
@@ -158,7 +158,7 @@ class Program(LearnedModel[Clause]):
 
     def score(self, data: Task, *, cost: Cost | None = None) -> Scorecard:
         """The program's record on the data's examples, as clingo or SWI-Prolog evaluates it."""
-        from pyconcept.model.scorecard import Record, Scorecard
+        from pyconcept.core.scorecard import Record, Scorecard
 
         if self._is_observing(data):
             return replace(self, observed=True).score(data, cost=cost)
@@ -170,7 +170,7 @@ class Program(LearnedModel[Clause]):
         clauses, facts = self._applied_to(data)
         negatives, seen = data.listed.negatives, target if self.observed else None
         if data.prolog:
-            from pyconcept.logic.execution import fired_in_prolog
+            from pyconcept.logic.prolog.execution import fired_in_prolog
 
             fired = fired_in_prolog(clauses, data, target)
         else:
@@ -182,7 +182,7 @@ class Program(LearnedModel[Clause]):
         missed = [row for row in data.positives if row not in derived]
         others, unlisted, named = [0] * len(own), 0, list[Row]()
         if data.unlisted:
-            from pyconcept.logic.unlisted_score import wrong_tuples
+            from pyconcept.logic.evaluate.unlisted_score import wrong_tuples
 
             model = {k: rows for k, rows in merged(clauses, fired, facts).items() if k != seen}
             rules = [clauses[k] for k in own]

@@ -13,8 +13,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from pyconcept.core.text import fold, quoted, show
 from pyconcept.logic.literal import Signature
-from pyconcept.model.text import fold, quoted, show
 
 ColumnNames = tuple[str, ...]
 

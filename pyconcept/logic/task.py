@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
-from pyconcept.effort import Effort
+from pyconcept.core.effort import Effort
+from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, fold, plain, show_name
 from pyconcept.errors import InputError, Place, listing
-from pyconcept.logic.background import PrologBackground
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
-from pyconcept.logic.evaluate import least_model
+from pyconcept.logic.evaluate.least_model import least_model
+from pyconcept.logic.prolog.background import PrologBackground
 from pyconcept.logic.schema import Schema
 from pyconcept.logic.unlisted import Unlisted
-from pyconcept.model.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, fold, plain, show_name
 
 Types = Mapping[Signature, tuple[str, ...]]
 
@@ -115,6 +115,11 @@ class Task:
             world="partial" if self.world == "partial" else "open",
         )
 
+    def subjects(self) -> Subjects:
+        """Return the examples of an unlisted world in the groups that cross-validation takes."""
+        assert self.unlisted is not None
+        return Subjects(self, self.unlisted)
+
     def labelled(self, schema: Schema) -> Task:
         """The task over a database. Its examples are the rows with a class in the target."""
         if (outcome := schema.outcome) is None:
@@ -176,3 +181,26 @@ class Task:
             return f"<Task: {facts}, no examples>"
         signs = f"{len(self.positives):,} positive and {len(self.negatives):,} negative"
         return f"<Task {show_name(self.target[0])}: {facts}, {signs} examples>"
+
+
+class Subjects:
+    """An unlisted world in the pieces that folds take: all the examples of one first argument."""
+
+    def __init__(self, task: Task, world: Unlisted) -> None:
+        self._task, self._world = task, world
+        listed = (row[0] for row in (*task.positives, *world.stated))
+        self._subjects = list(dict.fromkeys([*world.columns[0], *listed]))
+
+    def __len__(self) -> int:
+        return len(self._subjects)
+
+    @property
+    def class_codes(self) -> Sequence[int]:
+        """1 for a subject that has a positive, and 2 for any other."""
+        positive = {row[0] for row in self._task.positives}
+        return [1 if subject in positive else 2 for subject in self._subjects]
+
+    def take(self, rows: Sequence[int]) -> Task:
+        taken = {self._subjects[row] for row in rows}
+        positives = [row for row in self._task.positives if row[0] in taken]
+        return replace(self._task, positives=positives, negatives=self._world.about(taken))

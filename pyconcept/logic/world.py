@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
 
-from pyconcept.effort import Effort
+from pyconcept.core.effort import Effort
+from pyconcept.core.text import counted, show_name
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.clause import Facts
 from pyconcept.logic.task import Task, Types
 from pyconcept.logic.unlisted import Unlisted
-from pyconcept.model.text import counted, show_name
 
 LISTED = 100_000  # negatives that may be held, however few the facts
 DENSE_CELLS = 100_000_000  # examples times constants, up to which each constant gets a row set
@@ -32,29 +32,6 @@ def columns_of(task: Task, facts: Facts) -> list[Sequence[str]]:
     own = [*task.positives, *task.listed.negatives, *facts.get(task.head, ())]
     constants = domains({**facts, task.head: own}, task.types)
     return [constants[kind] for kind in task.types[task.head]]
-
-
-class Subjects:
-    """An unlisted world in the pieces that folds take: all the examples of one first argument."""
-
-    def __init__(self, task: Task, world: Unlisted) -> None:
-        self._task, self._world = task, world
-        listed = (row[0] for row in (*task.positives, *world.stated))
-        self._subjects = list(dict.fromkeys([*world.columns[0], *listed]))
-
-    def __len__(self) -> int:
-        return len(self._subjects)
-
-    @property
-    def class_codes(self) -> Sequence[int]:
-        """1 for a subject that has a positive, and 2 for any other."""
-        positive = {row[0] for row in self._task.positives}
-        return [1 if subject in positive else 2 for subject in self._subjects]
-
-    def take(self, rows: Sequence[int]) -> Task:
-        taken = {self._subjects[row] for row in rows}
-        positives = [row for row in self._task.positives if row[0] in taken]
-        return replace(self._task, positives=positives, negatives=self._world.about(taken))
 
 
 def in_world(task: Task, world: str | None) -> Task:

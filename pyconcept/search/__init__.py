@@ -1,1 +1,1 @@
-"""Searches that work on any language: measures, ranking, beam, best rule and covering."""
+"""Searches that work on tables and on relations alike."""

@@ -7,17 +7,17 @@ from dataclasses import replace
 from itertools import combinations, product, starmap
 from typing import Generic
 
-from pyconcept.effort import Effort, keeping
+from pyconcept.core.claim import ANY_LENGTH, Claim
+from pyconcept.core.effort import Effort, keeping
+from pyconcept.core.finding import Finding
+from pyconcept.core.result import R, RuleResult, Scored
+from pyconcept.core.text import counted, show
 from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
-from pyconcept.model.claim import ANY_LENGTH, Claim
-from pyconcept.model.finding import Finding
-from pyconcept.model.result import R, RuleResult, Scored
-from pyconcept.model.text import counted, show
+from pyconcept.search.dinkelbach import Proof
 from pyconcept.search.distinct import DistinctRules
 from pyconcept.search.language import Candidate, Language
+from pyconcept.search.learn_one_rule import LearnOneRule, seed
 from pyconcept.search.measures import Evidence, Measure, Scorer, negative_entropy
-from pyconcept.search.one_rule import LearnOneRule, seed
-from pyconcept.search.proof import Proof
 from pyconcept.search.ranking import B, Goal, Ranked, Ranking, is_near_copy
 
 _WIDE_BEAM = 32  # candidates a level, for a measure that can't be bounded

@@ -10,7 +10,7 @@ from typing import Any, Generic
 
 from pyconcept.errors import LimitError
 from pyconcept.search.language import Language
-from pyconcept.search.one_rule import LearnOneRule
+from pyconcept.search.learn_one_rule import LearnOneRule
 from pyconcept.search.ranking import B, Goal, Ranked, Ranking
 
 _BEAM = 4  # candidates a level, when a beam drafts a place

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, Protocol
 
-from pyconcept.effort import Effort
-from pyconcept.model.result import BindingCounts, R
+from pyconcept.core.effort import Effort
+from pyconcept.core.result import BindingCounts, R
 from pyconcept.search.ranking import B, BodyTraits, Goal, Ranking
-from pyconcept.solving.programs import Programs
-from pyconcept.solving.question import Question
-from pyconcept.solving.solver import Answer, Assumptions
+from pyconcept.solver.programs import Programs
+from pyconcept.solver.question import Question
+from pyconcept.solver.solver import Answer, Assumptions
 
 # Neighbouring thresholds give much the same rule, so those of one side count as at most so many
 # tries. With more, more rules are put down to chance.

@@ -6,7 +6,7 @@ from bisect import bisect_left, insort
 from collections.abc import Hashable, Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from pyconcept.model.examples import Examples
+from pyconcept.core.examples import Examples
 from pyconcept.search.measures import Merit, Scorer
 
 B = TypeVar("B", bound=Hashable)  # a rule's body, as its language holds it

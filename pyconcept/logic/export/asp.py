@@ -15,8 +15,8 @@ from pyconcept.logic.export.writer import (
     is_identifier,
 )
 from pyconcept.logic.literal import Literal
-from pyconcept.logic.terms import PrologTerm, Structure
-from pyconcept.solving.facts import INT_MAX, string
+from pyconcept.logic.prolog.terms import PrologTerm, Structure
+from pyconcept.solver.facts import INT_MAX, string
 
 _WHOLE = """% ASP has only whole numbers of 32 bits, so these constraints refuse any other value.
 % For decimals, write a number in the rules with a point, as 10.0, and export them again."""

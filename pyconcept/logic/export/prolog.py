@@ -8,7 +8,7 @@ from pyconcept.logic.builtins import BUILTINS, EQUAL
 from pyconcept.logic.constants import numeral, term_of
 from pyconcept.logic.export.writer import ClauseSet, Writer, evaluable
 from pyconcept.logic.literal import UNEQUAL, Literal, Signature
-from pyconcept.logic.terms import Structure, written
+from pyconcept.logic.prolog.terms import Structure, written
 
 # By arity, the names that a file can't use for a relation in SWI-Prolog: the core built-ins, the
 # tests that are compiled in line, and what loading and tabling call. Any other can be declared.

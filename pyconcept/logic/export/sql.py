@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 
+from pyconcept.core.sql import identifier, literal
+from pyconcept.core.text import show_name
 from pyconcept.errors import InputError
 from pyconcept.logic.constants import number_of
 from pyconcept.logic.days import AS_DAY
-from pyconcept.logic.export.sql_text import identifier, literal
 from pyconcept.logic.export.writer import ClauseSet, Implication
 from pyconcept.logic.literal import ANY, Literal, Signature, Term, variable_name
 from pyconcept.logic.schema import ColumnNames, KeyedTable, Origin, Schema
-from pyconcept.model.text import show_name
 
 _OPERATORS = {"!=": "<>", "=": "=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 

@@ -1,0 +1,62 @@
+"""Numbers as people write them: decimal commas, thousands marks and units such as % or $."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pyconcept.core.text import plain, to_number
+
+_LONGEST = 400
+_WITH_UNIT = r"([-+]?)([$€£¥₹]?) ?([-+]?[0-9.,][-+0-9.,'’ eE]*?) ?([%$€£¥₹]?)"
+_GROUPED = r"[-+]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+(?![0-9])"
+
+
+class Reading(NamedTuple):
+    """What a text is worth if the decimal mark is a point, and if it is a comma."""
+
+    point: int | float | None
+    comma: int | float | None
+    unit: str = ""
+
+    def under(self, decimal: str | None) -> int | float | None:
+        """Its value; the mark is needed only where it could be either."""
+        if self.point is None or self.comma is None:
+            return self.comma if self.point is None else self.point
+        return self.comma if decimal == "," else self.point
+
+    def __str__(self) -> str:
+        return plain(self.under(".")) + self.unit
+
+
+def read_number(text: str) -> Reading | None:
+    """The ways to read a text as a number, or None if there is none."""
+    if text[:1].isalpha() or len(text) > _LONGEST:
+        return None
+    if (number := to_number(text)) is not None:
+        if "." not in text:
+            return Reading(number, number)
+        return Reading(number, _ungrouped(text, ".", ",") if text[-4:-3] == "." else None)
+    if text[:1] + text[-1:] == "()":
+        text = "-" + text[1:-1]
+    if not (found := re.fullmatch(_WITH_UNIT, text.replace("–", "-", 1).replace("\u2009", " "))):
+        return None
+    digits = found[1] + found[3]
+    point, comma = _ungrouped(digits, ",", "."), _ungrouped(digits, ".", ",")
+    return None if point is None and comma is None else Reading(point, comma, found[2] + found[4])
+
+
+def _ungrouped(text: str, thousands: str, decimal: str) -> int | float | None:
+    if grouped := re.match(_GROUPED % f"[{thousands}'’ ]", text):
+        text = re.sub(r"[^-+0-9]", "", grouped[0]) + text[grouped.end() :]
+    return None if thousands in text else to_number(text.replace(decimal, "."))
+
+
+def decimal_marks(readings: Iterable[Reading | None]) -> set[str]:
+    """The decimal marks that some of the readings prove."""
+    return {
+        "," if reading.point is None else "."
+        for reading in readings
+        if reading and (reading.point is None or reading.comma is None)
+    }

@@ -1,0 +1,132 @@
+"""What a search for a single rule gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from pyconcept.core.claim import Claim
+from pyconcept.core.finding import Finding
+from pyconcept.core.statistics import TEXTBOOK_ROWS
+from pyconcept.core.text import Json, html_table
+from pyconcept.errors import listing
+
+
+class AnyRule(Protocol):
+    """A rule of any language."""
+
+    @property
+    def correct(self) -> int | None: ...
+
+    @property
+    def wrong(self) -> int | None: ...
+
+    def record(self) -> str: ...
+
+    def to_json(self) -> dict[str, Json]: ...
+
+
+R = TypeVar("R", bound=AnyRule)
+R_co = TypeVar("R_co", bound=AnyRule, covariant=True)
+
+
+class BindingCounts(NamedTuple):
+    """The ways to give a body's variables values, on positive and on negative examples."""
+
+    positive: int
+    negative: int
+    kept: int  # the positive ones of the body before it that are still there
+
+    def __str__(self) -> str:
+        return f"bindings {self.positive}+ {self.negative}-, t = {self.kept}"
+
+
+class Scored(NamedTuple, Generic[R_co]):
+    """A rule with its score. In a trace, `kept` says that it stayed in the beam."""
+
+    rule: R_co
+    score: float
+    kept: bool = False
+    bindings: BindingCounts | None = None  # under FOIL's gain
+
+    def to_json(self) -> dict[str, Json]:
+        counts = {"bindings": {**self.bindings._asdict()}} if self.bindings else {}
+        return {**self.rule.to_json(), "score": self.score, **counts}
+
+
+@dataclass(frozen=True, repr=False)
+class RuleResult(Generic[R_co]):
+    """The best rules, best first. `optimal` is true only when that is proved."""
+
+    ranked: tuple[Scored[R_co], ...]
+    measure: str
+    claim: Claim
+    context: tuple[str, ...] = ()  # the declarations or background rules that they need
+    bodies: tuple[Hashable, ...] = field(default=(), compare=False)  # as the language holds them
+    levels: tuple[tuple[Scored[R_co], ...], ...] = field(default=(), compare=False)  # a trace
+    findings: tuple[Finding, ...] = field(default=(), compare=False)  # of each rule
+    distinct: bool = False  # no rule was to be a near copy of one before it
+    near_copies: bool = False  # some rules share most of their rows
+
+    @property
+    def optimal(self) -> bool:
+        return self.claim.proved
+
+    @property
+    def rule(self) -> R_co:
+        return self.ranked[0].rule
+
+    @property
+    def score(self) -> float:
+        return self.ranked[0].score
+
+    @property
+    def rules(self) -> list[R_co]:
+        return [scored.rule for scored in self.ranked]
+
+    @property
+    def scores(self) -> list[float]:
+        return [scored.score for scored in self.ranked]
+
+    @property
+    def _shown(self) -> Sequence[Finding]:
+        """The findings, unless the counts of a textbook's example say it all."""
+        return [f for f in self.findings if self.distinct or f.P + f.N > TEXTBOOK_ROWS]
+
+    def remarks(self) -> list[str]:
+        """What is proved, and which rules are no evidence for all that."""
+        weak = [k for k, finding in enumerate(self._shown, 1) if finding.by_chance]
+        if not weak:
+            return [str(self.claim)]
+        which = f"as good as {'rules' if len(weak) > 1 else 'rule'} {listing(weak, len(weak))}"
+        which = "this good" if len(weak) == len(self.ranked) else which
+        chance = f"A rule {which} could be expected by chance, among so many that were searched."
+        return [str(self.claim), chance]
+
+    def __repr__(self) -> str:
+        lines = (
+            f"{one.rule}    # {one.rule.record()}, {self.measure} {one.score:.6g}"
+            + (f"; {finding}" if finding else "")
+            for one, finding in zip_longest(self.ranked, self._shown)
+        )
+        return "\n".join([*lines, *self.context])
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (s.rule, s.rule.correct, s.rule.wrong, f"{s.score:.6g}", finding or "")
+            for s, finding in zip_longest(self.ranked, self._shown)
+        ]
+        header = ["Rule", "Right", "Wrong", self.measure, ""]
+        return html_table(rows, header, " ".join(self.remarks()))
+
+    def to_json(self) -> dict[str, Json]:
+        pairs = zip(self.ranked, self.findings, strict=True)
+        answer: dict[str, Json] = {"rules": [s.to_json() | found.to_json() for s, found in pairs]}
+        answer |= {"measure": self.measure, "optimal": self.optimal, "limits": self.claim.within}
+        if not self.optimal:
+            answer["proved_up_to"] = self.claim.up_to
+        if self.levels:
+            answer["trace"] = [[s.to_json() | {"kept": s.kept} for s in row] for row in self.levels]
+        return answer

@@ -1,0 +1,232 @@
+"""How a model does on examples that have a class."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from pyconcept.core.statistics import area_under_curve
+from pyconcept.core.text import Json, counted, show
+from pyconcept.core.weights import Weights
+from pyconcept.errors import InputError
+
+Confusion = Mapping[tuple[str, str | None], float]
+
+
+class Record(NamedTuple):
+    """One rule's text, and the examples that it gets right and wrong."""
+
+    text: str
+    correct: int
+    wrong: int
+
+
+class Group(NamedTuple):
+    """The examples that one rule decides."""
+
+    probabilities: Mapping[str, float]  # that it gives to the classes
+    classes: Counter[str]  # that they have
+
+
+@dataclass(frozen=True, repr=False)
+class Scorecard:
+    """The record of a rule list or of a program."""
+
+    records: tuple[Record, ...]  # of each rule, and last of the default
+    confusion: Counter[tuple[str, str | None]]  # examples by their class and their prediction
+    unlabelled: int = 0  # rows that were left out
+    missed: Sequence[tuple[str, ...]] = ()  # of a program: the positives that it does not derive
+    wrong: Sequence[tuple[str, ...]] = ()  # and the negatives that it does
+    positive: str | None = None  # of two classes
+    groups: tuple[Group, ...] = ()  # where the model has probabilities
+    notes: tuple[str, ...] = ()  # how the examples differ from those of training
+    cost: float | None = None  # of the mistakes, where costs or weights are given
+    weighted_accuracy: float | None = None  # the share of all possible cost that is avoided
+
+    @staticmethod
+    def of(
+        texts: Sequence[str], labels: Sequence[str | None], met: Sequence[Counter[str]], rows: int
+    ) -> Scorecard:
+        """`met` counts the classes of the rows that each rule of a list decides."""
+        confusion: Counter[tuple[str, str | None]] = Counter()
+        records = []
+        for text, label, classes in zip(texts, labels, met, strict=True):
+            right = 0 if label is None else classes[label]
+            records.append(Record(text, right, classes.total() - right))
+            confusion.update({(actual, label): count for actual, count in classes.items()})
+        return Scorecard(tuple(records), confusion, rows - confusion.total())
+
+    def costed(self, weights: Weights | None, weighed: Confusion | None = None) -> Scorecard:
+        """With its cost. `weighed` is the confusion in weight, if the rows have their own."""
+        if weights is None:
+            return self
+        confusion, totals = weighed or self.confusion, defaultdict[str, float](float)
+        for (actual, _), weight in confusion.items():
+            totals[actual] += weight
+        if not any(totals.values()):
+            raise InputError("no row has both a class and a weight", "Give some rows both.")
+        factors = weights.factors(totals)
+        cost = sum(factors[a] * weight for (a, said), weight in confusion.items() if a != said)
+        most = sum(factors[label] * total for label, total in totals.items())
+        return replace(self, cost=cost, weighted_accuracy=1 - cost / most)
+
+    @property
+    def correct(self) -> int:
+        return sum(count for (actual, said), count in self.confusion.items() if actual == said)
+
+    @property
+    def mistakes(self) -> int:
+        return self.total - self.correct
+
+    @property
+    def total(self) -> int:
+        return self.confusion.total()
+
+    @property
+    def accuracy(self) -> float:
+        return self.correct / self.total
+
+    @property
+    def classes(self) -> list[str]:
+        """The classes that rows have or are given."""
+        return sorted({label for pair in self.confusion for label in pair if label is not None})
+
+    @property
+    def recall(self) -> float | None:
+        """The share of the positives that are found. Each of these four is None if undefined."""
+        return self._accuracy_on([pair for pair in self.confusion if pair[0] == self.positive])
+
+    @property
+    def precision(self) -> float | None:
+        """The share of those predicted positive that are."""
+        return self._accuracy_on([pair for pair in self.confusion if pair[1] == self.positive])
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        """The mean of the two classes' recalls."""
+        other = self._accuracy_on([pair for pair in self.confusion if pair[0] != self.positive])
+        return None if self.recall is None or other is None else (self.recall + other) / 2
+
+    @property
+    def auc(self) -> float | None:
+        """The chance that a positive ranks above a negative: by probability, else by class."""
+        if (positive := self.positive) is None:
+            return None
+        groups = self.groups or [
+            Group({said or "": 1}, Counter({actual: count}))
+            for (actual, said), count in self.confusion.items()
+        ]
+        return area_under_curve(
+            (given.get(positive, 0), met[positive], met.total() - met[positive])
+            for given, met in groups
+        )
+
+    def _accuracy_on(self, pairs: Sequence[tuple[str, str | None]]) -> float | None:
+        total = sum(self.confusion[pair] for pair in pairs)
+        right = sum(self.confusion[pair] for pair in pairs if pair[0] == pair[1])
+        return right / total if total and self.positive is not None else None
+
+    def detection_lines(self) -> list[str]:
+        lines = [] if self.positive is None else [f"For {_detection_text(self)}"]
+        if self.cost is not None:
+            cost = format(self.cost, ",.0f" if self.cost >= 1000 else ".4g")
+            lines.append(
+                f"The mistakes cost {cost}; weighted accuracy {self.weighted_accuracy:.1%}"
+            )
+        return lines
+
+    def __repr__(self) -> str:
+        return f"Accuracy {_share(self.accuracy)}: {self.correct:,} of {counted(self.total, 'row')}"
+
+    def to_json(self) -> dict[str, Json]:
+        confusion: dict[str, dict[str, int]] = {}
+        for (actual, predicted), count in self.confusion.items():
+            confusion.setdefault(actual, {})[predicted or "?"] = count
+        *rules, default = (record._asdict() for record in self.records)
+        totals: dict[str, Json] = {"accuracy": self.accuracy, "correct": self.correct}
+        totals |= {"total": self.total, **_detection_json(self)}
+        if self.cost is not None:
+            totals |= {"cost": self.cost, "weighted_accuracy": self.weighted_accuracy}
+        return {**totals, "confusion": confusion, "rules": rules, "default": default}
+
+
+@dataclass(frozen=True, repr=False)
+class Validation:
+    """The result of cross-validation."""
+
+    cards: tuple[Scorecard, ...]  # of each fold, by the model that was learned without it
+    baseline: float  # the accuracy of always predicting the commonest class
+
+    @property
+    def accuracy(self) -> float:
+        return sum(card.correct for card in self.cards) / sum(card.total for card in self.cards)
+
+    @property
+    def accuracies(self) -> tuple[float, ...]:
+        return tuple(card.accuracy for card in self.cards)
+
+    @property
+    def positive(self) -> str | None:
+        """Of two classes. Where it is the rarer one, the folds may differ, and the first says."""
+        return self.cards[0].positive if all(card.positive for card in self.cards) else None
+
+    @property
+    def _pooled(self) -> Scorecard:
+        confusion = sum((card.confusion for card in self.cards[1:]), self.cards[0].confusion)
+        return Scorecard((), confusion, positive=self.positive)
+
+    @property
+    def recall(self) -> float | None:
+        return self._pooled.recall
+
+    @property
+    def precision(self) -> float | None:
+        return self._pooled.precision
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        return self._pooled.balanced_accuracy
+
+    @property
+    def auc(self) -> float | None:
+        """The mean over the folds that have both classes, since each has its own probabilities."""
+        areas = [area for card in self.cards if (area := card.auc) is not None]
+        return sum(areas) / len(areas) if areas else None
+
+    def lines(self) -> list[str]:
+        found = [] if self.positive is None else [f"Cross-validated, for {_detection_text(self)}."]
+        return [f"{self}.", *found]
+
+    def __repr__(self) -> str:
+        return (
+            f"{len(self.cards)}-fold cross-validated accuracy: {_share(self.accuracy)} "
+            f"(folds: {_share(min(self.accuracies))} to {_share(max(self.accuracies))}); "
+            f"majority-class baseline: {_share(self.baseline)}"
+        )
+
+    def to_json(self) -> dict[str, Json]:
+        totals = {"accuracy": self.accuracy, "baseline": self.baseline, **_detection_json(self)}
+        return {"folds": len(self.cards), **totals, "accuracies": list(self.accuracies)}
+
+
+def _detection_json(card: Scorecard | Validation) -> dict[str, Json]:
+    names = ("positive", "recall", "precision", "balanced_accuracy", "auc")
+    return {} if card.positive is None else {name: getattr(card, name) for name in names}
+
+
+def _detection_text(card: Scorecard | Validation) -> str:
+    measures = [
+        ("recall", card.recall, ".1%"),
+        ("precision", card.precision, ".1%"),
+        ("balanced accuracy", card.balanced_accuracy, ".1%"),
+        ("AUC", card.auc, ".3f"),
+    ]
+    said = (f"{name} {'undefined' if x is None else format(x, form)}" for name, x, form in measures)
+    return f"{show(card.positive)}: {', '.join(said)}"
+
+
+def _share(share: float) -> str:
+    """To a tenth of a percent, and never rounded up to all."""
+    return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"

@@ -1,1 +1,0 @@
-"""The hypothesis languages: what a rule may say, and how its body is refined."""

@@ -1,1 +1,0 @@
-"""Clauses over relations."""

@@ -1,1 +1,0 @@
-"""Conjunctions of conditions on a table's columns."""

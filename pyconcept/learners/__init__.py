@@ -1,1 +1,0 @@
-"""Learners of whole models: rule lists, smallest rule sets and programs."""

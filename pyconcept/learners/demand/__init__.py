@@ -1,1 +1,0 @@
-"""Programs over a Prolog background, evaluated on demand from the examples."""

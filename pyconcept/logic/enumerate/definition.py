@@ -1,0 +1,168 @@
+"""What the programs say a clause is and covers. Searches are checked by it, or replaced."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, compress, count, permutations
+
+from pyconcept.core.effort import Effort
+from pyconcept.core.row_sets import bitset, members
+from pyconcept.logic.clause import Clause, Literal, Row
+from pyconcept.logic.enumerate.checker import ClauseChecker
+from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, plausible
+from pyconcept.logic.enumerate.numbers import NumberLine
+from pyconcept.logic.enumerate.views import form_of, heads_of, views_of
+from pyconcept.logic.evaluate.least_model import firings
+from pyconcept.logic.forms import canonical
+from pyconcept.logic.task import Task
+from pyconcept.logic.types import infer_types
+from pyconcept.logic.unlisted import Unlisted
+from pyconcept.solver.facts import facts
+from pyconcept.solver.programs import Extend, Programs
+from pyconcept.solver.question import Question
+
+_BATCH = 200  # clauses that are evaluated between two looks at the budget
+_PER_CLAUSE = 1500  # steps
+_PER_DERIVED = 40  # steps
+_EXAMPLE = ""  # a relation that no data can have
+_SUBJECT = (" ", 1)  # and another
+
+
+class ClauseDefinition:
+    """The programs of one folder, over a task whose background is plain facts (`flattened`).
+
+    Examples are numbered from 0, the positives first, and sets of them are bitsets.
+    """
+
+    def __init__(self, task: Task, extend: Extend, folder: Programs, effort: Effort) -> None:
+        self.task, self.folder, self.effort = task, folder, effort
+        self.checker = ClauseChecker(task, extend, folder)
+        self._files = self.checker.files or [ConstraintFile()]
+
+    @cached_property
+    def examples(self) -> list[Row]:
+        return [*self.task.positives, *self.task.negatives]
+
+    @cached_property
+    def _whole(self) -> list[list[GroundClauses]]:
+        """For each head, over every literal that can be written, so that the programs choose."""
+        task, effort, literals = self.task, self.effort, []
+        for view in views_of(task, effort, pruned=False):
+            for variables in permutations(range(task.bias.variables), len(view.types)):
+                effort.spend(100)
+                literals.append(view.literal(variables))
+        return [
+            [GroundClauses(task, head, literals, file, effort, self.folder) for file in self._files]
+            for head in heads_of(task, effort)
+        ]
+
+    def proposed(self, conditions: int) -> list[Clause]:
+        """Every allowed clause of that many conditions, once up to renaming, in canonical form."""
+        line, found = NumberLine(self.task, self.effort), set[Clause]()
+        for first, *others in self._whole:
+            for form in set(map(canonical, first.clauses(conditions))):
+                if all(other.allows(form.body, 0) for other in others):
+                    cut = line.every_cut(form, self.task, self.effort)
+                    found.update(form if one == form else canonical(one) for one in cut)
+        return sorted(found, key=str)
+
+    def check(self, clauses: Iterable[Clause]) -> None:
+        """Raise `Rejected` unless `clause.lp` and the constraints accept each clause.
+
+        It is for answers, so it works after the budget has run out.
+        """
+        rules, effort = [Clause.of(rule.head, rule.body) for rule in clauses], Effort()
+        for head in dict.fromkeys(rule.head for rule in rules):
+            task = self._task_of(head, rules)
+            bodies = [rule.body for rule in rules if rule.head == head]
+            literals = [literal for body in bodies for literal in body]
+            if self.checker.files:  # a constraint may want another numbering of the variables
+                literals += plausible(task, head, dict.fromkeys(map(form_of, literals)), effort)
+            for file in self._files:
+                ground = GroundClauses(task, head, literals, file, effort, self.folder)
+                if not all(ground.allows(body, 0) for body in bodies):
+                    raise ground.question("completion").rejection("a rule")
+
+    def _task_of(self, head: Literal, rules: Sequence[Clause]) -> Task:
+        """The task of one head of a program, with the learned relations that it may call."""
+        task, bias = self.task, self.task.bias
+        invented = {rule.head.signature for rule in rules} - {task.head}
+        called = [head.signature] if bias.recursion else []
+        if bias.invention and head.signature == task.head:
+            called += invented
+        types = infer_types({}, rules, task.types) if invented else task.types
+        bias = replace(bias, relations=(*bias.relations, *called))
+        return replace(task, target=head.signature, types=types, bias=bias)
+
+    def covered(self, clauses: Sequence[Clause], rows: Sequence[Row] | None = None) -> list[int]:
+        """For each clause alone, the examples, or the other tuples, that it covers."""
+        text = derives(self.derived(clauses, rows)) + "#show covers/2."
+        question = Question(["clause_coverage"], text, folder=self.folder)
+        found: list[list[int]] = [[] for _ in clauses]
+        for name, *pair in question.confirm("the coverage of a rule", self.effort):
+            if name == "covers":
+                found[pair[0]].append(pair[1])
+        return list(map(bitset, found))
+
+    def question(self, clauses: Sequence[Clause], *programs: str) -> Question:
+        """Picks one clause, by its index, and says which examples it excludes."""
+        text = facts("rule", enumerate(clause.size for clause in clauses))
+        text += facts("example", range(len(self.examples))) + derives(self.derived(clauses))
+        return Question(["clause_coverage", "candidate", *programs], text, folder=self.folder)
+
+    def derived(self, clauses: Sequence[Clause], rows: Sequence[Row] | None = None) -> list[int]:
+        """The rows that each clause derives. Its head is bound to them, so it need not be safe."""
+        rows, found = self.examples if rows is None else rows, list[int]()
+        given = {**self.task.facts, (_EXAMPLE, self.task.head[1]): rows}
+        bound = [Clause(c.head, (Literal(_EXAMPLE, c.head.arguments), *c.body)) for c in clauses]
+        observed = self.task.head if self.task.bias.observed else None
+        for start in range(0, len(bound), _BATCH):
+            fired = firings(bound[start : start + _BATCH], given, self.effort, observed=observed)
+            found += _among(rows, fired)
+            if not self.folder.is_shipped:  # otherwise it confirms what a search has paid for
+                self.effort.spend(sum(_PER_CLAUSE + _PER_DERIVED * len(some) for some in fired))
+        return found
+
+
+def derived_together(task: Task, rules: Sequence[Clause], effort: Effort) -> list[int]:
+    """The examples that each rule derives in the least model of them all."""
+    examples = [*task.positives, *task.negatives]
+    observed = task.head if task.bias.observed else None
+    fired = firings(rules, task.facts, effort, (task.head, examples), observed)
+    pairs = zip(rules, fired, strict=True)
+    own = (rows if rule.head.signature == task.head else () for rule, rows in pairs)
+    return list(_among(examples, own))
+
+
+def derived_negatives(task: Task, world: Unlisted, rules: Sequence[Clause]) -> list[list[Row]]:
+    """The unlisted negatives that each rule derives in the least model of them all."""
+    given, asked = dict(task.facts), list(rules)
+    if task.bias.observed or all(t.signature != task.head for rule in rules for t in rule.body):
+        given[_SUBJECT] = [(value,) for value in world.columns[0]]
+        for number, (head, body) in enumerate((rule.head, rule.body) for rule in rules):
+            if head.signature == task.head:
+                asked[number] = Clause(head, (*body, Literal(_SUBJECT[0], head.arguments[:1])))
+    fired = firings(asked, given, Effort(), observed=task.head if task.bias.observed else None)
+    is_negative = replace(world, stated=()).__contains__
+    return [
+        list(filter(is_negative, rows)) if rule.head.signature == task.head else []
+        for rule, rows in zip(rules, fired, strict=True)
+    ]
+
+
+def with_derived_negatives(task: Task, world: Unlisted, rules: Sequence[Clause]) -> Task:
+    """The task with only the negatives that are stated, or that some rules derive."""
+    derived = chain.from_iterable(derived_negatives(task, world, rules))
+    return replace(task, negatives=[*world.stated, *dict.fromkeys(derived)])
+
+
+def derives(sets: Sequence[int]) -> str:
+    """The facts of `derives/2`, from the examples that each rule derives."""
+    return facts("derives", ((rule, e) for rule, rows in enumerate(sets) for e in members(rows)))
+
+
+def _among(rows: Sequence[Row], fired: Iterable[Iterable[Row]]) -> Iterator[int]:
+    for found in map(set, fired):
+        yield bitset(compress(count(), map(found.__contains__, rows)))

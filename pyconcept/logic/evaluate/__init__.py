@@ -1,0 +1,1 @@
+"""Evaluation of given clauses on facts."""

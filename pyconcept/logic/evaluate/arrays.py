@@ -1,0 +1,62 @@
+"""Constants as NumPy arrays of small integers, and the index that joins them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+class Codes:
+    """Numbers constants from 0, in the order in which they come."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = defaultdict(count().__next__)
+        self._names: list[str] = []
+
+    def of(self, constants: Iterable[str]) -> Ints:
+        return np.fromiter(map(self.numbers.__getitem__, constants), np.int64)
+
+    def columns(self, rows: Sequence[Sequence[str]], arity: int) -> list[Ints]:
+        return [self.of(map(itemgetter(place), rows)) for place in range(arity)]
+
+    def rows(self, columns: Sequence[Ints]) -> list[tuple[str, ...]]:
+        """The constants that some columns of codes stand for."""
+        if len(self._names) < len(self.numbers):
+            self._names = list(self.numbers)
+        named = (map(self._names.__getitem__, column.tolist()) for column in columns)
+        return list(zip(*named, strict=True))
+
+
+class Index:
+    """The rows of a column by their code, in compressed sparse row form."""
+
+    def __init__(self, column: Ints) -> None:
+        self._rows = np.argsort(column)
+        self._counts = np.append(np.bincount(column), 0)  # the last stands for all higher codes
+        self._starts = np.cumsum(self._counts) - self._counts
+
+    def counts(self, sources: Ints) -> Ints:
+        """How many rows have each of some codes."""
+        return self._counts.take(sources, mode="clip")
+
+    def follow(self, sources: Ints) -> tuple[Ints, Ints]:
+        """The join: each position in `sources`, paired with each row that has its code."""
+        counts = self.counts(sources)
+        positions = np.repeat(np.arange(len(sources)), counts)
+        shifts = self._starts.take(sources, mode="clip") - (np.cumsum(counts) - counts)
+        return positions, self._rows[shifts[positions] + np.arange(len(positions))]
+
+
+def joint_codes(columns: Sequence[Ints]) -> Ints:
+    """One code for each row of some columns, from 0 up, equal just where the rows are."""
+    codes = columns[0]
+    for column in columns[1:]:
+        _, codes = np.unique(codes * (column.max(initial=0) + 1) + column, return_inverse=True)
+    return codes

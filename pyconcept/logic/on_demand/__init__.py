@@ -1,0 +1,1 @@
+"""The search for programs whose Prolog background is called on demand."""

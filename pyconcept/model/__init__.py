@@ -1,1 +1,0 @@
-"""Plain objects that print in the language. Nothing here reads a file or calls clingo."""

@@ -1,0 +1,1 @@
+"""Readers that turn files, texts and data frames into datasets, tasks and rules."""

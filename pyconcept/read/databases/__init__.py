@@ -1,0 +1,1 @@
+"""Readers that turn tables with keys, in SQLite or in CSV files, into relations."""

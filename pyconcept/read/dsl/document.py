@@ -1,0 +1,251 @@
+"""A text in the language as a whole: its statements, and its examples as one grid."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import TypeVar
+
+from pyconcept.core.text import counted, show
+from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.read.dsl.grammar import terminal
+from pyconcept.read.dsl.lines import ExampleRow, example_rows, table_rows
+from pyconcept.read.dsl.statements import (
+    RELATIONAL,
+    AttributeDeclaration,
+    Data,
+    ExampleRows,
+    Ignore,
+    Statement,
+    TableRows,
+    TargetDeclaration,
+)
+from pyconcept.read.options import Options
+from pyconcept.read.source import Source, blaming
+from pyconcept.read.tables.cells import Grid, Line, default_names, exact, meaning, unused_name
+from pyconcept.read.tables.datasets import Plan
+from pyconcept.read.tables.formats import format_of, read_table
+from pyconcept.read.tables.roles import counts_rows, obvious_positive
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.names import Names
+
+Stated = TypeVar("Stated")
+# A row whose bare values have something other than commas between them.
+_RUN_ON = r"""[^"'“‘#]*?\w(?:[;\t] *\w| \w++ \w)"""
+
+
+class Document:
+    """The statements of a source, in order: those in its text, unless they are given."""
+
+    def __init__(self, source: Source, statements: list[Statement] | None = None) -> None:
+        if statements is None:
+            from pyconcept.read.dsl.transformer import StatementBuilder  # it loads slowly
+
+            statements = StatementBuilder(_whole_text(source), source.name).read("file")
+        self.source, self.statements = source, statements
+        self.relational = any(isinstance(s, RELATIONAL) for s in self.statements)
+        self._has_table = any(isinstance(s, TableRows | Data) for s in self.statements)
+        runs = self.all(ExampleRows)
+        self._signed = any(terminal("SIGNED_LINE").search("\n" + run.text) for run in runs)
+        self.has_examples = self._has_table or bool(runs)
+
+    def all(self, kind: type[Stated]) -> list[Stated]:
+        return [statement for statement in self.statements if isinstance(statement, kind)]
+
+    def target(self) -> TargetDeclaration | None:
+        targets = self.all(TargetDeclaration)
+        if len(targets) > 1:
+            cause = f"the target is already declared, on line {targets[0].place.line}"
+            raise InputError(cause, "Keep one target line.", targets[1].place)
+        return targets[0] if targets else None
+
+    def attributes(self) -> dict[str, AttributeDeclaration]:
+        declared: dict[str, AttributeDeclaration] = {}
+        for one in self.all(AttributeDeclaration):
+            if (first := declared.setdefault(one.attribute.name, one)) is not one:
+                cause = f"{one.attribute.name} is already declared, on line {first.place.line}"
+                raise InputError(cause, "Rename or remove one.", one.place)
+        return declared
+
+    def examples(
+        self, options: Options, known: Sequence[str] = (), labelled: bool = True
+    ) -> tuple[Grid, Plan]:
+        """Every table and row as one grid, and what the statements say of its columns."""
+        target = self.target()
+        known = [*known, *self.attributes(), *([target.name] if target else [])]
+        known += [ignore.name for ignore in self.all(Ignore)]
+        tables = list(self._tables(options, known))
+        grid = tables[0] if tables else self._empty_grid()
+        for table in tables[1:]:
+            _append(grid, table)
+        plan = self._plan(grid)
+        if self.all(ExampleRows):
+            plan.all_nominal = not tables
+            if plan.target is None and (not tables or self._signed):
+                chosen = options.target if tables else None
+                last = len(grid.names) - 1
+                plan.target = last if chosen is None else Names(grid.names).pick(chosen)
+                if not tables and plan.target in plan.declared and options.target is None:
+                    grid.guesses.append(f"target {grid.names[-1]} (the last attribute; --target)")
+            grid.add(self._example_rows(grid, plan, labelled), self.source)
+        elif not tables and plan.target is None:
+            plan.target = len(grid.names) - 1
+        return grid, plan
+
+    def _rows(self) -> Iterator[ExampleRow]:
+        return chain.from_iterable(map(example_rows, self.all(ExampleRows)))
+
+    def _tables(self, options: Options, known: Sequence[str]) -> Iterator[Grid]:
+        runs = self.all(TableRows)
+        for statement in self.statements:
+            if runs and statement is runs[0]:
+                from pyconcept.read.tables.pipes import read_pipe_table
+
+                rows = chain.from_iterable(map(table_rows, runs))
+                yield read_pipe_table(rows, self.source, options, known)
+            elif isinstance(statement, Data):
+                source = self.source.beside(statement.path, statement.place)
+                if (kind := format_of(source, options)) == "language":
+                    mend = "Name a CSV, TSV, Markdown, ARFF or .xlsx file."
+                    cause = "data names a table, and can't include a file in the language"
+                    raise InputError(cause, mend, statement.place)
+                yield read_table(source, kind, options, known)
+
+    def _empty_grid(self) -> Grid:
+        """The columns of a text with no table: as declared, or as many as its first row has."""
+        names, target = list(self.attributes()), self.target()
+        row = next(self._rows(), None)
+        if row and not names and len(row.cells) == 1 and re.match(_RUN_ON, row.place.text):
+            mend = "Put commas between them. If it is one value, put it in quotes."
+            raise InputError("the row seems to hold several values", mend, row.place)
+        width = max(1, len(row.cells) + (row.positive is not None)) if row else len(names) + 1
+        defaults, unnamed = default_names(width - 1), set()
+        if not names or (len(names) < len(defaults) and set(names) <= set(defaults)):
+            names, unnamed = defaults, set(range(width - 1))
+        if target is None and (len(names) != width or self._signed):
+            unnamed.add(len(names))
+            names.append(unused_name("Class", names))
+        elif target and target.name not in names:
+            names.append(target.name)
+        return Grid(self.source, names, unnamed=unnamed)
+
+    def _plan(self, grid: Grid) -> Plan:
+        plan = Plan()
+        declared, target = self.attributes(), self.target()
+        if grid.header is False:
+            _name_columns(grid, [*declared], target.name if target else None)
+        names = Names(grid.names)
+
+        def find(name: str, place: Place) -> int:
+            with blaming(place):
+                return names.find(name)
+
+        for name, (attribute, place) in declared.items():
+            if plan.declared.setdefault(k := find(name, place), attribute) is not attribute:
+                raise InputError(f"{name} is declared twice", "Remove one.", place)
+            grid.names[k] = name
+        for name, place in self.all(Ignore):
+            # Declarations may be written for a table that is yet to come; a near miss is a typo.
+            if self._has_table or did_you_mean(name, grid.names):
+                plan.ignored.add(find(name, place))
+            else:
+                grid.notes.append(f"There is no column {show(name)} to ignore.")
+        if target:
+            plan.target = find(target.name, target.place)
+            grid.names[plan.target] = target.name
+            grid.unnamed.discard(plan.target)
+            if target.classes:
+                classes = Attribute(target.name, values=target.classes, declared=True)
+                plan.declared[plan.target], plan.positive = classes, target.classes[0]
+        return plan
+
+    def _example_rows(self, grid: Grid, plan: Plan, labelled: bool) -> Iterator[Line]:
+        target = len(grid.names) - 1 if plan.target is None else plan.target
+        signs = self._signs(grid, plan, target)
+        every = [k for k in range(len(grid.names)) if k != target]
+        # Beside a table, a row may leave out the columns that are left out of the table.
+        unused = set(plan.ignored if grid.lines else ())
+        if grid.lines and 0 not in plan.declared and counts_rows(grid.names[0], grid.columns[0]):
+            unused.add(0)
+        used = [k for k in every if k not in unused]
+        for sign, cells, place in self._rows():
+            if sign is not None:
+                cells.append(signs[sign])
+            elif not labelled and len(cells) == len(every):
+                cells.append("?")
+            if len(cells) == len(grid.names) == target + 1:
+                yield place.line, cells
+                continue
+            columns = every if len(cells) == len(grid.names) else used
+            if len(cells) != len(columns) + 1:
+                names = [grid.names[k] for k in every]
+                raise _misfit(sign is not None, len(cells), names, place)
+            if 0 in unused and columns is used:
+                plan.ignored.add(0)
+            row = ["?"] * len(grid.names)
+            for k, cell in zip((*columns, target), cells, strict=True):
+                row[k] = cell
+            yield place.line, row
+
+    def _signs(self, grid: Grid, plan: Plan, target: int) -> dict[bool, str]:
+        """The classes that + and - stand for."""
+        if not self._signed:
+            return {}
+        name = grid.names[target]
+        if target in plan.declared and plan.declared[target].values:
+            classes = plan.declared[target].values
+        else:
+            labels = filter(None, map(meaning, dict.fromkeys(grid.columns[target])))
+            classes = tuple({label.casefold(): label for label in labels}.values())
+            if not classes:
+                classes, plan.positive = ("yes", "no"), "yes"
+                plan.declared[target] = Attribute(name, values=classes, declared=True)
+        positive = plan.positive = plan.positive or obvious_positive(classes)
+        others = [label for label in classes if label != positive]
+        for row in self._rows() if positive is None or len(others) != 1 else ():
+            if row.positive is False or (row.positive and positive is None):
+                raise InputError(
+                    f"the sign doesn't say which class this row has: {listing(classes)}",
+                    f"Declare two classes (target {name}: yes, no), "
+                    "or drop the sign and end the row with its class.",
+                    row.place,
+                )
+        return {True: exact(positive or ""), False: exact(others[0]) if others else ""}
+
+
+def _whole_text(source: Source) -> str:
+    """The lines, without the invisible marks that pasting leaves at their ends."""
+    text = io.StringIO()
+    text.writelines(line.strip("\n\u200b\ufeff") + "\n" for line in source.lines())
+    return text.getvalue()
+
+
+def _name_columns(grid: Grid, declared: list[str], target: str | None) -> None:
+    """Give declared names, in order, to the columns of a table that has no header."""
+    if target is not None and target not in declared and target not in grid.names:
+        declared = [*declared, target]
+        grid.names[-1] = target
+    if len(declared) == len(grid.names) - (target is None and len(declared) < len(grid.names)):
+        grid.names[: len(declared)] = declared
+        grid.unnamed -= set(range(len(declared)))
+
+
+def _append(grid: Grid, other: Grid) -> None:
+    if sorted(other.names) != sorted(grid.names):
+        raise InputError(
+            f"this table's columns ({listing(other.names)}) are not the first table's",
+            f"Give it these: {listing(grid.names)}.",
+            Place(other.source.name),
+        )
+    by_name = dict(zip(other.names, other.columns, strict=True))
+    other.columns = [by_name[name] for name in grid.names]
+    grid.add(other.rows(), other.source)
+    grid.notes += other.notes
+
+
+def _misfit(signed: bool, found: int, names: list[str], place: Place) -> InputError:
+    cause = f"this row has {counted(found - signed, 'value')}, not {len(names) + 1 - signed}"
+    wanted = listing(chain(names, [] if signed else ["and then the class, or else a sign"]))
+    return InputError(cause, f"Give one for each of: {wanted}. Write ? for a missing one.", place)

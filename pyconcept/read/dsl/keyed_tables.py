@@ -1,0 +1,108 @@
+"""The `table` statements of a text: files to read as a database, or a saved program's schema."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from pyconcept.core.text import fold, show
+from pyconcept.errors import InputError, Place
+from pyconcept.logic.schema import KeyedTable, Link, Outcome, Schema
+from pyconcept.read.databases.database import Database
+from pyconcept.read.databases.stored import Stored, StoredTable
+from pyconcept.read.dsl import statements as said
+from pyconcept.read.dsl.document import Document
+from pyconcept.read.options import Options
+from pyconcept.read.source import Source, blaming
+from pyconcept.read.tables.cells import Cells, meaning
+from pyconcept.read.tables.columns import ColumnReader
+from pyconcept.read.tables.formats import format_of, read_table
+from pyconcept.tables.names import Names
+
+_NULLS = ("NULL", "null", "\\N", "NA", "NaN", "nan")  # as databases and data frames write one
+
+
+def stated_schema(document: Document) -> Schema:
+    """What the statements say, without reading any file."""
+    tables = tuple(
+        KeyedTable(t.name, t.key, tuple(Link(*link) for link in t.links), t.untidy)
+        for t in _declarations(document)
+    )
+    target = document.target()
+    origin = target and Schema(tables).origin((target.name, 2))
+    if not (target and origin and target.classes):
+        return Schema(tables)
+    return Schema(tables, Outcome(origin.table.name, origin.arguments[1][0], target.classes[0]))
+
+
+def read_database(document: Document, options: Options) -> Database:
+    """The tables' files. A target is theirs if it names a column, and no example has a sign."""
+    declared = _declarations(document)
+    names = Names((table.name for table in declared), "table")
+    tables = [_stored(table, document.source, options) for table in declared]
+    for table, statement in zip(tables, declared, strict=True):
+        with blaming(statement.place):
+            for columns, other in statement.links:
+                table.links.append(Link(_own(table, columns), declared[names.find(other)].name))
+    place = Place(document.source.name)
+    if (target := document.target()) and options.target is None:
+        place, stated = target.place, next(iter(target.classes), None)
+        positive = stated if options.positive is None else options.positive
+        options = options._replace(target=target.name, positive=positive)
+    others = {fold(fact.atom.name) for fact in document.all(said.Fact)}
+    others.update(fold(relation.name) for relation in document.all(said.RelationDeclaration))
+    if fold(str(options.target)) in others:
+        options = options._replace(target=None)
+    with blaming(place):
+        return Database(tables, options)
+
+
+def _declarations(document: Document) -> list[said.TableDeclaration]:
+    tables: dict[str, said.TableDeclaration] = {}
+    for table in document.all(said.TableDeclaration):
+        if (first := tables.setdefault(fold(table.name), table)) is not table:
+            cause = f"{show(table.name)} is already declared, on line {first.place.line}"
+            raise InputError(cause, "Rename or remove one.", table.place)
+        if not (table.path or table.key):
+            mend = 'Write it like: table Customer from "customers.csv" key id'
+            raise InputError("this table has no file and no key", mend, table.place)
+    return list(tables.values())
+
+
+def _stored(statement: said.TableDeclaration, source: Source, given: Options) -> StoredTable:
+    if statement.path is None:
+        raise InputError("this table has no file", 'Add: from "its.csv"', statement.place)
+    file = source.beside(statement.path, statement.place)
+    options = Options(header=True, separator=given.separator, decimal=given.decimal)
+    kind = format_of(file, options)
+    grid = read_table(file, "delimited" if kind == "language" else kind, options)
+    cells = dict(zip(grid.names, grid.columns, strict=True))
+    table = StoredTable(
+        statement.name,
+        {name: _texts(column) for name, column in cells.items()},
+        range(1, len(grid.lines) + 1),
+        grid.place,
+        numbers=partial(_numbers, ColumnReader(grid, given.decimal), cells),
+        notes=[f"{file.name}: {note}" for note in grid.notes],
+    )
+    with blaming(statement.place):
+        table.key = _own(table, statement.key)
+    return table
+
+
+def _texts(cells: Cells) -> list[Stored]:
+    """A data frame writes the key 7 as 7.0 in a column with a gap, so such a column is restored."""
+    texts = {cell: None if (text := meaning(cell)) in _NULLS else text for cell in set(cells)}
+    if all(text.endswith(".0") for text in texts.values() if text is not None):
+        texts = {cell: text and text.removesuffix(".0") for cell, text in texts.items()}
+    return list(map(texts.__getitem__, cells))
+
+
+def _numbers(reader: ColumnReader, cells: dict[str, Cells], name: str) -> list[Stored] | None:
+    attribute, column = reader.read(name, cells[name], None)
+    return list(column) if attribute.kind == "number" else None
+
+
+def _own(table: StoredTable, columns: Sequence[str]) -> tuple[str, ...]:
+    names = list(table.columns)
+    return tuple(names[Names(names).find(column)] for column in columns)

@@ -1,0 +1,268 @@
+"""The relational statements of a text, as a task or a program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from pyconcept.core.text import counted, fold, show_name
+from pyconcept.errors import InputError, Place, SeveralTargets, did_you_mean, listing
+from pyconcept.logic.bias import NUMBER, ClauseBias
+from pyconcept.logic.builtins import BUILTINS
+from pyconcept.logic.checks import check_independent, check_layers
+from pyconcept.logic.clause import Clause, Row, Signature
+from pyconcept.logic.program import Program
+from pyconcept.logic.schema import Schema
+from pyconcept.logic.task import Task
+from pyconcept.logic.types import infer_types, number_arguments
+from pyconcept.logic.world import in_world
+from pyconcept.read.dsl import statements as said
+from pyconcept.read.dsl.document import Document
+from pyconcept.read.dsl.relational_bias import read_bias
+from pyconcept.read.dsl.relational_rules import RuleReader
+from pyconcept.read.dsl.spellings import Spellings, holds_keys
+from pyconcept.read.options import Options
+
+if TYPE_CHECKING:
+    from pyconcept.read.databases.database import Database
+
+
+def build(document: Document, options: Options, rules: bool) -> Task | Program:
+    """A text of rules alone is a program. Of one that has data too, `rules` takes the rules."""
+    for statement in document.statements:
+        if isinstance(statement, said.TABULAR):
+            mend = "Keep tables and relations in different files, or use `relation … from`."
+            cause = "this is for tables, and the file has relations"
+            raise InputError(cause, mend, statement.place)
+    reader = _TaskBuilder(document, options)
+    has_data = any(reader.facts.values()) or reader.signed or reader.reads_tables
+    if reader.rules and (rules or not has_data):
+        return reader.program()
+    if not has_data and reader.schema.outcome:
+        return Program((), head=reader.schema.outcome.target, schema=reader.schema)
+    if not has_data and (head := reader.declared_alone()):
+        return Program((), head=head)
+    return reader.task(None if options.target is None else str(options.target), options.world)
+
+
+class _TaskBuilder:
+    """Relations and types that differ only in letter case are spelled as first seen."""
+
+    def __init__(self, document: Document, options: Options) -> None:
+        self._statements, self._source = document.statements, document.source
+        self.all = document.all
+        self._relations: dict[str, tuple[Signature, Place]] = {}
+        self._declared: dict[Signature, tuple[str, ...]] = {}
+        self._fold = cache(fold)  # a relation's name comes with each of its facts
+        self._lone: list[tuple[str, Place]] = []
+        self._notes: list[str] = []
+        self.facts: dict[Signature, list[Row]] = {}
+        self.rules: list[tuple[Clause, Place]] = []
+        self._background: list[tuple[Clause, Place]] = []
+        self.signed: dict[Signature, dict[bool, list[Row]]] = {}
+        allowed = {statement.feature: statement.allowed for statement in self.all(said.Allow)}
+        self.observed = allowed.get("observed") if options.observed is None else options.observed
+        self._in_prolog = bool(allowed.get("prolog"))
+        self.schema = Schema()
+        self.reads_tables = any(table.path for table in self.all(said.TableDeclaration))
+        self._database: Database | None = None
+        self._short: dict[Signature, Signature] = {}
+        if self.all(said.TableDeclaration):
+            self._read_tables(document, options)
+        self._declare()
+        tables = self._read_files()
+        columns = (column for _, rows in tables for column in zip(*rows, strict=True))
+        keys = [cell for column in columns if holds_keys(column) for cell in column]
+        graph = self._read_triples(options)
+        self._keyed = {key for key, _ in graph}
+        keys += (cell for _, rows in graph for row in rows for cell in row)
+        if self._database and self.all(said.Fact):
+            keys += {c for rows in self._database.facts.values() for row in rows for c in row}
+        self._constants = Spellings([*keys, *(w.text for w in self._arguments() if w.quoted)])
+        self._add_facts(tables + graph)
+        rules = self.all(said.RelationalRule)
+        clauses = list(map(self._clause, rules))
+        check_layers(clauses, [rule.place for rule in rules])
+        for clause, rule in zip(clauses, rules, strict=True):
+            (self._background if rule.background else self.rules).append((clause, rule.place))
+
+    def _read_tables(self, document: Document, options: Options) -> None:
+        from pyconcept.read.dsl.keyed_tables import read_database, stated_schema
+
+        if not self.reads_tables:
+            self.schema = stated_schema(document)
+            return
+        self._database = database = read_database(document, options)
+        self.schema, self._declared = database.schema, dict(database.types)
+        place = self.all(said.TableDeclaration)[0].place
+        self._short = self.schema.short_names(database.types)
+        self._relations = {fold(key[0]): (key, place) for key in database.types}
+        self._notes += database.notes
+
+    def _add_facts(self, tables: list[tuple[Signature, list[list[str]]]]) -> None:
+        constant = self._constants.bare
+        for positive, atom, _ in self.all(said.Fact):
+            key, row = self._key(atom), tuple([constant(word.text) for word in atom.arguments])
+            if positive is None:
+                self.facts.setdefault(key, []).append(row)
+            else:
+                self.signed.setdefault(key, {True: [], False: []})[positive].append(row)
+        for key, rows in tables:
+            self.facts.setdefault(key, []).extend(tuple(map(constant, cells)) for cells in rows)
+        self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
+        self._notes += self._constants.notes()
+
+    def _declare(self) -> None:
+        kinds = {fold(k): k for types in ([NUMBER], *self._declared.values()) for k in types}
+        for declaration in self.all(said.RelationDeclaration):
+            key = self._signature(declaration.name, len(declaration.types), declaration.place)
+            types = tuple(kinds.setdefault(fold(kind), kind) for kind in declaration.types)
+            if self._declared.setdefault(key, types) != types:
+                cause = f"{show_name(key[0])} already has other types"
+                raise InputError(cause, "Declare it once.", declaration.place)
+
+    def _arguments(self) -> Iterator[said.Word]:
+        return chain.from_iterable(fact.atom.arguments for fact in self.all(said.Fact))
+
+    def _read_files(self) -> list[tuple[Signature, list[list[str]]]]:
+        if not (named := [d for d in self.all(said.RelationDeclaration) if d.path is not None]):
+            return []
+        from pyconcept.read.dsl.relational_files import read_relations
+
+        stated = {fold(word.text) for word in self._arguments()}
+        tables = read_relations(named, self._source, stated, self._notes)
+        return [(self.find(one.name, one.place), rows) for one, rows in tables]
+
+    def _read_triples(self, options: Options) -> list[tuple[Signature, list[list[str]]]]:
+        graph = []
+        for path, place in self.all(said.Triples):
+            from pyconcept.read.triples import read_triples
+
+            source = self._source if path is None else self._source.beside(path, place)
+            for name, rows in read_triples(source, options, self._notes).items():
+                graph.append((self._signature(name, 2, place), rows))
+        return graph
+
+    def _signature(self, name: str, arity: int, place: Place) -> Signature:
+        name, arity = self._short.get((self._fold(name), arity), (name, arity))
+        key, first = self._relations.setdefault(self._fold(name), ((name, arity), place))
+        if name in BUILTINS or not arity:
+            raise InputError("this can't be a relation", "Give it a name and an argument.", place)
+        if key[1] != arity:
+            cause = f"{show_name(name)} has {counted(arity, 'argument')} here"
+            mend = f"On line {first.line} it has {key[1]}. Make them agree."
+            raise InputError(cause, mend, place)
+        return key
+
+    def _key(self, atom: said.Predication) -> Signature:
+        return self._signature(atom.name, len(atom.arguments), atom.place)
+
+    def _clause(self, rule: said.RelationalRule) -> Clause:
+        reader = RuleReader(rule, self._constants, self._key)
+        clause = reader.clause()
+        self._lone += reader.lone
+        return clause
+
+    def program(self) -> Program:
+        rules, background = ([c for c, _ in some] for some in (self.rules, self._background))
+        program = Program(tuple(rules), tuple(background), observed=bool(self.observed))
+        return replace(
+            program, lone=tuple(self._lone), schema=self.schema, in_prolog=self._in_prolog
+        )
+
+    def declared_alone(self) -> Signature | None:
+        """The target of a text that only declares it, which is how no rules are saved."""
+        match self._statements:
+            case [said.RelationDeclaration(path=None), said.TargetDeclaration() as target]:
+                return self.find(target.name, target.place)
+        return None
+
+    def find(self, name: str, place: Place) -> Signature:
+        if fold(name) not in self._relations and (fold(name), 2) in self._short:
+            return self._short[fold(name), 2]
+        if fold(name) not in self._relations:
+            names = [key[0] for key, _ in self._relations.values()]
+            mend = f"{did_you_mean(name, names)}The relations are: {listing(names)}."
+            raise InputError(f'there is no relation "{name}"', mend, place)
+        return self._relations[fold(name)][0]
+
+    def _target(self, given: str | None) -> Signature | None:
+        declared = self.all(said.TargetDeclaration)
+        if self.schema.outcome or given == "":
+            return None
+        if given is not None:
+            return self.find(given, Place(self._source.name))
+        if declared:
+            return self.find(declared[-1].name, declared[-1].place)
+        if len(self.signed) > 1:
+            names = listing(name for name, _ in self.signed)
+            examples = (fact for fact in self.all(said.Fact) if fact.positive is not None)
+            first = next(iter(self.signed))
+            place = next(fact.place for fact in examples if self._key(fact.atom) != first)
+            mend = "Correct the spelling, or choose one with --target."
+            raise SeveralTargets(f"there are examples of several relations: {names}", mend, place)
+        return next(iter(self.signed), None)
+
+    def task(self, named: str | None, world: str | None) -> Task:
+        target, notes = self._target(named), self._notes
+        if self.observed is None and not self.schema.outcome:
+            self.observed = target in self._keyed if target else bool(self._keyed)
+        facts = dict(self._database.facts if self._database else {})
+        for key, rows in self.facts.items():
+            facts[key] = list(dict.fromkeys([*facts[key], *rows])) if key in facts else rows
+        background = tuple(clause for clause, _ in self._background)
+        signs = self.signed.get(target or ("", 0), {True: [], False: []})
+        positives, negatives = signs[True], list(dict.fromkeys(signs[False]))
+        examples: dict[Signature, Sequence[Row]] = {}
+        if target:
+            check_independent(background, [place for _, place in self._background], target)
+            stated = facts.get(target) if self.observed else facts.pop(target, None)
+            if self.observed and positives:
+                stated = None  # they are known, and the signed ones are to be learned
+            if stated and target not in self._keyed:
+                notes.append(f"The facts of {show_name(target[0])} count as positive examples.")
+            positives = list(dict.fromkeys(chain(positives, stated or ())))
+            examples[target] = positives + negatives
+        if others := [name for name, arity in self.signed if (name, arity) != target]:
+            notes.append(f"The examples of {listing(map(show_name, others))} are left out.")
+        defined = {*facts, *self._declared, *(clause.head.signature for clause in background)}
+        for clause, place in self._background:
+            for literal in clause.body:
+                if not literal.builtin and literal.signature not in defined:
+                    mend = did_you_mean(literal.relation, sorted(name for name, _ in defined))
+                    cause = f"{show_name(literal.relation)} has no facts and no rules"
+                    mend += "If it is empty, declare it with `relation`."
+                    raise InputError(cause, mend, place)
+        if self.rules:
+            notes.append(
+                "The file's own IF rules are a model, not background, so they aren't used."
+            )
+        given = {**facts, **examples}
+        if database := self._database:
+            types = database.typed(given, background, self._declared)
+            hidden, bias = database.types.keys() - database.usable, database.widened(ClauseBias())
+        else:
+            numbers = number_arguments(given, {*self._declared, *self._keyed})
+            types = infer_types(given, background, self._declared, numbers)
+            hidden, bias = set(), ClauseBias(observed=bool(self.observed))
+        usable = [key for key in types if (key != target or self.observed) and key not in hidden]
+        bias = read_bias(self._statements, usable, types, self.find, bias)
+        task = Task(facts, target, positives, negatives, types, bias, background)
+        source, loose = self._source.name, self._constants.loose
+        task = replace(task, source=source, notes=tuple(notes), loose=loose).labelled(self.schema)
+        return self._in_world(task, world)
+
+    def _in_world(self, task: Task, chosen: str | None) -> Task:
+        """Data with no target keeps its world for the rules that it is given to."""
+        stated = next((s.world for s in reversed(self.all(said.World))), None)
+        is_graph = "partial" in (chosen, stated) or (bool(self._keyed) and not task.schema.outcome)
+        task = replace(task, is_graph=is_graph)
+        if is_graph and not task.target:
+            return replace(task, world=chosen or stated or "partial")
+        if not task.target or task.schema.outcome:
+            return task
+        usual = "partial" if task.target in self._keyed else "open" if task.negatives else "closed"
+        return in_world(task, chosen or stated or usual)

@@ -1,0 +1,85 @@
+"""Relations whose facts are the rows of a CSV or other table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from pyconcept.core.text import counted, fold, show_name, to_number
+from pyconcept.errors import InputError
+from pyconcept.read.dsl.statements import RelationDeclaration
+from pyconcept.read.options import Options
+from pyconcept.read.source import Source
+from pyconcept.read.tables.cells import meaning
+from pyconcept.read.tables.formats import format_of, read_table
+
+_DIGITS = re.compile(r"[0-9]+")
+
+
+def read_relations(
+    declarations: Sequence[RelationDeclaration],
+    source: Source,
+    constants: Iterable[str],
+    notes: list[str],
+) -> Iterator[tuple[RelationDeclaration, list[list[str]]]]:
+    """Each relation with its rows, less any header."""
+    tables = [_rows(declaration, source, notes) for declaration in declarations]
+    headed = _headed([rows for _, rows in tables], declarations, constants)
+    for k, (declaration, (name, rows)) in enumerate(zip(declarations, tables, strict=True)):
+        if k in headed:
+            notes.append(f"{name}: the first row ({', '.join(rows[0])}) is taken as a header.")
+            rows = rows[1:]
+        yield declaration, rows
+
+
+def _headed(
+    tables: Sequence[list[list[str]]],
+    declarations: Sequence[RelationDeclaration],
+    constants: Iterable[str],
+) -> set[int]:
+    """The tables whose first row spells the types, or has nothing in common with the facts."""
+    firsts = {k: list(map(fold, rows[0])) for k, rows in enumerate(tables) if rows}
+    spelled = {k for k, first in firsts.items() if first == list(map(fold, declarations[k].types))}
+    known = {*constants, *(fold(cell) for rows in tables for row in rows[1:] for cell in row)}
+    doubtful = firsts.keys() - spelled
+    facts = {k for k in doubtful if _is_numbered(tables[k])}
+    # A first row that proves to be a fact vouches for the first rows of other files.
+    while facts := facts | {k for k in doubtful if not known.isdisjoint(firsts[k])}:
+        known.update(cell for k in facts for cell in firsts[k])
+        doubtful, facts = doubtful - facts, set()
+    return spelled | doubtful
+
+
+def _is_numbered(rows: list[list[str]]) -> bool:
+    """Whether the first row has a number, or a code like the one below it: P7 above P4."""
+    first = rows[0]
+    if any(to_number(cell) is not None for cell in first):
+        return True
+    by_place = [_DIGITS.findall(cell) for cell in first] == [
+        [str(k + 1)] for k in range(len(first))
+    ]
+    if len(rows) == 1 or (by_place and len(first) > 1):  # person1, person2
+        return False
+    pairs = ((_DIGITS.split(a), _DIGITS.split(b)) for a, b in zip(first, rows[1], strict=True))
+    return any(len(above) > 1 and above == below for above, below in pairs)
+
+
+def _rows(
+    declaration: RelationDeclaration, source: Source, notes: list[str]
+) -> tuple[str, list[list[str]]]:
+    file = source.beside(declaration.path or "", declaration.place)
+    options = Options.of(header=False)
+    kind = format_of(file, options)
+    grid = read_table(file, "delimited" if kind == "language" else kind, options)
+    if len(grid.names) != len(declaration.types):
+        cause = f"{file.name} has {counted(len(grid.names), 'column')}"
+        mend = f"Give {show_name(declaration.name)} one type for each column."
+        raise InputError(cause, mend, declaration.place)
+    read = [[cell for cell in map(meaning, cells) if cell is not None] for _, cells in grid.rows()]
+    rows = [row for row in read if len(row) == len(grid.names)]
+    notes += grid.notes
+    if len(rows) < len(read):
+        notes.append(
+            f"{file.name}: {counted(len(read) - len(rows), 'row')} with an empty cell left out."
+        )
+    return file.name, rows

@@ -1,0 +1,1 @@
+"""Readers of tasks that are written in Prolog, for Popper or Aleph."""

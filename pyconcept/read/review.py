@@ -1,0 +1,157 @@
+"""What is wrong or suspicious in data or rules that could be read."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from itertools import repeat
+from typing import NamedTuple
+
+from pyconcept.core.numbers import read_number
+from pyconcept.core.text import Value, counted, show, show_name
+from pyconcept.errors import listing
+from pyconcept.read.tables.roles import names_rows, stray_words
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.column import Column
+from pyconcept.tables.condition import LOWER, UPPER, Condition
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.rule import Rule
+from pyconcept.tables.rule_list import RuleList
+
+_SHOWN_CONTRADICTIONS = 10
+_COMPARED_VALUES = 50
+_RARE = 3  # rows
+_PLACEHOLDERS = frozenset({"na", "n/a", "nan", "null", "#n/a"})
+
+
+class Problem(NamedTuple):
+    """`rows` are examples or rules, numbered from 1."""
+
+    kind: str
+    message: str
+    column: str | None = None
+    rows: tuple[int, ...] = ()
+
+
+def data_problems(data: Dataset) -> Iterator[Problem]:
+    if not data.size:
+        yield Problem("no examples", "There are no examples.")
+        return
+    if len(set(data.labels.codes)) == 1:
+        yield Problem("one class", f"Every example has the class {show(data.labels[0])}.")
+    if not data.target.declared:
+        for kind, message in _value_problems(_counts(data.labels)):
+            yield Problem(kind, f"{show_name(data.target.name)} {message}", data.target.name)
+    groups = _contradictions(data)
+    for rows in groups[:_SHOWN_CONTRADICTIONS]:
+        classes = listing(dict.fromkeys(show(data.labels[row - 1]) for row in rows))
+        message = f"Examples {listing(rows)} have the same values but differ in class: {classes}."
+        yield Problem("contradiction", message, rows=tuple(rows))
+    if more := groups[_SHOWN_CONTRADICTIONS:]:
+        message = f"The same goes for {counted(len(more), 'more group')} of examples."
+        yield Problem("more contradictions", message)
+    for attribute, column in zip(data.attributes, data.columns, strict=True):
+        for kind, message in _column_problems(attribute, column, data.labels):
+            yield Problem(kind, f"{show_name(attribute.name)} {message}", attribute.name)
+
+
+def _contradictions(data: Dataset) -> list[list[int]]:
+    """Groups of rows that are alike but for their class."""
+
+    def rows() -> Iterator[tuple[int, ...]]:
+        codes = [column.codes for column in data.columns]
+        return zip(*codes, strict=True) if codes else repeat((), data.size)
+
+    # Hashes first, so that only the suspects are held as whole rows.
+    first: dict[int, int] = {}
+    labelled = zip(map(hash, rows()), data.labels.codes, strict=True)
+    suspects = {key for key, label in labelled if first.setdefault(key, label) != label}
+    groups: dict[tuple[int, ...], list[int]] = {}
+    for number, row in enumerate(rows() if suspects else (), 1):
+        if hash(row) in suspects:
+            groups.setdefault(row, []).append(number)
+    return [g for g in groups.values() if len({data.labels.codes[row - 1] for row in g}) > 1]
+
+
+def _column_problems(
+    attribute: Attribute, column: Column, labels: Column
+) -> Iterator[tuple[str, str]]:
+    missing = column.codes.count(0)
+    known, name = len(column) - missing, show(attribute.name)
+    if not known:
+        yield "empty", "has no values."
+        return
+    if missing > known:
+        yield "mostly missing", f"is missing in {missing:,} of {counted(len(column), 'row')}."
+    if attribute.numeric or attribute.kind == "free text":
+        return
+    counts = _counts(column)
+    if len(counts) == 1 and known > 1:
+        yield "constant", f"is always {show(next(iter(counts)))}, so it tells nothing."
+    elif names_rows(attribute, column, labels):
+        mend = f"A rule on it would not carry over to new rows: --ignore {name}"
+        yield "identifier", f"has {len(counts):,} values in {counted(known, 'row')}. {mend}"
+    elif not attribute.declared:
+        yield from _value_problems(counts)
+
+
+def _counts(column: Column) -> dict[str, int]:
+    return {str(column.values[k - 1]): n for k, n in Counter(column.codes).items() if k}
+
+
+def _value_problems(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
+    words = [value for value in counts if not read_number(value)]
+    if stray := stray_words(list(counts)):
+        yield "mostly numbers", f"is read as nominal, because of: {listing(map(show, stray), 5)}."
+    elif blanks := [value for value in words if value.lower() in _PLACEHOLDERS]:
+        yield "placeholder", f"has {show(blanks[0])} as a value. If it means missing, write ?."
+    if len(words) > _COMPARED_VALUES:
+        return
+    for rare in (word for word in words if counts[word] <= _RARE):
+        common = {w.casefold()[:50]: w for w in words if counts[w] >= 3 * counts[rare]}
+        for close in get_close_matches(rare.casefold()[:50], common, 1, 0.85):
+            times = counted(counts[rare], "row")
+            yield "spelling", f"has {show(rare)} in {times}. Is it {show(common[close])}?"
+
+
+def rule_problems(model: RuleList) -> Iterator[Problem]:
+    earlier: dict[Condition | None, list[tuple[int, frozenset[Condition]]]] = {}
+    for number, rule in enumerate(model.rules, 1):
+        own = frozenset(rule.conditions)
+        rivals = (found for key in (None, *rule.conditions) for found in earlier.get(key, ()))
+        if first := min((k for k, theirs in rivals if theirs <= own), default=0):
+            message = f"Rule {number} never fires: rule {first} takes every row that it covers."
+            yield Problem("unreachable", message, rows=(first, number))
+        elif name := _impossible(rule):
+            message = f"Rule {number} never fires: no value of {show_name(name)} satisfies it."
+            yield Problem("impossible", message, name, (number,))
+        else:
+            earlier.setdefault(next(iter(rule.conditions), None), []).append((number, own))
+    if model.default is None and None not in earlier:
+        yield Problem("no default", "There is no ELSE, so a row that no rule covers gets ?.")
+
+
+def _impossible(rule: Rule) -> str | None:
+    """An attribute whose conditions exclude each other."""
+    grouped: dict[Attribute, list[Condition]] = {}
+    for condition in rule.conditions:
+        grouped.setdefault(condition.on, []).append(condition)
+    for attribute, conditions in grouped.items():
+        named = [value for condition in conditions for value in condition.values]
+        candidates: Sequence[Value | None]
+        if any(condition.op in ("=", "in", "missing") for condition in conditions):
+            candidates = [*named, None]
+        elif attribute.numeric:
+            lows = [attribute.rank(c.values[0]) or 0 for c in conditions if c.op in LOWER]
+            highs = [attribute.rank(c.values[0]) or 0 for c in conditions if c.op in UPPER]
+            if not lows or not highs or max(lows) < min(highs):
+                continue
+            candidates = named
+        elif attribute.kind == "order" and attribute.declared:
+            candidates = list(attribute.values)
+        else:
+            continue
+        if not any(all(c.accepts(value) for c in conditions) for value in candidates):
+            return attribute.name
+    return None

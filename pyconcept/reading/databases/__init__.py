@@ -1,1 +1,0 @@
-"""Tables with keys, from an SQLite file or from CSV files, as relations."""

@@ -1,1 +1,0 @@
-"""Tasks that are written in Prolog."""

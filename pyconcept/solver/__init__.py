@@ -1,0 +1,1 @@
+"""The interface to clingo. No other package imports it."""

@@ -1,0 +1,118 @@
+"""Checked arithmetic for users' ASP. clingo's own wraps at 32 bits, and one division aborts."""
+
+from __future__ import annotations
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import Any
+
+import clingo
+from clingo import ast
+from clingo.ast import BinaryOperator
+
+from pyconcept.errors import InputError, Place
+from pyconcept.solver.facts import INT_MAX
+
+_SMALL_STEP = 64  # counting by so little meets the limit on ground rules before it can wrap
+
+
+def _quotient(left: int, right: int) -> int:
+    return int(left / right)  # towards zero, as in clingo; exact at 32 bits
+
+
+def _power(base: int, exponent: int) -> int:
+    capped = min(exponent, 32 + exponent % 2)  # past 32 bits, how far does not matter
+    return int(base**capped) if exponent >= 0 else 0 // base
+
+
+_SOLVABLE: dict[int, Callable[[int, int], int]] = {
+    BinaryOperator.Plus: operator.add,
+    BinaryOperator.Minus: operator.sub,
+    BinaryOperator.Multiplication: operator.mul,
+}
+_OPERATIONS = _SOLVABLE | {
+    BinaryOperator.Division: _quotient,
+    BinaryOperator.Modulo: lambda left, right: left - right * _quotient(left, right),
+    BinaryOperator.Power: _power,
+}
+
+
+def too_large(place: Place) -> InputError:
+    cause = f"this number is beyond clingo's integers, which end at ±{INT_MAX:,}"
+    return InputError(cause, "Use smaller numbers, or compute on ranks.", place)
+
+
+class CheckedArithmetic(ast.Transformer):
+    """Turns each operation into a call of `checked`. It is also the context of the grounding."""
+
+    def __init__(self, place_of: Callable[[ast.AST], Place], *, large: bool) -> None:
+        self._place_of, self._large = place_of, large  # whether a number is near the limit
+        self._sites: list[tuple[int, Place]] = []
+        self._totals: Counter[int] = Counter()  # of the weights in each #sum
+        self._elements: set[tuple[clingo.Symbol, ...]] = set()
+
+    def rewritten(self, statement: ast.AST) -> ast.AST:
+        """The statement with its checks. Sums that clingo has to solve, as in p(X + 1), stay."""
+        checked = self(statement, ())
+        return checked if checked is statement or _is_safe(checked) else self(statement, _SOLVABLE)
+
+    def visit_BinaryOperation(self, node: ast.AST, spared: Collection[int]) -> ast.AST:
+        kind = node.operator_type
+        operands = [self.visit(node.left, spared), self.visit(node.right, spared)]
+        if kind in spared or kind not in _OPERATIONS or (_is_step(node) and not self._large):
+            return node.update(left=operands[0], right=operands[1])
+        return ast.Function(node.location, "checked", [self._site(node, kind), *operands], True)
+
+    def visit_BodyAggregate(self, node: ast.AST, spared: Collection[int]) -> ast.AST:
+        node = node.update(**self.visit_children(node, spared))
+        if node.function not in (ast.AggregateFunction.Sum, ast.AggregateFunction.SumPlus):
+            return node
+        site, elements = self._site(node, BinaryOperator.Plus), []
+        for element in node.elements:
+            weight = ast.Function(node.location, "weighed", [site, *element.terms], True)
+            terms = [weight, *list(element.terms)[1:]]
+            elements.append(element.update(terms=terms) if element.terms else element)
+        return node.update(elements=elements)
+
+    def _site(self, node: ast.AST, kind: int) -> ast.AST:
+        self._sites.append((kind, self._place_of(node)))
+        return ast.SymbolicTerm(node.location, clingo.Number(len(self._sites) - 1))
+
+    def weighed(self, site: clingo.Symbol, *terms: clingo.Symbol) -> clingo.Symbol:
+        if terms[0].type == clingo.SymbolType.Number and (site, *terms) not in self._elements:
+            self._elements.add((site, *terms))
+            self._totals[site.number] += abs(terms[0].number)
+            if self._totals[site.number] > INT_MAX:
+                raise too_large(self._sites[site.number][1])
+        return terms[0]
+
+    def checked(self, site: clingo.Symbol, left: clingo.Symbol, right: clingo.Symbol) -> Any:
+        kind, place = self._sites[site.number]
+        try:
+            result = _OPERATIONS[kind](left.number, right.number)
+        except (RuntimeError, ZeroDivisionError):
+            mend = "Values are strings; compute on ranks, and do not divide by 0."
+            raise InputError("this arithmetic is undefined", mend, place) from None
+        if abs(result) > INT_MAX:
+            raise too_large(place)
+        return clingo.Number(result)
+
+
+def _is_step(node: ast.AST) -> bool:
+    """Whether it is like `N + 1`, which is too common to pay a call for."""
+    adds = node.operator_type in (BinaryOperator.Plus, BinaryOperator.Minus)
+    if not adds or node.left.ast_type != ast.ASTType.Variable:
+        return False
+    return str(node.right).isdigit() and int(str(node.right)) <= _SMALL_STEP
+
+
+def _is_safe(statement: ast.AST) -> bool:
+    control = clingo.Control(message_limit=0, logger=lambda *_: None)
+    try:
+        with ast.ProgramBuilder(control) as builder:
+            builder.add(statement)
+        control.ground([])
+    except RuntimeError:
+        return False
+    return True

@@ -1,0 +1,115 @@
+"""A folder of `.lp` files: the shipped ones, or a researcher's edited copy."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from pyconcept.core.shipped import shipped_folder, shipped_text
+from pyconcept.errors import InputError, Place, printable
+
+if TYPE_CHECKING:
+    from pyconcept.solver.extension import Extension
+
+Extend: TypeAlias = "str | os.PathLike[str] | Extension | None"  # its text, its file, or itself
+
+
+@dataclass(frozen=True)
+class Programs:
+    """The programs that define an answer. A copy's texts are read once, so it pickles whole."""
+
+    path: str = ""
+    texts: tuple[tuple[str, str], ...] = ()  # by name, for a copy
+
+    @staticmethod
+    def at(path: str | os.PathLike[str] | None) -> Programs:
+        """The programs in a folder that `pyconcept asp` wrote; with no folder, the shipped ones."""
+        if path is None:
+            return SHIPPED
+        mend = "Name a folder that `pyconcept asp DIR` wrote."
+        if not isinstance(path, str | os.PathLike) or not os.path.isdir(path):
+            raise InputError(f'"{path}" is not a folder', mend)
+        texts = []
+        for file in sorted(Path(path).glob("*.lp")):
+            try:
+                texts.append((file.stem, file.read_text("utf-8-sig")))
+            except (OSError, ValueError) as error:
+                cause = f"the program can't be read: {getattr(error, 'strerror', 'not UTF-8')}"
+                raise InputError(cause, mend, Place(str(file))) from None
+        return Programs(os.fspath(path), tuple(texts))
+
+    @property
+    def is_shipped(self) -> bool:
+        """Whether shortcuts may assume what the programs mean."""
+        return not self.path
+
+    @property
+    def limits(self) -> list[str]:
+        """What a claim has to say of them."""
+        return [] if self.is_shipped else [f"by the programs in {printable(self.path)}"]
+
+    def text(self, name: str) -> str:
+        """The text of `<name>.lp`."""
+        if self.is_shipped:
+            return _shipped(name)
+        return _checked(self._file(name), dict(self.texts).get(name))
+
+    def need_usual_coverage(self, option: str) -> None:
+        """Refuse an option that applies rules as they are printed, if they mean something else."""
+        for name in ("coverage", "clause_coverage"):
+            if self.text(name) != SHIPPED.text(name):
+                cause = f"{option} is for rules that mean what they print, and {name}.lp is edited"
+                raise InputError(cause, f"Leave out {option}.")
+
+    def _file(self, name: str) -> str:
+        return os.path.join(self.path, f"{name}.lp")
+
+    @contextmanager
+    def blamed(self, names: Sequence[str]) -> Iterator[None]:
+        """Turn clingo's refusal to ground some programs into an error that names them."""
+        try:
+            yield
+        except RuntimeError as error:
+            files = ", ".join(f"{name}.lp" for name in names)
+            place = Place(self.path or str(shipped_folder("asp")))
+            raise InputError(f"clingo refused {files}: {error}", "Correct it.", place) from None
+
+
+SHIPPED = Programs()
+
+
+@cache
+def _shipped(name: str) -> str:
+    return shipped_text("asp", f"{name}.lp")
+
+
+@cache
+def _checked(file: str, text: str | None) -> str:
+    """An edited program, once it is known to parse and to run no code."""
+    from pyconcept.solver.extension import check_program
+
+    if text is None:
+        mend = "Copy it from a new folder that `pyconcept asp DIR` writes."
+        raise InputError("this program is missing", mend, Place(file))
+    check_program(text, file)
+    return text
+
+
+def copy_programs(path: str | os.PathLike[str]) -> list[Path]:
+    """Write the shipped programs into a new or empty folder, and list them."""
+    folder, files = Path(path), sorted(shipped_folder("asp").glob("*.lp"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise InputError("the folder is not empty", "Name a new one.", Place(str(folder)))
+        for file in files:
+            (folder / file.name).write_bytes(file.read_bytes())
+    except OSError as error:
+        cause = f"the folder can't be written: {error.strerror}"
+        raise InputError(cause, "Name a new one.", Place(str(folder))) from None
+    return [folder / file.name for file in files]

@@ -1,0 +1,1 @@
+"""Version spaces whose members are conjunctions of conditions on a table."""

@@ -1,0 +1,1 @@
+"""Version spaces whose members are small sets of rules."""

@@ -1,0 +1,1 @@
+"""Rules over the columns of one table: datasets, conditions, rule lists and their learners."""

@@ -1,0 +1,221 @@
+"""An attribute: a name, a kind and a domain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from pyconcept.core.dates import ORDERS, day_number, day_of, iso_day, numbered_day
+from pyconcept.core.text import Value, fold, plain, quoted, show, show_name, to_number
+from pyconcept.errors import InputError, did_you_mean, listing
+from pyconcept.tables.cell import (
+    Cell,
+    as_number,
+    is_padded,
+    lacks_date,
+    lacks_number,
+    to_cell,
+    worth,
+)
+
+Kind = Literal["nominal", "order", "taxonomy", "range", "number", "date", "free text"]
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A column's meaning. It prints as its declaration."""
+
+    name: str
+    kind: Kind = "nominal"
+    values: tuple[str, ...] = ()  # an order from least to greatest; a taxonomy in preorder
+    parents: tuple[int, ...] = ()  # taxonomy: the index of each node's parent, or -1
+    low: int = 0  # range
+    high: int = 0
+    declared: bool = field(default=False, compare=False)  # a declared domain refuses new values
+    commas: bool = field(default=False, compare=False)  # its table wrote 1.5 as 1,5
+    first: str = field(default="", compare=False)  # "day", if its table wrote 25/04/2014
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @property
+    def numeric(self) -> bool:
+        """Whether its values lie on a line, and are not listed. `rank` gives their numbers."""
+        return self.kind in ("range", "number", "date")
+
+    @property
+    def has_cuts(self) -> bool:
+        """Whether its bounds lie between the values that a table has."""
+        return self.kind in ("number", "date")
+
+    @property
+    def ordered(self) -> bool:
+        return self.kind == "order" or self.numeric
+
+    @cached_property
+    def index(self) -> dict[Value, int]:
+        """Each listed value's position."""
+        return {value: position for position, value in enumerate(self.values)}
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {fold(value): value for value in reversed(self.values)}
+
+    def rank(self, value: Value) -> float | None:
+        """What an ordered value compares by; None for a value outside a declared order."""
+        if self.kind == "order":
+            return self.index.get(value)
+        if self.kind == "date":
+            return day_number(str(value))
+        return None if isinstance(value, str) else value
+
+    def ranked(self, rank: int) -> Value:
+        """The number or the day with a rank."""
+        return numbered_day(rank) if self.kind == "date" else rank
+
+    def printed(self, text: str) -> Value | None:
+        """The number or the day that prints as a text, if there is one."""
+        return iso_day(text) if self.kind == "date" else to_number(text)
+
+    def lineage(self, value: Value) -> Iterator[Value]:
+        """The value, then the taxonomy nodes above it."""
+        yield value
+        position = self.index.get(value, -1) if self.parents else -1
+        while position >= 0 and (position := self.parents[position]) >= 0:
+            yield self.values[position]
+
+    @cached_property
+    def _by_worth(self) -> dict[object, str]:
+        values = sorted(self.values, key=is_padded)[::-1]
+        return {key: value for value in values if (key := worth(value)) is not None}
+
+    @cached_property
+    def has_lookalikes(self) -> bool:
+        """Whether two values, such as 1.1 and 1.10, are apart only because both are listed."""
+        numbers = sum(worth(value) is not None for value in self.values)
+        return len(self._spellings) < len(self.values) or len(self._by_worth) < numbers
+
+    def find(self, cell: Cell) -> str | None:
+        """The listed value that a cell stands for: 1.5 finds "1.50", and True finds "1".
+
+        A typed 7 also finds "007", since it has no spelling of its own. The text "7" does not.
+        """
+        if (text := plain(cell)) in self.index:
+            return text
+        if (known := self._spellings.get(fold(text))) is not None or not self._by_worth:
+            return known
+        known = self._by_worth.get(worth(cell))
+        return None if isinstance(cell, str) and (is_padded(cell) or is_padded(known)) else known
+
+    def read(self, given: object, *, strict: bool = False) -> Value | None:
+        """The value that a cell means here, or None when it is missing.
+
+        A value outside the domain stays as typed, unless `strict` and the domain is declared.
+        """
+        if isinstance(given, str) and given in self.index:
+            return given
+        cell = to_cell(given)
+        if self.kind == "date":
+            return None if lacks_date(cell) else self.named(plain(cell))
+        if cell is None or (self.numeric and lacks_number(cell)):
+            return None
+        if self.numeric:
+            return self._read_number(cell, strict)
+        known, text = self.find(cell), plain(cell)
+        if known is None and self.refuses_new(strict):
+            raise self.unknown(text)
+        return text if known is None else known
+
+    def named(self, text: str) -> Value:
+        """The value that a rule, a hypothesis or an instance names. It is never a missing one."""
+        if self.kind == "date":
+            return day_of(text, self.name, self.first)
+        if self.numeric:
+            return self._read_number(text, strict=False)
+        if (known := self.find(text)) is None and self.refuses_new(strict=True):
+            raise self.unknown(text)
+        return text if known is None else known
+
+    def given(self, cells: Iterable[Cell]) -> Attribute:
+        """What it is, given its cells: in the first release, `date` was a value like any other."""
+        words = set(cells) - {None} if self.kind == "date" else set()
+        if len(words) == 1 and (word := str(words.pop())).lower() == "date":
+            return Attribute(self.name, values=(word,), declared=True)
+        return self
+
+    def refuses_new(self, strict: bool) -> bool:
+        """Whether an unlisted value is an error. It has no place in an order that is undeclared."""
+        return strict if self.declared else self.kind == "order"
+
+    def unknown(self, text: str) -> InputError:
+        """The error for a value that it does not have."""
+        name = self.name
+        if self.kind == "order" and not self.declared:
+            cause = f'the rules compare {name}, but don\'t say where "{text}" is in its order'
+            return InputError(cause, f"Declare it with them: attribute {name}: low < high")
+        if self.numeric:
+            numbers = f"the whole numbers {self.domain()}" if self.kind == "range" else "numbers"
+            return InputError(f"{text} is not a value of {name}", f"{name} holds {numbers}.")
+        mend = f"{did_you_mean(text, self.values)}{name} has: {listing(self.values)}."
+        return InputError(f'"{text}" is not a value of {name}', mend)
+
+    def _read_number(self, cell: Cell, strict: bool) -> Value:
+        reading = as_number(cell)
+        if reading is None or (number := reading.under(".")) is None:
+            raise InputError(
+                f'"{cell}" is not a number, and {self.name} holds numbers',
+                "Correct it, or write ? for a missing value.",
+            )
+        if number != reading.under(",") and "," in str(cell):
+            cause = f'"{cell}" in {self.name} could be {reading.point} or {reading.comma}'
+            raise InputError(cause, "Write the one that you mean.")
+        fits = isinstance(number, int) and self.low <= number <= self.high
+        if strict and self.kind == "range" and not fits:
+            raise self.unknown(plain(cell))
+        return number
+
+    def domain(self) -> str:
+        """The part of the declaration after the colon."""
+        if self.kind in ("number", "date", "free text"):
+            return self.kind
+        if self.kind == "range":
+            return f"{self.low}..{self.high}"
+        if self.kind == "taxonomy":
+            children: dict[int, list[int]] = {}
+            for node, parent in enumerate(self.parents):
+                children.setdefault(parent, []).append(node)
+            return self._branches(children, -1)
+        if len(self.values) == 1:
+            (only,) = self.values
+            return quoted(only) if only.lower() in OPEN_DOMAINS else show_name(only)
+        return (" < " if self.kind == "order" else ", ").join(map(show, self.values)) or "text"
+
+    def _branches(self, children: dict[int, list[int]], parent: int) -> str:
+        return ", ".join(
+            show(self.values[node])
+            + (f"({self._branches(children, node)})" if node in children else "")
+            for node in children[parent]
+        )
+
+    def spelling(self) -> str:
+        """The end of a declaration that says how tables write its values, if that is in doubt."""
+        if self.commas:
+            return " with decimal commas"
+        return f" with {self.first} first" if self.first else ""
+
+    def __str__(self) -> str:
+        return f"attribute {show_name(self.name)}: {self.domain()}"
+
+
+# The declarations that list no values, by their words.
+OPEN_DOMAINS = {"text": Attribute("")} | {
+    attribute.domain() + attribute.spelling(): attribute
+    for attribute in (
+        Attribute("", "free text"),
+        Attribute("", "number"),
+        Attribute("", "number", commas=True),
+        *(Attribute("", "date", first=first) for first in ("", *ORDERS)),
+    )
+}

@@ -1,0 +1,1 @@
+"""The proved search for the single best rule on a table."""

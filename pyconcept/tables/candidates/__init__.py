@@ -1,0 +1,1 @@
+"""The candidate conditions on a table's columns, and the bias that restricts them."""

@@ -1,0 +1,89 @@
+"""A cell as its source gives it. Only text needs guessing at; anything else has a type."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from numbers import Integral, Real
+
+from pyconcept.core.numbers import Reading, read_number
+from pyconcept.core.text import MISSING_NUMBERS, plainest_number, tidy
+
+# A `Reading` is a typed number with a unit, such as a spreadsheet's 25%. None is a missing cell.
+Cell = str | bool | int | float | Reading | datetime.date | None
+
+_QUOTE_PAIRS = ("''", "“”", "‘’", "„“")
+_PADDED = re.compile(r"[-+]?0[0-9]")
+
+
+def trimmed(text: str) -> str | None:
+    """Text without stray spaces and quotes, or None when it stands for a missing cell."""
+    text = tidy(text)
+    if len(text) > 1 and text[0] + text[-1] in _QUOTE_PAIRS and text[-1] not in text[1:-1]:
+        text = text[1:-1].strip()
+    return None if text in ("", "?") else text
+
+
+def to_cell(given: object) -> Cell:
+    """A value of Python's, NumPy's or a frame library's, as a cell."""
+    if isinstance(given, bytes):
+        given = given.decode(errors="backslashreplace")
+    if isinstance(given, str):
+        return trimmed(str(given))
+    if given is None or (text := str(given)) in ("nan", "NaN", "NaT", "<NA>", "--"):
+        return None
+    kind = type(given).__name__
+    if kind == "bool":
+        return bool(given)
+    if kind == "timedelta64":  # NumPy counts it among the integers
+        return text
+    if isinstance(given, Integral):
+        return int(given)
+    if kind == "Decimal" or (isinstance(given, Real) and "/" not in text):
+        # By way of text, so that a 32-bit 0.1 is not 0.10000000149.
+        return plainest_number(float(text))
+    if isinstance(given, datetime.date) or kind == "datetime64":
+        return _moment(text) or text
+    return float(given) if isinstance(given, Real) else text
+
+
+def _moment(text: str) -> datetime.date | None:
+    """The day, or the time on it, that ISO 8601 text names. Midnight is the day itself."""
+    try:
+        moment = datetime.datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return moment if moment.tzinfo or moment.time() != datetime.time() else moment.date()
+
+
+def as_number(cell: Cell) -> Reading | None:
+    """The ways to read a cell as a number. A typed number has just one."""
+    if isinstance(cell, str):
+        return read_number(cell)
+    if isinstance(cell, Reading):
+        return cell
+    return Reading(+cell, +cell) if isinstance(cell, int | float) else None
+
+
+def lacks_number(cell: Cell) -> bool:
+    """Whether a cell is missing, if its column holds numbers."""
+    return cell is None or (isinstance(cell, str) and cell.lower() in MISSING_NUMBERS)
+
+
+def lacks_date(cell: Cell) -> bool:
+    """Whether a cell is missing, if its column holds dates."""
+    return lacks_number(cell) or cell in ("NaT", "0000-00-00", "0000-00-00 00:00:00")
+
+
+def worth(cell: Cell) -> object:
+    """The number or the time that a cell stands for however it is spelled, or else None."""
+    if reading := as_number(cell):
+        return reading.under(".")
+    if isinstance(cell, str):
+        return _moment(cell) if cell[4:5] == "-" else {"false": 0, "true": 1}.get(cell.lower())
+    return cell
+
+
+def is_padded(cell: Cell) -> bool:
+    """Whether it is text such as 007, which is a code and not just a spelling of 7."""
+    return isinstance(cell, str) and bool(_PADDED.match(cell))

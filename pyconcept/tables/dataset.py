@@ -1,0 +1,113 @@
+"""A table whose rows have a class."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from pyconcept.core.text import counted, html_table, show, show_name
+from pyconcept.errors import InputError, did_you_mean, listing
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.bias import Bias
+from pyconcept.tables.column import Column, code_array
+from pyconcept.tables.table import Table, TableRow, show_row
+
+_SHOWN_ROWS = 20
+
+
+class Example(NamedTuple):
+    values: TableRow
+    label: str
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Dataset(Table):
+    """Examples with their attributes and bias. It prints as a `.concept` file.
+
+    No label is missing, and `target.values` are the classes.
+    """
+
+    target: Attribute
+    labels: Column
+    positive: str | None = None  # the declared, obvious or chosen positive class
+    bias: Bias = field(default_factory=Bias)
+    ignored: tuple[str, ...] = ()
+    source: str = "<data>"
+    # For each identifier that was left out, the rows that have one: rules may still ask that.
+    filled: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.values
+
+    @property
+    def class_codes(self) -> Sequence[int]:
+        """A number for each row's class."""
+        return self.labels.codes
+
+    def rows_of(self, label: str) -> int:
+        """The set of rows with a class."""
+        return self.labels.equal(self.target.index[label])
+
+    def find_class(self, label: object = None) -> str:
+        """The class that a user means; with none given, the positive one."""
+        classes = f"{self.target.name} has: {listing(self.classes)}."
+        if label is None:
+            if self.positive is None:
+                raise InputError(
+                    f"no class of {self.target.name} is obviously the positive one",
+                    f"Name it with --positive, or another column with --target. {classes}",
+                )
+            return self.positive
+        found = self.target.read(label)
+        if found not in self.target.index:
+            raise InputError(
+                f'"{label}" is not a class of {self.target.name}',
+                did_you_mean(str(label), self.classes) + classes,
+            )
+        return str(found)
+
+    def __iter__(self) -> Iterator[Example]:
+        return map(Example, self.rows(), map(str, self.labels))
+
+    def take(self, rows: Sequence[int]) -> Dataset:
+        """Some of the rows, numbered from 0. Domains stay, and numbers keep only those seen."""
+
+        def part(attribute: Attribute, column: Column) -> Column:
+            if attribute.numeric:
+                return Column.of(attribute, map(column.__getitem__, rows))
+            codes = map(column.codes.__getitem__, rows)
+            return Column(column.values, code_array(codes, len(column.values)))
+
+        columns = tuple(map(part, self.attributes, self.columns))
+        labels = part(self.target, self.labels)
+        return replace(self, columns=columns, size=len(rows), labels=labels, filled={})
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dataset) and self._content() == other._content()
+
+    def _content(self) -> tuple[object, ...]:
+        labels = (self.target.name, list(self.labels), self.positive)
+        return self.attributes, self.columns, labels, self.bias
+
+    def __str__(self) -> str:
+        # A declaration names the positive class by putting it first.
+        classes = sorted(self.classes, key=lambda label: label != self.positive)
+        listed = f": {', '.join(map(show, classes))}" if self.positive is not None else ""
+        head = [*map(str, self.attributes), f"target {show_name(self.target.name)}{listed}"]
+        rows = [show_row((*values, label)) for values, label in self]
+        return "\n\n".join(filter(None, ["\n".join(head), str(self.bias), "\n".join(rows)])) + "\n"
+
+    def __repr__(self) -> str:
+        return (
+            f"<Dataset: {counted(self.size, 'row')}, "
+            f"{counted(len(self.attributes), 'attribute')}, target {show(self.target.name)}>"
+        )
+
+    def _repr_html_(self) -> str:
+        shown = range(min(self.size, _SHOWN_ROWS))
+        rows = ([k + 1, *map(show, (*self.row(k), self.labels[k]))] for k in shown)
+        cut = f", the first {len(shown)} shown" if len(shown) < self.size else ""
+        header = ["", *self.names, self.target.name]
+        return html_table(rows, header, counted(self.size, "row") + cut)

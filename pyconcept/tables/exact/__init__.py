@@ -1,0 +1,1 @@
+"""The learners that prove a rule set smallest or a rule list optimal."""

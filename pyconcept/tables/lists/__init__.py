@@ -1,0 +1,1 @@
+"""The heuristic learners of rule lists, including the default one."""

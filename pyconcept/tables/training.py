@@ -1,0 +1,110 @@
+"""What a rule list met in the rows that it was learned from. Its saved file keeps this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from zlib import crc32
+
+from pyconcept.core.text import Value, plain, show, show_name
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.column import Column
+from pyconcept.tables.rule import Rule, rule_name, used_attributes
+
+_MOST_VALUES = 1000  # of one attribute, for them to be kept
+_TIE = 1e-9  # of a row, by which a rule's own class wins a tie
+
+
+class Seen(NamedTuple):
+    """What one column held. Of numbers or days, `values` are the least and the greatest."""
+
+    name: str
+    missing: int | None  # rows, if that is known
+    values: tuple[Value, ...] = ()  # none, if they were not kept
+    is_span: bool = False
+
+    @staticmethod
+    def of(attribute: Attribute, column: Column) -> Seen:
+        values: Sequence[Value] = ()
+        if attribute.numeric:
+            values = column.extremes
+        elif (
+            attribute.kind != "free text"
+            and len(codes := column.tally(column.known)) <= _MOST_VALUES
+        ):
+            values = [column.values[code - 1] for code in sorted(codes)]
+        missing = len(column) - column.known.bit_count()
+        return Seen(attribute.name, missing, tuple(values), attribute.numeric)
+
+    def __str__(self) -> str:
+        mark = " .. " if self.is_span else ", "
+        listed = f": {mark.join(map(show, self.values))}" if self.values else ""
+        return f"seen {show_name(self.name)} ({self.missing} missing){listed}"
+
+
+@dataclass(frozen=True)
+class Records:
+    """The rows of each class that each rule of a list decided, and last its default."""
+
+    fingerprint: str  # of the rules that they are true of
+    classes: tuple[str, ...]  # of two, the positive one is first
+    rows: tuple[tuple[int, ...], ...]
+    weights: tuple[tuple[float, ...], ...] = ()  # the same, where a row counts as several
+
+    @staticmethod
+    def of(rules: Sequence[Rule], decided: Iterable[int], classes: Mapping[str, int]) -> Records:
+        """From the set of rows that each rule decides, and that of each class."""
+        rows = (tuple((met & of).bit_count() for of in classes.values()) for met in decided)
+        return Records(fingerprint(rules), tuple(classes), tuple(rows))
+
+    @property
+    def total(self) -> int:
+        return sum(map(sum, self.rows))
+
+    def record(self, position: int, label: str | None) -> tuple[int, int]:
+        """The rows that a rule gets right and wrong."""
+        right = dict(zip(self.classes, self.rows[position], strict=True)).get(label or "", 0)
+        return right, sum(self.rows[position]) - right
+
+    def base_rate(self, label: str) -> float:
+        return sum(self.record(k, label)[0] for k in range(len(self.rows))) / self.total
+
+    def probabilities(self, labels: Sequence[str | None]) -> list[dict[str, float]]:
+        """Laplace's estimate of each class, for each rule. `labels` are what the rules predict."""
+        table = self.weights or self.rows
+        occurs = list(map(any, zip(*table, strict=True)))
+        estimates = []
+        for label, counts in zip(labels, table, strict=True):
+            padded = {
+                name: count + added + (_TIE if name == label and _is_tied(count, counts) else 0)
+                for name, count, added in zip(self.classes, counts, occurs, strict=True)
+            }
+            total = sum(padded.values())
+            estimates.append({name: count / total for name, count in padded.items()})
+        return estimates
+
+    def lines(self) -> Iterator[str]:
+        yield f"records {self.fingerprint}: {', '.join(map(show, self.classes))}"
+        for k, counts in enumerate(self.rows):
+            line = f"record {rule_name(k, len(self.rows) - 1)}: {', '.join(map(str, counts))}"
+            yield f"{line} ({', '.join(map(plain, self.weights[k]))})" if self.weights else line
+
+
+def _is_tied(count: float, counts: Sequence[float]) -> bool:
+    return count == max(counts) and counts.count(count) > 1
+
+
+def positive_first(classes: Mapping[str, int], positive: str | None) -> dict[str, int]:
+    """Sets of rows by class. Where neither of two classes is named positive, the rarer one is."""
+    if positive is None and len(classes) == 2:
+        positive = min(classes, key=lambda label: (classes[label].bit_count(), label))
+    return dict(sorted(classes.items(), key=lambda item: item[0] != positive))
+
+
+def fingerprint(rules: Sequence[Rule]) -> str:
+    """A checksum of all that settles which rule decides a row. Saved files rely on its recipe."""
+    bodies = [" AND ".join(sorted(map(str, rule.conditions))) + "\n" for rule in rules]
+    used = sorted(used_attributes(rules, ()), key=lambda attribute: attribute.name)
+    structured = [a.domain() + "\n" for a in used if a.kind in ("order", "taxonomy")]
+    return f"{crc32(''.join([*bodies, *structured]).encode()):08x}"

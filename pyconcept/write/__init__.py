@@ -1,0 +1,1 @@
+"""Writers that turn answers into text, JSON and pictures."""

@@ -1,0 +1,74 @@
+"""Rules, models and their scores as text, for any language. What is printed parses as rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from pyconcept.core.learned import LearnedModel
+from pyconcept.core.text import counted, show
+from pyconcept.write.report import Report, aligned
+
+if TYPE_CHECKING:
+    from pyconcept.core.result import RuleResult
+    from pyconcept.core.scorecard import Scorecard
+
+_TRACE_LIMIT = 20  # candidates shown a level
+_NEAR_COPIES = "Some of these rules share most of their rows. For different ones, add --distinct."
+
+
+def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
+    """Each level of a beam search, best first, as comments. A limit of 0 shows every candidate."""
+    limit = _TRACE_LIMIT if limit is None else limit
+    for depth, level in enumerate(result.levels):
+        shown = [s for k, s in enumerate(level) if not limit or k < limit or s.kept]
+        cut = f", {len(shown)} shown" if len(shown) < len(level) else ""
+        yield f"# Level {depth}: {counted(len(level), 'candidate')}{cut}; * stays in the beam"
+        rows = []
+        for rule, score, kept, bindings in shown:
+            counts = [rule.record(), str(bindings)] if bindings else [rule.record()]
+            rows.append(["*" if kept else " ", f"{score:.4f}", *counts, str(rule)])
+        yield from aligned(rows, "#   ")
+
+
+def rule_report(result: RuleResult[Any], limit: int | None) -> Report:
+    """The trace, the rules and what is claimed of them."""
+    remarks = (f"# {remark}" for remark in result.remarks())
+    lines = [*level_lines(result, limit), *str(result).split("\n"), *remarks]
+    copies = [_NEAR_COPIES] if result.near_copies else []
+    return Report(lines, result.to_json(), [*result.claim.notes, *copies])
+
+
+def model_report(model: LearnedModel[Any], limit: int | None, export: str | None) -> Report:
+    """The trace, the model and what is known of it; or the model in another language."""
+    if export:
+        lines = model.saved(export).splitlines()
+        text, notes = model.export(export), model.claim.notes
+        if text.splitlines() == lines:  # it has no comments, so they go beside it
+            notes = [*(remark.strip() for remark in model.remarks("")), *notes]
+        return Report(lines, model.to_json() | {"export": text}, notes)
+    lines = []
+    for number, result in enumerate(model.trace, 1):
+        lines += [f"# Search {number}", *level_lines(result, limit)]
+        lines += [f"# Rule {number} is {result.rule}; its rows are removed.", ""]
+    return Report([*lines, *model.lines(), *model.remarks()], model.to_json(), model.claim.notes)
+
+
+def score_lines(card: Scorecard) -> Iterator[str]:
+    """The accuracy, the confusion table and each rule's record."""
+    from pyconcept.tables.rule import rule_name
+
+    unmatched = any(predicted is None for _, predicted in card.confusion)
+    columns = [*card.classes, None] if unmatched else card.classes
+    counts = (
+        [show(actual), *(f"{card.confusion[actual, predicted]:,}" for predicted in columns)]
+        for actual in card.classes
+    )
+    records = (
+        [rule_name(k, len(card.records) - 1), f"{correct:,}", f"{wrong:,}", text]
+        for k, (text, correct, wrong) in enumerate(card.records)
+    )
+    yield from (str(card), *card.detection_lines(), "")
+    yield from aligned([["actual \\ predicted", *map(show, columns)], *counts], "")
+    yield ""
+    yield from aligned([["rule", "right", "wrong", ""], *records], "")

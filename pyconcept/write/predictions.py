@@ -1,0 +1,83 @@
+"""Predictions as CSV that neither a spreadsheet nor a terminal would run."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from pyconcept.core.text import Json, show, to_number
+from pyconcept.errors import printable
+from pyconcept.tables.rule import rule_name
+from pyconcept.tables.rule_list import RuleList
+from pyconcept.tables.table import Table
+from pyconcept.write.report import Report
+
+if TYPE_CHECKING:
+    from pyconcept.logic import Program, Task
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report:
+    """Each row's number, identifier and class, and the number and text of the rule that decided."""
+    fired, labels = rules.fired(table), [label or "?" for label in rules.labels]
+    estimates = rules.estimates() if probability else [{}] * len(labels)
+    ends = []
+    for k, (label, head) in enumerate(zip(rules.labels, rules.heads(), strict=True)):
+        why = ["", ""] if label is None else [rule_name(k, len(rules)), head]
+        ends.append(csv_line([labels[k], *(f"{p:.6g}" for p in estimates[k].values()), *why]))
+    starts: Iterable[object] = range(1, table.size + 1)
+    numbers, drift = [*range(1, len(rules) + 1), None], rules.drift(table)
+    answer: dict[str, Json] = {"predictions": [labels[k] for k in fired]}
+    answer["fired"] = [numbers[k] for k in fired]
+    if ids := table.ids:
+        starts = (csv_line([str(row), cell]) for row, cell in enumerate(ids[1], 1))
+        answer["ids"] = ids[1]
+    if probability:
+        answer["probabilities"] = [estimates[k] for k in fired]
+    if drift:
+        answer["notes"] = drift
+    classes = [f"p({label})" for label in estimates[0]]
+    header = csv_line(["row", *(ids[:1] if ids else ()), rules.target, *classes, "rule", "text"])
+    lines = (f"{start},{ends[position]}" for start, position in zip(starts, fired, strict=True))
+    return Report(chain([header], lines), answer, [*table.notes, *drift])
+
+
+def derived_report(program: Program, data: Task) -> Report:
+    """Each tuple that is derived, with the first rule that derives it and its bindings."""
+    predictions = program.predict(data)
+    name, arity = program.target or ("", 0)
+    columns = [f"{name}_{place}" for place in range(1, arity + 1)]
+    outcome = program.schema.outcome
+    if outcome and arity == 1 and (origin := program.schema.origin((outcome.table, 1))):
+        columns = ["+".join(origin.table.key)]
+    rows = [[*columns, "rule", "bindings"]]
+    rows[0] += ["confidence"] if data.is_graph else []
+    for _, row, rule, bindings, confidence in predictions:
+        rows.append([*row, str(rule), ", ".join(f"{v} = {show(c)}" for v, c in bindings.items())])
+        rows[-1] += [] if confidence is None else [f"{confidence:.4g}"]
+    answer: dict[str, object] = {
+        "predictions": list(map(str, predictions)),
+        "tuples": [list(prediction.row) for prediction in predictions],
+        "rules": [prediction.rule for prediction in predictions],
+        "bindings": [prediction.bindings for prediction in predictions],
+    }
+    if data.is_graph:
+        answer["confidences"] = [prediction.confidence for prediction in predictions]
+    return Report(map(csv_line, rows), answer, data.latest_notes)
+
+
+def csv_line(cells: Sequence[str]) -> str:
+    """One row, without its line end."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(map(_inert, cells))
+    return line.getvalue()
+
+
+def _inert(cell: str) -> str:
+    text = printable(cell)
+    harmless = text in ("+", "-") or to_number(text) is not None
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) and not harmless else text

@@ -1,0 +1,58 @@
+"""A relational task as one file of ASP, in which plain clingo selects the program that we do."""
+
+from __future__ import annotations
+
+from pyconcept.logic.checks import needed
+from pyconcept.logic.clause import UNEQUAL
+from pyconcept.logic.constants import numeral
+from pyconcept.logic.exact.set_cover import BY_CORES
+from pyconcept.logic.export.asp import SCRIPT, AspWriter
+from pyconcept.logic.export.writer import observing
+from pyconcept.logic.forms import readable
+from pyconcept.logic.program import Program
+from pyconcept.logic.task import Task
+from pyconcept.solver.facts import facts, string
+from pyconcept.solver.programs import SHIPPED
+
+
+def plain_program(task: Task, learned: Program, noise: bool, max_rules: int | None) -> str:
+    others = (readable(rule, task.bias.inputs) for rule in learned.rivals)
+    rules = list(dict.fromkeys([*learned.rules, *others]))
+    background = needed(task.background, rules)
+    writer = AspWriter([*rules, *background])
+    observed = task.head if task.bias.observed else None
+    heads = {rule.head.signature for rule in rules} - {observed}
+    literals = [literal for rule in (*rules, *background) for literal in rule.body]
+    read = {literal.signature for literal in literals}
+    if any(literal.builtin and literal.relation != UNEQUAL for literal in literals):
+        cells = {cell for key in read for row in task.facts.get(key, ()) for cell in row}
+        cells.update(cell for row in (*task.positives, *task.negatives) for cell in row)
+        lacking = any(numeral(cell) and writer.constant(cell) != cell for cell in cells)
+        writer.scripted |= lacking or any(literal.result is not None for literal in literals)
+    lines = [
+        "% The optimum is the program that `pyconcept learn` prints, or one as cheap.",
+        f"% The candidates are its rules and {len(rules) - len(learned)} rivals from the search.",
+        f"% Run: clingo {' '.join(BY_CORES)} FILE",
+        "",
+        "%%% The data",
+        "#defined given/1.",
+    ]
+    for key, rows in task.facts.items():
+        lines += [f"given({writer.atom(key[0], row)})." for row in rows if key in read]
+    lines += [writer.clause(rule, "given({})", lambda _: "given({})") for rule in background]
+    for sign, rows in (("positive", task.positives), ("negative", task.negatives)):
+        lines += [f"{sign}({writer.atom(task.head[0], row)},1)." for row in rows]
+    lines += ["noise." if noise else "", facts("max_rules", [max_rules] if max_rules else [])]
+    lines += [*learned.costs.facts().splitlines(), "%%% The candidates"]
+    for number, rule in enumerate(rules, 1):
+        lines += [
+            f"rule({number},{rule.size}). tie_break({number},{int(number > len(learned))}).",
+            f"#show {string(str(rule))} : picked({number}).",
+            writer.clause(
+                observing(rule) if rule.head.signature == observed else rule,
+                f"derives({number},{{}})",
+                lambda literal: "holds({})" if literal.signature in heads else "given({})",
+            ),
+        ]
+    lines += [f"\n%%% {name}.lp\n{SHIPPED.text(name)}" for name in ("clause_coverage", "program")]
+    return "\n".join([*lines, SCRIPT] if writer.scripted else lines)

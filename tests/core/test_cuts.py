@@ -1,0 +1,42 @@
+"""Where cuts fall among sorted numbers."""
+
+from itertools import accumulate
+
+import pytest
+
+from pyconcept.core.thresholds import midway, quantile_gaps
+
+
+@pytest.mark.parametrize(
+    ("counts", "cuts", "gaps"),
+    [
+        ([1] * 100, 3, [24, 49, 74]),
+        ([5, 1, 1], 3, [0, 1]),
+        ([97, 1, 1, 1], 2, [0]),
+        ([1, 1, 1, 97], 2, [2]),
+        ([4], 2, []),
+        ([], 2, []),
+    ],
+)
+def test_quantiles_split_the_rows_evenly(counts, cuts, gaps):
+    assert quantile_gaps(list(accumulate(counts)), cuts) == gaps
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "cut"), [(0.1, 0.2, 0.15), (-1, 1, 0), (0.1, 0.10000000000000002, 0.1)]
+)
+def test_a_midway_cut_splits_its_neighbours(low, high, cut):
+    assert midway(low, high) == cut
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "cut"),
+    [
+        (0.19270000457763672, 0.19299999237060547, 0.19285),
+        (45000, 45075.7575757576, 45040),
+        (1700000000, 1700000001, 1700000000.5),
+        (0.123456, 0.123459, 0.1234575),
+    ],
+)
+def test_a_long_middle_is_rounded_near_it(low, high, cut):
+    assert midway(low, high) == cut

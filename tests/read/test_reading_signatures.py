@@ -1,0 +1,19 @@
+"""The readers list their keywords, and their examples run."""
+
+import doctest
+import inspect
+
+import pytest
+
+from pyconcept.read import files
+from pyconcept.read.options import Options
+
+
+@pytest.mark.parametrize("reader", [files.load, files.parse])
+def test_every_reading_option_is_a_keyword(reader):
+    assert set(Options._fields) <= set(inspect.signature(reader).parameters)
+
+
+def test_the_examples_in_the_docstrings(examples, monkeypatch):
+    monkeypatch.chdir(examples.parent)
+    assert tuple(doctest.testmod(files)) == (0, 3)
