@@ -1,6 +1,6 @@
 """Learn readable rules from examples, with proofs."""
 
-from importlib import import_module
+from pyconcept.core.lazy import lazy_names
 
 __version__ = "0.1.0"
 
@@ -30,15 +30,5 @@ _MODULES = {
     "core.result": ["RuleResult"],
     "spaces.conjunctions.space": ["VersionSpace"],
 }
-_HOMES = {name: module for module, names in _MODULES.items() for name in names}
-__all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'pyconcept' has no attribute {name!r}")
-    return getattr(import_module(f"pyconcept.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__ = lazy_names(__name__, _MODULES)
+__all__ = __dir__()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextvars import ContextVar
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,6 +12,27 @@ _CONTROLS = (  # slow to compile, and seldom needed
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
 _SHOWN_WIDTH = 100
+
+IN_COMMAND = ContextVar("IN_COMMAND", default=False)  # true while the command is running
+
+
+def option(name: str, value: object = None, *, placeholder: str = "") -> str:
+    """Spell an option for a message, as the user would type it.
+
+    `option("max_rules", 3)` is `--max-rules 3` in the command and `max_rules=3` in Python. A
+    `placeholder`, such as N, stands for any value.
+    """
+    if not IN_COMMAND.get():
+        shown = placeholder or (f'"{value}"' if isinstance(value, str) else value)
+        return name if shown is None else f"{name}={shown}"
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{flag}" if value else f"--no-{flag}"
+    if value is not None:
+        import shlex
+
+        return f"--{flag} {shlex.quote(str(value))}"
+    return f"--{flag} {placeholder}".rstrip()
 
 
 def printable(text: str) -> str:

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-import os
+import inspect
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
 import numpy as np
+
+from pyconcept.core.option import checked, declared, documented, takes
+from pyconcept.options import (
+    Columns,
+    RuleClassifierKeywords,
+    RuleClassifierParameters,
+    SpaceClassifierKeywords,
+    SpaceClassifierParameters,
+)
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -22,7 +31,6 @@ from pyconcept import api
 from pyconcept.core.weights import BALANCED, EQUAL, Cost, checked_weights
 from pyconcept.errors import InputError
 from pyconcept.read.instances import Rows, to_table
-from pyconcept.read.options import Columns
 from pyconcept.read.tables.frames import FrameColumns, from_arrays, unmasked
 from pyconcept.tables.lists.sample import MAX_ROWS, even_draw
 
@@ -44,6 +52,12 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     if TYPE_CHECKING:
 
         def score(self, X: Rows, y: object, sample_weight: object = None) -> float: ...
+
+    def _store(self, group: type, given: Mapping[str, object]) -> None:
+        """Keep each parameter as it is given. As scikit-learn asks, `fit` checks the values."""
+        checked(group, dict.fromkeys(given))  # refuses an unknown keyword
+        for name, known in declared(group).items():
+            setattr(self, name, given.get(name, known.default))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -86,45 +100,31 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class RuleClassifier(_Classifier):
-    """A rule list, in `rules_` after `fit`. The parameters are those of `pyconcept learn`."""
+    """A scikit-learn classifier that learns a readable rule list.
 
-    def __init__(
-        self,
-        method: str = "best",
-        *,
-        max_rules: int | None = None,
-        max_conditions: int | None = None,
-        min_coverage: int | None = None,
-        negation: bool | None = None,
-        beam: int | None = None,
-        price: float | None = None,
-        cuts: int | None = None,
-        positive: object = None,
-        nominal: Columns = None,
-        class_weight: Mapping[int, float] | Mapping[str, float] | str | None = None,
-        extend: str | os.PathLike[str] | None = None,
-        time_limit: float | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.method = method
-        self.max_rules = max_rules
-        self.max_conditions = max_conditions
-        self.min_coverage = min_coverage
-        self.negation = negation
-        self.beam = beam
-        self.price = price
-        self.cuts = cuts
-        self.positive = positive
-        self.nominal = nominal
-        self.class_weight = class_weight
-        self.extend = extend
-        self.time_limit = time_limit
-        self.n_jobs = n_jobs
+    Parameters
+    ----------
+    {options}
+
+    Attributes
+    ----------
+    rules_ : RuleList
+        The rules that make every prediction.
+    classes_ : ndarray
+        The class labels, sorted.
+    """
+
+    class_weight: Mapping[int, float] | Mapping[str, float] | str | None
+
+    @takes(RuleClassifierParameters)
+    def __init__(self, method: str = "best", **options: Unpack[RuleClassifierKeywords]) -> None:
+        self._store(RuleClassifierParameters, {"method": method, **options})
+
+    __doc__ = documented(__doc__, RuleClassifierParameters, inspect.signature(__init__))
 
     def fit(self, X: Rows, y: object, sample_weight: Collection[float] | None = None) -> Self:
         data, classes = self._dataset(X, y)
         options = self.get_params()
-        options["jobs"] = options.pop("n_jobs")
         del options["nominal"], options["class_weight"]
         given = None if sample_weight is None else np.asarray(sample_weight, float)
         examples, costs = self._costed(data, classes, given)
@@ -187,28 +187,29 @@ class RuleClassifier(_Classifier):
 
 
 class VersionSpaceClassifier(_Classifier):
-    """The vote of the conjunctions, or rule sets, that fit two classes best: `space_`."""
+    """A scikit-learn classifier for two classes, in which a whole version space votes.
 
+    Parameters
+    ----------
+    {options}
+
+    Attributes
+    ----------
+    space_ : VersionSpace or DisjunctiveSpace
+        The conjunctions, or with `terms` the rule sets, that fit the examples best.
+    classes_ : ndarray
+        The two class labels, sorted.
+    """
+
+    positive: object
+
+    @takes(SpaceClassifierParameters)
     def __init__(
-        self,
-        *,
-        errors: int | str = "min",
-        terms: int | None = None,
-        max_conditions: int | None = None,
-        cuts: int | None = None,
-        positive: object = None,
-        nominal: Columns = None,
-        extend: str | os.PathLike[str] | None = None,
-        time_limit: float | None = None,
+        self, *, errors: int | str = "min", **options: Unpack[SpaceClassifierKeywords]
     ) -> None:
-        self.errors = errors
-        self.terms = terms
-        self.max_conditions = max_conditions
-        self.cuts = cuts
-        self.positive = positive
-        self.nominal = nominal
-        self.extend = extend
-        self.time_limit = time_limit
+        self._store(SpaceClassifierParameters, {"errors": errors, **options})
+
+    __doc__ = documented(__doc__, SpaceClassifierParameters, inspect.signature(__init__))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from pyconcept.errors import printable
-from pyconcept.solver.programs import copy_programs
+from pyconcept.solver.strategy import copy_programs
 from pyconcept.write.report import Report
 
 

@@ -6,11 +6,11 @@ import argparse
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from pyconcept.cli.arguments import count
+from pyconcept.cli import arguments
 from pyconcept.core.text import fold
 from pyconcept.errors import InputError, Place, SeveralTargets
+from pyconcept.options import ReadOptions
 from pyconcept.read.files import load
-from pyconcept.read.options import DATE_ORDERS, WORLDS, Options
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
@@ -21,45 +21,14 @@ if TYPE_CHECKING:
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group(
-        "reading the data", "A COLUMN is a name, or a number from 1. COLUMNS have commas between."
-    ).add_argument
-    add(
-        "--target",
-        metavar="COLUMN",
-        help="the classes (default: the last; a database: TABLE.COLUMN)",
-    )
-    add("--positive", metavar="CLASS", help="the positive class (default: yes, true, +, 1, …)")
-    lists = {
-        "--ignore": "leave these columns out",
-        "--nominal": "their numbers are only codes; `all` for every column",
-        "--keep": "use them as they stand: identifiers, and values that differ in case",
-    }
-    for name, meaning in lists.items():
-        add(name, metavar="COLUMNS", action="append", help=meaning)
-    add("--header", action=argparse.BooleanOptionalAction, help="the first row names the columns")
-    add("--skip", metavar="N", type=count, help="pass over N lines above the table")
-    add("--separator", metavar="MARK", help="a character, or comma, semicolon, tab, bar or space")
-    add("--decimal", metavar="MARK", choices=(".", ","), help="the decimal mark: . or ,")
-    add("--dates", choices=DATE_ORDERS, help="how to read a date such as 01/04/2014")
-    add("--sheet", metavar="NAME", help="the sheet of an .xlsx file (default: the first)")
-    add("--encoding", metavar="NAME", help="the file's encoding (default: UTF-8)")
-    add("--triples", action="store_true", default=None, help="a graph: subject, relation, object")
-    add("--world", choices=WORLDS, help="negative: no unlisted atom, all, or a known subject's")
-    features = {
-        "--constants": "name constants",
-        "--inequality": "say x != y",
-        "--numbers": "compare numbers",
-        "--observed": "use the target's known facts",
-    }
-    for name, meaning in features.items():
-        add(name, action=argparse.BooleanOptionalAction, help=f"relations: let rules {meaning}")
+    """Add the flags that say how to read DATA."""
+    summary = "A COLUMN is a name, or a number from 1. COLUMNS have commas between them."
+    arguments.add_group(parser.add_argument_group("reading the data", summary), ReadOptions)
 
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
-    """The reading options that were given, as keywords."""
-    given = {name: getattr(args, name) for name in Options._fields}
-    return {name: value for name, value in given.items() if value is not None}
+    """Return the reading options that were given, as keywords."""
+    return arguments.given(args, ReadOptions)
 
 
 def words(args: argparse.Namespace) -> list[str]:

@@ -14,11 +14,10 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 import pyconcept
-from pyconcept.cli import arguments
 from pyconcept.core.effort import Effort, OutOfTime
-from pyconcept.errors import ConceptError, InputError, Interrupted, Place, printable
+from pyconcept.errors import IN_COMMAND, ConceptError, InputError, Interrupted, Place, printable
 from pyconcept.solver.worker import still_working
-from pyconcept.tables.kinds import is_dataset
+from pyconcept.tables.dataset import Dataset
 from pyconcept.write.report import Report
 
 COMMANDS = {
@@ -33,7 +32,6 @@ COMMANDS = {
     "facts": "the facts and programs with which plain clingo gives the same answer",
     "asp": "a copy of the programs, to edit and to use with --asp",
 }
-_SEARCHING = ("space", "classify", "ask", "rule", "learn")
 _APPLYING = ("predict", "score")
 _GRACE_SECONDS = 0.6
 
@@ -76,16 +74,6 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         "data", metavar="DATA", help="a .concept file, a table, a folder, NAME.b, or -"
     )
     import_module(f"pyconcept.cli.{command}").add_options(parser)
-    if command in _SEARCHING:
-        parser.add_argument("--asp", metavar="DIR", help="answer from your copy of the programs")
-    if command in (*_SEARCHING, "facts"):
-        parser.add_argument("--extend", metavar="FILE.lp", help="your own ASP constraints")
-        parser.add_argument(
-            "--time-limit",
-            type=arguments.amount,
-            metavar="SECONDS",
-            help="search by the clock, not for the default number of steps",
-        )
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
     inputs.add_options(parser)
     return parser.parse_intermixed_args(argv[1:])
@@ -133,7 +121,7 @@ def _run(args: argparse.Namespace) -> Report:
 
 
 def _holds_rules(data: object) -> bool:
-    if is_dataset(data):  # a version space needs no more imports
+    if isinstance(data, Dataset):  # a version space needs no more imports
         return False
     from pyconcept.core.learned import LearnedModel
 
@@ -167,6 +155,7 @@ def _print(report: Report, as_json: bool) -> None:
 
 def main(argv: Sequence[str]) -> int:
     """Run a command line, and return its exit status."""
+    in_command = IN_COMMAND.set(True)
     try:
         args = _parse(argv)
         try:
@@ -186,6 +175,8 @@ def main(argv: Sequence[str]) -> int:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return 130
+    finally:
+        IN_COMMAND.reset(in_command)
     return 0
 
 

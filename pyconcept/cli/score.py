@@ -10,6 +10,7 @@ from pyconcept import api
 from pyconcept.cli import arguments, inputs
 from pyconcept.core.text import counted
 from pyconcept.errors import listing
+from pyconcept.options import CostOptions
 from pyconcept.read.instances import load_instances
 from pyconcept.tables.rule import rule_name
 from pyconcept.tables.rule_list import RuleList
@@ -26,7 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--rows", action="store_true", help="list the rows that each rule decides")
     add("-o", "--output", metavar="FILE", help="save the rules with their records on this data")
-    arguments.add_costs(parser)
+    arguments.add_group(parser, CostOptions)
 
 
 def run(args: Namespace, model: RuleList | Program) -> Report:
@@ -38,7 +39,7 @@ def _of_program(args: Namespace, program: Program) -> Report:
 
     task = program.examples_in(inputs.facts(args, program))
     api.refuse(task, rows=args.rows, output=args.output, weight=args.weight)
-    card = program.score(task, cost=args.cost)
+    card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"))
     lines, answer = list(score_lines(card)), card.to_json()
     answer["rules"] = program.recorded(card).to_json()["rules"]
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
@@ -54,7 +55,9 @@ def _of_list(args: Namespace, rules: RuleList) -> Report:
     options.setdefault("target", rules.target)
     table = load_instances(args.data, rules.used_with(args.weight), **options)
     named = replace(rules, target=table.names[-1])
-    card = named.scorecard(table, args.positive, args.cost, args.weight)
+    card = named.scorecard(
+        table, args.positive, arguments.given(args, CostOptions).get("cost"), args.weight
+    )
     notes, lines, answer = [*table.notes, *card.notes], list(score_lines(card)), card.to_json()
     if card.unlabelled:
         notes.append(f"Left out {counted(card.unlabelled, 'row')} with no class.")

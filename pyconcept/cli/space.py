@@ -97,7 +97,9 @@ class _SingleRuleReport(SpaceReport):
         if not isinstance(space, VersionSpace):
             self.json |= {"complete": space.complete, "limits": space.within}
             self.json |= {"conditions": space.reach, "reach": space.reach}
-        elif space.is_free and (space.folder.is_shipped or free_size(space.data) <= _FEW_TO_COUNT):
+        elif space.is_free and (
+            space.strategy.is_shipped or free_size(space.data) <= _FEW_TO_COUNT
+        ):
             with suppress(LimitError):
                 self.json["hypotheses"] = space.hypothesis_count()
         if isinstance(space, VersionSpace) and space.data.bias.missing is None:

@@ -13,6 +13,7 @@ from pyconcept.cli import arguments, inputs
 from pyconcept.cli.progress import progress
 from pyconcept.core.effort import Effort, tightest
 from pyconcept.errors import InputError, Place, printable
+from pyconcept.options import SpaceOptions
 from pyconcept.tables.dataset import Dataset
 
 if TYPE_CHECKING:
@@ -24,15 +25,7 @@ _FEWEST_ROWS = 4000  # a rule set costs at least as much as so many
 
 
 def add_space_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--errors", type=arguments.errors, help="mistakes allowed: N, min, min+N or min+P%%")
-    add("--terms", type=arguments.positive, metavar="K", help="rule sets of up to K conjunctions")
-    add("--cuts", type=arguments.positive, metavar="N", help="of numbers (3, with --errors)")
-    add("--jobs", type=int, metavar="N", help="with --terms: workers (-1: all cores)")
-    add("--max-nodes", type=arguments.positive, metavar="N", help="the limit on counting")
-    add("--max-variables", type=arguments.positive, metavar="N", help="on relations (default: 6)")
-    lengths = "in a conjunction (2 with --terms and --errors; on relations, 10)"
-    add("--max-conditions", type=arguments.count, metavar="N", help=lengths)
+    arguments.add_group(parser, SpaceOptions)
 
 
 def atoms_in(path: str) -> list[str]:
@@ -48,12 +41,11 @@ def atoms_in(path: str) -> list[str]:
 
 def open_space(args: Namespace, data: Dataset | Task) -> Any:
     """The space that the options ask for, with one clock for all its questions."""
-    limits = ("max_nodes", "max_conditions", "max_variables", "cuts", "jobs")
-    options = arguments.given(args, "positive", "errors", "terms", "extend", "asp", *limits)
+    options = arguments.for_search(args, SpaceOptions) | {"time_limit": args.effort}
     if not args.terms:
-        return api.version_space(data, time_limit=args.effort, **options)
+        return api.version_space(data, **options)
     with progress() as show:
-        space = api.version_space(data, time_limit=args.effort, progress=show, **options)
+        space = api.version_space(data, progress=show, **options)
         bool(space)  # the search, while its progress can be shown
         return space
 
@@ -63,7 +55,7 @@ def near_best_command(args: Namespace, space: VersionSpace) -> list[str]:
     from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
 
     data = space.data
-    if not space.folder.is_shipped:
+    if not space.strategy.is_shipped:
         return []
     catalog = QuantileCatalog(data, None, Effort(), CUTS, inclusive=True)
     limit = tightest(data.bias.max_conditions, MAX_CONDITIONS) or 0

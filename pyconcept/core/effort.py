@@ -7,21 +7,21 @@ from contextlib import contextmanager
 from numbers import Real
 from time import monotonic
 
-from pyconcept.errors import InputError, Interrupted, LimitError
+from pyconcept.errors import InputError, Interrupted, LimitError, option
 
 
 class OutOfTime(LimitError):
     """The user's time limit has passed."""
 
     def __init__(self, *_: object) -> None:
-        super().__init__("the time limit was reached", "Give a longer --time-limit.")
+        super().__init__("the time limit was reached", f"Give a longer {option('time_limit')}.")
 
 
 class TooWide(LimitError):
     """A join would not fit in memory."""
 
     def __init__(self, *_: object) -> None:
-        super().__init__("a rule has too many bindings", "Lower --max-variables.")
+        super().__init__("a rule has too many bindings", f"Lower {option('max_variables')}.")
 
 
 def tightest(*limits: int | None) -> int | None:
@@ -30,7 +30,7 @@ def tightest(*limits: int | None) -> int | None:
 
 
 def out_of_steps() -> LimitError:
-    return LimitError("the search ran out of steps", "Give it longer with --time-limit.")
+    return LimitError("the search ran out of steps", f"Give it longer with {option('time_limit')}.")
 
 
 class Effort:
@@ -43,6 +43,11 @@ class Effort:
         self.deadline: float | None = None if time_limit is None else monotonic() + time_limit
         self.limit: int | None = None  # on `spent`
         self.spent = 0
+
+    @staticmethod
+    def of(time_limit: float | Effort | None) -> Effort:
+        """Return a new budget for a number of seconds, or else the budget that was given."""
+        return time_limit if isinstance(time_limit, Effort) else Effort(time_limit)
 
     def allowing(self, steps: int) -> Effort:
         """A budget of so many steps for one search, unless this one's clock replaces them."""

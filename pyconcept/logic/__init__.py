@@ -1,7 +1,23 @@
-"""The relational model: clauses, tasks and programs."""
+"""Relational rules: clauses, tasks and programs, and the searches that learn them."""
 
-from pyconcept.logic.clause import Clause, Literal
-from pyconcept.logic.program import Program
-from pyconcept.logic.task import ConditionKind, Relation, Task
+from typing import TYPE_CHECKING
+
+from pyconcept.core.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from pyconcept.logic.clause import Clause
+    from pyconcept.logic.literal import Literal
+    from pyconcept.logic.program import Program
+    from pyconcept.logic.task import ConditionKind, Relation, Task
+else:
+    __getattr__, __dir__ = lazy_names(
+        __name__,
+        {
+            "clause": ["Clause"],
+            "literal": ["Literal"],
+            "program": ["Program"],
+            "task": ["ConditionKind", "Relation", "Task"],
+        },
+    )
 
 __all__ = ["Clause", "ConditionKind", "Literal", "Program", "Relation", "Task"]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pyconcept.core.text import counted
 from pyconcept.errors import InputError, Place
+from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.document import Document
 from pyconcept.read.dsl.statements import (
     Allow,
@@ -16,7 +17,9 @@ from pyconcept.read.dsl.statements import (
     TableRule,
     Triples,
 )
-from pyconcept.read.options import Options
+from pyconcept.read.options import (
+    refuse_for_relations,
+)
 from pyconcept.read.source import Source
 from pyconcept.read.tables.cells import unused_name
 from pyconcept.read.tables.datasets import Plan, grid_dataset
@@ -30,10 +33,10 @@ if TYPE_CHECKING:
 
 
 def read_source(
-    source: Source, options: Options, rules: bool
+    source: Source, options: ReadOptions, rules: bool
 ) -> Dataset | RuleList | Task | Program:
     kind = format_of(source, options)
-    if options.triples and source.suffix != ".concept":
+    if options["triples"] and source.suffix != ".concept":
         document: Document | None = Document(source, [Triples(None, Place(source.name))])
     else:
         document = Document(source) if kind == "language" else None
@@ -41,9 +44,9 @@ def read_source(
         from pyconcept.read.dsl.relational import build
 
         if not document.all(TableDeclaration):
-            options.refuse_for_relations(source.name)
+            refuse_for_relations(options, source.name)
         return build(document, options, rules)
-    if options.world:
+    if options["world"]:
         mend = "Relational rules and --world apply to facts such as Mother(mary, ann)."
         raise InputError("this file holds no facts", mend, Place(source.name))
     if document:
@@ -55,7 +58,7 @@ def read_source(
     return grid_dataset(grid, Plan(), options)
 
 
-def _read_document(document: Document, options: Options, rules: bool) -> Dataset | RuleList:
+def _read_document(document: Document, options: ReadOptions, rules: bool) -> Dataset | RuleList:
     if not document.statements:
         mend = "Give it examples: a table, or rows such as + <sunny, warm>."
         raise InputError("the file holds only comments", mend, Place(document.source.name))
@@ -75,7 +78,7 @@ def _read_document(document: Document, options: Options, rules: bool) -> Dataset
     return replace(data, notes=(*data.notes, note))
 
 
-def _dataset(document: Document, options: Options) -> Dataset:
+def _dataset(document: Document, options: ReadOptions) -> Dataset:
     data = grid_dataset(*document.examples(options), options)
     if not any(map(document.all, (Restriction, Maximum, Allow))):
         return data

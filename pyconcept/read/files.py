@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Unpack
 
-from pyconcept.errors import InputError, Place
-from pyconcept.read.options import Columns, Options
+from pyconcept.core.option import changed, checked, takes
+from pyconcept.errors import InputError, Place, option
+from pyconcept.options import ClauseFeatures, FrameOptions, ReadOptions
+from pyconcept.read.options import (
+    reading_options,
+    refuse_for_relations,
+)
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
@@ -19,61 +25,55 @@ Loaded: TypeAlias = "Dataset | RuleList | Task | Program"
 _SQLITE = b"SQLite format 3\0"  # how each of its files begins
 
 
+@takes(ReadOptions)
 def load(
-    path: str | os.PathLike[str],
-    *,
-    rules: bool = False,
-    target: str | int | None = None,
-    positive: object = None,
-    ignore: Columns = (),
-    nominal: Columns = (),
-    keep: Columns = (),
-    header: bool | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    dates: str | None = None,
-    skip: int | None = None,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    world: str | None = None,
-    triples: bool | None = None,
-    constants: bool | None = None,
-    inequality: bool | None = None,
-    numbers: bool | None = None,
-    observed: bool | None = None,
+    path: str | os.PathLike[str], *, rules: bool = False, **options: Unpack[ReadOptions]
 ) -> Loaded:
-    """Read a `.concept` file, a table, an SQLite file, `-`, a Popper folder or Aleph's `NAME.b`.
+    """Read examples or rules from a file.
 
-    The keywords override guesses, as the command's options of the same names do. Of a file that
-    holds both examples and rules, `rules=True` takes the rules.
+    Parameters
+    ----------
+    path : str or path
+        A `.concept` file, a table, an SQLite database, a folder in Popper's format, Aleph's
+        `NAME.b`, or `-` for standard input.
+    rules : bool, default False
+        Whether to take the rules from a file that holds both examples and rules.
+    {options}
 
+    Returns
+    -------
+    Dataset, Task, RuleList or Program
+        Whatever the file holds: a table of examples, relational examples, or saved rules.
+
+    Examples
+    --------
     >>> load("examples/enjoysport.concept", ignore="Water")
     <Dataset: 4 rows, 5 attributes, target EnjoySport>
     """
-    chosen = _options(locals())
-    return with_features(_load(path, chosen, rules), chosen)
+    chosen = reading_options(**options)
+    return with_features(_load(path, chosen, rules), changed(ClauseFeatures, chosen))
 
 
-def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
+def _load(path: str | os.PathLike[str], chosen: ReadOptions, rules: bool) -> Loaded:
     is_folder = isinstance(path, str | os.PathLike) and (
         os.path.isdir(path) or _is_in_task(Path(path))
     )
-    if chosen.triples and (is_folder or _is_sqlite(path)):
+    if chosen["triples"] and (is_folder or _is_sqlite(path)):
         mend = "Give a file with a subject, a relation and an object on each line."
         raise InputError("--triples is for a table of three columns", mend, Place(os.fspath(path)))
     if is_folder:
         from pyconcept.read.prolog.popper import load_folder
 
-        chosen.refuse_for_relations(os.fspath(path))
+        refuse_for_relations(chosen, os.fspath(path))
         if os.path.isdir(path):
-            return load_folder(Path(path), world=chosen.world)
+            return load_folder(Path(path), world=chosen["world"])
         if not rules:
-            return load_folder(Path(path).parent, world=chosen.world, examples=Path(path).name)
+            return load_folder(Path(path).parent, world=chosen["world"], examples=Path(path).name)
     if isinstance(path, str | os.PathLike) and Path(path).suffix == ".b" and not rules:
         from pyconcept.read.prolog.aleph import load_aleph
 
-        chosen.refuse_for_relations(os.fspath(path))
-        return load_aleph(Path(path), chosen.target, chosen.world)
+        refuse_for_relations(chosen, os.fspath(path))
+        return load_aleph(Path(path), chosen["target"], chosen["world"])
     if _is_sqlite(path):
         from pyconcept.read.databases.task import load_database
 
@@ -81,7 +81,7 @@ def _load(path: str | os.PathLike[str], chosen: Options, rules: bool) -> Loaded:
     from pyconcept.read.contents import read_source
     from pyconcept.read.source import Source
 
-    return read_source(Source.at(path, chosen.encoding), chosen, rules)
+    return read_source(Source.at(path, chosen["encoding"]), chosen, rules)
 
 
 def _is_in_task(path: Path) -> bool:
@@ -89,35 +89,37 @@ def _is_in_task(path: Path) -> bool:
     return path.suffix == ".pl" and path.with_name("bias.pl").is_file()
 
 
+@takes(ReadOptions)
 def parse(
     text: str,
     *,
     source: str = "<text>",
     base: str | os.PathLike[str] | None = None,
     rules: bool = False,
-    target: str | int | None = None,
-    positive: object = None,
-    ignore: Columns = (),
-    nominal: Columns = (),
-    keep: Columns = (),
-    header: bool | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    dates: str | None = None,
-    skip: int | None = None,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    world: str | None = None,
-    triples: bool | None = None,
-    constants: bool | None = None,
-    inequality: bool | None = None,
-    numbers: bool | None = None,
-    observed: bool | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Loaded:
-    """Read a text as `load` reads a file. `source` is its name in messages.
+    """Read examples or rules from a string, as `load` reads them from a file.
 
-    Its `data` and `from` lines may name only files inside the folder `base`, and without one, none.
+    Parameters
+    ----------
+    text : str
+        A text in the language, or a table such as CSV.
+    source : str, default "<text>"
+        What error messages call the text.
+    base : str or path, optional
+        The folder whose files the text's `data` and `from` lines may name. Without it, the text
+        may name no file.
+    rules : bool, default False
+        Whether to take the rules from a text that holds both examples and rules.
+    {options}
 
+    Returns
+    -------
+    Dataset, Task, RuleList or Program
+        Whatever the text holds: a table of examples, relational examples, or rules.
+
+    Examples
+    --------
     >>> parse("IF Sky = sunny THEN Play = yes").predict([{"Sky": "sunny"}])
     ['yes']
     """
@@ -127,48 +129,52 @@ def parse(
     from pyconcept.read.contents import read_source
     from pyconcept.read.text_source import TextSource
 
-    chosen = _options(locals())
-    return with_features(
-        read_source(TextSource(source, text, base, encoding), chosen, rules), chosen
-    )
+    chosen = reading_options(**options)
+    data = read_source(TextSource(source, text, base, chosen["encoding"]), chosen, rules)
+    return with_features(data, changed(ClauseFeatures, chosen))
 
 
-def from_frame(
-    frame: object,
-    *,
-    target: str | int | None = None,
-    positive: object = None,
-    ignore: Columns = (),
-    nominal: Columns = (),
-    keep: Columns = (),
-    dates: str | None = None,
-) -> Dataset:
-    """A dataset from a pandas, polars or Arrow frame, a dict of columns, or a list of rows.
+@takes(FrameOptions)
+def from_frame(frame: object, **options: Unpack[FrameOptions]) -> Dataset:
+    """Make a dataset from a table that is already in memory.
 
+    Parameters
+    ----------
+    frame : data frame, dict or list
+        A pandas, polars or Arrow frame, a dict of columns, or a list of rows.
+    {options}
+
+    Returns
+    -------
+    Dataset
+        The examples, ready for `version_space`, `best_rule` or `learn_rules`.
+
+    Examples
+    --------
     >>> from_frame({"Sky": ["sunny", "rainy"], "Play": ["yes", "no"]}, target="Play")
     <Dataset: 2 rows, 1 attribute, target Play>
     """
     from pyconcept.read.tables.datasets import Plan, build_dataset
     from pyconcept.read.tables.frames import FrameColumns
 
-    options = _options(locals())
-    raw = FrameColumns(frame, dates=options.dates)
+    chosen = reading_options(**checked(FrameOptions, options))
+    raw = FrameColumns(frame, dates=chosen["dates"])
     if not raw.names:
         raise InputError("the frame has no columns", "Give it attributes and a class.")
     if hasattr(frame, "columns") and not raw.named:  # its labels are 0, 1, 2, …
-        options = raw.from_zero(options)
-    return build_dataset(raw, Plan(), options)
+        chosen = raw.from_zero(chosen)
+    return build_dataset(raw, Plan(), chosen)
 
 
-def with_features(data: Loaded, options: Options) -> Loaded:
-    """The data with --constants and its like in its bias."""
-    if not (features := options.features()):
+def with_features(data: Loaded, features: Mapping[str, bool]) -> Loaded:
+    """Return the data with some `ClauseFeatures`, such as `constants`, set in its bias."""
+    if not features:
         return data
     from pyconcept.logic import Task
     from pyconcept.logic.features import allowing
 
     if not isinstance(data, Task):
-        cause = f"--{next(iter(features))} is for relational data, which this is not"
+        cause = f"{option(next(iter(features)))} is for relational data, which this is not"
         raise InputError(cause, "Leave it out.")
     return allowing(data, **features)
 
@@ -178,8 +184,3 @@ def _is_sqlite(path: object) -> bool:
         with suppress(OSError), open(path, "rb") as file:
             return file.read(len(_SQLITE)) == _SQLITE
     return False
-
-
-def _options(keywords: dict[str, object]) -> Options:
-    """The reading options among an entry point's keywords."""
-    return Options.of(**{name: keywords[name] for name in Options._fields if name in keywords})

@@ -14,7 +14,9 @@ from pyconcept.core.text import Value, counted, plain
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.read.dsl.document import Document
 from pyconcept.read.dsl.lines import example_row
-from pyconcept.read.options import Options
+from pyconcept.read.options import (
+    reading_options,
+)
 from pyconcept.read.source import Source, blaming
 from pyconcept.read.tables.cells import (
     Cells,
@@ -58,8 +60,8 @@ def load_instances(
     `classes` is the model's target, by which a file with no header shows its class column.
     The column `key` is copied as it is written.
     """
-    chosen = Options.of(**options)
-    source = Source.at(path, chosen.encoding)
+    chosen = reading_options(**options)
+    source = Source.at(path, chosen["encoding"])
     known = [*(attribute.name for attribute in attributes), *filter(None, (target, key))]
     own_target = None
     if (kind := format_of(source, chosen)) == "language":
@@ -71,10 +73,10 @@ def load_instances(
         own_target = plan.target
     else:
         grid = read_table(source, kind, chosen, known)
-        if grid.header and chosen.header is None and _are_values(grid.names, attributes):
-            grid = read_table(source, kind, chosen._replace(header=False), known)
+        if grid.header and chosen["header"] is None and _are_values(grid.names, attributes):
+            grid = read_table(source, kind, chosen | {"header": False}, known)
     restore_empty_rows(grid)
-    reader = ColumnReader(grid, chosen.decimal, strict=False, dates=chosen.dates)
+    reader = ColumnReader(grid, chosen["decimal"], strict=False, dates=chosen["dates"])
     with blaming(Place(source.name)):
         positions = _positions(grid, attributes, classes)
         ids = None if key is None else _copied(grid, Names(grid.names).pick(key))

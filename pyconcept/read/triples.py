@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from pyconcept.core.text import counted
 from pyconcept.errors import InputError
-from pyconcept.read.options import Options
+from pyconcept.options import ReadOptions
 from pyconcept.read.source import Source
 from pyconcept.read.tables.cells import meaning, on_lines
 from pyconcept.read.tables.formats import format_of, read_table
@@ -16,10 +16,12 @@ from pyconcept.read.tables.formats import format_of, read_table
 _RELATION = re.compile(r"(?i).*(?:rel|pred|prop|edge|link|label|type|verb).*|[pr]")
 
 
-def read_triples(source: Source, options: Options, notes: list[str]) -> dict[str, list[list[str]]]:
+def read_triples(
+    source: Source, options: ReadOptions, notes: list[str]
+) -> dict[str, list[list[str]]]:
     """The subjects and objects of each relation. A full stop may follow, as in N-Triples."""
     kind = format_of(source, options)
-    plain = options._replace(header=False, target=None, skip=options.skip or 0)
+    plain = options | {"header": False, "target": None, "skip": options["skip"] or 0}
     grid = read_table(source, "delimited" if kind == "language" else kind, plain)
     if not grid.lines:
         raise InputError("the file holds no triples", "Give it some rows.", source.place(1))
@@ -32,8 +34,8 @@ def read_triples(source: Source, options: Options, notes: list[str]) -> dict[str
     notes += grid.notes
     meant = {cell: meaning(cell) for cell in set(chain(*grid.columns))}
     rows = list(zip(*(map(meant.__getitem__, column) for column in grid.columns), strict=True))
-    header = _has_header(rows) if options.header is None else options.header
-    if header and options.header is None:
+    header = _has_header(rows) if options["header"] is None else options["header"]
+    if header and options["header"] is None:
         notes.append(f"{source.name}: the first row is taken as a header (--no-header).")
     relations: dict[str, list[list[str]]] = {}
     incomplete = []

@@ -12,7 +12,7 @@ from pyconcept.core.effort import Effort, keeping
 from pyconcept.core.finding import Finding
 from pyconcept.core.result import R, RuleResult, Scored
 from pyconcept.core.text import counted, show
-from pyconcept.errors import InputError, LimitError, NoAnswerError, check_count
+from pyconcept.errors import InputError, LimitError, NoAnswerError
 from pyconcept.search.dinkelbach import Proof
 from pyconcept.search.distinct import DistinctRules
 from pyconcept.search.language import Candidate, Language
@@ -23,6 +23,7 @@ from pyconcept.search.ranking import B, Goal, Ranked, Ranking, is_near_copy
 _WIDE_BEAM = 32  # candidates a level, for a measure that can't be bounded
 _COMPARED = 50  # rules at the head of a list, in looking for near copies
 _LOWER = "A lower --max-conditions makes a proof shorter."
+_BEAM = 5  # candidates kept at each level, unless the user says otherwise
 _CONFLICTS = 2_000_000  # of one question to edited programs
 
 
@@ -40,7 +41,6 @@ class RuleSearch(Generic[B, R]):
         min_coverage: int = 1,
         starts: Callable[[], Sequence[B]] = tuple,
     ) -> None:
-        check_count("min_coverage", min_coverage)
         self.language, self.measure, self.m, self.min_coverage = language, measure, m, min_coverage
         self.scorer = Scorer(measure, 1, 1, m=m)  # what does not depend on the class
         self._starts = starts
@@ -61,9 +61,9 @@ class RuleSearch(Generic[B, R]):
             raise NoAnswerError("there is no example of a class to predict", "Add some examples.")
         return goals
 
-    def beam(self, goals: Sequence[Goal], k: int, trace: bool = False) -> RuleResult[R]:
+    def beam(self, goals: Sequence[Goal], k: int | None, trace: bool = False) -> RuleResult[R]:
         """Learn-One-Rule with a beam of `k` candidates."""
-        check_count("the beam's width", k, 1)
+        k = k or _BEAM
         self._need_shortcuts("a beam search")
         search = LearnOneRule(self.language, goals, self.min_coverage)
         levels: list[list[Scored[R]]] = []
@@ -88,7 +88,6 @@ class RuleSearch(Generic[B, R]):
 
     def best(self, goals: Sequence[Goal], top: int = 1, distinct: bool = False) -> RuleResult[R]:
         """The `top` best rules, proved unless the effort runs out."""
-        check_count("top", top, 1)
         ranking, proved = Ranking(self.language, top, self.min_coverage), False
         apart = DistinctRules(self.language, goals, top, self.min_coverage)
         distinct, advice = distinct and top > 1, f"For a proof, try a longer --time-limit. {_LOWER}"
@@ -130,7 +129,7 @@ class RuleSearch(Generic[B, R]):
             for goal in goals:
                 seed(self.language, ranking, goal, _WIDE_BEAM)
             return False
-        if not self.language.folder.is_shipped:
+        if not self.language.strategy.is_shipped:
             return self._rank_by_programs(goals, ranking)
         proved = self.language.branch_and_bound(goals, ranking)
         if self._is_linear or (proved and ranking.bar and ranking.bar.n == 0):
@@ -171,14 +170,14 @@ class RuleSearch(Generic[B, R]):
 
     def _confirm(self, ranking: Ranking[B], proved: bool) -> None:
         """Put what Python found to the shipped programs. Edited ones gave the rules themselves."""
-        orders = {rule.goal.order for rule in ranking.best if self.language.folder.is_shipped}
+        orders = {rule.goal.order for rule in ranking.best if self.language.strategy.is_shipped}
         for order in sorted(orders):
             rules = [rule for rule in ranking.best if rule.goal.order == order]
             encoding = self.language.encoding([rule.body for rule in rules])
             Proof(rules[0].goal, encoding, ranking).confirm(rules, Effort(), proved)
 
     def _need_shortcuts(self, what: str) -> None:
-        if not self.language.folder.is_shipped:
+        if not self.language.strategy.is_shipped:
             raise InputError(f"no program defines {what}, so --asp can't apply", "Leave out one.")
 
     def _rule(self, goal: Goal, body: B) -> R:
@@ -217,7 +216,7 @@ class RuleSearch(Generic[B, R]):
             limits.append(f"for {show(goals[0].label)}")
         if self.min_coverage > 1:
             limits.append(f"covering at least {counted(self.min_coverage, 'example')}")
-        return (*limits, *self.language.folder.limits)
+        return (*limits, *self.language.strategy.limits)
 
     def _claim(self, goals: Sequence[Goal], proved: bool, depth: int, advice: str) -> Claim:
         limits, otherwise = self._limits(goals), "The best found; not proved"

@@ -6,27 +6,27 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, TypeVar, cast
 
 from pyconcept.core.result import R, RuleResult
-from pyconcept.errors import LimitError, NoAnswerError, check_count
+from pyconcept.errors import LimitError, NoAnswerError
+from pyconcept.options import LearnOptions
 from pyconcept.search.best_rule import RuleSearch
 from pyconcept.search.language import Language
 from pyconcept.search.ranking import B
-from pyconcept.search.settings import Settings
 
 T = TypeVar("T")
 _RULES = 300  # the default effort
-_BEAM = 5
 
 
 class Covering(Generic[B, R]):
     """In an `ordered` list a rule settles all the rows that it covers; in a set, the positives."""
 
     def __init__(
-        self, language: Language[B, R], settings: Settings, max_rules: int | None, ordered: bool
+        self, language: Language[B, R], options: LearnOptions, max_rules: int | None, ordered: bool
     ) -> None:
         self.language, self.max_rules, self.ordered = language, max_rules, ordered
-        self.search = RuleSearch(language, **settings.pick("measure", "m", "min_coverage"))
-        self.beam, self.tracing = settings.own.get("beam", _BEAM), "trace" in settings.own
-        check_count("beam", self.beam, 1)
+        self.search = RuleSearch(
+            language, options["measure"], options["m"], options["min_coverage"] or 1
+        )
+        self.beam, self.tracing = options["beam"], options["trace"]
         self.results: list[RuleResult[R]] = []
         self.notes: list[str] = []
         self._labels: list[str] = []  # the classes still to cover

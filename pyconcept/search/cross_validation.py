@@ -11,33 +11,25 @@ from typing import Any
 from pyconcept.core.effort import Effort
 from pyconcept.core.scorecard import Scorecard, Validation
 from pyconcept.core.weights import BALANCED, Weights
-from pyconcept.errors import ConceptError, InputError, Interrupted, check_count
+from pyconcept.errors import ConceptError, InputError, Interrupted, option
+from pyconcept.search.job import Job
 from pyconcept.search.parallel import spread
-from pyconcept.search.settings import Settings
 
-# From examples that can `take` some of themselves, and their weights, to a model that can `score`.
-Learner = Callable[[Any, Weights | None, Effort, Settings], Any]
+# From a job, whose data can `take` some of its examples, to a model that can `score`.
+Learner = Callable[[Job[Any]], Any]
 
 
-def validated(
-    learn: Learner,
-    data: Any,
-    weights: Weights | None,
-    effort: Effort,
-    settings: Settings,
-    folds: int,
-) -> Any:
-    """The model for all the examples, with its `validation`."""
-    check_count("folds", folds, 2)
+def validated(learn: Learner, job: Job[Any], folds: int) -> Any:
+    """Return the model for all the examples, with its `validation`."""
+    data, weights = job.data, job.weights
     if folds > len(data):
         raise InputError(f"{folds:,} folds need as many examples", f"Use at most {len(data):,}.")
-    settings.folder.need_usual_coverage("--folds")
-    model = learn(data, weights, Effort(effort.share(folds + 1)), settings)
-    if getattr(model, "balanced_by_default", False):
+    job.strategy.need_usual_coverage(option("folds"))
+    model = learn(replace(job, effort=Effort(job.effort.share(folds + 1))))
+    if model.balanced_by_default:
         weights = replace(weights or Weights(), by_class=BALANCED)
-    settings = replace(settings, may_balance=False)  # every fold gets the model's costs
-    try:
-        validation = _cross_validate(learn, data, weights, effort, settings, folds)
+    try:  # every fold gets the model's costs
+        validation = _cross_validate(learn, replace(job, weights=weights, may_balance=False), folds)
     except ConceptError as error:
         return replace(model, notes=(*model.notes, f"Not cross-validated: {error.cause}."))
     except KeyboardInterrupt:
@@ -45,23 +37,17 @@ def validated(
     return replace(model, validation=validation)
 
 
-def _cross_validate(
-    learn: Learner,
-    data: Any,
-    weights: Weights | None,
-    effort: Effort,
-    settings: Settings,
-    folds: int,
-) -> Validation:
+def _cross_validate(learn: Learner, job: Job[Any], folds: int) -> Validation:
     """Folds are stratified, and the same on every run. They share the time that is left."""
+    data, weights, jobs = job.data, job.weights, job.options["jobs"]
     if getattr(data, "unlisted", None) and not (weights and weights.by_row):
         subjects = data.subjects()
         if folds > len(subjects):
             raise InputError(f"{folds:,} folds need as many subjects", "Use fewer.")
-        found = _cross_validate(learn, subjects, weights, effort, settings, folds)
+        found = _cross_validate(learn, replace(job, data=subjects), folds)
         return replace(found, baseline=max(len(data.positives), len(data.negatives)) / len(data))
     classes: Sequence[int] = data.class_codes
-    order, alone, usual = list(range(len(data))), replace(settings, jobs=None, progress=None), 0
+    order, alone, usual = list(range(len(data))), job.with_options(jobs=None, progress=None), 0
     Random(0).shuffle(order)
     order.sort(key=classes.__getitem__)
 
@@ -71,23 +57,18 @@ def _cross_validate(
         kept = sorted(set(order).difference(held))
         ((commonest, _),) = Counter(map(classes.__getitem__, kept)).most_common(1)
         usual += sum(classes[row] == commonest for row in held)
-        seconds = effort.share(folds - fold if settings.jobs in (None, 1) else folds)
-        return learn, data, weights, kept, held, seconds, alone
+        seconds = job.effort.share(folds - fold if jobs in (None, 1) else folds)
+        return learn, alone, kept, held, seconds
 
-    cards = tuple(spread(_trial, map(split, range(folds)), settings.jobs))
+    cards = tuple(spread(_trial, map(split, range(folds)), jobs))
     return Validation(cards, usual / len(data))
 
 
 def _trial(
-    learn: Learner,
-    data: Any,
-    weights: Weights | None,
-    kept: list[int],
-    held: list[int],
-    seconds: float | None,
-    settings: Settings,
+    learn: Learner, job: Job[Any], kept: list[int], held: list[int], seconds: float | None
 ) -> Scorecard:
-    effort, weights = Effort(seconds), weights and weights.take(kept)
-    model = learn(data.take(kept), weights, effort, settings)
-    card: Scorecard = model.scorecard(data.take(held))
+    """Learn from the `kept` examples, and score the model on the `held` ones."""
+    weights = job.weights and job.weights.take(kept)
+    model = learn(replace(job, data=job.data.take(kept), weights=weights, effort=Effort(seconds)))
+    card: Scorecard = model.scorecard(job.data.take(held))
     return card

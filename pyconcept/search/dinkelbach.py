@@ -55,7 +55,7 @@ class Proof(Generic[B]):
             if exact and bar and found and found.score == bar.score:
                 return True  # the highest gain is that of a tie
             has_risen = found != bar and found in ranking.best[place : place + 1]
-            if has_risen and not question.folder.is_shipped:
+            if has_risen and not question.strategy.is_shipped:
                 continue  # an edited objective may prefer this rule at its own bar too
             if (record := (weight(rows & goal.right), weight(rows & goal.wrong))) in beaten:
                 return True  # edited programs may give a beaten record again, as their last word

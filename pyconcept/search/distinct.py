@@ -63,14 +63,14 @@ class DistinctRules(Generic[B]):
         return places
 
     def _draft(self) -> None:
-        if self.language.folder.is_shipped:
+        if self.language.strategy.is_shipped:
             self.language.effort.spent = 0
             with suppress(LimitError):
                 self.rankings(beams=True)
 
     def _place(self, before: Sequence[Ranking[B]]) -> Ranking[B]:
         earlier = [ranking.best[0].rows for ranking in before]
-        is_defined = not self.language.folder.is_shipped
+        is_defined = not self.language.strategy.is_shipped
         ranking = Ranking(self.language, 1, self.min_coverage, earlier, trusting=is_defined)
         for rule in sorted(self._met.values(), key=lambda rule: rule.key):
             if ranking.is_distinct(rule.rows) and ranking.offer(rule.goal, rule.body, rule.rows):

@@ -8,9 +8,9 @@ from typing import Any, Generic, NamedTuple, Protocol
 from pyconcept.core.effort import Effort
 from pyconcept.core.result import BindingCounts, R
 from pyconcept.search.ranking import B, BodyTraits, Goal, Ranking
-from pyconcept.solver.programs import Programs
 from pyconcept.solver.question import Question
 from pyconcept.solver.solver import Answer, Assumptions
+from pyconcept.solver.strategy import Strategy
 
 # Neighbouring thresholds give much the same rule, so those of one side count as at most so many
 # tries. With more, more rules are put down to chance.
@@ -57,7 +57,7 @@ class Language(BodyTraits[B], Protocol[B, R]):
     """The rules that may be learned from some examples. Its bodies are `B`, and its rules `R`."""
 
     effort: Effort
-    folder: Programs  # unless they are the shipped ones, `covered` asks them
+    strategy: Strategy  # unless they are the shipped ones, `covered` asks them
     labels: Sequence[str]  # the classes that a rule may predict
     start: B  # the most general body
 

@@ -26,3 +26,7 @@ def workers(jobs: int | None) -> int:
     from joblib import effective_n_jobs
 
     return int(effective_n_jobs(jobs))
+
+
+def silent(_: str) -> None:
+    """Ignore a line of progress."""

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from pyconcept.core.effort import Effort
 from pyconcept.errors import NoAnswerError, listing
 from pyconcept.solver.facts import facts as written
-from pyconcept.solver.programs import SHIPPED, Programs
 from pyconcept.solver.solver import Answer, Assumptions, Atom, Optimum, Solver
+from pyconcept.solver.strategy import SHIPPED, Strategy
 
 if TYPE_CHECKING:
     from clingo import Observer
@@ -24,13 +24,13 @@ class Rejected(NoAnswerError):
 
 @dataclass(frozen=True)
 class Question:
-    """`programs` are names of `.lp` files, which `folder` holds."""
+    """`programs` are names of `.lp` files, which `strategy` holds."""
 
     programs: Sequence[str]
     facts: str
     options: Sequence[str] = ()
     extension: Extension | None = None
-    folder: Programs = SHIPPED
+    strategy: Strategy = SHIPPED
     each: Sequence[str] = ()  # programs about one rule, which hold for each `rule/1`
     # For `@name(…)` in the facts: from integers to an integer, or to None for no value.
     functions: Mapping[str, Callable[..., int | None]] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Question:
     ) -> Solver:
         """The ground program, to ask more than once. `facts_first` spares the observer those."""
         texts, extension = self._texts()
-        with self.folder.blamed([*self.each, *self.programs]):
+        with self.strategy.blamed([*self.each, *self.programs]):
             return Solver(
                 list(texts.values()),
                 self.facts,
@@ -50,17 +50,17 @@ class Question:
                 observer=observer,
                 facts_first=facts_first,
                 functions=self.functions,
-                trusted=self.folder.is_shipped,
+                trusted=self.strategy.is_shipped,
             )
 
     def _texts(self) -> tuple[dict[str, str], Extension | None]:
         """Each program by its title, and the extension."""
-        texts, extension = {f"{n}.lp": self.folder.text(n) for n in self.programs}, self.extension
+        texts, extension = {f"{n}.lp": self.strategy.text(n) for n in self.programs}, self.extension
         if self.each:
             from pyconcept.solver.lifting import LiftedExtension, lifted
 
             title = listing(f"{name}.lp" for name in self.each) + ", for each rule"
-            texts[title], predicates = lifted("\n".join(map(self.folder.text, self.each)))
+            texts[title], predicates = lifted("\n".join(map(self.strategy.text, self.each)))
             if extension:
                 whole = (extension.text, extension.source, extension.vocabulary, predicates)
                 extension = LiftedExtension(*whole)
@@ -85,8 +85,10 @@ class Question:
     def rejection(self, what: str) -> Rejected:
         """The error for an answer of Python's that these programs contradict."""
         files = listing(f"{name}.lp" for name in (*self.each, *self.programs))
-        if not self.folder.is_shipped:
-            return Rejected(f"the programs in {self.folder.path} reject {what}", f"Check {files}.")
+        if not self.strategy.is_shipped:
+            return Rejected(
+                f"the programs in {self.strategy.path} reject {what}", f"Check {files}."
+            )
         return Rejected(
             f"the programs reject {what} that the search found, so it is not given",
             f"One of these differs from what the search assumes: {files}. To answer from edited "

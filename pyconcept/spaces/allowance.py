@@ -8,8 +8,9 @@ from numbers import Integral
 from typing import NamedTuple
 
 from pyconcept.errors import InputError
+from pyconcept.options import ERRORS_FORMS
 
-_FORMS = re.compile(r"(?P<count>[0-9]+)|min(\+(?P<more>[0-9]+)|\+(?P<share>[0-9]*\.?[0-9]+)%)?")
+_FORMS = re.compile(ERRORS_FORMS)
 
 
 class Allowance(NamedTuple):

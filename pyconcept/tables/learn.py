@@ -5,25 +5,25 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Protocol
 
-from pyconcept.core.effort import Effort, keeping
+from pyconcept.core.effort import keeping
 from pyconcept.core.examples import Examples
 from pyconcept.core.text import show
 from pyconcept.core.weights import BALANCED, Weights
-from pyconcept.errors import InputError, Interrupted, LimitError, check_count
-from pyconcept.search.settings import COVERING_OPTIONS, Settings
+from pyconcept.errors import InputError, Interrupted, LimitError
+from pyconcept.search.job import COVERING_OPTIONS, Job
 from pyconcept.tables.candidates.conditions import plainest
 from pyconcept.tables.candidates.constraints import constrained, read_extension
 from pyconcept.tables.dataset import Dataset
-from pyconcept.tables.job import Draft, Job, silent
+from pyconcept.tables.draft import Draft
 from pyconcept.tables.rule_list import RuleList
 from pyconcept.tables.training import positive_first
 
 MAX_CLASSES = 1000
 METHODS = {  # with their own options
-    "best": ("min_coverage",),
+    "best": (),
     "covering": COVERING_OPTIONS,
-    "smallest": ("min_coverage",),
-    "optimal": ("min_coverage", "price", "cuts"),
+    "smallest": (),
+    "optimal": ("price", "cuts"),
 }
 _STOPPED = "Stopped early: these are the best rules found by then."
 
@@ -37,11 +37,10 @@ class Method(Protocol):
         """The best so far."""
 
 
-def learn_list(
-    data: Dataset, weights: Weights | None, effort: Effort, settings: Settings
-) -> RuleList:
+def learn_list(job: Job[Dataset]) -> RuleList:
     """The method's list; by default a balanced one, if it would never name one of two classes."""
-    settings.check(METHODS)
+    job.check_method(METHODS)
+    data, weights, options = job.data, job.weights, job.options
     if not data.size:
         raise InputError("there are no examples to learn from", "Add some rows.")
     if len(data.classes) > MAX_CLASSES:
@@ -49,27 +48,24 @@ def learn_list(
             f"{data.target.name} has {len(data.classes):,} classes; the limit is {MAX_CLASSES:,}",
             "Name the column of classes with --target, or merge some of them.",
         )
-    extension, progress = read_extension(settings.extend, data), settings.progress or silent
-    if weights and weights.is_even(data.classes):
-        weights = None
-    least = settings.own.get("min_coverage", 0)
-    check_count("min_coverage", least)
-    one_sided = settings.one_sided and len(data.classes) == 2
-    job = Job(
-        data, extension, effort, weights, settings.jobs, progress, settings.folder, least, one_sided
+    job = replace(
+        job,
+        weights=None if weights and weights.is_even(data.classes) else weights,
+        extension=read_extension(options["extend"], data),
+        one_sided=options["positive"] is not None and len(data.classes) == 2,
     )
-    rules = _learned(job, settings)
+    rules = _learned(job)
     unsaid = [label for label in data.classes if label not in rules.labels and data.rows_of(label)]
-    if settings.may_balance and settings.method == "best" and len(data.classes) == 2 and unsaid:
-        return _balanced(rules, unsaid[0], job, settings)
+    if job.may_balance and options["method"] == "best" and len(data.classes) == 2 and unsaid:
+        return _balanced(rules, unsaid[0], job)
     return rules
 
 
-def _balanced(cheapest: RuleList, unsaid: str, job: Job, settings: Settings) -> RuleList:
+def _balanced(cheapest: RuleList, unsaid: str, job: Job[Dataset]) -> RuleList:
     """The list for balanced costs, if it has a rule; or else the one with the fewest mistakes."""
     weights = replace(job.weights or Weights(), by_class=BALANCED)
     try:
-        rules = _learned(replace(job, weights=weights), settings)
+        rules = _learned(replace(job, weights=weights))
     except LimitError:
         return replace(cheapest, notes=tuple(dict.fromkeys([*cheapest.notes, _STOPPED])))
     except Interrupted:
@@ -83,14 +79,14 @@ def _balanced(cheapest: RuleList, unsaid: str, job: Job, settings: Settings) -> 
     return replace(rules, notes=(note, *rules.notes), balanced_by_default=True)
 
 
-def _learned(job: Job, settings: Settings) -> RuleList:
-    search = _start(job, settings)
+def _learned(job: Job[Dataset]) -> RuleList:
+    search = _start(job)
     stopped = [_STOPPED]
 
     def result() -> RuleList | None:
         draft = search.draft()
         draft = draft and draft._replace(notes=[*draft.notes, *stopped])
-        return draft and finished(draft, job, settings.method)
+        return draft and finished(draft, job, job.options["method"])
 
     with keeping(result):
         search.run()
@@ -100,20 +96,20 @@ def _learned(job: Job, settings: Settings) -> RuleList:
     return rules
 
 
-def _start(job: Job, settings: Settings) -> Method:
-    if settings.method == "smallest":
+def _start(job: Job[Dataset]) -> Method:
+    if job.options["method"] == "smallest":
         from pyconcept.tables.exact.constraint_generation import SmallestSet
 
         return SmallestSet(job)
-    if settings.method == "optimal":
+    if job.options["method"] == "optimal":
         from pyconcept.tables.exact.optimal_list import OptimalList
 
-        return OptimalList(job, **settings.pick("price", "cuts"))
-    settings.need_shortcuts()
-    if settings.method == "covering":
+        return OptimalList(job)
+    job.need_shortcuts()
+    if job.options["method"] == "covering":
         from pyconcept.tables.lists.textbook import CoveredList
 
-        return CoveredList(job, settings)
+        return CoveredList(job)
     if job.weights is not None:
         from pyconcept.tables.lists.costed import CostedBest
 
@@ -123,7 +119,7 @@ def _start(job: Job, settings: Settings) -> Method:
     return Best(job)
 
 
-def finished(draft: Draft, job: Job, method: str) -> RuleList:
+def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
     """The rules with their default and their records on every row."""
     data, rules = job.data, list(draft.rules)
     classes = {label: data.rows_of(label) for label in data.classes}
@@ -150,7 +146,7 @@ def finished(draft: Draft, job: Job, method: str) -> RuleList:
 
     if not rules and job.weights and job.weights.by_class == BALANCED:  # so all classes tie
         default = max(sorted(classes), key=lambda c: (classes[c].bit_count(), c != data.positive))
-    if job.folder.is_shipped and not constrained(data, job.extension):
+    if job.strategy.is_shipped and not constrained(data, job.extension):
         rules = [
             replace(rule, conditions=plainest(rule.conditions, data, rows))
             for rule, rows in zip(rules, reach, strict=False)

@@ -12,7 +12,7 @@ from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.solver.facts import facts, string
-from pyconcept.solver.programs import SHIPPED
+from pyconcept.solver.strategy import SHIPPED
 
 
 def plain_program(task: Task, learned: Program, noise: bool, max_rules: int | None) -> str:

@@ -107,7 +107,7 @@ def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Itera
     yield from example_lines(space, conflict)
     positives = [k for k in conflict if space.positives >> k - 1 & 1]
     negatives = [k for k in conflict if k not in positives]
-    if positives and len(negatives) == 1 and not space.errors and space.folder.is_shipped:
+    if positives and len(negatives) == 1 and not space.errors and space.strategy.is_shipped:
         least, complete = space.among(bitset(k - 1 for k in positives)).specific.head(1)
         if least and complete:
             yield (

@@ -7,8 +7,8 @@ import pyconcept as pc
 from pyconcept.core.effort import Effort
 from pyconcept.logic.enumerate.definition import ClauseDefinition
 from pyconcept.logic.enumerate.prepare import flattened, stated_limits
-from pyconcept.solver.programs import SHIPPED
 from pyconcept.solver.question import Rejected
+from pyconcept.solver.strategy import SHIPPED
 
 FACTS = """
 relation Owns(person, pet)

@@ -9,7 +9,7 @@ import pyconcept as pc
 from pyconcept.logic.enumerate import prepare
 from pyconcept.logic.exact import explain
 from pyconcept.logic.exact import generate_and_test as exhaustive
-from pyconcept.solver import programs
+from pyconcept.solver import strategy as programs
 from pyconcept.solver.question import Rejected
 
 LOOPS = """

@@ -5,13 +5,13 @@ import inspect
 
 import pytest
 
+from pyconcept.options import ReadOptions
 from pyconcept.read import files
-from pyconcept.read.options import Options
 
 
 @pytest.mark.parametrize("reader", [files.load, files.parse])
 def test_every_reading_option_is_a_keyword(reader):
-    assert set(Options._fields) <= set(inspect.signature(reader).parameters)
+    assert set(ReadOptions.__annotations__) <= set(inspect.signature(reader).parameters)
 
 
 def test_the_examples_in_the_docstrings(examples, monkeypatch):

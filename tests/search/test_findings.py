@@ -11,7 +11,7 @@ from scipy import stats
 import pyconcept as pc
 from pyconcept.core.finding import Finding
 from pyconcept.search.ranking import Ranking
-from pyconcept.solver.programs import copy_programs
+from pyconcept.solver.strategy import copy_programs
 from pyconcept.tables.best_rule import presolve as lookahead
 
 MEASURES = ["laplace", "precision", "m-estimate", "wracc", "accuracy", "f1"]

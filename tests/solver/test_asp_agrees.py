@@ -9,7 +9,7 @@ import relational_oracle
 from oracle import random_world
 
 import pyconcept as pc
-from pyconcept.solver.programs import copy_programs
+from pyconcept.solver.strategy import copy_programs
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 from locations import ROOT
 
 from pyconcept.core import shipped
-from pyconcept.solver import programs
+from pyconcept.solver import strategy as programs
 from pyconcept.spaces.rule_sets import search as rule_sets
 
 SPACE = "space examples/enjoysport.concept"

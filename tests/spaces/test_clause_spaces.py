@@ -10,7 +10,7 @@ from locations import TESTS
 
 import pyconcept as pc
 from pyconcept.logic.enumerate import prepare
-from pyconcept.solver import programs
+from pyconcept.solver import strategy as programs
 from pyconcept.solver.question import Rejected
 
 NO_EXAMPLES = TESTS / "faults/relations/no-examples.concept"

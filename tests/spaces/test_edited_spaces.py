@@ -6,7 +6,8 @@ import random
 import pytest
 
 import pyconcept as pc
-from pyconcept.solver import programs, solver
+from pyconcept.solver import solver
+from pyconcept.solver import strategy as programs
 from pyconcept.solver.question import Rejected
 
 VALUES = ["p", "q", "r"]

@@ -12,7 +12,7 @@ from oracle import key_of, random_world
 from set_oracle import best_list, rule_sets
 
 import pyconcept as pc
-from pyconcept.solver.programs import copy_programs
+from pyconcept.solver.strategy import copy_programs
 from pyconcept.spaces.rule_sets import near_best, search
 from pyconcept.tables.exact import list_proof
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 import pyconcept as pc
-from pyconcept.solver.programs import copy_programs
+from pyconcept.solver.strategy import copy_programs
 
 ONE_MISS = (
     "excluded(Example) :- has(Example, Cell), rejected(Cell).",

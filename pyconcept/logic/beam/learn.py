@@ -10,7 +10,7 @@ from typing import Any
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort, OutOfTime, keeping
 from pyconcept.core.weights import BALANCED, Weights
-from pyconcept.errors import LimitError, NoAnswerError, check_count
+from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.definition import ClauseDefinition
 from pyconcept.logic.enumerate.prepare import flattened
@@ -19,7 +19,7 @@ from pyconcept.logic.exact.learn import learn_program
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
-from pyconcept.search.settings import Settings
+from pyconcept.search.job import Job
 
 _FEW_EXAMPLES = 200  # too few for much evidence, so a program that fits them all is tried for
 _EXACT_STEPS = 4_000_000  # for that
@@ -31,13 +31,13 @@ _BALANCED = (
 )
 
 
-def suits_trees(task: Task, settings: Settings) -> bool:
+def suits_trees(task: Task, job: Job[Task]) -> bool:
     """Whether every tree within the limits on size is a rule that is allowed."""
     bias = task.bias
-    restricted = bias.required or bias.max_of_type or bias.constraints or settings.extend
+    restricted = bias.required or bias.max_of_type or bias.constraints or job.options["extend"]
     calls = bias.recursion or bias.invention or bias.observed
     is_listed = task.head[1] == 1 and not task.unlisted
-    return is_listed and settings.folder.is_shipped and not (restricted or calls)
+    return is_listed and job.strategy.is_shipped and not (restricted or calls)
 
 
 def _search(
@@ -75,29 +75,27 @@ def learn_trees(
     task: Task,
     weights: Weights | None,
     effort: Effort,
-    settings: Settings,
-    min_coverage: int = 0,
-    noise: bool = False,
+    job: Job[Task],
 ) -> Program:
     """The rules that the evidence supports or, on a few examples, a short program that fits.
 
     Under `noise`, cross-validation sets the price of a literal.
     """
-    check_count("min_coverage", min_coverage)
-    task = replace(task, bias=replace(task.bias, min_coverage=min_coverage))
-    program = _supported(task, weights or Weights(), effort, settings)
+    noise = job.options["noise"]
+    task = replace(task, bias=replace(task.bias, min_coverage=job.min_coverage))
+    program = _supported(task, weights or Weights(), effort, job)
     if len(task) <= _FEW_EXAMPLES and weights is None and not noise:
-        brief, quiet = effort.capped(_EXACT_STEPS), replace(settings, progress=None)
+        brief, quiet = effort.capped(_EXACT_STEPS), job.with_options(progress=None)
         with suppress(NoAnswerError):
-            exact = learn_program(task, brief, quiet, min_coverage=min_coverage)
+            exact = learn_program(task, brief, quiet)
             if len(exact) == 1 or exact.size <= program.size + (program.mistakes or 0) + 1:
                 return exact
     if _tells_apart(program, task):
         return program
-    if settings.may_balance:
+    if job.may_balance:
         with suppress(LimitError):
             even = replace(weights or Weights(), by_class=BALANCED)
-            if _tells_apart(balanced := _supported(task, even, effort, settings), task):
+            if _tells_apart(balanced := _supported(task, even, effort, job), task):
                 return replace(balanced, notes=(_BALANCED,), balanced_by_default=True)
     advice = OutOfTime().mend if effort.seconds_left() == 0 else _NOTHING
     return replace(program, claim=replace(program.claim, advice=advice))
@@ -108,18 +106,18 @@ def _tells_apart(program: Program, task: Task) -> bool:
     return 0 < max(covered, default=0) < len(task)
 
 
-def _supported(task: Task, weights: Weights, effort: Effort, settings: Settings) -> Program:
+def _supported(task: Task, weights: Weights, effort: Effort, job: Job[Task]) -> Program:
     flat, rules = flattened(task, effort), list[Clause]()
-    noisy = bool(settings.own.get("noise"))
+    noisy = bool(job.options["noise"])
     how = "Found by a beam search that was cut short; not proved"
 
     def found(better: list[Clause], cost: int) -> None:
         rules[:] = better
-        if settings.progress:
-            settings.progress(Program.of(task, rules), cost // task.bias.costs.literal)
+        if job.options["progress"]:
+            job.progress(Program.of(task, rules), cost // task.bias.costs.literal)
 
     def answer() -> Program:
-        ClauseDefinition(flat, None, settings.folder, Effort()).check(rules)
+        ClauseDefinition(flat, None, job.strategy, Effort()).check(rules)
         program, limits = Program.of(task, rules), task.bias.limits()
         claim = Claim(limits=(limits,), otherwise=f"{how} ({limits})" if noisy else how)
         return replace(program.recorded(program.score(task)), claim=claim)

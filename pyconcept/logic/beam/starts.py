@@ -15,13 +15,12 @@ from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.prepare import STEPS, flattened
 from pyconcept.logic.forms import canonical
 from pyconcept.logic.task import Task
-from pyconcept.search.settings import Settings
-from pyconcept.solver.programs import SHIPPED
+from pyconcept.search.job import Job
 
 
 def first_rules(task: Task, weights: Weights, effort: Effort, min_coverage: int) -> list[Clause]:
     """The rules of `learn`'s program, if half of the time is enough. None if trees don't suit."""
-    if not suits_trees(task, Settings("best", {}, None, SHIPPED, None, None)):
+    if not suits_trees(task, Job(task)):
         return []
     task = replace(task, bias=replace(task.bias, min_coverage=min_coverage))
     own, programs = Effort(effort.share(2)).allowing(STEPS), list[list[Tree]]()

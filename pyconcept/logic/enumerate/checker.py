@@ -16,7 +16,7 @@ from pyconcept.logic.enumerate.views import View, form_of
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.modes import keeps_modes
 from pyconcept.logic.task import Task
-from pyconcept.solver.programs import SHIPPED, Extend, Programs
+from pyconcept.solver.strategy import SHIPPED, Extend, Strategy
 
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
@@ -31,8 +31,8 @@ class ClauseChecker:
     It also keeps the directions of the head, which the search itself takes as all inputs.
     """
 
-    def __init__(self, task: Task, extend: Extend, folder: Programs = SHIPPED) -> None:
-        self.files = list(_constraint_files(task, extend, folder))
+    def __init__(self, task: Task, extend: Extend, strategy: Strategy = SHIPPED) -> None:
+        self.files = list(_constraint_files(task, extend, strategy))
         is_limited = self.files or task.bias.limits_calls
         self.is_open = not is_limited and all(task.bias.inputs.get(task.head, ()))
         self.refusals = 0
@@ -102,7 +102,7 @@ class ClauseChecker:
         ]
 
 
-def _constraint_files(task: Task, extend: Extend, folder: Programs) -> Iterator[ConstraintFile]:
+def _constraint_files(task: Task, extend: Extend, strategy: Strategy) -> Iterator[ConstraintFile]:
     if extend is None and not task.bias.constraints:
         return
     from pyconcept.solver.clause_words import CLAUSE_WORDS
@@ -114,7 +114,7 @@ def _constraint_files(task: Task, extend: Extend, folder: Programs) -> Iterator[
         yield ConstraintFile(extension)
     if task.bias.constraints:
         text, source = task.bias.constraints
-        bias = Extension(f"{text}\n{folder.text('bad_body')}", source, CLAUSE_WORDS)
+        bias = Extension(f"{text}\n{strategy.text('bad_body')}", source, CLAUSE_WORDS)
         yield ConstraintFile(bias, AspWriter().constant)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pyconcept.core.effort import Effort
 from pyconcept.core.weights import Weights
 from pyconcept.logic.task import Task
-from pyconcept.solver.programs import SHIPPED, Extend, Programs
+from pyconcept.solver.strategy import SHIPPED, Extend, Strategy
 
 if TYPE_CHECKING:
     from pyconcept.logic.enumerate.counted import CountedWorld
@@ -27,14 +27,14 @@ def clause_language(
     task: Task,
     effort: Effort,
     extend: Extend = None,
-    folder: Programs = SHIPPED,
+    strategy: Strategy = SHIPPED,
     weights: Weights | None = None,
 ) -> ClauseLanguage:
     """Edited programs and weights for rows need every example listed."""
-    if task.unlisted and folder.is_shipped and not (weights and weights.by_row):
+    if task.unlisted and strategy.is_shipped and not (weights and weights.by_row):
         from pyconcept.logic.enumerate.world_language import WorldLanguage
 
         return WorldLanguage(task, task.unlisted, effort, extend, weights)
     from pyconcept.logic.enumerate.language import ClauseLanguage
 
-    return ClauseLanguage(task, effort, extend, folder, weights)
+    return ClauseLanguage(task, effort, extend, strategy, weights)

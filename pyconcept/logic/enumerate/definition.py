@@ -20,8 +20,8 @@ from pyconcept.logic.task import Task
 from pyconcept.logic.types import infer_types
 from pyconcept.logic.unlisted import Unlisted
 from pyconcept.solver.facts import facts
-from pyconcept.solver.programs import Extend, Programs
 from pyconcept.solver.question import Question
+from pyconcept.solver.strategy import Extend, Strategy
 
 _BATCH = 200  # clauses that are evaluated between two looks at the budget
 _PER_CLAUSE = 1500  # steps
@@ -36,9 +36,9 @@ class ClauseDefinition:
     Examples are numbered from 0, the positives first, and sets of them are bitsets.
     """
 
-    def __init__(self, task: Task, extend: Extend, folder: Programs, effort: Effort) -> None:
-        self.task, self.folder, self.effort = task, folder, effort
-        self.checker = ClauseChecker(task, extend, folder)
+    def __init__(self, task: Task, extend: Extend, strategy: Strategy, effort: Effort) -> None:
+        self.task, self.strategy, self.effort = task, strategy, effort
+        self.checker = ClauseChecker(task, extend, strategy)
         self._files = self.checker.files or [ConstraintFile()]
 
     @cached_property
@@ -54,7 +54,10 @@ class ClauseDefinition:
                 effort.spend(100)
                 literals.append(view.literal(variables))
         return [
-            [GroundClauses(task, head, literals, file, effort, self.folder) for file in self._files]
+            [
+                GroundClauses(task, head, literals, file, effort, self.strategy)
+                for file in self._files
+            ]
             for head in heads_of(task, effort)
         ]
 
@@ -81,7 +84,7 @@ class ClauseDefinition:
             if self.checker.files:  # a constraint may want another numbering of the variables
                 literals += plausible(task, head, dict.fromkeys(map(form_of, literals)), effort)
             for file in self._files:
-                ground = GroundClauses(task, head, literals, file, effort, self.folder)
+                ground = GroundClauses(task, head, literals, file, effort, self.strategy)
                 if not all(ground.allows(body, 0) for body in bodies):
                     raise ground.question("completion").rejection("a rule")
 
@@ -99,7 +102,7 @@ class ClauseDefinition:
     def covered(self, clauses: Sequence[Clause], rows: Sequence[Row] | None = None) -> list[int]:
         """For each clause alone, the examples, or the other tuples, that it covers."""
         text = derives(self.derived(clauses, rows)) + "#show covers/2."
-        question = Question(["clause_coverage"], text, folder=self.folder)
+        question = Question(["clause_coverage"], text, strategy=self.strategy)
         found: list[list[int]] = [[] for _ in clauses]
         for name, *pair in question.confirm("the coverage of a rule", self.effort):
             if name == "covers":
@@ -110,7 +113,7 @@ class ClauseDefinition:
         """Picks one clause, by its index, and says which examples it excludes."""
         text = facts("rule", enumerate(clause.size for clause in clauses))
         text += facts("example", range(len(self.examples))) + derives(self.derived(clauses))
-        return Question(["clause_coverage", "candidate", *programs], text, folder=self.folder)
+        return Question(["clause_coverage", "candidate", *programs], text, strategy=self.strategy)
 
     def derived(self, clauses: Sequence[Clause], rows: Sequence[Row] | None = None) -> list[int]:
         """The rows that each clause derives. Its head is bound to them, so it need not be safe."""
@@ -121,7 +124,7 @@ class ClauseDefinition:
         for start in range(0, len(bound), _BATCH):
             fired = firings(bound[start : start + _BATCH], given, self.effort, observed=observed)
             found += _among(rows, fired)
-            if not self.folder.is_shipped:  # otherwise it confirms what a search has paid for
+            if not self.strategy.is_shipped:  # otherwise it confirms what a search has paid for
                 self.effort.spend(sum(_PER_CLAUSE + _PER_DERIVED * len(some) for some in fired))
         return found
 

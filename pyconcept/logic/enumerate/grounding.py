@@ -12,9 +12,9 @@ from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Literal, Term
 from pyconcept.logic.enumerate.views import CUT, form_of, uncut
 from pyconcept.logic.task import Task
 from pyconcept.solver.facts import facts, string
-from pyconcept.solver.programs import SHIPPED, Programs
 from pyconcept.solver.question import Question
 from pyconcept.solver.solver import Assumptions, Atom, Solver
+from pyconcept.solver.strategy import SHIPPED, Strategy
 
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
@@ -63,9 +63,9 @@ class GroundClauses:
         literals: Iterable[Literal],
         file: ConstraintFile,
         effort: Effort,
-        folder: Programs = SHIPPED,
+        strategy: Strategy = SHIPPED,
     ) -> None:
-        self._task, self._file, self._effort, self._folder = task, file, effort, folder
+        self._task, self._file, self._effort, self._strategy = task, file, effort, strategy
         self._head, self._literals = head, list(dict.fromkeys(map(uncut, literals)))
         self.forms = dict(zip(dict.fromkeys(map(form_of, self._literals)), count()))
         self._size = len(self._literals) * task.bias.conditions
@@ -73,7 +73,7 @@ class GroundClauses:
 
     def question(self, *programs: str, shown: str = "") -> Question:
         text = self._bias_facts() + self._literal_facts() + shown
-        return Question(["clause", *programs], text, (), self._file.extension, self._folder)
+        return Question(["clause", *programs], text, (), self._file.extension, self._strategy)
 
     @cached_property
     def _completions(self) -> Solver:

@@ -28,9 +28,9 @@ from pyconcept.logic.forms import canonical, is_linked_without_tests, is_plain, 
 from pyconcept.logic.task import Task
 from pyconcept.search.language import TOLD_APART, Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
-from pyconcept.solver.programs import SHIPPED, Extend, Programs
 from pyconcept.solver.question import Question
 from pyconcept.solver.solver import Answer, Assumptions
+from pyconcept.solver.strategy import SHIPPED, Extend, Strategy
 
 _PER_LITERAL = 400  # steps to write out one literal of a candidate
 _GLANCE = 12_000_000  # steps for a search of all rules, where there are tests
@@ -66,12 +66,12 @@ class ClauseLanguage:
         task: Task,
         effort: Effort,
         extend: Extend = None,
-        folder: Programs = SHIPPED,
+        strategy: Strategy = SHIPPED,
         weights: Weights | None = None,
     ) -> None:
-        self.task, self.effort, self.folder, self._extend = task, effort, folder, extend
+        self.task, self.effort, self.strategy, self._extend = task, effort, strategy, extend
         self._flat = flattened(task, effort)
-        self._definition = ClauseDefinition(self._flat, extend, folder, effort)
+        self._definition = ClauseDefinition(self._flat, extend, strategy, effort)
         self._checker = self._definition.checker
         positives = (1 << len(task.positives)) - 1
         negatives = (1 << len(task.negatives)) - 1 << len(task.positives)
@@ -204,7 +204,7 @@ class ClauseLanguage:
         return not rules.skipped
 
     def encoding(self, bodies: Sequence[Clause]) -> ClauseEncoding:
-        definition = ClauseDefinition(self._flat, self._extend, self.folder, Effort())
+        definition = ClauseDefinition(self._flat, self._extend, self.strategy, Effort())
         definition.check(bodies)
         covered = definition.derived(bodies)
         if self.task.prolog:
@@ -227,7 +227,7 @@ class ClauseLanguage:
                 yield conditions if is_last else conditions - 1, encoding
 
     def rule(self, body: Clause, label: str, right: int, wrong: int) -> Clause:
-        body = centred(body, self._flat) if self.folder.is_shipped else body
+        body = centred(body, self._flat) if self.strategy.is_shipped else body
         return replace(readable(body, self._flat.bias.inputs), correct=right, wrong=wrong)
 
     def context(self, rules: Sequence[Clause]) -> tuple[str, ...]:
@@ -263,6 +263,6 @@ class ClauseLanguage:
         }
 
     def limits(self) -> list[str]:
-        stated = stated_limits(self._flat) if self.folder.is_shipped else self.task.bias.limits()
+        stated = stated_limits(self._flat) if self.strategy.is_shipped else self.task.bias.limits()
         limits = [f"with {stated}", "no recursion"]
         return [*limits, "under the extension"] if self._extend is not None else limits

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from pyconcept.core.effort import Effort, tightest
-from pyconcept.errors import InputError, Place, check_count
+from pyconcept.errors import InputError, Place, check_count, option
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.enumerate.views import repeats
@@ -26,14 +26,10 @@ def limited(
     max_rules: int | None = None,
     *,
     needs_positive: bool = True,
-    **unknown: object,
 ) -> Task:
     """The task under the tighter of its own limits and the options'."""
-    if unknown:
-        raise InputError(f"{next(iter(unknown))} does not apply to relations", "Leave it out.")
-    check_count("max_conditions", max_conditions, 1)
-    check_count("max_variables", max_variables, 1)
-    check_count("max_rules", max_rules, 1)
+    check_count(option("max_conditions"), max_conditions, 1)
+    check_count(option("max_rules"), max_rules, 1)
     bias = replace(
         task.bias,
         max_conditions=tightest(task.bias.max_conditions, max_conditions),

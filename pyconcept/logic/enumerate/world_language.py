@@ -29,7 +29,7 @@ from pyconcept.logic.unlisted import Unlisted
 from pyconcept.search.language import Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solver.facts import INT_MAX
-from pyconcept.solver.programs import Extend
+from pyconcept.solver.strategy import Extend
 
 _HEAVIEST = INT_MAX // 4  # unlisted negatives in one question; fewer are in a rule's favour
 

@@ -23,7 +23,7 @@ from pyconcept.logic.exact.incumbent import Incumbent
 from pyconcept.logic.exact.portfolio import Portfolio
 from pyconcept.logic.features import allowing
 from pyconcept.logic.task import Task
-from pyconcept.solver.programs import Extend
+from pyconcept.solver.strategy import Extend
 
 _TRIAL_STEPS = 2_500_000
 _LARGER = "with larger rules"

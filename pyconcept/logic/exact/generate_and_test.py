@@ -35,7 +35,7 @@ def optima(definition: ClauseDefinition, noise: bool) -> Iterator[list[Clause] |
                 rules[row].append(number)
         examples = [ExampleGroup(some, *sign) for some, sign in zip(rules, signs, strict=True)]
         sizes, candidates = [size for size, _ in pool], list(pool.values())
-        question = program_question(task, sizes, examples, noise, definition.folder)
+        question = program_question(task, sizes, examples, noise, definition.strategy)
         solver = question.given("min_coverage", [task.bias.min_coverage]).ground(effort)
         conflicts = FEW_CONFLICTS
         while not (outcome := solver.optimum(conflicts=conflicts)).proved:

@@ -11,7 +11,7 @@ from operator import or_
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import counted
-from pyconcept.errors import InputError, Interrupted, LimitError, check_count
+from pyconcept.errors import InputError, Interrupted, LimitError
 from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.definition import (
@@ -29,8 +29,8 @@ from pyconcept.logic.exact.stages import Seed, proved_within
 from pyconcept.logic.forms import readable
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
-from pyconcept.search.settings import Settings
-from pyconcept.solver.programs import Extend
+from pyconcept.search.job import Job
+from pyconcept.solver.strategy import Extend
 
 _RIVALS = 200  # rules that lost the selection, kept for `pyconcept facts`
 _INTERRUPTED = "There is no proof, because the search was interrupted."
@@ -43,9 +43,7 @@ _SKIPPED = (
 def learn_program(
     task: Task,
     effort: Effort,
-    settings: Settings,
-    noise: bool = False,
-    min_coverage: int = 0,
+    job: Job[Task],
     engine: Callable[[ClauseDefinition, Incumbent], str] | None = None,
     seed: Seed | None = None,
 ) -> Program:
@@ -54,24 +52,23 @@ def learn_program(
     An `engine` searches in place of the portfolio, and returns what keeps it from a proof. A
     `seed` gives the portfolio a program to beat.
     """
-    check_count("min_coverage", min_coverage)
-    extend, folder, progress = settings.extend, settings.folder, settings.progress
+    extend, strategy, noise = job.options["extend"], job.strategy, job.options["noise"]
     recursion = task.bias.recursion and not task.bias.observed  # a call reads the known facts
-    bias = replace(task.bias, min_coverage=min_coverage, recursion=recursion)
+    bias = replace(task.bias, min_coverage=job.min_coverage, recursion=recursion)
     bias = bias if noise else replace(bias, costs=ProgramCosts())
     if bias.costs.literal > 1 and (bias.recursion or bias.invention or engine):
         cause = "with --noise, --cost needs rules without recursion, invention or calls on demand"
         raise InputError(cause, "Leave out --cost.")
-    if (bias.recursion or bias.invention) and (not folder.is_shipped or bias.min_coverage > 1):
-        option = "--min-coverage" if folder.is_shipped else "--asp"
+    if (bias.recursion or bias.invention) and (not strategy.is_shipped or bias.min_coverage > 1):
+        option = "--min-coverage" if strategy.is_shipped else "--asp"
         cause = f"{option} is for programs without recursion or invention"
         raise InputError(cause, "Leave it out, or take those out of the options and the bias.")
     task = replace(task, bias=bias)
-    definition = ClauseDefinition(flattened(task, effort), extend, folder, effort)
+    definition = ClauseDefinition(flattened(task, effort), extend, strategy, effort)
     run = _LearningRun(task, definition, noise, extend)
-    if progress:
+    if job.options["progress"]:
         unit = bias.costs.literal
-        run.best = Incumbent(improved=lambda rules, n: progress(run.written(rules), n // unit))
+        run.best = Incumbent(improved=lambda rules, n: job.progress(run.written(rules), n // unit))
     try:
         advice = engine(definition, run.best) if engine else run.search(seed)
     except LimitError as limit:
@@ -88,14 +85,14 @@ class _LearningRun:
         self, task: Task, definition: ClauseDefinition, noise: bool, extend: Extend
     ) -> None:
         self._task, self._definition, self._noise, self._extend = task, definition, noise, extend
-        self._flat, self._folder = definition.task, definition.folder
+        self._flat, self._strategy = definition.task, definition.strategy
         self._reached = 0  # under --asp: the conditions up to which every rule has been tried
         self.best = Incumbent()
 
     def search(self, seed: Seed | None) -> str:
         """Search to the end, and return the advice."""
         task, definition = self._task, self._definition
-        if not self._folder.is_shipped:
+        if not self._strategy.is_shipped:
             for rules in optima(definition, self._noise):
                 self.best.rules, self._reached = rules, self._reached + 1
             return ""
@@ -117,7 +114,7 @@ class _LearningRun:
     def answer(self, advice: str) -> Program:
         """The best program, with its records and its claim. Raises `NothingFits` without one."""
         task, best, claim = self._task, self.best, self._claim(advice)
-        if best.rules is None and self._folder.is_shipped:
+        if best.rules is None and self._strategy.is_shipped:
             effort = self._definition.effort
             advice = f"No program {self._bound()}. {advice}" if claim.up_to else advice
             raise nothing_fits(task, self._flat, best.uncovered, advice, self._extend, effort)
@@ -125,7 +122,7 @@ class _LearningRun:
             found = f"was found; {self._reach()}" if advice else "fits"
             raise NothingFits(f"no program {found} ({claim.within})", advice or "Widen the bias.")
         chosen = best.rules
-        if self._folder.is_shipped and not (task.bias.recursion or task.bias.invention):
+        if self._strategy.is_shipped and not (task.bias.recursion or task.bias.invention):
             chosen = [centred(rule, self._flat) for rule in chosen]
         program, positives = self.written(chosen), (1 << len(task.positives)) - 1
         covers = self._confirmed(program.rules)
@@ -144,8 +141,8 @@ class _LearningRun:
     def _confirmed(self, rules: Sequence[Clause]) -> Sequence[int]:
         """What each rule covers. Raises `Rejected` unless the programs agree with the search."""
         task, effort = self._flat, Effort()
-        if not self._folder.is_shipped:  # the answer is already theirs
-            return ClauseDefinition(task, self._extend, self._folder, effort).covered(rules)
+        if not self._strategy.is_shipped:  # the answer is already theirs
+            return ClauseDefinition(task, self._extend, self._strategy, effort).covered(rules)
         self._definition.check(rules)
         if task.unlisted:  # only the negatives that the program derives can matter
             task, self.best.derived = with_derived_negatives(task, task.unlisted, rules), ()
@@ -167,7 +164,7 @@ class _LearningRun:
         return f"costs {most} or less" if self._noise else f"of size {most} or less fits"
 
     def _claim(self, advice: str) -> Claim:
-        bias, shipped = self._task.bias, self._folder.is_shipped
+        bias, shipped = self._task.bias, self._strategy.is_shipped
         limits = [stated_limits(self._flat) if shipped else bias.limits()]
         limits.append("recursion" if bias.recursion else "no recursion")
         if bias.invention:
@@ -177,7 +174,7 @@ class _LearningRun:
         if self._extend is not None:
             limits.append("under the extension")
         limits += [str(bias.costs)] if bias.costs.literal > 1 else []
-        limits += self._folder.limits
+        limits += self._strategy.limits
         best = "best" if not shipped else "cheapest" if self._noise else "smallest"
         otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
         otherwise += "" if shipped else f", but {self._reach()}"

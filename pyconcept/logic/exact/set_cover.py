@@ -9,8 +9,8 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members, partition
 from pyconcept.logic.task import Task
 from pyconcept.solver.facts import facts
-from pyconcept.solver.programs import SHIPPED, Programs
 from pyconcept.solver.question import Question
+from pyconcept.solver.strategy import SHIPPED, Strategy
 
 # With minimal cores, these proofs take some thirty times fewer conflicts.
 BY_CORES = ("--opt-strategy=usc", "--opt-usc-shrink=min")
@@ -46,7 +46,7 @@ def program_question(
     sizes: Sequence[int],
     groups: Sequence[ExampleGroup],
     noise: bool,
-    folder: Programs = SHIPPED,
+    strategy: Strategy = SHIPPED,
 ) -> Question:
     """Which of the rules, known by their sizes and what they derive, make the cheapest program."""
     numbered, most = list(enumerate(groups)), task.bias.max_rules
@@ -57,7 +57,7 @@ def program_question(
     text += facts("max_rules", [] if most is None else [min(most, len(sizes))])
     text += "noise.\n" if noise else ""
     text += task.bias.costs.facts()
-    return Question(["clause_coverage", "program"], text, BY_CORES, folder=folder)
+    return Question(["clause_coverage", "program"], text, BY_CORES, strategy=strategy)
 
 
 def cheapest_cover(

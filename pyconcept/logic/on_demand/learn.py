@@ -25,7 +25,7 @@ from pyconcept.logic.prolog.execution import Execution, disagreement
 from pyconcept.logic.prolog.session import PrologSession
 from pyconcept.logic.prolog.tabling import Tabling, TooManyCalls, bounded, call_bounds
 from pyconcept.logic.task import Task
-from pyconcept.search.settings import Settings
+from pyconcept.search.job import Job
 
 _DISTINCT = "no variable twice in a literal"
 _SAMPLED = "Under --noise, programs are compared on the smallest examples first, which is no proof."
@@ -39,36 +39,36 @@ def learn_in_prolog(
     task: Task,
     weights: object,
     effort: Effort,
-    settings: Settings,
+    job: Job[Task],
     from_facts: Callable[[Task], Program],
 ) -> Program:
     """`from_facts` is the learner for a task whose background is plain facts."""
     background = task.prolog
     assert background
     with background.session(effort) as session:
-        tabling, noise = Tabling(task, session), bool(settings.own.get("noise"))
+        tabling, noise = Tabling(task, session), bool(job.options["noise"])
         task, flat = tabling.task, None
-        is_plain = _is_plain(task, settings) and weights is None
+        is_plain = _is_plain(task, job) and weights is None
         if not (is_plain and task.bias.recursion):
             with suppress(TooManyCalls):
                 flat = tabling.tabled(whole=is_plain and not noise)
         try:
             if flat is None:
-                return _on_demand(task, session, settings, noise)
+                return _on_demand(task, session, job, noise)
             return _from_tables(flat, background, session, from_facts)
         except NothingFits as error:
             error.mend = " ".join([error.mend, *session.notes()])
             raise
 
 
-def _is_plain(task: Task, settings: Settings) -> bool:
+def _is_plain(task: Task, job: Job[Task]) -> bool:
     """Whether the search on demand has all that the bias and the options ask for."""
     bias = task.bias
-    constrained = bias.constraints or bias.max_of_type or bias.required or settings.extend
+    constrained = bias.constraints or bias.max_of_type or bias.required or job.options["extend"]
     values = (bias.constants or bias.numbers) and (constrained or not bias.recursion)
     extras = (values, bias.negation, bias.inequality, bias.invention)
-    is_exact = settings.method != "covering" and settings.own.get("min_coverage", 0) < 2
-    return is_exact and settings.folder.is_shipped and not any(extras)
+    is_exact = job.options["method"] != "covering" and job.min_coverage < 2
+    return is_exact and job.strategy.is_shipped and not any(extras)
 
 
 def _finished(program: Program, session: PrologSession, rules: Iterable[Clause]) -> Program:
@@ -124,7 +124,7 @@ def _confirm(program: Program, task: Task, session: PrologSession, may_loop: boo
     return True
 
 
-def _on_demand(task: Task, session: PrologSession, settings: Settings, noise: bool) -> Program:
+def _on_demand(task: Task, session: PrologSession, job: Job[Task], noise: bool) -> Program:
     sample = SmallExamples(task, session, noise)
     bounds = sample.bounds() if task.bias.recursion else []
     task = replace(task, prolog=None, bias=replace(task.bias, plain=not task.bias.numbers))
@@ -133,7 +133,7 @@ def _on_demand(task: Task, session: PrologSession, settings: Settings, noise: bo
     task = bounded(task, *bounds, *call_bounds(session))
     engine = partial(_search, sample, session)
     try:
-        program = learn_program(task, session.process.effort, settings, noise, engine=engine)
+        program = learn_program(task, session.process.effort, job, engine=engine)
     except Interrupted as stop:
         if stop.best is not None:
             stop.best = _finished(stop.best, session, sample.confirmed)

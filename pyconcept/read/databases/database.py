@@ -16,6 +16,7 @@ from pyconcept.logic.schema import ColumnNames, KeyedTable, Outcome, Schema
 from pyconcept.logic.task import Types
 from pyconcept.logic.types import infer_types
 from pyconcept.logic.world import domains
+from pyconcept.options import ReadOptions
 from pyconcept.read.databases.keys import Keys, is_named_as_key
 from pyconcept.read.databases.stored import (
     ColumnFacts,
@@ -25,7 +26,9 @@ from pyconcept.read.databases.stored import (
     constant,
     constants,
 )
-from pyconcept.read.options import Options
+from pyconcept.read.options import (
+    column_list,
+)
 from pyconcept.read.tables.columns import FEWEST_NUMBERS
 from pyconcept.read.tables.datasets import notes_of
 from pyconcept.read.tables.roles import absent_positive, counts_rows, obvious_positive
@@ -45,20 +48,23 @@ _ColumnName = tuple[str, str]  # a table's name, and one of its columns
 class Database:
     """Every column gives facts, so that saved rules find them. Only some are `usable` in rules."""
 
-    def __init__(self, tables: Sequence[StoredTable], options: Options) -> None:
+    def __init__(self, tables: Sequence[StoredTable], options: ReadOptions) -> None:
         self._keys = Keys(tables)
         self._tables = self._keys.tables
         self._columns = {f"{t.name}.{c}": (t.name, c) for t in tables for c in t.columns}
-        self._nominal, self._kept = self._picked(options.nominal), self._picked(options.keep)
-        self._ignored = self._picked(options.ignore) - self._kept
-        self._target = self._find(str(options.target)) if options.target else None
+        self._nominal, self._kept = (
+            self._picked(column_list(options["nominal"])),
+            self._picked(column_list(options["keep"])),
+        )
+        self._ignored = self._picked(column_list(options["ignore"])) - self._kept
+        self._target = self._find(str(options["target"])) if options["target"] else None
         self._left_out: list[str] = []
         self.facts: dict[Signature, Sequence[Row]] = {}
         self.types: dict[Signature, tuple[str, ...]] = {}
         self.usable: list[Signature] = []
         self._named: list[str] = []  # the types whose values rules may name
         keyed = tuple(map(self._add_table, tables))
-        self.schema = Schema(keyed, self._outcome(options.positive))
+        self.schema = Schema(keyed, self._outcome(options["positive"]))
         if self._left_out and self._target:
             why = "identifiers, non-ISO dates or free text; --keep"
             self._keys.guesses.append(f"left out {listing(map(show, self._left_out), 6)} ({why})")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pyconcept.errors import Place
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.task import Task
+from pyconcept.options import ReadOptions
 from pyconcept.read.databases.database import Database
 from pyconcept.read.databases.sqlite import read_sqlite
-from pyconcept.read.options import Options
 from pyconcept.read.source import blaming
 
 
-def load_database(path: str, options: Options) -> Task:
+def load_database(path: str, options: ReadOptions) -> Task:
     """With no target, it is data for saved rules, which know their own."""
     with blaming(Place(path)):
         database = Database(read_sqlite(path), options)

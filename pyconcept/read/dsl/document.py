@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pyconcept.core.text import counted, show
 from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.grammar import terminal
 from pyconcept.read.dsl.lines import ExampleRow, example_rows, table_rows
 from pyconcept.read.dsl.statements import (
@@ -22,7 +23,6 @@ from pyconcept.read.dsl.statements import (
     TableRows,
     TargetDeclaration,
 )
-from pyconcept.read.options import Options
 from pyconcept.read.source import Source, blaming
 from pyconcept.read.tables.cells import Grid, Line, default_names, exact, meaning, unused_name
 from pyconcept.read.tables.datasets import Plan
@@ -70,7 +70,7 @@ class Document:
         return declared
 
     def examples(
-        self, options: Options, known: Sequence[str] = (), labelled: bool = True
+        self, options: ReadOptions, known: Sequence[str] = (), labelled: bool = True
     ) -> tuple[Grid, Plan]:
         """Every table and row as one grid, and what the statements say of its columns."""
         target = self.target()
@@ -84,10 +84,10 @@ class Document:
         if self.all(ExampleRows):
             plan.all_nominal = not tables
             if plan.target is None and (not tables or self._signed):
-                chosen = options.target if tables else None
+                chosen = options["target"] if tables else None
                 last = len(grid.names) - 1
                 plan.target = last if chosen is None else Names(grid.names).pick(chosen)
-                if not tables and plan.target in plan.declared and options.target is None:
+                if not tables and plan.target in plan.declared and options["target"] is None:
                     grid.guesses.append(f"target {grid.names[-1]} (the last attribute; --target)")
             grid.add(self._example_rows(grid, plan, labelled), self.source)
         elif not tables and plan.target is None:
@@ -97,7 +97,7 @@ class Document:
     def _rows(self) -> Iterator[ExampleRow]:
         return chain.from_iterable(map(example_rows, self.all(ExampleRows)))
 
-    def _tables(self, options: Options, known: Sequence[str]) -> Iterator[Grid]:
+    def _tables(self, options: ReadOptions, known: Sequence[str]) -> Iterator[Grid]:
         runs = self.all(TableRows)
         for statement in self.statements:
             if runs and statement is runs[0]:

@@ -8,11 +8,14 @@ from functools import partial
 from pyconcept.core.text import fold, show
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.schema import KeyedTable, Link, Outcome, Schema
+from pyconcept.options import ReadOptions
 from pyconcept.read.databases.database import Database
 from pyconcept.read.databases.stored import Stored, StoredTable
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.document import Document
-from pyconcept.read.options import Options
+from pyconcept.read.options import (
+    reading_options,
+)
 from pyconcept.read.source import Source, blaming
 from pyconcept.read.tables.cells import Cells, meaning
 from pyconcept.read.tables.columns import ColumnReader
@@ -35,7 +38,7 @@ def stated_schema(document: Document) -> Schema:
     return Schema(tables, Outcome(origin.table.name, origin.arguments[1][0], target.classes[0]))
 
 
-def read_database(document: Document, options: Options) -> Database:
+def read_database(document: Document, options: ReadOptions) -> Database:
     """The tables' files. A target is theirs if it names a column, and no example has a sign."""
     declared = _declarations(document)
     names = Names((table.name for table in declared), "table")
@@ -45,14 +48,14 @@ def read_database(document: Document, options: Options) -> Database:
             for columns, other in statement.links:
                 table.links.append(Link(_own(table, columns), declared[names.find(other)].name))
     place = Place(document.source.name)
-    if (target := document.target()) and options.target is None:
+    if (target := document.target()) and options["target"] is None:
         place, stated = target.place, next(iter(target.classes), None)
-        positive = stated if options.positive is None else options.positive
-        options = options._replace(target=target.name, positive=positive)
+        positive = stated if options["positive"] is None else options["positive"]
+        options = options | {"target": target.name, "positive": positive}
     others = {fold(fact.atom.name) for fact in document.all(said.Fact)}
     others.update(fold(relation.name) for relation in document.all(said.RelationDeclaration))
-    if fold(str(options.target)) in others:
-        options = options._replace(target=None)
+    if fold(str(options["target"])) in others:
+        options = options | {"target": None}
     with blaming(place):
         return Database(tables, options)
 
@@ -69,11 +72,11 @@ def _declarations(document: Document) -> list[said.TableDeclaration]:
     return list(tables.values())
 
 
-def _stored(statement: said.TableDeclaration, source: Source, given: Options) -> StoredTable:
+def _stored(statement: said.TableDeclaration, source: Source, given: ReadOptions) -> StoredTable:
     if statement.path is None:
         raise InputError("this table has no file", 'Add: from "its.csv"', statement.place)
     file = source.beside(statement.path, statement.place)
-    options = Options(header=True, separator=given.separator, decimal=given.decimal)
+    options = reading_options(header=True, separator=given["separator"], decimal=given["decimal"])
     kind = format_of(file, options)
     grid = read_table(file, "delimited" if kind == "language" else kind, options)
     cells = dict(zip(grid.names, grid.columns, strict=True))
@@ -82,7 +85,7 @@ def _stored(statement: said.TableDeclaration, source: Source, given: Options) ->
         {name: _texts(column) for name, column in cells.items()},
         range(1, len(grid.lines) + 1),
         grid.place,
-        numbers=partial(_numbers, ColumnReader(grid, given.decimal), cells),
+        numbers=partial(_numbers, ColumnReader(grid, given["decimal"]), cells),
         notes=[f"{file.name}: {note}" for note in grid.notes],
     )
     with blaming(statement.place):

@@ -19,18 +19,18 @@ from pyconcept.logic.schema import Schema
 from pyconcept.logic.task import Task
 from pyconcept.logic.types import infer_types, number_arguments
 from pyconcept.logic.world import in_world
+from pyconcept.options import ReadOptions
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.document import Document
 from pyconcept.read.dsl.relational_bias import read_bias
 from pyconcept.read.dsl.relational_rules import RuleReader
 from pyconcept.read.dsl.spellings import Spellings, holds_keys
-from pyconcept.read.options import Options
 
 if TYPE_CHECKING:
     from pyconcept.read.databases.database import Database
 
 
-def build(document: Document, options: Options, rules: bool) -> Task | Program:
+def build(document: Document, options: ReadOptions, rules: bool) -> Task | Program:
     """A text of rules alone is a program. Of one that has data too, `rules` takes the rules."""
     for statement in document.statements:
         if isinstance(statement, said.TABULAR):
@@ -45,13 +45,15 @@ def build(document: Document, options: Options, rules: bool) -> Task | Program:
         return Program((), head=reader.schema.outcome.target, schema=reader.schema)
     if not has_data and (head := reader.declared_alone()):
         return Program((), head=head)
-    return reader.task(None if options.target is None else str(options.target), options.world)
+    return reader.task(
+        None if options["target"] is None else str(options["target"]), options["world"]
+    )
 
 
 class _TaskBuilder:
     """Relations and types that differ only in letter case are spelled as first seen."""
 
-    def __init__(self, document: Document, options: Options) -> None:
+    def __init__(self, document: Document, options: ReadOptions) -> None:
         self._statements, self._source = document.statements, document.source
         self.all = document.all
         self._relations: dict[str, tuple[Signature, Place]] = {}
@@ -64,7 +66,9 @@ class _TaskBuilder:
         self._background: list[tuple[Clause, Place]] = []
         self.signed: dict[Signature, dict[bool, list[Row]]] = {}
         allowed = {statement.feature: statement.allowed for statement in self.all(said.Allow)}
-        self.observed = allowed.get("observed") if options.observed is None else options.observed
+        self.observed = (
+            allowed.get("observed") if options["observed"] is None else options["observed"]
+        )
         self._in_prolog = bool(allowed.get("prolog"))
         self.schema = Schema()
         self.reads_tables = any(table.path for table in self.all(said.TableDeclaration))
@@ -89,7 +93,7 @@ class _TaskBuilder:
         for clause, rule in zip(clauses, rules, strict=True):
             (self._background if rule.background else self.rules).append((clause, rule.place))
 
-    def _read_tables(self, document: Document, options: Options) -> None:
+    def _read_tables(self, document: Document, options: ReadOptions) -> None:
         from pyconcept.read.dsl.keyed_tables import read_database, stated_schema
 
         if not self.reads_tables:
@@ -136,7 +140,7 @@ class _TaskBuilder:
         tables = read_relations(named, self._source, stated, self._notes)
         return [(self.find(one.name, one.place), rows) for one, rows in tables]
 
-    def _read_triples(self, options: Options) -> list[tuple[Signature, list[list[str]]]]:
+    def _read_triples(self, options: ReadOptions) -> list[tuple[Signature, list[list[str]]]]:
         graph = []
         for path, place in self.all(said.Triples):
             from pyconcept.read.triples import read_triples

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pyconcept.core.text import counted, fold, show_name, to_number
 from pyconcept.errors import InputError
 from pyconcept.read.dsl.statements import RelationDeclaration
-from pyconcept.read.options import Options
+from pyconcept.read.options import (
+    reading_options,
+)
 from pyconcept.read.source import Source
 from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.formats import format_of, read_table
@@ -68,7 +70,7 @@ def _rows(
     declaration: RelationDeclaration, source: Source, notes: list[str]
 ) -> tuple[str, list[list[str]]]:
     file = source.beside(declaration.path or "", declaration.place)
-    options = Options.of(header=False)
+    options = reading_options(header=False)
     kind = format_of(file, options)
     grid = read_table(file, "delimited" if kind == "language" else kind, options)
     if len(grid.names) != len(declaration.types):

@@ -8,7 +8,10 @@ from typing import Protocol
 
 from pyconcept.core.text import counted, show
 from pyconcept.errors import InputError, Place, listing
-from pyconcept.read.options import Options
+from pyconcept.options import ReadOptions
+from pyconcept.read.options import (
+    column_list,
+)
 from pyconcept.read.source import blaming
 from pyconcept.read.tables.cells import Cells, Grid, meaning, on_lines
 from pyconcept.read.tables.columns import ColumnReader, Typed
@@ -79,10 +82,10 @@ class Plan:
 class GridColumns:
     """A grid as `Raw` columns. Reading one frees its cells."""
 
-    def __init__(self, grid: Grid, options: Options) -> None:
+    def __init__(self, grid: Grid, options: ReadOptions) -> None:
         self.grid, self.names, self.guesses, self.notes = grid, grid.names, grid.guesses, grid.notes
         self.unnamed = grid.unnamed
-        self.reader = ColumnReader(grid, options.decimal, dates=options.dates)
+        self.reader = ColumnReader(grid, options["decimal"], dates=options["dates"])
 
     def read(self, position: int, attribute: Attribute | None) -> Typed:
         cells, self.grid.columns[position] = self.grid.columns[position], Cells()
@@ -97,7 +100,7 @@ class GridColumns:
         return on_lines(lines)
 
 
-def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
+def grid_dataset(grid: Grid, plan: Plan, options: ReadOptions) -> Dataset:
     if grid.header is not None and len(grid.names) < 2:
         mend = "A table needs attributes and a class. If it has them, name the --separator."
         raise InputError("the table has only one column", mend, Place(grid.source.name))
@@ -116,20 +119,24 @@ def grid_dataset(grid: Grid, plan: Plan, options: Options) -> Dataset:
     return FileDataset(**fields, header=grid.header, separator=grid.separator)
 
 
-def _follow_roles(grid: Grid, plan: Plan, options: Options) -> None:
+def _follow_roles(grid: Grid, plan: Plan, options: ReadOptions) -> None:
     """Take the target and the unused columns that a file marks, unless the user says otherwise."""
     names = Names(grid.names)
     unused = set(map(names.find, grid.unused))
     if len(grid.targets) > 1:
         unused.update(map(names.find, grid.targets))
-    if options.target is not None:
-        unused.discard(names.pick(options.target) if unused else -1)
+    if options["target"] is not None:
+        unused.discard(names.pick(options["target"]) if unused else -1)
     elif plan.target is None and len(grid.targets) > 1:
         cause = f"the file marks several columns as the class: {listing(grid.targets)}"
         raise InputError(cause, "Choose one with --target.", Place(grid.source.name))
     elif plan.target is None and grid.targets:
         plan.target = names.find(grid.targets[0])
-    if unused := unused - {plan.target, *plan.vouched} - names.pick_all(options.keep):
+    if (
+        unused := unused
+        - {plan.target, *plan.vouched}
+        - names.pick_all(column_list(options["keep"]))
+    ):
         plan.ignored |= unused
         left_out = _listed(grid.names[k] for k in sorted(unused))
         grid.notes.append(f"Left out {left_out}, as the file says (--keep).")
@@ -140,21 +147,24 @@ def notes_of(guesses: Sequence[str], notes: Sequence[str]) -> tuple[str, ...]:
     return (*([f"Guessed: {'; '.join(guesses)}."] if guesses else []), *notes)
 
 
-def nominal_columns(options: Options, names: Sequence[str]) -> set[int]:
-    if "all" in options.nominal:
+def nominal_columns(options: ReadOptions, names: Sequence[str]) -> set[int]:
+    if "all" in column_list(options["nominal"]):
         return set(range(len(names)))
-    return Names(names).pick_all(options.nominal)
+    return Names(names).pick_all(column_list(options["nominal"]))
 
 
-def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
+def build_dataset(raw: Raw, plan: Plan, options: ReadOptions) -> Dataset:
     names = raw.names
-    nominal, kept = nominal_columns(options, names), Names(names).pick_all(options.keep)
-    ignored = (plan.ignored | Names(names).pick_all(options.ignore)) - kept
-    guessed = plan.target is None and options.target is None
+    nominal, kept = (
+        nominal_columns(options, names),
+        Names(names).pick_all(column_list(options["keep"])),
+    )
+    ignored = (plan.ignored | Names(names).pick_all(column_list(options["ignore"]))) - kept
+    guessed = plan.target is None and options["target"] is None
     target = _target(raw, plan, options, ignored)
     ignored.discard(target)
     wanted = [k for k in range(len(names)) if k != target and k not in ignored]
-    singled_out = kept if "all" in options.nominal else kept | nominal
+    singled_out = kept if "all" in column_list(options["nominal"]) else kept | nominal
     vouched = singled_out | plan.vouched
     counters = [
         k
@@ -201,12 +211,12 @@ def build_dataset(raw: Raw, plan: Plan, options: Options) -> Dataset:
         filled=filled,
     )
     if guessed:
-        sure = options.positive is not None or classes.declared
+        sure = options["positive"] is not None or classes.declared
         rival = None if sure else doubt_last_column(data, unlabelled)
         hint = f"; or is it {show(rival)}?" if rival else ""
         raw.guesses.append(f"target {show(classes.name)} (the last column{hint}; --target)")
     data = _with_positive(
-        data, options.positive, plan.positive if target == plan.target else None, raw
+        data, options["positive"], plan.positive if target == plan.target else None, raw
     )
     counting = "they count the rows" if counters[1:] else "it counts the rows"
     for why, found in ((counting, counters), ("an identifier or free text", identifiers)):
@@ -247,14 +257,14 @@ def _value_guesses(raw: Raw, inferred: Sequence[Attribute], data: Dataset) -> It
         yield f"one value for {listing(merged, _SHOWN)} (--keep keeps them apart)"
 
 
-def _target(raw: Raw, plan: Plan, options: Options, ignored: set[int]) -> int:
+def _target(raw: Raw, plan: Plan, options: ReadOptions, ignored: set[int]) -> int:
     """The target's position. An unnamed one in the last column gets the name Class."""
     names, last = raw.names, len(raw.names) - 1
     nameless = last in raw.unnamed and "Class" not in names
-    if options.target is not None:
-        by_default = nameless and options.target == "Class"
-        target = last if by_default else Names(names).pick(options.target)
-        clash = target in Names(names).pick_all(options.ignore)
+    if options["target"] is not None:
+        by_default = nameless and options["target"] == "Class"
+        target = last if by_default else Names(names).pick(options["target"])
+        clash = target in Names(names).pick_all(column_list(options["ignore"]))
     else:
         rest = set(range(len(names))) - ignored
         target = max(rest, default=last) if plan.target is None else plan.target

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS
 from pyconcept.errors import InputError
-from pyconcept.read.options import Options
+from pyconcept.options import ReadOptions
 from pyconcept.read.source import Source
 from pyconcept.read.tables.cells import Grid, Line, LineBlock
 from pyconcept.read.tables.layout import lay_out
@@ -24,10 +24,10 @@ _PASSAGE = 2**19  # characters that are split at once; a shorter file never impo
 _FENCE = re.compile(r"```+\w*\s*")  # around a table copied from a Markdown page
 
 
-def read_delimited(source: Source, options: Options, known: Sequence[str]) -> Grid:
-    skipped = options.skip or 0
+def read_delimited(source: Source, options: ReadOptions, known: Sequence[str]) -> Grid:
+    skipped = options["skip"] or 0
     head = list(islice(islice(source.lines(), skipped, None), _SAMPLE))
-    separator = options.separator
+    separator = options["separator"]
     if head and (stated := re.fullmatch(r'(?i)"?sep=([^"\'\n])"?[,;\t]*\s*', head[0])):
         head, skipped, separator = head[1:], skipped + 1, separator or stated[1]
     sample = [line for line in head if line.strip() and not _FENCE.fullmatch(line)]

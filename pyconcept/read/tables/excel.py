@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any
 
 from pyconcept.errors import ConceptError, InputError, Place, listing
-from pyconcept.read.options import Options
+from pyconcept.options import ReadOptions
 from pyconcept.read.source import MOST_BYTES, Source
 from pyconcept.read.tables.cells import Grid, Line, faulty, typed
 from pyconcept.read.tables.layout import lay_out
@@ -20,7 +20,7 @@ from pyconcept.tables.names import Names
 _LITERALS = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].')  # the parts of a number format that only show
 
 
-def read_excel(source: Source, options: Options, known: Sequence[str]) -> Grid:
+def read_excel(source: Source, options: ReadOptions, known: Sequence[str]) -> Grid:
     place = Place(source.name)
     try:
         import openpyxl
@@ -34,16 +34,16 @@ def read_excel(source: Source, options: Options, known: Sequence[str]) -> Grid:
                 raise InputError("the workbook unpacks to more than 1 GiB", mend, place)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if next(_rows(sheet, 0), None)]
-            sheet = _choose(book.worksheets, sheets, options.sheet)
+            sheet = _choose(book.worksheets, sheets, options["sheet"])
             formulas = cache(partial(_formulas, source, sheet.title))
-            rows = list(_rows(sheet, options.skip or 0, formulas))
+            rows = list(_rows(sheet, options["skip"] or 0, formulas))
             grid = lay_out(_padded(rows), source, options, known)
     except ConceptError:
         raise
     except Exception as error:  # openpyxl has no error class of its own for a damaged file
         mend = "Save it again, as .xlsx without a password or as CSV."
         raise InputError(f"the workbook can't be read: {error}", mend, place) from None
-    if options.sheet is None and len(sheets) > 1:
+    if options["sheet"] is None and len(sheets) > 1:
         names = listing(other.title for other in sheets)
         grid.guesses.insert(0, f"sheet {sheet.title} (--sheet; there are {names})")
     return grid

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from pyconcept.errors import InputError, Place
-from pyconcept.read.options import Options
+from pyconcept.options import ReadOptions
 from pyconcept.read.source import Source
 from pyconcept.read.tables.cells import Grid
 
@@ -28,11 +28,11 @@ _STATEMENT = r"""(?ix)
 _KEYWORD = r"(?i)(target|ignore|forbid|require|only|(dis)?allow|relation|world|max) +[^\s|]"
 
 
-def format_of(source: Source, options: Options) -> str:
+def format_of(source: Source, options: ReadOptions) -> str:
     """`language`, `excel`, `parquet`, `arff`, `markdown` or `delimited`."""
     if source.suffix in (".xlsx", ".xlsm"):
         return "excel"
-    if options.sheet is not None and source.suffix != ".concept":
+    if options["sheet"] is not None and source.suffix != ".concept":
         raise InputError("--sheet applies to .xlsx files", "Leave it out.", Place(source.name))
     if source.suffix == ".parquet":
         return "parquet"
@@ -51,7 +51,7 @@ def format_of(source: Source, options: Options) -> str:
     code = [line.strip() for line in head if not line.lstrip().startswith(("%", "#", "```"))]
     if source.suffix == ".arff" or (code and code[0].lower().startswith(("@rel", "@attribute"))):
         return "arff"
-    if options.separator not in (None, "|"):
+    if options["separator"] not in (None, "|"):
         return "delimited"
     from pyconcept.read.tables.pipes import has_markdown_table
 
@@ -73,7 +73,7 @@ def _is_language(head: list[str], code: list[str]) -> bool:
     )
 
 
-def read_table(source: Source, kind: str, options: Options, known: Sequence[str] = ()) -> Grid:
+def read_table(source: Source, kind: str, options: ReadOptions, known: Sequence[str] = ()) -> Grid:
     """`known` are names that its columns are expected to have."""
     if kind == "excel":
         from pyconcept.read.tables.excel import read_excel

@@ -10,7 +10,11 @@ from typing import Any
 
 from pyconcept.core.text import counted, plain
 from pyconcept.errors import InputError
-from pyconcept.read.options import Columns, Options
+from pyconcept.options import Columns, ReadOptions
+from pyconcept.read.options import (
+    column_list,
+    reading_options,
+)
 from pyconcept.read.tables.bulk import number_column
 from pyconcept.read.tables.cells import Spelled, default_names, on_lines, spell, unused_name
 from pyconcept.read.tables.columns import (
@@ -49,7 +53,7 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
     name = unused_name(name if isinstance(name, str) and name else "Class", raw.names)
     target = Attribute(name, values=tuple(dict.fromkeys(labels.spellings)))
     table = [target.index[label] + 1 for label in labels.spellings]
-    codes = nominal_columns(raw.from_zero(Options.of(nominal=nominal)), raw.names)
+    codes = nominal_columns(raw.from_zero(reading_options(nominal=nominal)), raw.names)
     typed = [raw.read(k, Attribute(n) if k in codes else None) for k, n in enumerate(raw.names)]
     classes = Column(target.values, recode(labels.codes, table, len(target.values)))
     for k in set(range(len(typed))) - codes:
@@ -80,7 +84,7 @@ class FrameColumns:
             raise InputError(f'two columns are named "{next(twice)}"', "Give each its own name.")
         self.reader = ColumnReader(strict=strict, dates=dates)
 
-    def from_zero(self, options: Options) -> Options:
+    def from_zero(self, options: ReadOptions) -> ReadOptions:
         """The options, with their column numbers taken to count from 0."""
 
         def listed(given: tuple[str | int, ...]) -> tuple[str | int, ...]:
@@ -99,12 +103,11 @@ class FrameColumns:
                 raise InputError(f"there is no column {given}", mend)
             return self.names[int(given)]
 
-        return options._replace(
-            target=named(options.target),
-            ignore=listed(options.ignore),
-            nominal=listed(options.nominal),
-            keep=listed(options.keep),
-        )
+        renamed = options.copy()
+        renamed["target"] = named(options["target"])
+        for name in ("ignore", "nominal", "keep"):
+            renamed[name] = listed(column_list(options[name]))
+        return renamed
 
     def _split(self, frame: Any) -> tuple[Sequence[Any] | None, list[Any], int]:
         if isinstance(frame, Mapping) and all(isinstance(v, Mapping) for v in frame.values()):

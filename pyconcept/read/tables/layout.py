@@ -10,7 +10,10 @@ from math import inf
 
 from pyconcept.core.text import counted, fold
 from pyconcept.errors import InputError, Place, listing
-from pyconcept.read.options import Options
+from pyconcept.options import ReadOptions
+from pyconcept.read.options import (
+    mentioned_columns,
+)
 from pyconcept.read.source import Source
 from pyconcept.read.tables import orange
 from pyconcept.read.tables.cells import (
@@ -33,7 +36,7 @@ _MOST_TITLES = 30
 def lay_out(
     rows: Iterable[Line | LineBlock],
     source: Source,
-    options: Options,
+    options: ReadOptions,
     known: Sequence[str] = (),
     header: bool | None = None,
 ) -> Grid:
@@ -42,9 +45,11 @@ def lay_out(
     sample, rows = _sampled(_filled(rows, empty))
     if not sample:
         raise InputError("the file holds no table", "Give it some rows.", Place(source.name))
-    known = [*known, *options.mentioned()]
-    titles = 0 if header or options.skip is not None else _titles(sample, known)
-    declared = None if options.header is False else orange.take_declarations(sample, source.suffix)
+    known = [*known, *mentioned_columns(options)]
+    titles = 0 if header or options["skip"] is not None else _titles(sample, known)
+    declared = (
+        None if options["header"] is False else orange.take_declarations(sample, source.suffix)
+    )
     if declared:
         titles, header = declared.titles, True
     title_lines, sample = [line for line, _ in sample[:titles]], sample[titles:]
@@ -57,7 +62,7 @@ def lay_out(
     short = len(first) == width - 1 and counts_rows("?", (cells[0] for cells in body if cells))
     if short:
         first = ["", *first]  # as R writes a table: the row numbers have no name
-    stated = header if options.header is None else options.header
+    stated = header if options["header"] is None else options["header"]
     header = _guess_header(first, body, known, source, first_line) if stated is None else stated
     if stated is None:
         guesses.append(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from pyconcept.errors import InputError
-from pyconcept.read.options import Options
+from pyconcept.options import ReadOptions
 from pyconcept.read.source import Source
 from pyconcept.read.tables.cells import Grid, Line
 from pyconcept.read.tables.header import repeats
@@ -17,7 +17,7 @@ _HEAD = 50
 
 
 def read_pipe_table(
-    rows: Iterable[Line], source: Source, options: Options, known: Sequence[str]
+    rows: Iterable[Line], source: Source, options: ReadOptions, known: Sequence[str]
 ) -> Grid:
     """A table from lines split at every bar, with or without outer bars and the `---` line."""
     rows = iter(rows)
@@ -80,9 +80,9 @@ def _is_rule_line(line: str) -> bool:
     return "|" in line and _is_rule(line.strip().split("|"), shortest=1)
 
 
-def read_markdown(source: Source, options: Options, known: Sequence[str]) -> Grid:
+def read_markdown(source: Source, options: ReadOptions, known: Sequence[str]) -> Grid:
     """The table in a Markdown page. With --skip, the first one after those lines."""
-    return read_pipe_table(_markdown_rows(source, options.skip), source, options, known)
+    return read_pipe_table(_markdown_rows(source, options["skip"]), source, options, known)
 
 
 def _markdown_rows(source: Source, skip: int | None) -> Iterator[Line]:

@@ -24,7 +24,7 @@ from pyconcept.logic.forms import canonical, readable
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import columns_of
 from pyconcept.read.files import parse
-from pyconcept.solver.programs import Extend, Programs
+from pyconcept.solver.strategy import Extend, Strategy
 from pyconcept.spaces.allowance import Allowance
 from pyconcept.spaces.base import Listed, Query, SingleRuleSpace, Usage
 from pyconcept.spaces.clauses.fitting import defined, enumerated
@@ -46,7 +46,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
     data: Task = field(compare=False)
     extend: Extend = field(compare=False)
-    folder: Programs = field(compare=False)
+    strategy: Strategy = field(compare=False)
     time_limit: float | Effort | None = field(compare=False)
     errors: int = 0
     reach: int = 0
@@ -113,7 +113,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         flat = self._flat
         if self.data.prolog:  # its tables reach out from the examples only
             flat = flattened(replace(self.data, positives=rows, negatives=()), self.effort())
-        return ClauseDefinition(flat, None, self.folder, self.effort()).covered(rules, rows)
+        return ClauseDefinition(flat, None, self.strategy, self.effort()).covered(rules, rows)
 
     @property
     def census(self) -> Listed[Clause, Row]:
@@ -168,10 +168,10 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
     def mistakes(self, rule: Clause) -> list[int]:
         """The examples that a rule gets wrong."""
-        task = self._flat.listed if self.folder.is_shipped else self._flat
+        task = self._flat.listed if self.strategy.is_shipped else self._flat
         (covered,) = self._covered([rule], [*task.positives, *task.negatives])
         wrong = list(members(covered ^ (1 << len(task.positives)) - 1))
-        if (world := self.data.unlisted) and self.folder.is_shipped:
+        if (world := self.data.unlisted) and self.strategy.is_shipped:
             (rows,) = derived_negatives(task, world, [rule])
             wrong += sorted(len(task.positives) + world.position(row) for row in rows)
         return [k + 1 for k in wrong]
@@ -198,17 +198,17 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         """The members, by growing length. With `least`, `errors` falls as far as it can."""
         left = self.effort().seconds_left()
         effort = search_effort(self.data, left and left * _SEARCH_SHARE)
-        task = self._flat.listed if self.folder.is_shipped else self._flat
-        definition = ClauseDefinition(task, self.extend, self.folder, effort)
+        task = self._flat.listed if self.strategy.is_shipped else self._flat
+        definition = ClauseDefinition(task, self.extend, self.strategy, effort)
         find = partial(defined, definition)
-        within = f"{self.data.bias.limits()}; by the programs in {self.folder.path}"
-        if self.folder.is_shipped:
+        within = f"{self.data.bias.limits()}; by the programs in {self.strategy.path}"
+        if self.strategy.is_shipped:
             checker, consistent = definition.checker, not self.errors
             rules = Rules(task, checker, effort, pruned=False, consistent=consistent)
             find = partial(enumerated, definition, rules, counted_world(self._flat, effort))
             within = stated_limits(self._flat, counting=True)
         within += "; under the extension" if self.extend else ""
-        start = ClauseSpace(self.data, self.extend, self.folder, self.time_limit)
+        start = ClauseSpace(self.data, self.extend, self.strategy, self.time_limit)
         space = replace(start, errors=self.errors, within=within)
         with keeping(lambda: space if space.reach else None):
             for length in range(1, self.data.bias.conditions + 1):
@@ -239,16 +239,16 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
 
 def clause_space(
-    task: Task, allowed: Allowance, extend: Extend, folder: Programs, limit: float | Effort | None
+    task: Task, allowed: Allowance, extend: Extend, strategy: Strategy, limit: float | Effort | None
 ) -> ClauseSpace:
     """The space of a task whose bias holds its limits."""
     least = 0
     if allowed.above_least:
-        best = ClauseSpace(task, extend, folder, limit, len(task)).searched(least=True)
+        best = ClauseSpace(task, extend, strategy, limit, len(task)).searched(least=True)
         if not best:
             mend = "Loosen the limits or the constraints."
             raise NoAnswerError("no rule at all is allowed", mend)
         if not allowed.mistakes:
             return best
         least = best.errors
-    return ClauseSpace(task, extend, folder, limit, least + allowed.mistakes).searched()
+    return ClauseSpace(task, extend, strategy, limit, least + allowed.mistakes).searched()

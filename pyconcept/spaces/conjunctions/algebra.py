@@ -56,7 +56,7 @@ def intersection(one: S, other: ConjunctionSpace) -> S:
             f'one space is for "{one.data.positive}" and the other for "{other.data.positive}"',
             "Give both the same positive class.",
         )
-    if one.folder.texts != other.folder.texts:
+    if one.strategy.texts != other.strategy.texts:
         raise InputError("the two spaces have different programs", "Give both the same `asp`.")
     if one.extension and other.extension and one.extension.text != other.extension.text:
         raise InputError("the two spaces have different extensions", "Put both in one file.")
@@ -77,7 +77,7 @@ def is_subset(one: ConjunctionSpace, other: ConjunctionSpace) -> bool:
     both = intersection(one, other)
     data = replace(both.data, bias=one.data.bias)
     mine = replace(both, data=data, batches=one.batches, extension=one.extension)
-    if both.data.bias != data.bias or both.extension is not one.extension or one.folder.texts:
+    if both.data.bias != data.bias or both.extension is not one.extension or one.strategy.texts:
         return mine.count() == both.count()  # a constraint can't be negated, but it can be counted
     return not any(
         replace(mine, batches=(*one.batches, batch._replace(breach=True)))

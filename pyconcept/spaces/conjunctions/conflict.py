@@ -83,7 +83,7 @@ def least_errors(space: ConjunctionSpace) -> int:
     space = replace(space, time_limit=space.effort())
     if space.tolerating(0):
         return 0
-    if not space.folder.is_shipped:
+    if not space.strategy.is_shipped:
         return _first_tolerance(space, 1, space.data.size + 1)
     data, P = space.data, space.positives.bit_count()
     data = replace(data, bias=replace(data.bias, missing=bool(data.bias.missing)))  # as hypotheses

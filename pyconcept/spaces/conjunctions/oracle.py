@@ -28,7 +28,7 @@ class Oracle:
         try:
             solver = self._idle.pop()
         except IndexError:
-            probe = ["probe"] if self.problem.folder.is_shipped else []
+            probe = ["probe"] if self.problem.strategy.is_shipped else []
             solver = self.problem.solver(effort, *probe, options=["--models=1"])
         solver.effort = effort
         answer = solver.first(assume, self.problem.conflicts(effort))
@@ -37,7 +37,7 @@ class Oracle:
 
     def contains(self, hypothesis: Hypothesis, effort: Effort) -> bool:
         pairs = (own for own in hypothesis.constraints().values() if len(own) == 2)
-        if self.problem.folder.is_shipped and any(
+        if self.problem.strategy.is_shipped and any(
             crossed(self.problem.data, pair) for pair in pairs
         ):
             return False  # both bounds may lie in one run, which the program can't see into
@@ -55,7 +55,7 @@ class Oracle:
 
     def some(self, row: TableRow, effort: Effort, *, covers: bool) -> bool:
         """Whether some member covers a row; or else, whether some member does not."""
-        if not (problem := self.problem).folder.is_shipped:
+        if not (problem := self.problem).strategy.is_shipped:
             wanted = [(("excluded", len(problem.examples)), not covers)]
             solver = problem.about([row]).ground(effort)
             return solver.first(wanted, problem.conflicts(effort)) is not None

@@ -18,9 +18,9 @@ from pyconcept.core.row_sets import bitset, first, flags, members
 from pyconcept.core.text import Value
 from pyconcept.errors import InputError
 from pyconcept.solver.facts import facts
-from pyconcept.solver.programs import SHIPPED, Programs
 from pyconcept.solver.question import Question, Rejected
 from pyconcept.solver.solver import MAX_FACTS, Assumptions, Solver
+from pyconcept.solver.strategy import SHIPPED, Strategy
 from pyconcept.spaces.conjunctions.axis import EVERY_ROW, Axis, FailedChoices, Ordered, listed_axes
 from pyconcept.tables.candidates.choice import Menu, coverage_facts
 from pyconcept.tables.candidates.conditions import link_kinds, usable_columns
@@ -64,11 +64,11 @@ class SpaceProblem:
         batches: Sequence[Batch],
         extension: Extension | None,
         effort: Effort,
-        folder: Programs = SHIPPED,
+        strategy: Strategy = SHIPPED,
         unfold: bool = False,  # make each bound a choice of its own
     ) -> None:
-        self.data, self.extension, self.folder = data, extension, folder
-        presolve = folder.is_shipped
+        self.data, self.extension, self.strategy = data, extension, strategy
+        presolve = strategy.is_shipped
         allowances = [(b.rows & positives, b.errors) for b in batches if presolve and not b.breach]
         self.may_be_empty = all(rows.bit_count() <= errors for rows, errors in allowances)
         self.axes = _axes(data, [a for a in allowances if a[0]], extension, effort)
@@ -109,12 +109,12 @@ class SpaceProblem:
         self._other_facts = (
             self.menu.facts(data.bias.max_conditions)
             + ("may_be_empty.\n" if self.may_be_empty else "")
-            + constraint_facts(self.menu.choices, data, extension, self.folder)
+            + constraint_facts(self.menu.choices, data, extension, self.strategy)
             + text
         )
         self.facts = self._other_facts + coverage_facts(self.examples)
         self.programs = ["hypothesis", "coverage", "consistent"]
-        self.programs += constraint_programs(data, extension, self.folder)
+        self.programs += constraint_programs(data, extension, self.strategy)
 
     @property
     def _is_stepwise(self) -> bool:
@@ -127,13 +127,13 @@ class SpaceProblem:
     @property
     def convex(self) -> bool:
         """Whether `general.lp` applies: what lies between two members is one, step by step."""
-        return self.folder.is_shipped and self._is_stepwise
+        return self.strategy.is_shipped and self._is_stepwise
 
     @property
     def general_is_edited(self) -> bool:
         """Whether `general.lp` is edited, and the programs that make it valid are not."""
         names = [*self.programs, "general"]
-        edited = [name for name in names if self.folder.text(name) != SHIPPED.text(name)]
+        edited = [name for name in names if self.strategy.text(name) != SHIPPED.text(name)]
         return self._is_stepwise and edited == ["general"]
 
     def halves(self, effort: Effort) -> list[SpaceProblem]:
@@ -185,7 +185,7 @@ class SpaceProblem:
                 self._check_size(size := size + len(cell(code)))
             columns.append(map(cell, codes))
         found = zip(*columns, strict=True) if columns else [()] * rows.bit_count()
-        apart = repeat(None) if self.folder.is_shipped else members(rows)
+        apart = repeat(None) if self.strategy.is_shipped else members(rows)
         merged, size = {}, 0
         for key, n in Counter(zip(found, apart, strict=False)).items():
             self._check_size(size := size + len(key[0]) - key[0].count(()))
@@ -224,9 +224,9 @@ class SpaceProblem:
         return self._question(["votes"], text, ()).given("instance", numbers)
 
     def _question(self, more: Sequence[str], text: str, options: Sequence[str]) -> Question:
-        if self.extension or not self.folder.is_shipped:
+        if self.extension or not self.strategy.is_shipped:
             options = [*(options or ["--project"]), "--opt-mode=ignore"]
-        return Question([*self.programs, *more], text, options, self.extension, self.folder)
+        return Question([*self.programs, *more], text, options, self.extension, self.strategy)
 
     def assumed(self, hypothesis: Hypothesis) -> Assumptions | None:
         """A hypothesis as assumptions; None when the examples have ruled a condition out."""

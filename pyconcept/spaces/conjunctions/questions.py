@@ -11,7 +11,7 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
 from pyconcept.core.text import Value
 from pyconcept.errors import InputError, LimitError
-from pyconcept.solver.programs import SHIPPED, Programs
+from pyconcept.solver.strategy import SHIPPED, Strategy
 from pyconcept.spaces.base import Census, Listed, Query, SingleRuleSpace, Usage, Verdict
 from pyconcept.spaces.census import MAX_LISTED, MAX_NODES, few_members, take_census
 from pyconcept.spaces.conjunctions.answers import Which, column_order, coverage, hypotheses
@@ -44,7 +44,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
     extension: Extension | None = None
     time_limit: float | Effort | None = None
     max_nodes: int = MAX_NODES
-    folder: Programs = SHIPPED
+    strategy: Strategy = SHIPPED
 
     def __getstate__(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -52,7 +52,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
     @cached_property
     def problem(self) -> SpaceProblem:
         examples = self.data, self.positives, self.batches
-        return SpaceProblem(*examples, self.extension, self.effort(), self.folder)
+        return SpaceProblem(*examples, self.extension, self.effort(), self.strategy)
 
     @cached_property
     def oracle(self) -> Oracle:
@@ -63,7 +63,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
         problem, left = self.problem, self.effort().seconds_left()
         effort = Effort(left and left * _CENSUS_SHARE)
         try:
-            if self.folder.is_shipped:
+            if self.strategy.is_shipped:
                 return take_census(self.oracle, effort, self.max_nodes)
             if (found := few_members(problem, effort, MAX_LISTED)) is None:
                 cause = f"your programs' members are counted one by one, up to {MAX_LISTED:,}"
@@ -101,7 +101,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
     @property
     def authority(self) -> str:
         """What may rule a hypothesis out, besides the examples."""
-        return "the bias and the extension" if self.folder.is_shipped else "your programs"
+        return "the bias and the extension" if self.strategy.is_shipped else "your programs"
 
     def tolerating(self, errors: int) -> Self:
         return replace(self, batches=(Batch(self.data.everyone, errors),))
@@ -146,7 +146,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
     def count(self) -> int:
         """The exact number of members. Raises `LimitError` past `max_nodes`."""
         if (
-            self.folder.is_shipped
+            self.strategy.is_shipped
             and self.is_free
             and not any(batch.rows for batch in self.batches)
         ):
@@ -232,7 +232,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
 
     def mistakes(self, hypothesis: Hypothesis) -> list[int]:
         """The examples that a hypothesis gets wrong."""
-        if not self.folder.is_shipped:
+        if not self.strategy.is_shipped:
             covered = self.oracle.covered(hypothesis, list(self.data.rows()), self.effort())
         else:
             conditions = hypothesis.conditions

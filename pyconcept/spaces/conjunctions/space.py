@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
 from pyconcept.core.text import html_table
-from pyconcept.errors import check_count
-from pyconcept.solver.programs import Programs
+from pyconcept.solver.strategy import Strategy
 from pyconcept.spaces.census import MAX_NODES
 from pyconcept.spaces.conjunctions import algebra
 from pyconcept.spaces.conjunctions.conflict import conflict, least_errors
@@ -20,22 +19,21 @@ from pyconcept.tables.candidates.constraints import read_extension
 from pyconcept.tables.dataset import Dataset
 
 if TYPE_CHECKING:
-    from pyconcept.solver.programs import Extend
+    from pyconcept.solver.strategy import Extend
 
 
 def table_space(
     data: Dataset,
     extend: Extend,
-    folder: Programs,
+    strategy: Strategy,
     time_limit: float | Effort | None,
     max_nodes: int | None,
 ) -> VersionSpace:
     """The space of a table whose bias holds its limits."""
-    check_count("max_nodes", max_nodes, 1)
     data = replace(data, positive=data.find_class())
     positives, extension = data.rows_of(data.find_class()), read_extension(extend, data)
     batches, nodes = (Batch(data.everyone),), max_nodes or MAX_NODES
-    return VersionSpace(data, positives, batches, extension, time_limit, nodes, folder)
+    return VersionSpace(data, positives, batches, extension, time_limit, nodes, strategy)
 
 
 class VersionSpace(ConjunctionSpace):

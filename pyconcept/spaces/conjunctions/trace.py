@@ -75,7 +75,7 @@ class Trace:
         for number, row in enumerate(self.space.data.rows(), 1):
             positive = bool(self.space.positives >> number - 1 & 1)
             # An example that no member gets wrong changes nothing, whatever is tolerated.
-            if now.folder.is_shipped and (
+            if now.strategy.is_shipped and (
                 step.size == 0 or not now.oracle.some(row, now.effort(), covers=not positive)
             ):
                 nothing: Prefix[Change] = Prefix([], True)
@@ -129,7 +129,7 @@ def _changes(
         yield from (Change(name, "left", h, f"it {fault}") for h in left)
         if old.complete:
             yield from (Change(name, "entered", h) for h in new.items if h not in known)
-        if not space.folder.is_shipped:
+        if not space.strategy.is_shipped:
             continue  # the textbook's candidates assume the shipped meaning of a hypothesis
         tried: Iterable[Hypothesis] = ()
         if name == "G" and not after.positive and after.example is not None:

@@ -53,7 +53,7 @@ class SpelledFamilies:
 
     def __init__(self, terms: TableTerms, effort: Effort, *, pure: bool) -> None:
         self.terms, self.catalog = terms, terms.catalog
-        if terms.folder.is_shipped:
+        if terms.strategy.is_shipped:
             pool = terms.pool(effort, target=0, pure=pure)
             self.matrix = pool.matrix
             self.bodies = [list(map(terms.body, spellings)) for spellings in pool.spellings]
@@ -99,7 +99,7 @@ class SpelledFamilies:
             yield np.add.reduceat(flagged, starts, dtype=np.int32)
 
     def missing(self, used: Array, rows: Sequence[TableRow], effort: Effort) -> Iterator[Array]:
-        if not self.terms.folder.is_shipped:
+        if not self.terms.strategy.is_shipped:
             covered = self.terms.covered_by_programs(
                 [self.bodies[k][0] for k in used], rows, effort
             )

@@ -17,10 +17,9 @@ import numpy as np
 
 from pyconcept.core.arrays import Array
 from pyconcept.core.effort import Effort
-from pyconcept.search.parallel import spread, workers
+from pyconcept.search.parallel import silent, spread, workers
 from pyconcept.spaces.rule_sets.branch_and_bound import SetBlock, SetSearch
 from pyconcept.tables.exact.term_matrix import STEPS_A_SECOND, TermMatrix, TooLarge
-from pyconcept.tables.job import silent
 
 MAX_STEPS = 200 * STEPS_A_SECOND  # as estimated; a longer search needs a time limit
 _OVERRUN = 4  # how many times too low, or too high, an estimate may be

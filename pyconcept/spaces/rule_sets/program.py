@@ -8,9 +8,9 @@ from itertools import groupby, islice
 from pyconcept.core.effort import Effort, out_of_steps
 from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.solver.facts import INT_MAX, facts
-from pyconcept.solver.programs import Programs
 from pyconcept.solver.question import Question
 from pyconcept.solver.solver import Answer
+from pyconcept.solver.strategy import Strategy
 from pyconcept.spaces.rule_sets.branch_and_bound import SetBlock
 from pyconcept.tables.exact.term_matrix import TermMatrix
 
@@ -22,11 +22,11 @@ _BLOCK = 256  # sets; a question about a block takes memory for the square of th
 class SetProgram:
     """The question of which sets of up to `most` of some terms are members."""
 
-    def __init__(self, matrix: TermMatrix, most: int, folder: Programs) -> None:
+    def __init__(self, matrix: TermMatrix, most: int, strategy: Strategy) -> None:
         text = matrix.facts() + facts("max_terms", [min(most, len(matrix))])
         for name, masses in zip(("positives", "negatives"), matrix.masses.T.tolist(), strict=True):
             text += facts(name, ((group, rows) for group, rows in enumerate(masses) if rows))
-        self._matrix, self._question = matrix, Question(["terms"], text, folder=folder)
+        self._matrix, self._question = matrix, Question(["terms"], text, strategy=strategy)
 
     def _within(self, errors: int) -> Question:
         return self._question.given("max_mistakes", [min(errors, INT_MAX)])

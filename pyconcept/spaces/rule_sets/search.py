@@ -8,6 +8,7 @@ from functools import cached_property
 
 from pyconcept.core.examples import Examples
 from pyconcept.errors import LimitError
+from pyconcept.search.parallel import silent
 from pyconcept.spaces.allowance import Allowance
 from pyconcept.spaces.conjunctions.space import VersionSpace
 from pyconcept.spaces.rule_sets.families import Families, PatternFamilies, SpelledFamilies
@@ -16,7 +17,6 @@ from pyconcept.spaces.rule_sets.program import SetProgram
 from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
 from pyconcept.tables.candidates.terms import TableTerms
 from pyconcept.tables.exact.term_matrix import STEPS_A_SECOND, TooLarge
-from pyconcept.tables.job import silent
 
 _ADVISED_STEPS = 60 * STEPS_A_SECOND  # the longest search that a refusal suggests
 _FEW_CONJUNCTIONS = 300_000  # up to this, listing terms that fit exactly beats asking clingo
@@ -43,12 +43,12 @@ class RuleSetSearch:
         space, data = self.space, self.space.data
         catalog = QuantileCatalog(data, space.extension, space.effort(), self.cuts, inclusive=True)
         examples = Examples({"+": space.positives, "-": data.everyone ^ space.positives})
-        return TableTerms(catalog, examples, space.extension, space.folder)
+        return TableTerms(catalog, examples, space.extension, space.strategy)
 
     @cached_property
     def families(self) -> Families:
         catalog, space, exactly = self.table.catalog, self.space, self.allowance is None
-        if exactly and self.cuts is None and space.folder.is_shipped:
+        if exactly and self.cuts is None and space.strategy.is_shipped:
             many = catalog.conjunctions(space.data.bias.max_conditions) > _FEW_CONJUNCTIONS
             if many or catalog.set_aside:
                 return PatternFamilies(space, self.terms)
@@ -60,12 +60,12 @@ class RuleSetSearch:
 
     @cached_property
     def program(self) -> SetProgram:
-        return SetProgram(self.families.matrix, self.terms, self.space.folder)
+        return SetProgram(self.families.matrix, self.terms, self.space.strategy)
 
     def census(self) -> SetCensus:
         """Every member, with the best one put to the programs."""
         effort, (errors, above_least) = self.space.effort(), self.allowance or Allowance(0)
-        if self.space.folder.is_shipped:
+        if self.space.strategy.is_shipped:
             try:
                 census = self._problem.within(
                     errors, effort, self.jobs, self.progress, above_least=above_least
@@ -82,21 +82,21 @@ class RuleSetSearch:
 
     def least(self) -> int:
         """The fewest mistakes of any set."""
-        if not self.space.folder.is_shipped:
+        if not self.space.strategy.is_shipped:
             return self.program.least(self.space.effort())
         return self._problem.least(self.space.effort(), self.jobs, self.progress)
 
     def confirm(self, families: tuple[int, ...], mistakes: int) -> None:
         """Put a set to the shipped programs: each term, what it covers, and the whole."""
         matrix = self.families.confirmed(families)
-        SetProgram(matrix, self.terms, self.space.folder).confirm(mistakes)
+        SetProgram(matrix, self.terms, self.space.strategy).confirm(mistakes)
 
     def refusal(self, error: LimitError) -> LimitError:
         """The same error. If the search was too large, it names a setting that would fit."""
         if not isinstance(error, TooLarge):
             return error
         mend = "Use fewer --terms, --max-conditions or --cuts, or leave out columns with --ignore."
-        for smaller in self._smaller() if self.space.folder.is_shipped else ():
+        for smaller in self._smaller() if self.space.strategy.is_shipped else ():
             if smaller._fits():
                 mend = f"This would fit: {smaller._options()}."
                 break

@@ -13,7 +13,8 @@ from pyconcept.core.effort import tightest
 from pyconcept.core.text import Json, Value, counted, html_table, show_name
 from pyconcept.errors import LimitError, check_count
 from pyconcept.read.instances import to_table
-from pyconcept.search.settings import check_jobs
+from pyconcept.search.job import Job
+from pyconcept.search.parallel import silent
 from pyconcept.spaces.allowance import Allowance
 from pyconcept.spaces.base import Query, Space, Usage, Verdict
 from pyconcept.spaces.conjunctions.space import VersionSpace
@@ -30,9 +31,9 @@ from pyconcept.spaces.rule_sets.questions import (
 from pyconcept.spaces.rule_sets.search import RuleSetSearch
 from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS
 from pyconcept.tables.condition import Condition, conjunction
+from pyconcept.tables.draft import Draft
 from pyconcept.tables.exact.term_matrix import TooLarge
 from pyconcept.tables.hypothesis import Hypothesis
-from pyconcept.tables.job import Draft, Job, silent
 from pyconcept.tables.learn import finished
 from pyconcept.tables.rule import Rule
 from pyconcept.tables.rule_list import RuleList
@@ -84,9 +85,6 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
         progress: Callable[[str], object] | None,
     ) -> DisjunctiveSpace:
         """Sets of the hypotheses of a space. An allowance brings limits that let it finish."""
-        check_count("terms", terms, 1)
-        check_count("cuts", cuts, 1)
-        check_jobs(jobs)
         bias = space.data.bias
         if allowance is not None and bias.max_conditions is None:
             data = replace(space.data, bias=replace(bias, max_conditions=MAX_CONDITIONS))
@@ -206,7 +204,7 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
         rules = [Rule(body, data.target.name, positive) for body in bodies]
         others = [label for label in data.classes if label != positive]
         default = max(others, key=lambda c: data.rows_of(c).bit_count(), default=positive)
-        job = Job(data, None, self.effort(), None, None, silent)
+        job = Job(data)
         return finished(Draft(rules, default=default), job, "space")
 
     # Questions

@@ -17,7 +17,7 @@ from pyconcept.core.thresholds import midway
 from pyconcept.core.weights import Weights
 from pyconcept.search.language import TOLD_APART, Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
-from pyconcept.solver.programs import SHIPPED, Programs
+from pyconcept.solver.strategy import SHIPPED, Strategy
 from pyconcept.tables.best_rule.branch_and_bound import BranchAndBound
 from pyconcept.tables.bias import Bias
 from pyconcept.tables.candidates.catalog import Catalog, Chain
@@ -42,11 +42,11 @@ class TableLanguage:
         data: Dataset,
         effort: Effort,
         extension: Extension | None = None,
-        folder: Programs = SHIPPED,
+        strategy: Strategy = SHIPPED,
         weights: Weights | None = None,
         name_cut: NameCut = midway,
     ) -> None:
-        self.data, self.effort, self.extension, self.folder = data, effort, extension, folder
+        self.data, self.effort, self.extension, self.strategy = data, effort, extension, strategy
         self.catalog = Catalog(data, extension, effort, name_cut)
         labels = sorted(data.classes, key=lambda label: label != data.positive)
         classes = {label: rows for label in labels if (rows := data.rows_of(label))}
@@ -59,7 +59,7 @@ class TableLanguage:
         return self.encoded(range(len(self.catalog)))
 
     def covered(self, body: Body) -> int:
-        if self.folder.is_shipped:
+        if self.strategy.is_shipped:
             return self.catalog.covered(body, self.examples.everyone)
         return self._whole.covered(body)
 
@@ -71,7 +71,7 @@ class TableLanguage:
 
     def allows(self, body: Body, *, exactly: bool = True) -> bool:
         """Under edited programs, every body comes from those, so they have allowed it."""
-        return not self.folder.is_shipped or self.catalog.allows(body, exactly=exactly)
+        return not self.strategy.is_shipped or self.catalog.allows(body, exactly=exactly)
 
     def refinements(self, body: Body, rows: int, rank: Rank[Body]) -> Iterator[Candidate[Body]]:
         catalog, limit = self.catalog, self.data.bias.max_conditions
@@ -109,7 +109,7 @@ class TableLanguage:
 
     def encoded(self, numbers: Sequence[int], rows: Sequence[int] | None = None) -> TableEncoding:
         """Every body that can be made of some conditions, given in rising order."""
-        return TableEncoding(self.catalog, numbers, self.extension, self.folder, rows)
+        return TableEncoding(self.catalog, numbers, self.extension, self.strategy, rows)
 
     def encoding(self, bodies: Sequence[Body]) -> TableEncoding:
         return self.encoded(sorted({number for body in bodies for number in body}))
@@ -119,7 +119,7 @@ class TableLanguage:
 
     def rule(self, body: Body, label: str, right: int, wrong: int) -> Rule:
         data, conditions = self.data, self.catalog.conditions(body)
-        if self.folder.is_shipped and not self.catalog.constrained:
+        if self.strategy.is_shipped and not self.catalog.constrained:
             conditions = plainest(conditions, data, data.everyone)
         return Rule(conditions, data.target.name, label, right, wrong, data.attributes)
 
@@ -139,7 +139,7 @@ class TableLanguage:
     def limits(self) -> list[str]:
         limits = stated_limits(self.data.bias, self.extension)
         limits += kinds_left_out(self.data, in_rules=True)
-        if self.catalog.set_aside and not self.folder.is_shipped:
+        if self.catalog.set_aside and not self.strategy.is_shipped:
             limits.append("without the rarest values of a column")
         return limits
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 from pyconcept.core.text import Value, plain
 from pyconcept.errors import InputError
 from pyconcept.solver.facts import facts, string
-from pyconcept.solver.programs import SHIPPED, Extend, Programs
+from pyconcept.solver.strategy import SHIPPED, Extend, Strategy
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.candidates.choice import Choice
 from pyconcept.tables.candidates.conditions import (
@@ -95,20 +95,20 @@ def watched_marks(scale: Scale, data: Dataset, extension: Extension | None) -> S
 
 
 def constraint_programs(
-    data: Dataset, extension: Extension | None, folder: Programs = SHIPPED
+    data: Dataset, extension: Extension | None, strategy: Strategy = SHIPPED
 ) -> list[str]:
     """Edited programs always get the vocabulary, since any of them may use it."""
-    return ["vocabulary", "bias"] if constrained(data, extension) or not folder.is_shipped else []
+    return ["vocabulary", "bias"] if constrained(data, extension) or not strategy.is_shipped else []
 
 
 def constraint_facts(
     choices: Sequence[Choice],
     data: Dataset,
     extension: Extension | None,
-    folder: Programs = SHIPPED,
+    strategy: Strategy = SHIPPED,
 ) -> str:
     """The facts for `vocabulary.lp` and `bias.lp`."""
-    if not constraint_programs(data, extension, folder):
+    if not constraint_programs(data, extension, strategy):
         return ""
     parts = [(k, c.condition) for k, c in enumerate(choices) if c.part]
     with_sets = dict.fromkeys(condition.on for _, condition in parts)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import RowGroups, bitset, members
-from pyconcept.solver.programs import Programs
 from pyconcept.solver.question import Question
 from pyconcept.solver.solver import Answer, Assumptions, Solver
+from pyconcept.solver.strategy import Strategy
 from pyconcept.tables.candidates.catalog import Catalog
 from pyconcept.tables.candidates.choice import coverage_facts
 from pyconcept.tables.candidates.constraints import constraint_facts, constraint_programs
@@ -35,15 +35,15 @@ class TableEncoding:
         catalog: Catalog,
         numbers: Sequence[int],
         extension: Extension | None,
-        folder: Programs,
+        strategy: Strategy,
         rows: Sequence[int] | None = None,
         instances: Sequence[TableRow] = (),
     ) -> None:
         self.catalog, self.numbers = catalog, numbers
-        self._extension, self._folder = extension, folder
+        self._extension, self._strategy = extension, strategy
         self.menu = catalog.menu(numbers)
         sets = list(map(catalog.rows, numbers))
-        self._rows = range(catalog.data.size) if rows is None and not folder.is_shipped else rows
+        self._rows = range(catalog.data.size) if rows is None and not strategy.is_shipped else rows
         if self._rows is None:
             self._groups = RowGroups(catalog.data.everyone, sets)
             self._signatures = self._groups.signatures
@@ -66,14 +66,19 @@ class TableEncoding:
 
     @cached_property
     def question(self) -> Question:
-        data, menu, extension, folder = self.catalog.data, self.menu, self._extension, self._folder
+        data, menu, extension, strategy = (
+            self.catalog.data,
+            self.menu,
+            self._extension,
+            self._strategy,
+        )
         text = (
             menu.facts(data.bias.max_conditions)
-            + constraint_facts(menu.choices, data, extension, folder)
+            + constraint_facts(menu.choices, data, extension, strategy)
             + coverage_facts(menu.cells(self._signatures))
         )
-        programs = ["hypothesis", "coverage", *constraint_programs(data, extension, folder)]
-        return Question(programs, text, (), extension, folder)
+        programs = ["hypothesis", "coverage", *constraint_programs(data, extension, strategy)]
+        return Question(programs, text, (), extension, strategy)
 
     def tally(self, rows: int) -> dict[int, int]:
         if self._rows is None:

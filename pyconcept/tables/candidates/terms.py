@@ -13,7 +13,7 @@ from pyconcept.core.examples import Examples
 from pyconcept.core.row_sets import bitset
 from pyconcept.errors import InputError, NoAnswerError
 from pyconcept.solver.extension import Extension
-from pyconcept.solver.programs import Programs
+from pyconcept.solver.strategy import Strategy
 from pyconcept.tables.best_rule.language import stated_limits
 from pyconcept.tables.candidates.encoding import Body, TableEncoding
 from pyconcept.tables.candidates.quantiles import QuantileCatalog
@@ -32,16 +32,16 @@ class TableTerms:
         catalog: QuantileCatalog,
         examples: Examples,
         extension: Extension | None,
-        folder: Programs,
+        strategy: Strategy,
     ) -> None:
         self.catalog, self.examples, self.data = catalog, examples, catalog.data
-        self.extension, self.folder = extension, folder
+        self.extension, self.strategy = extension, strategy
         self.rows_by_programs: dict[Body, int] = {}  # once they are `listed`
 
     def limits(self) -> list[str]:
         """Which conjunctions there are, in words that follow "rules"."""
         stated = stated_limits(self.data.bias, self.extension)
-        return [*stated, *self.folder.limits, *self.examples.limits, *self.catalog.limits()]
+        return [*stated, *self.strategy.limits, *self.examples.limits, *self.catalog.limits()]
 
     @cached_property
     def _slots(self) -> list[list[Body]]:
@@ -87,7 +87,7 @@ class TableTerms:
     def confirmed(self, bodies: Sequence[Body]) -> TermMatrix:
         """What some bodies cover by the shipped programs, which raise `Rejected` at a bad one."""
         numbers = sorted({number for body in bodies for number in body})
-        encoding = TableEncoding(self.catalog, numbers, self.extension, self.folder)
+        encoding = TableEncoding(self.catalog, numbers, self.extension, self.strategy)
         masses = np.zeros((len(encoding.tally(self.data.everyone)), self._masses.shape[1]), int)
         for k, rows in enumerate(self.examples.classes.values()):
             for weight, inside in self.examples.strata or ((1, rows),):
@@ -120,7 +120,7 @@ class TableTerms:
             raise TooLarge(f"your programs would be given over {MAX_LISTED:,} conditions")
         numbers, everyone = range(len(self.catalog)), (1 << self.data.size + len(instances)) - 1
         encoding = TableEncoding(
-            self.catalog, numbers, self.extension, self.folder, None, instances
+            self.catalog, numbers, self.extension, self.strategy, None, instances
         )
         covered = {}
         for count, answer in enumerate(encoding.question.loading("excluded").answers(effort)):

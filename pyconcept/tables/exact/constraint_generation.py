@@ -15,10 +15,12 @@ from pyconcept.core.effort import out_of_steps
 from pyconcept.core.row_sets import members
 from pyconcept.core.text import counted, show
 from pyconcept.errors import NoAnswerError
+from pyconcept.search.job import Job
 from pyconcept.solver.question import Question
 from pyconcept.tables.candidates.encoding import Body, TableEncoding
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.draft import Draft
 from pyconcept.tables.exact.pure_rules import PureRules
-from pyconcept.tables.job import Draft, Job
 
 _CONFLICTS = 60_000  # for one call of clingo
 _CELLS = 6_000_000  # rules times cells, over all calls
@@ -30,7 +32,7 @@ _NEW_ROWS = 3  # mistakes that are shown to clingo: of each rule, and of those l
 class SmallestSet:
     """The method `smallest`."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job[Dataset]) -> None:
         self.job, self.pure = job, PureRules(job)
         self.language, self.limit = self.pure.language, job.data.bias.max_rules
         self.bodies: list[Body] | None = None  # the smallest found
@@ -65,7 +67,7 @@ class SmallestSet:
 
     def run(self) -> None:
         pure = self.pure
-        if not self.job.folder.is_shipped:
+        if not self.job.strategy.is_shipped:
             self._prove(
                 [], list(members(pure.positives)), list(members(pure.negatives)), _PLAIN_CELLS
             )
@@ -108,7 +110,7 @@ class SmallestSet:
             for body in bodies:
                 missed &= ~language.covered(body)
             seeds += _some(missed)
-            if not (missed or any(wrong)) or not self.job.folder.is_shipped:
+            if not (missed or any(wrong)) or not self.job.strategy.is_shipped:
                 self.bodies = bodies
             if self.bodies is not None and self._size(self.bodies) == self._size(bodies):
                 return

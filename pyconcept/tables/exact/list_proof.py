@@ -14,10 +14,9 @@ from math import ceil, floor
 import numpy as np
 
 from pyconcept.core.effort import Effort
-from pyconcept.search.parallel import spread, workers
+from pyconcept.search.parallel import silent, spread, workers
 from pyconcept.tables.exact.list_search import FoundList, ListSearch
 from pyconcept.tables.exact.term_matrix import STEPS_A_SECOND, TermMatrix
-from pyconcept.tables.job import silent
 
 MAX_STEPS = 30 * STEPS_A_SECOND  # as estimated; a longer proof needs a time limit
 _OVERRUN = 8  # how many times too low, or too high, an estimate may be

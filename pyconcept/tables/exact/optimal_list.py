@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from math import isfinite
-from numbers import Real
 from typing import NamedTuple
 
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort, out_of_steps
 from pyconcept.core.examples import Examples
 from pyconcept.core.text import counted, show
-from pyconcept.errors import InputError, NoAnswerError, check_count
+from pyconcept.errors import InputError, NoAnswerError
+from pyconcept.search.job import Job
 from pyconcept.solver.facts import INT_MAX, facts
 from pyconcept.solver.question import Question
 from pyconcept.solver.solver import Answer
 from pyconcept.tables.candidates.encoding import Body
 from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
 from pyconcept.tables.candidates.terms import TableTerms
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.draft import Draft
 from pyconcept.tables.exact.list_proof import ListProof
 from pyconcept.tables.exact.term_matrix import TermMatrix, TermPool, TooLarge
-from pyconcept.tables.job import Draft, Job
 from pyconcept.tables.rule import Rule
 
 PRICE = 0.01  # of a rule by default, as a share of the rows
@@ -42,12 +42,9 @@ class PricedList(NamedTuple):
 class OptimalList:
     """It tries every conjunction of a table whose numbers are cut at quantiles."""
 
-    def __init__(self, job: Job, price: float = PRICE, cuts: int = CUTS) -> None:
-        given: object = price
-        if not (isinstance(given, Real) and isfinite(price) and price >= 0):
-            mend = f"Give a share of the rows, 0 or more, such as {PRICE}."
-            raise InputError(f"price is {price!r}", mend)
-        check_count("cuts", cuts, 1)
+    def __init__(self, job: Job[Dataset]) -> None:
+        price = PRICE if job.options["price"] is None else job.options["price"]
+        cuts = job.options["cuts"] or CUTS
         bias = job.data.bias
         most = MAX_CONDITIONS if bias.max_conditions is None else bias.max_conditions
         bias = replace(bias, max_conditions=most, negation=bias.negation is not False)
@@ -58,7 +55,7 @@ class OptimalList:
         classes = {label: rows for label in labels if (rows := data.rows_of(label))}
         self.labels, examples = list(classes), Examples(classes).weighted(job.weights)
         catalog = QuantileCatalog(data, job.extension, job.effort, cuts, inclusive=False)
-        self.terms = TableTerms(catalog, examples, job.extension, job.folder)
+        self.terms = TableTerms(catalog, examples, job.extension, job.strategy)
         self._one_sided = job.one_sided and len(classes) == 2
         self._total = examples.weight(examples.everyone)
         self._rule_cost = Fraction(str(price)) * self._total
@@ -68,7 +65,7 @@ class OptimalList:
     def run(self) -> None:
         job = self.job
         try:
-            if not job.folder.is_shipped:
+            if not job.strategy.is_shipped:
                 self._ask_programs()
                 return
             pool = self.terms.pool(job.effort)
@@ -83,7 +80,7 @@ class OptimalList:
         limits = self._rule_cost, self.max_rules, job.effort
         self._search = (
             pool,
-            ListProof(pool.matrix, *limits, job.jobs, job.progress, self._one_sided),
+            ListProof(pool.matrix, *limits, job.options["jobs"], job.progress, self._one_sided),
         )
         self._search[1].run()
 
@@ -129,7 +126,7 @@ class OptimalList:
     def _question(self, matrix: TermMatrix, rules: int) -> Question:
         """The question for `optimal_list.lp`, in which a row weighs the price's denominator."""
         price, scale = self._rule_cost.as_integer_ratio()
-        if self.job.folder.is_shipped:
+        if self.job.strategy.is_shipped:
             price, scale = 0, 1  # only the mistakes are checked, so any price will do
         if scale * self._total + price * rules > INT_MAX:
             raise InputError("the price has too many digits for clingo's integers", "Round it.")
@@ -147,7 +144,7 @@ class OptimalList:
             + facts("described", [1] if self._one_sided else [])
             + facts("position", range(1, rules + 1))
         )
-        return Question(["optimal_list"], text, folder=self.job.folder)
+        return Question(["optimal_list"], text, strategy=self.job.strategy)
 
     def _searched(self) -> PricedList | None:
         """The search's best list so far, once the programs have accepted it at that cost."""

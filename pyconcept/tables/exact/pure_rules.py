@@ -16,10 +16,11 @@ from pyconcept.core.thresholds import shortest
 from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.search.best_rule import RuleSearch
 from pyconcept.search.covering import if_any, sequential_covering
+from pyconcept.search.job import Job
 from pyconcept.tables.best_rule.language import TableLanguage
 from pyconcept.tables.candidates.catalog import Chain
 from pyconcept.tables.candidates.encoding import Body
-from pyconcept.tables.job import Job
+from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.table import show_row
 
 _ANCHOR_ROWS = 120
@@ -29,13 +30,13 @@ _SEARCHES = 150  # the default effort for a first set; after that, rows are cove
 class PureRules:
     """The shortcuts to the smallest set, which assume what the shipped programs mean."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job[Dataset]) -> None:
         self.job, self.data = job, job.data
         self.label = job.data.find_class()
         self.positives = job.data.rows_of(self.label)
         self.negatives = job.data.everyone ^ self.positives
         self.language = TableLanguage(
-            job.data, job.effort, job.extension, job.folder, name_cut=shortest
+            job.data, job.effort, job.extension, job.strategy, name_cut=shortest
         )
         self.search = RuleSearch(self.language, "precision", min_coverage=job.min_coverage)
         self.catalog = self.language.catalog
@@ -77,14 +78,14 @@ class PureRules:
 
     def numbers(self, seeds: Iterable[int]) -> Sequence[int]:
         """Enough conditions for the shortest rules that cover these positive rows."""
-        if self.catalog.constrained or not self.job.folder.is_shipped:
+        if self.catalog.constrained or not self.job.strategy.is_shipped:
             return range(len(self.catalog))
         return sorted({number for row in seeds for number in self.shared(1 << row)})
 
     def loosened(self, body: Body) -> Body:
         """With each bound moved out to take in more rows, and then set midway in its gap."""
         catalog, moved = self.catalog, list(body)
-        for k, number in enumerate(body if self.job.folder.is_shipped else ()):
+        for k, number in enumerate(body if self.job.strategy.is_shipped else ()):
             if number in catalog.singles or catalog.chain(number).watched:
                 continue
             rows = catalog.covered(moved[:k] + moved[k + 1 :], self.data.everyone)

@@ -7,7 +7,9 @@ import numpy as np
 from pyconcept.core.arrays import Array
 from pyconcept.core.statistics import TEXTBOOK_ROWS
 from pyconcept.core.weights import Weights
-from pyconcept.tables.job import Draft, Job
+from pyconcept.search.job import Job
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.draft import Draft
 from pyconcept.tables.lists.boosting import boosted_rates
 from pyconcept.tables.lists.default import FIRST_NOISE, Best
 from pyconcept.tables.lists.matrix import BitMatrix
@@ -25,7 +27,7 @@ class CostedBest(Best):
     rows that are drawn by their cost and priced as the evidence that they really are.
     """
 
-    def __init__(self, job: Job, weights: Weights) -> None:
+    def __init__(self, job: Job[Dataset], weights: Weights) -> None:
         super().__init__(job)
         costs = np.array(weights.each({c: job.data.rows_of(c) for c in job.data.classes}))
         # Rounded, so that scaling the weights leaves no trace even in the last digit.

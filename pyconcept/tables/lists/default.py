@@ -9,10 +9,12 @@ from functools import partial
 
 from pyconcept.core.statistics import TEXTBOOK_ROWS
 from pyconcept.core.text import counted
+from pyconcept.search.job import Job
 from pyconcept.search.parallel import spread
 from pyconcept.tables.candidates.checker import TableChecker
 from pyconcept.tables.candidates.constraints import constrained, named_conditions
-from pyconcept.tables.job import Draft, Job
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.draft import Draft
 from pyconcept.tables.lists.beam_covering import Cover
 from pyconcept.tables.lists.local_search import Polisher, RulePool
 from pyconcept.tables.lists.matrix import BitMatrix
@@ -49,7 +51,7 @@ CoverStage = tuple[int, Sequence[int], float]  # the rows in play, the classes t
 class Best:
     """One run of the method."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job[Dataset]) -> None:
         self.job = job
         self.notes: list[str] = []
         self.plan: CodedList | None = None
@@ -206,7 +208,7 @@ class Best:
         job = self.job
         steps = job.effort.steps(_STEPS // max(1, len(stages)))
         jobs = (
-            None if self.limits.checker or len(stages) < 2 else job.jobs
+            None if self.limits.checker or len(stages) < 2 else job.options["jobs"]
         )  # a solver can't be sent
         self._taken = []
         work = [

@@ -5,20 +5,21 @@ from __future__ import annotations
 from pyconcept.core.text import counted
 from pyconcept.core.thresholds import shortest
 from pyconcept.search.covering import Covering
-from pyconcept.search.settings import Settings
+from pyconcept.search.job import Job
 from pyconcept.tables.best_rule.language import TableLanguage
-from pyconcept.tables.job import Draft, Job
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.draft import Draft
 
 
 class CoveredList:
     """Of two classes it covers the positive one. Otherwise all but the commonest, rarest first."""
 
-    def __init__(self, job: Job, settings: Settings) -> None:
+    def __init__(self, job: Job[Dataset]) -> None:
         language = TableLanguage(
             job.data, job.effort, job.extension, weights=job.weights, name_cut=shortest
         )
         self.job, self.done = job, False
-        self.covering = Covering(language, settings, job.data.bias.max_rules, ordered=True)
+        self.covering = Covering(language, job.options, job.data.bias.max_rules, ordered=True)
 
     def draft(self) -> Draft | None:
         covering = self.covering

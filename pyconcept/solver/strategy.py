@@ -1,4 +1,8 @@
-"""A folder of `.lp` files: the shipped ones, or a researcher's edited copy."""
+"""The strategy of a run: which ASP programs define the answer, and so which shortcuts are right.
+
+`api.py` chooses it once, from the option `asp`. Engines then ask `strategy.allows(shortcut)`, and
+never where the programs came from.
+"""
 
 from __future__ import annotations
 
@@ -15,19 +19,21 @@ from pyconcept.errors import InputError, Place, printable
 
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
+    from pyconcept.solver.shortcuts import Shortcut
 
 Extend: TypeAlias = "str | os.PathLike[str] | Extension | None"  # its text, its file, or itself
 
 
 @dataclass(frozen=True)
-class Programs:
+class Strategy:
     """The programs that define an answer. A copy's texts are read once, so it pickles whole."""
 
     path: str = ""
     texts: tuple[tuple[str, str], ...] = ()  # by name, for a copy
+    edited: frozenset[str] = frozenset()  # the programs that differ from the shipped ones
 
     @staticmethod
-    def at(path: str | os.PathLike[str] | None) -> Programs:
+    def at(path: str | os.PathLike[str] | None) -> Strategy:
         """The programs in a folder that `pyconcept asp` wrote; with no folder, the shipped ones."""
         if path is None:
             return SHIPPED
@@ -41,7 +47,14 @@ class Programs:
             except (OSError, ValueError) as error:
                 cause = f"the program can't be read: {getattr(error, 'strerror', 'not UTF-8')}"
                 raise InputError(cause, mend, Place(str(file))) from None
-        return Programs(os.fspath(path), tuple(texts))
+        copies = {name: text.splitlines() for name, text in texts}
+        shipped = (file.stem for file in shipped_folder("asp").glob("*.lp"))
+        edited = (name for name in shipped if copies.get(name) != _shipped(name).splitlines())
+        return Strategy(os.fspath(path), tuple(texts), frozenset(edited))
+
+    def allows(self, shortcut: Shortcut) -> bool:
+        """Return whether a shortcut is right, because no program that it assumes is edited."""
+        return self.edited.isdisjoint(shortcut.assumes)
 
     @property
     def is_shipped(self) -> bool:
@@ -80,7 +93,7 @@ class Programs:
             raise InputError(f"clingo refused {files}: {error}", "Correct it.", place) from None
 
 
-SHIPPED = Programs()
+SHIPPED = Strategy()
 
 
 @cache

@@ -1,0 +1,51 @@
+"""Choosing and building the kind of version space that some data and options call for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyconcept.errors import InputError, option
+from pyconcept.options import SpaceOptions
+from pyconcept.solver.strategy import Strategy
+from pyconcept.spaces.allowance import Allowance
+from pyconcept.tables.dataset import Dataset
+
+if TYPE_CHECKING:
+    from pyconcept.logic import Task
+    from pyconcept.spaces.clauses.space import ClauseSpace
+    from pyconcept.spaces.conjunctions.space import VersionSpace
+    from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
+
+
+def build_space(
+    data: Dataset | Task, options: SpaceOptions, strategy: Strategy
+) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
+    """Return the space for checked options. The data's bias already holds their limits."""
+    errors, extend, time_limit = options["errors"], options["extend"], options["time_limit"]
+    allowance = Allowance.of(0 if errors is None else errors, len(data))
+    if options["terms"] is None:
+        for name in ("cuts", "jobs"):
+            if options.get(name) is not None:
+                suggestion = f"Add {option('terms', placeholder='K')}, or leave it out."
+                raise InputError(f"{option(name)} is for spaces of rule sets", suggestion)
+    if not isinstance(data, Dataset):
+        from pyconcept.spaces.clauses.space import clause_space
+
+        return clause_space(data, allowance, extend, strategy, time_limit)
+    from pyconcept.spaces.conjunctions.space import table_space
+
+    space = table_space(data, extend, strategy, time_limit, options["max_nodes"])
+    if options["terms"] is not None:
+        from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
+
+        stated = None if errors is None else allowance
+        return DisjunctiveSpace.of(
+            space,
+            options["terms"],
+            stated,
+            options["cuts"],
+            options["jobs"],
+            options["progress"],  # type: ignore[arg-type]
+        )
+    least = space.least_errors() if allowance.above_least else 0
+    return space.tolerating(most) if (most := least + allowance.mistakes) else space
