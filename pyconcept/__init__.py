@@ -32,3 +32,8 @@ _MODULES = {
 }
 __getattr__, __dir__ = lazy_names(__name__, _MODULES)
 __all__ = __dir__()
+
+
+def _unpickle_rules(text: str) -> object:
+    """Return the rules that a saved text holds. Pickles name this function, so it never moves."""
+    return __getattr__("parse")(text, rules=True)  # type: ignore[operator]

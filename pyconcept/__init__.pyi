@@ -27,3 +27,5 @@ from pyconcept.tables.rule_list import RuleList as RuleList
 from pyconcept.write.pictures import plot as plot
 
 __version__: str
+
+def _unpickle_rules(text: str) -> object: ...

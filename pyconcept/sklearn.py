@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack, cast
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from pyconcept.options import (
     SpaceClassifierKeywords,
     SpaceClassifierParameters,
 )
+from pyconcept.read.files import parse
+from pyconcept.tables.candidates.constraints import read_extension
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -174,7 +176,7 @@ class RuleClassifier(_Classifier):
     def apply(self, X: Rows) -> Positions:
         """The position in `rules_` of the rule that decides each row; `len(rules_)` is ELSE."""
         columns = self._columns(X)
-        return np.array(self.rules_.fired(self.rules_.watched(columns)), np.intp)
+        return np.array(self.rules_.fired(self.rules_._watched(columns)), np.intp)
 
     def predict(self, X: Rows) -> Labels:
         fired = self.apply(X)
@@ -232,7 +234,24 @@ class VersionSpaceClassifier(_Classifier):
             raise InputError("no conjunction fits the examples", 'Use errors="min".')
         self.space_: VersionSpace | DisjunctiveSpace = space
         self._positive = self._labels.index(positive)
+        # Its file may be gone by the time that a pickle is loaded.
+        extension = read_extension(options["extend"], data)
+        self._options = options | {"extend": extension and extension.as_option()}
+        self._examples = data
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle the examples as text, in place of the space, which is built again from them."""
+        state = dict(super().__getstate__())
+        if state.pop("space_", None) is not None:
+            state["_examples"] = str(self._examples)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_examples" in state:
+            self._examples = cast("Dataset", parse(state["_examples"]))
+            self.space_ = api.version_space(self._examples, **self._options)
 
     def predict_proba(self, X: Rows) -> Shares:
         """The share of the members that vote for each class; half each where uncounted."""

@@ -26,7 +26,9 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace, model: RuleList | Program) -> Report:
     if isinstance(model, RuleList):
         options = inputs.options(args) | {"target": None}
-        table = load_instances(args.data, model.used, classes=model.classes, key=args.id, **options)
+        table = load_instances(
+            args.data, model.used, classes=model._classes, key=args.id, **options
+        )
         return predicted_report(model, table, args.probability)
     task = inputs.facts(args, model, world="open")  # no example is made up
     task = replace(task, is_graph=True) if args.world == "partial" else task

@@ -12,6 +12,7 @@ from pyconcept.core.text import counted
 from pyconcept.errors import listing
 from pyconcept.options import CostOptions
 from pyconcept.read.instances import load_instances
+from pyconcept.tables import scoring
 from pyconcept.tables.rule import rule_name
 from pyconcept.tables.rule_list import RuleList
 from pyconcept.write.models import score_lines
@@ -53,7 +54,7 @@ def _of_program(args: Namespace, program: Program) -> Report:
 def _of_list(args: Namespace, rules: RuleList) -> Report:
     options = inputs.options(args)
     options.setdefault("target", rules.target)
-    table = load_instances(args.data, rules.used_with(args.weight), **options)
+    table = load_instances(args.data, scoring.attributes_read(rules.used, args.weight), **options)
     named = replace(rules, target=table.names[-1])
     card = named.scorecard(
         table, args.positive, arguments.given(args, CostOptions).get("cost"), args.weight

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, TypeVar
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
+import pyconcept
 from pyconcept.core.claim import Claim
 from pyconcept.core.text import Json
 from pyconcept.errors import printable
@@ -53,6 +54,34 @@ class LearnedModel(Generic[R_co]):
         """Comments on the whole model."""
         validated = self.validation.lines() if self.validation else []
         return [f"{mark} {printable(line)}" for line in (*self.summary(), *self.notes, *validated)]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle as the saved text, so that a pickle does not depend on where classes live."""
+        return pyconcept._unpickle_rules, (self._pickled_text(),), self.__getstate__()
+
+    def _pickled_text(self) -> str:
+        return str(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Return what the saved text leaves out, in Python's own types. The trace is not kept."""
+        return {
+            "claim": asdict(self.claim),
+            "notes": self.notes,
+            "validation": self.validation and self.validation.state(),
+            "balanced_by_default": self.balanced_by_default,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from pyconcept.core.scorecard import Validation
+
+        validation = state["validation"] and Validation.from_state(state["validation"])
+        vars(self).update(state, claim=Claim(**state["claim"]), validation=validation)
+
+    def __copy__(self) -> Self:
+        return self  # it never changes
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyconcept.core.statistics import area_under_curve
 from pyconcept.core.text import Json, counted, show
@@ -89,6 +89,11 @@ class Scorecard:
         return self.correct / self.total
 
     @property
+    def unmatched(self) -> int:
+        """The examples that get no class, because no rule matches and there is no ELSE."""
+        return sum(count for (_, said), count in self.confusion.items() if said is None)
+
+    @property
     def classes(self) -> list[str]:
         """The classes that rows have or are given."""
         return sorted({label for pair in self.confusion for label in pair if label is not None})
@@ -138,7 +143,11 @@ class Scorecard:
         return lines
 
     def __repr__(self) -> str:
-        return f"Accuracy {_share(self.accuracy)}: {self.correct:,} of {counted(self.total, 'row')}"
+        text = f"Accuracy {_share(self.accuracy)}: {self.correct:,} of {counted(self.total, 'row')}"
+        if not self.unmatched:
+            return text
+        rows, verb = counted(self.unmatched, "row"), "matches" if self.unmatched == 1 else "match"
+        return f"{text}\n{rows} {verb} no rule, and there is no ELSE; no class counts as a mistake."
 
     def to_json(self) -> dict[str, Json]:
         confusion: dict[str, dict[str, int]] = {}
@@ -147,6 +156,8 @@ class Scorecard:
         *rules, default = (record._asdict() for record in self.records)
         totals: dict[str, Json] = {"accuracy": self.accuracy, "correct": self.correct}
         totals |= {"total": self.total, **_detection_json(self)}
+        if self.unmatched:
+            totals["unmatched"] = self.unmatched
         if self.cost is not None:
             totals |= {"cost": self.cost, "weighted_accuracy": self.weighted_accuracy}
         return {**totals, "confusion": confusion, "rules": rules, "default": default}
@@ -194,6 +205,32 @@ class Validation:
         """The mean over the folds that have both classes, since each has its own probabilities."""
         areas = [area for card in self.cards if (area := card.auc) is not None]
         return sum(areas) / len(areas) if areas else None
+
+    def state(self) -> dict[str, Any]:
+        """Return what its figures need, in Python's own types, for a pickle."""
+        folds = [
+            {
+                "confusion": dict(card.confusion),
+                "positive": card.positive,
+                "groups": [(dict(given), dict(met)) for given, met in card.groups],
+            }
+            for card in self.cards
+        ]
+        return {"folds": folds, "baseline": self.baseline}
+
+    @staticmethod
+    def from_state(state: Mapping[str, Any]) -> Validation:
+        """Return the result that `state` described."""
+        cards = (
+            Scorecard(
+                (),
+                Counter(fold["confusion"]),
+                positive=fold["positive"],
+                groups=tuple(Group(given, Counter(met)) for given, met in fold["groups"]),
+            )
+            for fold in state["folds"]
+        )
+        return Validation(tuple(cards), state["baseline"])
 
     def lines(self) -> list[str]:
         found = [] if self.positive is None else [f"Cross-validated, for {_detection_text(self)}."]

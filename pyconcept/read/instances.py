@@ -63,14 +63,14 @@ def load_instances(
     chosen = reading_options(**options)
     source = Source.at(path, chosen["encoding"])
     known = [*(attribute.name for attribute in attributes), *filter(None, (target, key))]
-    own_target = None
+    own_target, declared = None, dict[int, Attribute]()
     if (kind := format_of(source, chosen)) == "language":
         document = Document(source)
         if document.relational or not document.has_examples:
             mend = "Give a table, or rows such as <sunny, warm>."
             raise InputError("the file holds no rows", mend, Place(source.name))
         grid, plan = document.examples(chosen, known, labelled=False)
-        own_target = plan.target
+        own_target, declared = plan.target, plan.declared
     else:
         grid = read_table(source, kind, chosen, known)
         if grid.header and chosen["header"] is None and _are_values(grid.names, attributes):
@@ -80,6 +80,10 @@ def load_instances(
     with blaming(Place(source.name)):
         positions = _positions(grid, attributes, classes)
         ids = None if key is None else _copied(grid, Names(grid.names).pick(key))
+        attributes = [
+            attribute.adopting(declared.get(k) or grid.declared.get(grid.names[k]))
+            for attribute, k in zip(attributes, positions, strict=True)
+        ]
         if target is not None:
             positions.append(_class_position(grid, target, own_target, positions))
             attributes = [*attributes, Attribute(target)]
@@ -219,6 +223,7 @@ def _retyped(table: Table, attributes: tuple[Attribute, ...]) -> Table:
         return reader.read_spelled(attribute.name, spelled, attribute)[1]
 
     positions = _by_name([attribute.name for attribute in own], attributes)
+    attributes = tuple(a.adopting(own[k]) for a, k in zip(attributes, positions, strict=True))
     return Table(attributes, tuple(map(retyped, attributes, positions)), table.size)
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import clingo
 from clingo import ast
-from clingo.ast import BinaryOperator
 
 from pyconcept.errors import InputError, Place
 from pyconcept.solver.facts import INT_MAX
@@ -27,14 +26,14 @@ def _power(base: int, exponent: int) -> int:
 
 
 _SOLVABLE: dict[int, Callable[[int, int], int]] = {
-    BinaryOperator.Plus: operator.add,
-    BinaryOperator.Minus: operator.sub,
-    BinaryOperator.Multiplication: operator.mul,
+    ast.BinaryOperator.Plus: operator.add,
+    ast.BinaryOperator.Minus: operator.sub,
+    ast.BinaryOperator.Multiplication: operator.mul,
 }
 _OPERATIONS = _SOLVABLE | {
-    BinaryOperator.Division: _quotient,
-    BinaryOperator.Modulo: lambda left, right: left - right * _quotient(left, right),
-    BinaryOperator.Power: _power,
+    ast.BinaryOperator.Division: _quotient,
+    ast.BinaryOperator.Modulo: lambda left, right: left - right * _quotient(left, right),
+    ast.BinaryOperator.Power: _power,
 }
 
 
@@ -68,7 +67,7 @@ class CheckedArithmetic(ast.Transformer):
         node = node.update(**self.visit_children(node, spared))
         if node.function not in (ast.AggregateFunction.Sum, ast.AggregateFunction.SumPlus):
             return node
-        site, elements = self._site(node, BinaryOperator.Plus), []
+        site, elements = self._site(node, ast.BinaryOperator.Plus), []
         for element in node.elements:
             weight = ast.Function(node.location, "weighed", [site, *element.terms], True)
             terms = [weight, *list(element.terms)[1:]]
@@ -101,7 +100,7 @@ class CheckedArithmetic(ast.Transformer):
 
 def _is_step(node: ast.AST) -> bool:
     """Whether it is like `N + 1`, which is too common to pay a call for."""
-    adds = node.operator_type in (BinaryOperator.Plus, BinaryOperator.Minus)
+    adds = node.operator_type in (ast.BinaryOperator.Plus, ast.BinaryOperator.Minus)
     if not adds or node.left.ast_type != ast.ASTType.Variable:
         return False
     return str(node.right).isdigit() and int(str(node.right)) <= _SMALL_STEP

@@ -76,6 +76,10 @@ class Extension:
     def __reduce__(self) -> tuple[object, ...]:
         return Extension, (self.text, self.source, self.vocabulary)  # syntax trees can't pickle
 
+    def as_option(self) -> str:
+        """Return a text that the option `extend` takes for this extension, and not for a path."""
+        return self.text if ":-" in self.text else f"{self.text}\n% :-"
+
     def place(self, line: int, column: int = 0, width: int = 1) -> Place:
         lines = self.text.split("\n")
         return Place(self.source, line, column, "".join(lines[line - 1 : line]), width)

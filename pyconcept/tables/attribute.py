@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from pyconcept.core.dates import ORDERS, day_number, day_of, iso_day, numbered_day
 from pyconcept.core.text import Value, fold, plain, quoted, show, show_name, to_number
-from pyconcept.errors import InputError, did_you_mean, listing
+from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.tables.cell import (
     Cell,
     as_number,
@@ -36,6 +36,8 @@ class Attribute:
     declared: bool = field(default=False, compare=False)  # a declared domain refuses new values
     commas: bool = field(default=False, compare=False)  # its table wrote 1.5 as 1,5
     first: str = field(default="", compare=False)  # "day", if its table wrote 25/04/2014
+    # Of an attribute that written rules name and don't declare: where each value is written.
+    written_at: Mapping[str, Place] | None = field(default=None, compare=False, repr=False)
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -144,6 +146,21 @@ class Attribute:
         if len(words) == 1 and (word := str(words.pop())).lower() == "date":
             return Attribute(self.name, values=(word,), declared=True)
         return self
+
+    def adopting(self, theirs: Attribute | None) -> Attribute:
+        """Return the data's declaration of this attribute, if written rules left it undeclared.
+
+        The rules then get the data's order or taxonomy. A value that they name and the
+        declaration lacks is refused, since a condition on it could never hold.
+        """
+        if self.written_at is None or theirs is None or not (theirs.declared and theirs.values):
+            return self
+        for text, place in self.written_at.items():
+            if theirs.find(text) is None:
+                raise theirs.unknown(text).at(place)
+        if self.ordered and not theirs.ordered:
+            return self
+        return replace(theirs, name=self.name)
 
     def refuses_new(self, strict: bool) -> bool:
         """Whether an unlisted value is an error. It has no place in an order that is undeclared."""

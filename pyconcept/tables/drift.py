@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from math import log
 
 from pyconcept.core.statistics import log_fisher, percent
@@ -17,6 +18,7 @@ from pyconcept.tables.training import Records, Seen
 
 _FACTOR = 2  # by which a share of the rows must rise or fall to be told
 _LEVEL = 0.001  # the p-value below which such a change is not put down to chance
+_NEAR_MISS = 0.85  # the similarity, from 0 to 1, of a value that is probably a misspelling
 _SHOWN = 5  # values of a column, and rules
 _MANY_ROWS = 100  # from which a value that no row has is told, when training is not known
 
@@ -55,12 +57,20 @@ def _far_numbers(attribute: Attribute, column: Column, seen: Seen) -> Iterator[s
 
 def absent_notes(rules: Sequence[Rule], attribute: Attribute, column: Column) -> Iterator[str]:
     """With nothing known of training, a respelled value shows as one that no row has."""
-    if len(column) >= _MANY_ROWS and not attribute.numeric:
-        own = (c for rule in rules for c in rule.conditions if c.attribute == attribute.name)
-        values = dict.fromkeys(value for c in own if not c.is_bound for value in c.values)
-        named = (Condition(attribute, "=", value) for value in values)
-        if unmet := [condition for condition in named if not condition.rows(column)]:
-            yield f"No row has {listing(unmet, _SHOWN)}. Has the spelling changed?"
+    if attribute.numeric:
+        return
+    own = (c for rule in rules for c in rule.conditions if c.attribute == attribute.name)
+    values = dict.fromkeys(value for c in own if not c.is_bound for value in c.values)
+    named = (Condition(attribute, "=", value) for value in values)
+    unmet = [condition for condition in named if not condition.rows(column)]
+    if unmet and len(column) >= _MANY_ROWS:
+        yield f"No row has {listing(unmet, _SHOWN)}. Has the spelling changed?"
+    elif unmet:  # a few rows may well lack a value, so only a near miss is worth a note
+        present = [str(column.values[code - 1]) for code in column.tally(column.known)]
+        unnamed = [value for value in present if value not in values]
+        for condition in unmet[:_SHOWN]:
+            for close in get_close_matches(str(condition.value), unnamed, 1, _NEAR_MISS):
+                yield f"No row has {condition}. Did you mean {show(close)}?"
 
 
 def firing_notes(records: Records, decided: Sequence[int]) -> list[str]:

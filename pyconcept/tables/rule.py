@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 
 from pyconcept.core.row_sets import members
-from pyconcept.core.text import Json, html_table, show, show_name
+from pyconcept.core.text import Json, html_table, plain, show, show_name
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.condition import Condition, conjunction
 from pyconcept.tables.table import Table, read_row
@@ -40,7 +40,22 @@ class Rule:
 
     def rows(self, data: Table) -> list[int]:
         """The rows that satisfy every condition, numbered from 0."""
-        return list(members(data.covered(self.conditions)))
+        return list(members(data.covered(self._under(data).conditions)))
+
+    def _under(self, table: Table) -> Rule:
+        """Return the rule with the table's declaration of each undeclared attribute."""
+
+        def adopted(condition: Condition) -> Condition:
+            if condition.on.written_at is None:
+                return condition
+            theirs = condition.on.adopting(table.attribute(condition.attribute))
+            if theirs is condition.on:
+                return condition
+            values = tuple(theirs.named(plain(value)) for value in condition.values)
+            is_single = not isinstance(condition.value, tuple)
+            return Condition(theirs, condition.op, values[0] if is_single else values)
+
+        return replace(self, conditions=tuple(map(adopted, self.conditions)))
 
     def record(self) -> str:
         return "" if self.correct is None else f"{self.correct} right, {self.wrong} wrong"
@@ -78,10 +93,11 @@ def declarations(rules: Sequence[Rule], every: bool = False) -> list[str]:
     """The declarations that make printed rules a whole model, or those of `every` attribute."""
     needed = {c.attribute for rule in rules for c in rule.conditions if not c.is_self_evident}
     used = used_attributes(rules, rules[0].attributes if rules else ())
-    return [_declaration(a) for a in used if every or a.name in needed]
+    return [declaration(a) for a in used if a.name in needed or (every and a.written_at is None)]
 
 
-def _declaration(attribute: Attribute) -> str:
+def declaration(attribute: Attribute) -> str:
+    """Return the statement that declares an attribute in a file of rules."""
     # Values that nobody declared are left open, so that an edit may name new ones.
     is_open = attribute.kind == "nominal" and not (attribute.declared or attribute.has_lookalikes)
     return str(replace(attribute, values=()) if is_open else attribute) + attribute.spelling()

@@ -1,12 +1,14 @@
-"""An ordered list of rules: the model that is printed, saved and applied."""
+"""The rule list (decision list): the model that is learned from a table, saved and applied.
+
+It prints in the `.concept` language, so its text is also its saved file. Applying it to new rows
+works on whole columns: each rule's rows are one set (see `core/row_sets.py`).
+"""
 
 from __future__ import annotations
 
 import warnings
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
 from typing import Any
 
 from pyconcept.core.learned import LearnedModel, recorded_lines
@@ -14,45 +16,27 @@ from pyconcept.core.row_sets import members
 from pyconcept.core.scorecard import Group, Scorecard
 from pyconcept.core.statistics import TEXTBOOK_ROWS, percent
 from pyconcept.core.text import (
-    NEGATIVE_WORDS,
-    POSITIVE_WORDS,
     Json,
-    Value,
     counted,
-    fold,
     html_table,
     show,
     show_name,
 )
 from pyconcept.core.weights import Cost, Weights, row_weights
-from pyconcept.errors import DriftWarning, InputError, listing, printable
+from pyconcept.errors import DriftWarning, InputError, printable
 from pyconcept.read.instances import Rows, to_table
 from pyconcept.read.tables.roles import obvious_positive
+from pyconcept.tables import scoring
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.condition import conjunction
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.drift import absent_notes, column_notes, firing_notes
-from pyconcept.tables.rule import Rule, declarations, used_attributes
+from pyconcept.tables.rule import Rule, declaration, declarations, used_attributes
 from pyconcept.tables.table import Table
 from pyconcept.tables.training import Records, Seen, fingerprint, positive_first
 
 _TRAINING = "# What the rules met in training, for probabilities and to notice changes in the data."
 RECORD_AGAIN = "To count them on rows that have a class: pyconcept score RULES DATA -o FILE"
-
-
-def _as_classes(labels: Sequence[Value], classes: Attribute) -> list[str]:
-    """Labels as the rules spell them. Rows may have words of their own for yes and no."""
-    spelled = [str(classes.read(label) or label) for label in labels]
-    ours = {_says_yes(label): label for label in classes.values}
-    theirs = list(map(_says_yes, spelled))
-    binary = len(classes.values) == 2 and set(ours) == {True, False}
-    foreign = classes.index.keys().isdisjoint(spelled) and len(set(theirs) - {None}) == len(theirs)
-    return [ours[answer] for answer in theirs] if binary and foreign else spelled
-
-
-def _says_yes(label: str) -> bool | None:
-    word = fold(label)
-    return True if word in POSITIVE_WORDS else False if word in NEGATIVE_WORDS else None
 
 
 def _warn(notes: Sequence[str], depth: int) -> None:
@@ -62,9 +46,37 @@ def _warn(notes: Sequence[str], depth: int) -> None:
 
 @dataclass(frozen=True, repr=False)
 class RuleList(LearnedModel[Rule]):
-    """The first rule that matches decides; with no match, `default` does.
+    """An ordered list of rules, in which the first rule that matches a row gives its class.
 
-    `rows` may be a dataset, a data frame, or a list of dicts or of sequences.
+    `learn_rules` makes one, and `load` and `parse` read one. It is a sequence of `Rule` objects,
+    and it never changes. `str(rules)` is its saved file.
+
+    Attributes
+    ----------
+    rules : tuple of Rule
+        The rules, in order.
+    target : str
+        The name of the column that is predicted.
+    default : str or None
+        The class that ELSE gives to a row that no rule matches; None if there is no ELSE.
+    attributes : tuple of Attribute
+        The columns of the table that it was learned from, in order.
+    default_record : tuple of int, or None
+        How many training rows ELSE got right and wrong.
+    records : Records or None
+        The coverage counts: how many training rows of each class each rule decided.
+    seen : tuple of Seen
+        The values that each used column had in training, by which drift is noticed.
+    objective, bound : float or None
+        For the method `optimal`: the list's objective, and a proved lower bound on any list's.
+    claim : Claim
+        What was proved, with the limits of the search.
+    notes : tuple of str
+        Remarks on how the list was learned, including anything that was stopped early.
+    validation : Validation or None
+        The result of cross-validation, if `folds` was given.
+    trace : tuple of RuleResult
+        The searches of sequential covering, if `trace` was given.
     """
 
     rules: tuple[Rule, ...]
@@ -95,79 +107,132 @@ class RuleList(LearnedModel[Rule]):
 
     @property
     def size(self) -> int:
-        """The number of conditions."""
+        """The total number of conditions in the rules."""
         return sum(rule.size for rule in self.rules)
 
     @property
     def used(self) -> tuple[Attribute, ...]:
-        """The attributes that the rules look at."""
+        """The attributes that the rules test, in the order of their table."""
         return used_attributes(self.rules, self.attributes)
-
-    def used_with(self, weight: object) -> tuple[Attribute, ...]:
-        """The same, and the column of weights if one is named."""
-        if not isinstance(weight, str) or any(weight == a.name for a in self.used):
-            return self.used
-        return (*self.used, Attribute(weight, "number"))
 
     @property
     def labels(self) -> list[str | None]:
-        """What each rule predicts, and last the default."""
+        """The class that each rule predicts, followed by the default class."""
         return [*(rule.label for rule in self.rules), self.default]
 
     @property
-    def classes(self) -> Attribute:
+    def _classes(self) -> Attribute:
         """The target, with the classes that are predicted."""
         return Attribute(self.target, values=tuple(filter(None, dict.fromkeys(self.labels))))
 
-    def decided(self, table: Table) -> list[int]:
-        """The set of rows that each rule decides, and last those left to the default."""
+    def _decided(self, table: Table) -> list[int]:
+        """Return the set of rows that each rule decides, and last those left to the default."""
         left, decided = table.everyone, []
         for rule in self.rules:
-            decided.append(left & table.covered(rule.conditions))
+            decided.append(left & table.covered(rule._under(table).conditions))
             left ^= decided[-1]
         return [*decided, left]
 
     def rows(self, rows: Rows) -> list[list[int]]:
-        """The rows, from 0, that each rule decides, and last those left to the default."""
-        return [list(members(decided)) for decided in self.decided(self._table(rows))]
+        """Return the rows that each rule decides.
+
+        Parameters
+        ----------
+        rows : Dataset, data frame or list
+            The rows. Each item of a list is a dict by attribute, or a sequence of cells.
+
+        Returns
+        -------
+        list of list of int
+            Row positions from 0: one list for each rule, and a last one for ELSE.
+        """
+        return [list(members(decided)) for decided in self._decided(self._table(rows))]
 
     def fired(self, rows: Rows) -> list[int]:
-        """The position of the rule that decides each row; `len(self)` stands for the default."""
+        """Return the position of the rule that decides each row.
+
+        Parameters
+        ----------
+        rows : Dataset, data frame or list
+            The rows. Each item of a list is a dict by attribute, or a sequence of cells.
+
+        Returns
+        -------
+        list of int
+            A position from 0 for each row. `len(self)` stands for ELSE.
+        """
         table = self._table(rows)
         fired = [len(self)] * table.size
-        for position, decided in enumerate(self.decided(table)[:-1]):
+        for position, decided in enumerate(self._decided(table)[:-1]):
             for row in members(decided):
                 fired[row] = position
         return fired
 
     def predict(self, rows: Rows) -> list[str | None]:
-        """Each row's class; None where no rule matches and there is no default."""
-        return list(map(self.labels.__getitem__, self.fired(self.watched(rows))))
+        """Predict each row's class. Rows unlike those of training give a `DriftWarning`.
+
+        Parameters
+        ----------
+        rows : Dataset, data frame or list
+            The rows. Each item of a list is a dict by attribute, or a sequence of cells.
+
+        Returns
+        -------
+        list of str or None
+            A class for each row; None where no rule matches and there is no ELSE.
+        """
+        return list(map(self.labels.__getitem__, self.fired(self._watched(rows))))
 
     def probabilities(self, rows: Rows) -> list[dict[str, float]]:
-        """Each row's probability of each class, from the record of the rule that decides it."""
+        """Estimate each row's probability of each class, from the rule that decides it.
+
+        Parameters
+        ----------
+        rows : Dataset, data frame or list
+            The rows. Each item of a list is a dict by attribute, or a sequence of cells.
+
+        Returns
+        -------
+        list of dict
+            For each row, a dict from class to probability.
+        """
         estimates = self.estimates()
-        return [dict(estimates[position]) for position in self.fired(self.watched(rows))]
+        return [dict(estimates[position]) for position in self.fired(self._watched(rows))]
 
     def estimates(self) -> list[dict[str, float]]:
-        """The probability of each class under each rule, and last under the default."""
+        """Return the probability of each class under each rule, and last under ELSE.
+
+        These are Laplace estimates from the training rows, so rules that were written by hand have
+        none until they are `recorded`.
+        """
         if self.records is None:
             raise InputError("probabilities need records, and these rules have none", RECORD_AGAIN)
         return self.records.probabilities(self.labels)
 
     def drift(self, rows: Rows) -> list[str]:
-        """Notes on values and gaps that training did not have, and on rules that fire otherwise."""
+        """Describe how some rows differ from those of training.
+
+        Parameters
+        ----------
+        rows : Dataset, data frame or list
+            The rows. Each item of a list is a dict by attribute, or a sequence of cells.
+
+        Returns
+        -------
+        list of str
+            Sentences on new values, new missing values, and rules that fire far more or less often.
+        """
         table, seen, notes = self._table(rows), {one.name: one for one in self.seen}, list[str]()
         before = self.records.total if self.records else 0
-        for attribute, column in zip(self.used, table.columns, strict=True):
+        for attribute, column in zip(table.attributes, table.columns, strict=True):
             listed = Seen(attribute.name, None, attribute.values if attribute.declared else ())
             notes += column_notes(attribute, column, seen.get(attribute.name, listed), before)
             if attribute.name not in seen and not attribute.declared:
                 notes += absent_notes(self.rules, attribute, column)
-        return notes + (firing_notes(self.records, self.decided(table)) if self.records else [])
+        return notes + (firing_notes(self.records, self._decided(table)) if self.records else [])
 
-    def watched(self, rows: Rows) -> Table:
-        """The rows as a table, after a `DriftWarning` of any drift."""
+    def _watched(self, rows: Rows) -> Table:
+        """Return the rows as a table, after a `DriftWarning` about any drift."""
         table = self._table(rows)
         _warn(self.drift(table), 4)
         return table
@@ -181,7 +246,26 @@ class RuleList(LearnedModel[Rule]):
         weight: str | None = None,
         weights: Sequence[float] | None = None,
     ) -> Scorecard:
-        """How the rules do on rows that have a class, in a column named as the target."""
+        """Measure how well the rules do on rows whose classes are known.
+
+        Parameters
+        ----------
+        rows : Dataset, data frame or list
+            The rows, with their classes in a column that is named as the target.
+        positive : str, optional
+            The class that recall, precision and AUC are about; by default that of training.
+        cost : str or dict, optional
+            What a mistake on each class costs, as for `learn_rules`.
+        weight : str, optional
+            The column that gives each row's importance.
+        weights : sequence of float, optional
+            Each row's importance, in place of such a column.
+
+        Returns
+        -------
+        Scorecard
+            The accuracy, the confusion table and each rule's coverage counts.
+        """
         card = self.scorecard(rows, positive, cost, weight, weights)
         _warn(card.notes, 3)
         return card
@@ -194,36 +278,56 @@ class RuleList(LearnedModel[Rule]):
         weight: str | None = None,
         weights: Sequence[float] | None = None,
     ) -> Scorecard:
-        """As `score`, with its notes given as no warning."""
+        """Do what `score` does, but leave notes on drift in the scorecard without a warning."""
         table, classes = self._labelled(rows, positive, weight)
-        met = Records.of(self.rules, decided := self.decided(table), classes)
-        counts = [+Counter(dict(zip(classes, row, strict=True))) for row in met.rows]
-        card, notes = Scorecard.of(self.heads(), self.labels, counts, table.size), self.drift(table)
-        if (actual := {label for label, _ in card.confusion}).isdisjoint(self.labels):
-            notes.append(
-                f"The rules predict none of the data's classes: they say "
-                f"{listing(self.classes.values)}, and it has {listing(sorted(actual))}."
+        decided = self._decided(table)
+        counts = scoring.class_counts(decided, classes)
+        card, notes = (
+            Scorecard.of(self._heads(), self.labels, counts, table.size),
+            self.drift(table),
+        )
+        notes += scoring.class_notes(self._classes.values, card)
+        by_row = row_weights(table, weight, weights)
+        costs = Weights.of(
+            cost, by_row, lambda given: scoring.class_named(given, self.target, classes)
+        )
+        if costs is not None:
+            card = card.costed(
+                costs, scoring.weighted_confusion(self.labels, decided, classes, costs)
             )
-        by_row, weighed = row_weights(table, weight, weights), defaultdict[Any, float](float)
-        if costs := Weights.of(cost, by_row, lambda label: self._class_named(label, classes)):
-            for (said, some), label in product(zip(self.labels, decided, strict=True), classes):
-                weighed[label, said] += costs.total(some & classes[label])
-        card = card.costed(costs, weighed)
         groups = tuple(map(Group, self.estimates(), counts)) if self.records else ()
-        found = met.classes[0] if len(met.classes) == 2 else None
-        return replace(card, positive=found, groups=groups, notes=tuple(notes))
+        first = next(iter(classes)) if len(classes) == 2 else None
+        return replace(card, positive=first, groups=groups, notes=tuple(notes))
 
     def recorded(self, rows: Rows, *, positive: object = None) -> RuleList:
-        """The same rules, with their records counted anew on rows that have a class."""
+        """Return the same rules with their coverage counts taken from other rows.
+
+        Parameters
+        ----------
+        rows : Dataset, data frame or list
+            The rows, with their classes in a column that is named as the target.
+        positive : str, optional
+            Which of two classes is the positive one.
+        """
         table, classes = self._labelled(rows, positive)
-        return replace(self, notes=(), validation=None).trained(table, classes, self.decided(table))
+        rules = tuple(rule._under(table) for rule in self.rules)
+        adopted = {attribute.name: attribute for attribute in table.attributes[:-1]}
+        attributes = tuple(
+            replace(adopted.get(a.name, a), written_at=None) for a in self.attributes
+        )
+        fresh = replace(self, rules=rules, attributes=attributes, notes=(), validation=None)
+        return fresh.trained(table, classes, self._decided(table))
 
     def trained(self, table: Table, classes: Mapping[str, int], decided: Sequence[int]) -> RuleList:
-        """With what it meets in a table, given the rows of each class and of each rule."""
+        """Return the list with the counts and values that it meets in a table.
+
+        `classes` has the set of rows of each class, and `decided` the set that each rule decides.
+        """
         seen = tuple(Seen.of(attribute, table.column(attribute.name)) for attribute in self.used)
         return replace(self, seen=seen).with_records(Records.of(self.rules, decided, classes))
 
     def with_records(self, records: Records) -> RuleList:
+        """Return the list with these coverage counts, which each rule then shows too."""
         *own, default = (records.record(k, label) for k, label in enumerate(self.labels))
         rules = (replace(r, correct=p, wrong=n) for r, (p, n) in zip(self, own, strict=True))
         return replace(self, rules=tuple(rules), default_record=default, records=records)
@@ -231,29 +335,27 @@ class RuleList(LearnedModel[Rule]):
     def _labelled(
         self, rows: Rows, positive: object, weight: str | None = None
     ) -> tuple[Table, dict[str, int]]:
-        """The rows, and the set of those of each class as the rules spell it, positive first."""
+        """Return the rows as a table, and the set of rows of each class, the positive one first."""
         named = self.target
         if isinstance(rows, Dataset) and named not in rows.names:
             named = rows.target.name
-        table = self._table(rows, *self.used_with(weight)[len(self.used) :], Attribute(named))
+        table = self._table(
+            rows, *scoring.attributes_read(self.used, weight)[len(self.used) :], Attribute(named)
+        )
         column = table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")
         trained = self.records.classes if self.records else ()
-        classes = dict.fromkeys([*trained, *self.classes.values], 0)
+        classes = dict.fromkeys([*trained, *self._classes.values], 0)
         target = Attribute(self.target, values=tuple(classes))
-        for k, label in enumerate(_as_classes(column.values, target)):
+        for k, label in enumerate(scoring.as_classes(column.values, target)):
             classes[label] = classes.get(label, 0) | column.equal(k)
         if positive is None:
             return table, positive_first(classes, self._positive(rows, list(classes)))
-        return table, positive_first(classes, self._class_named(positive, classes))
-
-    def _class_named(self, given: object, classes: Iterable[str]) -> str:
-        every = Attribute(self.target, values=tuple(classes), declared=True)
-        return str(every.named(_as_classes([str(given)], every)[0]))
+        return table, positive_first(classes, scoring.class_named(positive, self.target, classes))
 
     def _positive(self, rows: Rows, classes: Sequence[str]) -> str | None:
-        """As in training; else that of the data, the obvious one, or the one that rules name."""
+        """Return the positive class of training or of the data, or else the likeliest one."""
         if self.records and len(classes) == 2:
             return self.records.classes[0]
         if isinstance(rows, Dataset) and rows.positive in classes:
@@ -262,21 +364,23 @@ class RuleList(LearnedModel[Rule]):
         return obvious_positive(classes) or (named.pop() if len(named) == 1 else None)
 
     def _table(self, rows: Rows, *more: Attribute) -> Table:
+        """Return the rows' cells under the attributes that are used, and then under `more`."""
         learned = self.default_record is not None  # so the attributes are in their table's order
         return to_table(rows, (*self.attributes, *more), (*self.used, *more), in_order=learned)
 
-    def heads(self) -> list[str]:
-        """Each rule as text, and last the default."""
+    def _heads(self) -> list[str]:
+        """Return each rule as text, and last the default."""
         default = f"ELSE {show_name(self.target)} = {show(self.default)}"
         return [*map(str, self.rules), default]
 
     def _records(self) -> list[str]:
+        """Return the comment on each rule's coverage, and last that on the default's."""
         right, wrong = self.default_record or (None, None)
         default = Rule((), self.target, "", right, wrong)
         return [rule.record() + self._rate(k) for k, rule in enumerate((*self.rules, default))]
 
     def _rate(self, position: int) -> str:
-        """That of a rule's own class or, of two, that of the positive one."""
+        """Return the rate of a rule's class among its rows; of two classes, the positive one's."""
         records, label = self.records, self.labels[position]
         if records is None or records.total <= TEXTBOOK_ROWS or label is None or not self.rules:
             return ""
@@ -290,7 +394,7 @@ class RuleList(LearnedModel[Rule]):
         return [*declarations(self.rules), *self._rule_lines()]
 
     def _rule_lines(self) -> list[str]:
-        listed = list(zip(self.heads(), self._records(), strict=True))
+        listed = list(zip(self._heads(), self._records(), strict=True))
         return recorded_lines(listed[: len(self) + (self.default is not None)])
 
     def summary(self) -> list[str]:
@@ -303,7 +407,13 @@ class RuleList(LearnedModel[Rule]):
         return [f"{size}; {rows} learned from."]
 
     def export(self, language: str) -> str:
-        """The rules as `sql`: one CASE expression that gives the class."""
+        """Translate the rules for another tool.
+
+        Parameters
+        ----------
+        language : str
+            `"sql"`, which gives one CASE expression whose value is the class.
+        """
         from pyconcept.tables.export import DecisionList, expression
 
         if language != "sql":
@@ -315,10 +425,23 @@ class RuleList(LearnedModel[Rule]):
 
     def __str__(self) -> str:
         """The saved file."""
-        head = [*declarations(self.rules, every=True), f"target {show_name(self.target)}"]
+        return "\n".join([*declarations(self.rules, every=True), *self._saved_body()])
+
+    def _saved_body(self) -> list[str]:
+        """Return the lines of the saved file that follow the declarations of attributes."""
         training = [*(self.records.lines() if self.records else ()), *map(str, self.seen)]
         tail = ["", _TRAINING, *training] if training else []
-        return "\n".join([*head, "", *self._rule_lines(), *self.remarks(), *tail])
+        return [f"target {show_name(self.target)}", "", *self._rule_lines(), *self.remarks(), *tail]
+
+    def _pickled_text(self) -> str:
+        """Declare the unused attributes too, so that a row may still be a list of all its cells."""
+        stated = (declaration(a) for a in self.attributes if a.written_at is None)
+        heads = dict.fromkeys([*stated, *declarations(self.rules, every=True)])
+        return "\n".join([*heads, *self._saved_body()])
+
+    def __getstate__(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in ("objective", "bound", "default_record")}
+        return super().__getstate__() | own
 
     def _repr_html_(self) -> str:
         bodies = [*(conjunction(rule.conditions) for rule in self.rules), "ELSE"]
@@ -326,6 +449,7 @@ class RuleList(LearnedModel[Rule]):
         return html_table(rows, ["IF", f"THEN {self.target}", ""], " ".join(self.notes))
 
     def to_json(self) -> dict[str, Json]:
+        """Return what `pyconcept learn --json` prints, as a dict."""
         rules = [rule.to_json() for rule in self.rules]
         answer: dict[str, Json] = {"rules": rules, "default": self.default, "size": self.size}
         if records := self.records:

@@ -70,6 +70,9 @@ class Table:
     def rows(self) -> Iterator[TableRow]:
         return zip(*self.columns, strict=True) if self.columns else iter([()] * self.size)
 
+    def attribute(self, name: str) -> Attribute:
+        return self.attributes[Names(self.names).find(name)]
+
     def column(self, name: str) -> Column:
         return self.columns[Names(self.names).find(name)]
 

@@ -58,8 +58,7 @@ def score_lines(card: Scorecard) -> Iterator[str]:
     """The accuracy, the confusion table and each rule's record."""
     from pyconcept.tables.rule import rule_name
 
-    unmatched = any(predicted is None for _, predicted in card.confusion)
-    columns = [*card.classes, None] if unmatched else card.classes
+    columns = [*card.classes, None] if card.unmatched else card.classes
     counts = (
         [show(actual), *(f"{card.confusion[actual, predicted]:,}" for predicted in columns)]
         for actual in card.classes
@@ -68,7 +67,7 @@ def score_lines(card: Scorecard) -> Iterator[str]:
         [rule_name(k, len(card.records) - 1), f"{correct:,}", f"{wrong:,}", text]
         for k, (text, correct, wrong) in enumerate(card.records)
     )
-    yield from (str(card), *card.detection_lines(), "")
+    yield from (*str(card).splitlines(), *card.detection_lines(), "")
     yield from aligned([["actual \\ predicted", *map(show, columns)], *counts], "")
     yield ""
     yield from aligned([["rule", "right", "wrong", ""], *records], "")

@@ -26,7 +26,7 @@ def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report
     fired, labels = rules.fired(table), [label or "?" for label in rules.labels]
     estimates = rules.estimates() if probability else [{}] * len(labels)
     ends = []
-    for k, (label, head) in enumerate(zip(rules.labels, rules.heads(), strict=True)):
+    for k, (label, head) in enumerate(zip(rules.labels, rules._heads(), strict=True)):
         why = ["", ""] if label is None else [rule_name(k, len(rules)), head]
         ends.append(csv_line([labels[k], *(f"{p:.6g}" for p in estimates[k].values()), *why]))
     starts: Iterable[object] = range(1, table.size + 1)

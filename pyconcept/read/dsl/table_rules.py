@@ -151,17 +151,18 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     described = {attribute.name for attribute in (*declared, *(known or ()))}
     if known is None:
         known = _inferred([a for a in declared if a.name != name], comparisons)
-    named: dict[str, list[str]] = {attribute.name: [] for attribute in known}
+    named: dict[str, dict[str, Place]] = {attribute.name: {} for attribute in known}
     find = _finder(known)
     notes: dict[str, str] = {}
     for left, _, terms, place in comparisons:
         attribute = find(left.text, place)
-        named[attribute.name] += (term.text for term in terms)
         for term in terms:
+            named[attribute.name].setdefault(term.text, term.place)
             _refuse_negated(attribute, term)
         for note in () if attribute.name in described else _span_notes(attribute, terms):
             notes.setdefault(attribute.name, note)
-    known = [_widened(attribute, named[attribute.name]) for attribute in known]
+    known = [_widened(attribute, list(named[attribute.name])) for attribute in known]
+    known = [a if a.name in described else replace(a, written_at=named[a.name]) for a in known]
     find = _finder(known)
 
     rules, default = [], None

@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
-from lark import Token, Transformer_NonRecursive, UnexpectedInput, v_args
-from lark.exceptions import VisitError
+from lark import Token, Transformer_NonRecursive, UnexpectedInput, exceptions, v_args
 
 from pyconcept.core.text import to_number
 from pyconcept.errors import InputError, Place
@@ -48,7 +47,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
             return self.transform(parser().parse(self._text, start=start))
         except UnexpectedInput as error:
             raise syntax_error(error, self._place(error.pos_in_stream, error)) from None
-        except VisitError as error:
+        except exceptions.VisitError as error:
             raise error.orig_exc from None
 
     def _place(self, position: Any, at: Token | UnexpectedInput) -> Place:
