@@ -1,4 +1,8 @@
-"""The one family of exceptions."""
+"""The exceptions that pyconcept raises, and the helpers that word their messages.
+
+Every message has three parts: a cause, a suggestion for how to fix it, and, where the input came
+from a file, the place. The command prints the message and exits; it never shows a traceback.
+"""
 
 from __future__ import annotations
 
@@ -36,14 +40,26 @@ def option(name: str, value: object = None, *, placeholder: str = "") -> str:
 
 
 def printable(text: str) -> str:
-    """Escape what a terminal would obey instead of showing."""
+    """Return the text with control characters escaped, so that a terminal only shows it."""
     if text.isprintable():
         return text
     return re.sub(_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 class Place(NamedTuple):
-    """Where in a file something is. Lines and columns count from 1; 0 means unknown."""
+    """Where something is in a file.
+
+    Attributes
+    ----------
+    source : str
+        The file's name.
+    line, column : int
+        The position, counted from 1; 0 means that it is not known.
+    text : str
+        The whole line, which is shown under the message.
+    width : int
+        How many characters to underline.
+    """
 
     source: str
     line: int = 0
@@ -55,7 +71,7 @@ class Place(NamedTuple):
         return ":".join([self.source, *(str(n) for n in (self.line, self.column) if n)])
 
     def excerpt(self) -> list[str]:
-        """The line, with carets under the fault."""
+        """Return the line, and a second line with carets under the fault."""
         if not self.text.strip():
             return []
         start = max(0, self.column - 1 - _SHOWN_WIDTH // 2) if len(self.text) > _SHOWN_WIDTH else 0
@@ -68,7 +84,17 @@ class Place(NamedTuple):
 
 
 class ConceptError(Exception):
-    """The root of every error that pyconcept raises: a cause, a mend and perhaps a place."""
+    """The base class of every error that pyconcept raises.
+
+    Parameters
+    ----------
+    cause : str
+        What is wrong.
+    mend : str, optional
+        A suggestion for how to fix it.
+    place : Place, optional
+        Where in a file the fault is.
+    """
 
     def __init__(self, cause: str, mend: str = "", place: Place | None = None) -> None:
         super().__init__(cause, mend, place)
@@ -82,10 +108,16 @@ class ConceptError(Exception):
 
 
 class InputError(ConceptError, ValueError):
-    """Bad input or usage, or input past a stated limit. The command exits with 2."""
+    """The input or an option is wrong, or past a stated limit. The command exits with 2."""
 
     def at(self, place: Place) -> InputError:
-        """The same error, at a place."""
+        """Return the same error at another place.
+
+        Parameters
+        ----------
+        place : Place
+            Where in a file the fault is.
+        """
         return InputError(self.cause, self.mend, place)
 
 
@@ -94,7 +126,7 @@ class SeveralTargets(InputError):
 
 
 class Faults(InputError):
-    """Several faults of one input. Its own cause, mend and place are those of the first."""
+    """Several errors in one input. Its own cause, suggestion and place are those of the first."""
 
     def __init__(self, *faults: InputError) -> None:
         super().__init__(faults[0].cause, faults[0].mend, faults[0].place)
@@ -109,11 +141,17 @@ class NoAnswerError(ConceptError):
 
 
 class LimitError(NoAnswerError):
-    """Time, search steps or memory for an answer ran out."""
+    """Time, search steps or memory ran out before any answer was found."""
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during a search. `best` is the best answer so far, or None."""
+    """The user pressed Ctrl-C during a search.
+
+    Parameters
+    ----------
+    best : object, optional
+        The best answer that had been found by then, or None.
+    """
 
     def __init__(self, best: Any = None) -> None:
         super().__init__()
@@ -125,13 +163,13 @@ class DriftWarning(UserWarning):
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:
-    """A comma-separated list that says when it is cut."""
+    """Return the names separated by commas, with "…" in place of any after the first `most`."""
     shown = [str(name) for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A suggestion to start a mend with, or nothing."""
+    """Return a sentence that suggests the known name closest to a word, or else ""."""
     from difflib import get_close_matches
 
     folded = {name.casefold()[:100]: name for name in islice(known, 5000)}
@@ -140,7 +178,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 def check_count(name: str, value: object, least: int = 0) -> None:
-    """Refuse an option that is neither None nor a whole number from `least` up."""
+    """Raise `InputError` unless an argument is None or a whole number from `least` up."""
     from numbers import Integral
 
     if value is not None and (not isinstance(value, Integral) or int(value) < least):

@@ -1,4 +1,8 @@
-"""What a search proved, and within which limits."""
+"""What a search proved, and within which limits.
+
+Every answer carries a claim, and "optimal" is printed only through one. A search builds its claim
+from the limits that it really had, so the sentence can't promise more than was searched.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,23 @@ ANY_LENGTH = "of any length"  # the limit of a search that has none
 
 @dataclass(frozen=True, repr=False)
 class Claim:
-    """It prints as one sentence. A search builds it from the settings that it really had."""
+    """What was proved about an answer. It prints as one sentence.
+
+    Attributes
+    ----------
+    what : str
+        The property that was to be proved, such as "optimal among all rules".
+    limits : tuple of str
+        The limits of the search. The first one continues `what`, as in "of any length".
+    proved : bool
+        Whether the proof was completed.
+    otherwise : str
+        The sentence that is printed if it was not.
+    advice : str
+        How the user could get a proof.
+    up_to : int
+        If it was not proved, the length or size up to which it does hold.
+    """
 
     what: str = ""  # as in "optimal among all rules"
     limits: tuple[str, ...] = ()  # the first continues `what`, as in "of any length"
@@ -20,11 +40,12 @@ class Claim:
 
     @property
     def within(self) -> str:
+        """The limits, as one text."""
         return "; ".join(self.limits)
 
     @property
     def notes(self) -> list[str]:
-        """The advice, if it is needed."""
+        """The advice in a list, or an empty list if the claim is proved."""
         return [self.advice] if self.advice and not self.proved else []
 
     def __repr__(self) -> str:

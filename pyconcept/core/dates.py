@@ -1,4 +1,9 @@
-"""Dates. A date is a day, held as ISO 8601 text, which sorts as the days do."""
+"""Reading dates as people write them. A date is held as ISO 8601 text, which sorts in date order.
+
+A text such as 01/04/2014 names different days, depending on whether the day or the month comes
+first. So a cell is first read in every order that fits, and its column's other cells, or the option
+`dates`, then decide. Times of day are dropped.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +12,7 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from pyconcept.errors import InputError
+from pyconcept.errors import InputError, option
 
 # Which of a date's three numbers comes first, and `strptime`'s codes for them.
 ORDERS = {"day": "%d %m %Y", "month": "%m %d %Y", "year": "%Y %m %d"}
@@ -27,13 +32,14 @@ _CACHED_DAYS = 2**16
 
 
 def read_date(text: str) -> DayReadings:
-    """The ways to read a text as a day; none, if it is no date. A time of day is dropped."""
+    """Return each order that a text fits, with the day that it then names; () if no date."""
     found = re.fullmatch(_DATE, text.lower()) or _COMPACT.fullmatch(text)
     return _readings(*found.groups()) if found and not _VERSION.fullmatch(text) else ()
 
 
 @lru_cache(_CACHED_DAYS)
 def _readings(*fields: str) -> DayReadings:
+    """Return the readings of a date's three fields. The day is "" if its century is unclear."""
     text, days = " ".join(fields).replace("sept ", "sep "), {}
     for order, codes in _formats(text.split()).items():
         with suppress(ValueError):
@@ -43,7 +49,10 @@ def _readings(*fields: str) -> DayReadings:
 
 
 def _formats(fields: list[str]) -> dict[str, str]:
-    """A leading year of four digits, or a month by name, leaves one order."""
+    """Return the `strptime` format of each order that the fields could be in.
+
+    A leading year of four digits, or a month given by name, leaves only one, under `ANY_ORDER`.
+    """
     month = next((field for field in fields if field.isalpha()), "")
     formats = ORDERS
     if len(fields[0]) == 4 and fields[0] != month:
@@ -58,38 +67,45 @@ def _formats(fields: list[str]) -> dict[str, str]:
 
 
 def day_of(text: str, name: str, first: str) -> str:
-    """The one day that a text in the column `name` means, where `first` is the order, if known."""
+    """Return the day that a text in the column `name` means, or raise `InputError`.
+
+    `first` is "day", "month" or "year" if the column's order is known, and otherwise empty.
+    """
     readings = dict(read_date(text))
     if not readings:
-        mend = "Write it as 2014-04-01, or write ? for a missing value."
-        raise InputError(f'"{text}" is not a date, and {name} holds dates', mend)
+        suggestion = "Write it as 2014-04-01, or write ? for a missing value."
+        raise InputError(f'"{text}" is not a date, and {name} holds dates', suggestion)
     fitting = {
         order: day for order, day in readings.items() if order in (first or order, ANY_ORDER)
     }
-    options = " or ".join(f"--dates {order}-first" for order in readings)
+    options = " or ".join(option("dates", f"{order}-first") for order in readings)
     if not fitting:
         cause = f'"{text}" does not have the {first} first, as other dates in {name} have'
         raise InputError(cause, f"Correct it. If they are all like this one, say {options}")
     if len(days := dict.fromkeys(filter(None, fitting.values()))) > 1:
         raise InputError(
             f'"{text}" in {name} could be {" or ".join(days)}',
-            f"Say which with {options}, or write dates as 2014-04-01. For codes: --nominal",
+            f"Say which with {options}, or write dates as 2014-04-01. "
+            f"For codes: {option('nominal')}",
         )
     if not days:
-        mend = "Write the years with four digits. If they are only codes: --nominal"
-        raise InputError(f'the century of "{text}" in {name} is not clear', mend)
+        suggestion = (
+            f"Write the years with four digits. If they are only codes: {option('nominal')}"
+        )
+        raise InputError(f'the century of "{text}" in {name} is not clear', suggestion)
     return next(iter(days))
 
 
 def iso_day(text: str) -> str | None:
-    """The text, if it is a day as days are printed."""
+    """Return the text if it is a day written as 2014-04-01, and otherwise None."""
     return text if (ANY_ORDER, text) in read_date(text) else None
 
 
 def day_number(day: str) -> int:
+    """Return a number for a day, such that the next day has the next number."""
     return datetime.date.fromisoformat(day).toordinal()
 
 
 def numbered_day(number: int) -> str:
-    """The day with a number, or the nearest in the calendar."""
+    """Return the day with a given `day_number`, or the nearest one in the calendar."""
     return datetime.date.fromordinal(min(max(1, number), datetime.date.max.toordinal())).isoformat()

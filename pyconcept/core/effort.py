@@ -1,4 +1,10 @@
-"""How long a search may go on: counted steps by default, a clock on request."""
+"""The budget of a search: counted steps by default, or the clock if the user gives a time limit.
+
+Steps make a run repeatable, since the same input then gives the same output on any machine. Every
+search counts in the same unit: one step is about 0.1 microseconds of one core's work, such as
+looking up one tuple. A search calls `Effort.spend` as it goes, and that raises `LimitError` when
+the budget is used up. `keeping` then lets it return the best answer that it has.
+"""
 
 from __future__ import annotations
 
@@ -18,23 +24,24 @@ class OutOfTime(LimitError):
 
 
 class TooWide(LimitError):
-    """A join would not fit in memory."""
+    """A join would produce more bindings than fit in memory."""
 
     def __init__(self, *_: object) -> None:
         super().__init__("a rule has too many bindings", f"Lower {option('max_variables')}.")
 
 
 def tightest(*limits: int | None) -> int | None:
-    """The least of the limits that are set."""
+    """Return the least of the limits that are set, or None if none is."""
     return min((limit for limit in limits if limit is not None), default=None)
 
 
 def out_of_steps() -> LimitError:
+    """Return the error for a search that has used up its steps."""
     return LimitError("the search ran out of steps", f"Give it longer with {option('time_limit')}.")
 
 
 class Effort:
-    """One run's budget. Steps make the same input give the same output on any machine."""
+    """The budget of one search: a deadline, a number of steps, both or neither."""
 
     def __init__(self, time_limit: float | None = None) -> None:
         given: object = time_limit
@@ -50,13 +57,13 @@ class Effort:
         return time_limit if isinstance(time_limit, Effort) else Effort(time_limit)
 
     def allowing(self, steps: int) -> Effort:
-        """A budget of so many steps for one search, unless this one's clock replaces them."""
+        """Return a budget of so many steps, or of this one's time if it has a deadline."""
         part = Effort()
         part.deadline, part.limit = self.deadline, self.steps(steps)
         return part
 
     def capped(self, steps: int) -> Effort:
-        """A budget for a side search, which ends after so many steps even under a clock."""
+        """Return a budget for a side search, which has so many steps even with a deadline."""
         part = self.allowing(steps)
         part.limit = steps
         return part
@@ -70,19 +77,20 @@ class Effort:
             raise out_of_steps()
 
     def steps(self, default: int) -> int | None:
-        """The budget for a search, or None when the clock replaces it."""
+        """Return the given number of steps, or None if a deadline replaces the count of steps."""
         return default if self.deadline is None else None
 
     def seconds_left(self) -> float | None:
+        """Return the time until the deadline, or None if there is none."""
         return None if self.deadline is None else max(0.0, self.deadline - monotonic())
 
     def share(self, parts: int) -> float | None:
-        """An equal part of the seconds that are left, under a time limit."""
+        """Return an equal part of the seconds that are left, or None if there is no deadline."""
         seconds = self.seconds_left()
         return None if seconds is None else seconds / parts
 
     def end(self) -> None:
-        """Let the clock run out now."""
+        """Move the deadline to now, so that the search stops at its next check."""
         self.deadline = monotonic()
 
     def check(self) -> None:
@@ -93,10 +101,11 @@ class Effort:
 
 @contextmanager
 def keeping(best: Callable[[], object], found: Callable[[], bool] | None = None) -> Iterator[None]:
-    """Run a search that can stop early.
+    """Run a search so that stopping early does not lose its best answer.
 
-    At a limit the block just ends, unless `best()` is None; `found` may tell that at less cost.
-    Ctrl-C carries `best()` out.
+    If the budget runs out and `best()` gives an answer, the `with` block simply ends; without an
+    answer the `LimitError` is raised. Pass `found` if there is a cheaper way to tell whether there
+    is one. On Ctrl-C, `Interrupted` is raised with `best()` in it.
     """
     try:
         yield

@@ -1,4 +1,7 @@
-"""What a rule list and a program share: what is known of them, and how that prints."""
+"""The base class of learned models: `RuleList` on tables, and `Program` on relations.
+
+It holds what is known about how a model was learned, and prints that as comments under the rules.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ _COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class LearnedModel(Generic[R_co]):
-    """Rules that are printed, saved and applied. None of these fields counts for equality."""
+    """A model of several rules. None of the fields declared here counts for equality."""
 
     claim: Claim = field(default=Claim(), compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)  # what is claimed, and what was cut
@@ -32,26 +35,33 @@ class LearnedModel(Generic[R_co]):
 
     @property
     def optimal(self) -> bool:
+        """Whether the model is proved to be the best within the limits of its `claim`."""
         return self.claim.proved
 
     def lines(self) -> list[str]:
-        """The rules with their records, and any statement that their meaning needs."""
+        """Return the rules with their coverage counts, after any declaration that they need."""
         raise NotImplementedError
 
     def summary(self) -> list[str]:
-        """The size and the record of the whole, if it was learned."""
+        """Return a sentence on the model's size and training mistakes, if those are known."""
         raise NotImplementedError
 
     def export(self, language: str) -> str:
-        """The rules in another tool's language."""
+        """Return the rules in another tool's language."""
         raise NotImplementedError
 
     def saved(self, language: str | None = None) -> str:
-        """The text of its file, in this language or another."""
+        """Return the text of the model's file.
+
+        Parameters
+        ----------
+        language : str, optional
+            Another tool's language, as for `export`. By default it is the `.concept` language.
+        """
         raise NotImplementedError
 
     def remarks(self, mark: str = "#") -> list[str]:
-        """Comments on the whole model."""
+        """Return the comments on the whole model, each starting with `mark`."""
         validated = self.validation.lines() if self.validation else []
         return [f"{mark} {printable(line)}" for line in (*self.summary(), *self.notes, *validated)]
 
@@ -87,6 +97,7 @@ class LearnedModel(Generic[R_co]):
         return "\n".join(self.lines())
 
     def to_json(self) -> dict[str, Json]:
+        """Return what `pyconcept learn --json` prints, as a dict."""
         more: dict[str, Json] = {
             "notes": list(self.notes),
             "cross_validation": self.validation.to_json() if self.validation else None,
@@ -96,7 +107,7 @@ class LearnedModel(Generic[R_co]):
 
 
 def recorded_lines(rules: Iterable[tuple[str, str]]) -> list[str]:
-    """Each rule's text, with its record as a comment."""
+    """Return each rule's text followed by its comment, with the comments lined up."""
     listed = list(rules)
     width = max((len(text) for text, _ in listed if len(text) <= _COMMENT_COLUMN), default=0)
     return [f"{text:{width}}    # {record}" if record else text for text, record in listed]

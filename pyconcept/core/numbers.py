@@ -1,4 +1,8 @@
-"""Numbers as people write them: decimal commas, thousands marks and units such as % or $."""
+"""Reading numbers as people write them: with decimal commas, thousands marks and units.
+
+A text such as "1,200" means 1200 or 1.2, depending on the decimal mark. So a cell is first read
+both ways, and its column's other cells then show which mark is in use.
+"""
 
 from __future__ import annotations
 
@@ -14,14 +18,17 @@ _GROUPED = r"[-+]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+(?![0-9])"
 
 
 class Reading(NamedTuple):
-    """What a text is worth if the decimal mark is a point, and if it is a comma."""
+    """The value of a text if the decimal mark is a point, and if it is a comma.
+
+    Either one is None if the text is not a number under that mark. `unit` is a sign such as % or $.
+    """
 
     point: int | float | None
     comma: int | float | None
     unit: str = ""
 
     def under(self, decimal: str | None) -> int | float | None:
-        """Its value; the mark is needed only where it could be either."""
+        """Return the value under a decimal mark, which matters only if the text is ambiguous."""
         if self.point is None or self.comma is None:
             return self.comma if self.point is None else self.point
         return self.comma if decimal == "," else self.point
@@ -31,7 +38,10 @@ class Reading(NamedTuple):
 
 
 def read_number(text: str) -> Reading | None:
-    """The ways to read a text as a number, or None if there is none."""
+    """Return the ways to read a text as a number, or None if it is not a number.
+
+    Accountants' brackets, as in "(5)", mean a negative number.
+    """
     if text[:1].isalpha() or len(text) > _LONGEST:
         return None
     if (number := to_number(text)) is not None:
@@ -48,13 +58,14 @@ def read_number(text: str) -> Reading | None:
 
 
 def _ungrouped(text: str, thousands: str, decimal: str) -> int | float | None:
+    """Return the number that a text spells under the given marks, or None."""
     if grouped := re.match(_GROUPED % f"[{thousands}'’ ]", text):
         text = re.sub(r"[^-+0-9]", "", grouped[0]) + text[grouped.end() :]
     return None if thousands in text else to_number(text.replace(decimal, "."))
 
 
 def decimal_marks(readings: Iterable[Reading | None]) -> set[str]:
-    """The decimal marks that some of the readings prove."""
+    """Return the decimal marks that are proved by readings which fit only one mark."""
     return {
         "," if reading.point is None else "."
         for reading in readings

@@ -1,4 +1,7 @@
-"""What a search for a single rule gives back."""
+"""The result of a search for single rules, on a table or on relations.
+
+`best_rule` and `learn_one_rule` both return a `RuleResult`.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ from pyconcept.errors import listing
 
 
 class AnyRule(Protocol):
-    """A rule of any language."""
+    """What a result needs of a rule. `Rule`, on tables, and `Clause`, on relations, both fit."""
 
     @property
     def correct(self) -> int | None: ...
@@ -33,7 +36,15 @@ R_co = TypeVar("R_co", bound=AnyRule, covariant=True)
 
 
 class BindingCounts(NamedTuple):
-    """The ways to give a body's variables values, on positive and on negative examples."""
+    """The counts behind FOIL's gain, which scores variable bindings and not examples.
+
+    Attributes
+    ----------
+    positive, negative : int
+        The ways to bind the body's variables, for positive and for negative examples.
+    kept : int
+        FOIL's t: the positive bindings from before the last literal that still hold after it.
+    """
 
     positive: int
     negative: int
@@ -44,7 +55,19 @@ class BindingCounts(NamedTuple):
 
 
 class Scored(NamedTuple, Generic[R_co]):
-    """A rule with its score. In a trace, `kept` says that it stayed in the beam."""
+    """A rule with its score.
+
+    Attributes
+    ----------
+    rule : Rule or Clause
+        The rule.
+    score : float
+        Its value under the measure.
+    kept : bool
+        In a trace of a beam search, whether it stayed in the beam.
+    bindings : BindingCounts or None
+        Under FOIL's gain, the counts that the score comes from.
+    """
 
     rule: R_co
     score: float
@@ -52,13 +75,34 @@ class Scored(NamedTuple, Generic[R_co]):
     bindings: BindingCounts | None = None  # under FOIL's gain
 
     def to_json(self) -> dict[str, Json]:
+        """Return the rule and its score as a dict, with the keys that the command prints."""
         counts = {"bindings": {**self.bindings._asdict()}} if self.bindings else {}
         return {**self.rule.to_json(), "score": self.score, **counts}
 
 
 @dataclass(frozen=True, repr=False)
 class RuleResult(Generic[R_co]):
-    """The best rules, best first. `optimal` is true only when that is proved."""
+    """The best rules that a search found, best first, and what it proved about them.
+
+    Attributes
+    ----------
+    ranked : tuple of Scored
+        The rules with their scores.
+    measure : str
+        The name of the measure that scored them.
+    claim : Claim
+        What was proved, with the limits of the search.
+    context : tuple of str
+        The declarations or background rules that are needed to read the rules back.
+    levels : tuple of tuple of Scored
+        With `trace`, the candidates at each level of the beam search.
+    findings : tuple of Finding
+        The statistics of each rule.
+    distinct : bool
+        Whether near copies of better rules were left out.
+    near_copies : bool
+        Whether some of the rules share most of their rows.
+    """
 
     ranked: tuple[Scored[R_co], ...]
     measure: str
@@ -72,31 +116,36 @@ class RuleResult(Generic[R_co]):
 
     @property
     def optimal(self) -> bool:
+        """Whether the rules are proved to be the best within the limits of `claim`."""
         return self.claim.proved
 
     @property
     def rule(self) -> R_co:
+        """The best rule."""
         return self.ranked[0].rule
 
     @property
     def score(self) -> float:
+        """The score of the best rule."""
         return self.ranked[0].score
 
     @property
     def rules(self) -> list[R_co]:
+        """All the rules, best first."""
         return [scored.rule for scored in self.ranked]
 
     @property
     def scores(self) -> list[float]:
+        """The score of each rule."""
         return [scored.score for scored in self.ranked]
 
     @property
     def _shown(self) -> Sequence[Finding]:
-        """The findings, unless the counts of a textbook's example say it all."""
+        """The findings to print. On a textbook's few rows the plain counts are enough."""
         return [f for f in self.findings if self.distinct or f.P + f.N > TEXTBOOK_ROWS]
 
     def remarks(self) -> list[str]:
-        """What is proved, and which rules are no evidence for all that."""
+        """Return sentences on what is proved, and on which rules could be due to chance."""
         weak = [k for k, finding in enumerate(self._shown, 1) if finding.by_chance]
         if not weak:
             return [str(self.claim)]
@@ -122,6 +171,7 @@ class RuleResult(Generic[R_co]):
         return html_table(rows, header, " ".join(self.remarks()))
 
     def to_json(self) -> dict[str, Json]:
+        """Return what `pyconcept rule --json` prints, as a dict."""
         pairs = zip(self.ranked, self.findings, strict=True)
         answer: dict[str, Json] = {"rules": [s.to_json() | found.to_json() for s, found in pairs]}
         answer |= {"measure": self.measure, "optimal": self.optimal, "limits": self.claim.within}

@@ -1,4 +1,7 @@
-"""How a model does on examples that have a class."""
+"""Measuring a model on examples whose classes are known, once or by cross-validation.
+
+Nearly every figure is computed from the confusion table, so rule lists and programs share them.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,15 @@ Confusion = Mapping[tuple[str, str | None], float]
 
 
 class Record(NamedTuple):
-    """One rule's text, and the examples that it gets right and wrong."""
+    """The coverage counts of one rule.
+
+    Attributes
+    ----------
+    text : str
+        The rule.
+    correct, wrong : int
+        How many of the examples that it decides it gets right, and wrong.
+    """
 
     text: str
     correct: int
@@ -24,7 +35,7 @@ class Record(NamedTuple):
 
 
 class Group(NamedTuple):
-    """The examples that one rule decides."""
+    """The examples that one rule decides, which all get the same probabilities."""
 
     probabilities: Mapping[str, float]  # that it gives to the classes
     classes: Counter[str]  # that they have
@@ -32,7 +43,29 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Scorecard:
-    """The record of a rule list or of a program."""
+    """How a rule list or a program did on some examples. `score` returns it.
+
+    Attributes
+    ----------
+    records : tuple of Record
+        The coverage counts of each rule, and last those of the default.
+    confusion : Counter
+        The number of examples for each pair of actual and predicted class.
+    unlabelled : int
+        How many rows were left out because they have no class.
+    missed, wrong : sequence of tuple
+        For a program, the positives that it does not derive, and the negatives that it does.
+    positive : str or None
+        Of two classes, the one that recall, precision and AUC are about.
+    groups : tuple of Group
+        For a model with probabilities, what each rule gave and met. AUC is computed from these.
+    notes : tuple of str
+        How the examples differ from those of training.
+    cost : float or None
+        With costs or weights, the total cost of the mistakes.
+    weighted_accuracy : float or None
+        With costs or weights, the share of the greatest possible cost that was avoided.
+    """
 
     records: tuple[Record, ...]  # of each rule, and last of the default
     confusion: Counter[tuple[str, str | None]]  # examples by their class and their prediction
@@ -49,7 +82,7 @@ class Scorecard:
     def of(
         texts: Sequence[str], labels: Sequence[str | None], met: Sequence[Counter[str]], rows: int
     ) -> Scorecard:
-        """`met` counts the classes of the rows that each rule of a list decides."""
+        """Return a list's scorecard. `met` counts the classes that each rule's rows have."""
         confusion: Counter[tuple[str, str | None]] = Counter()
         records = []
         for text, label, classes in zip(texts, labels, met, strict=True):
@@ -59,7 +92,7 @@ class Scorecard:
         return Scorecard(tuple(records), confusion, rows - confusion.total())
 
     def costed(self, weights: Weights | None, weighed: Confusion | None = None) -> Scorecard:
-        """With its cost. `weighed` is the confusion in weight, if the rows have their own."""
+        """Return it with its cost. `weighed` is the confusion table in row weights, if any."""
         if weights is None:
             return self
         confusion, totals = weighed or self.confusion, defaultdict[str, float](float)
@@ -74,18 +107,22 @@ class Scorecard:
 
     @property
     def correct(self) -> int:
+        """The number of examples that get the right class."""
         return sum(count for (actual, said), count in self.confusion.items() if actual == said)
 
     @property
     def mistakes(self) -> int:
+        """The number of examples that do not."""
         return self.total - self.correct
 
     @property
     def total(self) -> int:
+        """The number of examples that were scored."""
         return self.confusion.total()
 
     @property
     def accuracy(self) -> float:
+        """The share of the examples that get the right class."""
         return self.correct / self.total
 
     @property
@@ -95,28 +132,31 @@ class Scorecard:
 
     @property
     def classes(self) -> list[str]:
-        """The classes that rows have or are given."""
+        """The classes that the examples have or are given, sorted."""
         return sorted({label for pair in self.confusion for label in pair if label is not None})
 
     @property
     def recall(self) -> float | None:
-        """The share of the positives that are found. Each of these four is None if undefined."""
+        """The share of the positives that are predicted positive; None if undefined."""
         return self._accuracy_on([pair for pair in self.confusion if pair[0] == self.positive])
 
     @property
     def precision(self) -> float | None:
-        """The share of those predicted positive that are."""
+        """The share of those predicted positive that are positive; None if undefined."""
         return self._accuracy_on([pair for pair in self.confusion if pair[1] == self.positive])
 
     @property
     def balanced_accuracy(self) -> float | None:
-        """The mean of the two classes' recalls."""
+        """The mean of the two classes' recalls; None if undefined."""
         other = self._accuracy_on([pair for pair in self.confusion if pair[0] != self.positive])
         return None if self.recall is None or other is None else (self.recall + other) / 2
 
     @property
     def auc(self) -> float | None:
-        """The chance that a positive ranks above a negative: by probability, else by class."""
+        """The area under the ROC curve: the chance that a positive ranks above a negative.
+
+        Examples are ranked by probability or, in a model without probabilities, by predicted class.
+        """
         if (positive := self.positive) is None:
             return None
         groups = self.groups or [
@@ -129,11 +169,13 @@ class Scorecard:
         )
 
     def _accuracy_on(self, pairs: Sequence[tuple[str, str | None]]) -> float | None:
+        """Return the accuracy within some cells of a two-class confusion table."""
         total = sum(self.confusion[pair] for pair in pairs)
         right = sum(self.confusion[pair] for pair in pairs if pair[0] == pair[1])
         return right / total if total and self.positive is not None else None
 
     def detection_lines(self) -> list[str]:
+        """Return the lines on recall, precision and cost, where those apply."""
         lines = [] if self.positive is None else [f"For {_detection_text(self)}"]
         if self.cost is not None:
             cost = format(self.cost, ",.0f" if self.cost >= 1000 else ".4g")
@@ -150,6 +192,7 @@ class Scorecard:
         return f"{text}\n{rows} {verb} no rule, and there is no ELSE; no class counts as a mistake."
 
     def to_json(self) -> dict[str, Json]:
+        """Return what `pyconcept score --json` prints, as a dict."""
         confusion: dict[str, dict[str, int]] = {}
         for (actual, predicted), count in self.confusion.items():
             confusion.setdefault(actual, {})[predicted or "?"] = count
@@ -165,22 +208,32 @@ class Scorecard:
 
 @dataclass(frozen=True, repr=False)
 class Validation:
-    """The result of cross-validation."""
+    """The result of cross-validation.
+
+    Attributes
+    ----------
+    cards : tuple of Scorecard
+        For each fold, the score of the model that was learned without it.
+    baseline : float
+        The accuracy of always predicting the commonest class.
+    """
 
     cards: tuple[Scorecard, ...]  # of each fold, by the model that was learned without it
     baseline: float  # the accuracy of always predicting the commonest class
 
     @property
     def accuracy(self) -> float:
+        """The accuracy over the examples of all the folds."""
         return sum(card.correct for card in self.cards) / sum(card.total for card in self.cards)
 
     @property
     def accuracies(self) -> tuple[float, ...]:
+        """The accuracy on each fold."""
         return tuple(card.accuracy for card in self.cards)
 
     @property
     def positive(self) -> str | None:
-        """Of two classes. Where it is the rarer one, the folds may differ, and the first says."""
+        """Of two classes, the positive one. If the folds disagree, the first one decides."""
         return self.cards[0].positive if all(card.positive for card in self.cards) else None
 
     @property
@@ -190,19 +243,22 @@ class Validation:
 
     @property
     def recall(self) -> float | None:
+        """The recall over the examples of all the folds; None if undefined."""
         return self._pooled.recall
 
     @property
     def precision(self) -> float | None:
+        """The precision over the examples of all the folds; None if undefined."""
         return self._pooled.precision
 
     @property
     def balanced_accuracy(self) -> float | None:
+        """The balanced accuracy over all the folds; None if undefined."""
         return self._pooled.balanced_accuracy
 
     @property
     def auc(self) -> float | None:
-        """The mean over the folds that have both classes, since each has its own probabilities."""
+        """The mean AUC of the folds. They are not pooled, since each has its own probabilities."""
         areas = [area for card in self.cards if (area := card.auc) is not None]
         return sum(areas) / len(areas) if areas else None
 
@@ -233,6 +289,7 @@ class Validation:
         return Validation(tuple(cards), state["baseline"])
 
     def lines(self) -> list[str]:
+        """Return the result as sentences."""
         found = [] if self.positive is None else [f"Cross-validated, for {_detection_text(self)}."]
         return [f"{self}.", *found]
 
@@ -244,6 +301,7 @@ class Validation:
         )
 
     def to_json(self) -> dict[str, Json]:
+        """Return the result as a dict, with the keys that the command prints."""
         totals = {"accuracy": self.accuracy, "baseline": self.baseline, **_detection_json(self)}
         return {"folds": len(self.cards), **totals, "accuracies": list(self.accuracies)}
 
@@ -265,5 +323,5 @@ def _detection_text(card: Scorecard | Validation) -> str:
 
 
 def _share(share: float) -> str:
-    """To a tenth of a percent, and never rounded up to all."""
+    """Return a share to a tenth of a percent, never rounded up to 100%."""
     return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"

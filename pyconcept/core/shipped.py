@@ -1,4 +1,4 @@
-"""The programs in `asp/` and `prolog/`, and the grammars in `grammars/`."""
+"""Finding the files that ship with the package: `asp/`, `prolog/` and `grammars/`."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ _PACKAGE = Path(__file__).parents[1]
 
 
 def shipped_folder(name: str) -> Path:
-    """An install has the folder inside the package, and a clone has it beside the package."""
+    """Return a folder's path: inside the package once installed, and beside it in a clone."""
     return _PACKAGE / name if (_PACKAGE / name).is_dir() else _PACKAGE.parent / name
 
 
 def shipped_text(folder: str, name: str) -> str:
-    """The text of a shipped file. A missing one is an error, never an empty program."""
+    """Return the text of a shipped file. A missing one is an error, never an empty program."""
     path = shipped_folder(folder) / name
     try:
         return path.read_text("utf-8")
@@ -30,7 +30,11 @@ def shipped_text(folder: str, name: str) -> str:
 
 
 def shipped_parser(name: str, **options: Any) -> Lark:
-    """An LALR parser. Its tables are cached beside the bytecode, which is trusted as much."""
+    """Return Lark's LALR parser for a grammar.
+
+    Building its tables is slow, so Lark caches them in a pickle. That lies beside Python's
+    bytecode, which is already trusted in the same way.
+    """
     from lark import Lark
 
     # Not inside the package: pip would leave the folder, and it would hide an editable install.

@@ -1,4 +1,7 @@
-"""Rates, and how far they can be trusted."""
+"""The standard statistics that are printed beside rules: intervals, significance tests and AUC.
+
+They are written out here because SciPy is large and slow to import.
+"""
 
 from __future__ import annotations
 
@@ -10,24 +13,25 @@ _Z = 1.959964  # standard deviations either side that hold 95% of a normal distr
 
 
 def percent(share: float) -> str:
-    """Whole percents, with more digits near 0% and 100%, so that a rare rate stays visible."""
+    """Return a share as whole percents, with more digits near 0% and 100% to keep it visible."""
     edge = min(share, 1 - share)
     digits = 0 if edge >= 0.1 or not edge else 1 if edge >= 0.001 else -int(log(edge, 10))
     return f"{share:.{digits}%}"
 
 
 def wilson_interval(hits: int, rows: int) -> tuple[float, float]:
-    """Wilson's 95% score interval for a rate."""
+    """Return Wilson's 95% score interval for the rate `hits / rows`."""
     centre, spread = hits + _Z**2 / 2, _Z * sqrt(hits * (rows - hits) / rows + _Z**2 / 4)
     low, high = ((centre + side) / (rows + _Z**2) for side in (-spread, spread))
     return low if hits else 0.0, high if hits < rows else 1.0
 
 
 def log_fisher(p: int, n: int, P: int, N: int) -> float:
-    """Fisher's exact test, one-sided, as a logarithm.
+    """Return the logarithm of the p-value of Fisher's exact test, one-sided.
 
-    It is the chance that p + n rows, drawn from P of one kind and N of another, have at least
-    p of the first. No more than are expected count as certain.
+    The p-value is the chance that p + n rows, drawn at random from P positives and N negatives,
+    include at least p positives. If p is no more than expected, it is taken to be 1. Otherwise the
+    hypergeometric tail is summed, each term from the one before, until the terms are negligible.
     """
     if p * N <= n * P:
         return 0.0
@@ -40,7 +44,7 @@ def log_fisher(p: int, n: int, P: int, N: int) -> float:
 
 
 def bonferroni(log_p: float, tests: int) -> float:
-    """At most the chance that one of so many tests gives such a p-value."""
+    """Return a bound on the chance that any of so many tests gives this p-value or less."""
     return exp(min(0.0, log_p + log(max(1, tests))))
 
 
@@ -49,7 +53,11 @@ def _log_choose(n: int, k: int) -> float:
 
 
 def area_under_curve(groups: Iterable[tuple[float, int, int]]) -> float | None:
-    """The area under the ROC curve, from each group's score, positives and negatives."""
+    """Return the area under the ROC curve, or None if a class is absent.
+
+    Each group is a score, with the numbers of positives and negatives that get it. The area is the
+    share of positive-negative pairs that are ranked in the right order, with ties counting half.
+    """
     tied: dict[float, tuple[int, int]] = {}
     for score, p, n in groups:
         before = tied.get(score, (0, 0))

@@ -1,4 +1,8 @@
-"""How names, values and numbers are spelled, compared and printed."""
+"""How names, values and numbers are compared and printed.
+
+`tidy` and `fold` decide which spellings are the same value. `show` prints a value so that the
+parser reads it back unchanged. The rest are small formatters that all the output shares.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +34,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
 def tidy(text: str) -> str:
-    """A cell without outer spaces, in one Unicode form."""
+    """Return a cell without outer or invisible spaces, in Unicode's composed form."""
     text = text.strip()
     if text.isascii():
         return text
@@ -39,7 +43,10 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The key under which spellings are one value. Short codes (AA, Aa) keep their case."""
+    """Return the key that all spellings of one value share.
+
+    Letter case is ignored, except in codes of one or two letters, such as the genotypes AA and Aa.
+    """
     text = tidy(text)
     if ".0" in text and (whole := _WHOLE.fullmatch(text)):
         return whole[1]  # a program writes 1 as 1.0 once its column has a gap
@@ -49,7 +56,7 @@ def fold(text: str) -> str:
 
 
 def to_number(text: str) -> int | float | None:
-    """The finite number that the text spells, or None. Whole numbers stay exact."""
+    """Return the finite number that a text spells, or None. Whole numbers stay exact."""
     if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text)):
         return None
     if not number.is_integer():
@@ -60,24 +67,24 @@ def to_number(text: str) -> int | float | None:
 
 
 def plainest_number(number: float) -> int | float:
-    """A whole number as an integer, where that adds no digits."""
+    """Return a whole number as an integer, unless it is too large to be exact."""
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def plain(value: object) -> str:
-    """A value as text, with no quotes."""
+    """Return a value as text, without quotes."""
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         return str(int(value))
     return str(value)
 
 
 def quoted(text: str) -> str:
-    r"""Text in double quotes. The escapes are \\, \" and \uXXXX."""
+    r"""Return a text in double quotes. The escapes are \\, \" and \uXXXX."""
     return '"' + printable(text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
 
 
 def show(value: Value | None) -> str:
-    """A value in the language: quoted when it has to be, and `?` when missing."""
+    """Return a value as the language writes it: quoted if necessary, and `?` if it is missing."""
     if value is None:
         return "?"
     if not isinstance(value, str):
@@ -86,17 +93,17 @@ def show(value: Value | None) -> str:
 
 
 def show_name(name: str) -> str:
-    """A name in the language, where a few more words have a meaning of their own."""
+    """Return a name as the language writes it. More words need quotes in a name than in a value."""
     return quoted(name) if name.lower() in _DECLARATION_WORDS else show(name)
 
 
 def digits(number: int) -> str:
-    """With commas, until they no longer help."""
+    """Return a number with commas between its thousands, unless it is too long for them to help."""
     return f"{number:,}" if number < 10**18 else str(number)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """`1 row`, `2,000 rows`; a count too long to read is rounded."""
+    """Return a number with its noun, as in `1 row` or `2,000 rows`. A huge count is rounded."""
     if number >= 10**300:
         exponent = int(math.log10(number))
         return f"about {number / 10**exponent:.3f}e{exponent} {plural or noun + 's'}"
@@ -104,7 +111,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def html_table(rows: Iterable[Sequence[object]], header: Sequence[str], caption: str = "") -> str:
-    """A table for notebooks, with every cell escaped."""
+    """Return an HTML table for notebooks, with every cell escaped."""
     from html import escape
 
     def line(cells: Sequence[object], tag: str) -> str:

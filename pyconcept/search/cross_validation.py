@@ -1,4 +1,7 @@
-"""Cross-validation: how well a learner's models do on examples that it has not seen."""
+"""Stratified k-fold cross-validation, for any learner of rule lists or programs.
+
+It estimates how well the learner's models do on examples that they have not seen.
+"""
 
 from __future__ import annotations
 
@@ -38,7 +41,12 @@ def validated(learn: Learner, job: Job[Any], folds: int) -> Any:
 
 
 def _cross_validate(learn: Learner, job: Job[Any], folds: int) -> Validation:
-    """Folds are stratified, and the same on every run. They share the time that is left."""
+    """Learn and score a model for each fold. The folds share the time that is left.
+
+    The examples are shuffled with a fixed seed and sorted by class, and fold k takes every k-th
+    one. Where the negatives are too many to list, whole groups of examples with the same first
+    argument are dealt out instead.
+    """
     data, weights, jobs = job.data, job.weights, job.options["jobs"]
     if getattr(data, "unlisted", None) and not (weights and weights.by_row):
         subjects = data.subjects()

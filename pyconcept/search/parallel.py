@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 def spread(work: Callable[..., T], tasks: Iterable[Sequence[Any]], jobs: int | None) -> Iterator[T]:
-    """The tasks' results in order: worked out here, or wherever joblib is set to send them."""
+    """Yield `work(*task)` for each task, in order, computed here or by joblib's workers."""
     if jobs in (None, 1):
         return (work(*task) for task in tasks)
     from joblib import Parallel, delayed
@@ -20,7 +20,7 @@ def spread(work: Callable[..., T], tasks: Iterable[Sequence[Any]], jobs: int | N
 
 
 def workers(jobs: int | None) -> int:
-    """How many tasks run at once."""
+    """Return how many tasks run at once."""
     if jobs in (None, 1):
         return 1
     from joblib import effective_n_jobs

@@ -1,4 +1,9 @@
-"""Checked arithmetic for users' ASP. clingo's own wraps at 32 bits, and one division aborts."""
+"""Checked arithmetic for extensions.
+
+clingo's integers wrap silently at 32 bits, and one division can abort the process. So each
+operation in a user's ASP, such as `X * Y`, is rewritten to a call, `@checked(site, X, Y)`, which
+Python computes during grounding. A site is a number for the operation and its place in the text.
+"""
 
 from __future__ import annotations
 
@@ -17,10 +22,12 @@ _SMALL_STEP = 64  # counting by so little meets the limit on ground rules before
 
 
 def _quotient(left: int, right: int) -> int:
+    """Return the quotient rounded towards zero, as in clingo."""
     return int(left / right)  # towards zero, as in clingo; exact at 32 bits
 
 
 def _power(base: int, exponent: int) -> int:
+    """Return an integer power. A huge exponent is lowered, since the result overflows anyway."""
     capped = min(exponent, 32 + exponent % 2)  # past 32 bits, how far does not matter
     return int(base**capped) if exponent >= 0 else 0 // base
 
@@ -38,12 +45,16 @@ _OPERATIONS = _SOLVABLE | {
 
 
 def too_large(place: Place) -> InputError:
+    """Return the error for a number that does not fit in 32 bits."""
     cause = f"this number is beyond clingo's integers, which end at ±{INT_MAX:,}"
     return InputError(cause, "Use smaller numbers, or compute on ranks.", place)
 
 
 class CheckedArithmetic(ast.Transformer):
-    """Turns each operation into a call of `checked`. It is also the context of the grounding."""
+    """Rewrites an extension's arithmetic, and then supplies the functions that it calls.
+
+    `large` says that the text has a number near the limit, so that even `N + 1` has to be checked.
+    """
 
     def __init__(self, place_of: Callable[[ast.AST], Place], *, large: bool) -> None:
         self._place_of, self._large = place_of, large  # whether a number is near the limit
@@ -52,11 +63,17 @@ class CheckedArithmetic(ast.Transformer):
         self._elements: set[tuple[clingo.Symbol, ...]] = set()
 
     def rewritten(self, statement: ast.AST) -> ast.AST:
-        """The statement with its checks. Sums that clingo has to solve, as in p(X + 1), stay."""
+        """Return the statement with its arithmetic checked.
+
+        In an atom such as `p(X + 1)`, clingo finds X by solving the sum, which it can't do for a
+        call. If the rewriting makes a variable unsafe in that way, sums and products are left as
+        they are.
+        """
         checked = self(statement, ())
         return checked if checked is statement or _is_safe(checked) else self(statement, _SOLVABLE)
 
     def visit_BinaryOperation(self, node: ast.AST, spared: Collection[int]) -> ast.AST:
+        """Replace an operation by a call, unless its kind is `spared`."""
         kind = node.operator_type
         operands = [self.visit(node.left, spared), self.visit(node.right, spared)]
         if kind in spared or kind not in _OPERATIONS or (_is_step(node) and not self._large):
@@ -64,6 +81,7 @@ class CheckedArithmetic(ast.Transformer):
         return ast.Function(node.location, "checked", [self._site(node, kind), *operands], True)
 
     def visit_BodyAggregate(self, node: ast.AST, spared: Collection[int]) -> ast.AST:
+        """Pass each weight of a `#sum` through `weighed`."""
         node = node.update(**self.visit_children(node, spared))
         if node.function not in (ast.AggregateFunction.Sum, ast.AggregateFunction.SumPlus):
             return node
@@ -75,10 +93,12 @@ class CheckedArithmetic(ast.Transformer):
         return node.update(elements=elements)
 
     def _site(self, node: ast.AST, kind: int) -> ast.AST:
+        """Remember an operation and its place, and return their number as a term."""
         self._sites.append((kind, self._place_of(node)))
         return ast.SymbolicTerm(node.location, clingo.Number(len(self._sites) - 1))
 
     def weighed(self, site: clingo.Symbol, *terms: clingo.Symbol) -> clingo.Symbol:
+        """Return a `#sum` element's weight, after checking that the total still fits."""
         if terms[0].type == clingo.SymbolType.Number and (site, *terms) not in self._elements:
             self._elements.add((site, *terms))
             self._totals[site.number] += abs(terms[0].number)
@@ -87,19 +107,20 @@ class CheckedArithmetic(ast.Transformer):
         return terms[0]
 
     def checked(self, site: clingo.Symbol, left: clingo.Symbol, right: clingo.Symbol) -> Any:
+        """Return the result of an operation, or raise `InputError` at its place."""
         kind, place = self._sites[site.number]
         try:
             result = _OPERATIONS[kind](left.number, right.number)
         except (RuntimeError, ZeroDivisionError):
-            mend = "Values are strings; compute on ranks, and do not divide by 0."
-            raise InputError("this arithmetic is undefined", mend, place) from None
+            suggestion = "Values are strings; compute on ranks, and do not divide by 0."
+            raise InputError("this arithmetic is undefined", suggestion, place) from None
         if abs(result) > INT_MAX:
             raise too_large(place)
         return clingo.Number(result)
 
 
 def _is_step(node: ast.AST) -> bool:
-    """Whether it is like `N + 1`, which is too common to pay a call for."""
+    """Return whether an operation is like `N + 1`, which is too common to pay for a call."""
     adds = node.operator_type in (ast.BinaryOperator.Plus, ast.BinaryOperator.Minus)
     if not adds or node.left.ast_type != ast.ASTType.Variable:
         return False
@@ -107,6 +128,7 @@ def _is_step(node: ast.AST) -> bool:
 
 
 def _is_safe(statement: ast.AST) -> bool:
+    """Return whether clingo can bind every variable of a statement."""
     control = clingo.Control(message_limit=0, logger=lambda *_: None)
     try:
         with ast.ProgramBuilder(control) as builder:

@@ -1,4 +1,9 @@
-"""A user's own ASP constraints: read, checked, and added to a program."""
+"""Extensions: a user's own ASP constraints, given with the option `extend`.
+
+An extension may read a fixed vocabulary of atoms, which describe one rule, and forbid rules by
+constraints. It is checked before clingo sees it, so that it can't run a script, read a file or
+overflow. Its own predicates get a prefix, so that they can't collide with those of `asp/`.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +40,7 @@ _DROPPED = (ast.ASTType.Comment, ast.ASTType.ShowSignature, ast.ASTType.ShowTerm
 
 
 class Use(NamedTuple):
-    """One atom of an extension. An argument is its text, such as `"Sky"`, `V` or `_`."""
+    """One occurrence of an atom. Each argument is kept as text, such as `"Sky"`, `V` or `_`."""
 
     name: str
     arguments: tuple[str, ...]
@@ -45,7 +50,7 @@ class Use(NamedTuple):
 
 @dataclass(frozen=True)
 class Extension:
-    """ASP text over a vocabulary. Its own predicates are kept apart from those of `asp/`."""
+    """The text of an extension, its file's name, and the predicates that it may read."""
 
     text: str
     source: str = "<extension>"
@@ -53,7 +58,7 @@ class Extension:
 
     @staticmethod
     def of(given: str | os.PathLike[str] | Extension, words: Collection[Predicate]) -> Extension:
-        """A checked extension from a path, or from ASP text (a string that holds `:-`)."""
+        """Return a checked extension from a path, or from ASP text (a string that holds `:-`)."""
         if isinstance(given, Extension):
             text, source = given.text, given.source
         elif isinstance(given, str) and ":-" in given:
@@ -81,11 +86,12 @@ class Extension:
         return self.text if ":-" in self.text else f"{self.text}\n% :-"
 
     def place(self, line: int, column: int = 0, width: int = 1) -> Place:
+        """Return the place of a line and a column in the text, for an error."""
         lines = self.text.split("\n")
         return Place(self.source, line, column, "".join(lines[line - 1 : line]), width)
 
     def parsed(self) -> list[ast.AST]:
-        """The syntax tree of each statement."""
+        """Return the syntax tree of each statement."""
         self._check_text()
         parsed: list[ast.AST] = []
         messages: list[str] = []
@@ -97,7 +103,7 @@ class Extension:
 
     @cached_property
     def statements(self) -> list[ast.AST]:
-        """The rules, with constants filled in. Anything that could change the search is refused."""
+        """The rules and `#const` definitions. Anything that could steer the search is refused."""
         parsed = self.parsed()
         for statement in parsed:
             if statement.ast_type not in (*_KEPT, *_DROPPED, ast.ASTType.Definition):
@@ -110,15 +116,16 @@ class Extension:
 
     @cached_property
     def _code(self) -> str:
-        """The text with its comments and strings blanked."""
+        """The text with its comments and strings replaced by spaces, so positions stay the same."""
         return _INERT.sub(lambda found: re.sub(r"[^\n\0]", " ", found[0]), self.text)
 
     def _check_text(self) -> None:
+        """Refuse text that would be unsafe even to parse."""
         # Parsing alone would follow #include, and stray characters would crash the logger.
         code = self._code
         if found := _REFUSED.search(code):
-            mend = 'Write plain rules in one file, with names in "straight quotes".'
-            raise InputError(f"{found[0]} is not allowed here", mend, self._place_at(found))
+            suggestion = 'Write plain rules in one file, with names in "straight quotes".'
+            raise InputError(f"{found[0]} is not allowed here", suggestion, self._place_at(found))
         if found := _too_deep(code):
             cause = f"brackets and operators nest deeper than {MAX_NESTING}"
             raise InputError(cause, "Split the term; #sum adds many.", self._place_at(found))
@@ -133,7 +140,7 @@ class Extension:
 
     @cached_property
     def uses(self) -> list[Use]:
-        """Every atom in the text."""
+        """Every occurrence of an atom in the text."""
         found = []
         for rule in self.statements:
             if rule.ast_type == ast.ASTType.Rule:
@@ -145,6 +152,7 @@ class Extension:
         return found
 
     def _check_words(self) -> None:
+        """Refuse an atom that nothing defines, and a rule that derives the vocabulary."""
         own = {(use.name, len(use.arguments)) for use in self.uses if use.in_head}
         own |= {(s.name, s.arity) for s in self.statements if s.ast_type == ast.ASTType.Defined}
         words = sorted(f"{name}/{arity}" for name, arity in self.vocabulary)
@@ -152,19 +160,19 @@ class Extension:
             signature = (use.name, len(use.arguments))
             word = f"{use.name}/{len(use.arguments)}"
             if use.in_head and signature in self.vocabulary:
-                mend = "Give your own predicate another name, or write a constraint (:- …)."
-                raise InputError(f"{word} can be read but not derived", mend, use.place)
+                suggestion = "Give your own predicate another name, or write a constraint (:- …)."
+                raise InputError(f"{word} can be read but not derived", suggestion, use.place)
             if signature not in own and signature not in self.vocabulary:
-                mend = f"{did_you_mean(word, words)}The vocabulary is: {', '.join(words)}."
-                raise InputError(f"nothing defines {word}", mend, use.place)
+                suggestion = f"{did_you_mean(word, words)}The vocabulary is: {', '.join(words)}."
+                raise InputError(f"nothing defines {word}", suggestion, use.place)
 
     def renamed(self) -> list[ast.AST]:
-        """The statements, with a prefix on each predicate and constant of the user's own."""
+        """Return the statements with a prefix on each of the user's predicates and constants."""
         constants = {s.name for s in self.statements if s.ast_type == ast.ASTType.Definition}
         return list(map(_Renamer(self.vocabulary, constants), self.statements))
 
     def ground(self, control: clingo.Control, messages: list[str], effort: Effort) -> None:
-        """Ground the base program, then this one under a guard on its size."""
+        """Ground the base program, and then the extension under a limit on its size."""
         control.ground([("base", [])])
         guard = size_guard("the extension", MAX_GROUND_RULES, effort, Place(self.source))
         control.register_observer(guard)
@@ -192,18 +200,22 @@ class Extension:
         return self.place(begin.line, begin.column, max(1, end.column - begin.column))
 
     def _explained(self, messages: Sequence[str]) -> InputError:
+        """Return clingo's first error message as an `InputError` with a place."""
         found = [match for text in messages if (match := _MESSAGE.match(text))]
         if not found:
             return InputError("clingo refused the extension", "Check it.", Place(self.source))
         line, column, _, cause = min(found, key=lambda match: match[3] != "error").groups()
-        mend = "Correct the rule; each one ends with a full stop."
+        suggestion = "Correct the rule; each one ends with a full stop."
         if unsafe := re.findall(r"note: '(\w+)' is unsafe", cause):
             cause = f"the variable {unsafe[0]} is unsafe"
-            mend = "Let it occur in a body atom that has no `not`."
+            suggestion = "Let it occur in a body atom that has no `not`."
         elif cause.startswith("operation undefined"):
-            cause, mend = "this arithmetic is undefined", "Values are strings; compute on ranks."
+            cause, suggestion = (
+                "this arithmetic is undefined",
+                "Values are strings; compute on ranks.",
+            )
         place = self.place(min(int(line), self.text.rstrip().count("\n") + 1), int(column))
-        return InputError(cause.splitlines()[0], mend, place)
+        return InputError(cause.splitlines()[0], suggestion, place)
 
 
 def check_program(text: str, source: str) -> None:
@@ -212,7 +224,12 @@ def check_program(text: str, source: str) -> None:
 
 
 def _too_deep(code: str) -> re.Match[str] | None:
-    """Where a term's tree may grow too high for the recursion that parses and walks it."""
+    """Return the place where a term nests too deeply, or None.
+
+    Parsing and walking a syntax tree are recursive, so a very deep one would crash the process.
+    This bounds the height of each term without parsing: every operator or bracket adds at most one
+    level.
+    """
     outer: list[tuple[int, int, int]] = []
     operators = inner = highest = 0  # of this term; its highest bracket; the terms before it
     for found in _STRUCTURE.finditer(code):
@@ -239,6 +256,7 @@ def _children(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _atoms(node: ast.AST, in_atom: bool = False) -> Iterator[ast.AST]:
+    """Yield the atoms below a node of a syntax tree."""
     if in_atom and node.ast_type == ast.ASTType.Function:
         yield node
     else:
@@ -247,7 +265,7 @@ def _atoms(node: ast.AST, in_atom: bool = False) -> Iterator[ast.AST]:
 
 
 def derived_atoms(head: ast.AST) -> Iterator[ast.AST]:
-    """The atoms that a head can make true, without those in its conditions."""
+    """Yield the atoms that a rule's head can make true, leaving out those in its conditions."""
     if head.ast_type == ast.ASTType.Literal:
         yield from _atoms(head) if head.sign == ast.Sign.NoSign else ()
     elif head.ast_type == ast.ASTType.ConditionalLiteral:
@@ -258,6 +276,8 @@ def derived_atoms(head: ast.AST) -> Iterator[ast.AST]:
 
 
 class _Renamer(ast.Transformer):
+    """Puts a prefix on the predicates that are not `kept`, and on the given constants."""
+
     def __init__(self, kept: Collection[Predicate], constants: Collection[str]) -> None:
         self.kept, self.constants = kept, constants
 

@@ -1,4 +1,9 @@
-"""The check of an extension's names and comparisons. A wrong one would just never apply."""
+"""A type check for extensions, which catches constraints that would silently never apply.
+
+`:- uses("Skyy").` is valid ASP, and so is comparing a string with a number, but neither does what
+its writer meant. Each argument of the vocabulary has a sort, such as "an attribute". Constants are
+checked against it, and variables carry it to the comparisons in their rule.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +24,7 @@ _BY_RANK = 'Values are strings, so compare their ranks: rank(A, V, R), rank(A, "
 
 
 class Sort(NamedTuple):
-    """What an argument of the vocabulary holds: strings, and if `names` is given, only those."""
+    """What an argument of the vocabulary holds: strings and, if `names` is given, only those."""
 
     what: str
     names: Sequence[str] | None = None
@@ -29,7 +34,11 @@ INTEGER = Sort("an integer")
 
 
 def check_names(extension: Extension, sorts_of: Callable[[Use], Mapping[int, Sort]]) -> None:
-    """`sorts_of` gives the sorts of an atom's arguments, by their position."""
+    """Raise `InputError` for a constant or a comparison that does not fit its sort.
+
+    `sorts_of` gives the sorts of an atom's arguments by position. A predicate of the user's own
+    that has a single rule passes on the sorts of its head's variables.
+    """
     definitions = (s for s in extension.statements if s.ast_type == ast.ASTType.Definition)
     constants = {definition.name: str(definition.value) for definition in definitions}
 
@@ -67,7 +76,7 @@ def check_names(extension: Extension, sorts_of: Callable[[Use], Mapping[int, Sor
 
 
 def _check(text: str, sort: Sort, place: Place) -> None:
-    """Refuse a constant that is not of its sort."""
+    """Refuse a constant that is not of the given sort. A variable passes."""
     is_integer, is_string = text.lstrip("-").isdigit(), text[0] == '"'
     if sort is INTEGER:
         if is_string:
@@ -75,14 +84,14 @@ def _check(text: str, sort: Sort, place: Place) -> None:
     elif is_integer or is_string or text[0].islower():
         names = sort.names or ()
         if not is_string or (sort.names is not None and text not in map(string, names)):
-            mend = did_you_mean(text.strip('"'), names)
-            mend += f"There are: {listing(names)}. " if names else ""
-            mend += "Each is written in quotes."
-            raise InputError(f"{text} is not {sort.what}", mend, place)
+            suggestion = did_you_mean(text.strip('"'), names)
+            suggestion += f"There are: {listing(names)}. " if names else ""
+            suggestion += "Each is written in quotes."
+            raise InputError(f"{text} is not {sort.what}", suggestion, place)
 
 
 def _compare(sort: Sort, operator: int, other: Sort | str, place: Place) -> None:
-    """Clingo puts every integer before every string, and "10" before "6"."""
+    """Refuse to compare a string as a number: clingo puts integers first, and "10" before "6"."""
     if isinstance(other, Sort):
         is_wrong = other is INTEGER
     else:

@@ -1,4 +1,8 @@
-"""A question for clingo: programs, facts, options and an extension. It is the only way there."""
+"""A question for clingo: some programs from `asp/`, facts, options and perhaps a user's extension.
+
+Every call of clingo starts from a `Question`. It can be solved, used to confirm an answer that
+Python found by a shortcut, or printed as one file for plain clingo, as `pyconcept facts` does.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from pyconcept.core.effort import Effort
-from pyconcept.errors import NoAnswerError, listing
+from pyconcept.errors import NoAnswerError, listing, option
 from pyconcept.solver.facts import facts as written
 from pyconcept.solver.solver import Answer, Assumptions, Atom, Optimum, Solver
 from pyconcept.solver.strategy import SHIPPED, Strategy
@@ -19,12 +23,16 @@ if TYPE_CHECKING:
 
 
 class Rejected(NoAnswerError):
-    """The programs do not accept an answer that Python found."""
+    """The programs do not accept an answer that Python found, so that answer is not given."""
 
 
 @dataclass(frozen=True)
 class Question:
-    """`programs` are names of `.lp` files, which `strategy` holds."""
+    """Everything that one run of clingo needs.
+
+    `programs` are the names of `.lp` files, whose texts come from `strategy`. `options` are
+    clingo's own command-line options.
+    """
 
     programs: Sequence[str]
     facts: str
@@ -38,7 +46,11 @@ class Question:
     def ground(
         self, effort: Effort, *, observer: Observer | None = None, facts_first: bool = False
     ) -> Solver:
-        """The ground program, to ask more than once. `facts_first` spares the observer those."""
+        """Return a solver with the ground program, which can be asked many times.
+
+        An `observer` is shown each ground rule. With `facts_first`, the facts are grounded before
+        it is attached, which is faster.
+        """
         texts, extension = self._texts()
         with self.strategy.blamed([*self.each, *self.programs]):
             return Solver(
@@ -50,11 +62,11 @@ class Question:
                 observer=observer,
                 facts_first=facts_first,
                 functions=self.functions,
-                trusted=self.strategy.is_shipped,
+                trusted=self.strategy.edited.isdisjoint([*self.each, *self.programs]),
             )
 
     def _texts(self) -> tuple[dict[str, str], Extension | None]:
-        """Each program by its title, and the extension."""
+        """Return each program's text by its title, and the extension that goes with them."""
         texts, extension = {f"{n}.lp": self.strategy.text(n) for n in self.programs}, self.extension
         if self.each:
             from pyconcept.solver.lifting import LiftedExtension, lifted
@@ -67,15 +79,15 @@ class Question:
         return texts, extension
 
     def answers(self, effort: Effort, conflicts: int | None = None) -> Iterator[Answer]:
-        """Every answer set, lazily."""
+        """Yield every answer set. `conflicts` limits the solver's search."""
         return self.ground(effort).answers(conflicts=conflicts)
 
     def optimum(self, effort: Effort, conflicts: int | None = None) -> Optimum:
-        """The best answer set found, and whether it is proved."""
+        """Return the best answer set that is found, and whether it is proved the best."""
         return self.ground(effort).optimum(conflicts=conflicts)
 
     def confirm(self, what: str, effort: Effort, atoms: Iterable[Atom] = ()) -> Answer:
-        """An answer set that holds these atoms. Raises `Rejected` when there is none."""
+        """Return an answer set that holds these atoms. Raises `Rejected` if there is none."""
         assumed: Assumptions = [(atom, True) for atom in atoms]
         answer = self.ground(effort).first(assumed)
         if answer is None:
@@ -83,32 +95,32 @@ class Question:
         return answer
 
     def rejection(self, what: str) -> Rejected:
-        """The error for an answer of Python's that these programs contradict."""
+        """Return the error for an answer from Python that these programs contradict."""
         files = listing(f"{name}.lp" for name in (*self.each, *self.programs))
-        if not self.strategy.is_shipped:
+        if self.strategy.edited:
             return Rejected(
                 f"the programs in {self.strategy.path} reject {what}", f"Check {files}."
             )
         return Rejected(
             f"the programs reject {what} that the search found, so it is not given",
             f"One of these differs from what the search assumes: {files}. To answer from edited "
-            "programs, use --asp. If none is edited, please report this with the data.",
+            f"programs, use {option('asp')}. If none is edited, please report this with the data.",
         )
 
     def given(self, name: str, rows: Iterable[tuple[int | str, ...] | int]) -> Question:
-        """The same question, with more facts."""
+        """Return the same question with more facts, one for each row."""
         return replace(self, facts=self.facts + written(name, rows))
 
     def loading(self, *programs: str) -> Question:
-        """The same question, with more programs."""
+        """Return the same question with more programs."""
         return replace(self, programs=[*self.programs, *programs])
 
     def for_each_rule(self, *programs: str, options: Sequence[str] = ()) -> Question:
-        """A question about several rules, each of which is what this one is about."""
+        """Return a question about several rules, each of which this question describes."""
         return replace(self, each=self.programs, programs=programs, options=options)
 
     def __str__(self) -> str:
-        """One file that plain clingo answers in the same way."""
+        """Return one file of ASP that plain clingo answers in the same way."""
         texts, extension = self._texts()
         parts = [f"% Run: {' '.join(['clingo', *self.options])} FILE\n"]
         parts.append(f"%%% The data\n{self.facts}")

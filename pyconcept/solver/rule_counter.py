@@ -1,4 +1,8 @@
-"""A watch on grounding, which nothing but an observer can stop."""
+"""Stopping a grounding that grows too large or takes too long.
+
+clingo's grounder can't be interrupted. It does report each ground rule to an observer, and an
+exception that the observer raises ends the grounding.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ BATCH = 1000
 
 
 class RuleCounter(clingo.Observer):
-    """Tells `counted` about each thousand ground rules. It may raise to end the grounding."""
+    """An observer that calls `counted` after every thousand ground rules."""
 
     def __init__(self, counted: Callable[[int], object]) -> None:
         self._counted, self._rules = counted, 0
@@ -25,14 +29,14 @@ class RuleCounter(clingo.Observer):
 
 
 def size_guard(what: str, most: int, effort: Effort, place: Place | None = None) -> RuleCounter:
-    """A counter that ends the grounding at the time limit, or past `most` rules."""
+    """Return an observer that ends the grounding at the time limit, or after `most` rules."""
     rules = 0
 
     def counted(more: int) -> None:
         nonlocal rules
         effort.check()
         if (rules := rules + more) > most:
-            mend = "Look for a rule that counts without end, or that joins too many atoms."
-            raise InputError(f"{what} grounds to more than {most:,} rules", mend, place)
+            suggestion = "Look for a rule that counts without end, or that joins too many atoms."
+            raise InputError(f"{what} grounds to more than {most:,} rules", suggestion, place)
 
     return RuleCounter(counted)

@@ -1,4 +1,9 @@
-"""Ground and solve, in a way that Ctrl-C and a time limit can always stop."""
+"""The wrapper around clingo's `Control`: it grounds one program and searches for its answer sets.
+
+Python can't handle Ctrl-C or watch the clock while clingo runs, so long calls go to a worker thread
+(see `worker.py`). Answers come back as plain tuples, because clingo's own objects crash the process
+if they are kept too long or pickled.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import clingo
 
 from pyconcept.core.effort import Effort, out_of_steps
-from pyconcept.errors import ConceptError, InputError
+from pyconcept.errors import ConceptError, InputError, option
 from pyconcept.solver.rule_counter import size_guard
 from pyconcept.solver.worker import Worker, in_worker
 
@@ -29,17 +34,24 @@ _GROUND_IN_PLACE = 200_000  # characters of facts; grounding that few ends befor
 
 
 class Optimum(NamedTuple):
+    """The result of an optimisation: the best answer set, if any, and whether that is proved."""
+
     answer: Answer | None
     proved: bool  # the answer is optimal, or there is none
 
 
 def _call(function: Callable[..., int | None], *symbols: clingo.Symbol) -> list[clingo.Symbol]:
+    """Call a Python function for `@name(…)` in a program. None becomes no value at all."""
     result = function(*[symbol.number for symbol in symbols])
     return [] if result is None else [clingo.Number(result)]
 
 
 class Solver:
-    """One ground program. `Question.ground` makes it."""
+    """One ground program, which can be solved many times under different assumptions.
+
+    `Question.ground` makes it. An assumption is an atom with the truth value that it must have.
+    `conflicts` limits a search by the number of dead ends that clingo may meet.
+    """
 
     def __init__(
         self,
@@ -57,7 +69,7 @@ class Solver:
         if (size := facts.count("\n")) > MAX_FACTS:
             raise InputError(
                 f"the problem needs {size:,} facts, and the limit is {MAX_FACTS:,}",
-                "Use fewer rows or attributes (--ignore), or allow fewer errors.",
+                f"Use fewer rows or attributes ({option('ignore')}), or allow fewer errors.",
             )
         effort.check()
         self.effort = effort
@@ -93,7 +105,7 @@ class Solver:
             raise (error.args[0] if isinstance(error.args[0], ConceptError) else error) from None
 
     def first(self, assume: Assumptions = (), conflicts: int | None = None) -> Answer | None:
-        """Any answer, or None when there is none. Raises `LimitError` if `conflicts` run out."""
+        """Return any answer, or None if none exists. Too many conflicts raise `LimitError`."""
         answer, proved = self._last(assume, conflicts, 1, None)
         if answer is None and not proved:
             raise out_of_steps()
@@ -105,7 +117,7 @@ class Solver:
         conflicts: int | None = None,
         improved: Callable[[Answer], object] | None = None,
     ) -> Optimum:
-        """The last answer of a full search. `improved` sees each, so a stop loses nothing."""
+        """Return the best answer. `improved` sees each better one, so a stop loses nothing."""
         return self._last(assume, conflicts, 0, improved)
 
     def _last(
@@ -115,6 +127,7 @@ class Solver:
         models: int,
         improved: Callable[[Answer], object] | None,
     ) -> Optimum:
+        """Search for up to `models` answers, or for all if that is 0, and return the last one."""
         found: list[Answer | None] = [None]
         optimising = [False]
 
@@ -131,13 +144,17 @@ class Solver:
         return Optimum(found[0], result.exhausted or (found[0] is not None and not optimising[0]))
 
     def answers(self, assume: Assumptions = (), conflicts: int | None = None) -> Iterator[Answer]:
-        """Every answer, lazily. The solver is busy until the iterator ends or is dropped."""
+        """Yield every answer. The solver is busy until the iterator ends or is dropped."""
         return self.stream(self.shown, assume, conflicts)
 
     def stream(
         self, decode: Callable[[clingo.Model], T], assume: Assumptions, conflicts: int | None
     ) -> Iterator[T]:
-        """Every model, decoded. A worker fills growing batches, and waits for each to be taken."""
+        """Yield every model, as `decode` turns it into Python.
+
+        The worker thread hands models over in batches that double in size. So the first one comes
+        at once, and a long list does not pay for a switch of threads with each model.
+        """
         literals = self._configure(assume, conflicts, 0)
         exhausted = False
 
@@ -164,6 +181,7 @@ class Solver:
             raise out_of_steps()
 
     def shown(self, model: clingo.Model) -> Answer:
+        """Return the shown atoms of a model, as tuples."""
         known = self._atoms
         return [
             known.get(symbol) or known.setdefault(symbol, decoded(symbol))
@@ -171,11 +189,11 @@ class Solver:
         ]
 
     def rules(self) -> int:
-        """How many ground rules there are. clingo tells only after a search."""
+        """Return the number of ground rules. clingo knows it only after a search."""
         return int(self._control.statistics["problem"]["lp"]["rules"])
 
     def literal(self, atom: Atom) -> int:
-        """The atom's number in the ground program; 0 when no rule can derive it."""
+        """Return an atom's number in the ground program, or 0 if no rule can derive it."""
         if atom not in self._literals:
             symbol = clingo.Function(atom[0], [clingo.Number(number) for number in atom[1:]])
             found = self._control.symbolic_atoms[symbol]
@@ -183,6 +201,7 @@ class Solver:
         return self._literals[atom]
 
     def _configure(self, assume: Assumptions, conflicts: int | None, models: int) -> list[int]:
+        """Set the limits of the next search, and return the assumptions as clingo's literals."""
         self.effort.check()
         solve: Any = self._control.configuration.solve
         solve.models = models
@@ -192,7 +211,7 @@ class Solver:
             if literal := self.literal(atom):
                 literals.append(literal if truth else -literal)
             elif truth:
-                literals += [1, -1]
+                literals += [1, -1]  # no rule derives the atom, so assume a contradiction
         return literals
 
     def _run(self, job: Callable[[], T]) -> T:
@@ -200,7 +219,7 @@ class Solver:
 
 
 def decoded(symbol: clingo.Symbol) -> Any:
-    """A symbol as plain Python, which is safe to keep and to pickle."""
+    """Return a symbol as plain Python, which is safe to keep and to pickle."""
     if symbol.type == clingo.SymbolType.Number:
         return symbol.number
     if symbol.type == clingo.SymbolType.String:

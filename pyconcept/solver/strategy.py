@@ -26,7 +26,10 @@ Extend: TypeAlias = "str | os.PathLike[str] | Extension | None"  # its text, its
 
 @dataclass(frozen=True)
 class Strategy:
-    """The programs that define an answer. A copy's texts are read once, so it pickles whole."""
+    """The programs that define an answer: the shipped ones, or a researcher's copy of them.
+
+    A copy's texts are read once and kept, so that workers get them too.
+    """
 
     path: str = ""
     texts: tuple[tuple[str, str], ...] = ()  # by name, for a copy
@@ -34,19 +37,19 @@ class Strategy:
 
     @staticmethod
     def at(path: str | os.PathLike[str] | None) -> Strategy:
-        """The programs in a folder that `pyconcept asp` wrote; with no folder, the shipped ones."""
+        """Return the strategy for a folder that `pyconcept asp` wrote, or else the usual one."""
         if path is None:
             return SHIPPED
-        mend = "Name a folder that `pyconcept asp DIR` wrote."
+        suggestion = "Name a folder that `pyconcept asp DIR` wrote."
         if not isinstance(path, str | os.PathLike) or not os.path.isdir(path):
-            raise InputError(f'"{path}" is not a folder', mend)
+            raise InputError(f'"{path}" is not a folder', suggestion)
         texts = []
         for file in sorted(Path(path).glob("*.lp")):
             try:
                 texts.append((file.stem, file.read_text("utf-8-sig")))
             except (OSError, ValueError) as error:
                 cause = f"the program can't be read: {getattr(error, 'strerror', 'not UTF-8')}"
-                raise InputError(cause, mend, Place(str(file))) from None
+                raise InputError(cause, suggestion, Place(str(file))) from None
         copies = {name: text.splitlines() for name, text in texts}
         shipped = (file.stem for file in shipped_folder("asp").glob("*.lp"))
         edited = (name for name in shipped if copies.get(name) != _shipped(name).splitlines())
@@ -63,19 +66,19 @@ class Strategy:
 
     @property
     def limits(self) -> list[str]:
-        """What a claim has to say of them."""
-        return [] if self.is_shipped else [f"by the programs in {printable(self.path)}"]
+        """What a claim has to say about the programs."""
+        return [f"by the programs in {printable(self.path)}"] if self.path else []
 
     def text(self, name: str) -> str:
-        """The text of `<name>.lp`."""
-        if self.is_shipped:
+        """Return the text of `<name>.lp`."""
+        if not self.path:
             return _shipped(name)
         return _checked(self._file(name), dict(self.texts).get(name))
 
     def need_usual_coverage(self, option: str) -> None:
         """Refuse an option that applies rules as they are printed, if they mean something else."""
         for name in ("coverage", "clause_coverage"):
-            if self.text(name) != SHIPPED.text(name):
+            if name in self.edited:
                 cause = f"{option} is for rules that mean what they print, and {name}.lp is edited"
                 raise InputError(cause, f"Leave out {option}.")
 
@@ -103,12 +106,12 @@ def _shipped(name: str) -> str:
 
 @cache
 def _checked(file: str, text: str | None) -> str:
-    """An edited program, once it is known to parse and to run no code."""
+    """Return an edited program, after checking that it parses and runs no code."""
     from pyconcept.solver.extension import check_program
 
     if text is None:
-        mend = "Copy it from a new folder that `pyconcept asp DIR` writes."
-        raise InputError("this program is missing", mend, Place(file))
+        suggestion = "Copy it from a new folder that `pyconcept asp DIR` writes."
+        raise InputError("this program is missing", suggestion, Place(file))
     check_program(text, file)
     return text
 

@@ -1,4 +1,8 @@
-"""An attribute: a name, a kind and a domain."""
+"""Attributes: what a column of a table means, and how its cells are read as values.
+
+An attribute is declared in a file or inferred by a reader. The same attribute then reads the cells
+of new rows, so that a value means the same in training and in prediction.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +29,30 @@ Kind = Literal["nominal", "order", "taxonomy", "range", "number", "date", "free 
 
 @dataclass(frozen=True)
 class Attribute:
-    """A column's meaning. It prints as its declaration."""
+    """A column's name, its kind and its domain. It prints as its declaration.
+
+    Parameters
+    ----------
+    name : str
+        The column's name.
+    kind : str, default "nominal"
+        One of nominal, order, taxonomy, range, number, date and free text.
+    values : tuple of str
+        The values, unless they are numbers or dates. An order lists them from least to greatest,
+        and a taxonomy lists each node before its descendants.
+    parents : tuple of int
+        In a taxonomy, the position of each node's parent in `values`, or -1 for a root.
+    low, high : int
+        The first and the last number of a range.
+    declared : bool
+        Whether the domain was declared, so that any other value is an error.
+    commas : bool
+        Whether its table wrote numbers with decimal commas.
+    first : str
+        "day", "month" or "year", if its table wrote ambiguous dates with that part first.
+    written_at : mapping, optional
+        For an attribute that written rules name without declaring it: where each value is written.
+    """
 
     name: str
     kind: Kind = "nominal"
@@ -44,29 +71,31 @@ class Attribute:
 
     @property
     def numeric(self) -> bool:
-        """Whether its values lie on a line, and are not listed. `rank` gives their numbers."""
+        """Whether its values are numbers or dates, which are not listed in `values`."""
         return self.kind in ("range", "number", "date")
 
     @property
     def has_cuts(self) -> bool:
-        """Whether its bounds lie between the values that a table has."""
+        """Whether its thresholds are chosen between the values that occur in a table."""
         return self.kind in ("number", "date")
 
     @property
     def ordered(self) -> bool:
+        """Whether its values can be compared with < and >."""
         return self.kind == "order" or self.numeric
 
     @cached_property
     def index(self) -> dict[Value, int]:
-        """Each listed value's position."""
+        """The position of each value in `values`."""
         return {value: position for position, value in enumerate(self.values)}
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
+        """The listed value for each key from `fold`. Of several, the first one wins."""
         return {fold(value): value for value in reversed(self.values)}
 
     def rank(self, value: Value) -> float | None:
-        """What an ordered value compares by; None for a value outside a declared order."""
+        """Return the number by which an ordered value is compared; None if it has no place."""
         if self.kind == "order":
             return self.index.get(value)
         if self.kind == "date":
@@ -74,15 +103,15 @@ class Attribute:
         return None if isinstance(value, str) else value
 
     def ranked(self, rank: int) -> Value:
-        """The number or the day with a rank."""
+        """Return the number or the day that has a given rank."""
         return numbered_day(rank) if self.kind == "date" else rank
 
     def printed(self, text: str) -> Value | None:
-        """The number or the day that prints as a text, if there is one."""
+        """Return the number or the day that prints as the given text, or None."""
         return iso_day(text) if self.kind == "date" else to_number(text)
 
     def lineage(self, value: Value) -> Iterator[Value]:
-        """The value, then the taxonomy nodes above it."""
+        """Yield the value, and then the nodes above it in the taxonomy."""
         yield value
         position = self.index.get(value, -1) if self.parents else -1
         while position >= 0 and (position := self.parents[position]) >= 0:
@@ -90,19 +119,21 @@ class Attribute:
 
     @cached_property
     def _by_worth(self) -> dict[object, str]:
+        """The listed value for each number or time. "7" is preferred to "007"."""
         values = sorted(self.values, key=is_padded)[::-1]
         return {key: value for value in values if (key := worth(value)) is not None}
 
     @cached_property
     def has_lookalikes(self) -> bool:
-        """Whether two values, such as 1.1 and 1.10, are apart only because both are listed."""
+        """Whether two values, such as 1.1 and 1.10, would be one if not both listed."""
         numbers = sum(worth(value) is not None for value in self.values)
         return len(self._spellings) < len(self.values) or len(self._by_worth) < numbers
 
     def find(self, cell: Cell) -> str | None:
-        """The listed value that a cell stands for: 1.5 finds "1.50", and True finds "1".
+        """Return the listed value that a cell stands for, or None.
 
-        A typed 7 also finds "007", since it has no spelling of its own. The text "7" does not.
+        The cell 1.5 finds "1.50", and True finds "1". The number 7 also finds "007", since it has
+        no spelling of its own, but the text "7" does not.
         """
         if (text := plain(cell)) in self.index:
             return text
@@ -112,9 +143,10 @@ class Attribute:
         return None if isinstance(cell, str) and (is_padded(cell) or is_padded(known)) else known
 
     def read(self, given: object, *, strict: bool = False) -> Value | None:
-        """The value that a cell means here, or None when it is missing.
+        """Return the value that a cell means in this column, or None if it is missing.
 
-        A value outside the domain stays as typed, unless `strict` and the domain is declared.
+        A value outside the domain is kept as it was typed, unless `strict` is set and the domain is
+        declared.
         """
         if isinstance(given, str) and given in self.index:
             return given
@@ -131,7 +163,7 @@ class Attribute:
         return text if known is None else known
 
     def named(self, text: str) -> Value:
-        """The value that a rule, a hypothesis or an instance names. It is never a missing one."""
+        """Return the value that a text in a rule or hypothesis names. It is never missing."""
         if self.kind == "date":
             return day_of(text, self.name, self.first)
         if self.numeric:
@@ -141,7 +173,11 @@ class Attribute:
         return text if known is None else known
 
     def given(self, cells: Iterable[Cell]) -> Attribute:
-        """What it is, given its cells: in the first release, `date` was a value like any other."""
+        """Return the attribute that its declaration meant, given the column's cells.
+
+        In format version 1, `attribute X: date` declared the single value "date". A file whose
+        cells are all that word keeps that meaning.
+        """
         words = set(cells) - {None} if self.kind == "date" else set()
         if len(words) == 1 and (word := str(words.pop())).lower() == "date":
             return Attribute(self.name, values=(word,), declared=True)
@@ -163,11 +199,15 @@ class Attribute:
         return replace(theirs, name=self.name)
 
     def refuses_new(self, strict: bool) -> bool:
-        """Whether an unlisted value is an error. It has no place in an order that is undeclared."""
+        """Return whether an unlisted value is an error.
+
+        It always is in an order that was only inferred from rules, since its place there is not
+        known.
+        """
         return strict if self.declared else self.kind == "order"
 
     def unknown(self, text: str) -> InputError:
-        """The error for a value that it does not have."""
+        """Return the error for a value that is not in the domain."""
         name = self.name
         if self.kind == "order" and not self.declared:
             cause = f'the rules compare {name}, but don\'t say where "{text}" is in its order'
@@ -175,8 +215,8 @@ class Attribute:
         if self.numeric:
             numbers = f"the whole numbers {self.domain()}" if self.kind == "range" else "numbers"
             return InputError(f"{text} is not a value of {name}", f"{name} holds {numbers}.")
-        mend = f"{did_you_mean(text, self.values)}{name} has: {listing(self.values)}."
-        return InputError(f'"{text}" is not a value of {name}', mend)
+        suggestion = f"{did_you_mean(text, self.values)}{name} has: {listing(self.values)}."
+        return InputError(f'"{text}" is not a value of {name}', suggestion)
 
     def _read_number(self, cell: Cell, strict: bool) -> Value:
         reading = as_number(cell)
@@ -194,7 +234,7 @@ class Attribute:
         return number
 
     def domain(self) -> str:
-        """The part of the declaration after the colon."""
+        """Return the part of its declaration that follows the colon."""
         if self.kind in ("number", "date", "free text"):
             return self.kind
         if self.kind == "range":
@@ -210,6 +250,7 @@ class Attribute:
         return (" < " if self.kind == "order" else ", ").join(map(show, self.values)) or "text"
 
     def _branches(self, children: dict[int, list[int]], parent: int) -> str:
+        """Return the subtrees below a node of the taxonomy, as in `polygon(square), circle`."""
         return ", ".join(
             show(self.values[node])
             + (f"({self._branches(children, node)})" if node in children else "")
@@ -217,7 +258,7 @@ class Attribute:
         )
 
     def spelling(self) -> str:
-        """The end of a declaration that says how tables write its values, if that is in doubt."""
+        """Return the words, such as " with day first", that say how its table writes values."""
         if self.commas:
             return " with decimal commas"
         return f" with {self.first} first" if self.first else ""

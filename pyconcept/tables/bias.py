@@ -1,4 +1,4 @@
-"""What a hypothesis or rule over a table may say."""
+"""The declared bias of a table: which conditions a hypothesis or a rule may use."""
 
 from __future__ import annotations
 
@@ -10,7 +10,22 @@ from pyconcept.tables.condition import Condition
 
 @dataclass(frozen=True)
 class Bias:
-    """It prints as its statements. A string in `forbidden` or `required` names an attribute."""
+    """The restrictions that a dataset's bias statements make. It prints as those statements.
+
+    Parameters
+    ----------
+    forbidden, required : tuple of str or Condition
+        What a rule may never use, and what it must use. A string names a whole attribute.
+    max_conditions, max_rules : int, optional
+        The most conditions in a rule, and the most rules in a model.
+    negation : bool, optional
+        Whether `!=` is allowed on attributes of three or more values. None leaves it to the method.
+    sets : bool, default False
+        Whether `IN {...}` is allowed on those attributes.
+    missing : bool, optional
+        Whether `IS MISSING` and `IS KNOWN` are allowed. None allows them in rules but not in
+        version spaces, on columns that have missing values.
+    """
 
     forbidden: tuple[str | Condition, ...] = ()
     required: tuple[str | Condition, ...] = ()

@@ -1,4 +1,8 @@
-"""A cell as its source gives it. Only text needs guessing at; anything else has a type."""
+"""Cells: the raw contents of a table, before an attribute reads them as values.
+
+A cell from a CSV file is text, whose meaning has to be guessed. A cell from a data frame, a
+spreadsheet or a database may already be a number, a Boolean or a date.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,7 @@ _PADDED = re.compile(r"[-+]?0[0-9]")
 
 
 def trimmed(text: str) -> str | None:
-    """Text without stray spaces and quotes, or None when it stands for a missing cell."""
+    """Return a text without stray spaces and quotes, or None if it stands for a missing cell."""
     text = tidy(text)
     if len(text) > 1 and text[0] + text[-1] in _QUOTE_PAIRS and text[-1] not in text[1:-1]:
         text = text[1:-1].strip()
@@ -25,7 +29,10 @@ def trimmed(text: str) -> str | None:
 
 
 def to_cell(given: object) -> Cell:
-    """A value of Python's, NumPy's or a frame library's, as a cell."""
+    """Return the cell for a value that comes from Python, NumPy or a data frame library.
+
+    Types are recognised by name, so that none of those libraries has to be imported.
+    """
     if isinstance(given, bytes):
         given = given.decode(errors="backslashreplace")
     if isinstance(given, str):
@@ -48,7 +55,7 @@ def to_cell(given: object) -> Cell:
 
 
 def _moment(text: str) -> datetime.date | None:
-    """The day, or the time on it, that ISO 8601 text names. Midnight is the day itself."""
+    """Return the day or the time that an ISO 8601 text names. Midnight counts as the day itself."""
     try:
         moment = datetime.datetime.fromisoformat(text)
     except ValueError:
@@ -57,7 +64,7 @@ def _moment(text: str) -> datetime.date | None:
 
 
 def as_number(cell: Cell) -> Reading | None:
-    """The ways to read a cell as a number. A typed number has just one."""
+    """Return the ways to read a cell as a number, or None. A typed number has just one."""
     if isinstance(cell, str):
         return read_number(cell)
     if isinstance(cell, Reading):
@@ -66,17 +73,17 @@ def as_number(cell: Cell) -> Reading | None:
 
 
 def lacks_number(cell: Cell) -> bool:
-    """Whether a cell is missing, if its column holds numbers."""
+    """Return whether a cell counts as missing in a column of numbers, as "n/a" does."""
     return cell is None or (isinstance(cell, str) and cell.lower() in MISSING_NUMBERS)
 
 
 def lacks_date(cell: Cell) -> bool:
-    """Whether a cell is missing, if its column holds dates."""
+    """Return whether a cell counts as missing in a column of dates."""
     return lacks_number(cell) or cell in ("NaT", "0000-00-00", "0000-00-00 00:00:00")
 
 
 def worth(cell: Cell) -> object:
-    """The number or the time that a cell stands for however it is spelled, or else None."""
+    """Return the number or the time that a cell stands for, however it is spelled, or None."""
     if reading := as_number(cell):
         return reading.under(".")
     if isinstance(cell, str):
@@ -85,5 +92,5 @@ def worth(cell: Cell) -> object:
 
 
 def is_padded(cell: Cell) -> bool:
-    """Whether it is text such as 007, which is a code and not just a spelling of 7."""
+    """Return whether a cell is a text such as 007, which is a code and not just the number 7."""
     return isinstance(cell, str) and bool(_PADDED.match(cell))

@@ -1,4 +1,7 @@
-"""One test on one attribute."""
+"""Conditions: the tests on one attribute, such as `Sky = sunny`, that rules are made of.
+
+This module says what each operator means, both for one value and for a whole column.
+"""
 
 from __future__ import annotations
 
@@ -27,9 +30,16 @@ _COMPARE: dict[str, Callable[[float, float], bool]] = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Condition:
-    """`attribute op value`. A missing value satisfies only `missing`.
+    """A test on one attribute. A missing value satisfies only `IS MISSING`.
 
-    The value of `in` is a tuple, and `missing` and `known` have the empty one.
+    Parameters
+    ----------
+    on : Attribute
+        The attribute that is tested.
+    op : str
+        One of `=`, `!=`, `<=`, `<`, `>=`, `>`, `in`, `missing` and `known`.
+    value : str, number or tuple
+        What the attribute is compared with: a tuple for `in`, and () for `missing` and `known`.
     """
 
     on: Attribute
@@ -38,6 +48,7 @@ class Condition:
 
     @property
     def attribute(self) -> str:
+        """The name of the attribute that is tested."""
         return self.on.name
 
     @property
@@ -47,22 +58,22 @@ class Condition:
 
     @property
     def is_bound(self) -> bool:
+        """Whether it compares with a threshold."""
         return self.op in _COMPARE
 
     @property
     def tests_presence(self) -> bool:
+        """Whether it is `IS MISSING` or `IS KNOWN`."""
         return self.op in PRESENCE
 
     @property
     def is_self_evident(self) -> bool:
-        """Whether its text means the same without the declaration of its attribute."""
+        """Whether its text means the same without its attribute's declaration."""
         on = self.on
         if on.numeric:
             return self.is_bound and not on.spelling()
-        groups = on.parents and not {on.index.get(v, -2) for v in self.values}.isdisjoint(
-            on.parents
-        )
-        return not (groups or self.op in _COMPARE or on.has_lookalikes)
+        names_a_group = any(on.index.get(value) in on.parents for value in self.values)
+        return not (names_a_group or self.is_bound or on.has_lookalikes)
 
     def _key(self) -> tuple[object, ...]:
         return self.on.name, self.op, frozenset(self.values) if self.op == "in" else self.value
@@ -74,6 +85,13 @@ class Condition:
         return hash(self._key())
 
     def accepts(self, value: Value | None) -> bool:
+        """Return whether a value satisfies the condition.
+
+        Parameters
+        ----------
+        value : str, number or None
+            A value of the attribute; None stands for a missing one.
+        """
         if value is None or self.op in PRESENCE:
             return self.op == ("missing" if value is None else "known")
         if self.op in _COMPARE:
@@ -85,35 +103,42 @@ class Condition:
         return named != (self.op == "!=")
 
     def rows(self, column: Column) -> int:
-        """The set of rows that satisfy the condition."""
+        """Return the set of rows of a column that satisfy the condition."""
         if self.tests_presence:
             return column.known if self.op == "known" else column.missing
         if self.on.numeric and self.op in _COMPARE:
             find = bisect_right if self.op in ("<=", ">") else bisect_left
             below = column.before(find(column.values, self.value))
             return below if self.op in UPPER else column.known ^ below
-        on, named = self.on, self.op in ("=", "!=") and not self.on.ordered
-        start = on.index.get(self.values[0], -1) if named else -1
-        end = start + 1
-        while start >= 0 and end < len(on.parents) and on.parents[end] >= start:
-            end += 1  # in preorder, a node's descendants follow it
-        if start >= 0 and column.values[start:end] == on.values[start:end]:
-            # A shortcut past a scan of every value.
-            rows = column.before(end) ^ column.before(start) if on.parents else column.equal(start)
-        else:
-            rows = 0
-            for position, value in enumerate(column.values):
-                if self.accepts(value) != (self.op == "!="):
-                    rows |= column.equal(position)
-        return column.known ^ rows if self.op == "!=" else rows
+        matching = self._rows_named(column)
+        return column.known ^ matching if self.op == "!=" else matching
+
+    def _rows_named(self, column: Column) -> int:
+        """Return the rows that satisfy the condition or, for `!=`, the opposite one."""
+        on = self.on
+        if self.op in ("=", "!=") and not on.ordered and self.values[0] in on.index:
+            # The value and its descendants are one run of codes, so no other value needs a look.
+            start = on.index[self.values[0]]
+            end = start + 1
+            while end < len(on.parents) and on.parents[end] >= start:
+                end += 1
+            if column.values[start:end] == on.values[start:end]:
+                return (
+                    column.before(end) ^ column.before(start) if on.parents else column.equal(start)
+                )
+        rows = 0
+        for position, value in enumerate(column.values):
+            if self.accepts(value) != (self.op == "!="):
+                rows |= column.equal(position)
+        return rows
 
     def operand(self) -> str:
-        """The value in the language."""
+        """Return the value, as the language writes it."""
         listed = ", ".join(map(show, self.values))
         return "{" + listed + "}" if self.op == "in" else listed
 
     def predicate(self) -> str:
-        """All that follows the attribute's name."""
+        """Return the part of its text that follows the attribute's name."""
         op = self.op.upper()
         return f"IS {op}" if self.tests_presence else f"{op} {self.operand()}"
 
@@ -121,12 +146,13 @@ class Condition:
         return f"{show_name(self.attribute)} {self.predicate()}"
 
     def to_json(self) -> dict[str, Json]:
+        """Return a dict with the keys `attribute`, `op` and `value`."""
         value = list(self.values) if self.op == "in" else next(iter(self.values), None)
         return {"attribute": self.attribute, "op": self.op, "value": value}
 
 
 def conjunction(conditions: Iterable[Condition]) -> str:
-    """Conditions as a rule's body; a lower bound and the upper bound after it read as one range."""
+    """Return conditions as the text of a rule's body. Two bounds read as `2 < X <= 5`."""
     return " AND ".join(_phrases(list(conditions))) or "TRUE"
 
 

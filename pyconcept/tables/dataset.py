@@ -1,4 +1,4 @@
-"""A table whose rows have a class."""
+"""The dataset: a table whose rows have a class. Every learner on tables starts from one."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pyconcept.core.text import counted, html_table, show, show_name
-from pyconcept.errors import InputError, did_you_mean, listing
+from pyconcept.errors import InputError, did_you_mean, listing, option
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.bias import Bias
 from pyconcept.tables.column import Column, code_array
@@ -17,15 +17,42 @@ _SHOWN_ROWS = 20
 
 
 class Example(NamedTuple):
+    """One row of a dataset.
+
+    Attributes
+    ----------
+    values : tuple
+        Its value for each attribute; None where that is missing.
+    label : str
+        Its class.
+    """
+
     values: TableRow
     label: str
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Dataset(Table):
-    """Examples with their attributes and bias. It prints as a `.concept` file.
+    """Labelled examples, with their attributes and bias. It prints as a `.concept` file.
 
-    No label is missing, and `target.values` are the classes.
+    `load`, `parse` and `from_frame` make one. Iterating over it gives each `Example`.
+
+    Attributes
+    ----------
+    attributes : tuple of Attribute
+        The columns that rules may test.
+    target : Attribute
+        The column of classes. No example lacks a class.
+    positive : str or None
+        The positive class, if one was declared or chosen, or is obvious.
+    bias : Bias
+        The restrictions on rules.
+    ignored : tuple of str
+        The names of the columns that were left out.
+    notes : tuple of str
+        What the reader guessed, and anything that it skipped.
+    source : str
+        The name of the file.
     """
 
     target: Attribute
@@ -39,25 +66,27 @@ class Dataset(Table):
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """The classes, in the order in which they were declared or first seen."""
         return self.target.values
 
     @property
     def class_codes(self) -> Sequence[int]:
-        """A number for each row's class."""
+        """A number for each row's class, by which cross-validation stratifies."""
         return self.labels.codes
 
     def rows_of(self, label: str) -> int:
-        """The set of rows with a class."""
+        """Return the set of rows that have a class."""
         return self.labels.equal(self.target.index[label])
 
     def find_class(self, label: object = None) -> str:
-        """The class that a user means; with none given, the positive one."""
+        """Return the class that a user's spelling means or, given None, the positive class."""
         classes = f"{self.target.name} has: {listing(self.classes)}."
         if label is None:
             if self.positive is None:
                 raise InputError(
                     f"no class of {self.target.name} is obviously the positive one",
-                    f"Name it with --positive, or another column with --target. {classes}",
+                    f"Name it with {option('positive')}, or another column with "
+                    f"{option('target')}. {classes}",
                 )
             return self.positive
         found = self.target.read(label)
@@ -72,7 +101,15 @@ class Dataset(Table):
         return map(Example, self.rows(), map(str, self.labels))
 
     def take(self, rows: Sequence[int]) -> Dataset:
-        """Some of the rows, numbered from 0. Domains stay, and numbers keep only those seen."""
+        """Return a dataset of some of the rows.
+
+        Listed domains stay as they are, and a numeric column keeps only the numbers of those rows.
+
+        Parameters
+        ----------
+        rows : sequence of int
+            The rows' positions, from 0. A row may be repeated.
+        """
 
         def part(attribute: Attribute, column: Column) -> Column:
             if attribute.numeric:

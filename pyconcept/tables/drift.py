@@ -1,4 +1,8 @@
-"""Data drift: how the rows that rules are applied to differ from those they were learned from."""
+"""Data drift: how the rows that rules are applied to differ from the rows of training.
+
+Each function yields sentences for the user. A change in a share of the rows is reported only if it
+is both large and, by Fisher's exact test, unlikely to be chance.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +28,10 @@ _MANY_ROWS = 100  # from which a value that no row has is told, when training is
 
 
 def column_notes(attribute: Attribute, column: Column, seen: Seen, before: int) -> Iterator[str]:
-    """The values and gaps that are new. `before` is the number of rows in training, or 0."""
+    """Yield notes on a column's new values and missing values.
+
+    `before` is the number of rows in training, or 0 if that is not known.
+    """
     name, rows = show_name(attribute.name), len(column)
     if attribute.numeric:
         yield from _far_numbers(attribute, column, seen)
@@ -44,7 +51,11 @@ def column_notes(attribute: Attribute, column: Column, seen: Seen, before: int) 
 
 
 def _far_numbers(attribute: Attribute, column: Column, seen: Seen) -> Iterator[str]:
-    """A new least or greatest is to be expected, but not one a whole range further out."""
+    """Yield a note on numbers far outside the range of training.
+
+    A new minimum or maximum is to be expected. If training had 10 to 20, then far means below 0 or
+    above 30.
+    """
     if len(seen.values) == 2:
         name, rank = show_name(attribute.name), lambda value: attribute.rank(value) or 0
         low, high = map(rank, seen.values)
@@ -56,7 +67,10 @@ def _far_numbers(attribute: Attribute, column: Column, seen: Seen) -> Iterator[s
 
 
 def absent_notes(rules: Sequence[Rule], attribute: Attribute, column: Column) -> Iterator[str]:
-    """With nothing known of training, a respelled value shows as one that no row has."""
+    """Yield notes on values that rules name and no row has, which suggests a misspelling.
+
+    This is for written rules, which know nothing of any training.
+    """
     if attribute.numeric:
         return
     own = (c for rule in rules for c in rule.conditions if c.attribute == attribute.name)
@@ -74,7 +88,7 @@ def absent_notes(rules: Sequence[Rule], attribute: Attribute, column: Column) ->
 
 
 def firing_notes(records: Records, decided: Sequence[int]) -> list[str]:
-    """The rules that decide a far larger or smaller share of the rows than they did."""
+    """Return notes on rules that decide a far larger or smaller share of the rows than before."""
     counts, notes = [rows.bit_count() for rows in decided], list[str]()
     rows, before, last = sum(counts), records.total, len(counts) - 1
     for k, (now, then) in enumerate(zip(counts, map(sum, records.rows), strict=True)):
@@ -88,6 +102,7 @@ def firing_notes(records: Records, decided: Sequence[int]) -> list[str]:
 
 
 def _is_higher(hits: int, rows: int, other_hits: int, other_rows: int) -> bool:
+    """Return whether `hits / rows` is both far and significantly above the other rate."""
     is_far = hits * other_rows >= _FACTOR * other_hits * rows
     return is_far and log_fisher(hits, other_hits, rows, other_rows) < log(_LEVEL)
 

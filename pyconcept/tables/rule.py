@@ -1,4 +1,4 @@
-"""One IF … THEN … rule over a table."""
+"""One IF … THEN … rule over a table, and the declarations that printed rules need."""
 
 from __future__ import annotations
 
@@ -14,7 +14,21 @@ from pyconcept.tables.table import Table, read_row
 
 @dataclass(frozen=True, repr=False)
 class Rule:
-    """`correct` and `wrong` are its record on the data that it was learned from, when known."""
+    """A rule that predicts a class for the rows that satisfy all its conditions.
+
+    Parameters
+    ----------
+    conditions : tuple of Condition
+        The tests that a row must pass.
+    target : str
+        The name of the column that is predicted.
+    label : str
+        The class that is predicted.
+    correct, wrong : int, optional
+        How many training rows it got right and wrong, if that is known.
+    attributes : tuple of Attribute, optional
+        The attributes of its table, in order, by which a list of values is read.
+    """
 
     conditions: tuple[Condition, ...]
     target: str
@@ -25,10 +39,17 @@ class Rule:
 
     @property
     def size(self) -> int:
+        """The number of conditions."""
         return len(self.conditions)
 
     def covers(self, instance: object) -> bool:
-        """Whether an instance (a list of values, a dict or an example) satisfies it."""
+        """Return whether an instance satisfies every condition.
+
+        Parameters
+        ----------
+        instance : sequence, dict or Example
+            A value for each attribute of the rule's table, or a dict by attribute.
+        """
         attributes = used_attributes([self], self.attributes)
         if isinstance(values := getattr(instance, "values", None), tuple):
             instance = values  # an example of a dataset
@@ -39,7 +60,13 @@ class Rule:
         return all(condition.accepts(cells[condition.attribute]) for condition in self.conditions)
 
     def rows(self, data: Table) -> list[int]:
-        """The rows that satisfy every condition, numbered from 0."""
+        """Return the positions, from 0, of the rows that satisfy every condition.
+
+        Parameters
+        ----------
+        data : Dataset
+            The rows to test.
+        """
         return list(members(data.covered(self._under(data).conditions)))
 
     def _under(self, table: Table) -> Rule:
@@ -58,6 +85,7 @@ class Rule:
         return replace(self, conditions=tuple(map(adopted, self.conditions)))
 
     def record(self) -> str:
+        """Return its coverage counts as text, or "" if they are not known."""
         return "" if self.correct is None else f"{self.correct} right, {self.wrong} wrong"
 
     def __repr__(self) -> str:
@@ -69,6 +97,7 @@ class Rule:
         return html_table([row], ["IF", f"THEN {self.target}", ""])
 
     def to_json(self) -> dict[str, Json]:
+        """Return the rule as a dict, with the keys that the command prints."""
         return {
             "text": str(self),
             "correct": self.correct,
@@ -79,18 +108,21 @@ class Rule:
 
 
 def rule_name(position: int, rules: int) -> str:
-    """A rule's number from 1, or ELSE for the place after the last."""
+    """Return a rule's number from 1, or "ELSE" for the position after the last rule."""
     return "ELSE" if position == rules else str(position + 1)
 
 
 def used_attributes(rules: Iterable[Rule], order: Sequence[Attribute]) -> tuple[Attribute, ...]:
-    """The attributes that rules look at, in the order of their table."""
+    """Return the attributes that some rules test, in the order of their table."""
     used = {c.attribute: c.on for rule in rules for c in rule.conditions}
     return (*(used.pop(a.name) for a in order if a.name in used), *used.values())
 
 
 def declarations(rules: Sequence[Rule], every: bool = False) -> list[str]:
-    """The declarations that make printed rules a whole model, or those of `every` attribute."""
+    """Return the declarations without which printed rules would mean something else.
+
+    With `every`, each attribute that the rules use is declared, as in a saved file.
+    """
     needed = {c.attribute for rule in rules for c in rule.conditions if not c.is_self_evident}
     used = used_attributes(rules, rules[0].attributes if rules else ())
     return [declaration(a) for a in used if a.name in needed or (every and a.written_at is None)]

@@ -1,4 +1,8 @@
-"""Rows of values under attributes, with or without a class."""
+"""A table of values, stored by column. `Dataset` adds a class to each row.
+
+Rows to be classified are a plain `Table`. A set of rows is an integer whose bit i stands for row i
+(see `core/row_sets.py`).
+"""
 
 from __future__ import annotations
 
@@ -16,11 +20,12 @@ TableRow = tuple[Value | None, ...]
 
 
 def show_row(row: Iterable[Value | None]) -> str:
+    """Return a row as the language writes it, such as `<sunny, warm>`."""
     return "<" + ", ".join(map(show, row)) + ">"
 
 
 def read_row(instance: object, attributes: Sequence[Attribute]) -> TableRow:
-    """An instance, given as a mapping from names or as one cell for each attribute."""
+    """Return the values of one instance, given as a dict or as a cell for each attribute."""
     if isinstance(values := getattr(instance, "values", None), tuple):
         instance = values  # an example of a dataset
     if isinstance(instance, Mapping) or hasattr(instance, "to_dict"):
@@ -43,7 +48,7 @@ def read_row(instance: object, attributes: Sequence[Attribute]) -> TableRow:
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """Unlabelled rows, stored by column."""
+    """Rows without a class: a column of cells for each attribute."""
 
     attributes: tuple[Attribute, ...]
     columns: tuple[Column, ...]
@@ -57,6 +62,7 @@ class Table:
 
     @property
     def names(self) -> list[str]:
+        """The name of each attribute."""
         return [attribute.name for attribute in self.attributes]
 
     @property
@@ -65,19 +71,23 @@ class Table:
         return (1 << self.size) - 1
 
     def row(self, index: int) -> TableRow:
+        """Return the values of the row at a position."""
         return tuple(column[index] for column in self.columns)
 
     def rows(self) -> Iterator[TableRow]:
+        """Return an iterator over the values of each row."""
         return zip(*self.columns, strict=True) if self.columns else iter([()] * self.size)
 
     def attribute(self, name: str) -> Attribute:
+        """Return the attribute with a name."""
         return self.attributes[Names(self.names).find(name)]
 
     def column(self, name: str) -> Column:
+        """Return the column with a name."""
         return self.columns[Names(self.names).find(name)]
 
     def covered(self, conditions: Iterable[Condition]) -> int:
-        """The set of rows that satisfy every condition."""
+        """Return the set of rows that satisfy every condition."""
         rows = self.everyone
         for condition in conditions:
             rows &= condition.rows(self.column(condition.attribute))

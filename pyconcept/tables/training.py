@@ -1,4 +1,8 @@
-"""What a rule list met in the rows that it was learned from. Its saved file keeps this."""
+"""What a rule list remembers of its training rows, and writes at the end of its saved file.
+
+The coverage counts (`record` lines) give the list its probabilities. The summary of each column
+(`seen` lines) lets it notice when new data has drifted.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,19 @@ _TIE = 1e-9  # of a row, by which a rule's own class wins a tie
 
 
 class Seen(NamedTuple):
-    """What one column held. Of numbers or days, `values` are the least and the greatest."""
+    """A summary of one column in training.
+
+    Attributes
+    ----------
+    name : str
+        The column's name.
+    missing : int or None
+        How many rows had no value, if that is known.
+    values : tuple
+        The values that occurred, or () if they were too many to keep.
+    is_span : bool
+        Whether `values` are only the least and the greatest, as for numbers and dates.
+    """
 
     name: str
     missing: int | None  # rows, if that is known
@@ -26,6 +42,7 @@ class Seen(NamedTuple):
 
     @staticmethod
     def of(attribute: Attribute, column: Column) -> Seen:
+        """Return the summary of a column."""
         values: Sequence[Value] = ()
         if attribute.numeric:
             values = column.extremes
@@ -45,7 +62,19 @@ class Seen(NamedTuple):
 
 @dataclass(frozen=True)
 class Records:
-    """The rows of each class that each rule of a list decided, and last its default."""
+    """The coverage counts of a rule list: the rows of each class that each rule decided.
+
+    Attributes
+    ----------
+    fingerprint : str
+        A checksum of the rules, which shows whether they were edited after counting.
+    classes : tuple of str
+        The classes. Of two, the positive one is first.
+    rows : tuple of tuple of int
+        A count for each class, for each rule and last for ELSE.
+    weights : tuple of tuple of float
+        The same in weights, if a row could count as several.
+    """
 
     fingerprint: str  # of the rules that they are true of
     classes: tuple[str, ...]  # of two, the positive one is first
@@ -54,24 +83,30 @@ class Records:
 
     @staticmethod
     def of(rules: Sequence[Rule], decided: Iterable[int], classes: Mapping[str, int]) -> Records:
-        """From the set of rows that each rule decides, and that of each class."""
+        """Count from the set of rows that each rule decides, and the set of rows of each class."""
         rows = (tuple((met & of).bit_count() for of in classes.values()) for met in decided)
         return Records(fingerprint(rules), tuple(classes), tuple(rows))
 
     @property
     def total(self) -> int:
+        """The number of training rows."""
         return sum(map(sum, self.rows))
 
     def record(self, position: int, label: str | None) -> tuple[int, int]:
-        """The rows that a rule gets right and wrong."""
+        """Return how many of the rows that a rule decided have a class, and how many do not."""
         right = dict(zip(self.classes, self.rows[position], strict=True)).get(label or "", 0)
         return right, sum(self.rows[position]) - right
 
     def base_rate(self, label: str) -> float:
+        """Return the share of all training rows that have a class."""
         return sum(self.record(k, label)[0] for k in range(len(self.rows))) / self.total
 
     def probabilities(self, labels: Sequence[str | None]) -> list[dict[str, float]]:
-        """Laplace's estimate of each class, for each rule. `labels` are what the rules predict."""
+        """Return Laplace's estimate of each class's probability, for each rule.
+
+        One row is added to each class that occurred at all. `labels` are the classes that the rules
+        predict, and a rule's own class wins a tie.
+        """
         table = self.weights or self.rows
         occurs = list(map(any, zip(*table, strict=True)))
         estimates = []
@@ -85,6 +120,7 @@ class Records:
         return estimates
 
     def lines(self) -> Iterator[str]:
+        """Yield the counts as statements of the language."""
         yield f"records {self.fingerprint}: {', '.join(map(show, self.classes))}"
         for k, counts in enumerate(self.rows):
             line = f"record {rule_name(k, len(self.rows) - 1)}: {', '.join(map(str, counts))}"
@@ -96,14 +132,17 @@ def _is_tied(count: float, counts: Sequence[float]) -> bool:
 
 
 def positive_first(classes: Mapping[str, int], positive: str | None) -> dict[str, int]:
-    """Sets of rows by class. Where neither of two classes is named positive, the rarer one is."""
+    """Return the sets of rows by class, the positive class first; by default the rarer of two."""
     if positive is None and len(classes) == 2:
         positive = min(classes, key=lambda label: (classes[label].bit_count(), label))
     return dict(sorted(classes.items(), key=lambda item: item[0] != positive))
 
 
 def fingerprint(rules: Sequence[Rule]) -> str:
-    """A checksum of all that settles which rule decides a row. Saved files rely on its recipe."""
+    """Return a checksum of everything that determines which rule decides a row.
+
+    Saved files hold this checksum, so the way it is computed must never change.
+    """
     bodies = [" AND ".join(sorted(map(str, rule.conditions))) + "\n" for rule in rules]
     used = sorted(used_attributes(rules, ()), key=lambda attribute: attribute.name)
     structured = [a.domain() + "\n" for a in used if a.kind in ("order", "taxonomy")]
