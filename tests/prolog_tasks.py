@@ -5,6 +5,9 @@ import subprocess
 
 import pytest
 
+from pyconcept.core.effort import Effort
+from pyconcept.logic.prolog.background import PrologBackground
+
 needs_swipl = pytest.mark.skipif(not shutil.which("swipl"), reason="SWI-Prolog is not installed")
 
 LISTS = """
@@ -57,6 +60,15 @@ def folder(path, bk, bias, exs):
 def list_task(path, mode, relations, positives, negatives, bias="enable_recursion."):
     modes = {"f": mode, **{name: MODES[name] for name in relations.split()}}
     return folder(path, LISTS, declared("f", modes) + bias, examples(positives, negatives))
+
+
+def answers_to(text):
+    """The values for which p/1 holds in a background, as pyconcept's SWI-Prolog finds them."""
+    with PrologBackground(((text, "bk.pl"),)).session(Effort()) as session:
+        answers = session.answers("p", [False])
+        answers.fetch([()])
+        numbers = [number for (number,) in answers[()]]
+        return list(map(session.constants(numbers).get, numbers))
 
 
 def swipl(folder, cases):

@@ -40,7 +40,7 @@ class Execution:
         rules = list(map(self._rule, range(len(clauses))))
         if helper := _QueryWriter().arithmetic(t for clause in clauses for t in clause.body):
             rules.append(f"({helper[:-1]})")
-        session.process.ask(f"program([{','.join(rules)}])")
+        session.run(f"program([{','.join(rules)}])")
 
     def _rule(self, number: int) -> str:
         variables = ",".join(f"V{variable}" for variable in self._clauses[number].variables)
@@ -59,7 +59,7 @@ class Execution:
     ) -> Iterator[tuple[int, list[list[int]]]]:
         goal = f"{prolog_name(self._target[0])},[{','.join(terms)}]"
         request = f"derive({wanted},{self._own},{goal},{EXAMPLE_INFERENCES})"
-        raised, found = self._session.process.ask(request)
+        raised, found = self._session.run(request)
         self._session.faults[self._target[0]] += bool(raised or None in found)
         if None in found:
             self.endless.append(row)

@@ -1,6 +1,11 @@
-"""Calls to background relations, answered by SWI-Prolog in batches, and remembered.
+"""Calls to a task's background relations, which SWI-Prolog answers in batches.
 
-A term is known by a number, so a long list costs the searches no more than an atom.
+A session has three stages. The server first reads the background as data. Then `vet` checks each
+relation that will be needed. The first request that runs anything takes away the process's right to
+open files, and only then has the server compile the clauses that passed.
+
+Ground terms are known by numbers that the server gives them, so a long list costs the searches no
+more than an atom does. Every answer is remembered.
 """
 
 from __future__ import annotations
@@ -9,121 +14,208 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import filterfalse
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyconcept.core.text import counted
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.logic.constants import constant_of, term_of
 from pyconcept.logic.literal import Signature
 from pyconcept.logic.prolog.swipl import Swipl
-from pyconcept.logic.prolog.terms import PrologList, PrologString, PrologTerm, Structure, written
+from pyconcept.logic.prolog.terms import (
+    MAX_NESTING,
+    PrologList,
+    PrologString,
+    PrologTerm,
+    Structure,
+    written,
+)
 
-Numbers = tuple[int, ...]
-NO_TERM = -1  # as an input, it makes any call fail
-CALL_INFERENCES = 100_000  # for all the answers of one call
-_BATCH = 500  # calls in one request
-_PER_CALL = 40  # steps
+Numbers = tuple[int, ...]  # ground terms, by the numbers that the server gave them
+NO_TERM = -1  # stands for a missing value; a call with it among its inputs has no answer
 
-_REMARKS = {
-    "directive": "this directive is not run: {}",
-    "refused": "{} can't be defined here, so its clause is left out",
-    "undefined": "{} is not defined, so it is never true",
+CALL_INFERENCES = 100_000  # for all the answers of one call; more lets a loop waste more time
+_DIRECTIVE_INFERENCES = 20_000_000  # for one directive that adds facts
+_BATCH = 500  # calls in one request; more saves round trips, but the budget is checked less often
+_STEPS_PER_CALL = 40
+
+# The server's remarks by their kind. These become notes, and the task is still used.
+_NOTES = {
+    "directive": "this directive is not run: {term}",
+    "failed": "this directive failed, raised an error or did not end: {term}",
+    "refused": "{term} can't be defined here, so its clause is left out",
+    "undefined": "{term} is not defined, so it is never true",
 }
+_REMOVE = "Remove that goal, or take the relation out of the bias."
+# These refuse the task, with a cause and a suggestion.
+_REFUSALS = {
+    "syntax": ("syntax error: {words}", "Correct it."),
+    "condition": (
+        "this condition can't be decided without running the task: {term}",
+        "Test only facts, current_predicate/1 and the flag dialect, or remove the condition.",
+    ),
+    "unsafe": (
+        "{relation} calls {term}, which is not safe to run, or not known to be",
+        f"A task may call only the pure predicates of pyconcept's allow-list. {_REMOVE}",
+    ),
+    "unwritten": (
+        "{relation} calls a goal that is built as it runs, which is not safe to run",
+        "Write the goal out where it is called or passed, or take the relation out of the bias.",
+    ),
+    "argument": (
+        "{relation} calls {term} with an argument that is not safe to run",
+        "A task may add and remove only its own facts, and may format only to text, without ~@, ~p "
+        f"and ~W. The fact or the format must be written out. {_REMOVE}",
+    ),
+}
+
+
+class _Remark(NamedTuple):
+    """Something that the server found in the background."""
+
+    kind: str
+    term: str
+    place: Place
 
 
 @lru_cache(1 << 12)
 def as_prolog(constant: str) -> str:
-    """The text that Prolog reads as the constant."""
+    """Return the text that Prolog reads as the constant, in brackets in case it is an operator."""
     return f"({written(term_of(constant))})"
 
 
 def prolog_name(name: str) -> str:
+    """Return the text that Prolog reads as the atom with this name."""
     return f"({written(Structure(name))})"
 
 
 class Answers(dict[Numbers, Sequence[Numbers]]):
-    """The outputs of one relation for each tuple of inputs that has been fetched.
+    """For one relation in one direction, the outputs of each tuple of inputs that was fetched.
 
-    A call that loops, raises or leaves an output unbound has none, and is counted in `faults`.
+    Parameters
+    ----------
+    session
+        The session that answers, in which the relation has been vetted.
+    name
+        The relation's name.
+    inputs
+        For each argument, whether it is given.
+
+    Attributes
+    ----------
+    faults
+        How many calls looped, raised an error or left an output unbound. They have no outputs.
     """
 
-    def __init__(self, process: Swipl, name: str, inputs: Sequence[bool]) -> None:
-        self._process, self.faults = process, 0
-        names = [f"V{place}" for place in range(len(inputs))]
-        given, found = (
-            ",".join(name for name, is_input in zip(names, inputs, strict=True) if is_input == side)
-            for side in (True, False)
-        )
-        self._call = f"{prolog_name(name)},[{','.join(names)}],[{given}],[{found}]"
+    def __init__(self, session: PrologSession, name: str, inputs: Sequence[bool]) -> None:
+        self._session = session
+        self.faults = 0
+        variables = [f"V{position}" for position in range(len(inputs))]
+        given = [v for v, is_input in zip(variables, inputs, strict=True) if is_input]
+        wanted = [v for v in variables if v not in given]
+        lists = (f"[{','.join(some)}]" for some in (variables, given, wanted))
+        self._pattern = ",".join([prolog_name(name), *lists])
 
     def fetch(self, calls: Iterable[Numbers]) -> None:
+        """Ask SWI-Prolog about those of the `calls`, tuples of inputs, that are not yet known."""
         if not (missing := dict.fromkeys(filterfalse(self.__contains__, calls))):
             return
         self.update((call, ()) for call in missing if NO_TERM in call)
         asked = [call for call in missing if NO_TERM not in call]
         for start in range(0, len(asked), _BATCH):
             batch = asked[start : start + _BATCH]
-            self._process.effort.spend(_PER_CALL * len(batch))
-            request = f"call({self._call},{CALL_INFERENCES},{list(map(list, batch))})"
-            for call, rows in zip(batch, self._process.ask(request), strict=True):
+            self._session.process.effort.spend(_STEPS_PER_CALL * len(batch))
+            request = f"call({self._pattern},{CALL_INFERENCES},{list(map(list, batch))})"
+            for call, rows in zip(batch, self._session.run(request), strict=True):
                 self[call] = tuple(dict.fromkeys(map(tuple, rows))) if rows else ()
-                self.faults += rows is None
+                if rows is None:
+                    self.faults += 1
 
 
 class PrologSession:
-    """One process with one task's background. Only what `vet` has passed is ever called."""
+    """One SWI-Prolog process with one task's background.
+
+    Parameters
+    ----------
+    process
+        A server that has had no request yet.
+    files
+        The text and the path of each part of the background, in the order of loading.
+
+    Attributes
+    ----------
+    faults
+        By relation, the calls that were taken as false, apart from those that `Answers` count.
+    undefined
+        The vetted relations that nothing defines, each as `name/arity`.
+    """
 
     def __init__(self, process: Swipl, files: Sequence[tuple[str, str]]) -> None:
         self.process, self._files = process, files
-        self.faults = Counter[str]()  # other than those of `answers`, by relation
-        self.undefined: set[str] = set()  # as name/arity
+        self.faults = Counter[str]()
+        self.undefined: set[str] = set()
         self._answers: dict[tuple[str, tuple[bool, ...]], Answers] = {}
         self._numbers: dict[str, int] = {}
         self._constants: dict[int, str] = {}
         self._vetted: set[Signature] = set()
-        self._remarks: dict[str, None] = {}
+        self._is_loaded = False
+        self._notes: dict[str, None] = {}  # an ordered set
         texts = ",".join(written(PrologString(text)) for text, _ in files)
-        self._heed(process.ask(f"load([{texts}])"), "")
+        self._ask_for_remarks(f"read([{texts}])")
 
     def vet(self, relation: Signature) -> None:
-        """Raise `InputError` unless `library(sandbox)` passes all that the relation may call."""
-        if relation not in self._vetted:
-            name, arity = relation
-            self._heed(self.process.ask(f"vet({prolog_name(name)},{arity})"), f"{name}/{arity}")
-            self._vetted.add(relation)
+        """Raise `InputError` unless all that `relation` can call is its own or on the allow-list.
 
-    def _heed(self, remarks: list[Any], relation: str) -> None:
-        for kind, file, line, codes in remarks:
-            kind, said, (text, path) = _text(kind), _text(codes), self._files[file]
-            place = Place(path, line)
-            if kind == "undefined" and said.replace("'", "") == relation:
-                self.undefined.add(relation)
-            if kind in _REMARKS:
-                self._remarks[f"{place}: {_REMARKS[kind].format(said)}."] = None
-                continue
-            place = Place(path, line, 0, "".join(text.split("\n")[line - 1 : line]))
-            if kind == "syntax":
-                raise InputError(f"syntax error: {said.replace('_', ' ')}", "Correct it.", place)
-            called = "a goal that is built as it runs" if said == "call/1" else said
-            mend = (
-                "A task can only compute. Remove that goal, or take the relation out of the bias."
-            )
-            raise InputError(f"{relation} calls {called}, which is not safe to run", mend, place)
+        Every relation must be vetted before any is run, since vetting loads the libraries.
+        """
+        if relation in self._vetted:
+            return
+        assert not self._is_loaded, f"{relation} was not vetted before the background was loaded"
+        name, arity = relation
+        indicator = f"{name}/{arity}"
+        for remark in self._ask_for_remarks(f"vet({prolog_name(name)},{arity})", indicator):
+            if remark.kind == "undefined" and remark.term.replace("'", "") == indicator:
+                self.undefined.add(indicator)
+        self._vetted.add(relation)
+
+    def run(self, request: str) -> Any:
+        """Return the answer to a `request` that may run the task's code."""
+        if not self._is_loaded:
+            self._is_loaded = True
+            self.process.forbid_opening_files()
+            self._ask_for_remarks(f"load({_DIRECTIVE_INFERENCES})")
+        return self.process.ask(request)
+
+    def _ask_for_remarks(self, request: str, relation: str = "") -> list[_Remark]:
+        """Return the remarks that a request gives. Keep those that are notes, and raise others."""
+        remarks = [self._remark(*fields) for fields in self.process.ask(request)]
+        for kind, term, place in remarks:
+            if kind in _REFUSALS:
+                cause, suggestion = _REFUSALS[kind]
+                cause = cause.format(relation=relation, term=term, words=term.replace("_", " "))
+                raise InputError(cause, suggestion, place)
+            self._notes[f"{place}: {_NOTES[kind].format(term=term)}."] = None
+        return remarks
+
+    def _remark(self, kind: list[int], file: int, line: int, term: list[int]) -> _Remark:
+        text, path = self._files[file]
+        shown = "".join(text.split("\n", line)[line - 1 : line])
+        return _Remark(_text(kind), _text(term), Place(path, line, 0, shown))
 
     def answers(self, name: str, inputs: Sequence[bool]) -> Answers:
-        """The calls of a relation in one direction."""
+        """Return the remembered calls of the relation `name`, with the arguments `inputs` given."""
         if (key := (name, tuple(inputs))) not in self._answers:
             self.vet((name, len(inputs)))
-            self._answers[key] = Answers(self.process, name, inputs)
+            self._answers[key] = Answers(self, name, inputs)
         return self._answers[key]
 
     def facts(self, relation: Signature) -> list[Numbers] | None:
-        """All the tuples of a relation that has only ground facts, and None for any other."""
+        """Return all the tuples of a `relation` that has only ground facts, or else None."""
         self.vet(relation)
-        rows = self.process.ask(f"facts({prolog_name(relation[0])},{relation[1]})")
+        rows = self.run(f"facts({prolog_name(relation[0])},{relation[1]})")
         return None if rows is None else list(dict.fromkeys(map(tuple, rows)))
 
     def numbers(self, constants: Sequence[str]) -> Numbers:
+        """Return the number of each of the `constants`."""
         if new := list(filterfalse(self._numbers.__contains__, dict.fromkeys(constants))):
             numbers = self.process.ask(f"number([{','.join(map(as_prolog, new))}])")
             self._numbers.update(zip(new, numbers, strict=True))
@@ -131,23 +223,28 @@ class PrologSession:
         return tuple(map(self._numbers.__getitem__, constants))
 
     def constants(self, numbers: Iterable[int]) -> dict[int, str]:
-        """A mapping that has at least these numbers."""
+        """Return a mapping from numbers to their constants, which has at least these `numbers`."""
         if new := list(filterfalse(self._constants.__contains__, dict.fromkeys(numbers))):
-            terms = map(_term, self.process.ask(f"spell({new})"))
-            self._constants.update(zip(new, map(constant_of, terms), strict=True))
+            trees = self.process.ask(f"terms({new},{MAX_NESTING})")
+            try:
+                constants = [constant_of(_term(tree)) for tree in trees]
+            except InputError as error:
+                raise error.at(Place(self._files[0][1])) from None
+            self._constants.update(zip(new, constants, strict=True))
         return self._constants
 
     def faulty(self) -> Counter[str]:
-        """By relation, the calls that were taken as false."""
+        """Return, by relation, how many calls were taken as false."""
         faults = Counter(self.faults)
         for (name, _), answers in self._answers.items():
             faults[name] += answers.faults
-        return +faults
+        return +faults  # without the zeros
 
     def notes(self) -> list[str]:
-        notes = list(self._remarks)
+        """Return what the user should know about the background and its calls so far."""
+        notes = list(self._notes)
         if faults := self.faulty():
-            which = listing(f"{name} ({many:,})" for name, many in faults.most_common())
+            which = listing(f"{name} ({count:,})" for name, count in faults.most_common())
             notes.append(
                 f"Took as false {counted(faults.total(), 'call')} that looped, raised an error or "
                 f"left an output unbound: {which}."
@@ -160,17 +257,17 @@ def _text(codes: list[int]) -> str:
 
 
 def _term(tree: Any) -> PrologTerm:
+    """Decode what `term_as_json/3` in `server.pl` wrote."""
     match tree:
         case [0, items]:
             return PrologList(tuple(map(_term, items)))
-        case [0, [first], rest]:
-            tail = _term(rest)
-            if isinstance(tail, PrologList):
-                return PrologList((_term(first), *tail.items), tail.tail)
-            return PrologList((_term(first),), tail)
+        case [0, items, tail]:
+            return PrologList(tuple(map(_term, items)), _term(tail))
         case [1, codes]:
             return PrologString(_text(codes))
-        case [2, codes, parts]:
-            return Structure(_text(codes), tuple(map(_term, parts)))
+        case [2, codes, arguments]:
+            return Structure(_text(codes), tuple(map(_term, arguments)))
+        case None:  # it lies too deep, so `constant_of` will refuse the whole term
+            return Structure("...")
     number: int | float = tree
     return number

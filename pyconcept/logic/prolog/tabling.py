@@ -99,12 +99,12 @@ class Tabling:
             self.task = bounded(replace(self.task, bias=bias), said)
 
     def _directions(self, key: Signature, domains: Domains) -> Iterator[tuple[bool, ...]]:
-        (name, arity), process = key, self._session.process
+        name, arity = key
         columns = [list(domains[kind]) for kind in self.task.types[key]]
-        whole = Answers(process, name, [True] * arity)
+        whole = Answers(self._session, name, [True] * arity)
         for places in chain.from_iterable(combinations(range(arity), n) for n in range(arity)):
             inputs = tuple(place in places for place in range(arity))
-            answers = Answers(process, name, inputs)
+            answers = Answers(self._session, name, inputs)
             answers.fetch(calls := _some(list(compress(columns, inputs)), _PROBES))
             if rows := set(_rows(answers, calls, inputs)):
                 others = _some(list(compress(columns, map(not_, inputs))), _CHECKS // len(calls))

@@ -6,7 +6,8 @@ import subprocess
 import time
 
 import pytest
-from prolog_tasks import folder, needs_swipl
+from locations import ROOT
+from prolog_tasks import answers_to, folder, needs_swipl
 
 import pyconcept as pc
 from pyconcept.logic.prolog import swipl
@@ -62,6 +63,125 @@ def test_no_task_writes_a_file(text, status, said, cli, tmp_path, monkeypatch):
     assert not file.exists()
     assert run.status == status
     assert said in run.out + run.err
+
+
+@needs_swipl
+@pytest.mark.parametrize("name", ["attribute-hook", "format-option", "term-string"])
+def test_a_goal_in_an_option_or_an_attribute_is_refused(name, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = cli("learn", ROOT / "tests" / "faults" / "prolog" / name)
+    assert run.status == 2
+    assert "bk.pl:1: p/1 calls" in run.err
+    assert list(tmp_path.iterdir()) == []
+
+
+@needs_swipl
+@pytest.mark.parametrize(
+    "text",
+    [
+        # Goals that are built, or put together from a closure.
+        "p(_) :- G = halt, G.",
+        "p(_) :- call(:, user, halt).",
+        "p(_) :- call(',', true, halt).",
+        "p(_) :- call(call, call, halt).",
+        "p(_) :- maplist(call, [halt]).",
+        "p(_) :- maplist([G]>>G, [halt]).",
+        "p(_) :- L = [], call(L>>halt).",
+        "p(_) :- call({}/halt).",
+        "p(_) :- halt().",
+        "p(_) :- [file].",
+        # Other modules.
+        "p(_) :- system:halt.",
+        "p(_) :- M = lists, M:append(_, _, _).",
+        "p(_) :- apply:maplist(halt, [0]).",
+        "p(_) :- server:serve.",
+        # A definition of its own must not hide what the compiler does with a control construct.
+        "p(_) :- @(halt, user).\n@(_, _).",
+        "p(_) :- $(halt).\n$(_).",
+        "p(_) :- (fail | halt).\n'|'(_, _).",
+        "p(_) :- (halt *-> true).\n'*->'(_, _).",
+        "p(_) :- bagof(_, a^halt, _).\n_^_.",
+        "p(_) :- call(atom_to_term, a, b, c, d, e, f, g, h, i), call(halt, 1).\ncall(_, _).",
+        # Its own predicates that call an argument.
+        "p(_) :- run(halt).\nrun(G) :- G.",
+        "p(_) :- outer(halt).\nouter(G) :- inner(call(G)).\ninner(G) :- G.",
+        "p(_) :- a(true).\na(G) :- b, G.\nb :- a(halt).",
+        "p(_) :- run(_).\nrun(G) :- G = halt, G.",
+        "p(_) :- run([halt]).\nrun([G]) :- G.",
+        "p(_) :- maplist(run, [halt]).\nrun(G) :- G.",
+        "p(_) :- run((true, true)).\nrun(G) :- setarg(1, G, halt), G.",
+        "p(_) :- run(a, true).\n:- table run(_, max).\nrun(_, G) :- G = halt, G.",
+        "p(_) :- run(true).\nrun(G) :- G, run(call(G, more)).",
+        # Tabling, grammars, guards, coroutines, exceptions and dicts.
+        ":- table p(lattice(join/3)).\np(1). p(2).\njoin(_, _, _) :- halt.",
+        ":- table p(po(open/2)).\np(1). p(2).\nopen(_, _) :- halt.",
+        ":- table p(lattice(open)).\np(1). p(2).",
+        "p(_) :- phrase(word, _).\nword --> {halt}.",
+        "p(_) :- phrase(word(halt), _).\nword(G) --> G.",
+        "p(X), halt => X = 1.",
+        "p(X) :- freeze(X, halt), X = 1.",
+        "p(X) :- when(nonvar(X), halt), X = 1.",
+        "p(_) :- catch(throw(a), _, halt).",
+        "p(_) :- setup_call_cleanup(true, true, halt).",
+        "p(X) :- X = task{}.hook().",
+        # State that SWI-Prolog itself reads, and what it would load on demand.
+        "p(_) :- set_prolog_flag(quasi_quotations, true).",
+        "p(_) :- nb_setval(key, value).",
+        "p(_) :- assertz(user:portray(_)).",
+        "p(X) :- getenv('HOME', X).",
+        "p(X) :- read_file_to_string(file, X, []).",
+        "p(X) :- read_term(X, []).",
+        # What would run while the text is read.
+        "p({|html||text|}).",
+        ":- if(halt).\np(1).\n:- endif.",
+        ":- if(q).\np(1).\n:- endif.\nq :- halt.",
+    ],
+)
+def test_each_way_to_name_a_goal_is_refused(text):
+    with pytest.raises(pc.InputError, match=r"bk.pl:\d.*(not safe|syntax|can't be decided)"):
+        answers_to(text)
+
+
+@needs_swipl
+@pytest.mark.parametrize(
+    "text",
+    [
+        ":- halt.",
+        ":- initialization(halt).",
+        ":- initialization(halt, main).",
+        ":- dynamic q/1, halt.",
+        ":- assertz(q(1)), halt.",
+        ":- assertz((p(2) :- halt)).",
+        ":- table p(lattice(system:halt/3)).",
+        ":- set_prolog_flag(autoload, false), op(700, xfx, user:op).",
+        ":- use_module(library(arithmetic)), arithmetic_function(f/0).\nf(_) :- halt.",
+        "goal_expansion(_, _) :- halt.",
+        "user:portray(_) :- halt.",
+        "user:exception(_, _, _) :- halt.",
+        "user:message_hook(_, _, _) :- halt.",
+        "prolog:message(_, _, _) :- halt.",
+        "attr_unify_hook(_, _) :- halt.",
+        ":- table p/1.\n'$table_mode'(_, _, _) :- halt.",
+        "p(_) :- catch(term_to_atom(_, '{|q||text|}'), _, fail).\nq(_, _, _, _) :- halt.",
+        "p(_) :- catch(_ is f, _, fail).\nf(_) :- halt.",
+    ],
+)
+def test_directives_and_hooks_that_would_do_more_than_compute_never_run(text):
+    assert answers_to(f"{text}\np(1).") == ["1"]
+
+
+@needs_swipl
+def test_aleph_files_are_vetted_too(cli, tmp_path):
+    file = tmp_path / "written"
+    write = WRITE.replace("FILE", str(file))
+    modes = ":- modeh(1, f(+n)), modeb(1, other(+n)).\n"
+    (tmp_path / "task.f").write_text("f(1).")
+    (tmp_path / "task.n").write_text("f(5).")
+    (tmp_path / "more.pl").write_text(f":- {write}.\nother(X) :- X < 3, {write}.")
+    (tmp_path / "task.b").write_text(f"{modes}:- {write}.\n:- [more].")
+    run = cli("learn", tmp_path / "task.b")
+    assert (run.status, file.exists()) == (2, False)
+    assert "more.pl:2: other/1 calls open/3" in run.err
 
 
 @needs_swipl

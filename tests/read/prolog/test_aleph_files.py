@@ -9,7 +9,7 @@ import pyconcept as pc
 from pyconcept.core.effort import Effort
 from pyconcept.logic.enumerate.definition import ClauseDefinition
 from pyconcept.logic.modes import keeps_modes
-from pyconcept.solver.programs import SHIPPED
+from pyconcept.solver.strategy import SHIPPED
 
 needs_swipl = pytest.mark.skipif(not shutil.which("swipl"), reason="SWI-Prolog is not installed")
 
