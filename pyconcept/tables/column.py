@@ -11,13 +11,12 @@ from functools import cached_property
 from itertools import compress
 from typing import overload
 
-from pyconcept.core.row_sets import flags
+from pyconcept.core.row_sets import bit_planes, flags, row_set
 from pyconcept.core.text import Value, plainest_number
 from pyconcept.tables.attribute import Attribute
 
 _FEW_VALUES = 32
-_LONG = 2**14  # rows, from which NumPy finds the sets of rows
-_DIGIT_OF_BIT = [(b"0" * (1 << bit) + b"1" * (1 << bit)) * (128 >> bit) for bit in range(8)]
+_LONG = 2**14  # rows, from which NumPy finds the known cells sooner than their planes do
 
 
 def code_array(codes: Iterable[int], values: int) -> array[int]:
@@ -94,29 +93,19 @@ class Column:
     @cached_property
     def _planes(self) -> list[int]:
         """Bit b of every code as one set of rows, so any test on codes takes a few operations."""
-        bits = range(len(self.values).bit_length())
-        if len(self.codes) >= _LONG:
-            return [self._rows_with(1 << bit) for bit in bits]
-        raw, width = self.codes.tobytes(), self.codes.itemsize
-        planes = []
-        for bit in bits:
-            byte = bit >> 3 if sys.byteorder == "little" else width - 1 - (bit >> 3)
-            digits = raw[byte::width].translate(_DIGIT_OF_BIT[bit & 7])
-            planes.append(int(digits[::-1] or b"0", 2))
-        return planes
-
-    def _rows_with(self, bits: int) -> int:
-        """The rows whose code has any of some bits."""
-        import numpy as np
-
-        found = np.asarray(self.codes) & bits != 0
-        return int.from_bytes(np.packbits(found, bitorder="little").tobytes(), "little")
+        codes = self.codes
+        if sys.byteorder == "big":
+            codes = codes[:]
+            codes.byteswap()
+        return bit_planes(codes.tobytes(), codes.itemsize, len(self.values).bit_length())
 
     @cached_property
     def known(self) -> int:
         """The rows whose cell is not missing."""
         if len(self.codes) >= _LONG:
-            return self._rows_with((1 << len(self.values).bit_length()) - 1)
+            import numpy as np
+
+            return row_set(np.asarray(self.codes) != 0)
         rows = 0
         for plane in self._planes:
             rows |= plane

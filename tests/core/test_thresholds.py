@@ -1,10 +1,11 @@
-"""Where cuts fall among sorted numbers."""
+"""Thresholds among sorted numbers."""
 
 from itertools import accumulate
 
+import numpy as np
 import pytest
 
-from pyconcept.core.thresholds import midway, quantile_gaps
+from pyconcept.core.thresholds import midway, occurring, quantile_gaps, sweep
 
 
 @pytest.mark.parametrize(
@@ -40,3 +41,17 @@ def test_a_midway_cut_splits_its_neighbours(low, high, cut):
 )
 def test_a_long_middle_is_rounded_near_it(low, high, cut):
     assert midway(low, high) == cut
+
+
+@pytest.mark.parametrize("size", [6, 1000])
+def test_a_sweep_gives_what_each_threshold_covers(size):
+    random = np.random.default_rng(size)
+    codes, weights = random.integers(0, size, (30, 3)), random.integers(-5, 9, 30)
+    swept = sweep(codes, size, weights)
+    for column, own in enumerate(codes.T):
+        seen, positions = occurring(own, size)
+        assert seen.tolist() == sorted(set(own))
+        at_most = [weights[own <= code].sum() for code in seen]
+        assert swept.at_most[column, seen].tolist() == at_most
+        assert sweep(positions, len(seen), weights).at_most.tolist() == at_most
+        assert sweep(own, size).above[seen].tolist() == [(own > code).sum() for code in seen]
