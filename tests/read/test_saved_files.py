@@ -1,24 +1,33 @@
-"""Datasets and rules that the first release saved open whole, and predict as they did.
+"""Datasets and rules that earlier releases saved open whole, and predict as they did.
 
-`datasets.json` and `rules.json` hold what that release read in them and predicted with them.
+Each format version has a folder. Its `datasets.json` and `rules.json` hold what that release read
+in the files and predicted with them.
 """
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from locations import TESTS
+from prolog_tasks import needs_swipl
 
 import pyconcept as pc
 
-SAVED = TESTS / "saved" / "version1"
-DATASETS = json.loads((SAVED / "datasets.json").read_text(encoding="utf-8"))
-RULES = json.loads((SAVED / "rules.json").read_text(encoding="utf-8"))
+
+def cases(listing):
+    for path in sorted(TESTS.glob(f"saved/*/{listing}")):
+        for name, then in json.loads(path.read_text(encoding="utf-8")).items():
+            marks = [needs_swipl] if (path.parent / then.get("data", name)).is_dir() else []
+            yield pytest.param(
+                path.parent / name, then, id=f"{path.parent.name}/{name}", marks=marks
+            )
 
 
-@pytest.mark.parametrize("name", DATASETS)
-def test_a_dataset_opens_whole(name):
-    data = pc.load(SAVED / name)
-    assert DATASETS[name] == {
+@pytest.mark.parametrize(("path", "then"), list(cases("datasets.json")))
+def test_a_dataset_opens_whole(path, then):
+    data = pc.load(path)
+    assert then == {
         "kinds": {attribute.name: attribute.kind for attribute in data.attributes},
         "positive": data.positive,
         "bias": str(data.bias),
@@ -26,10 +35,13 @@ def test_a_dataset_opens_whole(name):
     }
 
 
-@pytest.mark.parametrize("name", RULES)
-def test_rules_predict_as_they_did(cli, name):
-    then = RULES[name]
-    files = SAVED / name, SAVED / then["data"]
-    assert pc.load(files[0]).size == then["size"]
-    assert cli("predict", *files, "--json").json.items() >= then["predicted"].items()
-    assert cli("score", *files, "--json").json["accuracy"] == then["accuracy"]
+@pytest.mark.parametrize(("path", "then"), list(cases("rules.json")))
+def test_rules_predict_as_they_did(cli, path, then, tmp_path):
+    data = path.parent / then["data"]
+    if data.suffix == ".sql":
+        with closing(sqlite3.connect(tmp_path / "data.db")) as database:
+            database.executescript(data.read_text())
+        data = tmp_path / "data.db"
+    assert pc.load(path).size == then["size"]
+    assert cli("predict", path, data, "--json").json.items() >= then["predicted"].items()
+    assert cli("score", path, data, "--json").json["accuracy"] == then["accuracy"]
