@@ -13,3 +13,17 @@ class Shortcut(NamedTuple):
 
     description: str
     assumes: tuple[str, ...]
+
+
+# Relations
+
+_CLAUSE_PROGRAMS = ("clause", "completion", "clause_coverage")
+
+CLAUSE_ENUMERATION = Shortcut(
+    "Python lists the clauses that the bias allows, and works out the examples that each covers.",
+    _CLAUSE_PROGRAMS,
+)
+PROGRAM_SEARCH = Shortcut(
+    "Python skips the clauses that can't be in a cheapest program, and learns recursive programs.",
+    (*_CLAUSE_PROGRAMS, "program"),
+)
