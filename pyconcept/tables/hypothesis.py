@@ -1,8 +1,13 @@
-"""A conjunction with one constraint for each attribute."""
+"""The hypothesis: a conjunction with one constraint for each attribute, such as `<sunny, ?, 4..6>`.
+
+Hypotheses are the members of a table's version space. This module says what one covers, when one
+is more general than another, and how one is printed. `read/hypotheses.py` reads them back.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from math import ceil, floor
 from typing import NamedTuple
 
 from pyconcept.core.text import Json, Value
@@ -10,15 +15,22 @@ from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.condition import LOWER, Condition
 from pyconcept.tables.table import read_row
 
-_UNSEEN = "\0unseen"
+_UNSEEN = "\0unseen"  # stands for every nominal value that the data does not have
 
 
 class Hypothesis:
-    """`h >= g` says that h is more general than or equal to g.
+    """A conjunction of conditions. `h >= g` says that h is at least as general as g.
 
-    `conditions` is None for the empty hypothesis, which covers nothing. An ordered attribute has
-    at most one `>=` and one `<=`; any other has at most one `=`, `!=` or `in`. Either may have
-    `missing` or `known` instead.
+    A version space gives hypotheses, and `space.hypothesis(text)` reads one.
+
+    Parameters
+    ----------
+    attributes : tuple of Attribute
+        All the attributes of its table, in order.
+    conditions : tuple of Condition, or None
+        None makes the empty hypothesis, which covers nothing. An ordered attribute has at most one
+        lower and one upper bound, and any other has at most one `=`, `!=` or `in`. Either may have
+        `missing` or `known` instead.
     """
 
     # Not a dataclass: boundaries are listed by the hundred thousand, and this builds faster.
@@ -32,24 +44,31 @@ class Hypothesis:
 
     @property
     def attributes(self) -> tuple[Attribute, ...]:
+        """All the attributes of its table, in order."""
         return self._attributes
 
     @property
     def conditions(self) -> tuple[Condition, ...] | None:
-        """The conditions, in column order."""
+        """The conditions in column order, or None if it is the empty hypothesis."""
         if self._conditions is None:
             return None
         return tuple(condition for own in self.constraints().values() for condition in own)
 
     def constraints(self) -> dict[str, list[Condition]]:
-        """The conditions by attribute name, without the `?` attributes."""
+        """Return the conditions by attribute name, leaving out the attributes that are `?`."""
         grouped: dict[str, list[Condition]] = {}
         for condition in self._conditions or ():
             grouped.setdefault(condition.attribute, []).append(condition)
         return {a.name: grouped[a.name] for a in self._attributes if a.name in grouped}
 
     def covers(self, instance: object) -> bool:
-        """Whether an instance (a list of values, a dict or an example) satisfies it."""
+        """Return whether an instance satisfies every condition.
+
+        Parameters
+        ----------
+        instance : sequence, dict or Example
+            A value for each attribute, or a dict by attribute.
+        """
         row = read_row(instance, self._attributes)
         cells = dict(zip((attribute.name for attribute in self._attributes), row, strict=True))
         conditions = self._conditions
@@ -76,10 +95,10 @@ class Hypothesis:
         return self >= other and not other >= self
 
     def cells(self) -> list[str]:
-        """Each attribute's constraint in the language."""
+        """Return the text of each attribute's constraint."""
         if self._conditions is None:
-            zero = any(a.numeric or "0" in a.index for a in self._attributes)
-            return ["∅" if zero else "0"] * len(self._attributes)
+            zero_is_a_value = any(a.numeric or "0" in a.index for a in self._attributes)
+            return ["∅" if zero_is_a_value else "0"] * len(self._attributes)
         constraints = self.constraints()
         return [_cell(constraints.get(attribute.name, ())) for attribute in self._attributes]
 
@@ -87,33 +106,64 @@ class Hypothesis:
         return "<" + ", ".join(self.cells()) + ">"
 
     def to_json(self) -> dict[str, Json] | None:
+        """Return a dict from attribute to constraint, or None for the empty hypothesis."""
         if self._conditions is None:
             return None
         return {name: _json(conditions) for name, conditions in self.constraints().items()}
 
 
-class _Bounds(NamedTuple):
+class Interval(NamedTuple):
+    """The constraint on an ordered attribute. An end without a bound is None."""
+
     low: Condition | None
     high: Condition | None
 
+    @staticmethod
+    def of(bounds: Iterable[Condition]) -> Interval:
+        """Return the interval in which all of some bounds hold."""
+        tightest_last = sorted(bounds, key=tightness)
+        by_side = {bound.op in LOWER: bound for bound in tightest_last}
+        return Interval(by_side.get(True), by_side.get(False))
 
-def _bounds(conditions: Iterable[Condition]) -> _Bounds:
-    sides = {condition.op in LOWER: condition for condition in conditions}
-    return _Bounds(sides.get(True), sides.get(False))
+    @property
+    def is_empty(self) -> bool:
+        """Whether no value lies between its bounds."""
+        if self.low is None or self.high is None:
+            return False
+        start, starts_open = tightness(self.low)
+        negated_end, ends_open = tightness(self.high)
+        return start > -negated_end or (start == -negated_end and (starts_open or ends_open))
+
+
+def tightness(bound: Condition) -> tuple[float, bool]:
+    """Return a sort key for the bounds on one side of an attribute. A tighter one sorts later.
+
+    The key is the rank of the threshold, negated for an upper bound, and whether the bound is
+    strict. Only numbers have values between any two others, so on every other kind of attribute a
+    strict bound gets the key of the inclusive bound that means the same.
+    """
+    rank = bound.on.rank(bound.values[0]) or 0
+    inward = rank if bound.op in LOWER else -rank
+    if bound.on.kind == "number":
+        return inward, _is_strict(bound)
+    return (floor(inward) + 1 if _is_strict(bound) else ceil(inward)), False
+
+
+def _is_strict(bound: Condition) -> bool:
+    return bound.op in ("<", ">")
 
 
 def _implies(constraint: Sequence[Condition], condition: Condition) -> bool:
-    """Whether every value that meets the constraint, seen or not, meets the condition."""
+    """Return whether every value that meets a constraint, seen or not, meets a condition."""
     if condition.tests_presence or any(own.tests_presence for own in constraint):
+        # Any condition on a value implies that the value is known.
         return any(
             (own.op if own.tests_presence else "known") == condition.op for own in constraint
         )
     if condition.on.ordered:
-        same_side = [c for c in constraint if c.op == condition.op]
-        return any(condition.accepts(c.values[0]) for c in same_side)
-    if not constraint:
-        return False
-    if len(constraint) > 1:
+        same_side = (c for c in constraint if (c.op in LOWER) == (condition.op in LOWER))
+        return any(tightness(bound) >= tightness(condition) for bound in same_side)
+    if len(constraint) != 1:
         return any(_implies([own], condition) for own in constraint)
     (own,) = constraint
     values: Iterable[Value] = own.values
@@ -122,33 +172,44 @@ def _implies(constraint: Sequence[Condition], condition: Condition) -> bool:
     return all(map(condition.accepts, values))
 
 
-def _is_crowded(constraint: Sequence[Condition]) -> bool:
-    """Whether a slot holds several conditions, as only an edited `hypothesis.lp` allows."""
-    return len({c.op in LOWER for c in constraint if c.is_bound}) < len(constraint)
+def _shares_a_slot(constraint: Sequence[Condition]) -> bool:
+    """Return whether it is more than one condition or interval, as an edited program may allow."""
+    sides = {condition.op in LOWER for condition in constraint if condition.is_bound}
+    return len(constraint) > max(1, len(sides))
 
 
 def _cell(constraint: Sequence[Condition]) -> str:
+    """Return the text of one attribute's constraint."""
     if not constraint:
         return "?"
-    if constraint[1:] and _is_crowded(constraint):
+    if _shares_a_slot(constraint):
         return " & ".join(_cell([condition]) for condition in constraint)
-    if constraint[0].tests_presence:
-        return constraint[0].predicate()
-    if not constraint[0].on.ordered:
-        return ("!=" if constraint[0].op == "!=" else "") + constraint[0].operand()
-    low, high = _bounds(constraint)
+    first = constraint[0]
+    if first.tests_presence:
+        return first.predicate()
+    if not first.on.ordered:
+        return ("!=" if first.op == "!=" else "") + first.operand()
+    low, high = Interval.of(constraint)
     if low and high and low.value == high.value:
         return low.operand()
-    return f"{low.operand() if low else ''}..{high.operand() if high else ''}"
+    start = low.operand() + ("<" if _is_strict(low) else "") if low else ""
+    end = ("<" if _is_strict(high) else "") + high.operand() if high else ""
+    return f"{start}..{end}"
 
 
 def _json(constraint: Sequence[Condition]) -> Json:
-    if constraint[1:] and _is_crowded(constraint):
+    """Return the JSON of one attribute's constraint."""
+    if _shares_a_slot(constraint):
         return {"each": [_json([condition]) for condition in constraint]}
-    one = constraint[0]
-    if one.tests_presence:
-        return {"op": one.op}
-    if one.on.ordered:
-        sides = zip(("min", "max"), _bounds(constraint), strict=True)
-        return {side: bound.value for side, bound in sides if bound}
-    return one.value if one.op == "=" else [v for v in one.on.values if one.accepts(v)]
+    first = constraint[0]
+    if first.tests_presence:
+        return {"op": first.op}
+    if not first.on.ordered:
+        return first.value if first.op == "=" else [v for v in first.on.values if first.accepts(v)]
+    interval: dict[str, Json] = {}
+    for side, bound in zip(("min", "max"), Interval.of(constraint), strict=True):
+        if bound:
+            interval[side] = bound.value
+        if bound and _is_strict(bound):
+            interval[f"{side}_exclusive"] = True
+    return interval

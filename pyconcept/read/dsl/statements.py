@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from pyconcept.errors import Place
 from pyconcept.tables.attribute import Attribute
@@ -42,10 +42,9 @@ class Comparison(NamedTuple):
 
 
 class Constraint(NamedTuple):
-    """A cell of a hypothesis, such as `sunny`, `{a, b}` or `4..`. Only `..` has two bounds."""
+    """A cell of a hypothesis, such as `sunny`, `{a, b}` or `4..6`."""
 
-    op: Op | Literal[".."]
-    values: tuple[Word, ...]
+    parts: tuple[tuple[Op, Word], ...]  # each value that it names, with the operator on it
 
 
 class AttributeDeclaration(NamedTuple):

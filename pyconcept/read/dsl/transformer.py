@@ -16,6 +16,7 @@ from pyconcept.read.dsl.grammar import parser, read_word, syntax_error
 from pyconcept.read.dsl.lines import facts
 from pyconcept.read.dsl.statements import Comparison, Constraint, Predication, Word
 from pyconcept.tables.attribute import OPEN_DOMAINS, Attribute
+from pyconcept.tables.condition import Op
 
 HYPOTHESIS = "<hypothesis>"  # the name of a text that has no line numbers
 MOST_DEPTH = 100  # levels of a taxonomy
@@ -227,19 +228,25 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         return said.World(openness.text.lower(), openness.place)
 
     def one(self, value: Word) -> Constraint:
-        return Constraint("=", (value,))
+        return Constraint((("=", value),))
 
     def other(self, _: Word, value: Word) -> Constraint:
-        return Constraint("!=", (value,))
+        return Constraint((("!=", value),))
 
     def one_of(self, *values: Word) -> Constraint:
-        return Constraint("in", values)
+        return Constraint(tuple(("in", value) for value in values))
 
-    def interval(self, low: Word, high: Word | None) -> Constraint:
-        return Constraint("..", (low, high)) if high else Constraint(">=", (low,))
+    def interval(self, low: Word | None, dots: Word, high: Word | None) -> Constraint:
+        lower: Op = ">" if dots.text.startswith("<") else ">="
+        upper: Op = "<" if dots.text.endswith("<") else "<="
+        if (lower == ">" and not low) or (upper == "<" and not high):
+            suggestion = "Write 2<.. for over 2, and ..<60 for under 60."
+            raise InputError("this < has no bound beside it", suggestion, dots.place)
+        bounds = [(op, end) for op, end in ((lower, low), (upper, high)) if end]
+        return Constraint(tuple(bounds))
 
-    def at_most(self, high: Word) -> Constraint:
-        return Constraint("<=", (high,))
+    def at_most(self, dots: Word, high: Word) -> Constraint:
+        return self.interval(None, dots, high)
 
 
 def _indented(run: Token) -> str:

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 from pyconcept.core.text import fold
 from pyconcept.errors import InputError, check_count
+from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.merge import joined, with_row, without_row
 from pyconcept.spaces.conjunctions.problem import Batch
-from pyconcept.spaces.conjunctions.questions import ConjunctionSpace
 from pyconcept.tables.table import TableRow
 
-S = TypeVar("S", bound=ConjunctionSpace)
+S = TypeVar("S", bound=ConjunctionEngine)
 
 
 def added(space: S, row: TableRow, label: object) -> S:
@@ -49,7 +49,7 @@ def retracted(space: S, number: int) -> S:
     )
 
 
-def intersection(one: S, other: ConjunctionSpace) -> S:
+def intersection(one: S, other: ConjunctionEngine) -> S:
     """Each side keeps its own allowance of errors."""
     if fold(one.data.find_class()) != fold(other.data.find_class()):
         raise InputError(
@@ -69,11 +69,11 @@ def intersection(one: S, other: ConjunctionSpace) -> S:
     )
 
 
-def _shifted(space: ConjunctionSpace, by: int) -> list[Batch]:
+def _shifted(space: ConjunctionEngine, by: int) -> list[Batch]:
     return [batch._replace(rows=batch.rows << by) for batch in space.batches]
 
 
-def is_subset(one: ConjunctionSpace, other: ConjunctionSpace) -> bool:
+def is_subset(one: ConjunctionEngine, other: ConjunctionEngine) -> bool:
     both = intersection(one, other)
     data = replace(both.data, bias=one.data.bias)
     mine = replace(both, data=data, batches=one.batches, extension=one.extension)

@@ -10,14 +10,14 @@ from itertools import islice
 from pyconcept.core.row_sets import bitset, first, members
 from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.solver.question import Rejected
+from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.hypothesis_space import excluding
-from pyconcept.spaces.conjunctions.questions import ConjunctionSpace
 
 _NEGATIVES_TRIED = 8
 _MANY_VALUES = 64
 
 
-def conflict(space: ConjunctionSpace) -> int:
+def conflict(space: ConjunctionEngine) -> int:
     """A minimal set of rows that nothing fits, for an empty space."""
     space, rows = replace(space, time_limit=space.effort()), space.data.everyone
     if space.problem.convex:
@@ -32,7 +32,7 @@ def conflict(space: ConjunctionSpace) -> int:
     return _quickxplain(rows, lambda some: bool(space.among(some)))
 
 
-def _witnessed(space: ConjunctionSpace, negative: int) -> int:
+def _witnessed(space: ConjunctionEngine, negative: int) -> int:
     """A negative row, and a few positive ones that rule out every way to exclude it."""
     space.effort().check()
     data, positives = space.data, space.positives
@@ -75,7 +75,7 @@ def _quickxplain(rows: int, fits: Callable[[int], bool]) -> int:
     return needed(0, list(members(rows)), True)
 
 
-def least_errors(space: ConjunctionSpace) -> int:
+def least_errors(space: ConjunctionEngine) -> int:
     """The fewest mistakes that a hypothesis makes. That is the most accurate rule's number."""
     from pyconcept.search.best_rule import RuleSearch
     from pyconcept.tables.best_rule.language import TableLanguage
@@ -109,7 +109,7 @@ def least_errors(space: ConjunctionSpace) -> int:
     return P if space.tolerating(P) else _first_tolerance(space, P, errors)
 
 
-def _first_tolerance(space: ConjunctionSpace, start: int, stop: int) -> int:
+def _first_tolerance(space: ConjunctionEngine, start: int, stop: int) -> int:
     """The least number of mistakes from `start` on that leaves a member, by bisection."""
     errors = start + bisect_left(range(start, stop), True, key=lambda n: bool(space.tolerating(n)))
     if errors > space.data.size:

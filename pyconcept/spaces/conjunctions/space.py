@@ -12,8 +12,8 @@ from pyconcept.solver.strategy import Strategy
 from pyconcept.spaces.census import MAX_NODES
 from pyconcept.spaces.conjunctions import algebra
 from pyconcept.spaces.conjunctions.conflict import conflict, least_errors
+from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.problem import Batch
-from pyconcept.spaces.conjunctions.questions import ConjunctionSpace
 from pyconcept.spaces.conjunctions.trace import Trace
 from pyconcept.tables.candidates.constraints import read_extension
 from pyconcept.tables.dataset import Dataset
@@ -36,7 +36,7 @@ def table_space(
     return VersionSpace(data, positives, batches, extension, time_limit, nodes, strategy)
 
 
-class VersionSpace(ConjunctionSpace):
+class VersionSpace(ConjunctionEngine):
     """It is lazy, never changes, and pickles. Examples are numbered from 1."""
 
     def trace(self, limit: int = 50) -> Trace:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from pyconcept.core.text import Json, html_table
 from pyconcept.errors import LimitError, check_count
+from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.hypothesis_space import excluding
-from pyconcept.spaces.conjunctions.questions import ConjunctionSpace
 from pyconcept.spaces.listing import Prefix
 from pyconcept.tables.candidates.choice import Choice, join
 from pyconcept.tables.candidates.conditions import crossed
@@ -65,7 +65,7 @@ class TraceStep(NamedTuple):
 class Trace:
     """The steps, lazily, from step 0."""
 
-    def __init__(self, space: ConjunctionSpace, limit: int) -> None:
+    def __init__(self, space: ConjunctionEngine, limit: int) -> None:
         check_count("limit", limit)
         self.space, self.limit = space, limit
 
@@ -90,7 +90,7 @@ class Trace:
             yield step
 
     def _step(
-        self, space: ConjunctionSpace, number: int, row: TableRow | None, positive: bool
+        self, space: ConjunctionEngine, number: int, row: TableRow | None, positive: bool
     ) -> TraceStep:
         boundaries = space.specific.head(self.limit), space.general.head(self.limit)
         try:
@@ -115,7 +115,7 @@ class Trace:
 
 
 def _changes(
-    space: ConjunctionSpace, before: TraceStep, after: TraceStep, limit: int
+    space: ConjunctionEngine, before: TraceStep, after: TraceStep, limit: int
 ) -> Iterator[Change]:
     fault = ("misses" if after.positive else "covers") + f" example {after.number}"
     if space.errors:
@@ -145,7 +145,7 @@ def _changes(
 
 
 def _specialisations(
-    space: ConjunctionSpace, hypothesis: Hypothesis, excluders: Sequence[Choice]
+    space: ConjunctionEngine, hypothesis: Hypothesis, excluders: Sequence[Choice]
 ) -> Iterator[Hypothesis]:
     """The most general hypotheses below one that each add one of the excluding conditions."""
     constraints, attributes = hypothesis.constraints(), space.data.attributes
@@ -179,7 +179,7 @@ def _narrowed(data: Dataset, constraint: list[Condition], choice: Choice) -> lis
 
 
 def _objection(
-    space: ConjunctionSpace, candidate: Hypothesis, step: TraceStep, boundary: str
+    space: ConjunctionEngine, candidate: Hypothesis, step: TraceStep, boundary: str
 ) -> str:
     """Why a candidate is not in its boundary; nothing if a cut list hides the answer."""
     if candidate in space:

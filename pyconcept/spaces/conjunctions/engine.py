@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
 from pyconcept.core.text import Value
 from pyconcept.errors import InputError, LimitError
 from pyconcept.solver.strategy import SHIPPED, Strategy
-from pyconcept.spaces.base import Census, Listed, Query, SingleRuleSpace, Usage, Verdict
+from pyconcept.spaces.base import Listed, Query, SingleRuleSpace, Usage, Verdict
 from pyconcept.spaces.census import MAX_LISTED, MAX_NODES, few_members, take_census
 from pyconcept.spaces.conjunctions.answers import Which, column_order, coverage, hypotheses
 from pyconcept.spaces.conjunctions.hypothesis_space import free_size
@@ -28,6 +28,7 @@ from pyconcept.tables.table import TableRow, read_row
 
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
+    from pyconcept.spaces.conjunctions.diagram import Diagram
 
 _CENSUS_SHARE = 0.6  # of a time limit; the rest is spared for the answers that need no count
 _CONFIRMED = 20  # members of a sample that are put to the programs
@@ -35,7 +36,7 @@ _MOST_VOTES = 2_000_000  # members times instances that a query puts to a resear
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | None]]):
+class ConjunctionEngine(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | None]]):
     """The conjunctions that fit some batches of a table's rows."""
 
     data: Dataset
@@ -59,7 +60,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
         return Oracle(self.problem)
 
     @cached_property
-    def _census(self) -> Census[Hypothesis, TableRow] | LimitError:
+    def _census(self) -> Listed[Hypothesis, TableRow] | Diagram | LimitError:
         problem, left = self.problem, self.effort().seconds_left()
         effort = Effort(left and left * _CENSUS_SHARE)
         try:
@@ -73,7 +74,7 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
             return error.with_traceback(None)  # kept, so that no later question waits for it again
 
     @property
-    def census(self) -> Census[Hypothesis, TableRow]:
+    def census(self) -> Listed[Hypothesis, TableRow] | Diagram:
         if isinstance(self._census, LimitError):
             raise LimitError(self._census.cause, self._census.mend)
         return self._census
@@ -194,6 +195,9 @@ class ConjunctionSpace(SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | N
         row = self.row(instance)
         some = [self.oracle.some(row, self.effort(), covers=covers) for covers in (True, False)]
         return Verdict.of(*some)._replace(votes_for=None, votes_against=None)
+
+    def verdicts(self, instances: Any) -> Iterator[Verdict]:
+        return map(self.classify, instances)
 
     def sample(self, n: int, seed: int | None = 0) -> list[Hypothesis]:
         """`n` members, each drawn uniformly and independently."""

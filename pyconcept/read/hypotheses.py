@@ -1,0 +1,142 @@
+"""Reading a hypothesis from whatever form a user has it in: text, JSON, or a rule.
+
+`h in space` and `space.mistakes(h)` go through `read_hypothesis`. It either understands its input
+or raises `InputError`, so that a question is never answered about something that was not meant.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from pyconcept.core.text import plain, show, show_name
+from pyconcept.errors import InputError
+from pyconcept.read.dsl.hypotheses import check_operator, normal_form, parse_hypothesis
+from pyconcept.read.files import parse
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.condition import PRESENCE, Condition, Op
+from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.hypothesis import Hypothesis
+from pyconcept.tables.rule import Rule, declaration
+from pyconcept.tables.rule_list import RuleList
+
+_HYPOTHESIS_START = r"\s*[<⟨\u2329\u3008‹＜]"
+_RULE_START = r"(?is)\s*(#|if\b|attribute\b)"
+_INTERVAL_KEYS = {"min", "max", "min_exclusive", "max_exclusive"}
+
+
+def read_hypothesis(given: object, data: Dataset) -> Hypothesis:
+    """Return a hypothesis over the attributes of `data`.
+
+    `given` may be a `Hypothesis`, its text or its JSON; a `Rule` for the positive class, its text
+    or its JSON; or a `Condition`, or the text of some, such as `Sky = sunny AND Wind = weak`.
+    """
+    if isinstance(given, str):
+        given = _from_text(given, data)
+    if isinstance(given, RuleList) and len(given) == 1:
+        given = given[0]
+    match given:
+        case Hypothesis() if given.attributes == data.attributes:
+            return given
+        case Hypothesis(conditions=None):
+            return Hypothesis(data.attributes, None)
+        case Hypothesis(conditions=conditions):
+            return _restated(conditions or (), data)
+        case Condition():
+            return _restated([given], data)
+        case Rule():
+            _check_conclusion(given.target, given.label, data)
+            return _restated(given.conditions, data)
+        case {"if": list(), "then": _, "text": str(text)}:
+            return read_hypothesis(text, data)
+        case Mapping():
+            return _from_json(given, data)
+    example = "<" + ", ".join("?" * len(data.attributes)) + ">"
+    what = "None" if given is None else f"a {type(given).__name__}"
+    suggestion = f"Give a Hypothesis, one Rule, or the text or JSON of either, such as {example}."
+    raise InputError(f"{what} is not a hypothesis", suggestion)
+
+
+def _from_text(text: str, data: Dataset) -> object:
+    """Return what a text spells: a hypothesis, the JSON of one, or a list of rules."""
+    if re.match(_HYPOTHESIS_START, text):
+        return parse_hypothesis(text, data.attributes)
+    if text.strip() == "null":
+        return Hypothesis(data.attributes, None)
+    if text.lstrip().startswith("{"):
+        try:
+            return json.loads(text)
+        except ValueError as error:
+            raise InputError(f"the hypothesis is not JSON: {error}", "Correct it.") from None
+    if not re.match(_RULE_START, text):
+        text = f"IF {text} THEN {show_name(data.target.name)} = {show(data.find_class())}"
+    if not re.search(r"(?im)^\s*attribute\b", text):
+        # They follow the rule, so that an error gives the line that the user wrote.
+        text = "\n".join([text, *map(declaration, data.attributes)])
+    return parse(text, source="<hypothesis>", rules=True)
+
+
+def _check_conclusion(target: str, label: str, data: Dataset) -> None:
+    """Refuse a rule that does not predict the positive class, as every hypothesis does."""
+    positive = data.find_class()
+    if target.casefold() != data.target.name.casefold() or data.target.read(label) != positive:
+        wanted = f"{show_name(data.target.name)} = {show(positive)}"
+        cause = f"the rule concludes {show_name(target)} = {show(label)}"
+        raise InputError(cause, f"The members of this space conclude {wanted}.")
+
+
+def _restated(conditions: Iterable[Condition], data: Dataset) -> Hypothesis:
+    """Return the hypothesis of some conditions that were written for other declarations."""
+    restated = (_condition(data.attribute(c.attribute), c.op, c.values) for c in conditions)
+    return normal_form(restated, data.attributes)
+
+
+def _condition(attribute: Attribute, op: Op, operands: Iterable[object]) -> Condition:
+    """Return a condition, with its operator and its values checked against the attribute."""
+    check_operator(Condition(attribute, op))
+    values = tuple(attribute.named(plain(operand)) for operand in operands)
+    return Condition(attribute, op, values if op in ("in", *PRESENCE) else values[0])
+
+
+def _from_json(cells: Mapping[Any, object], data: Dataset) -> Hypothesis:
+    """Return the hypothesis of a dict from attribute to constraint, as `to_json` gives it."""
+    conditions: list[Condition] = []
+    shares_a_slot = False
+    for name, cell in cells.items():
+        conditions += _json_conditions(data.attribute(str(name)), cell, data)
+        shares_a_slot |= isinstance(cell, Mapping) and "each" in cell
+    if shares_a_slot:  # only edited programs allow that, so their meaning is not assumed
+        return Hypothesis(data.attributes, tuple(conditions))
+    return normal_form(conditions, data.attributes)
+
+
+def _json_conditions(attribute: Attribute, cell: object, data: Dataset) -> Iterator[Condition]:
+    """Yield the conditions of one attribute's constraint."""
+    match cell:
+        case "?" if "?" not in attribute.index:
+            return
+        case str() | int() | float():
+            yield _condition(attribute, "=", [cell])
+        case {"op": op} if op in PRESENCE:
+            yield Condition(attribute, PRESENCE[PRESENCE.index(op)])
+        case {"each": list(parts)}:
+            for part in parts:
+                yield from _json_conditions(attribute, part, data)
+        case Mapping() if cell and cell.keys() <= _INTERVAL_KEYS:
+            if cell.get("min") is not None:
+                lower: Op = ">" if cell.get("min_exclusive") else ">="
+                yield _condition(attribute, lower, [cell["min"]])
+            if cell.get("max") is not None:
+                upper: Op = "<" if cell.get("max_exclusive") else "<="
+                yield _condition(attribute, upper, [cell["max"]])
+        case [_, *_]:
+            listed = _condition(attribute, "in", cell)
+            others = [value for value in attribute.values if not listed.accepts(value)]
+            # JSON writes `!= v` as the list of the other known values.
+            is_negation = len(others) == 1 and len(listed.values) > 1 and not data.bias.sets
+            yield Condition(attribute, "!=", others[0]) if is_negation else listed
+        case _:
+            suggestion = 'Give a value, a list of values, or an interval such as {"min": 4}.'
+            raise InputError(f"{cell!r} is not a constraint on {attribute.name}", suggestion)
