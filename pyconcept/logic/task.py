@@ -8,11 +8,11 @@ from typing import NamedTuple, Protocol
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, fold, plain, show_name
-from pyconcept.errors import InputError, Place, listing
+from pyconcept.errors import InputError, Place, listing, option
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
 from pyconcept.logic.evaluate.least_model import least_model
-from pyconcept.logic.prolog.background import PrologBackground
+from pyconcept.logic.prolog.background import PrologBackground, PrologFallback, is_provided
 from pyconcept.logic.schema import Schema
 from pyconcept.logic.unlisted import Unlisted
 
@@ -53,6 +53,9 @@ class Task:
     is_graph: bool = False  # some true facts are missing, and those are what is predicted
     schema: Schema = field(default_factory=Schema)
     prolog: PrologBackground | None = None  # in place of facts and background rules
+    # If the facts were read from Prolog, that text, for saved rules that need more of it.
+    fallback: PrologFallback | None = field(default=None, compare=False)
+    missing_bias: str = ""  # the path of a bias.pl that is needed for learning, and is not there
 
     @property
     def head(self) -> Signature:
@@ -72,6 +75,41 @@ class Task:
     def latest_notes(self) -> list[str]:
         """The notes, with what SWI-Prolog had to say when it last ran."""
         return [*self.notes, *(self.prolog.notes if self.prolog else ())]
+
+    @property
+    def note_on_negatives(self) -> str | None:
+        """A warning if there is no negative example, since a rule that always holds then fits."""
+        if self.target is None or self.unlisted is not None or self.negatives:
+            return None
+        warning = "There is no negative example, so nothing keeps a rule from being too general."
+        if self.prolog or self.schema.outcome or self.world != "open":
+            return f"{warning} Add some."
+        closed = option("world", "closed")
+        return f"{warning} Add some, or use {closed} to make every unlisted tuple negative."
+
+    def check_has_bias(self) -> None:
+        """Raise `InputError` if the task lacks the bias that any search needs."""
+        if self.missing_bias:
+            cause = "the file does not exist, so rules can be applied here but not learned"
+            suggestion = "Declare head_pred and body_pred in it, as in: head_pred(f,1)."
+            raise InputError(cause, suggestion, Place(self.missing_bias))
+
+    def able_to_run(self, clauses: Sequence[Clause]) -> Task:
+        """Return the task with its Prolog text as the background, if the `clauses` need that.
+
+        The reader kept only what the bias can reach, but saved rules may use any relation.
+        """
+        if self.fallback is None or self.unlisted is not None:
+            return self
+        known = {*self.facts, *(c.head.signature for c in (*clauses, *self.background))}
+        read = {literal.signature for c in clauses for literal in c.body if not literal.builtin}
+        if not any(
+            key in self.fallback.relations or (key not in self.types and is_provided(key))
+            for key in read - known
+        ):
+            return self
+        prolog = self.fallback.background
+        return replace(self, facts={}, background=(), prolog=prolog, fallback=None)
 
     @property
     def unlisted(self) -> Unlisted | None:

@@ -47,6 +47,12 @@ _EXACTLY = """% Arithmetic on rational numbers, so that 0.1 + 0.2 is 0.3.
     ( var(Value) -> Value = Number ; number(Value), Value =:= Number )."""
 
 
+def is_built_in(relation: Signature) -> bool:
+    """Whether SWI-Prolog keeps the `relation`'s name and arity for itself."""
+    name, arity = relation
+    return name == "call" or name in _RESERVED.get(arity, "").split()
+
+
 def program(model: ClauseSet) -> list[str]:
     """The clauses, to be loaded before or after the facts.
 
@@ -80,8 +86,7 @@ class PrologWriter(Writer):
 
     def predicate(self, signature: Signature) -> str:
         name = self.name(signature[0])
-        reserved = name == "call" or name in _RESERVED.get(signature[1], "").split()
-        return self.name(f"R_{name}") if reserved else name
+        return self.name(f"R_{name}") if is_built_in((name, signature[1])) else name
 
     def indicator(self, signature: Signature) -> str:
         return f"{_operand(self.predicate(signature))}/{signature[1]}"

@@ -157,6 +157,7 @@ class PrologSession:
         self._numbers: dict[str, int] = {}
         self._constants: dict[int, str] = {}
         self._vetted: set[Signature] = set()
+        self._refused: dict[str, Place] = {}  # what the task may not define, and where it tries
         self._is_loaded = False
         self._notes: dict[str, None] = {}  # an ordered set
         texts = ",".join(written(PrologString(text)) for text, _ in files)
@@ -189,6 +190,11 @@ class PrologSession:
         """Return the remarks that a request gives. Keep those that are notes, and raise others."""
         remarks = [self._remark(*fields) for fields in self.process.ask(request)]
         for kind, term, place in remarks:
+            if kind == "refused":
+                self._refused[term] = place
+            elif kind == "unsafe" and term in self._refused:
+                cause = f"{term} is built into SWI-Prolog, which lets no file define it"
+                raise InputError(cause, "Give the relation another name.", self._refused[term])
             if kind in _REFUSALS:
                 cause, suggestion = _REFUSALS[kind]
                 cause = cause.format(relation=relation, term=term, words=term.replace("_", " "))

@@ -1,143 +1,182 @@
-"""Aleph's NAME.b, with its examples in NAME.f and NAME.n."""
+"""Read a task in Aleph's format.
+
+Aleph has two layouts. In the first, NAME.b has the declarations and the background, and NAME.f and
+NAME.n have the positive and the negative examples. In the second, one file has it all, with the
+examples between `:- begin_in_pos.` and `:- end_in_pos.`, and likewise for `neg`.
+"""
 
 from __future__ import annotations
 
-import os
-import re
-from contextlib import suppress
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from pyconcept.errors import Faults, InputError, Place, listing
+from pyconcept.errors import Faults, InputError, Place, listing, option
 from pyconcept.logic.clause import Row, Signature
-from pyconcept.logic.constants import constant_of
-from pyconcept.logic.prolog.terms import PrologList, PrologTerm, Structure, conjuncts
+from pyconcept.logic.prolog.terms import PrologTerm, Structure
 from pyconcept.logic.task import Task
 from pyconcept.read.prolog.aleph_bias import DECLARATIONS, Declarations
-from pyconcept.read.prolog.datalog import HARMLESS, NotParsed, PrologFile, end_of_statement
-from pyconcept.read.prolog.popper import read_text, with_background
+from pyconcept.read.prolog.background import with_background
+from pyconcept.read.prolog.datalog import (
+    CONDITIONAL,
+    CONSULTING,
+    DECLARING,
+    DatalogReader,
+    TextForProlog,
+)
+from pyconcept.read.prolog.text import FactRun, PrologStatement, PrologText, example_row
 
-_CONSULTS = ("consult", "reconsult", "ensure_loaded", "include", "compile")
-_PROLOG_HONOURS = (*HARMLESS, *_CONSULTS, "op", "use_module")
-_HOOKS = (("false", 0), ("prune", 1), ("refine", 2), ("cost", 3), ("prove", 2), ("redundant", 2))
+_SUFFIXES = {"pos": ".f", "neg": ".n"}
+_BEGIN = {"begin_in_pos": "pos", "begin_in_neg": "neg"}
+# Directives that only set up Aleph or its notebook, or silence warnings.
+_SETTING_UP = ("aleph", "begin_bg", "end_bg", "use_rendering", "style_check")
+# Directives that are Prolog's and not Aleph's.
+_PROLOGS = (*DECLARING, *CONSULTING, *CONDITIONAL, "op", "use_module", "set_prolog_flag")
+# The predicates with which a task can steer Aleph's search.
+_HOOKS = (
+    *(("false", 0), ("aleph_false", 0), ("prune", 1), ("refine", 2)),
+    *(("cost", 3), ("prove", 2), ("redundant", 2)),
+)
 
 
 def load_aleph(path: Path, target: str | int | None = None, world: str | None = None) -> Task:
-    """The target is the relation of the examples. All the faults found are raised as one."""
-    faults = list[InputError]()
-    declared = Declarations(faults)
-    knowledge = _Knowledge(_text(path), path, path.parent.resolve(), declared, {path.resolve()})
-    positives, negatives = (_examples(path.with_suffix(end), faults) for end in (".f", ".n"))
+    """Read an Aleph task. All the faults of its files are raised together, as `Faults`.
+
+    Parameters
+    ----------
+    path
+        NAME.b, or a file that holds the whole task.
+    target
+        The name of the relation to learn, if there are examples of several.
+    world
+        With `closed`, the atoms that are not listed are negative. By default they are unlabelled.
+    """
+    reader = _AlephReader(path.parent)
+    reader.read(PrologText.of_file(path))
+    if not reader.has_sections:
+        for sign, suffix in _SUFFIXES.items():
+            reader.read_examples(sign, path.with_suffix(suffix))
+    positives, negatives = reader.examples["pos"], reader.examples["neg"]
     heads = [key for key in {**positives, **negatives} if target in (None, key[0])]
     if len(heads) != 1:
+        where = f"in {path.stem}.f and {path.stem}.n"
+        where = "after `:- begin_in_pos.`" if path.suffix == ".pl" else where
         cause = f"the examples are of {listing(n for n, _ in heads) or target or 'no relation'}"
-        mend = f"List one relation's in {path.stem}.f and {path.stem}.n, or choose with --target."
-        raise Faults(*faults, *knowledge.unparsed, InputError(cause, mend, Place(str(path))))
-    task = Task({}, heads[0], positives.get(heads[0], []), negatives.get(heads[0], []))
-    task = declared.applied(replace(task, source=str(path)), knowledge.facts)
-    if faults:
-        raise Faults(*faults, *knowledge.unparsed)
-    defined = {*knowledge.beyond, *(clause.head.signature for clause, _ in knowledge.rules)}
-    if hooks := [f"{name}/{arity}" for name, arity in _HOOKS if (name, arity) in defined]:
-        task = replace(task, notes=(*task.notes, f"{path}: hooks not run: {listing(hooks)}."))
-    try:
-        return with_background(task, knowledge, knowledge.files, world)
-    except NotParsed:
-        raise Faults(*knowledge.unparsed) from None
+        suggestion = f"List one relation's {where}, or choose with {option('target')}."
+        no_target = InputError(cause, suggestion, Place(str(path)))
+        raise Faults(*reader.faults, *reader.syntax_errors, no_target)
+    head = heads[0]
+    true, false = (list(dict.fromkeys(rows.get(head, ()))) for rows in (positives, negatives))
+    task = reader.declarations.applied(Task({}, head, true, false, source=str(path)), reader)
+    if reader.faults:
+        raise Faults(*reader.faults, *reader.syntax_errors)
+    notes = [*task.notes, *reader.not_run]
+    if hooks := [f"{name}/{arity}" for name, arity in _HOOKS if (name, arity) in reader.clauses]:
+        notes.append(f"{path}: hooks not run: {listing(hooks)}.")
+    return with_background(replace(task, notes=tuple(notes)), reader, world)
 
 
-class _Knowledge(PrologFile):
-    """A file with those that it consults. `files` has their texts, less what is read here."""
+class _AlephReader(DatalogReader):
+    """Reads a background, and takes Aleph's declarations and examples out of it."""
 
-    def __init__(
-        self, text: str, path: Path, folder: Path, declared: Declarations, seen: set[Path]
-    ) -> None:
-        self._folder, self._declared, self._seen = folder, declared, seen
-        self._taken: list[int] = []
-        self._others: list[_Knowledge] = []
-        super().__init__(text, str(path), partly=True)
-        parts, end = [], 0
-        for start in self._taken:
-            parts.append(text[end:start])
-            end = end_of_statement(text, start)
-            parts.append(re.sub(".", " ", text[start:end]))
-        self.files = [("".join(parts) + text[end:], str(path))]
-        for other in self._others:
-            self.files += other.files
-            self.include(other)
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.faults: list[InputError] = []
+        self.declarations = Declarations(self.faults)
+        self.not_run: list[str] = []  # notes on directives
+        self.examples: dict[str, dict[Signature, list[Row]]] = {
+            sign: defaultdict(list) for sign in _SUFFIXES
+        }
+        self.has_sections = False
+        self._section: str | None = None  # the sign of the examples that are being listed
+        self._section_start = 0
+        self._errors_before = 0  # how many syntax errors the file had when the section began
 
-    def _read_directive(self, directive: PrologTerm, start: int) -> None:
-        goals = conjuncts(directive)
-        others = [goal for goal in goals if not self._reads(goal, self.place(start))]
-        if not others:
-            self._taken.append(start)
-        for goal in others:
-            super()._read_directive(goal, start)
-
-    def _reads(self, goal: PrologTerm, place: Place) -> bool:
-        match goal:
-            case Structure(name, (PrologList() as files,)) if name in _CONSULTS:
-                return self._reads(files, place)
-            case Structure(name, (file,)) if name in _CONSULTS:
-                return self._reads(PrologList((file,)), place)
-            case PrologList(files, None) if all(names := list(map(_file_name, files))):
-                for name in names:
-                    self._consult(name, place)
-            case Structure(name, arguments) if name in DECLARATIONS:
-                self._declared.add(name, arguments, place)
-            case Structure("style_check"):
-                pass
-            case Structure(name) if name not in _PROLOG_HONOURS:
-                self.notes.append(f"{place}: this directive is not run: {name}.")
-            case _:
-                return False
-        return True
-
-    def _consult(self, name: str, place: Place) -> None:
-        path = Path(self.source).parent / name
-        if os.path.isfile(f"{path}.pl"):
-            path = Path(f"{path}.pl")
+    def read_examples(self, sign: str, path: Path) -> None:
+        """Read NAME.f or NAME.n. As in Aleph, a missing file is an empty one."""
+        if not path.exists():
+            return None
         try:
-            if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self._folder):
-                raise InputError(f"{name} is outside the task's folder", "Copy it there.")
-            text = _text(path)
+            file = PrologText.of_file(path)
         except InputError as error:
-            return self._declared.faults.append(error.at(place))
-        if path.resolve() not in self._seen:
-            self._seen.add(path.resolve())
-            self._others.append(_Knowledge(text, path, self._folder, self._declared, self._seen))
+            return self.faults.append(error)
+        for statement in file.statements():
+            self._add_example(sign, statement, file)
+        return self.faults.extend(file.syntax_errors)
+
+    def _add_example(self, sign: str, statement: PrologStatement, file: PrologText) -> None:
+        content, start = statement
+        match content:
+            case FactRun():
+                relation, rows = content.as_plain_facts()
+                self.examples[sign][relation, len(rows[0])] += rows
+            case Structure(name, (_, *_) as arguments) if name != ":-":
+                try:
+                    row = example_row(content, file, start)
+                except InputError as error:
+                    return self.faults.append(error)
+                self.examples[sign][name, len(arguments)].append(row)
+            case _:
+                suggestion = "Write a fact with no variable, such as active(d1)."
+                self.faults.append(
+                    InputError("this is not an example", suggestion, file.place(start))
+                )
         return None
 
+    def _read_file(self, file: PrologText) -> None:
+        super()._read_file(file)
+        if self._section:
+            cause = f"this list of examples has no `:- end_in_{self._section}.`"
+            self.faults.append(InputError(cause, "Add it.", file.place(self._section_start)))
+            self._section = None
 
-def _file_name(term: PrologTerm) -> str:
-    """The name that `data`, `'data.pl'` or `folder/data` spells, or else nothing."""
-    match term:
-        case Structure("/", (folder, file)):
-            return f"{_file_name(folder)}/{_file_name(file)}"
-        case Structure(name, ()):
-            return name
-    return getattr(term, "text", "")
+    def _read_statement(self, statement: PrologStatement, rest: TextForProlog) -> None:
+        file, (content, start) = rest.file, statement
+        match content:
+            case Structure(":-", (Structure(marker),)) if marker in _BEGIN and not self._section:
+                self._check_unconditional(file.place(start))
+                self.has_sections = True
+                self._section, self._section_start = _BEGIN[marker], start
+                self._errors_before = len(file.syntax_errors)
+            case Structure(":-", (Structure(marker, ()),)) if marker == f"end_in_{self._section}":
+                rest.leave_out(self._section_start, file.end_of_statement(start))
+                self._section = None
+                # SWI-Prolog won't see these lines, so it can't make up for an error in them.
+                self.faults += file.syntax_errors[self._errors_before :]
+                del file.syntax_errors[self._errors_before :]
+            case _ if self._section:
+                self._add_example(self._section, statement, file)
+            case _:
+                super()._read_statement(statement, rest)
 
+    def _read_directive(self, goal: PrologTerm, rest: TextForProlog, start: int) -> bool:
+        place = rest.file.place(start)
+        match goal:
+            case Structure(name, arguments) if name in DECLARATIONS:
+                self._check_unconditional(place)
+                self.declarations.add(name, arguments, place)
+            case Structure(name) if name in _SETTING_UP:
+                pass
+            case Structure("use_module", (Structure("library", (Structure("aleph"),)),)):
+                pass
+            case Structure(name) if name not in _PROLOGS and not rest.file.may_change_facts:
+                self.not_run.append(f"{place}: this directive is not run: {name}.")
+            case _:
+                return super()._read_directive(goal, rest, start)
+        return True
 
-class _ExampleFile(PrologFile):
-    def _read_clause(self, head: PrologTerm, start: int) -> None:
-        with suppress(InputError):
-            if isinstance(head, Structure) and head.arguments and head.name != ":-":
-                return self._file(head.name, [tuple(map(constant_of, head.arguments))], start)
-        mend = "Write a fact with no variable, such as active(d1)."
-        return self.unparsed.append(InputError("this is not an example", mend, self.place(start)))
+    def _check_unconditional(self, place: Place) -> None:
+        if self._open_conditions:
+            cause = "Aleph's declarations and examples can't depend on `:- if`"
+            self.faults.append(InputError(cause, "Move this out of the condition.", place))
 
-
-def _examples(path: Path, faults: list[InputError]) -> dict[Signature, list[Row]]:
-    """Like Aleph, it takes a missing file for an empty one."""
-    try:
-        file = _ExampleFile(_text(path) if path.exists() else "", str(path), partly=True)
-    except InputError as error:
-        faults.append(error)
-        return {}
-    faults += file.unparsed
-    return file.facts
-
-
-def _text(path: Path) -> str:
-    return read_text(path, "Check its name and its encoding.")
+    def _consult(self, names: list[str], rest: TextForProlog, start: int) -> bool:
+        """Read the named files. One that can't be read is a fault, since it may hold modes."""
+        files = []
+        for name in names:
+            try:
+                files.append(self._file_named(name, rest.file))
+            except InputError as error:
+                self.faults.append(error.at(rest.file.place(start)))
+        self._read_in_place(files, rest, start)
+        return True

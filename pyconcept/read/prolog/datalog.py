@@ -1,302 +1,378 @@
-"""The facts and Datalog rules of a Prolog file. Anything else raises `NotDatalog`."""
+"""Translate as much of a Prolog background as possible into facts and Datalog rules.
+
+Datalog is the fast path: it needs no SWI-Prolog, and every search can use it directly. A relation
+is translated only if its least model is what SWI-Prolog would answer for it. For each other
+relation the reason is kept, and `background.py` then decides whether the task needs SWI-Prolog.
+"""
 
 from __future__ import annotations
 
-import re
+import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache
-from itertools import repeat
+from collections.abc import Iterator
+from pathlib import Path
 
-from pyconcept.core.shipped import shipped_text
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.checks import check_safe
 from pyconcept.logic.clause import UNEQUAL, Clause, Literal, Row, Signature, Term
 from pyconcept.logic.constants import constant_of
+from pyconcept.logic.export.prolog import is_built_in
 from pyconcept.logic.prolog.terms import (
     PrologList,
     PrologTerm,
     PrologVariable,
     Structure,
     conjuncts,
+    subterms,
 )
+from pyconcept.read.prolog.text import CHANGING_FACTS, FactRun, PrologStatement, PrologText
 
-HARMLESS = ("style_check", "discontiguous", "dynamic", "multifile", "table")
-_BEYOND = {
+DECLARING = ("discontiguous", "dynamic", "multifile", "table")
+CONSULTING = ("consult", "reconsult", "ensure_loaded", "include", "compile")
+CONDITIONAL = {"if": 1, "elif": 0, "else": 0, "endif": -1}  # with the change in depth
+
+_NEGATIONS, _INEQUALITIES = ("\\+", "not"), ("\\=", "\\==")
+# What messages call each construct that Datalog lacks.
+_CONSTRUCTS = {
     "!": "a cut",
     "=": "unification",
     **dict.fromkeys([";", "|", "->", "*->"], "a disjunction"),
     **dict.fromkeys(["is", "<", ">", "=<", ">=", "=:=", "=\\="], "arithmetic"),
     **dict.fromkeys([",", ":-", "-->", "=>", ":"], "this kind of clause"),
+    **{name: f"{name} in this place" for name in (*_NEGATIONS, *_INEQUALITIES, UNEQUAL)},
 }
-_PIECE = 30_000  # characters of a run that are cut up at once, so that memory is reused
-_MOST_UNPARSED = 20  # syntax errors, after which a file is taken not to be Prolog
-_STATEMENT = re.compile(r"(?>0'.|'[^'\n]*'|%.*|/\*[\s\S]*?\*/|[\s\S])*?(\.(?=\s|%)|\Z)")
-# These take apart what the grammar's FACTS has matched.
-_FACT = re.compile(r"(\w+)\(((?:'[^']*'|[^')])*)\)")
-_NEXT_FACT = re.compile(r"\)\.\s+")
-_CELL = re.compile(r"'[^']*'|\[[^]]*\]|[^, ]+")
-_PADDED = re.compile(r"\.(?:[0-9]+0[,)]|0000)")
-_DECIMAL = re.compile(r"(?<=[(,])-?[0-9]++\.(?:[0-9]+0|0000[0-9]+)(?=[,)])")
-_LIST_FACTS = "Only facts and rules over constants and variables are read; list the facts."
+_EXPANSIONS = ("term_expansion", "goal_expansion")
+_LIST_THE_FACTS = "Only facts and rules over constants and variables are read; list the facts."
 
 
-class NotDatalog(InputError):
-    """Prolog that only SWI-Prolog can answer."""
+class DatalogReader:
+    """Collects a background from a Prolog file and the files that it consults.
 
+    Parameters
+    ----------
+    folder
+        The task's folder. No file outside it is consulted.
 
-class NotParsed(NotDatalog):
-    """A syntax error, unless the file has operators of its own or a rare form of SWI-Prolog's."""
-
-
-class PrologFile:
-    """With `signed`, statements are `pos(atom).` and `neg(atom).`, filed under `pos(name`.
-
-    If the file may be `mixed`, other statements only set `has_background`. If it may be Datalog
-    only `partly`, what is not goes in `beyond`, and what has a syntax error in `unparsed`.
+    Attributes
+    ----------
+    facts, rules
+        The clauses that are Datalog. Each rule comes with its place.
+    declared
+        The relations that a directive such as `dynamic` names, which may have no clause.
+    untranslated
+        For each relation that has a clause which is not Datalog, the first such error.
+    clauses
+        For each relation, its clauses other than ground facts, as they were parsed.
+    directives
+        The directives that only SWI-Prolog could run, each with the error that says so.
+    syntax_errors
+        The statements that could not be parsed.
+    reasons_for_prolog
+        What may change the meaning of any relation, such as a new priority for an operator.
+        With any of these, nothing that was translated can be trusted.
+    files
+        The text and the path of each part of the background, in the order of loading.
+    notes
+        What to tell the user if the Datalog is used.
+    decimals
+        The decimal numbers among the constants, which a written rule may spell otherwise.
     """
 
-    def __init__(
-        self,
-        text: str,
-        source: str,
-        *,
-        signed: bool = False,
-        mixed: bool = False,
-        partly: bool = False,
-    ) -> None:
-        self.text, self.source, self.signed, self._mixed = text, source, signed, mixed
-        self.has_background, self._partly = False, partly
+    def __init__(self, folder: Path) -> None:
+        self.facts: dict[Signature, list[Row]] = defaultdict(list)
         self.rules: list[tuple[Clause, Place]] = []
+        self.declared: set[Signature] = set()
+        self.untranslated: dict[Signature, InputError] = {}
+        self.clauses: dict[Signature, list[PrologTerm]] = defaultdict(list)
+        self.directives: list[tuple[PrologTerm, InputError]] = []
+        self.syntax_errors: list[InputError] = []
+        self.reasons_for_prolog: list[InputError] = []
+        self.files: list[tuple[str, str]] = []
         self.notes: list[str] = []
-        self.declared: set[str] = set()
-        # Why a relation's clauses are not all here. Under None: a directive, or a grammar rule.
-        self.beyond: dict[Signature | None, NotDatalog] = {}
-        self.floats: set[str] = set()
-        self.positions: dict[Signature, int] = {}  # of each relation's first fact
-        self._rows: dict[Signature, list[Row]] = defaultdict(list)
-        self._constants: dict[str, str] = {}
-        self.unparsed: list[InputError] = []
-        self._line, self._counted = 1, 0
-        for statement, start in self._statements(partly):
-            try:
-                if isinstance(statement, str):
-                    self._read_run(statement, start)
-                else:
-                    self._read_clause(statement, start)
-            except InputError as error:
-                place = error.place or self.place(start)
-                if signed:
-                    raise error.at(place) from None
-                refusal = NotDatalog(error.cause, error.mend, place)
-                if not partly:
-                    raise refusal from None
-                self.beyond.setdefault(_defined_by(statement), refusal)
-        self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self._rows.items()}
+        self.decimals: set[str] = set()
+        self._folder = folder.resolve()
+        self._consulted: dict[Path, PrologText] = {}
+        self._open_conditions = 0  # how many `:- if` have had no `:- endif` yet
 
-    def include(self, other: PrologFile) -> None:
-        """Add what another file has."""
-        for key, rows in other.facts.items():
-            self.facts[key] = list(dict.fromkeys([*self.facts.get(key, ()), *rows]))
-        self.rules += other.rules
-        self.notes += other.notes
-        self.unparsed += other.unparsed
-        self.declared |= other.declared
-        self.floats |= other.floats
-        self.beyond = other.beyond | self.beyond
+    def read(self, file: PrologText) -> None:
+        """Read the task's main `file`."""
+        self._read_file(file)
+        self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
+        if self.directives and any(f.may_change_facts for f in self._consulted.values()):
+            self.reasons_for_prolog += [e for goal, e in self.directives if self._may_assert(goal)]
 
-    def place(self, position: int) -> Place:
-        if position < self._counted:
-            self._line, self._counted = 1, 0
-        self._line += self.text.count("\n", self._counted, position)
-        self._counted = position
-        start, end = self.text.rfind("\n", 0, position) + 1, self.text.find("\n", position)
-        line = self.text[start : end if end >= 0 else None]
-        return Place(self.source, self._line, position - start + 1, line)
+    def _may_assert(self, directive: PrologTerm) -> bool:
+        own = {name for name, _ in self.clauses}
+        names = {part.name for part in subterms(directive) if isinstance(part, Structure)}
+        return any(name in own or name in CHANGING_FACTS for name in names)
 
-    def _statements(self, goes_on: bool) -> Iterator[tuple[PrologTerm | str, int]]:
-        """Clauses and runs of facts. The parser is built only if there is more than the latter."""
-        position, facts, layout = 0, _terminal("FACTS"), _terminal("LAYOUT")
-        while token := layout(self.text, position) or facts(self.text, position):
-            if token.lastgroup:
-                yield token[0], position
-            position = token.end()
-        while position < len(self.text) and len(self.unparsed) < _MOST_UNPARSED:
-            from pyconcept.logic.prolog.parser import PrologSyntaxError, parse_prolog
+    def _read_file(self, file: PrologText) -> None:
+        self._consulted[Path(file.source).resolve()] = file
+        rest = TextForProlog(file)
+        for statement in file.statements():
+            self._read_statement(statement, rest)
+        self.files.append(rest.take(len(file.text)))
+        self.syntax_errors += file.syntax_errors
+        self.decimals |= file.decimals
 
-            try:
-                yield from parse_prolog(" " * position + self.text[position:])
-                return
-            except PrologSyntaxError as error:
-                kind = InputError if self.signed else NotParsed
-                self.unparsed.append(kind(str(error), "Correct it.", self.place(error.position)))
-                if not goes_on:
-                    raise self.unparsed[0] from None
-                start = end = position
-                while end <= error.position and end < len(self.text):
-                    start, end = end, end_of_statement(self.text, end)
-                with suppress(PrologSyntaxError):
-                    yield from parse_prolog(" " * position + self.text[position:start])
-                position = max(end, position + 1)
+    def _read_statement(self, statement: PrologStatement, rest: TextForProlog) -> None:
+        content, start = statement
+        match content:
+            case FactRun():
+                self._read_facts(content, rest.file, start)
+            case Structure(":-" | "?-", (directive,)):
+                goals = conjuncts(directive)
+                dealt_with = [self._read_directive(goal, rest, start) for goal in goals]
+                if all(dealt_with):
+                    rest.leave_out(start, rest.file.end_of_statement(start))
+            case _:
+                self._read_clause(content, rest.file, start)
 
-    def _read_run(self, run: str, start: int) -> None:
-        if "'" in run or "[" in run:
-            return self._read_mixed_run(run, start)
-        at = 0
-        while at < len(run):
-            following = _NEXT_FACT.search(run, at + _PIECE)
-            end = following.end() if following else len(run)
-            self._read_plain_run(run[at:end], start + at)
-            at = end
-        return None
+    def _read_facts(self, run: FactRun, file: PrologText, start: int) -> None:
+        relation, rows = run.as_plain_facts()
+        key = relation, len(rows[0])
+        if key not in self.facts or self._open_conditions:
+            self._check_definable(key, file, start)
+        if run.list_at is not None and key not in self.untranslated:
+            self.untranslated[key] = _not_datalog("a list", file.place(run.list_at))
+        self.facts[key] += rows
 
-    def _read_plain_run(self, run: str, start: int) -> None:
-        facts = "".join(run.split())
-        if _PADDED.search(facts):
-            spelled = cache(self._decimal)
-            facts = _DECIMAL.sub(lambda found: spelled(found[0]), facts)
-        nested = facts.endswith(")).")
-        if self.signed and not nested:
-            return self._not_an_example()
-        depth = 2 if self.signed else 1
-        opening, closing = "(".join(facts.split("(", depth)[:depth]), ")" * depth + "."
-        cells = facts[len(opening) + 1 : -len(closing)].split(f"{closing}{opening}(")
-        if nested and not self.signed:
-            return self._file(opening, list(zip(cells)), start)
-        if len(commas := set(map(str.count, cells, repeat(",")))) == 1:
-            # One string for each constant spares memory, and makes later look-ups quick.
-            flat = ",".join(cells).split(",")
-            shared = map(self._constants.setdefault, flat, flat)
-            rows = list(zip(*[shared] * (commas.pop() + 1), strict=True))
-            return self._file(opening, rows, start)
-        rows = [tuple(cell.split(",")) for cell in cells]
-        for row, written in zip(rows, run.split(")."), strict=False):
-            self._file(opening, [row], start + len(written) - len(written.lstrip()))
-            start += len(written) + 2
-        return None
+    def _read_clause(self, term: PrologTerm, file: PrologText, start: int) -> None:
+        key = _defined_by(term)
+        try:
+            translation = _Translation(term, file, start)
+        except InputError as error:
+            error.place = error.place or file.place(start)
+            if key is None or key[0] in _EXPANSIONS:
+                return self.reasons_for_prolog.append(error)
+            self.clauses[key].append(term)
+            self.untranslated.setdefault(key, error)
+            return None
+        clause = translation.clause
+        key = clause.head.signature
+        self._check_definable(key, file, start)
+        if not clause.body:
+            return self.facts[key].append(tuple(map(str, clause.head.arguments)))
+        self.clauses[key].append(term)
+        return self.rules.append((clause, file.place(start)))
 
-    def _read_mixed_run(self, run: str, start: int) -> None:
-        if self.signed:
-            return self._not_an_example()
-        for fact in _FACT.finditer(run):
-            cells = _CELL.findall(fact[2])
-            key = fact[1], len(cells)
-            if key not in self.beyond and any(cell[0] == "[" for cell in cells):
-                place = self.place(start + run.index("[", fact.start()))
-                self.beyond[key] = NotDatalog("a list is not Datalog", _LIST_FACTS, place)
-                if not self._partly:
-                    raise self.beyond[key]
-            row = (
-                constant_of(Structure(cell[1:-1])) if cell[0] == "'" else self._decimal(cell)
-                for cell in cells
-            )
-            self._file(fact[1], [tuple(row)], start + fact.start())
-        return None
+    def _check_definable(self, key: Signature, file: PrologText, start: int) -> None:
+        """Leave a relation to SWI-Prolog if a clause for it at `start` might not be loaded."""
+        if key[0] in _EXPANSIONS:
+            self.reasons_for_prolog.append(_not_datalog("an expansion", file.place(start)))
+        elif key in self.untranslated:
+            return
+        elif self._open_conditions:
+            self.untranslated[key] = _not_datalog("a clause after `:- if`", file.place(start))
+        elif is_built_in(key):
+            cause = f"{key[0]}/{key[1]} is built into Prolog"
+            self.untranslated[key] = InputError(cause, "Rename it.", file.place(start))
 
-    def _decimal(self, cell: str) -> str:
-        """A cell in its one spelling, if it is a decimal."""
-        if "." in cell:
-            self.floats.add(cell := constant_of(float(cell)))
-        return cell
-
-    def _file(self, relation: str, rows: list[Row], start: int) -> None:
-        self.positions.setdefault((relation, len(rows[0])), start)
-        self._rows[relation, len(rows[0])] += rows
-
-    def _read_clause(self, head: PrologTerm, start: int) -> None:
-        sign, body = "", list[PrologTerm]()
-        match head:
-            case Structure(":-" | "?-", (directive,)) if not self._mixed:
-                return self._read_directive(directive, start)
-            case Structure("pos" | "neg" as word, (head,)) if self.signed:
-                sign = f"{word}("
-            case _ if self.signed:
-                return self._not_an_example()
-            case Structure(":-", (head, goals)):
-                body = conjuncts(goals)
-        names: list[str] = []
-        first = self._atom(head, names)
-        clause = Clause(first, tuple(self._literal(goal, names) for goal in body))
-        if not (body or names):
-            return self._file(sign + first.relation, [tuple(map(str, first.arguments))], start)
-        check_safe(clause, names, self.place(start))
-        return self.rules.append((clause, self.place(start)))
-
-    def _read_directive(self, directive: PrologTerm, start: int) -> None:
-        if not (isinstance(directive, Structure) and directive.name in HARMLESS):
-            mend = "Directives are not run. Remove it, and list the facts that it would give."
-            raise InputError("a directive is not Datalog", mend)
-        for named in (part for given in directive.arguments for part in conjuncts(given)):
-            match named:
-                case Structure("/", (Structure(name), _)):
-                    self.declared.add(name)
-                case _ if directive.name != "style_check":
-                    raise InputError("this directive is not Datalog", "Name only name/arity.")
-        self.notes.append(f"{self.place(start)}: {directive.name} has no effect here.")
-
-    def _literal(self, goal: PrologTerm, names: list[str]) -> Literal:
+    def _read_directive(self, goal: PrologTerm, rest: TextForProlog, start: int) -> bool:
+        """Take in one goal of a directive, and return whether SWI-Prolog should not see it."""
+        file = rest.file
+        place = file.place(start)
         match goal:
-            case Structure("\\=" | "\\==", (_, _) as sides):
-                return Literal(UNEQUAL, tuple(self._argument(side, names) for side in sides))
-            case Structure("\\+" | "not", (denied,)):
-                atom = self._atom(denied, names)
-                return Literal(atom.relation, atom.arguments, negated=True)
-        return self._atom(goal, names)
+            case _ if names := _consulted_names(goal):
+                if self._consult(names, rest, start):
+                    return True
+            case Structure(name) if name in CONDITIONAL:
+                self._open_conditions = max(0, self._open_conditions + CONDITIONAL[name])
+                return False
+            case Structure(name, arguments) if name in (*DECLARING, "style_check"):
+                for named in _items(arguments) if name in DECLARING else ():
+                    self._declare(named, file, start)
+                self.notes.append(f"{place}: {name} has no effect here.")
+                return False
+            case Structure("op", (_, _, names)) if any(map(_is_operator, _items([names]))):
+                self.reasons_for_prolog.append(_not_datalog("a change to an operator", place))
+            case Structure("set_prolog_flag", (Structure("double_quotes"), _)):
+                self.reasons_for_prolog.append(_not_datalog("the flag double_quotes", place))
+        self.directives.append((goal, _not_datalog("a directive", place)))
+        return False
 
-    def _atom(self, goal: PrologTerm, names: list[str]) -> Literal:
+    def _declare(self, named: PrologTerm, file: PrologText, start: int) -> None:
+        match named:
+            case Structure("/" | "//" as slash, (Structure(name, ()), int(arity))):
+                key = name, arity + 2 if slash == "//" else arity
+                self.declared.add(key)
+                self._check_definable(key, file, start)
+            case Structure(name, modes) if name not in ("/", ":"):  # as in `table path(_,_,min)`
+                error = _not_datalog("mode-directed tabling", file.place(start))
+                self.untranslated.setdefault((name, len(modes)), error)
+
+    def _consult(self, names: list[str], rest: TextForProlog, start: int) -> bool:
+        """Read the named files in the place of the directive. Return whether all could be read."""
+        try:
+            files = [self._file_named(name, rest.file) for name in names]
+        except InputError:
+            return False  # SWI-Prolog, too, would go on without them
+        self._read_in_place(files, rest, start)
+        return True
+
+    def _file_named(self, name: str, beside: PrologText) -> PrologText:
+        path = Path(beside.source).parent / name
+        if os.path.isfile(f"{path}.pl"):
+            path = Path(f"{path}.pl")
+        if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self._folder):
+            raise InputError(f"{name} is outside the task's folder", "Copy it there.")
+        return PrologText.of_file(path)
+
+    def _read_in_place(self, files: list[PrologText], rest: TextForProlog, start: int) -> None:
+        self.files.append(rest.take(start))
+        for file in files:
+            if Path(file.source).resolve() not in self._consulted:
+                self._read_file(file)
+
+
+class TextForProlog:
+    """The part of a file that has yet to be passed on to SWI-Prolog, with its line numbers kept."""
+
+    def __init__(self, file: PrologText) -> None:
+        self.file = file
+        self._pieces: list[str] = []
+        self._position = 0  # up to which the text is in `_pieces`, or has been taken
+
+    def leave_out(self, start: int, end: int) -> None:
+        """Keep only the line breaks of the text from `start` to `end`."""
+        text = self.file.text
+        self._pieces += [text[self._position : start], " ", "\n" * text.count("\n", start, end)]
+        self._position = end
+
+    def take(self, end: int) -> tuple[str, str]:
+        """Return the text up to `end` and the file's path. The next text follows on from there."""
+        text = "".join([*self._pieces, self.file.text[self._position : end]])
+        self._pieces, self._position = ["\n" * self.file.text.count("\n", 0, end)], end
+        return text, self.file.source
+
+
+class _Translation:
+    """One Prolog clause as a Datalog `clause`. Raises `InputError` if it isn't one."""
+
+    def __init__(self, term: PrologTerm, file: PrologText, start: int) -> None:
+        self._file = file
+        self._names: list[str] = []  # of the variables, by their numbers
+        head, goals = term, list[PrologTerm]()
+        if isinstance(term, Structure) and term.name == ":-" and len(term.arguments) == 2:
+            head, goals = term.arguments[0], conjuncts(term.arguments[1])
+        self.clause = Clause(self._atom(head), tuple(map(self._literal, goals)))
+        if goals or self._names:
+            check_safe(self.clause, self._names, file.place(start))
+            self._check_order()
+
+    def _check_order(self) -> None:
+        """Prolog runs a test where it stands, but Datalog waits until its variables have values."""
+        bound: set[int] = set()
+        ever_bound = {v for t in self.clause.body if not _is_test(t) for v in t.variables}
+        for literal in self.clause.body:
+            if not _is_test(literal):
+                bound.update(literal.variables)
+            elif early := [v for v in literal.variables if v in ever_bound and v not in bound]:
+                raise _not_datalog(f"a test of {self._names[early[0]]} before it has a value")
+
+    def _literal(self, goal: PrologTerm) -> Literal:
+        match goal:
+            case Structure(name, (_, _) as sides) if name in _INEQUALITIES:
+                return Literal(UNEQUAL, tuple(map(self._argument, sides)))
+            case Structure(name, (denied,)) if name in _NEGATIONS:
+                atom = self._atom(denied)
+                return Literal(atom.relation, atom.arguments, negated=True)
+        return self._atom(goal)
+
+    def _atom(self, goal: PrologTerm) -> Literal:
         if not isinstance(goal, Structure):
             raise InputError("this is not a fact or a goal", "Write it like p(a, X).")
         name, arguments, position = goal
-        if name in _BEYOND or name in ("\\+", "not", "\\=", "\\==", UNEQUAL):
-            cause = f"{_BEYOND.get(name, f'{name} in this place')} is not Datalog"
-            raise InputError(cause, _LIST_FACTS, self.place(position))
+        if name in _CONSTRUCTS:
+            raise _not_datalog(_CONSTRUCTS[name], self._file.place(position))
         if not arguments:
             raise InputError(f"{name} has no arguments", "Give each relation at least one.")
-        return Literal(name, tuple([self._argument(term, names) for term in arguments]))
+        return Literal(name, tuple([self._argument(term) for term in arguments]))
 
-    def _argument(self, term: PrologTerm, names: list[str]) -> Term:
-        if not isinstance(term, PrologVariable):
-            return self._constant(term)
-        if term.name == "_" or term.name not in names:
-            names.append(term.name)
-            return len(names) - 1
-        return names.index(term.name)
-
-    def _constant(self, term: PrologTerm) -> str:
-        parts = [] if self.signed else [term]
-        for part in parts:
+    def _argument(self, term: PrologTerm) -> Term:
+        """Return a variable's number, or a constant. A nested ground term is one constant."""
+        if isinstance(term, PrologVariable):
+            if term.name == "_" or term.name not in self._names:
+                self._names.append(term.name)
+                return len(self._names) - 1
+            return self._names.index(term.name)
+        for part in subterms(term):
             if isinstance(part, PrologList):
-                raise InputError("a list is not Datalog", _LIST_FACTS, self.place(part.position))
-            parts += part.arguments if isinstance(part, Structure) else ()
+                raise _not_datalog("a list", self._file.place(part.position))
         constant = constant_of(term)
         if isinstance(term, float):
-            self.floats.add(constant)
+            self._file.decimals.add(constant)
         return constant
 
-    def _not_an_example(self) -> None:
-        if not self._mixed:
-            raise InputError("this is not an example", "Write pos(f(a)). or neg(f(b)).")
-        self.has_background = True
+
+def _is_test(literal: Literal) -> bool:
+    return literal.negated or literal.relation == UNEQUAL
 
 
-def end_of_statement(text: str, start: int) -> int:
-    """The position after the next full stop, in text that need not parse."""
-    found = _STATEMENT.match(text, start)
-    return found.end() if found else len(text)
+def _not_datalog(what: str, place: Place | None = None) -> InputError:
+    return InputError(f"{what} is not Datalog", _LIST_THE_FACTS, place)
 
 
-def _defined_by(statement: PrologTerm | str) -> Signature | None:
-    match statement:
-        case Structure(":-", (Structure() as head, _)):
-            return _defined_by(head)
-        case Structure(name, arguments) if name not in (":-", "?-", *_BEYOND):
-            return name, len(arguments)
-    return None
+def _defined_by(clause: PrologTerm) -> Signature | None:
+    """Return the relation that SWI-Prolog would add a clause to, or None if that is not clear."""
+    extra = 0  # arguments that a grammar rule adds
+    while True:
+        match clause:
+            case Structure("-->", (clause, _)):
+                extra = 2
+            case Structure(":-" | "=>" | ",", (clause, _)) | Structure(":", (_, clause)):
+                pass
+            case Structure(name, arguments):
+                return name, len(arguments) + extra
+            case _:
+                return None
 
 
-@cache
-def _terminal(name: str) -> Callable[[str, int], re.Match[str] | None]:
-    """The matcher of one of the grammar's two terminals that need no parser."""
-    definition = shipped_text("grammars", "prolog.lark").partition(f"\n{name}.")[2]
-    return re.compile(definition[definition.index("/") + 1 : definition.index("\n/x")], re.X).match
+def _items(terms: list[PrologTerm] | tuple[PrologTerm, ...]) -> Iterator[PrologTerm]:
+    """Yield what a directive lists, with commas or in a list, and without options after `as`."""
+    waiting = list(reversed(terms))
+    while waiting:
+        match waiting.pop():
+            case Structure(",", parts) | PrologList(parts):
+                waiting += reversed(parts)
+            case Structure("as", (listed, _)) | Structure(":", (Structure("user"), listed)):
+                waiting.append(listed)
+            case item:
+                yield item
+
+
+def _is_operator(name: PrologTerm) -> bool:
+    """Whether it is an infix operator of the grammar, by which the file has been parsed."""
+    from pyconcept.logic.prolog.parser import PrologSyntaxError, parse_prolog
+
+    try:
+        return isinstance(name, Structure) and bool(parse_prolog(f"a {name.name} b."))
+    except PrologSyntaxError:
+        return False
+
+
+def _consulted_names(goal: PrologTerm) -> list[str]:
+    """Return the files that a goal such as `[data]` or `consult('data.pl')` names, if any."""
+    match goal:
+        case Structure(name, (files,)) if name in CONSULTING:
+            names = [_file_name(file) for file in _items([files])]
+        case PrologList(files, None):
+            names = [_file_name(file) for file in files]
+        case _:
+            return []
+    return names if all(names) else []
+
+
+def _file_name(term: PrologTerm) -> str:
+    """Return the name that `data`, `'data.pl'` or `folder/data` spells, or else nothing."""
+    parts = []
+    while isinstance(term, Structure) and term.name == "/" and len(term.arguments) == 2:
+        term, last = term.arguments
+        parts.append(last)
+    names = [
+        part.name
+        if isinstance(part, Structure) and not part.arguments
+        else getattr(part, "text", "")
+        for part in (term, *reversed(parts))
+    ]
+    return "/".join(names) if all(names) else ""

@@ -1,143 +1,110 @@
-"""A folder with Popper's bk.pl, exs.pl and bias.pl."""
+"""Read a task in Popper's format: a folder with bk.pl, exs.pl and bias.pl."""
 
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from pyconcept.errors import InputError, Place, listing
-from pyconcept.logic.checks import check_independent, check_layers, needed
-from pyconcept.logic.clause import UNEQUAL, Clause, Literal, Signature
-from pyconcept.logic.features import allowing
-from pyconcept.logic.prolog.background import PrologBackground
+from pyconcept.errors import InputError, Place
+from pyconcept.logic.clause import Row, Signature
+from pyconcept.logic.prolog.terms import Structure
 from pyconcept.logic.task import Task
-from pyconcept.logic.world import in_world
-from pyconcept.read.prolog.datalog import NotDatalog, NotParsed, PrologFile
-from pyconcept.read.prolog.popper_bias import UNTYPED, read_declarations
+from pyconcept.read.prolog.background import UNTYPED, with_background
+from pyconcept.read.prolog.datalog import DatalogReader
+from pyconcept.read.prolog.popper_bias import read_declarations
+from pyconcept.read.prolog.text import FactRun, PrologText, example_row, misnamed
+
+_EXAMPLES = "exs.pl"
+_WHAT_A_FOLDER_IS = "A folder is read as a Popper task, with bk.pl, exs.pl and bias.pl."
 
 
 def load_folder(
-    path: str | os.PathLike[str], *, world: str | None = None, examples: str = "exs.pl"
+    path: str | os.PathLike[str], *, world: str | None = None, examples: str = _EXAMPLES
 ) -> Task:
-    """Atoms that the examples don't list are unlabelled, unless `world` is "closed".
+    """Read a Popper folder. Without its bias.pl, rules can be applied to it but not learned.
 
-    Other `examples`, such as test.pl, may come with a background that replaces bk.pl.
+    Parameters
+    ----------
+    path
+        The folder.
+    world
+        With `closed`, the atoms that are not listed are negative. By default they are unlabelled.
+    examples
+        The name of the file of examples. Any other than exs.pl, such as test.pl, may also hold a
+        background, which then replaces bk.pl.
     """
-    target, types, bias, notes = read_declarations(*_text(path, "bias.pl"))
-    text, source = _without_headings(*_text(path, examples), notes)
-    listed = PrologFile(text, source, signed=True, mixed=examples != "exs.pl")
-    name, arity = target
-    signed = [(f"{sign}({name}", arity) for sign in ("pos", "neg")]
-    for key, position in listed.positions.items():
-        if key not in signed:
-            cause = f"this example is of {key[0][4:]}/{key[1]}, but head_pred is {name}/{arity}"
-            raise InputError(cause, "Correct the one or the other.", listed.place(position))
-    positives, negatives = (listed.facts.get(key, []) for key in signed)
-    task = Task({}, target, positives, negatives, types, bias, source=os.fspath(path))
-    task = replace(task, notes=(*notes, *listed.notes))
-    background = (text, source) if listed.has_background else _text(path, "bk.pl")
-    return with_background(task, PrologFile(*background, partly=True), [background], world)
+    folder, source = Path(path), os.fspath(path)
+    if (folder / "bias.pl").exists():
+        bias = _file(folder / "bias.pl")
+        declared = read_declarations(bias.text, bias.source)
+        task = Task({}, declared.target, types=declared.types, bias=declared.bias, source=source)
+        task = replace(task, notes=tuple(declared.notes))
+    else:
+        task = Task({}, source=source, missing_bias=str(folder / "bias.pl"))
+
+    background = None
+    if (folder / examples).exists() or examples != _EXAMPLES or not task.missing_bias:
+        listed = _PopperExamples(_file(folder / examples), task.target, examples != _EXAMPLES)
+        task = listed.added_to(task)
+        background = listed.file if listed.has_background else None
+    reader = DatalogReader(folder)
+    reader.read(
+        PrologText(background.text, background.source) if background else _file(folder / "bk.pl")
+    )
+    return with_background(task, reader, world)
 
 
-def with_background(
-    task: Task, knowledge: PrologFile, files: list[tuple[str, str]], world: str | None
-) -> Task:
-    """The task with the knowledge as Datalog if that will do, or else with its files as Prolog."""
-    try:
-        if knowledge.unparsed:
-            raise knowledge.unparsed[0]
-        task = _with_datalog(task, knowledge)
-    except NotDatalog as error:
-        prolog = prolog_instead(error, *files)
-        if world not in (None, "open"):
-            cause = "a Prolog background has no list of constants, so its world can only be open"
-            raise InputError(cause, "List the negative examples.", error.place) from None
-        return replace(task, prolog=prolog)
-    return in_world(task, world)
+def _file(path: Path) -> PrologText:
+    return PrologText.of_file(path, _WHAT_A_FOLDER_IS)
 
 
-def prolog_instead(error: NotDatalog, *files: tuple[str, str]) -> PrologBackground:
-    """The files as a Prolog background, if SWI-Prolog is there and can read them."""
-    from pyconcept.logic.prolog.swipl import find_swipl
+class _PopperExamples:
+    """The statements `pos(atom).` and `neg(atom).` of a file, which must all be of one relation."""
 
-    prolog = PrologBackground(files)
-    try:
-        find_swipl(error.place, error.cause)
-        if isinstance(error, NotParsed):
-            prolog.vetted(())
-    except InputError as refusal:
-        raise (error if isinstance(error, NotParsed) else refusal) from None
-    return prolog
+    def __init__(self, file: PrologText, target: Signature | None, may_have_more: bool) -> None:
+        self._notes = []
+        if file.text.startswith("#") or "\n#" in file.text:  # published files have lines like #T1
+            self._notes.append(f"{file.source}: lines that start with # are taken as comments.")
+            lines = ("" if line.startswith("#") else line for line in file.text.split("\n"))
+            file = PrologText("\n".join(lines), file.source)
+        self.file, self._target = file, target
+        self._whose = "head_pred" if target else "the first one's relation"
+        self._rows: dict[str, list[Row]] = defaultdict(list)  # by sign
+        self.has_background = False
+        for content, start in file.statements():
+            match content:
+                case FactRun(relation, rows, sign) if sign:
+                    self._add(sign, relation, rows, start)
+                case Structure("pos" | "neg" as sign, (Structure(name, (_, *_)) as atom,)):
+                    self._add(sign, name, [example_row(atom, file, start)], start)
+                case _ if may_have_more:
+                    self.has_background = True
+                case _:
+                    suggestion = "Write pos(f(a)). or neg(f(b))."
+                    raise InputError("this is not an example", suggestion, file.place(start))
+        if file.syntax_errors:
+            raise file.syntax_errors[0]
 
+    def _add(self, sign: str, relation: str, rows: list[Row], start: int) -> None:
+        key = relation, len(rows[0])
+        name, arity = self._target = self._target or key
+        if key != self._target or relation == "-":
+            place: Place = self.file.place(start)
+            cause = f"this example is of {relation}/{key[1]}, but {self._whose} is {name}/{arity}"
+            raise misnamed(place) or InputError(cause, "Correct the one or the other.", place)
+        self._rows[sign] += rows
 
-def _with_datalog(task: Task, knowledge: PrologFile) -> Task:
-    """Only what the bias can reach must be Datalog. Facts of the target are its known facts."""
-    target, beyond = task.head, dict(knowledge.beyond)
-    defined = {*knowledge.facts, *(clause.head.signature for clause, _ in knowledge.rules)}
-
-    def is_known(key: Signature) -> bool:
-        return key in defined or key == target or key[0] in (UNEQUAL, *knowledge.declared)
-
-    for clause, place in knowledge.rules:
-        for part in clause.body:
-            if not is_known(part.signature):
-                cause = f"{part.relation}/{len(part.arguments)} is not defined in this file"
-                beyond.setdefault(part.signature, NotDatalog(cause, "", place))
-    clauses = [clause for clause, _ in knowledge.rules]
-    asking = Clause(Literal("", ()), tuple(Literal(n, (0,) * k) for n, k in task.bias.relations))
-    reached = _read_by(clauses, asking) | {target}
-    if unknown := [key for key in beyond if key in reached]:
-        raise beyond[unknown[0]]
-    if beyond and not all(map(is_known, reached)):
-        raise next(iter(beyond.values()))  # in a file of Prolog, it may be a library's
-    barred = {*beyond, target}
-    kept = [
-        (clause, place)
-        for clause, place in knowledge.rules
-        if clause.head.signature in reached
-        or barred.isdisjoint({clause.head.signature, *_read_by(clauses, clause)})
-    ]
-    background, places = tuple(clause for clause, _ in kept), [place for _, place in kept]
-    check_independent(background, places, target)
-    check_layers(background, places)
-    facts = {key: rows for key, rows in knowledge.facts.items() if key not in beyond}
-    notes = [*task.notes, *knowledge.notes]
-    if unused := [f"{key[0]}/{key[1]}" if key else "directives" for key in knowledge.beyond]:
-        notes.append(f"{knowledge.source}: not Datalog, and not needed: {listing(unused)}.")
-    if empty := [f"{key[0]}/{key[1]}" for key in task.bias.relations if key not in defined]:
-        if any(cell.startswith("[") for row in task.positives for cell in row):
-            raise NotDatalog(f"{empty[0]} is not defined in this file", "", Place(knowledge.source))
-        notes.append(f"{knowledge.source}: no facts, so never true: {listing(empty)}.")
-    loose = {number: number for number in knowledge.floats}  # a rule may say 1.50
-    if target in facts:
-        notes.append(f"{knowledge.source}: rules may use its facts of {target[0]} (--observed).")
-        task = allowing(replace(task, bias=replace(task.bias, recursion=False)), observed=True)
-    task = replace(task, facts=facts, background=background, notes=tuple(notes), loose=loose)
-    is_untyped = task.bias.numbers and task.types[target][0] == UNTYPED
-    return allowing(task, numbers=True) if is_untyped else task
-
-
-def _read_by(clauses: list[Clause], start: Clause) -> set[Signature]:
-    return {part.signature for clause in (start, *needed(clauses, [start])) for part in clause.body}
-
-
-def _without_headings(text: str, source: str, notes: list[str]) -> tuple[str, str]:
-    """Some published examples have a line such as `#T1`, which is not Prolog."""
-    if "\n#" not in f"\n{text}":
-        return text, source
-    notes.append(f"{source}: lines that start with # are taken as comments.")
-    return "\n".join("" if line[:1] == "#" else line for line in text.split("\n")), source
-
-
-def _text(folder: str | os.PathLike[str], name: str) -> tuple[str, str]:
-    mend = "A folder is read as a Popper task, with bk.pl, exs.pl and bias.pl."
-    return read_text(Path(folder, name), mend), str(Path(folder, name))
-
-
-def read_text(path: Path, mend: str) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except (OSError, ValueError) as error:
-        cause = f"the file can't be read: {getattr(error, 'strerror', 'it is not UTF-8 text')}"
-        raise InputError(cause, mend, Place(str(path))) from None
+    def added_to(self, task: Task) -> Task:
+        """Return the task with these examples, and with their relation as its target."""
+        if self._target is None:
+            return task
+        return replace(
+            task,
+            target=self._target,
+            positives=list(dict.fromkeys(self._rows["pos"])),
+            negatives=list(dict.fromkeys(self._rows["neg"])),
+            types=task.types or {self._target: (UNTYPED,) * self._target[1]},
+            notes=(*task.notes, *self._notes),
+        )

@@ -1,7 +1,13 @@
-"""The declarations of a Popper bias.pl."""
+"""Turn the declarations of a Popper bias.pl into a `ClauseBias`.
+
+Despite its name, bias.pl is an answer set program. Its facts, such as `body_pred(has_car,2).`,
+declare the language, and rules may generate them. Its constraints forbid some clauses. They are
+kept as text, and the search later puts each candidate clause to them.
+"""
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,9 +16,9 @@ from pyconcept.errors import InputError, Place, listing
 from pyconcept.logic.bias import EVERY_TYPE, NUMBER, ClauseBias
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
+from pyconcept.read.prolog.background import UNTYPED
+from pyconcept.read.prolog.text import NAME_RULE, as_name
 from pyconcept.solver.bias_file import BiasFile, of_facts, simple_facts
-
-UNTYPED = "any"
 
 _SWITCHES = ("enable_recursion", "enable_pi", "allow_singletons", "magic_value_all")
 _DECLARATIONS = (
@@ -20,16 +26,22 @@ _DECLARATIONS = (
     *("magic_value_type", "magic_value", "numerical_pred"),  # MagicPopper's and NumSynth's
 )
 _COMPARISONS = ("geq", "leq")
-_REMARKS = {
+# Declarations that are known but not used, each with its note.
+_NOT_USED = {
     "max_clauses": "max_clauses limits Popper's candidates, not its programs, so it is not used.",
     "non_datalog": "non_datalog is not used: every head variable occurs in the body.",
     "max_magic": "max_magic is not used: a constant costs no literal here.",
     "max_numeric": "max_numeric is not used: a comparison counts toward max_body.",
-    "bounds": "bounds is not used: each cut lies between two numbers of the data.",
+    "bounds": "bounds is not used: each threshold lies between two numbers of the data.",
 }
+# A fact that declares something, and a word in it that was meant as a name but is not one.
+_DECLARING_FACT = re.compile(rf"\b(?:{'|'.join(_DECLARATIONS)})\([\w\s,()'-]*\)\s*\.")
+_BAD_NAME = re.compile(r"'[A-Za-z][\w-]*'|\b[A-Z][\w-]*|\b[a-z]\w*(?:-\w+)+")
 
 
 class Declared(NamedTuple):
+    """What a bias.pl says, with notes on the declarations that are not used."""
+
     target: Signature
     types: Types
     bias: ClauseBias
@@ -37,81 +49,128 @@ class Declared(NamedTuple):
 
 
 def read_declarations(text: str, source: str) -> Declared:
-    """The target, the types and the bias that the text of a bias.pl declares."""
-    atoms, counts, constrains, read = _read(text, source)
-    said: dict[str, list[list[str]]] = defaultdict(list)
-    for name, *arguments in atoms:
-        said[name].append(list(_words(arguments)))
-
-    def refusal(cause: str, mend: str, name: str, *first: str) -> InputError:
-        from pyconcept.solver.extension import Extension
-
-        uses = [use for use in Extension(text, source).uses if use.name == name]
-        places = [use.place for use in uses if use.arguments[: len(first)] == first]
-        return InputError(cause, mend, places[0] if places else Place(source))
-
-    for name in _DECLARATIONS:
-        said[name].sort()
-        for words in said[name]:
-            if not _is_well_formed(name, words):
-                mend = "Write it like body_pred(p,2). type(p,(a,b)). direction(p,(in,out))."
-                raise refusal(f"this {name} is malformed", mend, name, *words[:1])
-    for name in ("head_pred", "max_vars", "max_body"):
-        if len(said[name]) > 1 or (name == "head_pred" and not said[name]):
-            raise refusal(f"{name} is declared {len(said[name])} times", "Declare it once.", name)
+    """Return what the `text` of a bias.pl declares. Messages call the file `source`."""
+    file = _evaluated(text, source)
+    said = _BiasFacts(file, text, source)
     target, *body = [(name, int(arity)) for name, arity in said["head_pred"] + said["body_pred"]]
-    types, directions = (
-        {(w[0], len(w) - 1): tuple(w[1:]) for w in said[n]} for n in ("type", "direction")
-    )
-    for name, given in (("type", types), ("direction", directions)):
-        for key in (target, *body):
-            if given and key not in given:
-                cause = f"{key[0]}/{key[1]} has no {name} of that length"
-                mend = f"Declare a {name} for every relation, or for none."
-                raise refusal(cause, mend, "head_pred" if key == target else "body_pred", key[0])
+    types = said.by_relation("type", target, body)
     types = types or {key: (UNTYPED,) * key[1] for key in (target, *body)}
-    most: dict[str, int] = {}
-    for kind, bound, exactly in counts:
-        most[kind] = min(bound, most.get(kind, bound))
-        constrains |= exactly and types[target].count(kind) < bound
-    compared = [name for name, _ in said["numerical_pred"] if name in _COMPARISONS]
+    directions = said.by_relation("direction", target, body)
+
+    # A constraint that only bounds the variables of a type becomes a limit, which is faster to
+    # keep. If it demands exactly so many, that is the same only when the head has them all.
+    max_of_type: dict[str, int] = {}
+    has_constraints = file.constrains
+    for kind, most, exactly in file.counts:
+        max_of_type[kind] = min(most, max_of_type.get(kind, most))
+        has_constraints |= exactly and types[target].count(kind) < most
+
+    numerical = [name for name, _ in said["numerical_pred"]]
+    compared = (types.get((name, 2), [NUMBER])[0] for name in numerical if name in _COMPARISONS)
     bias = ClauseBias(
         relations=tuple(key for key in body if key != target),
-        max_conditions=next((int(words[0]) for words in said["max_body"]), None),
-        max_variables=next((int(words[0]) for words in said["max_vars"]), None),
-        max_of_type=most,
+        max_conditions=said.limit("max_body"),
+        max_variables=said.limit("max_vars"),
+        max_of_type=max_of_type,
         constants=_magic_types(said, types),
-        numbers=tuple({types.get((name, 2), [NUMBER])[0]: None for name in compared}),
+        numbers=tuple(dict.fromkeys(compared)),
         recursion=bool(said["enable_recursion"]) or target in body,
         invention=bool(said["enable_pi"]),
         inputs={key: tuple(word == "in" for word in words) for key, words in directions.items()},
-        constraints=(text, source) if constrains else None,
+        constraints=(text, source) if has_constraints else None,
     )
-    notes = [f"{source}: {remark}" for name, remark in _REMARKS.items() if name in said]
-    if others := [name for name, _ in said["numerical_pred"] if name not in _COMPARISONS]:
-        notes.append(
-            f"{source}: rules compare numbers but don't compute, so not used: {listing(others)}."
-        )
-    if unknown := sorted(said.keys() - {*_DECLARATIONS, *_REMARKS, *read}):
-        notes.append(f"{source}: these are not declarations, and are not used: {listing(unknown)}.")
-    return Declared(target, types, bias, notes)
+    notes = [note for name, note in _NOT_USED.items() if name in said]
+    if computing := [name for name in numerical if name not in _COMPARISONS]:
+        notes.append(f"rules compare numbers but don't compute, so not used: {listing(computing)}.")
+    if unknown := sorted(said.keys() - {*_DECLARATIONS, *_NOT_USED, *file.read}):
+        notes.append(f"these are not declarations, and are not used: {listing(unknown)}.")
+    return Declared(target, types, bias, [f"{source}: {note}" for note in notes])
 
 
-def _read(text: str, source: str) -> BiasFile:
+def _evaluated(text: str, source: str) -> BiasFile:
     if (facts := simple_facts(text)) is not None:
         return of_facts(facts)
     from pyconcept.solver.clause_words import read_bias
 
-    return read_bias(text, source)
+    try:
+        return read_bias(text, source)
+    except InputError as error:
+        raise _misnamed(error.place) or error from None
 
 
-def _magic_types(said: dict[str, list[list[str]]], types: Types) -> tuple[str, ...]:
-    """The types whose constants rules may name. One argument's `magic_value` opens its type."""
+def _misnamed(place: Place | None) -> InputError | None:
+    """Return an error with the corrected line, if a declaration there has a name like `IsTram`.
+
+    To the solver that is a variable, and `leaf-form` a subtraction, so its own message won't help.
+    """
+    if place is None or ":-" in place.text:
+        return None
+    facts = _DECLARING_FACT.findall(place.text)
+    if not (names := [name for fact in facts for name in _BAD_NAME.findall(fact)]):
+        return None
+
+    def corrected(fact: re.Match[str]) -> str:
+        return _BAD_NAME.sub(lambda name: as_name(name[0].strip("'")), fact[0])
+
+    line = _DECLARING_FACT.sub(corrected, place.text).strip()
+    suggestion = f"Use the new name in bk.pl and exs.pl too. Write: {line[:200]}"
+    return InputError(f"{names[0]} can't be a name: {NAME_RULE}", suggestion, place)
+
+
+class _BiasFacts(defaultdict[str, list[list[str]]]):
+    """The facts of a bias.pl by name, each as its flattened arguments. They are well formed."""
+
+    def __init__(self, file: BiasFile, text: str, source: str) -> None:
+        super().__init__(list)
+        self._text, self._source = text, source
+        for name, *arguments in file.atoms:
+            self[name].append(list(_words(arguments)))
+        for name in _DECLARATIONS:
+            self[name].sort()
+            for words in self[name]:
+                if not _is_well_formed(name, words):
+                    example = "body_pred(p,2). type(p,(a,b)). direction(p,(in,out))."
+                    place = self._place_of(name, *words[:1])
+                    raise InputError(f"this {name} is malformed", f"Write it like {example}", place)
+        for name in ("head_pred", "max_vars", "max_body"):
+            if len(self[name]) > 1 or (name == "head_pred" and not self[name]):
+                cause = f"{name} is declared {len(self[name])} times"
+                raise InputError(cause, "Declare it once.", self._place_of(name))
+
+    def _place_of(self, name: str, *first_arguments: str) -> Place:
+        from pyconcept.solver.extension import Extension
+
+        for use in Extension(self._text, self._source).uses:
+            if use.name == name and use.arguments[: len(first_arguments)] == first_arguments:
+                return use.place
+        return Place(self._source)
+
+    def limit(self, name: str) -> int | None:
+        """Return the number in a declaration such as `max_vars(5).`, if there is one."""
+        return int(self[name][0][0]) if self[name] else None
+
+    def by_relation(self, name: str, target: Signature, body: list[Signature]) -> Types:
+        """Return each relation's `type` or `direction`. Either all have one, or none has."""
+        given = {(relation, len(words)): tuple(words) for relation, *words in self[name]}
+        for key in (target, *body):
+            if given and key not in given:
+                raise InputError(
+                    f"{key[0]}/{key[1]} has no {name} of that length",
+                    f"Declare a {name} for every relation, or for none.",
+                    self._place_of("head_pred" if key == target else "body_pred", key[0]),
+                )
+        return given
+
+
+def _magic_types(said: _BiasFacts, types: Types) -> tuple[str, ...]:
+    """Return the types whose constants rules may name. `magic_value` opens its argument's type."""
     if said["magic_value_all"]:
         return (EVERY_TYPE,)
     kinds = {kind for (kind,) in said["magic_value_type"]}
-    for name, place in said["magic_value"]:
-        kinds.update(*(row[int(place) :][:1] for key, row in types.items() if key[0] == name))
+    for relation, position in said["magic_value"]:
+        for (name, arity), row in types.items():
+            if name == relation and int(position) < arity:
+                kinds.add(row[int(position)])
     return tuple(sorted(kinds))
 
 
@@ -131,9 +190,9 @@ def _is_well_formed(name: str, words: list[str]) -> bool:
 
 
 def _words(terms: list[Any]) -> Iterator[str]:
-    """Decoded terms, flattened: type(p,(a,b)) has the words p, a and b."""
+    """Flatten the solver's terms, so that type(p,(a,b)) has the words p, a and b."""
     for term in terms:
         if isinstance(term, tuple):
             yield from _words(list(term))
-        elif term != "":
+        elif term != "":  # the name of a tuple
             yield str(term)

@@ -138,7 +138,7 @@ def test_a_goal_in_an_option_or_an_attribute_is_refused(name, cli, tmp_path, mon
     ],
 )
 def test_each_way_to_name_a_goal_is_refused(text):
-    with pytest.raises(pc.InputError, match=r"bk.pl:\d.*(not safe|syntax|can't be decided)"):
+    with pytest.raises(pc.InputError, match=r"bk.pl:\d.*(not safe|built into|syntax|decided)"):
         answers_to(text)
 
 
