@@ -208,11 +208,15 @@ def learn_rules(data: Loaded, **options: Unpack[LearnOptions]) -> RuleList | Pro
         from pyconcept.tables.learn import learn_list as learn
     else:
         from pyconcept.logic.learn import learn_clauses as learn
+    model: RuleList | Program
     if chosen["folds"] is None:
-        return learn(job)
-    from pyconcept.search.cross_validation import validated
+        model = learn(job)
+    else:
+        from pyconcept.search.cross_validation import validated
 
-    model: RuleList | Program = validated(learn, job, chosen["folds"])
+        model = validated(learn, job, chosen["folds"])
+    if not isinstance(examples, Dataset) and (note := examples.note_on_negatives):
+        return replace(model, notes=(*model.notes, note))
     return model
 
 
@@ -306,6 +310,7 @@ def _restricted_table(data: Dataset, options: Mapping[str, Any]) -> Dataset:
 def _restricted_task(task: Task, options: Mapping[str, Any], needs_positive: bool) -> Task:
     from pyconcept.logic.enumerate.prepare import limited
 
+    task.check_has_bias()
     positive, outcome = options["positive"], task.schema.outcome
     if outcome is None:
         refuse(task, positive=positive)

@@ -37,4 +37,6 @@ def run(args: Namespace, data: Loaded) -> Report:
             return api.learn_one_rule(data, **arguments.for_search(args, OneRuleOptions))
         return api.best_rule(data, **arguments.for_search(args, BestRuleOptions))
 
-    return reported(search, lambda result: rule_report(result, args.limit))
+    report = reported(search, lambda result: rule_report(result, args.limit))
+    note = getattr(data, "note_on_negatives", None)  # only relational data has one
+    return report._replace(notes=[*report.notes, note]) if note else report

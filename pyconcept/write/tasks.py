@@ -78,6 +78,9 @@ def _relation_cells(entry: dict[str, Any]) -> list[str]:
 
 
 def _problems(task: Task) -> Iterator[dict[str, str]]:
+    if task.missing_bias:
+        message = f"{task.missing_bias} does not exist, so rules can be applied but not learned."
+        yield {"kind": "background", "message": message}
     if not task.target:
         return
     if both := sorted(set(task.positives).intersection(task.listed.negatives)):
@@ -90,9 +93,10 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
     elif strangers := dict.fromkeys(c for row in task.positives for c in row if c not in known):
         message = f"In a positive, but in no fact: {listing(map(show, strangers), _SHOWN)}."
         yield {"kind": "unknown", "message": message}
-    if not (task.positives and task.negatives):
-        sign = "negative" if task.positives else "positive"
-        yield {"kind": "one-sided", "message": f"There is no {sign} example."}
+    if not task.positives:
+        yield {"kind": "one-sided", "message": "There is no positive example."}
+    elif note := task.note_on_negatives:
+        yield {"kind": "one-sided", "message": note}
 
 
 def program_report(program: Program) -> Report:

@@ -6,7 +6,9 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, option
+from pyconcept.options import ReadOptions
+from pyconcept.read.options import refuse_for_relations
 
 if TYPE_CHECKING:
     from pyconcept.logic.task import Task
@@ -21,33 +23,46 @@ _UNSUPPORTED = {
 }
 
 
-def load_task(path: Path, target: str | int | None, world: str | None) -> Task | None:
+def load_task(path: Path, options: ReadOptions) -> Task | None:
     """Return the task in a folder or a file, or None if the file is in no learner's format.
 
     Parameters
     ----------
     path
         A folder, or a file whose name ends in .b, .pl, .las or .lp.
-    target
-        The relation to learn, if Aleph's files have examples of several.
-    world
-        With `closed`, the atoms that are not listed are negative.
+    options
+        The reading options. Those that are for tables are refused, if this is a task.
 
     Raises
     ------
     InputError
         If the file is for Metagol, FastLAS or ILASP, or has a fault.
     """
-    from pyconcept.read.prolog.aleph import load_aleph
+    learner = "Popper" if path.is_dir() else "Aleph" if path.suffix == ".b" else _learner_of(path)
+    if learner is None:
+        return None
+    refuse_for_relations(options, str(path))
+    if options["triples"]:
+        cause = f"{option('triples', True)} is for a table of three columns"
+        suggestion = "Give a file with a subject, a relation and an object on each line."
+        raise InputError(cause, suggestion, Place(str(path)))
+    if learner == "Aleph":
+        from pyconcept.read.prolog.aleph import load_aleph
+
+        return load_aleph(path, options["target"], options["world"])
     from pyconcept.read.prolog.popper import load_folder
 
     if path.is_dir():
-        return load_folder(path, world=world)
-    if path.suffix == ".b":
-        return load_aleph(path, target, world)
-    if not path.is_file():
-        return None
-    text = path.read_text("utf-8-sig", "replace")
+        return load_folder(path, world=options["world"])
+    return load_folder(path.parent, world=options["world"], examples=path.name)
+
+
+def _learner_of(path: Path) -> str | None:
+    """Return `Aleph`, `Popper` or None, by the lines of a file and by the files beside it."""
+    try:
+        text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+    except OSError:
+        text = ""  # whichever reader gets the file will say why it can't be read
 
     def has(start: str) -> re.Match[str] | None:
         return re.search(rf"^[ \t]*+(?:{start})", text, re.MULTILINE)
@@ -55,7 +70,7 @@ def load_task(path: Path, target: str | int | None, world: str | None) -> Task |
     is_prolog = path.suffix == ".pl"
     is_in_folder = any(path.with_name(name).is_file() for name in ("bias.pl", "bk.pl"))
     if is_prolog and (has(_ALEPH) or (has(_ALEPH_MODES) and not is_in_folder)):
-        return load_aleph(path, target, world)
+        return "Aleph"
     for learner, start in _UNSUPPORTED.items():
         if found := has(start):
             line = text.count("\n", 0, found.start()) + 1
@@ -65,6 +80,4 @@ def load_task(path: Path, target: str | int | None, world: str | None) -> Task |
                 "a .concept file.",
                 Place(str(path), line, 0, text.split("\n")[line - 1]),
             )
-    if is_prolog and (is_in_folder or has(_POPPER_EXAMPLES)):
-        return load_folder(path.parent, world=world, examples=path.name)
-    return None
+    return "Popper" if is_prolog and (is_in_folder or has(_POPPER_EXAMPLES)) else None
