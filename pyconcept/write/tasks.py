@@ -95,8 +95,8 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
         yield {"kind": "unknown", "message": message}
     if not task.positives:
         yield {"kind": "one-sided", "message": "There is no positive example."}
-    elif note := task.note_on_negatives:
-        yield {"kind": "one-sided", "message": note}
+    elif warning := task.note_on_negatives:
+        yield {"kind": "one-sided", "message": warning}
 
 
 def program_report(program: Program) -> Report:
