@@ -1,4 +1,9 @@
-"""Built-in relations: comparisons and exact arithmetic. Each is defined once, in `BUILTINS`."""
+"""Built-in relations: comparisons and exact arithmetic.
+
+Each is defined once, as an entry of `BUILTINS`. The parser, the evaluators, the searches and the
+exports all read that table, so a user adds a built-in by adding an entry. Numbers are integers or
+fractions, so `0.1 + 0.2 = 0.3` holds.
+"""
 
 from __future__ import annotations
 
@@ -21,10 +26,22 @@ Exact = int | Fraction
 
 
 class Builtin(NamedTuple):
-    """A relation that a function of exact numbers decides, or whose last argument it `computes`.
+    """A relation that a Python function defines.
 
-    `text`, `asp` and `prolog` are formats for its arguments. If it computes, `prolog` is only
-    the formula. A search may use one that is `learned`, between numeric variables of one type.
+    Parameters
+    ----------
+    arity : int
+        The number of arguments.
+    function : callable
+        It is given the arguments as fractions, and returns whether the relation holds. With
+        `computes`, it is given all but the last, and returns the value of that one.
+    text, asp, prolog : str
+        How a literal is written in a rule, in ASP and in Prolog. Each is a format in which
+        ``{0}`` stands for the first argument. With `computes`, `prolog` is only the formula.
+    computes : bool, default False
+        Whether the function computes the last argument.
+    learned : bool, default False
+        Whether searches try the relation, on numeric variables of one type.
     """
 
     arity: int
@@ -61,7 +78,7 @@ BUILTINS: dict[str, Builtin] = {
 
 
 def exact(constant: str) -> Exact | None:
-    """The value of a number, as its digits say: 0.1 is a tenth. None for any other constant."""
+    """Return the exact value of a number, so that 0.1 is a tenth, or None if it is no number."""
     if (number := number_of(constant)) is None:
         ratio = _RATIO.fullmatch(constant)
         return Fraction(int(ratio[1]), int(ratio[2])) if ratio else None
@@ -69,7 +86,7 @@ def exact(constant: str) -> Exact | None:
 
 
 def spelled(value: Exact | float) -> str:
-    """The constant for a number. One that no decimal spells is a ratio: a third is `1r3`."""
+    """Return the constant for a number. If no decimal spells it, it is a ratio such as `1r3`."""
     value = Fraction(repr(value) if isinstance(value, float) else value)
     if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_BITS:
         raise LimitError("a rule computes a number of over 300 digits", "Bound it by a comparison.")
@@ -80,8 +97,8 @@ def spelled(value: Exact | float) -> str:
 
 
 def outcome(name: str, inputs: Sequence[str]) -> Exact | bool | None:
-    """A built-in's verdict or result. None for what isn't a number, or is divided by zero."""
-    if name == UNEQUAL or (name == EQUAL and inputs[0] == inputs[1]):  # of any constants
+    """Apply a built-in to constants. Return None if one is no number, or on division by zero."""
+    if name == UNEQUAL or (name == EQUAL and inputs[0] == inputs[1]):  # these apply to text too
         return BUILTINS[name].function(*inputs)
     values = [Fraction(value) for value in map(exact, inputs) if value is not None]
     try:

@@ -1,4 +1,8 @@
-"""What given rules must satisfy to have one finite model."""
+"""Checks on rules that a user wrote, which the readers make.
+
+Rules that are safe and stratified have exactly one least model, so evaluating them gives a single
+answer. Each check raises `InputError` at the place of the faulty rule.
+"""
 
 from __future__ import annotations
 
@@ -6,13 +10,13 @@ from collections.abc import Container, Iterable, Sequence
 
 from pyconcept.core.text import fold, quoted
 from pyconcept.errors import InputError, Place
-from pyconcept.logic.clause import Clause, Signature
+from pyconcept.logic.clause import Clause, Signature, unbound_variables
 
-MAX_LITERALS = 200
+MAX_LITERALS = 200  # in one written rule
 
 
 def needed(background: Sequence[Clause], rules: Iterable[Clause]) -> tuple[Clause, ...]:
-    """The background rules on which some rules depend."""
+    """Return the background rules on which some rules depend, directly or through others."""
     wanted = {literal.signature for rule in rules for literal in rule.body}
     while True:
         found = tuple(clause for clause in background if clause.head.signature in wanted)
@@ -23,10 +27,10 @@ def needed(background: Sequence[Clause], rules: Iterable[Clause]) -> tuple[Claus
 
 
 def check_safe(clause: Clause, names: Sequence[str], place: Place) -> None:
-    """`names` spells the variables as the file does."""
+    """Check that the body gives every variable a value. `names` has the file's variable names."""
     if clause.size > MAX_LITERALS:
         raise InputError(f"the rule has more than {MAX_LITERALS} literals", "Split it.", place)
-    if unbound := clause.unbound():
+    if unbound := unbound_variables(clause):
         raise InputError(
             f"nothing gives the variable {names[unbound[0]]} a value",
             "Use it in a condition that is not negated and is not an inequality.",
@@ -35,7 +39,11 @@ def check_safe(clause: Clause, names: Sequence[str], place: Place) -> None:
 
 
 def check_quotes(lone: Iterable[tuple[str, Place]], constants: Container[str]) -> None:
-    """A variable that occurs once and is spelled like a (folded) constant was meant as that."""
+    """Refuse a variable that was probably meant as a constant, and so lacks its quotes.
+
+    `lone` has the variables that occur only once in their rule. `constants` has the data's
+    constants, case-folded.
+    """
     for name, place in lone:
         if fold(name) in constants:
             raise InputError(
@@ -46,7 +54,7 @@ def check_quotes(lone: Iterable[tuple[str, Place]], constants: Container[str]) -
 
 
 def check_layers(clauses: Sequence[Clause], places: Sequence[Place]) -> None:
-    """No relation may depend on its own negation."""
+    """Check that the rules are stratified: no relation depends on its own negation."""
     for clause, place in zip(clauses, places, strict=True):
         negated = Clause(clause.head, tuple(literal for literal in clause.body if literal.negated))
         if negated.body and _reads(clauses, negated, clause.head.signature):
@@ -57,7 +65,7 @@ def check_layers(clauses: Sequence[Clause], places: Sequence[Place]) -> None:
 def check_independent(
     background: Sequence[Clause], places: Sequence[Place], target: Signature
 ) -> None:
-    """Background knowledge may neither define nor read the relation to learn."""
+    """Check that the background rules neither define nor read the relation to learn."""
     for clause, place in zip(background, places, strict=True):
         if any(literal.signature == target for literal in (clause.head, *clause.body)):
             cause = f"this background rule mentions {target[0]}, which is to be learned"
@@ -65,5 +73,6 @@ def check_independent(
 
 
 def _reads(clauses: Sequence[Clause], start: Clause, relation: Signature) -> bool:
+    """Return whether `start` reads a relation, directly or through the other clauses."""
     reached = (start, *needed(clauses, [start]))
     return any(literal.signature == relation for clause in reached for literal in clause.body)

@@ -1,4 +1,7 @@
-"""Clauses: relational rules, and their order of generality."""
+"""Clauses, which are relational rules, and θ-subsumption, which orders them by generality.
+
+The names of `literal.py` can be imported from here too, since most code needs both.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,7 @@ from pyconcept.logic.literal import (
     Row,
     Signature,
     Term,
-    in_order,
+    evaluation_order,
     show_fact,
     variable_name,
 )
@@ -37,9 +40,32 @@ __all__ = [
 ]
 
 
+_Substitution = dict[int, Term]
+
+
 @dataclass(frozen=True, repr=False)
 class Clause:
-    """One relational rule. `correct` and `wrong` are its record on the examples, when known."""
+    """One relational rule: if every literal of the body holds, so does the head.
+
+    ``a >= b`` says that `a` is at least as general as `b` (see `subsumes`).
+
+    Parameters
+    ----------
+    head : Literal
+        What the rule derives.
+    body : tuple of Literal
+        Its conditions.
+    correct, wrong : int, optional
+        How many positive and how many negative examples it covers, if that is known. They do not
+        count for equality.
+
+    Examples
+    --------
+    >>> import pyconcept as pc
+    >>> (rule,) = pc.parse("IF Mother(y, x) AND Female(y) THEN Daughter(x, y)")
+    >>> rule.head, rule.body, rule.size
+    (Daughter(x, y), (Mother(y, x), Female(y)), 3)
+    """
 
     head: Literal
     body: tuple[Literal, ...]
@@ -48,7 +74,20 @@ class Clause:
 
     @staticmethod
     def of(head: Literal, body: Iterable[Literal]) -> Clause:
-        """The clause with its variables numbered in order of appearance, from the head on."""
+        """Make a clause whose variables are numbered in order of appearance, from the head on.
+
+        Parameters
+        ----------
+        head : Literal
+            What the rule derives.
+        body : iterable of Literal
+            Its conditions, with any numbers for the variables.
+
+        Returns
+        -------
+        Clause
+            The same rule, renumbered.
+        """
         literals = [head, *body]
         order = dict.fromkeys(v for literal in literals for v in literal.variables)
         mapping = {variable: number for number, variable in enumerate(order)}
@@ -57,69 +96,88 @@ class Clause:
 
     @property
     def size(self) -> int:
-        """The literals, head included."""
+        """The number of literals, with the head."""
         return 1 + len(self.body)
 
     @property
     def variables(self) -> list[int]:
+        """The different variables of the clause, in rising order."""
         return sorted({v for literal in (self.head, *self.body) for v in literal.variables})
 
-    def unbound(self) -> list[int]:
-        """The variables to which no literal of the body gives a value."""
-        _, bound = in_order(self.body)
-        return [variable for variable in self.variables if variable not in bound]
-
     def subsumes(self, other: Clause, spend: Callable[[int], object] = int) -> bool:
-        """θ-subsumption: some substitution turns this clause into a part of the other.
+        """Test θ-subsumption: whether some substitution turns this clause into a part of another.
 
-        `x > 5` counts as having `x > 3`, and `NOT Edge(x, _)` as having `NOT Edge(x, y)`.
-        It can take exponential time, so `spend` is told of the literals that are tried.
+        A clause with `x > 5` counts as having `x > 3`, and one with `NOT Edge(x, _)` as having
+        `NOT Edge(x, y)`.
+
+        Parameters
+        ----------
+        other : Clause
+            The clause that may be more specific.
+        spend : callable, optional
+            The test can take exponential time, so this is called with each number of literals
+            that are about to be tried. It can raise an exception to stop the test.
+
+        Returns
+        -------
+        bool
+            Whether this clause is at least as general as `other`.
         """
-
-        def match(mine: Literal, theirs: Literal, theta: dict[int, Term]) -> dict[int, Term] | None:
-            if (mine.signature, mine.negated) != (theirs.signature, theirs.negated):
-                return None
-            theta = dict(theta)
-            for term, image in zip(mine.arguments, theirs.arguments, strict=True):
-                if image == ANY:  # true of no value, so not of this one
-                    continue
-                if isinstance(term, int):
-                    if theta.setdefault(term, image) != image:
-                        return None
-                elif term != image and not _is_looser(mine, term, image):
-                    return None
-            return theta
-
         flipped = [Literal(UNEQUAL, t.arguments[::-1]) for t in other.body if t.relation == UNEQUAL]
         images = [*other.body, *flipped]
 
-        def extend(done: int, theta: dict[int, Term] | None) -> bool:
+        def maps_the_rest(done: int, theta: _Substitution | None) -> bool:
+            """Backtrack over the images of the body's literals, from number `done` on."""
             if theta is None or done == len(self.body):
                 return theta is not None
             spend(len(images))
-            mine = self.body[done]
-            like = [t for t in images if t.relation == mine.relation]
-            return any(extend(done + 1, match(mine, theirs, theta)) for theirs in like)
+            literal = self.body[done]
+            alike = [image for image in images if image.relation == literal.relation]
+            return any(maps_the_rest(done + 1, _match(literal, image, theta)) for image in alike)
 
-        return extend(0, match(self.head, other.head, {}))
+        return maps_the_rest(0, _match(self.head, other.head, {}))
 
     def __ge__(self, other: Clause) -> bool:
-        """More general than or equal to."""
         return self.subsumes(other)
 
     def record(self) -> str:
+        """Return the coverage counts as they are printed, or "" if they are not known."""
         return "" if self.correct is None else f"{self.correct} right, {self.wrong} wrong"
 
-    def to_json(self, writer: AspWriter | None = None) -> dict[str, Json]:
-        """`writer` keeps the names in the ASP form the same across a program's clauses."""
-        written = (writer or AspWriter([self])).clause(self)
+    def to_json(self) -> dict[str, Json]:
+        """Return the rule's `text`, its counts `correct` and `wrong`, and its ASP `clause`."""
+        written = AspWriter([self]).clause(self)
         return {"text": str(self), "correct": self.correct, "wrong": self.wrong, "clause": written}
 
     def __repr__(self) -> str:
         return f"IF {' AND '.join(map(str, self.body)) or 'TRUE'} THEN {self.head}"
 
 
-def _is_looser(literal: Literal, cut: str, other: Term) -> bool:
-    """Whether a comparison with a number follows from the same one with another number."""
-    is_bound = literal.relation in ("<", "<=", ">", ">=") and literal.arguments[1] == cut
-    return is_bound and isinstance(other, str) and bool(outcome(literal.relation, (other, cut)))
+def unbound_variables(clause: Clause) -> list[int]:
+    """Return the variables to which no literal of the body gives a value."""
+    _, bound = evaluation_order(clause.body)
+    return [variable for variable in clause.variables if variable not in bound]
+
+
+def _match(literal: Literal, image: Literal, theta: _Substitution) -> _Substitution | None:
+    """Extend a substitution so that `image` implies `literal`, or return None if none does."""
+    if (literal.signature, literal.negated) != (image.signature, image.negated):
+        return None
+    theta = dict(theta)
+    for term, target in zip(literal.arguments, image.arguments, strict=True):
+        if target == ANY:  # what is true of no value is not true of this one either
+            continue
+        if isinstance(term, int):
+            if theta.setdefault(term, target) != target:
+                return None
+        elif term != target and not _is_looser(literal, term, target):
+            return None
+    return theta
+
+
+def _is_looser(literal: Literal, threshold: str, other: Term) -> bool:
+    """Return whether a comparison with a threshold follows from the same one with another."""
+    is_bound = literal.relation in ("<", "<=", ">", ">=") and literal.arguments[1] == threshold
+    if not (is_bound and isinstance(other, str)):
+        return False
+    return bool(outcome(literal.relation, (other, threshold)))

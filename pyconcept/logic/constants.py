@@ -25,7 +25,10 @@ _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*)\.[0-9]+(?:[eE][-+]?[0-9]+)?")
 
 
 def numeral(text: str) -> str | None:
-    """The constant for the number that text spells: `1.50` is `1.5`. `007` and `1e3` are keys."""
+    """Return the constant for the number that a text spells, or None if it spells none.
+
+    `1.50` gives `1.5`. Texts such as `007` and `1e3` are taken for keys, and not for numbers.
+    """
     if _WHOLE.fullmatch(text):
         return text
     if _DECIMAL.fullmatch(text) and to_number(text) is not None:
@@ -34,25 +37,26 @@ def numeral(text: str) -> str | None:
 
 
 def number_of(constant: str) -> int | float | None:
-    """The value of a constant that is a number, to compare it with others."""
+    """Return the value of a constant that is a number, and None for any other constant."""
     if numeral(constant) != constant:
         return None
     return float(constant) if "." in constant else int(constant)
 
 
-def in_order(rows: Collection[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """Rows sorted as people expect: numbers first, by value, and then text."""
+def sorted_rows(rows: Collection[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Return rows sorted as people expect: numbers first, by value, and then text."""
 
-    def standing(constant: str) -> tuple[bool, float, str]:
+    def sort_key(constant: str) -> tuple[bool, float, str]:
         number = number_of(constant)
         return number is None, number or 0, constant
 
-    rank = {c: k for k, c in enumerate(sorted({c for row in rows for c in row}, key=standing))}
+    constants = sorted({constant for row in rows for constant in row}, key=sort_key)
+    rank = {constant: place for place, constant in enumerate(constants)}
     return sorted(rows, key=lambda row: [rank[constant] for constant in row])
 
 
 def constant_of(term: PrologTerm) -> str:
-    """The constant for a ground term."""
+    """Return the constant for a ground Prolog term. An atom keeps its name if that is safe."""
     if isinstance(term, Structure) and not term.arguments:
         name = term.name
         if not numeral(name) and term_of(name) == Structure(name):
@@ -61,7 +65,7 @@ def constant_of(term: PrologTerm) -> str:
 
 
 def term_of(constant: str) -> PrologTerm:
-    """The ground term that a constant stands for."""
+    """Return the ground Prolog term that a constant stands for. It inverts `constant_of`."""
     if (number := number_of(constant)) is not None:
         return number
     if constant.endswith((")", "]", "'", '"')):
@@ -75,5 +79,5 @@ def term_of(constant: str) -> PrologTerm:
 
 
 def loose_key(text: str) -> str:
-    """The key under which bare spellings are one constant: `Red` and `red`, `2.00` and `2`."""
+    """Return a key that is equal for unquoted spellings of one constant, like `Red` and `red`."""
     return fold(numeral(text) or text)

@@ -1,4 +1,8 @@
-"""Days as the numbers YYYYMMDD, which is how relational rules compare a database's dates."""
+"""Days as the numbers YYYYMMDD, which is how relational rules compare a database's dates.
+
+These numbers sort as days do, so the searches treat them like any others. A search may then choose
+a threshold that is no day, such as 20230000, and `with_real_days` replaces it before it is printed.
+"""
 
 from __future__ import annotations
 
@@ -15,13 +19,13 @@ _NUMBERED = re.compile(r"[0-9]{5,8}")
 
 
 def day_constant(cell: object) -> str | None:
-    """The number of the ISO day with which a text starts. A time and its zone are dropped."""
+    """Return the number of the ISO day that starts a text, or None. Any time is dropped."""
     found = _ISO.match(cell) if isinstance(cell, str) else None
     return str(int(found[0].replace("-", ""))) if found and iso_day(found[0]) else None
 
 
 def latest_day(number: int) -> int:
-    """The last real day up to a number: 20221231 for 20230000."""
+    """Return the last real day up to a number: 20221231 for 20230000."""
     from calendar import monthrange
 
     year, month, day = number // 10_000, number // 100 % 100, number % 100
@@ -35,13 +39,14 @@ def latest_day(number: int) -> int:
 
 
 def with_real_days(body: Sequence[Literal]) -> list[Literal]:
-    """The body with each cut on a day named by a real one. It holds of the same days."""
+    """Return the body with each threshold on a day moved to a real day. It covers the same."""
     days = {t.arguments[-1] for t in body if t.binds and t.relation.endswith(AS_DAY)}
 
     def named(literal: Literal) -> Literal:
         if literal.builtin and literal.relation in (">", "<="):
-            variable, cut = literal.arguments
-            if variable in days and (whole := _NUMBERED.fullmatch(str(cut).partition(".")[0])):
+            variable, threshold = literal.arguments
+            whole = _NUMBERED.fullmatch(str(threshold).partition(".")[0])
+            if variable in days and whole:
                 return replace(literal, arguments=(variable, str(latest_day(int(whole[0])))))
         return literal
 

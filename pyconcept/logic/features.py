@@ -1,4 +1,8 @@
-"""The options that do what an `allow` statement does, for a task from any source."""
+"""The options `constants`, `inequality`, `numbers` and `observed`, applied to a task.
+
+Each does what an `allow` statement does in a `.concept` file, but for a task from any source. Some
+change more than the bias: `numbers` may split a type, and `observed` adds facts.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,7 @@ def allowing(
     numbers: bool | None = None,
     observed: bool | None = None,
 ) -> Task:
-    """The task with each feature allowed or disallowed. None leaves it as the source has it."""
+    """Return the task with each feature allowed or not. None leaves it as the source has it."""
     if numbers is not None:
         task = comparing(task) if numbers else replace(task, bias=replace(task.bias, numbers=()))
     if observed is not None and task.target:
@@ -30,26 +34,36 @@ def allowing(
 
 
 def comparing(task: Task) -> Task:
-    """Compare each type that has only numbers. Of a single type for all, they are split off."""
+    """Return the task with comparisons allowed on each type that holds only numbers.
+
+    If all arguments have one type, as in an untyped Popper task, the numeric arguments first get a
+    type of their own.
+    """
     if task.schema:
         return replace(task, bias=replace(task.bias, numbers=(NUMBER,)))
-    if task.prolog:  # which types those are is known only once it is tabled
+    if task.prolog:  # which types those are is known only once the background has been run
         return replace(task, bias=replace(task.bias, numbers=(*task.bias.numbers, EVERY_TYPE)))
     facts = {key: rows for key, rows in task.known(Effort()).items() if key in task.types}
     if task.target:
         facts[task.target] = [*task.positives, *task.listed.negatives]
-    found = number_arguments(facts)
-    kinds = {(key, p): kind for key, row in task.types.items() for p, kind in enumerate(row)}
-    if len(set(kinds.values())) == 1:
-        kinds |= dict.fromkeys(found, NUMBER)
-    others = {kind for (key, p), kind in kinds.items() if facts.get(key) and (key, p) not in found}
-    numbers = sorted({*task.bias.numbers, *{kinds[argument] for argument in found} - others})
-    types = {key: tuple(kinds[key, p] for p in range(key[1])) for key in task.types}
+    numeric = number_arguments(facts)
+    type_of = {(key, p): kind for key, row in task.types.items() for p, kind in enumerate(row)}
+    if len(set(type_of.values())) == 1:
+        type_of |= dict.fromkeys(numeric, NUMBER)
+    with_numbers = {type_of[argument] for argument in numeric}
+    with_others = {
+        kind for (key, p), kind in type_of.items() if facts.get(key) and (key, p) not in numeric
+    }
+    numbers = sorted({*task.bias.numbers, *(with_numbers - with_others)})
+    types = {key: tuple(type_of[key, p] for p in range(key[1])) for key in task.types}
     return replace(task, types=types, bias=replace(task.bias, numbers=tuple(numbers)))
 
 
 def _observing(task: Task, observed: bool) -> Task:
-    """Unless the source has facts of the target besides the examples, the positives are those."""
+    """Return the task with the target's known facts usable in a body, or not.
+
+    If the source has no facts of the target besides its examples, the positives are those facts.
+    """
     target, facts = task.head, dict(task.facts)
     relations = tuple(key for key in task.bias.relations if key != target)
     if observed:

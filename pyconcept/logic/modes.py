@@ -1,29 +1,62 @@
-"""Aleph's limits on the calls of a rule, as `clause.lp` defines them."""
+"""Modes: which arguments of a literal must have values before it is called, and related limits.
+
+Popper's bias files call them directions. Aleph's modes add a recall and a depth. `clause.lp`
+defines all three; this module checks them in Python, for searches that try many rules.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from itertools import compress
 
 from pyconcept.logic.bias import ClauseBias
-from pyconcept.logic.clause import Clause
-from pyconcept.logic.forms import given, needs
+from pyconcept.logic.clause import Clause, Literal, Signature, Term
+
+Inputs = Mapping[Signature, Sequence[bool]]  # for each argument of a relation: is it an input?
+
+
+def needed_variables(literal: Literal, inputs: Inputs) -> set[Term]:
+    """Return the variables that must have values before the literal is called."""
+    if not literal.binds:
+        return set(literal.inputs)
+    pairs = zip(literal.arguments, inputs.get(literal.signature, ()), strict=False)
+    return {term for term, is_input in pairs if is_input and isinstance(term, int)}
+
+
+def given_variables(head: Literal, inputs: Inputs) -> set[Term]:
+    """Return the head's variables that have values from the start: all, unless it has a mode."""
+    return needed_variables(head, inputs) if head.signature in inputs else set(head.variables)
 
 
 def keeps_modes(clause: Clause, bias: ClauseBias) -> bool:
-    """Whether the rule is within the bias's recall and depth."""
+    """Return whether the rule is within the bias's recall and depth."""
+    return _keeps_recall(clause, bias) and _keeps_depth(clause, bias)
+
+
+def _keeps_recall(clause: Clause, bias: ClauseBias) -> bool:
+    """A relation's recall is the most literals of it that may have the same inputs."""
     calls = Counter(
         (t.signature, tuple(compress(t.arguments, bias.inputs.get(t.signature, ()))))
         for t in clause.body
         if t.binds and t.signature in bias.recall
     )
-    if any(many > bias.recall[key] for (key, _), many in calls.items()):
-        return False
+    return all(times <= bias.recall[relation] for (relation, _), times in calls.items())
+
+
+def _keeps_depth(clause: Clause, bias: ClauseBias) -> bool:
+    """The depth is the most layers of literals, where each needs only the layers before it."""
     if bias.depth is None:
         return True
-    known, left = given(clause.head, bias.inputs), set(clause.body)
+    known, left = given_variables(clause.head, bias.inputs), set(clause.body)
+
+    def is_ready(literal: Literal) -> bool:
+        if literal.binds:
+            return known >= needed_variables(literal, bias.inputs)
+        return known.issuperset(literal.variables)
+
     for _ in range(min(bias.depth, len(left))):
-        layer = {t for t in left if known >= (needs(t, bias.inputs) if t.binds else {*t.variables})}
+        layer = set(filter(is_ready, left))
         known |= {variable for literal in layer for variable in literal.variables}
         left -= layer
     return not left

@@ -25,7 +25,7 @@ from pyconcept.logic.clause import (
     show_fact,
     variable_name,
 )
-from pyconcept.logic.constants import in_order, loose_key, numeral
+from pyconcept.logic.constants import loose_key, numeral, sorted_rows
 from pyconcept.logic.evaluate.least_model import Bindings, firings, merged
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.formats import EXPORTS, export
@@ -143,7 +143,7 @@ class Program(LearnedModel[Clause]):
             known = data.facts.get(key, data.positives) if key else ()
             return list(starmap(predicted, missing_facts(own, known)))
         first = {row: rule for rule in reversed(own) for row in own[rule]}
-        return [predicted(row, first[row]) for row in in_order(first)]
+        return [predicted(row, first[row]) for row in sorted_rows(first)]
 
     def _target_in(self, data: Task) -> Signature | None:
         """The target as the data spells it, if it has it."""
@@ -198,7 +198,7 @@ class Program(LearnedModel[Clause]):
         counts = (len(right), len(missed), len(wrong) + unlisted, spared)
         confusion = Counter[tuple[str, str | None]](dict(zip(outcomes, counts, strict=True)))
         default = Record("not derived", spared, len(missed))
-        named = in_order([*wrong, *named])
+        named = sorted_rows([*wrong, *named])
         card = Scorecard((*records, default), confusion, 0, missed, named, "positive")
         return card.costed(Weights.of(cost, None, data.find_class))
 
@@ -333,7 +333,7 @@ class Program(LearnedModel[Clause]):
     def to_json(self) -> dict[str, Json]:
         writer = AspWriter([*self.rules, *self.background])
         return {
-            "rules": [rule.to_json(writer) for rule in self.rules],
+            "rules": [rule.to_json() | {"clause": writer.clause(rule)} for rule in self.rules],
             "background": list(map(writer.clause, self.background)),
             "default": None,
             "size": self.size,

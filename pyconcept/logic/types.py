@@ -1,4 +1,9 @@
-"""Argument types that were not declared."""
+"""Type inference for the arguments of relations that the data does not declare.
+
+A variable of a learned rule has one type, so types decide which arguments a rule can join. Two
+arguments get the same type if they share a constant, or a variable in a given rule. Arguments that
+hold quantities get the type `number`, which rules compare with thresholds.
+"""
 
 from __future__ import annotations
 
@@ -11,93 +16,130 @@ from pyconcept.logic.constants import number_of
 from pyconcept.logic.task import Types
 
 Argument = tuple[Signature, int]  # a relation, and a position in it
-_GRADES = 12  # distinct values, up to which the first few keys are taken for a scale
+_MOST_GRADES = 12  # different values that a rating scale may have; more look like links to keys
 
 
 def number_arguments(facts: Facts, declared: Collection[Signature] = ()) -> set[Argument]:
-    """The arguments that hold only numbers, and are neither declared nor used as keys."""
-    columns: dict[Argument, set[float]] = {}
-    for key, rows in facts.items():
-        for place in range(key[1] if rows else 0):
-            if number_of(rows[0][place]) is not None:
-                read = [number_of(constant) for constant in {row[place] for row in rows}]
-                if None not in read:
-                    columns[key, place] = {value for value in read if value is not None}
+    """Return the undeclared arguments that hold only numbers, unless those numbers are keys.
+
+    A first argument is a key if another first argument shares a value with it. Any other argument
+    is one if it seems to refer to first arguments, and then they are keys too.
+    """
+    columns = _numeric_columns(facts)
     firsts = {argument: values for argument, values in columns.items() if argument[1] == 0}
     keys: set[Argument] = set()
     for argument, values in columns.items():
-        met = {a: own for a, own in firsts.items() if a != argument and not values.isdisjoint(own)}
-        ranges = [*met.values(), set[float]().union(*met.values())]
-        if met and (argument in firsts or any(_refers(values, own) for own in ranges)):
-            keys.update([argument, *met])
+        overlapping = {
+            first: own
+            for first, own in firsts.items()
+            if first != argument and not values.isdisjoint(own)
+        }
+        if not overlapping:
+            continue
+        key_sets = [*overlapping.values(), set[float]().union(*overlapping.values())]
+        if argument in firsts or any(_refers_to(values, own) for own in key_sets):
+            keys.update([argument, *overlapping])
     return {argument for argument in columns.keys() - keys if argument[0] not in declared}
 
 
-def _refers(values: set[float], keys: set[float]) -> bool:
-    """Ages and ratings may be among the keys by chance, but they don't range over them."""
-    shared, span = values & keys, max(keys) - min(keys)
-    low, high = min(shared) - min(keys), max(keys) - max(shared)  # the keys left on each side
-    are_most = shared == values or 2 * len(shared) >= max(3, len(values))
-    is_wide = 2 * (low + high) <= span + 1 or len(shared) > _GRADES
-    reaches_an_end = min(low, high) <= 1 + span / 10
-    return are_most and is_wide and reaches_an_end and all(value % 1 == 0 for value in values)
+def _numeric_columns(facts: Facts) -> dict[Argument, set[float]]:
+    """Return the values of each argument that holds only numbers."""
+    columns: dict[Argument, set[float]] = {}
+    for key, rows in facts.items():
+        for place in range(key[1] if rows else 0):
+            if number_of(rows[0][place]) is not None:  # most columns of text end here
+                read = [number_of(constant) for constant in {row[place] for row in rows}]
+                if None not in read:
+                    columns[key, place] = {value for value in read if value is not None}
+    return columns
 
 
-def infer_types(
-    facts: Facts, clauses: Iterable[Clause], declared: Types, numbers: Collection[Argument] = ()
-) -> Types:
-    """Arguments that share a constant, or a variable of a given rule, have one type.
+def _refers_to(values: set[float], keys: set[float]) -> bool:
+    """Return whether some values look like links to some keys.
 
-    Declared types never merge. `numbers`, and what a rule computes, have the type `number`. The
-    others are named type1, type2, …
+    Ages and ratings may be among the keys by chance, but they do not range over them as links do.
     """
-    parents: dict[Hashable, Hashable] = {}
-    names: dict[Hashable, str] = {}
+    shared, span = values & keys, max(keys) - min(keys)
+    unused_below, unused_above = min(shared) - min(keys), max(keys) - max(shared)
+    are_mostly_keys = shared == values or 2 * len(shared) >= max(3, len(values))
+    are_spread = 2 * (unused_below + unused_above) <= span + 1 or len(shared) > _MOST_GRADES
+    reach_an_end = min(unused_below, unused_above) <= 1 + span / 10
+    are_whole = all(value % 1 == 0 for value in values)
+    return are_mostly_keys and are_spread and reach_an_end and are_whole
 
-    def root(item: Hashable) -> Hashable:
+
+class _TypeClasses:
+    """A union-find over arguments, variables and the names of types. Named classes never merge."""
+
+    def __init__(self) -> None:
+        self._parents: dict[Hashable, Hashable] = {}
+        self._names: dict[Hashable, str] = {}  # by the root of the class
+        self._free = (name for n in count(1) if (name := f"type{n}") not in self._parents)
+
+    def _root(self, item: Hashable) -> Hashable:
+        parents = self._parents
         while (parent := parents.setdefault(item, item)) != item:
             parents[item] = parents[parent]  # path halving
             item = parents[item]
         return item
 
-    def unite(one: Hashable, other: Hashable) -> None:
-        one, other = root(one), root(other)
-        if one not in names:
-            parents[one] = other
-        elif other not in names:
-            parents[other] = one
+    def declare(self, kind: str) -> None:
+        self._names[self._root(kind)] = kind
 
+    def unite(self, one: Hashable, other: Hashable) -> None:
+        one, other = self._root(one), self._root(other)
+        if one not in self._names:
+            self._parents[one] = other
+        elif other not in self._names:
+            self._parents[other] = one
+
+    def is_number(self, item: Hashable) -> bool:
+        return self._root(item) == self._root(NUMBER)
+
+    def name(self, item: Hashable) -> str:
+        """Return the name of an item's type. A class without one gets the next free name."""
+        if (root := self._root(item)) not in self._names:
+            self._names[root] = next(self._free)
+        return self._names[root]
+
+
+def infer_types(
+    facts: Facts, clauses: Iterable[Clause], declared: Types, numbers: Collection[Argument] = ()
+) -> Types:
+    """Return the type of every argument of every relation.
+
+    Declared types never merge. The arguments in `numbers`, and those that a rule computes, have
+    the type `number`. The other types are named type1, type2 and so on.
+    """
+    classes = _TypeClasses()
     for key, kinds in declared.items():
         for place, kind in enumerate(kinds):
-            names[root(kind)] = kind
-            unite((key, place), kind)
-    names[root(NUMBER)] = NUMBER
+            classes.declare(kind)
+            classes.unite((key, place), kind)
+    classes.declare(NUMBER)
     for argument in numbers:
-        unite(argument, NUMBER)
+        classes.unite(argument, NUMBER)
+
     signatures = dict.fromkeys([*declared, *facts])
-    homes: dict[Hashable, Hashable] = {}
+    first_seen: dict[Hashable, Argument] = {}  # the first argument that has each constant
     for key in signatures:
         for place, column in enumerate(zip(*facts.get(key, ()), strict=True)):
-            if root((key, place)) != root(NUMBER):  # an age of 30 is not the key 30
-                for home in dict.fromkeys([homes.setdefault(c, (key, place)) for c in column]):
-                    unite((key, place), home)
-    computed: list[Hashable] = []
+            argument = (key, place)
+            if not classes.is_number(argument):  # an age of 30 is not the key 30
+                for other in dict.fromkeys([first_seen.setdefault(c, argument) for c in column]):
+                    classes.unite(argument, other)
+
+    computed: list[Hashable] = []  # a variable is known by its clause's number and its own
     for number, clause in enumerate(clauses):
-        for literal in (clause.head, *clause.body):
-            if not literal.builtin:
-                signatures[literal.signature] = None
-                for place, term in enumerate(literal.arguments):
-                    spot = (literal.signature, place)
-                    if isinstance(term, int):
-                        unite(spot, (number, term))
-                    elif term != ANY and root(spot) != root(NUMBER):
-                        unite(spot, homes.setdefault(term, spot))
+        for literal in (t for t in (clause.head, *clause.body) if not t.builtin):
+            signatures[literal.signature] = None
+            for place, term in enumerate(literal.arguments):
+                argument = (literal.signature, place)
+                if isinstance(term, int):
+                    classes.unite(argument, (number, term))
+                elif term != ANY and not classes.is_number(argument):
+                    classes.unite(argument, first_seen.setdefault(term, argument))
         computed += [(number, t.result) for t in clause.body if isinstance(t.result, int)]
     for variable in computed:
-        unite(variable, NUMBER)
-    free = (name for number in count(1) if (name := f"type{number}") not in parents)
-    for key in signatures:
-        for place in range(key[1]):
-            if root((key, place)) not in names:
-                names[root((key, place))] = next(free)
-    return {key: tuple(names[root((key, p))] for p in range(key[1])) for key in signatures}
+        classes.unite(variable, NUMBER)
+    return {key: tuple(classes.name((key, p)) for p in range(key[1])) for key in signatures}

@@ -1,4 +1,10 @@
-"""The negatives of a closed or partial world, which are counted and never held."""
+"""The negative examples of a closed or partial world that is too large to list.
+
+In such a world nearly every tuple of the right types is negative: among 5,000 people there are 25
+million pairs. `Unlisted` acts as the sequence of those tuples, but stores only the constants of
+each argument and the few tuples that are left out. `evaluate/world_counter.py` counts how many of
+them a rule derives.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +16,7 @@ from itertools import chain, filterfalse, product
 from math import prod
 from typing import overload
 
-from pyconcept.errors import InputError
+from pyconcept.errors import InputError, option
 from pyconcept.logic.clause import Row
 
 MAX_LISTED = 2_000_000  # tuples, for work that has no way but to list them
@@ -18,31 +24,35 @@ MAX_LISTED = 2_000_000  # tuples, for work that has no way but to list them
 
 @dataclass(frozen=True, repr=False)
 class Unlisted(Sequence[Row]):
-    """The `stated` negatives, then each tuple over the `columns` that is not `labelled`."""
+    """The negatives that the data states, followed by those that the world implies.
 
-    columns: Sequence[Sequence[str]]
-    labelled: Sequence[Row]
+    The implied ones are the product of the columns, in order, without the labelled tuples. A
+    tuple's position in that whole product is called its rank.
+    """
+
+    columns: Sequence[Sequence[str]]  # the constants that each argument of the target can take
+    labelled: Sequence[Row]  # the positives, the known facts and the stated negatives
     stated: Sequence[Row] = ()
 
     @cached_property
     def _places(self) -> list[dict[str, int]]:
         return [{value: place for place, value in enumerate(column)} for column in self.columns]
 
-    def _spans(self, row: Row) -> bool:
+    def _is_in_product(self, row: Row) -> bool:
         return all(map(dict.__contains__, self._places, row))
 
     @cached_property
     def holes(self) -> dict[Row, None]:
-        """The tuples over the columns that are left out."""
-        return dict.fromkeys(filter(self._spans, self.labelled))
+        """The tuples of the product that are not implied negatives, as an ordered set."""
+        return dict.fromkeys(filter(self._is_in_product, self.labelled))
 
     @property
     def size(self) -> int:
-        """How many there are besides the stated ones."""
+        """The number of implied negatives."""
         return prod(map(len, self.columns)) - len(self.holes)
 
     def about(self, subjects: Iterable[str]) -> Unlisted:
-        """Those whose first argument is one of some constants."""
+        """Return the negatives whose first argument is one of some constants."""
         wanted = set(subjects)
         first = [value for value in self.columns[0] if value in wanted]
         stated = [row for row in self.stated if row[0] in wanted]
@@ -58,20 +68,20 @@ class Unlisted(Sequence[Row]):
     def __contains__(self, row: object) -> bool:
         if not isinstance(row, tuple) or len(row) != len(self.columns):
             return False
-        return row in self._stated or (self._spans(row) and row not in self.holes)
+        return row in self._stated or (self._is_in_product(row) and row not in self.holes)
 
     def __iter__(self) -> Iterator[Row]:
         if self.size > MAX_LISTED:
             raise InputError(
                 f"this needs every negative listed: there are {len(self):,}, "
                 f"and the limit is {MAX_LISTED:,}",
-                "List some negative examples and use --world open, or declare narrower types.",
+                smaller_world_advice(),
             )
         return chain(self.stated, filterfalse(self.holes.__contains__, product(*self.columns)))
 
     @cached_property
     def _before_holes(self) -> list[int]:
-        """For each hole in order, the number of negatives over the columns that come before it."""
+        """For each hole in order, the number of implied negatives that come before it."""
         return [rank - earlier for earlier, rank in enumerate(self._hole_ranks)]
 
     @cached_property
@@ -79,14 +89,14 @@ class Unlisted(Sequence[Row]):
         return sorted(map(self._rank, self.holes))
 
     def _rank(self, row: Row) -> int:
-        """A tuple's place among all those over the columns."""
+        """Return a tuple's position in the product, by reading it as a mixed-radix number."""
         rank = 0
         for places, value in zip(self._places, row, strict=True):
             rank = rank * len(places) + places[value]
         return rank
 
     def position(self, row: Row) -> int:
-        """The index of a negative that is not a stated one."""
+        """Return the index of an implied negative in this sequence."""
         rank = self._rank(row)
         return len(self.stated) + rank - bisect_right(self._hole_ranks, rank)
 
@@ -100,7 +110,7 @@ class Unlisted(Sequence[Row]):
         rank = range(len(self))[index] - len(self.stated)
         if rank < 0:
             return self.stated[rank]
-        rank += bisect_right(self._before_holes, rank)
+        rank += bisect_right(self._before_holes, rank)  # skip the holes that come before it
         values = []
         for column in reversed(self.columns):
             rank, place = divmod(rank, len(column))
@@ -109,3 +119,9 @@ class Unlisted(Sequence[Row]):
 
     def __repr__(self) -> str:
         return f"<{len(self):,} negatives>"
+
+
+def smaller_world_advice() -> str:
+    """Return the suggestion for an error about a world with too many negatives."""
+    open_world = option("world", "open")
+    return f"List some negative examples and use {open_world}, or declare narrower types."

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from pyconcept.logic.literal import ANY, UNEQUAL, Literal, Row, Signature, in_order
+from pyconcept.logic.literal import ANY, UNEQUAL, Literal, Row, Signature, evaluation_order
 from pyconcept.logic.schema import Schema
 
 
@@ -59,7 +59,7 @@ def observing(rule: Implication) -> WrittenRule:
 def evaluable(body: Sequence[Literal]) -> list[Literal]:
     """The literals, each after those that give its variables their values."""
     unequal = [literal for literal in body if literal.relation == UNEQUAL]
-    return in_order([literal for literal in body if literal not in unequal])[0] + unequal
+    return evaluation_order([literal for literal in body if literal not in unequal])[0] + unequal
 
 
 def is_identifier(name: str) -> bool:

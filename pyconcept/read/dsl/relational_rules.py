@@ -11,7 +11,15 @@ from pyconcept.core.text import to_number
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.builtins import EQUAL, UNEQUAL, spelled
 from pyconcept.logic.checks import MAX_LITERALS, check_quotes, check_safe
-from pyconcept.logic.clause import ANY, PRINTED_VARIABLE, Clause, Literal, Signature, Term
+from pyconcept.logic.clause import (
+    ANY,
+    PRINTED_VARIABLE,
+    Clause,
+    Literal,
+    Signature,
+    Term,
+    unbound_variables,
+)
 from pyconcept.logic.constants import numeral
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.grammar import parser
@@ -133,9 +141,9 @@ def _number(text: str, place: Place) -> str:
 def _assigned(clause: Clause, lone: list[int]) -> Clause:
     """The clause with each variable that only `=` gives a value replaced by that value."""
     for test in (literal for literal in clause.body if literal.relation == EQUAL):
-        free = set(clause.unbound()).difference(lone)
+        free = set(unbound_variables(clause)).difference(lone)
         for one, other in (test.arguments, test.arguments[::-1]):
-            if isinstance(one, int) and one in free and other not in clause.unbound():
+            if isinstance(one, int) and one in free and other not in unbound_variables(clause):
                 mapping: dict[int, Term] = {**{v: v for v in clause.variables}, one: other}
                 body = tuple(t.renamed(mapping) for t in clause.body if t is not test)
                 return _assigned(Clause(clause.head.renamed(mapping), body), lone)
