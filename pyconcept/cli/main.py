@@ -33,6 +33,7 @@ COMMANDS = {
     "asp": "a copy of the programs, to edit and to use with --asp",
 }
 _APPLYING = ("predict", "score")
+_OUTPUT_OPTIONS = ("output", "plot", "report")  # none of these may replace a file that is read
 _GRACE_SECONDS = 0.6
 
 
@@ -100,23 +101,30 @@ def _alarm(seconds: float | None) -> Iterator[None]:
 
 
 def _run(args: argparse.Namespace) -> Report:
-    from pyconcept.cli import inputs
-
     if args.command == "asp":
         return import_module("pyconcept.cli.asp").run(args)  # type: ignore[no-any-return]
+    from pyconcept.cli import inputs
+    from pyconcept.read.source import refuse_if_output, writing_to
+
     args.effort = effort = Effort(args.time_limit)
     path = args.rules if args.command in _APPLYING else args.data
-    _spare_the_data(args)
-    data = inputs.read(args, path)
+    outputs = list(filter(None, (getattr(args, name, None) for name in _OUTPUT_OPTIONS)))
+    # `score RULES DATA -o RULES` is how the rules' counts are renewed, so RULES may be replaced.
+    others = [name for name in outputs if not _is_same_file(name, getattr(args, "rules", ""))]
+    with writing_to(others):
+        data = inputs.read(args, path)
     _tell(getattr(data, "notes", ()))
     args.time_limit = effort.seconds_left()
     if args.command in _APPLYING and not _holds_rules(data):
-        mend = f"The rules come first: pyconcept {args.command} RULES DATA."
-        raise InputError("this file holds examples, not rules", mend, Place(path))
+        suggestion = f"The rules come first: pyconcept {args.command} RULES DATA."
+        raise InputError("this file holds examples, not rules", suggestion, Place(path))
     if args.command not in (*_APPLYING, "check") and _holds_rules(data):
-        mend = "Use `pyconcept predict` or `pyconcept score` with it."
-        raise InputError("this file holds rules, not examples", mend, Place(path))
-    report: Report = import_module(f"pyconcept.cli.{args.command}").run(args, data)
+        suggestion = "Use `pyconcept predict` or `pyconcept score` with it."
+        raise InputError("this file holds rules, not examples", suggestion, Place(path))
+    with writing_to(outputs):
+        for name in _named_inputs(args):
+            refuse_if_output(name)
+        report: Report = import_module(f"pyconcept.cli.{args.command}").run(args, data)
     return report
 
 
@@ -128,13 +136,17 @@ def _holds_rules(data: object) -> bool:
     return isinstance(data, LearnedModel)
 
 
-def _spare_the_data(args: argparse.Namespace) -> None:
-    for written in (getattr(args, "output", None), getattr(args, "plot", None)):
-        files = [written or "", args.data]
-        if all(map(os.path.isfile, files)) and os.path.samefile(*files):
-            raise InputError(
-                "the output would replace the data", "Name another file.", Place(args.data)
-            )
+def _named_inputs(args: argparse.Namespace) -> Iterator[str]:
+    """Yield the files that the options name. The readers check those that the data names."""
+    yield args.data
+    if extension := getattr(args, "extend", None):
+        yield extension
+    if (folder := getattr(args, "asp", None)) and os.path.isdir(folder):
+        yield from (os.path.join(folder, name) for name in os.listdir(folder) if name[-3:] == ".lp")
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    return os.path.isfile(one) and os.path.isfile(other) and os.path.samefile(one, other)
 
 
 def _tell(notes: Iterable[str]) -> None:

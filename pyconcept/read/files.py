@@ -127,7 +127,7 @@ def parse(
         mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
         raise InputError(f"a {type(text).__name__} is not text", mend)
     from pyconcept.read.contents import read_source
-    from pyconcept.read.text_source import TextSource
+    from pyconcept.read.source import TextSource
 
     chosen = reading_options(**options)
     data = read_source(TextSource(source, text, base, chosen["encoding"]), chosen, rules)

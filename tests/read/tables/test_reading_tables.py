@@ -343,7 +343,7 @@ def test_encodings_are_named_and_never_guessed(tmp_path):
     text, path = CLEAN.replace("rainy", "bewölkt"), tmp_path / "t.csv"
     for encoding, line in (("cp1252", 3), ("utf-16-le", 3)):
         path.write_text(text, encoding=encoding)
-        with pytest.raises(InputError, match=rf"(?s):{line}: .*not UTF-8.*--encoding"):
+        with pytest.raises(InputError, match=rf"(?s):{line}: .*not UTF-8.*encoding="):
             load(path)
         assert load(path, encoding=encoding) == csv(text)
     with pytest.raises(InputError, match="not a text encoding"):
