@@ -44,7 +44,7 @@ class Split(NamedTuple, Generic[X]):
     position: int  # among the instances that were tried, from 0
 
 
-class Domain(NamedTuple):
+class QueryDomain(NamedTuple):
     """The values that the search may give to one attribute.
 
     A scale that is too long to try whole has only a grid in `values`. Then `shifted(value, n)`
@@ -76,7 +76,7 @@ class QuerySearch(Generic[X]):
 
     def anywhere(
         self: QuerySearch[TableRow],
-        domains: Sequence[Domain],
+        domains: Sequence[QueryDomain],
         starts: Iterable[TableRow] = (),
         most_votes: Callable[[TableRow], int] | None = None,
     ) -> Split[TableRow]:
@@ -123,7 +123,7 @@ class QuerySearch(Generic[X]):
                 self._effort.spend(self._cost)
         return self._smaller_side > before
 
-    def _neighbours(self: QuerySearch[TableRow], domains: Sequence[Domain]) -> Iterator[TableRow]:
+    def _neighbours(self: QuerySearch[TableRow], domains: Sequence[QueryDomain]) -> Iterator[TableRow]:
         """Yield the rows that differ in one value from the best row, as that is at the time."""
 
         def changed(column: int, values: Iterable[Value | None]) -> Iterator[TableRow]:
@@ -144,7 +144,7 @@ class QuerySearch(Generic[X]):
                 distance = distance * 2 // 3
 
     def _promising(
-        self, domains: Sequence[Domain], most_votes: Callable[[TableRow], int] | None
+        self, domains: Sequence[QueryDomain], most_votes: Callable[[TableRow], int] | None
     ) -> Iterator[TableRow]:
         """Yield every row, depth first, except those with too few votes to beat the best one."""
         prefixes: list[TableRow] = [()]
