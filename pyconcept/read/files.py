@@ -11,10 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias, Unpack
 from pyconcept.core.option import changed, checked, takes
 from pyconcept.errors import InputError, Place, option
 from pyconcept.options import ClauseFeatures, FrameOptions, ReadOptions
-from pyconcept.read.options import (
-    reading_options,
-    refuse_for_relations,
-)
+from pyconcept.read.options import reading_options
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
@@ -23,6 +20,7 @@ if TYPE_CHECKING:
 
 Loaded: TypeAlias = "Dataset | RuleList | Task | Program"
 _SQLITE = b"SQLite format 3\0"  # how each of its files begins
+_PROLOG_SUFFIXES = (".b", ".pl", ".las", ".lp")
 
 
 @takes(ReadOptions)
@@ -35,7 +33,7 @@ def load(
     ----------
     path : str or path
         A `.concept` file, a table, an SQLite database, a folder in Popper's format, Aleph's
-        `NAME.b`, or `-` for standard input.
+        `NAME.b` or single `.pl` file, or `-` for standard input.
     rules : bool, default False
         Whether to take the rules from a file that holds both examples and rules.
     {options}
@@ -55,25 +53,15 @@ def load(
 
 
 def _load(path: str | os.PathLike[str], chosen: ReadOptions, rules: bool) -> Loaded:
-    is_folder = isinstance(path, str | os.PathLike) and (
-        os.path.isdir(path) or _is_in_task(Path(path))
-    )
-    if chosen["triples"] and (is_folder or _is_sqlite(path)):
-        mend = "Give a file with a subject, a relation and an object on each line."
-        raise InputError("--triples is for a table of three columns", mend, Place(os.fspath(path)))
-    if is_folder:
-        from pyconcept.read.prolog.popper import load_folder
+    if _may_be_prolog_task(path, rules):
+        from pyconcept.read.prolog.formats import load_task
 
-        refuse_for_relations(chosen, os.fspath(path))
-        if os.path.isdir(path):
-            return load_folder(Path(path), world=chosen["world"])
-        if not rules:
-            return load_folder(Path(path).parent, world=chosen["world"], examples=Path(path).name)
-    if isinstance(path, str | os.PathLike) and Path(path).suffix == ".b" and not rules:
-        from pyconcept.read.prolog.aleph import load_aleph
-
-        refuse_for_relations(chosen, os.fspath(path))
-        return load_aleph(Path(path), chosen["target"], chosen["world"])
+        if (task := load_task(Path(path), chosen)) is not None:
+            return task
+    if chosen["triples"] and _is_sqlite(path):
+        suggestion = "Give a file with a subject, a relation and an object on each line."
+        cause = f"{option('triples')} is for a table of three columns"
+        raise InputError(cause, suggestion, Place(os.fspath(path)))
     if _is_sqlite(path):
         from pyconcept.read.databases.task import load_database
 
@@ -84,9 +72,11 @@ def _load(path: str | os.PathLike[str], chosen: ReadOptions, rules: bool) -> Loa
     return read_source(Source.at(path, chosen["encoding"]), chosen, rules)
 
 
-def _is_in_task(path: Path) -> bool:
-    """Whether it is Prolog beside a bias.pl, as Popper's test.pl is."""
-    return path.suffix == ".pl" and path.with_name("bias.pl").is_file()
+def _may_be_prolog_task(path: object, rules: bool) -> bool:
+    """Return whether a path is a folder, or a file whose name is like that of a task in Prolog."""
+    if not isinstance(path, str | os.PathLike):
+        return False
+    return os.path.isdir(path) or (Path(path).suffix in _PROLOG_SUFFIXES and not rules)
 
 
 @takes(ReadOptions)
