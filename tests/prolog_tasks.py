@@ -53,7 +53,7 @@ def examples(positives, negatives):
 def folder(path, bk, bias, exs):
     path.mkdir(exist_ok=True)
     for name, text in {"bk.pl": bk, "bias.pl": bias, "exs.pl": exs}.items():
-        (path / name).write_text(text)
+        (path / name).write_text(text, "utf-8")
     return path
 
 

@@ -1,1 +1,1 @@
-"""Prolog terms, and the SWI-Prolog process that answers calls to a background."""
+"""Prolog's terms, and the confined SWI-Prolog process that answers calls to a background."""

@@ -1,10 +1,16 @@
-"""Learned rules, run by SWI-Prolog as their export would be."""
+"""Run learned rules in SWI-Prolog, as their export would run beside the task's background.
+
+The searches work from remembered answers to single calls. Real Prolog may behave otherwise, for
+example if a relation has a cut or loops. So every answer is run here before it is printed, and
+`score` and `predict` run saved rules in the same way.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress
+from typing import NamedTuple
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import bitset, flags
@@ -14,12 +20,20 @@ from pyconcept.logic.export.prolog import VerbatimWriter
 from pyconcept.logic.prolog.session import PrologSession, as_prolog, prolog_name
 from pyconcept.logic.task import Task
 
-EXAMPLE_INFERENCES = 1_000_000  # for one rule on one example
-
-Solution = tuple[Row, int, list[tuple[int, str]]]  # a tuple, its rule, and each variable's value
+EXAMPLE_INFERENCES = 1_000_000  # for one rule on one example; more lets a loop waste more time
 
 
-class _QueryWriter(VerbatimWriter):
+class Solution(NamedTuple):
+    """A tuple of the target, the position of the rule that derives it, and that rule's bindings."""
+
+    row: Row
+    rule: int
+    values: list[tuple[int, str]]  # each variable's number, with its value
+
+
+class _RequestWriter(VerbatimWriter):
+    """Writes clauses for `server.pl`, which must be able to report the value of every variable."""
+
     def variable(self, number: int, uses: int) -> str:
         return f"V{number}"
 
@@ -28,27 +42,47 @@ class _QueryWriter(VerbatimWriter):
 
 
 class Execution:
-    """The session's program, until another replaces it. Rules are known by their positions."""
+    """A learned program in a session. It stays there until the next `Execution` replaces it.
+
+    Parameters
+    ----------
+    session
+        The session with the background.
+    clauses
+        The program. A rule is known by its position here.
+    target
+        The relation whose tuples are asked about.
+
+    Attributes
+    ----------
+    endless
+        The examples so far on which some rule ran into the limit on inferences.
+    """
 
     def __init__(
         self, session: PrologSession, clauses: Sequence[Clause], target: Signature
     ) -> None:
         self._session, self._clauses, self._target = session, clauses, target
-        self._defined = {target, *(clause.head.signature for clause in clauses)}
-        self._own = [n for n, clause in enumerate(clauses) if clause.head.signature == target]
-        self.endless: list[Row] = []  # the examples on which some rule passed the limit
-        rules = list(map(self._rule, range(len(clauses))))
-        if helper := _QueryWriter().arithmetic(t for clause in clauses for t in clause.body):
-            rules.append(f"({helper[:-1]})")
-        session.run(f"program([{','.join(rules)}])")
+        self._learned = {target, *(clause.head.signature for clause in clauses)}
+        self._target_rules = [n for n, c in enumerate(clauses) if c.head.signature == target]
+        self.endless: list[Row] = []
+        texts = list(map(self._rule_text, range(len(clauses))))
+        literals = (literal for clause in clauses for literal in clause.body)
+        if helper := _RequestWriter().arithmetic(literals):
+            texts.append(helper)
+        terms = (f"({text.removesuffix('.')})" for text in texts)
+        session.run(f"program([{','.join(terms)}])")
 
-    def _rule(self, number: int) -> str:
-        variables = ",".join(f"V{variable}" for variable in self._clauses[number].variables)
+    def _rule_text(self, number: int) -> str:
+        """Return a rule as a clause of `learned/3`. The writer puts its head in place of `{}`."""
+        clause = self._clauses[number]
+        variables = ",".join(f"V{variable}" for variable in clause.variables)
         head = f"learned({number},[{variables}],{{}})"
-        return f"({_QueryWriter().clause(self._clauses[number], head, self._caller)[:-1]})"
+        return _RequestWriter().clause(clause, head, self._wrapper)
 
-    def _caller(self, literal: Literal) -> str:
-        if literal.signature in self._defined:
+    def _wrapper(self, literal: Literal) -> str:
+        """Return the goal of `server.pl` through which a literal is called, once it is vetted."""
+        if literal.signature in self._learned:
             return "derived({})"
         if not literal.builtin:
             self._session.vet(literal.signature)
@@ -57,39 +91,44 @@ class Execution:
     def _derive(
         self, row: Row, terms: Sequence[str], wanted: str
     ) -> Iterator[tuple[int, list[list[int]]]]:
-        goal = f"{prolog_name(self._target[0])},[{','.join(terms)}]"
-        request = f"derive({wanted},{self._own},{goal},{EXAMPLE_INFERENCES})"
-        raised, found = self._session.run(request)
-        self._session.faults[self._target[0]] += bool(raised or None in found)
-        if None in found:
+        """Return each rule that derives the target with these arguments, and its solutions."""
+        name, rules = self._target[0], self._target_rules
+        goal = f"{prolog_name(name)},[{','.join(terms)}]"
+        raised, found = self._session.run(f"derive({wanted},{rules},{goal},{EXAMPLE_INFERENCES})")
+        is_endless = None in found
+        if raised or is_endless:
+            self._session.faults[name] += 1
+        if is_endless:
             self.endless.append(row)
-        return ((number, rows) for number, rows in zip(self._own, found, strict=True) if rows)
+        return ((rule, rows) for rule, rows in zip(rules, found, strict=True) if rows)
 
     def deriving(self, row: Row) -> list[int]:
-        """The rules that derive a tuple of the target."""
-        return [number for number, _ in self._derive(row, list(map(as_prolog, row)), "truth")]
+        """Return the positions of the rules that derive a `row` of the target."""
+        return [rule for rule, _ in self._derive(row, list(map(as_prolog, row)), "truth")]
 
     def covered(self, rows: Sequence[Row]) -> list[int]:
-        """For each rule, the set of the rows that it derives."""
+        """Return, for each rule, the set of the `rows` that it derives, with a bit for each."""
         found: list[list[int]] = [[] for _ in self._clauses]
         for position, row in enumerate(rows):
-            for number in self.deriving(row):
-                found[number].append(position)
+            for rule in self.deriving(row):
+                found[rule].append(position)
         return list(map(bitset, found))
 
     def solutions(self, row: Row, inputs: Sequence[bool]) -> Iterator[Solution]:
-        """The tuples that have the row's inputs."""
+        """Yield each derived tuple that agrees with `row` on the arguments marked in `inputs`."""
         terms = [as_prolog(cell) if given else "_" for cell, given in zip(row, inputs, strict=True)]
-        for number, solutions in self._derive(row, terms, "values"):
-            names = self._session.constants(term for terms in solutions for term in terms)
+        for rule, solutions in self._derive(row, terms, "values"):
+            names = self._session.constants(term for solution in solutions for term in solution)
             for solution in solutions:
                 cells = tuple(map(names.__getitem__, solution))
-                values = zip(self._clauses[number].variables, cells[len(row) :], strict=True)
-                yield cells[: len(row)], number, list(values)
+                arguments, values = cells[: len(row)], cells[len(row) :]
+                variables = self._clauses[rule].variables
+                yield Solution(arguments, rule, list(zip(variables, values, strict=True)))
 
 
 @contextmanager
-def _applied(clauses: Sequence[Clause], data: Task, target: Signature) -> Iterator[Execution]:
+def _running(clauses: Sequence[Clause], data: Task, target: Signature) -> Iterator[Execution]:
+    """Open a session with the clauses in it. The data must define or declare what they call."""
     assert data.prolog
     with data.prolog.session(Effort()) as session:
         execution = Execution(session, clauses, target)
@@ -100,33 +139,36 @@ def _applied(clauses: Sequence[Clause], data: Task, target: Signature) -> Iterat
 
 
 def fired_in_prolog(clauses: Sequence[Clause], data: Task, target: Signature) -> list[list[Row]]:
-    """The examples that each clause derives."""
+    """Return, for each of the `clauses`, the examples in `data` that it derives for `target`."""
     rows = [*data.positives, *data.negatives]
-    with _applied(clauses, data, target) as execution:
-        return [list(compress(rows, flags(some))) for some in execution.covered(rows)]
+    with _running(clauses, data, target) as execution:
+        return [list(compress(rows, flags(row_set))) for row_set in execution.covered(rows)]
 
 
 def confirm_rules(clauses: Sequence[Clause], covered: Sequence[int], task: Task) -> None:
-    """Raise `NoAnswerError` unless each clause ends, and derives just its set of examples."""
-    with _applied(clauses, task, task.head) as execution:
+    """Raise `NoAnswerError` unless each clause ends, and derives just its row set in `covered`."""
+    with _running(clauses, task, task.head) as execution:
         if execution.covered([*task.positives, *task.negatives]) != covered or execution.endless:
             raise disagreement(clauses)
 
 
 def solved_in_prolog(clauses: Sequence[Clause], data: Task) -> list[Solution]:
-    """The tuples that follow from the inputs of the examples, each with its first derivation."""
+    """Return the tuples that the `clauses` compute from the inputs of the examples in `data`.
+
+    Each comes with its first derivation.
+    """
     inputs = data.bias.inputs.get(data.head, [True] * data.head[1])
-    rows = {tuple(compress(row, inputs)): row for row in (*data.positives, *data.negatives)}
+    by_inputs = {tuple(compress(row, inputs)): row for row in (*data.positives, *data.negatives)}
     found: dict[Row, Solution] = {}
-    with _applied(clauses, data, data.head) as execution:
-        for row in rows.values():
+    with _running(clauses, data, data.head) as execution:
+        for row in by_inputs.values():
             for solution in execution.solutions(row, inputs):
-                found.setdefault(solution[0], solution)
+                found.setdefault(solution.row, solution)
     return list(found.values())
 
 
 def disagreement(clauses: Sequence[Clause]) -> NoAnswerError:
-    """The error for rules that SWI-Prolog does not confirm."""
+    """Return the error for `clauses` that act otherwise in SWI-Prolog than in the search."""
     names = dict.fromkeys(t.relation for clause in clauses for t in clause.body if not t.builtin)
     return NoAnswerError(
         "SWI-Prolog does not confirm what the search found, so it is not printed",

@@ -184,11 +184,18 @@ class PrologSession:
             self._is_loaded = True
             self.process.forbid_opening_files()
             self._ask_for_remarks(f"load({_DIRECTIVE_INFERENCES})")
-        return self.process.ask(request)
+        return self._ask(request)
+
+    def _ask(self, request: str) -> Any:
+        """Return the answer to a request. An error in the input names the background's file."""
+        try:
+            return self.process.ask(request)
+        except InputError as error:
+            raise error.at(Place(self._files[0][1])) from None
 
     def _ask_for_remarks(self, request: str, relation: str = "") -> list[_Remark]:
         """Return the remarks that a request gives. Keep those that are notes, and raise others."""
-        remarks = [self._remark(*fields) for fields in self.process.ask(request)]
+        remarks = [self._remark(*fields) for fields in self._ask(request)]
         for kind, term, place in remarks:
             if kind == "refused":
                 self._refused[term] = place

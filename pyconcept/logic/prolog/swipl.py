@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from concurrent.futures import Future
@@ -20,7 +21,7 @@ from typing import Any
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.shipped import shipped_folder
-from pyconcept.errors import InputError, LimitError, Place
+from pyconcept.errors import ConceptError, InputError, LimitError, Place
 
 _PATIENCE = 60  # seconds for one reply; a limit on inferences can't stop a single huge one
 _WATCH_INTERVAL = 0.05  # seconds between looks at the clock; more makes a time limit less exact
@@ -147,6 +148,8 @@ class Swipl:
         ------
         LimitError
             If the time, the steps or SWI-Prolog's memory run out.
+        InputError
+            If a term of the task is nested so deeply that SWI-Prolog crashes.
         """
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
@@ -165,7 +168,10 @@ class Swipl:
         self.effort.spend(_STEPS_PER_REQUEST + int(_STEPS_PER_INFERENCE * inferences))
         return answer
 
-    def _no_reply(self) -> LimitError:
+    def _no_reply(self) -> ConceptError:
+        """Return the error for a process that has ended."""
+        if self._process.wait() == -signal.SIGSEGV:  # it walks some terms on the C stack
+            return InputError("a term is nested too deeply for SWI-Prolog", "Use a flatter one.")
         if self._has_replied:
             cause = f"SWI-Prolog ran out of memory, or gave no answer in {_PATIENCE} seconds"
             return LimitError(cause, "Look for a background relation that builds a huge term.")

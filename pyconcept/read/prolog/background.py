@@ -152,6 +152,9 @@ def _with_datalog(
     if target:
         check_independent(background, [place for _, place in kept], target)
     facts = {key: rows for key, rows in reader.facts.items() if key not in for_prolog}
+    read = {literal.signature for clause in background for literal in clause.body}
+    # A rule may read a relation that is declared `dynamic` and has no clause. It is just empty.
+    facts |= {key: [] for key in sorted(read & reader.declared - relations.defined - {target})}
 
     notes = [*task.notes, *reader.notes]
     unused = ["directives"] if reader.directives else []
