@@ -123,7 +123,9 @@ class QuerySearch(Generic[X]):
                 self._effort.spend(self._cost)
         return self._smaller_side > before
 
-    def _neighbours(self: QuerySearch[TableRow], domains: Sequence[QueryDomain]) -> Iterator[TableRow]:
+    def _neighbours(
+        self: QuerySearch[TableRow], domains: Sequence[QueryDomain]
+    ) -> Iterator[TableRow]:
         """Yield the rows that differ in one value from the best row, as that is at the time."""
 
         def changed(column: int, values: Iterable[Value | None]) -> Iterator[TableRow]:

@@ -175,7 +175,7 @@ class _AlephReader(DatalogReader):
         files = []
         for name in names:
             try:
-                files.append(self._file_named(name, rest.file))
+                files.append(PrologText.of_file(self._path_of(name, rest.file)))
             except InputError as error:
                 self.faults.append(error.at(rest.file.place(start)))
         self._read_in_place(files, rest, start)

@@ -202,21 +202,24 @@ class DatalogReader:
                 self.untranslated.setdefault((name, len(modes)), error)
 
     def _consult(self, names: list[str], rest: TextForProlog, start: int) -> bool:
-        """Read the named files in the place of the directive. Return whether all could be read."""
+        """Read the named files in the place of the directive. Return whether all are there."""
         try:
-            files = [self._file_named(name, rest.file) for name in names]
+            paths = [self._path_of(name, rest.file) for name in names]
         except InputError:
+            return False
+        if not all(map(os.path.isfile, paths)):
             return False  # SWI-Prolog, too, would go on without them
-        self._read_in_place(files, rest, start)
+        self._read_in_place([PrologText.of_file(path) for path in paths], rest, start)
         return True
 
-    def _file_named(self, name: str, beside: PrologText) -> PrologText:
+    def _path_of(self, name: str, beside: PrologText) -> Path:
+        """Return the path of a consulted file. Raise `InputError` if it leaves the folder."""
         path = Path(beside.source).parent / name
         if os.path.isfile(f"{path}.pl"):
             path = Path(f"{path}.pl")
         if "\0" in name or not Path(os.path.realpath(path)).is_relative_to(self._folder):
             raise InputError(f"{name} is outside the task's folder", "Copy it there.")
-        return PrologText.of_file(path)
+        return path
 
     def _read_in_place(self, files: list[PrologText], rest: TextForProlog, start: int) -> None:
         self.files.append(rest.take(start))

@@ -20,6 +20,7 @@ from pyconcept.errors import InputError, Place
 from pyconcept.logic.clause import Row
 from pyconcept.logic.constants import constant_of
 from pyconcept.logic.prolog.terms import PrologTerm, PrologVariable, Structure, subterms
+from pyconcept.read.source import refuse_if_output
 
 _PIECE = 30_000  # characters of a run that are split at once; more raises the peak of memory
 _MOST_SYNTAX_ERRORS = 20  # after so many, the rest of a file is not parsed
@@ -96,6 +97,7 @@ class PrologText:
     @staticmethod
     def of_file(path: Path, suggestion: str = "Check its name and its encoding.") -> PrologText:
         """Read the file at `path`, or raise an `InputError` that ends with the `suggestion`."""
+        refuse_if_output(path)
         try:
             return PrologText(path.read_text("utf-8-sig"), str(path))
         except (OSError, ValueError) as error:
