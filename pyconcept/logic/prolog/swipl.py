@@ -12,12 +12,12 @@ import shutil
 import signal
 import subprocess
 import sys
-from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Event, Thread
 from time import monotonic
-from typing import Any
+from typing import Any, TypeAlias
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.shipped import shipped_folder
@@ -38,6 +38,8 @@ _OPTIONS = (
 _INHERITED = ("PATH", "SWI_HOME_DIR", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
 # SWI-Prolog asks the C library which characters are letters, so the user's locale must not count.
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+
+_Started: TypeAlias = "SimpleQueue[subprocess.Popen[bytes] | Exception]"
 
 
 def find_swipl(place: Place | None = None, cause: str = "this is Prolog") -> str:
@@ -88,16 +90,19 @@ class Swipl:
         self._asked_at: float | None = None  # while a reply is awaited
         self._has_replied = False
         self._closed = Event()
-        started: Future[subprocess.Popen[bytes]] = Future()
+        started: _Started = SimpleQueue()
         self._watcher = Thread(target=self._run, args=(_command(), started), daemon=True)
         try:
             self._watcher.start()
-            self._process = started.result()
-        except BaseException:
+            outcome = started.get()
+        except BaseException:  # such as Ctrl-C
             self._closed.set()
             raise
+        if isinstance(outcome, Exception):
+            raise outcome
+        self._process = outcome
 
-    def _run(self, command: list[str], started: Future[subprocess.Popen[bytes]]) -> None:
+    def _run(self, command: list[str], started: _Started) -> None:
         """Start the process, end it if a reply is overdue, and end it at `close`.
 
         Linux kills the child when the thread that started it ends. So it is started here, in a
@@ -114,14 +119,14 @@ class Swipl:
                 env={**inherited, "LC_ALL": _LOCALE},
             )
         except Exception as error:
-            return started.set_exception(error)
-        started.set_result(process)
+            started.put(error)
+            return
+        started.put(process)
         with suppress(BrokenPipeError), process:
             while not self._closed.wait(_WATCH_INTERVAL):
                 if self._is_overdue():
                     process.kill()
             process.kill()
-        return None
 
     def _is_overdue(self) -> bool:
         if (asked_at := self._asked_at) is None:

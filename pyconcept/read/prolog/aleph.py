@@ -17,11 +17,11 @@ from pyconcept.logic.prolog.terms import PrologTerm, Structure
 from pyconcept.logic.task import Task
 from pyconcept.read.prolog.aleph_bias import DECLARATIONS, Declarations
 from pyconcept.read.prolog.background import with_background
-from pyconcept.read.prolog.datalog import (
+from pyconcept.read.prolog.reader import (
     CONDITIONAL,
     CONSULTING,
     DECLARING,
-    DatalogReader,
+    BackgroundReader,
     TextForProlog,
 )
 from pyconcept.read.prolog.text import FactRun, PrologStatement, PrologText, example_row
@@ -60,9 +60,11 @@ def load_aleph(path: Path, target: str | int | None = None, world: str | None = 
     heads = [key for key in {**positives, **negatives} if target in (None, key[0])]
     if len(heads) != 1:
         where = f"in {path.stem}.f and {path.stem}.n"
-        where = "after `:- begin_in_pos.`" if path.suffix == ".pl" else where
+        where = "after `:- begin_in_pos.`" if path.suffix != ".b" else where
         cause = f"the examples are of {listing(n for n, _ in heads) or target or 'no relation'}"
-        suggestion = f"List one relation's {where}, or choose with {option('target')}."
+        suggestion = (
+            f"List the examples of one relation {where}, or choose with {option('target')}."
+        )
         no_target = InputError(cause, suggestion, Place(str(path)))
         raise Faults(*reader.faults, *reader.syntax_errors, no_target)
     head = heads[0]
@@ -76,7 +78,7 @@ def load_aleph(path: Path, target: str | int | None = None, world: str | None = 
     return with_background(replace(task, notes=tuple(notes)), reader, world)
 
 
-class _AlephReader(DatalogReader):
+class _AlephReader(BackgroundReader):
     """Reads a background, and takes Aleph's declarations and examples out of it."""
 
     def __init__(self, folder: Path) -> None:
@@ -99,10 +101,11 @@ class _AlephReader(DatalogReader):
         try:
             file = PrologText.of_file(path)
         except InputError as error:
-            return self.faults.append(error)
+            self.faults.append(error)
+            return
         for statement in file.statements():
             self._add_example(sign, statement, file)
-        return self.faults.extend(file.syntax_errors)
+        self.faults += file.syntax_errors
 
     def _add_example(self, sign: str, statement: PrologStatement, file: PrologText) -> None:
         content, start = statement
@@ -113,15 +116,14 @@ class _AlephReader(DatalogReader):
             case Structure(name, (_, *_) as arguments) if name != ":-":
                 try:
                     row = example_row(content, file, start)
+                    self.examples[sign][name, len(arguments)].append(row)
                 except InputError as error:
-                    return self.faults.append(error)
-                self.examples[sign][name, len(arguments)].append(row)
+                    self.faults.append(error)
             case _:
                 suggestion = "Write a fact with no variable, such as active(d1)."
                 self.faults.append(
                     InputError("this is not an example", suggestion, file.place(start))
                 )
-        return None
 
     def _read_file(self, file: PrologText) -> None:
         super()._read_file(file)

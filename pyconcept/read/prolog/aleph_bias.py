@@ -26,7 +26,7 @@ from pyconcept.logic.prolog.terms import (
     written,
 )
 from pyconcept.logic.task import Task
-from pyconcept.read.prolog.datalog import DatalogReader
+from pyconcept.read.prolog.reader import BackgroundReader
 
 # Aleph's directives, each with an example for error messages.
 DECLARATIONS = {
@@ -115,7 +115,7 @@ class Declarations:
         if word != "modeh":
             self._bodies[key].append(mode)
 
-    def applied(self, task: Task, background: DatalogReader) -> Task:
+    def applied(self, task: Task, background: BackgroundReader) -> Task:
         """Return the `task` with the types, the bias and the notes that the declarations give.
 
         The `background` shows which relations are plain comparisons, and which have one answer.
@@ -189,7 +189,7 @@ class Declarations:
         return needed if needed > DEFAULT_VARIABLES else None
 
 
-def _is_test(key: Signature, modes: list[_ModeDeclaration], background: DatalogReader) -> bool:
+def _is_test(key: Signature, modes: list[_ModeDeclaration], background: BackgroundReader) -> bool:
     """Whether a relation only compares a value with another or with a constant.
 
     A name such as `gt` is not enough, since a task may define it in any way.

@@ -17,13 +17,13 @@ from pyconcept.logic.prolog.background import PrologBackground, PrologFallback, 
 from pyconcept.logic.prolog.terms import NestedTooDeeply
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import in_world
-from pyconcept.read.prolog.datalog import DatalogReader
+from pyconcept.read.prolog.reader import BackgroundReader
 from pyconcept.read.prolog.text import PrologText, misnamed
 
 UNTYPED = "any"  # the type of every argument, in a task that declares none
 
 
-def with_background(task: Task, reader: DatalogReader, world: str | None) -> Task:
+def with_background(task: Task, reader: BackgroundReader, world: str | None) -> Task:
     """Return the task with the background that has been read.
 
     Parameters
@@ -63,7 +63,7 @@ def _check_syntax(prolog: PrologBackground, errors: list[InputError]) -> None:
         raise Faults(*errors) from None
 
 
-def _check_spelling(undefined: list[Signature], reader: DatalogReader) -> None:
+def _check_spelling(undefined: list[Signature], reader: BackgroundReader) -> None:
     """Refuse `leaf-form(a).` where the bias has `leaf_form`. To Prolog it is a fact of `-`."""
     if ("-", 2) not in reader.facts and ("-", 2) not in reader.clauses:
         return
@@ -77,7 +77,7 @@ def _check_spelling(undefined: list[Signature], reader: DatalogReader) -> None:
 class _RelationGraph:
     """Which relations each Datalog rule reads, and which of them only SWI-Prolog can answer."""
 
-    def __init__(self, reader: DatalogReader, target: Signature | None) -> None:
+    def __init__(self, reader: BackgroundReader, target: Signature | None) -> None:
         self._read_by: dict[Signature, set[Signature]] = {}
         for clause, _ in reader.rules:
             own = self._read_by.setdefault(clause.head.signature, set())
@@ -117,7 +117,7 @@ def _undefined(key: Signature, place: Place) -> InputError:
 
 
 def _reason_for_prolog(
-    task: Task, reader: DatalogReader, relations: _RelationGraph
+    task: Task, reader: BackgroundReader, relations: _RelationGraph
 ) -> InputError | None:
     """Return the first thing within the bias's reach that Datalog can't stand in for, if any."""
     if reader.reasons_for_prolog:
@@ -140,7 +140,7 @@ def _reason_for_prolog(
 
 
 def _with_datalog(
-    task: Task, reader: DatalogReader, relations: _RelationGraph, prolog: PrologBackground
+    task: Task, reader: BackgroundReader, relations: _RelationGraph, prolog: PrologBackground
 ) -> Task:
     """Return the task with all that is Datalog. Facts of the target become its known facts."""
     target, source = task.target, reader.files[-1][1]

@@ -67,7 +67,7 @@ def _learner_of(path: Path) -> str | None:
     def has(start: str) -> re.Match[str] | None:
         return re.search(rf"^[ \t]*+(?:{start})", text, re.MULTILINE)
 
-    is_prolog = path.suffix == ".pl"
+    is_prolog = path.suffix.lower() == ".pl"
     is_in_folder = any(path.with_name(name).is_file() for name in ("bias.pl", "bk.pl"))
     if is_prolog and (has(_ALEPH) or (has(_ALEPH_MODES) and not is_in_folder)):
         return "Aleph"

@@ -12,8 +12,8 @@ from pyconcept.logic.clause import Row, Signature
 from pyconcept.logic.prolog.terms import Structure
 from pyconcept.logic.task import Task
 from pyconcept.read.prolog.background import UNTYPED, with_background
-from pyconcept.read.prolog.datalog import DatalogReader
 from pyconcept.read.prolog.popper_bias import read_declarations
+from pyconcept.read.prolog.reader import BackgroundReader
 from pyconcept.read.prolog.text import FactRun, PrologText, example_row, misnamed
 
 _EXAMPLES = "exs.pl"
@@ -49,7 +49,7 @@ def load_folder(
         listed = _PopperExamples(_file(folder / examples), task.target, examples != _EXAMPLES)
         task = listed.added_to(task)
         background = listed.file if listed.has_background else None
-    reader = DatalogReader(folder)
+    reader = BackgroundReader(folder)
     reader.read(
         PrologText(background.text, background.source) if background else _file(folder / "bk.pl")
     )

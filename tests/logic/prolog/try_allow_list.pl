@@ -1,4 +1,4 @@
-% Helps test_prolog_allow_list.py. It runs in a plain SWI-Prolog, with no vetting and no confinement.
+% Helps test_prolog_allow_list.py. It runs in plain SWI-Prolog, with no vetting and no confinement.
 
 :- dynamic escaped/1, trying/1.
 
