@@ -97,7 +97,7 @@ class _AlephReader(BackgroundReader):
     def read_examples(self, sign: str, path: Path) -> None:
         """Read NAME.f or NAME.n. As in Aleph, a missing file is an empty one."""
         if not path.exists():
-            return None
+            return
         try:
             file = PrologText.of_file(path)
         except InputError as error:
