@@ -1,11 +1,19 @@
-"""Public names of a package that are imported only when they are first used (PEP 562).
+"""Work that is put off until it is needed, in ways that are safe with threads.
 
-This keeps start-up short. It also keeps threads safe: a package whose `__init__` imported its own
-modules could deadlock against another thread that is importing one of them.
+`lazy_names` imports the public names of a package when they are first used (PEP 562). This keeps
+start-up short. It also keeps threads safe: a package whose `__init__` imported its own modules
+could deadlock against another thread that is importing one of them. `computed_once` does the same
+for an expensive attribute of an object.
 """
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from threading import RLock
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
 
 
 def lazy_names(
@@ -20,3 +28,25 @@ def lazy_names(
         return getattr(import_module(f"{package}.{homes[name]}"), name)
 
     return find, lambda: sorted(homes)
+
+
+class computed_once(Generic[T]):
+    """A cached property that is computed only once, even if several threads ask at the same time.
+
+    `functools.cached_property` does not serve. In Python 3.11 all the objects of a class wait for
+    one lock, and in later versions each thread does the work again. The locks here are kept in
+    the object's `__dict__`, so a class that pickles must leave them out of its state.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, instance: object, owner: type | None = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        known = vars(instance)
+        with known.setdefault(f"_lock_of_{self._name}", RLock()):
+            if self._name not in known:
+                known[self._name] = self._compute(instance)
+        value: T = known[self._name]
+        return value

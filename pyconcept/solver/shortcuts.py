@@ -15,6 +15,23 @@ class Shortcut(NamedTuple):
     assumes: tuple[str, ...]
 
 
+# Version spaces
+
+SPACE_PRESOLVE = Shortcut(
+    "Python drops the conditions and examples that can't matter, merges bounds that nothing tells "
+    "apart, works out what a conjunction covers, and counts with a decision diagram.",
+    ("hypothesis", "coverage", "consistent", "vocabulary", "bias", "probe", "votes"),
+)
+BOUNDARY_PRESOLVE = Shortcut(
+    "S and G are found in the presolved problem, and G in independent parts where it has some.",
+    (*SPACE_PRESOLVE.assumes, "general", "generality", "most_general", "most_specific"),
+)
+CLAUSE_SPACE_SEARCH = Shortcut(
+    "Python searches for the clauses that fit, and skips those that miss too many positives.",
+    ("clause", "completion", "clause_coverage", "candidate", "consistent"),
+)
+
+
 # Relations
 
 _CLAUSE_PROGRAMS = ("clause", "completion", "clause_coverage")

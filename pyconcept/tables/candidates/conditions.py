@@ -308,6 +308,7 @@ def equivalents(data: Dataset, stated: Condition, choices: Sequence[Choice]) -> 
         # Two conditions on many values differ at once, unless one of them is a set.
         may_agree = attribute.ordered or len(values) == 2 or offered.op == "in"
         may_agree &= not (offered.tests_presence or stated.tests_presence)
+        may_agree &= not stated.is_bound or (offered.op in UPPER) == (stated.op in UPPER)
         if offered == stated or (
             may_agree and all(offered.accepts(v) == stated.accepts(v) for v in values)
         ):

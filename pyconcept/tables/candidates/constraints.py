@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, cast
 
@@ -23,6 +24,7 @@ from pyconcept.tables.candidates.conditions import (
 from pyconcept.tables.candidates.refusals import VOCABULARY, check_bias, sorts_of
 from pyconcept.tables.condition import LOWER, UPPER, Condition, Op
 from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.hypothesis import tightness
 
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
@@ -73,16 +75,21 @@ def constrained(data: Dataset, extension: Extension | None) -> bool:
     return extension is not None or stated or bool(data.bias.required)
 
 
+def reads_thresholds(extension: Extension | None, attribute: Attribute) -> bool:
+    """Return whether an extension may look at the threshold of a bound on an attribute."""
+    uses = extension.uses if extension else ()
+    conditions = (u.arguments for u in uses if (u.name, len(u.arguments)) == ("condition", 3))
+    return any(
+        value != "_" and (name == string(attribute.name) or not name.startswith('"'))
+        for name, _, value in conditions
+    )
+
+
 def watched_marks(scale: Scale, data: Dataset, extension: Extension | None) -> Sequence[int]:
     """The positions whose bounds a constraint could tell from their neighbours'."""
-    name = string(scale.attribute.name)
-    if extension and any(
-        (use.name, len(use.arguments)) == ("condition", 3)
-        and (use.arguments[0] == name or use.arguments[0][0] != '"')
-        and use.arguments[2] != "_"
-        for use in extension.uses
-    ):
-        if scale.last - scale.first >= MAX_WATCHED_POSITIONS:
+    if reads_thresholds(extension, scale.attribute):
+        values = scale.last - scale.first + 1 if scale.is_range else len(scale.column.values)
+        if values > MAX_WATCHED_POSITIONS:
             raise InputError(
                 f"the extension looks at each bound on {scale.attribute.name}, and there are over "
                 f"{MAX_WATCHED_POSITIONS:,}",
@@ -129,13 +136,19 @@ def _states(
     uses = [u.arguments for u in extension.uses if u.name == "condition"] if extension else []
     written = {(use[0] if use[0][0] == '"' else None, use[1]) for use in uses if len(use) == 3}
     stated = [(k, choice.condition) for k, choice in enumerate(choices) if not choice.part]
-    for named in _named_bounds(data, extension):
+    named_bounds = dict.fromkeys(_named_bounds(data, extension))
+    for named in named_bounds:
         if named.on.has_cuts:
             stated += [(k, named) for k in equivalents(data, named, choices)]
     for number, condition in stated:
         name, ops = string(condition.attribute), [string(condition.op)]
         if extension and condition.on.has_cuts and condition.is_bound:
-            side = map(string, UPPER if condition.op in UPPER else LOWER)
+            # If 5 occurs in the data, `> 5` must not answer to the extension's `>= 5`.
+            side = [
+                string(op)
+                for op in cast("tuple[Op, Op]", UPPER if condition.op in UPPER else LOWER)
+                if op == condition.op or replace(condition, op=op) not in named_bounds
+            ]
             asked = [op for op in side if {(name, op), (None, op)} & written]
             ops = asked + [op for op in ops if not asked or op in extension.text]
         for op, value in product(ops, condition.values or [""]):
@@ -169,7 +182,12 @@ def _bias_facts(choices: Sequence[Choice], data: Dataset) -> str:
             continue
         for n, piece in enumerate(_telling_pieces(item, data)):
             text += facts("piece", [(k, n)])
-            text += facts("means", ((k, n, c) for c in equivalents(data, piece, choices)))
+            meant = list(equivalents(data, piece, choices))
+            if item in data.bias.required and piece.is_bound:
+                # Of the bounds that make one cut, a required one stands only for itself.
+                exact = [c for c in meant if tightness(choices[c].condition) == tightness(piece)]
+                meant = exact or meant
+            text += facts("means", ((k, n, c) for c in meant))
         if data.bias.sets and is_negatable(item.on):
             kept = filter(item.accepts, item.on.values)
             text += facts("keeps", ((k, string(item.attribute), string(value)) for value in kept))
