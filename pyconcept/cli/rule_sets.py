@@ -82,7 +82,7 @@ class RuleSetReport(SpaceReport):
         what = f"No disjunction of up to {counted(space.terms, 'term')}"
         if self.args.errors is None:
             self.lines += [f"{what} fits all the examples.", *_limits(space)]
-            self.lines += near_best_command(self.args, space.space)
+            self.lines += near_best_command(self.args, space.space)  # type: ignore[arg-type, unused-ignore]
             return
         self.lines += [f"{what} makes at most {counted(space.errors, 'mistake')}."]
         with self._part("proof of the fewest mistakes"):

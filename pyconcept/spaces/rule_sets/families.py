@@ -12,8 +12,8 @@ import numpy as np
 
 from pyconcept.core.arrays import Array
 from pyconcept.core.effort import Effort
+from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.problem import Batch
-from pyconcept.spaces.conjunctions.space import VersionSpace
 from pyconcept.spaces.rule_sets.near_best import SetCensus
 from pyconcept.tables.candidates.choice import join
 from pyconcept.tables.candidates.encoding import Body
@@ -128,7 +128,7 @@ class PatternFamilies:
     Those that cover just one set of positives, a pattern, are a version space of their own.
     """
 
-    def __init__(self, space: VersionSpace, most: int) -> None:
+    def __init__(self, space: ConjunctionEngine, most: int) -> None:
         data, positives = space.data, space.positives
         found = self._patterns(space) if most > 1 else {positives} if space else set()
         self._rows = sorted(found, key=lambda rows: (-rows.bit_count(), rows))
@@ -159,7 +159,7 @@ class PatternFamilies:
         return TermMatrix.of([self._rows[family] for family in families], self._masses)
 
     @staticmethod
-    def _patterns(space: VersionSpace) -> set[int]:
+    def _patterns(space: ConjunctionEngine) -> set[int]:
         data, patterns = space.data, set[int]()
         if not space.positives:
             return patterns

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from itertools import product
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +19,6 @@ from pyconcept.tables.candidates.catalog import Catalog
 from pyconcept.tables.condition import Condition
 from pyconcept.tables.table import TableRow
 
-_ALL_INSTANCES = 20_000  # up to this many are all tried for the best query
-_STARTS = 500  # examples from the best of which a query is otherwise improved
 RELIANCE_HEADINGS = ("members that use it", "fewest mistakes without it")
 
 
@@ -92,29 +88,7 @@ def usage(votes: SetVotes) -> Usage[Condition]:
     return Usage(listing(always), listing(sometimes), listing(never))
 
 
-def best_instance(votes: SetVotes, catalog: Catalog) -> tuple[TableRow, bool]:
-    """An instance of known values that splits the members evenly, and whether all were tried.
-
-    Where they are too many, it is found by hill climbing, one attribute at a time.
-    """
-
-    def most_even(rows: Sequence[TableRow]) -> TableRow:
-        gaps = [abs(2 * some - votes.total) for some in votes.votes(rows)]
-        return rows[gaps.index(min(gaps))]
-
-    data, domains = catalog.data, _domains(votes, catalog)
-    if prod(map(len, domains)) <= _ALL_INSTANCES:
-        return most_even(list(product(*domains))), True
-    examples = range(0, data.size, 1 + data.size // _STARTS)
-    best = most_even([*map(data.row, examples), tuple(values[0] for values in domains)])
-    while True:
-        changed = ((*best[:k], v, *best[k + 1 :]) for k, own in enumerate(domains) for v in own)
-        if (better := most_even([best, *changed])) == best:
-            return best, False
-        best = better
-
-
-def _domains(votes: SetVotes, catalog: Catalog) -> list[list[Value | None]]:
+def domains(votes: SetVotes, catalog: Catalog) -> list[list[Value | None]]:
     """For each attribute, one of each kind of its known values that the members tell apart."""
     listed = isinstance(votes.families, SpelledFamilies)
     numbers = votes.spelled().conditions(votes.sets.used) if listed else ()

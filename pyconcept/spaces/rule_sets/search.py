@@ -10,7 +10,7 @@ from pyconcept.core.examples import Examples
 from pyconcept.errors import LimitError
 from pyconcept.search.parallel import silent
 from pyconcept.spaces.allowance import Allowance
-from pyconcept.spaces.conjunctions.space import VersionSpace
+from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.rule_sets.families import Families, PatternFamilies, SpelledFamilies
 from pyconcept.spaces.rule_sets.near_best import SetCensus, SetProblem
 from pyconcept.spaces.rule_sets.program import SetProgram
@@ -26,7 +26,7 @@ _FEW_CONJUNCTIONS = 300_000  # up to this, listing terms that fit exactly beats 
 class RuleSetSearch:
     """Sets of up to `terms` of the hypotheses of `space`. With no allowance, they fit exactly."""
 
-    space: VersionSpace
+    space: ConjunctionEngine
     terms: int
     allowance: Allowance | None
     cuts: int | None

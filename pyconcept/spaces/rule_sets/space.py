@@ -2,33 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from random import Random
 
 from pyconcept.core.claim import Claim
-from pyconcept.core.effort import tightest
+from pyconcept.core.effort import Effort, tightest
 from pyconcept.core.text import Json, Value, counted, html_table, show_name
-from pyconcept.errors import LimitError, check_count
+from pyconcept.errors import LimitError
 from pyconcept.read.instances import to_table
 from pyconcept.search.job import Job
 from pyconcept.search.parallel import silent
 from pyconcept.spaces.allowance import Allowance
-from pyconcept.spaces.base import Query, Space, Usage, Verdict
-from pyconcept.spaces.conjunctions.space import VersionSpace
+from pyconcept.spaces.base import Usage
+from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.listing import Listing, lazy_product
+from pyconcept.spaces.queries import QUERY_STEPS, QueryDomain, QuerySearch, Split
 from pyconcept.spaces.rule_sets.near_best import SetCensus
 from pyconcept.spaces.rule_sets.questions import (
     RELIANCE_HEADINGS,
     Reliance,
     SetVotes,
-    best_instance,
+    domains,
     reliance,
     usage,
 )
 from pyconcept.spaces.rule_sets.search import RuleSetSearch
+from pyconcept.spaces.table_space import TableSpace
 from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS
 from pyconcept.tables.condition import Condition, conjunction
 from pyconcept.tables.draft import Draft
@@ -65,19 +67,22 @@ class Disjunction:
         return [term.to_json() for term in self]
 
 
-class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
+class DisjunctiveSpace(TableSpace[Disjunction]):
     """It is searched once, at the first question. No question builds the members."""
 
     _batch = 50_000
 
     def __init__(self, search: RuleSetSearch) -> None:
         self.search, self.space, self.terms = search, search.space, search.terms
-        self.data, self.time_limit = self.space.data, self.space.time_limit
+        self.data = self.space.data
+
+    def _effort(self) -> Effort:
+        return self.space.effort()
 
     @classmethod
     def of(
         cls,
-        space: VersionSpace,
+        space: ConjunctionEngine,
         terms: int,
         allowance: Allowance | None,
         cuts: int | None,
@@ -112,10 +117,9 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
     @cached_property
     def _votes(self) -> SetVotes:
         sets, families = self._sets, self.search.families
-        return SetVotes(families.counted(sets), families, self.effort)
+        return SetVotes(families.counted(sets), families, self._effort)
 
-    @property
-    def census(self) -> SetVotes:
+    def _voters(self) -> SetVotes:
         return self._votes
 
     # How good the members are
@@ -141,7 +145,7 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
     @property
     def by_errors(self) -> dict[int, int]:
         """The exact number of members with each number of mistakes."""
-        return dict(self.census.sets.by_errors)
+        return dict(self._votes.sets.by_errors)
 
     @property
     def cuts(self) -> dict[str, list[Value]]:
@@ -163,12 +167,12 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
         sets: Iterable[tuple[tuple[int, ...], int]]
         if search.allowance is None and isinstance(self._searched, LimitError):
             try:  # too many to count, but clingo can still give some
-                sets = search.program.sets(0, self.effort(), budget=budget)
+                sets = search.program.sets(0, self._effort(), budget=budget)
             except TooLarge:
                 sets = self._sets.best_first()
         else:
             sets = self._sets.best_first()
-        effort = self.effort()
+        effort = self._effort()
         for families, mistakes in sets:
             spellings = [partial(search.families.hypotheses, family) for family in families]
             for terms in lazy_product(spellings):
@@ -184,14 +188,11 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
     def size_text(self) -> str:
         return counted(self.count(), "rule set")
 
-    def sample(self, n: int, seed: int | None = 0) -> list[Disjunction]:
-        """`n` members, each drawn uniformly and independently."""
-        check_count("the size of a sample", n)
-        self._need_members()
-        random, draw = Random(seed), self.search.families.draw
+    def _draw(self, n: int, random: Random) -> list[Disjunction]:
+        draw = self.search.families.draw
         return [
             Disjunction(frozenset([draw(family, random) for family in families]), mistakes)
-            for families, mistakes in self.census.sets.sample(n, random)
+            for families, mistakes in self._votes.sets.sample(n, random)
         ]
 
     def rules(self, member: Disjunction | None = None) -> RuleList:
@@ -209,31 +210,19 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
 
     # Questions
 
-    def row(self, instance: object) -> TableRow:
-        return self.space.row(instance)
-
-    def shown(self, instance: TableRow) -> dict[str, Value | None]:
-        return self.space.shown(instance)
-
-    def verdicts(self, instances: Sequence[object]) -> Iterator[Verdict]:
-        total = self.count()
-        votes = self.census.votes(list(map(self.row, instances)))
-        return (Verdict.of(some, total - some) for some in votes)
-
     def disagreement(self, rows: object = None) -> float:
         """The share of some rows, or else of the examples, on which the members disagree."""
         self._need_members()
         table = self.data if rows is None else to_table(rows, self.data.attributes)
-        votes = self.census.votes(list(table.rows()))
+        votes = self._votes.votes(list(table.rows()))
         return sum(0 < some < self.count() for some in votes) / max(1, table.size)
 
-    def next_query(self, candidates: object = None) -> Query[dict[str, Value | None]]:
-        """The instance, or the row of `candidates`, that splits the members most evenly."""
-        self._need_rivals()
-        if candidates is not None:
-            return self._most_even(to_table(candidates, self.data.attributes).rows())
-        row, whole = best_instance(self.census, self.search.table.catalog)
-        return self._most_even([row], whole=whole)._replace(row=None)
+    def _best_split(self) -> Split[TableRow]:
+        data, effort = self.data, self._effort().allowing(2 * QUERY_STEPS)
+        starts = map(data.row, range(0, data.size, 1 + data.size // 500))
+        values = domains(self._votes, self.search.table.catalog)
+        search = QuerySearch(self._votes, effort, self._batch, 1500)
+        return search.anywhere(list(map(QueryDomain, values)), starts)
 
     def reliance(self) -> dict[str, Reliance]:
         """For each attribute, the members that use it and the fewest mistakes of the others."""
@@ -242,7 +231,7 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
 
     @cached_property
     def _reliance(self) -> dict[str, Reliance]:
-        return reliance(self.census)
+        return reliance(self._votes)
 
     def reliance_rows(self) -> list[list[str]]:
         """The same in words, the most relied on first."""
@@ -253,7 +242,7 @@ class DisjunctiveSpace(Space[Disjunction, TableRow, dict[str, Value | None]]):
     def conditions(self) -> Usage[Condition]:
         """Which conditions are in all members (`always`), in some (`sometimes`) or in none."""
         self._need_members()
-        return usage(self.census)
+        return usage(self._votes)
 
     def __repr__(self) -> str:
         return f"<DisjunctiveSpace: up to {counted(self.terms, 'term')}; {self.members!r}>"
