@@ -119,6 +119,7 @@ class Program(LearnedModel[Clause]):
         """
         if self._is_observing(data):
             return replace(self, observed=True).predict(data)
+        data = _as_given(data).able_to_run([*self.rules, *self.background])
         clauses, facts = self._applied_to(data)
         if data.prolog:
             from pyconcept.logic.prolog.execution import solved_in_prolog
@@ -167,6 +168,7 @@ class Program(LearnedModel[Clause]):
         if (fold(name), arity) != (fold(target[0]), target[1]):
             cause = f"the rules are for {_shown(target)}, the examples of {_shown(data.head)}"
             raise InputError(cause, "Score rules on their own relation.", Place(data.source))
+        data = _as_given(data).able_to_run([*self.rules, *self.background])
         clauses, facts = self._applied_to(data)
         negatives, seen = data.listed.negatives, target if self.observed else None
         if data.prolog:
