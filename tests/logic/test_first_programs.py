@@ -49,4 +49,4 @@ def test_a_program_of_no_rules_says_what_to_try():
         for n in (1, 5)
     )
     assert not few.rules and "`pyconcept rule`" in few.saved()
-    assert many.rules and not many.notes
+    assert many.rules and [note[:28] for note in many.notes] == ["There is no negative example"]
