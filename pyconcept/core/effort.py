@@ -16,6 +16,9 @@ from time import monotonic
 from pyconcept.errors import InputError, Interrupted, LimitError, option
 
 
+STEPS_PER_SECOND = 10**7  # about, on one core
+
+
 class OutOfTime(LimitError):
     """The user's time limit has passed."""
 
