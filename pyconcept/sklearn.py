@@ -33,7 +33,7 @@ from pyconcept import api
 from pyconcept.core.weights import BALANCED, EQUAL, Cost, checked_weights
 from pyconcept.errors import InputError
 from pyconcept.read.instances import Rows, to_table
-from pyconcept.read.tables.frames import FrameColumns, from_arrays, unmasked
+from pyconcept.read.tables.frames import frame_parts, from_arrays, unmasked
 from pyconcept.tables.lists.sample import MAX_ROWS, even_draw
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _columns(self, X: Rows) -> dict[str, Any]:
         """X under the names of training: by position, since scikit-learn has checked any names."""
         check_is_fitted(self)
-        columns = FrameColumns(self._checked(X, reset=False)).columns
+        columns = [column.array for column in frame_parts(self._checked(X, reset=False)).columns]
         for k in np.flatnonzero(self._short):
             if columns[k].dtype == float:  # a frame's `.values` are widened to one type
                 narrow = columns[k].astype(np.float32)

@@ -23,12 +23,26 @@ DayReadings = tuple[tuple[str, str], ...]  # each order that a text fits, with t
 _FIELD = r"([0-9]{1,4}|[a-z]{3,9}+)(?:st|nd|rd|th|(?<=[a-z])\.)?"
 _MARK = r"(?:[-/]|[.,]? |\.)"
 _TIME = r"(?:[t ]|, )[0-9]{1,2}:[0-9]{2}[0-9:.,]*+(?: ?[ap]m)?(?: ?[a-z]{1,5})?(?: ?[-+][0-9:]+)?"
+_ZONE = (
+    r"[t ][0-9]+:[0-9:.,]++(?: ?[ap]m)?+ ?([a-z]*) ?(?:([-+])([0-9]{1,2}):?([0-9]{2})?[0-9:]*)?$"
+)
 _WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+,? "
 _DATE = f"(?:{_WEEKDAY})?{_FIELD}{_MARK}{_FIELD}{_MARK}{_FIELD}(?:{_TIME})?"
 _COMPACT = re.compile(r"([0-9]{4})([0-9]{2})([0-9]{2})")
 _VERSION = re.compile(r"(?!..\...\...$)[0-9]+\.[0-9]+\.[0-9]{2}")  # 1.2.10, but not 01.02.10
 _UNCLEAR_YEARS = range(2050, 2069)  # what `strptime` makes of the years 50 to 68
 _CACHED_DAYS = 2**16
+
+
+def time_zone(text: str) -> str:
+    """Return a timestamp's offset from UTC as in `+09:00`, or else its zone's name, or ""."""
+    found = re.search(_ZONE, text.lower().strip())
+    if not found or not any(found.groups()):
+        return ""
+    name, sign, hours, minutes = found.groups()
+    if sign:
+        return f"{sign}{int(hours):02}:{minutes or '00'}"
+    return "+00:00" if name in ("z", "utc", "gmt") else name
 
 
 def read_date(text: str) -> DayReadings:

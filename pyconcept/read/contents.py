@@ -1,4 +1,9 @@
-"""From a source of text, or a workbook, to the examples or rules that it holds."""
+"""From a `Source` to the examples or the rules that it holds.
+
+This is where the formats part ways. A table goes to `tables/`. A text in the language is parsed
+into a `Document`, whose statements show whether it holds relational data, a table of examples, or
+rules. A graph is treated as a document with one `triples` statement.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pyconcept.core.text import counted
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, option
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.document import Document
 from pyconcept.read.dsl.statements import (
@@ -17,13 +22,11 @@ from pyconcept.read.dsl.statements import (
     TableRule,
     Triples,
 )
-from pyconcept.read.options import (
-    refuse_for_relations,
-)
+from pyconcept.read.options import refuse_for_relations
 from pyconcept.read.source import Source
-from pyconcept.read.tables.cells import unused_name
 from pyconcept.read.tables.datasets import Plan, grid_dataset
 from pyconcept.read.tables.formats import format_of, read_table
+from pyconcept.read.tables.grid import unused_name
 from pyconcept.tables.column import Column
 from pyconcept.tables.dataset import Dataset
 
@@ -35,11 +38,12 @@ if TYPE_CHECKING:
 def read_source(
     source: Source, options: ReadOptions, rules: bool
 ) -> Dataset | RuleList | Task | Program:
-    kind = format_of(source, options)
-    if options["triples"] and source.suffix != ".concept":
-        document: Document | None = Document(source, [Triples(None, Place(source.name))])
-    else:
-        document = Document(source) if kind == "language" else None
+    """Return what a source holds. Of both examples and rules, `rules` asks for the rules."""
+    kind, document = format_of(source, options), None
+    if kind == "rdf" or (options["triples"] and source.suffix != ".concept"):
+        document = Document(source, [Triples(None, Place(source.name))])
+    elif kind == "language":
+        document = Document(source)
     if document and document.relational:
         from pyconcept.read.dsl.relational import build
 
@@ -47,23 +51,30 @@ def read_source(
             refuse_for_relations(options, source.name)
         return build(document, options, rules)
     if options["world"]:
-        mend = "Relational rules and --world apply to facts such as Mother(mary, ann)."
-        raise InputError("this file holds no facts", mend, Place(source.name))
+        suggestion = (
+            f"Relational rules and {option('world')} apply to facts such as Mother(mary, ann)."
+        )
+        raise InputError("this file holds no facts", suggestion, Place(source.name))
     if document:
         return _read_document(document, options, rules)
     grid = read_table(source, kind, options)
     if not grid.lines and len(grid.names) > 1 and kind != "arff":
-        mend = "Add examples. If this line is one, say --no-header."
-        raise InputError("the table has a header and no rows", mend, source.place(1))
+        suggestion = f"Add examples. If this line is one, say {option('header', False)}."
+        raise InputError("the table has a header and no rows", suggestion, source.place(1))
+    if len(grid.names) in (3, 4):
+        from pyconcept.read.triples import refuse_graph_as_table
+
+        refuse_graph_as_table(grid, options)
     return grid_dataset(grid, Plan(), options)
 
 
 def _read_document(document: Document, options: ReadOptions, rules: bool) -> Dataset | RuleList:
+    """Return the table of examples, or the rule list, that a text in the language states."""
     if not document.statements:
-        mend = "Give it examples: a table, or rows such as + <sunny, warm>."
-        raise InputError("the file holds only comments", mend, Place(document.source.name))
-    written = len(document.all(TableRule))
-    if not written and not (rules and not document.has_examples):
+        suggestion = "Give it examples: a table, or rows such as + <sunny, warm>."
+        raise InputError("the file holds only comments", suggestion, Place(document.source.name))
+    rule_count = len(document.all(TableRule))
+    if not rule_count and not (rules and not document.has_examples):
         return _dataset(document, options)
     from pyconcept.read.dsl.table_rules import read_bias, read_rules
 
@@ -74,17 +85,18 @@ def _read_document(document: Document, options: ReadOptions, rules: bool) -> Dat
     data = _dataset(document, options)
     if rules:
         return read_rules(document, data.attributes)
-    note = f"The file also holds {counted(written, 'rule')}, which only predict and score use."
+    note = f"The file also holds {counted(rule_count, 'rule')}, which only predict and score use."
     return replace(data, notes=(*data.notes, note))
 
 
 def _dataset(document: Document, options: ReadOptions) -> Dataset:
+    """Return a document's examples, with its bias."""
     data = grid_dataset(*document.examples(options), options)
     if not any(map(document.all, (Restriction, Maximum, Allow))):
         return data
     from pyconcept.read.dsl.table_rules import attributes_of_bias, read_bias
 
-    if not data.attributes and not document.has_examples:
+    if not data.attributes and not document.has_examples:  # a file of nothing but bias
         attributes = attributes_of_bias(document)
         columns = tuple(Column.of(attribute, ()) for attribute in attributes)
         target = replace(

@@ -1,4 +1,9 @@
-"""Reading a file, a text or a data frame, whatever it holds."""
+"""The public entry points for reading: `load`, `parse` and `from_frame`.
+
+Each checks its options and hands the input to the right reader: `prolog/` for a task in Prolog,
+`databases/` for an SQLite file, `tables/frames.py` for a data frame, and `contents.py` for any
+other file or text. The readers are imported only when needed, which keeps start-up short.
+"""
 
 from __future__ import annotations
 
@@ -32,8 +37,8 @@ def load(
     Parameters
     ----------
     path : str or path
-        A `.concept` file, a table, an SQLite database, a folder in Popper's format, Aleph's
-        `NAME.b` or single `.pl` file, or `-` for standard input.
+        A `.concept` file, a table, an RDF graph, an SQLite database, a folder in Popper's format,
+        Aleph's `NAME.b` or single `.pl` file, or `-` for standard input.
     rules : bool, default False
         Whether to take the rules from a file that holds both examples and rules.
     {options}
@@ -76,7 +81,7 @@ def _may_be_prolog_task(path: object, rules: bool) -> bool:
     """Return whether a path is a folder, or a file whose name is like that of a task in Prolog."""
     if not isinstance(path, str | os.PathLike):
         return False
-    return os.path.isdir(path) or (Path(path).suffix in _PROLOG_SUFFIXES and not rules)
+    return os.path.isdir(path) or (Path(path).suffix.lower() in _PROLOG_SUFFIXES and not rules)
 
 
 @takes(ReadOptions)
@@ -114,8 +119,8 @@ def parse(
     ['yes']
     """
     if not isinstance(text, str):
-        mend = "Give a string. A file's name goes to load, and a data frame to from_frame."
-        raise InputError(f"a {type(text).__name__} is not text", mend)
+        suggestion = "Give a string. A file's name goes to load, and a data frame to from_frame."
+        raise InputError(f"a {type(text).__name__} is not text", suggestion)
     from pyconcept.read.contents import read_source
     from pyconcept.read.source import TextSource
 
@@ -145,15 +150,15 @@ def from_frame(frame: object, **options: Unpack[FrameOptions]) -> Dataset:
     <Dataset: 2 rows, 1 attribute, target Play>
     """
     from pyconcept.read.tables.datasets import Plan, build_dataset
-    from pyconcept.read.tables.frames import FrameColumns
+    from pyconcept.read.tables.frames import counting_from_zero, frame_grid
 
     chosen = reading_options(**checked(FrameOptions, options))
-    raw = FrameColumns(frame, dates=chosen["dates"])
-    if not raw.names:
+    grid = frame_grid(frame)
+    if not grid.names:
         raise InputError("the frame has no columns", "Give it attributes and a class.")
-    if hasattr(frame, "columns") and not raw.named:  # its labels are 0, 1, 2, …
-        chosen = raw.from_zero(chosen)
-    return build_dataset(raw, Plan(), chosen)
+    if hasattr(frame, "columns") and not grid.header:  # its labels are 0, 1, 2, …
+        chosen = counting_from_zero(chosen, grid)
+    return build_dataset(grid, Plan(), chosen)
 
 
 def with_features(data: Loaded, features: Mapping[str, bool]) -> Loaded:

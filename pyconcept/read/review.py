@@ -1,4 +1,8 @@
-"""What is wrong or suspicious in data or rules that could be read."""
+"""The findings of `pyconcept check`: what looks wrong in data or in rules that could be read.
+
+None of these stops a command. `data_problems` looks for contradictory examples and for columns
+that say little or are misspelled. `rule_problems` looks for rules that can never fire.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,7 @@ from typing import NamedTuple
 
 from pyconcept.core.numbers import read_number
 from pyconcept.core.text import Value, counted, show, show_name
-from pyconcept.errors import listing
+from pyconcept.errors import listing, option
 from pyconcept.read.tables.roles import names_rows, stray_words
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.column import Column
@@ -19,14 +23,17 @@ from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.rule import Rule
 from pyconcept.tables.rule_list import RuleList
 
-_SHOWN_CONTRADICTIONS = 10
-_COMPARED_VALUES = 50
-_RARE = 3  # rows
+_SHOWN_CONTRADICTIONS = 10  # groups of examples that are listed
+_COMPARED_VALUES = 50  # values of a column, above which none is checked for misspellings
+_COMPARED_LETTERS = 50  # letters of each value that are compared
+_RARE = 3  # rows with a value, up to which it may be a misspelling
+_MORE_COMMON = 3  # times as many rows that the right spelling must have
+_SIMILARITY = 0.85  # difflib's ratio between the two; raising it reports fewer
 _PLACEHOLDERS = frozenset({"na", "n/a", "nan", "null", "#n/a"})
 
 
 class Problem(NamedTuple):
-    """`rows` are examples or rules, numbered from 1."""
+    """One finding. `rows` are the examples or the rules that it is about, numbered from 1."""
 
     kind: str
     message: str
@@ -35,6 +42,7 @@ class Problem(NamedTuple):
 
 
 def data_problems(data: Dataset) -> Iterator[Problem]:
+    """Yield the findings about a dataset."""
     if not data.size:
         yield Problem("no examples", "There are no examples.")
         return
@@ -57,13 +65,13 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
 
 
 def _contradictions(data: Dataset) -> list[list[int]]:
-    """Groups of rows that are alike but for their class."""
+    """Return the groups of rows that have the same values and more than one class."""
 
     def rows() -> Iterator[tuple[int, ...]]:
         codes = [column.codes for column in data.columns]
         return zip(*codes, strict=True) if codes else repeat((), data.size)
 
-    # Hashes first, so that only the suspects are held as whole rows.
+    # A first pass compares only hashes, so that only the suspects are ever held as whole rows.
     first: dict[int, int] = {}
     labelled = zip(map(hash, rows()), data.labels.codes, strict=True)
     suspects = {key for key, label in labelled if first.setdefault(key, label) != label}
@@ -77,8 +85,9 @@ def _contradictions(data: Dataset) -> list[list[int]]:
 def _column_problems(
     attribute: Attribute, column: Column, labels: Column
 ) -> Iterator[tuple[str, str]]:
+    """Yield the kind of each finding about a column, and a sentence that follows its name."""
     missing = column.codes.count(0)
-    known, name = len(column) - missing, show(attribute.name)
+    known = len(column) - missing
     if not known:
         yield "empty", "has no values."
         return
@@ -90,8 +99,9 @@ def _column_problems(
     if len(counts) == 1 and known > 1:
         yield "constant", f"is always {show(next(iter(counts)))}, so it tells nothing."
     elif names_rows(attribute, column, labels):
-        mend = f"A rule on it would not carry over to new rows: --ignore {name}"
-        yield "identifier", f"has {len(counts):,} values in {counted(known, 'row')}. {mend}"
+        ignore = option("ignore", attribute.name)
+        suggestion = f"A rule on it would not carry over to new rows: {ignore}"
+        yield "identifier", f"has {len(counts):,} values in {counted(known, 'row')}. {suggestion}"
     elif not attribute.declared:
         yield from _value_problems(counts)
 
@@ -101,6 +111,7 @@ def _counts(column: Column) -> dict[str, int]:
 
 
 def _value_problems(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
+    """Do the same for a column's values, given how many rows have each."""
     words = [value for value in counts if not read_number(value)]
     if stray := stray_words(list(counts)):
         yield "mostly numbers", f"is read as nominal, because of: {listing(map(show, stray), 5)}."
@@ -108,14 +119,24 @@ def _value_problems(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
         yield "placeholder", f"has {show(blanks[0])} as a value. If it means missing, write ?."
     if len(words) > _COMPARED_VALUES:
         return
+
+    def key(word: str) -> str:
+        return word.casefold()[:_COMPARED_LETTERS]
+
     for rare in (word for word in words if counts[word] <= _RARE):
-        common = {w.casefold()[:50]: w for w in words if counts[w] >= 3 * counts[rare]}
-        for close in get_close_matches(rare.casefold()[:50], common, 1, 0.85):
+        common = {key(word): word for word in words if counts[word] >= _MORE_COMMON * counts[rare]}
+        for close in get_close_matches(key(rare), common, 1, _SIMILARITY):
             times = counted(counts[rare], "row")
             yield "spelling", f"has {show(rare)} in {times}. Is it {show(common[close])}?"
 
 
 def rule_problems(model: RuleList) -> Iterator[Problem]:
+    """Yield the findings about a rule list.
+
+    A rule is unreachable if it has every condition of an earlier rule. Each earlier rule is filed
+    under its first condition (None if it has none), so a rule is compared only with those that
+    share a condition with it.
+    """
     earlier: dict[Condition | None, list[tuple[int, frozenset[Condition]]]] = {}
     for number, rule in enumerate(model.rules, 1):
         own = frozenset(rule.conditions)
@@ -133,7 +154,10 @@ def rule_problems(model: RuleList) -> Iterator[Problem]:
 
 
 def _impossible(rule: Rule) -> str | None:
-    """An attribute whose conditions exclude each other."""
+    """Return the name of an attribute whose conditions in a rule exclude each other, or None.
+
+    For each attribute, it tries a few values of which one must satisfy the conditions if any does.
+    """
     grouped: dict[Attribute, list[Condition]] = {}
     for condition in rule.conditions:
         grouped.setdefault(condition.on, []).append(condition)
@@ -146,8 +170,8 @@ def _impossible(rule: Rule) -> str | None:
             lows = [attribute.rank(c.values[0]) or 0 for c in conditions if c.op in LOWER]
             highs = [attribute.rank(c.values[0]) or 0 for c in conditions if c.op in UPPER]
             if not lows or not highs or max(lows) < min(highs):
-                continue
-            candidates = named
+                continue  # there is room between the bounds
+            candidates = named  # only a bound itself could still satisfy them all
         elif attribute.kind == "order" and attribute.declared:
             candidates = list(attribute.values)
         else:

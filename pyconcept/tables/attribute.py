@@ -6,12 +6,14 @@ of new rows, so that a value means the same in training and in prediction.
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from pyconcept.core.dates import ORDERS, day_number, day_of, iso_day, numbered_day
+from pyconcept.core.storage import boolean_or_time
 from pyconcept.core.text import Value, fold, plain, quoted, show, show_name, to_number
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.tables.cell import (
@@ -137,9 +139,12 @@ class Attribute:
         """
         if (text := plain(cell)) in self.index:
             return text
-        if (known := self._spellings.get(fold(text))) is not None or not self._by_worth:
+        if (known := self._spellings.get(fold(text))) is not None:
             return known
-        known = self._by_worth.get(worth(cell))
+        known = self._by_worth.get(worth(cell)) if self._by_worth else None
+        if known is None and isinstance(cell, bool | datetime.time):
+            # A database's reader may have made True of "yes", or 10:30:00 of "10:30".
+            return next((value for value in self.values if boolean_or_time(value) == cell), None)
         return None if isinstance(cell, str) and (is_padded(cell) or is_padded(known)) else known
 
     def read(self, given: object, *, strict: bool = False) -> Value | None:

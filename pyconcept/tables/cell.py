@@ -14,7 +14,7 @@ from pyconcept.core.numbers import Reading, read_number
 from pyconcept.core.text import MISSING_NUMBERS, plainest_number, tidy
 
 # A `Reading` is a typed number with a unit, such as a spreadsheet's 25%. None is a missing cell.
-Cell = str | bool | int | float | Reading | datetime.date | None
+Cell = str | bool | int | float | Reading | datetime.date | datetime.time | None
 
 _QUOTE_PAIRS = ("''", "“”", "‘’", "„“")
 _PADDED = re.compile(r"[-+]?0[0-9]")
@@ -46,6 +46,10 @@ def to_cell(given: object) -> Cell:
         return text
     if isinstance(given, Integral):
         return int(given)
+    if kind == "Decimal" and (whole := re.fullmatch(r"(-?[0-9]{1,300})(?:\.0*)?", text)):
+        return int(whole[1])  # it may have more digits than a float holds
+    if isinstance(given, datetime.time):
+        return given
     if kind == "Decimal" or (isinstance(given, Real) and "/" not in text):
         # By way of text, so that a 32-bit 0.1 is not 0.10000000149.
         return plainest_number(float(text))

@@ -12,6 +12,7 @@ from itertools import compress
 from typing import overload
 
 from pyconcept.core.row_sets import bit_planes, flags, row_set
+from pyconcept.core.storage import Storage
 from pyconcept.core.text import Value, plainest_number
 from pyconcept.tables.attribute import Attribute
 
@@ -62,6 +63,7 @@ class Column:
     codes: array[int]
     # Dates, and numbers such as 007, as they were written, for a model that takes them as codes.
     written: Column | None = field(default=None, compare=False, repr=False)
+    storage: Storage = field(default=Storage(), compare=False, repr=False)  # in its source
 
     @staticmethod
     def of(attribute: Attribute, cells: Iterable[Value | None]) -> Column:

@@ -15,6 +15,7 @@ from pyconcept.core.learned import LearnedModel, recorded_lines
 from pyconcept.core.row_sets import members
 from pyconcept.core.scorecard import Group, Scorecard
 from pyconcept.core.statistics import TEXTBOOK_ROWS, percent
+from pyconcept.core.storage import Storage
 from pyconcept.core.text import (
     Json,
     counted,
@@ -33,8 +34,9 @@ from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.drift import absent_notes, column_notes, firing_notes
 from pyconcept.tables.rule import Rule, declaration, declarations, used_attributes
 from pyconcept.tables.table import Table
-from pyconcept.tables.training import Records, Seen, fingerprint, positive_first
+from pyconcept.tables.training import Records, Seen, fingerprint, positive_first, storages
 
+_STORED = "# How the data stored these columns, so that exported SQL can read them."
 _TRAINING = "# What the rules met in training, for probabilities and to notice changes in the data."
 RECORD_AGAIN = "To count them on rows that have a class: pyconcept score RULES DATA -o FILE"
 
@@ -86,6 +88,7 @@ class RuleList(LearnedModel[Rule]):
     default_record: tuple[int, int] | None = field(default=None, compare=False)  # right, wrong
     records: Records | None = field(default=None, compare=False)
     seen: tuple[Seen, ...] = field(default=(), compare=False)  # in the columns, in training
+    _stored: Mapping[str, Storage] = field(default_factory=dict, compare=False)  # for the SQL
     objective: float | None = field(default=None, compare=False)  # of the method `optimal`
     bound: float | None = field(default=None, compare=False)  # proved: no objective is lower
 
@@ -324,7 +327,8 @@ class RuleList(LearnedModel[Rule]):
         `classes` has the set of rows of each class, and `decided` the set that each rule decides.
         """
         seen = tuple(Seen.of(attribute, table.column(attribute.name)) for attribute in self.used)
-        return replace(self, seen=seen).with_records(Records.of(self.rules, decided, classes))
+        summarised = replace(self, seen=seen, _stored=storages(self.rules, table))
+        return summarised.with_records(Records.of(self.rules, decided, classes))
 
     def with_records(self, records: Records) -> RuleList:
         """Return the list with these coverage counts, which each rule then shows too."""
@@ -418,7 +422,8 @@ class RuleList(LearnedModel[Rule]):
 
         if language != "sql":
             raise InputError(f'these rules can\'t be exported as "{language}"', "Choose sql.")
-        return "".join(f"{line}\n" for line in expression(DecisionList(self.rules, self.default)))
+        lines = expression(DecisionList(self.rules, self.default, self.seen, self._stored))
+        return "".join(f"{line}\n" for line in lines)
 
     def saved(self, language: str | None = None) -> str:
         return f"{self}\n" if language is None else self.export(language)
@@ -431,6 +436,8 @@ class RuleList(LearnedModel[Rule]):
         """Return the lines of the saved file that follow the declarations of attributes."""
         training = [*(self.records.lines() if self.records else ()), *map(str, self.seen)]
         tail = ["", _TRAINING, *training] if training else []
+        if stored := [storage.statement(name) for name, storage in self._stored.items()]:
+            tail += ["", _STORED, *stored]
         return [f"target {show_name(self.target)}", "", *self._rule_lines(), *self.remarks(), *tail]
 
     def _pickled_text(self) -> str:

@@ -1,7 +1,8 @@
 """What a rule list remembers of its training rows, and writes at the end of its saved file.
 
 The coverage counts (`record` lines) give the list its probabilities. The summary of each column
-(`seen` lines) lets it notice when new data has drifted.
+(`seen` lines) lets it notice when new data has drifted. How the columns were stored (`stored`
+lines) lets its SQL read them as the readers did.
 """
 
 from __future__ import annotations
@@ -11,10 +12,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from zlib import crc32
 
+from pyconcept.core.storage import Storage
 from pyconcept.core.text import Value, plain, show, show_name
 from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.cell import trimmed
 from pyconcept.tables.column import Column
 from pyconcept.tables.rule import Rule, rule_name, used_attributes
+from pyconcept.tables.table import Table
 
 _MOST_VALUES = 1000  # of one attribute, for them to be kept
 _TIE = 1e-9  # of a row, by which a rule's own class wins a tie
@@ -58,6 +62,25 @@ class Seen(NamedTuple):
         mark = " .. " if self.is_span else ", "
         listed = f": {mark.join(map(show, self.values))}" if self.values else ""
         return f"seen {show_name(self.name)} ({self.missing} missing){listed}"
+
+
+def storages(rules: Sequence[Rule], table: Table) -> dict[str, Storage]:
+    """Return how a table stores each column that the rules use, where that is worth saving."""
+    found = {}
+    for attribute in used_attributes(rules, rules[0].attributes if rules else ()):
+        storage = table.column(attribute.name).storage
+        if storage.name == attribute.name:
+            storage = storage._replace(name="")
+        if attribute.kind == "free text" or len(storage.spellings) > _MOST_VALUES:
+            # Only the spellings of a missing value, and of the values that rules name, are kept.
+            conditions = (c for rule in rules for c in rule.conditions if c.on == attribute)
+            named = {None, *(value for condition in conditions for value in condition.values)}
+            cells = zip(storage.spellings, map(trimmed, storage.spellings), strict=True)
+            needed = (text for text, cell in cells if (cell and attribute.read(cell)) in named)
+            storage = storage._replace(spellings=tuple(needed))
+        if storage:
+            found[attribute.name] = storage
+    return found
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ from pyconcept.read.databases.stored import (
 from pyconcept.read.options import (
     column_list,
 )
-from pyconcept.read.tables.columns import FEWEST_NUMBERS
 from pyconcept.read.tables.datasets import notes_of
+from pyconcept.read.tables.numbers import FEWEST_NUMBERS
 from pyconcept.read.tables.roles import absent_positive, counts_rows, obvious_positive
 from pyconcept.tables.cell import is_padded, lacks_number
 from pyconcept.tables.names import Names

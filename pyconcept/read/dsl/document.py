@@ -24,9 +24,10 @@ from pyconcept.read.dsl.statements import (
     TargetDeclaration,
 )
 from pyconcept.read.source import Source, blaming
-from pyconcept.read.tables.cells import Grid, Line, default_names, exact, meaning, unused_name
+from pyconcept.read.tables.cells import exact, meaning
 from pyconcept.read.tables.datasets import Plan
 from pyconcept.read.tables.formats import format_of, read_table
+from pyconcept.read.tables.grid import Grid, Line, default_names, unused_name
 from pyconcept.read.tables.roles import counts_rows, obvious_positive
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.names import Names

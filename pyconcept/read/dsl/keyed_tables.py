@@ -17,9 +17,10 @@ from pyconcept.read.options import (
     reading_options,
 )
 from pyconcept.read.source import Source, blaming
-from pyconcept.read.tables.cells import Cells, meaning
+from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.columns import ColumnReader
 from pyconcept.read.tables.formats import format_of, read_table
+from pyconcept.read.tables.raw_columns import RawColumn
 from pyconcept.tables.names import Names
 
 _NULLS = ("NULL", "null", "\\N", "NA", "NaN", "nan")  # as databases and data frames write one
@@ -85,7 +86,7 @@ def _stored(statement: said.TableDeclaration, source: Source, given: ReadOptions
         {name: _texts(column) for name, column in cells.items()},
         range(1, len(grid.lines) + 1),
         grid.place,
-        numbers=partial(_numbers, ColumnReader(grid, given["decimal"]), cells),
+        numbers=partial(_numbers, ColumnReader(grid, decimal=given["decimal"]), cells),
         notes=[f"{file.name}: {note}" for note in grid.notes],
     )
     with blaming(statement.place):
@@ -93,7 +94,7 @@ def _stored(statement: said.TableDeclaration, source: Source, given: ReadOptions
     return table
 
 
-def _texts(cells: Cells) -> list[Stored]:
+def _texts(cells: RawColumn) -> list[Stored]:
     """A data frame writes the key 7 as 7.0 in a column with a gap, so such a column is restored."""
     texts = {cell: None if (text := meaning(cell)) in _NULLS else text for cell in set(cells)}
     if all(text.endswith(".0") for text in texts.values() if text is not None):
@@ -101,7 +102,7 @@ def _texts(cells: Cells) -> list[Stored]:
     return list(map(texts.__getitem__, cells))
 
 
-def _numbers(reader: ColumnReader, cells: dict[str, Cells], name: str) -> list[Stored] | None:
+def _numbers(reader: ColumnReader, cells: dict[str, RawColumn], name: str) -> list[Stored] | None:
     attribute, column = reader.read(name, cells[name], None)
     return list(column) if attribute.kind == "number" else None
 

@@ -148,6 +148,10 @@ class _TaskBuilder:
             source = self._source if path is None else self._source.beside(path, place)
             for name, rows in read_triples(source, options, self._notes).items():
                 graph.append((self._signature(name, 2, place), rows))
+        if graph:
+            from pyconcept.read.triples import local_names
+
+            self._short |= local_names(key for key, _ in graph)
         return graph
 
     def _signature(self, name: str, arity: int, place: Place) -> Signature:

@@ -71,8 +71,7 @@ def _rows(
 ) -> tuple[str, list[list[str]]]:
     file = source.beside(declaration.path or "", declaration.place)
     options = reading_options(header=False)
-    kind = format_of(file, options)
-    grid = read_table(file, "delimited" if kind == "language" else kind, options)
+    grid = read_table(file, format_of(file, options), options)
     if len(grid.names) != len(declaration.types):
         cause = f"{file.name} has {counted(len(grid.names), 'column')}"
         mend = f"Give {show_name(declaration.name)} one type for each column."

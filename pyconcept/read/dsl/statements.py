@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Protocol
 
+from pyconcept.core.storage import Storage
 from pyconcept.errors import Place
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.condition import Op
@@ -123,6 +124,14 @@ class SeenLine(NamedTuple):
     place: Place
 
 
+class StoredLine(NamedTuple):
+    """`stored Price as "price " (decimal commas): "1,5"`: how the data stored a column."""
+
+    subject: str
+    storage: Storage
+    place: Place
+
+
 class Fact(NamedTuple):
     """`Mother(mary, ann).`, or with a sign the example `+ Daughter(ann, mary)`."""
 
@@ -156,6 +165,7 @@ class TableDeclaration(NamedTuple):
     path: str | None
     key: tuple[str, ...]
     links: tuple[tuple[tuple[str, ...], str], ...]
+    unique: tuple[tuple[str, ...], ...]
     untidy: tuple[str, ...]
     place: Place
 

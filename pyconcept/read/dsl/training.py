@@ -1,4 +1,4 @@
-"""From `records`, `record` and `seen` statements to what a rule list knows of its training."""
+"""From `records`, `record`, `seen` and `stored` lines to what a rule list knows of training."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pyconcept.errors import InputError
 from pyconcept.read.dsl.document import Document
-from pyconcept.read.dsl.statements import RecordLine, RecordsHead, SeenLine
+from pyconcept.read.dsl.statements import RecordLine, RecordsHead, SeenLine, StoredLine
 from pyconcept.read.source import blaming
 from pyconcept.tables.rule import rule_name
 from pyconcept.tables.rule_list import RECORD_AGAIN, RuleList
@@ -23,7 +23,8 @@ def with_training(rules: RuleList, document: Document) -> RuleList:
             with blaming(place):
                 read = tuple(map(attribute.named, values)) if attribute.numeric else values
             seen.append(Seen(name, missing, read, attribute.numeric))
-    rules = replace(rules, seen=tuple(seen))
+    stored = {name: storage for name, storage, _ in document.all(StoredLine) if name in used}
+    rules = replace(rules, seen=tuple(seen), _stored=stored)
     heads = document.all(RecordsHead)
     if not heads:
         return rules

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from lark import Token, Transformer_NonRecursive, UnexpectedInput, exceptions, v_args
 
+from pyconcept.core.storage import Storage, Trait
 from pyconcept.core.text import to_number
-from pyconcept.errors import InputError, Place
+from pyconcept.errors import InputError, Place, did_you_mean
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.grammar import parser, read_word, syntax_error
 from pyconcept.read.dsl.lines import facts
@@ -106,7 +107,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def nodes(self, *parts: Part) -> tuple[Part, ...]:
         return parts
 
-    feature = conclusion = hypothesis = links = nodes
+    feature = conclusion = hypothesis = texts = uniques = links = nodes
 
     def target(self, name: Word, *classes: Word) -> said.TargetDeclaration:
         return said.TargetDeclaration(name.text, _values(classes), name.place)
@@ -151,6 +152,13 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def seen(self, name: Word, missing: Word, *values: Word) -> said.SeenLine:
         texts = tuple(value.text for value in values)
         return said.SeenLine(name.text, int(_amount(missing)), texts, name.place)
+
+    def stored(self, subject: Word, name: Word | None, traits: Any, cells: Any) -> said.StoredLine:
+        spellings = tuple(cell.text for cell in cells or ())
+        storage = Storage(
+            name.text if name else "", frozenset(map(_trait, traits or ())), spellings
+        )
+        return said.StoredLine(subject.text, storage, subject.place)
 
     def body(self, *parts: Predication | Comparison | list[Comparison]) -> tuple[Any, ...]:
         return tuple(_flat(parts))
@@ -210,10 +218,12 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         return said.RelationDeclaration(atom.name, types, path.text if path else None, atom.place)
 
     def table(
-        self, name: Word, path: Word | None, key: Any, links: Any, untidy: Any
+        self, name: Word, path: Word | None, key: Any, links: Any, unique: Any, untidy: Any
     ) -> said.TableDeclaration:
         file = path.text if path else None
-        return said.TableDeclaration(name.text, file, key or (), links, untidy or (), name.place)
+        return said.TableDeclaration(
+            name.text, file, key or (), links, unique, untidy or (), name.place
+        )
 
     def link(self, columns: tuple[str, ...], table: Word) -> tuple[tuple[str, ...], str]:
         return columns, table.text
@@ -297,6 +307,13 @@ def _amount(word: Word) -> float:
     if amount is None or not 0 <= amount <= MOST_RANGE:
         raise InputError(f"{word.text} is not a number of rows", "Undo the edit.", word.place)
     return amount
+
+
+def _trait(word: Word) -> Trait:
+    if word.text.lower() not in set(Trait):
+        suggestion = f"{did_you_mean(word.text, Trait)}Undo the edit, or remove the line."
+        raise InputError(f'"{word.text}" is not a way of storing a column', suggestion, word.place)
+    return Trait(word.text.lower())
 
 
 def _known(value: Word) -> Word:

@@ -1,143 +1,137 @@
-"""Long columns of plain numbers, parsed and coded by NumPy."""
+"""Whole columns of numbers at once, with NumPy.
+
+Reading cell by cell costs about a microsecond for each distinct cell, which is too slow for a
+million different measurements. `parse_numbers` parses a column of plain numbers in one go, and
+declines any other, which is then read cell by cell. `number_column` turns an array of numbers,
+from there or from a data frame, into a `Column`.
+"""
 
 from __future__ import annotations
 
 import struct
 from array import array
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from pyconcept.read.tables.cells import Cells
+from pyconcept.core.numbers import decimal_marks, read_number
+from pyconcept.tables.cell import is_padded
 from pyconcept.tables.column import Column, PackedNumbers, code_array
 
-PLAIN_GAPS = ("", " ", "?", " ?", "NA", "na", "N/A", "n/a", "NaN", "nan")
-_MANY_NUMBERS = 2**16  # different ones in a column, past which they stay packed
-_LONG = 2**12  # rows, from which buckets and tagged numbers are quicker than an argsort
-_CACHED = 2**14  # numbers that are worked on at once, within the processor's cache
-_AS_LIST = bytes.maketrans(b",\0", b".,")
+# The spellings of a missing number that are so usual that they get no note.
+USUAL_MISSING = ("", " ", "?", " ?", "NA", "na", "N/A", "n/a", "NaN", "nan")
+
+# Distinct numbers at the top of a column, below which reading cell by cell is just as quick.
+_FEWEST_IN_HEAD = 20
+# Distinct numbers in a column, above which they are kept packed and not as Python objects.
+_MANY_NUMBERS = 2**16
+
+_LARGEST_EXACT = 2**53  # from here on, a float can't hold every whole number
+_AS_JSON_LIST = bytes.maketrans(b",\0", b".,")
+_STARTS_OF_OTHER_JSON = b'"[{tfu'  # strings, lists, objects, true, false and null
 
 
-def plain_numbers(cells: Cells) -> Any:
-    """Plain numbers as an array, with NaN for a missing one, or None if any cell is something else.
+class BulkNumbers(NamedTuple):
+    """A column of numbers, and whether its source wrote them with decimal commas."""
 
-    They are read as JSON, since orjson does that exactly, in a quarter of NumPy's time.
+    column: Column
+    has_commas: bool = False
+
+
+def parse_numbers(
+    pieces: Sequence[bytes], head: Sequence[str], decimal: str | None
+) -> BulkNumbers | None:
+    """Return a packed column as numbers, or None unless each cell is a plain number or missing.
+
+    `head` has the distinct cells at its top, and `decimal` is the decimal mark if that is stated.
     """
     import numpy as np
 
-    if any(mark in cells.packed for mark in b'"[{tfu'):  # JSON's other values
+    def holds(mark: bytes | int) -> bool:
+        return any(mark in piece for piece in pieces)
+
+    readings = list(map(read_number, head))
+    if sum(map(bool, readings)) < _FEWEST_IN_HEAD or any(map(is_padded, head)):
+        return None
+    shown_marks = decimal_marks(readings)
+    has_commas = decimal == "," if decimal else shown_marks == {","}
+    if holds(b"." if has_commas else b",") or any(map(holds, _STARTS_OF_OTHER_JSON)):
+        return None
+    if not shown_marks and holds(b"."):  # as in 1.200, the point could separate thousands
         return None
     try:
-        return np.concatenate([_parsed(piece.translate(_AS_LIST)) for piece in cells.pieces()])
+        column = number_column(np.concatenate(list(map(_parsed, pieces))))
     except ValueError:
         return None
+    if any(abs(float(number)) >= _LARGEST_EXACT for number in column.extremes):
+        return None
+    return BulkNumbers(column, has_commas)
 
 
-def _parsed(listed: bytearray) -> Any:
+def _parsed(piece: bytes) -> Any:
+    """Return one piece as an array with NaN for a missing number, or raise `ValueError`.
+
+    It is read as a JSON list, since orjson does that exactly, in a quarter of NumPy's time.
+    """
     import numpy as np
     import orjson
 
-    text = b"[0," + listed + b",0]"
+    text = b"[0," + piece.translate(_AS_JSON_LIST) + b"0]"  # so every cell is between commas
     with suppress(ValueError):
         numbers = orjson.loads(text)
         if b"." not in text:
             with suppress(struct.error):
-                return _packed(numbers, "q").astype(float)[1:-1]
-        return _packed(numbers, "d")[1:-1]
-    for gap in map(str.encode, PLAIN_GAPS):
-        if gap[-1:] in listed:
-            cell = b"," + gap + b","
+                return _as_array(numbers, "q").astype(float)[1:-1]
+        return _as_array(numbers, "d")[1:-1]
+    for missing in map(str.encode, USUAL_MISSING):
+        if missing[-1:] in piece:
+            cell = b"," + missing + b","
             text = text.replace(cell, b",null,").replace(cell, b",null,")  # neighbours overlap
     try:
         numbers = orjson.loads(text)
-    except ValueError:
-        numbers = orjson.loads(
-            text.replace(b",+", b",").replace(b",.", b",0.").replace(b"-.", b"-0.")
-        )
+    except ValueError:  # JSON allows neither +1 nor .5
+        text = text.replace(b",+", b",").replace(b",.", b",0.").replace(b"-.", b"-0.")
+        numbers = orjson.loads(text)
     return np.fromiter(numbers, float, len(numbers))[1:-1]
 
 
-def _packed(numbers: list[Any], kind: str) -> Any:
-    """As an array, in half the time that NumPy takes over a list."""
+def _as_array(numbers: list[Any], kind: str) -> Any:
+    """Return a list as an array of a `struct` kind, in half the time that NumPy takes."""
     import numpy as np
 
     return np.frombuffer(struct.Struct(f"{len(numbers)}{kind}").pack(*numbers), kind)
 
 
 def number_column(numbers: Any) -> Column:
-    """A column from an array of numbers, in which NaN is missing."""
+    """Return the column for an array of numbers, in which NaN is a missing value."""
     import numpy as np
 
     numbers = np.ascontiguousarray(numbers)
-    distinct, found = _coded_by_buckets(numbers) or _coded_by_sorting(numbers)
-    codes = code_array((), len(distinct))
-    codes.frombytes(found.astype(codes.typecode).tobytes())
-    if distinct.dtype.kind != "f":
-        return Column(tuple(distinct.tolist()), codes)
-    if len(distinct) > _MANY_NUMBERS:
-        return Column(PackedNumbers(array("d", distinct.tobytes())), codes)
-    values = distinct.tolist()
-    for k in np.flatnonzero((distinct == np.floor(distinct)) & (abs(distinct) < 2**53)).tolist():
-        values[k] = int(values[k])
-    return Column(tuple(values), codes)
-
-
-def _coded_by_buckets(numbers: Any) -> tuple[Any, Any] | None:
-    """As by sorting, for numbers that lie whole steps apart, such as prices; None for others."""
-    import numpy as np
-
-    if len(numbers) < _LONG:
-        return None
-    low, high = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
-    if not 0 < high - low < np.inf:
-        return None
-    gaps = np.diff(np.sort(numbers[:_LONG].astype(float)))
-    step = float(gaps[gaps > 0].min(initial=high - low))
-    if (steps := (high - low) / step) > len(numbers) / 2:
-        return None
-    buckets = np.empty(len(numbers), np.intp)
-    for start in range(0, len(numbers), _CACHED):
-        places = (numbers[start : start + _CACHED].astype(float) - low) / step + 1.5
-        buckets[start : start + _CACHED] = np.fmax(places, 0)  # NaN goes to the first
-    held, is_used = np.empty(int(steps) + 3, numbers.dtype), np.zeros(int(steps) + 3, bool)
-    held[buckets], is_used[buckets] = numbers, True
-    if ((held.take(buckets) != numbers) & (buckets > 0)).any():  # two numbers share a bucket
-        return None
-    is_used[0] = False
-    return held[is_used], np.cumsum(is_used, dtype=np.uint32).take(buckets)
-
-
-def _coded_by_sorting(numbers: Any) -> tuple[Any, Any]:
-    """The distinct numbers, rising, and each row's code."""
-    import numpy as np
-
-    order, rising = _sorted(numbers)
-    known = int(np.searchsorted(rising, np.nan)) if rising.dtype.kind == "f" else len(rising)
-    is_new = np.ones(known, bool)
-    np.not_equal(rising[1:known], rising[:known][:-1], out=is_new[1:])
-    codes = np.zeros(len(rising), np.uint32)
-    codes[order[:known]] = np.cumsum(is_new, dtype=np.uint32)
-    return rising[:known][is_new], codes
-
-
-def _sorted(numbers: Any) -> tuple[Any, Any]:
-    """The rows in the order of their numbers, with NaN last, and the numbers in that order."""
-    import numpy as np
-
-    if len(numbers) < _LONG:
+    is_missing = np.isnan(numbers)
+    if is_missing.any():  # NumPy sorts several times as fast without them
+        rows = np.flatnonzero(~is_missing)
+        order = rows.take(np.argsort(numbers.take(rows)))
+    else:
         order = np.argsort(numbers)
-        return order, numbers[order]
-    # A sort is several times as quick as an argsort, so each row rides in its number's last bits.
-    last_bits = (1 << len(numbers).bit_length()) - 1
-    bits = numbers.astype(float, copy=False).view(np.int64)
-    order = bits >> 63
-    order &= 2**63 - 1
-    order ^= bits  # as integers, these rise as the numbers do
-    order &= ~last_bits
-    order |= np.arange(len(numbers))
-    order.sort()
-    order &= last_bits
     rising = numbers.take(order)
-    if np.isnan(rising[0]) or (rising[1:] < rising[:-1]).any():  # the lost bits told some apart
-        mended = np.argsort(rising, kind="stable")
-        return order.take(mended), rising.take(mended)
-    return order, rising
+    is_new = np.ones(len(rising), bool)
+    np.not_equal(rising[1:], rising[:-1], out=is_new[1:])
+    distinct = rising.compress(is_new)
+    codes = code_array([0], len(distinct)) * len(numbers)
+    np.asarray(codes)[order] = np.cumsum(is_new, dtype=codes.typecode)
+    return Column(_as_values(distinct), codes)
+
+
+def _as_values(distinct: Any) -> Sequence[Any]:
+    """Return an array's numbers as a column holds them, with the whole ones as integers."""
+    import numpy as np
+
+    if distinct.dtype.kind != "f":
+        return tuple(distinct.tolist())
+    if len(distinct) > _MANY_NUMBERS:
+        return PackedNumbers(array("d", distinct.tobytes()))
+    values = distinct.tolist()
+    is_whole = (distinct == np.floor(distinct)) & (abs(distinct) < _LARGEST_EXACT)
+    for k in np.flatnonzero(is_whole).tolist():
+        values[k] = int(values[k])
+    return tuple(values)

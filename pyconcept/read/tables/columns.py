@@ -1,276 +1,368 @@
-"""From cells to a column of values: its kind, its domain and its codes."""
+"""The one path that types a column, whatever its source.
+
+`ColumnReader.read` takes a `RawColumn` of text or of typed values, and returns an `Attribute` with
+a `Column` of values. If the caller gives no attribute, the cells decide between dates
+(`dates.py`), numbers (`numbers.py`) and nominal values. The reader also notes in the column's
+`Storage` how the cells were written, which is what an export to SQL needs.
+"""
 
 from __future__ import annotations
 
+import math
 import sys
 from array import array
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from pyconcept.core.dates import day_of
-from pyconcept.core.numbers import Reading, decimal_marks, read_number
-from pyconcept.core.text import Value, fold, plain, show
-from pyconcept.errors import InputError, Place, listing
-from pyconcept.read.tables.bulk import PLAIN_GAPS, number_column, plain_numbers
-from pyconcept.read.tables.cells import Cells, Grid, Spelled, content, meaning, spell
+from pyconcept.core.numbers import decimal_marks, read_number
+from pyconcept.core.storage import Storage, Trait
+from pyconcept.core.text import Value, fold, plain
+from pyconcept.errors import InputError, Place, listing, option
+from pyconcept.read.tables.bulk import USUAL_MISSING
+from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.dates import DateCells
+from pyconcept.read.tables.grid import Grid
+from pyconcept.read.tables.numbers import FEWEST_NUMBERS, CellError, NumberCells
+from pyconcept.read.tables.raw_columns import Encoded, RawColumn, TextColumn, encode
 from pyconcept.tables.attribute import Attribute
-from pyconcept.tables.cell import Cell, as_number, is_padded, lacks_number
+from pyconcept.tables.cell import Cell, is_padded, lacks_number
 from pyconcept.tables.column import Column, code_array
 
-FEWEST_NUMBERS = 3  # different ones, for an undeclared column to be a number
-_SAMPLE = 200
-_BULK = 200_000  # bytes in a table, from which importing numpy pays
+# Bytes of text in a table, from which importing NumPy to parse its numbers saves time.
+_BULK = 200_000
+# The most columns over which that is spread; a wider table needs no fewer bytes in each.
+_BULK_COLUMNS = 100
+# Rows at the top of a table whose numbers show which decimal mark it uses.
+_HEAD_ROWS = 200
 
-Typed = tuple[Attribute, Column]
+
+class TypedColumn(NamedTuple):
+    """What a column means, and its values."""
+
+    attribute: Attribute
+    column: Column
+
+
+class DistinctCells(NamedTuple):
+    """A raw column after the first step of reading, with each list in the order of its encoding.
+
+    `spellings` has the stored text of each distinct cell, or None if it was not stored as text.
+    """
+
+    cells: Encoded[Cell]
+    spellings: list[str | None]
+    storage: Storage
+
+
+class Interpretation(NamedTuple):
+    """A column read as numbers or dates: the value of each distinct cell, or None."""
+
+    attribute: Attribute
+    values: Sequence[Value | None]
+    storage: Storage
 
 
 class ColumnReader:
-    """`strict` refuses values outside a declared domain; otherwise they are kept as typed."""
+    """Types the columns of one table, and collects what it guessed on the way.
+
+    Parameters
+    ----------
+    grid : Grid, optional
+        The table, which gives places for errors, and evidence about the decimal mark.
+    decimal, dates : str, optional
+        The user's options of these names.
+    strict : bool
+        True for training data: a value outside a declared domain is an error, and an open domain
+        gains the values that occur. False for rows to classify, whose new values stay as typed.
+    word_share : float, optional
+        For a database, the share of distinct cells in a column of numbers or dates that may be
+        words. They then get no value. Otherwise such a word is an error.
+    """
 
     def __init__(
         self,
         grid: Grid | None = None,
+        *,
         decimal: str | None = None,
-        strict: bool = True,
         dates: str | None = None,
+        strict: bool = True,
+        word_share: float | None = None,
     ) -> None:
-        self.first = dates and dates.removesuffix("-first")
-        self.grid, self.decimal, self.strict = grid, decimal, strict
-        self.respelled: dict[str, list[str]] = {}  # column names, by what was done to them
-        self.merged: dict[str, tuple[str, str]] = {}  # by column, two spellings read as one
-        is_table = grid and grid.header is not None
-        self._heads = [c.packed[: 4 * _SAMPLE] for c in grid.columns] if grid and is_table else []
-
-    @cached_property
-    def _table_marks(self) -> set[str]:
-        """The decimal marks that the top of the whole table shows."""
-        marks = set()
-        for head in self._heads:
-            cells = head.decode(errors="replace").split("\0")[:-1]
-            texts = filter(None, map(meaning, cells))
-            readings = [read_number(text) for text in texts if not lacks_number(text)]
-            marks |= decimal_marks(readings) if all(readings) else set()
-        return marks
+        self._grid, self._decimal = grid, decimal
+        self._date_order = dates.removesuffix("-first") if dates else ""
+        self._strict, self._word_share = strict, word_share
+        self._guesses: dict[str, list[str]] = {}  # for each guess, the columns that it is about
+        self.merged: dict[str, tuple[str, str]] = {}  # by column, two spellings read as one value
+        # A column's text is freed once it is read, so the top of each is kept for `_table_marks`.
+        columns = grid.columns if grid and grid.header is not None else []
+        self._heads = [column.head() for column in columns if isinstance(column, TextColumn)]
 
     def guesses(self) -> list[str]:
-        """What was done to the spellings of numbers and dates."""
-        return [f"{what} in {listing(names, 4)}" for what, names in self.respelled.items()]
+        """Return a phrase for each guess about how numbers and dates are written."""
+        return [f"{what} in {listing(names, 4)}" for what, names in self._guesses.items()]
 
-    def read(self, name: str, cells: Cells, attribute: Attribute | None) -> Typed:
-        """A column under its attribute, or with none, under the one that its cells suggest."""
-        columns = len(self.grid.names) if self.grid else 1
-        is_long = len(cells.packed) > max(_BULK // columns, _BULK // 100)
-        if is_long and (attribute is None or attribute.kind == "number"):
-            found = self._read_in_bulk(attribute or Attribute(name, "number"), cells)
-            if found:
-                return found
-        spelled = spell(cells)
-        contents: list[Cell] = []
+    def read(self, name: str, raw: RawColumn, attribute: Attribute | None = None) -> TypedColumn:
+        """Read a column under an attribute or, if none is given, under the one that it suggests."""
+        attribute = attribute or (raw.suggested and replace(raw.suggested, name=name))
+        if found := self._read_in_bulk(name, raw, attribute):
+            return found
+        distinct = self.distinct_cells(raw)
+        _refuse_infinity(name, distinct.cells.distinct)
+        return self.read_cells(name, distinct, attribute)
+
+    def distinct_cells(self, raw: RawColumn) -> DistinctCells:
+        """Encode a raw column, and clean each of its distinct cells."""
+        stored, codes = raw.encoded()
+        cells: list[Cell] = []
         try:
-            for cell in spelled.spellings:
-                contents.append(content(cell))
+            for value in stored:
+                cells.append(raw.cell(value))
         except InputError as error:
-            raise self._fault(
-                error, Spelled([*contents, ""], spelled.codes), len(contents)
-            ) from None
-        return self.read_spelled(name, Spelled(contents, spelled.codes), attribute)
+            raise error.at(self._place(codes.index(len(cells)), "")) from None
+        storage = raw.storage.having(*raw.traits(stored))
+        return DistinctCells(Encoded(cells, codes), list(map(raw.spelling, stored)), storage)
 
-    def read_spelled(self, name: str, spelled: Spelled[Cell], attribute: Attribute | None) -> Typed:
-        cells = spelled.spellings
-        attribute = attribute and attribute.given(cells)
-        dates = DateCells(spelled)
-        if attribute.kind == "date" if attribute else dates.are_dates():
-            return self._dates(attribute or Attribute(name, "date"), spelled, dates)
-        if attribute.numeric if attribute else _has_digits(cells):
-            readings = list(map(as_number, cells))
-            words = [k for k, c in enumerate(cells) if not readings[k] and not lacks_number(c)]
-            if attribute or _mostly_numbers(readings, words, spelled.codes):
-                if words:
-                    cause = f'"{cells[words[0]]}" is not a number, and {name} holds numbers'
-                    mend = "Correct it, or write ? for a missing value."
-                    mend += "" if attribute else f" If they are only codes: --nominal {show(name)}"
-                    raise self._fault(InputError(cause, mend), spelled, words[0])
-                return self._numbers(attribute or Attribute(name, "number"), spelled, readings)
-            if not words:  # too few numbers for thresholds, but 1.5 is still 1.50
-                return self._names(Attribute(name), spelled, _number_key)
-        return self._names(attribute or Attribute(name), spelled, fold)
+    def read_cells(
+        self, name: str, distinct: DistinctCells, attribute: Attribute | None
+    ) -> TypedColumn:
+        """Do what `read` does, for a column whose cells are already cleaned."""
+        attribute = attribute and attribute.given(distinct.cells.distinct)
+        numbers = NumberCells(distinct.cells)
+        if found := self.interpret(name, distinct, attribute, numbers):
+            return TypedColumn(found.attribute, self._ordered_column(distinct, found))
+        # There may be too few numbers for thresholds, but 1.5 is still the same value as 1.50.
+        has_only_numbers = attribute is None and numbers.could_be_numbers and not numbers.words
+        key = _number_key if has_only_numbers else fold
+        with self._placing_errors(distinct.cells):
+            return self._nominal(attribute or Attribute(name), distinct, key)
 
-    def _names(
-        self, attribute: Attribute, spelled: Spelled[Cell], key: Callable[[str], object]
-    ) -> Typed:
-        """A column of listed values. New spellings with the same `key` are one value."""
+    def interpret(
+        self,
+        name: str,
+        distinct: DistinctCells,
+        attribute: Attribute | None,
+        numbers: NumberCells | None = None,
+    ) -> Interpretation | None:
+        """Read the cells as dates or as numbers, or return None if the column is nominal."""
+        dates, numbers = DateCells(distinct.cells), numbers or NumberCells(distinct.cells)
+        with self._placing_errors(distinct.cells):
+            if attribute.kind == "date" if attribute else dates.are_dates(self._word_share):
+                return self._dates(attribute or Attribute(name, "date"), distinct, dates)
+            if attribute.numeric if attribute else numbers.are_numbers(self._word_share):
+                if numbers.words and self._word_share is None:
+                    raise _not_a_number(name, distinct, numbers.words[0], attribute is None)
+                return self._numbers(attribute or Attribute(name, "number"), distinct, numbers)
+        return None
+
+    # Nominal columns
+
+    def _nominal(
+        self, attribute: Attribute, distinct: DistinctCells, key: Callable[[str], object]
+    ) -> TypedColumn:
+        """Read a column of listed values. New spellings with the same `key` become one value."""
         values = list(attribute.values)
-        added: dict[object, int] = {}
-        table = []
-        for k, cell in enumerate(spelled.spellings):
-            known = None if cell is None or not attribute.values else attribute.find(cell)
-            if cell is None or known is not None:
-                table.append(0 if known is None else attribute.index[known] + 1)
-                continue
+        new_codes: dict[object, int] = {}
+
+        def code_of(position: int, cell: Cell) -> int:
+            if attribute.values and (known := attribute.find(cell)) is not None:
+                return attribute.index[known] + 1
             text = plain(cell)
-            if (code := added.setdefault(key(text), len(values) + 1)) > len(values):
-                if attribute.refuses_new(self.strict):
-                    raise self._fault(attribute.unknown(text), spelled, k)
+            code = new_codes.setdefault(key(text), len(values) + 1)
+            if code > len(values):
+                if attribute.refuses_new(self._strict):
+                    unknown = attribute.unknown(text)
+                    raise CellError(position, unknown.cause, unknown.mend)
                 values.append(text)
             elif (first := values[code - 1]) != text and first.lower() == text.lower():
                 self.merged.setdefault(attribute.name, (first, text))
-            table.append(code)
-        if self.strict and attribute.kind != "free text":
+            return code
+
+        cells, rows = distinct.cells
+        codes = [0 if cell is None else code_of(k, cell) for k, cell in enumerate(cells)]
+        unusual = (
+            spelling
+            for spelling, code in zip(distinct.spellings, codes, strict=True)
+            if spelling and not _is_usual_spelling(spelling, values[code - 1] if code else None)
+        )
+        storage = distinct.storage._replace(spellings=tuple(unusual))
+        column = Column(tuple(values), recode(rows, codes, len(values)), storage=storage)
+        if self._strict and attribute.kind != "free text":
             attribute = replace(attribute, values=tuple(values))
-        return attribute, Column(tuple(values), recode(spelled.codes, table, len(values)))
+        return TypedColumn(attribute, column)
 
-    def _dates(self, attribute: Attribute, spelled: Spelled[Cell], cells: DateCells) -> Typed:
-        name, stated, day = attribute.name, self.first or attribute.first, {}
-        first = stated or cells.shown_order()
-        for readings, k in cells.distinct.items():
-            try:
-                day[readings] = day_of(cells.texts[k], name, first)
-            except InputError as error:
-                raise self._fault(error, spelled, k) from None
-        if cells.fits:
-            attribute = replace(attribute, first=first)
-        if first and not stated:
-            self.respelled.setdefault(f"the {first} first", []).append(name)
-        if any(":" in text for text in cells.texts.values()):
-            self.respelled.setdefault("times of day dropped", []).append(name)
-        days = [day.get(cells.readings.get(k, ())) for k in range(len(spelled.spellings))]
-        is_respelled = any(days[k] != text for k, text in cells.texts.items())
-        return attribute, self._sorted(spelled, days, is_respelled)
+    # Dates and numbers
 
-    def _sorted(
-        self, spelled: Spelled[Cell], meant: Sequence[Value | None], is_respelled: bool
-    ) -> Column:
-        """A column of numbers or days, from what each spelling means."""
-        values = tuple(sorted({value for value in meant if value is not None}))
-        code: dict[Value | None, int] = {value: k for k, value in enumerate((None, *values))}
-        table = list(map(code.__getitem__, meant))
-        written = None
-        if self.strict and is_respelled:
-            written = self._names(Attribute(""), spelled, str)[1]
-        return Column(values, recode(spelled.codes, table, len(values)), written)
+    def _dates(
+        self, attribute: Attribute, distinct: DistinctCells, dates: DateCells
+    ) -> Interpretation:
+        stated_order = self._date_order or attribute.first
+        order = stated_order or dates.shown_order()
+        days: dict[object, str] = {}
+        for readings, k in dates.first_cells.items():
+            if readings or self._word_share is None:
+                try:
+                    days[readings] = day_of(dates.texts[k], attribute.name, order)
+                except InputError as error:
+                    raise CellError(k, error.cause, error.mend) from None
+        storage = distinct.storage._replace(spellings=dates.examples(distinct.spellings))
+        if dates.fitting_orders:
+            attribute = replace(attribute, first=order)
+            storage = storage.having(Trait(f"{order} first")) if order else storage
+        if order and not stated_order:
+            self._guess(f"the {order} first", attribute)
+        if any(":" in text for text in dates.texts.values()):
+            self._guess("times of day dropped", attribute)
+        values = [days.get(dates.readings.get(k)) for k in range(len(distinct.spellings))]
+        return Interpretation(attribute, values, storage)
 
     def _numbers(
-        self, attribute: Attribute, spelled: Spelled[Cell], readings: list[Reading | None]
-    ) -> Typed:
-        cells = spelled.spellings
-        decimal = self._decimal(attribute, spelled, readings)
-        numbers = [reading.under(decimal) if reading else None for reading in readings]
-        for cell, reading in zip(cells, readings, strict=True):
-            if not reading and cell not in PLAIN_GAPS and cell is not None:
-                self.respelled.setdefault(f'"{cell}" is missing', []).append(attribute.name)
-        units = [(k, reading.unit) for k, reading in enumerate(readings) if reading and numbers[k]]
-        for k, unit in units:
-            if unit != units[0][1]:
-                cause = f"{attribute.name} mixes units: {cells[units[0][0]]} and {cells[k]}"
-                raise self._fault(InputError(cause, "Write them all alike."), spelled, k)
-        if units and units[0][1]:
-            self.respelled.setdefault(f"{units[0][1]} dropped", []).append(attribute.name)
-        if attribute.kind == "range" and self.strict:
-            for k, number in enumerate(numbers):
+        self, attribute: Attribute, distinct: DistinctCells, numbers: NumberCells
+    ) -> Interpretation:
+        name, separator = attribute.name, self._grid.separator if self._grid else None
+        decimal = self._stated_mark(name) or numbers.decimal_mark(
+            name, attribute.commas, separator, lambda: self._table_marks
+        )
+        values = [reading.under(decimal) if reading else None for reading in numbers.readings]
+        for cell, value in zip(distinct.cells.distinct, values, strict=True):
+            if value is None and cell not in (None, *USUAL_MISSING) and lacks_number(cell):
+                self._guess(f'"{cell}" is missing', attribute)
+        if unit := numbers.unit(name):
+            self._guess(f"{unit} dropped", attribute)
+        if attribute.kind == "range" and self._strict:
+            for k, value in enumerate(values):
                 try:
-                    attribute.read(number, strict=True)
+                    attribute.read(value, strict=True)
                 except InputError as error:
-                    raise self._fault(error, spelled, k) from None
-        column = self._sorted(spelled, numbers, any(map(is_padded, cells)))
-        return self._with_mark(attribute, decimal), column
+                    raise CellError(k, error.cause, error.mend) from None
+        storage = distinct.storage._replace(spellings=numbers.examples(distinct.spellings, decimal))
+        if decimal == ",":
+            attribute, storage = self._with_commas(attribute), storage.having(Trait.DECIMAL_COMMAS)
+        return Interpretation(attribute, values, storage)
 
-    def _with_mark(self, attribute: Attribute, decimal: str) -> Attribute:
-        """The attribute, remembering decimal commas for the rows that come later."""
-        if decimal != "," or attribute.kind != "number":
+    def _ordered_column(self, distinct: DistinctCells, found: Interpretation) -> Column:
+        """Return the column of numbers or days, whose codes rise with its values."""
+        cells, rows = distinct.cells
+        values = tuple(sorted({value for value in found.values if value is not None}))
+        code: dict[Value | None, int] = {value: k for k, value in enumerate((None, *values))}
+        codes = recode(rows, list(map(code.__getitem__, found.values)), len(values))
+        # A model that takes these cells as nominal codes will need 007 or 1.4.2014 as written.
+        if found.attribute.kind == "date":
+            pairs = zip(cells, found.values, strict=True)
+            is_respelled = any(day is not None and day != plain(cell) for cell, day in pairs)
+        else:
+            is_respelled = any(map(is_padded, cells))
+        written = None
+        if self._strict and is_respelled:
+            written = self._nominal(Attribute(""), distinct, str).column
+        return Column(values, codes, written, found.storage)
+
+    def _read_in_bulk(
+        self, name: str, raw: RawColumn, attribute: Attribute | None
+    ) -> TypedColumn | None:
+        """Read a column of numbers with NumPy, or return None if it must be read cell by cell."""
+        if isinstance(raw, TextColumn):
+            width = min(len(self._grid.names), _BULK_COLUMNS) if self._grid else 1
+            if raw.size_in_bytes * width <= _BULK or (attribute and attribute.kind != "number"):
+                return None
+        elif attribute and attribute.kind not in ("number", "range"):
+            return None
+        if (numbers := raw.numbers(self._stated_mark(name))) is None:
+            return None
+        _refuse_infinity(name, numbers.column.extremes)
+        if attribute is None and len(numbers.column.values) < FEWEST_NUMBERS:
+            return None
+        attribute, storage = attribute or Attribute(name, "number"), raw.storage
+        if numbers.has_commas:
+            attribute, storage = self._with_commas(attribute), storage.having(Trait.DECIMAL_COMMAS)
+        return TypedColumn(attribute, replace(numbers.column, storage=storage))
+
+    def _with_commas(self, attribute: Attribute) -> Attribute:
+        """Return the attribute, which now remembers the decimal commas for rows that come later."""
+        if attribute.kind != "number":
             return attribute
-        if not self.decimal:
-            self.respelled.setdefault("decimal commas", []).append(attribute.name)
+        if not self._decimal:
+            self._guess("decimal commas", attribute)
         return replace(attribute, commas=True)
 
     def _stated_mark(self, name: str) -> str | None:
-        """The decimal mark that needs no guess: a format that declares numbers has points."""
-        declared = self.grid and self.grid.declared.get(name)
-        return "." if declared and declared.numeric else self.decimal
+        """Return the decimal mark if it needs no guess. A file that declares numbers has points."""
+        declared = self._grid.declared.get(name) if self._grid else None
+        return "." if declared and declared.numeric else self._decimal
 
-    def _decimal(
-        self, attribute: Attribute, spelled: Spelled[Cell], readings: list[Reading | None]
-    ) -> str:
-        """The decimal mark for texts such as 1,234, which could have either."""
-        if stated := self._stated_mark(attribute.name):
-            return stated
-        separator = self.grid and self.grid.separator
-        marks = decimal_marks(readings)
-        doubtful = [(k, r) for k, r in enumerate(readings) if r and r.under(".") != r.under(",")]
-        if doubtful and not marks:
-            marks = self._table_marks or ({","} if attribute.commas and separator == ";" else set())
-        if doubtful and len(marks) != 1:
-            # A point is decimal, unless something says otherwise: 980 and 1.200 in a European file,
-            # or the commas of the table that the rules were learned from.
-            hundreds = any(r and r.point == r.comma and abs(r.point or 0) > 99 for r in readings)
-            european = hundreds if separator == ";" else attribute.commas and separator != ","
-            for k, either in doubtful:
-                if "," in (text := str(spelled.spellings[k])) or marks or european:
-                    cause = (
-                        f'"{text}" in {attribute.name} could be {either.point} or {either.comma}'
-                    )
-                    mend = "Name the decimal mark with --decimal . or --decimal ,"
-                    raise self._fault(InputError(cause, mend), spelled, k)
-        return "," if marks == {","} else "."
+    @cached_property
+    def _table_marks(self) -> set[str]:
+        """The decimal marks that are proved by the top of any column that holds only numbers."""
+        marks = set()
+        for head in self._heads:
+            texts = filter(None, map(meaning, islice(head, _HEAD_ROWS)))
+            readings = [read_number(text) for text in texts if not lacks_number(text)]
+            if all(readings):
+                marks |= decimal_marks(readings)
+        return marks
 
-    def _read_in_bulk(self, attribute: Attribute, cells: Cells) -> Typed | None:
-        """A column of many different plain numbers, or None for any other."""
-        head = {text for text in map(meaning, islice(cells, _SAMPLE)) if text}
-        readings = list(map(read_number, head))
-        if sum(map(bool, readings)) < _SAMPLE // 10 or any(map(is_padded, head)):
-            return None
-        marks = decimal_marks(readings)
-        decimal = self._stated_mark(attribute.name) or ("," if marks == {","} else ".")
-        commas = decimal == ","
-        packed = cells.packed
-        if (b"." if commas else b",") in packed or (numbers := plain_numbers(cells)) is None:
-            return None
-        column = number_column(numbers)
-        if len(column.values) < FEWEST_NUMBERS or (not marks and b"." in packed):
-            return None
-        if max(-float(column.values[0]), float(column.values[-1])) >= 2**53:
-            return None
-        return self._with_mark(attribute, decimal), column
+    # Notes and errors
 
-    def _fault(self, error: InputError, spelled: Spelled[Cell], spelling: int) -> InputError:
-        row, cell = spelled.codes.index(spelling), plain(spelled.spellings[spelling])
-        return error.at(self.grid.place(row, cell) if self.grid else Place(f"row {row + 1}"))
+    def _guess(self, what: str, attribute: Attribute) -> None:
+        self._guesses.setdefault(what, []).append(attribute.name)
+
+    @contextmanager
+    def _placing_errors(self, cells: Encoded[Cell]) -> Iterator[None]:
+        """Give an error about a distinct cell the place of the first row that holds it."""
+        try:
+            yield
+        except CellError as error:
+            row, text = cells.codes.index(error.position), plain(cells.distinct[error.position])
+            raise error.at(self._place(row, text)) from None
+
+    def _place(self, row: int, text: str) -> Place:
+        return self._grid.place(row, text) if self._grid else Place(f"row {row + 1}")
 
 
-def _has_digits(cells: list[Cell]) -> bool:
-    words = (isinstance(c, bool) or (isinstance(c, str) and c[:1].isalpha()) for c in cells if c)
-    return len(cells) >= FEWEST_NUMBERS and not all(words)
-
-
-def _number_key(text: str) -> object:
-    reading = None if is_padded(text) else read_number(text)
-    return (reading.under("."), reading.unit) if reading else fold(text)
-
-
-def _mostly_numbers(readings: list[Reading | None], words: list[int], codes: array[int]) -> bool:
-    """Whether these are numbers, with words in one cell or under 1% of the cells at most."""
-    if len({reading.under(None) for reading in readings if reading}) < FEWEST_NUMBERS:
-        return False
-    if not words:
-        return True
-    counts = Counter(codes)
-    stray = sum(counts[k] for k in words)
-    return stray == 1 or stray * 100 < stray + sum(counts[k] for k, r in enumerate(readings) if r)
+def cells_of(column: Column) -> DistinctCells:
+    """Return the values of a typed column as cells, so that another attribute can read them."""
+    used_codes, rows = encode(column.codes)
+    values: tuple[Cell, ...] = (None, *column.values)
+    cells = [values[code] for code in used_codes]
+    return DistinctCells(Encoded(cells, rows), [None] * len(cells), column.storage)
 
 
 def recode(codes: array[int], table: Sequence[int], values: int) -> array[int]:
-    """Each code's entry in a table, in the narrowest array for that many values."""
-    if len(table) < 256 > values:
+    """Return `table[code]` for each code, in the narrowest array that holds that many values."""
+    if len(table) < 256 and values < 256:  # then `translate` can do it, on each code's lowest byte
         lowest = 0 if sys.byteorder == "little" else codes.itemsize - 1
         narrow = codes.tobytes()[lowest :: codes.itemsize]
         return array("B", narrow.translate(bytes(table).ljust(256, b"\0")))
     return code_array(map(table.__getitem__, codes), values)
 
 
-def spelled_values(column: Column) -> Spelled[Cell]:
-    """A column's values as cells, to be read under another attribute."""
-    seen, cells = spell(column.codes), (None, *column.values)
-    return Spelled([cells[code] for code in seen.spellings], seen.codes)
+def _number_key(text: str) -> object:
+    """Return a key that is equal for the spellings of one number. 007 is a code, and not 7."""
+    reading = None if is_padded(text) else read_number(text)
+    return (reading.under("."), reading.unit) if reading else fold(text)
+
+
+def _is_usual_spelling(spelling: str, value: str | None) -> bool:
+    """Return whether a stored text differs from its value only as every export expects."""
+    text = spelling.strip(" ")
+    if value is None:
+        return text in ("", "?")
+    return text == value or (text.isascii() and text.lower() == value.lower())
+
+
+def _not_a_number(name: str, distinct: DistinctCells, position: int, guessed: bool) -> CellError:
+    cause = f'"{distinct.cells.distinct[position]}" is not a number, and {name} holds numbers'
+    suggestion = "Correct it, or write ? for a missing value."
+    if guessed:
+        suggestion += f" If they are only codes: {option('nominal', name)}"
+    return CellError(position, cause, suggestion)
+
+
+def _refuse_infinity(name: str, cells: Sequence[Cell]) -> None:
+    if math.inf in cells or -math.inf in cells:
+        suggestion = "Replace it with a large number, or with NaN for a missing value."
+        raise InputError(f"{name} holds infinity (inf), which no threshold can pass", suggestion)

@@ -1,36 +1,68 @@
-"""From rows of cells to a grid: titles, margins, the header and ragged rows."""
+"""Finding the table among the rows of a text file or a spreadsheet.
+
+People put a title above a table, a footer under it and empty columns beside it, and they join
+files so that the header comes again. `lay_out` decides from the first rows where the table is and
+whether it has a header (`header.py` weighs that), and then streams all its rows into a `Grid`.
+Everything that it passes over is named in a note, and a row that doesn't fit is an error.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
+import re
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import chain
 from math import inf
+from typing import NamedTuple, cast
 
+from pyconcept.core.numbers import read_number
 from pyconcept.core.text import counted, fold
-from pyconcept.errors import InputError, Place, listing
+from pyconcept.errors import InputError, Place, option
 from pyconcept.options import ReadOptions
-from pyconcept.read.options import (
-    mentioned_columns,
-)
+from pyconcept.read.options import mentioned_columns
 from pyconcept.read.source import Source
 from pyconcept.read.tables import orange
-from pyconcept.read.tables.cells import (
-    Grid,
-    Line,
-    LineBlock,
-    default_names,
-    meaning,
-    on_lines,
-    single_rows,
-    unused_name,
+from pyconcept.read.tables.grid import Grid, Line, LineBlock, default_names, on_lines, single_rows
+from pyconcept.read.tables.header import (
+    continues_header,
+    has_header,
+    header_evidence,
+    is_unlike_the_rest,
+    repeats,
 )
-from pyconcept.read.tables.header import header_evidence, repeats, written_alike
+from pyconcept.read.tables.raw_columns import TextColumn
 from pyconcept.read.tables.roles import counts_rows
 
-_SAMPLE = 250
-_MOST_TITLES = 30
+_SAMPLE = 250  # rows from which the layout is guessed
+_MOST_TITLES = 30  # rows of a title, and also of a footer
+# The evidence for a header (a logarithm of odds) that makes a title of fairly full rows above it.
+_CLEAR_HEADER = 3
+
+# How a remark differs from a value: it has a colon or three words, or starts as a footnote does.
+_REMARK = r"[*(©†].*[^\W\d].*|[^\W\d].*(?:: .*|(?: \S+){2})"
+
+RowStream = Iterator[Line | LineBlock]
+
+
+class Margins(NamedTuple):
+    """A row usually has `cells` cells, and the table is in those from `left` to before `right`."""
+
+    left: int
+    right: int
+    cells: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    def inside(self, cells: list[str]) -> list[str]:
+        return cells[self.left : self.right]
+
+
+class EmptyLine(NamedTuple):
+    line: int
+    cells: int  # how many empty cells it has
 
 
 def lay_out(
@@ -40,77 +72,52 @@ def lay_out(
     known: Sequence[str] = (),
     header: bool | None = None,
 ) -> Grid:
-    """The table in some rows. `header` is True where the format itself marks one."""
-    empty: list[tuple[int, int]] = []
-    sample, rows = _sampled(_filled(rows, empty))
+    """Return the table in some rows.
+
+    `known` are names that its columns are expected to have, and `header` is True if the format
+    itself marks the first row as a header.
+    """
+    empty: list[EmptyLine] = []
+    footer: list[int] = []
+    sample, rest = _sampled(_filled(rows, empty))
     if not sample:
         raise InputError("the file holds no table", "Give it some rows.", Place(source.name))
+    sample, rest = _sampled(_without_footer(sample, rest, empty, footer))
     known = [*known, *mentioned_columns(options)]
-    titles = 0 if header or options["skip"] is not None else _titles(sample, known)
-    declared = (
-        None if options["header"] is False else orange.take_declarations(sample, source.suffix)
-    )
-    if declared:
-        titles, header = declared.titles, True
+    titles = 0 if header or options["skip"] is not None else _count_titles(sample, known)
+    declarations = None
+    if options["header"] is not False:
+        declarations = orange.take_declarations(sample, source.suffix)
+    if declarations:
+        titles, header = declarations.titles, True
     title_lines, sample = [line for line, _ in sample[:titles]], sample[titles:]
-    left, right = _margins([cells for _, cells in sample])
-    first_line, first = sample[0][0], sample[0][1][left:right]
-    body = [cells[left:right] for _, cells in sample[1:]]
-    guesses = [f"title on {on_lines(title_lines)} (--skip)"] if titles else []
-
-    width = right - left
-    short = len(first) == width - 1 and counts_rows("?", (cells[0] for cells in body if cells))
-    if short:
-        first = ["", *first]  # as R writes a table: the row numbers have no name
+    margins = _margins([cells for _, cells in sample])
+    guesses = [f"title on {on_lines(title_lines)} ({option('skip')})"] if titles else []
     stated = header if options["header"] is None else options["header"]
-    header = _guess_header(first, body, known, source, first_line) if stated is None else stated
-    if stated is None:
-        guesses.append(
-            f"header on line {first_line} (--no-header)" if header else "no header (--header)"
-        )
-    if header and (len(first) < width or "".join(sample[0][1][right:]).strip()):
-        raise InputError(
-            f"the header has {counted(_extent(sample[0][1]) - left, 'name')}, "
-            f"but the rows have {counted(width, 'cell')}",
-            "Give each column one name. If this line is a title, pass over it with --skip.",
-            source.place(first_line),
-        )
-    if header and short:
-        guesses.append("the header has no name for the first column")
-    if header and stated is None and (_second_header(body) or _rest_of_header(body)):
-        raise InputError(
-            "this line could be the rest of the header, or an example",
-            "Put the header on one line, or pass over lines above it with --skip. "
-            "If this is an example, say --header.",
-            source.place(sample[1][0]),
-        )
-    if title_lines and not header and stated is None:
-        _refuse_lost_header(source.place(title_lines[-1]), width)
+    names = _header_cells(sample, margins, stated, known, source, guesses)
+    if title_lines and names is None and stated is None:
+        _refuse_lost_header(source.place(title_lines[-1]), margins.width)
 
-    grid = named_grid(first if header else [""] * width, header, source)
+    grid = Grid(source, default_names(margins.cells), header=names is not None)
     grid.guesses += guesses
-    rows = chain(sample[header:], rows)
-    if declared:
-        orange.declare(grid, declared.types[left:], declared.roles[left:])
-        rows = (
-            (line, list(map(orange.MISSING.get, cells, cells))) for line, cells in single_rows(rows)
-        )
-    grid.add(_fitted(rows, left, right, first if header else None, grid), source)
-    first_line += 2 if declared else 0
-    # In a table of one column, a blank line between two rows is a row.
-    last_line = grid.lines[-1] if grid.lines else 0
-    grid.empty_lines = [
-        line
-        for line, cells in empty
-        if line > first_line and (cells >= width or (width == 1 and line < last_line))
-    ]
+    body: RowStream = chain(sample if names is None else sample[1:], rest)
+    if declarations:
+        body = orange.with_missing_marks(single_rows(body))
+    grid.add(_fitted(body, margins, names, grid), source)
+    left = _drop_empty_sides(grid, margins, names)
+    if declarations:
+        orange.declare(grid, declarations.types[left:], declarations.roles[left:])
+    if footer:
+        grid.notes.append(f"Left out the footer on {on_lines(footer)}.")
+    last_heading = sample[0][0] + (declarations.lines if declarations else 0)
+    grid.empty_lines = _empty_rows(empty, grid, last_heading, min(footer, default=inf))
     return grid
 
 
 def restore_empty_rows(grid: Grid) -> None:
-    """Give rows with only empty cells their place back, for answers that are listed by row."""
+    """Put the rows whose cells are all empty back in their places, so that each gets an answer."""
     # Spreadsheets leave such rows under a table, but write none under a single column.
-    end = max(grid.lines, default=0) if len(grid.names) > 1 else inf
+    end = max(grid.lines, default=0) if len(grid.names) > 1 and grid.empty_lines else inf
     if inner := [(line, [""] * len(grid.names)) for line in grid.empty_lines if line < end]:
         rows = list(merge(grid.rows(), inner))
         grid.keep(bytes(len(grid.lines)))
@@ -119,8 +126,8 @@ def restore_empty_rows(grid: Grid) -> None:
         grid.notes.append(f"Left out {on_lines(below)}, with only empty cells.")
 
 
-def _sampled(rows: Iterator[Line | LineBlock]) -> tuple[list[Line], Iterator[Line | LineBlock]]:
-    """The first rows, and the rest."""
+def _sampled(rows: RowStream) -> tuple[list[Line], RowStream]:
+    """Return the first rows, and an iterator over the rest."""
     sample: list[Line] = []
     for row in rows:
         sample += single_rows([row])
@@ -129,172 +136,264 @@ def _sampled(rows: Iterator[Line | LineBlock]) -> tuple[list[Line], Iterator[Lin
     return sample[:_SAMPLE], chain(sample[_SAMPLE:], rows)
 
 
-def _filled(
-    rows: Iterable[Line | LineBlock], empty: list[tuple[int, int]]
-) -> Iterator[Line | LineBlock]:
-    """The rows that hold something. `empty` gets the others' lines and numbers of cells."""
+def _filled(rows: Iterable[Line | LineBlock], empty: list[EmptyLine]) -> RowStream:
+    """Yield the rows that hold something, and add the others to `empty`."""
     for row in rows:
         if isinstance(row, LineBlock) or any(map(str.strip, row[1])):
             yield row
         else:
-            empty.append((row[0], len(row[1])))
+            empty.append(EmptyLine(row[0], len(row[1])))
 
 
-def _guess_header(
-    first: list[str], body: list[list[str]], known: Sequence[str], source: Source, line: int
-) -> bool:
-    evidence = header_evidence(first, body, known)
-    slight = evidence.slight and not known and not _second_header(body)
-    if evidence.conflicting or (slight and written_alike(first, body)):
-        cause = "this line could be the header or an example"
-        raise InputError(cause, "Say which, with --header or --no-header.", source.place(line))
-    return evidence.balance > 0
+def _empty_rows(empty: list[EmptyLine], grid: Grid, after: int, before: float) -> list[int]:
+    """Return the empty lines between two others that count as rows with only missing values."""
+    width, last_row = len(grid.names), grid.lines[-1] if grid.lines else 0
+    # In a table of one column, such a row is just a blank line between two others.
+    return [
+        line
+        for line, cells in empty
+        if after < line < before and (cells >= width or (width == 1 and line < last_row))
+    ]
+
+
+# Margins, titles and footers
+
+
+def _margins(rows: list[list[str]]) -> Margins:
+    """Return where the columns start and end, without those at the sides that are wholly empty."""
+    counts = Counter(map(len, rows))
+    usual = max(counts, key=lambda cells: (counts[cells], cells == len(rows[0])))
+    right = max(_extent(cells[:usual]) for cells in rows) or usual
+    starts = (next(k for k, cell in enumerate(cells) if cell.strip()) for cells in rows)
+    return Margins(min(*starts, right - 1), right, usual)
 
 
 def _extent(cells: Sequence[str]) -> int:
-    """The number of cells, without the empty ones at the end."""
+    """Return the number of cells, not counting the empty ones at the end."""
     return next((k + 1 for k in reversed(range(len(cells))) if cells[k].strip()), 0)
 
 
-def _margins(rows: list[list[str]]) -> tuple[int, int]:
-    """Where the columns start and end, without those at the sides that are wholly empty."""
-    counts = Counter(map(len, rows))
-    usual = max(counts, key=lambda width: (counts[width], width == len(rows[0])))
-    right = max(_extent(cells[:usual]) for cells in rows) or usual
-    starts = (next(k for k, cell in enumerate(cells) if cell.strip()) for cells in rows)
-    return min(*starts, right - 1), right
-
-
-def _titles(sample: list[Line], known: Sequence[str]) -> int:
-    """How many rows stand above the table."""
-    rows = [cells for _, cells in sample]
-    left, right = _margins(rows[len(rows) // 2 :])
-    filled = [sum(1 for cell in cells if cell.strip()) for cells in rows]
-    width, titles = right - left, 0
-    for k, cells in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
-        classless = not "".join(cells[right - 1 :]).strip()
-        lone = filled[k] == 1 and classless and (len(cells) < right or width > 2)
-        if titles == k and (lone or (_is_comment(cells) and len(cells) != len(rows[-1]))):
-            titles += 1
-        elif len(cells) >= right and filled[k] * 2 > width:
-            if k == titles and _is_comment(cells) and _second_header(rows[k + 1 :]):
-                titles += 1
-                continue
-            if k == titles:
-                break
-            # Other rows above the first full one are a title only if that one is a header,
-            # and the fuller they are, the clearer that must be.
-            below = [row[left:right] for row in rows[k + 1 :]]
-            needed = 3 if max(filled[:k]) * 2 > width else 0
-            return (
-                k if header_evidence(cells[left:right], below, known).balance > needed else titles
-            )
-    return titles
+def _count_filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
 
 
 def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("# ") or (cells[0].startswith("#") and len(cells) == 1)
 
 
-def _second_header(rows: list[list[str]]) -> bool:
-    """Whether the first of some rows is in every way unlike the others."""
-    if len(rows) < 3 or not rows[0] or not rows[0][-1].strip():
-        return False
-    evidence = header_evidence(rows[0], rows[1:])
-    return evidence.sure and not evidence.con
+def _count_titles(sample: list[Line], known: Sequence[str]) -> int:
+    """Return how many rows stand above the table."""
+    rows = [cells for _, cells in sample]
+    margins = _margins(rows[len(rows) // 2 :])
+    titles = 0
+    for k, cells in enumerate(rows[: min(_MOST_TITLES, len(rows) - 1)]):
+        follows_titles = k == titles
+        is_short = len(cells) < margins.right
+        has_no_class = not "".join(cells[margins.right - 1 :]).strip()
+        is_lone = _count_filled(cells) == 1 and has_no_class and (is_short or margins.width > 2)
+        if follows_titles and (is_lone or (_is_comment(cells) and len(cells) != len(rows[-1]))):
+            titles += 1
+        elif is_short or _count_filled(cells) * 2 <= margins.width:
+            continue  # it is a title only if a header follows
+        elif follows_titles and _is_comment(cells) and is_unlike_the_rest(rows[k + 1 :]):
+            titles += 1  # a comment that happens to have a row's cells, above the real header
+        elif follows_titles:
+            break
+        else:
+            # The other rows above this first full one are a title only if this one is a header.
+            # The fuller they are, the clearer that must be.
+            are_full = max(map(_count_filled, rows[:k])) * 2 > margins.width
+            below = list(map(margins.inside, rows[k + 1 :]))
+            evidence = header_evidence(margins.inside(cells), below, known).balance
+            return k if evidence > (_CLEAR_HEADER if are_full else 0) else titles
+    return titles
 
 
-def _rest_of_header(rows: list[list[str]]) -> bool:
-    """Whether the first of some rows has gaps where no other has, and new words elsewhere."""
-    if len(rows) < 3 or len(set(map(len, rows))) > 1 or not rows[0][-1].strip():
-        return False
-    first, *rest = rows
-    if sum(not cell.strip() for cell in first) * 2 < len(first):
-        return False
-    columns = [set(map(fold, column)) for column in zip(*rest, strict=True)]
-    novel = all(fold(cell) not in seen for cell, seen in zip(first, columns, strict=True))
-    return novel and len(columns[-1]) < len(rest)
+def _without_footer(
+    sample: list[Line], rest: RowStream, empty: list[EmptyLine], footer: list[int]
+) -> RowStream:
+    """Yield all the rows but those of a footer, whose lines are added to `footer`."""
+    tail: deque[Line] = deque()  # the last rows, which are held back until the end is known
+    for row in chain(sample, rest):
+        if not isinstance(row, LineBlock):
+            tail.append(row)
+        elif len(row.lines) <= _MOST_TITLES:
+            tail.extend(row.rows())
+        else:
+            block, last_rows = row.split_off(_MOST_TITLES)
+            yield from tail
+            yield block
+            tail = deque(last_rows.rows())
+        while len(tail) > _MOST_TITLES:
+            yield tail.popleft()
+    last = list(tail)
+    start = _start_of_footer(last, sample, {line for line, _ in empty[-_SAMPLE:]})
+    footer += (line for line, _ in last[start:])
+    yield from last[:start]
+
+
+def _start_of_footer(last: list[Line], sample: list[Line], empty_lines: set[int]) -> int:
+    """Return the position of a footer's first row among a file's last rows, or their number.
+
+    A footer's rows have another shape than the table's, and start with no number and no value of
+    its first column. They also read as remarks, or else stand apart after an empty line. So a last
+    row that was merely cut short is still an error.
+    """
+    margins = _margins([cells for _, cells in sample])
+
+    def is_row(cells: list[str]) -> bool:
+        is_too_long = _extent(cells) > margins.cells
+        return len(cells) >= margins.right and _count_filled(cells) > 1 and not is_too_long
+
+    last_row = next((k for k in reversed(range(len(last))) if is_row(last[k][1])), None)
+    if last_row is None or last_row == len(last) - 1:
+        return len(last)
+    values = {cells[margins.left].strip() for _, cells in sample if is_row(cells)}
+    holds_remarks = sum(bool(re.fullmatch(_REMARK, value)) for value in values) > 1
+    for start in range(last_row + 1, len(last)):
+        stands_apart = last[start][0] - 1 in empty_lines
+        for _, cells in last[start:]:
+            text = next(filter(None, map(str.strip, cells)))
+            is_remark = bool(re.fullmatch(_REMARK, text)) and not holds_remarks
+            if stands_apart:
+                is_note = is_remark or len(cells) < margins.right
+            else:
+                is_note = is_remark and _count_filled(cells) == 1
+            if not is_note or text in values or read_number(text) or _is_comment(cells):
+                break
+        else:
+            return start
+    return len(last)
+
+
+# The header
+
+
+def _header_cells(
+    sample: list[Line],
+    margins: Margins,
+    stated: bool | None,
+    known: Sequence[str],
+    source: Source,
+    guesses: list[str],
+) -> list[str] | None:
+    """Return the header's cell for each column, or None if the first row is an example.
+
+    `stated` says which it is, if the user or the format has said so. A guess is added to `guesses`.
+    """
+    line, whole_row = sample[0]
+    first, *body = (margins.inside(cells) for _, cells in sample)
+    # R writes no name for its column of row numbers.
+    first_cells = (cells[0] for cells in body if cells)
+    lacks_first_name = len(first) == margins.width - 1 and counts_rows("?", first_cells)
+    if lacks_first_name:
+        first = ["", *first]
+    is_header = stated if stated is not None else has_header(first, body, known)
+    yes, no = option("header", True), option("header", False)
+    if is_header is None:
+        cause = "this line could be the header or an example"
+        raise InputError(cause, f"Say which, with {yes} or {no}.", source.place(line))
+    if stated is None:
+        guesses.append(f"header on line {line} ({no})" if is_header else f"no header ({yes})")
+    if not is_header:
+        return None
+    if len(first) < margins.width or _extent(whole_row) > margins.right:
+        raise InputError(
+            f"the header has {counted(_extent(whole_row) - margins.left, 'name')}, "
+            f"but the rows have {counted(margins.width, 'cell')}",
+            f"Give each column one name. If this line is a title, pass over it with {_skip()}.",
+            source.place(line),
+        )
+    if lacks_first_name:
+        guesses.append("the header has no name for the first column")
+    if stated is None and (is_unlike_the_rest(body) or continues_header(body)):
+        raise InputError(
+            "this line could be the rest of the header, or an example",
+            f"Put the header on one line, or pass over lines above it with {_skip()}. "
+            f"If this is an example, say {yes}.",
+            source.place(sample[1][0]),
+        )
+    return first
+
+
+def _skip() -> str:
+    return option("skip", placeholder="N")
 
 
 def _refuse_lost_header(title: Place, width: int) -> None:
+    """Raise `InputError` if a supposed title would be a header under another separator."""
     splits = (title.text.split(mark) for mark in ",;\t|")
     if width > 2 and any(len(names) == width and all(names) for names in splits):
         cause = "this line looks like the header, but has another separator than the rows"
-        raise InputError(cause, "Use the same one. If it is a title, say --skip.", title)
+        raise InputError(cause, f"Use the same one. If it is a title, say {_skip()}.", title)
 
 
-def named_grid(cells: list[str], header: bool, source: Source) -> Grid:
-    """A repeated name is numbered, as pandas numbers it: Score, Score.1."""
-    typed = [" ".join((meaning(cell) or "").splitlines()) for cell in cells]
-    taken, seen = set(typed), Counter[str]()
-    names, renamed = [], []
-    for name, default in zip(typed, default_names(len(typed)), strict=True):
-        if name and seen[name]:
-            renamed.append(unused_name(f"{name}.{seen[name]}", taken))
-            names.append(renamed[-1])
-        else:
-            names.append(name or unused_name(default, taken))
-        seen[name] += 1
-    grid = Grid(source, names, header, unnamed={k for k, name in enumerate(typed) if not name})
-    if renamed:
-        grid.notes.append(f"Numbered the names that repeat: {listing(renamed, 5)}.")
-    return grid
+# The rows
 
 
-def _fitted(
-    rows: Iterable[Line | LineBlock], left: int, right: int, header: list[str] | None, grid: Grid
-) -> Iterator[Line | LineBlock]:
-    """The rows, cut to the margins, without comments and repeats of the header."""
-    again, comments = [], []
-    last = header[-1].strip().lower() if header else None
-    for row in _fitted_blocks(rows, left, right, header):
+def _fitted(rows: RowStream, margins: Margins, header: list[str] | None, grid: Grid) -> RowStream:
+    """Yield rows of the usual number of cells, without comments and repeats of the header."""
+    left, right, usual = margins
+    repeated, comments = [], []
+    last_name = header[-1].strip().lower() if header else None
+    for row in _opening_odd_blocks(rows, margins, header):
         if isinstance(row, LineBlock):
             yield row
             continue
         line, cells = row
-        if len(cells) != right or left:
+        if len(cells) != usual:
             if len(cells) < right and _is_comment(cells):
                 comments.append(line)
                 continue
             if len(cells) < right or "".join(cells[:left] + cells[right:]).strip():
-                raise _ragged(cells, left, right, grid.source.place(line))
-            cells = cells[left:right]
-        if header and cells[-1].strip().lower() == last and repeats(cells, header):
-            again.append(line)
+                raise _ragged(cells, margins, grid.source.place(line))
+            cells = cells[:right] + [""] * (usual - right)
+        may_repeat = cells[right - 1].strip().lower() == last_name  # a quick first test
+        if header and may_repeat and repeats(cells[left:right], header):
+            repeated.append(line)
         else:
             yield line, cells
     if comments:
         grid.notes.append(f"Left out the comment on {on_lines(comments)}.")
-    if again:
-        grid.notes.append(f"Left out the header's repeat on {on_lines(again)}.")
+    if repeated:
+        grid.notes.append(f"Left out the header's repeat on {on_lines(repeated)}.")
 
 
-def _fitted_blocks(
-    rows: Iterable[Line | LineBlock], left: int, right: int, header: list[str] | None
-) -> Iterator[Line | LineBlock]:
-    """Blocks are cut to the margins, or taken apart where a row may need a closer look."""
+def _opening_odd_blocks(rows: RowStream, margins: Margins, header: list[str] | None) -> RowStream:
+    """Yield the rows, with a block taken apart if one of its rows may need a closer look."""
+
+    def may_hold(packed: bytes, name: str) -> bool:
+        return not packed.isascii() or fold(name).lower() in packed.decode().lower()
+
     for row in rows:
-        if not isinstance(row, LineBlock):
-            yield row
-        elif (
-            len(row.columns) < right
-            or any(packed.strip(b"\0") for packed in row.columns[:left] + row.columns[right:])
-            or (header and all(map(_may_hold, row.columns[left:], header)))
-        ):
-            yield from row.rows()
-        else:
-            yield LineBlock(row.lines, row.columns[left:right])
+        if isinstance(row, LineBlock):
+            may_repeat_header = header and all(map(may_hold, row.columns[margins.left :], header))
+            if may_repeat_header or len(row.columns) != margins.cells:
+                yield from row.rows()
+                continue
+        yield row
 
 
-def _may_hold(packed: bytes, name: str) -> bool:
-    """False only if none of some cells folds to what a name does."""
-    return not packed.isascii() or fold(name).lower() in packed.decode().lower()
-
-
-def _ragged(cells: list[str], left: int, right: int, place: Place) -> InputError:
-    if len(cells) < right:
-        mend = "Write ? for a missing value, and remove any line that is not a row."
+def _ragged(cells: list[str], margins: Margins, place: Place) -> InputError:
+    if len(cells) < margins.right:
+        suggestion = "Write ? for a missing value, and remove any line that is not a row."
     else:
-        mend = "Put a value that holds the separator in double quotes."
-    found = max(len(cells) - left, 1) if len(cells) != right else len(cells)
-    return InputError(f"this row has {counted(found, 'cell')}, not {right - left}", mend, place)
+        suggestion = "Put a value that holds the separator in double quotes."
+    found = len(cells) if len(cells) == margins.right else max(len(cells) - margins.left, 1)
+    cause = f"this row has {counted(found, 'cell')}, not {margins.width}"
+    return InputError(cause, suggestion, place)
+
+
+def _drop_empty_sides(grid: Grid, margins: Margins, header: list[str] | None) -> int:
+    """Drop the empty columns at the sides, name the others, and return how many went on the left.
+
+    The margins come from the first rows only, so a later row may have a cell outside them.
+    """
+    columns = cast(list[TextColumn], grid.columns)
+    outside = chain(range(margins.left), range(margins.right, margins.cells))
+    used = [k for k in outside if not columns[k].is_blank]
+    left, right = min([margins.left, *used]), max([margins.right - 1, *used]) + 1
+    names = header or [""] * margins.width
+    grid.columns = grid.columns[left:right]
+    grid.name_columns([*[""] * (margins.left - left), *names, *[""] * (right - margins.right)])
+    return left

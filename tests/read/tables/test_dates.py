@@ -44,7 +44,7 @@ def learned(data, **options):
 def test_every_spelling_gives_the_same_days(pattern, write):
     data = pc.load(write("d.csv", spelled(pattern)))
     assert list(data.columns[0]) == list(map(str, DAYS))
-    assert "dates in Opened (--nominal)" in data.notes[0]
+    assert "dates in Opened (nominal)" in data.notes[0]
     assert ("times of day dropped" in data.notes[0]) == (":" in pattern)
     assert pc.parse(str(data)) == data
 

@@ -64,7 +64,7 @@ def test_orange_declares_types_and_roles():
             "attribute shade: dark",
         ]
         assert (data.classes, data.row(0)) == (("b 1", "a"), ("1", 1, None))
-        assert data.notes == ("Left out who, w, note, as the file says (--keep).",)
+        assert data.notes == ("Left out who, w, note, as the file says (keep).",)
     assert parse(text, target="note", keep="who").names == ["who", "code", "kind", "size", "shade"]
     assert parse("a\tb\nd\td\n\nx\tyes\n", source="t.tab").size == 1
 
@@ -219,7 +219,7 @@ def test_a_column_with_many_values_stays_if_it_can_tell_something(cells):
 @pytest.mark.parametrize("named", [False, True])
 @pytest.mark.parametrize(("name", "target"), [("loans.csv", "Share"), ("few.csv", "Answer")])
 def test_a_measurement_or_a_label_that_never_repeats_is_no_class(name, target, named):
-    with pytest.raises(InputError, match=rf"(?s){target}, .*--target.*--nominal {target}"):
+    with pytest.raises(InputError, match=rf"(?s){target}, .*target=.*nominal=\"{target}"):
         load(FILES / name, target=target if named else None)
     assert load(FILES / name, nominal=target).target.name == target
 

@@ -78,7 +78,6 @@ def test_numbers_in_bulk_read_as_single_cells_do(tmp_path, monkeypatch):
         monkeypatch.setattr(columns, "_BULK", 10**9)
         expected = outcome(path)
         monkeypatch.setattr(columns, "_BULK", 0)
-        monkeypatch.setattr(bulk, "_LONG", 1)
         monkeypatch.setattr(bulk, "_MANY_NUMBERS", 50)
         assert outcome(path) == expected
 

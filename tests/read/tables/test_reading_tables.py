@@ -147,9 +147,9 @@ def test_the_separator_is_guessed(text, first):
 def test_guesses_are_one_line_and_each_has_an_option():
     text = "Survey\nid,Sky,Wind,Play\n1,a,x,No\n2,b,x,Yes\n3,b,y,\n4,a,y,?\n"
     assert csv(text).notes == (
-        "Guessed: title on line 1 (--skip); header on line 2 (--no-header); "
-        "target Play (the last column; --target); positive class Yes (--positive); "
-        "left out id (it counts the rows; --keep).",
+        "Guessed: title on line 1 (skip); header on line 2 (header=False); "
+        "target Play (the last column; target); positive class Yes (positive); "
+        "left out id (it counts the rows; keep).",
         "Left out 2 rows with no class (lines 5, 6).",
     )
     data = csv(text, skip=1, header=True, target="sky", positive="b", nominal="id")
@@ -242,7 +242,7 @@ def test_an_ambiguous_decimal_mark_is_asked_for():
     assert column(cells, decimal=",") == [1.2, 3.4, 5]
     text = "X;Y;C\n980;{};yes\n1.200;7;no\n4.500;8;no"
     assert list(csv(text.format("0,5")).column("X")) == [980, 1200, 4500]
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="decimal="):
         csv(text.format("6"))
 
 
@@ -299,7 +299,7 @@ def test_many_columns():
         ("Weather,Weather2,Air,Goal\n" + CLEAN, r":2: .* rest of the header"),
         (CLEAN.replace(",", ";", 3), r":1: .* another separator"),
         (CLEAN + "sunny,1,weak,Y\n", "classes that seem to be one: yes, Y"),
-        ("Play,A,B,Wind\nno,a,x,weak\nyes,b,x,strong\nno,a,y,weak", "--target Play, or --target"),
+        ("Play,A,B,Wind\nno,a,x,weak\nyes,b,x,strong\nno,a,y,weak", '"Play", or target='),
         ("A,Play,Note\na,no,ok\nb,yes,ok\nb,yes,ok", "Note, is always ok"),
         ("A,Play,Note\na,no,\nb,yes,odd\nb,yes,", "Note, is mostly empty"),
         ("Kind,X\n" + "".join(f"a,{k}.5\n" for k in range(9)), "9 different values in 9 rows"),
@@ -331,7 +331,7 @@ def test_bad_tables(text, message):
         ({"sheet": 1}, r"applies to \.xlsx"),
         ({"skip": -1}, "whole number"),
         ({"header": "yes"}, "True or False"),
-        ({"world": "open"}, "--world"),
+        ({"world": "open"}, "and world apply"),
     ],
 )
 def test_bad_options(options, message):
@@ -376,7 +376,7 @@ def test_excel(tmp_path):
     book.create_sheet("Cover", 0).append(["Read me"])
     book.save(path)
     assert load(path) == csv(CLEAN)
-    assert "sheet Sheet (--sheet; there are Cover, Sheet, Other)" in load(path).notes[0]
+    assert "sheet Sheet (sheet; there are Cover, Sheet, Other)" in load(path).notes[0]
     assert load(path, sheet="other").positive == load(path, sheet=3).positive == "TRUE"
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(InputError, match="workbook can't be read"):
