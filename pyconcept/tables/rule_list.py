@@ -437,7 +437,7 @@ class RuleList(LearnedModel[Rule]):
         training = [*(self.records.lines() if self.records else ()), *map(str, self.seen)]
         tail = ["", _TRAINING, *training] if training else []
         if stored := [storage.statement(name) for name, storage in self._stored.items()]:
-            tail += ["", _STORED, *stored]
+            tail = ["", _STORED, *stored, *tail]
         return [f"target {show_name(self.target)}", "", *self._rule_lines(), *self.remarks(), *tail]
 
     def _pickled_text(self) -> str:
