@@ -15,6 +15,18 @@ class Shortcut(NamedTuple):
     assumes: tuple[str, ...]
 
 
+# Rules
+
+TABLE_CONJUNCTIONS = Shortcut(
+    "Python lists the conjunctions that a table's bias allows, and works out the rows of each.",
+    ("hypothesis", "coverage", "vocabulary", "bias"),
+)
+RULE_RANKING = Shortcut(
+    "Python ranks single rules by their measure, and skips those that can't be among the best.",
+    ("best_rule", "candidate"),
+)
+
+
 # Version spaces
 
 SPACE_PRESOLVE = Shortcut(
