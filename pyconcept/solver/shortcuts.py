@@ -56,3 +56,11 @@ PROGRAM_SEARCH = Shortcut(
     "Python skips the clauses that can't be in a cheapest program, and learns recursive programs.",
     (*_CLAUSE_PROGRAMS, "program"),
 )
+COUNTED_NEGATIVES = Shortcut(
+    "The search for one rule counts the negatives of a large world, and does not list them.",
+    (*_CLAUSE_PROGRAMS, "candidate", "best_rule"),
+)
+LONGER_RULES = Shortcut(
+    "Under edited programs, stand-ins for the longer rules prove a program without listing them.",
+    ("longer_rules",),
+)
