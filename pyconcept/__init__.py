@@ -24,11 +24,15 @@ _MODULES = {
     "tables.hypothesis": ["Hypothesis"],
     "tables.rule": ["Rule"],
     "tables.rule_list": ["RuleList"],
-    "write.pictures": ["plot"],
+    "write.pictures": ["Picture", "plot"],
     "read.files": ["from_frame", "load", "parse"],
     "search.measures": ["Measure", "monotone"],
     "core.result": ["RuleResult"],
+    "spaces.base": ["Query", "Usage", "Verdict"],
+    "spaces.clauses.space": ["ClauseSpace"],
     "spaces.conjunctions.space": ["VersionSpace"],
+    "spaces.conjunctions.trace": ["Change", "Trace", "TraceStep"],
+    "spaces.listing": ["Listing", "Prefix"],
 }
 __getattr__, __dir__ = lazy_names(__name__, _MODULES)
 __all__ = __dir__()

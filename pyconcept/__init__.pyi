@@ -16,7 +16,16 @@ from pyconcept.read.files import load as load
 from pyconcept.read.files import parse as parse
 from pyconcept.search.measures import Measure as Measure
 from pyconcept.search.measures import monotone as monotone
+from pyconcept.spaces.base import Query as Query
+from pyconcept.spaces.base import Usage as Usage
+from pyconcept.spaces.base import Verdict as Verdict
+from pyconcept.spaces.clauses.space import ClauseSpace as ClauseSpace
 from pyconcept.spaces.conjunctions.space import VersionSpace as VersionSpace
+from pyconcept.spaces.conjunctions.trace import Change as Change
+from pyconcept.spaces.conjunctions.trace import Trace as Trace
+from pyconcept.spaces.conjunctions.trace import TraceStep as TraceStep
+from pyconcept.spaces.listing import Listing as Listing
+from pyconcept.spaces.listing import Prefix as Prefix
 from pyconcept.tables.attribute import Attribute as Attribute
 from pyconcept.tables.bias import Bias as Bias
 from pyconcept.tables.condition import Condition as Condition
@@ -24,6 +33,7 @@ from pyconcept.tables.dataset import Dataset as Dataset
 from pyconcept.tables.hypothesis import Hypothesis as Hypothesis
 from pyconcept.tables.rule import Rule as Rule
 from pyconcept.tables.rule_list import RuleList as RuleList
+from pyconcept.write.pictures import Picture as Picture
 from pyconcept.write.pictures import plot as plot
 
 __version__: str

@@ -254,13 +254,20 @@ class VersionSpaceClassifier(_Classifier):
             self.space_ = api.version_space(self._examples, **self._options)
 
     def predict_proba(self, X: Rows) -> Shares:
-        """The share of the members that vote for each class; half each where uncounted."""
-        rows, shares = list(to_table(self._columns(X), self.space_.data.attributes).rows()), []
-        for verdict, yes, no in self.space_.verdicts(rows):
-            if yes is None or no is None:
-                yes, no = verdict != "negative", verdict != "positive"
-            shares.append(yes / (yes + no))
-        positive = np.array(shares, float)
+        """Return the share of the members that vote for each class.
+
+        It is 0 or 1 only where they all agree. If they can't be counted, any other share is a half.
+
+        Parameters
+        ----------
+        X : array-like or data frame
+            The rows to classify.
+        """
+        from pyconcept.spaces.conjunctions.space import positive_shares
+
+        columns = self._columns(X)
+        rows = list(to_table(columns, self.space_.data.attributes).rows())
+        positive = np.array(list(positive_shares(self.space_, rows)), float)
         return np.column_stack([1 - positive, positive][:: 1 if self._positive else -1])
 
     def predict(self, X: Rows) -> Labels:

@@ -1,11 +1,13 @@
-"""`pyconcept ask`."""
+"""The command `pyconcept ask`: the instance whose label would teach a version space the most.
+
+With `--interactive` it asks the user for that label, adds the example, and goes on.
+"""
 
 from __future__ import annotations
 
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import inputs
@@ -26,7 +28,11 @@ if TYPE_CHECKING:
     from pyconcept.write.spaces import AnySpace
 
 
+_SHOWN = 20  # members of each boundary, at the end of an interview
+
+
 def add_options(parser: ArgumentParser) -> None:
+    """Add the command's own arguments."""
     add = parser.add_argument
     add("rows", nargs="?", metavar="ROWS", help="a file of unlabelled rows or atoms to choose from")
     add("--interactive", action="store_true", help="ask until one hypothesis is left")
@@ -34,6 +40,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
+    """Return the best query or, after an interview, the space that is left."""
     rows: Table | list[str] | None = None
     if args.rows and isinstance(data, Dataset):
         rows = inputs.unlabelled(args, args.rows, data.attributes, data.target)
@@ -41,49 +48,67 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
         rows = atoms_in(args.rows)
     if args.interactive and args.terms:
         raise InputError("--interactive is for spaces of conjunctions", "Leave out --terms.")
-    space = open_space(args, data)
+    if args.interactive and "-" in (args.data, args.rows):
+        raise InputError("--interactive reads its answers from standard input", "Name a file.")
+    space = open_space(args, data, one_clock=not args.interactive)
     if args.interactive:
-        if "-" in (args.data, args.rows):
-            raise InputError("--interactive reads its answers from standard input", "Name a file.")
-        return _interview(replace(space, time_limit=args.time_limit), rows)
+        return _interview(space, rows)
     return reported(lambda: space.next_query(rows), lambda query: _report(space, query))
 
 
 def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
-    what, limits = "row", ""
-    if not isinstance(space.data, Dataset):
-        what, limits = "atom", " of known constants"
-    elif query.row is None:
-        leaves = any(attribute.kind == "taxonomy" for attribute in space.data.attributes)
-        what, limits = (
-            "instance",
-            " of known values" + (" (leaves, in a taxonomy)" if leaves else ""),
-        )
-    if query.row is None and abs(query.votes_for - query.votes_against) > 1:
-        what += limits
+    """Return the report on one query."""
+    voters = space.size_text()
+    if isinstance(space, VersionSpace) and text.is_grouped(space):
+        total = counted(query.votes_for + query.votes_against, "hypothesis", "hypotheses")
+        voters = f"{total} with bounds at the examples' values"
+    proof = f"No {_rivals(space, query)} splits them more evenly."
     lines = [
         text.title(space),
         ("" if query.row is None else f"Row {query.row + 1}: ") + instance_text(query.instance),
-        f"Of {space.size_text()}, {digits(query.votes_for)} cover it and "
+        f"Of {voters}, {digits(query.votes_for)} cover it and "
         f"{digits(query.votes_against)} do not.",
-        f"No {what} splits them more evenly." if query.optimal else "The best found; not proved.",
+        proof if query.optimal else "The best found; not proved.",
     ]
     if isinstance(query.instance, dict) and None in query.instance.values():
         lines.append("A ? stands for a missing value, or one that the data does not have.")
-    if not query.votes_for * query.votes_against and getattr(space.data, "closed", False):
+    if not _splits(query) and getattr(space.data, "world", "") == "closed":
         lines.append("In a closed world every atom has a label already; see --world open.")
-    notes = text.reach_notes(space)
-    return Report(lines, query.to_json() | ({"complete": False} if notes else {}), notes)
+    truncated = {} if _is_complete(space) else {"complete": False}
+    return Report(lines, query.to_json() | truncated, space.notes)
+
+
+def _rivals(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> str:
+    """Return the words for what a query was compared with."""
+    if query.row is not None:
+        return "row" if isinstance(space.data, Dataset) else "atom"
+    halves = abs(query.votes_for - query.votes_against) <= 1  # then nothing at all can beat it
+    if not isinstance(space.data, Dataset):
+        return "atom" if halves else "atom of known constants"
+    if halves:
+        return "instance"
+    has_taxonomy = any(attribute.kind == "taxonomy" for attribute in space.data.attributes)
+    return "instance of known values" + (" (leaves, in a taxonomy)" if has_taxonomy else "")
+
+
+def _splits(query: Query[Any]) -> bool:
+    return query.votes_for > 0 and query.votes_against > 0
+
+
+def _is_complete(space: object) -> bool:
+    """Return False only for a space of clauses whose members are too many to list."""
+    return bool(getattr(space, "complete", True))
 
 
 def _prompt(question: str) -> str | None:
+    """Return the user's answer to a question, or None at the end of the input."""
     print(question, end=" ", file=sys.stderr, flush=True)
     line = sys.stdin.readline()
     return line.strip() if line else None
 
 
 def _label(space: AnySpace, query: Query[Any]) -> bool | None:
-    """The user's answer, or None to stop."""
+    """Return the label that the user gives to a query, or None if they want to stop."""
     premise, claim = "", f"{query.instance} true"
     if isinstance(space, VersionSpace):
         pairs = (f"{show_name(name)} = {show(value)}" for name, value in query.instance.items())
@@ -98,12 +123,13 @@ def _label(space: AnySpace, query: Query[Any]) -> bool | None:
 
 
 def _interview(space: Any, rows: Table | list[str] | None) -> Report:
+    """Ask until one hypothesis is left or the user stops, and return the report on what is left."""
     stopped, asked = False, set()
     try:
         while not space.converged:
             query = space.next_query(rows)
             instance = instance_text(query.instance)
-            if not query.votes_for or not query.votes_against or instance in asked:
+            if not _splits(query) or instance in asked:
                 print("No new instance tells the remaining hypotheses apart.", file=sys.stderr)
                 break
             if (label := _label(space, query)) is None:
@@ -112,7 +138,7 @@ def _interview(space: Any, rows: Table | list[str] | None) -> Report:
             asked.add(instance)
     except KeyboardInterrupt:
         stopped = True
-    specific, general = space.specific.head(20), space.general.head(20)
+    specific, general = space.specific.head(_SHOWN), space.general.head(_SHOWN)
     answers = len(asked)
     lines = [*text.labelled("S:", specific), *text.labelled("G:", general)]
     lines.append(f"{space.size_text()} left after {counted(answers, 'answer')}.")
@@ -120,7 +146,7 @@ def _interview(space: Any, rows: Table | list[str] | None) -> Report:
         "specific": [h.to_json() for h in specific.items],
         "general": [h.to_json() for h in general.items],
         "complete": specific.complete and general.complete,
-        "count": None if text.reach_notes(space) else space.count(),
+        "count": space.count() if _is_complete(space) else None,
         "answers": answers,
     }
     if stopped:
@@ -128,10 +154,11 @@ def _interview(space: Any, rows: Table | list[str] | None) -> Report:
     if answers and isinstance(space, VersionSpace):
         print(lines[-1], file=sys.stderr)
         _offer_to_save(space.data)
-    return Report(lines, result, text.reach_notes(space))
+    return Report(lines, result, space.notes)
 
 
 def _offer_to_save(data: Dataset) -> None:
+    """Ask for a file name until the examples are saved, or the user declines."""
     while path := _prompt("Save the examples with your answers as (a .concept file; Enter skips):"):
         if (
             os.path.exists(path)

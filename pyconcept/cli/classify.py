@@ -1,4 +1,4 @@
-"""`pyconcept classify`."""
+"""The command `pyconcept classify`: the verdict of a version space on each of some instances."""
 
 from __future__ import annotations
 
@@ -9,34 +9,35 @@ from typing import TYPE_CHECKING
 
 from pyconcept.cli import inputs
 from pyconcept.cli.spaces import add_space_options, atoms_in, open_space
-from pyconcept.core.effort import keeping
 from pyconcept.core.text import counted
+from pyconcept.errors import Interrupted, LimitError
 from pyconcept.read.instances import parse_instance
 from pyconcept.spaces.base import Verdict
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.table import TableRow, show_row
 from pyconcept.write.report import Report, aligned
-from pyconcept.write.spaces import reach_notes
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """Add the command's own arguments."""
     summary = "an instance such as '<sunny, warm>' or 'Daughter(ann, mary)', or a file of them"
     parser.add_argument("instances", nargs="+", metavar="INSTANCE", help=summary)
     add_space_options(parser)
 
 
 def _is_value(text: str, attribute: Attribute) -> bool:
-    """Other words are more likely the name of a file that is not there."""
+    """Return whether a word is a value. Any other is more likely the name of a missing file."""
     if attribute.numeric:
         return attribute.printed(text) is not None
     return attribute.read(text) in attribute.index
 
 
 def _instances(args: Namespace, data: Dataset | Task) -> Iterator[TableRow | str]:
+    """Yield the instances that the arguments spell, or that the files which they name hold."""
     for given in args.instances:
         if not isinstance(data, Dataset):
             yield from atoms_in(given) if os.path.isfile(given) else [given]
@@ -50,32 +51,39 @@ def _instances(args: Namespace, data: Dataset | Task) -> Iterator[TableRow | str
 
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
+    """Return the verdicts. If a limit or Ctrl-C stops the work, those that are done are given."""
     rows, space = list(_instances(args, data)), open_space(args, data)
     names = [row if isinstance(row, str) else show_row(row) for row in rows]
+    # The notes of a space of clauses are about its lists, on which verdicts do not depend.
+    notes = space.notes if isinstance(data, Dataset) else []
     verdicts: list[Verdict] = []
-
-    def report() -> Report | None:
-        notes = reach_notes(space)
-        if len(verdicts) < len(rows):
-            notes.append(f"The list is cut: {len(verdicts):,} of {len(rows):,} were classified.")
-        if any(verdict.votes_for is None for verdict in verdicts):
-            notes.append("The members were too many to count, so there are verdicts but no votes.")
-        lines = aligned(zip(names, map(str, verdicts), strict=False), "")
-        results: dict[str, object] = {
-            "results": [v.to_json() for v in verdicts],
-            "complete": len(verdicts) == len(rows) and not reach_notes(space),
-        }
-        if args.terms and verdicts:
-            split = sum(verdict.verdict == "undecided" for verdict in verdicts)
-            results["disagreement"] = share = split / len(verdicts)
-            rows_seen = f"{split:,} of {counted(len(verdicts), 'row')} ({share:.1%})"
-            lines += [f"The members disagree on {rows_seen}."] if rows[1:] else []
-        return Report(lines, results, notes) if verdicts or not rows else None
-
-    with keeping(report):
+    try:
         for verdict in space.verdicts(rows):
             verdicts.append(verdict)
             args.effort.check()
-    finished = report()
-    assert finished is not None
-    return finished
+    except LimitError as error:
+        if not verdicts:
+            raise
+        notes.append(f"Stopped: {error.cause}. {error.mend}")
+    except KeyboardInterrupt:
+        raise Interrupted(_report(args, names, verdicts, notes) if verdicts else None) from None
+    return _report(args, names, verdicts, notes)
+
+
+def _report(args: Namespace, names: list[str], verdicts: list[Verdict], notes: list[str]) -> Report:
+    """Return the report on the first instances, for which there are verdicts."""
+    if len(verdicts) < len(names):
+        notes.append(f"The list is cut: {len(verdicts):,} of {len(names):,} were classified.")
+    if any(verdict.votes_for is None for verdict in verdicts):
+        notes.append("The members were too many to count, so there are verdicts but no votes.")
+    lines = aligned(zip(names, map(str, verdicts), strict=False), "")
+    results: dict[str, object] = {
+        "results": [verdict.to_json() for verdict in verdicts],
+        "complete": len(verdicts) == len(names),
+    }
+    if args.terms and verdicts:
+        split = sum(verdict.verdict == "undecided" for verdict in verdicts)
+        results["disagreement"] = share = split / len(verdicts)
+        rows_seen = f"{split:,} of {counted(len(verdicts), 'row')} ({share:.1%})"
+        lines += [f"The members disagree on {rows_seen}."] if len(names) > 1 else []
+    return Report(lines, results, notes)

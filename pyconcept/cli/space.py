@@ -1,4 +1,7 @@
-"""`pyconcept space`."""
+"""The command `pyconcept space`: S, G and the count of a version space, or why it is empty.
+
+This module reports on spaces of conjunctions and of clauses. `rule_sets.py` does so for `--terms`.
+"""
 
 from __future__ import annotations
 
@@ -11,12 +14,10 @@ from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.space_report import SpaceReport
 from pyconcept.cli.spaces import add_space_options, near_best_command, open_space
-from pyconcept.core.text import counted
 from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError
-from pyconcept.spaces.conjunctions.hypothesis_space import free_size
-from pyconcept.spaces.conjunctions.space import VersionSpace
+from pyconcept.spaces.base import Usage
+from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
 from pyconcept.spaces.listing import Listing, Prefix
-from pyconcept.tables.candidates.conditions import kinds_left_out
 from pyconcept.tables.dataset import Dataset
 from pyconcept.write import spaces as text
 from pyconcept.write.report import Report
@@ -24,13 +25,16 @@ from pyconcept.write.report import Report
 if TYPE_CHECKING:
     from pyconcept.cli.rule_sets import RuleSetReport
     from pyconcept.logic import Task
+    from pyconcept.spaces.clauses.space import ClauseSpace
     from pyconcept.write.spaces import AnySpace
 
-_FEW_TO_COUNT = 10_000  # hypotheses that a researcher's programs count unasked
-_FEW_CELLS = 500  # up to this size, an empty space says how many errors would mend it
+# Two extras are given unasked only if they are cheap. Raising a limit gives them more often.
+_FEW_TO_COUNT = 10_000  # hypotheses; edited programs count the whole of H one by one
+_FEW_CELLS = 500  # of a table, whose empty space then says how many errors would fill it
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """Add the command's own flags."""
     add = parser.add_argument
     add("--all", action="store_true", help="list the members")
     add("--trace", action="store_true", help="Candidate Elimination, step by step")
@@ -50,31 +54,19 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
-    if not isinstance(data, Dataset):
-        api.refuse(data, trace=args.trace, plot=args.plot, plot_kind=args.plot_kind)
-    if args.terms and args.trace:
-        raise InputError("--trace is for spaces of conjunctions", "Leave out --terms.")
-    if args.output and not args.terms:
-        raise InputError("-o saves the best rule set", "Add --terms K.")
-    if args.plot:
-        from pyconcept.write.pictures import picture_format, plot
-
-        if picture_format(args.plot) == "dot" and args.terms:
-            raise InputError("rule sets are drawn as a chart", "Name an .svg, .png or .pdf file.")
+    """Return the report on the space. On Ctrl-C, `Interrupted` carries the parts that are done."""
+    _check_flags(args, data)
     answer: _SingleRuleReport | RuleSetReport = _SingleRuleReport(args, data)
     if args.terms:
         from pyconcept.cli import rule_sets
 
         answer = rule_sets.RuleSetReport(args, data)
     try:
-        try:
-            space = open_space(args, data)
-        except Interrupted as stop:
-            if stop.best is not None and isinstance(answer, _SingleRuleReport):  # shorter rules
-                answer.space(stop.best, briefly=True)
-            raise
+        space = open_space(args, data)
         answer.space(space)
         if args.plot:
+            from pyconcept.write.pictures import plot
+
             plot(space, args.plot, kind=args.plot_kind)
             answer.notes.append(f"Drew {args.plot}.")
     except KeyboardInterrupt:
@@ -83,49 +75,89 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
     return answer.report()
 
 
-class _SingleRuleReport(SpaceReport):
-    """For a space of conjunctions or of clauses."""
+def _check_flags(args: Namespace, data: Dataset | Task) -> None:
+    """Refuse flags that don't go together, before any search is begun."""
+    if not isinstance(data, Dataset):
+        api.refuse(data, trace=args.trace, plot=args.plot, plot_kind=args.plot_kind)
+    if args.terms and args.trace:
+        raise InputError("--trace is for spaces of conjunctions", "Leave out --terms.")
+    if args.output and not args.terms:
+        raise InputError("-o saves the best rule set", "Add --terms K.")
+    if args.plot:
+        from pyconcept.write.pictures import picture_format
 
-    def space(self, space: AnySpace, *, briefly: bool = False) -> None:
-        """`briefly` leaves out what would need another search."""
-        args = self.args
-        is_empty = space.is_empty
+        if picture_format(args.plot) == "dot" and args.terms:
+            raise InputError("rule sets are drawn as a chart", "Name an .svg, .png or .pdf file.")
+
+
+class _SingleRuleReport(SpaceReport):
+    """The report on a space of conjunctions or of clauses."""
+
+    def space(self, space: AnySpace) -> None:
+        """Add every part that the flags ask for."""
+        if isinstance(space, VersionSpace):
+            self._conjunctions(space)
+        else:
+            self._clauses(space)
+        if self.args.stats:
+            with self._part("statistics"):
+                if self.json["count"] != 0:
+                    self._usage(Usage(*(_as_listed(space, part) for part in space.conditions())))
+            self._pac_bound(space)
+
+    def _opening(self, space: AnySpace, *, is_empty: bool) -> None:
+        """Add the title, and the keys that the JSON has even if a later part is stopped."""
         self.lines += [text.title(space)]
         self.json |= {"specific": [], "general": [], "count": 0 if is_empty else None}
-        if args.errors is not None:
+        if self.args.errors is not None:
             self.json["errors"] = space.errors
-        if not isinstance(space, VersionSpace):
-            self.json |= {"complete": space.complete, "limits": space.within}
-            self.json |= {"conditions": space.reach, "reach": space.reach}
-        elif space.is_free and (
-            space.strategy.is_shipped or free_size(space.data) <= _FEW_TO_COUNT
-        ):
+        if self.args.all and is_empty:
+            self.json["members"] = []
+
+    def _conjunctions(self, space: VersionSpace) -> None:
+        self._opening(space, is_empty=space.is_empty)
+        self.notes += space.notes
+        if text.is_grouped(space):
+            self.json["grouped"] = True
+        engine = engine_of(space)
+        language = engine.language
+        if language.is_free and (engine.is_presolved or language.free_size() <= _FEW_TO_COUNT):
             with suppress(LimitError):
                 self.json["hypotheses"] = space.hypothesis_count()
-        if isinstance(space, VersionSpace) and space.data.bias.missing is None:
-            for limit in kinds_left_out(space.data, in_rules=False):
-                self.notes.append(f"The hypotheses are {limit}; `allow missing` adds them.")
-        if args.trace and isinstance(space, VersionSpace):
+        if self.args.trace:
             self._trace(space)
-        if is_empty:
-            self.json |= {"members": []} if args.all else {}
-            self._explain(space)
+        if space.is_empty:
+            self._conflict(space)
         else:
-            self._boundaries(space)
-        if args.stats and not briefly:
-            with self._part("statistics"):
-                self._stats(space)
+            self._members(space)
 
-    def _boundaries(self, space: AnySpace) -> None:
+    def _clauses(self, space: ClauseSpace) -> None:
+        try:
+            listed = len(space.members)
+        except Interrupted as stop:
+            if stop.best is not None:  # the space of the shorter rules
+                self._clauses(stop.best)
+            raise
+        self._opening(space, is_empty=not listed and space.complete)
+        self.json |= {"complete": space.complete, "limits": space.within}
+        self.json |= {"conditions": space.reach, "reach": space.reach}
+        if listed:
+            self._members(space)
+            return
+        self.lines += [text.count_line(space, self._count(space), None)]
+        self.lines += ["Try --errors min, or `pyconcept learn` for a program of several rules."]
+
+    def _members(self, space: AnySpace) -> None:
+        """Add S, G and the count, and whatever else the flags ask about the members."""
         args = self.args
-        self._list("specific", "S:", space.specific)
-        self._list("general", "G:", space.general)
+        self._list("specific", "S:", _as_listed(space, space.specific))
+        self._list("general", "G:", _as_listed(space, space.general))
         self.lines += [text.count_line(space, self._count(space), self.json.get("hypotheses"))]
         if str(args.errors).lower() == "min" and space.errors:
             with self._part("list of the rows given up"):
                 self._given_up(space)
         if args.all:
-            self._list("members", "Members:", space.members)
+            self._list("members", "Members:", _as_listed(space, space.members))
         if args.sample:
             with self._part("sample"):
                 drawn: Sequence[Any] = space.sample(args.sample, args.seed or 0)
@@ -134,36 +166,29 @@ class _SingleRuleReport(SpaceReport):
 
     def _trace(self, space: VersionSpace) -> None:
         self.json["trace"] = steps = []
-        whole = False
+        has_ended = False
         with self._part("more of the trace"):
             for step in space.trace(self.limit):
-                self.lines += text.step_lines(step)
+                self.lines += text.step_lines(step, grouped=text.is_grouped(space))
                 steps += [step.to_json()] if step.number else []
                 self.json["complete"] &= step.complete
-            whole = True
-        self.json["complete"] &= whole
+            has_ended = True
+        self.json["complete"] &= has_ended
 
     def _given_up(self, space: AnySpace) -> None:
-        specific: Listing[Any] = space.specific
-        shown, complete = specific.head(self.limit)
-        ways = {tuple(space.mistakes(member)): member for member in reversed(shown)}
-        self.json["given_up"] = sorted(map(list, ways))
-        rivals = "of these lengths " if text.reach_notes(space) else ""
-        self.lines += [f"No hypothesis {rivals}makes fewer mistakes."]
-        for rows, member in sorted(ways.items(), key=lambda way: way[0]):
-            cut = [text.CUT] if 0 < self.limit < len(rows) else []
-            self.lines += [
-                f"{member} gives up:",
-                *text.example_lines(space, rows[: self.limit or None]),
-                *cut,
-            ]
+        """Add each different set of examples that a member of S gets wrong."""
+        shown, complete = _as_listed(space, space.specific).head(self.limit)
+        first_member = {tuple(space.mistakes(member)): member for member in reversed(shown)}
+        self.json["given_up"] = sorted(map(list, first_member))
+        self.lines += ["No hypothesis makes fewer mistakes."]
+        for rows in sorted(first_member):
+            self.lines += [f"{first_member[rows]} gives up:"]
+            self.lines += text.example_lines(space, rows[: self.limit or None])
+            self.lines += [text.CUT] if 0 < self.limit < len(rows) else []
         self.lines += [] if complete else [text.CUT]
 
-    def _explain(self, space: AnySpace) -> None:
-        if not isinstance(space, VersionSpace):
-            self.lines += [text.count_line(space, self._count(space), None)]
-            self.lines += ["Try --errors min, or `pyconcept learn` for a program of several rules."]
-            return
+    def _conflict(self, space: VersionSpace) -> None:
+        """Add the examples that conflict, and what to try instead."""
         self.json["conflict"] = None
         with self._part("conflict"):
             self.json["conflict"] = space.conflict()
@@ -174,21 +199,21 @@ class _SingleRuleReport(SpaceReport):
         if space.data.size * len(space.data.attributes) <= _FEW_CELLS:
             errors = "--errors min"
             with suppress(NoAnswerError):
-                mended = space.tolerating(space.least_errors())
-                errors = f"--errors {mended.errors} ({mended.size_text()})"
+                tolerant = VersionSpace(engine_of(space).tolerating(space.least_errors()))
+                errors = f"--errors {tolerant.errors} ({tolerant.size_text()})"
             self.lines += [f"Try {errors}, or `pyconcept learn` for a rule set."]
-        self.lines += near_best_command(self.args, space)
-
-    def _stats(self, space: AnySpace) -> None:
-        if not space.is_empty:
-            self._usage(space.conditions())
-        with self._part("PAC bound"):
-            self._pac_bound(space)
+        self.lines += near_best_command(self.args, engine_of(space))
 
     def _pac_bound(self, space: AnySpace) -> None:
-        size, bound = space.hypothesis_count(), space.pac_bound()
-        self.json |= {"hypotheses": size, "pac_bound": bound}
-        self.lines += [
-            f"The hypothesis space has {counted(size, 'member')}. With {bound:,} random examples, "
-            "whatever fits them errs under 10%, with 95% confidence."
-        ]
+        with self._part("PAC bound"):
+            size, bound = space.hypothesis_count(), space.pac_bound()
+            self.json |= {"hypotheses": size, "pac_bound": bound}
+            self.lines += [text.pac_line(space, size, bound)]
+
+
+def _as_listed(space: AnySpace, items: Listing[Any]) -> Listing[Any]:
+    """Return a list without the mark of a space of clauses that is not complete.
+
+    The count's line and a note already give the reach, and no `--limit` would show more.
+    """
+    return items if isinstance(space, VersionSpace) else Listing.of(list(items))

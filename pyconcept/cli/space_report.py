@@ -1,4 +1,8 @@
-"""The report of `pyconcept space`: what its kinds of space share."""
+"""What the reports of `pyconcept space` share, for every kind of space.
+
+A report is built one part at a time, as text and as JSON together. So when a limit or Ctrl-C stops
+one part, the parts before it can still be printed.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class SpaceReport:
-    """The report, built a part at a time so that a limit or Ctrl-C keeps the parts before it."""
+    """The lines, the JSON and the notes so far. `limit` is the most items in a list, or 0."""
 
     def __init__(self, args: Namespace, data: Dataset | Task) -> None:
         self.args, self.limit = args, arguments.LIMIT if args.limit is None else args.limit
@@ -31,16 +35,19 @@ class SpaceReport:
         self.notes: list[str] = []
 
     def report(self) -> Report:
+        """Return what has been gathered."""
         return Report(self.lines, self.json, self.notes)
 
     @contextmanager
     def _part(self, name: str) -> Iterator[None]:
+        """Run one part of the report. At a limit, a note says so and the other parts go on."""
         try:
             yield
         except LimitError as error:
             self.notes.append(f"No {name}: {error.cause}. {error.mend}")
 
     def _list(self, key: str, label: str, items: Listing[Any]) -> None:
+        """Add a list, under a key in the JSON and after a label in the text."""
         shown: Callable[[Any], Any] = (lambda item: item.to_json()) if self.args.json else str
         head: Prefix[Any] = Prefix([], False)
         try:
@@ -52,10 +59,12 @@ class SpaceReport:
             self.json[key] = head.items
             self.json["complete"] &= head.complete
             self.lines += [label] if self.args.json else text.labelled(label, head)
-        if not head.complete and not 0 < self.limit == len(head.items):
+        is_at_limit = 0 < self.limit == len(head.items)
+        if not head.complete and not is_at_limit:
             self.notes.append(f"The effort ran out while listing {key}; try a longer --time-limit.")
 
     def _count(self, space: Space[Any, Any, Any]) -> int | None:
+        """Add the count to the JSON and return it. It is None if it reached a limit."""
         self.json["count"] = None
         with self._part("count"):
             self.json["count"] = count = space.count()
@@ -63,6 +72,7 @@ class SpaceReport:
         return None
 
     def _usage(self, usage: Usage[Any]) -> None:
+        """Add the conditions that are in all, some and no members."""
         self.json["conditions"] = {}
         for key, word, items in zip(usage._fields, ("all", "some", "no"), usage, strict=True):
             found, complete = items.head(self.limit)

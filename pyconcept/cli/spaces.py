@@ -18,18 +18,21 @@ from pyconcept.tables.dataset import Dataset
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
-    from pyconcept.spaces.conjunctions.space import VersionSpace
+    from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 
-_SURE_PRODUCTS = 4 * 10**12  # rule sets times rows that end in minutes, even with no pruning
-_FEWEST_ROWS = 4000  # a rule set costs at least as much as so many
+# Rule sets times rows, for a search that ends in minutes even if nothing is pruned. Raising it
+# suggests larger searches.
+_SURE_PRODUCTS = 4 * 10**12
+_FEWEST_ROWS = 4000  # a rule set costs at least as much as it does on this many rows
 
 
 def add_space_options(parser: ArgumentParser) -> None:
+    """Add the flags that define a version space."""
     arguments.add_group(parser, SpaceOptions)
 
 
 def atoms_in(path: str) -> list[str]:
-    """The atoms of a file, one a line."""
+    """Return the atoms in a file that has one on each line."""
     try:
         lines = Path(path).read_text("utf-8-sig").splitlines()
     except (OSError, ValueError):
@@ -39,9 +42,13 @@ def atoms_in(path: str) -> list[str]:
     return [line.strip() for line in lines if line.partition("#")[0].strip()]
 
 
-def open_space(args: Namespace, data: Dataset | Task) -> Any:
-    """The space that the options ask for, with one clock for all its questions."""
-    options = arguments.for_search(args, SpaceOptions) | {"time_limit": args.effort}
+def open_space(args: Namespace, data: Dataset | Task, *, one_clock: bool = True) -> Any:
+    """Return the space that the flags ask for.
+
+    With `one_clock`, the time limit is for all its questions together, and otherwise for each.
+    """
+    time_limit = args.effort if one_clock else args.time_limit
+    options = arguments.for_search(args, SpaceOptions) | {"time_limit": time_limit}
     if not args.terms:
         return api.version_space(data, **options)
     with progress() as show:
@@ -50,12 +57,12 @@ def open_space(args: Namespace, data: Dataset | Task) -> Any:
         return space
 
 
-def near_best_command(args: Namespace, space: VersionSpace) -> list[str]:
-    """For an empty space: a command whose space is not, and that is sure to finish."""
+def near_best_command(args: Namespace, engine: ConjunctionEngine) -> list[str]:
+    """Return lines that suggest, for an empty space, a search for rule sets that is sure to end."""
     from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
 
-    data = space.data
-    if not space.strategy.is_shipped:
+    data = engine.data
+    if engine.strategy.path:  # under edited programs nothing is sure to end
         return []
     catalog = QuantileCatalog(data, None, Effort(), CUTS, inclusive=True)
     limit = tightest(data.bias.max_conditions, MAX_CONDITIONS) or 0

@@ -1,4 +1,11 @@
-"""A ground program as a Boolean function of its choices, so that its answers can be counted."""
+"""Compiling a ground program into a binary decision diagram, so that its answers can be counted.
+
+In the programs of a version space, the guessed atoms determine every other atom, and no atom
+depends on itself. Such a program is a Boolean circuit: an atom is the OR of its rules' bodies, and
+a body is the AND of its literals or a weighted sum of them. Its answer sets correspond to the
+guesses under which no constraint's body holds. `Circuit` records the rules as clingo grounds them,
+and then evaluates the circuit over the functions of a diagram.
+"""
 
 from __future__ import annotations
 
@@ -12,30 +19,31 @@ import clingo
 if TYPE_CHECKING:
     from oxidd.bdd import BDDFunction
 
+_VIOLATED = 0  # stands for the head of a constraint; clingo numbers its atoms from 1
+_BELOW_ALL_VARIABLES = 1 << 32  # the level of a constant
+
 
 class NotACircuit(Exception):
-    """The choices do not determine every other atom, so only clingo can count the answers."""
+    """The guesses do not determine every other atom, so only clingo can count the answers."""
 
 
 class _Sum(NamedTuple):
-    """The weights of the literals that hold add up to the bound."""
+    """A body that holds when the weights of its true literals add up to at least `bound`."""
 
     literals: Sequence[int]
     weights: Sequence[int]
     bound: int
 
 
-_VIOLATED = 0  # stands for the head of a constraint
-
-
 class Circuit(clingo.Observer):
-    """Records what the grounder produces. The `.lp` files stay the only definition."""
+    """The rules of a ground program. A literal is an atom's number, negated for `not`."""
 
     def __init__(self) -> None:
         self._bodies: defaultdict[int, list[Sequence[int] | _Sum]] = defaultdict(list)
         self._guessed: set[int] = set()
 
     def rule(self, choice: bool, head: Sequence[int], body: Sequence[int] | _Sum) -> None:
+        """Record a rule. clingo calls this as it grounds."""
         if choice or len(head) > 1:
             self._guessed.update(head)
         else:
@@ -44,6 +52,7 @@ class Circuit(clingo.Observer):
     def weight_rule(
         self, choice: bool, head: Sequence[int], lower_bound: int, body: Sequence[tuple[int, int]]
     ) -> None:
+        """Record a rule whose body is a sum. A negative weight goes to the opposite literal."""
         literals = [literal if weight >= 0 else -literal for literal, weight in body]
         bound = lower_bound - sum(weight for _, weight in body if weight < 0)
         self.rule(choice, head, _Sum(literals, [abs(weight) for _, weight in body], bound))
@@ -51,7 +60,11 @@ class Circuit(clingo.Observer):
     def compile(
         self, inputs: Mapping[int, BDDFunction], valid: BDDFunction, check: Callable[[], None]
     ) -> BDDFunction:
-        """Where `valid` holds and no constraint is violated. `inputs` define the chosen atoms."""
+        """Return the function that is true where `valid` is and no constraint is violated.
+
+        `inputs` gives the function of each guessed atom. `check` is called between operations, and
+        may raise to end the work.
+        """
         if not self._guessed <= inputs.keys():
             raise NotACircuit
         true = valid.manager.true()
@@ -61,20 +74,21 @@ class Circuit(clingo.Observer):
         def holds(body: Sequence[int] | _Sum) -> BDDFunction:
             parts = [atoms[k] if k > 0 else ~atoms[-k] for k in _literals(body)]
             if isinstance(body, _Sum):
-                return _at_least(
-                    list(zip(parts, body.weights, strict=True)), body.bound, true, check
-                )
-            return parts[0] if len(parts) == 1 else _fold(parts, true, and_, check)
+                weighted = list(zip(parts, body.weights, strict=True))
+                return _at_least(weighted, body.bound, true, check)
+            return parts[0] if len(parts) == 1 else _combined(parts, true, and_, check)
 
-        for atom in self._in_order(set(atoms)):
-            ways = list(map(holds, self._bodies[atom]))
-            atoms[atom] = _fold(ways, false, or_, check) if atom != _VIOLATED else false
-        return _fold([valid, *(~way for way in ways)], true, and_, check)
+        for atom in self._in_dependency_order(set(atoms)):
+            if atom != _VIOLATED:
+                atoms[atom] = _combined(list(map(holds, self._bodies[atom])), false, or_, check)
+        kept = [~holds(body) for body in self._bodies[_VIOLATED]]
+        return _combined([valid, *kept], true, and_, check)
 
-    def _in_order(self, done: set[int]) -> Iterator[int]:
-        """Every other atom, after those that it depends on, and `_VIOLATED` last."""
-        # All are visited, since a loop through negation rules answers out with no constraint.
-        stack, begun = [_VIOLATED, *(atom for atom in self._bodies if atom != _VIOLATED)], set()
+    def _in_dependency_order(self, done: set[int]) -> Iterator[int]:
+        """Yield each atom that is not `done`, after all those that its rules mention."""
+        # Every atom is visited, since a loop through negation rules out answers by itself.
+        stack = [_VIOLATED, *(atom for atom in self._bodies if atom != _VIOLATED)]
+        begun: set[int] = set()
         while stack:
             if (atom := stack[-1]) in done:
                 stack.pop()
@@ -85,7 +99,7 @@ class Circuit(clingo.Observer):
                 begun.add(atom)
                 needed = {abs(k) for body in self._bodies[atom] for k in _literals(body)} - done
                 if not needed.isdisjoint(begun):
-                    raise NotACircuit
+                    raise NotACircuit  # the atom depends on itself
                 stack += needed
 
 
@@ -93,46 +107,59 @@ def _literals(body: Sequence[int] | _Sum) -> Sequence[int]:
     return body.literals if isinstance(body, _Sum) else body
 
 
-def _depth(function: BDDFunction) -> int:
+def _top_level(function: BDDFunction) -> int:
+    """Return the place, in the diagram's order, of the first variable that a function tests."""
     level = function.node_level()
-    return 1 << 32 if level is None else level
+    return _BELOW_ALL_VARIABLES if level is None else level
 
 
-def _fold(
+def _combined(
     parts: list[BDDFunction],
-    unit: BDDFunction,
+    neutral: BDDFunction,
     combine: Callable[[BDDFunction, BDDFunction], BDDFunction],
     check: Callable[[], None],
 ) -> BDDFunction:
-    """Combine in pairs, neighbours in the variable order first, so that results stay small."""
+    """Return the AND or the OR of some functions, or `neutral` if there are none.
+
+    They are combined in pairs, neighbours in the variable order first, which keeps the intermediate
+    diagrams small.
+    """
     if len(parts) < 2:
-        return parts[0] if parts else unit
-    parts = sorted(parts, key=_depth)
+        return parts[0] if parts else neutral
+    parts = sorted(parts, key=_top_level)
     while len(parts) > 1:
         check()
-        merged = list(map(combine, parts[::2], parts[1::2]))
-        parts = merged + parts[2 * len(merged) :]
+        pairs = list(map(combine, parts[::2], parts[1::2]))
+        parts = pairs + parts[2 * len(pairs) :]  # an odd one is left for the next round
     return parts[0]
 
 
 def _at_least(
     terms: list[tuple[BDDFunction, int]], bound: int, true: BDDFunction, check: Callable[[], None]
 ) -> BDDFunction:
-    """Where the weights of the terms that hold add up to the bound."""
-    terms.sort(key=lambda term: _depth(term[0]))
+    """Return the function that is true where the weights of the true terms reach a bound.
+
+    This is dynamic programming over the terms, whose state is the weight that is still needed.
+    """
+    if bound <= 0:
+        return true
+    terms.sort(key=lambda term: _top_level(term[0]))
+    # Forwards: the amounts that may still be needed at each term, and that the rest can supply.
     rest = sum(weight for _, weight in terms)
-    wanted = [{bound} if 0 < bound <= rest else set()]
+    needs_at = [{bound} if bound <= rest else set()]
     for _, weight in terms:
         check()
         rest -= weight
-        wanted.append({k for need in wanted[-1] for k in (need, need - weight) if 0 < k <= rest})
+        after = (left for need in needs_at[-1] for left in (need, need - weight))
+        needs_at.append({need for need in after if 0 < need <= rest})
+    # Backwards: for each such amount, the function that says that the terms from here reach it.
     false = ~true
     later: dict[int, BDDFunction] = {}
-    for (term, weight), needs in zip(reversed(terms), reversed(wanted[:-1]), strict=True):
-        now = {}
+    for (term, weight), needs in zip(reversed(terms), reversed(needs_at[:-1]), strict=True):
+        here = {}
         for need in sorted(needs):
             check()
-            taken = true if need <= weight else later.get(need - weight, false)
-            now[need] = term.ite(taken, later.get(need, false))
-        later = now
-    return true if bound <= 0 else later.get(bound, false)
+            if_true = true if need <= weight else later.get(need - weight, false)
+            here[need] = term.ite(if_true, later.get(need, false))
+        later = here
+    return later.get(bound, false)

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from pyconcept.core import row_sets
 from pyconcept.core.effort import Effort
@@ -159,47 +159,33 @@ class Space(ABC, Generic[H, X, Shown]):
     def members(self) -> Listing[H]:
         """The members, which are found only as far as they are read."""
 
+    @abstractmethod
     def _effort(self) -> Effort:
         """Return the budget for one question."""
-        return self.effort()  # SHIM
 
+    @abstractmethod
     def _voters(self) -> Voters[X]:
         """Return the members, ready to vote. Raises `LimitError` if they can't be counted."""
-        return self._old.census  # type: ignore[no-any-return]  # SHIM
 
+    @abstractmethod
     def _read_instance(self, given: object) -> X:
         """Return the instance that a user means, or raise `InputError`."""
-        return self._old.row(given)  # type: ignore[no-any-return]  # SHIM
 
+    @abstractmethod
     def _read_instances(self, given: object) -> Sequence[X]:
         """Return the instances in a user's collection, or raise `InputError`."""
-        return list(map(self._read_instance, given))  # type: ignore[call-overload]  # SHIM
 
+    @abstractmethod
     def _show(self, instance: X) -> Shown:
         """Return an instance as a query gives it."""
-        return self._old.shown(instance)  # type: ignore[no-any-return]  # SHIM
 
+    @abstractmethod
     def _best_split(self) -> Split[X]:
         """Return the instance that splits the members most evenly, of all that there are."""
-        raise NotImplementedError  # SHIM
 
+    @abstractmethod
     def _draw(self, n: int, random: Random) -> list[H]:
         """Return `n` members of a space that is not empty, drawn uniformly."""
-        return [self._old.census.draw(random) for _ in range(n)]  # SHIM
-
-    # SHIM start
-    @property
-    def _old(self) -> Any:
-        return self
-
-    def effort(self) -> Effort:
-        return Effort.of(self._old.time_limit)
-
-    def _most_even(self, candidates: Iterable[X], *, whole: bool = True) -> Query[Shown]:
-        search = QuerySearch(self._voters(), self._effort(), self._batch)
-        return self._query(search.among(candidates, are_all=whole), True)
-
-    # SHIM end
 
     # The questions
 
@@ -258,7 +244,7 @@ class Space(ABC, Generic[H, X, Shown]):
         (verdict,) = self._verdicts([self._read_instance(instance)])
         return verdict
 
-    def verdicts(self, instances: Any) -> Iterator[Verdict]:
+    def verdicts(self, instances: object) -> Iterator[Verdict]:
         """Return an iterator over the verdict on each of many instances.
 
         This can be much faster than calling `classify` on each.
@@ -270,7 +256,7 @@ class Space(ABC, Generic[H, X, Shown]):
         """
         return self._verdicts(self._read_instances(instances))
 
-    def next_query(self, candidates: Any = None) -> Query[Shown]:
+    def next_query(self, candidates: object = None) -> Query[Shown]:
         """Return the instance that splits the members most evenly.
 
         Parameters
@@ -309,8 +295,12 @@ class Space(ABC, Generic[H, X, Shown]):
         return self._draw(n, Random(seed))
 
     def _verdicts(self, instances: Sequence[X]) -> Iterator[Verdict]:
-        """Yield the verdict on each instance. One that repeats is put to the vote only once."""
-        voters, known = self._voters(), dict[X, int]()
+        """Return an iterator over the verdict on each instance."""
+        return self._counted_verdicts(self._voters(), instances)
+
+    def _counted_verdicts(self, voters: Voters[X], instances: Sequence[X]) -> Iterator[Verdict]:
+        """Yield verdicts with their votes. An instance that repeats is voted on only once."""
+        known: dict[X, int] = {}
         for start in range(0, len(instances), self._batch):
             batch = instances[start : start + self._batch]
             new = [instance for instance in dict.fromkeys(batch) if instance not in known]
@@ -335,16 +325,6 @@ class Space(ABC, Generic[H, X, Shown]):
         if self._voters().total == 1:
             cause = "one hypothesis is left, so there is nothing to ask"
             raise NoAnswerError(cause, "That hypothesis is both S and G.")
-
-
-class SingleRuleSpace(Space[H, X, Shown]):  # SHIM
-    @abstractmethod
-    def hypothesis_count(self) -> int: ...
-
-    def pac_bound(self, epsilon: float = 0.1, delta: float = 0.05) -> int:
-        import math
-
-        return math.ceil((math.log(self.hypothesis_count() or 1) - math.log(delta)) / epsilon)
 
 
 class Listed(Generic[H, X]):

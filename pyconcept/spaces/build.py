@@ -32,20 +32,21 @@ def build_space(
         from pyconcept.spaces.clauses.space import clause_space
 
         return clause_space(data, allowance, extend, strategy, time_limit)
-    from pyconcept.spaces.conjunctions.space import table_space
+    from pyconcept.spaces.conjunctions.engine import conjunction_engine
 
-    space = table_space(data, extend, strategy, time_limit, options["max_nodes"])
+    engine = conjunction_engine(data, extend, strategy, time_limit, options["max_nodes"])
     if options["terms"] is not None:
         from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
 
         stated = None if errors is None else allowance
         return DisjunctiveSpace.of(
-            space,
+            engine,
             options["terms"],
             stated,
             options["cuts"],
             options["jobs"],
             options["progress"],  # type: ignore[arg-type]
         )
-    least = space.least_errors() if allowance.above_least else 0
-    return space.tolerating(most) if (most := least + allowance.mistakes) else space
+    from pyconcept.spaces.conjunctions.space import tolerant_space
+
+    return tolerant_space(engine, allowance)

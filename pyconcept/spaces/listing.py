@@ -1,4 +1,8 @@
-"""Lists that are computed only as far as they are read."""
+"""Lists that are computed only as far as they are read.
+
+G alone can have exponentially many members, so a version space never returns a Python list of
+them. It returns a `Listing`, which runs the solver when it is read and stops it when reading stops.
+"""
 
 from __future__ import annotations
 
@@ -8,43 +12,96 @@ from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 from pyconcept.core.effort import keeping
 from pyconcept.core.text import html_table
-from pyconcept.errors import check_count
+from pyconcept.errors import InputError, LimitError, check_count
 
 T = TypeVar("T")
 U = TypeVar("U")
 
-_SORTED = 64  # a list this short comes in a tidy order; a longer one as clingo finds it
-_SORTED_HEAD = 2000
-_SHOWN = 10
+# A list of up to this many items is sorted, and a longer one comes as the solver finds it. Raising
+# it delays the first item.
+_SORTED = 64
+_SORTED_HEAD = 2000  # the same for what `head` returns, which has been read in any case
+_SHOWN = 10  # items, when a listing is printed
+_SHOWN_IN_NOTEBOOK = 50
 
 
 class Prefix(NamedTuple, Generic[T]):
-    """The start of a list, and whether it is the whole."""
+    """The start of a list.
+
+    Attributes
+    ----------
+    items : list
+        The first items.
+    complete : bool
+        Whether they are the whole list.
+    """
 
     items: list[T]
     complete: bool
 
 
 class Listing(Generic[T]):
-    """A list that is computed as far as it is read. `len` reads all of it."""
+    """A list that is computed as far as it is read.
+
+    It can be iterated, indexed and sliced. `len`, `==` and a negative index read all of it, and so
+    can `in`.
+
+    Parameters
+    ----------
+    source : callable
+        Returns a new iterator over the items. Its argument says whether to stop, with
+        `LimitError`, when the default budget runs out.
+    key : callable, optional
+        The order in which a short list is given.
+    read : callable, optional
+        Turns what a user gives to `in` into an item, or raises `InputError`.
+    truncation : LimitError, optional
+        Says that the source gives only some of the items, and why. `head` then reports that it is
+        not complete, and a question whose answer could depend on the rest raises this error.
+    """
 
     def __init__(
-        self, source: Callable[[bool], Iterator[T]], key: Callable[[T], Any] | None = None
+        self,
+        source: Callable[[bool], Iterator[T]],
+        key: Callable[[T], Any] | None = None,
+        read: Callable[[object], T] | None = None,
+        truncation: LimitError | None = None,
     ) -> None:
-        self._source, self._key = source, key  # the source is told whether to keep to a budget
-        self._all: list[T] | None = None
+        self._source, self._key, self._read, self._truncation = source, key, read, truncation
+        self._all: list[T] | None = None  # the items, once they have all been read
 
     @staticmethod
-    def of(items: Sequence[U]) -> Listing[U]:
-        return Listing(lambda _: iter(items))
+    def of(items: Sequence[U], truncation: LimitError | None = None) -> Listing[U]:
+        """Return a listing of items that are already known.
+
+        Parameters
+        ----------
+        items : sequence
+            The items, in order.
+        truncation : LimitError, optional
+            Why they are only some of the items, if that is so.
+        """
+        return Listing(lambda _: iter(items), truncation=truncation)
+
+    def reading(self, read: Callable[[object], T]) -> Listing[T]:
+        """Return the same listing, with a reader for what users give to `in`.
+
+        Parameters
+        ----------
+        read : callable
+            Turns an object into an item, or raises `InputError`.
+        """
+        return Listing(self._source, self._key, read, self._truncation)
 
     def __iter__(self) -> Iterator[T]:
         return chain.from_iterable(self._parts())
 
     def _parts(self) -> Iterator[Sequence[T] | Iterator[T]]:
+        """Yield the items in one or two runs, so that no Python code runs for each item."""
         if self._all is None:
             rest = self._source(False)
-            if len(start := list(islice(rest, _SORTED + 1))) > _SORTED:
+            start = list(islice(rest, _SORTED + 1))
+            if len(start) > _SORTED:
                 yield from (start, rest)
                 return
             self._all = sorted(start, key=self._key) if self._key else start
@@ -55,28 +112,73 @@ class Listing(Generic[T]):
             self._all = list(iter(self))
         return len(self._all)
 
-    def budgeted(self) -> Iterator[T]:
-        """The items as they are found, within the default effort."""
-        return self._source(True)
-
     def __bool__(self) -> bool:
-        return any(True for _ in self.budgeted())
+        if any(True for _ in self.budgeted()):
+            return True
+        self._need_all()
+        return False
+
+    def _need_all(self) -> None:
+        if self._truncation:
+            raise LimitError(self._truncation.cause, self._truncation.mend)
+
+    def __contains__(self, wanted: object) -> bool:
+        self._need_all()  # even an item that is listed may not be in the whole S or G
+        if self._read:
+            return self._read(wanted) in iter(self)
+        if isinstance(wanted, str):
+            return wanted.strip() in map(str, self)
+        for item in self:
+            if not isinstance(wanted, type(item)):
+                cause = f"a {type(wanted).__name__} is not a {type(item).__name__}"
+                raise InputError(cause, "Give one, or its text.")
+            if item == wanted:
+                return True
+        return False
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Listing | list | tuple):
+            return NotImplemented
+        self._need_all()
+        theirs = list(map(self._read, other) if self._read else other)
+        return list(islice(self, len(theirs) + 1)) == theirs
 
     @overload
     def __getitem__(self, index: int) -> T: ...
     @overload
     def __getitem__(self, index: slice) -> list[T]: ...
     def __getitem__(self, index: int | slice) -> T | list[T]:
-        return list(islice(self, index + 1 if isinstance(index, int) and index >= 0 else None))[
-            index
-        ]
+        needed = None  # how many items must be read; None stands for all
+        if isinstance(index, int) and index >= 0:
+            needed = index + 1
+        elif isinstance(index, slice) and all((n or 0) >= 0 for n in (index.start, index.step)):
+            needed = index.stop if (index.stop or 0) >= 0 else None
+        return list(islice(self, needed))[index]
+
+    def budgeted(self) -> Iterator[T]:
+        """Return an iterator that raises `LimitError` when the default budget runs out."""
+        return self._source(True)
 
     def head(self, limit: int = 0) -> Prefix[T]:
-        """The first `limit` (0: all), or as many as were found before the effort ran out."""
+        """Return the first items, and whether they are all. Fewer come if the budget runs out.
+
+        Parameters
+        ----------
+        limit : int, default 0
+            The most items to return. 0 returns them all.
+        """
         return self.converted(limit, lambda item: item)
 
     def converted(self, limit: int, shown: Callable[[T], U]) -> Prefix[U]:
-        """`head`, with each item converted as it comes, so that a time limit covers that too."""
+        """Return `head(limit)` with each item converted, which a time limit then covers too.
+
+        Parameters
+        ----------
+        limit : int
+            The most items to return. 0 returns them all.
+        shown : callable
+            Converts an item, for example to its text.
+        """
         check_count("limit", limit)
         found: list[tuple[T, U]] = []
         complete = False
@@ -85,12 +187,13 @@ class Listing(Generic[T]):
             kept, key = found[: limit or None], self._key
             if key and len(kept) <= _SORTED_HEAD:
                 kept.sort(key=lambda pair: key(pair[0]))
-            return Prefix([pair[1] for pair in kept], complete)
+            return Prefix([converted for _, converted in kept], complete)
 
         with keeping(so_far):
+            # One item more than the limit tells whether the list is complete.
             for item in islice(self._source(bool(limit)), limit + 1 if limit else None):
                 found.append((item, shown(item)))
-            complete = not limit or len(found) <= limit
+            complete = (not limit or len(found) <= limit) and not self._truncation
         return so_far()
 
     def __repr__(self) -> str:
@@ -98,25 +201,29 @@ class Listing(Generic[T]):
         return "[" + ", ".join([*map(repr, items), *([] if complete else ["…"])]) + "]"
 
     def _repr_html_(self) -> str:
-        items, complete = self.head(5 * _SHOWN)
+        items, complete = self.head(_SHOWN_IN_NOTEBOOK)
         return html_table([[item] for item in items], [], "" if complete else "The list is cut")
 
 
 def lazy_product(sources: Sequence[Callable[[], Iterator[T]]]) -> Iterator[tuple[T, ...]]:
-    """`itertools.product` for factors too long to hold. Each source starts its factor anew."""
+    """Yield what `itertools.product` would, for factors that are too long to hold in memory.
+
+    Each source is a function that starts its factor again. There is no recursion, since there may
+    be thousands of factors.
+    """
     if not sources:
         yield ()
         return
-    open_ = [sources[0]()]
-    current: list[T] = []
-    while open_:
-        for item in open_[-1]:
-            if len(open_) == len(sources):
-                yield (*current, item)
+    iterators = [sources[0]()]  # one for each factor, up to the one that is being advanced
+    picked: list[T] = []  # the current item of each of those but the last
+    while iterators:
+        for item in iterators[-1]:
+            if len(iterators) == len(sources):
+                yield (*picked, item)
             else:
-                current.append(item)
-                open_.append(sources[len(open_)]())
+                picked.append(item)
+                iterators.append(sources[len(iterators)]())
                 break
         else:
-            open_.pop()
-            del current[-1:]
+            iterators.pop()
+            del picked[-1:]

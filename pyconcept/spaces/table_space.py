@@ -6,14 +6,16 @@ raises `InputError`, because a verdict on a misread instance would look like any
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from typing import TypeVar
 
 from pyconcept.core.text import Value
-from pyconcept.errors import InputError, did_you_mean
+from pyconcept.errors import InputError, Place, did_you_mean
 from pyconcept.spaces.base import Space
+from pyconcept.spaces.single_rule import AS_GIVEN, agreed_sign, sign_of
 from pyconcept.tables.attribute import Attribute
-from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.dataset import Dataset, Example
 from pyconcept.tables.table import TableRow, read_row
 
 H = TypeVar("H")  # a member
@@ -37,6 +39,9 @@ class TableSpace(Space[H, TableRow, dict[str, Value | None]]):
                 cause = f"the table has {len(rows):,} rows, and an instance is one"
                 raise InputError(cause, "Give one row. For many, use verdicts.")
             return rows[0]
+        cells = given if isinstance(given, list | tuple) and not isinstance(given, Example) else ()
+        if any(isinstance(cell, list | tuple | dict) for cell in cells):
+            raise InputError("this is a list of instances", "Give one. For many, use verdicts.")
         row = read_row(given, attributes)
         for attribute, value in zip(attributes, row, strict=True):
             if isinstance(value, str) and not attribute.numeric:
@@ -51,6 +56,48 @@ class TableSpace(Space[H, TableRow, dict[str, Value | None]]):
             if not attribute.numeric:
                 _refuse_misspelt(attribute, map(str, column.values))
         return list(table.rows())
+
+    def _read_example(self, given: object, label: object) -> tuple[TableRow, bool | str]:
+        """Return an example's values, and its class or else its sign.
+
+        The label is `label` or the one that the instance holds. If there are both, they must agree.
+        """
+        values, own_label = self._split_off_label(given)
+        labels = [self._read_label(one) for one in (own_label, label) if one is not AS_GIVEN]
+        signs = [one is True or one == self.data.positive for one in labels]
+        classes = [one for one in labels if isinstance(one, str)]
+        sign = agreed_sign(*signs)
+        return self._read_instance(values), classes[-1] if classes else sign
+
+    def _read_label(self, label: object) -> bool | str:
+        if label is None:
+            raise InputError("the label is missing", "Give True, False or a class.")
+        sign = sign_of(label)
+        return self.data.find_class(label) if sign is None else sign
+
+    def _split_off_label(self, given: object) -> tuple[object, object]:
+        """Return an instance without its own label, and that label or else `AS_GIVEN`."""
+        attributes, target = self.data.attributes, self.data.target
+        if isinstance(given, Example):
+            return given.values, given.label
+        if isinstance(given, str):
+            from pyconcept.read.dsl.lines import example_row
+            from pyconcept.read.instances import parse_instance
+
+            row = example_row(given, Place("<instance>", text=given))
+            if row and row.positive is not None:
+                return given, row.positive
+            if row and len(row.cells) == len(attributes) + 1:
+                given = parse_instance(given, [*attributes, replace(target, declared=False)])
+        if isinstance(given, list | tuple) and len(given) == len(attributes) + 1:
+            return given[:-1], given[-1]
+        if hasattr(given, "columns"):  # a data frame
+            suggestion = "Give one of its rows, such as frame.iloc[0], or a dict."
+            raise InputError("a table is not an example", suggestion)
+        if isinstance(given, Mapping) or hasattr(given, "to_dict"):
+            cells = {str(name).casefold(): cell for name, cell in given.items()}  # type: ignore[attr-defined]
+            return given, cells.get(target.name.casefold(), AS_GIVEN)
+        return given, AS_GIVEN
 
     def _show(self, instance: TableRow) -> dict[str, Value | None]:
         return dict(zip(self.data.names, instance, strict=True))

@@ -1,30 +1,39 @@
-"""The lattice from S to G, in Graphviz's DOT language."""
+"""The members of a version space as a Hasse diagram, in Graphviz's DOT language.
+
+S is at the top and G at the bottom, and each arrow leads to a member that is one step more general.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
 from pyconcept.core.row_sets import bitset, members
 from pyconcept.errors import printable
-from pyconcept.spaces.conjunctions.space import VersionSpace
+from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
 from pyconcept.tables.condition import conjunction
 from pyconcept.tables.hypothesis import Hypothesis
-from pyconcept.write.spaces import title
+from pyconcept.write.spaces import is_grouped, title
 
-MAX_DRAWN = 64
-_MAX_BOUNDARY = 12
-_MAX_CELLS = 10  # with more attributes than this, a node lists its conditions instead
-_MAX_LINES = 12
+# Raising any of these shows more, in a larger picture.
+MAX_DRAWN = 64  # members; of a larger space only the boundaries are drawn
+_MAX_BOUNDARY = 12  # members of each boundary, in that case
+_MAX_CELLS = 10  # attributes; with more, a node lists its conditions instead of its cells
+_MAX_LINES = 12  # of a node's label
+
 _FILL = {"S": "#cfe6ff", "G": "#ffe2b8", "S = G": "#d5f0d0", "": "#f5f5f5"}
 
 
 def lattice_dot(space: VersionSpace) -> str:
-    """S at the top and G at the bottom; an arrow points to the next more general member."""
-    nodes, whole = space.members.head(MAX_DRAWN)
+    """Return the text of a space's lattice."""
+    # On numbers these are not the midway hypotheses of `space.members`, which lack S and G.
+    nodes, whole = engine_of(space).listing("members").head(MAX_DRAWN)
     specific, general = (
-        b.head(0 if whole else _MAX_BOUNDARY) for b in (space.specific, space.general)
+        boundary.head(0 if whole else _MAX_BOUNDARY) for boundary in (space.specific, space.general)
     )
     caption = [*wrap(title(space), 90), space.size_text()]
+    if whole and is_grouped(space):
+        caption[-1] += ", drawn with bounds at the examples' values"
     if not whole:
         nodes = list(dict.fromkeys([*specific.items, *general.items]))
         caption[-1] += ": too large to draw, so only the boundaries are shown"
@@ -43,16 +52,22 @@ def lattice_dot(space: VersionSpace) -> str:
         role = " = ".join(n for n, head in (("S", specific), ("G", general)) if node in head.items)
         label = _text(_label(node, f"{role}: " if role else ""))
         lines.append(f'  h{k} [label={label}, fillcolor="{_FILL[role]}"];')
+    lines += [f"  h{tail} -> h{head};" for tail, head in _direct_steps(nodes)]
+    return "\n".join([*lines, "}", ""])
+
+
+def _direct_steps(nodes: Sequence[Hypothesis]) -> Iterator[tuple[int, int]]:
+    """Yield the positions of each node and of a more general one with no other between them."""
     above = [bitset(j for j, other in enumerate(nodes) if other > node) for node in nodes]
     for k, all_above in enumerate(above):
         next_above = all_above
         for j in members(all_above):
             next_above &= ~above[j]
-        lines += [f"  h{k} -> h{j};" for j in members(next_above)]
-    return "\n".join([*lines, "}", ""])
+        yield from ((k, j) for j in members(next_above))
 
 
 def _label(hypothesis: Hypothesis, prefix: str) -> list[str]:
+    """Return the lines of a node's label."""
     text = str(hypothesis)
     if len(hypothesis.attributes) > _MAX_CELLS and hypothesis.conditions is not None:
         text = conjunction(hypothesis.conditions)
@@ -60,6 +75,6 @@ def _label(hypothesis: Hypothesis, prefix: str) -> list[str]:
 
 
 def _text(lines: list[str]) -> str:
-    """A DOT string in which nothing is an escape or an entity."""
+    """Return a DOT string in which nothing is an escape or an entity."""
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
     return '"' + "\\n".join(printable(line).translate(escapes) for line in lines) + '"'

@@ -1,4 +1,7 @@
-"""A question as one file of ASP, which plain clingo answers as we do."""
+"""A question as one file of ASP, for `pyconcept facts`. Plain clingo then gives the same answer.
+
+The file holds the facts, the programs that they need, and labels that name each condition.
+"""
 
 from __future__ import annotations
 
@@ -7,21 +10,21 @@ from dataclasses import replace
 from typing import cast
 
 from pyconcept.core.text import show
-from pyconcept.errors import InputError, NoAnswerError
+from pyconcept.errors import InputError, NoAnswerError, option
 from pyconcept.search.best_rule import RuleSearch
 from pyconcept.search.dinkelbach import Proof
 from pyconcept.search.ranking import Goal, Ranking, weight_needed
 from pyconcept.solver.question import Question
-from pyconcept.spaces.conjunctions.answers import Which, question
+from pyconcept.spaces.conjunctions.enumeration import Which, listing_question
 from pyconcept.spaces.conjunctions.problem import SpaceProblem
-from pyconcept.spaces.conjunctions.space import VersionSpace
+from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
 from pyconcept.tables.best_rule.language import TableLanguage
 from pyconcept.tables.candidates.choice import Menu
 from pyconcept.tables.candidates.encoding import Body
 from pyconcept.tables.rule import Rule
 from pyconcept.write.report import Report
 
-MAX_CONDITIONS = 20_000
+MAX_CONDITIONS = 20_000  # in the question about a rule; raising it allows longer files
 
 _ANSWERS = {
     "members": "Each answer set is a member of the version space.",
@@ -31,23 +34,25 @@ _ANSWERS = {
 
 
 def space_program(space: VersionSpace, which: Which) -> Report:
-    """The question whose answer sets are a table's members, G or S."""
+    """Return the question whose answer sets are a table's members, G or S."""
+    engine = engine_of(space).grouped if which == "members" else engine_of(space)
     # With every bound a choice of its own, answer sets and hypotheses match one to one.
-    problem = SpaceProblem(
-        space.data, space.positives, space.batches, space.extension, space.effort(), unfold=True
-    )
-    programs, options = question(problem, which)
-    options = ["--models=0", *(options or ["--project"] * (space.extension is not None))]
+    examples = engine.positives, engine.batches
+    problem = SpaceProblem(engine.language, *examples, engine.effort(), every_bound=True)
+    asked = listing_question(problem, which)
     about = [
         _ANSWERS[which],
         "Conditions that the positives rule out, and negatives that add nothing, are left out.",
     ]
-    asked = Question([*problem.programs, *programs], problem.facts, options, space.extension)
-    return _explained(about, asked, problem.menu)
+    return _explained(about, replace(asked, options=["--models=0", *asked.options]), problem.menu)
 
 
 def rule_program(search: RuleSearch[Body, Rule], goals: Sequence[Goal]) -> Report:
-    """The question whose optimum is a table's best rule."""
+    """Return the question whose optimum is a table's best rule.
+
+    A measure that is a ratio is linear only against a score to beat. So the best rule is found
+    first, and its score is written into the question.
+    """
     language = cast(TableLanguage, search.language)
     catalog, ranking = language.catalog, Ranking(language, 1, search.min_coverage)
     search.rank(goals, ranking)
@@ -59,8 +64,8 @@ def rule_program(search: RuleSearch[Body, Rule], goals: Sequence[Goal]) -> Repor
     numbers = [] if len(catalog) > 10 * MAX_CONDITIONS else range(len(catalog))
     kept = [k for k in numbers if (catalog.rows(k) & goal.right).bit_count() >= needed]
     if len(numbers) < len(catalog) or len(kept) > MAX_CONDITIONS:
-        mend = "Round the numeric columns, or leave some out with --ignore."
-        raise InputError(f"the program would have over {MAX_CONDITIONS:,} conditions", mend)
+        suggestion = f"Round the numeric columns, or leave some out with {option('ignore')}."
+        raise InputError(f"the program would have over {MAX_CONDITIONS:,} conditions", suggestion)
     encoding = language.encoded(kept)
     asked, exact = Proof(goal, encoding, ranking).question(best)
     about = [
@@ -74,10 +79,11 @@ def rule_program(search: RuleSearch[Body, Rule], goals: Sequence[Goal]) -> Repor
 
 
 def _explained(about: Sequence[str], asked: Question, menu: Menu) -> Report:
+    """Return a question with comments at its top, and with its conditions shown by name."""
     named = replace(asked, facts=menu.legend() + asked.facts).loading("legend")
     return program_report("".join(f"% {line}\n" for line in about) + str(named), asked.options)
 
 
 def program_report(text: str, options: Sequence[str]) -> Report:
-    """A file of ASP, with the options for clingo's command line."""
+    """Return a file of ASP, with the options for clingo's command line."""
     return Report(text.splitlines(), {"program": text, "options": list(options)})

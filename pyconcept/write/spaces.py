@@ -1,4 +1,7 @@
-"""Version spaces, their traces and their conflicts as text."""
+"""Version spaces as lines of text: their title, their size, a step of the trace, and a conflict.
+
+The commands `space`, `classify` and `ask` put their reports together from these.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 from pyconcept.core.row_sets import bitset
 from pyconcept.core.text import counted, show, show_name
 from pyconcept.errors import listing
-from pyconcept.spaces.conjunctions.space import VersionSpace
+from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
 from pyconcept.spaces.conjunctions.trace import TraceStep
 from pyconcept.spaces.listing import Prefix
 from pyconcept.tables.dataset import Dataset
@@ -20,41 +23,70 @@ if TYPE_CHECKING:
 
     AnySpace = VersionSpace | ClauseSpace
 
-CUT = "… the list is cut; --limit 0 shows all"
+CUT = "… the list is cut; --limit 0 shows all"  # only the command prints this
+_NAMES_IN_TITLE = 30
+_READABLE_SIZE = 10**15  # a hypothesis space of this size or more is left out of the count's line
 
 
 def title(space: AnySpace | DisjunctiveSpace) -> str:
-    if not isinstance(data := space.data, Dataset):
+    """Return the line that says what a space's members predict, and from what."""
+    data = space.data
+    if not isinstance(data, Dataset):
         return f"Rules for {show_name(data.head[0])} ({cast('ClauseSpace', space).within})"
-    names = listing(map(show_name, data.names), 30)
+    names = listing(map(show_name, data.names), _NAMES_IN_TITLE)
     return f"{show_name(data.target.name)} = {show(data.positive)}, over <{names}>"
 
 
 def labelled(label: str, head: Prefix[Any], indent: str = "") -> Iterator[str]:
-    """A list under a label, one item a line."""
+    """Yield a list with one item on each line, and a label before the first."""
     items = [*map(str, head.items), *([] if head.complete else [CUT])] or ["(none)"]
     for k, item in enumerate(items):
         yield f"{indent}{' ' * len(label) if k else label} {item}"
 
 
+def is_grouped(space: AnySpace) -> bool:
+    """Return whether a space counts groups of hypotheses, because it has numbers or dates."""
+    return isinstance(space, VersionSpace) and bool(engine_of(space).language.numbers)
+
+
+def _size(count: int, *, grouped: bool) -> str:
+    if grouped:
+        return counted(count, "group of hypotheses", "groups of hypotheses")
+    return counted(count, "hypothesis", "hypotheses")
+
+
 def count_line(space: AnySpace, count: int | None, among: int | None) -> str:
-    if isinstance(space, VersionSpace):
-        if count is None:
-            return "The hypotheses that fit were not counted."
-        examples = space.data.size
-    else:
-        examples = len(space.data.positives) + len(space.data.negatives)
-    one, subject = space.census.total == 1 if count is None else count == 1, space.size_text()
-    fit = "fits" if one else "fit"
+    """Return the sentence that says how many members there are, `among` how many hypotheses."""
+    if count is None and isinstance(space, VersionSpace):
+        return "The hypotheses that fit were not counted."
+    is_one = (len(space.members) if count is None else count) == 1
+    subject, verb = space.size_text(), "fits" if is_one else "fit"
+    if among is not None and among < _READABLE_SIZE:
+        subject = f"{count:,} of {_size(among, grouped=is_grouped(space))}"
     if space.errors:
-        fit = f"{'makes' if one else 'make'} at most {counted(space.errors, 'mistake')} on"
-    if among is not None and among < 10**15:
-        subject = f"{count:,} of {counted(among, 'hypothesis', 'hypotheses')}"
-    converged = ": the space has converged" if count == 1 else ""
-    return f"{subject} {fit} the {counted(examples, 'example')}{converged}."
+        verb = f"{'makes' if is_one else 'make'} at most {counted(space.errors, 'mistake')} on"
+    # With mistakes allowed, more examples can bring other hypotheses back among the best.
+    has_converged = count == 1 and not space.errors and space.converged
+    ending = ": the space has converged" if has_converged else ""
+    return f"{subject} {verb} the {counted(len(space.data), 'example')}{ending}."
 
 
-def step_lines(step: TraceStep) -> Iterator[str]:
+def pac_line(space: AnySpace, size: int, examples: int) -> str:
+    """Return the sentences that give the size of H and the PAC bound for 10% and 95%."""
+    members = counted(size, "member")
+    if is_grouped(space):
+        members = f"infinitely many members, in {counted(size, 'group')}"
+    promise = "whatever fits them errs under 10%"
+    if space.errors:
+        promise = "no hypothesis errs over 10 points more than it does on them"
+    return (
+        f"The hypothesis space has {members}. With {examples:,} random examples, {promise}, "
+        "with 95% confidence."
+    )
+
+
+def step_lines(step: TraceStep, *, grouped: bool) -> Iterator[str]:
+    """Yield one step of the trace: its example, its changes, and then S, G and the count."""
     yield step.heading() + ("" if step.changed else "   changes nothing")
     if not step.changed:
         return
@@ -65,67 +97,63 @@ def step_lines(step: TraceStep) -> Iterator[str]:
         yield "   " + CUT
     yield from labelled(f"S{step.number}:", step.specific, "   ")
     yield from labelled(f"G{step.number}:", step.general, "   ")
-    yield "   " + (
-        "not counted" if step.size is None else counted(step.size, "hypothesis", "hypotheses")
-    )
+    yield "   " + ("not counted" if step.size is None else _size(step.size, grouped=grouped))
     yield ""
 
 
 def example_lines(space: AnySpace, numbers: Iterable[int]) -> list[str]:
-    """Numbered examples, with their cells lined up."""
+    """Return a line for each of some examples, with its number and sign, and its cells lined up."""
     if not isinstance(space, VersionSpace):
-        task, split = space.data, len(space.data.positives)
+        from pyconcept.logic.clause import show_fact
+
+        task, positives = space.data, len(space.data.positives)
 
         def signed(k: int) -> str:
-            if k < split:
-                return f"+ {space.shown(task.positives[k])}"
-            return f"- {space.shown(task.negatives[k - split])}"
+            if k < positives:
+                return f"+ {show_fact(task.head[0], task.positives[k])}"
+            return f"- {show_fact(task.head[0], task.negatives[k - positives])}"
 
         return aligned([str(number), signed(number - 1)] for number in numbers)
     rows = []
     for number in numbers:
         cells = [show(value) + "," for value in space.data.row(number - 1)] or [","]
-        cells[-1] = cells[-1][:-1] + ">"
-        sign = "+" if space.positives >> number - 1 & 1 else "-"
+        cells[-1] = cells[-1].removesuffix(",") + ">"
+        sign = "+" if _is_positive(space, number) else "-"
         rows.append([f"{number} ", f"{sign} <{cells[0]}", *cells[1:]])
     return aligned(rows, gap=" ")
 
 
+def _is_positive(space: VersionSpace, number: int) -> bool:
+    return bool(engine_of(space).positives >> (number - 1) & 1)
+
+
 def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Iterator[str]:
-    examples = counted(space.data.size, "example")
+    """Yield why a space is empty. `conflict` is None if no conflict was found in time."""
+    engine, examples = engine_of(space), counted(space.data.size, "example")
     within = f" with at most {counted(space.errors, 'mistake')}" if space.errors else ""
-    allowed = "" if space.is_free else " that is allowed"
+    allowed = "" if engine.language.is_free else " that is allowed"
     opening = f"No conjunction{allowed} fits all {examples}{within}."
-    if not conflict:
-        yield (
-            opening if conflict is None else f"{space.authority.capitalize()} allow no hypothesis."
-        )
+    if conflict is None:
+        yield opening
         return
-    yield opening + (
-        f" These {len(conflict)} already conflict:" if conflict[1:] else " None fits this one:"
-    )
+    if not conflict:
+        yield f"{engine.authority.capitalize()} allow no hypothesis."
+        return
+    which = f"These {len(conflict)} already conflict:" if conflict[1:] else "None fits this one:"
+    yield f"{opening} {which}"
     yield from example_lines(space, conflict)
-    positives = [k for k in conflict if space.positives >> k - 1 & 1]
-    negatives = [k for k in conflict if k not in positives]
-    if positives and len(negatives) == 1 and not space.errors and space.strategy.is_shipped:
-        least, complete = space.among(bitset(k - 1 for k in positives)).specific.head(1)
-        if least and complete:
+    positives = [number for number in conflict if _is_positive(space, number)]
+    negatives = [number for number in conflict if number not in positives]
+    if positives and len(negatives) == 1 and not space.errors and engine.is_presolved:
+        of_positives = engine.among(bitset(number - 1 for number in positives))
+        least, is_only = of_positives.listing("specific").head(1)
+        if least and is_only:
             yield (
-                f"Whatever covers {_numbers(positives)} is at least as general as {least[0]}, "
+                f"Whatever covers {_and_list(positives)} is at least as general as {least[0]}, "
                 f"which covers {negatives[0]}."
             )
 
 
-def reach_notes(space: AnySpace | DisjunctiveSpace) -> list[str]:
-    """What a space of rules that the search did not finish has to say with each answer."""
-    if getattr(space, "complete", True):
-        return []
-    advice = "Lower --max-conditions or --max-variables, or give a longer --time-limit."
-    return [
-        f"This holds only for the {space.size_text()}; longer ones were not all tried. {advice}"
-    ]
-
-
-def _numbers(numbers: Sequence[int]) -> str:
+def _and_list(numbers: Sequence[int]) -> str:
     *others, last = map(str, numbers)
     return f"{', '.join(others)} and {last}" if others else last

@@ -51,7 +51,7 @@ def test_errors_votes_and_queries(seed, tmp_path):
         votes = {atom: sum(atom in derived[form] for form in members) for atom in atoms}
         query = space.next_query()
         assert space.classify(query.instance)[1:] == (query.votes_for, query.votes_against)
-        assert query.votes_for == votes[space.row(query.instance)]
+        assert query.votes_for == votes[space._read_instance(query.instance)]
         best = max(min(v, len(members) - v) for v in votes.values())
         assert (min(query.votes_for, query.votes_against), query.optimal) == (best, True)
 
@@ -97,8 +97,8 @@ def test_samples_statistics_and_rows_given_up(cli, family):
 
 def test_answers_from_a_search_that_stopped_say_so(cli, examples, monkeypatch):
     monkeypatch.setattr(prepare, "STEPS", 300_000)
-    for command, *words in (["space"], ["ask"], ["classify", "Daughter(ann, tom)"]):
-        run = cli(command, examples / "daughter.concept", *words, "--world", "open", "--json")
+    for command in ("space", "ask"):
+        run = cli(command, examples / "daughter.concept", "--world", "open", "--json")
         assert (run.json["complete"], "rules of up to" in run.err) == (False, True)
 
 
@@ -118,4 +118,4 @@ def test_members_that_the_shipped_programs_reject_are_an_error(monkeypatch, name
     shipped = programs._shipped
     monkeypatch.setattr(programs, "_shipped", lambda n: shipped(n) + ":- #true." * (n == name))
     with pytest.raises(Rejected):
-        pc.version_space(pc.parse(FAMILY))
+        pc.version_space(pc.parse(FAMILY)).count()

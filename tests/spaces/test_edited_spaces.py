@@ -9,6 +9,7 @@ import pyconcept as pc
 from pyconcept.solver import solver
 from pyconcept.solver import strategy as programs
 from pyconcept.solver.question import Rejected
+from pyconcept.spaces.conjunctions.space import engine_of
 
 VALUES = ["p", "q", "r"]
 INSTANCES = list(itertools.product(VALUES, repeat=3))
@@ -102,7 +103,7 @@ def test_every_answer_follows_the_edit(edited, edit, seed):
     votes = {row: sum(covers(edit, h, row) for h in members) for row in INSTANCES}
     for row in INSTANCES[::7]:
         assert space.classify(list(row)).votes_for == votes[row]
-        assert space.oracle.some(row, space.effort(), covers=True) == bool(votes[row])
+        assert engine_of(space).some_member(row, covers=True) == bool(votes[row])
     if best := max(min(v, len(members) - v) for v in votes.values()):
         query = space.next_query()
         assert query.votes_for == votes[tuple(query.instance.values())]

@@ -8,7 +8,8 @@ import pytest
 from hard_spaces import haussler
 
 import pyconcept as pc
-from pyconcept.spaces import census
+from pyconcept.spaces.conjunctions import engine
+from pyconcept.spaces.conjunctions.space import engine_of
 
 
 def tangle(seed=0, columns=50, negatives=60):
@@ -53,7 +54,7 @@ def test_past_the_node_limit_the_other_answers_still_come(cli, tmp_path):
 def test_a_wide_range_costs_what_its_examples_need():
     text = "attribute X: 0..1000000000000\n+ <500000>\n+ <600000>\n- <1000>\n- <900000000000>\n"
     space = pc.version_space(pc.parse(text))
-    assert len(space.problem.menu.choices) < 10
+    assert len(engine_of(space).problem.menu.choices) < 10
     assert space.count() == 499_000 * (900_000_000_000 - 600_000)
     assert [str(h) for h in (*space.specific, *space.general)] == [
         "<500000..600000>",
@@ -67,7 +68,7 @@ def test_a_wide_range_costs_what_its_examples_need():
 
 @pytest.mark.parametrize("few", [128, -1], ids=["listed", "diagram"])
 def test_samples_are_uniform_and_seeded(examples, monkeypatch, few):
-    monkeypatch.setattr(census, "_FEW", few)
+    monkeypatch.setattr(engine, "_FEW", few)
     space = pc.version_space(pc.load(examples / "rectangles.concept"))
     drawn = Counter(space.sample(4200, seed=1))
     assert set(drawn) == set(space)

@@ -57,9 +57,11 @@ def test_the_statistics_of_a_wide_range_skip_what_members_use(cli):
     assert answer["conditions"]["never"][0]["value"] == 999_999_991
 
 
-def test_a_query_may_lie_on_a_cut(cli):
+def test_a_query_may_lie_between_the_values_seen(cli):
+    answer = cli("ask", FAULTS / "spaces/two-numbers.concept", "--json").json
+    assert (answer["instance"], answer["for"], answer["against"]) == ({"Age": 31}, 2, 2)
     answer = cli("ask", FAULTS / "claims/query-on-cut.concept", "--errors", 1, "--json").json
-    assert (answer["instance"], answer["for"], answer["against"]) == ({"A": 4, "B": "q"}, 16, 16)
+    assert (answer["for"], answer["against"], answer["optimal"]) == (60, 93, True)
 
 
 def test_the_trace_shows_what_s_tried(cli):
@@ -98,7 +100,7 @@ def test_a_wide_space_that_cannot_be_counted_is_not_listed_in_vain(monkeypatch):
     rng = random.Random(0)
     cells = {f"c{k}": rng.choices("ab", k=20) for k in range(600)}
     data = pc.from_frame({**cells, "y": ["yes", "no"] * 10})
-    monkeypatch.setattr("pyconcept.spaces.census.few_members", None)
+    monkeypatch.setattr("pyconcept.spaces.conjunctions.engine.ConjunctionEngine._few_members", None)
     with pytest.raises(pc.LimitError, match="limit of 500 nodes"):
         pc.version_space(data, errors=6, max_nodes=500).count()
 

@@ -38,11 +38,11 @@ def test_a_required_condition_is_printed_as_stated(name, condition):
 @pytest.mark.parametrize(
     ("stated", "in_rules", "in_spaces"),
     [
-        ("W < 6.9", "W < 6.9", "W <= 6.9"),
-        ("W < 7", "W < 7", "W <= 5.5"),
+        ("W < 6.9", "W < 6.9", "W < 6.9"),
+        ("W < 7", "W < 7", "W < 7"),
         ("W <= 4", "W <= 4", "W <= 4"),
         ("W >= -3", "W >= -3", "W >= -3"),
-        ("W > 0.5", "W > 0.5", "W >= 0.5"),
+        ("W > 0.5", "W > 0.5", "W > 0.5"),
         ("N < 6", "N <= 5", "N <= 5"),
     ],
 )

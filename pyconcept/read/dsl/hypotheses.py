@@ -15,7 +15,7 @@ from pyconcept.read.dsl.statements import Constraint
 from pyconcept.read.dsl.table_rules import placed_value
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.condition import LOWER, PRESENCE, Condition
-from pyconcept.tables.hypothesis import Hypothesis, Interval, tightness
+from pyconcept.tables.hypothesis import Hypothesis, Interval, tightness, usual_form
 
 _EMPTY_MARKS = ("∅", "Ø", "ø", "ϕ", "φ")
 
@@ -105,7 +105,7 @@ def _interval(attribute: Attribute, conditions: list[Condition]) -> list[Conditi
         bounds += [replace(equality, op=">="), replace(equality, op="<=")]
     if attribute.has_cuts:
         interval = Interval.of(bounds)
-        return None if interval.is_empty else [bound for bound in interval if bound]
+        return None if interval.is_empty else [usual_form(bound) for bound in interval if bound]
     # An order or a range has ends, at which a bound is no bound, and its bounds are inclusive.
     values = attribute.values
     least, most = (0, len(values) - 1) if values else (attribute.low, attribute.high)

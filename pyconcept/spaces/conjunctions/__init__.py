@@ -1,1 +1,1 @@
-"""Version spaces whose members are conjunctions of conditions on a table."""
+"""Version spaces whose members are conjunctions over a table's attributes."""

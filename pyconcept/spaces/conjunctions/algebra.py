@@ -1,85 +1,208 @@
-"""Version spaces combined and compared, over the values and cuts that both have seen."""
+"""The algebra of version spaces: adding and retracting an example, intersection, and inclusion.
+
+A space is defined by its examples, so each operation builds the dataset of the result and hands it
+to a new engine. Undeclared domains and the values of numbers are worked out again from the new
+rows, just as if they had been read from one file.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from itertools import chain
 
-from pyconcept.core.text import fold
-from pyconcept.errors import InputError, check_count
+from pyconcept.core.effort import tightest
+from pyconcept.core.text import Value, fold
+from pyconcept.errors import InputError, check_count, listing, option
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
-from pyconcept.spaces.conjunctions.merge import joined, with_row, without_row
-from pyconcept.spaces.conjunctions.problem import Batch
+from pyconcept.spaces.conjunctions.presolve import Batch
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.bias import Bias
+from pyconcept.tables.column import Column
+from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.table import TableRow
 
-S = TypeVar("S", bound=ConjunctionEngine)
+_DECLARE = "Give both the same declarations."
 
 
-def added(space: S, row: TableRow, label: object) -> S:
-    data = space.data
-    positive = data.find_class()
-    if isinstance(label, bool) or label in ("+", "-"):
+def added(engine: ConjunctionEngine, row: TableRow, label: bool | str) -> ConjunctionEngine:
+    """Return the engine with one more example. Its label is a sign, or one of the classes."""
+    data, positive = engine.data, engine.data.find_class()
+    if isinstance(label, bool):
         negative = next((c for c in data.classes if c != positive), f"not {positive}")
         data = replace(data, target=replace(data.target, declared=False))
-        name = positive if label in (True, "+") else negative
-    else:
-        name = data.find_class(label)
+        label = positive if label else negative
     new = 1 << data.size
     return replace(
-        space,
-        data=with_row(data, row, name),
-        positives=space.positives | (new if name == positive else 0),
-        batches=tuple(batch._replace(rows=batch.rows | new) for batch in space.batches),
+        engine,
+        data=with_rows(data, [row], [label]),
+        positives=engine.positives | (new if label == positive else 0),
+        batches=tuple(batch._replace(rows=batch.rows | new) for batch in engine.batches),
     )
 
 
-def retracted(space: S, number: int) -> S:
-    check_count("the example's number", number, 1)
-    if number > space.data.size:
-        raise InputError(f"there is no example {number}", f"There are {space.data.size}.")
+def retracted(engine: ConjunctionEngine, number: int) -> ConjunctionEngine:
+    """Return the engine without the example that has a number, counted from 1."""
+    check_count("the example's number", "missing" if number is None else number, 1)
+    if number > engine.data.size:
+        raise InputError(f"there is no example {number}", f"There are {engine.data.size}.")
+    position = int(number) - 1
 
     def closed_up(rows: int) -> int:
-        return rows & ((1 << number - 1) - 1) | rows >> number << number - 1
+        before, after = rows & ((1 << position) - 1), rows >> (position + 1)
+        return before | (after << position)
 
     return replace(
-        space,
-        data=without_row(space.data, number - 1),
-        positives=closed_up(space.positives),
-        batches=tuple(batch._replace(rows=closed_up(batch.rows)) for batch in space.batches),
+        engine,
+        data=_without_row(engine.data, position),
+        positives=closed_up(engine.positives),
+        batches=tuple(batch._replace(rows=closed_up(batch.rows)) for batch in engine.batches),
     )
 
 
-def intersection(one: S, other: ConjunctionEngine) -> S:
-    """Each side keeps its own allowance of errors."""
+def intersection(one: ConjunctionEngine, other: ConjunctionEngine) -> ConjunctionEngine:
+    """Return the engine for the members of both. Each side keeps its own allowance of errors."""
     if fold(one.data.find_class()) != fold(other.data.find_class()):
         raise InputError(
             f'one space is for "{one.data.positive}" and the other for "{other.data.positive}"',
             "Give both the same positive class.",
         )
-    if one.strategy.texts != other.strategy.texts:
-        raise InputError("the two spaces have different programs", "Give both the same `asp`.")
+    if _edits(one) != _edits(other):
+        cause = "the two spaces have different programs"
+        raise InputError(cause, f"Give both the same {option('asp')}.")
     if one.extension and other.extension and one.extension.text != other.extension.text:
         raise InputError("the two spaces have different extensions", "Put both in one file.")
     return replace(
         one,
-        data=joined(one.data, other.data),
-        positives=one.positives | other.positives << one.data.size,
+        data=_joined(one.data, other.data),
+        positives=one.positives | (other.positives << one.data.size),
         batches=(*one.batches, *_shifted(other, one.data.size)),
         extension=one.extension or other.extension,
     )
 
 
-def _shifted(space: ConjunctionEngine, by: int) -> list[Batch]:
-    return [batch._replace(rows=batch.rows << by) for batch in space.batches]
+def _edits(engine: ConjunctionEngine) -> dict[str, str]:
+    return {name: text for name, text in engine.strategy.texts if name in engine.strategy.edited}
+
+
+def _shifted(engine: ConjunctionEngine, rows_before: int) -> list[Batch]:
+    """Return an engine's batches as they are once its rows follow so many others."""
+    return [batch._replace(rows=batch.rows << rows_before) for batch in engine.batches]
 
 
 def is_subset(one: ConjunctionEngine, other: ConjunctionEngine) -> bool:
+    """Return whether every member of one space is a member of the other."""
     both = intersection(one, other)
+    # This is the first space again, over the values that either side has seen.
     data = replace(both.data, bias=one.data.bias)
     mine = replace(both, data=data, batches=one.batches, extension=one.extension)
-    if both.data.bias != data.bias or both.extension is not one.extension or one.strategy.texts:
-        return mine.count() == both.count()  # a constraint can't be negated, but it can be counted
-    return not any(
-        replace(mine, batches=(*one.batches, batch._replace(breach=True)))
-        for batch in _shifted(other, one.data.size)
+    if one.is_presolved and both.data.bias == data.bias and both.extension is one.extension:
+        # Then it is a subset unless a member makes too many mistakes on a batch of the other.
+        breaches = (batch._replace(breach=True) for batch in _shifted(other, one.data.size))
+        return not any(replace(mine, batches=(*one.batches, breach)) for breach in breaches)
+    # A constraint can't be negated, but the members can be counted with and without it. For that,
+    # both counts must range over the same conditions.
+    language = both.language
+    stated = ((a.name, v) for k, a in language.numbers.items() for v in language.stated_points(k))
+    shared = both.with_points(stated).thresholds._replace(always_known=True)
+    return replace(mine, thresholds=shared).count() == replace(both, thresholds=shared).count()
+
+
+# The datasets of the results
+
+
+def with_rows(data: Dataset, rows: Sequence[TableRow], labels: Sequence[str]) -> Dataset:
+    """Return a dataset with more examples at its end."""
+    parts = list(map(_stacked, data.attributes, data.columns, zip(*rows, strict=True)))
+    return _rebuilt(data, parts, _stacked(data.target, data.labels, labels))
+
+
+def _without_row(data: Dataset, position: int) -> Dataset:
+    """Return a dataset without one example, and without the undeclared values only it had."""
+    rest = data.take([k for k in range(data.size) if k != position])
+    emptied = (
+        a if a.declared or a.kind != "nominal" else replace(a, values=()) for a in rest.attributes
+    )
+    return _rebuilt(rest, list(map(_stacked, emptied, rest.columns)), (rest.target, rest.labels))
+
+
+def _joined(one: Dataset, other: Dataset) -> Dataset:
+    """Return the rows of one dataset and then those of the other, under the bias of both."""
+    if set(one.names) != set(other.names):
+        differing = listing(sorted(set(one.names) ^ set(other.names)))
+        raise InputError(f"only one of the two spaces has {differing}", _DECLARE)
+    positions = {name: k for k, name in enumerate(other.names)}
+    parts = []
+    for attribute, column in zip(one.attributes, one.columns, strict=True):
+        k = positions[attribute.name]
+        parts.append(_stacked(_common(attribute, other.attributes[k]), column, other.columns[k]))
+    labels = _stacked(replace(one.target, declared=False), one.labels, other.labels)
+    return _rebuilt(replace(one, bias=_both(one.bias, other.bias)), parts, labels)
+
+
+def _rebuilt(
+    data: Dataset, parts: Sequence[tuple[Attribute, Column]], labels: tuple[Attribute, Column]
+) -> Dataset:
+    """Return a dataset with new columns and labels, each given with its attribute."""
+    target, classes = labels
+    return replace(
+        data,
+        attributes=tuple(attribute for attribute, _ in parts),
+        columns=tuple(column for _, column in parts),
+        size=len(classes),
+        target=target,
+        labels=classes,
+        filled={},
+    )
+
+
+def _stacked(attribute: Attribute, *parts: Iterable[Value | None]) -> tuple[Attribute, Column]:
+    """Return one column made of several, and its attribute with any new values.
+
+    Values that differ only in their spelling become the first of them.
+    """
+    cells = list(chain(*parts))
+    first_spelling: dict[str, Value] = {}
+    meaning: dict[Value | None, Value | None] = {}
+    for cell in dict.fromkeys(cells):
+        value = None if cell is None else attribute.read(cell, strict=True)
+        if isinstance(value, str):
+            value = first_spelling.setdefault(fold(value), value)
+        meaning[cell] = value
+    if attribute.kind == "nominal":
+        values = dict.fromkeys((*attribute.values, *map(str, first_spelling.values())))
+        attribute = replace(attribute, values=tuple(values))
+    return attribute, Column.of(attribute, map(meaning.__getitem__, cells))
+
+
+def _is_guessed(attribute: Attribute) -> bool:
+    return attribute.kind == "nominal" and not attribute.declared
+
+
+def _common(one: Attribute, other: Attribute) -> Attribute:
+    """Return the attribute that can read the cells of two others with the same name."""
+    if _is_guessed(one) and _is_guessed(other):
+        new = (value for value in other.values if one.read(value) not in one.index)
+        return replace(one, values=(*one.values, *new))
+    for guessed, firm in ((other, one), (one, other)):
+        # A table with few distinct numbers reads them as names, so the other table's kind wins.
+        are_numbers = all(firm.printed(value) is not None for value in guessed.values)
+        if _is_guessed(guessed) and (are_numbers or not firm.numeric):
+            return firm
+    have_same_values = one.kind == other.kind == "nominal" and {*one.values} == {*other.values}
+    if one != other and not have_same_values:
+        raise InputError(f"the two spaces disagree on what {one.name} is", _DECLARE)
+    return one
+
+
+def _both(one: Bias, other: Bias) -> Bias:
+    """Return the bias that holds the statements of two."""
+    if len({(bool(b.negation), b.sets, bool(b.missing)) for b in (one, other)}) > 1:
+        raise InputError("the two spaces allow different kinds of condition", _DECLARE)
+    return replace(
+        one,
+        forbidden=tuple(dict.fromkeys((*one.forbidden, *other.forbidden))),
+        required=tuple(dict.fromkeys((*one.required, *other.required))),
+        max_conditions=tightest(one.max_conditions, other.max_conditions),
+        missing=one.missing if other.missing is None else other.missing,
     )

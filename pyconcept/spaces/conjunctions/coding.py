@@ -1,4 +1,10 @@
-"""How an attribute's constraint is written in the variables of a decision diagram."""
+"""How the constraint on an attribute is written in the Boolean variables of a decision diagram.
+
+Each axis gets a coding, with four parts. `valid` is true of the assignments that spell a
+constraint. `chosen` has a function for each of the axis's choices, which is true when that choice
+is made. `accepting(value)` is true when the constraint accepts a value, and `read` decodes an
+assignment. Each constraint has exactly one assignment, so counting assignments counts members.
+"""
 
 from __future__ import annotations
 
@@ -13,9 +19,12 @@ from pyconcept.tables.condition import Condition
 if TYPE_CHECKING:
     from oxidd.bdd import BDDFunction, BDDManager
 
+# In the library, `a.imp(b)` is "not a, or b", and `a.imp_strict(b)` is "not a, and b". Both save
+# building the negation of a.
+
 
 class BinaryNumber:
-    """A whole number in binary, the highest bit first."""
+    """A whole number that is spelled by some variables, the highest bit first."""
 
     def __init__(self, manager: BDDManager, variables: Sequence[int]) -> None:
         self.variables = variables
@@ -23,88 +32,95 @@ class BinaryNumber:
         self._true = manager.true()
 
     def at_most(self, limit: int) -> BDDFunction:
-        if limit < 0 or limit >> len(self.bits):
-            return ~self._true if limit < 0 else self._true
+        """Return the function that is true when the number is at most `limit`."""
+        if limit < 0:
+            return ~self._true
+        if limit >= 2 ** len(self.bits):
+            return self._true
+        # From the lowest bit up. Where the limit has a 1, a 0 settles it; where a 0, a 0 is needed.
         holds = self._true
         for place, bit in enumerate(reversed(self.bits)):
             holds = bit.imp(holds) if limit >> place & 1 else bit.imp_strict(holds)
         return holds
 
     def between(self, least: int, most: int) -> BDDFunction:
+        """Return the function that is true when the number is from `least` to `most`."""
         return self.at_most(least - 1).imp_strict(self.at_most(most))
 
     def not_above(self, other: BinaryNumber) -> BDDFunction:
+        """Return the function that is true when it is at most another number of as many bits."""
         holds = self._true
         for mine, theirs in zip(reversed(self.bits), reversed(other.bits), strict=True):
             holds = mine.ite(theirs & holds, theirs | holds)
         return holds
 
     def read(self, assignment: Sequence[bool]) -> int:
+        """Return the number that an assignment spells."""
         return sum(assignment[v] << place for place, v in enumerate(reversed(self.variables)))
 
 
 class UnorderedCoding:
-    """One bit for each part of a set; otherwise the choice's number in binary, with 0 for `?`."""
+    """A set has a bit for each value that it may drop. Other choices are numbered; 0 is `?`."""
 
     def __init__(self, axis: Unordered, manager: BDDManager) -> None:
-        self.axis, self._true = axis, manager.true()
+        self._choices, self._true = axis.choices, manager.true()
         size, self._is_set = len(axis.choices), axis.choices[0].part
-        self._code = BinaryNumber(
-            manager, manager.add_vars(size if self._is_set else size.bit_length())
-        )
+        variables = manager.add_vars(size if self._is_set else size.bit_length())
+        self._code = BinaryNumber(manager, variables)
         if self._is_set or size == 1:
             self.valid, self.chosen = self._true, self._code.bits
         else:
             self.valid = self._code.at_most(size)
-            self.chosen = [self._code.between(k + 1, k + 1) for k in range(size)]
+            self.chosen = [self._code.between(number, number) for number in range(1, size + 1)]
 
     def accepting(self, value: Value | None) -> BDDFunction:
+        """Return the function that is true when no choice that rejects a value is made."""
         holds = self._true
-        for choice, chosen in zip(self.axis.choices, self.chosen, strict=True):
+        for choice, chosen in zip(self._choices, self.chosen, strict=True):
             if not choice.accepts(value):
                 holds = chosen.imp_strict(holds)
         return holds
 
     def read(self, assignment: Sequence[bool]) -> Iterator[Condition]:
-        choices, code = self.axis.choices, self._code
+        """Yield the condition that an assignment spells, if it spells one."""
         if self._is_set:
-            yield from join(
-                c for c, v in zip(choices, code.variables, strict=True) if assignment[v]
-            )
-        elif number := code.read(assignment):
-            yield choices[number - 1].condition
+            parts = zip(self._choices, self._code.variables, strict=True)
+            yield from join(choice for choice, variable in parts if assignment[variable])
+        elif number := self._code.read(assignment):
+            yield self._choices[number - 1].condition
 
 
 class OrderedCoding:
-    """Both bounds' positions in binary, so a run of a million bounds costs twenty bits."""
+    """The positions of both bounds in binary, so that a million bounds cost twenty bits."""
 
     def __init__(self, axis: Ordered, manager: BDDManager) -> None:
-        self.scale = axis.scale
-        first, last = self.scale.first, self.scale.last
-        can_cross = axis.low > axis.high
-        self._base = base = first if can_cross else axis.high  # upper bounds count from here
-        if can_cross:  # comparing two numbers stays small only when their bits alternate
+        self._scale = axis.scale
+        first, last = axis.scale.first, axis.scale.last
+        # The lower bound is counted from `first`, and the upper bound from `base`.
+        self._base = base = first if axis.can_cross else axis.high
+        if axis.can_cross:  # the comparison of two numbers is small only if their bits alternate
             variables = manager.add_vars(2 * (last - first).bit_length())
-            lows, highs = variables[::2], variables[1::2]
+            low_bits, high_bits = variables[::2], variables[1::2]
         else:
-            lows, highs = (
-                manager.add_vars(n.bit_length()) for n in (axis.low - first, last - base)
-            )
-        self._low, self._high = BinaryNumber(manager, lows), BinaryNumber(manager, highs)
+            low_bits = manager.add_vars((axis.low - first).bit_length())
+            high_bits = manager.add_vars((last - base).bit_length())
+        self._low, self._high = BinaryNumber(manager, low_bits), BinaryNumber(manager, high_bits)
         self.valid = self._low.at_most(axis.low - first)
         self.valid &= self._high.between(axis.high - base, last - base)
-        if can_cross:
+        if axis.can_cross:
             self.valid &= self._low.not_above(self._high)
         self.chosen = [self._low.between(a - first, b - first) for a, b in axis.lowers]
         self.chosen += [self._high.between(a - base, b - base) for a, b in axis.uppers]
 
     def accepting(self, value: Value | None) -> BDDFunction:
-        low, high = self.scale.reach(value)
-        too_low = self._high.at_most(high - self._base - 1)
-        return too_low.imp_strict(self._low.at_most(low - self.scale.first))
+        """Return the function that is true when a value lies within both bounds."""
+        low, high = self._scale.reach(value)
+        ends_too_soon = self._high.at_most(high - self._base - 1)
+        return ends_too_soon.imp_strict(self._low.at_most(low - self._scale.first))
 
     def read(self, assignment: Sequence[bool]) -> Iterator[Condition]:
-        scale = self.scale
+        """Yield the bounds that an assignment spells. One at the end of the scale is no bound."""
+        scale = self._scale
         if (low := scale.first + self._low.read(assignment)) > scale.first:
             yield scale.bound(">=", low)
         if (high := self._base + self._high.read(assignment)) < scale.last:
@@ -112,6 +128,7 @@ class OrderedCoding:
 
 
 def coding(axis: Axis, manager: BDDManager) -> UnorderedCoding | OrderedCoding:
+    """Add the variables of an axis to a diagram, below those that it has, and return its coding."""
     if isinstance(axis, Ordered):
         return OrderedCoding(axis, manager)
     return UnorderedCoding(axis, manager)

@@ -1,14 +1,21 @@
-"""A version space as a binary decision diagram: counts, votes and samples at any size."""
+"""A version space as a binary decision diagram (BDD): counts, votes and samples at any size.
+
+Each attribute's constraint is coded in a few Boolean variables (`coding.py`). clingo grounds the
+programs, and the ground rules are compiled into one Boolean function of those variables
+(`solver/circuit.py`), so the `.lp` files stay the only definition of a member. The members are the
+assignments that satisfy the function, which a BDD counts in time linear in its size.
+"""
 
 from __future__ import annotations
 
 import mmap
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from heapq import heapify, heappop, heappush
 from operator import and_
+from threading import Lock
 from typing import TYPE_CHECKING, TypeVar
 
 from oxidd.bdd import BDDFunction, BDDManager
@@ -16,13 +23,13 @@ from oxidd.util import DDMemoryError
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import Value
-from pyconcept.errors import LimitError
+from pyconcept.errors import LimitError, option
 from pyconcept.solver.circuit import Circuit, NotACircuit
 from pyconcept.solver.solver import Solver
 from pyconcept.solver.worker import in_worker
 from pyconcept.spaces.conjunctions.axis import Ordered
+from pyconcept.spaces.conjunctions.census import MaskCensus
 from pyconcept.spaces.conjunctions.coding import coding
-from pyconcept.spaces.conjunctions.masks import MaskCensus
 from pyconcept.spaces.conjunctions.problem import SpaceProblem
 from pyconcept.tables.hypothesis import Hypothesis
 
@@ -31,175 +38,207 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_FIRST_NODES = 150_000  # a small manager starts faster, and is nearly always enough
-_MOST_NODES = 1_000_000_000  # the library numbers its nodes in 32 bits
+# The node limit of the first attempt, which is nearly always enough. A small manager starts faster.
+_FIRST_NODES = 150_000
+_QUICK_CHOICES = 100  # with up to this many, the first attempt is too short to need a worker
+_DENSE = 0.2  # the share of the axes that the average example meets, from which none are neighbours
+
+# These are facts about the library, and not for tuning.
+_MOST_NODES = 1_000_000_000  # it numbers its nodes in 32 bits
 _NODE_BYTES = 56  # of address space for each node of the limit, with its share of the tables
-_LEVEL_BYTES = 512  # of stack for each variable, as the library recurses down a diagram
-_SHALLOW = 1000  # variables that any thread's stack can take
+_LEVEL_BYTES = 512  # of stack for each variable, as it recurses down a diagram
+_SHALLOW = 1000  # variables that the stack of any thread can take
+_STACK_SETTING = "OXIDD_STACK_SIZE"
+
+_environment_lock = Lock()
 
 
 class _TooManyNodes(Exception):
-    pass
+    """The diagram has outgrown the node limit of this attempt."""
 
 
 class Diagram(MaskCensus):
-    """A census whose masks are Boolean functions."""
+    """A census whose masks are Boolean functions. It may use up to `nodes` nodes."""
 
     def __init__(
         self, problem: SpaceProblem, circuit: Circuit, solver: Solver, effort: Effort, nodes: int
     ) -> None:
-        self._stack = _stack(problem)
-        self._manager = manager = _manager(nodes, self._stack)
         self._attributes, self._nodes = problem.data.attributes, nodes
-        empty = manager.var(manager.add_vars(1)[0]) if problem.may_be_empty else manager.false()
-        inputs, valid = {solver.literal(("empty",)): empty}, manager.true()
+        self._stack = _stack_size(problem)
+        self._manager = manager = _new_manager(nodes, self._stack)
+        # If the empty hypothesis can be a member, variable 0 stands for it.
         self._may_be_empty = problem.may_be_empty
+        empty = manager.var(manager.add_vars(1)[0]) if problem.may_be_empty else manager.false()
         axes = [problem.axes[k] for k in _variable_order(problem)]
         codings = {axis: coding(axis, manager) for axis in axes}
         self._codings = {k: [codings[a] for a in own] for k, own in problem.columns.items()}
-        for axis in reversed(axes):
+
+        # `inputs` gives the function of each atom that the programs guess.
+        inputs, valid = {solver.literal(("empty",)): empty}, manager.true()
+        for axis in reversed(axes):  # bottom up, so that each `&` only puts nodes on top
             effort.check()
-            code = codings[axis]
-            valid &= code.valid
-            inputs.update(
-                zip((solver.literal(("chosen", k)) for k in axis.numbers), code.chosen, strict=True)
-            )
-        steps = 0
+            valid &= codings[axis].valid
+            atoms = (solver.literal(("chosen", k)) for k in axis.numbers)
+            inputs.update(zip(atoms, codings[axis].chosen, strict=True))
+        operations = 0
 
         def check() -> None:
-            nonlocal steps
+            # Operations count too, so that work which builds no new node also comes to an end.
+            nonlocal operations
             effort.check()
-            steps += 1
-            if manager.approx_num_inner_nodes() + steps > nodes:
+            operations += 1
+            if manager.approx_num_inner_nodes() + operations > nodes:
                 raise _TooManyNodes
 
         self._members = circuit.compile(inputs, valid, check)
         self._variables = manager.num_vars()
-        self._counts: dict[BDDFunction, int] = {}
+        self._weights: dict[BDDFunction, int] = {}
         self.covering, self.columns = ~empty, sorted(self._codings)
         self.total = self._members.sat_count(self._variables)
 
     @property
     def cost(self) -> int:
-        return self._deeply(self._members.node_count) // 10
+        return self.run(self._members.node_count)
 
-    def accepting(self, column: int, value: Value | None) -> BDDFunction:
-        if self._manager.approx_num_inner_nodes() > self._nodes:
-            self._manager.gc()
-        return reduce(and_, (code.accepting(value) for code in self._codings[column]))
-
-    def count(self, mask: BDDFunction) -> int:
+    def run(self, job: Callable[[], T]) -> T:
+        """Run a job on a stack that is deep enough for the library's recursion."""
         if self._manager.approx_num_inner_nodes() > self._nodes:
             self._manager.gc()
         try:
-            return self._deeply(lambda: (self._members & mask).sat_count(self._variables))
+            if self._variables <= _SHALLOW:
+                return job()
+            return in_worker(job, lambda: None, Effort(), self._stack)
         except DDMemoryError:
-            raise _past(self._nodes) from None
+            raise _past_the_limit(self._nodes) from None
+
+    def accepting(self, column: int, value: Value | None) -> BDDFunction:
+        return reduce(and_, (code.accepting(value) for code in self._codings[column]))
+
+    def count(self, mask: BDDFunction) -> int:
+        return (self._members & mask).sat_count(self._variables)
 
     def draw(self, random: Random) -> Hypothesis:
+        """Walk from the root, taking each branch in proportion to the members below it."""
+        # A variable that the path skips is free, and keeps its random value.
         assignment = [bool(random.getrandbits(1)) for _ in range(self._variables)]
         node = self._members
         while (branches := node.cofactors()) and (variable := node.node_var()) is not None:
-            high, low = map(self._weight, branches)
-            assignment[variable] = random.randrange(high + low) < high
-            node = branches[not assignment[variable]]
+            if_true, if_false = map(self._weight, branches)
+            assignment[variable] = random.randrange(if_true + if_false) < if_true
+            node = branches[0] if assignment[variable] else branches[1]
         if self._may_be_empty and assignment[0]:
             return Hypothesis(self._attributes, None)
         codings = (code for column in self.columns for code in self._codings[column])
-        return Hypothesis(
-            self._attributes, tuple(c for code in codings for c in code.read(assignment))
-        )
+        conditions = tuple(condition for code in codings for condition in code.read(assignment))
+        return Hypothesis(self._attributes, conditions)
 
     def _weight(self, node: BDDFunction) -> int:
-        if node not in self._counts:
-            self._counts[node] = self._deeply(lambda: node.sat_count(self._variables))
-        return self._counts[node]
-
-    def _deeply(self, job: Callable[[], T]) -> T:
-        """Run a recursion over the diagram on a stack that can take it."""
-        if self._variables <= _SHALLOW:
-            return job()
-        return in_worker(job, lambda: None, Effort(), self._stack)
-
-
-def _stack(problem: SpaceProblem) -> int:
-    """Bytes of stack for a diagram, in whole MiB. No axis has more variables than these."""
-    variables = sum(
-        2 * (axis.scale.last - axis.scale.first).bit_length()
-        if isinstance(axis, Ordered)
-        else len(axis.choices)
-        for axis in problem.axes
-    )
-    return (8 + variables * _LEVEL_BYTES // 2**20) * 2**20
-
-
-def _manager(nodes: int, stack: int) -> BDDManager:
-    """A manager that fits in memory. The library aborts the process when it can't allocate."""
-    mmap.mmap(-1, nodes * _NODE_BYTES + 2 * stack).close()
-    # Its thread reserves 1 GiB of stack, unless the environment says otherwise as it starts.
-    usual = os.environ.get("OXIDD_STACK_SIZE")
-    os.environ["OXIDD_STACK_SIZE"] = str(stack)
-    try:
-        # Twice the room, so that the library's own collector, whose timing varies, never starts
-        # before the limit is met. The same input then always counts, or always doesn't.
-        return BDDManager(2 * nodes + 2**17, max(1024, nodes // 8), 1)
-    finally:
-        os.environ.pop("OXIDD_STACK_SIZE", None)
-        os.environ.update({} if usual is None else {"OXIDD_STACK_SIZE": usual})
+        """Return the number of assignments that satisfy a node."""
+        if node not in self._weights:
+            self._weights[node] = self.run(lambda: node.sat_count(self._variables))
+        return self._weights[node]
 
 
 def build_diagram(problem: SpaceProblem, effort: Effort, max_nodes: int) -> Diagram:
+    """Return the diagram of a problem's members, or raise `LimitError` if it can't be built."""
     circuit = Circuit()
     solver = problem.solver(effort, observer=circuit, facts_first=True)
 
-    def build(nodes: int) -> Diagram:
-        if nodes <= _FIRST_NODES and len(problem.menu.choices) <= _SHALLOW // 10:
+    def attempt(nodes: int) -> Diagram:
+        if nodes <= _FIRST_NODES and len(problem.menu.choices) <= _QUICK_CHOICES:
             return Diagram(problem, circuit, solver, effort, nodes)
         # One operation on a large diagram can take seconds, during which Ctrl-C must still work.
         own = Effort(effort.seconds_left())
         job = partial(Diagram, problem, circuit, solver, own, nodes)
-        return in_worker(job, own.end, effort, _stack(problem))
+        return in_worker(job, own.end, effort, _stack_size(problem))
 
     for nodes in sorted({min(_FIRST_NODES, max_nodes), min(max_nodes, _MOST_NODES)}):
         try:
-            return build(nodes)
+            return attempt(nodes)
         except (_TooManyNodes, DDMemoryError):
             continue
         except (MemoryError, OSError):
-            cause = "counting needs more memory than there is"
-            raise LimitError(cause, "Lower --max-nodes, or use fewer attributes.") from None
+            suggestion = f"Lower {option('max_nodes')}, or use fewer attributes."
+            raise LimitError("counting needs more memory than there is", suggestion) from None
         except NotACircuit:
             raise LimitError(
                 "there are too many members to count one by one, as this extension requires",
                 "Write it without choice rules and recursion.",
             ) from None
-    raise _past(max_nodes)
+    raise _past_the_limit(max_nodes)
 
 
-def _past(nodes: int) -> LimitError:
-    return LimitError(f"counting passed its limit of {nodes:,} nodes", "Raise it with --max-nodes.")
+def _past_the_limit(nodes: int) -> LimitError:
+    suggestion = f"Raise it with {option('max_nodes')}."
+    return LimitError(f"counting passed its limit of {nodes:,} nodes", suggestion)
+
+
+def _stack_size(problem: SpaceProblem) -> int:
+    """Return the bytes of stack that a problem's diagram may need, in whole MiB."""
+    most_variables = sum(
+        2 * (axis.scale.last - axis.scale.first).bit_length()
+        if isinstance(axis, Ordered)
+        else len(axis.choices)
+        for axis in problem.axes
+    )
+    return (8 + most_variables * _LEVEL_BYTES // 2**20) * 2**20
+
+
+def _new_manager(nodes: int, stack: int) -> BDDManager:
+    """Return the library's store of nodes. Raises `OSError` if it would not fit in memory."""
+    # The library aborts the process when it can't allocate, so the allocation is tried here first.
+    mmap.mmap(-1, nodes * _NODE_BYTES + 2 * stack).close()
+    # Its thread reserves 1 GiB of stack, unless the environment says otherwise as it starts.
+    with _environment_lock:
+        usual = os.environ.get(_STACK_SETTING)
+        try:
+            os.environ[_STACK_SETTING] = str(stack)
+            # It gets twice the room, so that its own collector, whose timing varies, never starts
+            # before the limit is met. The same input then always counts, or never does.
+            capacity, cache_size, threads = 2 * nodes + 2**17, max(1024, nodes // 8), 1
+            return BDDManager(capacity, cache_size, threads)
+        finally:
+            os.environ.pop(_STACK_SETTING, None)
+            os.environ.update({} if usual is None else {_STACK_SETTING: usual})
 
 
 def _variable_order(problem: SpaceProblem) -> list[int]:
-    """Axes that exclude the same examples go side by side, which keeps the diagram small."""
-    examples = [[k for k, cell in enumerate(row) if cell] for row in problem.examples]
-    among: dict[int, list[int]] = {}
-    for number, axes in enumerate(examples):
-        for k in axes:
-            among.setdefault(k, []).append(number)
-    if 5 * sum(map(len, examples)) > len(examples) * len(among):
-        # When most axes meet most others there are no neighbours, and the busiest go first.
-        load = {k: sum(len(examples[n]) ** -2 for n in numbers) for k, numbers in among.items()}
-        return sorted(range(len(problem.axes)), key=lambda k: -load.get(k, 0))
+    """Return the positions of the axes, in the order that their variables take in the diagram.
+
+    A diagram stays small when the axes that can exclude the same example lie side by side.
+    """
+    axes_of = [[k for k, cell in enumerate(cells) if cell] for cells in problem.examples]
+    examples_of: dict[int, list[int]] = {}
+    for example, axes in enumerate(axes_of):
+        for axis in axes:
+            examples_of.setdefault(axis, []).append(example)
+    every_axis = range(len(problem.axes))
+    if sum(map(len, axes_of)) > _DENSE * len(axes_of) * len(examples_of):
+        # Most axes meet most others. Those go first that the most demanding examples depend on.
+        load = {k: sum(len(axes_of[n]) ** -2 for n in own) for k, own in examples_of.items()}
+        return sorted(every_axis, key=lambda axis: -load.get(axis, 0))
+    placed = _example_by_example(axes_of, examples_of)
+    return [*placed, *(axis for axis in every_axis if axis not in placed)]
+
+
+def _example_by_example(
+    axes_of: Sequence[Sequence[int]], examples_of: dict[int, list[int]]
+) -> dict[int, None]:
+    """Return axes in a greedy order: always next, those of the example that is nearest its end.
+
+    An example that has some of its axes placed comes before one that has none.
+    """
     placed: dict[int, None] = {}
-    touched: Counter[int] = Counter()
-    queue = [(True, len(axes), number) for number, axes in enumerate(examples)]
+    placed_count: Counter[int] = Counter()  # for each example, how many of its axes are placed
+    # Each entry holds: whether the example is untouched, the axes that it lacks, and its number.
+    queue = [(True, len(axes), example) for example, axes in enumerate(axes_of)]
     heapify(queue)
-    while queue and len(placed) < len(among):
-        *_, number = heappop(queue)
-        for k in sorted(set(examples[number]) - placed.keys(), key=lambda k: (-len(among[k]), k)):
-            placed[k] = None
-            for other in among[k]:
-                touched[other] += 1
-                heappush(queue, (False, len(examples[other]) - touched[other], other))
-    return [*placed, *(k for k in range(len(problem.axes)) if k not in placed)]
+    while queue and len(placed) < len(examples_of):
+        *_, example = heappop(queue)
+        lacking = set(axes_of[example]) - placed.keys()
+        for axis in sorted(lacking, key=lambda k: (-len(examples_of[k]), k)):
+            placed[axis] = None
+            for other in examples_of[axis]:
+                placed_count[other] += 1
+                heappush(queue, (False, len(axes_of[other]) - placed_count[other], other))
+    return placed

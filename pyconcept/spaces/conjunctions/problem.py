@@ -1,235 +1,181 @@
-"""From examples to the facts of `consistent.lp`.
+"""From a table's examples to the facts that `hypothesis.lp` and `consistent.lp` read.
 
-With the shipped programs they are shrunk as far as is sound under any constraint. With a
-researcher's copy nothing is assumed: every condition is a choice, and every row an example.
+`SpaceProblem` numbers the candidate conditions (the "choices") and describes each example by the
+choices that its cells fail. Each answer set of the programs on those facts is then a member of the
+version space, or a whole run of members if a choice stands for several bounds.
 """
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache, lru_cache, reduce
-from itertools import compress, count, repeat
-from operator import and_, call, itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cache, reduce
+from itertools import compress, repeat
+from operator import or_
+from typing import Any
 
 from pyconcept.core.effort import Effort
-from pyconcept.core.row_sets import bitset, first, flags, members
+from pyconcept.core.row_sets import first, flags, members
 from pyconcept.core.text import Value
-from pyconcept.errors import InputError
 from pyconcept.solver.facts import facts
 from pyconcept.solver.question import Question, Rejected
-from pyconcept.solver.solver import MAX_FACTS, Assumptions, Solver
+from pyconcept.solver.solver import Assumptions, Solver
 from pyconcept.solver.strategy import SHIPPED, Strategy
-from pyconcept.spaces.conjunctions.axis import EVERY_ROW, Axis, FailedChoices, Ordered, listed_axes
+from pyconcept.spaces.conjunctions.axis import Axis, FailedChoices, Ordered
+from pyconcept.spaces.conjunctions.hypothesis_space import HypothesisSpace
+from pyconcept.spaces.conjunctions.presolve import Batch as Batch
+from pyconcept.spaces.conjunctions.presolve import check_size, presolved, unreduced
 from pyconcept.tables.candidates.choice import Menu, coverage_facts
-from pyconcept.tables.candidates.conditions import link_kinds, usable_columns
-from pyconcept.tables.candidates.constraints import (
-    constrained,
-    constraint_facts,
-    constraint_programs,
-    watched_marks,
-)
-from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.candidates.conditions import link_kinds
+from pyconcept.tables.candidates.constraints import constraint_facts, constraint_programs
 from pyconcept.tables.hypothesis import Hypothesis
 from pyconcept.tables.table import TableRow
 
-if TYPE_CHECKING:
-    from pyconcept.solver.extension import Extension
-
-_SPLIT_GROUPS = 6  # with fewer independent groups of negatives, splitting saves little
-_CACHED_CELLS = 32  # for each attribute; each holds a set of rows
-_WORK = 400_000_000  # the default effort of one question: conflicts times facts
-
-
-class Batch(NamedTuple):
-    """Rows on which a member makes at most `errors` mistakes; or, with `breach`, more."""
-
-    rows: int
-    errors: int = 0
-    breach: bool = False
-
-    @property
-    def strict(self) -> bool:
-        return not self.errors and not self.breach
+# The default budget of one solver call, in steps. Raising it lets harder questions be answered.
+_SOLVER_STEPS = 400_000_000
+_STEPS_PER_CONFLICT = 2000  # and one more for each fact
 
 
 class SpaceProblem:
-    """Which hypotheses fit some batches of a dataset's rows. It holds no solver, so it pickles."""
+    """The question of which hypotheses fit some batches of a dataset's rows.
+
+    With `edited` programs nothing is assumed about their meaning: every bound is a choice, and
+    every row is an example. Without them the problem is presolved, and `every_bound` only keeps
+    bounds from being merged.
+    """
 
     def __init__(
         self,
-        data: Dataset,
+        language: HypothesisSpace,
         positives: int,
         batches: Sequence[Batch],
-        extension: Extension | None,
         effort: Effort,
-        strategy: Strategy = SHIPPED,
-        unfold: bool = False,  # make each bound a choice of its own
+        *,
+        edited: Strategy | None = None,
+        every_bound: bool = False,
     ) -> None:
-        self.data, self.extension, self.strategy = data, extension, strategy
-        presolve = strategy.is_shipped
-        allowances = [(b.rows & positives, b.errors) for b in batches if presolve and not b.breach]
-        self.may_be_empty = all(rows.bit_count() <= errors for rows, errors in allowances)
-        self.axes = _axes(data, [a for a in allowances if a[0]], extension, effort)
+        self.language, self.data, self.extension = language, language.data, language.extension
+        self.is_presolved, self.strategy = edited is None, edited or SHIPPED
+        self._all_positives = positives
+        reduced = (unreduced if edited else presolved)(language, positives, batches, effort)
+        self.axes, self.positives, self.negatives, self.loose, self.may_be_empty = reduced
         self.columns: dict[int, list[Axis]] = {}  # the axes of each column that has any
         for axis in self.axes:
             self.columns.setdefault(axis.index, []).append(axis)
-        self._named = {data.attributes[k].name: own for k, own in self.columns.items()}
-        self.loose = [batch for batch in batches if not batch.strict]
-        strict = told_apart = 0
-        for batch in batches:
-            strict |= batch.rows if batch.strict else 0
-            told_apart |= 0 if batch.strict else batch.rows
-        self._covered = strict & positives
-        self.negatives = strict ^ self._covered
-        if self._covered and presolve:
-            self.negatives = self._essential(self.negatives, effort)
+        self._named = {self.data.attributes[k].name: own for k, own in self.columns.items()}
+
         self.menu = Menu()
+        self._cells = self._fill_menu(every_bound or not self.is_presolved, effort)
         self.examples: list[tuple[FailedChoices, ...]] = []  # each has a cell for each axis
-        self._numbers: dict[Hashable, int] = {}
+        self._example_numbers: dict[Hashable, int] = {}
+        label_facts = self._label_facts(effort)
+        self._facts_without_cells = (
+            self.menu.facts(self.data.bias.max_conditions)
+            + ("may_be_empty.\n" if self.may_be_empty else "")
+            + constraint_facts(self.menu.choices, self.data, self.extension, self.strategy)
+            + label_facts
+        )
+        self.facts = self._facts_without_cells + coverage_facts(self.examples)
+        self.programs = ["hypothesis", "coverage", "consistent"]
+        self.programs += constraint_programs(self.data, self.extension, self.strategy)
+
+    def _fill_menu(self, every_bound: bool, effort: Effort) -> list[Callable[[int], FailedChoices]]:
+        """Add each axis to the menu, and return each one's function from a code to a cell."""
+        rows = reduce(or_, (batch.rows for batch in self.loose), self.negatives)
         cells = []
         for axis in self.axes:
             effort.check()
-            if (unfold or not presolve) and isinstance(axis, Ordered):
-                self._check_size(3 * axis.bounds)
-                axis.unfold()
-            cells.append(axis.add_to(self.menu, told_apart | self.negatives))
+            if every_bound and isinstance(axis, Ordered):
+                check_size(3 * len(axis))  # a bound is a choice, implies one and clashes with one
+                axis.keep_bounds_apart()
+            cells.append(axis.add_to(self.menu, rows))
         link_kinds(self.menu)
-        text = facts("negative", self._merge(self.negatives, cells, effort))
-        # The presolve leaves no condition that a positive fails, so there one stands for all.
-        stated = self._covered & -self._covered if presolve else self._covered
-        text += facts("positive", self._merge(stated, cells, effort))
+        return cells
+
+    def _label_facts(self, effort: Effort) -> str:
+        """Number the examples, and return the facts that say what a member must do with each."""
+        text = facts("negative", self._add_examples(self.negatives, effort))
+        # The presolve leaves no condition that a positive fails, so then one stands for them all.
+        stated = self.positives & -self.positives if self.is_presolved else self.positives
+        text += facts("positive", self._add_examples(stated, effort))
         for k, batch in enumerate(self.loose):
-            errors = min(batch.errors, data.size)
+            errors = min(batch.errors, self.data.size)
             text += facts("breach" if batch.breach else "tolerance", [(k, errors)])
-            for name, rows in (("positives", positives), ("negatives", ~positives)):
-                merged = self._merge(batch.rows & rows, cells, effort)
-                text += facts(name, ((k, example, n) for example, n in merged.items()))
-        self._other_facts = (
-            self.menu.facts(data.bias.max_conditions)
-            + ("may_be_empty.\n" if self.may_be_empty else "")
-            + constraint_facts(self.menu.choices, data, extension, self.strategy)
-            + text
-        )
-        self.facts = self._other_facts + coverage_facts(self.examples)
-        self.programs = ["hypothesis", "coverage", "consistent"]
-        self.programs += constraint_programs(data, extension, self.strategy)
+            positives = batch.rows & self._all_positives
+            for name, rows in (("positives", positives), ("negatives", batch.rows ^ positives)):
+                weights = self._weigh_examples(rows, effort)
+                text += facts(name, ((k, example, n) for example, n in weights.items()))
+        return text
 
-    @property
-    def _is_stepwise(self) -> bool:
-        bias = self.data.bias
-        limited = constrained(self.data, self.extension) or bias.max_conditions is not None
-        # A choice that others of its slot imply can't be dropped from them in one step.
-        layered = (bias.negation and not bias.sets) or bias.missing
-        return bool(self._covered) and not (self.loose or limited or layered)
+    def _weigh_examples(self, rows: int, effort: Effort) -> dict[int, int]:
+        """Return what `_add_examples` does, but quickly if most of the rows fail no condition."""
+        if not self.is_presolved:
+            return self._add_examples(rows, effort)
+        excludable = rows & reduce(or_, (axis.excludable() for axis in self.axes), 0)
+        weights = self._add_examples(excludable, effort)
+        if always_covered := rows ^ excludable:
+            (example,) = self._add_examples(1 << first(always_covered), effort)
+            weights[example] = always_covered.bit_count()
+        return weights
 
-    @property
-    def convex(self) -> bool:
-        """Whether `general.lp` applies: what lies between two members is one, step by step."""
-        return self.strategy.is_shipped and self._is_stepwise
+    def _add_examples(self, rows: int, effort: Effort) -> dict[int, int]:
+        """Add some rows as examples, and map each example's number to its number of rows.
 
-    @property
-    def general_is_edited(self) -> bool:
-        """Whether `general.lp` is edited, and the programs that make it valid are not."""
-        names = [*self.programs, "general"]
-        edited = [name for name in names if self.strategy.text(name) != SHIPPED.text(name)]
-        return self._is_stepwise and edited == ["general"]
-
-    def halves(self, effort: Effort) -> list[SpaceProblem]:
-        """Two problems whose negatives no attribute excludes in common, if there are such.
-
-        In a convex space, each member of G is then one member of each half's G, joined.
+        In a presolved problem, the rows that fail the same choices are one example.
         """
-        groups: dict[int, int] = {}  # from a set of axes to the negatives that need them
-        # After the presolve no two negatives are alike, so they are the first examples, in order.
-        for row, cells in zip(members(self.negatives), self.examples, strict=False):
-            effort.check()
-            axes, rows = bitset(compress(count(), cells)), 1 << row
-            for other in [other for other in groups if other & axes]:
-                axes, rows = axes | other, rows | groups.pop(other)
-            groups[axes] = rows
-        if len(groups) < _SPLIT_GROUPS:
-            return []
-        parts = [groups[axes] for axes in sorted(groups)]
-        sides = (sum(parts[: len(parts) // 2]), sum(parts[len(parts) // 2 :]))
-        batches = ([Batch(self._covered | side)] for side in sides)
-        return [SpaceProblem(self.data, self._covered, own, None, effort) for own in batches]
-
-    def _essential(self, negatives: int, effort: Effort) -> int:
-        """Drop each negative that is excluded whenever some other one is."""
-        columns = [axis.column.codes for axis in self.axes]
-        lookups = [lru_cache(_CACHED_CELLS)(axis.excluded_with) for axis in self.axes]
-        kept = picks = 0
-        while negatives:
-            effort.check()
-            self._check_size(picks * len(self.axes) // 4)
-            # Picking all over the table keeps sorted data from being the worst case.
-            start = (picks * 2654435761) % negatives.bit_length()
-            row, picks = start + first(negatives >> start), picks + 1
-            excluded = map(call, lookups, map(itemgetter(row), columns))
-            implied = reduce(and_, filter(EVERY_ROW.__ne__, excluded), negatives | kept)
-            negatives ^= negatives & implied
-            kept ^= kept & implied | 1 << row
-        return kept
-
-    def _merge(
-        self, rows: int, cells: Sequence[Callable[[int], FailedChoices]], effort: Effort
-    ) -> dict[int, int]:
-        """Number the distinct examples among some rows; give how many rows each stands for."""
-        wanted, columns, size = flags(rows), [], 0
-        for axis, cell in zip(self.axes, cells, strict=True):
+        if not rows:
+            return {}
+        wanted, columns, fact_count = flags(rows), [], 0
+        for axis, cell in zip(self.axes, self._cells, strict=True):
             effort.check()
             codes = list(compress(axis.column.codes, wanted))
             for code in set(codes):
-                self._check_size(size := size + len(cell(code)))
+                fact_count += len(cell(code))
+                check_size(fact_count)
             columns.append(map(cell, codes))
-        found = zip(*columns, strict=True) if columns else [()] * rows.bit_count()
-        apart = repeat(None) if self.strategy.is_shipped else members(rows)
-        merged, size = {}, 0
-        for key, n in Counter(zip(found, apart, strict=False)).items():
-            self._check_size(size := size + len(key[0]) - key[0].count(()))
-            if key not in self._numbers:
-                self._numbers[key] = len(self.examples)
-                self.examples.append(key[0])
-            merged[self._numbers[key]] = n
-        return merged
+        described = zip(*columns, strict=True) if columns else [()] * rows.bit_count()
+        identities = repeat(None) if self.is_presolved else members(rows)
+        weights, fact_count = {}, 0
+        for key, count in Counter(zip(described, identities, strict=False)).items():
+            cells = key[0]
+            fact_count += len(cells) - cells.count(())
+            check_size(fact_count)
+            if key not in self._example_numbers:
+                self._example_numbers[key] = len(self.examples)
+                self.examples.append(cells)
+            weights[self._example_numbers[key]] = count
+        return weights
 
-    def _check_size(self, size: int) -> None:
-        if size > MAX_FACTS:
-            raise InputError(
-                f"the version space needs more than {MAX_FACTS:,} facts",
-                "Use fewer rows, leave out columns of names (--ignore), or allow fewer errors.",
-            )
+    def question(self, *more: str, options: Sequence[str] = ()) -> Question:
+        """Return the question for clingo, with more programs."""
+        return self._question(more, self.facts, options)
 
     def solver(
         self, effort: Effort, *more: str, options: Sequence[str] = (), **keywords: Any
     ) -> Solver:
-        """The ground problem, with more programs. An extension's own guesses add no answers."""
-        return self._question(more, self.facts, options).ground(effort, **keywords)
+        """Return the ground problem, with more programs. `keywords` go to `Question.ground`."""
+        return self.question(*more, options=options).ground(effort, **keywords)
 
     def about(self, rows: Sequence[TableRow]) -> Question:
-        """The members, each with the instances that it covers, when each bound is a choice."""
+        """Return the question of which instances each member covers. No bounds may be merged."""
 
         @cache
-        def cell(k: int, value: Value | None) -> FailedChoices:
-            choices = self.menu.choices
-            return self.menu.weakest(
-                n for n in self.axes[k].numbers if not choices[n].accepts(value)
-            )
+        def cell(axis_number: int, value: Value | None) -> FailedChoices:
+            return self.menu.weakest(self.axes[axis_number].failed_by(value, weakest=True))
 
         asked = [[cell(k, row[axis.index]) for k, axis in enumerate(self.axes)] for row in rows]
-        text = self._other_facts + coverage_facts([*self.examples, *asked])
+        text = self._facts_without_cells + coverage_facts([*self.examples, *asked])
         numbers = enumerate(range(len(self.examples), len(self.examples) + len(rows)))
         return self._question(["votes"], text, ()).given("instance", numbers)
 
     def _question(self, more: Sequence[str], text: str, options: Sequence[str]) -> Question:
-        if self.extension or not self.strategy.is_shipped:
+        if self.extension or not self.is_presolved:
+            # A user's own guesses and optimisation must not add or remove answers.
             options = [*(options or ["--project"]), "--opt-mode=ignore"]
         return Question([*self.programs, *more], text, options, self.extension, self.strategy)
 
     def assumed(self, hypothesis: Hypothesis) -> Assumptions | None:
-        """A hypothesis as assumptions; None when the examples have ruled a condition out."""
+        """Return the assumptions that state a hypothesis, or None if a condition is no choice."""
         chosen: set[int] = set()
         for condition in hypothesis.conditions or ():
             found = (axis.find(condition) for axis in self._named.get(condition.attribute, ()))
@@ -240,24 +186,9 @@ class SpaceProblem:
         return [*assume, (("empty",), hypothesis.conditions is None)]
 
     def rejection(self, what: str) -> Rejected:
-        """The error for an answer of Python's that the programs contradict."""
-        return self._question((), "", ()).rejection(what)
+        """Return the error for an answer from Python that the programs contradict."""
+        return self.question().rejection(what)
 
     def conflicts(self, effort: Effort) -> int | None:
-        """The default budget of one question."""
-        return effort.steps(_WORK // (self.facts.count("\n") + 2000))
-
-
-def _axes(
-    data: Dataset,
-    allowances: Sequence[tuple[int, int]],
-    extension: Extension | None,
-    effort: Effort,
-) -> list[Axis]:
-    axes: list[Axis] = []
-    for index, scale in usable_columns(data):
-        effort.check()
-        axes += listed_axes(data, index, allowances)
-        if scale:
-            axes.append(Ordered(scale, allowances, watched_marks(scale, data, extension)))
-    return [axis for axis in axes if axis]
+        """Return how many conflicts one solver call may meet; None under a time limit."""
+        return effort.steps(_SOLVER_STEPS // (self.facts.count("\n") + _STEPS_PER_CONFLICT))

@@ -1,82 +1,287 @@
-"""The version space: every hypothesis that fits the examples, as an object to question."""
+"""`VersionSpace`: the conjunctions that fit a table, as users see them.
+
+Each question is passed to an engine (`engine.py`). If the table has numbers or dates, there are two
+engines (see `number_scales.py`). The exact one gives S, G, membership, verdicts, votes and queries,
+which hold over the whole line. The grouped one gives the count, the list of members and samples,
+with one hypothesis for each group that the examples can't tell apart.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from itertools import islice
+from math import log
+from random import Random
+from typing import Any
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
-from pyconcept.core.text import html_table
-from pyconcept.solver.strategy import Strategy
-from pyconcept.spaces.census import MAX_NODES
+from pyconcept.core.text import Value, counted, html_table, show_name
+from pyconcept.errors import LimitError, listing
+from pyconcept.spaces.allowance import Allowance
+from pyconcept.spaces.base import Space, Usage, Verdict
 from pyconcept.spaces.conjunctions import algebra
-from pyconcept.spaces.conjunctions.conflict import conflict, least_errors
-from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
-from pyconcept.spaces.conjunctions.problem import Batch
+from pyconcept.spaces.conjunctions.census import MaskCensus, VoteCounter
+from pyconcept.spaces.conjunctions.conflict import conflict
+from pyconcept.spaces.conjunctions.engine import Census, ConjunctionEngine
+from pyconcept.spaces.conjunctions.enumeration import Which, usage
+from pyconcept.spaces.conjunctions.hypothesis_space import Thresholds
+from pyconcept.spaces.conjunctions.least_errors import least_errors
 from pyconcept.spaces.conjunctions.trace import Trace
-from pyconcept.tables.candidates.constraints import read_extension
-from pyconcept.tables.dataset import Dataset
+from pyconcept.spaces.listing import Listing
+from pyconcept.spaces.queries import QUERY_STEPS, QuerySearch, Split
+from pyconcept.spaces.single_rule import AS_GIVEN, SingleRuleSpace
+from pyconcept.spaces.table_space import TableSpace
+from pyconcept.tables.condition import Condition
+from pyconcept.tables.hypothesis import Hypothesis
+from pyconcept.tables.table import TableRow
 
-if TYPE_CHECKING:
-    from pyconcept.solver.strategy import Extend
-
-
-def table_space(
-    data: Dataset,
-    extend: Extend,
-    strategy: Strategy,
-    time_limit: float | Effort | None,
-    max_nodes: int | None,
-) -> VersionSpace:
-    """The space of a table whose bias holds its limits."""
-    data = replace(data, positive=data.find_class())
-    positives, extension = data.rows_of(data.find_class()), read_extension(extend, data)
-    batches, nodes = (Batch(data.everyone),), max_nodes or MAX_NODES
-    return VersionSpace(data, positives, batches, extension, time_limit, nodes, strategy)
+_CONFIRMED = 20  # members of a sample that are put to the programs; raising it takes longer
+_SHOWN = 20  # members of each boundary, in a notebook
+_STEPS_PER_ROW = 200  # to build an instance and its mask, besides the count
+_STEPS_PER_VOTE = 15  # for clingo to say whether one listed member covers one instance
 
 
-class VersionSpace(ConjunctionEngine):
-    """It is lazy, never changes, and pickles. Examples are numbered from 1."""
+class VersionSpace(
+    TableSpace[Hypothesis], SingleRuleSpace[Hypothesis, TableRow, dict[str, Value | None]]
+):
+    """Every conjunction that fits a table's examples. `version_space` makes one.
+
+    It is lazy, so work is done only when a question is asked. It never changes, it pickles, and
+    threads may share it. Examples are numbered from 1.
+
+    `h in space` tests membership, of anything that `hypothesis` can read. `a & b` is the space of
+    the hypotheses in both, and `<=`, `<` and `==` compare the members of two spaces.
+
+    Attributes
+    ----------
+    data : Dataset
+        The examples, with the bias.
+
+    Examples
+    --------
+    >>> import pyconcept as pc
+    >>> space = pc.version_space(pc.parse("attribute Age: number\\n- <2>\\n+ <60>"))
+    >>> space.specific, space.general, space.classify([30]).verdict
+    ([<60>], [<2<..>], 'undecided')
+    """
+
+    def __init__(self, engine: ConjunctionEngine) -> None:
+        is_exact = engine.thresholds.kind == "exact"
+        self._engine = engine if is_exact else replace(engine, thresholds=Thresholds("exact"))
+        self.data = engine.data
+
+    @property
+    def errors(self) -> int:
+        """The most mistakes that a member may make."""
+        return self._engine.errors
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences that say what the space leaves out, and how to read its answers."""
+        language, notes = self._engine.language, []
+        if left_out := language.kinds_left_out():
+            kinds, features = " or ".join(left_out.values()), ", ".join(left_out)
+            notes.append(f"The hypotheses have no {kinds}; `allow {features}` adds them.")
+        if language.numbers:
+            names = listing((show_name(a.name) for a in language.numbers.values()), 6)
+            notes.append(
+                f"A bound on {names} can lie anywhere, so hypotheses that the examples can't tell "
+                "apart are counted and listed as one group. Votes are cast by the hypotheses whose "
+                "bounds lie at the examples' values."
+            )
+        if self._engine.needs_points:
+            notes.append(
+                "Under these constraints, S and G are taken among the hypotheses whose bounds lie "
+                "at the values that the examples and the constraints name."
+            )
+        return notes
+
+    # Lists
+
+    @property
+    def specific(self) -> Listing[Hypothesis]:
+        """S: the members that are more general than no other."""
+        return self._listing(self._engine, "specific")
+
+    @property
+    def general(self) -> Listing[Hypothesis]:
+        """G: the members that are more specific than no other."""
+        return self._listing(self._engine, "general")
+
+    @property
+    def members(self) -> Listing[Hypothesis]:
+        """The members. On numbers and dates, one of each group, with midway thresholds."""
+        return self._listing(self._engine.grouped, "members")
+
+    def _listing(self, engine: ConjunctionEngine, which: Which) -> Listing[Hypothesis]:
+        return engine.listing(which).reading(self.hypothesis)
+
+    def conditions(self) -> Usage[Condition]:
+        """Return the conditions that are in all of `members`, in some of them, and in none."""
+        self._need_members()
+        return usage(self._engine.grouped.problem, self._effort())
 
     def trace(self, limit: int = 50) -> Trace:
-        """Candidate Elimination step by step. Each boundary is cut at `limit` (0: never)."""
-        return Trace(self, limit)
+        """Return the steps of Candidate Elimination, from step 0.
+
+        Parameters
+        ----------
+        limit : int, default 50
+            The most members of each boundary that a step shows. 0 shows them all.
+        """
+        return Trace(self._engine, limit)
+
+    # Size
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no hypothesis fits."""
+        return not self._engine
+
+    @property
+    def converged(self) -> bool:
+        """Whether exactly one hypothesis fits. One group of several does not count."""
+        return len(list(islice(self._engine.listing("members").budgeted(), 2))) == 1
+
+    def count(self) -> int:
+        """Return the exact number of members or, on numbers and dates, of their groups.
+
+        Raises
+        ------
+        LimitError
+            If counting needs more than `max_nodes`, or more than the time limit.
+        """
+        return self._engine.grouped.count()
+
+    def size_text(self) -> str:
+        """Return the size in words, such as "6 hypotheses", even if it can't be counted."""
+        try:
+            return counted(self.count(), *self._nouns)
+        except LimitError:
+            return "too many hypotheses to count"
+
+    @property
+    def _nouns(self) -> tuple[str, str]:
+        if self._engine.language.numbers:
+            return "group of hypotheses", "groups of hypotheses"
+        return "hypothesis", "hypotheses"
+
+    def hypothesis_count(self) -> int:
+        """Return the size of the whole hypothesis space, counted as `count` counts."""
+        return self._engine.among(0).grouped.count()
+
+    def _log_labellings(self, examples: int) -> float | None:
+        language = self._engine.language
+        if not language.numbers:
+            return None
+        if not self._engine.is_presolved:
+            cause = "there is no bound for numbers under edited programs"
+            raise LimitError(cause, "Declare the numbers as ranges.")
+        # The conditions on one number pick out at most (n + 1) ** 2 subsets of n values.
+        others = language.free_size(without=language.numbers)
+        return log(others) + 2 * len(language.numbers) * log(examples + 1)
+
+    # Hypotheses
+
+    def hypothesis(self, text: object) -> Hypothesis:
+        """Return a hypothesis over the attributes of this space, whether or not it is a member.
+
+        Parameters
+        ----------
+        text : str, dict, Hypothesis, Rule or Condition
+            A hypothesis as it prints, such as `<sunny, ?, 4..6>`, or its JSON; a rule for the
+            positive class, or its text; or conditions such as `Sky = sunny AND X > 3`.
+
+        Raises
+        ------
+        InputError
+            If it is none of these, or names an attribute or a value that can't be meant.
+        """
+        if isinstance(text, Hypothesis) and text.attributes is self.data.attributes:
+            return text
+        from pyconcept.read.hypotheses import read_hypothesis
+
+        return read_hypothesis(text, self.data)
+
+    def __contains__(self, hypothesis: object) -> bool:
+        # None is the JSON of the empty hypothesis, but far more often it is a mistake. So it is
+        # taken for that only where the answer is True, and elsewhere it is refused.
+        if hypothesis is None and self._engine.contains(Hypothesis(self.data.attributes, None)):
+            return True
+        return self._engine.contains(self.hypothesis(hypothesis))
+
+    def mistakes(self, hypothesis: object) -> list[int]:
+        """Return the numbers of the examples that a hypothesis gets wrong.
+
+        Parameters
+        ----------
+        hypothesis : Hypothesis, str, dict or Rule
+            Anything that the method `hypothesis` can read. It need not be a member.
+        """
+        covered = self._engine.covered_examples(self.hypothesis(hypothesis))
+        return [row + 1 for row in members(covered ^ self._engine.positives)]
 
     # When nothing fits
 
     def conflict(self) -> list[int]:
-        """A minimal set of examples that nothing fits; none when the space is not empty."""
-        return [row + 1 for row in members(conflict(self))] if self.is_empty else []
+        """Return the numbers of a minimal set of examples that nothing fits, if there is one."""
+        return [row + 1 for row in members(conflict(self._engine))] if self.is_empty else []
 
     def least_errors(self) -> int:
-        """The fewest mistakes that any hypothesis makes."""
-        return least_errors(self)
+        """Return the fewest mistakes that any hypothesis makes.
+
+        Raises
+        ------
+        LimitError
+            If that can't be proved within the budget.
+        """
+        return least_errors(self._engine)
 
     # Algebra
 
-    def add(self, instance: object, label: object = True) -> VersionSpace:
-        """The space with one more example. The label is True, False or a class."""
-        return algebra.added(self, self.row(instance), label)
+    def add(self, instance: object, label: object = AS_GIVEN) -> VersionSpace:
+        """Return the space with one more example.
+
+        Parameters
+        ----------
+        instance : str, sequence, dict or Example
+            The example's values, in any form that `classify` takes. It may hold its own label: a
+            sign, as in `- <rainy, cold>`, or a value for the target.
+        label : bool or class, optional
+            True for positive, False for negative, or one of the classes. By default it is the
+            instance's own label or, if that has none, True.
+        """
+        return VersionSpace(algebra.added(self._engine, *self._read_example(instance, label)))
 
     def retract(self, number: int) -> VersionSpace:
-        """The space without one of its examples."""
-        return algebra.retracted(self, number)
+        """Return the space without one of its examples.
+
+        Parameters
+        ----------
+        number : int
+            The example's number, from 1.
+        """
+        return VersionSpace(algebra.retracted(self._engine, number))
 
     def __and__(self, other: VersionSpace) -> VersionSpace:
-        return (
-            algebra.intersection(self, other) if isinstance(other, VersionSpace) else NotImplemented
-        )
+        if not isinstance(other, VersionSpace):
+            return NotImplemented
+        return VersionSpace(algebra.intersection(self._engine, other._engine))
 
     def __le__(self, other: VersionSpace) -> bool:
-        return algebra.is_subset(self, other) if isinstance(other, VersionSpace) else NotImplemented
+        if not isinstance(other, VersionSpace):
+            return NotImplemented
+        return algebra.is_subset(self._engine, other._engine)
 
     def __lt__(self, other: VersionSpace) -> bool:
         return self <= other and not other <= self
 
     def __eq__(self, other: object) -> bool:
-        alike = isinstance(other, VersionSpace) and {*self.data.names} == {*other.data.names}
-        return alike and isinstance(other, VersionSpace) and self <= other <= self
+        if not isinstance(other, VersionSpace) or {*self.data.names} != {*other.data.names}:
+            return False
+        return self <= other <= self
 
     # Display
 
@@ -86,7 +291,97 @@ class VersionSpace(ConjunctionEngine):
     def _repr_html_(self) -> str:
         rows: list[list[str]] = []
         for name, boundary in (("G", self.general), ("S", self.specific)):
-            shown, complete = boundary.head(20)
+            shown, complete = boundary.head(_SHOWN)
             rows += [[name, *h.cells()] for h in shown] + ([] if complete else [[name, "… (cut)"]])
         why = f"; examples {self.conflict()} conflict" if self.is_empty else ""
         return html_table(rows, ["", *self.data.names], f"Version space: {self.size_text()}{why}")
+
+    # What `Space` asks of each kind of space
+
+    def _effort(self) -> Effort:
+        return self._engine.effort()
+
+    def _voters(self) -> Census:
+        return self._engine.census
+
+    def _draw(self, n: int, random: Random) -> list[Hypothesis]:
+        census, effort, drawn = self._engine.grouped.census, self._effort(), []
+        for _ in range(n):
+            effort.check()
+            drawn.append(census.draw(random))
+        self._engine.confirm(
+            all(map(self._engine.grouped.contains, drawn[:_CONFIRMED])), "the sample"
+        )
+        return drawn
+
+    def _verdicts(self, instances: Sequence[TableRow]) -> Iterator[Verdict]:
+        engine = self._engine
+        for start in range(0, len(instances), self._batch):
+            batch = instances[start : start + self._batch]
+            finer = engine.with_points(engine.new_points(batch)) if engine.needs_points else engine
+            for row, verdict in zip(batch, self._plain_verdicts(batch), strict=True):
+                # Under constraints, a dissenter may need a threshold just beside the row's value.
+                may_dissent = finer is not engine and verdict != "undecided"
+                if may_dissent and finer.some_member(row, covers=verdict == "negative"):
+                    own = VersionSpace(engine.with_points(engine.new_points([row])))
+                    (verdict,) = own._plain_verdicts([row])
+                yield verdict
+
+    def _plain_verdicts(self, rows: Sequence[TableRow]) -> Iterator[Verdict]:
+        """Yield the verdicts of the engine's members; without votes if they can't be counted."""
+        if self._engine.is_countable:
+            yield from super()._verdicts(rows)
+            return
+        for row in rows:
+            sides = (self._engine.some_member(row, covers=covers) for covers in (True, False))
+            yield Verdict.of(*sides)._replace(votes_for=None, votes_against=None)
+
+    def _best_split(self) -> Split[TableRow]:
+        split = self._search_instances(with_missing=False)
+        if split.votes_for and split.votes_against:
+            return split
+        # Members such as `strong` and `?`, with no other value known, differ on a missing one.
+        return self._search_instances(with_missing=True)
+
+    def _search_instances(self, *, with_missing: bool) -> Split[TableRow]:
+        from pyconcept.spaces.conjunctions.query_domains import query_domains
+
+        census, effort = self._voters(), self._effort().allowing(QUERY_STEPS)
+        domains = query_domains(self._engine.problem, with_missing=with_missing)
+        if not isinstance(census, MaskCensus):
+            cost = _STEPS_PER_VOTE * census.total
+            return QuerySearch(census, effort, self._batch, cost).anywhere(domains)
+        counter = VoteCounter(census)
+        search = QuerySearch(counter, effort, 1, _STEPS_PER_ROW + census.cost)
+        return search.anywhere(domains, most_votes=counter.most_votes)
+
+
+def engine_of(space: VersionSpace) -> ConjunctionEngine:
+    """Return the engine behind a space, for the modules that report on it and draw it."""
+    return space._engine
+
+
+def positive_shares(space: Space[Any, Any, Any], rows: Sequence[TableRow]) -> Iterator[float]:
+    """Yield the share of the votes that is for each row, for `VersionSpaceClassifier`.
+
+    It is 0 or 1 only for a decided verdict, and a half for an undecided one without votes. On
+    numbers, the extreme hypotheses are evenly divided on any value beyond the examples', even in
+    an attribute that does not matter. So there the midway hypotheses get half of the say.
+    """
+    engine = engine_of(space) if isinstance(space, VersionSpace) else None
+    for row, (verdict, yes, no) in zip(rows, space.verdicts(rows), strict=True):
+        if yes is None or no is None:
+            yes, no = verdict != "negative", verdict != "positive"
+        share = yes / (yes + no)
+        if yes and no and engine and engine.grouped is not engine and engine.grouped.is_countable:
+            midway = engine.grouped.census
+            (votes,) = midway.votes([row])
+            share = (share + votes / midway.total) / 2
+        yield share
+
+
+def tolerant_space(engine: ConjunctionEngine, allowance: Allowance) -> VersionSpace:
+    """Return the space that allows so many mistakes, or so many more than the fewest possible."""
+    exact = engine_of(VersionSpace(engine))
+    errors = allowance.mistakes + (least_errors(exact) if allowance.above_least else 0)
+    return VersionSpace(exact.tolerating(errors) if errors else exact)

@@ -1,4 +1,10 @@
-"""Candidate Elimination, one example at a time, with the reasons for each change."""
+"""The trace of Candidate Elimination: S and G after each example, with the reasons for each change.
+
+The boundaries of each step come from the engine, as the version space of the examples so far. The
+changes are then found by comparing two steps. To explain them as the textbook does, this module
+also builds the minimal specialisations and generalisations that the algorithm would have tried,
+and says why each one that is not in a boundary was rejected.
+"""
 
 from __future__ import annotations
 
@@ -6,49 +12,85 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from pyconcept.core.row_sets import members
 from pyconcept.core.text import Json, html_table
 from pyconcept.errors import LimitError, check_count
+from pyconcept.solver.shortcuts import BOUNDARY_PRESOLVE
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
-from pyconcept.spaces.conjunctions.hypothesis_space import excluding
 from pyconcept.spaces.listing import Prefix
 from pyconcept.tables.candidates.choice import Choice, join
-from pyconcept.tables.candidates.conditions import crossed
-from pyconcept.tables.condition import Condition
+from pyconcept.tables.condition import LOWER, Condition
 from pyconcept.tables.dataset import Dataset
-from pyconcept.tables.hypothesis import Hypothesis
+from pyconcept.tables.hypothesis import Hypothesis, Interval
 from pyconcept.tables.table import TableRow, show_row
+
+_CHANGES_PER_MEMBER = 4  # a step shows up to this many changes for each boundary member it may show
 
 
 class Change(NamedTuple):
-    boundary: str  # "S" or "G"
-    verb: str  # "left", "entered" or "rejected"
+    """What one example did to one hypothesis.
+
+    Attributes
+    ----------
+    boundary : str
+        "S" or "G".
+    verb : str
+        "left", "entered", or "rejected" for a candidate that did not enter.
+    hypothesis : Hypothesis
+        The hypothesis that it happened to.
+    reason : str
+        Why it left or was rejected.
+    """
+
+    boundary: str
+    verb: str
     hypothesis: Hypothesis
     reason: str = ""
 
 
 class TraceStep(NamedTuple):
-    """The space after `number` examples. Step 0 has S0 and G0, and no example."""
+    """The version space after one more example.
+
+    Attributes
+    ----------
+    number : int
+        The example's number. Step 0 has S0 and G0, and no example.
+    example : tuple or None
+        The example's values.
+    positive : bool
+        Whether the example is positive.
+    specific, general : Prefix of Hypothesis
+        S and G, up to the trace's limit.
+    size : int or None
+        The number of members, or None if they could not be counted.
+    changes : Prefix of Change
+        What left and entered the boundaries, and what was rejected.
+    changed : bool
+        False if every member already agreed with the example.
+    """
 
     number: int
     example: TableRow | None
     positive: bool
     specific: Prefix[Hypothesis]
     general: Prefix[Hypothesis]
-    size: int | None  # the count
+    size: int | None
     changes: Prefix[Change]
     changed: bool = True
 
     @property
     def complete(self) -> bool:
+        """Whether S and G are given in full."""
         return self.specific.complete and self.general.complete
 
     def heading(self) -> str:
-        sign = "+" if self.positive else "-"
-        return (
-            "Start" if self.example is None else f"{self.number}  {sign} {show_row(self.example)}"
-        )
+        """Return the example's number, sign and values, or "Start"."""
+        if self.example is None:
+            return "Start"
+        return f"{self.number}  {'+' if self.positive else '-'} {show_row(self.example)}"
 
     def to_json(self) -> dict[str, Json]:
+        """Return a dict with the keys that the command prints."""
         changes = [
             {"boundary": b, "change": verb, "hypothesis": h.to_json(), "reason": reason}
             for b, verb, h, reason in self.changes.items
@@ -63,114 +105,128 @@ class TraceStep(NamedTuple):
 
 
 class Trace:
-    """The steps, lazily, from step 0."""
+    """Candidate Elimination, step by step. Iterating over it gives each `TraceStep`, from step 0.
 
-    def __init__(self, space: ConjunctionEngine, limit: int) -> None:
+    `VersionSpace.trace` makes one. A step is computed only when it is reached.
+    """
+
+    def __init__(self, engine: ConjunctionEngine, limit: int) -> None:
         check_count("limit", limit)
-        self.space, self.limit = space, limit
+        self._engine, self._limit = engine, limit
 
     def __iter__(self) -> Iterator[TraceStep]:
-        now = self.space.among(0)
-        yield (step := self._step(now, 0, None, False))
-        for number, row in enumerate(self.space.data.rows(), 1):
-            positive = bool(self.space.positives >> number - 1 & 1)
+        so_far = self._engine.among(0)
+        step = self._step(so_far, 0, None, False)
+        yield step
+        for number, row in enumerate(self._engine.data.rows(), 1):
+            positive = bool(self._engine.positives >> (number - 1) & 1)
             # An example that no member gets wrong changes nothing, whatever is tolerated.
-            if now.strategy.is_shipped and (
-                step.size == 0 or not now.oracle.some(row, now.effort(), covers=not positive)
-            ):
-                nothing: Prefix[Change] = Prefix([], True)
-                step = TraceStep(number, row, positive, *step[3:6], nothing, changed=False)
+            if so_far.is_presolved and not so_far.some_member(row, covers=not positive):
+                step = step._replace(number=number, example=row, positive=positive)
+                step = step._replace(changes=Prefix([], True), changed=False)
             else:
-                now = self.space.among((1 << number) - 1)
-                before, step = step, self._step(now, number, row, positive)
-                changes = _changes(now, before, step, self.limit)
-                shown = list(islice(changes, 4 * self.limit or None))
-                whole = before.complete and step.complete and next(changes, None) is None
-                step = step._replace(changes=Prefix(shown, whole))
+                so_far = self._engine.among((1 << number) - 1)
+                before, step = step, self._step(so_far, number, row, positive)
+                changes = _changes(so_far, before, step, self._limit)
+                shown = list(islice(changes, _CHANGES_PER_MEMBER * self._limit or None))
+                are_all = before.complete and step.complete and next(changes, None) is None
+                step = step._replace(changes=Prefix(shown, are_all))
             yield step
 
     def _step(
-        self, space: ConjunctionEngine, number: int, row: TableRow | None, positive: bool
+        self, engine: ConjunctionEngine, number: int, row: TableRow | None, positive: bool
     ) -> TraceStep:
-        boundaries = space.specific.head(self.limit), space.general.head(self.limit)
+        """Return a step without its changes."""
+        specific = engine.listing("specific").head(self._limit)
+        general = engine.listing("general").head(self._limit)
         try:
-            size = space.count()
+            size = engine.grouped.count()
         except LimitError:
-            space.effort().check()
+            engine.effort().check()  # too many nodes only loses the count, but the clock ends all
             size = None
-        return TraceStep(number, row, positive, *boundaries, size, Prefix([], True))
+        return TraceStep(number, row, positive, specific, general, size, Prefix([], True))
 
     def _repr_html_(self) -> str:
         def cell(boundary: Prefix[Hypothesis]) -> str:
-            return "; ".join(
-                [*map(str, boundary.items), *([] if boundary.complete else ["… (cut)"])]
-            )
+            ending = [] if boundary.complete else ["… (cut)"]
+            return "; ".join([*map(str, boundary.items), *ending])
 
-        def changes(step: TraceStep) -> str:
-            rejected = (c for c in step.changes.items if c.verb == "rejected")
-            return "; ".join(f"{c.hypothesis}: {c.reason}" for c in rejected)
+        def rejected(step: TraceStep) -> str:
+            changes = (c for c in step.changes.items if c.verb == "rejected")
+            return "; ".join(f"{c.hypothesis}: {c.reason}" for c in changes)
 
-        rows = [(s.heading(), cell(s.specific), cell(s.general), s.size, changes(s)) for s in self]
+        rows = [(s.heading(), cell(s.specific), cell(s.general), s.size, rejected(s)) for s in self]
         return html_table(rows, ["Example", "S", "G", "Count", "Rejected"], "Candidate Elimination")
 
 
 def _changes(
-    space: ConjunctionEngine, before: TraceStep, after: TraceStep, limit: int
+    engine: ConjunctionEngine, before: TraceStep, after: TraceStep, limit: int
 ) -> Iterator[Change]:
-    fault = ("misses" if after.positive else "covers") + f" example {after.number}"
-    if space.errors:
+    """Yield the changes from one step to the next. `engine` is the space of the later step."""
+    fault = f"it {'misses' if after.positive else 'covers'} example {after.number}"
+    if engine.errors:
         fault += ", which is one mistake too many"
-    for name, old, new in (
-        ("S", before.specific, after.specific),
-        ("G", before.general, after.general),
-    ):
-        stayed, known = set(new.items), set(old.items)
-        left = [h for h in old.items if h not in stayed and (new.complete or h not in space)]
-        yield from (Change(name, "left", h, f"it {fault}") for h in left)
+    boundaries = (("S", before.specific, after.specific), ("G", before.general, after.general))
+    for name, old, new in boundaries:
+        earlier, later = set(old.items), set(new.items)
+        # If the new list is truncated, a hypothesis may be missing from it and still be a member.
+        absent = (h for h in old.items if h not in later)
+        left = [h for h in absent if new.complete or not engine.contains(h)]
+        yield from (Change(name, "left", h, fault) for h in left)
         if old.complete:
-            yield from (Change(name, "entered", h) for h in new.items if h not in known)
-        if not space.strategy.is_shipped:
-            continue  # the textbook's candidates assume the shipped meaning of a hypothesis
-        tried: Iterable[Hypothesis] = ()
-        if name == "G" and not after.positive and after.example is not None:
-            excluders = list(excluding(space.data, after.example))
-            tried = (s for h in left for s in _specialisations(space, h, excluders))
-        elif name == "S" and after.positive and left:
-            # The minimal generalisations are the S that the positive examples alone would give.
-            least = space.among(space.positives).specific.head(limit).items
-            tried = [s for s in least if any(s > h for h in left)]
-        for candidate in dict.fromkeys(tried):
-            if candidate not in stayed and (reason := _objection(space, candidate, after, name)):
-                yield Change(name, "rejected", candidate, reason)
+            yield from (Change(name, "entered", h) for h in new.items if h not in earlier)
+        # The textbook's candidates assume the shipped meaning of a hypothesis and of the order.
+        if engine.strategy.allows(BOUNDARY_PRESOLVE):
+            for candidate in dict.fromkeys(_candidates(engine, name, left, after, limit)):
+                if candidate not in later and (why := _objection(engine, candidate, after, name)):
+                    yield Change(name, "rejected", candidate, why)
+
+
+def _candidates(
+    engine: ConjunctionEngine,
+    boundary: str,
+    left: Sequence[Hypothesis],
+    step: TraceStep,
+    limit: int,
+) -> Iterable[Hypothesis]:
+    """Return what the textbook's algorithm tries in place of those that left a boundary."""
+    if boundary == "G" and not step.positive and step.example is not None:
+        excluders = list(engine.language.excluding(step.example))
+        return (narrower for h in left for narrower in _specialisations(engine.data, h, excluders))
+    if boundary == "S" and step.positive and left:
+        # The minimal generalisations are the S that the positive examples alone would give.
+        wider = engine.among(engine.positives).listing("specific").head(limit).items
+        return [candidate for candidate in wider if any(candidate > h for h in left)]
+    return ()
 
 
 def _specialisations(
-    space: ConjunctionEngine, hypothesis: Hypothesis, excluders: Sequence[Choice]
+    data: Dataset, hypothesis: Hypothesis, excluders: Sequence[Choice]
 ) -> Iterator[Hypothesis]:
-    """The most general hypotheses below one that each add one of the excluding conditions."""
-    constraints, attributes = hypothesis.constraints(), space.data.attributes
+    """Yield the most general hypotheses below one that each add one of the excluding conditions."""
+    constraints, attributes = hypothesis.constraints(), data.attributes
     by_column: dict[int, list[Hypothesis]] = {}
     for choice in excluders:
         name = choice.condition.attribute
-        if (narrowed := _narrowed(space.data, constraints.get(name, []), choice)) is not None:
+        if (narrowed := _narrowed(constraints.get(name, []), choice)) is not None:
             parts = constraints | {name: narrowed}
             conditions = tuple(c for a in attributes for c in parts.get(a.name, ()))
             by_column.setdefault(choice.column, []).append(Hypothesis(attributes, conditions))
     for column, found in by_column.items():
         below = [h for h in found if hypothesis >= h]
-        bias = space.data.bias
-        flat = attributes[column].kind == "nominal" and not (bias.negation or bias.missing)
-        yield from (h for h in below if flat or not any(other > h for other in below))
+        # Plain values are never more general than each other, and there may be thousands of them.
+        has_layers = data.bias.negation or data.bias.missing
+        are_unrelated = attributes[column].kind == "nominal" and not has_layers
+        yield from (h for h in below if are_unrelated or not any(other > h for other in below))
 
 
-def _narrowed(data: Dataset, constraint: list[Condition], choice: Choice) -> list[Condition] | None:
-    """An attribute's constraint with one more choice; None when no value would be left."""
+def _narrowed(constraint: list[Condition], choice: Choice) -> list[Condition] | None:
+    """Return an attribute's constraint with one more choice, or None if no value would be left."""
     new = choice.condition
     if new.is_bound:
-        other = [bound for bound in constraint if bound.is_bound and bound.op != new.op]
-        if other and crossed(data, [new, *other]):
-            return None
-        return sorted([new, *other], key=lambda bound: bound.op == "<=")
+        opposite = [c for c in constraint if c.is_bound and (c.op in LOWER) != (new.op in LOWER)]
+        interval = Interval.of([new, *opposite])
+        return None if interval.is_empty else [bound for bound in interval if bound]
     if not choice.part:
         return [new]
     kept = {v for v in new.on.values if v != new.value and all(c.accepts(v) for c in constraint)}
@@ -179,17 +235,20 @@ def _narrowed(data: Dataset, constraint: list[Condition], choice: Choice) -> lis
 
 
 def _objection(
-    space: ConjunctionEngine, candidate: Hypothesis, step: TraceStep, boundary: str
+    engine: ConjunctionEngine, candidate: Hypothesis, step: TraceStep, boundary: str
 ) -> str:
-    """Why a candidate is not in its boundary; nothing if a cut list hides the answer."""
-    if candidate in space:
+    """Return why a candidate is not in its boundary, or "" if a truncated list hides the reason."""
+    if engine.contains(candidate):
         above = next((g for g in step.general.items if g > candidate), None)
         return f"{above} is more general" if above and boundary == "G" else ""
-    missed = [k for k in space.mistakes(candidate) if k <= step.number]
-    if len(missed) > space.errors > 0:
-        return f"it gets {len(missed)} examples wrong"
-    if missed and not space.errors and boundary == "S":
-        return f"it covers example {missed[0]}, so it is not below G"
-    if missed and not space.errors:
-        return f"it misses example {missed[0]}, so it is not above S"
-    return "the bias or the extension rules it out"
+    seen = (1 << step.number) - 1
+    wrong = [
+        row + 1 for row in members((engine.covered_examples(candidate) ^ engine.positives) & seen)
+    ]
+    if len(wrong) <= engine.errors:
+        return "the bias or the extension rules it out"
+    if engine.errors:
+        return f"it gets {len(wrong)} examples wrong"
+    if boundary == "S":
+        return f"it covers example {wrong[0]}, so it is not below G"
+    return f"it misses example {wrong[0]}, so it is not above S"

@@ -1,0 +1,155 @@
+"""Listing a version space of clauses: all its members of one condition, then of two, and so on.
+
+Python's enumerator finds the members of each length, and the programs must then accept them. Under
+edited programs, `clause.lp` proposes every clause and `consistent.lp` chooses among them. S and G
+are kept up to date by θ-subsumption as members arrive.
+
+The members multiply with each condition, so the budget may end before the bias's limit. The list is
+then complete up to a stated length, its reach.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from pyconcept.core.effort import Effort, keeping
+from pyconcept.errors import LimitError, option
+from pyconcept.logic.clause import Clause
+from pyconcept.logic.enumerate import prepare
+from pyconcept.logic.enumerate.choose import counted_world
+from pyconcept.logic.enumerate.definition import ClauseDefinition
+from pyconcept.logic.enumerate.enumeration import JoinedRule, Rules
+from pyconcept.logic.forms import canonical, readable
+from pyconcept.spaces.clauses.engine import ClauseEngine, fitting
+
+if TYPE_CHECKING:
+    from pyconcept.logic.enumerate.counted import CountedWorld
+
+_STEPS_PER_LITERAL = 250  # to write out one literal of a rule
+_STEPS_PER_MATCH = 12  # to try one literal in θ-subsumption
+_STEPS_PER_SECOND = 10_000_000
+_BATCH = 500  # rules that are put to `clause.lp` between two looks at the clock
+_SEARCH_SHARE = 0.8  # of a time limit; the rest is kept for questions about the members
+# A list that is wanted only if it is complete is given up when it has cost this many steps, and
+# its growth points to this many times the budget. Raising either keeps votes for more spaces, and
+# delays the verdicts of the others.
+_STEPS_BEFORE_FORECAST = 400_000
+_HOPELESS = 20
+
+
+class MemberList(NamedTuple):
+    """The members of up to `reach` conditions, with the boundaries among them."""
+
+    rules: tuple[Clause, ...] = ()
+    reach: int = 0
+    specific: tuple[Clause, ...] = ()
+    general: tuple[Clause, ...] = ()
+
+
+def list_members(
+    engine: ClauseEngine, *, boundaries: bool = True, only_if_complete: bool = False
+) -> MemberList:
+    """Return the members up to the greatest length that the budget allows.
+
+    With `only_if_complete`, the listing ends as soon as it is clear that it will not be complete.
+    """
+    seconds, bias = engine.effort().seconds_left(), engine.data.bias
+    effort = prepare.search_effort(engine.data, seconds and seconds * _SEARCH_SHARE)
+    budget = prepare.STEPS if seconds is None else seconds * _STEPS_PER_SECOND
+    of_length = _finder(engine, effort)
+    found = MemberList()
+    with keeping(lambda: found if found.reach else None):
+        for length in range(1, bias.conditions + 1):
+            spent_before = effort.spent
+            new = sorted((readable(rule, bias.inputs) for rule in of_length(length)), key=str)
+            grown = _with_boundaries(found, new, effort) if boundaries else found
+            found = grown._replace(rules=(*found.rules, *new), reach=length)
+            if only_if_complete and spent_before and effort.spent > _STEPS_BEFORE_FORECAST:
+                forecast = effort.spent * (effort.spent / spent_before) ** (
+                    bias.conditions - length
+                )
+                if forecast > _HOPELESS * budget:
+                    break
+    return found
+
+
+def _finder(engine: ClauseEngine, effort: Effort) -> Callable[[int], list[Clause]]:
+    """Return the function from a number of conditions to the members that have so many."""
+    definition = engine.definition(effort)
+    if not engine.can_search:
+        return partial(_proposed, definition, engine.errors)
+    task, checker = definition.task, definition.checker
+    rules = Rules(task, checker, effort, pruned=False, consistent=not engine.errors)
+    return partial(
+        _enumerated, definition, rules, counted_world(engine.flat, effort), engine.errors
+    )
+
+
+def _proposed(definition: ClauseDefinition, errors: int, length: int) -> list[Clause]:
+    """Return the members of one length, by the programs alone."""
+    clauses = definition.proposed(length)
+    return fitting(definition, definition.question(clauses, "consistent"), clauses, errors)
+
+
+def _enumerated(
+    definition: ClauseDefinition, rules: Rules, world: CountedWorld | None, errors: int, length: int
+) -> list[Clause]:
+    """Return what `_proposed` would, found faster. `world` counts any unlisted negatives."""
+    effort, size = definition.effort, length + 1
+    all_positives = (1 << len(definition.task.positives)) - 1
+
+    def mistakes(covered: int) -> int:
+        return (covered ^ all_positives).bit_count()
+
+    def longest(positives: int) -> int:
+        """Return the size up to which a body that covers some positives is worth extending."""
+        return size if mistakes(positives) <= errors else 0
+
+    forms: dict[Clause, JoinedRule] = {}  # each rule once, whatever its variables are called
+    for found in rules.search(rules.top_level, longest):
+        if found and found.size == size and mistakes(found.covered) <= errors:
+            effort.spend(_STEPS_PER_LITERAL * size)
+            forms[canonical(rules.clause(found))] = found
+    if rules.skipped:
+        raise LimitError("some rules have too many bindings", f"Lower {option('max_variables')}.")
+    effort.spend(_STEPS_PER_LITERAL * size * len(forms))
+    clauses = []
+    for clause, found in forms.items():
+        spare = errors - mistakes(found.covered)
+        if rules.allows(found) and not (world and world.size(clause, most=spare) > spare):
+            clauses.append(clause)
+    confirm_members(definition, world, clauses, errors)
+    return clauses
+
+
+def confirm_members(
+    definition: ClauseDefinition, world: CountedWorld | None, clauses: list[Clause], errors: int
+) -> None:
+    """Raise `Rejected` unless the programs accept each of some clauses as a member."""
+    for start in range(0, len(clauses), _BATCH):
+        definition.effort.check()
+        definition.check(clauses[start : start + _BATCH])
+        if world:
+            world.confirm(clauses[start : start + _BATCH])
+    if clauses:
+        question = definition.question(clauses, "consistent")
+        if fitting(definition, question, clauses, errors) != clauses:
+            raise question.rejection("a member")
+
+
+def _with_boundaries(found: MemberList, new: Iterable[Clause], effort: Effort) -> MemberList:
+    """Return S and G updated with longer members. Of equivalent rules, the shortest stays."""
+
+    def subsumes(one: Clause, other: Clause) -> bool:
+        return one.subsumes(other, lambda tries: effort.spend(_STEPS_PER_MATCH * tries))
+
+    specific: Sequence[Clause] = found.specific
+    general: Sequence[Clause] = found.general
+    for rule in new:
+        if not any(subsumes(other, rule) for other in general):
+            general = [*(other for other in general if not subsumes(rule, other)), rule]
+        if not any(subsumes(rule, other) for other in reversed(specific)):
+            specific = [*(other for other in specific if not subsumes(other, rule)), rule]
+    return found._replace(specific=tuple(specific), general=tuple(general))
