@@ -15,7 +15,6 @@ from time import monotonic
 
 from pyconcept.errors import InputError, Interrupted, LimitError, option
 
-
 STEPS_PER_SECOND = 10**7  # about, on one core
 
 
