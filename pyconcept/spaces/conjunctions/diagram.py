@@ -11,7 +11,8 @@ from __future__ import annotations
 import mmap
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import partial, reduce
 from heapq import heapify, heappop, heappush
 from operator import and_
@@ -30,6 +31,7 @@ from pyconcept.solver.worker import in_worker
 from pyconcept.spaces.conjunctions.axis import Ordered
 from pyconcept.spaces.conjunctions.census import MaskCensus
 from pyconcept.spaces.conjunctions.coding import coding
+from pyconcept.spaces.conjunctions.enumeration import consequences
 from pyconcept.spaces.conjunctions.problem import SpaceProblem
 from pyconcept.tables.hypothesis import Hypothesis
 
@@ -58,10 +60,19 @@ class _TooManyNodes(Exception):
 
 
 class Diagram(MaskCensus):
-    """A census whose masks are Boolean functions. It may use up to `nodes` nodes."""
+    """A census whose masks are Boolean functions. It may use up to `nodes` nodes.
+
+    `unused` are the numbers of choices that are known to be in no member.
+    """
 
     def __init__(
-        self, problem: SpaceProblem, circuit: Circuit, solver: Solver, effort: Effort, nodes: int
+        self,
+        problem: SpaceProblem,
+        circuit: Circuit,
+        solver: Solver,
+        effort: Effort,
+        nodes: int,
+        unused: Collection[int],
     ) -> None:
         self._attributes, self._nodes = problem.data.attributes, nodes
         self._stack = _stack_size(problem)
@@ -78,8 +89,10 @@ class Diagram(MaskCensus):
         for axis in reversed(axes):  # bottom up, so that each `&` only puts nodes on top
             effort.check()
             valid &= codings[axis].valid
-            atoms = (solver.literal(("chosen", k)) for k in axis.numbers)
-            inputs.update(zip(atoms, codings[axis].chosen, strict=True))
+            for number, chosen in zip(axis.numbers, codings[axis].chosen, strict=True):
+                if number in unused:
+                    valid, chosen = chosen.imp_strict(valid), manager.false()
+                inputs[solver.literal(("chosen", number))] = chosen
         operations = 0
 
         def check() -> None:
@@ -115,7 +128,9 @@ class Diagram(MaskCensus):
         return reduce(and_, (code.accepting(value) for code in self._codings[column]))
 
     def count(self, mask: BDDFunction) -> int:
-        return (self._members & mask).sat_count(self._variables)
+        inside = self._members & mask
+        # Most instances get a unanimous verdict, and comparing two diagrams takes no time.
+        return self.total if inside == self._members else inside.sat_count(self._variables)
 
     def draw(self, random: Random) -> Hypothesis:
         """Walk from the root, taking each branch in proportion to the members below it."""
@@ -146,10 +161,11 @@ def build_diagram(problem: SpaceProblem, effort: Effort, max_nodes: int) -> Diag
 
     def attempt(nodes: int) -> Diagram:
         if nodes <= _FIRST_NODES and len(problem.menu.choices) <= _QUICK_CHOICES:
-            return Diagram(problem, circuit, solver, effort, nodes)
+            return Diagram(problem, circuit, solver, effort, nodes, ())
+        unused = _unused_choices(problem, effort) if nodes > _FIRST_NODES else set()
         # One operation on a large diagram can take seconds, during which Ctrl-C must still work.
         own = Effort(effort.seconds_left())
-        job = partial(Diagram, problem, circuit, solver, own, nodes)
+        job = partial(Diagram, problem, circuit, solver, own, nodes, unused)
         return in_worker(job, own.end, effort, _stack_size(problem))
 
     for nodes in sorted({min(_FIRST_NODES, max_nodes), min(max_nodes, _MOST_NODES)}):
@@ -166,6 +182,18 @@ def build_diagram(problem: SpaceProblem, effort: Effort, max_nodes: int) -> Diag
                 "Write it without choice rules and recursion.",
             ) from None
     raise _past_the_limit(max_nodes)
+
+
+def _unused_choices(problem: SpaceProblem, effort: Effort) -> set[int]:
+    """Return the choices that no member makes, if that is worth finding and can be found.
+
+    With mistakes allowed, the presolve leaves many of them. The sum of the mistakes is a far
+    smaller diagram without them.
+    """
+    with suppress(LimitError):
+        if problem.loose:
+            return set(range(len(problem.menu.choices))) - consequences(problem, "brave", effort)
+    return set()
 
 
 def _past_the_limit(nodes: int) -> LimitError:

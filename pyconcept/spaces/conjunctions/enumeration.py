@@ -211,17 +211,20 @@ def covered_in(answer: Answer) -> int:
     return bitset(atom[1] for atom in answer if atom[0] == "covers")
 
 
+def consequences(
+    problem: SpaceProblem, mode: Literal["brave", "cautious"], effort: Effort
+) -> set[int]:
+    """Return the numbers of the choices that some member makes ("brave"), or that all make."""
+    solver = problem.solver(effort, options=[f"--enum-mode={mode}"])
+    last: Answer = []  # each answer improves on the one before, and an empty space has none
+    for answer in solver.answers(conflicts=problem.conflicts(effort)):
+        last = answer
+    return {atom[1] for atom in last if atom[0] == "chosen"}
+
+
 def usage(problem: SpaceProblem, effort: Effort) -> Usage[Condition]:
-    """Return the conditions that are in all, some and none of the members of a space.
-
-    Those in some member are clingo's brave consequences, and those in all are its cautious ones.
-    """
+    """Return the conditions that are in all, some and none of the members of a space."""
     choices = problem.menu.choices
-
-    def consequences(mode: str) -> set[int]:
-        solver = problem.solver(effort, options=[f"--enum-mode={mode}"])
-        *_, last = solver.answers(conflicts=problem.conflicts(effort))
-        return {atom[1] for atom in last if atom[0] == "chosen"}
 
     def unfolded(choice: Choice) -> Iterator[Condition]:
         scale = problem.language.scales[choice.column]
@@ -232,8 +235,9 @@ def usage(problem: SpaceProblem, effort: Effort) -> Usage[Condition]:
     def listing(numbers: set[int]) -> Listing[Condition]:
         return Listing(lambda _: (c for k in sorted(numbers) for c in unfolded(choices[k])))
 
-    possible = consequences("brave")
+    possible = consequences(problem, "brave", effort)
     # If a choice stands for several bounds, none of them is in every member.
-    certain = {k for k in consequences("cautious") if choices[k].span[0] == choices[k].span[1]}
+    in_all = consequences(problem, "cautious", effort)
+    certain = {k for k in in_all if choices[k].span[0] == choices[k].span[1]}
     never = Listing(lambda _: problem.language.other_conditions(choices[k] for k in possible))
     return Usage(listing(certain), listing(possible - certain), never)
