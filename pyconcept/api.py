@@ -26,6 +26,7 @@ from pyconcept.options import (
     SpaceOptionsBesidesTerms,
     WorkerOptions,
 )
+from pyconcept.solver.shortcuts import FIRST_RULES
 from pyconcept.solver.strategy import Strategy
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.names import Names
@@ -232,9 +233,9 @@ def rule_search(data: Loaded, options: RuleOptions) -> tuple[RuleSearch[Any, Any
         """On a database, a beam search finds good rules long before the exact search does."""
         if isinstance(examples, Dataset) or not examples.schema:
             return ()
-        if options["extend"] or options["asp"]:
+        if options["extend"] or not language.strategy.allows(FIRST_RULES):
             return ()
-        from pyconcept.logic.beam.starts import first_rules
+        from pyconcept.logic.beam.learn import first_rules
 
         return first_rules(examples, weights or Weights(), language.effort, min_coverage)
 

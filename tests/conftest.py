@@ -1,5 +1,5 @@
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -45,3 +45,14 @@ def write(tmp_path):
 @pytest.fixture
 def examples():
     return ROOT / "examples"
+
+
+@pytest.fixture
+def tune(monkeypatch):
+    """Change some tuned constants of the search for a relational program."""
+    from pyconcept.logic import tuning
+
+    def change(**values):
+        monkeypatch.setattr(tuning, "current", replace(tuning.current, **values))
+
+    return change

@@ -37,12 +37,14 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
 
 def _of_program(args: Namespace, program: Program) -> Report:
     from pyconcept.logic.clause import show_fact
+    from pyconcept.logic.evaluate.application import labelled_for
+    from pyconcept.logic.program import with_counts
 
-    task = program.examples_in(inputs.facts(args, program))
+    task = labelled_for(program, inputs.facts(args, program))
     api.refuse(task, rows=args.rows, output=args.output, weight=args.weight)
     card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"))
     lines, answer = list(score_lines(card)), card.to_json()
-    answer["rules"] = program.recorded(card).to_json()["rules"]
+    answer["rules"] = with_counts(program, card).to_json()["rules"]
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
         answer[key] = shown = [show_fact(task.head[0], row) for row in rows]
         lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []

@@ -1,4 +1,9 @@
-"""What a learned relational rule may say."""
+"""The bias of a relational task: what a learned rule may say, and what a program costs.
+
+Every reader fills in a `ClauseBias`, from statements, a Popper bias file or Aleph's modes, and the
+options then tighten it. `enumerate/grounding.py` turns it into facts for `clause.lp`, which defines
+exactly what it allows.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +17,10 @@ from pyconcept.logic.clause import Signature
 
 DEFAULT_VARIABLES = 6
 DEFAULT_CONDITIONS = 10
-EVERY_TYPE = ""  # in `constants`
+EVERY_TYPE = ""  # in `constants` or `numbers`, it stands for all types
 NUMBER = "number"  # the type that is compared unless the bias says otherwise
-_MOST_COST = 2**29  # of a program with every mistake, so that clingo can add it up
-_MOST_LITERALS = 1000  # that this leaves room for
+_MOST_COST = 2**29  # of a program that makes every mistake; clingo adds costs in 32 bits
+_MOST_LITERALS = 1000  # of a program, for which `_MOST_COST` leaves room
 
 
 class ProgramCosts(NamedTuple):
@@ -27,21 +32,24 @@ class ProgramCosts(NamedTuple):
 
     @staticmethod
     def at_ratio(ratio: float, positives: int, negatives: int) -> ProgramCosts:
-        """Where a miss costs `ratio` times the other mistake.
+        """Return the costs under which a missed positive costs `ratio` times a derived negative.
 
-        The dearer one costs a literal, so that no example is more evidence than without costs.
+        The more expensive mistake costs as much as a literal, so that no example is more evidence
+        than it is without costs. The other is the nearest fraction of that whose sums fit clingo.
         """
         missed, wrong = min(1, ratio), min(1, 1 / ratio)
-        finest = max(1, int(_MOST_COST / (missed * positives + wrong * negatives + _MOST_LITERALS)))
-        cheaper = Fraction(missed * wrong).limit_denominator(finest) or Fraction(1, finest)
-        part, whole = cheaper.as_integer_ratio()
+        worst = missed * positives + wrong * negatives + _MOST_LITERALS  # in literals
+        denominator = max(1, int(_MOST_COST / worst))
+        cheaper = Fraction(min(missed, wrong)).limit_denominator(denominator)
+        part, whole = (cheaper or Fraction(1, denominator)).as_integer_ratio()
         return ProgramCosts(whole, whole, part) if ratio >= 1 else ProgramCosts(whole, part, whole)
 
     def of(self, size: int, missed: int = 0, wrong: int = 0) -> int:
+        """Return the cost of a program with so many literals and mistakes."""
         return self.literal * size + self.missed * missed + self.wrong * wrong
 
     def facts(self) -> str:
-        """For `program.lp`, where what has no price costs 1."""
+        """Return the facts for `program.lp`, in which anything without a `price` costs 1."""
         return "".join(f"price({what}, {n}).\n" for what, n in self._asdict().items() if n != 1)
 
     def __str__(self) -> str:
@@ -51,7 +59,7 @@ class ProgramCosts(NamedTuple):
 
 @dataclass(frozen=True)
 class ClauseBias:
-    """A limit that is None has its default."""
+    """What a relational rule may say. A limit that is None has its default."""
 
     relations: tuple[Signature, ...] = ()  # those that a body may use
     required: tuple[Signature, ...] = ()  # those that every body must use
@@ -60,14 +68,15 @@ class ClauseBias:
     max_rules: int | None = None
     min_coverage: int = 0  # examples, for each rule of a program
     costs: ProgramCosts = field(default_factory=ProgramCosts)  # where mistakes are allowed
-    max_of_type: Mapping[str, int] = field(default_factory=dict)
+    max_of_type: Mapping[str, int] = field(default_factory=dict)  # variables in a rule, by type
     constants: tuple[str, ...] = ()  # the types whose constants a rule may name, in its head too
     numbers: tuple[str, ...] = ()  # the types whose variables a body may compare
     observed: bool = False  # the target, if among `relations`, stands for its known facts
     negation: bool = False
     inequality: bool = False
+    # A search turns these two around to leave out expensive kinds of rule; see `widening.py`.
     tests_link: bool = True  # `NOT` or `!=` may be all that links a variable to the head
-    plain: bool = False  # no comparison, `_`, constant in a head, or variable twice in a literal
+    plain: bool = False  # no `_`, no constant in a head, and no variable twice in a literal
     recursion: bool = False
     invention: bool = False
     # Popper's directions: for each argument, whether it must have a value beforehand.
@@ -75,28 +84,27 @@ class ClauseBias:
     # Aleph's limits: literals of a relation with the same inputs, and layers of literals.
     recall: Mapping[Signature, int] = field(default_factory=dict)
     depth: int | None = None
-    priced: bool = False  # under noise, the evidence sets what a literal costs
+    priced: bool = False  # `noise` asks for the best predictor, and not for the least cost
     constraints: tuple[str, str] | None = None  # the text and the path of a bias.pl that has any
     bounds: tuple[str, ...] = ()  # in words, how far a Prolog background was followed
 
     @property
     def conditions(self) -> int:
+        """The most literals in a body."""
         return DEFAULT_CONDITIONS if self.max_conditions is None else self.max_conditions
 
     @property
     def variables(self) -> int:
+        """The most variables in a rule."""
         return DEFAULT_VARIABLES if self.max_variables is None else self.max_variables
 
-    @property
-    def compared(self) -> tuple[str, ...]:
-        return () if self.plain else self.numbers
-
     def may_name(self, kind: str) -> bool:
-        """Whether a rule may have constants of this type."""
+        """Return whether a rule may have constants of this type."""
         return kind in self.constants or EVERY_TYPE in self.constants
 
     @property
     def limits_calls(self) -> bool:
+        """Whether there is a recall or a depth to keep to."""
         return bool(self.recall) or self.depth is not None
 
     @property
@@ -105,7 +113,7 @@ class ClauseBias:
         return self.negation or self.inequality
 
     def limits(self) -> str:
-        """The limits in words, as printed beside a proof."""
+        """Return the bias in words. `limits.py` adds what the searches leave out."""
         sizes = [counted(self.variables, "variable")]
         sizes += [f"{most} of type {show_name(kind)}" for kind, most in self.max_of_type.items()]
         words = [f"at most {', '.join(sizes)} and {counted(self.conditions, 'condition')} a rule"]
@@ -118,7 +126,7 @@ class ClauseBias:
         words += [f"{show_name(name)} in every rule" for name, _ in self.required]
         extras = {
             "constants": self.constants,
-            "comparisons": self.compared,
+            "comparisons": self.numbers,
             "the target's known facts": self.observed,
             "negation": self.negation,
             "inequality": self.inequality,

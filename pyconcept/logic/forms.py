@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from itertools import chain, groupby, permutations, product
 from typing import NamedTuple
 
-from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Literal
+from pyconcept.logic.clause import UNEQUAL, Clause, Literal
 from pyconcept.logic.days import with_real_days
 from pyconcept.logic.modes import Inputs, given_variables, needed_variables
 
@@ -56,27 +56,6 @@ def _literal_of(key: _SortKey) -> Literal:
     relation, negated, terms = key
     arguments = tuple(text if number == _CONSTANT else number for number, text in terms)
     return Literal(relation, arguments, negated)
-
-
-def is_linked_without_tests(clause: Clause) -> bool:
-    """Whether positive literals alone lead from the head to every variable."""
-    reached = set(clause.head.variables)
-    for _ in clause.body:
-        for literal in clause.body:
-            if literal.binds and not reached.isdisjoint(literal.variables):
-                reached.update(literal.variables)
-    return reached.issuperset(clause.variables)
-
-
-def is_plain(clause: Clause) -> bool:
-    """Whether a `plain` bias has the clause."""
-    literals = (clause.head, *clause.body)
-    return len(clause.head.variables) == len(clause.head.arguments) and not any(
-        (t.builtin and t.relation != UNEQUAL)
-        or ANY in t.arguments
-        or len(set(t.variables)) < len(t.variables)
-        for t in literals
-    )
 
 
 class _ReadingOrder(NamedTuple):

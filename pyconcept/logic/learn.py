@@ -1,99 +1,195 @@
-"""Learn a program for a task, by one of the methods."""
+"""Learn a program for a task: the entry point on relations, which decides what "best" means.
+
+There are three aims, and the method and the kind of data choose among them:
+
+- The smallest program that fits or, with `noise`, the least size plus mistakes. This is the exact
+  search (`answer.py`), or `exact/generate_and_test.py` if its ASP programs have been edited.
+- The program that predicts best, by a beam search (`beam/`). It is the default for a database,
+  whose labels are taken to be noisy, and for Aleph's files with `noise`.
+- Sequential covering, as in the textbook.
+"""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from pyconcept.core.claim import Claim
-from pyconcept.core.effort import Effort, keeping
-from pyconcept.core.weights import Weights
-from pyconcept.errors import InputError
+from pyconcept.core.effort import OutOfTime, keeping
+from pyconcept.core.weights import BALANCED, Weights
+from pyconcept.errors import InputError, LimitError, option
+from pyconcept.logic import tuning
+from pyconcept.logic.answer import cheapest_program, exact_job, failure, program_search
+from pyconcept.logic.beam.learn import learn_by_beam, suits_trees
 from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.prepare import search_effort
-from pyconcept.logic.program import Program
+from pyconcept.logic.exact.explain import short_trial
+from pyconcept.logic.program import Program, program_for, with_counts
+from pyconcept.logic.stages import EngineMaker
 from pyconcept.logic.task import Task
 from pyconcept.search.job import COVERING_OPTIONS, Job
+from pyconcept.solver.shortcuts import PROGRAM_SEARCH
 
-_EXACT_OPTIONS = ("noise",)
-_NOISY = "No exact fit was found at once, so mistakes are allowed, as with --noise."
-_NO_RULES = (
-    "No rule was found that saves more mistakes than it has literals. "
-    "`pyconcept rule` gives the best one; if positives are rare, try --cost balanced."
-)
-METHODS = {"best": _EXACT_OPTIONS, "smallest": _EXACT_OPTIONS, "covering": COVERING_OPTIONS}
+# Each method, with the options that only it has.
+METHODS = {"best": ("noise",), "smallest": ("noise",), "covering": COVERING_OPTIONS}
 
 
 def learn_clauses(job: Job[Task]) -> Program:
-    """The best program is the smallest, but for a database, whose labels are taken to be noisy."""
+    """Return the program that the job asks for. Raises `NoAnswerError` if there is none."""
     job.check_method(METHODS)
-    task, weights = job.data, job.weights
+    job = _prepared(job)
+    if not job.data.prolog:
+        return _learn(job)
+    from pyconcept.logic.with_prolog import learn_with_prolog
+
+    is_exact = job.options["method"] != "covering" and not _wants_beam(job)
+    return learn_with_prolog(
+        job, _learn, by_stages=is_exact and job.strategy.allows(PROGRAM_SEARCH)
+    )
+
+
+def _prepared(job: Job[Task]) -> Job[Task]:
+    """Return the job with its default budget, and with the costs and coverage in the bias."""
+    task, bias = job.data, replace(job.data.bias, min_coverage=job.min_coverage)
+    if job.weights is not None:
+        positives, negatives = len(task.positives), len(task.negatives)
+        factors = job.weights.factors({"positive": positives, "negative": negatives})
+        ratio = factors["positive"] / factors["negative"]
+        bias = replace(bias, costs=ProgramCosts.at_ratio(ratio, positives, negatives))
     effort = search_effort(task, job.effort.seconds_left())
-    if weights is not None:
-        sizes = len(task.positives), len(task.negatives)
-        factors = weights.factors(dict(zip(("positive", "negative"), sizes, strict=True)))
-        costs = ProgramCosts.at_ratio(factors["positive"] / factors["negative"], *sizes)
-        task = replace(task, bias=replace(task.bias, costs=costs))
-    if task.prolog:
-        from pyconcept.logic.on_demand.learn import learn_in_prolog
-
-        from_facts = partial(_learn, weights=weights, effort=effort, job=job)
-        return learn_in_prolog(task, weights, effort, job, from_facts)
-    return _learn(task, weights, effort, job)
+    return replace(job, data=replace(task, bias=bias), effort=effort)
 
 
-def _learn(task: Task, weights: Weights | None, effort: Effort, job: Job[Task]) -> Program:
+def _learn(job: Job[Task], make_engine: EngineMaker | None = None) -> Program:
     if job.options["method"] == "covering":
-        return _by_covering(task, weights, effort, job)
-    from pyconcept.logic.beam.learn import learn_trees, seed, suits_trees
-    from pyconcept.logic.exact.learn import learn_program
+        return _by_covering(job)
+    if _wants_beam(job):
+        return _best_predictor(job)
+    return _exactly(job, make_engine)
 
-    if task.schema and job.options["method"] == "best" and not job.options["noise"]:
-        if suits_trees(task, job):
-            return learn_trees(task, weights, effort, job)
-        job = job.with_options(noise=bool(task.schema.outcome))
-    is_priced = task.bias.priced and job.options["method"] == "best" and job.options["noise"]
-    if is_priced and suits_trees(task, job):
-        return learn_trees(task, weights, effort, job)
-    if weights and weights.by_row and job.options["noise"]:
-        raise InputError("--noise takes no weights for single examples", "Use --method covering.")
-    if _expects_mistakes(task, effort, job):
-        program = learn_program(task, effort, job.with_options(noise=True))
-        return replace(program, notes=(*program.notes, _NOISY)) if program.mistakes else program
-    first = seed if suits_trees(task, job) and task.listed is task else None
-    program = learn_program(task, effort, job, seed=first)
-    if program.rules or weights is not None:
+
+def _wants_beam(job: Job[Task]) -> bool:
+    is_wanted = job.data.bias.priced if job.options["noise"] else bool(job.data.schema)
+    return job.options["method"] == "best" and is_wanted and suits_trees(job)
+
+
+# The exact search
+
+
+def _exactly(job: Job[Task], make_engine: EngineMaker | None) -> Program:
+    task, noise_option = job.data, option("noise", True)
+    may_allow_noise = job.options["method"] == "best" and not job.options["noise"]
+    if may_allow_noise and task.schema.outcome:  # a database whose rules can't be trees
+        job, may_allow_noise = job.with_options(noise=True), False
+    if job.options["noise"] and job.weights and job.weights.by_row:
+        cause = f"{noise_option} takes no weights for single examples"
+        raise InputError(cause, f"Use {option('method', 'covering')}.")
+    turned_noisy = may_allow_noise and _has_no_exact_fit(job)
+    job = exact_job(job.with_options(noise=True) if turned_noisy else job)
+
+    if job.strategy.allows(PROGRAM_SEARCH):
+        search = program_search(job, make_engine)
+        if (program := cheapest_program(search)) is None:
+            raise failure(search)
+    else:
+        from pyconcept.logic.exact.generate_and_test import learn_by_edited_programs
+
+        program = learn_by_edited_programs(job)
+
+    if turned_noisy and program.mistakes:
+        note = f"No exact fit was found at once, so mistakes are allowed, as with {noise_option}."
+    elif not program.rules and job.weights is None:
+        note = (
+            "No rule was found that saves more mistakes than it has literals. `pyconcept rule` "
+            f"gives the best one; if positives are rare, try {option('cost', 'balanced')}."
+        )
+    else:
         return program
-    return replace(program, notes=(*program.notes, _NO_RULES))
+    return replace(program, notes=(*program.notes, note))
 
 
-def _expects_mistakes(task: Task, effort: Effort, job: Job[Task]) -> bool:
+def _has_no_exact_fit(job: Job[Task]) -> bool:
     """The negatives of a partial world are only assumed, so few such tasks have an exact fit."""
-    if task.world != "partial" or job.options["method"] != "best" or job.options["noise"]:
+    if job.data.world != "partial" or not job.strategy.allows(PROGRAM_SEARCH):
         return False
-    from pyconcept.logic.exact.explain import short_trial
-
-    bias = replace(task.bias, min_coverage=job.min_coverage)
-    plain = replace(task, bias=replace(bias, recursion=bias.recursion and not bias.observed))
-    return job.strategy.is_shipped and not short_trial(plain, job.options["extend"], effort)
+    return not short_trial(exact_job(job))
 
 
-def _by_covering(task: Task, weights: Weights | None, effort: Effort, job: Job[Task]) -> Program:
+# The beam search
+
+
+def _best_predictor(job: Job[Task]) -> Program:
+    """Return the rules that the evidence supports or, on few examples, a short exact fit."""
+    program = learn_by_beam(job)
+    if (exact := _short_exact_fit(job, program)) is not None:
+        return exact
+    if _tells_classes_apart(program, job.data):
+        return program
+    if job.may_balance:
+        with suppress(LimitError):
+            even = replace(job.weights or Weights(), by_class=BALANCED)
+            balanced = learn_by_beam(replace(job, weights=even))
+            if _tells_classes_apart(balanced, job.data):
+                note = (
+                    "The program with the fewest mistakes gives every row one class, so this one "
+                    f"is for {option('cost', 'balanced')}. For that program: "
+                    f"{option('cost', 'equal')}"
+                )
+                return replace(balanced, notes=(note,), balanced_by_default=True)
+    advice = (
+        "No rule has enough evidence to tell the classes apart. `pyconcept rule` gives the best."
+    )
+    if job.effort.seconds_left() == 0:
+        advice = OutOfTime().mend
+    return replace(program, claim=replace(program.claim, advice=advice))
+
+
+def _short_exact_fit(job: Job[Task], rival: Program) -> Program | None:
+    """Return a program with no mistakes, if the examples are few and it is about as cheap.
+
+    Few examples can't give much evidence for any rule, so the beam search may have kept none.
+    """
+    if len(job.data) > tuning.current.few_examples or job.weights or job.options["noise"]:
+        return None
+    brief = replace(job, effort=job.effort.capped(tuning.current.few_examples_steps))
+    with suppress(LimitError):
+        exact = cheapest_program(program_search(exact_job(brief.with_options(progress=None))))
+        if exact and (len(exact) == 1 or exact.size <= rival.size + (rival.mistakes or 0) + 1):
+            return exact
+    return None
+
+
+def _tells_classes_apart(program: Program, task: Task) -> bool:
+    """Return whether some rule covers an example, and no rule covers them all."""
+    covered = [(rule.correct or 0) + (rule.wrong or 0) for rule in program.rules]
+    return 0 < max(covered, default=0) < len(task)
+
+
+# Sequential covering
+
+
+def _by_covering(job: Job[Task]) -> Program:
     from pyconcept.logic.enumerate.choose import clause_language
     from pyconcept.search.covering import Covering
 
-    job.need_shortcuts()
+    task = job.data
+    if not job.strategy.allows(PROGRAM_SEARCH):
+        cause = f"no program defines the method covering, so {option('asp')} can't apply"
+        raise InputError(
+            cause, f"Use {option('method', 'smallest')}, or leave out {option('asp')}."
+        )
     if task.bias.recursion or task.bias.invention:
-        raise InputError("covering learns no recursion or invention", "Leave out --method.")
-    language = clause_language(task, effort, job.options["extend"], weights=weights)
+        cause = "covering learns no recursion or invention"
+        raise InputError(cause, f"Leave out {option('method')}.")
+    language = clause_language(task, job.effort, job.options["extend"], weights=job.weights)
     covering = Covering(language, job.options, task.bias.max_rules, ordered=False)
     rules, how = list[Clause](), "Found by sequential covering, and cut short; not proved"
 
     def program() -> Program:
-        found = Program.of(task, rules)
+        found = program_for(task, rules)
         claim = Claim(limits=tuple(language.limits()), otherwise=" ".join([*covering.notes, how]))
-        return replace(found.recorded(found.score(task)), claim=claim, trace=covering.trace)
+        return replace(with_counts(found, found.score(task)), claim=claim, trace=covering.trace)
 
     with keeping(program, lambda: bool(rules)):
         for rule in covering.rules(language.labels):

@@ -60,6 +60,10 @@ COUNTED_NEGATIVES = Shortcut(
     "The search for one rule counts the negatives of a large world, and does not list them.",
     (*_CLAUSE_PROGRAMS, "candidate", "best_rule"),
 )
+FIRST_RULES = Shortcut(
+    "On a database, the search for one rule starts from the rules of a beam search.",
+    COUNTED_NEGATIVES.assumes,
+)
 LONGER_RULES = Shortcut(
     "Under edited programs, stand-ins for the longer rules prove a program without listing them.",
     ("longer_rules",),

@@ -7,15 +7,15 @@ from locations import ROOT
 
 import pyconcept as pc
 from pyconcept.core.effort import Effort
-from pyconcept.logic.enumerate import language, prepare
+from pyconcept.logic.enumerate import prepare
 
 SHOPS = runpy.run_path(ROOT / "benchmarks" / "shops.py")
 
 
 @pytest.fixture
-def shop(tmp_path, monkeypatch):
+def shop(tmp_path, monkeypatch, tune):
     monkeypatch.setattr(prepare, "search_effort", lambda *_: Effort().allowing(300_000))
-    monkeypatch.setattr(language, "_GLANCE", 100_000)
+    tune(first_round=100_000, patience=100_000)
     path = SHOPS["write_database"](tmp_path / "shop.db", 1200, SHOPS["PLANTED"]["three tables, 7"])
     return pc.load(path, target="customers.good")
 

@@ -9,9 +9,11 @@ import pyconcept as pc
 from pyconcept.core.effort import Effort
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.prepare import flattened
-from pyconcept.logic.exact.column_generation import SmallestProgram
+from pyconcept.logic.exact.column_generation import ColumnGeneration
 from pyconcept.logic.exact.explain import nothing_fits
-from pyconcept.logic.exact.incumbent import Incumbent
+from pyconcept.logic.exact.problem import Incumbent, ProgramProblem
+from pyconcept.logic.program import program_for
+from pyconcept.search.job import Job
 
 
 def positions(many):
@@ -29,17 +31,18 @@ def positions(many):
 
 def test_many_rules_of_little_use_do_not_delay_a_first_program():
     task, best, effort = flattened(positions(900), Effort()), Incumbent(), Effort()
-    for _ in SmallestProgram(task, best, ClauseChecker(task, None), effort).search():
+    problem = ProgramProblem.of(Job(task), task, best, effort, ClauseChecker(task, None))
+    for _ in ColumnGeneration(problem).search():
         if best.rules:
             break
-    assert pc.Program.of(task, best.rules).score(task).accuracy == 1
+    assert program_for(task, best.rules).score(task).accuracy == 1
     assert effort.spent < 12_000_000  # a pass that keeps every rule takes 16,000,000
 
 
 @pytest.mark.parametrize("stopped", ["", "There is no proof."])
 def test_only_a_whole_search_blames_the_data(stopped):
     task = pc.parse("P(a). P(b).\n+ T(a)\n- T(b)\nallow constants")
-    error = nothing_fits(task, task, [], stopped, None, Effort())
+    error = nothing_fits(Job(task), task, [], stopped)
     assert ("a label wrong" in error.mend) == (not stopped)
 
 

@@ -13,7 +13,7 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
 from pyconcept.logic import Clause, Literal, Program, world
 from pyconcept.logic.enumerate import templates
-from pyconcept.logic.evaluate import coverage, elimination, unlisted_score
+from pyconcept.logic.evaluate import coded_examples, elimination, world_counter
 from pyconcept.logic.exact.explain import NothingFits
 from pyconcept.logic.literal import ANY
 
@@ -34,8 +34,8 @@ def large(monkeypatch, tmp_path):
         listed = seed % 3 == 2 if listed is None else listed
         monkeypatch.setattr(world, "_is_small", lambda *_: listed)
         monkeypatch.setattr(templates, "DENSE_CELLS", 10**9 if is_dense else 0)
-        monkeypatch.setattr(unlisted_score, "MAX_NAMED", 3)
-        for module in (elimination, coverage):
+        monkeypatch.setattr(world_counter, "MAX_NAMED", 3)
+        for module in (elimination, world_counter):
             monkeypatch.setattr(module, "PIECE", 4 if seed % 4 == 1 else 1000)
         graph = Graph(seed, "closed" if seed % 2 else "partial", noise)
         return graph, pc.load(graph.saved(tmp_path, *statements))
@@ -88,8 +88,8 @@ def test_an_unlisted_world_is_the_sequence_of_its_negatives(large, seed):
 def test_any_clause_is_covered_and_counted_exactly(large, seed):
     (graph, task), random = large(seed, listed=False), Random(seed)
     facts, rows = elimination.CodedFacts(task.facts, Effort()), [*task.positives, *task.negatives]
-    examples = coverage.CodedExamples(facts, rows, task.head, observed=True)
-    counter = coverage.WorldCounter(facts, task.unlisted)
+    examples = coded_examples.CodedExamples(facts, rows, task.head, observed=True)
+    counter = world_counter.WorldCounter(facts, task.unlisted)
     for clause in (random_clause(random, graph.nodes) for _ in range(8)):
         derived = graph.derived(*plain(clause))
         covered = examples.covered(clause, (1 << len(rows)) - 1)

@@ -16,6 +16,7 @@ from pyconcept.logic.beam.graph import Graph
 from pyconcept.logic.beam.refinements import Refiner
 from pyconcept.logic.clause import ANY, Clause, Literal
 from pyconcept.logic.features import allowing
+from pyconcept.logic.program import program_for
 
 SHOPS = runpy.run_path(ROOT / "benchmarks" / "shops.py")
 PLANTED, write_database = SHOPS["PLANTED"], SHOPS["write_database"]
@@ -123,7 +124,7 @@ def test_the_counts_of_each_refinement_are_those_of_its_clause(tmp_path, seed):
         for tests in rng.sample(families, min(12, len(families))):
             k = rng.randrange(len(tests.right))
             clause = graph.clause(child := tests.tree(k))
-            card = Program.of(task, [clause]).score(task)
+            card = program_for(task, [clause]).score(task)
             assert card.records[0][1:] == (tests.right[k], tests.wrong[k]), clause
             assert clause.size <= 2 + tests.size.literals
             assert len(clause.variables) <= tests.size.variables

@@ -11,9 +11,9 @@ import pytest
 import relational_oracle as oracle
 
 import pyconcept as pc
+from pyconcept.logic import stages
 from pyconcept.logic.enumerate import prepare
-from pyconcept.logic.exact import explain, recursive, relaxation, stages
-from pyconcept.logic.exact import iterative_deepening as deepening
+from pyconcept.logic.exact import recursion, relaxation
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
 CHAIN = "".join(f"Edge(n{k}, n{k + 1}).\n" for k in range(5))
@@ -28,18 +28,17 @@ A(a). A(n1). B(a). B(n2). C(b). C(n1). D(b). D(n2).
 
 
 @pytest.fixture(autouse=True)
-def cut_short(monkeypatch):
-    monkeypatch.setattr(explain, "_TRIAL_STEPS", 0)
+def cut_short(monkeypatch, tune):
+    tune(trial_steps=0)
     monkeypatch.setattr(prepare, "STEPS", 1)
 
 
 @pytest.fixture
-def rounds(monkeypatch):
+def rounds(tune):
     """Let the deepening have so many rounds."""
 
     def allow(many):
-        monkeypatch.setattr(deepening, "_PER_ROUND", 10**9)
-        monkeypatch.setattr(stages, "_DEEPENING_SHARE", Fraction(1, (many + 1) * 10**9 - 1))
+        tune(lower_bound_round=10**9, lower_bound_ratio=Fraction(1, (many + 1) * 10**9 - 1))
 
     return allow
 
@@ -94,12 +93,12 @@ def test_the_bound_is_on_the_cost_under_noise(learn, rounds):
 
 
 def test_under_a_clock_the_bound_takes_turns(learn, monkeypatch):
-    def endless(self, task, best):
+    def endless(self, problem):
         while True:
-            self._effort.spend(100_000)
+            problem.effort.spend(100_000)
             yield
 
-    monkeypatch.setattr(stages.Portfolio, "search", endless)
+    monkeypatch.setattr(stages.Engine, "search", endless)
     answer = learn(PAIRS, "--json", "--time-limit", 60).json
     assert answer["optimal"] and answer["size"] == 6
 
@@ -127,14 +126,14 @@ def test_the_relaxation_changes_no_optimum(seed, monkeypatch):
     monkeypatch.setattr(prepare, "STEPS", 10**9)
     task, options = pc.parse(random_closure(seed)), {"max_variables": 3, "max_conditions": 2}
     relaxed = pc.learn_rules(task, recursion=True, **options)
-    monkeypatch.setattr(relaxation.Relaxation, "beside", lambda self, exact: exact)
+    monkeypatch.setattr(relaxation.Relaxation, "search", lambda self: iter(()))
     exact = pc.learn_rules(task, recursion=True, **options)
     assert relaxed.optimal and exact.optimal and relaxed.size == exact.size
 
 
 def test_the_relaxation_alone_proves_a_recursive_program(monkeypatch):
     monkeypatch.setattr(prepare, "STEPS", 10**6)
-    monkeypatch.setattr(recursive.Recursive, "_search", None)
+    monkeypatch.setattr(recursion.RecursionSearch, "_by_levels", None)
     leads = "".join(f"+ Leads(n{k}, {end})\n" for k in range(6) for end in ("ab" if k < 3 else "a"))
     program = pc.learn_rules(pc.parse(f"{CHAIN}Exit(n5, a). Exit(n2, b).\n{leads}"), recursion=True)
     assert program.optimal and program.size == 5

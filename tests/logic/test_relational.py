@@ -8,9 +8,8 @@ import clingo
 import pytest
 
 import pyconcept as pc
+from pyconcept.logic import stages
 from pyconcept.logic.enumerate import prepare
-from pyconcept.logic.exact import column_generation as smallest
-from pyconcept.logic.exact import learn, recursive
 
 DAUGHTER = "IF Mother(y, x) AND Female(y) THEN Daughter(x, y)"
 COLORS = """
@@ -122,8 +121,8 @@ def test_bias_statements(text, rule):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (COLORS, "with --constants"),
-        ("P(a). P(b). Q(b).\n+ T(a)", "with --negation"),
+        (COLORS, "with constants=True"),
+        ("P(a). P(b). Q(b).\n+ T(a)", "with negation=True"),
         ("P(a). P(b). Q(a).\n+ T(a)\nforbid Q", "if rules may use Q"),
         ("P(a). P(b). Q(a). Q(c).\n+ T(a)\nmax conditions 1", "with 2 conditions a rule"),
         ("P(a). Q(b). R(c).\n+ T(a)\n+ T(b)\n- T(c)\nmax rules 1", "with more rules"),
@@ -202,9 +201,9 @@ def test_foil_gain_counts_bindings(cli, examples):
     assert gains == pytest.approx([9.8783, 2.2109], abs=1e-4)  # 3·log2(49/5), then 3·log2(5/3)
 
 
-def test_a_search_that_runs_out_is_not_proved(monkeypatch):
+def test_a_search_that_runs_out_is_not_proved(monkeypatch, tune):
     monkeypatch.setattr(prepare, "STEPS", 1_500_000)
-    monkeypatch.setattr("pyconcept.logic.exact.relaxation._HEAD_START", -(10**9))
+    tune(relaxation_start=-(10**9))
     program = pc.learn_rules(relatives(1, "Ancestor"), recursion=True)
     assert (program.size, program.optimal) == (7, False)
 
@@ -232,7 +231,9 @@ def test_ctrl_c_carries_the_best_program():
 
 
 def test_a_program_that_clingo_does_not_confirm_is_not_given(monkeypatch):
-    monkeypatch.setattr(learn, "readable", lambda rule, _: type(rule)(rule.head, rule.body[1:] * 2))
+    monkeypatch.setattr(
+        stages, "readable", lambda rule, _: type(rule)(rule.head, rule.body[1:] * 2)
+    )
     task = pc.parse("P(a). P(b). Q(a). Q(c).\n+ T(a)")
     with pytest.raises(pc.NoAnswerError, match="the programs reject"):
         pc.learn_rules(task)
@@ -294,21 +295,15 @@ def test_prolog_export_avoids_built_ins():
     assert program.export("asp") == "length2(A,B) :- is(A,B), length(A).\n"
 
 
-def test_forbidden_rules_are_padded_into_a_first_program(monkeypatch):
-    search = smallest.SmallestProgram._search
-
-    def pruned_only(self, pruned):
-        return (yield from search(self, pruned)) if pruned else False
-
-    monkeypatch.setattr(smallest.SmallestProgram, "_search", pruned_only)
+def test_constraints_that_demand_literals_get_them():
     task = pc.parse("P(a). Q(a). Q(b). R(a). R(b). S(b).\n+ T(a)")
     program = pc.learn_rules(task, extend=':- not uses("Q"). :- not uses("R"). :- not uses("P").')
-    assert (program.size, program.optimal) == (4, False)
+    assert (program.size, program.optimal) == (4, True)
 
 
-def test_a_small_open_world_gets_a_recursive_program(monkeypatch):
+def test_a_small_open_world_gets_a_recursive_program(monkeypatch, tune):
     monkeypatch.setattr(prepare, "STEPS", 2_000_000)
-    monkeypatch.setattr(recursive, "_PATIENCE", 100_000)
+    tune(covering_delay=100_000)
     task = relatives(4, "Ancestor", people=22)
     task = replace(task, negatives=Random(0).sample(task.negatives, 60), world="open")
     assert pc.learn_rules(task, recursion=True).size <= 8

@@ -1,14 +1,16 @@
 """What a relational proof says is true of every rule that its printed limits allow."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
+import relational_oracle as oracle
 from locations import TESTS
 
 import pyconcept as pc
-from pyconcept.logic.enumerate import joins, language, templates
+from pyconcept.logic.enumerate import joins, prepare, templates
 from pyconcept.logic.evaluate import least_model as evaluate
-from pyconcept.logic.exact import incumbent, portfolio
+from pyconcept.logic.literal import ANY
 
 FAULTS = TESTS / "faults" / "claims"
 LINKED = {
@@ -53,10 +55,10 @@ def test_a_rule_that_is_left_out_is_named_by_a_limit(cli, tmp_path, text, limit)
 
 
 @pytest.mark.parametrize("name", LINKED)
-def test_a_proof_that_leaves_those_out_says_so(cli, monkeypatch, name):
-    monkeypatch.setattr(portfolio, "_GLANCE", 1)
-    monkeypatch.setattr(incumbent, "_TURN", 1)
-    answer = cli("learn", FAULTS / name, "--json").json
+def test_a_proof_that_leaves_those_out_says_so(cli, tune, name):
+    tune(first_round=1, patience=1, turn=1)
+    only_linked = [] if "unequal" in name else ["--max-conditions", 3]
+    answer = cli("learn", FAULTS / name, "--json", *only_linked).json
     assert answer["optimal"]
     if "unequal" in name:  # it has a longer program, so the wider search is given up
         assert (answer["size"], "linked only by NOT or !=" in answer["limits"]) == (6, True)
@@ -64,8 +66,8 @@ def test_a_proof_that_leaves_those_out_says_so(cli, monkeypatch, name):
         assert (answer["size"], "linked only" in answer["limits"]) == (4, False)
 
 
-def test_a_best_rule_among_the_others_says_so(cli, monkeypatch):
-    monkeypatch.setattr(language, "_GLANCE", 1)
+def test_a_best_rule_among_the_others_says_so(cli, tune):
+    tune(first_round=1, patience=1, turn=1)
     answer = cli("rule", FAULTS / "linked-by-unequal.concept", "--json").json
     assert (answer["optimal"], "linked only by NOT or !=" in answer["limits"]) == (True, True)
 
@@ -101,3 +103,59 @@ def test_too_many_derived_facts_are_refused_in_words(monkeypatch):
     with pytest.raises(pc.LimitError) as raised:
         pc.learn_rules(pc.parse(f"{facts}\n{rule}\n+ G(n1)\n- G(n2)"))
     assert "more than 2,000 facts" in str(raised.value)
+
+
+ALL_RED = """
+Train(t1). Train(t2). Train(t3). Train(t4).
+Has(t1, a). Has(t1, b). Has(t2, c). Has(t3, d). Has(t3, e). Has(t4, f).
+Red(a). Red(b). Red(c). Red(d).
++ AllRed(t1)
++ AllRed(t2)
+"""
+FEATURES = ("constants", "negation", "inequality", "recursion", "invent")
+
+
+def contradicted(program):
+    """The limits of a program's claim that the program itself breaks."""
+    heads, body = [rule.head for rule in program], [t for rule in program for t in rule.body]
+
+    def names(literal):
+        return any(isinstance(term, str) and term != ANY for term in literal.arguments)
+
+    used = {
+        "no variable twice": any(len(set(t.variables)) < len(t.variables) for t in heads + body),
+        "no constant in a head": any(map(names, heads)),
+        "no constants": any(names(t) for t in heads + body if not t.builtin),
+        "no _ under NOT": any(ANY in t.arguments for t in body),
+        "no negation": any(t.negated for t in body),
+        "no inequality": any(t.relation == "!=" for t in body),
+        "no recursion": any(t.signature == r.head.signature for r in program for t in r.body),
+        "no invented relation": len({head.signature for head in heads}) > 1,
+    }
+    return [limit for limit, is_used in used.items() if is_used and limit in program.within]
+
+
+def test_an_invented_head_with_a_variable_twice_agrees_with_the_claim():
+    program = pc.learn_rules(pc.parse(ALL_RED), negation=True, invent=True)
+    assert (program.size, program.optimal, contradicted(program)) == (6, True, [])
+    assert "invented tuple has a value twice" in program.within
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_answer_breaks_a_limit_of_its_claim(seed, tmp_path, monkeypatch, tune):
+    monkeypatch.setattr(prepare, "STEPS", 300_000)
+    tune(first_round=20_000, patience=40_000)
+    world = oracle.world(seed, arity=2, variables=3, features=False, closed=True)
+    world = replace(
+        world, positives=world.positives + world.negatives[:5], negatives=world.negatives[5:]
+    )
+    options = dict.fromkeys(Random(seed).sample(FEATURES, 2), True)
+    program = pc.learn_rules(pc.load(world.saved(tmp_path)[0]), noise=True, **options)
+    assert contradicted(program) == []
+
+
+@pytest.mark.parametrize("feature", FEATURES)
+def test_a_claim_names_each_kind_that_was_left_out(feature):
+    task, words = pc.parse("P(a). Q(b).\n+ T(a)"), f"no {feature}"
+    assert words in pc.learn_rules(task).within
+    assert words not in pc.learn_rules(task, **{feature: True}).within

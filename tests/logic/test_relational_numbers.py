@@ -13,7 +13,6 @@ import pyconcept as pc
 from pyconcept.errors import InputError, LimitError
 from pyconcept.logic.builtins import BUILTINS, Builtin
 from pyconcept.logic.evaluate import least_model as evaluate
-from pyconcept.logic.exact import stages
 
 FAULTS = TESTS / "faults" / "relations"
 ANSWERS = {
@@ -118,9 +117,8 @@ def test_two_numbers_of_different_things_are_compared():
     assert (program.size, program.optimal) == (5, True) and " < " in str(program)
 
 
-def test_a_proof_that_leaves_out_comparisons_says_so(monkeypatch):
-    monkeypatch.setattr(stages, "_HEAD_START", 0)
-    monkeypatch.setattr(stages, "_PATIENCE", 0)
+def test_a_proof_that_leaves_out_comparisons_says_so(tune):
+    tune(first_round=0, patience=0, share_per_feature=1)
     random = Random(0)
     lines = [f"Age(p{n}, {random.random()}). A(p{n // 2}). B(p{n + 50})." for n in range(200)]
     lines += [f"C(p{2 * n})." for n in range(100)] + [f"+ T(p{2 * n})" for n in range(25, 50)]

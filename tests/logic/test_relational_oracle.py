@@ -9,8 +9,6 @@ import pytest
 import relational_oracle as oracle
 
 from pyconcept.logic.enumerate import comparisons
-from pyconcept.logic.exact import column_generation as smallest
-from pyconcept.logic.exact import explain, portfolio
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
 PLAIN = "safe, linked, typed, no variable twice"  # the rules from which examples are made
@@ -18,8 +16,8 @@ ANY_SHAPE = "safe, linked, typed, every cut between two values"
 
 
 @pytest.fixture(autouse=True)
-def no_advice(monkeypatch):
-    monkeypatch.setattr(explain, "_TRIAL_STEPS", 0)
+def no_advice(tune):
+    tune(trial_steps=0)
 
 
 @pytest.fixture
@@ -51,17 +49,16 @@ def test_smallest_program(learn, seed):
 
 
 @pytest.mark.parametrize("seed", range(6 * SCALE))
-def test_smallest_program_from_samples(learn, seed, monkeypatch):
-    monkeypatch.setattr(portfolio, "_MANY_EXAMPLES", 0)
-    monkeypatch.setattr(portfolio, "_SAMPLE", 1)
+def test_smallest_program_from_samples(learn, seed, tune):
+    tune(many_examples=0, sample=1)
     world = oracle.world(seed, arity=2, features=False)
     cost, limits = learn(world)
     assert cost == oracle.least_cost(world, limits, noise=False)
 
 
 @pytest.mark.parametrize("seed", range(10 * SCALE))
-def test_smallest_program_from_a_crowded_pool(learn, seed, monkeypatch):
-    monkeypatch.setattr(smallest, "_CROWDED", 0)
+def test_smallest_program_from_a_crowded_pool(learn, seed, tune):
+    tune(crowded_pool=0)
     world = oracle.world(seed, arity=2, closed=True)
     cost, limits = learn(world)
     assert cost == oracle.least_cost(world, limits, noise=False)

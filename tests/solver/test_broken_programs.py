@@ -34,6 +34,7 @@ COMMANDS = {
     "generality": [f"{SPACE} EXTEND"],
     "hypothesis": [SPACE, RULE, SMALLEST, OPTIMAL, NEAR_BEST],
     "legend": ["facts examples/enjoysport.concept"],
+    "longer_rules": [],  # it only shortens a proof under another edit
     "most_general": [f"{SPACE} EXTEND"],
     "most_specific": [f"{SPACE} EXTEND"],
     "optimal_list": [OPTIMAL],

@@ -160,6 +160,7 @@ def test_an_edit_of_what_a_clause_covers_is_followed(cli, edited, command):
     ],
 )
 def test_a_method_that_no_program_defines_refuses_them(cli, edited, command):
+    edited("clause_coverage", "% An edit.")
     run = cli(*command, "--asp", edited("coverage", ""))
     assert (run.status, run.out) == (2, "")
     assert "no program defines" in run.err

@@ -1,1 +1,5 @@
-"""A beam search for clauses whose variables form a tree, for noisy or large data."""
+"""A beam search over tree-shaped rules, for noisy or large data. It proves nothing.
+
+`graph.py` evaluates such rules, `refinements.py` counts every way to extend one, `search.py`
+chooses among those, and `learn.py` connects the search to the rest.
+"""

@@ -1,8 +1,19 @@
-"""A task's facts as a graph of arrays, and bodies as trees over it.
+"""A task's facts as a graph of NumPy arrays, and rule bodies as trees over that graph.
 
-A body is a tree when each variable is reached from the head by one path. Whether a value satisfies
-a subtree then doesn't depend on the example, so one semijoin for each literal evaluates the body
-on all of them (Yannakakis' algorithm).
+The graph has a `Domain` for each type, and an `Edge` for each way to read a relation from one
+argument to another. A body is a tree if each variable is reached from the head by one path. So
+`orders.customer(y, x) AND orders.amount(y, z) AND z > 50` is the tree
+
+    SOME order that links to x
+        SOME amount of that order
+            ABOVE 50
+
+Whether a value satisfies a subtree does not depend on the example. So one mask for each branch,
+computed from the leaves up, evaluates a body on all the examples (Yannakakis' algorithm).
+
+A relation of three or more arguments gets a domain of its own, whose values are its facts. An edge
+leads from each argument to the fact, and from the fact to each argument. A relation of one argument
+is an edge to its facts too, with nothing beyond.
 """
 
 from __future__ import annotations
@@ -30,30 +41,42 @@ from pyconcept.logic.task import Task
 
 Floats = NDArray[np.float64]
 
-CELLS_A_STEP = 10  # array cells that take as long as one step of an `Effort`
-STEPS_A_CALL = 150  # for a handful of calls to NumPy
-_CUTS = 30  # a cut is priced as one of so many, since its neighbours say nearly the same
-_REMEMBERED = 200  # subtrees whose values are kept
+CELLS_PER_STEP = 10  # cells of an array that take as long as one step
+STEPS_PER_CALL = 150  # for a handful of calls to NumPy
 
-# The kinds of branch.
-SOME, NONE, IS, IS_NOT, ABOVE, UP_TO = range(6)
+# What goes into a test's length. Raising one makes that kind of test need more evidence.
+_THRESHOLDS = 30  # a threshold counts as one of so many, since its neighbours say nearly the same
+_POSITIVE_CHOICES, _NEGATED_CHOICES = 1.5, 3  # two tests in three are expected to be positive
+
+_REMEMBERED = 200  # subtrees whose masks are kept; raising it saves time and takes memory
+
+# The kinds of branch, with what each says about a value. They are integers, so that trees sort.
+SOME = 0  # the edge leads to some value that satisfies the subtree
+NONE = 1  # the edge leads nowhere
+IS = 2  # the edge leads to a given constant
+IS_NOT = 3  # it does not
+ABOVE = 4  # the value is greater than a threshold
+UP_TO = 5  # it is not
 
 
 @dataclass(eq=False)
 class Domain:
-    """The values of a variable: the constants of a type, or the facts of a wide relation."""
+    """The values that a variable can take, which are known by their codes from 0 to `size` - 1."""
 
     constants: Sequence[str] = ()
     size: int = 0
-    named: bool = False  # rules may name its constants
-    numbers: Floats | None = None  # if rules compare them: rising, then NaN for any that is none
-    wide: bool = False  # it is of facts, so it is no variable
-    edges: list[Edge] = field(default_factory=list)
+    is_nameable: bool = False  # rules may name its constants
+    numbers: Floats | None = None  # if rules compare its values: rising, with NaN last for text
+    is_of_facts: bool = False  # its values are the facts of a relation, so it is no variable
+    edges: list[Edge] = field(default_factory=list)  # those that start here
 
 
 @dataclass(eq=False)
 class Edge:
-    """A relation read from one argument to another. A missing one is the fact as a whole."""
+    """A relation, read from one argument to another. A place of None is the fact as a whole.
+
+    `starts` and `ends` have the codes of those two arguments, for each fact.
+    """
 
     number: int
     relation: Signature
@@ -69,26 +92,28 @@ class Edge:
 
     @cached_property
     def is_function(self) -> bool:
+        """Whether no value leads to two."""
         return bool(np.bincount(self.starts).max(initial=0) <= 1)
 
     @cached_property
     def is_total(self) -> bool:
+        """Whether every value leads somewhere."""
         return bool(np.bincount(self.starts, minlength=self.start.size).all())
 
     @cached_property
     def function(self) -> Ints:
-        """Where each value leads, or -1, if none leads to two."""
+        """For an edge that is a function: where each value leads, or -1 for nowhere."""
         ends = np.full(self.start.size, -1)
         ends[self.starts] = self.ends
         return ends
 
 
 class Branch(NamedTuple):
-    """One condition on a variable: an edge to a subtree or a constant, its negation, or a cut."""
+    """One condition on a variable."""
 
     kind: int
-    edge: int = -1
-    value: float = 0  # a constant's code, or a cut
+    edge: int = -1  # its number; for a threshold, that of the edge that leads to the variable
+    value: float = 0  # the code of a constant, or a threshold
     below: Tree = ()
 
 
@@ -96,7 +121,7 @@ Tree = tuple[Branch, ...]  # sorted, so that equal bodies are equal trees
 
 
 class Size(NamedTuple):
-    """`nats` is the length of a description, which the evidence for it must exceed."""
+    """The size of a tree. `nats` is its description length, which its evidence must exceed."""
 
     literals: int = 0
     variables: int = 0
@@ -107,7 +132,11 @@ class Size(NamedTuple):
 
 
 class Graph:
-    """The relations that a flattened task's rules may use. Its target has one argument."""
+    """The graph of a task whose background is plain facts, and whose target has one argument.
+
+    `root` is the domain of that argument, and `examples` has each example's code in it, with the
+    positives first.
+    """
 
     def __init__(self, task: Task, effort: Effort) -> None:
         self.task, self.effort = task, effort
@@ -123,24 +152,25 @@ class Graph:
         for kind, domain in self._types.items():
             domain.constants = list(self._codes[kind].numbers)
             domain.size = len(domain.constants)
-            domain.named = task.bias.may_name(kind)
+            domain.is_nameable = task.bias.may_name(kind)
         self.satisfying = lru_cache(_REMEMBERED)(self._satisfying)
 
     def _add(self, relation: Signature, rows: Sequence[Row]) -> None:
+        """Add a relation's edges. None starts at a number, or needs a second input."""
         columns = [self._column(rows, *pair) for pair in enumerate(self.task.types[relation])]
         inputs = self.task.bias.inputs.get(relation, ())
         needed = {place for place, is_input in enumerate(inputs) if is_input}
-        whole = Domain(size=len(rows), wide=True), np.arange(len(rows))
+        facts = Domain(size=len(rows), is_of_facts=True), np.arange(len(rows))
         for place, start in enumerate(columns):
             is_number = start[0].numbers is not None or self.task.types[relation][place] == NUMBER
             if not is_number and needed <= {place}:
                 other = 1 - place if len(columns) == 2 else None
-                end = whole if other is None else columns[other]
-                self._join(relation, (place, other), start, end)
+                end = facts if other is None else columns[other]
+                self._add_edge(relation, (place, other), start, end)
             if len(columns) > 2:
-                self._join(relation, (None, place), whole, start)
+                self._add_edge(relation, (None, place), facts, start)
 
-    def _join(
+    def _add_edge(
         self,
         relation: Signature,
         places: tuple[int | None, int | None],
@@ -153,7 +183,7 @@ class Graph:
         start[0].edges.append(self.edges[-1])
 
     def _column(self, rows: Sequence[Row], place: int, kind: str) -> tuple[Domain, Ints]:
-        """An argument's domain and codes. Each column of numbers has a domain of its own."""
+        """Return an argument's domain and codes. Each column of numbers has a domain of its own."""
         if kind not in self.task.bias.numbers:
             return self._types[kind], self._codes[kind].of([row[place] for row in rows])
         own = Codes()
@@ -163,7 +193,7 @@ class Graph:
         return Domain(size=len(distinct), numbers=distinct), ranks[codes]
 
     def _satisfying(self, domain: Domain, tree: Tree) -> Mask:
-        """Which of a domain's values satisfy a tree."""
+        """Return which of a domain's values satisfy a tree. Call the cached `satisfying`."""
         if len(tree) != 1:
             masks = [self.satisfying(domain, (branch,)) for branch in tree]
             return np.logical_and.reduce(masks) if masks else np.ones(domain.size, bool)
@@ -171,7 +201,7 @@ class Graph:
         if domain.numbers is not None:
             return domain.numbers > value if kind == ABOVE else domain.numbers <= value
         edge, found = self.edges[number], np.zeros(domain.size, bool)
-        self.effort.spend(STEPS_A_CALL + len(edge.ends) // (3 * CELLS_A_STEP))
+        self.effort.spend(STEPS_PER_CALL + len(edge.ends) // (3 * CELLS_PER_STEP))
         if kind in (IS, IS_NOT):
             found[edge.starts[edge.ends == value]] = True
         else:
@@ -179,12 +209,14 @@ class Graph:
         return ~found if kind in (NONE, IS_NOT) else found
 
     def covered(self, trees: Sequence[Tree], codes: Ints) -> Mask:
-        """Which of some examples any of the trees covers."""
-        masks = [self.satisfying(self.root, tree)[codes] for tree in trees]
-        return np.logical_or.reduce([np.zeros(len(codes), bool), *masks])  # type: ignore[no-any-return]
+        """Return which of some examples, given by their codes, any of the trees covers."""
+        covered = np.zeros(len(codes), bool)
+        for tree in trees:
+            covered |= self.satisfying(self.root, tree)[codes]
+        return covered
 
     def mistakes(self, trees: Sequence[Tree]) -> tuple[int, int]:
-        """The positives that are missed, and the negatives that are covered."""
+        """Return how many positives a program misses, and how many negatives it covers."""
         is_positive = np.arange(len(self.examples)) < len(self.task.positives)
         wrong = self.covered(trees, self.examples) != is_positive
         return int(wrong[is_positive].sum()), int(wrong[~is_positive].sum())
@@ -198,16 +230,21 @@ class Graph:
 
     @staticmethod
     def size_of(kind: int, edge: Edge) -> Size:
-        """The size of one branch. For a cut, the edge is the one that leads to its variable."""
+        """Return the size of one branch, without its subtree.
+
+        Its length is the logarithm of the number of branches that could have stood in its place.
+        """
         if kind in (ABOVE, UP_TO):
-            return Size(1, 0, log(2 * min(_CUTS, edge.end.size)))
+            return Size(1, 0, log(2 * min(_THRESHOLDS, edge.end.size)))
         choices = len(edge.start.edges) * (edge.end.size if kind in (IS, IS_NOT) else 1)
-        nats = log(choices * (3 if kind in (NONE, IS_NOT) else 1.5))
-        if edge.start.wide:  # an argument, which has been paid for as a variable
-            return Size(0, -(kind == IS), nats)
+        nats = log(choices * (_NEGATED_CHOICES if kind in (NONE, IS_NOT) else _POSITIVE_CHOICES))
+        if edge.start.is_of_facts:
+            # This is an argument of a literal that has been counted, with a variable in each place.
+            return Size(0, -1 if kind == IS else 0, nats)
         return Size(1, edge.relation[1] - 1 if kind == SOME else 0, nats)
 
     def clause(self, tree: Tree) -> Clause:
+        """Return a tree as a rule."""
         body = list(self._literals(tree, 0, count(1)))
         if self.binder and not any(literal.binds for literal in body):
             body.insert(0, Literal(self.binder[0], (0,)))
@@ -215,18 +252,18 @@ class Graph:
 
     @cached_property
     def binder(self) -> Signature | None:
-        """A relation that holds every example, so that a body of negations alone can be safe."""
+        """A relation that is true of every example, if any. It makes a body of negations safe."""
         unary = (edge for edge in self.root.edges if edge.relation[1] == 1)
         return next((e.relation for e in unary if e.index.counts(self.examples).all()), None)
 
-    def _cut(self, edge: int, value: float) -> str:
-        """Among decimals a cut keeps its point, which tells an export that integers won't do."""
-        numbers, cut = self.edges[edge].end.numbers, spelled(value)
+    def _threshold_text(self, edge: int, value: float) -> str:
+        """Among decimals a threshold keeps its point, which tells an export to expect them."""
+        numbers, text = self.edges[edge].end.numbers, spelled(value)
         has_decimals = numbers is not None and (numbers % 1 > 0).any()
-        return f"{cut}.0" if has_decimals and cut.lstrip("-").isdigit() else cut
+        return f"{text}.0" if has_decimals and text.lstrip("-").isdigit() else text
 
-    def everything(self) -> list[Tree]:
-        """A program that covers every example, or none if the bias has no such literal."""
+    def covering_everything(self) -> list[Tree]:
+        """Return a program that covers every example, or no rules if no literal does."""
         if self.binder:
             return [()]
         for edge in self.root.edges:
@@ -236,24 +273,26 @@ class Graph:
         return []
 
     def _literals(self, tree: Tree, variable: int, fresh: Iterator[int]) -> Iterator[Literal]:
-        for kind, number, value, below in tree:
-            if kind in (ABOVE, UP_TO):
-                yield Literal(">" if kind == ABOVE else "<=", (variable, self._cut(number, value)))
+        """Yield the literals of a tree about a variable. `fresh` gives the new variables."""
+        for branch in tree:
+            if branch.kind in (ABOVE, UP_TO):
+                threshold = self._threshold_text(branch.edge, branch.value)
+                yield Literal(">" if branch.kind == ABOVE else "<=", (variable, threshold))
                 continue
-            edge = self.edges[number]
-            terms: list[Term] = [
-                ANY if kind == NONE else next(fresh) for _ in range(edge.relation[1])
-            ]
+            edge = self.edges[branch.edge]
+            name, arity = edge.relation
+            terms: list[Term] = [ANY if branch.kind == NONE else next(fresh) for _ in range(arity)]
             terms[edge.places[0] or 0] = variable
-            parts = below if edge.end.wide else (Branch(kind, number, value, below),)
+            # Below an edge to a fact, each branch is about one argument of this same literal.
+            on_arguments = branch.below if edge.end.is_of_facts else (branch,)
             subtrees = []
-            for part in parts:
+            for part in on_arguments:
                 inner = self.edges[part.edge]
                 place = inner.places[1] or 0
                 if part.kind in (IS, IS_NOT):
                     terms[place] = inner.end.constants[int(part.value)]
                 elif part.kind == SOME:
                     subtrees.append((part.below, int(terms[place])))
-            yield Literal(edge.relation[0], tuple(terms), kind in (NONE, IS_NOT))
+            yield Literal(name, tuple(terms), branch.kind in (NONE, IS_NOT))
             for subtree, child in subtrees:
                 yield from self._literals(subtree, child, fresh)

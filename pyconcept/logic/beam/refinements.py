@@ -1,4 +1,12 @@
-"""Every way to give a tree one more test, looking ahead along the links that lead to it."""
+"""Every way to give a tree one more test, with the weight of each class that it would cover.
+
+A link alone, such as "x has some order", seldom tells the classes apart. So a refinement looks
+ahead: it may follow a few new links, and it ends in a test at the variable that they reach.
+
+No refined tree is evaluated by itself. The walk carries the pairs of an example and a value of the
+present variable, and one tally of those pairs counts a whole family of tests: every constant, or
+every threshold. A tree is built only for the few tests that the search chooses.
+"""
 
 from __future__ import annotations
 
@@ -9,15 +17,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.core.arrays import Mask
-from pyconcept.core.thresholds import shortest
+from pyconcept.core.thresholds import Sweep, occurring, shortest, sweep
 from pyconcept.logic.beam.graph import (
     ABOVE,
-    CELLS_A_STEP,
+    CELLS_PER_STEP,
     IS,
     IS_NOT,
     NONE,
     SOME,
-    STEPS_A_CALL,
+    STEPS_PER_CALL,
     UP_TO,
     Branch,
     Domain,
@@ -29,20 +37,29 @@ from pyconcept.logic.beam.graph import (
 )
 from pyconcept.logic.evaluate.arrays import Ints
 
-_MOST_PAIRS = 1_500_000  # of an example and a value; a longer join is not followed
-_MOST_SIBLINGS = 20  # on average, for a link to be followed back to the other rows that have it
-_DENSE = 8  # values of a domain for each one that is counted; a sparser tally sorts them
+# Raising either of these follows more links, and takes longer.
+_MOST_PAIRS = 1_500_000  # of an example and a value, in one join
+_MOST_SIBLINGS = 20  # rows that link to one row, on average, for that link to be followed back
 
-Graft = Callable[[Branch], Tree]  # the whole tree, with one more branch at some variable
+# It returns the whole tree with one more branch at the variable that the walk has reached.
+Graft = Callable[[Branch], Tree]
 
 
-class Tests(NamedTuple):
-    """Alternative tests of one size, with the weight of each class that each leaves covered."""
+class TestFamily(NamedTuple):
+    """Alternative tests of one size. The arrays have one entry for each test."""
 
-    right: Floats
-    wrong: Floats
-    size: Size
-    tree: Callable[[int], Tree]
+    right: Floats  # the weight of the positives that the refined tree covers
+    wrong: Floats  # and of the negatives
+    size: Size  # of the refined tree
+    tree: Callable[[int], Tree]  # builds the tree for the test at a position
+
+
+class _Tally(NamedTuple):
+    """The codes that occur in some pairs, and the weight of each class at each of them."""
+
+    codes: Ints
+    right: Sweep
+    wrong: Sweep
 
 
 class _Pairs(NamedTuple):
@@ -56,7 +73,7 @@ class _Pairs(NamedTuple):
         return _Pairs(self.examples[kept], self.values[kept], self.single)
 
     def reduced(self, extreme: np.ufunc) -> _Pairs:
-        """Each example with just its least value, or its greatest."""
+        """Keep one value for each example: its least or its greatest."""
         if self.single or not len(self.values):
             return self
         starts = np.flatnonzero(np.diff(self.examples, prepend=-1))
@@ -64,40 +81,48 @@ class _Pairs(NamedTuple):
 
 
 class Refiner:
-    """Counts on some examples, given as codes with their weights as positives and as negatives.
+    """Counts refinements on some examples.
 
-    A test may come after so many new `links`.
+    Parameters
+    ----------
+    codes, right, wrong
+        Each example's code, its weight as a positive, and its weight as a negative.
+    links
+        How many new links may come before a test.
     """
 
     def __init__(self, graph: Graph, codes: Ints, right: Floats, wrong: Floats, links: int) -> None:
         self._graph, self._bias, self._links = graph, graph.task.bias, links
         self._codes, self._right, self._wrong = codes, right, wrong
 
-    def record(self, tree: Tree) -> tuple[float, float]:
+    def coverage(self, tree: Tree) -> tuple[float, float]:
+        """Return the weights of the positives and of the negatives that a tree covers."""
         covered = self._graph.covered([tree], self._codes)
         return float(self._right @ covered), float(self._wrong @ covered)
 
-    def tests(self, tree: Tree) -> Iterator[Tests]:
+    def tests(self, tree: Tree) -> Iterator[TestFamily]:
+        """Yield the families of a tree's refinements that are within the limits on size."""
         graph = self._graph
         pairs = _Pairs(np.arange(len(self._codes)), self._codes)
         pairs = pairs.where(graph.covered([tree], self._codes))
-        # A body of negations needs one more literal, to give the head's variable its values.
-        bound = any(branch.kind in (SOME, IS) for branch in tree)
-        size = graph.size(tree).plus(Size(0, 1))
-        for tests in self._within(tree, graph.root, None, pairs, size, lambda whole: whole):
-            is_bare = not bound and tests.size.literals == size.literals + 1
-            if not len(tests.right):
+        is_safe = any(branch.kind in (SOME, IS) for branch in tree)
+        size = graph.size(tree).plus(Size(variables=1))  # with the head's variable
+        for family in self._within(tree, graph.root, None, pairs, size, lambda whole: whole):
+            if not len(family.right):
                 continue
-            if is_bare and all(branch.kind in (NONE, IS_NOT) for branch in tests.tree(0)):
-                if graph.binder and tests.size.literals < self._bias.conditions:
-                    yield tests
-            elif self._fits(tests.size):
-                yield tests
+            may_stay_unsafe = not is_safe and family.size.literals == size.literals + 1
+            if may_stay_unsafe and all(branch.kind in (NONE, IS_NOT) for branch in family.tree(0)):
+                # A body of negations needs one more literal, to give the head's variable values.
+                if graph.binder and family.size.literals < self._bias.conditions:
+                    yield family
+            elif self._fits(family.size):
+                yield family
 
     def _fits(self, size: Size) -> bool:
         return size.literals <= self._bias.conditions and size.variables <= self._bias.variables
 
     def _is_once(self, edge: Edge) -> bool:
+        """Return whether a second branch along an edge would be useless or forbidden."""
         return edge.is_function or self._bias.recall.get(edge.relation) == 1
 
     def _within(
@@ -108,8 +133,12 @@ class Refiner:
         pairs: _Pairs,
         size: Size,
         whole: Callable[[Tree], Tree],
-    ) -> Iterator[Tests]:
-        """The tests at a subtree's variables. `whole` puts a changed subtree in its place."""
+    ) -> Iterator[TestFamily]:
+        """Yield the tests at each variable that a subtree already has.
+
+        The subtree is about a variable of `domain`, which the edge `came` led to, and which has
+        the values in `pairs`. `whole` returns the whole tree for a changed subtree.
+        """
         edges = self._graph.edges
         taken = {b.edge for b in tree if b.kind in (SOME, IS) and self._is_once(edges[b.edge])}
         graft = partial(_grafted, whole, tree)
@@ -133,110 +162,125 @@ class Refiner:
         graft: Graft,
         links: int,
         taken: set[int],
-    ) -> Iterator[Tests]:
-        """The tests on one variable, and on those that up to so many new links lead to."""
+    ) -> Iterator[TestFamily]:
+        """Yield the tests on one variable, and on those that up to `links` new links lead to.
+
+        The edges that are `taken` at this variable are not followed again.
+        """
         graph = self._graph
         if not len(pairs.values):
             return
         if came and domain.numbers is not None:
-            yield from self._cuts(came, domain.numbers, pairs, size, graft)
+            yield from self._thresholds(came, domain.numbers, pairs, size, graft)
         for edge in domain.edges:
             if edge.number in taken or _leads_back(came, edge):
                 continue
-            linked, deniable = size.plus(graph.size_of(SOME, edge)), not domain.wide
+            linked = size.plus(graph.size_of(SOME, edge))
+            is_literal = not domain.is_of_facts  # or else it is only an argument of one
             if linked.literals > self._bias.conditions:
                 continue
-            if self._bias.negation and deniable and not edge.is_total:
+            if self._bias.negation and is_literal and not edge.is_total:
                 empty = pairs.where(edge.index.counts(pairs.values) == 0)
-                yield from self._one(empty, size, graft, Branch(NONE, edge.number))
+                yield from self._single(empty, size, graft, Branch(NONE, edge.number))
             if (below := self._followed(edge, pairs)) is None:
                 continue
-            if deniable and not edge.is_total:
-                yield from self._one(below, size, graft, Branch(SOME, edge.number))
-            if edge.end.named:
+            if is_literal and not edge.is_total:
+                yield from self._single(below, size, graft, Branch(SOME, edge.number))
+            if edge.end.is_nameable:
                 yield self._constants(edge, below, size, graft)
-                if self._bias.negation and deniable and edge.is_function and edge.end.size > 2:
+                if self._bias.negation and is_literal and edge.is_function and edge.end.size > 2:
                     yield self._other_constants(edge, pairs, size, graft)
-            is_leaf = edge.end.numbers is not None
-            if is_leaf or (links and not (edge.end.named and len(edge.end.edges) < 2)):
+            is_number = edge.end.numbers is not None  # which costs no link, as it leads no further
+            is_dead_end = edge.end.is_nameable and len(edge.end.edges) < 2
+            if is_number or (links and not is_dead_end):
                 put: Graft = partial(_alone_under, graft, edge)
-                left = links - (not edge.end.wide)
+                left = links if edge.end.is_of_facts else links - 1
                 yield from self._at(edge.end, edge, below, linked, put, left, set())
 
     def _followed(self, edge: Edge, pairs: _Pairs) -> _Pairs | None:
-        self._graph.effort.spend(2 * STEPS_A_CALL + len(pairs.values) // CELLS_A_STEP)
+        """Return the pairs at the end of an edge, or None if they are too many."""
+        self._graph.effort.spend(2 * STEPS_PER_CALL + len(pairs.values) // CELLS_PER_STEP)
         if edge.is_function:
             ends = pairs._replace(values=edge.function[pairs.values])
             return ends if edge.is_total else ends.where(ends.values >= 0)
         if (total := int(edge.index.counts(pairs.values).sum())) > _MOST_PAIRS:
             return None
-        self._graph.effort.spend(2 * STEPS_A_CALL + 3 * total // CELLS_A_STEP)
+        self._graph.effort.spend(2 * STEPS_PER_CALL + 3 * total // CELLS_PER_STEP)
         positions, facts = edge.index.follow(pairs.values)
         return _Pairs(pairs.examples[positions], edge.ends[facts], single=False)
 
-    def _one(self, pairs: _Pairs, size: Size, graft: Graft, branch: Branch) -> Iterator[Tests]:
+    def _single(
+        self, pairs: _Pairs, size: Size, graft: Graft, branch: Branch
+    ) -> Iterator[TestFamily]:
+        """Yield the family of one test, which the examples in `pairs` pass."""
         if len(examples := pairs.reduced(np.minimum).examples):
             right, wrong = (w[examples].sum(keepdims=True) for w in (self._right, self._wrong))
             more = self._graph.size_of(branch.kind, self._graph.edges[branch.edge])
-            yield Tests(right, wrong, size.plus(more), lambda _: graft(branch))
+            yield TestFamily(right, wrong, size.plus(more), lambda _: graft(branch))
 
-    def _tally(self, pairs: _Pairs, size: int) -> tuple[Ints, Floats, Floats]:
-        """The values that occur, with the weight of each class that has each."""
-        self._graph.effort.spend(4 * STEPS_A_CALL + 2 * len(pairs.values) // CELLS_A_STEP)
-        seen, codes = np.arange(size), pairs.values
-        if size > _DENSE * len(codes):
-            seen, codes = np.unique(codes, return_inverse=True)
-        weights = (self._right, self._wrong)
-        right, wrong = (np.bincount(codes, w[pairs.examples], len(seen)) for w in weights)
-        met = np.flatnonzero(right + wrong)
-        return seen[met], right[met].astype(float), wrong[met].astype(float)
+    def _tally(self, pairs: _Pairs, size: int) -> _Tally:
+        """Add up the examples' weights by value. The values are codes below `size`."""
+        self._graph.effort.spend(4 * STEPS_PER_CALL + 2 * len(pairs.values) // CELLS_PER_STEP)
+        codes, positions = occurring(pairs.values, size)
+        right = sweep(positions, len(codes), self._right[pairs.examples])
+        return _Tally(codes, right, sweep(positions, len(codes), self._wrong[pairs.examples]))
 
-    def _constants(self, edge: Edge, pairs: _Pairs, size: Size, graft: Graft) -> Tests:
-        if not pairs.single:
+    def _constants(self, edge: Edge, pairs: _Pairs, size: Size, graft: Graft) -> TestFamily:
+        """Return the tests that an edge leads to some constant."""
+        if not pairs.single:  # an example must count only once for each constant
             cells = np.sort(pairs.examples * edge.end.size + pairs.values)
             pairs = _Pairs(*np.divmod(cells[np.diff(cells, prepend=-1) > 0], edge.end.size))
-        seen, right, wrong = self._tally(pairs, edge.end.size)
-        more = self._graph.size_of(IS, edge)
-        return Tests(right, wrong, size.plus(more), partial(_naming, graft, IS, edge, seen))
+        codes, right, wrong = self._tally(pairs, edge.end.size)
+        size = size.plus(self._graph.size_of(IS, edge))
+        return TestFamily(right.at, wrong.at, size, partial(_with_constant, graft, IS, edge, codes))
 
-    def _other_constants(self, edge: Edge, pairs: _Pairs, size: Size, graft: Graft) -> Tests:
-        """`NOT` a constant fails for an example only if each of its rows has that constant."""
+    def _other_constants(self, edge: Edge, pairs: _Pairs, size: Size, graft: Graft) -> TestFamily:
+        """Return the tests that an edge, which is a function, does not lead to some constant.
+
+        An example fails such a test only if all its values lead to that constant.
+        """
         ends = pairs._replace(values=edge.function[pairs.values])
         least, most = ends.reduced(np.minimum), ends.reduced(np.maximum)
         alike = least.where((least.values == most.values) & (least.values >= 0))
-        seen, right, wrong = self._tally(alike, edge.end.size)
-        right = self._right[least.examples].sum() - right
-        wrong = self._wrong[least.examples].sum() - wrong
-        more = self._graph.size_of(IS_NOT, edge)
-        return Tests(right, wrong, size.plus(more), partial(_naming, graft, IS_NOT, edge, seen))
+        codes, right, wrong = self._tally(alike, edge.end.size)
+        return TestFamily(
+            self._right[least.examples].sum() - right.at,
+            self._wrong[least.examples].sum() - wrong.at,
+            size.plus(self._graph.size_of(IS_NOT, edge)),
+            partial(_with_constant, graft, IS_NOT, edge, codes),
+        )
 
-    def _cuts(
+    def _thresholds(
         self, edge: Edge, numbers: Floats, pairs: _Pairs, size: Size, graft: Graft
-    ) -> Iterator[Tests]:
-        """An example's greatest value decides every `>`, and its least every `<=`."""
-        if np.isnan(numbers[-1]):
+    ) -> Iterator[TestFamily]:
+        """Yield the tests `>` and `<=`, each with a threshold after every value but the last.
+
+        An example's greatest value decides every `>`, and its least value every `<=`.
+        """
+        if np.isnan(numbers[-1]):  # text fails every comparison
             pairs = pairs.where(pairs.values < len(numbers) - 1)
         for kind, extreme in ((ABOVE, np.maximum), (UP_TO, np.minimum)):
-            if kind == ABOVE or not pairs.single:
-                seen, *weights = self._tally(pairs.reduced(extreme), len(numbers))
-            if len(seen) > 1:
-                sums = map(np.cumsum, weights)
-                right, wrong = (s[-1] - s[:-1] if kind == ABOVE else s[:-1] for s in sums)
-                tree = partial(_cut, graft, kind, edge, numbers[seen])
-                yield Tests(right, wrong, size.plus(self._graph.size_of(kind, edge)), tree)
+            if kind == ABOVE or not pairs.single:  # with single values, one tally serves both
+                codes, *sweeps = self._tally(pairs.reduced(extreme), len(numbers))
+            if len(codes) > 1:
+                right, wrong = ((s.above if kind == ABOVE else s.at_most)[:-1] for s in sweeps)
+                tree = partial(_with_threshold, graft, kind, edge, numbers[codes])
+                yield TestFamily(right, wrong, size.plus(self._graph.size_of(kind, edge)), tree)
 
 
 def _leads_back(came: Edge | None, edge: Edge) -> bool:
-    """Whether an edge returns along the last one: to the same row, or to a crowd of others."""
+    """Return whether an edge only returns along the last: to the same row, or to a crowd."""
     if not came or came.relation != edge.relation or came.places != edge.places[::-1]:
         return False
-    return (
-        edge.is_function or len(edge.starts) > _MOST_SIBLINGS * edge.start.size or edge.start.named
-    )
+    is_crowd = edge.start.is_nameable or len(edge.starts) > _MOST_SIBLINGS * edge.start.size
+    return edge.is_function or is_crowd
 
 
-def _grafted(whole: Callable[[Tree], Tree], tree: Tree, branch: Branch) -> Tree:
-    return whole(tuple(sorted({*tree, branch})))
+# These build a tree on the way back from a test to the root.
+
+
+def _grafted(whole: Callable[[Tree], Tree], subtree: Tree, branch: Branch) -> Tree:
+    return whole(tuple(sorted({*subtree, branch})))
 
 
 def _under(graft: Graft, edge: Edge, below: Tree) -> Tree:
@@ -247,10 +291,10 @@ def _alone_under(graft: Graft, edge: Edge, branch: Branch) -> Tree:
     return _under(graft, edge, (branch,))
 
 
-def _cut(graft: Graft, kind: int, edge: Edge, numbers: Floats, gap: int) -> Tree:
-    cut = shortest(float(numbers[gap]), float(numbers[gap + 1]))
-    return graft(Branch(kind, edge.number, float(cut)))
+def _with_threshold(graft: Graft, kind: int, edge: Edge, numbers: Floats, position: int) -> Tree:
+    threshold = shortest(float(numbers[position]), float(numbers[position + 1]))
+    return graft(Branch(kind, edge.number, float(threshold)))
 
 
-def _naming(graft: Graft, kind: int, edge: Edge, constants: Ints, position: int) -> Tree:
-    return graft(Branch(kind, edge.number, int(constants[position])))
+def _with_constant(graft: Graft, kind: int, edge: Edge, codes: Ints, position: int) -> Tree:
+    return graft(Branch(kind, edge.number, int(codes[position])))

@@ -1,7 +1,12 @@
-"""Sequential covering by a beam search over trees, and local search on the rules that it finds.
+"""Sequential covering by a beam search over trees, followed by local search on the whole program.
 
-A test is kept only if its evidence, a log-likelihood ratio, exceeds the length of its description.
-Among such rules, the program with the fewest mistakes wins.
+Noise is kept out by minimum description length. A test's evidence is the log-likelihood ratio by
+which it separates the classes, and its length is the logarithm of the number of tests like it (see
+`Graph.size_of`). Both are in nats. A test is kept only if its evidence exceeds its length, so a
+constant among hundreds needs more evidence than a flag.
+
+Among the rules whose tests all have enough evidence, the search wants the fewest mistakes. A rule's
+profit is the positives that it covers, less the negatives, less a small charge for its length.
 """
 
 from __future__ import annotations
@@ -15,221 +20,281 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyconcept.core.arrays import Mask, mask_of, row_set
+from pyconcept.core.arrays import Mask
+from pyconcept.core.row_sets import mask_of, row_set
 from pyconcept.core.weights import Weights
 from pyconcept.logic.beam.graph import SOME, Floats, Graph, Tree
 from pyconcept.logic.beam.refinements import Refiner
+from pyconcept.logic.evaluate.arrays import Ints
 from pyconcept.logic.modes import keeps_modes
 from pyconcept.search.covering import sequential_covering
 
-_STEPS_A_FAMILY = 600  # of an `Effort`, to score one family of tests
-_WIDTH = 3  # trees that a beam keeps by each of its two measures
-_MARGIN = 3.0  # nats of evidence that a whole rule needs beyond its length: odds of 20 to 1
-_GUESSES = 2  # levels of a beam that may take tests with too little evidence
-_HUNCH = 0.02  # the share of the needed evidence that those have
-_NATS_A_MISTAKE = 3.0  # lower gives shorter programs
-# Each round of covering: what a covered negative costs, in positives, and new links before a test.
-QUICK, THOROUGH = ((1.0, 1),), ((8.0, 3), (1.0, 3))
-_MOST_EXAMPLES = 20_000  # in the sample that is searched
-_FEWEST_EXAMPLES = 3_000  # in a sample that is cut for the rows that link to it
-_MOST_LINKED = 150_000  # of those rows
+
+class CoveringRound(NamedTuple):
+    """The settings for one run of sequential covering."""
+
+    caution: float  # what a covered negative costs, in positives
+    links: int  # how many new links a refinement may follow before its test
+
+
+# A cautious round comes first, so that one loose rule does not stand in, badly, for several.
+QUICK = (CoveringRound(caution=1, links=1),)
+THOROUGH = (CoveringRound(caution=8, links=3), CoveringRound(caution=1, links=3))
+
+_WIDTH = 3  # trees that a beam keeps by each of its two measures; more is slower and more thorough
+_MARGIN = 3.0  # nats of evidence that a rule needs beyond its length; more gives fewer false rules
+_WEAK_LEVELS = (
+    2  # levels that may take tests with too little evidence; more finds more interactions
+)
+_WEAK_SHARE = 0.02  # of the needed evidence, that such a test must have; more tries fewer of them
+_NATS_PER_MISTAKE = 3.0  # the length that is worth one mistake; more gives longer programs
+
+# The full length guards against every rival test as if none were like another. On a few hundred
+# examples that leaves out much that predicts, so cross-validation may choose a lower penalty.
+_LOW_PENALTY = 0.35  # a share of the full length; more gives shorter programs
+_FOLDS = 4  # more chooses the penalty more surely, and more slowly
+
+# The search runs on a sample. Raising any of these is slower, and finds rarer rules.
+_MOST_EXAMPLES = 20_000
+_MOST_LINKED_ROWS = 150_000  # that link to the sample's examples; more makes the sample smaller
+_FEWEST_EXAMPLES = 3_000  # that it keeps even then
+
+_STEPS_PER_FAMILY = 600  # to score one family of tests
+_TOLERANCE = 1e-6  # for comparing sums of floats
 
 
 class _ScoredTree(NamedTuple):
     tree: Tree
-    right: float
-    wrong: float
-    nats: float
-    evidence: float  # that it covers more than its share of positives, less its length
-    profit: float  # the mistakes that it mends, less its length in mistakes
+    right: float  # the weight of the positives that it covers
+    wrong: float  # and of the negatives
+    nats: float  # its length, times the penalty
+    net_evidence: float  # that it covers more than its share of positives, less `nats`
+    profit: float
+
+
+class _Refinements(NamedTuple):
+    """The best children of a tree, by whether their new test has enough evidence."""
+
+    strong: list[_ScoredTree]
+    weak: list[_ScoredTree]
 
 
 def evidence(right: Any, wrong: Any, all_right: float, all_wrong: float) -> Any:
-    """The log-likelihood ratio of a part's having more positives than the rest, or else 0."""
+    """Return the log-likelihood ratio for a part having a higher share of positives than the rest.
+
+    It is 0 if the share is not higher. `right` and `wrong` may be arrays, for many parts at once.
+    """
 
     def entropy(one: Any, other: Any) -> Any:
         return _x_log_x(one + other) - _x_log_x(one) - _x_log_x(other)
 
-    apart = entropy(right, wrong) + entropy(all_right - right, all_wrong - wrong)
-    return (entropy(all_right, all_wrong) - apart) * (right * all_wrong > wrong * all_right)
+    when_split = entropy(right, wrong) + entropy(all_right - right, all_wrong - wrong)
+    is_richer = right * all_wrong > wrong * all_right
+    return np.where(is_richer, entropy(all_right, all_wrong) - when_split, 0.0)
 
 
 def _x_log_x(x: Any) -> Any:
     return x * np.log(np.maximum(x, 1e-9))
 
 
-class _OneTree:
+class _RuleBeam:
     """The search for one rule, on the examples that no other rule covers."""
 
-    def __init__(self, graph: Graph, refiner: Refiner, caution: float, price: float) -> None:
-        self._graph, self._refiner, self._caution, self._price = graph, refiner, caution, price
-        self._least = max(1e-6, graph.task.bias.min_coverage)
-        self._totals = refiner.record(())
-        self.refinements = cache(self._refinements)
-        self.scored = cache(self._scored)
+    def __init__(self, graph: Graph, refiner: Refiner, caution: float, penalty: float) -> None:
+        self._graph, self._refiner, self._caution, self._penalty = graph, refiner, caution, penalty
+        self._min_coverage = max(_TOLERANCE, graph.task.bias.min_coverage)
+        self._totals = refiner.coverage(())
+        self._refinements = cache(self._find_refinements)
+        self._scored = cache(self._evaluate)
 
-    def _scored(self, tree: Tree) -> _ScoredTree:
-        nats = self._price * self._graph.size(tree).nats
-        return self._score(tree, *self._refiner.record(tree), nats)
+    def _evaluate(self, tree: Tree) -> _ScoredTree:
+        nats = self._penalty * self._graph.size(tree).nats
+        return self._score(tree, *self._refiner.coverage(tree), nats)
 
     def _score(self, tree: Tree, right: float, wrong: float, nats: float) -> _ScoredTree:
-        profit = right - self._caution * wrong - nats / _NATS_A_MISTAKE
-        support = float(evidence(right, wrong, *self._totals)) - nats
-        return _ScoredTree(tree, right, wrong, nats, support, profit)
+        profit = right - self._caution * wrong - nats / _NATS_PER_MISTAKE
+        net_evidence = float(evidence(right, wrong, *self._totals)) - nats
+        return _ScoredTree(tree, right, wrong, nats, net_evidence, profit)
 
-    def _refinements(self, tree: Tree) -> tuple[list[_ScoredTree], list[_ScoredTree]]:
-        """The best of each family of tests by each measure: those with evidence, and hunches."""
-        parent, sure, hunches = self.scored(tree), list[_ScoredTree](), list[_ScoredTree]()
-        for right, wrong, size, refined in self._refiner.tests(tree) if parent.wrong else ():
-            self._graph.effort.spend(_STEPS_A_FAMILY + len(right) // 2)
-            own = evidence(right, wrong, parent.right, parent.wrong) * (right >= self._least)
-            nats = self._price * size.nats
-            enough = own > nats - parent.nats
-            profits = np.where(enough, right - self._caution * wrong, -np.inf)
-            for k in {int(np.argmax(by)) for by in ([own, profits] if enough.any() else [own])}:
-                if own[k] > _HUNCH * (nats - parent.nats):
-                    child = self._score(refined(k), right[k], wrong[k], nats)
+    def _find_refinements(self, tree: Tree) -> _Refinements:
+        """Take the test with the most evidence from each family, and the most profitable one."""
+        parent, found = self._scored(tree), _Refinements([], [])
+        for right, wrong, size, tree_at in self._refiner.tests(tree) if parent.wrong else ():
+            self._graph.effort.spend(_STEPS_PER_FAMILY + len(right) // 2)
+            evidences = evidence(right, wrong, parent.right, parent.wrong)
+            evidences[right < self._min_coverage] = 0
+            nats = self._penalty * size.nats
+            needed = nats - parent.nats
+            is_strong = evidences > needed
+            chosen = {int(np.argmax(evidences))}
+            if is_strong.any():
+                profits = np.where(is_strong, right - self._caution * wrong, -np.inf)
+                chosen.add(int(np.argmax(profits)))
+            for k in chosen:
+                if evidences[k] > _WEAK_SHARE * needed:
+                    child = self._score(tree_at(k), right[k], wrong[k], nats)
                     if self._is_allowed(child.tree):
-                        (sure if enough[k] else hunches).append(child)
-        return sure, hunches
+                        (found.strong if is_strong[k] else found.weak).append(child)
+        return found
 
     def _is_allowed(self, tree: Tree) -> bool:
         bias = self._graph.task.bias
         return not bias.limits_calls or keeps_modes(self._graph.clause(tree), bias)
 
-    def beam(self) -> _ScoredTree | None:
-        """A test may show its worth only beside later ones, so a few steps may follow hunches."""
-        best, trees, guesses = list[_ScoredTree](), [self.scored(())], _GUESSES
-        while trees:
-            sure, hunches = zip(*(self.refinements(rule.tree) for rule in trees), strict=True)
-            children = _distinct(chain(*sure))
-            best = nlargest(2, [*best, *children], attrgetter("profit"))
-            bar = max([0, *(rule.profit for rule in best)])
-            trees = _most_hopeful(children, bar)
-            if guesses and len(trees) < _WIDTH:
-                guesses -= 1
-                trees += _most_hopeful(_distinct(chain(*hunches)), bar)
-        polished = (self.polished(rule.tree) for rule in best)
+    def best(self) -> _ScoredTree | None:
+        """Return the most profitable rule that a beam search finds, if any.
+
+        A test may show its worth only beside later ones. So if the beam has room, a few levels
+        also take tests whose evidence is weak.
+        """
+        leaders, beam, weak_levels = list[_ScoredTree](), [self._scored(())], _WEAK_LEVELS
+        while beam:
+            strong, weak = zip(*(self._refinements(rule.tree) for rule in beam), strict=True)
+            children = _distinct(chain(*strong))
+            leaders = nlargest(2, [*leaders, *children], attrgetter("profit"))
+            to_beat = max([0, *(rule.profit for rule in leaders)])
+            beam = _most_promising(children, to_beat)
+            if weak_levels and len(beam) < _WIDTH:
+                weak_levels -= 1
+                beam += _most_promising(_distinct(chain(*weak)), to_beat)
+        polished = (self.polished(rule.tree) for rule in leaders)
         return max(polished, key=attrgetter("profit"), default=None)
 
     def polished(self, tree: Tree) -> _ScoredTree:
-        """Hill climbing: add a test, drop one, or exchange one, which also moves a cut."""
-        best = self._pruned(self.scored(tree))
+        """Climb by adding, dropping or exchanging one test. An exchange can move a threshold."""
+        best = self._pruned(self._scored(tree))
         while True:
-            parents = [self.scored(shorter) for shorter in _without_a_test(best.tree)]
-            moves = [m for parent in (best, *parents) for m in self.refinements(parent.tree)[0]]
+            parents = [self._scored(shorter) for shorter in _without_one_test(best.tree)]
+            moves = [m for rule in (best, *parents) for m in self._refinements(rule.tree).strong]
             better = self._pruned(max([best, *moves, *parents], key=attrgetter("profit")))
-            if better.profit <= best.profit + 1e-6:
+            if better.profit <= best.profit + _TOLERANCE:
                 return best
             best = better
 
     def _pruned(self, rule: _ScoredTree) -> _ScoredTree:
-        """The rule without each test that lacks evidence, given the others."""
+        """Return the rule without each test that has too little evidence, given the others."""
 
-        def support(parent: _ScoredTree) -> float:
+        def surplus(parent: _ScoredTree) -> float:
+            """Return the evidence for the test that `parent` lacks, less that test's length."""
             own = evidence(rule.right, rule.wrong, parent.right, parent.wrong)
             return float(own) - rule.nats + parent.nats
 
-        weakest = min(map(self.scored, _without_a_test(rule.tree)), key=support, default=None)
-        return rule if weakest is None or support(weakest) > 0 else self._pruned(weakest)
+        weakest = min(map(self._scored, _without_one_test(rule.tree)), key=surplus, default=None)
+        return rule if weakest is None or surplus(weakest) > 0 else self._pruned(weakest)
 
     def is_worthwhile(self, rule: _ScoredTree) -> bool:
-        return rule.profit > 0 and rule.evidence > self._price * _MARGIN
+        return rule.profit > 0 and rule.net_evidence > self._penalty * _MARGIN
 
 
 def _distinct(rules: Iterable[_ScoredTree]) -> list[_ScoredTree]:
-    """Of rules with the same record, the shortest."""
-    ordered = sorted(rules, key=attrgetter("nats"), reverse=True)
-    return list({(rule.right, rule.wrong): rule for rule in ordered}.values())
+    """Keep only the shortest of the rules that have the same coverage counts."""
+    longest_first = sorted(rules, key=attrgetter("nats"), reverse=True)
+    return list({(rule.right, rule.wrong): rule for rule in longest_first}.values())
 
 
-def _most_hopeful(rules: list[_ScoredTree], bar: float) -> list[_ScoredTree]:
-    """The best by each measure, of those whose refinements could be more profitable than a bar."""
-    hopeful = [rule for rule in rules if rule.right - rule.nats / _NATS_A_MISTAKE > bar]
-    tops = (nlargest(_WIDTH, hopeful, attrgetter(by)) for by in ("evidence", "profit"))
+def _most_promising(rules: list[_ScoredTree], to_beat: float) -> list[_ScoredTree]:
+    """Return the best rules by each measure, among those whose refinements could beat a profit."""
+    viable = [rule for rule in rules if rule.right - rule.nats / _NATS_PER_MISTAKE > to_beat]
+    tops = (nlargest(_WIDTH, viable, attrgetter(by)) for by in ("net_evidence", "profit"))
     return list(dict.fromkeys(chain(*tops)))
 
 
-def _without_a_test(tree: Tree) -> Iterator[Tree]:
-    """The tree without one leaf, and without the links that then lead to nothing."""
+def _without_one_test(tree: Tree) -> Iterator[Tree]:
+    """Yield the tree without each leaf in turn, and without the links that then lead nowhere."""
     for place, branch in enumerate(tree):
         rest = tree[:place] + tree[place + 1 :]
         if not branch.below:
             yield rest
-        for below in _without_a_test(branch.below) if branch.kind == SOME else ():
+        for below in _without_one_test(branch.below) if branch.kind == SOME else ():
             yield tuple(sorted({*rest, branch._replace(below=below)})) if below else rest
 
 
 class TreeSearch:
-    """`best` is the best program so far. `improved` is told of each better one.
+    """The search for a whole program. `best` is the best one so far.
 
-    Descriptions cost their length times `price`. The examples `held` out are not learned from.
+    Parameters
+    ----------
+    on_better
+        It is called with each better program.
+    penalty
+        Every length is multiplied by this.
+    held_out
+        The positions in the sample that are not learned from.
     """
 
     def __init__(
         self,
         graph: Graph,
         weights: Weights,
-        improved: Callable[[list[Tree]], object],
-        price: float = 1.0,
-        held: slice = slice(0),
+        on_better: Callable[[list[Tree]], object] | None = None,
+        penalty: float = 1.0,
+        held_out: slice = slice(0),
     ) -> None:
-        task = graph.task
-        self._graph, self._improved, self._most = graph, improved, task.bias.max_rules
-        sample, each = _sample(graph), np.array(weights.by_row or np.ones(len(task)), float)
-        self._right = each[sample] / each.mean() * (sample < len(task.positives))
-        self._wrong = each[sample] / each.mean() - self._right
+        task, sample = graph.task, _sample(graph)
+        self._graph, self._on_better, self._penalty = graph, on_better, penalty
+        self._codes = graph.examples[sample]
+        each = np.array(weights.by_row or np.ones(len(task)), float)
+        each = each[sample] / each.mean()
+        # Each example's weight as a positive and as a negative. One of the two is 0.
+        self._right = np.where(sample < len(task.positives), each, 0.0)
+        self._wrong = each - self._right
+        # Costs stay out of those weights, since an expensive row is no more evidence than another.
         costs = weights.factors({"positive": self._right.sum(), "negative": self._wrong.sum()})
-        self._ratio = costs["negative"] / costs["positive"]  # a costly row is no more evidence
-        self._codes, self._price, self._links = graph.examples[sample], price, 0
-        self._kept = np.ones(len(sample), bool)
-        self._kept[held] = False
-        self._searches: dict[tuple[int, float, int], _OneTree] = {}
+        self._negative_cost = costs["negative"] / costs["positive"]
+        self._is_training = np.ones(len(sample), bool)
+        self._is_training[held_out] = False
+        self._links = 0  # of the present round
+        self._beams: dict[tuple[int, float, int], _RuleBeam] = {}
         self.best: list[Tree] = []
 
-    def run(self, rounds: Sequence[tuple[float, int]] = THOROUGH) -> None:
-        """Caution keeps a first rule from standing in, badly, for several."""
-        self._offer(self._graph.everything())
-        for caution, self._links in rounds:
-            self._settle(self._extended([], caution))
+    def run(self, rounds: Sequence[CoveringRound] = THOROUGH) -> None:
+        """Learn a program from nothing in each round, and keep the best."""
+        self._offer(self._graph.covering_everything())
+        for caution, links in rounds:
+            self._links = links
+            self._improve(self._extended([], caution))
+
+    def held_out_losses(self) -> Floats:
+        """Run a quick round, and return what its program loses on each held-out example."""
+        self.run(QUICK)
+        return self._losses(self.best)[~self._is_training]
 
     def _covered(self, rules: Sequence[Tree]) -> Mask:
         return self._graph.covered(rules, self._codes)
 
-    def _cost(self, rules: Sequence[Tree]) -> float:
-        nats = self._price * sum(self._graph.size(rule).nats for rule in rules)
-        return float(self._losses(rules) @ self._kept) + nats / _NATS_A_MISTAKE
-
     def _losses(self, rules: Sequence[Tree]) -> Floats:
         covered = self._covered(rules)
-        losses: Floats = np.where(covered, self._ratio * self._wrong, self._right)
+        losses: Floats = np.where(covered, self._negative_cost * self._wrong, self._right)
         return losses
 
-    def held_out_losses(self) -> Floats:
-        """What the program of a quick round loses on each example that it has not seen."""
-        self.run(QUICK)
-        return self._losses(self.best)[~self._kept]
+    def _cost(self, rules: Sequence[Tree]) -> float:
+        nats = self._penalty * sum(self._graph.size(rule).nats for rule in rules)
+        return float(self._losses(rules) @ self._is_training) + nats / _NATS_PER_MISTAKE
 
     def _offer(self, rules: list[Tree]) -> None:
         if self._cost(rules) < self._cost(self.best):
             self.best = sorted(rules, key=lambda rule: -self._right @ self._covered([rule]))
-            self._improved(self.best)
+            if self._on_better:
+                self._on_better(self.best)
 
-    def _search(self, rows: int, caution: float = 1.0) -> _OneTree:
-        if (key := (rows, caution, self._links)) not in self._searches:
-            left = mask_of(rows, len(self._codes)) & self._kept
+    def _beam(self, rows: int, caution: float = 1.0) -> _RuleBeam:
+        """Return the search for one rule on a row set. It remembers what it has counted."""
+        if (key := (rows, caution, self._links)) not in self._beams:
+            left = mask_of(rows, len(self._codes)) & self._is_training
             examples = (self._codes[left], self._right[left], self._wrong[left])
             refiner = Refiner(self._graph, *examples, self._links)
-            self._searches[key] = _OneTree(self._graph, refiner, caution * self._ratio, self._price)
-        return self._searches[key]
+            caution *= self._negative_cost
+            self._beams[key] = _RuleBeam(self._graph, refiner, caution, self._penalty)
+        return self._beams[key]
 
     def _extended(self, start: list[Tree], caution: float = 1.0) -> list[Tree]:
+        """Return a program with as many more rules as sequential covering finds worthwhile."""
         rules = list(start)
 
         def learn(rows: int) -> tuple[Tree, int] | None:
-            search = self._search(rows, caution)
-            rule = None if len(rules) == self._most else search.beam()
-            if rule is None or not search.is_worthwhile(rule):
+            beam = self._beam(rows, caution)
+            rule = None if len(rules) == self._graph.task.bias.max_rules else beam.best()
+            if rule is None or not beam.is_worthwhile(rule):
                 return None
             return rule.tree, row_set(self._covered([rule.tree]))
 
@@ -238,14 +303,14 @@ class TreeSearch:
             self._offer(rules)
         return rules
 
-    def _settle(self, rules: list[Tree]) -> None:
-        """Polish each rule on what the others leave, and add rules, until nothing is gained."""
+    def _improve(self, rules: list[Tree]) -> None:
+        """Polish each rule on what the others leave and add rules, while that saves a mistake."""
         while True:
             before = self._cost(rules)
             for rule in list(rules):
                 rules.remove(rule)
-                search = self._search(row_set(~self._covered(rules)))
-                if search.is_worthwhile(polished := search.polished(rule)):
+                beam = self._beam(row_set(~self._covered(rules)))
+                if beam.is_worthwhile(polished := beam.polished(rule)):
                     rules.append(polished.tree)
                 self._offer(rules)
             rules = self._extended(rules)
@@ -253,11 +318,32 @@ class TreeSearch:
                 return
 
 
-def _sample(graph: Graph) -> Any:
-    """The positions of the examples to search on: all, unless they or their rows are many."""
+def search_with_validated_penalty(
+    graph: Graph, weights: Weights, on_better: Callable[[list[Tree]], object]
+) -> None:
+    """Search at the low penalty, and then at the full one if that predicts clearly better.
+
+    The full penalty must win the cross-validation by one standard error.
+    """
+
+    def losses(penalty: float) -> Floats:
+        folds = (slice(fold, None, _FOLDS) for fold in range(_FOLDS))
+        searches = (TreeSearch(graph, weights, None, penalty, held_out) for held_out in folds)
+        return np.concatenate([search.held_out_losses() for search in searches])
+
+    TreeSearch(graph, weights, on_better, _LOW_PENALTY).run(QUICK + THOROUGH)
+    saved = losses(_LOW_PENALTY) - losses(1)
+    if saved.sum() > np.linalg.norm(saved):
+        full = TreeSearch(graph, weights)
+        full.run(QUICK + THOROUGH)
+        on_better(full.best)
+
+
+def _sample(graph: Graph) -> Ints:
+    """Return the positions of the examples to search: all, unless they or their rows are many."""
     total = len(graph.examples)
     linked = max((int(e.index.counts(graph.examples).sum()) for e in graph.root.edges), default=0)
-    size = min(_MOST_EXAMPLES, max(_FEWEST_EXAMPLES, _MOST_LINKED * total // max(1, linked)))
+    size = min(_MOST_EXAMPLES, max(_FEWEST_EXAMPLES, _MOST_LINKED_ROWS * total // max(1, linked)))
     if total <= size:
         return np.arange(total)
     return np.sort(np.random.default_rng(0).choice(total, size, replace=False))

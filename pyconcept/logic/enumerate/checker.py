@@ -1,16 +1,22 @@
-"""Whether the constraints of a bias file and of an extension allow a rule."""
+"""Whether the user's constraints allow a rule that the enumerator has found.
+
+The enumerator keeps to the ordinary bias by itself. It knows nothing of ASP constraints, which come
+from the option `extend` or from a Popper bias file, nor of Aleph's recall and depth. So a search
+asks a `ClauseChecker` before it uses a rule, and that asks clingo (see `grounding.py`).
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from itertools import compress
 from math import perm
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from pyconcept.logic.clause import Clause, Literal
-from pyconcept.logic.enumerate.bodies import BodyNode, applied, waiting
-from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, plausible
+from pyconcept.logic.enumerate.bodies import BodyNode, combined_literals, variables_without_values
+from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, well_typed_literals
 from pyconcept.logic.enumerate.templates import Alphabet
 from pyconcept.logic.enumerate.views import View, form_of
 from pyconcept.logic.export.asp import AspWriter
@@ -22,87 +28,108 @@ if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
 
 
-_ALL_AT_ONCE = 4000  # literals; a larger language is grounded as far as the questions need
+# Literals. A language up to this size is grounded whole, and a larger one only as far as the rules
+# that are asked about need. Raising it makes fewer and slower groundings.
+_GROUNDED_WHOLE = 4000
+
+# Given the parts of a body and a number of further literals, or None for any number, it returns
+# whether some allowed rule has those.
+RuleTest = Callable[[Sequence[BodyNode], int | None], bool]
 
 
 class ClauseChecker:
-    """Asks `clause.lp` about rules and their beginnings, once for each file of constraints.
+    """The constraints of one task. It also checks the head's mode, which the enumerator ignores.
 
-    It also keeps the directions of the head, which the search itself takes as all inputs.
+    Attributes
+    ----------
+    files
+        The user's files of constraints. A rule must satisfy each of them.
+    allows_all
+        There is nothing to check, so every rule that the enumerator gives is allowed.
     """
 
     def __init__(self, task: Task, extend: Extend, strategy: Strategy = SHIPPED) -> None:
         self.files = list(_constraint_files(task, extend, strategy))
-        is_limited = self.files or task.bias.limits_calls
-        self.is_open = not is_limited and all(task.bias.inputs.get(task.head, ()))
-        self.refusals = 0
+        head_has_outputs = not all(task.bias.inputs.get(task.head, ()))
+        self.allows_all = not (self.files or task.bias.limits_calls or head_has_outputs)
+        self._refusals = 0
         self._grounded: dict[Hashable, list[GroundClauses]] = {}
-        self._of_language = WeakKeyDictionary[Alphabet, list[GroundClauses]]()
+        self._of_alphabet = WeakKeyDictionary[Alphabet, list[GroundClauses]]()
 
     def passes(self) -> Iterator[bool]:
-        """Whether each pass of a search may prune: yes, then no if that pass met a refusal.
+        """Yield whether each pass of a search may prune: True, then False if a rule was refused.
 
-        Pruning drops a rule for a better one, which the constraints may turn out to forbid.
+        Pruning drops a rule for the sake of a better one. If the constraints forbid that one, the
+        search has to be repeated without pruning.
         """
-        refusals = self.refusals
+        refusals = self._refusals
         yield True
-        if self.refusals > refusals:
+        if self._refusals > refusals:
             yield False
 
-    def test(self, language: Alphabet) -> Callable[[Sequence[BodyNode], int | None], bool]:
-        """A test of whether a rule can have some parts and so many more literals (None: any)."""
-        if self.is_open:
+    def test(self, alphabet: Alphabet) -> RuleTest:
+        """Return the test for the rules of an alphabet. It is exact for finished rules."""
+        if self.allows_all:
             return lambda parts, more: True
-        inputs = language.task.bias.inputs.get(language.task.head, [True] * language.arity)
-        partials: dict[Literal, list[GroundClauses]] = {}
+        bias = alphabet.task.bias
+        head_inputs = bias.inputs.get(alphabet.task.head, [True] * alphabet.arity)
+        latest: dict[Literal, list[GroundClauses]] = {}  # for each head
+
+        def groundings_for(head: Literal, clause: Clause) -> list[GroundClauses]:
+            """Return groundings that have a rule's literals. The last ones often still do."""
+            forms = dict.fromkeys(map(form_of, clause.body))
+            if not latest.get(head) or forms.keys() - latest[head][0].forms.keys():
+                latest[head] = self._ground(alphabet, clause.head, forms)
+            return latest[head]
 
         def allows(parts: Sequence[BodyNode], more: int | None) -> bool:
-            templates, head = applied(parts, language), parts[0].head
+            templates, head = combined_literals(parts, alphabet), parts[0].head
             clause = Clause.of(head, [template.literal for template in templates])
-            grounds = self._whole(language) if head == language.head else []
-            if not grounds and more == 0:
-                forms, grounds = dict.fromkeys(map(form_of, clause.body)), partials.get(head, [])
-                if not grounds or forms.keys() - grounds[0].forms.keys():
-                    grounds = partials[head] = self._ground(language, clause.head, forms)
-            given = {term for term, needed in zip(head.arguments, inputs, strict=True) if needed}
-            valued = sum(1 << variable for variable in given if isinstance(variable, int))
-            allowed = not (more == 0 and waiting(templates, valued)) and all(
-                ground.allows(clause.body, more) for ground in grounds
-            )
-            allowed = allowed and (more != 0 or keeps_modes(clause, language.task.bias))
-            self.refusals += not allowed
-            return allowed
+            groundings = self._whole(alphabet) if head == alphabet.head else []
+            is_allowed = True
+            if more == 0:
+                groundings = groundings or groundings_for(head, clause)
+                inputs = set(compress(head.arguments, head_inputs))
+                given = sum(1 << variable for variable in inputs if isinstance(variable, int))
+                is_allowed = not variables_without_values(templates, given)
+            is_allowed = is_allowed and all(g.allows(clause.body, more) for g in groundings)
+            is_allowed = is_allowed and (more != 0 or keeps_modes(clause, bias))
+            if not is_allowed:
+                self._refusals += 1
+            return is_allowed
 
         return allows
 
-    def banned(self, language: Alphabet) -> list[View]:
-        """The views that no allowed rule with the plain head has."""
-        whole = self._whole(language)
-        return [view for view in language.views if not all(g.can_use(view.form) for g in whole)]
+    def banned(self, alphabet: Alphabet) -> list[View]:
+        """Return the views that no allowed rule with the most general head has."""
+        whole = self._whole(alphabet)
+        return [view for view in alphabet.views if not all(g.can_use(view.form) for g in whole)]
 
-    def _whole(self, language: Alphabet) -> list[GroundClauses]:
-        """The groundings over all of a language, or none if it is too large."""
-        if language not in self._of_language:
-            views, task, head = language.views, language.task, language.head
-            forms = dict.fromkeys(view.form for view in views)
-            key = (language.effort, head, language.head_types, *((v.form, v.types) for v in views))
-            size = sum(perm(task.bias.variables, len(view.types)) for view in views)
-            if size <= _ALL_AT_ONCE and key not in self._grounded:
-                self._grounded[key] = self._ground(language, head, forms)
-            self._of_language[language] = self._grounded.get(key, [])
-        return self._of_language[language]
+    def _whole(self, alphabet: Alphabet) -> list[GroundClauses]:
+        """Return one grounding of the whole language for each file, or none if it is too large."""
+        if alphabet not in self._of_alphabet:
+            views, head = alphabet.views, alphabet.head
+            # Alphabets over different samples of the examples have the same literals, and share.
+            key = (alphabet.effort, head, alphabet.head_types, *((v.form, v.types) for v in views))
+            literals = sum(perm(alphabet.task.bias.variables, len(view.types)) for view in views)
+            if literals <= _GROUNDED_WHOLE and key not in self._grounded:
+                forms = dict.fromkeys(view.form for view in views)
+                self._grounded[key] = self._ground(alphabet, head, forms)
+            self._of_alphabet[alphabet] = self._grounded.get(key, [])
+        return self._of_alphabet[alphabet]
 
     def _ground(
-        self, language: Alphabet, head: Literal, forms: Collection[Literal]
+        self, alphabet: Alphabet, head: Literal, forms: Collection[Literal]
     ) -> list[GroundClauses]:
-        task, effort = language.task, language.effort
+        task, effort = alphabet.task, alphabet.effort
         return [
-            GroundClauses(task, head, plausible(task, head, forms, effort), file, effort)
+            GroundClauses(task, head, well_typed_literals(task, head, forms, effort), file, effort)
             for file in self.files
         ]
 
 
 def _constraint_files(task: Task, extend: Extend, strategy: Strategy) -> Iterator[ConstraintFile]:
+    """Yield the extension and the bias file. clingo's parser is loaded only if there is one."""
     if extend is None and not task.bias.constraints:
         return
     from pyconcept.solver.clause_words import CLAUSE_WORDS
@@ -119,11 +146,13 @@ def _constraint_files(task: Task, extend: Extend, strategy: Strategy) -> Iterato
 
 
 def _check_names(extension: Extension, task: Task) -> None:
+    """Refuse a relation or type that the data lacks, since a constraint on it never applies."""
     from pyconcept.solver.name_check import Sort, check_names
 
     invented = re.findall(r'"(inv\d+)"', extension.text) if task.bias.invention else []
     relations = Sort("a relation of this data", sorted({*(n for n, _ in task.types), *invented}))
     types = Sort("a type of this data", sorted({t for own in task.types.values() for t in own}))
+    # For each predicate of the vocabulary, what its arguments at some positions must name.
     sorts = {(f"{part}_literal", 4): {1: relations} for part in ("head", "body", "negated")}
     sorts |= {("uses", 1): {0: relations}, ("var_type", 3): {2: types}}
     check_names(extension, lambda use: sorts.get((use.name, len(use.arguments)), {}))

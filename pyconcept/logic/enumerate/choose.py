@@ -1,4 +1,7 @@
-"""The engines that suit a task's examples. Those of an unlisted world import NumPy."""
+"""Choose between listed examples and an unlisted world (see `logic/unlisted.py`).
+
+The classes for an unlisted world need NumPy, so these functions import them only when they apply.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from typing import TYPE_CHECKING
 from pyconcept.core.effort import Effort
 from pyconcept.core.weights import Weights
 from pyconcept.logic.task import Task
+from pyconcept.solver.shortcuts import COUNTED_NEGATIVES
 from pyconcept.solver.strategy import SHIPPED, Extend, Strategy
 
 if TYPE_CHECKING:
@@ -15,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def counted_world(task: Task, effort: Effort) -> CountedWorld | None:
-    """The counter of a `flattened` task's unlisted negatives, if it has any."""
+    """Return a counter for the unlisted negatives of a task of plain facts, if it has any."""
     if task.unlisted is None:
         return None
     from pyconcept.logic.enumerate.counted import CountedWorld
@@ -30,11 +34,14 @@ def clause_language(
     strategy: Strategy = SHIPPED,
     weights: Weights | None = None,
 ) -> ClauseLanguage:
-    """Edited programs and weights for rows need every example listed."""
-    if task.unlisted and strategy.is_shipped and not (weights and weights.by_row):
+    """Return the language in which single rules are searched for.
+
+    Edited programs and weights for single examples need every example to be listed.
+    """
+    if task.unlisted and strategy.allows(COUNTED_NEGATIVES) and not (weights and weights.by_row):
         from pyconcept.logic.enumerate.world_language import WorldLanguage
 
-        return WorldLanguage(task, task.unlisted, effort, extend, weights)
+        return WorldLanguage(task, task.unlisted, effort, extend, strategy, weights)
     from pyconcept.logic.enumerate.language import ClauseLanguage
 
     return ClauseLanguage(task, effort, extend, strategy, weights)

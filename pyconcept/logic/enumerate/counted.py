@@ -1,4 +1,9 @@
-"""The negatives of an unlisted world, as the searches for clauses see them."""
+"""The negatives of an unlisted world, as the searches for clauses see them.
+
+The searches count examples by operations on row sets, but these negatives have no rows (see
+`logic/unlisted.py`). `CountedWorld` counts those that a clause derives. `CountedRows` wraps such a
+count so that it acts as a row set, and the searches that tables share can then use it unchanged.
+"""
 
 from __future__ import annotations
 
@@ -11,17 +16,19 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.examples import Examples
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.definition import derived_negatives
-from pyconcept.logic.evaluate.coverage import WorldCounter
 from pyconcept.logic.evaluate.elimination import CodedFacts
+from pyconcept.logic.evaluate.world_counter import WorldCounter
 from pyconcept.logic.task import Task
 from pyconcept.logic.unlisted import Unlisted
 from pyconcept.solver.question import Question
 
-_RECOUNTED = 150_000  # negatives that clingo derives again; past that, it takes a part of the world
+_RECOUNTED = (
+    150_000  # negatives that clingo derives to confirm a count; with more, it takes a sample
+)
 
 
 class CountedWorld:
-    """Counts negatives for a `flattened` task, once for each set of clauses."""
+    """Counts the negatives of a task of plain facts, and remembers each count."""
 
     def __init__(self, task: Task, world: Unlisted, effort: Effort) -> None:
         self._task, self._world = task, world
@@ -30,7 +37,7 @@ class CountedWorld:
         self._sizes: dict[frozenset[Clause], int] = {frozenset(): world.size}
 
     def size(self, *clauses: Clause, most: float = inf) -> int:
-        """How many negatives all the clauses derive. A number above `most` may be too low."""
+        """Return how many negatives all the clauses derive. Counting may stop above `most`."""
         if (key := frozenset(clauses)) not in self._sizes:
             if (size := self.counter.count(sorted(key, key=str), most)) > most:
                 return size
@@ -38,7 +45,7 @@ class CountedWorld:
         return self._sizes[key]
 
     def confirm(self, clauses: Sequence[Clause]) -> None:
-        """Raise unless clingo derives as many. It works after the budget has run out."""
+        """Raise `Rejected` unless clingo derives as many. It works after the budget has run out."""
         sizes, world = list(map(self.size, clauses)), self._world
         if (step := 1 + sum(sizes) // _RECOUNTED) > 1:
             world = world.about(world.columns[0][::step])
@@ -51,7 +58,8 @@ class CountedWorld:
 class CountedRows(int):
     """A row set of listed examples, and with it the unlisted negatives that all `clauses` derive.
 
-    It has as much of an integer's algebra as the searches use.
+    The integer itself holds the listed examples. With no clauses, the set has every unlisted
+    negative. Only the operators that the searches use are defined.
     """
 
     world: CountedWorld
@@ -63,36 +71,38 @@ class CountedRows(int):
         rows.world, rows.clauses = world, frozenset(clauses)
         return rows
 
-    def _with(self, listed: int) -> int:
+    def _with_listed(self, listed: int) -> int:
         return self.of(listed, self.world, *self.clauses)
 
     def __and__(self, other: int) -> int:
         listed = int(self) & int(other)
         if isinstance(other, CountedRows):
             return self.of(listed, self.world, *self.clauses, *other.clauses)
-        return self._with(listed) if other < 0 else listed  # a complement has every negative
+        # A negative integer is a complement, so it has every unlisted negative. Any other has none.
+        return self._with_listed(listed) if other < 0 else listed
 
     def __or__(self, other: int) -> int:
         assert not isinstance(other, CountedRows)
-        return self._with(int(self) | other)
+        return self._with_listed(int(self) | other)
 
     def __xor__(self, other: int) -> int:
         assert not isinstance(other, CountedRows)
-        return self._with(int(self) ^ other)
+        return self._with_listed(int(self) ^ other)
 
     __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
 
     def bit_count(self) -> int:
-        return int(self).bit_count() + unlisted(self)
+        return int(self).bit_count() + unlisted_count(self)
 
     def __bool__(self) -> bool:
-        return bool(int(self) or unlisted(self))
+        return bool(int(self) or unlisted_count(self))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, int) or int(self) != int(other):
             return False
-        size = unlisted(self)
-        return size == unlisted(other) and (not size or size == unlisted(self & other))
+        size = unlisted_count(self)
+        # Two sets of one size are equal if their intersection has that size too.
+        return size == unlisted_count(other) and (not size or size == unlisted_count(self & other))
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -100,8 +110,8 @@ class CountedRows(int):
     __hash__ = int.__hash__
 
 
-def unlisted(rows: int) -> int:
-    """How many unlisted negatives a row set has."""
+def unlisted_count(rows: int) -> int:
+    """Return how many unlisted negatives a row set has."""
     return rows.world.size(*rows.clauses) if isinstance(rows, CountedRows) else 0
 
 

@@ -1,4 +1,9 @@
-"""What the programs say a clause is and covers. Searches are checked by it, or replaced."""
+"""What the ASP programs say that a clause is, and which examples it covers.
+
+Normally the enumerator finds the rules, and `ClauseDefinition` has clingo confirm those that are
+printed. If a researcher has edited `clause.lp` or `clause_coverage.lp`, the enumerator can't be
+trusted, and `ClauseDefinition.proposed` takes its place.
+"""
 
 from __future__ import annotations
 
@@ -11,8 +16,8 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import bitset, members
 from pyconcept.logic.clause import Clause, Literal, Row
 from pyconcept.logic.enumerate.checker import ClauseChecker
-from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, plausible
-from pyconcept.logic.enumerate.numbers import NumberLine
+from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, well_typed_literals
+from pyconcept.logic.enumerate.number_line import NumberLine
 from pyconcept.logic.enumerate.views import form_of, heads_of, views_of
 from pyconcept.logic.evaluate.least_model import firings
 from pyconcept.logic.forms import canonical
@@ -21,24 +26,34 @@ from pyconcept.logic.types import infer_types
 from pyconcept.logic.unlisted import Unlisted
 from pyconcept.solver.facts import facts
 from pyconcept.solver.question import Question
+from pyconcept.solver.shortcuts import CLAUSE_ENUMERATION
 from pyconcept.solver.strategy import Extend, Strategy
 
 _BATCH = 200  # clauses that are evaluated between two looks at the budget
-_PER_CLAUSE = 1500  # steps
-_PER_DERIVED = 40  # steps
-_EXAMPLE = ""  # a relation that no data can have
-_SUBJECT = (" ", 1)  # and another
+
+_STEPS_PER_LITERAL = 100
+_STEPS_PER_CLAUSE = 1500
+_STEPS_PER_DERIVED_TUPLE = 40
+
+_EXAMPLE, _SUBJECT = "", " "  # names of relations that no data can have
 
 
 class ClauseDefinition:
-    """The programs of one folder, over a task whose background is plain facts (`flattened`).
+    """The programs of a strategy, applied to a task whose background is plain facts.
 
-    Examples are numbered from 0, the positives first, and sets of them are bitsets.
+    Examples are numbered from 0, with the positives first, and a set of them is a bitset.
     """
 
-    def __init__(self, task: Task, extend: Extend, strategy: Strategy, effort: Effort) -> None:
+    def __init__(
+        self,
+        task: Task,
+        extend: Extend,
+        strategy: Strategy,
+        effort: Effort,
+        checker: ClauseChecker | None = None,  # for the constraints, if they have been read already
+    ) -> None:
         self.task, self.strategy, self.effort = task, strategy, effort
-        self.checker = ClauseChecker(task, extend, strategy)
+        self.checker = checker or ClauseChecker(task, extend, strategy)
         self._files = self.checker.files or [ConstraintFile()]
 
     @cached_property
@@ -47,11 +62,14 @@ class ClauseDefinition:
 
     @cached_property
     def _whole(self) -> list[list[GroundClauses]]:
-        """For each head, over every literal that can be written, so that the programs choose."""
+        """For each head and each file of constraints, a grounding over every possible literal.
+
+        Even literals that the shipped `clause.lp` would refuse are given, since an edit may not.
+        """
         task, effort, literals = self.task, self.effort, []
         for view in views_of(task, effort, pruned=False):
             for variables in permutations(range(task.bias.variables), len(view.types)):
-                effort.spend(100)
+                effort.spend(_STEPS_PER_LITERAL)
                 literals.append(view.literal(variables))
         return [
             [
@@ -62,19 +80,19 @@ class ClauseDefinition:
         ]
 
     def proposed(self, conditions: int) -> list[Clause]:
-        """Every allowed clause of that many conditions, once up to renaming, in canonical form."""
+        """Return every allowed clause of that many conditions, in canonical form."""
         line, found = NumberLine(self.task, self.effort), set[Clause]()
         for first, *others in self._whole:
             for form in set(map(canonical, first.clauses(conditions))):
                 if all(other.allows(form.body, 0) for other in others):
-                    cut = line.every_cut(form, self.task, self.effort)
-                    found.update(form if one == form else canonical(one) for one in cut)
+                    for clause in line.with_every_threshold(form, self.task, self.effort):
+                        found.add(form if clause == form else canonical(clause))
         return sorted(found, key=str)
 
     def check(self, clauses: Iterable[Clause]) -> None:
         """Raise `Rejected` unless `clause.lp` and the constraints accept each clause.
 
-        It is for answers, so it works after the budget has run out.
+        This is done for answers, so it works even after the budget has run out.
         """
         rules, effort = [Clause.of(rule.head, rule.body) for rule in clauses], Effort()
         for head in dict.fromkeys(rule.head for rule in rules):
@@ -82,14 +100,16 @@ class ClauseDefinition:
             bodies = [rule.body for rule in rules if rule.head == head]
             literals = [literal for body in bodies for literal in body]
             if self.checker.files:  # a constraint may want another numbering of the variables
-                literals += plausible(task, head, dict.fromkeys(map(form_of, literals)), effort)
+                literals += well_typed_literals(
+                    task, head, dict.fromkeys(map(form_of, literals)), effort
+                )
             for file in self._files:
                 ground = GroundClauses(task, head, literals, file, effort, self.strategy)
                 if not all(ground.allows(body, 0) for body in bodies):
                     raise ground.question("completion").rejection("a rule")
 
     def _task_of(self, head: Literal, rules: Sequence[Clause]) -> Task:
-        """The task of one head of a program, with the learned relations that it may call."""
+        """Return the task for one head of a program, with the learned relations that it calls."""
         task, bias = self.task, self.task.bias
         invented = {rule.head.signature for rule in rules} - {task.head}
         called = [head.signature] if bias.recursion else []
@@ -100,8 +120,8 @@ class ClauseDefinition:
         return replace(task, target=head.signature, types=types, bias=bias)
 
     def covered(self, clauses: Sequence[Clause], rows: Sequence[Row] | None = None) -> list[int]:
-        """For each clause alone, the examples, or the other tuples, that it covers."""
-        text = derives(self.derived(clauses, rows)) + "#show covers/2."
+        """Return the set of `rows` that each clause covers by itself. By default, examples."""
+        text = _derives_facts(self.derived(clauses, rows)) + "#show covers/2."
         question = Question(["clause_coverage"], text, strategy=self.strategy)
         found: list[list[int]] = [[] for _ in clauses]
         for name, *pair in question.confirm("the coverage of a rule", self.effort):
@@ -110,13 +130,16 @@ class ClauseDefinition:
         return list(map(bitset, found))
 
     def question(self, clauses: Sequence[Clause], *programs: str) -> Question:
-        """Picks one clause, by its index, and says which examples it excludes."""
+        """Return a question whose answer sets each pick a clause and say what it excludes."""
         text = facts("rule", enumerate(clause.size for clause in clauses))
-        text += facts("example", range(len(self.examples))) + derives(self.derived(clauses))
+        text += facts("example", range(len(self.examples))) + _derives_facts(self.derived(clauses))
         return Question(["clause_coverage", "candidate", *programs], text, strategy=self.strategy)
 
     def derived(self, clauses: Sequence[Clause], rows: Sequence[Row] | None = None) -> list[int]:
-        """The rows that each clause derives. Its head is bound to them, so it need not be safe."""
+        """Return the set of `rows` that each clause derives, before `clause_coverage.lp` applies.
+
+        The head's variables take their values from the rows, so a clause need not be safe.
+        """
         rows, found = self.examples if rows is None else rows, list[int]()
         given = {**self.task.facts, (_EXAMPLE, self.task.head[1]): rows}
         bound = [Clause(c.head, (Literal(_EXAMPLE, c.head.arguments), *c.body)) for c in clauses]
@@ -124,13 +147,15 @@ class ClauseDefinition:
         for start in range(0, len(bound), _BATCH):
             fired = firings(bound[start : start + _BATCH], given, self.effort, observed=observed)
             found += _among(rows, fired)
-            if not self.strategy.is_shipped:  # otherwise it confirms what a search has paid for
-                self.effort.spend(sum(_PER_CLAUSE + _PER_DERIVED * len(some) for some in fired))
+            # With the enumerator, this only confirms work that a search has already paid for.
+            if not self.strategy.allows(CLAUSE_ENUMERATION):
+                steps = _STEPS_PER_DERIVED_TUPLE * sum(map(len, fired))
+                self.effort.spend(_STEPS_PER_CLAUSE * len(fired) + steps)
         return found
 
 
 def derived_together(task: Task, rules: Sequence[Clause], effort: Effort) -> list[int]:
-    """The examples that each rule derives in the least model of them all."""
+    """Return the set of examples that each rule derives in the least model of them all."""
     examples = [*task.positives, *task.negatives]
     observed = task.head if task.bias.observed else None
     fired = firings(rules, task.facts, effort, (task.head, examples), observed)
@@ -140,13 +165,14 @@ def derived_together(task: Task, rules: Sequence[Clause], effort: Effort) -> lis
 
 
 def derived_negatives(task: Task, world: Unlisted, rules: Sequence[Clause]) -> list[list[Row]]:
-    """The unlisted negatives that each rule derives in the least model of them all."""
+    """Return the unlisted negatives that each rule derives in the least model of them all."""
     given, asked = dict(task.facts), list(rules)
     if task.bias.observed or all(t.signature != task.head for rule in rules for t in rule.body):
-        given[_SUBJECT] = [(value,) for value in world.columns[0]]
+        # No rule needs the target's other tuples, so only those of the world's subjects are made.
+        given[_SUBJECT, 1] = [(value,) for value in world.columns[0]]
         for number, (head, body) in enumerate((rule.head, rule.body) for rule in rules):
             if head.signature == task.head:
-                asked[number] = Clause(head, (*body, Literal(_SUBJECT[0], head.arguments[:1])))
+                asked[number] = Clause(head, (*body, Literal(_SUBJECT, head.arguments[:1])))
     fired = firings(asked, given, Effort(), observed=task.head if task.bias.observed else None)
     is_negative = replace(world, stated=()).__contains__
     return [
@@ -156,16 +182,17 @@ def derived_negatives(task: Task, world: Unlisted, rules: Sequence[Clause]) -> l
 
 
 def with_derived_negatives(task: Task, world: Unlisted, rules: Sequence[Clause]) -> Task:
-    """The task with only the negatives that are stated, or that some rules derive."""
+    """Return the task with only the negatives that are stated, or that some rules derive."""
     derived = chain.from_iterable(derived_negatives(task, world, rules))
     return replace(task, negatives=[*world.stated, *dict.fromkeys(derived)])
 
 
-def derives(sets: Sequence[int]) -> str:
-    """The facts of `derives/2`, from the examples that each rule derives."""
+def _derives_facts(sets: Sequence[int]) -> str:
+    """Return the facts of `derives/2`, given the examples that each rule derives."""
     return facts("derives", ((rule, e) for rule, rows in enumerate(sets) for e in members(rows)))
 
 
 def _among(rows: Sequence[Row], fired: Iterable[Iterable[Row]]) -> Iterator[int]:
+    """Yield, for each collection of tuples, the set of the `rows` that are in it."""
     for found in map(set, fired):
         yield bitset(compress(count(), map(found.__contains__, rows)))

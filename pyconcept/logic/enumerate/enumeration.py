@@ -1,50 +1,78 @@
-"""Every rule worth having, made by putting parts together.
+"""The enumerator's top layer: every rule that a search wants, made by combining parts.
 
-Once the head's variables have values, a body falls into parts that share no other variable. Each
-part is a condition on the example, and a rule covers the AND of their sets.
+Once the head's variables have values, a body falls into parts that share no other variable. In
+
+    IF HasCar(x, y) AND Long(y) AND HasCar(x, z) AND Closed(z) THEN East(x)
+
+one part says that x has a long car, and the other that it has a closed one. Each part is a
+condition on the example alone, and the rule covers the intersection of their sets of examples. So
+`body_tree.py` has to evaluate only connected parts, by joins. This module combines them by ANDs of
+bitsets, which is far cheaper, and keeps only the best of the parts that cover the same examples.
+
+A search calls `Rules.search` at rising levels, with a `SizeBound` that says which rules it wants.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 from functools import cache
 from math import inf
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from pyconcept.core.effort import Effort
+from pyconcept.core.effort import Effort, TooWide
 from pyconcept.logic.clause import Clause, Literal
-from pyconcept.logic.enumerate.bodies import Bodies, BodyNode, SizeBound
+from pyconcept.logic.enumerate.bodies import BodyNode, SizeBound
+from pyconcept.logic.enumerate.body_tree import BodyTree
 from pyconcept.logic.enumerate.checker import ClauseChecker
-from pyconcept.logic.enumerate.comparisons import MOST_DEPTH
-from pyconcept.logic.enumerate.templates import DELAY, Alphabet
+from pyconcept.logic.enumerate.comparisons import LONGEST_DELAY
+from pyconcept.logic.enumerate.templates import TEST_DELAY, Alphabet
 from pyconcept.logic.enumerate.views import heads_of
 from pyconcept.logic.task import Task
 
-_Parts = dict[tuple[int, int, tuple[str, ...]], BodyNode]
+FIRST_LEVEL = 4  # at which searches for a program begin; lower ones have too few rules to matter
 
-_PER_PAIR = 5
-_PER_RULE = 40
-_PATIENCE = 40
-_AFTER_REFUSAL = 4_000_000  # steps for which a pruned search goes on, once it can prove nothing
+# Under a user's constraints. Raising the first asks clingo about more unfinished bodies. Raising
+# the second gives a first program a better chance, and delays the search that can prove it.
+_FRUITLESS_QUESTIONS = 40  # for each length of body
+_STEPS_AFTER_REFUSAL = 4_000_000  # for which a pruned search goes on once it can prove nothing
+
+_STEPS_PER_COMBINATION = 40
+_STEPS_PER_PART = 5
+
+# The shortest part for each set of examples, of requirements met, and of types of variables.
+_Parts = dict[tuple[int, int, tuple[str, ...]], BodyNode]
 
 
 class JoinedRule(NamedTuple):
-    """A rule, before it is written out."""
+    """A rule that has not been written out as a `Clause`, which most rules never are."""
 
-    covered: int
+    covered: int  # the set of examples, in which the positives come first
     size: int
     parts: tuple[BodyNode, ...]
 
 
 class Rules:
-    """The safe rules of a task, in passes of growing level.
+    """The rules of a task whose background is plain facts, in passes of rising level.
 
-    A `pruned` search skips a rule when a smaller one covers as many positives and no more negatives
-    or, if it is `exact`, the same examples. Constraints might forbid that other rule, so there is
-    a search that isn't pruned too.
+    Parameters
+    ----------
+    pruned
+        Skip a rule when a smaller one covers as many positives and no more negatives. The user's
+        constraints might forbid that smaller rule; see `ClauseChecker.passes`.
+    consistent
+        Give only rules that cover no negative.
+    exact
+        With `pruned`, skip a rule only for a smaller one that covers just the same examples.
+
+    Attributes
+    ----------
+    max_size
+        The most literals in a rule, with its head.
+    top_level
+        The level at which a pass leaves nothing out.
     """
 
     def __init__(
@@ -57,194 +85,235 @@ class Rules:
         consistent: bool,
         exact: bool = False,
     ) -> None:
-        self.language = language = Alphabet(task, effort, pruned=pruned)
+        self.alphabet = self.language = alphabet = Alphabet(task, effort, pruned=pruned)
         self._checker, self._consistent = checker, consistent
-        self._care = language.everything if exact else language.negatives
-        self._allows = checker.test(language)
-        heads = map(_by_place, heads_of(task, effort))
-        self._heads = {head: language.matching(head) & language.positives for head in heads}
-        self._trees: dict[Literal, Bodies] = {}
-        self._cuts = 0
-        self._given_up = inf
-        self._credit: dict[int, int] = defaultdict(lambda: _PATIENCE)
-        self.most = task.bias.conditions + 1
-        delay = DELAY if task.bias.has_tests else 0
-        fewest = min(len(set(head.variables)) for head in self._heads)
-        self.top_level = self.most + (task.bias.variables - fewest) * (1 + delay)
-        if task.bias.compared:
-            self.top_level += self.most * MOST_DEPTH
-        self._level = 0
-        self._limit: SizeBound = int
+        self._to_exclude = alphabet.everything if exact else alphabet.negatives
+        self._allows = checker.test(alphabet)
+        heads = map(_numbered_by_place, heads_of(task, effort))
+        self._positives_of = {head: alphabet.matching(head) & alphabet.positives for head in heads}
+        self._trees: dict[Literal, BodyTree] = {}
         self._parts: MutableMapping[SizeBound, dict[Literal, _Parts]] = WeakKeyDictionary()
 
-    def _tree(self, head: Literal) -> Bodies:
-        if head not in self._trees:
-            language, checker, task = self.language, self._checker, self.language.task
-            # Recursive bodies that cover the same examples differ in what they need to be derived.
-            parts = not language.calls_target
-            kind = tree_kind(language)
-            tree = kind(language, self._care, parts=parts, consistent=self._consistent, head=head)
-            is_fixed = task.head not in task.bias.relations and head == language.head
-            if language.pruned and self._consistent and is_fixed:
-                tree.all_marks &= ~_unavoidable(task)
-            if not checker.is_open and head == language.head:
-                tree.leave_out(checker.banned(language))
-            if not (language.pruned or checker.is_open):
-                tree.viable = cache(self._is_viable)
-            self._trees[head] = tree
-        return self._trees[head]
+        bias = task.bias
+        self.max_size = bias.conditions + 1
+        new_variables = bias.variables - min(len(set(h.variables)) for h in self._positives_of)
+        self.top_level = self.max_size + new_variables
+        if bias.has_tests:
+            self.top_level += new_variables * TEST_DELAY
+        if bias.numbers:
+            self.top_level += self.max_size * LONGEST_DELAY
+
+        self._level = self._postponed = 0
+        self._bound: SizeBound = int
+        self._stop_at = inf  # the step at which a pruned search stops, after a refusal
+        self._questions_left: dict[int, int] = defaultdict(lambda: _FRUITLESS_QUESTIONS)
 
     @property
-    def cut(self) -> bool:
-        """Whether a higher level might have added to the last pass."""
-        return self._cuts > 0 and self._level < self.top_level
+    def has_more_levels(self) -> bool:
+        """Whether a pass at a higher level might find more than the last one did."""
+        return self._postponed > 0 and self._level < self.top_level
+
+    cut = has_more_levels
 
     @property
     def skipped(self) -> bool:
-        """Whether some rule may have been missed, so that nothing is proved."""
+        """Whether some rule may have been missed, so that nothing can be proved."""
         return any(tree.skipped for tree in self._trees.values()) or self.refused
 
     @property
     def refused(self) -> bool:
         """Whether a pruned search met a forbidden rule, which may have hidden allowed ones."""
-        return self._given_up < inf
+        return self._stop_at < inf
 
     def clause(self, found: JoinedRule) -> Clause:
+        """Write a rule out."""
         return self._trees[found.parts[0].head].clause(found.parts)
 
     def allows(self, found: JoinedRule) -> bool:
-        """Whether the constraints allow the rule."""
+        """Return whether the constraints allow a rule. A search must ask before it uses one."""
         if self._allows(found.parts, 0):
             return True
-        if self.language.pruned:
-            self._given_up = min(self._given_up, self.language.effort.spent + _AFTER_REFUSAL)
+        if self.alphabet.pruned:
+            self._stop_at = min(self._stop_at, self.alphabet.effort.spent + _STEPS_AFTER_REFUSAL)
         return False
 
-    def _is_viable(self, body: BodyNode) -> bool:
-        """To ask is dear, so it stops at a length where the answer is seldom no."""
-        length = len(body.literals)
-        if self._credit[length] <= 0:
-            return True
-        viable = self._allows([body], None)
-        self._credit[length] += -1 if viable else 2
-        return viable
+    def search(self, level: int, bound: SizeBound) -> Iterator[JoinedRule | None]:
+        """Yield the rules up to a level that are within the bound.
 
-    def search(self, level: int, limit: SizeBound) -> Iterator[JoinedRule | None]:
-        """The rules within the limit that have at most `level` literals and new variables.
-
-        None is a pause, in which another search may take a turn. Rules that an earlier pass with
-        this very limit gave may not come again.
+        None is yielded now and then, so that the caller can pause for another search. A rule that
+        an earlier pass with this very bound has given may not come again.
         """
-        effort = self.language.effort
-        self._level, self._limit, self._cuts = level, limit, 0
-        for head, positives in self._heads.items():
-            if limit(positives) < 2:
+        effort = self.alphabet.effort
+        self._level, self._bound, self._postponed = level, bound, 0
+        for head, positives in self._positives_of.items():
+            if bound(positives) < 2:
                 continue
-            for found in self._search(tree := self._tree(head)):
+            tree = self._tree(head)
+            for found in self._rules_of(tree):
                 yield found
-                if effort.spent > self._given_up:
-                    self._cuts = 0
+                if effort.spent > self._stop_at:
+                    self._postponed = 0
                     return
-            self._cuts += tree.cuts
+            self._postponed += tree.postponed
 
-    def _search(self, bodies: Bodies) -> Iterator[JoinedRule | None]:
-        parts = self._parts.setdefault(self._limit, {}).setdefault(bodies.root.head, {})
-        for body in bodies.walk(self._level, self._limit):
-            finished = self._is_rule(bodies, body.covered, body.marks)
-            yield JoinedRule(body.covered, len(body.literals) + 1, (body,)) if finished else None
-            if bodies.parts:
-                key = (body.covered, body.marks, tuple(sorted(body.types)))
+    def of_size(self, size: int) -> Iterator[JoinedRule]:
+        """Yield every rule of one size, whatever it covers. Raises `TooWide` if any is skipped."""
+        for found in self.search(self.top_level, lambda _: size):
+            if found and found.size == size:
+                yield found
+        if self.skipped:
+            raise TooWide
+
+    def _tree(self, head: Literal) -> BodyTree:
+        if head not in self._trees:
+            alphabet, checker, task = self.alphabet, self._checker, self.alphabet.task
+            self._trees[head] = tree = BodyTree(
+                alphabet,
+                self._to_exclude,
+                # Recursive parts that cover the same examples differ in the tuples that they need.
+                in_parts=not alphabet.calls_target,
+                consistent=self._consistent,
+                head=head,
+            )
+            is_general = head == alphabet.head
+            reads_target = task.head in task.bias.relations
+            if alphabet.pruned and self._consistent and is_general and not reads_target:
+                tree.requirements &= ~_unavoidable_variables(task)
+            if not checker.allows_all:
+                if is_general:
+                    tree.leave_out(checker.banned(alphabet))
+                if not alphabet.pruned:
+                    tree.viable = cache(self._is_viable)
+        return self._trees[head]
+
+    def _is_viable(self, body: BodyNode) -> bool:
+        """Return False only if the constraints allow no rule that contains the body.
+
+        Asking clingo is expensive, so it stops for a length at which the answer is seldom no.
+        """
+        length = len(body.literals)
+        if self._questions_left[length] <= 0:
+            return True
+        is_viable = self._allows([body], None)
+        self._questions_left[length] += -1 if is_viable else 2
+        return is_viable
+
+    def _rules_of(self, tree: BodyTree) -> Iterator[JoinedRule | None]:
+        """Yield the tree's bodies that are rules, and then the rules of several parts."""
+        parts = self._parts.setdefault(self._bound, {}).setdefault(tree.root.head, {})
+        for body in tree.walk(self._level, self._bound):
+            is_rule = self._is_rule(tree, body.covered, body.meets)
+            yield JoinedRule(body.covered, len(body.literals) + 1, (body,)) if is_rule else None
+            if tree.in_parts:
+                key = (body.covered, body.meets, tuple(sorted(body.types)))
                 if key not in parts or len(body.literals) < len(parts[key].literals):
                     parts[key] = body
-        ordered = sorted(_undominated(parts), key=lambda part: part.support)
-        yield from self._joined(bodies, JoinedRule(bodies.root.covered, 1, ()), 0, (), ordered)
+        ordered = sorted(_undominated(parts.values()), key=lambda part: part.support)
+        yield from self._combined(tree, JoinedRule(tree.root.covered, 1, ()), 0, (), ordered)
 
-    def _is_rule(self, bodies: Bodies, covered: int, marks: int) -> bool:
-        return marks == bodies.all_marks and not (self._consistent and covered & self._care)
+    def _is_rule(self, tree: BodyTree, covered: int, meets: int) -> bool:
+        return meets == tree.requirements and not (self._consistent and covered & self._to_exclude)
 
-    def _joined(
+    def _combined(
         self,
-        bodies: Bodies,
+        tree: BodyTree,
         start: JoinedRule,
-        marks: int,
+        meets: int,
         types: tuple[str, ...],
         parts: list[BodyNode],
     ) -> Iterator[JoinedRule | None]:
-        limit, language = self._limit, self.language
-        covered, size, _ = start
-        open_, positives = covered & bodies.care, covered & language.positives
-        most, room = limit(positives) - size, self._level - size - len(types)
-        language.algebra.spend(_PER_RULE + _PER_PAIR * len(parts))
-        useful = []
-        for part in parts:
-            if len(part.literals) > most:
-                continue
-            adds = part.covered & open_ != open_ or part.marks & ~marks
-            if adds and size + len(part.literals) <= limit(positives & part.covered):
-                if len(part.literals) + len(part.types) > room:
-                    bodies.cuts += 1
-                elif bodies.fits(types + part.types):
-                    useful.append(part)
+        """Yield the rules that add some of `parts` to `start`, each set of parts in one order.
+
+        `meets` and `types` are the requirements that `start` meets and the types of its variables.
+        """
+        useful = self._useful_parts(tree, start, meets, types, parts)
         branches = len(useful)
-        if bodies.consistent and open_:  # some part has to exclude this negative
-            negative = _hardest(open_, useful)
+        if tree.consistent and (negatives := start.covered & tree.to_exclude):
+            # Some part must exclude this negative, so it is enough to branch on those that do.
+            negative = _hardest_to_exclude(negatives, useful)
             useful.sort(key=lambda part: part.covered & negative)
             branches = sum(not part.covered & negative for part in useful)
-        # By how many variables a rule has left: the places of the parts that it has room for.
-        spare = bodies.spare - len(types)
-        small = [[k for k, p in enumerate(useful) if len(p.types) <= n] for n in range(spare + 1)]
-        for place, part in enumerate(useful[:branches], 1):
-            rule = JoinedRule(
-                covered & part.covered, size + len(part.literals), (*start.parts, part)
-            )
-            more = marks | part.marks
-            if start.parts:
-                yield rule if self._is_rule(bodies, rule.covered, more) else None
-            unfinished = rule.covered & bodies.care or more != bodies.all_marks
-            if unfinished and rule.size < limit(positives & part.covered):
-                places = small[spare - len(part.types)]
-                if later := [useful[k] for k in places[bisect_left(places, place) :]]:
-                    yield from self._joined(bodies, rule, more, types + part.types, later)
+        # For each number of variables that a rule has left, the places of the parts that fit.
+        free = tree.free_variables - len(types)
+        fitting = [[k for k, p in enumerate(useful) if len(p.types) <= n] for n in range(free + 1)]
+        for place, part in enumerate(useful[:branches]):
+            covered, size = start.covered & part.covered, start.size + len(part.literals)
+            rule, met = JoinedRule(covered, size, (*start.parts, part)), meets | part.meets
+            if start.parts:  # a single part has been yielded by the walk
+                yield rule if self._is_rule(tree, covered, met) else None
+            can_improve = covered & tree.to_exclude or met != tree.requirements
+            if can_improve and size < self._bound(covered & self.alphabet.positives):
+                places = fitting[free - len(part.types)]
+                if later := [useful[k] for k in places[bisect_left(places, place + 1) :]]:
+                    yield from self._combined(tree, rule, met, types + part.types, later)
+
+    def _useful_parts(
+        self,
+        tree: BodyTree,
+        start: JoinedRule,
+        meets: int,
+        types: tuple[str, ...],
+        parts: list[BodyNode],
+    ) -> list[BodyNode]:
+        """Return the parts that add something to a rule and keep it within level and bound."""
+        bound, (covered, size, _) = self._bound, start
+        to_exclude, positives = covered & tree.to_exclude, covered & self.alphabet.positives
+        longest, room = bound(positives) - size, self._level - size - len(types)
+        self.alphabet.algebra.spend(_STEPS_PER_COMBINATION + _STEPS_PER_PART * len(parts))
+        useful = []
+        for part in parts:
+            if len(part.literals) > longest:
+                continue
+            adds_something = part.covered & to_exclude != to_exclude or part.meets & ~meets
+            if adds_something and size + len(part.literals) <= bound(positives & part.covered):
+                if len(part.literals) + len(part.types) > room:
+                    tree.postponed += 1
+                elif tree.fits(types + part.types):
+                    useful.append(part)
+        return useful
 
 
-def tree_kind(language: Alphabet) -> type[Bodies]:
-    """The tree of bodies that suits the examples. The sparse one imports NumPy."""
-    if not language.is_sparse:
-        return Bodies
-    from pyconcept.logic.enumerate.sparse_bodies import SparseBodies
-
-    return SparseBodies
-
-
-def _by_place(head: Literal) -> Literal:
+def _numbered_by_place(head: Literal) -> Literal:
+    """Return a head in which each variable has the number of the first place that holds it."""
     return head.renamed({variable: head.arguments.index(variable) for variable in head.variables})
 
 
-def _unavoidable(task: Task) -> int:
-    """The head variables that a body must have to cover a positive and no negative."""
+def _unavoidable_variables(task: Task) -> int:
+    """Return the set of head variables that every consistent rule binds, whether told to or not.
+
+    That is so if each positive has a negative that differs from it only in that argument. Dropping
+    the requirement lets the tree prune literals that do nothing but bind the variable. A variable
+    that a test could read without binding it never qualifies.
+    """
+    if task.bias.has_tests:
+        return 0
     found = 0
-    for v in range(0 if task.bias.has_tests else task.head[1]):
-        if task.types[task.head][v] in task.bias.compared:  # a comparison could be all that has it
-            continue
-        others = {row[:v] + row[v + 1 :] for row in task.negatives}
-        found |= all(row[:v] + row[v + 1 :] in others for row in task.positives) << v
+    for place, kind in enumerate(task.types[task.head]):
+        if kind not in task.bias.numbers:
+            others = {row[:place] + row[place + 1 :] for row in task.negatives}
+            if all(row[:place] + row[place + 1 :] in others for row in task.positives):
+                found |= 1 << place
     return found
 
 
-def _hardest(negatives: int, parts: list[BodyNode]) -> int:
-    """One of the negatives, as a set, that few of the parts exclude."""
+def _hardest_to_exclude(negatives: int, parts: list[BodyNode]) -> int:
+    """Return one of the negatives, as a set, that few of the parts exclude. It is a greedy pick."""
     for part in reversed(parts):
         negatives = negatives & part.covered or negatives
     return negatives & -negatives
 
 
-def _undominated(parts: _Parts) -> Iterator[BodyNode]:
-    """Of parts that cover the same examples, those that no other matches with less."""
+def _undominated(parts: Iterable[BodyNode]) -> Iterator[BodyNode]:
+    """Yield the parts that no other part with the same examples can replace.
+
+    One replaces another if it is no longer, meets all the same requirements, and has no more
+    variables of any type.
+    """
     kept: dict[int, list[BodyNode]] = {}
-    for part in sorted(parts.values(), key=lambda p: (len(p.literals), len(p.types), -p.marks)):
+    for part in sorted(parts, key=lambda p: (len(p.literals), len(p.types), -p.meets)):
         rivals = kept.setdefault(part.covered, [])
         if not any(
-            not part.marks & ~rival.marks
+            not part.meets & ~rival.meets
             and all(rival.types.count(kind) <= part.types.count(kind) for kind in rival.types)
             for rival in rivals
         ):

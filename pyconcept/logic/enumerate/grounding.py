@@ -1,4 +1,10 @@
-"""`clause.lp` over given literals: its facts, and the questions that one grounding answers."""
+"""Ground `clause.lp` over some literals once, and then ask it about many rules.
+
+In `clause.lp` each answer set is one allowed rule: a set of the given literals that keeps to the
+bias and to the user's constraints. This module writes the bias and the literals as that program's
+facts. A question about a particular rule is then a solver call under assumptions, which
+`completion.lp` relates to the rule's literals.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.core.effort import Effort
 from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Literal, Term
-from pyconcept.logic.enumerate.views import CUT, form_of, uncut
+from pyconcept.logic.enumerate.views import THRESHOLD, form_of, without_threshold
 from pyconcept.logic.task import Task
 from pyconcept.solver.facts import facts, string
 from pyconcept.solver.question import Question
@@ -19,14 +25,14 @@ from pyconcept.solver.strategy import SHIPPED, Strategy
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
 
-_SYMBOLS = {ANY: "any", CUT: "cut"}
+_SYMBOLS = {ANY: "any", THRESHOLD: "cut"}  # as `clause.lp` spells them
 
-# In steps; raising one makes a search under constraints stop sooner.
-_PER_GROUNDING = 200_000
-_PER_LITERAL_AND_SLOT = 300
-_PER_QUESTION = 5000
-_PER_MODEL = 1500
 _CONFLICTS = 100_000  # that one question may take, unless a clock replaces the steps
+
+_STEPS_PER_GROUNDING = 200_000
+_STEPS_PER_LITERAL_AND_SLOT = 300
+_STEPS_PER_QUESTION = 5000
+_STEPS_PER_MODEL = 1500
 
 
 class ConstraintFile(NamedTuple):
@@ -36,24 +42,25 @@ class ConstraintFile(NamedTuple):
     spell: Callable[[str], str] = string
 
 
-def plausible(
+def well_typed_literals(
     task: Task, head: Literal, forms: Iterable[Literal], effort: Effort
 ) -> Iterator[Literal]:
-    """The literals of some forms that agree with the head's types."""
-    fixed = dict(zip(head.arguments, task.types[task.head], strict=True))
+    """Yield the literals of some forms, over all variables, that agree with the head's types."""
+    head_types = dict(zip(head.arguments, task.types[task.head], strict=True))
     for form in forms:
         for variables in permutations(range(task.bias.variables), len(set(form.variables))):
             effort.spend(10)
             literal = form.renamed(dict(enumerate(variables)))
             typed = zip(literal.arguments, task.types.get(form.signature, ()), strict=False)
-            if all(not isinstance(t, int) or fixed.get(t, kind) == kind for t, kind in typed):
+            if all(not isinstance(t, int) or head_types.get(t, kind) == kind for t, kind in typed):
                 yield literal
 
 
 class GroundClauses:
     """The rules that can be made of a head and some literals, under one file of constraints.
 
-    A cut is `CUT` here, so what holds for one number holds for all.
+    Thresholds are left open, so what holds for one number holds for all. `forms` gives the number
+    by which the ASP programs know each form.
     """
 
     def __init__(
@@ -66,12 +73,13 @@ class GroundClauses:
         strategy: Strategy = SHIPPED,
     ) -> None:
         self._task, self._file, self._effort, self._strategy = task, file, effort, strategy
-        self._head, self._literals = head, list(dict.fromkeys(map(uncut, literals)))
+        self._head, self._literals = head, list(dict.fromkeys(map(without_threshold, literals)))
         self.forms = dict(zip(dict.fromkeys(map(form_of, self._literals)), count()))
         self._size = len(self._literals) * task.bias.conditions
-        effort.spend(_PER_GROUNDING + _PER_LITERAL_AND_SLOT * self._size)
+        effort.spend(_STEPS_PER_GROUNDING + _STEPS_PER_LITERAL_AND_SLOT * self._size)
 
     def question(self, *programs: str, shown: str = "") -> Question:
+        """Return `clause.lp` with its facts, and with some more programs."""
         text = self._bias_facts() + self._literal_facts() + shown
         return Question(["clause", *programs], text, (), self._file.extension, self._strategy)
 
@@ -84,23 +92,23 @@ class GroundClauses:
         return self.question(shown="#show in_body/1.").ground(self._effort)
 
     def clauses(self, conditions: int) -> Iterator[Clause]:
-        """Every rule of that many conditions, in each numbering of its variables."""
+        """Yield every rule of that many conditions, once for each numbering of its variables."""
         size = [(("size", conditions), True)]
         for answer in self._bodies.answers(size, self._effort.steps(10 * _CONFLICTS)):
-            self._effort.spend(_PER_MODEL)
+            self._effort.spend(_STEPS_PER_MODEL)
             body = (self._literals[atom[1]] for atom in answer if atom[0] == "in_body")
             yield Clause(self._head, tuple(body))
 
     def can_use(self, form: Literal) -> bool:
-        """Whether some rule has a literal of this form."""
+        """Return whether some allowed rule has a literal of this form."""
         return form in self.forms and self._holds([(("asked", 1, self.forms[form]), True)], 1)
 
     def allows(self, body: Sequence[Literal], more: int | None) -> bool:
-        """Whether some rule has these literals and `more` others; None is any number.
+        """Return whether an allowed rule has these literals and `more` others, or any if None.
 
         As in Popper, it is enough that one numbering of the variables is allowed.
         """
-        body = list(dict.fromkeys(map(uncut, body)))
+        body = list(dict.fromkeys(map(without_threshold, body)))
         atoms: list[Atom] = [] if more is None else [("size", len(body) + more)]
         for slot, literal in enumerate(body, 1):
             atoms.append(("asked", slot, self.forms.get(form_of(literal), -1)))
@@ -113,16 +121,18 @@ class GroundClauses:
         return self._holds(given, 1 + len(body) // 2)
 
     def _holds(self, assumptions: Assumptions, difficulty: int) -> bool:
-        self._effort.spend(_PER_QUESTION + 2 * self._size * difficulty)
+        """Return whether some rule meets the assumptions. `difficulty` scales the steps."""
+        self._effort.spend(_STEPS_PER_QUESTION + 2 * self._size * difficulty)
         return self._completions.first(assumptions, self._effort.steps(_CONFLICTS)) is not None
 
     def _bias_facts(self) -> str:
+        """Return the bias as facts. The top of `clause.lp` explains each predicate."""
         task, bias, spell = self._task, self._task.bias, self._file.spell
         keys = dict.fromkeys([task.head, *(form.signature for form in self.forms)])
         types = [(key, *pair) for key in keys for pair in enumerate(task.types.get(key, ()))]
         inputs = [(key, *pair) for key in keys for pair in enumerate(bias.inputs.get(key, ()))]
         signs = {"positive": True, "negated": bias.negation, "unequal": bias.inequality}
-        signs["compared"] = bool(bias.compared)
+        signs["compared"] = bool(bias.numbers)
         nameable = [kind for _, _, kind in types if bias.may_name(kind)]
         of_type = [(spell(kind), most) for kind, most in bias.max_of_type.items()]
         tables: dict[str, Iterable[tuple[int | str, ...] | int]] = {
@@ -134,13 +144,14 @@ class GroundClauses:
             "required": [(spell(name), arity) for name, arity in bias.required],
             "allowed": [(sign,) for sign, allowed in signs.items() if allowed],
             "nameable": [(spell(kind),) for kind in nameable],
-            "comparable": [(spell(kind),) for kind in bias.compared],
+            "comparable": [(spell(kind),) for kind in bias.numbers],
             "max_conditions": [bias.conditions],
             "max_variables": [bias.variables, *of_type],
         }
         return "".join(facts(name, rows) for name, rows in tables.items())
 
     def _literal_facts(self) -> str:
+        """Return the head and the candidate literals as facts."""
         head, spell, forms = self._head, self._file.spell, self.forms
         tuples = {_tuple(literal): literal for literal in (head, *self._literals)}
         literals = enumerate(self._literals)
@@ -156,20 +167,24 @@ class GroundClauses:
 
 
 def _sign(form: Literal) -> str:
+    """Return the name that `clause.lp` has for a kind of literal."""
     if form.builtin:
         return "unequal" if form.relation == UNEQUAL else "compared"
     return "negated" if form.negated else "positive"
 
 
 def _blanks(literal: Literal) -> list[int]:
+    """Return the places that hold `_`."""
     return [place for place, term in enumerate(literal.arguments) if term == ANY]
 
 
 def _places(literal: Literal) -> list[tuple[int, int]]:
+    """Return each place that holds a variable, with that variable."""
     return [(place, term) for place, term in enumerate(literal.arguments) if isinstance(term, int)]
 
 
 def _tuple(literal: Literal) -> str:
+    """Return a literal's arguments as an ASP tuple."""
     return f"({','.join(map(_term, literal.arguments))},)"
 
 

@@ -1,9 +1,19 @@
-"""Evaluate a body on all examples at once, by variable elimination.
+"""Evaluate a body on all examples at once, by variable elimination over factors.
 
-A table maps values of the variables outside the head to the set of examples under which they
-satisfy some literals. Head variables live in those sets, so a table's length doesn't grow with
-the examples. Each variable has a field of bits in a key: to project is to mask, to join is to OR.
-A set that a step leaves as it was stays the same object, since fresh memory is slow to get.
+A factor is a table. It maps values of the variables outside the head to the set of examples in
+which those values satisfy some literals. For the examples East(t1) and East(t2):
+
+    HasCar(x, y)          Long(y)                their join            projected on no variable
+    y = a: {t1}           y = a: {t1, t2}        y = a: {t1}           {t1}
+    y = b: {t2}
+
+So `HasCar(x, y) AND Long(y)` covers t1. The head's variables live in the sets of examples, which
+are bitsets, so a table's length does not grow with the number of examples.
+
+A row's key packs its values into one integer, in which each variable has a field of bits (see
+`templates.py`). To project a key is therefore to mask it, and to join two keys is to OR them.
+A set of examples that an operation leaves as it was stays the same Python object, because
+allocating large integers is slow.
 """
 
 from __future__ import annotations
@@ -13,19 +23,24 @@ from functools import reduce
 from itertools import combinations
 from typing import Any
 
-from pyconcept.core.effort import Effort
-from pyconcept.core.effort import TooWide as TooWide
+from pyconcept.core.effort import Effort, TooWide
 from pyconcept.core.row_sets import members
 
-MAX_BYTES = 100_000_000  # of one table; a wider join is skipped, and nothing is then proved
-_KEPT_BYTES = 300_000_000
-_ROW_BYTES = 130
-_SMALL = 300  # rows up to which a join is made at once, and equal tables are shared
-_OVERHEAD = 25
+MAX_BYTES = 100_000_000  # of one factor; a larger join is skipped, and nothing is then proved
+_MEMO_BYTES = 300_000_000  # of remembered results; raising it repeats fewer joins
+_ROW_BYTES = 130  # of one row, besides its set of examples
+_SMALL = 300  # rows; raising it makes more joins at once, and compares more factors for sharing
+_SPARSE = 10  # a product is made example by example if that is this many times less work
+
+_STEPS_PER_OPERATION = 25
+_EXAMPLES_PER_STEP = 8000  # an AND of two sets of this many examples takes one step
 
 
 class Factor:
-    """`scope` has the fields of its variables. No set of examples in `rows` is empty."""
+    """A table from keys to sets of examples, none of them empty.
+
+    `scope` is the mask of its variables' fields. With no variables, the only key is 0.
+    """
 
     __slots__ = ("rows", "scope")
 
@@ -33,25 +48,29 @@ class Factor:
         self.scope, self.rows = scope, rows
 
 
-Factors = tuple[Factor, ...]  # a body: the join of these, which is never made if it is large
+# A body's bindings are the join of several factors. That join is never made if it is large.
+Factors = tuple[Factor, ...]
 
 
-class Algebra:
-    """Operations on tables, each remembered while memory allows."""
+class FactorAlgebra:
+    """The operations on factors. Each result is remembered for as long as memory allows."""
 
     def __init__(self, examples: int, effort: Effort) -> None:
         self._effort = effort
-        self.everything = (1 << examples) - 1  # this very object needs no AND
-        self._weight = 1 + examples // 8000
-        self._max_rows = MAX_BYTES // (_ROW_BYTES + examples // 8)
-        self._max_kept = _KEPT_BYTES // (_ROW_BYTES + examples // 8)
+        self.everything = (1 << examples) - 1  # joins recognise this very object, and skip its AND
+        self._steps_per_row = 1 + examples // _EXAMPLES_PER_STEP
+        row_bytes = _ROW_BYTES + examples // 8
+        self._max_rows = MAX_BYTES // row_bytes
+        self._max_kept = _MEMO_BYTES // row_bytes
         self._memo: dict[Hashable, Any] = {}
-        self._kept = 0
+        self._kept = 0  # rows in the memo
 
     def spend(self, rows: int) -> None:
-        self._effort.spend(_OVERHEAD + rows * self._weight)
+        """Count the steps for an operation on so many sets of examples."""
+        self._effort.spend(_STEPS_PER_OPERATION + rows * self._steps_per_row)
 
     def _keep(self, key: Hashable, result: Any, rows: int) -> Any:
+        """Remember a result of so many rows, and return it. A full memo is emptied."""
         self._kept += rows + 2
         if self._kept > self._max_kept:
             self._memo.clear()
@@ -60,6 +79,7 @@ class Algebra:
         return result
 
     def project(self, table: Factor, scope: int) -> Factor:
+        """Return a factor over fewer variables. The others may have any value."""
         if scope == table.scope:
             return table
         result: Factor | None = self._memo.get((table, scope))
@@ -76,7 +96,7 @@ class Algebra:
         return result
 
     def _shared(self, scope: int, rows: dict[int, int]) -> Factor:
-        """A table of these rows. An equal one may already have results worth reusing."""
+        """Return a factor of these rows. If an equal one exists, its results can be reused."""
         table = Factor(scope, rows)
         if len(rows) > _SMALL:
             return table
@@ -84,6 +104,7 @@ class Algebra:
         return known if known is table or known.rows == rows else table
 
     def join(self, one: Factor, other: Factor) -> Factor:
+        """Return the factor for the literals of both. Raises `TooWide` if it is too large."""
         result: Factor | None = self._memo.get((one, other))
         if result is None:
             result = Factor(one.scope | other.scope, self._joined(one, other))
@@ -91,21 +112,31 @@ class Algebra:
         return result
 
     def _joined(self, one: Factor, other: Factor) -> dict[int, int]:
-        shared, everything = one.scope & other.scope, self.everything
-        rows: dict[int, int] = {}
+        """Return the rows of a join, by the cheapest method that applies."""
+        shared = one.scope & other.scope
         if shared == one.scope and (shared != other.scope or len(one.rows) > len(other.rows)):
             one, other = other, one
         if shared == other.scope:
-            self.spend(2 * len(one.rows))
-            get = other.rows.get
-            for key, examples in one.rows.items():
-                if (theirs := get(key & shared)) is everything or theirs is examples:
-                    rows[key] = examples
-                elif theirs and (both := examples & theirs):
-                    rows[key] = examples if both == examples else both
-            return rows
-        if not shared and (sparse := self._paired_by_example(one, other)) is not None:
-            return sparse
+            return self._semijoin(one, other)
+        if not shared and (product := self._product_by_example(one, other)) is not None:
+            return product
+        return self._hash_join(one, other)
+
+    def _semijoin(self, one: Factor, other: Factor) -> dict[int, int]:
+        """Join with a factor that has no further variable, which can only remove examples."""
+        self.spend(2 * len(one.rows))
+        shared, everything, get = other.scope, self.everything, other.rows.get
+        rows: dict[int, int] = {}
+        for key, examples in one.rows.items():
+            if (theirs := get(key & shared)) is everything or theirs is examples:
+                rows[key] = examples
+            elif theirs and (both := examples & theirs):
+                rows[key] = examples if both == examples else both
+        return rows
+
+    def _hash_join(self, one: Factor, other: Factor) -> dict[int, int]:
+        shared, everything = one.scope & other.scope, self.everything
+        rows: dict[int, int] = {}
         index: dict[int, list[tuple[int, int]]] = {}
         for item in other.rows.items():
             index.setdefault(item[0] & shared, []).append(item)
@@ -123,10 +154,14 @@ class Algebra:
                     rows[key | more] = examples if both == examples else both
         return rows
 
-    def _paired_by_example(self, one: Factor, other: Factor) -> dict[int, int] | None:
-        """A product where values belong to few examples each, as cars do to trains."""
+    def _product_by_example(self, one: Factor, other: Factor) -> dict[int, int] | None:
+        """Join factors that share no variable, or return None if a hash join is as quick.
+
+        Where each value belongs to few examples, as a car does to one train, most pairs of rows
+        have no example in common. Going through the examples meets only the pairs that do.
+        """
         cells = sum(e.bit_count() for table in (one, other) for e in table.rows.values())
-        if 10 * cells > len(one.rows) * len(other.rows):
+        if _SPARSE * cells > len(one.rows) * len(other.rows):
             return None
         index: dict[int, list[int]] = {}
         for key, examples in other.rows.items():
@@ -142,7 +177,7 @@ class Algebra:
         return rows
 
     def _estimate(self, one: Factor, other: Factor) -> int:
-        """About how many rows their join has."""
+        """Return about how many rows a join has, or 0 if it can only remove rows."""
         shared = one.scope & other.scope
         if shared in (one.scope, other.scope):
             return 0
@@ -150,14 +185,18 @@ class Algebra:
         return len(one.rows) * len(other.rows) // max(1, values)
 
     def extended(self, body: Factors, table: Factor) -> Factors:
-        """The body with one more literal. Only small joins are made, so siblings share the rest."""
+        """Return a body's factors with those of one more positive literal.
+
+        Only small joins are made. So the other factors stay the same objects as in the parent
+        body, and its other children can reuse what is computed from them.
+        """
         for place, old in enumerate(body):
             if old.scope & table.scope and self._estimate(old, table) <= _SMALL:
                 return self.extended(body[:place] + body[place + 1 :], self.join(old, table))
         return (*body, table)
 
     def without(self, body: Factors, table: Factor) -> Factors:
-        """The body with the negation of a literal, all of whose variables it has."""
+        """Return a body's factors with the negation of a literal, whose variables it all has."""
         inside = [old for old in body if not table.scope & ~old.scope][:1]
         touched = inside or [old for old in body if old.scope & table.scope]
         joint, scope, get = reduce(self.join, touched), table.scope, table.rows.get
@@ -166,7 +205,7 @@ class Algebra:
         return (*(old for old in body if old not in touched), Factor(joint.scope, rows))
 
     def is_small(self, body: Factors, scope: int) -> bool:
-        """Whether the body's table over some variables is sure to be cheap."""
+        """Return whether a body's `marginal` over some variables is sure to be cheap."""
         if any(not scope & ~table.scope for table in body):
             return True
         bound = 1
@@ -177,24 +216,27 @@ class Algebra:
         return bound <= _SMALL
 
     def marginal(self, body: Factors, scope: int) -> Factor:
-        """The body's table over some variables.
+        """Return the join of a body's factors, projected on some variables.
 
-        Parts that aren't linked to those variables are left out, unless there are no variables.
+        This is variable elimination: drop each variable that only one factor has, join the
+        cheapest pair, and repeat. If `scope` has variables, factors that are not linked to them
+        are left out, since the caller already knows which examples the whole body covers.
         """
-        tables, closed = list(body), -1
+        tables = list(body)
+        covered = -1  # the examples that satisfy the factors with no variable left; -1 is all
         while True:
-            self._effort.spend(_OVERHEAD * len(tables))
-            once = shared = scope
+            self._effort.spend(_STEPS_PER_OPERATION * len(tables))
+            seen = needed = scope
             for table in tables:
-                shared |= once & table.scope
-                once |= table.scope
-            tables = [self.project(table, table.scope & shared) for table in tables]
+                needed |= seen & table.scope
+                seen |= table.scope
+            tables = [self.project(table, table.scope & needed) for table in tables]
             for table in tables:
                 if not table.scope:
-                    closed &= table.rows.get(0, 0)
+                    covered &= table.rows.get(0, 0)
             tables = [table for table in tables if table.scope]
             if not tables:
-                return Factor(0, {0: closed} if closed else {})
+                return Factor(0, {0: covered} if covered else {})
             if len(tables) == 1:
                 return self.project(tables[0], scope)
             one, other = min(combinations(tables, 2), key=self._join_cost)
@@ -202,12 +244,17 @@ class Algebra:
             tables[tables.index(other)] = self.join(one, other)
 
     def _join_cost(self, pair: Sequence[Factor]) -> tuple[bool, int, int]:
+        """Rank a join: products come last, and otherwise the smallest result comes first."""
         one, other = pair
         apart = not one.scope & other.scope
         return apart, self._estimate(one, other), len(one.rows) + len(other.rows)
 
-    def meet(self, one: Factor, other: Factor, negated: bool) -> int:
-        """The examples with a row of one table that is, or is not, in another of its scope."""
+    def satisfied(self, one: Factor, other: Factor, negated: bool) -> int:
+        """Return the examples in which some row of a body's factor satisfies a literal.
+
+        `other` is the literal's factor, over the same variables. This gives a child's coverage
+        without making its factor, which most children never need.
+        """
         result: int | None = self._memo.get((one, other, negated))
         if result is None:
             rows, tests, result = one.rows, other.rows, 0
@@ -224,14 +271,14 @@ class Algebra:
             self._keep((one, other, negated), result, 0)
         return result
 
-    def loses(self, one: Factor, other: Factor, negated: bool, examples: int) -> bool:
-        """Whether a literal with the other table takes from the first a row of those examples."""
+    def removes_binding(self, one: Factor, other: Factor, negated: bool, examples: int) -> bool:
+        """Return whether a literal removes a row of a body's factor in any of some examples."""
         if negated:
-            return bool(self.meet(one, other, False) & examples)
-        get, lost = other.rows.get, False
+            return bool(self.satisfied(one, other, False) & examples)
+        get, removes = other.rows.get, False
         for seen, (key, held) in enumerate(one.rows.items()):  # noqa: B007
             held &= examples
-            if lost := held & get(key, 0) != held:
+            if removes := held & get(key, 0) != held:
                 break
         self.spend(2 * seen if one.rows else 0)
-        return lost
+        return removes

@@ -1,45 +1,59 @@
-"""Clauses without recursion, as a language for the searches."""
+"""Clauses without recursion, as a language for the searches for a single rule.
+
+Learn-One-Rule, the best rule and sequential covering are written once for tables and relations, in
+`search/`. They need what `search/language.py` lists, and `ClauseLanguage` provides it from the
+enumerator: refinements for a beam, a branch and bound, and encodings that clingo can confirm.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from math import comb, prod
 
-from pyconcept.core.effort import Effort
+from pyconcept.core.effort import Effort, TooWide
 from pyconcept.core.examples import Examples
 from pyconcept.core.result import BindingCounts
 from pyconcept.core.row_sets import RowGroups, members
 from pyconcept.core.weights import Weights
-from pyconcept.errors import LimitError
+from pyconcept.logic import tuning
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause, Literal, Signature
-from pyconcept.logic.enumerate.bodies import Bodies, BodyNode
+from pyconcept.logic.enumerate.bodies import BindingGroup, BodyNode
+from pyconcept.logic.enumerate.body_tree import BodyTree
 from pyconcept.logic.enumerate.definition import ClauseDefinition
-from pyconcept.logic.enumerate.enumeration import JoinedRule, Rules, tree_kind
-from pyconcept.logic.enumerate.joins import TooWide
-from pyconcept.logic.enumerate.numbers import centred
-from pyconcept.logic.enumerate.prepare import flattened, goes_beyond_plain, stated_limits
+from pyconcept.logic.enumerate.enumeration import JoinedRule, Rules
+from pyconcept.logic.enumerate.number_line import centred
+from pyconcept.logic.enumerate.prepare import flattened
 from pyconcept.logic.enumerate.templates import Alphabet
-from pyconcept.logic.forms import canonical, is_linked_without_tests, is_plain, readable
+from pyconcept.logic.forms import canonical, readable
+from pyconcept.logic.limits import stated_limits
+from pyconcept.logic.scheduler import PausingSearch, Stage, own_budget, run_stages
 from pyconcept.logic.task import Task
+from pyconcept.logic.widening import Kinds, cheaper_forms, expensive_kinds_in, kinds_of, restricted
 from pyconcept.search.language import TOLD_APART, Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solver.question import Question
+from pyconcept.solver.shortcuts import CLAUSE_ENUMERATION
 from pyconcept.solver.solver import Answer, Assumptions
 from pyconcept.solver.strategy import SHIPPED, Extend, Strategy
 
-_PER_LITERAL = 400  # steps to write out one literal of a candidate
-_GLANCE = 12_000_000  # steps for a search of all rules, where there are tests
-_AT_ONCE = 200  # candidates in one question to edited programs
+_FIRST_LEVEL = 3
+_AT_ONCE = 200  # candidates in one question to edited programs; raising it makes fewer questions
+
+_STEPS_PER_LITERAL = 400  # to write out a candidate
+_STEPS_PER_CANDIDATE = 30
+_STEPS_PER_LISTED_RULE = 5000  # to write one out, and have clingo evaluate it
 
 
 @dataclass(frozen=True)
 class ClauseEncoding:
-    """Some clauses, of which an answer set picks one. Without `groups`, each row is an example."""
+    """Some clauses as ASP, in which each answer set picks one.
+
+    With `groups`, the examples that the same clauses cover have been merged.
+    """
 
     clauses: Sequence[Clause]
     question: Question
@@ -56,10 +70,42 @@ class ClauseEncoding:
         return [(("picked", self.clauses.index(body)), True)]
 
 
+class _RuleStage(Stage):
+    """The branch and bound for the best rules, in one language. All stages share one ranking."""
+
+    def __init__(
+        self,
+        kinds: Kinds,
+        effort: Effort,
+        ranking: Ranking[Clause],
+        search: Callable[[Kinds, Effort], PausingSearch],
+    ) -> None:
+        super().__init__(kinds, effort)
+        self._ranking, self._start = ranking, search
+
+    def search(self) -> PausingSearch:
+        return (yield from self._start(self.kinds, self.effort))
+
+    def has_answer(self) -> bool:
+        return bool(self._ranking.best)
+
+    def is_beaten_by(self, wider: Stage) -> bool:
+        return not all(expensive_kinds_in(entry.body) <= self.kinds for entry in self._ranking.best)
+
+    def may_go_on(self) -> bool:
+        """Once the ranking has a rule from outside this language, its proof would be of no use."""
+        is_late = self.effort.spent >= tuning.current.patience
+        return super().may_go_on() and not (is_late and self.is_beaten_by(self))
+
+
 class ClauseLanguage:
-    """The rules for a task's target. A body is a whole clause, in its canonical form."""
+    """The rules for a task's target. What the searches call a body is a clause in canonical form.
+
+    The methods are those of the protocol `Language`, which explains each.
+    """
 
     labels: Sequence[str] = ("positive",)
+    shortcut = CLAUSE_ENUMERATION
 
     def __init__(
         self,
@@ -71,19 +117,21 @@ class ClauseLanguage:
     ) -> None:
         self.task, self.effort, self.strategy, self._extend = task, effort, strategy, extend
         self._flat = flattened(task, effort)
+        self._proved_for = self._flat  # a search may have to leave out expensive kinds of rule
         self._definition = ClauseDefinition(self._flat, extend, strategy, effort)
         self._checker = self._definition.checker
         positives = (1 << len(task.positives)) - 1
-        negatives = (1 << len(task.negatives)) - 1 << len(task.positives)
+        negatives = ((1 << len(task.negatives)) - 1) << len(task.positives)
         self.examples = Examples({"positive": positives, "negative": negatives}).weighted(weights)
         self.start = Clause(Literal(task.head[0], tuple(range(task.head[1]))), ())
         self._covered = {self.start: self.examples.everyone}
         self._nodes: dict[Clause, BodyNode] = {}  # those that a beam has met
 
     @cached_property
-    def _tree(self) -> Bodies:
+    def _tree(self) -> BodyTree:
+        """The unpruned tree in which beam searches refine bodies."""
         alphabet = Alphabet(self._flat, self.effort, pruned=False)
-        tree = tree_kind(alphabet)(alphabet, 0, parts=False, consistent=False)
+        tree = BodyTree(alphabet, 0, in_parts=False, consistent=False)
         self._nodes[self.start], self._allows = tree.root, self._checker.test(alphabet)
         return tree
 
@@ -93,7 +141,7 @@ class ClauseLanguage:
         return self._covered[body]
 
     def _rows(self, body: Clause, listed: int) -> int:
-        """All that a body covers, given the examples that the enumeration has."""
+        """Return all that a body covers, given the listed examples that it covers."""
         return listed
 
     def size(self, body: Clause) -> int:
@@ -103,11 +151,12 @@ class ClauseLanguage:
         return len(body.variables), str(body)
 
     def allows(self, body: Clause, *, exactly: bool = True) -> bool:
-        """A body that no beam has met comes from a search that has tested it."""
-        if not body.body or body not in self._nodes:
-            return bool(body.body) or not exactly
+        if not body.body:
+            return not exactly
+        if body not in self._nodes:  # it comes from a search that has tested it
+            return True
         node = self._nodes[body]
-        is_safe = node.marks == self._tree.language.all_marks
+        is_safe = node.meets == self._tree.alphabet.requirements
         return (is_safe or not exactly) and self._allows([node], 0 if exactly else None)
 
     def refinements(
@@ -117,8 +166,8 @@ class ClauseLanguage:
         if len(body.body) >= self.task.bias.conditions:
             return
         for child in tree.refinements(self._nodes[body]):
-            if child.positives & rows and not child.waiting:
-                self.effort.spend(_PER_LITERAL * len(child.literals))
+            if child.positives & rows and not child.unbound:
+                self.effort.spend(_STEPS_PER_LITERAL * len(child.literals))
                 form = canonical(tree.clause([child]))
                 self._nodes[form], self._covered[form] = child, self._rows(form, child.covered)
                 try:
@@ -131,44 +180,49 @@ class ClauseLanguage:
     def bindings(
         self, parent: Clause, child: Clause, goal: Goal
     ) -> tuple[BindingCounts, BindingCounts]:
-        sets, node, weight = self._tree.binding_sets, self._nodes[child], self.examples.weight
+        groups_of, node = self._tree.evaluator.binding_groups, self._nodes[child]
         start = node if parent == child else node.parent
 
-        def count(found: list[tuple[int, int]], rows: int) -> int:
-            return sum(times * weight(examples & rows) for times, examples in found)
+        def count(groups: list[BindingGroup], rows: int) -> int:
+            return sum(times * self.examples.weight(examples & rows) for times, examples in groups)
 
-        kept, both = count(sets(node, start), goal.right), (sets(start, start), sets(node, node))
-        was, now = ((count(f, goal.right), count(f, goal.wrong), kept) for f in both)
-        return BindingCounts(*was), BindingCounts(*now)
+        kept = count(groups_of(node, start), goal.right)
+        before, after = (
+            BindingCounts(count(groups, goal.right), count(groups, goal.wrong), kept)
+            for groups in (groups_of(start, start), groups_of(node, node))
+        )
+        return before, after
 
     def branch_and_bound(self, goals: Sequence[Goal], ranking: Ranking[Clause]) -> bool:
-        """A rule's refinements can at best keep its positives and lose all its negatives."""
-        task, goal = self._flat, goals[0]
-        links, is_wide = task.bias.has_tests and task.bias.tests_link, goes_beyond_plain(task)
-        if not (links or is_wide):
-            return self._passes(task, self.effort, goal, ranking)
-        # Rules that only a test links are dear, and so are those that aren't plain. If they can't
-        # all be tried, that becomes a limit.
-        glance = Effort(self.effort.share(2)).allowing(_GLANCE)
-        with suppress(LimitError):
-            if self._passes(task, glance, goal, ranking):
-                return True
-        self.effort.spend(glance.spent if links else 0)
-        plain = is_wide and all(is_plain(entry.body) for entry in ranking.best)
-        narrow = replace(task, bias=replace(task.bias, tests_link=not links, plain=plain))
-        proved = self._passes(narrow, self.effort, goal, ranking)
-        if proved and all(is_linked_without_tests(entry.body) for entry in ranking.best):
-            self._flat = narrow
-        return self._flat is narrow
+        """The scheduler runs it on the whole language and on its cheaper forms."""
+        task = self._proved_for
 
-    def _passes(self, task: Task, effort: Effort, goal: Goal, ranking: Ranking[Clause]) -> bool:
+        def search(kinds: Kinds, effort: Effort) -> PausingSearch:
+            return self._fill(restricted(task, kinds), effort, goals[0], ranking)
+
+        forms = cheaper_forms(kinds_of(task))
+        stages = [_RuleStage(kinds, own_budget(self.effort), ranking, search) for kinds in forms]
+        run_stages(stages, whole := stages[-1])
+        self.effort.spent += max(stage.effort.spent for stage in stages)
+        if proof := whole.proof():
+            self._proved_for = restricted(task, proof.kinds)
+        elif limit := whole.stopped_by():
+            raise limit
+        return proof is not None
+
+    def _fill(
+        self, task: Task, effort: Effort, goal: Goal, ranking: Ranking[Clause]
+    ) -> PausingSearch:
+        """Offer the ranking every rule of a task that could enter it."""
+        # A rule with more negatives may be wanted, as a runner-up or in order to cover enough.
         exact = ranking.takes_worse or ranking.min_coverage > 1
         for pruned in self._pruning():
             rules = Rules(task, self._checker, effort, pruned=pruned, consistent=False, exact=exact)
-            proved = self._bounded(rules, goal, ranking)
-        return proved
+            yield from self._by_levels(rules, goal, ranking)
+        return not rules.skipped
 
     def _pruning(self) -> Iterator[bool]:
+        """Yield whether each pass may prune."""
         return self._checker.passes()
 
     def _may_enter(
@@ -176,35 +230,42 @@ class ClauseLanguage:
     ) -> bool:
         return ranking.admits(goal, found.covered, found.size - 1)
 
-    def _bounded(self, rules: Rules, goal: Goal, ranking: Ranking[Clause]) -> bool:
+    def _by_levels(self, rules: Rules, goal: Goal, ranking: Ranking[Clause]) -> Iterator[None]:
+        weight, effort = self.examples.weight, rules.alphabet.effort
+
         @cache
         def longest(p: int) -> int:
-            if not p or (bar := ranking.bar) is None:
-                return rules.most if p else 0
-            hope, reached = (goal.scorer.exact(p, 0), p), (bar.score, bar.p)
-            return rules.most if hope > reached else bar.size if hope == reached else 0
+            """At best, a refinement keeps all these positives and loses every negative."""
+            if not p or (to_beat := ranking.bar) is None:
+                return rules.max_size if p else 0
+            at_best, needed = (goal.scorer.exact(p, 0), p), (to_beat.score, to_beat.p)
+            if at_best == needed:  # a tie goes to the shorter rule
+                return to_beat.size
+            return rules.max_size if at_best > needed else 0
 
-        def limit(positives: int) -> int:
+        def bound(positives: int) -> int:
             return longest(weight(positives))
 
-        weight = self.examples.weight
-        for level in range(3, max(3, rules.top_level) + 1):
-            for found in rules.search(level, limit):
-                if found and found.size <= limit(found.covered & goal.right):
-                    self.effort.spend(30 + len(ranking.best))
+        last_to_beat = ranking.bar
+        for level in range(_FIRST_LEVEL, max(_FIRST_LEVEL, rules.top_level) + 1):
+            for found in rules.search(level, bound):
+                if found and found.size <= bound(found.covered & goal.right):
+                    effort.spend(_STEPS_PER_CANDIDATE + len(ranking.best))
                     if self._may_enter(rules, found, goal, ranking):
                         if rules.allows(found):
                             clause = canonical(rules.clause(found))
                             self._covered[clause] = self._rows(clause, found.covered)
                             ranking.offer(goal, clause)
-                            longest.cache_clear()
-                        self.effort.spend(_PER_LITERAL * found.size)
-            if not rules.cut:
+                        effort.spend(_STEPS_PER_LITERAL * found.size)
+                yield
+                if ranking.bar is not last_to_beat:  # this stage or another has raised it
+                    last_to_beat = ranking.bar
+                    longest.cache_clear()
+            if not rules.has_more_levels:
                 break
-        return not rules.skipped
 
     def encoding(self, bodies: Sequence[Clause]) -> ClauseEncoding:
-        definition = ClauseDefinition(self._flat, self._extend, self.strategy, Effort())
+        definition = ClauseDefinition(self._flat, None, self.strategy, Effort(), self._checker)
         definition.check(bodies)
         covered = definition.derived(bodies)
         if self.task.prolog:
@@ -214,20 +275,34 @@ class ClauseLanguage:
             confirm_rules([readable(body, inputs) for body in bodies], covered, self.task)
         groups = RowGroups(int(self.examples.everyone), covered)
         derived = ((rule, k) for k, met in enumerate(groups.signatures) for rule in members(met))
-        question = Question(["clause_coverage", "candidate"], "").given("derives", derived)
+        question = Question(["clause_coverage", "candidate"], "", strategy=self.strategy)
+        question = question.given("derives", derived)
         question = question.given("rule", enumerate(body.size for body in bodies))
         return ClauseEncoding(bodies, question.given("example", groups.numbers), groups)
 
     def encodings(self) -> Iterator[tuple[int, ClauseEncoding]]:
         for conditions in range(1, self.task.bias.conditions + 1):
-            clauses = self._definition.proposed(conditions)
+            clauses = self._of_length(conditions)
             for start in range(0, len(clauses), _AT_ONCE):
                 some, is_last = clauses[start : start + _AT_ONCE], start + _AT_ONCE >= len(clauses)
                 encoding = ClauseEncoding(some, self._definition.question(some))
                 yield conditions if is_last else conditions - 1, encoding
 
+    def _of_length(self, conditions: int) -> list[Clause]:
+        """Return every rule of a length. `clause.lp` proposes them only if it has been edited."""
+        if not self.strategy.allows(CLAUSE_ENUMERATION):
+            return self._definition.proposed(conditions)
+        rules = Rules(self._flat, self._checker, self.effort, pruned=False, consistent=False)
+        clauses = set()
+        for found in rules.of_size(conditions + 1):
+            self.effort.spend(_STEPS_PER_LISTED_RULE)
+            if rules.allows(found):
+                clauses.add(canonical(rules.clause(found)))
+        return sorted(clauses, key=str)
+
     def rule(self, body: Clause, label: str, right: int, wrong: int) -> Clause:
-        body = centred(body, self._flat) if self.strategy.is_shipped else body
+        if self.strategy.allows(CLAUSE_ENUMERATION):  # an edit may tell two thresholds apart
+            body = centred(body, self._flat)
         return replace(readable(body, self._flat.bias.inputs), correct=right, wrong=wrong)
 
     def context(self, rules: Sequence[Clause]) -> tuple[str, ...]:
@@ -236,7 +311,7 @@ class ClauseLanguage:
         return ("allow observed", *background) if calls else tuple(background)
 
     def rivals(self, body: Clause) -> int:
-        """The sets of as many literals, or fewer, over its own variables and a new one."""
+        """Count the sets of at most as many literals, over its own variables and a new one."""
         task, bias = self._flat, self._flat.bias
         literals = (one for one in (body.head, *body.body) if one.signature in task.types)
         typed = (zip(one.arguments, task.types[one.signature], strict=True) for one in literals)
@@ -263,6 +338,7 @@ class ClauseLanguage:
         }
 
     def limits(self) -> list[str]:
-        stated = stated_limits(self._flat) if self.strategy.is_shipped else self.task.bias.limits()
+        is_enumerated = self.strategy.allows(CLAUSE_ENUMERATION)
+        stated = stated_limits(self._proved_for) if is_enumerated else self.task.bias.limits()
         limits = [f"with {stated}", "no recursion"]
         return [*limits, "under the extension"] if self._extend is not None else limits

@@ -1,7 +1,8 @@
-"""Clauses as a language for a world whose negatives are too many to list.
+"""`ClauseLanguage` for a world whose negatives are too many to list.
 
-The search runs on the listed examples, and each rule that may reach the bar has its other
-negatives counted. No literal can be dropped for excluding no listed negative, so it isn't pruned.
+The enumerator runs on the listed examples, which are mostly positives. Each rule that could still
+enter the ranking then has its other negatives counted (see `counted.py`). There is no pruning,
+since a literal that excludes no listed negative may exclude many unlisted ones.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from pyconcept.logic.enumerate.counted import (
     CountedExamples,
     CountedRows,
     CountedWorld,
-    unlisted,
+    unlisted_count,
 )
 from pyconcept.logic.enumerate.enumeration import JoinedRule, Rules
 from pyconcept.logic.enumerate.language import ClauseEncoding, ClauseLanguage
@@ -29,42 +30,51 @@ from pyconcept.logic.unlisted import Unlisted
 from pyconcept.search.language import Candidate, Rank
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solver.facts import INT_MAX
-from pyconcept.solver.strategy import Extend
+from pyconcept.solver.strategy import Extend, Strategy
 
-_HEAVIEST = INT_MAX // 4  # unlisted negatives in one question; fewer are in a rule's favour
+_HEAVIEST = (
+    INT_MAX // 4
+)  # the most unlisted negatives that clingo is told of; capping favours a rule
 
 
 @dataclass(frozen=True)
 class WorldEncoding(ClauseEncoding):
-    """The unlisted negatives are a few more examples, from number `first` on.
+    """An encoding in which a few more examples stand for all the unlisted negatives.
 
-    Only their number matters, so they are lined up, and each clause covers as many as it derives,
-    from the start of the line. An example is the stretch between two `ends`.
+    A rule's score depends only on how many of them it derives. So they are thought of as standing
+    in a line, and each rule covers its number of them from the start of the line. For rules that
+    derive 10 and 25, one example stands for the first 10, one for the next 15, one for the rest.
     """
 
-    first: int = 0
-    ends: Sequence[int] = ()
-    only: int | None = None  # the rows of the clause, if there is one, to tell what others share
+    first: int = 0  # the number of the first of those examples
+    ends: Sequence[int] = ()  # the places in the line between which they lie
+    only: int | None = None  # with a single rule, its rows; overlaps with it are then exact
 
     def tally(self, rows: int) -> dict[int, int]:
-        size = min(unlisted(rows), _HEAVIEST)
+        size = min(unlisted_count(rows), _HEAVIEST)
         sizes = [min(size, end) - start for start, end in pairwise(self.ends)]
         if self.only is not None:
-            shared = min(unlisted(rows & self.only), _HEAVIEST)
+            shared = min(unlisted_count(rows & self.only), _HEAVIEST)
             sizes = [shared, size - shared]
         counted = {k: size for k, size in enumerate(sizes, self.first) if size > 0}
         return super().tally(int(rows)) | counted
 
 
 class WorldLanguage(ClauseLanguage):
-    """Its row sets are `CountedRows`."""
+    """Its row sets are `CountedRows`, so they include the unlisted negatives."""
 
     def __init__(
-        self, task: Task, world: Unlisted, effort: Effort, extend: Extend, weights: Weights | None
+        self,
+        task: Task,
+        world: Unlisted,
+        effort: Effort,
+        extend: Extend,
+        strategy: Strategy,
+        weights: Weights | None,
     ) -> None:
-        super().__init__(task.listed, effort, extend)
+        super().__init__(task.listed, effort, extend, strategy)
         self._world = CountedWorld(self._flat, world, effort)
-        self._beyond = ~self.examples.everyone
+        self._beyond = ~self.examples.everyone  # a complement, so it has every unlisted negative
         classes = dict(self.examples.classes)
         classes["negative"] = CountedRows.of(classes["negative"], self._world)
         self.examples = CountedExamples(classes).weighted(weights)
@@ -94,17 +104,18 @@ class WorldLanguage(ClauseLanguage):
     def _may_enter(
         self, rules: Rules, found: JoinedRule, goal: Goal, ranking: Ranking[Clause]
     ) -> bool:
-        """Counting stops at the first negative that puts the rule below the bar."""
-        if (bar := ranking.bar) is None:
+        """Count the rule's negatives, but only until they put it below the score to beat."""
+        if (to_beat := ranking.bar) is None:
             return True
         weight, total = self.examples.weight, goal.scorer.N
         p, n = (weight(found.covered & int(rows)) for rows in (goal.right, goal.wrong))
+        # The weight of its negatives with 0, 1, 2, … unlisted ones. The score falls as that rises.
         wrong = range(n, total + 1, total // goal.wrong.bit_count())
-        most = bisect_left(wrong, True, key=lambda n: goal.scorer.exact(p, n) < bar.score) - 1
+        most = bisect_left(wrong, True, key=lambda n: goal.scorer.exact(p, n) < to_beat.score) - 1
         return most >= 0 and self._world.size(canonical(rules.clause(found)), most=most) <= most
 
     def rule(self, body: Clause, label: str, right: int, wrong: int) -> Clause:
-        """Its cuts stay where they are: to move one could cover other negatives."""
+        """Thresholds stay where they are, since moving one could cover other negatives."""
         return replace(readable(body, self.task.bias.inputs), correct=right, wrong=wrong)
 
     def encoding(self, bodies: Sequence[Clause]) -> ClauseEncoding:
@@ -114,7 +125,7 @@ class WorldLanguage(ClauseLanguage):
         assert listed.groups
         first, sizes = len(listed.groups.numbers), [min(size, _HEAVIEST) for size in sizes]
         ends = [0, *sorted(sizes), _HEAVIEST]
-        stretches = list(enumerate(ends[1:], first))
+        stretches = list(enumerate(ends[1:], first))  # each example, with the end of its stretch
         derived = (
             (n, k) for n, size in enumerate(sizes) for k, end in stretches[:-1] if end <= size
         )

@@ -1,1 +1,1 @@
-"""Evaluation of given clauses on facts."""
+"""Evaluate given clauses on facts: their least model, their coverage and their predictions."""

@@ -1,1 +1,1 @@
-"""The searches that prove a relational program smallest."""
+"""The exact algorithms for the cheapest program in one language. `algorithms.py` chooses them."""

@@ -1,211 +1,203 @@
-"""The smallest program without recursion that covers every positive and no negative."""
+"""The smallest program without recursion that makes no mistake, by column generation.
+
+Such a program is a weighted set cover. The sets are the rules that cover no negative, each weighs
+its size, and together they must cover the positives. There are far too many rules to list, so the
+search keeps a small pool of them and repeats three steps:
+
+1. clingo selects the smallest program from the pool (`set_cover.py`).
+2. Each positive gets a dual value, such that no rule of the pool covers positives that are worth
+   more than its size (`duals.py`).
+3. The enumerator looks for rules that are worth more than their size, and they join the pool. Such
+   a rule must cover a lot, and a body can only lose positives as it grows, so this prunes hard.
+
+When no such rule is left, the sum of the dual values is a lower bound on the size of any program.
+If the best program does not meet that bound, one last pass adds every rule that is near enough to
+its worth to be in a smaller program, and clingo's selection among those is the proof.
+"""
 
 from __future__ import annotations
 
-from functools import reduce
+from collections.abc import Generator
 from heapq import nlargest
-from operator import attrgetter, or_
 
-from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
+from pyconcept.logic import tuning
 from pyconcept.logic.clause import Clause
-from pyconcept.logic.enumerate.bodies import SizeBound, applied
-from pyconcept.logic.enumerate.checker import ClauseChecker
-from pyconcept.logic.enumerate.enumeration import JoinedRule, Rules
-from pyconcept.logic.enumerate.templates import Alphabet
-from pyconcept.logic.exact.duals import UNIT, DualPrices, fair_prices
-from pyconcept.logic.exact.incumbent import (
-    HOPES,
-    UNBOUNDED,
-    Incumbent,
-    PausingSearch,
-    Track,
-    at_most,
-)
-from pyconcept.logic.exact.padding import Padding
-from pyconcept.logic.exact.set_cover import FEW_CONFLICTS, cheapest_cover
-from pyconcept.logic.task import Task
-from pyconcept.search.covering import sequential_covering
+from pyconcept.logic.enumerate.bodies import SizeBound
+from pyconcept.logic.enumerate.enumeration import FIRST_LEVEL, Rules
+from pyconcept.logic.exact.duals import UNIT, DualValues, even_dual_values
+from pyconcept.logic.exact.problem import SMALLEST_RULE, UNBOUNDED, ProgramProblem, size_of
+from pyconcept.logic.exact.set_cover import FIRST_CONFLICTS, cheapest_cover, greedy_cover
+from pyconcept.logic.scheduler import PausingSearch
 
-_KEPT = 60  # rules that stay in the pool while the level still rises
-_CROWDED = 300  # rules in the pool, past which a first program comes before a small one
-_PADDING = 12_000_000  # steps after which padding gives up
+_MARGIN = 0.02  # literals by which the dual values' sum passes the next smaller size, for rounding
+_LEAP = 3  # levels to rise at once when few bodies are left; raising it makes fewer, larger passes
+_MORE_CONFLICTS = 4  # times as many for each further try at a selection
+
+_STEPS_PER_RULE = 100
+_STEPS_PER_BOUND = 40
 
 
-class SmallestProgram:
-    """Column generation: price the positives, find the rules that beat the prices, select."""
+class ColumnGeneration:
+    """The search for one problem. The pool has each rule under the set of positives it covers."""
 
-    def __init__(self, task: Task, best: Incumbent, checker: ClauseChecker, effort: Effort) -> None:
-        self._task, self._best, self._checker, self._effort = task, best, checker, effort
-        self._positives = (1 << len(task.positives)) - 1
-        self._pool: dict[int, Clause] = {}  # by the positives that each covers
-        self._uncovered = self._positives  # by any rule of the pool
-        self._picked: list[int] = []
-        self._forbidden: dict[int, tuple[Alphabet, JoinedRule]] = {}  # by their positives too
-        self._settled = True  # no set of the pool's rules is cheaper than the best program
+    def __init__(self, problem: ProgramProblem) -> None:
+        self._problem, self._task, self._best = problem, problem.task, problem.best
+        self._effort, self._positives = problem.effort, problem.positives
+        self._pool: dict[int, Clause] = {}
+        self._uncovered = self._positives  # by every rule of the pool
+        self._selected: list[int] = []  # the keys of the rules that were selected last
+        self._is_settled = True  # no set of the pool's rules is cheaper than the best program
 
     def search(self) -> PausingSearch:
-        for pruned in self._checker.passes():
-            if not pruned and self._best.cost == UNBOUNDED:
-                yield from at_most(_PADDING, self._pad(), self._effort)
-                yield from self._select(prove=False)
-            proved = yield from self._search(pruned)
-        return proved
-
-    def _pad(self) -> PausingSearch:
-        """Look for a first program among the forbidden rules with more literals."""
-        padding = Padding(self._task, self._checker, self._effort)
-        missed = self._positives & ~reduce(or_, self._pool, 0)
-        for covered in nlargest(_KEPT, self._forbidden, key=int.bit_count):
-            language, found = self._forbidden[covered]
-            if covered & missed and (
-                clause := (yield from padding.allowed(applied(found.parts, language)))
-            ):
-                self._add(covered, clause)
-                missed &= ~covered
-        return False
-
-    def _search(self, pruned: bool) -> PausingSearch:
-        rules = Rules(self._task, self._checker, self._effort, pruned=pruned, consistent=True)
-        prices = self._prices()
-        *hopes, thorough = tracks = [Track(hope) for hope in (*HOPES, UNBOUNDED)]
-        while True:
-            hopeful = [t for t in hopes if t.open and 3 * t.hope * UNIT < 2 * prices.total]
-            track = min([*hopeful, thorough], key=attrgetter("spent"))
-            start = self._effort.spent
-            track.limit = track.limit or self._limit(rules.most, prices.within(track.hope), -1)
-            beaten = yield from self._pass(rules, track.level, track.limit)
-            if beaten:
-                yield from self._select(prove=False)
-                if rules.cut:
-                    self._trim()
-                prices = self._prices()
-                for other in tracks:
-                    other.open, other.limit = True, None
-            elif not rules.cut:
-                if track is thorough:
-                    break
-                track.open = False
-            # Until every positive has a rule, the thorough track has no prices to prune by.
-            blind = track is thorough and bool(self._best.uncovered)
-            settled = not (beaten or self._best.uncovered)
-            track.advance((self._effort.spent - start) * (1 + 2 * blind), settled)
-        if self._best.uncovered or rules.refused:
-            return not rules.skipped
-        gap = min(UNBOUNDED, (self._best.cost - 1) * UNIT - prices.total)
-        if gap >= 0:
-            yield from self._pass(rules, rules.top_level, self._limit(rules.most, prices, gap))
-            yield from self._select(prove=True)
+        checker = self._problem.checker
+        for pruned in checker.passes():
+            rules = Rules(self._task, checker, self._effort, pruned=pruned, consistent=True)
+            duals = yield from self._generate(rules)
+            if not (self._uncovered or rules.refused):
+                yield from self._close_gap(rules, duals)
         return not rules.skipped
 
-    def _prices(self) -> DualPrices:
-        uncovered = self._uncovered
-        self._best.uncovered = [self._task.positives[row] for row in members(uncovered)]
+    def _generate(self, rules: Rules) -> Generator[None, None, DualValues]:
+        """Add rules until none is worth more than its size, and return the last dual values."""
+        duals = self._dual_values()
+        bound = self._size_bound(rules, duals, slack=-1)
+        level, last_steps = FIRST_LEVEL, 0
+        while True:
+            start = self._effort.spent
+            has_added = yield from self._add_rules(rules, level, bound)
+            if has_added:
+                yield from self._select(until_proved=False)
+                if rules.has_more_levels:
+                    self._trim_pool()
+                duals = self._dual_values()
+                bound = self._size_bound(rules, duals, slack=-1)
+            elif not rules.has_more_levels:
+                return duals
+            # A level that cost little more than the last is a sign that few bodies are left.
+            steps = self._effort.spent - start
+            is_nearly_done = not (has_added or self._uncovered) and steps < 2 * last_steps
+            level, last_steps = level + (_LEAP if is_nearly_done else 1), steps
+
+    def _close_gap(self, rules: Rules, duals: DualValues) -> PausingSearch:
+        """Add every rule that could be in a smaller program, and select among them."""
+        slack = min(UNBOUNDED, (self._best.cost - 1) * UNIT - duals.total)
+        if slack >= 0:
+            bound = self._size_bound(rules, duals, slack)
+            yield from self._add_rules(rules, rules.top_level, bound)
+            yield from self._select(until_proved=True)
+        return True
+
+    def _dual_values(self) -> DualValues:
+        uncovered, best = self._uncovered, self._best
+        best.uncovered = [self._task.positives[row] for row in members(uncovered)]
         if uncovered:
-            # If no rule beats these, a positive has no rule or no program is small enough.
-            enough = (self._best.cost - 1) * UNIT // uncovered.bit_count() + 1
-            return DualPrices([(uncovered, min(enough, (self._task.bias.conditions + 2) * UNIT))])
+            # Only these get a value. If no rule beats it, then either some positive has no rule,
+            # or covering these alone takes as many literals as the best program has.
+            share = (best.cost - 1) * UNIT // uncovered.bit_count() + 1
+            more_than_any_rule = (self._task.bias.conditions + 2) * UNIT
+            return DualValues([(uncovered, min(share, more_than_any_rule))])
         sizes = [rule.size for rule in self._pool.values()]
-        prices = fair_prices(self._positives, list(self._pool), sizes, self._effort)
-        # A sum just above the next smaller size is enough for a proof, and prunes more.
-        return prices.within(self._best.cost - 0.98)
+        duals = even_dual_values(self._positives, list(self._pool), sizes, self._effort)
+        # A sum just above the next smaller size is enough for a proof, and lower values prune more.
+        return duals.scaled_down(best.cost - (1 - _MARGIN))
 
-    def _pass(self, rules: Rules, level: int, limit: SizeBound) -> PausingSearch:
-        """Add to the pool the rules within the limit. Says if there were any."""
-        added = False
-        for found in rules.search(level, limit):
-            if found and found.size <= limit(found.covered):
-                self._effort.spend(100 + len(self._pool))
-                known = self._pool.items()
-                if any(r.size <= found.size and not found.covered & ~c for c, r in known):
-                    continue
-                if rules.allows(found):
-                    self._add(found.covered, rules.clause(found))
-                    added = True
-                elif rules.language.pruned and found.parts[0].head == rules.language.head:
-                    self._forbidden.setdefault(found.covered, (rules.language, found))
-            yield
-        return added
+    def _size_bound(self, rules: Rules, duals: DualValues, slack: int) -> SizeBound:
+        """Return the bound that admits the rules whose size is at most their worth plus `slack`.
 
-    def _limit(self, most: int, prices: DualPrices, gap: int) -> SizeBound:
-        """Admits the rules that are at most `gap` above their worth."""
-        limits: dict[int, int] = {}
-        best, everything, spend = self._best, self._positives, self._effort.spend
-        bias = self._task.bias
-        least = max(bias.min_coverage, everything.bit_count() if bias.max_rules == 1 else 1)
-        # A pass that has added rules is followed by another, so it may skip some.
-        crowded = max(_CROWDED, len(self._pool)) if self._uncovered else UNBOUNDED
+        `slack` is in the units of the dual values, so -1 asks for rules worth more than their size.
+        """
+        known: dict[int, int] = {}
+        best, everything, bias = self._best, self._positives, self._task.bias
+        least_coverage = max(
+            bias.min_coverage, everything.bit_count() if bias.max_rules == 1 else 1
+        )
+        # Until there is a program, a crowded pool takes only rules for uncovered positives. That
+        # loses nothing, because a pass that has added rules is always followed by another.
+        crowded = (
+            max(tuning.current.crowded_pool, len(self._pool)) if self._uncovered else UNBOUNDED
+        )
 
-        def limit(positives: int) -> int:
+        def by_worth(positives: int) -> int:
+            self._effort.spend(_STEPS_PER_BOUND)
+            if positives.bit_count() < least_coverage:
+                return 0
+            size = min(rules.max_size, (duals.worth(positives) + slack) // UNIT)
+            if size < SMALLEST_RULE or slack < 0:
+                return size
+            # A new rule must also be shorter than each rule of the pool that covers its positives.
+            self._effort.spend(len(self._pool))
+            wider = [rule for rows, rule in self._pool.items() if positives & rows == positives]
+            return min([size, *(rule.size - 1 for rule in wider)])
+
+        def bound(positives: int) -> int:
             if len(self._pool) > crowded and not positives & self._uncovered:
                 return 0
-            size = limits.get(positives)
-            if size is None:
-                spend(40)
-                size = min(most, (prices.of(positives) + gap) // UNIT)
-                if positives.bit_count() < least:
-                    size = 0
-                if size > 1 and gap >= 0:
-                    spend(len(self._pool))
-                    wider = [
-                        r.size - 1 for c, r in self._pool.items() if positives & c == positives
-                    ]
-                    size = min([size, *wider])
-                limits[positives] = size
-            if size < best.cost - 2:
+            if (size := known.get(positives)) is None:
+                size = known[positives] = by_worth(positives)
+            if size + SMALLEST_RULE < best.cost:
                 return size
-            # Unless it covers all, another rule takes two literals at least.
-            return min(size, best.cost - (1 if positives == everything else 3))
+            # The program must be smaller than the best, with another rule unless this covers all.
+            return min(size, best.cost - 1 - (0 if positives == everything else SMALLEST_RULE))
 
-        return limit
+        return bound
+
+    def _add_rules(self, rules: Rules, level: int, bound: SizeBound) -> PausingSearch:
+        """Add the rules of one pass to the pool, and return whether there were any."""
+        has_added = False
+        for found in rules.search(level, bound):
+            if found and found.size <= bound(found.covered):
+                self._effort.spend(_STEPS_PER_RULE + len(self._pool))
+                is_dominated = any(
+                    rule.size <= found.size and not found.covered & ~rows
+                    for rows, rule in self._pool.items()
+                )
+                if not is_dominated and rules.allows(found):
+                    self._add(found.covered, rules.clause(found))
+                    has_added = True
+            yield
+        return has_added
 
     def _add(self, covered: int, clause: Clause) -> None:
-        pool = self._pool.items()
-        for other in [c for c, r in pool if r.size >= clause.size and not c & ~covered]:
-            del self._pool[other]
+        """Put a rule in the pool, in place of those that are no shorter and cover no more."""
+        for rows, rule in list(self._pool.items()):
+            if rule.size >= clause.size and not rows & ~covered:
+                del self._pool[rows]
         self._pool[covered] = clause
         self._uncovered &= ~covered
-        self._settled = False
+        self._is_settled = False
         if covered == self._positives:
             self._best.offer([clause], clause.size)
 
-    def _trim(self) -> None:
+    def _trim_pool(self) -> None:
         """Keep the rules that cover most for their size. The others can be found again."""
-        if len(self._pool) > _KEPT:
-            pool = self._pool
-            ranked = nlargest(len(pool), pool, key=lambda c: c.bit_count() / pool[c].size)
-            kept, covered = ranked[:_KEPT] + [c for c in self._picked if c in pool], 0
-            for rows in ranked:
-                if rows & ~covered:
-                    kept.append(rows)
-                    covered |= rows
-            self._pool = {rows: pool[rows] for rows in kept}
+        pool, most = self._pool, tuning.current.kept_rules
+        if len(pool) <= most:
+            return
+        ranked = nlargest(len(pool), pool, key=lambda rows: rows.bit_count() / pool[rows].size)
+        kept = ranked[:most] + [rows for rows in self._selected if rows in pool]
+        covered = 0
+        for rows in ranked:  # no positive may lose its last rule
+            if rows & ~covered:
+                kept.append(rows)
+                covered |= rows
+        self._pool = {rows: pool[rows] for rows in kept}
 
-    def _select(self, prove: bool) -> PausingSearch:
+    def _select(self, until_proved: bool) -> PausingSearch:
+        """Offer the smallest program that the pool holds, or a good one if that is hard to find."""
         covers, clauses = list(self._pool), list(self._pool.values())
-        sizes, most = [clause.size for clause in clauses], self._task.bias.max_rules
-        conflicts = FEW_CONFLICTS
-        while not self._settled and reduce(or_, covers) == self._positives:
-            problem = (self._task, covers, sizes, False)
-            picked, self._settled = cheapest_cover(*problem, conflicts, self._effort)
-            if not self._settled and most is None:
-                picked = _greedy(self._positives, covers, sizes)
+        sizes, conflicts = [clause.size for clause in clauses], FIRST_CONFLICTS
+        while not (self._is_settled or self._uncovered):
+            picked, self._is_settled = cheapest_cover(self._problem, covers, sizes, conflicts)
+            if not self._is_settled and self._task.bias.max_rules is None:
+                picked = greedy_cover(self._positives, covers, sizes)
             if picked is not None:
                 picked.sort(key=lambda rule: -covers[rule].bit_count())
-                self._picked, self._best.rivals = [covers[rule] for rule in picked], clauses
-                self._best.offer([clauses[k] for k in picked], sum(sizes[k] for k in picked))
-            if not prove:
+                self._selected, self._best.rivals = [covers[rule] for rule in picked], clauses
+                program = [clauses[rule] for rule in picked]
+                self._best.offer(program, size_of(program))
+            if not until_proved:
                 break
-            conflicts *= 4
+            conflicts *= _MORE_CONFLICTS
             yield
-        return self._settled
-
-
-def _greedy(positives: int, covers: list[int], sizes: list[int]) -> list[int]:
-    """Greedy set cover: always the rule that covers most of what is left, for its size."""
-
-    def best(left: int) -> tuple[int, int]:
-        rule = max(range(len(covers)), key=lambda k: (covers[k] & left).bit_count() / sizes[k])
-        return rule, covers[rule]
-
-    return list(sequential_covering(positives, best))
+        return self._is_settled

@@ -1,9 +1,17 @@
-"""Dual bounds: prices on the positives that bound the size of every program that covers them.
+"""Dual values: a lower bound on the size of every program that covers the positives.
 
-If no consistent rule covers positives worth more than its size, no program is smaller than the
-sum of all prices. And in a program that is at most `gap` larger than that sum, no rule is more
-than `gap` larger than what it covers is worth. So only rules that cover much need be searched.
-This is linear programming's duality; any prices are sound, and good ones make the search short.
+Give each positive a value, and call the sum over the positives that a rule covers its worth.
+Suppose that no consistent rule is worth more than its size. A program covers every positive, so its
+size is at least the sum of its rules' worths, and that is at least the sum of all the values.
+
+For example, let a rule of size 3 cover a and b, and one of size 4 cover c. Values of 1.5 for a and
+b and 4 for c add up to 7. So a program smaller than 7 needs a rule that is worth more than its
+size, such as one of size 5 that covers a and c. A body that covers only a and b is worth 3, and can
+be dropped as soon as its rule has 3 literals.
+
+The same sum shows that if a program is at most `slack` larger than the bound, then none of its
+rules is more than `slack` larger than its worth. This is the duality of linear programming, for set
+cover. Any values give a sound bound, and good ones make `column_generation.py` quick.
 """
 
 from __future__ import annotations
@@ -13,66 +21,93 @@ from collections.abc import Sequence
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members, partition
 
-UNIT = 1 << 14  # the price of one literal
-_ROUNDS = 60
+UNIT = 1 << 14  # the value of one literal; values are whole numbers, so that bounds are exact
+
+_ROUNDS = 60  # of multiplicative weights; more gets nearer to the greatest sum, and takes longer
+_ROUNDS_PER_CHECK = 10  # after so many, the values are made feasible and compared with the best
+_DAMPING = 0.7  # an exponent below 1; raising it converges faster, but can oscillate
+_TINY = 1e-9  # it keeps weights and values above zero
+_ROUNDING = 1e-6  # taken off before rounding down, so that an error of floats can't raise a value
+
+_STEPS_PER_GROUP = 20  # in each round
 
 
-class DualPrices:
-    """A whole number for each positive, stored as one set of positives for each binary digit."""
+class DualValues:
+    """A whole number for each positive. `groups` has sets of positives, each with their value.
+
+    The numbers are stored as one set of positives for each binary digit, so the worth of any set
+    takes a few ANDs and counts of bits. `total` is the worth of all the positives.
+    """
 
     def __init__(self, groups: Sequence[tuple[int, int]]) -> None:
         self._groups = groups
-        digits = [0] * max((price.bit_length() for _, price in groups), default=0)
-        for rows, price in groups:
-            for digit in members(price):
+        digits = [0] * max((value.bit_length() for _, value in groups), default=0)
+        for rows, value in groups:
+            for digit in members(value):
                 digits[digit] |= rows
         self._digits = [(digit, rows) for digit, rows in enumerate(digits) if rows]
-        self.total = self.of(-1)
+        self.total = self.worth(-1)
 
-    def of(self, rows: int) -> int:
-        return sum([(rows & held).bit_count() << digit for digit, held in self._digits])
+    def worth(self, rows: int) -> int:
+        """Return the sum of the values of a set of positives."""
+        return sum([(rows & having).bit_count() << digit for digit, having in self._digits])
 
-    def within(self, literals: float) -> DualPrices:
-        """The prices, scaled down so that their sum is at most that."""
+    def scaled_down(self, literals: float) -> DualValues:
+        """Return the values, scaled down if their sum is more than so many literals."""
         if self.total <= literals * UNIT:
             return self
-        return DualPrices(
-            [(rows, int(p * literals * UNIT / self.total)) for rows, p in self._groups]
+        return DualValues(
+            [(rows, int(value * literals * UNIT / self.total)) for rows, value in self._groups]
         )
 
 
-def fair_prices(
-    rows: int, covers: Sequence[int], sizes: Sequence[int], effort: Effort
-) -> DualPrices:
-    """Prices with nearly the greatest sum that keeps each of these rules within its size.
+def even_dual_values(
+    positives: int, covers: Sequence[int], sizes: Sequence[int], effort: Effort
+) -> DualValues:
+    """Return values with nearly the greatest sum under which no given rule is worth over its size.
 
-    By multiplicative weights: rules that are worth more than they cost gain weight, and their
-    positives get cheaper. Even prices prune better than a corner of the same polytope would.
+    The rules have these sets of positives and these sizes, and together cover every positive.
+
+    The method is multiplicative weights. A rule's load is its worth over its size. Overloaded rules
+    gain weight, and the positives of heavy rules lose value. This spreads the values evenly. The
+    simplex method would put them all on a few positives, and that prunes much less.
     """
-    groups = [(group, list(members(rules))) for rules, group in partition(rows, covers).items()]
-    inside: list[list[int]] = [[] for _ in covers]
-    for group, (_, rules) in enumerate(groups):
+    # Positives that the same rules cover form one group. Each `values` list has a group's sum.
+    partitioned = partition(positives, covers)
+    groups = list(partitioned.values())
+    rules_of_group = [list(members(rules)) for rules in partitioned]
+    groups_of_rule: list[list[int]] = [[] for _ in covers]
+    for group, rules in enumerate(rules_of_group):
         for rule in rules:
-            inside[rule].append(group)
-    effort.spend(len(groups) * len(covers) + _ROUNDS * (sum(map(len, inside)) + 20 * len(groups)))
+            groups_of_rule[rule].append(group)
+    steps_per_round = sum(map(len, groups_of_rule)) + _STEPS_PER_GROUP * len(groups)
+    effort.spend(len(groups) * len(covers) + _ROUNDS * steps_per_round)
 
-    def loads(prices: list[float]) -> list[float]:
-        get = prices.__getitem__
-        return [sum(map(get, held)) / size for held, size in zip(inside, sizes, strict=True)]
+    def loads(values: list[float]) -> list[float]:
+        value_of, pairs = values.__getitem__, zip(groups_of_rule, sizes, strict=True)
+        return [sum(map(value_of, own)) / size for own, size in pairs]
 
-    def filled(prices: list[float]) -> list[float]:
-        get = loads(prices).__getitem__
-        return [p / max(map(get, rules)) for p, (_, rules) in zip(prices, groups, strict=True)]
+    def feasible(values: list[float]) -> list[float]:
+        """Divide each value by the greatest load among its rules. Then no load is above 1."""
+        load_of, pairs = loads(values).__getitem__, zip(values, rules_of_group, strict=True)
+        return [value / max(map(load_of, rules)) for value, rules in pairs]
 
-    prices = best = filled([float(group.bit_count()) for group, _ in groups])
-    weights = [1 / max(len(rules) for _, rules in groups)] * len(covers)
-    for turn in range(1, _ROUNDS + 1):
-        load = loads(prices)
-        weights = [weight * full + 1e-9 for weight, full in zip(weights, load, strict=True)]
-        get = [weight * full for weight, full in zip(weights, load, strict=True)].__getitem__
-        pairs = zip(prices, groups, strict=True)
-        prices = [price / sum(map(get, rules)) ** 0.7 + 1e-9 for price, (_, rules) in pairs]
-        if turn % 10 == 0:
-            best = max(best, filled(filled(filled(prices))), key=sum)
-    pairs = zip(best, groups, strict=True)
-    return DualPrices([(g, int(price * UNIT / g.bit_count() - 1e-6)) for price, (g, _) in pairs])
+    values = best = feasible([float(group.bit_count()) for group in groups])
+    weights = [1 / max(map(len, rules_of_group))] * len(covers)
+    for done in range(1, _ROUNDS + 1):
+        rule_loads = loads(values)
+        weights = [weight * load + _TINY for weight, load in zip(weights, rule_loads, strict=True)]
+        pressures = [weight * load for weight, load in zip(weights, rule_loads, strict=True)]
+        values = [
+            value / sum(map(pressures.__getitem__, rules)) ** _DAMPING + _TINY
+            for value, rules in zip(values, rules_of_group, strict=True)
+        ]
+        if done % _ROUNDS_PER_CHECK == 0:
+            # Each further division raises the values whose rules all have room left.
+            best = max(best, feasible(feasible(feasible(values))), key=sum)
+    return DualValues(
+        [
+            (group, int(value * UNIT / group.bit_count() - _ROUNDING))
+            for value, group in zip(best, groups, strict=True)
+        ]
+    )

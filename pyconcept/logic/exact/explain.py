@@ -1,4 +1,8 @@
-"""Why no program fits: which positives are left, and what would most likely cover them."""
+"""Why no program fits: which positives have no rule, and which wider bias would cover them.
+
+The advice is found by experiment. Each way to widen the bias gets a short search, and those that
+find a program are named.
+"""
 
 from __future__ import annotations
 
@@ -10,24 +14,25 @@ from operator import itemgetter
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import counted, show, show_name
-from pyconcept.errors import LimitError, NoAnswerError, listing
+from pyconcept.errors import LimitError, NoAnswerError, listing, option
+from pyconcept.logic import tuning
 from pyconcept.logic.clause import Clause, Row, show_fact
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.prepare import (
     MAX_CONDITIONS,
     MAX_VARIABLES,
     flattened,
-    stated_limits,
 )
-from pyconcept.logic.exact.incumbent import Incumbent
-from pyconcept.logic.exact.portfolio import Portfolio
+from pyconcept.logic.exact.algorithms import exact_search
+from pyconcept.logic.exact.problem import Incumbent, ProgramProblem
 from pyconcept.logic.features import allowing
+from pyconcept.logic.limits import stated_limits
 from pyconcept.logic.task import Task
-from pyconcept.solver.strategy import Extend
+from pyconcept.search.job import Job
 
-_TRIAL_STEPS = 2_500_000
+_NAMED = 6  # positives or constants that a message lists
+_MORE_CONDITIONS, _MORE_VARIABLES = 4, 3  # that the trial of larger rules allows
 _LARGER = "with larger rules"
-_NOISE = "--noise allows mistakes."
 
 
 class NothingFits(NoAnswerError):
@@ -36,112 +41,132 @@ class NothingFits(NoAnswerError):
     uncovered: Sequence[Row] = ()
 
 
-def _error(task: Task, rows: Sequence[Row], cause: str, mend: str) -> NothingFits:
-    shown = listing((show_fact(task.head[0], row) for row in rows), 6)
-    error = NothingFits(cause.replace("{}", f"{counted(len(rows), 'positive')}: {shown}", 1), mend)
+def _error(cause: str, suggestion: str, task: Task, rows: Sequence[Row]) -> NothingFits:
+    """Return an error whose cause ends with a list of positives, if there are any."""
+    if rows:
+        shown = listing((show_fact(task.head[0], row) for row in rows), _NAMED)
+        cause += f" {counted(len(rows), 'positive')}: {shown}"
+    error = NothingFits(cause, suggestion)
     error.uncovered = rows
     return error
 
 
-def check_coverable(task: Task, flat: Task) -> None:
-    """Refuse at once the positives that no rule of any length could cover."""
-    if both := sorted(set(task.positives).intersection(task.listed.negatives)):
-        cause = "no rule can cover {}"
-        raise _error(task, both, cause, f"Each is also a negative. Remove one sign; {_NOISE}")
-    places = [p for p, kind in enumerate(task.types[task.head]) if not task.bias.may_name(kind)]
-    wanted = {row[place] for row in task.positives for place in places}  # a head can't name these
-    for rows in flat.facts.values():
-        if wanted:
-            wanted.difference_update(chain.from_iterable(rows))
-    if rows := [row for row in task.positives if any(row[place] in wanted for place in places)]:
-        holders = [name for (name, _), r in task.facts.items() if wanted & {*chain(*r)}]
-        mend = (
-            f"The bias leaves out {listing(map(show_name, holders))}, which would."
-            if holders
-            else f"A relation or some facts are missing, or a name is misspelled; {_NOISE}"
-        )
-        if len(wanted) < len(rows) and task.head[1] > 1:  # they repeat, as classes do
-            mend = f"With --constants, a rule's head can name them. {mend}"
-        strangers = listing(map(show, sorted(wanted)), 6)
-        mend = f"No relation that rules may use mentions {strangers}. {mend}"
-        raise _error(task, rows, "no rule can cover {}", mend)
+def _noise_advice() -> str:
+    return f"{option('noise', True)} allows mistakes."
 
 
-def nothing_fits(
-    task: Task, flat: Task, rows: Sequence[Row], stopped: str, extend: Extend, effort: Effort
-) -> NothingFits:
-    """Tries each way to widen the bias for a moment, and names those that help.
+def plainly_uncoverable(given: Task, flat: Task) -> NothingFits | None:
+    """Return the error for positives that no rule of any length could cover, if there are any.
 
-    `stopped` says what cut the search short, if anything did.
+    `flat` has only the facts that rules may use, and `given` has all the user's.
     """
-    limits, proved = stated_limits(flat), not stopped
-    if extend is not None:
-        limits += "; under the extension"
-    cause = f"no program {'fits' if proved else 'was found'} ({limits})"
-    if rows:
-        alone = " without recursion" * task.bias.recursion
-        cause += f". No rule{alone} {'covers' if proved else 'was found that covers'} {{}}"
-    helpful = sorted(_trials(task, rows, extend, effort), key=itemgetter(0))
-    if helpful:
-        mend = f"A program fits {', or '.join(advice for _, advice in helpful)}."
-    elif effort.seconds_left() == 0 or not proved:  # nothing shows that the data is at fault
-        mend = _NOISE
+    cause = "no rule can cover"
+    if both := sorted(set(flat.positives).intersection(flat.listed.negatives)):
+        suggestion = f"Each is also a negative. Remove one sign; {_noise_advice()}"
+        return _error(cause, suggestion, flat, both)
+    # A variable of the head gets its value from some fact, unless the head may name the constant.
+    places = [p for p, kind in enumerate(flat.types[flat.head]) if not flat.bias.may_name(kind)]
+    unknown = {row[place] for row in flat.positives for place in places}
+    for facts in flat.facts.values():
+        if unknown:
+            unknown.difference_update(chain.from_iterable(facts))
+    rows = [row for row in flat.positives if any(row[place] in unknown for place in places)]
+    if not rows:
+        return None
+    advice = [
+        f"No relation that rules may use mentions {listing(map(show, sorted(unknown)), _NAMED)}."
+    ]
+    if len(unknown) < len(rows) and flat.head[1] > 1:  # they repeat, as classes do
+        advice.append(f"With {option('constants', True)}, a rule's head can name them.")
+    if holders := [name for (name, _), facts in given.facts.items() if unknown & {*chain(*facts)}]:
+        advice.append(f"The bias leaves out {listing(map(show_name, holders))}, which would.")
     else:
-        mend = "No wider bias helped in a short trial, so a relation may be missing or a label "
-        mend += f"wrong; {_NOISE}"
-    return _error(task, rows, cause, f"{stopped} {mend}".lstrip())
+        missing = "A relation or some facts are missing, or a name is misspelled"
+        advice.append(f"{missing}; {_noise_advice()}")
+    return _error(cause, " ".join(advice), flat, rows)
 
 
-def short_trial(task: Task, extend: Extend, effort: Effort) -> Sequence[Clause] | None:
-    """Any program that fits, if one is found at once."""
+def nothing_fits(job: Job[Task], flat: Task, uncovered: Sequence[Row], stopped: str) -> NothingFits:
+    """Return the error for a search of `flat` that found no program, with advice.
+
+    `stopped` says what kept the search from a proof, and is "" if it has one.
+    """
+    limits = stated_limits(flat)
+    if job.options["extend"] is not None:
+        limits += "; under the extension"
+    cause = f"no program {'was found' if stopped else 'fits'} ({limits})"
+    if uncovered:
+        rule = "No rule without recursion" if flat.bias.recursion else "No rule"
+        cause += f". {rule} {'was found that covers' if stopped else 'covers'}"
+    if helpful := sorted(_helpful_widenings(job, uncovered), key=itemgetter(0)):
+        suggestion = f"A program fits {', or '.join(advice for _, advice in helpful)}."
+    elif stopped or job.effort.seconds_left() == 0:  # nothing shows that the data is at fault
+        suggestion = _noise_advice()
+    else:
+        suggestion = (
+            "No wider bias helped in a short trial, so a relation may be missing or a label "
+            f"wrong; {_noise_advice()}"
+        )
+    return _error(cause, f"{stopped} {suggestion}".lstrip(), flat, uncovered)
+
+
+def short_trial(job: Job[Task]) -> Sequence[Clause] | None:
+    """Return any program that makes no mistake, if one is found at once."""
     best = Incumbent()
     with suppress(LimitError):
-        effort.check()
-        flat, trial = flattened(task, effort), Effort().allowing(_TRIAL_STEPS)
-        Portfolio(ClauseChecker(flat, extend), trial).run(flat, best, any_will_do=True)
+        job.effort.check()
+        flat, effort = (
+            flattened(job.data, job.effort),
+            Effort().allowing(tuning.current.trial_steps),
+        )
+        checker = ClauseChecker(flat, job.options["extend"], job.strategy)
+        for _ in exact_search(ProgramProblem.of(job, flat, best, effort, checker)):
+            if best.rules:
+                break
     return best.rules
 
 
-def _trials(
-    task: Task, rows: Sequence[Row], extend: Extend, effort: Effort
-) -> Iterator[tuple[int, str]]:
-    """Each way to widen the bias that covers the rows, with a rank: short rules first.
+def _helpful_widenings(job: Job[Task], uncovered: Sequence[Row]) -> Iterator[tuple[int, str]]:
+    """Yield the advice for each wider bias that covers the positives, after a rank to sort it by.
 
-    Heads that name constants come last, since they can fit anything.
+    Advice that gives short rules comes first. Heads that name constants come last, since they can
+    fit anything.
     """
-    for advice, wider, extension in _widenings(task, extend):
-        bias = wider.bias
-        if rows and not bias.recursion and bias.min_coverage < 2:
-            wider = replace(wider, positives=rows)
-        if rules := short_trial(wider, extension, effort):
-            conditions = max(len(rule.body) for rule in rules)
+    bias, arity = job.data.bias, job.data.head[1]
+    for advice, wider in _widenings(job):
+        task = wider.data
+        # Without recursion or a least coverage, the other positives make no difference.
+        if uncovered and not task.bias.recursion and task.bias.min_coverage < 2:
+            wider = replace(wider, data=replace(task, positives=uncovered))
+        if not (rules := short_trial(wider)):
+            continue
+        conditions = max(len(rule.body) for rule in rules)
+        if advice == _LARGER:
             variables = max(len(rule.variables) for rule in rules)
-            if advice == _LARGER:
-                sizes = ((variables, "variable"), (conditions, "condition"))
-                limits = zip(sizes, (task.bias.variables, task.bias.conditions), strict=True)
-                raised = [counted(*size) for size, limit in limits if size[0] > limit]
-                advice = (
-                    f"with {' and '.join(raised)} a rule" if raised else "after a longer search"
-                )
-            by_heart = any(len(rule.head.variables) < task.head[1] for rule in rules)
-            yield conditions + (MAX_CONDITIONS if by_heart else 0), advice
+            raised = [counted(variables, "variable")] if variables > bias.variables else []
+            raised += [counted(conditions, "condition")] if conditions > bias.conditions else []
+            advice = f"with {' and '.join(raised)} a rule" if raised else "after a longer search"
+        memorises = any(len(rule.head.variables) < arity for rule in rules)
+        yield conditions + (MAX_CONDITIONS if memorises else 0), advice
 
 
-def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, Task, Extend]]:
-    """Options work on every source. A statement is named only where the bias shows one."""
-    bias = task.bias
+def _widenings(job: Job[Task]) -> Iterator[tuple[str, Job[Task]]]:
+    """Yield each change that would widen this job's bias, in words and as the changed job.
+
+    Options work on every source of data. A statement is named only if the bias shows one.
+    """
+    task, bias = job.data, job.data.bias
+    if job.options["extend"] is not None:
+        yield "without the extension", job.with_options(extend=None)
     known = dict.fromkeys([*task.facts, *(clause.head.signature for clause in task.background)])
     unused = [key for key in known if key in task.types and key not in bias.relations]
-    unused = [] if task.schema else unused  # a database leaves out what would fit by heart
-    if extend is not None:
-        yield "without the extension", task, None
-    longest, widest = (
-        min(MAX_CONDITIONS, bias.conditions + 4),
-        min(MAX_VARIABLES, bias.variables + 3),
-    )
-    options = {
+    if task.schema:  # a database leaves out only the columns that would fit by memorising
+        unused = []
+    biases = {
         "with more rules": replace(bias, max_rules=None),
-        "with a lower --min-coverage": replace(bias, min_coverage=min(1, bias.min_coverage)),
+        f"with a lower {option('min_coverage')}": replace(
+            bias, min_coverage=min(1, bias.min_coverage)
+        ),
         "without the constraints of bias.pl": replace(bias, constraints=None),
         "without the directions": replace(bias, inputs={}),
         "without `require`": replace(bias, required=()),
@@ -149,11 +174,17 @@ def _widenings(task: Task, extend: Extend) -> Iterator[tuple[str, Task, Extend]]
         f"if rules may use {listing(show_name(name) for name, _ in unused)}": replace(
             bias, relations=(*bias.relations, *unused)
         ),
-        "with --recursion": replace(bias, recursion=True) if bias.min_coverage < 2 else bias,
-        "with --negation": replace(bias, negation=True),
-        _LARGER: replace(bias, max_conditions=longest, max_variables=widest),
+        f"with {option('recursion', True)}": replace(bias, recursion=bias.min_coverage < 2),
+        f"with {option('negation', True)}": replace(bias, negation=True),
+        _LARGER: replace(
+            bias,
+            max_conditions=min(MAX_CONDITIONS, bias.conditions + _MORE_CONDITIONS),
+            max_variables=min(MAX_VARIABLES, bias.variables + _MORE_VARIABLES),
+        ),
     }
-    tasks = {advice: replace(task, bias=wider) for advice, wider in options.items()}
+    tasks = {advice: replace(task, bias=wider) for advice, wider in biases.items()}
     for feature in ("inequality", "constants", "numbers"):
-        tasks[f"with --{feature}"] = allowing(task, **{feature: True})
-    yield from ((advice, wider, extend) for advice, wider in tasks.items() if wider.bias != bias)
+        tasks[f"with {option(feature, True)}"] = allowing(task, **{feature: True})
+    for advice, wider in tasks.items():
+        if wider.bias != bias:
+            yield advice, replace(job, data=wider)

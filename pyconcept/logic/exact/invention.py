@@ -1,146 +1,177 @@
-"""Programs with one invented relation of one or two arguments.
+"""Programs with one invented relation, of one or two arguments.
 
-Its rules read the background and, with recursion, the relation itself, but not the target. So
-its tuples can be computed first; it is then one more background relation for the target's rules.
+The rules of the invented relation read the background and, with recursion, the relation itself, but
+never the target. So its tuples can be computed first, and it is then just one more background
+relation for the target's rules. In
+
+    IF Mother(x, y) THEN inv1(x, y)
+    IF Father(x, y) THEN inv1(x, y)
+    IF inv1(x, z) AND inv1(z, y) THEN Grandparent(x, y)
+
+the definition has size 4, and the rest is an ordinary problem whose answer has size 3.
+
+The search tries total sizes in rising order. For each, it goes through the definitions that leave
+room for the target's rules, and solves the ordinary problem with that much room. Of definitions
+with the same tuples only the smallest is tried, which removes nearly all of them.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from collections.abc import Generator, Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations_with_replacement, count, product
 from math import prod
 from typing import NamedTuple
 
-from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
 from pyconcept.core.text import fold
 from pyconcept.logic.clause import Clause, Row
-from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.enumeration import Rules
 from pyconcept.logic.evaluate.least_model import least_model
-from pyconcept.logic.exact.incumbent import Incumbent, PausingSearch
+from pyconcept.logic.exact.problem import (
+    SMALLEST_RULE,
+    Incumbent,
+    ProgramProblem,
+    ProgramSolver,
+    size_of,
+    with_target_as_facts,
+)
 from pyconcept.logic.forms import canonical
-from pyconcept.logic.task import Task
+from pyconcept.logic.scheduler import PausingSearch
 from pyconcept.logic.world import domains
 
-MAX_TUPLES = 40_000  # that an invented relation could have
-_PER_MODEL = 12_000
-_PER_TASK = 4_000
+MAX_TUPLES = 40_000  # that an invented relation could have; types with more leave no proof
+
+_STEPS_PER_PROBLEM = 4_000
+_STEPS_PER_FACT = 10  # of the invented relation, in such a problem
+_STEPS_PER_MODEL = 12_000
+_STEPS_PER_TUPLE = 100  # that such a model reads or derives
+_STEPS_PER_LITERAL = 250  # to write out a rule
 
 
 class Invention(NamedTuple):
+    """A definition of the invented relation, and the tuples that it derives."""
+
     rules: tuple[Clause, ...]
     rows: frozenset[Row]
 
 
-class Inventor:
-    """Tries each distinct definition with `solve`, in order of the whole program's cost."""
+class InventionSearch:
+    """The search for one problem. `solve` searches a problem without invention."""
 
-    def __init__(
-        self,
-        task: Task,
-        best: Incumbent,
-        checker: ClauseChecker,
-        effort: Effort,
-        solve: Callable[[Task, Incumbent], PausingSearch],
-        taken: Sequence[str],
-    ) -> None:
-        self._task, self._best, self._effort, self._solve = task, best, effort, solve
-        self._checker = checker
-        folded = set(map(fold, taken))
-        name = next(name for number in count(1) if (name := f"inv{number}") not in folded)
-        constants = domains(task.facts, task.types)
-        kinds = sorted({kind for key in task.bias.relations for kind in task.types[key]})
-        shapes = [s for arity in (2, 1) for s in combinations_with_replacement(kinds, arity)]
-        shapes = [shape for shape in shapes if len(shape) <= task.bias.variables]
-        columns = {shape: [constants[kind] for kind in shape] for shape in shapes}
-        narrow = [shape for shape in shapes if prod(map(len, columns[shape])) <= MAX_TUPLES]
-        self._complete = len(narrow) == len(shapes)
-        self._shapes: list[_Inventions] = []
-        self._unopened = (
-            _Inventions(task, name, shape, list(product(*columns[shape])), checker, effort)
-            for shape in narrow
-        )
+    def __init__(self, problem: ProgramProblem, solve: ProgramSolver) -> None:
+        self._problem, self._solve = problem, solve
+        self._is_complete = True  # nothing has been skipped
 
     def search(self) -> PausingSearch:
-        task, best = self._task, self._best
-        for shape in self._unopened:
-            self._shapes.append(shape)
+        problem, bias = self._problem, self._problem.task.bias
+        families = []
+        for family in self._families():
+            families.append(family)
             yield
-        # One rule of one condition would only rename the invention, unless it drops an argument.
-        free = self._checker.is_open and not (task.bias.required or task.bias.inputs)
-        least = 3 if task.head[1] > 1 and free else 2
-        for total in count(least + 2):
-            for size, shape in product(range(total - least, 1, -1), self._shapes):
-                for definition in shape.of_size(size):
-                    if total >= best.cost:
-                        break
-                    if definition:
-                        self._complete &= yield from self._try(shape, definition, total - size)
-                    yield
-                if total >= best.cost:
-                    break
-            self._effort.spend(_PER_TASK)
-            if total + 1 >= best.cost or not self._shapes:
+        # If the target's one rule had one condition, it would only rename the invention, unless it
+        # drops an argument or the constraints forbid the direct rule. So it needs two conditions.
+        is_unconstrained = problem.checker.allows_all and not (bias.required or bias.inputs)
+        needs_two = problem.task.head[1] > 1 and is_unconstrained
+        least_room = SMALLEST_RULE + 1 if needs_two else SMALLEST_RULE
+        for total in count(least_room + SMALLEST_RULE):
+            yield from self._of_total(total, least_room, families)
+            problem.effort.spend(_STEPS_PER_PROBLEM)
+            if total + 1 >= problem.best.cost or not families:
                 break
-        skipped = any(shape.skipped for shape in self._shapes)
-        return self._complete and not skipped
+        return self._is_complete and not any(family.skipped for family in families)
 
-    def _try(self, shape: _Inventions, definition: Invention, most: int) -> PausingSearch:
-        task, key = self._task, shape.task.head
-        left = None if task.bias.max_rules is None else task.bias.max_rules - len(definition.rules)
-        if left is not None and left < 1:
+    def _families(self) -> Iterator[_Definitions]:
+        """Yield the definitions for each choice of types for the invented relation's arguments."""
+        task, taken = self._problem.task, set(map(fold, self._problem.names))
+        name = next(name for number in count(1) if (name := f"inv{number}") not in taken)
+        constants = domains(task.facts, task.types)
+        kinds = sorted({kind for key in task.bias.relations for kind in task.types[key]})
+        for arity in range(min(2, task.bias.variables), 0, -1):
+            for types in combinations_with_replacement(kinds, arity):
+                columns = [constants[kind] for kind in types]
+                if prod(map(len, columns)) > MAX_TUPLES:
+                    self._is_complete = False
+                else:
+                    yield _Definitions(self._problem, name, types, list(product(*columns)))
+
+    def _of_total(
+        self, total: int, least_room: int, families: Sequence[_Definitions]
+    ) -> Iterator[None]:
+        """Try the programs of one total cost, with the largest definitions first."""
+        sizes = range(total - least_room, SMALLEST_RULE - 1, -1)
+        for size, family in product(sizes, families):
+            for definition in family.of_size(size):
+                if total >= self._problem.best.cost:
+                    return
+                if definition:
+                    self._is_complete &= yield from self._try(family, definition, total - size)
+                yield
+
+    def _try(self, family: _Definitions, definition: Invention, room: int) -> PausingSearch:
+        """Search for rules of the target that cost at most `room`, given one definition."""
+        problem, task, invented = self._problem, self._problem.task, family.task.head
+        most_rules = task.bias.max_rules
+        if most_rules is not None and (most_rules := most_rules - len(definition.rules)) < 1:
             return True
-        self._effort.spend(_PER_TASK + 10 * len(definition.rows))
+        problem.effort.spend(_STEPS_PER_PROBLEM + _STEPS_PER_FACT * len(definition.rows))
+        relations = (*task.bias.relations, invented)
         wider = replace(
             task,
-            facts={**task.facts, key: sorted(definition.rows)},
-            types=shape.task.types,
-            bias=replace(task.bias, relations=(*task.bias.relations, key), max_rules=left),
+            facts={**task.facts, invented: sorted(definition.rows)},
+            types=family.task.types,
+            bias=replace(task.bias, relations=relations, max_rules=most_rules),
         )
 
-        def improved(rules: Sequence[Clause], cost: int) -> None:
-            if any(literal.signature == key for rule in rules for literal in rule.body):
-                size = sum(rule.size for rule in definition.rules)
-                self._best.offer([*rules, *definition.rules], cost + size)
+        def offer(rules: Sequence[Clause], cost: int, _: object) -> None:
+            # A program that does not use the invention is found by the search without one.
+            if any(literal.signature == invented for rule in rules for literal in rule.body):
+                problem.best.offer([*rules, *definition.rules], cost + size_of(definition.rules))
 
-        return (yield from self._solve(wider, Incumbent(most + 1, improved)))
+        bounded = Incumbent(room + 1, offer)
+        return (yield from self._solve(replace(problem, task=wider, best=bounded)))
 
 
-class _Inventions:
-    """The definitions of one shape, by size. Of those with the same tuples, only the first."""
+class _Definitions:
+    """The definitions of a relation with given types, by size.
+
+    They come from the enumerator, on a `task` whose target is the invented relation and whose
+    positives are all its possible tuples. What a rule covers there is what it derives.
+    """
 
     def __init__(
-        self,
-        task: Task,
-        name: str,
-        shape: tuple[str, ...],
-        rows: list[Row],
-        checker: ClauseChecker,
-        effort: Effort,
+        self, problem: ProgramProblem, name: str, types: tuple[str, ...], tuples: list[Row]
     ) -> None:
-        key = (name, len(shape))
-        types = {**task.types, key: shape}
-        self.task = replace(task, target=key, positives=rows, negatives=(), types=types)
-        self._effort = effort
-        bias = replace(task.bias, relations=(*task.bias.relations, key))
-        calling = replace(self.task, facts={**task.facts, key: rows}, bias=bias)
-        self._plain = Rules(self.task, checker, effort, pruned=True, consistent=False, exact=True)
-        self._calling = Rules(calling, checker, effort, pruned=False, consistent=False)
-        self._singles: dict[int, list[Invention]] = {}
-        self._unions: dict[int, list[Invention]] = {}
-        self._recursive: dict[int, list[Clause]] = {}
-        self._distinct: dict[int, list[Invention]] = {}
-        self._plain_seen: set[Hashable] = set()
+        key, checker, self._effort = (name, len(types)), problem.checker, problem.effort
+        all_types = {**problem.task.types, key: types}
+        self.task = replace(
+            problem.task, target=key, positives=tuples, negatives=(), types=all_types
+        )
+        self._has_one_type = len(set(types)) == 1
+        self._plain_rules = Rules(
+            self.task, checker, self._effort, pruned=True, consistent=False, exact=True
+        )
+        calling = with_target_as_facts(self.task, tuples)
+        self._calling_rules = Rules(calling, checker, self._effort, pruned=False, consistent=False)
+        # Each of these is by size.
+        self._one_rule: dict[int, list[Invention]] = {}
+        self._without_recursion: dict[int, list[Invention]] = {}  # of one or more rules
+        self._recursive_rules: dict[int, list[Clause]] = {}
+        self._distinct: dict[int, list[Invention]] = {}  # what `of_size` gives
+        # The identities of those in `_without_recursion`, and of those in `_distinct`.
+        self._seen_without_recursion: set[Hashable] = set()
         self._seen: set[Hashable] = set()
 
     @property
     def skipped(self) -> bool:
-        return self._plain.skipped or self._calling.skipped
+        """Whether the enumerator may have missed some rule."""
+        return self._plain_rules.skipped or self._calling_rules.skipped
 
     def of_size(self, size: int) -> Iterator[Invention | None]:
-        """Sizes are first asked for in rising order. None is a pause."""
+        """Yield the definitions of a size whose tuples are new, and None at each pause.
+
+        Each size must first be asked for after all smaller ones.
+        """
         if size in self._distinct:
             yield from self._distinct[size]
             return
@@ -148,70 +179,77 @@ class _Inventions:
         for definition in self._candidates(size):
             if definition and definition.rows and self._identity(definition) not in self._seen:
                 self._seen.add(self._identity(definition))
-                if len(set(self.task.types[self.task.head])) == 1:  # the same, read backwards
-                    flipped = frozenset(row[::-1] for row in definition.rows)
-                    self._seen.add(self._identity(definition._replace(rows=flipped)))
+                if self._has_one_type:  # a rule can get the converse by swapping the arguments
+                    converse = frozenset(row[::-1] for row in definition.rows)
+                    self._seen.add(self._identity(definition._replace(rows=converse)))
                 found.append(definition)
                 yield definition
             yield None
 
     def _identity(self, definition: Invention) -> Hashable:
+        """Return what makes two definitions alike. Under a limit on rules, their number counts."""
         self._effort.spend(20 + 3 * len(definition.rows))
-        return definition.rows, self.task.bias.max_rules and len(definition.rules)
+        return definition.rows, len(definition.rules) if self.task.bias.max_rules else None
 
     def _candidates(self, size: int) -> Iterator[Invention | None]:
-        """Those of several rules come first, since one rule can only shorten what is said."""
-        self._unions[size], self._singles[size] = [], []
-        for part in range(2, size - 1):
-            for one, other in product(self._unions[size - part], self._singles[part]):
-                union = Invention(one.rules + other.rules, one.rows | other.rows)
-                yield self._kept(union, size)
-        if self.task.bias.recursion and size >= 4:
-            clauses = yield from self._clauses(self._calling, size - 2)
-            key = self.task.head
-            calling = [c for c, _ in clauses if any(t.signature == key for t in c.body)]
-            self._recursive[size - 2] = list(dict.fromkeys(map(canonical, calling)))
-            steps = [rule for rules in self._recursive.values() for rule in rules]
-            for part in range(2, size - 1):
-                for base in self._unions[size - part]:
-                    for more in _summing(steps, part):
-                        yield self._closure(base.rules + more)
-        for clause, covered in (yield from self._clauses(self._plain, size)):
+        """Yield every definition of a size. Those of one rule help least, so they come last."""
+        self._without_recursion[size], self._one_rule[size] = [], []
+        added_sizes = range(SMALLEST_RULE, size - SMALLEST_RULE + 1)
+        for added in added_sizes:
+            for old, new in product(self._without_recursion[size - added], self._one_rule[added]):
+                yield self._if_new(Invention(old.rules + new.rules, old.rows | new.rows), size)
+        if self.task.bias.recursion and added_sizes:
+            yield from self._recursive_candidates(size, added_sizes)
+        for clause, covered in (yield from self._clauses(self._plain_rules, size)):
             rows = frozenset(self.task.positives[row] for row in members(covered))
-            if single := self._kept(Invention((clause,), rows), size):
-                self._singles[size].append(single)
-            yield single
+            if definition := self._if_new(Invention((clause,), rows), size):
+                self._one_rule[size].append(definition)
+            yield definition
 
-    def _kept(self, definition: Invention, size: int) -> Invention | None:
+    def _recursive_candidates(self, size: int, added_sizes: range) -> Iterator[Invention | None]:
+        """Yield each definition without recursion, together with recursive rules up to the size."""
+        longest, key = size - SMALLEST_RULE, self.task.head
+        clauses = yield from self._clauses(self._calling_rules, longest)
+        calling = [rule for rule, _ in clauses if any(t.signature == key for t in rule.body)]
+        self._recursive_rules[longest] = list(dict.fromkeys(map(canonical, calling)))
+        every = [rule for rules in self._recursive_rules.values() for rule in rules]
+        for added in added_sizes:
+            for base in self._without_recursion[size - added]:
+                for more in _sets_of_size(every, added):
+                    yield self._evaluated(base.rules + more)
+
+    def _if_new(self, definition: Invention, size: int) -> Invention | None:
+        """Keep and return a definition without recursion, unless an earlier one is like it."""
         identity = self._identity(definition)
-        if identity in self._plain_seen:
+        if identity in self._seen_without_recursion:
             return None
-        self._plain_seen.add(identity)
-        self._unions[size].append(definition)
+        self._seen_without_recursion.add(identity)
+        self._without_recursion[size].append(definition)
         return definition
 
     def _clauses(self, rules: Rules, size: int) -> Generator[None, None, list[tuple[Clause, int]]]:
-        clauses = []
-        most = min(size, rules.most)
-        for found in rules.search(rules.top_level, lambda rows: most if rows else 0):
+        """Return the allowed rules of one size that derive something, each with its tuples."""
+        clauses, most = [], min(size, rules.max_size)
+        for found in rules.search(rules.top_level, lambda tuples: most if tuples else 0):
             if found and found.size == size:
-                self._effort.spend(250 * size)
+                self._effort.spend(_STEPS_PER_LITERAL * size)
                 if rules.allows(found):
                     clauses.append((rules.clause(found), found.covered))
             yield
         return clauses
 
-    def _closure(self, rules: tuple[Clause, ...]) -> Invention:
+    def _evaluated(self, rules: tuple[Clause, ...]) -> Invention:
         rows = least_model(rules, self.task.facts, self._effort)[self.task.head]
-        self._effort.spend(_PER_MODEL + 100 * (len(rows) + sum(map(len, self.task.facts.values()))))
+        tuples = len(rows) + sum(map(len, self.task.facts.values()))
+        self._effort.spend(_STEPS_PER_MODEL + _STEPS_PER_TUPLE * tuples)
         return Invention(rules, frozenset(rows))
 
 
-def _summing(rules: Sequence[Clause], size: int) -> Iterator[tuple[Clause, ...]]:
-    """The sets of rules, given smallest first, that have this size together."""
+def _sets_of_size(rules: Sequence[Clause], size: int) -> Iterator[tuple[Clause, ...]]:
+    """Yield the sets of rules that have this size together. The rules come smallest first."""
     for place, rule in enumerate(rules):
         if rule.size == size:
             yield (rule,)
         elif 2 * rule.size <= size:
-            for more in _summing(rules[place + 1 :], size - rule.size):
+            for more in _sets_of_size(rules[place + 1 :], size - rule.size):
                 yield (rule, *more)

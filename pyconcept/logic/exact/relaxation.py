@@ -1,78 +1,68 @@
 """A lower bound on recursive programs in a closed world, from a problem without recursion.
 
-There the least model must be just the positives, and each is first derived from other positives.
-So a program that fits also fits when its calls read the known facts, as with `allow observed`.
-The smallest program of that kind is far easier to find, and is often the answer too.
+In a closed world the least model of a program that fits is exactly the positives, and each of them
+is first derived from other positives. So the program still fits if its calls read the positives as
+known facts, where no example may use itself. That is a problem without recursion, the one that
+`allow observed` poses, and column generation solves it far sooner. No recursive program can be
+smaller than its answer.
+
+The converse can fail, since positives may support each other in a circle. If Link(a, b) and
+Link(b, a) are both positive, `IF Link(y, x) THEN Link(x, y)` covers each by the other, but its
+least model is empty. So the relaxed answer is evaluated as a recursive program too. Often it fits,
+and then it is proved at once.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import or_
 
 from pyconcept.core.effort import Effort
+from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.definition import derived_together
-from pyconcept.logic.exact.incumbent import UNBOUNDED, Incumbent, PausingSearch
-from pyconcept.logic.task import Task
+from pyconcept.logic.exact.problem import (
+    UNBOUNDED,
+    Incumbent,
+    ProgramProblem,
+    ProgramSolver,
+    with_target_as_facts,
+)
+from pyconcept.logic.exact.recursion import base_cases_first, calls_in, may_loop
+from pyconcept.logic.scheduler import PausingSearch
 
-# In steps.
-_HEAD_START = 1_000_000  # that the relaxation gets first
-_SHARE = 3  # of the exact search, to each that the relaxation gets after that
-_PER_MODEL = 30_000
+_STEPS_PER_MODEL = 30_000
 
 
 class Relaxation:
-    """`solve` searches a task without recursion."""
+    """The relaxed search for one problem. `solve` searches a problem without recursion.
 
-    def __init__(
-        self,
-        task: Task,
-        best: Incumbent,
-        effort: Effort,
-        solve: Callable[[Task, Incumbent], PausingSearch],
-    ) -> None:
-        self._task, self._best, self._effort, self._solve = task, best, effort, solve
-        self._least = 0  # no program is smaller
-        self._spent = 0
+    No program is smaller than `lower_bound`, which is 0 until the search has ended.
+    """
 
-    def beside(self, exact: PausingSearch) -> PausingSearch:
-        """Run the exact search until it ends, or its best program meets the bound."""
-        effort, relaxed, start = self._effort, self._bound(), self._effort.spent
-        is_open = True
-        while self._best.cost > self._least:
-            before = effort.spent
-            if is_open and (self._spent - _HEAD_START) * _SHARE < before - start - self._spent:
-                is_open = next(relaxed, False) is None
-                self._spent += effort.spent - before
-            else:
-                try:
-                    next(exact)
-                except StopIteration as end:
-                    return bool(end.value)
-            yield
-        return True
+    def __init__(self, problem: ProgramProblem, solve: ProgramSolver) -> None:
+        self._problem, self._solve = problem, solve
+        self.lower_bound = 0
 
-    def _bound(self) -> PausingSearch:
-        task, found = self._task, Incumbent(self._best.cost)
-        relations = (*task.bias.relations, task.head)
-        bias = replace(task.bias, relations=relations, observed=True, recursion=False)
-        relaxed = replace(task, facts={**task.facts, task.head: task.positives}, bias=bias)
-        if (yield from self._solve(relaxed, found)):
-            self._least = found.cost if found.cost < UNBOUNDED else 0  # else find out why
-            self._try(found)
+    def search(self) -> PausingSearch:
+        problem, task = self._problem, self._problem.task
+        relaxed = with_target_as_facts(task, task.positives, observed=True, recursion=False)
+        found = Incumbent(problem.best.cost)
+        proved = yield from self._solve(replace(problem, task=relaxed, best=found))
+        # If nothing fits at all, the exact search goes on, to find the positives at fault.
+        if proved and found.cost < UNBOUNDED:
+            self.lower_bound = found.cost
+            if found.rules and found.cost < problem.best.cost:
+                self._offer_if_it_fits(found.rules, found)
         return False
 
-    def _try(self, found: Incumbent) -> None:
-        """Offer the program if it fits. One that Prolog would loop on may have a better twin."""
-        task, rules = self._task, list(found.rules or ())
-        calls = [t for rule in rules for t in rule.body if t.signature == task.head]
-        if not rules or found.cost >= self._best.cost or any(t.arguments[0] == 0 for t in calls):
-            return
-        self._effort.spend(_PER_MODEL)
-        rules.sort(key=lambda rule: (any(t in calls for t in rule.body), rule.size))
-        derived = derived_together(task, rules, Effort())
-        if reduce(or_, derived) == (1 << len(task.positives)) - 1:
-            self._best.offer(rules, found.cost, derived)
-            self._best.rivals = found.rivals
+    def _offer_if_it_fits(self, rules: Sequence[Clause], found: Incumbent) -> None:
+        if any(may_loop(call) for rule in rules for call in calls_in(rule)):
+            return  # the exact search may find one as small that Prolog would not loop on
+        problem, rules = self._problem, base_cases_first(rules)
+        problem.effort.spend(_STEPS_PER_MODEL)
+        derived = derived_together(problem.task, rules, Effort())
+        if reduce(or_, derived) == problem.positives:
+            problem.best.offer(rules, found.cost, derived)
+            problem.best.rivals = found.rivals

@@ -1,4 +1,15 @@
-"""All the ways in which some skeletons derive some examples: tabled resolution, a set at a time."""
+"""All the ways in which some skeletons derive some examples, by tabled resolution.
+
+`Resolution` starts from the examples' inputs, and runs every skeleton on them. A recursive call
+opens a further goal, and its caller waits for that goal's answers. Each goal is solved only once,
+so loops end. Bindings advance a whole set at a time, so that SWI-Prolog gets its calls in batches.
+
+`Derivations` then keeps the steps that lead to an example, as a ground program. For the example
+`length([a], 1)` it may have two instances: one derives `length([], 0)` by the base case, and one
+derives the example from that. Guards can only delete instances, so this is all that they need.
+
+Terms are known by their numbers in the session, and a binding is a tuple of such numbers.
+"""
 
 from __future__ import annotations
 
@@ -11,14 +22,15 @@ from pyconcept.logic.on_demand.skeletons import Skeleton
 from pyconcept.logic.prolog.session import Answers, Numbers, PrologSession
 
 MAX_BINDINGS = 300_000  # in one evaluation; past it, the skeletons are skipped
-_PER_ROUND = 30  # steps
-_PER_BINDING = 12  # steps
+
+_STEPS_PER_ROUND = 30
+_STEPS_PER_BINDING = 12
 
 GroundAtom = tuple[Numbers, Numbers]  # of the target: its inputs and its outputs
 _Getter = Callable[[Numbers], Numbers]
 
 
-class TooMany(Exception):
+class TooManyBindings(Exception):
     """An evaluation has more than `MAX_BINDINGS` bindings."""
 
 
@@ -30,20 +42,52 @@ class Reach(NamedTuple):
 
 
 class _Join(NamedTuple):
-    answers: Answers | None  # None for a recursive call
+    """One literal of a skeleton, as an operation on bindings."""
+
+    answers: Answers | None  # of the background relation; None for a recursive call
     inputs: _Getter
     outputs: _Getter
-    equal: list[tuple[int, int]]
+    equal: list[tuple[int, int]]  # places that must agree, because an output already had a value
+
+
+class _Waiting(NamedTuple):
+    """A binding that waits for the answers of a recursive call."""
+
+    plan: int
+    done: int  # literals, with that call
+    binding: Numbers
+
+
+class RuleInstance(NamedTuple):
+    """One step of a derivation. Atoms are known by their numbers."""
+
+    plan: int
+    position: int  # of its binding, among those of the plan
+    head: int
+    calls: list[int]
 
 
 def _getter(places: Sequence[int]) -> _Getter:
+    """Return a function that takes some places of a binding, always as a tuple."""
     if len(places) > 1:
         return itemgetter(*places)
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
 class JoinPlan:
-    """A skeleton, compiled. A binding is the head's inputs, then each literal's outputs."""
+    """A skeleton, compiled. A binding has the head's inputs, and then each literal's outputs.
+
+    Attributes
+    ----------
+    places
+        The first place of each variable in a binding.
+    joins, calls
+        The operation for each literal, and those among them that are recursive calls.
+    inputs, outputs
+        Functions that take the head's inputs, and its outputs, from a binding.
+    passes_outputs_up
+        Each recursive call has the head's own outputs.
+    """
 
     def __init__(self, skeleton: Skeleton, session: PrologSession) -> None:
         head, self.skeleton, self.joins = skeleton.head, skeleton, list[_Join]()
@@ -51,20 +95,23 @@ class JoinPlan:
         width = len(head.inputs)
         for mode, inputs, outputs, _ in skeleton.body:
             answers = None if mode == head.mode else session.answers(mode.name, mode.inputs)
-            new = range(width, width := width + len(outputs))
+            new = range(width, width + len(outputs))
+            width += len(outputs)
             pairs = [(self.places.setdefault(v, p), p) for v, p in zip(outputs, new, strict=True)]
+            equal = [(first, place) for first, place in pairs if first != place]
             given = _getter([self.places[variable] for variable in inputs])
-            self.joins.append(
-                _Join(answers, given, _getter(new), [p for p in pairs if p[0] != p[1]])
-            )
+            self.joins.append(_Join(answers, given, _getter(new), equal))
         self.calls = [join for join in self.joins if join.answers is None]
-        self.hands_up = all(call.outputs == head.outputs for call in skeleton.calls)
+        self.passes_outputs_up = all(call.outputs == head.outputs for call in skeleton.calls)
         self.inputs = _getter(range(len(head.inputs)))
         self.outputs = _getter([self.places[variable] for variable in head.outputs])
 
 
 class Resolution:
-    """`proofs` has, for each call that was reached and each of its outputs, the rule instances."""
+    """Solves some goals with some plans, as it is made. Raises `TooManyBindings`.
+
+    `proofs[inputs][outputs]` has each way to derive that atom: a plan's number and a binding.
+    """
 
     def __init__(
         self,
@@ -76,23 +123,24 @@ class Resolution:
         self._plans, self._reach, self._process = plans, reach, session.process
         self.proofs: dict[Numbers, dict[Numbers, list[tuple[int, Numbers]]]] = {}
         self._depths: dict[Numbers, int] = {}
-        self._waiting: dict[Numbers, list[tuple[int, int, Numbers]]] = {}
-        # By plan and number of literals done, the bindings that are to go on.
+        self._waiting: dict[Numbers, list[_Waiting]] = {}  # by the call that they wait for
+        # The bindings that are ready to go on, by their plan and the number of literals done.
         self._pending: dict[tuple[int, int], list[Numbers]] = defaultdict(list)
-        # Where outputs are only handed up, those that no goal has are of no use.
-        handed_up = all(plan.hands_up for plan in plans)
-        self._wanted = {outputs for _, outputs in goals} if handed_up else None
+        # If outputs are only passed up, then those that no example has are of no use.
+        are_passed_up = all(plan.passes_outputs_up for plan in plans)
+        self._wanted = {outputs for _, outputs in goals} if are_passed_up else None
         for call, _ in goals:
             self._open(call, 0)
         bindings = 0
         while self._pending:
-            work = self._advance(*(key := next(iter(self._pending))), self._pending.pop(key))
-            self._process.effort.spend(_PER_ROUND + _PER_BINDING * work)
+            number, done = next(iter(self._pending))
+            work = self._advance(number, done, self._pending.pop((number, done)))
+            self._process.effort.spend(_STEPS_PER_ROUND + _STEPS_PER_BINDING * work)
             if (bindings := bindings + work) > MAX_BINDINGS:
-                raise TooMany
+                raise TooManyBindings
 
     def _open(self, call: Numbers, depth: int) -> None:
-        """A call is run again if a shorter way to it turns up, since it may then reach further."""
+        """Start every plan on a call. If it is reached again by a shorter way, it can go deeper."""
         if depth < self._depths.get(call, self._reach.depth + 1):
             self._depths[call] = depth
             self.proofs.setdefault(call, {})
@@ -100,6 +148,7 @@ class Resolution:
                 self._pending[number, 0].append(call)
 
     def _advance(self, number: int, done: int, bindings: list[Numbers]) -> int:
+        """Take bindings on to the next call or to the end, and return how many were made."""
         plan, work = self._plans[number], len(bindings)
         while bindings:
             for one, other in plan.joins[done - 1].equal if done else ():
@@ -111,24 +160,28 @@ class Resolution:
             if (answers := join.answers) is None:
                 self._suspend(number, done, join, bindings)
                 break
-            answers.fetch(calls := list(map(join.inputs, bindings)))
-            if (work := work + sum(map(len, map(answers.__getitem__, calls)))) > MAX_BINDINGS:
-                raise TooMany
+            calls = list(map(join.inputs, bindings))
+            answers.fetch(calls)
+            work += sum(map(len, map(answers.__getitem__, calls)))
+            if work > MAX_BINDINGS:
+                raise TooManyBindings
             bindings = [
                 b + more for b, c in zip(bindings, calls, strict=True) for more in answers[c]
             ]
         return work
 
     def _suspend(self, number: int, done: int, join: _Join, bindings: list[Numbers]) -> None:
+        """Have bindings wait for their recursive calls, and take the answers that are known."""
         size, most, caller = self._process.sizes.__getitem__, self._reach.size, self._plans[number]
         for binding in bindings:
             if max(map(size, call := join.inputs(binding)), default=0) <= most:
                 self._open(call, self._depths[caller.inputs(binding)] + 1)
-                self._waiting.setdefault(call, []).append((number, done, binding))
+                self._waiting.setdefault(call, []).append(_Waiting(number, done, binding))
                 if known := self.proofs.get(call):
                     self._pending[number, done] += [binding + outputs for outputs in known]
 
     def _conclude(self, number: int, bindings: list[Numbers]) -> None:
+        """Record finished bindings as proofs, and pass each new answer to those that wait."""
         size, most, plan = self._process.sizes.__getitem__, self._reach.size, self._plans[number]
         if self._wanted is not None:
             bindings = [binding for binding in bindings if plan.outputs(binding) in self._wanted]
@@ -148,7 +201,7 @@ class Resolution:
 class Derivations:
     """The rule instances that take part in deriving some examples, as a ground program.
 
-    `bindings` has each plan's instances. `examples` has the number of each example's atom.
+    `bindings` has the bindings of each plan's instances.
     """
 
     def __init__(
@@ -156,9 +209,10 @@ class Derivations:
     ) -> None:
         self.bindings: list[list[Numbers]] = [[] for _ in plans]
         self._numbers: dict[GroundAtom, int] = {}
+        # For each atom, its proofs: the plan, the binding, and the atoms that it calls.
         found: dict[GroundAtom, list[tuple[int, Numbers, list[GroundAtom]]]] = {}
         stack = [(atom, False) for atom in examples]
-        while stack:  # atoms are numbered in postorder, so that one pass is usually enough
+        while stack:  # atoms are numbered in postorder, so that one pass of evaluation is enough
             atom, is_done = stack.pop()
             if is_done:
                 self._numbers[atom] = len(self._numbers)
@@ -170,27 +224,28 @@ class Derivations:
                     if atom not in body:
                         found[atom].append((number, binding, body))
                         stack += [(called, False) for called in body]
-        self.instances: list[tuple[int, int, int, list[int]]] = []
+        self.instances: list[RuleInstance] = []
         for atom, head in self._numbers.items():
             for number, binding, body in found[atom]:
                 called = list(map(self._numbers.__getitem__, body))
-                self.instances.append((number, len(self.bindings[number]), head, called))
+                position = len(self.bindings[number])
+                self.instances.append(RuleInstance(number, position, head, called))
                 self.bindings[number].append(binding)
         self._is_cyclic = any(max(body, default=0) > head for _, _, head, body in self.instances)
-        self.examples = list(map(self._numbers.__getitem__, examples))
+        self._examples = list(map(self._numbers.__getitem__, examples))
 
     def least_models(self, kept: Sequence[Sequence[int]]) -> list[int]:
-        """Many programs at once, each with a bit of its own.
+        """Evaluate many programs at once. A set of programs is an integer with a bit for each.
 
         `kept` has, for each plan and each of its instances, the programs that have that instance.
         The result has, for each example, the programs that derive it.
         """
         holds, before = [0] * len(self._numbers), None
         while holds != before:
-            before = holds.copy() if self._is_cyclic else holds
+            before = holds.copy() if self._is_cyclic else holds  # only cycles need a second pass
             for number, place, head, body in self.instances:
                 if programs := kept[number][place]:
                     for atom in body:
                         programs &= holds[atom]
                     holds[head] |= programs
-        return [holds[atom] for atom in self.examples]
+        return [holds[atom] for atom in self._examples]

@@ -1,8 +1,14 @@
-"""The cheapest program, by iterative deepening on its size.
+"""The cheapest program over a background that is called on demand, by iterative deepening on size.
 
-For each set of skeletons, the derivations of a sample of the examples are found once, with no
-guards. A choice of guards keeps some of those derivations, and many choices are tested at once.
-What fits the sample is run by SWI-Prolog, and an example that it gets wrong joins the sample.
+For each size, the search goes through the sets of skeletons that fit in it. It runs each set once,
+with no guards, on a sample of small examples, and keeps all the derivations. A guard can only take
+derivations away, so a choice of guards is then judged with no further call to Prolog.
+
+Many choices are judged at once, as in SIMD. One integer has a byte, or lane, for each program, and
+an AND or an OR of two such integers is one step of evaluation in all those programs.
+
+SWI-Prolog runs each program that fits the sample on all the examples. If it gets one wrong, that
+example joins the sample, and the set of skeletons is tried again.
 """
 
 from __future__ import annotations
@@ -15,265 +21,328 @@ from operator import or_
 from typing import NamedTuple
 
 from pyconcept.logic.clause import Clause, Literal
-from pyconcept.logic.enumerate.definition import ClauseDefinition
-from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, plausible
-from pyconcept.logic.exact.incumbent import Incumbent
-from pyconcept.logic.on_demand.derivations import Derivations, JoinPlan, Resolution, TooMany
+from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, well_typed_literals
+from pyconcept.logic.exact.problem import SMALLEST_RULE, ProgramProblem
+from pyconcept.logic.on_demand.derivations import Derivations, JoinPlan, Resolution, TooManyBindings
 from pyconcept.logic.on_demand.guards import Guard, Guards
-from pyconcept.logic.on_demand.sample import SmallExamples
+from pyconcept.logic.on_demand.sample import SmallExamples, TrialResult
 from pyconcept.logic.on_demand.skeletons import Permits, Skeleton, Skeletons, Subgoal
 from pyconcept.logic.prolog.session import PrologSession
 
-_PER_SET = 10  # steps
-_PER_INSTANCE = 1  # steps for each pass over the derivations
-_PER_QUESTION = 100  # steps to put a rule to the constraints, if the answer is remembered
-_REMEMBERED = 150_000_000  # steps' worth of derivations and guards that are kept in memory
-_LANES = 2000  # programs that are tested at once
+# Raising either of these saves time and takes more memory.
+_REMEMBERED_STEPS = 150_000_000  # the derivations and guards of so many steps are kept
+_LANES = 2000  # programs that are judged at once
 
+_STEPS_PER_SET = 10
+_STEPS_PER_INSTANCE = 20  # to record one
+_STEPS_PER_EVALUATION = 50
+_LANES_PER_STEP = 200  # for each instance in an evaluation
+_STEPS_PER_QUESTION = 100  # to put a rule to the constraints, if the answer is remembered
+
+Plans = tuple[JoinPlan, ...]  # a set of skeletons, which are known by their positions in it
 GuardedRules = list[tuple[int, Guard]]  # for each rule, the position of its skeleton, and its guard
 
 
+class _SkeletonPlace(NamedTuple):
+    """Where a skeleton stands among all. A set has its skeletons in this order."""
+
+    is_recursive: bool
+    least_size: int  # of a rule that has it
+    position: int  # among those that agree on both
+
+
+class _PoolKey(NamedTuple):
+    skeleton: int
+    length: int  # of the guards
+    is_alone: bool  # no other rule of the program has this skeleton
+    allowed_mistakes: int
+
+
 class _Grounded(NamedTuple):
-    plans: Sequence[JoinPlan]
+    """A set of skeletons that has been run on the sample."""
+
+    plans: Plans
     derivations: Derivations
-    guards: list[Guards]
-    pools: dict[tuple[int, int, bool, int], list[Guard]]
+    guards: list[Guards]  # of each skeleton that has any instance
+    pools: dict[_PoolKey, list[Guard]]
+
+
+class _LaneMistakes(NamedTuple):
+    """Each has a byte for each program. Under noise that is a count, and otherwise 0 or 1."""
+
+    missed: int
+    wrong: int
 
 
 class DemandSearch:
-    """`reached` is the size up to which every program has been tried."""
+    """The search for one problem.
+
+    Attributes
+    ----------
+    reached
+        The size up to which every program has been tried.
+    skipped
+        The least size at which some program could not be tried, if there is one.
+    """
 
     def __init__(
-        self,
-        definition: ClauseDefinition,
-        best: Incumbent,
-        sample: SmallExamples,
-        session: PrologSession,
+        self, problem: ProgramProblem, sample: SmallExamples, session: PrologSession
     ) -> None:
-        self._task, self._effort, self._best = definition.task, definition.effort, best
+        self._bias, self._effort, self._best = problem.task.bias, problem.effort, problem.best
         self._sample, self._session = sample, session
-        self._permits = _constraints(definition)
-        self._skeletons = Skeletons(self._task, self._effort, self._permits)
-        self._plans = cache(self._of_floor)
-        self._of_size = cache(self._skeletons.of_size)
-        self._grounded: dict[tuple[JoinPlan, ...], _Grounded] = {}
-        self._hopeless: set[tuple[JoinPlan, ...]] = set()
+        self._permits = _constraints(problem)
+        self._skeletons = Skeletons(problem.task, self._effort, self._permits)
+        self._skeletons_of_size = cache(self._skeletons.of_size)
+        self._plans = cache(self._make_plans)
+        self._grounded: dict[Plans, _Grounded] = {}
+        self._useless: set[Plans] = set()
         self._remembered_since = self.reached = 0
-        self.skipped: int | None = None  # the least size at which some program was passed over
+        self.skipped: int | None = None
 
-    def run(self) -> None:
-        """Search until no program of the next size can be cheaper than the best."""
-        bias = self._task.bias
-        for size in count(2):
-            most = bias.max_rules
-            if size >= self._best.cost or (most and size > most * (bias.conditions + 1)):
+    def run(self) -> Iterator[None]:
+        """Search until no program of the next size can be cheaper than the best. Yield to pause."""
+        largest_rule, most_rules = self._bias.conditions + 1, self._bias.max_rules
+        for size in count(SMALLEST_RULE):
+            if size >= self._best.cost or (most_rules and size > most_rules * largest_rule):
                 return
-            for longest in range(2, min(size, bias.conditions + 1) + 1):  # long rules are dear
+            # Programs whose longest rule is short come first, since long rules are expensive.
+            for longest in range(SMALLEST_RULE, min(size, largest_rule) + 1):
                 for plans in self._sets(size, longest):
                     while self._try(plans, size, longest):
-                        self._grounded.clear()
+                        self._grounded.clear()  # they were run on the smaller sample
                     if size >= self._best.cost:
                         return
+                    yield
+                yield
             self.reached = size
 
-    def _of_floor(self, floor: int, recursive: bool) -> list[JoinPlan]:
-        """The skeletons whose smallest rules have at least this size, and may have no more."""
-        if recursive and not self._task.bias.recursion:
+    # Sets of skeletons
+
+    def _make_plans(self, least_size: int, is_recursive: bool) -> list[JoinPlan]:
+        """Return the skeletons whose smallest rule may have this size.
+
+        One with loose variables needs a guard of at least one literal to be a rule.
+        """
+        if is_recursive and not self._bias.recursion:
             return []
-        found = [s for s in self._of_size(floor - 1, recursive) if s.loose()]
-        found += [s for s in self._of_size(floor, recursive) if not s.loose()]
+        of_size = self._skeletons_of_size
+        found = [s for s in of_size(least_size - 1, is_recursive) if s.loose_variables()]
+        found += [s for s in of_size(least_size, is_recursive) if not s.loose_variables()]
         allowed = (s for s in found if not self._permits or self._permits(s, (), None))
         return [JoinPlan(skeleton, self._session) for skeleton in allowed]
 
-    def _sets(self, size: int, longest: int) -> Iterator[tuple[JoinPlan, ...]]:
-        """The sets of skeletons that have a base case and fit in a size, the smallest first."""
+    def _sets(self, size: int, longest: int) -> Iterator[Plans]:
+        """Yield the sets of skeletons that have a base case and fit in a size, smallest first."""
+        for total in range(SMALLEST_RULE, size + 1):
+            self._effort.spend(_STEPS_PER_SET * size)
+            yield from self._sets_after(None, total, longest, self._bias.max_rules or size)
 
-        def sets(
-            left: int, last: tuple[bool, int, int], rules: int
-        ) -> Iterator[tuple[JoinPlan, ...]]:
-            if not left:
-                yield ()
-            for kind in product((False, True), range(2, min(left, longest) + 1)) if rules else ():
-                recursive, floor = kind
-                if kind >= last[:2] and (last[1] or not recursive) and left - floor != 1:
-                    start = last[2] + 1 if kind == last[:2] else 0
-                    for place, plan in enumerate(self._plans(floor, recursive)[start:], start):
-                        self._effort.spend(_PER_SET)
-                        for rest in sets(left - floor, (*kind, place), rules - 1):
-                            yield (plan, *rest)
+    def _sets_after(
+        self, last: _SkeletonPlace | None, total: int, longest: int, most_rules: int
+    ) -> Iterator[Plans]:
+        """Yield the sets of skeletons after `last` whose least sizes add up to `total`."""
+        if not total:
+            yield ()
+        if not most_rules:
+            return
+        for group in product((False, True), range(SMALLEST_RULE, min(total, longest) + 1)):
+            is_recursive, least_size = group
+            may_come = group >= last[:2] if last else not is_recursive  # a base case comes first
+            if not may_come or 0 < total - least_size < SMALLEST_RULE:
+                continue
+            start = last.position + 1 if last and group == last[:2] else 0
+            for position, plan in enumerate(self._plans(least_size, is_recursive)[start:], start):
+                self._effort.spend(_STEPS_PER_SET)
+                place = _SkeletonPlace(is_recursive, least_size, position)
+                for rest in self._sets_after(place, total - least_size, longest, most_rules - 1):
+                    yield (plan, *rest)
 
-        for total in range(2, size + 1):
-            self._effort.spend(_PER_SET * size)
-            yield from sets(total, (False, 0, 0), self._task.bias.max_rules or size)
-
-    def _try(self, plans: tuple[JoinPlan, ...], size: int, longest: int) -> bool:
-        """Try the programs of one size on just these skeletons. True if the sample has grown."""
-        if plans in self._hopeless:
+    def _try(self, plans: Plans, size: int, longest: int) -> bool:
+        """Try the programs of one size on just these skeletons. Return whether the sample grew."""
+        if plans in self._useless:
             return False
-        if self._effort.spent > self._remembered_since + _REMEMBERED:
+        if self._effort.spent > self._remembered_since + _REMEMBERED_STEPS:
             self._grounded, self._remembered_since = {}, self._effort.spent
         try:
             grounded = self._grounded.get(plans) or self._ground(plans, size)
-        except TooMany:
-            self._hopeless.add(plans)
+        except TooManyBindings:
+            grounded = None
             self._skip(size)
+        if grounded is None:
+            self._useless.add(plans)
             return False
-        for choice in self._fitting(grounded, size, longest) if grounded else ():
+        for choice in self._fitting(grounded, size, longest):
             rules = [plans[number].skeleton.clause(guard.goals) for number, guard in choice]
-            match self._sample.offer(rules, self._best):
-                case "grown":
-                    return True
-                case "refused":
-                    self._skip(size)
-                case _ if size >= self._best.cost:
-                    break
-        if grounded and any(guards.skipped for guards in grounded.guards):
+            result = self._sample.try_program(rules, self._best)
+            if result is TrialResult.SAMPLE_GREW:
+                return True
+            if result is TrialResult.REFUSED:
+                self._skip(size)
+            elif size >= self._best.cost:
+                break
+        if any(guards.skipped for guards in grounded.guards):
             self._skip(size)
         return False
 
     def _skip(self, size: int) -> None:
         self.skipped = self.skipped or size
 
-    def _ground(self, plans: tuple[JoinPlan, ...], size: int) -> _Grounded | None:
-        """None if even without guards the skeletons miss too much, or one has no use."""
+    def _ground(self, plans: Plans, size: int) -> _Grounded | None:
+        """Run skeletons on the sample. Return None if they miss too much even without guards."""
         sample, session = self._sample, self._session
-        spare = sample.mistakes_allowed(size)
-        for atoms in (sample.positives[: spare + 1], sample.positives, sample.atoms):
+        allowed = sample.mistakes_allowed(size)
+        # Most sets already fail on the smallest positives, so those are run first.
+        for atoms in (sample.positives[: allowed + 1], sample.positives, sample.atoms):
             resolution = Resolution(plans, atoms, sample.reach(atoms), session)
-            if sum(not resolution.derives(a) for a in atoms[: len(sample.positives)]) > spare:
-                self._hopeless.add(plans)
+            if sum(not resolution.derives(a) for a in atoms[: len(sample.positives)]) > allowed:
                 return None
         derivations = Derivations(plans, resolution, sample.atoms)
-        self._effort.spend(20 * len(derivations.instances))
-        setting = (self._skeletons.modes, self._task.bias, session, self._permits)
-        pairs = zip(plans, derivations.bindings, strict=True)
-        guards = [Guards(plan, bindings, *setting) for plan, bindings in pairs if bindings]
+        self._effort.spend(_STEPS_PER_INSTANCE * len(derivations.instances))
+        guards = [
+            Guards(plan, bindings, self._skeletons.modes, self._bias, session, self._permits)
+            for plan, bindings in zip(plans, derivations.bindings, strict=True)
+            if bindings
+        ]
         self._grounded[plans] = _Grounded(plans, derivations, guards, {})
         return self._grounded[plans]
 
+    # Choices of guards
+
     def _fitting(self, grounded: _Grounded, size: int, longest: int) -> Iterator[GuardedRules]:
-        """The programs of a size that make few enough mistakes on the sample."""
+        """Yield the programs of a size that make few enough mistakes on the sample."""
         sizes = [plan.skeleton.size for plan in grounded.plans]
-        if len(grounded.guards) < len(sizes):
+        if len(grounded.guards) < len(sizes):  # some skeleton takes part in no derivation
             return
-        for shape in _shapes(sizes, size, longest, self._task.bias.max_rules or size):
-            self._effort.spend(_PER_SET * size)
-            if max(sizes[number] + length for number, length in shape) != longest:
+        for layout in _layouts(sizes, size, longest, self._bias.max_rules or size):
+            self._effort.spend(_STEPS_PER_SET * size)
+            if max(sizes[number] + length for number, length in layout) != longest:
                 continue
-            pools: list[GuardedRules] = []
-            for number, length in sorted(shape, key=lambda rule: rule[1]):
-                alone = sum(other == number for other, _ in shape) == 1
-                pool = self._pool(grounded, number, length, alone, size)
-                pools.append([(number, guard) for guard in pool])
-                if not pool:
+            pools: list[GuardedRules] = []  # the choices for each rule
+            for number, length in sorted(layout, key=lambda rule: rule[1]):  # short ones are cheap
+                is_alone = sum(other == number for other, _ in layout) == 1
+                key = _PoolKey(number, length, is_alone, self._sample.mistakes_allowed(size))
+                pools.append([(number, guard) for guard in self._pool(grounded, key)])
+                if not pools[-1]:
                     break
-            *firsts, last = sorted(pools, key=len)
-            number, guards = last[0][0] if last else 0, [guard for _, guard in last]
-            for start in range(0, len(guards), _LANES) if all(firsts) else ():
-                some = guards[start : start + _LANES]
-                lanes = _transposed(some)
-                for chosen in product(*firsts):
-                    kept = [0] * len(sizes)
-                    for other, guard in chosen:
-                        kept[other] |= int.from_bytes(guard.kept)
-                    missed, wrong = self._mistakes(grounded, kept, number, lanes, len(some))
-                    mistakes = (missed + wrong).to_bytes(len(some))
-                    while (least := min(mistakes)) <= self._sample.mistakes_allowed(size):
-                        lane = mistakes.index(least)
-                        yield sorted([*chosen, (number, some[lane])], key=lambda rule: rule[0])
-                        mistakes = mistakes[:lane] + b"\xff" + mistakes[lane + 1 :]
+            else:
+                yield from self._fitting_choices(grounded, pools, size)
 
-    def _pool(
-        self, grounded: _Grounded, number: int, length: int, alone: bool, size: int
-    ) -> list[Guard]:
-        """The guards that are not ruled out whatever the other rules are."""
-        spare, bindings = self._sample.mistakes_allowed(size), grounded.derivations.bindings
+    def _fitting_choices(
+        self, grounded: _Grounded, pools: list[GuardedRules], size: int
+    ) -> Iterator[GuardedRules]:
+        """Yield each choice of one rule from every pool that fits. The largest pool fills lanes."""
+        *others, largest = sorted(pools, key=len)
+        number = largest[0][0]
+        for start in range(0, len(largest), _LANES):
+            guards = [guard for _, guard in largest[start : start + _LANES]]
+            lanes = _transposed(guards)
+            for chosen in product(*others):
+                kept = [0] * len(grounded.plans)
+                for other, guard in chosen:
+                    kept[other] |= int.from_bytes(guard.kept)
+                missed, wrong = self._mistakes(grounded, kept, number, lanes, len(guards))
+                mistakes = bytearray((missed + wrong).to_bytes(len(guards)))
+                while (fewest := min(mistakes)) <= self._sample.mistakes_allowed(size):
+                    lane = mistakes.index(fewest)
+                    yield sorted([*chosen, (number, guards[lane])], key=lambda rule: rule[0])
+                    mistakes[lane] = 255  # so that it is not chosen again
 
-        def within(pool: list[Guard], others: bytes, kind: int) -> list[Guard]:
+    def _pool(self, grounded: _Grounded, key: _PoolKey) -> list[Guard]:
+        """Return the guards of one rule that are not ruled out whatever the other rules are."""
+        number, bindings = key.skeleton, grounded.derivations.bindings
+
+        def mistakes_beside(others: bytes, pool: list[Guard]) -> _LaneMistakes:
+            """Judge each guard when the other skeletons keep all their instances, or none."""
             kept = [int.from_bytes(others * len(instances)) for instances in bindings]
             kept[number] = 0
-            mistakes = self._mistakes(grounded, kept, number, _transposed(pool), len(pool))[kind]
-            return [
-                g for g, n in zip(pool, mistakes.to_bytes(len(pool)), strict=True) if n <= spare
-            ]
+            return self._mistakes(grounded, kept, number, _transposed(pool), len(pool))
 
-        if (key := (number, length, alone, spare)) not in grounded.pools:
-            pool = grounded.guards[number].of_length(length)
-            if pool and not grounded.plans[number].calls:
-                pool = within(pool, b"\0", 1)  # the negatives that it derives by itself
-            if pool and alone:
-                pool = within(pool, b"\1", 0)  # the positives that it misses with all help
+        def few_enough(pool: list[Guard], mistakes: int) -> list[Guard]:
+            pairs = zip(pool, mistakes.to_bytes(len(pool)), strict=True)
+            return [guard for guard, made in pairs if made <= key.allowed_mistakes]
+
+        if key not in grounded.pools:
+            pool = grounded.guards[number].of_length(key.length)
+            if pool and not grounded.plans[number].calls:  # it derives these negatives by itself
+                pool = few_enough(pool, mistakes_beside(b"\0", pool).wrong)
+            if pool and key.is_alone:  # it misses these positives with all the help there is
+                pool = few_enough(pool, mistakes_beside(b"\1", pool).missed)
             grounded.pools[key] = pool
         return grounded.pools[key]
 
     def _mistakes(
-        self, grounded: _Grounded, kept: list[int], number: int, lanes: list[int], many: int
-    ) -> tuple[int, int]:
-        """The positives missed and the negatives derived, a byte for each of many programs.
+        self, grounded: _Grounded, kept: list[int], number: int, lanes: list[int], width: int
+    ) -> _LaneMistakes:
+        """Judge `width` programs at once.
 
-        All have the instances that are `kept`, and each has its own of one skeleton's.
+        For each skeleton, `kept` has the set of instances that all the programs keep. For each
+        instance of skeleton `number`, `lanes` has the programs that keep it besides.
         """
-        derivations, everyone = grounded.derivations, int.from_bytes(b"\1" * many)
-        self._effort.spend(50 + len(derivations.instances) * (_PER_INSTANCE + many // 200))
+        derivations, every_lane = grounded.derivations, int.from_bytes(b"\1" * width)
+        steps = len(derivations.instances) * (1 + width // _LANES_PER_STEP)
+        self._effort.spend(_STEPS_PER_EVALUATION + steps)
         programs = [
-            list(map((0, everyone).__getitem__, instances.to_bytes(len(bindings))))
+            list(map((0, every_lane).__getitem__, instances.to_bytes(len(bindings))))
             for instances, bindings in zip(kept, derivations.bindings, strict=True)
         ]
         programs[number] = list(map(or_, programs[number], lanes))
         derived, positives = derivations.least_models(programs), len(self._sample.positives)
-        missed, wrong = [everyone ^ some for some in derived[:positives]], derived[positives:]
+        missed, wrong = [every_lane ^ some for some in derived[:positives]], derived[positives:]
         if self._sample.noise:
-            return sum(missed), sum(wrong)
-        return reduce(or_, missed, 0), reduce(or_, wrong, 0)
+            return _LaneMistakes(sum(missed), sum(wrong))
+        return _LaneMistakes(reduce(or_, missed, 0), reduce(or_, wrong, 0))
 
 
 def _transposed(guards: Sequence[Guard]) -> list[int]:
-    """For each instance, the guards that keep it."""
-    height, joined = len(guards[0].kept), b"".join(guard.kept for guard in guards)
-    return [int.from_bytes(joined[place::height]) for place in range(height)]
+    """Return, for each instance, the lanes of the guards that keep it."""
+    instances, joined = len(guards[0].kept), b"".join(guard.kept for guard in guards)
+    return [int.from_bytes(joined[place::instances]) for place in range(instances)]
 
 
-def _shapes(
-    sizes: Sequence[int], left: int, longest: int, rules: int, least: int = 0
+def _layouts(
+    sizes: Sequence[int], total: int, longest: int, most_rules: int, shortest_guard: int = 0
 ) -> Iterator[list[tuple[int, int]]]:
-    """Each way to reach a size with all the skeletons: each rule's, and its guard's length.
+    """Yield each way to reach a total size with rules on all the skeletons of these sizes.
 
-    A skeleton that is used again has a guard each time, of at least the last one's length.
+    A way has, for each rule, the position of its skeleton and the length of its guard. A skeleton
+    may serve several rules. Each of those then has a guard, and they come in rising length.
     """
     if not sizes:
-        yield from [] if left else [[]]
-    elif len(sizes) <= rules and left <= rules * longest:
+        if not total:
+            yield []
+    elif len(sizes) <= most_rules and total <= most_rules * longest:
         *others, size = sizes
-        for length in range(least, min(longest, left - sum(others)) - size + 1):
-            after = left - size - length, longest, rules - 1
-            rests = _shapes(others, *after), _shapes(sizes, *after, length) if length else ()
-            yield from ([*rest, (len(others), length)] for rest in chain(*rests))
+        for length in range(shortest_guard, min(longest, total - sum(others)) - size + 1):
+            left = total - size - length
+            moving_on = _layouts(others, left, longest, most_rules - 1)
+            again = _layouts(sizes, left, longest, most_rules - 1, length) if length else ()
+            yield from ([*rest, (len(others), length)] for rest in chain(moving_on, again))
 
 
-def _constraints(definition: ClauseDefinition) -> Permits | None:
-    """`clause.lp`'s verdict, where the bias has more than the search keeps to by itself."""
-    task, effort, bias = definition.task, definition.effort, definition.task.bias
-    if not (definition.checker.files or bias.max_of_type or bias.required or bias.limits_calls):
+def _constraints(problem: ProgramProblem) -> Permits | None:
+    """Return a test by `clause.lp`, or None if the search keeps to the whole bias by itself."""
+    task, effort, bias = problem.task, problem.effort, problem.task.bias
+    if not (problem.checker.files or bias.max_of_type or bias.required or bias.limits_calls):
         return None
     head = Literal(task.head[0], tuple(range(task.head[1])))
 
     @cache
-    def grounded(recursive: bool) -> list[GroundClauses]:
-        relations = (*bias.relations, task.head) if recursive else bias.relations
+    def groundings(is_recursive: bool) -> list[GroundClauses]:
+        relations = (*bias.relations, task.head) if is_recursive else bias.relations
         own = replace(task, bias=replace(bias, relations=relations))
         forms = [Literal(name, tuple(range(arity))) for name, arity in relations]
-        files = definition.checker.files or [ConstraintFile()]
-        literals = list(plausible(own, head, forms, effort))
+        files = problem.checker.files or [ConstraintFile()]
+        literals = list(well_typed_literals(own, head, forms, effort))
         return [GroundClauses(own, head, literals, file, effort) for file in files]
 
     @cache
-    def allows(recursive: bool, clause: Clause, more: int | None) -> bool:
-        return all(ground.allows(clause.body, more) for ground in grounded(recursive))
+    def allows(is_recursive: bool, clause: Clause, more: int | None) -> bool:
+        return all(ground.allows(clause.body, more) for ground in groundings(is_recursive))
 
     @cache
     def permits(skeleton: Skeleton, guard: tuple[Subgoal, ...], more: int | None) -> bool:
-        effort.spend(_PER_QUESTION)
-        clause = skeleton.clause(guard)
+        effort.spend(_STEPS_PER_QUESTION)
+        clause = skeleton.clause(guard)  # it is renumbered, so that more answers are remembered
         return allows(bool(skeleton.calls), Clause.of(clause.head, clause.body), more)
 
     return permits

@@ -1,12 +1,17 @@
 """Skeletons: rules with their recursive calls, and only the literals that the directions need.
 
-Every rule is a skeleton with more literals, its guard, which can only take derivations away.
+Every rule is a skeleton with more literals, its guard, which can only take derivations away. A
+skeleton must compute the head's outputs and the inputs of its calls, and has no literal besides.
+
+Skeletons are built backwards from what they must compute. For `length(x, y)` with y as the output,
+start from the call `length(z, w)`. Then y and z need values. `succ(w, y)` gives y one, from the
+call's output w, and `tail(x, z)` gives z one, from the head's input. Nothing more is needed.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain, compress
 from operator import not_
 from typing import NamedTuple
@@ -20,8 +25,9 @@ CALL_LIMITS = (
     f"at most {_MOST_CALLS} recursive calls a rule, on inputs that differ from the head's and "
     "each other's and come from no such call"
 )
-_PER_BODY = 40  # steps
-_PER_SKELETON = 200  # steps
+
+_STEPS_PER_BODY = 40
+_STEPS_PER_SKELETON = 200
 
 
 class Mode(NamedTuple):
@@ -32,8 +38,11 @@ class Mode(NamedTuple):
     inputs: tuple[bool, ...]
 
 
+COMPARISON = Mode("", (), ())  # it stands for any comparison of numbers
+
+
 class Subgoal(NamedTuple):
-    """A literal by its directions."""
+    """A literal, with its variables split into inputs and outputs."""
 
     mode: Mode
     inputs: tuple[int, ...]
@@ -42,6 +51,7 @@ class Subgoal(NamedTuple):
 
     @staticmethod
     def of(mode: Mode, variables: Sequence[int]) -> Subgoal:
+        """Return the subgoal that has these arguments, in the relation's own order."""
         outputs = compress(variables, map(not_, mode.inputs))
         return Subgoal(mode, tuple(compress(variables, mode.inputs)), tuple(outputs))
 
@@ -49,12 +59,13 @@ class Subgoal(NamedTuple):
     def literal(self) -> Literal:
         if self.written:
             return self.written
-        sides = iter(self.outputs), iter(self.inputs)
-        return Literal(self.mode.name, tuple([next(sides[given]) for given in self.mode.inputs]))
+        inputs, outputs = iter(self.inputs), iter(self.outputs)
+        arguments = [next(inputs if is_input else outputs) for is_input in self.mode.inputs]
+        return Literal(self.mode.name, tuple(arguments))
 
 
 class Skeleton(NamedTuple):
-    """`body` is in an order that can be run, and `types` has the type of each variable."""
+    """A skeleton. Its `body` is in an order that can be run; `types` has each variable's type."""
 
     head: Subgoal
     body: tuple[Subgoal, ...]
@@ -66,28 +77,34 @@ class Skeleton(NamedTuple):
 
     @property
     def calls(self) -> list[Subgoal]:
+        """Its recursive calls."""
         return [goal for goal in self.body if goal.mode == self.head.mode]
 
-    def loose(self, guard: Sequence[Subgoal] = ()) -> set[int]:
-        """The variables that keep the rule from being safe and linked."""
-        goals = (goal for goal in (*self.body, *guard) if goal.mode.name)  # not comparisons
+    def loose_variables(self, guard: Sequence[Subgoal] = ()) -> set[int]:
+        """Return the variables that keep the rule with a guard from being safe and linked."""
+        goals = (goal for goal in (*self.body, *guard) if goal.mode is not COMPARISON)
         groups = [{*goal.inputs, *goal.outputs} for goal in goals]
         linked, used = {*self.head.inputs, *self.head.outputs}, set[int]().union(*groups)
         unused = linked - used
         while reached := [group for group in groups if group & linked and not group <= linked]:
             linked.update(*reached)
-        return unused | used - linked
+        return unused | (used - linked)
 
     def clause(self, guard: Sequence[Subgoal] = ()) -> Clause:
+        """Return the rule that is the skeleton with a guard."""
         return Clause(self.head.literal, tuple(goal.literal for goal in (*self.body, *guard)))
 
 
-# Whether some rule has a skeleton's literals, these, and so many more (None: any number).
+# Given a skeleton, more literals, and a number of further ones or None for any number, it returns
+# whether the constraints allow some such rule.
 Permits = Callable[[Skeleton, tuple[Subgoal, ...], int | None], bool]
 
 
 def modes_of(task: Task) -> tuple[Mode, list[Mode]]:
-    """The target's, whose arguments are inputs unless it has directions, and the background's."""
+    """Return the target's mode and the background's.
+
+    Without directions, the target's arguments are inputs, and a background relation's are outputs.
+    """
     inputs = task.bias.inputs
     head = Mode(task.head[0], task.types[task.head], inputs.get(task.head, (True,) * task.head[1]))
     return head, [
@@ -97,7 +114,7 @@ def modes_of(task: Task) -> tuple[Mode, list[Mode]]:
 
 
 def runnable(head: Subgoal, body: Sequence[Subgoal]) -> list[Subgoal]:
-    """As much of a body as can be run, in an order that puts off the recursive calls."""
+    """Return as much of a body as can be run, in an order that puts off the recursive calls."""
     valued, order = set(head.inputs), list[Subgoal]()
     left = sorted(body, key=lambda goal: goal.mode == head.mode)
     while goal := next((goal for goal in left if valued.issuperset(goal.inputs)), None):
@@ -110,51 +127,61 @@ def runnable(head: Subgoal, body: Sequence[Subgoal]) -> list[Subgoal]:
 def placings(
     mode: Mode, types: tuple[str, ...], most: int, new_inputs: bool
 ) -> Iterator[tuple[Subgoal, tuple[str, ...]]]:
-    """Each literal of a mode with no variable twice, and the types with its new variables'."""
-    partial: list[tuple[tuple[int, ...], tuple[str, ...]]] = [((), types)]
+    """Yield each literal of a mode, with the types of all the variables once it is added.
+
+    `types` has those of the present variables, and there may be `most` in all. No variable comes
+    twice. An input may be a new variable only with `new_inputs`.
+    """
+    partial: list[tuple[tuple[int, ...], tuple[str, ...]]] = [((), types)]  # the first arguments
     for kind, is_input in zip(mode.types, mode.inputs, strict=True):
         old = [variable for variable, own in enumerate(types) if own == kind]
-        longer = [((*done, v), wide) for done, wide in partial for v in old if v not in done]
+        longer = [((*done, v), wider) for done, wider in partial for v in old if v not in done]
         if new_inputs or not is_input:
-            longer += [((*d, len(wide)), (*wide, kind)) for d, wide in partial if len(wide) < most]
+            with_room = [(done, wider) for done, wider in partial if len(wider) < most]
+            longer += [((*done, len(wider)), (*wider, kind)) for done, wider in with_room]
         partial = longer
-    return ((Subgoal.of(mode, variables), wide) for variables, wide in partial)
+    return ((Subgoal.of(mode, variables), wider) for variables, wider in partial)
 
 
 class Skeletons:
-    """Built backwards: each literal gives a value to a variable that still needs one."""
+    """Lists the skeletons of a task. `modes` are those of its background relations."""
 
     def __init__(self, task: Task, effort: Effort, permits: Permits | None) -> None:
         self._bias, self._effort, self._permits = task.bias, effort, permits
         mode, self.modes = modes_of(task)
-        self.head = Subgoal.of(mode, range(len(mode.types)))
-        self._producers = cache(self._producing)
+        self._head = Subgoal.of(mode, range(len(mode.types)))
+        self._most_outputs = max((mode.inputs.count(False) for mode in self.modes), default=0)
+        self._producers = cache(self._find_producers)
 
-    def of_size(self, size: int, recursive: bool) -> list[Skeleton]:
+    def of_size(self, size: int, is_recursive: bool) -> list[Skeleton]:
+        """Return the skeletons of a size, with the head, that have recursive calls or none."""
+        if size - 1 > self._bias.conditions:
+            return []
+        most_calls = min(_MOST_CALLS, size - 2) if is_recursive else 0  # a call needs a new input
+        starts = self._with_calls((), self._head.mode.types, most_calls)
         found: dict[frozenset[Subgoal], Skeleton] = {}
-        most = min(_MOST_CALLS, size - 2) if recursive else 0
-        if size - 1 <= self._bias.conditions:
-            starts = self._calls((), self.head.mode.types, most)
-            for calls, types in sorted(starts, key=lambda start: len(start[0])):
-                if bool(calls) == recursive:
-                    sources = dict.fromkeys(self.head.inputs, frozenset[int]())
-                    for skeleton in self._completed(calls, types, sources, size - 1 - len(calls)):
-                        found.setdefault(frozenset(skeleton.body), skeleton)
+        for calls, types in sorted(starts, key=lambda start: len(start[0])):
+            if bool(calls) == is_recursive:
+                sources = dict.fromkeys(self._head.inputs, frozenset[int]())
+                for skeleton in self._completed(calls, types, sources, size - 1 - len(calls)):
+                    found.setdefault(frozenset(skeleton.body), skeleton)
         return list(found.values())
 
-    def _calls(
+    def _with_calls(
         self, calls: tuple[Subgoal, ...], types: tuple[str, ...], most: int
     ) -> Iterator[tuple[tuple[Subgoal, ...], tuple[str, ...]]]:
-        """A call with the head's own inputs would never end in plain Prolog."""
+        """Yield these calls, and each way to add more up to `most`, with the variables' types."""
         yield calls, types
         if len(calls) < most:
-            for call, wide in placings(self.head.mode, types, self._bias.variables, True):
-                if all(call.inputs != other.inputs for other in (self.head, *calls)):
-                    yield from self._calls((*calls, call), wide, most)
+            for call, wider in placings(self._head.mode, types, self._bias.variables, True):
+                # A call with the head's own inputs would never end in plain Prolog.
+                if all(call.inputs != other.inputs for other in (self._head, *calls)):
+                    yield from self._with_calls((*calls, call), wider, most)
 
-    def _producing(
+    def _find_producers(
         self, variable: int, types: tuple[str, ...]
     ) -> list[tuple[Subgoal, tuple[str, ...]]]:
+        """Return the background literals that have a variable as an output, as `placings` does."""
         placed = (placings(mode, types, self._bias.variables, True) for mode in self.modes)
         return [pair for pair in chain.from_iterable(placed) if variable in pair[0].outputs]
 
@@ -165,54 +192,65 @@ class Skeletons:
         sources: dict[int, frozenset[int]],
         more: int,
     ) -> Iterator[Skeleton]:
-        """`sources` has each variable whose literal is chosen, with all that it depends on."""
-        self._effort.spend(_PER_BODY)
-        needed = set(self.head.outputs).union(*(goal.inputs for goal in body)).difference(sources)
+        """Yield the skeletons that add exactly `more` literals to a body.
+
+        Each step chooses the literal that gives one needed variable its value. `sources` has the
+        variables for which that is done, each with all those that its value is computed from.
+        """
+        self._effort.spend(_STEPS_PER_BODY)
+        needed = set(self._head.outputs).union(*(goal.inputs for goal in body)).difference(sources)
         if not needed:
             if not more and self._is_minimal(body):
-                yield Skeleton(self.head, tuple(runnable(self.head, body)), types)
+                yield Skeleton(self._head, tuple(runnable(self._head, body)), types)
             return
-        orphans = needed.difference(*(goal.outputs for goal in body))
-        if len(orphans) > more * self._widest or more > self._bias.variables - len(sources):
+        unproduced = needed.difference(*(goal.outputs for goal in body))
+        has_too_few = len(unproduced) > more * self._most_outputs
+        has_too_many = more > self._bias.variables - len(sources)  # each must produce a variable
+        if has_too_few or has_too_many:
             return
         variable = min(needed)
         options = [(goal, types) for goal in body if variable in goal.outputs]
-        options += [
-            pair for pair in self._producers(variable, types) if more and pair[0] not in body
-        ]
-        for goal, wide in options:
+        if more:
+            options += [pair for pair in self._producers(variable, types) if pair[0] not in body]
+        for goal, wider in options:
             below = frozenset(goal.inputs).union(*(sources.get(v, ()) for v in goal.inputs))
-            if variable not in below and (goal in body or self._may_join(body, goal)):
-                wider = {v: own | below if variable in own else own for v, own in sources.items()}
-                longer = body if goal in body else (*body, goal)
-                left = more - (goal not in body)
-                yield from self._completed(longer, wide, {**wider, variable: below}, left)
+            if variable in below:  # it would be computed from itself
+                continue
+            updated = {v: own | below if variable in own else own for v, own in sources.items()}
+            updated[variable] = below
+            if goal in body:
+                yield from self._completed(body, wider, updated, more)
+            elif self._may_join(body, goal):
+                yield from self._completed((*body, goal), wider, updated, more - 1)
 
     def _may_join(self, body: tuple[Subgoal, ...], goal: Subgoal) -> bool:
-        """Constraints are asked about a few literals at a time, since those answers recur."""
+        """Return False if the constraints forbid a literal beside some one literal of the body.
+
+        Asking about a few literals at a time is weaker than asking about all, but the questions
+        recur, so their answers are remembered. The first call goes with each, since constraints
+        can tell recursive rules from others.
+        """
         if not self._permits:
             return True
-        call = tuple(other for other in body[:1] if other.mode == self.head.mode)
+        call = tuple(other for other in body[:1] if other.mode == self._head.mode)
         parts = [call, *((*call, other) for other in body[len(call) :])]
-        return all(self._permits(Skeleton(self.head, part, ()), (goal,), None) for part in parts)
-
-    @cached_property
-    def _widest(self) -> int:
-        return max((mode.inputs.count(False) for mode in self.modes), default=0)
+        return all(self._permits(Skeleton(self._head, part, ()), (goal,), None) for part in parts)
 
     def _is_minimal(self, body: tuple[Subgoal, ...]) -> bool:
-        self._effort.spend(_PER_SKELETON)
+        """Return whether a body can run, and could not without any one background literal."""
+        self._effort.spend(_STEPS_PER_SKELETON)
+        # A literal can be redundant only if one of its outputs gets a value in another way too.
         outputs = [variable for goal in body for variable in goal.outputs]
-        shared = {v for v in outputs if outputs.count(v) > 1}.union(self.head.inputs)
-        spare = [g for g in body if g.mode != self.head.mode and shared.intersection(g.outputs)]
-        others = ([goal for goal in body if goal != without] for without in spare)
-        return self._can_run(body) and not any(map(self._can_run, others))
+        twice = {v for v in outputs if outputs.count(v) > 1}.union(self._head.inputs)
+        doubtful = [g for g in body if g.mode != self._head.mode and twice.intersection(g.outputs)]
+        shorter = ([goal for goal in body if goal != without] for without in doubtful)
+        return self._can_run(body) and not any(map(self._can_run, shorter))
 
     def _can_run(self, body: Sequence[Subgoal]) -> bool:
-        """Whether every variable gets a value, and each call's inputs without any call."""
-        head = self.head
-        before = runnable(head, [goal for goal in body if goal.mode != head.mode])
-        early = set(head.inputs).union(*(goal.outputs for goal in before))
+        """Return whether every variable gets a value, and each call's inputs without any call."""
+        head = self._head
+        before_calls = runnable(head, [goal for goal in body if goal.mode != head.mode])
+        early = set(head.inputs).union(*(goal.outputs for goal in before_calls))
         return (
             all(early.issuperset(goal.inputs) for goal in body if goal.mode == head.mode)
             and len(runnable(head, body)) == len(body)

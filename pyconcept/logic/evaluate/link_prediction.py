@@ -1,4 +1,8 @@
-"""Link prediction: the facts that rules derive and a graph lacks, the surest first."""
+"""Link prediction: the facts that rules derive and a graph lacks, the surest first.
+
+A rule's confidence is Laplace's estimate, (right + 1) / (right + wrong + 2), in the partial world:
+a derived tuple counts as wrong only if its subject has some other known fact of the target.
+"""
 
 from __future__ import annotations
 
@@ -17,9 +21,9 @@ class MissingFact(NamedTuple):
 
 
 def missing_facts(derived: Mapping[int, Sequence[Row]], facts: Iterable[Row]) -> list[MissingFact]:
-    """From the tuples of each rule and the known facts. A tie goes to the next surest rule.
+    """Rank the tuples that each numbered rule derives, leaving out the known facts.
 
-    A rule's confidence is Laplace's estimate from its record in the partial world.
+    A tuple is as sure as its surest rule. A tie is decided by the next surest rule.
     """
     known = set(facts)
     subjects = {row[0] for row in known}
@@ -34,8 +38,9 @@ def missing_facts(derived: Mapping[int, Sequence[Row]], facts: Iterable[Row]) ->
             if row not in known:
                 rules.setdefault(row, []).append(rule)
 
-    def doubt(row: Row) -> tuple[list[float], int, Row]:
+    def rank(row: Row) -> tuple[list[float], int, Row]:
+        # The final 0 puts a tuple with one more rule before a tuple without it.
         return [*(-confidences[rule] for rule in rules[row]), 0], rules[row][0], row
 
-    ranked = sorted(rules, key=doubt)
+    ranked = sorted(rules, key=rank)
     return [MissingFact(row, rules[row][0], confidences[rules[row][0]]) for row in ranked]

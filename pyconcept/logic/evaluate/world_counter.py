@@ -1,97 +1,55 @@
-"""Which of many examples a clause covers, and how many negatives of an unlisted world."""
+"""Count the negatives of an unlisted world that clauses derive, without listing them.
+
+A body falls into parts that share no variable, and derives the product of the parts' tuples. So
+`IF Male(x) AND Female(y) THEN Wed(x, y)` derives males times females pairs. The holes are the few
+tuples of the world that are not negatives (see `logic/unlisted.py`). Those that every part matches
+are subtracted. Each part is evaluated by `elimination.py`.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, islice
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from pyconcept.core.arrays import Mask, mask_of, row_set
-from pyconcept.logic.clause import Clause, Literal, Row, Signature
-from pyconcept.logic.evaluate.arrays import Ints, joint_codes
+from pyconcept.core.arrays import Mask
+from pyconcept.core.effort import Effort
+from pyconcept.core.row_sets import row_set
+from pyconcept.logic.clause import Clause, Facts, Literal, Row
 from pyconcept.logic.evaluate.elimination import PIECE, Assignments, CodedFacts, Filter
+from pyconcept.logic.evaluate.least_model import firings
 from pyconcept.logic.unlisted import Unlisted
 
-# Variables that no clause has: an example's number, and a code for its tuple.
-_EXAMPLE, _OWN = -1, -2
-_SAME = ""  # a relation that no data can have: its two arguments are one constant
+MAX_NAMED = 100_000  # wrongly derived tuples that a scorecard lists
+
+_NUMBER = -1  # a variable that no clause has, which numbers the rows of a table
+_SAME = ""  # a relation that no data can have, which says that its two arguments are equal
 
 Literals = tuple[Literal, ...]
 
 
-class CodedExamples:
-    """Tuples of a target. In a body, `observed` is its known facts other than the tuple itself."""
+class _ConnectedPart(NamedTuple):
+    """Literals that are linked by variables, and the places of the head that they have."""
 
-    def __init__(
-        self, facts: CodedFacts, rows: Sequence[Row], target: Signature, observed: bool
-    ) -> None:
-        self._facts, self._size = facts, len(rows)
-        self._observed = target if observed else None
-        columns = facts.codes.columns(rows, target[1])
-        known = facts.columns(target) if observed else [column[:0] for column in columns]
-        own = joint_codes([np.concatenate(pair) for pair in zip(columns, known, strict=True)])
-        self._columns = [np.arange(len(rows)), own[: len(rows)], *columns]
-        self._known, self._nobody = [*known, own[len(rows) :]], own.max(initial=0) + 1
-
-    def covered(self, clause: Clause, among: int) -> int:
-        """The row set of those among some examples that the clause covers. It need not be safe."""
-        found = np.zeros(self._size, np.bool_)
-        for examples, *_ in self.values(clause, among):
-            found[examples] = True
-        return row_set(found)
-
-    def values(self, clause: Clause, among: int, *variables: int) -> Iterator[list[Ints]]:
-        """The covered examples, with the codes that some variables can take, in pieces."""
-        facts, kept = self._facts, [_EXAMPLE, *variables]
-        rows = np.flatnonzero(mask_of(among, self._size))
-        terms = (_EXAMPLE, _OWN, *clause.head.arguments)
-        tables = [facts.scan([column[rows] for column in self._columns], terms)]
-        bound = {v for t in (clause.head, *clause.body) if t.binds for v in t.variables}
-        filters = [facts.filter(literal, bound) for literal in clause.body if not literal.binds]
-        uses = Counter(v for t in (clause.head, *clause.body) for v in set(t.variables))
-        wanted = {*variables, *(v for v, times in uses.items() if times > 1)}
-        for fact, literal in zip(count(_OWN - 1, -1), clause.body):
-            if literal.binds and literal.signature == self._observed:
-                tables.append(self._with_own(literal, fact, wanted))
-                filters.append(facts.filter(Literal("!=", (fact, _OWN))))
-            elif literal.binds:
-                tables.append(facts.table(literal))
-        for piece in facts.solutions(tables, filters, kept):
-            yield [piece.columns[variable] for variable in kept]
-
-    def named(self, codes: Ints) -> list[Row]:
-        return self._facts.codes.rows([codes])
-
-    def _with_own(self, literal: Literal, fact: int, wanted: set[int]) -> Assignments:
-        """Known facts, with the tuple that may not use each. Of two alike, one is always left."""
-        table = self._facts.scan(self._known, (*literal.arguments, fact))
-        shown = {v: column for v, column in table.columns.items() if v in wanted}
-        if 0 < len(shown) < len(table.columns) - 1:
-            codes = joint_codes(list(shown.values()))
-            own = np.where(np.bincount(codes)[codes] > 1, self._nobody, table.columns[fact])
-            return Assignments({**table.columns, fact: own}).project({*shown, fact})
-        return table
+    places: tuple[int, ...]
+    body: Literals
 
 
 class WorldCounter:
-    """Counts the unlisted negatives that clauses derive. None of them is a known fact.
-
-    A body falls into parts that share no variable. It derives the product of their tuples, so it
-    is counted without being listed.
-    """
+    """Counts for one world. No negative is a known fact, so none can be derived from itself."""
 
     def __init__(self, facts: CodedFacts, world: Unlisted) -> None:
         self._facts, self._places = facts, range(len(world.columns))
         self._domains = [facts.codes.of(column) for column in world.columns]
         holes = facts.codes.columns(list(world.holes), len(world.columns))
         self._holes = Assignments(dict(enumerate(holes)))
-        self._parts: dict[tuple[tuple[int, ...], Literals], tuple[int, int]] = {}
+        self._parts: dict[_ConnectedPart, tuple[int, int]] = {}  # results of `_measured`
 
     def count(self, clauses: Sequence[Clause], most: float = inf) -> int:
-        """How many negatives all of some clauses derive; above `most`, it may stop counting."""
+        """Return how many negatives all the clauses derive. Counting may stop above `most`."""
         parts = self._split(self._conjoined(clauses))
         total, holes = 1, (1 << self._holes.size) - 1
         for part in parts:
@@ -105,14 +63,17 @@ class WorldCounter:
         return total - holes.bit_count()
 
     def count_any(self, clauses: Sequence[Clause]) -> int:
-        """How many negatives at least one of some clauses derives."""
-        wide = [
+        """Return how many negatives at least one of the clauses derives.
+
+        Large products are counted by inclusion and exclusion. The other clauses' tuples are listed.
+        """
+        products = [
             clause
             for clause in clauses
             if len(self._split(self._conjoined([clause]))) > 1 and self.count([clause]) > PIECE
         ]
-        total, earlier = self._by_inclusion_exclusion([], wide), list(wide)
-        for clause in (clause for clause in clauses if clause not in wide):
+        total, earlier = self._by_inclusion_exclusion([], products), list(products)
+        for clause in (clause for clause in clauses if clause not in products):
             for piece in self._negatives(clause):
                 for other in earlier:
                     piece = piece.take(~self._derives(other, piece))
@@ -121,24 +82,25 @@ class WorldCounter:
         return total
 
     def bindings(self, clause: Clause) -> int:
-        """The ways to give all of a clause's variables values, over the negatives."""
+        """Return the number of bindings of all a clause's variables, over the negatives."""
         total, at_holes = 1, np.ones(self._holes.size, object)
-        holes = Assignments({_EXAMPLE: np.arange(self._holes.size), **self._holes.columns})
+        holes = Assignments({_NUMBER: np.arange(self._holes.size), **self._holes.columns})
         for places, body in self._split(self._conjoined([clause])):
             every = list(dict.fromkeys([*places, *(v for t in body for v in t.variables)]))
             size, met = 0, np.zeros(holes.size, np.int64)
             for piece in self._solutions(places, body, every):
                 size += piece.size
-                met += np.bincount(holes.join(piece).columns[_EXAMPLE], minlength=holes.size)
+                met += np.bincount(holes.join(piece).columns[_NUMBER], minlength=holes.size)
             total, at_holes = total * size, at_holes * met
         return total - int(at_holes.sum())
 
     def rows(self, clause: Clause) -> Iterator[Row]:
-        """The negatives that a clause derives."""
+        """Yield the negatives that a clause derives."""
         for piece in self._negatives(clause):
             yield from self._facts.codes.rows([piece.columns[place] for place in self._places])
 
     def _by_inclusion_exclusion(self, every: list[Clause], some: list[Clause]) -> int:
+        """Count the negatives that all of `every` derive, and at least one of `some`."""
         total = 0
         for place, clause in enumerate(some, 1):
             if both := self.count([*every, clause]):
@@ -150,15 +112,16 @@ class WorldCounter:
             yield piece.take(~piece.among(self._holes))
 
     def _derives(self, clause: Clause, tuples: Assignments) -> Mask:
+        """Return which of some tuples a clause derives."""
         found = np.zeros(tuples.size, np.bool_)
-        numbered = Assignments({_EXAMPLE: np.arange(tuples.size), **tuples.columns})
+        numbered = Assignments({_NUMBER: np.arange(tuples.size), **tuples.columns})
         tables, filters = self._coded(self._conjoined([clause]))
-        for piece in self._facts.solutions([numbered, *tables], filters, [_EXAMPLE]):
-            found[piece.columns[_EXAMPLE]] = True
+        for piece in self._facts.solutions([numbered, *tables], filters, [_NUMBER]):
+            found[piece.columns[_NUMBER]] = True
         return found
 
     def _measured(self, places: Sequence[int], body: Literals, most: float) -> tuple[int, int]:
-        """The number of tuples that a part derives, and the row set of the holes that have one."""
+        """Return how many tuples a part derives, and the row set of the holes that it matches."""
         size, met = 0, np.zeros(self._holes.size, np.bool_)
         for piece in self._solutions(places, body):
             self._facts.spend(2 * (piece.size + self._holes.size))
@@ -171,11 +134,13 @@ class WorldCounter:
     def _solutions(
         self, places: Sequence[int], body: Literals, kept: Sequence[int] = ()
     ) -> Iterator[Assignments]:
+        """Yield a body's bindings of the `kept` variables, or by default of the head's places."""
         tables, filters = self._coded(body)
         domains = [Assignments({place: self._domains[place]}) for place in places]
         return self._facts.solutions([*domains, *tables], filters, kept or places)
 
     def _coded(self, body: Literals) -> tuple[list[Assignments], list[Filter]]:
+        """Return a table for each literal that binds, and a filter for each other one."""
         facts, tables = self._facts, []
         for literal in body:
             if literal.relation == _SAME:
@@ -186,18 +151,22 @@ class WorldCounter:
         return tables, [facts.filter(literal) for literal in body if not literal.binds]
 
     def _conjoined(self, clauses: Sequence[Clause]) -> Literals:
-        """The bodies as one, in which variable k is the head's argument k."""
+        """Return the bodies as one, in which variable k is argument k of the head.
+
+        A constant or a repeated variable in a head becomes a condition.
+        """
         body, fresh = [], count(len(self._places))
         for clause in clauses:
             terms = clause.head.arguments
             names = {v: terms.index(v) if v in terms else next(fresh) for v in clause.variables}
             for place, term in enumerate(clause.head.renamed(names).arguments):
-                body += [] if term == place else [Literal(_SAME, (place, term))]
+                if term != place:
+                    body.append(Literal(_SAME, (place, term)))
             body += [literal.renamed(names) for literal in clause.body]
         return tuple(body)
 
-    def _split(self, body: Literals) -> list[tuple[tuple[int, ...], Literals]]:
-        """The connected parts of a body, each with the head's places that it has."""
+    def _split(self, body: Literals) -> list[_ConnectedPart]:
+        """Return a body's connected parts. They are renumbered, so that equal ones match."""
         parts: list[tuple[set[int], list[Literal]]] = [({place}, []) for place in self._places]
         for literal in body:
             linked = [part for part in parts if not part[0].isdisjoint(literal.variables)]
@@ -206,6 +175,36 @@ class WorldCounter:
             parts = [part for part in parts if part not in linked] + [(variables, literals)]
         head = Literal(_SAME, tuple(self._places))
         return [
-            (tuple(p for p in self._places if p in variables), Clause.of(head, literals).body)
+            _ConnectedPart(
+                tuple(p for p in self._places if p in variables), Clause.of(head, literals).body
+            )
             for variables, literals in parts
         ]
+
+
+class WrongTuples(NamedTuple):
+    """The negatives that some rules derive."""
+
+    of_rules: list[int]  # how many each rule derives
+    total: int  # how many at least one does
+    named: list[Row]  # all of them, unless they are too many
+
+
+def wrong_tuples(rules: Sequence[Clause], model: Facts, world: Unlisted) -> WrongTuples:
+    """Score rules on a world. `model` has every relation that they read, the target too."""
+    facts, plain = dict(model), list(rules)
+    for number, rule in enumerate(rules):
+        if any(literal.result is not None for literal in rule.body):
+            # Only clingo evaluates arithmetic, so its tuples take the place of the rule.
+            derived = Literal(f"\0{number}", rule.head.arguments)
+            (facts[derived.signature],) = firings(
+                [rule], model, Effort(), None, rule.head.signature
+            )
+            plain[number] = Clause(rule.head, (derived,))
+    counter = WorldCounter(CodedFacts(facts, Effort()), world)
+    named: dict[Row, None] = {}
+    for rule in plain:
+        if len(named) < MAX_NAMED:
+            named.update(dict.fromkeys(islice(counter.rows(rule), MAX_NAMED)))
+    total = len(named) if len(named) < MAX_NAMED else counter.count_any(plain)
+    return WrongTuples([counter.count([rule]) for rule in plain], total, list(named)[:MAX_NAMED])

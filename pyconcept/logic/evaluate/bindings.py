@@ -1,0 +1,80 @@
+"""Explain a derived tuple: find values of a rule's variables that make its body true.
+
+clingo says which tuples each rule derives (see `least_model.py`), but listing every binding as well
+could take far more room. `predict` needs just one for each tuple. This finds it by backtracking,
+always trying the literal with the fewest matching facts next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pyconcept.logic.builtins import Exact, outcome, spelled
+from pyconcept.logic.clause import ANY, Clause, Facts, Literal, Row, Signature
+from pyconcept.logic.evaluate.least_model import holds, number_spellings
+
+
+class Bindings:
+    """Finds bindings in one model. `observed` is as for `firings`."""
+
+    def __init__(self, model: Facts, observed: Signature | None = None) -> None:
+        self._model, self._observed = model, observed
+        self._derived: Row = ()
+        self._indexes: dict[tuple[Signature, tuple[int, ...]], dict[Row, list[Row]]] = {}
+
+    def of(self, clause: Clause, row: Row) -> dict[int, str]:
+        """Return the first binding under which a clause derives `row`, which it must do."""
+        self._derived = row
+        return self._extend(clause.body, _bound(clause.head, row, {}) or {}) or {}
+
+    def _extend(self, body: Sequence[Literal], values: dict[int, str]) -> dict[int, str] | None:
+        """Extend some values so that they satisfy a body, or return None if none do."""
+        if not body:
+            return values
+        ready = [t for t in body if t.binds or all(v in values for v in t.inputs)]
+        matches = [self._matches(literal, values) for literal in ready]
+        rows, literal = min(zip(matches, ready, strict=True), key=lambda pair: len(pair[0]))
+        rest = [other for other in body if other is not literal]
+        for row in rows:
+            wider = _bound(literal, row, values)
+            if wider is not None and (found := self._extend(rest, wider)) is not None:
+                return found
+        return None
+
+    def _matches(self, literal: Literal, values: dict[int, str]) -> list[Row]:
+        """Return the tuples of arguments that make a literal true, given some values."""
+        terms = [None if t == ANY else t for t in literal.arguments]
+        cells = [values.get(t) if isinstance(t, int) else t for t in terms]
+        known = tuple(cell for cell in cells if cell is not None)
+        if literal.builtin and len(known) == len(cells):
+            return [known] if holds(literal, known) else []
+        if literal.builtin:  # it computes its last argument
+            value = outcome(literal.relation, known)
+            return [] if value is None else [(*known, self._spellings.get(value) or spelled(value))]
+        places = tuple(place for place, cell in enumerate(cells) if cell is not None)
+        if (literal.signature, places) not in self._indexes:
+            index = self._indexes[literal.signature, places] = {}
+            for row in self._model.get(literal.signature, ()):
+                index.setdefault(tuple(row[place] for place in places), []).append(row)
+        rows = self._indexes[literal.signature, places].get(known, [])
+        if literal.negated:
+            return [] if rows else [tuple(ANY if cell is None else cell for cell in cells)]
+        if literal.signature == self._observed:
+            return [row for row in rows if row != self._derived]
+        return rows
+
+    @cached_property
+    def _spellings(self) -> dict[Exact | None, str]:
+        return number_spellings(
+            {cell for rows in self._model.values() for row in rows for cell in row}
+        )
+
+
+def _bound(literal: Literal, row: Row, values: dict[int, str]) -> dict[int, str] | None:
+    """Return the values with those that a row gives a literal, or None if they disagree."""
+    wider = dict(values)
+    for term, cell in zip(literal.arguments, row, strict=True):
+        if isinstance(term, int) and wider.setdefault(term, cell) != cell:
+            return None
+    return wider

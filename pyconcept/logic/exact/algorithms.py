@@ -1,0 +1,64 @@
+"""Which exact algorithms a problem needs.
+
+Programs fall into three classes, and a proof has to rule out a cheaper one in each class that the
+bias allows. The classes are searched side by side, so that each prunes by what the others find.
+
+- Without recursion: `column_generation.py`, through `sampling.py` if the examples are many, or
+  `description_length.py` if mistakes are allowed.
+- With recursion: `recursion.py`. In a closed world `relaxation.py` adds a lower bound.
+- With an invented relation: `invention.py`, which solves one of the above for each definition.
+
+An algorithm is imported only when it is needed, which keeps start-up short.
+"""
+
+from __future__ import annotations
+
+from pyconcept.logic import tuning
+from pyconcept.logic.exact.column_generation import ColumnGeneration
+from pyconcept.logic.exact.problem import ProgramProblem
+from pyconcept.logic.scheduler import Pace, PausingSearch, Strand, take_turns
+
+
+def exact_search(problem: ProgramProblem) -> PausingSearch:
+    """Return the search of all the programs that the problem's bias allows."""
+    if not problem.task.bias.invention:
+        return _without_invention(problem)
+    from pyconcept.logic.exact.invention import InventionSearch
+
+    searches = [_without_invention(problem), InventionSearch(problem, _without_invention).search()]
+    return take_turns(list(map(Strand, searches)), problem.effort)
+
+
+def _without_invention(problem: ProgramProblem) -> PausingSearch:
+    task, effort = problem.task, problem.effort
+    if not task.bias.recursion:
+        return _without_recursion(problem)
+    from pyconcept.logic.exact.recursion import RecursionSearch
+    from pyconcept.logic.exact.relaxation import Relaxation
+
+    recursive = RecursionSearch(problem)
+    exact = take_turns([Strand(_without_recursion(problem)), Strand(recursive.search())], effort)
+    is_unconstrained = problem.checker.allows_all and not task.bias.invention
+    if not (recursive.is_closed and is_unconstrained) or task.unlisted:
+        return exact
+    relaxation, ratio = Relaxation(problem, _without_recursion), tuning.current.relaxation_ratio
+    strands = [
+        Strand(relaxation.search(), Pace(ratio=ratio), is_needed=False),
+        Strand(exact, Pace(delay=ratio * tuning.current.relaxation_start)),
+    ]
+    return take_turns(strands, effort, lambda: problem.best.cost <= relaxation.lower_bound)
+
+
+def _without_recursion(problem: ProgramProblem) -> PausingSearch:
+    task = problem.task
+    if problem.noise:
+        from pyconcept.logic.exact.description_length import description_length_search
+
+        return description_length_search(problem)
+    # A sample can't tell whether a rule covers enough of all the examples.
+    is_large = len(task) > tuning.current.many_examples and task.bias.min_coverage < 2
+    if is_large or task.unlisted:
+        from pyconcept.logic.exact.sampling import SampleSearch
+
+        return SampleSearch(problem).search()
+    return ColumnGeneration(problem).search()

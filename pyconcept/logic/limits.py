@@ -1,0 +1,76 @@
+"""The limits of a search for clauses in words, as they are printed with every proof.
+
+"Optimal" means that nothing is better among the rules that these words allow. So they name every
+kind of rule that the enumerator leaves out, and they never exclude a rule that it can give. The
+oracle in the tests reads them, and searches by brute force what they describe.
+"""
+
+from __future__ import annotations
+
+from pyconcept.logic.task import Task
+from pyconcept.logic.widening import (
+    COMPARISONS,
+    KINDS,
+    LINKS,
+    has_blanks,
+    has_head_constants,
+    has_repeats,
+)
+
+NO_REPEATS = "no variable twice in a literal"
+_KINDS_OF_LITERAL = ("constants", COMPARISONS, "negation", "inequality")
+
+
+def stated_limits(task: Task, *, counting: bool = False) -> str:
+    """Return the limits on one rule, for a task whose background is plain facts.
+
+    Some rules can never be in a best answer, so leaving them out is no limit on a search. With
+    `counting` they are named too, since a version space would have had them as members.
+    """
+    bias = task.bias
+    words = [bias.limits(), "only safe, linked and typed rules"]
+    if bias.has_tests and not bias.tests_link:
+        words.append(KINDS[LINKS].absence)
+    if bias.numbers:
+        words.append("every cut between two values of a type")
+        if counting:
+            words.append("one lower and one upper cut a variable")
+        words.append("no variable linked only by a comparison")
+    words += _on_constants(task)
+    if bias.plain and has_blanks(task):
+        words.append("no _ under NOT")
+    if bias.negation and (bias.recursion or bias.observed):
+        words.append("no negated recursive call" if bias.recursion else "no negated target")
+    words += _on_repeats(task, counting)
+    if absent := [KINDS[name].absence for name in _KINDS_OF_LITERAL if not KINDS[name].is_in(task)]:
+        words.append(", ".join(absent))
+    return "; ".join(words)
+
+
+def _on_constants(task: Task) -> list[str]:
+    bias, words = task.bias, []
+    if bias.constants:
+        calls = "some positive or " if bias.recursion else ""
+        invented = "some invented tuple or " if bias.invention else ""
+        words.append(f"constants only in conditions that {calls}{invented}some fact matches")
+    if has_head_constants(task):
+        matched = "some positive or invented tuple" if bias.invention else "some positive"
+        words.append("no constant in a head" if bias.plain else f"heads that {matched} matches")
+    return words
+
+
+def _on_repeats(task: Task, counting: bool) -> list[str]:
+    """A literal such as `Edge(x, x)` is tried only if some tuple matches it."""
+    bias = task.bias
+    # Under `NOT`, or in a recursive call, such a literal can be true although no fact matches it.
+    signatures = [task.types[key] for key in (task.head, *bias.relations)]
+    is_typed = any(len(set(types)) < len(types) for types in signatures)
+    omission_matters = (
+        counting or bias.invention or (is_typed and (bias.negation or bias.recursion))
+    )
+    is_matched = has_repeats(task)
+    if bias.plain or not is_matched:
+        return [NO_REPEATS] if omission_matters or is_matched else []
+    tuples = "fact, positive or invented tuple" if bias.invention else "fact or positive"
+    only_matched = f"a variable twice only where some {tuples} has a value twice"
+    return [only_matched] if omission_matters else []

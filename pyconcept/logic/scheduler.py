@@ -1,0 +1,220 @@
+"""The scheduler of every exact search on relations: which search runs next, and when to stop.
+
+A search is a generator. It yields wherever it can pause, counts its steps on an `Effort`, and
+returns whether it has proved that it can find nothing better.
+
+A wide language can starve a search. With constants allowed, for example, it can memorise the
+examples and never reach the short program that needs no constant. So a task is searched in stages,
+one for each narrower language (see `widening.py`). `run_stages` gives them turns, by three rules:
+
+1. Each stage has its own budget, which is the same in every run that has the stage.
+2. A stage is handed each program that a narrower stage finds, and none from a wider one.
+3. The order of two stages' turns depends only on their own languages and steps.
+
+So the run for a wide language contains the whole run for each narrower one, step for step, unless
+a proof ends it sooner. Its program can therefore be no worse. A time limit replaces the budgets and
+ends one fixed sequence of turns, so a longer limit can't give a worse program either.
+
+The widest stage goes first. It finishes most tasks in its first round, and no other stage starts.
+
+Within a stage, several algorithms may have to run side by side, such as those for programs with
+and without recursion. `take_turns` merges them into one search.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Sequence
+from math import inf
+from typing import NamedTuple
+
+from pyconcept.core.effort import Effort
+from pyconcept.errors import LimitError
+from pyconcept.logic import tuning
+from pyconcept.logic.widening import EXPENSIVE, LINKS, SHAPES, Kinds
+
+PausingSearch = Generator[None, None, bool]
+
+
+class Pace(NamedTuple):
+    """When a search gets its turns. The one whose `position` is least goes next."""
+
+    delay: float = 0  # steps that a search with the default pace gets before this one starts
+    ratio: float = 1  # steps that such a search then gets for each of this one's
+
+    def position(self, spent: int) -> float:
+        return self.delay + self.ratio * spent
+
+
+def _run_turn(search: PausingSearch, effort: Effort) -> bool | None:
+    """Run a search for one turn. Return its result if it ends, and otherwise None."""
+    end = effort.spent + tuning.current.turn
+    try:
+        while effort.spent < end:
+            next(search)
+    except StopIteration as stop:
+        return bool(stop.value)
+    return None
+
+
+# Algorithms within a stage
+
+
+class Strand(NamedTuple):
+    """One of the searches that `take_turns` merges."""
+
+    search: PausingSearch
+    pace: Pace = Pace()
+    is_needed: bool = True  # for the proof; otherwise it only helps to find programs
+    budget: float = inf  # steps after which a search that is not needed is dropped
+
+
+def take_turns(
+    strands: Sequence[Strand], effort: Effort, is_proved: Callable[[], bool] = bool
+) -> PausingSearch:
+    """Run searches that share one effort side by side, until the needed ones have ended.
+
+    The result is whether they all ended with a proof. `is_proved` can say sooner that there is one.
+    """
+    spent, proved = dict.fromkeys(strands, 0), True
+    while any(strand.is_needed for strand in spent):
+        if is_proved():
+            return True
+        strand, start = min(spent, key=lambda s: s.pace.position(spent[s])), effort.spent
+        result = _run_turn(strand.search, effort)
+        spent[strand] += effort.spent - start
+        if result is not None or spent[strand] >= strand.budget:
+            del spent[strand]
+            proved = proved and (bool(result) or not strand.is_needed)
+        yield
+    return proved
+
+
+# Stages
+
+
+class Stage(ABC):
+    """The search of one language, with a budget of its own.
+
+    Attributes
+    ----------
+    kinds
+        Its language.
+    rank
+        In the first round, stages of higher rank go first. By default it is the number of kinds.
+    has_ended, proved, limit
+        Whether it is over, whether it ended with a proof, and the limit that stopped it, if any.
+    """
+
+    def __init__(self, kinds: Kinds, effort: Effort) -> None:
+        self.kinds, self.effort = kinds, effort
+        self.rank, self.pace = len(kinds), Pace()
+        self.has_ended = self.proved = False
+        self.limit: LimitError | None = None
+        self.fallbacks: Sequence[Stage] = ()  # set by `run_stages`
+        self._search = self.search()
+
+    @abstractmethod
+    def search(self) -> PausingSearch:
+        """Search the language. As this is a generator, it starts only with the first turn."""
+
+    @abstractmethod
+    def has_answer(self) -> bool:
+        """Return whether any answer in this stage's language is known."""
+
+    @abstractmethod
+    def is_beaten_by(self, wider: Stage) -> bool:
+        """Return whether a wider stage's answer is better than any known in this language."""
+
+    def take_turn(self) -> None:
+        try:
+            self.effort.check()
+            result = _run_turn(self._search, self.effort)
+        except LimitError as limit:
+            self.limit, result = limit.with_traceback(None), False  # which frees its memory
+        if result is not None:
+            self.has_ended, self.proved = True, result
+
+    def priority(self) -> tuple[float, ...]:
+        """Return a key by which the least stage goes next. It depends on no other stage."""
+        position = self.pace.position(self.effort.spent)
+        if position < tuning.current.first_round:
+            return 0, -self.rank, position
+        features = len(self.kinds - {SHAPES, LINKS})
+        return 1, position / tuning.current.share_per_feature**features
+
+    def proof(self) -> Stage | None:
+        """Return the widest stage whose proof can be given for this stage's answer, if any.
+
+        It may lack some expensive kinds, if the answer has no use for them.
+        """
+        valid = [
+            stage
+            for stage in self.fallbacks
+            if stage.proved
+            and (stage.kinds == self.kinds or (stage.has_answer() and not stage.is_beaten_by(self)))
+        ]
+        return max(valid, key=lambda stage: len(stage.kinds), default=None)
+
+    def may_go_on(self) -> bool:
+        """Return whether the stage is worth another turn now."""
+        if self.has_ended:
+            return False
+        proof = self.proof()
+        if proof and proof.kinds == self.kinds:
+            return False
+        if self.effort.spent < tuning.current.patience:
+            return True
+        if LINKS not in self.kinds:
+            return proof is None
+        # Links are the most expensive kind, and seldom of use, so it takes a reason to go on.
+        unlinked = next(stage for stage in self.fallbacks if stage.kinds == self.kinds - {LINKS})
+        if unlinked.is_beaten_by(self):
+            return True
+        return unlinked.proved and (proof is None or self.effort.deadline is not None)
+
+    def stopped_by(self) -> LimitError | None:
+        """Return the limit that kept this language from a proof, if one did."""
+        limits = (stage.limit for stage in (self, *self.fallbacks))
+        return next(filter(None, limits), None)
+
+
+def own_budget(effort: Effort, most: float = inf) -> Effort:
+    """Return a budget for one stage: the same deadline, and the steps that `effort` has left."""
+    steps = most if effort.limit is None else min(most, effort.limit - effort.spent)
+    budget = effort.capped(0)
+    budget.limit = None if steps == inf else int(steps)
+    return budget
+
+
+def run_stages(stages: Sequence[Stage], whole: Stage) -> None:
+    """Give the stages turns until `whole`, the stage of the widest language, is settled.
+
+    That is when it has a proof that nothing wider is being tried for, or when no stage can go on.
+    """
+    for stage in stages:
+        stage.fallbacks = [
+            other
+            for other in stages
+            if other.kinds <= stage.kinds and stage.kinds - other.kinds <= EXPENSIVE
+        ]
+    while ready := [stage for stage in stages if stage.may_go_on()]:
+        proof = whole.proof()
+        if proof and not any(stage.kinds > proof.kinds for stage in ready):
+            break
+        stage = min(ready, key=Stage.priority)
+        stage.take_turn()
+        if stage.proved:
+            _end_superfluous(stages, stage.kinds)
+
+
+def _end_superfluous(stages: Sequence[Stage], proved: Kinds) -> None:
+    """End the stages inside a proved language that can hand no other stage anything better.
+
+    Stages that include the proved language already have its optimum. A stage beside it does not,
+    so the narrower stages that it draws on must go on.
+    """
+    beside = [s.kinds for s in stages if not (s.kinds <= proved or s.kinds >= proved)]
+    for stage in stages:
+        if stage.kinds <= proved and not any(stage.kinds <= kinds for kinds in beside):
+            stage.has_ended = True

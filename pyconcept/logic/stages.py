@@ -1,0 +1,273 @@
+"""The stages of the search for a program, and the plan that says which ones a task gets.
+
+Each language of the task (see `widening.py`) has up to three sorts of stage:
+
+- `ExactStage` finds the cheapest program. There is one for the language itself, and one for each
+  of its cheaper forms.
+- `BeamStage` offers a first program from a beam search, which reaches long rules with thresholds
+  far sooner. It proves nothing.
+- `LowerBoundStage` proves that no program costs 1, 2, 3, … so that a search that is stopped early
+  can still claim something.
+
+`ProgramSearch` makes that plan, and has `scheduler.py` run it. To add a stage, subclass
+`ProgramStage` and list it in `ProgramSearch._stages_of`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import count
+from math import inf
+
+from pyconcept.core.effort import Effort
+from pyconcept.errors import option
+from pyconcept.logic import tuning
+from pyconcept.logic.beam.learn import offer_programs, suits_trees
+from pyconcept.logic.clause import Clause, Row
+from pyconcept.logic.enumerate.checker import ClauseChecker
+from pyconcept.logic.enumerate.number_line import centred
+from pyconcept.logic.exact.algorithms import exact_search
+from pyconcept.logic.exact.explain import NothingFits, nothing_fits, plainly_uncoverable
+from pyconcept.logic.exact.problem import Incumbent, ProgramProblem
+from pyconcept.logic.forms import readable
+from pyconcept.logic.scheduler import Pace, PausingSearch, Stage, own_budget, run_stages
+from pyconcept.logic.task import Task
+from pyconcept.logic.widening import (
+    COMPARISONS,
+    LINKS,
+    SHAPES,
+    Kinds,
+    cheaper_forms,
+    kinds_of,
+    languages,
+)
+from pyconcept.search.job import Job
+
+
+class Engine:
+    """How one language is searched, and how its rules are written out.
+
+    This one searches plain facts. `with_prolog.py` has the engines for a Prolog background.
+
+    Parameters
+    ----------
+    task
+        The task in that language, with its background as plain facts.
+    given
+        The task as the user gave it, which advice refers to.
+    """
+
+    has_facts = True  # the helping stages need them
+
+    def __init__(self, task: Task, given: Task) -> None:
+        self.task, self._given = task, given
+        self._uncoverable: NothingFits | None = None
+
+    def search(self, problem: ProgramProblem) -> PausingSearch:
+        if not problem.noise:
+            self._uncoverable = plainly_uncoverable(self._given, self.task)
+        return bool(self._uncoverable) or (yield from exact_search(problem))
+
+    def written(self, rule: Clause) -> Clause:
+        """Return a rule as it is printed."""
+        bias = self.task.bias
+        if not (bias.recursion or bias.invention):  # moving a threshold could change a call
+            rule = centred(rule, self.task)
+        return readable(rule, bias.inputs)
+
+    def obstacle(self) -> str:
+        """Return why a search that came to its end has no proof."""
+        return (
+            "Some rules, or invented relations, have too many tuples to try, so more time would "
+            f"not help. Lower {option('max_variables')}, or declare narrower types."
+        )
+
+    def failure(self, job: Job[Task], uncovered: Sequence[Row], stopped: str) -> NothingFits:
+        """Return the error for having no program. `stopped` says why there is no proof, if so."""
+        given = replace(job, data=self._given)
+        return self._uncoverable or nothing_fits(given, self.task, uncovered, stopped)
+
+
+# It makes the engine for a language, on that stage's budget. It returns None if the language turns
+# out to have the same rules as that of another stage.
+EngineMaker = Callable[[Kinds, Effort], Engine | None]
+
+
+class ProgramStage(Stage):
+    """A stage that looks for programs.
+
+    Attributes
+    ----------
+    best
+        The cheapest program that it or a narrower stage has found.
+    finder
+        The stage that found that program.
+    engine
+        Its engine, once it has started.
+    """
+
+    def __init__(self, search: ProgramSearch, kinds: Kinds, effort: Effort) -> None:
+        super().__init__(kinds, effort)
+        self._run = search
+        self.best = Incumbent(on_better=lambda *program: search.hand_on(self, *program))
+        self.finder: ProgramStage = self
+        self.engine: Engine | None = None
+
+    def has_answer(self) -> bool:
+        return self.best.rules is not None
+
+    def is_beaten_by(self, wider: Stage) -> bool:
+        assert isinstance(wider, ProgramStage)
+        return wider.best.cost < self.best.cost
+
+    def _problem(self, task: Task) -> ProgramProblem:
+        checker = copy(self._run.checker)  # so that each stage counts its own refusals
+        return ProgramProblem.of(self._run.job, task, self.best, self.effort, checker)
+
+
+class ExactStage(ProgramStage):
+    """Finds the cheapest program of a language, and proves that it is."""
+
+    def search(self) -> PausingSearch:
+        self.engine = self._run.make_engine(self.kinds, self.effort)
+        if self.engine is None:
+            return False
+        return (yield from self.engine.search(self._problem(self.engine.task)))
+
+
+class BeamStage(ProgramStage):
+    """Offers the programs of a beam search to an exact stage. It runs to its end in one turn."""
+
+    def __init__(self, search: ProgramSearch, helped: ExactStage) -> None:
+        effort = own_budget(search.job.effort, tuning.current.beam_steps)
+        super().__init__(search, helped.kinds - {LINKS}, effort)
+        self._helped, self.rank, self.pace = helped, helped.rank, Pace(tuning.current.beam_delay)
+
+    def search(self) -> PausingSearch:
+        self.engine = engine = self._helped.engine
+        if engine is None or not engine.has_facts:
+            return False
+        job, noise = self._run.job, self._run.job.options["noise"]
+        # An exact fit by the cheap kinds of rule comes sooner from the exact search, if at all.
+        may_help = noise or kinds_of(engine.task) & {COMPARISONS, SHAPES}
+
+        def offer(rules: Sequence[Clause], cost: int) -> None:
+            if noise or cost == sum(rule.size for rule in rules):
+                self.best.offer(rules, cost)
+
+        if may_help and suits_trees(replace(job, data=engine.task)):
+            offer_programs(engine.task, self.effort, offer)
+        yield
+        return False
+
+    def take_turn(self) -> None:
+        super().take_turn()
+        self.limit = None  # its own small budget is never the reason for a missing proof
+
+
+class LowerBoundStage(ProgramStage):
+    """Iterative deepening on the cost of a program.
+
+    It asks for a program that costs at most 1, 2, 3, … literals. A tight bound prunes so much that
+    the first few answers come quickly. `none_up_to` is the last cost that had no program.
+    """
+
+    def __init__(self, search: ProgramSearch, helped: ExactStage) -> None:
+        effort, ratio = search.job.effort, tuning.current.lower_bound_ratio
+        budget = effort.capped(int(effort.limit / ratio)) if effort.limit else own_budget(effort)
+        super().__init__(search, helped.kinds, budget)
+        # Without a clock it can wait until the other stages have failed.
+        delay = inf if effort.deadline is None else tuning.current.lower_bound_delay
+        self._helped, self.rank, self.pace = helped, helped.rank, Pace(delay, ratio)
+        self.none_up_to = 0
+
+    def may_go_on(self) -> bool:
+        return not self.has_ended and self.proof() is None
+
+    def search(self) -> PausingSearch:
+        self.engine = engine = self._helped.engine
+        if engine is None or not engine.has_facts:
+            return False
+        problem, literal_cost = self._problem(engine.task), engine.task.bias.costs.literal
+        for literals in count(1):
+            self.effort.spend(tuning.current.lower_bound_round)
+            bounded = Incumbent(min(self.best.cost, literals * literal_cost + 1), self.best.offer)
+            if not (yield from exact_search(replace(problem, best=bounded))):
+                return False
+            if bounded.cost >= self.best.cost:  # every cheaper program has been ruled out
+                break
+            self.none_up_to = literals
+            yield
+        return True
+
+    def take_turn(self) -> None:
+        super().take_turn()
+        self.limit = None  # its own small budget is never the reason for a missing proof
+
+
+class ProgramSearch:
+    """All the stages of one job. `planned` is the task whose languages they search.
+
+    Attributes
+    ----------
+    whole
+        The exact stage of the whole language. It is handed every program, so it has the best.
+    """
+
+    def __init__(self, job: Job[Task], planned: Task, make_engine: EngineMaker) -> None:
+        self.job, self.make_engine = job, make_engine
+        self.checker = ClauseChecker(planned, job.options["extend"], job.strategy)
+        self._exact: dict[Kinds, ExactStage] = {}
+        self.stages = [stage for kinds in languages(planned) for stage in self._stages_of(kinds)]
+        self.whole = next(reversed(self._exact.values()))
+        self.on_better: Callable[[Sequence[Clause], int], object] | None = None
+
+    def _stages_of(self, language: Kinds) -> Iterator[ProgramStage]:
+        for kinds in cheaper_forms(language):
+            if kinds not in self._exact:  # two languages can have a cheaper form in common
+                self._exact[kinds] = ExactStage(self, kinds, own_budget(self.job.effort))
+                yield self._exact[kinds]
+        yield BeamStage(self, self._exact[language])
+        yield LowerBoundStage(self, self._exact[language])
+
+    def run(self) -> None:
+        if self.job.options["noise"]:  # the program with no rules is there however little time is
+            task = self.job.data
+            for stage in self.stages:
+                stage.best.store([], task.bias.costs.of(0, missed=len(task.positives)))
+        run_stages(self.stages, self.whole)
+
+    def hand_on(
+        self, finder: ProgramStage, rules: Sequence[Clause], cost: int, derived: Sequence[int]
+    ) -> None:
+        """Give a stage's better program to every stage whose language includes that one's."""
+        if self.on_better and cost < self.whole.best.cost:
+            self.on_better(rules, cost)
+        for stage in self.stages:
+            if stage.kinds >= finder.kinds and cost < stage.best.cost:
+                stage.best.store(rules, cost, derived)
+                stage.finder = finder
+
+    def proof(self) -> ProgramStage | None:
+        """Return the stage whose proof is given for the best program, if there is one."""
+        stage = self.whole.proof()
+        assert stage is None or isinstance(stage, ProgramStage)
+        return stage
+
+    def uncovered(self) -> Sequence[Row]:
+        """Return the positives that have no rule, as the longest search of the language found."""
+        stages = [s for s in self._exact.values() if s in self.whole.fallbacks]
+        informed = self.whole if self.whole.proved else max(stages, key=lambda s: s.effort.spent)
+        return informed.best.uncovered
+
+    def none_up_to(self) -> int:
+        """Return the cost, in literals, up to which the whole language is known to have nothing."""
+        bounds = (s for s in self.stages if isinstance(s, LowerBoundStage))
+        return next(stage.none_up_to for stage in bounds if stage.kinds == self.whole.kinds)
+
+    def narrower_proof(self) -> ProgramStage | None:
+        """Return the widest stage that has proved the best program optimal in its own language."""
+        proved = [s for s in self.stages if s.proved and not s.is_beaten_by(self.whole)]
+        return max(proved, key=lambda stage: len(stage.kinds), default=None)

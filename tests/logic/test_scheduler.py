@@ -1,0 +1,99 @@
+"""A wider language or a longer time limit never gives a worse program, even with no proof."""
+
+import os
+import runpy
+from itertools import combinations
+from math import inf
+from random import Random
+
+import pytest
+from locations import ROOT
+
+import pyconcept as pc
+from pyconcept.core import effort
+from pyconcept.logic.enumerate import prepare
+
+SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
+FEATURES = ("constants", "negation", "inequality", "recursion", "invent")
+SHOPS = runpy.run_path(ROOT / "benchmarks" / "shops.py")
+
+
+def trains(seed, many=40):
+    """Trains that go east if they have one of two kinds of car. Constants can memorise them."""
+    random, facts, examples = Random(seed), [], []
+    for train in range(many):
+        cars = [set(random.sample("ABCDEF", 3)) for _ in range(random.randint(1, 3))]
+        for number, car in enumerate(cars):
+            facts.append(f"Has(t{train}, c{train}_{number}).")
+            facts += [f"{name}(c{train}_{number})." for name in sorted(car)]
+        is_east = any(car >= {"A", "B"} or car == {"C", "D", "E"} for car in cars)
+        examples.append(f"{'+' if is_east else '-'} East(t{train})")
+    return pc.parse("\n".join(facts + examples))
+
+
+def cost(task, **options):
+    try:
+        return pc.learn_rules(task, **options).cost
+    except pc.NoAnswerError:
+        return inf
+
+
+@pytest.fixture(autouse=True)
+def small_rounds(tune):
+    tune(turn=2000, first_round=10_000, patience=10**9, beam_delay=10_000, trial_steps=0)
+
+
+@pytest.fixture
+def step_clock(monkeypatch):
+    """Make the clock count steps, at a million a second, so that a time limit is repeatable."""
+    steps, spend = [0], effort.Effort.spend
+
+    def counted(self, more):
+        steps[0] += more
+        spend(self, more)
+
+    monkeypatch.setattr(effort.Effort, "spend", counted)
+    monkeypatch.setattr(effort, "monotonic", lambda: steps[0] / 10**6)
+
+
+@pytest.mark.parametrize("seed", range(8 * SCALE))
+def test_a_wider_language_is_never_worse(seed, monkeypatch):
+    random, task = Random(seed), trains(seed)
+    monkeypatch.setattr(prepare, "STEPS", random.choice([40_000, 80_000, 160_000]))
+    features = random.sample(FEATURES, 2 if seed % 4 else 3)
+    costs = {
+        frozenset(some): cost(task, noise=seed % 3 == 0, **dict.fromkeys(some, True))
+        for count in range(len(features) + 1)
+        for some in combinations(features, count)
+    }
+    assert [(a, b) for a in costs for b in costs if a < b and costs[a] < costs[b]] == []
+
+
+def test_constants_do_not_hide_the_short_program(monkeypatch):
+    monkeypatch.setattr(prepare, "STEPS", 300_000)
+    task = trains(0, many=120)
+    narrow, wide = pc.learn_rules(task), pc.learn_rules(task, constants=True)
+    assert (narrow.size, narrow.optimal, wide.size, wide.optimal) == (9, True, 9, False)
+    assert "It is proved for those with no constants." in str(wide.claim)
+
+
+@pytest.mark.parametrize("seed", range(4 * SCALE))
+def test_a_longer_time_limit_only_continues_the_same_search(seed, step_clock):
+    task, options = trains(seed), dict.fromkeys(Random(seed).sample(FEATURES, 2), True)
+    histories, costs = [], []
+    for seconds in (0.03, 0.1, 0.3, 1.2):
+        histories.append(history := [])
+        options["progress"] = lambda program, _, history=history: history.append(str(program))
+        costs.append(cost(task, noise=seed % 2 == 0, time_limit=seconds, **options))
+    assert costs == sorted(costs, reverse=True) and costs[-1] < inf
+    assert all(histories[-1][: len(history)] == history for history in histories)
+
+
+def test_a_side_search_leaves_the_rest_of_the_time_to_the_answer(tmp_path, tune, step_clock):
+    """The try at an exact fit can't end here, and the rule for balanced costs comes after it."""
+    tune(few_examples_steps=100_000)
+    planted = "plan = 'pro' AND age > 45 AND id % 5 < 2"
+    path = SHOPS["write_database"](tmp_path / "shop.db", 800, planted)
+    task = pc.load(path, target="good")
+    untimed, timed = pc.learn_rules(task), pc.learn_rules(task, time_limit=20)
+    assert untimed.balanced_by_default and untimed.rules == timed.rules != ()
