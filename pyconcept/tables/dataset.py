@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pyconcept.core.text import counted, html_table, show, show_name
-from pyconcept.errors import InputError, did_you_mean, listing, option
+from pyconcept.errors import InputError, Place, did_you_mean, listing, option
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.bias import Bias
 from pyconcept.tables.column import Column, code_array
@@ -63,6 +63,8 @@ class Dataset(Table):
     source: str = "<data>"
     # For each identifier that was left out, the rows that have one: rules may still ask that.
     filled: Mapping[str, int] = field(default_factory=dict)
+    # The class that the file's + stands for, if that is in doubt because another class means yes.
+    doubtful_plus: str | None = None
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -96,6 +98,21 @@ class Dataset(Table):
                 did_you_mean(str(label), self.classes) + classes,
             )
         return str(found)
+
+    def check_signs(self, positive: object) -> None:
+        """Raise `InputError` if what + stands for is in doubt, unless `positive` confirms it."""
+        plus = self.doubtful_plus
+        if plus is not None and (positive is None or self.find_class(positive) != plus):
+            others = [label for label in self.classes if label != plus]
+            reordered = (
+                f"target {show_name(self.target.name)}: {listing(map(show, [*others, plus]))}"
+            )
+            raise InputError(
+                f"does + mean {show(plus)}? It stands for the class that is declared first",
+                f"If so, say {option('positive', plus)}. If not, declare its class first, as in: "
+                f"{reordered}",
+                Place(self.source),
+            )
 
     def __iter__(self) -> Iterator[Example]:
         return map(Example, self.rows(), map(str, self.labels))

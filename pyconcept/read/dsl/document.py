@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
@@ -30,6 +31,7 @@ from pyconcept.read.tables.formats import format_of, read_table
 from pyconcept.read.tables.grid import Grid, Line, default_names, unused_name
 from pyconcept.read.tables.roles import counts_rows, obvious_positive
 from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.names import Names
 
 Stated = TypeVar("Stated")
@@ -189,6 +191,22 @@ class Document:
             for k, cell in zip((*columns, target), cells, strict=True):
                 row[k] = cell
             yield place.line, row
+
+    def with_sign_doubt(self, data: Dataset, options: ReadOptions) -> Dataset:
+        """Return the examples, marked if + stands for a class although another one means yes.
+
+        After `target Play: no, yes`, + has always been read as no, and stored files keep that
+        meaning. But whoever typed it more likely meant yes, so nothing is learned until they say.
+        """
+        target = self.target()
+        if not (self._signed and target and target.classes and target.name == data.target.name):
+            return data
+        plus = target.classes[0]
+        is_confirmed = options["positive"] is not None and data.positive == plus
+        if is_confirmed or obvious_positive(target.classes) in (None, plus):
+            return data
+        note = f"+ stands for {show(plus)}, the class that is declared first."
+        return replace(data, doubtful_plus=plus, notes=(*data.notes, note))
 
     def _signs(self, grid: Grid, plan: Plan, target: int) -> dict[bool, str]:
         """The classes that + and - stand for."""
