@@ -86,6 +86,11 @@ def any_of(tests: Sequence[str]) -> str:
     return f"({' OR '.join(tests)})" if len(tests) > 1 else tests[0] if tests else "1 = 0"
 
 
+def fails(test: str) -> str:
+    """Return the test that another is false or NULL. IS NOT TRUE could find a column True."""
+    return f"NOT COALESCE({test}, 1 = 0)"
+
+
 def refusal(name: str, why: str) -> InputError:
     """Return the error for a column on which a query could disagree with `predict`."""
     return InputError(
@@ -178,6 +183,9 @@ def as_printed(cell: str, value: str, op: str, bounds: Sequence[Value]) -> str:
     if not nearest:
         return value
     is_nearest = among(f"CAST({cell} AS {DOUBLE})", nearest)
+    if any(abs(one - float(bound)) < 1e-14 * abs(one) for one in nearest for bound in bounds):
+        # Even SQLite's 15 digits would be too few here. A 32-bit float prints with fewer still.
+        is_nearest += f" AND LENGTH({as_text(cell)}) < {_EXACT_DIGITS}"
     return f"CASE WHEN {is_nearest} THEN CAST({as_text(cell)} AS {DOUBLE}) ELSE {value} END"
 
 

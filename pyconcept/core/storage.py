@@ -15,13 +15,16 @@ from __future__ import annotations
 import datetime
 import re
 import unicodedata
-from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
 from pyconcept.core.text import quoted, show_name
 
+# The cells that are nulls in a linked table that comes from a file, as other programs write them.
+NULL_WORDS = ("", "?", "NULL", "null", "\\N", "NA", "NaN", "nan")
+
+_ASCII_LOWER = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _BOOLEAN_WORDS = {
     **dict.fromkeys(("true", "t", "yes", "y", "on"), True),
     **dict.fromkeys(("false", "f", "no", "n", "off"), False),
@@ -96,6 +99,16 @@ class Storage(NamedTuple):
         """Which of "day", "month" and "year" its dates start with, or "" if that is not stated."""
         return next((t.split()[0] for t in self.traits if t.endswith(" first")), "")
 
+    def matching_text(self, text: str) -> str:
+        """Return a key's text as it is compared, without what the traits say to ignore."""
+        if Trait.IGNORING_CASE in self.traits:  # as SQLite does it, for ASCII letters only
+            text = text.encode().translate(_ASCII_LOWER).decode()
+        if Trait.IGNORING_SPACES in self.traits:
+            text = text.rstrip(" ")
+        if "." in text and Trait.IGNORING_ZEROS in self.traits and text.rstrip("0").endswith("."):
+            text = text.rstrip("0").rstrip(".")
+        return text
+
     def statement(self, subject: str) -> str:
         """Return the `stored` statement for the column that the rules call `subject`."""
         words = ["stored", show_name(subject)]
@@ -115,15 +128,6 @@ def _exactly(text: str) -> str:
         return is_plain or ord(character) > 0xFFFF  # an escape has only four digits
 
     return "".join(c if is_visible(c) else f"\\u{ord(c):04x}" for c in quoted(text))
-
-
-def merged(storages: Iterable[Storage]) -> Storage:
-    """Return the storage that has the traits and the spellings of all of these."""
-    listed = list(storages)
-    name = next((storage.name for storage in listed if storage.name), "")
-    traits = frozenset(trait for storage in listed for trait in storage.traits)
-    spellings = dict.fromkeys(text for storage in listed for text in storage.spellings)
-    return Storage(name, traits, tuple(spellings))
 
 
 def boolean_or_time(text: str) -> bool | datetime.time | None:

@@ -29,6 +29,7 @@ MISSING_NUMBERS = frozenset(
 _BARE = re.compile(r"-?\w+(?:[-./+]\w+)*")
 _KEYWORDS = frozenset({"if", "then", "else", "and", "in", "not"})
 _DECLARATION_WORDS = frozenset({"true", "number", "text"})
+_QUOTE_PAIRS = ("''", "“”", "‘’", "„“")
 _WHOLE = re.compile(r"(-?[0-9]+)\.0+")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
@@ -40,6 +41,14 @@ def tidy(text: str) -> str:
         return text
     spaced = text.replace("\u00a0", " ").replace("\u202f", " ").replace("\u2212", "-")
     return unicodedata.normalize("NFC", spaced.strip(" \u200b\ufeff"))
+
+
+def trimmed(text: str) -> str | None:
+    """Return a text without stray spaces and quotes, or None if it stands for a missing cell."""
+    text = tidy(text)
+    if len(text) > 1 and text[0] + text[-1] in _QUOTE_PAIRS and text[-1] not in text[1:-1]:
+        text = text[1:-1].strip()
+    return None if text in ("", "?") else text
 
 
 def fold(text: str) -> str:

@@ -13,7 +13,7 @@ from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
 from pyconcept.logic.evaluate.least_model import least_model
 from pyconcept.logic.prolog.background import PrologBackground, PrologFallback, is_provided
-from pyconcept.logic.schema import Schema
+from pyconcept.logic.schema import Schema, StoredColumns
 from pyconcept.logic.unlisted import Unlisted
 
 Types = Mapping[Signature, tuple[str, ...]]
@@ -52,6 +52,7 @@ class Task:
     loose: Mapping[str, str] = field(default_factory=dict, compare=False)
     is_graph: bool = False  # some true facts are missing, and those are what is predicted
     schema: Schema = field(default_factory=Schema)
+    stored: StoredColumns | None = field(default=None, compare=False)  # a database's own cells
     prolog: PrologBackground | None = None  # in place of facts and background rules
     # If the facts were read from Prolog, that text, for saved rules that need more of it.
     fallback: PrologFallback | None = field(default=None, compare=False)
@@ -158,12 +159,20 @@ class Task:
         assert self.unlisted is not None
         return Subjects(self, self.unlisted)
 
+    def read_for(self, schema: Schema, clauses: Sequence[Clause]) -> Task:
+        """Return a database with its columns read as they were when some clauses were learned."""
+        if self.stored is None or not (changed := self.stored.facts_for(schema, clauses)):
+            return self
+        return replace(self, facts={**self.facts, **changed})
+
     def labelled(self, schema: Schema) -> Task:
         """The task over a database. Its examples are the rows with a class in the target."""
         if (outcome := schema.outcome) is None:
             return replace(self, schema=schema)
         facts, types = dict(self.facts), dict(self.types)
         labels = facts.pop(outcome.labels, ())
+        if labels and self.stored and not self.schema.outcome:  # it was read as any other column
+            labels = self.stored.labels(outcome.labels) or labels
         sides: dict[bool, list[Row]] = {True: [], False: []}
         classes = {label: fold(label) for label in {label for _, label in labels} if label.strip()}
         if not classes:

@@ -91,7 +91,7 @@ def _read_document(document: Document, options: ReadOptions, rules: bool) -> Dat
 
 def _dataset(document: Document, options: ReadOptions) -> Dataset:
     """Return a document's examples, with its bias."""
-    data = grid_dataset(*document.examples(options), options)
+    data = document.with_sign_doubt(grid_dataset(*document.examples(options), options), options)
     if not any(map(document.all, (Restriction, Maximum, Allow))):
         return data
     from pyconcept.read.dsl.table_rules import attributes_of_bias, read_bias

@@ -68,7 +68,7 @@ def _load(path: str | os.PathLike[str], chosen: ReadOptions, rules: bool) -> Loa
         cause = f"{option('triples')} is for a table of three columns"
         raise InputError(cause, suggestion, Place(os.fspath(path)))
     if _is_sqlite(path):
-        from pyconcept.read.databases.task import load_database
+        from pyconcept.read.databases.database import load_database
 
         return load_database(os.fspath(path), chosen)
     from pyconcept.read.contents import read_source

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _SAMPLE = 2000  # rows of a table that show whether it looks like a graph
 _FEWEST_SHARED = 3  # objects that must also be subjects, for a table to look like a graph
 _SHARED = 0.3  # the share of the objects that those must be; raising it asks less often
+_FEW_NUMBERS = 30  # distinct objects, up to which numbers overlap by chance and don't count
 
 # What a header calls the middle column, and what it calls all three.
 _RELATION = r"(?i).*(?:rel|pred|prop|edge|link|label|type|verb).*|[pr]"
@@ -148,15 +149,14 @@ def refuse_graph_as_table(grid: Grid, options: ReadOptions) -> None:
     if stops not in ([], [{"."}]):
         return
     objects = {text.removesuffix(".").rstrip() for text in objects}
-    # Small numbers in two columns overlap by chance, so only words count.
-    shared = [text for text in objects & subjects if to_number(text) is None]
+    numbers_count = len(objects) > _FEW_NUMBERS
+    shared = [text for text in objects & subjects if numbers_count or to_number(text) is None]
     is_linked = len(shared) >= max(_FEWEST_SHARED, _SHARED * len(objects))
-    if (
-        (is_linked and relations.isdisjoint(subjects | objects))
-        or target in relations
-        or re.fullmatch(_USUAL_HEADER, " ".join(grid.names[:3]))
-        or all(re.fullmatch("<.+>", text) for text in subjects | relations)
-    ):
+    are_words = all(to_number(text) is None for text in relations)
+    has_own_relations = are_words and relations.isdisjoint(subjects | objects)
+    has_graph_header = re.fullmatch(_USUAL_HEADER, " ".join(grid.names[:3]))
+    holds_iris = bool(subjects) and all(re.fullmatch("<.+>", t) for t in subjects | relations)
+    if (is_linked and has_own_relations) or target in relations or has_graph_header or holds_iris:
         raise InputError(
             "these rows look like a graph's triples: a subject, a relation and an object",
             f"To learn rules for a relation, give {option('triples', True)} and "

@@ -11,21 +11,12 @@ import re
 from numbers import Integral, Real
 
 from pyconcept.core.numbers import Reading, read_number
-from pyconcept.core.text import MISSING_NUMBERS, plainest_number, tidy
+from pyconcept.core.text import MISSING_NUMBERS, plainest_number, trimmed
 
 # A `Reading` is a typed number with a unit, such as a spreadsheet's 25%. None is a missing cell.
 Cell = str | bool | int | float | Reading | datetime.date | datetime.time | None
 
-_QUOTE_PAIRS = ("''", "“”", "‘’", "„“")
 _PADDED = re.compile(r"[-+]?0[0-9]")
-
-
-def trimmed(text: str) -> str | None:
-    """Return a text without stray spaces and quotes, or None if it stands for a missing cell."""
-    text = tidy(text)
-    if len(text) > 1 and text[0] + text[-1] in _QUOTE_PAIRS and text[-1] not in text[1:-1]:
-        text = text[1:-1].strip()
-    return None if text in ("", "?") else text
 
 
 def to_cell(given: object) -> Cell:

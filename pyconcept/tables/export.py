@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from pyconcept.core import sql
 from pyconcept.core.dates import iso_day, read_date
 from pyconcept.core.storage import Storage, Trait, boolean_or_time
-from pyconcept.core.text import fold, plain, show_name, to_number
+from pyconcept.core.text import fold, plain, show_name, to_number, trimmed
 from pyconcept.errors import InputError, option
-from pyconcept.tables.cell import is_padded, trimmed, worth
+from pyconcept.tables.cell import is_padded, worth
 from pyconcept.tables.condition import conjunction
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class _SqlColumn:
             storage = storage.having(Trait.DECIMAL_COMMAS)
         if condition.tests_presence:
             is_number = sql.is_number(self._cell, storage)
-            return is_number if condition.op == "known" else f"({is_number}) IS NOT TRUE"
+            return is_number if condition.op == "known" else sql.fails(is_number)
         number = sql.number(self._name, self._cell, storage, condition.op, condition.values)
         return _compared(number, condition)
 

@@ -13,9 +13,8 @@ from typing import NamedTuple
 from zlib import crc32
 
 from pyconcept.core.storage import Storage
-from pyconcept.core.text import Value, plain, show, show_name
+from pyconcept.core.text import Value, plain, show, show_name, trimmed
 from pyconcept.tables.attribute import Attribute
-from pyconcept.tables.cell import trimmed
 from pyconcept.tables.column import Column
 from pyconcept.tables.rule import Rule, rule_name, used_attributes
 from pyconcept.tables.table import Table

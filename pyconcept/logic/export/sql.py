@@ -1,222 +1,334 @@
-"""Clauses over a database as one SQL query: the keys that they derive."""
+"""A program over a database as one SQL query, which returns the keys that the rules derive.
+
+This is the textbook translation of non-recursive Datalog. Each rule is a SELECT whose tables are
+joined on the rule's variables, a negated literal is a NOT IN, and the rules for one relation are
+joined by UNION. A relation that background rules define is a table in the WITH. `sql_cells.py`
+writes the expressions for single cells, so that they are read as `predict` reads them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
-from pyconcept.core.sql import identifier, literal
+from pyconcept.core import sql
+from pyconcept.core.storage import Storage, Trait
 from pyconcept.core.text import show_name
 from pyconcept.errors import InputError
 from pyconcept.logic.constants import number_of
-from pyconcept.logic.days import AS_DAY
+from pyconcept.logic.export.sql_cells import CleanedTable, SqlCell
 from pyconcept.logic.export.writer import ClauseSet, Implication
 from pyconcept.logic.literal import ANY, Literal, Signature, Term, variable_name
 from pyconcept.logic.schema import ColumnNames, KeyedTable, Origin, Schema
 
-_OPERATORS = {"!=": "<>", "=": "=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+_MIRRORED = {"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}  # with the sides swapped
+
+_SqlKey = tuple[SqlCell, ...]  # what a variable stands for; a key can have several columns
 
 
 def query(model: ClauseSet) -> list[str]:
-    """A `SELECT` for each rule, joined by `UNION`. Other relations that rules define come first."""
-    schema, target = model.schema, model.target
-    if not schema or target is None:
-        mend = "Learn from an SQLite file, or from `table` statements."
-        raise InputError("these rules name no tables, so they have no SQL", mend)
+    """Return the lines of the query."""
+    if not model.schema or model.target is None:
+        suggestion = "Learn from an SQLite file, or from `table` statements."
+        raise InputError("these rules name no tables, so they have no SQL", suggestion)
     clauses = [*model.rules, *model.background]
-    views: dict[Signature, Origin] = {}
+    tables = _Tables(model.schema)
+    selects: dict[Signature, list[_Select]] = {}
+    for relation in _in_order(clauses, model.target):
+        is_answer = relation == model.target
+        own = (clause for clause in clauses if clause.head.signature == relation)
+        selects[relation] = [_Select(clause, tables, is_answer) for clause in own]
+        if not is_answer:
+            tables.derive(relation, selects[relation])
+    # Only now is it known which cleaned columns each table needs, and so what the table is called.
+    definitions = [table.definition() for table in tables.stored.values()]
+    for relation, (table, arguments) in tables.derived.items():
+        columns = ", ".join(column for argument in arguments for column in argument)
+        opening = f"{sql.identifier(table.name)} ({columns}) AS ("
+        definitions.append([opening, *(f"  {line}" for line in _union(selects[relation])), ")"])
+        definitions.append(tables.read(table).definition())
     lines: list[str] = []
-    for relation in _in_order(clauses, target):
-        own = [_Select(c, schema, views) for c in clauses if c.head.signature == relation]
-        if relation == target:
-            return [*lines, *(_union(own) or _nothing(schema))]
-        parts = enumerate(own[0].selected, 1)
-        arguments = tuple(tuple(f"c{n}_{k}" for k in range(len(part))) for n, part in parts)
-        views[relation] = Origin(KeyedTable(f"derived {relation[0]}", ()), arguments)
-        names = ", ".join(name for part in arguments for name in part)
-        opening = f"{', ' if lines else 'WITH '}{identifier(views[relation].table.name)}"
-        lines += [f"{opening} ({names}) AS (", *(f"  {line}" for line in _union(own)), ")"]
-    return lines
+    for first, *rest in filter(None, definitions):
+        lines += [f"{', ' if lines else 'WITH '}{first}", *rest]
+    return lines + (_union(selects[model.target]) or _no_rows(model.schema))
 
 
 def _in_order(clauses: Sequence[Implication], target: Signature) -> list[Signature]:
-    """The relations that the clauses define, each after those that it reads. The target is last."""
-    reads: dict[Signature, list[Signature]] = {clause.head.signature: [] for clause in clauses}
-    for clause in clauses:
-        reads[clause.head.signature] += [t.signature for t in clause.body if t.signature in reads]
+    """Return the relations that the target needs, each after those that it reads, and then it."""
+    defined = {clause.head.signature for clause in clauses}
+    reads: dict[Signature, list[Signature]] = {}
+    waiting = [target]
+    while waiting:
+        if (relation := waiting.pop()) not in reads:
+            bodies = (clause.body for clause in clauses if clause.head.signature == relation)
+            reads[relation] = [t.signature for b in bodies for t in b if t.signature in defined]
+            waiting += reads[relation]
     try:
-        return [*(key for key in TopologicalSorter(reads).static_order() if key != target), target]
+        return list(TopologicalSorter(reads).static_order())
     except CycleError as cycle:
         cause = f"{show_name(cycle.args[1][0][0])} depends on itself, which the query can't"
         raise InputError(cause, "Export it as asp or prolog.") from None
 
 
-def _union(selects: Iterable[_Select]) -> list[str]:
+def _union(selects: Sequence[_Select]) -> list[str]:
     return [line for select in selects for line in ("UNION", *select.lines())][1:]
 
 
-def _nothing(schema: Schema) -> list[str]:
-    if not (origin := schema.outcome and schema.origin((schema.outcome.table, 1))):
+def _no_rows(schema: Schema) -> list[str]:
+    """Return the query for a program without rules."""
+    origin = schema.outcome and schema.origin((schema.outcome.table, 1))
+    if not origin or origin.table.storage(origin.table.key[0]).has(Trait.ROW_NUMBER):
         return ["SELECT NULL WHERE 1 = 0"]
-    keys = ", ".join(map(identifier, origin.table.key))
-    return [f"SELECT {keys} FROM {identifier(origin.table.name)} WHERE 1 = 0"]
+    table = origin.table
+    keys = ", ".join(sql.identifier(table.storage(column).name or column) for column in table.key)
+    return [f"SELECT {keys} FROM {sql.identifier(table.name)} WHERE 1 = 0"]
 
 
-class _SqlCell(str):
-    """A column of one row, in SQL."""
+class _Tables:
+    """The tables that one query reads: the database's own, and those of its derived relations."""
 
-    untidy = False
-    known = False  # it can't be null
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.derived: dict[Signature, Origin] = {}
+        self.stored: dict[str, CleanedTable] = {}
+        self._cleaned_derived: dict[str, CleanedTable] = {}
 
-    @staticmethod
-    def of(alias: str, table: KeyedTable, column: str) -> _SqlCell:
-        if column.endswith(AS_DAY):
-            return _SqlCell(_day(f"{alias}.{identifier(column.removesuffix(AS_DAY))}"))
-        cell = _SqlCell(f"{alias}.{identifier(column)}")
-        cell.untidy = column in table.untidy
-        cell.known = not table.key or (column in table.key and not cell.untidy)
-        return cell
+    def origin(self, literal: Literal) -> Origin:
+        """Return the table and the columns that a literal reads."""
+        if origin := self.derived.get(literal.signature) or self.schema.origin(literal.signature):
+            return origin
+        cause = f"{show_name(literal.relation)} is no table or column, so SQL can't read it"
+        suggestion = "Write a column as TABLE.COLUMN, and give its table a `table` line."
+        raise InputError(cause, suggestion)
+
+    def read(self, table: KeyedTable) -> CleanedTable:
+        tables = self.stored if table.key else self._cleaned_derived
+        return tables.setdefault(table.name, CleanedTable(table))
+
+    def derive(self, relation: Signature, selects: Sequence[_Select]) -> None:
+        """Add the table for a relation that rules define. Its columns are stored as theirs are."""
+        arguments, stored = [], dict[str, Storage]()
+        for number, heads in enumerate(zip(*(s.head for s in selects), strict=True), 1):
+            keys = [head for head in heads if not isinstance(head, str)]
+            storages = {tuple(map(_passed_on, key)) for key in keys} or {(Storage(),)}
+            if len(storages) > 1:
+                why = "takes its values from columns that are stored in different ways"
+                raise sql.refusal(show_name(relation[0]), why)
+            own = {f"c{number}_{k}": storage for k, storage in enumerate(storages.pop())}
+            arguments.append(tuple(own))
+            stored |= own
+        table = KeyedTable(f"derived {relation[0]}", ()).storing(stored)
+        self.derived[relation] = Origin(table, tuple(arguments))
 
 
-_SqlKey = tuple[_SqlCell, ...]  # a key can have several columns
+def _passed_on(cell: SqlCell) -> Storage:
+    """Return how a derived relation stores a cell that it takes from another table."""
+    if cell.is_day:
+        return Storage()
+    return Storage("", cell.storage.traits - {Trait.ROW_NUMBER}, cell.storage.spellings)
+
+
+class _Joined(NamedTuple):
+    """One table in a FROM, and the conditions on which it is joined to those before it."""
+
+    table: CleanedTable
+    on: list[str]
+
+
+class _Subquery(NamedTuple):
+    """A condition with a table's name in its middle. That name is known only at the end."""
+
+    before: str
+    table: CleanedTable
+    after: str
+
+    def __str__(self) -> str:
+        return f"{self.before}{self.table.name}{self.after}"
 
 
 class _Select:
-    """One clause. The literals about one row share one name for it, that of its key's variable."""
+    """The SELECT for one clause. `is_answer` says that it is not for a derived relation.
 
-    def __init__(self, clause: Implication, schema: Schema, views: dict[Signature, Origin]) -> None:
-        self._schema, self._views = schema, views
-        self._rows: dict[str, tuple[str, list[str]]] = {}  # by alias: the table, and how it joins
-        self._aliases: dict[tuple[str, Term], str] = {}
-        self._values: dict[Term, _SqlKey] = {}
-        self._conditions: list[str] = []
-        self._tested: set[str] = set()  # the cells that a condition shows to be no null
-        body, outcome = list(clause.body), schema.outcome
+    All the literals about one row share one alias, which is the name of its key's variable.
+    """
+
+    def __init__(self, clause: Implication, tables: _Tables, is_answer: bool) -> None:
+        self._tables = tables
+        self._from: dict[str, _Joined] = {}  # by alias
+        self._aliases: dict[tuple[str, Term], str] = {}  # by a table and the term for a row's key
+        self._variables: dict[Term, _SqlKey] = {}
+        self._own_keys: dict[Term, _SqlKey] = {}  # the same, where the cells are a row's own key
+        self._where: list[str | _Subquery] = []
+        self._not_null: set[tuple[str, str]] = set()  # the cells that some condition needs
+        body, outcome = list(clause.body), tables.schema.outcome
         if outcome and clause.head.signature == outcome.target:
-            body.insert(0, Literal(outcome.table, clause.head.arguments))
-        for part in sorted(body, key=lambda part: not part.binds):
-            (self._compare if part.builtin else self._deny if part.negated else self._join)(part)
-        cells = (cell for value in self._values.values() for cell in value)
-        unsure = [cell for cell in cells if not cell.known and cell not in self._tested]
-        self._conditions += [f"{cell} IS NOT NULL" for cell in unsure]
-        self.selected = [self._values.get(t) or (_constant(t),) for t in clause.head.arguments]
+            body.insert(0, Literal(outcome.table, clause.head.arguments))  # only a row has a class
+        for literal in sorted(body, key=lambda literal: not literal.binds):
+            if literal.builtin:
+                self._compare(literal)
+            elif literal.negated:
+                self._deny(literal)
+            else:
+                self._join(literal)
+        for cell in (cell for key in self._variables.values() for cell in key):
+            if cell.may_be_null and cell.identity not in self._not_null:
+                self._where.append(f"{cell.nullable()} IS NOT NULL")
+        # A link may spell a key otherwise than its row does, so the row's own key is preferred.
+        self.head = [self._own_keys.get(t) or self._value(t) for t in clause.head.arguments]
+        self._selected: list[str] = []
+        for value in self.head:
+            if isinstance(value, str):
+                self._selected.append(_literal(value))
+            else:
+                self._selected += (c.stored() if is_answer else c.passed_on() for c in value)
 
     def lines(self) -> list[str]:
-        lines = [f"SELECT DISTINCT {', '.join(cell for part in self.selected for cell in part)}"]
-        for alias, (table, joins) in self._rows.items():
-            word = "FROM" if len(lines) == 1 else "JOIN" if joins else "CROSS JOIN"
-            on = f" ON {' AND '.join(joins)}" if joins else ""
-            lines.append(f"{word} {identifier(table)} AS {alias}{on}")
-        conditions = enumerate(dict.fromkeys(self._conditions))
+        lines = [f"SELECT DISTINCT {', '.join(self._selected)}"]
+        for alias, (table, on) in self._from.items():
+            keyword = "FROM" if len(lines) == 1 else "JOIN" if on else "CROSS JOIN"
+            condition = f" ON {' AND '.join(on)}" if on else ""
+            lines.append(f"{keyword} {table.name} AS {alias}{condition}")
+        conditions = enumerate(dict.fromkeys(map(str, self._where)))
         return lines + [f"{'  AND' if n else 'WHERE'} {condition}" for n, condition in conditions]
 
-    def _origin(self, part: Literal) -> Origin:
-        if origin := self._views.get(part.signature) or self._schema.origin(part.signature):
-            return origin
-        cause = f"{show_name(part.relation)} is no table or column, so SQL can't read it"
-        raise InputError(
-            cause, "Write a column as TABLE.COLUMN, and give its table a `table` line."
-        )
+    def _value(self, term: Term) -> _SqlKey | str:
+        """Return the cells that a variable stands for, or a constant itself."""
+        if isinstance(term, str):
+            return term
+        if term not in self._variables:
+            cause = f"no table gives {variable_name(term)} its values, so SQL can't list them"
+            raise InputError(cause, "Add a condition that says which table it is a row of.")
+        return self._variables[term]
 
-    def _row(self, part: Literal, origin: Origin) -> tuple[str, Term] | None:
-        """The row that a literal is about, if its first argument is that row's key."""
+    def _cells(self, alias: str, table: KeyedTable, columns: ColumnNames) -> _SqlKey:
+        return tuple(SqlCell(alias, self._tables.read(table), column) for column in columns)
+
+    def _row(self, literal: Literal, origin: Origin) -> tuple[str, Term] | None:
+        """Return the row that a literal is about, if its first argument is that row's key."""
         is_keyed = origin.arguments[0] == origin.table.key
-        return (origin.table.name, part.arguments[0]) if is_keyed else None
+        return (origin.table.name, literal.arguments[0]) if is_keyed else None
 
-    def _join(self, part: Literal) -> None:
-        table, arguments = origin = self._origin(part)
-        row, first = self._row(part, origin), part.arguments[0]
-        alias = self._aliases.get(row) if row else None
-        if is_new := alias is None:
-            name = variable_name(first) if row and isinstance(first, int) else "t"
-            alias = name if name not in self._rows and row else f"{name}_{len(self._rows) + 1}"
-            self._rows[alias] = (table.name, [])
-            self._aliases |= {row: alias} if row else {}
-        for term, columns in list(zip(part.arguments, arguments, strict=True))[not is_new :]:
-            value = _cells(str(alias), table, columns)
-            if isinstance(term, int) and self._values.setdefault(term, value) == value:
-                continue
-            joins = is_new and isinstance(term, int) and len(self._rows) > 1
-            equal = self._equal(value, term)
-            (self._rows[str(alias)][1] if joins else self._conditions).extend(equal)
-            self._tested.update(value, self._values.get(term, ()))
-
-    def _equal(self, value: _SqlKey, term: Term) -> list[str]:
-        if isinstance(term, int):
-            return [
-                f"{one} = {other}" for one, other in zip(value, self._values[term], strict=False)
-            ]
-        if len(value) > 1:
-            raise InputError(f"{term} stands for a key of several columns", "Use a variable.")
-        is_stored_as_text = value[0].untidy and number_of(term) is not None
-        return [
-            f"{value[0]} = {_numeric(_constant(term)) if is_stored_as_text else _constant(term)}"
-        ]
-
-    def _deny(self, part: Literal) -> None:
-        """`NOT IN` reads the other table once, where `NOT EXISTS` needs an index to be quick."""
-        table, arguments = origin = self._origin(part)
-        row = self._row(part, origin)
-        own = self._aliases.get(row) if row else None
-        pairs = [
-            (t, _cells(own or "n", table, c))
-            for t, c in zip(part.arguments, arguments, strict=True)
-        ]
-        tests, inner, outer = [], list[str](), list[str]()
-        for term, value in pairs[bool(own) :]:
-            tests += [f"{cell} IS NOT NULL" for cell in value if not cell.known]
-            if isinstance(term, int) and not own:
-                inner += value
-                outer += self._values[term]
-            elif term != ANY:
-                tests += self._equal(value, term)
-        where = " AND ".join(tests) or "1 = 1"
-        rows = f"FROM {identifier(table.name)} AS n WHERE {where}"
-        if own:
-            is_null = len(tests) == 1 and where.endswith(" IS NOT NULL")
-            denial = f"{where.removesuffix(' NOT NULL')} NULL" if is_null else f"NOT ({where})"
-        elif inner:
-            denial = f"{_together(outer)} NOT IN (SELECT {', '.join(inner)} {rows})"
+    def _join(self, literal: Literal) -> None:
+        """Add a positive literal: its table unless its row has an alias, and its conditions."""
+        table, arguments = origin = self._tables.origin(literal)
+        row, pairs = (
+            self._row(literal, origin),
+            list(zip(literal.arguments, arguments, strict=True)),
+        )
+        is_new = row not in self._aliases
+        if row and not is_new:
+            alias, pairs = self._aliases[row], pairs[1:]  # its key has been dealt with
         else:
-            denial = f"NOT EXISTS (SELECT 1 {rows})"
-        self._conditions.append(denial)
+            alias = self._new_alias(row)
+            self._from[alias] = _Joined(self._tables.read(table), [])
+        for term, columns in pairs:
+            cells = self._cells(alias, table, columns)
+            if isinstance(term, int) and term not in self._variables:
+                self._variables[term] = cells
+            else:
+                conditions = self._equal(cells, term)
+                if is_new and isinstance(term, int) and len(self._from) > 1:
+                    self._from[alias].on.extend(conditions)
+                else:
+                    self._where.extend(conditions)
+                self._not_null.update(c.identity for c in (*cells, *self._variables.get(term, ())))
+            if isinstance(term, int) and columns == table.key:
+                self._own_keys.setdefault(term, cells)
 
-    def _compare(self, part: Literal) -> None:
-        if part.relation not in _OPERATORS:
-            cause = f"the query can't compute {part} exactly"
+    def _new_alias(self, row: tuple[str, Term] | None) -> str:
+        name = variable_name(row[1]) if row and isinstance(row[1], int) else "t"
+        alias = name if row and name not in self._from else f"{name}_{len(self._from) + 1}"
+        if row:
+            self._aliases[row] = alias
+        return alias
+
+    def _equal(self, cells: _SqlKey, term: Term) -> list[str]:
+        """Return the conditions under which some cells are what a term stands for."""
+        if isinstance(term, int):
+            return [f"{one} = {other}" for one, other in _comparable(cells, self._variables[term])]
+        if len(cells) > 1:
+            raise InputError(f"{term} stands for a key of several columns", "Use a variable.")
+        return [cells[0].equals(term)]
+
+    def _deny(self, literal: Literal) -> None:
+        """Add a negated literal.
+
+        If its row is in the FROM, that row is tested. Otherwise NOT IN reads the other table once,
+        where NOT EXISTS would need an index to be quick.
+        """
+        table, arguments = origin = self._tables.origin(literal)
+        row, pairs = (
+            self._row(literal, origin),
+            list(zip(literal.arguments, arguments, strict=True)),
+        )
+        alias = self._aliases.get(row) if row else None
+        nullable, tests, shared = [], [], []
+        for term, columns in pairs[1:] if alias else pairs:
+            cells = self._cells(alias or "n", table, columns)
+            nullable += [cell.nullable() for cell in cells if cell.may_be_null]
+            if isinstance(term, int) and not alias:
+                shared += _comparable(cells, self._variables[term])
+            elif term != ANY:
+                tests += self._equal(cells, term)
+        holds = " AND ".join([*(f"{cell} IS NOT NULL" for cell in nullable), *tests]) or "1 = 1"
+        source, where = self._tables.read(table), f" AS n WHERE {holds})"
+        if alias and len(nullable) == 1 and not tests:
+            self._where.append(f"{nullable[0]} IS NULL")
+        elif alias:
+            self._where.append(sql.fails(holds))
+        elif shared:
+            inner, outer = zip(*shared, strict=True)
+            start = f"{_together(outer)} NOT IN (SELECT {', '.join(inner)} FROM "
+            self._where.append(_Subquery(start, source, where))
+        else:
+            self._where.append(_Subquery("NOT EXISTS (SELECT 1 FROM ", source, where))
+
+    def _compare(self, literal: Literal) -> None:
+        """Add a comparison. `!=` is about constants of any kind, and the others about numbers."""
+        op = literal.relation
+        if op != "!=" and op not in _MIRRORED:
+            cause = f"the query can't compute {literal} exactly"
             raise InputError(cause, "Export it as prolog, or store the result in a column.")
-        sides = []
-        for term in part.arguments:
-            value = self._values.get(term) or (_constant(term),)
-            self._tested.update(value)
-            side = _together(value)
-            if value[0].untidy and part.relation != "!=":  # text that is no number casts to 0
-                self._conditions.append(f"{side} = {_numeric(side)}")
-                side = _numeric(side)
-            sides.append(side)
-        test = f" {_OPERATORS[part.relation]} ".join(sides)
-        self._conditions.append(f"NOT ({test})" if part.negated else test)
+        left, right = map(self._value, literal.arguments)
+        if isinstance(left, str):
+            left, right, op = right, left, _MIRRORED.get(op, op)
+        if isinstance(left, str):
+            test = f"{_literal(left)} {'<>' if op == '!=' else op} {_literal(str(right))}"
+        elif op == "!=" and isinstance(right, str):
+            test = sql.fails(self._equal(left, right)[0])
+        elif op == "!=":
+            assert not isinstance(right, str)
+            ones, others = zip(*_comparable(left, right), strict=True)
+            test = f"{_together(ones)} <> {_together(others)}"
+        else:
+            test = _numbers_compared(left[0], op, right)
+            if not literal.negated:
+                cells = (*left, *(() if isinstance(right, str) else right))
+                self._not_null.update(cell.identity for cell in cells)
+        self._where.append(sql.fails(test) if literal.negated else test)
 
 
-def _cells(alias: str, table: KeyedTable, columns: ColumnNames) -> _SqlKey:
-    return tuple(_SqlCell.of(alias, table, column) for column in columns)
+def _numbers_compared(cell: SqlCell, op: str, other: _SqlKey | str) -> str:
+    if not isinstance(other, str):
+        return f"{cell.number()} {op} {other[0].number()}"
+    bound = number_of(other)
+    return "1 = 0" if bound is None else cell.compared(op, bound)
 
 
-def _constant(term: Term) -> _SqlCell:
-    number = number_of(str(term))
-    return _SqlCell(literal(str(term) if number is None else number))
+def _comparable(cells: _SqlKey, others: _SqlKey) -> list[tuple[str, str]]:
+    """Return pairs of expressions that are all equal just if two keys are the same constant."""
+    if len(cells) != len(others):
+        cause = "a variable stands for keys that have different numbers of columns"
+        raise InputError(cause, "Use two variables.")
+    pairs = zip(cells, others, strict=True)
+    return [(a.joined(a.form_with(b)), b.joined(a.form_with(b))) for a, b in pairs]
 
 
-def _day(cell: str) -> str:
-    """As `day_constant`. SQLite lets 30 February pass, unless it has to add to it."""
-    day = f"SUBSTR({cell}, 1, 10)"
-    is_real = f"DATE({day}, '+0 days') = {day} AND {day} >= '0001'"
-    return f"CASE WHEN {is_real} THEN CAST(REPLACE({day}, '-', '') AS INTEGER) END"
+def _literal(constant: str) -> str:
+    number = number_of(constant)
+    return sql.literal(constant if number is None else number)
 
 
-def _numeric(text: str) -> str:
-    return f"CAST({text} AS NUMERIC)"
-
-
-def _together(cells: Sequence[str]) -> str:
-    return cells[0] if len(cells) == 1 else f"({', '.join(cells)})"
+def _together(expressions: Sequence[str]) -> str:
+    return expressions[0] if len(expressions) == 1 else f"({', '.join(expressions)})"

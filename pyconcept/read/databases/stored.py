@@ -1,64 +1,144 @@
-"""A table as its source stores it, and its cells as constants."""
+"""Linked tables as their source stores them, and their cells as constants.
+
+`sqlite.py` makes a `StoredTable` of each table in an SQLite file, and `file_table` makes one of a
+CSV or other table file. The rest of this package works on those, whatever their source.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any
 
+from pyconcept.core.storage import NULL_WORDS, Storage, Trait
 from pyconcept.core.text import plain, show
 from pyconcept.errors import Place
 from pyconcept.logic.literal import Row
 from pyconcept.logic.prolog.terms import written
 from pyconcept.logic.schema import ColumnNames, Link
+from pyconcept.read.tables.cells import meaning
+from pyconcept.read.tables.grid import Grid
+from pyconcept.read.tables.raw_columns import RawColumn
 
-Stored = str | int | float | bytes | None
+Stored = str | int | float | bytes | None  # a cell, of one of SQLite's five types
 Constants = Sequence[str | None]  # one for each row; None is a null
-ROW_NUMBER = "rowid"  # the key of a table that has none
+
+
+@dataclass
+class StoredColumn:
+    """One column's cells, and what its source says about them.
+
+    Attributes
+    ----------
+    cells : sequence
+        A cell for each row. Those of a file are already cleaned, as `cleaned` does it.
+    storage : Storage
+        What the SQL export will need to know. The later steps of reading add to it.
+    raw : RawColumn or None
+        A file's column before it was cleaned.
+    respelled : dict
+        Each cell of a file that cleaning changed, with what it became.
+    collation, has_numeric_affinity
+        How SQLite compares the column's cells. With numeric affinity, the text 2.0 equals 2.
+    is_generated : bool
+        Whether SQLite computes the column from others.
+    """
+
+    cells: Sequence[Stored]
+    storage: Storage = field(default_factory=Storage)
+    raw: RawColumn | None = None
+    respelled: dict[str, str | None] = field(default_factory=dict)
+    collation: str = "BINARY"
+    has_numeric_affinity: bool = False
+    is_generated: bool = False
 
 
 @dataclass
 class StoredTable:
-    """`key` and `links` are those that are declared. Reading adds the ones that it guesses."""
+    """A table with its declared `key` and `links`, to which `keys.py` adds those that it guesses.
+
+    `row_numbers` can stand in for a key, `place` locates a row for an error, and `grid` is the
+    file that the table came from, if it is not from SQLite.
+    """
 
     name: str
-    columns: dict[str, Sequence[Stored]]
-    row_numbers: Sequence[Stored]
-    place: Callable[[int], Place]  # of a row
+    columns: dict[str, StoredColumn]
+    row_numbers: StoredColumn
+    place: Callable[[int], Place]
     key: ColumnNames = ()
     links: list[Link] = field(default_factory=list)
-    # For a file of text: a column's numbers, if it holds any, however they are written.
-    numbers: Callable[[str], Sequence[Stored] | None] | None = None
+    grid: Grid | None = None
     notes: list[str] = field(default_factory=list)
 
     @property
     def size(self) -> int:
-        return len(self.row_numbers)
+        """The number of rows."""
+        return len(self.row_numbers.cells)
 
-    def keys(self, columns: ColumnNames) -> Constants:
-        """Each row's constant for some columns together. It is null if any of them is."""
-        parts = [constants(self.columns[column]) for column in columns]
+    def constants(self, columns: ColumnNames) -> Constants:
+        """Return each row's constant for some columns together. It is null if any of them is."""
+        parts = [as_constants(self.columns[column].cells) for column in columns]
         if len(parts) == 1:
             return parts[0]
         rows = zip(*parts, strict=True)
         return [None if None in row else ", ".join(map(show, row)) for row in rows]
 
 
+def file_table(name: str, grid: Grid) -> StoredTable:
+    """Return the table in a CSV or other file, as yet without a key or links."""
+    columns = {}
+    for column, raw in zip(grid.names, grid.columns, strict=True):
+        cells = list(raw)
+        respelled = {cell: text for cell, text in cleaned(set(cells)).items() if text != cell}
+        storage = raw.storage.having(Trait.TEXT_FILE)
+        storage = storage._replace(name="") if storage.name == column else storage
+        clean = list(map(respelled.get, cells, cells)) if respelled else cells
+        columns[column] = StoredColumn(clean, storage, raw, respelled)
+    numbers = StoredColumn(range(1, len(grid.lines) + 1), Storage().having(Trait.ROW_NUMBER))
+    notes = [f"{grid.source.name}: {note}" for note in grid.notes]
+    return StoredTable(name, columns, numbers, grid.place, grid=grid, notes=notes)
+
+
+def cleaned(cells: Iterable[str]) -> dict[str, str | None]:
+    """Return the text of each distinct cell of a file's column, or None for a null."""
+    texts = {cell: None if (text := meaning(cell)) in NULL_WORDS else text for cell in cells}
+    # A data frame writes the key 7 as 7.0 once its column has a null, so that is undone.
+    if all(text.endswith(".0") for text in texts.values() if text is not None):
+        return {cell: text and text.removesuffix(".0") for cell, text in texts.items()}
+    return texts
+
+
+def constant(cell: Stored) -> str | None:
+    """Return a cell's constant. 1, 1.0 and the text 1 are one, and bytes are in hexadecimal."""
+    if isinstance(cell, int | str):
+        return str(cell)
+    if isinstance(cell, float):
+        return plain(cell) if cell.is_integer() and abs(cell) < 2**53 else written(cell)
+    return None if cell is None else cell.hex()
+
+
+def as_constants(cells: Sequence[Stored]) -> Constants:
+    """Return each cell's constant. Equal cells share one string, which saves memory."""
+    distinct = set(cells) - {None}
+    convert = str if set(map(type, distinct)) <= {int, str} else constant  # `str` is much quicker
+    return list(map(dict(zip(distinct, map(convert, distinct), strict=True)).get, cells))
+
+
 @dataclass(frozen=True)
 class ColumnFacts(Sequence[Row]):
-    """Facts kept as columns, which takes a fifth of the memory of tuples."""
+    """A relation's facts, kept as columns, which takes a fifth of the memory of tuples."""
 
     columns: Sequence[Sequence[str]]
 
     @staticmethod
     def of(*columns: Constants) -> ColumnFacts:
-        """The rows that have no null."""
+        """Return the facts for the rows of some columns that have no null."""
         kept: Sequence[Any] = columns
-        for place in range(len(columns)):
-            if None in kept[place]:
-                known = [cell is not None for cell in kept[place]]
-                kept = [list(compress(column, known)) for column in kept]
+        for position in range(len(columns)):
+            if None in kept[position]:
+                is_known = [cell is not None for cell in kept[position]]
+                kept = [list(compress(column, is_known)) for column in kept]
         return ColumnFacts(kept)
 
     def __len__(self) -> int:
@@ -70,20 +150,3 @@ class ColumnFacts(Sequence[Row]):
     def __getitem__(self, index: Any) -> Any:
         cells = [column[index] for column in self.columns]
         return ColumnFacts(cells) if isinstance(index, slice) else tuple(cells)
-
-
-def constant(cell: Stored) -> str | None:
-    """1, 1.0 and the text 1 are one constant, as they are equal in SQLite's joins."""
-    if isinstance(cell, int | str):
-        return str(cell)
-    if isinstance(cell, float):
-        return plain(cell) if cell.is_integer() and abs(cell) < 2**53 else written(cell)
-    return None if cell is None else cell.hex()
-
-
-def constants(
-    cells: Sequence[Stored], spell: Callable[[Stored], str | None] = constant
-) -> Constants:
-    """Equal cells share one string."""
-    spelled = {cell: spell(cell) for cell in set(cells)}
-    return list(map(spelled.__getitem__, cells))

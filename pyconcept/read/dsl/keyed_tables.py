@@ -3,35 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 
+from pyconcept.core.storage import Storage
 from pyconcept.core.text import fold, show
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.schema import KeyedTable, Link, Outcome, Schema
 from pyconcept.options import ReadOptions
 from pyconcept.read.databases.database import Database
-from pyconcept.read.databases.stored import Stored, StoredTable
+from pyconcept.read.databases.stored import StoredTable, file_table
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.document import Document
 from pyconcept.read.options import (
     reading_options,
 )
 from pyconcept.read.source import Source, blaming
-from pyconcept.read.tables.cells import meaning
-from pyconcept.read.tables.columns import ColumnReader
 from pyconcept.read.tables.formats import format_of, read_table
-from pyconcept.read.tables.raw_columns import RawColumn
 from pyconcept.tables.names import Names
-
-_NULLS = ("NULL", "null", "\\N", "NA", "NaN", "nan")  # as databases and data frames write one
 
 
 def stated_schema(document: Document) -> Schema:
     """What the statements say, without reading any file."""
     tables = tuple(
-        KeyedTable(t.name, t.key, tuple(Link(*link) for link in t.links), t.untidy)
+        KeyedTable(t.name, t.key, tuple(Link(*link) for link in t.links), t.unique, t.untidy)
         for t in _declarations(document)
     )
+    stored: dict[str, dict[str, Storage]] = {table.name: {} for table in tables}
+    for subject, storage, place in document.all(said.StoredLine):
+        if not (found := Schema(tables).origin((subject, 2))):
+            suggestion = "Write the column as TABLE.COLUMN, and give its table a `table` line."
+            raise InputError(f"{show(subject)} is no column of a table", suggestion, place)
+        stored[found.table.name][found.arguments[1][0]] = storage
+    tables = tuple(table.storing(stored[table.name]) for table in tables)
     target = document.target()
     origin = target and Schema(tables).origin((target.name, 2))
     if not (target and origin and target.classes):
@@ -78,33 +80,10 @@ def _stored(statement: said.TableDeclaration, source: Source, given: ReadOptions
         raise InputError("this table has no file", 'Add: from "its.csv"', statement.place)
     file = source.beside(statement.path, statement.place)
     options = reading_options(header=True, separator=given["separator"], decimal=given["decimal"])
-    kind = format_of(file, options)
-    grid = read_table(file, "delimited" if kind == "language" else kind, options)
-    cells = dict(zip(grid.names, grid.columns, strict=True))
-    table = StoredTable(
-        statement.name,
-        {name: _texts(column) for name, column in cells.items()},
-        range(1, len(grid.lines) + 1),
-        grid.place,
-        numbers=partial(_numbers, ColumnReader(grid, decimal=given["decimal"]), cells),
-        notes=[f"{file.name}: {note}" for note in grid.notes],
-    )
+    table = file_table(statement.name, read_table(file, format_of(file, options), options))
     with blaming(statement.place):
         table.key = _own(table, statement.key)
     return table
-
-
-def _texts(cells: RawColumn) -> list[Stored]:
-    """A data frame writes the key 7 as 7.0 in a column with a gap, so such a column is restored."""
-    texts = {cell: None if (text := meaning(cell)) in _NULLS else text for cell in set(cells)}
-    if all(text.endswith(".0") for text in texts.values() if text is not None):
-        texts = {cell: text and text.removesuffix(".0") for cell, text in texts.items()}
-    return list(map(texts.__getitem__, cells))
-
-
-def _numbers(reader: ColumnReader, cells: dict[str, RawColumn], name: str) -> list[Stored] | None:
-    attribute, column = reader.read(name, cells[name], None)
-    return list(column) if attribute.kind == "number" else None
 
 
 def _own(table: StoredTable, columns: Sequence[str]) -> tuple[str, ...]:

@@ -76,11 +76,12 @@ class _TaskBuilder:
         self._short: dict[Signature, Signature] = {}
         if self.all(said.TableDeclaration):
             self._read_tables(document, options)
+        edges = self._read_triples(options)
         self._declare()
         tables = self._read_files()
         columns = (column for _, rows in tables for column in zip(*rows, strict=True))
         keys = [cell for column in columns if holds_keys(column) for cell in column]
-        graph = self._read_triples(options)
+        graph = [(self._signature(name, 2, place), rows) for name, rows, place in edges]
         self._keyed = {key for key, _ in graph}
         keys += (cell for _, rows in graph for row in rows for cell in row)
         if self._database and self.all(said.Fact):
@@ -140,18 +141,19 @@ class _TaskBuilder:
         tables = read_relations(named, self._source, stated, self._notes)
         return [(self.find(one.name, one.place), rows) for one, rows in tables]
 
-    def _read_triples(self, options: ReadOptions) -> list[tuple[Signature, list[list[str]]]]:
+    def _read_triples(self, options: ReadOptions) -> list[tuple[str, list[list[str]], Place]]:
+        """Return each relation of the graphs with its rows, and the place that names its file."""
         graph = []
         for path, place in self.all(said.Triples):
             from pyconcept.read.triples import read_triples
 
             source = self._source if path is None else self._source.beside(path, place)
             for name, rows in read_triples(source, options, self._notes).items():
-                graph.append((self._signature(name, 2, place), rows))
+                graph.append((name, rows, place))
         if graph:
             from pyconcept.read.triples import local_names
 
-            self._short |= local_names(key for key, _ in graph)
+            self._short |= local_names((name, 2) for name, _, _ in graph)
         return graph
 
     def _signature(self, name: str, arity: int, place: Place) -> Signature:
@@ -260,8 +262,9 @@ class _TaskBuilder:
         bias = read_bias(self._statements, usable, types, self.find, bias)
         task = Task(facts, target, positives, negatives, types, bias, background)
         source, loose = self._source.name, self._constants.loose
-        task = replace(task, source=source, notes=tuple(notes), loose=loose).labelled(self.schema)
-        return self._in_world(task, world)
+        stored = self._database.rereader if self._database else None
+        task = replace(task, source=source, notes=tuple(notes), loose=loose, stored=stored)
+        return self._in_world(task.labelled(self.schema), world)
 
     def _in_world(self, task: Task, chosen: str | None) -> Task:
         """Data with no target keeps its world for the rules that it is given to."""

@@ -15,10 +15,10 @@ cell: a spreadsheet knows that it holds a number or an error, and quotes in the 
 from __future__ import annotations
 
 from pyconcept.core.numbers import Reading
-from pyconcept.core.text import plain, quoted, to_number
+from pyconcept.core.text import plain, quoted, to_number, trimmed
 from pyconcept.errors import InputError, option
 from pyconcept.read.dsl.grammar import unquote
-from pyconcept.tables.cell import Cell, to_cell, trimmed
+from pyconcept.tables.cell import Cell, to_cell
 
 MARKER = "\ufffe"  # Unicode reserves this character for a program's own use
 _NUMBER, _FAULT = MARKER + "=", MARKER + "!"

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyconcept.core.dates import day_of
 from pyconcept.core.numbers import decimal_marks, read_number
@@ -115,9 +115,9 @@ class ColumnReader:
         _refuse_infinity(name, distinct.cells.distinct)
         return self.read_cells(name, distinct, attribute)
 
-    def distinct_cells(self, raw: RawColumn) -> DistinctCells:
-        """Encode a raw column, and clean each of its distinct cells."""
-        stored, codes = raw.encoded()
+    def distinct_cells(self, raw: RawColumn, encoded: Encoded[Any] | None = None) -> DistinctCells:
+        """Clean each distinct cell of a raw column. Give its encoding if that is at hand."""
+        stored, codes = encoded or raw.encoded()
         cells: list[Cell] = []
         try:
             for value in stored:
@@ -189,7 +189,7 @@ class ColumnReader:
             for spelling, code in zip(distinct.spellings, codes, strict=True)
             if spelling and not _is_usual_spelling(spelling, values[code - 1] if code else None)
         )
-        storage = distinct.storage._replace(spellings=tuple(unusual))
+        storage = distinct.storage._replace(spellings=(*distinct.storage.spellings, *unusual))
         column = Column(tuple(values), recode(rows, codes, len(values)), storage=storage)
         if self._strict and attribute.kind != "free text":
             attribute = replace(attribute, values=tuple(values))
@@ -328,7 +328,8 @@ def cells_of(column: Column) -> DistinctCells:
     used_codes, rows = encode(column.codes)
     values: tuple[Cell, ...] = (None, *column.values)
     cells = [values[code] for code in used_codes]
-    return DistinctCells(Encoded(cells, rows), [None] * len(cells), column.storage)
+    spellings = [cell if isinstance(cell, str) else None for cell in cells]
+    return DistinctCells(Encoded(cells, rows), spellings, column.storage)
 
 
 def recode(codes: array[int], table: Sequence[int], values: int) -> array[int]:

@@ -8,7 +8,7 @@ looks at all the cells of a column together. `columns.py` uses it to type a colu
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 
@@ -88,19 +88,23 @@ class DateCells:
         return best if fitting[best] > fitting[second] else ANY_ORDER
 
     def examples(self, spellings: Sequence[str | None]) -> tuple[str, ...]:
-        """Return one stored text for each layout and time zone, or none if all are plain ISO."""
-        shapes: dict[bytes, str] = {}  # a text with its digits made alike, and an example of it
-        endings: dict[str, str] = {}  # zones that differ only in their digits have one shape
-        for k, text in self.texts.items():
-            if self.readings[k]:
-                text = (spellings[k] or text).strip(" ")
-                shapes.setdefault(text.encode().translate(_DIGITS_AS_ZERO), text)
-                if "+" in text or "-" in text[10:]:
-                    endings.setdefault(text[-6:], text)
-        found: dict[tuple[bytes, str], str] = {}
-        for text in (*shapes.values(), *endings.values()):
-            layout = text.encode().translate(_DIGITS_AS_ZERO)[: len(_ISO_SHAPE)]
-            found.setdefault((layout, time_zone(text)), text)
-        if found.keys() <= {(_ISO_SHAPE, "")}:
-            return ()
-        return tuple(islice(found.values(), _MOST_EXAMPLES))
+        """Return the `date_examples` of the column, given each cell's stored text if it has one."""
+        dated = (spellings[k] or text for k, text in self.texts.items() if self.readings[k])
+        return date_examples(dated)
+
+
+def date_examples(texts: Iterable[str]) -> tuple[str, ...]:
+    """Return one of some dates for each layout and time zone, or none if all are plain ISO."""
+    shapes: dict[bytes, str] = {}  # a text with its digits made alike, and an example of it
+    endings: dict[str, str] = {}  # zones that differ only in their digits have one shape
+    for text in texts:
+        shapes.setdefault(text.encode().translate(_DIGITS_AS_ZERO), text)
+        if "+" in text or "-" in text[10:]:
+            endings.setdefault(text[-6:], text)
+    found: dict[tuple[bytes, str], str] = {}
+    for text in (text.strip(" ") for text in (*shapes.values(), *endings.values())):
+        layout = text.encode().translate(_DIGITS_AS_ZERO)[: len(_ISO_SHAPE)]
+        found.setdefault((layout, time_zone(text)), text)
+    if found.keys() <= {(_ISO_SHAPE, "")}:
+        return ()
+    return tuple(islice(found.values(), _MOST_EXAMPLES))

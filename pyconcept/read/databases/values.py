@@ -1,0 +1,259 @@
+"""The constants of a column that is neither a key nor a link.
+
+`ColumnReader` decides whether the column holds numbers or dates, as it does for a single table.
+This module then turns the cells into constants, in one of three readings:
+
+    TEXT      every cell is a constant as it is written, so 007 and 250.0 are codes
+    MIXED     a plain number is that number, so 2.50 is 2.5; any other text is a word
+    NUMBERS   numbers as people write them, such as 1,5 or 12%; any other text gives no fact
+
+The reading is a trait of the column's `Storage`, which saved rules keep. New data is then read in
+the same way (`ValueColumn.constants` with that storage), whatever its own cells would suggest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import compress
+from typing import Any, NamedTuple
+
+from pyconcept.core.storage import NULL_WORDS, Storage, Trait
+from pyconcept.core.text import to_number, trimmed
+from pyconcept.errors import InputError, Place
+from pyconcept.logic.days import day_constant
+from pyconcept.read.databases.stored import Constants, Stored, StoredColumn, cleaned, constant
+from pyconcept.read.tables.cells import typed
+from pyconcept.read.tables.columns import ColumnReader, DistinctCells, Interpretation
+from pyconcept.read.tables.dates import date_examples
+from pyconcept.read.tables.numbers import FEWEST_NUMBERS
+from pyconcept.read.tables.raw_columns import Encoded, RawColumn, TextColumn, encode
+from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.cell import Cell, is_padded, lacks_number
+
+# The share of a column's distinct cells that may be words, if it is to hold numbers or dates.
+WORD_SHARE = 0.2
+# Unusual spellings in one column that saved rules list. With more, its SQL is refused.
+_MOST_SPELLINGS = 100
+
+READINGS = (Trait.TEXT, Trait.MIXED, Trait.NUMBERS)
+
+
+class Values(NamedTuple):
+    """A column's constants or its days, one for each row, and how they were read.
+
+    `are_compared` says that rules should compare them with thresholds. `words` are then the cells
+    that are neither missing nor numbers or days.
+    """
+
+    constants: Constants
+    storage: Storage
+    are_compared: bool = False
+    words: Sequence[str] = ()
+
+
+class _SqliteColumn(RawColumn):
+    """The cells of an SQLite column, in the form that `ColumnReader` takes."""
+
+    def __init__(self, cells: Sequence[Stored]) -> None:
+        self._encoded = encode(cells)
+
+    def encoded(self) -> Encoded[Stored]:
+        return self._encoded
+
+    def cell(self, stored: Stored) -> Cell:
+        if isinstance(stored, bytes):
+            return "bytes"  # a word, whatever they would spell
+        return trimmed(stored) if isinstance(stored, str) else stored
+
+    def __iter__(self) -> Iterator[str]:
+        return map(typed, map(self._encoded.distinct.__getitem__, self._encoded.codes))
+
+    def keep(self, rows: bytes) -> None:
+        distinct, codes = self._encoded
+        self._encoded = encode(map(distinct.__getitem__, compress(codes, rows)))
+
+
+class ValueColumn:
+    """One column, which can be read in several ways. `name` is TABLE.COLUMN.
+
+    Attributes
+    ----------
+    doubt : InputError or None
+        Why the cells could not be read as the numbers or dates that they seem to be.
+    """
+
+    def __init__(self, name: str, column: StoredColumn, reader: ColumnReader) -> None:
+        self.name, self._reader, self._storage = name, reader, column.storage
+        self.is_from_file = column.raw is not None
+        self._raw = TextColumn.of(column.raw) if column.raw else _SqliteColumn(column.cells)
+        if column.raw and column.raw is not self._raw:  # as text, cells no longer show their types
+            self._storage = self._storage.having(*column.raw.traits(column.raw.encoded().distinct))
+        self.doubt: InputError | None = None
+
+    def release(self) -> None:
+        """Free what can be worked out again. The column is kept in case saved rules need it."""
+        for name in ("_encoded", "_own_cells", "_distinct", "_interpretation"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def has_text(self) -> bool:
+        """Whether any cell is text. Other cells have only one reading."""
+        return str in set(map(type, self._own_cells))
+
+    def values(self, is_nominal: bool = False, allow_marks: bool = True) -> Values:
+        """Return the constants under the reading that the cells themselves suggest.
+
+        A nominal column's numbers are not compared. Without `allow_marks`, a text such as 6%
+        stays a word, unless it is in a file's column that holds nothing but numbers.
+        """
+        cells, storage = self._own_cells, self._storage.having(*self._traits)
+        typed_numbers = sum(isinstance(cell, int | float) for cell in cells)
+        if not self.has_text:
+            blobs = [cell.hex() for cell in cells if isinstance(cell, bytes)]
+            are_numbers = typed_numbers >= FEWEST_NUMBERS and len(blobs) <= WORD_SHARE * len(cells)
+            return Values(self.constants(storage), storage, are_numbers and not is_nominal, blobs)
+        numbers = None if is_nominal else self._interpretation
+        if numbers and numbers.attribute.kind != "number":
+            numbers = None
+        words = self._words(numbers.values) if numbers else []
+        has_marks = bool(numbers and numbers.storage.spellings)
+        has_codes = any(isinstance(cell, str) and is_padded(cell) for cell in cells)
+        if self.is_from_file:  # all its cells are text, so even 007 may be meant as a number
+            reads_numbers = (has_marks and allow_marks) or not words
+        else:
+            reads_numbers = has_marks and allow_marks and not has_codes
+        if numbers and reads_numbers:
+            storage = storage.having(Trait.NUMBERS, *numbers.storage.traits)
+            storage = storage._replace(spellings=numbers.storage.spellings)
+            return Values(self._numbers(numbers), storage, True, words)
+        has_numbers = typed_numbers > 0 or any(map(_is_plain_number, cells))
+        if has_numbers and not has_codes:
+            storage = storage.having(Trait.MIXED)
+        elif has_numbers or self.is_from_file:
+            storage = storage.having(Trait.TEXT)
+        are_compared = bool(numbers) and storage.has(Trait.MIXED) and not has_marks
+        return Values(self.constants(storage), self._with_spellings(storage), are_compared, words)
+
+    def constants(self, storage: Storage) -> Constants:
+        """Return the constants under the reading that a storage states."""
+        if storage.has(Trait.NUMBERS):
+            decimal = "," if storage.has(Trait.DECIMAL_COMMAS) else "."
+            return self._numbers(self._read_as("number", decimal=decimal))
+        cells = self._cleaned_cells if storage.has(Trait.TEXT_FILE) else self._own_cells
+        if storage.has(Trait.MIXED):
+            cells = [_as_plain_number(cell) if isinstance(cell, str) else cell for cell in cells]
+        return self._by_row(list(map(constant, cells)))
+
+    def days(self, stated: Storage | None = None) -> Values | None:
+        """Return each row's day as a number, or None if the column has words and no day.
+
+        A column with only nulls does get its days, since saved rules must find them in new rows.
+        `stated` says how the dates are written. By default the cells themselves show that.
+        """
+        cells = self._own_cells
+        first_ten = cache(day_constant)  # the timestamps of one day start alike
+        days = [first_ten(cell[:10]) if isinstance(cell, str) else None for cell in cells]
+        storage = Storage(self._storage.name, self._storage.traits & {Trait.TEXT_FILE})
+        found = None
+        if stated and stated.spellings:
+            found = self._read_as("date", dates=stated.date_order)
+        elif self.has_text and self._words(days):  # not all of them are ISO dates
+            found = self._interpretation
+        if found and found.attribute.kind == "date" and _has_other_layout(found.storage):
+            days = [iso or first_ten(day) for iso, day in zip(days, found.values, strict=True)]
+            storage = storage.having(*found.storage.traits)
+        words = self._words(days) if self.has_text else []
+        if not any(days) and (words or (not self.has_text and cells not in ([], [None]))):
+            return None
+        dated = [str(cell) for cell, day in zip(cells, days, strict=True) if day]
+        storage = storage.having(*self._traits)._replace(spellings=date_examples(dated))
+        are_few_words = len(words) <= WORD_SHARE * (len(dated) + len(words))
+        are_compared = are_few_words and len(set(days) - {None}) >= FEWEST_NUMBERS
+        return Values(self._by_row(days), storage, are_compared, words)
+
+    @cached_property
+    def _encoded(self) -> Encoded[Any]:
+        return self._raw.encoded()
+
+    @cached_property
+    def _own_cells(self) -> list[Stored]:
+        """The distinct cells, cleaned if they are from a file."""
+        return self._cleaned_cells if self.is_from_file else self._encoded.distinct
+
+    @property
+    def _cleaned_cells(self) -> list[Stored]:
+        distinct = self._encoded.distinct
+        texts = cleaned(cell for cell in distinct if isinstance(cell, str))
+        return list(map(texts.get, distinct, distinct))
+
+    @cached_property
+    def _distinct(self) -> DistinctCells:
+        return self._reader.distinct_cells(self._raw, self._encoded)
+
+    @property
+    def _traits(self) -> frozenset[Trait]:
+        """The traits that the types of the cells show, such as being bytes."""
+        return frozenset(self._raw.traits(self._encoded.distinct))
+
+    @cached_property
+    def _interpretation(self) -> Interpretation | None:
+        """The column as numbers or dates, if it is that and if it is clear what they mean."""
+        try:
+            return self._reader.interpret(self.name, self._distinct, None)
+        except InputError as error:
+            self.doubt = error if self.is_from_file else InputError(error.cause, error.mend)
+            return None
+
+    def _read_as(self, kind: Any, decimal: str | None = None, dates: str = "") -> Interpretation:
+        reader = ColumnReader(decimal=decimal, dates=dates, word_share=1)
+        try:
+            found = reader.interpret(self.name, self._distinct, Attribute(self.name, kind))
+        except InputError as error:
+            raise error.at(Place(f"{self.name}, {error.place}")) from None
+        assert found is not None
+        return found
+
+    def _numbers(self, found: Interpretation) -> Constants:
+        return self._by_row(list(map(constant, found.values)))
+
+    def _words(self, values: Sequence[object]) -> list[str]:
+        """Return the distinct cells that got none of these values, and are not missing either."""
+        pairs = zip(self._own_cells, values, strict=True)
+        others = (cell for cell, value in pairs if value is None and cell is not None)
+        texts = (str(constant(cell)) for cell in others)
+        return sorted(text for text in texts if text and not lacks_number(text))
+
+    def _with_spellings(self, storage: Storage) -> Storage:
+        """Add a file's cells that a query would not clean rightly just by trimming their spaces."""
+        if not self.is_from_file:
+            is_whole_float = (isinstance(c, float) and c.is_integer() for c in self._own_cells)
+            # SQL prints the float 7 as 7.0, which here is also a code of its own.
+            is_irregular = storage.has(Trait.TEXT) and any(is_whole_float)
+            return storage.having(Trait.IRREGULAR) if is_irregular else storage
+        unusual: list[str] = []
+        for spelling, text in zip(self._distinct.spellings, self._own_cells, strict=True):
+            plainly = (spelling or "").strip(" ")
+            if plainly == text or plainly in NULL_WORDS or to_number(plainly) is not None:
+                continue
+            if len(unusual) == _MOST_SPELLINGS or text not in (None, trimmed(plainly)):
+                return storage.having(Trait.IRREGULAR)
+            unusual.append(plainly)
+        return storage._replace(spellings=tuple(unusual))
+
+    def _by_row(self, by_distinct_cell: Sequence[str | None]) -> Constants:
+        return list(map(by_distinct_cell.__getitem__, self._encoded.codes))
+
+
+def _is_plain_number(cell: Stored) -> bool:
+    return isinstance(cell, str) and to_number(cell.strip()) is not None
+
+
+def _as_plain_number(text: str) -> Stored:
+    number = to_number(text.strip())
+    return text if number is None else number
+
+
+def _has_other_layout(storage: Storage) -> bool:
+    """Return whether some of a column's dates do not start with an ISO day."""
+    return not all(map(day_constant, storage.spellings))
