@@ -2,6 +2,8 @@
 
 import io
 import itertools
+import os
+import random
 from dataclasses import replace
 
 import pytest
@@ -12,6 +14,8 @@ import pyconcept as pc
 from pyconcept.logic.enumerate import prepare
 from pyconcept.solver import strategy as programs
 from pyconcept.solver.question import Rejected
+from pyconcept.spaces.clauses import space as clause_space
+from pyconcept.spaces.clauses.members import MemberList
 
 NO_EXAMPLES = TESTS / "faults/relations/no-examples.concept"
 FAMILY = """world open
@@ -119,3 +123,68 @@ def test_members_that_the_shipped_programs_reject_are_an_error(monkeypatch, name
     monkeypatch.setattr(programs, "_shipped", lambda n: shipped(n) + ":- #true." * (n == name))
     with pytest.raises(Rejected):
         pc.version_space(pc.parse(FAMILY)).count()
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", 14))))
+def test_membership_and_verdicts_need_no_list_of_members(seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(clause_space, "list_members", lambda *_, **__: MemberList())
+    rng, world = random.Random(seed), oracle.world(seed, variables=3, conditions=2)
+    positives, negatives = (
+        some[: rng.randint(0, 2)] for some in (world.positives, world.negatives)
+    )
+    world = replace(world, positives=positives or world.positives[:1], negatives=negatives)
+    task, arity = pc.load(world.saved(tmp_path)[0]), world.arity
+    errors = [0, 0, 1, "min"][seed % 4]
+    space = pc.version_space(task, errors=errors, extend=world.constraint or None)
+    bodies = list(oracle.bodies(world, space.within))
+    derived = [oracle.derived(body, arity, world.facts) for body in bodies]
+    mistakes = [oracle.mistakes(world, rows) for rows in derived]
+    assert space.errors == (min(mistakes) if errors == "min" else errors)
+    members = [rows for rows, n in zip(derived, mistakes, strict=True) if n <= space.errors]
+    assert space.is_empty == (not members)
+    atoms = list(itertools.product(*space._columns))
+    atoms = rng.sample(atoms, min(8, len(atoms))) if members else []
+    for atom, verdict in zip(atoms, space.verdicts(atoms), strict=True):
+        sides = {atom in rows for rows in members}
+        assert verdict == ("undecided" if len(sides) == 2 else sides.pop()), atom
+        assert verdict.votes_for is None
+    monkeypatch.undo()
+    inside = {
+        oracle.form(b, arity) for b, n in zip(bodies, mistakes, strict=True) if n <= space.errors
+    }
+    every = pc.version_space(task, errors=9)
+    for rule in every.sample(6) if every else ():
+        assert (rule in space) == (oracle.form(oracle.body_of(str(rule)), arity) in inside)
+
+
+def test_a_member_beyond_the_reach_of_the_list_counts(cli, monkeypatch):
+    path = TESTS / "faults/spaces/long-member.concept"
+    results = cli("classify", path, "T(b0)", "T(a0)", "T(c)", "--json").json["results"]
+    assert [result["verdict"] for result in results] == ["undecided", "positive", "negative"]
+    monkeypatch.setattr(prepare, "STEPS", 300_000)
+    space, chain = pc.version_space(pc.load(path)), ["x", "a", "b", "c", "d", "e"]
+    body = " AND ".join(f"Next({one}, {other})" for one, other in itertools.pairwise(chain))
+    assert (f"IF {body} THEN T(x)" in space, space.reach < 5) == (True, True)
+    assert (space.complete, space.converged, space.is_empty) == (False, False, False)
+    assert not (space.general.head().complete or space.conditions().never.head().complete)
+    assert repr(space.general).endswith("…]") and not space.next_query().optimal
+    for question in (
+        space.count,
+        lambda: space.members[0] in space.general,
+        lambda: space == space.add("T(a1)"),
+    ):
+        with pytest.raises(pc.LimitError, match="only rules of up to"):
+            question()
+
+
+def test_a_search_that_cannot_end_gives_no_verdict(monkeypatch):
+    space = pc.version_space(pc.load(TESTS / "faults/spaces/long-member.concept"))
+    monkeypatch.setattr(prepare, "STEPS", 5_000)
+    with pytest.raises(pc.LimitError, match=r"not known whether some member leaves out T\(b0\)"):
+        space.classify("T(b0)")
+    only_long = space.add("- T(b0)")
+    for question in (bool, lambda s: s.converged, lambda s: bool(s.members)):
+        with pytest.raises(pc.LimitError):
+            question(only_long)
+    monkeypatch.undo()
+    assert only_long

@@ -4,6 +4,7 @@ import itertools
 import random
 
 import pytest
+from hard_spaces import haussler
 
 import pyconcept as pc
 from pyconcept.solver import solver
@@ -166,3 +167,18 @@ def test_a_time_limit_stops_edited_programs(edited, examples):
     data, folder = pc.load(examples / "enjoysport.concept"), edited("coverage", "%", pigeons)
     with pytest.raises(pc.LimitError):
         pc.version_space(data, asp=folder, time_limit=0.2).count()
+
+
+@pytest.mark.parametrize("name", ["best_rule", "terms", "clause", "most_general", "generality"])
+def test_an_edit_turns_off_only_the_shortcuts_that_assume_its_program(edited, name):
+    """Counted one by one, this space would pass its limit."""
+    folder = edited(name, "%", ":- #true. %")
+    space = pc.version_space(pc.parse(haussler(20)), asp=folder)
+    assert (space.count(), space.classify(["f"] + ["t"] * 39).votes_for) == (3**20, 3**19)
+    assert bool(space.general) == (name not in ("most_general", "generality"))
+
+
+def test_an_edit_of_the_order_sees_every_bound(edited, examples):
+    folder = edited("most_general", "[1, false]", "[1, true]")
+    space = pc.version_space(pc.load(examples / "rectangles.concept"), asp=folder)
+    assert (space.general, space.count()) == (["<4..6, 3..5>"], 42)

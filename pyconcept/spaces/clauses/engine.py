@@ -15,7 +15,9 @@ from pyconcept.core.lazy import computed_once
 from pyconcept.core.row_sets import members
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.enumerate.definition import ClauseDefinition, derived_negatives
-from pyconcept.logic.enumerate.prepare import flattened, stated_limits
+from pyconcept.logic.enumerate.prepare import flattened
+from pyconcept.logic.enumerate.views import form_of, heads_of, views_of
+from pyconcept.logic.limits import stated_limits
 from pyconcept.logic.task import Task
 from pyconcept.solver.question import Question, Rejected
 from pyconcept.solver.shortcuts import CLAUSE_SPACE_SEARCH
@@ -95,6 +97,8 @@ class ClauseEngine:
 
     def contains(self, rule: Clause) -> bool:
         """Return whether `clause.lp` allows a rule, and it fits the examples."""
+        if self.can_search and not self._has_forms_of(rule):
+            return False
         definition = self.definition(self.effort())
         try:
             definition.check([rule])
@@ -104,6 +108,14 @@ class ClauseEngine:
             return len(self.mistakes(rule)) <= self.errors
         question = definition.question([rule], "consistent")
         return bool(fitting(definition, question, [rule], self.errors))
+
+    def _has_forms_of(self, rule: Clause) -> bool:
+        """Return whether a rule has constants and repeated variables only where `limits` allow."""
+        effort = self.effort()
+        forms = {view.form for view in views_of(self.flat, effort, pruned=False)}
+        return form_of(rule.head) in heads_of(self.flat, effort) and all(
+            literal.builtin or form_of(literal) in forms for literal in rule.body
+        )
 
 
 def fitting(

@@ -60,8 +60,8 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         The facts, the examples and the bias.
     """
 
-    def __init__(self, engine: ClauseEngine) -> None:
-        self._engine, self.data = engine, engine.data
+    def __init__(self, engine: ClauseEngine, listed: MemberList | None = None) -> None:
+        self._engine, self._given_list, self.data = engine, listed, engine.data
 
     def __reduce__(self) -> tuple[type[ClauseSpace], tuple[ClauseEngine]]:
         return ClauseSpace, (self._engine,)
@@ -81,12 +81,11 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
     @computed_once
     def _list(self) -> MemberList:
         try:
-            return list_members(self._engine)
+            return self._given_list or list_members(self._engine)
         except Interrupted as stop:
             # Ctrl-C carries out a space that has the shorter members, and leaves this one whole.
-            shorter = ClauseSpace(self._engine)
-            vars(shorter)["_list"] = stop.best
-            raise Interrupted(stop.best and shorter) from None
+            shorter = None if stop.best is None else ClauseSpace(self._engine, stop.best)
+            raise Interrupted(shorter) from None
 
     @property
     def reach(self) -> int:
@@ -157,9 +156,9 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         uses = Counter(chain.from_iterable(set(map(shape, rule.body)) for rule in rules))
         free_variables = self.data.bias.variables - alphabet.arity
         every = {
-            shape(alphabet.filled(template, alphabet.arity).literal)
-            for template in alphabet.start()
-            if len(template.fresh) <= free_variables and not template.view.compares
+            shape(alphabet.numbered(template, alphabet.arity).literal)
+            for template in alphabet.first_templates()
+            if len(template.new_types) <= free_variables and not template.view.compares
         }
         always = {literal for literal, count in uses.items() if count == len(rules)}
         parts = always, uses.keys() - always, every - uses.keys()
@@ -206,9 +205,8 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
     @computed_once
     def _all_rules(self) -> ClauseSpace:
-        everything = ClauseSpace(replace(self._engine, errors=len(self.data)))
-        vars(everything)["_list"] = list_members(everything._engine, boundaries=False)
-        return everything
+        engine = replace(self._engine, errors=len(self.data))
+        return ClauseSpace(engine, list_members(engine, boundaries=False))
 
     def hypothesis_count(self) -> int:
         """Return the number of rules that the bias allows."""
@@ -261,8 +259,8 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
             return False
         if self is other:
             return True
-        self.count(), other.count()  # each raises unless its list is complete
-        return set(map(canonical, self)) == set(map(canonical, other))
+        are_as_many = self.count() == other.count()  # each raises unless its list is complete
+        return are_as_many and set(map(canonical, self)) == set(map(canonical, other))
 
     def __repr__(self) -> str:
         sizes = f"{len(self._list.specific)} in S, {len(self._list.general)} in G"

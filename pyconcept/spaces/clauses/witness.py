@@ -20,6 +20,7 @@ from pyconcept.logic.enumerate.choose import counted_world
 from pyconcept.logic.enumerate.definition import ClauseDefinition
 from pyconcept.logic.enumerate.enumeration import JoinedRule, Rules
 from pyconcept.logic.enumerate.prepare import search_effort
+from pyconcept.logic.enumerate.views import form_of, heads_of
 from pyconcept.logic.forms import canonical, readable
 from pyconcept.spaces.clauses.engine import ClauseEngine
 from pyconcept.spaces.clauses.members import confirm_members, list_members
@@ -56,6 +57,8 @@ class _Search:
         elif demand:
             self._banned = 1 << (len(positives) + len(negatives))
             negatives.append(demand.row)
+        # A head such as `Knows(x, x)` is tried if a positive matches it; the demand does not count.
+        self._heads = heads_of(flat, self._effort)
         self._task = replace(flat, positives=positives, negatives=negatives)
 
     def __iter__(self) -> Iterator[tuple[Clause, int]]:
@@ -94,7 +97,7 @@ class _Search:
                 if found and (result := self._accepted(rules, found)):
                     self.errors = result[1] - 1
                     yield result
-            if not rules.cut:
+            if not rules.has_more_levels:
                 break
 
     def _accepted(self, rules: Rules, found: JoinedRule) -> tuple[Clause, int] | None:
@@ -105,6 +108,8 @@ class _Search:
         if not (meets_demand and mistakes <= self.errors and rules.allows(found)):
             return None
         rule = canonical(rules.clause(found))
+        if form_of(rule.head) not in self._heads:
+            return None
         if self._world:
             mistakes += self._world.size(rule, most=self.errors - mistakes)
         return (rule, mistakes) if mistakes <= self.errors else None
