@@ -1,14 +1,17 @@
 """Listing G beside PySAT's Hitman and a textbook script, and counting beside Ganak.
 
 We are timed from the loaded dataset. Hitman and Ganak are handed the reduced problem for free.
+The last two tables have no peer: mistakes on many numbers, and verdicts on relations.
 """
 
 from __future__ import annotations
 
 import io
+import json
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import redirect_stdout
+from random import Random
 from statistics import geometric_mean
 from tempfile import NamedTemporaryFile
 
@@ -91,6 +94,42 @@ def _textbook() -> None:
     compare("EnjoySport, S and G", *times, same=True)  # it returns no boundaries to compare
 
 
+def _noisy_box(columns: int, noise: float) -> str:
+    """Return a CSV table of 20,000 normal rows, whose class is a box with some labels flipped."""
+    random = Random(0)
+    lines = [",".join([*(f"x{k}" for k in range(columns)), "y"])]
+    for _ in range(20_000):
+        x = [round(random.gauss(0, 1), 4) for _ in range(columns)]
+        is_positive = (x[0] > -0.3 and x[1] < 0.8 and -1 < x[2] < 1.5) != (random.random() < noise)
+        lines.append(",".join([*map(str, x), "yes" if is_positive else "no"]))
+    return "\n".join(lines)
+
+
+def _mistakes_on_numbers() -> None:
+    row("Whole command, 20,000 numeric rows", "seconds", "MB", "count")
+    for columns, noise, errors in ((6, 0, "5"), (4, 0.001, "30"), (8, 0.01, "min+5")):
+        with NamedTemporaryFile("w", suffix=".csv") as file:
+            print(_noisy_box(columns, noise), file=file, flush=True)
+            done = whole_command("space", file.name, "--errors", errors, "--json")
+        count = json.loads(done.output)["count"]
+        row(f"{columns} columns, --errors {errors}", done.seconds, done.megabytes, str(count))
+
+
+def _relational_verdicts(args: Namespace) -> None:
+    """Time exact verdicts in a space that has far too many members to list."""
+    row("zendo1 at its full bias", "one atom (s)", "all 40 (s)", "undecided")
+    task = pc.load(args.data / "relational" / "zendo1")
+    assert isinstance(task, pc.Task)
+    atoms, first_negative = [*task.positives, *task.negatives], len(task.positives)
+    for each in (1, 3):
+        few = task.take([*range(each), *range(first_negative, first_negative + each)])
+        one, every = side_by_side(
+            lambda few=few: pc.version_space(few).classify(atoms[-1]),
+            lambda few=few: list(pc.version_space(few).verdicts(atoms)),
+        )
+        row(f"{2 * each} examples", one.seconds, every.seconds, every.result.count("undecided"))
+
+
 def run(args: Namespace) -> None:
     if installed("pysat", "python-sat"):
         row("Listing G", "ours (s)", "Hitman (s)", "ratio")
@@ -110,3 +149,5 @@ def run(args: Namespace) -> None:
         for argv, wanted in ((["space"], 3**200), (["classify", instance], 3**199)):
             done = whole_command(argv[0], file.name, *argv[1:], "--json")
             row(argv[0], done.seconds, done.megabytes, str(wanted) in done.output)
+    _mistakes_on_numbers()
+    _relational_verdicts(args)

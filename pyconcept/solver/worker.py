@@ -71,16 +71,22 @@ class Worker(Generic[T]):
                 self.stop()
 
     def _start(self) -> None:
-        # The job sees the caller's context, so that its messages spell options in the same way.
-        in_context = copy_context().run
+        if not self._stack:
+            self._start_thread()
+            return
         with _stack_size_lock:
             usual = _thread.stack_size(self._stack)
             try:
-                _thread.start_new_thread(in_context, (self._work,))
-            except RuntimeError:
-                raise MemoryError("there is no room for another thread's stack") from None
+                self._start_thread()
             finally:
                 _thread.stack_size(usual)
+
+    def _start_thread(self) -> None:
+        try:
+            # The job sees the caller's context, so that its messages spell options in the same way.
+            _thread.start_new_thread(copy_context().run, (self._work,))
+        except RuntimeError:
+            raise MemoryError("there is no room for another thread's stack") from None
 
     def _work(self) -> None:
         """Run the job. This is all that happens on the worker's own thread."""

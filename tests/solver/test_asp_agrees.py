@@ -1,4 +1,4 @@
-"""With unedited programs, `asp=` gives what the fast path gives, on seeded random problems."""
+"""The programs alone give what the shortcuts give, on seeded random problems."""
 
 import os
 import random
@@ -15,7 +15,8 @@ from pyconcept.solver.strategy import copy_programs
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("asp")
-    copy_programs(folder)
+    for file in copy_programs(folder):  # an edit, however harmless, turns the shortcuts off
+        file.write_text(file.read_text() + "% edited\n")
     return folder
 
 

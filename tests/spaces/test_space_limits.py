@@ -1,5 +1,6 @@
 """Version spaces at the edges: little memory, many columns, wide ranges, cuts and Ctrl-C."""
 
+import itertools
 import os
 import random
 import subprocess
@@ -10,6 +11,8 @@ import pytest
 from locations import TESTS
 
 import pyconcept as pc
+from pyconcept.core.effort import Effort
+from pyconcept.solver import worker
 
 FAULTS = TESTS / "faults"
 
@@ -88,6 +91,33 @@ for k in range(150):
 """
     run = capped("-c", script)
     assert run.returncode == 0, run.stderr
+
+
+def test_ctrl_c_at_any_point_of_starting_a_worker_is_only_ctrl_c():
+    """A tracer raises it before each instruction in turn, as a signal could."""
+
+    def interrupted_at(instruction):
+        left = instruction
+
+        def trace(frame, event, _):
+            nonlocal left
+            frame.f_trace_opcodes = True
+            if event == "opcode" and (left := left - 1) == 0:
+                raise KeyboardInterrupt
+            return trace
+
+        usual = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            worker.in_worker(int, lambda: None, Effort())
+        except KeyboardInterrupt:
+            return True
+        finally:
+            sys.settrace(usual)
+        return False
+
+    assert len(list(itertools.takewhile(interrupted_at, itertools.count(1)))) > 50
+    assert (worker.in_worker(int, lambda: None, Effort()), worker.still_working()) == (0, False)
 
 
 def wide_table(columns):
