@@ -1,7 +1,8 @@
 """`Program`: a set of relational rules, which is the model that is printed, saved and applied.
 
-Applying one to data is in `evaluate/application.py`, and translating it is in `export/`. The
-functions at the end are how the learners make one.
+Applying one to data is in `evaluate/application.py`, and translating it is in `export/`. Both
+are imported only when they are used, which keeps start-up short. The functions at the end are how
+the learners make a program.
 """
 
 from __future__ import annotations
@@ -20,20 +21,14 @@ from pyconcept.errors import InputError, Place
 from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause, Signature
-from pyconcept.logic.evaluate.application import (
-    Application,
-    Prediction,
-    check_same_target,
-    labelled_for,
-)
 from pyconcept.logic.export.asp import AspWriter
-from pyconcept.logic.export.formats import EXPORTS, export
 from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.schema import Schema
 from pyconcept.logic.task import ConditionKind, Task
 
 if TYPE_CHECKING:
     from pyconcept.core.scorecard import Scorecard
+    from pyconcept.logic.evaluate.application import Application, Prediction
 
 
 class Provenance(NamedTuple):
@@ -175,11 +170,15 @@ class Program(LearnedModel[Clause]):
             The `accuracy`, each rule's coverage counts, and the examples that are `missed` or
             `wrong`.
         """
+        from pyconcept.logic.evaluate.application import check_same_target, labelled_for
+
         data = labelled_for(self, _checked(data))
         check_same_target(self, data)
         return self._applied_to(data).scorecard().costed(Weights.of(cost, None, data.find_class))
 
     def _applied_to(self, data: Task) -> Application:
+        from pyconcept.logic.evaluate.application import Application
+
         return Application(self, data, self._provenance.kinds, self.lone)
 
     scorecard = score
@@ -197,6 +196,8 @@ class Program(LearnedModel[Clause]):
         str
             The text of a file in that language.
         """
+        from pyconcept.logic.export.formats import export
+
         model = ClauseSet(
             self.rules, self.background, self.target, self.schema, self.in_prolog, self.observed
         )
@@ -237,6 +238,8 @@ class Program(LearnedModel[Clause]):
         """
         if language is None:
             return "".join(f"{line}\n" for line in (*self.lines(), *self.remarks()))
+        from pyconcept.logic.export.formats import EXPORTS
+
         text = self.export(language)
         return text + "".join(f"{line}\n" for line in self.remarks(EXPORTS[language].comment))
 

@@ -101,17 +101,22 @@ class Stage(ABC):
     kinds
         Its language.
     rank
-        In the first round, stages of higher rank go first. By default it is the number of kinds.
+        In the first round, stages of higher rank go first. By default it is the number of kinds,
+        not counting links, so a language shares its first round with its form without them.
+    cheaper_form_of
+        If it is searched only as a cheaper form of another stage's language, that stage.
     has_ended, proved, limit
         Whether it is over, whether it ended with a proof, and the limit that stopped it, if any.
     """
 
     def __init__(self, kinds: Kinds, effort: Effort) -> None:
         self.kinds, self.effort = kinds, effort
-        self.rank, self.pace = len(kinds), Pace()
+        self.rank, self.pace = len(kinds - {LINKS}), Pace()
         self.has_ended = self.proved = False
         self.limit: LimitError | None = None
-        self.fallbacks: Sequence[Stage] = ()  # set by `run_stages`
+        self.cheaper_form_of: Stage | None = None
+        # The stages whose languages are this one, or lack only expensive kinds of it.
+        self.fallbacks: Sequence[Stage] = ()
         self._search = self.search()
 
     @abstractmethod
@@ -165,6 +170,8 @@ class Stage(ABC):
             return False
         if self.effort.spent < tuning.current.patience:
             return True
+        if self.cheaper_form_of and self.is_beaten_by(self.cheaper_form_of):
+            return False  # the expensive kinds are of use, so a proof without them would be of none
         if LINKS not in self.kinds:
             return proof is None
         # Links are the most expensive kind, and seldom of use, so it takes a reason to go on.
@@ -188,10 +195,7 @@ def own_budget(effort: Effort, most: float = inf) -> Effort:
 
 
 def run_stages(stages: Sequence[Stage], whole: Stage) -> None:
-    """Give the stages turns until `whole`, the stage of the widest language, is settled.
-
-    That is when it has a proof that nothing wider is being tried for, or when no stage can go on.
-    """
+    """Give the stages turns while any may go on. `whole` is the stage of the widest language."""
     for stage in stages:
         stage.fallbacks = [
             other
@@ -199,13 +203,25 @@ def run_stages(stages: Sequence[Stage], whole: Stage) -> None:
             if other.kinds <= stage.kinds and stage.kinds - other.kinds <= EXPENSIVE
         ]
     while ready := [stage for stage in stages if stage.may_go_on()]:
-        proof = whole.proof()
-        if proof and not any(stage.kinds > proof.kinds for stage in ready):
-            break
+        if proof := whole.proof():
+            ready = [stage for stage in ready if _may_still_beat(stage, proof)]
+            if not ready:
+                break
         stage = min(ready, key=Stage.priority)
         stage.take_turn()
         if stage.proved:
             _end_superfluous(stages, stage.kinds)
+
+
+def _may_still_beat(stage: Stage, proof: Stage) -> bool:
+    """Return whether a stage is worth a turn, once the run has a proof that it could give.
+
+    That proof may leave out expensive kinds. Stages that have any of those get their patience.
+    """
+    if stage.kinds <= proof.kinds:
+        return False
+    position = stage.pace.position(stage.effort.spent)
+    return stage.kinds > proof.kinds or position < tuning.current.patience
 
 
 def _end_superfluous(stages: Sequence[Stage], proved: Kinds) -> None:

@@ -225,10 +225,16 @@ class ProgramSearch:
         self.on_better: Callable[[Sequence[Clause], int], object] | None = None
 
     def _stages_of(self, language: Kinds) -> Iterator[ProgramStage]:
-        for kinds in cheaper_forms(language):
-            if kinds not in self._exact:  # two languages can have a cheaper form in common
-                self._exact[kinds] = ExactStage(self, kinds, own_budget(self.job.effort))
-                yield self._exact[kinds]
+        forms = cheaper_forms(language)
+        # A form may have a stage already, as a narrower language or as a cheaper form of one.
+        new = [
+            ExactStage(self, k, own_budget(self.job.effort)) for k in forms if k not in self._exact
+        ]
+        self._exact |= {stage.kinds: stage for stage in new}
+        for stage in new:
+            if stage.kinds < language - {LINKS}:
+                stage.cheaper_form_of = self._exact[language - {LINKS}]
+        yield from new
         yield BeamStage(self, self._exact[language])
         yield LowerBoundStage(self, self._exact[language])
 

@@ -22,7 +22,7 @@ class Tuning:
     turn: int = 20_000
     # Steps that each stage gets before any gets more, the widest first. More lets more tasks end
     # in their first stage, and delays the narrower stages.
-    first_round: int = 10_000_000
+    first_round: int = 15_000_000
     # After that, a stage gets this many times the steps of one with a feature less. More favours
     # the widest language.
     share_per_feature: int = 4
@@ -68,6 +68,9 @@ class Tuning:
 
     # Noise (`exact/description_length.py`)
 
+    # Sizes of programs, in literals. Each gets passes of its own, for the rules that cover enough
+    # to be in such a program. More of them finds long rules sooner, and slows the proof.
+    expected_sizes: tuple[int, ...] = (14, 42)
     # Runners-up among which clingo selects after local search. More is slower and more thorough.
     shortlist: int = 60
     # Negatives of an unlisted world that are listed freely. More proves more, in more memory.

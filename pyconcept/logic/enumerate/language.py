@@ -18,7 +18,6 @@ from pyconcept.core.examples import Examples
 from pyconcept.core.result import BindingCounts
 from pyconcept.core.row_sets import RowGroups, members
 from pyconcept.core.weights import Weights
-from pyconcept.logic import tuning
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause, Literal, Signature
 from pyconcept.logic.enumerate.bodies import BindingGroup, BodyNode
@@ -91,11 +90,6 @@ class _RuleStage(Stage):
 
     def is_beaten_by(self, wider: Stage) -> bool:
         return not all(expensive_kinds_in(entry.body) <= self.kinds for entry in self._ranking.best)
-
-    def may_go_on(self) -> bool:
-        """Once the ranking has a rule from outside this language, its proof would be of no use."""
-        is_late = self.effort.spent >= tuning.current.patience
-        return super().may_go_on() and not (is_late and self.is_beaten_by(self))
 
 
 class ClauseLanguage:
@@ -202,7 +196,10 @@ class ClauseLanguage:
 
         forms = cheaper_forms(kinds_of(task))
         stages = [_RuleStage(kinds, own_budget(self.effort), ranking, search) for kinds in forms]
-        run_stages(stages, whole := stages[-1])
+        *cheaper, whole = stages
+        for stage in cheaper:
+            stage.cheaper_form_of = whole
+        run_stages(stages, whole)
         self.effort.spent += max(stage.effort.spent for stage in stages)
         if proof := whole.proof():
             self._proved_for = restricted(task, proof.kinds)

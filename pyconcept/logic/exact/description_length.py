@@ -6,6 +6,10 @@ enumerator can list every such rule into a pool. After each level, local search 
 in the pool, and its cost tightens the bound. At the end, the rules that others can replace are
 dropped, and clingo's selection among the rest is the proof.
 
+That bound is weak, so the levels rise slowly. To find long rules sooner, some passes go ahead with
+a guess. In a program of 14 literals, a typical rule covers a fourteenth of the positives for each
+of its literals. Demanding that much prunes far more. Only the passes with no guess are the proof.
+
 Literals and the two kinds of mistake may have different costs (see `ProgramCosts`).
 """
 
@@ -13,11 +17,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 from heapq import nsmallest
 from itertools import count
-from operator import or_
+from operator import attrgetter, or_
 
 from pyconcept.core.effort import TooWide
 from pyconcept.core.row_sets import bitset
@@ -41,6 +45,15 @@ def description_length_search(problem: ProgramProblem) -> PausingSearch:
     return (_InUnlistedWorld(problem, world) if world else _DescriptionLength(problem)).search()
 
 
+@dataclass
+class _Track:
+    """A series of passes of rising level, under one bound."""
+
+    bound: SizeBound
+    level: int = FIRST_LEVEL
+    spent: int = 0
+
+
 class _DescriptionLength:
     """The search on listed examples. The pool has the shortest rule for each set of examples."""
 
@@ -55,12 +68,8 @@ class _DescriptionLength:
     def search(self) -> PausingSearch:
         self._best.offer([], self._cost([]))
         for rules in self._enumerations():
-            self._rules, bound = rules, self._size_bound(rules)
-            for level in count(FIRST_LEVEL):
-                if (yield from self._add_rules(level, bound)):
-                    self._improve()
-                if not rules.has_more_levels:
-                    break
+            self._rules = rules
+            yield from self._collect()
         candidates = yield from self._irreplaceable()
         self._best.rivals = map(self._rules.clause, candidates)
         conflicts = FIRST_CONFLICTS
@@ -81,14 +90,36 @@ class _DescriptionLength:
         """Return the rule with all the examples that it covers, or None to leave it out."""
         return found
 
-    def _size_bound(self, rules: Rules) -> SizeBound:
-        """A rule must cost less than missing its positives does, and less than the best program."""
-        costs, best = self._costs, self._best
+    def _collect(self) -> Iterator[None]:
+        """Fill the pool. The next pass always goes to the track that has had the fewest steps."""
+        effort, positives = self._problem.effort, len(self._problem.task.positives)
+        # A guess prunes nothing unless it asks for clearly more than one positive a literal.
+        guesses = [size for size in tuning.current.expected_sizes if 3 * size < 2 * positives]
+        tracks = [_Track(self._size_bound(size)) for size in (*guesses, UNBOUNDED)]
+        complete = tracks[-1]
+        while True:
+            track, start = min(tracks, key=attrgetter("spent")), effort.spent
+            if (yield from self._add_rules(track.level, track.bound)):
+                self._improve()
+            track.level += 1
+            track.spent += effort.spent - start
+            if not self._rules.has_more_levels:
+                if track is complete:
+                    return
+                tracks.remove(track)
+
+    def _size_bound(self, expected_size: int) -> SizeBound:
+        """A rule must cost less than missing its positives does, and less than the best program.
+
+        It must also cover its share of the positives, in a program of the expected size.
+        """
+        costs, best, total = self._costs, self._best, len(self._problem.task.positives)
+        max_size = self._rules.max_size
 
         @cache
         def longest(positives: int, best_cost: int) -> int:
             affordable = (min(positives * costs.missed, best_cost) - 1) // costs.literal
-            return min(rules.max_size, affordable)
+            return min(max_size, affordable, positives * expected_size // total)
 
         return lambda positives: longest(positives.bit_count(), best.cost)
 

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from pyconcept.core.row_sets import members, partition
 from pyconcept.logic.exact.problem import ProgramProblem
 from pyconcept.logic.task import Task
-from pyconcept.search.covering import sequential_covering
 from pyconcept.solver.facts import facts
 from pyconcept.solver.question import Question
 from pyconcept.solver.strategy import SHIPPED, Strategy
@@ -92,6 +91,7 @@ def cheapest_cover(
 
 def greedy_cover(positives: int, covers: Sequence[int], sizes: Sequence[int]) -> list[int]:
     """Return a cover that always takes the rule that covers most of the rest for its size."""
+    from pyconcept.search.covering import sequential_covering  # seldom needed, and slow to import
 
     def best(left: int) -> tuple[int, int]:
         rule = max(range(len(covers)), key=lambda k: (covers[k] & left).bit_count() / sizes[k])
