@@ -85,7 +85,7 @@ class Rules:
         consistent: bool,
         exact: bool = False,
     ) -> None:
-        self.alphabet = self.language = alphabet = Alphabet(task, effort, pruned=pruned)
+        self.alphabet = alphabet = Alphabet(task, effort, pruned=pruned)
         self._checker, self._consistent = checker, consistent
         self._to_exclude = alphabet.everything if exact else alphabet.negatives
         self._allows = checker.test(alphabet)
@@ -112,8 +112,6 @@ class Rules:
     def has_more_levels(self) -> bool:
         """Whether a pass at a higher level might find more than the last one did."""
         return self._postponed > 0 and self._level < self.top_level
-
-    cut = has_more_levels
 
     @property
     def skipped(self) -> bool:

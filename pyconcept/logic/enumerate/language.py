@@ -91,6 +91,10 @@ class _RuleStage(Stage):
     def is_beaten_by(self, wider: Stage) -> bool:
         return not all(expensive_kinds_in(entry.body) <= self.kinds for entry in self._ranking.best)
 
+    def may_go_on(self) -> bool:
+        """While the ranking has a rule from outside this language, its proof is of no use."""
+        return super().may_go_on() and not self.is_beaten_by(self)
+
 
 class ClauseLanguage:
     """The rules for a task's target. What the searches call a body is a clause in canonical form.
@@ -196,9 +200,7 @@ class ClauseLanguage:
 
         forms = cheaper_forms(kinds_of(task))
         stages = [_RuleStage(kinds, own_budget(self.effort), ranking, search) for kinds in forms]
-        *cheaper, whole = stages
-        for stage in cheaper:
-            stage.cheaper_form_of = whole
+        whole = stages[-1]
         run_stages(stages, whole)
         self.effort.spent += max(stage.effort.spent for stage in stages)
         if proof := whole.proof():

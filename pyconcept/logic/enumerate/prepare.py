@@ -12,7 +12,6 @@ from pyconcept.core.effort import Effort, tightest
 from pyconcept.errors import InputError, Place, check_count, option
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import Clause, Literal
-from pyconcept.logic.limits import stated_limits as stated_limits
 from pyconcept.logic.task import Task
 
 MAX_VARIABLES = 20

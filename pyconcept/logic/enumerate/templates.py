@@ -114,10 +114,6 @@ class Template:
         self.forces_equality: dict[Template, bool] = {}
         self.instances: dict[tuple[int, tuple[str, ...]], list[Template]] = {}
 
-    @property
-    def fresh(self) -> tuple[str, ...]:
-        return self.new_types
-
     @cached_property
     def literal(self) -> Literal:
         """The template as a literal. It must have no `NEW` argument."""
@@ -239,8 +235,6 @@ class Alphabet:
             arguments = tuple(next(numbers) if v == NEW else v for v in template.arguments)
             template.numbered[first] = self.template(template.view, arguments)
         return template.numbered[first]
-
-    start, filled = first_templates, numbered
 
     @cached_property
     def mergeable_types(self) -> set[str]:
