@@ -1,6 +1,6 @@
-% What a relational rule is: a set of the literals on offer that keeps to the bias.
+% What a relational rule is: a set of candidate literals that keeps to the bias.
 % Variables are numbers, the head's first. Constants are strings. `any` is the _ under NOT, and
-% `cut` is a number that a variable is compared with: the rule stands for one with each cut.
+% `cut` is a threshold that is left open: the rule stands for one rule with each threshold.
 
 #defined head/3.            % head(Relation, Arity, Arguments)
 #defined form/4.            % form(Form, Sign, Relation, Arity): a relation, perhaps with constants

@@ -12,7 +12,7 @@ renamed(Variable, Variable) :- head(_, _, Head), argument(Head, _, Variable).
 1 { renamed(Old, New) : outside(Old) } 1 :- outside(New).
 wanted(Slot, Position, New) :- asked(Slot, Position, Old), renamed(Old, New).
 
-% Each renamed literal is on offer, and the body has it.
+% Each renamed literal is a candidate, and the body has it.
 found(Slot) :-
     asked(Slot, Form), literal(Literal, Form, Arguments),
     wanted(Slot, Position, Variable) : argument(Arguments, Position, Variable).

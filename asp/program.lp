@@ -1,6 +1,7 @@
 % The cheapest relational program among candidate rules. Load with clause_coverage.lp.
 % A candidate that calls the target reads it from holds/1.
 % Examples that the same rules cover may be merged into one, which stands for so many rows.
+% If you edit this, let a program's cost, and whether it is allowed, depend only on its own rules.
 
 #defined rule/2.          % rule(Rule, Size): the size counts literals, with the head
 #defined positive/2.      % positive(Example, Rows)
@@ -30,7 +31,7 @@ wrong(Example) :- negative(Example, _), picked(Rule), covers(Rule, Example).
 :- missed(_), not noise.
 :- wrong(_), not noise.
 
-% Literals and mistakes cost the same, unless they have prices.
+% Literals and mistakes cost the same, unless price/2 says otherwise.
 each(What, Cost) :- price(What, Cost).
 each(What, 1) :- What = (literal; missed; wrong), not price(What, _).
 cost(Size * Cost, Rule) :- picked(Rule), rule(Rule, Size), each(literal, Cost).

@@ -1,4 +1,15 @@
-"""Programs about one rule, rewritten to hold for each of several: `p(X)` becomes `p(Rule, X)`."""
+"""Lifting: rewrite an ASP program about one rule, so that it holds for each of several rules.
+
+`hypothesis.lp` and `coverage.lp` describe a single conjunction. A set of rules needs a copy of them
+for each rule, and a researcher's edit must reach every copy. So the programs are rewritten, instead
+of being written twice. Each derived predicate gets the rule as a first argument:
+
+    excluded(E) :- has(E, C), rejected(C).
+    excluded(_Rule, E) :- rule(_Rule), has(E, C), rejected(_Rule, C).
+
+Predicates that only the data gives, like `has`, stay as they are. `Question.for_each_rule` calls
+this.
+"""
 
 from __future__ import annotations
 
@@ -35,25 +46,29 @@ class _Lifter(ast.Transformer):
 
 
 def _unpooled(statements: Iterable[ast.AST]) -> list[ast.AST]:
+    """Return the statements that matter, with each pool such as `p(1; 2)` written out."""
     kept = (ast.ASTType.Rule, ast.ASTType.Definition, ast.ASTType.Defined)
     return [one for s in statements if s.ast_type in kept for one in s.unpool()]
 
 
 def _derived(statements: Sequence[ast.AST]) -> frozenset[tuple[str, int]]:
+    """Return the name and the arity of each predicate in a head."""
     heads = (s.head for s in statements if s.ast_type == ast.ASTType.Rule)
     return frozenset((a.name, len(a.arguments)) for head in heads for a in derived_atoms(head))
 
 
 @cache
 def lifted(text: str) -> tuple[str, frozenset[tuple[str, int]]]:
-    """A program for each `rule/1`, and the predicates that it derives, as they were before."""
+    """Return the lifted program, and the predicates that the given one derives."""
     parsed: list[ast.AST] = []
     ast.parse_string(text, parsed.append)
     statements = _unpooled(parsed)
-    lift = _Lifter(predicates := _derived(statements))
+    predicates = _derived(statements)
+    lift = _Lifter(predicates)
     lines = [f"{lift(statement)}\n" for statement in statements]
     inputs = {(s.name, s.arity) for s in statements if s.ast_type == ast.ASTType.Defined}
-    for name, arity in sorted(inputs & predicates):  # the facts of an input that an edit adds to
+    # An edit may derive more atoms of an input. Each rule then needs a copy of the given ones.
+    for name, arity in sorted(inputs & predicates):
         terms = [f"X{place}" for place in range(arity)]
         given, own = ",".join(terms), ",".join([_RULE, *terms])
         lines.append(f"{name}({own}) :- rule({_RULE}), {name}({given}).\n")

@@ -1,4 +1,8 @@
-"""How relational data and saved programs were read."""
+"""The report of `pyconcept check` on relational data and on saved programs.
+
+It shows how a file was read: its relations and their types, the examples and the bias. It also
+lists what is legal but probably a slip, such as a constant that no fact mentions.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +16,7 @@ from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.write.report import Report, aligned
 
-_SHOWN = 8
+_SHOWN = 8  # examples or constants that one message lists
 
 
 def _facts(task: Task, rows: Iterable[Row]) -> list[str]:
@@ -20,7 +24,7 @@ def _facts(task: Task, rows: Iterable[Row]) -> list[str]:
 
 
 def task_report(task: Task) -> Report:
-    """How the data was read."""
+    """Return the report on a task, as lines of text and as JSON."""
     heads = [clause.head.signature for clause in task.background]
     relations = [
         {
@@ -78,6 +82,7 @@ def _relation_cells(entry: dict[str, Any]) -> list[str]:
 
 
 def _problems(task: Task) -> Iterator[dict[str, str]]:
+    """Yield what is worth a second look, each with its `kind` and its `message`."""
     if task.missing_bias:
         message = f"{task.missing_bias} does not exist, so rules can be applied but not learned."
         yield {"kind": "background", "message": message}
@@ -90,8 +95,8 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
     if task.prolog:
         for note in task.prolog.vetted(task.bias.relations):
             yield {"kind": "background", "message": note}
-    elif strangers := dict.fromkeys(c for row in task.positives for c in row if c not in known):
-        message = f"In a positive, but in no fact: {listing(map(show, strangers), _SHOWN)}."
+    elif unknown := dict.fromkeys(c for row in task.positives for c in row if c not in known):
+        message = f"In a positive, but in no fact: {listing(map(show, unknown), _SHOWN)}."
         yield {"kind": "unknown", "message": message}
     if not task.positives:
         yield {"kind": "one-sided", "message": "There is no positive example."}
@@ -100,7 +105,7 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
 
 
 def program_report(program: Program) -> Report:
-    """How saved rules were read."""
+    """Return the report on saved rules."""
     known = {key: program.to_json()[key] for key in ("rules", "background", "default", "size")}
     size = f"# {counted(len(program), 'rule')}, size {program.size}"
     return Report([*program.lines(), size], {"kind": "program", **known, "problems": []})

@@ -132,7 +132,7 @@ def _constraint_files(task: Task, extend: Extend, strategy: Strategy) -> Iterato
     """Yield the extension and the bias file. clingo's parser is loaded only if there is one."""
     if extend is None and not task.bias.constraints:
         return
-    from pyconcept.solver.clause_words import CLAUSE_WORDS
+    from pyconcept.solver.bias_file import CLAUSE_WORDS
     from pyconcept.solver.extension import Extension
 
     if extend is not None:

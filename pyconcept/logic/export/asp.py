@@ -1,8 +1,14 @@
-"""Clauses as ASP, for clingo."""
+"""Export clauses as ASP, for clingo.
+
+ASP's only numbers are 32-bit integers, while ours are exact. So the export takes one of two forms.
+Rules that need only whole numbers use ASP's own arithmetic, with constraints that refuse data on
+which it would go wrong. Any other rules call a short Python script, which comes with them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from pyconcept.logic.builtins import BUILTINS, EQUAL, UNEQUAL
 from pyconcept.logic.constants import numeral, term_of
@@ -38,10 +44,15 @@ def exact(name, *terms):
     decimal = repr(float(result))
     return String(decimal if Fraction(decimal) == result else str(result).replace("/", "r"))
 #end."""
-_LARGEST = {"+": INT_MAX // 2, "-": INT_MAX // 2, "*": 46_340}  # inputs that can't overflow
+_LARGEST = {
+    "+": INT_MAX // 2,
+    "-": INT_MAX // 2,
+    "*": 46_340,
+}  # for each operation, the largest safe input
 
 
 def program(model: ClauseSet) -> list[str]:
+    """Return the lines of the exported file."""
     clauses = [*model.predicting().rules, *model.background]
     writer = AspWriter(clauses)
     lines = writer.clauses(clauses)
@@ -52,19 +63,22 @@ def program(model: ClauseSet) -> list[str]:
 
 
 def _guards(clause: Implication) -> Iterator[Implication]:
-    """Bodies that hold if a built-in meets what it would get wrong. Text is above any number."""
+    """Yield bodies that hold if a built-in gets an input that ASP would get wrong.
+
+    ASP sorts text above every number, so the upper bound also catches decimals, which are strings.
+    """
     body = evaluable(clause.body)
     for place, literal in enumerate(body):
         if literal.builtin and literal.relation not in (EQUAL, UNEQUAL):
             before = [t for t in body[:place] if t.binds or t.result is not None]
             most = _LARGEST.get(literal.relation, INT_MAX)
-            for variable in literal.inputs:
-                for sign, bound in ((">", most), ("<", -most))[: 1 if most == INT_MAX else 2]:
-                    yield WrittenRule(clause.head, (*before, Literal(sign, (variable, str(bound)))))
+            beyond = [(">", most)] if most == INT_MAX else [(">", most), ("<", -most)]
+            for variable, (sign, bound) in product(literal.inputs, beyond):
+                yield WrittenRule(clause.head, (*before, Literal(sign, (variable, str(bound)))))
 
 
 class AspWriter(Writer):
-    """Clauses are `scripted` if they divide, or compare with a number that ASP lacks."""
+    """Writes ASP. It is `scripted` if the clauses divide, or have a number that ASP lacks."""
 
     def __init__(self, clauses: Iterable[Implication] = ()) -> None:
         clauses = list(clauses)
@@ -80,13 +94,15 @@ class AspWriter(Writer):
 
     def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
         builtin = BUILTINS[literal.relation]
-        if self.scripted and not literal.relation.isidentifier():
+        is_users_own = literal.relation.isidentifier()  # the script knows only the operators
+        if self.scripted and not is_users_own:
             *inputs, result = terms if builtin.computes else (*terms, "1")
             return f"{result} = @exact({builtin.function.__name__},{','.join(inputs)})"
         return (self.negation if literal.negated else "") + builtin.asp.format(*terms)
 
 
 def _is_symbol(term: PrologTerm) -> bool:
+    """Return whether ASP can write a ground Prolog term as it is."""
     if isinstance(term, Structure):
         return is_identifier(term.name) and all(map(_is_symbol, term.arguments))
     return isinstance(term, int) and abs(term) <= INT_MAX

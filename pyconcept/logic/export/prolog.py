@@ -1,4 +1,9 @@
-"""Clauses as Prolog."""
+"""Export clauses as Prolog, for SWI-Prolog.
+
+The export must derive what `predict` does, although Prolog runs a body from left to right, raises
+errors on text in arithmetic, rounds decimals, and has names that a file may not define. The writer
+orders each body, guards each comparison, computes on rational numbers, and renames where it must.
+"""
 
 from __future__ import annotations
 
@@ -54,7 +59,7 @@ def is_built_in(relation: Signature) -> bool:
 
 
 def program(model: ClauseSet) -> list[str]:
-    """The clauses, to be loaded before or after the facts.
+    """Return the lines of the exported file, which can be loaded before or after the facts.
 
     `multifile` lets a relation have facts elsewhere or none at all, and hides a library's
     predicate of that name. `table` makes recursion end.
@@ -79,6 +84,8 @@ def program(model: ClauseSet) -> list[str]:
 
 
 class PrologWriter(Writer):
+    """Writes clauses for facts, or for a background that was read as Datalog."""
+
     negation, inequality = "\\+ ", " \\== "
 
     def constant(self, text: str) -> str:
@@ -89,6 +96,7 @@ class PrologWriter(Writer):
         return self.name(f"R_{name}") if is_built_in((name, signature[1])) else name
 
     def indicator(self, signature: Signature) -> str:
+        """Return a predicate as a directive names it, such as `mother/2`."""
         return f"{_operand(self.predicate(signature))}/{signature[1]}"
 
     def variable(self, number: int, uses: int) -> str:
@@ -99,14 +107,15 @@ class PrologWriter(Writer):
         return evaluable(body)
 
     def arithmetic(self, literals: Iterable[Literal]) -> str:
-        """The clause that the literals need, if any of them computes."""
+        """Return the helper clause for exact arithmetic, or "" if none of the literals computes."""
         computes = any(literal.builtin and literal.builtin.computes for literal in literals)
         return _EXACTLY.format(self.name(_HELPER)) if computes else ""
 
     def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
-        """What is no number fails, where Prolog would raise an error."""
+        """Each input is first tested for being a number, since Prolog would raise an error."""
         builtin = BUILTINS[literal.relation]
-        inputs = list(zip(literal.arguments, terms, strict=True))[: len(terms) - builtin.computes]
+        arguments = list(zip(literal.arguments, terms, strict=True))
+        inputs = arguments[:-1] if builtin.computes else arguments
         goals = [f"number({text})" for t, text in inputs if isinstance(t, int) or not numeral(t)]
         if builtin.computes:
             formula = builtin.prolog.format(*(f"rationalize({text})" for _, text in inputs))
@@ -120,7 +129,7 @@ class PrologWriter(Writer):
 
 
 class VerbatimWriter(PrologWriter):
-    """For rules over a Prolog background, whose relations may be built in or a library's."""
+    """Writes rules over a Prolog background. Its relations may be built in, so none is renamed."""
 
     def name(self, relation: str) -> str:
         return "r_exactly" if relation == _HELPER else written(Structure(relation))
@@ -130,4 +139,5 @@ class VerbatimWriter(PrologWriter):
 
 
 def _operand(text: str) -> str:
+    """Return an atom as an operand, which needs brackets if it is an operator itself."""
     return f"({text})" if text in _OPERATORS.split() else text

@@ -1,4 +1,8 @@
-"""What the languages that write clauses as `head :- body.` share."""
+"""What the exports share: the program as they see it, and a writer for `head :- body.` syntax.
+
+ASP and Prolog write clauses almost alike. `Writer` does the common part, and its two subclasses say
+how constants, negation and built-ins differ.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from pyconcept.logic.literal import ANY, UNEQUAL, Literal, Row, Signature, evaluation_order
+from pyconcept.logic.literal import ANY, UNEQUAL, Literal, Row, Signature, Term, evaluation_order
 from pyconcept.logic.schema import Schema
 
 
@@ -32,7 +36,11 @@ class ClauseSet(NamedTuple):
     observed: bool = False  # in a body, the target stands for its known facts
 
     def predicting(self) -> ClauseSet:
-        """The same rules where a call would be recursion: they define another relation."""
+        """Return rules that mean the same in a language where reading the target is recursion.
+
+        With `observed`, the target in a body stands for its known facts. So the rules get another
+        relation as their head, such as `Predicted_livesIn`.
+        """
         if not (self.observed and self.target):
             return self
         name, rules = f"Predicted_{self.target[0]}", []
@@ -50,41 +58,46 @@ class WrittenRule(NamedTuple):
 
 
 def observing(rule: Implication) -> WrittenRule:
-    """The rule with one `!=` over both tuples, for each known fact that must not be its head."""
+    """Return the rule with a test that each known fact in its body differs from its head.
+
+    The test is one `!=` whose arguments are the two tuples, one after the other.
+    """
     known = [t.arguments for t in rule.body if t.signature == rule.head.signature]
     tests = (Literal(UNEQUAL, (*terms, *rule.head.arguments)) for terms in known)
     return WrittenRule(rule.head, (*rule.body, *tests))
 
 
 def evaluable(body: Sequence[Literal]) -> list[Literal]:
-    """The literals, each after those that give its variables their values."""
+    """Return the literals, each after those that give its variables their values."""
     unequal = [literal for literal in body if literal.relation == UNEQUAL]
     return evaluation_order([literal for literal in body if literal not in unequal])[0] + unequal
 
 
 def is_identifier(name: str) -> bool:
-    """Whether ASP and Prolog both take the name without quotes."""
+    """Return whether ASP and Prolog both take the name without quotes."""
     return name.isascii() and name.isidentifier() and name[0].islower() and name != "not"
 
 
 class Writer(ABC):
-    """`Mother` is written `mother`; a name that is then taken gets a number."""
+    """Writes the clauses of one program, and keeps its names apart."""
 
     negation, inequality = "not ", " != "
 
     def __init__(self, clauses: Iterable[Implication] = ()) -> None:
-        """Every name in the clauses that needs no change is kept."""
+        """Reserve each name in the clauses that needs no change, so that no other takes it."""
         names = [literal.relation for c in clauses for literal in (c.head, *c.body)]
         self._names = {name: name for name in names if is_identifier(name)}
 
     @abstractmethod
-    def constant(self, text: str) -> str: ...
+    def constant(self, text: str) -> str:
+        """Return a constant as a term of the language."""
 
     @abstractmethod
     def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
-        """A comparison or arithmetic, whose arguments are written."""
+        """Return a comparison or an operation, given its arguments as text."""
 
     def name(self, relation: str) -> str:
+        """Return a legal name: `Mother` becomes `mother`, with a number if that is taken."""
         if relation not in self._names:
             stem = re.sub(r"[^A-Za-z0-9_]", "_", relation[:1].lower() + relation[1:])
             spelled = stem = stem if is_identifier(stem) else f"r_{stem}"
@@ -99,38 +112,43 @@ class Writer(ABC):
         return self.name(signature[0])
 
     def variable(self, number: int, uses: int) -> str:
+        """Return the name of a variable that occurs so many times in its clause."""
         return chr(ord("A") + number) if number < 26 else f"V{number}"
 
     def ordered(self, body: Sequence[Literal]) -> Sequence[Literal]:
+        """Return a body in the order in which it is written."""
         return body
 
     def atom(self, relation: str, row: Row) -> str:
+        """Return a fact, without its full stop."""
         return f"{self.name(relation)}({','.join(map(self.constant, row))})"
 
     def clause(
         self, rule: Implication, head: str = "{}", inside: Callable[[Literal], str] = lambda _: "{}"
     ) -> str:
-        """`head` and `inside` give a format in which to put each atom."""
+        """Return one clause.
+
+        To wrap its atoms, give a format such as `"holds({})"` as `head`, and a function that
+        returns one for each literal of the body as `inside`.
+        """
         uses = Counter(v for literal in (rule.head, *rule.body) for v in literal.variables)
         body = ", ".join(self._literal(t, uses, inside(t)) for t in self.ordered(rule.body))
         return self._literal(rule.head, uses, head) + (f" :- {body}." if body else ".")
 
     def clauses(self, clauses: Sequence[Implication]) -> list[str]:
-        """The clauses, each relation's together."""
+        """Return some clauses, with those of each relation together, as Prolog expects."""
         heads = dict.fromkeys(clause.head.signature for clause in clauses)
         return [self.clause(c) for key in heads for c in clauses if c.head.signature == key]
 
+    def _term(self, term: Term, uses: Counter[int]) -> str:
+        if isinstance(term, int):
+            return self.variable(term, uses[term])
+        return "_" if term == ANY else self.constant(term)
+
     def _literal(self, literal: Literal, uses: Counter[int], form: str) -> str:
-        terms = [
-            self.variable(t, uses[t])
-            if isinstance(t, int)
-            else "_"
-            if t == ANY
-            else self.constant(t)
-            for t in literal.arguments
-        ]
+        terms = [self._term(term, uses) for term in literal.arguments]
         if literal.relation == UNEQUAL:
-            half = len(terms) // 2
+            half = len(terms) // 2  # more than 1 if it compares two tuples; see `observing`
             sides = (",".join(terms[:half]), ",".join(terms[half:]))
             return self.inequality.join(side if half == 1 else f"({side})" for side in sides)
         if literal.builtin:

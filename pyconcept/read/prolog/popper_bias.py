@@ -18,7 +18,7 @@ from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
 from pyconcept.read.prolog.background import UNTYPED
 from pyconcept.read.prolog.text import NAME_RULE, as_name
-from pyconcept.solver.bias_file import BiasFile, of_facts, simple_facts
+from pyconcept.solver.bias_file import BiasFile, read_bias
 
 _SWITCHES = ("enable_recursion", "enable_pi", "allow_singletons", "magic_value_all")
 _DECLARATIONS = (
@@ -50,7 +50,7 @@ class Declared(NamedTuple):
 
 def read_declarations(text: str, source: str) -> Declared:
     """Return what the `text` of a bias.pl declares. Messages call the file `source`."""
-    file = _evaluated(text, source)
+    file = read_bias(text, source)
     said = _BiasFacts(file, text, source)
     target, *body = [(name, int(arity)) for name, arity in said["head_pred"] + said["body_pred"]]
     types = said.by_relation("type", target, body)
@@ -85,17 +85,6 @@ def read_declarations(text: str, source: str) -> Declared:
     if unknown := sorted(said.keys() - {*_DECLARATIONS, *_NOT_USED, *file.read}):
         notes.append(f"these are not declarations, and are not used: {listing(unknown)}.")
     return Declared(target, types, bias, [f"{source}: {note}" for note in notes])
-
-
-def _evaluated(text: str, source: str) -> BiasFile:
-    if (facts := simple_facts(text)) is not None:
-        return of_facts(facts)
-    from pyconcept.solver.clause_words import read_bias
-
-    try:
-        return read_bias(text, source)
-    except InputError as error:
-        raise _misnamed(error.place) or error from None
 
 
 def _misnamed(place: Place | None) -> InputError | None:
