@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pyconcept.core.storage import Storage
 from pyconcept.core.text import counted, fold, show
@@ -291,7 +291,7 @@ class Database:
 
     def _could_fit_new_rows(self, table: StoredTable, name: _FullName, values: Values) -> bool:
         """Return whether a rule on a column could fit new rows. None on an identifier could."""
-        known = [cell for cell in values.constants if cell is not None]
+        known = cast(ColumnFacts, self.facts[str(name), 2]).columns[1]
         if not known:
             return False
         if is_named_as_key(name.column):

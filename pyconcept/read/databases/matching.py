@@ -61,7 +61,7 @@ def _match(group: Sequence[StoredColumn]) -> bool:
     resolved = _resolved(group, matching) if is_generous else {}
     is_collated = any(column.collation != "BINARY" for column in group)
     if is_from_files or resolved or is_collated or kinds != {str}:
-        spelled = set(_spelled_cells(group, resolved))
+        spelled = set() if _are_plain_texts(group) else set(_spelled_cells(group, resolved))
         # A file's 7 may be loaded as 7.0, so its zeros are ignored unless that merges two keys.
         choices = [matching.having(Trait.IGNORING_ZEROS), matching]
         if not (is_from_files or key.has_numeric_affinity):
@@ -73,6 +73,16 @@ def _match(group: Sequence[StoredColumn]) -> bool:
     for column in group if resolved else ():
         column.cells = list(map(resolved.get, column.cells, column.cells))
     return bool(resolved)
+
+
+def _are_plain_texts(group: Sequence[StoredColumn]) -> bool:
+    """Return whether a group is from files, and has no cell that any normalising could change."""
+    return all(
+        column.raw is not None
+        and all(stored.strip(" ") in NULL_WORDS for stored in column.respelled)
+        and "." not in "".join(map(str, column.cells))
+        for column in group
+    )
 
 
 def _resolved(group: Sequence[StoredColumn], matching: Storage) -> dict[Stored, Stored]:

@@ -27,6 +27,7 @@ MOST_CELLS = 40_000_000
 _BATCH_ROWS = 2**11  # rows that are turned into columns at once; more leave the CPU's cache
 
 _WAL_FLAG = slice(18, 19)  # this byte of the file is 2 if it uses a write-ahead log
+_COLLATE = r"""(?i)\bCOLLATE\s*("[^"]*"|'[^']*'|`[^`]*`|\[[^]]*]|\w+)"""
 _ROW_ID_NAMES = ("_rowid_", "oid", "rowid")  # each means the row's number, unless a column has it
 # The tables in which SQLite's own kinds of virtual table keep their data, as NAME_SUFFIX.
 _SHADOW_SUFFIXES = {
@@ -86,7 +87,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             uri = f"{copy.as_uri()}?mode=ro"
         elif has_no_locks:  # no program has it open, so the file itself holds everything
             uri += "&immutable=1"
-        db = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
+        db = stack.enter_context(closing(_connect(uri)))
         # No stored value is larger than its file, but a generated column could compute one.
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(2 * size + 2**16, 2**30))
         db.execute("BEGIN")  # so that all the tables are read as of one moment
@@ -107,7 +108,9 @@ def _read_tables(db: sqlite3.Connection, place: Place) -> list[StoredTable]:
         name: [c for c in own if not c.is_generated or (name.lower(), c.name.lower()) in linked]
         for name, own in columns.items()
     }
-    rows = {name: _run(db, f"SELECT count(*) FROM {identifier(name)}").fetchone() for name in links}
+    rows = {
+        name: db.execute(f"SELECT count(*) FROM {identifier(name)}").fetchone() for name in links
+    }
     if sum(rows[name][0] * len(own) for name, own in wanted.items()) > MOST_CELLS:
         cause = f"the database has more than {MOST_CELLS:,} cells"
         raise InputError(cause, "Copy some of its tables or rows to a new file.", place)
@@ -120,21 +123,19 @@ def _read_tables(db: sqlite3.Connection, place: Place) -> list[StoredTable]:
     return tables
 
 
-def _run(db: sqlite3.Connection, query: str) -> sqlite3.Cursor:
-    """Run a query. A collation that only the database's own program has is supplied as binary.
+def _connect(uri: str) -> sqlite3.Connection:
+    """Connect to a database, with a stand-in for each collation that only its own program has.
 
-    SQLite wants to know a column's collation even where it compares nothing, as in our queries.
+    SQLite wants to have a column's collation even where it compares nothing, as in our queries,
+    and it must have it before it first reads the schema.
     """
-    supplied = set()
-    while True:
-        try:
-            return db.execute(query)
-        except sqlite3.OperationalError as error:
-            _, is_missing, name = str(error).partition("no such collation sequence: ")
-            if not is_missing or name in supplied:
-                raise
-            supplied.add(name)
-            db.create_collation(name, lambda one, other: (one > other) - (one < other))
+    with closing(sqlite3.connect(uri, uri=True)) as first:
+        schema = " ".join(sql or "" for (sql,) in first.execute("SELECT sql FROM sqlite_master"))
+    db = sqlite3.connect(uri, uri=True)
+    for name in {found.strip("\"'`[]").upper() for found in re.findall(_COLLATE, schema)}:
+        if name not in ("BINARY", "NOCASE", "RTRIM"):
+            db.create_collation(name, lambda one, other: 0)  # under it, all texts are equal
+    return db
 
 
 def _table_names(db: sqlite3.Connection) -> list[str]:
@@ -173,7 +174,7 @@ def _read_table(
     notes = []
     for column in [column for column in declared if column.is_generated]:
         try:
-            _run(db, f"SELECT count({identifier(column.name)}) FROM {identifier(name)}")
+            db.execute(f"SELECT count({identifier(column.name)}) FROM {identifier(name)}")
         except sqlite3.Error as error:  # it may call a function that only its own program has
             declared.remove(column)
             notes.append(f"Left out {show(f'{name}.{column.name}')}, which gives: {error}.")
@@ -181,7 +182,7 @@ def _read_table(
     needs_row_id = bool(row_id) and not in_key
     selected = [identifier(column.name) for column in declared] + ([row_id] if needs_row_id else [])
     cells: list[list[Stored]] = [[] for _ in selected]
-    cursor = _run(db, f"SELECT {', '.join(selected)} FROM {_in_stored_order(db, name)}")
+    cursor = db.execute(f"SELECT {', '.join(selected)} FROM {_in_stored_order(db, name)}")
     while rows := cursor.fetchmany(_BATCH_ROWS):
         for own, more in zip(cells, zip(*rows, strict=True), strict=True):
             own += more
@@ -235,9 +236,6 @@ def _collation(db: sqlite3.Connection, table: str, column: _Declaration) -> str:
     The text `a` is put under the column in a union, where it takes on the column's collation.
     """
     union = f"SELECT {identifier(column.name)} AS c FROM {identifier(table)} WHERE 0"
-    try:
-        query = f"SELECT c = 'A', c = 'a ' FROM ({union} UNION ALL SELECT 'a' LIMIT 1)"
-        ignores_case, ignores_spaces = db.execute(query).fetchone()
-    except sqlite3.OperationalError:
-        return "OTHER"
-    return "NOCASE" if ignores_case else "RTRIM" if ignores_spaces else "BINARY"
+    query = f"SELECT c = 'A', c = 'a ' FROM ({union} UNION ALL SELECT 'a' LIMIT 1)"
+    names = {(0, 0): "BINARY", (1, 0): "NOCASE", (0, 1): "RTRIM", (1, 1): "OTHER"}
+    return names[db.execute(query).fetchone()]

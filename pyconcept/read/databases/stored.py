@@ -6,10 +6,10 @@ CSV or other table file. The rest of this package works on those, whatever their
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any
+from typing import Any, cast
 
 from pyconcept.core.storage import NULL_WORDS, Storage, Trait
 from pyconcept.core.text import plain, show
@@ -19,7 +19,7 @@ from pyconcept.logic.prolog.terms import written
 from pyconcept.logic.schema import ColumnNames, Link
 from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.grid import Grid
-from pyconcept.read.tables.raw_columns import RawColumn
+from pyconcept.read.tables.raw_columns import RawColumn, encode
 
 Stored = str | int | float | bytes | None  # a cell, of one of SQLite's five types
 Constants = Sequence[str | None]  # one for each row; None is a null
@@ -32,7 +32,7 @@ class StoredColumn:
     Attributes
     ----------
     cells : sequence
-        A cell for each row. Those of a file are already cleaned, as `cleaned` does it.
+        A cell for each row. Those of a file are already cleaned, as `respellings` says.
     storage : Storage
         What the SQL export will need to know. The later steps of reading add to it.
     raw : RawColumn or None
@@ -78,7 +78,9 @@ class StoredTable:
 
     def constants(self, columns: ColumnNames) -> Constants:
         """Return each row's constant for some columns together. It is null if any of them is."""
-        parts = [as_constants(self.columns[column].cells) for column in columns]
+        cells = [self.columns[column].cells for column in columns]
+        is_text = self.grid is not None and self.columns[columns[0]] is not self.row_numbers
+        parts = cast(list[Constants], cells) if is_text else list(map(as_constants, cells))
         if len(parts) == 1:
             return parts[0]
         rows = zip(*parts, strict=True)
@@ -89,24 +91,28 @@ def file_table(name: str, grid: Grid) -> StoredTable:
     """Return the table in a CSV or other file, as yet without a key or links."""
     columns = {}
     for column, raw in zip(grid.names, grid.columns, strict=True):
-        cells = list(raw)
-        respelled = {cell: text for cell, text in cleaned(set(cells)).items() if text != cell}
+        distinct, codes = encode(raw)
+        respelled = respellings(distinct)
+        texts = list(map(respelled.get, distinct, distinct))
         storage = raw.storage.having(Trait.TEXT_FILE)
         storage = storage._replace(name="") if storage.name == column else storage
-        clean = list(map(respelled.get, cells, cells)) if respelled else cells
-        columns[column] = StoredColumn(clean, storage, raw, respelled)
+        columns[column] = StoredColumn(list(map(texts.__getitem__, codes)), storage, raw, respelled)
     numbers = StoredColumn(range(1, len(grid.lines) + 1), Storage().having(Trait.ROW_NUMBER))
     notes = [f"{grid.source.name}: {note}" for note in grid.notes]
     return StoredTable(name, columns, numbers, grid.place, grid=grid, notes=notes)
 
 
-def cleaned(cells: Iterable[str]) -> dict[str, str | None]:
-    """Return the text of each distinct cell of a file's column, or None for a null."""
-    texts = {cell: None if (text := meaning(cell)) in NULL_WORDS else text for cell in cells}
+def respellings(distinct: Sequence[str]) -> dict[str, str | None]:
+    """Return the cells of a file's column that cleaning changes, each with its text or None."""
+    # Most cells are plainly clean, and this test is much quicker than cleaning them.
+    suspects = [c for c in distinct if not (c[:1].isalnum() and c[-1].isalnum() and c.isascii())]
+    texts = {cell: meaning(cell) for cell in (*suspects, *set(NULL_WORDS).intersection(distinct))}
+    texts = {cell: None if text in NULL_WORDS else text for cell, text in texts.items()}
     # A data frame writes the key 7 as 7.0 once its column has a null, so that is undone.
-    if all(text.endswith(".0") for text in texts.values() if text is not None):
-        return {cell: text and text.removesuffix(".0") for cell, text in texts.items()}
-    return texts
+    if all(text is None or text.endswith(".0") for text in map(texts.get, distinct, distinct)):
+        whole = zip(distinct, map(texts.get, distinct, distinct), strict=True)
+        return {cell: text and text.removesuffix(".0") for cell, text in whole}
+    return {cell: text for cell, text in texts.items() if text != cell}
 
 
 def constant(cell: Stored) -> str | None:
@@ -120,8 +126,11 @@ def constant(cell: Stored) -> str | None:
 
 def as_constants(cells: Sequence[Stored]) -> Constants:
     """Return each cell's constant. Equal cells share one string, which saves memory."""
+    kinds = set(map(type, cells))
+    if kinds == {int} and len(set(cells)) == len(cells):  # as in most keys
+        return list(map(str, cells))
     distinct = set(cells) - {None}
-    convert = str if set(map(type, distinct)) <= {int, str} else constant  # `str` is much quicker
+    convert = str if kinds <= {int, str, type(None)} else constant  # `str` is much quicker
     return list(map(dict(zip(distinct, map(convert, distinct), strict=True)).get, cells))
 
 

@@ -18,11 +18,13 @@ from functools import cache, cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
+from pyconcept.core.dates import read_date
+from pyconcept.core.numbers import read_number
 from pyconcept.core.storage import NULL_WORDS, Storage, Trait
 from pyconcept.core.text import to_number, trimmed
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.days import day_constant
-from pyconcept.read.databases.stored import Constants, Stored, StoredColumn, cleaned, constant
+from pyconcept.read.databases.stored import Constants, Stored, StoredColumn, constant, respellings
 from pyconcept.read.tables.cells import typed
 from pyconcept.read.tables.columns import ColumnReader, DistinctCells, Interpretation
 from pyconcept.read.tables.dates import date_examples
@@ -35,6 +37,8 @@ from pyconcept.tables.cell import Cell, is_padded, lacks_number
 WORD_SHARE = 0.2
 # Unusual spellings in one column that saved rules list. With more, its SQL is refused.
 _MOST_SPELLINGS = 100
+# Distinct cells, spread over a column, that show whether it is mostly words.
+_SAMPLE = 200
 
 READINGS = (Trait.TEXT, Trait.MIXED, Trait.NUMBERS)
 
@@ -116,9 +120,10 @@ class ValueColumn:
         numbers = None if is_nominal else self._interpretation
         if numbers and numbers.attribute.kind != "number":
             numbers = None
-        words = self._words(numbers.values) if numbers else []
+        words = sorted(self._words(numbers.values)) if numbers else []
         has_marks = bool(numbers and numbers.storage.spellings)
-        has_codes = any(isinstance(cell, str) and is_padded(cell) for cell in cells)
+        texts = [cell for cell in cells if isinstance(cell, str) and not cell[:1].isalpha()]
+        has_codes = any(map(is_padded, texts))
         if self.is_from_file:  # all its cells are text, so even 007 may be meant as a number
             reads_numbers = (has_marks and allow_marks) or not words
         else:
@@ -127,7 +132,7 @@ class ValueColumn:
             storage = storage.having(Trait.NUMBERS, *numbers.storage.traits)
             storage = storage._replace(spellings=numbers.storage.spellings)
             return Values(self._numbers(numbers), storage, True, words)
-        has_numbers = typed_numbers > 0 or any(map(_is_plain_number, cells))
+        has_numbers = typed_numbers > 0 or any(to_number(t.strip()) is not None for t in texts)
         if has_numbers and not has_codes:
             storage = storage.having(Trait.MIXED)
         elif has_numbers or self.is_from_file:
@@ -152,20 +157,22 @@ class ValueColumn:
         `stated` says how the dates are written. By default the cells themselves show that.
         """
         cells = self._own_cells
-        first_ten = cache(day_constant)  # the timestamps of one day start alike
-        days = [first_ten(cell[:10]) if isinstance(cell, str) else None for cell in cells]
+        if not self.has_text and cells not in ([], [None]):
+            return None
+        day_of = cache(day_constant)  # many timestamps start with the same day
+        days = [day_of(c[:10]) if isinstance(c, str) and c[4:5] == "-" else None for c in cells]
         storage = Storage(self._storage.name, self._storage.traits & {Trait.TEXT_FILE})
         found = None
         if stated and stated.spellings:
             found = self._read_as("date", dates=stated.date_order)
-        elif self.has_text and self._words(days):  # not all of them are ISO dates
+        elif any(self._words(days)):  # not all of them are ISO dates
             found = self._interpretation
         if found and found.attribute.kind == "date" and _has_other_layout(found.storage):
-            days = [iso or first_ten(day) for iso, day in zip(days, found.values, strict=True)]
+            days = [iso or day_of(day) for iso, day in zip(days, found.values, strict=True)]
             storage = storage.having(*found.storage.traits)
-        words = self._words(days) if self.has_text else []
-        if not any(days) and (words or (not self.has_text and cells not in ([], [None]))):
+        if not any(days) and any(self._words(days)):
             return None
+        words = sorted(self._words(days))
         dated = [str(cell) for cell, day in zip(cells, days, strict=True) if day]
         storage = storage.having(*self._traits)._replace(spellings=date_examples(dated))
         are_few_words = len(words) <= WORD_SHARE * (len(dated) + len(words))
@@ -184,7 +191,7 @@ class ValueColumn:
     @property
     def _cleaned_cells(self) -> list[Stored]:
         distinct = self._encoded.distinct
-        texts = cleaned(cell for cell in distinct if isinstance(cell, str))
+        texts = respellings([cell for cell in distinct if isinstance(cell, str)])
         return list(map(texts.get, distinct, distinct))
 
     @cached_property
@@ -199,6 +206,10 @@ class ValueColumn:
     @cached_property
     def _interpretation(self) -> Interpretation | None:
         """The column as numbers or dates, if it is that and if it is clear what they mean."""
+        # Cleaning every cell of a long column of words would be wasted, so a few are tried first.
+        spread = self._own_cells[:: 1 + len(self._own_cells) // _SAMPLE]
+        if len(self._own_cells) > _SAMPLE and sum(map(_is_word, spread)) * 2 > len(spread):
+            return None
         try:
             return self._reader.interpret(self.name, self._distinct, None)
         except InputError as error:
@@ -217,12 +228,12 @@ class ValueColumn:
     def _numbers(self, found: Interpretation) -> Constants:
         return self._by_row(list(map(constant, found.values)))
 
-    def _words(self, values: Sequence[object]) -> list[str]:
-        """Return the distinct cells that got none of these values, and are not missing either."""
+    def _words(self, values: Sequence[object]) -> Iterator[str]:
+        """Yield the distinct cells that got none of these values, and are not missing either."""
         pairs = zip(self._own_cells, values, strict=True)
         others = (cell for cell, value in pairs if value is None and cell is not None)
         texts = (str(constant(cell)) for cell in others)
-        return sorted(text for text in texts if text and not lacks_number(text))
+        return (text for text in texts if text and not lacks_number(text))
 
     def _with_spellings(self, storage: Storage) -> Storage:
         """Add a file's cells that a query would not clean rightly just by trimming their spaces."""
@@ -232,8 +243,10 @@ class ValueColumn:
             is_irregular = storage.has(Trait.TEXT) and any(is_whole_float)
             return storage.having(Trait.IRREGULAR) if is_irregular else storage
         unusual: list[str] = []
-        for spelling, text in zip(self._distinct.spellings, self._own_cells, strict=True):
-            plainly = (spelling or "").strip(" ")
+        for stored, text in zip(self._encoded.distinct, self._own_cells, strict=True):
+            plainly = (
+                str(stored) if stored is text else (self._raw.spelling(stored) or "").strip(" ")
+            )
             if plainly == text or plainly in NULL_WORDS or to_number(plainly) is not None:
                 continue
             if len(unusual) == _MOST_SPELLINGS or text not in (None, trimmed(plainly)):
@@ -245,8 +258,9 @@ class ValueColumn:
         return list(map(by_distinct_cell.__getitem__, self._encoded.codes))
 
 
-def _is_plain_number(cell: Stored) -> bool:
-    return isinstance(cell, str) and to_number(cell.strip()) is not None
+def _is_word(cell: Stored) -> bool:
+    text = trimmed(cell) if isinstance(cell, str) else None
+    return text is not None and not (read_number(text) or read_date(text))
 
 
 def _as_plain_number(text: str) -> Stored:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -27,7 +27,6 @@ _FEWEST_IN_HEAD = 20
 _MANY_NUMBERS = 2**16
 
 _LARGEST_EXACT = 2**53  # from here on, a float can't hold every whole number
-_AS_JSON_LIST = bytes.maketrans(b",\0", b".,")
 _STARTS_OF_OTHER_JSON = b'"[{tfu'  # strings, lists, objects, true, false and null
 
 
@@ -39,7 +38,7 @@ class BulkNumbers(NamedTuple):
 
 
 def parse_numbers(
-    pieces: Sequence[bytes], head: Sequence[str], decimal: str | None
+    pieces: Iterable[bytearray], head: Sequence[str], decimal: str | None
 ) -> BulkNumbers | None:
     """Return a packed column as numbers, or None unless each cell is a plain number or missing.
 
@@ -47,20 +46,19 @@ def parse_numbers(
     """
     import numpy as np
 
-    def holds(mark: bytes | int) -> bool:
-        return any(mark in piece for piece in pieces)
-
     readings = list(map(read_number, head))
     if sum(map(bool, readings)) < _FEWEST_IN_HEAD or any(map(is_padded, head)):
         return None
     shown_marks = decimal_marks(readings)
     has_commas = decimal == "," if decimal else shown_marks == {","}
-    if holds(b"." if has_commas else b",") or any(map(holds, _STARTS_OF_OTHER_JSON)):
-        return None
-    if not shown_marks and holds(b"."):  # as in 1.200, the point could separate thousands
-        return None
+    # A point is no decimal point unless some cell shows that: 1.200 could be 1200.
+    mark = b"," if has_commas else b"." if shown_marks else b""
+    # Any other mark, and the start of any JSON value that is no number, becomes a syntax error.
+    spoiled = _STARTS_OF_OTHER_JSON + b".,".replace(mark, b"")
+    as_json = bytes.maketrans(b"\0" + mark + spoiled, b"," + b"." * len(mark) + b"x" * len(spoiled))
     try:
-        column = number_column(np.concatenate(list(map(_parsed, pieces))))
+        parts = [_parsed(piece.translate(as_json)) for piece in pieces]
+        column = number_column(np.concatenate(parts))
     except ValueError:
         return None
     if any(abs(float(number)) >= _LARGEST_EXACT for number in column.extremes):
@@ -68,15 +66,15 @@ def parse_numbers(
     return BulkNumbers(column, has_commas)
 
 
-def _parsed(piece: bytes) -> Any:
-    """Return one piece as an array with NaN for a missing number, or raise `ValueError`.
+def _parsed(listed: bytearray) -> Any:
+    """Return cells that each end in a comma as an array with NaN, or raise `ValueError`.
 
-    It is read as a JSON list, since orjson does that exactly, in a quarter of NumPy's time.
+    They are read as a JSON list, since orjson does that exactly, in a quarter of NumPy's time.
     """
     import numpy as np
     import orjson
 
-    text = b"[0," + piece.translate(_AS_JSON_LIST) + b"0]"  # so every cell is between commas
+    text = b"[0," + listed + b"0]"  # so every cell is between commas
     with suppress(ValueError):
         numbers = orjson.loads(text)
         if b"." not in text:
@@ -84,7 +82,7 @@ def _parsed(piece: bytes) -> Any:
                 return _as_array(numbers, "q").astype(float)[1:-1]
         return _as_array(numbers, "d")[1:-1]
     for missing in map(str.encode, USUAL_MISSING):
-        if missing[-1:] in piece:
+        if missing[-1:] in listed:
             cell = b"," + missing + b","
             text = text.replace(cell, b",null,").replace(cell, b",null,")  # neighbours overlap
     try:

@@ -28,7 +28,7 @@ from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.dates import DateCells
 from pyconcept.read.tables.grid import Grid
 from pyconcept.read.tables.numbers import FEWEST_NUMBERS, CellError, NumberCells
-from pyconcept.read.tables.raw_columns import Encoded, RawColumn, TextColumn, encode
+from pyconcept.read.tables.raw_columns import Encoded, RawColumn, TextColumn, encode, unpacked
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.cell import Cell, is_padded, lacks_number
 from pyconcept.tables.column import Column, code_array
@@ -37,8 +37,8 @@ from pyconcept.tables.column import Column, code_array
 _BULK = 200_000
 # The most columns over which that is spread; a wider table needs no fewer bytes in each.
 _BULK_COLUMNS = 100
-# Rows at the top of a table whose numbers show which decimal mark it uses.
-_HEAD_ROWS = 200
+# Bytes at the top of each column whose numbers show which decimal mark the table uses.
+_HEAD_BYTES = 800
 
 
 class TypedColumn(NamedTuple):
@@ -100,7 +100,8 @@ class ColumnReader:
         self.merged: dict[str, tuple[str, str]] = {}  # by column, two spellings read as one value
         # A column's text is freed once it is read, so the top of each is kept for `_table_marks`.
         columns = grid.columns if grid and grid.header is not None else []
-        self._heads = [column.head() for column in columns if isinstance(column, TextColumn)]
+        texts = (column for column in columns if isinstance(column, TextColumn))
+        self._heads = [piece for text in texts for piece in islice(text.pieces(_HEAD_BYTES), 1)]
 
     def guesses(self) -> list[str]:
         """Return a phrase for each guess about how numbers and dates are written."""
@@ -267,7 +268,7 @@ class ColumnReader:
         """Read a column of numbers with NumPy, or return None if it must be read cell by cell."""
         if isinstance(raw, TextColumn):
             width = min(len(self._grid.names), _BULK_COLUMNS) if self._grid else 1
-            if raw.size_in_bytes * width <= _BULK or (attribute and attribute.kind != "number"):
+            if len(raw.packed) * width <= _BULK or (attribute and attribute.kind != "number"):
                 return None
         elif attribute and attribute.kind not in ("number", "range"):
             return None
@@ -299,7 +300,7 @@ class ColumnReader:
         """The decimal marks that are proved by the top of any column that holds only numbers."""
         marks = set()
         for head in self._heads:
-            texts = filter(None, map(meaning, islice(head, _HEAD_ROWS)))
+            texts = filter(None, map(meaning, unpacked(head)))
             readings = [read_number(text) for text in texts if not lacks_number(text)]
             if all(readings):
                 marks |= decimal_marks(readings)

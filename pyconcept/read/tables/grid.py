@@ -116,7 +116,7 @@ class Grid:
                 for block in cast(Iterator[LineBlock], run):
                     lines.extend(block.lines)
                     for column, packed in zip(columns, block.columns, strict=True):
-                        column.extend_packed(packed)
+                        column.packed += packed
                 continue
             chunk_rows = max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // max(1, len(columns)))
             while chunk := list(islice(cast(Iterator[Line], run), chunk_rows)):

@@ -28,7 +28,7 @@ from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.cell import Cell, to_cell
 from pyconcept.tables.column import Column
 
-_PIECE_BYTES = 2**14  # text is added to a piece until it is this long; more leaves the CPU's cache
+_PIECE_BYTES = 2**15  # bytes of a column that are worked on at once; more leave the CPU's cache
 _HEAD_CELLS = 200  # cells at the top of a column that show how its numbers are written
 _NESTED_TYPES = {dict, list, set, tuple}
 _LONG = 2**10  # rows, from which NumPy encodes an array of few values faster than a dict does
@@ -122,65 +122,53 @@ class RawColumn(ABC):
 class TextColumn(RawColumn):
     """Cells of text, packed as UTF-8: a string for each cell would take ten times the memory.
 
-    Each of the `pieces` holds some cells, with a NUL byte after every cell.
+    In `packed`, a NUL byte follows every cell.
     """
 
-    def __init__(self, cells: Iterable[str] = ()) -> None:
-        self.pieces: list[bytes] = []
-        if listed := list(cells):
-            self.extend(listed)
+    def __init__(self) -> None:
+        self.packed = bytearray()
 
     @staticmethod
     def of(column: RawColumn) -> TextColumn:
         """Return any column as a column of text, to which rows can be added."""
         if isinstance(column, TextColumn):
             return column
-        text = TextColumn(column)
+        text = TextColumn()
+        text.extend(list(column))
         text.storage, text.suggested = column.storage, column.suggested
         return text
 
     def extend(self, cells: Sequence[str]) -> None:
-        """Append one or more cells."""
-        self.extend_packed(("\0".join(cells) + "\0").encode(errors="surrogatepass"))
+        """Append some cells."""
+        if cells:
+            self.packed += ("\0".join(cells) + "\0").encode(errors="surrogatepass")
 
-    def extend_packed(self, packed: bytes) -> None:
-        """Append cells that are already packed."""
-        if self.pieces and len(self.pieces[-1]) + len(packed) < _PIECE_BYTES:
-            self.pieces[-1] += packed
-        else:
-            self.pieces.append(packed)
-
-    def head(self) -> TextColumn:
-        """Return the top of the column: all of a short one, and a few kilobytes of a long one."""
-        head = TextColumn()
-        head.pieces = self.pieces[:1]
-        return head
-
-    @property
-    def size_in_bytes(self) -> int:
-        return sum(map(len, self.pieces))
+    def pieces(self, size: int = _PIECE_BYTES) -> Iterator[bytearray]:
+        """Yield the packed cells in runs of about `size` bytes."""
+        start = 0
+        while start < len(self.packed):
+            end = self.packed.index(0, min(start + size, len(self.packed) - 1)) + 1
+            yield self.packed[start:end]
+            start = end
 
     @property
     def is_blank(self) -> bool:
         """Whether no cell holds anything but spaces."""
-        joined = (piece.replace(b"\0", b"") for piece in self.pieces)
-        return not any(text.decode(errors="surrogatepass").strip() for text in joined)
+        return not self.packed.replace(b"\0", b"").decode(errors="surrogatepass").strip()
 
     def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(map(unpacked, self.pieces))
+        return chain.from_iterable(map(unpacked, self.pieces()))
 
     def encoded(self) -> Encoded[str]:
         return encode(self)
 
     def keep(self, rows: bytes) -> None:
-        pieces, self.pieces, flags = self.pieces, [], iter(rows)
-        for piece in pieces:
-            if kept := list(compress(unpacked(piece), flags)):
-                self.extend(kept)
+        kept, self.packed = list(compress(self, rows)), bytearray()
+        self.extend(kept)
 
     def numbers(self, decimal: str | None) -> BulkNumbers | None:
         head = dict.fromkeys(filter(None, map(meaning, islice(self, _HEAD_CELLS))))
-        return parse_numbers(self.pieces, list(head), decimal)
+        return parse_numbers(self.pieces(), list(head), decimal)
 
     def cell(self, stored: str) -> Cell:
         return content(stored)
@@ -196,8 +184,8 @@ class TextColumn(RawColumn):
             yield Trait.PERCENTAGES
 
 
-def unpacked(packed: bytes) -> list[str]:
-    """Return the cells of one piece of a `TextColumn`."""
+def unpacked(packed: bytes | bytearray) -> list[str]:
+    """Return the cells that are packed as in a `TextColumn`."""
     return packed[:-1].decode(errors="surrogatepass").split("\0")
 
 
