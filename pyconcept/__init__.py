@@ -30,6 +30,8 @@ _MODULES = {
     "core.result": ["RuleResult"],
     "spaces.base": ["Query", "Usage", "Verdict"],
     "spaces.clauses.space": ["ClauseSpace"],
+    "spaces.rule_sets.reliance": ["Reliance"],
+    "spaces.rule_sets.space": ["Disjunction", "DisjunctiveSpace"],
     "spaces.conjunctions.space": ["VersionSpace"],
     "spaces.conjunctions.trace": ["Change", "Trace", "TraceStep"],
     "spaces.listing": ["Listing", "Prefix"],

@@ -26,6 +26,9 @@ from pyconcept.spaces.conjunctions.trace import Trace as Trace
 from pyconcept.spaces.conjunctions.trace import TraceStep as TraceStep
 from pyconcept.spaces.listing import Listing as Listing
 from pyconcept.spaces.listing import Prefix as Prefix
+from pyconcept.spaces.rule_sets.reliance import Reliance as Reliance
+from pyconcept.spaces.rule_sets.space import Disjunction as Disjunction
+from pyconcept.spaces.rule_sets.space import DisjunctiveSpace as DisjunctiveSpace
 from pyconcept.tables.attribute import Attribute as Attribute
 from pyconcept.tables.bias import Bias as Bias
 from pyconcept.tables.condition import Condition as Condition

@@ -92,7 +92,10 @@ def version_space(data: Loaded, **options: Any) -> VersionSpace | DisjunctiveSpa
 
     chosen = _with_jobs(checked(SpaceOptions, options))
     examples = _restricted(data, SpaceOptions, chosen, needs_positive=False)
-    return build_space(examples, chosen, Strategy.at(chosen["asp"]))
+    weights = None
+    if chosen["terms"] is not None:
+        examples, weights = _weighted(examples, chosen)
+    return build_space(examples, chosen, Strategy.at(chosen["asp"]), weights)
 
 
 @overload

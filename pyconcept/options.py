@@ -311,8 +311,8 @@ class CutsOption(TypedDict, total=False):
         int | None,
         Option(
             whole_number(1),
-            "How many thresholds to try on each numeric column, at its quantiles. It applies to "
-            "optimal lists and to spaces of rule sets.",
+            "Try the thresholds at this many quantiles of each numeric column, in optimal lists "
+            "and spaces of rule sets. By default a few thresholds are chosen from the data.",
             "N",
             only_for="tables",
         ),
@@ -373,7 +373,9 @@ class TermsOption(TypedDict, total=False):
     ]
 
 
-class SpaceOptionsBesidesTerms(SearchOptions, ErrorsOption, CutsOption, WorkerOptions, total=False):
+class SpaceOptionsBesidesTerms(
+    SearchOptions, ErrorsOption, CutsOption, CostOptions, WorkerOptions, total=False
+):
     """`terms` stands apart, since it decides which type `version_space` returns."""
 
     max_nodes: Annotated[

@@ -229,6 +229,8 @@ class VersionSpaceClassifier(_Classifier):
         positive = data.find_class(usual if self.positive is None else self.positive)
         options = self.get_params() | {"positive": positive}
         del options["nominal"]
+        if options["terms"] is not None:  # an estimator weighs the classes only if it is told to
+            options["cost"] = EQUAL
         space = api.version_space(data, **options)
         if space.is_empty:
             raise InputError("no conjunction fits the examples", 'Use errors="min".')

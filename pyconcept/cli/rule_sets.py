@@ -1,4 +1,8 @@
-"""The report of `pyconcept space --terms`."""
+"""The report of `pyconcept space --terms`: the best rule sets, their number, and what they rely on.
+
+Without `--errors` the members fit exactly, and are listed as disjunctions. With it they are the
+sets that are nearly the best, and the first few are printed as rules.
+"""
 
 from __future__ import annotations
 
@@ -6,31 +10,39 @@ from collections.abc import Iterator, Sequence
 
 from pyconcept.cli.space_report import SpaceReport
 from pyconcept.cli.spaces import near_best_command
+from pyconcept.core.claim import ANY_LENGTH
 from pyconcept.core.text import counted, digits
 from pyconcept.errors import listing
 from pyconcept.spaces.listing import Prefix
-from pyconcept.spaces.rule_sets.questions import RELIANCE_HEADINGS
+from pyconcept.spaces.rule_sets.reliance import amount
 from pyconcept.spaces.rule_sets.space import Disjunction, DisjunctiveSpace
 from pyconcept.write import spaces as text
 from pyconcept.write.report import aligned, write_whole
 
-_FEW = 3  # members that are printed as rules, unless more are asked for
+_SHOWN_MEMBERS = 3  # printed as rules, unless more are asked for
+_SHOWN_COUNTS = 6  # of the members with each number of mistakes
 
 
 class RuleSetReport(SpaceReport):
-    """For a space of rule sets."""
+    """The report on a space of rule sets."""
 
     def space(self, space: DisjunctiveSpace) -> None:
+        """Add everything that the options ask for."""
         args = self.args
         self.json |= {"terms": space.terms, "count": 0, "members": [], "mistakes": []}
         self.json |= {"errors": space.errors, "least": None, "by_errors": {}, "cuts": space.cuts}
+        self.json["balanced_by_default"] = space.balanced_by_default
         if space.is_empty:
-            self._explain(space)
-            self.notes += [f"Nothing was saved in {args.output}."] if args.output else []
+            self._explain_emptiness(space)
+            if args.output:
+                self.notes.append(f"Nothing was saved in {args.output}.")
             return
-        self.lines += [text.title(space)]
+        self.lines += [text.title(space), *space._cost_notes]
         self.json |= {"least": space.least, "claim": str(space.claim)}
-        (self._exact if args.errors is None else self._near_best)(space)
+        if args.errors is None:
+            self._exact_fits(space)
+        else:
+            self._near_best(space)
         if self.json["count"] is not None:
             self.json["by_errors"] = {str(m): count for m, count in space.by_errors.items()}
         if args.sample:
@@ -42,28 +54,34 @@ class RuleSetReport(SpaceReport):
         if args.output:
             write_whole(args.output, space.rules().saved())
 
-    def _exact(self, space: DisjunctiveSpace) -> None:
+    def _exact_fits(self, space: DisjunctiveSpace) -> None:
         self._list("members", "Members:", space.members)
         self.json["mistakes"] = [0] * len(self.json["members"])
         if (count := self._count(space)) is not None:
-            what, fit = counted(count, "disjunction"), "fits" if count == 1 else "fit"
-            terms = counted(space.terms, "term")
-            self.lines += [f"{what} of up to {terms} {fit}, with none to spare."]
+            members, terms = counted(count, "disjunction"), counted(space.terms, "term")
+            fit = "fits" if count == 1 else "fit"
+            self.lines += [f"{members} of up to {terms} {fit}, with no redundant term."]
         self.lines += _limits(space)
 
     def _near_best(self, space: DisjunctiveSpace) -> None:
-        args, count = self.args, self._count(space) or 0
-        rows = counted(space.data.size, "example")
-        make = f"{'makes' if count == 1 else 'make'} at most {counted(space.errors, 'mistake')}"
-        levels = (f"{digits(n)} with {mistakes:,}" for mistakes, n in space.by_errors.items())
-        self.lines += [f"{space.size_text()} {make} on the {rows}: {listing(levels, 6)}"]
-        self.lines += [str(space.claim)]
-        asked = args.json or args.all or args.limit is not None
-        best, complete = space.members.head(self.limit if asked else _FEW)
+        args, is_one = self.args, self._count(space) == 1
+        if space._has_costs:
+            limit = f"{'costs' if is_one else 'cost'} at most {amount(space.errors)}"
+        else:
+            limit = f"{'makes' if is_one else 'make'} at most {space._mistakes_text(space.errors)}"
+        examples = counted(space.data.size, "example")
+        counts = (f"{digits(n)} with {amount(m)}" for m, n in space.by_errors.items())
+        summary = f"{space.size_text()} {limit} on the {examples}"
+        self.lines += [f"{summary}: {listing(counts, _SHOWN_COUNTS)}", str(space.claim)]
+
+        wants_more = args.json or args.all or args.limit is not None
+        best, is_complete = space.members.head(self.limit if wants_more else _SHOWN_MEMBERS)
         self.json["members"] = [member.to_json() for member in best]
-        self.json |= {"mistakes": [member.mistakes for member in best], "complete": complete}
-        self.lines += [] if args.json else _as_rules(space, "Member", best)
-        self.lines += [] if complete else ["… the list is cut; --limit N shows the best N"]
+        self.json |= {"mistakes": [member.mistakes for member in best], "complete": is_complete}
+        if not args.json:
+            self.lines += _as_rules(space, "Member", best)
+        if not is_complete:
+            self.lines += ["… there are more members; --limit N shows the best N"]
 
     def _sample(self, space: DisjunctiveSpace, drawn: Sequence[Disjunction]) -> None:
         self.json["sample"] = [member.to_json() for member in drawn]
@@ -73,30 +91,40 @@ class RuleSetReport(SpaceReport):
             self.lines += _as_rules(space, "Sample", drawn)
 
     def _stats(self, space: DisjunctiveSpace) -> None:
-        self.json["reliance"] = {name: own.to_json() for name, own in space.reliance().items()}
-        table = [["attribute", *RELIANCE_HEADINGS], *space.reliance_rows()]
-        self.lines += ["", *aligned(table, ""), ""]
+        reliance = space.reliance()
+        self.json["reliance"] = {name: own.to_json() for name, own in reliance.items()}
+        self.lines += ["", *aligned(space._reliance_table(), ""), ""]
+        if unknown := [name for name, own in reliance.items() if own.increase is None]:
+            self.json["complete"] = False
+            self.notes.append(
+                f"The best rule set without {listing(unknown)} was not found. Lower --terms or "
+                "--max-conditions, or give a longer --time-limit."
+            )
         self._usage(space.conditions())
 
-    def _explain(self, space: DisjunctiveSpace) -> None:
-        what = f"No disjunction of up to {counted(space.terms, 'term')}"
+    def _explain_emptiness(self, space: DisjunctiveSpace) -> None:
+        subject = f"No disjunction of up to {counted(space.terms, 'term')}"
         if self.args.errors is None:
-            self.lines += [f"{what} fits all the examples.", *_limits(space)]
-            self.lines += near_best_command(self.args, space.space)  # type: ignore[arg-type, unused-ignore]
+            self.lines += [f"{subject} fits all the examples.", *_limits(space)]
+            self.lines += near_best_command(self.args, space._search.space)
             return
-        self.lines += [f"{what} makes at most {counted(space.errors, 'mistake')}."]
+        limit = f"makes at most {space._mistakes_text(space.errors)}"
+        if space._has_costs:
+            limit = f"costs at most {amount(space.errors)}"
+        self.lines += [f"{subject} {limit}."]
         with self._part("proof of the fewest mistakes"):
             self.json |= {"least": space.least, "claim": str(space.claim)}
             self.lines += [str(space.claim), "Try --errors min, or --errors min+1%."]
 
 
 def _limits(space: DisjunctiveSpace) -> list[str]:
-    limits = space.search.table.limits()
-    return [] if limits == ["of any length"] else [f"The terms are those {'; '.join(limits)}."]
+    """Return a line that says which terms were tried, unless all were."""
+    limits = space._search.limits()
+    return [] if limits == [ANY_LENGTH] else [f"The terms are those {'; '.join(limits)}."]
 
 
 def _as_rules(space: DisjunctiveSpace, label: str, members: Sequence[Disjunction]) -> Iterator[str]:
-    """Each member as the lines of a model."""
+    """Yield each member as the lines of a model, under a numbered heading."""
     for number, member in enumerate(members, 1):
-        yield f"# {label} {number}: {counted(member.mistakes, 'mistake')}"
+        yield f"# {label} {number}: {space._mistakes_text(member.mistakes)}"
         yield from space.rules(member).lines()

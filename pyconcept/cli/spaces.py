@@ -59,16 +59,16 @@ def open_space(args: Namespace, data: Dataset | Task, *, one_clock: bool = True)
 
 def near_best_command(args: Namespace, engine: ConjunctionEngine) -> list[str]:
     """Return lines that suggest, for an empty space, a search for rule sets that is sure to end."""
-    from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
+    from pyconcept.tables.candidates.shortlist import MAX_CONDITIONS, THRESHOLDS, Shortlist
 
     data = engine.data
     if engine.strategy.path:  # under edited programs nothing is sure to end
         return []
-    catalog = QuantileCatalog(data, None, Effort(), CUTS, inclusive=True)
+    catalog = Shortlist(data, None, Effort(), for_hypotheses=True, cuts=THRESHOLDS)
     limit = tightest(data.bias.max_conditions, MAX_CONDITIONS) or 0
     short = min(1, limit)
     for terms, length in ((3, limit), (2, limit), (3, short), (2, short), (1, short)):
-        sets = comb(catalog.conjunctions(length) + terms - 1, terms)
+        sets = comb(catalog.conjunction_count(length) + terms - 1, terms)
         if sets * max(data.size, _FEWEST_ROWS) <= _SURE_PRODUCTS:
             break
     words = ["pyconcept", "space", args.data, *inputs.words(args)]

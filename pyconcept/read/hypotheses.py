@@ -13,12 +13,12 @@ from typing import Any
 
 from pyconcept.core.text import plain, show, show_name
 from pyconcept.errors import InputError
-from pyconcept.read.dsl.hypotheses import check_operator, normal_form, parse_hypothesis
+from pyconcept.read.dsl.hypotheses import check_operator, normal_form, parse_hypothesis, parse_terms
 from pyconcept.read.files import parse
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.condition import PRESENCE, Condition, Op
 from pyconcept.tables.dataset import Dataset
-from pyconcept.tables.hypothesis import Hypothesis
+from pyconcept.tables.hypothesis import NO_TERMS, Hypothesis
 from pyconcept.tables.rule import Rule, declaration
 from pyconcept.tables.rule_list import RuleList
 
@@ -59,13 +59,48 @@ def read_hypothesis(given: object, data: Dataset) -> Hypothesis:
     raise InputError(f"{what} is not a hypothesis", suggestion)
 
 
+def read_rule_set(given: object, data: Dataset) -> list[Hypothesis]:
+    """Return the terms of a rule set over the attributes of `data`.
+
+    `given` may be a collection of anything that `read_hypothesis` takes, or one such thing; text
+    such as `<sunny, ?> OR <?, warm>`; or a `RuleList` for the positive class, its text or its JSON.
+    """
+    if isinstance(given, str):
+        given = _rule_set_from_text(given, data)
+    match given:
+        case RuleList(rules=rules, default=default):
+            return _terms_of_list(rules, default, data)
+        case {"rules": list(rules), "default": default}:
+            return _terms_of_list(rules, default, data)
+        case list() | tuple() | set() | frozenset():
+            return [read_hypothesis(term, data) for term in given]
+    return [read_hypothesis(given, data)]
+
+
+def _rule_set_from_text(text: str, data: Dataset) -> object:
+    """Return what a text spells: a list of terms, some JSON, or a list of rules."""
+    if text.strip() == NO_TERMS:
+        return []
+    if re.match(_HYPOTHESIS_START, text):
+        return parse_terms(text, data.attributes)
+    return _from_text(text, data)
+
+
+def _terms_of_list(rules: Iterable[object], default: object, data: Dataset) -> list[Hypothesis]:
+    """Return the terms that cover the rows for which a list predicts the positive class."""
+    terms = [read_hypothesis(rule, data) for rule in rules]
+    if default is not None and data.target.read(default) == data.find_class():
+        terms.append(Hypothesis(data.attributes, ()))
+    return terms
+
+
 def _from_text(text: str, data: Dataset) -> object:
     """Return what a text spells: a hypothesis, the JSON of one, or a list of rules."""
     if re.match(_HYPOTHESIS_START, text):
         return parse_hypothesis(text, data.attributes)
     if text.strip() == "null":
         return Hypothesis(data.attributes, None)
-    if text.lstrip().startswith("{"):
+    if text.lstrip().startswith(("{", "[")):
         try:
             return json.loads(text)
         except ValueError as error:

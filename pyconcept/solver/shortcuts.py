@@ -44,6 +44,31 @@ CLAUSE_SPACE_SEARCH = Shortcut(
 )
 
 
+# Rule sets, optimal lists and smallest sets on tables
+
+# Listing terms in Python also merges and drops some, so it assumes the program that combines them.
+_TERM_PROGRAMS = ("hypothesis", "coverage", "vocabulary", "bias", "excluded")
+
+RULE_SET_TERMS = Shortcut(
+    "Python lists the terms of rule sets, and merges those that cover the same rows.",
+    (*_TERM_PROGRAMS, "terms"),
+)
+RULE_SET_PATTERNS = Shortcut(
+    "Terms that are too many to list are held as one version space for each set of positives.",
+    (*RULE_SET_TERMS.assumes, *SPACE_PRESOLVE.assumes, "patterns"),
+)
+RULE_SET_SEARCH = Shortcut("Branch and bound combines terms into rule sets.", ("terms",))
+LIST_TERMS = Shortcut(
+    "Python lists the bodies for an optimal list, and merges those that cover the same rows.",
+    (*_TERM_PROGRAMS, "optimal_list"),
+)
+LIST_SEARCH = Shortcut("Branch and bound finds the optimal list.", ("optimal_list",))
+CONSTRAINT_GENERATION = Shortcut(
+    "Python bounds the smallest set from both sides, and shows clingo only some of the rows.",
+    (*_TERM_PROGRAMS, "smallest"),
+)
+
+
 # Relations
 
 _CLAUSE_PROGRAMS = ("clause", "completion", "clause_coverage")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pyconcept.core.weights import Weights
 from pyconcept.errors import InputError, option
 from pyconcept.options import SpaceOptions
 from pyconcept.solver.strategy import Strategy
@@ -18,13 +19,13 @@ if TYPE_CHECKING:
 
 
 def build_space(
-    data: Dataset | Task, options: SpaceOptions, strategy: Strategy
+    data: Dataset | Task, options: SpaceOptions, strategy: Strategy, weights: Weights | None
 ) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
     """Return the space for checked options. The data's bias already holds their limits."""
     errors, extend, time_limit = options["errors"], options["extend"], options["time_limit"]
     allowance = Allowance.of(0 if errors is None else errors, len(data))
     if options["terms"] is None:
-        for name in ("cuts", "jobs"):
+        for name in ("cuts", "jobs", "cost", "weight", "weights"):
             if options.get(name) is not None:
                 suggestion = f"Add {option('terms', placeholder='K')}, or leave it out."
                 raise InputError(f"{option(name)} is for spaces of rule sets", suggestion)
@@ -38,15 +39,7 @@ def build_space(
     if options["terms"] is not None:
         from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
 
-        stated = None if errors is None else allowance
-        return DisjunctiveSpace.of(
-            engine,
-            options["terms"],
-            stated,
-            options["cuts"],
-            options["jobs"],
-            options["progress"],  # type: ignore[arg-type]
-        )
+        return DisjunctiveSpace._of(engine, options, weights)
     from pyconcept.spaces.conjunctions.space import tolerant_space
 
     return tolerant_space(engine, allowance)

@@ -17,6 +17,8 @@ from pyconcept.tables.table import read_row
 
 _UNSEEN = "\0unseen"  # stands for every nominal value that the data does not have
 
+NO_TERMS = "(no terms)"  # how a disjunction of no hypotheses prints
+
 
 class Hypothesis:
     """A conjunction of conditions. `h >= g` says that h is at least as general as g.
@@ -191,6 +193,8 @@ def _cell(constraint: Sequence[Condition]) -> str:
     """Return the text of one attribute's constraint."""
     if not constraint:
         return "?"
+    if len(constraint) > 1 and all(condition.op == "!=" for condition in constraint):
+        return "!={" + ", ".join(condition.operand() for condition in constraint) + "}"
     if _shares_a_slot(constraint):
         return " & ".join(_cell([condition]) for condition in constraint)
     first = constraint[0]

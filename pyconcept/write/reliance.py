@@ -1,74 +1,109 @@
-"""A space of rule sets as two charts: its members by mistakes, and the attributes they rely on."""
+"""The picture of a space of rule sets: two bar charts side by side.
+
+The first shows how many members make each number of mistakes. The second ranks the attributes by
+their `increase`, which is how many more mistakes the best rule set makes without each one.
+"""
 
 from __future__ import annotations
 
 from functools import partial
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from pyconcept.core.text import counted, show, show_name
 from pyconcept.errors import InputError, printable
+from pyconcept.spaces.rule_sets.reliance import amount, increase_text
 from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
 from pyconcept.write.charts import chart
 
 _MAX_ATTRIBUTES = 25
-_NEEDED, _OPTIONAL = "#b45309", "#2563eb"
-_LOGARITHMIC = 100  # the ratio of counts from which the scale is
+_MAX_NAME_LENGTH = 32  # characters
+_MAX_BARS = 40  # over a wider range of mistakes, each bar takes in several numbers
+_LOGARITHMIC_RATIO = 100  # of the tallest bar to the shortest, from which the scale is logarithmic
+_IN_ALL, _NOT_IN_ALL = "#b45309", "#2563eb"
 
 
 def draw_reliance(space: DisjunctiveSpace, file_format: str) -> bytes:
+    """Return the picture as the bytes of a file."""
     if file_format == "dot":
         raise InputError("rule sets are drawn as a chart", "Name an .svg, .png or .pdf file.")
-    shown = min(len(space.reliance()), _MAX_ATTRIBUTES)
-    return chart(partial(_draw, space), (10, max(3.6, 1.6 + 0.26 * shown)), file_format)
+    attributes = min(len(space.reliance()), _MAX_ATTRIBUTES)
+    return chart(partial(_draw, space), (10, max(3.8, 1.8 + 0.26 * attributes)), file_format)
 
 
 def _draw(space: DisjunctiveSpace, figure: Figure) -> None:
     data = space.data
-    mistakes = f"at most {counted(space.errors, 'mistake')} on {counted(data.size, 'row')}"
-    concept = f"{show_name(data.target.name)} = {show(data.positive)}"
-    figure.suptitle(f"{concept}: {space.size_text()} with {mistakes}")
+    concept = _shortened(f"{show_name(data.target.name)} = {show(data.positive)}")
+    limit = f"{space._mistakes_text(space.errors)} or less on {counted(data.size, 'row')}"
+    costs = " (balanced costs)" if space.balanced_by_default else ""
+    figure.suptitle(f"{concept}: {space.size_text()} with {limit}{costs}", wrap=True)
     left, right = figure.subplots(1, 2, width_ratios=(2, 3))
-    _by_mistakes(space, left)
-    _by_attribute(space, right)
+    _members_by_mistakes(space, left)
+    _increase_by_attribute(space, right)
     for axes in (left, right):
         axes.spines[["top", "right"]].set_visible(False)
 
 
-def _by_mistakes(space: DisjunctiveSpace, axes: Axes) -> None:
-    counts = {mistakes: float(count) for mistakes, count in space.by_errors.items()}
-    steep = max(counts.values()) >= _LOGARITHMIC * min(counts.values())
-    width = 0.8 if max(counts) - min(counts) < 40 else 1
-    axes.bar(list(counts), list(counts.values()), width, color=_OPTIONAL, log=steep)
-    axes.set(xlabel="mistakes", ylabel="members", title="Members by mistakes")
-    axes.set_xlim(min(counts) - 1, space.errors + 1 if space.errors < space.data.size else None)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    if steep:
+def _members_by_mistakes(space: DisjunctiveSpace, axes: Axes) -> None:
+    by_errors, unit = space.by_errors, "cost" if space._has_costs else "mistakes"
+    low, high = min(by_errors), max(by_errors)
+    if all(isinstance(mistakes, int) for mistakes in by_errors):
+        width = (high - low) // _MAX_BARS + 1
+        edges = np.arange(low, high + width + 1, width) - 0.5
+    else:
+        edges = np.histogram_bin_edges([low, high], _MAX_BARS // 2)
+    counts = [float(count) for count in by_errors.values()]
+    heights, _ = np.histogram(list(by_errors), edges, weights=counts)
+    is_steep = heights.max() >= _LOGARITHMIC_RATIO * heights[heights > 0].min()
+    centres, widths = (edges[:-1] + edges[1:]) / 2, 0.85 * np.diff(edges)
+    axes.bar(centres, heights, widths, color=_NOT_IN_ALL, log=is_steep)
+    axes.set(xlabel=unit, ylabel="members", title=f"Members by {unit}")
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=isinstance(low, int), min_n_ticks=1))
+    axes.xaxis.set_major_formatter(FuncFormatter(_tick))
+    if is_steep:
         axes.set_ylim(bottom=0.5)
     else:
         axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    # The usual labels of a logarithmic axis are written as mathematics, which `chart` turns off.
+    axes.yaxis.set_major_formatter(FuncFormatter(_tick))
+    axes.yaxis.set_minor_formatter(NullFormatter())
 
 
-def _by_attribute(space: DisjunctiveSpace, axes: Axes) -> None:
-    every, total = (
-        sorted(space.reliance().items(), key=lambda pair: -pair[1].members),
-        space.count(),
+def _increase_by_attribute(space: DisjunctiveSpace, axes: Axes) -> None:
+    every, slack = space.reliance(), space.errors - (space.least or 0)
+    names = list(every)[:_MAX_ATTRIBUTES]
+    shown = [every[name] for name in names]
+    # An increase that is not known is drawn at the least that it can be.
+    lengths = [slack if own.increase is None else own.increase for own in shown]
+    colours = [_IN_ALL if own.members == space.count() else _NOT_IN_ALL for own in shown]
+    bars = axes.barh(range(len(shown)), lengths, color=colours)
+    axes.bar_label(bars, [increase_text(own, slack) for own in shown], padding=3, fontsize=9)
+    axes.set_yticks(range(len(shown)), map(_shortened, names))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=isinstance(slack, int)))
+    axes.xaxis.set_major_formatter(FuncFormatter(_tick))
+    part = f" (the first {len(shown)} of {len(every)})" if len(shown) < len(every) else ""
+    increase = "added cost" if space._has_costs else "more mistakes"
+    axes.set(
+        title=f"What each attribute is worth{part}",
+        xlabel=f"{increase} of the best rule set without it",
+        xlim=(0, 1.2 * max([*lengths, slack]) or 1),  # with room for the longest bar's label
+        ylim=(max(1, len(shown)) - 0.4, -0.6),
     )
-    shown = every[:_MAX_ATTRIBUTES]
-    colours = [_NEEDED if own.least_without is None else _OPTIONAL for _, own in shown]
-    bars = axes.barh(
-        range(len(shown)), [100 * own.members / total for _, own in shown], color=colours
-    )
-    costs = [
-        "in all" if own.least_without is None else f"+{own.least_without - (space.least or 0)}"
-        for _, own in shown
-    ]
-    axes.bar_label(bars, costs, padding=3, fontsize=9)
-    names = [printable(name if len(name) <= 32 else name[:31] + "…") for name, _ in shown]
-    axes.set_yticks(range(len(shown)), names)
-    axes.set_xticks(range(0, 101, 25))
-    cut = f" (the first {len(shown)} of {len(every)})" if len(shown) < len(every) else ""
-    label = "% of members that use it; +N: more mistakes without it"
-    axes.set(xlim=(0, 112), ylim=(len(shown) - 0.4, -0.6), xlabel=label, title=f"Reliance{cut}")
+    meanings = {_IN_ALL: "every member uses it", _NOT_IN_ALL: "some member does without it"}
+    keys = [Patch(color=colour, label=meaning) for colour, meaning in meanings.items()]
+    axes.figure.legend(handles=keys, loc="outside lower right", ncols=2, frameon=False)
+
+
+def _tick(value: float, _: object) -> str:
+    if value >= 1e10:
+        return f"{value:.3g}"
+    return amount(int(value)) if value == int(value) else f"{value:,.6g}"
+
+
+def _shortened(name: str) -> str:
+    is_long = len(name) > _MAX_NAME_LENGTH
+    return printable(name[: _MAX_NAME_LENGTH - 1] + "…" if is_long else name)

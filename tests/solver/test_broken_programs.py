@@ -62,7 +62,7 @@ def run(cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "asp", tmp_path / "mine")
     (tmp_path / "extend.lp").write_text(EXTENSION)
     monkeypatch.setattr(shipped, "_PACKAGE", tmp_path / "package")
-    monkeypatch.setattr(rule_sets, "_FEW_CONJUNCTIONS", 0)  # so that patterns.lp is needed
+    monkeypatch.setattr(rule_sets, "FEW_CONJUNCTIONS", 0)  # so that patterns.lp is needed
     monkeypatch.chdir(ROOT)
 
     def run(line, *more):

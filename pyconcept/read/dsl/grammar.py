@@ -14,7 +14,7 @@ from pyconcept.read.dsl.statements import Word
 if TYPE_CHECKING:
     from lark import Lark
 
-_STARTS = ["file", "hypothesis", "piece", "sum"]
+_STARTS = ["file", "hypothesis", "rule_set", "piece", "sum"]
 QUOTES = "\"'“„”‘"
 _DESCRIPTIONS = {
     **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from pyconcept.core.text import counted
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.read.dsl.statements import Constraint
 from pyconcept.read.dsl.table_rules import placed_value
+from pyconcept.read.dsl.transformer import HYPOTHESIS, StatementBuilder
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.condition import LOWER, PRESENCE, Condition
 from pyconcept.tables.hypothesis import Hypothesis, Interval, tightness, usual_form
@@ -22,9 +24,21 @@ _EMPTY_MARKS = ("∅", "Ø", "ø", "ϕ", "φ")
 
 def parse_hypothesis(text: str, attributes: Sequence[Attribute]) -> Hypothesis:
     """Return the hypothesis that a text spells, with one cell for each attribute."""
-    from pyconcept.read.dsl.transformer import HYPOTHESIS, StatementBuilder
+    return _hypothesis(_parsed(text, "hypothesis"), text, attributes)
 
-    cells = StatementBuilder(text.replace("\n", " ") + "\n", HYPOTHESIS).read("hypothesis")
+
+def parse_terms(text: str, attributes: Sequence[Attribute]) -> list[Hypothesis]:
+    """Return the terms of a rule set that is written as hypotheses with OR between them."""
+    return [_hypothesis(cells, text, attributes) for cells in _parsed(text, "rule_set")]
+
+
+def _parsed(text: str, start: str) -> Any:
+    return StatementBuilder(text.replace("\n", " ") + "\n", HYPOTHESIS).read(start)
+
+
+def _hypothesis(
+    cells: Sequence[Constraint], text: str, attributes: Sequence[Attribute]
+) -> Hypothesis:
     if len(cells) != len(attributes):
         raise InputError(
             f"the hypothesis has {counted(len(cells), 'constraint')}, not {len(attributes)}",

@@ -107,7 +107,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def nodes(self, *parts: Part) -> tuple[Part, ...]:
         return parts
 
-    feature = conclusion = hypothesis = texts = uniques = links = nodes
+    feature = conclusion = hypothesis = rule_set = disjunct = texts = uniques = links = nodes
 
     def target(self, name: Word, *classes: Word) -> said.TargetDeclaration:
         return said.TargetDeclaration(name.text, _values(classes), name.place)
@@ -242,6 +242,9 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
 
     def other(self, _: Word, value: Word) -> Constraint:
         return Constraint((("!=", value),))
+
+    def none_of(self, _: Word, *values: Word) -> Constraint:
+        return Constraint(tuple(("!=", value) for value in values))
 
     def one_of(self, *values: Word) -> Constraint:
         return Constraint(tuple(("in", value) for value in values))

@@ -1,8 +1,17 @@
-"""The terms of rule sets over a table. Those that cover the same rows are one family."""
+"""The terms of rule sets over a table, as families of hypotheses that cover the same rows.
+
+The engine in `near_best.py` and `census.py` counts sets of numbered terms. A *family* is what one
+such number stands for on a table: the term's equivalent forms, as hypotheses. This module turns
+questions about hypotheses and instances into the numbers of forms that the census multiplies.
+
+Usually the forms are few enough to list (`ListedFamilies`). When rule sets must fit exactly and
+terms may be of any length, they are too many, and each family is held as a version space of
+conjunctions instead (`PatternFamilies`).
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from random import Random
@@ -12,137 +21,173 @@ import numpy as np
 
 from pyconcept.core.arrays import Array
 from pyconcept.core.effort import Effort
+from pyconcept.core.examples import Examples
+from pyconcept.core.row_sets import mask_of
+from pyconcept.core.text import Value
+from pyconcept.search.term_matrix import TermMatrix, TooLarge, weights_by_class
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.problem import Batch
-from pyconcept.spaces.rule_sets.near_best import SetCensus
-from pyconcept.tables.candidates.choice import join
+from pyconcept.spaces.rule_sets.census import SetCensus
+from pyconcept.tables.candidates.choice import Choice, join
 from pyconcept.tables.candidates.encoding import Body
 from pyconcept.tables.candidates.terms import TableTerms
-from pyconcept.tables.exact.term_matrix import TermMatrix, TooLarge, class_masses, row_flags
 from pyconcept.tables.hypothesis import Hypothesis
 from pyconcept.tables.table import TableRow
 
 MAX_PATTERNS = 20_000
-_CELLS = 2**23  # spellings times instances at once; each takes about 20 bytes
+_CELLS = 2**23  # forms times properties at once; each cell takes about 20 bytes
 
 
 class Families(Protocol):
-    """Numbered families, each a term of the matrix, whose class 0 is the positive one."""
+    """Numbered families. Family k is term k of `matrix`, whose class 0 is the positive one."""
 
     matrix: TermMatrix
 
     @property
-    def sizes(self) -> Sequence[int]: ...
-
-    def hypotheses(self, family: int) -> Iterator[Hypothesis]: ...
-
-    def draw(self, family: int, random: Random) -> Hypothesis: ...
-
-    def missing(self, used: Array, rows: Sequence[TableRow], effort: Effort) -> Iterator[Array]:
-        """How many of each used family do not cover each row, for some rows at a time."""
-
-    def confirmed(self, families: Sequence[int]) -> TermMatrix:
-        """What the first of each family covers, by the programs."""
+    def form_counts(self) -> list[int]:
+        """How many hypotheses each family has, unless `counted` has to correct that later."""
 
     def counted(self, census: SetCensus) -> SetCensus:
-        """A census with the true sizes, if `sizes` has put off counting them."""
-
-
-class SpelledFamilies:
-    """Families that are short enough to list."""
-
-    def __init__(self, terms: TableTerms, effort: Effort, *, pure: bool) -> None:
-        self.terms, self.catalog = terms, terms.catalog
-        if terms.strategy.is_shipped:
-            pool = terms.pool(effort, target=0, pure=pure)
-            self.matrix = pool.matrix
-            self.bodies = [list(map(terms.body, spellings)) for spellings in pool.spellings]
-        else:
-            bodies, self.matrix = terms.listed(effort)
-            self.bodies = [[body] for body in bodies]
-
-    @cached_property
-    def sizes(self) -> Sequence[int]:
-        return list(map(len, self.bodies))
-
-    def _hypothesis(self, body: Body) -> Hypothesis:
-        return Hypothesis(self.catalog.data.attributes, self.catalog.conditions(body))
+        """Return a census of these families with their true sizes."""
 
     def hypotheses(self, family: int) -> Iterator[Hypothesis]:
-        return map(self._hypothesis, self.bodies[family])
+        """Yield the hypotheses of a family."""
 
     def draw(self, family: int, random: Random) -> Hypothesis:
-        return self._hypothesis(random.choice(self.bodies[family]))
+        """Return one hypothesis of a family, drawn uniformly."""
 
-    def conditions(self, used: Array) -> list[int]:
-        """The numbers of the conditions that some families have."""
-        return sorted({k for family in used for body in self.bodies[family] for k in body})
+    def find(self, hypothesis: Hypothesis) -> int | None:
+        """Return the family that has a hypothesis, or None if none does."""
 
-    def having(self, used: Array, flags: Array) -> Iterator[Array]:
-        """How many of each family have only flagged conditions, for some columns at a time.
-
-        `flags` has a row for each of `conditions(used)`.
-        """
-        row = {number: k for k, number in enumerate(self.conditions(used))}
-        bodies = [body for family in used for body in self.bodies[family]]
-        longest = max(map(len, bodies), default=0)
-        padded = [[*map(row.__getitem__, body), *[-1] * (longest - len(body))] for body in bodies]
-        places = np.array(padded, np.intp).reshape(len(bodies), longest)
-        starts = np.cumsum([0, *(self.sizes[family] for family in used)])[:-1]
-        flags = np.vstack([flags, np.ones(flags.shape[1], bool)])
-        step = max(1, _CELLS // max(1, len(bodies)))
-        for start in range(0, flags.shape[1], step):
-            part = flags[:, start : start + step]
-            flagged = np.ones((len(bodies), part.shape[1]), bool)
-            for place in places.T:
-                flagged &= part[place]
-            yield np.add.reduceat(flagged, starts, dtype=np.int32)
-
-    def missing(self, used: Array, rows: Sequence[TableRow], effort: Effort) -> Iterator[Array]:
-        if not self.terms.strategy.is_shipped:
-            covered = self.terms.covered_by_programs(
-                [self.bodies[k][0] for k in used], rows, effort
-            )
-            flags = [1 - row_flags(some, len(rows)) for some in covered]
-            return iter([np.array(flags, np.int32).reshape(len(used), len(rows))])
-        numbers = self.conditions(used)
-        met = np.zeros((len(numbers), len(rows)), bool)
-        for k, choice in enumerate(map(self.catalog.choice, numbers)):
-            effort.check()
-            cells = [row[choice.column] for row in rows]
-            accepted = set(filter(choice.accepts, set(cells)))
-            met[k] = [cell in accepted for cell in cells]
-        sizes = np.array(self.sizes, np.int32)[used, None]
-        return (sizes - covering for covering in self.having(used, met))
+    def not_covering(
+        self, used: Array, rows: Sequence[TableRow], effort: Effort
+    ) -> Iterator[Array]:
+        """Yield how many hypotheses of each `used` family miss each row, some rows at a time."""
 
     def confirmed(self, families: Sequence[int]) -> TermMatrix:
-        return self.terms.confirmed([self.bodies[family][0] for family in families])
+        """Return the matrix of some families, as the programs see the first hypothesis of each."""
+
+
+class ListedFamilies:
+    """Families whose hypotheses are all listed, as bodies of a shortlist's conditions."""
+
+    def __init__(self, terms: TableTerms) -> None:
+        self.terms, self.shortlist = terms, terms.shortlist
+        self.matrix, self._bodies = terms.matrix, terms.bodies
+
+    @cached_property
+    def form_counts(self) -> list[int]:
+        return list(map(len, self._bodies))
 
     def counted(self, census: SetCensus) -> SetCensus:
         return census
 
+    def _hypothesis(self, body: Body) -> Hypothesis:
+        return Hypothesis(self.shortlist.data.attributes, self.shortlist.conditions(body))
+
+    def hypotheses(self, family: int) -> Iterator[Hypothesis]:
+        return map(self._hypothesis, self._bodies[family])
+
+    def draw(self, family: int, random: Random) -> Hypothesis:
+        return self._hypothesis(random.choice(self._bodies[family]))
+
+    def find(self, hypothesis: Hypothesis) -> int | None:
+        conditions = hypothesis.conditions
+        return None if conditions is None else self.terms.find(conditions)
+
+    def confirmed(self, families: Sequence[int]) -> TermMatrix:
+        return self.terms.confirmed(families)
+
+    def not_covering(
+        self, used: Array, rows: Sequence[TableRow], effort: Effort
+    ) -> Iterator[Array]:
+        if self.terms.is_by_programs:
+            covered = self.terms.instances_covered(used, rows, effort)
+            misses = [~mask_of(instances, len(rows)) for instances in covered]
+            return iter([np.array(misses, np.int32).reshape(len(used), len(rows))])
+        return self.lacking(used, self.conditions_met(used, rows, Choice.accepts, effort))
+
+    def conditions(self, used: Array) -> list[int]:
+        """Return the numbers of the conditions that some families have, in rising order."""
+        return sorted({k for family in used for body in self._bodies[family] for k in body})
+
+    def conditions_met(
+        self,
+        used: Array,
+        rows: Sequence[TableRow],
+        meets: Callable[[Choice, Value | None], bool],
+        effort: Effort,
+    ) -> Array:
+        """Return, as `conditions(used)` by rows, whether the row's value `meets` the condition."""
+        numbers = self.conditions(used)
+        is_met = np.zeros((len(numbers), len(rows)), bool)
+        for line, choice in enumerate(map(self.shortlist.choice, numbers)):
+            effort.check()
+            cells = [row[choice.column] for row in rows]
+            accepted = {value for value in set(cells) if meets(choice, value)}
+            is_met[line] = [cell in accepted for cell in cells]
+        return is_met
+
+    def having(
+        self, used: Array, flags: Array, min_lengths: Array | None = None
+    ) -> Iterator[Array]:
+        """Yield how many hypotheses of each `used` family have only flagged conditions.
+
+        `flags` has a line for each of `conditions(used)`, and a column for each property. With
+        `min_lengths`, a hypothesis must also have that many conditions to have the property.
+        Each result is `used` by some of the properties, in order.
+        """
+        line_of = {number: line for line, number in enumerate(self.conditions(used))}
+        bodies = [body for family in used for body in self._bodies[family]]
+        longest = max(map(len, bodies), default=0)
+        # Short bodies are padded with -1, which is an added line that has every property.
+        padded = [[line_of[k] for k in body] + [-1] * (longest - len(body)) for body in bodies]
+        lines = np.array(padded, np.intp).reshape(len(bodies), longest)
+        flags = np.vstack([flags, np.ones(flags.shape[1], bool)])
+        family_starts = np.cumsum([0, *(self.form_counts[family] for family in used)])[:-1]
+        step = max(1, _CELLS // max(1, len(bodies)))
+        for start in range(0, flags.shape[1], step):
+            properties = slice(start, start + step)
+            has = flags[np.full(len(bodies), -1), properties]
+            for position in lines.T:
+                has &= flags[position, properties]
+            if min_lengths is not None:
+                lengths = np.array([len(self.shortlist.slots(body)) for body in bodies])
+                has &= lengths[:, None] >= min_lengths[properties]
+            yield np.add.reduceat(has, family_starts, dtype=np.int32)
+
+    def lacking(
+        self, used: Array, flags: Array, min_lengths: Array | None = None
+    ) -> Iterator[Array]:
+        """Yield how many hypotheses of each `used` family are not counted by `having`."""
+        sizes = np.array(self.form_counts, np.int32)[used, None]
+        return (sizes - having for having in self.having(used, flags, min_lengths))
+
 
 class PatternFamilies:
-    """Terms that cover no negative, when they are too many to list.
+    """Families of hypotheses that cover no negative row, when those are too many to list.
 
-    Those that cover just one set of positives, a pattern, are a version space of their own.
+    A *pattern* is a set of positive rows that some such hypothesis covers. The hypotheses that
+    cover just that pattern are a version space, in which every other row is a negative example.
     """
 
-    def __init__(self, space: ConjunctionEngine, most: int) -> None:
-        data, positives = space.data, space.positives
-        found = self._patterns(space) if most > 1 else {positives} if space else set()
-        self._rows = sorted(found, key=lambda rows: (-rows.bit_count(), rows))
-        self._spaces = [replace(space, positives=pattern) for pattern in self._rows]
-        self._masses = class_masses([positives, data.everyone ^ positives], data.size)
-        self.matrix = TermMatrix.of(self._rows, self._masses)
+    def __init__(self, space: ConjunctionEngine, examples: Examples, max_terms: int) -> None:
+        # A single term has to cover all the positives, so there is no other pattern to look for.
+        found = _patterns(space) if max_terms > 1 else {space.positives} if space else set()
+        self._data = space.data
+        self._patterns = sorted(found, key=lambda rows: (-rows.bit_count(), rows))
+        self._spaces = [replace(space, positives=pattern) for pattern in self._patterns]
+        self._weights = weights_by_class(examples, space.data.size)
+        self.matrix = TermMatrix.of_rows(self._patterns, self._weights)
 
     @property
-    def sizes(self) -> Sequence[int]:
-        return [1] * len(self._spaces)
+    def form_counts(self) -> list[int]:
+        return [1] * len(self._spaces)  # counting is slow, so it waits to see which are used
 
     def counted(self, census: SetCensus) -> SetCensus:
-        used = set(census.used.tolist())
-        return census.resized([s.count() if k in used else 1 for k, s in enumerate(self._spaces)])
+        used = set(census.used_terms.tolist())
+        counts = [space.count() if k in used else 1 for k, space in enumerate(self._spaces)]
+        return census.with_form_counts(counts)
 
     def hypotheses(self, family: int) -> Iterator[Hypothesis]:
         return iter(self._spaces[family])
@@ -150,25 +195,37 @@ class PatternFamilies:
     def draw(self, family: int, random: Random) -> Hypothesis:
         return self._spaces[family].census.draw(random)
 
-    def missing(self, used: Array, rows: Sequence[TableRow], effort: Effort) -> Iterator[Array]:
-        counts = (self._spaces[family].census for family in used)
-        missing = [[census.total - votes for votes in census.votes(rows)] for census in counts]
-        yield np.array(missing, object).reshape(len(used), len(rows))
+    def find(self, hypothesis: Hypothesis) -> int | None:
+        conditions = hypothesis.conditions
+        pattern = 0 if conditions is None else self._data.covered(conditions)
+        if pattern not in self._patterns:
+            return None
+        family = self._patterns.index(pattern)
+        return family if self._spaces[family].contains(hypothesis) else None
+
+    def not_covering(
+        self, used: Array, rows: Sequence[TableRow], effort: Effort
+    ) -> Iterator[Array]:
+        censuses = (self._spaces[family].census for family in used)
+        misses = [[census.total - votes for votes in census.votes(rows)] for census in censuses]
+        yield np.array(misses, object).reshape(len(used), len(rows))
 
     def confirmed(self, families: Sequence[int]) -> TermMatrix:
-        return TermMatrix.of([self._rows[family] for family in families], self._masses)
+        return self.matrix.only(families)  # clingo found the patterns in the first place
 
-    @staticmethod
-    def _patterns(space: ConjunctionEngine) -> set[int]:
-        data, patterns = space.data, set[int]()
-        if not space.positives:
-            return patterns
-        some = Batch(space.positives, space.positives.bit_count() - 1)
-        problem = replace(space, batches=(Batch(data.everyone ^ space.positives), some)).problem
-        effort = space.effort()
-        solver = problem.solver(effort, "patterns", options=["--project"])
-        for answer in solver.answers(conflicts=problem.conflicts(effort)):
-            patterns.add(data.covered(join(problem.menu.choices[k] for _, k in sorted(answer))))
-            if len(patterns) > MAX_PATTERNS:
-                raise TooLarge(f"terms cover over {MAX_PATTERNS:,} different sets of positives")
+
+def _patterns(space: ConjunctionEngine) -> set[int]:
+    """Return every pattern, by asking `patterns.lp` for one hypothesis that covers each."""
+    data, patterns = space.data, set[int]()
+    if not space.positives:
         return patterns
+    negatives = Batch(data.everyone ^ space.positives)
+    at_least_one_positive = Batch(space.positives, errors=space.positives.bit_count() - 1)
+    problem = replace(space, batches=(negatives, at_least_one_positive)).problem
+    effort = space.effort()
+    solver = problem.solver(effort, "patterns", options=["--project"])
+    for answer in solver.answers(conflicts=problem.conflicts(effort)):
+        patterns.add(data.covered(join(problem.menu.choices[k] for _, k in sorted(answer))))
+        if len(patterns) > MAX_PATTERNS:
+            raise TooLarge(f"terms cover over {MAX_PATTERNS:,} different sets of positives")
+    return patterns

@@ -1,309 +1,216 @@
-"""The sets of terms that are nearly as good as the best: counted, questioned and listed.
+"""The search for every set of terms that is nearly as good as the best one (a Rashomon set).
 
-A term stands for all of its spellings, so a set of terms stands for the product of their numbers.
-Every count here is a sum of such products, taken over blocks of sets that never become objects.
+`branch_and_bound.py` finds the sets within a given number of mistakes. This module decides that
+number and runs it. A beam search first guesses the fewest mistakes, and is nearly always right.
+The work is then estimated, so that a search which would not end is refused at once. If branch and
+bound meets a set that is clearly better than the guess, it finishes looking for the best one only,
+and then starts again from the true minimum.
+
+The search comes in pieces, which workers can share. Like branch and bound, this module sees only
+a `TermMatrix` in which class 0 is the positive one.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from random import Random
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from pyconcept.core.arrays import Array
-from pyconcept.core.effort import Effort
+from pyconcept.core.effort import STEPS_PER_SECOND, Effort
 from pyconcept.search.parallel import silent, spread, workers
-from pyconcept.spaces.rule_sets.branch_and_bound import SetBlock, SetSearch
-from pyconcept.tables.exact.term_matrix import STEPS_A_SECOND, TermMatrix, TooLarge
+from pyconcept.search.term_matrix import TermMatrix, TooLarge, exact_floats
+from pyconcept.spaces.rule_sets.branch_and_bound import SetSearch, SetTuning
+from pyconcept.spaces.rule_sets.census import (
+    Piece,
+    SetCensus,
+    SetLevel,
+    count_members,
+    form_count_array,
+)
 
-MAX_STEPS = 200 * STEPS_A_SECOND  # as estimated; a longer search needs a time limit
-_OVERRUN = 4  # how many times too low, or too high, an estimate may be
-_KEPT_BYTES = 300_000_000  # of sets; the others are searched for again when a question needs them
-_SHARED_STEPS = STEPS_A_SECOND  # a shorter search is not worth starting workers for
-_CLOSE = 2  # mistakes by which a guess at the fewest may be too high, at no cost
-_TASKS_A_JOB = 8
-_WHOLE = 2**53  # floats hold every whole number up to this
-
-
-class Piece(NamedTuple):
-    """What one piece of the search found."""
-
-    counts: Counter[tuple[int, int]]  # members by mistakes and size
-    blocks: list[SetBlock] | None  # None if they were too many to keep
+TUNING = SetTuning()
+_TERMS_PER_BEAM_PLACE = 64  # the beam keeps one set for so many terms; raising it narrows the beam
+_BEAM_WIDTHS = 8, 64  # sets; the narrowest beam and the widest
+_SMALL_ERROR = 2  # mistakes by which the guess may always be too high without a second search
+_TASKS_PER_WORKER = 8  # raising it balances the workers better, and repeats more of their set-up
 
 
-@dataclass(frozen=True)
-class SetCensus:
-    """Every set with at most `errors` mistakes."""
+class TooSlow(TooLarge):
+    """A search would fit in memory, but is estimated to take too long."""
 
-    sizes: Sequence[int]  # how many spellings each term has
-    errors: int
-    pieces: Sequence[Piece]
-    again: Callable[[int], Iterable[SetBlock]] = lambda _: ()  # the blocks of a piece not kept
 
-    @classmethod
-    def of(cls, blocks: list[SetBlock], sizes: Sequence[int], errors: int) -> SetCensus:
-        """Of sets that were found elsewhere."""
-        return cls(sizes, errors, [Piece(_counts(blocks, _with_empty(sizes)), blocks)])
+class _Run(NamedTuple):
+    """The result of one run of branch and bound."""
 
-    def within(self, errors: int) -> SetCensus:
-        """Only the sets with at most so many mistakes."""
-        if errors >= self.errors:
-            return self
-
-        def fewer(blocks: Iterable[SetBlock]) -> Iterator[SetBlock]:
-            return (block.within(errors) for block in blocks if block.mistakes.min() <= errors)
-
-        pieces, again = [], self.again
-        for counts, blocks in self.pieces:
-            kept = Counter({kind: count for kind, count in counts.items() if kind[0] <= errors})
-            pieces.append(Piece(kept, blocks and list(fewer(blocks))))
-        return SetCensus(self.sizes, errors, pieces, lambda number: fewer(again(number)))
-
-    def resized(self, sizes: Sequence[int]) -> SetCensus:
-        """The same sets, of terms with other numbers of spellings."""
-        spelled, pieces = _with_empty(sizes), []
-        for number, piece in enumerate(self.pieces):
-            blocks = self.again(number) if piece.blocks is None else piece.blocks
-            pieces.append(piece._replace(counts=_counts(blocks, spelled)))
-        return replace(self, sizes=sizes, pieces=pieces)
-
-    @cached_property
-    def by_errors(self) -> dict[int, int]:
-        counts = Counter[int]()
-        for piece in self.pieces:
-            for (mistakes, _), count in piece.counts.items():
-                counts[mistakes] += count
-        return dict(sorted(counts.items()))
-
-    @cached_property
-    def count(self) -> int:
-        return sum(self.by_errors.values())
-
-    def _blocks(self, kind: tuple[int, int] | None = None) -> Iterator[SetBlock]:
-        for number, piece in enumerate(self.pieces):
-            if piece.counts and (kind is None or kind in piece.counts):
-                yield from self.again(number) if piece.blocks is None else piece.blocks
-
-    def best_first(self) -> Iterator[tuple[tuple[int, ...], int]]:
-        """Each set and its mistakes: fewest mistakes first, and then fewest terms."""
-        for mistakes, size in sorted({kind for piece in self.pieces for kind in piece.counts}):
-            for block in self._blocks((mistakes, size)):
-                if block.size == size:
-                    for index in np.flatnonzero(block.mistakes == mistakes).tolist():
-                        yield block.terms(index), mistakes
-
-    @cached_property
-    def used(self) -> Array:
-        """The terms that are in some set, rising."""
-        used = np.zeros(len(self.sizes) + 1, bool)
-        for block in self._blocks():
-            used[block.prefixes] = used[block.last] = True
-        return np.flatnonzero(used[:-1])
-
-    def _by_term(self, numbers: Array) -> tuple[Array, Array]:
-        """Numbers for the used terms with a row for the empty set, and where each term is."""
-        where = np.full(len(self.sizes) + 1, len(self.used))
-        where[self.used] = np.arange(len(self.used))
-        return np.vstack([numbers, np.ones((1, numbers.shape[1]), numbers.dtype)]), where
-
-    def how_many(self, spellings: Array, effort: Effort) -> list[int]:
-        """For each of some properties, the members all of whose terms have it.
-
-        `spellings` is used terms by properties: how many spellings of the term have it.
-        """
-        exact_floats = self.count < _WHOLE
-        spellings, where = self._by_term(spellings.astype(float if exact_floats else object))
-        totals = np.zeros(spellings.shape[1], spellings.dtype)
-        for block in self._blocks():
-            effort.check()
-            if exact_floats:
-                lasts, column = np.unique(block.last, return_inverse=True)
-                follows = np.zeros((len(block.prefixes), len(lasts)))
-                follows[block.owner, column] = 1
-                sums = follows @ spellings[where[lasts]]
-            else:
-                sums = np.zeros((len(block.prefixes), len(totals)), object)
-                np.add.at(sums, block.owner, spellings[where[block.last]])
-            for terms in block.prefixes.T:
-                sums *= spellings[where[terms]]
-            totals += sums.sum(axis=0)
-        return list(map(int, totals))
-
-    def fewest_mistakes(self, spellings: Array, effort: Effort) -> list[int | None]:
-        """For each property, the fewest mistakes of a member all of whose terms have it."""
-        having, where = self._by_term(spellings > 0)
-        fewest = np.full(having.shape[1], self.errors + 1)
-        for block in self._blocks():
-            effort.check()
-            for k in np.flatnonzero(fewest > block.mistakes.min()):
-                has = having[where, k]
-                members = has[block.prefixes].all(axis=1)[block.owner] & has[block.last]
-                if members.any():
-                    fewest[k] = min(fewest[k], block.mistakes[members].min())
-        return [int(least) if least <= self.errors else None for least in fewest]
-
-    def sample(self, count: int, random: Random) -> list[tuple[tuple[int, ...], int]]:
-        """Sets and their mistakes, drawn in proportion to the members that they stand for."""
-        draws = [random.randrange(self.count) for _ in range(count)]
-        waiting = sorted(range(count), key=draws.__getitem__, reverse=True)
-        drawn: list[tuple[tuple[int, ...], int]] = [((), 0)] * count
-        spelled, passed = _with_empty(self.sizes), 0
-        for block in self._blocks():
-            totals = np.cumsum(_members(block, spelled))
-            while waiting and draws[waiting[-1]] - passed < totals[-1]:
-                k = waiting.pop()
-                index = int(np.searchsorted(totals, draws[k] - passed, "right"))
-                drawn[k] = block.terms(index), int(block.mistakes[index])
-            passed += int(totals[-1])
-        return drawn
+    pieces: list[Piece]  # incomplete if a set made fewer mistakes than was expected
+    fewest: int  # the fewest mistakes of any set, if that is below what was expected
 
 
 @dataclass(frozen=True)
-class SetProblem:
-    """Sets of up to `most` terms of a matrix, whose class 0 is the positive one."""
+class NearBestSearch:
+    """The irredundant sets of up to `max_terms` terms of a matrix."""
 
     matrix: TermMatrix
-    sizes: Sequence[int]
-    most: int
-
-    def search(self, bar: int, effort: Effort) -> SetSearch:
-        return SetSearch(self.matrix, self.most, min(bar, int(self.matrix.masses.sum())), effort)
-
-    def guess(self, effort: Effort) -> int:
-        """The mistakes of a good set, which most often is the best."""
-        return self.search(0, effort).good_set()
-
-    def steps(self, bar: int, effort: Effort, jobs: int | None = None) -> int:
-        """An estimate of the work. Raises `TooLarge` if it would not end in time."""
-        steps, seconds = self.search(bar, effort).estimate(), effort.seconds_left()
-        if seconds is None:
-            most = float(MAX_STEPS)
-        else:
-            most = (seconds + 1) * STEPS_A_SECOND * _OVERRUN * workers(jobs)
-        if steps > most:
-            raise TooLarge(f"searching every rule set would take {_duration(steps)}")
-        return steps
+    form_counts: list[int]  # how many equivalent forms each term has
+    max_terms: int
+    jobs: int | None = None
+    tuning: SetTuning = field(default_factory=lambda: TUNING)
 
     def within(
-        self,
-        errors: int,
-        effort: Effort,
-        jobs: int | None = None,
-        progress: Callable[[str], object] = silent,
-        *,
-        above_least: bool = False,
+        self, max_mistakes: int, effort: Effort, progress: Callable[[str], object] = silent
     ) -> SetCensus:
-        """The sets with at most `errors` mistakes, or with so many more than the best set."""
-        guess = self.guess(effort) if above_least else 0
-        # If the guess is only a little too high, dropping some sets is cheaper than a new search.
-        close = guess - max(_CLOSE, errors // 4) if errors else guess
-        pieces, found = self._walk(guess + errors, close, effort, jobs, progress)
-        if found < close:
-            guess = found
-            pieces, _ = self._walk(guess + errors, guess, effort, jobs, progress)
-        bar = guess + errors
-        census = SetCensus(self.sizes, bar, pieces, lambda k: self.search(bar, Effort()).blocks(k))
-        return census.within(min(census.by_errors) + errors) if above_least else census
+        """Return the sets that make at most `max_mistakes` mistakes."""
+        return self._census(max_mistakes, self._run(max_mistakes, 0, effort, progress))
 
-    def least(
-        self, effort: Effort, jobs: int | None = None, progress: Callable[[str], object] = silent
-    ) -> int:
-        """The fewest mistakes of any set."""
+    def near_best(
+        self, slack: int, effort: Effort, progress: Callable[[str], object] = silent
+    ) -> SetCensus:
+        """Return the sets that make at most `slack` more mistakes than the best set."""
         guess = self.guess(effort)
-        return self._walk(guess - 1, guess, effort, jobs, progress)[1] if guess else 0
+        # If the guess is only a little too high, dropping some sets is cheaper than a new search.
+        expected = guess - max(_SMALL_ERROR, slack // 4) if slack else guess
+        run = self._run(guess + slack, expected, effort, progress)
+        if run.fewest < expected:
+            guess = run.fewest
+            run = self._run(guess + slack, guess, effort, progress)
+        census = self._census(guess + slack, run)
+        return census.within(min(census.by_mistakes) + slack)
 
-    def _walk(
-        self,
-        bar: int,
-        least: int,
-        effort: Effort,
-        jobs: int | None,
-        progress: Callable[[str], object],
-    ) -> tuple[list[Piece], int]:
-        """Every piece; or, if some set makes fewer mistakes than `least`, only the fewest."""
-        steps, pieces = self.steps(bar, effort, jobs), self.search(bar, effort).pieces()
-        tasks = min(pieces, _TASKS_A_JOB * workers(jobs))
-        if workers(jobs) == 1 or steps < _SHARED_STEPS:
-            part = effort.allowing(MAX_STEPS * _OVERRUN)
-            return _walk(self, bar, least, range(pieces), part, _KEPT_BYTES, progress)
+    def fewest_mistakes(self, effort: Effort, progress: Callable[[str], object] = silent) -> int:
+        """Return the fewest mistakes of any set, by proving that none beats the best one met."""
+        guess = self.guess(effort)
+        return self._run(guess - 1, guess, effort, progress).fewest if guess else 0
+
+    def guess(self, effort: Effort) -> int:
+        """Return the mistakes of a good set, which most often is the best one."""
+        return _BeamSearch(self.matrix, effort).fewest_mistakes(self.max_terms)
+
+    def estimated_steps(self, max_mistakes: int, effort: Effort) -> int:
+        """Return an estimate of a search's work. Raise `TooSlow` if it would not end in time."""
+        steps, seconds = self._search(max_mistakes, effort).estimate(), effort.seconds_left()
+        affordable = float(self.tuning.max_steps)
+        if seconds is not None:  # the user chose to wait, so only a hopeless search is refused
+            affordable = (seconds + 1) * STEPS_PER_SECOND * workers(self.jobs)
+            affordable *= self.tuning.estimate_error
+        if steps > affordable:
+            raise TooSlow(f"searching every rule set would take {_duration(steps)}")
+        return steps
+
+    def _search(self, max_mistakes: int, effort: Effort) -> SetSearch:
+        max_mistakes = min(max_mistakes, int(self.matrix.weights.sum()))
+        return SetSearch(self.matrix, self.max_terms, max_mistakes, effort, self.tuning)
+
+    def _census(self, max_mistakes: int, run: _Run) -> SetCensus:
+        return SetCensus(
+            self.form_counts,
+            max_mistakes,
+            run.pieces,
+            search_again=lambda piece: self._search(max_mistakes, Effort()).blocks(piece),
+        )
+
+    def _run(
+        self, max_mistakes: int, expected: int, effort: Effort, progress: Callable[[str], object]
+    ) -> _Run:
+        """Run every piece, here or on workers. No set is `expected` to make fewer mistakes."""
+        steps = self.estimated_steps(max_mistakes, effort)
+        pieces, kept_bytes = (
+            self._search(max_mistakes, effort).piece_count(),
+            self.tuning.kept_bytes,
+        )
+        common = max_mistakes, expected, effort.seconds_left()
+        if workers(self.jobs) == 1 or steps < self.tuning.parallel_steps:
+            return self._run_pieces(*common, range(pieces), kept_bytes, progress)
+        tasks = min(pieces, _TASKS_PER_WORKER * workers(self.jobs))
+        # The time left is read as each task is handed out, since a task may wait for its turn.
         shares = (
-            (self, bar, least, range(k, pieces, tasks), effort.seconds_left(), _KEPT_BYTES // tasks)
+            (*common[:2], effort.seconds_left(), range(k, pieces, tasks), kept_bytes // tasks)
             for k in range(tasks)
         )
-        found = [Piece(Counter(), None)] * pieces
-        for k, (own, fewest) in enumerate(spread(_walk_apart, shares, jobs)):
+        found, fewest = [Piece(Counter(), None)] * pieces, expected
+        for k, run in enumerate(spread(self._run_pieces, shares, self.jobs)):
             progress(f"Searching rule sets: {(k + 1) / tasks:.0%}")
-            found[k::tasks], least = own, min(least, fewest)
-        return found, least
+            found[k::tasks], fewest = run.pieces, min(fewest, run.fewest)
+        return _Run(found, fewest)
+
+    def _run_pieces(
+        self,
+        max_mistakes: int,
+        expected: int,
+        seconds: float | None,
+        numbers: range,
+        kept_bytes: int,
+        progress: Callable[[str], object] = silent,
+    ) -> _Run:
+        """Run some pieces. Once a set beats what was `expected`, look only for better ones."""
+        effort = Effort(seconds).allowing(self.tuning.max_steps * self.tuning.estimate_error)
+        search, form_counts = self._search(max_mistakes, effort), form_count_array(self.form_counts)
+        pieces, fewest = [], expected
+        for done, number in enumerate(numbers):
+            progress(f"Searching rule sets: {done / len(numbers):.0%}")
+            counts, blocks = Counter[SetLevel](), []
+            for block in search.blocks(number):
+                if block.mistakes.min() < fewest:
+                    fewest = int(block.mistakes.min())
+                    search.max_mistakes = fewest - 1
+                counts.update(count_members([block], form_counts))
+                kept_bytes -= sum(array.nbytes for array in block)
+                if kept_bytes >= 0:
+                    blocks.append(block)
+            pieces.append(Piece(counts, blocks if kept_bytes >= 0 else None))
+        return _Run(pieces, fewest)
 
 
-def _walk_apart(
-    problem: SetProblem, bar: int, least: int, numbers: range, seconds: float | None, room: int
-) -> tuple[list[Piece], int]:
-    effort = Effort(seconds).allowing(MAX_STEPS * _OVERRUN)
-    return _walk(problem, bar, least, numbers, effort, room, silent)
+class _BeamSearch:
+    """Finds a good set by adding one term at a time, and then by swapping one term at a time."""
 
+    def __init__(self, matrix: TermMatrix, effort: Effort) -> None:
+        self._matrix, self._effort = matrix, effort
+        positives, negatives = matrix.weights.T
+        self._all_positives = int(positives.sum())
+        self._net = exact_floats(positives - negatives, also=self._all_positives)
+        self._width = int(np.clip(len(matrix) // _TERMS_PER_BEAM_PLACE, *_BEAM_WIDTHS))
 
-def _walk(
-    problem: SetProblem,
-    bar: int,
-    least: int,
-    numbers: range,
-    effort: Effort,
-    room: int,
-    progress: Callable[[str], object],
-) -> tuple[list[Piece], int]:
-    search, spelled = problem.search(bar, effort), _with_empty(problem.sizes)
-    pieces = []
-    for done, number in enumerate(numbers):
-        progress(
-            f"Searching rule sets with at most {search.bar:,} mistakes: {done / len(numbers):.0%}"
-        )
-        counts, blocks = Counter[tuple[int, int]](), []
-        for block in search.blocks(number):
-            if (fewest := int(block.mistakes.min())) < least:
-                least, search.bar = fewest, fewest - 1
-            counts.update(_counts([block], spelled))
-            if (room := room - sum(array.nbytes for array in block)) >= 0:
-                blocks.append(block)
-        pieces.append(Piece(counts, blocks if room >= 0 else None))
-    return pieces, least
+    def fewest_mistakes(self, max_terms: int) -> int:
+        """Return the mistakes of the best set that was met."""
+        fewest, beam = self._all_positives, np.zeros((1, 0), np.int32)
+        for _ in range(max_terms if len(self._matrix) else 0):
+            longer, mistakes = self._best_extensions(beam)
+            if mistakes >= fewest:
+                break
+            beam, fewest = longer, mistakes
+        while beam.shape[1] > 1:
+            shorter = [np.delete(beam, position, axis=1) for position in range(beam.shape[1])]
+            beam, mistakes = self._best_extensions(np.concatenate(shorter))
+            if mistakes >= fewest:
+                break
+            fewest = mistakes
+        return fewest
 
-
-def _with_empty(sizes: Sequence[int]) -> Array:
-    """The numbers of spellings, and last the 1 of the empty set."""
-    return np.array([*sizes, 1], np.int64 if max(sizes, default=0) < _WHOLE else object)
-
-
-def _members(block: SetBlock, sizes: Array) -> Array:
-    """How many members each set stands for, in a type that also holds their sum."""
-    most = len(block.last) * int(sizes[block.last].max())
-    for terms in block.prefixes.T:
-        most *= int(sizes[terms].max())
-    kind = np.int64 if most < _WHOLE else object
-    prefixes = sizes[block.prefixes].astype(kind).prod(axis=1)
-    return np.asarray(prefixes[block.owner] * sizes[block.last].astype(kind))
-
-
-def _counts(blocks: Iterable[SetBlock], sizes: Array) -> Counter[tuple[int, int]]:
-    counts = Counter[tuple[int, int]]()
-    for block in blocks:
-        members = _members(block, sizes)
-        levels, level = np.unique(block.mistakes, return_inverse=True)
-        sums = np.zeros(len(levels), members.dtype)
-        np.add.at(sums, level, members)
-        counts.update({(int(m), block.size): int(n) for m, n in zip(levels, sums, strict=True)})
-    return counts
+    def _best_extensions(self, sets: Array) -> tuple[Array, int]:
+        """Return the next beam, of sets with one more term, and the fewest mistakes in it."""
+        matrix = self._matrix
+        if len(sets) > 1:
+            sets = np.unique(np.sort(sets, axis=1), axis=0)
+        covered = np.bitwise_or.reduce(matrix.covers[sets], axis=1)
+        before = self._all_positives - matrix.totals(covered, self._net)
+        added = matrix.overlaps(~covered, self._net, np.arange(len(matrix)), self._effort)
+        mistakes = before[:, None] - added
+        if len(sets) == 1:  # one set fills the beam with its best few extensions
+            last = np.argsort(mistakes[0], kind="stable")[: self._width]
+            parents = np.zeros(len(last), np.intp)
+        else:  # each set gives only its best one, which keeps the beam varied
+            parents = np.argsort(mistakes.min(axis=1), kind="stable")[: self._width]
+            last = mistakes.argmin(axis=1)[parents]
+        return np.column_stack([sets[parents], last]), int(mistakes.min())
 
 
 def _duration(steps: int) -> str:
-    seconds = steps / STEPS_A_SECOND
+    """Return the time that so many steps take, in words, to one significant digit."""
+    seconds = steps / STEPS_PER_SECOND
     for unit, length in (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"roughly {float(f'{seconds / length:.1g}'):,.0f} {unit}"

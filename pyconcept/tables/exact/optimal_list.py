@@ -1,195 +1,265 @@
-"""The method `optimal`: the rule list with the least mistakes ÷ rows + price × rules."""
+"""The method `optimal`: the rule list with the least objective, with a proof or a lower bound.
+
+The objective is the share of the rows (or of the cost) that a list gets wrong, plus a penalty for
+each rule, which is the option `price`. `optimal_list.lp` defines it. This module turns a table
+into the terms to choose from, lets `iterative_deepening.py` find the best list, has the program
+confirm that list, and words the claim. If a researcher has edited the program, clingo finds the
+list from it instead.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cached_property
+from importlib import import_module
 
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort, out_of_steps
 from pyconcept.core.examples import Examples
 from pyconcept.core.text import counted, show
-from pyconcept.errors import InputError, NoAnswerError
+from pyconcept.errors import InputError, NoAnswerError, option
 from pyconcept.search.job import Job
+from pyconcept.search.term_matrix import MAX_TOTAL_WEIGHT, TermMatrix, TooLarge, weights_by_class
 from pyconcept.solver.facts import INT_MAX, facts
 from pyconcept.solver.question import Question
+from pyconcept.solver.shortcuts import LIST_SEARCH, LIST_TERMS
 from pyconcept.solver.solver import Answer
-from pyconcept.tables.candidates.encoding import Body
-from pyconcept.tables.candidates.quantiles import CUTS, MAX_CONDITIONS, QuantileCatalog
+from pyconcept.tables.best_rule.language import stated_limits
+from pyconcept.tables.candidates.shortlist import MAX_CONDITIONS, Shortlist
 from pyconcept.tables.candidates.terms import TableTerms
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.draft import Draft
-from pyconcept.tables.exact.list_proof import ListProof
-from pyconcept.tables.exact.term_matrix import TermMatrix, TermPool, TooLarge
+from pyconcept.tables.exact.discretisation import (
+    Conditions,
+    ListLearner,
+    columns_to_thin,
+    default_list,
+    with_best_splits,
+)
+from pyconcept.tables.exact.iterative_deepening import ListProblem, ListProof
 from pyconcept.tables.rule import Rule
 
-PRICE = 0.01  # of a rule by default, as a share of the rows
-_CONFLICTS = 1_000_000  # for a researcher's programs
-
-
-class PricedList(NamedTuple):
-    """A list, with its cost and a lower bound on any list's, both as shares of the rows."""
-
-    bodies: Sequence[Body]
-    classes: Sequence[int]  # of each rule, and last of ELSE
-    objective: Fraction
-    bound: Fraction
-    covers: Sequence[int] | None = None  # each rule's rows, where the programs give them
+PRICE = 0.01  # the default penalty for a rule, as a share of the rows
+_THRESHOLDS = 2  # for each numeric column, on average; raising it gives fewer proofs
+_CONFLICTS = 1_000_000  # for clingo, under edited programs; raising it proves longer lists
+_MAX_CLINGO_WEIGHT = 2**23  # in total; its integers must also hold the penalty's denominator
 
 
 class OptimalList:
-    """It tries every conjunction of a table whose numbers are cut at quantiles."""
+    """One run of the method."""
 
-    def __init__(self, job: Job[Dataset]) -> None:
-        price = PRICE if job.options["price"] is None else job.options["price"]
-        cuts = job.options["cuts"] or CUTS
+    def __init__(self, job: Job[Dataset], learn_list: ListLearner | None = None) -> None:
+        self._learn_list = learn_list or import_module("pyconcept.tables.learn").learn_list
         bias = job.data.bias
-        most = MAX_CONDITIONS if bias.max_conditions is None else bias.max_conditions
-        bias = replace(bias, max_conditions=most, negation=bias.negation is not False)
+        max_conditions = MAX_CONDITIONS if bias.max_conditions is None else bias.max_conditions
+        bias = replace(bias, max_conditions=max_conditions, negation=bias.negation is not False)
         data = replace(job.data, bias=bias)
-        self.job, self.price, self.max_rules = replace(job, data=data), price, bias.max_rules
-        # Of classes that tie, the first is predicted, and so the positive one comes last.
+        self._job, self._max_rules = replace(job, data=data, may_balance=False), bias.max_rules
+        self._price = PRICE if job.options["price"] is None else job.options["price"]
+        # Of classes that tie, the first is predicted. So the positive one comes last.
         labels = sorted(data.classes, key=lambda label: (label == data.positive, label))
-        classes = {label: rows for label in labels if (rows := data.rows_of(label))}
-        self.labels, examples = list(classes), Examples(classes).weighted(job.weights)
-        catalog = QuantileCatalog(data, job.extension, job.effort, cuts, inclusive=False)
-        self.terms = TableTerms(catalog, examples, job.extension, job.strategy)
-        self._one_sided = job.one_sided and len(classes) == 2
-        self._total = examples.weight(examples.everyone)
-        self._rule_cost = Fraction(str(price)) * self._total
-        self._search: tuple[TermPool, ListProof] | None = None
-        self._answered: PricedList | None = None  # by a researcher's programs
+        classes = Examples({label: rows for label in labels if (rows := data.rows_of(label))})
+        self._labels = list(classes.classes)
+        self._one_sided = job.one_sided and len(self._labels) == 2
+        self._in_python = job.strategy.allows(LIST_SEARCH)
+        max_total = MAX_TOTAL_WEIGHT if self._in_python else _MAX_CLINGO_WEIGHT
+        self._examples = classes.weighted(job.weights, max_total)
+        self._total = self._examples.weight(data.everyone)
+        self._penalty = Fraction(str(self._price)) * self._total
+        self._proof: ListProof | None = None
+        self._clingos_list: Draft | None = None
 
     def run(self) -> None:
-        job = self.job
-        try:
-            if not job.strategy.is_shipped:
-                self._ask_programs()
-                return
-            pool = self.terms.pool(job.effort)
-        except TooLarge as error:
-            mend = "Lower --max-conditions or --cuts, leave out columns, or use --no-negation."
-            raise TooLarge(error.cause, mend) from None
-        if job.min_coverage > 1:
-            bodies = (self.terms.body(spellings[0]) for spellings in pool.spellings)
-            covers = (self.terms.catalog.covered(body, job.data.everyone) for body in bodies)
-            kept, matrix = self._covering_enough(covers, pool.matrix)
-            pool = TermPool(matrix, [pool.spellings[k] for k in kept])
-        limits = self._rule_cost, self.max_rules, job.effort
-        self._search = (
-            pool,
-            ListProof(pool.matrix, *limits, job.options["jobs"], job.progress, self._one_sided),
-        )
-        self._search[1].run()
+        """Search for the list. `draft` gives the best one so far, even if this is stopped."""
+        if not self._in_python:
+            self._ask_clingo()
+            return
+        job = self._job
+        problem = ListProblem(self._terms.matrix, self._penalty, self._max_rules, self._one_sided)
+        self._proof = ListProof(problem, job.effort, job.options["jobs"], job.progress)
+        if self._needs_default_list:
+            self._consider_default_list()
+        self._proof.run(before_long_search=self._consider_default_list)
 
     def draft(self) -> Draft | None:
-        if (found := self._answered or self._searched()) is None:
-            return None
-        data, catalog = self.job.data, self.terms.catalog
-        *labels, default = (self.labels[k] for k in found.classes)
+        """Return the best list so far, once the programs have accepted it at its cost."""
+        if self._proof is None:
+            return self._clingos_list
+        terms, classes = self._proof.best.terms, self._proof.classes()
+        self._confirm(terms, classes, self._proof.cost - self._penalty * len(terms))
+        return self._draft(terms, classes, self._proof.cost, self._proof.bound)
+
+    # The terms to choose from
+
+    @cached_property
+    def _default_list(self) -> list[Conditions]:
+        """The rules of the default learner under the same limits."""
+        return [rule.conditions for rule in default_list(self._job, self._learn_list) or ()]
+
+    @cached_property
+    def _needs_default_list(self) -> bool:
+        """Whether the default learner could use a condition that is not a candidate anyway."""
+        data = self._job.data
+        has_many_values = any(len(a.values) > 2 for a in data.attributes if a.kind == "nominal")
+        return self._job.options["cuts"] is None and bool(has_many_values or columns_to_thin(data))
+
+    def _consider_default_list(self) -> None:
+        """Start from the default learner's list, so that even an unproved answer is no worse."""
+        if self._proof is not None and self._job.options["cuts"] is None:
+            terms = map(self._terms.find, self._default_list)
+            self._proof.consider(tuple(term for term in terms if term is not None))
+
+    @cached_property
+    def _terms(self) -> TableTerms:
+        job, data = self._job, self._job.data
+        cuts, chosen = job.options["cuts"], None
+        if self._needs_default_list:
+            weights = weights_by_class(self._examples, data.size)
+            chosen = with_best_splits(self._default_list, data, weights, _THRESHOLDS, job.effort)
+        shortlist = Shortlist(
+            data, job.extension, job.effort, for_hypotheses=False, cuts=cuts, chosen=chosen
+        )
+        terms = TableTerms(shortlist, self._examples, job.extension, job.strategy)
+        try:
+            if job.strategy.allows(LIST_TERMS):
+                terms.list_in_python(job.effort)
+            else:
+                terms.list_by_programs(job.effort)
+        except TooLarge as error:
+            suggestion = (
+                f"Lower {option('max_conditions')} or {option('cuts')}, leave out columns, or use "
+                f"{option('negation', False)}."
+            )
+            raise TooLarge(error.cause, suggestion) from None
+        if job.min_coverage > 1:
+            terms.keep_covering(job.min_coverage, job.effort)
+        return terms
+
+    # The answer
+
+    def _draft(
+        self, terms: Sequence[int], classes: Sequence[int], cost: Fraction, bound: Fraction
+    ) -> Draft:
+        """Return the list of some terms. `classes` has each rule's class, and last that of ELSE."""
+        data, shortlist = self._job.data, self._terms.shortlist
+        *labels, default = (self._labels[k] for k in classes)
+        bodies = (shortlist.conditions(self._terms.bodies[term][0]) for term in terms)
         rules = [
-            Rule(catalog.conditions(body), data.target.name, label, 0, 0, data.attributes)
-            for body, label in zip(found.bodies, labels, strict=True)
+            Rule(body, data.target.name, label, 0, 0, data.attributes)
+            for body, label in zip(bodies, labels, strict=True)
         ]
-        claim = self._claim(found)
-        share = "share of the cost" if self.job.weights else "mistakes ÷ rows"
-        objective = f"Objective {float(found.objective):.6f} = {share} + {self.price} × rules."
-        notes = [objective, str(claim)]
-        scores = float(found.objective), float(found.bound)
-        return Draft(rules, notes, claim, (), found.covers, default, *scores)
+        covers = list(map(self._terms.rows, terms))
+        objective, bound = cost / self._total, bound / self._total
+        if self._examples.rounded_to and self._in_python:
+            exact = self._exact_share(covers, [*labels, default])
+            exact += Fraction(str(self._price)) * len(rules)
+            objective, bound = exact, exact if bound == objective else min(bound, exact)
+        claim = self._claim(objective, bound)
+        share = "share of the cost" if self._job.weights else "mistakes ÷ rows"
+        formula = f"Objective {float(objective):.6f} = {share} + {self._price} × rules."
+        return Draft(
+            rules,
+            [formula, str(claim)],
+            claim,
+            covers=covers,
+            default=default,
+            objective=float(objective),
+            bound=float(bound),
+        )
 
-    def _covering_enough(
-        self, covers: Iterable[int], matrix: TermMatrix
-    ) -> tuple[list[int], TermMatrix]:
-        """The terms with enough rows: their positions, and their part of the matrix."""
-        kept = []
-        for k, rows in enumerate(covers):
-            self.job.effort.check()
-            kept += [k] if rows.bit_count() >= self.job.min_coverage else []
-        return kept, replace(matrix, bits=matrix.bits[kept])
+    def _exact_share(self, covers: Sequence[int], labels: Sequence[str]) -> Fraction:
+        """Return the share of the cost that a list gets wrong, by weights that are not rounded."""
+        examples = Examples(self._examples.classes).weighted(self._job.weights, max_total=None)
+        undecided, wrong = examples.everyone, 0
+        for rows, label in zip([*covers, undecided], labels, strict=True):
+            wrong |= undecided & rows & ~examples.classes[label]
+            undecided &= ~rows
+        return Fraction(examples.weight(wrong), examples.weight(examples.everyone))
 
-    def _claim(self, found: PricedList) -> Claim:
-        length, *others = self.terms.limits()
-        rules = "rules" if self.max_rules is None else f"up to {counted(self.max_rules, 'rule')}"
-        sided = [f"with rules only for {show(self.labels[1])}"] if self._one_sided else []
-        limits = tuple(dict.fromkeys([f"of {rules} {length}", *others, *self.job.limits, *sided]))
+    def _claim(self, objective: Fraction, bound: Fraction) -> Claim:
+        job = self._job
+        length, *stated = stated_limits(job.data.bias, job.extension)
+        rules = "rules" if self._max_rules is None else f"up to {counted(self._max_rules, 'rule')}"
+        limits = [f"of {rules} {length}", *stated, *self._examples.limits]
+        limits += [*self._terms.shortlist.limits(), *job.limits]
+        if self._one_sided:
+            limits.append(f"with rules only for {show(self._labels[1])}")
         otherwise = "The best found; not proved"
-        if found.bound:
-            bound = int(found.bound * 10**6) / 10**6  # rounded down, so that it stays true
-            otherwise += f". No objective is below {bound:.6f} among lists {'; '.join(limits)}"
-        advice = "For a proof, raise --price, set --max-rules, or give a longer --time-limit."
-        proved = found.bound == found.objective
-        return Claim("optimal among lists", limits, proved, otherwise, advice)
+        if bound:
+            rounded_down = int(bound * 10**6) / 10**6  # so that it stays true
+            otherwise += f". No objective is below {rounded_down:.6f} among lists "
+            otherwise += "; ".join(limits)
+        advice = (
+            f"For a proof, raise {option('price')}, set {option('max_rules')}, or give a longer "
+            f"{option('time_limit')}."
+        )
+        return Claim("optimal among lists", tuple(limits), bound == objective, otherwise, advice)
 
-    def _question(self, matrix: TermMatrix, rules: int) -> Question:
-        """The question for `optimal_list.lp`, in which a row weighs the price's denominator."""
-        price, scale = self._rule_cost.as_integer_ratio()
-        if self.job.strategy.is_shipped:
-            price, scale = 0, 1  # only the mistakes are checked, so any price will do
-        if scale * self._total + price * rules > INT_MAX:
-            raise InputError("the price has too many digits for clingo's integers", "Round it.")
+    # Questions to `optimal_list.lp`
+
+    def _question(self, matrix: TermMatrix, penalty: int, max_rules: int) -> Question:
         weights = (
-            (example, k, scale * weight)
-            for example, masses in enumerate(matrix.masses.tolist())
-            for k, weight in enumerate(masses)
+            (group, label, weight)
+            for group, by_class in enumerate(matrix.weights.tolist())
+            for label, weight in enumerate(by_class)
             if weight
         )
         text = (
             matrix.facts()
-            + facts("class", range(len(self.labels)))
+            + facts("class", range(len(self._labels)))
             + facts("rows", weights)
-            + facts("price", [price])
+            + facts("price", [penalty])
             + facts("described", [1] if self._one_sided else [])
-            + facts("position", range(1, rules + 1))
+            + facts("position", range(1, max_rules + 1))
         )
-        return Question(["optimal_list"], text, strategy=self.job.strategy)
+        return Question(["optimal_list"], text, strategy=self._job.strategy)
 
-    def _searched(self) -> PricedList | None:
-        """The search's best list so far, once the programs have accepted it at that cost."""
-        if self._search is None:
-            return None
-        pool, proof = self._search
-        bodies = [self.terms.body(pool.spellings[term][0]) for term in proof.best.terms]
-        *labels, default = classes = proof.classes()
-        atoms = [("body", k + 1, k) for k in range(len(bodies))] + [("default", default)]
-        atoms += [("predicts", k + 1, label) for k, label in enumerate(labels)]
-        question = self._question(self.terms.confirmed(bodies), len(bodies))
-        answer = question.confirm("the rule list", Effort(), atoms)
-        if _cost(answer) + self._rule_cost * len(bodies) != proof.cost:
+    def _confirm(self, terms: Sequence[int], classes: Sequence[int], mistakes: Fraction) -> None:
+        """Raise `Rejected` unless the programs accept a list, with just this weight of mistakes.
+
+        Exact weights may not fit clingo's integers. So the program sees every weight as 1 and
+        says which groups are wrong, and their real weights are added up here.
+        """
+        matrix = self._terms.confirmed(terms)
+        atoms = [("body", position + 1, position) for position in range(len(terms))]
+        atoms += [("predicts", position + 1, label) for position, label in enumerate(classes[:-1])]
+        question = self._question(matrix.unweighted(), 0, len(terms))
+        answer = question.confirm("the rule list", Effort(), [*atoms, ("default", classes[-1])])
+        wrong = [atom[2:] for atom in answer if atom[0] == "cost" and atom[1]]
+        if sum(int(matrix.weights[group, label]) for group, label in wrong) != mistakes:
             raise question.rejection("the rule list")
-        return PricedList(bodies, classes, proof.cost / self._total, proof.bound / self._total)
 
-    def _ask_programs(self) -> None:
-        effort = self.job.effort
-        bodies, matrix = self.terms.listed(effort)
-        covered = self.terms.rows_by_programs
-        kept, matrix = self._covering_enough(map(covered.__getitem__, bodies), matrix)
-        bodies = [bodies[k] for k in kept]
-        if self.max_rules is None:  # clingo needs a limit, and the claim says which it had
-            affordable = int(self._total / self._rule_cost) if self._rule_cost else len(bodies)
-            self.max_rules = min(affordable, len(bodies), len(matrix.masses))
-        question = self._question(matrix, min(self.max_rules, len(bodies)))
+    def _ask_clingo(self) -> None:
+        """Find the list from an edited program, keeping each better one that clingo meets."""
+        effort, matrix = self._job.effort, self._terms.matrix
+        if self._max_rules is None:  # clingo needs a limit, and the claim says which it had
+            affordable = int(self._total / self._penalty) if self._penalty else len(matrix)
+            self._max_rules = min(affordable, len(matrix), len(matrix.weights))
+        max_rules = min(self._max_rules, len(matrix))
+        # Scaling the weights by the penalty's denominator makes every cost a whole number.
+        penalty, scale = self._penalty.as_integer_ratio()
+        if scale * self._total + penalty * max_rules > INT_MAX:
+            raise InputError("the price has too many digits for clingo's integers", "Round it.")
+        question = self._question(
+            replace(matrix, weights=matrix.weights * scale), penalty, max_rules
+        )
 
-        def keep(answer: Answer) -> None:
-            chosen = [bodies[atom[2]] for atom in sorted(answer) if atom[0] == "body"]
+        def keep(answer: Answer, is_proved: bool = False) -> None:
+            terms = [atom[2] for atom in sorted(answer) if atom[0] == "body"]
             classes = [atom[2] for atom in sorted(answer) if atom[0] == "predicts"]
             classes += [atom[1] for atom in answer if atom[0] == "default"]
-            if len(classes) != len(chosen) + 1:
-                mend = "Show one predicts/2 for each body/2, and one default/1."
-                raise InputError("an answer of optimal_list.lp is not a rule list", mend)
-            cost = Fraction(_cost(answer), self._rule_cost.denominator * self._total)
-            covers = [covered[body] for body in chosen]
-            self._answered = PricedList(chosen, classes, cost, Fraction(0), covers)
+            if len(classes) != len(terms) + 1:
+                suggestion = "Show one predicts/2 for each body/2, and one default/1."
+                raise InputError("an answer of optimal_list.lp is not a rule list", suggestion)
+            cost = Fraction(sum(atom[1] for atom in answer if atom[0] == "cost"), scale)
+            bound = cost if is_proved else Fraction(0)
+            self._clingos_list = self._draft(terms, classes, cost, bound)
 
-        _, proved = question.ground(effort).optimum((), effort.steps(_CONFLICTS), keep)
-        if not proved:
+        best, is_proved = question.ground(effort).optimum((), effort.steps(_CONFLICTS), keep)
+        if not is_proved:
             raise out_of_steps()
-        if self._answered is None:
+        if best is None:
             raise NoAnswerError("your programs allow no rule list", "Loosen them.")
-        self._answered = self._answered._replace(bound=self._answered.objective)
-
-
-def _cost(answer: Answer) -> int:
-    return sum(atom[1] for atom in answer if atom[0] == "cost")
+        keep(best, is_proved=True)

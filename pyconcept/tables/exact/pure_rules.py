@@ -1,4 +1,13 @@
-"""Rules that cover no negative row: whether there are any, a first set, and a lower bound."""
+"""Pure rules, which cover positive rows and no others: what Python works out for `smallest`.
+
+`constraint_generation.py` has clingo prove which set of pure rules is the smallest. This module
+makes that quick. It refuses a table that no rules can fit, finds a first set by sequential
+covering, and finds positive rows that can't share a rule, which give a lower bound on the size.
+
+Most of it rests on one fact. Every rule that covers some rows is at least as general as the most
+specific rule for them, which has all the conditions that they share. So if that rule covers a
+negative row, no pure rule covers them all.
+"""
 
 from __future__ import annotations
 
@@ -7,13 +16,13 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import accumulate, combinations
+from math import ceil
 from operator import or_
 from typing import cast
 
 from pyconcept.core.row_sets import first, members
 from pyconcept.core.text import counted, show
-from pyconcept.core.thresholds import shortest
-from pyconcept.errors import LimitError, NoAnswerError
+from pyconcept.errors import LimitError, NoAnswerError, option
 from pyconcept.search.best_rule import RuleSearch
 from pyconcept.search.covering import if_any, sequential_covering
 from pyconcept.search.job import Job
@@ -23,162 +32,201 @@ from pyconcept.tables.candidates.encoding import Body
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.table import show_row
 
-_ANCHOR_ROWS = 120
-_SEARCHES = 150  # the default effort for a first set; after that, rows are covered one by one
+_BEAM_WIDTH = 3  # raising it gives a smaller first set, more slowly
+_BEAM_RULES = 150  # without a time limit, later rules are each found for one row, which is quicker
+_COMPARED_ROWS = 120  # for the lower bound; raising it may tighten that, at a quadratic cost
 
 
 class PureRules:
-    """The shortcuts to the smallest set, which assume what the shipped programs mean."""
+    """The pure rules of one table, in a language that has the shipped meaning."""
 
-    def __init__(self, job: Job[Dataset]) -> None:
-        self.job, self.data = job, job.data
-        self.label = job.data.find_class()
-        self.positives = job.data.rows_of(self.label)
-        self.negatives = job.data.everyone ^ self.positives
-        self.language = TableLanguage(
-            job.data, job.effort, job.extension, job.strategy, name_cut=shortest
-        )
-        self.search = RuleSearch(self.language, "precision", min_coverage=job.min_coverage)
-        self.catalog = self.language.catalog
+    def __init__(self, job: Job[Dataset], language: TableLanguage) -> None:
+        self._job, self._data, self._label = job, job.data, job.data.find_class()
+        self._positives = job.data.rows_of(self._label)
+        self._negatives = job.data.everyone ^ self._positives
+        self._language, self._catalog = language, language.catalog
+        self._search = RuleSearch(language, "precision", min_coverage=job.min_coverage)
 
-    def check_rows(self) -> None:
-        """Refuse at once when a positive and a negative row are the same."""
-        usable = zip(self.data.names, self.data.columns, strict=True)
-        columns = [column.codes for name, column in usable if name not in self.data.bias.forbidden]
-        keys = list(map(hash, zip(*columns, strict=True))) or [0] * self.data.size
-        negative = set(map(keys.__getitem__, members(self.negatives)))
-        for row in members(self.positives):
-            if keys[row] in negative:
-                self._check_row(row)
+    # The most specific rule for some rows
 
-    def _check_row(self, row: int) -> None:
-        if alike := self.catalog.covered(self.shared(1 << row), self.negatives):
-            data = self.data
+    def _most_specific(self, rows: int) -> list[int]:
+        """Return the conditions that all of some rows meet, with only the tightest bounds."""
+        self._job.effort.check()
+        catalog = self._catalog
+        listed = [number for number in catalog.singles if catalog.rows(number) & rows == rows]
+        return listed + [k for chain in catalog.chains for k in self._bounds_met(chain, rows)[-1:]]
+
+    def _bounds_met(self, chain: Chain, rows: int) -> range:
+        """Return the bounds of a chain that all of some rows meet, weakest first."""
+
+        def misses_a_row(number: int) -> bool:
+            return self._catalog.rows(number) & rows != rows
+
+        return chain.numbers[: bisect_left(chain.numbers, True, key=misses_a_row)]
+
+    def conditions_for(self, rows: Iterable[int]) -> Sequence[int]:
+        """Return enough conditions for the smallest set of rules that covers some positive rows."""
+        if self._catalog.constrained:  # a constraint may forbid the tightest bound
+            return range(len(self._catalog))
+        return sorted({number for row in rows for number in self._most_specific(1 << row)})
+
+    def loosened(self, body: Body) -> Body:
+        """Return a rule with each bound moved out as far as it goes without adding a negative row.
+
+        Of the bounds that then cover the same rows, the middle one is taken.
+        """
+        catalog, loose = self._catalog, list(body)
+        for position, number in enumerate(body):
+            if number in catalog.singles or (chain := catalog.chain(number)).watched:
+                continue
+            reached = catalog.covered(loose[:position] + loose[position + 1 :], self._data.everyone)
+            weakest = self._weakest_excluding(range(chain.numbers.start, number), reached)
+            covering_the_same = self._bounds_met(chain, reached & catalog.rows(weakest))
+            loose[position] = (weakest + max(weakest, covering_the_same.stop - 1)) // 2
+        return tuple(loose)
+
+    def _weakest_excluding(self, bounds: range, rows: int) -> int:
+        """Return the first bound that keeps out the negatives among some rows, or `bounds.stop`."""
+        negatives = rows & self._negatives
+        first_pure = bisect_left(bounds, True, key=lambda k: not self._catalog.rows(k) & negatives)
+        return bounds.start + first_pure
+
+    # Tables that no rules fit
+
+    def refuse_contradictions(self) -> None:
+        """Raise `NoAnswerError` at once if a positive and a negative row have the same values."""
+        data = self._data
+        named = zip(data.names, data.columns, strict=True)
+        usable = [column.codes for name, column in named if name not in data.bias.forbidden]
+        hashes = list(map(hash, zip(*usable, strict=True))) or [0] * data.size
+        of_negatives = {hashes[row] for row in members(self._negatives)}
+        for row in members(self._positives):
+            if hashes[row] in of_negatives:
+                self._refuse_if_contradicted(row)
+
+    def _refuse_if_contradicted(self, row: int) -> None:
+        data = self._data
+        if alike := self._catalog.covered(self._most_specific(1 << row), self._negatives):
             one, other = (
                 f"row {k + 1} {show_row(data.row(k))} is {show(data.labels[k])}"
                 for k in (row, first(alike))
             )
             raise NoAnswerError(
                 f"rows {row + 1} and {first(alike) + 1} contradict each other: {one}, {other}",
-                "Every rule that covers the first covers the second. "
-                "Correct one of them, or use --method best, which allows mistakes.",
+                "Every rule that covers the first covers the second. Correct one of them, or use "
+                f"{option('method', 'best')}, which allows mistakes.",
             )
 
-    def shared(self, rows: int) -> list[int]:
-        """The tightest conditions that all of the rows meet."""
-        self.job.effort.check()
-        catalog = self.catalog
-        met = [number for number in catalog.singles if catalog.rows(number) & rows == rows]
-        return met + [k for chain in catalog.chains for k in self._met(chain, rows)[-1:]]
+    # A first set
 
-    def _met(self, chain: Chain, rows: int) -> range:
-        """The bounds of a chain that all of the rows meet."""
-        missed = bisect_left(chain.numbers, True, key=lambda k: self.catalog.rows(k) & rows != rows)
-        return chain.numbers[:missed]
+    def covering_set(self) -> list[Body]:
+        """Return some set of pure rules that covers every positive row, by sequential covering."""
+        rules: list[Body] = []
+        beam_rules = self._job.effort.steps(_BEAM_RULES)
 
-    def numbers(self, seeds: Iterable[int]) -> Sequence[int]:
-        """Enough conditions for the shortest rules that cover these positive rows."""
-        if self.catalog.constrained or not self.job.strategy.is_shipped:
-            return range(len(self.catalog))
-        return sorted({number for row in seeds for number in self.shared(1 << row)})
+        def learn(uncovered: int) -> tuple[Body, int]:
+            news = f"{counted(len(rules), 'rule')}, {uncovered.bit_count():,} rows to cover"
+            self._job.progress(news)
+            may_use_beam = beam_rules is None or len(rules) < beam_rules
+            body = self._by_beam(uncovered) if may_use_beam else None
+            if body is None:
+                body = self._rule_for(first(uncovered))
+            return body, self._language.covered(body)
 
-    def loosened(self, body: Body) -> Body:
-        """With each bound moved out to take in more rows, and then set midway in its gap."""
-        catalog, moved = self.catalog, list(body)
-        for k, number in enumerate(body if self.job.strategy.is_shipped else ()):
-            if number in catalog.singles or catalog.chain(number).watched:
-                continue
-            rows = catalog.covered(moved[:k] + moved[k + 1 :], self.data.everyone)
-            weaker, wrong = (
-                range(catalog.chain(number).numbers.start, number),
-                rows & self.negatives,
-            )
-            loosest = weaker.start + bisect_left(
-                weaker, True, key=lambda n: not catalog.rows(n) & wrong
-            )
-            alike = self._met(catalog.chain(number), rows & catalog.rows(loosest))
-            moved[k] = (loosest + max(loosest, alike.stop - 1)) // 2
-        return tuple(moved)
+        for body in sequential_covering(self._positives, learn):
+            rules.append(body)  # one at a time, since `learn` looks at how many there are
+        return self._without_redundant(rules)
 
-    def greedy(self) -> list[Body]:
-        """Some set that fits, by sequential covering."""
-        rules, searches = list[Body](), self.job.effort.steps(_SEARCHES)
-
-        def learn(left: int) -> tuple[Body, int]:
-            self.job.progress(f"{counted(len(rules), 'rule')}, {left.bit_count():,} rows to cover")
-            body = self._pure(left) if searches is None or len(rules) < searches else None
-            body = self._covering(first(left)) if body is None else body
-            return body, self.language.covered(body)
-
-        for body in sequential_covering(self.positives, learn):
-            rules.append(body)
-        # A rule may have become needless: the earlier ones that stay and all later ones do its job.
-        covers = [self.language.covered(rule) for rule in rules]
-        later = list(accumulate(reversed(covers), or_, initial=0))[::-1]
+    def _without_redundant(self, rules: Sequence[Body]) -> list[Body]:
+        """Drop each rule whose rows the earlier rules that stay, and all later ones, cover too."""
+        covers = list(map(self._language.covered, rules))
+        from_here_on = list(accumulate(reversed(covers), or_, initial=0))[::-1]
         kept, earlier = [], 0
-        for rule, rows, others in zip(rules, covers, later[1:], strict=True):
-            if earlier | others != self.positives:
+        for rule, rows, later in zip(rules, covers, from_here_on[1:], strict=True):
+            if earlier | later != self._positives:
                 kept.append(rule)
                 earlier |= rows
         return kept
 
-    def _pure(self, rows: int) -> Body | None:
-        goals = self.search.goals(rows | self.negatives, [self.label])
-        result = if_any(lambda: self.search.beam(goals, 3))
-        self.job.effort.check()
+    def _by_beam(self, positives: int) -> Body | None:
+        """Return a pure rule for some of these rows, if a beam search finds one."""
+        goals = self._search.goals(positives | self._negatives, [self._label])
+        result = if_any(lambda: self._search.beam(goals, _BEAM_WIDTH))
+        self._job.effort.check()
         return cast(Body, result.bodies[0]) if result and not result.rule.wrong else None
 
-    def _covering(self, row: int) -> Body:
-        """A rule for one positive row, or the reason why there is none."""
-        self._check_row(row)
-        if (body := self._pure(1 << row)) is not None:
+    def _rule_for(self, row: int) -> Body:
+        """Return a pure rule for one positive row, or raise an error that says why none exists."""
+        self._refuse_if_contradicted(row)
+        if (body := self._by_beam(1 << row)) is not None:
             return body
-        search, rows, rule = self.search, 1 << row | self.negatives, "rule"
-        mend = "Loosen --max-conditions, the bias or the extension, or use --method best."
-        if (least := self.job.min_coverage) > 1:
-            # Of pure rules the heaviest wins, so this row outweighs all the others.
-            language, rows = copy(self.language), self.data.everyone
-            strata = ((1, rows), (self.data.size, 1 << row))
+        search, rows, wanted = self._search, 1 << row | self._negatives, "rule"
+        suggestion = (
+            f"Loosen {option('max_conditions')}, the bias or the extension, or use "
+            f"{option('method', 'best')}."
+        )
+        if (min_coverage := self._job.min_coverage) > 1:
+            # The search must see the other positives to count them. Of the pure rules it gives the
+            # heaviest, so this row is made to outweigh all the others.
+            language, rows = copy(self._language), self._data.everyone
+            strata = ((1, rows), (self._data.size, 1 << row))
             language.examples = replace(language.examples, strata=strata)
-            search = RuleSearch(language, "precision", min_coverage=least)
-            rule, mend = f"rule for {least:,} rows or more", "Lower --min-coverage."
-        cause = f"no allowed {rule} covers row {row + 1} without a row of another class"
-        result = if_any(lambda: search.best(search.goals(rows, [self.label])))
+            search = RuleSearch(language, "precision", min_coverage=min_coverage)
+            wanted = f"rule for {min_coverage:,} rows or more"
+            suggestion = f"Lower {option('min_coverage')}."
+        result = if_any(lambda: search.best(search.goals(rows, [self._label])))
         if result and not result.rule.wrong:
             body = cast(Body, result.bodies[0])
-            if self.language.covered(body) >> row & 1:
+            if self._language.covered(body) >> row & 1:
                 return body
         if result and not result.optimal:
-            raise LimitError(f"no rule was found for row {row + 1}", f"Give a time limit. {mend}")
-        raise NoAnswerError(cause, mend)
+            cause = f"no rule was found for row {row + 1}"
+            raise LimitError(cause, f"Give a time limit. {suggestion}")
+        cause = f"no allowed {wanted} covers row {row + 1} without a row of another class"
+        raise NoAnswerError(cause, suggestion)
 
-    def apart(self, rules: Sequence[Body]) -> list[int]:
-        """Positive rows of which no two can share a rule, so that each needs its own."""
-        once = twice = 0
-        for rule in rules:
-            rows = self.language.covered(rule)
-            once, twice = once | rows, twice | (once & rows)
-        share = max(1, _ANCHOR_ROWS // max(1, len(rules)))
-        candidates: list[int] = []
-        for rule in rules[:_ANCHOR_ROWS]:
-            own = list(members(self.language.covered(rule) & ~twice))
-            candidates += own[:: max(1, -(-len(own) // share))]
-        catalog, meets = self.catalog, {row: set(self.shared(1 << row)) for row in candidates}
-        chains = {
-            row: {catalog.slot(k): k for k in met if k not in catalog.singles}
-            for row, met in meets.items()
-        }
-        friends = {row: {row} for row in candidates}
-        for one, other in combinations(candidates, 2):
-            self.job.effort.check()
-            bounds = [
-                min(k, chains[other][s]) for s, k in chains[one].items() if s in chains[other]
-            ]
-            if not catalog.covered([*(meets[one] & meets[other]), *bounds], self.negatives):
-                friends[one].add(other)
-                friends[other].add(one)
-        anchors, left = [], set(candidates)
+    # A lower bound
+
+    def incompatible_rows(self, rules: Sequence[Body]) -> list[int]:
+        """Return positive rows of which no two can share a pure rule, so each needs its own.
+
+        They are an independent set, chosen greedily, in the graph that links compatible rows.
+        """
+        compatible = self._compatibility(self._privately_covered(rules))
+        chosen, left = [], set(compatible)
         while left:
-            anchors.append(min(sorted(left), key=lambda row: len(friends[row] & left)))
-            left -= friends[anchors[-1]]
-        return anchors
+            chosen.append(min(sorted(left), key=lambda row: len(compatible[row] & left)))
+            left -= compatible[chosen[-1]]
+        return chosen
+
+    def _privately_covered(self, rules: Sequence[Body]) -> list[int]:
+        """Return, for each rule, a few rows that no other covers. They are likely to differ."""
+        once = twice = 0
+        for rows in map(self._language.covered, rules):
+            once, twice = once | rows, twice | (once & rows)
+        per_rule = max(1, _COMPARED_ROWS // max(1, len(rules)))
+        sample: list[int] = []
+        for rule in rules[:_COMPARED_ROWS]:
+            own = list(members(self._language.covered(rule) & ~twice))
+            sample += own[:: max(1, ceil(len(own) / per_rule))]
+        return sample
+
+    def _compatibility(self, rows: Sequence[int]) -> dict[int, set[int]]:
+        """Return, for each row, itself and the others whose joint most specific rule is pure."""
+        catalog = self._catalog
+        conditions = {row: set(self._most_specific(1 << row)) for row in rows}
+        bounds = {
+            row: {catalog.slot(k): k for k in own if k not in catalog.singles}
+            for row, own in conditions.items()
+        }
+        compatible = {row: {row} for row in rows}
+        for one, other in combinations(rows, 2):
+            self._job.effort.check()
+            # Both rows meet the weaker of their two bounds in a slot, which has the lower number.
+            slots = bounds[one].keys() & bounds[other].keys()
+            weaker = [min(bounds[one][slot], bounds[other][slot]) for slot in slots]
+            shared = [*(conditions[one] & conditions[other]), *weaker]
+            if not catalog.covered(shared, self._negatives):
+                compatible[one].add(other)
+                compatible[other].add(one)
+        return compatible

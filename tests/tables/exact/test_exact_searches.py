@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, product
@@ -12,12 +13,11 @@ import pytest
 from set_oracle import best_list, list_cost, rule_sets
 
 from pyconcept.core.effort import Effort
-from pyconcept.spaces.rule_sets import branch_and_bound as set_search
+from pyconcept.search.term_matrix import TooLarge, term_pool
 from pyconcept.spaces.rule_sets import near_best
-from pyconcept.spaces.rule_sets.near_best import SetProblem
-from pyconcept.tables.exact import list_proof, list_search
-from pyconcept.tables.exact.list_proof import ListProof
-from pyconcept.tables.exact.term_matrix import TermPool, TooLarge
+from pyconcept.spaces.rule_sets.near_best import NearBestSearch
+from pyconcept.tables.exact import iterative_deepening
+from pyconcept.tables.exact.iterative_deepening import ListProblem, ListProof
 
 
 def problem(seed, classes=2, conditions=5, rows=24):
@@ -35,28 +35,34 @@ def problem(seed, classes=2, conditions=5, rows=24):
 
 
 def pool_of(sets, labels, classes=2, weights=None, **options):
-    masses = np.eye(classes, dtype=int)[labels] * np.array(weights or [1] * len(labels))[:, None]
+    by_class = np.eye(classes, dtype=int)[labels] * np.array(weights or [1] * len(labels))[:, None]
     bitsets = [sum(1 << row for row in rows) for rows in sets]
-    return TermPool.of(bitsets, range(len(sets)), masses, Effort(), max_conditions=2, **options)
+    return term_pool(bitsets, range(len(sets)), by_class, Effort(), max_conditions=2, **options)
 
 
 def set_problem(sets, labels, most):
     pool = pool_of(sets, labels, target=0)
-    return pool, SetProblem(pool.matrix, list(map(len, pool.spellings)), most)
+    return pool, NearBestSearch(pool.matrix, list(map(len, pool.forms)), most)
+
+
+def tune(monkeypatch, module, **constants):
+    monkeypatch.setattr(module, "TUNING", replace(module.TUNING, **constants))
+
+
+def switch_off_beams(monkeypatch):
+    tune(monkeypatch, iterative_deepening, first_beam=0, last_beam=0)
+    monkeypatch.setattr(
+        NearBestSearch, "guess", lambda self, _: int(self.matrix.weights[:, 0].sum())
+    )
 
 
 @pytest.fixture(params=["as tuned", "tiny batches"])
 def batches(request, monkeypatch):
     """Small problems fit one batch, and the beam solves them; so take both away."""
     if request.param == "tiny batches":
-        monkeypatch.setattr(set_search, "_BATCH_CELLS", 3 * 128)
-        monkeypatch.setattr(set_search, "_PIECE", 3)
-        monkeypatch.setattr(near_best, "_KEPT_BYTES", 100)
-        monkeypatch.setattr(
-            SetProblem, "guess", lambda self, _: int(self.matrix.masses[:, 0].sum())
-        )
-        monkeypatch.setattr(list_search, "_BATCH_CELLS", 3 * 128)
-        monkeypatch.setattr(ListProof, "_beam", lambda *_: None)
+        tune(monkeypatch, near_best, batch_cells=3 * 128, piece_size=3, kept_bytes=100)
+        tune(monkeypatch, iterative_deepening, batch_cells=3 * 128)
+        switch_off_beams(monkeypatch)
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -67,45 +73,49 @@ def test_rule_sets_match_brute_force(seed, batches):
     least = min(every.values())
     members = {names: m for names, m in every.items() if m <= least + slack}
     pool, search = set_problem(sets, labels, most)
-    census = search.within(slack, Effort(), above_least=True)
+    census = search.near_best(slack, Effort())
 
-    assert (search.least(Effort()), census.errors) == (least, least + slack)
-    assert census.by_errors == Counter(members.values())
-    assert search.within(least + slack, Effort()).by_errors == census.by_errors
+    assert (search.fewest_mistakes(Effort()), census.max_mistakes) == (least, least + slack)
+    assert census.by_mistakes == Counter(members.values())
+    assert search.within(least + slack, Effort()).by_mistakes == census.by_mistakes
     listed = [
         (frozenset(names), mistakes)
         for terms, mistakes in census.best_first()
-        for names in product(*(pool.spellings[term] for term in terms))
+        for names in product(*(pool.forms[term] for term in terms))
     ]
     assert dict(listed) == members and len(listed) == census.count
     assert listed == sorted(listed, key=lambda one: (one[1], len(one[0])))
 
-    lacking = [[sum(k not in s for s in pool.spellings[t]) for k in range(5)] for t in census.used]
+    lacking = [
+        [sum(k not in s for s in pool.forms[t]) for k in range(5)] for t in census.used_terms
+    ]
     lacking = np.array(lacking).reshape(-1, 5)
     without = [
         [m for names, m in members.items() if all(k not in n for n in names)] for k in range(5)
     ]
-    assert census.how_many(lacking, Effort()) == list(map(len, without))
-    assert census.fewest_mistakes(lacking, Effort()) == [min(w, default=None) for w in without]
+    assert census.count_having(lacking, Effort()) == list(map(len, without))
+    assert census.fewest_mistakes_having(lacking, Effort()) == [
+        min(w, default=None) for w in without
+    ]
 
 
 def test_counts_past_64_bits_are_exact():
     sets, labels, _ = problem(3)
     pool, small = set_problem(sets, labels, 3)
     each = 10**30 + 1
-    census = SetProblem(pool.matrix, [each] * len(pool.matrix), 3).within(24, Effort())
+    census = NearBestSearch(pool.matrix, [each] * len(pool.matrix), 3).within(24, Effort())
     sizes = [len(terms) for terms, _ in small.within(24, Effort()).best_first()]
     assert census.count == sum(each**size for size in sizes)
-    most = np.full((len(census.used), 1), each - 2, object)
-    assert census.how_many(most, Effort()) == [sum((each - 2) ** size for size in sizes)]
+    most = np.full((len(census.used_terms), 1), each - 2, object)
+    assert census.count_having(most, Effort()) == [sum((each - 2) ** size for size in sizes)]
     assert len(census.sample(1, random.Random(0))[0][0]) == 3
 
 
-def test_sets_are_drawn_in_proportion_to_their_spellings():
+def test_sets_are_drawn_in_proportion_to_their_forms():
     sets, labels, _ = problem(1)
     pool, _ = set_problem(sets, labels, 2)
     sizes = [1 + k % 3 for k in range(len(pool.matrix))]
-    census = SetProblem(pool.matrix, sizes, 2).within(2, Effort(), above_least=True)
+    census = NearBestSearch(pool.matrix, sizes, 2).near_best(2, Effort())
     drawn = Counter(terms for terms, _ in census.sample(20_000, random.Random(0)))
     shares = {terms: np.prod([sizes[t] for t in terms]) for terms, _ in census.best_first()}
     assert len(shares) > 3 and drawn.keys() == shares.keys()
@@ -117,8 +127,8 @@ def test_a_search_that_would_not_end_is_refused_at_once():
     sets, labels, _ = problem(0, conditions=40, rows=600)
     effort = Effort()
     with pytest.raises(TooLarge, match="would take roughly"):
-        set_problem(sets, labels, 7)[1].within(20, effort, above_least=True)
-    assert effort.spent < 10**9
+        set_problem(sets, labels, 7)[1].near_best(20, effort)
+    assert effort.spent < 10**7
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -129,9 +139,9 @@ def test_the_optimal_list_matches_brute_force(seed, batches):
     weights = [rng.choice([1, 1, 2, 5][: 1 + seed % 4]) for _ in labels]
     price = Fraction(seed % 7, 4)
     pool = pool_of(sets, labels, classes, weights)
-    proof = ListProof(pool.matrix, price, most, Effort())
+    proof = ListProof(ListProblem(pool.matrix, price, most), Effort())
     proof.run()
-    chosen = [covers[pool.spellings[term][0]] for term in proof.best.terms]
+    chosen = [covers[pool.forms[term][0]] for term in proof.best.terms]
     assert (proof.cost, len(chosen)) == best_list(covers.values(), labels, weights, price, most)
     assert proof.bound == proof.cost == list_cost(chosen, labels, weights, price)
 
@@ -155,26 +165,24 @@ def test_long_lists_and_their_bounds_are_right(seed, batches, monkeypatch):
     classes, price = 2 + seed % 4 // 3, Fraction(seed % 3, 3)
     sets, labels, covers = problem(seed, classes, conditions=5, rows=45)
     least, matrix = least_cost(covers, labels, price), pool_of(sets, labels, classes).matrix
-    proof = ListProof(matrix, price, None, Effort())
+    proof = ListProof(ListProblem(matrix, price), Effort())
     proof.run()
     assert proof.bound == proof.cost == least
-    monkeypatch.setattr(list_proof, "MAX_STEPS", 3_000_000)
-    monkeypatch.setattr(list_proof, "_OVERRUN", 1000)
-    cut = ListProof(matrix, price, None, Effort())
+    tune(monkeypatch, iterative_deepening, max_steps=30_000, estimate_error=1000)
+    cut = ListProof(ListProblem(matrix, price), Effort())
     cut.run()
     assert cut.bound <= least <= cut.cost
 
 
 def test_jobs_give_the_same_answers(monkeypatch):
-    monkeypatch.setattr(near_best, "_SHARED_STEPS", 0)
-    monkeypatch.setattr(list_proof, "STEPS_A_SECOND", 0)
-    monkeypatch.setattr(ListProof, "_beam", lambda *_: None)
-    monkeypatch.setattr(SetProblem, "guess", lambda self, _: int(self.matrix.masses[:, 0].sum()))
+    tune(monkeypatch, near_best, parallel_steps=0)
+    tune(monkeypatch, iterative_deepening, parallel_steps=0)
+    switch_off_beams(monkeypatch)
     sets, labels, _ = problem(2, conditions=18, rows=90)
 
     def answers(jobs):
-        census = set_problem(sets, labels, 3)[1].within(1, Effort(), jobs, above_least=True)
-        proof = ListProof(pool_of(sets, labels).matrix, Fraction(1), 3, Effort(), jobs)
+        census = replace(set_problem(sets, labels, 3)[1], jobs=jobs).near_best(1, Effort())
+        proof = ListProof(ListProblem(pool_of(sets, labels).matrix, Fraction(1), 3), Effort(), jobs)
         proof.run()
         return list(census.best_first()), census.sample(5, random.Random(0)), proof.best
 

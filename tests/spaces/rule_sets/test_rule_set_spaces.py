@@ -5,6 +5,7 @@ import pickle
 import random
 import shlex
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -14,7 +15,7 @@ from set_oracle import best_list, rule_sets
 import pyconcept as pc
 from pyconcept.solver.strategy import copy_programs
 from pyconcept.spaces.rule_sets import near_best, search
-from pyconcept.tables.exact import list_proof
+from pyconcept.tables.exact import iterative_deepening
 
 SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 40)))
 EVERY_CUT = 99
@@ -33,7 +34,7 @@ def world_of(seed, classes=2, most=70, in_rules=False):
 def programs(tmp_path):
     """A copy of the programs, with a line added to one of them."""
 
-    def edited(name="terms", line=""):
+    def edited(name, line="% edited"):
         copy_programs(folder := tmp_path / "asp")
         with (folder / f"{name}.lp").open("a") as file:
             file.write(line)
@@ -51,7 +52,8 @@ def test_members_votes_and_reliance(seed, programs):
     forms = {"min": least, "min+1": least + 1, "min+25%": least + len(world.rows) // 4, 2: 2}
     errors = list(forms)[seed % 4]
     members = {terms: mistakes for terms, mistakes in every.items() if mistakes <= forms[errors]}
-    options = {"extend": world.extend, "asp": programs() if by_programs else None}
+    edited = ("terms", "coverage")[seed % 2]  # clingo then combines the terms, or only lists them
+    options = {"extend": world.extend, "asp": programs(edited) if by_programs else None}
     data = pc.parse(world.text())
     space = pc.version_space(data, terms=most, errors=errors, cuts=EVERY_CUT, **options)
 
@@ -64,6 +66,8 @@ def test_members_votes_and_reliance(seed, programs):
     if not members:
         return
     for member in space.sample(5):
+        assert str(member) in space and member.to_json() in space
+        assert len(space.mistakes(member)) == member.mistakes
         assert expected[frozenset(map(key_of, member))] == member.mistakes
 
     def votes(row):
@@ -82,6 +86,7 @@ def test_members_votes_and_reliance(seed, programs):
         assert space.reliance()[col.name] == (
             len(members) - len(without),
             min(without, default=None),
+            min(m for terms, m in every.items() if not any(h[k] for h in terms)) - least,
         )
     if world.language != "sets":
         stated = [{c for term in member for c in term.conditions} for member in space]
@@ -97,12 +102,13 @@ def test_terms_too_many_to_list_give_the_same_space(seed, monkeypatch):
     def answers():
         space = pc.version_space(pc.parse(world.text()), terms=1 + seed % 4, extend=world.extend)
         votes = list(space.verdicts(world.rows + list(world.instances())[:5])) if space else []
-        return space.count(), set(space), votes
+        return space.count(), set(space), [verdict[1:] for verdict in votes]
 
     listed = answers()
-    monkeypatch.setattr(search, "_FEW_CONJUNCTIONS", 0)
+    monkeypatch.setattr(search, "FEW_CONJUNCTIONS", 0)
     assert answers() == listed
-    monkeypatch.setattr(near_best, "MAX_STEPS", -1)  # and clingo combines them
+    refusing = replace(near_best.TUNING, max_steps=-1)
+    monkeypatch.setattr(near_best, "TUNING", refusing)  # and clingo combines them
     assert answers() == listed
 
 
@@ -110,7 +116,8 @@ def test_terms_too_many_to_list_give_the_same_space(seed, monkeypatch):
 def test_the_optimal_list(seed, programs):
     world, covers = world_of(seed, 2 + seed % 2, in_rules=True)
     price, size = ["0", "0.01", "0.05", "0.15"][seed % 4], len(world.rows)
-    options = {"extend": world.extend, "asp": programs() if seed % 5 == 4 else None}
+    edited = ("optimal_list", "hypothesis")[seed % 2]
+    options = {"extend": world.extend, "asp": programs(edited) if seed % 5 == 4 else None}
     options |= {"negation": world.language == "negation", "cuts": EVERY_CUT, "max_rules": 2}
     data = pc.parse(world.text())
     rules = pc.learn_rules(data, method="optimal", price=float(price), **options)
@@ -137,10 +144,10 @@ def test_weights_are_repeats_in_the_optimal_list(examples):
 
 
 def test_a_list_that_is_cut_short_has_a_bound(cli, gym, monkeypatch):
-    whole = cli("learn", gym, "--method", "optimal", "--price", 0.02, "--json").json
-    monkeypatch.setattr(list_proof, "MAX_STEPS", 1_000_000)
-    monkeypatch.setattr(list_proof, "_OVERRUN", 1000)
-    cut = cli("learn", gym, "--method", "optimal", "--price", 0.02, "--json").json
+    whole = cli("learn", gym, "--method", "optimal", "--price", 0.02, "--cuts", 3, "--json").json
+    short = replace(iterative_deepening.TUNING, max_steps=10_000, estimate_error=1000)
+    monkeypatch.setattr(iterative_deepening, "TUNING", short)
+    cut = cli("learn", gym, "--method", "optimal", "--price", 0.02, "--cuts", 3, "--json").json
     assert whole["optimal"] and not cut["optimal"]
     assert 0 < cut["bound"] < whole["bound"] == whole["objective"] <= cut["objective"]
     assert "not proved" in cut["notes"][-1] and "Months at" in cut["notes"][-1]
@@ -151,10 +158,9 @@ def test_the_best_member_is_saved_as_a_model(cli, gym, tmp_path):
     space = cli("space", gym, *options, "--stats", "-o", tmp_path / "best.concept").json
     assert space["errors"] == space["least"] + 2 and space["mistakes"][0] == space["least"]
     assert sum(space["by_errors"].values()) == space["count"]
-    assert space["reliance"]["Visits per week"] == {
-        "members": space["count"],
-        "least_without": None,
-    }
+    visits = space["reliance"]["Visits per week"]
+    assert (visits["members"], visits["least_without"]) == (space["count"], None)
+    assert visits["increase"] > 2
     score = cli("score", tmp_path / "best.concept", gym, "--json").json
     assert score["accuracy"] == pytest.approx(1 - space["least"] / 238)
     votes = cli("classify", gym, gym, *options).json
@@ -179,7 +185,7 @@ def test_too_few_errors_still_give_the_fewest(cli, gym):
 
 
 def test_a_search_too_large_names_a_setting_that_fits(cli, gym, monkeypatch):
-    monkeypatch.setattr(search, "_ADVISED_STEPS", 10**8)
+    monkeypatch.setattr(search, "ADVISED_STEPS", 10**6)
     options = ("--errors", "min+5%", "--json")
     refused = cli("space", gym, "--terms", 9, "--cuts", 9, *options)
     assert (refused.status, refused.out) == (1, "")
