@@ -35,9 +35,11 @@ def test_a_declared_option_is_a_documented_keyword_and_a_flag(taker, group, comm
         assert name in inspect.signature(taker).parameters
         assert f"\n{name} : " in taker.__doc__
     if command:
-        with pytest.raises(SystemExit):
-            cli(command, "--help")
-        shown = capsys.readouterr().out
+        shown = ""
+        for described in (command, "check"):  # the reading options are listed only by `check`
+            with pytest.raises(SystemExit):
+                cli(described, "--help")
+            shown += capsys.readouterr().out
         assert all(flag(name) in shown for name, one in declared(group).items() if one.in_command)
 
 

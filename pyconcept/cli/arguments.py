@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from argparse import (
+    SUPPRESS,
     ArgumentParser,
     ArgumentTypeError,
     BooleanOptionalAction,
     Namespace,
     _ActionsContainer,
 )
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from pyconcept.core.option import Check, Option, declared, whole_number
@@ -25,12 +26,33 @@ def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def add_group(parser: _ActionsContainer, group: type, leave_out: Collection[str] = ()) -> None:
-    """Add a flag for each option of a group. Those that every reader takes are added apart."""
+def add_group(parser: ArgumentParser, group: type, leave_out: Collection[str] = ()) -> None:
+    """Add a flag for each option of a group, except those that `inputs.add_options` adds.
+
+    In the help, the options that apply to only one kind of data get a section of their own.
+    """
+    omitted = {*leave_out, *declared(ReadOptions)}
     for name, option in declared(group).items():
-        is_shared = group is not ReadOptions and name in declared(ReadOptions)
-        if option.in_command and not is_shared and name not in leave_out:
-            parser.add_argument(flag(name), help=_help(option), **_behaviour(option))
+        if name not in omitted:
+            add_flags(_section(parser, option), {name: option})
+
+
+def add_flags(
+    section: _ActionsContainer, options: Mapping[str, Option], described: bool = True
+) -> None:
+    """Add a flag for each option. Flags that are not `described` work, but the help omits them."""
+    for name, option in options.items():
+        if option.in_command:
+            summary = _help(option) if described else SUPPRESS
+            section.add_argument(flag(name), help=summary, **_behaviour(option))
+
+
+def _section(parser: ArgumentParser, option: Option) -> _ActionsContainer:
+    if option.only_for is None:
+        return parser
+    title = f"options for {option.only_for} only"
+    existing = (section for section in parser._action_groups if section.title == title)
+    return next(existing, None) or parser.add_argument_group(title)
 
 
 def _help(option: Option) -> str:

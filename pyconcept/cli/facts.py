@@ -1,4 +1,4 @@
-"""`pyconcept facts`."""
+"""The command `pyconcept facts`, which prints a program for plain clingo to run."""
 
 from __future__ import annotations
 
@@ -24,30 +24,35 @@ class _FactsOptions(RuleOptions, ErrorsOption, MaxRulesOption, ProgramOptions):
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """Add the command's own flags."""
     parser.add_argument(
         "--question",
         choices=("members", "general", "specific", "rule"),
-        help="what the answer sets are (default: members, or rule with a rule's options)",
+        help="What the answer sets are: the members of the version space, G, S or the best rule. "
+        "The default is rule if an option of the command `rule` is given, and otherwise members.",
     )
     arguments.add_group(parser, _FactsOptions, leave_out=["asp"])
 
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
+    """Return the facts and programs for the question that the options describe."""
     options = arguments.for_search(args, _FactsOptions)
     if not isinstance(data, Dataset):
         return _program(args, data, options)
     api.refuse(data, **arguments.given(args, ProgramOptions), max_rules=args.max_rules)
-    of_rules = options.keys() - {"positive", "negation", "extend", "time_limit", "errors"}
-    question: Any = args.question or ("rule" if of_rules else "members")
-    if of_rules if question != "rule" else args.errors:
-        mend = "--errors is for the version space; measures and limits are for --question rule."
-        raise InputError(f"an option does not apply to --question {question}", mend)
+    rule_options = options.keys() - {"positive", "negation", "extend", "time_limit", "errors"}
+    question: Any = args.question or ("rule" if rule_options else "members")
+    misplaced = args.errors if question == "rule" else rule_options
+    if misplaced:
+        suggestion = "--errors is for a version space; measures and limits are for --question rule."
+        raise InputError(f"an option does not apply to --question {question}", suggestion)
     if question == "rule":
         return rule_program(*api.rule_search(data, checked(RuleOptions, options)))
     return space_program(api.version_space(data, **options), question)
 
 
 def _program(args: Namespace, task: Task, options: dict[str, Any]) -> Report:
+    """Learn a relational program, and return an ASP program that selects the same rules."""
     from pyconcept.logic.exact.set_cover import BY_CORES
     from pyconcept.write.relational_facts import plain_program
 

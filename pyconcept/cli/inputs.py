@@ -1,4 +1,4 @@
-"""The options of every command that reads data."""
+"""Reading the files that a command names, under the reading options that it was given."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import arguments
+from pyconcept.core.option import declared
 from pyconcept.core.text import fold
 from pyconcept.errors import InputError, Place, SeveralTargets
 from pyconcept.options import ReadOptions
@@ -20,10 +21,16 @@ if TYPE_CHECKING:
     from pyconcept.tables.table import Table
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    """Add the flags that say how to read DATA."""
+def add_options(parser: argparse.ArgumentParser, described: bool) -> None:
+    """Add the flags that say how to read DATA. Only one command's help has them `described`."""
     summary = "A COLUMN is a name, or a number from 1. COLUMNS have commas between them."
-    arguments.add_group(parser.add_argument_group("reading the data", summary), ReadOptions)
+    if not described:
+        summary = (
+            "Options such as --target COLUMN, --positive CLASS and --ignore COLUMNS say how to "
+            "read DATA. `pyconcept check --help` lists them all."
+        )
+    section = parser.add_argument_group("reading the data", summary)
+    arguments.add_flags(section, declared(ReadOptions), described)
 
 
 def options(args: argparse.Namespace) -> dict[str, Any]:
@@ -32,7 +39,7 @@ def options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def words(args: argparse.Namespace) -> list[str]:
-    """The same options, as they are typed."""
+    """Return the reading options that were given, as words of a command line."""
     typed = []
     for name, given in options(args).items():
         flag = name.replace("_", "-")
@@ -54,14 +61,14 @@ def read(args: argparse.Namespace, path: str) -> Loaded:
 def unlabelled(
     args: argparse.Namespace, path: str, attributes: Sequence[Attribute], classes: Attribute
 ) -> Table:
-    """A file's rows under known attributes. It needs no class column, whatever --target says."""
+    """Return a file's rows under known attributes. It needs no class column."""
     from pyconcept.read.instances import load_instances
 
     return load_instances(path, attributes, classes=classes, **options(args) | {"target": None})
 
 
 def facts(args: argparse.Namespace, program: Program, **overrides: Any) -> Task:
-    """The data that a saved program is applied to."""
+    """Load DATA as the facts that a saved relational program is applied to."""
     from pyconcept.logic import Task
 
     if program.schema.outcome:  # the rules know their column, and new rows may have no class yet
@@ -77,12 +84,13 @@ def facts(args: argparse.Namespace, program: Program, **overrides: Any) -> Task:
         overrides["target"] = program.target[0]
         data = load(args.data, **options(args) | overrides)
     if not isinstance(data, Task):
-        mend = "Relational rules apply to facts such as Mother(mary, ann)."
-        raise InputError("this file holds no facts", mend, Place(args.data))
+        suggestion = "Relational rules apply to facts such as Mother(mary, ann)."
+        raise InputError("this file holds no facts", suggestion, Place(args.data))
     return data
 
 
 def _check_outcome(args: argparse.Namespace, outcome: Outcome) -> None:
+    """Refuse a --target or --positive that contradicts the one which the rules were learned for."""
     column = outcome.labels[0]
     same = fold(args.target or column) in (fold(column), fold(outcome.column))
     if not (same and outcome.is_class(args.positive or outcome.positive)):

@@ -14,75 +14,83 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 import pyconcept
+from pyconcept.cli.commands import COMMANDS
 from pyconcept.core.effort import Effort, OutOfTime
 from pyconcept.errors import IN_COMMAND, ConceptError, InputError, Interrupted, Place, printable
 from pyconcept.solver.worker import still_working
 from pyconcept.tables.dataset import Dataset
 from pyconcept.write.report import Report
 
-COMMANDS = {
-    "space": "the version space: S, G and the count; when it is empty, why",
-    "classify": "the version space's verdict and votes on instances",
-    "ask": "the instance whose label would teach most",
-    "rule": "the best-scoring rule, proved",
-    "learn": "a rule list, or a relational program",
-    "predict": "each row's class by saved rules, as CSV",
-    "score": "the accuracy of saved rules",
-    "check": "how a file was read, and what is wrong with it",
-    "facts": "the facts and programs with which plain clingo gives the same answer",
-    "asp": "a copy of the programs, to edit and to use with --asp",
-}
-_APPLYING = ("predict", "score")
 _OUTPUT_OPTIONS = ("output", "plot", "report")  # none of these may replace a file that is read
-_GRACE_SECONDS = 0.6
+_GRACE_SECONDS = 0.6  # how long a search has, after the time limit, to give its best answer
+_DATA_HELP = (
+    "The examples: a .concept file, a table such as a CSV or Excel file, an SQLite database, a "
+    "graph, a Popper folder, an Aleph file, or - for standard input."
+)
 
 
 class _Parser(argparse.ArgumentParser):
-    """It asks for the terminal's width only to print help, since that imports much."""
+    """A parser that raises `InputError`, and whose help has an example after the description."""
+
+    example = ""
 
     def __init__(self, prog: str, **options: Any) -> None:
+        # A fixed width saves start-up time, since measuring the terminal needs more imports.
         super().__init__(prog, formatter_class=partial(argparse.HelpFormatter, width=80), **options)
 
     def format_help(self) -> str:
         self.formatter_class = argparse.HelpFormatter
-        return super().format_help()
+        usage, description, arguments = super().format_help().split("\n\n", 2)
+        return f"{description}\n\nexample: {self.example}\n\n{usage}\n\n{arguments}"
+
+    def format_usage_of_arguments(self) -> str:
+        """Return a usage line that names the positional arguments, and not every option."""
+        positional = [action for action in self._actions if not action.option_strings]
+        forms = {"?": "[{}]", "*": "[{} ...]", "+": "{} ..."}
+        names = [forms.get(str(each.nargs), "{}").format(each.metavar) for each in positional]
+        return " ".join(["%(prog)s", *names, "[options]"])
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{self.prog}: {message}", f"See `{self.prog} --help`.")
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    """Only the command that is asked for is imported, which keeps start-up short."""
+    """Parse a command line. Only that command's module is imported, to keep start-up short."""
     if not argv or argv[0] not in COMMANDS:
-        top = _Parser("pyconcept", description=pyconcept.__doc__)
-        top.add_argument("--version", action="version", version=pyconcept.__version__)
-        commands = top.add_subparsers(metavar="COMMAND", required=True)
-        for name, summary in COMMANDS.items():
-            commands.add_parser(name, help=summary)
-        top.parse_args(argv[:1] or ["--help"])
-    from pyconcept.cli import inputs
+        _overview().parse_args(argv[:1] or ["--help"])  # prints the help or version, or raises
+    name, command = argv[0], COMMANDS[argv[0]]
+    parser = _Parser(f"pyconcept {name}", description=command.description)
+    parser.example = command.example
+    parser.set_defaults(command=name, time_limit=None, json=False)
+    if command.reads == "rules and data":
+        parser.add_argument("rules", metavar="RULES", help="A file of rules, as `learn -o` saves.")
+    if command.reads != "nothing":
+        parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
+    import_module(f"pyconcept.cli.{name}").add_options(parser)
+    parser.add_argument("--json", action="store_true", help="Print the answer as JSON.")
+    if command.reads != "nothing":
+        from pyconcept.cli import inputs
 
-    command = argv[0]
-    parser = _Parser(f"pyconcept {command}", description=f"Gives {COMMANDS[command]}.")
-    parser.set_defaults(command=command, time_limit=None)
-    if command == "asp":
-        parser.add_argument("folder", metavar="DIR", help="a new folder")
-        parser.add_argument("--json", action="store_true", help="print the answer as JSON")
-        return parser.parse_args(argv[1:])
-    if command in _APPLYING:
-        parser.add_argument("rules", metavar="RULES", help="a file of rules")
-    parser.add_argument(
-        "data", metavar="DATA", help="a .concept file, a table, a folder, NAME.b, or -"
-    )
-    import_module(f"pyconcept.cli.{command}").add_options(parser)
-    parser.add_argument("--json", action="store_true", help="print the answer as JSON")
-    inputs.add_options(parser)
+        inputs.add_options(parser, described=name == "check")
+    parser.usage = parser.format_usage_of_arguments()
     return parser.parse_intermixed_args(argv[1:])
+
+
+def _overview() -> _Parser:
+    """Return the parser for a command line that names no command."""
+    closing = "Run `pyconcept COMMAND --help` for the options of a command."
+    parser = _Parser("pyconcept", description=pyconcept.__doc__, epilog=closing)
+    parser.example = COMMANDS["space"].example
+    parser.add_argument("--version", action="version", version=pyconcept.__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, command in COMMANDS.items():
+        commands.add_parser(name, help=command.summary)
+    return parser
 
 
 @contextmanager
 def _alarm(seconds: float | None) -> Iterator[None]:
-    """Searches watch the clock themselves. This stops whatever else runs past the limit."""
+    """Stop whatever runs past the time limit. Searches watch the clock and stop before this."""
     if seconds is None or sys.platform == "win32":
         yield
         return
@@ -101,13 +109,16 @@ def _alarm(seconds: float | None) -> Iterator[None]:
 
 
 def _run(args: argparse.Namespace) -> Report:
-    if args.command == "asp":
-        return import_module("pyconcept.cli.asp").run(args)  # type: ignore[no-any-return]
+    """Read the command's first file, check that it holds the right thing, and run the command."""
+    module, reads = import_module(f"pyconcept.cli.{args.command}"), COMMANDS[args.command].reads
+    if reads == "nothing":
+        return module.run(args)  # type: ignore[no-any-return]
     from pyconcept.cli import inputs
     from pyconcept.read.source import refuse_if_output, writing_to
 
     args.effort = effort = Effort(args.time_limit)
-    path = args.rules if args.command in _APPLYING else args.data
+    applies_rules = reads == "rules and data"
+    path = args.rules if applies_rules else args.data
     outputs = list(filter(None, (getattr(args, name, None) for name in _OUTPUT_OPTIONS)))
     # `score RULES DATA -o RULES` is how the rules' counts are renewed, so RULES may be replaced.
     others = [name for name in outputs if not _is_same_file(name, getattr(args, "rules", ""))]
@@ -115,16 +126,16 @@ def _run(args: argparse.Namespace) -> Report:
         data = inputs.read(args, path)
     _tell(getattr(data, "notes", ()))
     args.time_limit = effort.seconds_left()
-    if args.command in _APPLYING and not _holds_rules(data):
+    if applies_rules and not _holds_rules(data):
         suggestion = f"The rules come first: pyconcept {args.command} RULES DATA."
         raise InputError("this file holds examples, not rules", suggestion, Place(path))
-    if args.command not in (*_APPLYING, "check") and _holds_rules(data):
+    if not applies_rules and args.command != "check" and _holds_rules(data):
         suggestion = "Use `pyconcept predict` or `pyconcept score` with it."
         raise InputError("this file holds rules, not examples", suggestion, Place(path))
     with writing_to(outputs):
         for name in _named_inputs(args):
             refuse_if_output(name)
-        report: Report = import_module(f"pyconcept.cli.{args.command}").run(args, data)
+        report: Report = module.run(args, data)
     return report
 
 
@@ -193,7 +204,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _leave(answered: list[bool]) -> None:
-    """End the process once all else that waits for the exit has run. To free objects is slow."""
+    """End the process without freeing its objects, which is slow. This is the last exit hook."""
     if any(answered):
         os._exit(0)
 

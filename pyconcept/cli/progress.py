@@ -1,4 +1,4 @@
-"""One line of progress, on a terminal and nowhere else."""
+"""The progress line that a long search shows on standard error, if that is a terminal."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ _ERASE = "\r\x1b[K"
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
+    """Yield a function that replaces the progress line. The line is erased at the end."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return

@@ -1,4 +1,4 @@
-"""From a search to its report, whether it ends or Ctrl-C stops it."""
+"""Running a search so that its answer is reported even if Ctrl-C stops it early."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 def reported(search: Callable[[], T], report: Callable[[T], Report]) -> Report:
-    """On Ctrl-C, `Interrupted` carries the report of the best answer so far."""
+    """Return the report of a search. After Ctrl-C, `Interrupted` carries the best one so far."""
     try:
         return report(search())
     except Interrupted as stop:
