@@ -1,10 +1,16 @@
-"""Find one rule in any language: by Learn-One-Rule, or the best of all with a proof."""
+"""The searches for single rules, in any `Language`: the best rules with a proof, or Learn-One-Rule.
+
+`api.best_rule` and `api.learn_one_rule` come here. The best rules are found by the language's own
+branch and bound, and are then put to `best_rule.lp`, which must accept each with its rows. If a
+researcher has edited the programs, clingo finds the rules by itself (`dinkelbach.py`). Either way,
+the result carries a `Claim` that says what was proved.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, product, starmap
+from itertools import combinations, islice, product, starmap
 from typing import Generic
 
 from pyconcept.core.claim import ANY_LENGTH, Claim
@@ -12,25 +18,28 @@ from pyconcept.core.effort import Effort, keeping
 from pyconcept.core.finding import Finding
 from pyconcept.core.result import R, RuleResult, Scored
 from pyconcept.core.text import counted, show
-from pyconcept.errors import InputError, LimitError, NoAnswerError
+from pyconcept.errors import InputError, LimitError, NoAnswerError, option
 from pyconcept.search.dinkelbach import Proof
-from pyconcept.search.distinct import DistinctRules
+from pyconcept.search.distinct import DistinctRules, reserving
 from pyconcept.search.language import Candidate, Language
-from pyconcept.search.learn_one_rule import LearnOneRule, seed
+from pyconcept.search.learn_one_rule import OFFERS_PER_PLACE, LearnOneRule, seed
 from pyconcept.search.measures import Evidence, Measure, Scorer, negative_entropy
-from pyconcept.search.ranking import B, Goal, Ranked, Ranking, is_near_copy
+from pyconcept.search.ranking import BY_KEY, B, Goal, Ranked, Ranking, is_near_copy
+from pyconcept.solver.shortcuts import RULE_RANKING
 
-_WIDE_BEAM = 32  # candidates a level, for a measure that can't be bounded
-_COMPARED = 50  # rules at the head of a list, in looking for near copies
-_LOWER = "A lower --max-conditions makes a proof shorter."
-_BEAM = 5  # candidates kept at each level, unless the user says otherwise
-_CONFLICTS = 2_000_000  # of one question to edited programs
+_DEFAULT_BEAM = 5  # candidates at each level of Learn-One-Rule, unless the user says otherwise
+_WIDE_BEAM = 32  # the same, for a measure that can't be bounded; more is better and slower
+_CONFLICTS = 2_000_000  # of one search by edited programs; raising it proves more
+_COMPARED = 50  # first rules among which near copies are looked for; the work grows as its square
+_CONFIRMED_TOGETHER = 32  # rules in one grounding; a time limit is checked only between those
+_SECONDS_PER_RULE = 0.003  # of a time limit, set aside to confirm and describe each rule asked for
+_MAX_DENOMINATOR = 2**256  # of Laplace's imagined rows; only hundreds of weighted classes reach it
 
 
 class RuleSearch(Generic[B, R]):
-    """The searches for one language and one measure. They can run on any of its examples.
+    """The searches for one language and one measure. They can run on any subset of its examples.
 
-    `starts` finds bodies by other means, for the exact search to beat.
+    `starts` gives bodies that were found by other means, for the exact search to beat.
     """
 
     def __init__(
@@ -42,31 +51,40 @@ class RuleSearch(Generic[B, R]):
         starts: Callable[[], Sequence[B]] = tuple,
     ) -> None:
         self.language, self.measure, self.m, self.min_coverage = language, measure, m, min_coverage
-        self.scorer = Scorer(measure, 1, 1, m=m)  # what does not depend on the class
+        self.scorer = Scorer(measure, 1, 1, m=m)  # for what does not depend on the class
         self._starts = starts
+        # Entropy over three or more classes depends on more than p and n.
         self._is_linear = not self.scorer.by_entropy or len(language.examples.classes) < 3
+        self._can_prove = self.scorer.monotone and self._is_linear
+        self._by_programs = not all(
+            map(language.strategy.allows, (language.shortcut, RULE_RANKING))
+        )
 
     def goals(self, rows: int | None = None, labels: Sequence[str] | None = None) -> list[Goal]:
-        """One for each of some classes that some rows have; by default, all of both."""
+        """Return a goal for each of `labels` that occurs among `rows`. Both default to all."""
         examples, goals = self.language.examples, []
         rows = examples.everyone if rows is None else rows
-        each = sum(map(examples.unit_of, examples.classes))
+        one_of_each = sum(map(examples.unit_of, examples.classes))
+        if not isinstance(one_of_each, int):
+            one_of_each = one_of_each.limit_denominator(_MAX_DENOMINATOR)
         for order, (label, inside) in enumerate(examples.classes.items()):
             if label in (labels or self.language.labels) and (right := rows & inside):
                 P, N = examples.weight(right), examples.weight(rows ^ right)
-                evidence = Evidence(examples.unit_of(label), each, examples.unit)
+                evidence = Evidence(examples.unit_of(label), one_of_each, examples.unit)
                 scorer = Scorer(self.measure, P, N, self.m, evidence)
                 goals.append(Goal(order, label, right, rows ^ right, scorer, scorer.by_entropy))
         if not goals:
             raise NoAnswerError("there is no example of a class to predict", "Add some examples.")
         return goals
 
+    # Learn-One-Rule
+
     def beam(self, goals: Sequence[Goal], k: int | None, trace: bool = False) -> RuleResult[R]:
-        """Learn-One-Rule with a beam of `k` candidates."""
-        k = k or _BEAM
-        self._need_shortcuts("a beam search")
+        """Return the rule that Learn-One-Rule finds with a beam of `k` candidates."""
+        k = k or _DEFAULT_BEAM
+        self._refuse_edited_programs("a beam search")
         search = LearnOneRule(self.language, goals, self.min_coverage)
-        levels: list[list[Scored[R]]] = []
+        levels: list[tuple[Scored[R], ...]] = []
         how = f"Found by Learn-One-Rule with a beam of {k}; not proved"
         claim = Claim(limits=self._limits(goals), otherwise=how)
 
@@ -77,71 +95,77 @@ class RuleSearch(Generic[B, R]):
         def result() -> RuleResult[R] | None:
             if (best := search.best) is None:
                 return None
-            chosen = [(search.goals[best.goal], best.body)]
-            return self._result([scored(best)], chosen, goals, claim, levels)
+            finding = self._finding(search.goals[best.goal], best.body, goals)
+            found = self._result([scored(best)], [best.body], [finding], claim)
+            return replace(found, levels=tuple(levels))
 
         with keeping(result):
             for candidates, beam in search.levels(k, textbook=True):
                 if trace:
-                    levels.append([scored(c, c in beam) for c in candidates if not c.invalid])
-        return result() or self._nothing(goals, proved=False)
+                    levels.append(tuple(scored(c, c in beam) for c in candidates if not c.invalid))
+        return result() or self._nothing_found(goals, proved=False)
+
+    # The best rules
 
     def best(self, goals: Sequence[Goal], top: int = 1, distinct: bool = False) -> RuleResult[R]:
-        """The `top` best rules, proved unless the effort runs out."""
-        ranking, proved = Ranking(self.language, top, self.min_coverage), False
-        apart = DistinctRules(self.language, goals, top, self.min_coverage)
-        distinct, advice = distinct and top > 1, f"For a proof, try a longer --time-limit. {_LOWER}"
+        """Return the `top` best rules, which are proved unless the effort runs out."""
+        language, distinct, proved = self.language, distinct and top > 1, False
+        ranking = Ranking(language, top, self.min_coverage)
+        apart = DistinctRules(
+            language, goals, top, self.min_coverage, by_programs=self._by_programs
+        )
+        shorter = f"A lower {option('max_conditions')} makes a proof shorter."
+        advice = f"For a proof, try a longer {option('time_limit')}. {shorter}"
 
-        def rankings() -> list[Ranking[B]]:
-            return apart.rankings() if distinct else [ranking] if ranking.best else []
+        def found() -> Iterator[tuple[Ranking[B], Ranked[B]]]:
+            places = apart.places() if distinct else [ranking]
+            return ((place, rule) for place in places for rule in place.best)
 
         def result() -> RuleResult[R] | None:
-            if not (places := rankings()):
-                return None
-            for place in places:
-                self._confirm(place, proved)
-            best = [rule for place in places for rule in place.best]
-            ranked = [Scored(self._rule(r.goal, r.body), self._score(r)) for r in best]
             claim = self._claim(goals, proved, ranking.depth, advice)
             claim = _of_distinct(claim, apart.proved) if distinct else claim
-            found = self._result(ranked, [(rule.goal, rule.body) for rule in best], goals, claim)
-            pairs = () if distinct else combinations((rule.rows for rule in best[:_COMPARED]), 2)
-            return replace(found, distinct=distinct, near_copies=any(starmap(is_near_copy, pairs)))
+            return self._confirmed(found(), goals, claim, distinct)
 
-        with keeping(result, lambda: bool(rankings())):
+        seconds = language.effort.seconds_left() or 0
+        set_aside = min(seconds / 2, (top - 1) * _SECONDS_PER_RULE)
+        with keeping(result, lambda: any(found())), reserving(language.effort, set_aside):
             try:
                 for goal, body in product(goals, () if self.scorer.by_gain else self._starts()):
-                    (apart.meet if distinct else ranking.offer)(goal, body)
-                can_prove = self.scorer.monotone and self._is_linear
-                proved = apart.run(self.rank, can_prove) if distinct else self.rank(goals, ranking)
+                    (apart.add_draft if distinct else ranking.offer)(goal, body)
+                if distinct:
+                    proved = apart.run(self.rank, self._can_prove)
+                else:
+                    proved = self.rank(goals, ranking)
             except LimitError as limit:
-                advice = f"There is no proof, because {limit.cause}. {limit.mend} {_LOWER}"
+                advice = f"There is no proof, because {limit.cause}. {limit.mend} {shorter}"
                 raise
-        return result() or self._nothing(goals, proved)
+        return result() or self._nothing_found(goals, proved)
 
     def rank(self, goals: Sequence[Goal], ranking: Ranking[B]) -> bool:
-        """Fill the ranking, and say whether it is proved."""
+        """Fill the ranking with the best rules, and return whether they are proved."""
         if self.scorer.by_gain:
-            raise InputError("FOIL's gain scores a step, not a rule", "Use it with --beam K.")
-        if not (self.scorer.monotone and self._is_linear):
-            self._need_shortcuts("this measure")
+            suggestion = f"Use it with {option('beam', placeholder='K')}."
+            raise InputError("FOIL's gain scores a step, not a rule", suggestion)
+        if not self._can_prove:
+            self._refuse_edited_programs("this measure")
         if not self.scorer.monotone:
             for goal in goals:
                 seed(self.language, ranking, goal, _WIDE_BEAM)
             return False
-        if not self.language.strategy.is_shipped:
+        if self._by_programs:
             return self._rank_by_programs(goals, ranking)
         proved = self.language.branch_and_bound(goals, ranking)
+        # A pure rule has the best entropy that there is, however many classes there are.
         if self._is_linear or (proved and ranking.bar and ranking.bar.n == 0):
             return proved
         self._rank_by_entropy(goals, ranking)
         return False
 
     def _rank_by_programs(self, goals: Sequence[Goal], ranking: Ranking[B]) -> bool:
-        """With no shortcut: every body goes to the programs, and they decide."""
+        """Let clingo fill each place from every body, with no shortcut."""
         effort = self.language.effort
         for depth, encoding in self.language.encodings():
-            proofs = [Proof(goal, encoding, ranking) for goal in goals]
+            proofs = [Proof(goal, encoding, ranking, is_edited=True) for goal in goals]
             for place in range(ranking.top):
                 if place > len(ranking.best):
                     break
@@ -151,39 +175,77 @@ class RuleSearch(Generic[B, R]):
         return True
 
     def _rank_by_entropy(self, goals: Sequence[Goal], ranking: Ranking[B]) -> None:
-        """Entropy over three or more classes is not linear, so a beam looks for impure rules."""
+        """Rank the rules anew by their entropy, together with those that a wide beam search meets.
+
+        So far they are ranked by precision, which differs with three or more classes.
+        """
         search = LearnOneRule(self.language, goals, self.min_coverage)
-        met, ranking.depth = [(rule.goal, rule.body) for rule in ranking.best], 0
+        met = [(rule.goal, rule.body) for rule in ranking.best]
         try:
             for level in search.levels(_WIDE_BEAM, textbook=False, to_the_end=ranking.top > 1):
-                valid = [one for one in level.candidates if not one.invalid]
-                met += [(search.goals[one.goal], one.body) for one in valid[: 4 * ranking.top]]
+                valid = (one for one in level.candidates if not one.invalid)
+                kept = islice(valid, OFFERS_PER_PLACE * ranking.top)
+                met += [(search.goals[one.goal], one.body) for one in kept]
         finally:
             judged = (ranking.judge(goal._replace(majority=False), body) for goal, body in met)
-            rules = [r._replace(key=(-self._score(r), *r.key[1:])) for r in judged if r]
-            distinct: dict[int, Ranked[B]] = {}
-            for rule in sorted(rules, key=lambda rule: rule.key):
-                has_room = len(distinct) < ranking.top and ranking.is_distinct(rule.rows)
-                if has_room and self.language.allows(rule.body):
-                    distinct.setdefault(rule.rows, rule)
-            ranking.best = list(distinct.values())
+            rules = [
+                rule._replace(key=rule.key._replace(minus_score=-self._score(rule)))
+                for rule in judged
+                if rule
+            ]
+            ranking.clear()
+            for rule in sorted(rules, key=BY_KEY):
+                ranking.enter(rule)
 
-    def _confirm(self, ranking: Ranking[B], proved: bool) -> None:
-        """Put what Python found to the shipped programs. Edited ones gave the rules themselves."""
-        orders = {rule.goal.order for rule in ranking.best if self.language.strategy.is_shipped}
-        for order in sorted(orders):
-            rules = [rule for rule in ranking.best if rule.goal.order == order]
+    def _refuse_edited_programs(self, what: str) -> None:
+        if self._by_programs:
+            cause = f"no program defines {what}, so {option('asp')} can't apply"
+            raise InputError(cause, "Leave out one.")
+
+    # Results and claims
+
+    def _confirmed(
+        self,
+        found: Iterable[tuple[Ranking[B], Ranked[B]]],
+        goals: Sequence[Goal],
+        claim: Claim,
+        distinct: bool,
+    ) -> RuleResult[R] | None:
+        """Return the rules that were found, once the programs have accepted them.
+
+        That takes time for each rule. So a long list is truncated at the time limit, and says so.
+        """
+        best: list[Ranked[B]] = []
+        scored, findings, waiting = [], [], iter(found)
+        while batch := list(islice(waiting, _CONFIRMED_TOGETHER)):
+            if best and self.language.effort.seconds_left() == 0:
+                claim = _of_truncated(claim, len(best))
+                break
+            if not self._by_programs:  # otherwise the programs gave the rules themselves
+                self._confirm(batch, claim.proved)
+            for _, rule in batch:
+                best.append(rule)
+                scored.append(Scored(self._rule(rule.goal, rule.body), self._score(rule)))
+                findings.append(self._finding(rule.goal, rule.body, goals))
+        if not best:
+            return None
+        result = self._result(scored, [rule.body for rule in best], findings, claim)
+        pairs = () if distinct else combinations((rule.rows for rule in best[:_COMPARED]), 2)
+        return replace(result, distinct=distinct, near_copies=any(starmap(is_near_copy, pairs)))
+
+    def _confirm(self, found: Sequence[tuple[Ranking[B], Ranked[B]]], proved: bool) -> None:
+        """Put rules to the programs, in one question for each ranking and class."""
+        groups: dict[tuple[Ranking[B], int], list[Ranked[B]]] = {}
+        for ranking, rule in found:
+            groups.setdefault((ranking, rule.goal.order), []).append(rule)
+        for (ranking, _), rules in groups.items():
             encoding = self.language.encoding([rule.body for rule in rules])
             Proof(rules[0].goal, encoding, ranking).confirm(rules, Effort(), proved)
 
-    def _need_shortcuts(self, what: str) -> None:
-        if not self.language.strategy.is_shipped:
-            raise InputError(f"no program defines {what}, so --asp can't apply", "Leave out one.")
-
     def _rule(self, goal: Goal, body: B) -> R:
         rows = self.language.covered(body)
-        record = (rows & goal.right).bit_count(), (rows & goal.wrong).bit_count()
-        return self.language.rule(body, goal.label, *record)
+        right, wrong = (rows & goal.right).bit_count(), (rows & goal.wrong).bit_count()
+        return self.language.rule(body, goal.label, right, wrong)
 
     def _score(self, rule: Ranked[B]) -> float:
         if not self.scorer.by_entropy:
@@ -191,24 +253,22 @@ class RuleSearch(Generic[B, R]):
         examples = self.language.examples
         return negative_entropy([examples.weight(rule.rows & c) for c in examples.classes.values()])
 
-    def _result(
-        self,
-        ranked: Sequence[Scored[R]],
-        chosen: Sequence[tuple[Goal, B]],
-        goals: Sequence[Goal],
-        claim: Claim,
-        levels: Sequence[Sequence[Scored[R]]] = (),
-    ) -> RuleResult[R]:
-        context = self.language.context([scored.rule for scored in ranked])
-        trace, bodies = tuple(map(tuple, levels)), tuple(body for _, body in chosen)
-        findings = tuple(self._finding(goal, body, len(goals)) for goal, body in chosen)
-        return RuleResult(tuple(ranked), self.scorer.name, claim, context, bodies, trace, findings)
-
-    def _finding(self, goal: Goal, body: B, classes: int) -> Finding:
+    def _finding(self, goal: Goal, body: B, goals: Sequence[Goal]) -> Finding:
         rows = self.language.covered(body)
         sets = (rows & goal.right, rows & goal.wrong, goal.right, goal.wrong)
         p, n, P, N = (some.bit_count() for some in sets)
-        return Finding(p, n, P, N, classes * self.language.rivals(body))
+        return Finding(p, n, P, N, len(goals) * self.language.rivals(body))
+
+    def _result(
+        self,
+        ranked: Sequence[Scored[R]],
+        bodies: Sequence[B],
+        findings: Sequence[Finding],
+        claim: Claim,
+    ) -> RuleResult[R]:
+        context = self.language.context([scored.rule for scored in ranked])
+        name = self.scorer.name
+        return RuleResult(tuple(ranked), name, claim, context, tuple(bodies), (), tuple(findings))
 
     def _limits(self, goals: Sequence[Goal]) -> tuple[str, ...]:
         limits = [*self.language.limits(), *self.language.examples.limits]
@@ -230,16 +290,24 @@ class RuleSearch(Generic[B, R]):
             advice = "A measure of your own is proved only if it is declared monotone."
         return Claim("optimal among all rules", limits, proved, otherwise, advice, depth)
 
-    def _nothing(self, goals: Sequence[Goal], proved: bool) -> RuleResult[R]:
+    def _nothing_found(self, goals: Sequence[Goal], proved: bool) -> RuleResult[R]:
         verb = "is" if proved else "was found that is"
         raise NoAnswerError(
             f"no rule {verb} within the limits ({'; '.join(self._limits(goals))})",
-            "Loosen --min-coverage, --max-conditions, the bias or the extension.",
+            f"Loosen {option('min_coverage')}, {option('max_conditions')}, the bias or the "
+            "extension.",
         )
 
 
-def _of_distinct(claim: Claim, proved: int) -> Claim:
-    """`proved` is the number of places that are."""
+def _of_distinct(claim: Claim, proved_places: int) -> Claim:
+    """Return the claim for distinct rules, of which so many of the first are proved."""
     limit = "each sharing at most half of its rows with any above it"
-    otherwise = claim.otherwise + (f" beyond rule {proved}" if proved else "")
+    otherwise = claim.otherwise + (f" beyond rule {proved_places}" if proved_places else "")
     return replace(claim, limits=(*claim.limits, limit), otherwise=otherwise)
+
+
+def _of_truncated(claim: Claim, rules: int) -> Claim:
+    """Return the claim for the first rules of a list that the time limit has truncated."""
+    otherwise = f"The first {rules:,} of the rules found; not proved: the time limit ended the list"
+    advice = f"For more, give a longer {option('time_limit')}, or lower {option('top')}."
+    return replace(claim, proved=False, otherwise=otherwise, advice=advice, up_to=0)

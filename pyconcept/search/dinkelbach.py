@@ -1,20 +1,26 @@
-"""The question that clingo decides: which is the best rule for a class, from a bar up?
+"""Ask clingo for the best rule of a class, by Dinkelbach's method for maximising a ratio.
 
-A ratio is linear only against a bar, so the bar rises to each answer's score until none beats it.
-That is Dinkelbach's method.
+clingo optimises sums, and a measure is a ratio. But "the score is at least that of the rule to
+beat" is a linear inequality. So `best_rule.lp` maximises the left side of that inequality, the
+gain. If its answer is a better rule, that becomes the rule to beat, and the question is asked
+again. When the highest gain is that of a tie, the rule is proved the best.
+
+clingo's integers have 32 bits. Larger weights are rounded in the favour of each rule, so no better
+rule is lost. A rule that only seems better is found out when it is scored exactly, and is ruled out
+in the next question.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from math import gcd
 from typing import Generic
 
 from pyconcept.core.effort import Effort
 from pyconcept.search.language import Encoding
+from pyconcept.search.measures import Inequality
 from pyconcept.search.ranking import B, Goal, Ranked, Ranking, weight_needed
 from pyconcept.solver.facts import INT_MAX, facts
 from pyconcept.solver.question import Question
@@ -22,99 +28,137 @@ from pyconcept.solver.solver import Answer
 
 
 class Proof(Generic[B]):
-    """`best_rule.lp` for one class, over some encoded bodies."""
+    """The questions to `best_rule.lp` about one class and some encoded bodies.
 
-    def __init__(self, goal: Goal, encoding: Encoding[B], ranking: Ranking[B]) -> None:
+    `is_edited` says that the programs are a researcher's own, whose objective may differ.
+    """
+
+    def __init__(
+        self, goal: Goal, encoding: Encoding[B], ranking: Ranking[B], *, is_edited: bool = False
+    ) -> None:
         self.goal, self.encoding, self.ranking = goal, encoding, ranking
+        self._is_edited = is_edited
         self._right, self._wrong = self._weights(goal.right), self._weights(goal.wrong)
+        self._examples = list(self._right | self._wrong)
+        # Weights are divided by this for clingo. Only if it is 1 are the coverage counts exact.
+        self._divisor = _divisor(goal.scorer.P + goal.scorer.N)
 
     def _weights(self, rows: int) -> Counter[int]:
-        """The weight that each example stands for among some rows."""
+        """Return the weight of the given rows that each of the encoding's examples stands for."""
         weights: Counter[int] = Counter()
         for each, inside in self.ranking.language.examples.strata or [(1, rows)]:
             weights.update({k: each * n for k, n in self.encoding.tally(rows & inside).items()})
         return weights
 
     def settle(self, place: int, effort: Effort, conflicts: int | None) -> bool:
-        """Make the ranking's rule at `place` the best that this class offers; say if proved."""
+        """Offer the ranking the class's best rule for a place, and return whether that is proved.
+
+        The places before it must be settled already. `conflicts` limits each of clingo's searches.
+        """
         ranking, goal, weight = self.ranking, self.goal, self.ranking.language.examples.weight
-        beaten: list[tuple[int, int]] = []
+        beaten: list[tuple[int, int]] = []  # the p and n of the answers so far
+        seen: list[int] = []  # their rows instead, if clingo does not have the exact weights
         while True:
-            bar = ranking.best[place] if place < len(ranking.best) else None
-            question, exact = self.question(bar, ranking.best[:place], beaten)
+            to_beat = ranking.best[place] if place < len(ranking.best) else None
+            taken = [rule.rows for rule in ranking.best[:place]]
+            question, is_exact = self.question(to_beat, [*taken, *seen], beaten)
             answers: list[Answer] = []
             try:
                 proved = question.ground(effort).optimum((), conflicts, answers.append).proved
-            finally:
-                for answer in answers[-1:]:
-                    ranking.offer(goal, self.encoding.body(answer))
+            finally:  # a search that is stopped still gives its best answer
+                if answers:
+                    ranking.offer(goal, self.encoding.body(answers[-1]))
             if not proved or not answers:
                 return proved
             body = self.encoding.body(answers[-1])
             found, rows = ranking.judge(goal, body), ranking.language.covered(body)
-            if exact and bar and found and found.score == bar.score:
+            if is_exact and to_beat and found and found.score == to_beat.score:
                 return True  # the highest gain is that of a tie
-            has_risen = found != bar and found in ranking.best[place : place + 1]
-            if has_risen and not question.strategy.is_shipped:
-                continue  # an edited objective may prefer this rule at its own bar too
-            if (record := (weight(rows & goal.right), weight(rows & goal.wrong))) in beaten:
-                return True  # edited programs may give a beaten record again, as their last word
-            beaten.append(record)
+            took_the_place = found != to_beat and found in ranking.best[place : place + 1]
+            if took_the_place and self._is_edited:
+                continue  # an edited objective may prefer this rule when it is the one to beat, too
+            counts = (weight(rows & goal.right), weight(rows & goal.wrong))
+            if counts in beaten or rows in seen:
+                return True  # edited programs may repeat an answer, and then it is their last word
+            if self._divisor == 1:
+                beaten.append(counts)
+            else:
+                seen.append(rows)
 
     def confirm(self, rules: Sequence[Ranked[B]], effort: Effort, proved: bool) -> None:
-        """Raise `Rejected` unless the programs allow each rule, and give it the same rows."""
+        """Raise `Rejected` unless the programs allow each rule, and give it the same rows.
+
+        Proved rules must also reach the score of the last of them.
+        """
         question, _ = self.question(rules[-1] if proved else None, any_gain=not proved)
         solver = replace(question, options=["--opt-mode=ignore"]).ground(effort)
         for rule in rules:
             covered = self.encoding.tally(rule.rows)
-            rows = [(("covered", k), k in covered) for k in self._right + self._wrong]
+            rows = [(("covered", k), k in covered) for k in self._examples]
             if solver.first([*self.encoding.stating(rule.body), *rows]) is None:
                 raise question.rejection("a rule")
 
     def question(
         self,
-        bar: Ranked[B] | None,
-        taken: Sequence[Ranked[B]] = (),
+        to_beat: Ranked[B] | None,
+        taken: Sequence[int] = (),
         beaten: Sequence[tuple[int, int]] = (),
         any_gain: bool = False,
     ) -> tuple[Question, bool]:
-        """The question, and whether its weights are exact."""
-        goal, right, wrong, tally = self.goal, self._right, self._wrong, self.encoding.tally
-        (x, y, z), exact = (1, 1, -goal.scorer.N), False  # with no line to go by, any rule will do
-        if bar and goal.scorer.ratio:
-            line = goal.scorer.ratio.at_least(Fraction(bar.score))
-            (x, y, z), exact = _fitted(*line, goal.scorer.P, goal.scorer.N)
-        elif goal.majority and not any_gain:
-            z = 0
+        """Return the question for a rule that reaches `to_beat`, and whether its numbers are exact.
+
+        The rule must not cover just the rows of a set in `taken`, and must get more right or less
+        wrong than each pair in `beaten`. With `any_gain`, it need not predict its majority class.
+        """
+        goal, tally = self.goal, self.encoding.tally
+        is_linear = to_beat is not None and goal.scorer.ratio is not None
+        if to_beat and goal.scorer.ratio:
+            test = goal.scorer.ratio.at_least(to_beat.score)
+        else:  # there is no inequality to go by, so any rule will do
+            test = Inequality(1, 1, 0 if goal.majority and not any_gain else -goal.scorer.N)
+        gains, least_gain, are_gains_exact = self._gains(test)
         text = (
-            facts("right", right.items())
-            + facts("wrong", wrong.items())
-            + facts("gain", ((k, x * right[k] - y * wrong[k]) for k in right + wrong))
-            + facts("bar", [z])
-            + facts("min_right", [weight_needed(goal, bar)])
+            facts("right", _rounded_up(self._right, self._divisor).items())
+            + facts("wrong", _rounded_up(self._wrong, self._divisor).items())
+            + facts("gain", gains.items())
+            + facts("bar", [least_gain])
+            + facts("min_right", [-(-weight_needed(goal, to_beat) // self._divisor)])
             + facts("beaten", beaten)
             + facts("taken", range(len(taken)))
-            + facts("taken_covers", ((n, k) for n, r in enumerate(taken) for k in tally(r.rows)))
+            + facts("taken_covers", ((n, k) for n, rows in enumerate(taken) for k in tally(rows)))
+            + self._facts_about_rows()
         )
-        least, earlier = self.ranking.min_coverage, list(map(tally, self.ranking.earlier))
-        if least > 1 or earlier:
-            text += facts("rows", tally(goal.right | goal.wrong).items())
-        for number, shared in enumerate(earlier):
+        base = self.encoding.question
+        question = replace(base, programs=[*base.programs, "best_rule"], facts=base.facts + text)
+        return question, is_linear and are_gains_exact and self._divisor == 1
+
+    def _gains(self, test: Inequality) -> tuple[dict[int, int], int, bool]:
+        """Return the examples' gains and the least sum, in 32 bits, and whether they are exact."""
+        common = gcd(test.reward, test.penalty) or 1
+        reward, penalty = test.reward // common, test.penalty // common
+        gains = {k: reward * self._right[k] - penalty * self._wrong[k] for k in self._examples}
+        most = sum(map(abs, gains.values()))
+        least = max(-most, min(-(-test.least // common), most + 1))
+        divisor = _divisor(most)
+        return _rounded_up(gains, divisor), -(-least // divisor), divisor == 1
+
+    def _facts_about_rows(self) -> str:
+        """Return the facts for the least coverage and for distinct rules, which ignore weights."""
+        ranking, tally, text = self.ranking, self.encoding.tally, ""
+        if ranking.min_coverage > 1 or ranking.earlier:
+            text += facts("rows", tally(self.goal.right | self.goal.wrong).items())
+        for number, shared in enumerate(map(tally, ranking.earlier)):
             text += facts("earlier", [(number, sum(shared.values()))])
             text += facts("shares", ((number, k, rows) for k, rows in shared.items()))
-        if least > 1:
-            text += facts("min_coverage", [min(least, INT_MAX)])
-        base = self.encoding.question
-        return replace(base, programs=[*base.programs, "best_rule"], facts=base.facts + text), exact
+        if ranking.min_coverage > 1:
+            text += facts("min_coverage", [min(ranking.min_coverage, INT_MAX)])
+        return text
 
 
-def _fitted(x: int, y: int, z: int, P: int, N: int) -> tuple[tuple[int, int, int], bool]:
-    """x·p - y·n >= z within clingo's 32 bits. Any rounding is in the rule's favour."""
-    common = gcd(x, y) or 1
-    x, y, z = x // common, y // common, -(-z // common)
-    total = abs(x) * P + abs(y) * N
-    z = max(-total, min(z, total + 1))
-    if total <= INT_MAX // 2:
-        return (x, y, z), True
-    scale = total // (INT_MAX // 4) + 1
-    return (-(-x // scale), y // scale, z // scale), False
+def _divisor(total: int) -> int:
+    """Return what to divide numbers by, so that a sum of up to `total` fits clingo's integers."""
+    return 1 if total <= INT_MAX // 2 else total // (INT_MAX // 4) + 1
+
+
+def _rounded_up(numbers: Mapping[int, int], divisor: int) -> dict[int, int]:
+    return {key: -(-number // divisor) for key, number in numbers.items()}

@@ -1,90 +1,157 @@
-"""Distinct rules: each is the best one that is no near copy of a rule before it."""
+"""Distinct rules: each is the best rule that is no near copy of a rule before it.
+
+The places are filled greedily, by one exact search each. Beam searches also draft rules for every
+place. A draft gives the exact search a rule to beat, and keeps the list whole if that search can't
+be finished.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import reduce
+from heapq import heappop, heappush
 from operator import or_
 from typing import Any, Generic
 
+from pyconcept.core.effort import Effort
+from pyconcept.core.row_sets import LONG
 from pyconcept.errors import LimitError
 from pyconcept.search.language import Language
 from pyconcept.search.learn_one_rule import LearnOneRule
 from pyconcept.search.ranking import B, Goal, Ranked, Ranking
 
-_BEAM = 4  # candidates a level, when a beam drafts a place
-_KEPT = 100  # of each level's candidates, for the places to come
+_BEAM_WIDTH = 4  # candidates; raising it drafts better rules, more slowly
+_KEPT_PER_LEVEL = 100  # candidates kept as drafts; raising it gives later places more choice
+_DRAFTING_TIME = 1 / 3  # of a time limit, at most; raising it leaves less for the exact searches
+
+# Fills a ranking with the best rules for some goals, and returns whether they are proved.
+ExactSearch = Callable[[Sequence[Goal], Ranking[B]], bool]
 
 
 class DistinctRules(Generic[B]):
-    """One ranking for each place. Beams draft them, so a search that stops still has a list."""
+    """The search for `top` distinct rules. Each place has a ranking of its own, with one rule.
+
+    If the search goes `by_programs`, those decide what is distinct, and no beam search is used.
+    """
 
     def __init__(
-        self, language: Language[B, Any], goals: Sequence[Goal], top: int, min_coverage: int
+        self,
+        language: Language[B, Any],
+        goals: Sequence[Goal],
+        top: int,
+        min_coverage: int,
+        *,
+        by_programs: bool,
     ) -> None:
         self.language, self.goals, self.top, self.min_coverage = language, goals, top, min_coverage
-        self.proved = 0  # places
-        self._searched: list[Ranking[B]] = []
-        self._met: dict[tuple[int, B], Ranked[B]] = {}  # by class and body
+        self.proved = 0  # how many of the first places are proved
+        self._by_programs = by_programs
+        self._searched: list[Ranking[B]] = []  # the places that an exact search has begun on
+        self._drafts: list[Ranked[B]] = []
+        self._drafted: set[tuple[int, B]] = set()  # the class and body of each draft
         self._judge = Ranking(language, 1, min_coverage).judge
-        self._avoided: set[int] = set()  # the sets of rows that a beam has done without
+        self._avoided: set[int] = set()  # the row sets that a beam search has done without
 
-    def meet(self, goal: Goal, body: B) -> None:
+    def add_draft(self, goal: Goal, body: B) -> None:
         """Keep a rule for any place that it may fill."""
-        if (goal.order, body) not in self._met and (rule := self._judge(goal, body)):
-            self._met[goal.order, body] = rule
+        if (goal.order, body) not in self._drafted and (rule := self._judge(goal, body)):
+            self._drafted.add((goal.order, body))
+            self._drafts.append(rule)
 
-    def run(self, rank: Callable[[Sequence[Goal], Ranking[B]], bool], can_prove: bool) -> bool:
-        """Search each place in turn, with the effort of one rule. Say whether all are proved."""
-        self._draft()
+    def run(self, search: ExactSearch[B], can_prove: bool) -> bool:
+        """Search each place in turn, with the effort of one rule. Return whether all are proved."""
+        effort = self.language.effort
+        seconds = effort.seconds_left()
+        # On a long table the beams can take longer than the proofs, so they wait until a proof
+        # fails. Under a time limit that would be too late.
+        is_long = self.language.examples.everyone.bit_length() >= LONG
+        if not (is_long and can_prove and seconds is None):
+            with reserving(effort, (seconds or 0) * (1 - _DRAFTING_TIME)):
+                self._draft()
         while len(self._searched) < self.top:
-            self._searched.append(ranking := self._place(self._searched))
-            self.language.effort.spent = 0
-            is_proved = rank(self.goals, ranking)
+            ranking = self._new_ranking(self._searched)
+            self._searched.append(ranking)
+            self._enter_best(ranking, sorted(self._drafts))
+            effort.spent = 0
+            try:
+                is_proved = search(self.goals, ranking) and self.proved == len(self._searched) - 1
+            except LimitError:
+                self._draft()
+                raise
             if not ranking.best:
-                return is_proved and self.proved == len(self._searched) - 1
-            if is_proved and self.proved == len(self._searched) - 1:
+                return is_proved
+            if is_proved:
                 self.proved += 1
-            elif can_prove:  # more effort would no longer prove the list
+            elif can_prove:  # searching the later places could no longer prove the list
                 self._draft()
                 return False
         return self.proved == self.top
 
-    def rankings(self, beams: bool = False) -> list[Ranking[B]]:
-        """The places that were searched, and then the best of the rules met for the others."""
-        places = [ranking for ranking in self._searched if ranking.best]
-        while len(places) < self.top:
-            if beams:
-                self._explore(places)
-            if not (ranking := self._place(places)).best:
-                break
-            places.append(ranking)
-        return places
+    def places(self, *, drafting: bool = False) -> Iterator[Ranking[B]]:
+        """Yield the ranking of each place that has a rule, from a search or else from the drafts.
+
+        With `drafting`, a beam search first looks for more drafts for each place that is unsettled.
+        """
+        before = self._searched[:-1]
+        yield from before
+        queue: list[Ranked[B]] = []
+        queued = 0
+        while len(before) < self.top:
+            is_searched = len(before) < len(self._searched)
+            ranking = self._searched[-1] if is_searched else self._new_ranking(before)
+            if drafting and len(before) >= self.proved:
+                self._draft_beside(before)
+            for rule in self._drafts[queued:]:
+                heappush(queue, rule)
+            queued = len(self._drafts)
+            self._enter_best(ranking, queue)
+            if not ranking.best:
+                return
+            before.append(ranking)
+            yield ranking
+
+    def _new_ranking(self, before: Sequence[Ranking[B]]) -> Ranking[B]:
+        earlier = [ranking.best[0].rows for ranking in before]
+        return Ranking(self.language, 1, self.min_coverage, earlier, trusting=self._by_programs)
+
+    def _enter_best(self, ranking: Ranking[B], queue: list[Ranked[B]]) -> None:
+        """Give a ranking the best draft of a heap that it takes, if that beats its own rule.
+
+        The better drafts leave the heap: they are near copies or forbidden, also at later places.
+        """
+        while queue and not (ranking.bar and ranking.bar.key <= queue[0].key):
+            ranking.enter(heappop(queue))
 
     def _draft(self) -> None:
-        if self.language.strategy.is_shipped:
+        """Draft rules for every unsettled place, for as long as the effort lasts."""
+        if not self._by_programs:
             self.language.effort.spent = 0
             with suppress(LimitError):
-                self.rankings(beams=True)
+                for _ in self.places(drafting=True):
+                    self.language.effort.check()
 
-    def _place(self, before: Sequence[Ranking[B]]) -> Ranking[B]:
-        earlier = [ranking.best[0].rows for ranking in before]
-        is_defined = not self.language.strategy.is_shipped
-        ranking = Ranking(self.language, 1, self.min_coverage, earlier, trusting=is_defined)
-        for rule in sorted(self._met.values(), key=lambda rule: rule.key):
-            if ranking.is_distinct(rule.rows) and ranking.offer(rule.goal, rule.body, rule.rows):
-                break
-        return ranking
-
-    def _explore(self, before: Sequence[Ranking[B]]) -> None:
-        """Meet the rules of a beam over the rows that no earlier rule covers."""
-        avoided = reduce(or_, (int(ranking.best[0].rows) for ranking in before), 0)  # as listed
+    def _draft_beside(self, before: Sequence[Ranking[B]]) -> None:
+        """Add the rules of a beam search over the rows that no earlier rule covers."""
+        # `int` keeps just the listed rows of a row set that also counts unlisted negatives.
+        avoided = reduce(or_, (int(ranking.best[0].rows) for ranking in before), 0)
         if avoided in self._avoided:
             return
-        self._avoided.add(avoided)
         for goal in self.goals:
             rest = goal._replace(right=goal.right & ~avoided, wrong=goal.wrong & ~avoided)
-            for level in LearnOneRule(self.language, [rest], 1).levels(_BEAM, textbook=False):
-                for one in level.candidates[:_KEPT]:
-                    self.meet(goal, one.body)
+            for level in LearnOneRule(self.language, [rest], 1).levels(_BEAM_WIDTH, textbook=False):
+                for one in level.candidates[:_KEPT_PER_LEVEL]:
+                    self.add_draft(goal, one.body)
+        self._avoided.add(avoided)
+
+
+@contextmanager
+def reserving(effort: Effort, seconds: float) -> Iterator[None]:
+    """Make a time limit end so many seconds early within a block, to leave time for later work."""
+    if effort.deadline is not None:
+        effort.deadline -= seconds
+    try:
+        yield
+    finally:
+        if effort.deadline is not None:
+            effort.deadline += seconds

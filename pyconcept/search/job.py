@@ -15,6 +15,7 @@ from pyconcept.solver.strategy import SHIPPED, Strategy
 
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
+    from pyconcept.solver.shortcuts import Shortcut
 
 TrainingData = TypeVar("TrainingData")
 
@@ -73,9 +74,9 @@ class Job(Generic[TrainingData]):
                 cause = f"{option(name)} is an option of the method {owners[0]}, not of {method}"
                 raise InputError(cause, f"Leave it out, or use {option('method', owners[0])}.")
 
-    def need_shortcuts(self) -> None:
-        """Refuse edited programs, for a method that no program defines."""
-        if not self.strategy.is_shipped:
+    def need_shortcuts(self, *shortcuts: Shortcut) -> None:
+        """Refuse a method that no program defines, if an edit turns off a shortcut it needs."""
+        if not all(map(self.strategy.allows, shortcuts)):
             method = self.options["method"]
             raise InputError(
                 f"no program defines the method {method}, so {option('asp')} can't apply",

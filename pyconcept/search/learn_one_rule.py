@@ -1,4 +1,9 @@
-"""Learn-One-Rule: the textbook's general-to-specific beam search."""
+"""Learn-One-Rule: the textbook's general-to-specific beam search, in any `Language`.
+
+The search starts from the most general rule. Each level adds one condition, in every possible way,
+to each of the few best candidates of the level before. Besides `rule --beam` and sequential
+covering, the exact searches use it to find a good rule to beat.
+"""
 
 from __future__ import annotations
 
@@ -9,72 +14,78 @@ from itertools import islice
 from typing import Any, Generic, NamedTuple
 
 from pyconcept.search.language import Candidate, Language
-from pyconcept.search.measures import Scorer, foil_gain, negative_entropy
+from pyconcept.search.measures import foil_gain, in_rows, negative_entropy
 from pyconcept.search.ranking import B, Goal, Ranking
+
+# Candidates of each level that a ranking is offered for each of its places. There are several,
+# since many cover the same rows. Raising it gives better rules to beat, more slowly.
+OFFERS_PER_PLACE = 4
 
 
 class Level(NamedTuple, Generic[B]):
-    """The candidates with one number of conditions."""
+    """The candidates that have one number of conditions."""
 
     candidates: list[Candidate[B]]  # best first
     beam: list[Candidate[B]]  # those that are refined further
 
 
 class LearnOneRule(Generic[B]):
-    """One search. A candidate predicts the most frequent of the goals' classes among its rows."""
+    """One search. Each candidate predicts whichever of the goals has most weight among its rows."""
 
-    def __init__(self, language: Language[B, Any], goals: Sequence[Goal], least: int) -> None:
-        self.language, self.min_coverage = language, least
+    def __init__(
+        self, language: Language[B, Any], goals: Sequence[Goal], min_coverage: int
+    ) -> None:
+        self.language, self.min_coverage = language, min_coverage
         self.goals = {goal.order: goal for goal in goals}
         self.rows = goals[0].right | goals[0].wrong
-        self._scorer, self._weight = goals[0].scorer, language.examples.weight
         self.best: Candidate[B] | None = None
-        self._bar: tuple[Any, ...] = ()
+        self._scorer, self._weight = goals[0].scorer, language.examples.weight
 
     def score(self, candidate: Candidate[B]) -> float:
+        """Return a candidate's score, as it is shown."""
         scorer = self.goals[candidate.goal].scorer
         if scorer.by_entropy or scorer.by_gain:
-            return -candidate.loss + 0.0
+            return -candidate.loss + 0.0  # adding 0.0 turns -0.0 into 0.0
         return float(scorer.exact(candidate.p, candidate.n))
 
-    def levels(
-        self, width: int, *, textbook: bool, to_the_end: bool = False, start: B | None = None
-    ) -> Iterator[Level[B]]:
-        """Search, keeping `best` up to date, until no later level can beat it.
+    def levels(self, width: int, *, textbook: bool, to_the_end: bool = False) -> Iterator[Level[B]]:
+        """Search with a beam of `width` candidates, yielding each level and updating `best`.
 
-        The textbook's beam holds the best candidates; otherwise only those that can improve.
+        The search stops when no longer rule can beat `best`, unless it is to go `to_the_end`. A
+        `textbook` beam holds the best candidates. Otherwise it skips those that can't improve.
         """
-        language = self.language
-        start = language.start if start is None else start
-        first = self._rank(None, start, language.covered(start) & self.rows)
+        start = self.language.start
+        first = self._candidate(None, start, self.language.covered(start) & self.rows)
         level = Level([first], [first]) if first else Level([], [])
         while level.candidates:
-            self._consider(level.candidates)
+            self._update_best(level.candidates)
             yield level
             if not to_the_end and self._is_over(level):
                 return
             candidates = sorted(self._refined(level.beam))
-            hopeful = (one for one in candidates if self._is_open(one, textbook))
-            level = Level(candidates, list(islice(hopeful, width)))
+            refinable = (one for one in candidates if self._is_refinable(one, textbook))
+            level = Level(candidates, list(islice(refinable, width)))
 
     def _refined(self, beam: Iterable[Candidate[B]]) -> Iterable[Candidate[B]]:
-        """The next level. A body that two parents lead to counts once, at its best."""
+        """Return the next level. A body that two parents lead to counts once, at its best."""
         language, found = self.language, dict[B, Candidate[B]]()
         for parent in beam:
             language.effort.check()
-            rows, rank = language.covered(parent.body) & self.rows, partial(self._rank, parent.body)
+            rows = language.covered(parent.body) & self.rows
+            rank = partial(self._candidate, parent.body)
             for child in language.refinements(parent.body, rows, rank):
                 found[child.body] = min(child, found.get(child.body, child))
         return found.values()
 
-    def _rank(self, parent: B | None, body: B, rows: int) -> Candidate[B] | None:
-        if rows.bit_count() < self.min_coverage:
+    def _candidate(self, parent: B | None, body: B, rows: int) -> Candidate[B] | None:
+        """Return a body with its class and score, or None if it covers too little."""
+        if self.min_coverage > 1 and rows.bit_count() < self.min_coverage:
             return None
         language, weight = self.language, self._weight
-        p, earliest = max((weight(rows & goal.right), -goal.order) for goal in self.goals.values())
+        p, minus_order = max((weight(rows & g.right), -g.order) for g in self.goals.values())
         if not p:
             return None
-        goal, n = self.goals[-earliest], weight(rows) - p
+        goal, n = self.goals[-minus_order], weight(rows) - p
         invalid, loss, bindings = False, -goal.scorer.rough(p, n), None
         if goal.scorer.by_entropy:
             counts = [weight(rows & inside) for inside in language.examples.classes.values()]
@@ -82,54 +93,57 @@ class LearnOneRule(Generic[B]):
             loss = n / (p + n) if invalid else -negative_entropy(counts)
         elif goal.scorer.by_gain:
             before, bindings = language.bindings(body if parent is None else parent, body, goal)
-            kept = bindings.kept / float(goal.scorer.evidence.own)
+            kept = in_rows(bindings.kept, goal.scorer.evidence.own)
             loss = -foil_gain(before[:2], bindings[:2], kept)
         size, order = language.size(body), language.order(body)
         return Candidate(invalid, loss, -p, size, goal.order, order, body, n, bindings)
 
-    def _standing(self, one: Candidate[B]) -> tuple[Any, ...]:
-        """A gain scores a step and not a rule, so under it the most precise rule is the best."""
-        return (False, -one.p / (one.p + one.n), *one[2:6]) if self._scorer.by_gain else one[:6]
+    def _as_final_rule(self, one: Candidate[B]) -> tuple[Any, ...]:
+        """Return the key by which candidates compete to be the result. The lowest wins.
 
-    def _consider(self, candidates: Sequence[Candidate[B]]) -> None:
-        for one in sorted(candidates, key=self._standing) if self._scorer.by_gain else candidates:
-            if one.invalid or (self.best and self._standing(one) >= self._bar):
+        FOIL's gain scores a step and not a rule, so under it the most precise rule is the best.
+        """
+        loss = -one.p / (one.p + one.n) if self._scorer.by_gain else one.loss
+        return loss, one.minus_p, one.size, one.goal, one.order
+
+    def _update_best(self, candidates: Sequence[Candidate[B]]) -> None:
+        """Make the best allowed candidate of a level `best`, if it beats the present one."""
+        key = self._as_final_rule
+        for one in sorted(candidates, key=key) if self._scorer.by_gain else candidates:
+            if one.invalid or (self.best and key(one) >= key(self.best)):
                 return
             if self.language.allows(one.body):
-                self.best, self._bar = one, self._standing(one)
+                self.best = one
 
     def _is_finished(self, one: Candidate[B]) -> bool:
+        """Return whether a candidate is an allowed rule that no further condition can improve."""
         return not one.n and self._scorer.monotone and self.language.allows(one.body)
 
-    def _is_open(self, one: Candidate[B], textbook: bool) -> bool:
-        finished = not textbook and self._is_finished(one)
-        return not finished and self.language.allows(one.body, exactly=False)
+    def _is_refinable(self, one: Candidate[B], textbook: bool) -> bool:
+        is_skipped = not textbook and self._is_finished(one)
+        return not is_skipped and self.language.allows(one.body, exactly=False)
 
     def _is_over(self, level: Level[B]) -> bool:
+        """Return whether no refinement of the beam can beat the best rule."""
         if self.best is None or not self._scorer.monotone:
             return False
         if self._scorer.by_gain:
             return any(map(self._is_finished, level.beam))
-        return not any(self._hope(one.p) < self._bar[1:3] for one in level.beam)
+        to_beat = (self.best.loss, self.best.minus_p)
+        return all(self._optimistic_bound(one.p) >= to_beat for one in level.beam)
 
-    def _hope(self, p: int) -> tuple[float, int]:
-        """How a refinement would stand that loses only the wrong rows."""
-        scores = (goal.scorer.rough(p, 0) for goal in self.goals.values())
-        return 0.0 if self._scorer.by_entropy else -max(scores), -p
+    def _optimistic_bound(self, p: int) -> tuple[float, int]:
+        """Return the loss and -p of a refinement that keeps its right rows and no wrong one."""
+        if self._scorer.by_entropy:
+            return 0.0, -p
+        return -max(goal.scorer.rough(p, 0) for goal in self.goals.values()), -p
 
 
-def seed(
-    language: Language[B, Any],
-    ranking: Ranking[B],
-    goal: Goal,
-    width: int,
-    start: B | None = None,
-    guide: Scorer | None = None,
-) -> None:
-    """Offer a ranking what one beam meets. The goal's measure steers, unless another guides it."""
-    steered = goal._replace(scorer=guide or goal.scorer)
-    search = LearnOneRule(language, [steered], ranking.min_coverage)
-    for level in search.levels(width, textbook=False, to_the_end=ranking.takes_worse, start=start):
+def seed(language: Language[B, Any], ranking: Ranking[B], goal: Goal, width: int) -> None:
+    """Offer a ranking the best candidates of each level of one beam search."""
+    search = LearnOneRule(language, [goal], ranking.min_coverage)
+    for level in search.levels(width, textbook=False, to_the_end=ranking.takes_worse):
         scored = ((-goal.scorer.rough(one.p, one.n), one) for one in level.candidates)
-        for _, one in nsmallest(width + 4 * ranking.top, scored):
+        for _, one in nsmallest(width + OFFERS_PER_PLACE * ranking.top, scored):
             ranking.offer(goal, one.body)
+            language.effort.check()

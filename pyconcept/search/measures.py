@@ -1,4 +1,12 @@
-"""Performance measures. A rule gets p rows right and n wrong, of P in its class and N outside."""
+"""The measures that score a single rule, such as Laplace's estimate and weighted relative accuracy.
+
+The letters are those of the literature. A rule predicts one class. It covers p rows of that class
+and n rows of other classes, out of P rows in the class and N outside it. With costs, these four
+are sums of whole weights instead of counts.
+
+Every built-in measure is a ratio of two sums that are linear in p and n. So "the score reaches a
+given value" is a linear inequality, which is what the exact searches and clingo test.
+"""
 
 from __future__ import annotations
 
@@ -7,31 +15,68 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Real
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pyconcept.errors import InputError, did_you_mean
 
-Merit = Fraction | float
+if TYPE_CHECKING:
+    from pyconcept.core.arrays import Array
+
+Merit = Fraction | float  # a score: exact for a built-in measure, and a float for a user's own
 
 
 class Measure(Protocol):
-    """A user's own measure: any function of the four counts, where higher is better."""
+    """A user's own measure: any function of the four counts, where a higher score is better."""
 
-    def __call__(self, p: int, n: int, P: int, N: int, /) -> float: ...
+    def __call__(self, p: int, n: int, P: int, N: int, /) -> float:
+        """Return the score of a rule.
+
+        Parameters
+        ----------
+        p, n : int
+            The rows that the rule covers, of its own class and of other classes.
+        P, N : int
+            All the rows, of the rule's class and of other classes.
+        """
 
 
 @dataclass(frozen=True)
 class monotone:
-    """Declare that a measure never falls as p rises, nor rises with n, so it can be proved."""
+    """Declare that a measure never falls as p rises, and never rises as n rises.
+
+    The search can then bound the scores of longer rules, and so prove its answer. Use this as a
+    decorator.
+
+    Parameters
+    ----------
+    function : callable
+        The measure, a function of `p, n, P, N`.
+
+    Examples
+    --------
+    >>> import pyconcept as pc
+    >>> profit = pc.monotone(lambda p, n, P, N: 2 * p - 5 * n)
+    >>> pc.best_rule(pc.parse("+ <sunny>\\n- <rainy>"), measure=profit).optimal
+    True
+    """
 
     function: Measure
 
     def __call__(self, p: int, n: int, P: int, N: int, /) -> float:
+        """Return the function's score. The parameters are those of `Measure`."""
         return self.function(p, n, P, N)
 
 
+class Inequality(NamedTuple):
+    """The test `reward * p - penalty * n >= least`. Its left side is called the rule's gain."""
+
+    reward: int
+    penalty: int
+    least: int
+
+
 class Ratio(NamedTuple):
-    """The score (a·p + b·n + c) / (d·p + e·n + f), which covers every built-in measure."""
+    """The score (a·p + b·n + c) / (d·p + e·n + f)."""
 
     a: int
     b: int
@@ -40,19 +85,25 @@ class Ratio(NamedTuple):
     e: int
     f: int
 
-    def at_least(self, bar: Fraction) -> tuple[int, int, int]:
-        """(x, y, z) such that the score reaches `bar` just when x·p - y·n >= z."""
-        top, bottom = bar.numerator, bar.denominator
-        x, y = self.a * bottom - self.d * top, self.e * top - self.b * bottom
-        return x, y, self.f * top - self.c * bottom
+    def at_least(self, score: Merit) -> Inequality:
+        """Return the inequality that holds exactly when a rule reaches a score."""
+        top, bottom = score.as_integer_ratio()
+        return Inequality(
+            reward=self.a * bottom - self.d * top,
+            penalty=self.e * top - self.b * bottom,
+            least=self.f * top - self.c * bottom,
+        )
 
 
 class Evidence(NamedTuple):
-    """What a measure's imagined rows weigh, so that a costly row is no more evidence."""
+    """The weights of the extra rows that Laplace and the m-estimate imagine.
 
-    own: Fraction | int = 1  # a row of the rule's class
-    each: Fraction | int = 2  # one row of each class
-    mean: Fraction | int = 1  # a row of any class
+    They weigh what real rows do, so that a costly row is no more evidence than a cheap one.
+    """
+
+    own: Fraction | int = 1  # one row of the rule's class
+    each: Fraction | int = 2  # one row of each class, together
+    mean: Fraction | int = 1  # an average row
 
 
 class Totals(NamedTuple):
@@ -64,13 +115,17 @@ class Totals(NamedTuple):
     evidence: Evidence
 
 
-def _m_estimate(t: Totals) -> Ratio:
-    (top, bottom), total = (t.m * t.evidence.mean).as_integer_ratio(), t.P + t.N
-    return Ratio(bottom * total, 0, top * t.P, bottom * total, bottom * total, top * total)
+def _m_estimate(totals: Totals) -> Ratio:
+    """Return (p + m·P/(P+N)) / (p + n + m), multiplied out to whole numbers."""
+    m, scale = (totals.m * totals.evidence.mean).as_integer_ratio()
+    everyone = totals.P + totals.N
+    row = scale * everyone
+    return Ratio(row, 0, m * totals.P, row, row, m * everyone)
 
 
-def _laplace(t: Totals) -> Ratio:
-    own, each, _ = t.evidence
+def _laplace(totals: Totals) -> Ratio:
+    """Return (p + one row of the class) / (p + n + one row of each class), in whole numbers."""
+    own, each, _ = totals.evidence
     scale = math.lcm(own.denominator, each.denominator)
     return Ratio(scale, 0, int(own * scale), scale, scale, int(each * scale))
 
@@ -79,7 +134,8 @@ def _precision(_: Totals) -> Ratio:
     return Ratio(1, 0, 0, 1, 1, 0)
 
 
-# A new built-in measure is one more entry. Entropy and FOIL's gain rank whole rules by precision.
+# A new built-in measure is one more entry. Entropy and FOIL's gain are no ratios, but among whole
+# rules for one of two classes they agree with precision.
 MEASURES: dict[str, Callable[[Totals], Ratio]] = {
     "laplace": _laplace,
     "precision": _precision,
@@ -91,22 +147,25 @@ MEASURES: dict[str, Callable[[Totals], Ratio]] = {
     "foil": _precision,
 }
 
-
-_PLAIN = Evidence()
+_UNWEIGHTED = Evidence()
 
 
 class Scorer:
-    """A measure, fixed to one class of some examples."""
+    """A measure for one class of some examples, so that a score depends on p and n alone.
+
+    `rough(p, n)` is the score as a float, which is quick enough to rank a beam's candidates.
+    `ratio` is None for a user's own measure.
+    """
 
     def __init__(
-        self, measure: str | Measure, P: int, N: int, m: float = 2, evidence: Evidence = _PLAIN
+        self, measure: str | Measure, P: int, N: int, m: float = 2, evidence: Evidence = _UNWEIGHTED
     ) -> None:
         self.name, self.P, self.N, self.evidence = _name(measure), P, N, evidence
         self.monotone = isinstance(measure, str | monotone)
         self.by_entropy = isinstance(measure, str) and self.name == "entropy"
         self.by_gain = isinstance(measure, str) and self.name == "foil"
         self.ratio: Ratio | None = None
-        self.rough: Callable[[int, int], float]  # fast, for ranking candidates
+        self.rough: Callable[[int, int], float]
         if isinstance(measure, str):
             if not isinstance(m, Real) or not 0 <= m < math.inf:
                 raise InputError(f"m is {m!r}", "Give a number, 0 or more.")
@@ -115,18 +174,32 @@ class Scorer:
             self.rough = lambda p, n: (a * p + b * n + c) / (d * p + e * n + f)
         else:
             unit = evidence.mean
-            self.rough = lambda p, n: _checked(measure(*(_rows(k, unit) for k in (p, n, P, N))))
+            self.rough = lambda p, n: _checked(measure(*(in_rows(k, unit) for k in (p, n, P, N))))
 
     def exact(self, p: int, n: int) -> Merit:
-        """The score, unrounded. For entropy it is precision, which ranks two classes alike."""
+        """Return the exact score. For entropy it is precision, which ranks two classes alike."""
         if self.ratio is None:
             return self.rough(p, n)
         a, b, c, d, e, f = self.ratio
         return Fraction(a * p + b * n + c, d * p + e * n + f)
 
+    def estimates(self, p: Array, n: Array, unit: int) -> Array:
+        """Return the scores of a built-in measure for arrays of p and n, in multiples of `unit`."""
+        assert self.ratio is not None
+        a, b, c, d, e, f = self.ratio
+        exact = (a * unit, b * unit, c, d * unit, e * unit, f)
+        largest = max(
+            map(abs, exact)
+        )  # dividing by it brings any whole number into a float's range
+        floats = Ratio._make(number / largest for number in exact)
+        scores: Array = (floats.a * p + floats.b * n + floats.c) / (
+            floats.d * p + floats.e * n + floats.f
+        )
+        return scores
+
 
 def _name(measure: str | Measure) -> str:
-    """What to call a measure. An unknown name is refused."""
+    """Return what to call a measure. An unknown name is refused."""
     if callable(measure):
         function = measure.function if isinstance(measure, monotone) else measure
         return str(getattr(function, "__name__", type(function).__name__))
@@ -139,19 +212,24 @@ def _name(measure: str | Measure) -> str:
 
 
 def negative_entropy(counts: Sequence[int]) -> float:
-    """Minus the entropy of a class distribution, in bits."""
+    """Return minus the entropy of a class distribution, in bits."""
     total = sum(counts)
-    return math.fsum(count / total * math.log2(count / total) for count in counts if count) + 0.0
+    shares = (count / total for count in counts)
+    # Adding 0.0 turns -0.0, which would print with its sign, into 0.0.
+    return math.fsum(share * math.log2(share) for share in shares if share) + 0.0
 
 
 def foil_gain(before: tuple[int, int], after: tuple[int, int], kept: float) -> float:
-    """The bits that a refinement saves on each positive binding, times those that it keeps."""
+    """Return the bits that a refinement saves on each positive binding, times those that it keeps.
+
+    `before` and `after` each count the positive and the negative bindings.
+    """
     return kept * (math.log2(after[0] / sum(after)) - math.log2(before[0] / sum(before))) + 0.0
 
 
-def _rows(weight: int, unit: Fraction | int) -> Any:
-    """A weight in rows: a whole number, unless the rows have relative weights."""
-    return weight if unit == 1 else weight / float(unit)
+def in_rows(weight: int, unit: Fraction | int) -> Any:
+    """Return a weight as a number of rows that weigh `unit`. Without costs, it stays whole."""
+    return weight if unit == 1 else weight * unit.denominator / unit.numerator
 
 
 def _checked(score: float) -> float:

@@ -1,4 +1,4 @@
-"""What each method of learning a rule list gives back, before the list gets its default."""
+"""What each method of learning a rule list returns. `learn.finished` makes a `RuleList` of it."""
 
 from __future__ import annotations
 
@@ -13,14 +13,16 @@ if TYPE_CHECKING:
 
 
 class Draft(NamedTuple):
-    """Rules in order, still without their records."""
+    """Rules in order, still without their coverage counts, and perhaps without an ELSE."""
 
     rules: Sequence[Rule]
     notes: Sequence[str] = ()
     claim: Claim = Claim()
     trace: Sequence[RuleResult[Rule]] = ()
-    covers: Sequence[int] | None = None  # each rule's rows, where the programs give them
-    default: str | None = None  # where the method chooses it
-    objective: float | None = None
-    bound: float | None = None
-    ranks: bool = False  # a rule may be there for its rate alone
+    # The row set that each rule covers. It is needed where edited programs define coverage.
+    covers: Sequence[int] | None = None
+    default: str | None = None  # the class of ELSE, if the method chooses it
+    objective: float | None = None  # of the method `optimal`
+    bound: float | None = None  # a proved lower bound on any list's objective
+    # Whether the rules also sort rows by risk, so that one may predict the same class as ELSE.
+    ranks: bool = False

@@ -1,44 +1,59 @@
-"""Learn a rule list from a table."""
+"""Learn a rule list from a table: check the job, run its method, and finish the list.
+
+`api.learn_rules` comes here. The methods `best` and `covering` are heuristics, in `tables/lists/`.
+`smallest` and `optimal` give proofs, and are in `tables/exact/`. Each returns a `Draft`, even if it
+is stopped early, and `finished` turns that into a `RuleList`.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Protocol
 
 from pyconcept.core.effort import keeping
 from pyconcept.core.examples import Examples
 from pyconcept.core.text import show
-from pyconcept.core.weights import BALANCED, Weights
-from pyconcept.errors import InputError, Interrupted, LimitError
+from pyconcept.core.weights import BALANCED, EQUAL, Weights
+from pyconcept.errors import InputError, Interrupted, LimitError, option
 from pyconcept.search.job import COVERING_OPTIONS, Job
-from pyconcept.tables.candidates.conditions import plainest
+from pyconcept.solver.shortcuts import RULE_RANKING, TABLE_CONJUNCTIONS
+from pyconcept.tables.candidates.conditions import centred, plainest
 from pyconcept.tables.candidates.constraints import constrained, read_extension
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.draft import Draft
+from pyconcept.tables.rule import Rule
 from pyconcept.tables.rule_list import RuleList
 from pyconcept.tables.training import positive_first
 
 MAX_CLASSES = 1000
-METHODS = {  # with their own options
+METHODS = {  # each with the options that only it has
     "best": (),
     "covering": COVERING_OPTIONS,
     "smallest": (),
     "optimal": ("price", "cuts"),
 }
+_HEURISTICS = ("best", "covering")
 _STOPPED = "Stopped early: these are the best rules found by then."
 
 
 class Method(Protocol):
     """A way to learn a list."""
 
-    def run(self) -> None: ...
+    def run(self) -> None:
+        """Search. This raises `LimitError` if the effort runs out."""
 
     def draft(self) -> Draft | None:
-        """The best so far."""
+        """Return the best rules so far, or None if there are none yet."""
 
 
 def learn_list(job: Job[Dataset]) -> RuleList:
-    """The method's list; by default a balanced one, if it would never name one of two classes."""
+    """Return the list that the job's method learns.
+
+    If no cost was given, and the default method's list would never predict one of two classes, the
+    list for balanced costs is returned instead.
+    """
     job.check_method(METHODS)
     data, weights, options = job.data, job.weights, job.options
     if not data.size:
@@ -46,7 +61,7 @@ def learn_list(job: Job[Dataset]) -> RuleList:
     if len(data.classes) > MAX_CLASSES:
         raise InputError(
             f"{data.target.name} has {len(data.classes):,} classes; the limit is {MAX_CLASSES:,}",
-            "Name the column of classes with --target, or merge some of them.",
+            f"Name the column of classes with {option('target')}, or merge some of them.",
         )
     job = replace(
         job,
@@ -55,14 +70,14 @@ def learn_list(job: Job[Dataset]) -> RuleList:
         one_sided=options["positive"] is not None and len(data.classes) == 2,
     )
     rules = _learned(job)
-    unsaid = [label for label in data.classes if label not in rules.labels and data.rows_of(label)]
-    if job.may_balance and options["method"] == "best" and len(data.classes) == 2 and unsaid:
-        return _balanced(rules, unsaid[0], job)
+    absent = [label for label in data.classes if label not in rules.labels and data.rows_of(label)]
+    if job.may_balance and options["method"] == "best" and len(data.classes) == 2 and absent:
+        return _balanced(rules, absent[0], job)
     return rules
 
 
-def _balanced(cheapest: RuleList, unsaid: str, job: Job[Dataset]) -> RuleList:
-    """The list for balanced costs, if it has a rule; or else the one with the fewest mistakes."""
+def _balanced(cheapest: RuleList, absent: str, job: Job[Dataset]) -> RuleList:
+    """Return the list for balanced costs if it has a rule, and otherwise the `cheapest` one."""
     weights = replace(job.weights or Weights(), by_class=BALANCED)
     try:
         rules = _learned(replace(job, weights=weights))
@@ -73,13 +88,14 @@ def _balanced(cheapest: RuleList, unsaid: str, job: Job[Dataset]) -> RuleList:
     if not rules.rules:
         return cheapest
     note = (
-        f"The list with the fewest mistakes never predicts {show(unsaid)}, so this one is for "
-        "--cost balanced. For that list: --cost equal"
+        f"The list with the fewest mistakes never predicts {show(absent)}, so this one is for "
+        f"{option('cost', BALANCED)}. For that list: {option('cost', EQUAL)}"
     )
     return replace(rules, notes=(note, *rules.notes), balanced_by_default=True)
 
 
 def _learned(job: Job[Dataset]) -> RuleList:
+    """Run the method. If a limit stops it, the list is its best so far, with a note."""
     search = _start(job)
     stopped = [_STOPPED]
 
@@ -97,6 +113,7 @@ def _learned(job: Job[Dataset]) -> RuleList:
 
 
 def _start(job: Job[Dataset]) -> Method:
+    """Return the job's method. Each is imported only here, since most of them need NumPy."""
     if job.options["method"] == "smallest":
         from pyconcept.tables.exact.constraint_generation import SmallestSet
 
@@ -105,53 +122,42 @@ def _start(job: Job[Dataset]) -> Method:
         from pyconcept.tables.exact.optimal_list import OptimalList
 
         return OptimalList(job)
-    job.need_shortcuts()
+    job.need_shortcuts(TABLE_CONJUNCTIONS, RULE_RANKING)
     if job.options["method"] == "covering":
-        from pyconcept.tables.lists.textbook import CoveredList
+        from pyconcept.tables.lists.textbook_covering import TextbookCovering
 
-        return CoveredList(job)
+        return TextbookCovering(job)
     if job.weights is not None:
-        from pyconcept.tables.lists.costed import CostedBest
+        from pyconcept.tables.lists.cost_sensitive import CostSensitiveMethod
 
-        return CostedBest(job, job.weights)
-    from pyconcept.tables.lists.default import Best
+        return CostSensitiveMethod(job, job.weights)
+    from pyconcept.tables.lists.default_method import DefaultMethod
 
-    return Best(job)
+    return DefaultMethod(job)
 
 
 def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
-    """The rules with their default and their records on every row."""
-    data, rules = job.data, list(draft.rules)
+    """Return a draft as a rule list, with its ELSE, and with its coverage counts on every row."""
+    data, notes = job.data, list(draft.notes)
     classes = {label: data.rows_of(label) for label in data.classes}
-    covers = draft.covers or [data.covered(rule.conditions) for rule in rules]
-    weight = Examples(classes).weighted(job.weights).weight
-
-    reach = [data.everyone]  # the rows that get as far as each rule
-    for rows in covers:
-        reach.append(reach[-1] & ~rows)
-    while True:
-        left = reach[len(rules)]
-        stakes = {
-            label: (weight(left & rows), label != data.positive, weight(rows))
-            for label, rows in sorted(classes.items())
-            if not (job.one_sided and rules and label == data.positive)
-        }
-        default = draft.default or max(stakes, key=stakes.__getitem__)
-        if method != "best" or not rules:
-            break
-        said = {rule.label for rule in (rules if draft.ranks else rules[-1:])}
-        if left and said != {default}:
-            break
-        rules.pop()  # the default can say the same
-
-    if not rules and job.weights and job.weights.by_class == BALANCED:  # so all classes tie
-        default = max(sorted(classes), key=lambda c: (classes[c].bit_count(), c != data.positive))
-    if job.strategy.is_shipped and not constrained(data, job.extension):
-        rules = [
-            replace(rule, conditions=plainest(rule.conditions, data, rows))
-            for rule, rows in zip(rules, reach, strict=False)
-        ]
-    decided = [*(reach[k] & covers[k] for k in range(len(rules))), left]
+    weight = Examples(classes).weighted(job.weights, max_total=None).weight
+    fit = _Fit(job, draft, classes, weight)
+    if method == "best":
+        fit.drop_rules_like_else(ranks=draft.ranks)
+    if method in _HEURISTICS and fit.costs_more_than_no_rules():
+        fit.rules.clear()
+    default = draft.default or fit.default()
+    if not fit.rules and draft.rules and job.weights:
+        notes.append(f"At these costs, no rule does better than always predicting {show(default)}.")
+    rules, decided = fit.rules, fit.decided()
+    # A constraint or an edited program might forbid an equivalent form of the conditions.
+    is_edited = method not in _HEURISTICS and job.strategy.edited
+    if not (is_edited or constrained(data, job.extension)):
+        # The other methods centre their own thresholds, or must keep the ones that they state. On
+        # noisy rows, `best` has placed each by its posterior, which predicts a little better.
+        centres = method == "best" and fit.right() == data.everyone
+        pairs = zip(rules, fit.reach, strict=False)
+        rules = [_tidied(rule, data, rows, centres=centres) for rule, rows in pairs]
     return RuleList(
         tuple(rules),
         data.target.name,
@@ -160,6 +166,78 @@ def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
         objective=draft.objective,
         bound=draft.bound,
         claim=draft.claim,
-        notes=tuple(draft.notes),
+        notes=tuple(notes),
         trace=tuple(draft.trace),
     ).trained(data, positive_first(classes, data.positive), decided)
+
+
+def _tidied(rule: Rule, data: Dataset, reach: int, *, centres: bool) -> Rule:
+    """Return a rule in its usual form. It covers the same ones of the rows that reach it."""
+    conditions = plainest(rule.conditions, data, reach)
+    return replace(rule, conditions=centred(conditions, data, reach) if centres else conditions)
+
+
+class _Fit:
+    """How a draft's rules divide the whole table. Rules may be dropped from the end of `rules`."""
+
+    def __init__(
+        self, job: Job[Dataset], draft: Draft, classes: dict[str, int], weight: Callable[[int], int]
+    ) -> None:
+        self.job, self.classes, self.weight = job, classes, weight
+        self.rules = list(draft.rules)
+        self.reach = [job.data.everyone]  # the rows that get as far as each rule, and then ELSE
+        for rows in draft.covers or (job.data.covered(rule.conditions) for rule in self.rules):
+            self.reach.append(self.reach[-1] & ~rows)
+
+    def decided(self) -> Sequence[int]:
+        """Return the rows that each rule decides, and last those of ELSE."""
+        return [
+            before ^ after for before, after in pairwise([*self.reach[: len(self.rules) + 1], 0])
+        ]
+
+    def default(self) -> str:
+        """Return the class of ELSE: the costliest one to miss among the rows that are left."""
+        job, positive, left = self.job, self.job.data.positive, self.reach[len(self.rules)]
+        # With balanced costs and no rule, all classes tie, and then the rows decide.
+        all_tie = not self.rules and job.weights and job.weights.by_class == BALANCED
+        weight = int.bit_count if all_tie else self.weight
+        allowed = [c for c in self.classes if not (job.one_sided and self.rules and c == positive)]
+
+        def claim_to_else(label: str) -> tuple[int, bool, int]:
+            return (
+                weight(left & self.classes[label]),
+                label != positive,
+                weight(self.classes[label]),
+            )
+
+        return max(sorted(allowed), key=claim_to_else)
+
+    def drop_rules_like_else(self, *, ranks: bool) -> None:
+        """Drop rules from the end for as long as ELSE can make the same predictions.
+
+        In a list that `ranks`, such a rule is there for its different rate. So it stays, unless
+        every rule predicts what ELSE does.
+        """
+        while self.rules:
+            if self.reach[len(self.rules)]:
+                compared = self.rules if ranks else self.rules[-1:]
+                if {rule.label for rule in compared} != {self.default()}:
+                    return
+            elif self.job.one_sided:
+                # Every row is predicted positive, and ELSE may do that only if it stands alone.
+                self.rules.clear()
+                return
+            self.rules.pop()
+
+    def right(self) -> int:
+        """Return the set of rows that the list predicts correctly."""
+        labels = [*(rule.label for rule in self.rules), self.default()]
+        return sum(rows & self.classes[c] for rows, c in zip(self.decided(), labels, strict=True))
+
+    def costs_more_than_no_rules(self) -> bool:
+        """Return whether always predicting one class is cheaper than the list.
+
+        A heuristic can end there, because it searches a sample or smoothed labels, or because it
+        may not choose the class of ELSE.
+        """
+        return self.weight(self.right()) < max(map(self.weight, self.classes.values()))

@@ -10,7 +10,7 @@ from hard_spaces import haussler
 
 import pyconcept as pc
 from pyconcept.core.effort import Effort
-from pyconcept.tables.best_rule.presolve import Lookahead
+from pyconcept.tables.best_rule.branch_and_bound import BranchAndBound
 from pyconcept.write.report import write_whole
 
 PYCONCEPT = [sys.executable, "-m", "pyconcept"]
@@ -104,10 +104,10 @@ def test_the_dialogue_converges_and_saves(cli, examples, tmp_path, monkeypatch, 
 
 @pytest.mark.parametrize(("stop", "status"), [(KeyboardInterrupt, 130), (pc.LimitError("x"), 0)])
 def test_a_stopped_search_prints_its_best_rule(cli, examples, monkeypatch, stop, status):
-    def explore(self, steps):
+    def explore(self):
         raise stop
 
-    monkeypatch.setattr(Lookahead, "explore", explore)
+    monkeypatch.setattr(BranchAndBound, "explore", explore)
     run = cli("rule", examples / "playtennis.concept")
     assert run.status == status
     assert "IF " in run.out

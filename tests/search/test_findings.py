@@ -6,13 +6,13 @@ from fractions import Fraction
 import pytest
 import relational_oracle
 from oracle import random_world, ranked_rules
+from rule_searches import edited, only_clingo, tune
 from scipy import stats
 
 import pyconcept as pc
 from pyconcept.core.finding import Finding
 from pyconcept.search.ranking import Ranking
 from pyconcept.solver.strategy import copy_programs
-from pyconcept.tables.best_rule import presolve as lookahead
 
 MEASURES = ["laplace", "precision", "m-estimate", "wracc", "accuracy", "f1"]
 AGES = "Age,Plan,Left\n" + "".join(
@@ -24,8 +24,7 @@ SEARCH = ("--measure", "wracc", "--positive", "yes", "--max-conditions", 1, "--t
 
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
-    copy_programs(folder := tmp_path_factory.mktemp("asp"))
-    return folder
+    return edited(tmp_path_factory.mktemp("asp"), "best_rule")
 
 
 @pytest.fixture
@@ -41,11 +40,11 @@ def test_each_rule_is_the_best_that_is_distinct(seed, monkeypatch, programs):
     world.labels[0] = "yes"
     options = {"measure": rng.choice(MEASURES), "max_conditions": rng.choice([None, 1, 2])}
     options |= {"min_coverage": rng.choice([1, 1, 3]), "positive": rng.choice([None, "yes"])}
-    monkeypatch.setattr(lookahead, "_BUNDLES", rng.choice([1, 2, 8]))
+    tune(monkeypatch, bundles=rng.choice([1, 2, 8]))
     if seed % 2:  # no beam spares the exact search its work
         monkeypatch.setattr("pyconcept.search.distinct.DistinctRules._draft", lambda _: None)
-    if seed % 6 == 1:  # leave everything to clingo
-        monkeypatch.setattr(lookahead.Lookahead, "explore", lambda self, steps: None)
+    if seed % 6 == 1:
+        only_clingo(monkeypatch)
     if not ranked_rules(world, **options):
         return
     data, asp = pc.parse(world.text()), programs if seed % 6 == 2 else None

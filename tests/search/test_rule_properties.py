@@ -7,11 +7,10 @@ from itertools import combinations, product
 
 import pytest
 from oracle import random_world, ranked_rules
+from rule_searches import only_clingo, only_grids, stall, tune
 
 import pyconcept as pc
 from pyconcept.search import dinkelbach as proof
-from pyconcept.tables.best_rule import branch_and_bound
-from pyconcept.tables.best_rule import presolve as lookahead
 
 SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 120)) * 2)
 MEASURES = ["laplace", "precision", "m-estimate", "entropy", "wracc", "accuracy", "f1"]
@@ -41,18 +40,12 @@ def summary(result):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_best_rules(seed, monkeypatch):
     rng, world, options = make(seed)
-    if seed % 3 == 1:  # leave everything to clingo
-        monkeypatch.setattr(lookahead.Lookahead, "explore", lambda self, steps: None)
-        monkeypatch.setattr(lookahead.Lookahead, "dive", lambda self: None)
-        monkeypatch.setattr(
-            "pyconcept.tables.best_rule.branch_and_bound.BranchAndBound._climbs",
-            lambda *_: iter(()),
-        )
-        monkeypatch.setattr(proof, "INT_MAX", rng.choice([2**31 - 1, 200]))  # weights round
-    elif seed % 3 == 2:  # wide bundles, and a presolve that stops half way
-        monkeypatch.setattr(lookahead, "_BUNDLES", rng.choice([1, 2]))
-        explore, steps = lookahead.Lookahead.explore, rng.choice([40, 300, 10**6])
-        monkeypatch.setattr(lookahead.Lookahead, "explore", lambda self, _: explore(self, steps))
+    if seed % 3 == 1:
+        only_clingo(monkeypatch)
+        monkeypatch.setattr(proof, "INT_MAX", rng.choice([2**31 - 1, 200]))  # gains are rounded
+    elif seed % 3 == 2:  # wide bundles, and a branch and bound that stops half way
+        tune(monkeypatch, bundles=rng.choice([1, 2]))
+        stall(monkeypatch, rng.choice([200, 1500, 10**7]))
     top = rng.choice([1, 1, 4])
     expected, data = ranked_rules(world, **options)[:top], pc.parse(world.text())
     hard = options["measure"] == "entropy" and len(set(world.labels)) > 2
@@ -71,6 +64,24 @@ def test_best_rules(seed, monkeypatch):
         assert pc.parse(str(rule)).rules == (rule,)
 
 
+@pytest.mark.parametrize("seed", SEEDS[::3])
+def test_grids_find_the_best_short_rules(seed, monkeypatch):
+    rng = random.Random(seed)
+    world = random_world(rng, rows=(1, 16), classes=2 + seed % 2, constraints=False, most=800)
+    world.language = rng.choice(["", "negation"])
+    options = {
+        "measure": rng.choice(MEASURES[:3] + MEASURES[4:]),
+        "max_conditions": 1 + seed % 9 // 3,
+    }
+    options["min_coverage"] = rng.choice([1, 1, 3])
+    top = rng.choice([1, 5])
+    only_grids(monkeypatch, rng)
+    if expected := ranked_rules(world, **options)[:top]:
+        result = pc.best_rule(pc.parse(world.text()), top=top, **options)
+        assert result.optimal
+        assert summary(result) == expected
+
+
 @pytest.mark.parametrize("seed", SEEDS[::2])
 def test_a_beam_wide_enough_for_everything_finds_the_best_score(seed):
     _, world, options = make(seed)
@@ -87,9 +98,8 @@ def test_a_beam_wide_enough_for_everything_finds_the_best_score(seed):
 def test_a_search_that_is_cut_short_holds_up_to_its_length(seed, monkeypatch):
     rng, world, options = make(seed)
     options |= {"measure": rng.choice(["laplace", "wracc", "f1"]), "max_conditions": None}
-    monkeypatch.setattr(branch_and_bound, "_FIRST_STEPS", 0)
-    monkeypatch.setattr(branch_and_bound, "_STEPS", rng.choice([20, 80, 300, 10**5]))
-    monkeypatch.setattr(branch_and_bound, "_MAX_CHOICES", 0)
+    steps = rng.choice([100, 400, 1500, 10**6])
+    tune(monkeypatch, head_start=0, turn=20, most_steps=steps, max_choices=-1)
     data, top = pc.parse(world.text()), rng.choice([1, 1, 3])
     try:
         result = pc.best_rule(data, top=top, extend=world.extend, **options)
@@ -106,7 +116,7 @@ def test_a_search_that_is_cut_short_holds_up_to_its_length(seed, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_boxes_among_many_thresholds(seed, monkeypatch):
-    monkeypatch.setattr(branch_and_bound, "_FIRST_STEPS", 0)
+    tune(monkeypatch, head_start=0, turn=100)
     rng = random.Random(seed)
     rows = [[rng.choice([None, *range(20)]) for _ in range(2)] for _ in range(40)]
     labels = [rng.choice(["yes", "no"]) for _ in rows]

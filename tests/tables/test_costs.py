@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from locations import ROOT
 
 import pyconcept as pc
 from pyconcept.errors import InputError, NoAnswerError
@@ -309,3 +310,36 @@ def test_a_list_that_misses_most_of_a_class_points_to_costs(cli, rare):
     rare.write_text(RARE + "burnt,yes\n" * 3)
     assert "find 3 of 7 rows of yes. For more: --cost balanced" in cli("learn", rare).err
     assert "For more" not in cli("learn", rare, "--cost", "equal").err
+
+
+def test_a_very_costly_miss_flags_everyone(cli):
+    path = ROOT / "tests/faults/rules/costly.csv"
+    answer = cli("learn", path, "--positive", "yes", "--cost", "yes=100", "--json").json
+    assert (answer["rules"], answer["default"]) == ([], "yes")
+    rules = pc.learn_rules(pc.load(path), positive="yes", cost="yes=20")
+    assert rules.predict([["high"], ["low"]]) == ["yes", "no"]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_no_list_costs_more_than_one_class_and_recall_does_not_collapse(seed):
+    """Groups of different risk, under a rising cost of a miss."""
+    random, method = np.random.default_rng(seed), ["best", "best", "covering", "optimal"][seed % 4]
+    size = random.choice([25, 150, 600])
+    groups, level = random.integers(0, random.integers(2, 5), size), random.integers(0, 4, size)
+    is_yes = random.random(size) < random.choice([0.01, 0.05, 0.2, 0.6], 4)[groups] + level / 50
+    labels = np.where(is_yes, "yes", random.choice(["no", "other"][: 1 + (seed % 5 == 0)], size))
+    labels[:2] = "yes", "no"
+    data = pc.from_frame({"Group": [f"g{k}" for k in groups], "Level": level, "Y": labels})
+    weights = random.lognormal(0, 1, size).round(2) + 1 if seed % 3 == 0 else np.ones(size)
+    options = {"method": method, "positive": [None, "yes", "yes", "no"][random.integers(4)]}
+    options |= [{}, {"max_rules": 1}, {"min_coverage": 12}][random.integers(3)]
+    options |= {"max_conditions": 1} if method == "optimal" else {}
+    recalls = []
+    for cost in (0.01, 1, 4, 15, 60, 300, 10**5):
+        rules = pc.learn_rules(data, cost={"yes": cost}, weights=weights, **options)
+        wrong, each = rules.predict(data) != labels, weights * np.where(labels == "yes", cost, 1)
+        one_class = min(each[labels != label].sum() for label in set(labels))
+        assert each[wrong].sum() <= one_class * (1 + 1e-9)
+        recalls.append(np.average(~wrong, weights=weights * (labels == "yes")))
+    assert all(later >= earlier - 0.25 for earlier, later in combinations(recalls, 2))
+    assert recalls[-1] == 1

@@ -10,7 +10,6 @@ import pytest
 import pyconcept as pc
 from pyconcept.core.thresholds import shortest
 from pyconcept.errors import InputError, Interrupted, NoAnswerError
-from pyconcept.tables.lists import default as best
 from pyconcept.tables.lists import offer, sample
 
 METHODS = ["best", "covering", "smallest"]
@@ -214,8 +213,7 @@ def test_finds_the_eight_lines_of_tic_tac_toe():
 
 
 def test_long_and_wide_tables_are_cut_with_a_note(monkeypatch):
-    for module in (sample, best):
-        monkeypatch.setattr(module, "MAX_ROWS", 1000)
+    monkeypatch.setattr(sample, "MAX_ROWS", 1000)
     monkeypatch.setattr(offer, "MAX_COLUMNS", 5)
     data = planted(3000, 0.1, columns=30)
     rules = pc.learn_rules(data)

@@ -1,148 +1,382 @@
-"""The best rule over a table: the presolve and clingo take turns, each round with more steps.
+"""Depth-first branch and bound over a table's conditions, for the best rules of one class.
 
-Rules of any length are tried beside iterative deepening, so a search that is cut short has still
-proved that no rule up to some length is better.
+A rule gets a weight p right and n wrong. Adding a condition never raises p, and at best takes n to
+0. So if p is too low to reach the rule to beat even with n = 0, the rule and all its refinements
+are skipped. As in Webb's OPUS, each set of conditions is met once: a child is combined only with
+the children after it, and the weakest come first, so that they are ruled out soonest.
+
+A numeric column has thousands of thresholds. Neighbouring ones are bounded together, as a
+`Bundle`, and are told apart only where the bundle might hold a better rule.
+
+The search is a generator that pauses at each node, so `schedule.py` can run it in turns with other
+searches, and can hand the conditions that are still `open` to clingo.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count, islice
+from collections.abc import Callable, Generator, Iterable, Iterator
+from copy import copy
+from dataclasses import replace
+from itertools import accumulate, pairwise, takewhile
+from operator import and_, itemgetter
+from typing import NamedTuple
 
-from pyconcept.search.dinkelbach import Proof
-from pyconcept.search.language import Language
-from pyconcept.search.learn_one_rule import seed
-from pyconcept.search.ranking import Goal, Ranking
-from pyconcept.tables.best_rule.presolve import Lookahead
+from pyconcept.core.effort import Effort
+from pyconcept.core.examples import Examples
+from pyconcept.search.measures import Inequality
+from pyconcept.search.ranking import Goal, Ranking, weight_needed
+from pyconcept.tables.best_rule.tuning import RuleTuning
 from pyconcept.tables.candidates.catalog import Catalog
-from pyconcept.tables.candidates.encoding import Body, TableEncoding
-from pyconcept.tables.rule import Rule
+from pyconcept.tables.candidates.encoding import Body
 
-# A step is one condition tried on `_ROWS_PER_STEP` rows, which takes about a microsecond.
-_ROWS_PER_STEP = 8000
-_FIRST_STEPS = 40_000  # which settle most tables of names
-_STEPS = 200_000  # of the second round, for each of climbing, deepening and rules of any length
-_GROWTH = 4  # of the steps, from one round to the next
-_ROUNDS = 2  # the default effort after the first round; a limit on length asks for a proof,
-_MORE_ROUNDS = 2  # and gets so many more
-_DEEP = 5  # conditions; from here a proof for any length is near, and gets the steps
-_SHORT = 3  # conditions; a proof that ends one short of this gets so many more steps:
-_LAST_STEPS = 800_000
-_STEPS_PER_CELL = 5  # what a cell costs clingo to ground
-_MAX_CELLS = 400_000
-_MAX_CHOICES = 1000  # clingo does badly on long chains of thresholds
-_BEAM = 4  # candidates a level, for a bar that hill climbing can't set
+_NO_LIMIT = 10**9
+# What other work costs, in tries of one bundle.
+_TRIES_PER_NODE = 5
+_TRIES_PER_OFFER = 20
+_TRIES_PER_CHECKED_OFFER = 300  # when clingo has to check the rule against constraints
+
+
+class Bundle(NamedTuple):
+    """Neighbouring thresholds on one side of an attribute, or else a single condition.
+
+    None of them gets more rows right than the loosest, or fewer wrong than the tightest.
+    """
+
+    most_right: int  # the row set that the loosest gets right
+    fewest_wrong: int  # the row set that the tightest gets wrong
+    most_wrong: int
+    fewest_right: int
+    numbers: range  # in the catalog, loosest first
+    slot: int
+    part: bool  # it drops a value from a set, so its slot may hold other parts too
+
+
+class BundleRule(NamedTuple):
+    """A conjunction of bundles. It stands for each rule that takes one condition from each."""
+
+    bundles: tuple[Bundle, ...]
+    most_right: int
+    fewest_wrong: int
+    most_wrong: int
+
+
+# A rule with one more bundle: its p, its n, the row sets of those two, and the bundle. This is a
+# plain tuple because the inner loop makes millions, and a NamedTuple would slow that by half.
+Child = tuple[int, int, int, int, Bundle]
 
 
 class BranchAndBound:
-    """Fills one ranking."""
+    """The search for one class. It offers the ranking each rule that may enter it."""
 
     def __init__(
         self,
-        language: Language[Body, Rule],
-        catalog: Catalog,
-        encoded: Callable[[Sequence[int]], TableEncoding],
+        goal: Goal,
         ranking: Ranking[Body],
+        catalog: Catalog,
+        effort: Effort,
+        tuning: RuleTuning,
     ) -> None:
-        self.language, self.catalog, self.ranking = language, catalog, ranking
-        self.effort, self._encoded = language.effort, encoded
-        self.limit = catalog.data.bias.max_conditions
-        self._deeper: list[Lookahead] = []  # the classes still open at the next length
+        self.goal, self.ranking, self.catalog, self.effort = goal, ranking, catalog, effort
+        limit = catalog.data.bias.max_conditions
+        self.limit = _NO_LIMIT if limit is None else limit
+        self.is_truncated = False  # whether the limit on length has kept some rule from growing
+        lighter, error = _with_fewer_strata(ranking.language.examples, tuning.weight_precision)
+        self._weight_at_least = lighter.weight
+        self._weight_at_most = _raised(lighter.weight, error) if error else lighter.weight
+        row_steps = catalog.data.size * max(1, len(lighter.strata)) // tuning.rows_per_step
+        self._steps_per_try = tuning.steps_per_try + row_steps
+        # A condition that removes no row is useless, unless a constraint may require it. So is one
+        # that removes only right rows, unless the ranking also has room for worse rules.
+        self._skips_idle = not catalog.constrained
+        self._skips_harmful = self._skips_idle and not ranking.takes_worse
+        self._aim()
+        # Every rule that is still to be met consists of these bundles.
+        self.open = list(self._first_bundles(tuning.bundles))
+        self._root = BundleRule((), goal.right, goal.wrong, goal.wrong)
+        ranking.offer(goal, ())
 
-    def run(self, goals: Sequence[Goal]) -> bool:
-        """Say whether the ranking is proved."""
-        pending = []
-        for goal in sorted(goals, key=lambda goal: -goal.scorer.P):
-            pending.append(Lookahead(goal, self.ranking, self.catalog, self.limit, self.effort))
-            pending[-1].dive()
-        pending = self._explored(pending, _FIRST_STEPS * min(len(pending), _GROWTH))
-        climbs = self._climbs([look.goal for look in pending])
-        rounds = self.effort.steps(_ROUNDS if self.limit is None else _ROUNDS + _MORE_ROUNDS)
-        for round_ in islice(count(), rounds):
-            if not pending:
-                break
-            steps, spent = _STEPS * _GROWTH**round_, 0
-            if self.limit and not self.catalog.chains and round_ < _ROUNDS:
-                pending = self._explored(pending, steps)  # short rules of names need no help
+    def limited(self, limit: int) -> BranchAndBound:
+        """Return a new search over the bundles that are still open, for shorter rules only."""
+        other = copy(self)
+        other.limit, other.open, other.is_truncated = limit, list(self.open), False
+        return other
+
+    def dive(self) -> None:
+        """Greedily add the condition with the best score, for a first rule to beat."""
+        self._aim()
+        rule, bundles, score = self._root, self.open, self.goal.scorer.rough
+        while rule.fewest_wrong and len(rule.bundles) < self.limit:
+            children = self._children(rule, bundles)
+            useful = [child for child in children if child[3] != rule.fewest_wrong]
+            if not useful:
+                return
+            *_, right, wrong, chosen = max(useful, key=lambda child: score(*child[:2]))
+            rule = BundleRule((*rule.bundles, chosen), right, wrong, wrong)
+            self._offer(bundle.numbers[len(bundle.numbers) // 2] for bundle in rule.bundles)
+            bundles = [bundle for *_, bundle in children if bundle.slot != chosen.slot]
+
+    def explore(self) -> Iterator[None]:
+        """Meet or rule out every rule, and pause at each node. At the end, nothing is `open`."""
+        self._aim()
+        children = self._children(self._root, self.open) if self.limit else []
+        self.open = [bundle for *_, bundle in children]
+        yield from self._descend(self._root, children)
+        self.open = []
+
+    def open_bundles(self) -> list[Bundle]:
+        """Return the open bundles that keep enough weight right for the present rule to beat."""
+        self._aim()
+        return [b for b in self.open if self._weight_at_most(b.most_right) >= self._needed]
+
+    def open_conditions(self) -> Iterator[int]:
+        """Yield their conditions, except thresholds that a neighbour can replace in any rule."""
+        rows, goal = self.catalog.rows, self.goal
+        for bundle in self.open_bundles():
+            numbers = bundle.numbers
+            if len(numbers) == 1 or not self._skips_harmful or self.ranking.min_coverage > 1:
+                yield from numbers
                 continue
-            while spent < _STEPS * 2**round_ and (cost := next(climbs, None)) is not None:
-                self.effort.check()
-                spent += cost
-            is_last = round_ + 1 == rounds and self.limit is None
-            if self.ranking.depth < _DEEP and self._deepened(pending, steps):
-                pending = []
-            elif self.ranking.depth >= _DEEP:
-                pending = self._explored(pending, steps * (3 if is_last else 1))
-            elif not (is_last and self.catalog.chains):
-                pending = self._explored(pending, steps)
-        is_close = self.limit is None and self.ranking.depth == _SHORT - 1
-        if pending and is_close and self._deepened(pending, _LAST_STEPS, _SHORT):
-            pending = []
-        is_whole = self._outranks_those_set_aside(goals)
-        if not is_whole:
-            self.ranking.depth = 0
-        return is_whole and not pending
+            self.effort.check()
+            # A threshold counts if a wrong row was removed since the last one that did, and the
+            # next threshold would remove a right row.
+            removed_next = [rows(looser) ^ rows(tighter) for looser, tighter in pairwise(numbers)]
+            has_gained = True
+            for number, removed in zip(numbers, [*removed_next, goal.right], strict=True):
+                if has_gained and removed & goal.right:
+                    yield number
+                    has_gained = False
+                has_gained = has_gained or bool(removed & goal.wrong)
 
-    def _explored(self, looks: list[Lookahead], steps: int) -> list[Lookahead]:
-        """Those that are still open after they have shared the steps, and clingo has tried."""
-        self._share(looks, steps)
-        return [look for look in looks if look.open and not self._decide(look, steps)]
+    # Bundles
 
-    def _share(self, looks: Sequence[Lookahead], steps: int) -> int:
-        """Explore each class with its share of the steps, and give back those left over."""
-        scale = 1 + self.catalog.data.size // _ROWS_PER_STEP
-        for waiting, look in zip(range(len(looks), 0, -1), looks, strict=True):
-            share = max(0, steps) // scale // waiting
-            look.explore(share)
-            steps -= (share - look.steps) * scale
-        return steps
+    def _first_bundles(self, per_chain: int) -> Iterator[Bundle]:
+        for number, choice in self.catalog.singles.items():
+            self._spend(1)
+            yield self._bundle(range(number, number + 1), choice.slot, choice.part)
+        for chain in self.catalog.chains:
+            self._spend(2 * per_chain)
+            numbers, slot = chain.numbers, self.catalog.slot(chain.numbers.start)
+            edges = sorted({len(numbers) * k // per_chain for k in range(per_chain + 1)})
+            yield from (self._bundle(numbers[a:b], slot) for a, b in pairwise(edges))
 
-    def _deepened(self, pending: Sequence[Lookahead], steps: int, most: int = _DEEP) -> bool:
-        """Prove one length after another, and say whether that has left no rule out."""
-        ranking = self.ranking
-        while steps > 0 and ranking.depth < min(most, (self.limit or _DEEP + 1) - 1):
-            looks = self._deeper or [look.limited(ranking.depth + 1) for look in pending]
-            steps = self._share([look for look in looks if look.open], steps)
-            if any(look.open for look in looks):
-                self._deeper = looks
+    def _bundle(self, numbers: range, slot: int, part: bool = False) -> Bundle:
+        loosest, tightest = self.catalog.rows(numbers[0]), self.catalog.rows(numbers[-1])
+        right, wrong = self.goal.right, self.goal.wrong
+        return Bundle(
+            loosest & right,
+            tightest & wrong,
+            loosest & wrong,
+            tightest & right,
+            numbers,
+            slot,
+            part,
+        )
+
+    def _shrunk(self, bundle: Bundle, right: int) -> Bundle:
+        """Drop a bundle's tighter half for as long as that half keeps too little of `right`."""
+        numbers, rows = bundle.numbers, self.catalog.rows
+        while half := len(numbers) // 2:
+            self.effort.spent += self._steps_per_try
+            if self._weight_at_most(right & rows(numbers[half])) >= self._needed:
                 break
-            self._deeper, ranking.depth = [], ranking.depth + 1
-            if not any(look.is_cut for look in looks):
-                return True
-        return False
+            numbers = numbers[:half]
+        return bundle if numbers is bundle.numbers else self._bundle(numbers, bundle.slot)
 
-    def _climbs(self, goals: Sequence[Goal]) -> Iterator[int]:
-        """Look for a higher bar, in pieces that each give their cost in steps."""
-        if self.catalog.constrained or goals[0].scorer.ratio is None or self.ranking.earlier:
-            for goal in goals:
-                seed(self.language, self.ranking, goal, _BEAM)
-                yield _STEPS // len(goals)
-        if goals[0].scorer.ratio is not None:
-            from pyconcept.tables.best_rule.hill_climbing import HillClimber
+    # The search
 
-            yield from HillClimber(self.catalog, self.ranking, self.effort).climbs(goals)
+    def _children(self, rule: BundleRule, bundles: list[Bundle]) -> list[Child]:
+        """Return the useful ways to add one of the bundles to a rule, with the lowest p first."""
+        self._spend(len(bundles) + _TRIES_PER_NODE)
+        _, right, wrong, most_wrong = rule
+        needed, min_coverage = self._needed, self.ranking.min_coverage
+        at_most, at_least = self._weight_at_most, self._weight_at_least
+        children = []
+        for bundle in bundles:
+            still_right = right & bundle.most_right
+            if (p := at_most(still_right)) < needed:
+                continue
+            if len(bundle.numbers) > 1:
+                bundle = self._shrunk(bundle, right)
+            still_wrong = wrong & bundle.fewest_wrong
+            if still_wrong == wrong and self._is_useless(bundle, most_wrong, still_right == right):
+                continue
+            if min_coverage > 1:
+                most_rows = still_right | most_wrong & bundle.most_wrong
+                if most_rows.bit_count() < min_coverage:
+                    continue
+            children.append((p, at_least(still_wrong), still_right, still_wrong, bundle))
+        children.sort(key=itemgetter(0))
+        return children
 
-    def _outranks_those_set_aside(self, goals: Sequence[Goal]) -> bool:
-        heaviest = sum(each for each, _ in self.language.examples.strata) or 1
-        most, bar = self.catalog.set_aside * heaviest, self.ranking.bar
-        return not most or all(bar and g.scorer.exact(most, 0) < bar.score for g in goals)
+    def _is_useless(self, bundle: Bundle, most_wrong: int, keeps_all_right: bool) -> bool:
+        """Return whether a bundle can be skipped because it removes none of the wrong rows."""
+        is_idle = keeps_all_right and len(bundle.numbers) == 1
+        may_skip = self._skips_harmful or (self._skips_idle and is_idle)
+        return may_skip and most_wrong & bundle.fewest_wrong == most_wrong
 
-    def _decide(self, look: Lookahead, steps: int) -> bool:
-        """Put what the presolve left of one class to clingo, if the steps pay for grounding it."""
-        ranking, cells = self.ranking, min(_MAX_CELLS, steps // _STEPS_PER_CELL)
-        choices = sum(len(bundle.numbers) for bundle in look.open)
-        if choices > _MAX_CHOICES or choices * self.catalog.data.size > 500 * cells:
+    def _descend(self, rule: BundleRule, children: list[Child]) -> Iterator[None]:
+        """Meet the rules of each child, and then those that combine a child with later ones."""
+        reward, penalty, least = self._test
+        for p, n, _, _, bundle in reversed(children):
+            if reward * p - penalty * n >= least and p >= self._needed:
+                yield from self._resolve((*rule.bundles, bundle))
+                reward, penalty, least = self._test
+        slots = {bundle.slot for bundle in rule.bundles}
+        if len(slots) + 1 >= self.limit:
+            self.is_truncated |= len(children) > 1
+            if not self.catalog.data.bias.sets:  # the parts of one set can still share a slot
+                return
+        # A row that a child and all the later ones get wrong stays wrong, whichever are added.
+        # Entry k is the weight of those rows for the child that has k later ones.
+        always_wrong = accumulate((wrong for _, _, _, wrong, _ in reversed(children)), and_)
+        least_n = list(map(self._weight_at_least, takewhile(bool, always_wrong)))
+        for position, child in enumerate(children):
+            later = len(children) - 1 - position
+            if later and self._reaches(child[0], least_n[later] if later < len(least_n) else 0):
+                yield from self._extend(rule, slots, child, children[position + 1 :])
+            if not rule.bundles:
+                del self.open[0]
+
+    def _extend(
+        self, parent: BundleRule, slots: set[int], child: Child, later: list[Child]
+    ) -> Iterator[None]:
+        """Meet the rules that add some of the `later` children to `child`."""
+        p, n, right, wrong, bundle = child
+        slot, part = bundle.slot, bundle.part
+        partners = [o for _, _, _, _, o in later if o.slot != slot or (part and o.part)]
+        longest = min(self.limit, self._longest_tie) if p == self._needed else self.limit
+        if len(slots | {slot}) >= longest:
+            partners = [other for other in partners if other.slot in slots or other.slot == slot]
+        if not partners:
+            return
+        most_wrong = parent.most_wrong & bundle.most_wrong
+        pieces = [BundleRule((*parent.bundles, bundle), right, wrong, most_wrong)]
+        if most_wrong != wrong and self._reaches(p, n):
+            # The bundles are so wide that this rule only seems good enough, and so would every
+            # refinement of it. Splitting them here saves doing that in each of those.
+            pieces = yield from self._resolve(pieces[0].bundles)
+        for piece in pieces:
+            yield
+            if self.ranking.bar is not self._to_beat:  # another search has found a better rule
+                self._aim()
+            can_improve = piece.most_wrong or not self._skips_harmful
+            if can_improve and (children := self._children(piece, partners)):
+                yield from self._descend(piece, children)
+
+    def _resolve(self, bundles: tuple[Bundle, ...]) -> Generator[None, None, list[BundleRule]]:
+        """Offer the real rules that a rule of bundles stands for, by halving its widest bundle.
+
+        Returns the pieces that it has fallen into, without those that cover too little.
+        """
+        stack, pieces = [bundles], []
+        while stack:
+            bundles = stack.pop()
+            self._spend(len(bundles) + _TRIES_PER_NODE)
+            rule = self._joined(bundles)
+            p, most_rows = self._weight_at_most(rule.most_right), rule.most_right | rule.most_wrong
+            if p < self._needed or most_rows.bit_count() < self.ranking.min_coverage:
+                continue
+            n = self._weight_at_least(rule.fewest_wrong)
+            if not self._may_enter(bundles, p, n) or self._are_near_copies(bundles, most_rows):
+                pieces.append(rule)
+            elif (k := self._widest(rule)) is None:
+                self._offer(bundle.numbers[0] for bundle in bundles)
+                pieces.append(rule)
+            else:
+                self._spend(3 * len(bundles) + _TRIES_PER_NODE)
+                numbers, half = bundles[k].numbers, len(bundles[k].numbers) // 2
+                for some in (numbers[half:], numbers[:half]):
+                    narrower = self._bundle(some, bundles[k].slot)
+                    stack.append((*bundles[:k], narrower, *bundles[k + 1 :]))
+            yield
+        return pieces
+
+    @staticmethod
+    def _joined(bundles: tuple[Bundle, ...]) -> BundleRule:
+        right, wrong, most_wrong = bundles[0][:3]
+        for bundle in bundles[1:]:
+            right &= bundle.most_right
+            wrong &= bundle.fewest_wrong
+            most_wrong &= bundle.most_wrong
+        return BundleRule(bundles, right, wrong, most_wrong)
+
+    def _widest(self, rule: BundleRule) -> int | None:
+        """Return the position of the bundle whose ends differ on most rows, or None if none does.
+
+        Constraints can tell apart thresholds that cover the same rows, so then any bundle counts.
+        """
+        spreads = [
+            ((rule.most_right & ~b.fewest_right | rule.most_wrong & ~b.fewest_wrong).bit_count(), k)
+            for k, b in enumerate(rule.bundles)
+            if len(b.numbers) > 1
+        ]
+        rows, position = max(spreads, default=(0, None))
+        return position if rows or self.catalog.constrained else None
+
+    def _offer(self, numbers: Iterable[int]) -> None:
+        self._spend(_TRIES_PER_CHECKED_OFFER if self.catalog.constrained else _TRIES_PER_OFFER)
+        if self.ranking.offer(self.goal, tuple(sorted(numbers))):
+            self._aim()
+
+    def _spend(self, tries: int) -> None:
+        self.effort.spend(tries * self._steps_per_try)
+
+    # Bounds
+
+    def _aim(self) -> None:
+        """Turn the ranking's rule to beat into quick tests on p and n."""
+        to_beat, scorer = self.ranking.bar, self.goal.scorer
+        self._to_beat, self._needed = to_beat, weight_needed(self.goal, to_beat)
+        self._test = Inequality(0, 0, 0)  # which every rule passes
+        self._longest_tie = _NO_LIMIT
+        if to_beat and scorer.ratio:
+            self._test = scorer.ratio.at_least(to_beat.score)
+        if to_beat and to_beat.p == self._needed <= scorer.P:
+            # A rule with just the needed p can at best tie, and a longer rule loses a tie.
+            is_tie = scorer.exact(to_beat.p, 0) == to_beat.score
+            self._longest_tie = to_beat.size if is_tie else _NO_LIMIT
+
+    def _reaches(self, p: int, n: int) -> bool:
+        """Return whether a rule with these weights scores at least as well as the rule to beat."""
+        reward, penalty, least = self._test
+        if p < self._needed or reward * p - penalty * n < least:
             return False
-        numbers, proof = set(look.candidates()), None
-        for place in range(ranking.top):
-            if place > len(ranking.best):
-                break
-            listed = {number for rule in ranking.best[: place + 1] for number in rule.body}
-            if proof is None or not listed <= numbers:
-                numbers |= listed
-                if (encoding := self._encoded(sorted(numbers))).size > cells:
-                    return False
-                proof = Proof(look.goal, encoding, ranking)
-            if not proof.settle(place, self.effort, steps * 40 // (encoding.size + 2000)):
-                return False
-        return True
+        to_beat, scorer = self._to_beat, self.goal.scorer
+        return to_beat is None or scorer.ratio is not None or scorer.exact(p, n) >= to_beat.score
+
+    def _may_enter(self, bundles: tuple[Bundle, ...], p: int, n: int) -> bool:
+        """Return whether one of the bundles' rules may win, if only on the tie-breaks."""
+        if not self._reaches(p, n):
+            return False
+        (reward, penalty, least), to_beat = self._test, self._to_beat
+        if to_beat is None or self.goal.scorer.ratio is None or reward * p - penalty * n > least:
+            return True
+        loosest, language = tuple(sorted(b.numbers[0] for b in bundles)), self.ranking.language
+        tie_breaks = (-p, language.size(loosest), self.goal.order, language.order(loosest))
+        return tie_breaks < to_beat.key[1:]
+
+    def _are_near_copies(self, bundles: tuple[Bundle, ...], most_rows: int) -> bool:
+        """Return whether each of the bundles' rules is a near copy of an earlier rule."""
+        if not self.ranking.earlier:
+            return False
+        self._spend(2 * len(self.ranking.earlier))
+        fewest_rows = self.catalog.covered((bundle.numbers[-1] for bundle in bundles), most_rows)
+        return not self.ranking.is_distinct(fewest_rows, most_rows)
+
+
+def _with_fewer_strata(examples: Examples, precision: int) -> tuple[Examples, int]:
+    """Return the examples without the last digits of their weights, and the most that a row lost.
+
+    Exact weights may have 60 binary digits, each of which costs an intersection, and bounds need
+    only the first few. A digit that an eighth of the rows have is taken for a typical weight.
+    """
+    rows = examples.everyone.bit_count()
+    common = (each for each, inside in examples.strata if 8 * inside.bit_count() >= rows)
+    smallest = max(common, default=0) // precision
+    kept = tuple((each, inside) for each, inside in examples.strata if each >= smallest)
+    lost = sum(each for each, _ in examples.strata if each < smallest)
+    return (replace(examples, strata=kept) if lost else examples), lost
+
+
+def _raised(weight: Callable[[int], int], per_row: int) -> Callable[[int], int]:
+    return lambda rows: weight(rows) + per_row * rows.bit_count()

@@ -1,58 +1,68 @@
-"""Hill climbing over a table's rules. What it finds sets the bar for a proof.
+"""Hill climbing over a table's rules, to give the exact searches a good rule to beat.
 
-One sorted sweep gives the record of every threshold, so a step costs little more than reading the
-rows that a rule covers.
+A move adds, tightens, replaces or drops one condition. One sweep over the rows that a rule covers
+scores every threshold of every column, so a move costs little more than reading those rows. Climbs
+start from the empty rule, and then from parts of the best rule so far.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from heapq import nlargest
 from itertools import combinations
-from typing import Any
+from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from pyconcept.core.arrays import mask_of
+from pyconcept.core.arrays import Array, Mask
 from pyconcept.core.effort import Effort
+from pyconcept.core.row_sets import mask_of
+from pyconcept.core.thresholds import occurring, sweep
 from pyconcept.search.measures import Scorer
 from pyconcept.search.ranking import Goal, Ranking
-from pyconcept.tables.candidates.catalog import Catalog, Chain
+from pyconcept.tables.best_rule.tuning import RuleTuning
+from pyconcept.tables.candidates.catalog import Catalog
 from pyconcept.tables.candidates.encoding import Body
 
-_PATIENCE = (16, 128, 1024)  # values of m: the higher, the longer a climb keeps its rule broad
-_LONGEST = 30  # steps of one climb
-_SWEPT_CELLS = 1_500_000  # a sweep of more rows times chains takes an even sample of the rows
-_CELLS_PER_STEP = 40
-_PER_SWEEP = 200  # steps
+_STEPS_PER_SWEEP = 500  # besides its cells
+_CELLS_PER_STEP = 12
+_PREFER_SHORTER = 1e-12  # added to a score, so that a condition that changes nothing is dropped
+
+
+class _Move(NamedTuple):
+    score: float
+    body: Body
 
 
 class HillClimber:
-    """Offers a ranking the rules that it meets. The measure must be a ratio."""
+    """Offers a ranking the rules that it meets. The measure must be a built-in one."""
 
-    def __init__(self, catalog: Catalog, ranking: Ranking[Body], effort: Effort) -> None:
-        self.catalog, self.ranking, self.effort = catalog, ranking, effort
-        self.limit = catalog.data.bias.max_conditions
+    def __init__(
+        self, catalog: Catalog, ranking: Ranking[Body], effort: Effort, tuning: RuleTuning
+    ) -> None:
+        self.catalog, self.ranking, self.effort, self.tuning = catalog, ranking, effort, tuning
+        self._examples = examples = ranking.language.examples
         self._slots = np.array([catalog.slot(chain.numbers.start) for chain in catalog.chains], int)
-        self._met = np.zeros((catalog.data.size, len(catalog.chains)), np.int32)
-        for k, chain in enumerate(catalog.chains):
-            effort.check()
-            self._met[:, k] = _bounds_met(chain)
-        self._tried: set[tuple[int, Body]] = set()
-        self._steps = 0
+        self._total_weight = examples.weight(examples.everyone)
+        row_steps = catalog.data.size * max(1, len(examples.strata)) // tuning.rows_per_step
+        self._steps_per_try = 2 * tuning.steps_per_try + row_steps
+        self._tried: set[tuple[int, Body]] = set()  # the class and body of each start
 
-    def climbs(self, goals: Sequence[Goal]) -> Iterator[int]:
-        """From the top, and then from parts of the best rule. Each step gives its cost."""
-        for m in _PATIENCE:
+    def climbs(self, goals: Sequence[Goal]) -> Iterator[None]:
+        """Climb until no new start is left, and pause after each sweep."""
+        for m in self.tuning.patience:
             for goal in goals:
                 yield from self._climb(goal, (), m)
         while start := self._next_start():
-            for m in _PATIENCE[:2]:
+            for m in self.tuning.patience[:2]:
                 yield from self._climb(*start, m)
 
     def _next_start(self) -> tuple[Goal, Body] | None:
-        """The best rule without one or two of its conditions."""
-        for _, goal, body, *_ in self.ranking.best[:1]:
+        """Return the best rule without one or two of its conditions, if that is a new start."""
+        for best in self.ranking.best[:1]:
+            goal, body = best.goal, best.body
             for size in range(len(body) - 1, max(0, len(body) - 3), -1):
                 for part in combinations(body, size):
                     if (goal.order, part) not in self._tried:
@@ -60,86 +70,114 @@ class HillClimber:
                         return goal, part
         return None
 
-    def _climb(self, goal: Goal, body: Body, m: int) -> Iterator[int]:
-        """Measures such as Laplace lure a climb into small pure corners, so patient ones lead."""
+    def _climb(self, goal: Goal, body: Body, m: int) -> Iterator[None]:
+        """Climb in stages: by m-estimates that fall from `m`, and last by the goal's own measure.
+
+        A measure such as Laplace would lure the climb into a small pure corner at once.
+        """
         P, N, evidence = goal.scorer.P, goal.scorer.N, goal.scorer.evidence
-        guides = [Scorer("m-estimate", P, N, k, evidence) for k in _PATIENCE[::-1] if k <= m]
-        for guide in (*guides, goal.scorer):
+        falling = (k for k in reversed(self.tuning.patience) if k <= m)
+        for guide in (*(Scorer("m-estimate", P, N, k, evidence) for k in falling), goal.scorer):
             score = self._score(goal, guide, body)
-            for _ in range(_LONGEST):
-                options = [self._improved(goal, guide, body)]
-                if options[0][0] <= score:  # nothing more to add, so replace or drop a condition
-                    shorter = [body[:k] + body[k + 1 :] for k in range(len(body))]
-                    options = [(self._score(goal, guide, part) + 1e-12, part) for part in shorter]
-                    options += [self._improved(goal, guide, part) for part in shorter]
-                steps, self._steps = self._steps, 0
-                yield steps
-                if (best := max(options, default=(score, body)))[0] <= score:
+            for _ in range(self.tuning.moves):
+                move = self._best_addition(goal, guide, body)
+                yield
+                if move.score <= score:  # nothing is left to add, so drop or replace a condition
+                    for k in range(len(body)):
+                        shorter = body[:k] + body[k + 1 :]
+                        dropped = _Move(
+                            self._score(goal, guide, shorter) + _PREFER_SHORTER, shorter
+                        )
+                        move = max(move, dropped, self._best_addition(goal, guide, shorter))
+                        yield
+                if move.score <= score:
                     break
-                body = best[1]
-                score = self._score(goal, guide, body)
+                body, score = move.body, self._score(goal, guide, move.body)
                 self.ranking.offer(goal, body)
 
     def _score(self, goal: Goal, guide: Scorer, body: Body) -> float:
-        rows = self.catalog.covered(body, goal.right | goal.wrong)
-        weight = self.ranking.language.examples.weight
+        rows, weight = self.catalog.covered(body, goal.right | goal.wrong), self._examples.weight
         p, is_enough = weight(rows & goal.right), rows.bit_count() >= self.ranking.min_coverage
-        return guide.rough(p, weight(rows) - p) if p and is_enough else -np.inf
+        return guide.rough(p, weight(rows) - p) if p and is_enough else -inf
 
-    def _improved(self, goal: Goal, guide: Scorer, body: Body) -> tuple[float, Body]:
-        """The best body with one more condition, or with one bound tighter, and its score."""
-        catalog, weight = self.catalog, self.ranking.language.examples.weight
+    def _best_addition(self, goal: Goal, guide: Scorer, body: Body) -> _Move:
+        """Return the best body that has one more condition, or one threshold tighter."""
+        catalog, limit = self.catalog, self.catalog.data.bias.max_conditions
         rows, slots = catalog.covered(body, goal.right | goal.wrong), catalog.slots(body)
-        has_room = self.limit is None or len(slots) < self.limit
-        right, wrong, found = rows & goal.right, rows & goal.wrong, []
-        for number, choice in catalog.singles.items() if has_room else ():
-            if choice.slot not in slots and (kept := right & (inside := catalog.rows(number))):
-                left = wrong & inside
-                if (kept | left).bit_count() >= self.ranking.min_coverage:
-                    found.append((guide.rough(weight(kept), weight(left)), number))
-        self._steps += len(catalog.singles) * (1 + catalog.data.size // 4000)
-        if catalog.chains and right:
-            found += self._swept(goal, guide, rows, has_room | np.isin(self._slots, slots))
+        has_room = limit is None or len(slots) < limit
+        scored = list(self._scored_singles(goal, guide, rows, slots)) if has_room else []
+        if catalog.chains and rows & goal.right:
+            usable = has_room | np.isin(self._slots, slots)
+            scored += self._best_thresholds(goal, guide, rows, usable)
         bodies = []
-        for _, number in nlargest(self.ranking.top if guide is goal.scorer else 1, found):
+        for _, number in nlargest(self.ranking.top if guide is goal.scorer else 1, scored):
             others = (k for k in body if catalog.slot(k) != catalog.slot(number))
             bodies.append(tuple(sorted([*others, number])))
             self.ranking.offer(goal, bodies[-1])
-        return (self._score(goal, guide, bodies[0]), bodies[0]) if bodies else (-np.inf, body)
+            self.effort.spend(20 * self._steps_per_try)
+        return (
+            _Move(self._score(goal, guide, bodies[0]), bodies[0]) if bodies else _Move(-inf, body)
+        )
 
-    def _swept(self, goal: Goal, guide: Scorer, rows: int, usable: Any) -> list[tuple[float, int]]:
-        """The best bounds of the usable chains, with their scores. A class's rows weigh alike."""
-        size, chains = self.catalog.data.size, self.catalog.chains
-        places = np.flatnonzero(mask_of(rows, size))
-        places = places[:: (stride := 1 + len(places) * len(chains) // _SWEPT_CELLS)]
-        # The class rides in the lowest bit, so that a plain sort orders both.
-        keys = np.ascontiguousarray(-2 * self._met[places].T + mask_of(goal.right, size)[places])
-        keys.sort(axis=1)
-        self._steps += _PER_SWEEP + keys.size // _CELLS_PER_STEP
-        met, right = -(keys >> 1), np.cumsum(keys & 1, axis=1, dtype=np.int32)
-        chain, last = np.nonzero((met[:, :-1] > met[:, 1:]) & usable[:, None])
-        p = right[chain, last] * stride
-        n = (last + 1) * stride - p
-        each = goal.scorer.P / goal.right.bit_count(), goal.scorer.N / (goal.wrong.bit_count() or 1)
-        rough: Any = guide.rough  # a ratio, so it takes arrays too
-        scores = rough(p * each[0], n * each[1])
-        scores[(p == 0) | (p + n < self.ranking.min_coverage)] = -np.inf
-        found = []
-        for _ in range(min(self.ranking.top, len(scores))):
-            k = int(scores.argmax())
-            inner, outer = met[chain[k], last[k] : last[k] + 2].tolist()
-            found.append((float(scores[k]), chains[chain[k]].numbers[(inner + outer - 1) // 2]))
-            scores[k] = -np.inf
-        return found
+    def _scored_singles(
+        self, goal: Goal, guide: Scorer, rows: int, slots: Sequence[int]
+    ) -> Iterator[tuple[float, int]]:
+        """Yield the score and number of each condition that is no threshold and has a free slot."""
+        right, wrong, weight = rows & goal.right, rows & goal.wrong, self._examples.weight
+        min_coverage = self.ranking.min_coverage
+        self.effort.spend(len(self.catalog.singles) * self._steps_per_try)
+        for number, choice in self.catalog.singles.items():
+            if choice.slot in slots or not right & (inside := self.catalog.rows(number)):
+                continue
+            if min_coverage <= 1 or (rows & inside).bit_count() >= min_coverage:
+                yield guide.rough(weight(right & inside), weight(wrong & inside)), number
 
+    def _best_thresholds(
+        self, goal: Goal, guide: Scorer, rows: int, usable: Mask
+    ) -> Iterator[tuple[float, int]]:
+        """Yield the scores and numbers of the best thresholds of the most promising chains.
 
-def _bounds_met(chain: Chain) -> Any:
-    """For each row, how many of a chain's bounds it meets."""
-    scale, sign = chain.scale, 1 if chain.op != "<=" else -1
-    codes = range(1, len(scale.column.values) + 1)
-    positions = np.array(list(map(scale.position, codes)), np.int64)
-    bounds = chain.positions
-    if isinstance(bounds, range):
-        bounds = np.arange(bounds.start, bounds.stop, bounds.step)  # type: ignore[assignment]
-    met = np.searchsorted(sign * np.asarray(bounds), sign * positions, "right")
-    return np.append(0, met)[np.asarray(scale.column.codes)]
+        All the usable chains are swept together in coarse bins. Only the best few are then swept
+        threshold by threshold, which would be several times slower for all.
+        """
+        chains, size, tuning = self.catalog.chains, self.catalog.data.size, self.tuning
+        covered = np.flatnonzero(mask_of(rows, size))
+        stride = 1 + len(covered) * len(chains) // tuning.swept_cells
+        shares, is_right = self._examples.shares[covered], mask_of(goal.right, size)[covered]
+        weights = np.array([shares * is_right, shares * ~is_right, np.ones(len(covered))])
+        bins = self._coarse_levels[covered[::stride]]
+        coarse = self._scores(guide, bins, tuning.coarse_bins, weights[:, ::stride] * stride).max(1)
+        best_first = np.argsort(-coarse, kind="stable")
+        for k in best_first[usable[best_first]][: tuning.exact_sweeps].tolist():
+            seen, positions = occurring(
+                self.catalog.levels[:, k][covered], len(chains[k].numbers) + 1
+            )
+            scores = self._scores(guide, positions, len(seen), weights)
+            self.effort.spend(len(covered) // 4)
+            top = self.ranking.top
+            for at in np.argsort(-scores, kind="stable")[:top] if top > 1 else [scores.argmax()]:
+                if scores[at] > -inf:  # take the middle one of the thresholds that split alike
+                    yield scores.item(at), chains[k].numbers[(seen[at] + seen[at + 1] - 1) // 2]
+
+    def _scores(self, guide: Scorer, codes: Array, size: int, weights: Array) -> Array:
+        """Return the score of keeping the rows above each code, or -inf if that is no rule.
+
+        `weights` has three lines: each row's weight if it is right, if it is wrong, and in rows.
+        """
+        p, n = (sweep(codes, size, line).above for line in weights[:2])
+        self.effort.spend(_STEPS_PER_SWEEP + (codes.size + 4 * p.size) // _CELLS_PER_STEP)
+        is_rule = p > 0
+        if self.ranking.min_coverage > 1:
+            is_rule &= sweep(codes, size, weights[2]).above >= self.ranking.min_coverage
+        scores = np.full(p.shape, -inf)
+        scores[is_rule] = guide.estimates(p[is_rule], n[is_rule], self._total_weight)
+        return scores
+
+    @cached_property
+    def _coarse_levels(self) -> Array:
+        """The catalog's matrix of levels, with each chain's levels put in a few even bins."""
+        self.effort.spend(self.catalog.levels.size // _CELLS_PER_STEP)
+        widths = [
+            len(chain.numbers) // self.tuning.coarse_bins + 1 for chain in self.catalog.chains
+        ]
+        return (self.catalog.levels // np.array(widths, np.int32)).astype(np.uint8, order="C")

@@ -1,9 +1,14 @@
-"""Whether the bias and an extension allow a rule over a table, and if not, what it lacks."""
+"""Ask clingo whether the bias and an extension allow a rule, and if not, what the rule lacks.
+
+Searches in Python can't read an extension, so they put their candidates to a `TableChecker`. It
+grounds the constraints once, without any examples, and answers each question by solving under
+assumptions. Answers are remembered, and conditions that the constraints can't tell apart share one.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.core.effort import Effort
 from pyconcept.solver.facts import string
@@ -17,12 +22,21 @@ from pyconcept.tables.dataset import Dataset
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
 
-_ATTRIBUTE, _OPERATOR, _VALUE = 1, 2, 3  # how much of a condition a constraint looks at
-_SHRUNK_SINGLY = 64  # conditions in a core; a larger one is shrunk by whole attributes only
+# How much of a condition the constraints look at: its attribute, also its operator, or all of it.
+_ATTRIBUTE, _OPERATOR, _VALUE = 1, 2, 3
+# Conditions. A larger core is shrunk by whole attributes only. Raising it takes more solver calls.
+_SHRUNK_SINGLY = 64
+
+
+class _Core(NamedTuple):
+    """A reason for a refusal: each allowed rule with all of `having` also has one of `needs`."""
+
+    having: set[int]
+    needs: set[int]
 
 
 class TableChecker:
-    """Asks clingo about rules made of some numbered conditions."""
+    """Checks rules that are made of some conditions, which are numbered by their position."""
 
     def __init__(
         self,
@@ -32,22 +46,19 @@ class TableChecker:
         effort: Effort,
     ) -> None:
         menu = conditions if isinstance(conditions, Menu) else _menu(conditions, data)
-        self._setting, self._conditions = (
-            (data, extension, effort),
-            [c.condition for c in menu.choices],
-        )
-        text = menu.facts(data.bias.max_conditions) + constraint_facts(
-            menu.choices, data, extension
-        )
+        self._data, self._extension, self._effort = data, extension, effort
+        self._conditions = [choice.condition for choice in menu.choices]
+        text = menu.facts(data.bias.max_conditions)
+        text += constraint_facts(menu.choices, data, extension)
         programs = ["hypothesis", *constraint_programs(data, extension)]
         self._solver = Question(programs, text, (), extension).ground(effort)
         self._depths = _depths(data, extension)
         self._allowed: dict[tuple[frozenset[int], bool], bool] = {}
         self._of_kind = {self._kind(c): number for number, c in enumerate(self._conditions)}
-        self._cores: list[tuple[set[int], set[int]]] = []
+        self._cores: list[_Core] = []
 
     def allows(self, numbers: Iterable[int], *, exactly: bool = True) -> bool:
-        """Whether the rule is allowed; or, unless `exactly`, some rule with these and more."""
+        """Return whether a rule is allowed. Unless `exactly`, a longer one with these will do."""
         chosen = frozenset(numbers)
         if (chosen, exactly) not in self._allowed:
             others = (k for k in range(len(self._conditions)) if exactly and k not in chosen)
@@ -55,16 +66,21 @@ class TableChecker:
         return self._allowed[chosen, exactly]
 
     def allows_rule(self, conditions: Sequence[Condition]) -> bool:
-        """The same for any conditions. One of each kind stands in, so most questions repeat."""
+        """Return whether a rule is allowed, even if its conditions are not among the numbered ones.
+
+        A numbered condition that looks the same to the constraints stands in for each of them.
+        """
         kinds = {kind for condition in conditions if (kind := self._kind(condition))}
         if self._of_kind.keys() >= kinds:
             return self.allows(map(self._of_kind.__getitem__, kinds))
-        return TableChecker(conditions, *self._setting).allows(range(len(conditions)))
+        checker = TableChecker(conditions, self._data, self._extension, self._effort)
+        return checker.allows(range(len(conditions)))
 
     def needs(self, body: Collection[int]) -> set[int] | None:
-        """None for an allowed rule. Otherwise the conditions of which it must gain one.
+        """Return None for an allowed rule, or else the conditions of which it must gain one.
 
-        Each refusal is shrunk by deletion to a core, which then answers for many other rules.
+        If that set is empty, no longer rule is allowed either. A refusal is shrunk to a core, by
+        deleting whatever it holds without. The core then answers for many other rules.
         """
         for having, needs in self._cores:
             if having.issubset(body) and needs.isdisjoint(body):
@@ -83,44 +99,51 @@ class TableChecker:
         for number in sorted(needs) if len(needs) <= _SHRUNK_SINGLY else ():
             if not self._possible(having, needs - {number}):
                 needs.remove(number)
-        self._cores.append((having, needs))
+        self._cores.append(_Core(having, needs))
         return needs
 
     def _possible(self, having: Iterable[int], lacking: Iterable[int]) -> bool:
+        """Return whether some allowed rule has all of `having`, and none of `lacking`."""
         assume = [(("chosen", k), True) for k in sorted(having)]
         assume += [(("chosen", k), False) for k in sorted(lacking)]
         return self._solver.first(assume) is not None
 
     def _kind(self, condition: Condition) -> tuple[object, ...]:
-        """As much of a condition as the constraints can see."""
+        """Return as much of a condition as the constraints can see, which may be nothing."""
         return (condition.attribute, condition.op, condition)[: self._depths[condition.attribute]]
 
 
 def _menu(conditions: Sequence[Condition], data: Dataset) -> Menu:
-    """A list's rules may hold any conditions together, but none beside a required one."""
+    """Return a menu for the rules of a list, which may hold several conditions on one attribute.
+
+    So each condition gets a slot of its own. The exception is one that would repeat or contradict a
+    required condition: those share a slot, which the required one must then take.
+    """
     menu = Menu()
     slots: dict[object, int] = {}
     for number, condition in enumerate(conditions):
         required = required_on(condition.on, data.bias)
-        paired = condition.is_bound and all(c.is_bound for c in required)
-        upper = paired and condition.op in UPPER
-        beside = any(not paired or (c.op in UPPER) == upper for c in required)
-        slot = (condition.attribute, upper) if beside else number
+        all_bounds = condition.is_bound and all(c.is_bound for c in required)
+        is_upper = all_bounds and condition.op in UPPER
+        competes = any(not all_bounds or (c.op in UPPER) == is_upper for c in required)
+        slot = (condition.attribute, is_upper) if competes else number
         menu.add(Choice(condition, 2 * slots.setdefault(slot, number)))
     return menu
 
 
 def _depths(data: Dataset, extension: Extension | None) -> dict[str, int]:
-    """For each attribute, how closely the constraints look at its conditions."""
+    """Return, for each attribute, how much of its conditions the constraints look at."""
     depths = dict.fromkeys(data.names, 0)
     for item in (*data.bias.forbidden, *data.bias.required):
         name, depth = (item, _ATTRIBUTE) if isinstance(item, str) else (item.attribute, _VALUE)
         depths[name] = max(depths.get(name, 0), depth)
     for use in extension.uses if extension else ():
         if (use.name, len(use.arguments)) in (("uses", 1), ("condition", 3)):
-            blind = use.arguments[-1] == "_" and not data.bias.sets
-            depth = _ATTRIBUTE if use.name == "uses" else _OPERATOR if blind else _VALUE
+            attribute, value = use.arguments[0], use.arguments[-1]
+            ignores_value = value == "_" and not data.bias.sets
+            depth = _ATTRIBUTE if use.name == "uses" else _OPERATOR if ignores_value else _VALUE
+            is_variable = not attribute.startswith('"')
             for name in data.names:
-                if use.arguments[0][0] != '"' or use.arguments[0] == string(name):
+                if is_variable or attribute == string(name):
                     depths[name] = max(depths[name], depth)
     return depths

@@ -1,8 +1,15 @@
-"""A condition on offer, and the facts that describe a set of them."""
+"""Conditions as clingo sees them: numbered choices, and the facts that describe them.
+
+clingo is never told about attributes or values. A `Menu` gives it numbered conditions, the slot
+that each one fills, and which imply or exclude each other (for `hypothesis.lp`). `coverage_facts`
+says which conditions each example fails (for `coverage.lp`). So those two programs serve every kind
+of condition, in version spaces and in rules.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -14,7 +21,7 @@ from pyconcept.tables.condition import Condition
 
 
 class Choice(NamedTuple):
-    """A condition that a hypothesis may choose."""
+    """A condition that a hypothesis or a rule may choose."""
 
     condition: Condition
     slot: int  # twice the attribute's position, plus one for an upper bound
@@ -23,20 +30,22 @@ class Choice(NamedTuple):
 
     @property
     def column(self) -> int:
+        """The position of its attribute."""
         return self.slot // 2
 
     @property
     def blocked(self) -> int | None:
-        """The slot that it keeps empty: on an ordered attribute, only bounds go in pairs."""
+        """A slot that must stay empty: `IS KNOWN` on an ordered attribute bars an upper bound."""
         return self.slot + 1 if self.condition.on.ordered and not self.condition.is_bound else None
 
     def accepts(self, value: Value | None) -> bool:
+        """Return whether a value meets the choice. A set never lets in a value that is new."""
         unseen = self.part and value not in self.condition.on.index
         return not unseen and self.condition.accepts(value)
 
 
 def join(choices: Iterable[Choice]) -> tuple[Condition, ...]:
-    """The conditions that some choices, in slot order, print as."""
+    """Return some choices, given in slot order, as conditions. The parts of a set become one."""
     conditions = []
     for _, group in groupby(choices, lambda choice: choice.slot):
         one, *others = group
@@ -49,7 +58,7 @@ def join(choices: Iterable[Choice]) -> tuple[Condition, ...]:
 
 
 def value_set(attribute: Attribute, values: Sequence[Value]) -> Condition:
-    """The condition that lets in just these values."""
+    """Return the condition that lets in just these values."""
     if len(values) == 1:
         return Condition(attribute, "=", values[0])
     return Condition(attribute, "in", tuple(values))
@@ -61,15 +70,16 @@ class Menu:
     def __init__(self) -> None:
         self.choices: list[Choice] = []
         self.weaker: list[list[int]] = []  # for each choice, those that it implies directly
-        self.clashes: list[list[int]] = []
+        self.clashes: list[list[int]] = []  # groups of choices that no value meets together
 
     def add(self, choice: Choice) -> int:
+        """Add a choice, and return its number."""
         self.choices.append(choice)
         self.weaker.append([])
         return len(self.choices) - 1
 
     def facts(self, max_conditions: int | None = None) -> str:
-        """The facts for `hypothesis.lp`."""
+        """Return the facts for `hypothesis.lp`."""
         numbered = list(enumerate(self.choices))
         limit = [] if max_conditions is None else [min(max_conditions, len(numbered))]
         return (
@@ -82,32 +92,35 @@ class Menu:
         )
 
     def legend(self) -> str:
-        """The facts for `legend.lp`."""
+        """Return the facts for `legend.lp`, which give each choice its text."""
         return facts("label", ((k, string(str(c.condition))) for k, c in enumerate(self.choices)))
 
     def weakest(self, failed: Iterable[int]) -> tuple[int, ...]:
-        """Of the choices that a value fails, those that imply no other."""
+        """Return the failed choices that imply no other failed one. clingo derives the rest."""
         among = set(failed)
         return tuple(k for k in sorted(among) if among.isdisjoint(self.weaker[k]))
 
     def cells(self, signatures: Iterable[int]) -> list[list[tuple[int, ...]]]:
-        """The cells of examples given as signatures, where bit k says that choice k is met."""
-        masks: dict[int, int] = {}
+        """Describe examples for `coverage_facts`. Bit k of a signature says that choice k is met.
+
+        An example becomes a list of cells, one for each column in which it fails some choice.
+        """
+        by_column: dict[int, int] = {}  # the bits of each column's choices
         for k, choice in enumerate(self.choices):
-            masks[choice.column] = masks.get(choice.column, 0) | 1 << k
-        known: dict[int, tuple[int, ...]] = {}
+            by_column[choice.column] = by_column.get(choice.column, 0) | 1 << k
+        cell = cache(lambda failed: self.weakest(members(failed)))
         return [
-            [
-                known.get(failed) or known.setdefault(failed, self.weakest(members(failed)))
-                for mask in masks.values()
-                if (failed := mask & ~signature)
-            ]
+            [cell(failed) for own in by_column.values() if (failed := own & ~signature)]
             for signature in signatures
         ]
 
 
 def coverage_facts(examples: Sequence[Iterable[tuple[int, ...]]]) -> str:
-    """The facts for `coverage.lp`. A cell is given as the weakest choices that it fails."""
+    """Return the facts for `coverage.lp`.
+
+    Each example is a list of cells, and each cell is the weakest choices that it fails. Equal cells
+    get one number, so the facts about a value are stated once, however many examples have it.
+    """
     cells: dict[tuple[int, ...], int] = {}
     has = [
         f"has({example},{cells.setdefault(cell, len(cells))}).\n"

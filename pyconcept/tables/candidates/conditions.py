@@ -1,7 +1,12 @@
-"""The one maker of conditions on a table's columns, for every engine.
+"""Which conditions a table's columns get. Every engine takes its conditions from here.
 
-The bounds on an ordered column are many, so a `Scale` makes them on demand. Every other kind is in
-`listed_choices`, and that is where a new kind goes.
+There are two sorts. A column's few *listed* conditions, such as `=`, `!=` and `IS MISSING`, come
+from `listed_choices`. A new kind of condition goes there, in `operators` and `kinds_left_out`, and
+in `link_kinds` if it implies another kind. The *bounds* on an ordered column are too many to list,
+so a `Scale` makes each one when it is needed.
+
+The module also says how conditions imply and exclude each other, for clingo's `Menu`, and which of
+several equivalent forms a learned rule is printed in.
 """
 
 from __future__ import annotations
@@ -13,26 +18,29 @@ from itertools import pairwise
 from math import ceil, floor
 
 from pyconcept.core.text import Value
-from pyconcept.core.thresholds import middle_day, midway
-from pyconcept.errors import InputError
+from pyconcept.core.thresholds import middle_day, midway, shortest
+from pyconcept.errors import InputError, option
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.bias import Bias
 from pyconcept.tables.candidates.choice import Choice, Menu
 from pyconcept.tables.condition import LOWER, PRESENCE, UPPER, Condition, Op
 from pyconcept.tables.dataset import Dataset
 
-MAX_NEGATED_VALUES = 1000
+MAX_NEGATED_VALUES = 1000  # of one attribute; the facts about != grow as the square of its values
 
-NameCut = Callable[[Value, Value], Value]  # the number for the gap between two
+NameCut = Callable[[Value, Value], Value]  # chooses the threshold between two neighbouring values
+
+
+# The kinds of condition
 
 
 def is_negatable(attribute: Attribute) -> bool:
-    """Whether `!=` and sets can say something that `=` can't."""
+    """Return whether `!=` and sets can say something about an attribute that `=` can't."""
     return attribute.kind == "nominal" and len(attribute.values) > 2
 
 
 def operators(attribute: Attribute, bias: Bias) -> tuple[Op, ...]:
-    """The operators that some engine may put on an attribute."""
+    """Return the operators that some engine may put on an attribute."""
     own: tuple[Op, ...] = ("=",)
     if attribute.ordered:
         own = ("<=", "<", ">=", ">") if attribute.has_cuts else ("<=", ">=")
@@ -42,9 +50,10 @@ def operators(attribute: Attribute, bias: Bias) -> tuple[Op, ...]:
 
 
 def rule_bias(data: Dataset, index: int) -> Bias:
-    """The bias of a column in rules, which unlike hypotheses may test for gaps unasked.
+    """Return the bias for one column of a rule.
 
-    In a column with none, the one test holds for every row and the other for no row.
+    Unlike a version space's hypotheses, rules may test for missing values without being told to.
+    They do so only where some are missing, since elsewhere the tests would tell no rows apart.
     """
     if data.bias.missing is not None:
         return data.bias
@@ -52,38 +61,39 @@ def rule_bias(data: Dataset, index: int) -> Bias:
 
 
 def kinds_left_out(data: Dataset, *, in_rules: bool) -> list[str]:
-    """For a claim: the kinds that could tell this table's rows apart, but were not on offer."""
-    offered = in_rules if data.bias.missing is None else data.bias.missing
-    has_gaps = not offered and any(column.missing for column in data.columns)
-    return ["without IS MISSING and IS KNOWN"] if has_gaps else []
+    """Return a claim's phrase for each kind of condition that is not used, but could matter.
 
-
-def plainest(body: Sequence[Condition], data: Dataset, rows: int) -> tuple[Condition, ...]:
-    """With IS KNOWN for each `!=` that keeps out only gaps, among the rows that reach a rule."""
-    conditions = list(body)
-    for k, condition in enumerate(body if data.bias.missing is not False else ()):
-        if condition.op == "!=" and (column := data.column(condition.attribute)).missing:
-            others = rows & data.covered(conditions[:k] + conditions[k + 1 :])
-            if others & column.missing and not others & column.known & ~condition.rows(column):
-                conditions[k] = Condition(condition.on, "known")
-    return tuple(conditions)
+    `in_rules` is False for the hypotheses of a version space.
+    """
+    bias, phrases = data.bias, []
+    usable = [k for k, name in enumerate(data.names) if name not in bias.forbidden]
+    negatable = (data.attributes[k] for k in usable if is_negatable(data.attributes[k]))
+    most_values = max((len(attribute.values) for attribute in negatable), default=0)
+    if most_values and not (bias.negation or bias.sets):
+        phrases.append("without !=")
+    if most_values > 3 and not bias.sets:  # of three values, every set is an = or a !=
+        phrases.append("without sets of values")
+    tests_missing = in_rules if bias.missing is None else bias.missing
+    if not tests_missing and any(data.columns[k].missing for k in usable):
+        phrases.append("without IS MISSING and IS KNOWN")
+    return phrases
 
 
 def pieces(condition: Condition) -> list[Condition]:
-    """A stated condition as a rule holds it: on an ordered attribute, `=` is two bounds."""
+    """Return a stated condition as a rule holds it: on an ordered attribute, `=` is two bounds."""
     if condition.on.ordered and condition.op == "=":
         return [replace(condition, op=">="), replace(condition, op="<=")]
     return [condition]
 
 
 def required_on(attribute: Attribute, bias: Bias) -> list[Condition]:
-    """What the bias requires is always on offer, and is spelled as it was stated."""
+    """Return the conditions that the bias requires on an attribute. They are always candidates."""
     stated = (item for item in bias.required if isinstance(item, Condition))
     return [piece for item in stated if item.attribute == attribute.name for piece in pieces(item)]
 
 
 def bounds_on(attribute: Attribute, stated: Iterable[object]) -> list[Condition]:
-    """The bounds that some statements put on an attribute."""
+    """Return the bounds on an attribute among some stated conditions and attribute names."""
     own = (c for c in stated if isinstance(c, Condition) and c.attribute == attribute.name)
     return [piece for condition in own for piece in pieces(condition) if piece.is_bound]
 
@@ -91,9 +101,11 @@ def bounds_on(attribute: Attribute, stated: Iterable[object]) -> list[Condition]
 def listed_choices(
     attribute: Attribute, index: int, bias: Bias, values: Iterable[Value] | None = None
 ) -> list[Choice]:
-    """A column's conditions, but for bounds. Of those that name a value, `values` picks some.
+    """Return the conditions on column `index`, other than bounds.
 
-    Of rules that cover the same rows, the one with the earlier choices is given.
+    With `values`, only those values and their ancestors in a taxonomy are named. The order matters,
+    because of two rules that cover the same rows, the one with the earlier choices is printed. So
+    `!=` comes last.
     """
     named = [] if attribute.ordered else _naming_values(attribute, index, bias, values)
     stated = {condition.op for condition in required_on(attribute, bias)}
@@ -108,7 +120,10 @@ def listed_choices(
 def _naming_values(
     attribute: Attribute, index: int, bias: Bias, values: Iterable[Value] | None
 ) -> list[Choice]:
-    """With sets, `=` and `!=` are sets like any other, and each choice drops one value."""
+    """Return the conditions that name a value.
+
+    With sets, each choice is a *part* that drops one value. `=` and `!=` are then just sets.
+    """
     named: Sequence[Value] = attribute.values
     if values is not None:
         named = list(dict.fromkeys(node for value in values for node in attribute.lineage(value)))
@@ -121,23 +136,28 @@ def _naming_values(
         raise InputError(
             f"{attribute.name} has {len(named):,} values, and != and sets take at most "
             f"{MAX_NEGATED_VALUES:,}",
-            "Leave the column out with --ignore, or do not allow negation and sets.",
+            f"Leave the column out with {option('ignore')}, or do not allow negation and sets.",
         )
     unequal = [Choice(Condition(attribute, "!=", v), 2 * index, bias.sets) for v in named]
     return unequal if bias.sets else equal + unequal
 
 
-class Scale:
-    """An ordered attribute as the whole numbers `first..last`, so that all the kinds are one.
+# Bounds
 
-    A range's positions are its values. Those of the others count their values, and a bound on a
-    number or a date is a cut between two values seen. A bound at the very end is `?`.
+
+class Scale:
+    """An ordered attribute as the whole *positions* `first..last`, whatever its kind.
+
+    In a range such as `1..10`, the positions are the values. In a declared order, they count the
+    values from 0. For numbers and dates they count the values that occur, and a bound is a
+    threshold between two of those. A bound is identified by its side and by the outermost position
+    that it lets in. A bound at the very end lets in every value, and so is no condition.
     """
 
     def __init__(
         self, data: Dataset, index: int, name_cut: NameCut = midway, named: Iterable[object] = ()
     ) -> None:
-        """The bounds among `named` are spelled as they are there."""
+        """A bound among `named`, or one that the bias requires, is printed as it was stated."""
         attribute, column = data.attributes[index], data.columns[index]
         self.attribute, self.column, self.index = attribute, column, index
         self._name_cut = middle_day if attribute.kind == "date" else name_cut
@@ -154,7 +174,7 @@ class Scale:
         self._spelled = {(c.op in UPPER, self.edge(c)): c for c in stated}
 
     def _make_room(self, bound: Condition) -> None:
-        """A required bound beyond the numbers seen gets one on its far side, so it makes a cut."""
+        """Add a value beyond a required bound that lies outside the data, to give it a position."""
         number, ranked = self.attribute.rank(bound.values[0]) or 0, self.attribute.ranked
         if bound.accepts(self._values[0]) == (bound.op in LOWER):
             self._values, self._offset = (ranked(ceil(number) - 1), *self._values), self._offset + 1
@@ -162,14 +182,15 @@ class Scale:
             self._values = (*self._values, ranked(floor(number) + 1))
 
     def position(self, code: int) -> int:
-        """Where a cell that is not missing lies."""
+        """Return the position of a cell's code. The cell must not be missing."""
         return int(self._values[code - 1]) if self.is_range else code - 1 + self._offset
 
     def value(self, position: int) -> Value:
+        """Return the value at a position."""
         return position if self.is_range else self._values[position]
 
     def bound(self, op: Op, position: int) -> Condition:
-        """The lower or upper bound that lets in `position` and nothing beyond it."""
+        """Return the bound with operator `op` that lets in `position`, and nothing beyond."""
         value = self.value(position)
         if self.attribute.has_cuts:
             below = position - (op in LOWER)
@@ -180,32 +201,33 @@ class Scale:
                 return spelled
             value = self._name_cut(low, high)
             if value == low and op == ">=":
-                value = high  # nothing lies between them
+                value = high  # no number lies between the two, and `>= low` would let in both
         return Condition(self.attribute, op, value)
 
     def threshold(self, upper: bool, position: int) -> Condition:
-        """The same bound as a rule writes it. Unlike a hypothesis, it may leave its number out."""
+        """Return a bound as a rule prints it. On numbers, its lower bound has `>`, not `>=`."""
         op: Op = "<=" if upper else ">" if self.attribute.has_cuts else ">="
         return self._spelled.get((upper, position)) or self.bound(op, position)
 
     def makes_cut(self, bound: Condition) -> bool:
+        """Return whether a bound lets in some positions, but not all."""
         return bound.accepts(self.value(self.first)) != bound.accepts(self.value(self.last))
 
     def choice(self, op: Op, start: int, end: int) -> Choice:
-        """The bounds from `start` to `end` as one choice, whose condition is the weakest."""
+        """Return the bounds from `start` to `end` as one choice. Its condition is the loosest."""
         upper = op in UPPER
         condition = self.bound(op, end if upper else start)
         return Choice(condition, 2 * self.index + upper, span=(start, end))
 
     def rows(self, op: Op, position: int) -> int:
-        """The rows that meet `bound(op, position)`."""
+        """Return the set of rows that meet `bound(op, position)`."""
         edge = position + (op in UPPER)
         seen = bisect_left(self._values, edge) if self.is_range else edge - self._offset
         before = self.column.before(max(0, seen))
         return before if op in UPPER else self.column.known ^ before
 
     def edge(self, condition: Condition) -> int:
-        """The outermost position that a bound lets in. Bounds with one edge make the same cut."""
+        """Return the outermost position that a bound lets in, by binary search."""
         low, high = self.first, self.last + 1
         while low < high:
             middle = (low + high) // 2
@@ -216,18 +238,19 @@ class Scale:
         return low - (condition.op in UPPER)
 
     def reach(self, value: Value | None) -> tuple[int, int]:
-        """The highest lower bound and the lowest upper bound that a value meets."""
+        """Return the positions of the tightest lower bound and upper bound that a value meets."""
         if value is None or self.attribute.rank(value) is None or self.first == self.last:
             return self.first, self.last
         low = self.edge(Condition(self.attribute, "<=", value))
         high = self.edge(Condition(self.attribute, ">=", value))
         if self.attribute.has_cuts and self.first <= low < high <= self.last:
+            # The value is new, and lies on one side or the other of its interval's threshold.
             meets_low, meets_high = self.bound(">=", high), self.bound("<=", low)
             low, high = low + meets_low.accepts(value), high - meets_high.accepts(value)
         return max(low, self.first), min(high, self.last)
 
     def segments(self, marks: Iterable[int]) -> list[tuple[int, int]]:
-        """The scale in pieces: each mark and end alone, and each gap between them whole."""
+        """Split the scale into stretches: each mark and each end alone, and what lies between."""
         points = sorted({self.first, self.last, *(m for m in marks if self.first < m < self.last)})
         pieces = [(self.first, self.first)]
         for before, point in pairwise(points):
@@ -240,22 +263,29 @@ class Scale:
 def usable_columns(
     data: Dataset, name_cut: NameCut = midway, named: Sequence[object] = ()
 ) -> Iterator[tuple[int, Scale | None]]:
-    """The position of each attribute that the bias allows, and its scale if it is ordered."""
+    """Yield the index of each attribute that the bias allows, with its scale if it is ordered."""
     for index, attribute in enumerate(data.attributes):
         if attribute.name not in data.bias.forbidden:
             yield index, Scale(data, index, name_cut, named) if attribute.ordered else None
 
 
+# How conditions imply and exclude each other
+
+
 def add_listed(menu: Menu, choices: Iterable[Choice]) -> range:
-    """Add some of one attribute's listed choices to a menu, with what they imply."""
+    """Add some of one attribute's listed choices to a menu, and return their numbers there.
+
+    `A = v` implies `A = u` for its nearest ancestor u in the menu, and `A != w` for any other value
+    w. The parts of a set clash if together they drop every value.
+    """
     start = len(menu.choices)
     numbers = {(c.condition.op, *c.condition.values): menu.add(c) for c in choices}
     unequal = {key[1]: k for key, k in numbers.items() if key[0] == "!="}
     parts = [k for k in unequal.values() if menu.choices[k].part]
     for k in (k for key, k in numbers.items() if key[0] == "="):
         attribute, value = menu.choices[k].condition.on, menu.choices[k].condition.values[0]
-        above = (numbers.get(("=", v)) for v in attribute.lineage(value))
-        menu.weaker[k] += [node for node in above if node is not None][1:2]
+        lineage = (numbers.get(("=", v)) for v in attribute.lineage(value))  # itself first
+        menu.weaker[k] += [node for node in lineage if node is not None][1:2]
         menu.weaker[k] += [number for other, number in unequal.items() if other != value]
     if parts and len(parts) == len(menu.choices[start].condition.on.values):
         menu.clashes.append(parts)
@@ -263,7 +293,7 @@ def add_listed(menu: Menu, choices: Iterable[Choice]) -> range:
 
 
 def link_kinds(menu: Menu) -> None:
-    """Once a menu is whole, add what its kinds imply of each other: a value is a known one."""
+    """Complete a menu with the implications between kinds: any value implies `IS KNOWN`."""
     known = {c.column: k for k, c in enumerate(menu.choices) if c.condition.op == "known"}
     for choice, weaker in zip(menu.choices, menu.weaker, strict=True) if known else ():
         if choice.column in known and not weaker and not choice.condition.tests_presence:
@@ -271,7 +301,10 @@ def link_kinds(menu: Menu) -> None:
 
 
 def add_bounds(menu: Menu, lowers: Sequence[Choice], uppers: Sequence[Choice]) -> range:
-    """Add one attribute's bounds, each side weakest first, with what they imply."""
+    """Add one attribute's bounds to a menu, each side loosest first, and return their numbers.
+
+    A bound implies the one before it. An upper bound clashes with the first lower bound above it.
+    """
     low, high = ([menu.add(choice) for choice in side] for side in (lowers, uppers))
     for weaker, tighter in (*pairwise(low), *pairwise(high)):
         menu.weaker[tighter].append(weaker)
@@ -283,21 +316,25 @@ def add_bounds(menu: Menu, lowers: Sequence[Choice], uppers: Sequence[Choice]) -
 
 
 def scale_of(data: Dataset, condition: Condition) -> Scale:
+    """Return the scale of a condition's attribute."""
     return Scale(data, data.names.index(condition.attribute))
 
 
 def crossed(data: Dataset, bounds: Sequence[Condition]) -> bool:
-    """Whether a lower and an upper bound leave no position between them."""
+    """Return whether a lower and an upper bound leave no position between them."""
     scale = scale_of(data, bounds[0])
     edges = {bound.op in UPPER: scale.edge(bound) for bound in bounds}
     return edges[False] > edges[True]
 
 
+# Equivalent forms
+
+
 def equivalents(data: Dataset, stated: Condition, choices: Sequence[Choice]) -> Iterator[int]:
-    """The positions of the choices that let in the same values as a stated condition."""
+    """Yield the index of each choice that lets in the same values as a stated condition."""
     attribute = stated.on
     values: Sequence[Value] = attribute.values
-    if stated.is_bound:
+    if stated.is_bound:  # two bounds that differ at all differ at the ends, or near either's edge
         scale = scale_of(data, stated)
         edge = scale.edge(stated)
         near = range(max(scale.first, edge - 1), min(scale.last, edge + 1) + 1)
@@ -313,3 +350,65 @@ def equivalents(data: Dataset, stated: Condition, choices: Sequence[Choice]) -> 
             may_agree and all(offered.accepts(v) == stated.accepts(v) for v in values)
         ):
             yield number
+
+
+def plainest(body: Sequence[Condition], data: Dataset, rows: int) -> tuple[Condition, ...]:
+    """Return a body with `A IS KNOWN` for each `A != v` that excludes only rows where A is missing.
+
+    `rows` are the rows that reach the rule. It covers the same ones of them as before.
+    """
+    conditions = list(body)
+    for k, condition in enumerate(body if data.bias.missing is not False else ()):
+        if condition.op == "!=" and (column := data.column(condition.attribute)).missing:
+            others = rows & data.covered(conditions[:k] + conditions[k + 1 :])
+            if others & column.missing and not others & column.known & ~condition.rows(column):
+                conditions[k] = Condition(condition.on, "known")
+    return tuple(conditions)
+
+
+def centred(body: Sequence[Condition], data: Dataset, rows: int) -> tuple[Condition, ...]:
+    """Return a body with each threshold in the middle of those that cover the same `rows`.
+
+    Beside other conditions, many thresholds may cover the same rows, and each search ends on one of
+    its own. So all the bounds are first tightened as far as they go, and then each in turn is
+    loosened half way. The result depends only on the rows covered, and not on the search.
+    """
+    bounds = {k: _MovableBound(one, data) for k, one in enumerate(body) if one.is_bound}
+    bounds = {k: bound for k, bound in bounds.items() if bound.splits_the_values}
+    if not bounds or not (covered := rows & data.covered(body)):
+        return tuple(body)
+    rows &= data.covered([one for k, one in enumerate(body) if k not in bounds])
+    places = {k: bound.first_without(covered, all_of_them=False) - 1 for k, bound in bounds.items()}
+    for k, bound in bounds.items():
+        excluded = rows ^ covered
+        for other in bounds.keys() - {k}:
+            excluded &= bounds[other].rows(places[other])
+        places[k] = (bound.first_without(excluded, all_of_them=True) + places[k] + 1) // 2
+    return tuple(bounds[k].condition(places[k]) if k in bounds else c for k, c in enumerate(body))
+
+
+class _MovableBound:
+    """The thresholds on one bound's side, at the places 0, 1, ... from loosest to tightest."""
+
+    def __init__(self, bound: Condition, data: Dataset) -> None:
+        self._scale = Scale(data, data.names.index(bound.attribute), shortest)
+        self._is_upper, values = bound.op in UPPER, self._scale.column.values
+        # At each place, this is the outermost code that is let in.
+        self._codes = range(len(values) - 1, 0, -1) if self._is_upper else range(2, len(values) + 1)
+        self.splits_the_values = bound.accepts(values[0]) != bound.accepts(values[-1])
+
+    def rows(self, place: int) -> int:
+        position = self._scale.position(self._codes[place])
+        return self._scale.rows("<=" if self._is_upper else ">=", position)
+
+    def condition(self, place: int) -> Condition:
+        return self._scale.threshold(self._is_upper, self._scale.position(self._codes[place]))
+
+    def first_without(self, rows: int, *, all_of_them: bool) -> int:
+        """Return the loosest place that excludes one of some rows, or all of them."""
+
+        def excludes(place: int) -> bool:
+            kept = rows & self.rows(place)
+            return not kept if all_of_them else kept != rows
+
+        return bisect_left(range(len(self._codes)), True, key=excludes)

@@ -1,11 +1,17 @@
-"""Bias and extensions: what they are told about the conditions, and what they allow."""
+"""The constraints on a table's conjunctions: the bias, and a user's extension in ASP.
+
+clingo knows conditions only by number. A constraint speaks of attributes, operators and values
+(`uses("Sky")`, `forbid Age <= 30`), so this module writes the facts that connect the two, for
+`vocabulary.lp` and `bias.lp`. It also tells the searches which conditions the constraints name or
+can tell apart, since those must not be skipped or merged.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from pyconcept.core.text import Value, plain
 from pyconcept.errors import InputError
@@ -29,11 +35,11 @@ from pyconcept.tables.hypothesis import tightness
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
 
-MAX_WATCHED_POSITIONS = 20_000
+MAX_WATCHED_POSITIONS = 20_000  # values of a column, if clingo must be given each of its bounds
 
 
 def read_extension(extend: Extend, data: Dataset) -> Extension | None:
-    """The user's extension, once it and the bias are known to say something that can apply."""
+    """Return the user's extension, after checking that it and the bias can apply to the data."""
     check_bias(data)
     if extend is None:
         return None
@@ -46,18 +52,18 @@ def read_extension(extend: Extend, data: Dataset) -> Extension | None:
 
 
 def named_conditions(data: Dataset, extension: Extension | None) -> list[str | Condition]:
-    """The attributes and conditions that a rule may have to hold, so they must be on offer."""
-    firsts = {use.arguments[0] for use in extension.uses if use.arguments} if extension else ()
-    items: list[str | Condition] = (
-        [name for name in data.names if string(name) in firsts] if firsts else []
-    )
+    """Return the attributes and conditions that a rule may be required to have."""
+    items: list[str | Condition] = []
+    if extension:
+        first_arguments = {use.arguments[0] for use in extension.uses if use.arguments}
+        items += [name for name in data.names if string(name) in first_arguments]
     for item in data.bias.required:
         items += [item] if isinstance(item, str) else pieces(item)
     return [*items, *_named_bounds(data, extension)]
 
 
 def _named_bounds(data: Dataset, extension: Extension | None) -> Iterator[Condition]:
-    """The bounds on numbers that the extension spells out."""
+    """Yield the bounds on numbers that the extension writes out in full."""
     if extension is None:
         return
     numeric = {string(a.name): a for a in data.attributes if a.numeric}
@@ -65,12 +71,12 @@ def _named_bounds(data: Dataset, extension: Extension | None) -> Iterator[Condit
         if (use.name, len(use.arguments)) == ("condition", 3) and use.arguments[0] in numeric:
             _, op, value = (text.strip('"') for text in use.arguments)
             attribute = numeric[use.arguments[0]]
-            if op in LOWER + UPPER and (cut := attribute.printed(value)) is not None:
-                yield Condition(attribute, cast(Op, op), cut)
+            if op in LOWER + UPPER and (threshold := attribute.printed(value)) is not None:
+                yield Condition(attribute, cast(Op, op), threshold)
 
 
 def constrained(data: Dataset, extension: Extension | None) -> bool:
-    """Whether anything is ruled out beyond whole attributes and long rules."""
+    """Return whether anything is ruled out, besides whole attributes and long rules."""
     stated = any(isinstance(item, Condition) for item in data.bias.forbidden)
     return extension is not None or stated or bool(data.bias.required)
 
@@ -86,7 +92,7 @@ def reads_thresholds(extension: Extension | None, attribute: Attribute) -> bool:
 
 
 def watched_marks(scale: Scale, data: Dataset, extension: Extension | None) -> Sequence[int]:
-    """The positions whose bounds a constraint could tell from their neighbours'."""
+    """Return the positions whose bounds a constraint could tell from their neighbours'."""
     if reads_thresholds(extension, scale.attribute):
         values = scale.last - scale.first + 1 if scale.is_range else len(scale.column.values)
         if values > MAX_WATCHED_POSITIONS:
@@ -104,8 +110,11 @@ def watched_marks(scale: Scale, data: Dataset, extension: Extension | None) -> S
 def constraint_programs(
     data: Dataset, extension: Extension | None, strategy: Strategy = SHIPPED
 ) -> list[str]:
-    """Edited programs always get the vocabulary, since any of them may use it."""
-    return ["vocabulary", "bias"] if constrained(data, extension) or not strategy.is_shipped else []
+    """Return the programs that apply the constraints, if any are needed.
+
+    They are always loaded if some program is edited, since the edit may use the vocabulary.
+    """
+    return ["vocabulary", "bias"] if constrained(data, extension) or strategy.edited else []
 
 
 def constraint_facts(
@@ -114,7 +123,7 @@ def constraint_facts(
     extension: Extension | None,
     strategy: Strategy = SHIPPED,
 ) -> str:
-    """The facts for `vocabulary.lp` and `bias.lp`."""
+    """Return the facts for `vocabulary.lp` and `bias.lp`."""
     if not constraint_programs(data, extension, strategy):
         return ""
     parts = [(k, c.condition) for k, c in enumerate(choices) if c.part]
@@ -129,36 +138,58 @@ def constraint_facts(
     )
 
 
+class _Statement(NamedTuple):
+    """A fact `states/4`: one way in which a constraint can refer to a choice."""
+
+    choice: int
+    attribute: str
+    op: str
+    value: str
+
+
 def _states(
     choices: Sequence[Choice], data: Dataset, extension: Extension | None
-) -> Iterator[tuple[int, str, str, str]]:
-    """Each condition as it prints. A cut on a number also answers to the extension's spelling."""
-    uses = [u.arguments for u in extension.uses if u.name == "condition"] if extension else []
-    written = {(use[0] if use[0][0] == '"' else None, use[1]) for use in uses if len(use) == 3}
+) -> Iterator[_Statement]:
+    """Yield each choice as it prints, and in any equivalent form that the extension uses.
+
+    If no value lies between 30 and 31, then `Age <= 30` and `Age < 31` cover the same rows. A
+    constraint that names either must apply to that choice.
+    """
     stated = [(k, choice.condition) for k, choice in enumerate(choices) if not choice.part]
     named_bounds = dict.fromkeys(_named_bounds(data, extension))
     for named in named_bounds:
         if named.on.has_cuts:
             stated += [(k, named) for k in equivalents(data, named, choices)]
+    written = _written_operators(extension)
     for number, condition in stated:
         name, ops = string(condition.attribute), [string(condition.op)]
         if extension and condition.on.has_cuts and condition.is_bound:
             # If 5 occurs in the data, `> 5` must not answer to the extension's `>= 5`.
-            side = [
+            same_side = [
                 string(op)
                 for op in cast("tuple[Op, Op]", UPPER if condition.op in UPPER else LOWER)
                 if op == condition.op or replace(condition, op=op) not in named_bounds
             ]
-            asked = [op for op in side if {(name, op), (None, op)} & written]
+            asked = [op for op in same_side if {(name, op), (None, op)} & written]
             ops = asked + [op for op in ops if not asked or op in extension.text]
         for op, value in product(ops, condition.values or [""]):
-            yield number, name, op, string(plain(value))
+            yield _Statement(number, name, op, string(plain(value)))
+
+
+def _written_operators(extension: Extension | None) -> set[tuple[str | None, str]]:
+    """Return the attribute and operator of each `condition/3`. A variable attribute is None."""
+    uses = extension.uses if extension else ()
+    conditions = (u.arguments for u in uses if (u.name, len(u.arguments)) == ("condition", 3))
+    return {(name if name.startswith('"') else None, op) for name, op, _ in conditions}
 
 
 def _ranks(
     choices: Sequence[Choice], data: Dataset, extension: Extension
 ) -> Iterator[tuple[str, str, int]]:
-    """Ranks for the bounds on offer, and for each number that the extension spells."""
+    """Yield the facts `rank/3`, by which an extension compares values: attribute, value and rank.
+
+    For numbers, they rank the thresholds of the choices, and each number that the extension quotes.
+    """
     if not any(use.name == "rank" for use in extension.uses):
         return
     texts = extension.text.split('"')
@@ -166,13 +197,14 @@ def _ranks(
     for choice in choices:
         bounds.get(choice.condition.on, set()).update(choice.condition.values)
     for attribute, offered in bounds.items():
-        spelled = (cut for cut in map(attribute.printed, texts) if cut is not None)
+        spelled = (number for number in map(attribute.printed, texts) if number is not None)
         values = attribute.values or sorted(offered.union(spelled))
         for rank, value in enumerate(values):
             yield string(attribute.name), string(plain(value)), rank
 
 
 def _bias_facts(choices: Sequence[Choice], data: Dataset) -> str:
+    """Return the facts for `bias.lp`: each numbered statement, and the choices that it means."""
     items = (*data.bias.forbidden, *data.bias.required)
     text = facts("forbidden", range(len(data.bias.forbidden)))
     text += facts("required", range(len(data.bias.forbidden), len(items)))
@@ -180,11 +212,11 @@ def _bias_facts(choices: Sequence[Choice], data: Dataset) -> str:
         if isinstance(item, str):
             text += facts("names", [(k, string(item))])
             continue
-        for n, piece in enumerate(_telling_pieces(item, data)):
+        for n, piece in enumerate(_needed_pieces(item, data)):
             text += facts("piece", [(k, n)])
             meant = list(equivalents(data, piece, choices))
             if item in data.bias.required and piece.is_bound:
-                # Of the bounds that make one cut, a required one stands only for itself.
+                # Of the bounds that cover the same rows, a required one stands only for itself.
                 exact = [c for c in meant if tightness(choices[c].condition) == tightness(piece)]
                 meant = exact or meant
             text += facts("means", ((k, n, c) for c in meant))
@@ -194,8 +226,8 @@ def _bias_facts(choices: Sequence[Choice], data: Dataset) -> str:
     return text
 
 
-def _telling_pieces(item: Condition, data: Dataset) -> list[Condition]:
-    """At the end of a scale, one bound of `X = 5` says it all."""
+def _needed_pieces(item: Condition, data: Dataset) -> list[Condition]:
+    """Return the bounds that make up a stated condition. At a scale's end, `X = 5` needs one."""
     both = pieces(item)
     if len(both) == 1:
         return both

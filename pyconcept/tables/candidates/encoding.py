@@ -1,4 +1,9 @@
-"""Some conditions and a table's rows, as the facts of `hypothesis.lp` and `coverage.lp`."""
+"""Some of a catalog's conditions, with the table's rows, as a question for clingo.
+
+Each answer set of the question is one body made of those conditions (`hypothesis.lp`), with the
+examples that it excludes (`coverage.lp`). A search then adds its own program, such as
+`best_rule.lp`. This implements `Encoding` of `search/language.py`.
+"""
 
 from __future__ import annotations
 
@@ -19,15 +24,16 @@ from pyconcept.tables.table import TableRow
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
 
-Body = tuple[int, ...]  # the numbers of its conditions in the catalog, rising
+Body = tuple[int, ...]  # a rule's conditions, as their numbers in the catalog, rising
 
-_CELLS_PER_CHOICE = 10  # what a condition costs clingo, beside a cell
+_CELLS_PER_CHOICE = 10  # grounding a condition takes as long as this many cells
 
 
 class TableEncoding:
-    """Rows that meet the same conditions are one example. With `rows`, each of those is one.
+    """The bodies that the conditions `numbers` can make.
 
-    `instances` are further examples, after the table's own.
+    Rows that meet the same conditions are merged into one example. If `rows` are given, each of
+    those is an example instead. `instances` are further examples, numbered after the table's own.
     """
 
     def __init__(
@@ -44,6 +50,7 @@ class TableEncoding:
         self.menu = catalog.menu(numbers)
         sets = list(map(catalog.rows, numbers))
         self._rows = range(catalog.data.size) if rows is None and not strategy.is_shipped else rows
+        # An example's signature has bit k set if it meets the encoding's condition k.
         if self._rows is None:
             self._groups = RowGroups(catalog.data.everyone, sets)
             self._signatures = self._groups.signatures
@@ -60,18 +67,15 @@ class TableEncoding:
 
     @property
     def size(self) -> int:
-        """What it costs to ground, in cells."""
+        """What it costs to ground, in cells: about its examples times its columns."""
         columns = len({choice.column for choice in self.menu.choices})
         return len(self._signatures) * columns + _CELLS_PER_CHOICE * len(self.numbers)
 
     @cached_property
     def question(self) -> Question:
-        data, menu, extension, strategy = (
-            self.catalog.data,
-            self.menu,
-            self._extension,
-            self._strategy,
-        )
+        """The programs and facts, with the bias and the extension."""
+        data, menu = self.catalog.data, self.menu
+        extension, strategy = self._extension, self._strategy
         text = (
             menu.facts(data.bias.max_conditions)
             + constraint_facts(menu.choices, data, extension, strategy)
@@ -81,15 +85,18 @@ class TableEncoding:
         return Question(programs, text, (), extension, strategy)
 
     def tally(self, rows: int) -> dict[int, int]:
+        """Map each example that stands for some of `rows` to how many of them it stands for."""
         if self._rows is None:
             return self._groups.tally(rows)
         inside = set(members(rows))
         return {k: 1 for k, row in enumerate(self._rows) if row in inside}
 
     def body(self, answer: Answer) -> Body:
+        """Return the body that an answer set chose."""
         return tuple(sorted(self.numbers[atom[-1]] for atom in answer if atom[0] == "chosen"))
 
     def stating(self, body: Body) -> Assumptions:
+        """Return assumptions that hold only in the answer set of this body."""
         return [(("chosen", k), number in body) for k, number in enumerate(self.numbers)]
 
     @cached_property
@@ -97,7 +104,7 @@ class TableEncoding:
         return self.question.loading("excluded").ground(Effort())
 
     def covered(self, body: Body) -> int:
-        """The examples that the programs do not exclude, for a body that they allow."""
+        """Return the set of examples that the programs say a body covers. They must allow it."""
         if body not in self._covered:
             if (answer := self._solver.first(self.stating(body))) is None:
                 raise self.question.rejection("a rule")

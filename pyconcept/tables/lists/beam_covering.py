@@ -1,4 +1,9 @@
-"""Sequential covering by beam search, which gives first lists and a pool of candidates."""
+"""The first step of the default method: sequential covering, with a beam search for each rule.
+
+A rule is scored by its m-estimate, after a part of its penalty is taken from the rows that it gets
+right. The resulting list is only a start for `local_search.py`. Every allowed rule that a beam
+meets is kept too, as a candidate for that search.
+"""
 
 from __future__ import annotations
 
@@ -8,53 +13,76 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.core.arrays import Array
+from pyconcept.core.effort import OutOfTime
+from pyconcept.errors import LimitError
 from pyconcept.search.covering import sequential_covering
-from pyconcept.tables.lists.penalties import CodedBody, CodedRule, ListLimits, Prices
+from pyconcept.tables.lists.coded_list import CodedBody, CodedRule, ListLimits
+from pyconcept.tables.lists.penalties import Penalties
 
-_WIDTH = 4  # rules in the beam; more finds better rules, more slowly
-_CLEARING = 16  # rules in a row for the commonest class, after which covering stops
-_GROWING = 0.5  # the part of its price that a condition pays while its rule grows
-_LOOKED_AT = 4 * _WIDTH  # candidates tried to fill one level of the beam
-_CONSTRAINED_LOOKS = 400  # candidates ranked for one level, when constraints may refuse many
-_WORDS_PER_CALL = 50_000  # what a level of the beam costs besides its counting
+_WIDTH = 4  # rules in the beam; raising it finds better rules, more slowly
+_TRIED = 4 * _WIDTH  # candidates that are tried to fill the beam; raising it enlarges the pool
+_RANKED_IF_CONSTRAINED = 400  # candidates ranked for a level, since constraints may refuse many
+_GROWING = 0.5  # the part of its penalty that a condition pays here; raising it shortens rules
+_MAX_CLEARING = 16  # rules in a row for the commonest class; raising it lets covering go on longer
+_WORDS_PER_STEP = 100  # of the matrix that are counted in one step of the `Effort`
+_STEPS_PER_LEVEL = 500  # besides the counting
+_FINITE = 1e30  # any higher loss marks a candidate that is ruled out
 
 
 class _Node(NamedTuple):
+    """A rule in the beam."""
+
     body: CodedBody
     rows: int
-    paid: float
-    needs: Sequence[int] | None = None  # a constraint asks for one of these tests next
+    penalty: float
+    # None if the rule is allowed. Otherwise it must gain one of these candidates next.
+    needs: Sequence[int] | None
 
 
-class Cover:
-    """One run of covering for some classes. `met` holds every allowed rule that the beam met."""
+class _Refinement(NamedTuple):
+    """A rule of the beam with one more candidate."""
+
+    score: float
+    parent: _Node
+    class_index: int  # among the classes that are being searched for
+    candidate: int
+
+
+class BeamCovering:
+    """One run of covering, whose rules may predict any of `labels`, in about `steps` steps.
+
+    `met` collects the allowed rules that the beams meet.
+    """
 
     def __init__(
-        self,
-        prices: Prices,
-        limits: ListLimits,
-        labels: Sequence[int],
-        m: float,
-        steps: int | None,
+        self, penalties: Penalties, limits: ListLimits, labels: Sequence[int], m: float, steps: int
     ) -> None:
-        self.matrix, self.prices, self.limits = prices.matrix, prices, limits
-        self.m, self.steps = m * self.matrix.unit, steps
+        self.matrix, self.penalties, self.limits = penalties.matrix, penalties, limits
+        self.labels, self.m = labels, m * self.matrix.unit
         self.met: list[CodedRule] = []
-        self.labels, self.cut = labels, False
-        self._patience, self._clearing = min(len(labels), 2), 0
+        self.is_out_of_steps = False
+        self._effort = limits.effort.allowing(steps)
+        self._patience = min(len(labels), 2)  # rules that may fail to pay their penalty
+        self._clearing = 0  # rules in a row that predicted the commonest class
 
     def run(self, rows: int) -> Iterator[CodedRule]:
-        return sequential_covering(rows, self._next)
+        """Yield rules in order for a set of rows."""
+        try:
+            yield from sequential_covering(rows, self._next)
+        except OutOfTime:
+            raise
+        except LimitError:
+            self.is_out_of_steps = True
 
     def _next(self, rows: int) -> tuple[CodedRule, int] | None:
-        """One more rule and its rows, until a few rules have not paid."""
-        matrix, labels, least = self.matrix, self.labels, min(self.prices.each)
+        """Return one more rule with the rows that it decides, or None to stop."""
+        matrix, labels, cheapest = self.matrix, self.labels, min(self.penalties.each)
         counts = {label: (rows & matrix.classes[label]).bit_count() for label in labels}
-        wanted = [label for label in labels if counts[label] > least]
-        if not wanted or rows.bit_count() - max(counts.values()) <= least:
+        commonest = max(counts.values())
+        worthwhile = [label for label in labels if counts[label] > cheapest]
+        if not worthwhile or rows.bit_count() - commonest <= cheapest:
             return None
-        self.cut = self.steps is not None and self.steps <= 0
-        if self.cut or (rule := self._best(rows, wanted)) is None:
+        if (rule := self._best_rule(rows, worthwhile)) is None:
             return None
         body, label = rule
         covered = matrix.cover(body) & rows
@@ -62,79 +90,83 @@ class Cover:
         if len(labels) > 1:
             rivals = (matrix.classes[k] for k in labels if k != label)
             lead = right - max((covered & rival).bit_count() for rival in rivals)
-            # Rules for the commonest class only clear the way for others, if any come.
-            self._clearing = self._clearing + 1 if counts[label] == max(counts.values()) else 0
+            # ELSE could predict the commonest class. Its rules only clear the way for others.
+            self._clearing = self._clearing + 1 if counts[label] == commonest else 0
         elif (lead := 2 * right - covered.bit_count()) <= 0:
             return None
-        self._patience -= lead < self.prices.of(body) * _GROWING
-        return (rule, covered) if self._patience >= 0 and self._clearing <= _CLEARING else None
+        if lead < self.penalties.of(body) * _GROWING:
+            self._patience -= 1
+        return (rule, covered) if self._patience >= 0 and self._clearing <= _MAX_CLEARING else None
 
-    def _best(self, rows: int, labels: list[int]) -> CodedRule | None:
-        """The rule with the best m-estimate, after paying for its conditions."""
+    def _best_rule(self, rows: int, labels: list[int]) -> CodedRule | None:
+        """Return the best rule that a beam search finds. It ends at a level that gains nothing."""
         matrix, m = self.matrix, self.m
         worth = matrix.in_class[[*labels, -1]]
+        # The m-estimate adds m imagined rows, of which these many are of each class.
         priors = [m * (rows & matrix.classes[k]).bit_count() / rows.bit_count() for k in labels]
-        bonus = np.array(priors, np.float32)[:, None] - self.prices.counted * _GROWING
+        bonus = np.array(priors, np.float32)[:, None] - self.penalties.counted * _GROWING
         beam = [_Node((), rows, 0, self._needs(()))]
-        best, bar = None, -np.inf
-        seen = set()
+        best, best_score = None, -np.inf
+        seen: set[int | CodedBody] = set()
         while beam and len(beam[0].body) < self.limits.conditions:
-            grown, improved, looks = [], False, _LOOKED_AT
-            for score, parent, k, number in self._ranked(beam, worth, bonus):
-                body, kept = (
-                    tuple(sorted((*parent.body, number))),
-                    parent.rows & matrix.rows(number),
-                )
+            next_beam, has_improved, tried = [], False, 0
+            for score, parent, k, candidate in self._refinements(beam, worth, bonus):
+                body = tuple(sorted((*parent.body, candidate)))
+                kept = parent.rows & matrix.rows(candidate)
+                # Rules that cover the same rows are one, unless constraints can tell them apart.
                 key = kept if self.limits.checker is None else body
                 if key in seen or (kept == parent.rows and parent.needs is None):
                     continue
                 seen.add(key)
-                paid = parent.paid + self.prices.each[number] * _GROWING
-                node = _Node(body, kept, paid, self._needs(body))
+                penalty = parent.penalty + self.penalties.each[candidate] * _GROWING
+                node = _Node(body, kept, penalty, self._needs(body))
                 if node.needs is None:
                     self.met.append((body, labels[k]))
-                    if score > bar:
-                        best, bar, improved = self.met[-1], score, True
-                elif not node.needs:
+                    if score > best_score:
+                        best, best_score, has_improved = self.met[-1], score, True
+                elif not node.needs:  # no longer rule is allowed either
                     continue
                 right = (kept & matrix.classes[labels[k]]).bit_count()
-                impure = right < kept.bit_count()
-                if (impure or node.needs) and (right + priors[k] - paid) / (right + m) > bar:
-                    grown.append(node)
-                if len(grown) == _WIDTH or not (looks := looks - 1):
+                is_unfinished = right < kept.bit_count() or node.needs
+                score_if_pure = (right + priors[k] - penalty) / (right + m)
+                if is_unfinished and score_if_pure > best_score:
+                    next_beam.append(node)
+                tried += 1
+                if len(next_beam) == _WIDTH or tried == _TRIED:
                     break
-            beam = grown if improved else [node for node in grown if node.needs]
+            beam = next_beam if has_improved else [node for node in next_beam if node.needs]
         return best
 
     def _needs(self, body: CodedBody) -> Sequence[int] | None:
         needs = self.limits.checker.needs(body) if self.limits.checker else None
         return None if needs is None else sorted(needs)
 
-    def _ranked(
-        self, beam: list[_Node], worth: Array, bonus: Array
-    ) -> Iterator[tuple[float, _Node, int, int]]:
-        """The best ways to add a test: score, node, position of the class, and test."""
-        self.limits.effort.check()
-        matrix = self.matrix
-        if self.steps is not None:
-            self.steps -= len(beam) * matrix.width * matrix.counted + _WORDS_PER_CALL
-        counts = matrix.tally([node.rows for node in beam], worth)
-        right = counts[:, :-1]
-        paid = np.array([node.paid for node in beam], np.float32)[:, None, None]
-        losses = (paid - bonus - right) / (counts[:, -1:] + self.m)
+    def _refinements(self, beam: list[_Node], worth: Array, bonus: Array) -> Iterator[_Refinement]:
+        """Yield the best few ways to add a candidate to a rule of the beam, best first.
+
+        `worth` counts each class and then all rows. `bonus` is the prior less the penalty, by class
+        and candidate. The losses are minus the scores, by rule, class and candidate.
+        """
+        matrix, sets = self.matrix, [node.rows for node in beam]
+        words = len(beam) * matrix.width * matrix.counted
+        self._effort.spend(words // _WORDS_PER_STEP + _STEPS_PER_LEVEL)
+        counts = matrix.tally(sets, worth)
+        right, covered = counts[:, :-1], counts[:, -1:]
+        penalty = np.array([node.penalty for node in beam], np.float32)[:, None, None]
+        losses = (penalty - bonus - right) / (covered + self.m)
         losses[right <= 0] = np.inf
         if self.limits.coverage > 1:
-            observed = matrix.tally([node.rows for node in beam], matrix.stands_for[None])
-            losses = np.where(observed.round() < self.limits.coverage, np.inf, losses)
+            in_table = matrix.tally(sets, matrix.table_rows[None])
+            losses = np.where(in_table.round() < self.limits.coverage, np.inf, losses)
         for k, node in enumerate(beam):
             if node.needs is not None:
                 losses[k, :, ~np.isin(np.arange(matrix.counted), node.needs)] = np.inf
         losses = losses.ravel()
-        most = min(len(losses), _CONSTRAINED_LOOKS if self.limits.checker else _LOOKED_AT)
+        most = min(len(losses), _RANKED_IF_CONSTRAINED if self.limits.checker else _TRIED)
         # Which of several ties a partition picks depends on the processor, so take them all.
-        (top,) = (losses <= min(np.partition(losses, most - 1)[most - 1], 1e30)).nonzero()
+        (top,) = (losses <= min(np.partition(losses, most - 1)[most - 1], _FINITE)).nonzero()
         top = top[losses[top].argsort(kind="stable")[:most]]
         for loss, place in zip(losses[top].tolist(), top.tolist(), strict=True):
-            rest, number = divmod(place, matrix.counted)
-            parent, k = divmod(rest, len(bonus))
-            yield -loss, beam[parent], k, number
+            rest, candidate = divmod(place, matrix.counted)
+            parent, class_index = divmod(rest, len(bonus))
+            yield _Refinement(-loss, beam[parent], class_index, candidate)

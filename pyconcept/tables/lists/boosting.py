@@ -1,4 +1,10 @@
-"""Each row's probability of the first of two classes, by boosted stumps."""
+"""Estimate each row's probability of the first of two classes, by boosted decision stumps.
+
+`risk_ranking.py` fits its rules to these estimates, which are far less noisy than the labels. This
+is Newton boosting of the logistic loss. Each round scores every candidate condition at once, and
+then takes a small step on the best one of each of several columns. Costs play no part: each row is
+one row of evidence.
+"""
 
 from __future__ import annotations
 
@@ -9,62 +15,72 @@ import numpy as np
 
 from pyconcept.core.arrays import Array
 from pyconcept.core.effort import Effort
-from pyconcept.tables.lists.matrix import BitMatrix
-from pyconcept.tables.lists.penalties import CodedBody
+from pyconcept.tables.lists.bit_matrix import BitMatrix
+from pyconcept.tables.lists.coded_list import CodedBody
 
-_ROUNDS = 12  # counts of every test; more fit the rows more closely
-_STEPS = 10  # stumps in a round, each on another column
-_RATE = 0.2  # of a Newton step
-_RIDGE = 8.0  # added to a step's curvature, so that few rows move little
-_WORTHWHILE = 3.0  # the least chi-square of a step
-_BITS = 9  # of a probability, when it is summed for every test
+# Raising any of these fits the labels more closely.
+_ROUNDS = 12
+_STUMPS_PER_ROUND = 10  # each on another column
+_LEARNING_RATE = 0.2  # the part of a Newton step that is taken
+_MAX_STEP = 4  # in log odds, before the learning rate
+_RATE_BITS = 9  # binary digits of each probability, when they are summed for every candidate
+# Raising either of these smooths more.
+_RIDGE = 8.0  # added to a step's curvature, so that a few rows move little
+_LEAST_CHI_SQUARE = 3.0  # of a step that is taken
 
 
 def boosted_rates(matrix: BitMatrix, bodies: Iterable[CodedBody], effort: Effort) -> Array:
-    """Newton boosting of the log-likelihood. A stump splits by a test, or by one of the `bodies`.
+    """Return a probability for each row of the sample.
 
-    Weights play no part: each row is one row of evidence.
+    A stump splits the rows by one candidate, or by one of the `bodies`. Those bring in what the
+    columns say only together, and each is used for as long as it helps.
     """
-    passes = cache(lambda body: matrix.mask(matrix.cover(body)).astype(float))
-    first, extra = matrix.mask(matrix.classes[0]), list(dict.fromkeys(bodies))
+    covers = cache(lambda body: matrix.mask(matrix.cover(body)).astype(float))
+    is_first, helpful = matrix.mask(matrix.classes[0]), list(dict.fromkeys(bodies))
     hits, sizes = matrix.tally([matrix.everyone], matrix.in_class[[0, -1]])[0].astype(float)
     columns = np.array([test.column for test in matrix.tests[: matrix.counted]])
-    odds = np.full(matrix.size, first.mean() / (1 - first.mean()))
+    odds = np.full(matrix.size, is_first.mean() / (1 - is_first.mean()))
     for _ in range(_ROUNDS):
         effort.check()
         rates = odds / (1 + odds)
-        expected, shares = _sums(matrix, rates), sizes / matrix.size
-        excess = hits - expected - shares * (first.sum() - rates.sum())
-        inside = expected * (1 - expected / (sizes + 1)) + _RIDGE
-        others = rates.sum() - expected
-        outside = abs(others * (1 - others / (matrix.size - sizes + 1))) + _RIDGE
-        order = np.argsort(-(excess**2) * (1 / inside + 1 / outside), kind="stable")
-        best = order[np.sort(np.unique(columns[order], return_index=True)[1])[:_STEPS]]
-        moved = [_step(odds, first, passes(b)) for b in [*((k,) for k in best.tolist()), *extra]]
-        extra = [body for body, went in zip(extra, moved[len(best) :], strict=True) if went]
-        if not any(moved):
+        # Each candidate's chi-square is roughly its excess of hits, squared, over their variance.
+        expected, shares = _sums_by_candidate(matrix, rates), sizes / matrix.size
+        excess = hits - expected - shares * (is_first.sum() - rates.sum())
+        variance_inside = expected * (1 - expected / (sizes + 1)) + _RIDGE
+        outside = rates.sum() - expected
+        variance_outside = abs(outside * (1 - outside / (matrix.size - sizes + 1))) + _RIDGE
+        chi_squares = excess**2 * (1 / variance_inside + 1 / variance_outside)
+        order = np.argsort(-chi_squares, kind="stable")
+        first_of_each_column = np.sort(np.unique(columns[order], return_index=True)[1])
+        best = order[first_of_each_column[:_STUMPS_PER_ROUND]].tolist()
+        stumps_taken = [_step(odds, is_first, covers((candidate,))) for candidate in best]
+        helpful = [body for body in helpful if _step(odds, is_first, covers(body))]
+        if not (any(stumps_taken) or helpful):
             break
     return np.asarray(odds / (1 + odds))
 
 
-def _sums(matrix: BitMatrix, rates: Array) -> Array:
-    """The sum of the rates of the rows that pass each test, one binary digit at a time."""
-    step = rates.max() / (2**_BITS - 1)
-    digits = (rates / step).round().astype(np.uint16)
-    planes = [matrix.row_set(digits & (1 << bit) > 0) for bit in range(_BITS)]
+def _sums_by_candidate(matrix: BitMatrix, rates: Array) -> Array:
+    """Return the sum of the rates of each candidate's rows.
+
+    The matrix can only count, so the rates are rounded, and counted one binary digit at a time.
+    """
+    unit = rates.max() / (2**_RATE_BITS - 1)
+    whole = (rates / unit).round().astype(np.uint16)
+    planes = [matrix.set_of(whole & (1 << bit) > 0) for bit in range(_RATE_BITS)]
     counts = matrix.tally(planes, matrix.in_class[-1:])[:, 0]
-    return np.asarray(2 ** np.arange(_BITS) @ counts.astype(np.int64) * step)
+    return np.asarray(2 ** np.arange(_RATE_BITS) @ counts.astype(np.int64) * unit)
 
 
-def _step(odds: Array, first: Array, passed: Array) -> bool:
-    """Move the odds on both sides of one split, if that is worthwhile."""
+def _step(odds: Array, is_first: Array, covered: Array) -> bool:
+    """Update the odds in place on both sides of one split. Return whether that was worth doing."""
     rates = odds / (1 + odds)
-    residuals, variances = first - rates, rates * (1 - rates)
-    slope, curve = residuals @ passed, variances @ passed
-    slopes = np.array([slope, residuals.sum() - slope])
-    steps = slopes / (np.array([curve, variances.sum() - curve]) + _RIDGE)
-    if slopes @ steps < _WORTHWHILE:
+    residuals, variances = is_first - rates, rates * (1 - rates)
+    gradient, curvature = residuals @ covered, variances @ covered
+    gradients = np.array([gradient, residuals.sum() - gradient])
+    steps = gradients / (np.array([curvature, variances.sum() - curvature]) + _RIDGE)
+    if gradients @ steps < _LEAST_CHI_SQUARE:
         return False
-    inside, outside = np.exp(_RATE * steps.clip(-4, 4))
-    odds *= outside + (inside - outside) * passed
+    inside, outside = np.exp(_LEARNING_RATE * steps.clip(-_MAX_STEP, _MAX_STEP))
+    odds *= outside + (inside - outside) * covered
     return True

@@ -1,78 +1,108 @@
-"""A short list of pure rules for a window's rows, by limited discrepancy search."""
+"""A short list that makes no mistake on a window's rows, by limited discrepancy search.
+
+A list is built from the front. Each rule is *pure*: of the rows that are left, it covers only those
+of one class (`pure_boxes.py`). The list is complete when one class is left, for ELSE.
+
+Always taking the most promising rule gives the greedy list. Taking the k-th rule instead counts as
+k - 1 *discrepancies*. The search tries lists with no discrepancy, then with one, and so on, since
+the greedy choice is seldom wrong more than once or twice. `windowing.py` calls it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from pyconcept.core.arrays import Array
-from pyconcept.tables.lists.penalties import CodedList
-from pyconcept.tables.lists.window import Box, Window
+from pyconcept.tables.lists.coded_list import CodedList
+from pyconcept.tables.lists.pure_boxes import Box, Window
 
+# Raising any of these finds the shortest list more often, and takes longer.
 _OVERSHOOT = 1.3  # times too long that a greedy list may be, and still be worth shortening
-_RIVALS = 3  # rules of one class that are tried at one place in the list
-_PATIENCE = 25  # sweeps of the window for each condition of the best list, to find a shorter
+_ALTERNATIVES = 3  # rules of one class that are tried at one place in the list
+_STEPS_PER_CONDITION = 25_000  # of the best list so far, to find a shorter one
 
 
 class _ListStart(NamedTuple):
-    """The first rules of a list, and the rows that they leave."""
+    """The first rules of a list."""
 
-    rules: tuple[tuple[Box, int], ...]
+    rules: tuple[tuple[Box, int], ...]  # each with its class
     conditions: int
-    rows: Array
+    rows: Array  # a mask of the rows that they leave
+
+
+class _Branching(NamedTuple):
+    """The ways to go on from some first rules. The fields are in the order of the search."""
+
+    discrepancies: int  # that the next of them has
+    is_resumed: bool  # so that a new list is completed before another one is begun
+    rules: int  # in each of them
+    arrival: int  # breaks ties
+    starts: Iterator[_ListStart]
 
 
 def shortest_list(window: Window, most: int, thorough: bool) -> CodedList | None:
-    """The greedy list, unless it is far over `most` conditions; if `thorough`, a shorter one."""
-    best, bar, deadline = None, (round(most * _OVERSHOOT) + 1, 0), 0
-    start = _ListStart((), 0, np.ones(len(window.labels), bool))
-    # Each entry: discrepancies, whether it has had a turn, depth, a tie-break, and its prefixes.
-    queue, order = [(0, False, 0, 0, iter([start]))], count(1)
-    seen: dict[bytes, tuple[int, int]] = {}
-    while queue and (queue[0][0] == 0 or (best and thorough and window.sweeps < deadline)):
-        discrepancies, _, depth, _, prefixes = heappop(queue)
-        if (prefix := next(prefixes, None)) is None:
+    """Return the greedy list, or None if it is far over `most` conditions.
+
+    If the search is `thorough`, it goes on for a while, and returns the shortest that it meets.
+    """
+    # A length is a pair, of the conditions and then the rules.
+    best, length_to_beat, last_step = None, (round(most * _OVERSHOOT) + 1, 0), 0
+    empty = _ListStart((), 0, np.ones(len(window.labels), bool))
+    queue, arrivals = [_Branching(0, False, 0, 0, iter([empty]))], count(1)
+    shortest_by_rows_left: dict[bytes, tuple[int, int]] = {}
+    while queue:
+        may_deviate = best is not None and thorough and window.effort.spent < last_step
+        if queue[0].discrepancies and not may_deviate:
+            break
+        discrepancies, _, rules, _, starts = heappop(queue)
+        if (start := next(starts, None)) is None:
             continue
-        heappush(queue, (discrepancies + 1, True, depth, next(order), prefixes))
-        more = int(np.count_nonzero(np.bincount(window.labels[prefix.rows]))) - 1
-        least, key = (prefix.conditions + more, depth + more), prefix.rows.tobytes()
-        if least >= min(bar, seen.get(key, bar)):
+        heappush(queue, _Branching(discrepancies + 1, True, rules, next(arrivals), starts))
+        # Each class that is left, but for ELSE's, needs one more rule and condition at least.
+        to_come = int(np.count_nonzero(np.bincount(window.labels[start.rows]))) - 1
+        least_length, left = (start.conditions + to_come, rules + to_come), start.rows.tobytes()
+        if least_length >= min(length_to_beat, shortest_by_rows_left.get(left, length_to_beat)):
             continue
-        seen[key] = least
-        if more:
-            longer = _longer(window, prefix, np.inf if best else bar[0] - prefix.conditions)
-            heappush(queue, (discrepancies, False, depth + 1, next(order), longer))
+        shortest_by_rows_left[left] = least_length
+        if to_come:
+            longer = _longer(window, start, inf if best else length_to_beat[0] - start.conditions)
+            heappush(queue, _Branching(discrepancies, False, rules + 1, next(arrivals), longer))
         else:
-            best, bar, deadline = prefix, least, window.sweeps + _PATIENCE * least[0]
+            best, length_to_beat = start, least_length
+            last_step = window.effort.spent + _STEPS_PER_CONDITION * best.conditions
     if best is None:
         return None
-    rules = tuple((window.body(box), label) for box, label in best.rules)
-    return CodedList(rules, int(window.labels[best.rows][0]))
+    coded_rules = tuple((window.body(box), label) for box, label in best.rules)
+    return CodedList(coded_rules, int(window.labels[best.rows][0]))
 
 
-def _longer(window: Window, prefix: _ListStart, room: float) -> Iterator[_ListStart]:
-    """The prefix with one more rule, the most promising first.
+def _longer(window: Window, start: _ListStart, room: float) -> Iterator[_ListStart]:
+    """Yield the start of a list with one more rule, the most promising first.
 
-    There is none if, at the rate of their first rules, the classes need over `room` conditions.
+    A rule is promising if its class would need few conditions in all, at this rule's rate of rows
+    for each condition. If by that estimate the classes need over `room` conditions, there is none.
     """
-    rows = prefix.rows
+    rows = start.rows
 
     def with_rule(box: Box, label: int) -> _ListStart:
-        rules = (*prefix.rules, (box, label))
-        return _ListStart(rules, prefix.conditions + len(box), rows ^ window.cover(box, rows))
+        rules = (*start.rules, (box, label))
+        return _ListStart(rules, start.conditions + len(box), rows ^ window.cover(box, rows))
 
-    if outermost := window.outermost(rows):
+    if outermost := window.outermost(rows):  # one condition for a whole class can't be bettered
         yield with_rule(*outermost)
         return
     sizes = np.bincount(window.labels[rows])
     rarest_first = (k for k in np.argsort(sizes, kind="stable").tolist() if sizes[k])
+    # Each alternative aims at the rows of its class that the earlier ones did not cover.
     uncovered = {k: rows & (window.labels == k) for k in rarest_first if k != window.default}
-    for _ in range(_RIVALS):
-        found = []
+    for _ in range(_ALTERNATIVES):
+        partial_rules = []
         for label, wanted in list(uncovered.items()):
             box = window.largest(wanted, rows & (window.labels != label)) if wanted.any() else None
             if box is None:
@@ -83,10 +113,11 @@ def _longer(window: Window, prefix: _ListStart, room: float) -> Iterator[_ListSt
             if share == 1:
                 yield with_rule(box, label)
             else:
-                found.append((len(box) / share, label, box))
-        found.sort()
-        needed = [conditions for conditions, _, _ in found]
+                partial_rules.append((len(box) / share, label, box))
+        partial_rules.sort()
+        needed = [conditions for conditions, _, _ in partial_rules]
+        # The hardest third of the classes are not counted, since they get easier as others go.
         if sum(needed[: max(1, len(needed) * 2 // 3)]) > room:
             return
-        room = np.inf
-        yield from (with_rule(box, label) for _, label, box in found)
+        room = inf
+        yield from (with_rule(box, label) for _, label, box in partial_rules)

@@ -1,175 +1,213 @@
-"""Improve a list as a whole: each rule is judged by what the list would do without it."""
+"""Local search over whole rule lists, for the fewest mistakes plus penalties.
+
+Covering judges a rule on the rows that are left, without knowing what will follow it. Here a rule
+is judged by its *gain*: how many more rows the whole list gets right with it than without it, minus
+its penalty. A sweep goes from the last rule to the first, and edits, replaces, drops or inserts a
+rule wherever that gains. Between sweeps, rules are moved to better places.
+
+Throughout, `reach` is the set of rows that get as far as some place in the list, and `right` is the
+set of rows that the rules after that place would get right.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from pyconcept.core.arrays import Array
-from pyconcept.tables.lists.penalties import (
+from pyconcept.tables.lists.coded_list import (
     CodedBody,
     CodedList,
     CodedRule,
     ListLimits,
-    Prices,
-    gain,
-    put_first,
-    reaches,
-    rights,
+    right_with,
+    rows_reaching,
+    rows_right,
+    shortened,
     with_default,
 )
+from pyconcept.tables.lists.penalties import Penalties
 
-_SWEEPS = 4  # passes over the list, at most
-_RELIST = 2  # sweeps for each shortlist
+# Raising any of these finds slightly better lists, more slowly.
+_MAX_SWEEPS = 4  # over the list
 _SHORTLIST = 96  # rules of the pool that a sweep tries at each place
 _DOUBTED = 2  # weak rules that `thinned` tries to do without
-_POOL_WORDS = 2**22  # the most 64-bit words that the pool's rows take
-_EPSILON = 1e-3  # a smaller gain, in mistakes, is rounding
+_POOL_WORDS = 2**22  # 64-bit words that the row sets of the pool may take
+
+_SWEEPS_PER_SHORTLIST = 2  # raising it saves time, with a shortlist that is more out of date
+_EPSILON = 1e-3  # mistakes; a smaller gain is only rounding
+
+
+class _Gain(NamedTuple):
+    """A rule, and what it gains at some place."""
+
+    gain: float
+    rule: CodedRule
 
 
 class RulePool:
-    """Candidate rules as a matrix, to find the one that gains most at a place in a list."""
+    """Candidate rules as a matrix of bits, to find the one that gains most at a place in a list."""
 
-    def __init__(self, prices: Prices, rules: Iterable[CodedRule]) -> None:
-        self.prices, self.matrix = prices, prices.matrix
-        matrix = prices.matrix
+    def __init__(self, penalties: Penalties, rules: Iterable[CodedRule]) -> None:
+        self.penalties = penalties
+        self.matrix = matrix = penalties.matrix
         self.rules = list(dict.fromkeys(rules))[: _POOL_WORDS // matrix.width]
         labels = [label for _, label in self.rules]
         self._covers = matrix.words([matrix.cover(body) for body, _ in self.rules])
-        self._own, self._signs = matrix.words(matrix.classes)[labels], matrix.signs[labels]
-        self._costs = np.array([prices.of(body) for body, _ in self.rules])
+        self._own_class, self._signs = matrix.words(matrix.classes)[labels], matrix.signs[labels]
+        self._penalties = np.array([penalties.of(body) for body, _ in self.rules])
 
     def gains(self, reach: int, right: int) -> Array:
-        """What each rule would gain, less its price."""
-        reached, settled = self.matrix.words([reach, right])
-        changed = np.bitwise_count((self._own ^ settled) & reached & self._covers)
-        gains: Array = np.vecdot(changed.astype(np.float32), self._signs) - self._costs
+        """Return what each rule would gain at a place.
+
+        A rule changes the outcome for rows of its own class that are wrong now, which count +1, and
+        for rows of other classes that are right now, which count -1.
+        """
+        reached, right_now = self.matrix.words([reach, right])
+        changed = np.bitwise_count((self._own_class ^ right_now) & reached & self._covers)
+        gains: Array = np.vecdot(changed.astype(np.float32), self._signs) - self._penalties
         return gains
 
-    def best(self, reach: int, right: int) -> tuple[float, CodedRule]:
+    def best(self, reach: int, right: int) -> _Gain:
+        """Return the rule that would gain most at a place."""
         gains = self.gains(reach, right)
-        return float(gains[place := int(gains.argmax())]), self.rules[place]
+        best = int(gains.argmax())
+        return _Gain(float(gains[best]), self.rules[best])
 
-    def shortlist(self, plan: CodedList) -> RulePool:
-        """The rules that mend many of the list's mistakes and would do little harm somewhere."""
-        matrix, last = self.matrix, len(plan.rules)
-        reach, right = reaches(matrix, plan.rules), rights(matrix, plan)[0]
+    def shortlist(self, coded: CodedList) -> RulePool:
+        """Return the rules that fix many of a list's mistakes, and do little harm at some place."""
+        matrix, last = self.matrix, len(coded.rules)
+        reach, right = rows_reaching(matrix, coded.rules), rows_right(matrix, coded)[0]
         places = {0, last // 3, 2 * last // 3, last}
         gains = np.max([self.gains(reach[place], right) for place in places], 0)
-        mended = self.gains(matrix.everyone ^ right, right) + self._costs
-        top = np.argsort(-gains - mended / 2, kind="stable")[:_SHORTLIST]
-        return RulePool(self.prices, map(self.rules.__getitem__, top.tolist()))
+        fixed = self.gains(matrix.everyone ^ right, right) + self._penalties
+        top = np.argsort(-gains - fixed / 2, kind="stable")[:_SHORTLIST]
+        return RulePool(self.penalties, map(self.rules.__getitem__, top.tolist()))
 
 
-class Polisher:
-    """Local search over rule lists, for the least total price."""
+class LocalSearch:
+    """Improves lists on one matrix, under one set of penalties."""
 
-    def __init__(self, prices: Prices, limits: ListLimits) -> None:
-        self.prices, self.matrix, self.limits = prices, prices.matrix, limits
+    def __init__(self, penalties: Penalties, limits: ListLimits) -> None:
+        self.penalties, self.matrix, self.limits = penalties, penalties.matrix, limits
+        self.objective = penalties.objective
+        # Each rule that no edit improves, with the rows that were at stake when that was found.
         self._settled: set[tuple[CodedRule, int]] = set()
 
-    def pruned(self, plan: CodedList) -> CodedList:
-        """Without the rules and conditions that don't pay, and within the limit on rules."""
-        return self.polished(plan, None)
+    def pruned(self, coded: CodedList) -> CodedList:
+        """Return a list without the rules and conditions that don't pay, and within the limits."""
+        return self.improved(coded, None)
 
-    def polished(self, plan: CodedList, pool: RulePool | None) -> CodedList:
-        """With a pool, rules are also edited, replaced, added and moved."""
+    def improved(self, coded: CodedList, pool: RulePool | None) -> CodedList:
+        """Prune a list. With a pool, also edit, replace, insert and move its rules."""
         shortlist = None
-        for sweep in range(_SWEEPS):
-            if pool and sweep % _RELIST == 0:
-                shortlist = pool.shortlist(plan)
-            new = self._swept(plan, shortlist)
+        for sweep in range(_MAX_SWEEPS):
+            if pool and sweep % _SWEEPS_PER_SHORTLIST == 0:
+                shortlist = pool.shortlist(coded)
+            new = self._swept(coded, shortlist)
             while len(new.rules) > self.limits.rules:
                 new = next(self._without_one(new))
             new = self._reordered(new) if pool else new
-            if new == plan:
+            if new == coded:
                 break
-            plan = new
-        return plan
+            coded = new
+        return coded
 
-    def _swept(self, plan: CodedList, pool: RulePool | None) -> CodedList:
-        """Go from the last rule to the first, so that what follows a rule is always known."""
-        matrix, reach = self.matrix, reaches(self.matrix, plan.rules)
-        right = matrix.classes[with_default(matrix, plan.rules).default]
-        kept: list[CodedRule] = []
-        for place in range(len(plan.rules), -1, -1):
+    def thinned(self, coded: CodedList) -> CodedList:
+        """Try dropping a weak rule and pruning again, since some rules only prop up others."""
+        shorter = islice(self._without_one(coded), _DOUBTED)
+        return min([coded, *map(self.pruned, shorter)], key=self.objective)
+
+    def _swept(self, coded: CodedList, pool: RulePool | None) -> CodedList:
+        """Rebuild a list from its end, so that what follows a rule is always known."""
+        matrix, reach = self.matrix, rows_reaching(self.matrix, coded.rules)
+        right = matrix.classes[with_default(matrix, coded.rules).default]
+        kept: list[CodedRule] = []  # last rule first
+        for place in range(len(coded.rules), -1, -1):
             self.limits.effort.check()
             rows = reach[place]
-            for own in plan.rules[place : place + 1]:
-                value, rule = self._edited(own, rows, right, pool is not None)
-                if pool and (other := pool.best(rows, right))[0] > value + _EPSILON:
-                    rival = self._edited(other[1], rows, right, True)
-                    value, rule = max((value, rule), rival)
-                if value > 0:
-                    kept.append(rule)
-                    right = put_first(matrix, rule, right)
-            room = len(kept) + place < self.limits.rules
-            if pool and room and (other := pool.best(rows, right))[0] > _EPSILON:
-                value, rule = self._edited(other[1], rows, right, True)
-                if value > 0:
-                    kept.append(rule)
-                    right = put_first(matrix, rule, right)
+            if place < len(coded.rules):  # edit the rule, or replace it by one from the pool
+                best = self._edited(coded.rules[place], rows, right, may_add=pool is not None)
+                if pool and (rival := pool.best(rows, right)).gain > best.gain + _EPSILON:
+                    best = max(best, self._edited(rival.rule, rows, right, may_add=True))
+                if best.gain > 0:
+                    kept.append(best.rule)
+                    right = right_with(matrix, best.rule, right)
+            has_room = len(kept) + place < self.limits.rules
+            if pool and has_room and (new := pool.best(rows, right)).gain > _EPSILON:
+                new = self._edited(new.rule, rows, right, may_add=True)
+                if new.gain > 0:
+                    kept.append(new.rule)
+                    right = right_with(matrix, new.rule, right)
         return with_default(matrix, reversed(kept))
 
-    def _edited(
-        self, rule: CodedRule, reach: int, right: int, freely: bool
-    ) -> tuple[float, CodedRule]:
-        """Drop conditions while that pays; if `freely`, also replace or add the best one."""
-        matrix, prices, (body, label) = self.matrix, self.prices, rule
-        own = matrix.classes[label]
-        at_stake = reach & (right ^ own)
+    def _edited(self, rule: CodedRule, reach: int, right: int, *, may_add: bool) -> _Gain:
+        """Drop conditions from a rule while that gains. If it `may_add`, also add or swap them."""
+        matrix, penalties, (body, label) = self.matrix, self.penalties, rule
+        own_class = matrix.classes[label]
+        at_stake = reach & (right ^ own_class)  # the rows whose outcome the rule would change
 
-        def value(body: CodedBody) -> float:
+        def gain_of(body: CodedBody) -> float:
             covered = matrix.cover(body)
             if not self.limits.seem_enough(matrix, covered & reach):
                 return -np.inf
-            rows = covered & at_stake
-            return 2 * (rows & own).bit_count() - rows.bit_count() - prices.of(body)
+            changed = covered & at_stake
+            return 2 * (changed & own_class).bit_count() - changed.bit_count() - penalties.of(body)
 
-        best = value(body)
+        gain = gain_of(body)
         while True:
-            shorter = [body[:k] + body[k + 1 :] for k in range(len(body))]
-            options = [other for other in shorter if other]
-            if freely and ((body, label), at_stake) not in self._settled:
-                stems = [*shorter, body][: len(shorter) + (len(body) < self.limits.conditions)]
-                sets = [matrix.cover(stem) & at_stake for stem in stems]
-                values = matrix.tally(sets, matrix.signs[label : label + 1])[:, 0] - prices.counted
-                picks = zip(stems, values.argmax(1).tolist(), strict=True)
-                options += [tuple(sorted({*stem, number})) for stem, number in picks]
-            better = [(v, other) for other in options if (v := value(other)) > best + _EPSILON]
-            allowed = (b for b in sorted(better, reverse=True) if self.limits.allow(b[1]))
-            if (found := next(allowed, None)) is None:
-                if freely:
+            edits = [other for other in shortened(body) if other]
+            if may_add and ((body, label), at_stake) not in self._settled:
+                edits += self._best_additions(body, label, at_stake)
+            better = [(new, edit) for edit in edits if (new := gain_of(edit)) > gain + _EPSILON]
+            best_first = sorted(better, reverse=True)
+            found = next(((new, edit) for new, edit in best_first if self.limits.allow(edit)), None)
+            if found is None:
+                if may_add:
                     self._settled.add(((body, label), at_stake))
-                return best, (body, label)
-            best, body = found
+                return _Gain(gain, (body, label))
+            gain, body = found
 
-    def thinned(self, plan: CodedList) -> CodedList:
-        """Drop a weak rule and prune again, since some rules pay only by propping up others."""
-        rests = islice(self._without_one(plan), _DOUBTED)
-        return min([plan, *map(self.pruned, rests)], key=self.prices.total)
+    def _best_additions(self, body: CodedBody, label: int, at_stake: int) -> list[CodedBody]:
+        """Return a body with the best candidate in place of each condition, and with one more."""
+        matrix, stems = self.matrix, shortened(body)
+        if len(body) < self.limits.conditions:
+            stems.append(body)
+        sets = [matrix.cover(stem) & at_stake for stem in stems]
+        gains = matrix.tally(sets, matrix.signs[label : label + 1])[:, 0] - self.penalties.counted
+        best = zip(stems, gains.argmax(1).tolist(), strict=True)
+        return [tuple(sorted({*stem, candidate})) for stem, candidate in best]
 
-    def _without_one(self, plan: CodedList) -> Iterator[CodedList]:
-        """The list less each rule in turn, beginning with the one that it misses least."""
-        matrix, rules = self.matrix, plan.rules
-        places = zip(rules, reaches(matrix, rules), rights(matrix, plan)[1:], strict=False)
-        values = [gain(matrix, *place) - self.prices.of(place[0][0]) for place in places]
-        for k in sorted(range(len(rules)), key=values.__getitem__):
-            yield plan._replace(rules=rules[:k] + rules[k + 1 :])
+    def _without_one(self, coded: CodedList) -> Iterator[CodedList]:
+        """Yield a list without each of its rules in turn, from the one that gains least."""
+        matrix, rules = self.matrix, coded.rules
+        reach, right = rows_reaching(matrix, rules), rows_right(matrix, coded)
 
-    def _reordered(self, plan: CodedList) -> CodedList:
-        """Move each rule to the place where the list gets most rows right."""
+        def gain(place: int) -> float:
+            body, label = rules[place]
+            decided = matrix.cover(body) & reach[place]
+            right_with_it = (decided & matrix.classes[label]).bit_count()
+            return (
+                right_with_it - (decided & right[place + 1]).bit_count() - self.penalties.of(body)
+            )
+
+        for place in sorted(range(len(rules)), key=gain):
+            yield coded._replace(rules=rules[:place] + rules[place + 1 :])
+
+    def _reordered(self, coded: CodedList) -> CodedList:
+        """Move each rule in turn to the place where the list gets most rows right."""
         classes = self.matrix.classes
-        covers = {rule: self.matrix.cover(rule[0]) for rule in plan.rules}
+        covers = {rule: self.matrix.cover(rule[0]) for rule in coded.rules}
         rules = list(covers)
         for rule, rows in covers.items():
             self.limits.effort.check()
             place = rules.index(rule)
             del rules[place]
-            gains = [0]
-            for other in rules:
+            gains = [0]  # at each place, compared with the first
+            for other in rules:  # moving past another rule hands it the rows that the two share
                 change = 0
                 if shared := rows & covers[other]:
                     rows ^= shared
@@ -177,4 +215,4 @@ class Polisher:
                     change -= (shared & classes[rule[1]]).bit_count()
                 gains.append(gains[-1] + change)
             rules.insert(place if gains[place] == max(gains) else gains.index(max(gains)), rule)
-        return CodedList(tuple(rules), plan.default)
+        return CodedList(tuple(rules), coded.default)

@@ -1,103 +1,120 @@
-"""A short list that makes no mistake on any row, if the table has one.
+"""Look for a short list that makes no mistake on any row, by Quinlan's windowing.
 
-This is Quinlan's windowing: fit a few rows, check on them all, take in the mistakes, and repeat.
-So neither bins, nor the sample, nor the choice of columns can hide a clean policy.
+The default method searches a few thresholds, and perhaps only a sample and some of the columns. A
+table that follows a noise-free policy may then keep a few mistakes. So if few are left, this search
+fits a small *window* of rows exactly, with every column and threshold (`limited_discrepancy.py`).
+It checks that list on all rows, adds some of its mistakes to the window, and repeats.
 """
 
 from __future__ import annotations
 
-from itertools import pairwise
 from math import sqrt
 
 import numpy as np
 
 from pyconcept.core.arrays import Array
+from pyconcept.tables.lists.bit_matrix import BitMatrix
+from pyconcept.tables.lists.coded_list import CodedList, ListLimits, rows_decided, rows_right
 from pyconcept.tables.lists.limited_discrepancy import shortest_list
-from pyconcept.tables.lists.matrix import BitMatrix
-from pyconcept.tables.lists.penalties import CodedList, ListLimits, reaches, rights
+from pyconcept.tables.lists.pure_boxes import Window
 from pyconcept.tables.lists.sample import Sample
-from pyconcept.tables.lists.thresholds import placed
-from pyconcept.tables.lists.window import Window
+from pyconcept.tables.lists.threshold_placement import placed
 
-_FEW = 8  # conditions in a policy, besides one for each class
-_EVIDENCE = 9  # rows for each condition, squared; on fewer, a list may fit by chance
-_BLIND_SHARE = 0.015  # of the rows: the mistakes that bins can cause for each cut. More are noise
-_PLAIN_SHARE = 0.005  # of the rows: the mistakes that need not be noise, where nothing was binned
-_WINDOW = 400  # rows at first, and at most that many more in each round
+# When to try. Raising any of the first three tries on more tables, mostly in vain.
+_POLICY_CONDITIONS = 8  # in the longest policy that is looked for, besides one for each class
+_MISSED_PER_THRESHOLD = 0.015  # of the rows: the mistakes that one coarse threshold can explain
+_MISSED_IF_FINE = 0.005  # of the rows: the mistakes that need not be noise, if nothing was coarse
+# A list of k conditions needs this many times k² rows, or else it may fit them by chance.
+_ROWS_PER_SQUARE = 9
+# The window. Raising any of these finds rarer exceptions, more slowly.
+_WINDOW = 400  # rows at first, and at most so many more in each round
 _HANDFUL = 8  # rows of each rule, and at least of each class, in the first window
-_ROUNDS = 16  # windows, at most
+_ROUNDS = 16
+
 _NO_NOISE = 1e-30  # the share of wrong labels by which thresholds are placed
 
 
-def exact_list(plan: CodedList, sample: Sample, limits: ListLimits, wrong: int) -> CodedList | None:
-    """A list with no mistake that is better than `plan`, which gets `wrong` sampled rows wrong.
+def exact_list(
+    coded: CodedList, sample: Sample, limits: ListLimits, wrong: int
+) -> CodedList | None:
+    """Return a list with no mistake that is better than `coded`, or None if none is found.
 
-    It may spend one more condition for each mistake that it mends, and each class that it adds.
+    `coded` gets `wrong` rows of the sample wrong. The new list may spend one more condition for
+    each mistake that it removes, and for each class that it adds.
     """
     classes, rows = int(np.count_nonzero(np.bincount(sample.labels))), len(sample) / sample.unit
-    few = min(_FEW + classes, max(2, classes - 1, int(sqrt(rows / _EVIDENCE))))
+    supported = max(2, classes - 1, int(sqrt(rows / _ROWS_PER_SQUARE)))
+    longest = min(_POLICY_CONDITIONS + classes, supported)
     if limits.offer.is_coarse:
-        noisy = wrong > max(2, _BLIND_SHARE * rows * max(2 * classes, few - plan.size))
+        thresholds = max(2 * classes, longest - coded.size)  # that may be off, or still lacking
+        is_noisy = wrong > max(2, _MISSED_PER_THRESHOLD * rows * thresholds)
     else:
-        noisy = wrong > max(2, _PLAIN_SHARE * rows) or plan.size > 2 * few
-    if noisy or not len(sample.distinct) or not sample.codes:
+        is_noisy = wrong > max(2, _MISSED_IF_FINE * rows) or coded.size > 2 * longest
+    if is_noisy or not len(sample.distinct) or not sample.codes:
         return None
-    matrix = _matrix(plan, sample, limits)
-    wrong = max(wrong, len(_missed(matrix, plan)))
-    said = {plan.default, *(label for _, label in plan.rules)}
-    unsaid = sum(bool(own) for label, own in enumerate(matrix.classes) if label not in said)
-    if not wrong and plan.size < len(said):
-        return None  # no list is shorter
-    most = min(few, plan.size + wrong + unsaid)
-    exact = _by_windowing(_first_rows(matrix, plan), sample, limits, most)
+    matrix = _whole_table(coded, sample, limits)
+    wrong = max(wrong, len(_missed(matrix, coded)))
+    predicted = {coded.default, *(label for _, label in coded.rules)}
+    absent = sum(bool(own) for label, own in enumerate(matrix.classes) if label not in predicted)
+    if not wrong and coded.size < len(predicted):
+        return None  # it has one condition for each class but ELSE's, and no list is shorter
+    most = min(longest, coded.size + wrong + absent)
+    exact = _by_windowing(_first_window(matrix, coded), sample, limits, most)
     if exact is None:
         return None
-    is_shorter = (exact.size, len(exact.rules)) < (plan.size, len(plan.rules))
+    is_shorter = (exact.size, len(exact.rules)) < (coded.size, len(coded.rules))
     return exact if wrong or is_shorter else None
 
 
-def _first_rows(matrix: BitMatrix, plan: CodedList) -> Array:
-    """Some rows of each class, of each rule, and of the list's mistakes."""
-    each = max(_HANDFUL, _WINDOW // len(matrix.classes))
-    decided = (before ^ after for before, after in pairwise(reaches(matrix, plan.rules)))
-    parts = [_some(matrix.positions(rows), each) for rows in matrix.classes]
-    parts += [_some(matrix.positions(rows), _HANDFUL) for rows in decided]
-    return np.unique(np.concatenate([*parts, _some(_missed(matrix, plan), _WINDOW // 8)]))
+def _first_window(matrix: BitMatrix, coded: CodedList) -> Array:
+    """Return the positions of some rows of each class, of each rule, and of the list's mistakes."""
+    per_class = max(_HANDFUL, _WINDOW // len(matrix.classes))
+    parts = [_some(matrix.positions(rows), per_class) for rows in matrix.classes]
+    by_rule = rows_decided(matrix, coded.rules)[:-1]
+    parts += [_some(matrix.positions(rows), _HANDFUL) for rows in by_rule]
+    return np.unique(np.concatenate([*parts, _some(_missed(matrix, coded), _WINDOW // 8)]))
 
 
 def _by_windowing(shown: Array, sample: Sample, limits: ListLimits, most: int) -> CodedList | None:
-    """Greedy lists come first, so that noise shows before time goes into shortening one."""
+    """Return an exact list of up to `most` conditions, starting from a window of the rows `shown`.
+
+    The first lists are greedy, so that noise shows before any time goes into shortening one. Once a
+    list fits every row, the search becomes `thorough`.
+    """
     best, thorough, window = None, False, None
     for _ in range(_ROUNDS):
         window = window or Window(sample.taken(sample.distinct[shown], sample.codes), limits)
         if (rough := shortest_list(window, most, thorough)) is None:
             break
-        matrix = _matrix(rough, sample, limits)
+        matrix = _whole_table(rough, sample, limits)
         unlimited = limits._replace(checker=None, conditions=rough.size, coverage=0)
-        plan = placed(rough, matrix, unlimited, _NO_NOISE)
-        if len(_missed(matrix, plan)):
-            missed = (_some(_missed(matrix, one), _WINDOW // 2) for one in (rough, plan))
+        coded = placed(rough, matrix, unlimited, _NO_NOISE)
+        if len(_missed(matrix, coded)):
+            missed = (_some(_missed(matrix, one), _WINDOW // 2) for one in (rough, coded))
             shown, window = np.unique(np.concatenate([shown, *missed])), None
             continue
-        fits = plan.size <= most and len(plan.rules) <= limits.rules
-        fits = fits and len(limits.covering_enough(plan.rules)) == len(plan.rules)
-        if fits and all(limits.allow(body) for body, _ in plan.rules):
-            best, most = plan, plan.size
+        is_short = coded.size <= most and len(coded.rules) <= limits.rules
+        covers_enough = len(limits.covering_enough(coded.rules)) == len(coded.rules)
+        if is_short and covers_enough and all(limits.allow(body) for body, _ in coded.rules):
+            best, most = coded, coded.size
         if thorough:
             break
         thorough = True
     return best
 
 
-def _matrix(plan: CodedList, sample: Sample, limits: ListLimits) -> BitMatrix:
-    """All of the table's distinct rows, in the columns that a list uses."""
-    columns = {limits.offer.tests[number].column for body, _ in plan.rules for number in body}
-    return BitMatrix(sample.taken(sample.distinct, columns), limits.offer.tests, (), limits.effort)
+def _whole_table(coded: CodedList, sample: Sample, limits: ListLimits) -> BitMatrix:
+    """Return a matrix of all the table's distinct rows, in the columns that a list uses."""
+    tests = limits.offer.tests
+    columns = {tests[candidate].column for body, _ in coded.rules for candidate in body}
+    return BitMatrix(sample.taken(sample.distinct, columns), tests, (), limits.effort)
 
 
-def _missed(matrix: BitMatrix, plan: CodedList) -> Array:
-    return matrix.positions(matrix.everyone ^ rights(matrix, plan)[0])
+def _missed(matrix: BitMatrix, coded: CodedList) -> Array:
+    """Return the positions of the rows that a list gets wrong."""
+    return matrix.positions(matrix.everyone ^ rows_right(matrix, coded)[0])
 
 
 def _some(rows: Array, count: int) -> Array:
+    """Return at most `count` of some rows, evenly spread."""
     return rows[:: max(1, -(-len(rows) // count))]
