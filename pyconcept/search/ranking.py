@@ -49,7 +49,7 @@ class Goal(NamedTuple):
     majority: bool = False  # whether a rule must get at least as much right as wrong
 
 
-class SortKey(NamedTuple):
+class RuleKey(NamedTuple):
     """What rules are sorted by, best first: the score, and then the tie-breaks."""
 
     minus_score: Merit
@@ -62,7 +62,7 @@ class SortKey(NamedTuple):
 class Ranked(NamedTuple, Generic[B]):
     """A rule with its rows. `p` and `n` are the weights that it gets right and wrong."""
 
-    key: SortKey
+    key: RuleKey
     goal: Goal
     body: B
     rows: int
@@ -129,7 +129,7 @@ class Ranking(Generic[B]):
             return None
         p, n = counts
         score = goal.scorer.exact(p, n)
-        key = SortKey(-score, -p, language.size(body), goal.order, language.order(body))
+        key = RuleKey(-score, -p, language.size(body), goal.order, language.order(body))
         return Ranked(key, goal, body, rows, p, n)
 
     def admits(self, goal: Goal, rows: int, size: int) -> bool:

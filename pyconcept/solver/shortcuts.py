@@ -19,7 +19,7 @@ class Shortcut(NamedTuple):
 
 TABLE_CONJUNCTIONS = Shortcut(
     "Python lists the conjunctions that a table's bias allows, and works out the rows of each.",
-    ("hypothesis", "coverage", "vocabulary", "bias"),
+    ("hypothesis", "coverage", "vocabulary", "bias", "excluded"),
 )
 RULE_RANKING = Shortcut(
     "Python ranks single rules by their measure, and skips those that can't be among the best.",

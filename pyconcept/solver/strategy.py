@@ -60,11 +60,6 @@ class Strategy:
         return self.edited.isdisjoint(shortcut.assumes)
 
     @property
-    def is_shipped(self) -> bool:
-        """Whether shortcuts may assume what the programs mean."""
-        return not self.path
-
-    @property
     def limits(self) -> list[str]:
         """What a claim has to say about the programs."""
         return [f"by the programs in {printable(self.path)}"] if self.path else []

@@ -141,22 +141,22 @@ def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
     data, notes = job.data, list(draft.notes)
     classes = {label: data.rows_of(label) for label in data.classes}
     weight = Examples(classes).weighted(job.weights, max_total=None).weight
-    fit = _Fit(job, draft, classes, weight)
+    division = _Division(job, draft, classes, weight)
     if method == "best":
-        fit.drop_rules_like_else(ranks=draft.ranks)
-    if method in _HEURISTICS and fit.costs_more_than_no_rules():
-        fit.rules.clear()
-    default = draft.default or fit.default()
-    if not fit.rules and draft.rules and job.weights:
+        division.drop_rules_like_else(ranks=draft.ranks)
+    if method in _HEURISTICS and division.costs_more_than_no_rules():
+        division.rules.clear()
+    default = draft.default or division.default()
+    if not division.rules and draft.rules and job.weights:
         notes.append(f"At these costs, no rule does better than always predicting {show(default)}.")
-    rules, decided = fit.rules, fit.decided()
+    rules, decided = division.rules, division.decided()
     # A constraint or an edited program might forbid an equivalent form of the conditions.
     is_edited = method not in _HEURISTICS and job.strategy.edited
     if not (is_edited or constrained(data, job.extension)):
         # The other methods centre their own thresholds, or must keep the ones that they state. On
         # noisy rows, `best` has placed each by its posterior, which predicts a little better.
-        centres = method == "best" and fit.right() == data.everyone
-        pairs = zip(rules, fit.reach, strict=False)
+        centres = method == "best" and division.right() == data.everyone
+        pairs = zip(rules, division.reach, strict=False)
         rules = [_tidied(rule, data, rows, centres=centres) for rule, rows in pairs]
     return RuleList(
         tuple(rules),
@@ -177,7 +177,7 @@ def _tidied(rule: Rule, data: Dataset, reach: int, *, centres: bool) -> Rule:
     return replace(rule, conditions=centred(conditions, data, reach) if centres else conditions)
 
 
-class _Fit:
+class _Division:
     """How a draft's rules divide the whole table. Rules may be dropped from the end of `rules`."""
 
     def __init__(

@@ -26,7 +26,7 @@ import numpy as np
 from pyconcept.core.arrays import Array, Mask
 from pyconcept.core.effort import Effort
 from pyconcept.search.ranking import Goal, Ranked, Ranking, weight_needed
-from pyconcept.tables.best_rule.histograms import SLACK, BoxGrid, Grid, Grids
+from pyconcept.tables.best_rule.histograms import SLACK, BoxGrid, Grids, RuleGrid
 from pyconcept.tables.candidates.encoding import Body
 
 _STEPS_PER_OFFER = 200  # on a short table
@@ -63,7 +63,7 @@ class _Target(NamedTuple):
         return is_reached
 
 
-class _Box(NamedTuple):
+class _RuleBox(NamedTuple):
     """The rules that take one condition from each of some ranges of the catalog."""
 
     minus_bound: float  # minus the best score that one of them could have
@@ -77,7 +77,7 @@ class GridSearch:
 
     def __init__(self, grids: Grids, ranking: Ranking[Body], effort: Effort) -> None:
         self.grids, self.ranking, self.effort = grids, ranking, effort
-        self._boxes: list[_Box] = []  # a heap, with the highest bound first
+        self._boxes: list[_RuleBox] = []  # a heap, with the highest bound first
         self._arrivals = count()
         self._to_beat = ranking.bar
         self._targets: dict[int, _Target] = {}  # by the order of the goal
@@ -100,7 +100,7 @@ class GridSearch:
                 self._examine(box.goal, grid)
             yield
 
-    def _examine(self, goal: Goal, grid: Grid) -> None:
+    def _examine(self, goal: Goal, grid: RuleGrid) -> None:
         """Offer the cells that are single rules, and keep boxes of the others that may win."""
         wrong, right = grid.histograms(goal.right, weighted=True)
         most_right, least_wrong = grid.loosest(right), grid.tightest(wrong)
@@ -119,10 +119,10 @@ class GridSearch:
         if is_left.any():
             bounds = goal.scorer.estimates(p[is_left], least_n[is_left], self.grids.unit)
             for bound, ranges in grid.boxes(cells[is_left], bounds):
-                heappush(self._boxes, _Box(-bound, next(self._arrivals), goal, ranges))
+                heappush(self._boxes, _RuleBox(-bound, next(self._arrivals), goal, ranges))
 
     def _offer_best(
-        self, goal: Goal, grid: Grid, cells: Array, scores: Array, is_single: Mask
+        self, goal: Goal, grid: RuleGrid, cells: Array, scores: Array, is_single: Mask
     ) -> None:
         """Offer each single rule that may enter, and the best other one, as a rule to beat."""
         is_wanted = is_single.copy()
@@ -142,7 +142,7 @@ class GridSearch:
             self._targets[goal.order] = _Target.of(goal, self._to_beat, self.grids.unit)
         return self._targets[goal.order]
 
-    def _within_limits(self, grid: Grid, cells: Array) -> tuple[Array, Mask]:
+    def _within_limits(self, grid: RuleGrid, cells: Array) -> tuple[Array, Mask]:
         """Return the cells that may hold a rule that covers enough rows, and is no near copy.
 
         The second result says for each of them whether its loosest rule is such a rule.

@@ -1,6 +1,6 @@
 """The grids of `grid_search.py`: histograms of a table's rows, and the coverage that they give.
 
-A grid has one `Axis` for each condition of a rule. An axis puts each row in a bin, and lists some
+A grid has one `GridAxis` for each condition of a rule. An axis puts each row in a bin, and lists some
 options, each a single condition or a range of neighbouring thresholds. A cell of the grid takes one
 option from each axis. A 0/1 matrix says which bins each option covers, so multiplying the histogram
 by the matrix of each axis gives the weight that every cell covers.
@@ -64,7 +64,7 @@ class Options(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Axis:
+class GridAxis:
     """Each row's bin, and the options over those bins."""
 
     bins: Array
@@ -84,8 +84,8 @@ class Axis:
 class _ColumnAxes(NamedTuple):
     """The ways to use a whole column in a grid. A way that it does not have is empty."""
 
-    one_condition: tuple[Axis, ...]  # one axis, with all its conditions
-    interval: tuple[Axis, ...]  # one axis for the lower bounds, and one for the upper
+    one_condition: tuple[GridAxis, ...]  # one axis, with all its conditions
+    interval: tuple[GridAxis, ...]  # one axis for the lower bounds, and one for the upper
 
 
 class Grids:
@@ -99,7 +99,7 @@ class Grids:
         # Histograms hold weights as multiples of this: rows, or else shares of the whole weight.
         self.unit = examples.weight(examples.everyone) if examples.strata else 1
         self.steps_per_set = 1 + self.size // tuning.rows_per_step  # to intersect and count one
-        self.kept: dict[tuple[tuple[Axis, ...], int, bool], Array] = {}  # see `WholeGrid`
+        self.kept: dict[tuple[tuple[GridAxis, ...], int, bool], Array] = {}  # see `WholeGrid`
         self.kept_cells = 0
         self._chains: dict[int, list[Chain]] = {}  # by column
         self._singles: dict[int, list[int]] = {}
@@ -111,7 +111,7 @@ class Grids:
         self._axes: dict[tuple[int, int], _ColumnAxes] = {}  # by column and number of bins
         self._masks: dict[int, Mask] = {}
 
-    def whole(self, length: int, bins: int) -> Iterator[Grid]:
+    def whole(self, length: int, bins: int) -> Iterator[RuleGrid]:
         """Yield grids over all rows, whose cells together hold every rule of a length."""
         for intervals in range(length // 2 + 1):
             for columns in combinations(self._columns, length - intervals):
@@ -177,8 +177,8 @@ class Grids:
         listed = Options.of_singles(np.array(singles, int), accepts[:, firsts])
         together = Options._make(map(np.concatenate, zip(listed, *sides, strict=True)))
         return _ColumnAxes(
-            (Axis(bin_of_row, together),) if singles or sides else (),
-            tuple(Axis(bin_of_row, side) for side in sides) if len(sides) == 2 else (),
+            (GridAxis(bin_of_row, together),) if singles or sides else (),
+            tuple(GridAxis(bin_of_row, side) for side in sides) if len(sides) == 2 else (),
         )
 
 
@@ -201,11 +201,11 @@ def _bin_starts(rows_by_code: Array, bins: int, tuning: RuleTuning) -> Array:
     return np.asarray(starts[starts < size])
 
 
-class Grid:
+class RuleGrid:
     """Some axes over some rows. Cells and bins are numbered as in a flat array."""
 
     grids: Grids
-    axes: tuple[Axis, ...]
+    axes: tuple[GridAxis, ...]
     rows: Array | slice  # the rows that the axes put in bins
 
     def histograms(self, members: int, *, weighted: bool) -> Array:
@@ -274,16 +274,16 @@ class Grid:
         highest = np.maximum.reduceat(bounds[order], box_starts).tolist()
         return zip(highest, zip(*ranges, strict=True), strict=True)
 
-    def _chosen(self, cells: Array) -> Iterator[tuple[Axis, Array]]:
+    def _chosen(self, cells: Array) -> Iterator[tuple[GridAxis, Array]]:
         """Pair each axis with the option that each of the cells takes from it."""
         shape = [len(axis.options.starts) for axis in self.axes]
         return zip(self.axes, np.unravel_index(cells, shape), strict=True)
 
 
-class WholeGrid(Grid):
+class WholeGrid(RuleGrid):
     """A first grid, over all rows. Its histograms are kept, for other classes and later places."""
 
-    def __init__(self, grids: Grids, axes: tuple[Axis, ...]) -> None:
+    def __init__(self, grids: Grids, axes: tuple[GridAxis, ...]) -> None:
         self.grids, self.axes, self.rows = grids, axes, slice(None)
 
     def histograms(self, members: int, *, weighted: bool) -> Array:
@@ -299,7 +299,7 @@ class WholeGrid(Grid):
         return histograms
 
 
-class BoxGrid(Grid):
+class BoxGrid(RuleGrid):
     """A finer grid for the rules that take one condition from each of some ranges of the catalog.
 
     Only the rows on which those rules differ are put in bins, and they get fewer at each zoom.
@@ -317,7 +317,7 @@ class BoxGrid(Grid):
         grids.effort.spend(grids.tuning.steps_per_grid + len(ranges) * per_axis)
 
     @cached_property
-    def axes(self) -> tuple[Axis, ...]:  # type: ignore[override]
+    def axes(self) -> tuple[GridAxis, ...]:  # type: ignore[override]
         return tuple(map(self._axis, self.ranges))
 
     def _levels(self, numbers: range) -> Array:
@@ -327,10 +327,10 @@ class BoxGrid(Grid):
         skipped = numbers.start - catalog.chain(numbers.start).numbers.start
         return np.asarray(np.minimum(levels - skipped, len(numbers)))
 
-    def _axis(self, numbers: range) -> Axis:
+    def _axis(self, numbers: range) -> GridAxis:
         if len(numbers) == 1:  # all the rows meet it
             options = Options.of_singles(np.array(numbers), np.ones((1, 1), bool))
-            return Axis(np.zeros(len(self.rows), np.uint8), options)
+            return GridAxis(np.zeros(len(self.rows), np.uint8), options)
         levels, last = self._levels(numbers), len(numbers)
         most_bins = self.grids.tuning.later_bins[sum(len(r) > 1 for r in self.ranges) - 1]
         inner = levels[levels < last]
@@ -341,7 +341,7 @@ class BoxGrid(Grid):
         bins, highest = bin_of_level[levels - 1], np.append(edges[1:], last)
         lowest, mixed_bins = highest.copy(), bins[levels < highest[bins]]
         lowest[mixed_bins] = edges[mixed_bins] + 1
-        return Axis(bins, Options.of_thresholds(numbers, edges, lowest, highest))
+        return GridAxis(bins, Options.of_thresholds(numbers, edges, lowest, highest))
 
     def histograms(self, members: int, *, weighted: bool) -> Array:
         """The rows that all the rules cover go in the last bin, which every cell includes."""

@@ -27,7 +27,7 @@ from pyconcept.search.dinkelbach import Proof
 from pyconcept.search.learn_one_rule import seed
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.tables.best_rule.branch_and_bound import BranchAndBound
-from pyconcept.tables.best_rule.tuning import Shares
+from pyconcept.tables.best_rule.tuning import StepShares
 from pyconcept.tables.candidates.encoding import Body
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ class Schedule:
         steps = self.effort.steps(self.budget * (2 if is_near else 1))
         return inf if steps is None else steps
 
-    def _shares(self) -> Shares:
+    def _shares(self) -> StepShares:
         tuning = self.tuning
         if self.limit is None:
             return tuning.shares_with_numbers if self._has_numbers else tuning.shares_otherwise

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Shares:
+class StepShares:
     """How the searches of `schedule.py` share the steps. Only the ratios matter."""
 
     every_length: float
@@ -27,10 +27,12 @@ class RuleTuning:
     steps_with_limit: int = 250_000_000  # instead, when a limit on length asks for a proof
 
     # The schedule. Most steps go to the search that is likeliest to prove something.
-    shares_with_grids: Shares = Shares(1, 1, 30)  # the grid search can reach the user's limit
-    shares_with_limit: Shares = Shares(8, 1, 2)  # there is a limit, and it can't
-    shares_with_numbers: Shares = Shares(1, 3, 5)  # no limit; a full proof is then rare
-    shares_otherwise: Shares = Shares(4, 1, 4)
+    shares_with_grids: StepShares = StepShares(
+        1, 1, 30
+    )  # the grid search can reach the user's limit
+    shares_with_limit: StepShares = StepShares(8, 1, 2)  # there is a limit, and it can't
+    shares_with_numbers: StepShares = StepShares(1, 3, 5)  # no limit; a full proof is then rare
+    shares_otherwise: StepShares = StepShares(4, 1, 4)
     turn: int = 20_000  # steps; raising it saves switching, and shares better rules later
     # Steps that branch and bound has to itself for each class, up to `head_start_classes`. They
     # settle most small tables before NumPy is imported. Raising them delays the other searches.

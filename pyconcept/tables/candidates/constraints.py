@@ -138,7 +138,7 @@ def constraint_facts(
     )
 
 
-class _Statement(NamedTuple):
+class _BiasStatement(NamedTuple):
     """A fact `states/4`: one way in which a constraint can refer to a choice."""
 
     choice: int
@@ -149,7 +149,7 @@ class _Statement(NamedTuple):
 
 def _states(
     choices: Sequence[Choice], data: Dataset, extension: Extension | None
-) -> Iterator[_Statement]:
+) -> Iterator[_BiasStatement]:
     """Yield each choice as it prints, and in any equivalent form that the extension uses.
 
     If no value lies between 30 and 31, then `Age <= 30` and `Age < 31` cover the same rows. A
@@ -173,7 +173,7 @@ def _states(
             asked = [op for op in same_side if {(name, op), (None, op)} & written]
             ops = asked + [op for op in ops if not asked or op in extension.text]
         for op, value in product(ops, condition.values or [""]):
-            yield _Statement(number, name, op, string(plain(value)))
+            yield _BiasStatement(number, name, op, string(plain(value)))
 
 
 def _written_operators(extension: Extension | None) -> set[tuple[str | None, str]]:

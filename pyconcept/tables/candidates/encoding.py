@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import RowGroups, bitset, members
 from pyconcept.solver.question import Question
+from pyconcept.solver.shortcuts import TABLE_CONJUNCTIONS
 from pyconcept.solver.solver import Answer, Assumptions, Solver
 from pyconcept.solver.strategy import Strategy
 from pyconcept.tables.candidates.catalog import Catalog
@@ -49,7 +50,8 @@ class TableEncoding:
         self._extension, self._strategy = extension, strategy
         self.menu = catalog.menu(numbers)
         sets = list(map(catalog.rows, numbers))
-        self._rows = range(catalog.data.size) if rows is None and not strategy.is_shipped else rows
+        is_edited = not strategy.allows(TABLE_CONJUNCTIONS)  # and then it may tell equal rows apart
+        self._rows = range(catalog.data.size) if rows is None and is_edited else rows
         # An example's signature has bit k set if it meets the encoding's condition k.
         if self._rows is None:
             self._groups = RowGroups(catalog.data.everyone, sets)

@@ -51,7 +51,7 @@ class _Insertion(NamedTuple):
     place: int
 
 
-class _Parts(NamedTuple):
+class _ListParts(NamedTuple):
     """The points that each rule of a list decides, and last those of ELSE, with their sums."""
 
     points: list[int]
@@ -118,9 +118,9 @@ class RiskRanking:
     def _penalty(self, body: CodedBody) -> float:
         return float(sum(map(self._penalties.item, body)))
 
-    def _parts(self, bodies: CodedBodies) -> _Parts:
+    def _parts(self, bodies: CodedBodies) -> _ListParts:
         points = rows_decided(self.matrix, [(body, 0) for body in bodies])
-        return _Parts(points, self._sums(points))
+        return _ListParts(points, self._sums(points))
 
     def _sums(self, sets: Sequence[int]) -> Array:
         return np.asarray(np.bitwise_count(self.matrix.words(sets)) @ self._worth.T)[:, :, None]
@@ -137,7 +137,7 @@ class RiskRanking:
             merits[rules][sums[rules, _ROWS_LINE] < self._least_rows] = -_POINTS * _STAKE
         return merits
 
-    def _gains(self, parts: _Parts, taken: Array) -> Array:
+    def _gains(self, parts: _ListParts, taken: Array) -> Array:
         """Return the merit that new rules would add, by place in the list and by rule.
 
         `taken` holds the sums that each rule covers in each part, and is overwritten. At a place,
@@ -154,12 +154,12 @@ class RiskRanking:
 
     # The moves
 
-    def _inserted(self, parts: _Parts, body: CodedBody) -> _Insertion:
+    def _inserted(self, parts: _ListParts, body: CodedBody) -> _Insertion:
         covered = self.matrix.cover(body)
         gains = self._gains(parts, self._sums([covered & own for own in parts.points]))
         return _Insertion(float(gains.max()) - self._penalty(body), body, int(gains.argmax()))
 
-    def _extensions(self, parts: _Parts, stem: CodedBody, count: int) -> list[_Insertion]:
+    def _extensions(self, parts: _ListParts, stem: CodedBody, count: int) -> list[_Insertion]:
         """Return the `count` best rules that add one candidate to a stem."""
         if len(stem) >= self.limits.conditions:
             return []
