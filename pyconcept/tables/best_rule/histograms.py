@@ -1,6 +1,6 @@
 """The grids of `grid_search.py`: histograms of a table's rows, and the coverage that they give.
 
-A grid has one `GridAxis` for each condition of a rule. An axis puts each row in a bin, and lists some
+A grid has one axis for each condition of a rule. An axis puts each row in a bin, and lists some
 options, each a single condition or a range of neighbouring thresholds. A cell of the grid takes one
 option from each axis. A 0/1 matrix says which bins each option covers, so multiplying the histogram
 by the matrix of each axis gives the weight that every cell covers.
