@@ -136,15 +136,15 @@ class RuleClassifier(_Classifier):
         self.rules_: RuleList = rules
         if given is not None:
             self._weigh_records(data, classes, given)
-        self._predicted: Positions = np.array([self._labels.index(str(c)) for c in rules.labels])
+        self._predicted: Positions = np.array([self._labels.index(str(c)) for c in rules._labels])
         self._shares: Shares = np.array(
-            [[shares[label] for label in self._labels] for shares in self.rules_.estimates()]
+            [[shares[label] for label in self._labels] for shares in self.rules_._estimates()]
         )
         return self
 
     def _weigh_records(self, data: Dataset, classes: Any, weights: Any) -> None:
         """Whole weights are repeats of a row. Others are relative, and count one on average."""
-        rules, records = self.rules_, self.rules_.records
+        rules, records = self.rules_, self.rules_._records
         assert records is not None
         totals = np.zeros((len(rules) + 1, len(self.classes_)))
         np.add.at(totals, (rules.fired(data), classes), weights)
@@ -152,7 +152,7 @@ class RuleClassifier(_Classifier):
             totals /= weights[weights > 0].mean()
         ordered = totals[:, list(map(self._labels.index, records.classes))]
         weighed = replace(records, weights=tuple(map(tuple, ordered.tolist())))
-        self.rules_ = rules.with_records(weighed)
+        self.rules_ = rules._with_records(weighed)
 
     def _costed(self, data: Dataset, classes: Any, weights: Any) -> tuple[Dataset, dict[str, Any]]:
         """The rows to learn from, and the keywords for their costs."""

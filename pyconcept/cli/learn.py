@@ -51,7 +51,7 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
         def search() -> LearnedModel[Any]:
             model = api.learn_rules(data, progress=tell, **options)
             if args.output is not None:
-                write_whole(args.output, model.saved(args.export))
+                write_whole(args.output, model._saved(args.export))
             return model
 
         def described(model: LearnedModel[Any]) -> Report:
@@ -64,13 +64,13 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 
 def _hints(rules: RuleList, args: Namespace) -> list[str]:
     """Where other options may be what the user wants."""
-    if (records := rules.records) is None or args.method == "smallest":
+    if (records := rules._records) is None or args.method == "smallest":
         return []
     if len(records.classes) > 2:
         every = "The list is for every class. For one alone, use --method smallest, or `rule`."
         return [] if args.positive is None else [every]
     rare = min(records.classes, key=records.base_rate)
-    found = sum(records.record(k, rare)[0] for k, said in enumerate(rules.labels) if said == rare)
+    found = sum(records.record(k, rare)[0] for k, said in enumerate(rules._labels) if said == rare)
     rows = round(records.base_rate(rare) * records.total)
     if args.cost or rules.balanced_by_default or not 0 < 2 * found < rows:
         return []

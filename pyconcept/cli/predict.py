@@ -27,7 +27,7 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
     if isinstance(model, RuleList):
         options = inputs.options(args) | {"target": None}
         table = load_instances(
-            args.data, model.used, classes=model._classes, key=args.id, **options
+            args.data, model._used, classes=model._classes, key=args.id, **options
         )
         return predicted_report(model, table, args.probability)
     task = inputs.facts(args, model, world="open")  # no example is made up

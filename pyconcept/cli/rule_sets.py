@@ -52,7 +52,7 @@ class RuleSetReport(SpaceReport):
             with self._part("statistics"):
                 self._stats(space)
         if args.output:
-            write_whole(args.output, space.rules().saved())
+            write_whole(args.output, space.rules()._saved())
 
     def _exact_fits(self, space: DisjunctiveSpace) -> None:
         self._list("members", "Members:", space.members)
@@ -127,4 +127,4 @@ def _as_rules(space: DisjunctiveSpace, label: str, members: Sequence[Disjunction
     """Yield each member as the lines of a model, under a numbered heading."""
     for number, member in enumerate(members, 1):
         yield f"# {label} {number}: {space._mistakes_text(member.mistakes)}"
-        yield from space.rules(member).lines()
+        yield from space.rules(member)._lines()

@@ -56,9 +56,9 @@ def _of_program(args: Namespace, program: Program) -> Report:
 def _of_list(args: Namespace, rules: RuleList) -> Report:
     options = inputs.options(args)
     options.setdefault("target", rules.target)
-    table = load_instances(args.data, scoring.attributes_read(rules.used, args.weight), **options)
+    table = load_instances(args.data, scoring.attributes_read(rules._used, args.weight), **options)
     named = replace(rules, target=table.names[-1])
-    card = named.scorecard(
+    card = named._scorecard(
         table, args.positive, arguments.given(args, CostOptions).get("cost"), args.weight
     )
     notes, lines, answer = [*table.notes, *card.notes], list(score_lines(card)), card.to_json()
@@ -68,7 +68,7 @@ def _of_list(args: Namespace, rules: RuleList) -> Report:
         answer["notes"] = card.notes
     if args.output is not None:
         recorded = named.recorded(table, positive=args.positive)
-        write_whole(args.output, replace(recorded, target=rules.target).saved())
+        write_whole(args.output, replace(recorded, target=rules.target)._saved())
     if args.rows:
         lines.append("")
         numbers = [[row + 1 for row in rows] for rows in rules.rows(table)]

@@ -64,8 +64,7 @@ class Finding(NamedTuple):
         return self.chance >= _LEVEL
 
     def __str__(self) -> str:
-        rate = f"rate {percent(self.rate)} ({' to '.join(map(percent, self.interval))})"
-        return f"{rate}, base rate {percent(self.base_rate)}, lift {self.lift:.2f}"
+        return f"lift {self.lift:.2f}, 95% interval {' to '.join(map(percent, self.interval))}"
 
     def to_json(self) -> dict[str, Json]:
         """Return the statistics as a dict, with the keys that the command prints."""

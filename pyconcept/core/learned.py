@@ -38,11 +38,11 @@ class LearnedModel(Generic[R_co]):
         """Whether the model is proved to be the best within the limits of its `claim`."""
         return self.claim.proved
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         """Return the rules with their coverage counts, after any declaration that they need."""
         raise NotImplementedError
 
-    def summary(self) -> list[str]:
+    def _summary(self) -> list[str]:
         """Return a sentence on the model's size and training mistakes, if those are known."""
         raise NotImplementedError
 
@@ -50,7 +50,7 @@ class LearnedModel(Generic[R_co]):
         """Return the rules in another tool's language."""
         raise NotImplementedError
 
-    def saved(self, language: str | None = None) -> str:
+    def _saved(self, language: str | None = None) -> str:
         """Return the text of the model's file.
 
         Parameters
@@ -60,10 +60,10 @@ class LearnedModel(Generic[R_co]):
         """
         raise NotImplementedError
 
-    def remarks(self, mark: str = "#") -> list[str]:
+    def _remarks(self, mark: str = "#") -> list[str]:
         """Return the comments on the whole model, each starting with `mark`."""
         validated = self.validation.lines() if self.validation else []
-        return [f"{mark} {printable(line)}" for line in (*self.summary(), *self.notes, *validated)]
+        return [f"{mark} {printable(line)}" for line in (*self._summary(), *self.notes, *validated)]
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle as the saved text, so that a pickle does not depend on where classes live."""
@@ -94,7 +94,7 @@ class LearnedModel(Generic[R_co]):
         return self
 
     def __repr__(self) -> str:
-        return "\n".join(self.lines())
+        return "\n".join(self._lines())
 
     def to_json(self) -> dict[str, Json]:
         """Return what `pyconcept learn --json` prints, as a dict."""

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Generic, NamedTuple, Protocol, TypeVar
@@ -26,7 +26,7 @@ class AnyRule(Protocol):
     @property
     def wrong(self) -> int | None: ...
 
-    def record(self) -> str: ...
+    def _coverage(self, overall: float | None = None) -> str: ...
 
     def to_json(self) -> dict[str, Json]: ...
 
@@ -154,21 +154,20 @@ class RuleResult(Generic[R_co]):
         chance = f"A rule {which} could be expected by chance, among so many that were searched."
         return [str(self.claim), chance]
 
+    def _described(self) -> Iterator[tuple[R_co, str, str]]:
+        """Yield each rule, with its coverage and its statistics in words."""
+        for one, finding in zip_longest(self.ranked, self._shown):
+            coverage = one.rule._coverage(finding.base_rate if finding else None)
+            score = f"{self.measure} {one.score:.6g}"
+            yield one.rule, coverage, f"{score}, {finding}" if finding else score
+
     def __repr__(self) -> str:
-        lines = (
-            f"{one.rule}    # {one.rule.record()}, {self.measure} {one.score:.6g}"
-            + (f"; {finding}" if finding else "")
-            for one, finding in zip_longest(self.ranked, self._shown)
-        )
+        lines = (f"{rule}    # {coverage}; {score}" for rule, coverage, score in self._described())
         return "\n".join([*lines, *self.context])
 
     def _repr_html_(self) -> str:
-        rows = [
-            (s.rule, s.rule.correct, s.rule.wrong, f"{s.score:.6g}", finding or "")
-            for s, finding in zip_longest(self.ranked, self._shown)
-        ]
-        header = ["Rule", "Right", "Wrong", self.measure, ""]
-        return html_table(rows, header, " ".join(self.remarks()))
+        header = ["Rule", "Coverage", "Score"]
+        return html_table(self._described(), header, " ".join(self.remarks()))
 
     def to_json(self) -> dict[str, Json]:
         """Return what `pyconcept rule --json` prints, as a dict."""

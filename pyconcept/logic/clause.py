@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from pyconcept.core.coverage import examples_covered
 from pyconcept.core.text import Json
 from pyconcept.logic.builtins import outcome
 from pyconcept.logic.export.asp import AspWriter
@@ -140,9 +141,11 @@ class Clause:
     def __ge__(self, other: Clause) -> bool:
         return self.subsumes(other)
 
-    def record(self) -> str:
+    def _coverage(self, overall: float | None = None) -> str:
         """Return the coverage counts as they are printed, or "" if they are not known."""
-        return "" if self.correct is None else f"{self.correct} right, {self.wrong} wrong"
+        if self.correct is None:
+            return ""
+        return examples_covered(self.correct, self.wrong or 0, overall)
 
     def to_json(self) -> dict[str, Json]:
         """Return the rule's `text`, its counts `correct` and `wrong`, and its ASP `clause`."""

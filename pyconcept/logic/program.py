@@ -181,7 +181,7 @@ class Program(LearnedModel[Clause]):
 
         return Application(self, data, self._provenance.kinds, self.lone)
 
-    scorecard = score
+    _scorecard = score
 
     def export(self, language: str = "asp") -> str:
         """Translate the rules, and the background rules that they need.
@@ -203,7 +203,7 @@ class Program(LearnedModel[Clause]):
         )
         return export(model, language)
 
-    def lines(self) -> list[str]:
+    def _lines(self) -> list[str]:
         read = (t.signature for clause in (*self.rules, *self.background) for t in clause.body)
         lines = self.schema.part(read).lines()
         if not self.rules:
@@ -212,14 +212,14 @@ class Program(LearnedModel[Clause]):
                 name, types = show_name(self.head[0]), ", ".join(["any"] * self.head[1])
                 lines += [f"relation {name}({types})", f"target {name}"]
             return lines
-        lines += recorded_lines((str(rule), rule.record()) for rule in self.rules)
+        lines += recorded_lines((str(rule), rule._coverage()) for rule in self.rules)
         if self.observed:
             lines.append("allow observed")
         if self.in_prolog:
             lines.append("allow prolog")
         return lines + [f"background {clause}" for clause in self.background]
 
-    def summary(self) -> list[str]:
+    def _summary(self) -> list[str]:
         if self.mistakes is None:
             return []
         size = f"{counted(len(self), 'rule')}, size {self.size}"
@@ -228,7 +228,7 @@ class Program(LearnedModel[Clause]):
         judge = "SWI-Prolog" if self.in_prolog else "clingo"
         return [f"{size}. Confirmed by {judge}.", str(self.claim)]
 
-    def saved(self, language: str | None = None) -> str:
+    def _saved(self, language: str | None = None) -> str:
         """Return the text of the program's file, with comments on how it was learned.
 
         Parameters
@@ -237,11 +237,11 @@ class Program(LearnedModel[Clause]):
             Another tool's language, as for `export`. By default it is the `.concept` language.
         """
         if language is None:
-            return "".join(f"{line}\n" for line in (*self.lines(), *self.remarks()))
+            return "".join(f"{line}\n" for line in (*self._lines(), *self._remarks()))
         from pyconcept.logic.export.formats import EXPORTS
 
         text = self.export(language)
-        return text + "".join(f"{line}\n" for line in self.remarks(EXPORTS[language].comment))
+        return text + "".join(f"{line}\n" for line in self._remarks(EXPORTS[language].comment))
 
     def to_json(self) -> dict[str, Json]:
         """Return what `pyconcept learn --json` prints, as a dict."""
@@ -259,7 +259,7 @@ class Program(LearnedModel[Clause]):
         }
 
     def _repr_html_(self) -> str:
-        rows = [(" AND ".join(map(str, r.body)), r.head, r.record()) for r in self.rules]
+        rows = [(" AND ".join(map(str, r.body)), r.head, r._coverage()) for r in self.rules]
         rows += [(" AND ".join(map(str, c.body)), c.head, "background") for c in self.background]
         return html_table(rows, ["IF", "THEN", ""])
 

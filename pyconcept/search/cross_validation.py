@@ -78,5 +78,5 @@ def _trial(
     """Learn from the `kept` examples, and score the model on the `held` ones."""
     weights = job.weights and job.weights.take(kept)
     model = learn(replace(job, data=job.data.take(kept), weights=weights, effort=Effort(seconds)))
-    card: Scorecard = model.scorecard(job.data.take(held))
+    card: Scorecard = model._scorecard(job.data.take(held))
     return card

@@ -70,7 +70,7 @@ def learn_list(job: Job[Dataset]) -> RuleList:
         one_sided=options["positive"] is not None and len(data.classes) == 2,
     )
     rules = _learned(job)
-    absent = [label for label in data.classes if label not in rules.labels and data.rows_of(label)]
+    absent = [label for label in data.classes if label not in rules._labels and data.rows_of(label)]
     if job.may_balance and options["method"] == "best" and len(data.classes) == 2 and absent:
         return _balanced(rules, absent[0], job)
     return rules
@@ -168,7 +168,7 @@ def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
         claim=draft.claim,
         notes=tuple(notes),
         trace=tuple(draft.trace),
-    ).trained(data, positive_first(classes, data.positive), decided)
+    )._trained(data, positive_first(classes, data.positive), decided)
 
 
 def _tidied(rule: Rule, data: Dataset, reach: int, *, centres: bool) -> Rule:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 
+from pyconcept.core.coverage import rows_covered
 from pyconcept.core.row_sets import members
 from pyconcept.core.text import Json, html_table, plain, show, show_name
 from pyconcept.tables.attribute import Attribute
@@ -84,16 +85,18 @@ class Rule:
 
         return replace(self, conditions=tuple(map(adopted, self.conditions)))
 
-    def record(self) -> str:
+    def _coverage(self, overall: float | None = None) -> str:
         """Return its coverage counts as text, or "" if they are not known."""
-        return "" if self.correct is None else f"{self.correct} right, {self.wrong} wrong"
+        if self.correct is None:
+            return ""
+        return rows_covered(self.correct, self.wrong or 0, self.target, self.label, overall)
 
     def __repr__(self) -> str:
         then = f"{show_name(self.target)} = {show(self.label)}"
         return f"IF {conjunction(self.conditions)} THEN {then}"
 
     def _repr_html_(self) -> str:
-        row = [conjunction(self.conditions), show(self.label), self.record()]
+        row = [conjunction(self.conditions), show(self.label), self._coverage()]
         return html_table([row], ["IF", f"THEN {self.target}", ""])
 
     def to_json(self) -> dict[str, Json]:

@@ -11,10 +11,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pyconcept.core.coverage import rows_covered
 from pyconcept.core.learned import LearnedModel, recorded_lines
 from pyconcept.core.row_sets import members
 from pyconcept.core.scorecard import Group, Scorecard
-from pyconcept.core.statistics import TEXTBOOK_ROWS, percent
+from pyconcept.core.statistics import TEXTBOOK_ROWS
 from pyconcept.core.storage import Storage
 from pyconcept.core.text import (
     Json,
@@ -63,14 +64,12 @@ class RuleList(LearnedModel[Rule]):
         The class that ELSE gives to a row that no rule matches; None if there is no ELSE.
     attributes : tuple of Attribute
         The columns of the table that it was learned from, in order.
-    default_record : tuple of int, or None
-        How many training rows ELSE got right and wrong.
-    records : Records or None
-        The coverage counts: how many training rows of each class each rule decided.
-    seen : tuple of Seen
-        The values that each used column had in training, by which drift is noticed.
     objective, bound : float or None
         For the method `optimal`: the list's objective, and a proved lower bound on any list's.
+    size : int
+        The total number of conditions in the rules.
+    optimal : bool
+        Whether the list is proved to be the best within the limits of its `claim`.
     claim : Claim
         What was proved, with the limits of the search.
     notes : tuple of str
@@ -79,22 +78,32 @@ class RuleList(LearnedModel[Rule]):
         The result of cross-validation, if `folds` was given.
     trace : tuple of RuleResult
         The searches of sequential covering, if `trace` was given.
+    balanced_by_default : bool
+        Whether balanced costs were used although none were asked for, because a class is rare.
+
+    Examples
+    --------
+    >>> import pyconcept as pc
+    >>> rules = pc.parse("IF Amount > 100 THEN Late = yes\\nELSE Late = no")
+    >>> rules.predict([{"Amount": 250}, {"Amount": 40}])
+    ['yes', 'no']
     """
 
     rules: tuple[Rule, ...]
     target: str
     default: str | None = None
     attributes: tuple[Attribute, ...] = field(default=(), compare=False)  # as declared, in order
-    default_record: tuple[int, int] | None = field(default=None, compare=False)  # right, wrong
-    records: Records | None = field(default=None, compare=False)
-    seen: tuple[Seen, ...] = field(default=(), compare=False)  # in the columns, in training
+    # How many training rows ELSE got right and wrong.
+    _default_record: tuple[int, int] | None = field(default=None, compare=False)
+    _records: Records | None = field(default=None, compare=False)  # the coverage counts, by class
+    _seen: tuple[Seen, ...] = field(default=(), compare=False)  # each column's training values
     _stored: Mapping[str, Storage] = field(default_factory=dict, compare=False)  # for the SQL
     objective: float | None = field(default=None, compare=False)  # of the method `optimal`
     bound: float | None = field(default=None, compare=False)  # proved: no objective is lower
 
     def __post_init__(self) -> None:
-        if self.records and self.records.fingerprint != fingerprint(self.rules):
-            object.__setattr__(self, "records", None)
+        if self._records and self._records.fingerprint != fingerprint(self.rules):
+            object.__setattr__(self, "_records", None)
         if self.attributes:
             rules = tuple(replace(rule, attributes=self.attributes) for rule in self.rules)
             object.__setattr__(self, "rules", rules)
@@ -114,19 +123,19 @@ class RuleList(LearnedModel[Rule]):
         return sum(rule.size for rule in self.rules)
 
     @property
-    def used(self) -> tuple[Attribute, ...]:
+    def _used(self) -> tuple[Attribute, ...]:
         """The attributes that the rules test, in the order of their table."""
         return used_attributes(self.rules, self.attributes)
 
     @property
-    def labels(self) -> list[str | None]:
+    def _labels(self) -> list[str | None]:
         """The class that each rule predicts, followed by the default class."""
         return [*(rule.label for rule in self.rules), self.default]
 
     @property
     def _classes(self) -> Attribute:
         """The target, with the classes that are predicted."""
-        return Attribute(self.target, values=tuple(filter(None, dict.fromkeys(self.labels))))
+        return Attribute(self.target, values=tuple(filter(None, dict.fromkeys(self._labels))))
 
     def _decided(self, table: Table) -> list[int]:
         """Return the set of rows that each rule decides, and last those left to the default."""
@@ -184,7 +193,7 @@ class RuleList(LearnedModel[Rule]):
         list of str or None
             A class for each row; None where no rule matches and there is no ELSE.
         """
-        return list(map(self.labels.__getitem__, self.fired(self._watched(rows))))
+        return list(map(self._labels.__getitem__, self.fired(self._watched(rows))))
 
     def probabilities(self, rows: Rows) -> list[dict[str, float]]:
         """Estimate each row's probability of each class, from the rule that decides it.
@@ -199,18 +208,18 @@ class RuleList(LearnedModel[Rule]):
         list of dict
             For each row, a dict from class to probability.
         """
-        estimates = self.estimates()
+        estimates = self._estimates()
         return [dict(estimates[position]) for position in self.fired(self._watched(rows))]
 
-    def estimates(self) -> list[dict[str, float]]:
+    def _estimates(self) -> list[dict[str, float]]:
         """Return the probability of each class under each rule, and last under ELSE.
 
         These are Laplace estimates from the training rows, so rules that were written by hand have
         none until they are `recorded`.
         """
-        if self.records is None:
+        if self._records is None:
             raise InputError("probabilities need records, and these rules have none", RECORD_AGAIN)
-        return self.records.probabilities(self.labels)
+        return self._records.probabilities(self._labels)
 
     def drift(self, rows: Rows) -> list[str]:
         """Describe how some rows differ from those of training.
@@ -225,14 +234,14 @@ class RuleList(LearnedModel[Rule]):
         list of str
             Sentences on new values, new missing values, and rules that fire far more or less often.
         """
-        table, seen, notes = self._table(rows), {one.name: one for one in self.seen}, list[str]()
-        before = self.records.total if self.records else 0
+        table, seen, notes = self._table(rows), {one.name: one for one in self._seen}, list[str]()
+        before = self._records.total if self._records else 0
         for attribute, column in zip(table.attributes, table.columns, strict=True):
             listed = Seen(attribute.name, None, attribute.values if attribute.declared else ())
             notes += column_notes(attribute, column, seen.get(attribute.name, listed), before)
             if attribute.name not in seen and not attribute.declared:
                 notes += absent_notes(self.rules, attribute, column)
-        return notes + (firing_notes(self.records, self._decided(table)) if self.records else [])
+        return notes + (firing_notes(self._records, self._decided(table)) if self._records else [])
 
     def _watched(self, rows: Rows) -> Table:
         """Return the rows as a table, after a `DriftWarning` about any drift."""
@@ -269,11 +278,11 @@ class RuleList(LearnedModel[Rule]):
         Scorecard
             The accuracy, the confusion table and each rule's coverage counts.
         """
-        card = self.scorecard(rows, positive, cost, weight, weights)
+        card = self._scorecard(rows, positive, cost, weight, weights)
         _warn(card.notes, 3)
         return card
 
-    def scorecard(
+    def _scorecard(
         self,
         rows: Rows,
         positive: object = None,
@@ -286,7 +295,7 @@ class RuleList(LearnedModel[Rule]):
         decided = self._decided(table)
         counts = scoring.class_counts(decided, classes)
         card, notes = (
-            Scorecard.of(self._heads(), self.labels, counts, table.size),
+            Scorecard.of(self._heads(), self._labels, counts, table.size),
             self.drift(table),
         )
         notes += scoring.class_notes(self._classes.values, card)
@@ -296,9 +305,9 @@ class RuleList(LearnedModel[Rule]):
         )
         if costs is not None:
             card = card.costed(
-                costs, scoring.weighted_confusion(self.labels, decided, classes, costs)
+                costs, scoring.weighted_confusion(self._labels, decided, classes, costs)
             )
-        groups = tuple(map(Group, self.estimates(), counts)) if self.records else ()
+        groups = tuple(map(Group, self._estimates(), counts)) if self._records else ()
         first = next(iter(classes)) if len(classes) == 2 else None
         return replace(card, positive=first, groups=groups, notes=tuple(notes))
 
@@ -311,6 +320,11 @@ class RuleList(LearnedModel[Rule]):
             The rows, with their classes in a column that is named as the target.
         positive : str, optional
             Which of two classes is the positive one.
+
+        Returns
+        -------
+        RuleList
+            A new list, whose probabilities and checks for drift are based on these rows.
         """
         table, classes = self._labelled(rows, positive)
         rules = tuple(rule._under(table) for rule in self.rules)
@@ -319,22 +333,24 @@ class RuleList(LearnedModel[Rule]):
             replace(adopted.get(a.name, a), written_at=None) for a in self.attributes
         )
         fresh = replace(self, rules=rules, attributes=attributes, notes=(), validation=None)
-        return fresh.trained(table, classes, self._decided(table))
+        return fresh._trained(table, classes, self._decided(table))
 
-    def trained(self, table: Table, classes: Mapping[str, int], decided: Sequence[int]) -> RuleList:
+    def _trained(
+        self, table: Table, classes: Mapping[str, int], decided: Sequence[int]
+    ) -> RuleList:
         """Return the list with the counts and values that it meets in a table.
 
         `classes` has the set of rows of each class, and `decided` the set that each rule decides.
         """
-        seen = tuple(Seen.of(attribute, table.column(attribute.name)) for attribute in self.used)
-        summarised = replace(self, seen=seen, _stored=storages(self.rules, table))
-        return summarised.with_records(Records.of(self.rules, decided, classes))
+        seen = tuple(Seen.of(attribute, table.column(attribute.name)) for attribute in self._used)
+        summarised = replace(self, _seen=seen, _stored=storages(self.rules, table))
+        return summarised._with_records(Records.of(self.rules, decided, classes))
 
-    def with_records(self, records: Records) -> RuleList:
+    def _with_records(self, records: Records) -> RuleList:
         """Return the list with these coverage counts, which each rule then shows too."""
-        *own, default = (records.record(k, label) for k, label in enumerate(self.labels))
+        *own, default = (records.record(k, label) for k, label in enumerate(self._labels))
         rules = (replace(r, correct=p, wrong=n) for r, (p, n) in zip(self, own, strict=True))
-        return replace(self, rules=tuple(rules), default_record=default, records=records)
+        return replace(self, rules=tuple(rules), _default_record=default, _records=records)
 
     def _labelled(
         self, rows: Rows, positive: object, weight: str | None = None
@@ -344,12 +360,12 @@ class RuleList(LearnedModel[Rule]):
         if isinstance(rows, Dataset) and named not in rows.names:
             named = rows.target.name
         table = self._table(
-            rows, *scoring.attributes_read(self.used, weight)[len(self.used) :], Attribute(named)
+            rows, *scoring.attributes_read(self._used, weight)[len(self._used) :], Attribute(named)
         )
         column = table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")
-        trained = self.records.classes if self.records else ()
+        trained = self._records.classes if self._records else ()
         classes = dict.fromkeys([*trained, *self._classes.values], 0)
         target = Attribute(self.target, values=tuple(classes))
         for k, label in enumerate(scoring.as_classes(column.values, target)):
@@ -360,8 +376,8 @@ class RuleList(LearnedModel[Rule]):
 
     def _positive(self, rows: Rows, classes: Sequence[str]) -> str | None:
         """Return the positive class of training or of the data, or else the likeliest one."""
-        if self.records and len(classes) == 2:
-            return self.records.classes[0]
+        if self._records and len(classes) == 2:
+            return self._records.classes[0]
         if isinstance(rows, Dataset) and rows.positive in classes:
             return rows.positive
         named = {rule.label for rule in self.rules}
@@ -369,44 +385,45 @@ class RuleList(LearnedModel[Rule]):
 
     def _table(self, rows: Rows, *more: Attribute) -> Table:
         """Return the rows' cells under the attributes that are used, and then under `more`."""
-        learned = self.default_record is not None  # so the attributes are in their table's order
-        return to_table(rows, (*self.attributes, *more), (*self.used, *more), in_order=learned)
+        learned = self._default_record is not None  # so the attributes are in their table's order
+        return to_table(rows, (*self.attributes, *more), (*self._used, *more), in_order=learned)
 
     def _heads(self) -> list[str]:
         """Return each rule as text, and last the default."""
         default = f"ELSE {show_name(self.target)} = {show(self.default)}"
         return [*map(str, self.rules), default]
 
-    def _records(self) -> list[str]:
+    def _comments(self) -> list[str]:
         """Return the comment on each rule's coverage, and last that on the default's."""
-        right, wrong = self.default_record or (None, None)
-        default = Rule((), self.target, "", right, wrong)
-        return [rule.record() + self._rate(k) for k, rule in enumerate((*self.rules, default))]
+        if self._records is not None:
+            return [self._comment(self._records, k) for k in range(len(self) + 1)]
+        counts = self._default_record
+        default = rows_covered(*counts, self.target, self.default) if counts else ""
+        return [*(rule._coverage() for rule in self.rules), default]
 
-    def _rate(self, position: int) -> str:
-        """Return the rate of a rule's class among its rows; of two classes, the positive one's."""
-        records, label = self.records, self.labels[position]
-        if records is None or records.total <= TEXTBOOK_ROWS or label is None or not self.rules:
-            return ""
-        label = records.classes[0] if len(records.classes) == 2 else label
-        hits, others = records.record(position, label)
-        rate = f"{percent(hits / (hits + others))} {show(label)}" if hits + others else ""
-        return f"; {rate}, base rate {percent(records.base_rate(label))}" if rate else ""
+    def _comment(self, records: Records, position: int) -> str:
+        """Return one such comment. A textbook's few rows need no rates beside the counts."""
+        label, overall = self._labels[position], None
+        if records.total > TEXTBOOK_ROWS and self.rules and label is not None:
+            # Of two classes, every line counts the positive one, so that the rates compare.
+            label = records.classes[0] if len(records.classes) == 2 else label
+            overall = records.base_rate(label)
+        return rows_covered(*records.record(position, label), self.target, label, overall)
 
-    def lines(self) -> list[str]:
-        """The rules with their records, after any declaration that their meaning needs."""
+    def _lines(self) -> list[str]:
+        """Return the rules with their coverage counts, after any declaration that they need."""
         return [*declarations(self.rules), *self._rule_lines()]
 
     def _rule_lines(self) -> list[str]:
-        listed = list(zip(self._heads(), self._records(), strict=True))
+        listed = list(zip(self._heads(), self._comments(), strict=True))
         return recorded_lines(listed[: len(self) + (self.default is not None)])
 
-    def summary(self) -> list[str]:
-        if not self.default_record:
+    def _summary(self) -> list[str]:
+        if not self._default_record:
             return []
         records = [(rule.correct or 0, rule.wrong or 0) for rule in self.rules]
-        right, wrong = map(sum, zip(*records, self.default_record, strict=True))
-        size = f"{counted(len(self), 'rule')}, {counted(self.size, 'condition')}"
+        right, wrong = map(sum, zip(*records, self._default_record, strict=True))
+        size = f"{counted(len(self), 'rule')}, size {self.size}"
         rows = f"{counted(wrong, 'mistake')} on the {counted(right + wrong, 'row')}"
         return [f"{size}; {rows} learned from."]
 
@@ -415,17 +432,27 @@ class RuleList(LearnedModel[Rule]):
 
         Parameters
         ----------
-        language : str
-            `"sql"`, which gives one CASE expression whose value is the class.
+        language : {"sql"}
+            The language to write.
+
+        Returns
+        -------
+        str
+            One CASE expression whose value is the class, for SQLite, DuckDB or PostgreSQL.
+
+        Raises
+        ------
+        InputError
+            If the query could not be relied on to agree with `predict`.
         """
         from pyconcept.tables.export import DecisionList, expression
 
         if language != "sql":
             raise InputError(f'these rules can\'t be exported as "{language}"', "Choose sql.")
-        lines = expression(DecisionList(self.rules, self.default, self.seen, self._stored))
+        lines = expression(DecisionList(self.rules, self.default, self._seen, self._stored))
         return "".join(f"{line}\n" for line in lines)
 
-    def saved(self, language: str | None = None) -> str:
+    def _saved(self, language: str | None = None) -> str:
         return f"{self}\n" if language is None else self.export(language)
 
     def __str__(self) -> str:
@@ -434,11 +461,17 @@ class RuleList(LearnedModel[Rule]):
 
     def _saved_body(self) -> list[str]:
         """Return the lines of the saved file that follow the declarations of attributes."""
-        training = [*(self.records.lines() if self.records else ()), *map(str, self.seen)]
+        training = [*(self._records.lines() if self._records else ()), *map(str, self._seen)]
         tail = ["", _TRAINING, *training] if training else []
         if stored := [storage.statement(name) for name, storage in self._stored.items()]:
             tail = ["", _STORED, *stored, *tail]
-        return [f"target {show_name(self.target)}", "", *self._rule_lines(), *self.remarks(), *tail]
+        return [
+            f"target {show_name(self.target)}",
+            "",
+            *self._rule_lines(),
+            *self._remarks(),
+            *tail,
+        ]
 
     def _pickled_text(self) -> str:
         """Declare the unused attributes too, so that a row may still be a list of all its cells."""
@@ -447,20 +480,24 @@ class RuleList(LearnedModel[Rule]):
         return "\n".join([*heads, *self._saved_body()])
 
     def __getstate__(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("objective", "bound", "default_record")}
-        return super().__getstate__() | own
+        own = {name: getattr(self, name) for name in ("objective", "bound")}
+        return super().__getstate__() | own | {"default_record": self._default_record}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state["_default_record"] = state.pop("default_record")
+        super().__setstate__(state)
 
     def _repr_html_(self) -> str:
         bodies = [*(conjunction(rule.conditions) for rule in self.rules), "ELSE"]
-        rows = zip(bodies, map(show, self.labels), self._records(), strict=True)
-        return html_table(rows, ["IF", f"THEN {self.target}", ""], " ".join(self.notes))
+        rows = zip(bodies, map(show, self._labels), self._comments(), strict=True)
+        return html_table(rows, ["IF", f"THEN {self.target}", "Coverage"], " ".join(self.notes))
 
     def to_json(self) -> dict[str, Json]:
         """Return what `pyconcept learn --json` prints, as a dict."""
         rules = [rule.to_json() for rule in self.rules]
         answer: dict[str, Json] = {"rules": rules, "default": self.default, "size": self.size}
-        if records := self.records:
-            answer["probabilities"] = self.estimates()
+        if records := self._records:
+            answer["probabilities"] = self._estimates()
             answer["base_rates"] = {label: records.base_rate(label) for label in records.classes}
         if self.objective is not None:
             answer |= {"objective": self.objective, "bound": self.bound}

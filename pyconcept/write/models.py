@@ -26,7 +26,8 @@ def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
         yield f"# Level {depth}: {counted(len(level), 'candidate')}{cut}; * stays in the beam"
         rows = []
         for rule, score, kept, bindings in shown:
-            counts = [rule.record(), str(bindings)] if bindings else [rule.record()]
+            counts = [f"right on {rule.correct:,} of {rule.correct + rule.wrong:,}"]
+            counts += [str(bindings)] if bindings else []
             rows.append(["*" if kept else " ", f"{score:.4f}", *counts, str(rule)])
         yield from aligned(rows, "#   ")
 
@@ -42,20 +43,20 @@ def rule_report(result: RuleResult[Any], limit: int | None) -> Report:
 def model_report(model: LearnedModel[Any], limit: int | None, export: str | None) -> Report:
     """The trace, the model and what is known of it; or the model in another language."""
     if export:
-        lines = model.saved(export).splitlines()
+        lines = model._saved(export).splitlines()
         text, notes = model.export(export), model.claim.notes
         if text.splitlines() == lines:  # it has no comments, so they go beside it
-            notes = [*(remark.strip() for remark in model.remarks("")), *notes]
+            notes = [*(remark.strip() for remark in model._remarks("")), *notes]
         return Report(lines, model.to_json() | {"export": text}, notes)
     lines = []
     for number, result in enumerate(model.trace, 1):
         lines += [f"# Search {number}", *level_lines(result, limit)]
         lines += [f"# Rule {number} is {result.rule}; its rows are removed.", ""]
-    return Report([*lines, *model.lines(), *model.remarks()], model.to_json(), model.claim.notes)
+    return Report([*lines, *model._lines(), *model._remarks()], model.to_json(), model.claim.notes)
 
 
 def score_lines(card: Scorecard) -> Iterator[str]:
-    """The accuracy, the confusion table and each rule's record."""
+    """The accuracy, the confusion table and each rule's coverage counts."""
     from pyconcept.tables.rule import rule_name
 
     columns = [*card.classes, None] if card.unmatched else card.classes
@@ -64,10 +65,10 @@ def score_lines(card: Scorecard) -> Iterator[str]:
         for actual in card.classes
     )
     records = (
-        [rule_name(k, len(card.records) - 1), f"{correct:,}", f"{wrong:,}", text]
+        [rule_name(k, len(card.records) - 1), f"{correct + wrong:,}", f"{wrong:,}", text]
         for k, (text, correct, wrong) in enumerate(card.records)
     )
     yield from (*str(card).splitlines(), *card.detection_lines(), "")
     yield from aligned([["actual \\ predicted", *map(show, columns)], *counts], "")
     yield ""
-    yield from aligned([["rule", "right", "wrong", ""], *records], "")
+    yield from aligned([["rule", "covers", "mistakes", ""], *records], "")

@@ -23,10 +23,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report:
     """Each row's number, identifier and class, and the number and text of the rule that decided."""
-    fired, labels = rules.fired(table), [label or "?" for label in rules.labels]
-    estimates = rules.estimates() if probability else [{}] * len(labels)
+    fired, labels = rules.fired(table), [label or "?" for label in rules._labels]
+    estimates = rules._estimates() if probability else [{}] * len(labels)
     ends = []
-    for k, (label, head) in enumerate(zip(rules.labels, rules._heads(), strict=True)):
+    for k, (label, head) in enumerate(zip(rules._labels, rules._heads(), strict=True)):
         why = ["", ""] if label is None else [rule_name(k, len(rules)), head]
         ends.append(csv_line([labels[k], *(f"{p:.6g}" for p in estimates[k].values()), *why]))
     starts: Iterable[object] = range(1, table.size + 1)

@@ -108,4 +108,4 @@ def program_report(program: Program) -> Report:
     """Return the report on saved rules."""
     known = {key: program.to_json()[key] for key in ("rules", "background", "default", "size")}
     size = f"# {counted(len(program), 'rule')}, size {program.size}"
-    return Report([*program.lines(), size], {"kind": "program", **known, "problems": []})
+    return Report([*program._lines(), size], {"kind": "program", **known, "problems": []})

@@ -51,5 +51,5 @@ def test_a_program_of_no_rules_says_what_to_try():
         pc.learn_rules(pc.parse("".join(f"P(a{k}).\n+ T(a{k})\n" for k in range(n))), noise=True)
         for n in (1, 5)
     )
-    assert not few.rules and "`pyconcept rule`" in few.saved()
+    assert not few.rules and "`pyconcept rule`" in few._saved()
     assert many.rules and [note[:28] for note in many.notes] == ["There is no negative example"]

@@ -81,7 +81,9 @@ def test_bad_triples_get_the_cause(cli, saved, text, words, cause):
 def test_a_graph_that_nothing_fits_gets_the_cheapest_program(cli, saved, tmp_path):
     data, rules = saved("g.tsv", MARRIED), tmp_path / "g.rules"
     run = cli("learn", data, "--triples", "--target", "married", "-o", rules)
-    assert run.out.startswith("IF married(y, x) THEN married(x, y)    # 4 right, 0 wrong")
+    assert run.out.startswith(
+        "IF married(y, x) THEN married(x, y)    # covers 4 examples; 4 are positive"
+    )
     assert "--noise" in run.out + run.err
     assert cli("predict", rules, data, "--triples", "--json").json["tuples"] == [["flo", "eve"]]
     score = cli("score", rules, data, "--triples", "--json").json

@@ -167,9 +167,9 @@ def test_counting_changes_no_answer(large, seed):
         foil = pc.learn_one_rule(task, 1, measure="foil", trace=True, **limits)
         return (
             (space.errors, set(space.members), list(map(space.mistakes, space.general))),
-            (apart.optimal, apart.rules[0].record()),
+            (apart.optimal, apart.rules[0]._coverage()),
             [str(scored.bindings) for scored in foil.levels[1]],
-            pc.learn_rules(task, method="covering", **limits).lines(),
+            pc.learn_rules(task, method="covering", **limits)._lines(),
         )
 
     assert answers(listed=False) == answers(listed=True)

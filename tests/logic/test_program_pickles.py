@@ -17,7 +17,7 @@ def restored(program):
     words = {word for _, word, _ in pickletools.genops(data) if isinstance(word, str)}
     assert {word for word in words if word.startswith("pyconcept")} == {"pyconcept"}
     back = pickle.loads(data)
-    assert (back, back.saved(), back.to_json()) == (program, program.saved(), program.to_json())
+    assert (back, back._saved(), back.to_json()) == (program, program._saved(), program.to_json())
     return back
 
 

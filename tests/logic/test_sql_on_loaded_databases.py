@@ -201,7 +201,7 @@ def test_sql_agrees_with_predict_on_an_sqlite_file(engine, seed, tmp_path):  # n
 def test_a_learned_query_finds_every_row(cli, engine, name, target, types, tmp_path):  # noqa: F811
     path, saved = FAULTS / name, tmp_path / "rules"
     program = pc.learn_rules(pc.load(path, target=target))
-    saved.write_text(program.saved())
+    saved.write_text(program._saved())
     query = cli("check", saved, "--export", "sql").out
     assert query == program.export("sql")
     attach(engine, path, {table: own.split() for table, own in types.items()})

@@ -1,6 +1,7 @@
 """Graphs in RDF and in tables of three columns."""
 
 import gzip
+import re
 import sys
 
 import pytest
@@ -27,7 +28,7 @@ def test_the_symmetry_rule_is_found(cli, name, options, tmp_path):
     run = cli("learn", FILES / name, *options, "-o", tmp_path / "rules")
     (rule,) = pc.load(tmp_path / "rules").rules
     assert [(t.relation, t.arguments) for t in rule.body] == [(rule.head.relation, (1, 0))]
-    assert ", 0 wrong" in run.out
+    assert re.search(r"covers (\d+) examples; \1 are positive", run.out)
 
 
 @pytest.mark.parametrize("line", ["{}\twed\t{}.", "{},wed,{} .", "{} wed {} .", "{}\twed\t{}"])

@@ -88,7 +88,8 @@ def test_top_points_to_distinct_for_near_copies(cli, ages):
     run = cli("rule", ages, *SEARCH, "--distinct")
     assert "--distinct" not in run.err
     assert [rule.conditions[0].attribute for rule in pc.parse(run.out)] == ["Age", "Plan"]
-    assert "rate 100% (72% to 100%), base rate 55%, lift 1.82" in run.out
+    assert "(100%, against 55% overall)" in run.out
+    assert "lift 1.82, 95% interval 72% to 100%" in run.out
     assert cli("rule", ages, "--distinct").status == 2
 
 

@@ -46,7 +46,7 @@ def test_foil_counts_bindings_on_relations(cli):
         (parent,) = (oracle.body_of(one["text"]) for one in level if one["kept"])
     assert (len(levels), bindings(parent)[1]) == (3, (1, 0))
     foil = cli("learn", GRANDCHILD, "--method", "covering", "--measure", "foil", "--trace")
-    assert "1 right, 7 wrong   bindings 1+ 11-, t = 1  IF Dad(z, x) THEN" in foil.out
+    assert "right on 1 of 8 bindings 1+ 11-, t = 1 IF Dad(z, x) THEN" in " ".join(foil.out.split())
 
 
 def test_foil_counts_rows_on_tables(examples):

@@ -70,7 +70,7 @@ def test_a_frame_with_numbered_labels_is_read_by_them():
 def test_scikit_learn_counts_columns_from_zero():
     X = np.array([[5, 1], [5, 2], [5, 3]] * 8)
     model = RuleClassifier(nominal=np.array([0, 1])).fit(X, X[:, 1] == 2)
-    assert [a.kind for a in model.rules_.used] == ["nominal"]
+    assert [a.kind for a in model.rules_._used] == ["nominal"]
 
 
 def test_rows_may_come_from_a_generator():

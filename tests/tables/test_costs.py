@@ -86,8 +86,8 @@ def test_a_cost_moves_the_decision_and_not_the_records(rare, method, cost, said)
 
 def test_a_balanced_list_finds_the_risks_and_ranks_them():
     rules = pc.learn_rules(table(0, 4000), cost="balanced")
-    card = rules.scorecard(table(1, 4000))
-    assert {a.name for a in rules.used} >= {"A", "B"}
+    card = rules._scorecard(table(1, 4000))
+    assert {a.name for a in rules._used} >= {"A", "B"}
     assert rules.size <= 10
     assert card.balanced_accuracy > 0.74
     assert card.auc > card.balanced_accuracy + 0.01
@@ -163,7 +163,7 @@ def test_rounding_money_leaves_the_size_about_the_same():
     lists = [pc.learn_rules(pc.from_frame(c), weight="Amount") for c in (columns, rounded)]
     assert 0 < lists[0].size <= 12
     assert abs(lists[0].size - lists[1].size) <= 2
-    assert all(a.name != "Amount" for rules in lists for a in rules.used)
+    assert all(a.name != "Amount" for rules in lists for a in rules._used)
 
 
 def test_equal_weights_are_none():

@@ -146,7 +146,7 @@ def test_an_edit_of_what_a_clause_covers_is_followed(cli, edited, command):
     edited("clause_coverage", everything)
     run = cli(command, *DAUGHTER, "--asp", folder)
     assert run.out.splitlines()[0].startswith("IF Mother(y, x) THEN")
-    assert "3 right, 0 wrong" in run.out
+    assert "covers 3 examples; 3 are positive" in run.out
 
 
 @pytest.mark.parametrize(

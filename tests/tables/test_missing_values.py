@@ -47,7 +47,7 @@ def test_each_method_tests_a_number_for_gaps(method):
     rules = pc.learn_rules(pc.parse(AGES + "+ <?, m>\n- <40, f>\n" * 10), method=method)
     assert bodies(rules) in (["Age IS MISSING"], ["Age IS KNOWN"])
     new = [{"Age": age} for age in (None, "NA", 99)]
-    assert pc.parse("\n".join(rules.lines())).predict(new) == ["yes", "yes", "no"]
+    assert pc.parse("\n".join(rules._lines())).predict(new) == ["yes", "yes", "no"]
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -75,8 +75,10 @@ def test_costs_leave_probabilities_true():
 
 
 def test_rates_are_printed_except_for_a_textbook_example(rules, examples):
-    base = f"base rate {(loans(0).Status == 'bad').mean():.0%}"
-    assert all(line.endswith(f"% bad, {base}") for line in repr(rules).splitlines())
+    base = f"%, against {(loans(0).Status == 'bad').mean():.0%} overall)"
+    assert all(
+        "Status = bad (" in line and line.endswith(base) for line in repr(rules).splitlines()
+    )
     assert "%" not in repr(
         pc.learn_rules(pc.load(examples / "playtennis.concept"), method="smallest")
     )
@@ -112,7 +114,7 @@ def test_an_edited_condition_ends_the_records_until_they_are_counted_again(cli, 
 
 def test_an_edited_class_or_comment_keeps_the_records(rules):
     text = str(rules).replace("THEN Status = bad", "THEN Status = good  # for now", 1)
-    assert pc.parse(text).estimates() == rules.estimates()
+    assert pc.parse(text)._estimates() == rules._estimates()
 
 
 @pytest.mark.parametrize(
@@ -134,7 +136,7 @@ def test_rules_saved_without_records_say_how_to_get_probabilities(cli):
 def test_saved_records_still_hold():
     rules = pc.load(SAVED / "version2" / "records.rules")
     assert rules.notes == ()
-    assert rules.estimates()[0] == {"yes!": 20 / 22, "maybe": 1 / 22, "no way": 1 / 22}
+    assert rules._estimates()[0] == {"yes!": 20 / 22, "maybe": 1 / 22, "no way": 1 / 22}
 
 
 @pytest.mark.parametrize("positive", ["bad", "good"])

@@ -57,11 +57,11 @@ def test_saved_rules_predict_as_the_learned_ones(method, seed):
     assert saved == rules
     assert saved.predict(other) == rules.predict(other) == by_hand(rules, other)
     labels, rows = list(data.labels), rules.rows(data)
-    records = [*((rule.correct, rule.wrong) for rule in rules), rules.default_record]
-    for record, own, label in zip(records, rows, rules.labels, strict=True):
+    records = [*((rule.correct, rule.wrong) for rule in rules), rules._default_record]
+    for record, own, label in zip(records, rows, rules._labels, strict=True):
         right = sum(labels[row] == label for row in own)
         assert record == (right, len(own) - right)
-    assert rules.default_record[0] >= rules.default_record[1]
+    assert rules._default_record[0] >= rules._default_record[1]
 
 
 def named(rule):
@@ -219,7 +219,7 @@ def test_long_and_wide_tables_are_cut_with_a_note(monkeypatch):
     rules = pc.learn_rules(data)
     assert len(rules.notes) == 2
     assert rules.score(data).accuracy > 0.88
-    assert sum(r.correct + r.wrong for r in rules) + sum(rules.default_record) == 3000
+    assert sum(r.correct + r.wrong for r in rules) + sum(rules._default_record) == 3000
 
 
 def test_row_order_leaves_no_trace():

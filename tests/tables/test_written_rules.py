@@ -38,7 +38,7 @@ def test_counting_rules_anew_saves_the_declaration_that_they_took(cli, examples,
     saved = tmp_path / "saved.concept"
     cli("score", FAULTS / "taxonomy.rules", examples / "shapes.concept", "-o", saved)
     assert pc.load(saved).predict([{"Shape": "square"}]) == ["yes"]
-    assert pc.load(saved).records.rows == ((2, 1), (0, 1))
+    assert pc.load(saved)._records.rows == ((2, 1), (0, 1))
 
 
 @pytest.mark.parametrize("command", ["score", "predict"])

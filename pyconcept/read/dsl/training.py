@@ -17,20 +17,20 @@ _EDITED = "The rules were edited, so their records are not used (score -o counts
 
 def with_training(rules: RuleList, document: Document) -> RuleList:
     """The rules with what their file says of training. An edit of a condition ends the records."""
-    used, seen = {attribute.name: attribute for attribute in rules.used}, []
+    used, seen = {attribute.name: attribute for attribute in rules._used}, []
     for name, missing, values, place in document.all(SeenLine):
         if (attribute := used.get(name)) is not None:
             with blaming(place):
                 read = tuple(map(attribute.named, values)) if attribute.numeric else values
             seen.append(Seen(name, missing, read, attribute.numeric))
     stored = {name: storage for name, storage, _ in document.all(StoredLine) if name in used}
-    rules = replace(rules, seen=tuple(seen), _stored=stored)
+    rules = replace(rules, _seen=tuple(seen), _stored=stored)
     heads = document.all(RecordsHead)
     if not heads:
         return rules
     if heads[0].fingerprint != fingerprint(rules.rules):
         return replace(rules, notes=(*rules.notes, _EDITED))
-    return rules.with_records(_records(heads[0], document.all(RecordLine), len(rules)))
+    return rules._with_records(_records(heads[0], document.all(RecordLine), len(rules)))
 
 
 def _records(head: RecordsHead, lines: list[RecordLine], rules: int) -> Records:

@@ -330,7 +330,7 @@ class DisjunctiveSpace(TableSpace[Disjunction]):
         default = max(others, key=lambda label: data.rows_of(label).bit_count(), default=positive)
         model = RuleList(rules, data.target.name, default, data.attributes)
         classes = {label: data.rows_of(label) for label in (positive, *others)}
-        return model.trained(data, classes, model._decided(data))
+        return model._trained(data, classes, model._decided(data))
 
     # Questions about one rule set
 

@@ -144,4 +144,4 @@ def test_an_instance():
 def test_rules_on_an_open_domain_match_other_spellings(head):
     model = parse(head + "IF Sky = Sunny THEN C = Yes\nIF Sky != SUNNY THEN C = YES\nELSE C = no")
     assert model.fired([{"Sky": "sunny "}, {"Sky": "rainy"}, {"Sky": None}]) == [0, 1, 2]
-    assert model.labels == ["Yes", "Yes", "no"]
+    assert model._labels == ["Yes", "Yes", "no"]
