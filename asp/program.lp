@@ -7,7 +7,7 @@
 #defined positive/2.      % positive(Example, Rows)
 #defined negative/2.      % negative(Example, Rows)
 #defined noise/0.         % mistakes are allowed
-#defined price/2.         % price(literal or missed or wrong, Cost), where they differ
+#defined price/2.         % price(literal or missed or wrong or rule, Cost)
 #defined max_rules/1.     % max_rules(Limit)
 #defined min_coverage/1.  % min_coverage(Rows)
 #defined cheaper_than/1.  % cheaper_than(Cost)
@@ -31,10 +31,11 @@ wrong(Example) :- negative(Example, _), picked(Rule), covers(Rule, Example).
 :- missed(_), not noise.
 :- wrong(_), not noise.
 
-% Literals and mistakes cost the same, unless price/2 says otherwise.
+% A literal and a mistake cost 1, and a rule costs nothing more, unless price/2 says otherwise.
 each(What, Cost) :- price(What, Cost).
 each(What, 1) :- What = (literal; missed; wrong), not price(What, _).
 cost(Size * Cost, Rule) :- picked(Rule), rule(Rule, Size), each(literal, Cost).
+cost(Cost, priced(Rule)) :- picked(Rule), price(rule, Cost).
 cost(Rows * Cost, missed(Example)) :-
     missed(Example), positive(Example, Rows), noise, each(missed, Cost).
 cost(Rows * Cost, wrong(Example)) :-

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Columns: TypeAlias = str | int | Iterable[str | int] | None
-Progress: TypeAlias = "Callable[[str], object] | Callable[[Program, int], object]"
+Progress: TypeAlias = "Callable[[str], object] | Callable[[Program, float], object]"
 
 ERRORS_FORMS = r"(?P<count>[0-9]+)|min(\+(?P<more>[0-9]+)|\+(?P<share>[0-9]*\.?[0-9]+)%)?"
 _ERRORS = Check(
@@ -459,10 +459,10 @@ class ModelOptions(
         float | None,
         Option(
             AMOUNT,
-            "The penalty for each rule in the method optimal, as a share of the rows; by default "
+            "The penalty for each rule. In a relational program it is a number of literals, by "
+            "default 0. On a table it is a share of the rows, for the method optimal; by default "
             "0.01.",
             "P",
-            only_for="tables",
         ),
     ]
 

@@ -386,18 +386,18 @@ def _matched(binding, terms, row):
     return binding
 
 
-def least_cost(world, limits, noise, missed=1, wrong=1):
+def least_cost(world, limits, noise, missed=1, wrong=1, price=0):
     """Of the best program without recursion, or None."""
     examples, positives = {*world.positives, *world.negatives}, frozenset(world.positives)
     rules = {}
     for body in bodies(world, limits):
         rows = derived(body, world.arity, world.facts, world.observed)
-        rules.setdefault(rows & examples, len(body) + 1)
+        rules.setdefault(rows & examples, len(body) + 1 + price)
     sizes = {frozenset(): 0}
     for _ in range(world.max_rules or len(positives)):
         for (covered, size), (more, extra) in product(list(sizes.items()), rules.items()):
             if noise or more <= positives:
-                sizes[covered | more] = min(size + extra, sizes.get(covered | more, 99))
+                sizes[covered | more] = min(size + extra, sizes.get(covered | more, 9999))
     if noise:
         return min(
             size + missed * len(positives - covered) + wrong * len(covered - positives)

@@ -14,7 +14,6 @@ from itertools import islice
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort
 from pyconcept.errors import InputError, Interrupted, option
-from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.definition import (
     ClauseDefinition,
@@ -41,10 +40,10 @@ def exact_job(job: Job[Task]) -> Job[Task]:
     bias = replace(
         bias,
         recursion=bias.recursion and not bias.observed,  # a call then reads the known facts
-        costs=bias.costs if job.options["noise"] else ProgramCosts(),
+        costs=bias.costs if job.options["noise"] else bias.costs.evened(),
     )
     if bias.recursion or bias.invention:
-        if bias.costs.literal > 1:
+        if not bias.costs.is_even:
             options = f"with {option('noise', True)}, {option('cost')}"
             cause = f"{options} needs rules without recursion or invention"
             raise InputError(cause, f"Leave out {option('cost')}.")
@@ -76,7 +75,7 @@ def cheapest_program(search: ProgramSearch) -> Program | None:
 
     def report(rules: Sequence[Clause], cost: int) -> None:
         program = program_for(job.data, [readable(rule, bias.inputs) for rule in rules])
-        job.progress(program, cost // bias.costs.literal)
+        job.progress(program, bias.costs.in_literals(cost))
 
     if job.options["progress"]:
         search.on_better = report
@@ -94,7 +93,8 @@ def failure(search: ProgramSearch) -> Exception:
         assert whole.limit
         return whole.limit
     if stopped and (most := search.none_up_to()):
-        stopped = f"No program of size {most} or less fits. {stopped}"
+        measure = "cost" if search.job.data.bias.costs.rule else "size"
+        stopped = f"No program of {measure} {most} or less fits. {stopped}"
     return whole.engine.failure(search.job, search.uncovered(), stopped)
 
 
@@ -151,22 +151,20 @@ def program_limits(job: Job[Task], task: Task, on_rules: str) -> tuple[str, ...]
     limits.append(invention if bias.invention else KINDS["invention"].absence)
     if job.options["extend"] is not None:
         limits.append("under the extension")
-    if bias.costs.literal > 1:
-        limits.append(str(bias.costs))
-    return (*limits, *job.strategy.limits)
+    return (*limits, *bias.costs.limits(), *job.strategy.limits)
 
 
 def _claim(search: ProgramSearch, task: Task, advice: str) -> Claim:
     """Return the claim about the language of `task`. It is a proof if there is no `advice`."""
-    noise = search.job.options["noise"]
+    has_costs = search.job.options["noise"] or task.bias.costs.rule
     limits = program_limits(search.job, task, stated_limits(task))
     otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
     up_to = search.none_up_to() if advice else 0
     if up_to:
-        otherwise += f", but none {f'costs {up_to} or less' if noise else _fits(up_to)}"
+        otherwise += f", but none {f'costs {up_to} or less' if has_costs else _fits(up_to)}"
     if advice and (narrower := search.narrower_proof()) and (words := _lacking(search, narrower)):
         otherwise += f". It is proved for those with {words}"
-    what = f"optimal: the {'cheapest' if noise else 'smallest'} program with"
+    what = f"optimal: the {'cheapest' if has_costs else 'smallest'} program with"
     return Claim(what, limits, not advice, otherwise, advice, up_to)
 
 

@@ -7,10 +7,10 @@ exactly what it allows.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pyconcept.core.text import counted, show_name
 from pyconcept.logic.clause import Signature
@@ -23,38 +23,78 @@ _MOST_COST = 2**29  # of a program that makes every mistake; clingo adds costs i
 _MOST_LITERALS = 1000  # of a program, for which `_MOST_COST` leaves room
 
 
+class HasSize(Protocol):
+    """A rule in any form."""
+
+    @property
+    def size(self) -> int: ...
+
+
 class ProgramCosts(NamedTuple):
-    """What a literal and each kind of mistake cost, in whole numbers."""
+    """What a literal, each kind of mistake and a rule cost, in whole numbers."""
 
     literal: int = 1
     missed: int = 1  # a positive that is not derived
     wrong: int = 1  # a negative that is
+    rule: int = 0  # besides its literals
 
     @staticmethod
-    def at_ratio(ratio: float, positives: int, negatives: int) -> ProgramCosts:
-        """Return the costs under which a missed positive costs `ratio` times a derived negative.
+    def scaled(price: Fraction, ratio: float, positives: int, negatives: int) -> ProgramCosts:
+        """Return the costs for a `price` in literals, and a `ratio` of `missed` to `wrong`.
 
         The more expensive mistake costs as much as a literal, so that no example is more evidence
         than it is without costs. The other is the nearest fraction of that whose sums fit clingo.
         """
         missed, wrong = min(1, ratio), min(1, 1 / ratio)
-        worst = missed * positives + wrong * negatives + _MOST_LITERALS  # in literals
-        denominator = max(1, int(_MOST_COST / worst))
+        worst = missed * positives + wrong * negatives + _MOST_LITERALS * (1 + price)  # in literals
+        denominator = max(1, int(_MOST_COST / worst / price.denominator))
         cheaper = Fraction(min(missed, wrong)).limit_denominator(denominator)
-        part, whole = (cheaper or Fraction(1, denominator)).as_integer_ratio()
-        return ProgramCosts(whole, whole, part) if ratio >= 1 else ProgramCosts(whole, part, whole)
+        terms = (cheaper or Fraction(1, denominator)).as_integer_ratio()
+        part, whole = (term * price.denominator for term in terms)
+        mistakes = (whole, part) if ratio >= 1 else (part, whole)
+        return ProgramCosts(whole, *mistakes, rule=int(price * whole))
 
-    def of(self, size: int, missed: int = 0, wrong: int = 0) -> int:
-        """Return the cost of a program with so many literals and mistakes."""
-        return self.literal * size + self.missed * missed + self.wrong * wrong
+    @property
+    def price(self) -> Fraction:
+        """What a rule costs besides its literals, in literals."""
+        return Fraction(self.rule, self.literal)
+
+    @property
+    def is_even(self) -> bool:
+        """Whether each mistake costs as much as a literal."""
+        return self.literal == self.missed == self.wrong
+
+    def evened(self) -> ProgramCosts:
+        """Return the costs with the same price, in which each mistake costs as a literal does."""
+        return ProgramCosts.scaled(self.price, 1, 0, 0)
+
+    def of(self, size: int, missed: int = 0, wrong: int = 0, rules: int = 1) -> int:
+        """Return the cost of so many literals, mistakes and rules. By default it is one rule."""
+        return self.literal * size + self.missed * missed + self.wrong * wrong + self.rule * rules
+
+    def of_rules(self, rules: Sequence[HasSize], missed: int = 0, wrong: int = 0) -> int:
+        """Return the cost of a program that makes so many mistakes."""
+        return self.of(sum(rule.size for rule in rules), missed, wrong, len(rules))
+
+    def longest(self, cost: int) -> int:
+        """Return the most literals of one rule that costs no more than `cost`."""
+        return max(0, (cost - self.rule) // self.literal)
+
+    def in_literals(self, cost: int) -> float:
+        """Return a cost in the unit that users see. It is an integer where it can be."""
+        return cost // self.literal if cost % self.literal == 0 else cost / self.literal
 
     def facts(self) -> str:
-        """Return the facts for `program.lp`, in which anything without a `price` costs 1."""
-        return "".join(f"price({what}, {n}).\n" for what, n in self._asdict().items() if n != 1)
+        """Return the facts for `program.lp`, which has the same defaults as this class."""
+        costs = zip(self._fields, self, ProgramCosts(), strict=True)
+        return "".join(f"price({what}, {cost}).\n" for what, cost, usual in costs if cost != usual)
 
-    def __str__(self) -> str:
+    def limits(self) -> list[str]:
+        """Return, in words, each cost that is not the usual one."""
         missed, wrong = (Fraction(cost, self.literal) for cost in (self.missed, self.wrong))
-        return f"a missed positive costing {missed} and a derived negative {wrong}"
+        words = [f"a missed positive costing {missed} and a derived negative {wrong}"]
+        price = [f"each rule costing {float(self.price):g} more than its literals"]
+        return ([] if self.is_even else words) + (price if self.rule else [])
 
 
 @dataclass(frozen=True)
@@ -67,7 +107,7 @@ class ClauseBias:
     max_variables: int | None = None
     max_rules: int | None = None
     min_coverage: int = 0  # examples, for each rule of a program
-    costs: ProgramCosts = field(default_factory=ProgramCosts)  # where mistakes are allowed
+    costs: ProgramCosts = field(default_factory=ProgramCosts)
     max_of_type: Mapping[str, int] = field(default_factory=dict)  # variables in a rule, by type
     constants: tuple[str, ...] = ()  # the types whose constants a rule may name, in its head too
     numbers: tuple[str, ...] = ()  # the types whose variables a body may compare

@@ -13,6 +13,8 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from math import isclose
 
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import OutOfTime, keeping
@@ -31,8 +33,12 @@ from pyconcept.logic.task import Task
 from pyconcept.search.job import COVERING_OPTIONS, Job
 from pyconcept.solver.shortcuts import PROGRAM_SEARCH
 
+_COSTS = ("noise", "price")
 # Each method, with the options that only it has.
-METHODS = {"best": ("noise",), "smallest": ("noise",), "covering": COVERING_OPTIONS}
+METHODS = {"best": _COSTS, "smallest": _COSTS, "covering": COVERING_OPTIONS}
+
+# A price is an exact fraction, whose terms have to keep the sums of costs within clingo's 32 bits.
+_MOST_NUMERATOR, _MOST_DENOMINATOR = 100_000, 1000
 
 
 def learn_clauses(job: Job[Task]) -> Program:
@@ -52,13 +58,22 @@ def learn_clauses(job: Job[Task]) -> Program:
 def _prepared(job: Job[Task]) -> Job[Task]:
     """Return the job with its default budget, and with the costs and coverage in the bias."""
     task, bias = job.data, replace(job.data.bias, min_coverage=job.min_coverage)
+    positives, negatives, ratio = len(task.positives), len(task.negatives), 1.0
     if job.weights is not None:
-        positives, negatives = len(task.positives), len(task.negatives)
         factors = job.weights.factors({"positive": positives, "negative": negatives})
         ratio = factors["positive"] / factors["negative"]
-        bias = replace(bias, costs=ProgramCosts.at_ratio(ratio, positives, negatives))
+    price = _exact_price(job.options["price"] or 0)
+    bias = replace(bias, costs=ProgramCosts.scaled(price, ratio, positives, negatives))
     effort = search_effort(task, job.effort.seconds_left())
     return replace(job, data=replace(task, bias=bias), effort=effort)
+
+
+def _exact_price(given: float) -> Fraction:
+    price = Fraction(float(given)).limit_denominator(_MOST_DENOMINATOR)
+    if price.numerator > _MOST_NUMERATOR or not isclose(price, given):
+        suggestion = f"Give at most five digits and three decimals, as in {option('price', 2.5)}."
+        raise InputError(f"{option('price', given)} has too many digits", suggestion)
+    return price
 
 
 def _learn(job: Job[Task], make_engine: EngineMaker | None = None) -> Program:
@@ -155,7 +170,7 @@ def _short_exact_fit(job: Job[Task], rival: Program) -> Program | None:
     brief = replace(job, effort=job.effort.capped(tuning.current.few_examples_steps))
     with suppress(LimitError):
         exact = cheapest_program(program_search(exact_job(brief.with_options(progress=None))))
-        if exact and (len(exact) == 1 or exact.size <= rival.size + (rival.mistakes or 0) + 1):
+        if exact and (len(exact) == 1 or exact.cost <= rival.cost + 1):
             return exact
     return None
 

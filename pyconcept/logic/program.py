@@ -125,10 +125,9 @@ class Program(LearnedModel[Clause]):
 
     @property
     def cost(self) -> float:
-        """Its size plus what its mistakes cost, which is what `noise` minimises."""
+        """Its size plus the `price` of each rule and the cost of its mistakes."""
         costs, missed = self._provenance.costs, self._provenance.missed
-        cost = costs.of(self.size, missed, (self.mistakes or 0) - missed)
-        return cost if costs.literal == 1 else cost / costs.literal
+        return costs.in_literals(costs.of_rules(self.rules, missed, (self.mistakes or 0) - missed))
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -224,7 +223,9 @@ class Program(LearnedModel[Clause]):
             return []
         size = f"{counted(len(self), 'rule')}, size {self.size}"
         if self.mistakes:
-            size += f", {counted(self.mistakes, 'mistake')}, cost {round(self.cost, 2)}"
+            size += f", {counted(self.mistakes, 'mistake')}"
+        if self.mistakes or self._provenance.costs.rule:
+            size += f", cost {round(self.cost, 2)}"
         judge = "SWI-Prolog" if self.in_prolog else "clingo"
         return [f"{size}. Confirmed by {judge}.", str(self.claim)]
 
@@ -305,7 +306,7 @@ def program_for(task: Task, rules: Sequence[Clause]) -> Program:
         head=task.head,
         observed=task.bias.observed and reads_target,
         schema=task.schema,
-        _provenance=Provenance(task.kinds),
+        _provenance=Provenance(task.kinds, task.bias.costs.evened()),
     )
 
 

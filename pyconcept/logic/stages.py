@@ -154,7 +154,7 @@ class BeamStage(ProgramStage):
         may_help = noise or kinds_of(engine.task) & {COMPARISONS, SHAPES}
 
         def offer(rules: Sequence[Clause], cost: int) -> None:
-            if noise or cost == sum(rule.size for rule in rules):
+            if noise or cost == job.data.bias.costs.of_rules(rules):
                 self.best.offer(rules, cost)
 
         if may_help and suits_trees(replace(job, data=engine.task)):
@@ -190,10 +190,10 @@ class LowerBoundStage(ProgramStage):
         self.engine = engine = self._helped.engine
         if engine is None or not engine.has_facts:
             return False
-        problem, literal_cost = self._problem(engine.task), engine.task.bias.costs.literal
-        for literals in count(1):
+        problem, costs = self._problem(engine.task), engine.task.bias.costs
+        for literals in count(1 if problem.noise else 1 + int(costs.price)):
             self.effort.spend(tuning.current.lower_bound_round)
-            bounded = Incumbent(min(self.best.cost, literals * literal_cost + 1), self.best.offer)
+            bounded = Incumbent(min(self.best.cost, literals * costs.literal + 1), self.best.offer)
             if not (yield from exact_search(replace(problem, best=bounded))):
                 return False
             if bounded.cost >= self.best.cost:  # every cheaper program has been ruled out
@@ -242,7 +242,7 @@ class ProgramSearch:
         if self.job.options["noise"]:  # the program with no rules is there however little time is
             task = self.job.data
             for stage in self.stages:
-                stage.best.store([], task.bias.costs.of(0, missed=len(task.positives)))
+                stage.best.store([], task.bias.costs.of_rules([], len(task.positives)))
         run_stages(self.stages, self.whole)
 
     def hand_on(

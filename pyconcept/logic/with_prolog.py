@@ -203,7 +203,8 @@ class _DemandEngine(Engine):
         for _ in self._search.run():
             yield
             self._session.process.effort = problem.effort  # another stage may have used the session
-        is_complete = not (self._search.skipped and self._search.skipped < problem.best.cost)
+        skipped = self._search.skipped
+        is_complete = not (skipped and problem.costs.of(skipped) < problem.best.cost)
         return is_complete and self._sample.is_enough
 
     def written(self, rule: Clause) -> Clause:

@@ -83,6 +83,15 @@ def test_cheapest_program_under_costs(learn, seed):
     assert cost == pytest.approx(oracle.least_cost(noisy(seed), limits, True, *prices))
 
 
+@pytest.mark.parametrize("seed", range(12 * SCALE))
+def test_cheapest_program_with_a_price_for_each_rule(learn, seed):
+    price, noise = [10, 0.5, 1, 2.25][seed % 4], seed % 3 == 0
+    world = noisy(seed) if noise else oracle.world(seed, closed=True)
+    costs, missed = (["--cost", "no=2"], 0.5) if seed % 6 == 3 else ([], 1)
+    cost, limits = learn(world, "--price", price, *(["--noise", *costs] if noise else []))
+    assert cost == pytest.approx(oracle.least_cost(world, limits, noise, missed, price=price))
+
+
 def linked_by_a_test(seed):
     """A world whose examples come from a rule in which only `NOT` or `!=` links a variable."""
     random = Random(seed)
@@ -224,10 +233,11 @@ def test_recursive_program(learn, seed):
     world, noise = planted(seed, closed=seed % 2), seed % 3 == 0
     if seed % 8 == 2:
         world = replace(world, negatives=[])
-    cost, limits = learn(world, "--recursion", *(["--noise"] if noise else []))
+    price = [0, 0, 0, 1.5, 4][seed % 5]
+    cost, limits = learn(world, "--recursion", "--price", price, *(["--noise"] if noise else []))
     rules = oracle.bodies(world, limits, more={"f": world.types()["f"]})
     assert cost == min(
-        size + wrong
+        size + wrong + price * len(program)
         for size in range(6)
         for program in oracle.programs(rules, size)
         for wrong in [oracle.mistakes(world, oracle.fixpoint(program, "f", 2, world.facts))]
@@ -236,24 +246,26 @@ def test_recursive_program(learn, seed):
 
 
 @pytest.mark.parametrize("seed", range(2 * SCALE))
-def test_program_with_invention(learn, seed):
+@pytest.mark.parametrize("price", [0, 1.5])
+def test_program_with_invention(learn, seed, price):
     world, tuples = small(seed)
     either = {"i": {*world.facts["p"], *world.facts["q"]}}
     model = oracle.derived([("i", (0, 2), False), ("i", (2, 1), False)], 2, either)
     world = oracle.labelled(world, tuples, model or tuples[:1])
-    cost, limits = learn(world, "--invent")
-    sizes, wanted = [7], set(world.positives)
+    cost, limits = learn(world, "--invent", "--price", price)
+    sizes, wanted = [7 + 3 * price], set(world.positives)
     for arity in (1, 2):
         more = {"i": world.types()["f"][:arity]}
         definitions = oracle.bodies(world, limits, "i", more)
         mains = oracle.bodies(world, limits, "f", more)
         for size in range(5):
             programs = oracle.programs(definitions, size)
-            for rows in {oracle.fixpoint(rules, "i", arity, world.facts) for rules in programs}:
+            models = {(oracle.fixpoint(p, "i", arity, world.facts), len(p)) for p in programs}
+            for rows, rules in models:
                 facts = world.facts | {"i": rows}
                 sound = [body for body in mains if oracle.derived(body, 2, facts) <= wanted]
                 sizes += [
-                    size + rest
+                    size + rest + price * (rules + len(main))
                     for rest in range(2, 7 - size)
                     for main in oracle.programs(sound, rest)
                     if oracle.fixpoint(main, "f", 2, facts) == wanted

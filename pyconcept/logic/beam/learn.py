@@ -28,7 +28,7 @@ from pyconcept.solver.shortcuts import PROGRAM_SEARCH
 if TYPE_CHECKING:
     from pyconcept.logic.beam.graph import Tree
 
-# It is told of each better program, with that program's size plus mistakes.
+# It is told of each better program, with that program's cost.
 _Listener = Callable[[list[Clause], int], object]
 
 
@@ -54,7 +54,7 @@ def learn_by_beam(job: Job[Task]) -> Program:
     def keep(better: list[Clause], cost: int) -> None:
         rules[:] = better
         if job.options["progress"]:
-            job.progress(program_for(task, rules), cost // task.bias.costs.literal)
+            job.progress(program_for(task, rules), task.bias.costs.in_literals(cost))
 
     def answer() -> Program:
         ClauseDefinition(flat, None, job.strategy, Effort()).check(rules)
@@ -85,7 +85,7 @@ def _search(
 
     def on_better(trees: Sequence[Tree]) -> None:
         rules = [readable(graph.clause(tree), flat.bias.inputs) for tree in trees]
-        tell(rules, flat.bias.costs.of(sum(rule.size for rule in rules), *graph.mistakes(trees)))
+        tell(rules, flat.bias.costs.of_rules(rules, *graph.mistakes(trees)))
 
     if cross_validate:
         search_with_validated_penalty(graph, weights, on_better)

@@ -183,7 +183,8 @@ class _RuleBeam:
         return rule if weakest is None or surplus(weakest) > 0 else self._pruned(weakest)
 
     def is_worthwhile(self, rule: _ScoredTree) -> bool:
-        return rule.profit > 0 and rule.net_evidence > self._penalty * _MARGIN
+        price = self._graph.task.bias.costs.price
+        return rule.profit > price and rule.net_evidence > self._penalty * _MARGIN
 
 
 def _distinct(rules: Iterable[_ScoredTree]) -> list[_ScoredTree]:
@@ -269,7 +270,8 @@ class TreeSearch:
 
     def _cost(self, rules: Sequence[Tree]) -> float:
         nats = self._penalty * sum(self._graph.size(rule).nats for rule in rules)
-        return float(self._losses(rules) @ self._is_training) + nats / _NATS_PER_MISTAKE
+        price = float(self._graph.task.bias.costs.price) * len(rules)
+        return float(self._losses(rules) @ self._is_training) + price + nats / _NATS_PER_MISTAKE
 
     def _offer(self, rules: list[Tree]) -> None:
         if self._cost(rules) < self._cost(self.best):

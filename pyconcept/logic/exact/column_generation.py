@@ -13,6 +13,8 @@ search keeps a small pool of them and repeats three steps:
 When no such rule is left, the sum of the dual values is a lower bound on the size of any program.
 If the best program does not meet that bound, one last pass adds every rule that is near enough to
 its worth to be in a smaller program, and clingo's selection among those is the proof.
+
+If each rule has a price, then a rule's cost takes the place of its size throughout.
 """
 
 from __future__ import annotations
@@ -26,7 +28,7 @@ from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.bodies import SizeBound
 from pyconcept.logic.enumerate.enumeration import FIRST_LEVEL, Rules
 from pyconcept.logic.exact.duals import UNIT, DualValues, even_dual_values
-from pyconcept.logic.exact.problem import SMALLEST_RULE, UNBOUNDED, ProgramProblem, size_of
+from pyconcept.logic.exact.problem import SMALLEST_RULE, UNBOUNDED, ProgramProblem
 from pyconcept.logic.exact.set_cover import FIRST_CONFLICTS, cheapest_cover, greedy_cover
 from pyconcept.logic.scheduler import PausingSearch
 
@@ -44,6 +46,7 @@ class ColumnGeneration:
     def __init__(self, problem: ProgramProblem) -> None:
         self._problem, self._task, self._best = problem, problem.task, problem.best
         self._effort, self._positives = problem.effort, problem.positives
+        self._costs = problem.costs
         self._pool: dict[int, Clause] = {}
         self._uncovered = self._positives  # by every rule of the pool
         self._selected: list[int] = []  # the keys of the rules that were selected last
@@ -91,14 +94,15 @@ class ColumnGeneration:
     def _dual_values(self) -> DualValues:
         uncovered, best = self._uncovered, self._best
         best.uncovered = [self._task.positives[row] for row in members(uncovered)]
+        best.partial = list(self._pool.values())
         if uncovered:
             # Only these get a value. If no rule beats it, then either some positive has no rule,
             # or covering these alone takes as many literals as the best program has.
             share = (best.cost - 1) * UNIT // uncovered.bit_count() + 1
-            more_than_any_rule = (self._task.bias.conditions + 2) * UNIT
+            more_than_any_rule = self._costs.of(self._task.bias.conditions + 2) * UNIT
             return DualValues([(uncovered, min(share, more_than_any_rule))])
-        sizes = [rule.size for rule in self._pool.values()]
-        duals = even_dual_values(self._positives, list(self._pool), sizes, self._effort)
+        costs = [self._costs.of(rule.size) for rule in self._pool.values()]
+        duals = even_dual_values(self._positives, list(self._pool), costs, self._effort)
         # A sum just above the next smaller size is enough for a proof, and lower values prune more.
         return duals.scaled_down(best.cost - (1 - _MARGIN))
 
@@ -109,6 +113,8 @@ class ColumnGeneration:
         """
         known: dict[int, int] = {}
         best, everything, bias = self._best, self._positives, self._task.bias
+        longest, another_rule = self._costs.longest, self._costs.of(SMALLEST_RULE)
+        per_literal, beside_another = self._costs.literal, self._costs.rule + another_rule
         least_coverage = max(
             bias.min_coverage, everything.bit_count() if bias.max_rules == 1 else 1
         )
@@ -122,7 +128,7 @@ class ColumnGeneration:
             self._effort.spend(_STEPS_PER_BOUND)
             if positives.bit_count() < least_coverage:
                 return 0
-            size = min(rules.max_size, (duals.worth(positives) + slack) // UNIT)
+            size = min(rules.max_size, longest((duals.worth(positives) + slack) // UNIT))
             if size < SMALLEST_RULE or slack < 0:
                 return size
             # A new rule must also be shorter than each rule of the pool that covers its positives.
@@ -135,10 +141,12 @@ class ColumnGeneration:
                 return 0
             if (size := known.get(positives)) is None:
                 size = known[positives] = by_worth(positives)
-            if size + SMALLEST_RULE < best.cost:
+            if size * per_literal + beside_another < best.cost:
                 return size
             # The program must be smaller than the best, with another rule unless this covers all.
-            return min(size, best.cost - 1 - (0 if positives == everything else SMALLEST_RULE))
+            return min(
+                size, longest(best.cost - 1 - (0 if positives == everything else another_rule))
+            )
 
         return bound
 
@@ -167,14 +175,16 @@ class ColumnGeneration:
         self._uncovered &= ~covered
         self._is_settled = False
         if covered == self._positives:
-            self._best.offer([clause], clause.size)
+            self._best.offer([clause], self._costs.of(clause.size))
 
     def _trim_pool(self) -> None:
         """Keep the rules that cover most for their size. The others can be found again."""
-        pool, most = self._pool, tuning.current.kept_rules
+        pool, most, cost = self._pool, tuning.current.kept_rules, self._costs.of
         if len(pool) <= most:
             return
-        ranked = nlargest(len(pool), pool, key=lambda rows: rows.bit_count() / pool[rows].size)
+        ranked = nlargest(
+            len(pool), pool, key=lambda rows: rows.bit_count() / cost(pool[rows].size)
+        )
         kept = ranked[:most] + [rows for rows in self._selected if rows in pool]
         covered = 0
         for rows in ranked:  # no positive may lose its last rule
@@ -190,12 +200,12 @@ class ColumnGeneration:
         while not (self._is_settled or self._uncovered):
             picked, self._is_settled = cheapest_cover(self._problem, covers, sizes, conflicts)
             if not self._is_settled and self._task.bias.max_rules is None:
-                picked = greedy_cover(self._positives, covers, sizes)
+                picked = greedy_cover(self._positives, covers, list(map(self._costs.of, sizes)))
             if picked is not None:
                 picked.sort(key=lambda rule: -covers[rule].bit_count())
                 self._selected, self._best.rivals = [covers[rule] for rule in picked], clauses
                 program = [clauses[rule] for rule in picked]
-                self._best.offer(program, size_of(program))
+                self._best.offer(program, self._costs.of_rules(program))
             if not until_proved:
                 break
             conflicts *= _MORE_CONFLICTS

@@ -10,7 +10,7 @@ That bound is weak, so the levels rise slowly. To find long rules sooner, some p
 a guess. In a program of 14 literals, a typical rule covers a fourteenth of the positives for each
 of its literals. Demanding that much prunes far more. Only the passes with no guess are the proof.
 
-Literals and the two kinds of mistake may have different costs (see `ProgramCosts`).
+Literals, rules and the two kinds of mistake may have different costs (see `ProgramCosts`).
 """
 
 from __future__ import annotations
@@ -26,6 +26,7 @@ from operator import attrgetter, or_
 from pyconcept.core.effort import TooWide
 from pyconcept.core.row_sets import bitset
 from pyconcept.logic import tuning
+from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Row
 from pyconcept.logic.enumerate.bodies import BodyNode, SizeBound
 from pyconcept.logic.enumerate.enumeration import FIRST_LEVEL, JoinedRule, Rules
@@ -61,6 +62,7 @@ class _DescriptionLength:
         self._problem, self._best = problem, problem.best
         self._positives, self._bias = problem.positives, problem.task.bias
         self._costs = self._bias.costs
+        self._has_unit_costs = self._costs == ProgramCosts()  # which is the case to make fast
         self._pool: dict[int, JoinedRule] = {}
         self._picked: list[JoinedRule] = []  # the best program that this search has found
         self._rules: Rules
@@ -83,8 +85,9 @@ class _DescriptionLength:
     def _enumerations(self) -> Iterator[Rules]:
         task, checker, effort = self._problem.task, self._problem.checker, self._problem.effort
         exact = self._bias.min_coverage > 1  # a rule may then need its negatives to cover enough
+        consistent = self._problem.is_consistent and not exact
         for pruned in checker.passes():
-            yield Rules(task, checker, effort, pruned=pruned, consistent=False, exact=exact)
+            yield Rules(task, checker, effort, pruned=pruned, consistent=consistent, exact=exact)
 
     def _completed(self, found: JoinedRule) -> JoinedRule | None:
         """Return the rule with all the examples that it covers, or None to leave it out."""
@@ -118,7 +121,7 @@ class _DescriptionLength:
 
         @cache
         def longest(positives: int, best_cost: int) -> int:
-            affordable = (min(positives * costs.missed, best_cost) - 1) // costs.literal
+            affordable = costs.longest(min(positives * costs.missed, best_cost) - 1)
             return min(max_size, affordable, positives * expected_size // total)
 
         return lambda positives: longest(positives.bit_count(), best.cost)
@@ -145,15 +148,16 @@ class _DescriptionLength:
 
     def _cost(self, rules: Sequence[JoinedRule]) -> int:
         covered = reduce(or_, [rule.covered for rule in rules], 0)
-        return self._cost_of(sum(rule.size for rule in rules), covered ^ self._positives)
+        size = sum(rule.size for rule in rules)
+        return self._cost_of(size, covered ^ self._positives, len(rules))
 
-    def _cost_of(self, size: int, mistakes: int) -> int:
-        """Return the cost of some literals, and of a set of examples that are got wrong."""
+    def _cost_of(self, size: int, mistakes: int, rules: int = 1) -> int:
+        """Return the cost of some literals and rules, and of a set of mistakes."""
         costs, total = self._costs, mistakes.bit_count()
-        if costs.literal == 1:  # then every mistake costs 1 too
+        if self._has_unit_costs:
             return size + total
         missed = (mistakes & self._positives).bit_count()
-        return costs.of(size, missed, total - missed)
+        return costs.of(size, missed, total - missed, rules)
 
     def _offer(self, rules: list[JoinedRule]) -> bool:
         """Take a program if it beats this search's own best, and return whether it did."""
@@ -213,14 +217,14 @@ class _DescriptionLength:
         """Return the pool without the rules that another can replace in any program.
 
         Putting rule B in the place of rule A adds, at worst, the mistakes that B makes and A does
-        not. If B with those costs no more than A's literals, A is never needed.
+        not. If B with those costs no more than A itself, A is never needed.
         """
         kept: list[tuple[int, JoinedRule]] = []  # each rule after the set of its mistakes
         for rule in sorted(self._pool.values(), key=lambda rule: self._cost([rule])):
             mistakes = rule.covered ^ self._positives
             right, own_cost = ~mistakes, self._costs.of(rule.size)
             self._rules.alphabet.algebra.spend(2 * len(kept))
-            if self._costs.literal == 1:  # as `_cost_of` has it, without a call for each pair
+            if self._has_unit_costs:  # as `_cost_of` has it, without a call for each pair
                 costs = (other.size + (theirs & right).bit_count() for theirs, other in kept)
             else:
                 costs = (self._cost_of(other.size, theirs & right) for theirs, other in kept)

@@ -33,7 +33,6 @@ from pyconcept.logic.exact.problem import (
     Incumbent,
     ProgramProblem,
     ProgramSolver,
-    size_of,
     with_target_as_facts,
 )
 from pyconcept.logic.forms import canonical
@@ -77,9 +76,13 @@ class InventionSearch:
         for total in count(least_room + SMALLEST_RULE):
             yield from self._of_total(total, least_room, families)
             problem.effort.spend(_STEPS_PER_PROBLEM)
-            if total + 1 >= problem.best.cost or not families:
+            if not (self._may_be_cheaper(total + 1) and families):
                 break
         return self._is_complete and not any(family.skipped for family in families)
+
+    def _may_be_cheaper(self, total: int) -> bool:
+        """Return whether so many literals and mistakes, in two rules, cost less than the best."""
+        return self._problem.costs.of(total, rules=2) < self._problem.best.cost
 
     def _families(self) -> Iterator[_Definitions]:
         """Yield the definitions for each choice of types for the invented relation's arguments."""
@@ -98,37 +101,41 @@ class InventionSearch:
     def _of_total(
         self, total: int, least_room: int, families: Sequence[_Definitions]
     ) -> Iterator[None]:
-        """Try the programs of one total cost, with the largest definitions first."""
+        """Try the programs with so many literals and mistakes, the largest definitions first."""
         sizes = range(total - least_room, SMALLEST_RULE - 1, -1)
         for size, family in product(sizes, families):
             for definition in family.of_size(size):
-                if total >= self._problem.best.cost:
+                if not self._may_be_cheaper(total):
                     return
                 if definition:
                     self._is_complete &= yield from self._try(family, definition, total - size)
                 yield
 
     def _try(self, family: _Definitions, definition: Invention, room: int) -> PausingSearch:
-        """Search for rules of the target that cost at most `room`, given one definition."""
+        """Search for the target's rules with `room` literals and mistakes, given one definition."""
         problem, task, invented = self._problem, self._problem.task, family.task.head
         most_rules = task.bias.max_rules
         if most_rules is not None and (most_rules := most_rules - len(definition.rules)) < 1:
             return True
+        costs, conditions = problem.costs, min(task.bias.conditions, room - 1)
+        own_cost, most_cost = costs.of_rules(definition.rules), costs.of(room, rules=room // 2)
         problem.effort.spend(_STEPS_PER_PROBLEM + _STEPS_PER_FACT * len(definition.rows))
         relations = (*task.bias.relations, invented)
         wider = replace(
             task,
             facts={**task.facts, invented: sorted(definition.rows)},
             types=family.task.types,
-            bias=replace(task.bias, relations=relations, max_rules=most_rules),
+            bias=replace(
+                task.bias, relations=relations, max_rules=most_rules, max_conditions=conditions
+            ),
         )
 
         def offer(rules: Sequence[Clause], cost: int, _: object) -> None:
             # A program that does not use the invention is found by the search without one.
             if any(literal.signature == invented for rule in rules for literal in rule.body):
-                problem.best.offer([*rules, *definition.rules], cost + size_of(definition.rules))
+                problem.best.offer([*rules, *definition.rules], cost + own_cost)
 
-        bounded = Incumbent(room + 1, offer)
+        bounded = Incumbent(min(most_cost + 1, problem.best.cost - own_cost), offer)
         return (yield from self._solve(replace(problem, task=wider, best=bounded)))
 
 
@@ -187,9 +194,10 @@ class _Definitions:
             yield None
 
     def _identity(self, definition: Invention) -> Hashable:
-        """Return what makes two definitions alike. Under a limit on rules, their number counts."""
+        """Return what makes two definitions alike. Rules count if they are limited or priced."""
         self._effort.spend(20 + 3 * len(definition.rows))
-        return definition.rows, len(definition.rules) if self.task.bias.max_rules else None
+        counts_rules = self.task.bias.max_rules or self.task.bias.costs.rule
+        return definition.rows, len(definition.rules) if counts_rules else None
 
     def _candidates(self, size: int) -> Iterator[Invention | None]:
         """Yield every definition of a size. Those of one rule help least, so they come last."""

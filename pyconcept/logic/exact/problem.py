@@ -9,9 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from pyconcept.core.effort import Effort
+from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.scheduler import PausingSearch
@@ -36,6 +39,8 @@ class Incumbent:
         The set of examples that each rule derives, if the search has had them evaluated.
     uncovered
         The positives for which no rule has been found, to explain a failure with.
+    partial
+        Rules that may make a partial program, if no program fits. Some may derive a negative.
     rivals
         The rules among which the program was selected, for `pyconcept facts`.
     """
@@ -49,6 +54,7 @@ class Incumbent:
         self.rules: Sequence[Clause] | None = None
         self.derived: Sequence[int] = ()
         self.uncovered: Sequence[Row] = ()
+        self.partial: Iterable[Clause] = ()
         self.rivals: Iterable[Clause] = ()
         self._on_better = on_better
 
@@ -68,8 +74,8 @@ class Incumbent:
 class ProgramProblem:
     """Find a program for `task` that is cheaper than `best`.
 
-    A program's cost is its size, or with `noise` its size plus its mistakes. Sets of examples are
-    bitsets in which the positives come first.
+    A program's cost is its size, plus any price for each rule, plus its mistakes if `noise` allows
+    those. Sets of examples are bitsets in which the positives come first.
     """
 
     task: Task  # its background is plain facts
@@ -92,6 +98,16 @@ class ProgramProblem:
         """The set of all the positives."""
         return (1 << len(self.task.positives)) - 1
 
+    @property
+    def costs(self) -> ProgramCosts:
+        """What literals, rules and mistakes cost."""
+        return self.task.bias.costs
+
+    @property
+    def is_consistent(self) -> bool:
+        """Whether no negative may be derived, or one costs more than missing every positive."""
+        return not self.noise or self.costs.wrong > self.costs.missed * len(self.task.positives)
+
 
 # One algorithm can use another to solve a related problem.
 ProgramSolver = Callable[[ProgramProblem], PausingSearch]
@@ -107,6 +123,8 @@ def with_target_as_facts(task: Task, rows: Sequence[Row], **bias: Any) -> Task:
     return replace(task, facts=facts, bias=replace(task.bias, relations=relations, **bias))
 
 
-def size_of(rules: Iterable[Clause]) -> int:
-    """Return the number of literals in some rules, with their heads."""
-    return sum(rule.size for rule in rules)
+def cost_of(task: Task, rules: Sequence[Clause], derived: Iterable[int]) -> int:
+    """Return the cost of a program, given the set of examples that each of its rules derives."""
+    positives, covered = (1 << len(task.positives)) - 1, reduce(or_, derived, 0)
+    missed, wrong = positives & ~covered, covered & ~positives
+    return task.bias.costs.of_rules(rules, missed.bit_count(), wrong.bit_count())

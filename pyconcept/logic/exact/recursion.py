@@ -15,14 +15,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import compress
 from math import prod
-from operator import or_
 
 from pyconcept.core.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.logic import tuning
+from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Clause, Literal
 from pyconcept.logic.enumerate.choose import counted_world
 from pyconcept.logic.enumerate.definition import derived_together
@@ -32,7 +31,7 @@ from pyconcept.logic.exact.problem import (
     SMALLEST_RULE,
     UNBOUNDED,
     ProgramProblem,
-    size_of,
+    cost_of,
     with_target_as_facts,
 )
 from pyconcept.logic.exact.set_cover import (
@@ -92,7 +91,8 @@ class RecursionSearch:
 
     def _has_room(self) -> bool:
         """Return whether a program of two rules could be cheaper than the best."""
-        return self._best.cost > 2 * SMALLEST_RULE and self._task.bias.max_rules != 1
+        two_rules = 2 * self._problem.costs.of(SMALLEST_RULE)
+        return self._best.cost > two_rules and self._task.bias.max_rules != 1
 
     def _prove(self) -> PausingSearch:
         """Run the passes that a proof needs.
@@ -115,7 +115,8 @@ class RecursionSearch:
         """Collect the candidates of each level, and select among them."""
         if not self._has_room():
             return True
-        best, effort = self._best, self._effort
+        best, effort, costs = self._best, self._effort, self._problem.costs
+        another_rule = costs.of(SMALLEST_RULE)
         calling = with_target_as_facts(self._task, self._task.positives)
         world = counted_world(calling, effort) if self._is_counted else None
         rules = Rules(
@@ -123,14 +124,14 @@ class RecursionSearch:
             self._problem.checker,
             effort,
             pruned=pruned,
-            consistent=not self._problem.noise,
+            consistent=self._problem.is_consistent,
         )
 
         def bound(positives: int) -> int:
             # Unless the world is closed, a rule may serve only to derive unlabelled tuples.
             if self.is_closed and not positives:
                 return 0
-            return min(rules.max_size, best.cost - 1 - SMALLEST_RULE)
+            return min(rules.max_size, costs.longest(best.cost - 1 - another_rule))
 
         pool: dict[Clause, None] = {}
 
@@ -139,7 +140,7 @@ class RecursionSearch:
             start = effort.spent
             for found in rules.search(level, bound):
                 wrong = (found.covered & rules.alphabet.negatives).bit_count() if found else 0
-                if found and found.size + wrong < best.cost:
+                if found and costs.of(found.size, wrong=wrong) < best.cost:
                     effort.spend(_STEPS_PER_LITERAL * found.size)
                     clause = canonical(rules.clause(found))
                     is_new = clause not in pool and not (world and world.size(clause, most=0))
@@ -158,7 +159,7 @@ class RecursionSearch:
             is_expensive = len(pool) > max(_FEW_CANDIDATES, steps // _STEPS_PER_CANDIDATE)
             can_wait = best.rules and is_expensive and rules.has_more_levels
             if len(pool) > selected_among and not can_wait:
-                candidates = _affordable(list(pool), selected_among, best.cost)
+                candidates = _affordable(list(pool), selected_among, best.cost, costs)
                 selected_among, steps = len(pool), 0
                 if candidates:
                     yield from self._select(candidates)
@@ -206,8 +207,7 @@ class RecursionSearch:
         rules = base_cases_first(rules)
         task = self._task.listed if self._is_counted else self._task
         derived = derived_together(task, rules, Effort())
-        mistakes = reduce(or_, derived, 0) ^ self._problem.positives
-        self._best.offer(rules, size_of(rules) + mistakes.bit_count(), derived)
+        self._best.offer(rules, cost_of(task, rules, derived), derived)
 
     def _most_ground_rules(self, pool: list[Clause], constants: int) -> int:
         """Return an upper bound on the number of ground rules that the candidates make."""
@@ -242,17 +242,20 @@ class RecursionSearch:
         return "\n".join(lines)
 
 
-def _affordable(pool: list[Clause], selected_among: int, cost: int) -> list[Clause]:
+def _affordable(
+    pool: list[Clause], selected_among: int, cost: int, costs: ProgramCosts
+) -> list[Clause]:
     """Return the rules that can be in a new program of several rules that costs less than `cost`.
 
     Such a program has a base case, which is a rule with no call. It also has a rule that came after
     the first `selected_among`, since the programs of those alone have been tried.
     """
-    base = min((rule.size for rule in pool if not calls_in(rule)), default=cost)
-    fits = [rule.size + (base if calls_in(rule) else SMALLEST_RULE) < cost for rule in pool]
+    own, least = {rule: costs.of(rule.size) for rule in pool}, costs.of(SMALLEST_RULE)
+    base = min((own[rule] for rule in pool if not calls_in(rule)), default=cost)
+    fits = [own[rule] + (base if calls_in(rule) else least) < cost for rule in pool]
     new = list(compress(pool[selected_among:], fits[selected_among:]))
-    room = cost - min((rule.size for rule in new), default=cost)
-    return [rule for rule in compress(pool[:selected_among], fits) if rule.size < room] + new
+    room = cost - min((own[rule] for rule in new), default=cost)
+    return [rule for rule in compress(pool[:selected_among], fits) if own[rule] < room] + new
 
 
 def calls_in(rule: Clause) -> list[Literal]:

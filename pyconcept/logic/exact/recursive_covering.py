@@ -16,7 +16,7 @@ from random import Random
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.enumerate.enumeration import FIRST_LEVEL, Rules
 from pyconcept.logic.evaluate.least_model import least_model
-from pyconcept.logic.exact.problem import ProgramProblem, size_of, with_target_as_facts
+from pyconcept.logic.exact.problem import ProgramProblem, with_target_as_facts
 from pyconcept.logic.scheduler import PausingSearch
 
 # Raising any of these finds a good rule more surely, and more slowly.
@@ -52,7 +52,7 @@ class RecursiveCovering:
                 rules = rest
             yield
         if len(rules) <= (self._task.bias.max_rules or len(rules)):
-            self._best.offer(rules, size_of(rules))
+            self._best.offer(rules, self._task.bias.costs.of_rules(rules))
         return False
 
     def _next_rule(

@@ -102,7 +102,7 @@ class SampleSearch:
                 except StopIteration as end:
                     return self._test(local) or bool(end.value)
                 finally:
-                    problem.best.uncovered = local.uncovered
+                    problem.best.uncovered, problem.best.partial = local.uncovered, local.partial
                 yield
             if local.cost == cost and (counterexamples := self._test(local)):
                 return counterexamples

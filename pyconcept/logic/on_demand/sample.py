@@ -16,7 +16,7 @@ from typing import NamedTuple
 from pyconcept.core.row_sets import bitset
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.constants import number_of
-from pyconcept.logic.exact.problem import Incumbent, size_of
+from pyconcept.logic.exact.problem import Incumbent, cost_of
 from pyconcept.logic.forms import in_running_order
 from pyconcept.logic.on_demand.derivations import GroundAtom, Reach
 from pyconcept.logic.on_demand.skeletons import CALL_LIMITS, Subgoal, modes_of
@@ -46,7 +46,7 @@ class TrialResult(Enum):
 
 class _BestOnSample(NamedTuple):
     mistakes: int
-    size: int
+    cost: int  # of its rules, without its mistakes
 
 
 class SmallExamples:
@@ -78,7 +78,7 @@ class SmallExamples:
         self._members += [row for row in self._smallest_first if not self._is_positive(row)][:many]
         self._list_atoms()
         self.confirmed: tuple[Clause, ...] = ()
-        self._best = _BestOnSample(mistakes=len(self.positives), size=0)
+        self._best = _BestOnSample(mistakes=len(self.positives), cost=0)
 
     def _is_positive(self, row: int) -> bool:
         return row < len(self._task.positives)
@@ -115,8 +115,9 @@ class SmallExamples:
         """
         if not self.noise:
             return 0
-        to_pay = (size - self._best.size) * len(self._members) // len(self._rows)
-        return max(0, self._best.mistakes - to_pay - 1)
+        costs, sampled = self._task.bias.costs, len(self._members)
+        to_pay = (costs.of(size) - self._best.cost) * sampled // (len(self._rows) * costs.missed)
+        return min(sampled, max(0, self._best.mistakes - to_pay - 1))
 
     def try_program(self, found: Sequence[Clause], best: Incumbent) -> TrialResult:
         """Have SWI-Prolog run a program on every example, from the smallest up."""
@@ -139,9 +140,9 @@ class SmallExamples:
         finally:
             self._session.faults = faults  # those of a mere candidate are not worth a note
         mistakes = reduce(or_, covers) ^ ((1 << len(self._task.positives)) - 1)
-        size = size_of(rules)
-        if size + mistakes.bit_count() < best.cost:
-            self._best = _BestOnSample((mistakes & bitset(self._members)).bit_count(), size)
+        if (cost := cost_of(self._task, rules, covers)) < best.cost:
+            on_sample = (mistakes & bitset(self._members)).bit_count()
+            self._best = _BestOnSample(on_sample, self._task.bias.costs.of_rules(rules))
             self.confirmed = tuple(rules)
-            best.offer(rules, size + mistakes.bit_count(), covers)
+            best.offer(rules, cost, covers)
         return TrialResult.OFFERED

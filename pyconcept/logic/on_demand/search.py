@@ -101,20 +101,28 @@ class DemandSearch:
 
     def run(self) -> Iterator[None]:
         """Search until no program of the next size can be cheaper than the best. Yield to pause."""
-        largest_rule, most_rules = self._bias.conditions + 1, self._bias.max_rules
+        largest_rule = self._bias.conditions + 1
         for size in count(SMALLEST_RULE):
-            if size >= self._best.cost or (most_rules and size > most_rules * largest_rule):
+            if size > self._most_rules(size) * largest_rule:
                 return
             # Programs whose longest rule is short come first, since long rules are expensive.
             for longest in range(SMALLEST_RULE, min(size, largest_rule) + 1):
                 for plans in self._sets(size, longest):
                     while self._try(plans, size, longest):
                         self._grounded.clear()  # they were run on the smaller sample
-                    if size >= self._best.cost:
+                    if not self._most_rules(size):
                         return
                     yield
                 yield
             self.reached = size
+
+    def _most_rules(self, size: int) -> int:
+        """Return the most rules that a program of this size can have, and beat the best."""
+        costs, most = self._bias.costs, self._bias.max_rules or size
+        room = self._best.cost - 1 - costs.of(size, rules=0)
+        if room < 0:
+            return 0
+        return min(most, room // costs.rule) if costs.rule else most
 
     # Sets of skeletons
 
@@ -135,7 +143,7 @@ class DemandSearch:
         """Yield the sets of skeletons that have a base case and fit in a size, smallest first."""
         for total in range(SMALLEST_RULE, size + 1):
             self._effort.spend(_STEPS_PER_SET * size)
-            yield from self._sets_after(None, total, longest, self._bias.max_rules or size)
+            yield from self._sets_after(None, total, longest, self._most_rules(size))
 
     def _sets_after(
         self, last: _SkeletonPlace | None, total: int, longest: int, most_rules: int
@@ -178,7 +186,7 @@ class DemandSearch:
                 return True
             if result is TrialResult.REFUSED:
                 self._skip(size)
-            elif size >= self._best.cost:
+            elif not self._most_rules(size):
                 break
         if any(guards.skipped for guards in grounded.guards):
             self._skip(size)
@@ -213,7 +221,7 @@ class DemandSearch:
         sizes = [plan.skeleton.size for plan in grounded.plans]
         if len(grounded.guards) < len(sizes):  # some skeleton takes part in no derivation
             return
-        for layout in _layouts(sizes, size, longest, self._bias.max_rules or size):
+        for layout in _layouts(sizes, size, longest, self._most_rules(size)):
             self._effort.spend(_STEPS_PER_SET * size)
             if max(sizes[number] + length for number, length in layout) != longest:
                 continue

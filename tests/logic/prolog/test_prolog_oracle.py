@@ -58,7 +58,7 @@ def model(program):
     return known
 
 
-def least_cost(rules, positives, negatives, noise, bound):
+def least_cost(rules, positives, negatives, noise, bound, price):
     def costs(program, start, size):
         derived = model(program)
         mistakes = len(positives - derived) + len(negatives & derived)
@@ -66,8 +66,8 @@ def least_cost(rules, positives, negatives, noise, bound):
             yield size + mistakes
         if len(program) < RULES and (noise or not negatives & derived):
             for place, rule in enumerate(rules[start:], start + 1):
-                if size + rule[0] <= bound:
-                    yield from costs([*program, rule], place, size + rule[0])
+                if size + rule[0] + price <= bound:
+                    yield from costs([*program, rule], place, size + rule[0] + price)
 
     return min(costs([], 0, 0))
 
@@ -100,7 +100,8 @@ def test_the_proved_program_is_the_cheapest(seed, tmp_path):
     given = examples(sorted(positives), sorted(negatives))
     task = pc.load(folder(tmp_path, bk + "p(X) :- X > 9.", bias, given))
     limits = {"max_variables": VARIABLES, "max_conditions": CONDITIONS, "max_rules": RULES}
-    program = pc.learn_rules(task, noise=noise, **limits)
-    cost = program.size + program.mistakes
+    price = [0, 0, 1.5][seed % 3]
+    program = pc.learn_rules(task, noise=noise, price=price, **limits)
+    cost = program.size + program.mistakes + price * len(program)
     assert program.optimal
-    assert cost == least_cost(rules, positives, negatives, noise, cost)
+    assert cost == least_cost(rules, positives, negatives, noise, cost, price)
