@@ -1,3 +1,6 @@
+"""`python -m pyconcept`, which is the same as the `pyconcept` command."""
+
 from pyconcept.cli.main import script
 
-script()
+if __name__ == "__main__":
+    script()

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from locations import ROOT
 
+import pyconcept as pc
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -67,3 +69,16 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_shows_the_example_as_it_is():
+    shown = next(body for kind, _, body in BLOCK.findall(PAGES[0].read_text()) if kind == "concept")
+    assert pc.parse(shown) == pc.load(ROOT / "examples" / "enjoysport.concept")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_file_that_a_page_shows_is_used_or_valid(page):
+    text = page.read_text()
+    for _, title, body in BLOCK.findall(text):
+        if title.endswith(".concept") and text.count(title) == 1:
+            assert pc.parse(body) is not None
