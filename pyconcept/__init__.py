@@ -28,12 +28,13 @@ _MODULES = {
     "read.files": ["from_frame", "load", "parse"],
     "search.measures": ["Measure", "monotone"],
     "core.result": ["RuleResult"],
-    "spaces.base": ["Query", "Usage", "Verdict"],
+    "spaces.base": ["ExplainedVerdict", "Query", "Usage", "Verdict"],
     "spaces.clauses.space": ["ClauseSpace"],
     "spaces.rule_sets.reliance": ["Reliance"],
     "spaces.rule_sets.space": ["Disjunction", "DisjunctiveSpace"],
     "spaces.conjunctions.space": ["VersionSpace"],
     "spaces.conjunctions.trace": ["Change", "Trace", "TraceStep"],
+    "spaces.explanations": ["Explanation"],
     "spaces.listing": ["Listing", "Prefix"],
 }
 __getattr__, __dir__ = lazy_names(__name__, _MODULES)

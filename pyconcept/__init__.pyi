@@ -16,6 +16,7 @@ from pyconcept.read.files import load as load
 from pyconcept.read.files import parse as parse
 from pyconcept.search.measures import Measure as Measure
 from pyconcept.search.measures import monotone as monotone
+from pyconcept.spaces.base import ExplainedVerdict as ExplainedVerdict
 from pyconcept.spaces.base import Query as Query
 from pyconcept.spaces.base import Usage as Usage
 from pyconcept.spaces.base import Verdict as Verdict
@@ -24,6 +25,7 @@ from pyconcept.spaces.conjunctions.space import VersionSpace as VersionSpace
 from pyconcept.spaces.conjunctions.trace import Change as Change
 from pyconcept.spaces.conjunctions.trace import Trace as Trace
 from pyconcept.spaces.conjunctions.trace import TraceStep as TraceStep
+from pyconcept.spaces.explanations import Explanation as Explanation
 from pyconcept.spaces.listing import Listing as Listing
 from pyconcept.spaces.listing import Prefix as Prefix
 from pyconcept.spaces.rule_sets.reliance import Reliance as Reliance

@@ -1,8 +1,11 @@
 """The questions that every version space answers, and the types of their answers.
 
 `Space` is the public face of all three kinds of space: conjunctions, rule sets and clauses. It
-states each question once. A subclass supplies the members, and the private methods that read a
-user's instances and count the members' votes.
+states each question once. A subclass supplies the members, and private methods for the steps that
+depend on the kind: reading a user's input, counting votes, and applying a query (`where/tree.py`).
+
+Most explanations are queries underneath. For example, a simplest member that covers an instance is
+the simplest member of the space that is filtered by `covers`.
 """
 
 from __future__ import annotations
@@ -12,20 +15,46 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
 
 from pyconcept.core import row_sets
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import Json, Value, counted
-from pyconcept.errors import Interrupted, LimitError, NoAnswerError, check_count, option
+from pyconcept.errors import (
+    InputError,
+    Interrupted,
+    LimitError,
+    NoAnswerError,
+    check_count,
+    listing,
+    option,
+)
 from pyconcept.spaces.listing import Listing
 from pyconcept.spaces.queries import QuerySearch, Split, Voters
 from pyconcept.tables.table import show_row
+
+if TYPE_CHECKING:  # these are imported when they are first needed, to keep start-up short
+    from pyconcept.spaces.explanations import Examiner, Explanation
+    from pyconcept.spaces.where.parser import OperandReaders
+    from pyconcept.spaces.where.tree import Formula
 
 H = TypeVar("H")  # a member
 X = TypeVar("X")  # an instance, as the engine holds it
 C = TypeVar("C")  # a condition
 Shown = TypeVar("Shown", bound=dict[str, Value | None] | str)  # an instance, as a user sees it
+
+
+MAX_FRAME_ROWS = 1_000_000  # members that `to_frame` lists unasked
+
+
+class _AsGiven:
+    """The default label of an added example. None can't serve, since it is a missing label."""
+
+    def __repr__(self) -> str:
+        return "<as given>"
+
+
+AS_GIVEN = _AsGiven()
 
 
 class Verdict(NamedTuple):
@@ -95,6 +124,52 @@ class Verdict(NamedTuple):
         return {"verdict": self.verdict, "for": self.votes_for, "against": self.votes_against}
 
 
+class ExplainedVerdict(Verdict, Generic[H]):
+    """A `Verdict` with its reasons. `classify(instance, why=True)` returns one.
+
+    Attributes
+    ----------
+    member_for, member_against : member or None
+        A member with the fewest conditions that covers the instance, and one that does not. Each
+        is None if there is no such member.
+    forced_by : list of int or None
+        For a unanimous verdict, the numbers of some examples that give the same verdict by
+        themselves, and none of which can be spared. It is None for an undecided verdict, and where
+        the kind of space has no such set.
+    """
+
+    member_for: H | None
+    member_against: H | None
+    forced_by: list[int] | None
+    _unexplained: Verdict  # it may be of a subclass, which prints a remark
+
+    def __repr__(self) -> str:
+        return "\n".join([repr(self._unexplained), *(f"  {line}" for line in self.reasons())])
+
+    def reasons(self) -> list[str]:
+        """Return a line of text for each reason."""
+        sides = (("for", self.member_for), ("against", self.member_against))
+        lines = [
+            f"simplest member {side}: {member}" for side, member in sides if member is not None
+        ]
+        if self.forced_by:
+            noun = "examples" if self.forced_by[1:] else "example"
+            lines.append(f"forced by {noun} {listing(self.forced_by, 20)}")
+        elif self.forced_by is not None:
+            lines.append("forced without any example")
+        return lines
+
+    def to_json(self) -> dict[str, Json]:
+        """Return the keys of a `Verdict`, and one for each reason that is not None."""
+        sides: dict[str, Any] = {
+            "member_for": self.member_for,
+            "member_against": self.member_against,
+        }
+        found = {key: member.to_json() for key, member in sides.items() if member is not None}
+        forced = {} if self.forced_by is None else {"forced_by": self.forced_by}
+        return self._unexplained.to_json() | found | forced
+
+
 class Query(NamedTuple, Generic[Shown]):
     """The instance whose label is most worth asking for.
 
@@ -150,6 +225,7 @@ class Usage(NamedTuple, Generic[C]):
 class Space(ABC, Generic[H, X, Shown]):
     """A version space: every hypothesis that fits some examples. It never changes."""
 
+    data: Any  # the examples: a `Dataset` or a `Task`
     _batch = 500  # instances whose votes are asked for at once; raising it takes more memory
 
     # What each kind of space supplies
@@ -186,6 +262,68 @@ class Space(ABC, Generic[H, X, Shown]):
     @abstractmethod
     def _draw(self, n: int, random: Random) -> list[H]:
         """Return `n` members of a space that is not empty, drawn uniformly."""
+
+    def _read_member(self, given: object) -> H:
+        """Return the hypothesis that a user means, member or not, or raise `InputError`."""
+        raise self._unanswerable("reading a hypothesis")
+
+    def _operand_readers(self) -> OperandReaders:
+        """Return the functions that read the names, conditions and so on in a query."""
+        raise self._unanswerable("where")
+
+    def _filtered(self, formula: Formula) -> Self:
+        """Return the space of the members that satisfy a formula, as well as any earlier one."""
+        raise self._unanswerable("where")
+
+    def _simplest(self) -> H | None:
+        """Return a member with the fewest conditions, or None if the space is empty."""
+        raise self._unanswerable("simplest")
+
+    def _violations(self, hypothesis: H) -> list[str]:
+        """Return each bias statement that a hypothesis breaks, and "where X" for a query's."""
+        raise self._unanswerable("explain")
+
+    def _boundaries_of(self, member: H) -> list[str]:
+        """Return which of "S" and "G" a member is in."""
+        return []
+
+    def _examiner(self, unwanted: Formula | None) -> Examiner | None:
+        """Return what finds intruders: the hypotheses that only a subset of the examples lets in.
+
+        If `unwanted` is given, only the hypotheses that satisfy it count. It is None for a kind of
+        space in which fewer examples need not let in more hypotheses.
+        """
+        return None
+
+    def _added(self, instance: object, label: object) -> Self:
+        """Return the space with one more example, which is as the user gave it."""
+        raise self._unanswerable("add")
+
+    def _retracted(self, position: int) -> Self:
+        """Return the space without the example at a position, which is valid and counts from 0."""
+        raise self._unanswerable("retract")
+
+    def _intersected(self, other: Self) -> Self:
+        """Return the space of the hypotheses that are members of both."""
+        raise self._unanswerable("&")
+
+    def _without(self, other: Self) -> Self:
+        """Return the space of the members that are not members of another space."""
+        raise self._unanswerable("-")
+
+    def _frame_row(self, member: H) -> dict[str, object]:
+        """Return the cells of a member's row in `to_frame`, by column."""
+        return {"member": str(member), "mistakes": len(self.mistakes(member))}
+
+    def _unanswerable(self, question: str) -> NoAnswerError:
+        return NoAnswerError(f"a {type(self).__name__} does not answer {question}")
+
+    @abstractmethod
+    def __contains__(self, hypothesis: object) -> bool: ...
+
+    @abstractmethod
+    def mistakes(self, hypothesis: object, /) -> list[int]:
+        """Return the numbers of the examples that a hypothesis gets wrong."""
 
     # The questions
 
@@ -227,7 +365,11 @@ class Space(ABC, Generic[H, X, Shown]):
         except LimitError:
             return "too many hypotheses to count"
 
-    def classify(self, instance: object) -> Verdict:
+    @overload
+    def classify(self, instance: object, *, why: Literal[True]) -> ExplainedVerdict[H]: ...
+    @overload
+    def classify(self, instance: object, *, why: bool = False) -> Verdict: ...
+    def classify(self, instance: object, *, why: bool = False) -> Verdict:
         """Return the members' verdict on an instance, with their votes.
 
         Parameters
@@ -235,16 +377,20 @@ class Space(ABC, Generic[H, X, Shown]):
         instance : str, sequence, dict or Example
             Text such as `<sunny, warm>`, a value for each attribute, or a dict by attribute. On
             relations it is an atom such as `Daughter(ann, mary)`, or a list of its arguments.
+        why : bool, default False
+            Whether to return an `ExplainedVerdict`, which has a simplest member on each side and
+            the examples that force a unanimous verdict.
 
         Raises
         ------
         NoAnswerError
             If the space is empty.
         """
-        (verdict,) = self._verdicts([self._read_instance(instance)])
-        return verdict
+        read = self._read_instance(instance)
+        (verdict,) = self._verdicts([read])
+        return self._explained(read, verdict) if why else verdict
 
-    def verdicts(self, instances: object) -> Iterator[Verdict]:
+    def verdicts(self, instances: object, *, why: bool = False) -> Iterator[Verdict]:
         """Return an iterator over the verdict on each of many instances.
 
         This can be much faster than calling `classify` on each.
@@ -253,8 +399,12 @@ class Space(ABC, Generic[H, X, Shown]):
         ----------
         instances : iterable, data frame or Dataset
             The instances, each in any form that `classify` takes.
+        why : bool, default False
+            Whether each is an `ExplainedVerdict`. That takes a few searches for each instance.
         """
-        return self._verdicts(self._read_instances(instances))
+        read = self._read_instances(instances)
+        verdicts = self._verdicts(read)
+        return map(self._explained, read, verdicts) if why else verdicts
 
     def next_query(self, candidates: object = None) -> Query[Shown]:
         """Return the instance that splits the members most evenly.
@@ -294,6 +444,166 @@ class Space(ABC, Generic[H, X, Shown]):
         self._need_members()
         return self._draw(n, Random(seed))
 
+    def to_frame(self, limit: int | None = None) -> Any:
+        """Return a pandas data frame with a row for each member.
+
+        Parameters
+        ----------
+        limit : int, optional
+            The most members to list. Without it, a space of over a million is refused.
+        """
+        import pandas as pd
+
+        check_count("limit", limit)
+        if limit is None and self.count() > MAX_FRAME_ROWS:
+            cause = f"the space has more than {MAX_FRAME_ROWS:,} members"
+            raise LimitError(cause, "Give a limit, or narrow the space with where().")
+        return pd.DataFrame(map(self._frame_row, islice(self.members, limit or None)))
+
+    # Related spaces
+
+    def where(self, query: str) -> Self:
+        """Return the space of the members that satisfy a query.
+
+        Parameters
+        ----------
+        query : str
+            Tests that are joined by AND, OR, NOT and brackets. The tests are `uses ATTRIBUTE`,
+            `has CONDITION`, `covers INSTANCE`, `size <= N`, `mistakes <= N`, `generalizes H` and
+            `specializes H`. In place of `<=` there may be `<`, `=`, `>=` or `>`.
+
+        Raises
+        ------
+        InputError
+            If the query can't be read, or names something that the data does not have.
+
+        Examples
+        --------
+        >>> import pyconcept as pc
+        >>> space = pc.version_space(pc.parse("+ <sunny, warm>\\n- <rainy, cold>"))
+        >>> space.where("size = 1 AND NOT has A1 = sunny").members
+        [<?, warm>]
+        """
+        from pyconcept.spaces.where.parser import parse_query
+
+        return self._filtered(parse_query(query, self._operand_readers()))
+
+    def add(self, instance: object, label: object = AS_GIVEN) -> Self:
+        """Return the space with one more example.
+
+        Parameters
+        ----------
+        instance : str, sequence, dict or Example
+            The example, in any form that `classify` takes. It may hold its own label: a sign, as
+            in `- <rainy, cold>`, or a value for the target.
+        label : bool or class, optional
+            True for positive, False for negative, or one of the classes. By default it is the
+            instance's own label or, if that has none, True.
+        """
+        return self._added(instance, label)
+
+    def retract(self, number: int) -> Self:
+        """Return the space without one of its examples.
+
+        Parameters
+        ----------
+        number : int
+            The example's number, from 1.
+        """
+        check_count("the example's number", "missing" if number is None else number, 1)
+        if number > len(self.data):
+            raise InputError(f"there is no example {number}", f"There are {len(self.data)}.")
+        return self._retracted(int(number) - 1)
+
+    def __and__(self, other: Self) -> Self:
+        return self._intersected(other) if type(other) is type(self) else NotImplemented
+
+    def __sub__(self, other: Self) -> Self:
+        return self._without(other) if type(other) is type(self) else NotImplemented
+
+    # Explanations
+
+    def explain(self, hypothesis: object) -> Explanation:
+        """Return whether a hypothesis is a member, and what rules it out.
+
+        Parameters
+        ----------
+        hypothesis : member, str or dict
+            Anything that `in` takes, such as the text `<sunny, ?>` or a rule.
+        """
+        from pyconcept.spaces.explanations import Explanation
+
+        read = self._read_member(hypothesis)
+        if read in self:
+            return Explanation(True, self.mistakes(read), [], self._boundaries_of(read))
+        return Explanation(False, self.mistakes(read), self._violations(read), [])
+
+    def simplest(self) -> H:
+        """Return a member with the fewest conditions.
+
+        Raises
+        ------
+        NoAnswerError
+            If the space is empty.
+        """
+        if (member := self._simplest()) is None:
+            raise _empty_space()
+        return member
+
+    def teaching_set(self) -> list[int]:
+        """Return the numbers of a smallest subset of the examples that leaves the same members.
+
+        The hypothesis space stays as it is, with the values and thresholds of all the examples.
+
+        Raises
+        ------
+        LimitError
+            If no subset can be proved the smallest within the budget.
+        """
+        from pyconcept.spaces.explanations import smallest_subset
+
+        return _numbers(smallest_subset(self._needed_examiner("teaching set")))
+
+    def redundant(self) -> list[int]:
+        """Return the number of each example whose removal alone leaves the same members.
+
+        Removing two of them may change the members, as when one example repeats another.
+        """
+        from pyconcept.spaces.explanations import needed_examples
+
+        everyone = (1 << len(self.data)) - 1
+        examiner = self._needed_examiner("redundant examples")
+        return _numbers(everyone ^ needed_examples(examiner, everyone))
+
+    def _needed_examiner(self, what: str) -> Examiner:
+        if (examiner := self._examiner(None)) is None:
+            raise NoAnswerError(
+                f"this space has no {what}, because its members with fewer examples need not "
+                "include its members with more",
+                "Ask a space of single rules, with one allowance of mistakes.",
+            )
+        return examiner
+
+    def _explained(self, instance: X, verdict: Verdict) -> ExplainedVerdict[H]:
+        """Return a verdict with its reasons."""
+        from pyconcept.spaces.explanations import minimal_subset
+        from pyconcept.spaces.where.tree import Covers, Not
+
+        covers = Covers(instance)  # type: ignore[arg-type]
+        explained: ExplainedVerdict[H] = ExplainedVerdict(*verdict)
+        explained._unexplained = verdict
+        explained.member_for = explained.member_against = explained.forced_by = None
+        if verdict.verdict != "negative":
+            explained.member_for = self._filtered(covers)._simplest()
+        if verdict.verdict != "positive":
+            explained.member_against = self._filtered(Not(covers))._simplest()
+        dissent = Not(covers) if verdict.verdict == "positive" else covers
+        if verdict.verdict != "undecided" and (examiner := self._examiner(dissent)):
+            explained.forced_by = _numbers(minimal_subset(examiner))
+        return explained
+
+    # Steps that the questions share
+
     def _verdicts(self, instances: Sequence[X]) -> Iterator[Verdict]:
         """Return an iterator over the verdict on each instance."""
         return self._counted_verdicts(self._voters(), instances)
@@ -317,14 +627,23 @@ class Space(ABC, Generic[H, X, Shown]):
 
     def _need_members(self) -> None:
         if self.is_empty:
-            suggestion = f"Allow mistakes with {option('errors', 'min')}."
-            raise NoAnswerError("the version space is empty", suggestion)
+            raise _empty_space()
 
     def _need_rivals(self) -> None:
         self._need_members()
         if self._voters().total == 1:
             cause = "one hypothesis is left, so there is nothing to ask"
             raise NoAnswerError(cause, "That hypothesis is both S and G.")
+
+
+def _empty_space() -> NoAnswerError:
+    suggestion = f"Allow mistakes with {option('errors', 'min')}, or loosen any query."
+    return NoAnswerError("the version space is empty", suggestion)
+
+
+def _numbers(examples: int) -> list[int]:
+    """Return the numbers, from 1, of the examples in a row set."""
+    return [row + 1 for row in row_sets.members(examples)]
 
 
 class Listed(Generic[H, X]):

@@ -8,15 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pyconcept.core.text import Value
 from pyconcept.errors import InputError, Place, did_you_mean
-from pyconcept.spaces.base import Space
-from pyconcept.spaces.single_rule import AS_GIVEN, agreed_sign, sign_of
+from pyconcept.spaces.base import AS_GIVEN, Space
+from pyconcept.spaces.single_rule import agreed_sign, sign_of
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.dataset import Dataset, Example
 from pyconcept.tables.table import TableRow, read_row
+
+if TYPE_CHECKING:
+    from pyconcept.spaces.where.parser import OperandReaders
 
 H = TypeVar("H")  # a member
 
@@ -56,6 +59,11 @@ class TableSpace(Space[H, TableRow, dict[str, Value | None]]):
             if not attribute.numeric:
                 _refuse_misspelt(attribute, map(str, column.values))
         return list(table.rows())
+
+    def _operand_readers(self) -> OperandReaders:
+        from pyconcept.spaces.where.tables import table_readers
+
+        return table_readers(self.data, self._read_instance, self._read_member)
 
     def _read_example(self, given: object, label: object) -> tuple[TableRow, bool | str]:
         """Return an example's values, and its class or else its sign.

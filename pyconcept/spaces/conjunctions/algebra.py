@@ -13,7 +13,7 @@ from itertools import chain
 
 from pyconcept.core.effort import tightest
 from pyconcept.core.text import Value, fold
-from pyconcept.errors import InputError, check_count, listing, option
+from pyconcept.errors import InputError, listing, option
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.presolve import Batch
 from pyconcept.tables.attribute import Attribute
@@ -41,12 +41,8 @@ def added(engine: ConjunctionEngine, row: TableRow, label: bool | str) -> Conjun
     )
 
 
-def retracted(engine: ConjunctionEngine, number: int) -> ConjunctionEngine:
-    """Return the engine without the example that has a number, counted from 1."""
-    check_count("the example's number", "missing" if number is None else number, 1)
-    if number > engine.data.size:
-        raise InputError(f"there is no example {number}", f"There are {engine.data.size}.")
-    position = int(number) - 1
+def retracted(engine: ConjunctionEngine, position: int) -> ConjunctionEngine:
+    """Return the engine without the example at a position, counted from 0."""
 
     def closed_up(rows: int) -> int:
         before, after = rows & ((1 << position) - 1), rows >> (position + 1)

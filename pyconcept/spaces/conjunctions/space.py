@@ -31,7 +31,7 @@ from pyconcept.spaces.conjunctions.least_errors import least_errors
 from pyconcept.spaces.conjunctions.trace import Trace
 from pyconcept.spaces.listing import Listing
 from pyconcept.spaces.queries import QUERY_STEPS, QuerySearch, Split
-from pyconcept.spaces.single_rule import AS_GIVEN, SingleRuleSpace
+from pyconcept.spaces.single_rule import SingleRuleSpace
 from pyconcept.spaces.table_space import TableSpace
 from pyconcept.tables.condition import Condition
 from pyconcept.tables.hypothesis import Hypothesis
@@ -241,33 +241,13 @@ class VersionSpace(
 
     # Algebra
 
-    def add(self, instance: object, label: object = AS_GIVEN) -> VersionSpace:
-        """Return the space with one more example.
-
-        Parameters
-        ----------
-        instance : str, sequence, dict or Example
-            The example's values, in any form that `classify` takes. It may hold its own label: a
-            sign, as in `- <rainy, cold>`, or a value for the target.
-        label : bool or class, optional
-            True for positive, False for negative, or one of the classes. By default it is the
-            instance's own label or, if that has none, True.
-        """
+    def _added(self, instance: object, label: object) -> VersionSpace:
         return VersionSpace(algebra.added(self._engine, *self._read_example(instance, label)))
 
-    def retract(self, number: int) -> VersionSpace:
-        """Return the space without one of its examples.
+    def _retracted(self, position: int) -> VersionSpace:
+        return VersionSpace(algebra.retracted(self._engine, position))
 
-        Parameters
-        ----------
-        number : int
-            The example's number, from 1.
-        """
-        return VersionSpace(algebra.retracted(self._engine, number))
-
-    def __and__(self, other: VersionSpace) -> VersionSpace:
-        if not isinstance(other, VersionSpace):
-            return NotImplemented
+    def _intersected(self, other: VersionSpace) -> VersionSpace:
         return VersionSpace(algebra.intersection(self._engine, other._engine))
 
     def __le__(self, other: VersionSpace) -> bool:
@@ -297,6 +277,9 @@ class VersionSpace(
         return html_table(rows, ["", *self.data.names], f"Version space: {self.size_text()}{why}")
 
     # What `Space` asks of each kind of space
+
+    def _read_member(self, given: object) -> Hypothesis:
+        return self.hypothesis(given)
 
     def _effort(self) -> Effort:
         return self._engine.effort()
