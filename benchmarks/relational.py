@@ -50,7 +50,6 @@ _MISTAKES_IN_PROLOG = r"""
 is_derived(E) :-
     catch(call_with_inference_limit(E, 10000000, R), _, fail), !, R \== inference_limit_exceeded.
 count_mistakes :-
-    set_prolog_flag(unknown, fail),
     aggregate_all(count, (pos(E), \+ is_derived(E) ; neg(E), is_derived(E)), N), nl, print(N).
 """
 
