@@ -19,6 +19,7 @@ SUITES = (
     "aleph",
     "databases",
     "graphs",
+    "reading",
     "startup",
     "sweep",
     "scale",

@@ -210,6 +210,21 @@ def test_a_learned_query_finds_every_row(cli, engine, name, target, types, tmp_p
     assert keys == sorted(map(list, pc.load(path, target=target).positives))
 
 
+def test_bytes_that_spell_a_number_and_bits_that_became_booleans(engine, tmp_path):  # noqa: F811
+    with closing(sqlite3.connect(path := tmp_path / "t.db")) as db, db:
+        db.execute("CREATE TABLE t (id INTEGER PRIMARY KEY, x BLOB, y TEXT)")
+        rows = [(k, [b"\x10", b"\xab"][k % 2], ["yes", "no"][k % 2]) for k in range(8)]
+        db.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
+    attach(engine, path, {"t": ["integer", "bytea", "text"]})
+    query = pc.learn_rules(pc.load(path, target="t.y")).export("sql")
+    assert sorted(engine.rows(query)) == [(0,), (2,), (4,), (6,)]
+
+    (path := tmp_path / "u.csv").write_text("id,x,y\na,1,yes\nb,0,no\nc,1,yes\nd,0,no\n")
+    engine.load_csv("u", path, ["text", "boolean", "text"])
+    task = pc.parse('table u from "u.csv" key id', base=tmp_path, target="u.y")
+    assert sorted(engine.rows(pc.learn_rules(task).export("sql"))) == [("a",), ("c",)]
+
+
 def test_the_query_of_a_table_without_a_key_uses_sqlite_s_own_row_numbers():
     path = FAULTS / "databases" / "rowid.db"
     program = pc.parse(str(pc.learn_rules(task := pc.load(path, target="users.churn"))))

@@ -161,7 +161,7 @@ class SqlCell:
             tests.append(self.compared("=", number))
         elif storage.has(Trait.MIXED, *_TEXT_TRAITS):
             tests.append(sql.among(self.joined("text"), [storage.matching_text(constant)]))
-        elif number is not None and not storage.has(Trait.BOOLEAN):
+        elif number is not None and not storage.has(Trait.BOOLEAN, Trait.BINARY):
             tests.append(self.compared("=", number))
         elif number is None and number_of(constant) is not None:
             # Only a column of text tells 2.0 from 2.00.
@@ -169,7 +169,8 @@ class SqlCell:
             tests.append(f"({self.stored()} = {as_text} AND {self.stored()} <> {other})")
         else:
             tests.append(sql.among(self.stored(), [constant]))
-        could_be_typed = sql.could_be_typed(constant) or constant in ("0", "1")
+        is_numeric_code = storage.has(Trait.TEXT) and number_of(constant) is not None
+        could_be_typed = sql.could_be_typed(constant) or constant in ("0", "1") or is_numeric_code
         if storage.has(Trait.TEXT_FILE) and could_be_typed and not storage.has(Trait.AS_TEXT):
             tests.append(sql.among(self.stored(), [constant]))
         if storage.has(Trait.BINARY):
@@ -228,7 +229,11 @@ class SqlCell:
 
     def _number(self, op: str = "=", bounds: Sequence[Value] = ()) -> str:
         marks = self.storage if self.storage.has(Trait.NUMBERS) else Storage()
-        return sql.number(self._name, self._bare, marks, op, bounds, has_words=True)
+        cell = self._bare
+        if self.storage.has(Trait.BOOLEAN):  # PostgreSQL has no cast from a Boolean to a number
+            text = sql.as_text(cell)
+            cell = f"CASE {text} WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE {text} END"
+        return sql.number(self._name, cell, marks, op, bounds, has_words=True)
 
     def _text(self) -> str:
         """Return the expression for the cell's `Storage.matching_text`, or NULL for a null."""

@@ -135,6 +135,8 @@ class ValueColumn:
         has_numbers = typed_numbers > 0 or any(to_number(t.strip()) is not None for t in texts)
         if has_numbers and not has_codes:
             storage = storage.having(Trait.MIXED)
+            if self.is_from_file and {"0", "1", None}.issuperset(cells):
+                storage = storage.having(Trait.BOOLEAN)  # a database may load it with that type
         elif has_numbers or self.is_from_file:
             storage = storage.having(Trait.TEXT)
         are_compared = bool(numbers) and storage.has(Trait.MIXED) and not has_marks
