@@ -2,7 +2,7 @@
 
 from pyconcept.core.lazy import lazy_names
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # A name is imported when it is first used, which keeps start-up short. `__init__.pyi` lists the
 # same names for type checkers.

@@ -1,4 +1,8 @@
-"""scikit-learn classifiers. They take strings, numbers and missing values as they come."""
+"""The scikit-learn classifiers. They accept strings, numbers and missing values without encoding.
+
+Each one turns X and y into a `Dataset`, and passes its parameters to the function of the same job
+in `api.py`. This module only adapts those functions to scikit-learn's conventions.
+"""
 
 from __future__ import annotations
 
@@ -48,6 +52,8 @@ __all__ = ["RuleClassifier", "VersionSpaceClassifier"]
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """What both classifiers share: storing parameters, and reading X and y."""
+
     nominal: Columns
     classes_: Labels
 
@@ -67,13 +73,14 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _checked(self, X: Any, reset: bool) -> Any:
+        """Return X after scikit-learn's checks. With `reset`, remember its columns for later."""
         if not hasattr(X, "columns"):
-            kept = object if isinstance(X, list | tuple) else None  # or 1 beside "a" becomes "1"
+            kept = object if isinstance(X, list | tuple) else None  # or NumPy would make 1 a string
             X = check_array(unmasked(X), dtype=kept, ensure_all_finite=False, estimator=self)
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _dataset(self, X: Any, y: Any) -> tuple[Dataset, Any]:
-        """The examples, and each one's position in `classes_`."""
+        """Return the training examples, and the position in `classes_` of each one's class."""
         X = self._checked(X, reset=True)
         if y is None:
             raise ValueError("This classifier requires y to be passed, but the target y is None")
@@ -81,21 +88,21 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if labels.dtype.kind == "f":
             check_array(labels, ensure_2d=False, input_name="y")
         data = from_arrays(X, y if hasattr(y, "name") else labels, nominal=self.nominal)
-        # One row of each class says all that sorting every label would, and far sooner.
+        # Check and sort only one label of each class, which is much faster than all the labels.
         _, firsts, codes = np.unique(data.labels.codes, return_index=True, return_inverse=True)
         check_classification_targets(np.tile(labels[firsts], 2))
         self.classes_, places = np.unique(labels[firsts], return_inverse=True)
         self._labels = [str(data.labels[row]) for row in firsts[np.argsort(places)]]
         self._names = data.names
-        self._short = [str(dtype).lower() == "float32" for dtype in getattr(X, "dtypes", ())]
+        self._was_float32 = [str(dtype).lower() == "float32" for dtype in getattr(X, "dtypes", ())]
         return data, places[codes]
 
     def _columns(self, X: Rows) -> dict[str, Any]:
-        """X under the names of training: by position, since scikit-learn has checked any names."""
+        """Return the columns of X under their training names. scikit-learn checks their order."""
         check_is_fitted(self)
         columns = [column.array for column in frame_parts(self._checked(X, reset=False)).columns]
-        for k in np.flatnonzero(self._short):
-            if columns[k].dtype == float:  # a frame's `.values` are widened to one type
+        for k in np.flatnonzero(self._was_float32):
+            if columns[k].dtype == float:  # `frame.values` widens float32, so narrow it again
                 narrow = columns[k].astype(np.float32)
                 columns[k] = narrow if np.array_equal(narrow, columns[k], True) else columns[k]
         return dict(zip(self._names, columns, strict=True))
@@ -125,13 +132,25 @@ class RuleClassifier(_Classifier):
     __doc__ = documented(__doc__, RuleClassifierParameters, inspect.signature(__init__))
 
     def fit(self, X: Rows, y: object, sample_weight: Collection[float] | None = None) -> Self:
+        """Learn the rule list, and return the classifier.
+
+        Parameters
+        ----------
+        X : array-like or data frame
+            The training rows. Cells may be strings, numbers, dates or missing.
+        y : array-like
+            The class of each row.
+        sample_weight : array-like, optional
+            The importance of each row. If all are whole numbers, each means that many copies of its
+            row. Otherwise only their ratios matter.
+        """
         data, classes = self._dataset(X, y)
         options = self.get_params()
         del options["nominal"], options["class_weight"]
         given = None if sample_weight is None else np.asarray(sample_weight, float)
         examples, costs = self._costed(data, classes, given)
         rules = api.learn_rules(examples, **costs, **options)
-        if examples is not data:  # records count each row once
+        if examples is not data:  # rows were repeated, but coverage counts each one once
             rules = replace(rules.recorded(data), notes=rules.notes)
         self.rules_: RuleList = rules
         if given is not None:
@@ -143,7 +162,10 @@ class RuleClassifier(_Classifier):
         return self
 
     def _weigh_records(self, data: Dataset, classes: Any, weights: Any) -> None:
-        """Whole weights are repeats of a row. Others are relative, and count one on average."""
+        """Recount each rule's coverage with the sample weights, so that probabilities use them.
+
+        Whole weights count as copies of a row. Other weights are scaled to a mean of one.
+        """
         rules, records = self.rules_, self.rules_._records
         assert records is not None
         totals = np.zeros((len(rules) + 1, len(self.classes_)))
@@ -155,7 +177,7 @@ class RuleClassifier(_Classifier):
         self.rules_ = rules._with_records(weighed)
 
     def _costed(self, data: Dataset, classes: Any, weights: Any) -> tuple[Dataset, dict[str, Any]]:
-        """The rows to learn from, and the keywords for their costs."""
+        """Return the rows to learn from, and the keywords of `learn_rules` for their costs."""
         cost: Cost = BALANCED
         if weights is not None:
             checked_weights(weights, len(data))
@@ -174,16 +196,40 @@ class RuleClassifier(_Classifier):
         return data.take(even_draw(weights, size).tolist()), {"cost": cost}
 
     def apply(self, X: Rows) -> Positions:
-        """The position in `rules_` of the rule that decides each row; `len(rules_)` is ELSE."""
+        """Return the position in `rules_` of the rule that decides each row.
+
+        The position `len(rules_)` stands for ELSE.
+
+        Parameters
+        ----------
+        X : array-like or data frame
+            The rows to classify, with the columns that `fit` had.
+        """
         columns = self._columns(X)
         return np.array(self.rules_.fired(self.rules_._watched(columns)), np.intp)
 
     def predict(self, X: Rows) -> Labels:
+        """Return the class that the rules give to each row.
+
+        Parameters
+        ----------
+        X : array-like or data frame
+            The rows to classify, with the columns that `fit` had.
+        """
         fired = self.apply(X)
         return self.classes_[self._predicted[fired]]
 
     def predict_proba(self, X: Rows) -> Shares:
-        """The classes' smoothed shares among the training rows of the rule that decides."""
+        """Return each row's probability of each class, in the order of `classes_`.
+
+        It is the class's share of the training rows that the same rule decided, with one row added
+        to each class.
+
+        Parameters
+        ----------
+        X : array-like or data frame
+            The rows to classify, with the columns that `fit` had.
+        """
         fired = self.apply(X)
         return self._shares[fired]
 
@@ -220,11 +266,20 @@ class VersionSpaceClassifier(_Classifier):
         return tags
 
     def fit(self, X: Rows, y: object) -> Self:
+        """Build the version space, and return the classifier.
+
+        Parameters
+        ----------
+        X : array-like or data frame
+            The training rows. Cells may be strings, numbers, dates or missing.
+        y : array-like
+            The class of each row. There must be exactly two classes.
+        """
         data, _ = self._dataset(X, y)
         if len(self.classes_) != 2:
             cause = "y has only one class" if len(self.classes_) < 2 else "y has over two classes"
-            mend = "Only binary classification is supported. See OneVsRestClassifier."
-            raise InputError(cause, mend)
+            suggestion = "Only binary classification is supported. See OneVsRestClassifier."
+            raise InputError(cause, suggestion)
         usual = data.positive or self._labels[1]
         positive = data.find_class(usual if self.positive is None else self.positive)
         options = self.get_params() | {"positive": positive}
@@ -273,6 +328,12 @@ class VersionSpaceClassifier(_Classifier):
         return np.column_stack([1 - positive, positive][:: 1 if self._positive else -1])
 
     def predict(self, X: Rows) -> Labels:
-        """The majority's vote. A tie goes to the first of `classes_`."""
+        """Return the class that most members vote for. A tie goes to the first of `classes_`.
+
+        Parameters
+        ----------
+        X : array-like or data frame
+            The rows to classify, with the columns that `fit` had.
+        """
         shares = self.predict_proba(X)
         return self.classes_[np.asarray(shares.argmax(1), np.intp)]

@@ -97,7 +97,13 @@ class Attribute:
         return {fold(value): value for value in reversed(self.values)}
 
     def rank(self, value: Value) -> float | None:
-        """Return the number by which an ordered value is compared; None if it has no place."""
+        """Return the number by which an ordered value is compared; None if it has no place.
+
+        Parameters
+        ----------
+        value : str or number
+            A value of the attribute.
+        """
         if self.kind == "order":
             return self.index.get(value)
         if self.kind == "date":
@@ -105,15 +111,27 @@ class Attribute:
         return None if isinstance(value, str) else value
 
     def ranked(self, rank: int) -> Value:
-        """Return the number or the day that has a given rank."""
+        """Return the number or the day that has a given rank.
+
+        Parameters
+        ----------
+        rank : int
+            A whole number, or a day's number as `rank` gives it.
+        """
         return numbered_day(rank) if self.kind == "date" else rank
 
     def printed(self, text: str) -> Value | None:
-        """Return the number or the day that prints as the given text, or None."""
+        """str|A number, or a date such as 2014-04-01."""
         return iso_day(text) if self.kind == "date" else to_number(text)
 
     def lineage(self, value: Value) -> Iterator[Value]:
-        """Yield the value, and then the nodes above it in the taxonomy."""
+        """Yield the value, and then the nodes above it in the taxonomy.
+
+        Parameters
+        ----------
+        value : str or number
+            A value of the attribute.
+        """
         yield value
         position = self.index.get(value, -1) if self.parents else -1
         while position >= 0 and (position := self.parents[position]) >= 0:
@@ -136,6 +154,11 @@ class Attribute:
 
         The cell 1.5 finds "1.50", and True finds "1". The number 7 also finds "007", since it has
         no spelling of its own, but the text "7" does not.
+
+        Parameters
+        ----------
+        cell : str, number, bool, date or time
+            A cell of a table.
         """
         if (text := plain(cell)) in self.index:
             return text
@@ -152,6 +175,13 @@ class Attribute:
 
         A value outside the domain is kept as it was typed, unless `strict` is set and the domain is
         declared.
+
+        Parameters
+        ----------
+        given : object
+            A cell of a table or a data frame.
+        strict : bool, default False
+            Whether a value outside a declared domain raises `InputError`.
         """
         if isinstance(given, str) and given in self.index:
             return given
@@ -168,7 +198,7 @@ class Attribute:
         return text if known is None else known
 
     def named(self, text: str) -> Value:
-        """Return the value that a text in a rule or hypothesis names. It is never missing."""
+        """str|The value as it is written, without quotes."""
         if self.kind == "date":
             return day_of(text, self.name, self.first)
         if self.numeric:
@@ -182,6 +212,11 @@ class Attribute:
 
         In format version 1, `attribute X: date` declared the single value "date". A file whose
         cells are all that word keeps that meaning.
+
+        Parameters
+        ----------
+        cells : iterable
+            Every cell of the column.
         """
         words = set(cells) - {None} if self.kind == "date" else set()
         if len(words) == 1 and (word := str(words.pop())).lower() == "date":
@@ -193,6 +228,11 @@ class Attribute:
 
         The rules then get the data's order or taxonomy. A value that they name and the
         declaration lacks is refused, since a condition on it could never hold.
+
+        Parameters
+        ----------
+        theirs : Attribute or None
+            The attribute of the same name in the data, if there is one.
         """
         if self.written_at is None or theirs is None or not (theirs.declared and theirs.values):
             return self
@@ -208,11 +248,16 @@ class Attribute:
 
         It always is in an order that was only inferred from rules, since its place there is not
         known.
+
+        Parameters
+        ----------
+        strict : bool
+            Whether a declared domain is enforced, as it is for training examples.
         """
         return strict if self.declared else self.kind == "order"
 
     def unknown(self, text: str) -> InputError:
-        """Return the error for a value that is not in the domain."""
+        """str|The value as it was written."""
         name = self.name
         if self.kind == "order" and not self.declared:
             cause = f'the rules compare {name}, but don\'t say where "{text}" is in its order'

@@ -1,4 +1,10 @@
-"""One column of cells, stored as small codes and queried as sets of rows."""
+"""One column of a table, stored so that the rows which satisfy a condition are quick to find.
+
+Each cell is stored as a small integer code (dictionary encoding). For queries, the column keeps one
+row set for each bit of the codes (a bit-sliced index). An equality or a threshold then takes one
+AND or OR for each bit, on integers that hold all the rows, and small runs never have to import
+NumPy.
+"""
 
 from __future__ import annotations
 
@@ -16,19 +22,22 @@ from pyconcept.core.storage import Storage
 from pyconcept.core.text import Value, plainest_number
 from pyconcept.tables.attribute import Attribute
 
-_FEW_VALUES = 32
-_LONG = 2**14  # rows, from which NumPy finds the known cells sooner than their planes do
+_FEW_VALUES = 32  # up to this many values, `tally` counts with row sets and not row by row
+_LONG = 2**14  # from this many rows, NumPy finds the known cells faster than the index does
 
 
 def code_array(codes: Iterable[int], values: int) -> array[int]:
-    """Codes in the narrowest array that holds them."""
+    """Return the codes in the smallest type of array that can hold a code for each value."""
     if values < 2**8:
         return array("B", bytes(codes))
     return array("H" if values < 2**16 else "I", codes)
 
 
 class PackedNumbers(Sequence[Value]):
-    """It stands for a tuple of numbers, in a fifth of the memory. Whole ones are integers."""
+    """A sequence of numbers that acts like a tuple, but takes a fifth of the memory.
+
+    The numbers are stored as floats, and whole ones are given back as integers.
+    """
 
     def __init__(self, floats: array[float]) -> None:
         self._floats = floats
@@ -54,20 +63,31 @@ class PackedNumbers(Sequence[Value]):
 
 @dataclass(frozen=True)
 class Column:
-    """Code 0 is a missing cell, and code k is `values[k - 1]`.
+    """The cells of one attribute. Indexing or iterating gives their values, with None for missing.
 
-    `values` are the attribute's own where it lists them, and else the numbers or days seen, rising.
+    Code 0 stands for a missing cell, and code k for `values[k - 1]`. If the attribute lists its
+    values, `values` starts with those. For numbers and dates, it has the ones that occur, in
+    increasing order, so a threshold on the values is also a threshold on the codes.
     """
 
     values: Sequence[Value]
     codes: array[int]
-    # Dates, and numbers such as 007, as they were written, for a model that takes them as codes.
+    # The cells as they were written, if reading changed them (007 becomes 7). Saved rules that
+    # treat the column as nominal compare these.
     written: Column | None = field(default=None, compare=False, repr=False)
-    storage: Storage = field(default=Storage(), compare=False, repr=False)  # in its source
+    storage: Storage = field(default=Storage(), compare=False, repr=False)  # its type in the source
 
     @staticmethod
     def of(attribute: Attribute, cells: Iterable[Value | None]) -> Column:
-        """A column of values already read. Values outside the domain follow its own."""
+        """Return a column that holds the given values.
+
+        Parameters
+        ----------
+        attribute : Attribute
+            The column's attribute. Values outside its domain get the codes after its own.
+        cells : iterable
+            A value for each row, already read, or None where it is missing.
+        """
         cells = list(cells)
         seen = [value for value in dict.fromkeys(cells) if value is not None]
         if attribute.numeric:
@@ -89,12 +109,12 @@ class Column:
 
     @property
     def extremes(self) -> tuple[Value, ...]:
-        """The first value and the last, or none."""
+        """The first and the last of `values`, or () if there are none."""
         return (*self.values[:1], *self.values[-1:])
 
     @cached_property
     def _planes(self) -> list[int]:
-        """Bit b of every code as one set of rows, so any test on codes takes a few operations."""
+        """The bit-sliced index: item b is the set of rows whose code has bit b set."""
         codes = self.codes
         if sys.byteorder == "big":
             codes = codes[:]
@@ -119,23 +139,41 @@ class Column:
         return ((1 << len(self.codes)) - 1) ^ self.known
 
     def equal(self, position: int) -> int:
-        """The rows that hold `values[position]`."""
+        """Return the set of rows that hold `values[position]`.
+
+        Parameters
+        ----------
+        position : int
+            A position in `values`.
+        """
         rows = self.known
         for bit, plane in enumerate(self._planes):
             rows = rows & plane if (position + 1) >> bit & 1 else rows ^ (rows & plane)
         return rows
 
     def before(self, position: int) -> int:
-        """The rows that hold one of `values[:position]`."""
+        """Return the set of rows that hold one of `values[:position]`.
+
+        Parameters
+        ----------
+        position : int
+            A position in `values`.
+        """
         if position >= len(self.values):
             return self.known
-        later = 0
+        later = 0  # the rows whose code exceeds `position`, judged by the bits seen so far
         for bit, plane in enumerate(self._planes):
             later = later & plane if position >> bit & 1 else later | plane
         return self.known ^ later
 
     def tally(self, rows: int) -> dict[int, int]:
-        """How many of some rows hold each code that occurs among them."""
+        """Return how many of some rows hold each code that occurs among them.
+
+        Parameters
+        ----------
+        rows : int
+            A set of rows, as an integer with a bit for each row.
+        """
         if len(self.values) > _FEW_VALUES:
             return Counter(compress(self.codes, flags(rows)))
         sets = [rows ^ (rows & self.known), *map(self.equal, range(len(self.values)))]

@@ -103,7 +103,13 @@ class Condition:
         return named != (self.op == "!=")
 
     def rows(self, column: Column) -> int:
-        """Return the set of rows of a column that satisfy the condition."""
+        """Return the rows that satisfy the condition, as an integer with a bit for each row.
+
+        Parameters
+        ----------
+        column : Column
+            The attribute's column, from `Dataset.column`.
+        """
         if self.tests_presence:
             return column.known if self.op == "known" else column.missing
         if self.on.numeric and self.op in _COMPARE:

@@ -77,11 +77,23 @@ class Dataset(Table):
         return self.labels.codes
 
     def rows_of(self, label: str) -> int:
-        """Return the set of rows that have a class."""
+        """Return the rows that have a class, as an integer with a bit for each row.
+
+        Parameters
+        ----------
+        label : str
+            One of `classes`.
+        """
         return self.labels.equal(self.target.index[label])
 
     def find_class(self, label: object = None) -> str:
-        """Return the class that a user's spelling means or, given None, the positive class."""
+        """Return the class that a user's spelling means or, given None, the positive class.
+
+        Parameters
+        ----------
+        label : object, optional
+            A class in any spelling, such as True or 'YES' for the class yes.
+        """
         classes = f"{self.target.name} has: {listing(self.classes)}."
         if label is None:
             if self.positive is None:
@@ -100,7 +112,13 @@ class Dataset(Table):
         return str(found)
 
     def check_signs(self, positive: object) -> None:
-        """Raise `InputError` if what + stands for is in doubt, unless `positive` confirms it."""
+        """Raise `InputError` if what + stands for is in doubt, unless `positive` confirms it.
+
+        Parameters
+        ----------
+        positive : object or None
+            The positive class that the user named, if any.
+        """
         plus = self.doubtful_plus
         if plus is not None and (positive is None or self.find_class(positive) != plus):
             others = [label for label in self.classes if label != plus]

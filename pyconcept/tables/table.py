@@ -71,7 +71,13 @@ class Table:
         return (1 << self.size) - 1
 
     def row(self, index: int) -> TableRow:
-        """Return the values of the row at a position."""
+        """Return the values of the row at a position.
+
+        Parameters
+        ----------
+        index : int
+            The row's position, from 0.
+        """
         return tuple(column[index] for column in self.columns)
 
     def rows(self) -> Iterator[TableRow]:
@@ -79,15 +85,33 @@ class Table:
         return zip(*self.columns, strict=True) if self.columns else iter([()] * self.size)
 
     def attribute(self, name: str) -> Attribute:
-        """Return the attribute with a name."""
+        """Return the attribute with a name.
+
+        Parameters
+        ----------
+        name : str
+            The attribute's name. Letter case may differ.
+        """
         return self.attributes[Names(self.names).find(name)]
 
     def column(self, name: str) -> Column:
-        """Return the column with a name."""
+        """Return the column with a name.
+
+        Parameters
+        ----------
+        name : str
+            The attribute's name. Letter case may differ.
+        """
         return self.columns[Names(self.names).find(name)]
 
     def covered(self, conditions: Iterable[Condition]) -> int:
-        """Return the set of rows that satisfy every condition."""
+        """Return the rows that satisfy every condition, as an integer with a bit for each row.
+
+        Parameters
+        ----------
+        conditions : iterable of Condition
+            The conditions, each on an attribute of this table.
+        """
         rows = self.everyone
         for condition in conditions:
             rows &= condition.rows(self.column(condition.attribute))
