@@ -378,6 +378,15 @@ class SpaceOptionsBesidesTerms(
 ):
     """`terms` stands apart, since it decides which type `version_space` returns."""
 
+    where: Annotated[
+        str | None,
+        Option(
+            CHECKED_LATER,
+            "Keep only the members that satisfy this query, such as 'uses Wind AND NOT size > 2'. "
+            "The tests are uses, has, covers, size, mistakes, generalizes and specializes.",
+            "QUERY",
+        ),
+    ]
     max_nodes: Annotated[
         int | None,
         Option(

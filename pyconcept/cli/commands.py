@@ -36,6 +36,12 @@ COMMANDS = {
         "Whichever label it has, that label rules out many of them.",
         "pyconcept ask examples/enjoysport.concept",
     ),
+    "explain": Command(
+        "Say whether a hypothesis fits, and what rules it out.",
+        "Say whether a hypothesis is a member of the version space, and whether it is in S or G. "
+        "If it is not a member, show the examples and the bias statements that rule it out.",
+        "pyconcept explain examples/enjoysport.concept '<?, ?, ?, strong, ?, ?>'",
+    ),
     "rule": Command(
         "Find the single rule with the best score.",
         "Find the single rule with the best score, and prove that no other rule beats it. With "

@@ -31,6 +31,17 @@ def add_space_options(parser: ArgumentParser) -> None:
     arguments.add_group(parser, SpaceOptions)
 
 
+def add_limit(parser: ArgumentParser) -> None:
+    """Add `--limit`, the length at which lists are truncated."""
+    summary = "Show at most this many items of each list; 0 shows them all."
+    parser.add_argument("--limit", type=arguments.count, metavar="N", help=summary)
+
+
+def list_limit(args: Namespace, default: int) -> int:
+    """Return the most items that a list may show, or 0 for no limit."""
+    return default if args.limit is None else int(args.limit)
+
+
 def atoms_in(path: str) -> list[str]:
     """Return the atoms in a file that has one on each line."""
     try:

@@ -22,6 +22,14 @@ def build_space(
     data: Dataset | Task, options: SpaceOptions, strategy: Strategy, weights: Weights | None
 ) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
     """Return the space for checked options. The data's bias already holds their limits."""
+    space = _whole_space(data, options, strategy, weights)
+    return space if options["where"] is None else space.where(options["where"])
+
+
+def _whole_space(
+    data: Dataset | Task, options: SpaceOptions, strategy: Strategy, weights: Weights | None
+) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
+    """Return the space before any query. So `errors="min"` means the best of all hypotheses."""
     errors, extend, time_limit = options["errors"], options["extend"], options["time_limit"]
     allowance = Allowance.of(0 if errors is None else errors, len(data))
     if options["terms"] is None:

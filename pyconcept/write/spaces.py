@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pyconcept.core.row_sets import bitset
 from pyconcept.core.text import counted, show, show_name
-from pyconcept.errors import listing
+from pyconcept.errors import listing, printable
 from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
 from pyconcept.spaces.conjunctions.trace import TraceStep
 from pyconcept.spaces.listing import Prefix
@@ -18,12 +18,16 @@ from pyconcept.tables.dataset import Dataset
 from pyconcept.write.report import aligned
 
 if TYPE_CHECKING:
+    from pyconcept.logic import Task
+    from pyconcept.spaces.base import Space
     from pyconcept.spaces.clauses.space import ClauseSpace
+    from pyconcept.spaces.explanations import Explanation
     from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
 
     AnySpace = VersionSpace | ClauseSpace
 
 CUT = "… the list is cut; --limit 0 shows all"  # only the command prints this
+FEW = 10  # the examples or conditions that a list shows unless --limit asks for more
 _NAMES_IN_TITLE = 30
 _READABLE_SIZE = 10**15  # a hypothesis space of this size or more is left out of the count's line
 
@@ -101,30 +105,60 @@ def step_lines(step: TraceStep, *, grouped: bool) -> Iterator[str]:
     yield ""
 
 
-def example_lines(space: AnySpace, numbers: Iterable[int]) -> list[str]:
-    """Return a line for each of some examples, with its number and sign, and its cells lined up."""
-    if not isinstance(space, VersionSpace):
-        from pyconcept.logic.clause import show_fact
+def example_lines(space: Space[Any, Any, Any], numbers: Sequence[int], limit: int = 0) -> list[str]:
+    """Return a line for each of some examples, up to a limit, with its number and its sign."""
+    shown, data = numbers[: limit or None], space.data
+    lines = _row_lines(data, shown) if isinstance(data, Dataset) else _atom_lines(data, shown)
+    return lines + (["  " + and_more(len(numbers) - limit)] if len(shown) < len(numbers) else [])
 
-        task, positives = space.data, len(space.data.positives)
 
-        def signed(k: int) -> str:
-            if k < positives:
-                return f"+ {show_fact(task.head[0], task.positives[k])}"
-            return f"- {show_fact(task.head[0], task.negatives[k - positives])}"
+def and_more(count: int) -> str:
+    """Return the words that stand for the rest of a list."""
+    return f"… and {count:,} more; --limit 0 shows all"
 
-        return aligned([str(number), signed(number - 1)] for number in numbers)
+
+def _row_lines(data: Dataset, numbers: Iterable[int]) -> list[str]:
+    """Return the lines of a table's examples, with their cells lined up."""
     rows = []
     for number in numbers:
-        cells = [show(value) + "," for value in space.data.row(number - 1)] or [","]
+        cells = [show(value) + "," for value in data.row(number - 1)] or [","]
         cells[-1] = cells[-1].removesuffix(",") + ">"
-        sign = "+" if _is_positive(space, number) else "-"
+        sign = "+" if _is_positive(data, number) else "-"
         rows.append([f"{number} ", f"{sign} <{cells[0]}", *cells[1:]])
     return aligned(rows, gap=" ")
 
 
-def _is_positive(space: VersionSpace, number: int) -> bool:
-    return bool(engine_of(space).positives >> (number - 1) & 1)
+def _atom_lines(task: Task, numbers: Iterable[int]) -> list[str]:
+    from pyconcept.logic.clause import show_fact
+
+    def signed(k: int) -> str:
+        if k < len(task.positives):
+            return f"+ {show_fact(task.head[0], task.positives[k])}"
+        return f"- {show_fact(task.head[0], task.negatives[k - len(task.positives)])}"
+
+    return aligned([str(number), signed(number - 1)] for number in numbers)
+
+
+def _is_positive(data: Dataset, number: int) -> bool:
+    return bool(data.rows_of(data.find_class()) >> (number - 1) & 1)
+
+
+def explanation_lines(
+    space: Space[Any, Any, Any], hypothesis: object, explanation: Explanation, limit: int
+) -> Iterator[str]:
+    """Yield whether a hypothesis is a member, and why. At most `limit` examples are shown."""
+    member, wrong, violates, boundary = explanation
+    yield f"{hypothesis} is {'a' if member else 'not a'} member."
+    for name in boundary:
+        yield f"It is in {name}: no member is more {'general' if name == 'G' else 'specific'}."
+    yield from (f"It violates: {printable(statement)}" for statement in violates)
+    if not wrong:
+        yield "It gets every example right."
+        return
+    errors = getattr(space, "errors", 0)
+    allowed = f", and the space allows {errors:,}" if errors else ""
+    yield f"It gets {counted(len(wrong), 'example')} wrong{allowed}:"
+    yield from example_lines(space, wrong, limit)
 
 
 def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Iterator[str]:
@@ -142,7 +176,7 @@ def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Itera
     which = f"These {len(conflict)} already conflict:" if conflict[1:] else "None fits this one:"
     yield f"{opening} {which}"
     yield from example_lines(space, conflict)
-    positives = [number for number in conflict if _is_positive(space, number)]
+    positives = [number for number in conflict if _is_positive(space.data, number)]
     negatives = [number for number in conflict if number not in positives]
     if positives and len(negatives) == 1 and not space.errors and engine.is_presolved:
         of_positives = engine.among(bitset(number - 1 for number in positives))

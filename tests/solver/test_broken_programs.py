@@ -42,9 +42,13 @@ COMMANDS = {
     "probe": [SPACE],
     "program": [f"learn {CLAUSES}", f"learn {CLAUSES} --noise"],
     "smallest": [SMALLEST],
+    "simplest": [f"{SPACE} --stats"],
+    "teaching": [f"{SPACE} --teach"],
     "terms": [f"{SPACE} --terms 2", NEAR_BEST],
     "vocabulary": [f"{SPACE} EXTEND", "learn examples/enjoysport.concept --method smallest EXTEND"],
     "votes": ["classify examples/enjoysport.concept <sunny,warm,high,weak,warm,same>"],
+    "where": [f"{SPACE} --where size<2"],
+    "where_conjunction": [f"{SPACE} --where size<2"],
 }
 ONLY_FOR_SHORTCUTS = {"completion", "legend", "patterns", "probe"}
 ONLY_FOR_EDITS = {"excluded", "votes"}

@@ -120,15 +120,15 @@ class Branch(NamedTuple):
 Tree = tuple[Branch, ...]  # sorted, so that equal bodies are equal trees
 
 
-class Size(NamedTuple):
+class TreeSize(NamedTuple):
     """The size of a tree. `nats` is its description length, which its evidence must exceed."""
 
     literals: int = 0
     variables: int = 0
     nats: float = 0
 
-    def plus(self, other: Size) -> Size:
-        return Size(self[0] + other[0], self[1] + other[1], self[2] + other[2])
+    def plus(self, other: TreeSize) -> TreeSize:
+        return TreeSize(self[0] + other[0], self[1] + other[1], self[2] + other[2])
 
 
 class Graph:
@@ -221,27 +221,27 @@ class Graph:
         wrong = self.covered(trees, self.examples) != is_positive
         return int(wrong[is_positive].sum()), int(wrong[~is_positive].sum())
 
-    def size(self, tree: Tree) -> Size:
-        total = Size()
+    def size(self, tree: Tree) -> TreeSize:
+        total = TreeSize()
         for branch in tree:
             edge = self.edges[branch.edge]
             total = total.plus(self.size_of(branch.kind, edge)).plus(self.size(branch.below))
         return total
 
     @staticmethod
-    def size_of(kind: int, edge: Edge) -> Size:
+    def size_of(kind: int, edge: Edge) -> TreeSize:
         """Return the size of one branch, without its subtree.
 
         Its length is the logarithm of the number of branches that could have stood in its place.
         """
         if kind in (ABOVE, UP_TO):
-            return Size(1, 0, log(2 * min(_THRESHOLDS, edge.end.size)))
+            return TreeSize(1, 0, log(2 * min(_THRESHOLDS, edge.end.size)))
         choices = len(edge.start.edges) * (edge.end.size if kind in (IS, IS_NOT) else 1)
         nats = log(choices * (_NEGATED_CHOICES if kind in (NONE, IS_NOT) else _POSITIVE_CHOICES))
         if edge.start.is_of_facts:
             # This is an argument of a literal that has been counted, with a variable in each place.
-            return Size(0, -1 if kind == IS else 0, nats)
-        return Size(1, edge.relation[1] - 1 if kind == SOME else 0, nats)
+            return TreeSize(0, -1 if kind == IS else 0, nats)
+        return TreeSize(1, edge.relation[1] - 1 if kind == SOME else 0, nats)
 
     def clause(self, tree: Tree) -> Clause:
         """Return a tree as a rule."""

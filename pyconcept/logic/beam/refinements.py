@@ -32,8 +32,8 @@ from pyconcept.logic.beam.graph import (
     Edge,
     Floats,
     Graph,
-    Size,
     Tree,
+    TreeSize,
 )
 from pyconcept.logic.evaluate.arrays import Ints
 
@@ -50,7 +50,7 @@ class TestFamily(NamedTuple):
 
     right: Floats  # the weight of the positives that the refined tree covers
     wrong: Floats  # and of the negatives
-    size: Size  # of the refined tree
+    size: TreeSize  # of the refined tree
     tree: Callable[[int], Tree]  # builds the tree for the test at a position
 
 
@@ -106,7 +106,7 @@ class Refiner:
         pairs = _Pairs(np.arange(len(self._codes)), self._codes)
         pairs = pairs.where(graph.covered([tree], self._codes))
         is_safe = any(branch.kind in (SOME, IS) for branch in tree)
-        size = graph.size(tree).plus(Size(variables=1))  # with the head's variable
+        size = graph.size(tree).plus(TreeSize(variables=1))  # with the head's variable
         for family in self._within(tree, graph.root, None, pairs, size, lambda whole: whole):
             if not len(family.right):
                 continue
@@ -118,7 +118,7 @@ class Refiner:
             elif self._fits(family.size):
                 yield family
 
-    def _fits(self, size: Size) -> bool:
+    def _fits(self, size: TreeSize) -> bool:
         return size.literals <= self._bias.conditions and size.variables <= self._bias.variables
 
     def _is_once(self, edge: Edge) -> bool:
@@ -131,7 +131,7 @@ class Refiner:
         domain: Domain,
         came: Edge | None,
         pairs: _Pairs,
-        size: Size,
+        size: TreeSize,
         whole: Callable[[Tree], Tree],
     ) -> Iterator[TestFamily]:
         """Yield the tests at each variable that a subtree already has.
@@ -158,7 +158,7 @@ class Refiner:
         domain: Domain,
         came: Edge | None,
         pairs: _Pairs,
-        size: Size,
+        size: TreeSize,
         graft: Graft,
         links: int,
         taken: set[int],
@@ -210,7 +210,7 @@ class Refiner:
         return _Pairs(pairs.examples[positions], edge.ends[facts], single=False)
 
     def _single(
-        self, pairs: _Pairs, size: Size, graft: Graft, branch: Branch
+        self, pairs: _Pairs, size: TreeSize, graft: Graft, branch: Branch
     ) -> Iterator[TestFamily]:
         """Yield the family of one test, which the examples in `pairs` pass."""
         if len(examples := pairs.reduced(np.minimum).examples):
@@ -225,7 +225,7 @@ class Refiner:
         right = sweep(positions, len(codes), self._right[pairs.examples])
         return _Tally(codes, right, sweep(positions, len(codes), self._wrong[pairs.examples]))
 
-    def _constants(self, edge: Edge, pairs: _Pairs, size: Size, graft: Graft) -> TestFamily:
+    def _constants(self, edge: Edge, pairs: _Pairs, size: TreeSize, graft: Graft) -> TestFamily:
         """Return the tests that an edge leads to some constant."""
         if not pairs.single:  # an example must count only once for each constant
             cells = np.sort(pairs.examples * edge.end.size + pairs.values)
@@ -234,7 +234,9 @@ class Refiner:
         size = size.plus(self._graph.size_of(IS, edge))
         return TestFamily(right.at, wrong.at, size, partial(_with_constant, graft, IS, edge, codes))
 
-    def _other_constants(self, edge: Edge, pairs: _Pairs, size: Size, graft: Graft) -> TestFamily:
+    def _other_constants(
+        self, edge: Edge, pairs: _Pairs, size: TreeSize, graft: Graft
+    ) -> TestFamily:
         """Return the tests that an edge, which is a function, does not lead to some constant.
 
         An example fails such a test only if all its values lead to that constant.
@@ -251,7 +253,7 @@ class Refiner:
         )
 
     def _thresholds(
-        self, edge: Edge, numbers: Floats, pairs: _Pairs, size: Size, graft: Graft
+        self, edge: Edge, numbers: Floats, pairs: _Pairs, size: TreeSize, graft: Graft
     ) -> Iterator[TestFamily]:
         """Yield the tests `>` and `<=`, each with a threshold after every value but the last.
 
