@@ -122,9 +122,13 @@ def constraint_facts(
     data: Dataset,
     extension: Extension | None,
     strategy: Strategy = SHIPPED,
+    asked: Sequence[str | Condition] = (),
 ) -> str:
-    """Return the facts for `vocabulary.lp` and `bias.lp`."""
-    if not constraint_programs(data, extension, strategy):
+    """Return the facts for `vocabulary.lp` and `bias.lp`.
+
+    `asked` are more items, neither forbidden nor required, whose presence a query tests.
+    """
+    if not asked and not constraint_programs(data, extension, strategy):
         return ""
     parts = [(k, c.condition) for k, c in enumerate(choices) if c.part]
     with_sets = dict.fromkeys(condition.on for _, condition in parts)
@@ -134,7 +138,7 @@ def constraint_facts(
         + facts("drops", ((k, string(c.attribute), string(str(c.value))) for k, c in parts))
         + facts("value", ((string(a.name), string(v)) for a in with_sets for v in a.values))
         + (facts("rank", _ranks(choices, data, extension)) if extension else "")
-        + _bias_facts(choices, data)
+        + _bias_facts(choices, data, asked)
     )
 
 
@@ -203,19 +207,19 @@ def _ranks(
             yield string(attribute.name), string(plain(value)), rank
 
 
-def _bias_facts(choices: Sequence[Choice], data: Dataset) -> str:
+def _bias_facts(choices: Sequence[Choice], data: Dataset, asked: Sequence[str | Condition]) -> str:
     """Return the facts for `bias.lp`: each numbered statement, and the choices that it means."""
     items = (*data.bias.forbidden, *data.bias.required)
     text = facts("forbidden", range(len(data.bias.forbidden)))
     text += facts("required", range(len(data.bias.forbidden), len(items)))
-    for k, item in enumerate(items):
+    for k, item in enumerate((*items, *asked)):
         if isinstance(item, str):
             text += facts("names", [(k, string(item))])
             continue
         for n, piece in enumerate(_needed_pieces(item, data)):
             text += facts("piece", [(k, n)])
             meant = list(equivalents(data, piece, choices))
-            if item in data.bias.required and piece.is_bound:
+            if k < len(items) and item in data.bias.required and piece.is_bound:
                 # Of the bounds that cover the same rows, a required one stands only for itself.
                 exact = [c for c in meant if tightness(choices[c].condition) == tightness(piece)]
                 meant = exact or meant
