@@ -8,12 +8,13 @@ rules. A graph is treated as a document with one `triples` statement.
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pyconcept.core.text import counted
-from pyconcept.errors import InputError, Place, option
+from pyconcept.errors import InputError, Place, SeveralTargets, option
 from pyconcept.options import ReadOptions
-from pyconcept.read.dsl.document import Document
+from pyconcept.read.dsl.document import Document, whole_text
 from pyconcept.read.dsl.statements import (
     Allow,
     Maximum,
@@ -39,24 +40,12 @@ def read_source(
     source: Source, options: ReadOptions, rules: bool
 ) -> Dataset | RuleList | Task | Program:
     """Return what a source holds. Of both examples and rules, `rules` asks for the rules."""
-    kind, document = format_of(source, options), None
+    kind = format_of(source, options)
     if kind == "rdf" or (options["triples"] and source.suffix != ".concept"):
-        document = Document(source, [Triples(None, Place(source.name))])
-    elif kind == "language":
-        document = Document(source)
-    if document and document.relational:
-        from pyconcept.read.dsl.relational import build
-
-        if not document.all(TableDeclaration):
-            refuse_for_relations(options, source.name)
-        return build(document, options, rules)
-    if options["world"]:
-        suggestion = (
-            f"Relational rules and {option('world')} apply to facts such as Mother(mary, ann)."
-        )
-        raise InputError("this file holds no facts", suggestion, Place(source.name))
-    if document:
-        return _read_document(document, options, rules)
+        return read_document(Document(source, [Triples(None, Place(source.name))]), options, rules)
+    if kind == "language":
+        return _read_text(source, options, rules)
+    _refuse_world(source, options)
     grid = read_table(source, kind, options)
     if not grid.lines and len(grid.names) > 1 and kind != "arff":
         suggestion = f"Add examples. If this line is one, say {option('header', False)}."
@@ -68,7 +57,49 @@ def read_source(
     return grid_dataset(grid, Plan(), options)
 
 
-def _read_document(document: Document, options: ReadOptions, rules: bool) -> Dataset | RuleList:
+def _read_text(
+    source: Source, options: ReadOptions, rules: bool
+) -> Dataset | RuleList | Task | Program:
+    """Return what a text in the language holds, or raise all its errors at once."""
+    from pyconcept.read.dsl.transformer import read_statements  # Lark loads slowly
+
+    read = partial(read_document, options=options, rules=rules)
+    parsed, failure = read_statements(whole_text(source), source.name), None
+    if not parsed.errors:
+        try:
+            return read(Document(source, parsed.statements))
+        except SeveralTargets:
+            raise  # this is a question about the options, which the caller may answer
+        except InputError as error:
+            failure = error
+    from pyconcept.read.dsl.corrections.diagnosis import diagnose
+
+    raise diagnose(source, parsed, failure, read, options)
+
+
+def read_document(
+    document: Document, options: ReadOptions, rules: bool
+) -> Dataset | RuleList | Task | Program:
+    """Return what some statements hold. The first error among them is raised."""
+    if not document.relational:
+        _refuse_world(document.source, options)
+        return _read_tabular(document, options, rules)
+    from pyconcept.read.dsl.relational import build
+
+    if not document.all(TableDeclaration):
+        refuse_for_relations(options, document.source.name)
+    return build(document, options, rules)
+
+
+def _refuse_world(source: Source, options: ReadOptions) -> None:
+    if options["world"]:
+        suggestion = (
+            f"Relational rules and {option('world')} apply to facts such as Mother(mary, ann)."
+        )
+        raise InputError("this file holds no facts", suggestion, Place(source.name))
+
+
+def _read_tabular(document: Document, options: ReadOptions, rules: bool) -> Dataset | RuleList:
     """Return the table of examples, or the rule list, that a text in the language states."""
     if not document.statements:
         suggestion = "Give it examples: a table, or rows such as + <sunny, warm>."

@@ -1,18 +1,25 @@
-"""A text in the language as a whole: its statements, and its examples as one grid."""
+"""A text in the language as a whole.
+
+A `Document` holds the statements, and answers what takes several of them: which attributes and
+target are declared, and what the examples are. It joins the pipe table, the `data` files and the
+`<…>` rows into one `Grid`, which `tables/datasets.py` then types like any other table.
+"""
 
 from __future__ import annotations
 
 import io
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
-from typing import TypeVar
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 from pyconcept.core.text import counted, show
-from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.errors import Faults, InputError, Place, did_you_mean, listing
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.grammar import terminal
+from pyconcept.read.dsl.kinds import meant_attribute
 from pyconcept.read.dsl.lines import ExampleRow, example_rows, table_rows
 from pyconcept.read.dsl.statements import (
     RELATIONAL,
@@ -20,9 +27,12 @@ from pyconcept.read.dsl.statements import (
     Data,
     ExampleRows,
     Ignore,
+    RelationDeclaration,
     Statement,
+    TableDeclaration,
     TableRows,
     TargetDeclaration,
+    Triples,
 )
 from pyconcept.read.source import Source, blaming
 from pyconcept.read.tables.cells import exact, meaning
@@ -35,29 +45,58 @@ from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.names import Names
 
 Stated = TypeVar("Stated")
+_HEAD_ROWS = 20  # rows that show the usual width of a row
 # A row whose bare values have something other than commas between them.
 _RUN_ON = r"""[^"'“‘#]*?\w(?:[;\t] *\w| \w++ \w)"""
 
 
 class Document:
-    """The statements of a source, in order: those in its text, unless they are given."""
+    """The statements of a source, in order.
 
-    def __init__(self, source: Source, statements: list[Statement] | None = None) -> None:
+    Parameters
+    ----------
+    source : Source
+        The text, and the way to the files that it names.
+    statements : list, optional
+        Its statements, if it has been parsed already.
+    row_errors : list, optional
+        If this is given, a row that does not fit is left out, and its error is added to the list.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        statements: list[Statement] | None = None,
+        row_errors: list[InputError] | None = None,
+    ) -> None:
         if statements is None:
-            from pyconcept.read.dsl.transformer import StatementBuilder  # it loads slowly
+            from pyconcept.read.dsl.transformer import read_statements  # Lark loads slowly
 
-            statements = StatementBuilder(_whole_text(source), source.name).read("file")
-        self.source, self.statements = source, statements
-        self.relational = any(isinstance(s, RELATIONAL) for s in self.statements)
-        self._has_table = any(isinstance(s, TableRows | Data) for s in self.statements)
+            statements, errors = read_statements(whole_text(source), source.name)
+            if errors:
+                raise Faults(*errors)
+        self.source, self.statements, self._row_errors = source, statements, row_errors
+        self._by_kind: dict[type, list[Any]] = defaultdict(list)
+        for statement in statements:
+            self._by_kind[type(statement)].append(statement)
+        self.relational = any(self._by_kind[kind] for kind in RELATIONAL)
+        self._has_table = bool(self.all(TableRows) or self.all(Data))
         runs = self.all(ExampleRows)
         self._signed = any(terminal("SIGNED_LINE").search("\n" + run.text) for run in runs)
         self.has_examples = self._has_table or bool(runs)
 
     def all(self, kind: type[Stated]) -> list[Stated]:
-        return [statement for statement in self.statements if isinstance(statement, kind)]
+        """Return the statements of one kind."""
+        return list(self._by_kind[kind])
+
+    @property
+    def names_files(self) -> bool:
+        """Whether reading the text also reads other files."""
+        kinds = (Data, RelationDeclaration, TableDeclaration, Triples)
+        return any(statement.path for kind in kinds for statement in self._by_kind[kind])
 
     def target(self) -> TargetDeclaration | None:
+        """Return the `target` line, if there is one."""
         targets = self.all(TargetDeclaration)
         if len(targets) > 1:
             cause = f"the target is already declared, on line {targets[0].place.line}"
@@ -65,6 +104,7 @@ class Document:
         return targets[0] if targets else None
 
     def attributes(self) -> dict[str, AttributeDeclaration]:
+        """Return the `attribute` lines by their names."""
         declared: dict[str, AttributeDeclaration] = {}
         for one in self.all(AttributeDeclaration):
             if (first := declared.setdefault(one.attribute.name, one)) is not one:
@@ -95,6 +135,7 @@ class Document:
             grid.add(self._example_rows(grid, plan, labelled), self.source)
         elif not tables and plan.target is None:
             plan.target = len(grid.names) - 1
+        _read_kind_words(grid, plan)
         return grid, plan
 
     def _rows(self) -> Iterator[ExampleRow]:
@@ -116,14 +157,20 @@ class Document:
                     raise InputError(cause, mend, statement.place)
                 yield read_table(source, kind, options, known)
 
+    def _typical_row(self) -> ExampleRow | None:
+        """Return the first row. When errors are collected, it is the first of the usual width."""
+        rows = list(islice(self._rows(), 1 if self._row_errors is None else _HEAD_ROWS))
+        widths = Counter(row.width for row in rows)
+        return max(rows, key=lambda row: widths[row.width], default=None)
+
     def _empty_grid(self) -> Grid:
         """The columns of a text with no table: as declared, or as many as its first row has."""
         names, target = list(self.attributes()), self.target()
-        row = next(self._rows(), None)
+        row = self._typical_row()
         if row and not names and len(row.cells) == 1 and re.match(_RUN_ON, row.place.text):
             mend = "Put commas between them. If it is one value, put it in quotes."
             raise InputError("the row seems to hold several values", mend, row.place)
-        width = max(1, len(row.cells) + (row.positive is not None)) if row else len(names) + 1
+        width = max(1, row.width) if row else len(names) + 1
         defaults, unnamed = default_names(width - 1), set()
         if not names or (len(names) < len(defaults) and set(names) <= set(defaults)):
             names, unnamed = defaults, set(range(width - 1))
@@ -184,7 +231,11 @@ class Document:
             columns = every if len(cells) == len(grid.names) else used
             if len(cells) != len(columns) + 1:
                 names = [grid.names[k] for k in every]
-                raise _misfit(sign is not None, len(cells), names, place)
+                error = _misfit(sign is not None, len(cells), names, place)
+                if self._row_errors is None:
+                    raise error
+                self._row_errors.append(error)
+                continue
             if 0 in unused and columns is used:
                 plan.ignored.add(0)
             row = ["?"] * len(grid.names)
@@ -234,8 +285,17 @@ class Document:
         return {True: exact(positive or ""), False: exact(others[0]) if others else ""}
 
 
-def _whole_text(source: Source) -> str:
-    """The lines, without the invisible marks that pasting leaves at their ends."""
+def _read_kind_words(grid: Grid, plan: Plan) -> None:
+    """Read `attribute X: numeric` as a kind of attribute, if some cell is not that word."""
+    for position, declared in plan.declared.items():
+        if position != plan.target and (meant := meant_attribute(declared)):
+            values = filter(None, map(meaning, grid.columns[position]))
+            if any(declared.find(value) is None for value in values):
+                plan.declared[position] = meant
+
+
+def whole_text(source: Source) -> str:
+    """Return the lines, without the invisible marks that pasting leaves at their ends."""
     text = io.StringIO()
     text.writelines(line.strip("\n\u200b\ufeff") + "\n" for line in source.lines())
     return text.getvalue()

@@ -1,100 +1,58 @@
-"""The parser of grammars/concept.lark, its terminals and its errors."""
+"""Access to `grammars/concept.lark`: its parser, its terminals, and its quoted and bare words.
+
+`transformer.py` turns what the parser finds into statements, and `syntax_errors.py` words its
+errors.
+"""
 
 from __future__ import annotations
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyconcept.core.shipped import shipped_parser
 from pyconcept.core.text import tidy
-from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.errors import Place
 from pyconcept.read.dsl.statements import Word
 
 if TYPE_CHECKING:
     from lark import Lark
 
 _STARTS = ["file", "hypothesis", "rule_set", "piece", "sum"]
-QUOTES = "\"'“„”‘"
-_DESCRIPTIONS = {
-    **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
-    **dict.fromkeys(("QUOTED", "WORD", "WORDS", "PHRASE", "FORMULA", "TESTED"), "a name or value"),
-    "EQUALS": "=",
-    "PRESENCE": "IS MISSING, IS KNOWN",
-    "UNEQUAL": "!=",
-    "ORDER": "<, <=, >, >=",
-    "COUNT": "a whole number",
-    "_OPEN": '"<"',
-    "_CLOSE": '">"',
-}
+QUOTES = "\"'“„”‘"  # the marks that can open a quoted word
 
 
 @cache
 def parser() -> Lark:
+    """Return the parser, which is built on first use."""
     return shipped_parser("concept.lark", start=_STARTS)
 
 
 @cache
 def terminal(name: str) -> re.Pattern[str]:
-    """A terminal as a regular expression, for the lines that come in bulk."""
+    """Return a terminal as a regular expression, for text that is matched without the parser."""
     return re.compile(parser().get_terminal(name).pattern.to_regexp())
 
 
-def syntax_error(error: Any, place: Place) -> InputError:
-    """Lark's `UnexpectedInput` at a place, with its cause and mend."""
-    before, rest = place.text[: place.column - 1], place.text[place.column - 1 :]
-    expected = error.interactive_parser.accepts()
-    if rest.startswith("#"):
-        return unclear_hash(place)
-    if "FACTS" in expected:
-        return _not_a_statement(rest, expected, place._replace(column=0))
-    mend = f"Expected: {listing(sorted(set(map(_describe, expected))))}."
-    if not rest:
-        return InputError("the statement ends too soon", mend, place)
-    found = re.findall(r"\w+|\S", rest)[0]
-    if found in QUOTES and not terminal("QUOTED").match(place.text, len(before)):
-        return InputError("this quote is never closed", "Close it on the same line.", place)
-    if found.lower() == "or":
-        mend = "Write one rule for each case, or a set: Sky IN {sunny, cloudy}."
-    elif re.search(r"(?i)\bnot\s+\w+\s*$", before):
-        mend = "NOT stands before a relation. In a rule over a table, write: Sky != sunny"
-    elif not found.isalnum():
-        mend += " Put a name or value with such marks in double quotes."
-    return InputError(f'"{found}" is not expected here', mend, place._replace(width=len(found)))
+def keywords_of(name: str) -> list[str]:
+    """Return the keywords that a terminal matches, in lower case. Most terminals match none."""
+    candidates = [name.strip("_").lower()]
+    # A keyword's terminal is named after it, or else lists several as in (open|closed) or rules?.
+    for word, plural in re.findall(r"(?<![\\a-z])([a-z]{2,})(\??)", terminal(name).pattern):
+        candidates += [word, word[:-1]] if plural else [word]
+    is_keyword = re.search(r"[a-z)]\\b", terminal(name).pattern) and not terminal(name).match(
+        "zz(a)"
+    )
+    return [w for w in dict.fromkeys(candidates) if is_keyword and terminal(name).fullmatch(w)]
 
 
-def unclear_hash(place: Place) -> InputError:
-    mend = "For a comment, put a space on each side of it. For a value, put the value in quotes."
-    return InputError("this # could start a comment, or belong to a value", mend, place)
-
-
-def _describe(name: str) -> str:
-    if name in _DESCRIPTIONS:
-        return _DESCRIPTIONS[name]
-    pattern = parser().get_terminal(name).pattern
-    if pattern.type == "str":
-        return f'"{pattern.value}"'
-    choices = re.match(r"\(([a-z?|]+)\)", pattern.value)  # a choice of keywords
-    return choices[1].replace("?", "").replace("|", ", ") if choices else name.lstrip("_")
-
-
-def _not_a_statement(text: str, expected: set[str], place: Place) -> InputError:
-    names = {name.strip("_").lower(): name for name in expected - {"$END"}}
-    keywords = [keyword for keyword, name in names.items() if terminal(name).match(keyword)]
-    if "(" in text and ":" not in text and "=" not in text:
-        mend = 'Write a fact as Mother(mary, ann). Put a value with marks in "quotes".'
-    elif text[0] in "+-−" or ("<" in text and ">" in text):
-        mend = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
-    else:
-        mend = did_you_mean(re.split(r"\W", text)[0], keywords).strip() or (
-            "Start a comment with #, put a row in <…>, and bars between a table's cells. "
-            'A CSV table goes in a file of its own: data "table.csv"'
-        )
-    return InputError("this line is not a statement", mend, place)
+def continues_rule(line: str) -> bool:
+    """Return whether a line starts with AND or THEN, and so belongs to the rule above it."""
+    return bool(terminal("_AND").match("\n" + line) or terminal("_THEN").match("\n" + line))
 
 
 def unquote(text: str) -> str:
-    """What a quoted text stands for."""
+    """Return what a quoted text stands for. Only straight double quotes have escapes."""
     if text[0] != '"' or "\\" not in text:
         return text[1:-1]
     return re.sub(
@@ -103,7 +61,7 @@ def unquote(text: str) -> str:
 
 
 def read_word(written: str, place: Place) -> Word:
-    """A name or value as it was written. What is quoted is kept exactly."""
+    """Return a name or a value. A quoted one is kept exactly, and a bare one is tidied."""
     if written[0] in QUOTES and terminal("QUOTED").fullmatch(written):
         return Word(unquote(written), True, place)
     return Word(tidy(" ".join(written.split())), False, place)

@@ -1,15 +1,20 @@
-"""The lines that come in bulk: a run of rows or facts, cut into cells and arguments."""
+"""Splitting rows into cells, and facts into arguments.
+
+A file may have millions of such lines, which is too many for the parser. So the grammar makes one
+token of a *run* of up to a thousand, and this module splits it with the grammar's own terminals.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import accumulate, starmap
+from itertools import accumulate
 from typing import NamedTuple
 
 from pyconcept.errors import InputError, Place
-from pyconcept.read.dsl.grammar import QUOTES, terminal, unclear_hash, unquote
+from pyconcept.read.dsl.grammar import QUOTES, terminal, unquote
 from pyconcept.read.dsl.statements import ExampleRows, Fact, Predication, TableRows, Word
+from pyconcept.read.dsl.syntax_errors import unclear_hash
 from pyconcept.read.source import pointing
 from pyconcept.read.tables.cells import exact
 
@@ -24,18 +29,24 @@ class ExampleRow(NamedTuple):
     cells: list[str]
     place: Place
 
+    @property
+    def width(self) -> int:
+        """The number of its cells, counting a sign as one."""
+        return len(self.cells) + (self.positive is not None)
+
 
 def _lines(run: str, start: Place) -> Iterator[tuple[str, Place]]:
-    """Each line that holds more than a comment: what precedes the comment, and its place."""
+    """Yield each line that holds more than a comment, without the comment, and its place."""
     for number, text in enumerate(run.split("\n"), start.line):
-        code = text
-        if "#" in text:
-            code = _without_comment(text)
+        code = without_comment(text)
         if code.strip():
             yield code, Place(start.source, number, 0, text)
 
 
-def _without_comment(text: str) -> str:
+def without_comment(text: str) -> str:
+    """Return a line up to its comment. A # in quotes, or that of C#, starts none."""
+    if "#" not in text:
+        return text
     before = text.partition("#")[0]
     if not before[-1:].strip() and not _ANY_QUOTE.search(before):
         return before
@@ -44,25 +55,34 @@ def _without_comment(text: str) -> str:
 
 
 def table_rows(run: TableRows) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and cells, split at every bar."""
+    """Yield the number of each line of a pipe table, and its cells, split at every bar."""
     for code, place in _lines(*run):
         if len(code) < len(place.text) and _TOUCHING.match(place.text, len(code)):
             raise unclear_hash(place._replace(column=len(code) + 1))
         yield place.line, _cells(code.strip(), "|", place)
 
 
-def example_rows(run: ExampleRows) -> Iterator[ExampleRow]:
-    return filter(None, starmap(example_row, _lines(*run)))
+def example_rows(run: ExampleRows, errors: list[InputError] | None = None) -> Iterator[ExampleRow]:
+    """Yield the rows of a run. A faulty one raises, unless there is a list to add its error to."""
+    for code, place in _lines(*run):
+        try:
+            if row := example_row(code, place):
+                yield row
+        except InputError as error:
+            if errors is None:
+                raise
+            errors.append(error)
 
 
 def example_row(code: str, place: Place) -> ExampleRow | None:
-    """The row on a line without its comment, or None when it starts with something else."""
+    """Return the row on a line that has no comment, or None if the line does not start a row."""
     if not (start := terminal("ROW_START").match(code)):
         return None
-    if not (end := terminal("ROW_END").search(code, start.end())):
-        mend = "Write the sign first, as in + <sunny, warm>. Quote a value that holds #."
-        cause = 'the row is not closed by a ">" at the end of the line'
-        raise InputError(cause, mend, place._replace(column=len(code.rstrip())))
+    end = terminal("ROW_END").search(code, start.end())
+    if not end and not start[1]:
+        end = terminal("ROW_CLASS").search(code, start.end())
+    if not end:
+        raise _unfinished(code, place)
     body = code[start.end() : end.start()]
     if "<" in body or "⟨" in body:
         body = _flattened(body)
@@ -73,11 +93,23 @@ def example_row(code: str, place: Place) -> ExampleRow | None:
             place,
         )
     cells = _cells(body, ",", place) if body.strip() else []
+    if end.lastindex:  # the class follows the row
+        cells += _cells(end[1].strip(), ",", place)
     return ExampleRow(_is_plus(start[1]), cells, place)
 
 
+def _unfinished(code: str, place: Place) -> InputError:
+    """Return the error for a row that does not end with its closing bracket."""
+    suggestion = "Write the sign first, as in + <sunny, warm>. Quote a value that holds #."
+    if after := re.search(r"\w>\s*+(\S)", code):
+        cause = 'there is more text after the ">" that closes the row'
+        return InputError(cause, suggestion, place._replace(column=after.start(1) + 1))
+    cause = 'the row is not closed by a ">" at the end of the line'
+    return InputError(cause, suggestion, place._replace(column=len(code.rstrip())))
+
+
 def _flattened(body: str) -> str:
-    """A row's cells without inner brackets, if those pair up. Otherwise they are values: <5."""
+    """Return a row without its inner brackets, if they pair up. If not, they are values: <5."""
     bracket = terminal("BRACKET")
     steps = (bool(opens) - bool(closes) for opens, closes in bracket.findall(body))
     depths = list(accumulate(steps, initial=0))
@@ -101,20 +133,25 @@ def _cells(text: str, separator: str, place: Place) -> list[str]:
     return [exact(unquote(quoted)) if quoted else bare for quoted, bare in found]
 
 
-def facts(run: str, start: Place, word: Callable[[str], Word]) -> Iterator[Fact]:
-    """The facts and signed atoms of a run. `word` reads a name or an argument."""
+def facts(
+    run: str, start: Place, read_word: Callable[[str], Word], errors: list[InputError]
+) -> Iterator[Fact]:
+    """Yield the facts and the signed examples of a run. A faulty line adds to `errors`."""
     match, terms = terminal("FACT").match, terminal("TERM").findall
     for code, line in _lines(run, start):
         end = 0
         while fact := match(code, end):
             sign, name, arguments = fact.groups()
             place = Place(line.source, line.line, fact.start(2) + 1, line.text, len(name))
-            atom = Predication(word(name).text, tuple(map(word, terms(arguments))), place)
+            atom = Predication(read_word(name).text, tuple(map(read_word, terms(arguments))), place)
             yield Fact(_is_plus(sign), atom, place)
             end = fact.end()
         if rest := code[end:].strip():
-            place = line._replace(column=code.index(rest, end) + 1)
-            if rest.startswith(":-"):
-                mend = "Write it as: background IF Mother(x, y) THEN Parent(x, y)"
-                raise InputError("a rule is written as in Prolog", mend, place)
-            raise InputError("this is not a fact", "Write facts as: Mother(mary, ann).", place)
+            errors.append(_not_a_fact(rest, line._replace(column=code.index(rest, end) + 1)))
+
+
+def _not_a_fact(text: str, place: Place) -> InputError:
+    if text.startswith(":-"):
+        suggestion = "Write it as: background IF Mother(x, y) THEN Parent(x, y)"
+        return InputError("a rule is written as in Prolog", suggestion, place)
+    return InputError("this is not a fact", "Write facts as: Mother(mary, ann).", place)

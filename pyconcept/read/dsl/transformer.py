@@ -1,4 +1,10 @@
-"""From a text to its statements: a Lark transformer, with a method for each rule of the grammar."""
+"""From a text to its statements.
+
+`StatementBuilder` is a Lark transformer: it has a method for each rule of `grammars/concept.lark`,
+which gets the parts of that rule and returns a record from `statements.py`. It checks what can be
+checked within one statement. After an error it goes on with the next, so that one run finds them
+all.
+"""
 
 from __future__ import annotations
 
@@ -7,28 +13,44 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
-from lark import Token, Transformer_NonRecursive, UnexpectedInput, exceptions, v_args
+from lark import Token, Transformer_NonRecursive, Tree, UnexpectedInput, exceptions, v_args
 
 from pyconcept.core.storage import Storage, Trait
 from pyconcept.core.text import to_number
 from pyconcept.errors import InputError, Place, did_you_mean
 from pyconcept.read.dsl import statements as said
-from pyconcept.read.dsl.grammar import parser, read_word, syntax_error
+from pyconcept.read.dsl.grammar import parser, read_word, terminal
 from pyconcept.read.dsl.lines import facts
 from pyconcept.read.dsl.statements import Comparison, Constraint, Predication, Word
+from pyconcept.read.dsl.syntax_errors import syntax_error
 from pyconcept.tables.attribute import OPEN_DOMAINS, Attribute
 from pyconcept.tables.condition import Op
 
 HYPOTHESIS = "<hypothesis>"  # the name of a text that has no line numbers
 MOST_DEPTH = 100  # levels of a taxonomy
-MOST_RANGE = 10**15
+MOST_RANGE = 10**15  # for the bounds of a range, and for counts of rows
 MOST_CONDITIONS = 10_000  # in one rule
+MOST_ERRORS = 50  # that are reported for one text
 _OPS: dict[str, Any] = {"==": "=", "≠": "!=", "<>": "!=", "≤": "<=", "≥": ">="}
 _MIRRORED: dict[str, Any] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 Part = TypeVar("Part")
 
 
+class ParsedText(NamedTuple):
+    """The statements of a text that could be parsed, and the errors of the others."""
+
+    statements: list[said.Statement]
+    errors: list[InputError]
+
+
+def read_statements(text: str, source: str, first_line: int = 1) -> ParsedText:
+    """Parse a text that ends in a newline. `source` is the name that places get."""
+    return StatementBuilder(text, source, first_line).read_file()
+
+
 class _Taxon(NamedTuple):
+    """A node of a taxonomy."""
+
     label: Word
     children: tuple[_Taxon, ...]
 
@@ -37,14 +59,48 @@ class _Taxon(NamedTuple):
 class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     """Builds the statements of a text that ends in a newline. Tokens arrive as `Word`s."""
 
-    def __init__(self, text: str, source: str) -> None:
+    def __init__(self, text: str, source: str, first_line: int = 1) -> None:
         super().__init__()
-        self._text, self._source = text, source
-        self._lines: dict[int, str] = {}
+        self._text, self._source, self._first_line = text, source, first_line
+        self._lines: dict[int, str] = {}  # by the position at which each starts
+        self._errors: list[InputError] = []
         self._argument = cache(partial(read_word, place=Place(source)))
 
+    def read_file(self) -> ParsedText:
+        """Read every statement that has no error, and collect the errors of the others."""
+        tree = parser().parse(self._text, start="file", on_error=self._skip_statement)
+        statements: list[said.Statement] = []
+        for child in tree.children:
+            try:
+                statements += _flat(self.transform(Tree("line", [child])).children)
+            except exceptions.VisitError as error:
+                if not isinstance(error.orig_exc, InputError):
+                    raise error.orig_exc from None
+                self._errors.append(error.orig_exc)
+        self._errors.sort(key=lambda error: error.place.line if error.place else 0)
+        return ParsedText(statements, self._errors)
+
+    def _skip_statement(self, error: Any) -> bool:
+        """Note a syntax error, and let Lark resume at the next statement (panic-mode recovery)."""
+        text, position = self._text, error.pos_in_stream
+        self._errors.append(syntax_error(error, self._place(position, error)))
+        state = error.interactive_parser.parser_state
+        while "FACTS" not in error.interactive_parser.choices():  # until a statement could start
+            del state.state_stack[-1], state.value_stack[-1]
+        end = text.index("\n", position)
+        while more := terminal("_AND").match(text, end) or terminal("_THEN").match(text, end):
+            end = text.index("\n", more.end())
+        if len(self._errors) >= MOST_ERRORS:
+            end = len(text) - 1
+        # The lexer may have read past the error, so its counters are set and not advanced.
+        counter = error.interactive_parser.lexer_thread.state.line_ctr
+        counter.char_pos, counter.line = end, error.line + text.count("\n", position, end)
+        counter.line_start_pos = text.rfind("\n", 0, end) + 1
+        counter.column = end - counter.line_start_pos + 1
+        return True
+
     def read(self, start: str) -> Any:
-        """The statements of a `file`, or the constraints of a `hypothesis`."""
+        """Read the text as one rule of the grammar, such as `hypothesis`. An error is raised."""
         try:
             return self.transform(parser().parse(self._text, start=start))
         except UnexpectedInput as error:
@@ -56,7 +112,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         start = position - (at.column or 1) + 1
         if start not in self._lines:
             self._lines[start] = self._text[start : self._text.index("\n", start)]
-        line = at.line if at.line and self._source != HYPOTHESIS else 0
+        line = at.line + self._first_line - 1 if at.line and self._source != HYPOTHESIS else 0
         return Place(self._source, line, at.column or 0, self._lines[start])
 
     def __default_token__(self, token: Token) -> Any:
@@ -68,15 +124,12 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
             case "EXAMPLE_ROWS":
                 return said.ExampleRows(_indented(token), line)
             case "FACTS":
-                return list(facts(_indented(token), line, self._argument))
+                return list(facts(_indented(token), line, self._argument, self._errors))
             case "TOO_LONG":
                 cause = "the statement is longer than a million characters"
                 mend = "An attribute with that many values can be declared: text"
                 raise InputError(cause, mend, line)
         return read_word(token, place._replace(width=len(token)))
-
-    def file(self, *lines: said.Statement | list[said.Statement]) -> list[said.Statement]:
-        return _flat(lines)
 
     def attribute(self, name: Word, nodes: tuple[_Taxon, ...]) -> said.AttributeDeclaration:
         labels, parents = zip(*_preorder(nodes), strict=True)

@@ -1,0 +1,87 @@
+"""Checking every row of a table at once. The reader of tables stops at the first bad cell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from pyconcept.core.text import MISSING_NUMBERS, show, show_name
+from pyconcept.errors import InputError, Place
+from pyconcept.options import ReadOptions
+from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
+from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.document import Document
+from pyconcept.read.dsl.transformer import MOST_ERRORS
+from pyconcept.read.tables.cells import meaning
+from pyconcept.read.tables.grid import Grid
+from pyconcept.tables.attribute import Attribute
+
+_MEANT_AS_MISSING = MISSING_NUMBERS | {"_", "*", "??"}
+
+
+def table_errors(draft: Draft, options: ReadOptions) -> list[InputError]:
+    """Return the rows of the wrong length, and the cells that their declarations don't allow."""
+    errors: list[InputError] = []
+    if draft.document.relational or not draft.document.has_examples:
+        return errors
+    grid, plan = Document(draft.source, draft.document.statements, errors).examples(options)
+    if options["ignore"] or options["nominal"]:  # then not every declaration is in force
+        return errors
+    for position, attribute in plan.declared.items():
+        is_read = position not in plan.ignored and attribute.kind != "date"
+        if is_read and not (attribute.numeric and position == plan.target):
+            errors += islice(_cell_errors(grid, position, attribute, draft), MOST_ERRORS)
+    return errors
+
+
+def _cell_errors(
+    grid: Grid, position: int, attribute: Attribute, draft: Draft
+) -> Iterator[InputError]:
+    refused: dict[str, InputError] = {}
+    for cell in set(grid.columns[position]):
+        try:
+            if "," not in cell or not attribute.numeric:  # only the whole column explains a comma
+                attribute.read(meaning(cell), strict=True)
+        except InputError as error:
+            refused[cell] = error
+    for row, cell in enumerate(grid.columns[position] if refused else ()):
+        if cell in refused:
+            text = meaning(cell) or ""
+            place = _pointing_at_cell(grid.place(row), text, position)
+            yield _with_advice(refused[cell].at(place), text, attribute, draft)
+
+
+def _pointing_at_cell(place: Place, text: str, position: int) -> Place:
+    """Point at a value. If the line has it twice, choose by the separators that come before it."""
+    starts = [
+        found.start() for found in re.finditer(rf"(?<!\w){re.escape(text)}(?!\w)", place.text)
+    ]
+    in_column = [s for s in starts if len(re.findall("[,|]", place.text[1:s])) >= position]
+    start = next(iter(in_column or starts), None)
+    return place if start is None else place._replace(column=start + 1, width=len(text))
+
+
+def _with_advice(error: InputError, text: str, attribute: Attribute, draft: Draft) -> InputError:
+    """Add how to write a missing value, or how the declaration could allow this one."""
+    place = error.place
+    assert place
+    if place.source != draft.source.name or error.mend.startswith("Did you mean"):
+        return error
+    if text.lower() in _MEANT_AS_MISSING and place.column:
+        edits = {place.line: replaced(place, "?")}
+        return CorrectableError(error.cause, Correction("A missing value is ?.", edits), place)
+    lines = [d.place.line for d in draft.declarations if d.attribute.name == attribute.name]
+    if not lines or attribute.kind not in ("nominal", "range"):
+        return error
+    domain = "number" if attribute.numeric else f"{attribute.domain()}, {show(text)}"
+    advice = (
+        f"To allow it, write line {lines[0]} as: attribute {show_name(attribute.name)}: {domain}"
+    )
+    return InputError(error.cause, f"{error.mend} {advice}", place)
+
+
+def replaced(place: Place, word: str) -> str:
+    """Return the line of a place, with another word instead of the one that it points at."""
+    start = place.column - 1
+    return place.text[:start] + word + place.text[start + place.width :]

@@ -1,0 +1,366 @@
+"""Common mistakes in declarations, comments and bias. `domains.py` corrects the values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import count, takewhile
+
+from pyconcept.core.text import fold, quoted, show, show_name
+from pyconcept.errors import InputError, Place, listing
+from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
+from pyconcept.read.dsl.corrections.domains import (
+    ORDER_WORDS,
+    TAXONOMY_HINT,
+    TAXONOMY_WORDS,
+    Groups,
+    corrected_domain,
+    groups_of,
+    taxonomy_text,
+    values_of,
+)
+from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.corrections.mistake import (
+    Attempt,
+    Mistake,
+    correction_of,
+    items,
+    unbracketed,
+)
+from pyconcept.read.dsl.kinds import KIND_SYNONYMS, meant_attribute
+from pyconcept.read.dsl.statements import AttributeDeclaration, TableRows, TargetDeclaration
+
+_NAME = r'(?P<name>"[^"]+"|\w[\w-]*\??)'
+_LONG_NAME = r'(?P<name>"[^"]+"|\w[\w ?-]*?)'  # it may have spaces, so a mark must follow
+_MARK = r" ?(?::=|[:=∈]| in (?=[(\[{0-9])| is ) ?"
+_ATTRIBUTE = (
+    "@?(?:attributes?|attrib|attr|features?|column|field|variable|var|input|property|domain)"
+)
+_TARGET = "@?(?:target(?: class| concept| relation)?|class|label|output|predict|goal|learn|head)"
+_KIND = "|".join(["number", "date", "text", "range", "enum", *KIND_SYNONYMS])
+_HEADINGS = (
+    "attributes|features|columns|schema|examples|instances|rows|data|training(?: data| examples)?|"
+    "facts|background(?: knowledge)?|relations|rules|bias|constraints|taxonomy|hierarchy|end"
+)
+_ATTRIBUTE_HINT = "An attribute is declared with the word attribute, its name and a colon."
+_TARGET_HINT = "The target is declared with the word target, its name, a colon and its classes."
+_COMMENT_HINT = "Start a comment with #."
+_LIMITS = {"rule": "rules", "clause": "rules", "var": "variables"}  # any other is of conditions
+
+
+def _attribute(attempt: Attempt) -> Correction:
+    """Correct the keyword, the colon and the domain of an attribute."""
+    parts = attempt.found.groupdict()
+    written = parts.get("domain") or ""
+    domain = corrected_domain(f"{parts.get('kind') or ''} {written}".strip())
+    hint = domain.hint if domain.text != written else _ATTRIBUTE_HINT
+    text = f"attribute {parts['name']}: {domain.text}"
+    # `order Size: small < large` may add to an earlier `attribute Size: small, large`.
+    if parts.get("kind") and (earlier := _declaration_of(parts["name"], attempt.draft)):
+        return Correction(hint, {attempt.line: "", earlier.place.line: text})
+    return Correction(hint, {attempt.line: text})
+
+
+def _declaration_of(name: str, draft: Draft) -> AttributeDeclaration | None:
+    return next((d for d in draft.declarations if fold(d.attribute.name) == fold(name)), None)
+
+
+def _attribute_list(attempt: Attempt) -> str | None:
+    """Correct `attributes: Sky, Wind` and `attributes Sky(sunny, rainy), Age: number`."""
+    lines = []
+    for item in items(unbracketed(attempt.found["list"].strip("<>"))):
+        if not (found := re.fullmatch(rf"{_LONG_NAME} ?(?:[:=] ?|(?=[(\[{{])|$)(.*)", item)):
+            return None
+        lines.append(f"attribute {found['name']}: {corrected_domain(unbracketed(found[2])).text}")
+    return "\n".join(lines)
+
+
+def _indented_values(attempt: Attempt) -> Correction | None:
+    """Correct an attribute whose values, or whose taxonomy, are on the indented lines below it."""
+    draft, line = attempt.draft, attempt.line
+    below = list(takewhile(lambda n: draft.indent(n) > draft.indent(line), count(line + 1)))
+    groups: Groups = {}
+    values: list[str] = items(attempt.found["values"] or "")
+    path: list[tuple[int, str]] = []  # the open groups, each with its indent
+    for number in filter(draft.code, below):
+        code = draft.code(number).strip("-*{}:,; ")
+        path = [(indent, group) for indent, group in path if indent < draft.indent(number)]
+        own = groups_of(code)
+        nodes = list(own)[:1] or items(code)
+        groups |= own
+        (groups.setdefault(path[-1][1], []) if path else values).extend(nodes)
+        path += [(draft.indent(number), node) for node in nodes[-1:]]
+    if not values:
+        return None
+    if draft.code(below[-1] + 1 if below else line) == "}":
+        below.append(below[-1] + 1)
+    hint = f"A declaration takes one line. {TAXONOMY_HINT if groups else ''}".strip()
+    name, domain = attempt.found["name"], taxonomy_text(groups, values)
+    earlier = _declaration_of(name, draft)
+    edits = {earlier.place.line if earlier else line: f"attribute {name}: {domain}"}
+    return Correction(hint, dict.fromkeys([line, *below], "") | edits)
+
+
+def _taxonomy_lines(attempt: Attempt) -> Correction | None:
+    """Move groups that are stated on lines of their own into their attribute's declaration."""
+    draft, groups, lines = attempt.draft, Groups(), []
+    name = declaration = None
+    for line in count(attempt.line):
+        stated_name, stated = _stated_groups(draft.code(line), draft)
+        nodes = {*stated, *(value for values in stated.values() for value in values)}
+        owner = _declaration_of(stated_name, draft) if stated_name else _owner(nodes, draft)
+        if not lines:
+            name, declaration = stated_name, owner
+        is_same = owner is declaration if owner else stated_name == name and bool(name)
+        if not stated or not (is_same or not nodes.isdisjoint(groups)):
+            break
+        lines.append(line)
+        for group, values in stated.items():
+            groups.setdefault(group, []).extend(values)
+    if not lines:
+        return None
+    hint = f"A taxonomy is part of its attribute's declaration. {TAXONOMY_HINT}"
+    if declaration is None:
+        edits = {lines[0]: f"attribute {name}: {taxonomy_text(groups)}"}
+        return Correction(hint, dict.fromkeys(lines, "") | edits)
+    attribute, place = declaration
+    for value, parent in zip(attribute.values, attribute.parents, strict=False):
+        if parent >= 0:
+            groups.setdefault(show(attribute.values[parent]), []).append(show(value))
+    domain = taxonomy_text(groups, map(show, attribute.values))
+    edits = {place.line: f"attribute {show_name(attribute.name)}: {domain}"}
+    return Correction(hint, dict.fromkeys(lines, "") | edits)
+
+
+def _stated_groups(code: str, draft: Draft) -> tuple[str | None, Groups]:
+    """Return the attribute that a line names, if any, and the groups of values that it states."""
+    if re.match(r"(?i)(?:attribute|target|if|else)\b|[-+<]", code):
+        return None, {}
+    keyword = re.match(rf"(?i)(?:{TAXONOMY_WORDS}|group|isa):? ", code)
+    code = code[keyword.end() if keyword else 0 :].rstrip(".;")
+    code = re.sub(r"(?i)^is_?a\((.+), ?(.+)\)$", r"\1 < \2", code)
+    code = re.sub(r"(\w)\(([^()]*)\)", r"\1 > \2", code)
+    named = re.fullmatch(rf"{_NAME} ?[:=] ?(.+)", code)
+    if named and (keyword or _declaration_of(named["name"], draft)) and groups_of(named[2]):
+        return named["name"], groups_of(named[2])
+    groups = groups_of(code)
+    # Without a keyword, `Wet: yes, no` is an attribute that shares its values with another.
+    is_attribute = not keyword and named and named["name"][0].isupper()
+    return None, {} if is_attribute else groups
+
+
+def _owner(nodes: set[str], draft: Draft) -> AttributeDeclaration | None:
+    """Return the first declaration that lists one of the nodes."""
+    return next((d for d in draft.declarations if nodes.intersection(d.attribute.values)), None)
+
+
+def _target(attempt: Attempt) -> Correction | None:
+    """Correct the keyword, the colon and the classes of a target."""
+    draft, parts = attempt.draft, attempt.found.groupdict()
+    name, written = parts.get("name") or "Class", (parts.get("classes") or "").strip(" ;.")
+    if draft.target and draft.target.place.line != attempt.line:
+        if not re.match(r"(?i)class|label", attempt.found[0]) or draft.target.classes:
+            return None
+        text = f"target {show_name(draft.target.name)}: {', '.join(values_of(written))}"
+        return Correction(_TARGET_HINT, {attempt.line: "", draft.target.place.line: text})
+    if draft.document.relational and not draft.declarations:
+        hint = "A relation to learn is named without its arguments."
+        return Correction(hint, {attempt.line: f"target {name}"})
+    domain = corrected_domain(unbracketed(written)).text
+    if written.lower() in ("bool", "boolean", "binary"):
+        domain = "true, false" if draft.mentions("true", attempt.line) else "yes, no"
+    if len(items(domain)) < 2:
+        hint = "A target lists all its classes, or none. Then they are those of the examples."
+        return Correction(hint if written else _TARGET_HINT, {attempt.line: f"target {name}"})
+    return Correction(_TARGET_HINT, {attempt.line: f"target {name}: {domain}"})
+
+
+def _title(attempt: Attempt) -> str:
+    """`concept PlayTennis` names the target, unless another line does."""
+    names_target = attempt.found[1].lower() == "concept" and " " not in attempt.found[2]
+    if names_target and not any(attempt.draft.mentions(w, 1) for w in ("target", "class")):
+        return f"target {attempt.found[2]}"
+    return f"# {attempt.found[0]}"
+
+
+def _positive_class(attempt: Attempt) -> Correction | None:
+    target, positive = attempt.draft.target, attempt.found[1]
+    if not target or positive not in target.classes:
+        return None
+    classes = ", ".join(map(show, dict.fromkeys([positive, *target.classes])))
+    edits = {attempt.line: "", target.place.line: f"target {show_name(target.name)}: {classes}"}
+    return Correction("The positive class is the first one that the target lists.", edits)
+
+
+def _limit(attempt: Attempt) -> str:
+    word, number = attempt.found["what"].lower(), attempt.found["number"]
+    what = next((what for start, what in _LIMITS.items() if word.startswith(start)), "conditions")
+    return f"max {what} {number}"
+
+
+def _relation(attempt: Attempt) -> str:
+    written = attempt.found["types"]
+    types = ["thing"] * int(written) if written.isdigit() else re.findall(r"\w+", written)
+    return f"relation {attempt.found['name']}({', '.join(t for t in types if t != 'x')})"
+
+
+COMMENT_MISTAKES = [
+    Mistake(r"(?://+|%+|--+|;+|/\*+|\(\*) ?(.*?) ?(?:\*[/)])?", _COMMENT_HINT, r"# \1"),
+    Mistake(r"(.+?) (?://|%|--|/\*) ?(\w.*?) ?(?:\*/)?", _COMMENT_HINT, r"\1  # \2"),
+    Mistake(r"(.+?) ?;", "A statement ends with its line, and has no semicolon.", r"\1"),
+]
+
+DECLARATION_MISTAKES = [
+    Mistake(
+        rf"[\[@]?(?:{_HEADINGS})\]? ?[:{{]?|[\]}}]",
+        "The language has no headings or blocks. Each line says what it is.",
+        "",
+    ),
+    Mistake(
+        rf"(?:{_ATTRIBUTE}|{TAXONOMY_WORDS}) {_LONG_NAME} ?"
+        rf"(?:[:=] ?(?:{TAXONOMY_WORDS}|(?P<values>.+),)?)? ?{{?",
+        "",
+        _indented_values,
+    ),
+    Mistake(
+        r"(?:attributes|features|columns)(?: ?[:=] ?| )(?P<list>[^:]+)",
+        "Each attribute has its own line, with its values, or number, or text for any values.",
+        _attribute_list,
+    ),
+    Mistake(r".+", "", _taxonomy_lines),
+    Mistake(rf"{_ATTRIBUTE}:? {_LONG_NAME}{_MARK}(?P<domain>.*)", "", _attribute),
+    Mistake(
+        r"attribute:? (?P<list>\w+(?:, ?\w+)+)", "Each attribute has its own line.", _attribute_list
+    ),
+    Mistake(rf"{_ATTRIBUTE}:? {_NAME} ?(?P<domain>.*)", "", _attribute),
+    Mistake(
+        rf"(?P<kind>{ORDER_WORDS}|{TAXONOMY_WORDS}|{_KIND})(?: attribute)?:? {_NAME}"
+        rf"(?:{_MARK}| |$)(?P<domain>.*)",
+        "",
+        _attribute,
+    ),
+    Mistake(rf"(?:{_TARGET}|classes|labels) ?[:=] ?(?P<classes>[^:(]+[,|].+)", "", _target),
+    Mistake(r"(?:classes|labels) (?P<classes>[^:(]+,.+)", "", _target),
+    Mistake(
+        rf"{_TARGET}(?: ?[:=] ?| ){_NAME}(?:/[0-9]+)?(?:{_MARK}| ?)(?P<classes>.*)", "", _target
+    ),
+    Mistake(
+        r"@?(concept|dataset|name|title|task|problem|description|relation(?= \w+$)):? (.+?) ?{?",
+        "A file has no title. The word target names what is to be learned.",
+        _title,
+    ),
+    Mistake(r"positive(?: class)?(?: ?[:=] ?| )(\w+)", "", _positive_class),
+    Mistake(
+        rf"(?:relation|predicate|pred):? {_NAME} ?[/:]? ?(?P<types>[0-9]|\D.*)",
+        "A relation is declared with a type for each argument. Declaring it is optional.",
+        _relation,
+    ),
+    Mistake(
+        r"(?:type|entity|entities|constants|objects|individuals)\b[^:=]*[:=].+",
+        "Types and constants are not declared. They follow from the facts.",
+        "",
+    ),
+    Mistake(
+        r"(?:bias:? |set |limit )?(?:max(?:imum)?|at most|limit)?[-_ ]?"
+        r"(?P<what>(?:condition|rule|clause|var|literal|bod|term)\w*) ?(?:<=|[:=(])? ?"
+        r"(?P<number>[0-9]+)\)?\.?",
+        "A limit is written with max, what it limits, and a number.",
+        _limit,
+    ),
+    Mistake(
+        r"(?:at most|max(?:imum)?|limit) (?P<number>[0-9]+) (?P<what>\w+).*",
+        "A limit is written with max, what it limits, and a number.",
+        _limit,
+    ),
+    Mistake(r"(?:bias|constraint):? (.+)", "A bias statement stands by itself.", r"\1"),
+    Mistake(
+        r"(forbid|require|only|ignore|allow|disallow|world|data|triples) ?[:=] ?(.+)",
+        "This keyword takes no colon.",
+        r"\1 \2",
+    ),
+    Mistake(
+        r"(?:exclude|drop|skip|omit|never use|(?:do not|don't) use):? (.+)",
+        "The word ignore leaves a column out, and forbid keeps it out of rules.",
+        r"forbid \1",
+    ),
+    Mistake(
+        r"(?:must use|always use|must|requires|required):? (.+)",
+        "The word for this is require.",
+        r"require \1",
+    ),
+    Mistake(r"(?:enable|use|with) (\w+)", "The word for this is allow.", r"allow \1"),
+    Mistake(r"(?:no|disable|without) (\w+)", "The word for this is disallow.", r"disallow \1"),
+    Mistake(
+        r"(?:assume )?(open|closed)[-_ ]world(?: assumption)?\.?",
+        "The word world comes first.",
+        r"world \1",
+    ),
+    Mistake(
+        r"""(?:import|include|load|read|source|from|csv|file|use|examples|data|table)"""
+        r"""(?: from)?:? ?\(?["']?([^"'()]+\.(?:csv|tsv|xlsx|arff|md|parquet))["']?\)?""",
+        "Examples in another file are named with the word data.",
+        r'data "\1"',
+    ),
+]
+
+# This fits so many lines that it is tried last.
+BARE_ATTRIBUTE = Mistake(
+    rf"(?:[-*] )?(?!if |else ){_LONG_NAME}{_MARK}"
+    rf"(?P<domain>[^<(]*[,|].*|.+(?:<|\.\.).+|(?:{_KIND})\b.*)",
+    "",
+    _attribute,
+)
+
+
+def misread_declarations(draft: Draft) -> Iterator[CorrectableError]:
+    """Yield the declarations that parse, but surely not as they were meant.
+
+    `attribute X: 0-10` declares the single value "0-10". It is taken for a mistake only if no other
+    line uses that value.
+    """
+    document = draft.document
+    for attribute, place in document.all(AttributeDeclaration):
+        if attribute.values and not (document.has_examples and meant_attribute(attribute)):
+            yield from _misread(place, attribute.name, attribute.values, draft)
+    for target in document.all(TargetDeclaration):
+        if re.search(r"/[0-9]+\.?$", target.name) and document.relational:
+            cause = f'there is no relation "{target.name}"'
+            yield from _corrected(InputError(cause, "", target.place), draft)
+        elif target.classes:
+            yield from _misread(target.place, target.name, target.classes, draft)
+    for run in document.all(TableRows):
+        for line, text in enumerate(run.text.split("\n"), run.place.line):
+            if re.match(rf"(?i)\s*(?:{_ATTRIBUTE}|{_TARGET}) [^|:=]+[:=]", text):
+                cause = "a line with a bar is read as a row of a table"
+                place = Place(run.place.source, line, text.find("|") + 1, text)
+                yield from _corrected(InputError(cause, "", place), draft)
+
+
+def _misread(
+    place: Place, name: str, values: tuple[str, ...], draft: Draft
+) -> Iterator[CorrectableError]:
+    """Yield an error if a correction would drop some declared values that nothing uses."""
+    written = draft.code(place.line).partition(":")[2].strip()
+    if re.fullmatch(r"\w++(?:(?:,| <) ?\w++)++", written) or '"' in written:
+        return  # a plain list, or one whose writer knows about quotes
+    noun = "only the value" if len(values) == 1 else "the values"
+    cause = f"{name} would have {noun} {listing(map(quoted, values), 4)}"
+    for error in _corrected(InputError(cause, "", place), draft):
+        statements = draft.parsed(error.correction.edits.get(place.line, ""), place.line).statements
+        lost = set(values).difference(*map(_listed_values, statements))
+        if lost and not any(draft.mentions(value, place.line) for value in sorted(lost)[:3]):
+            yield error
+
+
+def _listed_values(statement: object) -> tuple[str, ...]:
+    if isinstance(statement, AttributeDeclaration):
+        return statement.attribute.values
+    return statement.classes if isinstance(statement, TargetDeclaration) else ()
+
+
+def _corrected(error: InputError, draft: Draft) -> Iterator[CorrectableError]:
+    """Yield the error with its correction, if its line has one."""
+    assert error.place
+    mistakes = [*COMMENT_MISTAKES, *DECLARATION_MISTAKES]
+    if correction := correction_of(error.place.line, draft, mistakes):
+        yield CorrectableError(error.cause, correction, error.place)

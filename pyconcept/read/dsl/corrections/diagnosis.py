@@ -1,0 +1,222 @@
+"""Finding every error in a text that failed to read.
+
+The readers stop at their first error. So each faulty line is corrected, or else set aside, and the
+text is read again until it has no error left. A corrected line also keeps one mistake from causing
+false errors further on. The cheap steps come first, and each finds many errors at once:
+
+1. syntax errors, which the parser has already collected by skipping each bad statement;
+2. statements that parse, but not as they were meant, such as `attribute X: 0-10`;
+3. rows that don't fit the declarations;
+4. anything else, at one error for each reading.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from pyconcept.core.text import show
+from pyconcept.errors import Faults, InputError, Place
+from pyconcept.options import ReadOptions
+from pyconcept.read.dsl.corrections.cells import replaced, table_errors
+from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
+from pyconcept.read.dsl.corrections.declarations import (
+    BARE_ATTRIBUTE,
+    COMMENT_MISTAKES,
+    DECLARATION_MISTAKES,
+    misread_declarations,
+)
+from pyconcept.read.dsl.corrections.draft import Draft, row_syntax_errors
+from pyconcept.read.dsl.corrections.examples import EXAMPLE_MISTAKES, ROW_MISTAKES
+from pyconcept.read.dsl.corrections.mistake import correction_of
+from pyconcept.read.dsl.corrections.rules import RULE_MISTAKES
+from pyconcept.read.dsl.document import Document, whole_text
+from pyconcept.read.dsl.statements import ExampleRows, Fact, RelationalRule, TableRows
+from pyconcept.read.dsl.transformer import MOST_ERRORS, ParsedText
+from pyconcept.read.source import Source
+
+_MOST_REREAD = 3_000_000  # characters, over all the readings; raising it finds more in large files
+_SIZE_OF_FILES = 500_000  # characters that a reading is charged if the text names other files
+
+_MISTAKES = [
+    *COMMENT_MISTAKES,
+    *DECLARATION_MISTAKES,
+    *RULE_MISTAKES,
+    *EXAMPLE_MISTAKES,
+    BARE_ATTRIBUTE,
+]
+
+
+def diagnose(
+    source: Source,
+    parsed: ParsedText,
+    failure: InputError | None,
+    read: Callable[[Document], object],
+    options: ReadOptions,
+) -> InputError:
+    """Return one exception with every error of a text, in the order of their lines.
+
+    If the parser found no error, then `failure` is the one that `read` raised on the statements.
+    """
+    text, known = whole_text(source), [failure] if failure else parsed.errors
+    diagnosis = _Diagnosis(Draft(source, text, parsed.statements))
+    if len(text) > _MOST_REREAD:
+        diagnosis.report(known, are_parsed=bool(failure))
+    else:
+        diagnosis.run(parsed, failure, read, options)
+    errors = sorted(diagnosis.errors, key=lambda error: _position(error, source)) or known
+    if len(errors) >= MOST_ERRORS:
+        ending = InputError(f"Stopped after {MOST_ERRORS} errors. There may be more.")
+        errors = [*errors[:MOST_ERRORS], ending]
+    return errors[0] if len(errors) == 1 else Faults(*errors)
+
+
+def _position(error: InputError, source: Source) -> tuple[bool, int, int]:
+    place = error.place or Place(source.name)
+    return place.source != source.name, place.line, place.column
+
+
+class _Diagnosis:
+    """The errors that have been found, and the draft in which they have been corrected."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.errors: list[InputError] = []
+        self._corrector: dict[int, int] = {}  # for each corrected line, the position of its error
+        self._set_aside: set[int] = set()  # the lines that could not be corrected
+        self._unknown_domains: list[str] = []  # the attributes that those lines declare
+
+    def run(
+        self,
+        parsed: ParsedText,
+        failure: InputError | None,
+        read: Callable[[Document], object],
+        options: ReadOptions,
+    ) -> None:
+        """Take the steps that the module's docstring lists."""
+        draft = self.draft
+        self.report([*parsed.errors, *row_syntax_errors(parsed.statements)])
+        self.report(list(misread_declarations(draft)))
+        self.report(list(_relations_in_a_table(draft)))
+        cost = draft.size + (_SIZE_OF_FILES if draft.document.names_files else 0)
+        for _ in range(min(2 * MOST_ERRORS, _MOST_REREAD // max(cost, 1) + 1)):
+            if len(self.errors) >= MOST_ERRORS:
+                return
+            try:
+                errors = table_errors(draft, options)
+                if not errors and failure and not self.errors:
+                    errors = [failure]  # nothing has changed, so reading again would only repeat it
+                if not errors:
+                    read(draft.document)
+                    return
+            except InputError as error:
+                errors = [error]
+            if not self.report(errors, are_parsed=True):
+                return
+
+    def report(self, errors: Sequence[InputError], are_parsed: bool = False) -> bool:
+        """Record some errors and correct their lines. Return whether the draft has changed."""
+        handled: set[int] = set()  # the lines that these errors have changed
+        for error in sorted(errors, key=lambda e: _position(e, self.draft.source))[:MOST_ERRORS]:
+            place = error.place
+            if place and place.source != self.draft.source.name:  # in a file that the text names
+                if str(error) not in map(str, self.errors):
+                    self.errors.append(error)
+            elif not (place and place.line):  # it may be due to the lines that were set aside
+                self.errors = self.errors or [error]
+            elif place.line not in handled:
+                handled |= self._handle(error, place, are_parsed)
+            elif are_parsed and place.column and not self._is_rewritten(place.line):
+                self.errors.append(_with_spelling(error))  # a second bad cell in one row
+        return bool(handled)
+
+    def _is_rewritten(self, line: int) -> bool:
+        error = self.errors[self._corrector[line]] if line in self._corrector else None
+        return isinstance(error, CorrectableError) and error.correction.is_shown
+
+    def _handle(self, error: InputError, place: Place, is_parsed: bool) -> set[int]:
+        """Record an error, and correct or set aside its statement. Return the changed lines."""
+        draft, line = self.draft, place.line
+        is_consequence = line in self._set_aside or any(
+            re.search(rf"(?<!\w){re.escape(name)}(?!\w)", error.cause)
+            for name in self._unknown_domains
+        )
+        if not is_consequence:
+            error = self._corrected(error, place, is_parsed)
+            position = self._record(error, line)
+        if isinstance(error, CorrectableError) and not is_consequence:
+            edits = error.correction.edits
+            self._corrector |= dict.fromkeys(edits, position)
+        else:
+            edits = dict.fromkeys(draft.span(line), "") | self._stand_in(line, is_parsed)
+            self._set_aside |= edits.keys()
+        draft.apply(edits)
+        return set(edits)
+
+    def _stand_in(self, line: int, is_parsed: bool) -> dict[int, str]:
+        """Keep the column of an unreadable declaration, or every row would seem too long."""
+        found = re.match(r"(?i)attribute (\w[\w -]*?) ?:", self.draft.code(line))
+        if not found or is_parsed:
+            return {}
+        self._unknown_domains.append(found[1])
+        return {line: f"attribute {found[1]}: text"}
+
+    def _corrected(self, error: InputError, place: Place, is_parsed: bool) -> InputError:
+        """Return the error with a correction, if one can be found."""
+        if isinstance(error, CorrectableError):
+            return error
+        # In a statement that parses, most errors are about its meaning, which no rewriting fixes.
+        mistakes = ROW_MISTAKES if is_parsed else _MISTAKES
+        if correction := correction_of(place.line, self.draft, mistakes):
+            return CorrectableError(error.cause, correction, place)
+        return _with_spelling(error, self.draft, is_shown=not is_parsed)
+
+    def _record(self, error: InputError, line: int) -> int:
+        """Add an error and return its position. One on a corrected line joins that line's error."""
+        position = self._corrector.get(line)
+        earlier = None if position is None else self.errors[position]
+        if position is None or not isinstance(earlier, CorrectableError) or not earlier.place:
+            self.errors.append(error)
+            return len(self.errors) - 1
+        if not earlier.correction.is_shown:  # the line still looks as the user wrote it
+            self.errors.append(error)
+            return len(self.errors) - 1
+        later = (
+            error.correction if isinstance(error, CorrectableError) else Correction(error.mend, {})
+        )
+        hint = f"{earlier.correction.hint} Also, {error.cause}. {later.hint}"
+        joined = Correction(hint, earlier.correction.edits | later.edits)
+        self.errors[position] = CorrectableError(earlier.cause, joined, earlier.place)
+        return position
+
+
+def _with_spelling(
+    error: InputError, draft: Draft | None = None, is_shown: bool = False
+) -> InputError:
+    """Turn the suggestion `Did you mean "sunny"?` into an edit of the word that is pointed at."""
+    place, meant = error.place, re.match(r'Did you mean "(.+?)"\?', error.mend)
+    if isinstance(error, CorrectableError) or not (place and place.column and meant):
+        return error
+    text = replaced(place, show(meant[1]))
+    if draft and ("\n" in draft.text(place.line) or draft.parsed(text, place.line).errors):
+        return error
+    if draft and (len(draft.span(place.line)) > 1 or text == place.text):
+        return error
+    return CorrectableError(
+        error.cause, Correction(error.mend, {place.line: text}, is_shown), place
+    )
+
+
+def _relations_in_a_table(draft: Draft) -> Iterator[InputError]:
+    """Blame the relational lines of a text that is mostly a table. The reader blames the table."""
+    document = draft.document
+    facts = document.all(Fact)
+    width = len(draft.attribute_names)
+    look_like_rows = all(len(fact.atom.arguments) in (width, width + 1) for fact in facts)
+    has_rows = document.all(ExampleRows) or document.all(TableRows)
+    has_signed_facts = any(fact.positive is not None for fact in facts)
+    if draft.declarations and (look_like_rows or (has_rows and not has_signed_facts)):
+        cause = "this is about relations, and the file has a table"
+        suggestion = "Keep tables and relations in different files."
+        for statement in [*facts, *document.all(RelationalRule)][:MOST_ERRORS]:
+            yield InputError(cause, suggestion, statement.place)

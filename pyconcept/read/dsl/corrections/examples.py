@@ -1,0 +1,251 @@
+"""Common mistakes in examples: the rows of a table, and the facts of relational data."""
+
+from __future__ import annotations
+
+import re
+from itertools import count, takewhile
+
+from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, fold, show, show_name
+from pyconcept.read.dsl.corrections.correction import Correction
+from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, unbracketed
+from pyconcept.read.dsl.statements import Fact
+
+_ROW_HINT = "Write an example as + <sunny, warm>, or with its class last: <sunny, warm, yes>."
+_EXAMPLE_HINT = "An example of a relation starts with + or -."
+_FACT_HINT = "A fact is a relation with its arguments in brackets."
+_ATOM = r"\w[\w-]* ?\([^()]*\)"
+_ARROW = r" ?(?:-+>|=+>|[→:=,;|])? ?"
+_SIGN_WORDS = r"(?P<label>pos(?:itive)?|neg(?:ative)?|yes|no|true|false|not|[-+!~¬])"
+# What may come before an example to number or name it: `1.`, `x1 =`, `example 3:` or a bullet.
+_NUMBERING = r"(?:(?:example|instance|row|case|ex)\b ?\w*? ?[:=]? ?|[a-z]?[0-9]+ ?[.):=] ?|[*•] )"
+_POSITIVE = POSITIVE_WORDS | {"positives"}
+_NEGATIVE = NEGATIVE_WORDS | {"negatives", "not", "!", "~", "¬", "−", "–"}
+
+
+def _sign(label: str) -> str | None:
+    """Return the sign that a word such as `positive` or `no` stands for."""
+    return "+" if label.lower() in _POSITIVE else "-" if label.lower() in _NEGATIVE else None
+
+
+def _classes(draft: Draft) -> list[str]:
+    return [fold(label) for label in draft.target.classes] if draft.target else []
+
+
+def _cells(text: str, draft: Draft) -> list[str]:
+    """Return the values of a row, whatever separates them, without any names before them."""
+    cells = items(text)
+    for separator in (";", " "):
+        if len(cells) == 1 and '"' not in text and len(draft.attribute_names) != 1:
+            cells = [cell.strip() for cell in text.split(separator)]
+    pairs = [re.split(" ?[=:] ?", cell, maxsplit=1) for cell in cells]
+    if not all(len(pair) == 2 and pair[0] for pair in pairs):
+        return cells
+    given = {fold(name.strip('"')): value for name, value in pairs}
+    names = [fold(name) for name in draft.attribute_names]
+    # The declared attributes come in their order, and then anything else, such as the class.
+    return [*(given.pop(name, "?") for name in names), *given.values()]
+
+
+def _row(attempt: Attempt) -> str | Correction | None:
+    """Return a row in angle brackets, with its sign first or its class last."""
+    parts, draft = attempt.found.groupdict(), attempt.draft
+    cells = _cells(unbracketed(parts["cells"].strip()), draft)
+    label = re.sub(r"^\w[\w ]*? ?[=:] ?", "", parts.get("label") or "").strip()  # Play = yes
+    sign = parts.get("sign")
+    if not label and not sign and cells[-1:] in (["+"], ["-"]):
+        label = cells.pop()
+    if draft.document.all(Fact) and not draft.declarations:
+        return _row_as_atom(sign or _sign(label), cells, attempt)
+    width, classes = len(draft.attribute_names), _classes(draft)
+    is_class = bool(label) and (fold(label) in classes or not _sign(label))
+    if is_class or (label and not sign and not classes and label.lower() in ("yes", "no")):
+        return f"<{', '.join([*cells, label])}>"
+    sign = sign or _sign(label)
+    if sign and len(cells) == width + 1 and fold(cells[-1]) in (classes or ("yes", "no")):
+        hint = "A row has a sign or a class, and not both."
+        return Correction(hint, {attempt.line: f"<{', '.join(cells)}>"})
+    return f"{sign or ''} <{', '.join(cells)}>".strip()
+
+
+def _row_as_atom(sign: str | None, cells: list[str], attempt: Attempt) -> Correction | None:
+    if not sign and cells and (sign := _sign(cells[-1])):
+        cells.pop()
+    if not sign:
+        return None
+    relation = show_name(attempt.draft.target_relation or "Target")
+    hint = "In a file of facts, an example names the relation to learn."
+    return Correction(hint, {attempt.line: f"{sign} {relation}({', '.join(cells)})"})
+
+
+def _bare_row(attempt: Attempt) -> str | Correction | None:
+    """Correct a row without brackets, if it has about as many values as there are attributes."""
+    parts, draft = attempt.found.groupdict(), attempt.draft
+    cells = _cells(unbracketed(parts["cells"].strip()), draft)
+    has_class = bool(parts.get("sign") or parts.get("label"))
+    if names := draft.attribute_names:
+        fits = len(cells) + has_class == len(names) + 1 or (has_class and "," in parts["cells"])
+    else:
+        fits = "," in parts["cells"] and (has_class or ":" not in parts["cells"])
+    return _row(attempt) if fits else None
+
+
+def _fact_as_row(attempt: Attempt) -> str | Correction | None:
+    """Correct `pos(sunny, warm)` or `+ Play(sunny, warm)` in a file that declares attributes."""
+    if not attempt.draft.declarations:
+        return None
+    sign = attempt.found["sign"] or _sign(attempt.found["name"]) or ""
+    return f"{sign} <{attempt.found['cells']}>".strip()
+
+
+def _csv_table(attempt: Attempt) -> Correction | None:
+    """Turn lines of CSV into a pipe table, if the first of them could be a header."""
+    draft, header = attempt.draft, items(attempt.found[0])
+    declared = set(map(fold, draft.attribute_names))
+    if declared and declared.isdisjoint(map(fold, header)):
+        return None
+
+    def is_in_table(line: int) -> bool:
+        code = draft.code(line)
+        return len(items(code)) == len(header) and not re.match(r"[-+] |<", code)
+
+    lines = list(takewhile(is_in_table, count(attempt.line)))
+    if len(lines) == 1:
+        hint = "Each attribute has its own line, with its values, or number, or text for any."
+        names = [] if declared else header
+        return Correction(hint, {lines[0]: "\n".join(f"attribute {n}: text" for n in names)})
+    hint = (
+        "A table in this file has bars between its cells. "
+        'Or save these lines as a .csv file, and name it with: data "table.csv".'
+    )
+    return Correction(hint, {line: " | ".join(items(draft.code(line))) for line in lines})
+
+
+def _signed_block(attempt: Attempt) -> Correction | None:
+    """Correct a heading such as `positive:` by putting its sign before each example below it."""
+    draft, sign = attempt.draft, _sign(attempt.found[1])
+    edits = {attempt.line: ""}
+    for line in count(attempt.line + 1):
+        code = re.sub(r"^[-+*] ", "", draft.code(line)).rstrip(",;")
+        if re.fullmatch(rf"<.*>|{_ATOM}\.?", code):
+            edits[line] = f"{sign} {code}"
+        elif re.fullmatch(r"[^:]+,[^:]+", code):
+            edits[line] = f"{sign} <{unbracketed(code)}>"
+        else:
+            break
+    return Correction("The language has no headings. Each example has its own sign.", edits)
+
+
+def _signed_atoms(attempt: Attempt) -> str:
+    sign = _sign(attempt.found["label"])
+    return "\n".join(f"{sign} {atom}" for atom in re.findall(_ATOM, attempt.found["atoms"]))
+
+
+def _several_rows(attempt: Attempt) -> str:
+    return "\n".join(re.findall(r"(?:[-+] ?)?<[^<>]*>", attempt.found[0]))
+
+
+def _several_facts(attempt: Attempt) -> str:
+    sign = attempt.found["sign"]
+    atoms = re.findall(_ATOM, attempt.found[0])
+    return "\n".join(f"{sign} {atom}" for atom in atoms) if sign else ". ".join(atoms) + "."
+
+
+def _bare_fact(attempt: Attempt) -> str | None:
+    """Correct `Parent ann bob` or `ann Parent bob`, in a text that has no table."""
+    draft, words = attempt.draft, re.findall(r"[\w-]+", attempt.found["words"])
+    known = {fold(fact.atom.name) for fact in draft.document.all(Fact)}
+    names = [w for w in words if fold(w) in known] or [w for w in words if w[0].isupper()]
+    if draft.declarations or len(names) != 1 or not (known or len(words) == 3):
+        return None
+    arguments = [word for word in words if word not in (names[0], "is", "a", "of")]
+    return f"{attempt.found['sign'] or ''} {names[0]}({', '.join(arguments)})".strip()
+
+
+def _bracketed_fact(attempt: Attempt) -> str | None:
+    """Correct `Parent[ann, bob]`. Among rows, `apple <red, round>` is a row with its class."""
+    return attempt.found.expand(r"\1(\2)") if attempt.draft.document.all(Fact) else None
+
+
+def _quoted_arguments(attempt: Attempt) -> str:
+    arguments = [a if a[0] == '"' else show(a) for a in items(attempt.found[2])]
+    return f"{attempt.found[1]}({', '.join(arguments)})"
+
+
+_LABEL = r'(?P<label>[-+−–]|"[^"]*"|\w[\w -]*?(?: ?= ?\w[\w -]*)?)'
+
+# These apply to a line that has its angle brackets, even if it parses.
+ROW_MISTAKES = [
+    Mistake(
+        r"(?P<sign>[-+])? ?<(?P<cells>.*)>\.?",
+        "Put commas between the values, and leave out their names.",
+        _row,
+    ),
+    Mistake(
+        rf"<(?P<cells>.*?)>{_ARROW}(?P<label>[-+−–])",
+        "Write the sign first.",
+        _row,
+    ),
+    Mistake(rf"(?P<sign>[-+])? ?<(?P<cells>.*?)>{_ARROW}\(?{_LABEL}\)?\.?", _ROW_HINT, _row),
+]
+
+EXAMPLE_MISTAKES = [
+    Mistake(r"\[?(pos(?:itives?)?|neg(?:atives?)?)(?: examples)?\]? ?:?", "", _signed_block),
+    Mistake(
+        r"(?:\? ?|(?:classify|query|test|predict|ask):? )(<.*>)\??|(<.*>) ?(?:-> ?)?\?",
+        "A file holds only labelled examples. Give this one to: pyconcept classify FILE '<…>'.",
+        r"# \1\2",
+    ),
+    Mistake(
+        rf"{_NUMBERING}((?!if ).*[<(,].*)", f"An example has no name or number. {_ROW_HINT}", r"\1"
+    ),
+    # Relational data
+    Mistake(rf"{_SIGN_WORDS}\((?P<atoms>{_ATOM})\)\.?", _EXAMPLE_HINT, _signed_atoms),
+    Mistake(
+        rf"{_SIGN_WORDS}(?: examples?)?(?: ?: ?| |(?<=[!~¬]))(?P<atoms>(?:{_ATOM}[,;. ]*)+)",
+        _EXAMPLE_HINT,
+        _signed_atoms,
+    ),
+    Mistake(
+        rf"(?P<atoms>{_ATOM})\.?{_ARROW}(?:is )?{_SIGN_WORDS}\.?", _EXAMPLE_HINT, _signed_atoms
+    ),
+    Mistake(
+        rf"(?:facts?|background|given|assert):? ((?:{_ATOM}[,;. ]*)+)",
+        "A fact stands by itself, with no keyword.",
+        r"\1",
+    ),
+    Mistake(
+        rf"(?P<sign>[-+])? ?{_ATOM}(?: ?(?:[,;&]|and) ?{_ATOM})+[,;.]?|{_ATOM},",
+        "Facts have full stops between them, and each example has its own sign.",
+        _several_facts,
+    ),
+    Mistake(
+        r"(\w+)\(([^()]+)\) ?[=:] ?([^()]+?)\.?",
+        "A value is one more argument of the relation.",
+        r"\1(\2, \3).",
+    ),
+    Mistake(r"(?P<sign>[-+])? ?(?P<name>\w+) ?\((?P<cells>[^()]+)\)\.?", _ROW_HINT, _fact_as_row),
+    Mistake(r"((?:[-+] ?)?\w+) ?\(([^()]+?)\.?", "Close the bracket.", r"\1(\2)"),
+    Mistake(r"((?:[-+] ?)?\w+) ?[\[<]([^()]+)[\]>]\.?", _FACT_HINT, _bracketed_fact),
+    Mistake(
+        r"((?:[-+] ?)?\w+) ?\(([^()]+)\)\.?",
+        "Commas separate arguments, and an argument with marks in it needs quotes.",
+        _quoted_arguments,
+    ),
+    # Rows
+    Mistake(r"(?:[-+,; ]*<[^<>]*>){2,}[,;.]?", "Write one row a line.", _several_rows),
+    *ROW_MISTAKES,
+    Mistake(rf"{_LABEL}(?: example)?{_ARROW}<(?P<cells>.*)>\.?", _ROW_HINT, _row),
+    Mistake(r"(?P<sign>[-+])? ?<(?P<cells>[^<>]*?)[)\]}]?", "Close the row with >.", _row),
+    Mistake(r"(?P<sign>[-+]):? ?(?P<cells>[^<>]+?)>?", _ROW_HINT, _bare_row),
+    Mistake(rf"(?P<cells>[^<>]+?) ?(?:-+>|=+>|→) ?{_LABEL}\.?", _ROW_HINT, _bare_row),
+    Mistake(
+        rf"(?P<cells>[^<>:]+,[^<>:]+?)(?: ?: ?| (?=[-+]$)|(?<=[)\]]) ){_LABEL}",
+        _ROW_HINT,
+        _bare_row,
+    ),
+    Mistake(rf"{_SIGN_WORDS}(?: ?: ?| )(?P<cells>[^<>]+)", _ROW_HINT, _bare_row),
+    Mistake(r"[^\W\d][\w ?-]*(?:,[\w ?.-]+)+", "", _csv_table),
+    Mistake(r"(?P<cells>[^<>:]+|{.*})", _ROW_HINT, _bare_row),
+    Mistake(r"(?P<sign>[-+])? ?(?P<words>\w[\w-]*(?:,? [\w-]+){1,5})\.?", _FACT_HINT, _bare_fact),
+]

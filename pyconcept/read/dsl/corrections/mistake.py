@@ -1,0 +1,112 @@
+"""The form in which a common mistake is described, and helpers for describing one.
+
+A `Mistake` only proposes a new text. The grammar then decides: `correction_of` keeps a proposal
+only if it parses. To cover a new mistake, add an entry to the table in `declarations.py`,
+`examples.py` or `rules.py`, and a case to `tests/read/dsl/test_corrections.py`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pyconcept.read.dsl.corrections.correction import Correction
+from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.lines import without_comment
+
+_LONGEST = 2000  # characters in a statement that is corrected; some patterns take quadratic time
+_MOST_MISTAKES = 4  # in one statement
+_MOST_PROPOSALS = 20  # that are parsed for one statement
+_ITEM = re.compile(r'(?:"[^"]*"|\([^()]*\)|\{[^{}]*\}|[^,])+')
+
+
+class Attempt(NamedTuple):
+    """What the user wrote: the match of a mistake's pattern, and where in the draft it is."""
+
+    found: re.Match[str]
+    draft: Draft
+    line: int
+
+
+class Mistake(NamedTuple):
+    """A natural guess at the syntax.
+
+    Attributes
+    ----------
+    pattern : str
+        A regular expression for a whole statement, without its comment and with single spaces.
+        Letter case is ignored.
+    hint : str
+        A sentence that says how the language does it.
+    rewrite : str or function
+        The new text, as a template for `re.Match.expand`. A function returns the text, or a whole
+        `Correction` if it has its own hint or edits other lines, or None if it does not apply.
+    """
+
+    pattern: str
+    hint: str
+    rewrite: str | Callable[[Attempt], str | Correction | None]
+
+    def correct(self, code: str, draft: Draft, line: int) -> Correction | None:
+        """Return the correction of a statement, or None if it does not make this mistake."""
+        if not (found := re.fullmatch(self.pattern, code, re.IGNORECASE)):
+            return None
+        if isinstance(self.rewrite, str):
+            return Correction(self.hint, {line: found.expand(self.rewrite)})
+        result = self.rewrite(Attempt(found, draft, line))
+        return Correction(self.hint, {line: result}) if isinstance(result, str) else result
+
+
+def correction_of(line: int, draft: Draft, mistakes: Sequence[Mistake]) -> Correction | None:
+    """Return the first correction after which the statement on a line parses, or None.
+
+    A statement may make several mistakes, so this is a depth-first search: a proposal that does not
+    parse is corrected in its turn.
+    """
+    span = draft.span(line)
+    first, written = span[0], " ".join(filter(None, map(draft.code, span)))
+    tried = {_unspaced(written)}
+
+    def search(code: str, depth: int) -> Correction | None:
+        for mistake in mistakes:
+            correction = mistake.correct(code, draft, first)
+            proposal = correction.edits.get(first, "") if correction else ""
+            if not correction or _unspaced(proposal) in tried:
+                continue
+            if len(tried) > _MOST_PROPOSALS:
+                break
+            tried.add(_unspaced(proposal))
+            if not any(draft.parsed(text, n).errors for n, text in correction.edits.items()):
+                return correction
+            if depth < _MOST_MISTAKES and (further := search(proposal, depth + 1)):
+                hints = dict.fromkeys([correction.hint, further.hint])
+                return Correction(" ".join(hints), correction.edits | further.edits)
+        return None
+
+    has_unclear_end = bool(re.search(r"\w#", draft.text(line)))  # the # may start a comment
+    if not written or has_unclear_end or len(written) > _LONGEST:
+        return None
+    if not (found := search(written, 1)):
+        return None
+    edits = dict.fromkeys(span, "") | found.edits
+    comment = draft.text(span[-1]).removeprefix(without_comment(draft.text(span[-1])))
+    if comment and edits[first]:
+        edits[first] += f"  {comment}"
+    return found._replace(edits=edits)
+
+
+def _unspaced(code: str) -> str:
+    """Return a text without the spaces that can't change its meaning."""
+    return re.sub(r" (?!\w)|(?<!\w) ", "", code)
+
+
+def items(text: str) -> list[str]:
+    """Split a list at the commas that are outside quotes and brackets."""
+    return [item.strip() for item in _ITEM.findall(text) if item.strip()]
+
+
+def unbracketed(text: str) -> str:
+    """Return a text without the pair of brackets around it, if it has one."""
+    is_enclosed = text[:1] + text[-1:] in ("()", "[]", "{}") and text[0] not in text[1:]
+    return text[1:-1].strip() if is_enclosed else text

@@ -1,0 +1,159 @@
+"""Common mistakes in rules, most of which come from Prolog, SQL or a programming language."""
+
+from __future__ import annotations
+
+import re
+
+from pyconcept.core.text import fold, quoted, show_name
+from pyconcept.read.dsl.corrections.correction import Correction
+from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, unbracketed
+from pyconcept.read.dsl.statements import TableRule
+
+_FORM_HINT = "A rule is written: IF conditions THEN conclusion."
+_START = r"(?P<start>(?:background )?if )"
+_OPPOSITES = {"=": "!=", "==": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_OPERATORS = {  # other spellings; of two that start alike, the longer comes first
+    r" is not (?!missing|known|null)| isn't | ?(?:=/=|\\==?|/=|~=|!==) ?": " != ",
+    r" is not null\b": " IS KNOWN",
+    r" is (?:null|unknown)\b| ?==? ?\?": " IS MISSING",
+    r" ?=< ?| (?:is )?at most ": " <= ",
+    r" (?:is )?at least ": " >= ",
+    r" (?:is )?(?:greater than|more than|above|over) ": " > ",
+    r" (?:is )?(?:less than|below|under) ": " < ",
+    r" is (?!not |missing|known)| equals | ?(?:===|:) ?": " = ",
+}
+
+
+def _prolog_rule(attempt: Attempt) -> Correction:
+    """Correct `head :- body.` Where some arguments have capitals, the others are constants."""
+    head, body = attempt.found["head"], attempt.found["body"]
+    relation = attempt.draft.target_relation
+    is_background = relation is None or fold(head.partition("(")[0].strip()) != fold(relation)
+    body = re.sub(r"(?i)(?:\\\+|\bnot\b) ?\(?(\w+\([^()]*\))\)?", r"NOT \1", body)
+    text = f"IF {' AND '.join(items(body))} THEN {head}"
+    if re.search(r"[(,] ?[A-Z]", head):
+        text = re.sub(r"(?<=[(, ])[a-z]\w*(?=[,)])", lambda word: quoted(word[0]), text)
+    hint = "A rule that is given as knowledge starts with background IF."
+    edits = {attempt.line: f"background {text}" if is_background else text}
+    return Correction(hint if is_background else _FORM_HINT, edits)
+
+
+def _bare_class(attempt: Attempt) -> str:
+    """Correct `THEN yes` and `ELSE no`."""
+    draft = attempt.draft
+    concluded = (rule.target for rule in draft.document.all(TableRule))
+    name = draft.target.name if draft.target else next(concluded, "Class")
+    label = attempt.found["label"]
+    if fold(label) == fold(name):  # THEN Play
+        label = draft.target.classes[0] if draft.target and draft.target.classes else "yes"
+    return f"{attempt.found['rule']}{show_name(name)} = {label}"
+
+
+def _cases(attempt: Attempt) -> str | None:
+    """Correct OR: with a set if it joins values of one attribute, and else with several rules."""
+    start, body, conclusion = attempt.found.group("start", "body", "conclusion")
+    before = after = ""
+    if bracket := re.search(r"(?i)(?<!\w)\(([^()]*(?: or |\|\|)[^()]*)\)", body):
+        before, body, after = body[: bracket.start()], bracket[1], body[bracket.end() :]
+    cases = re.split(r"(?i) or | ?\|\| ?", body)
+    if len(cases) == 1:
+        return None
+    subject = re.match(r"(.*= ?)", cases[0])
+    if subject:  # in `Sky = sunny OR rainy`, the later cases are only values
+        cases = [case if re.search("[=<>(]", case) else subject[1] + case for case in cases]
+    return "\n".join(f"{start}{before}{case}{after} THEN {conclusion}" for case in cases)
+
+
+def _negated_comparison(attempt: Attempt) -> str:
+    before, name, op, rest = attempt.found.group("before", "name", "op", "rest")
+    rest = rest.replace(")", "", 1) if attempt.found["bracket"] else rest
+    return f"{before}{name} {_OPPOSITES[op]} {rest}"
+
+
+def _excluded_values(attempt: Attempt) -> str:
+    before, name, values, rest = attempt.found.groups()
+    return before + " AND ".join(f"{name} != {value}" for value in items(values)) + rest
+
+
+def _operators(attempt: Attempt) -> str:
+    text = attempt.found[0]
+    for spelling, operator in _OPERATORS.items():
+        text = re.sub(spelling, operator, text, flags=re.IGNORECASE)
+    return text
+
+
+def _commas(attempt: Attempt) -> str:
+    start, body, conclusion = attempt.found.group("start", "body", "conclusion")
+    return f"{start}{' AND '.join(items(unbracketed(body)))} THEN {conclusion}"
+
+
+def _joined_with_next(attempt: Attempt) -> Correction | None:
+    if not (rest := attempt.draft.code(attempt.line + 1)):
+        return None
+    hint = "A rule goes on over several lines only where a line starts with AND or THEN."
+    return Correction(hint, {attempt.line: f"{attempt.found[0]} {rest}", attempt.line + 1: ""})
+
+
+_WHOLE_RULE = rf"{_START}(?P<body>.+?) then (?P<conclusion>.+)"
+_NUMBER = r"(-?[0-9][0-9.-]*?)"
+
+RULE_MISTAKES = [
+    Mistake(r".+(?: and| then|:-)|.+:-.+,", "", _joined_with_next),
+    Mistake(
+        r"(?:rule:? |background:? )?(?P<head>\w+ ?\([^()]*\))"
+        r" ?(?::-|<-|←|<=| if ) ?(?P<body>.+?)\.?",
+        "",
+        _prolog_rule,
+    ),
+    Mistake(r"(?:rule\b ?\w*? ?[:=.]? ?|r?[0-9]+ ?[.):] ?)(if .+)", "A rule has no name.", r"\1"),
+    Mistake(
+        r"(?:else ?if|elif|when|rule:?) (.+)", f"{_FORM_HINT} The first match decides.", r"IF \1"
+    ),
+    Mistake(
+        r"(?:default|otherwise|else(?= ?[:=-]))(?: ?(?:[:=]|->|=>) ?| )(.+)",
+        "The last rule starts with ELSE.",
+        r"ELSE \1",
+    ),
+    Mistake(r"(if .+ then .+?),? (else .+)", "ELSE has a line of its own.", r"\1\n\2"),
+    Mistake(
+        r"(?!.* then )(?:if )?(.*[=<>(].*?) ?(?:-+>|=+>|→) ?(.+)", _FORM_HINT, r"IF \1 THEN \2"
+    ),
+    Mistake(
+        r"(?!.* then )if (.+?)(?: ?: ?|, ?| (?=\w+ ?= ?\w+$))([^,:]+)", _FORM_HINT, r"IF \1 THEN \2"
+    ),
+    Mistake(
+        r"(?!background |if |else )([^<>]+?) (?:if|when) (.+?)\.?", _FORM_HINT, r"IF \2 THEN \1"
+    ),
+    Mistake(r"(?!background |if )(.*[=<>(].* then .+)", _FORM_HINT, r"IF \1"),
+    Mistake(
+        r"(?P<rule>if .+ then |else )(?:predict )?(?P<label>\"[^\"]*\"|[\w.-]+?)\.?",
+        "A conclusion names the target and its class.",
+        _bare_class,
+    ),
+    Mistake(
+        rf"(if .*?)(\w+) (?:is )?(?:between|in) "
+        rf"[(\[]?{_NUMBER} ?(?:and|\.\.|to) ?{_NUMBER}[)\]]?( .+)",
+        "A range is written with two comparisons.",
+        r"\1\3 <= \2 <= \4\5",
+    ),
+    Mistake(
+        r"(if .*?)(\w+) not in [(\[{](.+?)[)\]}](.+)",
+        "There is no NOT IN. Exclude the values one by one.",
+        _excluded_values,
+    ),
+    Mistake(r"(if .+? in) ?[(\[](.+?)[)\]](.+)", "A set of values has braces.", r"\1 {\2}\3"),
+    Mistake(
+        r"(?P<before>if (?:.* )?)(?:not |not(?=\()|!)(?P<bracket>\()?(?P<name>\w+) ?"
+        r"(?P<op>[<>!=]=|[<>=]) ?(?P<rest>.+)",
+        "NOT stands only before a relation. Use the opposite comparison.",
+        _negated_comparison,
+    ),
+    Mistake(r"((?:background )?if (?:.* )?)[!~¬] ?(\w+\(.+)", "Negation is NOT.", r"\1NOT \2"),
+    Mistake(_WHOLE_RULE, "There is no OR. Write one rule for each case.", _cases),
+    Mistake(_WHOLE_RULE, "Conditions are joined by AND.", _commas),
+    Mistake(
+        r"(?:background if|if|else|forbid|require) .+",
+        "The comparisons are =, !=, <, <=, >, >=, IN, IS MISSING and IS KNOWN.",
+        _operators,
+    ),
+]

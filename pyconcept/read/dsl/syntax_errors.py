@@ -1,0 +1,113 @@
+"""Wording the parser's errors: what is wrong at a place, and what the grammar allows there.
+
+These messages need nothing but the parser's state. Where `corrections/` can work out the corrected
+line, that replaces the suggestion given here.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.read.dsl.grammar import QUOTES, keywords_of, parser, terminal
+
+_DESCRIPTIONS = {
+    **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
+    **dict.fromkeys(("QUOTED", "WORD", "WORDS", "PHRASE", "FORMULA", "TESTED"), "a name or value"),
+    "EQUALS": "=",
+    "PRESENCE": "IS MISSING, IS KNOWN",
+    "UNEQUAL": "!=",
+    "ORDER": "<, <=, >, >=",
+    "COUNT": "a whole number",
+    "_OPEN": '"<"',
+    "_CLOSE": '">"',
+}
+# Faulty statements. An error that leaves the parser in the same state gets the same suggestion.
+_FAULTY_EXAMPLES = {
+    "An order is a < b < c, a list is a, b, c, and a taxonomy is a(b, c).": [
+        "attribute X: a, b < c\n",
+        "attribute X: a < b, c\n",
+    ],
+    "A rule ends with its conclusion, as in: IF Sky = sunny THEN Play = yes": [
+        "IF a = b\n",
+        "IF a = b AND c = d\n",
+        "IF a(x) AND b(x)\n",
+        "IF a = b THEN\n",
+    ],
+}
+
+
+def syntax_error(error: Any, place: Place) -> InputError:
+    """Return Lark's `UnexpectedInput` as an error with a cause and a suggestion."""
+    before, rest = place.text[: place.column - 1], place.text[place.column - 1 :]
+    expected = error.interactive_parser.accepts()
+    if rest.startswith("#"):
+        return unclear_hash(place)
+    if "FACTS" in expected:  # only the start of a statement can be a fact
+        return _not_a_statement(rest, expected, place)
+    suggestion = f"Expected: {listing(sorted(set(map(_describe, expected))))}."
+    # The parser's state shows whether any line came before, so each example is tried both ways.
+    examples = {s: [*texts, *("\n" + t for t in texts)] for s, texts in _FAULTY_EXAMPLES.items()}
+    if like := error.match_examples(_parse_file, examples, use_accepts=False):
+        suggestion += f" {like}"
+    if not rest:
+        return InputError("the statement ends too soon", suggestion, place)
+    found = re.findall(r"\w+|\S", rest)[0] if rest.strip() else rest[0]
+    if found in QUOTES and not terminal("QUOTED").match(place.text, len(before)):
+        return InputError("this quote is never closed", "Close it on the same line.", place)
+    keywords = _keywords(expected)
+    if found.lower() == "or":
+        suggestion = "Write one rule for each case, or a set: Sky IN {sunny, cloudy}."
+    elif re.search(r"(?i)\bnot\s+\w+\s*$", before[-200:]):
+        suggestion = "NOT stands before a relation. In a rule over a table, write: Sky != sunny"
+    elif not found.isalnum():
+        suggestion += " Put a name or value with such marks in double quotes."
+    elif found.lower() not in keywords:
+        suggestion = did_you_mean(found, keywords) + suggestion
+    place = place._replace(width=len(found))
+    return InputError(f'"{found}" is not expected here', suggestion, place)
+
+
+def unclear_hash(place: Place) -> InputError:
+    """Return the error for a # that touches a word, as in `Room #4`."""
+    suggestion = (
+        "For a comment, put a space on each side of it. For a value, put the value in quotes."
+    )
+    return InputError("this # could start a comment, or belong to a value", suggestion, place)
+
+
+def _parse_file(text: str) -> Any:
+    return parser().parse(text, start="file")
+
+
+def _keywords(terminals: Iterable[str]) -> list[str]:
+    return [word for name in sorted(terminals) if name != "$END" for word in keywords_of(name)]
+
+
+def _describe(name: str) -> str:
+    """Return how a message names a terminal."""
+    if name in _DESCRIPTIONS:
+        return _DESCRIPTIONS[name]
+    pattern = parser().get_terminal(name).pattern
+    if pattern.type == "str":
+        return f'"{pattern.value}"'
+    choices = re.match(r"\(([a-z?|]+)\)", pattern.value)  # as in (open|closed|partial)
+    return choices[1].replace("?", "").replace("|", ", ") if choices else name.lstrip("_")
+
+
+def _not_a_statement(text: str, expected: set[str], place: Place) -> InputError:
+    cause, first_word = "this line is not a statement", re.split(r"\W", text)[0]
+    if "(" in text and ":" not in text and "=" not in text and " " not in text.partition("(")[0]:
+        suggestion = 'Write a fact as Mother(mary, ann). Put a value with marks in "quotes".'
+    elif text.startswith(("+", "-", "−")) or ("<" in text and ">" in text):
+        suggestion = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
+    elif meant := did_you_mean(first_word, _keywords(expected)):
+        return InputError(cause, meant.strip(), place._replace(width=len(first_word)))
+    else:
+        suggestion = (
+            "Start a comment with #, put a row in <…>, and bars between a table's cells. "
+            'A CSV table goes in a file of its own: data "table.csv"'
+        )
+    return InputError(cause, suggestion, place._replace(column=0))
