@@ -11,6 +11,7 @@ SUITES = (
     "spaces",
     "near_best",
     "best_rule",
+    "impact",
     "optimal_lists",
     "rulesets",
     "rare",

@@ -28,6 +28,7 @@ _MODULES = {
     "read.files": ["from_frame", "load", "parse"],
     "search.measures": ["Measure", "monotone"],
     "core.result": ["RuleResult"],
+    "core.segments": ["ImpactResult", "Segment"],
     "spaces.base": ["ExplainedVerdict", "Query", "Usage", "Verdict"],
     "spaces.clauses.space": ["ClauseSpace"],
     "spaces.rule_sets.reliance": ["Reliance"],

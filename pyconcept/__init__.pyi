@@ -3,6 +3,8 @@ from pyconcept.api import learn_one_rule as learn_one_rule
 from pyconcept.api import learn_rules as learn_rules
 from pyconcept.api import version_space as version_space
 from pyconcept.core.result import RuleResult as RuleResult
+from pyconcept.core.segments import ImpactResult as ImpactResult
+from pyconcept.core.segments import Segment as Segment
 from pyconcept.errors import ConceptError as ConceptError
 from pyconcept.errors import DriftWarning as DriftWarning
 from pyconcept.errors import InputError as InputError

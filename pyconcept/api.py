@@ -118,7 +118,7 @@ def best_rule(data: Loaded, **options: Unpack[BestRuleOptions]) -> RuleResult[Ru
     -------
     RuleResult
         The best `rule` and its `score`, all the `rules` that were asked for, and whether they
-        are proved `optimal`.
+        are proved `optimal`. For a numeric target it is an `ImpactResult`, with the rules' means.
 
     Examples
     --------
@@ -126,8 +126,17 @@ def best_rule(data: Loaded, **options: Unpack[BestRuleOptions]) -> RuleResult[Ru
     >>> pc.best_rule(pc.parse("+ <sunny>\\n- <rainy>"), positive="yes").rule
     IF A1 = sunny THEN Class = yes
     """
-    chosen = checked(BestRuleOptions, options)
-    search, goals = rule_search(data, chosen)
+    from pyconcept.search.measures import IMPACT, is_impact
+
+    chosen, measure = checked(BestRuleOptions, options), options.get("measure")
+    is_measurement = isinstance(data, Dataset) and data.target.numeric
+    if is_impact(measure) or (is_measurement and measure is None):
+        search, goals = _impact_search(data, chosen)
+    elif chosen["lowest"]:
+        suggestion = f"If the classes are numbers, add {option('measure', IMPACT)}."
+        raise InputError(f"{option('lowest')} is for the impact on a numeric target", suggestion)
+    else:
+        search, goals = rule_search(data, chosen)
     return search.best(goals, chosen["top"], chosen["distinct"])
 
 
@@ -248,6 +257,25 @@ def rule_search(data: Loaded, options: RuleOptions) -> tuple[RuleSearch[Any, Any
     return search, search.goals()
 
 
+def _impact_search(
+    data: Loaded, options: BestRuleOptions
+) -> tuple[RuleSearch[Any, Any], list[Goal]]:
+    """Return the same for a numeric target."""
+    from pyconcept.tables.best_rule.impact import impact_search, with_numeric_target
+
+    if not isinstance(table := _examples(data), Dataset):
+        raise InputError("impact is for tables, and this is relational data", "Choose another.")
+    for name in ("cost", "positive"):
+        if options.get(name) is not None:
+            suggestion = f"Leave it out. For low values, there is {option('lowest')}."
+            raise InputError(f"{option(name)} is for classes, and impact has none", suggestion)
+    limited = _restricted(with_numeric_target(table), RuleOptions, options, takes_numbers=True)
+    table, weights = _weighted(limited, options)
+    assert isinstance(table, Dataset)
+    search = impact_search(table, weights, options, Strategy.at(options["asp"]))
+    return search, search.goals()
+
+
 def refuse(data: Dataset | Task, **options: object) -> None:
     """Raise `InputError` if any of these options is set: each is for the other kind of data."""
     kinds = "for relational data, and this is a table"
@@ -273,7 +301,11 @@ def _with_jobs(options: Workers) -> Workers:
 
 
 def _restricted(
-    data: object, group: type, options: Mapping[str, Any], needs_positive: bool = True
+    data: object,
+    group: type,
+    options: Mapping[str, Any],
+    needs_positive: bool = True,
+    takes_numbers: bool = False,
 ) -> Dataset | Task:
     """Return the data with the options in its bias. Of two limits, the tighter one holds."""
     from pyconcept.read.files import with_features
@@ -283,6 +315,8 @@ def _restricted(
     foreign = [name for name, known in declared(group).items() if known.only_for == other_kind]
     refuse(examples, **{name: options[name] for name in foreign})
     if isinstance(examples, Dataset):
+        if not takes_numbers:
+            examples.check_has_classes()
         return _restricted_table(examples, options)
     return _restricted_task(examples, options, needs_positive)
 

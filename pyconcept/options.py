@@ -275,7 +275,8 @@ class MeasureOptions(TypedDict, total=False):
         Option(
             CHECKED_LATER,
             "How a rule is scored: laplace, precision, m-estimate, entropy, wracc, accuracy, f1 "
-            "or foil. In Python it may also be your own function.",
+            "or foil. In Python it may also be your own function. The best rule for a numeric "
+            "target has the measure impact, which is chosen by itself for a measurement.",
             "NAME",
             default="laplace",
         ),
@@ -428,6 +429,15 @@ class BestRuleOptions(RuleOptions, total=False):
             "With `top`, give only rules that share at most half of their rows with any better "
             "one.",
             default=False,
+        ),
+    ]
+    lowest: Annotated[
+        bool,
+        Option(
+            FLAG,
+            "For a numeric target, look for the rows where it is low, and not where it is high.",
+            default=False,
+            only_for="tables",
         ),
     ]
 

@@ -62,10 +62,13 @@ def _dataset(data: Dataset) -> Report:
     tally = Counter(data.labels.codes)
     classes = {label: tally[code] for code, label in enumerate(data.classes, 1)}
     positive = "none is obvious (--positive)" if data.positive is None else show(data.positive)
+    target = show_name(data.target.name)
+    if data.target.numeric:
+        target, positive = f"{target}, a measurement: {_values(data.target, data.labels)}", ""
     facts = {
         "Header": None if header is None else "yes" if header else "no",
         "Separator": separator and separator_name(separator),
-        "Target": show_name(data.target.name),
+        "Target": target,
         "Classes": listing(f"{show(label)} ({rows:,})" for label, rows in classes.items()),
         "Positive": positive,
         "Left out": listing(map(show_name, data.ignored)),

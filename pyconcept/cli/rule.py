@@ -8,14 +8,18 @@ from typing import TYPE_CHECKING, Any
 from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.reporting import reported
+from pyconcept.core.text import to_number
 from pyconcept.errors import InputError
 from pyconcept.options import BeamOption, BestRuleOptions, OneRuleOptions, TraceOption
+from pyconcept.tables.dataset import Dataset
 from pyconcept.write.models import rule_report
 from pyconcept.write.report import Report
 
 if TYPE_CHECKING:
     from pyconcept.core.result import RuleResult
     from pyconcept.read.files import Loaded
+
+_MANY = 4  # classes, from which numbers are more likely to be amounts than codes
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -29,6 +33,10 @@ def run(args: Namespace, data: Loaded) -> Report:
         raise InputError("--trace shows the levels of a beam search", "Add --beam K.")
     if args.distinct and not args.top:
         raise InputError("--distinct keeps several rules apart", "Add --top N.")
+    if args.lowest and args.beam:
+        raise InputError(
+            "--lowest is for the exact search on a numeric target", "Leave out --beam."
+        )
     if args.top and args.beam:
         raise InputError("--beam gives one rule", "Leave out --top or --beam.")
 
@@ -39,4 +47,16 @@ def run(args: Namespace, data: Loaded) -> Report:
 
     report = reported(search, lambda result: rule_report(result, args.limit))
     note = getattr(data, "note_on_negatives", None)  # only relational data has one
-    return report._replace(notes=[*report.notes, note]) if note else report
+    return report._replace(notes=[*report.notes, *filter(None, [note, _if_numbers(args, data)])])
+
+
+def _if_numbers(args: Namespace, data: Loaded) -> str:
+    """Return advice if the classes are numbers, such as ratings, which may be meant as amounts."""
+    if not isinstance(data, Dataset) or args.measure or args.positive or len(data.classes) < _MANY:
+        return ""
+    if any(to_number(label) is None for label in data.classes):
+        return ""
+    return (
+        f"Each number in {data.target.name} was taken as a class. To find the rows where it is "
+        "high or low, use --measure impact."
+    )

@@ -151,9 +151,16 @@ def whole_numbers(numbers: Sequence[float]) -> list[int]:
     return list(map(of_number.__getitem__, numbers))
 
 
+def on_one_scale(numbers: Sequence[float]) -> tuple[list[int], Fraction]:
+    """Return numbers of any sign as whole numbers, and what a 1 among those stands for."""
+    whole = _as_decimals(numbers) or _as_fractions(numbers)
+    largest = max(range(len(whole)), key=lambda k: abs(whole[k]))
+    return whole, Fraction(str(numbers[largest])) / (whole[largest] or 1)
+
+
 def _as_decimals(numbers: Collection[float]) -> list[int] | None:
     """Return the numbers times the least power of ten that makes them whole, if there is one."""
-    largest = max(numbers)
+    largest = max(map(abs, numbers))
     for places in range(_DECIMAL_DIGITS + 1):
         scale = 10**places
         if places and largest * scale >= 10**_DECIMAL_DIGITS:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pyconcept.core.statistics import bonferroni, log_fisher, percent, wilson_interval
 from pyconcept.core.text import Json
 
-_LEVEL = 0.05  # the chance from which a rule is said to be no evidence
+SIGNIFICANCE_LEVEL = 0.05  # the chance from which a rule is said to be no evidence
 
 
 class Finding(NamedTuple):
@@ -61,7 +61,7 @@ class Finding(NamedTuple):
     @property
     def by_chance(self) -> bool:
         """Whether `chance` is at least 5%, so that the rule is no evidence of anything."""
-        return self.chance >= _LEVEL
+        return self.chance >= SIGNIFICANCE_LEVEL
 
     def __str__(self) -> str:
         return f"lift {self.lift:.2f}, 95% interval {' to '.join(map(percent, self.interval))}"

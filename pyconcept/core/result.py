@@ -144,9 +144,15 @@ class RuleResult(Generic[R_co]):
         """The findings to print. On a textbook's few rows the plain counts are enough."""
         return [f for f in self.findings if self.distinct or f.P + f.N > TEXTBOOK_ROWS]
 
+    def _due_to_chance(self) -> Sequence[bool]:
+        return [finding.by_chance for finding in self._shown]
+
+    def _statistics(self) -> Sequence[dict[str, Json]]:
+        return [finding.to_json() for finding in self.findings]
+
     def remarks(self) -> list[str]:
         """Return sentences on what is proved, and on which rules could be due to chance."""
-        weak = [k for k, finding in enumerate(self._shown, 1) if finding.by_chance]
+        weak = [k for k, is_weak in enumerate(self._due_to_chance(), 1) if is_weak]
         if not weak:
             return [str(self.claim)]
         which = f"as good as {'rules' if len(weak) > 1 else 'rule'} {listing(weak, len(weak))}"
@@ -171,8 +177,8 @@ class RuleResult(Generic[R_co]):
 
     def to_json(self) -> dict[str, Json]:
         """Return what `pyconcept rule --json` prints, as a dict."""
-        pairs = zip(self.ranked, self.findings, strict=True)
-        answer: dict[str, Json] = {"rules": [s.to_json() | found.to_json() for s, found in pairs]}
+        pairs = zip(self.ranked, self._statistics(), strict=True)
+        answer: dict[str, Json] = {"rules": [s.to_json() | found for s, found in pairs]}
         answer |= {"measure": self.measure, "optimal": self.optimal, "limits": self.claim.within}
         if not self.optimal:
             answer["proved_up_to"] = self.claim.up_to

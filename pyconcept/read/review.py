@@ -15,7 +15,7 @@ from typing import NamedTuple
 from pyconcept.core.numbers import read_number
 from pyconcept.core.text import Value, counted, show, show_name
 from pyconcept.errors import listing, option
-from pyconcept.read.tables.roles import names_rows, stray_words
+from pyconcept.read.tables.roles import as_classes, names_rows, stray_words
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.column import Column
 from pyconcept.tables.condition import LOWER, UPPER, Condition
@@ -48,10 +48,10 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
         return
     if len(set(data.labels.codes)) == 1:
         yield Problem("one class", f"Every example has the class {show(data.labels[0])}.")
-    if not data.target.declared:
+    if not (data.target.declared or data.target.numeric):
         for kind, message in _value_problems(_counts(data.labels)):
             yield Problem(kind, f"{show_name(data.target.name)} {message}", data.target.name)
-    groups = _contradictions(data)
+    groups = [] if data.target.numeric else _contradictions(data)
     for rows in groups[:_SHOWN_CONTRADICTIONS]:
         classes = listing(dict.fromkeys(show(data.labels[row - 1]) for row in rows))
         message = f"Examples {listing(rows)} have the same values but differ in class: {classes}."
@@ -59,8 +59,9 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
     if more := groups[_SHOWN_CONTRADICTIONS:]:
         message = f"The same goes for {counted(len(more), 'more group')} of examples."
         yield Problem("more contradictions", message)
+    labels = as_classes(data.target, data.labels)
     for attribute, column in zip(data.attributes, data.columns, strict=True):
-        for kind, message in _column_problems(attribute, column, data.labels):
+        for kind, message in _column_problems(attribute, column, labels):
             yield Problem(kind, f"{show_name(attribute.name)} {message}", attribute.name)
 
 

@@ -17,7 +17,7 @@ from fractions import Fraction
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from pyconcept.errors import InputError, did_you_mean
+from pyconcept.errors import InputError, did_you_mean, option
 
 if TYPE_CHECKING:
     from pyconcept.core.arrays import Array
@@ -147,7 +147,14 @@ MEASURES: dict[str, Callable[[Totals], Ratio]] = {
     "foil": _precision,
 }
 
+IMPACT = "impact"  # of a numeric target; `tables/best_rule/impact.py` turns it into accuracy
+
 _UNWEIGHTED = Evidence()
+
+
+def is_impact(measure: object) -> bool:
+    """Return whether a measure, as the user gave it, is the one for a numeric target."""
+    return isinstance(measure, str) and measure.lower() == IMPACT
 
 
 class Scorer:
@@ -203,10 +210,14 @@ def _name(measure: str | Measure) -> str:
     if callable(measure):
         function = measure.function if isinstance(measure, monotone) else measure
         return str(getattr(function, "__name__", type(function).__name__))
+    if is_impact(measure):
+        suggestion = f"Ask for the best rule with no {option('beam')}, or choose another measure."
+        raise InputError("only the exact search for the best rule has impact", suggestion)
     if (name := str(measure).lower().replace("_", "-")) not in MEASURES:
         raise InputError(
             f'"{measure}" is not a measure',
-            f"{did_you_mean(name, MEASURES)}The measures are: {', '.join(MEASURES)}.",
+            f"{did_you_mean(name, [*MEASURES, IMPACT])}The measures are: {', '.join(MEASURES)}, "
+            f"and {IMPACT} for a numeric target.",
         )
     return name
 

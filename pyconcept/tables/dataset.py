@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pyconcept.core.text import counted, html_table, show, show_name
-from pyconcept.errors import InputError, Place, did_you_mean, listing, option
+from pyconcept.errors import IN_COMMAND, InputError, Place, did_you_mean, listing, option
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.bias import Bias
 from pyconcept.tables.column import Column, code_array
@@ -42,7 +42,8 @@ class Dataset(Table):
     attributes : tuple of Attribute
         The columns that rules may test.
     target : Attribute
-        The column of classes. No example lacks a class.
+        The column of classes, which no example lacks. If it is a measurement, its kind is
+        `number`. The dataset then has no classes, and only `best_rule` takes it.
     positive : str or None
         The positive class, if one was declared or chosen, or is obvious.
     bias : Bias
@@ -94,6 +95,7 @@ class Dataset(Table):
         label : object, optional
             A class in any spelling, such as True or 'YES' for the class yes.
         """
+        self.check_has_classes()
         classes = f"{self.target.name} has: {listing(self.classes)}."
         if label is None:
             if self.positive is None:
@@ -110,6 +112,20 @@ class Dataset(Table):
                 did_you_mean(str(label), self.classes) + classes,
             )
         return str(found)
+
+    def check_has_classes(self) -> None:
+        """Raise `InputError` if the target is a measurement."""
+        if self.target.numeric:
+            name, values = self.target.name, len(self.labels.values)
+            rule = "`pyconcept rule`" if IN_COMMAND.get() else "best_rule"
+            raise InputError(
+                f"the target, {name}, is a measurement, with {values:,} different values in "
+                f"{self.size:,} rows, and has no classes",
+                f"To find the rows where it is high or low, use {rule} with the measure impact. "
+                f"Or name a column of classes with {option('target', placeholder='COLUMN')}. "
+                f"If each of these values is a class: {option('nominal', name)}",
+                Place(self.source),
+            )
 
     def check_signs(self, positive: object) -> None:
         """Raise `InputError` if what + stands for is in doubt, unless `positive` confirms it.
@@ -167,8 +183,11 @@ class Dataset(Table):
         # A declaration names the positive class by putting it first.
         classes = sorted(self.classes, key=lambda label: label != self.positive)
         listed = f": {', '.join(map(show, classes))}" if self.positive is not None else ""
-        head = [*map(str, self.attributes), f"target {show_name(self.target.name)}{listed}"]
-        rows = [show_row((*values, label)) for values, label in self]
+        declared = (*self.attributes, self.target) if self.target.numeric else self.attributes
+        head = [*map(str, declared), f"target {show_name(self.target.name)}{listed}"]
+        rows = [
+            show_row((*row, label)) for row, label in zip(self.rows(), self.labels, strict=True)
+        ]
         return "\n\n".join(filter(None, ["\n".join(head), str(self.bias), "\n".join(rows)])) + "\n"
 
     def __repr__(self) -> str:

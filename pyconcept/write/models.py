@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from pyconcept.core.scorecard import Scorecard
 
 _TRACE_LIMIT = 20  # candidates shown a level
+# A rule is narrow if it covers at most these shares of all rows, and of its own class's rows.
+_FEW_OF_ALL, _FEW_OF_CLASS = 0.05, 0.2
+_LARGE_TABLE = 500  # rows, from which a narrow rule gets advice
+_PURITY_MEASURES = ("laplace", "precision", "m-estimate", "entropy")
 _NEAR_COPIES = "Some of these rules share most of their rows. For different ones, add --distinct."
 
 
@@ -37,7 +41,21 @@ def rule_report(result: RuleResult[Any], limit: int | None) -> Report:
     remarks = (f"# {remark}" for remark in result.remarks())
     lines = [*level_lines(result, limit), *str(result).split("\n"), *remarks]
     copies = [_NEAR_COPIES] if result.near_copies else []
-    return Report(lines, result.to_json(), [*result.claim.notes, *copies])
+    return Report(lines, result.to_json(), [*result.claim.notes, *copies, *_if_narrow(result)])
+
+
+def _if_narrow(result: RuleResult[Any]) -> list[str]:
+    """Return advice if a measure that favours pure rules has found a tiny part of a table."""
+    if result.measure not in _PURITY_MEASURES or not result.findings:
+        return []
+    p, n, P, N, _ = result.findings[0]
+    is_narrow = p + n <= _FEW_OF_ALL * (P + N) and p <= _FEW_OF_CLASS * P
+    if P + N < _LARGE_TABLE or not is_narrow:
+        return []
+    return [
+        f"The best rule covers only {p + n:,} of {P + N:,} rows, because the measure "
+        f"{result.measure} favours pure rules. For broad ones, use --measure wracc."
+    ]
 
 
 def model_report(model: LearnedModel[Any], limit: int | None, export: str | None) -> Report:

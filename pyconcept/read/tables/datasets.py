@@ -140,9 +140,10 @@ class _DatasetBuilder:
         labels = self._drop_unlabelled_rows(target, all_labels)
         self._check_classes(target, len(labels))
 
-        typed = {k: self._read_attribute(k, labels) for k in wanted if k not in counters}
+        classes = roles.as_classes(target, labels)
+        typed = {k: self._read_attribute(k, classes) for k in wanted if k not in counters}
         inferred = [a for k, (a, _) in typed.items() if self._kind_is_inferred(k)]
-        identifiers = [k for k in typed if self._is_identifier(k, typed[k], labels)]
+        identifiers = [k for k in typed if self._is_identifier(k, typed[k], classes)]
         filled = {names[k]: typed.pop(k).column.known for k in identifiers}
         filled |= {names[k]: (1 << len(labels)) - 1 for k in counters}
         data = Dataset(
@@ -188,12 +189,21 @@ class _DatasetBuilder:
         return target
 
     def _read_target(self) -> TypedColumn:
-        """Read the target as a nominal column, even if it holds numbers."""
+        """Read the target as a nominal column, even if it holds numbers, unless it is an amount."""
         declared = self._plan.declared.get(self._target)
         is_closed = declared is not None and declared.declared and not declared.numeric
         values = declared.values if declared else ()
-        name = self._names[self._target]
-        return self._read(self._target, Attribute(name, values=values, declared=is_closed))
+        name, raw = self._names[self._target], self._grid.columns[self._target]
+        typed = self._read(self._target, Attribute(name, values=values, declared=is_closed))
+        is_vouched = self._target in self._vouched and not (declared and declared.numeric)
+        if is_closed or is_vouched or self._target in self._named_by_user:
+            return typed
+        own_name = "" if self._target in self._grid.unnamed else name
+        classes, rows = typed.attribute.values, typed.column.known.bit_count()
+        if roles.are_amounts(own_name, classes, rows, self._target_is_guessed):
+            numbers = self._reader.read(name, raw)
+            return numbers if numbers.attribute.kind == "number" else typed
+        return typed
 
     def _drop_unlabelled_rows(self, target: Attribute, labels: Column) -> Column:
         """Drop the rows that have no class from the grid, and return the labels of the others."""
@@ -202,13 +212,14 @@ class _DatasetBuilder:
         if missing == len(labels):
             raise InputError(f"no row has a class: {target.name} is empty", roles.name_the_target())
         where = self._grid.name_rows(row for row, code in enumerate(labels.codes) if not code)
-        self._grid.notes.append(f"Left out {counted(missing, 'row')} with no class ({where}).")
+        lacking = show(target.name) if target.numeric else "class"
+        self._grid.notes.append(f"Left out {counted(missing, 'row')} with no {lacking} ({where}).")
         self._grid.keep(bytes(map(bool, labels.codes)))
         return Column(labels.values, code_array(filter(None, labels.codes), len(labels.values)))
 
     def _check_classes(self, target: Attribute, rows: int) -> None:
         """Raise `InputError` if the target's values are unlikely to be the classes as they are."""
-        if target.declared or self._target in self._named_by_user:
+        if target.declared or target.numeric or self._target in self._named_by_user:
             return
         name, as_they_are = target.name, option("nominal", target.name)
         if alike := roles.mixed_spellings(target.values):
@@ -219,9 +230,12 @@ class _DatasetBuilder:
         own_name = "" if self._target in self._grid.unnamed else name
         if flaw := roles.unlike_classes(own_name, target.values, rows, self._target_is_guessed):
             subject = "the last column" if self._target_is_guessed else "the target"
+            words = roles.stray_words(target.values)
+            correct = f"To use it as a number, correct {_listed(words)}. " if words else ""
             raise InputError(
                 f"{subject}, {name}, {flaw}",
-                f"{roles.name_the_target()} If each of these values is a class: {as_they_are}",
+                f"{correct}{roles.name_the_target()} If each of these values is a class: "
+                f"{as_they_are}",
             )
 
     def _target_guess(self, data: Dataset, unlabelled: int) -> str:
@@ -232,6 +246,8 @@ class _DatasetBuilder:
 
     def _with_positive(self, data: Dataset) -> Dataset:
         """Return the dataset with the positive class that is chosen, declared or obvious."""
+        if data.target.numeric and self._options["positive"] is None:
+            return data
         declared = self._plan.positive if self._target == self._plan.target else None
         if declared is None and (absent := roles.absent_positive(data.classes)):
             classes = (*data.classes, absent)

@@ -24,7 +24,7 @@ from pyconcept.core.text import (
 from pyconcept.errors import InputError, listing, option
 from pyconcept.read.tables.cells import meaning
 from pyconcept.tables.attribute import Attribute
-from pyconcept.tables.column import Column
+from pyconcept.tables.column import Column, code_array
 from pyconcept.tables.dataset import Dataset
 
 # Distinct values or rows. So few can all differ by chance, so they may still be classes.
@@ -124,6 +124,21 @@ def unlike_classes(name: str, classes: Sequence[str], rows: int, is_guessed: boo
     else:
         is_doubtful = count >= _FEW and count * _ROWS_PER_CLASS > rows
     return f"has {spread}" if is_guessed and is_doubtful else ""
+
+
+def are_amounts(name: str, classes: Sequence[str], rows: int, is_guessed: bool) -> bool:
+    """Return whether a target, if it turns out to hold numbers, is to be read as a measurement."""
+    if is_guessed:
+        return _is_measurement(name, classes, rows, is_guessed)
+    return bool(unlike_classes(name, classes, rows, is_guessed))
+
+
+def as_classes(target: Attribute, labels: Column) -> Column:
+    """Return the labels as classes, to judge other columns by. A measurement is low or high."""
+    if not target.numeric:
+        return labels
+    middle = len(labels.values) // 2
+    return Column(("low", "high"), code_array((1 + (code > middle) for code in labels.codes), 2))
 
 
 def _is_measurement(name: str, classes: Sequence[str], rows: int, is_guessed: bool) -> bool:

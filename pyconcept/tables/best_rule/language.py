@@ -39,7 +39,10 @@ if TYPE_CHECKING:
 
 
 class TableLanguage:
-    """The rules over one dataset. The limits on them are in the dataset's bias."""
+    """The rules over one dataset. The limits on them are in the dataset's bias.
+
+    `examples` replace the dataset's own classes and the `weights`, as for a numeric target.
+    """
 
     start: Body = ()
     shortcut = TABLE_CONJUNCTIONS
@@ -53,13 +56,17 @@ class TableLanguage:
         strategy: Strategy = SHIPPED,
         weights: Weights | None = None,
         name_cut: NameCut = shortest,
+        *,
+        examples: Examples | None = None,
     ) -> None:
         self.data, self.effort, self.extension, self.strategy = data, effort, extension, strategy
         self.catalog = Catalog(data, extension, effort, name_cut)
-        labels = sorted(data.classes, key=lambda label: label != data.positive)
-        classes = {label: rows for label in labels if (rows := data.rows_of(label))}
-        self.examples = Examples(classes).weighted(weights, max_total=None)
-        self.labels: Sequence[str] = list(classes)
+        if examples is None:
+            labels = sorted(data.classes, key=lambda label: label != data.positive)
+            classes = {label: rows for label in labels if (rows := data.rows_of(label))}
+            examples = Examples(classes).weighted(weights, max_total=None)
+        self.examples = examples
+        self.labels: Sequence[str] = list(examples.classes)
         # Edited programs say which bodies there are, and what they cover.
         self._by_programs = not strategy.allows(TABLE_CONJUNCTIONS)
         self._slot = cache(self.catalog.slot)

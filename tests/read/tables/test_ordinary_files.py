@@ -6,6 +6,7 @@ import random
 import pytest
 from locations import TESTS
 
+from pyconcept import learn_rules
 from pyconcept.errors import InputError
 from pyconcept.read import source
 from pyconcept.read.files import from_frame, load, parse
@@ -220,7 +221,7 @@ def test_a_column_with_many_values_stays_if_it_can_tell_something(cells):
 @pytest.mark.parametrize(("name", "target"), [("loans.csv", "Share"), ("few.csv", "Answer")])
 def test_a_measurement_or_a_label_that_never_repeats_is_no_class(name, target, named):
     with pytest.raises(InputError, match=rf"(?s){target}, .*target=.*nominal=\"{target}"):
-        load(FILES / name, target=target if named else None)
+        learn_rules(load(FILES / name, target=target if named else None))
     assert load(FILES / name, nominal=target).target.name == target
 
 
@@ -230,14 +231,14 @@ def test_a_measurement_or_a_label_that_never_repeats_is_no_class(name, target, n
 )
 def test_measurements_of_other_kinds(cells):
     with pytest.raises(InputError, match="is a measurement"):
-        from_frame({"Sky": ["a"] * len(cells), "y": cells}, target="y")
+        learn_rules(from_frame({"Sky": ["a"] * len(cells), "y": cells}, target="y"))
 
 
 def test_the_name_class_excuses_only_codes_that_the_file_calls_so():
     with pytest.raises(InputError, match="is a measurement"):
-        parse("".join(f"a,{k % 40}\n" for k in range(400)), source="t.csv")
+        learn_rules(parse("".join(f"a,{k % 40}\n" for k in range(400)), source="t.csv"))
     with pytest.raises(InputError, match="is a measurement"):
-        table(Sky=SKY, Class=[*range(0, 400, 10)] * 3)
+        learn_rules(table(Sky=SKY, Class=[*range(0, 400, 10)] * 3))
 
 
 def test_codes_are_classes_and_a_printed_dataset_opens():

@@ -315,7 +315,7 @@ def test_many_columns():
 )
 def test_bad_tables(text, message):
     with pytest.raises(InputError, match=message) as caught:
-        csv(text)
+        csv(text).check_has_classes()
     assert caught.value.mend
     assert caught.value.place.source == "t.csv"
 
