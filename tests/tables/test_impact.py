@@ -109,9 +109,9 @@ def test_a_measurement_gets_impact_by_itself(cli, delays):
     )
     answer = cli("rule", delays, "--lowest", "--max-conditions", 1, "--json").json
     (rule,) = answer["rules"]
-    assert rule["if"] == [{"attribute": "Carrier", "op": "=", "value": "A"}]
-    assert (rule["rows"], rule["mean"], answer["measure"]) == (28, 6.75, "impact")
-    assert rule["score"] == pytest.approx(28 * (6.75 - rule["overall_mean"]))
+    assert rule["if"] == [{"attribute": "Hour", "op": "<=", "value": 13}]
+    assert (rule["rows"], rule["mean"], answer["measure"]) == (32, 6.5, "impact")
+    assert rule["score"] == pytest.approx(32 * (6.5 - rule["overall_mean"]))
     assert "a measurement: 0 to 53.75" in cli("check", delays).out
 
 
