@@ -11,11 +11,14 @@ until a later literal such as `Required(y)` binds that variable.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
+from pyconcept.core.effort import TooWide
 from pyconcept.logic.clause import Literal
 from pyconcept.logic.enumerate.comparisons import satisfying
 from pyconcept.logic.enumerate.joins import Factor, Factors
@@ -54,14 +57,16 @@ class BodyNode:
         The set of variables that the modes, or a pending test, still leave without a value.
     least_size
         A lower bound on the size of a finished rule that contains it.
-    children, factors
-        What has been computed so far. A child is None if it was pruned.
+    children, coverage, factors
+        What has been computed so far. A child is None if it was pruned. `coverage` has the
+        examples that some children cover, most of which never become nodes.
     exhausted_for
         The size bound, if any, under which every body below it has been visited.
     """
 
     __slots__ = (
         "children",
+        "coverage",
         "covered",
         "exhausted_for",
         "factors",
@@ -90,6 +95,7 @@ class BodyNode:
         self.is_idle = False
         self.pending: Templates = ()
         self.children: dict[Template, BodyNode | None] = {}
+        self.coverage: dict[Template, int] = {}
         self.factors: Factors | None = None
         self.exhausted_for: SizeBound | None = None
         self.parent: BodyNode
@@ -117,6 +123,27 @@ class BodyEvaluator:
         self._marginals: dict[int, Factor | None] = {}
         self._marginals_of: BodyNode | None = None
 
+    def screen(self, body: BodyNode, templates: Sequence[Template]) -> int:
+        """Put in `body.coverage` what some children cover, and return how many were added.
+
+        Literals over the same variables are evaluated as a batch. Those that would be expensive
+        are left out, since the caller may be able to prune them unseen.
+        """
+        if body.pending:
+            return 0
+        coverage, known, batches = body.coverage, body.children, defaultdict(list)
+        for template in templates:
+            if template not in coverage and template not in known and template.is_lookup:
+                batches[template.scope].append(template)
+        before, covered, table = len(coverage), body.covered, self.alphabet.table
+        for scope, batch in batches.items():
+            with suppress(TooWide):
+                if marginal := self._marginal(body, scope, even_if_large=False):
+                    tables = [template.table or table(template) for template in batch]
+                    found = self._algebra.satisfied_by_each(marginal, tables)
+                    coverage.update(zip(batch, map(covered.__and__, found), strict=True))
+        return len(coverage) - before
+
     def child(self, body: BodyNode, template: Template, ask_idle: bool) -> tuple[int, bool]:
         """Return what a body covers with one more literal, and whether that literal is idle.
 
@@ -140,7 +167,8 @@ class BodyEvaluator:
         marginal = self._marginal(body, template.scope, even_if_large=is_test)
         if marginal is None:
             return self._covered(body, (*self._factors(body), table)), False
-        covered = body.covered & algebra.satisfied(marginal, table, is_test)
+        if (covered := body.coverage.get(template, -1)) < 0:
+            covered = body.covered & algebra.satisfied(marginal, table, is_test)
         if not ask_idle or covered & to_exclude != to_exclude:
             return covered, False
         return covered, not algebra.removes_binding(marginal, table, is_test, to_exclude)

@@ -27,6 +27,8 @@ no more of the examples to exclude. That is so in three cases:
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from itertools import combinations
 from operator import attrgetter
 
@@ -47,10 +49,13 @@ from pyconcept.logic.enumerate.comparisons import (
     threshold_template,
     useful_thresholds,
 )
+from pyconcept.logic.enumerate.needs import NearMisses, Needs
 from pyconcept.logic.enumerate.templates import MAX_TREE_BYTES, NEW, Alphabet, Template
 from pyconcept.logic.enumerate.views import View
 
 _BEAM_DELAY = 2  # levels of finer thresholds that `refinements` offers; raising it slows a beam
+
+_SETS_PER_BODY = 3  # the coverages of so many children take about as much memory as one node
 
 _STEPS_PER_VISIT = 100
 _STEPS_PER_TEMPLATE = 3
@@ -84,6 +89,8 @@ class BodyTree:
         What a finished body must meet; see `Alphabet.requirements`.
     free_variables
         How many variables a body may have outside the head.
+    near_misses
+        Those that every wanted rule excludes; see `needs.py`.
     viable
         An optional test of whether the user's constraints allow any rule that contains a body.
     postponed
@@ -133,6 +140,7 @@ class BodyTree:
             and (template.new_types or template.literal != head)
         ]
 
+        self.near_misses: Sequence[NearMisses] = ()
         self.viable: Callable[[BodyNode], bool] | None = None
         self.postponed = 0
         self.skipped = False
@@ -184,14 +192,42 @@ class BodyTree:
         Branches that an earlier walk exhausted under this very bound are not walked again.
         """
         self._level, self._bound, self.postponed = level, bound, 0
-        return self._below(self.root, self._first_templates, 0)
+        return self._below(self.root, self._first_templates, 0, self._needs.everything)
 
-    def _below(self, body: BodyNode, templates: list[Template], newest: int) -> Iterator[BodyNode]:
-        """Yield a body's descendants. `newest` is the set of its last literal's new variables."""
-        bound = self._bound
+    @cached_property
+    def _needs(self) -> Needs:
+        def coverage(template: Template) -> int:
+            if template.variables and not (template.view.is_test or template.view.form.builtin):
+                with suppress(TooWide):
+                    return self.evaluator.child(self.root, template, False)[0]
+            return self.root.covered
+
+        templates = [t for t in self._first_templates if self.fits(t.new_types)]
+        return Needs(self.alphabet, self.requirements, self.near_misses, templates, coverage)
+
+    def _missing(self, size: int, positives: int, lacking: int, least: int = 0) -> int | None:
+        """Return how many more literals, and at `least` so many, a rule of this size must get.
+
+        `lacking` is the set of its needs. The result is None if it would then exceed the bound.
+        """
+        for literals, among in self._needs.completions(lacking):
+            literals = literals if literals > least else least
+            if size + literals <= self._bound(positives & among):
+                return literals
+        return None
+
+    def _below(
+        self, body: BodyNode, templates: list[Template], newest: int, lacking: int
+    ) -> Iterator[BodyNode]:
+        """Yield a body's descendants.
+
+        `newest` is the set of its last literal's new variables, and `lacking` that of its needs.
+        """
+        bound, supplied_by = self._bound, self._needs.supplied_by
         size = len(body.literals) + 2  # of a child's rule
         room = self._level - size - body.levels  # the levels that a child's literal may add
-        children, families, for_later = self._expand(body, templates, newest, room)
+        now, families, for_later = self._triage(body, templates, newest, lacking, room)
+        children = self._children(body, now, lacking)
 
         # `order` has the templates that are handed down, and `places` each child's place in it.
         # Thresholds are chosen anew for each body, so their whole family is handed down, last.
@@ -210,56 +246,91 @@ class BodyTree:
             if not (child.is_idle or child.unbound):
                 yield child
             postponed = self.postponed
-            if size < bound(child.positives) and not self._is_finished(child):
-                if child.levels - body.levels >= room:
+            still_lacking = lacking and lacking & ~supplied_by(child.template)
+            missing = self._missing(size, child.positives, still_lacking, least=1)
+            if missing and not self._is_finished(child):
+                if child.levels - body.levels + missing > room:
                     self.postponed += 1
                 elif new_types := child.template.new_types:
                     # Such a template can be taken again, and its variables give new instances.
                     later = order[place:] + for_later
                     first = self.alphabet.arity + len(body.types)
                     later = self._new_instances(later, child, first) + later
-                    yield from self._below(child, later, ((1 << len(new_types)) - 1) << first)
+                    brought = ((1 << len(new_types)) - 1) << first
+                    yield from self._below(child, later, brought, still_lacking)
                 else:
-                    yield from self._below(child, order[place + 1 :] + for_later, 0)
+                    yield from self._below(child, order[place + 1 :] + for_later, 0, still_lacking)
                 child.factors = None  # they take much memory, and can be made again
             if postponed == self.postponed:
                 child.exhausted_for = bound
 
-    def _expand(
-        self, body: BodyNode, templates: list[Template], newest: int, room: int
-    ) -> tuple[list[BodyNode], list[Template], list[Template]]:
-        """Sort the templates of a node by what becomes of them.
+    def _triage(
+        self, body: BodyNode, templates: list[Template], newest: int, lacking: int, room: int
+    ) -> tuple[list[Template], list[Template], list[Template]]:
+        """Sort the templates of a node, without evaluating any.
 
-        Return the children that are within the bound, in order; the families of thresholds; and
-        the templates that can't be taken here but may be further down. The rest are useless.
+        Return those to try here; the families of thresholds; and those that can't be taken here
+        but may be further down. The rest are useless.
         """
         self.alphabet.effort.spend(_STEPS_PER_VISIT + _STEPS_PER_TEMPLATE * len(templates))
-        bound, known = self._bound, body.children
         must_come_next, fitting = self._must_come_next(body, newest), self._room_for(body.types)
         may_be_apart = not (self.in_parts and body.literals)
-        children, families, for_later = [], [], []
+        size, supplied_by = len(body.literals) + 2, self._needs.supplied_by
+        missing_for: dict[int, int | None] = {}  # for each set of needs that a child may lack
+        now, families, for_later = [], [], []
         for template in templates:
             if template.new_types and template.new_types not in fitting:
+                continue
+            still_lacking = lacking and lacking & ~supplied_by(template)
+            if still_lacking not in missing_for:
+                missing_for[still_lacking] = self._missing(size, body.positives, still_lacking)
+            if (missing := missing_for[still_lacking]) is None:
                 continue
             can_come = template.is_addable and (may_be_apart or template.scope)
             if not can_come or (must_come_next and not must_come_next(template)):
                 for_later.append(template)
             elif template.view.is_threshold:
                 families.append(template)
-            elif template.levels > room:
+            elif template.levels + missing > room:
                 self.postponed += 1
                 for_later.append(template)  # so that branches that could take it are not exhausted
             else:
-                if template in known:
-                    child = known[template]
-                else:
-                    child = known[template] = self._child(body, template)
-                if child and child.least_size <= bound(child.positives):
+                now.append(template)
+        return now, families, for_later
+
+    def _children(self, body: BodyNode, templates: list[Template], lacking: int) -> list[BodyNode]:
+        """Return the children by these templates that are within the bound, in order.
+
+        Most children fail that test. So the coverage of all is found first, where that is cheap,
+        and only those that pass become nodes.
+        """
+        coverage, known, needs = body.coverage, body.children, self._needs
+        self._count_memory(self.evaluator.screen(body, templates) / _SETS_PER_BODY)
+        size, bound, positives = len(body.literals) + 2, self._bound, body.positives
+        forbidden = self.to_exclude if self.consistent else 0
+        is_last = size >= bound(positives)
+        children = []
+        for template in templates:
+            if template not in known:
+                if (covered := coverage.get(template)) is not None:
+                    if covered & forbidden:
+                        if is_last or size >= bound(covered & positives):
+                            continue
+                    elif size > bound(covered & positives):
+                        continue
+                known[template] = self._child(body, template)
+            if child := known[template]:
+                still_lacking = lacking and lacking & ~needs.supplied_by(template)
+                least = child.least_size - size
+                if self._missing(size, child.positives, still_lacking, least) is not None:
                     children.append(child)
         if self.viable:
             children = list(filter(self.viable, children))
         children.sort(key=_CHILD_ORDER)
-        return children, families, for_later
+        if body is self.root:
+            # Once the templates for some need are used up, the bodies that remain all lack it.
+            children.sort(key=lambda child: not needs.supplied_by(child.template) & needs.scarcest)
+        return children
 
     def _must_come_next(self, body: BodyNode, newest: int) -> Callable[[Template], int] | None:
         """Return a test for the kind of literal that the body needs, or None if it needs none.
@@ -420,8 +491,11 @@ class BodyTree:
         """Count the steps and the memory of one more body."""
         alphabet = self.alphabet
         alphabet.effort.spend(_STEPS_PER_BODY + len(alphabet.examples) // _EXAMPLES_PER_STEP)
-        alphabet.bodies_left -= 1
-        if alphabet.bodies_left < 0:
+        self._count_memory(1)
+
+    def _count_memory(self, bodies: float) -> None:
+        self.alphabet.bodies_left -= bodies
+        if self.alphabet.bodies_left < 0:
             megabytes = MAX_TREE_BYTES // 10**6
             raise LimitError(
                 f"the search has filled the {megabytes} MB of memory that it may use",

@@ -28,6 +28,7 @@ from pyconcept.logic.enumerate.bodies import BodyNode, SizeBound
 from pyconcept.logic.enumerate.body_tree import BodyTree
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.comparisons import LONGEST_DELAY
+from pyconcept.logic.enumerate.needs import NearMisses, near_misses
 from pyconcept.logic.enumerate.templates import TEST_DELAY, Alphabet
 from pyconcept.logic.enumerate.views import heads_of
 from pyconcept.logic.task import Task
@@ -175,8 +176,10 @@ class Rules:
             )
             is_general = head == alphabet.head
             reads_target = task.head in task.bias.relations
-            if alphabet.pruned and self._consistent and is_general and not reads_target:
-                tree.requirements &= ~_unavoidable_variables(task)
+            if self._consistent and is_general and not reads_target:
+                tree.near_misses = near_misses(alphabet)
+                if alphabet.pruned:
+                    tree.requirements &= ~_unavoidable_variables(alphabet, tree.near_misses)
             if not checker.allows_all:
                 if is_general:
                     tree.leave_out(checker.banned(alphabet))
@@ -276,22 +279,17 @@ def _numbered_by_place(head: Literal) -> Literal:
     return head.renamed({variable: head.arguments.index(variable) for variable in head.variables})
 
 
-def _unavoidable_variables(task: Task) -> int:
+def _unavoidable_variables(alphabet: Alphabet, misses: Iterable[NearMisses]) -> int:
     """Return the set of head variables that every consistent rule binds, whether told to or not.
 
     That is so if each positive has a negative that differs from it only in that argument. Dropping
     the requirement lets the tree prune literals that do nothing but bind the variable. A variable
     that a test could read without binding it never qualifies.
     """
-    if task.bias.has_tests:
+    if alphabet.task.bias.has_tests:
         return 0
-    found = 0
-    for place, kind in enumerate(task.types[task.head]):
-        if kind not in task.bias.numbers:
-            others = {row[:place] + row[place + 1 :] for row in task.negatives}
-            if all(row[:place] + row[place + 1 :] in others for row in task.positives):
-                found |= 1 << place
-    return found
+    places = (some.place for some in misses if some.positives == alphabet.positives)
+    return sum(1 << k for k in places if alphabet.head_types[k] not in alphabet.task.bias.numbers)
 
 
 def _hardest_to_exclude(negatives: int, parts: list[BodyNode]) -> int:

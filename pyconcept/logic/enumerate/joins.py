@@ -33,6 +33,7 @@ _SMALL = 300  # rows; raising it makes more joins at once, and compares more fac
 _SPARSE = 10  # a product is made example by example if that is this many times less work
 
 _STEPS_PER_OPERATION = 25
+_STEPS_PER_LITERAL = 10  # in a batch
 _EXAMPLES_PER_STEP = 8000  # an AND of two sets of this many examples takes one step
 
 
@@ -255,21 +256,39 @@ class FactorAlgebra:
         `other` is the literal's factor, over the same variables. This gives a child's coverage
         without making its factor, which most children never need.
         """
+        if not negated:
+            return self.satisfied_by_each(one, [other])[0]
         result: int | None = self._memo.get((one, other, negated))
         if result is None:
-            rows, tests, result = one.rows, other.rows, 0
-            if negated:
-                for key, examples in rows.items():
-                    result |= examples & ~tests[key] if key in tests else examples
-            else:
+            tests, result = other.rows, 0
+            for key, examples in one.rows.items():
+                result |= examples & ~tests[key] if key in tests else examples
+            self.spend(len(one.rows))
+            self._keep((one, other, negated), result, 0)
+        return result
+
+    def satisfied_by_each(self, one: Factor, tables: Sequence[Factor]) -> list[int]:
+        """Return what `satisfied` gives for each of several positive literals.
+
+        The shorter table is scanned, so a relation of one constant takes a single look-up.
+        """
+        known: dict[Factor, int] = self._memo.get(one) or self._keep(one, {}, 0)
+        found, scanned, remembered = [], 0, len(known)
+        for table in tables:
+            if (result := known.get(table)) is None:
+                rows, tests, result = one.rows, table.rows, 0
                 if len(rows) > len(tests):
                     rows, tests = tests, rows
                 for key in rows:
                     if key in tests:
                         result |= rows[key] & tests[key]
-            self.spend(len(rows))
-            self._keep((one, other, negated), result, 0)
-        return result
+                if len(rows) > 1:
+                    known[table] = result
+                scanned += len(rows)
+            found.append(result)
+        self._kept += len(known) - remembered
+        self.spend(scanned + _STEPS_PER_LITERAL * len(tables))
+        return found
 
     def removes_binding(self, one: Factor, other: Factor, negated: bool, examples: int) -> bool:
         """Return whether a literal removes a row of a body's factor in any of some examples."""

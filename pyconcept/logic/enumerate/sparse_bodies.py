@@ -47,6 +47,9 @@ class SparseEvaluator(BodyEvaluator):
     def _satisfying(self, literals: Sequence[Literal], among: int) -> int:
         return self._examples.covered(Clause(self.alphabet.head, tuple(literals)), among)
 
+    def screen(self, body: BodyNode, templates: Sequence[Template]) -> int:
+        return 0  # no child is cheap here
+
     def child(self, body: BodyNode, template: Template, ask_idle: bool) -> tuple[int, bool]:
         alphabet, to_exclude = self.alphabet, body.covered & self.to_exclude
         last = alphabet.numbered(template, alphabet.arity + len(body.types)).literal

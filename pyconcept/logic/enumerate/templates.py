@@ -70,6 +70,8 @@ class Template:
         The requirements that it meets; see `Alphabet.requirements`.
     is_deferred
         It is a test of a new variable, so it can't be evaluated until a later literal binds that.
+    is_lookup
+        It is a positive literal of stored facts, and has some variable outside the head.
     is_addable
         A body may take it as it is. Otherwise it is kept only for its instances.
     levels
@@ -96,6 +98,7 @@ class Template:
 
         bias = alphabet.task.bias
         self.is_deferred = view.is_test and bool(self.new_types)
+        self.is_lookup = bool(self.scope) and not (view.is_test or view.form.builtin)
         self.levels = len(self.new_types)
         if not self.is_deferred:
             self.is_addable = bool(self.variables)
@@ -154,7 +157,7 @@ class Alphabet:
         self.everything = self.algebra.everything
         self.positives = (1 << len(task.positives)) - 1
         self.negatives = self.everything ^ self.positives
-        self.bodies_left = MAX_TREE_BYTES // (_BODY_BYTES + len(examples) // 4)
+        self.bodies_left: float = MAX_TREE_BYTES // (_BODY_BYTES + len(examples) // 4)
 
         self.views = list(views_of(task, effort, pruned=pruned))
         self.threshold_views: dict[tuple[View, int, int], View] = {}

@@ -23,6 +23,7 @@ from pyconcept.logic import tuning
 from pyconcept.logic.clause import Row
 from pyconcept.logic.enumerate.choose import counted_world
 from pyconcept.logic.enumerate.definition import derived_together
+from pyconcept.logic.enumerate.needs import NearMissIndex
 from pyconcept.logic.exact.column_generation import ColumnGeneration
 from pyconcept.logic.exact.problem import UNBOUNDED, Incumbent, ProgramProblem
 from pyconcept.logic.scheduler import PausingSearch
@@ -53,6 +54,8 @@ class SampleSearch:
         self._problem, self._random = problem, Random(0)
         task = problem.task
         self._world = counted_world(task, problem.effort)
+        places, listed = range(task.head[1]), task.listed.negatives
+        self._near_misses = [NearMissIndex(listed, place) for place in places]
         self._test_steps = _STEPS_PER_FACT * sum(map(len, task.facts.values()))
         self._test_steps += _STEPS_PER_NEGATIVE * len(task.listed.negatives)
 
@@ -63,6 +66,7 @@ class SampleSearch:
         positives = self._drawn(task.positives, first)
         negatives = self._drawn(task.negatives, _NEGATIVES * unit)
         while True:
+            negatives = self._with_near_misses(positives, negatives)
             local = Incumbent(best.cost)
             outcome = yield from self._solve(positives, negatives, local)
             if isinstance(outcome, bool):
@@ -79,6 +83,11 @@ class SampleSearch:
                 more = self._drawn(outcome.wrong, _COUNTEREXAMPLES * unit)
                 more += self._drawn(task.negatives, _NEGATIVES * unit)
                 negatives = list(dict.fromkeys(negatives + more))
+
+    def _with_near_misses(self, positives: list[Row], negatives: list[Row]) -> list[Row]:
+        """Add a near miss of each positive in each argument, which prunes far more than others."""
+        found = [near_miss.of(row) for near_miss in self._near_misses for row in positives]
+        return list(dict.fromkeys([*negatives, *filter(None, found)]))
 
     def _drawn(self, rows: Sequence[Row], many: int) -> list[Row]:
         return self._random.sample(rows, min(many, len(rows)))
