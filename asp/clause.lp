@@ -12,7 +12,8 @@
 #defined direction/4.       % direction(Relation, Arity, Position, in or out)
 #defined usable/2.          % usable(Relation, Arity)
 #defined required/2.        % required(Relation, Arity)
-#defined allowed/1.         % allowed(Sign): positive, negated, unequal or compared
+#defined allowed/1.         % allowed(Sign): positive, negated, unequal, compared, computed, aggregate
+#defined reads/2.           % reads(Aggregate, Relation): the relation is in the aggregate's body
 #defined nameable/1.        % nameable(Type): its constants may be named
 #defined comparable/1.      % comparable(Type): its variables may be compared
 #defined recall/3.          % recall(Relation, Arity, Limit)
@@ -36,7 +37,7 @@ has(head, Relation, Arity, Arguments) :- head(Relation, Arity, Arguments).
 :- has(_, Relation, Arity, Arguments), type(Relation, Arity, Position, Type),
    not argument(Arguments, Position, _), not blank(Arguments, Position), not nameable(Type).
 :- has(Sign, _, _, Arguments), blank(Arguments, _), Sign != negated.
-:- occurs(compared, Variable), has_type(Variable, Type), not comparable(Type).
+:- occurs((compared; computed), Variable), has_type(Variable, Type), not comparable(Type).
 :- required(Relation, Arity), not has(positive, Relation, Arity, _),
    not has(negated, Relation, Arity, _).
 
@@ -45,9 +46,18 @@ has(head, Relation, Arity, Arguments) :- head(Relation, Arity, Arguments).
 :- head(Relation, Arity, _), has(negated, Relation, Arity, _).
 :- has(unequal, _, _, (Left, Right)), has(unequal, _, _, (Right, Left)).
 
-% A relation may have a variable twice, but nothing is compared with itself.
-:- has((unequal; compared), _, _, Arguments), argument(Arguments, One, Variable),
-   argument(Arguments, Other, Variable), One < Other.
+% A relation or a user's built-in may have a variable twice, but nothing is compared with itself.
+:- has((unequal; compared), ("!="; "="; "<"; "<="; ">"; ">="), _, (Variable, Variable)).
+
+% A computing built-in or an aggregate gives its last argument a value, from inputs that positive
+% literals have. Unless the head or such a literal has that value too, it can only be compared.
+computation(Arguments, Arity - 1) :- has((computed; aggregate), _, Arity, Arguments).
+input(Arguments, Variable) :-
+    computation(Arguments, Last), argument(Arguments, Position, Variable), Position < Last.
+output(Arguments, Variable) :- computation(Arguments, Last), argument(Arguments, Last, Variable).
+:- input(_, Variable), not occurs(positive, Variable).
+:- output(_, Variable), occurs((negated; unequal), Variable),
+   not occurs(positive, Variable), not occurs(head, Variable).
 
 % Its variables are within the limits, and no number is skipped.
 variable(0..Limit - 1) :- max_variables(Limit).
@@ -57,31 +67,37 @@ used(Variable) :- occurs(_, Variable).
 :- used(Variable), Variable > 0, not used(Variable - 1).
 :- max_variables(Type, Limit), #count { Variable : has_type(Variable, Type) } > Limit.
 
-% It is typed: a variable has one type, which the sides of an inequality or comparison share.
+% It is typed: a variable has one type, which the arguments of a built-in share.
 has_type(Variable, Type) :-
     has(_, Relation, Arity, Arguments), argument(Arguments, Position, Variable),
     type(Relation, Arity, Position, Type).
-:- variable(Variable), #count { Type : has_type(Variable, Type) } > 1.
-:- has((unequal; compared), _, _, Arguments), argument(Arguments, _, One),
-   argument(Arguments, _, Other), has_type(One, Type), not has_type(Other, Type).
+value_type(Variable, Type) :- has_type(Variable, Type).
+value_type(Output, Type) :-
+    has(computed, _, _, Arguments), output(Arguments, Output),
+    input(Arguments, Input), has_type(Input, Type).
+:- has((unequal; compared; computed), _, _, Arguments), argument(Arguments, _, One),
+   argument(Arguments, _, Other), value_type(One, Type), not value_type(Other, Type).
+:- variable(Variable), #count { Type : value_type(Variable, Type) } > 1.
 
-% It is safe: every variable is in a positive literal of the body.
-:- used(Variable), not occurs(positive, Variable).
+% It is safe: every variable is in a positive literal of the body, or is computed.
+:- used(Variable), not occurs(positive, Variable), not output(_, Variable).
 
 % It is linked: a chain of shared variables leads from every literal to the head.
-% The chain may go through NOT and !=, but not through a comparison.
+% The chain may go through NOT and !=, but not through a comparison or a computation.
+is_link(positive; negated; unequal).
 linked(Arguments) :- head(_, _, Arguments).
 linked(Arguments) :-
-    has(Sign, _, _, Arguments), Sign != compared,
-    argument(Arguments, _, Variable), reached(Variable).
+    has(Sign, _, _, Arguments), is_link(Sign), argument(Arguments, _, Variable), reached(Variable).
 reached(Variable) :- linked(Arguments), argument(Arguments, _, Variable).
-:- has(Sign, _, _, Arguments), Sign != compared, not linked(Arguments).
+:- has(Sign, _, _, Arguments), is_link(Sign), not linked(Arguments).
 
 % It keeps the directions: in some order of the positive literals, each input already has a value.
 valued(Variable) :-
     head(Relation, Arity, Arguments), argument(Arguments, Position, Variable),
     not direction(Relation, Arity, Position, out).
 valued(Variable) :- callable(_, Arguments), argument(Arguments, _, Variable).
+valued(Variable) :-
+    output(Arguments, Variable), occurs(head, Variable), valued(Input) : input(Arguments, Input).
 callable(Relation, Arguments) :-
     has(positive, Relation, Arity, Arguments),
     valued(Input) : direction(Relation, Arity, Position, in), argument(Arguments, Position, Input).
@@ -104,11 +120,14 @@ valued(Variable, 0) :-
     not direction(Relation, Arity, Position, out).
 valued(Variable, Layer) :- layer(Layer), valued(Variable, Layer - 1).
 valued(Variable, Layer) :- callable(_, Arguments, Layer), argument(Arguments, _, Variable).
+valued(Variable, Layer) :-
+    layer(Layer), output(Arguments, Variable), valued(Input, Layer - 1) : input(Arguments, Input).
 callable(Relation, Arguments, Layer) :-
     layer(Layer), has(positive, Relation, Arity, Arguments),
     valued(Input, Layer - 1) :
         direction(Relation, Arity, Position, in), argument(Arguments, Position, Input).
 :- last(Layer), has(positive, Relation, _, Arguments), not callable(Relation, Arguments, Layer).
+:- last(Layer), input(_, Variable), not valued(Variable, Layer - 1).
 :- last(Layer), occurs((negated; unequal; compared), Variable), not valued(Variable, Layer - 1).
 
 % What a user's constraints read. The words are those of Popper's bias files.
@@ -124,8 +143,10 @@ negated_literal(Rule, Relation, Arity, Arguments) :-
     clause(Rule), has(negated, Relation, Arity, Arguments).
 unequal(Rule, Left, Right) :- clause(Rule), has(unequal, _, _, (Left, Right)).
 unequal(Rule, Right, Left) :- unequal(Rule, Left, Right).
-comparison(Rule, Sign, Arguments) :- clause(Rule), has(compared, Sign, _, Arguments).
+comparison(Rule, Sign, Arguments) :- clause(Rule), has((compared; computed), Sign, _, Arguments).
+aggregate(Rule, Text, Arguments) :- clause(Rule), has(aggregate, Text, _, Arguments).
 uses(Relation) :- has((positive; negated), Relation, _, _).
+uses(Relation) :- has(aggregate, Text, _, _), reads(Text, Relation).
 
 var_pos(Variable, Arguments, Position) :- argument(Arguments, Position, Variable).
 var_member(Variable, Arguments) :- argument(Arguments, _, Variable).

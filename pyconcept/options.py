@@ -73,6 +73,15 @@ class PositiveOption(TypedDict, total=False):
 class ClauseFeatures(TypedDict, total=False):
     """What relational rules may use. Each does what an `allow` statement in the data does."""
 
+    aggregates: Annotated[
+        bool | None,
+        Option(
+            FLAG,
+            "Whether relational rules may use COUNT, SUM, MEAN, MIN and MAX. By default they may "
+            "in a database.",
+            only_for="relations",
+        ),
+    ]
     constants: Annotated[
         bool | None,
         Option(FLAG, "Whether relational rules may name constants.", only_for="relations"),

@@ -114,6 +114,7 @@ class ClauseBias:
     observed: bool = False  # the target, if among `relations`, stands for its known facts
     negation: bool = False
     inequality: bool = False
+    aggregates: bool = False
     # A search turns these two around to leave out expensive kinds of rule; see `widening.py`.
     tests_link: bool = True  # `NOT` or `!=` may be all that links a variable to the head
     plain: bool = False  # no `_`, no constant in a head, and no variable twice in a literal
@@ -170,6 +171,7 @@ class ClauseBias:
             "the target's known facts": self.observed,
             "negation": self.negation,
             "inequality": self.inequality,
+            "aggregates": self.aggregates,
             "the declared directions": self.inputs,
             "the declared recall": self.recall,
             "the constraints of bias.pl": self.constraints,

@@ -1,4 +1,4 @@
-"""Built-in relations: comparisons and exact arithmetic.
+"""Built-in relations: comparisons and exact arithmetic. The functions of aggregates are here too.
 
 Each is defined once, as an entry of `BUILTINS`. The parser, the evaluators, the searches and the
 exports all read that table, so a user adds a built-in by adding an entry. Numbers are integers or
@@ -19,6 +19,7 @@ from pyconcept.logic.prolog.terms import written
 
 UNEQUAL = "!="
 EQUAL = "="
+COMPARISONS = (UNEQUAL, EQUAL, "<", "<=", ">", ">=")
 MAX_BITS = 1000  # of a computed number's numerator or denominator
 _RATIO = re.compile(r"(-?[0-9]{1,400})r([1-9][0-9]{0,400})")
 
@@ -74,6 +75,17 @@ BUILTINS: dict[str, Builtin] = {
     "-": _arithmetic("-", operator.sub, "-"),
     "*": _arithmetic("*", operator.mul, "*"),
     "/": _arithmetic("/", operator.truediv, "rdiv"),
+}
+
+
+# Each is given the numbers that come first in its tuples, and how many tuples there are. It returns
+# None if it has no value.
+AGGREGATES: dict[str, Callable[[Sequence[Exact], int], Exact | None]] = {
+    "COUNT": lambda numbers, tuples: tuples,
+    "SUM": lambda numbers, tuples: sum(numbers),
+    "MEAN": lambda numbers, tuples: Fraction(sum(numbers), len(numbers)) if numbers else None,
+    "MIN": lambda numbers, tuples: min(numbers, default=None),
+    "MAX": lambda numbers, tuples: max(numbers, default=None),
 }
 
 

@@ -10,17 +10,17 @@ from collections.abc import Container, Iterable, Sequence
 
 from pyconcept.core.text import fold, quoted
 from pyconcept.errors import InputError, Place
-from pyconcept.logic.clause import Clause, Signature, unbound_variables
+from pyconcept.logic.clause import Clause, Signature, relations_read, unbound_variables
 
 MAX_LITERALS = 200  # in one written rule
 
 
 def needed(background: Sequence[Clause], rules: Iterable[Clause]) -> tuple[Clause, ...]:
     """Return the background rules on which some rules depend, directly or through others."""
-    wanted = {literal.signature for rule in rules for literal in rule.body}
+    wanted = set(relations_read(rules))
     while True:
         found = tuple(clause for clause in background if clause.head.signature in wanted)
-        more = {literal.signature for clause in found for literal in clause.body}
+        more = set(relations_read(found))
         if more <= wanted:
             return found
         wanted |= more
@@ -33,7 +33,7 @@ def check_safe(clause: Clause, names: Sequence[str], place: Place) -> None:
     if unbound := unbound_variables(clause):
         raise InputError(
             f"nothing gives the variable {names[unbound[0]]} a value",
-            "Use it in a condition that is not negated and is not an inequality.",
+            "Use it in a condition that is not negated, is no comparison, and is in no aggregate.",
             place,
         )
 
@@ -54,12 +54,16 @@ def check_quotes(lone: Iterable[tuple[str, Place]], constants: Container[str]) -
 
 
 def check_layers(clauses: Sequence[Clause], places: Sequence[Place]) -> None:
-    """Check that the rules are stratified: no relation depends on its own negation."""
+    """Check that the rules are stratified: no relation depends on its own negation or count."""
     for clause, place in zip(clauses, places, strict=True):
         negated = Clause(clause.head, tuple(literal for literal in clause.body if literal.negated))
         if negated.body and _reads(clauses, negated, clause.head.signature):
             cause = f"{clause.head.relation} depends on its own negation"
             raise InputError(cause, "Negate only what is defined without it.", place)
+        for literal in (literal for literal in clause.body if literal.aggregate):
+            if _reads(clauses, Clause(clause.head, (literal,)), clause.head.signature):
+                cause = f"{clause.head.relation} depends on an aggregate over itself"
+                raise InputError(cause, "Aggregate only what is defined without it.", place)
 
 
 def check_independent(
@@ -67,12 +71,11 @@ def check_independent(
 ) -> None:
     """Check that the background rules neither define nor read the relation to learn."""
     for clause, place in zip(background, places, strict=True):
-        if any(literal.signature == target for literal in (clause.head, *clause.body)):
+        if target in (clause.head.signature, *relations_read([clause])):
             cause = f"this background rule mentions {target[0]}, which is to be learned"
             raise InputError(cause, "Remove the rule, or give the relation another name.", place)
 
 
 def _reads(clauses: Sequence[Clause], start: Clause, relation: Signature) -> bool:
     """Return whether `start` reads a relation, directly or through the other clauses."""
-    reached = (start, *needed(clauses, [start]))
-    return any(literal.signature == relation for clause in reached for literal in clause.body)
+    return relation in relations_read([start, *needed(clauses, [start])])

@@ -21,8 +21,11 @@ from pyconcept.logic.literal import (
     Row,
     Signature,
     Term,
+    conditions,
     evaluation_order,
+    printed_first,
     show_fact,
+    unnested,
     variable_name,
 )
 
@@ -90,7 +93,7 @@ class Clause:
             The same rule, renumbered.
         """
         literals = [head, *body]
-        order = dict.fromkeys(v for literal in literals for v in literal.variables)
+        order = printed_first(literals[1:], head.variables)
         mapping = {variable: number for number, variable in enumerate(order)}
         first, *rest = (literal.renamed(mapping) for literal in literals)
         return Clause(first, tuple(rest))
@@ -104,6 +107,11 @@ class Clause:
     def variables(self) -> list[int]:
         """The different variables of the clause, in rising order."""
         return sorted({v for literal in (self.head, *self.body) for v in literal.variables})
+
+    @property
+    def conditions(self) -> list[str]:
+        """The text of each condition. An aggregate and its only comparison are one condition."""
+        return conditions(self.body, self.head.variables)
 
     def subsumes(self, other: Clause, spend: Callable[[int], object] = int) -> bool:
         """Test θ-subsumption: whether some substitution turns this clause into a part of another.
@@ -153,7 +161,18 @@ class Clause:
         return {"text": str(self), "correct": self.correct, "wrong": self.wrong, "clause": written}
 
     def __repr__(self) -> str:
-        return f"IF {' AND '.join(map(str, self.body)) or 'TRUE'} THEN {self.head}"
+        return f"IF {' AND '.join(self.conditions) or 'TRUE'} THEN {self.head}"
+
+
+def relations_read(clauses: Iterable[Clause]) -> list[Signature]:
+    """Return the relations whose facts some bodies read, inside their aggregates too."""
+    literals = (literal for clause in clauses for literal in unnested(clause.body))
+    return list(dict.fromkeys(literal.signature for literal in literals if not literal.builtin))
+
+
+def without_aggregates(clause: Clause) -> Clause:
+    """Return the clause with its body `unnested`, for working out types and what it reads."""
+    return Clause(clause.head, tuple(unnested(clause.body)))
 
 
 def unbound_variables(clause: Clause) -> list[int]:

@@ -1,4 +1,4 @@
-"""The options `constants`, `inequality`, `numbers` and `observed`, applied to a task.
+"""The options `aggregates`, `constants`, `inequality`, `numbers` and `observed`, applied to a task.
 
 Each does what an `allow` statement does in a `.concept` file, but for a task from any source. Some
 change more than the bias: `numbers` may split a type, and `observed` adds facts.
@@ -20,8 +20,11 @@ def allowing(
     inequality: bool | None = None,
     numbers: bool | None = None,
     observed: bool | None = None,
+    aggregates: bool | None = None,
 ) -> Task:
     """Return the task with each feature allowed or not. None leaves it as the source has it."""
+    if aggregates is not None or numbers is False:  # an aggregate is a number that is compared
+        task = replace(task, bias=replace(task.bias, aggregates=bool(aggregates)))
     if numbers is not None:
         task = comparing(task) if numbers else replace(task, bias=replace(task.bias, numbers=()))
     if observed is not None and task.target:

@@ -53,7 +53,7 @@ def _keeps_depth(clause: Clause, bias: ClauseBias) -> bool:
     def is_ready(literal: Literal) -> bool:
         if literal.binds:
             return known >= needed_variables(literal, bias.inputs)
-        return known.issuperset(literal.variables)
+        return known.issuperset(literal.inputs)
 
     for _ in range(min(bias.depth, len(left))):
         layer = set(filter(is_ready, left))

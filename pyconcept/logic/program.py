@@ -20,7 +20,7 @@ from pyconcept.core.weights import Cost, Weights
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.checks import needed
-from pyconcept.logic.clause import Clause, Signature
+from pyconcept.logic.clause import Clause, Signature, relations_read
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.schema import Schema
@@ -203,7 +203,7 @@ class Program(LearnedModel[Clause]):
         return export(model, language)
 
     def _lines(self) -> list[str]:
-        read = (t.signature for clause in (*self.rules, *self.background) for t in clause.body)
+        read = relations_read([*self.rules, *self.background])
         lines = self.schema.part(read).lines()
         if not self.rules:
             lines.append("# No rules: nothing is derived.")
@@ -260,8 +260,8 @@ class Program(LearnedModel[Clause]):
         }
 
     def _repr_html_(self) -> str:
-        rows = [(" AND ".join(map(str, r.body)), r.head, r._coverage()) for r in self.rules]
-        rows += [(" AND ".join(map(str, c.body)), c.head, "background") for c in self.background]
+        rows = [(" AND ".join(r.conditions), r.head, r._coverage()) for r in self.rules]
+        rows += [(" AND ".join(c.conditions), c.head, "background") for c in self.background]
         return html_table(rows, ["IF", "THEN", ""])
 
     def __getstate__(self) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, fold, plain, show_name
 from pyconcept.errors import InputError, Place, listing, option
-from pyconcept.logic.bias import ClauseBias
-from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
+from pyconcept.logic.bias import NUMBER, ClauseBias
+from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature, relations_read
 from pyconcept.logic.evaluate.least_model import least_model
 from pyconcept.logic.prolog.background import PrologBackground, PrologFallback, is_provided
 from pyconcept.logic.schema import Schema, StoredColumns
@@ -103,7 +103,7 @@ class Task:
         if self.fallback is None or self.unlisted is not None:
             return self
         known = {*self.facts, *(c.head.signature for c in (*clauses, *self.background))}
-        read = {literal.signature for c in clauses for literal in c.body if not literal.builtin}
+        read = set(relations_read(clauses))
         if not any(
             key in self.fallback.relations or (key not in self.types and is_provided(key))
             for key in read - known
@@ -202,6 +202,7 @@ class Task:
             raise InputError(cause, "Define it in the background itself.", Place(self.source))
         for kind in kinds:
             facts, types, allowed = dict(task.facts), dict(task.types), list(task.bias.relations)
+            compared = list(task.bias.numbers)
             for name, columns, rows in kind(task):
                 signature = (name, len(columns))
                 if signature in facts or signature == task.target or name == UNEQUAL:
@@ -212,7 +213,8 @@ class Task:
                     raise InputError(f"the rows of {name} don't match its types", mend)
                 types[signature] = tuple(columns)
                 allowed.append(signature)
-            bias = replace(task.bias, relations=tuple(allowed))
+                compared += [NUMBER] if NUMBER in columns and NUMBER not in compared else []
+            bias = replace(task.bias, relations=tuple(allowed), numbers=tuple(compared))
             task = replace(task, facts=facts, types=types, bias=bias, kinds=(*task.kinds, kind))
         return task
 

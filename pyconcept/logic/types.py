@@ -11,7 +11,7 @@ from collections.abc import Collection, Hashable, Iterable
 from itertools import count
 
 from pyconcept.logic.bias import NUMBER
-from pyconcept.logic.clause import ANY, Clause, Facts, Signature
+from pyconcept.logic.clause import ANY, Clause, Facts, Signature, without_aggregates
 from pyconcept.logic.constants import number_of
 from pyconcept.logic.task import Types
 
@@ -130,7 +130,7 @@ def infer_types(
                     classes.unite(argument, other)
 
     computed: list[Hashable] = []  # a variable is known by its clause's number and its own
-    for number, clause in enumerate(clauses):
+    for number, clause in enumerate(map(without_aggregates, clauses)):
         for literal in (t for t in (clause.head, *clause.body) if not t.builtin):
             signatures[literal.signature] = None
             for place, term in enumerate(literal.arguments):

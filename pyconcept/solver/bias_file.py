@@ -28,6 +28,7 @@ CLAUSE_WORDS: frozenset[Predicate] = frozenset(
         ("negated_literal", 4),
         ("unequal", 3),
         ("comparison", 3),
+        ("aggregate", 3),
         ("uses", 1),
         ("body_size", 2),
         ("clause_var", 2),

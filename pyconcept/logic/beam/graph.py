@@ -13,7 +13,7 @@ computed from the leaves up, evaluates a body on all the examples (Yannakakis' a
 
 A relation of three or more arguments gets a domain of its own, whose values are its facts. An edge
 leads from each argument to the fact, and from the fact to each argument. A relation of one argument
-is an edge to its facts too, with nothing beyond.
+is an edge to its facts too, with nothing beyond. An aggregate is an edge to a domain of numbers.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import count
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,11 +32,11 @@ from numpy.typing import NDArray
 from pyconcept.core.arrays import Mask
 from pyconcept.core.effort import Effort
 from pyconcept.logic.bias import NUMBER
-from pyconcept.logic.builtins import spelled
+from pyconcept.logic.builtins import exact, spelled
 from pyconcept.logic.clause import Clause, Literal, Row, Signature, Term
 from pyconcept.logic.constants import number_of
 from pyconcept.logic.evaluate.arrays import Codes, Index, Ints
-from pyconcept.logic.literal import ANY
+from pyconcept.logic.literal import ANY, Aggregate
 from pyconcept.logic.task import Task
 
 Floats = NDArray[np.float64]
@@ -48,6 +48,8 @@ STEPS_PER_CALL = 150  # for a handful of calls to NumPy
 _THRESHOLDS = 30  # a threshold counts as one of so many, since its neighbours say nearly the same
 _POSITIVE_CHOICES, _NEGATED_CHOICES = 1.5, 3  # two tests in three are expected to be positive
 
+# Rows that link to one row, on average, for that link to be followed back; more follows more links.
+_MOST_SIBLINGS = 20
 _REMEMBERED = 200  # subtrees whose masks are kept; raising it saves time and takes memory
 
 # The kinds of branch, with what each says about a value. They are integers, so that trees sort.
@@ -75,7 +77,8 @@ class Domain:
 class Edge:
     """A relation, read from one argument to another. A place of None is the fact as a whole.
 
-    `starts` and `ends` have the codes of those two arguments, for each fact.
+    `starts` and `ends` have the codes of those two arguments, for each fact. `own_nats` is the
+    description length of an aggregate, and None for any other edge.
     """
 
     number: int
@@ -85,6 +88,16 @@ class Edge:
     end: Domain
     starts: Ints
     ends: Ints
+    own_nats: float | None = None
+
+    def reverses(self, other: Edge) -> bool:
+        """Return whether it is the other edge, read in the opposite direction."""
+        return self.relation == other.relation and self.places == other.places[::-1]
+
+    def leads_back(self, came: Edge) -> bool:
+        """Return whether it only returns along the last edge: to the same row, or to a crowd."""
+        is_crowd = self.start.is_nameable or len(self.starts) > _MOST_SIBLINGS * self.start.size
+        return self.reverses(came) and (self.is_function or is_crowd)
 
     @cached_property
     def index(self) -> Index:
@@ -131,25 +144,44 @@ class TreeSize(NamedTuple):
         return TreeSize(self[0] + other[0], self[1] + other[1], self[2] + other[2])
 
 
-class Graph:
-    """The graph of a task whose background is plain facts, and whose target has one argument.
+def evidence(right: Any, wrong: Any, all_right: float, all_wrong: float) -> Any:
+    """Return the log-likelihood ratio for a part having a higher share of positives than the rest.
 
-    `root` is the domain of that argument, and `examples` has each example's code in it, with the
-    positives first.
+    It is 0 if the share is not higher. `right` and `wrong` may be arrays, for many parts at once.
+    """
+
+    def entropy(one: Any, other: Any) -> Any:
+        return _x_log_x(one + other) - _x_log_x(one) - _x_log_x(other)
+
+    when_split = entropy(right, wrong) + entropy(all_right - right, all_wrong - wrong)
+    is_richer = right * all_wrong > wrong * all_right
+    return np.where(is_richer, entropy(all_right, all_wrong) - when_split, 0.0)
+
+
+def _x_log_x(x: Any) -> Any:
+    return x * np.log(np.maximum(x, 1e-9))
+
+
+class Graph:
+    """The graph of a task whose background is plain facts.
+
+    `root` is the domain of the target's first argument, and `examples` has each example's code in
+    it, with the positives first. Trees are rules only if the target has no other argument.
     """
 
     def __init__(self, task: Task, effort: Effort) -> None:
         self.task, self.effort = task, effort
         self.edges: list[Edge] = []
         self._codes: dict[str, Codes] = defaultdict(Codes)
-        self._types: dict[str, Domain] = defaultdict(Domain)
-        (kind,) = task.types[task.head]
-        self.root = self._types[kind]
+        self.domains: dict[str, Domain] = defaultdict(Domain)  # by type, unless it is of numbers
+        kind = task.types[task.head][0]
+        self.root = self.domains[kind]
         self.examples = self._codes[kind].of(row[0] for row in (*task.positives, *task.negatives))
         for relation in task.bias.relations:
             effort.check()
-            self._add(relation, task.facts.get(relation, ()))
-        for kind, domain in self._types.items():
+            if not isinstance(relation[0], Aggregate):
+                self._add(relation, task.facts.get(relation, ()))
+        for kind, domain in self.domains.items():
             domain.constants = list(self._codes[kind].numbers)
             domain.size = len(domain.constants)
             domain.is_nameable = task.bias.may_name(kind)
@@ -185,12 +217,35 @@ class Graph:
     def _column(self, rows: Sequence[Row], place: int, kind: str) -> tuple[Domain, Ints]:
         """Return an argument's domain and codes. Each column of numbers has a domain of its own."""
         if kind not in self.task.bias.numbers:
-            return self._types[kind], self._codes[kind].of([row[place] for row in rows])
+            return self.domains[kind], self._codes[kind].of([row[place] for row in rows])
         own = Codes()
         codes = own.of([row[place] for row in rows])
-        numbers = np.array(list(map(number_of, own.numbers)), float)
+        numbers = np.array(list(map(_number, own.numbers)), float)
         distinct, ranks = np.unique(numbers, return_inverse=True)
         return Domain(size=len(distinct), numbers=distinct), ranks[codes]
+
+    def aggregate_edge(
+        self, aggregate: Aggregate, start: Domain, values: Floats, nats: float
+    ) -> Edge:
+        """Add an edge for an aggregate, given its value at each code of `start`, or NaN.
+
+        It is not among the edges of `start`, since a search chooses which aggregates to try.
+        """
+        starts = np.flatnonzero(np.isfinite(values))
+        numbers, ends = np.unique(values[starts], return_inverse=True)
+        end, number = Domain(size=len(numbers), numbers=numbers), len(self.edges)
+        self.edges.append(Edge(number, aggregate.signature, (0, 1), start, end, starts, ends, nats))
+        return self.edges[-1]
+
+    def aggregates_in(self, tree: Tree) -> list[Edge]:
+        """Return the edges of the aggregates that a tree compares."""
+        links = [(self.edges[b.edge], b.below) for b in tree if b.kind == SOME]
+        below = [edge for _, subtree in links for edge in self.aggregates_in(subtree)]
+        return [edge for edge, _ in links if edge.own_nats is not None] + below
+
+    def binds(self, tree: Tree) -> bool:
+        """Return whether a tree gives its variable values, as negations and aggregates do not."""
+        return any(b.kind in (SOME, IS) and self.edges[b.edge].own_nats is None for b in tree)
 
     def _satisfying(self, domain: Domain, tree: Tree) -> Mask:
         """Return which of a domain's values satisfy a tree. Call the cached `satisfying`."""
@@ -236,6 +291,8 @@ class Graph:
         """
         if kind in (ABOVE, UP_TO):
             return TreeSize(1, 0, log(2 * min(_THRESHOLDS, edge.end.size)))
+        if edge.own_nats is not None:
+            return TreeSize(1, 1, edge.own_nats)
         choices = len(edge.start.edges) * (edge.end.size if kind in (IS, IS_NOT) else 1)
         nats = log(choices * (_NEGATED_CHOICES if kind in (NONE, IS_NOT) else _POSITIVE_CHOICES))
         if edge.start.is_of_facts:
@@ -245,22 +302,31 @@ class Graph:
 
     def clause(self, tree: Tree) -> Clause:
         """Return a tree as a rule."""
-        body = list(self._literals(tree, 0, count(1)))
-        if self.binder and not any(literal.binds for literal in body):
-            body.insert(0, Literal(self.binder[0], (0,)))
+        if self.binder and not self.binds(tree):
+            tree = (Branch(SOME, self.binder.number), *tree)
+        body = self._literals(tree, 0, count(1))
         return Clause.of(Literal(self.task.head[0], (0,)), body)
 
     @cached_property
-    def binder(self) -> Signature | None:
-        """A relation that is true of every example, if any. It makes a body of negations safe."""
-        unary = (edge for edge in self.root.edges if edge.relation[1] == 1)
-        return next((e.relation for e in unary if e.index.counts(self.examples).all()), None)
+    def binder(self) -> Edge | None:
+        """An edge that every example has, if any. It makes any body safe.
 
-    def _threshold_text(self, edge: int, value: float) -> str:
-        """Among decimals a threshold keeps its point, which tells an export to expect them."""
-        numbers, text = self.edges[edge].end.numbers, spelled(value)
-        has_decimals = numbers is not None and (numbers % 1 > 0).any()
-        return f"{text}.0" if has_decimals and text.lstrip("-").isdigit() else text
+        One with a second argument would leave a variable over, so only aggregates justify it.
+        """
+        most_arguments = self.task.bias.variables if self.task.bias.aggregates else 1
+        edges = sorted(self.root.edges, key=lambda edge: edge.relation[1])
+        short = (edge for edge in edges if edge.relation[1] <= most_arguments)
+        return next((edge for edge in short if edge.index.counts(self.examples).all()), None)
+
+    def comparison(self, variable: int, branch: Branch) -> Literal:
+        """Return the literal for a threshold on a variable.
+
+        Among decimals a threshold keeps its point, which tells an export to expect them.
+        """
+        numbers, text = self.edges[branch.edge].end.numbers, spelled(branch.value)
+        if numbers is not None and (numbers % 1 > 0).any() and text.lstrip("-").isdigit():
+            text += ".0"
+        return Literal(">" if branch.kind == ABOVE else "<=", (variable, text))
 
     def covering_everything(self) -> list[Tree]:
         """Return a program that covers every example, or no rules if no literal does."""
@@ -276,8 +342,7 @@ class Graph:
         """Yield the literals of a tree about a variable. `fresh` gives the new variables."""
         for branch in tree:
             if branch.kind in (ABOVE, UP_TO):
-                threshold = self._threshold_text(branch.edge, branch.value)
-                yield Literal(">" if branch.kind == ABOVE else "<=", (variable, threshold))
+                yield self.comparison(variable, branch)
                 continue
             edge = self.edges[branch.edge]
             name, arity = edge.relation
@@ -296,3 +361,9 @@ class Graph:
             yield Literal(name, tuple(terms), branch.kind in (NONE, IS_NOT))
             for subtree, child in subtrees:
                 yield from self._literals(subtree, child, fresh)
+
+
+def _number(constant: str) -> float | None:
+    """Return a constant's number. One that a background rule computes may be a ratio."""
+    number = number_of(constant)
+    return float(ratio) if number is None and (ratio := exact(constant)) else number

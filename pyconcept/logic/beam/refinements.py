@@ -10,7 +10,7 @@ every threshold. A tree is built only for the few tests that the search chooses.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -37,9 +37,7 @@ from pyconcept.logic.beam.graph import (
 )
 from pyconcept.logic.evaluate.arrays import Ints
 
-# Raising either of these follows more links, and takes longer.
-_MOST_PAIRS = 1_500_000  # of an example and a value, in one join
-_MOST_SIBLINGS = 20  # rows that link to one row, on average, for that link to be followed back
+_MOST_PAIRS = 1_500_000  # of an example and a value, in one join; more follows more links
 
 # It returns the whole tree with one more branch at the variable that the walk has reached.
 Graft = Callable[[Branch], Tree]
@@ -89,9 +87,20 @@ class Refiner:
         Each example's code, its weight as a positive, and its weight as a negative.
     links
         How many new links may come before a test.
+    aggregates
+        The edges of the aggregates that a test may compare.
     """
 
-    def __init__(self, graph: Graph, codes: Ints, right: Floats, wrong: Floats, links: int) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        codes: Ints,
+        right: Floats,
+        wrong: Floats,
+        links: int,
+        aggregates: Sequence[Edge] = (),
+    ) -> None:
+        self._aggregates = aggregates
         self._graph, self._bias, self._links = graph, graph.task.bias, links
         self._codes, self._right, self._wrong = codes, right, wrong
 
@@ -105,15 +114,16 @@ class Refiner:
         graph = self._graph
         pairs = _Pairs(np.arange(len(self._codes)), self._codes)
         pairs = pairs.where(graph.covered([tree], self._codes))
-        is_safe = any(branch.kind in (SOME, IS) for branch in tree)
+        is_safe = graph.binds(tree)
         size = graph.size(tree).plus(TreeSize(variables=1))  # with the head's variable
         for family in self._within(tree, graph.root, None, pairs, size, lambda whole: whole):
             if not len(family.right):
                 continue
-            may_stay_unsafe = not is_safe and family.size.literals == size.literals + 1
-            if may_stay_unsafe and all(branch.kind in (NONE, IS_NOT) for branch in family.tree(0)):
-                # A body of negations needs one more literal, to give the head's variable values.
-                if graph.binder and family.size.literals < self._bias.conditions:
+            most_added = 2 if self._aggregates else 1  # literals, by a test that binds nothing
+            may_stay_unsafe = not is_safe and family.size.literals <= size.literals + most_added
+            if may_stay_unsafe and not graph.binds(family.tree(0)):
+                # It needs one more literal, to give the head's variable values.
+                if graph.binder and self._fits(family.size.plus(graph.size_of(SOME, graph.binder))):
                     yield family
             elif self._fits(family.size):
                 yield family
@@ -172,8 +182,16 @@ class Refiner:
             return
         if came and domain.numbers is not None:
             yield from self._thresholds(came, domain.numbers, pairs, size, graft)
+        for edge in self._aggregates:
+            is_open = edge.start is domain and edge.number not in taken
+            if is_open and (values := self._followed(edge, pairs)) is not None:
+                linked, under = (
+                    size.plus(graph.size_of(SOME, edge)),
+                    partial(_alone_under, graft, edge),
+                )
+                yield from self._at(edge.end, edge, values, linked, under, 0, set())
         for edge in domain.edges:
-            if edge.number in taken or _leads_back(came, edge):
+            if edge.number in taken or (came and edge.leads_back(came)):
                 continue
             linked = size.plus(graph.size_of(SOME, edge))
             is_literal = not domain.is_of_facts  # or else it is only an argument of one
@@ -268,14 +286,6 @@ class Refiner:
                 right, wrong = ((s.above if kind == ABOVE else s.at_most)[:-1] for s in sweeps)
                 tree = partial(_with_threshold, graft, kind, edge, numbers[codes])
                 yield TestFamily(right, wrong, size.plus(self._graph.size_of(kind, edge)), tree)
-
-
-def _leads_back(came: Edge | None, edge: Edge) -> bool:
-    """Return whether an edge only returns along the last: to the same row, or to a crowd."""
-    if not came or came.relation != edge.relation or came.places != edge.places[::-1]:
-        return False
-    is_crowd = edge.start.is_nameable or len(edge.starts) > _MOST_SIBLINGS * edge.start.size
-    return edge.is_function or is_crowd
 
 
 # These build a tree on the way back from a test to the root.

@@ -7,6 +7,10 @@ constant among hundreds needs more evidence than a flag.
 
 Among the rules whose tests all have enough evidence, the search wants the fewest mistakes. A rule's
 profit is the positives that it covers, less the negatives, less a small charge for its length.
+
+Aggregates are tests like any other, but only a few are in the graph at a time. They are chosen
+first on all the examples (see `aggregate_search.py`), and then again for each place in the best
+program at which one could stand.
 """
 
 from __future__ import annotations
@@ -16,14 +20,15 @@ from functools import cache
 from heapq import nlargest
 from itertools import chain
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pyconcept.core.arrays import Mask
 from pyconcept.core.row_sets import mask_of, row_set
 from pyconcept.core.weights import Weights
-from pyconcept.logic.beam.graph import SOME, Floats, Graph, Tree
+from pyconcept.logic.beam.aggregate_search import AggregateFinder
+from pyconcept.logic.beam.graph import SOME, Edge, Floats, Graph, Tree, evidence
 from pyconcept.logic.beam.refinements import Refiner
 from pyconcept.logic.evaluate.arrays import Ints
 from pyconcept.logic.modes import keeps_modes
@@ -59,6 +64,10 @@ _MOST_EXAMPLES = 20_000
 _MOST_LINKED_ROWS = 150_000  # that link to the sample's examples; more makes the sample smaller
 _FEWEST_EXAMPLES = 3_000  # that it keeps even then
 
+# Raising either of these finds aggregates for more complex programs, and takes longer.
+_REVISITED_RULES = 3  # of the best program, for whose conditions better aggregates are sought
+_REVISIONS = 3  # times that the program is learned again with those
+
 _STEPS_PER_FAMILY = 600  # to score one family of tests
 _TOLERANCE = 1e-6  # for comparing sums of floats
 
@@ -77,24 +86,6 @@ class _Refinements(NamedTuple):
 
     strong: list[_ScoredTree]
     weak: list[_ScoredTree]
-
-
-def evidence(right: Any, wrong: Any, all_right: float, all_wrong: float) -> Any:
-    """Return the log-likelihood ratio for a part having a higher share of positives than the rest.
-
-    It is 0 if the share is not higher. `right` and `wrong` may be arrays, for many parts at once.
-    """
-
-    def entropy(one: Any, other: Any) -> Any:
-        return _x_log_x(one + other) - _x_log_x(one) - _x_log_x(other)
-
-    when_split = entropy(right, wrong) + entropy(all_right - right, all_wrong - wrong)
-    is_richer = right * all_wrong > wrong * all_right
-    return np.where(is_richer, entropy(all_right, all_wrong) - when_split, 0.0)
-
-
-def _x_log_x(x: Any) -> Any:
-    return x * np.log(np.maximum(x, 1e-9))
 
 
 class _RuleBeam:
@@ -164,7 +155,7 @@ class _RuleBeam:
         """Climb by adding, dropping or exchanging one test. An exchange can move a threshold."""
         best = self._pruned(self._scored(tree))
         while True:
-            parents = [self._scored(shorter) for shorter in _without_one_test(best.tree)]
+            parents = [self._scored(shorter) for shorter in self._shorter(best.tree)]
             moves = [m for rule in (best, *parents) for m in self._refinements(rule.tree).strong]
             better = self._pruned(max([best, *moves, *parents], key=attrgetter("profit")))
             if better.profit <= best.profit + _TOLERANCE:
@@ -179,8 +170,13 @@ class _RuleBeam:
             own = evidence(rule.right, rule.wrong, parent.right, parent.wrong)
             return float(own) - rule.nats + parent.nats
 
-        weakest = min(map(self._scored, _without_one_test(rule.tree)), key=surplus, default=None)
+        weakest = min(map(self._scored, self._shorter(rule.tree)), key=surplus, default=None)
         return rule if weakest is None or surplus(weakest) > 0 else self._pruned(weakest)
+
+    def _shorter(self, tree: Tree) -> list[Tree]:
+        """Return the tree without each test in turn, unless that leaves it unsafe."""
+        graph, trees = self._graph, _without_one_test(tree)
+        return [shorter for shorter in trees if graph.binder or not shorter or graph.binds(shorter)]
 
     def is_worthwhile(self, rule: _ScoredTree) -> bool:
         price = self._graph.task.bias.costs.price
@@ -247,13 +243,54 @@ class TreeSearch:
         self._links = 0  # of the present round
         self._beams: dict[tuple[int, float, int], _RuleBeam] = {}
         self.best: list[Tree] = []
+        self._finder = AggregateFinder(graph) if task.bias.aggregates else None
+        self._aggregates: list[Edge] = []  # those that refinements may use
+        self._proposed: dict[int, list[Edge]] = {}  # for each row set that has been asked about
 
     def run(self, rounds: Sequence[CoveringRound] = THOROUGH) -> None:
         """Learn a program from nothing in each round, and keep the best."""
         self._offer(self._graph.covering_everything())
+        self._choose_aggregates()
         for caution, links in rounds:
             self._links = links
             self._improve(self._extended([], caution))
+            has_new_aggregates = self._choose_aggregates()
+        for _ in range(_REVISIONS if has_new_aggregates else 0):
+            before = self._cost(self.best)
+            self._improve(list(self.best))
+            if len(self.best) > 1:  # several rules may have stood in for one aggregate
+                self._improve(self._extended([]))
+            if self._cost(self.best) > before - 1 or not self._choose_aggregates():
+                break
+
+    def _choose_aggregates(self) -> bool:
+        """Choose aggregates that could improve the best program. Return whether any is new."""
+        if self._finder is None:
+            return False
+        chosen = [edge for rule in self.best for edge in self._graph.aggregates_in(rule)]
+        for rows, known in self._places_for_aggregates():
+            if (key := row_set(rows := rows & self._is_training)) not in self._proposed:
+                examples = (self._codes[rows], self._right[rows], self._wrong[rows])
+                self._proposed[key] = self._finder.propose(*examples, known)
+            chosen += self._proposed[key]
+        if has_new := not set(chosen) <= set(self._aggregates):
+            self._aggregates = list(dict.fromkeys(chosen))
+            self._beams.clear()
+        return has_new
+
+    def _places_for_aggregates(self) -> Iterator[tuple[Mask, list[Edge]]]:
+        """Yield the examples that an aggregate would have to split, with any that it would replace.
+
+        It could start a new rule, be added to a rule, or take the place of one of its branches.
+        """
+        yield np.ones(len(self._codes), bool), []
+        yield ~self._covered(self.best), []
+        for rule in self.best[:_REVISITED_RULES]:
+            left = ~self._covered([other for other in self.best if other != rule])
+            yield left & self._covered([rule]), []
+            for branch in rule:
+                rest = tuple(other for other in rule if other != branch)
+                yield left & self._covered([rest]), self._graph.aggregates_in((branch,))
 
     def held_out_losses(self) -> Floats:
         """Run a quick round, and return what its program loses on each held-out example."""
@@ -284,7 +321,7 @@ class TreeSearch:
         if (key := (rows, caution, self._links)) not in self._beams:
             left = mask_of(rows, len(self._codes)) & self._is_training
             examples = (self._codes[left], self._right[left], self._wrong[left])
-            refiner = Refiner(self._graph, *examples, self._links)
+            refiner = Refiner(self._graph, *examples, self._links, self._aggregates)
             caution *= self._negative_cost
             self._beams[key] = _RuleBeam(self._graph, refiner, caution, self._penalty)
         return self._beams[key]

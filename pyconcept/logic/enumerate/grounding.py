@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pyconcept.core.effort import Effort
 from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Literal, Term
 from pyconcept.logic.enumerate.views import THRESHOLD, form_of, without_threshold
+from pyconcept.logic.literal import unnested
 from pyconcept.logic.task import Task
 from pyconcept.solver.facts import facts, string
 from pyconcept.solver.question import Question
@@ -132,7 +133,8 @@ class GroundClauses:
         types = [(key, *pair) for key in keys for pair in enumerate(task.types.get(key, ()))]
         inputs = [(key, *pair) for key in keys for pair in enumerate(bias.inputs.get(key, ()))]
         signs = {"positive": True, "negated": bias.negation, "unequal": bias.inequality}
-        signs["compared"] = bool(bias.numbers)
+        signs |= {"compared": bool(bias.numbers) or bias.aggregates, "aggregate": bias.aggregates}
+        signs["computed"] = bool(bias.numbers)
         nameable = [kind for _, _, kind in types if bias.may_name(kind)]
         of_type = [(spell(kind), most) for kind, most in bias.max_of_type.items()]
         tables: dict[str, Iterable[tuple[int | str, ...] | int]] = {
@@ -159,6 +161,12 @@ class GroundClauses:
             "head": [(spell(head.relation), len(head.arguments), _tuple(head))],
             "form": [(n, _sign(f), spell(f.relation), len(f.arguments)) for f, n in forms.items()],
             "literal": [(number, forms[form_of(t)], _tuple(t)) for number, t in literals],
+            "reads": [
+                (spell(form.relation), spell(inner.relation))
+                for form in forms
+                for inner in (unnested([form]) if form.aggregate else ())
+                if not inner.builtin
+            ],
             "vars": [(len(literal.arguments), text) for text, literal in tuples.items()],
             "argument": [(text, *place) for text, t in tuples.items() for place in _places(t)],
             "blank": [(text, p) for text, t in tuples.items() for p in _blanks(t)],
@@ -168,6 +176,8 @@ class GroundClauses:
 
 def _sign(form: Literal) -> str:
     """Return the name that `clause.lp` has for a kind of literal."""
+    if form.result is not None:
+        return "aggregate" if form.aggregate else "computed"
     if form.builtin:
         return "unequal" if form.relation == UNEQUAL else "compared"
     return "negated" if form.negated else "positive"

@@ -17,12 +17,22 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.text import fold, show_name
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.logic.checks import check_quotes, needed
-from pyconcept.logic.clause import Clause, Facts, Literal, Row, Signature, show_fact, variable_name
+from pyconcept.logic.clause import (
+    Clause,
+    Facts,
+    Literal,
+    Row,
+    Signature,
+    relations_read,
+    show_fact,
+    variable_name,
+)
 from pyconcept.logic.constants import loose_key, numeral, sorted_rows
 from pyconcept.logic.evaluate.bindings import Bindings
-from pyconcept.logic.evaluate.least_model import firings, merged
+from pyconcept.logic.evaluate.least_model import AggregateValues, firings, merged
 from pyconcept.logic.evaluate.link_prediction import missing_facts
 from pyconcept.logic.features import allowing
+from pyconcept.logic.literal import Aggregate, inlined, unnested
 from pyconcept.logic.schema import Outcome
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.logic.world import in_world
@@ -46,7 +56,8 @@ class Prediction(NamedTuple):
     rule : int
         The first rule that derives it, counted from 1. On a graph it is the surest such rule.
     bindings : dict
-        A value for each variable of that rule, under which its body is true.
+        A value for each variable of that rule, under which its body is true. An aggregate that
+        has no variable is listed under its function, such as ``"COUNT"``.
     confidence : float or None
         On a graph, an estimate of the chance that the missing fact is true.
     """
@@ -100,7 +111,8 @@ class Application:
         lone: Sequence[tuple[str, Place]],
     ) -> None:
         self._program, self._lone = program, lone
-        self._data = data.able_to_run([*program.rules, *program.background])
+        own = [*program.rules, *program.background]
+        self._data = data.able_to_run(own).read_for(program.schema, own)
         # On a graph, the target in a body means its known facts even if the rules do not say so.
         has_known_facts = data.is_graph and _target_in(program, data) in data.facts
         is_observed = program.observed or (has_known_facts and data.bias.observed)
@@ -120,13 +132,15 @@ class Application:
                 Prediction(data.head[0], row, rule + 1, {variable_name(v): c for v, c in values})
                 for row, rule, values in solved_in_prolog(clauses, data)
             ]
-        fired = firings(clauses, self._facts, Effort(), observed=self._observed)
-        bindings = Bindings(self._model(fired), self._observed)
+        aggregates = AggregateValues(clauses, self._facts, Effort())
+        fired = firings(clauses, self._facts, Effort(), None, self._observed, aggregates)
+        bindings = Bindings(self._model(fired), aggregates, self._observed)
+        names = list(map(_variable_names, clauses))
         own = {rule: fired[rule] for rule in self._own}
 
         def predicted(row: Row, rule: int, confidence: float | None = None) -> Prediction:
             values = sorted(bindings.of(clauses[rule], row).items())
-            named = {variable_name(variable): value for variable, value in values}
+            named = {names[rule][variable]: value for variable, value in values}
             return Prediction(clauses[rule].head.relation, row, rule + 1, named, confidence)
 
         if data.is_graph:
@@ -201,6 +215,9 @@ class Application:
         facts = _under_names_of(clauses, data)
         for relation in {rule.head.signature for rule in program.rules} - {self._observed}:
             facts.pop(relation, None)  # a prediction must never rest on the answers
+        if data.prolog and any(t.aggregate for clause in clauses for t in clause.body):
+            cause = "aggregates can't be computed over a background that needs Prolog"
+            raise InputError(cause, "Export the rules as prolog.", Place(data.source))
         if not data.prolog:
             _check_relations(clauses, {*facts, *data.types}, data.source)
         if outcome := program.schema.outcome:
@@ -216,7 +233,8 @@ class Application:
     def _respelled(self, data: Task) -> list[Clause]:
         """Return the program's clauses, with their constants spelled as the data spells them."""
         own = [*self._program.rules, *self._program.background]
-        terms = (term for c in own for literal in (c.head, *c.body) for term in literal.arguments)
+        literals = (literal for c in own for literal in (c.head, *unnested(c.body)))
+        terms = (term for literal in literals for term in literal.arguments)
         may_differ = data.loose and any(isinstance(term, str) for term in terms)
         if not (may_differ or self._lone):
             return own
@@ -231,9 +249,24 @@ class Application:
 
         def spelled(literal: Literal) -> Literal:
             terms = (t if isinstance(t, int) else constant(t) for t in literal.arguments)
+            if old := literal.aggregate:
+                query = old.query._replace(body=tuple(map(spelled, old.query.body)))
+                return Literal(Aggregate(old.function, old.inputs, query), tuple(terms))
             return replace(literal, arguments=tuple(terms))
 
         return [Clause(spelled(clause.head), tuple(map(spelled, clause.body))) for clause in own]
+
+
+def _variable_names(clause: Clause) -> dict[int, str]:
+    """Return the name of each variable. One that is not printed is named for its aggregate."""
+    names = {variable: variable_name(variable) for variable in clause.variables}
+    uses = Counter[str]()
+    for literal in inlined(clause.body, clause.head.variables).values():
+        assert literal.aggregate
+        uses[function := literal.aggregate.function] += 1
+        repeat = f" {uses[function]}" if uses[function] > 1 else ""
+        names[literal.variables[-1]] = function + repeat
+    return names
 
 
 def _under_names_of(clauses: Sequence[Clause], data: Task) -> dict[Signature, Sequence[Row]]:
@@ -244,7 +277,7 @@ def _under_names_of(clauses: Sequence[Clause], data: Task) -> dict[Signature, Se
     facts = dict(data.facts)
     folded = {(fold(name), arity): rows for (name, arity), rows in facts.items()}
     folded |= {short: facts[key] for short, key in data.schema.short_names(facts).items()}
-    for name, arity in {literal.signature for clause in clauses for literal in clause.body}:
+    for name, arity in relations_read(clauses):
         if (name, arity) not in data.types and (fold(name), arity) in folded:
             facts.setdefault((name, arity), folded[fold(name), arity])
     return facts
@@ -253,7 +286,7 @@ def _under_names_of(clauses: Sequence[Clause], data: Task) -> dict[Signature, Se
 def _check_relations(clauses: list[Clause], known: set[Signature], source: str) -> None:
     """Refuse data that lacks a relation. Taking it as empty would give a plausible wrong answer."""
     known = known | {clause.head.signature for clause in clauses}
-    read = dict.fromkeys(t.signature for c in clauses for t in c.body if not t.builtin)
+    read = relations_read(clauses)
     if absent := [key for key in read if key not in known]:
         unread = sorted({name for name, _ in known} - {name for name, _ in read})
         suggestion = did_you_mean(absent[0][0], unread)

@@ -10,16 +10,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from pyconcept.logic.builtins import Exact, outcome, spelled
+from pyconcept.logic.builtins import Exact, exact, outcome, spelled
 from pyconcept.logic.clause import ANY, Clause, Facts, Literal, Row, Signature
-from pyconcept.logic.evaluate.least_model import holds, number_spellings
+from pyconcept.logic.evaluate.least_model import AggregateValues, holds, number_spellings
 
 
 class Bindings:
-    """Finds bindings in one model. `observed` is as for `firings`."""
+    """Finds bindings in one model. `aggregates` and `observed` are as for `firings`."""
 
-    def __init__(self, model: Facts, observed: Signature | None = None) -> None:
-        self._model, self._observed = model, observed
+    def __init__(
+        self, model: Facts, aggregates: AggregateValues, observed: Signature | None = None
+    ) -> None:
+        self._model, self._aggregates, self._observed = model, aggregates, observed
         self._derived: Row = ()
         self._indexes: dict[tuple[Signature, tuple[int, ...]], dict[Row, list[Row]]] = {}
 
@@ -49,9 +51,15 @@ class Bindings:
         known = tuple(cell for cell in cells if cell is not None)
         if literal.builtin and len(known) == len(cells):
             return [known] if holds(literal, known) else []
-        if literal.builtin:  # it computes its last argument
-            value = outcome(literal.relation, known)
-            return [] if value is None else [(*known, self._spellings.get(value) or spelled(value))]
+        if literal.result is not None:
+            given, aggregate = known[: len(cells) - 1], literal.aggregate
+            if aggregate:
+                value = self._aggregates.value(aggregate, given)
+            else:
+                value = outcome(literal.relation, given)
+            if value is None or (len(known) == len(cells) and value != exact(known[-1])):
+                return []
+            return [(*given, cells[-1] or self._spellings.get(value) or spelled(value))]
         places = tuple(place for place, cell in enumerate(cells) if cell is not None)
         if (literal.signature, places) not in self._indexes:
             index = self._indexes[literal.signature, places] = {}

@@ -7,7 +7,8 @@ constants reach clingo only as numbers, so no text of the user's can become code
     fired(0,V0,V1) :- r1(V1,V0), r2(V1).
 
 Grounding such rules computes the model. A built-in becomes a call back into Python, where numbers
-are exact.
+are exact. So does an aggregate, whose values are computed beforehand: clingo lists the tuples that
+it ranges over, and `AggregateValues` adds them up.
 """
 
 from __future__ import annotations
@@ -19,8 +20,10 @@ from itertools import chain, count
 
 from pyconcept.core.effort import Effort
 from pyconcept.errors import LimitError
-from pyconcept.logic.builtins import Exact, exact, outcome, spelled
+from pyconcept.logic.builtins import AGGREGATES, Exact, exact, outcome, spelled
+from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Facts, Literal, Row, Signature
+from pyconcept.logic.literal import Aggregate, evaluation_order, variables_of
 from pyconcept.solver.facts import INT_MAX
 from pyconcept.solver.question import Question
 from pyconcept.solver.rule_counter import RuleCounter
@@ -30,6 +33,8 @@ from pyconcept.solver.solver import Solver
 MAX_DERIVED = 3_000_000  # tuples
 MAX_COMPUTED = 300_000  # numbers that the data does not have
 
+_TUPLES, _INPUTS = "\0tuples", "\0inputs"  # names of relations that no data can have
+
 
 class Numbering:
     """Writes clauses and facts as ASP, with relations as `r0`, `r1`, … and constants as numbers."""
@@ -37,7 +42,7 @@ class Numbering:
     def __init__(self) -> None:
         self.constants: dict[str, str] = defaultdict(map(str, count()).__next__)
         self.relations: dict[Signature, str] = defaultdict(map("r{}".format, count()).__next__)
-        self.calls: list[Literal] = []  # the built-ins that clingo asks Python about
+        self.calls: list[Literal] = []  # the built-ins and aggregates that clingo asks Python about
 
     def facts(self, predicate: str, rows: Collection[Row]) -> str:
         """Return rows as facts of a predicate."""
@@ -50,7 +55,8 @@ class Numbering:
 
     def facts_for(self, clauses: Iterable[Clause], facts: Facts) -> str:
         """Return the facts of the relations that the clauses mention."""
-        used = dict.fromkeys(t.signature for c in clauses for t in (c.head, *c.body))
+        literals = (literal for clause in clauses for literal in (clause.head, *clause.body))
+        used = dict.fromkeys(t.signature for t in literals if not (t.builtin or t.aggregate))
         return "".join(self.facts(self.relations[key], facts.get(key, ())) for key in used)
 
     def terms(self, literal: Literal, lone: Collection[int] = (), separator: str = ",") -> str:
@@ -64,17 +70,19 @@ class Numbering:
         """Return a literal. A built-in is `1=@builtin(…)`, or `V=@builtin(…)` if it computes V."""
         if literal.relation == UNEQUAL:
             return self.terms(literal, separator="!=")
-        if literal.builtin:
+        if literal.builtin or literal.aggregate:
             self.calls.append(literal)
             terms = self.terms(literal).split(",")
             result = "1" if literal.result is None else terms.pop()
-            return f"{result}=@builtin({len(self.calls) - 1},{','.join(terms)})"
+            return f"{result}=@builtin({','.join([str(len(self.calls) - 1), *terms])})"
         predicate = self.relations[literal.signature]
         return f"{'not ' if literal.negated else ''}{predicate}({self.terms(literal, lone)})"
 
-    def functions(self, effort: Effort) -> dict[str, Callable[..., int | None]]:
+    def functions(
+        self, effort: Effort, aggregates: AggregateValues | None = None
+    ) -> dict[str, Callable[..., int | None]]:
         """Return the `functions` of the `Question`. Call this after everything is written."""
-        return {"builtin": cache(_BuiltinCalls(self, effort))} if self.calls else {}
+        return {"builtin": cache(_BuiltinCalls(self, effort, aggregates))} if self.calls else {}
 
     def body(self, clause: Clause, again: Sequence[Literal] = ()) -> list[str]:
         """Return the literals of a body.
@@ -82,7 +90,7 @@ class Numbering:
         A variable that occurs only once becomes `_`, which clingo projects away before it joins.
         `again` has literals whose variables the caller will write a second time.
         """
-        kept = (clause.head, *again, *(literal for literal in clause.body if literal.builtin))
+        kept = (clause.head, *again, *(t for t in clause.body if t.builtin or t.aggregate))
         uses = Counter(v for literal in (*kept, *clause.body) for v in literal.variables)
         lone = [variable for variable, times in uses.items() if times == 1]
         return [self.atom(literal, lone) for literal in clause.body]
@@ -91,8 +99,10 @@ class Numbering:
 class _BuiltinCalls:
     """Answers `@builtin` while clingo grounds. A number that is computed becomes a constant."""
 
-    def __init__(self, numbering: Numbering, effort: Effort) -> None:
-        self._numbering, self._effort = numbering, effort
+    def __init__(
+        self, numbering: Numbering, effort: Effort, aggregates: AggregateValues | None
+    ) -> None:
+        self._numbering, self._effort, self._aggregates = numbering, effort, aggregates
         self._names = list(numbering.constants)
         self._most = len(self._names) + MAX_COMPUTED
 
@@ -106,7 +116,12 @@ class _BuiltinCalls:
         cells = [self._names[number] for number in inputs]
         if literal.result is None:
             return 1 if holds(literal, cells) else None
-        if (value := outcome(literal.relation, cells)) is None:
+        if literal.aggregate and self._aggregates:
+            value = self._aggregates.if_computed(literal.aggregate, tuple(cells))
+            self._most += 1  # these are no sign of an endless recursion
+        else:
+            value = outcome(literal.relation, cells)
+        if value is None:
             return None
         if (name := self._spellings.get(value) or spelled(value)) not in constants:
             self._names.append(name)
@@ -114,6 +129,72 @@ class _BuiltinCalls:
                 cause = f"the rules compute more than {MAX_COMPUTED:,} numbers"
                 raise LimitError(cause, "Bound a recursive rule by a comparison.")
         return int(constants[name])
+
+
+class AggregateValues:
+    """The values of aggregates in the least model of some clauses, which must be stratified.
+
+    Most aggregates are computed for all their inputs at once, like SQL's GROUP BY. That can't be
+    done for one such as `COUNT(y: Age(y, b) AND b > a)`, in which no fact lists the values of `a`.
+    Its inputs are noted as they are asked for, and then computed together.
+    """
+
+    def __init__(self, clauses: Sequence[Clause], facts: Facts, effort: Effort) -> None:
+        self._clauses, self._facts, self._effort = clauses, facts, effort
+        self._values: dict[Aggregate, dict[Row, Exact | None]] = defaultdict(dict)
+        self._asked: dict[Aggregate, set[Row]] = defaultdict(set)
+        used = dict.fromkeys(t.aggregate for c in clauses for t in c.body if t.aggregate)
+        self._grouped = dict.fromkeys(filter(lists_its_inputs, used))
+        if self._grouped:
+            self._compute(dict.fromkeys(self._grouped, None))
+
+    def if_computed(self, aggregate: Aggregate, inputs: Row) -> Exact | None:
+        """Return a value, or None if there is none or it has to wait for `compute_asked`."""
+        if inputs in self._values[aggregate]:
+            return self._values[aggregate][inputs]
+        if aggregate in self._grouped:
+            return AGGREGATES[aggregate.function]((), 0)
+        self._asked[aggregate].add(inputs)
+        return None
+
+    def compute_asked(self) -> bool:
+        """Compute the values that were asked for in vain, and return whether there were any."""
+        asked, self._asked = self._asked, defaultdict(set)
+        if asked:
+            self._compute(dict(asked))
+        return bool(asked)
+
+    def value(self, aggregate: Aggregate, inputs: Row) -> Exact | None:
+        """Return the value of an aggregate for some inputs, or None if it has none."""
+        value = self.if_computed(aggregate, inputs)
+        return self.if_computed(aggregate, inputs) if self.compute_asked() else value
+
+    def _compute(self, wanted: dict[Aggregate, set[Row] | None]) -> None:
+        """Compute each aggregate for some inputs, or for None on all that it has tuples for."""
+        facts, queries = dict(self._facts), []
+        for number, (aggregate, asked) in enumerate(wanted.items()):
+            inputs, (terms, body) = tuple(range(aggregate.inputs)), aggregate.query
+            if asked is not None:
+                body = (Literal(f"{_INPUTS}{number}", inputs), *body)
+                facts[body[0].signature] = list(asked)
+            queries.append(Clause(Literal(_TUPLES, (*inputs, *terms)), body))
+        fired = firings([*queries, *needed(self._clauses, queries)], facts, self._effort)
+        number_in = cache(exact)
+        for (aggregate, asked), rows in zip(wanted.items(), fired, strict=False):
+            firsts: dict[Row, list[str]] = defaultdict(list, {key: [] for key in asked or ()})
+            for row in rows:
+                firsts[row[: aggregate.inputs]].append(row[aggregate.inputs])
+            function, needs_numbers = AGGREGATES[aggregate.function], aggregate.function != "COUNT"
+            for key, cells in firsts.items():
+                read = map(number_in, cells if needs_numbers else ())
+                numbers = [number for number in read if number is not None]
+                self._values[aggregate][key] = function(numbers, len(cells))
+
+
+def lists_its_inputs(aggregate: Aggregate) -> bool:
+    """Return whether the body of an aggregate gives all its variables values by itself."""
+    body = aggregate.query.body
+    return evaluation_order(body)[1].issuperset(variables_of(body))
 
 
 def number_spellings(constants: Iterable[str]) -> dict[Exact | None, str]:
@@ -135,13 +216,30 @@ def firings(
     effort: Effort,
     asked: tuple[Signature, Collection[Row]] | None = None,
     observed: Signature | None = None,
+    aggregates: AggregateValues | None = None,
 ) -> list[list[Row]]:
     """Return the tuples that each clause derives in the least model.
 
     `asked` is a relation with the only tuples of it that matter. The others are left out if they
     could be too many. In a body, the relation `observed` stands for its given facts, other than
-    the one that is being derived.
+    the one that is being derived. Give `aggregates` in order to read their values afterwards.
     """
+    aggregates = aggregates or AggregateValues(clauses, facts, effort)
+    while True:
+        fired = _grounded(clauses, facts, effort, asked, observed, aggregates)
+        if not aggregates.compute_asked():
+            return fired
+
+
+def _grounded(
+    clauses: Sequence[Clause],
+    facts: Facts,
+    effort: Effort,
+    asked: tuple[Signature, Collection[Row]] | None,
+    observed: Signature | None,
+    aggregates: AggregateValues,
+) -> list[list[Row]]:
+    """Return what `firings` does, if every aggregate that the clauses need has been computed."""
     numbering = Numbering()
     lines = [numbering.facts_for(clauses, facts)]
     read = {literal.signature for clause in clauses for literal in clause.body} - {observed}
@@ -167,7 +265,7 @@ def firings(
     may_explode = computes or (narrowed is None and output.most_tuples > MAX_DERIVED)
     is_watched = may_explode or effort.seconds_left() is not None
     guard = _guard(MAX_DERIVED + text.count("\n"), effort) if is_watched else None
-    question = Question([], text, functions=numbering.functions(effort))
+    question = Question([], text, functions=numbering.functions(effort, aggregates))
     return output.read(question.ground(effort, observer=guard))
 
 

@@ -195,7 +195,7 @@ def wrong_tuples(rules: Sequence[Clause], model: Facts, world: Unlisted) -> Wron
     facts, plain = dict(model), list(rules)
     for number, rule in enumerate(rules):
         if any(literal.result is not None for literal in rule.body):
-            # Only clingo evaluates arithmetic, so its tuples take the place of the rule.
+            # Only clingo computes values, so its tuples take the place of the rule.
             derived = Literal(f"\0{number}", rule.head.arguments)
             (facts[derived.signature],) = firings(
                 [rule], model, Effort(), None, rule.head.signature

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pyconcept.core.storage import Storage, Trait
 from pyconcept.core.text import fold
-from pyconcept.logic.clause import Clause, Facts, Row, Signature
+from pyconcept.logic.clause import Clause, Facts, Row, Signature, without_aggregates
 from pyconcept.logic.constants import number_of
 from pyconcept.logic.days import AS_DAY
 from pyconcept.logic.schema import Schema
@@ -48,6 +48,7 @@ class Rereader:
     def facts_for(self, schema: Schema, clauses: Sequence[Clause]) -> Facts:
         """Return the relations of some clauses that their schema reads otherwise than we did."""
         facts: dict[Signature, Sequence[Row]] = {}
+        clauses = list(map(without_aggregates, clauses))
         for relation in {literal.signature for clause in clauses for literal in clause.body}:
             loaded = self._columns.get(fold(relation[0].removesuffix(AS_DAY)))
             if not (loaded and (origin := schema.origin(relation)) and relation[1] == 2):

@@ -13,7 +13,7 @@ from pyconcept.errors import InputError, Place, SeveralTargets, did_you_mean, li
 from pyconcept.logic.bias import NUMBER, ClauseBias
 from pyconcept.logic.builtins import BUILTINS
 from pyconcept.logic.checks import check_independent, check_layers
-from pyconcept.logic.clause import Clause, Row, Signature
+from pyconcept.logic.clause import Clause, Row, Signature, relations_read
 from pyconcept.logic.program import Program
 from pyconcept.logic.schema import Schema
 from pyconcept.logic.task import Task
@@ -240,10 +240,10 @@ class _TaskBuilder:
             notes.append(f"The examples of {listing(map(show_name, others))} are left out.")
         defined = {*facts, *self._declared, *(clause.head.signature for clause in background)}
         for clause, place in self._background:
-            for literal in clause.body:
-                if not literal.builtin and literal.signature not in defined:
-                    mend = did_you_mean(literal.relation, sorted(name for name, _ in defined))
-                    cause = f"{show_name(literal.relation)} has no facts and no rules"
+            for key in relations_read([clause]):
+                if key not in defined:
+                    mend = did_you_mean(key[0], sorted(name for name, _ in defined))
+                    cause = f"{show_name(key[0])} has no facts and no rules"
                     mend += "If it is empty, declare it with `relation`."
                     raise InputError(cause, mend, place)
         if self.rules:

@@ -60,6 +60,8 @@ def read_bias(
             chosen = own if statement.type is None else {kind_of(statement.type, place)}
             kept = {*bias.numbers, *chosen} if statement.allowed else set(bias.numbers) - chosen
             bias = replace(bias, numbers=tuple(sorted(kept)))
+            if not statement.allowed and statement.type is None:  # an aggregate is a number too
+                bias = replace(bias, aggregates=False)
         elif isinstance(statement, Allow) and statement.feature in ("missing", "prolog"):
             owner = "tables" if statement.feature == "missing" else "a file of rules alone"
             raise InputError(f"`{statement.feature}` is for {owner}", "Remove it.", place)

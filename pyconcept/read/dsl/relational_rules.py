@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from lark import Token, Tree, UnexpectedInput
 
@@ -21,9 +22,20 @@ from pyconcept.logic.clause import (
     unbound_variables,
 )
 from pyconcept.logic.constants import numeral
+from pyconcept.logic.literal import Query, aggregate_literal, variables_of
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.grammar import parser
 from pyconcept.read.dsl.spellings import Spellings
+
+_MOST_NESTING = 10  # aggregates inside each other
+_Condition = said.Predication | said.Comparison
+
+
+class _UnreadAggregate(NamedTuple):
+    """An aggregate and the term for its value. It is read once the variables outside are known."""
+
+    word: said.Word
+    result: Term
 
 
 class RuleReader:
@@ -37,30 +49,66 @@ class RuleReader:
     ) -> None:
         self._rule, self._constants, self._key = rule, constants, key
         self._names: list[str] = []
-        atoms = [item for item in (rule.head, *rule.body) if isinstance(item, said.Predication)]
+        atoms = _atoms([rule.head, *rule.body])
         # Among these, `unit-price` is a name and not a difference.
         self._arguments = {word.text for atom in atoms for word in atom.arguments}
-        self._steps: list[Literal] = []  # of the formulas in one comparison
+        self._steps: list[Literal | _UnreadAggregate] = []  # of the sides of one comparison
         self.lone: list[tuple[str, Place]] = []
 
     def clause(self) -> Clause:
         rule, names = self._rule, self._names
         head = self._atom(rule.head)
-        body: list[Literal] = []
-        for item in rule.body:
-            body += (
-                [self._atom(item)] if isinstance(item, said.Predication) else self._comparison(item)
-            )
         if head.builtin:
             raise InputError(f"{head.relation} is built in", "Choose another name.", rule.place)
-        uses = Counter(variable for part in (head, *body) for variable in part.variables)
-        lone = [variable for variable, times in uses.items() if times == 1]
-        named = [(names[variable], rule.place) for variable in lone]
-        check_quotes(named, self._constants)
-        self.lone = [pair for pair in named if not PRINTED_VARIABLE.fullmatch(pair[0])]
-        clause = _assigned(Clause(head, tuple(body)), lone)
+        body = self._body(rule.body, head.variables)
+        clause = _assigned(Clause(head, body), self._lone_in([head, *body]))
         check_safe(clause, names, rule.place)
-        return clause
+        has_aggregates = any(literal.aggregate for literal in clause.body)
+        return Clause.of(clause.head, clause.body) if has_aggregates else clause
+
+    def _lone_in(self, literals: Sequence[Literal]) -> list[int]:
+        """Return the variables that occur only once, and refuse any that is named as a constant."""
+        uses = Counter(variable for literal in literals for variable in literal.variables)
+        lone = [variable for variable, times in uses.items() if times == 1]
+        named = [(self._names[variable], self._rule.place) for variable in lone]
+        check_quotes(named, self._constants)
+        self.lone += [pair for pair in named if not PRINTED_VARIABLE.fullmatch(pair[0])]
+        return lone
+
+    def _body(self, items: Sequence[_Condition], outside: Collection[int]) -> tuple[Literal, ...]:
+        """Read the conditions of a rule or of an aggregate. `outside` has the other variables."""
+        parts: list[Literal | _UnreadAggregate] = []
+        for item in items:
+            if isinstance(item, said.Predication):
+                parts.append(self._atom(item))
+            else:
+                parts += self._comparison(item)
+        shared = {*outside, *variables_of(part for part in parts if isinstance(part, Literal))}
+        results = (part.result for part in parts if isinstance(part, _UnreadAggregate))
+        shared.update(result for result in results if isinstance(result, int))
+        return tuple(p if isinstance(p, Literal) else self._aggregate(p, shared) for p in parts)
+
+    def _aggregate(self, unread: _UnreadAggregate, outer: set[int]) -> Literal:
+        """Read an aggregate. As in ASP, the variables that are not among `outer` are its own."""
+        word, result = unread
+        assert word.aggregation
+        terms = tuple(self._ranging(variable, outer) for variable in word.aggregation.variables)
+        body = self._body(word.aggregation.body, {*outer, *terms})
+        given = Literal("", tuple(outer))
+        inside = Clause(Literal("", terms), (given, *body))
+        inside = _assigned(inside, [*terms, *self._lone_in([inside.head, given, given, *body])])
+        check_safe(inside, self._names, word.place)
+        return aggregate_literal(word.text, Query(terms, inside.body[1:]), outer, result)
+
+    def _ranging(self, word: said.Word, outer: set[int]) -> int:
+        """Return a variable that stands before the colon of an aggregate."""
+        if isinstance(term := self._term(word), str):
+            suggestion = "Write variables there, as in SUM(a, y: Order(y, x) AND Amount(y, a))."
+            raise InputError("a constant can't stand before the colon", suggestion, word.place)
+        if term in outer:
+            cause = f"the aggregate ranges over {word.text}, which the rule also uses outside it"
+            raise InputError(cause, "Give one of the two another name.", word.place)
+        return term
 
     def _atom(self, atom: said.Predication) -> Literal:
         terms = tuple(
@@ -84,7 +132,7 @@ class RuleReader:
             return len(self._names) - 1
         return self._names.index(name)
 
-    def _comparison(self, item: said.Comparison) -> list[Literal]:
+    def _comparison(self, item: said.Comparison) -> list[Literal | _UnreadAggregate]:
         if item.left.applied:
             mend = f"Make the value an argument, as in {item.left.text}(x, 3)."
             raise InputError("a relation has no value to compare", mend, item.place)
@@ -95,12 +143,18 @@ class RuleReader:
         steps.clear()
         left, right = (self._side(word, item.op) for word in (item.left, item.right[0]))
         if item.op == EQUAL and steps:  # the last step gives the other side its value
-            last = steps.pop()
+            *earlier, last = steps
             other = left if last.result == right else right
-            return [*steps, Literal(last.relation, (*last.arguments[:-1], other))]
+            if isinstance(last, Literal):
+                return [*earlier, Literal(last.relation, (*last.arguments[:-1], other))]
+            if isinstance(other, int) and not earlier:
+                return [last._replace(result=other)]
         return [*steps, Literal(item.op, (left, right))]
 
     def _side(self, word: said.Word, op: str) -> Term:
+        if word.aggregation:
+            self._steps.append(_UnreadAggregate(word, value := self._variable("_")))
+            return value
         is_number = to_number(word.text) is not None
         if op in (EQUAL, UNEQUAL) and (word.quoted or is_number):
             return self._term(word)
@@ -130,6 +184,19 @@ class RuleReader:
         inputs = (left, self._formula(second, place))
         self._steps.append(Literal(str(sign), (*inputs, result := self._variable("_"))))
         return result
+
+
+def _atoms(items: Sequence[_Condition], depth: int = 0) -> Iterator[said.Predication]:
+    """Yield the atoms among some conditions, and those inside their aggregates."""
+    for item in items:
+        if isinstance(item, said.Predication):
+            yield item
+            continue
+        for word in (item.left, *item.right):
+            if word.aggregation and depth == _MOST_NESTING:
+                cause = f"aggregates are nested more than {_MOST_NESTING} deep"
+                raise InputError(cause, "Define the inner ones by background rules.", word.place)
+            yield from _atoms(word.aggregation.body, depth + 1) if word.aggregation else ()
 
 
 def _number(text: str, place: Place) -> str:

@@ -22,6 +22,14 @@ class Word(NamedTuple):
     quoted: bool
     place: Place
     applied: bool = False  # to an instance, as in Weather(x)
+    aggregation: Aggregation | None = None  # what follows the word, if that is COUNT or the like
+
+
+class Aggregation(NamedTuple):
+    """The brackets of `SUM(a, y: Order(y, x) AND Amount(y, a))`."""
+
+    variables: tuple[Word, ...]
+    body: tuple[Predication | Comparison, ...]
 
 
 class Predication(NamedTuple):

@@ -16,6 +16,7 @@ from pyconcept.read.dsl.grammar import QUOTES, keywords_of, parser, terminal
 _DESCRIPTIONS = {
     **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
     **dict.fromkeys(("QUOTED", "WORD", "WORDS", "PHRASE", "FORMULA", "TESTED"), "a name or value"),
+    "AGGREGATE": "a name or value",
     "EQUALS": "=",
     "PRESENCE": "IS MISSING, IS KNOWN",
     "UNEQUAL": "!=",

@@ -185,6 +185,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
             if isinstance(part, Predication):
                 mend = f"In a rule over a table, write {part.name} = value."
                 raise InputError(f"{part.name} is compared with nothing", mend, part.place)
+            _refuse_aggregate(part)
         return self.default(head)._replace(body=body)
 
     def default(self, conclusion: tuple[Word, Word, Word]) -> said.TableRule:
@@ -225,6 +226,11 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
             raise InputError("this is not a range", "Write it as: 2 < X <= 5", subject.place)
         return [first._replace(op=_MIRRORED[first.op]), second]
 
+    def aggregate(self, function: Word, *parts: Any) -> Word:
+        *variables, body = parts
+        aggregation = said.Aggregation(tuple(variables), body)
+        return function._replace(text=function.text.upper(), aggregation=aggregation)
+
     def membership(self, subject: Word, *values: Word) -> Comparison:
         return Comparison(subject, "in", tuple(map(_known, values)), subject.place)
 
@@ -248,6 +254,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def restriction(self, keyword: Word, *items: Any) -> list[said.Restriction]:
         verb = keyword.text.lower()
         for item in items:
+            for part in _flat([item]):
+                _refuse_aggregate(part)
             single = isinstance(item, Comparison) and item.op != "in" and verb != "only"
             if not (single or isinstance(item, Word)):
                 takes = "names" if verb == "only" else "names and single conditions, such as X > 5"
@@ -370,6 +378,14 @@ def _trait(word: Word) -> Trait:
         suggestion = f"{did_you_mean(word.text, Trait)}Undo the edit, or remove the line."
         raise InputError(f'"{word.text}" is not a way of storing a column', suggestion, word.place)
     return Trait(word.text.lower())
+
+
+def _refuse_aggregate(item: Comparison | Word) -> None:
+    """Raise `InputError` if a condition that is not in a relational rule has an aggregate."""
+    for word in (item.left, *item.right) if isinstance(item, Comparison) else ():
+        if word.aggregation:
+            suggestion = "Use it in a rule whose conclusion is a relation, such as Blocked(x)."
+            raise InputError("an aggregate is for relational rules", suggestion, word.place)
 
 
 def _known(value: Word) -> Word:

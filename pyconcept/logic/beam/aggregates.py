@@ -1,0 +1,338 @@
+"""The aggregates that can be learned from a `Graph`, and their values as NumPy arrays.
+
+A learned aggregate has four parts. Those of "the sum of the amounts of a customer's orders whose
+product is a toy" are:
+
+    route       the links from the subject to the things that are added up: customer to orders
+    function    SUM
+    column      the links from a thing to its number: order to amount
+    filters     tests on each thing: its product has the category "toys"
+
+An `AggregatePlan` holds those parts as edges of the graph. `AggregateCatalog` lists the choices for
+each part, computes a plan's values, and writes it as an `Aggregate` for a rule.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from pyconcept.core.arrays import Mask
+from pyconcept.logic.beam.graph import (
+    ABOVE,
+    CELLS_PER_STEP,
+    IS,
+    IS_NOT,
+    NONE,
+    SOME,
+    STEPS_PER_CALL,
+    UP_TO,
+    Branch,
+    Domain,
+    Edge,
+    Floats,
+    Graph,
+)
+from pyconcept.logic.builtins import AGGREGATES
+from pyconcept.logic.days import AS_DAY
+from pyconcept.logic.evaluate.arrays import Ints
+from pyconcept.logic.literal import ANY, Aggregate, Literal, Query, Term, aggregate_literal
+
+Path = tuple[int, ...]  # the numbers of some edges, each of which starts where the last one ends
+
+# A route of two links may pair subjects with this many things, or else with this many times the
+# rows of its longer link. Raising either tries more such routes, and takes more memory.
+_FEW_PAIRS, _PAIRS_PER_ROW = 300_000, 2
+_SIGNIFICANT_DIGITS = 12  # kept of a sum or a mean, so that rounding errors split no equal values
+
+
+class Filter(NamedTuple):
+    """A test on a thing: `path` leads to one value, and `branch` is a condition on that."""
+
+    path: Path
+    branch: Branch
+
+
+class AggregatePlan(NamedTuple):
+    """An aggregate in terms of the graph. A count has no `column`, and `filters` are sorted."""
+
+    route: Path
+    function: str = "COUNT"
+    column: Path = ()
+    filters: tuple[Filter, ...] = ()
+
+
+class Groups:
+    """Some subjects with the things that a route leads to, as pairs in the order of the subjects.
+
+    Attributes
+    ----------
+    owners, things
+        For each pair, the subject's position among `size` subjects, and the thing's code.
+    """
+
+    def __init__(self, graph: Graph, route: Path, subjects: Ints) -> None:
+        self._graph, self.size = graph, len(subjects)
+        owners, things = np.arange(len(subjects)), subjects
+        for edge in map(graph.edges.__getitem__, route):
+            positions, facts = edge.index.follow(things)
+            owners, things = owners[positions], edge.ends[facts]
+            graph.effort.spend(2 * STEPS_PER_CALL + 3 * len(things) // CELLS_PER_STEP)
+        self._domain = edge.end
+        if len(route) > 1:  # a thing counts once, in however many ways it is reached
+            cells = np.sort(owners * edge.end.size + things)
+            owners, things = np.divmod(cells[np.diff(cells, prepend=-1) > 0], edge.end.size)
+        self.owners, self.things = owners, things
+        self._starts = np.flatnonzero(np.diff(owners, prepend=-1))
+        self.reached, self.numbers = cache(self._reached), cache(self._numbers)
+
+    def _reached(self, path: Path) -> Ints:
+        """Return the code that a path leads to from each thing, or -1 if it leads nowhere."""
+        if not path:
+            return self.things
+        codes = self.reached(path[:-1])
+        return np.where(codes >= 0, self._graph.edges[path[-1]].function[codes], -1)
+
+    def _numbers(self, path: Path) -> Floats:
+        """Return the number that a path leads to from each thing, or NaN."""
+        domain = self._graph.edges[path[-1]].end if path else self._domain
+        assert domain.numbers is not None
+        return np.append(domain.numbers, np.nan)[self.reached(path)]
+
+    def passing(self, filters: Sequence[Filter]) -> Mask:
+        """Return which pairs pass all the filters."""
+        kept = np.ones(len(self.things), bool)
+        for path, branch in filters:
+            if branch.kind in (ABOVE, UP_TO):
+                numbers = self.numbers(path)
+                kept &= numbers > branch.value if branch.kind == ABOVE else numbers <= branch.value
+            else:
+                satisfying = self._graph.satisfying(self._graph.edges[branch.edge].start, (branch,))
+                codes = self.reached(path)
+                kept &= satisfying[codes] & (codes >= 0)
+        return kept
+
+    def values(self, plan: AggregatePlan) -> Floats:
+        """Return an aggregate's value for each subject, or NaN where it has none."""
+        self._graph.effort.spend(3 * STEPS_PER_CALL + len(self.things) // CELLS_PER_STEP)
+        kept = self.passing(plan.filters)
+        if plan.function == "COUNT":
+            return self._reduced(np.add, kept.astype(float), 0)
+        numbers = self.numbers(plan.column)
+        if plan.function in ("MIN", "MAX"):
+            extreme = np.fmin if plan.function == "MIN" else np.fmax
+            return self._reduced(extreme, np.where(kept, numbers, np.nan), np.nan)
+        kept &= np.isfinite(numbers)
+        totals = self._reduced(np.add, np.where(kept, numbers, 0), 0)
+        if plan.function == "MEAN":
+            counts = self._reduced(np.add, kept.astype(float), 0)
+            totals /= np.where(counts > 0, counts, np.nan)
+        return _rounded(totals)
+
+    def _reduced(self, operation: np.ufunc, cells: Floats, of_nothing: float) -> Floats:
+        values = np.full(self.size, float(of_nothing))
+        if len(cells):
+            values[self.owners[self._starts]] = operation.reduceat(cells, self._starts)
+        return values
+
+
+def _rounded(values: Floats) -> Floats:
+    """Round off the errors of adding floats, so that 0.1 + 0.2 is 0.3 as it is in a rule."""
+    if not (largest := np.fmax.reduce(np.abs(values), initial=0)):
+        return values
+    decimals = _SIGNIFICANT_DIGITS - int(np.ceil(np.log10(largest)))
+    return np.round(values, min(max(decimals, 0), 300))
+
+
+class AggregateCatalog:
+    """The choices for each part of an aggregate over one graph."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._edges = graph, graph.edges
+        self.measures, self.paths = cache(self._measures), cache(self._paths)
+        self.definition = cache(self._definition)
+
+    def routes(self, subject: Domain, links: int) -> list[Path]:
+        """Return the routes of one link, or of up to two, that can lead to several things."""
+        routes: list[Path] = []
+        for first in self._links_from(subject):
+            if not first.is_function:
+                routes.append((first.number,))
+            if links > 1 and not first.end.is_nameable:
+                seconds = self._links_from(first.end)
+                routes += [(first.number, s.number) for s in seconds if _is_route(first, s)]
+        return routes
+
+    def _links_from(self, domain: Domain) -> list[Edge]:
+        target = self._graph.task.head
+        return [
+            e for e in domain.edges if e.relation[1] > 1 and e.relation != target and len(e.ends)
+        ]
+
+    def end_of(self, path: Path) -> Domain:
+        """Return the domain that a path, which must not be empty, leads to."""
+        return self._edges[path[-1]].end
+
+    def _paths(self, route: Path, links: int) -> list[Path]:
+        """Return the paths that lead from a thing to one value, by up to `links` other rows.
+
+        The first is the empty path. None returns to the subject.
+        """
+        paths: list[Path] = [()]
+        for path in paths:  # the list grows meanwhile
+            domain = self.end_of(route + path)
+            for edge in () if domain.is_nameable and path else self._links_from(domain):
+                longer = (*path, edge.number)
+                rows = sum(not self._is_value(self._edges[number]) for number in longer)
+                if edge.is_function and rows <= links and not self._returns(route, longer):
+                    paths.append(longer)
+        return paths
+
+    @staticmethod
+    def _is_value(edge: Edge) -> bool:
+        return edge.end.numbers is not None or edge.end.is_nameable or edge.end.is_of_facts
+
+    def _returns(self, route: Path, path: Path) -> bool:
+        """Return whether a path retraces the whole route, or its own last link."""
+        edges = [self._edges[number] for number in path]
+        if len(edges) > 1 and edges[-1].reverses(edges[-2]):
+            return True
+        pairs = zip(edges, reversed(route), strict=False)
+        return len(path) == len(route) and all(e.reverses(self._edges[n]) for e, n in pairs)
+
+    def _measures(self, route: Path, links: int) -> list[tuple[str, Path]]:
+        """Return each function with each column that it can take. Days are never added up."""
+        measures: list[tuple[str, Path]] = [("COUNT", ())]
+        for column in self.columns(route, links):
+            is_day = self._edges[(route + column)[-1]].relation[0].endswith(AS_DAY)
+            functions = ("MIN", "MAX") if is_day else list(AGGREGATES)[1:]
+            measures += [(function, column) for function in functions]
+        return measures
+
+    def columns(self, route: Path, links: int) -> list[Path]:
+        """Return the paths from a thing to a number."""
+        paths = self.paths(route, links)
+        return [path for path in paths if self.end_of(route + path).numbers is not None]
+
+    def tested_edges(self, route: Path, links: int) -> Iterator[tuple[Path, Edge]]:
+        """Yield each edge that a filter can test for a constant or for a fact, after its path."""
+        for path in self.paths(route, links):
+            domain = self.end_of(route + path)
+            for edge in () if domain.is_nameable and path else domain.edges:
+                is_back = edge.reverses(self._edges[(route + path)[-1]])
+                if not is_back and edge.relation != self._graph.task.head:
+                    yield path, edge
+
+    def filters_on(self, path: Path, edge: Edge, constants: Sequence[int]) -> Iterator[Filter]:
+        """Yield the tests of one edge: whether it leads anywhere, and to each of some constants."""
+        is_literal = not edge.start.is_of_facts  # or else it is only an argument of one
+        may_negate = self._graph.task.bias.negation and is_literal
+        if is_literal and not edge.is_total:
+            kinds = (SOME, NONE) if may_negate else (SOME,)
+            yield from (Filter(path, Branch(kind, edge.number)) for kind in kinds)
+        has_others = may_negate and edge.is_function and edge.end.size > 2
+        for kind in (IS, IS_NOT) if has_others else (IS,):
+            yield from (Filter(path, Branch(kind, edge.number, code)) for code in constants)
+
+    def threshold_filter(self, route: Path, column: Path, kind: int, threshold: float) -> Filter:
+        """Return the test that a thing's number is `ABOVE` a threshold, or `UP_TO` it."""
+        return Filter(column, Branch(kind, (route + column)[-1], threshold))
+
+    def _definition(self, plan: AggregatePlan) -> Aggregate:
+        """Return a plan as the aggregate of a rule, whose one input is the subject."""
+        body = _Body(self._graph)
+        thing = body.follow(0, plan.route)
+        value = [] if plan.function == "COUNT" else [body.follow(thing, plan.column)]
+        for path, branch in plan.filters:
+            body.test(body.follow(thing, path), branch)
+        query = Query(tuple(dict.fromkeys([*value, *body.identity(thing)])), body.literals())
+        aggregate = aggregate_literal(plan.function, query, [0], -1).aggregate
+        assert aggregate
+        return aggregate
+
+    def fits(self, plan: AggregatePlan) -> bool:
+        """Return whether an aggregate's own body keeps to the limits on the size of a rule."""
+        body, bias = self.definition(plan).query.body, self._graph.task.bias
+        variables = {variable for literal in body for variable in literal.variables}
+        return len(body) <= bias.conditions and len(variables) <= bias.variables
+
+
+def _is_route(first: Edge, second: Edge) -> bool:
+    """Return whether two links together reach several things, and not too many."""
+    if second.end.numbers is not None or second.leads_back(first):
+        return False
+    pairs = int(second.index.counts(first.ends).sum())
+    most = max(_FEW_PAIRS, _PAIRS_PER_ROW * max(len(first.ends), len(second.ends)))
+    return pairs <= most and not (first.is_function and second.is_function)
+
+
+class _Atom(NamedTuple):
+    """A literal whose arguments can still be replaced by constants."""
+
+    relation: str
+    arguments: list[Term]
+    negated: bool = False
+
+
+class _Body:
+    """The body of an aggregate, as it is put together. Variable 0 is the subject.
+
+    A place in it is a variable or, for a fact of three or more arguments, the atom of that fact.
+    A link that leads to one value is stated only once, however many parts use it.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._fresh = graph, count(1)
+        self._atoms: list[_Atom] = []
+        self._facts: dict[int, _Atom] = {}  # by a number that no variable has
+        self._reached: dict[tuple[int, int], int] = {}  # by a place and an edge from it
+
+    def follow(self, place: int, path: Path) -> int:
+        """Return the place that a path leads to, and add the literals that are still lacking."""
+        for edge in map(self._graph.edges.__getitem__, path):
+            if (place, edge.number) not in self._reached:
+                end = self._reached[place, edge.number] = self._step(place, edge)
+                for back in edge.end.edges:
+                    if back.is_function and back.reverses(edge):
+                        self._reached[end, back.number] = place
+            place = self._reached[place, edge.number]
+        return place
+
+    def _step(self, place: int, edge: Edge) -> int:
+        atom = self._facts.get(place) or self._atom(place, edge, negated=False)
+        if edge.places[1] is not None:
+            return int(atom.arguments[edge.places[1]])
+        self._facts[number := next(self._fresh)] = atom
+        return number
+
+    def _atom(self, variable: int, edge: Edge, negated: bool) -> _Atom:
+        name, arity = edge.relation
+        arguments: list[Term] = [ANY if negated else next(self._fresh) for _ in range(arity)]
+        arguments[edge.places[0] or 0] = variable
+        self._atoms.append(_Atom(name, arguments, negated))
+        return self._atoms[-1]
+
+    def test(self, place: int, branch: Branch) -> None:
+        """Add a condition on a place."""
+        edge = self._graph.edges[branch.edge]
+        if branch.kind in (ABOVE, UP_TO):
+            comparison = self._graph.comparison(place, branch)
+            self._atoms.append(_Atom(comparison.relation, list(comparison.arguments)))
+        elif branch.kind == SOME:
+            self.follow(place, (edge.number,))
+        else:
+            atom = self._facts.get(place) or self._atom(place, edge, branch.kind != IS)
+            if branch.kind != NONE:
+                atom.arguments[edge.places[1] or 0] = edge.end.constants[int(branch.value)]
+
+    def identity(self, thing: int) -> list[int]:
+        """Return the variables that tell one thing from another."""
+        arguments = self._facts[thing].arguments if thing in self._facts else [thing]
+        return [term for term in arguments if isinstance(term, int) and term != 0]
+
+    def literals(self) -> tuple[Literal, ...]:
+        return tuple(Literal(name, tuple(terms), negated) for name, terms, negated in self._atoms)
