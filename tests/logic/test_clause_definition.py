@@ -6,7 +6,8 @@ import relational_oracle as oracle
 import pyconcept as pc
 from pyconcept.core.effort import Effort
 from pyconcept.logic.enumerate.definition import ClauseDefinition
-from pyconcept.logic.enumerate.prepare import flattened, stated_limits
+from pyconcept.logic.enumerate.prepare import flattened
+from pyconcept.logic.limits import stated_limits
 from pyconcept.solver.question import Rejected
 from pyconcept.solver.strategy import SHIPPED
 
