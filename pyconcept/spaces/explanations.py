@@ -71,6 +71,7 @@ class Examiner(NamedTuple):
     intruders: Callable[[int], Sequence[int]]
     errors: int  # the most mistakes that a member may make
     effort: Effort
+    known: Sequence[int] = ()  # the wrong sets of some intruders, to start from
 
 
 def minimal_subset(examiner: Examiner) -> int:
@@ -92,7 +93,8 @@ def needed_examples(examiner: Examiner, everyone: int) -> int:
 
 def _hitting_set(examiner: Examiner, choose: Callable[[list[int]], int]) -> int:
     """Return the first subset that `choose` gives, for the intruders so far, that lets in none."""
-    subset, wrong_sets = 0, []
+    wrong_sets = list(examiner.known)
+    subset = choose(wrong_sets) if wrong_sets else 0
     while found := examiner.intruders(subset):
         examiner.effort.check()
         wrong_sets += found

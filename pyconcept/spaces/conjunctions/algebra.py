@@ -1,4 +1,4 @@
-"""The algebra of version spaces: adding and retracting an example, intersection, and inclusion.
+"""The algebra of version spaces: adding and retracting an example, intersection and difference.
 
 A space is defined by its examples, so each operation builds the dataset of the result and hands it
 to a new engine. Undeclared domains and the values of numbers are worked out again from the new
@@ -12,15 +12,18 @@ from dataclasses import replace
 from itertools import chain
 
 from pyconcept.core.effort import tightest
+from pyconcept.core.row_sets import flags, members
 from pyconcept.core.text import Value, fold
 from pyconcept.errors import InputError, listing, option
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.presolve import Batch
+from pyconcept.spaces.where import tree
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.bias import Bias
 from pyconcept.tables.column import Column
+from pyconcept.tables.condition import Condition
 from pyconcept.tables.dataset import Dataset
-from pyconcept.tables.table import TableRow
+from pyconcept.tables.table import TableRow, read_row
 
 _DECLARE = "Give both the same declarations."
 
@@ -56,8 +59,8 @@ def retracted(engine: ConjunctionEngine, position: int) -> ConjunctionEngine:
     )
 
 
-def intersection(one: ConjunctionEngine, other: ConjunctionEngine) -> ConjunctionEngine:
-    """Return the engine for the members of both. Each side keeps its own allowance of errors."""
+def _check_comparable(one: ConjunctionEngine, other: ConjunctionEngine) -> None:
+    """Refuse two spaces whose members do not mean the same."""
     if fold(one.data.find_class()) != fold(other.data.find_class()):
         raise InputError(
             f'one space is for "{one.data.positive}" and the other for "{other.data.positive}"',
@@ -68,13 +71,84 @@ def intersection(one: ConjunctionEngine, other: ConjunctionEngine) -> Conjunctio
         raise InputError(cause, f"Give both the same {option('asp')}.")
     if one.extension and other.extension and one.extension.text != other.extension.text:
         raise InputError("the two spaces have different extensions", "Put both in one file.")
+
+
+def intersection(one: ConjunctionEngine, other: ConjunctionEngine) -> ConjunctionEngine:
+    """Return the engine for the members of both. Each side keeps its own allowance of errors."""
+    _check_comparable(one, other)
+    data = _joined(one.data, other.data)
     return replace(
         one,
-        data=_joined(one.data, other.data),
+        data=data,
+        formula=tree.both(_restated_query(one, data), _restated_query(other, data)),
         positives=one.positives | (other.positives << one.data.size),
         batches=(*one.batches, *_shifted(other, one.data.size)),
         extension=one.extension or other.extension,
     )
+
+
+def difference(one: ConjunctionEngine, other: ConjunctionEngine) -> ConjunctionEngine:
+    """Return the engine for the members of one that are not in the other.
+
+    All that defines the other space is written as a query, whose opposite then filters the first.
+    """
+    _check_comparable(one, other)
+    _joined(one.data.take([]), other.data.take([]))  # it refuses attributes that don't agree
+    if other.extension and not one.extension:
+        cause = "the space that is taken away has an extension, which can't be negated"
+        raise InputError(cause, "Give both the same extension, or write it as a query.")
+    bias, data = other.data.bias, one.data
+
+    def present(item: str | Condition) -> tree.Formula:
+        return tree.Uses(item) if isinstance(item, str) else tree.Has((item,))
+
+    parts: list[tree.Formula] = [
+        tree.Mistakes("<=", batch.errors, _examples(other, batch.rows, data))
+        for batch in other.batches
+    ]
+    parts += [*map(present, bias.required), *(tree.Not(present(item)) for item in bias.forbidden)]
+    parts += [] if bias.max_conditions is None else [tree.Size("<=", bias.max_conditions)]
+    parts += tree.conjuncts(_restated_query(other, data))
+    return one.filtered(tree.Not(tree.AllOf(tuple(parts))))
+
+
+def _examples(
+    engine: ConjunctionEngine, rows: int, data: Dataset
+) -> tuple[tuple[TableRow, bool], ...]:
+    """Return a set of an engine's rows with their signs, as instances of another dataset."""
+    signs = flags(engine.positives | 1 << engine.data.size)
+    return tuple(
+        (_restated_row(engine.data.row(k), engine.data, data), bool(signs[k]))
+        for k in members(rows)
+    )
+
+
+def _restated_row(row: TableRow, source: Dataset, data: Dataset) -> TableRow:
+    if source.attributes == data.attributes:
+        return row
+    return read_row(dict(zip(source.names, row, strict=True)), data.attributes)
+
+
+def _restated_query(engine: ConjunctionEngine, data: Dataset) -> tree.Formula | None:
+    """Return an engine's query so that it means the same in a space over another dataset."""
+    from pyconcept.read.hypotheses import read_hypothesis
+
+    source = engine.data
+
+    def restated(test: tree.MemberTest) -> tree.Formula:
+        match test:
+            case tree.Covers(instance):
+                return replace(test, instance=_restated_row(instance, source, data))
+            case tree.Mistakes(examples=None):
+                return replace(test, examples=_examples(engine, source.everyone, data))
+            case tree.Mistakes(examples=tuple(examples)):
+                rows = ((_restated_row(row, source, data), sign) for row, sign in examples)
+                return replace(test, examples=tuple(rows))
+            case tree.Generalizes(hypothesis) | tree.Specializes(hypothesis):
+                return replace(test, hypothesis=read_hypothesis(hypothesis, data))
+        return test
+
+    return engine.formula and tree.rewritten(engine.formula, restated)
 
 
 def _edits(engine: ConjunctionEngine) -> dict[str, str]:
@@ -91,8 +165,11 @@ def is_subset(one: ConjunctionEngine, other: ConjunctionEngine) -> bool:
     both = intersection(one, other)
     # This is the first space again, over the values that either side has seen.
     data = replace(both.data, bias=one.data.bias)
-    mine = replace(both, data=data, batches=one.batches, extension=one.extension)
+    query = _restated_query(one, data)
+    mine = replace(both, data=data, batches=one.batches, extension=one.extension, formula=query)
     if one.is_presolved and both.data.bias == data.bias and both.extension is one.extension:
+        if (theirs := _restated_query(other, data)) and mine.filtered(tree.Not(theirs)):
+            return False
         # Then it is a subset unless a member makes too many mistakes on a batch of the other.
         breaches = (batch._replace(breach=True) for batch in _shifted(other, one.data.size))
         return not any(replace(mine, batches=(*one.batches, breach)) for breach in breaches)

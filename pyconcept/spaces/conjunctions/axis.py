@@ -11,8 +11,9 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import groupby, pairwise
+from operator import or_
 from typing import NamedTuple
 
 from pyconcept.core.effort import Effort
@@ -63,6 +64,11 @@ class Unordered:
             if not choice.accepts(self._value(code)):
                 rows &= ~choice.condition.rows(self.column)
         return rows
+
+    def excludable_without(self, code: int) -> int:
+        """Return the set of rows that fail some condition which the cell with a code meets."""
+        met = (choice for choice in self.choices if choice.accepts(self._value(code)))
+        return reduce(or_, (~choice.condition.rows(self.column) for choice in met), 0)
 
     def forced(self, negatives: int, slack: int) -> Iterator[tuple[int, int]]:
         """Yield what this axis must exclude if it may let in only `slack` of some negatives.
@@ -163,6 +169,13 @@ class Ordered:
         if above > self.high:
             rows &= ~scale.rows("<=", above - 1)
         return rows
+
+    def excludable_without(self, code: int) -> int:
+        """Return the set of rows that fail some bound which the cell with a code meets."""
+        if not code:
+            return 0
+        at = self.scale.position(code)
+        return self._failing(">=", min(at, self.low)) | self._failing("<=", max(at, self.high))
 
     def forced(self, negatives: int, slack: int) -> Iterator[tuple[int, int]]:
         """Yield what the bounds must exclude if they may let in only `slack` of some negatives.

@@ -33,7 +33,7 @@ from pyconcept.spaces.conjunctions.number_scales import ExactScale
 from pyconcept.spaces.conjunctions.presolve import Batch
 from pyconcept.spaces.conjunctions.problem import SpaceProblem
 from pyconcept.spaces.listing import Listing
-from pyconcept.tables.candidates.constraints import constrained, read_extension
+from pyconcept.tables.candidates.constraints import read_extension
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.hypothesis import Hypothesis, Interval
 from pyconcept.tables.table import TableRow
@@ -41,6 +41,7 @@ from pyconcept.tables.table import TableRow
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
     from pyconcept.solver.strategy import Extend
+    from pyconcept.spaces.where.tree import Formula
 
 MAX_NODES = 6_000_000  # in a diagram, by default; raising it counts more spaces, in more memory
 MAX_LISTED = 50_000  # members that are counted one by one; raising it makes a refusal come later
@@ -77,6 +78,7 @@ class ConjunctionEngine:
     max_nodes: int = MAX_NODES
     strategy: Strategy = SHIPPED
     thresholds: Thresholds = Thresholds()  # noqa: RUF009 (a named tuple can't change)
+    formula: Formula | None = None  # the query that members must satisfy
 
     is_presolved: ClassVar[bool] = False
     _solver_programs: ClassVar[tuple[str, ...]] = ()  # loaded beside the problem, for `member`
@@ -101,7 +103,7 @@ class ConjunctionEngine:
     @computed_once
     def language(self) -> HypothesisSpace:
         """The candidate conditions."""
-        return HypothesisSpace(self.data, self.extension, self.thresholds)
+        return HypothesisSpace(self.data, self.extension, self.thresholds, self.formula)
 
     @computed_once
     def problem(self) -> SpaceProblem:
@@ -126,6 +128,17 @@ class ConjunctionEngine:
     def among(self, rows: int) -> Self:
         """Return the engine for only a set of the rows, with the conditions of them all."""
         return replace(self, batches=tuple(b._replace(rows=b.rows & rows) for b in self.batches))
+
+    def filtered(self, formula: Formula) -> Self:
+        """Return the engine for the members that satisfy a query."""
+        from pyconcept.spaces.where.tree import both
+
+        return replace(self, formula=both(self.formula, formula))
+
+    @property
+    def unfiltered(self) -> Self:
+        """The engine without any query."""
+        return replace(self, formula=None) if self.formula else self
 
     def with_points(self, points: Iterable[Point]) -> Self:
         """Return the engine whose number lines have more points, to hold thresholds."""
@@ -354,7 +367,7 @@ class PresolvedEngine(ConjunctionEngine):
         its other attributes can be dropped, and each subset gives another member.
         """
         problem, enough = self.problem, self.data.size + most.bit_length()
-        if len(problem.columns) < enough or constrained(self.data, self.extension):
+        if len(problem.columns) < enough or self.language.is_constrained:
             return False
         chosen = (atom[1] for atom in self.member(effort) or () if atom[0] == "chosen")
         return len({problem.menu.choices[k].column for k in chosen}) >= enough

@@ -152,6 +152,12 @@ def _chosen(problem: SpaceProblem, answer: Answer) -> list[Choice] | None:
     return None if ("empty",) in answer else [problem.menu.choices[k] for k in numbers]
 
 
+def weakest_in(problem: SpaceProblem, answer: Answer) -> Hypothesis:
+    """Return the most general of the hypotheses that an answer set stands for."""
+    chosen = _chosen(problem, answer)
+    return Hypothesis(problem.data.attributes, None if chosen is None else join(chosen))
+
+
 def _unfolded(
     problem: SpaceProblem, chosen: Sequence[Choice], *, tightest: bool
 ) -> Iterator[tuple[Condition, ...]]:
@@ -200,9 +206,7 @@ def coverage(
     """Map each member to the set of `rows` that it covers, according to the programs."""
     found = {}
     for answer in problem.about(rows).answers(effort, problem.conflicts(effort)):
-        chosen = _chosen(problem, answer)
-        member = Hypothesis(problem.data.attributes, None if chosen is None else join(chosen))
-        found[member] = covered_in(answer)
+        found[weakest_in(problem, answer)] = covered_in(answer)
     return found
 
 

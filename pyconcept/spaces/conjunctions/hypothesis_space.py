@@ -27,6 +27,7 @@ from pyconcept.tables.table import TableRow
 
 if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
+    from pyconcept.spaces.where.tree import Formula
 
 Point = tuple[str, Value]  # the name of a number or date attribute, and a value on its line
 
@@ -49,11 +50,12 @@ class Thresholds(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class HypothesisSpace:
-    """The candidate conditions for a dataset, whatever its labels are."""
+    """The candidate conditions for a dataset, whatever its labels are, and the constraints."""
 
     data: Dataset
     extension: Extension | None
     thresholds: Thresholds
+    formula: Formula | None = None  # the query that filters the space
 
     @computed_once
     def scales(self) -> dict[int, Scale | None]:
@@ -82,6 +84,10 @@ class HypothesisSpace:
         """Return the values on an attribute's line at which the constraints can make a change."""
         attribute = self.data.attributes[index]
         points = {bound.values[0] for bound in bounds_on(attribute, self.data.bias.required)}
+        if self.formula:
+            from pyconcept.spaces.conjunctions.filters import named_values
+
+            points |= named_values(self.formula, self.data, index)
         if self.extension and reads_thresholds(self.extension, attribute):
             quoted = map(attribute.printed, self.extension.text.split('"')[1::2])
             spelled = {value for value in quoted if value is not None}
@@ -94,6 +100,10 @@ class HypothesisSpace:
     def marks(self, scale: Scale) -> Sequence[int]:
         """Return the positions whose bounds the constraints may tell from their neighbours'."""
         marks = watched_marks(scale, self.data, self.extension)
+        if self.formula:
+            from pyconcept.spaces.conjunctions.filters import query_marks
+
+            marks = [*marks, *query_marks(self.formula, scale)]
         if isinstance(scale, ExactScale) and not reads_thresholds(self.extension, scale.attribute):
             # A statement is about all the bounds between two of the examples' values.
             seen = scale.seen
@@ -142,18 +152,23 @@ class HypothesisSpace:
     @property
     def is_free(self) -> bool:
         """Whether any constraint on one attribute can go with any constraint on another."""
-        return not constrained(self.data, self.extension) and self.data.bias.max_conditions is None
+        return not self.is_constrained and self.data.bias.max_conditions is None
+
+    @property
+    def is_constrained(self) -> bool:
+        """Whether anything is ruled out, besides whole attributes and long conjunctions."""
+        return self.formula is not None or constrained(self.data, self.extension)
 
     @property
     def constrains_numbers(self) -> bool:
-        """Whether the bias or an extension may treat two equally good intervals differently."""
+        """Whether the constraints may treat two equally good intervals differently."""
         bias, names = self.data.bias, {attribute.name for attribute in self.numbers.values()}
         items = (*bias.forbidden, *bias.required)
         named = {item if isinstance(item, str) else item.attribute for item in items}
         lacks_widest = bias.missing is False and any(
             self.data.columns[index].missing for index in self.numbers
         )
-        return bool(names) and bool(self.extension or names & named or lacks_widest)
+        return bool(names) and bool(self.extension or self.formula or names & named or lacks_widest)
 
     def free_size(self, without: Iterable[int] = ()) -> int:
         """Return the number of hypotheses, the empty one included, if the space `is_free`.

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache, reduce
+from functools import reduce
 from itertools import compress, repeat
 from operator import or_
 from typing import Any
@@ -28,6 +28,7 @@ from pyconcept.spaces.conjunctions.presolve import check_size, presolved, unredu
 from pyconcept.tables.candidates.choice import Menu, coverage_facts
 from pyconcept.tables.candidates.conditions import link_kinds
 from pyconcept.tables.candidates.constraints import constraint_facts, constraint_programs
+from pyconcept.tables.condition import Condition
 from pyconcept.tables.hypothesis import Hypothesis
 from pyconcept.tables.table import TableRow
 
@@ -57,6 +58,7 @@ class SpaceProblem:
         self.language, self.data, self.extension = language, language.data, language.extension
         self.is_presolved, self.strategy = edited is None, edited or SHIPPED
         self._all_positives = positives
+        self._strict_rows = reduce(or_, (batch.rows for batch in batches if batch.strict), 0)
         reduced = (unreduced if edited else presolved)(language, positives, batches, effort)
         self.axes, self.positives, self.negatives, self.loose, self.may_be_empty = reduced
         self.columns: dict[int, list[Axis]] = {}  # the axes of each column that has any
@@ -64,24 +66,81 @@ class SpaceProblem:
             self.columns.setdefault(axis.index, []).append(axis)
         self._named = {self.data.attributes[k].name: own for k, own in self.columns.items()}
 
-        self.menu = Menu()
+        self.menu, self._effort = Menu(), effort
         self._cells = self._fill_menu(every_bound or not self.is_presolved, effort)
         self.examples: list[tuple[FailedChoices, ...]] = []  # each has a cell for each axis
         self._example_numbers: dict[Hashable, int] = {}
+        self._failures: dict[tuple[int, Value | None], FailedChoices] = {}  # by axis and value
         label_facts = self._label_facts(effort)
+        self.programs = ["hypothesis", "coverage", "consistent"]
+        self.programs += constraint_programs(self.data, self.extension, self.strategy)
+        query_facts, asked = self._add_query()
         self._facts_without_cells = (
             self.menu.facts(self.data.bias.max_conditions)
             + ("may_be_empty.\n" if self.may_be_empty else "")
-            + constraint_facts(self.menu.choices, self.data, self.extension, self.strategy)
+            + constraint_facts(self.menu.choices, self.data, self.extension, self.strategy, asked)
             + label_facts
+            + query_facts
         )
         self.facts = self._facts_without_cells + coverage_facts(self.examples)
-        self.programs = ["hypothesis", "coverage", "consistent"]
-        self.programs += constraint_programs(self.data, self.extension, self.strategy)
+
+    def _add_query(self) -> tuple[str, Sequence[str | Condition]]:
+        """Add the programs of any query. Return its facts, and the items that it asks for."""
+        if self.language.formula is None:
+            return "", ()
+        from pyconcept.spaces.conjunctions.filters import QueryFacts
+
+        query = QueryFacts(self.language.formula, self)
+        needed = ["where", "where_conjunction", *(["vocabulary", "bias"] if query.items else [])]
+        self.programs = list(dict.fromkeys(self.programs + needed))
+        return query.text, query.items
+
+    @property
+    def _doubtful_rows(self) -> int:
+        """The set of the rows that a member may get wrong, if the query counts its mistakes."""
+        if self.language.formula is None:
+            return 0
+        from pyconcept.spaces.conjunctions.filters import counts_own_mistakes
+
+        surely_right = self._strict_rows if self.is_presolved else 0
+        return (
+            self.data.everyone ^ surely_right if counts_own_mistakes(self.language.formula) else 0
+        )
+
+    def add_doubtful_examples(self) -> dict[tuple[int, bool], int]:
+        """Add the rows that a member may get wrong. Map each example and sign to its row count."""
+        rows, positives = self._doubtful_rows, self._all_positives
+        return {
+            (example, is_positive): count
+            for is_positive, own in ((True, rows & positives), (False, rows & ~positives))
+            for example, count in self._weigh_examples(own, self._effort).items()
+        }
+
+    def add_instance(self, row: TableRow) -> int:
+        """Add an instance as an example with no sign, and return its number."""
+        cells = self._described(row)
+        return self._numbered((cells, None), cells)
+
+    def _described(self, row: TableRow) -> tuple[FailedChoices, ...]:
+        """Return the cells of an instance. None of its values may lie inside a span of bounds."""
+        keys = [(k, row[axis.index]) for k, axis in enumerate(self.axes)]
+        for k, value in (key for key in keys if key not in self._failures):
+            failed = self.axes[k].failed_by(value, weakest=True)
+            self._failures[k, value] = self.menu.weakest(failed)
+        return tuple(map(self._failures.__getitem__, keys))
+
+    def _numbered(self, key: Hashable, cells: tuple[FailedChoices, ...]) -> int:
+        """Return the number of the example with a key, after adding it if it is new."""
+        if key not in self._example_numbers:
+            self._example_numbers[key] = len(self.examples)
+            self.examples.append(cells)
+        return self._example_numbers[key]
 
     def _fill_menu(self, every_bound: bool, effort: Effort) -> list[Callable[[int], FailedChoices]]:
         """Add each axis to the menu, and return each one's function from a code to a cell."""
-        rows = reduce(or_, (batch.rows for batch in self.loose), self.negatives)
+        rows = reduce(
+            or_, (batch.rows for batch in self.loose), self.negatives | self._doubtful_rows
+        )
         cells = []
         for axis in self.axes:
             effort.check()
@@ -140,10 +199,7 @@ class SpaceProblem:
             cells = key[0]
             fact_count += len(cells) - cells.count(())
             check_size(fact_count)
-            if key not in self._example_numbers:
-                self._example_numbers[key] = len(self.examples)
-                self.examples.append(cells)
-            weights[self._example_numbers[key]] = count
+            weights[self._numbered(key, cells)] = count
         return weights
 
     def question(self, *more: str, options: Sequence[str] = ()) -> Question:
@@ -158,12 +214,7 @@ class SpaceProblem:
 
     def about(self, rows: Sequence[TableRow]) -> Question:
         """Return the question of which instances each member covers. No bounds may be merged."""
-
-        @cache
-        def cell(axis_number: int, value: Value | None) -> FailedChoices:
-            return self.menu.weakest(self.axes[axis_number].failed_by(value, weakest=True))
-
-        asked = [[cell(k, row[axis.index]) for k, axis in enumerate(self.axes)] for row in rows]
+        asked = list(map(self._described, rows))
         text = self._facts_without_cells + coverage_facts([*self.examples, *asked])
         numbers = enumerate(range(len(self.examples), len(self.examples) + len(rows)))
         return self._question(["votes"], text, ()).given("instance", numbers)

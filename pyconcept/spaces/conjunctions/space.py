@@ -13,7 +13,7 @@ from dataclasses import replace
 from itertools import islice
 from math import log
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
@@ -21,13 +21,11 @@ from pyconcept.core.text import Value, counted, html_table, show_name
 from pyconcept.errors import LimitError, listing
 from pyconcept.spaces.allowance import Allowance
 from pyconcept.spaces.base import Space, Usage, Verdict
-from pyconcept.spaces.conjunctions import algebra
 from pyconcept.spaces.conjunctions.census import MaskCensus, VoteCounter
 from pyconcept.spaces.conjunctions.conflict import conflict
 from pyconcept.spaces.conjunctions.engine import Census, ConjunctionEngine
 from pyconcept.spaces.conjunctions.enumeration import Which, usage
 from pyconcept.spaces.conjunctions.hypothesis_space import Thresholds
-from pyconcept.spaces.conjunctions.least_errors import least_errors
 from pyconcept.spaces.conjunctions.trace import Trace
 from pyconcept.spaces.listing import Listing
 from pyconcept.spaces.queries import QUERY_STEPS, QuerySearch, Split
@@ -36,6 +34,10 @@ from pyconcept.spaces.table_space import TableSpace
 from pyconcept.tables.condition import Condition
 from pyconcept.tables.hypothesis import Hypothesis
 from pyconcept.tables.table import TableRow
+
+if TYPE_CHECKING:
+    from pyconcept.spaces.explanations import Examiner
+    from pyconcept.spaces.where.tree import Formula
 
 _CONFIRMED = 20  # members of a sample that are put to the programs; raising it takes longer
 _SHOWN = 20  # members of each boundary, in a notebook
@@ -52,7 +54,8 @@ class VersionSpace(
     threads may share it. Examples are numbered from 1.
 
     `h in space` tests membership, of anything that `hypothesis` can read. `a & b` is the space of
-    the hypotheses in both, and `<=`, `<` and `==` compare the members of two spaces.
+    the hypotheses in both, and `a - b` that of the members of `a` that are not in `b`. `<=`, `<`
+    and `==` compare the members of two spaces.
 
     Attributes
     ----------
@@ -96,6 +99,8 @@ class VersionSpace(
                 "Under these constraints, S and G are taken among the hypotheses whose bounds lie "
                 "at the values that the examples and the constraints name."
             )
+        if language.numbers and language.formula:
+            notes.append("A group is counted if the member that is listed for it meets the query.")
         return notes
 
     # Lists
@@ -170,7 +175,7 @@ class VersionSpace(
 
     def hypothesis_count(self) -> int:
         """Return the size of the whole hypothesis space, counted as `count` counts."""
-        return self._engine.among(0).grouped.count()
+        return self._engine.unfiltered.among(0).grouped.count()
 
     def _log_labellings(self, examples: int) -> float | None:
         language = self._engine.language
@@ -230,29 +235,44 @@ class VersionSpace(
         return [row + 1 for row in members(conflict(self._engine))] if self.is_empty else []
 
     def least_errors(self) -> int:
-        """Return the fewest mistakes that any hypothesis makes.
+        """Return the fewest mistakes that any hypothesis makes, whether or not it meets a query.
 
         Raises
         ------
         LimitError
             If that can't be proved within the budget.
         """
-        return least_errors(self._engine)
+        from pyconcept.spaces.conjunctions.least_errors import least_errors
+
+        return least_errors(self._engine.unfiltered)
 
     # Algebra
 
     def _added(self, instance: object, label: object) -> VersionSpace:
+        from pyconcept.spaces.conjunctions import algebra
+
         return VersionSpace(algebra.added(self._engine, *self._read_example(instance, label)))
 
     def _retracted(self, position: int) -> VersionSpace:
+        from pyconcept.spaces.conjunctions import algebra
+
         return VersionSpace(algebra.retracted(self._engine, position))
 
     def _intersected(self, other: VersionSpace) -> VersionSpace:
+        from pyconcept.spaces.conjunctions import algebra
+
         return VersionSpace(algebra.intersection(self._engine, other._engine))
+
+    def _without(self, other: VersionSpace) -> VersionSpace:
+        from pyconcept.spaces.conjunctions import algebra
+
+        return VersionSpace(algebra.difference(self._engine, other._engine))
 
     def __le__(self, other: VersionSpace) -> bool:
         if not isinstance(other, VersionSpace):
             return NotImplemented
+        from pyconcept.spaces.conjunctions import algebra
+
         return algebra.is_subset(self._engine, other._engine)
 
     def __lt__(self, other: VersionSpace) -> bool:
@@ -280,6 +300,36 @@ class VersionSpace(
 
     def _read_member(self, given: object) -> Hypothesis:
         return self.hypothesis(given)
+
+    def _filtered(self, formula: Formula) -> VersionSpace:
+        return VersionSpace(self._engine.filtered(formula))
+
+    def _simplest(self) -> Hypothesis | None:
+        from pyconcept.spaces.conjunctions.explanations import simplest
+
+        exact, grouped = simplest(self._engine), self._engine.grouped
+        if exact is None or grouped is self._engine:
+            return exact
+        # Midway thresholds are the ones that `members` shows, but constraints may rule them out.
+        midway = simplest(grouped)
+        is_as_simple = midway and len(midway.conditions or ()) == len(exact.conditions or ())
+        return midway if is_as_simple else exact
+
+    def _violations(self, hypothesis: Hypothesis) -> list[str]:
+        from pyconcept.spaces.conjunctions.explanations import violations
+
+        return list(violations(self._engine, hypothesis))
+
+    def _examiner(self, unwanted: Formula | None) -> Examiner | None:
+        from pyconcept.spaces.conjunctions.explanations import examiner
+
+        return examiner(self._engine, unwanted)
+
+    def _frame_row(self, member: Hypothesis) -> dict[str, object]:
+        cells = dict(zip(self.data.names, member.cells(), strict=True))
+        wrong = self._engine.covered_examples(member) ^ self._engine.positives if self.errors else 0
+        own = {"size": len(member.conditions or ()), "mistakes": wrong.bit_count()}
+        return cells | {f"({name})" if name in cells else name: n for name, n in own.items()}
 
     def _effort(self) -> Effort:
         return self._engine.effort()
@@ -366,5 +416,7 @@ def positive_shares(space: Space[Any, Any, Any], rows: Sequence[TableRow]) -> It
 def tolerant_space(engine: ConjunctionEngine, allowance: Allowance) -> VersionSpace:
     """Return the space that allows so many mistakes, or so many more than the fewest possible."""
     exact = engine_of(VersionSpace(engine))
-    errors = allowance.mistakes + (least_errors(exact) if allowance.above_least else 0)
+    errors = allowance.mistakes + (
+        VersionSpace(exact).least_errors() if allowance.above_least else 0
+    )
     return VersionSpace(exact.tolerating(errors) if errors else exact)

@@ -1,0 +1,160 @@
+"""The steps of an explanation that are particular to conjunctions.
+
+`spaces/explanations.py` has the algorithms. This module finds a simplest member for them, the
+statements that a hypothesis violates, and intruders: the hypotheses that a subset of the examples
+lets in although the whole set rules them out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from pyconcept.core.effort import out_of_steps
+from pyconcept.core.row_sets import members
+from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
+from pyconcept.spaces.conjunctions.enumeration import Which, is_convex, weakest_in
+from pyconcept.spaces.conjunctions.presolve import Batch
+from pyconcept.spaces.explanations import Examiner
+from pyconcept.spaces.where import tree
+from pyconcept.tables.bias import Bias
+from pyconcept.tables.hypothesis import Hypothesis
+
+# Members of S and of G that are tried as intruders in one round. Raising it makes fewer rounds,
+# each of which takes longer.
+_TRIED = 16
+
+# The word with which the bias allows the conditions of an operator.
+_FEATURES = {"!=": "negation", "in": "sets", "missing": "missing", "known": "missing"}
+
+
+def simplest(engine: ConjunctionEngine) -> Hypothesis | None:
+    """Return a member with the fewest conditions, by `simplest.lp`, or None if there is none."""
+    problem, effort = engine.problem, engine.effort()
+    # Core-guided search proves at once that k separate negatives need k conditions.
+    question = replace(problem.question("simplest"), options=["--opt-strategy=usc"])
+    answer, proved = question.optimum(effort, problem.conflicts(effort))
+    if not proved:
+        raise out_of_steps()
+    return None if answer is None else weakest_in(problem, answer)
+
+
+def wrong_rows(engine: ConjunctionEngine, hypothesis: Hypothesis) -> int:
+    """Return the set of the rows that a hypothesis gets wrong."""
+    return engine.covered_examples(hypothesis) ^ engine.positives
+
+
+# The statements that a hypothesis violates
+
+
+def violations(engine: ConjunctionEngine, hypothesis: Hypothesis) -> Iterator[str]:
+    """Yield what rules a hypothesis out, besides the examples. Each statement is tried alone."""
+    bias, conditions = engine.data.bias, hypothesis.conditions or ()
+    features: dict[str, Any] = {name: getattr(bias, name) for name in _FEATURES.values()}
+    # These are the bias's own kinds of condition, and any others that the hypothesis has.
+    widened = features | {_FEATURES[c.op]: True for c in conditions if c.op in _FEATURES}
+
+    def under(statements: Bias, kinds: dict[str, Any] = widened) -> ConjunctionEngine:
+        data = replace(engine.data, bias=replace(statements, **kinds))
+        return replace(engine.among(0), data=data, extension=None, formula=None)
+
+    free = under(Bias())
+    if not free.contains(hypothesis):
+        yield "the values that the data has" if free.is_presolved else "your programs"
+        return
+    # A required condition is a candidate whatever its kind.
+    unasked = {_FEATURES.get(c.op) for c in conditions if c not in bias.required}
+    for name, stated in features.items():
+        may_be_lacking = name in unasked and not stated
+        if may_be_lacking and not under(Bias(), widened | {name: stated}).contains(hypothesis):
+            yield f"disallow {name}"
+    statements = [Bias(forbidden=(item,)) for item in bias.forbidden]
+    statements += [Bias(required=(item,)) for item in bias.required]
+    statements += [] if bias.max_conditions is None else [Bias(max_conditions=bias.max_conditions)]
+    yield from (str(one) for one in statements if not under(one).contains(hypothesis))
+    if engine.extension and not replace(free, extension=engine.extension).contains(hypothesis):
+        yield "the extension"
+    for part in tree.conjuncts(engine.formula):
+        settled = _with_mistakes_of(engine, hypothesis, part)
+        if not replace(free, formula=settled).contains(hypothesis):
+            yield f"where {part}"
+
+
+def _with_mistakes_of(
+    engine: ConjunctionEngine, hypothesis: Hypothesis, formula: tree.Formula
+) -> tree.Formula:
+    """Return a formula with a hypothesis's own mistakes filled in, so that it needs no rows."""
+
+    def settled(test: tree.MemberTest) -> tree.Formula:
+        if not isinstance(test, tree.Mistakes) or test.examples is not None:
+            return test
+        mistakes = wrong_rows(engine, hypothesis).bit_count()
+        holds = tree.COMPARISONS[test.op](mistakes, test.limit)
+        return tree.AllOf(()) if holds else tree.AnyOf(())
+
+    return tree.rewritten(formula, settled)
+
+
+# Intruders
+
+
+def examiner(engine: ConjunctionEngine, unwanted: tree.Formula | None) -> Examiner | None:
+    """Return the examiner of a space, or None if its examples have several allowances."""
+    if len(engine.batches) > 1 and engine.errors:
+        return None
+    engine = replace(engine, time_limit=engine.effort())  # one clock for all the solver calls
+    finder = _IntruderFinder(engine, unwanted)
+    return Examiner(finder.wrong_sets, engine.errors, engine.effort(), list(finder.known()))
+
+
+class _IntruderFinder:
+    """Finds the intruders that subsets of the examples let in."""
+
+    def __init__(self, engine: ConjunctionEngine, unwanted: tree.Formula | None) -> None:
+        self._whole, self._unwanted = engine, unwanted
+        self._candidates = engine.filtered(unwanted) if unwanted else engine
+
+    def known(self) -> Iterator[int]:
+        """Yield the wrong sets of the hypotheses just above a convex space, without a search.
+
+        They are the least generalisations of S that cover a negative.
+        """
+        engine = self._whole
+        if self._unwanted or not (engine.is_presolved and is_convex(engine.problem) and engine):
+            return
+        data, problem = engine.data, engine.problem
+        negatives = data.everyone ^ engine.positives
+        for row in members(problem.negatives):
+            covered = negatives
+            # It covers the negatives that fail only conditions which this row fails too.
+            for axis in problem.axes:
+                covered &= ~axis.excludable_without(axis.column.codes[row])
+            yield covered
+
+    def wrong_sets(self, rows: int) -> list[int]:
+        """Return the set of the rows that each of some intruders gets wrong."""
+        whole, loose = self._whole, self._candidates.among(rows)
+        if self._unwanted:  # then every member is an intruder
+            general, _ = self._outside(loose, "general")
+            return general + self._outside(loose, "specific")[0] if general else []
+        # If mistakes are not allowed, an intruder that misses a positive has one in S below it,
+        # and an intruder that covers a negative has one in G above it.
+        specific, is_all_of_s = self._outside(loose, "specific")
+        general, is_all_of_g = self._outside(loose, "general")
+        if specific or general or (is_all_of_s and is_all_of_g and not whole.errors):
+            return specific + general
+        # What covers every positive and excludes the presolve's negatives excludes the others too.
+        deciding = whole.data.everyone
+        if whole.is_presolved and not whole.errors:
+            deciding = whole.positives | whole.problem.negatives
+        breach = Batch(deciding, whole.errors, breach=True)
+        return self._outside(replace(loose, batches=(*loose.batches, breach)), "specific")[0]
+
+    def _outside(self, engine: ConjunctionEngine, which: Which) -> tuple[list[int], bool]:
+        """Return the wrong sets of the first intruders in S or G, and whether all were tried."""
+        found = list(islice(engine.listing(which).budgeted(), _TRIED))
+        wrong_sets = (wrong_rows(self._whole, hypothesis) for hypothesis in found)
+        errors = self._whole.errors
+        return [rows for rows in wrong_sets if rows.bit_count() > errors], len(found) < _TRIED
