@@ -1,4 +1,4 @@
-"""`pyconcept score`."""
+"""`pyconcept score`: how saved rules do on data whose classes are known."""
 
 from __future__ import annotations
 
@@ -26,8 +26,11 @@ _SHOWN = 8  # mistakes of each kind
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--rows", action="store_true", help="list the rows that each rule decides")
-    add("-o", "--output", metavar="FILE", help="save the rules with their records on this data")
+    summary = "Also give the results for each value of this column, with 95%% intervals."
+    add("--by", metavar="COLUMN", help=summary)
+    add("--rows", action="store_true", help="List the rows that each rule decides.")
+    summary = "Save the rules in this file, with their coverage counts taken from DATA."
+    add("-o", "--output", metavar="FILE", help=summary)
     arguments.add_group(parser, CostOptions)
 
 
@@ -42,25 +45,25 @@ def _of_program(args: Namespace, program: Program) -> Report:
 
     task = labelled_for(program, inputs.facts(args, program))
     api.refuse(task, rows=args.rows, output=args.output, weight=args.weight)
-    card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"))
+    card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"), by=args.by)
     lines, answer = list(score_lines(card)), card.to_json()
     answer["rules"] = with_counts(program, card).to_json()["rules"]
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
         answer[key] = shown = [show_fact(task.head[0], row) for row in rows]
         lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []
     answer["complete"] = len(card.missed) + len(card.wrong) == card.mistakes
-    cut = [] if answer["complete"] else [f"Only {len(card.wrong):,} wrong tuples are listed."]
+    cut = [] if answer["complete"] else [f"Only {len(card.wrong):,} derived negatives are listed."]
     return Report(lines, answer, [*task.latest_notes, *cut])
 
 
 def _of_list(args: Namespace, rules: RuleList) -> Report:
     options = inputs.options(args)
     options.setdefault("target", rules.target)
-    table = load_instances(args.data, scoring.attributes_read(rules._used, args.weight), **options)
+    others = scoring.other_attributes(rules._used, options["target"], args.weight, args.by)
+    table = load_instances(args.data, [*rules._used, *others], **options)
     named = replace(rules, target=table.names[-1])
-    card = named._scorecard(
-        table, args.positive, arguments.given(args, CostOptions).get("cost"), args.weight
-    )
+    cost = arguments.given(args, CostOptions).get("cost")
+    card = named._scorecard(table, args.positive, cost, args.weight, by=args.by)
     notes, lines, answer = [*table.notes, *card.notes], list(score_lines(card)), card.to_json()
     if card.unlabelled:
         notes.append(f"Left out {counted(card.unlabelled, 'row')} with no class.")

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from pyconcept.core.groups import GroupScore
 from pyconcept.core.statistics import area_under_curve
 from pyconcept.core.text import Json, counted, show
 from pyconcept.core.weights import Weights
@@ -34,7 +35,7 @@ class Record(NamedTuple):
     wrong: int
 
 
-class Group(NamedTuple):
+class Rank(NamedTuple):
     """The examples that one rule decides, which all get the same probabilities."""
 
     probabilities: Mapping[str, float]  # that it gives to the classes
@@ -57,8 +58,10 @@ class Scorecard:
         For a program, the positives that it does not derive, and the negatives that it does.
     positive : str or None
         Of two classes, the one that recall, precision and AUC are about.
-    groups : tuple of Group
-        For a model with probabilities, what each rule gave and met. AUC is computed from these.
+    by : str or None
+        The column that `groups` are by, if `score` was given one.
+    groups : dict of str to GroupScore
+        The results on the examples with each value of that column. A missing value is `?`.
     notes : tuple of str
         How the examples differ from those of training.
     cost : float or None
@@ -73,10 +76,12 @@ class Scorecard:
     missed: Sequence[tuple[str, ...]] = ()  # of a program: the positives that it does not derive
     wrong: Sequence[tuple[str, ...]] = ()  # and the negatives that it does
     positive: str | None = None  # of two classes
-    groups: tuple[Group, ...] = ()  # where the model has probabilities
+    _ranks: tuple[Rank, ...] = ()  # for the AUC, if the model has probabilities
     notes: tuple[str, ...] = ()  # how the examples differ from those of training
     cost: float | None = None  # of the mistakes, where costs or weights are given
     weighted_accuracy: float | None = None  # the share of all possible cost that is avoided
+    by: str | None = None
+    groups: Mapping[str, GroupScore] = field(default_factory=dict)
 
     @staticmethod
     def of(
@@ -159,13 +164,13 @@ class Scorecard:
         """
         if (positive := self.positive) is None:
             return None
-        groups = self.groups or [
-            Group({said or "": 1}, Counter({actual: count}))
+        ranks = self._ranks or [
+            Rank({said or "": 1}, Counter({actual: count}))
             for (actual, said), count in self.confusion.items()
         ]
         return area_under_curve(
             (given.get(positive, 0), met[positive], met.total() - met[positive])
-            for given, met in groups
+            for given, met in ranks
         )
 
     def _accuracy_on(self, pairs: Sequence[tuple[str, str | None]]) -> float | None:
@@ -203,6 +208,9 @@ class Scorecard:
             totals["unmatched"] = self.unmatched
         if self.cost is not None:
             totals |= {"cost": self.cost, "weighted_accuracy": self.weighted_accuracy}
+        if self.by is not None:
+            totals["by"] = self.by
+            totals["groups"] = {value: group.to_json() for value, group in self.groups.items()}
         return {**totals, "confusion": confusion, "rules": rules, "default": default}
 
 
@@ -268,7 +276,7 @@ class Validation:
             {
                 "confusion": dict(card.confusion),
                 "positive": card.positive,
-                "groups": [(dict(given), dict(met)) for given, met in card.groups],
+                "groups": [(dict(given), dict(met)) for given, met in card._ranks],
             }
             for card in self.cards
         ]
@@ -282,7 +290,7 @@ class Validation:
                 (),
                 Counter(fold["confusion"]),
                 positive=fold["positive"],
-                groups=tuple(Group(given, Counter(met)) for given, met in fold["groups"]),
+                _ranks=tuple(Rank(given, Counter(met)) for given, met in fold["groups"]),
             )
             for fold in state["folds"]
         )

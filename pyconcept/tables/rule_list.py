@@ -14,7 +14,7 @@ from typing import Any
 from pyconcept.core.coverage import rows_covered
 from pyconcept.core.learned import LearnedModel, recorded_lines
 from pyconcept.core.row_sets import members
-from pyconcept.core.scorecard import Group, Scorecard
+from pyconcept.core.scorecard import Rank, Scorecard
 from pyconcept.core.statistics import TEXTBOOK_ROWS
 from pyconcept.core.storage import Storage
 from pyconcept.core.text import (
@@ -257,6 +257,7 @@ class RuleList(LearnedModel[Rule]):
         cost: Cost | None = None,
         weight: str | None = None,
         weights: Sequence[float] | None = None,
+        by: str | None = None,
     ) -> Scorecard:
         """Measure how well the rules do on rows whose classes are known.
 
@@ -272,13 +273,15 @@ class RuleList(LearnedModel[Rule]):
             The column that gives each row's importance.
         weights : sequence of float, optional
             Each row's importance, in place of such a column.
+        by : str, optional
+            A column for whose values the scorecard's `groups` give separate results.
 
         Returns
         -------
         Scorecard
             The accuracy, the confusion table and each rule's coverage counts.
         """
-        card = self._scorecard(rows, positive, cost, weight, weights)
+        card = self._scorecard(rows, positive, cost, weight, weights, by)
         _warn(card.notes, 3)
         return card
 
@@ -289,16 +292,14 @@ class RuleList(LearnedModel[Rule]):
         cost: Cost | None = None,
         weight: str | None = None,
         weights: Sequence[float] | None = None,
+        by: str | None = None,
     ) -> Scorecard:
         """Do what `score` does, but leave notes on drift in the scorecard without a warning."""
-        table, classes = self._labelled(rows, positive, weight)
+        table, classes = self._labelled(rows, positive, weight, by)
         decided = self._decided(table)
         counts = scoring.class_counts(decided, classes)
-        card, notes = (
-            Scorecard.of(self._heads(), self._labels, counts, table.size),
-            self.drift(table),
-        )
-        notes += scoring.class_notes(self._classes.values, card)
+        card = Scorecard.of(self._heads(), self._labels, counts, table.size)
+        notes = self.drift(table) + scoring.class_notes(self._classes.values, card)
         by_row = row_weights(table, weight, weights)
         costs = Weights.of(
             cost, by_row, lambda given: scoring.class_named(given, self.target, classes)
@@ -307,9 +308,17 @@ class RuleList(LearnedModel[Rule]):
             card = card.costed(
                 costs, scoring.weighted_confusion(self._labels, decided, classes, costs)
             )
-        groups = tuple(map(Group, self._estimates(), counts)) if self._records else ()
+        ranks = tuple(map(Rank, self._estimates(), counts)) if self._records else ()
         first = next(iter(classes)) if len(classes) == 2 else None
-        return replace(card, positive=first, groups=groups, notes=tuple(notes))
+        if by is not None:
+            predicted = dict.fromkeys(self._labels, 0)
+            for label, own in zip(self._labels, decided, strict=True):
+                predicted[label] |= own
+            # Among more than two classes, the one that the user names is flagged.
+            flagged = first if positive is None else next(iter(classes))
+            groups = scoring.group_scores(by, table.column(by), predicted, classes, flagged)
+            card = replace(card, by=by, groups=groups)
+        return replace(card, positive=first, _ranks=ranks, notes=tuple(notes))
 
     def recorded(self, rows: Rows, *, positive: object = None) -> RuleList:
         """Return the same rules with their coverage counts taken from other rows.
@@ -353,15 +362,14 @@ class RuleList(LearnedModel[Rule]):
         return replace(self, rules=tuple(rules), _default_record=default, _records=records)
 
     def _labelled(
-        self, rows: Rows, positive: object, weight: str | None = None
+        self, rows: Rows, positive: object, weight: str | None = None, by: str | None = None
     ) -> tuple[Table, dict[str, int]]:
         """Return the rows as a table, and the set of rows of each class, the positive one first."""
         named = self.target
         if isinstance(rows, Dataset) and named not in rows.names:
             named = rows.target.name
-        table = self._table(
-            rows, *scoring.attributes_read(self._used, weight)[len(self._used) :], Attribute(named)
-        )
+        others = scoring.other_attributes(self._used, named, weight, by)
+        table = self._table(rows, *others, Attribute(named))
         column = table.columns[-1]
         if not column.known:
             raise InputError(f"no row has a class in {named}", "Use `predict` on such rows.")

@@ -8,19 +8,28 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from math import inf
 
+from pyconcept.core.groups import NO_VALUE, GroupScore, check_group_count
 from pyconcept.core.scorecard import Confusion, Scorecard
-from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, Value, fold
+from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, Value, fold, plain, to_number
 from pyconcept.core.weights import Weights
 from pyconcept.errors import did_you_mean, listing
 from pyconcept.tables.attribute import Attribute
+from pyconcept.tables.column import Column
 
 
-def attributes_read(used: tuple[Attribute, ...], weight: object) -> tuple[Attribute, ...]:
-    """Return the attributes that the rules use, and then the column of weights, if one is named."""
-    if not isinstance(weight, str) or any(weight == attribute.name for attribute in used):
-        return used
-    return (*used, Attribute(weight, "number"))
+def other_attributes(
+    used: Sequence[Attribute], target: str, weight: str | None, by: str | None
+) -> list[Attribute]:
+    """Return the columns of weights and of groups, unless they are read anyway."""
+    others: dict[str, Attribute] = {}
+    if isinstance(weight, str):
+        others[weight] = Attribute(weight, "number")
+    if by is not None and by != target:
+        others.setdefault(by, Attribute(by))
+    names = {attribute.name for attribute in used}
+    return [attribute for name, attribute in others.items() if name not in names]
 
 
 def as_classes(labels: Sequence[Value], classes: Attribute) -> list[str]:
@@ -73,6 +82,27 @@ def class_notes(predicted: Sequence[str], card: Scorecard) -> list[str]:
             f"No row has the class {unknown[0]}. {did_you_mean(unknown[0], never_said).strip()}"
         ]
     return []
+
+
+def group_scores(
+    by: str,
+    column: Column,
+    predicted: Mapping[str | None, int],
+    classes: Mapping[str, int],
+    positive: str | None,
+) -> dict[str, GroupScore]:
+    """Return the results for each value of a column. Both mappings give a class's set of rows."""
+    check_group_count(by, len(column.values))
+    cells = {(a, said): classes[a] & rows for a in classes for said, rows in predicted.items()}
+    sets = {plain(value): column.equal(k) for k, value in enumerate(column.values)}
+    numbers = {value: number for value in sets if (number := to_number(value)) is not None}
+    order = sorted(sets, key=lambda value: (numbers.get(value, inf), value.casefold()))
+    groups = {}
+    for value, inside in (*((value, sets[value]) for value in order), (NO_VALUE, column.missing)):
+        confusion = {pair: (rows & inside).bit_count() for pair, rows in cells.items() if rows}
+        if any(confusion.values()):
+            groups[value] = GroupScore._of(confusion, positive)
+    return groups
 
 
 def weighted_confusion(
