@@ -29,7 +29,7 @@ _FEWEST_OTHERS = 10  # rows outside the commonest class
 _MOST_ROWS = 10_000  # that are looked at, evenly spaced
 _MOST_ORDERED_CLASSES = 50  # above this, thresholds on a number are not tried
 
-Counts = dict[int, Counter[int]]  # for each code of a column, the rows of each class
+ClassesByCode = dict[int, Counter[int]]  # for each code of a column, the rows of each class
 
 
 class Leak(NamedTuple):
@@ -39,7 +39,7 @@ class Leak(NamedTuple):
     message: str
 
 
-class _Cells(NamedTuple):
+class _CodedColumn(NamedTuple):
     """One column's codes on the rows that are looked at. Code 0 is a missing value."""
 
     name: str
@@ -58,7 +58,7 @@ def table_leaks(data: Dataset, among: Container[str] | None = None) -> Iterator[
         return
     step = 1 + (data.size - 1) // _MOST_ROWS if data.size else 1
     columns = (
-        _Cells(attribute.name, column.codes[::step], attribute.numeric)
+        _CodedColumn(attribute.name, column.codes[::step], attribute.numeric)
         for attribute, column in usable
         if among is None or attribute.name in among
     )
@@ -72,14 +72,14 @@ def database_leaks(data: Task, among: Container[str] | None = None) -> Iterator[
     step = 1 + (len(data) - 1) // _MOST_ROWS if len(data) else 1
     positives, negatives = data.positives[::step], data.negatives[::step]
 
-    def cells(name: str) -> _Cells:
+    def cells(name: str) -> _CodedColumn:
         values = {key: value for key, value in data.facts[name, 2]}
         own = [values.get(row[0]) for row in (*positives, *negatives)]
         distinct = sorted(set(filter(None, own)))
         if is_ordered := data.types[name, 2][1] == "number":
             distinct.sort(key=lambda text: to_number(text) or 0)
         codes = {value: code for code, value in enumerate(distinct, 1)}
-        return _Cells(name, [codes.get(value or "", 0) for value in own], is_ordered)
+        return _CodedColumn(name, [codes.get(value or "", 0) for value in own], is_ordered)
 
     usable = [name for name, arity in data.bias.relations or () if (name, 2) in data.facts]
     in_table = [name for name in usable if name.startswith(f"{outcome.table}.")]
@@ -90,14 +90,14 @@ def database_leaks(data: Task, among: Container[str] | None = None) -> Iterator[
 
 
 def _leaks(
-    columns: Iterator[_Cells], labels: Sequence[int], target: str, *, is_sample: bool
+    columns: Iterator[_CodedColumn], labels: Sequence[int], target: str, *, is_sample: bool
 ) -> Iterator[Leak]:
     rows, classes = len(labels), Counter(labels)
     baseline = rows - max(classes.values(), default=0)
     if rows < _FEWEST_ROWS or baseline < _FEWEST_OTHERS:
         return
     for name, codes, is_ordered in columns:
-        counts: Counts = defaultdict(Counter)
+        counts: ClassesByCode = defaultdict(Counter)
         for (code, label), count in Counter(zip(codes, labels, strict=True)).items():
             counts[code][label] = count
         missing = counts.pop(0, Counter())
@@ -120,7 +120,7 @@ def _most(classes: Counter[int]) -> int:
     return max(classes.values(), default=0)
 
 
-def _by_value(counts: Counts) -> int:
+def _by_value(counts: ClassesByCode) -> int:
     """Return the rows that are right if each value predicts its commonest class.
 
     A value in a single row does not count, or an identifier would always seem perfect.
@@ -128,7 +128,7 @@ def _by_value(counts: Counts) -> int:
     return sum(most for most in map(_most, counts.values()) if most > 1)
 
 
-def _by_thresholds(counts: Counts) -> int:
+def _by_thresholds(counts: ClassesByCode) -> int:
     """Return the most rows that are right if each class gets one interval of a number.
 
     The intervals are in the order of the classes' means. After each value, `best[k]` is the most
