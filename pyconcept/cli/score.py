@@ -41,11 +41,14 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
 def _of_program(args: Namespace, program: Program) -> Report:
     from pyconcept.logic.clause import show_fact
     from pyconcept.logic.evaluate.application import labelled_for
+    from pyconcept.logic.evaluate.groups import with_groups
     from pyconcept.logic.program import with_counts
 
     task = labelled_for(program, inputs.facts(args, program))
     api.refuse(task, rows=args.rows, output=args.output, weight=args.weight)
-    card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"), by=args.by)
+    card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"))
+    if args.by is not None:
+        card = with_groups(card, task, args.by)
     lines, answer = list(score_lines(card)), card.to_json()
     answer["rules"] = with_counts(program, card).to_json()["rules"]
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):

@@ -71,7 +71,9 @@ class GroupScore:
             return GroupScore(total, correct)
         flagged = sum(count for (_, said), count in cells if said == positive)
         positives = sum(count for (actual, _), count in cells if actual == positive)
-        return GroupScore(total, correct, flagged, positives, confusion.get((positive, positive), 0))
+        return GroupScore(
+            total, correct, flagged, positives, confusion.get((positive, positive), 0)
+        )
 
     @property
     def _rates(self) -> dict[str, Rate]:
