@@ -27,6 +27,8 @@ _MODULES = {
     "write.pictures": ["Picture", "plot"],
     "read.files": ["from_frame", "load", "parse"],
     "search.measures": ["Measure", "monotone"],
+    "core.groups": ["GroupScore"],
+    "core.scorecard": ["Record", "Scorecard", "Validation"],
     "core.result": ["RuleResult"],
     "core.segments": ["ImpactResult", "Segment"],
     "spaces.base": ["ExplainedVerdict", "Query", "Usage", "Verdict"],

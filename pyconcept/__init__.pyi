@@ -2,7 +2,11 @@ from pyconcept.api import best_rule as best_rule
 from pyconcept.api import learn_one_rule as learn_one_rule
 from pyconcept.api import learn_rules as learn_rules
 from pyconcept.api import version_space as version_space
+from pyconcept.core.groups import GroupScore as GroupScore
 from pyconcept.core.result import RuleResult as RuleResult
+from pyconcept.core.scorecard import Record as Record
+from pyconcept.core.scorecard import Scorecard as Scorecard
+from pyconcept.core.scorecard import Validation as Validation
 from pyconcept.core.segments import ImpactResult as ImpactResult
 from pyconcept.core.segments import Segment as Segment
 from pyconcept.errors import ConceptError as ConceptError

@@ -209,6 +209,7 @@ def learn_rules(data: Loaded, **options: Unpack[LearnOptions]) -> RuleList | Pro
     >>> pc.learn_rules(pc.parse("+ <sunny>\\n- <rainy>"), method="smallest").predict([["rainy"]])
     ['no']
     """
+    from pyconcept.read.leakage import leak_notes
     from pyconcept.search.job import Job
 
     chosen = _with_jobs(checked(LearnOptions, options))
@@ -228,9 +229,10 @@ def learn_rules(data: Loaded, **options: Unpack[LearnOptions]) -> RuleList | Pro
         from pyconcept.search.cross_validation import validated
 
         model = validated(learn, job, chosen["folds"])
+    notes = leak_notes(model, examples)
     if not isinstance(examples, Dataset) and (note := examples.note_on_negatives):
-        return replace(model, notes=(*model.notes, note))
-    return model
+        notes.append(note)
+    return replace(model, notes=(*model.notes, *notes)) if notes else model
 
 
 def rule_search(data: Loaded, options: RuleOptions) -> tuple[RuleSearch[Any, Any], list[Goal]]:

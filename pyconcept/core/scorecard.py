@@ -140,6 +140,9 @@ class Scorecard:
         """The classes that the examples have or are given, sorted."""
         return sorted({label for pair in self.confusion for label in pair if label is not None})
 
+    def _rows_of(self, label: str) -> int:
+        return sum(count for (actual, _), count in self.confusion.items() if actual == label)
+
     @property
     def recall(self) -> float | None:
         """The share of the positives that are predicted positive; None if undefined."""

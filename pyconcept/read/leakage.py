@@ -9,16 +9,17 @@ makes. Only the user knows when the column is recorded, so `check` and `learn` j
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyconcept.core.text import counted, show_name, to_number
 from pyconcept.errors import option
+from pyconcept.tables.dataset import Dataset
 
 if TYPE_CHECKING:
-    from pyconcept.logic import Task
-    from pyconcept.tables.dataset import Dataset
+    from pyconcept.logic import Program, Task
+    from pyconcept.tables.rule_list import RuleList
 
 # The share of the commonest class's mistakes that a suspect may still make. Raising it warns more
 # often. Few honest columns are missing for just one class, so that gets a looser limit.
@@ -54,7 +55,7 @@ def table_leaks(data: Dataset, among: Container[str] | None = None) -> Iterator[
         for attribute, column in zip(data.attributes, data.columns, strict=True)
         if attribute.name not in data.bias.forbidden
     ]
-    if len(usable) < 2:  # then it is the only thing to learn from
+    if len(usable) < 2 or data.target.numeric:  # there is no other column, or no class
         return
     step = 1 + (data.size - 1) // _MOST_ROWS if data.size else 1
     columns = (
@@ -67,26 +68,41 @@ def table_leaks(data: Dataset, among: Container[str] | None = None) -> Iterator[
 
 def database_leaks(data: Task, among: Container[str] | None = None) -> Iterator[Leak]:
     """Do the same for the columns of the table that holds a database's target."""
+    from pyconcept.logic.days import AS_DAY
+
     if (outcome := data.schema.outcome) is None:
         return
     step = 1 + (len(data) - 1) // _MOST_ROWS if len(data) else 1
     positives, negatives = data.positives[::step], data.negatives[::step]
 
     def cells(name: str) -> _CodedColumn:
-        values = {key: value for key, value in data.facts[name, 2]}
+        values = {row[0]: row[1] for row in data.facts[name, 2]}
         own = [values.get(row[0]) for row in (*positives, *negatives)]
         distinct = sorted(set(filter(None, own)))
         if is_ordered := data.types[name, 2][1] == "number":
             distinct.sort(key=lambda text: to_number(text) or 0)
         codes = {value: code for code, value in enumerate(distinct, 1)}
-        return _CodedColumn(name, [codes.get(value or "", 0) for value in own], is_ordered)
+        column = name.removesuffix(AS_DAY)
+        return _CodedColumn(column, [codes.get(value or "", 0) for value in own], is_ordered)
 
-    usable = [name for name, arity in data.bias.relations or () if (name, 2) in data.facts]
+    usable = [name for name, arity in data.bias.relations if arity == 2 and (name, 2) in data.facts]
     in_table = [name for name in usable if name.startswith(f"{outcome.table}.")]
     columns = (cells(name) for name in in_table if among is None or name in among)
     labels = [1] * len(positives) + [2] * len(negatives)
     if len(usable) > 1:
         yield from _leaks(columns, labels, outcome.labels[0], is_sample=step > 1)
+
+
+def leak_notes(model: RuleList | Program, data: Dataset | Task) -> list[str]:
+    """Return the warnings on all suspects, if a model that was learned from some data uses one."""
+    rules: Iterable[Any] = model.rules
+    if isinstance(data, Dataset):
+        used = {condition.attribute for rule in rules for condition in rule.conditions}
+        leaks = table_leaks(data) if any(table_leaks(data, used)) else ()
+    else:
+        used = {literal.relation for rule in rules for literal in rule.body}
+        leaks = database_leaks(data) if any(database_leaks(data, used)) else ()
+    return [leak.message for leak in leaks]
 
 
 def _leaks(

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from pyconcept.core.groups import NO_VALUE
 from pyconcept.core.learned import LearnedModel
-from pyconcept.core.text import counted, show
+from pyconcept.core.text import counted, show, show_name
 from pyconcept.write.report import Report, aligned
 
 if TYPE_CHECKING:
@@ -90,3 +91,19 @@ def score_lines(card: Scorecard) -> Iterator[str]:
     yield from aligned([["actual \\ predicted", *map(show, columns)], *counts], "")
     yield ""
     yield from aligned([["rule", "covers", "mistakes", ""], *records], "")
+    if card.groups:
+        yield from ("", *_group_lines(card), "Each range in brackets is a 95% interval.")
+
+
+def _group_lines(card: Scorecard) -> list[str]:
+    rates = {value: group._rates for value, group in card.groups.items()}
+    names = (name.replace("_", " ") for name in next(iter(rates.values())))
+    rows = (
+        [
+            show(None if value == NO_VALUE else value),
+            f"{group.total:,}",
+            *map(str, rates[value].values()),
+        ]
+        for value, group in card.groups.items()
+    )
+    return aligned([[show_name(card.by or ""), "total", *names], *rows], "")

@@ -14,6 +14,7 @@ from pyconcept.errors import listing
 from pyconcept.logic.clause import Row, show_fact
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
+from pyconcept.read.leakage import database_leaks
 from pyconcept.write.report import Report, aligned
 
 _SHOWN = 8  # examples or constants that one message lists
@@ -98,6 +99,8 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
     elif unknown := dict.fromkeys(c for row in task.positives for c in row if c not in known):
         message = f"In a positive, but in no fact: {listing(map(show, unknown), _SHOWN)}."
         yield {"kind": "unknown", "message": message}
+    for leak in database_leaks(task):
+        yield {"kind": "leak", "message": leak.message}
     if not task.positives:
         yield {"kind": "one-sided", "message": "There is no positive example."}
     elif warning := task.note_on_negatives:

@@ -38,7 +38,7 @@ def with_groups(card: Scorecard, data: Task, by: str) -> Scorecard:
         cause = f"{show_name(relation)} gives no value for any example"
         raise InputError(cause, "Name a relation that starts with an example's first argument.")
     check_group_count(relation, len(confusions))
-    order = sorted_rows((value,) for value in confusions)
+    order = sorted_rows([(value,) for value in confusions])
     groups = {value: GroupScore._of(confusions[value], "positive") for (value,) in order}
     return replace(card, by=relation, groups=groups)
 
