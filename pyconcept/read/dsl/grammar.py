@@ -46,6 +46,13 @@ def keywords_of(name: str) -> list[str]:
     return [w for w in dict.fromkeys(candidates) if is_keyword and terminal(name).fullmatch(w)]
 
 
+@cache
+def statement_keywords() -> list[str]:
+    """Return the keywords with which a statement can start."""
+    starts = parser().parse_interactive("", start="file").accepts()
+    return [word for name in sorted(starts - {"$END"}) for word in keywords_of(name)]
+
+
 def continues_rule(line: str) -> bool:
     """Return whether a line starts with AND or THEN, and so belongs to the rule above it."""
     return bool(terminal("_AND").match("\n" + line) or terminal("_THEN").match("\n" + line))

@@ -31,7 +31,7 @@ _FAULTY_EXAMPLES = {
         "attribute X: a, b < c\n",
         "attribute X: a < b, c\n",
     ],
-    "A rule ends with its conclusion, as in: IF Sky = sunny THEN Play = yes": [
+    "A rule ends with its conclusion, as in: IF Sky = sunny THEN Play = yes.": [
         "IF a = b\n",
         "IF a = b AND c = d\n",
         "IF a(x) AND b(x)\n",

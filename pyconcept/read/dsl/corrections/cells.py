@@ -48,7 +48,10 @@ def _cell_errors(
     for row, cell in enumerate(grid.columns[position] if refused else ()):
         if cell in refused:
             text = meaning(cell) or ""
-            place = _pointing_at_cell(grid.place(row), text, position)
+            place = grid.place(row)
+            if place.source == draft.source.name:  # the line may have been corrected
+                place = place._replace(text=draft.text(place.line))
+            place = _pointing_at_cell(place, text, position)
             yield _with_advice(refused[cell].at(place), text, attribute, draft)
 
 

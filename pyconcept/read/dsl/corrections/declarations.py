@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import count, takewhile
 
 from pyconcept.core.text import fold, quoted, show, show_name
@@ -25,10 +26,19 @@ from pyconcept.read.dsl.corrections.mistake import (
     Mistake,
     correction_of,
     items,
+    sign_of,
     unbracketed,
 )
+from pyconcept.read.dsl.corrections.rules import RULE_MISTAKES
+from pyconcept.read.dsl.grammar import statement_keywords
 from pyconcept.read.dsl.kinds import KIND_SYNONYMS, meant_attribute
-from pyconcept.read.dsl.statements import AttributeDeclaration, TableRows, TargetDeclaration
+from pyconcept.read.dsl.lines import example_rows
+from pyconcept.read.dsl.statements import (
+    AttributeDeclaration,
+    ExampleRows,
+    TableRows,
+    TargetDeclaration,
+)
 
 _NAME = r'(?P<name>"[^"]+"|\w[\w-]*\??)'
 _LONG_NAME = r'(?P<name>"[^"]+"|\w[\w ?-]*?)'  # it may have spaces, so a mark must follow
@@ -45,6 +55,7 @@ _HEADINGS = (
 _ATTRIBUTE_HINT = "An attribute is declared with the word attribute, its name and a colon."
 _TARGET_HINT = "The target is declared with the word target, its name, a colon and its classes."
 _COMMENT_HINT = "Start a comment with #."
+_SIMILARITY = 0.8  # difflib's ratio, from which a word is taken for a keyword
 _LIMITS = {"rule": "rules", "clause": "rules", "var": "variables"}  # any other is of conditions
 
 
@@ -104,19 +115,18 @@ def _indented_values(attempt: Attempt) -> Correction | None:
 def _taxonomy_lines(attempt: Attempt) -> Correction | None:
     """Move groups that are stated on lines of their own into their attribute's declaration."""
     draft, groups, lines = attempt.draft, Groups(), []
-    name = declaration = None
+    name = None
     for line in count(attempt.line):
         stated_name, stated = _stated_groups(draft.code(line), draft)
-        nodes = {*stated, *(value for values in stated.values() for value in values)}
-        owner = _declaration_of(stated_name, draft) if stated_name else _owner(nodes, draft)
-        if not lines:
-            name, declaration = stated_name, owner
-        is_same = owner is declaration if owner else stated_name == name and bool(name)
-        if not stated or not (is_same or not nodes.isdisjoint(groups)):
+        is_above_earlier = any(value in groups for values in stated.values() for value in values)
+        owner = stated_name or _owner(stated, draft) or (name if is_above_earlier else None)
+        name = name or owner
+        if not stated or not owner or owner != name:
             break
         lines.append(line)
         for group, values in stated.items():
             groups.setdefault(group, []).extend(values)
+    declaration = _declaration_of(name or "", draft)
     if not lines:
         return None
     hint = f"A taxonomy is part of its attribute's declaration. {TAXONOMY_HINT}"
@@ -140,24 +150,57 @@ def _stated_groups(code: str, draft: Draft) -> tuple[str | None, Groups]:
     code = code[keyword.end() if keyword else 0 :].rstrip(".;")
     code = re.sub(r"(?i)^is_?a\((.+), ?(.+)\)$", r"\1 < \2", code)
     code = re.sub(r"(\w)\(([^()]*)\)", r"\1 > \2", code)
-    named = re.fullmatch(rf"{_NAME} ?[:=] ?(.+)", code)
+    named = re.fullmatch(rf"{_NAME} ?{'[:=]' if keyword else ':'} ?(.+)", code)
     if named and (keyword or _declaration_of(named["name"], draft)) and groups_of(named[2]):
         return named["name"], groups_of(named[2])
     groups = groups_of(code)
-    # Without a keyword, `Wet: yes, no` is an attribute that shares its values with another.
-    is_attribute = not keyword and named and named["name"][0].isupper()
-    return None, {} if is_attribute else groups
+    are_words = all(re.fullmatch(r"[\w-]+", v) for values in groups.values() for v in values)
+    # Without a keyword, `Wet: yes, no` is an attribute, and `positive: sunny` is an example.
+    is_other = any(group[0].isupper() or sign_of(group) or " " in group for group in groups)
+    return None, groups if keyword or (are_words and not is_other) else {}
 
 
-def _owner(nodes: set[str], draft: Draft) -> AttributeDeclaration | None:
-    """Return the first declaration that lists one of the nodes."""
-    return next((d for d in draft.declarations if nodes.intersection(d.attribute.values)), None)
+def _owner(groups: Groups, draft: Draft) -> str | None:
+    """Return the attribute that has all the values of some groups, or else all the groups."""
+    members = {value for values in groups.values() for value in values} - groups.keys()
+    owners = (
+        attribute.name
+        for nodes in (members, set(groups))
+        for attribute, _ in draft.declarations
+        if nodes and nodes <= set(attribute.values)
+    )
+    return next(owners, None)
+
+
+def _bare_declaration(attempt: Attempt) -> Correction | None:
+    """Correct `Sky: sunny, rainy`. It is the target if the rows have no cell left for it."""
+    draft, name, domain = attempt.draft, attempt.found["name"], attempt.found["domain"]
+    classes = draft.target.classes if draft.target else ()
+    starts_row = sign_of(name) or name in classes or _declaration_of(name, draft)
+    if starts_row or re.search(r"=|->|\w>", domain) or name.lower().startswith("example"):
+        return None
+    rows = (row for run in draft.document.all(ExampleRows) for row in example_rows(run, []))
+    width = next((row.width for row in rows), None)
+    if not draft.target and width == len(draft.attribute_names) + 1:
+        return _target(attempt)
+    return _attribute(attempt)
+
+
+def _misspelt_keyword(attempt: Attempt) -> Correction | None:
+    word, rest = attempt.found.groups()
+    for keyword in get_close_matches(word.lower(), statement_keywords(), 1, _SIMILARITY):
+        if keyword not in (word.lower(), word.lower().removesuffix("s")):
+            return Correction(f'Did you mean "{keyword}"?', {attempt.line: f"{keyword} {rest}"})
+    return None
 
 
 def _target(attempt: Attempt) -> Correction | None:
     """Correct the keyword, the colon and the classes of a target."""
     draft, parts = attempt.draft, attempt.found.groupdict()
-    name, written = parts.get("name") or "Class", (parts.get("classes") or "").strip(" ;.")
+    name, written = (
+        parts.get("name") or "Class",
+        (parts.get("classes") or parts.get("domain") or "").strip(" ;."),
+    )
     if draft.target and draft.target.place.line != attempt.line:
         if not re.match(r"(?i)class|label", attempt.found[0]) or draft.target.classes:
             return None
@@ -228,6 +271,13 @@ DECLARATION_MISTAKES = [
         _attribute_list,
     ),
     Mistake(r".+", "", _taxonomy_lines),
+    Mistake(r"([a-z]{4,}) (.+)", "", _misspelt_keyword),
+    Mistake(
+        rf"attribute {_NAME} [(\[]?(?P<kind>{ORDER_WORDS}|{TAXONOMY_WORDS}|{_KIND})[)\]]?{_MARK}"
+        r"(?P<domain>.+)",
+        "",
+        _attribute,
+    ),
     Mistake(rf"{_ATTRIBUTE}:? {_LONG_NAME}{_MARK}(?P<domain>.*)", "", _attribute),
     Mistake(
         r"attribute:? (?P<list>\w+(?:, ?\w+)+)", "Each attribute has its own line.", _attribute_list
@@ -303,12 +353,12 @@ DECLARATION_MISTAKES = [
     ),
 ]
 
-# This fits so many lines that it is tried last.
+# This fits so many lines that it is tried after the mistakes in rules.
 BARE_ATTRIBUTE = Mistake(
     rf"(?:[-*] )?(?!if |else ){_LONG_NAME}{_MARK}"
     rf"(?P<domain>[^<(]*[,|].*|.+(?:<|\.\.).+|(?:{_KIND})\b.*)",
     "",
-    _attribute,
+    _bare_declaration,
 )
 
 
@@ -330,7 +380,7 @@ def misread_declarations(draft: Draft) -> Iterator[CorrectableError]:
             yield from _misread(target.place, target.name, target.classes, draft)
     for run in document.all(TableRows):
         for line, text in enumerate(run.text.split("\n"), run.place.line):
-            if re.match(rf"(?i)\s*(?:{_ATTRIBUTE}|{_TARGET}) [^|:=]+[:=]", text):
+            if re.match(rf"(?i)\s*(?:{_ATTRIBUTE}|{_TARGET}|if) [^|:=<>]+[:=<>]", text):
                 cause = "a line with a bar is read as a row of a table"
                 place = Place(run.place.source, line, text.find("|") + 1, text)
                 yield from _corrected(InputError(cause, "", place), draft)
@@ -361,6 +411,6 @@ def _listed_values(statement: object) -> tuple[str, ...]:
 def _corrected(error: InputError, draft: Draft) -> Iterator[CorrectableError]:
     """Yield the error with its correction, if its line has one."""
     assert error.place
-    mistakes = [*COMMENT_MISTAKES, *DECLARATION_MISTAKES]
+    mistakes = [*COMMENT_MISTAKES, *DECLARATION_MISTAKES, *RULE_MISTAKES]
     if correction := correction_of(error.place.line, draft, mistakes):
         yield CorrectableError(error.cause, correction, error.place)

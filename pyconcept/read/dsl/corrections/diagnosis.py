@@ -42,8 +42,8 @@ _MISTAKES = [
     *COMMENT_MISTAKES,
     *DECLARATION_MISTAKES,
     *RULE_MISTAKES,
-    *EXAMPLE_MISTAKES,
     BARE_ATTRIBUTE,
+    *EXAMPLE_MISTAKES,
 ]
 
 
@@ -128,6 +128,7 @@ class _Diagnosis:
                 handled |= self._handle(error, place, are_parsed)
             elif are_parsed and place.column and not self._is_rewritten(place.line):
                 self.errors.append(_with_spelling(error))  # a second bad cell in one row
+                self.draft.apply({place.line: ""})
         return bool(handled)
 
     def _is_rewritten(self, line: int) -> bool:
@@ -211,6 +212,9 @@ def _relations_in_a_table(draft: Draft) -> Iterator[InputError]:
     """Blame the relational lines of a text that is mostly a table. The reader blames the table."""
     document = draft.document
     facts = document.all(Fact)
+    for fact in [fact for fact in facts if fact.atom.name in "+-"][:MOST_ERRORS]:
+        suggestion = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
+        yield InputError("this example has round brackets and no name", suggestion, fact.place)
     width = len(draft.attribute_names)
     look_like_rows = all(len(fact.atom.arguments) in (width, width + 1) for fact in facts)
     has_rows = document.all(ExampleRows) or document.all(TableRows)

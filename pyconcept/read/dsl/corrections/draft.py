@@ -91,6 +91,11 @@ class Draft:
         return [name for name in names if not (self.target and name == self.target.name)]
 
     @property
+    def has_facts(self) -> bool:
+        """Whether there are facts. `+ (a, b)` parses as one, but is meant as an example."""
+        return any(fact.atom.name not in "+-" for fact in self.document.all(Fact))
+
+    @property
     def target_relation(self) -> str | None:
         """The relation to learn: the declared target, or else that of the first example."""
         examples = (fact for fact in self.document.all(Fact) if fact.positive is not None)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from itertools import count, takewhile
 
-from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, fold, show, show_name
+from pyconcept.core.text import fold, show, show_name
 from pyconcept.read.dsl.corrections.correction import Correction
 from pyconcept.read.dsl.corrections.draft import Draft
-from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, unbracketed
+from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, sign_of, unbracketed
 from pyconcept.read.dsl.statements import Fact
 
 _ROW_HINT = "Write an example as + <sunny, warm>, or with its class last: <sunny, warm, yes>."
@@ -19,13 +19,6 @@ _ARROW = r" ?(?:-+>|=+>|[→:=,;|])? ?"
 _SIGN_WORDS = r"(?P<label>pos(?:itive)?|neg(?:ative)?|yes|no|true|false|not|[-+!~¬])"
 # What may come before an example to number or name it: `1.`, `x1 =`, `example 3:` or a bullet.
 _NUMBERING = r"(?:(?:example|instance|row|case|ex)\b ?\w*? ?[:=]? ?|[a-z]?[0-9]+ ?[.):=] ?|[*•] )"
-_POSITIVE = POSITIVE_WORDS | {"positives"}
-_NEGATIVE = NEGATIVE_WORDS | {"negatives", "not", "!", "~", "¬", "−", "–"}
-
-
-def _sign(label: str) -> str | None:
-    """Return the sign that a word such as `positive` or `no` stands for."""
-    return "+" if label.lower() in _POSITIVE else "-" if label.lower() in _NEGATIVE else None
 
 
 def _classes(draft: Draft) -> list[str]:
@@ -36,7 +29,7 @@ def _cells(text: str, draft: Draft) -> list[str]:
     """Return the values of a row, whatever separates them, without any names before them."""
     cells = items(text)
     for separator in (";", " "):
-        if len(cells) == 1 and '"' not in text and len(draft.attribute_names) != 1:
+        if len(cells) == 1 and not re.search('["=:]', text) and len(draft.attribute_names) != 1:
             cells = [cell.strip() for cell in text.split(separator)]
     pairs = [re.split(" ?[=:] ?", cell, maxsplit=1) for cell in cells]
     if not all(len(pair) == 2 and pair[0] for pair in pairs):
@@ -55,13 +48,13 @@ def _row(attempt: Attempt) -> str | Correction | None:
     sign = parts.get("sign")
     if not label and not sign and cells[-1:] in (["+"], ["-"]):
         label = cells.pop()
-    if draft.document.all(Fact) and not draft.declarations:
-        return _row_as_atom(sign or _sign(label), cells, attempt)
+    if draft.has_facts and not draft.declarations:
+        return _row_as_atom(sign or sign_of(label), cells, attempt)
     width, classes = len(draft.attribute_names), _classes(draft)
-    is_class = bool(label) and (fold(label) in classes or not _sign(label))
+    is_class = bool(label) and (fold(label) in classes or not sign_of(label))
     if is_class or (label and not sign and not classes and label.lower() in ("yes", "no")):
         return f"<{', '.join([*cells, label])}>"
-    sign = sign or _sign(label)
+    sign = sign or sign_of(label)
     if sign and len(cells) == width + 1 and fold(cells[-1]) in (classes or ("yes", "no")):
         hint = "A row has a sign or a class, and not both."
         return Correction(hint, {attempt.line: f"<{', '.join(cells)}>"})
@@ -69,7 +62,7 @@ def _row(attempt: Attempt) -> str | Correction | None:
 
 
 def _row_as_atom(sign: str | None, cells: list[str], attempt: Attempt) -> Correction | None:
-    if not sign and cells and (sign := _sign(cells[-1])):
+    if not sign and cells and (sign := sign_of(cells[-1])):
         cells.pop()
     if not sign:
         return None
@@ -94,7 +87,7 @@ def _fact_as_row(attempt: Attempt) -> str | Correction | None:
     """Correct `pos(sunny, warm)` or `+ Play(sunny, warm)` in a file that declares attributes."""
     if not attempt.draft.declarations:
         return None
-    sign = attempt.found["sign"] or _sign(attempt.found["name"]) or ""
+    sign = attempt.found["sign"] or sign_of(attempt.found["name"]) or ""
     return f"{sign} <{attempt.found['cells']}>".strip()
 
 
@@ -107,7 +100,7 @@ def _csv_table(attempt: Attempt) -> Correction | None:
 
     def is_in_table(line: int) -> bool:
         code = draft.code(line)
-        return len(items(code)) == len(header) and not re.match(r"[-+] |<", code)
+        return len(items(code)) == len(header) and not re.match(r"[-+] |<|\w+ [^,]*:", code)
 
     lines = list(takewhile(is_in_table, count(attempt.line)))
     if len(lines) == 1:
@@ -123,13 +116,15 @@ def _csv_table(attempt: Attempt) -> Correction | None:
 
 def _signed_block(attempt: Attempt) -> Correction | None:
     """Correct a heading such as `positive:` by putting its sign before each example below it."""
-    draft, sign = attempt.draft, _sign(attempt.found[1])
+    draft, sign = attempt.draft, sign_of(attempt.found[1])
     edits = {attempt.line: ""}
     for line in count(attempt.line + 1):
-        code = re.sub(r"^[-+*] ", "", draft.code(line)).rstrip(",;")
+        code = draft.code(line).rstrip(",;")
+        if draft.indent(line) > draft.indent(attempt.line):
+            code = re.sub(r"^[-+*] ", "", code)  # a bullet
         if re.fullmatch(rf"<.*>|{_ATOM}\.?", code):
             edits[line] = f"{sign} {code}"
-        elif re.fullmatch(r"[^:]+,[^:]+", code):
+        elif re.fullmatch(r"[^:<]+,[^:]+", code):
             edits[line] = f"{sign} <{unbracketed(code)}>"
         else:
             break
@@ -137,7 +132,7 @@ def _signed_block(attempt: Attempt) -> Correction | None:
 
 
 def _signed_atoms(attempt: Attempt) -> str:
-    sign = _sign(attempt.found["label"])
+    sign = sign_of(attempt.found["label"])
     return "\n".join(f"{sign} {atom}" for atom in re.findall(_ATOM, attempt.found["atoms"]))
 
 
@@ -164,7 +159,7 @@ def _bare_fact(attempt: Attempt) -> str | None:
 
 def _bracketed_fact(attempt: Attempt) -> str | None:
     """Correct `Parent[ann, bob]`. Among rows, `apple <red, round>` is a row with its class."""
-    return attempt.found.expand(r"\1(\2)") if attempt.draft.document.all(Fact) else None
+    return attempt.found.expand(r"\1(\2)") if attempt.draft.has_facts else None
 
 
 def _quoted_arguments(attempt: Attempt) -> str:
@@ -225,6 +220,7 @@ EXAMPLE_MISTAKES = [
         r"\1(\2, \3).",
     ),
     Mistake(r"(?P<sign>[-+])? ?(?P<name>\w+) ?\((?P<cells>[^()]+)\)\.?", _ROW_HINT, _fact_as_row),
+    Mistake(r"(?P<sign>[-+]) ?(?P<cells>\([^()]+\))\.?", _ROW_HINT, _row),
     Mistake(r"((?:[-+] ?)?\w+) ?\(([^()]+?)\.?", "Close the bracket.", r"\1(\2)"),
     Mistake(r"((?:[-+] ?)?\w+) ?[\[<]([^()]+)[\]>]\.?", _FACT_HINT, _bracketed_fact),
     Mistake(

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS
 from pyconcept.read.dsl.corrections.correction import Correction
 from pyconcept.read.dsl.corrections.draft import Draft
 from pyconcept.read.dsl.lines import without_comment
@@ -18,6 +19,8 @@ from pyconcept.read.dsl.lines import without_comment
 _LONGEST = 2000  # characters in a statement that is corrected; some patterns take quadratic time
 _MOST_MISTAKES = 4  # in one statement
 _MOST_PROPOSALS = 20  # that are parsed for one statement
+_POSITIVE = POSITIVE_WORDS | {"positives"}
+_NEGATIVE = NEGATIVE_WORDS | {"negatives", "not", "!", "~", "¬", "−", "–"}
 _ITEM = re.compile(r'(?:"[^"]*"|\([^()]*\)|\{[^{}]*\}|[^,])+')
 
 
@@ -66,20 +69,20 @@ def correction_of(line: int, draft: Draft, mistakes: Sequence[Mistake]) -> Corre
     """
     span = draft.span(line)
     first, written = span[0], " ".join(filter(None, map(draft.code, span)))
-    tried = {_unspaced(written)}
+    tried = [{first: _unspaced(written)}]
 
     def search(code: str, depth: int) -> Correction | None:
         for mistake in mistakes:
-            correction = mistake.correct(code, draft, first)
-            proposal = correction.edits.get(first, "") if correction else ""
-            if not correction or _unspaced(proposal) in tried:
+            if not (correction := mistake.correct(code, draft, first)):
+                continue
+            if (edits := {n: _unspaced(t) for n, t in correction.edits.items()}) in tried:
                 continue
             if len(tried) > _MOST_PROPOSALS:
                 break
-            tried.add(_unspaced(proposal))
+            tried.append(edits)
             if not any(draft.parsed(text, n).errors for n, text in correction.edits.items()):
                 return correction
-            if depth < _MOST_MISTAKES and (further := search(proposal, depth + 1)):
+            if depth < _MOST_MISTAKES and (further := search(correction.edits[first], depth + 1)):
                 hints = dict.fromkeys([correction.hint, further.hint])
                 return Correction(" ".join(hints), correction.edits | further.edits)
         return None
@@ -94,6 +97,11 @@ def correction_of(line: int, draft: Draft, mistakes: Sequence[Mistake]) -> Corre
     if comment and edits[first]:
         edits[first] += f"  {comment}"
     return found._replace(edits=edits)
+
+
+def sign_of(label: str) -> str | None:
+    """Return the sign that a word such as `positive` or `no` stands for, if any."""
+    return "+" if label.lower() in _POSITIVE else "-" if label.lower() in _NEGATIVE else None
 
 
 def _unspaced(code: str) -> str:

@@ -11,6 +11,7 @@ from pyconcept.read.dsl.statements import TableRule
 
 _FORM_HINT = "A rule is written: IF conditions THEN conclusion."
 _START = r"(?P<start>(?:background )?if )"
+_UNFINISHED = r".+(?: and| then|:-)|.+:-.+,"
 _OPPOSITES = {"=": "!=", "==": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _OPERATORS = {  # other spellings; of two that start alike, the longer comes first
     r" is not (?!missing|known|null)| isn't | ?(?:=/=|\\==?|/=|~=|!==) ?": " != ",
@@ -88,17 +89,21 @@ def _commas(attempt: Attempt) -> str:
 
 
 def _joined_with_next(attempt: Attempt) -> Correction | None:
-    if not (rest := attempt.draft.code(attempt.line + 1)):
+    text, last = attempt.found[0], attempt.line
+    while re.fullmatch(_UNFINISHED, text, re.IGNORECASE) and attempt.draft.code(last + 1):
+        last += 1
+        text += " " + attempt.draft.code(last)
+    if last == attempt.line:
         return None
     hint = "A rule goes on over several lines only where a line starts with AND or THEN."
-    return Correction(hint, {attempt.line: f"{attempt.found[0]} {rest}", attempt.line + 1: ""})
+    return Correction(hint, dict.fromkeys(range(attempt.line, last + 1), "") | {attempt.line: text})
 
 
 _WHOLE_RULE = rf"{_START}(?P<body>.+?) then (?P<conclusion>.+)"
 _NUMBER = r"(-?[0-9][0-9.-]*?)"
 
 RULE_MISTAKES = [
-    Mistake(r".+(?: and| then|:-)|.+:-.+,", "", _joined_with_next),
+    Mistake(_UNFINISHED, "", _joined_with_next),
     Mistake(
         r"(?:rule:? |background:? )?(?P<head>\w+ ?\([^()]*\))"
         r" ?(?::-|<-|←|<=| if ) ?(?P<body>.+?)\.?",
@@ -131,7 +136,7 @@ RULE_MISTAKES = [
         _bare_class,
     ),
     Mistake(
-        rf"(if .*?)(\w+) (?:is )?(?:between|in) "
+        rf"(if .*?)(\w+) (?:is )?(?:between|in|=) "
         rf"[(\[]?{_NUMBER} ?(?:and|\.\.|to) ?{_NUMBER}[)\]]?( .+)",
         "A range is written with two comparisons.",
         r"\1\3 <= \2 <= \4\5",
