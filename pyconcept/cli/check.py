@@ -1,18 +1,23 @@
-"""`pyconcept check`: how a file was read, and what is wrong with it."""
+"""`pyconcept check`: how a file was read, and what may be wrong with it.
+
+A file with errors never gets here, since reading it fails. This module describes what was read, and
+lists the findings of `read/review.py` and `read/dsl/slips.py`.
+"""
 
 from __future__ import annotations
 
 import argparse
+import os
 from collections import Counter
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from pyconcept.cli import arguments
+from pyconcept.cli import arguments, inputs
 from pyconcept.core.learned import LearnedModel
 from pyconcept.core.text import counted, show, show_name
 from pyconcept.errors import InputError, listing, printable
-from pyconcept.read.options import separator_name
+from pyconcept.read.options import reading_options, separator_name
 from pyconcept.read.review import Problem, data_problems, rule_problems
+from pyconcept.read.source import Source
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.column import Column
 from pyconcept.tables.dataset import Dataset
@@ -22,8 +27,9 @@ from pyconcept.write.report import Report, aligned
 if TYPE_CHECKING:
     from pyconcept.read.files import Loaded
 
-_SHOWN_VALUES = 8
-_JSON_VALUES = 1000
+_SHOWN_VALUES = 8  # of an attribute, in the text
+_JSON_VALUES = 1000  # of an attribute, in JSON
+_LARGEST_TEXT = 2_000_000  # bytes; a larger file is not written by hand, and is not parsed twice
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -31,33 +37,49 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, data: Loaded) -> Report:
-    if args.export:
-        if not isinstance(data, LearnedModel):
-            raise InputError("--export is for a file of rules", "Leave it out.")
-        text = data.export(args.export)
-        return Report(text.splitlines(), _read(data).json | {"export": text})
-    return _read(data)
+    """Return the report on some data or rules. With --export, return the rules in that format."""
+    if not args.export:
+        return _report(data, _text_problems(args))
+    if not isinstance(data, LearnedModel):
+        raise InputError("--export is for a file of rules", "Leave it out.")
+    text = data.export(args.export)
+    return Report(text.splitlines(), _report(data, []).json | {"export": text})
 
 
-def _read(data: Loaded) -> Report:
+def _report(data: Loaded, problems: list[Problem]) -> Report:
+    """Return how something was read, followed by `problems` and by its own."""
     if isinstance(data, Dataset):
-        return _with_problems(_dataset(data), data_problems(data))
+        return _with_problems(_dataset(data), [*problems, *data_problems(data)])
     if isinstance(data, RuleList):
-        return _with_problems(_rules(data), rule_problems(data))
+        return _with_problems(_rules(data), [*problems, *rule_problems(data)])
     from pyconcept.logic import Program
     from pyconcept.write.tasks import program_report, task_report
 
     return program_report(data) if isinstance(data, Program) else task_report(data)
 
 
-def _with_problems(report: Report, problems: Iterable[Problem]) -> Report:
-    found = list(problems)
-    ending = ["Worth a look:", *(f"  {p.message}" for p in found)] if found else ["Nothing amiss."]
+def _text_problems(args: argparse.Namespace) -> list[Problem]:
+    """Return the slips that show only in the text of a `.concept` file, which is parsed again."""
+    is_text = args.data.lower().endswith(".concept") and os.path.isfile(args.data)
+    if not is_text or os.path.getsize(args.data) > _LARGEST_TEXT:
+        return []
+    from pyconcept.read.dsl.document import Document
+    from pyconcept.read.dsl.slips import text_slips
+
+    options = reading_options(**inputs.options(args))
+    document = Document(Source.at(args.data, options["encoding"]))
+    return [Problem(kind, str(error)) for kind, error in text_slips(document, options)]
+
+
+def _with_problems(report: Report, problems: list[Problem]) -> Report:
+    listed = [f"  {line}" for problem in problems for line in problem.message.split("\n")]
+    ending = ["Worth a look:", *listed] if problems else ["Nothing amiss."]
     lines = map(printable, [*report.lines, "", *ending])
-    return Report(lines, {**report.json, "problems": [problem._asdict() for problem in found]})
+    return Report(lines, {**report.json, "problems": [problem._asdict() for problem in problems]})
 
 
 def _dataset(data: Dataset) -> Report:
+    """Return the layout, the target and the attributes of a table."""
     header, separator = getattr(data, "header", None), getattr(data, "separator", None)
     tally = Counter(data.labels.codes)
     classes = {label: tally[code] for code, label in enumerate(data.classes, 1)}
@@ -102,6 +124,7 @@ def _dataset(data: Dataset) -> Report:
 
 
 def _column(attribute: Attribute, column: Column) -> dict[str, Any]:
+    """Return the JSON for one attribute."""
     found = {
         "name": attribute.name,
         "kind": attribute.kind,
@@ -109,13 +132,14 @@ def _column(attribute: Attribute, column: Column) -> dict[str, Any]:
         "distinct": len(column.values),
     }
     if not attribute.numeric:
-        cut = len(column.values) > _JSON_VALUES
-        return {**found, "values": list(column.values[:_JSON_VALUES]), "complete": not cut}
+        is_truncated = len(column.values) > _JSON_VALUES
+        return {**found, "values": list(column.values[:_JSON_VALUES]), "complete": not is_truncated}
     least, most = (column.values[0], column.values[-1]) if column.values else (None, None)
     return {**found, "min": least, "max": most}
 
 
 def _values(attribute: Attribute, column: Column) -> str:
+    """Return a short description of an attribute's values."""
     values = column.values
     if attribute.numeric and values:
         return f"{show(values[0])} to {show(values[-1])} ({len(values):,} different)"
@@ -125,6 +149,7 @@ def _values(attribute: Attribute, column: Column) -> str:
 
 
 def _rules(model: RuleList) -> Report:
+    """Return the size of a rule list, and the attributes that it uses."""
     size = sum(rule.size for rule in model.rules)
     uses = Counter(n for rule in model.rules for n in {c.attribute for c in rule.conditions})
     needed = [attribute for attribute in model.attributes if uses[attribute.name]]

@@ -87,4 +87,12 @@ COMMANDS = {
         "pyconcept asp my-programs",
         reads="nothing",
     ),
+    "lsp": Command(
+        "Run the language server, for an editor.",
+        "Run the language server for .concept files, on standard input and output. An editor "
+        "starts it, and then shows errors, fixes, completions and hints as you type. It needs the "
+        "extra `editor`.",
+        "pyconcept lsp",
+        reads="nothing",
+    ),
 }

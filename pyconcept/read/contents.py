@@ -33,6 +33,7 @@ from pyconcept.tables.dataset import Dataset
 
 if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
+    from pyconcept.read.dsl.transformer import ParsedText
     from pyconcept.tables.rule_list import RuleList
 
 
@@ -42,9 +43,11 @@ def read_source(
     """Return what a source holds. Of both examples and rules, `rules` asks for the rules."""
     kind = format_of(source, options)
     if kind == "rdf" or (options["triples"] and source.suffix != ".concept"):
-        return read_document(Document(source, [Triples(None, Place(source.name))]), options, rules)
+        return _read_document(Document(source, [Triples(None, Place(source.name))]), options, rules)
     if kind == "language":
-        return _read_text(source, options, rules)
+        from pyconcept.read.dsl.transformer import read_statements  # Lark loads slowly
+
+        return read_parsed(source, read_statements(whole_text(source), source.name), options, rules)
     _refuse_world(source, options)
     grid = read_table(source, kind, options)
     if not grid.lines and len(grid.names) > 1 and kind != "arff":
@@ -57,14 +60,11 @@ def read_source(
     return grid_dataset(grid, Plan(), options)
 
 
-def _read_text(
-    source: Source, options: ReadOptions, rules: bool
+def read_parsed(
+    source: Source, parsed: ParsedText, options: ReadOptions, rules: bool
 ) -> Dataset | RuleList | Task | Program:
     """Return what a text in the language holds, or raise all its errors at once."""
-    from pyconcept.read.dsl.transformer import read_statements  # Lark loads slowly
-
-    read = partial(read_document, options=options, rules=rules)
-    parsed, failure = read_statements(whole_text(source), source.name), None
+    read, failure = partial(_read_document, options=options, rules=rules), None
     if not parsed.errors:
         try:
             return read(Document(source, parsed.statements))
@@ -77,7 +77,7 @@ def _read_text(
     raise diagnose(source, parsed, failure, read, options)
 
 
-def read_document(
+def _read_document(
     document: Document, options: ReadOptions, rules: bool
 ) -> Dataset | RuleList | Task | Program:
     """Return what some statements hold. The first error among them is raised."""

@@ -1,14 +1,12 @@
 """The findings of `pyconcept check`: what looks wrong in data or in rules that could be read.
 
 None of these stops a command. `data_problems` looks for contradictory examples and for columns
-that say little or are misspelled. `rule_problems` looks for rules that can never fire.
+that say little, and adds what `typos.py` finds. `rule_problems` looks for rules that never fire.
 """
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 from itertools import repeat
 from typing import NamedTuple
 
@@ -16,6 +14,7 @@ from pyconcept.core.numbers import read_number
 from pyconcept.core.text import Value, counted, show, show_name
 from pyconcept.errors import listing, option
 from pyconcept.read.tables.roles import as_classes, names_rows, stray_words
+from pyconcept.read.typos import Typo, column_typos, misspelt_values, value_counts
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.column import Column
 from pyconcept.tables.condition import LOWER, UPPER, Condition
@@ -24,11 +23,6 @@ from pyconcept.tables.rule import Rule
 from pyconcept.tables.rule_list import RuleList
 
 _SHOWN_CONTRADICTIONS = 10  # groups of examples that are listed
-_COMPARED_VALUES = 50  # values of a column, above which none is checked for misspellings
-_COMPARED_LETTERS = 50  # letters of each value that are compared
-_RARE = 3  # rows with a value, up to which it may be a misspelling
-_MORE_COMMON = 3  # times as many rows that the right spelling must have
-_SIMILARITY = 0.85  # difflib's ratio between the two; raising it reports fewer
 _PLACEHOLDERS = frozenset({"na", "n/a", "nan", "null", "#n/a"})
 
 
@@ -49,8 +43,9 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
     if len(set(data.labels.codes)) == 1:
         yield Problem("one class", f"Every example has the class {show(data.labels[0])}.")
     if not (data.target.declared or data.target.numeric):
-        for kind, message in _value_problems(_counts(data.labels)):
+        for kind, message in _value_problems(value_counts(data.labels)):
             yield Problem(kind, f"{show_name(data.target.name)} {message}", data.target.name)
+        yield from map(_problem, misspelt_values(data.target, data.labels))
     groups = [] if data.target.numeric else _contradictions(data)
     for rows in groups[:_SHOWN_CONTRADICTIONS]:
         classes = listing(dict.fromkeys(show(data.labels[row - 1]) for row in rows))
@@ -63,6 +58,11 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
     for attribute, column in zip(data.attributes, data.columns, strict=True):
         for kind, message in _column_problems(attribute, column, labels):
             yield Problem(kind, f"{show_name(attribute.name)} {message}", attribute.name)
+        yield from map(_problem, column_typos(attribute, column, data))
+
+
+def _problem(typo: Typo) -> Problem:
+    return Problem(typo.kind, typo.message, typo.column)
 
 
 def _contradictions(data: Dataset) -> list[list[int]]:
@@ -96,7 +96,7 @@ def _column_problems(
         yield "mostly missing", f"is missing in {missing:,} of {counted(len(column), 'row')}."
     if attribute.numeric or attribute.kind == "free text":
         return
-    counts = _counts(column)
+    counts = value_counts(column)
     if len(counts) == 1 and known > 1:
         yield "constant", f"is always {show(next(iter(counts)))}, so it tells nothing."
     elif names_rows(attribute, column, labels):
@@ -107,28 +107,13 @@ def _column_problems(
         yield from _value_problems(counts)
 
 
-def _counts(column: Column) -> dict[str, int]:
-    return {str(column.values[k - 1]): n for k, n in Counter(column.codes).items() if k}
-
-
 def _value_problems(counts: dict[str, int]) -> Iterator[tuple[str, str]]:
-    """Do the same for a column's values, given how many rows have each."""
+    """Yield the findings about a nominal column's values, in the form of `_column_problems`."""
     words = [value for value in counts if not read_number(value)]
     if stray := stray_words(list(counts)):
         yield "mostly numbers", f"is read as nominal, because of: {listing(map(show, stray), 5)}."
     elif blanks := [value for value in words if value.lower() in _PLACEHOLDERS]:
         yield "placeholder", f"has {show(blanks[0])} as a value. If it means missing, write ?."
-    if len(words) > _COMPARED_VALUES:
-        return
-
-    def key(word: str) -> str:
-        return word.casefold()[:_COMPARED_LETTERS]
-
-    for rare in (word for word in words if counts[word] <= _RARE):
-        common = {key(word): word for word in words if counts[word] >= _MORE_COMMON * counts[rare]}
-        for close in get_close_matches(key(rare), common, 1, _SIMILARITY):
-            times = counted(counts[rare], "row")
-            yield "spelling", f"has {show(rare)} in {times}. Is it {show(common[close])}?"
 
 
 def rule_problems(model: RuleList) -> Iterator[Problem]:

@@ -50,4 +50,4 @@ class CorrectableError(InputError):
 
     def __str__(self) -> str:
         heading = str(InputError(self.cause, "", self.place))
-        return "\n".join([heading, *map(printable, self._suggestion)])
+        return "\n".join([heading, *map(printable, filter(None, self._suggestion))])
