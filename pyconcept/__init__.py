@@ -44,6 +44,13 @@ __getattr__, __dir__ = lazy_names(__name__, _MODULES)
 __all__ = __dir__()
 
 
+def load_ipython_extension(shell: object) -> None:
+    """Add the cell magic `%%concept`. IPython calls this on `%load_ext pyconcept`."""
+    from pyconcept.editor.magic import register
+
+    register(shell)
+
+
 def _unpickle_rules(text: str) -> object:
     """Return the rules that a saved text holds. Pickles name this function, so it never moves."""
     return __getattr__("parse")(text, rules=True)  # type: ignore[operator]

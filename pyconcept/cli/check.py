@@ -55,7 +55,7 @@ def _report(data: Loaded, problems: list[Problem]) -> Report:
     from pyconcept.logic import Program
     from pyconcept.write.tasks import program_report, task_report
 
-    return program_report(data) if isinstance(data, Program) else task_report(data)
+    return program_report(data) if isinstance(data, Program) else task_report(data, problems)
 
 
 def _text_problems(args: argparse.Namespace) -> list[Problem]:

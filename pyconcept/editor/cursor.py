@@ -40,7 +40,7 @@ _KEYWORD_HELP = {
 }
 
 
-class Completion(NamedTuple):
+class Proposal(NamedTuple):
     """A word that could be typed, with a short description."""
 
     text: str
@@ -48,7 +48,7 @@ class Completion(NamedTuple):
     detail: str = ""
 
 
-def completions(line: str, column: int, vocabulary: Vocabulary) -> tuple[int, list[Completion]]:
+def completions(line: str, column: int, vocabulary: Vocabulary) -> tuple[int, list[Proposal]]:
     """Return where the word at the cursor starts, and the words that could stand there."""
     before = line[:column]
     if without_comment(before) != before:
@@ -59,12 +59,12 @@ def completions(line: str, column: int, vocabulary: Vocabulary) -> tuple[int, li
     return start, _candidates(line, start, vocabulary)[:_MOST_COMPLETIONS]
 
 
-def _candidates(line: str, start: int, vocabulary: Vocabulary) -> list[Completion]:
+def _candidates(line: str, start: int, vocabulary: Vocabulary) -> list[Proposal]:
     before = line[:start]
     if _is_row(line):
         return _values(_cell_column(line, start, vocabulary))
     relations = [
-        Completion(show_name(r.name), "relation", _signature(r))
+        Proposal(show_name(r.name), "relation", _signature(r))
         for r in vocabulary.relations.values()
     ]
     if not before.strip():
@@ -72,13 +72,11 @@ def _candidates(line: str, start: int, vocabulary: Vocabulary) -> list[Completio
     if re.match(r"\s*(?:[-+]|[-+]?\s*[\w-]+\s*\()", before):  # a fact or an example
         is_argument = before.count("(") > before.count(")")
         return (
-            [Completion(show(c), "value") for c in vocabulary.constants]
-            if is_argument
-            else relations
+            [Proposal(show(c), "value") for c in vocabulary.constants] if is_argument else relations
         )
     tokens, expected, _ = line_tokens(before)
     if [token.type for token in tokens[::2]] == ["_ATTRIBUTE", "COLON"] and len(tokens) == 3:
-        return [Completion(kind, "kind") for kind in OPEN_DOMAINS]
+        return [Proposal(kind, "kind") for kind in OPEN_DOMAINS]
     if (column := _compared_column(before, vocabulary)) is not None:
         return _values(column)
     words = _keywords(
@@ -91,21 +89,21 @@ def _candidates(line: str, start: int, vocabulary: Vocabulary) -> list[Completio
         return words
     is_conclusion = bool(tokens) and tokens[-1].type in ("_THEN", "_ELSE", "_TARGET")
     attributes = [
-        Completion(show_name(entry.attribute.name), "attribute", entry.attribute.domain()[:100])
+        Proposal(show_name(entry.attribute.name), "attribute", entry.attribute.domain()[:100])
         for entry in vocabulary.columns
         if entry.is_target == is_conclusion
     ]
     return [*attributes, *relations, *words]
 
 
-def _keywords(words: Iterable[str]) -> list[Completion]:
-    return [Completion(w.upper() if w in _CAPITALISED else w, "keyword") for w in words]
+def _keywords(words: Iterable[str]) -> list[Proposal]:
+    return [Proposal(w.upper() if w in _CAPITALISED else w, "keyword") for w in words]
 
 
-def _values(column: ColumnEntry | None) -> list[Completion]:
+def _values(column: ColumnEntry | None) -> list[Proposal]:
     if column is None:
         return []
-    return [Completion(show(value), "value", column.attribute.name) for value in column.values()]
+    return [Proposal(show(value), "value", column.attribute.name) for value in column.values()]
 
 
 def _is_row(line: str) -> bool:

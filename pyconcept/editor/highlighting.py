@@ -33,7 +33,7 @@ _LISTS_OF_ATTRIBUTES = ("_IGNORE", "FORBID", "REQUIRE", "ONLY")
 _AFTER_ATTRIBUTE = (*_OPERATORS, "_IN", "PRESENCE")
 
 
-class Piece(NamedTuple):
+class Highlight(NamedTuple):
     """Some characters of a line, from `start` up to `end`, and what they are."""
 
     start: int
@@ -42,12 +42,12 @@ class Piece(NamedTuple):
 
 
 @lru_cache(maxsize=50_000)  # an editor asks for every line again after each change
-def pieces(line: str) -> tuple[Piece, ...]:
+def pieces(line: str) -> tuple[Highlight, ...]:
     """Return the pieces of a line, in order. Spaces and unreadable text are in none of them."""
     if len(line) > _LONGEST:
         return ()
     code = without_comment(line)
-    comment = [Piece(len(code), len(line), "comment")] if len(code) < len(line) else []
+    comment = [Highlight(len(code), len(line), "comment")] if len(code) < len(line) else []
     if terminal("HAS_BAR").match(code):
         found = _cells(code, 0, "|")
     elif terminal("ROW_START").match(code):
@@ -59,7 +59,7 @@ def pieces(line: str) -> tuple[Piece, ...]:
     return (*(piece for piece in found if piece.start < piece.end), *comment)
 
 
-def _value(text: str, start: int, role: Role = "value") -> Piece:
+def _value(text: str, start: int, role: Role = "value") -> Highlight:
     """Return the piece for a name or value, without the spaces around it."""
     word = text.strip()
     start += len(text) - len(text.lstrip())
@@ -69,40 +69,40 @@ def _value(text: str, start: int, role: Role = "value") -> Piece:
         role = "number"
     elif role in ("value", "variable") and terminal("QUOTED").fullmatch(word):
         role = "string"
-    return Piece(start, start + len(word), role)
+    return Highlight(start, start + len(word), role)
 
 
-def _row(code: str) -> Iterator[Piece]:
+def _row(code: str) -> Iterator[Highlight]:
     start = terminal("ROW_START").match(code)
     assert start
     end = terminal("ROW_END").search(code, start.end()) or terminal("ROW_CLASS").search(code)
     close = max(end.start(), start.end()) if end else len(code)
-    yield Piece(*start.span(1), "operator")
-    yield Piece(start.end() - 1, start.end(), "punctuation")
+    yield Highlight(*start.span(1), "operator")
+    yield Highlight(start.end() - 1, start.end(), "punctuation")
     yield from _cells(code[start.end() : close], start.end(), ",")
     if end:
-        yield Piece(close, close + 1, "punctuation")
+        yield Highlight(close, close + 1, "punctuation")
         if end.lastindex:
             yield _value(end[1], end.start(1))
 
 
-def _cells(text: str, offset: int, separator: str) -> Iterator[Piece]:
+def _cells(text: str, offset: int, separator: str) -> Iterator[Highlight]:
     cell = terminal("BAR_CELL" if separator == "|" else "COMMA_CELL")
     offset -= 1  # the terminal needs a separator before the first cell too
     for found in cell.finditer(separator + text):
         if found.start():
-            yield Piece(offset + found.start(), offset + found.start() + 1, "punctuation")
+            yield Highlight(offset + found.start(), offset + found.start() + 1, "punctuation")
         is_divider = re.fullmatch(r"\s*:?--+:?\s*", found[0][1:])
         yield _value(
             found[0][1:], offset + found.start() + 1, "punctuation" if is_divider else "value"
         )
 
 
-def _facts(code: str) -> Iterator[Piece]:
+def _facts(code: str) -> Iterator[Highlight]:
     end = 0
     while fact := terminal("FACT").match(code, end):
-        yield Piece(*fact.span(1), "operator")
-        yield Piece(*fact.span(2), "relation")
+        yield Highlight(*fact.span(1), "operator")
+        yield Highlight(*fact.span(2), "relation")
         for argument in terminal("TERM").finditer(code, *fact.span(3)):
             yield _value(argument[0], argument.start())
         end = fact.end()
@@ -127,7 +127,7 @@ def line_tokens(code: str) -> tuple[list[Token], set[str], int]:
     return own, set(reader.choices()), len(prefix)
 
 
-def _statement(code: str) -> Iterator[Piece]:
+def _statement(code: str) -> Iterator[Highlight]:
     tokens, _, shift = line_tokens(code)
     types = ["", *(token.type for token in tokens), ""]
     is_rule = shift > 0 or "IF" in types
@@ -139,7 +139,7 @@ def _statement(code: str) -> Iterator[Piece]:
             role: Role = "operator" if token.type in _OPERATORS else "punctuation"
             is_keyword = _is_keyword(token.type) or token.strip().isalpha()
             start += len(token) - len(token.lstrip())
-            yield Piece(start, start + len(token.strip()), "keyword" if is_keyword else role)
+            yield Highlight(start, start + len(token.strip()), "keyword" if is_keyword else role)
             continue
         is_listed = types[1] in _LISTS_OF_ATTRIBUTES and before not in _OPERATORS
         if before in _BEFORE_ATTRIBUTE or after in _AFTER_ATTRIBUTE or is_listed:

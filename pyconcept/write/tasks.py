@@ -15,6 +15,8 @@ from pyconcept.logic.clause import Row, show_fact
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.read.leakage import database_leaks
+from pyconcept.read.review import Problem
+from pyconcept.read.typos import typos
 from pyconcept.write.report import Report, aligned
 
 _SHOWN = 8  # examples or constants that one message lists
@@ -24,8 +26,8 @@ def _facts(task: Task, rows: Iterable[Row]) -> list[str]:
     return [show_fact(task.head[0], row) for row in rows]
 
 
-def task_report(task: Task) -> Report:
-    """Return the report on a task, as lines of text and as JSON."""
+def task_report(task: Task, slips: Iterable[Problem] = ()) -> Report:
+    """Return the report on a task, as text and as JSON. `slips` were found in its file."""
     heads = [clause.head.signature for clause in task.background]
     relations = [
         {
@@ -54,8 +56,11 @@ def task_report(task: Task) -> Report:
     table = [["Relation", "Facts", "Rules", "May be used"], *map(_relation_cells, relations)]
     if task.prolog:  # it has no lists of facts to count
         table = [[row[0], row[-1]] for row in table]
-    problems = list(_problems(task))
-    ending = ["Worth a look:", *(f"  {p['message']}" for p in problems)]
+    problems = [*({"kind": s.kind, "message": s.message} for s in slips), *_problems(task)]
+    ending = [
+        "Worth a look:",
+        *(f"  {line}" for p in problems for line in p["message"].split("\n")),
+    ]
     json = {
         "kind": "task",
         "target": task.target and task.target[0],
@@ -87,6 +92,7 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
     if task.missing_bias:
         message = f"{task.missing_bias} does not exist, so rules can be applied but not learned."
         yield {"kind": "background", "message": message}
+    yield from ({"kind": typo.kind, "message": typo.message} for typo in typos(task))
     if not task.target:
         return
     if both := sorted(set(task.positives).intersection(task.listed.negatives)):

@@ -19,7 +19,7 @@ from pyconcept.read.contents import read_parsed
 from pyconcept.read.dsl.corrections.cells import replaced
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.declarations import misread_declarations
-from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.document import Document, whole_text
 from pyconcept.read.dsl.lines import without_comment
 from pyconcept.read.dsl.statements import ExampleRows, Fact, TableRule
@@ -60,7 +60,7 @@ def find_slips(document: Document, result: Loaded, options: ReadOptions) -> list
 
 def text_slips(document: Document, options: ReadOptions) -> Iterator[Slip]:
     """Yield the slips that can't be seen in what was read."""
-    draft = Draft(document.source, whole_text(document.source), document.statements)
+    draft = DraftText(document.source, whole_text(document.source), document.statements)
     yield from (Slip("declaration", error) for error in misread_declarations(draft))
     for fact in document.all(Fact):
         if fact.positive is None and fact.atom.name.startswith(("~", "!", "¬")):

@@ -10,7 +10,7 @@ from pyconcept.core.text import MISSING_NUMBERS, show, show_name
 from pyconcept.errors import InputError, Place
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
-from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.document import Document
 from pyconcept.read.dsl.transformer import MOST_ERRORS
 from pyconcept.read.tables.cells import meaning
@@ -20,7 +20,7 @@ from pyconcept.tables.attribute import Attribute
 _MEANT_AS_MISSING = MISSING_NUMBERS | {"_", "*", "??"}
 
 
-def table_errors(draft: Draft, options: ReadOptions) -> list[InputError]:
+def table_errors(draft: DraftText, options: ReadOptions) -> list[InputError]:
     """Return the rows of the wrong length, and the cells that their declarations don't allow."""
     errors: list[InputError] = []
     if draft.document.relational or not draft.document.has_examples:
@@ -36,7 +36,7 @@ def table_errors(draft: Draft, options: ReadOptions) -> list[InputError]:
 
 
 def _cell_errors(
-    grid: Grid, position: int, attribute: Attribute, draft: Draft
+    grid: Grid, position: int, attribute: Attribute, draft: DraftText
 ) -> Iterator[InputError]:
     refused: dict[str, InputError] = {}
     for cell in set(grid.columns[position]):
@@ -65,7 +65,9 @@ def _pointing_at_cell(place: Place, text: str, position: int) -> Place:
     return place if start is None else place._replace(column=start + 1, width=len(text))
 
 
-def _with_advice(error: InputError, text: str, attribute: Attribute, draft: Draft) -> InputError:
+def _with_advice(
+    error: InputError, text: str, attribute: Attribute, draft: DraftText
+) -> InputError:
     """Add how to write a missing value, or how the declaration could allow this one."""
     place = error.place
     assert place

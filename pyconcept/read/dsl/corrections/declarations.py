@@ -20,7 +20,7 @@ from pyconcept.read.dsl.corrections.domains import (
     taxonomy_text,
     values_of,
 )
-from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.corrections.mistake import (
     Attempt,
     Mistake,
@@ -72,7 +72,7 @@ def _attribute(attempt: Attempt) -> Correction:
     return Correction(hint, {attempt.line: text})
 
 
-def _declaration_of(name: str, draft: Draft) -> AttributeDeclaration | None:
+def _declaration_of(name: str, draft: DraftText) -> AttributeDeclaration | None:
     return next((d for d in draft.declarations if fold(d.attribute.name) == fold(name)), None)
 
 
@@ -142,7 +142,7 @@ def _taxonomy_lines(attempt: Attempt) -> Correction | None:
     return Correction(hint, dict.fromkeys(lines, "") | edits)
 
 
-def _stated_groups(code: str, draft: Draft) -> tuple[str | None, Groups]:
+def _stated_groups(code: str, draft: DraftText) -> tuple[str | None, Groups]:
     """Return the attribute that a line names, if any, and the groups of values that it states."""
     if re.match(r"(?i)(?:attribute|target|if|else)\b|[-+<]", code):
         return None, {}
@@ -160,7 +160,7 @@ def _stated_groups(code: str, draft: Draft) -> tuple[str | None, Groups]:
     return None, groups if keyword or (are_words and not is_other) else {}
 
 
-def _owner(groups: Groups, draft: Draft) -> str | None:
+def _owner(groups: Groups, draft: DraftText) -> str | None:
     """Return the attribute that has all the values of some groups, or else all the groups."""
     members = {value for values in groups.values() for value in values} - groups.keys()
     owners = (
@@ -362,7 +362,7 @@ BARE_ATTRIBUTE = Mistake(
 )
 
 
-def misread_declarations(draft: Draft) -> Iterator[CorrectableError]:
+def misread_declarations(draft: DraftText) -> Iterator[CorrectableError]:
     """Yield the declarations that parse, but surely not as they were meant.
 
     `attribute X: 0-10` declares the single value "0-10". It is taken for a mistake only if no other
@@ -387,7 +387,7 @@ def misread_declarations(draft: Draft) -> Iterator[CorrectableError]:
 
 
 def _misread(
-    place: Place, name: str, values: tuple[str, ...], draft: Draft
+    place: Place, name: str, values: tuple[str, ...], draft: DraftText
 ) -> Iterator[CorrectableError]:
     """Yield an error if a correction would drop some declared values that nothing uses."""
     written = draft.code(place.line).partition(":")[2].strip()
@@ -408,7 +408,7 @@ def _listed_values(statement: object) -> tuple[str, ...]:
     return statement.classes if isinstance(statement, TargetDeclaration) else ()
 
 
-def _corrected(error: InputError, draft: Draft) -> Iterator[CorrectableError]:
+def _corrected(error: InputError, draft: DraftText) -> Iterator[CorrectableError]:
     """Yield the error with its correction, if its line has one."""
     assert error.place
     mistakes = [*COMMENT_MISTAKES, *DECLARATION_MISTAKES, *RULE_MISTAKES]

@@ -26,7 +26,7 @@ from pyconcept.read.dsl.corrections.declarations import (
     DECLARATION_MISTAKES,
     misread_declarations,
 )
-from pyconcept.read.dsl.corrections.draft import Draft, row_syntax_errors
+from pyconcept.read.dsl.corrections.draft import DraftText, row_syntax_errors
 from pyconcept.read.dsl.corrections.examples import EXAMPLE_MISTAKES, ROW_MISTAKES
 from pyconcept.read.dsl.corrections.mistake import correction_of
 from pyconcept.read.dsl.corrections.rules import RULE_MISTAKES
@@ -59,7 +59,7 @@ def diagnose(
     If the parser found no error, then `failure` is the one that `read` raised on the statements.
     """
     text, known = whole_text(source), [failure] if failure else parsed.errors
-    diagnosis = _Diagnosis(Draft(source, text, parsed.statements))
+    diagnosis = _Diagnosis(DraftText(source, text, parsed.statements))
     if len(text) > _MOST_REREAD:
         diagnosis.report(known, are_parsed=bool(failure))
     else:
@@ -79,7 +79,7 @@ def _position(error: InputError, source: Source) -> tuple[bool, int, int]:
 class _Diagnosis:
     """The errors that have been found, and the draft in which they have been corrected."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: DraftText) -> None:
         self.draft = draft
         self.errors: list[InputError] = []
         self._corrector: dict[int, int] = {}  # for each corrected line, the position of its error
@@ -192,7 +192,7 @@ class _Diagnosis:
 
 
 def _with_spelling(
-    error: InputError, draft: Draft | None = None, is_shown: bool = False
+    error: InputError, draft: DraftText | None = None, is_shown: bool = False
 ) -> InputError:
     """Turn the suggestion `Did you mean "sunny"?` into an edit of the word that is pointed at."""
     place, meant = error.place, re.match(r'Did you mean "(.+?)"\?', error.mend)
@@ -208,7 +208,7 @@ def _with_spelling(
     )
 
 
-def _relations_in_a_table(draft: Draft) -> Iterator[InputError]:
+def _relations_in_a_table(draft: DraftText) -> Iterator[InputError]:
     """Blame the relational lines of a text that is mostly a table. The reader blames the table."""
     document = draft.document
     facts = document.all(Fact)

@@ -37,24 +37,24 @@ _MOST_LEVELS = 100  # of a taxonomy that is written out
 Groups = dict[str, list[str]]  # the values directly below each node of a taxonomy
 
 
-class Domain(NamedTuple):
+class CorrectedDomain(NamedTuple):
     """A domain as the language writes it, and a sentence about its notation."""
 
     text: str
     hint: str
 
 
-def corrected_domain(written: str) -> Domain:
+def corrected_domain(written: str) -> CorrectedDomain:
     """Return the domain that was probably meant. One that is already right stays the same."""
     written = written.strip(" ,;.")
     if not written:
-        return Domain("text", "After a colon, list its values, or write number or text.")
+        return CorrectedDomain("text", "After a colon, list its values, or write number or text.")
     if written.lower() in OPEN_DOMAINS:
-        return Domain(written, "")
+        return CorrectedDomain(written, "")
     for notation in (_range, _named_kind, _open_kind, _order, _taxonomy):
         if domain := notation(written):
             return domain
-    return Domain(", ".join(values_of(written)), _LIST_HINT)
+    return CorrectedDomain(", ".join(values_of(written)), _LIST_HINT)
 
 
 def values_of(written: str) -> list[str]:
@@ -72,17 +72,19 @@ def _quoted_if_needed(value: str) -> str:
     return value if is_readable else show(value)
 
 
-def _range(written: str) -> Domain | None:
+def _range(written: str) -> CorrectedDomain | None:
     found = re.fullmatch(_BOUNDS, written, re.IGNORECASE)
     if not found or (found["comma"] and not found["bracket"]):
         return None
     if "." in found["low"] + found["high"] or re.search(_FRACTIONAL, written, re.IGNORECASE):
-        return Domain("number", "Numbers need no bounds. Only whole ones can have a range: 0..10.")
+        return CorrectedDomain(
+            "number", "Numbers need no bounds. Only whole ones can have a range: 0..10."
+        )
     hint = "A range of whole numbers has two dots. For any numbers, write number instead."
-    return Domain(f"{found['low']}..{found['high']}", hint)
+    return CorrectedDomain(f"{found['low']}..{found['high']}", hint)
 
 
-def _named_kind(written: str) -> Domain | None:
+def _named_kind(written: str) -> CorrectedDomain | None:
     """Correct `ordered(small, large)`, `small, large (ordered)`, `nominal {a, b}` and the like."""
     words = f"{ORDER_WORDS}|{TAXONOMY_WORDS}|{_LIST_WORDS}"
     before = rf"(?P<kind>{words})(?: ?: ?| |(?=[(\[{{]))(?P<rest>[^,].*)"
@@ -92,36 +94,42 @@ def _named_kind(written: str) -> Domain | None:
         return None
     rest = unbracketed(found["rest"])
     if re.fullmatch(ORDER_WORDS, found["kind"], re.IGNORECASE):
-        return _order(rest) or Domain(" < ".join(values_of(rest)), _ORDER_HINT)
+        return _order(rest) or CorrectedDomain(" < ".join(values_of(rest)), _ORDER_HINT)
     return corrected_domain(rest)
 
 
-def _open_kind(written: str) -> Domain | None:
+def _open_kind(written: str) -> CorrectedDomain | None:
     """Correct `numeric`, `float (kg)` or `date(YYYY-MM-DD)`."""
     first_word = re.split(r"\W", written)[0].lower()
     kind = KIND_SYNONYMS.get(first_word, first_word)
     if kind not in OPEN_DOMAINS or len(items(written)) > 1:
         return None
-    return Domain(kind, f"The word for this kind of attribute is {kind}, with nothing after it.")
+    return CorrectedDomain(
+        kind, f"The word for this kind of attribute is {kind}, with nothing after it."
+    )
 
 
-def _order(written: str) -> Domain | None:
+def _order(written: str) -> CorrectedDomain | None:
     inner = unbracketed(written)
     if "," in inner or ";" in inner:
         return None
     rising = re.split(r" ?(?:<[<=]?|≤|->|→) ?", inner)
     falling = re.split(r" ?(?:>[>=]?|≥) ?", inner)
     values = rising if len(rising) > 1 else falling[::-1]
-    return Domain(" < ".join(values), _ORDER_HINT) if len(values) > 1 and all(values) else None
+    return (
+        CorrectedDomain(" < ".join(values), _ORDER_HINT)
+        if len(values) > 1 and all(values)
+        else None
+    )
 
 
-def _taxonomy(written: str) -> Domain | None:
+def _taxonomy(written: str) -> CorrectedDomain | None:
     if groups := groups_of(written):
-        return Domain(taxonomy_text(groups), TAXONOMY_HINT)
+        return CorrectedDomain(taxonomy_text(groups), TAXONOMY_HINT)
     if re.search(r"\w ?[(\[{]", written):
         text = unbracketed(written).translate(str.maketrans("[]{};|", "()(),,"))
         text = re.sub(r"\) ?(?=\w)", "), ", text.replace(" (", "("))
-        return Domain(text + ")" * (text.count("(") - text.count(")")), TAXONOMY_HINT)
+        return CorrectedDomain(text + ")" * (text.count("(") - text.count(")")), TAXONOMY_HINT)
     return None
 
 

@@ -28,7 +28,7 @@ from pyconcept.read.source import Source
 _QUOTED_OR_SPACES = re.compile(r'("[^"]*")|\s+')
 
 
-class Draft:
+class DraftText:
     """The lines of a text, and the statements of those that could be parsed."""
 
     def __init__(self, source: Source, text: str, statements: list[Statement]) -> None:

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 
 from pyconcept.core.text import fold, show, show_name
 from pyconcept.read.dsl.corrections.correction import Correction
-from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, sign_of, unbracketed
 from pyconcept.read.dsl.statements import Fact
 
@@ -21,11 +21,11 @@ _SIGN_WORDS = r"(?P<label>pos(?:itive)?|neg(?:ative)?|yes|no|true|false|not|[-+!
 _NUMBERING = r"(?:(?:example|instance|row|case|ex)\b ?\w*? ?[:=]? ?|[a-z]?[0-9]+ ?[.):=] ?|[*•] )"
 
 
-def _classes(draft: Draft) -> list[str]:
+def _classes(draft: DraftText) -> list[str]:
     return [fold(label) for label in draft.target.classes] if draft.target else []
 
 
-def _cells(text: str, draft: Draft) -> list[str]:
+def _cells(text: str, draft: DraftText) -> list[str]:
     """Return the values of a row, whatever separates them, without any names before them."""
     cells = items(text)
     for separator in (";", " "):

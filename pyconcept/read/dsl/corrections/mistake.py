@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS
 from pyconcept.read.dsl.corrections.correction import Correction
-from pyconcept.read.dsl.corrections.draft import Draft
+from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.lines import without_comment
 
 _LONGEST = 2000  # characters in a statement that is corrected; some patterns take quadratic time
@@ -28,7 +28,7 @@ class Attempt(NamedTuple):
     """What the user wrote: the match of a mistake's pattern, and where in the draft it is."""
 
     found: re.Match[str]
-    draft: Draft
+    draft: DraftText
     line: int
 
 
@@ -51,7 +51,7 @@ class Mistake(NamedTuple):
     hint: str
     rewrite: str | Callable[[Attempt], str | Correction | None]
 
-    def correct(self, code: str, draft: Draft, line: int) -> Correction | None:
+    def correct(self, code: str, draft: DraftText, line: int) -> Correction | None:
         """Return the correction of a statement, or None if it does not make this mistake."""
         if not (found := re.fullmatch(self.pattern, code, re.IGNORECASE)):
             return None
@@ -61,7 +61,7 @@ class Mistake(NamedTuple):
         return Correction(self.hint, {line: result}) if isinstance(result, str) else result
 
 
-def correction_of(line: int, draft: Draft, mistakes: Sequence[Mistake]) -> Correction | None:
+def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> Correction | None:
     """Return the first correction after which the statement on a line parses, or None.
 
     A statement may make several mistakes, so this is a depth-first search: a proposal that does not
