@@ -32,5 +32,5 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
         return predicted_report(model, table, args.probability)
     task = inputs.facts(args, model, world="open")  # no example is made up
     task = replace(task, is_graph=True) if args.world == "partial" else task
-    api.refuse(task, id=args.id, probability=args.probability)
-    return derived_report(model, task)
+    api.refuse(task, id=args.id)
+    return derived_report(model, task, args.probability)

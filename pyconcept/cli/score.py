@@ -45,12 +45,15 @@ def _of_program(args: Namespace, program: Program) -> Report:
     from pyconcept.logic.program import with_counts
 
     task = labelled_for(program, inputs.facts(args, program))
-    api.refuse(task, rows=args.rows, output=args.output, weight=args.weight)
+    api.refuse(task, rows=args.rows, weight=args.weight)
     card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"))
     if args.by is not None:
         card = with_groups(card, task, args.by)
     lines, answer = list(score_lines(card)), card.to_json()
-    answer["rules"] = with_counts(program, card).to_json()["rules"]
+    counted_anew = with_counts(program, card)
+    answer["rules"] = counted_anew.to_json()["rules"]
+    if args.output is not None:
+        write_whole(args.output, replace(counted_anew, mistakes=None, notes=())._saved())
     for key, rows in (("missed", card.missed), ("wrong", card.wrong)):
         answer[key] = shown = [show_fact(task.head[0], row) for row in rows]
         lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []

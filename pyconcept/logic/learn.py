@@ -27,7 +27,7 @@ from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.prepare import search_effort
 from pyconcept.logic.exact.explain import short_trial
-from pyconcept.logic.program import Program, program_for, with_counts
+from pyconcept.logic.program import Program, program_for, with_counts, with_short_equalities
 from pyconcept.logic.stages import EngineMaker
 from pyconcept.logic.task import Task
 from pyconcept.search.job import COVERING_OPTIONS, Job
@@ -46,7 +46,7 @@ def learn_clauses(job: Job[Task]) -> Program:
     job.check_method(METHODS)
     job = _prepared(job)
     if not job.data.prolog:
-        return _learn(job)
+        return with_short_equalities(_learn(job), job.data)
     from pyconcept.logic.with_prolog import learn_with_prolog
 
     is_exact = job.options["method"] != "covering" and not _wants_beam(job)

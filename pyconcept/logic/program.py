@@ -7,28 +7,34 @@ the learners make a program.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyconcept.core.claim import Claim
 from pyconcept.core.learned import LearnedModel, recorded_lines
+from pyconcept.core.statistics import TEXTBOOK_ROWS
 from pyconcept.core.text import Json, counted, html_table, show_name
 from pyconcept.core.weights import Cost, Weights
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.checks import needed
-from pyconcept.logic.clause import Clause, Signature, relations_read
+from pyconcept.logic.clause import Clause, Row, Signature, relations_read, show_fact
+from pyconcept.logic.counts import Counts, decided_counts, record_lines
+from pyconcept.logic.equalities import with_equalities
 from pyconcept.logic.export.asp import AspWriter
 from pyconcept.logic.export.writer import ClauseSet
 from pyconcept.logic.schema import Schema
 from pyconcept.logic.task import ConditionKind, Task
+from pyconcept.logic.words import in_words
 
 if TYPE_CHECKING:
     from pyconcept.core.scorecard import Scorecard
     from pyconcept.logic.evaluate.application import Application, Prediction
+
+COUNT_AGAIN = "To count them on labelled data: pyconcept score RULES DATA -o FILE"
+_COUNTS = "# The examples that each rule was the first to derive in training, for probabilities."
 
 
 class Provenance(NamedTuple):
@@ -38,6 +44,10 @@ class Provenance(NamedTuple):
     costs: ProgramCosts = ProgramCosts()
     missed: int = 0  # how many of its mistakes are positives
     rivals: tuple[Clause, ...] = ()  # some rules that lost the selection, for `pyconcept facts`
+    decided: tuple[Counts, ...] = ()  # for each rule and last for ELSE; see `counts.py`
+    merged: int = 0  # literals that a proof counted, and that `w = 5` has since saved
+    # The variables of written rules that may have been meant as constants; see `check_quotes`.
+    lone: tuple[tuple[str, Place], ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,6 +76,8 @@ class Program(LearnedModel[Clause]):
         Whether the target in a body stands for its known facts, and is no recursive call.
     schema : Schema, optional
         The tables of the database that the rules read.
+    missed : tuple of tuple of str, optional
+        For a `partial` program, the positives that it does not derive.
 
     Attributes
     ----------
@@ -95,13 +107,18 @@ class Program(LearnedModel[Clause]):
     in_prolog: bool = field(default=False, compare=False, kw_only=True)
     observed: bool = field(default=False, kw_only=True)
     schema: Schema = field(default_factory=Schema, compare=False, kw_only=True)
-    lone: tuple[tuple[str, Place], ...] = field(default=(), compare=False, kw_only=True)
+    missed: tuple[Row, ...] = field(default=(), compare=False, kw_only=True)
     _provenance: Provenance = field(default=Provenance(), compare=False, kw_only=True)
 
     @property
     def within(self) -> str:
         """The limits of the search that learned it, in words."""
         return self.claim.within
+
+    @property
+    def partial(self) -> bool:
+        """Whether it stands in for a program that fits, when none was found. See `missed`."""
+        return bool(self.missed)
 
     @cached_property
     def target(self) -> Signature | None:
@@ -121,13 +138,14 @@ class Program(LearnedModel[Clause]):
     @property
     def size(self) -> int:
         """The number of literals in the rules, with their heads. Background rules do not count."""
-        return sum(rule.size for rule in self.rules)
+        return sum(rule.size for rule in self.rules) + self._provenance.merged
 
     @property
     def cost(self) -> float:
         """Its size plus the `price` of each rule and the cost of its mistakes."""
         costs, missed = self._provenance.costs, self._provenance.missed
-        return costs.in_literals(costs.of_rules(self.rules, missed, (self.mistakes or 0) - missed))
+        mistakes = (0, 0) if self.partial else (missed, (self.mistakes or 0) - missed)
+        return costs.in_literals(costs.of(self.size, *mistakes, len(self)))
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -151,6 +169,48 @@ class Program(LearnedModel[Clause]):
             data's examples.
         """
         return self._applied_to(_checked(data)).predictions()
+
+    def probabilities(self, data: Task) -> dict[Row, dict[str, float]]:
+        """Estimate each tuple's probability of being positive, from the first rule that derives it.
+
+        Parameters
+        ----------
+        data : Task
+            The facts, from `load` or `parse`.
+
+        Returns
+        -------
+        dict
+            For each tuple, the probabilities of the classes ``"positive"`` and ``"negative"``. The
+            tuples are those that are derived, and then the other rows of a database's target table,
+            or the data's other examples.
+
+        Raises
+        ------
+        InputError
+            If the program has no coverage counts, because it was written or edited by hand.
+        """
+        estimates = self._estimates()
+        derived, others = self._decisions(data)
+        surest = {prediction.row: estimates[prediction.rule - 1] for prediction in derived}
+        return surest | dict.fromkeys(others, estimates[-1])
+
+    def _estimates(self) -> list[dict[str, float]]:
+        """Return the probabilities of the classes under each rule, and last under ELSE."""
+        if not self._provenance.decided:
+            cause = "probabilities need coverage counts, and these rules have none"
+            raise InputError(cause, COUNT_AGAIN)
+        return [counts.probabilities() for counts in self._provenance.decided]
+
+    def _decisions(self, data: Task) -> tuple[list[Prediction], list[Row]]:
+        """Return the predictions, and the tuples in question that are not derived."""
+        if _checked(data).is_graph:
+            cause = "on a graph, each prediction has a confidence in place of a probability"
+            raise InputError(cause, "Predict without asking for probabilities.")
+        application = self._applied_to(data)
+        derived = application.predictions()
+        rows = {prediction.row for prediction in derived}
+        return derived, [row for row in application.in_question() if row not in rows]
 
     def score(self, data: Task, *, cost: Cost | None = None) -> Scorecard:
         """Compare what the program derives with the labels of some examples.
@@ -178,7 +238,7 @@ class Program(LearnedModel[Clause]):
     def _applied_to(self, data: Task) -> Application:
         from pyconcept.logic.evaluate.application import Application
 
-        return Application(self, data, self._provenance.kinds, self.lone)
+        return Application(self, data, self._provenance.kinds, self._provenance.lone)
 
     _scorecard = score
 
@@ -211,20 +271,43 @@ class Program(LearnedModel[Clause]):
                 name, types = show_name(self.head[0]), ", ".join(["any"] * self.head[1])
                 lines += [f"relation {name}({types})", f"target {name}"]
             return lines
-        lines += recorded_lines((str(rule), rule._coverage()) for rule in self.rules)
+        covered = recorded_lines((str(rule), rule._coverage(self._base_rate)) for rule in self)
+        for rule, line in zip(self.rules, covered, strict=True):
+            words = in_words(rule, self.schema)
+            lines += [f"# {words}", line] if words else [line]
         if self.observed:
             lines.append("allow observed")
         if self.in_prolog:
             lines.append("allow prolog")
         return lines + [f"background {clause}" for clause in self.background]
 
+    @property
+    def _base_rate(self) -> float | None:
+        """The share of positives, where it is worth printing: for noisy rules on many examples."""
+        decided = self._provenance.decided
+        total, is_noisy = sum(map(sum, decided)), any(rule.wrong for rule in self.rules)
+        if total <= TEXTBOOK_ROWS or not (is_noisy or self.schema):
+            return None
+        return sum(counts.positives for counts in decided) / total
+
+    def _record_lines(self) -> list[str]:
+        decided = self._provenance.decided
+        return ["", _COUNTS, *record_lines(self.rules, self.background, decided)] if decided else []
+
+    def __str__(self) -> str:
+        """Return the text that `parse` reads. Rules that are uncertain come with their counts."""
+        is_uncertain = self.schema or any(rule.wrong for rule in self.rules)
+        return "\n".join([*self._lines(), *(self._record_lines() if is_uncertain else ())])
+
     def _summary(self) -> list[str]:
         if self.mistakes is None:
             return []
         size = f"{counted(len(self), 'rule')}, size {self.size}"
-        if self.mistakes:
+        if self.partial:
+            size += f", {counted(len(self.missed), 'positive')} missed"
+        elif self.mistakes:
             size += f", {counted(self.mistakes, 'mistake')}"
-        if self.mistakes or self._provenance.costs.rule:
+        if self._provenance.costs.rule or (self.mistakes and not self.partial):
             size += f", cost {round(self.cost, 2)}"
         judge = "SWI-Prolog" if self.in_prolog else "clingo"
         return [f"{size}. Confirmed by {judge}.", str(self.claim)]
@@ -238,7 +321,8 @@ class Program(LearnedModel[Clause]):
             Another tool's language, as for `export`. By default it is the `.concept` language.
         """
         if language is None:
-            return "".join(f"{line}\n" for line in (*self._lines(), *self._remarks()))
+            lines = (*self._lines(), *self._remarks(), *self._record_lines())
+            return "".join(f"{line}\n" for line in lines)
         from pyconcept.logic.export.formats import EXPORTS
 
         text = self.export(language)
@@ -247,8 +331,13 @@ class Program(LearnedModel[Clause]):
     def to_json(self) -> dict[str, Json]:
         """Return what `pyconcept learn --json` prints, as a dict."""
         writer = AspWriter([*self.rules, *self.background])  # one writer keeps the names consistent
+        rules = [rule.to_json() | {"clause": writer.clause(rule)} for rule in self.rules]
+        for rule, described in zip(self.rules, rules, strict=True):
+            if words := in_words(rule, self.schema):
+                described["words"] = words
+        missed = [show_fact(self.target[0], row) for row in self.missed if self.target]
         return {
-            "rules": [rule.to_json() | {"clause": writer.clause(rule)} for rule in self.rules],
+            "rules": rules,
             "background": list(map(writer.clause, self.background)),
             "default": None,
             "size": self.size,
@@ -256,6 +345,7 @@ class Program(LearnedModel[Clause]):
             "mistakes": self.mistakes,
             "cost": self.cost,
             "limits": self.within,
+            **({"partial": True, "missed": missed} if self.partial else {}),
             **({} if self.optimal else {"proved_up_to": self.claim.up_to}),
         }
 
@@ -266,22 +356,26 @@ class Program(LearnedModel[Clause]):
 
     def __getstate__(self) -> dict[str, Any]:
         """Return what the text leaves out. The rivals are not kept."""
-        kinds, costs, missed, _ = self._provenance
+        kept = self._provenance
         return super().__getstate__() | {
             "counts": [(rule.correct, rule.wrong) for rule in self.rules],
             "mistakes": self.mistakes,
             "head": self.head,
             "in_prolog": self.in_prolog,
-            "lone": [(name, tuple(place)) for name, place in self.lone],
-            "provenance": (kinds, tuple(costs), missed),
+            "lone": [(name, tuple(place)) for name, place in kept.lone],
+            "missed": self.missed,
+            "decided": list(map(tuple, kept.decided)),
+            "provenance": (kept.kinds, tuple(kept.costs), kept.missed, kept.merged),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        counts, (kinds, costs, missed) = state.pop("counts"), state.pop("provenance")
+        counts, (kinds, costs, missed, merged) = state.pop("counts"), state.pop("provenance")
         pairs = zip(self.rules, counts, strict=True)
         state["rules"] = tuple(replace(rule, correct=p, wrong=n) for rule, (p, n) in pairs)
-        state["lone"] = tuple((name, Place(*place)) for name, place in state["lone"])
-        state["_provenance"] = Provenance(kinds, ProgramCosts(*costs), missed)
+        lone = tuple((name, Place(*place)) for name, place in state.pop("lone"))
+        decided = tuple(Counts(*counts) for counts in state.pop("decided"))
+        kept = Provenance(kinds, ProgramCosts(*costs), missed, (), decided, merged, lone)
+        state["_provenance"] = kept
         super().__setstate__(state)
 
 
@@ -310,6 +404,23 @@ def program_for(task: Task, rules: Sequence[Clause]) -> Program:
     )
 
 
+def with_provenance(program: Program, **changes: Any) -> Program:
+    """Return a program with some fields of its `Provenance` changed."""
+    return replace(program, _provenance=program._provenance._replace(**changes))
+
+
+def with_decided(program: Program, covered: Iterable[Counts], decided: Iterable[Counts]) -> Program:
+    """Return a program with what each rule covers, and with what each rule and ELSE decide.
+
+    The rules of an invented relation get no coverage counts, since they derive no examples.
+    """
+    rules = [
+        replace(rule, correct=right, wrong=wrong) if rule.head.signature == program.target else rule
+        for rule, (right, wrong) in zip(program.rules, covered, strict=True)
+    ]
+    return with_provenance(replace(program, rules=tuple(rules)), decided=tuple(decided))
+
+
 def learned_program(
     task: Task,
     rules: Sequence[Clause],
@@ -318,30 +429,36 @@ def learned_program(
     rivals: Sequence[Clause] = (),
 ) -> Program:
     """Return the answer of an exact search. `derived` has the set of examples of each rule."""
-    positives = (1 << len(task.positives)) - 1
-
-    def with_own_counts(rule: Clause, rows: int) -> Clause:
-        if rule.head.signature != task.head:  # it defines an invented relation
-            return rule
-        right = (rows & positives).bit_count()
-        return replace(rule, correct=right, wrong=rows.bit_count() - right)
-
-    mistakes = reduce(or_, derived, 0) ^ positives
-    missed = (mistakes & positives).bit_count()
-    return replace(
-        program_for(task, list(map(with_own_counts, rules, derived))),
-        claim=claim,
-        mistakes=mistakes.bit_count(),
-        _provenance=Provenance(task.kinds, task.bias.costs, missed, tuple(rivals)),
-    )
+    examples = len(task.positives), len(task.negatives)
+    covered = [decided_counts([rows], *examples)[0] for rows in derived]
+    *decided, otherwise = decided_counts(derived, *examples)
+    mistakes = otherwise.positives + sum(counts.negatives for counts in decided)
+    program = replace(program_for(task, rules), claim=claim, mistakes=mistakes)
+    program = with_decided(program, covered, [*decided, otherwise])
+    costs, missed = task.bias.costs, otherwise.positives
+    return with_provenance(program, costs=costs, missed=missed, rivals=tuple(rivals))
 
 
 def with_counts(program: Program, card: Scorecard) -> Program:
     """Return a program with the coverage counts and the mistakes from one of its scorecards."""
-    records, rules = iter(card.records), []
-    for rule in program.rules:
-        is_counted = rule.head.signature == program.target
-        _, right, wrong = next(records) if is_counted else (None, None, None)
-        rules.append(replace(rule, correct=right, wrong=wrong))
-    kept = program._provenance._replace(missed=len(card.missed))
-    return replace(program, rules=tuple(rules), mistakes=card.mistakes, _provenance=kept)
+    records = iter(card.records)  # of the target's own rules
+    covered = [
+        Counts(*next(records)[1:]) if rule.head.signature == program.target else Counts(0, 0)
+        for rule in program.rules
+    ]
+    decided = (Counts(met["positive"], met["negative"]) for _, met in card.groups)
+    program = replace(with_decided(program, covered, decided), mistakes=card.mistakes)
+    return with_provenance(program, missed=len(card.missed))
+
+
+def with_short_equalities(program: Program, task: Task) -> Program:
+    """Return a learned program with `w = 5` for `w > 4 AND w <= 5` on the task's whole numbers.
+
+    A proof has counted both thresholds, so a proved program keeps its size.
+    """
+    shorter = replace(program, rules=tuple(with_equalities(rule, task.facts) for rule in program))
+    if shorter.size == program.size or not program.optimal:
+        return shorter
+    note = "In the size, an equality with a number counts as the two thresholds that it stands for."
+    shorter = with_provenance(shorter, merged=program.size - shorter.size)
+    return replace(shorter, notes=(*program.notes, note))

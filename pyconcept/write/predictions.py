@@ -46,25 +46,37 @@ def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report
     return Report(chain([header], lines), answer, [*table.notes, *drift])
 
 
-def derived_report(program: Program, data: Task) -> Report:
-    """Each tuple that is derived, with the first rule that derives it and its bindings."""
-    predictions = program.predict(data)
+def derived_report(program: Program, data: Task, probability: bool = False) -> Report:
+    """Return each tuple that is derived, with the first rule that derives it and its bindings.
+
+    With `probability`, the tuples that are not derived follow, so that all of them can be ranked.
+    """
+    from pyconcept.logic.clause import show_fact
+
+    estimates = program._estimates() if probability else [{}] * (len(program) + 1)
+    predictions, others = program._decisions(data) if probability else (program.predict(data), [])
     name, arity = program.target or ("", 0)
     columns = [f"{name}_{place}" for place in range(1, arity + 1)]
     outcome = program.schema.outcome
     if outcome and arity == 1 and (origin := program.schema.origin((outcome.table, 1))):
         columns = ["+".join(origin.table.key)]
-    rows = [[*columns, "rule", "bindings"]]
+    shown = [[f"{p:.6g}" for p in estimate.values()] for estimate in estimates]
+    rows = [[*columns, *(f"p({label})" for label in estimates[0]), "rule", "bindings"]]
     rows[0] += ["confidence"] if data.is_graph else []
     for _, row, rule, bindings, confidence in predictions:
-        rows.append([*row, str(rule), ", ".join(f"{v} = {show(c)}" for v, c in bindings.items())])
+        values = ", ".join(f"{variable} = {show(value)}" for variable, value in bindings.items())
+        rows.append([*row, *shown[rule - 1], str(rule), values])
         rows[-1] += [] if confidence is None else [f"{confidence:.4g}"]
+    rows += ([*row, *shown[-1], "ELSE", ""] for row in others)
     answer: dict[str, object] = {
-        "predictions": list(map(str, predictions)),
-        "tuples": [list(prediction.row) for prediction in predictions],
-        "rules": [prediction.rule for prediction in predictions],
-        "bindings": [prediction.bindings for prediction in predictions],
+        "predictions": [*map(str, predictions), *(f"NOT {show_fact(name, row)}" for row in others)],
+        "tuples": [*(list(prediction.row) for prediction in predictions), *map(list, others)],
+        "rules": [prediction.rule for prediction in predictions] + [None] * len(others),
+        "bindings": [prediction.bindings for prediction in predictions] + [{}] * len(others),
     }
+    if probability:
+        of_derived = [estimates[prediction.rule - 1] for prediction in predictions]
+        answer["probabilities"] = of_derived + [estimates[-1]] * len(others)
     if data.is_graph:
         answer["confidences"] = [prediction.confidence for prediction in predictions]
     return Report(map(csv_line, rows), answer, data.latest_notes)

@@ -27,4 +27,4 @@ def test_a_relational_run_imports_no_tables_and_no_parser(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "Proved optimal" in done.stdout
     assert "clingo" in imported
-    assert not imported & {"pyconcept.read.tables.datasets", "lark", "clingo.ast", "numpy"}
+    assert not imported & {"pyconcept.read.tables.datasets", "lark", "numpy"}

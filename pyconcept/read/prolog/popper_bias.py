@@ -50,7 +50,10 @@ class Declared(NamedTuple):
 
 def read_declarations(text: str, source: str) -> Declared:
     """Return what the `text` of a bias.pl declares. Messages call the file `source`."""
-    file = read_bias(text, source)
+    try:
+        file = read_bias(text, source)
+    except InputError as error:
+        raise _misnamed(error.place) or error from None
     said = _BiasFacts(file, text, source)
     target, *body = [(name, int(arity)) for name, arity in said["head_pred"] + said["body_pred"]]
     types = said.by_relation("type", target, body)

@@ -1,0 +1,162 @@
+"""Say a rule about a database in words, for readers who know the tables but not the logic.
+
+    IF orders.buyer(y, x) AND orders.amount(y, z) AND z > 500 THEN users.churn_is_yes(x)
+
+becomes "A row of users has churn = yes if it has a row in orders (as its buyer) whose amount is
+over 500." The body is read as a tree, from the head's row outwards along the links. A condition
+that does not fit in that tree, such as one that closes a cycle, is quoted as it is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pyconcept.core.text import fold, show
+from pyconcept.errors import printable
+from pyconcept.logic.clause import ANY, Clause, Literal, Term
+from pyconcept.logic.days import AS_DAY
+from pyconcept.logic.schema import Schema
+
+_COMPARISONS = {"=": "", "!=": "not ", ">": "over ", ">=": "at least ", "<": "under "}
+_COMPARISONS["<="] = "at most "
+_DAY_COMPARISONS = {"=": "on ", "!=": "not on ", ">": "after ", ">=": "on or after "}
+_DAY_COMPARISONS |= {"<": "before ", "<=": "on or before "}
+_CONVERSES = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
+
+
+class _Voice(NamedTuple):
+    """The words that refer to a row: as the subject of the sentence, or in a relative clause."""
+
+    possessive: str
+    subject: str
+
+
+_MAIN, _RELATIVE = _Voice("its", "it"), _Voice("whose", "that")
+
+
+class _Column(NamedTuple):
+    table: str
+    name: str
+    is_day: bool
+
+
+def in_words(rule: Clause, schema: Schema) -> str | None:
+    """Return a sentence for a rule that predicts a database's target, and None for any other."""
+    outcome = schema.outcome
+    if outcome is None or rule.head.signature != outcome.target or not rule.head.variables:
+        return None
+    reader = _BodyReader(rule.body, schema)
+    phrases = reader.about(rule.head.variables[0], outcome.table, _MAIN)
+    phrases += map(str, reader.left)
+    has_class = f"{outcome.table} has {outcome.column} = {show(outcome.positive)}"
+    if not phrases:
+        return printable(f"Every row of {has_class}.")
+    return printable(f"A row of {has_class} if {', and '.join(phrases)}.")
+
+
+class _BodyReader:
+    """Takes the literals of one body out of `left` as it puts them into words."""
+
+    def __init__(self, body: Iterable[Literal], schema: Schema) -> None:
+        self.left, self._schema = list(body), schema
+        self._visited: set[Term] = set()  # the variables that have been introduced
+        self._names: dict[Term, str] = {}  # of the values, for comparing one with another
+
+    def about(self, row: Term, table: str, voice: _Voice) -> list[str]:
+        """Return what is said of a row: its own columns first, and then the rows linked to it."""
+        self._visited.add(row)
+        phrases = []
+        for literal in sorted(self.left, key=self._leads_further):
+            is_about_row = literal in self.left and row in literal.arguments
+            if is_about_row and (phrase := self._phrase(literal, row, table, voice)) is not None:
+                phrases.append(phrase)
+        return list(filter(None, phrases))
+
+    def _leads_further(self, literal: Literal) -> tuple[bool, bool]:
+        is_link = any(self._table_of(v) for v in literal.variables if v not in self._visited)
+        return is_link, literal.binds and is_link
+
+    def _column(self, literal: Literal) -> _Column | None:
+        origin = self._schema.origin(literal.signature)
+        if origin is None or literal.relation == origin.table.name:
+            return None
+        name = literal.relation.removeprefix(f"{origin.table.name}.")
+        return _Column(origin.table.name, name.removesuffix(AS_DAY), name.endswith(AS_DAY))
+
+    def _table_of(self, term: Term) -> str | None:
+        """Return the table of which a variable is a row, if some literal shows it."""
+        for literal in self.left:
+            origin = self._schema.origin(literal.signature)
+            if origin and literal.arguments[0] == term and origin.arguments[0] == origin.table.key:
+                return origin.table.name
+        return None
+
+    def _phrase(self, literal: Literal, row: Term, table: str, voice: _Voice) -> str | None:
+        """Take a literal about a row, and all that hangs on it. Return None if it has no words."""
+        origin, others = self._schema.origin(literal.signature), set(literal.arguments) - {row}
+        if origin is None or len(others) != len(literal.arguments) - 1 or len(others) > 1:
+            return None
+        if not others:  # it only says which table the row is in
+            return None if literal.negated else self._taken(literal, "")
+        (other,) = others
+        if other in self._visited or (literal.negated and isinstance(other, int)):
+            return None
+        self.left.remove(literal)
+        column = self._column(literal)
+        if column and literal.arguments[0] == row:
+            return self._value(column, other, literal.negated, voice)
+        role = f" (as its {column.name})" if column and not _names(column.name, table) else ""
+        has = f"{voice.subject} has {'no' if literal.negated else 'a'} row in {origin.table.name}"
+        if column:
+            return has + role + self._relative(other, column.table)
+        # The table is a pair of links, so the other term is a row of a third table.
+        link = origin.arguments[literal.arguments.index(other)][0]
+        value = self._value(_Column(origin.table.name, link, False), other, False, _RELATIVE)
+        return has if other == ANY else f"{has} {value}"
+
+    def _taken(self, literal: Literal, phrase: str) -> str:
+        self.left.remove(literal)
+        return phrase
+
+    def _relative(self, row: Term, table: str) -> str:
+        """Return what is said of a linked row. Brackets show where several things about it end."""
+        phrases = [] if row == ANY else self.about(row, table, _RELATIVE)
+        return f" ({' and '.join(phrases)})" if len(phrases) > 1 else "".join(f" {p}" for p in phrases)
+
+    def _value(self, column: _Column, value: Term, negated: bool, voice: _Voice) -> str:
+        subject = f"{voice.possessive} {column.name} is"
+        if value == ANY:
+            return f"{subject} missing"
+        if isinstance(value, str):
+            return f"{subject} {'not ' if negated else ''}{_constant(value, column.is_day)}"
+        if table := self._table_of(value):
+            return f"{subject} a row of {table}{self._relative(value, table)}"
+        self._visited.add(value)
+        tests = self._tests(value, column.is_day)
+        self._names[value] = f"the {column.name} in {column.table}"
+        return f"{subject} {' and '.join(tests) or 'known'}"
+
+    def _tests(self, value: Term, is_day: bool) -> Sequence[str]:
+        """Take the comparisons of a value with constants and with the values named so far."""
+        words, tests = _DAY_COMPARISONS if is_day else _COMPARISONS, []
+        for literal in sorted(self.left, key=lambda literal: not literal.relation.startswith(">")):
+            if literal.relation not in words or literal.negated or value not in literal.arguments:
+                continue
+            (left, other), sign = literal.arguments, literal.relation
+            if other == value:
+                other, sign = left, _CONVERSES.get(sign, sign)
+            if name := _constant(other, is_day) if isinstance(other, str) else self._names.get(other):
+                tests.append(self._taken(literal, words[sign] + name))
+        return tests
+
+
+def _names(column: str, table: str) -> bool:
+    """Return whether a link is named after its table, as `user_id` is after `users`."""
+    return fold(table).removesuffix("s").removesuffix("ie") in fold(column)
+
+
+def _constant(constant: str, is_day: bool) -> str:
+    if is_day and len(constant) == len("YYYYMMDD"):
+        return f"{constant[:4]}-{constant[4:6]}-{constant[6:]}"
+    return show(constant)
