@@ -7,6 +7,7 @@
 #defined positive/2.      % positive(Example, Rows)
 #defined negative/2.      % negative(Example, Rows)
 #defined noise/0.         % mistakes are allowed
+#defined partial/0.       % with noise: but only positives may be missed
 #defined price/2.         % price(literal or missed or wrong or rule, Cost)
 #defined max_rules/1.     % max_rules(Limit)
 #defined min_coverage/1.  % min_coverage(Rows)
@@ -30,6 +31,7 @@ missed(Example) :- positive(Example, _), not holds(Example).
 wrong(Example) :- negative(Example, _), picked(Rule), covers(Rule, Example).
 :- missed(_), not noise.
 :- wrong(_), not noise.
+:- wrong(_), partial.
 
 % A literal and a mistake cost 1, and a rule costs nothing more, unless price/2 says otherwise.
 each(What, Cost) :- price(What, Cost).

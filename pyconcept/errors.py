@@ -137,7 +137,15 @@ class Faults(InputError):
 
 
 class NoAnswerError(ConceptError):
-    """The input is fine, but no answer can be given. The command exits with 1."""
+    """The input is fine, but no answer can be given. The command exits with 1.
+
+    Attributes
+    ----------
+    partial : Program or None
+        When no relational program fits, the best one that derives no negative example.
+    """
+
+    partial: Any = None
 
 
 class LimitError(NoAnswerError):

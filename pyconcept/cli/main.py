@@ -16,7 +16,15 @@ from typing import Any, NoReturn
 import pyconcept
 from pyconcept.cli.commands import COMMANDS
 from pyconcept.core.effort import Effort, OutOfTime
-from pyconcept.errors import IN_COMMAND, ConceptError, InputError, Interrupted, Place, printable
+from pyconcept.errors import (
+    IN_COMMAND,
+    ConceptError,
+    InputError,
+    Interrupted,
+    NoAnswerError,
+    Place,
+    printable,
+)
 from pyconcept.solver.worker import still_working
 from pyconcept.tables.dataset import Dataset
 from pyconcept.write.report import Report
@@ -187,6 +195,10 @@ def main(argv: Sequence[str]) -> int:
         except Interrupted as stop:
             if isinstance(stop.best, Report):
                 _print(stop.best, args.json)
+            raise
+        except NoAnswerError as error:
+            if isinstance(error.partial, Report):
+                _print(error.partial, args.json)
             raise
         _print(report, args.json)
     except ConceptError as error:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from pyconcept.errors import Interrupted
+from pyconcept.errors import Interrupted, NoAnswerError
 from pyconcept.write.report import Report
 
 T = TypeVar("T")
@@ -17,3 +17,6 @@ def reported(search: Callable[[], T], report: Callable[[T], Report]) -> Report:
         return report(search())
     except Interrupted as stop:
         raise Interrupted(None if stop.best is None else report(stop.best)) from None
+    except NoAnswerError as error:
+        error.partial = None if error.partial is None else report(error.partial)
+        raise

@@ -13,7 +13,7 @@ from itertools import islice
 
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort
-from pyconcept.errors import InputError, Interrupted, option
+from pyconcept.errors import InputError, Interrupted, NoAnswerError, option
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.definition import (
     ClauseDefinition,
@@ -86,7 +86,7 @@ def cheapest_program(search: ProgramSearch) -> Program | None:
     return _program(search, _why_unproved(search))
 
 
-def failure(search: ProgramSearch) -> Exception:
+def failure(search: ProgramSearch) -> NoAnswerError:
     """Return the error for a search that found no program, with what is known of the cause."""
     whole, stopped = search.whole, _why_unproved(search)
     if whole.engine is None:  # the budget ran out while it was being made

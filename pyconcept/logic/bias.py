@@ -20,6 +20,7 @@ DEFAULT_CONDITIONS = 10
 EVERY_TYPE = ""  # in `constants` or `numbers`, it stands for all types
 NUMBER = "number"  # the type that is compared unless the bias says otherwise
 _MOST_COST = 2**29  # of a program that makes every mistake; clingo adds costs in 32 bits
+FORBIDDEN = _MOST_COST  # as the cost of a mistake, it is more than any allowed program costs
 _MOST_LITERALS = 1000  # of a program, for which `_MOST_COST` leaves room
 
 
@@ -68,6 +69,11 @@ class ProgramCosts(NamedTuple):
         """Return the costs with the same price, in which each mistake costs as a literal does."""
         return ProgramCosts.scaled(self.price, 1, 0, 0)
 
+    def for_partial(self, positives: int) -> ProgramCosts:
+        """Return the costs under which the cheapest program is the best partial one."""
+        missed = self.of(_MOST_LITERALS, rules=_MOST_LITERALS // 2)
+        return self._replace(missed=min(missed, _MOST_COST // 2 // positives), wrong=FORBIDDEN)
+
     def of(self, size: int, missed: int = 0, wrong: int = 0, rules: int = 1) -> int:
         """Return the cost of so many literals, mistakes and rules. By default it is one rule."""
         return self.literal * size + self.missed * missed + self.wrong * wrong + self.rule * rules
@@ -86,6 +92,8 @@ class ProgramCosts(NamedTuple):
 
     def facts(self) -> str:
         """Return the facts for `program.lp`, which has the same defaults as this class."""
+        if self.wrong == FORBIDDEN:
+            return "partial.\n" + self._replace(wrong=1).facts()
         costs = zip(self._fields, self, ProgramCosts(), strict=True)
         return "".join(f"price({what}, {cost}).\n" for what, cost, usual in costs if cost != usual)
 

@@ -28,7 +28,7 @@ from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.prepare import search_effort
 from pyconcept.logic.exact.explain import short_trial
 from pyconcept.logic.program import Program, program_for, with_counts, with_short_equalities
-from pyconcept.logic.stages import EngineMaker
+from pyconcept.logic.stages import EngineMaker, ProgramSearch
 from pyconcept.logic.task import Task
 from pyconcept.search.job import COVERING_OPTIONS, Job
 from pyconcept.solver.shortcuts import PROGRAM_SEARCH
@@ -106,7 +106,7 @@ def _exactly(job: Job[Task], make_engine: EngineMaker | None) -> Program:
     if job.strategy.allows(PROGRAM_SEARCH):
         search = program_search(job, make_engine)
         if (program := cheapest_program(search)) is None:
-            raise failure(search)
+            return _despite_failure(search)
     else:
         from pyconcept.logic.exact.generate_and_test import learn_by_edited_programs
 
@@ -122,6 +122,18 @@ def _exactly(job: Job[Task], make_engine: EngineMaker | None) -> Program:
     else:
         return program
     return replace(program, notes=(*program.notes, note))
+
+
+def _despite_failure(search: ProgramSearch) -> Program:
+    """Raise the error for a failed search, with its partial program, unless that misses nothing."""
+    from pyconcept.logic.partial import best_partial
+
+    program = best_partial(search)
+    if not program.partial:
+        return program
+    error = failure(search)
+    error.partial = program
+    raise error
 
 
 def _has_no_exact_fit(job: Job[Task]) -> bool:

@@ -68,6 +68,8 @@ class Engine:
     def search(self, problem: ProgramProblem) -> PausingSearch:
         if not problem.noise:
             self._uncoverable = plainly_uncoverable(self._given, self.task)
+        if self._uncoverable:
+            problem.best.uncovered = self._uncoverable.uncovered
         return bool(self._uncoverable) or (yield from exact_search(problem))
 
     def written(self, rule: Clause) -> Clause:
@@ -267,6 +269,16 @@ class ProgramSearch:
         stages = [s for s in self._exact.values() if s in self.whole.fallbacks]
         informed = self.whole if self.whole.proved else max(stages, key=lambda s: s.effort.spent)
         return informed.best.uncovered
+
+    def widest_engine_with_facts(self) -> Engine | None:
+        """Return the engine of the widest language that has been started on plain facts."""
+        started = [s for s in self._exact.values() if s.engine and s.engine.has_facts]
+        return max(started, key=lambda stage: len(stage.kinds)).engine if started else None
+
+    def partial_cover(self) -> Sequence[Clause]:
+        """Return the rules of the stage that has come nearest to covering the positives."""
+        covers = (stage.best.partial() for stage in self._exact.values())
+        return min(covers, key=lambda cover: cover.missed).rules
 
     def none_up_to(self) -> int:
         """Return the cost, in literals, up to which the whole language is known to have nothing."""

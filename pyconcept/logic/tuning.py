@@ -49,6 +49,8 @@ class Tuning:
 
     # Steps for each wider bias that is tried when nothing fits. More finds more advice.
     trial_steps: int = 2_500_000
+    # Steps for each stage of the search for a partial program. More finds and proves better ones.
+    partial_steps: int = 20_000_000
     # Examples up to which a database is also tried for an exact fit, and the steps for each stage
     # of that. More of either proves more small databases, and slows the others.
     few_examples: int = 200

@@ -58,6 +58,8 @@ def learn_with_prolog(job: Job[Task], learn: ProgramLearner, by_stages: bool) ->
                     program = learn(replace(job, data=tabling.tabled()), None)
             except NothingFits as error:
                 error.mend = " ".join([error.mend, *session.notes()])
+                if error.partial is not None:
+                    error.partial = background.confirmed_partial(error.partial, by_stages)
                 raise
             except Interrupted as stop:
                 if stop.best is not None:
@@ -142,6 +144,12 @@ class _Background:
             )
         notes = (*program.notes, *self._session.notes())
         return replace(program, rules=rules, notes=notes, in_prolog=True)
+
+    def confirmed_partial(self, program: Program, is_ordered: bool) -> Program | None:
+        """Return a partial program once SWI-Prolog has run it, or None if it does not end."""
+        program = self.finished(program, is_ordered)
+        is_session_over = self._job.effort.seconds_left() == 0
+        return program if self.confirm(program, is_session_over, may_loop=True) else None
 
     def confirm(self, program: Program, is_session_over: bool, may_loop: bool = False) -> bool:
         """Run a program on every example, and return whether it always ends.

@@ -122,7 +122,9 @@ class _BodyReader:
     def _relative(self, row: Term, table: str) -> str:
         """Return what is said of a linked row. Brackets show where several things about it end."""
         phrases = [] if row == ANY else self.about(row, table, _RELATIVE)
-        return f" ({' and '.join(phrases)})" if len(phrases) > 1 else "".join(f" {p}" for p in phrases)
+        return (
+            f" ({' and '.join(phrases)})" if len(phrases) > 1 else "".join(f" {p}" for p in phrases)
+        )
 
     def _value(self, column: _Column, value: Term, negated: bool, voice: _Voice) -> str:
         subject = f"{voice.possessive} {column.name} is"
@@ -146,7 +148,11 @@ class _BodyReader:
             (left, other), sign = literal.arguments, literal.relation
             if other == value:
                 other, sign = left, _CONVERSES.get(sign, sign)
-            if name := _constant(other, is_day) if isinstance(other, str) else self._names.get(other):
+            if (
+                name := _constant(other, is_day)
+                if isinstance(other, str)
+                else self._names.get(other)
+            ):
                 tests.append(self._taken(literal, words[sign] + name))
         return tests
 

@@ -28,7 +28,7 @@ from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.bodies import SizeBound
 from pyconcept.logic.enumerate.enumeration import FIRST_LEVEL, Rules
 from pyconcept.logic.exact.duals import UNIT, DualValues, even_dual_values
-from pyconcept.logic.exact.problem import SMALLEST_RULE, UNBOUNDED, ProgramProblem
+from pyconcept.logic.exact.problem import SMALLEST_RULE, UNBOUNDED, PartialCover, ProgramProblem
 from pyconcept.logic.exact.set_cover import FIRST_CONFLICTS, cheapest_cover, greedy_cover
 from pyconcept.logic.scheduler import PausingSearch
 
@@ -53,7 +53,7 @@ class ColumnGeneration:
         self._is_settled = True  # no set of the pool's rules is cheaper than the best program
 
     def search(self) -> PausingSearch:
-        checker = self._problem.checker
+        checker, self._best.partial = self._problem.checker, self._partial_cover
         for pruned in checker.passes():
             rules = Rules(self._task, checker, self._effort, pruned=pruned, consistent=True)
             duals = yield from self._generate(rules)
@@ -94,7 +94,6 @@ class ColumnGeneration:
     def _dual_values(self) -> DualValues:
         uncovered, best = self._uncovered, self._best
         best.uncovered = [self._task.positives[row] for row in members(uncovered)]
-        best.partial = list(self._pool.values())
         if uncovered:
             # Only these get a value. If no rule beats it, then either some positive has no rule,
             # or covering these alone takes as many literals as the best program has.
@@ -192,6 +191,12 @@ class ColumnGeneration:
                 kept.append(rows)
                 covered |= rows
         self._pool = {rows: pool[rows] for rows in kept}
+
+    def _partial_cover(self) -> PartialCover:
+        clauses = list(self._pool.values())
+        costs = [self._costs.of(clause.size) for clause in clauses]
+        picked = greedy_cover(self._positives & ~self._uncovered, list(self._pool), costs)
+        return PartialCover([clauses[rule] for rule in picked], self._uncovered.bit_count())
 
     def _select(self, until_proved: bool) -> PausingSearch:
         """Offer the smallest program that the pool holds, or a good one if that is hard to find."""

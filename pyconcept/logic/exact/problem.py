@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyconcept.core.effort import Effort
-from pyconcept.logic.bias import ProgramCosts
+from pyconcept.logic.bias import FORBIDDEN, ProgramCosts
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.scheduler import PausingSearch
@@ -23,6 +23,13 @@ from pyconcept.search.job import Job
 
 UNBOUNDED = 1 << 30  # the cost of having no program
 SMALLEST_RULE = 2  # literals: a head and one condition
+
+
+class PartialCover(NamedTuple):
+    """Some rules, with those that cover most first, and how many positives they leave out."""
+
+    rules: Sequence[Clause] = ()
+    missed: int = UNBOUNDED
 
 
 class Incumbent:
@@ -40,7 +47,7 @@ class Incumbent:
     uncovered
         The positives for which no rule has been found, to explain a failure with.
     partial
-        Rules that may make a partial program, if no program fits. Some may derive a negative.
+        It returns rules that together cover what the search can cover so far.
     rivals
         The rules among which the program was selected, for `pyconcept facts`.
     """
@@ -54,7 +61,7 @@ class Incumbent:
         self.rules: Sequence[Clause] | None = None
         self.derived: Sequence[int] = ()
         self.uncovered: Sequence[Row] = ()
-        self.partial: Iterable[Clause] = ()
+        self.partial: Callable[[], PartialCover] = PartialCover
         self.rivals: Iterable[Clause] = ()
         self._on_better = on_better
 
@@ -105,8 +112,8 @@ class ProgramProblem:
 
     @property
     def is_consistent(self) -> bool:
-        """Whether no negative may be derived, or one costs more than missing every positive."""
-        return not self.noise or self.costs.wrong > self.costs.missed * len(self.task.positives)
+        """Whether no negative may be derived."""
+        return not self.noise or self.costs.wrong == FORBIDDEN
 
 
 # One algorithm can use another to solve a related problem.
