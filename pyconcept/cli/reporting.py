@@ -17,6 +17,6 @@ def reported(search: Callable[[], T], report: Callable[[T], Report]) -> Report:
         return report(search())
     except Interrupted as stop:
         raise Interrupted(None if stop.best is None else report(stop.best)) from None
-    except NoAnswerError as error:
+    except NoAnswerError as error:  # it carries the report of a partial answer in the same way
         error.partial = None if error.partial is None else report(error.partial)
         raise

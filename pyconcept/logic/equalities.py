@@ -38,6 +38,8 @@ def _thresholds(rule: Clause, sign: str) -> dict[Term, tuple[Literal, int]]:
 def _is_whole(variable: Term, rule: Clause, facts: Facts) -> bool:
     """Return whether some literal gives the variable its values from a column of whole numbers."""
     for literal in rule.body:
+        if literal.aggregate and literal.result == variable:
+            return literal.aggregate.function == "COUNT"
         if literal.binds and variable in literal.arguments and literal.signature in facts:
             place = literal.arguments.index(variable)
             numbers = map(exact, {row[place] for row in facts[literal.signature]})

@@ -446,7 +446,7 @@ def with_counts(program: Program, card: Scorecard) -> Program:
         Counts(*next(records)[1:]) if rule.head.signature == program.target else Counts(0, 0)
         for rule in program.rules
     ]
-    decided = (Counts(met["positive"], met["negative"]) for _, met in card.groups)
+    decided = (Counts(met["positive"], met["negative"]) for _, met in card._ranks)
     program = replace(with_decided(program, covered, decided), mistakes=card.mistakes)
     return with_provenance(program, missed=len(card.missed))
 

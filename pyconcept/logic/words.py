@@ -10,18 +10,22 @@ that does not fit in that tree, such as one that closes a cycle, is quoted as it
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from pyconcept.core.text import fold, show
 from pyconcept.errors import printable
 from pyconcept.logic.clause import ANY, Clause, Literal, Term
 from pyconcept.logic.days import AS_DAY
+from pyconcept.logic.literal import conditions
 from pyconcept.logic.schema import Schema
 
 _COMPARISONS = {"=": "", "!=": "not ", ">": "over ", ">=": "at least ", "<": "under "}
 _COMPARISONS["<="] = "at most "
 _DAY_COMPARISONS = {"=": "on ", "!=": "not on ", ">": "after ", ">=": "on or after "}
 _DAY_COMPARISONS |= {"<": "before ", "<=": "on or before "}
+_FUNCTIONS = {"SUM": "sum of", "MEAN": "mean of", "MIN": "least", "MAX": "greatest"}
+_FRESH = 1000  # the number of the first variable inside an aggregate; no rule has as many
 _CONVERSES = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 
 
@@ -48,7 +52,7 @@ def in_words(rule: Clause, schema: Schema) -> str | None:
         return None
     reader = _BodyReader(rule.body, schema)
     phrases = reader.about(rule.head.variables[0], outcome.table, _MAIN)
-    phrases += map(str, reader.left)
+    phrases += conditions(reader.left, rule.variables)
     has_class = f"{outcome.table} has {outcome.column} = {show(outcome.positive)}"
     if not phrases:
         return printable(f"Every row of {has_class}.")
@@ -62,6 +66,7 @@ class _BodyReader:
         self.left, self._schema = list(body), schema
         self._visited: set[Term] = set()  # the variables that have been introduced
         self._names: dict[Term, str] = {}  # of the values, for comparing one with another
+        self._summed: Term | None = None  # in an aggregate, the variable of the value
 
     def about(self, row: Term, table: str, voice: _Voice) -> list[str]:
         """Return what is said of a row: its own columns first, and then the rows linked to it."""
@@ -75,7 +80,7 @@ class _BodyReader:
 
     def _leads_further(self, literal: Literal) -> tuple[bool, bool]:
         is_link = any(self._table_of(v) for v in literal.variables if v not in self._visited)
-        return is_link, literal.binds and is_link
+        return is_link or bool(literal.aggregate), is_link
 
     def _column(self, literal: Literal) -> _Column | None:
         origin = self._schema.origin(literal.signature)
@@ -94,6 +99,8 @@ class _BodyReader:
 
     def _phrase(self, literal: Literal, row: Term, table: str, voice: _Voice) -> str | None:
         """Take a literal about a row, and all that hangs on it. Return None if it has no words."""
+        if literal.aggregate:
+            return self._aggregate(literal, row, table, voice)
         origin, others = self._schema.origin(literal.signature), set(literal.arguments) - {row}
         if origin is None or len(others) != len(literal.arguments) - 1 or len(others) > 1:
             return None
@@ -106,14 +113,38 @@ class _BodyReader:
         column = self._column(literal)
         if column and literal.arguments[0] == row:
             return self._value(column, other, literal.negated, voice)
-        role = f" (as its {column.name})" if column and not _names(column.name, table) else ""
         has = f"{voice.subject} has {'no' if literal.negated else 'a'} row in {origin.table.name}"
         if column:
-            return has + role + self._relative(other, column.table)
+            return has + _role(column, table) + self._relative(other, column.table)
         # The table is a pair of links, so the other term is a row of a third table.
         link = origin.arguments[literal.arguments.index(other)][0]
         value = self._value(_Column(origin.table.name, link, False), other, False, _RELATIVE)
         return has if other == ANY else f"{has} {value}"
+
+    def _aggregate(self, literal: Literal, row: Term, table: str, voice: _Voice) -> str | None:
+        """Take an aggregate over the rows that link to this one, with its comparisons."""
+        assert literal.aggregate
+        terms, body = literal.aggregate.query_for(literal.arguments, count(_FRESH))
+        inner, function = _BodyReader(body, self._schema), literal.aggregate.function
+        links = [t for t in body if t.binds and t.arguments[1:] == (row,) and self._column(t)]
+        if literal.inputs != [row] or not links or links[0].arguments[0] != terms[-1]:
+            return None
+        column, inner._summed = self._column(links[0]), terms[0]
+        assert column
+        inner.left.remove(links[0])
+        phrases = inner.about(terms[-1], column.table, _RELATIVE)
+        summed = inner._names.get(terms[0])
+        if inner.left or not (summed or function == "COUNT"):
+            return None
+        self.left.remove(literal)
+        result, rows = literal.arguments[-1], f"rows in {column.table}{_role(column, table)}"
+        rows += f" ({' and '.join(phrases)})" if phrases else ""
+        tests = [result] if isinstance(result, str) else self._tests(result, False)
+        amount = " and ".join(tests)
+        if not summed:
+            return f"{voice.subject} has {amount or 'any number of'} {rows}"
+        value = f"the {_FUNCTIONS[function]} {summed} over its {rows}"
+        return f"{'' if voice is _MAIN else 'for which '}{value} is {amount or 'known'}"
 
     def _taken(self, literal: Literal, phrase: str) -> str:
         self.left.remove(literal)
@@ -137,6 +168,9 @@ class _BodyReader:
         self._visited.add(value)
         tests = self._tests(value, column.is_day)
         self._names[value] = f"the {column.name} in {column.table}"
+        if value == self._summed:
+            self._names[value] = column.name
+            return f"{subject} {' and '.join(tests)}" if tests else ""
         return f"{subject} {' and '.join(tests) or 'known'}"
 
     def _tests(self, value: Term, is_day: bool) -> Sequence[str]:
@@ -157,9 +191,10 @@ class _BodyReader:
         return tests
 
 
-def _names(column: str, table: str) -> bool:
-    """Return whether a link is named after its table, as `user_id` is after `users`."""
-    return fold(table).removesuffix("s").removesuffix("ie") in fold(column)
+def _role(link: _Column, table: str) -> str:
+    """Return a link's name, unless it is named after its table, as `user_id` is after `users`."""
+    is_obvious = fold(table).removesuffix("s").removesuffix("ie") in fold(link.name)
+    return "" if is_obvious else f" (as its {link.name})"
 
 
 def _constant(constant: str, is_day: bool) -> str:

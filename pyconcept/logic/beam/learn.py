@@ -58,14 +58,25 @@ def learn_by_beam(job: Job[Task]) -> Program:
 
     def answer() -> Program:
         ClauseDefinition(flat, None, job.strategy, Effort()).check(rules)
-        program, limits = program_for(task, rules), task.bias.limits()
+        program, limits = _surest_first(task, rules), task.bias.limits()
         claim = Claim(limits=(limits,), otherwise=f"{how} ({limits})" if noise else how)
-        return replace(with_counts(program, program.score(task)), claim=claim)
+        return replace(program, claim=claim)
 
     with keeping(answer, lambda: noise or bool(rules)):
         _search(flat, job.weights or Weights(), job.effort, keep, cross_validate=noise)
         how = "Found by a beam search; not proved"
     return answer()
+
+
+def _surest_first(task: Task, rules: Sequence[Clause]) -> Program:
+    """Return the rules with their counts, ordered so that an example gets its surest rule's."""
+    program = program_for(task, rules)
+    program = with_counts(program, program.score(task))
+    ordered = sorted(program, key=lambda rule: ((rule.wrong or 0) + 1) / ((rule.correct or 0) + 1))
+    if ordered == list(program):
+        return program
+    program = program_for(task, ordered)
+    return with_counts(program, program.score(task))
 
 
 def offer_programs(flat: Task, effort: Effort, offer: _Listener) -> None:

@@ -38,7 +38,7 @@ from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.logic.world import in_world
 
 if TYPE_CHECKING:
-    from pyconcept.core.scorecard import Scorecard
+    from pyconcept.core.scorecard import Rank, Scorecard
     from pyconcept.logic.program import Program
 
 _ROWS = " "  # a relation that no data can have: the keys of the rows of the target's table
@@ -150,6 +150,11 @@ class Application:
         first_rule = {row: rule for rule in reversed(own) for row in own[rule]}
         return [predicted(row, first_rule[row]) for row in sorted_rows(first_rule)]
 
+    def in_question(self) -> Sequence[Row]:
+        """Return the rows of a database's target table, or else the data's listed examples."""
+        listed = self._data.listed
+        return sorted_rows(self._facts.get((_ROWS, 1), [*listed.positives, *listed.negatives]))
+
     def scorecard(self) -> Scorecard:
         """Return what `Program.score` does, without costs."""
         from pyconcept.core.scorecard import Record, Scorecard
@@ -183,7 +188,29 @@ class Application:
             ("negative", "negative"): true_negatives,
         }
         named = sorted_rows([*wrong, *named])
-        return Scorecard(tuple(records), Counter(confusion), 0, missed, named, "positive")
+        # Of unlisted negatives that several rules derive, it is not known which rule is first.
+        is_decided = sum(unlisted_by_rule) == unlisted
+        ranks = self._ranks(fired, unlisted_by_rule) if is_decided else ()
+        return Scorecard(tuple(records), Counter(confusion), 0, missed, named, "positive", ranks)
+
+    def _ranks(self, fired: list[list[Row]], unlisted_by_rule: list[int]) -> tuple[Rank, ...]:
+        """Return the examples that each rule is the first to derive, and last all the others."""
+        from pyconcept.core.scorecard import Rank
+
+        data, program = self._data, self._program
+        left = {"positive": set(data.positives), "negative": set(data.listed.negatives)}
+        met = [Counter[str]() for _ in program.rules]
+        for rule, unlisted in zip(self._own, unlisted_by_rule, strict=True):
+            met[rule]["negative"] = unlisted
+            for label, rows in left.items():
+                decided = rows.intersection(fired[rule])
+                rows -= decided
+                met[rule][label] += len(decided)
+        examples = Counter(positive=len(data.positives), negative=len(data.negatives))
+        met.append(examples - sum(met, Counter[str]()))
+        certain = [{"positive": 1.0}] * len(program) + [{"negative": 1.0}]
+        estimates = program._estimates() if program._provenance.decided else certain
+        return tuple(map(Rank, estimates, met))
 
     def _fired_on_examples(self) -> list[list[Row]]:
         """Return the tuples that each clause derives, or at least those that are examples."""

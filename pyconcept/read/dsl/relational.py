@@ -14,7 +14,7 @@ from pyconcept.logic.bias import NUMBER, ClauseBias
 from pyconcept.logic.builtins import BUILTINS
 from pyconcept.logic.checks import check_independent, check_layers
 from pyconcept.logic.clause import Clause, Row, Signature, relations_read
-from pyconcept.logic.program import Program
+from pyconcept.logic.program import Program, with_provenance
 from pyconcept.logic.schema import Schema
 from pyconcept.logic.task import Task
 from pyconcept.logic.types import infer_types, number_arguments
@@ -22,6 +22,7 @@ from pyconcept.logic.world import in_world
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.document import Document
+from pyconcept.read.dsl.program_counts import with_saved_counts
 from pyconcept.read.dsl.relational_bias import read_bias
 from pyconcept.read.dsl.relational_rules import RuleReader
 from pyconcept.read.dsl.spellings import Spellings, holds_keys
@@ -40,11 +41,12 @@ def build(document: Document, options: ReadOptions, rules: bool) -> Task | Progr
     reader = _TaskBuilder(document, options)
     has_data = any(reader.facts.values()) or reader.signed or reader.reads_tables
     if reader.rules and (rules or not has_data):
-        return reader.program()
+        return with_saved_counts(reader.program(), document)
     if not has_data and reader.schema.outcome:
-        return Program((), head=reader.schema.outcome.target, schema=reader.schema)
+        empty = Program((), head=reader.schema.outcome.target, schema=reader.schema)
+        return with_saved_counts(empty, document)
     if not has_data and (head := reader.declared_alone()):
-        return Program((), head=head)
+        return with_saved_counts(Program((), head=head), document)
     return reader.task(
         None if options["target"] is None else str(options["target"]), options["world"]
     )
@@ -179,13 +181,13 @@ class _TaskBuilder:
     def program(self) -> Program:
         rules, background = ([c for c, _ in some] for some in (self.rules, self._background))
         program = Program(tuple(rules), tuple(background), observed=bool(self.observed))
-        return replace(
-            program, lone=tuple(self._lone), schema=self.schema, in_prolog=self._in_prolog
-        )
+        program = replace(program, schema=self.schema, in_prolog=self._in_prolog)
+        return with_provenance(program, lone=tuple(self._lone))
 
     def declared_alone(self) -> Signature | None:
         """The target of a text that only declares it, which is how no rules are saved."""
-        match self._statements:
+        counts = (said.RecordsHead, said.RecordLine)
+        match [statement for statement in self._statements if not isinstance(statement, counts)]:
             case [said.RelationDeclaration(path=None), said.TargetDeclaration() as target]:
                 return self.find(target.name, target.place)
         return None

@@ -218,7 +218,6 @@ class Allow(NamedTuple):
     place: Place
 
 
-_TRAINING = (RecordsHead, RecordLine, SeenLine)
 # One of the first kind makes a text relational, and then it can hold none of the second.
 RELATIONAL = (Fact, RelationalRule, RelationDeclaration, TableDeclaration, Triples, World)
-TABULAR = (AttributeDeclaration, Ignore, Data, ExampleRows, TableRows, TableRule, *_TRAINING)
+TABULAR = (AttributeDeclaration, Ignore, Data, ExampleRows, TableRows, TableRule, SeenLine)
