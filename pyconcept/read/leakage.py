@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from pyconcept.logic import Program, Task
     from pyconcept.tables.rule_list import RuleList
 
+LEAK_WARNING = "may give the answer away"
+
 # The share of the commonest class's mistakes that a suspect may still make. Raising it warns more
 # often. Few honest columns are missing for just one class, so that gets a looser limit.
 _MISTAKES_BY_VALUE = 0.025
@@ -126,7 +128,7 @@ def _leaks(
         share = f"{right:,} of {counted(rows, 'sampled row' if is_sample else 'row')}"
         yield Leak(
             name,
-            f"{show_name(name)} may give the answer away: {how} alone predicts "
+            f"{show_name(name)} {LEAK_WARNING}: {how} alone predicts "
             f"{show_name(target)} on {share}. If it is only known after the outcome, leave it out "
             f"with {option('ignore', name)}.",
         )

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from pyconcept.core.numbers import read_number
 from pyconcept.core.text import Value, counted, show, show_name
 from pyconcept.errors import listing, option
+from pyconcept.read.leakage import table_leaks
 from pyconcept.read.tables.roles import as_classes, names_rows, stray_words
 from pyconcept.read.typos import Typo, column_typos, misspelt_values, value_counts
 from pyconcept.tables.attribute import Attribute
@@ -59,6 +60,8 @@ def data_problems(data: Dataset) -> Iterator[Problem]:
         for kind, message in _column_problems(attribute, column, labels):
             yield Problem(kind, f"{show_name(attribute.name)} {message}", attribute.name)
         yield from map(_problem, column_typos(attribute, column, data))
+    for name, message in table_leaks(data):
+        yield Problem("leak", message, name)
 
 
 def _problem(typo: Typo) -> Problem:

@@ -59,7 +59,7 @@ def test_a_long_table_is_sampled():
     assert "10,000 of 10,000 sampled rows" in leak.message
 
 
-@pytest.mark.parametrize("command", ["learn"])
+@pytest.mark.parametrize("command", ["check", "learn"])
 def test_the_commands_warn_on_a_table_and_on_a_database(cli, write, tmp_path, command):
     rows = [(k, *row.values()) for k, row in enumerate(customers(LEAKS["date"], rows=200))]
     lines = (f"{age},{closed or ''},{left}\n" for _, age, closed, left in rows)
