@@ -145,6 +145,8 @@ class Stage(ABC):
         position = self.pace.position(self.effort.spent)
         if position < tuning.current.first_round:
             return 0, -self.rank, position
+        if SHAPES in self.kinds:
+            position *= tuning.current.share_without_shapes
         features = len(self.kinds - {SHAPES, LINKS})
         return 1, position / tuning.current.share_per_feature**features
 

@@ -26,6 +26,9 @@ class Tuning:
     # After that, a stage gets this many times the steps of one with a feature less. More favours
     # the widest language.
     share_per_feature: int = 4
+    # And it gets one step for this many of the same language without shapes. More favours plain
+    # rules, which are far fewer.
+    share_without_shapes: int = 3
     # Steps after which a stage gives up on expensive kinds of rule that have been of no use. More
     # gives more proofs of the whole language, and longer runs where there is none.
     patience: int = 15_000_000
@@ -41,7 +44,7 @@ class Tuning:
     lower_bound_ratio: float = 10
     # Steps of exact search before the lower bound starts, under a time limit. More spares small
     # tasks its cost.
-    lower_bound_delay: int = 500_000
+    lower_bound_delay: int = 2_000_000
     # Steps charged for each cost that the lower bound tries. More makes it try fewer.
     lower_bound_round: int = 20_000
 

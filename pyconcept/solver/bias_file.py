@@ -63,7 +63,10 @@ class BiasFile(NamedTuple):
 
 
 def _is_constraint(statement: ast.AST) -> bool:
-    return statement.ast_type == ast.ASTType.Rule and _as_python(statement.head) is False
+    if statement.ast_type != ast.ASTType.Rule or statement.head.ast_type != ast.ASTType.Literal:
+        return False
+    is_truth_value = statement.head.atom.ast_type == ast.ASTType.BooleanConstant
+    return is_truth_value and _as_python(statement.head) is False
 
 
 class _BiasDeclarations(Extension):
@@ -77,8 +80,9 @@ class _BiasDeclarations(Extension):
 
 def read_bias(text: str, source: str) -> BiasFile:
     """Return what a bias file says. It runs under the same guards as an extension does."""
-    facts = [_fact(statement) for statement in Extension(text, source).statements]
-    if None not in facts:  # there is nothing to run
+    statements = Extension(text, source).statements
+    has_rules = ":-" in text and any(getattr(statement, "body", ()) for statement in statements)
+    if not has_rules and None not in (facts := list(map(_fact, statements))):  # nothing to run
         has_bans = any(fact[0] == "bad_body" for fact in facts)
         return BiasFile(list(dict.fromkeys(facts)), [], has_bans, {"bad_body"})
     whole = Extension.of(Extension(text, source), CLAUSE_WORDS)

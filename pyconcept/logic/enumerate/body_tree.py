@@ -147,9 +147,10 @@ class BodyTree:
         self._level = 0
         self._bound: SizeBound = int
 
-    def leave_out(self, views: Collection[View]) -> None:
-        """Keep some views out of all later walks."""
+    def leave_out(self, views: Collection[View], types: Collection[str]) -> None:
+        """Keep out some views, and new variables of some types. Call this before any walk."""
         self._first_templates = [t for t in self._first_templates if t.view not in views]
+        self._free_of_type |= dict.fromkeys(types, 0)
 
     def fits(self, types: tuple[str, ...]) -> bool:
         """Return whether a rule may have variables of these types outside its head."""

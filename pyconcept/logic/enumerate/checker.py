@@ -105,6 +105,18 @@ class ClauseChecker:
         whole = self._whole(alphabet)
         return [view for view in alphabet.views if not all(g.can_use(view.form) for g in whole)]
 
+    def head_only_types(self, alphabet: Alphabet) -> set[str]:
+        """Return the types of the most general head of which no allowed rule has more variables.
+
+        Popper's tasks use `bad_body` in this way, to keep a rule to one example's facts.
+        """
+        whole, kinds = self._whole(alphabet), set(alphabet.head_types)
+        for view in alphabet.views:
+            for variable, kind in enumerate(view.types):
+                if kind in kinds and all(g.can_bring(view.form, variable) for g in whole):
+                    kinds.remove(kind)
+        return kinds
+
     def _whole(self, alphabet: Alphabet) -> list[GroundClauses]:
         """Return one grounding of the whole language for each file, or none if it is too large."""
         if alphabet not in self._of_alphabet:

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, compress, count, permutations
+from math import inf, prod
+from operator import itemgetter
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import bitset, members
@@ -158,10 +160,26 @@ def derived_together(task: Task, rules: Sequence[Clause], effort: Effort) -> lis
     """Return the set of examples that each rule derives in the least model of them all."""
     examples = [*task.positives, *task.negatives]
     observed = task.head if task.bias.observed else None
-    fired = firings(rules, task.facts, effort, (task.head, examples), observed)
+    # Giving clingo the examples takes longer than deriving a few times as many tuples does.
+    is_bounded = all(_most_tuples(rule, task, rules) <= 2 * len(examples) for rule in rules)
+    asked = None if is_bounded else (task.head, examples)
+    fired = firings(rules, task.facts, effort, asked, observed)
     pairs = zip(rules, fired, strict=True)
     own = (rows if rule.head.signature == task.head else () for rule, rows in pairs)
     return list(_among(examples, own))
+
+
+def _most_tuples(rule: Clause, task: Task, program: Sequence[Clause]) -> float:
+    """Return an upper bound on the tuples that a rule derives, from its variables' values."""
+    defined = {other.head.signature for other in program}
+    values = dict.fromkeys(rule.head.variables, inf)
+    for literal in rule.body:
+        if literal.binds and literal.signature in task.facts.keys() - defined:
+            for place, term in enumerate(literal.arguments):
+                if isinstance(term, int) and term in values:
+                    column = set(map(itemgetter(place), task.facts[literal.signature]))
+                    values[term] = min(values[term], len(column))
+    return prod(values.values())
 
 
 def derived_negatives(task: Task, world: Unlisted, rules: Sequence[Clause]) -> list[list[Row]]:

@@ -182,7 +182,7 @@ class Rules:
                     tree.requirements &= ~_unavoidable_variables(alphabet, tree.near_misses)
             if not checker.allows_all:
                 if is_general:
-                    tree.leave_out(checker.banned(alphabet))
+                    tree.leave_out(checker.banned(alphabet), checker.head_only_types(alphabet))
                 if not alphabet.pruned:
                     tree.viable = cache(self._is_viable)
         return self._trees[head]

@@ -104,6 +104,17 @@ class GroundClauses:
         """Return whether some allowed rule has a literal of this form."""
         return form in self.forms and self._holds([(("asked", 1, self.forms[form]), True)], 1)
 
+    def can_bring(self, form: Literal, variable: int) -> bool:
+        """Return whether an allowed rule can fill a form's variable with one outside its head."""
+        if form not in self.forms:
+            return False
+        outside = max(self._head.variables) + 1  # `completion.lp` renames it to any other
+        atoms = [
+            ("asked", 1, self.forms[form]),
+            ("asked", 1, form.arguments.index(variable), outside),
+        ]
+        return self._holds([(atom, True) for atom in atoms], 1)
+
     def allows(self, body: Sequence[Literal], more: int | None) -> bool:
         """Return whether an allowed rule has these literals and `more` others, or any if None.
 

@@ -13,10 +13,15 @@ An algorithm is imported only when it is needed, which keeps start-up short.
 
 from __future__ import annotations
 
+from itertools import chain
+
 from pyconcept.logic import tuning
 from pyconcept.logic.exact.column_generation import ColumnGeneration
 from pyconcept.logic.exact.problem import ProgramProblem
 from pyconcept.logic.scheduler import Pace, PausingSearch, Strand, take_turns
+from pyconcept.logic.task import Task
+
+_LONG_BITSETS = 5  # times `Tuning.many_examples`; beyond that, every AND of two sets is slow
 
 
 def exact_search(problem: ProgramProblem) -> PausingSearch:
@@ -55,10 +60,20 @@ def _without_recursion(problem: ProgramProblem) -> PausingSearch:
         from pyconcept.logic.exact.description_length import description_length_search
 
         return description_length_search(problem)
-    # A sample can't tell whether a rule covers enough of all the examples.
-    is_large = len(task) > tuning.current.many_examples and task.bias.min_coverage < 2
-    if is_large or task.unlisted:
+    if task.unlisted or _is_worth_sampling(task):
         from pyconcept.logic.exact.sampling import SampleSearch
 
         return SampleSearch(problem).search()
     return ColumnGeneration(problem).search()
+
+
+def _is_worth_sampling(task: Task) -> bool:
+    """Return whether a search on a sample is enough faster to risk having to repeat it."""
+    many = tuning.current.many_examples
+    # A sample can't tell whether a rule covers enough of all the examples.
+    if len(task) <= many or task.bias.min_coverage > 1:
+        return False
+    if len(task) > _LONG_BITSETS * many:
+        return True
+    # A table has a row for each constant, so it is no shorter if the examples share theirs.
+    return len(set(chain(*task.positives, *task.negatives))) > many // 2

@@ -56,6 +56,7 @@ class SampleSearch:
         self._world = counted_world(task, problem.effort)
         places, listed = range(task.head[1]), task.listed.negatives
         self._near_misses = [NearMissIndex(listed, place) for place in places]
+        problem.effort.spend(len(places) * len(listed))
         self._test_steps = _STEPS_PER_FACT * sum(map(len, task.facts.values()))
         self._test_steps += _STEPS_PER_NEGATIVE * len(task.listed.negatives)
 
