@@ -107,13 +107,13 @@ def _values(column: ColumnEntry | None) -> list[Proposal]:
 
 
 def _is_row(line: str) -> bool:
-    return bool(terminal("HAS_BAR").match(line) or terminal("ROW_START").match(line))
+    return bool(terminal("TABLE_ROWS").match(line) or terminal("ROW_START").match(line))
 
 
 def _cell_column(line: str, position: int, vocabulary: Vocabulary) -> ColumnEntry | None:
     """Return the column of the cell at a position in a row."""
     before = terminal("QUOTED").sub("", line[:position])
-    if terminal("HAS_BAR").match(line):
+    if terminal("TABLE_ROWS").match(line):
         bars = before.count("|") - line.lstrip().startswith("|")
         return vocabulary.cell_column(bars, in_row=False)
     is_after_row = bool(re.search(r"[\w?]>", before))

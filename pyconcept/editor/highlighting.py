@@ -48,7 +48,7 @@ def pieces(line: str) -> tuple[Highlight, ...]:
         return ()
     code = without_comment(line)
     comment = [Highlight(len(code), len(line), "comment")] if len(code) < len(line) else []
-    if terminal("HAS_BAR").match(code):
+    if terminal("TABLE_ROWS").match(code):
         found = _cells(code, 0, "|")
     elif terminal("ROW_START").match(code):
         found = _row(code)

@@ -224,6 +224,12 @@ class Task:
             return self.facts
         return {**self.facts, **least_model(self.background, self.facts, effort)}
 
+    def __str__(self) -> str:
+        """Return the text that `parse` reads, or a summary if the language can't state the task."""
+        from pyconcept.logic.task_text import is_writable, task_lines
+
+        return "\n".join(task_lines(self)) if is_writable(self) else repr(self)
+
     def __repr__(self) -> str:
         facts = counted(sum(map(len, self.facts.values())), "fact")
         if self.target is None:

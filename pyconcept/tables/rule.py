@@ -128,6 +128,8 @@ def declarations(rules: Sequence[Rule], every: bool = False) -> list[str]:
     """
     needed = {c.attribute for rule in rules for c in rule.conditions if not c.is_self_evident}
     used = used_attributes(rules, rules[0].attributes if rules else ())
+    # `Size > small` alone implies an order of one value, and no declaration can state that.
+    used = tuple(a for a in used if a.kind != "order" or len(a.values) > 1)
     return [declaration(a) for a in used if a.name in needed or (every and a.written_at is None)]
 
 

@@ -139,7 +139,8 @@ class Document:
         return grid, plan
 
     def _rows(self) -> Iterator[ExampleRow]:
-        return chain.from_iterable(map(example_rows, self.all(ExampleRows)))
+        skipped: list[InputError] | None = None if self._row_errors is None else []
+        return chain.from_iterable(example_rows(run, skipped) for run in self.all(ExampleRows))
 
     def _tables(self, options: ReadOptions, known: Sequence[str]) -> Iterator[Grid]:
         runs = self.all(TableRows)

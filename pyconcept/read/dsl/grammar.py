@@ -37,9 +37,8 @@ def terminal(name: str) -> re.Pattern[str]:
 def keywords_of(name: str) -> list[str]:
     """Return the keywords that a terminal matches, in lower case. Most terminals match none."""
     candidates = [name.strip("_").lower()]
-    # A keyword's terminal is named after it, or else lists several as in (open|closed) or rules?.
-    for word, plural in re.findall(r"(?<![\\a-z])([a-z]{2,})(\??)", terminal(name).pattern):
-        candidates += [word, word[:-1]] if plural else [word]
+    # A keyword's terminal is named after it, or else it lists several, as in (open|closed).
+    candidates += re.findall(r"(?<![\\a-z])[a-z]{2,}", terminal(name).pattern)
     is_keyword = re.search(r"[a-z)]\\b", terminal(name).pattern) and not terminal(name).match(
         "zz(a)"
     )

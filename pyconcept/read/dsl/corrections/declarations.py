@@ -14,7 +14,7 @@ from pyconcept.read.dsl.corrections.domains import (
     ORDER_WORDS,
     TAXONOMY_HINT,
     TAXONOMY_WORDS,
-    Groups,
+    Subtrees,
     corrected_domain,
     groups_of,
     taxonomy_text,
@@ -90,7 +90,7 @@ def _indented_values(attempt: Attempt) -> Correction | None:
     """Correct an attribute whose values, or whose taxonomy, are on the indented lines below it."""
     draft, line = attempt.draft, attempt.line
     below = list(takewhile(lambda n: draft.indent(n) > draft.indent(line), count(line + 1)))
-    groups: Groups = {}
+    groups: Subtrees = {}
     values: list[str] = items(attempt.found["values"] or "")
     path: list[tuple[int, str]] = []  # the open groups, each with its indent
     for number in filter(draft.code, below):
@@ -114,7 +114,7 @@ def _indented_values(attempt: Attempt) -> Correction | None:
 
 def _taxonomy_lines(attempt: Attempt) -> Correction | None:
     """Move groups that are stated on lines of their own into their attribute's declaration."""
-    draft, groups, lines = attempt.draft, Groups(), []
+    draft, groups, lines = attempt.draft, Subtrees(), []
     name = None
     for line in count(attempt.line):
         stated_name, stated = _stated_groups(draft.code(line), draft)
@@ -142,7 +142,7 @@ def _taxonomy_lines(attempt: Attempt) -> Correction | None:
     return Correction(hint, dict.fromkeys(lines, "") | edits)
 
 
-def _stated_groups(code: str, draft: DraftText) -> tuple[str | None, Groups]:
+def _stated_groups(code: str, draft: DraftText) -> tuple[str | None, Subtrees]:
     """Return the attribute that a line names, if any, and the groups of values that it states."""
     if re.match(r"(?i)(?:attribute|target|if|else)\b|[-+<]", code):
         return None, {}
@@ -156,11 +156,11 @@ def _stated_groups(code: str, draft: DraftText) -> tuple[str | None, Groups]:
     groups = groups_of(code)
     are_words = all(re.fullmatch(r"[\w-]+", v) for values in groups.values() for v in values)
     # Without a keyword, `Wet: yes, no` is an attribute, and `positive: sunny` is an example.
-    is_other = any(group[0].isupper() or sign_of(group) or " " in group for group in groups)
+    is_other = any(group[:1].isupper() or sign_of(group) or " " in group for group in groups)
     return None, groups if keyword or (are_words and not is_other) else {}
 
 
-def _owner(groups: Groups, draft: DraftText) -> str | None:
+def _owner(groups: Subtrees, draft: DraftText) -> str | None:
     """Return the attribute that has all the values of some groups, or else all the groups."""
     members = {value for values in groups.values() for value in values} - groups.keys()
     owners = (
@@ -370,7 +370,11 @@ def misread_declarations(draft: DraftText) -> Iterator[CorrectableError]:
     """
     document = draft.document
     for attribute, place in document.all(AttributeDeclaration):
-        if attribute.values and not (document.has_examples and meant_attribute(attribute)):
+        ends_in_kind = re.fullmatch(r"(?i)\w+ (?:ordered|ordinal)", attribute.name)
+        if ends_in_kind and not draft.mentions(attribute.name, place.line):
+            cause = f'the attribute would be named "{attribute.name}"'
+            yield from _corrected(InputError(cause, "", place), draft)
+        elif attribute.values and not (document.has_examples and meant_attribute(attribute)):
             yield from _misread(place, attribute.name, attribute.values, draft)
     for target in document.all(TargetDeclaration):
         if re.search(r"/[0-9]+\.?$", target.name) and document.relational:

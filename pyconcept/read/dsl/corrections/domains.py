@@ -34,7 +34,7 @@ _MEMBER_MARK = r" (?:is an?|is[-_]?a|are|<) "  # as in dog is a mammal
 _FRACTIONAL = r"\b(?:real|float|double|decimal|continuous|number|numeric)"
 _MOST_LEVELS = 100  # of a taxonomy that is written out
 
-Groups = dict[str, list[str]]  # the values directly below each node of a taxonomy
+Subtrees = dict[str, list[str]]  # the values directly below each node of a taxonomy
 
 
 class CorrectedDomain(NamedTuple):
@@ -133,9 +133,9 @@ def _taxonomy(written: str) -> CorrectedDomain | None:
     return None
 
 
-def groups_of(written: str) -> Groups:
+def groups_of(written: str) -> Subtrees:
     """Return the groups in `mammal: dog, cat; bird: owl` or `dog < mammal`, or else no groups."""
-    groups: Groups = {}
+    groups: Subtrees = {}
     members = [re.split(_MEMBER_MARK, item) for item in re.split(" ?[,;] ?", written)]
     if len(members[-1]) == 2:
         waiting: list[str] = []  # in `dog, cat < mammal`, dog waits for its group
@@ -155,7 +155,7 @@ def groups_of(written: str) -> Groups:
     return {} if before else groups
 
 
-def taxonomy_text(groups: Groups, others: Iterable[str] = ()) -> str:
+def taxonomy_text(groups: Subtrees, others: Iterable[str] = ()) -> str:
     """Return the domain of a taxonomy. Any of `others` that is in no group stands by itself."""
     written: set[str] = set()
 

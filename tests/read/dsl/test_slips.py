@@ -1,0 +1,80 @@
+"""`check` points out what is allowed but probably not meant, and keeps quiet otherwise."""
+
+import pytest
+from locations import TESTS
+
+import pyconcept as pc
+from pyconcept.read.dsl.slips import read_with_slips
+from pyconcept.read.options import reading_options
+from pyconcept.read.source import TextSource
+
+FAULTS = TESTS / "faults" / "language"
+ROWS = "\n+ <sunny>\n- <rainy>"
+
+
+def slips(text):
+    return read_with_slips(TextSource("a.concept", text, None, None), reading_options()).slips
+
+
+@pytest.mark.parametrize(
+    ("name", "finding"),
+    [
+        ("misspelt-value", "A1 has suny in 1 row. Is it sunny?"),
+        ("misspelt-relation", "Parnet has 1 fact. Is it Parent?"),
+        ("undeclared-numbers", "add the line: attribute A2: number"),
+    ],
+)
+def test_first_attempts_with_a_slip(name, finding, cli):
+    run = cli("check", FAULTS / f"{name}.concept")
+    assert (run.status, finding in run.out) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("attribute Sky: ordered(sunny, rainy)" + ROWS, "attribute Sky: sunny < rainy"),
+        ("attribute Sky: sunny, rainy (ordered)\n+ <sunny>", "attribute Sky: sunny < rainy"),
+        ("attribute Sky: enum(sunny, rainy)" + ROWS, "attribute Sky: sunny, rainy"),
+        ("attribute Sky ordered: sunny, rainy" + ROWS, "attribute Sky: sunny < rainy"),
+        ("attribute X: numeric", "attribute X: number"),
+        ("attribute X: 0-10", "attribute X: 0..10"),
+        ("target Play: [yes, no]" + ROWS, "target Play: yes, no"),
+        ("target Play: yes, no // classes" + ROWS, "target Play: yes, no  # classes"),
+        ("~Old(bob)\nAge(ann, 9). Age(bob, 1).\n+ Old(ann)", "- Old(bob)"),
+        (
+            "+ Old(mray)\nP(mary, bob). P(mary, cy). P(bob, mary)",
+            "+ Old(mary)",
+        ),
+        ("IF Sky = suny THEN Class = yes\nattribute Sky: sunny, rainy" + ROWS, "IF Sky = sunny"),
+        ("+ <1>\n+ <2>\n- <3>", "attribute A1: number\n+ <1>"),
+    ],
+)
+def test_a_slip_has_its_fix(text, meant, cli, tmp_path):
+    (slip,) = slips(text)
+    assert slip.error.correction.edits[1].startswith(meant)
+    assert not slips("\n".join([slip.error.correction.edits[1], *text.split("\n")[1:]]))
+    (tmp_path / "a.concept").write_text(text)
+    assert slip.error.cause in cli("check", tmp_path / "a.concept").out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "+ <cat>\n+ <cat>\n+ <cat>\n- <car>",
+        "+ <room1>\n+ <room1>\n+ <room1>\n- <room2>",
+        "attribute A: sunny, suny\n+ <sunny>\n+ <sunny>\n- <suny>",
+        "+ <0>\n- <1>",
+        "attribute City: New York, real estate, order form\n+ <New York>",
+        "attribute Band: 0-10, 11-20\n+ <0-10>",
+        "attribute Pet: mammal (dog, cat), bird\n+ <dog>",
+        "Mother(a, b). Father(c, b). Father(c, d). Father(c, e).\n+ Parent(a, b)",
+    ],
+)
+def test_no_false_alarm(text):
+    assert slips(text) == []
+
+
+def test_numbers_in_a_csv_file_need_no_declaration(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("1,yes\n2,no\n3,yes\n")
+    assert pc.load(tmp_path / "a.csv", nominal="all").attributes[0].kind == "nominal"
+    assert "add the line" not in cli("check", tmp_path / "a.csv", "--nominal", "all").out
