@@ -85,6 +85,16 @@ answer(facts(Name, Arity), Rows) :-
     ;   Rows = null
     ).
 
+% Leave a relation only its ground facts, if it has both those and other clauses. Say whether it did.
+answer(drop_rules(Name, Arity), Dropped) :-
+    functor(Goal, Name, Arity),
+    (   own(Name, Arity, _), \+ \+ ( clause(task:Goal, true), ground(Goal) ),
+        findall(Rule, (clause(task:Goal, Body, Rule), \+ (Body == true, ground(Goal))), Rules),
+        Rules \== []
+    ->  maplist(erase, Rules), Dropped = true
+    ;   Dropped = false
+    ).
+
 % For each of Calls, which has values for the variables Inputs, the values of Outputs.
 answer(call(Name, Arguments, Inputs, Outputs, Limit, Calls), Answers) :-
     Goal =.. [Name | Arguments],

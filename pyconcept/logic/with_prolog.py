@@ -1,9 +1,9 @@
 """Learn a program over a background that only SWI-Prolog can answer.
 
-There are two ways. The background's answers can be tabled as plain facts (`prolog/tabling.py`), and
-then every search applies. But recursion over lists or numbers reaches too many terms for that, so
-there is also a search that calls the background on demand (`on_demand/`). Each stage of the exact
-search gets the way that suits its own language.
+There are two ways. The background's answers can be stored as plain facts (`prolog/saturation.py`),
+and then every search applies. But recursion over lists or numbers reaches too many terms for that,
+so there is also a search that calls the background on demand (`on_demand/`). Each stage of the
+exact search gets the way that suits its own language.
 
 In both ways, SWI-Prolog runs a program on every example before it is given.
 """
@@ -28,8 +28,8 @@ from pyconcept.logic.on_demand.sample import SmallExamples
 from pyconcept.logic.on_demand.search import DemandSearch
 from pyconcept.logic.program import Program
 from pyconcept.logic.prolog.execution import Execution, disagreement
+from pyconcept.logic.prolog.saturation import Saturation, TooManyCalls, bounded, call_bounds
 from pyconcept.logic.prolog.session import PrologSession
-from pyconcept.logic.prolog.tabling import Tabling, TooManyCalls, bounded, call_bounds
 from pyconcept.logic.scheduler import PausingSearch
 from pyconcept.logic.stages import Engine, EngineMaker
 from pyconcept.logic.task import Task
@@ -43,19 +43,19 @@ def learn_with_prolog(job: Job[Task], learn: ProgramLearner, by_stages: bool) ->
     """Return what `learn` gives for the job, confirmed by SWI-Prolog.
 
     With `by_stages`, `learn` is the exact search, and each stage gets its own engine. Otherwise
-    the background is tabled once. If the program then loops, it is learned again without the
+    the background is saturated once. If the program then loops, it is learned again without the
     relations that looped.
     """
     assert job.data.prolog
     with job.data.prolog.session(job.effort) as session:
-        tabling = Tabling(job.data, session)
+        saturation = Saturation(job.data, session)
         while True:
-            background = _Background(job, tabling, session)
+            background = _Background(job, saturation, session)
             try:
                 if by_stages:
-                    program = learn(replace(job, data=tabling.task), background.engine)
+                    program = learn(replace(job, data=saturation.task), background.engine)
                 else:
-                    program = learn(replace(job, data=tabling.tabled()), None)
+                    program = learn(replace(job, data=saturation.saturated()), None)
             except NothingFits as error:
                 error.mend = " ".join([error.mend, *session.notes()])
                 if error.partial is not None:
@@ -72,7 +72,7 @@ def learn_with_prolog(job: Job[Task], learn: ProgramLearner, by_stages: bool) ->
             if background.confirm(program, job.effort.seconds_left() == 0, may_loop=bool(faulty)):
                 return program
             session.process.effort = job.effort
-            tabling = Tabling(_without_relations(tabling.task, faulty), session)
+            saturation = Saturation(_without_relations(saturation.task, faulty), session)
 
 
 def _without_relations(task: Task, names: list[str]) -> Task:
@@ -84,9 +84,9 @@ def _without_relations(task: Task, names: list[str]) -> Task:
 class _Background:
     """Makes the engines for one search, and confirms its answer."""
 
-    def __init__(self, job: Job[Task], tabling: Tabling, session: PrologSession) -> None:
-        self._job, self._tabling, self._session = job, tabling, session
-        self._task = tabling.task  # it has a direction for every relation
+    def __init__(self, job: Job[Task], saturation: Saturation, session: PrologSession) -> None:
+        self._job, self._saturation, self._session = job, saturation, session
+        self._task = saturation.task  # it has a direction for every relation
         # Tables differ only by whether rules can chain, and whether they have to be complete.
         self._tables: dict[tuple[bool, bool], Task | None] = {}
         self._samples: list[SmallExamples] = []
@@ -95,15 +95,15 @@ class _Background:
         """Return the engine for a language. This is an `EngineMaker`."""
         self._session.process.effort = effort
         task = restricted(self._task, kinds | {SHAPES})
-        tabled = None
+        flat = None
         suits_demand = self._suits_demand(task)
         if not (suits_demand and task.bias.recursion):
-            tabled = self._tabled(task, whole=suits_demand and not self._job.options["noise"])
+            flat = self._saturated(task, whole=suits_demand and not self._job.options["noise"])
         # The plan had to assume that there are shapes. If not, two of its stages are the same.
-        if SHAPES not in kinds and (tabled is None or SHAPES not in kinds_of(tabled)):
+        if SHAPES not in kinds and (flat is None or SHAPES not in kinds_of(flat)):
             return None
-        if tabled is not None:
-            return _TabledEngine(restricted(tabled, kinds), tabled)
+        if flat is not None:
+            return _SaturatedEngine(restricted(flat, kinds), flat)
         self._samples.append(SmallExamples(task, self._session, self._job.options["noise"]))
         return _DemandEngine(task, self._samples[-1], self._session)
 
@@ -119,19 +119,19 @@ class _Background:
             return bias.recursion and not (is_constrained or job.options["extend"])
         return True
 
-    def _tabled(self, task: Task, whole: bool) -> Task | None:
+    def _saturated(self, task: Task, whole: bool) -> Task | None:
         """Return the task with plain facts, or None if they must be `whole` and can't be."""
         key = (task.bias.recursion or task.bias.invention, whole)
         if key not in self._tables:
             is_first = not self._tables and task.bias == self._task.bias
-            tabling = self._tabling if is_first else Tabling(task, self._session)
-            tabled = None
+            saturation = self._saturation if is_first else Saturation(task, self._session)
+            flat = None
             with suppress(TooManyCalls):
-                tabled = tabling.tabled(whole=whole)
-            self._tables[key] = tabled
-        if (tabled := self._tables[key]) is None:
+                flat = saturation.saturated(whole=whole)
+            self._tables[key] = flat
+        if (flat := self._tables[key]) is None:
             return None
-        return replace(tabled, bias=replace(task.bias, bounds=tabled.bias.bounds))
+        return replace(flat, bias=replace(task.bias, bounds=flat.bias.bounds))
 
     def finished(self, program: Program, is_ordered: bool) -> Program:
         """Return the program marked as one over Prolog, and with its literals in running order."""
@@ -177,8 +177,8 @@ def _runs(program: Program, task: Task, session: PrologSession, may_loop: bool) 
     return True
 
 
-class _TabledEngine(Engine):
-    """The usual search, on the tabled answers."""
+class _SaturatedEngine(Engine):
+    """The usual search, on the stored answers."""
 
     def written(self, rule: Clause) -> Clause:
         return in_running_order(super().written(rule), self.task.bias.inputs)

@@ -89,10 +89,10 @@ def search_effort(task: Task, time_limit: float | None) -> Effort:
 def flattened(task: Task, effort: Effort) -> Task:
     """Return the task with only the relations that rules may use, as plain facts."""
     if task.prolog:
-        from pyconcept.logic.prolog.tabling import Tabling
+        from pyconcept.logic.prolog.saturation import Saturation
 
         with task.prolog.session(effort) as session:
-            return Tabling(task, session).tabled()
+            return Saturation(task, session).saturated()
     # One rule that reads each usable relation says which background rules are needed.
     asked = [Clause(Literal("", ()), (Literal(name, (0,) * n),)) for name, n in task.bias.relations]
     known = replace(task, background=needed(task.background, asked)).known(effort)

@@ -1,4 +1,4 @@
-"""The search for programs whose Prolog background is called on demand, instead of being tabled.
+"""The search for programs whose Prolog background is called on demand, and not saturated.
 
 Every rule is split in two. Its skeleton has the recursive calls, and the literals that compute
 their inputs and the head's outputs. Its guard has the rest, which can only make it fail. In

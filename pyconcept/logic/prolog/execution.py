@@ -15,7 +15,7 @@ from typing import NamedTuple
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import bitset, flags
 from pyconcept.errors import InputError, NoAnswerError, Place, listing
-from pyconcept.logic.clause import Clause, Literal, Row, Signature
+from pyconcept.logic.clause import Clause, Literal, Row, Signature, relations_read
 from pyconcept.logic.export.prolog import VerbatimWriter
 from pyconcept.logic.prolog.session import PrologSession, as_prolog, prolog_name
 from pyconcept.logic.task import Task
@@ -52,6 +52,9 @@ class Execution:
         The program. A rule is known by its position here.
     target
         The relation whose tuples are asked about.
+    may_drop_rules
+        Whether a relation that is too slow is left only its facts, as it is in learning from
+        Aleph's files; see `PrologSession.drop_rules`.
 
     Attributes
     ----------
@@ -60,9 +63,14 @@ class Execution:
     """
 
     def __init__(
-        self, session: PrologSession, clauses: Sequence[Clause], target: Signature
+        self,
+        session: PrologSession,
+        clauses: Sequence[Clause],
+        target: Signature,
+        may_drop_rules: bool = False,
     ) -> None:
         self._session, self._clauses, self._target = session, clauses, target
+        self._may_drop_rules = may_drop_rules
         self._learned = {target, *(clause.head.signature for clause in clauses)}
         self._target_rules = [n for n, c in enumerate(clauses) if c.head.signature == target]
         self.endless: list[Row] = []
@@ -96,11 +104,19 @@ class Execution:
         goal = f"{prolog_name(name)},[{','.join(terms)}]"
         raised, found = self._session.run(f"derive({wanted},{rules},{goal},{EXAMPLE_INFERENCES})")
         is_endless = None in found
+        endless = [rule for rule, rows in zip(rules, found, strict=True) if rows is None]
+        if self._may_drop_rules and self._drop_rules_under(endless):
+            return self._derive(row, terms, wanted)
         if raised or is_endless:
             self._session.faults[name] += 1
         if is_endless:
             self.endless.append(row)
         return ((rule, rows) for rule, rows in zip(rules, found, strict=True) if rows)
+
+    def _drop_rules_under(self, rules: Sequence[int]) -> bool:
+        """Leave the relations that some rules call only their facts. Return whether any changed."""
+        called = relations_read(self._clauses[rule] for rule in rules)
+        return sum(self._session.drop_rules(key) for key in called if key not in self._learned) > 0
 
     def deriving(self, row: Row) -> list[int]:
         """Return the positions of the rules that derive a `row` of the target."""
@@ -131,7 +147,7 @@ def _running(clauses: Sequence[Clause], data: Task, target: Signature) -> Iterat
     """Open a session with the clauses in it. The data must define or declare what they call."""
     assert data.prolog
     with data.prolog.session(Effort()) as session:
-        execution = Execution(session, clauses, target)
+        execution = Execution(session, clauses, target, data.bias.priced)
         if lacking := session.undefined - {f"{name}/{arity}" for name, arity in data.types}:
             cause = f"the rules need {listing(sorted(lacking))}, which this background lacks"
             raise InputError(cause, "Define it, or give other data.", Place(data.source))

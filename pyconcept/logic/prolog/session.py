@@ -147,12 +147,15 @@ class PrologSession:
         By relation, the calls that were taken as false, apart from those that `Answers` count.
     undefined
         The vetted relations that nothing defines, each as `name/arity`.
+    without_rules
+        The relations of which only the facts are used; see `drop_rules`.
     """
 
     def __init__(self, process: Swipl, files: Sequence[tuple[str, str]]) -> None:
         self.process, self._files = process, files
         self.faults = Counter[str]()
         self.undefined: set[str] = set()
+        self.without_rules: list[str] = []
         self._answers: dict[tuple[str, tuple[bool, ...]], Answers] = {}
         self._numbers: dict[str, int] = {}
         self._constants: dict[int, str] = {}
@@ -227,6 +230,18 @@ class PrologSession:
         rows = self.run(f"facts({prolog_name(relation[0])},{relation[1]})")
         return None if rows is None else list(dict.fromkeys(map(tuple, rows)))
 
+    def drop_rules(self, relation: Signature) -> bool:
+        """Leave a relation only its facts, if it has rules too, and return whether that was so.
+
+        Published tasks often list a relation's answers beside the slow rules that computed them.
+        """
+        name, arity = relation
+        if not self.run(f"drop_rules({prolog_name(name)},{arity})"):
+            return False
+        self.without_rules.append(name)
+        self._answers = {key: known for key, known in self._answers.items() if key[0] != name}
+        return True
+
     def numbers(self, constants: Sequence[str]) -> Numbers:
         """Return the number of each of the `constants`."""
         if new := list(filterfalse(self._numbers.__contains__, dict.fromkeys(constants))):
@@ -256,6 +271,8 @@ class PrologSession:
     def notes(self) -> list[str]:
         """Return what the user should know about the background and its calls so far."""
         notes = list(self._notes)
+        if names := listing(self.without_rules, len(self.without_rules)):
+            notes.append(f"Only the facts of these are used, as their rules are too slow: {names}.")
         if faults := self.faulty():
             which = listing(f"{name} ({count:,})" for name, count in faults.most_common())
             notes.append(

@@ -160,3 +160,18 @@ def test_written_rules_may_compute_but_need_their_relations(mirror):
     assert rules.score(pc.load(mirror)).records[0][1:] == (3, 1)
     with pytest.raises(pc.InputError, match="need second/2"):
         pc.parse("IF second(x, y) THEN f(x, y)").score(pc.load(mirror))
+
+
+@needs_swipl
+def test_the_facts_of_a_relation_are_used_although_its_rules_are_too_slow(cli, tmp_path):
+    modes = ":- modeh(1, f(+drug)).\n:- modeb(*, ring(+drug, -ring)).\n"
+    facts = "".join(f"ring(d{k}, r{k}).\n" for k in range(0, 60, 2))
+    slow = "ring(_, R) :- between(1, 100000000, R), R < 0.\n"
+    (task := tmp_path / "rings.b").write_text(modes + facts + slow)
+    for suffix, start in ((".f", 0), (".n", 1)):
+        task.with_suffix(suffix).write_text("".join(f"f(d{k}).\n" for k in range(start, 60, 2)))
+    learned = cli("learn", task, "--noise", "-o", rules := tmp_path / "rules.concept")
+    assert learned.out.startswith("IF ring(x, y) THEN f(x)")
+    assert "as their rules are too slow: ring." in learned.out
+    scored = cli("score", rules, task, "--json")
+    assert scored.json["accuracy"] == 1 and "too slow: ring." in scored.err

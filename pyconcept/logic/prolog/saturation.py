@@ -42,7 +42,7 @@ Domains = dict[str, dict[int, None]]  # by type, an ordered set of the terms tha
 
 
 class TooManyCalls(Exception):
-    """The background can't be tabled as far as rules reach."""
+    """The background can't be saturated as far as rules reach."""
 
 
 def bounded(task: Task, *bounds: str) -> Task:
@@ -53,12 +53,14 @@ def bounded(task: Task, *bounds: str) -> Task:
 def call_bounds(session: PrologSession) -> Iterator[str]:
     """Yield, in words, the limits under which the calls of a `session` were answered."""
     yield f"each relation as it answers to its inputs alone, in {CALL_INFERENCES:,} inferences"
+    if session.without_rules:
+        yield f"{counted(len(session.without_rules), 'relation')} taken as their facts alone"
     if faults := session.faulty().total():
         yield f"{counted(faults, 'call')} that looped or raised taken as false"
 
 
-class Tabling:
-    """Vets a task's relations and settles their directions. `tabled` then makes the tables.
+class Saturation:
+    """Vets a task's relations and settles their directions. `saturated` then makes the tables.
 
     Parameters
     ----------
@@ -112,7 +114,7 @@ class Tabling:
         task, bias = self.task, self.task.bias
         declared = tuple(kind for kind in bias.numbers if kind != EVERY_TYPE)
         near = replace(bias, numbers=declared, recursion=False, invention=False)
-        typed = comparing(Tabling(replace(task, bias=near), self._session).tabled())
+        typed = comparing(Saturation(replace(task, bias=near), self._session).saturated())
         self.task = replace(task, types=typed.types, bias=replace(bias, numbers=typed.bias.numbers))
 
     def _find_directions(self, undirected: list[Signature]) -> None:
@@ -158,7 +160,7 @@ class Tabling:
                 return inputs
         return None
 
-    def tabled(self, *, whole: bool = False) -> Task:
+    def saturated(self, *, whole: bool = False) -> Task:
         """Return the task with plain facts: all that a rule within its limits can ask about.
 
         Parameters
@@ -203,7 +205,7 @@ class Tabling:
         depth: int,
         whole: bool,
     ) -> list[Numbers]:
-        """Table one relation on the `known` terms, and return the rows whose inputs are known."""
+        """Call one relation on the `known` terms, and return the rows whose inputs are known."""
         inputs = self.task.bias.inputs.get(key, [False] * key[1])
         columns = [known.get(kind, {}) for kind in compress(self.task.types[key], inputs)]
         if (facts := self._facts(key)) is not None:
@@ -216,6 +218,8 @@ class Tabling:
             return []
         answers, calls = self._session.answers(key[0], inputs), list(product(*columns))
         if not whole and self._loops_too_often(answers, calls):
+            if self.task.bias.priced and self._session.drop_rules(key):
+                return self._extend_table(tables, key, known, depth, whole)
             self._stopped[key] = depth if tables.get(key) else 0
             return []
         answers.fetch(calls)
