@@ -19,6 +19,7 @@ SUITES = (
     "relational",
     "aleph",
     "databases",
+    "aggregates",
     "graphs",
     "reading",
     "startup",
@@ -34,6 +35,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="tables or tasks")
     parser.add_argument("--triples", type=Path, metavar="FILE", help="a graph, such as WN18RR")
     parser.add_argument("--corels", metavar="PYTHON", help="a Python that has CORELS")
+    parser.add_argument("--featuretools", metavar="PYTHON", help="a Python that has Featuretools")
+    parser.add_argument("--credit", type=Path, metavar="FILE", help="UCI_Credit_Card.csv")
     parser.add_argument("--popper", metavar="COMMAND", help="the command that runs Popper")
     parser.add_argument("--popper-tasks", type=Path, metavar="DIR", help="Popper's examples")
     parser.add_argument("--joiner", type=Path, metavar="DIR", help="Joiner's examples")

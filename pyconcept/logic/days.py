@@ -38,9 +38,17 @@ def latest_day(number: int) -> int:
     return 10_000 * year + 100 * month + min(day, monthrange(year, month)[1])
 
 
+def gives_days(literal: Literal) -> bool:
+    """Return whether a literal's last argument is a day, or the first or the last of some days."""
+    if (aggregate := literal.aggregate) and aggregate.function in ("MIN", "MAX"):
+        terms, body = aggregate.query
+        return any(gives_days(inner) and inner.arguments[-1] == terms[0] for inner in body)
+    return literal.binds and literal.relation.endswith(AS_DAY)
+
+
 def with_real_days(body: Sequence[Literal]) -> list[Literal]:
     """Return the body with each threshold on a day moved to a real day. It covers the same."""
-    days = {t.arguments[-1] for t in body if t.binds and t.relation.endswith(AS_DAY)}
+    days = {literal.arguments[-1] for literal in body if gives_days(literal)}
 
     def named(literal: Literal) -> Literal:
         if literal.builtin and literal.relation in (">", "<="):

@@ -1,7 +1,8 @@
 """Write two thresholds that leave one whole number as an equality: `w > 4 AND w <= 5` is `w = 5`.
 
 The searches know only thresholds. This rewriting comes after them, and only where the data shows
-that the variable holds whole numbers, so the rule covers just what it did.
+that the variable holds whole numbers, so the rule covers just what it did. For the same reason,
+a count that is over 2 is written as at least 3.
 """
 
 from __future__ import annotations
@@ -21,7 +22,17 @@ def with_equalities(rule: Clause, facts: Facts) -> Clause:
         if upper and most == below + 1 and _is_whole(variable, rule, facts):
             body[body.index(upper)] = Literal(EQUAL, (variable, str(most)))
             body.remove(lower)
+        elif any(_is_count(literal, variable) for literal in body):
+            body[body.index(lower)] = Literal(">=", (variable, str(below + 1)))
+    if any(literal.aggregate for literal in body):  # its value may no longer need a variable
+        numbered = Clause.of(rule.head, body)
+        return replace(rule, head=numbered.head, body=numbered.body)
     return replace(rule, body=tuple(body))
+
+
+def _is_count(literal: Literal, variable: Term) -> bool:
+    aggregate = literal.aggregate
+    return aggregate is not None and aggregate.function == "COUNT" and literal.result == variable
 
 
 def _thresholds(rule: Clause, sign: str) -> dict[Term, tuple[Literal, int]]:
@@ -38,8 +49,8 @@ def _thresholds(rule: Clause, sign: str) -> dict[Term, tuple[Literal, int]]:
 def _is_whole(variable: Term, rule: Clause, facts: Facts) -> bool:
     """Return whether some literal gives the variable its values from a column of whole numbers."""
     for literal in rule.body:
-        if literal.aggregate and literal.result == variable:
-            return literal.aggregate.function == "COUNT"
+        if _is_count(literal, variable):
+            return True
         if literal.binds and variable in literal.arguments and literal.signature in facts:
             place = literal.arguments.index(variable)
             numbers = map(exact, {row[place] for row in facts[literal.signature]})

@@ -162,6 +162,11 @@ class Aggregate(str):
         """The relation, whose arguments are the inputs and then the value."""
         return self, self.inputs + 1
 
+    @property
+    def lists_its_inputs(self) -> bool:
+        """Whether its body gives all its variables values, without the rest of the rule."""
+        return evaluation_order(self.query.body)[1].issuperset(variables_of(self.query.body))
+
     def query_for(self, arguments: Sequence[Term], fresh: Iterator[int]) -> Query:
         """Return the query with a literal's arguments as its inputs, and new variables besides."""
         own = [v for v in variables_of(self.query.body) if v >= self.inputs]

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from pyconcept.core.text import fold, show
 from pyconcept.errors import printable
 from pyconcept.logic.clause import ANY, Clause, Literal, Term
-from pyconcept.logic.days import AS_DAY
+from pyconcept.logic.days import AS_DAY, gives_days
 from pyconcept.logic.literal import conditions
 from pyconcept.logic.schema import Schema
 
@@ -139,7 +139,7 @@ class _BodyReader:
         self.left.remove(literal)
         result, rows = literal.arguments[-1], f"rows in {column.table}{_role(column, table)}"
         rows += f" ({' and '.join(phrases)})" if phrases else ""
-        tests = [result] if isinstance(result, str) else self._tests(result, False)
+        tests = [result] if isinstance(result, str) else self._tests(result, gives_days(literal))
         amount = " and ".join(tests)
         if not summed:
             return f"{voice.subject} has {amount or 'any number of'} {rows}"

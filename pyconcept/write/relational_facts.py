@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from pyconcept.logic.checks import needed
-from pyconcept.logic.clause import UNEQUAL, Clause
+from pyconcept.logic.clause import UNEQUAL, Clause, relations_read
 from pyconcept.logic.constants import numeral
 from pyconcept.logic.exact.set_cover import BY_CORES
 from pyconcept.logic.export.asp import SCRIPT, AspWriter
@@ -30,7 +30,7 @@ def plain_program(task: Task, learned: Program, noise: bool, max_rules: int | No
     writer = AspWriter([*rules, *background])
     observed = task.head if task.bias.observed else None
     heads = {rule.head.signature for rule in rules} - {observed}
-    read = {literal.signature for rule in (*rules, *background) for literal in rule.body}
+    read = set(relations_read([*rules, *background]))
     writer.scripted |= _needs_exact_numbers(task, [*rules, *background], writer)
     lines = [
         "% The optimum is the program that `pyconcept learn` prints, or one as cheap.",

@@ -38,7 +38,7 @@ from pyconcept.logic.beam.graph import (
     Graph,
 )
 from pyconcept.logic.builtins import AGGREGATES
-from pyconcept.logic.days import AS_DAY
+from pyconcept.logic.days import AS_DAY, with_real_days
 from pyconcept.logic.evaluate.arrays import Ints
 from pyconcept.logic.literal import ANY, Aggregate, Literal, Query, Term, aggregate_literal
 
@@ -335,4 +335,5 @@ class _Body:
         return [term for term in arguments if isinstance(term, int) and term != 0]
 
     def literals(self) -> tuple[Literal, ...]:
-        return tuple(Literal(name, tuple(terms), negated) for name, terms, negated in self._atoms)
+        literals = [Literal(name, tuple(terms), negated) for name, terms, negated in self._atoms]
+        return tuple(with_real_days(literals))

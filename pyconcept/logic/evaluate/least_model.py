@@ -23,7 +23,7 @@ from pyconcept.errors import LimitError
 from pyconcept.logic.builtins import AGGREGATES, Exact, exact, outcome, spelled
 from pyconcept.logic.checks import needed
 from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Facts, Literal, Row, Signature
-from pyconcept.logic.literal import Aggregate, evaluation_order, variables_of
+from pyconcept.logic.literal import Aggregate
 from pyconcept.solver.facts import INT_MAX
 from pyconcept.solver.question import Question
 from pyconcept.solver.rule_counter import RuleCounter
@@ -144,7 +144,7 @@ class AggregateValues:
         self._values: dict[Aggregate, dict[Row, Exact | None]] = defaultdict(dict)
         self._asked: dict[Aggregate, set[Row]] = defaultdict(set)
         used = dict.fromkeys(t.aggregate for c in clauses for t in c.body if t.aggregate)
-        self._grouped = dict.fromkeys(filter(lists_its_inputs, used))
+        self._grouped = dict.fromkeys(aggregate for aggregate in used if aggregate.lists_its_inputs)
         if self._grouped:
             self._compute(dict.fromkeys(self._grouped, None))
 
@@ -189,12 +189,6 @@ class AggregateValues:
                 read = map(number_in, cells if needs_numbers else ())
                 numbers = [number for number in read if number is not None]
                 self._values[aggregate][key] = function(numbers, len(cells))
-
-
-def lists_its_inputs(aggregate: Aggregate) -> bool:
-    """Return whether the body of an aggregate gives all its variables values by itself."""
-    body = aggregate.query.body
-    return evaluation_order(body)[1].issuperset(variables_of(body))
 
 
 def number_spellings(constants: Iterable[str]) -> dict[Exact | None, str]:

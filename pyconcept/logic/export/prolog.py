@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 
 from pyconcept.logic.builtins import BUILTINS, EQUAL
 from pyconcept.logic.constants import numeral, term_of
-from pyconcept.logic.export.writer import ClauseSet, Writer, evaluable
-from pyconcept.logic.literal import UNEQUAL, Literal, Signature
+from pyconcept.logic.export.writer import ClauseSet, Scope, Writer, evaluable
+from pyconcept.logic.literal import UNEQUAL, Literal, Query, Signature, unnested
 from pyconcept.logic.prolog.terms import Structure, written
 
 # By arity, the names that a file can't use for a relation in SWI-Prolog: the core built-ins, the
@@ -50,6 +50,18 @@ _EXACTLY = """% Arithmetic on rational numbers, so that 0.1 + 0.2 is 0.3.
     catch(Ratio is Formula, error(evaluation_error(_), _), fail),
     ( integer(Ratio) -> Number = Ratio ; Number is float(Ratio) ),
     ( var(Value) -> Value = Number ; number(Value), Value =:= Number )."""
+_AGGREGATOR = "Aggregate\0"
+_AGGREGATE = """% An aggregate takes the first number of each distinct tuple.
+{aggregate}(Function, Tuple, Goal, Value) :-
+    findall(Tuple, Goal, Tuples), sort(Tuples, Distinct),
+    findall(R, (lists:member([N|_], Distinct), number(N), R is rationalize(N)), Numbers),
+    lists:sum_list(Numbers, Sum), length(Numbers, Many),
+    ( Function == count -> length(Distinct, Formula)
+    ; Function == sum -> Formula = Sum
+    ; Function == mean -> Many > 0, Formula = Sum rdiv Many
+    ; Function == min -> lists:min_list(Numbers, Formula)
+    ; lists:max_list(Numbers, Formula) ),
+    {exactly}(Formula, Value)."""
 
 
 def is_built_in(relation: Signature) -> bool:
@@ -69,7 +81,7 @@ def program(model: ClauseSet) -> list[str]:
     writer = VerbatimWriter() if model.in_prolog else PrologWriter(clauses)
     defined = dict.fromkeys(clause.head.signature for clause in clauses)
     learned = {rule.head.signature for rule in model.rules}
-    literals = [literal for clause in clauses for literal in clause.body]
+    literals = [literal for clause in clauses for literal in unnested(clause.body)]
     called = {t.signature for t in literals if not t.builtin and t.relation != UNEQUAL}
     named = sorted({*defined, *called, *([model.target] if model.target else [])})
     lines = []
@@ -80,7 +92,11 @@ def program(model: ClauseSet) -> list[str]:
     if given and not model.in_prolog:
         lines.append(f":- multifile {', '.join(given)}.")
     lines += [f":- table {writer.indicator(key)}." for key in defined if key in called]
-    return lines + writer.clauses(clauses) + writer.arithmetic(literals).splitlines()
+    lines += writer.clauses(clauses) + writer.arithmetic(literals).splitlines()
+    if any(literal.aggregate for clause in clauses for literal in clause.body):
+        names = {"aggregate": writer.name(_AGGREGATOR), "exactly": writer.name(_HELPER)}
+        lines += _AGGREGATE.format(**names).splitlines()
+    return lines
 
 
 class PrologWriter(Writer):
@@ -111,6 +127,17 @@ class PrologWriter(Writer):
         computes = any(literal.builtin and literal.builtin.computes for literal in literals)
         return _EXACTLY.format(self.name(_HELPER)) if computes else ""
 
+    def aggregate(
+        self, literal: Literal, query: Query, outer: Sequence[Literal], scope: Scope
+    ) -> str:
+        assert literal.aggregate
+        function, goal = (
+            literal.aggregate.function.lower(),
+            self.conjunction(query.body, scope, outer),
+        )
+        *terms, value = self.terms([*query.terms, literal.arguments[-1]], scope)
+        return f"{self.name(_AGGREGATOR)}({function}, [{','.join(terms)}], ({goal}), {value})"
+
     def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
         """Each input is first tested for being a number, since Prolog would raise an error."""
         builtin = BUILTINS[literal.relation]
@@ -132,7 +159,8 @@ class VerbatimWriter(PrologWriter):
     """Writes rules over a Prolog background. Its relations may be built in, so none is renamed."""
 
     def name(self, relation: str) -> str:
-        return "r_exactly" if relation == _HELPER else written(Structure(relation))
+        helpers = {_HELPER: "r_exactly", _AGGREGATOR: "r_aggregate"}
+        return helpers.get(relation) or written(Structure(relation))
 
     def predicate(self, signature: Signature) -> str:
         return self.name(signature[0])

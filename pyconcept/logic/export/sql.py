@@ -2,13 +2,15 @@
 
 This is the textbook translation of non-recursive Datalog. Each rule is a SELECT whose tables are
 joined on the rule's variables, a negated literal is a NOT IN, and the rules for one relation are
-joined by UNION. A relation that background rules define is a table in the WITH. `sql_cells.py`
-writes the expressions for single cells, so that they are read as `predict` reads them.
+joined by UNION. A relation that background rules define is a table in the WITH, and so is each
+aggregate, with a GROUP BY. `sql_cells.py` writes the expressions for single cells, so that they are
+read as `predict` reads them.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -17,12 +19,30 @@ from pyconcept.core.storage import Storage, Trait
 from pyconcept.core.text import show_name
 from pyconcept.errors import InputError
 from pyconcept.logic.constants import number_of
-from pyconcept.logic.export.sql_cells import CleanedTable, SqlCell
-from pyconcept.logic.export.writer import ClauseSet, Implication
-from pyconcept.logic.literal import ANY, Literal, Signature, Term, variable_name
+from pyconcept.logic.export.sql_cells import CleanedTable, SqlCell, TotalCell
+from pyconcept.logic.export.writer import (
+    ClauseSet,
+    Implication,
+    WrittenRule,
+    evaluable,
+    suppliers,
+    unused_variables,
+)
+from pyconcept.logic.literal import ANY, Literal, Signature, Term, unnested, variable_name
 from pyconcept.logic.schema import ColumnNames, KeyedTable, Origin, Schema
 
 _MIRRORED = {"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}  # with the sides swapped
+
+# Floats add up with errors, so that 0.1 + 0.2 would be over 0.3. Whole millionths add up exactly,
+# and only what is left of each number `v` is added as it is.
+_MILLIONTHS, _REST = "SUM(ROUND(v * 1e6))", "v - ROUND(v * 1e6) / 1e6"
+_FUNCTIONS = {
+    "COUNT": "COUNT(*)",
+    "SUM": f"{_MILLIONTHS} / 1e6 + SUM({_REST})",
+    "MEAN": f"{_MILLIONTHS} / (1e6 * COUNT(*)) + AVG({_REST})",
+    "MIN": "MIN(v)",
+    "MAX": "MAX(v)",
+}
 
 _SqlKey = tuple[SqlCell, ...]  # what a variable stands for; a key can have several columns
 
@@ -40,13 +60,14 @@ def query(model: ClauseSet) -> list[str]:
         own = (clause for clause in clauses if clause.head.signature == relation)
         selects[relation] = [_Select(clause, tables, is_answer) for clause in own]
         if not is_answer:
-            tables.derive(relation, selects[relation])
+            heads = [select.head for select in selects[relation]]
+            tables.derive(relation, heads, partial(_union, selects[relation]))
     # Only now is it known which cleaned columns each table needs, and so what the table is called.
     definitions = [table.definition() for table in tables.stored.values()]
     for relation, (table, arguments) in tables.derived.items():
         columns = ", ".join(column for argument in arguments for column in argument)
         opening = f"{sql.identifier(table.name)} ({columns}) AS ("
-        definitions.append([opening, *(f"  {line}" for line in _union(selects[relation])), ")"])
+        definitions.append([opening, *(f"  {line}" for line in tables.lines[relation]()), ")"])
         definitions.append(tables.read(table).definition())
     lines: list[str] = []
     for first, *rest in filter(None, definitions):
@@ -62,7 +83,8 @@ def _in_order(clauses: Sequence[Implication], target: Signature) -> list[Signatu
     while waiting:
         if (relation := waiting.pop()) not in reads:
             bodies = (clause.body for clause in clauses if clause.head.signature == relation)
-            reads[relation] = [t.signature for b in bodies for t in b if t.signature in defined]
+            read = (literal.signature for body in bodies for literal in unnested(body))
+            reads[relation] = [key for key in read if key in defined]
             waiting += reads[relation]
     try:
         return list(TopologicalSorter(reads).static_order())
@@ -91,6 +113,7 @@ class _Tables:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.derived: dict[Signature, Origin] = {}
+        self.lines: dict[Signature, Callable[[], list[str]]] = {}  # the query of each of those
         self.stored: dict[str, CleanedTable] = {}
         self._cleaned_derived: dict[str, CleanedTable] = {}
 
@@ -106,10 +129,18 @@ class _Tables:
         tables = self.stored if table.key else self._cleaned_derived
         return tables.setdefault(table.name, CleanedTable(table))
 
-    def derive(self, relation: Signature, selects: Sequence[_Select]) -> None:
-        """Add the table for a relation that rules define. Its columns are stored as theirs are."""
+    def derive(
+        self,
+        relation: Signature,
+        rows: Sequence[Sequence[_SqlKey | str]],
+        lines: Callable[[], list[str]],
+    ) -> Origin:
+        """Add the table for a derived relation, given the head of each of its SELECTs.
+
+        Its columns are stored as theirs are. `lines` is called once all tables have their names.
+        """
         arguments, stored = [], dict[str, Storage]()
-        for number, heads in enumerate(zip(*(s.head for s in selects), strict=True), 1):
+        for number, heads in enumerate(zip(*rows, strict=True), 1):
             keys = [head for head in heads if not isinstance(head, str)]
             storages = {tuple(map(_passed_on, key)) for key in keys} or {(Storage(),)}
             if len(storages) > 1:
@@ -119,7 +150,8 @@ class _Tables:
             arguments.append(tuple(own))
             stored |= own
         table = KeyedTable(f"derived {relation[0]}", ()).storing(stored)
-        self.derived[relation] = Origin(table, tuple(arguments))
+        self.derived[relation], self.lines[relation] = Origin(table, tuple(arguments)), lines
+        return self.derived[relation]
 
 
 def _passed_on(cell: SqlCell) -> Storage:
@@ -134,6 +166,7 @@ class _Joined(NamedTuple):
 
     table: CleanedTable
     on: list[str]
+    is_optional: bool = False  # the rows before it are kept even if none of its own matches
 
 
 class _Subquery(NamedTuple):
@@ -164,8 +197,14 @@ class _Select:
         body, outcome = list(clause.body), tables.schema.outcome
         if outcome and clause.head.signature == outcome.target:
             body.insert(0, Literal(outcome.table, clause.head.arguments))  # only a row has a class
-        for literal in sorted(body, key=lambda literal: not literal.binds):
-            if literal.builtin:
+        self._fresh = unused_variables(clause)
+        binding = [literal for literal in body if literal.binds]
+        aggregates = [literal for literal in evaluable(body) if literal.aggregate]
+        tests = [literal for literal in body if not (literal.binds or literal.aggregate)]
+        for literal in (*binding, *aggregates, *tests):
+            if literal.aggregate:
+                self._aggregate(literal, suppliers(body, literal.inputs))
+            elif literal.builtin:
                 self._compare(literal)
             elif literal.negated:
                 self._deny(literal)
@@ -183,10 +222,12 @@ class _Select:
             else:
                 self._selected += (c.stored() if is_answer else c.passed_on() for c in value)
 
-    def lines(self) -> list[str]:
-        lines = [f"SELECT DISTINCT {', '.join(self._selected)}"]
-        for alias, (table, on) in self._from.items():
-            keyword = "FROM" if len(lines) == 1 else "JOIN" if on else "CROSS JOIN"
+    def lines(self, selected: Sequence[str] = ()) -> list[str]:
+        """Return the SELECT, by default of the clause's head."""
+        lines = [f"SELECT DISTINCT {', '.join(selected or self._selected)}"]
+        for alias, (table, on, is_optional) in self._from.items():
+            join = "LEFT JOIN" if is_optional else "JOIN"
+            keyword = "FROM" if len(lines) == 1 else join if on else "CROSS JOIN"
             condition = f" ON {' AND '.join(on)}" if on else ""
             lines.append(f"{keyword} {table.name} AS {alias}{condition}")
         conditions = enumerate(dict.fromkeys(map(str, self._where)))
@@ -235,6 +276,34 @@ class _Select:
                 self._not_null.update(c.identity for c in (*cells, *self._variables.get(term, ())))
             if isinstance(term, int) and columns == table.key:
                 self._own_keys.setdefault(term, cells)
+
+    def _aggregate(self, literal: Literal, outer: Sequence[Literal]) -> None:
+        """Join the table of an aggregate's values. `outer` gives its inputs their values."""
+        assert literal.aggregate
+        function, inputs = literal.aggregate.function, list(dict.fromkeys(literal.inputs))
+        terms, body = literal.aggregate.query_for(literal.arguments, self._fresh)
+        tuples = WrittenRule(Literal("", (*inputs, *terms)), (*outer, *body))
+        select = _Select(tuples, self._tables, is_answer=False)
+        number = len(self._tables.derived) + 1
+        head, lines = [*select.head[: len(inputs)], "0"], _grouped(select, function, len(inputs))
+        table, (*keys, (column,)) = self._tables.derive((f"{function} {number}", 0), [head], lines)
+
+        alias, source = f"{function.lower()}_{number}", self._tables.read(table)
+        pairs = zip(keys, inputs, strict=True)
+        on = [c for key, v in pairs for c in self._equal(self._cells(alias, table, key), v)]
+        may_be_empty = function in ("COUNT", "SUM")
+        self._from[alias] = _Joined(source, on, may_be_empty)
+        if function in ("MIN", "MAX"):
+            cell = SqlCell(alias, source, column)
+        else:
+            cell = TotalCell(alias, source, column, may_be_empty)
+        if not (inputs or may_be_empty):  # without GROUP BY, no tuples give one row with NULL
+            self._where.append(f"{cell.stored()} IS NOT NULL")
+        result = literal.arguments[-1]
+        if isinstance(result, int) and result not in self._variables:
+            self._variables[result] = (cell,)
+        else:
+            self._where.append(_numbers_compared(cell, "=", self._value(result)))
 
     def _new_alias(self, row: tuple[str, Term] | None) -> str:
         name = variable_name(row[1]) if row and isinstance(row[1], int) else "t"
@@ -307,6 +376,25 @@ class _Select:
                 cells = (*left, *(() if isinstance(right, str) else right))
                 self._not_null.update(cell.identity for cell in cells)
         self._where.append(sql.fails(test) if literal.negated else test)
+
+
+def _grouped(tuples: _Select, function: str, inputs: int) -> Callable[[], list[str]]:
+    """Return a function for the query of an aggregate. `tuples` selects its inputs and tuples."""
+    heads = [head for head in tuples.head if not isinstance(head, str)]
+    groups = [cell.passed_on() for key in heads[:inputs] for cell in key]
+    distinct = [cell.joined(cell.form_with(cell)) for key in heads[inputs:] for cell in key]
+    keys = [f"k{number}" for number in range(1, len(groups) + 1)]
+    selected = [f"{cell} AS {key}" for cell, key in zip(groups, keys, strict=True)]
+    after = [f"GROUP BY {', '.join(keys)}"] if keys else []
+    if function != "COUNT":
+        value = heads[inputs][0].number()
+        if function in ("SUM", "MEAN"):  # by way of text, so that a 32-bit 0.1 stays 0.1
+            value = f"CAST({sql.as_text(value)} AS {sql.DOUBLE})"
+        selected.append(f"{value} AS v")
+        after.insert(0, "WHERE v IS NOT NULL")
+    selected += [f"{cell} AS t{number}" for number, cell in enumerate(distinct, 1)]
+    first = f"SELECT {', '.join([*keys, _FUNCTIONS[function]])} FROM ("
+    return lambda: [first, *(f"  {line}" for line in tuples.lines(selected)), ") AS tuples", *after]
 
 
 def _numbers_compared(cell: SqlCell, op: str, other: _SqlKey | str) -> str:

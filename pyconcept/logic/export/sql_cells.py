@@ -297,3 +297,17 @@ class SqlCell:
                 "has times with an offset from UTC, whose days SQL can compare only with a constant"
             )
             raise sql.refusal(self._name, why)
+
+
+class TotalCell(SqlCell):
+    """A count, a sum or a mean. With `is_optional`, a row that is missing stands for 0."""
+
+    def __init__(self, alias: str, source: CleanedTable, column: str, is_optional: bool) -> None:
+        super().__init__(alias, source, column)
+        self._is_optional = is_optional
+
+    def stored(self) -> str:
+        return f"COALESCE({super().stored()}, 0)" if self._is_optional else super().stored()
+
+    def number(self, op: str = "=", bounds: Sequence[Value] = ()) -> str:
+        return self.stored()

@@ -1,7 +1,7 @@
 """What the exports share: the program as they see it, and a writer for `head :- body.` syntax.
 
 ASP and Prolog write clauses almost alike. `Writer` does the common part, and its two subclasses say
-how constants, negation and built-ins differ.
+how constants, negation, built-ins and aggregates differ.
 """
 
 from __future__ import annotations
@@ -9,10 +9,22 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple, Protocol
 
-from pyconcept.logic.literal import ANY, UNEQUAL, Literal, Row, Signature, Term, evaluation_order
+from pyconcept.logic.literal import (
+    ANY,
+    UNEQUAL,
+    Literal,
+    Query,
+    Row,
+    Signature,
+    Term,
+    evaluation_order,
+    unnested,
+    variables_of,
+)
 from pyconcept.logic.schema import Schema
 
 
@@ -73,6 +85,30 @@ def evaluable(body: Sequence[Literal]) -> list[Literal]:
     return evaluation_order([literal for literal in body if literal not in unequal])[0] + unequal
 
 
+def suppliers(body: Sequence[Literal], variables: Iterable[int]) -> list[Literal]:
+    """Return a few of a body's literals that give some variables all the values that they take."""
+    order, found = evaluable(body), []
+    for variable in variables:
+        giving = (t for t in order if variable in (t.variables if t.binds else [t.result]))
+        first = next(giving)
+        found += [first] if first.binds else [*suppliers(body, first.inputs), first]
+    return list(dict.fromkeys(found))
+
+
+def unused_variables(rule: Implication) -> Iterator[int]:
+    """Return the numbers that no variable of a rule has, for those inside its aggregates."""
+    return count(max(variables_of([rule.head, *rule.body]), default=-1) + 1)
+
+
+class Scope(NamedTuple):
+    """What a `Writer` keeps track of while it writes one clause."""
+
+    uses: Counter[int]  # how often each variable occurs
+    fresh: Iterator[int]  # unused variables
+    inside: Callable[[Literal], str]  # as for `Writer.clause`
+    helpers: list[str]  # other clauses that this one needs
+
+
 def is_identifier(name: str) -> bool:
     """Return whether ASP and Prolog both take the name without quotes."""
     return name.isascii() and name.isidentifier() and name[0].islower() and name != "not"
@@ -85,7 +121,7 @@ class Writer(ABC):
 
     def __init__(self, clauses: Iterable[Implication] = ()) -> None:
         """Reserve each name in the clauses that needs no change, so that no other takes it."""
-        names = [literal.relation for c in clauses for literal in (c.head, *c.body)]
+        names = [literal.relation for c in clauses for literal in (c.head, *unnested(c.body))]
         self._names = {name: name for name in names if is_identifier(name)}
 
     @abstractmethod
@@ -95,6 +131,12 @@ class Writer(ABC):
     @abstractmethod
     def builtin(self, literal: Literal, terms: Sequence[str]) -> str:
         """Return a comparison or an operation, given its arguments as text."""
+
+    @abstractmethod
+    def aggregate(
+        self, literal: Literal, query: Query, outer: Sequence[Literal], scope: Scope
+    ) -> str:
+        """Return an aggregate. `query` is its own, and `outer` gives its inputs their values."""
 
     def name(self, relation: str) -> str:
         """Return a legal name: `Mother` becomes `mother`, with a number if that is taken."""
@@ -126,14 +168,36 @@ class Writer(ABC):
     def clause(
         self, rule: Implication, head: str = "{}", inside: Callable[[Literal], str] = lambda _: "{}"
     ) -> str:
-        """Return one clause.
+        """Return one clause, after any that its aggregates need.
 
         To wrap its atoms, give a format such as `"holds({})"` as `head`, and a function that
         returns one for each literal of the body as `inside`.
         """
         uses = Counter(v for literal in (rule.head, *rule.body) for v in literal.variables)
-        body = ", ".join(self._literal(t, uses, inside(t)) for t in self.ordered(rule.body))
-        return self._literal(rule.head, uses, head) + (f" :- {body}." if body else ".")
+        scope = Scope(uses, unused_variables(rule), inside, [])
+        body = self.conjunction(rule.body, scope)
+        text = self._literal(rule.head, uses, head) + (f" :- {body}." if body else ".")
+        return "\n".join([*scope.helpers, text])
+
+    def conjunction(
+        self, body: Sequence[Literal], scope: Scope, outer: Sequence[Literal] = ()
+    ) -> str:
+        """Return the literals of a body. For that of an aggregate, `outer` supplies the inputs."""
+        texts, whole = [], [*(literal for literal in outer if literal not in body), *body]
+        for literal in filter(body.__contains__, self.ordered(whole)):
+            if literal.aggregate:
+                query = literal.aggregate.query_for(literal.arguments, scope.fresh)
+                scope.uses.update([*query.terms, *(v for t in query.body for v in t.variables)])
+                texts.append(
+                    self.aggregate(literal, query, suppliers(whole, literal.inputs), scope)
+                )
+            else:
+                texts.append(self._literal(literal, scope.uses, scope.inside(literal)))
+        return ", ".join(texts)
+
+    def terms(self, terms: Iterable[Term], scope: Scope) -> list[str]:
+        """Return the text of each of some variables and constants."""
+        return [self._term(term, scope.uses) for term in terms]
 
     def clauses(self, clauses: Sequence[Implication]) -> list[str]:
         """Return some clauses, with those of each relation together, as Prolog expects."""
