@@ -22,6 +22,7 @@ SUITES = (
     "aggregates",
     "graphs",
     "reading",
+    "editor",
     "startup",
     "sweep",
     "scale",
