@@ -14,6 +14,7 @@ class Command(NamedTuple):
     description: str
     example: str
     reads: Literal["data", "rules and data", "nothing"] = "data"
+    has_report: bool = False  # whether it takes --report
 
 
 COMMANDS = {
@@ -23,6 +24,7 @@ COMMANDS = {
         "specific members (S), its most general members (G) and its size. If nothing fits, print "
         "the examples that conflict.",
         "pyconcept space examples/enjoysport.concept --all",
+        has_report=True,
     ),
     "classify": Command(
         "Let the version space vote on new instances.",
@@ -47,12 +49,14 @@ COMMANDS = {
         "Find the single rule with the best score, and prove that no other rule beats it. With "
         "--beam, run the textbook's Learn-One-Rule instead.",
         "pyconcept rule examples/gym.csv --measure wracc --max-conditions 2 --top 3",
+        has_report=True,
     ),
     "learn": Command(
         "Learn a rule list from a table, or a program from relations.",
         "Learn a whole model: an ordered list of rules from a table, or a program of relational "
         "rules from facts, a database, a graph or Prolog files.",
         "pyconcept learn examples/gym.csv -o gym.rules",
+        has_report=True,
     ),
     "predict": Command(
         "Apply saved rules to new data.",
@@ -67,6 +71,7 @@ COMMANDS = {
         "the confusion matrix and the results of each rule.",
         "pyconcept score gym.rules examples/gym.csv",
         reads="rules and data",
+        has_report=True,
     ),
     "check": Command(
         "Show how a file is read, and what may be wrong with it.",

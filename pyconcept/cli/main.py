@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 import pyconcept
+from pyconcept.cli import html_report
 from pyconcept.cli.commands import COMMANDS
 from pyconcept.core.effort import Effort, OutOfTime
 from pyconcept.errors import (
@@ -69,12 +70,14 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     name, command = argv[0], COMMANDS[argv[0]]
     parser = _Parser(f"pyconcept {name}", description=command.description)
     parser.example = command.example
-    parser.set_defaults(command=name, time_limit=None, json=False)
+    parser.set_defaults(command=name, time_limit=None, json=False, report=None)
     if command.reads == "rules and data":
         parser.add_argument("rules", metavar="RULES", help="A file of rules, as `learn -o` saves.")
     if command.reads != "nothing":
         parser.add_argument("data", metavar="DATA", help=_DATA_HELP)
     import_module(f"pyconcept.cli.{name}").add_options(parser)
+    if command.has_report:
+        html_report.add_option(parser)
     parser.add_argument("--json", action="store_true", help="Print the answer as JSON.")
     if command.reads != "nothing":
         from pyconcept.cli import inputs
@@ -129,10 +132,11 @@ def _run(args: argparse.Namespace) -> Report:
     path = args.rules if applies_rules else args.data
     outputs = list(filter(None, (getattr(args, name, None) for name in _OUTPUT_OPTIONS)))
     # `score RULES DATA -o RULES` is how the rules' counts are renewed, so RULES may be replaced.
-    others = [name for name in outputs if not _is_same_file(name, getattr(args, "rules", ""))]
-    with writing_to(others):
+    renews = applies_rules and _is_same_file(getattr(args, "output", None) or "", path)
+    with writing_to([name for name in outputs if not (renews and name is args.output)]):
         data = inputs.read(args, path)
-    _tell(getattr(data, "notes", ()))
+    args.reading_notes = getattr(data, "notes", ())
+    _tell(args.reading_notes)
     args.time_limit = effort.seconds_left()
     if applies_rules and not _holds_rules(data):
         suggestion = f"The rules come first: pyconcept {args.command} RULES DATA."
@@ -201,6 +205,9 @@ def main(argv: Sequence[str]) -> int:
                 _print(error.partial, args.json)
             raise
         _print(report, args.json)
+        if args.report:  # after the answer is printed, so that a failure here does not lose it
+            html_report.write_page(args, argv, report)
+            _tell([f"Wrote {args.report}."])
     except ConceptError as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

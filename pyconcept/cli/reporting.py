@@ -14,7 +14,8 @@ T = TypeVar("T")
 def reported(search: Callable[[], T], report: Callable[[T], Report]) -> Report:
     """Return the report of a search. After Ctrl-C, `Interrupted` carries the best one so far."""
     try:
-        return report(search())
+        answer = search()
+        return report(answer)._replace(subject=answer)
     except Interrupted as stop:
         raise Interrupted(None if stop.best is None else report(stop.best)) from None
     except NoAnswerError as error:  # it carries the report of a partial answer in the same way

@@ -41,14 +41,11 @@ def run(args: Namespace, model: RuleList | Program) -> Report:
 def _of_program(args: Namespace, program: Program) -> Report:
     from pyconcept.logic.clause import show_fact
     from pyconcept.logic.evaluate.application import labelled_for
-    from pyconcept.logic.evaluate.groups import with_groups
     from pyconcept.logic.program import with_counts
 
     task = labelled_for(program, inputs.facts(args, program))
     api.refuse(task, rows=args.rows, weight=args.weight)
-    card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"))
-    if args.by is not None:
-        card = with_groups(card, task, args.by)
+    card = program.score(task, cost=arguments.given(args, CostOptions).get("cost"), by=args.by)
     lines, answer = list(score_lines(card)), card.to_json()
     counted_anew = with_counts(program, card)
     answer["rules"] = counted_anew.to_json()["rules"]
@@ -59,7 +56,7 @@ def _of_program(args: Namespace, program: Program) -> Report:
         lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []
     answer["complete"] = len(card.missed) + len(card.wrong) == card.mistakes
     cut = [] if answer["complete"] else [f"Only {len(card.wrong):,} derived negatives are listed."]
-    return Report(lines, answer, [*task.latest_notes, *cut])
+    return Report(lines, answer, [*task.latest_notes, *cut], program, card, task.notes)
 
 
 def _of_list(args: Namespace, rules: RuleList) -> Report:
@@ -85,4 +82,4 @@ def _of_list(args: Namespace, rules: RuleList) -> Report:
         answer |= {"rules": listed[:-1], "default": listed[-1]}
         for k, rows in enumerate(numbers):
             lines.append(f"{rule_name(k, len(rules))}: {listing(rows, len(rows)) or 'none'}")
-    return Report(lines, answer, notes)
+    return Report(lines, answer, notes, named, card, table.notes)

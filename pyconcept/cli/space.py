@@ -72,7 +72,7 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
     except KeyboardInterrupt:
         answer.json["complete"] = False
         raise Interrupted(answer.report() if answer.lines else None) from None
-    return answer.report()
+    return answer.report()._replace(subject=space)
 
 
 def _check_flags(args: Namespace, data: Dataset | Task) -> None:

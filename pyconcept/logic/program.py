@@ -212,7 +212,7 @@ class Program(LearnedModel[Clause]):
         rows = {prediction.row for prediction in derived}
         return derived, [row for row in application.in_question() if row not in rows]
 
-    def score(self, data: Task, *, cost: Cost | None = None) -> Scorecard:
+    def score(self, data: Task, *, cost: Cost | None = None, by: str | None = None) -> Scorecard:
         """Compare what the program derives with the labels of some examples.
 
         Parameters
@@ -222,6 +222,9 @@ class Program(LearnedModel[Clause]):
         cost : str or dict, optional
             What a mistake on each class costs, as for `learn_rules`. The classes are named
             ``"positive"`` and ``"negative"``.
+        by : str, optional
+            A column of the target's table, or a relation from an example's first argument to a
+            value. The scorecard's `groups` then give separate results for each value.
 
         Returns
         -------
@@ -233,7 +236,12 @@ class Program(LearnedModel[Clause]):
 
         data = labelled_for(self, _checked(data))
         check_same_target(self, data)
-        return self._applied_to(data).scorecard().costed(Weights.of(cost, None, data.find_class))
+        card = self._applied_to(data).scorecard().costed(Weights.of(cost, None, data.find_class))
+        if by is None:
+            return card
+        from pyconcept.logic.evaluate.groups import with_groups
+
+        return with_groups(card, data, by)
 
     def _applied_to(self, data: Task) -> Application:
         from pyconcept.logic.evaluate.application import Application

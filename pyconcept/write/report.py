@@ -5,17 +5,27 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyconcept.errors import InputError, Place
 
+if TYPE_CHECKING:
+    from pyconcept.core.scorecard import Scorecard
+
 
 class Report(NamedTuple):
-    """The command prints `lines`, or `json` under --json. Notes go to standard error."""
+    """The command prints `lines`, or `json` under --json. Notes go to standard error.
+
+    `--report` describes the `subject`, which is the answer as Python returns it, with any `score`
+    of it. `reading_notes` say how the data of that score was read.
+    """
 
     lines: Iterable[str]
     json: dict[str, Any]
     notes: Sequence[str] = ()
+    subject: object = None
+    score: Scorecard | None = None
+    reading_notes: Sequence[str] = ()
 
 
 def aligned(rows: Iterable[Sequence[str]], indent: str = "  ", gap: str = "  ") -> list[str]:

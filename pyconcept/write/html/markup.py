@@ -60,9 +60,12 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]], kinds: Seq
     return tag("table", tag("thead", line(header, "th")), body)
 
 
-def key_figures(figures: Iterable[tuple[str, str]]) -> Html:
-    """Return a row of large figures, each over its explanation."""
-    tiles = (tag("div", tag("strong", figure), tag("span", meaning)) for figure, meaning in figures)
+def key_figures(figures: Iterable[tuple[str, str, str]]) -> Html:
+    """Return a row of large figures. Each is given as its name, its value and its meaning."""
+    tiles = (
+        tag("div", tag("h3", name), tag("strong", value), tag("span", meaning))
+        for name, value, meaning in figures
+    )
     return tag("div", *tiles, kind="figures")
 
 
