@@ -40,6 +40,13 @@ if TYPE_CHECKING:
 _POSITIVE = "that are positive"
 _NOT_PROVED = "Nothing is proved: a heuristic search found these rules, so better ones may exist."
 _NOT_SEARCHED = "Nothing is proved: these rules were given, and were only applied to the data."
+_MEASURES = {
+    "laplace": ", which favours a high rate, with a small penalty for covering few rows",
+    "m-estimate": ", which favours a high rate, with a penalty for covering few rows",
+    "precision": ", which is the rate alone",
+    "wracc": ", which favours rules that cover many rows at a rate well above the base rate",
+    "f1": ", which balances the rate against the share of the class that is found",
+}
 
 
 def model_contents(model: RuleList | Program, score: Scorecard | None) -> Contents:
@@ -118,6 +125,11 @@ def _exact_form(answer: RuleList | Program | RuleResult[Any], is_scored: bool = 
 # Rule lists
 
 
+def list_table(rules: RuleList) -> Html:
+    """Return a list's rules in words, with their rates on its training rows."""
+    return rules_table(list(_list_rows(rules, _list_training(rules))), "rows")
+
+
 def _list_training(rules: RuleList) -> Scorecard | None:
     """Return the list's scorecard on its training rows, from its coverage counts."""
     if (records := rules._records) is None:
@@ -192,13 +204,14 @@ def result_contents(result: RuleResult[Any]) -> Contents:
         rows = list(_finding_rows(result))
         opening, listed = _finding_summary(result, rows[0], noun), rules_table(rows, noun)
     claim, *doubts = result.remarks()
-    how = f"The rules are ranked by the measure {result.measure}. Each one stands alone, so they "
+    how = f"Rules are ranked by {result.measure}{_MEASURES.get(result.measure, '')}."
+    how += " Each rule stands alone, so two may cover the same rows." if several else ""
     parts: Iterable[object] = (
         opening,
         paragraphs(doubts, "warning"),
         section(
             "The rules" if several else "The rule",
-            tag("p", how + "may cover the same rows.") if several else "",
+            tag("p", how),
             listed,
             caption(
                 "A search favours rules that were lucky in this data. The figures do not allow "
@@ -230,7 +243,7 @@ def _finding_summary(result: RuleResult[Any], best: RuleRow, noun: str) -> Html:
         ("Base rate", percent(found.base_rate), f"is that share among all {noun}"),
         ("Lift", f"{found.lift:.2f}×", "is the rate divided by the base rate"),
     ]
-    return joined(tag("p", "The best rule found: ", best.words, kind="lead"), key_figures(figures))
+    return joined(tag("p", best.words, kind="lead"), key_figures(figures))
 
 
 def _segment_words(rule: Rule) -> Html:
@@ -249,7 +262,9 @@ def _impact_summary(result: ImpactResult[Rule]) -> Html:
         ("Overall mean", _amount(best.overall_mean), f"is the mean {target} of all rows"),
         ("Share", percent(best.share), f"of the total {_excess(result)} comes from them"),
     ]
-    lead = joined("The greatest impact found: ", _segment_words(result.rule))
+    lead = joined(
+        "The greatest impact is that of the rows where ", body_words(result.rule.conditions), "."
+    )
     return joined(tag("p", lead, kind="lead"), key_figures(figures))
 
 
@@ -272,7 +287,7 @@ def _impact_table(result: ImpactResult[Rule]) -> Html:
         table(header, rows, ["position", "words", "number", "number", "number", "chart"]),
         caption(
             f"Each bar is a segment's mean {result.rule.target}, and the dashed line is the mean "
-            "of all rows. The impact is the segment's rows times the difference of those two means. "
+            "of all rows. The impact is the segment's rows times the difference of those means. "
             f"The total {excess} is the sum of the amounts by which rows are "
             f"{'above' if result.score > 0 else 'below'} the overall mean."
         ),

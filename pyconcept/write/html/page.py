@@ -19,6 +19,7 @@ from pyconcept.core.scorecard import Scorecard
 from pyconcept.errors import InputError
 from pyconcept.spaces.base import Space
 from pyconcept.write.html.markup import Contents, Html, joined, section, tag
+from pyconcept.write.html.models import model_contents, result_contents
 from pyconcept.write.report import write_whole
 
 if TYPE_CHECKING:
@@ -108,8 +109,6 @@ def report(
 
 def contents_of(answer: Any, score: Scorecard | None, printed: Sequence[str] = ()) -> Contents:
     """Return a page's own part. `printed` is what the command printed about a version space."""
-    from pyconcept.write.html.models import model_contents, result_contents
-
     if score is not None and not (isinstance(answer, LearnedModel) and _is_score_of(score, answer)):
         raise InputError("the score is not of these rules", "Give score=rules.score(data).")
     if isinstance(answer, Space):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.core.groups import Rate
@@ -18,17 +19,17 @@ if TYPE_CHECKING:
     from pyconcept.logic.schema import Schema
 
 _OPERATORS = {
-    "=": "is",
-    "!=": "is not",
-    "<": "is under",
-    "<=": "is at most",
-    ">": "is over",
-    ">=": "is at least",
-    "in": "is",
-    "missing": "is missing",
-    "known": "is known",
+    "=": "",
+    "!=": "not ",
+    "<": "under ",
+    "<=": "at most ",
+    ">": "over ",
+    ">=": "at least ",
+    "in": "",
+    "missing": "missing",
+    "known": "known",
 }
-_ON_DATES = {"<": "is before", "<=": "is on or before", ">": "is after", ">=": "is on or after"}
+_ON_DATES = {"<": "before ", "<=": "on or before ", ">": "after ", ">=": "on or after "}
 
 
 class RuleRow(NamedTuple):
@@ -41,15 +42,19 @@ class RuleRow(NamedTuple):
     overall: float | None = None  # that class's share of all rows
 
 
-def condition_words(condition: Condition) -> Html:
-    """Return a condition such as `Amount > 100` as "Amount is over 100"."""
+def body_words(conditions: Sequence[Condition]) -> Html:
+    """Return conditions such as `1 < Items <= 5` as "Items is over 1 and at most 5"."""
+    phrases = (
+        joined(tag("b", name), " is ", _listed(list(map(_predicate_words, own)), " and "))
+        for name, own in groupby(conditions, key=lambda condition: condition.attribute)
+    )
+    return _listed(list(phrases), " and ")
+
+
+def _predicate_words(condition: Condition) -> Html:
     words = _OPERATORS | _ON_DATES if condition.on.kind == "date" else _OPERATORS
     values = _listed([tag("b", plain(value)) for value in condition.values], " or ")
-    return joined(tag("b", condition.attribute), " ", words[condition.op], values and " ", values)
-
-
-def body_words(conditions: Sequence[Condition]) -> Html:
-    return _listed(list(map(condition_words, conditions)), " and ")
+    return joined(words[condition.op], values)
 
 
 def rule_words(rule: Rule | Clause, schema: Schema | None = None) -> Html:
