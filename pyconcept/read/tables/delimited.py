@@ -137,6 +137,7 @@ class _Fit(NamedTuple):
     """How well a separator splits the sample. Fits are compared field by field."""
 
     share: float = 0  # of the lines that get the most usual number of cells
+    quotes_removed: int = 0  # a mark that is inside quoted cells would leave their quotes behind
     ends_in_label: bool = False  # whether the last cell then reads as yes or no
     width: int = 0  # that number of cells
 
@@ -152,7 +153,8 @@ def _fit(sample: Sequence[str], separator: str) -> _Fit:
         return _Fit()
     width, count = widths.most_common(1)[0]
     last_cell = "".join(rows[-1][-1:]).strip().lower()
-    return _Fit(count / len(rows), last_cell in POSITIVE_WORDS | NEGATIVE_WORDS, width)
+    quotes = "".join(sample).count('"') - "".join(chain.from_iterable(rows)).count('"')
+    return _Fit(count / len(rows), quotes, last_cell in POSITIVE_WORDS | NEGATIVE_WORDS, width)
 
 
 def _guess_separator(sample: Sequence[str], known: Sequence[str]) -> str:

@@ -154,3 +154,10 @@ def test_parquet_reads_as_its_frame_does(tmp_path):
     assert data == pc.from_frame(table)
     assert str(data.attributes[8]) == "attribute order: s < m < l"
     assert data.notes[-1] == "Left out 1 row with no class (row 5)."
+
+
+@pytest.mark.parametrize(("separator", "inside"), [",;", ";,", ",|", ",\t"])
+def test_a_mark_inside_every_quoted_cell_is_no_separator(separator, inside):
+    rows = (f'"a{inside}{k % 2}{inside}x"{separator}"b{inside}{k % 2}"\n' for k in range(6))
+    data = pc.parse("".join(rows), header=False)
+    assert (data.separator, data.row(1)) == (separator, (f"a{inside}1{inside}x",))
