@@ -64,7 +64,7 @@ class Place(NamedTuple):
     source: str
     line: int = 0
     column: int = 0
-    text: str = ""  # the whole line, to show under the message
+    text: str = ""
     width: int = 1
 
     def __str__(self) -> str:

@@ -31,12 +31,12 @@ class Claim:
         If it was not proved, the length or size up to which it does hold.
     """
 
-    what: str = ""  # as in "optimal among all rules"
-    limits: tuple[str, ...] = ()  # the first continues `what`, as in "of any length"
+    what: str = ""
+    limits: tuple[str, ...] = ()
     proved: bool = False
-    otherwise: str = "The best found; not proved"  # the sentence when it is not proved
-    advice: str = ""  # how to get a proof
-    up_to: int = 0  # when it is not proved: the length, or the size, up to which it is
+    otherwise: str = "The best found; not proved"
+    advice: str = ""
+    up_to: int = 0
 
     @property
     def within(self) -> str:

@@ -31,7 +31,7 @@ class Finding(NamedTuple):
     n: int
     P: int
     N: int
-    rivals: int  # about how many rules are no longer than it
+    rivals: int
 
     @property
     def rate(self) -> float:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 R_co = TypeVar("R_co", bound="AnyRule", covariant=True)
 
-_COMMENT_COLUMN = 72  # records line up, unless a rule is longer than this
+_COMMENT_COLUMN = 72  # coverage counts line up, unless a rule is longer than this
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -28,7 +28,7 @@ class LearnedModel(Generic[R_co]):
     """A model of several rules. None of the fields declared here counts for equality."""
 
     claim: Claim = field(default=Claim(), compare=False)
-    notes: tuple[str, ...] = field(default=(), compare=False)  # what is claimed, and what was cut
+    notes: tuple[str, ...] = field(default=(), compare=False)  # printed under the rules
     validation: Validation | None = field(default=None, compare=False)
     trace: tuple[RuleResult[R_co], ...] = field(default=(), compare=False)  # covering's searches
     balanced_by_default: bool = field(default=False, compare=False)  # no cost was asked for

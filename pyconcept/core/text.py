@@ -58,7 +58,7 @@ def fold(text: str) -> str:
     """
     text = tidy(text)
     if ".0" in text and (whole := _WHOLE.fullmatch(text)):
-        return whole[1]  # a program writes 1 as 1.0 once its column has a gap
+        return whole[1]  # a program writes 1 as 1.0 once its column has a missing value
     folded = text.casefold()
     is_code = len(text) <= 2 and folded not in POSITIVE_WORDS and folded not in NEGATIVE_WORDS
     return text if is_code else folded

@@ -121,7 +121,13 @@ class Attribute:
         return numbered_day(rank) if self.kind == "date" else rank
 
     def printed(self, text: str) -> Value | None:
-        """str|A number, or a date such as 2014-04-01."""
+        """Return the number or the date that pyconcept would print as this text, or None.
+
+        Parameters
+        ----------
+        text : str
+            A number, or a date such as 2014-04-01.
+        """
         return iso_day(text) if self.kind == "date" else to_number(text)
 
     def lineage(self, value: Value) -> Iterator[Value]:
@@ -198,7 +204,13 @@ class Attribute:
         return text if known is None else known
 
     def named(self, text: str) -> Value:
-        """str|The value as it is written, without quotes."""
+        """Return the value that a rule names, or raise `InputError` if there can be none.
+
+        Parameters
+        ----------
+        text : str
+            The value as it is written, without quotes.
+        """
         if self.kind == "date":
             return day_of(text, self.name, self.first)
         if self.numeric:
@@ -257,7 +269,13 @@ class Attribute:
         return strict if self.declared else self.kind == "order"
 
     def unknown(self, text: str) -> InputError:
-        """str|The value as it was written."""
+        """Return the error for a text that is not a value of this attribute.
+
+        Parameters
+        ----------
+        text : str
+            The value as it was written.
+        """
         name = self.name
         if self.kind == "order" and not self.declared:
             cause = f'the rules compare {name}, but don\'t say where "{text}" is in its order'

@@ -31,9 +31,9 @@ class Bias:
     required: tuple[str | Condition, ...] = ()
     max_conditions: int | None = None
     max_rules: int | None = None
-    negation: bool | None = None  # offer != on attributes of three or more values; None: unstated
-    sets: bool = False  # offer IN {...} on them
-    missing: bool | None = None  # offer IS MISSING and IS KNOWN; None: in rules, where gaps are
+    negation: bool | None = None
+    sets: bool = False
+    missing: bool | None = None
 
     def __str__(self) -> str:
         lines = [
