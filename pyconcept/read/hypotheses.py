@@ -109,8 +109,15 @@ def _from_text(text: str, data: Dataset) -> object:
         text = f"IF {text} THEN {show_name(data.target.name)} = {show(data.find_class())}"
     if not re.search(r"(?im)^\s*attribute\b", text):
         # They follow the rule, so that an error gives the line that the user wrote.
-        text = "\n".join([text, *map(declaration, data.attributes)])
+        named = (a for a in data.attributes if _may_name(text, a))
+        text = "\n".join([text, *map(declaration, named)])
     return parse(text, source="<hypothesis>", rules=True)
+
+
+def _may_name(text: str, attribute: Attribute) -> bool:
+    """Return False if a text can't name an attribute. A wide table's declarations parse slowly."""
+    name = attribute.name
+    return not (name.isascii() and name.isidentifier()) or name.lower() in text.lower()
 
 
 def _check_conclusion(target: str, label: str, data: Dataset) -> None:

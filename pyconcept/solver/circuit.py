@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from oxidd.bdd import BDDFunction
 
 _VIOLATED = 0  # stands for the head of a constraint; clingo numbers its atoms from 1
+_BATCH = 16  # operations of a sum between two checks; raising it delays a stop
 _BELOW_ALL_VARIABLES = 1 << 32  # the level of a constant
 
 
@@ -58,12 +59,12 @@ class Circuit(clingo.Observer):
         self.rule(choice, head, _Sum(literals, [abs(weight) for _, weight in body], bound))
 
     def compile(
-        self, inputs: Mapping[int, BDDFunction], valid: BDDFunction, check: Callable[[], None]
+        self, inputs: Mapping[int, BDDFunction], valid: BDDFunction, check: Callable[[int], None]
     ) -> BDDFunction:
         """Return the function that is true where `valid` is and no constraint is violated.
 
-        `inputs` gives the function of each guessed atom. `check` is called between operations, and
-        may raise to end the work.
+        `inputs` gives the function of each guessed atom. Before each batch of operations, `check`
+        is called with their number, and may raise to end the work.
         """
         if not self._guessed <= inputs.keys():
             raise NotACircuit
@@ -117,7 +118,7 @@ def _combined(
     parts: list[BDDFunction],
     neutral: BDDFunction,
     combine: Callable[[BDDFunction, BDDFunction], BDDFunction],
-    check: Callable[[], None],
+    check: Callable[[int], None],
 ) -> BDDFunction:
     """Return the AND or the OR of some functions, or `neutral` if there are none.
 
@@ -128,14 +129,17 @@ def _combined(
         return parts[0] if parts else neutral
     parts = sorted(parts, key=_top_level)
     while len(parts) > 1:
-        check()
+        check(1)
         pairs = list(map(combine, parts[::2], parts[1::2]))
         parts = pairs + parts[2 * len(pairs) :]  # an odd one is left for the next round
     return parts[0]
 
 
 def _at_least(
-    terms: list[tuple[BDDFunction, int]], bound: int, true: BDDFunction, check: Callable[[], None]
+    terms: list[tuple[BDDFunction, int]],
+    bound: int,
+    true: BDDFunction,
+    check: Callable[[int], None],
 ) -> BDDFunction:
     """Return the function that is true where the weights of the true terms reach a bound.
 
@@ -148,18 +152,20 @@ def _at_least(
     rest = sum(weight for _, weight in terms)
     needs_at = [{bound} if bound <= rest else set()]
     for _, weight in terms:
-        check()
+        check(1)
         rest -= weight
-        after = (left for need in needs_at[-1] for left in (need, need - weight))
+        after = needs_at[-1].union([need - weight for need in needs_at[-1]])
         needs_at.append({need for need in after if 0 < need <= rest})
     # Backwards: for each such amount, the function that says that the terms from here reach it.
     false = ~true
     later: dict[int, BDDFunction] = {}
     for (term, weight), needs in zip(reversed(terms), reversed(needs_at[:-1]), strict=True):
-        here = {}
-        for need in sorted(needs):
-            check()
-            if_true = true if need <= weight else later.get(need - weight, false)
-            here[need] = term.ite(if_true, later.get(need, false))
+        here: dict[int, BDDFunction] = {}
+        choose, known, ordered = term.ite, later.get, sorted(needs)
+        for start in range(0, len(ordered), _BATCH):
+            check(len(batch := ordered[start : start + _BATCH]))
+            for need in batch:
+                if_true = true if need <= weight else known(need - weight, false)
+                here[need] = choose(if_true, known(need, false))
         later = here
     return later.get(bound, false)

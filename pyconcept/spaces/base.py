@@ -573,7 +573,7 @@ class Space(ABC, Generic[H, X, Shown]):
 
         everyone = (1 << len(self.data)) - 1
         examiner = self._needed_examiner("redundant examples")
-        return _numbers(everyone ^ needed_examples(examiner, everyone))
+        return _numbers(everyone ^ needed_examples(examiner))
 
     def _needed_examiner(self, what: str) -> Examiner:
         if (examiner := self._examiner(None)) is None:

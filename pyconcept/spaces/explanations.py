@@ -13,6 +13,8 @@ subset is chosen for the constraints so far, and this is repeated until it lets 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial, reduce
+from operator import or_
 from typing import NamedTuple
 
 from pyconcept.core.effort import Effort, out_of_steps
@@ -22,9 +24,11 @@ from pyconcept.errors import listing
 from pyconcept.solver.facts import facts
 from pyconcept.solver.question import Question
 
-# The default budget of one search for a smallest teaching set, in clingo's conflicts. Raising it
-# proves the answer in more spaces.
-_CONFLICTS = 500_000
+# The default budget of all the searches for one teaching set, in steps. Raising it proves the
+# answer in more spaces.
+_TEACHING_STEPS = 100_000_000
+_STEPS_PER_FACT = 100  # to ground it; each conflict then takes about one step for each fact
+_STEPS_PER_CONFLICT = 200
 
 
 class Explanation(NamedTuple):
@@ -72,34 +76,63 @@ class Examiner(NamedTuple):
     errors: int  # the most mistakes that a member may make
     effort: Effort
     known: Sequence[int] = ()  # the wrong sets of some intruders, to start from
+    # It returns the wrong sets of all the hypotheses with just one mistake too many, or None if
+    # they can't be listed.
+    near_misses: Callable[[], Sequence[int] | None] = lambda: None
 
 
 def minimal_subset(examiner: Examiner) -> int:
     """Return a set of examples that lets in no intruder, and from which none can be dropped."""
-    return _hitting_set(examiner, lambda wrong_sets: _irredundant(wrong_sets, examiner.errors + 1))
+    return _hitting_set(examiner, list(examiner.known), _irredundant) or 0
 
 
 def smallest_subset(examiner: Examiner) -> int:
     """Return a set of examples that lets in no intruder, and is proved to be a smallest one."""
-    return _hitting_set(examiner, lambda wrong_sets: _smallest(wrong_sets, examiner))
-
-
-def needed_examples(examiner: Examiner, everyone: int) -> int:
-    """Return the set of the examples whose removal alone lets in an intruder."""
-    # A needed example is in every subset that teaches as much as the whole, so one is enough.
-    suspects = members(minimal_subset(examiner))
-    return bitset(row for row in suspects if examiner.intruders(everyone ^ (1 << row)))
-
-
-def _hitting_set(examiner: Examiner, choose: Callable[[list[int]], int]) -> int:
-    """Return the first subset that `choose` gives, for the intruders so far, that lets in none."""
     wrong_sets = list(examiner.known)
-    subset = choose(wrong_sets) if wrong_sets else 0
-    while found := examiner.intruders(subset):
+    # The greedy choice meets most of the intruders that matter, and is much faster than clingo's.
+    _hitting_set(examiner, wrong_sets, _irredundant)
+    choose = partial(_smallest, effort=examiner.effort.allowing(_TEACHING_STEPS))
+    return _hitting_set(examiner, wrong_sets, choose) or 0
+
+
+def needed_examples(examiner: Examiner) -> int:
+    """Return the set of the examples whose removal alone lets in an intruder.
+
+    They are the examples that are in every subset which teaches as much as the whole. So each
+    example of one such subset is a suspect, until another subset is found that does without it.
+    """
+    if (near_misses := examiner.near_misses()) is not None:
+        return reduce(or_, near_misses, 0)
+    wrong_sets = list(examiner.known)
+    suspects = _hitting_set(examiner, wrong_sets, _irredundant) or 0
+    for row in members(suspects):
+        if suspects >> row & 1:
+            other = _hitting_set(examiner, wrong_sets, _irredundant, without=1 << row)
+            suspects &= suspects if other is None else other
+    return suspects
+
+
+def _hitting_set(
+    examiner: Examiner,
+    wrong_sets: list[int],
+    choose: Callable[[Sequence[int], int], int],
+    without: int = 0,
+) -> int | None:
+    """Return the first subset that `choose` gives which lets in no intruder.
+
+    The subset may not use the examples `without`, and the result is None if it would have to. The
+    wrong sets of any new intruders are added to `wrong_sets`.
+    """
+    needed = examiner.errors + 1
+    while True:
         examiner.effort.check()
+        usable = [rows & ~without for rows in wrong_sets]
+        if any(rows.bit_count() < needed for rows in usable):
+            return None
+        subset = choose(usable, needed) if usable else 0
+        if not (found := examiner.intruders(subset)):
+            return subset
         wrong_sets += found
-        subset = choose(wrong_sets)
-    return subset
 
 
 def _irredundant(sets: Sequence[int], needed: int) -> int:
@@ -127,20 +160,51 @@ def _first_rows(rows: int, most: int) -> int:
     return bitset(row for row, _ in zip(members(rows), range(most), strict=False))
 
 
-def _smallest(sets: Sequence[int], examiner: Examiner) -> int:
-    """Return a smallest set with more rows of each set than the allowed mistakes, by clingo."""
-    needed, union = examiner.errors + 1, 0
-    for own in sets:
-        union |= own
-    # Rows that are in the same sets can stand for each other, so `needed` of them are enough.
-    kept = [
-        (row, signature)
-        for signature, rows in partition(union, sets).items()
+def _smallest(sets: Sequence[int], needed: int, effort: Effort) -> int:
+    """Return a smallest set that has `needed` rows of each of some sets, by `teaching.lp`."""
+    sets = _without_supersets(sets)
+    greedy = _irredundant(sets, needed)
+    if needed > 1 and greedy.bit_count() == needed * _disjoint_count(sets):
+        return greedy  # clingo is slow to see this bound when many rows of each set are needed
+    # Rows that are in the same sets can stand for each other, so `needed` of them are enough. If
+    # that is one, a row can also stand for each row that is in only some of its sets.
+    groups = partition(reduce(or_, sets), sets)
+    if needed == 1:
+        every_set = (1 << len(sets)) - 1
+        complements = _without_supersets([every_set ^ signature for signature in groups])
+        groups = {every_set ^ other: groups[every_set ^ other] for other in complements}
+    wrong = [
+        (number, row)
+        for signature, rows in groups.items()
         for row in members(_first_rows(rows, needed))
+        for number in members(signature)
     ]
-    text = facts("wrong", ((k, row) for row, signature in kept for k in members(signature)))
-    question = Question(["teaching"], text + facts("needed", [needed]), ["--opt-strategy=usc"])
-    answer, proved = question.optimum(examiner.effort, examiner.effort.steps(_CONFLICTS))
+    effort.spend(_STEPS_PER_FACT * len(wrong))
+    text = facts("wrong", wrong) + facts("needed", [needed])
+    conflicts = effort.steps(_TEACHING_STEPS // (len(wrong) + _STEPS_PER_CONFLICT))
+    answer, proved = Question(["teaching"], text, ["--opt-strategy=usc"]).optimum(effort, conflicts)
     if answer is None or not proved:
         raise out_of_steps()
     return bitset(atom[1] for atom in answer)
+
+
+def _without_supersets(sets: Sequence[int]) -> list[int]:
+    """Return those of some sets that contain no other one, the smallest first."""
+    kept: list[int] = []
+    for own in sorted(set(sets), key=lambda rows: (rows.bit_count(), rows)):
+        if all(other & ~own for other in kept):
+            kept.append(own)
+    return kept
+
+
+def _disjoint_count(sets: Sequence[int]) -> int:
+    """Return how many of some sets a greedy choice finds that share no row with each other."""
+
+    def count_from(start: int) -> int:
+        count, taken = 1, start
+        for own in sets:
+            if not own & taken:
+                count, taken = count + 1, taken | own
+        return count
+
+    return max(map(count_from, sets))

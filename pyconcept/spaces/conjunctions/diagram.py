@@ -95,11 +95,11 @@ class Diagram(MaskCensus):
                 inputs[solver.literal(("chosen", number))] = chosen
         operations = 0
 
-        def check() -> None:
+        def check(more: int) -> None:
             # Operations count too, so that work which builds no new node also comes to an end.
             nonlocal operations
             effort.check()
-            operations += 1
+            operations += more
             if manager.approx_num_inner_nodes() + operations > nodes:
                 raise _TooManyNodes
 
@@ -158,17 +158,21 @@ def build_diagram(problem: SpaceProblem, effort: Effort, max_nodes: int) -> Diag
     """Return the diagram of a problem's members, or raise `LimitError` if it can't be built."""
     circuit = Circuit()
     solver = problem.solver(effort, observer=circuit, facts_first=True)
+    # A query on the size takes a few nodes for each choice and each number of conditions so far.
+    first_nodes = _FIRST_NODES + (
+        3 * len(problem.menu.choices) ** 2 if problem.language.formula else 0
+    )
 
     def attempt(nodes: int) -> Diagram:
-        if nodes <= _FIRST_NODES and len(problem.menu.choices) <= _QUICK_CHOICES:
+        if nodes <= first_nodes and len(problem.menu.choices) <= _QUICK_CHOICES:
             return Diagram(problem, circuit, solver, effort, nodes, ())
-        unused = _unused_choices(problem, effort) if nodes > _FIRST_NODES else set()
+        unused = _unused_choices(problem, effort) if nodes > first_nodes else set()
         # One operation on a large diagram can take seconds, during which Ctrl-C must still work.
         own = Effort(effort.seconds_left())
         job = partial(Diagram, problem, circuit, solver, own, nodes, unused)
         return in_worker(job, own.end, effort, _stack_size(problem))
 
-    for nodes in sorted({min(_FIRST_NODES, max_nodes), min(max_nodes, _MOST_NODES)}):
+    for nodes in sorted({min(first_nodes, max_nodes), min(max_nodes, _MOST_NODES)}):
         try:
             return attempt(nodes)
         except (_TooManyNodes, DDMemoryError):

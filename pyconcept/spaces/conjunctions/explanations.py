@@ -25,6 +25,7 @@ from pyconcept.tables.hypothesis import Hypothesis
 # Members of S and of G that are tried as intruders in one round. Raising it makes fewer rounds,
 # each of which takes longer.
 _TRIED = 16
+_NEAR_MISSES = 20_000  # hypotheses that are listed to find the redundant examples at once
 
 # The word with which the bias allows the conditions of an operator.
 _FEATURES = {"!=": "negation", "in": "sets", "missing": "missing", "known": "missing"}
@@ -106,7 +107,9 @@ def examiner(engine: ConjunctionEngine, unwanted: tree.Formula | None) -> Examin
         return None
     engine = replace(engine, time_limit=engine.effort())  # one clock for all the solver calls
     finder = _IntruderFinder(engine, unwanted)
-    return Examiner(finder.wrong_sets, engine.errors, engine.effort(), list(finder.known()))
+    return Examiner(
+        finder.wrong_sets, engine.errors, engine.effort(), list(finder.known()), finder.near_misses
+    )
 
 
 class _IntruderFinder:
@@ -132,6 +135,17 @@ class _IntruderFinder:
             for axis in problem.axes:
                 covered &= ~axis.excludable_without(axis.column.codes[row])
             yield covered
+
+    def near_misses(self) -> list[int] | None:
+        """Return the wrong sets of the hypotheses with one mistake too many, if they are few."""
+        whole = self._whole
+        if not whole.errors:  # allowing one mistake would undo most of the presolve
+            return None
+        near = whole.tolerating(whole.errors + 1).listing("members").budgeted()
+        if len(found := list(islice(near, _NEAR_MISSES + 1))) > _NEAR_MISSES:
+            return None
+        wrong_sets = (wrong_rows(whole, hypothesis) for hypothesis in found)
+        return [rows for rows in wrong_sets if rows.bit_count() > whole.errors]
 
     def wrong_sets(self, rows: int) -> list[int]:
         """Return the set of the rows that each of some intruders gets wrong."""
