@@ -63,6 +63,7 @@ GUESSES = [
         ": number": [
             ": numeric", ": int", ": Real", ": continuous", " number", " = number", ": number (kg)",
             ": 0.5..10.0", ": real 0..10", ": float[0, 10]", " (number)", ": number > 0",
+            ": 0..", ": 0..inf", ": $0..$10", ": 0..10 step 1",
         ],
     }),
     *cases("@\n" + PLAY + "+ <dog>\n- <owl>", {
@@ -83,6 +84,17 @@ GUESSES = [
             "attribute Pet: dog, cat, owl\nmammal(dog, cat)\nbird(owl)",
             "attribute Pet: mammal, bird\nmammal: dog, cat\nbird: owl",
         ],
+    }),
+    *cases("@\n" + PLAY + "+ <9:00>", {'attribute Time: "9:00", "10:30"': ["attribute Time: 9:00, 10:30"]}),
+    *cases("@\n" + PLAY + "+ <2020-02-02>", {"attribute Day: date": ["attribute Day: 2020-01-01..2020-12-31"]}),
+    *cases("@\n" + PLAY + "+ <2>", {'attribute "Weight (kg)": number': ["attribute Weight (kg): number"]}),
+    *cases("@\n" + PLAY + "+ <s>", {"attribute Size: xs < s < m < l": ["attribute Size: xs < s, m < l"]}),
+    *cases("@", {
+        "attribute A: yes, no\nattribute B: yes, no\n+ <yes, no>": [
+            "attribute A, B: yes, no\n+ <yes, no>", "attribute A: yes, no\nattribute B: yes, no\n+ <true, no>",
+        ],
+        "IF Wet = yes AND Cold = no THEN Class = yes": ["IF Wet AND NOT Cold THEN +"],
+        FAMILY + "Age(ann, 70)\n+ Old(ann)": ["attribute Age: number\n" + FAMILY + "Age(ann, 70)\n+ Old(ann)"],
     }),
     *cases("@\n" + PLAY + "+ <<=30>\n- <>40>", {
         'attribute Age: "<=30", "31..40", ">40"': ["attribute Age: <=30, 31..40, >40"],
@@ -110,7 +122,8 @@ GUESSES = [
             "+ <sunny, weak> // nice", "example <sunny, weak> yes", "x1 = <sunny, weak>, +",
             "1. + <sunny, weak>", "pos(sunny, weak).", "+ Play(sunny, weak)", "+ <suny, weak>",
             "positive:\n  <sunny, weak>", "examples:\n+ <sunny, weak>", "Sky,Wind,Play\nsunny,weak,yes",
-            "+ <sunny, weak>\n? <rainy, weak>", "positive: sunny, weak", "+ sunny, waek",
+            "+ <sunny, weak>\n? <rainy, weak>", "positive: sunny, weak", "+ day1: <sunny, weak>",
+            "+ <sunny,\n  weak>", "+ <sunny, weak,>", "/* a\n b */\n+ <sunny, weak>", "errors 1\n+ <sunny, weak>", "+ sunny, waek",
         ],
         "+ <sunny, ?>": ["+ <sunny, NA>", "+ <sunny, _>", "+ <sunny, *>", "+ <Sky = sunny>"],
         "+ <sunny, weak>\n- <rainy, weak>": ["+ <sunny, weak>, - <rainy, weak>"],
@@ -126,6 +139,7 @@ GUESSES = [
             "bias max conditions 2", "max 2 conditions", "max literals 2",
         ],
         "forbid Wind": ["exclude Wind", "forbid: Wind", "forbid Wnd",],
+        "forbid Sky, Wind": ["forbid Sky AND Wind"],
         "allow negation": ["enable negation", "allow: negation", "allow negaton"],
     }),
     *cases(SKY + WIND + "attribute X: number\n" + PLAY + "@", {

@@ -326,6 +326,13 @@ def _append(grid: Grid, other: Grid) -> None:
 
 
 def _misfit(signed: bool, found: int, names: list[str], place: Place) -> InputError:
+    """Return the error for a row of `found` cells, counting its sign as one."""
     cause = f"this row has {counted(found - signed, 'value')}, not {len(names) + 1 - signed}"
-    wanted = listing(chain(names, [] if signed else ["and then the class, or else a sign"]))
-    return InputError(cause, f"Give one for each of: {wanted}. Write ? for a missing one.", place)
+    wanted = listing(names) if signed else f"{listing(names)}, and then the class"
+    if found > len(names) + 1:
+        advice = "To have another column, add an `attribute` line for it."
+    elif found == len(names) and not signed:
+        advice = "Or start the row with + or -, which stands for its class."
+    else:
+        advice = "Write ? for a missing one."
+    return InputError(cause, f"Give one for each of: {wanted}. {advice}", place)

@@ -12,17 +12,17 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from pyconcept.core.text import show
-from pyconcept.errors import Faults, InputError, Place
+from pyconcept.core.text import fold, quoted, show, show_name, to_number
+from pyconcept.errors import Faults, InputError, Place, did_you_mean
 from pyconcept.options import ReadOptions
 from pyconcept.read.contents import read_parsed
-from pyconcept.read.dsl.corrections.cells import replaced
+from pyconcept.read.dsl.corrections.cells import meant_word, replaced
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.declarations import misread_declarations
 from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.document import Document, whole_text
 from pyconcept.read.dsl.lines import without_comment
-from pyconcept.read.dsl.statements import ExampleRows, Fact, TableRule
+from pyconcept.read.dsl.statements import Comparison, ExampleRows, Fact, TableRule
 from pyconcept.read.dsl.transformer import MOST_ERRORS, ParsedText, read_statements
 from pyconcept.read.files import Loaded
 from pyconcept.read.source import Source
@@ -68,12 +68,36 @@ def text_slips(document: Document, options: ReadOptions) -> Iterator[Slip]:
             correction = Correction("A negative example starts with -.", {fact.place.line: text})
             cause = f"{fact.atom.name} is read as a relation of its own"
             yield Slip("negation", CorrectableError(cause, correction, fact.place))
+    declared = list(document.attributes())
+    for rule in document.all(TableRule):
+        for comparison in rule.body or ():
+            yield from (Slip("rule", error) for error in _misread_condition(comparison, declared))
     if document.has_examples and document.all(TableRule):
         try:
             read_parsed(document.source, ParsedText(document.statements, []), options, rules=True)
         except InputError as failure:
             errors = failure.args if isinstance(failure, Faults) else [failure]
             yield from (Slip("rule", error) for error in errors)
+
+
+def _misread_condition(comparison: Comparison, declared: list[str]) -> Iterator[InputError]:
+    """Yield what is odd about a condition. A rule may name an attribute that is not declared."""
+    left, _, right, place = comparison
+    is_undeclared = not left.quoted and left.text not in declared
+    if is_undeclared and to_number(left.text) is not None:
+        cause = f"{left.text} is read as the name of an attribute"
+        yield InputError(cause, "Put the attribute first, as in X > 5.", place)
+    elif is_undeclared and fold(left.text) not in map(fold, declared):
+        error = InputError(f"{left.text} is not declared", did_you_mean(left.text, declared), place)
+        if meant := meant_word(error):
+            edits = {place.line: replaced(place, show_name(meant))}
+            yield CorrectableError(
+                error.cause, Correction(error.mend, edits, is_shown=False), place
+            )
+    for word in right:
+        if not word.quoted and re.search(r"\w [-+*/] \w", word.text):
+            suggestion = "A rule over a table has no arithmetic. Compute a column first."
+            yield InputError(f"{quoted(word.text)} is read as one value", suggestion, word.place)
 
 
 def _placed(typo: Typo, document: Document) -> Iterator[InputError]:

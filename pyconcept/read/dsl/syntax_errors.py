@@ -66,7 +66,7 @@ def syntax_error(error: Any, place: Place) -> InputError:
     elif not found.isalnum():
         suggestion += " Put a name or value with such marks in double quotes."
     elif found.lower() not in keywords:
-        suggestion = did_you_mean(found, keywords) + suggestion
+        suggestion = _meant_keyword(found, keywords) + suggestion
     place = place._replace(width=len(found))
     return InputError(f'"{found}" is not expected here', suggestion, place)
 
@@ -87,6 +87,13 @@ def _keywords(terminals: Iterable[str]) -> list[str]:
     return [word for name in sorted(terminals) if name != "$END" for word in keywords_of(name)]
 
 
+def _meant_keyword(word: str, keywords: list[str]) -> str:
+    """Return a sentence that suggests a keyword, if one is close. It is stricter than usual."""
+    from difflib import get_close_matches
+
+    return did_you_mean(word, get_close_matches(word.lower()[:100], keywords, 1, cutoff=0.7))
+
+
 def _describe(name: str) -> str:
     """Return how a message names a terminal."""
     if name in _DESCRIPTIONS:
@@ -104,7 +111,7 @@ def _not_a_statement(text: str, expected: set[str], place: Place) -> InputError:
         suggestion = 'Write a fact as Mother(mary, ann). Put a value with marks in "quotes".'
     elif text.startswith(("+", "-", "−")) or ("<" in text and ">" in text):
         suggestion = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
-    elif meant := did_you_mean(first_word, _keywords(expected)):
+    elif meant := _meant_keyword(first_word, _keywords(expected)):
         return InputError(cause, meant.strip(), place._replace(width=len(first_word)))
     else:
         suggestion = (

@@ -83,6 +83,22 @@ def test_every_error_is_reported_in_the_order_of_the_lines():
     assert places == [(3, 8), (5, 4), (5, 10), (6, 0), (7, 0), (8, 10)]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "constraint Sky != rainy",
+        "+ <sunny, weak> x3",
+        "S: <sunny, ?>",
+        "+ <sunny|rainy, weak>",
+        "allow disjunction",
+        "use Sky Wind",
+    ],
+)
+def test_no_line_is_shown_that_would_not_help(line):
+    (error,) = errors_of(SKY + WIND + PLAY + ROWS + line)
+    assert (error.place.line, isinstance(error, CorrectableError)) == (6, False)
+
+
 def test_an_unreadable_declaration_does_not_make_the_rows_wrong():
     text = 'attribute Sky: "sunny, rainy\n' + WIND + ROWS + "forbid Sky > 3\n- <rainy, waek>"
     assert [error.place.line for error in errors_of(text)] == [1, 6]

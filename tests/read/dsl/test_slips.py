@@ -46,6 +46,7 @@ def test_first_attempts_with_a_slip(name, finding, cli):
             "+ Old(mary)",
         ),
         ("IF Sky = suny THEN Class = yes\nattribute Sky: sunny, rainy" + ROWS, "IF Sky = sunny"),
+        ("IF Skye = a THEN C = y\nattribute Sky: a, b", "IF Sky = a"),
         ("+ <1>\n+ <2>\n- <3>", "attribute A1: number\n+ <1>"),
     ],
 )
@@ -72,6 +73,15 @@ def test_a_slip_has_its_fix(text, meant, cli, tmp_path):
 )
 def test_no_false_alarm(text):
     assert slips(text) == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "cause"),
+    [("5 < X", "5 is read as the name"), ("X > 2 * Y", '"2 * Y" is read as')],
+)
+def test_a_condition_that_is_not_read_as_it_was_meant(condition, cause):
+    (slip,) = slips(f"IF {condition} THEN C = y")
+    assert slip.error.cause.startswith(cause)
 
 
 def test_numbers_in_a_csv_file_need_no_declaration(cli, tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from itertools import islice
 
 from pyconcept.core.text import MISSING_NUMBERS, show, show_name
@@ -11,12 +12,14 @@ from pyconcept.errors import InputError, Place
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.draft import DraftText
+from pyconcept.read.dsl.corrections.mistake import sign_of
 from pyconcept.read.dsl.document import Document
 from pyconcept.read.dsl.transformer import MOST_ERRORS
 from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.grid import Grid
 from pyconcept.tables.attribute import Attribute
 
+_SIMILARITY = 0.74  # difflib's ratio, from which a suggestion becomes an edit; waek has 0.75
 _MEANT_AS_MISSING = MISSING_NUMBERS | {"_", "*", "??"}
 
 
@@ -71,12 +74,21 @@ def _with_advice(
     """Add how to write a missing value, or how the declaration could allow this one."""
     place = error.place
     assert place
-    if place.source != draft.source.name or error.mend.startswith("Did you mean"):
+    if place.source != draft.source.name or meant_word(error):
         return error
     if text.lower() in _MEANT_AS_MISSING and place.column:
         edits = {place.line: replaced(place, "?")}
         return CorrectableError(error.cause, Correction("A missing value is ?.", edits), place)
+    synonyms = [
+        value for value in attribute.values if sign_of(text) and sign_of(value) == sign_of(text)
+    ]
+    if synonyms and place.column:  # true for yes
+        correction = Correction(error.mend, {place.line: replaced(place, show(synonyms[0]))})
+        return CorrectableError(error.cause, correction, place)
     lines = [d.place.line for d in draft.declarations if d.attribute.name == attribute.name]
+    if draft.target and draft.target.name == attribute.name:
+        advice = f"To allow it, add it to the classes on line {draft.target.place.line}."
+        return InputError(error.cause, f"{error.mend} {advice}", place)
     if not lines or attribute.kind not in ("nominal", "range"):
         return error
     domain = "number" if attribute.numeric else f"{attribute.domain()}, {show(text)}"
@@ -84,6 +96,16 @@ def _with_advice(
         f"To allow it, write line {lines[0]} as: attribute {show_name(attribute.name)}: {domain}"
     )
     return InputError(error.cause, f"{error.mend} {advice}", place)
+
+
+def meant_word(error: InputError) -> str | None:
+    """Return the word in `Did you mean "sunny"?`, if it is much like the one that is pointed at."""
+    place, meant = error.place, re.match(r'Did you mean "(.+?)"\?', error.mend)
+    if not (place and place.column and meant):
+        return None
+    written = place.text[place.column - 1 :][: place.width]
+    similarity = SequenceMatcher(None, written.casefold(), meant[1].casefold()).ratio()
+    return meant[1] if similarity >= _SIMILARITY else None
 
 
 def replaced(place: Place, word: str) -> str:

@@ -55,6 +55,7 @@ _HEADINGS = (
 _ATTRIBUTE_HINT = "An attribute is declared with the word attribute, its name and a colon."
 _TARGET_HINT = "The target is declared with the word target, its name, a colon and its classes."
 _COMMENT_HINT = "Start a comment with #."
+_LONGEST_COMMENT = 50  # lines
 _SIMILARITY = 0.8  # difflib's ratio, from which a word is taken for a keyword
 _LIMITS = {"rule": "rules", "clause": "rules", "var": "variables"}  # any other is of conditions
 
@@ -84,6 +85,25 @@ def _attribute_list(attempt: Attempt) -> str | None:
             return None
         lines.append(f"attribute {found['name']}: {corrected_domain(unbracketed(found[2])).text}")
     return "\n".join(lines)
+
+
+def _shared_domain(attempt: Attempt) -> str:
+    return "\n".join(f"attribute {name}: {attempt.found[2]}" for name in items(attempt.found[1]))
+
+
+def _block_comment(attempt: Attempt) -> Correction | None:
+    """Correct a comment of several lines, between /* and */ or between triple quotes."""
+    draft, first = attempt.draft, attempt.line
+    closing = "*/" if attempt.found[1] == "/*" else attempt.found[1]
+    later = range(first + 1, first + _LONGEST_COMMENT)
+    last = (
+        first
+        if closing in attempt.found[2]
+        else next((n for n in later if closing in draft.text(n)), 0)
+    )
+    texts = {n: draft.text(n).strip("/*\"' \t") for n in range(first, last + 1)}
+    edits = {line: text and f"# {text}" for line, text in texts.items()}
+    return Correction(_COMMENT_HINT, edits) if last else None
 
 
 def _indented_values(attempt: Attempt) -> Correction | None:
@@ -177,7 +197,7 @@ def _bare_declaration(attempt: Attempt) -> Correction | None:
     draft, name, domain = attempt.draft, attempt.found["name"], attempt.found["domain"]
     classes = draft.target.classes if draft.target else ()
     starts_row = sign_of(name) or name in classes or _declaration_of(name, draft)
-    if starts_row or re.search(r"=|->|\w>", domain) or name.lower().startswith("example"):
+    if starts_row or re.search(r"=|->|\w>|^ ?<.*>$", domain) or name.lower().startswith("example"):
         return None
     rows = (row for run in draft.document.all(ExampleRows) for row in example_rows(run, []))
     width = next((row.width for row in rows), None)
@@ -209,7 +229,7 @@ def _target(attempt: Attempt) -> Correction | None:
     if draft.document.relational and not draft.declarations:
         hint = "A relation to learn is named without its arguments."
         return Correction(hint, {attempt.line: f"target {name}"})
-    domain = corrected_domain(unbracketed(written)).text
+    domain = corrected_domain(unbracketed(written)).text.replace(" < ", ", ")
     if written.lower() in ("bool", "boolean", "binary"):
         domain = "true, false" if draft.mentions("true", attempt.line) else "yes, no"
     if len(items(domain)) < 2:
@@ -248,6 +268,7 @@ def _relation(attempt: Attempt) -> str:
 
 
 COMMENT_MISTAKES = [
+    Mistake(r"""(/\*|"{3}|'{3})(.*)""", "", _block_comment),
     Mistake(r"(?://+|%+|--+|;+|/\*+|\(\*) ?(.*?) ?(?:\*[/)])?", _COMMENT_HINT, r"# \1"),
     Mistake(r"(.+?) (?://|%|--|/\*) ?(\w.*?) ?(?:\*/)?", _COMMENT_HINT, r"\1  # \2"),
     Mistake(r"(.+?) ?;", "A statement ends with its line, and has no semicolon.", r"\1"),
@@ -271,6 +292,14 @@ DECLARATION_MISTAKES = [
         _attribute_list,
     ),
     Mistake(r".+", "", _taxonomy_lines),
+    Mistake(
+        r"attributes? (\w+(?:, ?\w+)+) ?: ?(.+)", "Each attribute has its own line.", _shared_domain
+    ),
+    Mistake(
+        r"(?:errors|noise|tolerance|terms|time[-_ ]limit|method|measure|costs?|beam|top)\b.{1,20}",
+        "This is an option of a command, and not part of the file. See: pyconcept learn --help.",
+        "",
+    ),
     Mistake(r"([a-z]{4,}) (.+)", "", _misspelt_keyword),
     Mistake(
         rf"attribute {_NAME} [(\[]?(?P<kind>{ORDER_WORDS}|{TAXONOMY_WORDS}|{_KIND})[)\]]?{_MARK}"
@@ -281,6 +310,11 @@ DECLARATION_MISTAKES = [
     Mistake(rf"{_ATTRIBUTE}:? {_LONG_NAME}{_MARK}(?P<domain>.*)", "", _attribute),
     Mistake(
         r"attribute:? (?P<list>\w+(?:, ?\w+)+)", "Each attribute has its own line.", _attribute_list
+    ),
+    Mistake(
+        r"(attribute|target) (\w[\w ]*[(/&!.][^:\",]*?) ?: ?(.+)",
+        "A name with such marks needs quotes.",
+        r'\1 "\2": \3',
     ),
     Mistake(rf"{_ATTRIBUTE}:? {_NAME} ?(?P<domain>.*)", "", _attribute),
     Mistake(
@@ -312,7 +346,7 @@ DECLARATION_MISTAKES = [
     ),
     Mistake(
         r"(?:bias:? |set |limit )?(?:max(?:imum)?|at most|limit)?[-_ ]?"
-        r"(?P<what>(?:condition|rule|clause|var|literal|bod|term)\w*) ?(?:<=|[:=(])? ?"
+        r"(?P<what>(?:condition|rule|clause|var|literal|bod)\w*) ?(?:<=|[:=(])? ?"
         r"(?P<number>[0-9]+)\)?\.?",
         "A limit is written with max, what it limits, and a number.",
         _limit,
@@ -323,6 +357,11 @@ DECLARATION_MISTAKES = [
         _limit,
     ),
     Mistake(r"(?:bias|constraint):? (.+)", "A bias statement stands by itself.", r"\1"),
+    Mistake(
+        r"((?:forbid|require|only|ignore|allow) .+?) and (.+)",
+        "Commas separate the items, and each one applies by itself.",
+        r"\1, \2",
+    ),
     Mistake(
         r"(forbid|require|only|ignore|allow|disallow|world|data|triples) ?[:=] ?(.+)",
         "This keyword takes no colon.",

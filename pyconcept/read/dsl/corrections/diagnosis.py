@@ -13,12 +13,12 @@ false errors further on. The cheap steps come first, and each finds many errors 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from pyconcept.core.text import show
 from pyconcept.errors import Faults, InputError, Place
 from pyconcept.options import ReadOptions
-from pyconcept.read.dsl.corrections.cells import replaced, table_errors
+from pyconcept.read.dsl.corrections.cells import meant_word, replaced, table_errors
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.declarations import (
     BARE_ATTRIBUTE,
@@ -27,11 +27,10 @@ from pyconcept.read.dsl.corrections.declarations import (
     misread_declarations,
 )
 from pyconcept.read.dsl.corrections.draft import DraftText, row_syntax_errors
-from pyconcept.read.dsl.corrections.examples import EXAMPLE_MISTAKES, ROW_MISTAKES
+from pyconcept.read.dsl.corrections.examples import EXAMPLE_MISTAKES, ROW_MISTAKES, misread_examples
 from pyconcept.read.dsl.corrections.mistake import correction_of
 from pyconcept.read.dsl.corrections.rules import RULE_MISTAKES
 from pyconcept.read.dsl.document import Document, whole_text
-from pyconcept.read.dsl.statements import ExampleRows, Fact, RelationalRule, TableRows
 from pyconcept.read.dsl.transformer import MOST_ERRORS, ParsedText
 from pyconcept.read.source import Source
 
@@ -83,6 +82,8 @@ class _Diagnosis:
         self.draft = draft
         self.errors: list[InputError] = []
         self._corrector: dict[int, int] = {}  # for each corrected line, the position of its error
+        self._as_raised: dict[int, InputError] = {}  # each error before it got its correction
+        self._rewritten: set[int] = set()  # the lines that no longer look as the user wrote them
         self._set_aside: set[int] = set()  # the lines that could not be corrected
         self._unknown_domains: list[str] = []  # the attributes that those lines declare
 
@@ -97,7 +98,7 @@ class _Diagnosis:
         draft = self.draft
         self.report([*parsed.errors, *row_syntax_errors(parsed.statements)])
         self.report(list(misread_declarations(draft)))
-        self.report(list(_relations_in_a_table(draft)))
+        self.report(list(misread_examples(draft)))
         cost = draft.size + (_SIZE_OF_FILES if draft.document.names_files else 0)
         for _ in range(min(2 * MOST_ERRORS, _MOST_REREAD // max(cost, 1) + 1)):
             if len(self.errors) >= MOST_ERRORS:
@@ -126,14 +127,10 @@ class _Diagnosis:
                 self.errors = self.errors or [error]
             elif place.line not in handled:
                 handled |= self._handle(error, place, are_parsed)
-            elif are_parsed and place.column and not self._is_rewritten(place.line):
+            elif are_parsed and place.column and place.line not in self._rewritten:
                 self.errors.append(_with_spelling(error))  # a second bad cell in one row
                 self.draft.apply({place.line: ""})
         return bool(handled)
-
-    def _is_rewritten(self, line: int) -> bool:
-        error = self.errors[self._corrector[line]] if line in self._corrector else None
-        return isinstance(error, CorrectableError) and error.correction.is_shown
 
     def _handle(self, error: InputError, place: Place, is_parsed: bool) -> set[int]:
         """Record an error, and correct or set aside its statement. Return the changed lines."""
@@ -143,11 +140,13 @@ class _Diagnosis:
             for name in self._unknown_domains
         )
         if not is_consequence:
-            error = self._corrected(error, place, is_parsed)
+            as_raised, error = error, self._corrected(error, place, is_parsed)
             position = self._record(error, line)
+            self._as_raised.setdefault(position, as_raised)
         if isinstance(error, CorrectableError) and not is_consequence:
             edits = error.correction.edits
             self._corrector |= dict.fromkeys(edits, position)
+            self._rewritten.update(edits if error.correction.is_shown else ())
         else:
             edits = dict.fromkeys(draft.span(line), "") | self._stand_in(line, is_parsed)
             self._set_aside |= edits.keys()
@@ -182,6 +181,11 @@ class _Diagnosis:
         if not earlier.correction.is_shown:  # the line still looks as the user wrote it
             self.errors.append(error)
             return len(self.errors) - 1
+        is_example = any(re.match(r"[-+<]", text) for text in earlier.correction.edits.values())
+        if is_example and not isinstance(error, CorrectableError):
+            # Almost any line can be turned into a row. If that row is no good, it was not meant.
+            self.errors[position] = self._as_raised[position]
+            return position
         later = (
             error.correction if isinstance(error, CorrectableError) else Correction(error.mend, {})
         )
@@ -195,10 +199,10 @@ def _with_spelling(
     error: InputError, draft: DraftText | None = None, is_shown: bool = False
 ) -> InputError:
     """Turn the suggestion `Did you mean "sunny"?` into an edit of the word that is pointed at."""
-    place, meant = error.place, re.match(r'Did you mean "(.+?)"\?', error.mend)
-    if isinstance(error, CorrectableError) or not (place and place.column and meant):
+    place, meant = error.place, meant_word(error)
+    if isinstance(error, CorrectableError) or not (place and meant):
         return error
-    text = replaced(place, show(meant[1]))
+    text = replaced(place, show(meant))
     if draft and ("\n" in draft.text(place.line) or draft.parsed(text, place.line).errors):
         return error
     if draft and (len(draft.span(place.line)) > 1 or text == place.text):
@@ -206,21 +210,3 @@ def _with_spelling(
     return CorrectableError(
         error.cause, Correction(error.mend, {place.line: text}, is_shown), place
     )
-
-
-def _relations_in_a_table(draft: DraftText) -> Iterator[InputError]:
-    """Blame the relational lines of a text that is mostly a table. The reader blames the table."""
-    document = draft.document
-    facts = document.all(Fact)
-    for fact in [fact for fact in facts if fact.atom.name in "+-"][:MOST_ERRORS]:
-        suggestion = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
-        yield InputError("this example has round brackets and no name", suggestion, fact.place)
-    width = len(draft.attribute_names)
-    look_like_rows = all(len(fact.atom.arguments) in (width, width + 1) for fact in facts)
-    has_rows = document.all(ExampleRows) or document.all(TableRows)
-    has_signed_facts = any(fact.positive is not None for fact in facts)
-    if draft.declarations and (look_like_rows or (has_rows and not has_signed_facts)):
-        cause = "this is about relations, and the file has a table"
-        suggestion = "Keep tables and relations in different files."
-        for statement in [*facts, *document.all(RelationalRule)][:MOST_ERRORS]:
-            yield InputError(cause, suggestion, statement.place)

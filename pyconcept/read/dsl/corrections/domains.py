@@ -22,6 +22,7 @@ TAXONOMY_WORDS = "taxonomy|hierarchy|hierarchical|tree"
 _LIST_WORDS = "nominal|categorical|category|discrete|enum|one of|oneof|set|values?|in|boolean|bool"
 _LIST_HINT = "Values are listed with commas between them."
 _ORDER_HINT = "An order has < between its values, and starts with the least."
+_NUMBER_HINT = "Numbers need no bounds. A range is only two whole numbers, such as 0..10."
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 # Two numbers with a dash, dots, a word or a variable between them. A comma needs brackets.
 _BOUNDS = (
@@ -46,7 +47,7 @@ class CorrectedDomain(NamedTuple):
 
 def corrected_domain(written: str) -> CorrectedDomain:
     """Return the domain that was probably meant. One that is already right stays the same."""
-    written = written.strip(" ,;.")
+    written = re.sub(r"(?<!\.)\.$", "", written.strip(" ,;"))
     if not written:
         return CorrectedDomain("text", "After a colon, list its values, or write number or text.")
     if written.lower() in OPEN_DOMAINS:
@@ -74,14 +75,26 @@ def _quoted_if_needed(value: str) -> str:
 
 def _range(written: str) -> CorrectedDomain | None:
     found = re.fullmatch(_BOUNDS, written, re.IGNORECASE)
-    if not found or (found["comma"] and not found["bracket"]):
+    if not found:
+        return _other_range(written)
+    if found["comma"] and not found["bracket"]:
         return None
     if "." in found["low"] + found["high"] or re.search(_FRACTIONAL, written, re.IGNORECASE):
-        return CorrectedDomain(
-            "number", "Numbers need no bounds. Only whole ones can have a range: 0..10."
-        )
+        return CorrectedDomain("number", _NUMBER_HINT)
     hint = "A range of whole numbers has two dots. For any numbers, write number instead."
     return CorrectedDomain(f"{found['low']}..{found['high']}", hint)
+
+
+def _other_range(written: str) -> CorrectedDomain | None:
+    """Correct a range of dates or words, or one with units, a step or an open end."""
+    low, dots, high = written.partition("..")
+    if not dots or "," in written:
+        return None
+    if re.search("[0-9]{4}-[0-9]{2}", written):
+        return CorrectedDomain("date", "Dates need no bounds.")
+    if re.search("[0-9]", written):
+        return CorrectedDomain("number", _NUMBER_HINT)
+    return CorrectedDomain(f"{low.strip()} < {high.strip()}", f"{_ORDER_HINT} List them all.")
 
 
 def _named_kind(written: str) -> CorrectedDomain | None:
@@ -112,7 +125,11 @@ def _open_kind(written: str) -> CorrectedDomain | None:
 def _order(written: str) -> CorrectedDomain | None:
     inner = unbracketed(written)
     if "," in inner or ";" in inner:
-        return None
+        # `xs < s, m < l` is an order, but in `dog < mammal, cat < mammal` a word comes twice.
+        words = re.split(" ?[,;<] ?", inner)
+        is_order = "<" in inner and all(map(str.isalnum, words)) and len(set(words)) == len(words)
+        hint = f"{_ORDER_HINT} For a taxonomy, write mammal(dog, cat) instead."
+        return CorrectedDomain(" < ".join(words), hint) if is_order else None
     rising = re.split(r" ?(?:<[<=]?|≤|->|→) ?", inner)
     falling = re.split(r" ?(?:>[>=]?|≥) ?", inner)
     values = rising if len(rising) > 1 else falling[::-1]
@@ -139,20 +156,20 @@ def groups_of(written: str) -> Subtrees:
     members = [re.split(_MEMBER_MARK, item) for item in re.split(" ?[,;] ?", written)]
     if len(members[-1]) == 2:
         waiting: list[str] = []  # in `dog, cat < mammal`, dog waits for its group
-        for value, *group in members:
+        for value, *parents in members:
             waiting.append(value)
-            if group:
-                groups.setdefault(group[0], []).extend(waiting)
+            if parents:
+                groups.setdefault(parents[0], []).extend(waiting)
                 waiting = []
         return groups
-    before, *parts = re.split(rf"(?:^|[,;|] ?)(\w[\w -]*?){_GROUP_MARK}", unbracketed(written))
+    before, *parts = re.split(rf"(?:^|[,;|] ?)([^\W\d][\w -]*?){_GROUP_MARK}", unbracketed(written))
     for group, values in zip(parts[::2], parts[1::2], strict=True):
         *inner_groups, last = re.split(_GROUP_MARK, values)  # as in animal > mammal > dog, cat
-        for inner in inner_groups:
-            groups.setdefault(group, []).append(inner)
-            group = inner
+        for child in inner_groups:
+            groups.setdefault(group, []).append(child)
+            group = child
         groups.setdefault(group, []).extend(values_of(last))
-    return {} if before else groups
+    return {} if before or not all(groups.values()) else groups
 
 
 def taxonomy_text(groups: Subtrees, others: Iterable[str] = ()) -> str:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import count, takewhile
 
 from pyconcept.core.text import fold, show, show_name
-from pyconcept.read.dsl.corrections.correction import Correction
+from pyconcept.errors import InputError, Place
+from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, sign_of, unbracketed
-from pyconcept.read.dsl.statements import Fact
+from pyconcept.read.dsl.grammar import statement_keywords
+from pyconcept.read.dsl.statements import ExampleRows, Fact, RelationalRule, TableRows
 
 _ROW_HINT = "Write an example as + <sunny, warm>, or with its class last: <sunny, warm, yes>."
 _EXAMPLE_HINT = "An example of a relation starts with + or -."
@@ -32,10 +35,12 @@ def _cells(text: str, draft: DraftText) -> list[str]:
         if len(cells) == 1 and not re.search('["=:]', text) and len(draft.attribute_names) != 1:
             cells = [cell.strip() for cell in text.split(separator)]
     pairs = [re.split(" ?[=:] ?", cell, maxsplit=1) for cell in cells]
-    if not all(len(pair) == 2 and pair[0] for pair in pairs):
+    if not all(len(pair) == 2 and pair[0][:1].isalpha() for pair in pairs):
         return cells
-    given = {fold(name.strip('"')): value for name, value in pairs}
+    given = {fold(name): value for name, value in pairs}
     names = [fold(name) for name in draft.attribute_names]
+    if names and given.keys().isdisjoint(names):
+        return cells
     # The declared attributes come in their order, and then anything else, such as the class.
     return [*(given.pop(name, "?") for name in names), *given.values()]
 
@@ -76,6 +81,8 @@ def _bare_row(attempt: Attempt) -> str | Correction | None:
     parts, draft = attempt.found.groupdict(), attempt.draft
     cells = _cells(unbracketed(parts["cells"].strip()), draft)
     has_class = bool(parts.get("sign") or parts.get("label"))
+    if attempt.found[0].partition(" ")[0].lower() in statement_keywords():
+        return None
     if names := draft.attribute_names:
         fits = len(cells) + has_class == len(names) + 1 or (has_class and "," in parts["cells"])
     else:
@@ -136,6 +143,15 @@ def _signed_atoms(attempt: Attempt) -> str:
     return "\n".join(f"{sign} {atom}" for atom in re.findall(_ATOM, attempt.found["atoms"]))
 
 
+def _row_of_several_lines(attempt: Attempt) -> Correction | None:
+    draft, lines = attempt.draft, [attempt.line]
+    while draft.code(lines[-1]).endswith(",") and "<" not in draft.code(lines[-1] + 1):
+        lines.append(lines[-1] + 1)
+    text = " ".join(map(draft.code, lines))
+    edits = dict.fromkeys(lines, "") | {attempt.line: text}
+    return Correction("A row takes one line.", edits) if ">" in text else None
+
+
 def _several_rows(attempt: Attempt) -> str:
     return "\n".join(re.findall(r"(?:[-+] ?)?<[^<>]*>", attempt.found[0]))
 
@@ -151,6 +167,8 @@ def _bare_fact(attempt: Attempt) -> str | None:
     draft, words = attempt.draft, re.findall(r"[\w-]+", attempt.found["words"])
     known = {fold(fact.atom.name) for fact in draft.document.all(Fact)}
     names = [w for w in words if fold(w) in known] or [w for w in words if w[0].isupper()]
+    if words[0].lower() in statement_keywords():
+        return None
     if draft.declarations or len(names) != 1 or not (known or len(words) == 3):
         return None
     arguments = [word for word in words if word not in (names[0], "is", "a", "of")]
@@ -173,7 +191,7 @@ _LABEL = r'(?P<label>[-+−–]|"[^"]*"|\w[\w -]*?(?: ?= ?\w[\w -]*)?)'
 ROW_MISTAKES = [
     Mistake(
         r"(?P<sign>[-+])? ?<(?P<cells>.*)>\.?",
-        "Put commas between the values, and leave out their names.",
+        "Put commas between the values, with no names and no extra commas.",
         _row,
     ),
     Mistake(
@@ -230,6 +248,8 @@ EXAMPLE_MISTAKES = [
     ),
     # Rows
     Mistake(r"(?:[-+,; ]*<[^<>]*>){2,}[,;.]?", "Write one row a line.", _several_rows),
+    Mistake(r"[-+]? ?<[^<>]*,", "", _row_of_several_lines),
+    Mistake(r"([-+]) ?(\w+) ?[:=]? ?(<.*>)", "An example has no name.", r"\1 \3  # \2"),
     *ROW_MISTAKES,
     Mistake(rf"{_LABEL}(?: example)?{_ARROW}<(?P<cells>.*)>\.?", _ROW_HINT, _row),
     Mistake(r"(?P<sign>[-+])? ?<(?P<cells>[^<>]*?)[)\]}]?", "Close the row with >.", _row),
@@ -245,3 +265,36 @@ EXAMPLE_MISTAKES = [
     Mistake(r"(?P<cells>[^<>:]+|{.*})", _ROW_HINT, _bare_row),
     Mistake(r"(?P<sign>[-+])? ?(?P<words>\w[\w-]*(?:,? [\w-]+){1,5})\.?", _FACT_HINT, _bare_fact),
 ]
+
+
+def misread_examples(draft: DraftText) -> Iterator[InputError]:
+    """Yield the lines that parse as the wrong kind of statement.
+
+    The reader would blame other lines. For example, one fact makes a whole text relational, and
+    then every declaration of its table is an error.
+    """
+    document = draft.document
+    facts = document.all(Fact)
+    for fact in facts:
+        if fact.atom.name in "+-":
+            yield InputError("this example has round brackets and no name", _ROW_HINT, fact.place)
+    for run in document.all(TableRows):
+        for found in re.finditer(r"(?m)^[ \t]*+[-+] ?<.*>[ \t]*+$", run.text):
+            line = run.place.line + run.text.count("\n", 0, found.start())
+            place = Place(run.place.source, line, found[0].find("|") + 1, found[0])
+            suggestion = "Write a row for each value. If the bar is part of a value, quote that."
+            yield InputError("a row has one value for each attribute", suggestion, place)
+    relational = [*facts, *document.all(RelationalRule)]
+    if not (relational and draft.declarations):
+        return
+    has_rows = bool(document.all(ExampleRows) or document.all(TableRows))
+    examples = [fact for fact in facts if fact.positive is not None or sign_of(fact.atom.name)]
+    if (has_rows and not examples) or len(examples) == len(facts):
+        cause = "this is about relations, and the file has a table"
+        suggestion = "Keep tables and relations in different files."
+        yield from (InputError(cause, suggestion, statement.place) for statement in relational)
+    elif not has_rows:
+        hint = "Facts need no declarations, even if they hold numbers."
+        for _, place in draft.declarations:
+            cause = "this is for tables, and the file has relations"
+            yield CorrectableError(cause, Correction(hint, {place.line: ""}), place)

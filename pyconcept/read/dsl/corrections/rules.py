@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pyconcept.core.text import fold, quoted, show_name
+from pyconcept.core.text import fold, quoted, show, show_name
 from pyconcept.read.dsl.corrections.correction import Correction
 from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, unbracketed
 from pyconcept.read.dsl.statements import TableRule
@@ -45,8 +45,9 @@ def _bare_class(attempt: Attempt) -> str:
     concluded = (rule.target for rule in draft.document.all(TableRule))
     name = draft.target.name if draft.target else next(concluded, "Class")
     label = attempt.found["label"]
-    if fold(label) == fold(name):  # THEN Play
-        label = draft.target.classes[0] if draft.target and draft.target.classes else "yes"
+    classes = draft.target.classes if draft.target and draft.target.classes else ("yes", "no")
+    if label in ("+", "-") or fold(label) == fold(name):  # THEN Play means the positive class
+        label = show(classes[-1 if label == "-" else 0])
     return f"{attempt.found['rule']}{show_name(name)} = {label}"
 
 
@@ -86,6 +87,16 @@ def _operators(attempt: Attempt) -> str:
 def _commas(attempt: Attempt) -> str:
     start, body, conclusion = attempt.found.group("start", "body", "conclusion")
     return f"{start}{' AND '.join(items(unbracketed(body)))} THEN {conclusion}"
+
+
+def _bare_conditions(attempt: Attempt) -> str:
+    """Correct `IF Windy AND NOT Wet`, which takes attributes for truth values."""
+    start, body, conclusion = attempt.found.group("start", "body", "conclusion")
+    conditions = re.split("(?i) and ", body)
+    for k, condition in enumerate(conditions):
+        if found := re.fullmatch(r"(?i)(not )?(\w+)", condition):
+            conditions[k] = f"{found[2]} = {'no' if found[1] else 'yes'}"
+    return f"{start}{' AND '.join(conditions)} THEN {conclusion}"
 
 
 def _joined_with_next(attempt: Attempt) -> Correction | None:
@@ -131,7 +142,7 @@ RULE_MISTAKES = [
     ),
     Mistake(r"(?!background |if )(.*[=<>(].* then .+)", _FORM_HINT, r"IF \1"),
     Mistake(
-        r"(?P<rule>if .+ then |else )(?:predict )?(?P<label>\"[^\"]*\"|[\w.-]+?)\.?",
+        r"(?P<rule>if .+ then |else )(?:predict )?(?P<label>\"[^\"]*\"|[\w.+-]+?)\.?",
         "A conclusion names the target and its class.",
         _bare_class,
     ),
@@ -156,6 +167,7 @@ RULE_MISTAKES = [
     Mistake(r"((?:background )?if (?:.* )?)[!~¬] ?(\w+\(.+)", "Negation is NOT.", r"\1NOT \2"),
     Mistake(_WHOLE_RULE, "There is no OR. Write one rule for each case.", _cases),
     Mistake(_WHOLE_RULE, "Conditions are joined by AND.", _commas),
+    Mistake(_WHOLE_RULE, "Each condition compares an attribute with a value.", _bare_conditions),
     Mistake(
         r"(?:background if|if|else|forbid|require) .+",
         "The comparisons are =, !=, <, <=, >, >=, IN, IS MISSING and IS KNOWN.",
