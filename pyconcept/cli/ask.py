@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pyconcept.cli import inputs
 from pyconcept.cli.reporting import reported
@@ -24,6 +24,7 @@ from pyconcept.write.report import Report, write_whole
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
+    from pyconcept.spaces.clauses.space import ClauseSpace
     from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
     from pyconcept.write.spaces import AnySpace
 
@@ -58,7 +59,10 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 
 def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
     """Return the report on one query."""
-    voters = space.size_text()
+    if isinstance(space.data, Dataset):
+        voters, is_complete, notes = space.size_text(), True, space.notes
+    else:  # on relations, only the shorter members may have voted
+        voters, is_complete, notes = cast("ClauseSpace", space)._voters_summary()
     if isinstance(space, VersionSpace) and text.is_grouped(space):
         total = counted(query.votes_for + query.votes_against, "hypothesis", "hypotheses")
         voters = f"{total} with bounds at the examples' values"
@@ -74,8 +78,8 @@ def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
         lines.append("A ? stands for a missing value, or one that the data does not have.")
     if not _splits(query) and getattr(space.data, "world", "") == "closed":
         lines.append("In a closed world every atom has a label already; see --world open.")
-    truncated = {} if _is_complete(space) else {"complete": False}
-    return Report(lines, query.to_json() | truncated, space.notes)
+    truncated = {} if is_complete else {"complete": False}
+    return Report(lines, query.to_json() | truncated, notes)
 
 
 def _rivals(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> str:
@@ -114,7 +118,8 @@ def _label(space: AnySpace, query: Query[Any]) -> bool | None:
         pairs = (f"{show_name(name)} = {show(value)}" for name, value in query.instance.items())
         premise = f" If {', '.join(pairs)}:"
         claim = f"{show_name(space.data.target.name)} = {show(space.data.positive)}"
-    print(f"{space.size_text()} left.{premise}", file=sys.stderr)
+    left = space.size_text() if premise else cast("ClauseSpace", space)._voters_summary().size_text
+    print(f"{left} left.{premise}", file=sys.stderr)
     question = f"  is {claim}? [y/n, q to stop]"
     while (answer := _prompt(question)) is not None and answer.lower() not in ("q", "quit"):
         if answer.lower() in POSITIVE_WORDS | NEGATIVE_WORDS:

@@ -40,7 +40,10 @@ BOUNDARY_PRESOLVE = Shortcut(
 )
 CLAUSE_SPACE_SEARCH = Shortcut(
     "Python searches for the clauses that fit, and skips those that miss too many positives.",
-    ("clause", "completion", "clause_coverage", "candidate", "consistent"),
+    ("clause", "completion", "clause_coverage", "candidate", "consistent", "where"),
+)
+QUERY_CONNECTIVES = Shortcut(
+    "Python evaluates the AND, OR and NOT of a query on clauses or rule sets.", ("where",)
 )
 
 

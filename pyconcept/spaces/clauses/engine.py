@@ -7,12 +7,12 @@ programs, so it is exact however many members there are.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 
-from pyconcept.core.effort import Effort
+from pyconcept.core.effort import Effort, tightest
 from pyconcept.core.lazy import computed_once
-from pyconcept.core.row_sets import members
+from pyconcept.core.row_sets import bitset, members
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.enumerate.definition import ClauseDefinition, derived_negatives
 from pyconcept.logic.enumerate.prepare import flattened
@@ -22,6 +22,9 @@ from pyconcept.logic.task import Task
 from pyconcept.solver.question import Question, Rejected
 from pyconcept.solver.shortcuts import CLAUSE_SPACE_SEARCH
 from pyconcept.solver.strategy import Extend, Strategy
+from pyconcept.spaces.clauses.filters import Demands, MemberOf, states
+from pyconcept.spaces.where.judge import Judge
+from pyconcept.spaces.where.tree import COMPARISONS, Covers, Formula, Mistakes, both
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +36,7 @@ class ClauseEngine:
     strategy: Strategy
     time_limit: float | Effort | None
     errors: int = 0
+    formula: Formula | None = None  # the query that members must satisfy
 
     def __getstate__(self) -> dict[str, object]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -45,6 +49,28 @@ class ClauseEngine:
     def can_search(self) -> bool:
         """Whether Python's enumerator may find the rules. If not, `clause.lp` proposes each one."""
         return self.strategy.allows(CLAUSE_SPACE_SEARCH)
+
+    def filtered(self, formula: Formula) -> ClauseEngine:
+        """Return the engine of the members that also satisfy a formula."""
+        narrower = replace(self, formula=both(self.formula, formula))
+        vars(narrower)["flat"] = self.flat  # it can be slow to make, and it is the same
+        return narrower
+
+    @computed_once
+    def demands(self) -> Demands:
+        """The parts of the query that narrow the search. Edited programs may not mean them so."""
+        return Demands.of(self.formula if self.can_search else None)
+
+    @property
+    def max_conditions(self) -> int:
+        """The most conditions of a member, by the bias and the query."""
+        return max(0, tightest(self.data.bias.conditions, self.demands.max_conditions) or 0)
+
+    def without_unused(self, task: Task) -> Task:
+        """Return a task whose bias lacks the relations that the query rules out, if it can."""
+        bias, unused = task.bias, self.demands.unused
+        kept = tuple(key for key in bias.relations if key[0] not in unused or key in bias.required)
+        return task if kept == bias.relations else replace(task, bias=replace(bias, relations=kept))
 
     @computed_once
     def flat(self) -> Task:
@@ -95,27 +121,73 @@ class ClauseEngine:
             wrong += sorted(len(task.positives) + world.position(row) for row in rows)
         return wrong
 
-    def contains(self, rule: Clause) -> bool:
-        """Return whether `clause.lp` allows a rule, and it fits the examples."""
-        if self.can_search and not self._has_forms_of(rule):
-            return False
-        definition = self.definition(self.effort())
-        try:
-            definition.check([rule])
-        except Rejected:
-            return False
+    def wrong_sets(self, rules: Sequence[Clause]) -> list[int]:
+        """Return the set of the examples that each rule gets wrong."""
         if self.can_search and self.data.unlisted:
-            return len(self.mistakes(rule)) <= self.errors
-        question = definition.question([rule], "consistent")
-        return bool(fitting(definition, question, [rule], self.errors))
+            return [bitset(self.mistakes(rule)) for rule in rules]
+        positives = (1 << len(self.explicit.positives)) - 1
+        return [covered ^ positives for covered in self.definition(self.effort()).covered(rules)]
 
-    def _has_forms_of(self, rule: Clause) -> bool:
-        """Return whether a rule has constants and repeated variables only where `limits` allow."""
+    def members_among(self, rules: Sequence[Clause]) -> list[Clause]:
+        """Return the rules that `clause.lp` allows, that fit, and that satisfy the query."""
+        rules, definition = self.allowed(rules), self.definition(self.effort())
+        if self.can_search and self.data.unlisted:
+            rules = [rule for rule in rules if len(self.mistakes(rule)) <= self.errors]
+        elif rules:
+            question = definition.question(rules, "consistent")
+            rules = fitting(definition, question, rules, self.errors)
+        return self.satisfying(rules)
+
+    def allowed(self, rules: Sequence[Clause]) -> list[Clause]:
+        """Return the rules that the bias and the extension allow."""
+        effort = self.effort()
+        definition = self.definition(effort)
+
+        def accepted(some: Sequence[Clause]) -> Iterator[Clause]:
+            """Nearly all are accepted, so they are put to clingo together and then by halves."""
+            effort.check()
+            try:
+                definition.check(some)
+                yield from some
+            except Rejected:
+                half = len(some) // 2
+                for part in (some[:half], some[half:]) if half else ():
+                    yield from accepted(part)
+
+        return list(accepted(self._with_known_forms(rules) if self.can_search else rules))
+
+    def _with_known_forms(self, rules: Sequence[Clause]) -> list[Clause]:
+        """Return the rules that have constants and repeated variables only where `limits` allow."""
         effort = self.effort()
         forms = {view.form for view in views_of(self.flat, effort, pruned=False)}
-        return form_of(rule.head) in heads_of(self.flat, effort) and all(
-            literal.builtin or form_of(literal) in forms for literal in rule.body
-        )
+        heads = heads_of(self.flat, effort)
+        return [
+            rule
+            for rule in rules
+            if form_of(rule.head) in heads
+            and all(literal.builtin or form_of(literal) in forms for literal in rule.body)
+        ]
+
+    def satisfying(self, rules: Sequence[Clause], formula: Formula | None = None) -> list[Clause]:
+        """Return the rules that satisfy a formula, which by default is the space's query."""
+        formula = formula or self.formula
+        if formula is None or not rules:
+            return list(rules)
+        judge = Judge(formula, self.strategy)
+        outcomes = {test: self.outcomes(rules, test) for test in judge.tests}
+        each = ({test: own[k] for test, own in outcomes.items()} for k in range(len(rules)))
+        return [r for r, own in zip(rules, each, strict=True) if judge.accepts(own.__getitem__)]
+
+    def outcomes(self, rules: Sequence[Clause], test: object) -> list[bool]:
+        """Return whether each rule passes one test of a query."""
+        match test:
+            case Covers(row):
+                return list(map(bool, self.covered(rules, [row])))
+            case Mistakes(op, limit):
+                return [COMPARISONS[op](own.bit_count(), limit) for own in self.wrong_sets(rules)]
+            case MemberOf(other):
+                return list(map(set(other.members_among(rules)).__contains__, rules))
+        return [states(rule, test) for rule in rules]
 
 
 def fitting(

@@ -32,9 +32,9 @@ _STEPS_PER_MATCH = 12  # to try one literal in θ-subsumption
 _STEPS_PER_SECOND = 10_000_000
 _BATCH = 500  # rules that are put to `clause.lp` between two looks at the clock
 _SEARCH_SHARE = 0.8  # of a time limit; the rest is kept for questions about the members
-# A list that is wanted only if it is complete is given up when it has cost this many steps, and
-# its growth points to this many times the budget. Raising either keeps votes for more spaces, and
-# delays the verdicts of the others.
+# A list is taken to have no end in reach when it has cost this many steps, and its growth points to
+# this many times the budget. Raising either keeps votes for more spaces, and delays the verdicts of
+# the others.
 _STEPS_BEFORE_FORECAST = 400_000
 _HOPELESS = 20
 
@@ -49,11 +49,11 @@ class MemberList(NamedTuple):
 
 
 def list_members(
-    engine: ClauseEngine, *, boundaries: bool = True, only_if_complete: bool = False
+    engine: ClauseEngine, *, boundaries: bool = True, enough: int | None = None
 ) -> MemberList:
     """Return the members up to the greatest length that the budget allows.
 
-    With `only_if_complete`, the listing ends as soon as it is clear that it will not be complete.
+    Once it has `enough` members, the listing ends if it is clear that it will not be complete.
     """
     seconds, bias = engine.effort().seconds_left(), engine.data.bias
     effort = prepare.search_effort(engine.data, seconds and seconds * _SEARCH_SHARE)
@@ -61,16 +61,16 @@ def list_members(
     of_length = _finder(engine, effort)
     found = MemberList()
     with keeping(lambda: found if found.reach else None):
-        for length in range(1, bias.conditions + 1):
+        for length in range(1, engine.max_conditions + 1):
             spent_before = effort.spent
             new = sorted((readable(rule, bias.inputs) for rule in of_length(length)), key=str)
+            new = engine.satisfying(new)
             grown = _with_boundaries(found, new, effort) if boundaries else found
             found = grown._replace(rules=(*found.rules, *new), reach=length)
-            if only_if_complete and spent_before and effort.spent > _STEPS_BEFORE_FORECAST:
-                forecast = effort.spent * (effort.spent / spent_before) ** (
-                    bias.conditions - length
-                )
-                if forecast > _HOPELESS * budget:
+            has_enough = enough is not None and len(found.rules) >= enough
+            if has_enough and spent_before and effort.spent > _STEPS_BEFORE_FORECAST:
+                growth, lengths_left = effort.spent / spent_before, engine.max_conditions - length
+                if effort.spent * growth**lengths_left > _HOPELESS * budget:
                     break
     return found
 
@@ -80,7 +80,7 @@ def _finder(engine: ClauseEngine, effort: Effort) -> Callable[[int], list[Clause
     definition = engine.definition(effort)
     if not engine.can_search:
         return partial(_proposed, definition, engine.errors)
-    task, checker = definition.task, definition.checker
+    task, checker = engine.without_unused(definition.task), definition.checker
     rules = Rules(task, checker, effort, pruned=False, consistent=not engine.errors)
     return partial(
         _enumerated, definition, rules, counted_world(engine.flat, effort), engine.errors

@@ -11,48 +11,59 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice, product
-from math import prod
+from itertools import chain
 from random import Random
-from typing import TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from pyconcept.core.effort import Effort, OutOfTime
 from pyconcept.core.lazy import computed_once
-from pyconcept.core.text import counted
-from pyconcept.errors import Interrupted, LimitError, option
-from pyconcept.logic.clause import Clause, Literal, Row, show_fact
+from pyconcept.core.text import counted, html_table
+from pyconcept.errors import Interrupted, LimitError, NoAnswerError, option
+from pyconcept.logic.clause import Clause, Literal, Row
 from pyconcept.logic.enumerate.templates import Alphabet
 from pyconcept.logic.forms import canonical
 from pyconcept.logic.task import Task
-from pyconcept.logic.world import columns_of
 from pyconcept.solver.strategy import Extend, Strategy
 from pyconcept.spaces.allowance import Allowance
 from pyconcept.spaces.base import Listed, Query, Usage, Verdict
 from pyconcept.spaces.clauses.engine import ClauseEngine
+from pyconcept.spaces.clauses.filters import MemberOf
 from pyconcept.spaces.clauses.members import MemberList, list_members
-from pyconcept.spaces.clauses.reading import atoms_in, read_atom, read_rule
-from pyconcept.spaces.clauses.witness import Demand, fewest_mistakes, find_member
+from pyconcept.spaces.clauses.reading import read_rule
+from pyconcept.spaces.clauses.task_space import (
+    TaskSpace,
+    VotersSummary,
+    with_example,
+    without_example,
+)
+from pyconcept.spaces.clauses.witness import fewest_mistakes, find_member, simplest_member
 from pyconcept.spaces.listing import Listing
-from pyconcept.spaces.queries import QuerySearch, Split
-from pyconcept.spaces.single_rule import AS_GIVEN, SingleRuleSpace, agreed_sign, sign_of
+from pyconcept.spaces.queries import Split
+from pyconcept.spaces.single_rule import SingleRuleSpace
+from pyconcept.spaces.where.tree import AllOf, Covers, Formula, Not, conjuncts
+
+if TYPE_CHECKING:
+    from pyconcept.spaces.explanations import Examiner
 
 T = TypeVar("T")
 
-# The default budget for the next query, in steps; one rule's vote on one atom takes about one.
-# Raising it tries more atoms.
-_QUERY_STEPS = 20_000_000
+# If the members are too many to list, at least this many of the shortest choose the next query.
+# Raising it makes the choice slower, and more like that of all the members.
+_ENOUGH_VOTERS = 200
+_SHOWN = 10  # members of each boundary, in a notebook
 
 
-class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
+class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     """Every single rule that fits a relational task. `version_space` makes one.
 
     Rules that differ only in the names of their variables are one member, and θ-subsumption orders
     the members. Examples are numbered from 1, the positives first. The space is lazy, it never
     changes, it pickles, and threads may share it.
 
-    The members can be too many to list. `members`, `specific`, `general`, `conditions`, `sample`
-    and `next_query` are then about those of up to `reach` conditions, and `complete` is False.
-    `rule in space`, `classify` and `is_empty` always hold at the full bias, or raise `LimitError`.
+    The members can be too many to list. `members`, `specific`, `general`, `conditions` and
+    `sample` are then about those of up to `reach` conditions, `next_query` uses the shortest few
+    hundred, and `complete` is False. `rule in space`, `classify`, `is_empty`, `simplest` and
+    `teaching_set` always hold at the full bias, or raise `LimitError`.
 
     Attributes
     ----------
@@ -94,21 +105,28 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
     @property
     def complete(self) -> bool:
-        """Whether every member is listed, so that `reach` is the limit of the bias."""
-        return self.reach == self.data.bias.conditions
+        """Whether every member is listed, so that `reach` is the limit of the bias or the query."""
+        return self._is_whole(self._list)
+
+    def _is_whole(self, listed: MemberList) -> bool:
+        return listed.reach == self._engine.max_conditions
 
     @property
     def notes(self) -> list[str]:
         """Sentences that say what the space leaves out, and how to read its answers."""
-        if self.complete:
-            return []
-        held = f"This holds only for the {self.size_text()}; longer ones were not all tried."
-        return [f"{held} {self._truncation().mend}"]
+        return self._notes_on(self._list)
 
-    def _truncation(self) -> LimitError:
+    def _notes_on(self, listed: MemberList) -> list[str]:
+        if self._is_whole(listed):
+            return []
+        held = f"This holds only for the {self._size_of(listed)}; longer ones were not all tried."
+        return [f"{held} {self._truncation(listed).mend}"]
+
+    def _truncation(self, listed: MemberList | None = None) -> LimitError:
         """Return the error for a question that needs the members that are not listed."""
+        reach = (listed or self._list).reach
         return LimitError(
-            f"only rules of up to {counted(self.reach, 'condition')} were all tried",
+            f"only rules of up to {counted(reach, 'condition')} were all tried",
             f"Lower {option('max_conditions')} or {option('max_variables')}, or give a longer "
             f"{option('time_limit')}.",
         )
@@ -180,7 +198,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
     @property
     def converged(self) -> bool:
         """Whether exactly one rule fits. Raises `LimitError` if the members listed can't tell."""
-        rules = self._list.rules
+        rules = self._list_for_queries.rules
         # A threshold can be moved a little without changing what its rule covers.
         if len(rules) > 1 or any(map(_has_threshold, rules)):
             return False
@@ -200,12 +218,15 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
 
     def size_text(self) -> str:
         """Return the size in words, such as "29 rules", with the reach if that falls short."""
-        reach = "" if self.complete else f" of up to {counted(self.reach, 'condition')}"
-        return counted(len(self._list.rules), "rule") + reach
+        return self._size_of(self._list)
+
+    def _size_of(self, listed: MemberList) -> str:
+        reach = "" if self._is_whole(listed) else f" of up to {counted(listed.reach, 'condition')}"
+        return counted(len(listed.rules), "rule") + reach
 
     @computed_once
     def _all_rules(self) -> ClauseSpace:
-        engine = replace(self._engine, errors=len(self.data))
+        engine = replace(self._engine, errors=len(self.data), formula=None)
         return ClauseSpace(engine, list_members(engine, boundaries=False))
 
     def hypothesis_count(self) -> int:
@@ -215,7 +236,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
     # Rules
 
     def __contains__(self, rule: object) -> bool:
-        return self._engine.contains(read_rule(rule, self.data))
+        return bool(self._engine.members_among([read_rule(rule, self.data)]))
 
     def mistakes(self, rule: object) -> list[int]:
         """Return the numbers of the examples that a rule gets wrong.
@@ -227,32 +248,109 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         """
         return [position + 1 for position in self._engine.mistakes(read_rule(rule, self.data))]
 
-    def add(self, instance: object, label: object = AS_GIVEN) -> ClauseSpace:
-        """Return the space with one more example.
+    def _read_member(self, given: object) -> Clause:
+        return read_rule(given, self.data)
 
-        Parameters
-        ----------
-        instance : str or sequence
-            An atom, or its arguments. The text may have a sign, as in `- Daughter(mary, ann)`.
-        label : bool or str, optional
-            True for positive and False for negative, or a word such as "yes" or "negative". By
-            default it is the atom's own sign or, if that has none, True.
-        """
-        task, (row, own_sign) = self.data, read_atom(instance, self.data, self._constants)
-        signs = [] if own_sign is None else [own_sign]
-        if label is not AS_GIVEN:
-            sign = sign_of(label)
-            signs.append(task.find_class(label) == "positive" if sign is None else sign)
-        if agreed_sign(*signs):
-            task = replace(task, positives=[*task.positives, row])
-        elif world := task.unlisted:
-            stated = [*world.stated, row]
-            task = replace(
-                task, negatives=replace(world, labelled=[*world.labelled, row], stated=stated)
-            )
-        else:
-            task = replace(task, negatives=[*task.negatives, row])
-        return ClauseSpace(replace(self._engine, data=task))
+    # Related spaces
+
+    def _filtered(self, formula: Formula) -> Self:
+        return type(self)(self._engine.filtered(formula))
+
+    def _on(self, task: Task) -> Self:
+        return type(self)(replace(self._engine, data=task))
+
+    def _added(self, instance: object, label: object) -> Self:
+        return self._on(with_example(self.data, *self._read_example(instance, label)))
+
+    def _retracted(self, position: int) -> Self:
+        return self._on(without_example(self.data, position))
+
+    def _differs_only_in_examples(self, other: Self) -> bool:
+        """Return whether another space is just the rules of this bias that fit its examples."""
+        self._check_same_target(other)
+        mine, theirs = self._engine, other._engine
+        with_my_examples = replace(
+            other.data,
+            positives=self.data.positives,
+            negatives=self.data.negatives,
+            world=self.data.world,
+        )
+        is_plain = not (theirs.errors or theirs.formula or theirs.data.unlisted)
+        same_programs = theirs.can_search and mine.can_search and mine.extend == theirs.extend
+        has_positive = bool(other.data.positives)  # or else it allows fewer heads
+        return is_plain and same_programs and has_positive and with_my_examples == self.data
+
+    def _membership(self, other: Self) -> Formula:
+        """Return a formula that holds for the members of another space."""
+        if not self._differs_only_in_examples(other):
+            return cast("Formula", MemberOf(other._engine))
+        # In this form, the search can use the examples to prune.
+        positives = [Covers(row, self._show(row)) for row in other.data.positives]
+        negatives = [Not(Covers(row, self._show(row))) for row in other.data.negatives]
+        return AllOf((*positives, *negatives))
+
+    def _intersected(self, other: Self) -> Self:
+        is_plain = not (self.errors or self.data.unlisted) and self.data.positives
+        if not (self._differs_only_in_examples(other) and is_plain):
+            return self._filtered(self._membership(other))
+        mine, theirs = self.data, other.data
+        positives = list(dict.fromkeys([*mine.positives, *theirs.positives]))
+        negatives = list(dict.fromkeys([*mine.negatives, *theirs.negatives]))
+        return self._on(replace(mine, positives=positives, negatives=negatives))
+
+    def _without(self, other: Self) -> Self:
+        return self._filtered(Not(self._membership(other)))
+
+    # Explanations
+
+    def _simplest(self) -> Clause | None:
+        if not self._engine.can_search and (self._list.rules or self.complete):
+            return next(iter(self._list.rules), None)
+        return simplest_member(self._engine)
+
+    def _violations(self, hypothesis: Clause) -> list[str]:
+        from pyconcept.spaces.clauses.explanations import bias_violations
+
+        engine = self._engine
+        failed = (p for p in conjuncts(engine.formula) if not engine.satisfying([hypothesis], p))
+        return [*bias_violations(engine, hypothesis), *(f"where {part}" for part in failed)]
+
+    def _boundaries_of(self, member: Clause) -> list[str]:
+        """Compare with `specific` and `general`, so this too holds only up to `reach`."""
+        boundaries = {"S": self._list.specific, "G": self._list.general}
+        return [name for name, rules in boundaries.items() if any(r >= member >= r for r in rules)]
+
+    def _examiner(self, unwanted: Formula | None) -> Examiner | None:
+        from pyconcept.spaces.clauses.explanations import listing_examiner, searching_examiner
+
+        if self.data.unlisted and unwanted:
+            return None
+        if self.data.unlisted:
+            cause = f"the world has {len(self.data.negatives):,} negatives, too many to choose from"
+            raise NoAnswerError(cause, f"List some, and use {option('world', 'open')}.")
+        if self._engine.can_search:
+            return searching_examiner(self._engine, unwanted)
+        self._all_rules.count()  # it raises unless they are all listed
+        return listing_examiner(self._engine, unwanted, self._all_rules._list.rules)
+
+    # Comparison and display
+
+    @computed_once
+    def _mistake_counts(self) -> dict[Clause, int]:
+        rules = self._list.rules
+        wrong_sets = self._engine.wrong_sets(rules) if self.errors else [0] * len(rules)
+        return {rule: wrong.bit_count() for rule, wrong in zip(rules, wrong_sets, strict=True)}
+
+    def _frame_row(self, member: Clause) -> dict[str, object]:
+        mistakes = self._mistake_counts[member]
+        return {"rule": str(member), "size": len(member.body), "mistakes": mistakes}
+
+    def _repr_html_(self) -> str:
+        rows: list[list[object]] = []
+        for name, rules in (("G", self._list.general), ("S", self._list.specific)):
+            rows += [[name, rule] for rule in rules[:_SHOWN]]
+            rows += [[name, f"… and {len(rules) - _SHOWN:,} more"]] if rules[_SHOWN:] else []
+        return html_table(rows, ["", "rule"], " ".join([f"{self.size_text()}.", *self.notes]))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ClauseSpace):
@@ -272,37 +370,20 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         return self._engine.effort()
 
     def _voters(self) -> Listed[Clause, Row]:
-        return self._voting(self._list.rules)
+        return self._voting(self._list_for_queries.rules)
 
     def _voting(self, rules: Sequence[Clause]) -> Listed[Clause, Row]:
         return Listed(rules, partial(self._engine.covered, rules))
 
-    @computed_once
-    def _columns(self) -> list[Sequence[str]]:
-        """The known constants for each argument of the target."""
-        return columns_of(self.data, self.data.known(self._effort()))
-
-    @computed_once
-    def _constants(self) -> dict[str, None]:
-        examples = (*self.data.positives, *self.data.listed.negatives)
-        return dict.fromkeys(chain(*self._columns, *examples))
-
-    def _read_instance(self, given: object) -> Row:
-        return read_atom(given, self.data, self._constants).row
-
-    def _read_instances(self, given: object) -> Sequence[Row]:
-        return list(map(self._read_instance, atoms_in(given)))
-
-    def _show(self, instance: Row) -> str:
-        return show_fact(self.data.head[0], instance)
-
-    def _need_listed_members(self, least: int = 1) -> None:
-        if len(self._list.rules) < least and not self.complete:
+    def _need_listed_members(self) -> None:
+        if not self._list.rules and not self.complete:
             raise self._truncation()
         self._need_members()
 
     def _need_rivals(self) -> None:
-        self._need_listed_members(2)
+        listed = self._list_for_queries
+        if len(listed.rules) < 2 and not self._is_whole(listed):
+            raise self._truncation(listed)
         super()._need_rivals()
 
     def _draw(self, n: int, random: Random) -> list[Clause]:
@@ -313,15 +394,22 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
     def _list_for_votes(self) -> MemberList:
         """The members if they can all be listed, and otherwise a few of the shortest."""
         try:
-            return list_members(self._engine, boundaries=False, only_if_complete=True)
+            return list_members(self._engine, boundaries=False, enough=0)
         except LimitError:
             return MemberList()
 
+    @computed_once
+    def _list_for_queries(self) -> MemberList:
+        """The members if they can all be listed, and otherwise enough of the shortest."""
+        return self._given_list or list_members(
+            self._engine, boundaries=False, enough=_ENOUGH_VOTERS
+        )
+
     def _verdicts(self, instances: Sequence[Row]) -> Iterator[Verdict]:
-        rules, reach, *_ = self._list_for_votes
-        if reach == self.data.bias.conditions:
-            return self._counted_verdicts(self._voting(rules), instances)
-        return self._searched_verdicts(rules, instances)
+        listed = self._list_for_votes
+        if self._is_whole(listed):
+            return self._counted_verdicts(self._voting(listed.rules), instances)
+        return self._searched_verdicts(listed.rules, instances)
 
     def _searched_verdicts(self, known: Sequence[Clause], rows: Sequence[Row]) -> Iterator[Verdict]:
         """Yield verdicts without votes. A side is searched for only if no known member takes it."""
@@ -338,7 +426,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
         def has_member(position: int, covers: bool) -> bool:
             if (covered_by_some if covers else missed_by_some) >> position & 1:
                 return True
-            member = self._member_for(Demand(rows[position], covers))
+            member = self._member_for(rows[position], covers)
             learn_from([member] if member else [])
             return member is not None
 
@@ -347,38 +435,32 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str]):
             verdict = Verdict.of(has_member(position, True), has_member(position, False))
             yield verdict._replace(votes_for=None, votes_against=None)
 
-    def _member_for(self, demand: Demand) -> Clause | None:
-        """Return a member that meets a demand, or None if there is none."""
-        task = self.data
-        contradicting = task.negatives if demand.covered else task.positives
-        if self._engine.can_search and not self.errors and demand.row in contradicting:
+    def _member_for(self, row: Row, covers: bool) -> Clause | None:
+        """Return a member that covers an atom, or that does not. It is None if there is none."""
+        contradicting = self.data.negatives if covers else self.data.positives
+        if self._engine.can_search and not self.errors and row in contradicting:
             return None
         try:
-            return find_member(self._engine, demand)
+            return find_member(self._engine.filtered(Covers(row) if covers else Not(Covers(row))))
         except OutOfTime:
             raise
         except LimitError as error:
-            what = f"{'covers' if demand.covered else 'leaves out'} {self._show(demand.row)}"
+            what = f"{'covers' if covers else 'leaves out'} {self._show(row)}"
             cause = f"there is no verdict, since it is not known whether some member {what}"
             raise LimitError(f"{cause}: {error.cause}", error.mend) from None
 
+    def _voters_summary(self) -> VotersSummary:
+        listed = self._list_for_queries
+        return VotersSummary(self._size_of(listed), self._is_whole(listed), self._notes_on(listed))
+
     def _best_split(self) -> Split[Row]:
-        """Try the unlabelled atoms of known constants, and then the examples."""
-        task, voters, (subjects, *others) = self.data, self._voters(), self._columns
-        examples = [*task.positives, *task.listed.negatives]
-        labelled = set(examples)
-        # In a large closed or partial world, every atom about these subjects has a label already.
-        settled = set(task.unlisted.columns[0] if task.unlisted else ())
-        open_atoms = product([subject for subject in subjects if subject not in settled], *others)
-        atoms = chain((row for row in open_atoms if row not in labelled), examples)
-        effort, size = self._effort(), prod(map(len, self._columns))
-        most = effort.steps(1 + _QUERY_STEPS // voters.total) or size + len(examples)
-        are_all = size <= most and not task.unlisted
-        return QuerySearch(voters, effort, self._batch).among(islice(atoms, most), are_all=are_all)
+        voters = self._voters()
+        return self._best_atom(voters, voters.total)
 
     def _query(self, split: Split[Row], has_row: bool) -> Query[str]:
         # What splits the listed members best need not split all of them best.
-        return super()._query(split._replace(optimal=split.optimal and self.complete), has_row)
+        optimal = split.optimal and self._is_whole(self._list_for_queries)
+        return super()._query(split._replace(optimal=optimal), has_row)
 
 
 def _has_threshold(rule: Clause) -> bool:

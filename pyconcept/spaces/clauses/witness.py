@@ -4,7 +4,10 @@ An atom is undecided exactly when one member covers it and another does not. Eac
 ordinary search for one rule, with the atom added as a positive or as a negative example. Since any
 member will do, the enumerator may skip every rule that a smaller one can replace, which listing may
 not. That is why verdicts reach the full bias when the list of members can't. The same search tells
-whether a space is empty, and finds the fewest mistakes of any rule.
+whether a space is empty, and finds a simplest member and the fewest mistakes of any rule.
+
+A query can refuse the smaller rule and accept the one that was skipped. So if it refuses a rule
+that fits, the search is repeated with less pruning.
 """
 
 from __future__ import annotations
@@ -12,10 +15,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from enum import Enum, auto
+from math import inf
 
+from pyconcept.core.effort import tightest
+from pyconcept.core.row_sets import bitset, members
 from pyconcept.errors import LimitError, NoAnswerError, option
-from pyconcept.logic.clause import Clause, Row
+from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.choose import counted_world
 from pyconcept.logic.enumerate.definition import ClauseDefinition
 from pyconcept.logic.enumerate.enumeration import JoinedRule, Rules
@@ -23,115 +29,210 @@ from pyconcept.logic.enumerate.prepare import search_effort
 from pyconcept.logic.enumerate.views import form_of, heads_of
 from pyconcept.logic.forms import canonical, readable
 from pyconcept.spaces.clauses.engine import ClauseEngine
+from pyconcept.spaces.clauses.filters import MemberOf
 from pyconcept.spaces.clauses.members import confirm_members, list_members
+from pyconcept.spaces.where.tree import COMPARISONS, AllOf, Covers, Mistakes, evaluated, tests_in
 
 _FIRST_LEVEL = 2  # of the enumerator: a rule of one condition
+# Steps for which the first pass goes on after the query has refused a rule. That pass can then
+# prove nothing, but it is the quickest way to a long member. Raising it delays the next pass.
+_STEPS_AFTER_REFUSAL = 1_000_000
+_STEPS_PER_QUERY = 1000  # to write a rule out and test its text
+_STEPS_PER_SOLVED_TEST = 50_000  # for a test that needs clingo
 
 
-class Demand(NamedTuple):
-    """An atom that the rule must cover or, if not `covered`, must not cover."""
+class _Pruning(Enum):
+    """Which rules a pass skips."""
 
-    row: Row
-    covered: bool
+    DOMINATED = auto()  # a smaller rule covers as many positives and no more negatives
+    EQUIVALENT = auto()  # a smaller rule covers just the same examples
+    NONE = auto()
 
 
 class _Search:
-    """The rules that meet a demand, each with fewer mistakes than the one before."""
+    """The members of a space. The caller may lower `errors` and `max_conditions` as they come.
 
-    def __init__(self, engine: ClauseEngine, demand: Demand | None) -> None:
-        self.errors = engine.errors  # the most mistakes that the next rule may make
+    With `among`, a member has to fit only that set of the examples.
+    """
+
+    def __init__(self, engine: ClauseEngine, among: int | None = None) -> None:
+        demands, self._engine = engine.demands, engine
+        self.errors = engine.errors
+        if among is None:
+            self.errors = tightest(engine.errors, demands.max_mistakes) or 0
+        self.max_conditions = engine.max_conditions
         self._effort = search_effort(engine.data, engine.effort().seconds_left())
-        flat = engine.facts_about([demand.row] if demand else [])
+        self._stop_at = inf  # the step at which a pass ends, once the query has refused a rule
+
+        tests = list(tests_in(engine.formula))
+        atoms = list(dict.fromkeys(test.instance for test in tests if isinstance(test, Covers)))
+        flat = engine.facts_about(atoms)
         self._world = counted_world(flat, self._effort)
-        self._definition = ClauseDefinition(
-            flat.listed, engine.extend, engine.strategy, self._effort
-        )
-        # The demand becomes the last positive or the last negative. Its bit is kept apart from the
-        # examples', because it may not be among the mistakes.
-        positives, negatives = list(flat.positives), list(flat.listed.negatives)
-        self._positives = (1 << len(positives)) - 1
-        self._needed = self._banned = 0
-        if demand and demand.covered:
-            self._needed = 1 << len(positives)
-            positives.append(demand.row)
-        elif demand:
-            self._banned = 1 << (len(positives) + len(negatives))
-            negatives.append(demand.row)
-        # A head such as `Knows(x, x)` is tried if a positive matches it; the demand does not count.
+        counted = flat.listed if among is None else flat.take(list(members(among)))
+        self._definition = ClauseDefinition(counted, engine.extend, engine.strategy, self._effort)
+        # A head such as `Knows(x, x)` is tried if a positive matches it; a query does not count.
         self._heads = heads_of(flat, self._effort)
-        self._task = replace(flat, positives=positives, negatives=negatives)
+
+        # The enumerator tries to exclude its negatives, so those are only the atoms that a member
+        # should not cover. Every other atom whose coverage matters goes among its positives.
+        examples, positives = [*flat.positives, *flat.listed.negatives], len(flat.positives)
+        counts = [among is None or bool(among >> k & 1) for k in range(len(examples))]
+        negatives = range(positives, len(examples))
+        needs_all = among is not None and any(isinstance(test, Mistakes) for test in tests)
+        watched = [examples[k] for k in negatives if needs_all and not counts[k]]
+        to_exclude = [examples[k] for k in negatives if counts[k]]
+        rest = AllOf(tuple(demands.rest))
+        asked = [atom for atom in atoms if atom in demands.covered or _mentions(rest, atom)]
+        task = replace(
+            flat,
+            positives=[*flat.positives, *watched, *asked],
+            negatives=[*to_exclude, *demands.excluded],
+        )
+        self._task = engine.without_unused(task)
+
+        # Sets of the enumerator's examples:
+        first_asked, first_negative = positives + len(watched), len(task.positives)
+        first_banned = first_negative + len(to_exclude)
+        self._atoms = {atom: 1 << k for k, atom in enumerate(asked, first_asked)}
+        self._needed = sum(self._atoms[atom] for atom in set(demands.covered))
+        self._banned = bitset(range(first_banned, first_banned + len(demands.excluded)))
+        self._all_positives = (1 << positives) - 1
+        self._positives = bitset(k for k in range(positives) if counts[k])
+        self._negatives = bitset(range(first_negative, first_banned))
+        self._all_examples = ((1 << first_asked) - 1) | self._negatives
 
     def __iter__(self) -> Iterator[tuple[Clause, int]]:
         """Yield each rule with its mistakes. Raises `LimitError` if the search can't be ended."""
-        checker = self._definition.checker
-        for pruned in self._passes():
-            consistent = self.errors == 0
-            rules = Rules(self._task, checker, self._effort, pruned=pruned, consistent=consistent)
-            yield from self._rules_of(rules)
+        for pruning in self._passes():
+            is_exact = pruning is _Pruning.EQUIVALENT
+            rules = Rules(
+                self._task,
+                self._definition.checker,
+                self._effort,
+                pruned=pruning is not _Pruning.NONE,
+                consistent=self.errors == 0 and not is_exact,
+                exact=is_exact,
+            )
+            yield from self._rules_of(rules, pruning)
         if rules.skipped:
             suggestion = f"Lower {option('max_variables')}."
             raise LimitError("some rules have too many bindings", suggestion)
 
-    def _passes(self) -> Iterator[bool]:
-        """Yield whether each pass may prune. The last one is sure to miss no rule."""
+    def _passes(self) -> Iterator[_Pruning]:
+        """Yield the pruning of each pass. The last one is sure to miss no rule."""
         # Pruning compares rules on the listed examples, and keeps those that cover some positive.
         if self._world or not self._task.positives:
-            yield False
+            yield _Pruning.NONE
             return
-        for pruned in self._definition.checker.passes():
-            yield pruned
+        checker_passes = self._definition.checker.passes()
+        next(checker_passes)
+        yield _Pruning.DOMINATED
+        is_missing_some = self._stop_at < inf
+        rest = tests_in(AllOf(tuple(self._engine.demands.rest)))
+        if is_missing_some and all(isinstance(test, Covers | Mistakes) for test in rest):
+            yield _Pruning.EQUIVALENT
+            # A relation that the bias requires is not left out, so the query may have refused it.
+            is_missing_some = bool(self._engine.demands.unused and self._task.bias.required)
+        constraints_refused = next(checker_passes, None) is not None
         may_cover_nothing = not self._needed and self._positives.bit_count() <= self.errors
-        if pruned and may_cover_nothing:
-            yield False
+        if is_missing_some or constraints_refused or may_cover_nothing:
+            yield _Pruning.NONE
 
-    def _rules_of(self, rules: Rules) -> Iterator[tuple[Clause, int]]:
-        most = self._task.bias.conditions + 1
-
+    def _rules_of(self, rules: Rules, pruning: _Pruning) -> Iterator[tuple[Clause, int]]:
         def longest(positives: int) -> int:
             """Return the size up to which a body that covers some positives is worth extending."""
             missed = (self._positives & ~positives).bit_count()
-            return most if missed <= self.errors and not self._needed & ~positives else 0
+            can_fit = missed <= self.errors and not self._needed & ~positives
+            # A pruned pass takes it for granted that a rule covers some positive.
+            is_wanted = can_fit and (positives or pruning is _Pruning.NONE)
+            return self.max_conditions + 1 if is_wanted else 0
 
         for level in range(_FIRST_LEVEL, rules.top_level + 1):
             for found in rules.search(level, longest):
                 if found and (result := self._accepted(rules, found)):
-                    self.errors = result[1] - 1
                     yield result
+                if pruning is _Pruning.DOMINATED and self._effort.spent > self._stop_at:
+                    return
             if not rules.has_more_levels:
                 break
 
     def _accepted(self, rules: Rules, found: JoinedRule) -> tuple[Clause, int] | None:
-        """Return a rule with its mistakes if it meets the demand, fits and is allowed."""
+        """Return a rule with its mistakes if it fits, is allowed and satisfies the query."""
         covered = found.covered
-        mistakes = ((covered & ~self._needed) ^ self._positives).bit_count()
-        meets_demand = not (self._needed & ~covered or self._banned & covered)
-        if not (meets_demand and mistakes <= self.errors and rules.allows(found)):
+        mistakes = ((self._positives & ~covered) | (self._negatives & covered)).bit_count()
+        if rules.alphabet.pruned and not covered & rules.alphabet.positives:
+            return None
+        meets_demands = not (self._needed & ~covered or self._banned & covered)
+        is_within_limits = mistakes <= self.errors and found.size <= self.max_conditions + 1
+        if not (meets_demands and is_within_limits and rules.allows(found)):
             return None
         rule = canonical(rules.clause(found))
         if form_of(rule.head) not in self._heads:
             return None
         if self._world:
             mistakes += self._world.size(rule, most=self.errors - mistakes)
-        return (rule, mistakes) if mistakes <= self.errors else None
+        if mistakes > self.errors:
+            return None
+        if not self._satisfies_query(rule, covered, mistakes):
+            self._stop_at = min(self._stop_at, self._effort.spent + _STEPS_AFTER_REFUSAL)
+            return None
+        return rule, mistakes
 
-    def confirm(self, rule: Clause, errors: int) -> None:
-        """Raise `Rejected` unless the programs accept a rule with so many mistakes."""
+    def _satisfies_query(self, rule: Clause, covered: int, mistakes: int) -> bool:
+        engine = self._engine
+        if engine.formula is None:
+            return True
+        if not self._world:  # a test of mistakes counts all the examples, even with `among`
+            mistakes = ((covered & self._all_examples) ^ self._all_positives).bit_count()
+
+        def outcome(test: object) -> bool:
+            match test:
+                case Covers(atom):
+                    return bool(covered & self._atoms.get(atom, 0))
+                case Mistakes(op, limit):
+                    return bool(COMPARISONS[op](mistakes, limit))
+                case MemberOf():
+                    self._effort.spend(_STEPS_PER_SOLVED_TEST)
+            return engine.outcomes([readable(rule, engine.data.bias.inputs)], test)[0]
+
+        self._effort.spend(_STEPS_PER_QUERY)
+        return evaluated(engine.formula, outcome, True)
+
+    def confirmed(self, rule: Clause, errors: int) -> Clause:
+        """Return a rule as it is printed. Raise `Rejected` unless the programs accept it."""
         confirm_members(self._definition, self._world, [rule], errors)
+        return readable(rule, self._task.bias.inputs)
 
 
-def find_member(engine: ClauseEngine, demand: Demand | None = None) -> Clause | None:
-    """Return a member that meets a demand, or None if it is proved that there is none.
+def _mentions(formula: AllOf, atom: object) -> bool:
+    return any(isinstance(test, Covers) and test.instance == atom for test in tests_in(formula))
 
-    Raises `LimitError` if the search can't be ended.
-    """
+
+def _search_of(engine: ClauseEngine, among: int | None = None) -> _Search:
     if not engine.can_search:
         cause = "under edited programs, the members are found only by listing them all"
         raise LimitError(cause, f"Lower {option('max_conditions')} or {option('max_variables')}.")
-    search = _Search(engine, demand)
+    return _Search(engine, among)
+
+
+def find_member(engine: ClauseEngine, among: int | None = None) -> Clause | None:
+    """Return a member, or None if it is proved that there is none.
+
+    With `among`, it has to fit only that set of the examples, which must all be listed. Raises
+    `LimitError` if the search can't be ended.
+    """
+    search = _search_of(engine, among)
     for rule, _ in search:
-        search.confirm(rule, engine.errors)
-        return readable(rule, engine.data.bias.inputs)
+        return search.confirmed(rule, engine.errors)
     return None
+
+
+def simplest_member(engine: ClauseEngine) -> Clause | None:
+    """Return a member that is proved to have the fewest conditions, or None if there is none."""
+    search, best = _search_of(engine), None
+    for best, _ in search:
+        search.max_conditions = len(best.body) - 1
+    return best and search.confirmed(best, engine.errors)
 
 
 def fewest_mistakes(engine: ClauseEngine) -> int:
@@ -141,9 +242,10 @@ def fewest_mistakes(engine: ClauseEngine) -> int:
         return _fewest_by_listing(engine, examples)
     if find_member(replace(engine, errors=0)):  # this search prunes far more than the one below
         return 0
-    search, best = _Search(replace(engine, errors=examples), None), None
+    search, best = _Search(replace(engine, errors=examples)), None
     try:
         for best in search:
+            search.errors = best[1] - 1
             if best[1] <= 1:
                 break
     except LimitError:
@@ -156,7 +258,7 @@ def fewest_mistakes(engine: ClauseEngine) -> int:
         ) from None
     if best is None:
         raise _no_rule()
-    search.confirm(*best)
+    search.confirmed(*best)
     return best[1]
 
 
