@@ -62,7 +62,7 @@ def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
     if isinstance(space.data, Dataset):
         voters, is_complete, notes = space.size_text(), True, space.notes
     else:  # on relations, only the shorter members may have voted
-        voters, is_complete, notes = cast("ClauseSpace", space)._voters_summary()
+        voters, is_complete, notes = space._voters_summary()
     if isinstance(space, VersionSpace) and text.is_grouped(space):
         total = counted(query.votes_for + query.votes_against, "hypothesis", "hypotheses")
         voters = f"{total} with bounds at the examples' values"

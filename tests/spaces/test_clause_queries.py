@@ -14,7 +14,8 @@ import pyconcept as pc
 from pyconcept.solver.strategy import copy_programs
 from pyconcept.spaces.clauses.members import MemberList
 
-SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 9)))
+# By default these are small worlds, most of which have members.
+SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 0))) or [2, 5, 8, 10, 11, 13]
 
 
 class Case:
@@ -173,7 +174,7 @@ def test_spaces_that_are_made_from_others(seed, tmp_path):
         assert (fewer - other).is_empty == (fewer.count() == len(theirs))
 
 
-@pytest.mark.parametrize(("seed", "program"), [(0, "where"), (3, "clause")])
+@pytest.mark.parametrize(("seed", "program"), [(2, "where"), (10, "clause")])
 def test_edited_programs_give_the_same_answers(seed, program, tmp_path):
     copy_programs(folder := tmp_path / "asp")
     with (folder / f"{program}.lp").open("a") as file:
