@@ -263,6 +263,13 @@ class Validation:
         return self._pooled.precision
 
     @property
+    def flagged(self) -> float | None:
+        """The share of the examples of all the folds that are predicted positive, of two classes."""
+        pooled, positive = self._pooled, self.positive
+        rows = sum(count for (_, said), count in pooled.confusion.items() if said == positive)
+        return None if positive is None else rows / pooled.total
+
+    @property
     def balanced_accuracy(self) -> float | None:
         """The balanced accuracy over all the folds; None if undefined."""
         return self._pooled.balanced_accuracy
@@ -314,6 +321,7 @@ class Validation:
     def to_json(self) -> dict[str, Json]:
         """Return the result as a dict, with the keys that the command prints."""
         totals = {"accuracy": self.accuracy, "baseline": self.baseline, **_detection_json(self)}
+        totals |= {} if self.positive is None else {"flagged": self.flagged}
         return {"folds": len(self.cards), **totals, "accuracies": list(self.accuracies)}
 
 

@@ -34,6 +34,7 @@ class Job(Generic[TrainingData]):
     may_balance: bool = False  # no cost was asked for, so the learner may turn to balanced costs
     extension: Extension | None = None  # the option `extend`, once a table's learner has read it
     one_sided: bool = False  # of two classes, the rules say the positive one and ELSE the other
+    start: Any = None  # the option `start`, once a table's learner has made a `RuleList` of it
 
     @property
     def min_coverage(self) -> int:

@@ -26,3 +26,4 @@ class Draft(NamedTuple):
     bound: float | None = None  # a proved lower bound on any list's objective
     # Whether the rules also sort rows by risk, so that one may predict the same class as ELSE.
     ranks: bool = False
+    is_final: bool = False  # no rule may be dropped, even if the list costs less without it

@@ -16,20 +16,22 @@ from pyconcept.core.effort import keeping
 from pyconcept.core.examples import Examples
 from pyconcept.core.text import show
 from pyconcept.core.weights import BALANCED, EQUAL, Weights
-from pyconcept.errors import InputError, Interrupted, LimitError, option
+from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError, option
 from pyconcept.search.job import COVERING_OPTIONS, Job
 from pyconcept.solver.shortcuts import RULE_RANKING, TABLE_CONJUNCTIONS
 from pyconcept.tables.candidates.conditions import centred, plainest
 from pyconcept.tables.candidates.constraints import constrained, read_extension
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.draft import Draft
+from pyconcept.tables.operating_point import OperatingPoint
+from pyconcept.tables.start import restated, with_revision
 from pyconcept.tables.rule import Rule
 from pyconcept.tables.rule_list import RuleList
 from pyconcept.tables.training import positive_first
 
 MAX_CLASSES = 1000
 METHODS = {  # each with the options that only it has
-    "best": (),
+    "best": ("min_recall", "max_flagged", "start"),
     "covering": COVERING_OPTIONS,
     "smallest": (),
     "optimal": ("price", "cuts"),
@@ -69,11 +71,23 @@ def learn_list(job: Job[Dataset]) -> RuleList:
         extension=read_extension(options["extend"], data),
         one_sided=options["positive"] is not None and len(data.classes) == 2,
     )
+    if options["start"] is not None:
+        job = _with_start(job, options["start"])
     rules = _learned(job)
+    if OperatingPoint.of(job):
+        return rules
     absent = [label for label in data.classes if label not in rules._labels and data.rows_of(label)]
     if job.may_balance and options["method"] == "best" and len(data.classes) == 2 and absent:
         return _balanced(rules, absent[0], job)
     return rules
+
+
+def _with_start(job: Job[Dataset], given: object) -> Job[Dataset]:
+    """Return the job with its starting list. If that has rules for both classes, so may others."""
+    assert isinstance(given, RuleList)
+    start, positive = restated(given, job.data, job.min_coverage), job.data.positive
+    is_one_sided = start.default != positive and all(rule.label == positive for rule in start)
+    return replace(job, start=start, one_sided=job.one_sided and is_one_sided)
 
 
 def _balanced(cheapest: RuleList, absent: str, job: Job[Dataset]) -> RuleList:
@@ -96,23 +110,52 @@ def _balanced(cheapest: RuleList, absent: str, job: Job[Dataset]) -> RuleList:
 
 def _learned(job: Job[Dataset]) -> RuleList:
     """Run the method. If a limit stops it, the list is its best so far, with a note."""
-    search = _start(job)
+    point, start = OperatingPoint.of(job), job.start
+    unchanged = None
+    if start is not None:  # this also gives it an ELSE, if it has none
+        unchanged = finished(Draft(start.rules, default=start.default, is_final=True), job, "best")
+    search = _method(replace(job, start=unchanged), point)
     stopped = [_STOPPED]
 
     def result() -> RuleList | None:
         draft = search.draft()
-        draft = draft and draft._replace(notes=[*draft.notes, *stopped])
-        return draft and finished(draft, job, job.options["method"])
+        rules = draft and finished(draft, job, job.options["method"])
+        if unchanged is not None and not point and (rules is None or _is_worse(rules, unchanged, job)):
+            rules = unchanged
+        if rules is None:
+            return None
+        if point:
+            rules = replace(rules, notes=(point.achieved(rules), *rules.notes))
+        if start is not None:
+            rules = with_revision(rules, start, job.data)
+        return replace(rules, notes=(*rules.notes, *stopped))
 
     with keeping(result):
         search.run()
         stopped.clear()
-    rules = result()
-    assert rules is not None
+    if (rules := result()) is None:
+        raise NoAnswerError(f"no list was found with {point}", "Loosen one of the limits.")
     return rules
 
 
-def _start(job: Job[Dataset]) -> Method:
+def _is_worse(rules: RuleList, other: RuleList, job: Job[Dataset]) -> bool:
+    """Return whether the mistakes of one list cost more than another's, on the whole table."""
+    classes, weight = _classes_and_weight(job)
+
+    def right(one: RuleList) -> int:
+        decided = zip(one._decided(job.data), one._labels, strict=True)
+        return weight(sum(rows & classes[str(label)] for rows, label in decided))
+
+    return right(rules) < right(other)
+
+
+def _classes_and_weight(job: Job[Dataset]) -> tuple[dict[str, int], Callable[[int], int]]:
+    """Return the row set of each class, and the function from a row set to its exact cost."""
+    classes = {label: job.data.rows_of(label) for label in job.data.classes}
+    return classes, Examples(classes).weighted(job.weights, max_total=None).weight
+
+
+def _method(job: Job[Dataset], point: OperatingPoint | None) -> Method:
     """Return the job's method. Each is imported only here, since most of them need NumPy."""
     if job.options["method"] == "smallest":
         from pyconcept.tables.exact.constraint_generation import SmallestSet
@@ -127,6 +170,10 @@ def _start(job: Job[Dataset]) -> Method:
         from pyconcept.tables.lists.textbook_covering import TextbookCovering
 
         return TextbookCovering(job)
+    if point:
+        from pyconcept.tables.lists.cost_sweep import CostSweep
+
+        return CostSweep(job, point)
     if job.weights is not None:
         from pyconcept.tables.lists.cost_sensitive import CostSensitiveMethod
 
@@ -139,12 +186,11 @@ def _start(job: Job[Dataset]) -> Method:
 def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
     """Return a draft as a rule list, with its ELSE, and with its coverage counts on every row."""
     data, notes = job.data, list(draft.notes)
-    classes = {label: data.rows_of(label) for label in data.classes}
-    weight = Examples(classes).weighted(job.weights, max_total=None).weight
+    classes, weight = _classes_and_weight(job)
     division = _Division(job, draft, classes, weight)
-    if method == "best":
+    if method == "best" and not draft.is_final:
         division.drop_rules_like_else(ranks=draft.ranks)
-    if method in _HEURISTICS and division.costs_more_than_no_rules():
+    if method in _HEURISTICS and not draft.is_final and division.costs_more_than_no_rules():
         division.rules.clear()
     default = draft.default or division.default()
     if not division.rules and draft.rules and job.weights:
@@ -155,9 +201,14 @@ def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
     if not (is_edited or constrained(data, job.extension)):
         # The other methods centre their own thresholds, or must keep the ones that they state. On
         # noisy rows, `best` has placed each by its posterior, which predicts a little better.
-        centres = method == "best" and division.right() == data.everyone
+        may_centre = method == "best" and job.start is None and not draft.is_final
+        centres = may_centre and division.right() == data.everyone
         pairs = zip(rules, division.reach, strict=False)
         rules = [_tidied(rule, data, rows, centres=centres) for rule, rows in pairs]
+    if job.start is not None:  # a rule that is kept stays as it was written
+        written = {(frozenset(rule.conditions), rule.label): rule for rule in job.start}
+        both = zip(division.rules, rules, strict=True)
+        rules = [written.get((frozenset(old.conditions), old.label), new) for old, new in both]
     return RuleList(
         tuple(rules),
         data.target.name,

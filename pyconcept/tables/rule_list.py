@@ -34,6 +34,7 @@ from pyconcept.tables.condition import conjunction
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.drift import absent_notes, column_notes, firing_notes
 from pyconcept.tables.rule import Rule, declaration, declarations, used_attributes
+from pyconcept.tables.start import Revision
 from pyconcept.tables.table import Table
 from pyconcept.tables.training import Records, Seen, fingerprint, positive_first, storages
 
@@ -66,6 +67,8 @@ class RuleList(LearnedModel[Rule]):
         The columns of the table that it was learned from, in order.
     objective, bound : float or None
         For the method `optimal`: the list's objective, and a proved lower bound on any list's.
+    revision : Revision or None
+        If `start` was given, which of its rules were kept, changed and dropped, and which are new.
     size : int
         The total number of conditions in the rules.
     optimal : bool
@@ -100,6 +103,8 @@ class RuleList(LearnedModel[Rule]):
     _stored: Mapping[str, Storage] = field(default_factory=dict, compare=False)  # for the SQL
     objective: float | None = field(default=None, compare=False)  # of the method `optimal`
     bound: float | None = field(default=None, compare=False)  # proved: no objective is lower
+
+    revision: Revision | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self._records and self._records.fingerprint != fingerprint(self.rules):
@@ -489,10 +494,12 @@ class RuleList(LearnedModel[Rule]):
 
     def __getstate__(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ("objective", "bound")}
+        own["revision"] = self.revision and tuple(self.revision)
         return super().__getstate__() | own | {"default_record": self._default_record}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state["_default_record"] = state.pop("default_record")
+        state["revision"] = state["revision"] and Revision(*state["revision"])
         super().__setstate__(state)
 
     def _repr_html_(self) -> str:
@@ -509,4 +516,6 @@ class RuleList(LearnedModel[Rule]):
             answer["base_rates"] = {label: records.base_rate(label) for label in records.classes}
         if self.objective is not None:
             answer |= {"objective": self.objective, "bound": self.bound}
+        if self.revision:
+            answer["revision"] = self.revision.to_json()
         return answer | super().to_json()

@@ -41,6 +41,7 @@ class CostSensitiveMethod(DefaultMethod):
         # They are rounded, so that scaling the weights leaves no trace even in the last digit.
         self._costs = np.maximum((costs / costs.max()).astype(np.float32), _LEAST_COST, dtype=float)
         self._ranks = False
+        self._rates: Array | None = None  # of the first class in each row, if the rows are ranked
 
     def draft(self) -> Draft | None:
         draft = super().draft()
@@ -48,6 +49,16 @@ class CostSensitiveMethod(DefaultMethod):
 
     def run(self) -> None:
         self._prepare()
+        sample = self.sample
+        costs = self._costs[sample.rows] * self.matrix.table_rows_by_class[sample.labels]
+        if self._costs_matter():
+            self._fit(costs)
+        if self.start:
+            self._ranks = False
+            self._revise(self.start, self._matrix_of(sample.by_cost(costs)))
+
+    def _costs_matter(self) -> bool:
+        """Do all the work that needs no costs, and return whether a `_fit` has to follow."""
         is_small = self.job.data.size <= TEXTBOOK_ROWS
         is_informative = bool(self.matrix.counted) and self._has_informative_column()
         if is_informative:
@@ -57,20 +68,28 @@ class CostSensitiveMethod(DefaultMethod):
             self._search()
         assert self.coded is not None
         if self._make_exact() or not mistakes(self.matrix, self.coded):
-            return
+            return False
         if not (is_informative or self._is_convincing()):
             self._give_up()
-            return
-        labels = self.sample.labels
-        costs = self._costs[self.sample.rows] * self.matrix.table_rows_by_class[labels]
+            return False
+        self._observed = self.sample
         if not is_small and self._suits_ranking(self.coded):
             if is_informative:  # on balanced rows, covering finds broad rules for a rare class
+                labels = self.sample.labels
                 balanced = self.sample.by_cost(1 / np.bincount(labels)[labels])
                 self.coded = self._rough_list(self._matrix_of(balanced))
             if len(self.coded.rules) <= _MAX_RANKED_RULES:
-                self._rank(self.coded, costs)
-                return
-        self.sample, self._met = self.sample.by_cost(costs), []
+                rules = self.limits.covering_enough(self.coded.rules)
+                self._first_bodies = tuple(dict.fromkeys(body for body, _ in rules))
+                self._rates = boosted_rates(self.matrix, self._first_bodies, self.job.effort)
+        return True
+
+    def _fit(self, costs: Array) -> None:
+        """Learn the list for some costs of the sample's rows. It may be called again for others."""
+        if self._rates is not None:
+            self._rank(self._rates, costs)
+            return
+        self.sample, self._met = self._observed.by_cost(costs), []
         self.matrix = self._matrix_of(self.sample)
         self._search()
         self._make_exact()
@@ -90,12 +109,10 @@ class CostSensitiveMethod(DefaultMethod):
         error_rates = ((own & ~right).bit_count() / own.bit_count() for own in classes)
         return sum(error_rates) / 2 > _CLEAN and len(coded.rules) <= _MAX_RANKED_RULES
 
-    def _rank(self, rough: CodedList, costs: Array) -> None:
+    def _rank(self, rates: Array, costs: Array) -> None:
         self.job.progress("Ranking the rows")
-        start = tuple(dict.fromkeys(body for body, _ in self.limits.covering_enough(rough.rules)))
-        rates = boosted_rates(self.matrix, start, self.job.effort)
-        self._ranks = True
-        for bodies in RiskRanking(self.sample, rates, costs, self.limits).improved(start):
+        self._ranks, ranking = True, RiskRanking(self.sample, rates, costs, self.limits)
+        for bodies in ranking.improved(self._first_bodies):
             self.coded = self._labelled(bodies, costs)
         # A rule may fit a quirk of the estimates, so it must also pay on the labels themselves.
         on_labels = RiskRanking(self.sample, self.sample.labels == 0, costs, self.limits)

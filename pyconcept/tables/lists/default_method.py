@@ -8,6 +8,8 @@ It looks for the list with the least mistakes plus penalties (`penalties.py`), i
 4. Each threshold is placed among all of its column's values (`threshold_placement.py`).
 5. If few mistakes are left, it looks for a short list that makes none (`windowing.py`).
 6. Otherwise the list has to beat chance (`permutation_test.py`), or there is no rule.
+7. If the user gave a list to start from, that one is revised (`revision.py`), with the list of the
+   earlier steps as a rival and a source of rules.
 
 `cost_sensitive.py` builds on this class for mistakes of different costs.
 """
@@ -17,6 +19,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from pyconcept.core.statistics import TEXTBOOK_ROWS
@@ -44,6 +47,9 @@ from pyconcept.tables.lists.sample import Sample
 from pyconcept.tables.lists.threshold_placement import placed
 from pyconcept.tables.lists.windowing import exact_list
 from pyconcept.tables.rule import Rule
+from pyconcept.tables.rule_list import RuleList
+from pyconcept.errors import InputError
+from pyconcept.tables.lists.revision import Reviser
 
 # Noise, as a share of the labels that are wrong.
 FIRST_NOISE = 0.1  # assumed until a pass has measured it; raising it shortens the first list
@@ -85,12 +91,15 @@ class DefaultMethod:
         self.coded: CodedList | None = None
         self._met: list[CodedRule] = []  # every rule that covering has met
         self._covering: list[CodedRule] = []  # the rules of the pass that is under way
+        self._has_given_up = False  # since nothing beats chance
 
     def draft(self) -> Draft | None:
         """Return the best rules so far."""
         if self.coded is None and not self._covering:
             return None
-        rules = self.coded.rules if self.coded else self._covering[: self.limits.rules]
+        return self._draft_of(self.coded.rules if self.coded else self._covering[: self.limits.rules])
+
+    def _draft_of(self, rules: Sequence[CodedRule]) -> Draft:
         target, classes = self.job.data.target.name, self.sample.classes
         kept = self.limits.covering_enough(rules)
         made = [Rule(self.offer.conditions(body), target, classes[k]) for body, k in kept]
@@ -102,6 +111,8 @@ class DefaultMethod:
         self._search()
         if not (self._make_exact() or self._is_convincing() or self._has_informative_column()):
             self._give_up()
+        if self.start:
+            self._revise(self.start, self.matrix)
 
     # Step 1
 
@@ -109,7 +120,8 @@ class DefaultMethod:
         job, data, effort = self.job, self.job.data, self.job.effort
         self.all_columns = sample = Sample.of(data, job.one_sided, job.weights is not None, effort)
         self.offer = offer = Offer(sample, job.extension, effort)
-        searched = {block.column for block in offer.blocks}
+        self.start = None if job.start is None else self._coded(job.start, sample.classes)
+        searched = {test.column for test in offer.tests}
         self.sample = replace(sample, codes={k: sample.codes[k] for k in searched})
         self.matrix = self._matrix_of(self.sample)
         if sample.table_over_limit > 1:
@@ -124,6 +136,17 @@ class DefaultMethod:
         stated = (data.bias.max_conditions, data.bias.max_rules)
         conditions, rules = (sys.maxsize if limit is None else limit for limit in stated)
         self.limits = ListLimits(conditions, rules, job.min_coverage, checker, offer, effort)
+        for number, (body, _) in enumerate(self.start.rules if self.start else (), 1):
+            if not self.limits.allow(body):
+                cause = f"in the starting list, rule {number} breaks the bias or the extension"
+                raise InputError(cause, "Edit the list, or loosen the limit.")
+
+    def _coded(self, written: RuleList, classes: list[str]) -> CodedList:
+        """Return a written list, after adding its conditions to the offer."""
+        add = cache(self.offer.add_written)
+        rules = ((tuple(sorted(map(add, r.conditions))), classes.index(r.label)) for r in written)
+        assert written.default is not None
+        return CodedList(tuple(rules), classes.index(written.default))
 
     def _matrix_of(self, sample: Sample) -> BitMatrix:
         return BitMatrix(sample, self.offer.tests, self.offer.blocks, self.job.effort)
@@ -269,9 +292,18 @@ class DefaultMethod:
         return self.job.data.size <= TEXTBOOK_ROWS or beats_chance(self.matrix, self.job.effort)
 
     def _give_up(self) -> None:
-        self.coded = with_default(self.matrix, ())
+        self.coded, self._has_given_up = with_default(self.matrix, ()), True
         if self.limits.rules and self.limits.conditions:
-            self.notes.append("No rule was found that does better than chance.")
+            new = "new " if self.start else ""
+            self.notes.append(f"No {new}rule was found that does better than chance.")
+
+    # Step 7
+
+    def _revise(self, start: CodedList, matrix: BitMatrix) -> None:
+        assert self.coded is not None
+        self.job.progress("Revising the starting list")
+        reviser = Reviser(start, self.coded, matrix, self.limits)
+        self.coded = reviser.revised(None if self._has_given_up or not matrix.counted else self._met)
 
 
 def _run_stage(covering: BeamCovering, rows: int) -> _StageResult:

@@ -187,6 +187,22 @@ class Offer:
             )
         return self._append(number, test, bits)
 
+    def moved(self, candidate: int, code: int) -> int:
+        """Add a threshold that has been moved to follow another code, and return its position."""
+        bits = self.bits[candidate] or log2(_DISTINCT_THRESHOLDS)  # a written one took none
+        return self.add(self.tests[candidate]._replace(code=code), bits)
+
+    def add_written(self, condition: Condition) -> int:
+        """Add a condition of the starting list as it is written. Naming it takes no bits."""
+        column = self.data.names.index(condition.attribute)
+        number = self.catalog.number_of(condition, column)
+        accepted = self.catalog.accepted_codes(number)
+        test = CodeTest(column, "in", np.flatnonzero(accepted))
+        if condition.is_bound and 0 < len(test.code) < len(accepted) - 1:  # then it can be moved
+            is_lower = condition.op not in UPPER
+            test = CodeTest(column, "<=", int(test.code[0] - 1 if is_lower else test.code[-1]), is_lower)
+        return self._append(number, test, 0)
+
     def condition(self, candidate: int) -> Condition:
         """Return a candidate as it is printed."""
         return self.catalog.choice(self.numbers[candidate]).condition

@@ -67,7 +67,7 @@ def placed(coded: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float
         body, label = list(rules[place][0]), rules[place][1]
         own_class = matrix.classes[label]
         for k, candidate in enumerate(body):
-            column, kind, code, is_lower_bound = test = offer.tests[candidate]
+            column, kind, code, is_lower_bound = offer.tests[candidate]
             if kind != "<=":
                 continue
             if column not in by_column:
@@ -84,7 +84,7 @@ def placed(coded: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float
             distances = (quantiles - quantiles[stretches.of_code[code] - 1]) / _PRIOR_WIDTH
             median = stretches.median(log_odds_per_row * gains - distances**2 / 2)
             if median != code:
-                body[k] = offer.add(test._replace(code=median), offer.bits[candidate])
+                body[k] = offer.moved(candidate, median)
                 decided = matrix.cover(body) & reach[place]
                 if not (limits.allow(tuple(body)) and limits.seem_enough(matrix, decided)):
                     body[k] = candidate
