@@ -24,6 +24,7 @@ _MODULES = {
     "tables.hypothesis": ["Hypothesis"],
     "tables.rule": ["Rule"],
     "tables.rule_list": ["RuleList"],
+    "tables.start": ["Revision"],
     "write.pictures": ["Picture", "plot"],
     "read.files": ["from_frame", "load", "parse"],
     "search.measures": ["Measure", "monotone"],

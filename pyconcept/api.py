@@ -7,6 +7,7 @@ which keeps start-up short.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, overload
@@ -21,6 +22,7 @@ from pyconcept.options import (
     CostOptions,
     LearnOptions,
     OneRuleOptions,
+    PathLike,
     RuleOptions,
     SpaceOptions,
     SpaceOptionsBesidesTerms,
@@ -215,6 +217,8 @@ def learn_rules(data: Loaded, **options: Unpack[LearnOptions]) -> RuleList | Pro
     chosen = _with_jobs(checked(LearnOptions, options))
     effort = Effort.of(chosen["time_limit"])
     examples, weights = _weighted(_restricted(data, LearnOptions, chosen), chosen)
+    if chosen["start"] is not None:
+        chosen["start"] = _starting_list(chosen["start"])
     strategy = Strategy.at(chosen["asp"])
     job = Job(examples, chosen, effort, weights, strategy, may_balance=chosen["cost"] is None)
     learn: Callable[[Job[Any]], RuleList | Program]
@@ -233,6 +237,18 @@ def learn_rules(data: Loaded, **options: Unpack[LearnOptions]) -> RuleList | Pro
     if not isinstance(examples, Dataset) and (note := examples.note_on_negatives):
         notes.append(note)
     return replace(model, notes=(*model.notes, *notes)) if notes else model
+
+
+def _starting_list(start: PathLike | RuleList) -> RuleList:
+    """Return the option `start` as a rule list, which is read from its file if need be."""
+    from pyconcept.read.files import load
+    from pyconcept.tables.rule_list import RuleList
+
+    rules = load(start, rules=True) if isinstance(start, str | os.PathLike) else start
+    if not isinstance(rules, RuleList):
+        suggestion = "Give rules such as: IF Age > 50 THEN Left = yes"
+        raise InputError(f"{option('start')} holds no rules for a table", suggestion)
+    return rules
 
 
 def rule_search(data: Loaded, options: RuleOptions) -> tuple[RuleSearch[Any, Any], list[Goal]]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from pyconcept.core.weights import Cost
     from pyconcept.logic.program import Program
     from pyconcept.search.measures import Measure
+    from pyconcept.tables.rule_list import RuleList
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Columns: TypeAlias = str | int | Iterable[str | int] | None
@@ -47,6 +48,15 @@ _SECONDS = Check(
     lambda value: isinstance(value, Effort) or value == inf or AMOUNT.accepts(value),
     "a number of seconds, 0 or more",
     "number",
+)
+_SHARE = Check(
+    lambda value: AMOUNT.accepts(value) and 0 < value <= 1,
+    "a share above 0 and at most 1, such as 0.9",
+    "number",
+)
+_START = Check(
+    lambda value: isinstance(value, str | os.PathLike) or hasattr(value, "rules"),
+    "a rule list, or the name of its file",
 )
 _WORKERS = Check(
     lambda value: isinstance(value, Integral) and value != 0,
@@ -491,6 +501,36 @@ class ModelOptions(
             "default 0. On a table it is a share of the rows, for the method optimal; by default "
             "0.01.",
             "P",
+        ),
+    ]
+    min_recall: Annotated[
+        float | None,
+        Option(
+            _SHARE,
+            "For two classes, look for the most precise list that finds at least this share of "
+            "the positive rows in training.",
+            "R",
+            only_for="tables",
+        ),
+    ]
+    max_flagged: Annotated[
+        float | None,
+        Option(
+            _SHARE,
+            "For two classes, look for the list with the most recall that predicts the positive "
+            "class for at most this share of the training rows.",
+            "F",
+            only_for="tables",
+        ),
+    ]
+    start: Annotated[
+        "PathLike | RuleList | None",
+        Option(
+            _START,
+            "A rule list to improve. The result is never worse on the training rows, and says "
+            "which rules were kept, changed, added and dropped.",
+            "RULES",
+            only_for="tables",
         ),
     ]
 

@@ -72,6 +72,12 @@ def _hints(rules: RuleList, args: Namespace) -> list[str]:
     rare = min(records.classes, key=records.base_rate)
     found = sum(records.record(k, rare)[0] for k, said in enumerate(rules._labels) if said == rare)
     rows = round(records.base_rate(rare) * records.total)
-    if args.cost or args.min_recall or args.max_flagged or rules.balanced_by_default or not 0 < 2 * found < rows:
+    if (
+        args.cost
+        or args.min_recall
+        or args.max_flagged
+        or rules.balanced_by_default
+        or not 0 < 2 * found < rows
+    ):
         return []
     return [f"The rules find {found:,} of {rows:,} rows of {show(rare)}. For more: --cost balanced"]

@@ -38,7 +38,9 @@ def validated(learn: Learner, job: Job[Any], folds: int) -> Any:
     except KeyboardInterrupt:
         raise Interrupted(model) from None
     if job.options["min_recall"] or job.options["max_flagged"]:
-        flagged = f"On held-out rows, lists learned this way flag {validation.flagged:.1%} of the rows."
+        flagged = (
+            f"On held-out rows, lists learned this way flag {validation.flagged:.1%} of the rows."
+        )
         model = replace(model, notes=(*model.notes, flagged))
     return replace(model, validation=validation)
 

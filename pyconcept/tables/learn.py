@@ -24,9 +24,9 @@ from pyconcept.tables.candidates.constraints import constrained, read_extension
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.draft import Draft
 from pyconcept.tables.operating_point import OperatingPoint
-from pyconcept.tables.start import restated, with_revision
 from pyconcept.tables.rule import Rule
 from pyconcept.tables.rule_list import RuleList
+from pyconcept.tables.start import restated, with_revision
 from pyconcept.tables.training import positive_first
 
 MAX_CLASSES = 1000
@@ -120,7 +120,11 @@ def _learned(job: Job[Dataset]) -> RuleList:
     def result() -> RuleList | None:
         draft = search.draft()
         rules = draft and finished(draft, job, job.options["method"])
-        if unchanged is not None and not point and (rules is None or _is_worse(rules, unchanged, job)):
+        if (
+            unchanged is not None
+            and not point
+            and (rules is None or _is_worse(rules, unchanged, job))
+        ):
             rules = unchanged
         if rules is None:
             return None

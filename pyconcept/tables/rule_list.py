@@ -103,7 +103,6 @@ class RuleList(LearnedModel[Rule]):
     _stored: Mapping[str, Storage] = field(default_factory=dict, compare=False)  # for the SQL
     objective: float | None = field(default=None, compare=False)  # of the method `optimal`
     bound: float | None = field(default=None, compare=False)  # proved: no objective is lower
-
     revision: Revision | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyconcept.core.text import Json, counted, plain, show, show_name
+from pyconcept.core.text import Json, counted, plain, show_name
 from pyconcept.errors import InputError, listing, option
 from pyconcept.tables.candidates.choice import value_set
 from pyconcept.tables.condition import Condition

@@ -15,9 +15,17 @@ pytestmark = pytest.mark.filterwarnings("ignore::pyconcept.DriftWarning")
 def risky_table(seed, size):
     """A table whose risk rises with two numbers and a group, from no noise to pure noise."""
     random = np.random.default_rng(seed)
-    a, b, group = random.random(size).round(3), random.integers(0, 9, size), random.integers(0, 4, size)
+    a, b, group = (
+        random.random(size).round(3),
+        random.integers(0, 9, size),
+        random.integers(0, 4, size),
+    )
     score = 3 * a + b / 4 + (group == 1)
-    score = [score + random.logistic(0, 0.5, size), 5 * (a > 0.7) * (b > 2), 5 * random.random(size)]
+    score = [
+        score + random.logistic(0, 0.5, size),
+        5 * (a > 0.7) * (b > 2),
+        5 * random.random(size),
+    ]
     is_yes = score[[0, 0, 1, 2][seed % 4]] > 3.8
     is_yes[:2] = True, False
     columns = {"A": np.where(random.random(size) < 0.05, np.nan, a), "B": b}
@@ -95,7 +103,9 @@ def test_folds_report_what_the_choice_achieves(cli, examples):
     held_out = cli(*words, "--json").json["cross_validation"]
     assert 0.5 < held_out["recall"] <= 1
     base_rate = np.mean([label == "yes" for _, label in pc.load(examples / "orders.csv")])
-    assert held_out["flagged"] * held_out["precision"] == pytest.approx(base_rate * held_out["recall"])
+    assert held_out["flagged"] * held_out["precision"] == pytest.approx(
+        base_rate * held_out["recall"]
+    )
     assert f"flag {held_out['flagged']:.1%} of the rows" in cli(*words).out
 
 

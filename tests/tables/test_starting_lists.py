@@ -58,7 +58,10 @@ def random_list(random, labels):
     tests += ["Region != east", "Region IN {{north, west}}", "Age = {}", "Plan IS KNOWN"]
     lines = []
     for _ in range(random.integers(1, 5)):
-        body = (t.format(random.integers(110)) for t in random.choice(tests, random.integers(1, 3), False))
+        body = (
+            t.format(random.integers(110))
+            for t in random.choice(tests, random.integers(1, 3), False)
+        )
         lines.append(f"IF {' AND '.join(body)} THEN Y = {random.choice(labels)}")
     return pc.parse("\n".join([*lines, f"ELSE Y = {labels[0]}"][: len(lines) + random.integers(2)]))
 

@@ -24,6 +24,7 @@ from typing import NamedTuple
 
 from pyconcept.core.statistics import TEXTBOOK_ROWS
 from pyconcept.core.text import counted
+from pyconcept.errors import InputError
 from pyconcept.search.job import Job
 from pyconcept.search.parallel import spread
 from pyconcept.tables.candidates.checker import TableChecker
@@ -43,13 +44,12 @@ from pyconcept.tables.lists.local_search import LocalSearch, RulePool
 from pyconcept.tables.lists.offer import Offer
 from pyconcept.tables.lists.penalties import Penalties
 from pyconcept.tables.lists.permutation_test import beats_chance, compresses
+from pyconcept.tables.lists.revision import Reviser
 from pyconcept.tables.lists.sample import Sample
 from pyconcept.tables.lists.threshold_placement import placed
 from pyconcept.tables.lists.windowing import exact_list
 from pyconcept.tables.rule import Rule
 from pyconcept.tables.rule_list import RuleList
-from pyconcept.errors import InputError
-from pyconcept.tables.lists.revision import Reviser
 
 # Noise, as a share of the labels that are wrong.
 FIRST_NOISE = 0.1  # assumed until a pass has measured it; raising it shortens the first list
@@ -97,7 +97,9 @@ class DefaultMethod:
         """Return the best rules so far."""
         if self.coded is None and not self._covering:
             return None
-        return self._draft_of(self.coded.rules if self.coded else self._covering[: self.limits.rules])
+        return self._draft_of(
+            self.coded.rules if self.coded else self._covering[: self.limits.rules]
+        )
 
     def _draft_of(self, rules: Sequence[CodedRule]) -> Draft:
         target, classes = self.job.data.target.name, self.sample.classes
@@ -303,7 +305,9 @@ class DefaultMethod:
         assert self.coded is not None
         self.job.progress("Revising the starting list")
         reviser = Reviser(start, self.coded, matrix, self.limits)
-        self.coded = reviser.revised(None if self._has_given_up or not matrix.counted else self._met)
+        self.coded = reviser.revised(
+            None if self._has_given_up or not matrix.counted else self._met
+        )
 
 
 def _run_stage(covering: BeamCovering, rows: int) -> _StageResult:

@@ -200,7 +200,9 @@ class Offer:
         test = CodeTest(column, "in", np.flatnonzero(accepted))
         if condition.is_bound and 0 < len(test.code) < len(accepted) - 1:  # then it can be moved
             is_lower = condition.op not in UPPER
-            test = CodeTest(column, "<=", int(test.code[0] - 1 if is_lower else test.code[-1]), is_lower)
+            test = CodeTest(
+                column, "<=", int(test.code[0] - 1 if is_lower else test.code[-1]), is_lower
+            )
         return self._append(number, test, 0)
 
     def condition(self, candidate: int) -> Condition:

@@ -11,7 +11,6 @@ Class 0 is the positive one, and a row is *flagged* if it gets that class.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import count
 from math import inf
 from typing import NamedTuple
 
@@ -23,7 +22,6 @@ from pyconcept.tables.lists.bit_matrix import BitMatrix
 from pyconcept.tables.lists.coded_list import (
     CodedBody,
     CodedList,
-    CodedRule,
     ListLimits,
     rows_decided,
     rows_reaching,

@@ -40,7 +40,9 @@ class Reviser:
             lists.append(self._nearer_to_start(self.learned))
             for origin in (start, self._placed(start), lists[-1]):
                 search = self._search()
-                pool = RulePool(search.penalties, [*origin.rules, *start.rules, *self.learned.rules, *met])
+                pool = RulePool(
+                    search.penalties, [*origin.rules, *start.rules, *self.learned.rules, *met]
+                )
                 improved = search.thinned(search.improved(origin, pool if pool.rules else None))
                 lists += [improved, self._search().pruned(self._placed(improved))]
         no_worse = (coded for coded in lists if mistakes(matrix, coded) <= mistakes(matrix, start))
@@ -72,4 +74,6 @@ class Reviser:
                 for written in self._written:
                     new = tuple(sorted({*body, written} - {own}))
                     if tests[written].column == tests[own].column and self.limits.allow(new):
-                        yield coded._replace(rules=(*rules[:place], (new, label), *rules[place + 1 :]))
+                        yield coded._replace(
+                            rules=(*rules[:place], (new, label), *rules[place + 1 :])
+                        )
