@@ -33,7 +33,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
     if args.limit is not None and not args.trace:
-        raise InputError("--limit cuts a trace", "Add --trace, or use --max-rules.")
+        raise InputError("--limit shortens a trace", "Add --trace, or use --max-rules.")
     if isinstance(data, Dataset) and args.export:
         from pyconcept.tables.rule_list import RuleList
 
@@ -72,12 +72,7 @@ def _hints(rules: RuleList, args: Namespace) -> list[str]:
     rare = min(records.classes, key=records.base_rate)
     found = sum(records.record(k, rare)[0] for k, said in enumerate(rules._labels) if said == rare)
     rows = round(records.base_rate(rare) * records.total)
-    if (
-        args.cost
-        or args.min_recall
-        or args.max_flagged
-        or rules.balanced_by_default
-        or not 0 < 2 * found < rows
-    ):
+    has_chosen = args.cost or args.min_recall or args.max_flagged or rules.balanced_by_default
+    if has_chosen or not 0 < 2 * found < rows:
         return []
     return [f"The rules find {found:,} of {rows:,} rows of {show(rare)}. For more: --cost balanced"]

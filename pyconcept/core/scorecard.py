@@ -264,7 +264,7 @@ class Validation:
 
     @property
     def flagged(self) -> float | None:
-        """The share of the examples of all the folds that are predicted positive, of two classes."""
+        """For two classes, the share of the held-out examples that are predicted positive."""
         pooled, positive = self._pooled, self.positive
         rows = sum(count for (_, said), count in pooled.confusion.items() if said == positive)
         return None if positive is None else rows / pooled.total

@@ -120,12 +120,9 @@ def _learned(job: Job[Dataset]) -> RuleList:
     def result() -> RuleList | None:
         draft = search.draft()
         rules = draft and finished(draft, job, job.options["method"])
-        if (
-            unchanged is not None
-            and not point
-            and (rules is None or _is_worse(rules, unchanged, job))
-        ):
-            rules = unchanged
+        if unchanged is not None and not point:  # an operating point's search compares them itself
+            is_no_worse = rules is not None and not _is_worse(rules, unchanged, job)
+            rules = rules if is_no_worse else unchanged
         if rules is None:
             return None
         if point:

@@ -19,7 +19,7 @@ ELSE Y = no
 
 
 def policy(seed, size=1500, noise=0.05):
-    """The expert's first rule is right, the second is off, the third is wrong, and one is missing."""
+    """The expert's three rules are right, nearly right and wrong, and a fourth is missing."""
     random = np.random.default_rng(seed)
     columns = {
         "Age": random.integers(0, 100, size),

@@ -46,7 +46,7 @@ from pyconcept.tables.lists.penalties import Penalties
 from pyconcept.tables.lists.permutation_test import beats_chance, compresses
 from pyconcept.tables.lists.revision import Reviser
 from pyconcept.tables.lists.sample import Sample
-from pyconcept.tables.lists.threshold_placement import placed
+from pyconcept.tables.lists.threshold_placement import believed_noise, placed
 from pyconcept.tables.lists.windowing import exact_list
 from pyconcept.tables.rule import Rule
 from pyconcept.tables.rule_list import RuleList
@@ -54,7 +54,6 @@ from pyconcept.tables.rule_list import RuleList
 # Noise, as a share of the labels that are wrong.
 FIRST_NOISE = 0.1  # assumed until a pass has measured it; raising it shortens the first list
 _CLEAN = 0.01  # up to which rows are not jittered; raising it keeps finer rules on more tables
-_PLACING_NOISE = (0.01, 0.35)  # the least and the most by which thresholds are placed
 _NO_NOISE = 1e-9
 # Factors of the penalties. Raising either gives shorter lists.
 _JITTERED_DISCOUNT = 0.6  # jitter already keeps out much that fits by chance
@@ -97,9 +96,8 @@ class DefaultMethod:
         """Return the best rules so far."""
         if self.coded is None and not self._covering:
             return None
-        return self._draft_of(
-            self.coded.rules if self.coded else self._covering[: self.limits.rules]
-        )
+        rules = self.coded.rules if self.coded else self._covering[: self.limits.rules]
+        return self._draft_of(rules)
 
     def _draft_of(self, rules: Sequence[CodedRule]) -> Draft:
         target, classes = self.job.data.target.name, self.sample.classes
@@ -185,9 +183,8 @@ class DefaultMethod:
         pool = RulePool(search.penalties, [*listed, *self._met])
         self.coded = coded = search.thinned(search.improved(coded, pool))
         self.coded = coded = self._placed(matrix, coded, noise)
-        self.coded = self._local_search(matrix, noise, _LAST_DISCOUNT if jitters else 1).pruned(
-            coded
-        )
+        discount = _LAST_DISCOUNT if jitters else 1
+        self.coded = self._local_search(matrix, noise, discount).pruned(coded)
         if matrix.default is not None:  # ELSE was fixed, but with no rule it may say either class
             commonest = max((0, 1), key=lambda k: matrix.classes[k].bit_count())
             objective = self._local_search(matrix, noise).objective
@@ -270,8 +267,7 @@ class DefaultMethod:
         exact = placed(coded, matrix, self.limits, _NO_NOISE)
         if not mistakes(matrix, exact):
             return exact
-        least, most = _PLACING_NOISE
-        return placed(coded, matrix, self.limits, min(max(noise, least), most))
+        return placed(coded, matrix, self.limits, believed_noise(noise))
 
     # Steps 5 and 6
 
@@ -305,9 +301,8 @@ class DefaultMethod:
         assert self.coded is not None
         self.job.progress("Revising the starting list")
         reviser = Reviser(start, self.coded, matrix, self.limits)
-        self.coded = reviser.revised(
-            None if self._has_given_up or not matrix.counted else self._met
-        )
+        may_add = matrix.counted and not self._has_given_up
+        self.coded = reviser.revised(self._met if may_add else None)
 
 
 def _run_stage(covering: BeamCovering, rows: int) -> _StageResult:

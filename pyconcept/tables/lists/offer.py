@@ -46,9 +46,7 @@ if TYPE_CHECKING:
     from pyconcept.solver.extension import Extension
 
 # How many candidates there are. Raising any of these finds finer rules, more slowly.
-MAX_COLUMNS = (
-    200  # of a wider table, those are searched that say most about the class by themselves
-)
+MAX_COLUMNS = 200  # of a wider table, the most informative ones are searched
 _MAX_VALUES = 256  # of a nominal column, the commonest
 _BINS = 24  # of an ordered column; it also limits the sets of a column with many values
 _ALL_SUBSETS = 6  # values, up to which every set of them is a candidate
@@ -178,13 +176,9 @@ class Offer:
             chain = self.catalog.sides[column, ">=" if negated else "<="]
             number = chain.number_at(chain.scale.position(code + 1 if negated else code))
         else:
-            attribute, value = (
-                self.data.attributes[column],
-                self.data.columns[column].values[code - 1],
-            )
-            number = self.catalog.number_of(
-                Condition(attribute, "!=" if negated else "=", value), column
-            )
+            value = self.data.columns[column].values[code - 1]
+            condition = Condition(self.data.attributes[column], "!=" if negated else "=", value)
+            number = self.catalog.number_of(condition, column)
         return self._append(number, test, bits)
 
     def moved(self, candidate: int, code: int) -> int:
@@ -200,9 +194,8 @@ class Offer:
         test = CodeTest(column, "in", np.flatnonzero(accepted))
         if condition.is_bound and 0 < len(test.code) < len(accepted) - 1:  # then it can be moved
             is_lower = condition.op not in UPPER
-            test = CodeTest(
-                column, "<=", int(test.code[0] - 1 if is_lower else test.code[-1]), is_lower
-            )
+            code = test.code[0] - 1 if is_lower else test.code[-1]
+            test = CodeTest(column, "<=", int(code), is_lower)
         return self._append(number, test, 0)
 
     def condition(self, candidate: int) -> Condition:

@@ -11,12 +11,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from pyconcept.tables.lists.bit_matrix import BitMatrix
-from pyconcept.tables.lists.coded_list import CodedList, CodedRule, ListLimits, mistakes
+from pyconcept.tables.lists.coded_list import (
+    CodedBody,
+    CodedList,
+    CodedRule,
+    ListLimits,
+    mistakes,
+    right_with,
+    rows_reaching,
+)
 from pyconcept.tables.lists.local_search import LocalSearch, RulePool
 from pyconcept.tables.lists.penalties import Penalties
-from pyconcept.tables.lists.threshold_placement import placed
-
-_NOISE = (0.01, 0.35)  # the least and the most share of wrong labels by which thresholds are placed
+from pyconcept.tables.lists.threshold_placement import believed_noise, placed
 
 
 class Reviser:
@@ -35,7 +41,7 @@ class Reviser:
         `met` are more rules to try. If it is None, the start is only pruned.
         """
         start, matrix = self.start, self.matrix
-        lists = [start, self._search().pruned(start)]
+        lists = [start, self._pruned(start)]
         if met is not None:
             lists.append(self._nearer_to_start(self.learned))
             for origin in (start, self._placed(start), lists[-1]):
@@ -44,7 +50,7 @@ class Reviser:
                     search.penalties, [*origin.rules, *start.rules, *self.learned.rules, *met]
                 )
                 improved = search.thinned(search.improved(origin, pool if pool.rules else None))
-                lists += [improved, self._search().pruned(self._placed(improved))]
+                lists += [improved, self._pruned(self._placed(improved))]
         no_worse = (coded for coded in lists if mistakes(matrix, coded) <= mistakes(matrix, start))
         return min(no_worse, key=self._search().objective)
 
@@ -52,28 +58,41 @@ class Reviser:
         """Return a new search, whose penalties include the candidates that were added by now."""
         return LocalSearch(Penalties(self.matrix, self.limits.offer.bits, self._noise), self.limits)
 
+    def _pruned(self, coded: CodedList) -> CodedList:
+        return self._search().pruned(coded)
+
     def _placed(self, coded: CodedList) -> CodedList:
         """Move the thresholds, and then move back those of the expert whose move does not pay."""
-        least, most = _NOISE
-        noise = min(max(self._noise, least), most)
+        noise = believed_noise(self._noise)
         return self._nearer_to_start(placed(coded, self.matrix, self.limits, noise))
 
     def _nearer_to_start(self, coded: CodedList) -> CodedList:
-        """Put the expert's conditions in place of others, while that lowers the objective."""
-        objective = self._search().objective
-        while (best := min([coded, *self._with_written(coded)], key=objective)) != coded:
-            self.limits.effort.check()
-            coded = best
-        return coded
+        """Put the expert's conditions in place of others, wherever that lowers the objective.
 
-    def _with_written(self, coded: CodedList) -> Iterator[CodedList]:
-        """Yield a list with one condition replaced by one of the expert's on the same column."""
-        tests, rules = self.limits.offer.tests, coded.rules
-        for place, (body, label) in enumerate(rules):
-            for own in set(body).difference(self._written):
-                for written in self._written:
-                    new = tuple(sorted({*body, written} - {own}))
-                    if tests[written].column == tests[own].column and self.limits.allow(new):
-                        yield coded._replace(
-                            rules=(*rules[:place], (new, label), *rules[place + 1 :])
-                        )
+        Rules are taken from last to first, so that what the later rules get right is known.
+        """
+        matrix, penalties = self.matrix, self._search().penalties
+        reach, right = rows_reaching(matrix, coded.rules), matrix.classes[coded.default]
+        rules = list(coded.rules)
+        for place in reversed(range(len(rules))):
+            self.limits.effort.check()
+            body, label = rules[place]
+            for own in sorted(set(body).difference(self._written)):
+                gains = {
+                    new: (reach[place] & right_with(matrix, (new, label), right)).bit_count()
+                    - penalties.of(new)
+                    for new in (body, *self._with_written(body, own))
+                }
+                body = max(gains, key=gains.__getitem__)
+            rules[place] = (body, label)
+            right = right_with(matrix, rules[place], right)
+        return CodedList(tuple(rules), coded.default)
+
+    def _with_written(self, body: CodedBody, own: int) -> Iterator[CodedBody]:
+        """Yield a body with one condition replaced by each of the expert's on the same column."""
+        tests = self.limits.offer.tests
+        for written in self._written:
+            if tests[written].column == tests[own].column:
+                new = tuple(sorted({*body, written} - {own}))
+                if self.limits.allow(new):
+                    yield new

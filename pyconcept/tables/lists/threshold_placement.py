@@ -21,6 +21,7 @@ from pyconcept.tables.lists.bit_matrix import BitMatrix
 from pyconcept.tables.lists.coded_list import CodedList, ListLimits, right_with, rows_reaching
 
 _PRIOR_WIDTH = 0.1  # of the rows; a standard deviation. Raising it lets thresholds move further.
+_NOISE = (0.01, 0.35)  # the least and the greatest share of wrong labels that is believed
 _LEAST_LOG_ODDS = -100  # lower ones count as this, since an underflow in `exp` is slow
 _HALF = 0.499999  # so that of two equally likely thresholds, the lower one is the median
 
@@ -52,6 +53,12 @@ class _Stretches:
         k = int(np.searchsorted(mass_before, half)) - 1
         median = self.starts[k] + int((half - mass_before[k]) / each[k])
         return int(min(median, self.starts[k + 1] - 1))
+
+
+def believed_noise(measured: float) -> float:
+    """Return the share of wrong labels to place thresholds by, given the measured share."""
+    least, most = _NOISE
+    return min(max(measured, least), most)
 
 
 def placed(coded: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float) -> CodedList:
