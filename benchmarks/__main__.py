@@ -15,6 +15,7 @@ SUITES = (
     "optimal_lists",
     "rulesets",
     "rare",
+    "operating_points",
     "learners",
     "relational",
     "aleph",
