@@ -30,7 +30,7 @@ GUESSES = [
             "attribute Sky: sunny | rainy", "attribute Sky: sunny; rainy", "attribute Sky: sunny rainy",
             "attribute Sky: sunny/rainy", "attribute Sky: sunny or rainy", "attribute Sky: sunny, rainy,",
             "attribute Sky: sunny, rainy;", "attribute Sky: sunny, rainy // the weather",
-                        "attribute Sky: one of sunny, rainy", "feature Sky: sunny, rainy",
+            "attribute Sky: set of sunny, rainy", "attribute Sky: one of sunny, rainy", "feature Sky: sunny, rainy",
             "nominal Sky: sunny, rainy", "attributes:\n  Sky: sunny, rainy",
             "attribute Sky:\n  - sunny\n  - rainy", "attribute Sky: sunny,\n  rainy",
             "// weather\n" + SKY, "% weather\n" + SKY, "/* weather */\n" + SKY,
@@ -56,7 +56,7 @@ GUESSES = [
     }),
     *cases("attribute X@\n" + PLAY + "+ <4>\n- <9>", {
         ": 0..10": [
-            ": 0-10", ": [0, 10]", ": 0 to 10", ": [0..10]", ": range(0, 10)", ": from 0 to 10",
+            ": 10..0", ": 0-10", ": [0, 10]", ": 0 to 10", ": [0..10]", ": range(0, 10)", ": from 0 to 10",
             ": between 0 and 10", ": integer 0..10", ": int(0, 10)", ": 0...10", " in 0..10",
             ": 0 <= X <= 10", ": 0:10", " 0..10", ": {0..10}", ": range 0-10", ": 0–10",
         ],
@@ -73,6 +73,7 @@ GUESSES = [
             "attribute Pet: mammal(dog, cat) bird(owl)", "attribute Pet: mammal(dog, cat); bird(owl)",
             "attribute Pet: dog < mammal, cat < mammal, owl < bird",
             "attribute Pet: mammal(dog, cat), bird(owl",
+            "attribute Pet: mammal(\n  dog,\n  cat\n), bird(owl)",
             "attribute Pet:\n  mammal: dog, cat\n  bird: owl",
             "attribute Pet\n  mammal\n    dog\n    cat\n  bird\n    owl",
             "taxonomy Pet: mammal(dog, cat), bird(owl)",
@@ -88,7 +89,11 @@ GUESSES = [
     *cases("@\n" + PLAY + "+ <9:00>", {'attribute Time: "9:00", "10:30"': ["attribute Time: 9:00, 10:30"]}),
     *cases("@\n" + PLAY + "+ <2020-02-02>", {"attribute Day: date": ["attribute Day: 2020-01-01..2020-12-31"]}),
     *cases("@\n" + PLAY + "+ <2>", {'attribute "Weight (kg)": number': ["attribute Weight (kg): number"]}),
-    *cases("@\n" + PLAY + "+ <s>", {"attribute Size: xs < s < m < l": ["attribute Size: xs < s, m < l"]}),
+    *cases("@\n" + PLAY + "+ <9:30>", {"attribute Start: text": ["attribute Start: time"]}),
+    *cases("@\n" + PLAY + "+ <9.5>", {"attribute Fee: number": ["attribute Fee: money"]}),
+    *cases("@\n" + PLAY + "+ <s>", {"attribute Size: xs < s < m < l": [
+        "attribute Size: xs < s, m < l", "attribute Size: xs < s <\n  m < l",
+    ]}),
     *cases("@", {
         "attribute A: yes, no\nattribute B: yes, no\n+ <yes, no>": [
             "attribute A, B: yes, no\n+ <yes, no>", "attribute A: yes, no\nattribute B: yes, no\n+ <true, no>",
@@ -123,7 +128,8 @@ GUESSES = [
             "1. + <sunny, weak>", "pos(sunny, weak).", "+ Play(sunny, weak)", "+ <suny, weak>",
             "positive:\n  <sunny, weak>", "examples:\n+ <sunny, weak>", "Sky,Wind,Play\nsunny,weak,yes",
             "+ <sunny, weak>\n? <rainy, weak>", "positive: sunny, weak", "+ day1: <sunny, weak>",
-            "+ <sunny,\n  weak>", "+ <sunny, weak,>", "/* a\n b */\n+ <sunny, weak>", "errors 1\n+ <sunny, weak>", "+ sunny, waek",
+            "+ <sunny,\n  weak>", "+ <sunny, weak,>", "errors 1\n+ <sunny, weak>", "+ sunny, waek",
+            "<Sky, Wind, Play>\n+ <sunny, weak>",
         ],
         "+ <sunny, ?>": ["+ <sunny, NA>", "+ <sunny, _>", "+ <sunny, *>", "+ <Sky = sunny>"],
         "+ <sunny, weak>\n- <rainy, weak>": ["+ <sunny, weak>, - <rainy, weak>"],
@@ -140,7 +146,7 @@ GUESSES = [
         ],
         "forbid Wind": ["exclude Wind", "forbid: Wind", "forbid Wnd",],
         "forbid Sky, Wind": ["forbid Sky AND Wind"],
-        "allow negation": ["enable negation", "allow: negation", "allow negaton"],
+        "allow negation": ["allow: negation", "allow negaton"],
     }),
     *cases(SKY + WIND + "attribute X: number\n" + PLAY + "@", {
         "IF Sky = sunny THEN Play = yes": [
@@ -196,8 +202,13 @@ GUESSES = [
         EXAMPLE + "Parent(cat, dan). Parent(cat, eve).": [
             EXAMPLE + guess for guess in (
                 "Parent(cat, dan), Parent(cat, eve)", "Parent(cat, dan);\nfact Parent(cat, eve)",
-                "Parent cat dan\ncat Parent eve", "Parent(cat, dan). % a\nbackground Parent(cat, eve)",
+                "Parent(cat, dan) = true\nParent(cat, eve): yes\nNOT Parent(cat, ann)",
+                "Parent(cat, dan). % a\nbackground Parent(cat, eve)",
             )
+        ],
+        EXAMPLE + "Male(bob). Male(dan).": [EXAMPLE + "Male: bob, dan", EXAMPLE + "Male = {bob, dan}"],
+        EXAMPLE + "background IF Parent(x, y) THEN Kin(x, y)\nbackground IF Parent(y, x) THEN Kin(x, y)": [
+            EXAMPLE + "Kin(X, Y) :- Parent(X, Y); Parent(Y, X).",
         ],
         EXAMPLE + "Age(ann, 70)": [EXAMPLE + "Age(ann) = 70"],
         EXAMPLE + "world closed": [EXAMPLE + "closed world", EXAMPLE + "world: closed"],

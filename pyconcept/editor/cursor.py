@@ -10,7 +10,7 @@ from pyconcept.core.text import counted, fold, show, show_name
 from pyconcept.editor.highlighting import Role, line_tokens, pieces
 from pyconcept.editor.vocabulary import ColumnEntry, RelationEntry, Vocabulary
 from pyconcept.errors import Place
-from pyconcept.read.dsl.grammar import keywords_of, read_word, statement_keywords, terminal
+from pyconcept.read.dsl.grammar import keywords_among, read_word, statement_keywords, terminal
 from pyconcept.read.dsl.lines import without_comment
 from pyconcept.tables.attribute import OPEN_DOMAINS
 
@@ -79,12 +79,7 @@ def _candidates(line: str, start: int, vocabulary: Vocabulary) -> list[Proposal]
         return [Proposal(kind, "kind") for kind in OPEN_DOMAINS]
     if (column := _compared_column(before, vocabulary)) is not None:
         return _values(column)
-    words = _keywords(
-        word
-        for name in sorted(expected)
-        if name.isupper() and name != "$END"
-        for word in keywords_of(name)
-    )
+    words = _keywords(keywords_among(expected))
     if "QUOTED" not in expected or (tokens and tokens[0].type == "_ATTRIBUTE"):
         return words
     is_conclusion = bool(tokens) and tokens[-1].type in ("_THEN", "_ELSE", "_TARGET")

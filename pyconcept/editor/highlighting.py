@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lark import Token, UnexpectedInput
 
@@ -115,7 +115,7 @@ def line_tokens(code: str) -> tuple[list[Token], set[str], int]:
     positions exceed those in the line.
     """
     prefix = _RULE_START if continues_rule(code.lstrip()) else ""
-    reader = parser().parse_interactive(prefix + code + "\n", start="file")
+    reader: Any = parser().parse_interactive(prefix + code + "\n", start="file")
     tokens: list[Token] = []
     with suppress(UnexpectedInput):
         for token in reader.lexer_thread.lex(reader.parser_state):

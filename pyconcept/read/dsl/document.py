@@ -16,7 +16,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from pyconcept.core.text import counted, show
-from pyconcept.errors import Faults, InputError, Place, did_you_mean, listing
+from pyconcept.errors import Faults, InputError, Place, did_you_mean, listing, option
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.grammar import terminal
 from pyconcept.read.dsl.kinds import meant_attribute
@@ -100,7 +100,8 @@ class Document:
         targets = self.all(TargetDeclaration)
         if len(targets) > 1:
             cause = f"the target is already declared, on line {targets[0].place.line}"
-            raise InputError(cause, "Keep one target line.", targets[1].place)
+            suggestion = "A file has one target. Declare any other column with the word attribute."
+            raise InputError(cause, suggestion, targets[1].place)
         return targets[0] if targets else None
 
     def attributes(self) -> dict[str, AttributeDeclaration]:
@@ -131,7 +132,8 @@ class Document:
                 last = len(grid.names) - 1
                 plan.target = last if chosen is None else Names(grid.names).pick(chosen)
                 if not tables and plan.target in plan.declared and options["target"] is None:
-                    grid.guesses.append(f"target {grid.names[-1]} (the last attribute; --target)")
+                    reason = f"the last attribute; {option('target')}"
+                    grid.guesses.append(f"target {grid.names[-1]} ({reason})")
             grid.add(self._example_rows(grid, plan, labelled), self.source)
         elif not tables and plan.target is None:
             plan.target = len(grid.names) - 1
@@ -244,18 +246,25 @@ class Document:
                 row[k] = cell
             yield place.line, row
 
-    def with_sign_doubt(self, data: Dataset, options: ReadOptions) -> Dataset:
-        """Return the examples, marked if + stands for a class although another one means yes.
+    def class_meant_by_plus(self) -> str | None:
+        """Return the class that means yes, if there are signs and another class is listed first.
 
         After `target Play: no, yes`, + has always been read as no, and stored files keep that
-        meaning. But whoever typed it more likely meant yes, so nothing is learned until they say.
+        meaning. But whoever typed it more likely meant yes.
         """
         target = self.target()
-        if not (self._signed and target and target.classes and target.name == data.target.name):
+        if not (self._signed and target and target.classes):
+            return None
+        meant = obvious_positive(target.classes)
+        return None if meant == target.classes[0] else meant
+
+    def with_sign_doubt(self, data: Dataset, options: ReadOptions) -> Dataset:
+        """Return the examples, marked if the meaning of + is in doubt and no option confirms it."""
+        target = self.target()
+        if not (target and target.name == data.target.name and self.class_meant_by_plus()):
             return data
         plus = target.classes[0]
-        is_confirmed = options["positive"] is not None and data.positive == plus
-        if is_confirmed or obvious_positive(target.classes) in (None, plus):
+        if options["positive"] is not None and data.positive == plus:
             return data
         note = f"+ stands for {show(plus)}, the class that is declared first."
         return replace(data, doubtful_plus=plus, notes=(*data.notes, note))
@@ -329,10 +338,12 @@ def _misfit(signed: bool, found: int, names: list[str], place: Place) -> InputEr
     """Return the error for a row of `found` cells, counting its sign as one."""
     cause = f"this row has {counted(found - signed, 'value')}, not {len(names) + 1 - signed}"
     wanted = listing(names) if signed else f"{listing(names)}, and then the class"
-    if found > len(names) + 1:
+    if found > len(names) + 1 and ", " in place.text and re.search("[0-9],[0-9]", place.text):
+        advice = "A comma separates values, so write a number as 52000 or 1.5."
+    elif found > len(names) + 1:
         advice = "To have another column, add an `attribute` line for it."
     elif found == len(names) and not signed:
-        advice = "Or start the row with + or -, which stands for its class."
+        advice = "With two classes, a + or - before the row can stand for its class."
     else:
         advice = "Write ? for a missing one."
     return InputError(cause, f"Give one for each of: {wanted}. {advice}", place)

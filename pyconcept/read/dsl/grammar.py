@@ -7,8 +7,9 @@ errors.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.core.shipped import shipped_parser
 from pyconcept.core.text import tidy
@@ -36,20 +37,26 @@ def terminal(name: str) -> re.Pattern[str]:
 
 def keywords_of(name: str) -> list[str]:
     """Return the keywords that a terminal matches, in lower case. Most terminals match none."""
-    candidates = [name.strip("_").lower()]
+    pattern = terminal(name)
+    # The pattern of a keyword ends at a word boundary, and matches no other word.
+    if not re.search(r"[a-z)]\\b", pattern.pattern) or pattern.match("fact(a)"):
+        return []
     # A keyword's terminal is named after it, or else it lists several, as in (open|closed).
-    candidates += re.findall(r"(?<![\\a-z])[a-z]{2,}", terminal(name).pattern)
-    is_keyword = re.search(r"[a-z)]\\b", terminal(name).pattern) and not terminal(name).match(
-        "zz(a)"
-    )
-    return [w for w in dict.fromkeys(candidates) if is_keyword and terminal(name).fullmatch(w)]
+    candidates = [name.strip("_").lower(), *re.findall(r"(?<![\\a-z])[a-z]{2,}", pattern.pattern)]
+    return [word for word in dict.fromkeys(candidates) if pattern.fullmatch(word)]
 
 
 @cache
 def statement_keywords() -> list[str]:
     """Return the keywords with which a statement can start."""
-    starts = parser().parse_interactive("", start="file").accepts()
-    return [word for name in sorted(starts - {"$END"}) for word in keywords_of(name)]
+    reader: Any = parser().parse_interactive("", start="file")
+    return keywords_among(reader.accepts())
+
+
+def keywords_among(symbols: Iterable[str]) -> list[str]:
+    """Return the keywords of the terminals among some symbols that the parser expects."""
+    terminals = (name for name in sorted(symbols) if name.isupper() and name != "$END")
+    return [word for name in terminals for word in keywords_of(name)]
 
 
 def continues_rule(line: str) -> bool:

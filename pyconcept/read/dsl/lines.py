@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pyconcept.errors import InputError, Place
 from pyconcept.read.dsl.grammar import QUOTES, terminal, unquote
 from pyconcept.read.dsl.statements import ExampleRows, Fact, Predication, TableRows, Word
-from pyconcept.read.dsl.syntax_errors import unclear_hash
+from pyconcept.read.dsl.syntax_errors import FACT_HINT, unclear_hash
 from pyconcept.read.source import pointing
 from pyconcept.read.tables.cells import exact
 
@@ -82,7 +82,7 @@ def example_row(code: str, place: Place) -> ExampleRow | None:
     if not end and not start[1]:
         end = terminal("ROW_CLASS").search(code, start.end())
     if not end:
-        raise _unfinished(code, place)
+        raise _unfinished(code, place, is_signed=bool(start[1]))
     body = code[start.end() : end.start()]
     if "<" in body or "⟨" in body:
         body = _flattened(body)
@@ -98,11 +98,13 @@ def example_row(code: str, place: Place) -> ExampleRow | None:
     return ExampleRow(_is_plus(start[1]), cells, place)
 
 
-def _unfinished(code: str, place: Place) -> InputError:
+def _unfinished(code: str, place: Place, is_signed: bool) -> InputError:
     """Return the error for a row that does not end with its closing bracket."""
     suggestion = "Write the sign first, as in + <sunny, warm>. Quote a value that holds #."
     if after := re.search(r"\w>\s*+(\S)", code):
         cause = 'there is more text after the ">" that closes the row'
+        if is_signed:
+            suggestion = "A row has only a sign and values. Remove the rest, or start it with #."
         return InputError(cause, suggestion, place._replace(column=after.start(1) + 1))
     cause = 'the row is not closed by a ">" at the end of the line'
     return InputError(cause, suggestion, place._replace(column=len(code.rstrip())))
@@ -154,4 +156,4 @@ def _not_a_fact(text: str, place: Place) -> InputError:
     if text.startswith(":-"):
         suggestion = "Write it as: background IF Mother(x, y) THEN Parent(x, y)"
         return InputError("a rule is written as in Prolog", suggestion, place)
-    return InputError("this is not a fact", "Write facts as: Mother(mary, ann).", place)
+    return InputError("this is not a fact", FACT_HINT, place)

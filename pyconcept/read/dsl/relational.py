@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from pyconcept.core.text import counted, fold, show_name
-from pyconcept.errors import InputError, Place, SeveralTargets, did_you_mean, listing
+from pyconcept.errors import InputError, Place, SeveralTargets, did_you_mean, listing, option
 from pyconcept.logic.bias import NUMBER, ClauseBias
 from pyconcept.logic.builtins import BUILTINS
 from pyconcept.logic.checks import check_independent, check_layers
@@ -214,7 +214,11 @@ class _TaskBuilder:
             examples = (fact for fact in self.all(said.Fact) if fact.positive is not None)
             first = next(iter(self.signed))
             place = next(fact.place for fact in examples if self._key(fact.atom) != first)
-            mend = "Correct the spelling, or choose one with --target."
+            mend = (
+                "Only the relation to learn needs signs. Write other facts with no sign, and "
+                "leave out those that are false. Or correct the spelling, or choose a relation "
+                f"with {option('target')}."
+            )
             raise SeveralTargets(f"there are examples of several relations: {names}", mend, place)
         return next(iter(self.signed), None)
 
@@ -250,7 +254,8 @@ class _TaskBuilder:
                     raise InputError(cause, mend, place)
         if self.rules:
             notes.append(
-                "The file's own IF rules are a model, not background, so they aren't used."
+                "The file's own IF rules are a model, so learning does not use them. "
+                "To give a rule as knowledge, start it with: background IF"
             )
         given = {**facts, **examples}
         if database := self._database:

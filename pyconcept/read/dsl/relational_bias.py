@@ -8,7 +8,7 @@ from typing import Any
 
 from pyconcept.core.effort import tightest
 from pyconcept.core.text import fold, show_name
-from pyconcept.errors import InputError, Place, did_you_mean, listing
+from pyconcept.errors import InputError, Place, did_you_mean, listing, option
 from pyconcept.logic.bias import EVERY_TYPE, NUMBER, ClauseBias
 from pyconcept.logic.clause import Signature
 from pyconcept.logic.task import Types
@@ -38,7 +38,7 @@ def read_bias(
         place = statement.place
         if isinstance(statement, Restriction):
             if not isinstance(statement.item, Word):
-                mend = "Name whole relations here; --extend can say more."
+                mend = f"Name whole relations here. For anything finer, use {option('extend')}."
                 raise InputError("this condition is for tables", mend, place)
             named[statement.verb][find(statement.item.text, place)] = place
         elif isinstance(statement, Maximum) and statement.type is not None:

@@ -68,6 +68,13 @@ def text_slips(document: Document, options: ReadOptions) -> Iterator[Slip]:
             correction = Correction("A negative example starts with -.", {fact.place.line: text})
             cause = f"{fact.atom.name} is read as a relation of its own"
             yield Slip("negation", CorrectableError(cause, correction, fact.place))
+    target, meant = document.target(), document.class_meant_by_plus()
+    if target and meant and options["positive"] is None:
+        classes = ", ".join(map(show, dict.fromkeys([meant, *target.classes])))
+        edits = {target.place.line: f"target {show_name(target.name)}: {classes}"}
+        correction = Correction("The positive class comes first.", edits)
+        cause = f"+ stands for {show(target.classes[0])}"
+        yield Slip("declaration", CorrectableError(cause, correction, target.place))
     declared = list(document.attributes())
     for rule in document.all(TableRule):
         for comparison in rule.body or ():

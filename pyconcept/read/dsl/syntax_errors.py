@@ -7,12 +7,12 @@ line, that replaces the suggestion given here.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from pyconcept.errors import InputError, Place, did_you_mean, listing
-from pyconcept.read.dsl.grammar import QUOTES, keywords_of, parser, terminal
+from pyconcept.read.dsl.grammar import QUOTES, keywords_among, parser, terminal
 
+FACT_HINT = 'Write a fact as Mother(mary, ann). Put a value with marks in "quotes".'
 _DESCRIPTIONS = {
     **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
     **dict.fromkeys(("QUOTED", "WORD", "WORDS", "PHRASE", "FORMULA", "TESTED"), "a name or value"),
@@ -31,11 +31,14 @@ _FAULTY_EXAMPLES = {
         "attribute X: a, b < c\n",
         "attribute X: a < b, c\n",
     ],
-    "A rule ends with its conclusion, as in: IF Sky = sunny THEN Play = yes.": [
+    "A rule ends with one conclusion, as in: IF Sky = sunny THEN Play = yes.": [
         "IF a = b\n",
         "IF a = b AND c = d\n",
         "IF a(x) AND b(x)\n",
         "IF a = b THEN\n",
+        "IF a = b THEN c\n",
+        "IF a = b THEN c != d\n",
+        "IF a = b THEN c = d AND e = f\n",
     ],
 }
 
@@ -58,16 +61,16 @@ def syntax_error(error: Any, place: Place) -> InputError:
     found = re.findall(r"\w+|\S", rest)[0] if rest.strip() else rest[0]
     if found in QUOTES and not terminal("QUOTED").match(place.text, len(before)):
         return InputError("this quote is never closed", "Close it on the same line.", place)
-    keywords = _keywords(expected)
+    keywords = keywords_among(expected)
     if found.lower() == "or":
         suggestion = "Write one rule for each case, or a set: Sky IN {sunny, cloudy}."
     elif re.search(r"(?i)\bnot\s+\w+\s*$", before[-200:]):
         suggestion = "NOT stands before a relation. In a rule over a table, write: Sky != sunny"
-    elif not found.isalnum():
+    elif not found.isalnum() and not like:
         suggestion += " Put a name or value with such marks in double quotes."
     elif found.lower() not in keywords:
         suggestion = _meant_keyword(found, keywords) + suggestion
-    place = place._replace(width=len(found))
+    place = place._replace(column=place.column + rest.index(found), width=len(found))
     return InputError(f'"{found}" is not expected here', suggestion, place)
 
 
@@ -81,10 +84,6 @@ def unclear_hash(place: Place) -> InputError:
 
 def _parse_file(text: str) -> Any:
     return parser().parse(text, start="file")
-
-
-def _keywords(terminals: Iterable[str]) -> list[str]:
-    return [word for name in sorted(terminals) if name != "$END" for word in keywords_of(name)]
 
 
 def _meant_keyword(word: str, keywords: list[str]) -> str:
@@ -108,14 +107,15 @@ def _describe(name: str) -> str:
 def _not_a_statement(text: str, expected: set[str], place: Place) -> InputError:
     cause, first_word = "this line is not a statement", re.split(r"\W", text)[0]
     if "(" in text and ":" not in text and "=" not in text and " " not in text.partition("(")[0]:
-        suggestion = 'Write a fact as Mother(mary, ann). Put a value with marks in "quotes".'
+        suggestion = FACT_HINT
     elif text.startswith(("+", "-", "−")) or ("<" in text and ">" in text):
         suggestion = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
-    elif meant := _meant_keyword(first_word, _keywords(expected)):
+    elif meant := _meant_keyword(first_word, keywords_among(expected)):
         return InputError(cause, meant.strip(), place._replace(width=len(first_word)))
     else:
         suggestion = (
-            "Start a comment with #, put a row in <…>, and bars between a table's cells. "
+            "Start a comment with #. Write a row as + <sunny, warm>, a fact as Mother(mary, ann), "
+            "and a table with bars between its cells. "
             'A CSV table goes in a file of its own: data "table.csv"'
         )
     return InputError(cause, suggestion, place._replace(column=0))

@@ -75,6 +75,12 @@ def test_first_attempts_that_show_their_corrected_line(name, line, cli):
     assert not errors_of(corrected((FAULTS / f"{name}.concept").read_text()))
 
 
+@pytest.mark.parametrize("path", sorted(FAULTS.iterdir()), ids=lambda path: path.stem)
+def test_every_first_attempt_is_accepted_or_says_what_to_write(path):
+    for error in errors_of(path.read_text()):
+        assert isinstance(error, CorrectableError) or "Give one for each of" in error.mend
+
+
 def test_every_error_is_reported_in_the_order_of_the_lines():
     found = errors_of((FAULTS / "three-errors.concept").read_text())
     assert [error.place.line for error in found] == [5, 6, 7]
@@ -97,6 +103,22 @@ def test_every_error_is_reported_in_the_order_of_the_lines():
 def test_no_line_is_shown_that_would_not_help(line):
     (error,) = errors_of(SKY + WIND + PLAY + ROWS + line)
     assert (error.place.line, isinstance(error, CorrectableError)) == (6, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (SKY + WIND + "+ <weak, sunny>", "values in this order: Sky, Wind"),
+        ("attribute X: number\n" + SKY + "+ <52,000, sunny>", "write a number as 52000"),
+        ("attribute X: s < m\n+ <huge>", "add it to the order on line 1"),
+        (SKY + "+ <sunny> * 2", "Remove the rest"),
+        ("IF A = a THEN C != yes", "ends with one conclusion"),
+        ("IF A = a THEN C = yes AND D = no", "ends with one conclusion"),
+        ("P(a).\n+ T(a)\n- P(b)", "leave out those that are false"),
+    ],
+)
+def test_an_error_with_no_single_correction_says_what_to_do(text, advice):
+    assert advice in errors_of(text)[0].mend
 
 
 def test_an_unreadable_declaration_does_not_make_the_rows_wrong():

@@ -38,6 +38,7 @@ def test_first_attempts_with_a_slip(name, finding, cli):
         ("attribute Sky ordered: sunny, rainy" + ROWS, "attribute Sky: sunny < rainy"),
         ("attribute X: numeric", "attribute X: number"),
         ("attribute X: 0-10", "attribute X: 0..10"),
+        ("target Play: no, yes" + ROWS, "target Play: yes, no"),
         ("target Play: [yes, no]" + ROWS, "target Play: yes, no"),
         ("target Play: yes, no // classes" + ROWS, "target Play: yes, no  # classes"),
         ("~Old(bob)\nAge(ann, 9). Age(bob, 1).\n+ Old(ann)", "- Old(bob)"),

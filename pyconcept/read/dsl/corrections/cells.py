@@ -7,20 +7,23 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
-from pyconcept.core.text import MISSING_NUMBERS, show, show_name
-from pyconcept.errors import InputError, Place
+from pyconcept.core.numbers import read_number
+from pyconcept.core.text import MISSING_NUMBERS, quoted, show, show_name
+from pyconcept.errors import InputError, Place, listing
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.corrections.mistake import sign_of
 from pyconcept.read.dsl.document import Document
+from pyconcept.read.dsl.grammar import terminal
+from pyconcept.read.dsl.statements import AttributeDeclaration
 from pyconcept.read.dsl.transformer import MOST_ERRORS
 from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.grid import Grid
 from pyconcept.tables.attribute import Attribute
 
 _SIMILARITY = 0.74  # difflib's ratio, from which a suggestion becomes an edit; waek has 0.75
-_MEANT_AS_MISSING = MISSING_NUMBERS | {"_", "*", "??"}
+_MEANT_AS_MISSING = MISSING_NUMBERS | {"_", "*", "??", "any"}
 
 
 def table_errors(draft: DraftText, options: ReadOptions) -> list[InputError]:
@@ -48,6 +51,13 @@ def _cell_errors(
                 attribute.read(meaning(cell), strict=True)
         except InputError as error:
             refused[cell] = error
+    declaration = draft.declaration_of(attribute.name)
+    known = set(filter(meaning, grid.columns[position]))
+    is_unused = known and known <= refused.keys()
+    is_misspelt = any(error.mend.startswith("Did you mean") for error in refused.values())
+    if declaration and len(attribute.values) == 1 and is_unused and not is_misspelt:
+        yield _unknown_kind(declaration, known)
+        return
     for row, cell in enumerate(grid.columns[position] if refused else ()):
         if cell in refused:
             text = meaning(cell) or ""
@@ -56,6 +66,16 @@ def _cell_errors(
                 place = place._replace(text=draft.text(place.line))
             place = _pointing_at_cell(place, text, position)
             yield _with_advice(refused[cell].at(place), text, attribute, draft)
+
+
+def _unknown_kind(declaration: AttributeDeclaration, cells: set[str]) -> InputError:
+    """Return the error for `attribute Start: time`, where no cell has the single value "time"."""
+    attribute, place = declaration
+    kind = "number" if all(read_number(cell.strip()) for cell in cells) else "text"
+    cause = f"{attribute.name} would have only the value {quoted(attribute.values[0])}"
+    hint = "After the colon, list all the values, or write number, date, or text for any value."
+    edits = {place.line: f"attribute {show_name(attribute.name)}: {kind}"}
+    return CorrectableError(cause, Correction(hint, edits), place)
 
 
 def _pointing_at_cell(place: Place, text: str, position: int) -> Place:
@@ -76,6 +96,9 @@ def _with_advice(
     assert place
     if place.source != draft.source.name or meant_word(error):
         return error
+    if text == attribute.name and terminal("ROW_START").match(place.text):
+        correction = Correction("Rows need no header.", {place.line: ""})
+        return CorrectableError(error.cause, correction, place)
     if text.lower() in _MEANT_AS_MISSING and place.column:
         edits = {place.line: replaced(place, "?")}
         return CorrectableError(error.cause, Correction("A missing value is ?.", edits), place)
@@ -85,16 +108,22 @@ def _with_advice(
     if synonyms and place.column:  # true for yes
         correction = Correction(error.mend, {place.line: replaced(place, show(synonyms[0]))})
         return CorrectableError(error.cause, correction, place)
-    lines = [d.place.line for d in draft.declarations if d.attribute.name == attribute.name]
-    if draft.target and draft.target.name == attribute.name:
+    owners = [other.name for other, _ in draft.declarations if text in other.values]
+    if owners and terminal("ROW_START").match(place.text):
+        order = listing(draft.attribute_names)
+        advice = f"It is a value of {owners[0]}. A row has its values in this order: {order}."
+    elif draft.target and draft.target.name == attribute.name:
         advice = f"To allow it, add it to the classes on line {draft.target.place.line}."
-        return InputError(error.cause, f"{error.mend} {advice}", place)
-    if not lines or attribute.kind not in ("nominal", "range"):
+    elif not (declaration := draft.declaration_of(attribute.name)):
         return error
-    domain = "number" if attribute.numeric else f"{attribute.domain()}, {show(text)}"
-    advice = (
-        f"To allow it, write line {lines[0]} as: attribute {show_name(attribute.name)}: {domain}"
-    )
+    elif attribute.kind in ("nominal", "range"):
+        domain = "number" if attribute.numeric else f"{attribute.domain()}, {show(text)}"
+        line = f"attribute {show_name(attribute.name)}: {domain}"
+        advice = f"To allow it, write line {declaration.place.line} as: {line}"
+    elif attribute.kind in ("order", "taxonomy"):
+        advice = f"To allow it, add it to the {attribute.kind} on line {declaration.place.line}."
+    else:
+        return error
     return InputError(error.cause, f"{error.mend} {advice}", place)
 
 

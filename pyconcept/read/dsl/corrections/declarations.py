@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import count, takewhile
 
-from pyconcept.core.text import fold, quoted, show, show_name
+from pyconcept.core.text import quoted, show, show_name
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.domains import (
@@ -26,6 +26,7 @@ from pyconcept.read.dsl.corrections.mistake import (
     Mistake,
     correction_of,
     items,
+    joined_lines,
     sign_of,
     unbracketed,
 )
@@ -54,8 +55,8 @@ _HEADINGS = (
 )
 _ATTRIBUTE_HINT = "An attribute is declared with the word attribute, its name and a colon."
 _TARGET_HINT = "The target is declared with the word target, its name, a colon and its classes."
+_LIMIT_HINT = "A limit is written with max, what it limits, and a number."
 _COMMENT_HINT = "Start a comment with #."
-_LONGEST_COMMENT = 50  # lines
 _SIMILARITY = 0.8  # difflib's ratio, from which a word is taken for a keyword
 _LIMITS = {"rule": "rules", "clause": "rules", "var": "variables"}  # any other is of conditions
 
@@ -68,13 +69,9 @@ def _attribute(attempt: Attempt) -> Correction:
     hint = domain.hint if domain.text != written else _ATTRIBUTE_HINT
     text = f"attribute {parts['name']}: {domain.text}"
     # `order Size: small < large` may add to an earlier `attribute Size: small, large`.
-    if parts.get("kind") and (earlier := _declaration_of(parts["name"], attempt.draft)):
+    if parts.get("kind") and (earlier := attempt.draft.declaration_of(parts["name"])):
         return Correction(hint, {attempt.line: "", earlier.place.line: text})
     return Correction(hint, {attempt.line: text})
-
-
-def _declaration_of(name: str, draft: DraftText) -> AttributeDeclaration | None:
-    return next((d for d in draft.declarations if fold(d.attribute.name) == fold(name)), None)
 
 
 def _attribute_list(attempt: Attempt) -> str | None:
@@ -91,27 +88,12 @@ def _shared_domain(attempt: Attempt) -> str:
     return "\n".join(f"attribute {name}: {attempt.found[2]}" for name in items(attempt.found[1]))
 
 
-def _block_comment(attempt: Attempt) -> Correction | None:
-    """Correct a comment of several lines, between /* and */ or between triple quotes."""
-    draft, first = attempt.draft, attempt.line
-    closing = "*/" if attempt.found[1] == "/*" else attempt.found[1]
-    later = range(first + 1, first + _LONGEST_COMMENT)
-    last = (
-        first
-        if closing in attempt.found[2]
-        else next((n for n in later if closing in draft.text(n)), 0)
-    )
-    texts = {n: draft.text(n).strip("/*\"' \t") for n in range(first, last + 1)}
-    edits = {line: text and f"# {text}" for line, text in texts.items()}
-    return Correction(_COMMENT_HINT, edits) if last else None
-
-
 def _indented_values(attempt: Attempt) -> Correction | None:
     """Correct an attribute whose values, or whose taxonomy, are on the indented lines below it."""
     draft, line = attempt.draft, attempt.line
     below = list(takewhile(lambda n: draft.indent(n) > draft.indent(line), count(line + 1)))
     groups: Subtrees = {}
-    values: list[str] = items(attempt.found["values"] or "")
+    values: list[str] = []
     path: list[tuple[int, str]] = []  # the open groups, each with its indent
     for number in filter(draft.code, below):
         code = draft.code(number).strip("-*{}:,; ")
@@ -127,7 +109,7 @@ def _indented_values(attempt: Attempt) -> Correction | None:
         below.append(below[-1] + 1)
     hint = f"A declaration takes one line. {TAXONOMY_HINT if groups else ''}".strip()
     name, domain = attempt.found["name"], taxonomy_text(groups, values)
-    earlier = _declaration_of(name, draft)
+    earlier = draft.declaration_of(name)
     edits = {earlier.place.line if earlier else line: f"attribute {name}: {domain}"}
     return Correction(hint, dict.fromkeys([line, *below], "") | edits)
 
@@ -146,7 +128,7 @@ def _taxonomy_lines(attempt: Attempt) -> Correction | None:
         lines.append(line)
         for group, values in stated.items():
             groups.setdefault(group, []).extend(values)
-    declaration = _declaration_of(name or "", draft)
+    declaration = draft.declaration_of(name or "")
     if not lines:
         return None
     hint = f"A taxonomy is part of its attribute's declaration. {TAXONOMY_HINT}"
@@ -171,7 +153,7 @@ def _stated_groups(code: str, draft: DraftText) -> tuple[str | None, Subtrees]:
     code = re.sub(r"(?i)^is_?a\((.+), ?(.+)\)$", r"\1 < \2", code)
     code = re.sub(r"(\w)\(([^()]*)\)", r"\1 > \2", code)
     named = re.fullmatch(rf"{_NAME} ?{'[:=]' if keyword else ':'} ?(.+)", code)
-    if named and (keyword or _declaration_of(named["name"], draft)) and groups_of(named[2]):
+    if named and (keyword or draft.declaration_of(named["name"])) and groups_of(named[2]):
         return named["name"], groups_of(named[2])
     groups = groups_of(code)
     are_words = all(re.fullmatch(r"[\w-]+", v) for values in groups.values() for v in values)
@@ -196,9 +178,11 @@ def _bare_declaration(attempt: Attempt) -> Correction | None:
     """Correct `Sky: sunny, rainy`. It is the target if the rows have no cell left for it."""
     draft, name, domain = attempt.draft, attempt.found["name"], attempt.found["domain"]
     classes = draft.target.classes if draft.target else ()
-    starts_row = sign_of(name) or name in classes or _declaration_of(name, draft)
+    starts_row = sign_of(name) or name in classes or draft.declaration_of(name)
     if starts_row or re.search(r"=|->|\w>|^ ?<.*>$", domain) or name.lower().startswith("example"):
         return None
+    if draft.has_facts and not (draft.declarations or draft.document.has_examples):
+        return None  # it lists the facts of a relation
     rows = (row for run in draft.document.all(ExampleRows) for row in example_rows(run, []))
     width = next((row.width for row in rows), None)
     if not draft.target and width == len(draft.attribute_names) + 1:
@@ -268,7 +252,6 @@ def _relation(attempt: Attempt) -> str:
 
 
 COMMENT_MISTAKES = [
-    Mistake(r"""(/\*|"{3}|'{3})(.*)""", "", _block_comment),
     Mistake(r"(?://+|%+|--+|;+|/\*+|\(\*) ?(.*?) ?(?:\*[/)])?", _COMMENT_HINT, r"# \1"),
     Mistake(r"(.+?) (?://|%|--|/\*) ?(\w.*?) ?(?:\*/)?", _COMMENT_HINT, r"\1  # \2"),
     Mistake(r"(.+?) ?;", "A statement ends with its line, and has no semicolon.", r"\1"),
@@ -281,11 +264,11 @@ DECLARATION_MISTAKES = [
         "",
     ),
     Mistake(
-        rf"(?:{_ATTRIBUTE}|{TAXONOMY_WORDS}) {_LONG_NAME} ?"
-        rf"(?:[:=] ?(?:{TAXONOMY_WORDS}|(?P<values>.+),)?)? ?{{?",
+        rf"(?:{_ATTRIBUTE}|{TAXONOMY_WORDS}) {_LONG_NAME} ?(?:[:=] ?(?:{TAXONOMY_WORDS})?)? ?{{?",
         "",
         _indented_values,
     ),
+    Mistake(r"(?:attribute|target) .+", "A declaration takes one line.", joined_lines),
     Mistake(
         r"(?:attributes|features|columns)(?: ?[:=] ?| )(?P<list>[^:]+)",
         "Each attribute has its own line, with its values, or number, or text for any values.",
@@ -348,14 +331,10 @@ DECLARATION_MISTAKES = [
         r"(?:bias:? |set |limit )?(?:max(?:imum)?|at most|limit)?[-_ ]?"
         r"(?P<what>(?:condition|rule|clause|var|literal|bod)\w*) ?(?:<=|[:=(])? ?"
         r"(?P<number>[0-9]+)\)?\.?",
-        "A limit is written with max, what it limits, and a number.",
+        _LIMIT_HINT,
         _limit,
     ),
-    Mistake(
-        r"(?:at most|max(?:imum)?|limit) (?P<number>[0-9]+) (?P<what>\w+).*",
-        "A limit is written with max, what it limits, and a number.",
-        _limit,
-    ),
+    Mistake(r"(?:at most|max) (?P<number>[0-9]+) (?P<what>\w+).*", _LIMIT_HINT, _limit),
     Mistake(r"(?:bias|constraint):? (.+)", "A bias statement stands by itself.", r"\1"),
     Mistake(
         r"((?:forbid|require|only|ignore|allow) .+?) and (.+)",
@@ -372,13 +351,6 @@ DECLARATION_MISTAKES = [
         "The word ignore leaves a column out, and forbid keeps it out of rules.",
         r"forbid \1",
     ),
-    Mistake(
-        r"(?:must use|always use|must|requires|required):? (.+)",
-        "The word for this is require.",
-        r"require \1",
-    ),
-    Mistake(r"(?:enable|use|with) (\w+)", "The word for this is allow.", r"allow \1"),
-    Mistake(r"(?:no|disable|without) (\w+)", "The word for this is disallow.", r"disallow \1"),
     Mistake(
         r"(?:assume )?(open|closed)[-_ ]world(?: assumption)?\.?",
         "The word world comes first.",

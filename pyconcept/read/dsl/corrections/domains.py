@@ -19,7 +19,7 @@ from pyconcept.tables.attribute import OPEN_DOMAINS
 TAXONOMY_HINT = "In a taxonomy, the values of a group follow it in brackets."
 ORDER_WORDS = "ordered|ordinal|ordering|order|sorted|ranked|scale"
 TAXONOMY_WORDS = "taxonomy|hierarchy|hierarchical|tree"
-_LIST_WORDS = "nominal|categorical|category|discrete|enum|one of|oneof|set|values?|in|boolean|bool"
+_LIST_WORDS = "nominal|categorical|category|discrete|enum|one of|set of|set|values?|in|boolean|bool"
 _LIST_HINT = "Values are listed with commas between them."
 _ORDER_HINT = "An order has < between its values, and starts with the least."
 _NUMBER_HINT = "Numbers need no bounds. A range is only two whole numbers, such as 0..10."
@@ -82,7 +82,7 @@ def _range(written: str) -> CorrectedDomain | None:
     if "." in found["low"] + found["high"] or re.search(_FRACTIONAL, written, re.IGNORECASE):
         return CorrectedDomain("number", _NUMBER_HINT)
     hint = "A range of whole numbers has two dots. For any numbers, write number instead."
-    return CorrectedDomain(f"{found['low']}..{found['high']}", hint)
+    return CorrectedDomain("..".join(sorted(found.group("low", "high"), key=float)), hint)
 
 
 def _other_range(written: str) -> CorrectedDomain | None:
@@ -133,11 +133,8 @@ def _order(written: str) -> CorrectedDomain | None:
     rising = re.split(r" ?(?:<[<=]?|≤|->|→) ?", inner)
     falling = re.split(r" ?(?:>[>=]?|≥) ?", inner)
     values = rising if len(rising) > 1 else falling[::-1]
-    return (
-        CorrectedDomain(" < ".join(values), _ORDER_HINT)
-        if len(values) > 1 and all(values)
-        else None
-    )
+    is_order = len(values) > 1 and all(values)
+    return CorrectedDomain(" < ".join(values), _ORDER_HINT) if is_order else None
 
 
 def _taxonomy(written: str) -> CorrectedDomain | None:

@@ -9,6 +9,7 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
+from pyconcept.core.text import fold
 from pyconcept.errors import InputError
 from pyconcept.read.dsl.corrections.correction import Edits
 from pyconcept.read.dsl.document import Document
@@ -78,6 +79,10 @@ class DraftText:
     def declarations(self) -> list[AttributeDeclaration]:
         """The `attribute` lines."""
         return self.document.all(AttributeDeclaration)
+
+    def declaration_of(self, name: str) -> AttributeDeclaration | None:
+        """Return the `attribute` line for a name, in upper or lower case."""
+        return next((d for d in self.declarations if fold(d.attribute.name) == fold(name)), None)
 
     @property
     def target(self) -> TargetDeclaration | None:

@@ -10,13 +10,19 @@ from pyconcept.core.text import fold, show, show_name
 from pyconcept.errors import InputError, Place
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.draft import DraftText
-from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, sign_of, unbracketed
+from pyconcept.read.dsl.corrections.mistake import (
+    Attempt,
+    Mistake,
+    items,
+    joined_lines,
+    sign_of,
+    unbracketed,
+)
 from pyconcept.read.dsl.grammar import statement_keywords
-from pyconcept.read.dsl.statements import ExampleRows, Fact, RelationalRule, TableRows
+from pyconcept.read.dsl.statements import ExampleRows, Fact, RelationalRule, Statement, TableRows
 
 _ROW_HINT = "Write an example as + <sunny, warm>, or with its class last: <sunny, warm, yes>."
 _EXAMPLE_HINT = "An example of a relation starts with + or -."
-_FACT_HINT = "A fact is a relation with its arguments in brackets."
 _ATOM = r"\w[\w-]* ?\([^()]*\)"
 _ARROW = r" ?(?:-+>|=+>|[→:=,;|])? ?"
 _SIGN_WORDS = r"(?P<label>pos(?:itive)?|neg(?:ative)?|yes|no|true|false|not|[-+!~¬])"
@@ -138,18 +144,23 @@ def _signed_block(attempt: Attempt) -> Correction | None:
     return Correction("The language has no headings. Each example has its own sign.", edits)
 
 
-def _signed_atoms(attempt: Attempt) -> str:
-    sign = sign_of(attempt.found["label"])
-    return "\n".join(f"{sign} {atom}" for atom in re.findall(_ATOM, attempt.found["atoms"]))
+def _signed_atoms(attempt: Attempt) -> str | Correction:
+    """Correct `pos(Son(ann, tom))` or `Male(tom) = true`. Only the relation to learn has signs."""
+    sign, atoms = sign_of(attempt.found["label"]), re.findall(_ATOM, attempt.found["atoms"])
+    target = attempt.draft.target_relation
+    if target is None or fold(atoms[0].partition("(")[0].strip()) == fold(target):
+        return "\n".join(f"{sign} {atom}" for atom in atoms)
+    hint = "A fact that is listed is true, and any other is false."
+    return Correction(hint, {attempt.line: ". ".join(atoms) + "." if sign == "+" else ""})
 
 
-def _row_of_several_lines(attempt: Attempt) -> Correction | None:
-    draft, lines = attempt.draft, [attempt.line]
-    while draft.code(lines[-1]).endswith(",") and "<" not in draft.code(lines[-1] + 1):
-        lines.append(lines[-1] + 1)
-    text = " ".join(map(draft.code, lines))
-    edits = dict.fromkeys(lines, "") | {attempt.line: text}
-    return Correction("A row takes one line.", edits) if ">" in text else None
+def _listed_facts(attempt: Attempt) -> str | None:
+    """Correct `Female: ann, mary` and `Parent = {(ann, bob), (bob, cy)}` in a file of facts."""
+    name, listed = attempt.found.groups()
+    if not attempt.draft.has_facts or attempt.draft.declarations:
+        return None
+    members = items(listed.strip("{}[]."))
+    return " ".join(f"{name}({unbracketed(member)})." for member in members)
 
 
 def _several_rows(attempt: Attempt) -> str:
@@ -160,24 +171,6 @@ def _several_facts(attempt: Attempt) -> str:
     sign = attempt.found["sign"]
     atoms = re.findall(_ATOM, attempt.found[0])
     return "\n".join(f"{sign} {atom}" for atom in atoms) if sign else ". ".join(atoms) + "."
-
-
-def _bare_fact(attempt: Attempt) -> str | None:
-    """Correct `Parent ann bob` or `ann Parent bob`, in a text that has no table."""
-    draft, words = attempt.draft, re.findall(r"[\w-]+", attempt.found["words"])
-    known = {fold(fact.atom.name) for fact in draft.document.all(Fact)}
-    names = [w for w in words if fold(w) in known] or [w for w in words if w[0].isupper()]
-    if words[0].lower() in statement_keywords():
-        return None
-    if draft.declarations or len(names) != 1 or not (known or len(words) == 3):
-        return None
-    arguments = [word for word in words if word not in (names[0], "is", "a", "of")]
-    return f"{attempt.found['sign'] or ''} {names[0]}({', '.join(arguments)})".strip()
-
-
-def _bracketed_fact(attempt: Attempt) -> str | None:
-    """Correct `Parent[ann, bob]`. Among rows, `apple <red, round>` is a row with its class."""
-    return attempt.found.expand(r"\1(\2)") if attempt.draft.has_facts else None
 
 
 def _quoted_arguments(attempt: Attempt) -> str:
@@ -240,15 +233,15 @@ EXAMPLE_MISTAKES = [
     Mistake(r"(?P<sign>[-+])? ?(?P<name>\w+) ?\((?P<cells>[^()]+)\)\.?", _ROW_HINT, _fact_as_row),
     Mistake(r"(?P<sign>[-+]) ?(?P<cells>\([^()]+\))\.?", _ROW_HINT, _row),
     Mistake(r"((?:[-+] ?)?\w+) ?\(([^()]+?)\.?", "Close the bracket.", r"\1(\2)"),
-    Mistake(r"((?:[-+] ?)?\w+) ?[\[<]([^()]+)[\]>]\.?", _FACT_HINT, _bracketed_fact),
     Mistake(
-        r"((?:[-+] ?)?\w+) ?\(([^()]+)\)\.?",
+        r"((?:[-+] ?)?\w+) ?\(([^(){}]+)\)\.?",
         "Commas separate arguments, and an argument with marks in it needs quotes.",
         _quoted_arguments,
     ),
+    Mistake(r"(\w+) ?[:=] ?([^<>]+)", "Each fact is written by itself.", _listed_facts),
     # Rows
     Mistake(r"(?:[-+,; ]*<[^<>]*>){2,}[,;.]?", "Write one row a line.", _several_rows),
-    Mistake(r"[-+]? ?<[^<>]*,", "", _row_of_several_lines),
+    Mistake(r"[-+]? ?<[^<>]*,", "A row takes one line.", joined_lines),
     Mistake(r"([-+]) ?(\w+) ?[:=]? ?(<.*>)", "An example has no name.", r"\1 \3  # \2"),
     *ROW_MISTAKES,
     Mistake(rf"{_LABEL}(?: example)?{_ARROW}<(?P<cells>.*)>\.?", _ROW_HINT, _row),
@@ -263,7 +256,6 @@ EXAMPLE_MISTAKES = [
     Mistake(rf"{_SIGN_WORDS}(?: ?: ?| )(?P<cells>[^<>]+)", _ROW_HINT, _bare_row),
     Mistake(r"[^\W\d][\w ?-]*(?:,[\w ?.-]+)+", "", _csv_table),
     Mistake(r"(?P<cells>[^<>:]+|{.*})", _ROW_HINT, _bare_row),
-    Mistake(r"(?P<sign>[-+])? ?(?P<words>\w[\w-]*(?:,? [\w-]+){1,5})\.?", _FACT_HINT, _bare_fact),
 ]
 
 
@@ -284,7 +276,7 @@ def misread_examples(draft: DraftText) -> Iterator[InputError]:
             place = Place(run.place.source, line, found[0].find("|") + 1, found[0])
             suggestion = "Write a row for each value. If the bar is part of a value, quote that."
             yield InputError("a row has one value for each attribute", suggestion, place)
-    relational = [*facts, *document.all(RelationalRule)]
+    relational: list[Statement] = [*facts, *document.all(RelationalRule)]
     if not (relational and draft.declarations):
         return
     has_rows = bool(document.all(ExampleRows) or document.all(TableRows))

@@ -2,7 +2,7 @@
 
 A `Mistake` only proposes a new text. The grammar then decides: `correction_of` keeps a proposal
 only if it parses. To cover a new mistake, add an entry to the table in `declarations.py`,
-`examples.py` or `rules.py`, and a case to `tests/read/dsl/test_corrections.py`.
+`examples.py` or `rules.py`, and a case to `tests/guesses.py`.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from typing import NamedTuple
 from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS
 from pyconcept.read.dsl.corrections.correction import Correction
 from pyconcept.read.dsl.corrections.draft import DraftText
+from pyconcept.read.dsl.grammar import statement_keywords
 from pyconcept.read.dsl.lines import without_comment
 
 _LONGEST = 2000  # characters in a statement that is corrected; some patterns take quadratic time
@@ -21,6 +22,7 @@ _MOST_MISTAKES = 4  # in one statement
 _MOST_PROPOSALS = 20  # that are parsed for one statement
 _POSITIVE = POSITIVE_WORDS | {"positives"}
 _NEGATIVE = NEGATIVE_WORDS | {"negatives", "not", "!", "~", "¬", "−", "–"}
+_UNFINISHED = r"(?i)(?:[,<]|:-| and| then)$"
 _ITEM = re.compile(r'(?:"[^"]*"|\([^()]*\)|\{[^{}]*\}|[^,])+')
 
 
@@ -58,7 +60,9 @@ class Mistake(NamedTuple):
         if isinstance(self.rewrite, str):
             return Correction(self.hint, {line: found.expand(self.rewrite)})
         result = self.rewrite(Attempt(found, draft, line))
-        return Correction(self.hint, {line: result}) if isinstance(result, str) else result
+        if isinstance(result, str):
+            return Correction(self.hint, {line: result})
+        return result and result._replace(hint=result.hint or self.hint)
 
 
 def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> Correction | None:
@@ -97,6 +101,20 @@ def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> C
     if comment and edits[first]:
         edits[first] += f"  {comment}"
     return found._replace(edits=edits)
+
+
+def joined_lines(attempt: Attempt) -> Correction | None:
+    """Correct a statement that goes on over several lines, by joining them."""
+    text, last = attempt.found[0], attempt.line
+    while re.search(_UNFINISHED, text) or text.count("(") > text.count(")"):
+        following = attempt.draft.code(last + 1)
+        is_keyword = following.partition(" ")[0].lower() in statement_keywords()
+        if not following or is_keyword or re.match(r"[-+] |[-+]?<|.*:", following):
+            break
+        text = f"{text} {following}".replace("( ", "(").replace(" )", ")")
+        last += 1
+    edits = dict.fromkeys(range(attempt.line, last + 1), "") | {attempt.line: text}
+    return Correction("", edits) if last > attempt.line else None
 
 
 def sign_of(label: str) -> str | None:

@@ -6,19 +6,24 @@ import re
 
 from pyconcept.core.text import fold, quoted, show, show_name
 from pyconcept.read.dsl.corrections.correction import Correction
-from pyconcept.read.dsl.corrections.mistake import Attempt, Mistake, items, unbracketed
+from pyconcept.read.dsl.corrections.mistake import (
+    Attempt,
+    Mistake,
+    items,
+    joined_lines,
+    unbracketed,
+)
 from pyconcept.read.dsl.statements import TableRule
 
 _FORM_HINT = "A rule is written: IF conditions THEN conclusion."
 _START = r"(?P<start>(?:background )?if )"
-_UNFINISHED = r".+(?: and| then|:-)|.+:-.+,"
 _OPPOSITES = {"=": "!=", "==": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _OPERATORS = {  # other spellings; of two that start alike, the longer comes first
     r" is not (?!missing|known|null)| isn't | ?(?:=/=|\\==?|/=|~=|!==) ?": " != ",
     r" is not null\b": " IS KNOWN",
     r" is (?:null|unknown)\b| ?==? ?\?": " IS MISSING",
     r" ?=< ?| (?:is )?at most ": " <= ",
-    r" (?:is )?at least ": " >= ",
+    r" ?=> ?| (?:is )?at least ": " >= ",
     r" (?:is )?(?:greater than|more than|above|over) ": " > ",
     r" (?:is )?(?:less than|below|under) ": " < ",
     r" is (?!not |missing|known)| equals | ?(?:===|:) ?": " = ",
@@ -31,7 +36,7 @@ def _prolog_rule(attempt: Attempt) -> Correction:
     relation = attempt.draft.target_relation
     is_background = relation is None or fold(head.partition("(")[0].strip()) != fold(relation)
     body = re.sub(r"(?i)(?:\\\+|\bnot\b) ?\(?(\w+\([^()]*\))\)?", r"NOT \1", body)
-    text = f"IF {' AND '.join(items(body))} THEN {head}"
+    text = f"IF {' AND '.join(items(re.sub(' ?; ?', ' OR ', body)))} THEN {head}"
     if re.search(r"[(,] ?[A-Z]", head):
         text = re.sub(r"(?<=[(, ])[a-z]\w*(?=[,)])", lambda word: quoted(word[0]), text)
     hint = "A rule that is given as knowledge starts with background IF."
@@ -99,22 +104,15 @@ def _bare_conditions(attempt: Attempt) -> str:
     return f"{start}{' AND '.join(conditions)} THEN {conclusion}"
 
 
-def _joined_with_next(attempt: Attempt) -> Correction | None:
-    text, last = attempt.found[0], attempt.line
-    while re.fullmatch(_UNFINISHED, text, re.IGNORECASE) and attempt.draft.code(last + 1):
-        last += 1
-        text += " " + attempt.draft.code(last)
-    if last == attempt.line:
-        return None
-    hint = "A rule goes on over several lines only where a line starts with AND or THEN."
-    return Correction(hint, dict.fromkeys(range(attempt.line, last + 1), "") | {attempt.line: text})
-
-
 _WHOLE_RULE = rf"{_START}(?P<body>.+?) then (?P<conclusion>.+)"
 _NUMBER = r"(-?[0-9][0-9.-]*?)"
 
 RULE_MISTAKES = [
-    Mistake(_UNFINISHED, "", _joined_with_next),
+    Mistake(
+        r".+(?: and| then|:-)|.+:-.+,",
+        "A rule goes on over several lines only where a line starts with AND or THEN.",
+        joined_lines,
+    ),
     Mistake(
         r"(?:rule:? |background:? )?(?P<head>\w+ ?\([^()]*\))"
         r" ?(?::-|<-|←|<=| if ) ?(?P<body>.+?)\.?",
