@@ -32,7 +32,7 @@ _MODULES = {
     "core.scorecard": ["Record", "Scorecard", "Validation"],
     "core.result": ["RuleResult"],
     "core.segments": ["ImpactResult", "Segment"],
-    "spaces.base": ["ExplainedVerdict", "Query", "Usage", "Verdict"],
+    "spaces.answers": ["ExplainedVerdict", "Query", "Usage", "Verdict"],
     "spaces.clauses.space": ["ClauseSpace"],
     "spaces.rule_sets.reliance": ["Reliance"],
     "spaces.rule_sets.space": ["Disjunction", "DisjunctiveSpace"],

@@ -22,10 +22,10 @@ from pyconcept.read.files import load as load
 from pyconcept.read.files import parse as parse
 from pyconcept.search.measures import Measure as Measure
 from pyconcept.search.measures import monotone as monotone
-from pyconcept.spaces.base import ExplainedVerdict as ExplainedVerdict
-from pyconcept.spaces.base import Query as Query
-from pyconcept.spaces.base import Usage as Usage
-from pyconcept.spaces.base import Verdict as Verdict
+from pyconcept.spaces.answers import ExplainedVerdict as ExplainedVerdict
+from pyconcept.spaces.answers import Query as Query
+from pyconcept.spaces.answers import Usage as Usage
+from pyconcept.spaces.answers import Verdict as Verdict
 from pyconcept.spaces.clauses.space import ClauseSpace as ClauseSpace
 from pyconcept.spaces.conjunctions.space import VersionSpace as VersionSpace
 from pyconcept.spaces.conjunctions.trace import Change as Change

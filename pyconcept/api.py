@@ -358,9 +358,9 @@ def _restricted_table(data: Dataset, options: Mapping[str, Any]) -> Dataset:
         negation=data.bias.negation if options["negation"] is None else options["negation"],
     )
     named = options["positive"]
-    return replace(
-        data, bias=bias, positive=data.positive if named is None else data.find_class(named)
-    )
+    data.check_signs(named)
+    positive = data.positive if named is None else data.find_class(named)
+    return replace(data, bias=bias, positive=positive, doubtful_plus=None)
 
 
 def _restricted_task(task: Task, options: Mapping[str, Any], needs_positive: bool) -> Task:

@@ -15,7 +15,7 @@ from pyconcept.cli.reporting import reported
 from pyconcept.cli.spaces import add_space_options, atoms_in, open_space
 from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, digits, show, show_name
 from pyconcept.errors import InputError, Interrupted
-from pyconcept.spaces.base import Query, instance_text
+from pyconcept.spaces.answers import Query, instance_text, labelled
 from pyconcept.spaces.conjunctions.space import VersionSpace
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.table import Table
@@ -145,7 +145,7 @@ def _interview(space: Any, rows: Table | list[str] | None) -> Report:
         stopped = True
     specific, general = space.specific.head(_SHOWN), space.general.head(_SHOWN)
     answers = len(asked)
-    lines = [*text.labelled("S:", specific), *text.labelled("G:", general)]
+    lines = [*labelled("S:", specific), *labelled("G:", general)]
     lines.append(f"{space.size_text()} left after {counted(answers, 'answer')}.")
     result = {
         "specific": [h.to_json() for h in specific.items],

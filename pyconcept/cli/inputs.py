@@ -59,12 +59,20 @@ def read(args: argparse.Namespace, path: str) -> Loaded:
 
 
 def unlabelled(
-    args: argparse.Namespace, path: str, attributes: Sequence[Attribute], classes: Attribute
+    args: argparse.Namespace,
+    path: str,
+    attributes: Sequence[Attribute],
+    classes: Attribute,
+    key: str | None = None,
 ) -> Table:
-    """Return a file's rows under known attributes. It needs no class column."""
+    """Return a file's rows under known attributes. It needs no class column.
+
+    The column `key`, if one is named, becomes the table's `ids`.
+    """
     from pyconcept.read.instances import load_instances
 
-    return load_instances(path, attributes, classes=classes, **options(args) | {"target": None})
+    reading = options(args) | {"target": None}
+    return load_instances(path, attributes, classes=classes, key=key, **reading)
 
 
 def facts(args: argparse.Namespace, program: Program, **overrides: Any) -> Task:

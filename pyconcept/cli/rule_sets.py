@@ -13,6 +13,7 @@ from pyconcept.cli.spaces import near_best_command
 from pyconcept.core.claim import ANY_LENGTH
 from pyconcept.core.text import counted, digits
 from pyconcept.errors import listing
+from pyconcept.spaces.answers import labelled
 from pyconcept.spaces.listing import Prefix
 from pyconcept.spaces.rule_sets.reliance import amount
 from pyconcept.spaces.rule_sets.space import Disjunction, DisjunctiveSpace
@@ -86,7 +87,7 @@ class RuleSetReport(SpaceReport):
     def _sample(self, space: DisjunctiveSpace, drawn: Sequence[Disjunction]) -> None:
         self.json["sample"] = [member.to_json() for member in drawn]
         if self.args.errors is None:
-            self.lines += text.labelled("Sample:", Prefix(list(drawn), True))
+            self.lines += labelled("Sample:", Prefix(list(drawn), True))
         elif not self.args.json:
             self.lines += _as_rules(space, "Sample", drawn)
 

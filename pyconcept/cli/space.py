@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 from pyconcept import api
 from pyconcept.cli import arguments
 from pyconcept.cli.space_report import SpaceReport
-from pyconcept.cli.spaces import add_space_options, near_best_command, open_space
+from pyconcept.cli.spaces import add_limit, add_space_options, near_best_command, open_space
 from pyconcept.errors import InputError, Interrupted, LimitError, NoAnswerError
-from pyconcept.spaces.base import Usage
+from pyconcept.spaces.answers import Usage, labelled, readable
 from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
-from pyconcept.spaces.listing import Listing, Prefix
+from pyconcept.spaces.listing import Listing, Prefix, and_more
 from pyconcept.tables.dataset import Dataset
 from pyconcept.write import spaces as text
 from pyconcept.write.report import Report
@@ -36,21 +36,23 @@ _FEW_CELLS = 500  # of a table, whose empty space then says how many errors woul
 def add_options(parser: ArgumentParser) -> None:
     """Add the command's own flags."""
     add = parser.add_argument
-    add("--all", action="store_true", help="list the members")
-    add("--trace", action="store_true", help="Candidate Elimination, step by step")
-    add(
-        "--limit",
-        type=arguments.count,
-        metavar="N",
-        help=f"cut lists at N (0: never; {arguments.LIMIT})",
+    add("--all", action="store_true", help="List the members.")
+    add("--trace", action="store_true", help="Show Candidate Elimination, step by step.")
+    summary = (
+        "Also show a simplest member, the redundant examples, the conditions that are in all, some "
+        "and no members, and the PAC bound. With --terms, show what each attribute is worth."
     )
+    add("--stats", action="store_true", help=summary)
+    summary = "Show a smallest set of the examples that leaves the same members."
+    add("--teach", action="store_true", help=summary)
+    add("--sample", type=arguments.positive, metavar="N", help="Draw N members uniformly.")
+    add("--seed", type=arguments.count, metavar="N", help="The seed of --sample. The default is 0.")
+    add_limit(parser)
     add_space_options(parser)
-    add("-o", "--output", metavar="FILE", help="with --terms: save the best member as a model")
-    add("--stats", action="store_true", help="conditions in all, some or no members, and more")
-    add("--sample", type=arguments.positive, metavar="N", help="draw N members uniformly")
-    add("--seed", type=arguments.count, metavar="N", help="for --sample (default: 0)")
-    add("--plot", metavar="FILE", help="draw the space as .svg, .png, .pdf or .dot")
-    add("--plot-kind", choices=("lattice", "rectangles"), help="for two ordered attributes")
+    add("-o", "--output", metavar="FILE", help="With --terms, save the best member as a model.")
+    add("--plot", metavar="FILE", help="Draw the space in an .svg, .png, .pdf or .dot file.")
+    summary = "The kind of picture. The default is rectangles if there are two ordered attributes."
+    add("--plot-kind", choices=("lattice", "rectangles"), help=summary)
 
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
@@ -104,6 +106,7 @@ class _SingleRuleReport(SpaceReport):
                 if self.json["count"] != 0:
                     self._usage(Usage(*(_as_listed(space, part) for part in space.conditions())))
             self._pac_bound(space)
+        self._explanations(space)
 
     def _opening(self, space: AnySpace, *, is_empty: bool) -> None:
         """Add the title, and the keys that the JSON has even if a later part is stopped."""
@@ -126,8 +129,11 @@ class _SingleRuleReport(SpaceReport):
                 self.json["hypotheses"] = space.hypothesis_count()
         if self.args.trace:
             self._trace(space)
-        if space.is_empty:
-            self._conflict(space)
+        if space._is_emptied_by_query():
+            fitting = VersionSpace(engine.unfiltered)
+            self.lines += [f"No member satisfies the query. Without it: {fitting.size_text()}."]
+        elif space.is_empty:
+            self._conflict(VersionSpace(engine.unfiltered))
         else:
             self._members(space)
 
@@ -144,7 +150,7 @@ class _SingleRuleReport(SpaceReport):
         if listed:
             self._members(space)
             return
-        self.lines += [text.count_line(space, self._count(space), None)]
+        self._count_line(space)
         self.lines += ["Try --errors min, or `pyconcept learn` for a program of several rules."]
 
     def _members(self, space: AnySpace) -> None:
@@ -152,7 +158,7 @@ class _SingleRuleReport(SpaceReport):
         args = self.args
         self._list("specific", "S:", _as_listed(space, space.specific))
         self._list("general", "G:", _as_listed(space, space.general))
-        self.lines += [text.count_line(space, self._count(space), self.json.get("hypotheses"))]
+        self._count_line(space)
         if str(args.errors).lower() == "min" and space.errors:
             with self._part("list of the rows given up"):
                 self._given_up(space)
@@ -162,14 +168,18 @@ class _SingleRuleReport(SpaceReport):
             with self._part("sample"):
                 drawn: Sequence[Any] = space.sample(args.sample, args.seed or 0)
                 self.json["sample"] = [h.to_json() for h in drawn]
-                self.lines += text.labelled("Sample:", Prefix(list(drawn), True))
+                self.lines += labelled("Sample:", Prefix(list(drawn), True))
+
+    def _count_line(self, space: AnySpace) -> None:
+        count, among = self._count(space), self.json.get("hypotheses")
+        self.lines += [text.count_line(space, count, among, has_query=bool(self.args.where))]
 
     def _trace(self, space: VersionSpace) -> None:
         self.json["trace"] = steps = []
         has_ended = False
         with self._part("more of the trace"):
-            for step in space.trace(self.limit):
-                self.lines += text.step_lines(step, grouped=text.is_grouped(space))
+            for step in (trace := space.trace(self.limit)):
+                self.lines += trace._lines(step)
                 steps += [step.to_json()] if step.number else []
                 self.json["complete"] &= step.complete
             has_ended = True
@@ -182,10 +192,9 @@ class _SingleRuleReport(SpaceReport):
         self.json["given_up"] = sorted(map(list, first_member))
         self.lines += ["No hypothesis makes fewer mistakes."]
         for rows in sorted(first_member):
-            self.lines += [f"{first_member[rows]} gives up:"]
-            self.lines += text.example_lines(space, rows[: self.limit or None])
-            self.lines += [text.CUT] if 0 < self.limit < len(rows) else []
-        self.lines += [] if complete else [text.CUT]
+            self.lines += [f"{readable(first_member[rows])} gives up:"]
+            self.lines += text.example_lines(space, rows, self._few, about=first_member[rows])
+        self.lines += [] if complete else [and_more()]
 
     def _conflict(self, space: VersionSpace) -> None:
         """Add the examples that conflict, and what to try instead."""

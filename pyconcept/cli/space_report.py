@@ -7,14 +7,16 @@ one part, the parts before it can still be printed.
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import arguments
-from pyconcept.errors import Interrupted, LimitError, listing
-from pyconcept.spaces.base import Space, Usage
-from pyconcept.spaces.listing import Listing, Prefix
+from pyconcept.core.text import counted
+from pyconcept.errors import Interrupted, LimitError
+from pyconcept.spaces.answers import Usage, labelled, readable
+from pyconcept.spaces.base import Space
+from pyconcept.spaces.listing import Listing, Prefix, and_more
 from pyconcept.tables.condition import Condition
 from pyconcept.tables.dataset import Dataset
 from pyconcept.write import spaces as text
@@ -29,6 +31,7 @@ class SpaceReport:
 
     def __init__(self, args: Namespace, data: Dataset | Task) -> None:
         self.args, self.limit = args, arguments.LIMIT if args.limit is None else args.limit
+        self._few = text.FEW if args.limit is None else args.limit  # of examples or conditions
         self.lines: list[str] = []
         self.json: dict[str, Any] = {"attributes": data.names} if isinstance(data, Dataset) else {}
         self.json["complete"] = True
@@ -48,7 +51,7 @@ class SpaceReport:
 
     def _list(self, key: str, label: str, items: Listing[Any]) -> None:
         """Add a list, under a key in the JSON and after a label in the text."""
-        shown: Callable[[Any], Any] = (lambda item: item.to_json()) if self.args.json else str
+        shown: Callable[[Any], Any] = (lambda item: item.to_json()) if self.args.json else readable
         head: Prefix[Any] = Prefix([], False)
         try:
             head = items.converted(self.limit, shown)
@@ -58,7 +61,7 @@ class SpaceReport:
         finally:
             self.json[key] = head.items
             self.json["complete"] &= head.complete
-            self.lines += [label] if self.args.json else text.labelled(label, head)
+            self.lines += [label] if self.args.json else labelled(label, head)
         is_at_limit = 0 < self.limit == len(head.items)
         if not head.complete and not is_at_limit:
             self.notes.append(f"The effort ran out while listing {key}; try a longer --time-limit.")
@@ -80,5 +83,32 @@ class SpaceReport:
                 c.to_json() if isinstance(c, Condition) else str(c) for c in found
             ]
             self.json["complete"] &= complete
-            names: Iterable[object] = [*found, *([] if complete else [text.CUT])] or ["(none)"]
-            self.lines += [f"In {word} members: {listing(names, len(found) + 1)}"]
+            self.lines += [f"In {word} members: {self._summary(found, complete)}"]
+
+    def _summary(self, items: Sequence[object], complete: bool = True) -> str:
+        """Return the first few of some items as text, and how many more there are."""
+        shown = items[: self._few or None]
+        text = ", ".join(map(str, shown))
+        if complete and len(shown) == len(items):
+            return text or "(none)"
+        return f"{text} {and_more(len(items) - len(shown) if complete else None)}"
+
+    def _explanations(self, space: Space[Any, Any, Any]) -> None:
+        """Add a simplest member and the redundant examples for --stats, and the set for --teach."""
+        examples = counted(len(space.data), "example")
+        if self.args.stats and space:
+            with self._part("simplest member"):
+                simplest = space.simplest()
+                self.json["simplest"] = simplest.to_json()
+                self.lines += [f"A simplest member: {readable(simplest)}"]
+            with self._part("list of redundant examples"):
+                self.json["redundant"] = numbers = space.redundant()
+                heading = f"Redundant, each by itself ({len(numbers):,} of {examples})"
+                self.lines += [f"{heading}: {self._summary(numbers)}"]
+        if self.args.teach:
+            self.json["teaching_set"] = None
+            with self._part("teaching set"):
+                self.json["teaching_set"] = numbers = space.teaching_set()
+                size = f"{len(numbers):,} of {examples}"
+                self.lines += [f"A smallest teaching set has {size}{':' if numbers else '.'}"]
+                self.lines += text.example_lines(space, numbers, self.limit)

@@ -1,4 +1,4 @@
-"""What `space`, `classify` and `ask` share: the options that define a version space."""
+"""What `space`, `classify`, `ask` and `explain` share: the options that define a version space."""
 
 from __future__ import annotations
 

@@ -1,8 +1,9 @@
-"""The questions that every version space answers, and the types of their answers.
+"""The questions that every version space answers.
 
 `Space` is the public face of all three kinds of space: conjunctions, rule sets and clauses. It
 states each question once. A subclass supplies the members, and private methods for the steps that
 depend on the kind: reading a user's input, counting votes, and applying a query (`where/tree.py`).
+The types of the answers are in `answers.py`.
 
 Most explanations are queries underneath. For example, a simplest member that covers an instance is
 the simplest member of the space that is filtered by `covers`.
@@ -11,38 +12,32 @@ the simplest member of the space that is filtered by `covers`.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, Self, TypeVar, overload
 
 from pyconcept.core import row_sets
 from pyconcept.core.effort import Effort
-from pyconcept.core.text import Json, Value, counted
+from pyconcept.core.text import counted
 from pyconcept.errors import (
     InputError,
     Interrupted,
     LimitError,
     NoAnswerError,
     check_count,
-    listing,
     option,
 )
+from pyconcept.spaces.answers import ExplainedVerdict, H, Query, Shown, Verdict
 from pyconcept.spaces.listing import Listing
 from pyconcept.spaces.queries import QuerySearch, Split, Voters
-from pyconcept.tables.table import show_row
 
 if TYPE_CHECKING:  # these are imported when they are first needed, to keep start-up short
     from pyconcept.spaces.explanations import Examiner, Explanation
     from pyconcept.spaces.where.parser import OperandReaders
     from pyconcept.spaces.where.tree import Formula
 
-H = TypeVar("H")  # a member
 X = TypeVar("X")  # an instance, as the engine holds it
-C = TypeVar("C")  # a condition
-Shown = TypeVar("Shown", bound=dict[str, Value | None] | str)  # an instance, as a user sees it
-
 
 MAX_FRAME_ROWS = 1_000_000  # members that `to_frame` lists unasked
 
@@ -55,171 +50,6 @@ class _AsGiven:
 
 
 AS_GIVEN = _AsGiven()
-
-
-class Verdict(NamedTuple):
-    """What the members of a version space say about one instance.
-
-    It is true if the verdict is positive and false if it is negative. Testing the truth of an
-    undecided one raises `NoAnswerError`. It also compares equal to its word, such as "positive".
-
-    Attributes
-    ----------
-    verdict : str
-        "positive" if every member covers the instance, "negative" if none does, and otherwise
-        "undecided".
-    votes_for, votes_against : int or None
-        How many members cover it, and how many do not. They are None if the members could not be
-        counted. The verdict is exact even then.
-    """
-
-    verdict: Literal["positive", "negative", "undecided"]
-    votes_for: int | None
-    votes_against: int | None
-
-    @staticmethod
-    def of(votes_for: int, votes_against: int) -> Verdict:
-        """Return the verdict that some votes give. With no votes at all, raise `NoAnswerError`.
-
-        Parameters
-        ----------
-        votes_for, votes_against : int
-            How many members cover the instance, and how many do not.
-        """
-        if not votes_for and not votes_against:
-            raise NoAnswerError(
-                "the version space is empty, so it can't classify",
-                f"Allow mistakes with {option('errors', 'min')}, and several rules with "
-                f"{option('terms', placeholder='K')}.",
-            )
-        if votes_for and votes_against:
-            return Verdict("undecided", votes_for, votes_against)
-        return Verdict("positive" if votes_for else "negative", votes_for, votes_against)
-
-    def __bool__(self) -> bool:
-        if self.verdict == "undecided":
-            raise NoAnswerError(
-                "the verdict is undecided, so it is neither true nor false",
-                'Compare its .verdict with "positive", "negative" or "undecided".',
-            )
-        return self.verdict == "positive"
-
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, str):
-            return self.verdict == other
-        return bool(self) == other if isinstance(other, bool) else tuple(self) == other
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash(tuple(self))
-
-    def __repr__(self) -> str:
-        votes = f" ({self.votes_for} for, {self.votes_against} against)"
-        return self.verdict + ("" if self.votes_for is None else votes)
-
-    def to_json(self) -> dict[str, Json]:
-        """Return a dict with the keys `verdict`, `for` and `against`."""
-        return {"verdict": self.verdict, "for": self.votes_for, "against": self.votes_against}
-
-
-class ExplainedVerdict(Verdict, Generic[H]):
-    """A `Verdict` with its reasons. `classify(instance, why=True)` returns one.
-
-    Attributes
-    ----------
-    member_for, member_against : member or None
-        A member with the fewest conditions that covers the instance, and one that does not. Each
-        is None if there is no such member.
-    forced_by : list of int or None
-        For a unanimous verdict, the numbers of some examples that give the same verdict by
-        themselves, and none of which can be spared. It is None for an undecided verdict, and where
-        the kind of space has no such set.
-    """
-
-    member_for: H | None
-    member_against: H | None
-    forced_by: list[int] | None
-    _unexplained: Verdict  # it may be of a subclass, which prints a remark
-
-    def __repr__(self) -> str:
-        return "\n".join([repr(self._unexplained), *(f"  {line}" for line in self.reasons())])
-
-    def reasons(self) -> list[str]:
-        """Return a line of text for each reason."""
-        sides = (("for", self.member_for), ("against", self.member_against))
-        lines = [
-            f"simplest member {side}: {member}" for side, member in sides if member is not None
-        ]
-        if self.forced_by:
-            noun = "examples" if self.forced_by[1:] else "example"
-            lines.append(f"forced by {noun} {listing(self.forced_by, 20)}")
-        elif self.forced_by is not None:
-            lines.append("forced without any example")
-        return lines
-
-    def to_json(self) -> dict[str, Json]:
-        """Return the keys of a `Verdict`, and one for each reason that is not None."""
-        sides: dict[str, Any] = {
-            "member_for": self.member_for,
-            "member_against": self.member_against,
-        }
-        found = {key: member.to_json() for key, member in sides.items() if member is not None}
-        forced = {} if self.forced_by is None else {"forced_by": self.forced_by}
-        return self._unexplained.to_json() | found | forced
-
-
-class Query(NamedTuple, Generic[Shown]):
-    """The instance whose label is most worth asking for.
-
-    Attributes
-    ----------
-    instance : dict or str
-        A value for each attribute or, on relations, an atom.
-    votes_for, votes_against : int
-        How many members cover it, and how many do not.
-    optimal : bool
-        Whether it is proved that no instance of known values splits the members more evenly.
-    row : int or None
-        Its position, from 0, if it was chosen among candidates.
-    """
-
-    instance: Shown
-    votes_for: int
-    votes_against: int
-    optimal: bool
-    row: int | None = None
-
-    def __repr__(self) -> str:
-        return f"{instance_text(self.instance)}  {self.votes_for} for, {self.votes_against} against"
-
-    def to_json(self) -> dict[str, Json]:
-        """Return a dict with the keys that the command prints. Its `row` counts from 1."""
-        votes = {"for": self.votes_for, "against": self.votes_against}
-        row = {} if self.row is None else {"row": self.row + 1}
-        return {"instance": self.instance, **votes, "optimal": self.optimal, **row}
-
-
-def instance_text(instance: dict[str, Value | None] | str) -> str:
-    """Return a query's instance as the language writes it."""
-    return instance if isinstance(instance, str) else show_row(instance.values())
-
-
-class Usage(NamedTuple, Generic[C]):
-    """The conditions of the language, by how many members state them.
-
-    Under `allow sets`, `A != v` stands for every set that leaves out v.
-
-    Attributes
-    ----------
-    always, sometimes, never : Listing
-        The conditions that all the members state, that only some do, and that none does.
-    """
-
-    always: Listing[C]
-    sometimes: Listing[C]
-    never: Listing[C]
 
 
 class Space(ABC, Generic[H, X, Shown]):
@@ -361,9 +191,12 @@ class Space(ABC, Generic[H, X, Shown]):
     def size_text(self) -> str:
         """Return the size in words, such as "6 hypotheses", even if it can't be counted."""
         try:
-            return counted(self.count(), "hypothesis", "hypotheses")
+            return self._size_text(self.count())
         except LimitError:
             return "too many hypotheses to count"
+
+    def _size_text(self, count: int) -> str:
+        return counted(count, "hypothesis", "hypotheses")
 
     @overload
     def classify(self, instance: object, *, why: Literal[True]) -> ExplainedVerdict[H]: ...
@@ -644,27 +477,3 @@ def _empty_space() -> NoAnswerError:
 def _numbers(examples: int) -> list[int]:
     """Return the numbers, from 1, of the examples in a row set."""
     return [row + 1 for row in row_sets.members(examples)]
-
-
-class Listed(Generic[H, X]):
-    """Members that are held in a list, and vote one by one.
-
-    `coverage(instances)` gives, for each member, the set of the instances that it covers.
-    """
-
-    def __init__(
-        self, members: Sequence[H], coverage: Callable[[Sequence[X]], Iterable[int]]
-    ) -> None:
-        self.members, self.total, self._coverage = members, len(members), coverage
-
-    def votes(self, instances: Sequence[X]) -> Iterable[int]:
-        """Return how many members cover each instance."""
-        tally = [0] * len(instances)
-        for covered, times in Counter(self._coverage(instances)).items():
-            for position in row_sets.members(covered):
-                tally[position] += times
-        return tally
-
-    def draw(self, random: Random) -> H:
-        """Return one member, drawn uniformly."""
-        return random.choice(self.members)

@@ -12,7 +12,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 from pyconcept.core.effort import keeping
 from pyconcept.core.text import html_table
-from pyconcept.errors import InputError, LimitError, check_count
+from pyconcept.errors import InputError, LimitError, check_count, option
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -202,7 +202,13 @@ class Listing(Generic[T]):
 
     def _repr_html_(self) -> str:
         items, complete = self.head(_SHOWN_IN_NOTEBOOK)
-        return html_table([[item] for item in items], [], "" if complete else "The list is cut")
+        return html_table([[item] for item in items], [], "" if complete else "There are more.")
+
+
+def and_more(count: int | None = None) -> str:
+    """Return the words that stand for the rest of a list, whose length may not be known."""
+    rest = "the list is cut short" if count is None else f"and {count:,} more"
+    return f"… {rest}; {option('limit', 0)} shows all"
 
 
 def lazy_product(sources: Sequence[Callable[[], Iterator[T]]]) -> Iterator[tuple[T, ...]]:

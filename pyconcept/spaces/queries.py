@@ -8,16 +8,20 @@ time, and then searches exhaustively for as long as its budget lasts.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from math import prod
+from random import Random
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from pyconcept.core import row_sets
 from pyconcept.core.effort import Effort, keeping
 from pyconcept.core.text import Value
 from pyconcept.errors import NoAnswerError
 from pyconcept.tables.table import TableRow
 
+H = TypeVar("H")  # a member
 X = TypeVar("X")  # an instance
 Asked = TypeVar("Asked", contravariant=True)  # the same, in a protocol
 
@@ -32,6 +36,30 @@ class Voters(Protocol[Asked]):
 
     def votes(self, instances: Sequence[Asked]) -> Iterable[int]:
         """Return how many members cover each instance."""
+
+
+class Listed(Generic[H, X]):
+    """Members that are held in a list, and vote one by one.
+
+    `coverage(instances)` gives, for each member, the set of the instances that it covers.
+    """
+
+    def __init__(
+        self, members: Sequence[H], coverage: Callable[[Sequence[X]], Iterable[int]]
+    ) -> None:
+        self.members, self.total, self._coverage = members, len(members), coverage
+
+    def votes(self, instances: Sequence[X]) -> Iterable[int]:
+        """Return how many members cover each instance."""
+        tally = [0] * len(instances)
+        for covered, times in Counter(self._coverage(instances)).items():
+            for position in row_sets.members(covered):
+                tally[position] += times
+        return tally
+
+    def draw(self, random: Random) -> H:
+        """Return one member, drawn uniformly."""
+        return random.choice(self.members)
 
 
 class Split(NamedTuple, Generic[X]):

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Self
 
 from pyconcept.core.row_sets import bitset
 from pyconcept.errors import InputError
-from pyconcept.spaces.base import AS_GIVEN as AS_GIVEN
-from pyconcept.spaces.base import H, Shown, Space, X
+from pyconcept.spaces.answers import H, Shown
+from pyconcept.spaces.base import Space, X
 from pyconcept.spaces.listing import Listing
 
 if TYPE_CHECKING:

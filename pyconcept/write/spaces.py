@@ -1,6 +1,6 @@
-"""Version spaces as lines of text: their title, their size, a step of the trace, and a conflict.
+"""Version spaces as lines of text: their title, their size, examples and explanations.
 
-The commands `space`, `classify` and `ask` put their reports together from these.
+The commands `space`, `explain` and `ask` put their reports together from these.
 """
 
 from __future__ import annotations
@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, cast
 from pyconcept.core.row_sets import bitset
 from pyconcept.core.text import counted, show, show_name
 from pyconcept.errors import listing, printable
+from pyconcept.spaces.answers import MAX_CELLS, readable
 from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
-from pyconcept.spaces.conjunctions.trace import TraceStep
-from pyconcept.spaces.listing import Prefix
+from pyconcept.spaces.listing import and_more
 from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.hypothesis import Hypothesis
 from pyconcept.write.report import aligned
 
 if TYPE_CHECKING:
@@ -26,9 +27,7 @@ if TYPE_CHECKING:
 
     AnySpace = VersionSpace | ClauseSpace
 
-CUT = "… the list is cut; --limit 0 shows all"  # only the command prints this
 FEW = 10  # the examples or conditions that a list shows unless --limit asks for more
-_NAMES_IN_TITLE = 30
 _READABLE_SIZE = 10**15  # a hypothesis space of this size or more is left out of the count's line
 
 
@@ -37,15 +36,9 @@ def title(space: AnySpace | DisjunctiveSpace) -> str:
     data = space.data
     if not isinstance(data, Dataset):
         return f"Rules for {show_name(data.head[0])} ({cast('ClauseSpace', space).within})"
-    names = listing(map(show_name, data.names), _NAMES_IN_TITLE)
-    return f"{show_name(data.target.name)} = {show(data.positive)}, over <{names}>"
-
-
-def labelled(label: str, head: Prefix[Any], indent: str = "") -> Iterator[str]:
-    """Yield a list with one item on each line, and a label before the first."""
-    items = [*map(str, head.items), *([] if head.complete else [CUT])] or ["(none)"]
-    for k, item in enumerate(items):
-        yield f"{indent}{' ' * len(label) if k else label} {item}"
+    names = listing(map(show_name, data.names), MAX_CELLS)
+    over = f"<{names}>" if len(data.names) <= MAX_CELLS else counted(len(data.names), "attribute")
+    return f"{show_name(data.target.name)} = {show(data.positive)}, over {over}"
 
 
 def is_grouped(space: AnySpace) -> bool:
@@ -53,25 +46,23 @@ def is_grouped(space: AnySpace) -> bool:
     return isinstance(space, VersionSpace) and bool(engine_of(space).language.numbers)
 
 
-def _size(count: int, *, grouped: bool) -> str:
-    if grouped:
-        return counted(count, "group of hypotheses", "groups of hypotheses")
-    return counted(count, "hypothesis", "hypotheses")
-
-
-def count_line(space: AnySpace, count: int | None, among: int | None) -> str:
+def count_line(
+    space: AnySpace, count: int | None, among: int | None, *, has_query: bool = False
+) -> str:
     """Return the sentence that says how many members there are, `among` how many hypotheses."""
     if count is None and isinstance(space, VersionSpace):
         return "The hypotheses that fit were not counted."
     is_one = (len(space.members) if count is None else count) == 1
     subject, verb = space.size_text(), "fits" if is_one else "fit"
     if among is not None and among < _READABLE_SIZE:
-        subject = f"{count:,} of {_size(among, grouped=is_grouped(space))}"
+        subject = f"{count:,} of {space._size_text(among)}"
     if space.errors:
         verb = f"{'makes' if is_one else 'make'} at most {counted(space.errors, 'mistake')} on"
     # With mistakes allowed, more examples can bring other hypotheses back among the best.
-    has_converged = count == 1 and not space.errors and space.converged
+    has_converged = count == 1 and not space.errors and not has_query and space.converged
     ending = ": the space has converged" if has_converged else ""
+    if has_query:
+        ending = f" and {'satisfies' if is_one else 'satisfy'} the query"
     return f"{subject} {verb} the {counted(len(space.data), 'example')}{ending}."
 
 
@@ -89,32 +80,31 @@ def pac_line(space: AnySpace, size: int, examples: int) -> str:
     )
 
 
-def step_lines(step: TraceStep, *, grouped: bool) -> Iterator[str]:
-    """Yield one step of the trace: its example, its changes, and then S, G and the count."""
-    yield step.heading() + ("" if step.changed else "   changes nothing")
-    if not step.changed:
-        return
-    for boundary, verb, hypothesis, reason in step.changes.items:
-        what = "rejected" if verb == "rejected" else f"{verb} {boundary}"
-        yield f"   {what:<9} {hypothesis}" + (f": {reason}" if reason else "")
-    if not step.changes.complete:
-        yield "   " + CUT
-    yield from labelled(f"S{step.number}:", step.specific, "   ")
-    yield from labelled(f"G{step.number}:", step.general, "   ")
-    yield "   " + ("not counted" if step.size is None else _size(step.size, grouped=grouped))
-    yield ""
+def example_lines(
+    space: Space[Any, Any, Any], numbers: Sequence[int], limit: int = 0, about: object = None
+) -> list[str]:
+    """Return a line for each of some examples, up to a limit, with its number and its sign.
 
-
-def example_lines(space: Space[Any, Any, Any], numbers: Sequence[int], limit: int = 0) -> list[str]:
-    """Return a line for each of some examples, up to a limit, with its number and its sign."""
+    If they are `about` a conjunction on a wide table, only the attributes that it uses are shown.
+    """
     shown, data = numbers[: limit or None], space.data
-    lines = _row_lines(data, shown) if isinstance(data, Dataset) else _atom_lines(data, shown)
+    if not isinstance(data, Dataset):
+        lines = _atom_lines(data, shown)
+    elif isinstance(about, Hypothesis) and len(data.attributes) > MAX_CELLS:
+        lines = _column_lines(data, shown, list(about.constraints()))
+    else:
+        lines = _row_lines(data, shown)
     return lines + (["  " + and_more(len(numbers) - limit)] if len(shown) < len(numbers) else [])
 
 
-def and_more(count: int) -> str:
-    """Return the words that stand for the rest of a list."""
-    return f"… and {count:,} more; --limit 0 shows all"
+def _column_lines(data: Dataset, numbers: Iterable[int], names: Sequence[str]) -> list[str]:
+    """Return a table of some examples, with their class and only some of their attributes."""
+    rows = [["Example", *map(show_name, [data.target.name, *names])]]
+    for number in numbers:
+        cells = dict(zip(data.names, data.row(number - 1), strict=True))
+        values = [data.labels[number - 1], *(cells[name] for name in names)]
+        rows.append([str(number), *map(show, values)])
+    return aligned(rows)
 
 
 def _row_lines(data: Dataset, numbers: Iterable[int]) -> list[str]:
@@ -148,7 +138,7 @@ def explanation_lines(
 ) -> Iterator[str]:
     """Yield whether a hypothesis is a member, and why. At most `limit` examples are shown."""
     member, wrong, violates, boundary = explanation
-    yield f"{hypothesis} is {'a' if member else 'not a'} member."
+    yield f"{readable(hypothesis)} is {'a' if member else 'not a'} member."
     for name in boundary:
         yield f"It is in {name}: no member is more {'general' if name == 'G' else 'specific'}."
     yield from (f"It violates: {printable(statement)}" for statement in violates)
@@ -158,7 +148,7 @@ def explanation_lines(
     errors = getattr(space, "errors", 0)
     allowed = f", and the space allows {errors:,}" if errors else ""
     yield f"It gets {counted(len(wrong), 'example')} wrong{allowed}:"
-    yield from example_lines(space, wrong, limit)
+    yield from example_lines(space, wrong, limit, about=hypothesis)
 
 
 def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Iterator[str]:
@@ -183,8 +173,8 @@ def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Itera
         least, is_only = of_positives.listing("specific").head(1)
         if least and is_only:
             yield (
-                f"Whatever covers {_and_list(positives)} is at least as general as {least[0]}, "
-                f"which covers {negatives[0]}."
+                f"Whatever covers {_and_list(positives)} is at least as general as "
+                f"{readable(least[0])}, which covers {negatives[0]}."
             )
 
 

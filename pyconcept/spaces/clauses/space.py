@@ -25,7 +25,7 @@ from pyconcept.logic.forms import canonical
 from pyconcept.logic.task import Task
 from pyconcept.solver.strategy import Extend, Strategy
 from pyconcept.spaces.allowance import Allowance
-from pyconcept.spaces.base import Listed, Query, Usage, Verdict
+from pyconcept.spaces.answers import Query, Usage, Verdict
 from pyconcept.spaces.clauses.engine import ClauseEngine
 from pyconcept.spaces.clauses.filters import MemberOf
 from pyconcept.spaces.clauses.members import MemberList, list_members
@@ -38,7 +38,7 @@ from pyconcept.spaces.clauses.task_space import (
 )
 from pyconcept.spaces.clauses.witness import fewest_mistakes, find_member, simplest_member
 from pyconcept.spaces.listing import Listing
-from pyconcept.spaces.queries import Split
+from pyconcept.spaces.queries import Listed, Split
 from pyconcept.spaces.single_rule import SingleRuleSpace
 from pyconcept.spaces.where.tree import AllOf, Covers, Formula, Not, conjuncts
 

@@ -18,7 +18,8 @@ from pyconcept.errors import InputError
 from pyconcept.logic.clause import Row, show_fact
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import columns_of
-from pyconcept.spaces.base import AS_GIVEN, H, Space
+from pyconcept.spaces.answers import H
+from pyconcept.spaces.base import AS_GIVEN, Space
 from pyconcept.spaces.clauses.reading import atoms_in, read_atom
 from pyconcept.spaces.queries import QuerySearch, Split, Voters
 from pyconcept.spaces.single_rule import agreed_sign, sign_of

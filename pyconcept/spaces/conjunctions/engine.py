@@ -19,11 +19,11 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.lazy import computed_once
+from pyconcept.core.text import counted
 from pyconcept.errors import InputError, LimitError
 from pyconcept.solver.shortcuts import BOUNDARY_PRESOLVE, SPACE_PRESOLVE
 from pyconcept.solver.solver import Answer, Assumptions, Solver
 from pyconcept.solver.strategy import SHIPPED, Strategy
-from pyconcept.spaces.base import Listed
 from pyconcept.spaces.conjunctions import enumeration
 from pyconcept.spaces.conjunctions.axis import Axis, Ordered
 from pyconcept.spaces.conjunctions.census import BitCensus, MaskCensus
@@ -33,6 +33,7 @@ from pyconcept.spaces.conjunctions.number_scales import ExactScale
 from pyconcept.spaces.conjunctions.presolve import Batch
 from pyconcept.spaces.conjunctions.problem import SpaceProblem
 from pyconcept.spaces.listing import Listing
+from pyconcept.spaces.queries import Listed
 from pyconcept.tables.candidates.constraints import read_extension
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.hypothesis import Hypothesis, Interval
@@ -263,6 +264,12 @@ class ConjunctionEngine:
     def count(self) -> int:
         """Return the exact number of members. Raises `LimitError` if that can't be found."""
         return self.census.total
+
+    def size_text(self, count: int) -> str:
+        """Return a count with its noun. On numbers and dates, what is counted is groups."""
+        if self.language.numbers:
+            return counted(count, "group of hypotheses", "groups of hypotheses")
+        return counted(count, "hypothesis", "hypotheses")
 
     @property
     def census(self) -> Census:

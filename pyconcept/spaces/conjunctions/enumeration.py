@@ -19,7 +19,7 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import bitset, members
 from pyconcept.solver.question import Question
 from pyconcept.solver.solver import Answer
-from pyconcept.spaces.base import Usage
+from pyconcept.spaces.answers import Usage
 from pyconcept.spaces.conjunctions.presolve import Batch
 from pyconcept.spaces.conjunctions.problem import SpaceProblem
 from pyconcept.spaces.listing import Listing, lazy_product

@@ -17,10 +17,11 @@ from typing import TYPE_CHECKING, Any
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
-from pyconcept.core.text import Value, counted, html_table, show_name
+from pyconcept.core.text import Value, html_table, show_name
 from pyconcept.errors import LimitError, listing
 from pyconcept.spaces.allowance import Allowance
-from pyconcept.spaces.base import Space, Usage, Verdict
+from pyconcept.spaces.answers import Usage, Verdict
+from pyconcept.spaces.base import Space
 from pyconcept.spaces.conjunctions.census import MaskCensus, VoteCounter
 from pyconcept.spaces.conjunctions.conflict import conflict
 from pyconcept.spaces.conjunctions.engine import Census, ConjunctionEngine
@@ -160,18 +161,8 @@ class VersionSpace(
         """
         return self._engine.grouped.count()
 
-    def size_text(self) -> str:
-        """Return the size in words, such as "6 hypotheses", even if it can't be counted."""
-        try:
-            return counted(self.count(), *self._nouns)
-        except LimitError:
-            return "too many hypotheses to count"
-
-    @property
-    def _nouns(self) -> tuple[str, str]:
-        if self._engine.language.numbers:
-            return "group of hypotheses", "groups of hypotheses"
-        return "hypothesis", "hypotheses"
+    def _size_text(self, count: int) -> str:
+        return self._engine.size_text(count)
 
     def hypothesis_count(self) -> int:
         """Return the size of the whole hypothesis space, counted as `count` counts."""
@@ -234,6 +225,10 @@ class VersionSpace(
         """Return the numbers of a minimal set of examples that nothing fits, if there is one."""
         return [row + 1 for row in members(conflict(self._engine))] if self.is_empty else []
 
+    def _is_emptied_by_query(self) -> bool:
+        """Return whether the space is empty only because of its query."""
+        return self.is_empty and bool(self._engine.unfiltered)
+
     def least_errors(self) -> int:
         """Return the fewest mistakes that any hypothesis makes, whether or not it meets a query.
 
@@ -290,10 +285,14 @@ class VersionSpace(
 
     def _repr_html_(self) -> str:
         rows: list[list[str]] = []
-        for name, boundary in (("G", self.general), ("S", self.specific)):
+        for name, boundary in (("S", self.specific), ("G", self.general)):
             shown, complete = boundary.head(_SHOWN)
-            rows += [[name, *h.cells()] for h in shown] + ([] if complete else [[name, "… (cut)"]])
-        why = f"; examples {self.conflict()} conflict" if self.is_empty else ""
+            rows += [[name, *h.cells()] for h in shown] + ([] if complete else [[name, "…"]])
+        why = ""
+        if self._is_emptied_by_query():
+            why = "; none of those that fit satisfies the query"
+        elif numbers := self.conflict():
+            why = f"; examples {listing(numbers)} conflict"
         return html_table(rows, ["", *self.data.names], f"Version space: {self.size_text()}{why}")
 
     # What `Space` asks of each kind of space

@@ -13,11 +13,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from pyconcept.core.row_sets import members
-from pyconcept.core.text import Json, html_table
+from pyconcept.core.text import Json, counted, html_table
 from pyconcept.errors import LimitError, check_count
 from pyconcept.solver.shortcuts import BOUNDARY_PRESOLVE
+from pyconcept.spaces.answers import labelled, readable
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
-from pyconcept.spaces.listing import Prefix
+from pyconcept.spaces.listing import Prefix, and_more
 from pyconcept.tables.candidates.choice import Choice, join
 from pyconcept.tables.condition import LOWER, Condition
 from pyconcept.tables.dataset import Dataset
@@ -25,6 +26,7 @@ from pyconcept.tables.hypothesis import Hypothesis, Interval
 from pyconcept.tables.table import TableRow, show_row
 
 _CHANGES_PER_MEMBER = 4  # a step shows up to this many changes for each boundary member it may show
+_DISPLAYED_STEPS = 30  # in a notebook or at the prompt; `print` shows them all
 
 
 class Change(NamedTuple):
@@ -46,6 +48,10 @@ class Change(NamedTuple):
     verb: str
     hypothesis: Hypothesis
     reason: str = ""
+
+    def _what(self) -> str:
+        """Return what happened in a word or two, such as "left G"."""
+        return "rejected" if self.verb == "rejected" else f"{self.verb} {self.boundary}"
 
 
 class TraceStep(NamedTuple):
@@ -107,7 +113,8 @@ class TraceStep(NamedTuple):
 class Trace:
     """Candidate Elimination, step by step. Iterating over it gives each `TraceStep`, from step 0.
 
-    `VersionSpace.trace` makes one. A step is computed only when it is reached.
+    `VersionSpace.trace` makes one. A step is computed only when it is reached. Printing a trace
+    gives the text of `pyconcept space --trace`, and a notebook shows a table for each step.
     """
 
     def __init__(self, engine: ConjunctionEngine, limit: int) -> None:
@@ -146,17 +153,52 @@ class Trace:
             size = None
         return TraceStep(number, row, positive, specific, general, size, Prefix([], True))
 
+    def _lines(self, step: TraceStep) -> Iterator[str]:
+        """Yield one step as text: its example, its changes, and then S, G and the count."""
+        yield step.heading() + ("" if step.changed else "   changes nothing")
+        if not step.changed:
+            return
+        for change in step.changes.items:
+            reason = f": {change.reason}" if change.reason else ""
+            yield f"   {change._what():<9} {readable(change.hypothesis)}{reason}"
+        if not step.changes.complete:
+            yield "   " + and_more()
+        yield from labelled(f"S{step.number}:", step.specific, "   ")
+        yield from labelled(f"G{step.number}:", step.general, "   ")
+        yield from (f"   {self._size_text(step)}", "")
+
+    def _table(self, step: TraceStep) -> str:
+        """Return one step as an HTML table, with the same parts as its text."""
+        if not step.changed:
+            return html_table([], [f"{step.heading()} changes nothing"])
+        rows = [[c._what(), readable(c.hypothesis), c.reason] for c in step.changes.items]
+        rows += [] if step.changes.complete else [["", and_more(), ""]]
+        for name, boundary in (("S", step.specific), ("G", step.general)):
+            cells = [*map(readable, boundary.items), *([] if boundary.complete else [and_more()])]
+            rows += [[f"{name}{step.number}", cell, ""] for cell in cells or ["(none)"]]
+        title = f"Example {step.heading()}" if step.number else step.heading()
+        return html_table(rows, [f"Step {step.number}", title, self._size_text(step)])
+
+    def _size_text(self, step: TraceStep) -> str:
+        return "not counted" if step.size is None else self._engine.size_text(step.size)
+
+    def _text(self, steps: Iterable[TraceStep]) -> str:
+        return "\n".join(line for step in steps for line in self._lines(step)).rstrip()
+
+    def _not_displayed(self) -> str:
+        """Return the words for the steps that a display leaves out, or "" if there are none."""
+        rest = self._engine.data.size + 1 - _DISPLAYED_STEPS
+        return f"… and {counted(rest, 'more step')}; print the trace to see all" if rest > 0 else ""
+
+    def __str__(self) -> str:
+        return self._text(self)
+
+    def __repr__(self) -> str:
+        return f"{self._text(islice(self, _DISPLAYED_STEPS))}\n{self._not_displayed()}".rstrip()
+
     def _repr_html_(self) -> str:
-        def cell(boundary: Prefix[Hypothesis]) -> str:
-            ending = [] if boundary.complete else ["… (cut)"]
-            return "; ".join([*map(str, boundary.items), *ending])
-
-        def rejected(step: TraceStep) -> str:
-            changes = (c for c in step.changes.items if c.verb == "rejected")
-            return "; ".join(f"{c.hypothesis}: {c.reason}" for c in changes)
-
-        rows = [(s.heading(), cell(s.specific), cell(s.general), s.size, rejected(s)) for s in self]
-        return html_table(rows, ["Example", "S", "G", "Count", "Rejected"], "Candidate Elimination")
+        tables = "".join(map(self._table, islice(self, _DISPLAYED_STEPS)))
+        return f"<div>{tables}{self._not_displayed()}</div>"
 
 
 def _changes(
@@ -240,7 +282,7 @@ def _objection(
     """Return why a candidate is not in its boundary, or "" if a truncated list hides the reason."""
     if engine.contains(candidate):
         above = next((g for g in step.general.items if g > candidate), None)
-        return f"{above} is more general" if above and boundary == "G" else ""
+        return f"{readable(above)} is more general" if above and boundary == "G" else ""
     seen = (1 << step.number) - 1
     wrong = [
         row + 1 for row in members((engine.covered_examples(candidate) ^ engine.positives) & seen)
@@ -250,5 +292,5 @@ def _objection(
     if engine.errors:
         return f"it gets {len(wrong)} examples wrong"
     if boundary == "S":
-        return f"it covers example {wrong[0]}, so it is not below G"
-    return f"it misses example {wrong[0]}, so it is not above S"
+        return f"it covers example {wrong[0]}, so it is not more specific than G"
+    return f"it misses example {wrong[0]}, so it is not more general than S"

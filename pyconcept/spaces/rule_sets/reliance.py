@@ -14,7 +14,7 @@ import numpy as np
 
 from pyconcept.core.text import Json, digits, show_name
 from pyconcept.errors import LimitError, option
-from pyconcept.spaces.base import Usage
+from pyconcept.spaces.answers import Usage
 from pyconcept.spaces.listing import Listing
 from pyconcept.spaces.rule_sets.families import ListedFamilies
 from pyconcept.spaces.rule_sets.search import RuleSetSearch

@@ -24,7 +24,7 @@ from pyconcept.errors import InputError, LimitError, NoAnswerError, option
 from pyconcept.options import SpaceOptions
 from pyconcept.search.parallel import silent
 from pyconcept.search.term_matrix import TooLarge
-from pyconcept.spaces.base import Usage, Verdict
+from pyconcept.spaces.answers import Usage, Verdict
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.listing import Listing, lazy_product
 from pyconcept.spaces.queries import QUERY_STEPS, QuerySearch, Split
