@@ -106,7 +106,7 @@ def _task_typos(task: Task) -> Iterator[Typo]:
             yield Typo("spelling", message, rare, common)
     rows = chain(*task.facts.values(), task.positives, task.listed.negatives)
     uses = Counter(chain.from_iterable(rows))
-    # People's names, such as mary and mark, often differ in one letter, so the bar is higher.
+    # People's names, such as mary and mark, often differ in one letter, so more evidence is needed.
     for rare, common in _misspellings(uses, times_as_common=3):
         if uses[rare] == 1:
             yield Typo("spelling", f"{show(rare)} occurs once. Is it {show(common)}?", rare, common)

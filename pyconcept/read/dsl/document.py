@@ -116,7 +116,11 @@ class Document:
     def examples(
         self, options: ReadOptions, known: Sequence[str] = (), labelled: bool = True
     ) -> tuple[Grid, Plan]:
-        """Every table and row as one grid, and what the statements say of its columns."""
+        """Return every table and row as one grid, and what the statements say of its columns.
+
+        `known` are column names that help to recognise a header. If `labelled` is False, a row may
+        leave out its class.
+        """
         target = self.target()
         known = [*known, *self.attributes(), *([target.name] if target else [])]
         known += [ignore.name for ignore in self.all(Ignore)]
@@ -155,9 +159,9 @@ class Document:
             elif isinstance(statement, Data):
                 source = self.source.beside(statement.path, statement.place)
                 if (kind := format_of(source, options)) == "language":
-                    mend = "Name a CSV, TSV, Markdown, ARFF or .xlsx file."
+                    suggestion = "Name a CSV, TSV, Markdown, ARFF or .xlsx file."
                     cause = "data names a table, and can't include a file in the language"
-                    raise InputError(cause, mend, statement.place)
+                    raise InputError(cause, suggestion, statement.place)
                 yield read_table(source, kind, options, known)
 
     def _typical_row(self) -> ExampleRow | None:
@@ -167,12 +171,12 @@ class Document:
         return max(rows, key=lambda row: widths[row.width], default=None)
 
     def _empty_grid(self) -> Grid:
-        """The columns of a text with no table: as declared, or as many as its first row has."""
+        """Return the columns of a text with no table: as declared, or as its first row has."""
         names, target = list(self.attributes()), self.target()
         row = self._typical_row()
         if row and not names and len(row.cells) == 1 and re.match(_RUN_ON, row.place.text):
-            mend = "Put commas between them. If it is one value, put it in quotes."
-            raise InputError("the row seems to hold several values", mend, row.place)
+            suggestion = "Put commas between them. If it is one value, put it in quotes."
+            raise InputError("the row seems to hold several values", suggestion, row.place)
         width = max(1, row.width) if row else len(names) + 1
         defaults, unnamed = default_names(width - 1), set()
         if not names or (len(names) < len(defaults) and set(names) <= set(defaults)):
@@ -185,6 +189,7 @@ class Document:
         return Grid(self.source, names, unnamed=unnamed)
 
     def _plan(self, grid: Grid) -> Plan:
+        """Return which columns of the grid are declared, ignored or the target."""
         plan = Plan()
         declared, target = self.attributes(), self.target()
         if grid.header is False:
@@ -215,6 +220,7 @@ class Document:
         return plan
 
     def _example_rows(self, grid: Grid, plan: Plan, labelled: bool) -> Iterator[Line]:
+        """Yield the `<…>` rows with their cells in the order of the columns of the grid."""
         target = len(grid.names) - 1 if plan.target is None else plan.target
         signs = self._signs(grid, plan, target)
         every = [k for k in range(len(grid.names)) if k != target]
@@ -270,7 +276,7 @@ class Document:
         return replace(data, doubtful_plus=plus, notes=(*data.notes, note))
 
     def _signs(self, grid: Grid, plan: Plan, target: int) -> dict[bool, str]:
-        """The classes that + and - stand for."""
+        """Return the classes that + (True) and - (False) stand for."""
         if not self._signed:
             return {}
         name = grid.names[target]
@@ -322,6 +328,7 @@ def _name_columns(grid: Grid, declared: list[str], target: str | None) -> None:
 
 
 def _append(grid: Grid, other: Grid) -> None:
+    """Add another table's rows to a grid that has the same columns, in any order."""
     if sorted(other.names) != sorted(grid.names):
         raise InputError(
             f"this table's columns ({listing(other.names)}) are not the first table's",

@@ -1,4 +1,8 @@
-"""The `table` statements of a text: files to read as a database, or a saved program's schema."""
+"""The `table` statements of a text.
+
+In a file of data, they name the CSV files of a database, with their keys and links. In saved rules,
+they name no file, and only state the schema that the rules were learned on.
+"""
 
 from __future__ import annotations
 
@@ -13,16 +17,14 @@ from pyconcept.read.databases.database import Database
 from pyconcept.read.databases.stored import StoredTable, file_table
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.document import Document
-from pyconcept.read.options import (
-    reading_options,
-)
+from pyconcept.read.options import reading_options
 from pyconcept.read.source import Source, blaming
 from pyconcept.read.tables.formats import format_of, read_table
 from pyconcept.tables.names import Names
 
 
 def stated_schema(document: Document) -> Schema:
-    """What the statements say, without reading any file."""
+    """Return the schema that the statements give, without reading any file."""
     tables = tuple(
         KeyedTable(t.name, t.key, tuple(Link(*link) for link in t.links), t.unique, t.untidy)
         for t in _declarations(document)
@@ -42,14 +44,19 @@ def stated_schema(document: Document) -> Schema:
 
 
 def read_database(document: Document, options: ReadOptions) -> Database:
-    """The tables' files. A target is theirs if it names a column, and no example has a sign."""
+    """Read the files of the tables as one database.
+
+    The target is taken for a column, unless the text has facts or a declaration of that name.
+    """
     declared = _declarations(document)
     names = Names((table.name for table in declared), "table")
-    tables = [_stored(table, document.source, options) for table in declared]
+    tables = [_read_table_file(table, document.source, options) for table in declared]
     for table, statement in zip(tables, declared, strict=True):
         with blaming(statement.place):
             for columns, other in statement.links:
-                table.links.append(Link(_own(table, columns), declared[names.find(other)].name))
+                table.links.append(
+                    Link(_header_names(table, columns), declared[names.find(other)].name)
+                )
     place = Place(document.source.name)
     if (target := document.target()) and options["target"] is None:
         place, stated = target.place, next(iter(target.classes), None)
@@ -70,22 +77,26 @@ def _declarations(document: Document) -> list[said.TableDeclaration]:
             cause = f"{show(table.name)} is already declared, on line {first.place.line}"
             raise InputError(cause, "Rename or remove one.", table.place)
         if not (table.path or table.key):
-            mend = 'Write it like: table Customer from "customers.csv" key id'
-            raise InputError("this table has no file and no key", mend, table.place)
+            suggestion = 'Write it like: table Customer from "customers.csv" key id'
+            raise InputError("this table has no file and no key", suggestion, table.place)
     return list(tables.values())
 
 
-def _stored(statement: said.TableDeclaration, source: Source, given: ReadOptions) -> StoredTable:
+def _read_table_file(
+    statement: said.TableDeclaration, source: Source, given: ReadOptions
+) -> StoredTable:
+    """Read one table's file, and set its key."""
     if statement.path is None:
         raise InputError("this table has no file", 'Add: from "its.csv"', statement.place)
     file = source.beside(statement.path, statement.place)
     options = reading_options(header=True, separator=given["separator"], decimal=given["decimal"])
     table = file_table(statement.name, read_table(file, format_of(file, options), options))
     with blaming(statement.place):
-        table.key = _own(table, statement.key)
+        table.key = _header_names(table, statement.key)
     return table
 
 
-def _own(table: StoredTable, columns: Sequence[str]) -> tuple[str, ...]:
+def _header_names(table: StoredTable, columns: Sequence[str]) -> tuple[str, ...]:
+    """Return the names of some columns as the table's header spells them."""
     names = list(table.columns)
     return tuple(names[Names(names).find(column)] for column in columns)

@@ -130,8 +130,10 @@ def _cells(text: str, separator: str, place: Place) -> list[str]:
     found = terminal("BAR_CELL" if separator == "|" else "COMMA_CELL").findall(separator + text)
     for _, bare in found:
         if bare.startswith(('"', "“")):
-            mend = 'Put the whole value in quotes, and write a quote inside it as \\".'
-            raise InputError("the quotes don't enclose the value", mend, pointing(place, bare))
+            suggestion = 'Put the whole value in quotes, and write a quote inside it as \\".'
+            raise InputError(
+                "the quotes don't enclose the value", suggestion, pointing(place, bare)
+            )
     return [exact(unquote(quoted)) if quoted else bare for quoted, bare in found]
 
 

@@ -1,4 +1,9 @@
-"""The relational statements of a text, as a task or a program."""
+"""From the statements of a relational text to a `Task` (data) or a `Program` (rules).
+
+`_TaskBuilder` first collects the facts from every source: the text, the files of relations, the
+tables of a database, and graphs. It then chooses the target, infers the types of arguments, and
+applies the bias and the world. Each written rule is read by `relational_rules.py`.
+"""
 
 from __future__ import annotations
 
@@ -32,12 +37,12 @@ if TYPE_CHECKING:
 
 
 def build(document: Document, options: ReadOptions, rules: bool) -> Task | Program:
-    """A text of rules alone is a program. Of one that has data too, `rules` takes the rules."""
+    """Return the task or the program. If a text has both, `rules` asks for the program."""
     for statement in document.statements:
         if isinstance(statement, said.TABULAR):
-            mend = "Keep tables and relations in different files, or use `relation … from`."
+            suggestion = "Keep tables and relations in different files, or use `relation … from`."
             cause = "this is for tables, and the file has relations"
-            raise InputError(cause, mend, statement.place)
+            raise InputError(cause, suggestion, statement.place)
     reader = _TaskBuilder(document, options)
     has_data = any(reader.facts.values()) or reader.signed or reader.reads_tables
     if reader.rules and (rules or not has_data):
@@ -53,15 +58,18 @@ def build(document: Document, options: ReadOptions, rules: bool) -> Task | Progr
 
 
 class _TaskBuilder:
-    """Relations and types that differ only in letter case are spelled as first seen."""
+    """The facts, examples and rules of a text, from which a task or a program is made.
+
+    Relations and types that differ only in letter case are one, and are spelled as first seen.
+    """
 
     def __init__(self, document: Document, options: ReadOptions) -> None:
         self._statements, self._source = document.statements, document.source
         self.all = document.all
-        self._relations: dict[str, tuple[Signature, Place]] = {}
+        self._relations: dict[str, tuple[Signature, Place]] = {}  # each with its first use
         self._declared: dict[Signature, tuple[str, ...]] = {}
         self._fold = cache(fold)  # a relation's name comes with each of its facts
-        self._lone: list[tuple[str, Place]] = []
+        self._lone: list[tuple[str, Place]] = []  # variables that occur once in their rule
         self._notes: list[str] = []
         self.facts: dict[Signature, list[Row]] = {}
         self.rules: list[tuple[Clause, Place]] = []
@@ -75,16 +83,17 @@ class _TaskBuilder:
         self.schema = Schema()
         self.reads_tables = any(table.path for table in self.all(said.TableDeclaration))
         self._database: Database | None = None
-        self._short: dict[Signature, Signature] = {}
+        self._short: dict[Signature, Signature] = {}  # the full name for each short one
         if self.all(said.TableDeclaration):
             self._read_tables(document, options)
         edges = self._read_triples(options)
         self._declare()
         tables = self._read_files()
+        # Keys from files keep their exact spelling, so they are collected before any bare word.
         columns = (column for _, rows in tables for column in zip(*rows, strict=True))
         keys = [cell for column in columns if holds_keys(column) for cell in column]
         graph = [(self._signature(name, 2, place), rows) for name, rows, place in edges]
-        self._keyed = {key for key, _ in graph}
+        self._graph_relations = {key for key, _ in graph}
         keys += (cell for _, rows in graph for row in rows for cell in row)
         if self._database and self.all(said.Fact):
             keys += {c for rows in self._database.facts.values() for row in rows for c in row}
@@ -97,6 +106,7 @@ class _TaskBuilder:
             (self._background if rule.background else self.rules).append((clause, rule.place))
 
     def _read_tables(self, document: Document, options: ReadOptions) -> None:
+        """Read the `table` statements: their files if they name any, or else their schema."""
         from pyconcept.read.dsl.keyed_tables import read_database, stated_schema
 
         if not self.reads_tables:
@@ -110,6 +120,7 @@ class _TaskBuilder:
         self._notes += database.notes
 
     def _add_facts(self, tables: list[tuple[Signature, list[list[str]]]]) -> None:
+        """Store the facts and examples of the text, and the rows of `tables`, as constants."""
         constant = self._constants.bare
         for positive, atom, _ in self.all(said.Fact):
             key, row = self._key(atom), tuple([constant(word.text) for word in atom.arguments])
@@ -123,6 +134,7 @@ class _TaskBuilder:
         self._notes += self._constants.notes()
 
     def _declare(self) -> None:
+        """Record the argument types that the `relation` statements give."""
         kinds = {fold(k): k for types in ([NUMBER], *self._declared.values()) for k in types}
         for declaration in self.all(said.RelationDeclaration):
             key = self._signature(declaration.name, len(declaration.types), declaration.place)
@@ -135,6 +147,7 @@ class _TaskBuilder:
         return chain.from_iterable(fact.atom.arguments for fact in self.all(said.Fact))
 
     def _read_files(self) -> list[tuple[Signature, list[list[str]]]]:
+        """Return each relation that is declared with `from`, with the rows of its file."""
         if not (named := [d for d in self.all(said.RelationDeclaration) if d.path is not None]):
             return []
         from pyconcept.read.dsl.relational_files import read_relations
@@ -159,14 +172,15 @@ class _TaskBuilder:
         return graph
 
     def _signature(self, name: str, arity: int, place: Place) -> Signature:
+        """Return a relation's name and arity. The arity must be that of its first use."""
         name, arity = self._short.get((self._fold(name), arity), (name, arity))
         key, first = self._relations.setdefault(self._fold(name), ((name, arity), place))
         if name in BUILTINS or not arity:
             raise InputError("this can't be a relation", "Give it a name and an argument.", place)
         if key[1] != arity:
             cause = f"{show_name(name)} has {counted(arity, 'argument')} here"
-            mend = f"On line {first.line} it has {key[1]}. Make them agree."
-            raise InputError(cause, mend, place)
+            suggestion = f"On line {first.line} it has {key[1]}. Make them agree."
+            raise InputError(cause, suggestion, place)
         return key
 
     def _key(self, atom: said.Predication) -> Signature:
@@ -179,13 +193,14 @@ class _TaskBuilder:
         return clause
 
     def program(self) -> Program:
+        """Return the rules of the text as a program."""
         rules, background = ([c for c, _ in some] for some in (self.rules, self._background))
         program = Program(tuple(rules), tuple(background), observed=bool(self.observed))
         program = replace(program, schema=self.schema, in_prolog=self._in_prolog)
         return with_provenance(program, lone=tuple(self._lone))
 
     def declared_alone(self) -> Signature | None:
-        """The target of a text that only declares it, which is how no rules are saved."""
+        """Return the target if the text only declares it. An empty program is saved so."""
         counts = (said.RecordsHead, said.RecordLine)
         match [statement for statement in self._statements if not isinstance(statement, counts)]:
             case [said.RelationDeclaration(path=None), said.TargetDeclaration() as target]:
@@ -193,15 +208,17 @@ class _TaskBuilder:
         return None
 
     def find(self, name: str, place: Place) -> Signature:
+        """Return the relation that has a name, or raise an error that lists those there are."""
         if fold(name) not in self._relations and (fold(name), 2) in self._short:
             return self._short[fold(name), 2]
         if fold(name) not in self._relations:
             names = [key[0] for key, _ in self._relations.values()]
-            mend = f"{did_you_mean(name, names)}The relations are: {listing(names)}."
-            raise InputError(f'there is no relation "{name}"', mend, place)
+            suggestion = f"{did_you_mean(name, names)}The relations are: {listing(names)}."
+            raise InputError(f'there is no relation "{name}"', suggestion, place)
         return self._relations[fold(name)][0]
 
     def _target(self, given: str | None) -> Signature | None:
+        """Return the relation to learn: `given`, or the declared one, or the one with signs."""
         declared = self.all(said.TargetDeclaration)
         if self.schema.outcome or given == "":
             return None
@@ -214,18 +231,23 @@ class _TaskBuilder:
             examples = (fact for fact in self.all(said.Fact) if fact.positive is not None)
             first = next(iter(self.signed))
             place = next(fact.place for fact in examples if self._key(fact.atom) != first)
-            mend = (
+            suggestion = (
                 "Only the relation to learn needs signs. Write other facts with no sign, and "
                 "leave out those that are false. Or correct the spelling, or choose a relation "
                 f"with {option('target')}."
             )
-            raise SeveralTargets(f"there are examples of several relations: {names}", mend, place)
+            raise SeveralTargets(
+                f"there are examples of several relations: {names}", suggestion, place
+            )
         return next(iter(self.signed), None)
 
     def task(self, named: str | None, world: str | None) -> Task:
+        """Return the task. `named` and `world` are the options that override the text."""
         target, notes = self._target(named), self._notes
         if self.observed is None and not self.schema.outcome:
-            self.observed = target in self._keyed if target else bool(self._keyed)
+            self.observed = (
+                target in self._graph_relations if target else bool(self._graph_relations)
+            )
         facts = dict(self._database.facts if self._database else {})
         for key, rows in self.facts.items():
             facts[key] = list(dict.fromkeys([*facts[key], *rows])) if key in facts else rows
@@ -238,20 +260,13 @@ class _TaskBuilder:
             stated = facts.get(target) if self.observed else facts.pop(target, None)
             if self.observed and positives:
                 stated = None  # they are known, and the signed ones are to be learned
-            if stated and target not in self._keyed:
+            if stated and target not in self._graph_relations:
                 notes.append(f"The facts of {show_name(target[0])} count as positive examples.")
             positives = list(dict.fromkeys(chain(positives, stated or ())))
             examples[target] = positives + negatives
         if others := [name for name, arity in self.signed if (name, arity) != target]:
             notes.append(f"The examples of {listing(map(show_name, others))} are left out.")
-        defined = {*facts, *self._declared, *(clause.head.signature for clause in background)}
-        for clause, place in self._background:
-            for key in relations_read([clause]):
-                if key not in defined:
-                    mend = did_you_mean(key[0], sorted(name for name, _ in defined))
-                    cause = f"{show_name(key[0])} has no facts and no rules"
-                    mend += "If it is empty, declare it with `relation`."
-                    raise InputError(cause, mend, place)
+        self._check_background({*facts, *self._declared})
         if self.rules:
             notes.append(
                 "The file's own IF rules are a model, so learning does not use them. "
@@ -262,7 +277,7 @@ class _TaskBuilder:
             types = database.typed(given, background, self._declared)
             hidden, bias = database.types.keys() - database.usable, database.widened(ClauseBias())
         else:
-            numbers = number_arguments(given, {*self._declared, *self._keyed})
+            numbers = number_arguments(given, {*self._declared, *self._graph_relations})
             types = infer_types(given, background, self._declared, numbers)
             hidden, bias = set(), ClauseBias(observed=bool(self.observed))
         usable = [key for key in types if (key != target or self.observed) and key not in hidden]
@@ -273,14 +288,36 @@ class _TaskBuilder:
         task = replace(task, source=source, notes=tuple(notes), loose=loose, stored=stored)
         return self._in_world(task.labelled(self.schema), world)
 
+    def _check_background(self, stated: set[Signature]) -> None:
+        """Refuse a background rule that reads a relation with no facts, rules or declaration."""
+        defined = stated | {clause.head.signature for clause, _ in self._background}
+        for clause, place in self._background:
+            for key in relations_read([clause]):
+                if key not in defined:
+                    cause = f"{show_name(key[0])} has no facts and no rules"
+                    suggestion = did_you_mean(key[0], sorted(name for name, _ in defined))
+                    suggestion += "If it is empty, declare it with `relation`."
+                    raise InputError(cause, suggestion, place)
+
     def _in_world(self, task: Task, chosen: str | None) -> Task:
-        """Data with no target keeps its world for the rules that it is given to."""
+        """Return the task with its unlisted examples labelled as its world says.
+
+        A graph with no target only remembers its world, for the rules that are later scored on it.
+        """
         stated = next((s.world for s in reversed(self.all(said.World))), None)
-        is_graph = "partial" in (chosen, stated) or (bool(self._keyed) and not task.schema.outcome)
+        is_graph = "partial" in (chosen, stated) or (
+            bool(self._graph_relations) and not task.schema.outcome
+        )
         task = replace(task, is_graph=is_graph)
         if is_graph and not task.target:
             return replace(task, world=chosen or stated or "partial")
         if not task.target or task.schema.outcome:
             return task
-        usual = "partial" if task.target in self._keyed else "open" if task.negatives else "closed"
+        usual = (
+            "partial"
+            if task.target in self._graph_relations
+            else "open"
+            if task.negatives
+            else "closed"
+        )
         return in_world(task, chosen or stated or usual)

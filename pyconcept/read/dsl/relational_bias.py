@@ -1,4 +1,4 @@
-"""Bias statements, for relations."""
+"""From the bias statements of a relational text, such as `max rules 2`, to a `ClauseBias`."""
 
 from __future__ import annotations
 
@@ -22,53 +22,33 @@ def read_bias(
     find: Callable[[str, Place], Signature],
     bias: ClauseBias,
 ) -> ClauseBias:
-    """Change a bias. Of two limits the tighter holds; of `allow` and `disallow`, the later."""
+    """Return `bias` as the statements change it.
+
+    Of two limits the tighter holds, and of `allow` and `disallow` the later. `usable` are the
+    relations that a body could use, and `find` looks one up by its name.
+    """
     kinds = {fold(kind): kind for columns in types.values() for kind in columns}
     named: dict[str, dict[Signature, Place]] = {"only": {}, "forbid": {}, "require": {}}
     bias = replace(bias, numbers=(NUMBER,) if NUMBER in kinds else ())
-
-    def kind_of(name: str, place: Place) -> str:
-        if fold(name) not in kinds:
-            mend = f"{did_you_mean(name, kinds.values())}The types are: {listing(kinds.values())}."
-            mend += " Name them with a line such as: relation Mother(person, person)"
-            raise InputError(f'there is no type "{name}"', mend, place)
-        return kinds[fold(name)]
 
     for statement in statements:
         place = statement.place
         if isinstance(statement, Restriction):
             if not isinstance(statement.item, Word):
-                mend = f"Name whole relations here. For anything finer, use {option('extend')}."
-                raise InputError("this condition is for tables", mend, place)
+                suggestion = (
+                    f"Name whole relations here. For anything finer, use {option('extend')}."
+                )
+                raise InputError("this condition is for tables", suggestion, place)
             named[statement.verb][find(statement.item.text, place)] = place
         elif isinstance(statement, Maximum) and statement.type is not None:
-            kind = kind_of(statement.type, place)
+            kind = _find_type(statement.type, kinds, place)
             most = min(statement.limit, bias.max_of_type.get(kind, statement.limit))
             bias = replace(bias, max_of_type={**bias.max_of_type, kind: most})
         elif isinstance(statement, Maximum):
             name = f"max_{statement.what}"
             bias = _with(bias, name, tightest(getattr(bias, name), statement.limit))
-        elif isinstance(statement, Allow) and statement.feature == "constants":
-            chosen = {EVERY_TYPE if statement.type is None else kind_of(statement.type, place)}
-            before = set(kinds.values() if EVERY_TYPE in bias.constants else bias.constants)
-            kept = set() if EVERY_TYPE in chosen else before - chosen
-            bias = replace(
-                bias, constants=tuple(sorted(kept | chosen if statement.allowed else kept))
-            )
-        elif isinstance(statement, Allow) and statement.feature == "numbers":
-            own = {NUMBER} & kinds.keys() if statement.allowed else set(bias.numbers)
-            chosen = own if statement.type is None else {kind_of(statement.type, place)}
-            kept = {*bias.numbers, *chosen} if statement.allowed else set(bias.numbers) - chosen
-            bias = replace(bias, numbers=tuple(sorted(kept)))
-            if not statement.allowed and statement.type is None:  # an aggregate is a number too
-                bias = replace(bias, aggregates=False)
-        elif isinstance(statement, Allow) and statement.feature in ("missing", "prolog"):
-            owner = "tables" if statement.feature == "missing" else "a file of rules alone"
-            raise InputError(f"`{statement.feature}` is for {owner}", "Remove it.", place)
-        elif isinstance(statement, Allow) and statement.feature != "sets":
-            bias = _with(bias, statement.feature, statement.allowed)
-        elif isinstance(statement, Allow) and statement.allowed:
-            raise InputError("sets of values are for tables", "Try `allow constants`.", place)
+        elif isinstance(statement, Allow):
+            bias = _with_feature(bias, statement, kinds)
     relations = [
         key for key in usable if key in (named["only"] or usable) and key not in named["forbid"]
     ]
@@ -77,6 +57,40 @@ def read_bias(
             cause = f"{show_name(key[0])} is required, but rules may not use it"
             raise InputError(cause, "Require only background relations that are allowed.", place)
     return replace(bias, relations=tuple(relations), required=tuple(named["require"]))
+
+
+def _with_feature(bias: ClauseBias, statement: Allow, kinds: dict[str, str]) -> ClauseBias:
+    """Return the bias after one `allow` or `disallow`. `kinds` has the types by folded name."""
+    feature, allowed, written_type, place = statement
+    kind = None if written_type is None else _find_type(written_type, kinds, place)
+    if feature == "constants":
+        if kind is None:
+            return replace(bias, constants=(EVERY_TYPE,) if allowed else ())
+        before = set(kinds.values() if EVERY_TYPE in bias.constants else bias.constants)
+        after = before | {kind} if allowed else before - {kind}
+        return replace(bias, constants=tuple(sorted(after)))
+    if feature == "numbers":
+        if kind is None and not allowed:  # an aggregate is a number too
+            return replace(bias, numbers=(), aggregates=False)
+        chosen = {NUMBER} & kinds.keys() if kind is None else {kind}
+        after = set(bias.numbers) | chosen if allowed else set(bias.numbers) - chosen
+        return replace(bias, numbers=tuple(sorted(after)))
+    if feature in ("missing", "prolog"):
+        owner = "tables" if feature == "missing" else "a file of rules alone"
+        raise InputError(f"`{feature}` is for {owner}", "Remove it.", place)
+    if feature == "sets" and allowed:
+        raise InputError("sets of values are for tables", "Try `allow constants`.", place)
+    return bias if feature == "sets" else _with(bias, feature, allowed)
+
+
+def _find_type(name: str, kinds: dict[str, str], place: Place) -> str:
+    if fold(name) not in kinds:
+        suggestion = (
+            f"{did_you_mean(name, kinds.values())}The types are: {listing(kinds.values())}. "
+            "Name them with a line such as: relation Mother(person, person)"
+        )
+        raise InputError(f'there is no type "{name}"', suggestion, place)
+    return kinds[fold(name)]
 
 
 def _with(bias: ClauseBias, name: str, value: Any) -> ClauseBias:

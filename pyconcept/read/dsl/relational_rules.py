@@ -1,4 +1,8 @@
-"""One written relational rule, as a clause."""
+"""From one written relational rule to a `Clause`.
+
+Variables are numbered in the order in which they occur. A formula becomes one built-in literal for
+each operator: `d > 2 * i` is `*(2, i, v)` followed by `>(d, v)`, where v is a new variable.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +43,10 @@ class _UnreadAggregate(NamedTuple):
 
 
 class RuleReader:
-    """`lone` has the variables that occur once, which may have been meant as constants."""
+    """The reader of one rule. `key` returns the relation of an atom, and checks its arity.
+
+    Afterwards, `lone` has the variables that occur once. They may have been meant as constants.
+    """
 
     def __init__(
         self,
@@ -56,6 +63,7 @@ class RuleReader:
         self.lone: list[tuple[str, Place]] = []
 
     def clause(self) -> Clause:
+        """Return the rule as a clause, after checking that every variable gets a value."""
         rule, names = self._rule, self._names
         head = self._atom(rule.head)
         if head.builtin:
@@ -127,18 +135,22 @@ class RuleReader:
         return self._variable(word.text)
 
     def _variable(self, name: str) -> int:
+        """Return a variable's number. Each `_` is a new variable."""
         if name == "_" or name not in self._names:
             self._names.append(name)
             return len(self._names) - 1
         return self._names.index(name)
 
     def _comparison(self, item: said.Comparison) -> list[Literal | _UnreadAggregate]:
+        """Return the literals that compute both sides of a comparison, and compare them."""
         if item.left.applied:
-            mend = f"Make the value an argument, as in {item.left.text}(x, 3)."
-            raise InputError("a relation has no value to compare", mend, item.place)
+            suggestion = f"Make the value an argument, as in {item.left.text}(x, 3)."
+            raise InputError("a relation has no value to compare", suggestion, item.place)
         if item.op not in (EQUAL, UNEQUAL, "<", "<=", ">", ">="):
-            mend = "Write one rule for each case."
-            raise InputError(f"a relational rule can't use {item.op.upper()}", mend, item.place)
+            suggestion = "Write one rule for each case."
+            raise InputError(
+                f"a relational rule can't use {item.op.upper()}", suggestion, item.place
+            )
         steps = self._steps
         steps.clear()
         left, right = (self._side(word, item.op) for word in (item.left, item.right[0]))
@@ -152,6 +164,7 @@ class RuleReader:
         return [*steps, Literal(item.op, (left, right))]
 
     def _side(self, word: said.Word, op: str) -> Term:
+        """Return the term for one side of a comparison, and add the steps that compute it."""
         if word.aggregation:
             self._steps.append(_UnreadAggregate(word, value := self._variable("_")))
             return value
@@ -161,9 +174,9 @@ class RuleReader:
         if is_number:
             return _number(word.text, word.place)
         if word.quoted:
-            mend = "Text has no order here. Compare it by = or !=."
+            suggestion = "Text has no order here. Compare it by = or !=."
             raise InputError(
-                f'{op} compares numbers, and "{word.text}" is not one', mend, word.place
+                f'{op} compares numbers, and "{word.text}" is not one', suggestion, word.place
             )
         if word.text in self._arguments or set("+-*/").isdisjoint(word.text):
             return self._variable(word.text)
@@ -172,11 +185,11 @@ class RuleReader:
         try:
             return self._formula(parser().parse(word.text, start="sum"), word.place)
         except UnexpectedInput:
-            mend = "Join numbers and variables by + - * /. Put a constant in quotes."
-            raise InputError(f"{word.text} is not a formula", mend, word.place) from None
+            suggestion = "Join numbers and variables by + - * /. Put a constant in quotes."
+            raise InputError(f"{word.text} is not a formula", suggestion, word.place) from None
 
     def _formula(self, node: Tree[Token] | Token, place: Place) -> Term:
-        """The term that has its value, once the steps are taken."""
+        """Add a step for each operator in a formula, and return the term for the result."""
         if isinstance(node, Token):
             return _number(node, place) if node.type == "FIGURE" else self._variable(str(node))
         *first, sign, second = node.children
@@ -206,7 +219,10 @@ def _number(text: str, place: Place) -> str:
 
 
 def _assigned(clause: Clause, lone: list[int]) -> Clause:
-    """The clause with each variable that only `=` gives a value replaced by that value."""
+    """Return the clause without assignments such as `y = x`, by writing x in place of y.
+
+    That is done only where nothing else gives y a value, and y is not among `lone`.
+    """
     for test in (literal for literal in clause.body if literal.relation == EQUAL):
         free = set(unbound_variables(clause)).difference(lone)
         for one, other in (test.arguments, test.arguments[::-1]):

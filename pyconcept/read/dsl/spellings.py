@@ -1,4 +1,8 @@
-"""Which spellings in a relational text are one constant."""
+"""Deciding which spellings in a relational text stand for one constant.
+
+Bare words ignore letter case, so `Ann` and `ann` are one. Quoted constants and the keys in a file
+are exact, so `"Shh"` and `"SHH"` are two.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +14,13 @@ from pyconcept.logic.constants import loose_key, numeral
 
 
 def holds_keys(cells: Iterable[str]) -> bool:
-    """Whether a table's column must stay as typed: it has text, or both 1.1 and 1.10."""
+    """Return whether a column must keep its spellings: it has text, or both 1.1 and 1.10."""
     numbers = [numeral(cell) for cell in set(cells)]
     return None in numbers or len(set(numbers)) < len(numbers)
 
 
 class Spellings:
-    """Keys and quoted constants stay as typed. Bare words that differ only in case are one."""
+    """The constants of a text. `typed` are those that keep their exact spelling."""
 
     def __init__(self, typed: Iterable[str]) -> None:
         self._typed = dict.fromkeys(typed)
@@ -27,7 +31,7 @@ class Spellings:
             self._alike.setdefault(loose_key(text), []).append(text)
 
     def bare(self, text: str) -> str:
-        """The constant for a bare word or a number in the data."""
+        """Return the constant for a bare word or a number in the data."""
         if text in self._typed:
             return text
         if text not in self._bare:
@@ -39,15 +43,15 @@ class Spellings:
         return self._bare[text]
 
     def in_rule(self, text: str) -> str:
-        """The constant that a rule names, which the data need not have."""
+        """Return the constant that a rule names, which the data need not have."""
         return text if text in self._typed else self.loose.get(loose_key(text), text)
 
     def __contains__(self, key: object) -> bool:
-        """Whether some constant has this `loose_key`."""
+        """Return whether some constant has this `loose_key`."""
         return key in self.loose or key in self._alike
 
     def notes(self) -> list[str]:
-        """What was merged, and what could have been."""
+        """Return notes on the spellings that were merged, and on similar ones that were not."""
         changed = [(text, read) for text, read in self._bare.items() if text != read]
         notes = []
         if merged := [f"{show(a)} as {show(b)}" for a, b in changed if not numeral(a)]:

@@ -1,4 +1,7 @@
-"""The statements of the language, as plain records that know their place."""
+"""The statements of the language, as plain records that know their place in the text.
+
+`transformer.py` makes them. Nothing here checks or interprets a statement.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""From statements to the rules and the bias of a table."""
+"""From the statements of a text about a table to its `RuleList` and its `Bias`.
+
+A file of rules needs no declarations. The kind of an undeclared attribute is then inferred from the
+conditions on it, so `Age > 30` makes Age a number.
+"""
 
 from __future__ import annotations
 
@@ -33,38 +37,41 @@ _SPAN = re.compile(r"(?i)(-?[0-9.]+) ?(?:[-–—…]|to) ?(-?[0-9.]+)")
 
 
 def placed_value(attribute: Attribute, word: Word) -> Value:
-    """The value of a word in a condition. An error points at the word."""
+    """Return the value that a word in a condition names. An error points at the word."""
     _refuse_negated(attribute, word)
     with blaming(word.place):
         return attribute.named(word.text)
 
 
 def _refuse_negated(attribute: Attribute, word: Word) -> None:
-    """A bare `not sunny` is meant as a condition, unless the attribute has such a value."""
+    """Refuse `Sky = not sunny`, unless the attribute really has the value "not sunny"."""
     negated = not word.quoted and _NEGATED.fullmatch(word.text)
     if negated and fold(word.text) not in map(fold, attribute.values):
         name, text = show_name(attribute.name), quoted(word.text)
-        mend = f"Write {name} != {show_name(negated[1])}. If it is a value, write {text}."
-        raise InputError(f"{text} would be read as one value", mend, word.place)
+        suggestion = f"Write {name} != {show_name(negated[1])}. If it is a value, write {text}."
+        raise InputError(f"{text} would be read as one value", suggestion, word.place)
 
 
 def _span_notes(attribute: Attribute, words: Iterable[Word]) -> Iterator[str]:
-    """Of an undeclared attribute, a bare `1-2` may be a label such as an age band, or a range."""
+    """Yield a note for each value like `1-2`, which may have been meant as a range."""
     for word in words:
         if not word.quoted and (span := _SPAN.fullmatch(word.text)):
             name, text = show_name(attribute.name), quoted(word.text)
-            mend = f"For a range, write {span[1]} <= {name} <= {span[2]}. For a value, {text}."
+            suggestion = (
+                f"For a range, write {span[1]} <= {name} <= {span[2]}. For a value, {text}."
+            )
             if show_name(word.text) != word.text:  # no rule was ever printed so
-                raise InputError(f"{text} would be read as one value", mend, word.place)
-            yield f"{name} = {word.text} is read as one value, which no number matches. {mend}"
+                raise InputError(f"{text} would be read as one value", suggestion, word.place)
+            note = f"{name} = {word.text} is read as one value, which no number matches."
+            yield f"{note} {suggestion}"
 
 
 def _condition(comparison: Comparison, attribute: Attribute) -> Condition:
     _, op, terms, place = comparison
     if op in LOWER + UPPER and not attribute.ordered:
         name = show_name(attribute.name)
-        mend = f"Use =, != or IN, or declare an order: attribute {name}: low < high"
-        raise InputError(f"{attribute.name} has no order, so {op} means nothing", mend, place)
+        suggestion = f"Use =, != or IN, or declare an order: attribute {name}: low < high"
+        raise InputError(f"{attribute.name} has no order, so {op} means nothing", suggestion, place)
     if not terms:
         return Condition(attribute, op)
     values = [placed_value(attribute, term) for term in terms]
@@ -72,6 +79,7 @@ def _condition(comparison: Comparison, attribute: Attribute) -> Condition:
 
 
 def _finder(attributes: Sequence[Attribute]) -> Callable[[str, Place], Attribute]:
+    """Return a function that looks up an attribute by name, and reports an error at a place."""
     names = Names((attribute.name for attribute in attributes), "attribute")
 
     def find(name: str, place: Place) -> Attribute:
@@ -82,6 +90,7 @@ def _finder(attributes: Sequence[Attribute]) -> Callable[[str, Place], Attribute
 
 
 def read_bias(document: Document, attributes: Sequence[Attribute], ignored: Sequence[str]) -> Bias:
+    """Return the bias that a text states. `ignored` are the columns that were left out."""
     forbidden, required = _restrictions(document, attributes, ignored)
     limits: dict[str, int | None] = {"conditions": None, "rules": None}
     for what, limit, _, place in document.all(Maximum):
@@ -100,7 +109,7 @@ def read_bias(document: Document, attributes: Sequence[Attribute], ignored: Sequ
 def _restrictions(
     document: Document, attributes: Sequence[Attribute], ignored: Sequence[str]
 ) -> tuple[tuple[str | Condition, ...], tuple[str | Condition, ...]]:
-    """What is forbidden, and what is required."""
+    """Return the attributes and conditions that are forbidden, and those that are required."""
     # A value that the data doesn't have is refused: a typo would otherwise do nothing.
     closed = [replace(attribute, declared=bool(attribute.values)) for attribute in attributes]
     find = _finder([*closed, *map(Attribute, ignored)])
@@ -125,7 +134,7 @@ def _restrictions(
 
 
 def attributes_of_bias(document: Document) -> tuple[Attribute, ...]:
-    """The attributes of a text that holds nothing but bias."""
+    """Return the attributes that a text names, if it holds nothing but bias."""
     items = [restriction.item for restriction in document.all(Restriction)]
     named = {item.text: Attribute(item.text) for item in items if isinstance(item, Word)}
     compared = _inferred([], [item for item in items if isinstance(item, Comparison)])
@@ -138,7 +147,7 @@ def _only_relational(what: str, instead: str, place: Place) -> InputError:
 
 
 def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> RuleList:
-    """`known` are the attributes of the examples that the same text holds."""
+    """Return the rules of a text. If it has examples too, `known` are their attributes."""
     statements = document.all(TableRule)
     declaration = document.target()
     declared = [one.attribute for one in document.attributes().values()]
@@ -151,6 +160,7 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     described = {attribute.name for attribute in (*declared, *(known or ()))}
     if known is None:
         known = _inferred([a for a in declared if a.name != name], comparisons)
+    # For each attribute, the values that the rules name and where each is first written.
     named: dict[str, dict[str, Place]] = {attribute.name: {} for attribute in known}
     find = _finder(known)
     notes: dict[str, str] = {}
@@ -168,8 +178,8 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
     rules, default = [], None
     for body, concluded, label, place in statements:
         if default is not None:
-            mend = "Make ELSE the last rule, and keep only one."
-            raise InputError("this rule comes after ELSE, so it can never fire", mend, place)
+            suggestion = "Make ELSE the last rule, and keep only one."
+            raise InputError("this rule comes after ELSE, so it can never fire", suggestion, place)
         if concluded.casefold() != name.casefold():
             cause = f"this rule predicts {concluded}, but the target is {name}"
             raise InputError(cause, "Keep the rules for one target in a file.", place)
@@ -185,7 +195,7 @@ def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> 
 
 
 def _widened(attribute: Attribute, texts: Sequence[str]) -> Attribute:
-    """An open domain gains the values that rules name, so that other spellings find them."""
+    """Return the attribute with the values that rules name, unless its values are declared."""
     attribute = attribute.given(texts)
     if attribute.declared or attribute.numeric:
         return attribute
@@ -196,7 +206,7 @@ def _widened(attribute: Attribute, texts: Sequence[str]) -> Attribute:
 
 
 def _inferred(declared: list[Attribute], comparisons: list[Comparison]) -> list[Attribute]:
-    """The declared attributes, and the others with the kind that their operators show."""
+    """Return the declared attributes, and the others with the kind that their operators show."""
     exact = {attribute.name for attribute in declared}
     folded = {name.casefold() for name in exact}
     uses: dict[str, list[Comparison]] = {}
@@ -205,6 +215,7 @@ def _inferred(declared: list[Attribute], comparisons: list[Comparison]) -> list[
             uses.setdefault(name, []).append(comparison)
     inferred = []
     for name, used in uses.items():
+        # For an undeclared order, the values of lower bounds come before those of upper bounds.
         used.sort(key=lambda c: (c.op in UPPER) - (c.op in LOWER))
         terms = [term for comparison in used for term in comparison.right]
         values = tuple(dict.fromkeys(term.text for term in terms))

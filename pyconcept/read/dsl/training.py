@@ -1,4 +1,8 @@
-"""From `records`, `record`, `seen` and `stored` lines to what a rule list knows of training."""
+"""Reading what a saved rule list remembers of its training data.
+
+`records` and `record` lines hold each rule's coverage counts. A `seen` line holds the values that
+an attribute had, and a `stored` line how the data spelled a column.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +20,7 @@ _EDITED = "The rules were edited, so their records are not used (score -o counts
 
 
 def with_training(rules: RuleList, document: Document) -> RuleList:
-    """The rules with what their file says of training. An edit of a condition ends the records."""
+    """Return the rules with those facts. The counts are dropped if a condition has been edited."""
     used, seen = {attribute.name: attribute for attribute in rules._used}, []
     for name, missing, values, place in document.all(SeenLine):
         if (attribute := used.get(name)) is not None:
@@ -34,15 +38,18 @@ def with_training(rules: RuleList, document: Document) -> RuleList:
 
 
 def _records(head: RecordsHead, lines: list[RecordLine], rules: int) -> Records:
-    mend = "Remove the lines that start with record or records. " + RECORD_AGAIN
+    """Return the counts of the `record` lines, after checking that they fit the rules."""
+    suggestion = "Remove the lines that start with record or records. " + RECORD_AGAIN
     if [line.rule.upper() for line in lines] != [rule_name(k, rules) for k in range(rules + 1)]:
-        raise InputError("there must be a record for each rule and for ELSE", mend, head.place)
+        raise InputError(
+            "there must be a record for each rule and for ELSE", suggestion, head.place
+        )
     weighted = bool(lines[0].weights)
     for _, rows, weights, place in lines:
         if len(rows) != len(head.classes) or len(weights) != (len(rows) if weighted else 0):
-            raise InputError("a record must have a number for each class", mend, place)
+            raise InputError("a record must have a number for each class", suggestion, place)
     counts = tuple(line.rows for line in lines)
     weighed = tuple(line.weights for line in lines if weighted)
     if not all(any(map(any, table)) for table in (counts, weighed or counts)):
-        raise InputError("the records count no rows", mend, head.place)
+        raise InputError("the records count no rows", suggestion, head.place)
     return Records(head.fingerprint, head.classes, counts, weighed)

@@ -127,8 +127,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
                 return list(facts(_indented(token), line, self._argument, self._errors))
             case "TOO_LONG":
                 cause = "the statement is longer than a million characters"
-                mend = "An attribute with that many values can be declared: text"
-                raise InputError(cause, mend, line)
+                suggestion = "An attribute with that many values can be declared: text"
+                raise InputError(cause, suggestion, line)
         return read_word(token, place._replace(width=len(token)))
 
     def attribute(self, name: Word, nodes: tuple[_Taxon, ...]) -> said.AttributeDeclaration:
@@ -149,8 +149,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def range(self, name: Word, first: Word, last: Word) -> said.AttributeDeclaration:
         low, high = _bound(first), _bound(last)
         if low > high:
-            mend = f"Write the least first: {high}..{low}."
-            raise InputError("the range is empty", mend, first.place)
+            suggestion = f"Write the least first: {high}..{low}."
+            raise InputError("the range is empty", suggestion, first.place)
         attribute = Attribute(name.text, "range", low=low, high=high, declared=True)
         return said.AttributeDeclaration(attribute, name.place)
 
@@ -179,12 +179,12 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         if isinstance(head, Predication):
             return said.RelationalRule(body, head, background is not None, place)
         if background:
-            mend = "Its conclusion must be a relation, such as Parent(x, y)."
-            raise InputError("a rule over a table can't be background", mend, place)
+            suggestion = "Its conclusion must be a relation, such as Parent(x, y)."
+            raise InputError("a rule over a table can't be background", suggestion, place)
         for part in body:
             if isinstance(part, Predication):
-                mend = f"In a rule over a table, write {part.name} = value."
-                raise InputError(f"{part.name} is compared with nothing", mend, part.place)
+                suggestion = f"In a rule over a table, write {part.name} = value."
+                raise InputError(f"{part.name} is compared with nothing", suggestion, part.place)
             _refuse_aggregate(part)
         return self.default(head)._replace(body=body)
 
@@ -247,8 +247,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
 
     def applied(self, atom: Predication) -> Word:
         if len(atom.arguments) != 1:
-            mend = f"Write {atom.name} = value, and quote a name that has brackets."
-            raise InputError("an attribute takes one argument at most", mend, atom.place)
+            suggestion = f"Write {atom.name} = value, and quote a name that has brackets."
+            raise InputError("an attribute takes one argument at most", suggestion, atom.place)
         return Word(atom.name, False, atom.place, applied=True)
 
     def restriction(self, keyword: Word, *items: Any) -> list[said.Restriction]:
@@ -324,7 +324,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
 
 
 def _indented(run: Token) -> str:
-    """A run with its first line's indent, so that columns count from the margin."""
+    """Return a run with its first line's indent, so that columns count from the margin."""
     return " " * ((run.column or 1) - 1) + str(run.value)
 
 
@@ -333,7 +333,7 @@ def _flat(parts: Iterable[Any]) -> list[Any]:
 
 
 def _preorder(roots: tuple[_Taxon, ...]) -> Iterator[tuple[Word, int]]:
-    """Each node's label, with the position of its parent."""
+    """Yield each node's label with the position of its parent, which is -1 for a root."""
     waiting = [(node, -1, 1) for node in reversed(roots)]
     position = 0
     while waiting:
@@ -352,8 +352,8 @@ def _values(labels: Iterable[Word]) -> tuple[str, ...]:
         if label.text in values:
             raise InputError(f'"{label.text}" is listed twice', "Remove one.", label.place)
         if label.text in ("?", "") and not label.quoted:
-            mend = 'Leave it out, or write "?" in quotes if it really is a value.'
-            raise InputError("? stands for a missing value", mend, label.place)
+            suggestion = 'Leave it out, or write "?" in quotes if it really is a value.'
+            raise InputError("? stands for a missing value", suggestion, label.place)
         values[label.text] = None
     return tuple(values)
 
@@ -389,14 +389,16 @@ def _refuse_aggregate(item: Comparison | Word) -> None:
 
 
 def _known(value: Word) -> Word:
+    """Return a value in a rule, unless it is the bare ? of a missing value."""
     if value.text == "?" and not value.quoted:
-        mend = 'Write IS MISSING or IS KNOWN, or "?" in quotes if it really is a value.'
-        raise InputError("a rule can't name a missing value", mend, value.place)
+        suggestion = 'Write IS MISSING or IS KNOWN, or "?" in quotes if it really is a value.'
+        raise InputError("a rule can't name a missing value", suggestion, value.place)
     return value
 
 
 def _type(kind: Word | None, word: str, *typed: str) -> str | None:
+    """Return the type after `of`. Only the keywords in `typed` may have one."""
     if kind and word not in typed:
-        mend = f"Only {' and '.join(typed)} take `of`."
-        raise InputError(f"{word} can't have a type", mend, kind.place)
+        suggestion = f"Only {' and '.join(typed)} take `of`."
+        raise InputError(f"{word} can't have a type", suggestion, kind.place)
     return kind.text if kind else None
