@@ -130,6 +130,11 @@ def test_the_odd_row_is_blamed_even_if_it_comes_first():
     assert [error.place.line for error in errors_of("+ <a>\n+ <a, b>\n- <b, b>\n- <b, a>")] == [1]
 
 
+def test_a_very_long_word_is_refused_like_any_other():
+    (error,) = errors_of("attribute X: " + "not" * 600 + " <")
+    assert error.place.line == 1
+
+
 def test_the_errors_end_after_fifty():
     found = errors_of(SKY + "+ <foggy>\n" * 500)
     assert (len(found), str(found[-1])) == (51, "Stopped after 50 errors. There may be more.")

@@ -22,7 +22,7 @@ from pyconcept.read.dsl.grammar import keywords_of, parser, terminal
 SECONDS = float(os.environ.get("FUZZ_SECONDS", 0))
 FIRST_SEED = int(os.environ.get("FUZZ_SEED", 0))
 TEXTS = 600  # in the quick run
-SLOW = 3  # seconds of processor time for one text, which takes about a hundredth of that
+SLOW = 3  # seconds of processor time for one text, which only the longer run checks
 
 # Each kind of file starts from a valid text, and its generated lines use that text's words.
 STARTS = [
@@ -134,7 +134,7 @@ def test_a_text_reads_back_equal_or_is_refused_with_a_place():
         text = damaged_text(rng)
         try:
             outcomes[check(text, rng)] += 1
-            assert time.process_time() - started < SLOW or seed == FIRST_SEED
+            assert not SECONDS or time.process_time() - started < SLOW or seed == FIRST_SEED
         except Exception as error:
             failures.append(f"seed {seed}: {text[:300]!r}: {str(error)[:300]!r}")
     print(f"{outcomes[True]} texts were read, and {outcomes[False]} refused")

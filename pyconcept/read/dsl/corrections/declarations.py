@@ -22,7 +22,7 @@ from pyconcept.read.dsl.corrections.domains import (
 )
 from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.corrections.mistake import (
-    Attempt,
+    FirstAttempt,
     Mistake,
     correction_of,
     items,
@@ -61,7 +61,7 @@ _SIMILARITY = 0.8  # difflib's ratio, from which a word is taken for a keyword
 _LIMITS = {"rule": "rules", "clause": "rules", "var": "variables"}  # any other is of conditions
 
 
-def _attribute(attempt: Attempt) -> Correction:
+def _attribute(attempt: FirstAttempt) -> Correction:
     """Correct the keyword, the colon and the domain of an attribute."""
     parts = attempt.found.groupdict()
     written = parts.get("domain") or ""
@@ -74,7 +74,7 @@ def _attribute(attempt: Attempt) -> Correction:
     return Correction(hint, {attempt.line: text})
 
 
-def _attribute_list(attempt: Attempt) -> str | None:
+def _attribute_list(attempt: FirstAttempt) -> str | None:
     """Correct `attributes: Sky, Wind` and `attributes Sky(sunny, rainy), Age: number`."""
     lines = []
     for item in items(unbracketed(attempt.found["list"].strip("<>"))):
@@ -84,11 +84,11 @@ def _attribute_list(attempt: Attempt) -> str | None:
     return "\n".join(lines)
 
 
-def _shared_domain(attempt: Attempt) -> str:
+def _shared_domain(attempt: FirstAttempt) -> str:
     return "\n".join(f"attribute {name}: {attempt.found[2]}" for name in items(attempt.found[1]))
 
 
-def _indented_values(attempt: Attempt) -> Correction | None:
+def _indented_values(attempt: FirstAttempt) -> Correction | None:
     """Correct an attribute whose values, or whose taxonomy, are on the indented lines below it."""
     draft, line = attempt.draft, attempt.line
     below = list(takewhile(lambda n: draft.indent(n) > draft.indent(line), count(line + 1)))
@@ -114,7 +114,7 @@ def _indented_values(attempt: Attempt) -> Correction | None:
     return Correction(hint, dict.fromkeys([line, *below], "") | edits)
 
 
-def _taxonomy_lines(attempt: Attempt) -> Correction | None:
+def _taxonomy_lines(attempt: FirstAttempt) -> Correction | None:
     """Move groups that are stated on lines of their own into their attribute's declaration."""
     draft, groups, lines = attempt.draft, Subtrees(), []
     name = None
@@ -174,7 +174,7 @@ def _owner(groups: Subtrees, draft: DraftText) -> str | None:
     return next(owners, None)
 
 
-def _bare_declaration(attempt: Attempt) -> Correction | None:
+def _bare_declaration(attempt: FirstAttempt) -> Correction | None:
     """Correct `Sky: sunny, rainy`. It is the target if the rows have no cell left for it."""
     draft, name, domain = attempt.draft, attempt.found["name"], attempt.found["domain"]
     classes = draft.target.classes if draft.target else ()
@@ -190,7 +190,7 @@ def _bare_declaration(attempt: Attempt) -> Correction | None:
     return _attribute(attempt)
 
 
-def _misspelt_keyword(attempt: Attempt) -> Correction | None:
+def _misspelt_keyword(attempt: FirstAttempt) -> Correction | None:
     word, rest = attempt.found.groups()
     for keyword in get_close_matches(word.lower(), statement_keywords(), 1, _SIMILARITY):
         if keyword not in (word.lower(), word.lower().removesuffix("s")):
@@ -198,7 +198,7 @@ def _misspelt_keyword(attempt: Attempt) -> Correction | None:
     return None
 
 
-def _target(attempt: Attempt) -> Correction | None:
+def _target(attempt: FirstAttempt) -> Correction | None:
     """Correct the keyword, the colon and the classes of a target."""
     draft, parts = attempt.draft, attempt.found.groupdict()
     name, written = (
@@ -222,7 +222,7 @@ def _target(attempt: Attempt) -> Correction | None:
     return Correction(_TARGET_HINT, {attempt.line: f"target {name}: {domain}"})
 
 
-def _title(attempt: Attempt) -> str:
+def _title(attempt: FirstAttempt) -> str:
     """`concept PlayTennis` names the target, unless another line does."""
     names_target = attempt.found[1].lower() == "concept" and " " not in attempt.found[2]
     if names_target and not any(attempt.draft.mentions(w, 1) for w in ("target", "class")):
@@ -230,7 +230,7 @@ def _title(attempt: Attempt) -> str:
     return f"# {attempt.found[0]}"
 
 
-def _positive_class(attempt: Attempt) -> Correction | None:
+def _positive_class(attempt: FirstAttempt) -> Correction | None:
     target, positive = attempt.draft.target, attempt.found[1]
     if not target or positive not in target.classes:
         return None
@@ -239,13 +239,13 @@ def _positive_class(attempt: Attempt) -> Correction | None:
     return Correction("The positive class is the first one that the target lists.", edits)
 
 
-def _limit(attempt: Attempt) -> str:
+def _limit(attempt: FirstAttempt) -> str:
     word, number = attempt.found["what"].lower(), attempt.found["number"]
     what = next((what for start, what in _LIMITS.items() if word.startswith(start)), "conditions")
     return f"max {what} {number}"
 
 
-def _relation(attempt: Attempt) -> str:
+def _relation(attempt: FirstAttempt) -> str:
     written = attempt.found["types"]
     types = ["thing"] * int(written) if written.isdigit() else re.findall(r"\w+", written)
     return f"relation {attempt.found['name']}({', '.join(t for t in types if t != 'x')})"
@@ -366,7 +366,7 @@ DECLARATION_MISTAKES = [
 
 # This fits so many lines that it is tried after the mistakes in rules.
 BARE_ATTRIBUTE = Mistake(
-    rf"(?:[-*] )?(?!if |else ){_LONG_NAME}{_MARK}"
+    rf"(?:[-*] )?(?!if |else |attribute |target ){_LONG_NAME}{_MARK}"
     rf"(?P<domain>[^<(]*[,|].*|.+(?:<|\.\.).+|(?:{_KIND})\b.*)",
     "",
     _bare_declaration,

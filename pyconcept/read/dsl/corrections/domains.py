@@ -26,7 +26,7 @@ _NUMBER_HINT = "Numbers need no bounds. A range is only two whole numbers, such 
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 # Two numbers with a dash, dots, a word or a variable between them. A comma needs brackets.
 _BOUNDS = (
-    rf"(?:[a-z]+ ?){{0,3}}[(\[{{]? ?(?:min ?[=:]? ?)?(?P<low>{_NUMBER}) ?"
+    rf"(?:[a-z]++ ?){{0,3}}[(\[{{]? ?(?:min ?[=:]? ?)?(?P<low>{_NUMBER}) ?"
     rf"(?:\.\.+|[-–—…:~]|to|and|<=? ?\w+ ?<=?|,? ?max ?[=:]?|(?P<comma>,)) ?"
     rf"(?P<high>{_NUMBER}) ?(?P<bracket>[)\]])?[}}]?(?: ?\(?[a-z%]+\)?)?"
 )

@@ -11,7 +11,7 @@ from pyconcept.errors import InputError, Place
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.corrections.mistake import (
-    Attempt,
+    FirstAttempt,
     Mistake,
     items,
     joined_lines,
@@ -51,7 +51,7 @@ def _cells(text: str, draft: DraftText) -> list[str]:
     return [*(given.pop(name, "?") for name in names), *given.values()]
 
 
-def _row(attempt: Attempt) -> str | Correction | None:
+def _row(attempt: FirstAttempt) -> str | Correction | None:
     """Return a row in angle brackets, with its sign first or its class last."""
     parts, draft = attempt.found.groupdict(), attempt.draft
     cells = _cells(unbracketed(parts["cells"].strip()), draft)
@@ -72,7 +72,7 @@ def _row(attempt: Attempt) -> str | Correction | None:
     return f"{sign or ''} <{', '.join(cells)}>".strip()
 
 
-def _row_as_atom(sign: str | None, cells: list[str], attempt: Attempt) -> Correction | None:
+def _row_as_atom(sign: str | None, cells: list[str], attempt: FirstAttempt) -> Correction | None:
     if not sign and cells and (sign := sign_of(cells[-1])):
         cells.pop()
     if not sign:
@@ -82,7 +82,7 @@ def _row_as_atom(sign: str | None, cells: list[str], attempt: Attempt) -> Correc
     return Correction(hint, {attempt.line: f"{sign} {relation}({', '.join(cells)})"})
 
 
-def _bare_row(attempt: Attempt) -> str | Correction | None:
+def _bare_row(attempt: FirstAttempt) -> str | Correction | None:
     """Correct a row without brackets, if it has about as many values as there are attributes."""
     parts, draft = attempt.found.groupdict(), attempt.draft
     cells = _cells(unbracketed(parts["cells"].strip()), draft)
@@ -96,7 +96,7 @@ def _bare_row(attempt: Attempt) -> str | Correction | None:
     return _row(attempt) if fits else None
 
 
-def _fact_as_row(attempt: Attempt) -> str | Correction | None:
+def _fact_as_row(attempt: FirstAttempt) -> str | Correction | None:
     """Correct `pos(sunny, warm)` or `+ Play(sunny, warm)` in a file that declares attributes."""
     if not attempt.draft.declarations:
         return None
@@ -104,7 +104,7 @@ def _fact_as_row(attempt: Attempt) -> str | Correction | None:
     return f"{sign} <{attempt.found['cells']}>".strip()
 
 
-def _csv_table(attempt: Attempt) -> Correction | None:
+def _csv_table(attempt: FirstAttempt) -> Correction | None:
     """Turn lines of CSV into a pipe table, if the first of them could be a header."""
     draft, header = attempt.draft, items(attempt.found[0])
     declared = set(map(fold, draft.attribute_names))
@@ -127,7 +127,7 @@ def _csv_table(attempt: Attempt) -> Correction | None:
     return Correction(hint, {line: " | ".join(items(draft.code(line))) for line in lines})
 
 
-def _signed_block(attempt: Attempt) -> Correction | None:
+def _signed_block(attempt: FirstAttempt) -> Correction | None:
     """Correct a heading such as `positive:` by putting its sign before each example below it."""
     draft, sign = attempt.draft, sign_of(attempt.found[1])
     edits = {attempt.line: ""}
@@ -144,7 +144,7 @@ def _signed_block(attempt: Attempt) -> Correction | None:
     return Correction("The language has no headings. Each example has its own sign.", edits)
 
 
-def _signed_atoms(attempt: Attempt) -> str | Correction:
+def _signed_atoms(attempt: FirstAttempt) -> str | Correction:
     """Correct `pos(Son(ann, tom))` or `Male(tom) = true`. Only the relation to learn has signs."""
     sign, atoms = sign_of(attempt.found["label"]), re.findall(_ATOM, attempt.found["atoms"])
     target = attempt.draft.target_relation
@@ -154,7 +154,7 @@ def _signed_atoms(attempt: Attempt) -> str | Correction:
     return Correction(hint, {attempt.line: ". ".join(atoms) + "." if sign == "+" else ""})
 
 
-def _listed_facts(attempt: Attempt) -> str | None:
+def _listed_facts(attempt: FirstAttempt) -> str | None:
     """Correct `Female: ann, mary` and `Parent = {(ann, bob), (bob, cy)}` in a file of facts."""
     name, listed = attempt.found.groups()
     if not attempt.draft.has_facts or attempt.draft.declarations:
@@ -163,17 +163,17 @@ def _listed_facts(attempt: Attempt) -> str | None:
     return " ".join(f"{name}({unbracketed(member)})." for member in members)
 
 
-def _several_rows(attempt: Attempt) -> str:
+def _several_rows(attempt: FirstAttempt) -> str:
     return "\n".join(re.findall(r"(?:[-+] ?)?<[^<>]*>", attempt.found[0]))
 
 
-def _several_facts(attempt: Attempt) -> str:
+def _several_facts(attempt: FirstAttempt) -> str:
     sign = attempt.found["sign"]
     atoms = re.findall(_ATOM, attempt.found[0])
     return "\n".join(f"{sign} {atom}" for atom in atoms) if sign else ". ".join(atoms) + "."
 
 
-def _quoted_arguments(attempt: Attempt) -> str:
+def _quoted_arguments(attempt: FirstAttempt) -> str:
     arguments = [a if a[0] == '"' else show(a) for a in items(attempt.found[2])]
     return f"{attempt.found[1]}({', '.join(arguments)})"
 

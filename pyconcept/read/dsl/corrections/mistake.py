@@ -26,7 +26,7 @@ _UNFINISHED = r"(?i)(?:[,<]|:-| and| then)$"
 _ITEM = re.compile(r'(?:"[^"]*"|\([^()]*\)|\{[^{}]*\}|[^,])+')
 
 
-class Attempt(NamedTuple):
+class FirstAttempt(NamedTuple):
     """What the user wrote: the match of a mistake's pattern, and where in the draft it is."""
 
     found: re.Match[str]
@@ -51,7 +51,7 @@ class Mistake(NamedTuple):
 
     pattern: str
     hint: str
-    rewrite: str | Callable[[Attempt], str | Correction | None]
+    rewrite: str | Callable[[FirstAttempt], str | Correction | None]
 
     def correct(self, code: str, draft: DraftText, line: int) -> Correction | None:
         """Return the correction of a statement, or None if it does not make this mistake."""
@@ -59,7 +59,7 @@ class Mistake(NamedTuple):
             return None
         if isinstance(self.rewrite, str):
             return Correction(self.hint, {line: found.expand(self.rewrite)})
-        result = self.rewrite(Attempt(found, draft, line))
+        result = self.rewrite(FirstAttempt(found, draft, line))
         if isinstance(result, str):
             return Correction(self.hint, {line: result})
         return result and result._replace(hint=result.hint or self.hint)
@@ -103,7 +103,7 @@ def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> C
     return found._replace(edits=edits)
 
 
-def joined_lines(attempt: Attempt) -> Correction | None:
+def joined_lines(attempt: FirstAttempt) -> Correction | None:
     """Correct a statement that goes on over several lines, by joining them."""
     text, last = attempt.found[0], attempt.line
     while re.search(_UNFINISHED, text) or text.count("(") > text.count(")"):

@@ -7,7 +7,7 @@ import re
 from pyconcept.core.text import fold, quoted, show, show_name
 from pyconcept.read.dsl.corrections.correction import Correction
 from pyconcept.read.dsl.corrections.mistake import (
-    Attempt,
+    FirstAttempt,
     Mistake,
     items,
     joined_lines,
@@ -30,7 +30,7 @@ _OPERATORS = {  # other spellings; of two that start alike, the longer comes fir
 }
 
 
-def _prolog_rule(attempt: Attempt) -> Correction:
+def _prolog_rule(attempt: FirstAttempt) -> Correction:
     """Correct `head :- body.` Where some arguments have capitals, the others are constants."""
     head, body = attempt.found["head"], attempt.found["body"]
     relation = attempt.draft.target_relation
@@ -44,7 +44,7 @@ def _prolog_rule(attempt: Attempt) -> Correction:
     return Correction(hint if is_background else _FORM_HINT, edits)
 
 
-def _bare_class(attempt: Attempt) -> str:
+def _bare_class(attempt: FirstAttempt) -> str:
     """Correct `THEN yes` and `ELSE no`."""
     draft = attempt.draft
     concluded = (rule.target for rule in draft.document.all(TableRule))
@@ -56,7 +56,7 @@ def _bare_class(attempt: Attempt) -> str:
     return f"{attempt.found['rule']}{show_name(name)} = {label}"
 
 
-def _cases(attempt: Attempt) -> str | None:
+def _cases(attempt: FirstAttempt) -> str | None:
     """Correct OR: with a set if it joins values of one attribute, and else with several rules."""
     start, body, conclusion = attempt.found.group("start", "body", "conclusion")
     before = after = ""
@@ -71,30 +71,30 @@ def _cases(attempt: Attempt) -> str | None:
     return "\n".join(f"{start}{before}{case}{after} THEN {conclusion}" for case in cases)
 
 
-def _negated_comparison(attempt: Attempt) -> str:
+def _negated_comparison(attempt: FirstAttempt) -> str:
     before, name, op, rest = attempt.found.group("before", "name", "op", "rest")
     rest = rest.replace(")", "", 1) if attempt.found["bracket"] else rest
     return f"{before}{name} {_OPPOSITES[op]} {rest}"
 
 
-def _excluded_values(attempt: Attempt) -> str:
+def _excluded_values(attempt: FirstAttempt) -> str:
     before, name, values, rest = attempt.found.groups()
     return before + " AND ".join(f"{name} != {value}" for value in items(values)) + rest
 
 
-def _operators(attempt: Attempt) -> str:
+def _operators(attempt: FirstAttempt) -> str:
     text = attempt.found[0]
     for spelling, operator in _OPERATORS.items():
         text = re.sub(spelling, operator, text, flags=re.IGNORECASE)
     return text
 
 
-def _commas(attempt: Attempt) -> str:
+def _commas(attempt: FirstAttempt) -> str:
     start, body, conclusion = attempt.found.group("start", "body", "conclusion")
     return f"{start}{' AND '.join(items(unbracketed(body)))} THEN {conclusion}"
 
 
-def _bare_conditions(attempt: Attempt) -> str:
+def _bare_conditions(attempt: FirstAttempt) -> str:
     """Correct `IF Windy AND NOT Wet`, which takes attributes for truth values."""
     start, body, conclusion = attempt.found.group("start", "body", "conclusion")
     conditions = re.split("(?i) and ", body)
