@@ -35,6 +35,7 @@ nav:
       - Extend relational rules: extending.md
   - Reference:
       - The language: language.md
+      - Editors and notebooks: editors.md
       - Commands: commands.md
       - Python: python.md
       - Python API:
