@@ -97,31 +97,38 @@ def _enumerated(
     definition: ClauseDefinition, rules: Rules, world: CountedWorld | None, errors: int, length: int
 ) -> list[Clause]:
     """Return what `_proposed` would, found faster. `world` counts any unlisted negatives."""
-    effort, size = definition.effort, length + 1
     all_positives = (1 << len(definition.task.positives)) - 1
 
-    def mistakes(covered: int) -> int:
-        return (covered ^ all_positives).bit_count()
+    def fits(covered: int) -> bool:
+        return (covered ^ all_positives).bit_count() <= errors
 
-    def longest(positives: int) -> int:
-        """Return the size up to which a body that covers some positives is worth extending."""
-        return size if mistakes(positives) <= errors else 0
+    clauses = []
+    for clause, found in written_rules(rules, length, fits, fits).items():
+        spare = errors - (found.covered ^ all_positives).bit_count()
+        if not (world and world.size(clause, most=spare) > spare):
+            clauses.append(clause)
+    confirm_members(definition, world, clauses, errors)
+    return clauses
 
-    forms: dict[Clause, JoinedRule] = {}  # each rule once, whatever its variables are called
-    for found in rules.search(rules.top_level, longest):
-        if found and found.size == size and mistakes(found.covered) <= errors:
+
+def written_rules(
+    rules: Rules, length: int, may_extend: Callable[[int], bool], is_wanted: Callable[[int], bool]
+) -> dict[Clause, JoinedRule]:
+    """Return the allowed rules that have so many conditions, by their canonical form.
+
+    A rule is kept if it `is_wanted` for the set of the examples that it covers. A body is extended
+    only if `may_extend` holds for the set of the positives that it covers.
+    """
+    effort, size = rules.alphabet.effort, length + 1
+    forms: dict[Clause, JoinedRule] = {}
+    for found in rules.search(rules.top_level, lambda rows: size if may_extend(rows) else 0):
+        if found and found.size == size and is_wanted(found.covered):
             effort.spend(_STEPS_PER_LITERAL * size)
             forms[canonical(rules.clause(found))] = found
     if rules.skipped:
         raise LimitError("some rules have too many bindings", f"Lower {option('max_variables')}.")
     effort.spend(_STEPS_PER_LITERAL * size * len(forms))
-    clauses = []
-    for clause, found in forms.items():
-        spare = errors - mistakes(found.covered)
-        if rules.allows(found) and not (world and world.size(clause, most=spare) > spare):
-            clauses.append(clause)
-    confirm_members(definition, world, clauses, errors)
-    return clauses
+    return {clause: found for clause, found in forms.items() if rules.allows(found)}
 
 
 def confirm_members(

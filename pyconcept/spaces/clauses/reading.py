@@ -7,6 +7,7 @@ that was not meant.
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -18,6 +19,10 @@ from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.read.files import parse
 from pyconcept.spaces.single_rule import sign_of
+from pyconcept.logic.forms import canonical
+from pyconcept.tables.hypothesis import NO_TERMS
+
+_QUOTED_OR_JOINER = re.compile(r'(?P<quoted>"(?:[^"\\]|\\.)*+")|\sOR\s+(?=IF\s)', re.IGNORECASE)
 
 
 class ReadAtom(NamedTuple):
@@ -76,11 +81,7 @@ def atoms_in(given: object) -> Iterable[Any]:
 
 def read_rule(given: object, task: Task) -> Clause:
     """Return a rule for the target that is given as a `Clause`, its text or its JSON."""
-    if isinstance(given, str) and given.lstrip().startswith("{"):
-        try:
-            given = json.loads(given)
-        except ValueError as error:
-            raise InputError(f"the rule is not JSON: {error}", "Correct it.") from None
+    given = _from_json(given)
     if isinstance(given, Mapping) and isinstance(given.get("text"), str):
         given = given["text"]
     if isinstance(given, str):
@@ -92,6 +93,33 @@ def read_rule(given: object, task: Task) -> Clause:
         raise InputError(f"a {type(given).__name__} is not a rule", suggestion)
     _check_relations(given, task)
     return Clause.of(given.head, dict.fromkeys(given.body))
+
+
+def read_rules(given: object, task: Task) -> list[Clause]:
+    """Return a set of rules that is given as a `Program`, a list, or the text or JSON of either.
+
+    In a text, the rules may be on lines of their own or have OR between them.
+    """
+    given = _from_json(given)
+    if isinstance(given, Mapping) and "rules" in given:
+        given = given["rules"]
+    if isinstance(given, str) and given.strip() == NO_TERMS:
+        return []
+    if isinstance(given, str):
+        lines = _QUOTED_OR_JOINER.sub(lambda found: found["quoted"] or "\n", given)
+        given = parse(lines, source="<rules>", rules=True)
+    each = given if isinstance(given, Program | list | tuple | set | frozenset) else [given]
+    return list({canonical(rule): rule for rule in (read_rule(one, task) for one in each)}.values())
+
+
+def _from_json(given: object) -> object:
+    """Return what a text in JSON spells, and anything else as it is."""
+    if not (isinstance(given, str) and given.lstrip().startswith(("{", "["))):
+        return given
+    try:
+        return json.loads(given)
+    except ValueError as error:
+        raise InputError(f"the rule is not JSON: {error}", "Correct it.") from None
 
 
 def _check_relations(rule: Clause, task: Task) -> None:

@@ -33,8 +33,7 @@ from pyconcept.spaces.clauses.reading import read_rule
 from pyconcept.spaces.clauses.task_space import (
     TaskSpace,
     VotersSummary,
-    with_example,
-    without_example,
+    has_threshold,
 )
 from pyconcept.spaces.clauses.witness import fewest_mistakes, find_member, simplest_member
 from pyconcept.spaces.listing import Listing
@@ -200,7 +199,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
         """Whether exactly one rule fits. Raises `LimitError` if the members listed can't tell."""
         rules = self._list_for_queries.rules
         # A threshold can be moved a little without changing what its rule covers.
-        if len(rules) > 1 or any(map(_has_threshold, rules)):
+        if len(rules) > 1 or any(map(has_threshold, rules)):
             return False
         return self.count() == 1
 
@@ -258,12 +257,6 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
 
     def _on(self, task: Task) -> Self:
         return type(self)(replace(self._engine, data=task))
-
-    def _added(self, instance: object, label: object) -> Self:
-        return self._on(with_example(self.data, *self._read_example(instance, label)))
-
-    def _retracted(self, position: int) -> Self:
-        return self._on(without_example(self.data, position))
 
     def _differs_only_in_examples(self, other: Self) -> bool:
         """Return whether another space is just the rules of this bias that fit its examples."""
@@ -461,11 +454,6 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
         # What splits the listed members best need not split all of them best.
         optimal = split.optimal and self._is_whole(self._list_for_queries)
         return super()._query(split._replace(optimal=optimal), has_row)
-
-
-def _has_threshold(rule: Clause) -> bool:
-    comparisons = (literal for literal in rule.body if literal.relation in ("<", "<=", ">", ">="))
-    return any(isinstance(term, str) for literal in comparisons for term in literal.arguments)
 
 
 def clause_space(

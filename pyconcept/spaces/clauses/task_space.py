@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, islice, product
 from math import prod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from pyconcept.core.lazy import computed_once
 from pyconcept.errors import InputError
-from pyconcept.logic.clause import Row, show_fact
+from pyconcept.logic.clause import Clause, Row, show_fact
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import columns_of
 from pyconcept.spaces.answers import H
@@ -49,6 +49,10 @@ class TaskSpace(Space[H, Row, str]):
     def _voters_summary(self) -> VotersSummary:
         """Return the description of `_voters`, which may be only the shorter members."""
 
+    @abstractmethod
+    def _on(self, task: Task) -> Self:
+        """Return the space with the same options and query, for a task with other examples."""
+
     @computed_once
     def _columns(self) -> list[Sequence[str]]:
         """The known constants for each argument of the target."""
@@ -73,6 +77,12 @@ class TaskSpace(Space[H, Row, str]):
             sign = sign_of(label)
             signs.append(self.data.find_class(label) == "positive" if sign is None else sign)
         return row, agreed_sign(*signs)
+
+    def _added(self, instance: object, label: object) -> Self:
+        return self._on(_with_example(self.data, *self._read_example(instance, label)))
+
+    def _retracted(self, position: int) -> Self:
+        return self._on(_without_example(self.data, position))
 
     def _operand_readers(self) -> OperandReaders:
         from pyconcept.spaces.where.relations import relation_readers
@@ -105,7 +115,13 @@ class TaskSpace(Space[H, Row, str]):
         return QuerySearch(voters, effort, self._batch).among(islice(atoms, most), are_all=are_all)
 
 
-def with_example(task: Task, row: Row, is_positive: bool) -> Task:
+def has_threshold(rule: Clause) -> bool:
+    """Return whether a rule compares a variable with a number."""
+    comparisons = (literal for literal in rule.body if literal.relation in ("<", "<=", ">", ">="))
+    return any(isinstance(term, str) for literal in comparisons for term in literal.arguments)
+
+
+def _with_example(task: Task, row: Row, is_positive: bool) -> Task:
     """Return a task with one more example, which is the last one with its sign."""
     if is_positive:
         return replace(task, positives=[*task.positives, row])
@@ -115,7 +131,7 @@ def with_example(task: Task, row: Row, is_positive: bool) -> Task:
     return replace(task, negatives=[*task.negatives, row])
 
 
-def without_example(task: Task, position: int) -> Task:
+def _without_example(task: Task, position: int) -> Task:
     """Return a task in which one example has no label. Positions count from 0."""
     if not (world := task.unlisted):
         return task.take([k for k in range(len(task)) if k != position])

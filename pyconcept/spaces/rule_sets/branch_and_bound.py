@@ -59,7 +59,7 @@ class SetBlock(NamedTuple):
     """Sets of one size, stored compactly: each is a shared prefix and a last term."""
 
     prefixes: Array  # a line of terms for each prefix
-    prefix_of: Array  # for each set, its line in `prefixes`; in rising order
+    prefix_of: Array  # for each set, its line in `prefixes`
     last: Array  # for each set, its last term; -1 in the set of no terms
     mistakes: Array  # for each set
 
@@ -74,12 +74,21 @@ class SetBlock(NamedTuple):
         """The number of terms in each set."""
         return self.prefixes.shape[1] + 1 if self.last[0] >= 0 else 0
 
-    def within(self, max_mistakes: int) -> SetBlock:
-        """Return the block of those sets that make at most so many mistakes."""
-        kept = self.mistakes <= max_mistakes
-        lines, prefix_of = np.unique(self.prefix_of[kept], return_inverse=True)
-        prefix_of = prefix_of.astype(self.prefix_of.dtype)
-        return SetBlock(self.prefixes[lines], prefix_of, self.last[kept], self.mistakes[kept])
+    def only(self, is_kept: Array) -> SetBlock:
+        """Return the block of those sets at which a mask is true."""
+        prefix_of = self.prefix_of[is_kept]
+        is_used = np.bincount(prefix_of, minlength=len(self.prefixes)) > 0
+        new_line = (np.cumsum(is_used) - 1).astype(prefix_of.dtype)
+        kept = self.last[is_kept], self.mistakes[is_kept]
+        return SetBlock(self.prefixes[is_used], new_line[prefix_of], *kept)
+
+    def lines(self) -> Array:
+        """Return a line with the terms of each set."""
+        return np.column_stack([self.prefixes[self.prefix_of], self.last])[:, : self.size]
+
+    def totals(self, amounts: Array) -> Array:
+        """Return the sum of its terms' amounts for each set. The last amount is for the term -1."""
+        return np.asarray(amounts[self.prefixes].sum(axis=1)[self.prefix_of] + amounts[self.last])
 
     def terms(self, index: int) -> tuple[int, ...]:
         """Return the terms of one set, in rising order."""
@@ -227,7 +236,8 @@ class SetSearch:
         parents = branches.parents
         next_terms = parents.columns[branches.column[chosen]]
         terms = np.column_stack([parents.terms[branches.parent[chosen]], next_terms])
-        is_needed = [own.any(axis=1) for own in self._private_positives(terms)]
+        private = private_positives(self._matrix, terms, self._positive_groups)
+        is_needed = [own.any(axis=1) for own in private]
         is_irredundant = np.logical_and.reduce(is_needed)
         chosen, terms = chosen[is_irredundant], terms[is_irredundant]
         columns, allowed = self._followers(branches, chosen)
@@ -252,14 +262,6 @@ class SetSearch:
         self._effort.spend(int(allowed.size * _STEPS_TO_FILTER))
         used = np.flatnonzero(allowed.any(axis=0))
         return branches.parents.columns[likely[used]], allowed.take(used, 1)
-
-    def _private_positives(self, sets: Array) -> list[Array]:
-        """Return, for each position in some sets, the positive groups that only its term covers."""
-        covers = [self._matrix.covers[terms] for terms in sets.T]
-        once = twice = np.zeros((), np.uint64)
-        for cover in covers:
-            once, twice = once | cover, twice | (once & cover)
-        return [cover & ~twice & self._positive_groups for cover in covers]
 
     def _expand(self, prefixes: _SetPrefixes) -> _Expansion:
         """Add each allowed term to each prefix."""
@@ -291,7 +293,9 @@ class SetSearch:
 
         # The last term must cover a new positive, and must leave each earlier term one of its own.
         is_found &= positive_groups_shared(prefixes.uncovered[lines]) > 0
-        for private in self._private_positives(prefixes.terms[lines]):
+        for private in private_positives(
+            self._matrix, prefixes.terms[lines], self._positive_groups
+        ):
             shared = positive_groups_shared(private)
             is_found &= shared < np.bitwise_count(private).sum(axis=1, dtype=shared.dtype)[:, None]
         has_a_set = is_found.any(axis=1)
@@ -343,6 +347,15 @@ class SetSearch:
         parents = prefixes._replace(columns=prefixes.columns[used])
         kept_mistakes = mistakes.take(kept_cells)
         return _Branches(parents, parent, column, kept_mistakes, needed_gain, gain, rank)
+
+
+def private_positives(matrix: TermMatrix, sets: Array, positive_groups: Array) -> list[Array]:
+    """Return, for each position in some sets, the positive groups that only its term covers."""
+    covers = [matrix.covers[terms] for terms in sets.T]
+    once = twice = np.zeros((), np.uint64)
+    for cover in covers:
+        once, twice = once | cover, twice | (once & cover)
+    return [cover & ~twice & positive_groups for cover in covers]
 
 
 def _cells_by_rank(allowed: Array, gain: Array, loss: Array) -> Array:

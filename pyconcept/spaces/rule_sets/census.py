@@ -71,7 +71,8 @@ class SetCensus:
             return self
 
         def narrowed(blocks: Iterable[SetBlock]) -> Iterator[SetBlock]:
-            return (b.within(max_mistakes) for b in blocks if b.mistakes.min() <= max_mistakes)
+            some_kept = (block for block in blocks if block.mistakes.min() <= max_mistakes)
+            return (block.only(block.mistakes <= max_mistakes) for block in some_kept)
 
         pieces, search_again = [], self.search_again
         for counts, blocks in self.pieces:
@@ -89,6 +90,31 @@ class SetCensus:
             for number, piece in enumerate(self.pieces)
         ]
         return replace(self, form_counts=form_counts, pieces=pieces)
+
+    def rewritten(
+        self,
+        rewrite: Callable[[SetBlock], Iterable[SetBlock]],
+        form_counts: Sequence[int],
+        kept_bytes: int,
+        effort: Effort,
+    ) -> SetCensus:
+        """Return the census in which each block is replaced by some blocks over other terms."""
+
+        def blocks_of(piece: int) -> Iterator[SetBlock]:
+            old = self._blocks_of(piece) if self.pieces[piece].counts else ()
+            return (new for block in old for new in rewrite(block))
+
+        pieces, as_array = [], form_count_array(form_counts)
+        for number in range(len(self.pieces)):
+            counts, blocks = Counter[SetLevel](), []
+            for block in blocks_of(number):
+                effort.check()
+                counts.update(count_members([block], as_array))
+                kept_bytes -= sum(array.nbytes for array in block)
+                if kept_bytes >= 0:
+                    blocks.append(block)
+            pieces.append(Piece(counts, blocks if kept_bytes >= 0 else None))
+        return SetCensus(form_counts, self.max_mistakes, pieces, blocks_of)
 
     # Counts
 
@@ -187,6 +213,23 @@ class SetCensus:
             if block.size == level.size:
                 for index in np.flatnonzero(block.mistakes == level.mistakes).tolist():
                     yield FoundSet(block.terms(index), level.mistakes)
+
+    def smallest(self, sizes: Sequence[int], effort: Effort) -> FoundSet | None:
+        """Return a set whose terms have the least total size, and of those the fewest mistakes.
+
+        `sizes` has a number for each of `used_terms`.
+        """
+        by_term = np.zeros(len(self.form_counts) + 1, int)
+        by_term[self.used_terms] = sizes
+        best_of_blocks = []
+        for block in self._blocks():
+            effort.check()
+            totals = block.totals(by_term)
+            least = np.flatnonzero(totals == totals.min())
+            index = int(least[block.mistakes[least].argmin()])
+            found = FoundSet(block.terms(index), int(block.mistakes[index]))
+            best_of_blocks.append((totals[index], found.mistakes, block.size, found))
+        return min(best_of_blocks)[-1] if best_of_blocks else None
 
     def sample(self, size: int, random: Random) -> list[FoundSet]:
         """Return sets that are drawn in proportion to the members that they stand for.

@@ -8,22 +8,21 @@ how many more mistakes the best rule set makes without it.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyconcept.core.text import Json, digits, show_name
-from pyconcept.errors import LimitError, option
 from pyconcept.spaces.answers import Usage
 from pyconcept.spaces.listing import Listing
-from pyconcept.spaces.rule_sets.families import ListedFamilies
-from pyconcept.spaces.rule_sets.search import RuleSetSearch
-from pyconcept.spaces.rule_sets.votes import SetVoters
+from pyconcept.spaces.rule_sets.families import too_many_to_list
+from pyconcept.spaces.rule_sets.search import RuleSetSearch, SetVoters
+from pyconcept.spaces.rule_sets.table_families import TableFamilies
 from pyconcept.tables.condition import Condition
 
 
 class Reliance(NamedTuple):
-    """How much a space of rule sets relies on one attribute.
+    """How much a space of rule sets relies on one attribute, or on one relation.
 
     Where mistakes have costs, they are counted by their cost.
 
@@ -47,36 +46,43 @@ class Reliance(NamedTuple):
         return {name: getattr(self, name) for name in ("increase", "members", "least_without")}
 
 
-def attribute_reliance(voters: SetVoters, search: RuleSetSearch) -> dict[str, Reliance]:
-    """Return the reliance on each attribute, the largest increase first."""
-    families, census, shown = _listed(voters), voters.census, search.costs.shown
-    names, least = search.space.data.names, min(census.by_mistakes)
-    numbers = families.conditions(census.used_terms)
-    columns = np.array([families.shortlist.choice(number).column for number in numbers], int)
-    is_elsewhere = columns[:, None] != np.arange(len(names))
-    avoiding = list(families.having(census.used_terms, is_elsewhere))
-    members_without = voters.count_having(avoiding)
-    effort = voters.effort()
-    fewest = [n for part in avoiding for n in census.fewest_mistakes_having(part, effort)]
-
+def attribute_reliance(
+    voters: SetVoters[Any, Any], search: RuleSetSearch[Any]
+) -> dict[str, Reliance]:
+    """Return the reliance of some members on each attribute or relation, ranked by increase."""
+    members_without, fewest = _doing_without(voters)
+    # A query changes the members, but not what the best rule set without an attribute can do.
+    unfiltered = fewest if voters is search.voters else _doing_without(search.voters)[1]
+    census, shown = search.voters.census, search.shown
     found, ranks = {}, {}
-    for column, name in enumerate(names):
-        of_member = fewest[column]
-        of_any_set = search.fewest_mistakes_without(column) if of_member is None else of_member
+    for k, name in enumerate(search.names):
+        of_member, of_any_set = fewest[k], unfiltered[k]
+        if of_any_set is None:
+            of_any_set = search.fewest_mistakes_without(name)
         found[name] = Reliance(
-            members=voters.total - members_without[column],
+            members=voters.total - members_without[k],
             least_without=None if of_member is None else shown(of_member),
-            increase=None if of_any_set is None else shown(of_any_set - least),
+            increase=None if of_any_set is None else shown(of_any_set - min(census.by_mistakes)),
         )
         # An increase that is not known is at least more than any member's.
-        ranks[name] = of_any_set or (census.max_mistakes + 1 if of_member is None else 0)
-    ranked = sorted(names, key=lambda name: (-ranks[name], -found[name].members))
+        ranks[name] = census.max_mistakes + 1 if of_any_set is None else of_any_set
+    ranked = sorted(found, key=lambda name: (-ranks[name], -found[name].members))
     return {name: found[name] for name in ranked}
 
 
-def condition_usage(voters: SetVoters) -> Usage[Condition]:
+def _doing_without(voters: SetVoters[Any, Any]) -> tuple[list[int], list[int | None]]:
+    """Return how many members do without each attribute, and the fewest mistakes among those."""
+    census, effort = voters.census, voters.effort()
+    avoiding = list(voters.families.not_using(census.used_terms))
+    fewest = [n for part in avoiding for n in census.fewest_mistakes_having(part, effort)]
+    return voters.count_having(avoiding), fewest
+
+
+def condition_usage(voters: SetVoters[Any, Any]) -> Usage[Condition]:
     """Return which conditions are in all members, in some and in none."""
-    families, used = _listed(voters), voters.census.used_terms
+    families, used = voters.families, voters.census.used_terms
+    if not isinstance(families, TableFamilies):
+        raise too_many_to_list()
     numbers = families.conditions(used)
     is_another = ~np.eye(len(numbers), dtype=bool)
     members_without = voters.count_having(families.having(used, is_another))
@@ -87,12 +93,6 @@ def condition_usage(voters: SetVoters) -> Usage[Condition]:
         return Listing(lambda _: (families.shortlist.choice(k).condition for k in sorted(some)))
 
     return Usage(listing(in_all), listing(set(numbers) - in_all), listing(in_none))
-
-
-def _listed(voters: SetVoters) -> ListedFamilies:
-    if not isinstance(voters.families, ListedFamilies):
-        raise LimitError("the terms are too many to list", f"Give {option('max_conditions')}.")
-    return voters.families
 
 
 def amount(mistakes: float) -> str:
@@ -108,14 +108,14 @@ def increase_text(own: Reliance, slack: float) -> str:
 
 
 def reliance_table(
-    reliance: Mapping[str, Reliance], count: int, least: float, errors: float, unit: str
+    reliance: Mapping[str, Reliance], count: int, least: float, errors: float, noun: str, unit: str
 ) -> Sequence[Sequence[str]]:
     """Return the headings and then a line of cells for each attribute.
 
-    The space has `count` members, with from `least` to `errors` mistakes. `unit` names the best
-    of those, as in "fewest mistakes".
+    The space has `count` members, with from `least` to `errors` mistakes. `noun` is
+    "attribute" or "relation", and `unit` is "fewest mistakes" or "lowest cost".
     """
-    table = [["attribute", "increase", f"{unit} without it", "members that use it"]]
+    table = [[noun, "increase", f"{unit} without it", "members that use it"]]
     for name, own in reliance.items():
         best = f"over {amount(errors)}" if own.increase is None else amount(least + own.increase)
         percent = min(max(0.1, 100 * own.members / count), 99.9)  # never rounded to none or all

@@ -1,7 +1,4 @@
-"""How the members of a space of rule sets vote on instances.
-
-A rule set rejects an instance when every one of its terms does. So the census can count the votes
-against it from the number of forms of each term that miss it, without listing any member.
+"""What votes on a table's rows need besides a count: instances to try, and care with thresholds.
 
 Each threshold of a member stands for every threshold between the same two values of its column,
 since the examples can't tell those apart. Votes take it as printed. `ThresholdPlay` finds the
@@ -15,57 +12,40 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from pyconcept.core.arrays import Array
-from pyconcept.core.effort import Effort
 from pyconcept.core.text import Value
 from pyconcept.spaces.queries import QueryDomain
-from pyconcept.spaces.rule_sets.census import SetCensus
-from pyconcept.spaces.rule_sets.families import Families, ListedFamilies
+from pyconcept.spaces.rule_sets.search import SetVoters
+from pyconcept.spaces.rule_sets.table_families import TableFamilies
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.candidates.choice import Choice
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.hypothesis import Hypothesis
 from pyconcept.tables.table import TableRow
 
+TableVoters = SetVoters[Hypothesis, TableRow]
 
-class SetVoters:
-    """All the members, ready to vote. `effort` gives the budget for one question."""
 
-    def __init__(self, census: SetCensus, families: Families, effort: Callable[[], Effort]) -> None:
-        self.census, self.families, self.effort = census, families, effort
-        self.total = census.count
+def query_domains(voters: TableVoters, data: Dataset) -> list[QueryDomain]:
+    """Return the values to try on each attribute, in the search for the best query.
 
-    def votes(self, instances: Sequence[TableRow]) -> list[int]:
-        """Return how many members cover each instance."""
-        missing = self.families.not_covering(self.census.used_terms, instances, self.effort())
-        return [self.total - against for against in self.count_having(missing)]
-
-    def count_having(self, parts: Iterable[Array]) -> list[int]:
-        """Return `SetCensus.count_having` for properties that come a few at a time."""
-        effort = self.effort()
-        return [count for part in parts for count in self.census.count_having(part, effort)]
-
-    def domains(self, data: Dataset) -> list[QueryDomain]:
-        """Return the values to try on each attribute, in the search for the best query.
-
-        Of values that meet the same conditions of the members, only the first is kept.
-        """
-        families, choices = self.families, None
-        if isinstance(families, ListedFamilies):
-            numbers = families.conditions(self.census.used_terms)
-            choices = list(map(families.shortlist.choice, numbers))
-        domains = []
-        for column, attribute in enumerate(data.attributes):
-            own = [choice for choice in choices or () if choice.column == column]
-            values = _known_values(attribute, data.columns[column].values, own)
-            if data.bias.missing or any(choice.condition.tests_presence for choice in own):
-                values.append(None)
-            distinct: dict[object, Value | None] = {}
-            for value in values:
-                signature = value if choices is None else tuple(c.accepts(value) for c in own)
-                distinct.setdefault(signature, value)
-            domains.append(QueryDomain(list(distinct.values()) or [None]))
-        return domains
+    Of values that meet the same conditions of the members, only the first is kept.
+    """
+    families, choices = voters.families, None
+    if isinstance(families, TableFamilies):
+        numbers = families.conditions(voters.census.used_terms)
+        choices = list(map(families.shortlist.choice, numbers))
+    domains = []
+    for column, attribute in enumerate(data.attributes):
+        own = [choice for choice in choices or () if choice.column == column]
+        values = _known_values(attribute, data.columns[column].values, own)
+        if data.bias.missing or any(choice.condition.tests_presence for choice in own):
+            values.append(None)
+        distinct: dict[object, Value | None] = {}
+        for value in values:
+            signature = value if choices is None else tuple(c.accepts(value) for c in own)
+            distinct.setdefault(signature, value)
+        domains.append(QueryDomain(list(distinct.values()) or [None]))
+    return domains
 
 
 def _known_values(
@@ -97,7 +77,7 @@ class ThresholdPlay:
     missing, since a bound beyond all the values would keep out the rows that lack one.
     """
 
-    def __init__(self, voters: SetVoters, families: ListedFamilies) -> None:
+    def __init__(self, voters: TableVoters, families: TableFamilies) -> None:
         self._voters, self._families = voters, families
         data = families.shortlist.data
         self._seen = {column: data.columns[column].values for column in continuous_columns(data)}

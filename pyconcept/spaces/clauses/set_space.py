@@ -1,0 +1,115 @@
+"""`ClauseSetSpace`: the small sets of relational rules that fit a task, as users see them.
+
+It joins the questions about rule sets (`rule_sets/base.py`) to the reading of atoms and examples
+(`task_space.py`). `set_search.py` supplies the terms.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pyconcept.core.claim import Claim
+from pyconcept.core.text import counted
+from pyconcept.errors import option
+from pyconcept.logic.clause import Clause, Row
+from pyconcept.logic.program import Program, learned_program
+from pyconcept.logic.task import Task
+from pyconcept.spaces.answers import Verdict
+from pyconcept.spaces.clauses.reading import read_rules
+from pyconcept.spaces.clauses.set_search import ClauseSetSearch
+from pyconcept.spaces.clauses.task_space import TaskSpace, VotersSummary, has_threshold
+from pyconcept.spaces.queries import Split
+from pyconcept.spaces.rule_sets.base import Disjunction, RemarkedVerdict, RuleSetSpace
+from pyconcept.spaces.where.tree import Formula
+
+
+class _AmongShorterRules(RemarkedVerdict):
+    """A unanimous verdict, which a set of longer rules might not share."""
+
+    remark = "over the lengths listed"
+
+
+class ClauseSetSpace(RuleSetSpace[Clause, Row, str], TaskSpace[Disjunction[Clause]]):
+    """Every small set of relational rules that fits a task, or is nearly as good as the best set.
+
+    `version_space` makes one when it is given a `Task` and `terms`. A member is a `Disjunction` of
+    up to that many rules, each of which derives a positive example that no other does. No rule is
+    recursive. Examples are numbered from 1, the positives first.
+
+    Attributes
+    ----------
+    data : Task
+        The facts, the examples and the bias.
+    terms : int
+        The most rules that a member may have.
+    """
+
+    _noun = "relation"
+    _search: ClauseSetSearch
+
+    def __init__(self, search: ClauseSetSearch, formula: Formula | None = None) -> None:
+        super().__init__(search, formula)
+        self.data = search.engine.data
+
+    @property
+    def max_conditions(self) -> int:
+        """The most conditions in a rule: the bias's limit, or else the most that could be listed."""
+        return self._search.max_conditions
+
+    @property
+    def within(self) -> str:
+        """Every limit on what a rule of a member may be, in words."""
+        return "; ".join(self._search.limits()).removeprefix("with ")
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence on the length of the rules, if longer ones were too many to list."""
+        if not self._search.is_shortened:
+            return []
+        return [
+            f"This holds for rules of up to {counted(self.max_conditions, 'condition')}, since "
+            f"longer ones are too many to list. To try them, give {option('max_conditions')} and "
+            f"{option('time_limit')}."
+        ]
+
+    @property
+    def converged(self) -> bool:
+        """Whether it is certain that exactly one set fits, even with longer rules."""
+        is_one = super().converged and not self._search.is_shortened
+        return is_one and not any(map(has_threshold, self.members[0]))
+
+    def rules(self, member: object = None) -> Program:
+        """Return a rule set as a program that can be printed, saved and applied.
+
+        Parameters
+        ----------
+        member : Disjunction, str or list, optional
+            The rule set, in any form that `mistakes` takes. By default it is the best member.
+        """
+        search = self._search
+        covered = {rule: search.rows_covered(rule) for rule in self._given_or_best(member)}
+        rules = sorted(covered, key=lambda rule: -(covered[rule] & search.positives).bit_count())
+        return learned_program(self.data, rules, [covered[rule] for rule in rules], Claim())
+
+    # What `RuleSetSpace` and `TaskSpace` ask of it
+
+    def _read_terms(self, given: object) -> list[Clause]:
+        return read_rules(given, self.data)
+
+    def _on(self, task: Task) -> ClauseSetSpace:
+        search = replace(self._search, engine=replace(self._search.engine, data=task))
+        return ClauseSetSpace(search, self._formula)
+
+    def _verdicts(self, instances: Sequence[Row]) -> Iterator[Verdict]:
+        for verdict in super()._verdicts(instances):
+            is_limited = self._search.is_shortened and verdict != "undecided"
+            yield _AmongShorterRules(*verdict) if is_limited else verdict
+
+    def _voters_summary(self) -> VotersSummary:
+        return VotersSummary(self.size_text(), not self._search.is_shortened, self.notes)
+
+    def _best_split(self) -> Split[Row]:
+        voters = self._voters()
+        rules = sum(voters.census.form_counts[family] for family in voters.census.used_terms)
+        return self._best_atom(voters, rules or 1)

@@ -1,0 +1,362 @@
+"""The questions that every space of rule sets answers, and the type of its members.
+
+`RuleSetSpace` is a search (`search.py`) and perhaps a query (`filters.py`). Spaces with different
+queries share one search. `space.py` has the subclass for tables, and `clauses/sets.py` the one for
+relations.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from random import Random
+from typing import Any, ClassVar, Generic, Self, cast
+
+from pyconcept.core import row_sets
+from pyconcept.core.claim import Claim
+from pyconcept.core.effort import Effort
+from pyconcept.core.lazy import computed_once
+from pyconcept.core.text import Json, counted, html_table
+from pyconcept.errors import InputError, LimitError, NoAnswerError
+from pyconcept.search.term_matrix import TooLarge
+from pyconcept.spaces.answers import Shown
+from pyconcept.spaces.base import Space, Verdict
+from pyconcept.spaces.listing import Listing, lazy_product
+from pyconcept.spaces.rule_sets.branch_and_bound import SetBlock
+from pyconcept.spaces.rule_sets.census import FoundSet
+from pyconcept.spaces.rule_sets.families import Families, T, X
+from pyconcept.spaces.rule_sets.filters import SetFilter, membership
+from pyconcept.spaces.rule_sets.reliance import Reliance, amount, attribute_reliance, reliance_table
+from pyconcept.spaces.rule_sets.search import RuleSetSearch, SetVoters
+from pyconcept.spaces.where.tree import AllOf, Formula, Not, both, conjuncts
+from pyconcept.tables.hypothesis import NO_TERMS, Hypothesis
+
+_SHOWN = 5  # members, in a notebook
+
+
+@dataclass(frozen=True, repr=False)
+class Disjunction(Generic[T]):
+    """A rule set: a few single rules, called terms. It covers whatever any of them covers.
+
+    It is a member of a `DisjunctiveSpace` or a `ClauseSetSpace`. Iterating over it gives its terms.
+
+    Attributes
+    ----------
+    terms : frozenset of Hypothesis or of Clause
+        The conjunctions or the relational rules. With none, it covers nothing.
+    mistakes : int or float
+        How many examples it gets wrong or, if mistakes have costs, what those examples cost.
+    """
+
+    terms: frozenset[T]
+    mistakes: float = field(default=0, compare=False)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(sorted(self.terms, key=repr, reverse=True))
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __contains__(self, term: object) -> bool:
+        if not isinstance(term, tuple(map(type, self.terms)) or object):
+            suggestion = "Give one of its terms. To test an instance, use covers."
+            raise InputError(f"a {type(term).__name__} is not a term", suggestion)
+        return term in self.terms
+
+    def covers(self, instance: object) -> bool:
+        """Return whether some term covers a row of a table.
+
+        Parameters
+        ----------
+        instance : sequence, dict or Example
+            A value for each attribute, or a dict by attribute.
+        """
+        terms = [term for term in self.terms if isinstance(term, Hypothesis)]
+        if len(terms) < len(self.terms):
+            suggestion = "Apply it to a task, with space.rules(member).predict(task)."
+            raise InputError("what a relational rule covers depends on the facts", suggestion)
+        return any(term.covers(instance) for term in terms)
+
+    def __repr__(self) -> str:
+        return " OR ".join(map(repr, self)) or NO_TERMS
+
+    def to_json(self) -> list[Json]:
+        """Return a list with the JSON of each term."""
+        return [cast("Any", term).to_json() for term in self]
+
+
+class RemarkedVerdict(Verdict):
+    """A verdict that prints with a remark, which its JSON has too."""
+
+    remark: ClassVar[str]
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__().removesuffix(')')}; {self.remark})"
+
+    def to_json(self) -> dict[str, Json]:
+        return super().to_json() | {"remark": self.remark}
+
+
+class RuleSetSpace(Space[Disjunction[T], X, Shown]):
+    """A version space whose members are sets of up to `terms` single rules."""
+
+    _noun: ClassVar[str] = "attribute"  # for what a term's conditions are about
+
+    def __init__(self, search: RuleSetSearch[T], formula: Formula | None = None) -> None:
+        self._search, self._formula, self.terms = search, formula, search.max_terms
+
+    def __reduce__(self) -> tuple[type[Self], tuple[RuleSetSearch[T], Formula | None]]:
+        return type(self), (self._search, self._formula)
+
+    @abstractmethod
+    def _read_terms(self, given: object) -> list[T]:
+        """Return the terms of the rule set that a user means, or raise `InputError`."""
+
+    def _term_text(self, term: T) -> str:
+        """Return a term as a notebook or a data frame shows it."""
+        return str(term)
+
+    def _effort(self) -> Effort:
+        return self._search.effort()
+
+    @computed_once
+    def _selection(self) -> SetVoters[T, X]:
+        return self._search.filtered(self._formula) if self._formula else self._search.voters
+
+    def _voters(self) -> SetVoters[T, X]:
+        return self._selection
+
+    # How good the members are
+
+    @property
+    def errors(self) -> float:
+        """The most mistakes that a member may make."""
+        search = self._search
+        return (
+            search.errors if isinstance(search.errors, int) else search.shown(search.max_mistakes)
+        )
+
+    @computed_once
+    def least(self) -> float | None:
+        """The fewest mistakes of any rule set, whether or not it satisfies the query.
+
+        Without `errors`, it is None if no rule set fits.
+        """
+        search = self._search
+        if search.errors is None:
+            return None if type(self)(search).is_empty else 0
+        try:
+            by_mistakes = search.census.by_mistakes
+            return search.shown(min(by_mistakes) if by_mistakes else search.fewest_mistakes())
+        except TooLarge as error:
+            raise search.refusal(error) from None
+
+    @property
+    def by_errors(self) -> dict[float, int]:
+        """The exact number of members with each number of mistakes, the fewest first."""
+        counts: dict[float, int] = {}
+        for weight, count in self._voters().census.by_mistakes.items():
+            mistakes = self._search.shown(weight)
+            counts[mistakes] = counts.get(mistakes, 0) + count
+        return counts
+
+    @property
+    def claim(self) -> Claim:
+        """The statement that `least` is the fewest mistakes, with every limit of the search."""
+        length, *others = self._search.limits()
+        limits = (f"of up to {counted(self.terms, 'rule')} {length}", *others)
+        best = "lowest" if self._has_costs else "fewest"
+        what = f"that {self._mistakes_text(self.least or 0)} is the {best} among sets"
+        return Claim(what, limits, self.least is not None, "No rule set fits exactly")
+
+    @property
+    def _has_costs(self) -> bool:
+        return self._search.has_costs
+
+    def _mistakes_text(self, mistakes: float) -> str:
+        """Return "3 mistakes", or "a cost of 3"."""
+        if self._has_costs:
+            return f"a cost of {amount(mistakes)}"
+        return counted(int(mistakes), "mistake")
+
+    # The members
+
+    @property
+    def members(self) -> Listing[Disjunction[T]]:
+        """The members, found as they are read: fewest mistakes first, and then fewest terms."""
+        order = (lambda one: (len(one), repr(one))) if self._search.errors is None else None
+        return Listing(self._members, order, self._read_member)
+
+    def _members(self, budget: bool) -> Iterator[Disjunction[T]]:
+        (families, sets), effort = self._sets(budget), self._effort()
+        for numbers, weight in sets:
+            mistakes = self._search.shown(weight)
+            for terms in lazy_product([partial(families.terms_of, k) for k in numbers]):
+                effort.check()
+                yield Disjunction(frozenset(terms), mistakes)
+
+    def _sets(self, budget: bool) -> tuple[Families[T, X], Iterable[FoundSet]]:
+        """Return some families, and the sets of them that are members."""
+        search = self._search
+        if self._formula:
+            census, families = self._voters().census, self._voters().families
+            return families, census.best_first(families.sort_key)
+        if search.errors is None and isinstance(search.outcome, LimitError):
+            with suppress(TooLarge):  # they are too many to count, but clingo can still give some
+                return search.families, search.program.sets(0, self._effort(), budget=budget)
+        census = search.census  # the forms need not be counted to be listed
+        return search.families, census.best_first(search.families.sort_key)
+
+    def _draw(self, n: int, random: Random) -> list[Disjunction[T]]:
+        voters, shown = self._voters(), self._search.shown
+        return [
+            Disjunction(frozenset([voters.families.draw(k, random) for k in terms]), shown(weight))
+            for terms, weight in voters.census.sample(n, random)
+        ]
+
+    def _simplest(self) -> Disjunction[T] | None:
+        search, voters = self._search, self._voters()
+        shortest = {k: voters.families.shortest(k) for k in voters.census.used_terms.tolist()}
+        found = voters.census.smallest(list(map(search.size, shortest.values())), self._effort())
+        if found is None:
+            return None
+        return Disjunction(
+            frozenset(shortest[k] for k in found.terms), search.shown(found.mistakes)
+        )
+
+    def _given_or_best(self, member: object) -> Disjunction[T]:
+        if member is not None:
+            return self._read_member(member)
+        self._need_members()
+        return self.members[0]
+
+    def size_text(self) -> str:
+        """Return the size in words, such as "22 rule sets"."""
+        return counted(self.count(), "rule set")
+
+    # Questions about one rule set
+
+    def _read_member(self, given: object) -> Disjunction[T]:
+        terms = self._read_terms(list(given) if isinstance(given, Disjunction) else given)
+        return Disjunction(frozenset(terms))
+
+    def mistakes(self, rule_set: object) -> list[int]:
+        """Return the examples that a rule set gets wrong, numbered from 1.
+
+        Parameters
+        ----------
+        rule_set : Disjunction, RuleList, Program, str or list
+            A member, its text or its JSON; rules for the positive class, or their text; or a list
+            of hypotheses or of such rules. It need not be a member. `in` takes the same forms.
+        """
+        wrong = self._search.wrong_rows(self._read_member(rule_set))
+        return [row + 1 for row in row_sets.members(wrong)]
+
+    def __contains__(self, rule_set: object) -> bool:
+        search, terms = self._search, list(self._read_member(rule_set))
+        found = [family for family in map(search.find, terms) if family is not None]
+        if len(found) < len(terms):
+            self._refuse_if_only_untried(terms)
+            return False
+        (is_allowed,), (mistakes,) = search.assessed(SetBlock.of([found], [0]).lines())
+        if not is_allowed or mistakes > search.max_mistakes:
+            return False
+        return not self._formula or SetFilter(self._formula, search).accepts(terms, mistakes)
+
+    def _refuse_if_only_untried(self, terms: Sequence[T]) -> None:
+        """Raise if a set may be no member only because of what the search chose to leave out."""
+        search = self._search
+        reasons = list(filter(None, map(search.untried, terms)))
+        if not reasons or len(terms) > self.terms or list(search.spare_terms(terms)):
+            return
+        if search.weight(search.wrong_rows(terms)) <= search.max_mistakes:
+            raise NoAnswerError(
+                f"this rule set is good enough to be a member, but it has {reasons[0]}",
+                "Any rule set can still be scored, or given to mistakes().",
+            )
+
+    def _violations(self, hypothesis: Disjunction[T]) -> list[str]:
+        search, terms = self._search, list(hypothesis)
+        found = [f"max rules {self.terms}"] if len(terms) > self.terms else []
+        found += dict.fromkeys(broken for term in terms for broken in search.violations(term))
+        found += (
+            f"each rule must cover a positive that no other does, and {term} does not"
+            for term in search.spare_terms(terms)
+        )
+        mistakes = search.weight(search.wrong_rows(terms))
+        for part in conjuncts(self._formula):
+            if not SetFilter(part, search).accepts(terms, mistakes):
+                found.append(f"where {part}")
+        return found or (["your programs"] if mistakes <= search.max_mistakes else [])
+
+    # Related spaces
+
+    def _filtered(self, formula: Formula) -> Self:
+        return type(self)(self._search, both(self._formula, formula))
+
+    def _membership(self, other: Self) -> Formula:
+        """Return a formula that holds for the members of another space."""
+        if other._search is self._search:
+            return AllOf(conjuncts(other._formula))
+        other._search.check_comparable(self._search)
+        return membership(other._search, other._formula)
+
+    def _intersected(self, other: Self) -> Self:
+        return self._filtered(self._membership(other))
+
+    def _without(self, other: Self) -> Self:
+        return self._filtered(Not(self._membership(other)))
+
+    # What the members rely on
+
+    def reliance(self) -> dict[str, Reliance]:
+        """Return how much the good rule sets rely on each attribute, or on each relation.
+
+        For one that every member uses, this searches for the best rule set without it.
+
+        Returns
+        -------
+        dict of str to Reliance
+            An entry for each, ranked by `increase` from the largest down.
+        """
+        self._need_members()
+        return dict(self._reliance)
+
+    @computed_once
+    def _reliance(self) -> dict[str, Reliance]:
+        return attribute_reliance(self._voters(), self._search)
+
+    def _reliance_table(self) -> Sequence[Sequence[str]]:
+        best = "lowest cost" if self._has_costs else "fewest mistakes"
+        sizes = self.count(), self.least or 0, self.errors
+        return reliance_table(self.reliance(), *sizes, self._noun, best)
+
+    # Display
+
+    def _member_text(self, member: Disjunction[T]) -> str:
+        return " OR ".join(map(self._term_text, member)) or NO_TERMS
+
+    def _frame_row(self, member: Disjunction[T]) -> dict[str, object]:
+        sizes = {"terms": len(member), "size": sum(map(self._search.size, member))}
+        return {"rules": self._member_text(member), **sizes, "mistakes": member.mistakes}
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: up to {counted(self.terms, 'term')}; {self.members!r}>"
+
+    def _repr_html_(self) -> str:
+        unit = "cost" if self._has_costs else "mistakes"
+        first = self.members.head(_SHOWN).items
+        best = ([amount(member.mistakes), self._member_text(member)] for member in first)
+        size = f"{self.size_text()} with {self._mistakes_text(self.errors)} or less."
+        html = html_table(best, [unit, "the best members"], f"{size} {self.claim}")
+        if self.is_empty:
+            return html
+        if not self._has_costs:  # with costs, nearly every member has its own
+            html += html_table(self.by_errors.items(), [unit, "members"], "")
+        with suppress(LimitError):
+            headings, *lines = self._reliance_table()
+            html += html_table(lines, headings, "")
+        return html
