@@ -35,7 +35,8 @@ from pyconcept.spaces.explanations import Explanation as Explanation
 from pyconcept.spaces.listing import Listing as Listing
 from pyconcept.spaces.listing import Prefix as Prefix
 from pyconcept.spaces.rule_sets.reliance import Reliance as Reliance
-from pyconcept.spaces.rule_sets.space import Disjunction as Disjunction
+from pyconcept.spaces.rule_sets.base import Disjunction as Disjunction
+from pyconcept.spaces.clauses.set_space import ClauseSetSpace as ClauseSetSpace
 from pyconcept.spaces.rule_sets.space import DisjunctiveSpace as DisjunctiveSpace
 from pyconcept.tables.attribute import Attribute as Attribute
 from pyconcept.tables.bias import Bias as Bias

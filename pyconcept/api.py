@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from pyconcept.search.ranking import Goal
     from pyconcept.spaces.clauses.space import ClauseSpace
     from pyconcept.spaces.conjunctions.space import VersionSpace
+    from pyconcept.spaces.clauses.set_space import ClauseSetSpace
     from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
     from pyconcept.tables.rule import Rule
     from pyconcept.tables.rule_list import RuleList
@@ -63,10 +64,18 @@ def version_space(
 ) -> VersionSpace | ClauseSpace: ...
 @overload
 def version_space(
-    data: Loaded, *, terms: int, **options: Unpack[SpaceOptionsBesidesTerms]
+    data: Dataset, *, terms: int, **options: Unpack[SpaceOptionsBesidesTerms]
 ) -> DisjunctiveSpace: ...
+@overload
+def version_space(
+    data: Task, *, terms: int, **options: Unpack[SpaceOptionsBesidesTerms]
+) -> ClauseSetSpace: ...
+@overload
+def version_space(
+    data: Loaded, *, terms: int, **options: Unpack[SpaceOptionsBesidesTerms]
+) -> DisjunctiveSpace | ClauseSetSpace: ...
 @takes(SpaceOptions)
-def version_space(data: Loaded, **options: Any) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
+def version_space(data: Loaded, **options: Any) -> VersionSpace | DisjunctiveSpace | ClauseSpace | ClauseSetSpace:
     """Return the version space: every hypothesis that fits the examples.
 
     The space is lazy. Work is done when you ask it a question, and `time_limit` holds for each
@@ -80,9 +89,9 @@ def version_space(data: Loaded, **options: Any) -> VersionSpace | DisjunctiveSpa
 
     Returns
     -------
-    VersionSpace, DisjunctiveSpace or ClauseSpace
-        A space of conjunctions for a table, of clauses for relations, or of rule sets if `terms`
-        is given.
+    VersionSpace, ClauseSpace, DisjunctiveSpace or ClauseSetSpace
+        A space of conjunctions for a table, or of clauses for relations. If `terms` is given, it
+        is a space of sets of those.
 
     Examples
     --------

@@ -386,9 +386,8 @@ class TermsOption(TypedDict, total=False):
         int | None,
         Option(
             whole_number(1),
-            "Make each member a set of up to this many rules, instead of a single conjunction.",
+            "Make each member a set of up to this many rules, instead of a single rule.",
             "K",
-            only_for="tables",
         ),
     ]
 

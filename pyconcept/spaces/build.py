@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from pyconcept.spaces.clauses.space import ClauseSpace
     from pyconcept.spaces.conjunctions.space import VersionSpace
     from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
+    from pyconcept.spaces.clauses.set_space import ClauseSetSpace
 
 
 def build_space(
     data: Dataset | Task, options: SpaceOptions, strategy: Strategy, weights: Weights | None
-) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
+) -> VersionSpace | DisjunctiveSpace | ClauseSpace | ClauseSetSpace:
     """Return the space for checked options. The data's bias already holds their limits."""
     space = _whole_space(data, options, strategy, weights)
     return space if options["where"] is None else space.where(options["where"])
@@ -28,7 +29,7 @@ def build_space(
 
 def _whole_space(
     data: Dataset | Task, options: SpaceOptions, strategy: Strategy, weights: Weights | None
-) -> VersionSpace | DisjunctiveSpace | ClauseSpace:
+) -> VersionSpace | DisjunctiveSpace | ClauseSpace | ClauseSetSpace:
     """Return the space before any query. So `errors="min"` means the best of all hypotheses."""
     errors, extend, time_limit = options["errors"], options["extend"], options["time_limit"]
     allowance = Allowance.of(0 if errors is None else errors, len(data))
@@ -37,6 +38,10 @@ def _whole_space(
             if options.get(name) is not None:
                 suggestion = f"Add {option('terms', placeholder='K')}, or leave it out."
                 raise InputError(f"{option(name)} is for spaces of rule sets", suggestion)
+    if not isinstance(data, Dataset) and options["terms"] is not None:
+        from pyconcept.spaces.clauses.set_space import clause_set_space
+
+        return clause_set_space(data, options, strategy)
     if not isinstance(data, Dataset):
         from pyconcept.spaces.clauses.space import clause_space
 

@@ -21,17 +21,19 @@ from pyconcept.write.report import aligned
 if TYPE_CHECKING:
     from pyconcept.logic import Task
     from pyconcept.spaces.base import Space
+    from pyconcept.spaces.clauses.set_space import ClauseSetSpace
     from pyconcept.spaces.clauses.space import ClauseSpace
     from pyconcept.spaces.explanations import Explanation
     from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
 
     AnySpace = VersionSpace | ClauseSpace
+    AnySetSpace = DisjunctiveSpace | ClauseSetSpace
 
 FEW = 10  # the examples or conditions that a list shows unless --limit asks for more
 _READABLE_SIZE = 10**15  # a hypothesis space of this size or more is left out of the count's line
 
 
-def title(space: AnySpace | DisjunctiveSpace) -> str:
+def title(space: AnySpace | AnySetSpace) -> str:
     """Return the line that says what a space's members predict, and from what."""
     data = space.data
     if not isinstance(data, Dataset):

@@ -7,7 +7,7 @@ from locations import ROOT
 
 from pyconcept.core import shipped
 from pyconcept.solver import strategy as programs
-from pyconcept.spaces.rule_sets import search as rule_sets
+from pyconcept.spaces.rule_sets import table_search as rule_sets
 
 SPACE = "space examples/enjoysport.concept"
 RULE = "rule examples/playtennis.concept"

@@ -36,9 +36,14 @@ from pyconcept.spaces.clauses.explanations import bias_violations
 from pyconcept.spaces.clauses.members import written_rules
 from pyconcept.spaces.rule_sets.families import ListedFamilies
 from pyconcept.spaces.rule_sets.search import RuleSetSearch
-from pyconcept.spaces.where.tree import MemberTest
+from pyconcept.spaces.where.tree import MemberTest, Uses
+from pyconcept.spaces.clauses.filters import states
+from collections import defaultdict
+from itertools import islice
+from collections.abc import Iterable
 
 MAX_NEGATIVES = 100_000  # of a closed world, which are all listed; raising it takes more memory
+_ALL_STEPS = 20_000_000  # to list the clauses of any coverage, which few questions need
 _LISTING_SHARE = 0.5  # of a time limit; the rest is kept for combining the clauses
 
 
@@ -123,9 +128,9 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
 
     def _is_useful(self, covered: int, max_negatives: int) -> bool:
         """Return whether a clause that derives some examples can be in a good enough set."""
-        positives = (covered & self.positives).bit_count()
-        has_enough = positives >= max(1, self.engine.data.bias.min_coverage)
-        return has_enough and covered.bit_count() - positives <= max_negatives
+        has_enough = covered.bit_count() >= self.engine.data.bias.min_coverage
+        negatives = (covered & ~self.positives).bit_count()
+        return has_enough and bool(covered & self.positives) and negatives <= max_negatives
 
     def _by_length(
         self, task: Task, max_negatives: int, effort: Effort
@@ -186,9 +191,13 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
     def families(self) -> ClauseFamilies:
         return ClauseFamilies(list(self._terms.by_coverage.values()), self)
 
-    def _matrix_of(self, coverage: Sequence[int]) -> TermMatrix:
+    @property
+    def example_weights(self) -> Array:
         is_positive = mask_of(self.positives, len(self.engine.data))
-        return TermMatrix.of_rows(coverage, np.column_stack([is_positive, ~is_positive]) * 1)
+        return np.column_stack([is_positive, ~is_positive]).astype(np.int64)
+
+    def _matrix_of(self, coverage: Sequence[int]) -> TermMatrix:
+        return TermMatrix.of_rows(coverage, self.example_weights)
 
     @computed_once
     def matrix(self) -> TermMatrix:
@@ -200,6 +209,20 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
         definition.check(clauses)
         return self._matrix_of(definition.covered(clauses))
 
+    @computed_once
+    def _with_any_negatives(self) -> dict[int, list[Clause]]:
+        """The clauses by the set of examples that they derive, however many are negatives."""
+        task, by_coverage = self._listed.explicit, defaultdict(list)
+        each_length = self._by_length(task, len(task), self.effort().allowing(_ALL_STEPS))
+        for clauses in islice(each_length, self.max_conditions):
+            for clause, covered in clauses.items():
+                by_coverage[covered].append(clause)
+        return by_coverage
+
+    def every_family(self) -> tuple[ClauseFamilies, Iterable[int]]:
+        by_coverage = self._with_any_negatives
+        return ClauseFamilies(list(by_coverage.values()), self), by_coverage
+
     def matrix_without(self, name: str) -> TermMatrix:
         task, effort = self._listed.explicit, self._listing_effort()
         kept = tuple(key for key in task.bias.relations if key[0] != name)
@@ -209,8 +232,11 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
         task, max_negatives = replace(task, bias=bias), self.positives.bit_count()
         checker = self._listed.definition(effort).checker
         if checker.files or not self.engine.can_search:
-            clauses = (pair for own in self._by_length(task, max_negatives, effort) for pair in own.items())
-            coverage = {rows for c, rows in clauses if all(t.relation != name for t in c.body)}
+            coverage = {
+                covered
+                for covered, clauses in self._with_any_negatives.items()
+                if not all(states(clause, Uses(name)) for clause in clauses)
+            }
         else:  # only the best set matters, so a clause that another one beats can be skipped
             rules = Rules(task, checker, effort, pruned=True, consistent=False)
             found = rules.search(rules.top_level, lambda rows: rules.max_size if rows else 0)

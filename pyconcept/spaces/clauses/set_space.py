@@ -11,7 +11,14 @@ from dataclasses import replace
 
 from pyconcept.core.claim import Claim
 from pyconcept.core.text import counted
-from pyconcept.errors import option
+from pyconcept.errors import InputError, option
+from pyconcept.options import SpaceOptions
+from pyconcept.core.effort import tightest
+from pyconcept.search.parallel import silent
+from pyconcept.solver.strategy import Strategy
+from pyconcept.spaces.clauses.engine import ClauseEngine
+from typing import cast
+from collections.abc import Callable
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.program import Program, learned_program
 from pyconcept.logic.task import Task
@@ -113,3 +120,21 @@ class ClauseSetSpace(RuleSetSpace[Clause, Row, str], TaskSpace[Disjunction[Claus
         voters = self._voters()
         rules = sum(voters.census.form_counts[family] for family in voters.census.used_terms)
         return self._best_atom(voters, rules or 1)
+
+
+def clause_set_space(task: Task, options: SpaceOptions, strategy: Strategy) -> ClauseSetSpace:
+    """Return the space for checked options. The task's bias already holds their limits."""
+    for name in ("cost", "weights"):
+        if options.get(name) is not None:
+            cause = f"{option(name)} is for rule sets over a table"
+            raise InputError(cause, "Leave it out. On relations, each mistake counts as 1.")
+    engine = ClauseEngine(task, options["extend"], strategy, options["time_limit"])
+    engine.definition(engine.effort())  # a bad extension is refused now, not at the first question
+    search = ClauseSetSearch(
+        engine=engine,
+        max_terms=tightest(options["terms"], task.bias.max_rules) or 0,
+        errors=options["errors"],
+        jobs=options["jobs"],
+        progress=cast("Callable[[str], object]", options["progress"] or silent),
+    )
+    return ClauseSetSpace(search)

@@ -13,17 +13,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from random import Random
-from typing import Any, ClassVar, Generic, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, cast
 
 from pyconcept.core import row_sets
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort
 from pyconcept.core.lazy import computed_once
 from pyconcept.core.text import Json, counted, html_table
-from pyconcept.errors import InputError, LimitError, NoAnswerError
+from pyconcept.errors import InputError, LimitError, NoAnswerError, option
 from pyconcept.search.term_matrix import TooLarge
 from pyconcept.spaces.answers import Shown
-from pyconcept.spaces.base import Space, Verdict
+from pyconcept.spaces.base import Space, Verdict, readable
 from pyconcept.spaces.listing import Listing, lazy_product
 from pyconcept.spaces.rule_sets.branch_and_bound import SetBlock
 from pyconcept.spaces.rule_sets.census import FoundSet
@@ -33,6 +33,10 @@ from pyconcept.spaces.rule_sets.reliance import Reliance, amount, attribute_reli
 from pyconcept.spaces.rule_sets.search import RuleSetSearch, SetVoters
 from pyconcept.spaces.where.tree import AllOf, Formula, Not, both, conjuncts
 from pyconcept.tables.hypothesis import NO_TERMS, Hypothesis
+
+if TYPE_CHECKING:
+    from pyconcept.spaces.explanations import Examiner
+    from pyconcept.spaces.rule_sets.examples import ExampleSearch
 
 _SHOWN = 5  # members, in a notebook
 
@@ -86,6 +90,11 @@ class Disjunction(Generic[T]):
     def to_json(self) -> list[Json]:
         """Return a list with the JSON of each term."""
         return [cast("Any", term).to_json() for term in self]
+
+
+@readable.register(Disjunction)
+def _readable_rule_set(member: Disjunction[Any]) -> str:
+    return " OR ".join(map(readable, member)) or NO_TERMS
 
 
 class RemarkedVerdict(Verdict):
@@ -147,7 +156,7 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         """
         search = self._search
         if search.errors is None:
-            return None if type(self)(search).is_empty else 0
+            return None if self._unfiltered.is_empty else 0
         try:
             by_mistakes = search.census.by_mistakes
             return search.shown(min(by_mistakes) if by_mistakes else search.fewest_mistakes())
@@ -292,7 +301,56 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
                 found.append(f"where {part}")
         return found or (["your programs"] if mistakes <= search.max_mistakes else [])
 
+    # The examples that matter
+
+    def redundant(self) -> list[int]:
+        """Return the number of each example whose removal alone leaves the same members.
+
+        The candidate conditions, the costs and the most mistakes allowed stay as they are.
+
+        Raises
+        ------
+        LimitError
+            If that takes more than a few seconds, or than the time limit.
+        """
+        needed = self._example_search(self._formula).needed()
+        return [k + 1 for k in range(len(self.data)) if not needed >> k & 1]
+
+    def _example_search(self, formula: Formula | None) -> ExampleSearch:
+        from pyconcept.spaces.rule_sets.examples import ExampleSearch
+
+        if not self._search.in_python:
+            cause = "under an edited terms.lp, it is not known what leaving out an example does"
+            raise LimitError(cause, "Compare the space with space.retract(number).")
+        return ExampleSearch(self._search, formula)
+
+    def _examiner(self, unwanted: Formula | None) -> Examiner | None:
+        from pyconcept.spaces.explanations import Examiner
+
+        if self._search.max_mistakes or (self._formula and not unwanted):
+            return None
+        search = self._example_search(both(self._formula, unwanted))
+        return Examiner(search.intruders, 0, self._effort())
+
+    def _needed_examiner(self, what: str) -> Examiner:
+        if (examiner := self._examiner(None)) is None:
+            raise NoAnswerError(
+                f"rule sets have a {what} only if they fit exactly and there is no query, since "
+                "otherwise fewer examples can both add members and remove some",
+                f"Leave out {option('errors')} and {option('where')}.",
+            )
+        return examiner
+
+    def _forcing_examples(self, dissent: Formula) -> list[int] | None:
+        with suppress(LimitError):  # the members on each side are still worth giving
+            return super()._forcing_examples(dissent)
+        return None
+
     # Related spaces
+
+    @property
+    def _unfiltered(self) -> Self:
+        return type(self)(self._search)
 
     def _filtered(self, formula: Formula) -> Self:
         return type(self)(self._search, both(self._formula, formula))

@@ -29,7 +29,7 @@ from pyconcept.solver.strategy import Strategy
 from pyconcept.spaces.allowance import Allowance
 from pyconcept.spaces.rule_sets.branch_and_bound import private_positives
 from pyconcept.spaces.rule_sets.census import FoundSet, SetCensus
-from pyconcept.spaces.rule_sets.families import Families, T, X
+from pyconcept.spaces.rule_sets.families import Families, ListedFamilies, T, X
 from pyconcept.spaces.rule_sets.filters import FamilyParts, SetFilter
 from pyconcept.spaces.rule_sets.near_best import TUNING, NearBestSearch
 from pyconcept.spaces.rule_sets.program import SetProgram
@@ -112,6 +112,18 @@ class RuleSetSearch(ABC, Generic[T]):
     @abstractmethod
     def matrix(self) -> TermMatrix:
         """What each family covers. Its class 0 is the positive one."""
+
+    @abstractmethod
+    def every_family(self) -> tuple[ListedFamilies[T, Any, Any], Iterable[int]]:
+        """Return the families of all the terms, however many negatives they cover.
+
+        With them comes the set of the examples that each one covers.
+        """
+
+    @property
+    @abstractmethod
+    def example_weights(self) -> Array:
+        """Examples by classes, with each one's whole weight under its own class."""
 
     @abstractmethod
     def matrix_without(self, name: str) -> TermMatrix:

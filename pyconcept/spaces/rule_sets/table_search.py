@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pyconcept.core.arrays import Array
 from pyconcept.core.effort import STEPS_PER_SECOND, Effort
 from pyconcept.core.lazy import computed_once
 from pyconcept.core.weights import Weights
@@ -139,8 +140,11 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
     def matrix(self) -> TermMatrix:
         if isinstance(self.families, TableFamilies):
             return self.families.terms.matrix
-        weights = weights_by_class(self.costs.examples, self.space.data.size)
-        return TermMatrix.of_rows(self.families.patterns, weights)
+        return TermMatrix.of_rows(self.families.patterns, self.example_weights)
+
+    @property
+    def example_weights(self) -> Array:
+        return weights_by_class(self.costs.examples, self.space.data.size)
 
     def confirmed(self, families: Sequence[int]) -> TermMatrix:
         if isinstance(self.families, TableFamilies):
@@ -251,7 +255,7 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
         wanted = self.shortlist.body_of([condition]) if is_loose else None
         return bool(wanted) and set(wanted or ()) <= set(self.shortlist.body_of(own) or ())
 
-    # The terms without an attribute
+    # The terms that other questions need
 
     @computed_once
     def _terms_with_mistakes(self) -> TableTerms:
@@ -259,6 +263,10 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
         if self.errors is not None and isinstance(self.families, TableFamilies):
             return self.families.terms
         return self._listed_terms(pure=False)
+
+    def every_family(self) -> tuple[TableFamilies, Iterator[int]]:
+        terms = self._terms_with_mistakes
+        return TableFamilies(terms), map(terms.rows, range(len(terms.bodies)))
 
     def matrix_without(self, name: str) -> TermMatrix:
         terms = self._terms_with_mistakes

@@ -14,7 +14,7 @@ from set_oracle import best_list, rule_sets
 
 import pyconcept as pc
 from pyconcept.solver.strategy import copy_programs
-from pyconcept.spaces.rule_sets import near_best, search
+from pyconcept.spaces.rule_sets import near_best, table_search
 from pyconcept.tables.exact import iterative_deepening
 
 SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 40)))
@@ -105,7 +105,7 @@ def test_terms_too_many_to_list_give_the_same_space(seed, monkeypatch):
         return space.count(), set(space), [verdict[1:] for verdict in votes]
 
     listed = answers()
-    monkeypatch.setattr(search, "FEW_CONJUNCTIONS", 0)
+    monkeypatch.setattr(table_search, "FEW_CONJUNCTIONS", 0)
     assert answers() == listed
     refusing = replace(near_best.TUNING, max_steps=-1)
     monkeypatch.setattr(near_best, "TUNING", refusing)  # and clingo combines them

@@ -1,0 +1,103 @@
+"""Which examples matter to a space of rule sets: the redundant ones, and intruders for the rest.
+
+Both questions are about the rule sets that would be members if some examples were left out. So
+they run branch and bound again, over every term and with a group for each example.
+
+A rule set has to be irredundant, and fewer examples can make a term redundant. Leaving examples out
+can therefore remove members as well as add them. `needed` allows for that. `intruders` judges
+redundancy on all the examples instead, which gives the same teaching sets if the fit is exact.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pyconcept.core.arrays import Array
+from pyconcept.core.effort import STEPS_PER_SECOND
+from pyconcept.core.row_sets import mask_of, row_set, row_set_of_words
+from pyconcept.search.term_matrix import TermMatrix, TooLarge
+from pyconcept.spaces.rule_sets.branch_and_bound import SetBlock, SetSearch, private_positives
+from pyconcept.spaces.rule_sets.filters import SetFilter
+from pyconcept.spaces.rule_sets.near_best import TUNING, NearBestSearch
+from pyconcept.spaces.rule_sets.search import RuleSetSearch
+from pyconcept.spaces.where.tree import AllOf, Formula
+
+# The default budget of one question. `--stats` waits this long before it gives the question up.
+_STEPS = 2 * STEPS_PER_SECOND
+_MAX_BITS = 2**28  # terms times examples; raising it takes more memory
+_SETS_AT_ONCE = 1024  # whose wrong examples are worked out; each takes a byte for each example
+_EXAMPLES_PER_STEP = 200  # in one set, as measured
+_INTRUDERS = 8  # that one search returns; raising it makes fewer rounds, each of them longer
+
+
+class ExampleSearch:
+    """The sets of a search's terms that satisfy a formula, however many mistakes they make."""
+
+    def __init__(self, search: RuleSetSearch[Any], formula: Formula | None) -> None:
+        self._search, self._effort = search, search.effort().allowing(_STEPS)
+        self._query = SetFilter(formula or AllOf(()), search)
+        weights, (families, coverage) = search.example_weights, search.every_family()
+        if len(families.forms) * len(weights) > _MAX_BITS:
+            raise TooLarge("there are too many terms and examples to compare")
+        # A family serves once for each way in which the query can see its forms.
+        numbers = np.arange(len(families.forms))
+        profiles = families.split(numbers, self._query, self._effort)[1] if formula else []
+        times = list(map(len, profiles)) if formula else 1
+        matrix = TermMatrix.of_groups(list(coverage), weights)
+        self._matrix = matrix.only(numbers.repeat(times))
+        self._profiles = self._query.table([p for own in profiles for p in own]) if formula else None
+        self._positives = matrix.group_set(weights[:, 0] > 0)
+
+    def needed(self) -> int:
+        """Return the set of the examples whose removal alone would change the members."""
+        limit, weights = self._search.max_mistakes, self._matrix.weights.sum(axis=1)
+        loose_limit = limit + int(weights.max(initial=0))
+        tuning = replace(TUNING, max_steps=_STEPS)
+        search = NearBestSearch(self._matrix, [], self._search.max_terms, tuning=tuning)
+        search.estimated_steps(loose_limit, self._effort)  # it raises if that is hopeless
+        is_needed, needed = np.zeros(len(weights), bool), 0
+        for sets, wrong, mistakes in self._sets(self._matrix, loose_limit):
+            # Without an example, a set that gets it wrong may become good enough.
+            excess = (mistakes - limit)[:, None]
+            is_needed |= (wrong & (excess > 0) & (excess <= weights)).any(axis=0)
+            # And a member is lost if that example is the only reason for one of its terms.
+            for private in private_positives(self._matrix, sets[mistakes <= limit], self._positives):
+                is_alone = np.bitwise_count(private).sum(axis=1) == 1
+                needed |= row_set_of_words(np.bitwise_or.reduce(private[is_alone]))
+        return needed | row_set(is_needed)
+
+    def intruders(self, subset: int) -> list[int]:
+        """Return the wrong examples of some sets that fit a subset exactly, but not all examples."""
+        # The other positives keep a slight weight, since they too can be the reason for a term.
+        is_positive = self._matrix.weights[:, 0] > 0
+        heavy, is_chosen = int(is_positive.sum()) + 1, mask_of(subset, len(is_positive))
+        weights = np.where(is_chosen, heavy, is_positive)[:, None] * (self._matrix.weights > 0)
+        for _, wrong, mistakes in self._sets(replace(self._matrix, weights=weights), heavy - 1):
+            if len(unfit := np.flatnonzero(mistakes)):
+                nearest = unfit[np.argsort(mistakes[unfit], kind="stable")[:_INTRUDERS]]
+                return [row_set(wrong[k]) for k in nearest]
+        return []
+
+    def _sets(self, matrix: TermMatrix, limit: int) -> Iterator[tuple[Array, Array, Array]]:
+        """Yield the sets within a limit under a matrix's weights, a few at a time.
+
+        Each time it gives their terms, masks of their wrong examples, and their true mistakes.
+        """
+        positives, negatives = self._matrix.weights.T
+        search = SetSearch(matrix, self._search.max_terms, limit, self._effort, TUNING)
+        for block in (b for piece in range(search.piece_count()) for b in search.blocks(piece)):
+            lines = block.lines()
+            for sets in np.split(lines, range(_SETS_AT_ONCE, len(lines), _SETS_AT_ONCE)):
+                self._effort.spend(len(sets) * (1 + len(positives) // _EXAMPLES_PER_STEP))
+                covered = np.bitwise_or.reduce(matrix.covers[sets], axis=1)
+                wrong = replace(matrix, covers=covered).unpacked() != (positives > 0)
+                mistakes = wrong @ (positives + negatives)
+                is_kept = np.ones(len(sets), bool)
+                if self._profiles is not None:
+                    part = SetBlock.of(sets.tolist(), mistakes)
+                    is_kept = self._query.accepted(part, self._profiles)
+                yield sets[is_kept], wrong[is_kept], mistakes[is_kept]
