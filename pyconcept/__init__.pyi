@@ -26,6 +26,7 @@ from pyconcept.spaces.answers import ExplainedVerdict as ExplainedVerdict
 from pyconcept.spaces.answers import Query as Query
 from pyconcept.spaces.answers import Usage as Usage
 from pyconcept.spaces.answers import Verdict as Verdict
+from pyconcept.spaces.clauses.set_space import ClauseSetSpace as ClauseSetSpace
 from pyconcept.spaces.clauses.space import ClauseSpace as ClauseSpace
 from pyconcept.spaces.conjunctions.space import VersionSpace as VersionSpace
 from pyconcept.spaces.conjunctions.trace import Change as Change
@@ -34,9 +35,8 @@ from pyconcept.spaces.conjunctions.trace import TraceStep as TraceStep
 from pyconcept.spaces.explanations import Explanation as Explanation
 from pyconcept.spaces.listing import Listing as Listing
 from pyconcept.spaces.listing import Prefix as Prefix
-from pyconcept.spaces.rule_sets.reliance import Reliance as Reliance
 from pyconcept.spaces.rule_sets.base import Disjunction as Disjunction
-from pyconcept.spaces.clauses.set_space import ClauseSetSpace as ClauseSetSpace
+from pyconcept.spaces.rule_sets.reliance import Reliance as Reliance
 from pyconcept.spaces.rule_sets.space import DisjunctiveSpace as DisjunctiveSpace
 from pyconcept.tables.attribute import Attribute as Attribute
 from pyconcept.tables.bias import Bias as Bias

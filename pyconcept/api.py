@@ -40,9 +40,9 @@ if TYPE_CHECKING:
     from pyconcept.search.best_rule import RuleSearch
     from pyconcept.search.language import Language
     from pyconcept.search.ranking import Goal
+    from pyconcept.spaces.clauses.set_space import ClauseSetSpace
     from pyconcept.spaces.clauses.space import ClauseSpace
     from pyconcept.spaces.conjunctions.space import VersionSpace
-    from pyconcept.spaces.clauses.set_space import ClauseSetSpace
     from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
     from pyconcept.tables.rule import Rule
     from pyconcept.tables.rule_list import RuleList
@@ -75,7 +75,9 @@ def version_space(
     data: Loaded, *, terms: int, **options: Unpack[SpaceOptionsBesidesTerms]
 ) -> DisjunctiveSpace | ClauseSetSpace: ...
 @takes(SpaceOptions)
-def version_space(data: Loaded, **options: Any) -> VersionSpace | DisjunctiveSpace | ClauseSpace | ClauseSetSpace:
+def version_space(
+    data: Loaded, **options: Any
+) -> VersionSpace | DisjunctiveSpace | ClauseSpace | ClauseSetSpace:
     """Return the version space: every hypothesis that fits the examples.
 
     The space is lazy. Work is done when you ask it a question, and `time_limit` holds for each

@@ -7,6 +7,7 @@ sets that are nearly the best, and the first few are printed as rules.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli.space_report import SpaceReport
 from pyconcept.cli.spaces import near_best_command
@@ -15,10 +16,9 @@ from pyconcept.core.text import counted, digits
 from pyconcept.errors import listing
 from pyconcept.spaces.answers import labelled
 from pyconcept.spaces.listing import Prefix
-from pyconcept.spaces.rule_sets.reliance import amount
 from pyconcept.spaces.rule_sets.base import Disjunction
+from pyconcept.spaces.rule_sets.reliance import amount
 from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
-from typing import TYPE_CHECKING, Any
 from pyconcept.write import spaces as text
 from pyconcept.write.report import aligned, write_whole
 
@@ -83,7 +83,7 @@ class RuleSetReport(SpaceReport):
             limit = f"{'costs' if is_one else 'cost'} at most {amount(space.errors)}"
         else:
             limit = f"{'makes' if is_one else 'make'} at most {space._mistakes_text(space.errors)}"
-        examples = counted(space.data.size, "example")
+        examples = counted(len(space.data), "example")
         counts = (f"{digits(n)} with {amount(m)}" for m, n in space.by_errors.items())
         summary = f"{space.size_text()} {limit} on the {examples}{self._and_query(is_one)}"
         self.lines += [f"{summary}: {listing(counts, _SHOWN_COUNTS)}", str(space.claim)]

@@ -80,7 +80,7 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 def _check_flags(args: Namespace, data: Dataset | Task) -> None:
     """Refuse flags that don't go together, before any search is begun."""
     if not isinstance(data, Dataset):
-        api.refuse(data, trace=args.trace, plot=args.plot, plot_kind=args.plot_kind)
+        api.refuse(data, trace=args.trace, plot_kind=args.plot_kind)
     if args.terms and args.trace:
         raise InputError("--trace is for spaces of conjunctions", "Leave out --terms.")
     if args.output and not args.terms:

@@ -419,7 +419,6 @@ class Space(ABC, Generic[H, X, Shown]):
 
     def _explained(self, instance: X, verdict: Verdict) -> ExplainedVerdict[H]:
         """Return a verdict with its reasons."""
-        from pyconcept.spaces.explanations import minimal_subset
         from pyconcept.spaces.where.tree import Covers, Not
 
         covers = Covers(instance)  # type: ignore[arg-type]
@@ -431,9 +430,16 @@ class Space(ABC, Generic[H, X, Shown]):
         if verdict.verdict != "positive":
             explained.member_against = self._filtered(Not(covers))._simplest()
         dissent = Not(covers) if verdict.verdict == "positive" else covers
-        if verdict.verdict != "undecided" and (examiner := self._examiner(dissent)):
-            explained.forced_by = _numbers(minimal_subset(examiner))
+        if verdict.verdict != "undecided":
+            explained.forced_by = self._forcing_examples(dissent)
         return explained
+
+    def _forcing_examples(self, dissent: Formula) -> list[int] | None:
+        """Return a minimal set of examples that rules out every hypothesis that would dissent."""
+        from pyconcept.spaces.explanations import minimal_subset
+
+        examiner = self._examiner(dissent)
+        return None if examiner is None else _numbers(minimal_subset(examiner))
 
     # Steps that the questions share
 

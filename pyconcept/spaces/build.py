@@ -13,10 +13,10 @@ from pyconcept.tables.dataset import Dataset
 
 if TYPE_CHECKING:
     from pyconcept.logic import Task
+    from pyconcept.spaces.clauses.set_space import ClauseSetSpace
     from pyconcept.spaces.clauses.space import ClauseSpace
     from pyconcept.spaces.conjunctions.space import VersionSpace
     from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
-    from pyconcept.spaces.clauses.set_space import ClauseSetSpace
 
 
 def build_space(

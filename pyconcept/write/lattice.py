@@ -7,27 +7,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
+from typing import TYPE_CHECKING, Any
 
 from pyconcept.core.row_sets import bitset, members
+from pyconcept.core.text import counted
 from pyconcept.errors import printable
+from pyconcept.spaces.answers import readable
 from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
-from pyconcept.tables.condition import conjunction
-from pyconcept.tables.hypothesis import Hypothesis
+from pyconcept.spaces.listing import Listing
 from pyconcept.write.spaces import is_grouped, title
+
+if TYPE_CHECKING:
+    from pyconcept.write.spaces import AnySpace
 
 # Raising any of these shows more, in a larger picture.
 MAX_DRAWN = 64  # members; of a larger space only the boundaries are drawn
 _MAX_BOUNDARY = 12  # members of each boundary, in that case
-_MAX_CELLS = 10  # attributes; with more, a node lists its conditions instead of its cells
 _MAX_LINES = 12  # of a node's label
 
 _FILL = {"S": "#cfe6ff", "G": "#ffe2b8", "S = G": "#d5f0d0", "": "#f5f5f5"}
 
 
-def lattice_dot(space: VersionSpace) -> str:
+def lattice_dot(space: AnySpace) -> str:
     """Return the text of a space's lattice."""
+    listed: Listing[Any] = space.members
     # On numbers these are not the midway hypotheses of `space.members`, which lack S and G.
-    nodes, whole = engine_of(space).listing("members").head(MAX_DRAWN)
+    listed = engine_of(space).listing("members") if isinstance(space, VersionSpace) else listed
+    nodes, whole = listed.head(MAX_DRAWN)
     specific, general = (
         boundary.head(0 if whole else _MAX_BOUNDARY) for boundary in (space.specific, space.general)
     )
@@ -37,8 +43,9 @@ def lattice_dot(space: VersionSpace) -> str:
     if not whole:
         nodes = list(dict.fromkeys([*specific.items, *general.items]))
         caption[-1] += ": too large to draw, so only the boundaries are shown"
-        cut = (name for name, head in (("S", specific), ("G", general)) if not head.complete)
-        caption += [f"{name} is cut at {_MAX_BOUNDARY} members" for name in cut]
+        heads = {"S": specific, "G": general}
+        partial = {name: len(head.items) for name, head in heads.items() if not head.complete}
+        caption += [f"{name} is cut at {counted(n, 'member')}" for name, n in partial.items()]
     elif not nodes:
         caption[-1] = "The version space is empty"
     lines = [
@@ -56,9 +63,12 @@ def lattice_dot(space: VersionSpace) -> str:
     return "\n".join([*lines, "}", ""])
 
 
-def _direct_steps(nodes: Sequence[Hypothesis]) -> Iterator[tuple[int, int]]:
+def _direct_steps(nodes: Sequence[Any]) -> Iterator[tuple[int, int]]:
     """Yield the positions of each node and of a more general one with no other between them."""
-    above = [bitset(j for j, other in enumerate(nodes) if other > node) for node in nodes]
+    above = [
+        bitset(j for j, one in enumerate(nodes) if one >= node and not node >= one)
+        for node in nodes
+    ]
     for k, all_above in enumerate(above):
         next_above = all_above
         for j in members(all_above):
@@ -66,12 +76,9 @@ def _direct_steps(nodes: Sequence[Hypothesis]) -> Iterator[tuple[int, int]]:
         yield from ((k, j) for j in members(next_above))
 
 
-def _label(hypothesis: Hypothesis, prefix: str) -> list[str]:
+def _label(member: object, prefix: str) -> list[str]:
     """Return the lines of a node's label."""
-    text = str(hypothesis)
-    if len(hypothesis.attributes) > _MAX_CELLS and hypothesis.conditions is not None:
-        text = conjunction(hypothesis.conditions)
-    return wrap(prefix + text, 60, max_lines=_MAX_LINES, placeholder=" … (cut)")
+    return wrap(prefix + readable(member), 60, max_lines=_MAX_LINES, placeholder=" … (cut)")
 
 
 def _text(lines: list[str]) -> str:

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyconcept.errors import InputError
+from pyconcept.spaces.base import Space
 from pyconcept.spaces.conjunctions.space import VersionSpace
-from pyconcept.spaces.table_space import TableSpace
+from pyconcept.spaces.single_rule import SingleRuleSpace
 from pyconcept.write.lattice import lattice_dot
 from pyconcept.write.report import write_whole
 
 if TYPE_CHECKING:
-    from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
+    from pyconcept.write.spaces import AnySetSpace, AnySpace
 
 FORMATS = ("svg", "png", "pdf", "dot")
 KINDS = ("lattice", "rectangles")
@@ -26,12 +27,12 @@ KINDS = ("lattice", "rectangles")
 class Picture:
     """A drawing of a version space, which a notebook shows by itself. `plot` makes one."""
 
-    def __init__(self, space: VersionSpace | DisjunctiveSpace, kind: str | None = None) -> None:
-        if not isinstance(space, TableSpace):
-            raise InputError("only a space over a table can be drawn", "Print this one.")
-        if kind and not isinstance(space, VersionSpace):
+    def __init__(self, space: AnySpace | AnySetSpace, kind: str | None = None) -> None:
+        if not isinstance(space, Space):
+            raise InputError(f"a {type(space).__name__} can't be drawn", "Give a version space.")
+        if kind and not isinstance(space, SingleRuleSpace):
             raise InputError("rule sets have only one picture", "Leave out its kind.")
-        attributes = space.data.attributes
+        attributes = space.data.attributes if isinstance(space, VersionSpace) else ()
         self._is_plane = len(attributes) == 2 and all(a.ordered for a in attributes)
         if kind not in (None, *KINDS) or (kind == "rectangles" and not self._is_plane):
             suggestion = "There is the lattice, and for two ordered attributes, rectangles."
@@ -47,11 +48,12 @@ class Picture:
             One of "svg", "png", "pdf" and "dot".
         """
         try:
-            if not isinstance(self._space, VersionSpace):
+            if not isinstance(self._space, SingleRuleSpace):
                 from pyconcept.write.reliance import draw_reliance
 
                 return draw_reliance(self._space, file_format)
-            if self._is_plane and self._kind != "lattice" and file_format != "dot":
+            wants_plane = self._is_plane and self._kind != "lattice" and file_format != "dot"
+            if wants_plane and isinstance(self._space, VersionSpace):
                 from pyconcept.write.rectangles import draw_rectangles
 
                 return draw_rectangles(self._space, file_format)
@@ -87,16 +89,16 @@ def picture_format(path: str | os.PathLike[str]) -> str:
 
 
 def plot(
-    space: VersionSpace | DisjunctiveSpace,
+    space: AnySpace | AnySetSpace,
     path: str | os.PathLike[str] | None = None,
     *,
     kind: str | None = None,
 ) -> Picture:
-    """Draw a version space over a table.
+    """Draw a version space.
 
     Parameters
     ----------
-    space : VersionSpace or DisjunctiveSpace
+    space : VersionSpace, ClauseSpace, DisjunctiveSpace or ClauseSetSpace
         The space. One of rule sets is drawn as a chart of its mistakes and its attributes.
     path : str or path, optional
         A file to write, whose name ends in .svg, .png, .pdf or .dot.

@@ -7,6 +7,7 @@ their `increase`, which is how many more mistakes the best rule set makes withou
 from __future__ import annotations
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,6 +21,9 @@ from pyconcept.spaces.rule_sets.reliance import amount, increase_text
 from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
 from pyconcept.write.charts import chart
 
+if TYPE_CHECKING:
+    from pyconcept.write.spaces import AnySetSpace
+
 _MAX_ATTRIBUTES = 25
 _MAX_NAME_LENGTH = 32  # characters
 _MAX_BARS = 40  # over a wider range of mistakes, each bar takes in several numbers
@@ -27,7 +31,7 @@ _LOGARITHMIC_RATIO = 100  # of the tallest bar to the shortest, from which the s
 _IN_ALL, _NOT_IN_ALL = "#b45309", "#2563eb"
 
 
-def draw_reliance(space: DisjunctiveSpace, file_format: str) -> bytes:
+def draw_reliance(space: AnySetSpace, file_format: str) -> bytes:
     """Return the picture as the bytes of a file."""
     if file_format == "dot":
         raise InputError("rule sets are drawn as a chart", "Name an .svg, .png or .pdf file.")
@@ -35,12 +39,15 @@ def draw_reliance(space: DisjunctiveSpace, file_format: str) -> bytes:
     return chart(partial(_draw, space), (10, max(3.8, 1.8 + 0.26 * attributes)), file_format)
 
 
-def _draw(space: DisjunctiveSpace, figure: Figure) -> None:
-    data = space.data
-    concept = _shortened(f"{show_name(data.target.name)} = {show(data.positive)}")
-    limit = f"{space._mistakes_text(space.errors)} or less on {counted(data.size, 'row')}"
-    costs = " (balanced costs)" if space.balanced_by_default else ""
-    figure.suptitle(f"{concept}: {space.size_text()} with {limit}{costs}", wrap=True)
+def _draw(space: AnySetSpace, figure: Figure) -> None:
+    if isinstance(space, DisjunctiveSpace):
+        concept = f"{show_name(space.data.target.name)} = {show(space.data.positive)}"
+        examples = counted(space.data.size, "row")
+        examples += " (balanced costs)" if space.balanced_by_default else ""
+    else:
+        concept, examples = show_name(space.data.head[0]), counted(len(space.data), "example")
+    limit = f"{space._mistakes_text(space.errors)} or less on {examples}"
+    figure.suptitle(f"{_shortened(concept)}: {space.size_text()} with {limit}", wrap=True)
     left, right = figure.subplots(1, 2, width_ratios=(2, 3))
     _members_by_mistakes(space, left)
     _increase_by_attribute(space, right)
@@ -48,7 +55,7 @@ def _draw(space: DisjunctiveSpace, figure: Figure) -> None:
         axes.spines[["top", "right"]].set_visible(False)
 
 
-def _members_by_mistakes(space: DisjunctiveSpace, axes: Axes) -> None:
+def _members_by_mistakes(space: AnySetSpace, axes: Axes) -> None:
     by_errors, unit = space.by_errors, "cost" if space._has_costs else "mistakes"
     low, high = min(by_errors), max(by_errors)
     if all(isinstance(mistakes, int) for mistakes in by_errors):
@@ -73,7 +80,7 @@ def _members_by_mistakes(space: DisjunctiveSpace, axes: Axes) -> None:
     axes.yaxis.set_minor_formatter(NullFormatter())
 
 
-def _increase_by_attribute(space: DisjunctiveSpace, axes: Axes) -> None:
+def _increase_by_attribute(space: AnySetSpace, axes: Axes) -> None:
     every, slack = space.reliance(), space.errors - (space.least or 0)
     names = list(every)[:_MAX_ATTRIBUTES]
     shown = [every[name] for name in names]
@@ -88,7 +95,7 @@ def _increase_by_attribute(space: DisjunctiveSpace, axes: Axes) -> None:
     part = f" (the first {len(shown)} of {len(every)})" if len(shown) < len(every) else ""
     increase = "added cost" if space._has_costs else "more mistakes"
     axes.set(
-        title=f"What each attribute is worth{part}",
+        title=f"What each {space._noun} is worth{part}",
         xlabel=f"{increase} of the best rule set without it",
         xlim=(0, 1.2 * max([*lengths, slack]) or 1),  # with room for the longest bar's label
         ylim=(max(1, len(shown)) - 0.4, -0.6),

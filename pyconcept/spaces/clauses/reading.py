@@ -15,11 +15,11 @@ from pyconcept.core.text import plain, show_name, to_number
 from pyconcept.errors import InputError, did_you_mean, listing
 from pyconcept.logic.clause import Clause, Row, show_fact
 from pyconcept.logic.constants import loose_key
+from pyconcept.logic.forms import canonical
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.read.files import parse
 from pyconcept.spaces.single_rule import sign_of
-from pyconcept.logic.forms import canonical
 from pyconcept.tables.hypothesis import NO_TERMS
 
 _QUOTED_OR_JOINER = re.compile(r'(?P<quoted>"(?:[^"\\]|\\.)*+")|\sOR\s+(?=IF\s)', re.IGNORECASE)

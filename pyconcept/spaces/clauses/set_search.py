@@ -10,9 +10,11 @@ the greatest length that can be listed within the budget, and the claim states i
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -33,14 +35,11 @@ from pyconcept.solver.strategy import Strategy
 from pyconcept.spaces.allowance import Allowance
 from pyconcept.spaces.clauses.engine import ClauseEngine
 from pyconcept.spaces.clauses.explanations import bias_violations
+from pyconcept.spaces.clauses.filters import states
 from pyconcept.spaces.clauses.members import written_rules
 from pyconcept.spaces.rule_sets.families import ListedFamilies
 from pyconcept.spaces.rule_sets.search import RuleSetSearch
 from pyconcept.spaces.where.tree import MemberTest, Uses
-from pyconcept.spaces.clauses.filters import states
-from collections import defaultdict
-from itertools import islice
-from collections.abc import Iterable
 
 MAX_NEGATIVES = 100_000  # of a closed world, which are all listed; raising it takes more memory
 _ALL_STEPS = 20_000_000  # to list the clauses of any coverage, which few questions need

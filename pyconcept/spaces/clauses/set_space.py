@@ -6,23 +6,22 @@ It joins the questions about rule sets (`rule_sets/base.py`) to the reading of a
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 from pyconcept.core.claim import Claim
+from pyconcept.core.effort import tightest
 from pyconcept.core.text import counted
 from pyconcept.errors import InputError, option
-from pyconcept.options import SpaceOptions
-from pyconcept.core.effort import tightest
-from pyconcept.search.parallel import silent
-from pyconcept.solver.strategy import Strategy
-from pyconcept.spaces.clauses.engine import ClauseEngine
-from typing import cast
-from collections.abc import Callable
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.program import Program, learned_program
 from pyconcept.logic.task import Task
+from pyconcept.options import SpaceOptions
+from pyconcept.search.parallel import silent
+from pyconcept.solver.strategy import Strategy
 from pyconcept.spaces.answers import Verdict
+from pyconcept.spaces.clauses.engine import ClauseEngine
 from pyconcept.spaces.clauses.reading import read_rules
 from pyconcept.spaces.clauses.set_search import ClauseSetSearch
 from pyconcept.spaces.clauses.task_space import TaskSpace, VotersSummary, has_threshold
@@ -61,7 +60,7 @@ class ClauseSetSpace(RuleSetSpace[Clause, Row, str], TaskSpace[Disjunction[Claus
 
     @property
     def max_conditions(self) -> int:
-        """The most conditions in a rule: the bias's limit, or else the most that could be listed."""
+        """The most conditions in a rule: the bias's limit, or else the most that were listed."""
         return self._search.max_conditions
 
     @property

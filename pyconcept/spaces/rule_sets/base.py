@@ -1,8 +1,8 @@
 """The questions that every space of rule sets answers, and the type of its members.
 
 `RuleSetSpace` is a search (`search.py`) and perhaps a query (`filters.py`). Spaces with different
-queries share one search. `space.py` has the subclass for tables, and `clauses/sets.py` the one for
-relations.
+queries share one search. `space.py` has the subclass for tables, and `clauses/set_space.py` the one
+for relations.
 """
 
 from __future__ import annotations
@@ -22,8 +22,8 @@ from pyconcept.core.lazy import computed_once
 from pyconcept.core.text import Json, counted, html_table
 from pyconcept.errors import InputError, LimitError, NoAnswerError, option
 from pyconcept.search.term_matrix import TooLarge
-from pyconcept.spaces.answers import Shown
-from pyconcept.spaces.base import Space, Verdict, readable
+from pyconcept.spaces.answers import Shown, Verdict, readable
+from pyconcept.spaces.base import Space
 from pyconcept.spaces.listing import Listing, lazy_product
 from pyconcept.spaces.rule_sets.branch_and_bound import SetBlock
 from pyconcept.spaces.rule_sets.census import FoundSet

@@ -49,7 +49,9 @@ class ExampleSearch:
         times = list(map(len, profiles)) if formula else 1
         matrix = TermMatrix.of_groups(list(coverage), weights)
         self._matrix = matrix.only(numbers.repeat(times))
-        self._profiles = self._query.table([p for own in profiles for p in own]) if formula else None
+        self._profiles = (
+            self._query.table([p for own in profiles for p in own]) if formula else None
+        )
         self._positives = matrix.group_set(weights[:, 0] > 0)
 
     def needed(self) -> int:
@@ -65,13 +67,15 @@ class ExampleSearch:
             excess = (mistakes - limit)[:, None]
             is_needed |= (wrong & (excess > 0) & (excess <= weights)).any(axis=0)
             # And a member is lost if that example is the only reason for one of its terms.
-            for private in private_positives(self._matrix, sets[mistakes <= limit], self._positives):
+            for private in private_positives(
+                self._matrix, sets[mistakes <= limit], self._positives
+            ):
                 is_alone = np.bitwise_count(private).sum(axis=1) == 1
                 needed |= row_set_of_words(np.bitwise_or.reduce(private[is_alone]))
         return needed | row_set(is_needed)
 
     def intruders(self, subset: int) -> list[int]:
-        """Return the wrong examples of some sets that fit a subset exactly, but not all examples."""
+        """Return the wrong examples of some sets that fit a subset, but not all the examples."""
         # The other positives keep a slight weight, since they too can be the reason for a term.
         is_positive = self._matrix.weights[:, 0] > 0
         heavy, is_chosen = int(is_positive.sum()) + 1, mask_of(subset, len(is_positive))

@@ -3,7 +3,8 @@
 The engine in `near_best.py` and `census.py` counts sets of numbered terms. A *family* is what one
 such number stands for: all the single rules that cover the same examples, which are its *forms*.
 The classes here turn questions about rules and instances into the numbers of forms that the census
-multiplies. `table_families.py` has those for tables, and `clauses/sets.py` those for relations.
+multiplies. `table_families.py` has those for tables, and `clauses/set_search.py` those for
+relations.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
 """The search behind a version space of rule sets, be they over a table or over relations.
 
 A subclass lists the terms and says what they cover: `table_search.py` for tables, and
-`clauses/sets.py` for relations. This module has branch and bound (`near_best.py`) or else clingo
-(`program.py`) combine them, and it is the one place that chooses between those two.
+`clauses/set_search.py` for relations. This module has branch and bound (`near_best.py`) or else
+clingo (`program.py`) combine them, and it is the one place that chooses between those two.
 
 Mistakes are whole weights throughout; `shown` turns them into what the user sees.
 """
