@@ -32,7 +32,7 @@ _MOST_VALUES = 12  # of a numeric column that is not cut
 
 
 def _nominal(frame: Any, target: str) -> Any:
-    """Return the table with every other column as categories, in which a gap is one more value."""
+    """Return the table with every other column as categories, of which missing is one more."""
     import pandas as pd
 
     frame = frame.dropna(subset=target).copy()

@@ -1,4 +1,4 @@
-"""`pyconcept learn`."""
+"""The command `pyconcept learn`, which calls `api.learn_rules` and prints or saves the model."""
 
 from __future__ import annotations
 
@@ -63,12 +63,14 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 
 
 def _hints(rules: RuleList, args: Namespace) -> list[str]:
-    """Where other options may be what the user wants."""
+    """Return advice on other options that may give the user what they want."""
     if (records := rules._records) is None or args.method == "smallest":
         return []
     if len(records.classes) > 2:
         every = "The list is for every class. For one alone, use --method smallest, or `rule`."
         return [] if args.positive is None else [every]
+    if args.min_recall and rules.rules and not args.folds:
+        return ["Recall is usually lower on new rows. To measure it on held-out rows: --folds 5"]
     rare = min(records.classes, key=records.base_rate)
     found = sum(records.record(k, rare)[0] for k, said in enumerate(rules._labels) if said == rare)
     rows = round(records.base_rate(rare) * records.total)

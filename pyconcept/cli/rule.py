@@ -1,4 +1,4 @@
-"""`pyconcept rule`."""
+"""The command `pyconcept rule`, which calls `api.best_rule` or, with --beam, `learn_one_rule`."""
 
 from __future__ import annotations
 

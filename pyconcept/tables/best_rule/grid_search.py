@@ -2,7 +2,7 @@
 
 Take two columns, cut each into bins, and count the rows in each pair of bins. Sums over that
 histogram give the coverage of every pair of conditions on those columns at once. The same works
-for three or four columns. One pass over the rows thus replaces thousands of nodes of branch and
+for three columns. One pass over the rows thus replaces thousands of nodes of branch and
 bound, and weights cost nothing extra.
 
 A bin of a numeric column holds many thresholds. So a cell of the grid stands for many rules, none

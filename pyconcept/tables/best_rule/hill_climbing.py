@@ -85,10 +85,9 @@ class HillClimber:
                 if move.score <= score:  # nothing is left to add, so drop or replace a condition
                     for k in range(len(body)):
                         shorter = body[:k] + body[k + 1 :]
-                        dropped = _Move(
-                            self._score(goal, guide, shorter) + _PREFER_SHORTER, shorter
-                        )
-                        move = max(move, dropped, self._best_addition(goal, guide, shorter))
+                        without = self._score(goal, guide, shorter) + _PREFER_SHORTER
+                        replaced = self._best_addition(goal, guide, shorter)
+                        move = max(move, _Move(without, shorter), replaced)
                         yield
                 if move.score <= score:
                     break
@@ -115,9 +114,9 @@ class HillClimber:
             bodies.append(tuple(sorted([*others, number])))
             self.ranking.offer(goal, bodies[-1])
             self.effort.spend(20 * self._steps_per_try)
-        return (
-            _Move(self._score(goal, guide, bodies[0]), bodies[0]) if bodies else _Move(-inf, body)
-        )
+        if not bodies:
+            return _Move(-inf, body)
+        return _Move(self._score(goal, guide, bodies[0]), bodies[0])
 
     def _scored_singles(
         self, goal: Goal, guide: Scorer, rows: int, slots: Sequence[int]
@@ -149,9 +148,8 @@ class HillClimber:
         coarse = self._scores(guide, bins, tuning.coarse_bins, weights[:, ::stride] * stride).max(1)
         best_first = np.argsort(-coarse, kind="stable")
         for k in best_first[usable[best_first]][: tuning.exact_sweeps].tolist():
-            seen, positions = occurring(
-                self.catalog.levels[:, k][covered], len(chains[k].numbers) + 1
-            )
+            levels = self.catalog.levels[:, k][covered]
+            seen, positions = occurring(levels, len(chains[k].numbers) + 1)
             scores = self._scores(guide, positions, len(seen), weights)
             self.effort.spend(len(covered) // 4)
             top = self.ranking.top

@@ -207,8 +207,10 @@ class Schedule:
         if not (self._has_numbers or is_large):
             return None
         most, classes = self.tuning.first_bins[length - 1], len(self._unfinished)
+        # A time limit asks for a proof, as a limit on length does.
+        budget = self.effort.steps(self.budget) or self.tuning.steps_with_limit
         for bins in (most, most // 2, most // 4):
-            if self.language.grids.steps_for(length, bins, classes) <= self.budget / 3:
+            if self.language.grids.steps_for(length, bins, classes) <= budget / 3:
                 return bins
         return None
 

@@ -27,9 +27,7 @@ class RuleTuning:
     steps_with_limit: int = 250_000_000  # instead, when a limit on length asks for a proof
 
     # The schedule. Most steps go to the search that is likeliest to prove something.
-    shares_with_grids: StepShares = StepShares(
-        1, 1, 30
-    )  # the grid search can reach the user's limit
+    shares_with_grids: StepShares = StepShares(1, 1, 30)  # the grid search can reach the limit
     shares_with_limit: StepShares = StepShares(8, 1, 2)  # there is a limit, and it can't
     shares_with_numbers: StepShares = StepShares(1, 3, 5)  # no limit; a full proof is then rare
     shares_otherwise: StepShares = StepShares(4, 1, 4)
