@@ -77,14 +77,14 @@ class LearnedModel(Generic[R_co]):
         return {
             "claim": asdict(self.claim),
             "notes": self.notes,
-            "validation": self.validation and self.validation.state(),
+            "validation": self.validation and self.validation._state(),
             "balanced_by_default": self.balanced_by_default,
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         from pyconcept.core.scorecard import Validation
 
-        validation = state["validation"] and Validation.from_state(state["validation"])
+        validation = state["validation"] and Validation._from_state(state["validation"])
         vars(self).update(state, claim=Claim(**state["claim"]), validation=validation)
 
     def __copy__(self) -> Self:

@@ -70,21 +70,21 @@ class Scorecard:
         With costs or weights, the share of the greatest possible cost that was avoided.
     """
 
-    records: tuple[Record, ...]  # of each rule, and last of the default
-    confusion: Counter[tuple[str, str | None]]  # examples by their class and their prediction
-    unlabelled: int = 0  # rows that were left out
-    missed: Sequence[tuple[str, ...]] = ()  # of a program: the positives that it does not derive
-    wrong: Sequence[tuple[str, ...]] = ()  # and the negatives that it does
-    positive: str | None = None  # of two classes
+    records: tuple[Record, ...]
+    confusion: Counter[tuple[str, str | None]]
+    unlabelled: int = 0
+    missed: Sequence[tuple[str, ...]] = ()
+    wrong: Sequence[tuple[str, ...]] = ()
+    positive: str | None = None
     _ranks: tuple[Rank, ...] = ()  # for the AUC, if the model has probabilities
-    notes: tuple[str, ...] = ()  # how the examples differ from those of training
-    cost: float | None = None  # of the mistakes, where costs or weights are given
-    weighted_accuracy: float | None = None  # the share of all possible cost that is avoided
+    notes: tuple[str, ...] = ()
+    cost: float | None = None
+    weighted_accuracy: float | None = None
     by: str | None = None
     groups: Mapping[str, GroupScore] = field(default_factory=dict)
 
     @staticmethod
-    def of(
+    def _of(
         texts: Sequence[str], labels: Sequence[str | None], met: Sequence[Counter[str]], rows: int
     ) -> Scorecard:
         """Return a list's scorecard. `met` counts the classes that each rule's rows have."""
@@ -97,7 +97,7 @@ class Scorecard:
         return Scorecard(tuple(records), confusion, rows - confusion.total())
 
     def costed(self, weights: Weights | None, weighed: Confusion | None = None) -> Scorecard:
-        """Return it with its cost. `weighed` is the confusion table in row weights, if any."""
+        """Return the scorecard with its cost. `weighed` is the confusion table in row weights, if any."""
         if weights is None:
             return self
         confusion, totals = weighed or self.confusion, defaultdict[str, float](float)
@@ -197,7 +197,7 @@ class Scorecard:
         if not self.unmatched:
             return text
         rows, verb = counted(self.unmatched, "row"), "matches" if self.unmatched == 1 else "match"
-        return f"{text}\n{rows} {verb} no rule, and there is no ELSE; no class counts as a mistake."
+        return f"{text}\n{rows} {verb} no rule, and there is no ELSE. Each counts as a mistake."
 
     def to_json(self) -> dict[str, Json]:
         """Return what `pyconcept score --json` prints, as a dict."""
@@ -229,8 +229,8 @@ class Validation:
         The accuracy of always predicting the commonest class.
     """
 
-    cards: tuple[Scorecard, ...]  # of each fold, by the model that was learned without it
-    baseline: float  # the accuracy of always predicting the commonest class
+    cards: tuple[Scorecard, ...]
+    baseline: float
 
     @property
     def accuracy(self) -> float:
@@ -280,7 +280,7 @@ class Validation:
         areas = [area for card in self.cards if (area := card.auc) is not None]
         return sum(areas) / len(areas) if areas else None
 
-    def state(self) -> dict[str, Any]:
+    def _state(self) -> dict[str, Any]:
         """Return what its figures need, in Python's own types, for a pickle."""
         folds = [
             {
@@ -293,8 +293,8 @@ class Validation:
         return {"folds": folds, "baseline": self.baseline}
 
     @staticmethod
-    def from_state(state: Mapping[str, Any]) -> Validation:
-        """Return the result that `state` described."""
+    def _from_state(state: Mapping[str, Any]) -> Validation:
+        """Return the result that `_state` described."""
         cards = (
             Scorecard(
                 (),

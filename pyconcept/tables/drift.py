@@ -43,11 +43,11 @@ def column_notes(attribute: Attribute, column: Column, seen: Seen, before: int) 
             values = listing((show(column.values[code - 1]) for code in met), _SHOWN)
             where = counted(sum(map(counts.__getitem__, met)), "row")
             yield f"{name} has values that training did not have, in {where}: {values}."
-    gaps = rows - column.known.bit_count()
-    if gaps and seen.missing == 0:
-        yield f"{name} is missing in {counted(gaps, 'row')}, and never was in training."
-    elif before and seen.missing and _is_higher(gaps, rows, seen.missing, before):
-        yield f"{name} is missing in {_shares(gaps, rows, seen.missing, before)}."
+    missing = rows - column.known.bit_count()
+    if missing and seen.missing == 0:
+        yield f"{name} is missing in {counted(missing, 'row')}, and never was in training."
+    elif before and seen.missing and _is_higher(missing, rows, seen.missing, before):
+        yield f"{name} is missing in {_shares(missing, rows, seen.missing, before)}."
 
 
 def _far_numbers(attribute: Attribute, column: Column, seen: Seen) -> Iterator[str]:

@@ -302,7 +302,7 @@ class RuleList(LearnedModel[Rule]):
         table, classes = self._labelled(rows, positive, weight, by)
         decided = self._decided(table)
         counts = scoring.class_counts(decided, classes)
-        card = Scorecard.of(self._heads(), self._labels, counts, table.size)
+        card = Scorecard._of(self._heads(), self._labels, counts, table.size)
         notes = self.drift(table) + scoring.class_notes(self._classes.values, card)
         by_row = row_weights(table, weight, weights)
         costs = Weights.of(

@@ -94,6 +94,9 @@ def test_a_score_has_its_groups_and_any_drift(page, cli, write, examples):
     [
         ("space enjoysport.concept", "S sunny warm ? strong ? ?"),
         ("space enjoysport.concept --json", "6 hypotheses"),
+        ("space enjoysport.concept --where size<=2", "of conditions; where size <= 2."),
+        ("space enjoysport.concept --max-conditions 2", "of conditions; max conditions 2."),
+        ("space daughter.concept --max-conditions 3 --where size<=2", "; where size <= 2."),
         ("space playtennis.concept", "No member was found"),
         ("space playtennis.concept --terms 3", "If Outlook is Overcast"),
         ("space daughter.concept", "Mother(y, x)"),
@@ -102,6 +105,7 @@ def test_a_score_has_its_groups_and_any_drift(page, cli, write, examples):
         ("rule daughter.concept", "then Daughter(x, y)"),
         ("rule orders.csv --target Amount --max-conditions 1 --lowest", "of the total shortfall"),
         ("learn playtennis.concept --method smallest", "Proved smallest"),
+        ("learn gym.csv --min-recall 0.9", "a recall of at least 90%"),
         ("learn cars.concept", "Mistakes in training"),
         ("learn ancestor.concept --recursion", "If parent(x, y), then ancestor(x, y)."),
     ],

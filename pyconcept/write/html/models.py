@@ -69,7 +69,10 @@ def model_contents(model: RuleList | Program, score: Scorecard | None) -> Conten
     parts = [_summary(model, card, words, is_training=score is None)]
     leaks = [note for note in model.notes if LEAK_WARNING in note]
     parts.append(paragraphs([*leaks, *(score.notes if score else ())], "warning"))
-    parts.append(section("The rules", tag("p", how), rules_table(rows, words.noun)))
+    claim = str(model.claim)
+    # Such notes give the operating point, or say what became of a starting list.
+    notes = paragraphs(note for note in model.notes if note != claim and note not in leaks)
+    parts.append(section("The rules", tag("p", how), rules_table(rows, words.noun), notes))
     if model.validation:
         parts.append(results.validation_section(training, model.validation, words))
     if card and card.groups:
@@ -78,9 +81,6 @@ def model_contents(model: RuleList | Program, score: Scorecard | None) -> Conten
         parts.append(
             results.confusion_section(card, words, "Mistakes" if score else "Mistakes in training")
         )
-    claim = str(model.claim)
-    if notes := [note for note in model.notes if note != claim and note not in leaks]:
-        parts.append(section("Notes", paragraphs(notes)))
     if model.claim == Claim():
         claim = _NOT_SEARCHED if score else _NOT_PROVED
     parts += [section("What was proved", tag("p", claim)), _exact_form(model, score is not None)]
@@ -99,9 +99,9 @@ def _summary(
     if card.positive is not None:
         positives = card._rows_of(card.positive)
         text += f" Of those, {positives:,} ({percent(positives / card.total)}) "
-        text += f"{words.are_positive}, and the rules aim to flag them."
+        text += f"{words.are_positive}. The aim is to flag them."
     if not is_training:
-        left_out = f"{counted(card.unlabelled, 'row')} had no class, and were left out."
+        left_out = f"The figures leave out {counted(card.unlabelled, 'row')} with no class."
         small_print = left_out if card.unlabelled else ""
     elif model.validation:
         card = model.validation._pooled
@@ -135,7 +135,7 @@ def _list_training(rules: RuleList) -> Scorecard | None:
     if (records := rules._records) is None:
         return None
     met = [Counter(dict(zip(records.classes, row, strict=True))) for row in records.rows]
-    card = Scorecard.of(rules._heads(), rules._labels, met, records.total)
+    card = Scorecard._of(rules._heads(), rules._labels, met, records.total)
     positive = records.classes[0] if len(records.classes) == 2 else None
     return replace(card, positive=positive, _ranks=tuple(map(Rank, rules._estimates(), met)))
 
@@ -166,7 +166,7 @@ def _program_training(program: Program) -> Scorecard | None:
         return None
     labels = [*["positive"] * len(program), "negative"]
     met = [Counter(positive=counts.positives, negative=counts.negatives) for counts in decided]
-    card = Scorecard.of(labels, labels, met, sum(map(sum, decided)))
+    card = Scorecard._of(labels, labels, met, sum(map(sum, decided)))
     own = (rule for rule in program if rule.head.signature == program.target)
     covered = (Record(str(rule), rule.correct or 0, rule.wrong or 0) for rule in own)
     ranks = tuple(map(Rank, program._estimates(), met))

@@ -88,8 +88,8 @@ def validation_section(training: Scorecard | None, validation: Validation, words
         ),
         table(["", "Held out", "In training", "Meaning"], rows, ["", "number", "number", "soft"]),
         caption(
-            "The ranges are 95% intervals. Always predicting the commonest class has an accuracy "
-            f"of {percent(validation.baseline)}."
+            "The ranges are 95% intervals. Always predicting the commonest class of training has a "
+            f"held-out accuracy of {percent(validation.baseline)}."
         ),
     )
 

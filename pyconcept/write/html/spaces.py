@@ -10,6 +10,7 @@ from pyconcept.core.text import counted
 from pyconcept.errors import ConceptError
 from pyconcept.spaces.conjunctions.space import VersionSpace
 from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
+from pyconcept.spaces.where.tree import conjuncts
 from pyconcept.tables.dataset import Dataset
 from pyconcept.write.html.markup import Contents, Html, caption, joined, paragraphs, section, tag
 from pyconcept.write.html.models import list_table
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from pyconcept.write.spaces import AnySpace
 
 _BOUNDARIES = "S holds the most specific members, and G the most general ones."
-_ANY_VALUE = " A question mark accepts any value."
 _RELIANCE = (
     "An attribute's increase is how much worse the best set of rules is without it. A large "
     "increase means that good models need that attribute."
@@ -39,9 +39,11 @@ def space_contents(space: AnySpace | DisjunctiveSpace, printed: Sequence[str] = 
             section("The best member", list_table(space.rules())),
             section("All the members", _display(space), caption(_RELIANCE)),
         ]
+    elif isinstance(space, VersionSpace):
+        legend = caption(_BOUNDARIES, " A question mark accepts any value.")
+        parts += [section("The boundaries", _display(space), legend), _picture(space)]
     else:
-        legend = _BOUNDARIES + (_ANY_VALUE if isinstance(data, Dataset) else "")
-        parts += [section("The boundaries", _display(space), caption(legend)), _picture(space)]
+        parts.append(section("The boundaries", _display(space), caption(_BOUNDARIES)))
     parts.append(section("What was proved", paragraphs([_claim(space), *space.notes])))
     if printed:
         lines = Html("\n".join(map(joined, printed)))
@@ -80,8 +82,15 @@ def _claim(space: AnySpace | DisjunctiveSpace) -> str:
     if isinstance(space, DisjunctiveSpace):
         return str(space.claim)
     allowed = f"at most {counted(space.errors, 'mistake')}" if space.errors else "no mistakes"
-    text = f"The members are the rules that make {allowed} on the examples."
     if isinstance(space, VersionSpace):
-        return f"{text} The search was exact, so none is missing unless a list says so."
-    stopped = "" if space.complete else " The search was stopped early, so some may be missing."
-    return f"{text} The limits were: {space.within}.{stopped}"
+        limits = ["conjunctions of conditions", *str(space.data.bias).splitlines()]
+        limits += ["the constraints of an extension"] if space._engine.extension else []
+        search = "The search was exact. Any list that is shortened says so."
+    else:
+        limits = [space.within]
+        search = "The search was " + ("exact." if space.complete else "stopped early.")
+    limits += [f"where {part}" for part in conjuncts(space._engine.formula)]
+    return (
+        f"The members are all the rules that make {allowed} on the examples, within these limits: "
+        f"{'; '.join(limits)}. {search}"
+    )
