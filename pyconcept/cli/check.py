@@ -53,9 +53,9 @@ def _report(data: Loaded, problems: list[Problem]) -> Report:
     if isinstance(data, RuleList):
         return _with_problems(_rules(data), [*problems, *rule_problems(data)])
     from pyconcept.logic import Program
-    from pyconcept.write.tasks import program_report, task_report
+    from pyconcept.write.tasks import saved_program_report, task_report
 
-    return program_report(data) if isinstance(data, Program) else task_report(data, problems)
+    return saved_program_report(data) if isinstance(data, Program) else task_report(data, problems)
 
 
 def _text_problems(args: argparse.Namespace) -> list[Problem]:

@@ -1,4 +1,4 @@
-"""`pyconcept predict`."""
+"""`pyconcept predict`: apply saved rules to new rows or facts."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--id", metavar="COLUMN", help="copy this column into the output")
-    add("--probability", action="store_true", help="add the probability of each class")
+    add("--id", metavar="COLUMN", help="Copy this column into the output, to identify each row.")
+    add("--probability", action="store_true", help="Add the probability of each class.")
 
 
 def run(args: Namespace, model: RuleList | Program) -> Report:

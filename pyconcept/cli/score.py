@@ -55,8 +55,10 @@ def _of_program(args: Namespace, program: Program) -> Report:
         answer[key] = shown = [show_fact(task.head[0], row) for row in rows]
         lines += [f"{key.title()}: {listing(shown, _SHOWN)}"] if shown else []
     answer["complete"] = len(card.missed) + len(card.wrong) == card.mistakes
-    cut = [] if answer["complete"] else [f"Only {len(card.wrong):,} derived negatives are listed."]
-    return Report(lines, answer, [*task.latest_notes, *cut], program, card, task.notes)
+    notes = list(task.latest_notes)
+    if not answer["complete"]:
+        notes.append(f"Only {len(card.wrong):,} derived negatives are listed.")
+    return Report(lines, answer, notes, program, card, task.notes)
 
 
 def _of_list(args: Namespace, rules: RuleList) -> Report:
@@ -64,7 +66,7 @@ def _of_list(args: Namespace, rules: RuleList) -> Report:
     options.setdefault("target", rules.target)
     others = scoring.other_attributes(rules._used, options["target"], args.weight, args.by)
     table = load_instances(args.data, [*rules._used, *others], **options)
-    named = replace(rules, target=table.names[-1])
+    named = replace(rules, target=table.names[-1])  # the data may call the target otherwise
     cost = arguments.given(args, CostOptions).get("cost")
     card = named._scorecard(table, args.positive, cost, args.weight, by=args.by)
     notes, lines, answer = [*table.notes, *card.notes], list(score_lines(card)), card.to_json()

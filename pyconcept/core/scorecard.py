@@ -97,7 +97,7 @@ class Scorecard:
         return Scorecard(tuple(records), confusion, rows - confusion.total())
 
     def costed(self, weights: Weights | None, weighed: Confusion | None = None) -> Scorecard:
-        """Return the scorecard with its cost. `weighed` is the confusion table in row weights, if any."""
+        """Return a copy with its cost. `weighed` is the confusion table in row weights, if any."""
         if weights is None:
             return self
         confusion, totals = weighed or self.confusion, defaultdict[str, float](float)

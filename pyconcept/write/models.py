@@ -1,4 +1,8 @@
-"""Rules, models and their scores as text, for any language. What is printed parses as rules."""
+"""What `rule`, `learn` and `score` print, for both tables and relations.
+
+Everything but the rules themselves is printed as a comment, so the output of `rule` and `learn` can
+be saved and read back as rules. Advice goes into the report's notes, for standard error.
+"""
 
 from __future__ import annotations
 
@@ -23,12 +27,12 @@ _NEAR_COPIES = "Some of these rules share most of their rows. For different ones
 
 
 def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
-    """Each level of a beam search, best first, as comments. A limit of 0 shows every candidate."""
+    """Yield the candidates at each level of a beam search, best first. A limit of 0 shows all."""
     limit = _TRACE_LIMIT if limit is None else limit
     for depth, level in enumerate(result.levels):
         shown = [s for k, s in enumerate(level) if not limit or k < limit or s.kept]
-        cut = f", {len(shown)} shown" if len(shown) < len(level) else ""
-        yield f"# Level {depth}: {counted(len(level), 'candidate')}{cut}; * stays in the beam"
+        how_many = f", {len(shown)} shown" if len(shown) < len(level) else ""
+        yield f"# Level {depth}: {counted(len(level), 'candidate')}{how_many}; * stays in the beam"
         rows = []
         for rule, score, kept, bindings in shown:
             counts = [f"right on {rule.correct:,} of {rule.correct + rule.wrong:,}"]
@@ -38,14 +42,15 @@ def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
 
 
 def rule_report(result: RuleResult[Any], limit: int | None) -> Report:
-    """The trace, the rules and what is claimed of them."""
+    """Return the output of `rule`: any trace, the rules, and what is claimed of them."""
     remarks = (f"# {remark}" for remark in result.remarks())
     lines = [*level_lines(result, limit), *str(result).split("\n"), *remarks]
     copies = [_NEAR_COPIES] if result.near_copies else []
-    return Report(lines, result.to_json(), [*result.claim.notes, *copies, *_if_narrow(result)])
+    notes = [*result.claim.notes, *copies, *_advice_if_narrow(result)]
+    return Report(lines, result.to_json(), notes)
 
 
-def _if_narrow(result: RuleResult[Any]) -> list[str]:
+def _advice_if_narrow(result: RuleResult[Any]) -> list[str]:
     """Return advice if a measure that favours pure rules has found a tiny part of a table."""
     if result.measure not in _PURITY_MEASURES or not result.findings:
         return []
@@ -60,11 +65,11 @@ def _if_narrow(result: RuleResult[Any]) -> list[str]:
 
 
 def model_report(model: LearnedModel[Any], limit: int | None, export: str | None) -> Report:
-    """The trace, the model and what is known of it; or the model in another language."""
+    """Return the output of `learn`: any trace and the model, or its `export` to a language."""
     if export:
         lines = model._saved(export).splitlines()
         text, notes = model.export(export), model.claim.notes
-        if text.splitlines() == lines:  # it has no comments, so they go beside it
+        if text.splitlines() == lines:  # it has no comments, so the remarks become notes
             notes = [*(remark.strip() for remark in model._remarks("")), *notes]
         return Report(lines, model.to_json() | {"export": text}, notes)
     lines = []
@@ -75,7 +80,7 @@ def model_report(model: LearnedModel[Any], limit: int | None, export: str | None
 
 
 def score_lines(card: Scorecard) -> Iterator[str]:
-    """The accuracy, the confusion table and each rule's coverage counts."""
+    """Yield the output of `score`: the accuracy, the confusion table, the rules and any groups."""
     from pyconcept.tables.rule import rule_name
 
     columns = [*card.classes, None] if card.unmatched else card.classes
@@ -83,14 +88,14 @@ def score_lines(card: Scorecard) -> Iterator[str]:
         [show(actual), *(f"{card.confusion[actual, predicted]:,}" for predicted in columns)]
         for actual in card.classes
     )
-    records = (
+    rules = (
         [rule_name(k, len(card.records) - 1), f"{correct + wrong:,}", f"{wrong:,}", text]
         for k, (text, correct, wrong) in enumerate(card.records)
     )
     yield from (*str(card).splitlines(), *card.detection_lines(), "")
     yield from aligned([["actual \\ predicted", *map(show, columns)], *counts], "")
     yield ""
-    yield from aligned([["rule", "covers", "mistakes", ""], *records], "")
+    yield from aligned([["rule", "covers", "mistakes", ""], *rules], "")
     if card.groups:
         yield from ("", *_group_lines(card), "Each range in brackets is a 95% interval.")
 

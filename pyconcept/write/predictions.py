@@ -1,4 +1,8 @@
-"""Predictions as CSV that neither a spreadsheet nor a terminal would run."""
+"""What `predict` prints: one line of CSV for each prediction, with the rule that made it.
+
+The cells hold users' text. So control characters are escaped, and a cell that a spreadsheet would
+run as a formula gets an apostrophe before it.
+"""
 
 from __future__ import annotations
 
@@ -22,9 +26,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report:
-    """Each row's number, identifier and class, and the number and text of the rule that decided."""
+    """Return each row's number, identifier and class, and the rule that decided it."""
     fired, labels = rules.fired(table), [label or "?" for label in rules._labels]
     estimates = rules._estimates() if probability else [{}] * len(labels)
+    # The end of a line depends only on the rule that fires, so it is written once for each rule.
     ends = []
     for k, (label, head) in enumerate(zip(rules._labels, rules._heads(), strict=True)):
         why = ["", ""] if label is None else [rule_name(k, len(rules)), head]
@@ -83,13 +88,14 @@ def derived_report(program: Program, data: Task, probability: bool = False) -> R
 
 
 def csv_line(cells: Sequence[str]) -> str:
-    """One row, without its line end."""
+    """Return one row of CSV, without its line end."""
     line = io.StringIO()
     csv.writer(line, lineterminator="").writerow(map(_inert, cells))
     return line.getvalue()
 
 
 def _inert(cell: str) -> str:
+    """Return a cell in a form that a terminal or a spreadsheet only shows."""
     text = printable(cell)
-    harmless = text in ("+", "-") or to_number(text) is not None
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) and not harmless else text
+    is_harmless = text in ("+", "-") or to_number(text) is not None
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) and not is_harmless else text

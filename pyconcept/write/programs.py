@@ -70,7 +70,7 @@ def rule_program(search: RuleSearch[Body, Rule], goals: Sequence[Goal]) -> Repor
     asked, exact = Proof(goal, encoding, ranking).question(best)
     about = [
         f"The optimum is the best rule for {show(goal.label)} by {search.scorer.name}.",
-        f"The bar is the score {float(best.score):.6g}: a gain above it would be a better rule.",
+        f"The score to beat is {float(best.score):.6g}: a gain above it would be a better rule.",
         f"Conditions that get fewer than {needed} rows right can't reach it, and are left out.",
     ]
     if not exact:

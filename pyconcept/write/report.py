@@ -1,4 +1,8 @@
-"""What a command has to say, before it is printed."""
+"""`Report`, which is what a command has to say before it is printed, and two tools for output.
+
+Each command returns a `Report`, and `cli/main.py` prints it. The HTML page of `--report` is made
+from the same object, by `html/page.py`.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +33,7 @@ class Report(NamedTuple):
 
 
 def aligned(rows: Iterable[Sequence[str]], indent: str = "  ", gap: str = "  ") -> list[str]:
-    """Rows of cells as lines, with the columns lined up."""
+    """Return rows of cells as lines, with the columns lined up."""
     table = list(rows)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return [indent + gap.join(map(str.ljust, row, widths)).rstrip() for row in table]

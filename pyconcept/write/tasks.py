@@ -113,7 +113,7 @@ def _problems(task: Task) -> Iterator[dict[str, str]]:
         yield {"kind": "one-sided", "message": warning}
 
 
-def program_report(program: Program) -> Report:
+def saved_program_report(program: Program) -> Report:
     """Return the report on saved rules."""
     known = {key: program.to_json()[key] for key in ("rules", "background", "default", "size")}
     size = f"# {counted(len(program), 'rule')}, size {program.size}"

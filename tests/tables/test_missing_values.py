@@ -80,7 +80,7 @@ def test_json():
 @pytest.mark.parametrize("method", ["best", "optimal"])
 def test_an_identifier_is_kept_for_its_gaps_alone(method):
     data = pc.from_frame(LOCKERS)
-    assert "only the gaps of Locker" in data.notes[0]
+    assert "only whether Locker is missing" in data.notes[0]
     assert pc.parse(str(data)) == data
     rules = pc.learn_rules(data, method=method)
     assert bodies(rules) in (["Locker IS KNOWN"], ["Locker IS MISSING"])

@@ -114,6 +114,11 @@ class ArrowColumn(RawColumn):
             self.suggested = Attribute("")
             self.storage = self.storage.having(Trait.NESTED)
 
+    @property
+    def array(self) -> Any:
+        """The cells as a NumPy array, which is how an `ArrayColumn` holds them."""
+        return self._cells.to_numpy()
+
     def numbers(self, decimal: str | None) -> BulkNumbers | None:
         numbers = self._number_array()
         return numbers.numbers(decimal) if numbers else None

@@ -1,4 +1,4 @@
-"""A fast path for long CSV files, which cuts many plain lines into columns at once.
+"""A fast path for long CSV files, which splits many plain lines into columns at once.
 
 `csv.reader` makes a Python string of every cell. Here NumPy finds where each cell starts and ends
 in the bytes of a passage, and copies each column's cells into one packed piece, as a `TextColumn`

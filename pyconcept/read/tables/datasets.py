@@ -311,7 +311,7 @@ class _DatasetBuilder:
         for kind, guess in (
             ("number", f"numbers in {{}} ({nominal})"),
             ("date", f"dates in {{}} ({nominal})"),
-            ("free text", f"only the gaps of {{}} (an identifier or free text; {keep})"),
+            ("free text", f"only whether {{}} is missing (an identifier or free text; {keep})"),
         ):
             if found := [a.name for a in inferred if a.kind == kind and a.name in used]:
                 yield guess.format(_listed(found))

@@ -46,7 +46,9 @@ def read_excel(source: Source, options: ReadOptions, known: Sequence[str]) -> Gr
             sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
             filled = [sheet for sheet in sheets if next(_rows(sheet, 0), None)]
             if options["sheet"] is None:
-                sheet = max(filled or sheets, key=partial(_promise, source, options, known))
+                sheet = max(
+                    filled or sheets, key=partial(_likelihood_of_table, source, options, known)
+                )
             else:
                 sheet = sheets[Names((one.title for one in sheets), "sheet").pick(options["sheet"])]
             formulas = cache(partial(_formulas, source, sheet.title))
@@ -63,7 +65,7 @@ def read_excel(source: Source, options: ReadOptions, known: Sequence[str]) -> Gr
     return grid
 
 
-def _promise(
+def _likelihood_of_table(
     source: Source, options: ReadOptions, known: Sequence[str], sheet: Any
 ) -> tuple[bool, int, bool]:
     """Return a key that is greatest for the sheet that most likely holds the table.

@@ -16,6 +16,7 @@ from pyconcept.errors import InputError, Place
 from pyconcept.options import Columns, ReadOptions
 from pyconcept.read.options import column_list, reading_options
 from pyconcept.read.source import Source
+from pyconcept.read.tables.arrow import ArrowColumn
 from pyconcept.read.tables.columns import ColumnReader, recode
 from pyconcept.read.tables.datasets import nominal_columns
 from pyconcept.read.tables.grid import Grid, default_names, unused_name
@@ -44,7 +45,7 @@ class FrameParts(NamedTuple):
     """A table in memory, taken apart. `names` is None if its columns have none."""
 
     names: Sequence[object] | None
-    columns: list[ArrayColumn]
+    columns: list[ArrayColumn | ArrowColumn]
     rows: int
 
 
@@ -52,8 +53,6 @@ def frame_grid(frame: Any) -> Grid:
     """Return a table in memory as a grid. Its `header` says whether the columns had names."""
     columns: Sequence[RawColumn]
     if type(frame).__module__.startswith("pyarrow") and hasattr(frame, "column_names"):
-        from pyconcept.read.tables.arrow import ArrowColumn
-
         given, columns, rows = frame.column_names, list(map(ArrowColumn, frame.columns)), len(frame)
     else:
         given, columns, rows = frame_parts(frame)
@@ -135,7 +134,7 @@ def counting_from_zero(options: ReadOptions, grid: Grid) -> ReadOptions:
 
 
 def frame_parts(frame: Any) -> FrameParts:
-    """Take a table in memory apart, into one NumPy array for each column."""
+    """Take a table in memory apart, into one array for each column."""
     if isinstance(frame, Mapping) and all(isinstance(v, Mapping) for v in frame.values()):
         frame = _without_row_labels(frame)
     if fields := getattr(getattr(frame, "dtype", None), "names", None):  # a structured array
@@ -174,7 +173,11 @@ def _data_frame_parts(native: Any) -> FrameParts:
     for series in frame.iter_columns():
         dtype = series.dtype
         is_plain = dtype.is_integer() or dtype.is_boolean()
-        if isinstance(dtype, nw.String | nw.Object):
+        column: ArrayColumn | ArrowColumn
+        if dtype == nw.String and getattr(series.to_native().dtype, "storage", "") == "pyarrow":
+            # pandas keeps these strings in Arrow, which encodes them much faster than a dict.
+            column = ArrowColumn(series.to_arrow())
+        elif isinstance(dtype, nw.String | nw.Object):
             column = ArrayColumn(_as_array(series.to_native()))
         elif dtype.is_float() or (is_plain and not series.null_count()):
             column = ArrayColumn(series.to_numpy())

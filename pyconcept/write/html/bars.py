@@ -33,7 +33,8 @@ class BarChart:
         unit = 10 ** floor(log10((high - low) / _MOST_STEPS))
         step = next(k * unit for k in (1, 2, 5, 10) if high - low <= k * unit * _MOST_STEPS)
         first, last = floor(round(low / step, 9)), ceil(round(high / step, 9))
-        self._ticks, self._label = [k * step for k in range(first, last + 1)], label
+        self._ticks: list[float] = [k * step for k in range(first, last + 1)]
+        self._label = label
 
     def _share(self, value: float) -> float:
         """Return how far along the axis a value is, from 0 to 1."""
