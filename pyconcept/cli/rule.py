@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from pyconcept import api
@@ -26,11 +27,15 @@ def add_options(parser: ArgumentParser) -> None:
     for group in (BestRuleOptions, BeamOption, TraceOption):
         arguments.add_group(parser, group)
     arguments.add_trace_limit(parser)
+    summary = "With --beam, draw the search as a tree in an .svg, .png, .pdf or .dot file."
+    parser.add_argument("--plot", metavar="FILE", help=summary)
 
 
 def run(args: Namespace, data: Loaded) -> Report:
     if args.trace and not args.beam:
         raise InputError("--trace shows the levels of a beam search", "Add --beam K.")
+    if args.plot and not args.beam:
+        raise InputError("--plot draws the tree of a beam search", "Add --beam K.")
     if args.distinct and not args.top:
         raise InputError("--distinct keeps several rules apart", "Add --top N.")
     if args.lowest and args.beam:
@@ -42,12 +47,26 @@ def run(args: Namespace, data: Loaded) -> Report:
 
     def search() -> RuleResult[Any]:
         if args.beam:
-            return api.learn_one_rule(data, **arguments.for_search(args, OneRuleOptions))
+            return _beam_search(args, data)
         return api.best_rule(data, **arguments.for_search(args, BestRuleOptions))
 
     report = reported(search, lambda result: rule_report(result, args.limit))
     note = getattr(data, "note_on_negatives", None)  # only relational data has one
     return report._replace(notes=[*report.notes, *filter(None, [note, _if_numbers(args, data)])])
+
+
+def _beam_search(args: Namespace, data: Loaded) -> RuleResult[Any]:
+    """Run Learn-One-Rule, and draw its search if --plot asks for that."""
+    options = arguments.for_search(args, OneRuleOptions)
+    if not args.plot:
+        return api.learn_one_rule(data, **options)
+    from pyconcept.write.pictures import picture_format, plot
+
+    picture_format(args.plot)  # a bad name is refused before the search
+    options["trace"] = True
+    result: RuleResult[Any] = api.learn_one_rule(data, **options)
+    plot(result, args.plot)
+    return result if args.trace else replace(result, levels=())
 
 
 def _if_numbers(args: Namespace, data: Loaded) -> str:

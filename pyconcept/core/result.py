@@ -67,12 +67,15 @@ class Scored(NamedTuple, Generic[R_co]):
         In a trace of a beam search, whether it stayed in the beam.
     bindings : BindingCounts or None
         Under FOIL's gain, the counts that the score comes from.
+    parent : int or None
+        In a trace, the position in the level before of the rule that it was refined from.
     """
 
     rule: R_co
     score: float
     kept: bool = False
     bindings: BindingCounts | None = None  # under FOIL's gain
+    parent: int | None = None
 
     def to_json(self) -> dict[str, Json]:
         """Return the rule and its score as a dict, with the keys that the command prints."""

@@ -88,9 +88,9 @@ class RuleSearch(Generic[B, R]):
         how = f"Found by Learn-One-Rule with a beam of {k}; not proved"
         claim = Claim(limits=self._limits(goals), otherwise=how)
 
-        def scored(one: Candidate[B], kept: bool = False) -> Scored[R]:
+        def scored(one: Candidate[B], kept: bool = False, parent: int | None = None) -> Scored[R]:
             rule = self._rule(search.goals[one.goal], one.body)
-            return Scored(rule, search.score(one), kept, one.bindings)
+            return Scored(rule, search.score(one), kept, one.bindings, parent)
 
         def result() -> RuleResult[R] | None:
             if (best := search.best) is None:
@@ -100,9 +100,13 @@ class RuleSearch(Generic[B, R]):
             return replace(found, levels=tuple(levels))
 
         with keeping(result):
-            for candidates, beam in search.levels(k, textbook=True):
+            positions: dict[B | None, int] = {}  # of the bodies in the level before
+            for candidates, beam, parents in search.levels(k, textbook=True):
                 if trace:
-                    levels.append(tuple(scored(c, c in beam) for c in candidates if not c.invalid))
+                    shown = [c for c in candidates if not c.invalid]
+                    above = (positions.get(parents.get(c.body)) for c in shown)
+                    levels.append(tuple(map(scored, shown, (c in beam for c in shown), above)))
+                    positions = {c.body: position for position, c in enumerate(shown)}
         return result() or self._nothing_found(goals, proved=False)
 
     # The best rules

@@ -27,6 +27,7 @@ class Level(NamedTuple, Generic[B]):
 
     candidates: list[Candidate[B]]  # best first
     beam: list[Candidate[B]]  # those that are refined further
+    parents: dict[B, B]  # for each candidate's body, the body that it was refined from
 
 
 class LearnOneRule(Generic[B]):
@@ -56,26 +57,31 @@ class LearnOneRule(Generic[B]):
         """
         start = self.language.start
         first = self._candidate(None, start, self.language.covered(start) & self.rows)
-        level = Level([first], [first]) if first else Level([], [])
+        level = Level([first], [first], {}) if first else Level([], [], {})
         while level.candidates:
             self._update_best(level.candidates)
             yield level
             if not to_the_end and self._is_over(level):
                 return
-            candidates = sorted(self._refined(level.beam))
+            found, parents = self._refined(level.beam)
+            candidates = sorted(found)
             refinable = (one for one in candidates if self._is_refinable(one, textbook))
-            level = Level(candidates, list(islice(refinable, width)))
+            level = Level(candidates, list(islice(refinable, width)), parents)
 
-    def _refined(self, beam: Iterable[Candidate[B]]) -> Iterable[Candidate[B]]:
-        """Return the next level. A body that two parents lead to counts once, at its best."""
-        language, found = self.language, dict[B, Candidate[B]]()
+    def _refined(self, beam: Iterable[Candidate[B]]) -> tuple[Iterable[Candidate[B]], dict[B, B]]:
+        """Return the next level, and the parent of each body in it.
+
+        A body that two parents lead to counts once, at its best.
+        """
+        language, found, parents = self.language, dict[B, Candidate[B]](), dict[B, B]()
         for parent in beam:
             language.effort.check()
             rows = language.covered(parent.body) & self.rows
             rank = partial(self._candidate, parent.body)
             for child in language.refinements(parent.body, rows, rank):
-                found[child.body] = min(child, found.get(child.body, child))
-        return found.values()
+                if child.body not in found or child < found[child.body]:
+                    found[child.body], parents[child.body] = child, parent.body
+        return found.values(), parents
 
     def _candidate(self, parent: B | None, body: B, rows: int) -> Candidate[B] | None:
         """Return a body with its class and score, or None if it covers too little."""

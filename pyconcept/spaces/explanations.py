@@ -17,18 +17,15 @@ from functools import partial, reduce
 from operator import or_
 from typing import NamedTuple
 
-from pyconcept.core.effort import Effort, out_of_steps
-from pyconcept.core.row_sets import bitset, members, partition
+from pyconcept.core.effort import Effort
+from pyconcept.core.row_sets import members
 from pyconcept.core.text import Json, counted
 from pyconcept.errors import listing
-from pyconcept.solver.facts import facts
-from pyconcept.solver.question import Question
+from pyconcept.spaces.multicover import irredundant_cover, smallest_cover
 
 # The default budget of all the searches for one teaching set, in steps. Raising it proves the
 # answer in more spaces.
-_TEACHING_STEPS = 100_000_000
-_STEPS_PER_FACT = 100  # to ground it; each conflict then takes about one step for each fact
-_STEPS_PER_CONFLICT = 200
+_TEACHING_STEPS = 300_000_000
 
 
 class Explanation(NamedTuple):
@@ -83,15 +80,15 @@ class Examiner(NamedTuple):
 
 def minimal_subset(examiner: Examiner) -> int:
     """Return a set of examples that lets in no intruder, and from which none can be dropped."""
-    return _hitting_set(examiner, list(examiner.known), _irredundant) or 0
+    return _hitting_set(examiner, list(examiner.known), irredundant_cover) or 0
 
 
 def smallest_subset(examiner: Examiner) -> int:
     """Return a set of examples that lets in no intruder, and is proved to be a smallest one."""
     wrong_sets = list(examiner.known)
     # The greedy choice meets most of the intruders that matter, and is much faster than clingo's.
-    _hitting_set(examiner, wrong_sets, _irredundant)
-    choose = partial(_smallest, effort=examiner.effort.allowing(_TEACHING_STEPS))
+    _hitting_set(examiner, wrong_sets, irredundant_cover)
+    choose = partial(smallest_cover, effort=examiner.effort.allowing(_TEACHING_STEPS))
     return _hitting_set(examiner, wrong_sets, choose) or 0
 
 
@@ -104,10 +101,10 @@ def needed_examples(examiner: Examiner) -> int:
     if (near_misses := examiner.near_misses()) is not None:
         return reduce(or_, near_misses, 0)
     wrong_sets = list(examiner.known)
-    suspects = _hitting_set(examiner, wrong_sets, _irredundant) or 0
+    suspects = _hitting_set(examiner, wrong_sets, irredundant_cover) or 0
     for row in members(suspects):
         if suspects >> row & 1:
-            other = _hitting_set(examiner, wrong_sets, _irredundant, without=1 << row)
+            other = _hitting_set(examiner, wrong_sets, irredundant_cover, without=1 << row)
             suspects &= suspects if other is None else other
     return suspects
 
@@ -133,78 +130,3 @@ def _hitting_set(
         if not (found := examiner.intruders(subset)):
             return subset
         wrong_sets += found
-
-
-def _irredundant(sets: Sequence[int], needed: int) -> int:
-    """Return a set that has `needed` rows of each of some sets, and no row that it can spare."""
-    chosen = 0
-    for own in sorted(sets, key=int.bit_count):
-        while (lacking := needed - (own & chosen).bit_count()) > 0:
-            # Prefer the rows that also serve as many as possible of the other unmet sets.
-            best = own & ~chosen
-            for other in sets:
-                if best & other and (other & chosen).bit_count() < needed:
-                    best &= other
-            chosen |= _first_rows(best, lacking)
-    surplus = [(own & chosen).bit_count() - needed for own in sets]
-    for signature, rows in partition(chosen, sets).items():
-        holders = list(members(signature))
-        spare = min(rows.bit_count(), *(surplus[k] for k in holders))
-        chosen ^= _first_rows(rows, spare)
-        for k in holders:
-            surplus[k] -= spare
-    return chosen
-
-
-def _first_rows(rows: int, most: int) -> int:
-    return bitset(row for row, _ in zip(members(rows), range(most), strict=False))
-
-
-def _smallest(sets: Sequence[int], needed: int, effort: Effort) -> int:
-    """Return a smallest set that has `needed` rows of each of some sets, by `teaching.lp`."""
-    sets = _without_supersets(sets)
-    greedy = _irredundant(sets, needed)
-    if needed > 1 and greedy.bit_count() == needed * _disjoint_count(sets):
-        return greedy  # clingo is slow to see this bound when many rows of each set are needed
-    # Rows that are in the same sets can stand for each other, so `needed` of them are enough. If
-    # that is one, a row can also stand for each row that is in only some of its sets.
-    groups = partition(reduce(or_, sets), sets)
-    if needed == 1:
-        every_set = (1 << len(sets)) - 1
-        complements = _without_supersets([every_set ^ signature for signature in groups])
-        groups = {every_set ^ other: groups[every_set ^ other] for other in complements}
-    wrong = [
-        (number, row)
-        for signature, rows in groups.items()
-        for row in members(_first_rows(rows, needed))
-        for number in members(signature)
-    ]
-    effort.spend(_STEPS_PER_FACT * len(wrong))
-    text = facts("wrong", wrong) + facts("needed", [needed])
-    conflicts = effort.steps(_TEACHING_STEPS // (len(wrong) + _STEPS_PER_CONFLICT))
-    answer, proved = Question(["teaching"], text, ["--opt-strategy=usc"]).optimum(effort, conflicts)
-    if answer is None or not proved:
-        raise out_of_steps()
-    return bitset(atom[1] for atom in answer)
-
-
-def _without_supersets(sets: Sequence[int]) -> list[int]:
-    """Return those of some sets that contain no other one, the smallest first."""
-    kept: list[int] = []
-    for own in sorted(set(sets), key=lambda rows: (rows.bit_count(), rows)):
-        if all(other & ~own for other in kept):
-            kept.append(own)
-    return kept
-
-
-def _disjoint_count(sets: Sequence[int]) -> int:
-    """Return how many of some sets a greedy choice finds that share no row with each other."""
-
-    def count_from(start: int) -> int:
-        count, taken = 1, start
-        for own in sets:
-            if not own & taken:
-                count, taken = count + 1, taken | own
-        return count
-
-    return max(map(count_from, sets))

@@ -1,4 +1,4 @@
-"""What the two kinds of space over a table share: how they read a user's instances.
+"""What the two kinds of space over a table share: mainly, reading a user's instances.
 
 An instance may come as text, a list, a dict or a row of a data frame. Whatever is not understood
 raises `InputError`, because a verdict on a misread instance would look like any other.
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
+from numbers import Real
 from typing import TYPE_CHECKING, TypeVar
 
 from pyconcept.core.text import Value
@@ -28,6 +29,35 @@ class TableSpace(Space[H, TableRow, dict[str, Value | None]]):
     """A version space whose instances are the rows of a table."""
 
     data: Dataset
+
+    def disagreement(self, rows: object = None, *, over: float = 0) -> float:
+        """Return the share of some rows on which the members disagree.
+
+        Parameters
+        ----------
+        rows : iterable, data frame or Dataset, optional
+            The rows, in any form that `verdicts` takes. By default they are the examples.
+        over : float, default 0
+            A row counts only if more than this share of the votes is on the smaller side. The
+            command reports 0.1 as a real split. With 0, every undecided row counts.
+
+        Raises
+        ------
+        LimitError
+            If `over` is not 0, and the members are too many to count.
+        """
+        given: object = over
+        if not (isinstance(given, Real) and 0 <= over < 0.5):
+            raise InputError(
+                f"over is {given!r}", "Give a share from 0 and below 0.5, such as 0.1."
+            )
+        self._need_members()
+        if over:
+            self._voters()  # it raises if there can be no votes
+        instances = list(self.data.rows()) if rows is None else self._read_instances(rows)
+        undecided = (one for one in self._verdicts(instances) if one.verdict == "undecided")
+        split = sum(not over or (one.dissent or 0) > over for one in undecided)
+        return split / max(1, len(instances))
 
     def _read_instance(self, given: object) -> TableRow:
         attributes = self.data.attributes

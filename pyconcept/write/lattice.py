@@ -50,14 +50,14 @@ def lattice_dot(space: AnySpace) -> str:
         caption[-1] = "The version space is empty"
     lines = [
         "digraph version_space {",
-        f"  graph [label={_text(caption)}, labelloc=t, fontname=Helvetica, pad=0.2"
+        f"  graph [label={dot_text(caption)}, labelloc=t, fontname=Helvetica, pad=0.2"
         + ("];" if whole else ", rankdir=LR];"),
         '  node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=11];',
         f'  edge [color="#777777", arrowsize=0.6, style={"solid" if whole else "dashed"}];',
     ]
     for k, node in enumerate(nodes):
         role = " = ".join(n for n, head in (("S", specific), ("G", general)) if node in head.items)
-        label = _text(_label(node, f"{role}: " if role else ""))
+        label = dot_text(_label(node, f"{role}: " if role else ""))
         lines.append(f'  h{k} [label={label}, fillcolor="{_FILL[role]}"];')
     lines += [f"  h{tail} -> h{head};" for tail, head in _direct_steps(nodes)]
     return "\n".join([*lines, "}", ""])
@@ -81,7 +81,7 @@ def _label(member: object, prefix: str) -> list[str]:
     return wrap(prefix + readable(member), 60, max_lines=_MAX_LINES, placeholder=" … (cut)")
 
 
-def _text(lines: list[str]) -> str:
+def dot_text(lines: list[str]) -> str:
     """Return a DOT string in which nothing is an escape or an entity."""
     escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
     return '"' + "\\n".join(printable(line).translate(escapes) for line in lines) + '"'

@@ -34,7 +34,7 @@ def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
         how_many = f", {len(shown)} shown" if len(shown) < len(level) else ""
         yield f"# Level {depth}: {counted(len(level), 'candidate')}{how_many}; * stays in the beam"
         rows = []
-        for rule, score, kept, bindings in shown:
+        for rule, score, kept, bindings, _ in shown:
             counts = [f"right on {rule.correct:,} of {rule.correct + rule.wrong:,}"]
             counts += [str(bindings)] if bindings else []
             rows.append(["*" if kept else " ", f"{score:.4f}", *counts, str(rule)])

@@ -64,3 +64,21 @@ def test_files(cli, examples, tmp_path, name, suffix, start):
 def test_an_unknown_format_is_refused(cli, examples, tmp_path):
     run = cli("space", examples / "cars.concept", "--plot", tmp_path / "p.bmp")
     assert (run.status, ".svg" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize(("name", "beam"), [("playtennis", 2), ("daughter", 1)])
+def test_each_arrow_of_a_search_tree_adds_a_condition(cli, examples, tmp_path, name, beam):
+    path = examples / f"{name}.concept"
+    result = pc.learn_one_rule(pc.load(path), beam=beam, trace=True)
+    for above, level in zip(result.levels, result.levels[1:], strict=False):
+        for one in level:
+            parent = above[one.parent]
+            assert parent.kept
+            assert one.rule.size == parent.rule.size + 1
+            assert name == "daughter" or {*parent.rule.conditions} < {*one.rule.conditions}
+    run = cli("rule", path, "--beam", beam, "--plot", tmp_path / "tree.dot")
+    assert "# Level" not in run.out
+    assert (tmp_path / "tree.dot").read_bytes() == pc.plot(result).render("dot")
+    assert cli("rule", path, "--plot", tmp_path / "tree.dot").status == 2
+    with pytest.raises(pc.InputError, match="trace=True"):
+        pc.plot(pc.learn_one_rule(pc.load(path)))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from pyconcept.core.effort import tightest
 from pyconcept.core.lazy import computed_once
@@ -252,19 +252,6 @@ class DisjunctiveSpace(
             return False
         play = self._threshold_play
         return play is None or all(map(play.is_fixed, self.members[0]))
-
-    def disagreement(self, rows: Any = None) -> float:
-        """Return the share of some rows whose verdict is undecided.
-
-        Parameters
-        ----------
-        rows : iterable, data frame or Dataset, optional
-            The rows, in any form that `verdicts` takes. By default they are the examples.
-        """
-        self._need_members()
-        instances = list(self.data.rows()) if rows is None else self._read_instances(rows)
-        undecided = sum(verdict.verdict == "undecided" for verdict in self._verdicts(instances))
-        return undecided / max(1, len(instances))
 
     def _best_split(self) -> Split[TableRow]:
         voters, data = self._voters(), self.data
