@@ -24,6 +24,7 @@ nav:
       - Read a table: tables.md
       - Find the best rule: best-rule.md
       - Learn a rule list: rule-sets.md
+      - Write a report: reports.md
       - Use scikit-learn: scikit-learn.md
   - Rules from relations:
       - Learn relational rules: relations.md

@@ -25,6 +25,7 @@ _MODULES = {
     "tables.rule": ["Rule"],
     "tables.rule_list": ["RuleList"],
     "tables.start": ["Revision"],
+    "write.html.page": ["Page", "report"],
     "write.pictures": ["Picture", "plot"],
     "read.files": ["from_frame", "load", "parse"],
     "search.measures": ["Measure", "monotone"],

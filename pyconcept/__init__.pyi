@@ -46,6 +46,8 @@ from pyconcept.tables.hypothesis import Hypothesis as Hypothesis
 from pyconcept.tables.rule import Rule as Rule
 from pyconcept.tables.rule_list import RuleList as RuleList
 from pyconcept.tables.start import Revision as Revision
+from pyconcept.write.html.page import Page as Page
+from pyconcept.write.html.page import report as report
 from pyconcept.write.pictures import Picture as Picture
 from pyconcept.write.pictures import plot as plot
 
