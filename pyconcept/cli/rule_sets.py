@@ -13,7 +13,7 @@ from pyconcept.cli.space_report import SpaceReport
 from pyconcept.cli.spaces import near_best_command
 from pyconcept.core.claim import ANY_LENGTH
 from pyconcept.core.text import counted, digits
-from pyconcept.errors import listing
+from pyconcept.errors import NoAnswerError, listing
 from pyconcept.spaces.answers import labelled
 from pyconcept.spaces.listing import Prefix
 from pyconcept.spaces.rule_sets.base import Disjunction
@@ -63,7 +63,10 @@ class RuleSetReport(SpaceReport):
         if args.stats:
             with self._part("statistics"):
                 self._stats(space)
-        self._explanations(space)
+        try:
+            self._explanations(space)
+        except NoAnswerError as error:  # this kind of space may have no teaching set
+            self.notes.append(f"No teaching set: {error.cause}. {error.mend}")
         if args.output:
             write_whole(args.output, space.rules()._saved())
 

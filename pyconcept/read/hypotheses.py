@@ -23,6 +23,9 @@ from pyconcept.tables.rule import Rule, declaration
 from pyconcept.tables.rule_list import RuleList
 
 _HYPOTHESIS_START = r"\s*[<⟨\u2329\u3008‹＜]"
+_HYPOTHESIS_END = r"[>⟩\u232a\u3009›＞]\s*$"
+# After an operator or a comma, OR is a value, as in `State = OR`.
+_QUOTED_OR_JOINER = r'(?i)"(?:[^"\\]|\\.)*+"|(?<![=,{\s])(?P<joiner>\s++OR\s++)'
 _RULE_START = r"(?is)\s*(#|if\b|attribute\b)"
 _INTERVAL_KEYS = {"min", "max", "min_exclusive", "max_exclusive"}
 
@@ -63,7 +66,8 @@ def read_rule_set(given: object, data: Dataset) -> list[Hypothesis]:
     """Return the terms of a rule set over the attributes of `data`.
 
     `given` may be a collection of anything that `read_hypothesis` takes, or one such thing; text
-    such as `<sunny, ?> OR <?, warm>`; or a `RuleList` for the positive class, its text or its JSON.
+    such as `<sunny, ?> OR <?, warm>` or `Sky = sunny OR Wind = weak`; or a `RuleList` for the
+    positive class, its text or its JSON.
     """
     if isinstance(given, str):
         given = _rule_set_from_text(given, data)
@@ -81,9 +85,13 @@ def _rule_set_from_text(text: str, data: Dataset) -> object:
     """Return what a text spells: a list of terms, some JSON, or a list of rules."""
     if text.strip() == NO_TERMS:
         return []
-    if re.match(_HYPOTHESIS_START, text):
+    if re.match(_HYPOTHESIS_START, text) and re.search(_HYPOTHESIS_END, text):
         return parse_terms(text, data.attributes)
-    return _from_text(text, data)
+    joiners = [found for found in re.finditer(_QUOTED_OR_JOINER, text) if found["joiner"]]
+    if not joiners or re.match(_RULE_START, text):
+        return _from_text(text, data)
+    starts, ends = [0, *(j.end() for j in joiners)], [*(j.start() for j in joiners), len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def _terms_of_list(rules: Iterable[object], default: object, data: Dataset) -> list[Hypothesis]:

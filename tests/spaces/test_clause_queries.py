@@ -8,7 +8,7 @@ from itertools import combinations, product
 
 import pytest
 import relational_oracle as oracle
-from query_generator import comparison, query
+from query_generator import Rule, atom_text, comparison, query, text_of
 
 import pyconcept as pc
 from pyconcept.solver.strategy import copy_programs
@@ -31,7 +31,7 @@ class Case:
         self.examples = [(row, True) for row in self.world.positives]
         self.examples += [(row, False) for row in self.world.negatives]
         self.atoms = list(product(*(oracle.VALUES[t[0]] for t in self.world.positives[0])))
-        self.bodies = list(map(_Rule.of, oracle.bodies(self.world, self.space.within)))
+        self.bodies = list(map(Rule.of, oracle.bodies(self.world, self.space.within)))
         if not self.bodies:
             pytest.skip("this bias allows no rule")
         self.derived = {b: oracle.derived(b, world.arity, world.facts) for b in self.bodies}
@@ -68,40 +68,10 @@ class Case:
         )
 
 
-class _Rule(oracle.Body):
-    """A body that is equal to another only if their heads are equal too."""
-
-    @staticmethod
-    def of(body):
-        rule = _Rule(body)
-        rule.head = body.head
-        return rule
-
-    def __eq__(self, other):
-        return (self.head, *self) == (other.head, *other)
-
-    def __hash__(self):
-        return hash((self.head, *self))
-
-
 def has_p(body):
     """Whether it has p of the head's first argument and a variable outside the head."""
     ends = (terms for name, terms, negated in body if name == "p" and not negated)
     return any(a == body.head[0] and isinstance(b, int) and b not in body.head for a, b in ends)
-
-
-def atom_text(row):
-    return f"f({', '.join(row)})"
-
-
-def text_of(body):
-    def literal(name, terms, negated=False):
-        words = ["xyzw"[t] if isinstance(t, int) else t if t == "_" else f'"{t}"' for t in terms]
-        return (
-            " != ".join(words) if name == "!=" else "NOT " * negated + f"{name}({', '.join(words)})"
-        )
-
-    return f"IF {' AND '.join(literal(*one) for one in body)} THEN {literal('f', body.head)}"
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -42,7 +42,6 @@ from pyconcept.spaces.rule_sets.search import RuleSetSearch
 from pyconcept.spaces.where.tree import MemberTest, Uses
 
 MAX_NEGATIVES = 100_000  # of a closed world, which are all listed; raising it takes more memory
-_ALL_STEPS = 20_000_000  # to list the clauses of any coverage, which few questions need
 _LISTING_SHARE = 0.5  # of a time limit; the rest is kept for combining the clauses
 
 
@@ -208,18 +207,22 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
         definition.check(clauses)
         return self._matrix_of(definition.covered(clauses))
 
-    @computed_once
-    def _with_any_negatives(self) -> dict[int, list[Clause]]:
-        """The clauses by the set of examples that they derive, however many are negatives."""
-        task, by_coverage = self._listed.explicit, defaultdict(list)
-        each_length = self._by_length(task, len(task), self.effort().allowing(_ALL_STEPS))
+    def _by_coverage(self, max_negatives: int) -> dict[int, list[Clause]]:
+        """Return the clauses that derive at most so many negatives, by all that they derive."""
+        each_length = self._by_length(self._listed.explicit, max_negatives, self._listing_effort())
+        by_coverage = defaultdict(list)
         for clauses in islice(each_length, self.max_conditions):
             for clause, covered in clauses.items():
                 by_coverage[covered].append(clause)
         return by_coverage
 
-    def every_family(self) -> tuple[ClauseFamilies, Iterable[int]]:
-        by_coverage = self._with_any_negatives
+    @computed_once
+    def _with_any_negatives(self) -> dict[int, list[Clause]]:
+        return self._by_coverage(len(self.engine.data))
+
+    def every_family(self, max_negatives: int) -> tuple[ClauseFamilies, Iterable[int]]:
+        is_limited = max_negatives < len(self.engine.data.negatives)
+        by_coverage = self._by_coverage(max_negatives) if is_limited else self._with_any_negatives
         return ClauseFamilies(list(by_coverage.values()), self), by_coverage
 
     def matrix_without(self, name: str) -> TermMatrix:

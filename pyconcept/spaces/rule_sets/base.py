@@ -313,16 +313,16 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         LimitError
             If that takes more than a few seconds, or than the time limit.
         """
-        needed = self._example_search(self._formula).needed()
+        needed = self._example_search(self._formula, near_misses=True).needed()
         return [k + 1 for k in range(len(self.data)) if not needed >> k & 1]
 
-    def _example_search(self, formula: Formula | None) -> ExampleSearch:
+    def _example_search(self, formula: Formula | None, near_misses: bool = False) -> ExampleSearch:
         from pyconcept.spaces.rule_sets.examples import ExampleSearch
 
         if not self._search.in_python:
             cause = "under an edited terms.lp, it is not known what leaving out an example does"
             raise LimitError(cause, "Compare the space with space.retract(number).")
-        return ExampleSearch(self._search, formula)
+        return ExampleSearch(self._search, formula, near_misses=near_misses)
 
     def _examiner(self, unwanted: Formula | None) -> Examiner | None:
         from pyconcept.spaces.explanations import Examiner
@@ -335,7 +335,7 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
     def _needed_examiner(self, what: str) -> Examiner:
         if (examiner := self._examiner(None)) is None:
             raise NoAnswerError(
-                f"rule sets have a {what} only if they fit exactly and there is no query, since "
+                f"a {what} is defined for rule sets only if they fit exactly and there is no query, since "
                 "otherwise fewer examples can both add members and remove some",
                 f"Leave out {option('errors')} and {option('where')}.",
             )

@@ -35,12 +35,19 @@ _INTRUDERS = 8  # that one search returns; raising it makes fewer rounds, each o
 
 
 class ExampleSearch:
-    """The sets of a search's terms that satisfy a formula, however many mistakes they make."""
+    """The sets of a search's terms that satisfy a formula, whether or not they are members.
 
-    def __init__(self, search: RuleSetSearch[Any], formula: Formula | None) -> None:
+    With `near_misses`, it has only the terms that `needed` asks for, which can be far fewer.
+    """
+
+    def __init__(
+        self, search: RuleSetSearch[Any], formula: Formula | None, *, near_misses: bool = False
+    ) -> None:
+        weights = search.example_weights
+        self._near_limit = search.max_mistakes + int(weights.max(initial=0))
+        families, coverage = search.every_family(self._near_limit if near_misses else weights.sum())
         self._search, self._effort = search, search.effort().allowing(_STEPS)
         self._query = SetFilter(formula or AllOf(()), search)
-        weights, (families, coverage) = search.example_weights, search.every_family()
         if len(families.forms) * len(weights) > _MAX_BITS:
             raise TooLarge("there are too many terms and examples to compare")
         # A family serves once for each way in which the query can see its forms.
@@ -57,12 +64,11 @@ class ExampleSearch:
     def needed(self) -> int:
         """Return the set of the examples whose removal alone would change the members."""
         limit, weights = self._search.max_mistakes, self._matrix.weights.sum(axis=1)
-        loose_limit = limit + int(weights.max(initial=0))
         tuning = replace(TUNING, max_steps=_STEPS)
         search = NearBestSearch(self._matrix, [], self._search.max_terms, tuning=tuning)
-        search.estimated_steps(loose_limit, self._effort)  # it raises if that is hopeless
+        search.estimated_steps(self._near_limit, self._effort)  # it raises if that is hopeless
         is_needed, needed = np.zeros(len(weights), bool), 0
-        for sets, wrong, mistakes in self._sets(self._matrix, loose_limit):
+        for sets, wrong, mistakes in self._sets(self._matrix, self._near_limit):
             # Without an example, a set that gets it wrong may become good enough.
             excess = (mistakes - limit)[:, None]
             is_needed |= (wrong & (excess > 0) & (excess <= weights)).any(axis=0)

@@ -114,8 +114,8 @@ class RuleSetSearch(ABC, Generic[T]):
         """What each family covers. Its class 0 is the positive one."""
 
     @abstractmethod
-    def every_family(self) -> tuple[ListedFamilies[T, Any, Any], Iterable[int]]:
-        """Return the families of all the terms, however many negatives they cover.
+    def every_family(self, max_negatives: int) -> tuple[ListedFamilies[T, Any, Any], Iterable[int]]:
+        """Return the families of at least the terms whose negatives have up to some weight.
 
         With them comes the set of the examples that each one covers.
         """

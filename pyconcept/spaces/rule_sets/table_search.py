@@ -264,7 +264,7 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
             return self.families.terms
         return self._listed_terms(pure=False)
 
-    def every_family(self) -> tuple[TableFamilies, Iterator[int]]:
+    def every_family(self, max_negatives: int) -> tuple[TableFamilies, Iterator[int]]:
         terms = self._terms_with_mistakes
         return TableFamilies(terms), map(terms.rows, range(len(terms.bodies)))
 

@@ -185,7 +185,7 @@ def test_too_few_errors_still_give_the_fewest(cli, gym):
 
 
 def test_a_search_too_large_names_a_setting_that_fits(cli, gym, monkeypatch):
-    monkeypatch.setattr(search, "ADVISED_STEPS", 10**6)
+    monkeypatch.setattr(table_search, "ADVISED_STEPS", 10**6)
     options = ("--errors", "min+5%", "--json")
     refused = cli("space", gym, "--terms", 9, "--cuts", 9, *options)
     assert (refused.status, refused.out) == (1, "")
