@@ -15,6 +15,7 @@ from pyconcept.errors import printable
 from pyconcept.spaces.answers import readable
 from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
 from pyconcept.spaces.listing import Listing
+from pyconcept.tables.hypothesis import Hypothesis
 from pyconcept.write.spaces import is_grouped, title
 
 if TYPE_CHECKING:
@@ -40,6 +41,9 @@ def lattice_dot(space: AnySpace) -> str:
     caption = [*wrap(title(space), 90), space.size_text()]
     if whole and is_grouped(space):
         caption[-1] += ", drawn with bounds at the examples' values"
+    if whole and not isinstance(space, VersionSpace):
+        nodes = _without_equivalents(nodes)
+        caption[-1] += "; of rules that mean the same, only the shortest is drawn"
     if not whole:
         nodes = list(dict.fromkeys([*specific.items, *general.items]))
         caption[-1] += ": too large to draw, so only the boundaries are shown"
@@ -63,6 +67,11 @@ def lattice_dot(space: AnySpace) -> str:
     return "\n".join([*lines, "}", ""])
 
 
+def _without_equivalents(rules: Sequence[Any]) -> list[Any]:
+    """Return only the first of any relational rules that subsume each other."""
+    return [r for k, r in enumerate(rules) if not any(r >= one >= r for one in rules[:k])]
+
+
 def _direct_steps(nodes: Sequence[Any]) -> Iterator[tuple[int, int]]:
     """Yield the positions of each node and of a more general one with no other between them."""
     above = [
@@ -78,7 +87,8 @@ def _direct_steps(nodes: Sequence[Any]) -> Iterator[tuple[int, int]]:
 
 def _label(member: object, prefix: str) -> list[str]:
     """Return the lines of a node's label."""
-    return wrap(prefix + readable(member), 60, max_lines=_MAX_LINES, placeholder=" … (cut)")
+    width = 60 if isinstance(member, Hypothesis) else 32  # relational rules are long
+    return wrap(prefix + readable(member), width, max_lines=_MAX_LINES, placeholder=" … (cut)")
 
 
 def dot_text(lines: list[str]) -> str:

@@ -226,7 +226,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     @computed_once
     def _all_rules(self) -> ClauseSpace:
         engine = replace(self._engine, errors=len(self.data), formula=None)
-        return ClauseSpace(engine, list_members(engine, boundaries=False))
+        return ClauseSpace(engine, list_members(engine, boundaries=False, enough=0))
 
     def hypothesis_count(self) -> int:
         """Return the number of rules that the bias allows."""

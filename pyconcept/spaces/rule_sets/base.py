@@ -335,8 +335,8 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
     def _needed_examiner(self, what: str) -> Examiner:
         if (examiner := self._examiner(None)) is None:
             raise NoAnswerError(
-                f"a {what} is defined for rule sets only if they fit exactly and there is no query, since "
-                "otherwise fewer examples can both add members and remove some",
+                f"a {what} is defined for rule sets only if they fit exactly and there is no "
+                "query, since otherwise fewer examples can both add members and remove some",
                 f"Leave out {option('errors')} and {option('where')}.",
             )
         return examiner

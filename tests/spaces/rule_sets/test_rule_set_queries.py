@@ -26,7 +26,7 @@ class Case:
     """Some examples and every term. A subclass sets `terms`, `covers`, `text` and so on."""
 
     def open(self, seed, data, **options):
-        self.random, self.most = random.Random(seed), 2
+        self.random, self.most = random.Random(seed), min(2, data.bias.max_rules or 2)
         self.examples = set(range(len(self.instances)))
         self.rows = {
             term: {k for k in self.examples if self.covers(term, self.instances[k])}
