@@ -5,19 +5,31 @@ from typing import TYPE_CHECKING
 from pyconcept.core.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from pyconcept.logic.builtins import BUILTINS, Builtin
     from pyconcept.logic.clause import Clause
-    from pyconcept.logic.literal import Literal
+    from pyconcept.logic.literal import Aggregate, Literal
     from pyconcept.logic.program import Program
     from pyconcept.logic.task import ConditionKind, Relation, Task
 else:
     __getattr__, __dir__ = lazy_names(
         __name__,
         {
+            "builtins": ["BUILTINS", "Builtin"],
             "clause": ["Clause"],
-            "literal": ["Literal"],
+            "literal": ["Aggregate", "Literal"],
             "program": ["Program"],
             "task": ["ConditionKind", "Relation", "Task"],
         },
     )
 
-__all__ = ["Clause", "ConditionKind", "Literal", "Program", "Relation", "Task"]
+__all__ = [
+    "BUILTINS",
+    "Aggregate",
+    "Builtin",
+    "Clause",
+    "ConditionKind",
+    "Literal",
+    "Program",
+    "Relation",
+    "Task",
+]

@@ -13,6 +13,7 @@ from fractions import Fraction
 from typing import NamedTuple, Protocol
 
 from pyconcept.core.text import counted, show_name
+from pyconcept.logic.builtins import added_builtins, learned_builtins
 from pyconcept.logic.clause import Signature
 
 DEFAULT_VARIABLES = 6
@@ -122,8 +123,9 @@ class ClauseBias:
     observed: bool = False  # the target, if among `relations`, stands for its known facts
     negation: bool = False
     inequality: bool = False
-    aggregates: bool = False
-    # A search turns these two around to leave out expensive kinds of rule; see `widening.py`.
+    aggregates: bool | None = None  # a claim mentions them only if this has been set
+    # A search turns these three around to leave out expensive kinds of rule; see `widening.py`.
+    computed_values: bool = True  # a learned built-in may compute a number that no fact has
     tests_link: bool = True  # `NOT` or `!=` may be all that links a variable to the head
     plain: bool = False  # no `_`, no constant in a head, and no variable twice in a literal
     recursion: bool = False
@@ -157,9 +159,24 @@ class ClauseBias:
         return bool(self.recall) or self.depth is not None
 
     @property
-    def has_tests(self) -> bool:
+    def has_linking_tests(self) -> bool:
         """Whether a literal that gives no values may link variables, as `NOT` and `!=` do."""
         return self.negation or self.inequality
+
+    @property
+    def has_tests(self) -> bool:
+        """Whether such a literal may tie together parts of a body that are otherwise separate.
+
+        The enumerator then turns off the pruning that grows each part by itself. It can keep that
+        for a comparison of two numbers, but not for a wider built-in or one that computes.
+        """
+        is_wide = any(builtin.arity > 2 for builtin in learned_builtins().values())
+        return self.has_linking_tests or self.computes or (is_wide and bool(self.numbers))
+
+    @property
+    def computes(self) -> bool:
+        """Whether a rule may have a built-in that computes a value."""
+        return bool(self.numbers) and any(b.computes for b in learned_builtins().values())
 
     def limits(self) -> str:
         """Return the bias in words. `limits.py` adds what the searches leave out."""
@@ -180,6 +197,7 @@ class ClauseBias:
             "negation": self.negation,
             "inequality": self.inequality,
             "aggregates": self.aggregates,
+            ", ".join(added_builtins()): self.numbers and added_builtins(),
             "the declared directions": self.inputs,
             "the declared recall": self.recall,
             "the constraints of bias.pl": self.constraints,

@@ -53,6 +53,26 @@ class Builtin(NamedTuple):
     computes: bool = False
     learned: bool = False
 
+    def holds(self, *numbers: Exact | None) -> bool:
+        """Test the relation. It is false if the function divides by zero.
+
+        Parameters
+        ----------
+        *numbers : int or Fraction
+            All its arguments, with the computed one.
+
+        Returns
+        -------
+        bool
+            Whether the relation is true of them.
+        """
+        try:
+            if self.computes:
+                return bool(self.function(*numbers[:-1]) == numbers[-1])
+            return bool(self.function(*numbers))
+        except ZeroDivisionError:
+            return False
+
 
 def _comparison(sign: str, function: Callable[..., bool], prolog: str, *, learned: bool) -> Builtin:
     text = f"{{0}} {sign} {{1}}"
@@ -87,6 +107,16 @@ AGGREGATES: dict[str, Callable[[Sequence[Exact], int], Exact | None]] = {
     "MIN": lambda numbers, tuples: min(numbers, default=None),
     "MAX": lambda numbers, tuples: max(numbers, default=None),
 }
+
+
+def learned_builtins() -> dict[str, Builtin]:
+    """Return the built-ins that searches try."""
+    return {name: builtin for name, builtin in BUILTINS.items() if builtin.learned}
+
+
+def added_builtins() -> list[str]:
+    """Return the names of the learned built-ins other than the comparisons."""
+    return [name for name in learned_builtins() if name not in COMPARISONS]
 
 
 def exact(constant: str) -> Exact | None:

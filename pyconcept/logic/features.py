@@ -23,7 +23,8 @@ def allowing(
     aggregates: bool | None = None,
 ) -> Task:
     """Return the task with each feature allowed or not. None leaves it as the source has it."""
-    if aggregates is not None or numbers is False:  # an aggregate is a number that is compared
+    # An aggregate is a number that is compared, so it goes when numbers do.
+    if aggregates is not None or (numbers is False and task.bias.aggregates):
         task = replace(task, bias=replace(task.bias, aggregates=bool(aggregates)))
     if numbers is not None:
         task = comparing(task) if numbers else replace(task, bias=replace(task.bias, numbers=()))

@@ -7,9 +7,12 @@ oracle in the tests reads them, and searches by brute force what they describe.
 
 from __future__ import annotations
 
+from pyconcept.logic.builtins import added_builtins
 from pyconcept.logic.task import Task
 from pyconcept.logic.widening import (
+    AGGREGATES,
     COMPARISONS,
+    COMPUTED,
     KINDS,
     LINKS,
     has_blanks,
@@ -18,6 +21,10 @@ from pyconcept.logic.widening import (
 )
 
 NO_REPEATS = "no variable twice in a literal"
+# The family of `enumerate/computed_values.py`. A beam search may offer a rule with any other.
+EVERY_AGGREGATE = (
+    "every threshold on a count, sum or mean over one link, with one filter in a count"
+)
 _KINDS_OF_LITERAL = ("constants", COMPARISONS, "negation", "inequality")
 
 
@@ -29,22 +36,34 @@ def stated_limits(task: Task, *, counting: bool = False) -> str:
     """
     bias = task.bias
     words = [bias.limits(), "only safe, linked and typed rules"]
-    if bias.has_tests and not bias.tests_link:
+    if bias.has_linking_tests and not bias.tests_link:
         words.append(KINDS[LINKS].absence)
     if bias.numbers:
         words.append("every cut between two values of a type")
-        if counting:
-            words.append("one lower and one upper cut a variable")
+    if counting and (bias.numbers or bias.aggregates):
+        words.append("one lower and one upper cut a variable")
+    if bias.numbers:
         words.append("no variable linked only by a comparison")
-    words += _on_constants(task)
+    words += [*_on_computing(task), *_on_constants(task)]
     if bias.plain and has_blanks(task):
         words.append("no _ under NOT")
     if bias.negation and (bias.recursion or bias.observed):
         words.append("no negated recursive call" if bias.recursion else "no negated target")
-    words += _on_repeats(task, counting)
+    exception = ", except in a built-in" if bias.numbers and added_builtins() else ""
+    words += [limit + exception for limit in _on_repeats(task, counting)]
     if absent := [KINDS[name].absence for name in _KINDS_OF_LITERAL if not KINDS[name].is_in(task)]:
         words.append(", ".join(absent))
     return "; ".join(words)
+
+
+def _on_computing(task: Task) -> list[str]:
+    bias, words = task.bias, []
+    if bias.computes:
+        words.append("no computed number as the input of a computation")
+        words += [] if bias.computed_values else [KINDS[COMPUTED].absence]
+    if bias.aggregates is not None:
+        words.append(EVERY_AGGREGATE if bias.aggregates else KINDS[AGGREGATES].absence)
+    return words
 
 
 def _on_constants(task: Task) -> list[str]:

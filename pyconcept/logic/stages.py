@@ -35,6 +35,7 @@ from pyconcept.logic.forms import readable
 from pyconcept.logic.scheduler import Pace, PausingSearch, Stage, own_budget, run_stages
 from pyconcept.logic.task import Task
 from pyconcept.logic.widening import (
+    AGGREGATES,
     COMPARISONS,
     LINKS,
     SHAPES,
@@ -153,7 +154,7 @@ class BeamStage(ProgramStage):
             return False
         job, noise = self._run.job, self._run.job.options["noise"]
         # An exact fit by the cheap kinds of rule comes sooner from the exact search, if at all.
-        may_help = noise or kinds_of(engine.task) & {COMPARISONS, SHAPES}
+        may_help = noise or kinds_of(engine.task) & {COMPARISONS, SHAPES, AGGREGATES}
 
         def offer(rules: Sequence[Clause], cost: int) -> None:
             if noise or cost == job.data.bias.costs.of_rules(rules):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
@@ -211,12 +212,37 @@ class Task:
                 if not columns or any(len(row) != len(columns) for row in facts[signature]):
                     mend = "Give one type for each argument, and at least one."
                     raise InputError(f"the rows of {name} don't match its types", mend)
-                types[signature] = tuple(columns)
+                types[signature] = task._types_for(columns, facts[signature])
                 allowed.append(signature)
                 compared += [NUMBER] if NUMBER in columns and NUMBER not in compared else []
             bias = replace(task.bias, relations=tuple(allowed), numbers=tuple(compared))
             task = replace(task, facts=facts, types=types, bias=bias, kinds=(*task.kinds, kind))
         return task
+
+    def _types_for(self, names: Sequence[str], rows: Sequence[Row]) -> tuple[str, ...]:
+        """Return the types of a computed relation, given the names that its function chose.
+
+        If the data has no type of some name, it means the type that has that column's constants.
+        The data's own types may have been inferred, and then have names that no user knows.
+        """
+        known = {NUMBER, *(kind for kinds in self.types.values() for kind in kinds)}
+        if known.issuperset(names):
+            return tuple(names)
+        tables = dict(self.facts)
+        if self.target:
+            tables[self.target] = [*self.positives, *self.listed.negatives]
+        type_of = {
+            constant: kind
+            for key, own in tables.items()
+            for row in own
+            for constant, kind in zip(row, self.types.get(key, ()), strict=False)
+        }
+
+        def meant(place: int, name: str) -> str:
+            found = Counter(type_of[row[place]] for row in rows if row[place] in type_of)
+            return found.most_common(1)[0][0] if found and name not in known else name
+
+        return tuple(meant(place, name) for place, name in enumerate(names))
 
     def known(self, effort: Effort) -> Facts:
         """The facts, with all that the background rules derive from them."""

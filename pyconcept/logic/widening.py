@@ -5,11 +5,12 @@ whose arguments are different variables. The scheduler searches a task's whole l
 narrower ones (see `scheduler.py`), and a claim names the kinds that its proof left out (see
 `limits.py`). To add a kind, add an entry to `KINDS`.
 
-Most kinds are features, which the user turns on. Two come by themselves with some features or data,
-and are kinds of their own only because they can make a proof far more expensive:
+Most kinds are features, which the user turns on. Three come by themselves with some features or
+data, and are kinds of their own only because they can make a proof far more expensive:
 
 - `SHAPES` are `_` under `NOT`, a constant in a head, and a variable twice in one literal.
 - `LINKS` are rules in which only `NOT` or `!=` links a variable to the head.
+- `COMPUTED` are rules in which a learned built-in computes a number that no fact has.
 """
 
 from __future__ import annotations
@@ -26,8 +27,9 @@ from pyconcept.logic.task import Task
 Kinds = frozenset[str]
 
 SHAPES, LINKS, COMPARISONS = "shapes", "links", "comparisons"
+AGGREGATES, COMPUTED = "aggregates", "computed"
 # A search may give up on these. Its proof is then about the other rules, and says so.
-EXPENSIVE: Kinds = frozenset({SHAPES, LINKS, COMPARISONS})
+EXPENSIVE: Kinds = frozenset({SHAPES, LINKS, COMPARISONS, AGGREGATES, COMPUTED})
 
 
 class RuleKind(NamedTuple):
@@ -52,6 +54,12 @@ KINDS = {
     "inequality": RuleKind(
         lambda task: task.bias.inequality, {"inequality": False}, "no inequality"
     ),
+    AGGREGATES: RuleKind(lambda task: task.bias.aggregates, {"aggregates": False}, "no aggregates"),
+    COMPUTED: RuleKind(
+        lambda task: task.bias.computes and task.bias.computed_values,
+        {"computed_values": False},
+        "no computed number that is only compared",
+    ),
     "observed": RuleKind(
         lambda task: task.bias.observed, {"observed": False}, "no known facts of the target"
     ),
@@ -65,7 +73,7 @@ KINDS = {
         "no _ under NOT, no constant in a head, no variable twice in a literal",
     ),
     LINKS: RuleKind(
-        lambda task: task.bias.has_tests and task.bias.tests_link,
+        lambda task: task.bias.has_linking_tests and task.bias.tests_link,
         {"tests_link": False},
         "no variable linked only by NOT or !=",
     ),
@@ -101,12 +109,13 @@ def languages(task: Task) -> Iterator[Kinds]:
     """Yield the language for each subset of the task's features, from none to all of them.
 
     What a kind of data allows by default does not count as a feature. So every language for a
-    database keeps its constants, comparisons and negation, and one for a graph its known facts.
+    database keeps its constants, comparisons, negation and aggregates, and one for a graph its
+    known facts.
     """
     whole = kinds_of(task)
-    by_default = {"constants", COMPARISONS, "negation"} if task.schema else set()
+    by_default = {"constants", COMPARISONS, "negation", AGGREGATES} if task.schema else set()
     by_default |= {"observed"} if task.is_graph else set()
-    features = [name for name in KINDS if name in whole - by_default - {SHAPES, LINKS}]
+    features = [name for name in KINDS if name in whole - by_default - {SHAPES, LINKS, COMPUTED}]
     for count in range(len(features), 0, -1):
         for left_out in combinations(features, count):
             yield kinds_of(_without(task, frozenset(left_out)))
@@ -114,30 +123,37 @@ def languages(task: Task) -> Iterator[Kinds]:
 
 
 def cheaper_forms(language: Kinds) -> list[Kinds]:
-    """Return a language without all its expensive kinds, without its links, and whole."""
-    return list(dict.fromkeys([language - EXPENSIVE, language - {LINKS}, language]))
+    """Return a language without all its expensive kinds, and then with more and more of them."""
+    left_out = (EXPENSIVE, {LINKS, AGGREGATES, COMPUTED}, {LINKS}, ())
+    return list(dict.fromkeys(language.difference(kinds) for kinds in left_out))
 
 
 def expensive_kinds_in(clause: Clause) -> Kinds:
     """Return those of the `EXPENSIVE` kinds that a rule uses."""
     literals = (clause.head, *clause.body)
+    bound = {v for literal in literals if literal.binds for v in literal.variables}
+    summaries = {literal.result for literal in clause.body if literal.aggregate}
+    builtins = [t for t in clause.body if t.builtin and t.relation != UNEQUAL]
+    stored = [literal for literal in literals if not literal.builtin]
     uses = {
-        COMPARISONS: any(t.builtin and t.relation != UNEQUAL for t in clause.body),
+        COMPARISONS: any(summaries.isdisjoint(literal.variables) for literal in builtins),
+        AGGREGATES: bool(summaries),
+        COMPUTED: any(literal.result not in (None, *bound) for literal in builtins),
         SHAPES: len(clause.head.variables) < len(clause.head.arguments)
-        or any(ANY in t.arguments or len(set(t.variables)) < len(t.variables) for t in literals),
+        or any(ANY in t.arguments or len(set(t.variables)) < len(t.variables) for t in stored),
         LINKS: not _is_linked_without_tests(clause),
     }
     return frozenset(name for name, is_used in uses.items() if is_used)
 
 
 def _is_linked_without_tests(clause: Clause) -> bool:
-    """Return whether positive literals alone lead from the head to every variable."""
+    """Return whether positive literals alone lead from the head to every variable of theirs."""
     reached = set(clause.head.variables)
     for _ in clause.body:
         for literal in clause.body:
             if literal.binds and not reached.isdisjoint(literal.variables):
                 reached.update(literal.variables)
-    return reached.issuperset(clause.variables)
+    return all(reached.issuperset(literal.variables) for literal in clause.body if literal.binds)
 
 
 # The shapes that a task of plain facts has, unless its bias is `plain`. An invented relation can

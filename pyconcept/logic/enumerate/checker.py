@@ -51,7 +51,11 @@ class ClauseChecker:
     def __init__(self, task: Task, extend: Extend, strategy: Strategy = SHIPPED) -> None:
         self.files = list(_constraint_files(task, extend, strategy))
         head_has_outputs = not all(task.bias.inputs.get(task.head, ()))
-        self.allows_all = not (self.files or task.bias.limits_calls or head_has_outputs)
+        may_compute_head = task.bias.computes and any(
+            kind in task.bias.numbers for kind in task.types[task.head]
+        )
+        has_checks = task.bias.limits_calls or head_has_outputs or may_compute_head
+        self.allows_all = not (self.files or has_checks)
         self._refusals = 0
         self._grounded: dict[Hashable, list[GroundClauses]] = {}
         self._of_alphabet = WeakKeyDictionary[Alphabet, list[GroundClauses]]()
@@ -91,7 +95,7 @@ class ClauseChecker:
                 groundings = groundings or groundings_for(head, clause)
                 inputs = set(compress(head.arguments, head_inputs))
                 given = sum(1 << variable for variable in inputs if isinstance(variable, int))
-                is_allowed = not variables_without_values(templates, given)
+                is_allowed = not (variables_without_values(templates, given) or _is_chain(clause))
             is_allowed = is_allowed and all(g.allows(clause.body, more) for g in groundings)
             is_allowed = is_allowed and (more != 0 or keeps_modes(clause, bias))
             if not is_allowed:
@@ -138,6 +142,12 @@ class ClauseChecker:
             GroundClauses(task, head, well_typed_literals(task, head, forms, effort), file, effort)
             for file in self.files
         ]
+
+
+def _is_chain(clause: Clause) -> bool:
+    """Return whether a computed number is the input of a computation, which `clause.lp` forbids."""
+    bound = {v for literal in clause.body if literal.binds for v in literal.variables}
+    return any(t.result is not None and not bound.issuperset(t.inputs) for t in clause.body)
 
 
 def _constraint_files(task: Task, extend: Extend, strategy: Strategy) -> Iterator[ConstraintFile]:

@@ -136,7 +136,7 @@ def _with_delays(intervals: list[ThresholdInterval], alphabet: Alphabet) -> list
 def satisfying(alphabet: Alphabet, test: Template, table: Factor) -> Factor:
     """Return the part of a factor in which a comparison is true. The factor has its variables."""
     line, view, arity = alphabet.line, test.view, alphabet.arity
-    function = BUILTINS[view.relation[0]].function
+    builtin, places = BUILTINS[view.relation[0]], view.form.variables
     threshold = [line.values[view.low]] if isinstance(view, ThresholdView) else []
 
     def holds(key: int, example: Sequence[str] = ()) -> bool:
@@ -147,10 +147,7 @@ def satisfying(alphabet: Alphabet, test: Template, table: Factor) -> Factor:
             else:
                 code = alphabet.code_in(key, variable)
                 values.append(line.values[code] if code < len(line.values) else None)
-        try:
-            return None not in values and bool(function(*values, *threshold))
-        except ZeroDivisionError:
-            return False
+        return None not in values and builtin.holds(*map(values.__getitem__, places), *threshold)
 
     if min(test.arguments) >= arity:
         alphabet.algebra.spend(_STEPS_PER_TEST * len(table.rows))

@@ -20,7 +20,7 @@ from pyconcept.logic.clause import Clause, Literal, Row
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, well_typed_literals
 from pyconcept.logic.enumerate.number_line import NumberLine
-from pyconcept.logic.enumerate.views import form_of, heads_of, views_of
+from pyconcept.logic.enumerate.views import View, form_of, heads_of, views_of
 from pyconcept.logic.evaluate.least_model import firings
 from pyconcept.logic.forms import canonical
 from pyconcept.logic.task import Task
@@ -63,13 +63,17 @@ class ClauseDefinition:
         return [*self.task.positives, *self.task.negatives]
 
     @cached_property
+    def _views(self) -> list[View]:
+        return list(views_of(self.task, self.effort, pruned=False))
+
+    @cached_property
     def _whole(self) -> list[list[GroundClauses]]:
         """For each head and each file of constraints, a grounding over every possible literal.
 
         Even literals that the shipped `clause.lp` would refuse are given, since an edit may not.
         """
         task, effort, literals = self.task, self.effort, []
-        for view in views_of(task, effort, pruned=False):
+        for view in self._views:
             for variables in permutations(range(task.bias.variables), len(view.types)):
                 effort.spend(_STEPS_PER_LITERAL)
                 literals.append(view.literal(variables))
@@ -83,7 +87,7 @@ class ClauseDefinition:
 
     def proposed(self, conditions: int) -> list[Clause]:
         """Return every allowed clause of that many conditions, in canonical form."""
-        line, found = NumberLine(self.task, self.effort), set[Clause]()
+        line, found = NumberLine(self.task, self._views, self.effort), set[Clause]()
         for first, *others in self._whole:
             for form in set(map(canonical, first.clauses(conditions))):
                 if all(other.allows(form.body, 0) for other in others):

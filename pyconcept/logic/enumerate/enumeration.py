@@ -29,7 +29,7 @@ from pyconcept.logic.enumerate.body_tree import BodyTree
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.comparisons import LONGEST_DELAY
 from pyconcept.logic.enumerate.needs import NearMisses, near_misses
-from pyconcept.logic.enumerate.templates import TEST_DELAY, Alphabet
+from pyconcept.logic.enumerate.templates import COMPUTATION_DELAY, TEST_DELAY, Alphabet
 from pyconcept.logic.enumerate.views import heads_of
 from pyconcept.logic.task import Task
 
@@ -101,8 +101,8 @@ class Rules:
         self.top_level = self.max_size + new_variables
         if bias.has_tests:
             self.top_level += new_variables * TEST_DELAY
-        if bias.numbers:
-            self.top_level += self.max_size * LONGEST_DELAY
+        if bias.numbers or bias.aggregates:
+            self.top_level += self.max_size * (LONGEST_DELAY + COMPUTATION_DELAY)
 
         self._level = self._postponed = 0
         self._bound: SizeBound = int
@@ -286,7 +286,7 @@ def _unavoidable_variables(alphabet: Alphabet, misses: Iterable[NearMisses]) -> 
     the requirement lets the tree prune literals that do nothing but bind the variable. A variable
     that a test could read without binding it never qualifies.
     """
-    if alphabet.task.bias.has_tests:
+    if alphabet.task.bias.has_tests or alphabet.task.bias.aggregates:
         return 0
     places = (some.place for some in misses if some.positives == alphabet.positives)
     return sum(1 << k for k in places if alphabet.head_types[k] not in alphabet.task.bias.numbers)

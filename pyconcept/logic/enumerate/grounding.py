@@ -144,8 +144,8 @@ class GroundClauses:
         types = [(key, *pair) for key in keys for pair in enumerate(task.types.get(key, ()))]
         inputs = [(key, *pair) for key in keys for pair in enumerate(bias.inputs.get(key, ()))]
         signs = {"positive": True, "negated": bias.negation, "unequal": bias.inequality}
-        signs |= {"compared": bool(bias.numbers) or bias.aggregates, "aggregate": bias.aggregates}
-        signs["computed"] = bool(bias.numbers)
+        signs |= {"computed": bool(bias.numbers), "aggregate": bool(bias.aggregates)}
+        signs["compared"] = signs["computed"] or signs["aggregate"]
         nameable = [kind for _, _, kind in types if bias.may_name(kind)]
         of_type = [(spell(kind), most) for kind, most in bias.max_of_type.items()]
         tables: dict[str, Iterable[tuple[int | str, ...] | int]] = {

@@ -146,7 +146,8 @@ class ClauseLanguage:
         return len(body.body)
 
     def order(self, body: Clause) -> tuple[int, str]:
-        return len(body.variables), str(body)
+        aggregates = sum(literal.aggregate is not None for literal in body.body)
+        return len(body.variables) + aggregates, str(body)
 
     def allows(self, body: Clause, *, exactly: bool = True) -> bool:
         if not body.body:

@@ -7,7 +7,7 @@ is written out. `centred` then moves it as far from the examples as it can go.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -17,8 +17,10 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.thresholds import shortest
 from pyconcept.logic.builtins import Exact, exact, spelled
 from pyconcept.logic.clause import Clause, Literal, Row
-from pyconcept.logic.enumerate.views import THRESHOLD, without_threshold
+from pyconcept.logic.enumerate.computed_values import result_type
+from pyconcept.logic.enumerate.views import THRESHOLD, View, without_threshold
 from pyconcept.logic.evaluate.least_model import firings
+from pyconcept.logic.literal import unnested
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import domains
 
@@ -28,7 +30,7 @@ _EXAMPLE, _VALUED = "", " "  # names of relations that no data can have
 
 
 class NumberLine:
-    """All the numbers of the compared types, in rising order.
+    """All the numbers of the compared types, and those that some views compute, in rising order.
 
     Attributes
     ----------
@@ -38,11 +40,14 @@ class NumberLine:
         For each number, the first position that has the same value. So 2 and 2.0 have one rank.
     """
 
-    def __init__(self, task: Task, effort: Effort) -> None:
+    def __init__(self, task: Task, views: Iterable[View], effort: Effort) -> None:
         compared = task.bias.numbers
         facts = {**task.facts, task.head: _target_tuples(task)} if compared else {}
         found = domains(facts, task.types)
         self._of_type = {kind: found.get(kind, []) for kind in compared}
+        for view in views:
+            if view.computes:
+                self._of_type.setdefault(view.types[-1], []).extend(set(view.columns[-1]))
         read = {c: exact(c) for constants in self._of_type.values() for c in constants}
         effort.spend(_STEPS_PER_NUMBER * len(read))
         # Floats are quick to compare, and the exact values settle their ties.
@@ -72,6 +77,10 @@ class NumberLine:
                 literal.arguments, task.types.get(literal.signature, ()), strict=False
             )
         }
+        for literal in clause.body:
+            if literal.result is not None and literal.inputs:
+                kind = result_type(literal, kinds.get(literal.inputs[0], ""))
+                kinds.setdefault(literal.result, kind)
 
         def choices(literal: Literal) -> list[Literal]:
             if literal.arguments[-1] != THRESHOLD:
@@ -114,7 +123,7 @@ def centred(clause: Clause, task: Task) -> Clause:
     """
     reads_only_facts = all(
         literal.signature != task.head and (literal.builtin or literal.signature in task.facts)
-        for literal in clause.body
+        for literal in unnested(clause.body)
     )
     if task.unlisted or not reads_only_facts:
         return clause

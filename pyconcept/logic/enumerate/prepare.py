@@ -44,6 +44,8 @@ def limited(
         max_variables=tightest(task.bias.max_variables, max_variables),
         max_rules=tightest(task.bias.max_rules, max_rules),
     )
+    if task.unlisted or task.prolog:  # new numbers are tabled, which takes every possible input
+        bias = replace(bias, aggregates=bias.aggregates and False, computed_values=False)
     name, arity = task.head
     place = Place(task.source)
     if needs_positive and not task.positives:

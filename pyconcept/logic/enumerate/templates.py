@@ -47,6 +47,8 @@ _BODY_BYTES = 500  # of one body, besides its two sets of examples
 # A test that brings a new variable joins unrelated tables, which is expensive. So it is tried this
 # many levels later than other literals (see `body_tree.py`). Raising it finds such rules later.
 TEST_DELAY = 4
+# Levels for a literal that computes a new number, so that a plain rule of its size comes first.
+COMPUTATION_DELAY = 1
 
 _STEPS_PER_TEMPLATE = 100
 _STEPS_PER_PLACING = 10
@@ -93,14 +95,22 @@ class Template:
                 self.scope |= alphabet.field(variable)
         self.gives = 0 if view.is_test else self.variables & ~self.needs
         self.meets = alphabet.required.get(view.relation, 0)
-        if not view.is_test:
+        if view.form.binds:
             self.meets |= self.variables & alphabet.head_variables
+        elif view.form.result is not None:
+            self._take_result(alphabet)
 
         bias = alphabet.task.bias
         self.is_deferred = view.is_test and bool(self.new_types)
         self.is_lookup = bool(self.scope) and not (view.is_test or view.form.builtin)
         self.levels = len(self.new_types)
-        if not self.is_deferred:
+        if view.computes:
+            # Its inputs must be there already. An aggregate's value is only its own.
+            self.is_addable = NEW not in arguments[:-1] and not (
+                view.form.aggregate and arguments[-1] != NEW
+            )
+            self.levels += COMPUTATION_DELAY
+        elif not self.is_deferred:
             self.is_addable = bool(self.variables)
         elif view.compares:
             # A comparison needs to bring its other variable only in a search that grows a body in
@@ -116,6 +126,14 @@ class Template:
         self.numbered: dict[int, Template] = {}
         self.forces_equality: dict[Template, bool] = {}
         self.instances: dict[tuple[int, tuple[str, ...]], list[Template]] = {}
+
+    def _take_result(self, alphabet: Alphabet) -> None:
+        """Note that a built-in binds the head's variable that it computes, if there is one."""
+        form = self.view.form
+        if form.result not in form.inputs and 0 <= self.arguments[-1] < alphabet.arity:
+            self.gives = 1 << self.arguments[-1]
+            self.meets |= self.gives
+            self.needs &= ~self.gives
 
     @cached_property
     def literal(self) -> Literal:
@@ -134,7 +152,7 @@ class Alphabet:
         Sets of examples.
     requirements
         What a finished body must have, as a bitset. It has one bit for each variable of the head,
-        which a positive literal must bind, and then one for each relation that the bias requires.
+        which must be bound or computed, and then one for each relation that the bias requires.
     bodies_left
         How many more bodies fit in memory.
     is_sparse
@@ -166,7 +184,7 @@ class Alphabet:
         self._placings: dict[Hashable, list[tuple[int, ...]]] = {}
 
         # Each constant has a code. The compared numbers come first, so their codes are in order.
-        self.line = NumberLine(task, effort)
+        self.line = NumberLine(task, self.views, effort)
         numbers = self.line.constants
         self._codes = defaultdict(count(len(numbers)).__next__, zip(numbers, count()))
         self._coded_columns: dict[tuple[View, int], list[int]] = {}

@@ -14,11 +14,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, count
+from itertools import combinations, count, product
 
 from pyconcept.core.effort import Effort
-from pyconcept.logic.builtins import BUILTINS
+from pyconcept.logic.builtins import COMPARISONS, exact, learned_builtins
 from pyconcept.logic.clause import ANY, UNEQUAL, Literal, Row, Term
+from pyconcept.logic.enumerate.computed_values import (
+    Table,
+    aggregate_tables,
+    builtin_table,
+    result_type,
+)
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import domains
 
@@ -41,6 +47,8 @@ class View:
         The literal gives its variables no values, because it is negated or built in.
     compares
         The literal compares numbers, so it has no facts.
+    computes
+        The literal's last variable is a number that it computes; see `computed_values.py`.
     is_threshold
         The form is `x > THRESHOLD` or `x <= THRESHOLD`, which stands for a family of literals.
     symmetric
@@ -48,18 +56,25 @@ class View:
     """
 
     def __init__(
-        self, form: Literal, types: Sequence[str], rows: Sequence[Row], inputs: Sequence[bool] = ()
+        self,
+        form: Literal,
+        types: Sequence[str],
+        rows: Sequence[Row],
+        inputs: Sequence[bool] = (),
+        *,
+        computes: bool = False,
     ) -> None:
         """`types`, `rows` and `inputs` are given for all the arguments of the relation."""
         self.form, self.relation, self.rows = form, form.signature, rows
-        self.is_test = not form.binds
-        self.compares = form.builtin is not None and form.relation != UNEQUAL
+        self.computes, self.is_test = computes, not (form.binds or computes)
+        self.compares = self.is_test and form.builtin is not None and form.relation != UNEQUAL
         self.is_threshold = form.arguments[-1] == THRESHOLD
         self.symmetric = form.relation == UNEQUAL
         variables = dict.fromkeys(form.variables)
         self._places = list(map(form.arguments.index, variables))
         self.types = tuple(types[place] for place in self._places)
         needed = {term for term, is_input in zip(form.arguments, inputs, strict=False) if is_input}
+        needed.update(form.inputs if computes else ())
         self.inputs = [self.is_test or variable in needed for variable in variables]
         self._determined: dict[tuple[int, ...], list[int]] = {}
 
@@ -94,9 +109,13 @@ def views_of(task: Task, effort: Effort, *, pruned: bool) -> Iterator[View]:
     Only a `pruned` search may use the symmetry of a relation, since a constraint could tell the
     two orders of its arguments apart.
     """
-    yield from _relation_views(task, effort, pruned)
+    of_relations = list(_relation_views(task, effort, pruned))
+    yield from of_relations
     yield from _inequality_views(task)
-    yield from _comparison_views(task)
+    for kind in task.bias.numbers:
+        yield from _builtin_views(task, kind, effort)
+    if task.bias.aggregates:
+        yield from _aggregate_views(task, of_relations, effort)
 
 
 def _relation_views(task: Task, effort: Effort, pruned: bool) -> Iterator[View]:
@@ -115,18 +134,63 @@ def _relation_views(task: Task, effort: Effort, pruned: bool) -> Iterator[View]:
 def _inequality_views(task: Task) -> Iterator[View]:
     """`x != y` is evaluated as the negation of equality, so its rows are the equal pairs."""
     if task.bias.inequality:
-        facts = {**task.facts, task.head: [*task.positives, *task.negatives]}
-        for kind, values in domains(facts, task.types).items():
+        for kind, values in _constants_by_type(task).items():
             yield View(Literal(UNEQUAL, (0, 1)), (kind, kind), [(one, one) for one in values])
 
 
-def _comparison_views(task: Task) -> Iterator[View]:
-    for kind in task.bias.numbers:
-        for sign in THRESHOLD_SIGNS:
-            yield View(Literal(sign, (0, THRESHOLD)), (kind, kind), ())
-        for name, builtin in BUILTINS.items():
-            if builtin.learned and not builtin.computes:
-                yield View(Literal(name, tuple(range(builtin.arity))), [kind] * builtin.arity, ())
+def _constants_by_type(task: Task) -> dict[str, list[str]]:
+    tuples = [*task.positives, *task.negatives, *task.facts.get(task.head, ())]
+    return domains({**task.facts, task.head: tuples}, task.types)
+
+
+def _threshold_views(kind: str) -> Iterator[View]:
+    return (View(Literal(sign, (0, THRESHOLD)), (kind, kind), ()) for sign in THRESHOLD_SIGNS)
+
+
+def _builtin_views(task: Task, kind: str, effort: Effort) -> Iterator[View]:
+    """Yield the thresholds and the learned built-ins on one type of numbers.
+
+    A built-in that computes has two sorts of view. One tests a number that the head or a fact
+    supplies. The other makes a new number, which the thresholds and the other tests can then read.
+    """
+    yield from _threshold_views(kind)
+    forms = list(_builtin_forms())
+    makers = [form for form in forms if form.result not in (None, *form.inputs)]
+    readable = [kind]  # the types that a test can read
+    if makers and task.bias.computed_values:
+        numbers = [c for c in _constants_by_type(task).get(kind, ()) if exact(c) is not None]
+        yield from (View(*builtin_table(f, kind, numbers, effort), computes=True) for f in makers)
+        readable.append(result_type(makers[0], kind))
+        yield from _threshold_views(readable[-1])
+    for form in forms:
+        choices = readable if form.result is None else [kind]
+        for types in product(choices, repeat=len(set(form.variables))):
+            yield View(form, [types[variable] for variable in form.variables], ())
+
+
+def _builtin_forms() -> Iterator[Literal]:
+    """Yield each learned built-in, with each way to repeat a variable, as in `Plus(x, x, y)`.
+
+    Pruning merges two variables that are always equal, which is sound only if they may repeat.
+    A comparison of a variable with itself says nothing.
+    """
+    for name, builtin in learned_builtins().items():
+        every = product(range(builtin.arity), repeat=builtin.arity)
+        for form in dict.fromkeys(form_of(Literal(name, terms)) for terms in every):
+            if name not in COMPARISONS or len(set(form.variables)) == builtin.arity:
+                yield form
+
+
+def _aggregate_views(task: Task, of_relations: Sequence[View], effort: Effort) -> Iterator[View]:
+    """Yield each aggregate of the exact search's family, and the thresholds on its value."""
+    filters = [
+        Table(view.form, task.types[view.relation], view.rows)
+        for view in of_relations
+        if len(view.form.variables) == 1 and not view.is_test and view.relation != task.head
+    ]
+    for table in aggregate_tables(task, filters, _constants_by_type(task), effort):
+        yield View(*table, computes=True)
+        yield from _threshold_views(table.types[-1])
 
 
 def heads_of(task: Task, effort: Effort) -> list[Literal]:

@@ -106,9 +106,9 @@ class Database:
         self.notes = notes_of(self._guesses, self._notes)
 
     def widened(self, bias: ClauseBias) -> ClauseBias:
-        """Return a bias under which rules can name values, compare numbers and use NOT."""
+        """Return a bias under which rules can name values, compare, aggregate and use NOT."""
         constants = tuple(self._constant_types)
-        return replace(bias, constants=constants, numbers=(NUMBER,), negation=True)
+        return replace(bias, constants=constants, numbers=(NUMBER,), negation=True, aggregates=True)
 
     def typed(self, facts: Facts, rules: Sequence[Clause], declared: Types) -> Types:
         """Return the types of the tables' relations, and of a file's other facts and rules.
