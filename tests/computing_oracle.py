@@ -40,7 +40,7 @@ def world(seed, builtin=None):
         del facts[name]
     head = ("a", "number") if builtin and seed % 2 else ("a",)
     tuples = list(product(THINGS, NUMBERS)) if head[1:] else [(thing,) for thing in THINGS]
-    return World(facts, head, random.sample(tuples, 10 if head[1:] else 5), builtin, 4, 3)
+    return World(facts, head, random.sample(tuples, 10 if head[1:] else 6), builtin, 4, 3)
 
 
 def text(world, positives):
@@ -110,7 +110,7 @@ def _with_computations(world, body, inputs):
 
 def _computations(world, body, inputs):
     if world.builtin:
-        arity, function, computes = BUILTINS[world.builtin]
+        arity, function, computes = (BUILTINS | _TESTS)[world.builtin]
         numbers = [v for v in inputs if body.kinds[v] == "number"] if computes else []
         yield from ((function, terms, "number") for terms in product(numbers, repeat=arity - 1))
     else:
@@ -141,7 +141,7 @@ def _aggregates(facts):
 def _tests(world, body):
     """Yield, for each test, the positions of the bindings that pass it."""
     numbers = [v for v in body.bound if body.kinds[v] == "number"]
-    own = {world.builtin: BUILTINS[world.builtin]} if world.builtin else {}
+    own = {name: entry for name, entry in BUILTINS.items() if name == world.builtin}
     for arity, function, computes in (_TESTS | own).values():
         for terms in () if computes else product(numbers, repeat=arity):
             yield {k for k, b in enumerate(body.bindings) if _applied(function, b, terms)}

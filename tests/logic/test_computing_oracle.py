@@ -28,12 +28,12 @@ def least_sizes(rules, derived):
     return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
 
-def planted(rules, examples, random):
-    """The examples of a rule that no shorter one has, since long rules need the extension."""
-    shortest = least_sizes(rules, (rule.derived for rule in rules))
-    proper = [rows for rows in shortest if 0 < len(rows) < len(examples)]
-    proper.sort(key=lambda rows: (-shortest[rows], sorted(rows)))
-    return random.choice(proper[: 1 + len(proper) // 2])
+def planted(world, rules, random):
+    """The examples of some rule. If it can, it is one that needs the extension."""
+    plain = oracle.rules(world._replace(builtin="<"))
+    proper = {rule for rule in rules if 0 < len(rule.derived) < len(world.examples)}
+    needed = [r for r in proper if all(p.derived != r.derived or p.size > r.size for p in plain)]
+    return frozenset(random.choice(sorted(sorted(rule.derived) for rule in needed or proper)))
 
 
 @pytest.mark.parametrize("seed", range(2 * SCALE))
@@ -44,7 +44,7 @@ def test_learn_rule_and_space(builtin, seed, monkeypatch, tune):
         add_builtin(monkeypatch, builtin)
     world = oracle.world(seed, builtin)
     rules = oracle.rules(world)
-    positives = planted(rules, world.examples, Random(seed))
+    positives = planted(world, rules, Random(seed))
     task, price = pc.parse(oracle.text(world, positives)), seed % 3
 
     program = pc.learn_rules(task, price=price or None)
@@ -64,4 +64,6 @@ def test_learn_rule_and_space(builtin, seed, monkeypatch, tune):
     derived = map(frozenset, firings(asked, facts, Effort()))
     near = [rule for rule in rules if len(rule.derived ^ positives) <= 1]
     spelled = (frozenset(tuple(map(str, row)) for row in rule.derived) for rule in near)
-    assert least_sizes(members, derived) == least_sizes(near, spelled)
+    # Only the oracle has a threshold above all the numbers, which derives nothing.
+    nothing = {frozenset(): 0}
+    assert least_sizes(members, derived) | nothing == least_sizes(near, spelled) | nothing

@@ -281,9 +281,7 @@ class _Climber:
         right, wrong = (weights[order].cumsum() for weights in (self._right, self._wrong))
         sides = {UP_TO: (right[ends], wrong[ends])}
         sides[ABOVE] = (right[-1] - right[ends], wrong[-1] - wrong[ends])
-        covered = (
-            np.concatenate(parts) for parts in zip(*map(sides.__getitem__, kinds), strict=True)
-        )
-        evidences = evidence(*covered, *self._totals)
+        right, wrong = (np.concatenate([sides[kind][k] for kind in kinds]) for k in (0, 1))
+        evidences = evidence(right, wrong, *self._totals)
         side, place = divmod(int(evidences.argmax()), len(ends))
         return float(evidences.max()), kinds[side], float(rising[ends[place]])
