@@ -61,7 +61,8 @@ def _conditions_of(attribute: Attribute, cell: Constraint) -> list[Condition] | 
         if not is_value and (mark in _EMPTY_MARKS or (mark == "0" and not attribute.numeric)):
             return None
         for test in (Condition(attribute, presence) for presence in PRESENCE):
-            if not is_value and mark.upper() == test.predicate():
+            # A value that is spelled like the test prints in quotes, so capitals mean the test.
+            if (mark if is_value else mark.upper()) == test.predicate():
                 return [test]
     conditions = [Condition(attribute, op, placed_value(attribute, w)) for op, w in cell.parts]
     if op == "in":

@@ -141,3 +141,10 @@ def test_damaged_text_raises_only_our_errors(name):
                 assert error.cause in str(error) or not error.cause.isprintable()
                 outcomes.add("refused")
     assert outcomes == {"read", "refused"}
+
+
+def test_a_value_that_is_spelled_like_a_test_is_told_apart_by_its_quotes():
+    attributes = parse('attribute X: "IS MISSING", b').attributes
+    for text, op in (("<IS MISSING>", "missing"), ('<"IS MISSING">', "=")):
+        hypothesis = parse_hypothesis(text, attributes)
+        assert (hypothesis.conditions[0].op, str(hypothesis)) == (op, text)
