@@ -2,6 +2,8 @@ from pyconcept.api import best_rule as best_rule
 from pyconcept.api import learn_one_rule as learn_one_rule
 from pyconcept.api import learn_rules as learn_rules
 from pyconcept.api import version_space as version_space
+from pyconcept.core.claim import Claim as Claim
+from pyconcept.core.finding import Finding as Finding
 from pyconcept.core.groups import GroupScore as GroupScore
 from pyconcept.core.result import RuleResult as RuleResult
 from pyconcept.core.scorecard import Record as Record
@@ -15,6 +17,7 @@ from pyconcept.errors import InputError as InputError
 from pyconcept.errors import Interrupted as Interrupted
 from pyconcept.errors import LimitError as LimitError
 from pyconcept.errors import NoAnswerError as NoAnswerError
+from pyconcept.errors import Place as Place
 from pyconcept.logic import Program as Program
 from pyconcept.logic import Task as Task
 from pyconcept.read.files import from_frame as from_frame
@@ -40,6 +43,7 @@ from pyconcept.spaces.rule_sets.reliance import Reliance as Reliance
 from pyconcept.spaces.rule_sets.space import DisjunctiveSpace as DisjunctiveSpace
 from pyconcept.tables.attribute import Attribute as Attribute
 from pyconcept.tables.bias import Bias as Bias
+from pyconcept.tables.column import Column as Column
 from pyconcept.tables.condition import Condition as Condition
 from pyconcept.tables.dataset import Dataset as Dataset
 from pyconcept.tables.hypothesis import Hypothesis as Hypothesis
