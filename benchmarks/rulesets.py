@@ -116,7 +116,8 @@ def _ours(data: Dataset, folds: np.ndarray) -> Result:
         train, labels, start = X[~held], y[~held], perf_counter()
         model = RuleClassifier(nominal=nominal).fit(train, labels)
         seconds = perf_counter() - start
-        results.append((100 * model.score(X[held], y[held]), model.rules_.size, seconds))
+        with warnings.catch_warnings(action="ignore", category=pc.DriftWarning):
+            results.append((100 * model.score(X[held], y[held]), model.rules_.size, seconds))
     return Result(*np.mean(results, 0).tolist())
 
 

@@ -38,10 +38,8 @@ def validated(learn: Learner, job: Job[Any], folds: int) -> Any:
     except KeyboardInterrupt:
         raise Interrupted(model) from None
     if job.options["min_recall"] or job.options["max_flagged"]:
-        flagged = (
-            f"On held-out rows, lists learned this way flag {validation.flagged:.1%} of the rows."
-        )
-        model = replace(model, notes=(*model.notes, flagged))
+        note = f"Lists learned this way flag {validation.flagged:.1%} of the held-out rows."
+        model = replace(model, notes=(*model.notes, note))
     return replace(model, validation=validation)
 
 
@@ -60,21 +58,22 @@ def _cross_validate(learn: Learner, job: Job[Any], folds: int) -> Validation:
         found = _cross_validate(learn, replace(job, data=subjects), folds)
         return replace(found, baseline=max(len(data.positives), len(data.negatives)) / len(data))
     classes: Sequence[int] = data.class_codes
-    order, alone, usual = list(range(len(data))), job.with_options(jobs=None, progress=None), 0
+    order = list(range(len(data)))
     Random(0).shuffle(order)
     order.sort(key=classes.__getitem__)
+    in_one_worker = job.with_options(jobs=None, progress=None)
+    baseline_hits = []  # for each fold, the held-out examples of the commonest class in training
 
-    def split(fold: int) -> tuple[object, ...]:
-        nonlocal usual
+    def arguments_of_trial(fold: int) -> tuple[object, ...]:
         held = sorted(order[fold::folds])
         kept = sorted(set(order).difference(held))
         ((commonest, _),) = Counter(map(classes.__getitem__, kept)).most_common(1)
-        usual += sum(classes[row] == commonest for row in held)
+        baseline_hits.append(sum(classes[row] == commonest for row in held))
         seconds = job.effort.share(folds - fold if jobs in (None, 1) else folds)
-        return learn, alone, kept, held, seconds
+        return learn, in_one_worker, kept, held, seconds
 
-    cards = tuple(spread(_trial, map(split, range(folds)), jobs))
-    return Validation(cards, usual / len(data))
+    cards = tuple(spread(_trial, map(arguments_of_trial, range(folds)), jobs))
+    return Validation(cards, sum(baseline_hits) / len(data))
 
 
 def _trial(

@@ -195,13 +195,10 @@ class Scorer:
         assert self.ratio is not None
         a, b, c, d, e, f = self.ratio
         exact = (a * unit, b * unit, c, d * unit, e * unit, f)
-        largest = max(
-            map(abs, exact)
-        )  # dividing by it brings any whole number into a float's range
+        largest = max(map(abs, exact))  # dividing by it keeps each number within a float's range
         floats = Ratio._make(number / largest for number in exact)
-        scores: Array = (floats.a * p + floats.b * n + floats.c) / (
-            floats.d * p + floats.e * n + floats.f
-        )
+        numerators = floats.a * p + floats.b * n + floats.c
+        scores: Array = numerators / (floats.d * p + floats.e * n + floats.f)
         return scores
 
 

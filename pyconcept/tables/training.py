@@ -49,11 +49,10 @@ class Seen(NamedTuple):
         values: Sequence[Value] = ()
         if attribute.numeric:
             values = column.extremes
-        elif (
-            attribute.kind != "free text"
-            and len(codes := column.tally(column.known)) <= _MOST_VALUES
-        ):
-            values = [column.values[code - 1] for code in sorted(codes)]
+        elif attribute.kind != "free text":
+            codes = column.tally(column.known)
+            if len(codes) <= _MOST_VALUES:
+                values = [column.values[code - 1] for code in sorted(codes)]
         missing = len(column) - column.known.bit_count()
         return Seen(attribute.name, missing, tuple(values), attribute.numeric)
 

@@ -96,8 +96,8 @@ def test_every_command_allows_the_same_single_conditions(seed):
 @pytest.mark.parametrize(
     ("bias", "cause"),
     [
-        ("require N <= 10", "makes no cut"),
-        ("forbid N >= 0", "makes no cut"),
+        ("require N <= 10", "does not split"),
+        ("forbid N >= 0", "does not split"),
         ("forbid W != 3", "no rule has != on W"),
         ("require Sky != rainy\ndisallow negation", "negation is disallowed"),
         ("require W <= 5, W < 8", "no rule holds both"),

@@ -106,7 +106,7 @@ def test_folds_report_what_the_choice_achieves(cli, examples):
     assert held_out["flagged"] * held_out["precision"] == pytest.approx(
         base_rate * held_out["recall"]
     )
-    assert f"flag {held_out['flagged']:.1%} of the rows" in cli(*words).out
+    assert f"flag {held_out['flagged']:.1%} of the held-out rows" in cli(*words).out
     assert "--folds 5" in cli("learn", examples / "orders.csv", "--min-recall", 0.8).err
 
 

@@ -6,7 +6,9 @@ are skipped. As in Webb's OPUS, each set of conditions is met once: a child is c
 the children after it, and the weakest come first, so that they are ruled out soonest.
 
 A numeric column has thousands of thresholds. Neighbouring ones are bounded together, as a
-`Bundle`, and are told apart only where the bundle might hold a better rule.
+`Bundle`, and are told apart only where the bundle might hold a better rule. For example, no bound
+from `Age > 30` to `Age > 40` gets more right than the first, or less wrong than the last. If even
+that p and that n can't reach the rule to beat, all of those bounds are skipped at once.
 
 The search is a generator that pauses at each node, so `schedule.py` can run it in turns with other
 searches, and can hand the conditions that are still `open` to clingo.
@@ -19,7 +21,7 @@ from copy import copy
 from dataclasses import replace
 from itertools import accumulate, pairwise, takewhile
 from operator import and_, itemgetter
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.examples import Examples
@@ -63,6 +65,8 @@ class BundleRule(NamedTuple):
 # A rule with one more bundle: its p, its n, the row sets of those two, and the bundle. This is a
 # plain tuple because the inner loop makes millions, and a NamedTuple would slow that by half.
 Child = tuple[int, int, int, int, Bundle]
+_P: Final = 0  # the position of p in a `Child`
+_WRONG: Final = 3  # the position of the rows that it gets wrong
 
 
 class BranchAndBound:
@@ -89,7 +93,7 @@ class BranchAndBound:
         # that removes only right rows, unless the ranking also has room for worse rules.
         self._skips_idle = not catalog.constrained
         self._skips_harmful = self._skips_idle and not ranking.takes_worse
-        self._aim()
+        self._update_bounds()
         # Every rule that is still to be met consists of these bundles.
         self.open = list(self._first_bundles(tuning.bundles))
         self._root = BundleRule((), goal.right, goal.wrong, goal.wrong)
@@ -103,11 +107,11 @@ class BranchAndBound:
 
     def dive(self) -> None:
         """Greedily add the condition with the best score, for a first rule to beat."""
-        self._aim()
+        self._update_bounds()
         rule, bundles, score = self._root, self.open, self.goal.scorer.rough
         while rule.fewest_wrong and len(rule.bundles) < self.limit:
             children = self._children(rule, bundles)
-            useful = [child for child in children if child[3] != rule.fewest_wrong]
+            useful = [child for child in children if child[_WRONG] != rule.fewest_wrong]
             if not useful:
                 return
             *_, right, wrong, chosen = max(useful, key=lambda child: score(*child[:2]))
@@ -117,7 +121,7 @@ class BranchAndBound:
 
     def explore(self) -> Iterator[None]:
         """Meet or rule out every rule, and pause at each node. At the end, nothing is `open`."""
-        self._aim()
+        self._update_bounds()
         children = self._children(self._root, self.open) if self.limit else []
         self.open = [bundle for *_, bundle in children]
         yield from self._descend(self._root, children)
@@ -125,7 +129,7 @@ class BranchAndBound:
 
     def open_bundles(self) -> list[Bundle]:
         """Return the open bundles that keep enough weight right for the present rule to beat."""
-        self._aim()
+        self._update_bounds()
         return [b for b in self.open if self._weight_at_most(b.most_right) >= self._needed]
 
     def open_conditions(self) -> Iterator[int]:
@@ -150,6 +154,7 @@ class BranchAndBound:
     # Bundles
 
     def _first_bundles(self, per_chain: int) -> Iterator[Bundle]:
+        """Yield a bundle for each single condition, and a few equal ones for each chain."""
         for number, choice in self.catalog.singles.items():
             self._spend(1)
             yield self._bundle(range(number, number + 1), choice.slot, choice.part)
@@ -205,7 +210,7 @@ class BranchAndBound:
                 if most_rows.bit_count() < min_coverage:
                     continue
             children.append((p, at_least(still_wrong), still_right, still_wrong, bundle))
-        children.sort(key=itemgetter(0))
+        children.sort(key=itemgetter(_P))
         return children
 
     def _is_useless(self, bundle: Bundle, most_wrong: int, keeps_all_right: bool) -> bool:
@@ -232,7 +237,7 @@ class BranchAndBound:
         least_n = list(map(self._weight_at_least, takewhile(bool, always_wrong)))
         for position, child in enumerate(children):
             later = len(children) - 1 - position
-            if later and self._reaches(child[0], least_n[later] if later < len(least_n) else 0):
+            if later and self._reaches(child[_P], least_n[later] if later < len(least_n) else 0):
                 yield from self._extend(rule, slots, child, children[position + 1 :])
             if not rule.bundles:
                 del self.open[0]
@@ -243,9 +248,10 @@ class BranchAndBound:
         """Meet the rules that add some of the `later` children to `child`."""
         p, n, right, wrong, bundle = child
         slot, part = bundle.slot, bundle.part
+        # A slot holds one condition, or several parts of one set.
         partners = [o for _, _, _, _, o in later if o.slot != slot or (part and o.part)]
         longest = min(self.limit, self._longest_tie) if p == self._needed else self.limit
-        if len(slots | {slot}) >= longest:
+        if len(slots | {slot}) >= longest:  # no new slot may be filled
             partners = [other for other in partners if other.slot in slots or other.slot == slot]
         if not partners:
             return
@@ -258,7 +264,7 @@ class BranchAndBound:
         for piece in pieces:
             yield
             if self.ranking.bar is not self._to_beat:  # another search has found a better rule
-                self._aim()
+                self._update_bounds()
             can_improve = piece.most_wrong or not self._skips_harmful
             if can_improve and (children := self._children(piece, partners)):
                 yield from self._descend(piece, children)
@@ -316,14 +322,14 @@ class BranchAndBound:
     def _offer(self, numbers: Iterable[int]) -> None:
         self._spend(_TRIES_PER_CHECKED_OFFER if self.catalog.constrained else _TRIES_PER_OFFER)
         if self.ranking.offer(self.goal, tuple(sorted(numbers))):
-            self._aim()
+            self._update_bounds()
 
     def _spend(self, tries: int) -> None:
         self.effort.spend(tries * self._steps_per_try)
 
     # Bounds
 
-    def _aim(self) -> None:
+    def _update_bounds(self) -> None:
         """Turn the ranking's rule to beat into quick tests on p and n."""
         to_beat, scorer = self.ranking.bar, self.goal.scorer
         self._to_beat, self._needed = to_beat, weight_needed(self.goal, to_beat)
@@ -379,4 +385,5 @@ def _with_fewer_strata(examples: Examples, precision: int) -> tuple[Examples, in
 
 
 def _raised(weight: Callable[[int], int], per_row: int) -> Callable[[int], int]:
+    """Return a function that weighs a row set with each row a little heavier."""
     return lambda rows: weight(rows) + per_row * rows.bit_count()

@@ -1,6 +1,6 @@
 """An exact search for short rules on large or numeric tables, by cumulative histograms.
 
-Take two columns, cut each into bins, and count the rows in each pair of bins. Sums over that
+Take two columns, split each into bins, and count the rows in each pair of bins. Sums over that
 histogram give the coverage of every pair of conditions on those columns at once. The same works
 for three columns. One pass over the rows thus replaces thousands of nodes of branch and
 bound, and weights cost nothing extra.
@@ -85,7 +85,7 @@ class GridSearch:
     def explore(self, goals: Sequence[Goal], length: int, bins: int) -> Iterator[None]:
         """Search the rules of exactly `length` conditions, and pause after each grid.
 
-        The first grids cut each column into about `bins` bins.
+        The first grids split each column into about `bins` bins.
         """
         for grid in self.grids.whole(length, bins):
             for goal in goals:
@@ -154,7 +154,7 @@ class GridSearch:
             is_allowed = is_allowed[: len(cells)]
         for earlier in self.ranking.earlier:
             if len(cells) and grid.may_copy(earlier):
-                # Sharing at most half of the union means: 2 × shared <= own others + all of its.
+                # A rule is distinct if 2 × the rows shared <= its other rows + the earlier rule's.
                 outside, inside = grid.histograms(earlier, weighted=False)
                 room = grid.loosest(outside)[cells] + earlier.bit_count()
                 is_kept = 2 * grid.tightest(inside)[cells] <= room

@@ -126,7 +126,8 @@ class Grids:
 
     def steps_for(self, length: int, bins: int, classes: int) -> float:
         """Estimate the steps that it takes to search the `whole` grids for so many classes."""
-        # These are polynomials: entry k sums over the ways to put k conditions on the columns.
+        # Entry k counts the grids, or their cells, for k conditions on the columns so far. A column
+        # takes 0, 1 or 2 conditions, so adding one is a convolution.
         grids, cells, widest = np.ones(1), np.ones(1), 1
         for column in self._columns:
             sides = [min(len(chain.numbers), bins + 8) for chain in self._chains.get(column, ())]
@@ -153,6 +154,7 @@ class Grids:
         return self._axes[column, bins]
 
     def _new_column_axes(self, column: int, bins: int) -> _ColumnAxes:
+        """Put a column's values in about `bins` bins, and list its conditions as options."""
         catalog, chains = self.catalog, self._chains.get(column, [])
         codes = np.asarray(catalog.data.columns[column].codes)
         size = len(catalog.data.columns[column].values) + 1
@@ -253,7 +255,7 @@ class RuleGrid:
     def boxes(self, cells: Array, bounds: Array) -> Iterator[tuple[float, tuple[range, ...]]]:
         """Gather neighbouring cells into boxes. Yield each box's highest bound, and its ranges.
 
-        Each axis is cut into tiles of a few options. A box is the smallest that holds the given
+        Each axis is split into tiles of a few options. A box is the smallest that holds the given
         cells of one combination of tiles, so it is always smaller than this grid.
         """
         tuning, chosen = self.grids.tuning, list(self._chosen(cells))
@@ -262,6 +264,7 @@ class RuleGrid:
             groups = axis.options.groups
             side = max(1, min(len(groups), tuning.later_bins[len(self.axes) - 1]) // tuning.zoom)
             first = np.maximum(np.searchsorted(groups, groups[options]), options.min())
+            # A tile is named by its first option. Each axis adds one digit to the tiles' numbers.
             tiles = tiles * len(groups) + first + (options - first) // side * side
         order = np.argsort(tiles, kind="stable")
         box_starts = np.flatnonzero(np.diff(tiles[order], prepend=-1))
@@ -328,6 +331,7 @@ class BoxGrid(RuleGrid):
         return np.asarray(np.minimum(levels - skipped, len(numbers)))
 
     def _axis(self, numbers: range) -> GridAxis:
+        """Return an axis that splits a range of thresholds at the levels of some of the rows."""
         if len(numbers) == 1:  # all the rows meet it
             options = Options.of_singles(np.array(numbers), np.ones((1, 1), bool))
             return GridAxis(np.zeros(len(self.rows), np.uint8), options)

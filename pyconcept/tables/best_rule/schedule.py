@@ -157,7 +157,7 @@ class Schedule:
             if place > len(ranking.best):
                 break
             ranked = {number for rule in ranking.best[: place + 1] for number in rule.body}
-            if proof is None or not ranked <= numbers:
+            if proof is None or not ranked <= numbers:  # clingo must know the rules to beat
                 numbers |= ranked
                 if (encoding := self.language.encoded(sorted(numbers))).size > most_cells:
                     return False
@@ -232,7 +232,8 @@ class Schedule:
             climber = HillClimber(self.catalog, self.ranking, self.effort, self.tuning)
             to_beat, idle = self.ranking.bar, 0
             for _ in climber.climbs(goals):
-                to_beat, idle = self.ranking.bar, idle + 1 if self.ranking.bar is to_beat else 0
+                idle = idle + 1 if self.ranking.bar is to_beat else 0  # sweeps with no better rule
+                to_beat = self.ranking.bar
                 yield 1 + idle / self.tuning.idle_sweeps
 
     def _beam_steps(self) -> int:

@@ -52,7 +52,7 @@ class TableChecker:
         text += constraint_facts(menu.choices, data, extension)
         programs = ["hypothesis", *constraint_programs(data, extension)]
         self._solver = Question(programs, text, (), extension).ground(effort)
-        self._depths = _depths(data, extension)
+        self._detail = _detail(data, extension)
         self._allowed: dict[tuple[frozenset[int], bool], bool] = {}
         self._of_kind = {self._kind(c): number for number, c in enumerate(self._conditions)}
         self._cores: list[_Core] = []
@@ -79,8 +79,12 @@ class TableChecker:
     def needs(self, body: Collection[int]) -> set[int] | None:
         """Return None for an allowed rule, or else the conditions of which it must gain one.
 
-        If that set is empty, no longer rule is allowed either. A refusal is shrunk to a core, by
-        deleting whatever it holds without. The core then answers for many other rules.
+        If that set is empty, no longer rule is allowed either. For example, under `require Age`,
+        a rule without Age needs one of the conditions on Age.
+
+        The reason for a refusal starts as "has these conditions, and lacks all the others". It is
+        shrunk to an unsatisfiable core, by deleting each part that the refusal does not depend on.
+        That core then answers for many other rules, without a call to clingo.
         """
         for having, needs in self._cores:
             if having.issubset(body) and needs.isdisjoint(body):
@@ -88,7 +92,7 @@ class TableChecker:
         if self.allows_rule([self._conditions[number] for number in body]):
             return None
         having, needs = set(body), set()
-        if self._possible(having, ()):
+        if self._possible(having, ()):  # some longer rule is allowed
             needs = set(range(len(self._conditions))) - having
         for number in sorted(having):
             if not self._possible(having - {number}, needs):
@@ -109,8 +113,11 @@ class TableChecker:
         return self._solver.first(assume) is not None
 
     def _kind(self, condition: Condition) -> tuple[object, ...]:
-        """Return as much of a condition as the constraints can see, which may be nothing."""
-        return (condition.attribute, condition.op, condition)[: self._depths[condition.attribute]]
+        """Return as much of a condition as the constraints can see, which may be nothing.
+
+        If they only ask whether a rule uses Age, every condition on Age has the kind ("Age",).
+        """
+        return (condition.attribute, condition.op, condition)[: self._detail[condition.attribute]]
 
 
 def _menu(conditions: Sequence[Condition], data: Dataset) -> Menu:
@@ -131,12 +138,12 @@ def _menu(conditions: Sequence[Condition], data: Dataset) -> Menu:
     return menu
 
 
-def _depths(data: Dataset, extension: Extension | None) -> dict[str, int]:
+def _detail(data: Dataset, extension: Extension | None) -> dict[str, int]:
     """Return, for each attribute, how much of its conditions the constraints look at."""
-    depths = dict.fromkeys(data.names, 0)
+    detail = dict.fromkeys(data.names, 0)
     for item in (*data.bias.forbidden, *data.bias.required):
         name, depth = (item, _ATTRIBUTE) if isinstance(item, str) else (item.attribute, _VALUE)
-        depths[name] = max(depths.get(name, 0), depth)
+        detail[name] = max(detail.get(name, 0), depth)
     for use in extension.uses if extension else ():
         if (use.name, len(use.arguments)) in (("uses", 1), ("condition", 3)):
             attribute, value = use.arguments[0], use.arguments[-1]
@@ -145,5 +152,5 @@ def _depths(data: Dataset, extension: Extension | None) -> dict[str, int]:
             is_variable = not attribute.startswith('"')
             for name in data.names:
                 if is_variable or attribute == string(name):
-                    depths[name] = max(depths[name], depth)
-    return depths
+                    detail[name] = max(detail[name], depth)
+    return detail

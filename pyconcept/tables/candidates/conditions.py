@@ -152,6 +152,9 @@ class Scale:
     values from 0. For numbers and dates they count the values that occur, and a bound is a
     threshold between two of those. A bound is identified by its side and by the outermost position
     that it lets in. A bound at the very end lets in every value, and so is no condition.
+
+    For example, a column with the numbers 2, 5 and 9 has the positions 0, 1 and 2. The lower bound
+    at position 1 lets in 5 and 9, and its threshold is some number between 2 and 5.
     """
 
     def __init__(
@@ -161,7 +164,8 @@ class Scale:
         attribute, column = data.attributes[index], data.columns[index]
         self.attribute, self.column, self.index = attribute, column, index
         self._name_cut = middle_day if attribute.kind == "date" else name_cut
-        self.is_range, self._values, self._offset = attribute.kind == "range", column.values, 0
+        self.is_range, self._values = attribute.kind == "range", column.values
+        self._offset = 0  # how many values `_make_room` has put before those of the column
         stated = []
         if attribute.has_cuts:
             self._values = self._values or (attribute.ranked(0),)
@@ -171,7 +175,8 @@ class Scale:
                 stated.append(bound)
         self.first = attribute.low if self.is_range else 0
         self.last = attribute.high if self.is_range else max(0, len(self._values) - 1)
-        self._spelled = {(c.op in UPPER, self.edge(c)): c for c in stated}
+        # The bounds that are printed as the user wrote them, by side and position.
+        self._stated = {(c.op in UPPER, self.edge(c)): c for c in stated}
 
     def _make_room(self, bound: Condition) -> None:
         """Add a value beyond a required bound that lies outside the data, to give it a position."""
@@ -195,10 +200,10 @@ class Scale:
         if self.attribute.has_cuts:
             below = position - (op in LOWER)
             low, high = self._values[below : below + 2]
-            stated = self._spelled.get((op in UPPER, position))
-            spelled = stated and replace(stated, op=op)
-            if spelled and spelled.accepts(low) != spelled.accepts(high):
-                return spelled
+            stated = self._stated.get((op in UPPER, position))
+            as_stated = stated and replace(stated, op=op)
+            if as_stated and as_stated.accepts(low) != as_stated.accepts(high):
+                return as_stated
             value = self._name_cut(low, high)
             if value == low and op == ">=":
                 value = high  # no number lies between the two, and `>= low` would let in both
@@ -207,9 +212,9 @@ class Scale:
     def threshold(self, upper: bool, position: int) -> Condition:
         """Return a bound as a rule prints it. On numbers, its lower bound has `>`, not `>=`."""
         op: Op = "<=" if upper else ">" if self.attribute.has_cuts else ">="
-        return self._spelled.get((upper, position)) or self.bound(op, position)
+        return self._stated.get((upper, position)) or self.bound(op, position)
 
-    def makes_cut(self, bound: Condition) -> bool:
+    def splits(self, bound: Condition) -> bool:
         """Return whether a bound lets in some positions, but not all."""
         return bound.accepts(self.value(self.first)) != bound.accepts(self.value(self.last))
 
@@ -250,14 +255,18 @@ class Scale:
         return max(low, self.first), min(high, self.last)
 
     def segments(self, marks: Iterable[int]) -> list[tuple[int, int]]:
-        """Split the scale into stretches: each mark and each end alone, and what lies between."""
+        """Split the scale at some positions, and return each segment's first and last position.
+
+        Each mark and each end is a segment by itself. So the mark 3 splits the scale 0..9 into
+        (0, 0), (1, 2), (3, 3), (4, 8) and (9, 9).
+        """
         points = sorted({self.first, self.last, *(m for m in marks if self.first < m < self.last)})
-        pieces = [(self.first, self.first)]
+        segments = [(self.first, self.first)]
         for before, point in pairwise(points):
             if point - before > 1:
-                pieces.append((before + 1, point - 1))
-            pieces.append((point, point))
-        return pieces
+                segments.append((before + 1, point - 1))
+            segments.append((point, point))
+        return segments
 
 
 def usable_columns(
@@ -279,13 +288,15 @@ def add_listed(menu: Menu, choices: Iterable[Choice]) -> range:
     w. The parts of a set clash if together they drop every value.
     """
     start = len(menu.choices)
+    # Each choice's number, by a key such as ("=", "sunny") or ("missing",).
     numbers = {(c.condition.op, *c.condition.values): menu.add(c) for c in choices}
     unequal = {key[1]: k for key, k in numbers.items() if key[0] == "!="}
     parts = [k for k in unequal.values() if menu.choices[k].part]
     for k in (k for key, k in numbers.items() if key[0] == "="):
         attribute, value = menu.choices[k].condition.on, menu.choices[k].condition.values[0]
-        lineage = (numbers.get(("=", v)) for v in attribute.lineage(value))  # itself first
-        menu.weaker[k] += [node for node in lineage if node is not None][1:2]
+        lineage = (numbers.get(("=", v)) for v in attribute.lineage(value))
+        _itself, *ancestors = (node for node in lineage if node is not None)
+        menu.weaker[k] += ancestors[:1]
         menu.weaker[k] += [number for other, number in unequal.items() if other != value]
     if parts and len(parts) == len(menu.choices[start].condition.on.values):
         menu.clashes.append(parts)
@@ -342,14 +353,19 @@ def equivalents(data: Dataset, stated: Condition, choices: Sequence[Choice]) -> 
     for number, (offered, _, part, _) in enumerate(choices):
         if part or offered.attribute != attribute.name:
             continue
-        # Two conditions on many values differ at once, unless one of them is a set.
-        may_agree = attribute.ordered or len(values) == 2 or offered.op == "in"
-        may_agree &= not (offered.tests_presence or stated.tests_presence)
-        may_agree &= not stated.is_bound or (offered.op in UPPER) == (stated.op in UPPER)
-        if offered == stated or (
-            may_agree and all(offered.accepts(v) == stated.accepts(v) for v in values)
-        ):
+        agrees = (offered.accepts(value) == stated.accepts(value) for value in values)
+        if offered == stated or (_may_agree(offered, stated) and all(agrees)):
             yield number
+
+
+def _may_agree(offered: Condition, stated: Condition) -> bool:
+    """Return whether two different conditions on an attribute could let in the same values."""
+    if offered.tests_presence or stated.tests_presence:
+        return False
+    if stated.is_bound and (offered.op in UPPER) != (stated.op in UPPER):
+        return False
+    # On a nominal attribute, that takes a set, or just two values, where `= a` means `!= b`.
+    return stated.on.ordered or len(stated.on.values) == 2 or offered.op == "in"
 
 
 def plainest(body: Sequence[Condition], data: Dataset, rows: int) -> tuple[Condition, ...]:
@@ -378,12 +394,14 @@ def centred(body: Sequence[Condition], data: Dataset, rows: int) -> tuple[Condit
     if not bounds or not (covered := rows & data.covered(body)):
         return tuple(body)
     rows &= data.covered([one for k, one in enumerate(body) if k not in bounds])
+    # The tightest place of each bound that still lets in every covered row.
     places = {k: bound.first_without(covered, all_of_them=False) - 1 for k, bound in bounds.items()}
     for k, bound in bounds.items():
-        excluded = rows ^ covered
+        excluded = rows ^ covered  # narrowed below to the rows that only this bound keeps out
         for other in bounds.keys() - {k}:
             excluded &= bounds[other].rows(places[other])
-        places[k] = (bound.first_without(excluded, all_of_them=True) + places[k] + 1) // 2
+        loosest = bound.first_without(excluded, all_of_them=True)
+        places[k] = (loosest + places[k] + 1) // 2
     return tuple(bounds[k].condition(places[k]) if k in bounds else c for k, c in enumerate(body))
 
 

@@ -174,6 +174,8 @@ def _states(
                 for op in cast("tuple[Op, Op]", UPPER if condition.op in UPPER else LOWER)
                 if op == condition.op or replace(condition, op=op) not in named_bounds
             ]
+            # Use the operators that the extension puts on this attribute. The bound's own one is
+            # added if there is none, or if the extension mentions it somewhere.
             asked = [op for op in same_side if {(name, op), (None, op)} & written]
             ops = asked + [op for op in ops if not asked or op in extension.text]
         for op, value in product(ops, condition.values or [""]):
@@ -201,8 +203,8 @@ def _ranks(
     for choice in choices:
         bounds.get(choice.condition.on, set()).update(choice.condition.values)
     for attribute, offered in bounds.items():
-        spelled = (number for number in map(attribute.printed, texts) if number is not None)
-        values = attribute.values or sorted(offered.union(spelled))
+        quoted = (number for number in map(attribute.printed, texts) if number is not None)
+        values = attribute.values or sorted(offered.union(quoted))
         for rank, value in enumerate(values):
             yield string(attribute.name), string(plain(value)), rank
 
@@ -236,4 +238,4 @@ def _needed_pieces(item: Condition, data: Dataset) -> list[Condition]:
     if len(both) == 1:
         return both
     scale = scale_of(data, item)
-    return [p for p in both if scale.makes_cut(p) or not p.accepts(scale.value(scale.first))]
+    return [p for p in both if scale.splits(p) or not p.accepts(scale.value(scale.first))]

@@ -53,8 +53,8 @@ def _fault(item: Condition, verb: str, data: Dataset) -> tuple[str, str] | None:
         return "missing is disallowed", "Allow missing, or drop this."
     if item.op == "!=" and verb == "require" and data.bias.negation is False and not data.bias.sets:
         return "negation is disallowed", "Allow negation, or drop this."
-    if on.kind in ("order", "range") and item.is_bound and not scale_of(data, item).makes_cut(item):
-        return f"it makes no cut in {on.domain()}", "Move the bound inside, or drop this."
+    if on.kind in ("order", "range") and item.is_bound and not scale_of(data, item).splits(item):
+        return f"it does not split the values {on.domain()}", "Move the bound inside, or drop this."
     return None
 
 
@@ -77,11 +77,11 @@ def sorts_of(data: Dataset) -> Callable[[Use], dict[int, Sort]]:
         if attribute := attributes.get(use.arguments[0]):
             text = use.arguments[2 if use.name == "condition" else 1]
             # On a numeric attribute, any number will do if it is written as a rule prints it.
-            spelled: list[str] | None = [] if text.startswith('"') else None
+            allowed: list[str] | None = [] if text.startswith('"') else None
             if (number := attribute.printed(text.strip('"'))) is not None:
-                spelled = [plain(number)]
+                allowed = [plain(number)]
             op = Sort(f"an operator on {attribute.name}", operators(attribute, data.bias))
-            value = Sort(f"a value of {attribute.name}", attribute.values or spelled)
+            value = Sort(f"a value of {attribute.name}", attribute.values or allowed)
         if use.name == "condition":
             value = Sort("a value") if use.arguments[2] == '""' else value  # as in IS MISSING
             return {0: name, 1: op, 2: value}

@@ -1,8 +1,11 @@
 """The first step of the default method: sequential covering, with a beam search for each rule.
 
-A rule is scored by its m-estimate, after a part of its penalty is taken from the rows that it gets
-right. The resulting list is only a start for `local_search.py`. Every allowed rule that a beam
-meets is kept too, as a candidate for that search.
+A rule is scored by its m-estimate, less a part of the penalty for its conditions (`penalties.py`):
+
+    (rows right + m * the class's share of the rows - penalty) / (rows covered + m)
+
+The resulting list is only a start for `local_search.py`. Every allowed rule that a beam meets is
+kept too, as a candidate for that search.
 """
 
 from __future__ import annotations
@@ -22,8 +25,10 @@ from pyconcept.tables.lists.penalties import Penalties
 _WIDTH = 4  # rules in the beam; raising it finds better rules, more slowly
 _TRIED = 4 * _WIDTH  # candidates that are tried to fill the beam; raising it enlarges the pool
 _RANKED_IF_CONSTRAINED = 400  # candidates ranked for a level, since constraints may refuse many
-_GROWING = 0.5  # the part of its penalty that a condition pays here; raising it shortens rules
-_MAX_CLEARING = 16  # rules in a row for the commonest class; raising it lets covering go on longer
+_PENALTY_SHARE = 0.5  # of its penalty that a condition pays here; raising it shortens rules
+# Consecutive rules for the commonest class. ELSE could predict that class, so such rules are useful
+# only to remove rows that are in the way of later rules. Raising it lets covering go on longer.
+_MAX_COMMONEST = 16
 _WORDS_PER_STEP = 100  # of the matrix that are counted in one step of the `Effort`
 _STEPS_PER_LEVEL = 500  # besides the counting
 _FINITE = 1e30  # any higher loss marks a candidate that is ruled out
@@ -62,8 +67,8 @@ class BeamCovering:
         self.met: list[CodedRule] = []
         self.is_out_of_steps = False
         self._effort = limits.effort.allowing(steps)
-        self._patience = min(len(labels), 2)  # rules that may fail to pay their penalty
-        self._clearing = 0  # rules in a row that predicted the commonest class
+        self._weak_rules_left = min(len(labels), 2)  # that may fail to pay their penalty
+        self._commonest_run = 0  # consecutive rules that predicted the commonest class
 
     def run(self, rows: int) -> Iterator[CodedRule]:
         """Yield rules in order for a set of rows."""
@@ -86,17 +91,26 @@ class BeamCovering:
             return None
         body, label = rule
         covered = matrix.cover(body) & rows
-        right = (covered & matrix.classes[label]).bit_count()
+        lead = self._lead(covered, label)
         if len(labels) > 1:
-            rivals = (matrix.classes[k] for k in labels if k != label)
-            lead = right - max((covered & rival).bit_count() for rival in rivals)
-            # ELSE could predict the commonest class. Its rules only clear the way for others.
-            self._clearing = self._clearing + 1 if counts[label] == commonest else 0
-        elif (lead := 2 * right - covered.bit_count()) <= 0:
+            self._commonest_run = self._commonest_run + 1 if counts[label] == commonest else 0
+        elif lead <= 0:
             return None
-        if lead < self.penalties.of(body) * _GROWING:
-            self._patience -= 1
-        return (rule, covered) if self._patience >= 0 and self._clearing <= _MAX_CLEARING else None
+        if lead < self.penalties.of(body) * _PENALTY_SHARE:
+            self._weak_rules_left -= 1
+        if self._weak_rules_left < 0 or self._commonest_run > _MAX_COMMONEST:
+            return None
+        return rule, covered
+
+    def _lead(self, covered: int, label: int) -> int:
+        """Return by how many of the covered rows a class outnumbers its strongest rival.
+
+        If only one class is being searched for, all the other classes together are its rival.
+        """
+        classes = self.matrix.classes
+        rivals = [classes[k] for k in self.labels if k != label] or [~classes[label]]
+        strongest = max((covered & rival).bit_count() for rival in rivals)
+        return (covered & classes[label]).bit_count() - strongest
 
     def _best_rule(self, rows: int, labels: list[int]) -> CodedRule | None:
         """Return the best rule that a beam search finds. It ends at a level that gains nothing."""
@@ -104,7 +118,7 @@ class BeamCovering:
         worth = matrix.in_class[[*labels, -1]]
         # The m-estimate adds m imagined rows, of which these many are of each class.
         priors = [m * (rows & matrix.classes[k]).bit_count() / rows.bit_count() for k in labels]
-        bonus = np.array(priors, np.float32)[:, None] - self.penalties.counted * _GROWING
+        bonus = np.array(priors, np.float32)[:, None] - self.penalties.counted * _PENALTY_SHARE
         beam = [_Node((), rows, 0, self._needs(()))]
         best, best_score = None, -np.inf
         seen: set[int | CodedBody] = set()
@@ -118,7 +132,7 @@ class BeamCovering:
                 if key in seen or (kept == parent.rows and parent.needs is None):
                     continue
                 seen.add(key)
-                penalty = parent.penalty + self.penalties.each[candidate] * _GROWING
+                penalty = parent.penalty + self.penalties.each[candidate] * _PENALTY_SHARE
                 node = _Node(body, kept, penalty, self._needs(body))
                 if node.needs is None:
                     self.met.append((body, labels[k]))
@@ -138,6 +152,7 @@ class BeamCovering:
         return best
 
     def _needs(self, body: CodedBody) -> Sequence[int] | None:
+        """Return None if the constraints allow a body, or else the candidates that could fix it."""
         needs = self.limits.checker.needs(body) if self.limits.checker else None
         return None if needs is None else sorted(needs)
 
@@ -164,7 +179,8 @@ class BeamCovering:
         losses = losses.ravel()
         most = min(len(losses), _RANKED_IF_CONSTRAINED if self.limits.checker else _TRIED)
         # Which of several ties a partition picks depends on the processor, so take them all.
-        (top,) = (losses <= min(np.partition(losses, most - 1)[most - 1], _FINITE)).nonzero()
+        highest_kept = min(np.partition(losses, most - 1)[most - 1], _FINITE)
+        top = np.flatnonzero(losses <= highest_kept)
         top = top[losses[top].argsort(kind="stable")[:most]]
         for loss, place in zip(losses[top].tolist(), top.tolist(), strict=True):
             rest, candidate = divmod(place, matrix.counted)

@@ -5,6 +5,10 @@ cover? `BitMatrix.tally` answers for all candidates with one AND, one population
 matrix product. For that, rows are laid out by class, and each class is padded to whole 64-bit
 words. All the bits of a word are then of one class, so counting by word counts by class.
 
+For example, 100 rows of one class take two words, and 10 rows of another take a third. If a test's
+rows have the population counts (40, 20, 3), then the `worth` (1, 1, 0) counts its 60 rows of the
+first class, and (1, 1, -1) gives the 57 by which that class leads.
+
 A row set of this package refers to that layout, and not to the table's own order of rows.
 """
 

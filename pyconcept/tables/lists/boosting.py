@@ -37,19 +37,13 @@ def boosted_rates(matrix: BitMatrix, bodies: Iterable[CodedBody], effort: Effort
     """
     covers = cache(lambda body: matrix.mask(matrix.cover(body)).astype(float))
     is_first, helpful = matrix.mask(matrix.classes[0]), list(dict.fromkeys(bodies))
+    # For each candidate: its rows of the first class, and all its rows.
     hits, sizes = matrix.tally([matrix.everyone], matrix.in_class[[0, -1]])[0].astype(float)
     columns = np.array([test.column for test in matrix.tests[: matrix.counted]])
     odds = np.full(matrix.size, is_first.mean() / (1 - is_first.mean()))
     for _ in range(_ROUNDS):
         effort.check()
-        rates = odds / (1 + odds)
-        # Each candidate's chi-square is roughly its excess of hits, squared, over their variance.
-        expected, shares = _sums_by_candidate(matrix, rates), sizes / matrix.size
-        excess = hits - expected - shares * (is_first.sum() - rates.sum())
-        variance_inside = expected * (1 - expected / (sizes + 1)) + _RIDGE
-        outside = rates.sum() - expected
-        variance_outside = abs(outside * (1 - outside / (matrix.size - sizes + 1))) + _RIDGE
-        chi_squares = excess**2 * (1 / variance_inside + 1 / variance_outside)
+        chi_squares = _chi_squares(matrix, odds / (1 + odds), hits, sizes)
         order = np.argsort(-chi_squares, kind="stable")
         first_of_each_column = np.sort(np.unique(columns[order], return_index=True)[1])
         best = order[first_of_each_column[:_STUMPS_PER_ROUND]].tolist()
@@ -58,6 +52,20 @@ def boosted_rates(matrix: BitMatrix, bodies: Iterable[CodedBody], effort: Effort
         if not (any(stumps_taken) or helpful):
             break
     return np.asarray(odds / (1 + odds))
+
+
+def _chi_squares(matrix: BitMatrix, rates: Array, hits: Array, sizes: Array) -> Array:
+    """Return, for each candidate, how badly the present rates predict its `hits`.
+
+    That is the squared difference from the expected number of hits, divided by its variance, summed
+    over the rows inside and outside the candidate.
+    """
+    expected, shares = _sums_by_candidate(matrix, rates), sizes / matrix.size
+    excess = hits - expected - shares * (matrix.classes[0].bit_count() - rates.sum())
+    variance_inside = expected * (1 - expected / (sizes + 1)) + _RIDGE
+    outside = rates.sum() - expected
+    variance_outside = abs(outside * (1 - outside / (matrix.size - sizes + 1))) + _RIDGE
+    return np.asarray(excess**2 * (1 / variance_inside + 1 / variance_outside))
 
 
 def _sums_by_candidate(matrix: BitMatrix, rates: Array) -> Array:

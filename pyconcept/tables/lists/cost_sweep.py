@@ -50,18 +50,19 @@ class CostSweep(CostSensitiveMethod):
         return self._draft_of(best.rules)._replace(default=default, is_final=True)
 
     def run(self) -> None:
+        """Collect lists for several costs, fit them to the operating point, and keep the best."""
         self._prepare()
         per_bit = _PENALTY_PER_BIT / sqrt(self.matrix.classes[0].bit_count())
         search = PointSearch(self.matrix, self.limits, self.point, per_bit)
-        exact = self._on_all_rows(search)
+        exact = self._on_all_rows(search)  # the same object, unless the table is sampled
         self._keep_best(exact, [_FLAG_ALL, _FLAG_NONE])
         is_noisy = self._costs_matter()
         assert self.coded is not None
         if not is_noisy and self.coded.rules and exact.merit(self.coded) > -inf:
             self._best = self.coded  # it makes no mistake
             return
-        lists = list(filter(None, [self.start]))
-        if not self._has_given_up:
+        lists = [self.start] if self.start else []
+        if not self._has_given_up:  # if nothing beats chance, no new rule is made
             lists += [_FLAG_NONE, _FLAG_ALL]
             for coded in self._swept(search) if is_noisy else [self.coded]:
                 lists += [coded, *search.relabelled(coded)]

@@ -37,12 +37,16 @@ class _ListStart(NamedTuple):
 
 
 class _Branching(NamedTuple):
-    """The ways to go on from some first rules. The fields are in the order of the search."""
+    """An entry of the search's priority queue: the alternatives for one place in a list.
 
-    discrepancies: int  # that the next of them has
-    is_resumed: bool  # so that a new list is completed before another one is begun
-    rules: int  # in each of them
-    arrival: int  # breaks ties
+    `starts` yields the list so far with each alternative rule added, the most promising first. The
+    other fields are the priority, and the lowest goes first.
+    """
+
+    discrepancies: int  # in the next list that `starts` will yield
+    is_resumed: bool  # False sorts first, so one list is completed before another is begun
+    rules: int  # the number of rules in each of those lists
+    arrival: int  # a counter, which breaks ties
     starts: Iterator[_ListStart]
 
 
@@ -51,10 +55,12 @@ def shortest_list(window: Window, most: int, thorough: bool) -> CodedList | None
 
     If the search is `thorough`, it goes on for a while, and returns the shortest that it meets.
     """
-    # A length is a pair, of the conditions and then the rules.
-    best, length_to_beat, last_step = None, (round(most * _OVERSHOOT) + 1, 0), 0
+    best = None
+    length_to_beat = (round(most * _OVERSHOOT) + 1, 0)  # a length is (conditions, rules)
+    last_step = 0  # of the effort, after which no more discrepancies are tried
     empty = _ListStart((), 0, np.ones(len(window.labels), bool))
     queue, arrivals = [_Branching(0, False, 0, 0, iter([empty]))], count(1)
+    # Two starts that leave the same rows can be completed alike, so only the shorter one goes on.
     shortest_by_rows_left: dict[bytes, tuple[int, int]] = {}
     while queue:
         may_deviate = best is not None and thorough and window.effort.spent < last_step
@@ -64,14 +70,15 @@ def shortest_list(window: Window, most: int, thorough: bool) -> CodedList | None
         if (start := next(starts, None)) is None:
             continue
         heappush(queue, _Branching(discrepancies + 1, True, rules, next(arrivals), starts))
-        # Each class that is left, but for ELSE's, needs one more rule and condition at least.
+        # ELSE takes one class. Each other class that is left needs a rule, with a condition.
         to_come = int(np.count_nonzero(np.bincount(window.labels[start.rows]))) - 1
         least_length, left = (start.conditions + to_come, rules + to_come), start.rows.tobytes()
         if least_length >= min(length_to_beat, shortest_by_rows_left.get(left, length_to_beat)):
             continue
         shortest_by_rows_left[left] = least_length
         if to_come:
-            longer = _longer(window, start, inf if best else length_to_beat[0] - start.conditions)
+            room = inf if best else length_to_beat[0] - start.conditions
+            longer = _longer(window, start, room)
             heappush(queue, _Branching(discrepancies, False, rules + 1, next(arrivals), longer))
         else:
             best, length_to_beat = start, least_length
@@ -85,8 +92,9 @@ def shortest_list(window: Window, most: int, thorough: bool) -> CodedList | None
 def _longer(window: Window, start: _ListStart, room: float) -> Iterator[_ListStart]:
     """Yield the start of a list with one more rule, the most promising first.
 
-    A rule is promising if its class would need few conditions in all, at this rule's rate of rows
-    for each condition. If by that estimate the classes need over `room` conditions, there is none.
+    Rules are ranked by an estimate of the conditions that their class needs in all. For example, if
+    a rule of 2 conditions covers a quarter of its class, the estimate is 8. If the classes together
+    seem to need more than `room` conditions, nothing is yielded.
     """
     rows = start.rows
 
@@ -119,5 +127,5 @@ def _longer(window: Window, start: _ListStart, room: float) -> Iterator[_ListSta
         # The hardest third of the classes are not counted, since they get easier as others go.
         if sum(needed[: max(1, len(needed) * 2 // 3)]) > room:
             return
-        room = inf
+        room = inf  # only the first choice can show that the list is hopeless
         yield from (with_rule(box, label) for _, label, box in partial_rules)

@@ -248,7 +248,7 @@ class Offer:
         if column not in self.catalog.scales:  # the column is forbidden
             return
         if condition.is_bound and (scale := self.catalog.scales[column]):
-            if not scale.makes_cut(condition):
+            if not scale.splits(condition):
                 return
             condition = scale.threshold(condition.op in UPPER, scale.edge(condition))
         elif condition.op not in operators(condition.on, self.data.bias):

@@ -1,11 +1,12 @@
 """Hill climbing that fits a list to an operating point, for `cost_sweep.py`.
 
 A list that was learned for some cost flags too many rows or too few, since its rules come whole.
-The moves here close that gap. They move a threshold, drop a rule or a condition, swap or add a
+The moves here correct that. They move a threshold, drop a rule or a condition, swap or add a
 condition, or add a rule of one condition. A move is made if the list then keeps the limits, and
 its merit rises by more than the penalties of any new conditions.
 
-Class 0 is the positive one, and a row is *flagged* if it gets that class.
+Class 0 is the positive one, and a row is *flagged* if it gets that class. A list's *merit* is the
+logarithm of its precision, or of its recall if there is no `min_recall` (`OperatingPoint.merits`).
 """
 
 from __future__ import annotations
@@ -43,6 +44,7 @@ class _Opening(NamedTuple):
     flagged: Array  # the rows of each class that the others flag
 
     def filled(self, body: CodedBody) -> CodedList:
+        """Return the list with a rule in this place."""
         rules, place = self.others.rules, self.place
         rule = (tuple(sorted(set(body))), self.label)
         return self.others._replace(rules=(*rules[:place], rule, *rules[place:]))
@@ -111,9 +113,11 @@ class PointSearch:
         return coded
 
     def _allows(self, new: CodedList, old: CodedList) -> bool:
+        """Return whether the bias and the extension allow every rule that a move has changed."""
         return all(rule in old.rules or self.limits.allow(rule[0]) for rule in new.rules)
 
     def _flagged(self, coded: CodedList) -> int:
+        """Return the set of rows that a list flags."""
         flagged = self.matrix.everyone if coded.default == 0 else 0
         for body, label in reversed(coded.rules):
             covered = self.matrix.cover(body)
@@ -146,6 +150,7 @@ class PointSearch:
         return self._merits(opening.flagged[:, None] + (-covered if opening.label else covered))
 
     def _smaller(self, coded: CodedList) -> Iterator[CodedList]:
+        """Yield the list without each rule, and without each condition, in turn."""
         for body, opening in self._each_rule(coded):
             yield opening.others
             yield from (opening.filled(stem) for stem in shortened(body) if stem)

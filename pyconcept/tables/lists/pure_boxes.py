@@ -1,6 +1,6 @@
 """Find a short rule that covers many rows of one class and no other row, in a small window.
 
-Here every value of every column is a possible threshold. Such a rule is called a *box*. It is grown
+Such a rule is called a *box*, and every value of every column is a possible threshold. It is grown
 greedily, by the condition or the interval that best separates the wanted rows from the others, and
 is then improved by regrowing it without each of its columns. `limited_discrepancy.py` builds lists
 from these boxes.
@@ -34,7 +34,9 @@ class Window:
 
     Each ordered or nominal column becomes a *line* of ranks: 0 for a missing value, and from 1 for
     the values that occur in the window. A candidate of any other kind, such as `IS MISSING`, gets a
-    line of its own, which is 1 where it holds and 0 elsewhere.
+    line of its own, which is 1 where it holds and 0 elsewhere. For example, a column with the cells
+    7.5, missing, 2.0 and 7.5 becomes the line 2, 0, 1, 2. In a box, a test's `column` is a line and
+    its `code` is a rank.
     """
 
     def __init__(self, sample: Sample, limits: ListLimits) -> None:
@@ -62,6 +64,7 @@ class Window:
                 negatable[line, self._ranks[line]] = offer.negatable[k][self._codes[line]]
         self._negatable = negatable[:, 1:]
         has_threshold = self._is_ordered[:, None] & (np.arange(1, self._width) < highest)
+        # Adding this to some scores rules out the ranks that no threshold can follow.
         self._unless_threshold = np.where(has_threshold, 0, -np.inf)
         self._passed: dict[CodeTest, Array] = {}
         self._largest: dict[bytes, Box | None] = {}
@@ -102,6 +105,7 @@ class Window:
             distance = np.where(ranks, self._width - ranks if from_above else ranks, self._width)
             nearest = np.minimum.reduceat(distance, class_starts, 1)
             furthest = np.maximum.reduceat(distance, class_starts, 1)
+            # A class stands apart if all its rows are nearer than every row of the other classes.
             second_nearest = np.partition(nearest, 1, 1)[:, 1:2]
             is_apart = (furthest < second_nearest) & (second_nearest < self._width)
             for k, own in np.argwhere(is_apart).tolist():
@@ -125,7 +129,7 @@ class Window:
             return int(np.count_nonzero(self.cover(box, wanted))) * _PER_CONDITION ** len(box)
 
         best, tried = self._grown(Box(), wanted, others), {Box()}
-        while best:
+        while best:  # drop one of its columns, and see if growing the rest again does better
             lines = sorted(test.column for test in best)
             stems = (Box(test for test in best if test.column != line) for line in lines)
             if (stem := next((stem for stem in stems if stem not in tried), None)) is None:
@@ -139,6 +143,7 @@ class Window:
         """Add the best conditions to a box until it has none of the `others`, or return None."""
         while (wrong := self.cover(box, others)).any():
             right = self.cover(box, wanted)
+            # Each of the others counts -1. At this worth, the wanted rows just make up for them.
             balanced = np.count_nonzero(wrong) / np.count_nonzero(right)
             for worth in (_STEADY_WORTH, balanced) if balanced < _STEADY_WORTH else (balanced,):
                 if added := self._best_split(right * worth - wrong):
@@ -163,6 +168,7 @@ class Window:
         options = [(0.0, Box())]  # gains are rounded, so that the earlier option wins a tie
 
         def consider(kept: Array, kind: CodeTestKind, negated: bool) -> None:
+            """Add the best test of one kind, given the worth that is kept by line and rank."""
             line, rank = divmod(int(kept.argmax()), self._width - 1)
             test = CodeTest(line, kind, rank + 1, negated)
             options.append((round(kept.item(line, rank) - worth_now, 6), Box([test])))
@@ -173,7 +179,7 @@ class Window:
             consider(np.where(self._negatable & (swept.at < 0), elsewhere, -np.inf), "=", True)
         if self._is_ordered.any():
             at_most = swept.at_most
-            # An interval's worth is a term for its upper threshold, plus one for its lower.
+            # An interval keeps the worth up to its upper end, minus the worth up to its lower end.
             upper, lower = at_most + self._unless_threshold, self._unless_threshold - at_most
             consider(upper, "<=", False)
             consider(lower + at_most[:, -1:], "<=", True)

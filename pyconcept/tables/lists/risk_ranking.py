@@ -4,13 +4,20 @@ This is the default method for two noisy classes with costs (`cost_sensitive.py`
 fitted to each row's estimated rate of the first class (`boosting.py`), and not to its label, so one
 costly row can't pass for many.
 
-A list splits the rows into *parts*: those of each rule, and those of ELSE. A row's *stake* is the
-expected cost of a mistake on it, and its *lead* is how much cheaper it is to predict the first
-class than the second. A part's *merit* has two terms. The size of its summed lead is what
-predicting its cheaper class saves. The square of that over its summed stake is what it gains in the
-Brier score, which rewards parts of different risk even if they predict the same class. The search
-maximises the merit of all parts, minus a penalty for each condition. It chooses only the bodies;
-the classes are filled in afterwards.
+The objective uses four terms. Say that a row has the rate 0.2, that missing a row of the first
+class costs 10, and that a false alarm costs 1. Predicting the second class then has the expected
+cost 2.0, and predicting the first has 0.8.
+
+- The row's *stake* is the sum of the two, 2.8.
+- Its *lead* is their difference, 1.2: how much cheaper it is to predict the first class.
+- A list splits the rows into *parts*: those of each rule, and those of ELSE.
+- If a part's leads sum to L and its stakes to S, its *merit* is |L| + L² / S. The first term is
+  what predicting its cheaper class saves. The second is its gain in the Brier score, which rewards
+  parts of different risk even if they predict the same class.
+
+The search maximises the merit of all parts, minus a penalty for each condition. It chooses only the
+bodies, and the classes are filled in afterwards. For speed, it works on a fixed number of *points*,
+which are rows drawn in proportion to their stakes.
 """
 
 from __future__ import annotations
@@ -78,11 +85,14 @@ class RiskRanking:
         drawn = order[even_draw(stakes[order], _POINTS)]
         points = replace(sample.drawn(drawn), labels=np.zeros(_POINTS, int))
         self.matrix = BitMatrix(points, offer.tests, offer.blocks, limits.effort)
+        # Each row's lead, as a share of its stake.
         leads = 2 * class_costs[0] * rates / expected - 1
         class_sizes = [sample.data.rows_of(label).bit_count() for label in sample.classes]
         table_rows = (class_sizes / np.bincount(sample.labels))[sample.labels]
+        # For `min_coverage`: a row with a high stake is drawn often, so each draw counts for less.
         rows_per_point = table_rows / table_rows.mean() * stakes.mean() / stakes
         lines = np.array([leads, np.ones(len(sample)), rows_per_point])
+        # Each line's mean over the 64 points of each word, as `BitMatrix.tally` takes it.
         worth = (lines[:, drawn].reshape(3, -1, 64).mean(2) * _STAKE).round().astype(np.float32)
         self._worth = worth if limits.coverage > 1 else worth[:_ROWS_LINE]
         self._least_rows = limits.coverage / sample.data.size * 64 * float(worth[_ROWS_LINE].sum())
@@ -113,6 +123,7 @@ class RiskRanking:
     # The objective
 
     def _value(self, bodies: CodedBodies) -> float:
+        """Return a list's merit minus its penalties. Higher is better."""
         return float(self._merits(self._parts(bodies).sums).sum()) - sum(map(self._penalty, bodies))
 
     def _penalty(self, body: CodedBody) -> float:
@@ -123,6 +134,7 @@ class RiskRanking:
         return _ListParts(points, self._sums(points))
 
     def _sums(self, sets: Sequence[int]) -> Array:
+        """Return the sums of some sets of points, with a single alternative on the last axis."""
         return np.asarray(np.bitwise_count(self.matrix.words(sets)) @ self._worth.T)[:, :, None]
 
     def _merits(self, sums: Array, *, ends_with_else: bool = True) -> Array:
@@ -150,11 +162,13 @@ class RiskRanking:
         return np.asarray(changes + self._merits(taken, ends_with_else=False))
 
     def _covers_enough(self, bodies: CodedBodies) -> bool:
+        """Return whether every rule decides at least `min_coverage` rows of the table."""
         return len(self.limits.covering_enough([(body, 0) for body in bodies])) == len(bodies)
 
     # The moves
 
     def _inserted(self, parts: _ListParts, body: CodedBody) -> _Insertion:
+        """Return a rule at its best place in the list that has the given parts."""
         covered = self.matrix.cover(body)
         gains = self._gains(parts, self._sums([covered & own for own in parts.points]))
         return _Insertion(float(gains.max()) - self._penalty(body), body, int(gains.argmax()))
@@ -190,6 +204,7 @@ class RiskRanking:
         return self._with_best(bodies, met)
 
     def _all_edited(self, bodies: CodedBodies) -> CodedBodies:
+        """Take each rule out in turn, and put back its best edited form."""
         for body in bodies:
             bodies = self._with_edited(tuple(other for other in bodies if other != body), body)
         return bodies

@@ -43,13 +43,10 @@ def exact_list(
     each mistake that it removes, and for each class that it adds.
     """
     classes, rows = int(np.count_nonzero(np.bincount(sample.labels))), len(sample) / sample.unit
+    # The most conditions that so many rows can support, and the most that are looked for.
     supported = max(2, classes - 1, int(sqrt(rows / _ROWS_PER_SQUARE)))
     longest = min(_POLICY_CONDITIONS + classes, supported)
-    if limits.offer.is_coarse:
-        thresholds = max(2 * classes, longest - coded.size)  # that may be off, or still lacking
-        is_noisy = wrong > max(2, _MISSED_PER_THRESHOLD * rows * thresholds)
-    else:
-        is_noisy = wrong > max(2, _MISSED_IF_FINE * rows) or coded.size > 2 * longest
+    is_noisy = _seems_noisy(coded, wrong, rows, classes, longest, limits.offer.is_coarse)
     if is_noisy or not len(sample.distinct) or not sample.codes:
         return None
     matrix = _whole_table(coded, sample, limits)
@@ -64,6 +61,19 @@ def exact_list(
         return None
     is_shorter = (exact.size, len(exact.rules)) < (coded.size, len(coded.rules))
     return exact if wrong or is_shorter else None
+
+
+def _seems_noisy(
+    coded: CodedList, wrong: int, rows: float, classes: int, longest: int, is_coarse: bool
+) -> bool:
+    """Return whether a list makes too many mistakes for the table to follow a short exact policy.
+
+    If the search `is_coarse`, it tried only some thresholds, and that explains some mistakes.
+    """
+    if is_coarse:
+        thresholds = max(2 * classes, longest - coded.size)  # that may be misplaced or lacking
+        return wrong > max(2, _MISSED_PER_THRESHOLD * rows * thresholds)
+    return wrong > max(2, _MISSED_IF_FINE * rows) or coded.size > 2 * longest
 
 
 def _first_window(matrix: BitMatrix, coded: CodedList) -> Array:
@@ -87,9 +97,10 @@ def _by_windowing(shown: Array, sample: Sample, limits: ListLimits, most: int) -
         if (rough := shortest_list(window, most, thorough)) is None:
             break
         matrix = _whole_table(rough, sample, limits)
+        # The window fixes each threshold only roughly, so place them on all the rows.
         unlimited = limits._replace(checker=None, conditions=rough.size, coverage=0)
         coded = placed(rough, matrix, unlimited, _NO_NOISE)
-        if len(_missed(matrix, coded)):
+        if len(_missed(matrix, coded)):  # add some of the mistakes to the window, and start again
             missed = (_some(_missed(matrix, one), _WINDOW // 2) for one in (rough, coded))
             shown, window = np.unique(np.concatenate([shown, *missed])), None
             continue
