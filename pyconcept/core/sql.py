@@ -132,6 +132,12 @@ def could_be_typed(text: str) -> bool:
 # Numbers
 
 
+def printed_by_sqlite(number: float) -> str:
+    """Return the text that SQLite makes of a float. It has at most 15 digits, and a point."""
+    digits, e, exponent = f"{number:.{_EXACT_DIGITS}g}".partition("e")
+    return f"{digits}{'.0' if digits.lstrip('-').isdigit() else ''}{e}{exponent}"
+
+
 def is_number(cell: str, storage: Storage) -> str:
     """Return the test that a cell starts with a digit, after any sign or unit.
 

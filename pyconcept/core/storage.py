@@ -46,7 +46,9 @@ class Trait(StrEnum):
     BINARY = "binary"
     DURATIONS = "durations"
     NESTED = "nested values"
+    # Names that databases don't keep alike.
     REPEATED_NAME = "repeated name"  # another column has its name, apart from letter case
+    PADDED_NAME = "spaces around name"  # in a text file's header
 
     # The rest describe the columns of linked tables.
     TEXT_FILE = "text file"  # cells are trimmed, and words such as NULL are nulls

@@ -67,6 +67,10 @@ class _SqlColumn:
         sql.check_supported(self._name, storage)
         if storage.has(Trait.BINARY):
             raise sql.refusal(self._name, "holds bytes, which each database writes in its own way")
+        if storage.has(Trait.PADDED_NAME):
+            # SQLite would not even fail: it takes a quoted name that it can't find for a string.
+            why = "has spaces around it in the header, which SQLite keeps and DuckDB removes"
+            raise sql.refusal(self._name, why)
 
     def test(self, condition: Condition) -> str:
         """Return the test that is true of just the cells that satisfy a condition."""
@@ -171,9 +175,10 @@ class _SqlColumn:
         if not isinstance(number, int | float):
             return []
         forms = [plain(number), *(["true"] if number == 1 else ["false"] if number == 0 else [])]
-        if "e" in forms[0] and "." not in forms[0]:
-            forms.append(forms[0].replace("e", ".0e"))  # as SQLite prints it
-        return [text for text in forms if self._attribute.find(text) == value]
+        forms = [text for text in forms if self._attribute.find(text) == value]
+        if forms and isinstance(number, float):
+            forms.append(sql.printed_by_sqlite(number))
+        return forms
 
     def _may_be_typed(self, value: str) -> bool:
         """Return whether the database itself should compare the cell with a value."""
@@ -225,7 +230,7 @@ def _compared(subject: str, condition: Condition) -> str:
 def _as_stored_number(text: str) -> object:
     """Return the number that a database could store for a text, as far as SQLite prints it."""
     number = None if is_padded(text) else to_number(text)
-    return float(f"{number:.15g}") if isinstance(number, float) else number
+    return float(sql.printed_by_sqlite(number)) if isinstance(number, float) else number
 
 
 def _with_point(number: object) -> str:

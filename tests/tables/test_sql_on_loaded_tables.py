@@ -44,6 +44,8 @@ KINDS = {
     "case": Kind(["Ab", "AB", "Red", "RED", "a"]),
     "dose": Kind(["9.90", "9.9", "7", "7.00", ""], ("numeric", "numeric(6, 3)", "real", "float8")),
     "tiny": Kind(["1e-07", "0.3"], ("numeric", "real", "float8")),
+    "long": Kind(["1.0759999752044678", "0.00001234567890123456", ""], ("numeric", "float8")),
+    "huge": Kind(["1e22", "100000000000000.02"], ("float8",)),
     "code": Kind(["007", "012", ""], ("integer",)),
     "doors": Kind(["2", "3", "4.0", "5more", "10.0.1", "more"]),
     "real": Kind(["0.1", "0.3", "0.7", "-2.5", "16.1", "NaN", ""], ("real", "numeric", "float8")),
@@ -232,6 +234,17 @@ def test_what_could_differ_is_refused(cells, options, cause):
     for model in (rules, pc.parse(str(rules))):
         with pytest.raises(pc.InputError, match=cause):
             model.export("sql")
+
+
+@pytest.mark.parametrize("header", ["k, Size, y", "k,Size ,y", 'k, "Size",y', 'k," Size",y'])
+def test_a_name_with_spaces_around_it_is_refused_until_its_stored_line_is_removed(header):
+    rows = "a,big,yes\na,small,no\n" * 9
+    saved = str(pc.learn_rules(pc.parse(f"Sizes, this year\n\n{header}\n{rows}")))
+    with pytest.raises(pc.InputError, match="Size has spaces around it"):
+        pc.parse(saved).export("sql")
+    edited = pc.parse(saved.replace("stored Size (spaces around name)", ""))
+    clean = pc.learn_rules(pc.parse(f"k ,Size, y\n{rows}"))
+    assert edited.export("sql") == clean.export("sql")
 
 
 def test_a_repeated_name_and_a_spreadsheet_s_percentages_are_refused():

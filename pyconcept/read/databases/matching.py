@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from pyconcept.core.sql import printed_by_sqlite
 from pyconcept.core.storage import NULL_WORDS, Storage, Trait
 from pyconcept.core.text import to_number
 from pyconcept.read.databases.stored import Stored, StoredColumn, StoredTable, constant
@@ -118,8 +119,7 @@ def _spelled_cells(
 
 def _text_in_sqlite(cell: str | int | float | bytes) -> str:
     if isinstance(cell, float):
-        digits = f"{cell:.15g}"
-        return f"{digits}.0" if digits.lstrip("-").isdigit() else digits
+        return printed_by_sqlite(cell)
     return cell.decode("latin-1") if isinstance(cell, bytes) else str(cell)
 
 

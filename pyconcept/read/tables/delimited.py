@@ -15,6 +15,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from pyconcept.core.storage import Trait
 from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS
 from pyconcept.errors import InputError, option
 from pyconcept.options import ReadOptions
@@ -49,7 +50,24 @@ def read_delimited(source: Source, options: ReadOptions, known: Sequence[str]) -
     grid.separator = separator[0]
     if is_guessed and separator == " ":
         grid.guesses.insert(0, f"spaces between the cells ({option('separator')})")
+    if grid.header and separator in _MARKS and any(" " in line for line in sample):
+        _mark_padded_names(grid, sample, separator)
     return grid
+
+
+def _mark_padded_names(grid: Grid, sample: Sequence[str], separator: str) -> None:
+    """Note the names that have spaces around them in the header, which SQL's export must know."""
+    names = {column.storage.name for column in grid.columns}
+    lines = ([cell.strip('"') for cell in line.rstrip("\n").split(separator)] for line in sample)
+
+    def count_names(cells: list[str]) -> int:
+        return len(names.intersection(cell.strip(' "') for cell in cells))
+
+    header = max(lines, key=count_names, default=[])
+    padded = {cell.strip(' "') for cell in header if cell != cell.strip(" ")}
+    for column in grid.columns:
+        if column.storage.name in padded:
+            column.storage = column.storage.having(Trait.PADDED_NAME)
 
 
 def _csv_reader(lines: Iterable[str], separator: str, quote: str, strict: bool) -> Any:

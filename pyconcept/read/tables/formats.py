@@ -122,7 +122,7 @@ def _is_language(head: list[str], code: list[str]) -> bool:
     ends = (line[:_LINE_ENDS] + line[_LINE_ENDS:][-_LINE_ENDS:] for line in code)
     if any(re.match(_STATEMENT, line) for line in ends):
         return True
-    without_bars = [line for line in code if "|" not in line]
+    without_bars = [line for line in code if "|" not in re.sub('"[^"]*"', "", line)]
     border = r"\+[-=+]+"
     if not all(re.match(_KEYWORD, line) or re.fullmatch(border, line) for line in without_bars):
         return False
