@@ -13,7 +13,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import chain
-from math import inf
+from math import inf, isclose
 from typing import NamedTuple, cast
 
 from pyconcept.core.numbers import read_number
@@ -23,6 +23,7 @@ from pyconcept.options import ReadOptions
 from pyconcept.read.options import mentioned_columns
 from pyconcept.read.source import Source
 from pyconcept.read.tables import orange
+from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.grid import Grid, Line, LineBlock, default_names, on_lines, single_rows
 from pyconcept.read.tables.header import (
     continues_header,
@@ -41,6 +42,7 @@ _CLEAR_HEADER = 3
 
 # How a remark differs from a value: it has a colon or three words, or starts as a footnote does.
 _REMARK = r"[*(©†].*[^\W\d].*|[^\W\d].*(?:: .*|(?: \S+){2})"
+_TOTAL = r"(?i)(grand )?(total|sum)s?:?"
 
 RowStream = Iterator[Line | LineBlock]
 
@@ -228,6 +230,8 @@ def _without_footer(
             yield tail.popleft()
     last = list(tail)
     start = _start_of_footer(last, sample, {line for line, _ in empty[-_SAMPLE:]})
+    if start and _is_row_of_totals(last[start - 1], sample):
+        start -= 1
     footer += (line for line, _ in last[start:])
     yield from last[:start]
 
@@ -264,6 +268,27 @@ def _start_of_footer(last: list[Line], sample: list[Line], empty_lines: set[int]
         else:
             return start
     return len(last)
+
+
+def _is_row_of_totals(last_row: Line, sample: list[Line]) -> bool:
+    """Return whether a table's last row is called Total, and has the sum of some column."""
+    line, cells = last_row
+    if not re.fullmatch(_TOTAL, next(filter(None, map(meaning, cells)), "")):
+        return False
+    above = [row for number, row in sample if number < line]
+    is_whole_table = len(above) < len(sample)
+    for k, stated in enumerate(map(_number_or_zero, cells)):
+        total = sum(_number_or_zero(row[k]) for row in above if k < len(row))
+        # The sum of a long table is not known yet, but it is more than that of its first rows.
+        is_sum = isclose(stated, total, rel_tol=0.001) if is_whole_table else stated >= total > 0
+        if stated and is_sum:
+            return True
+    return False
+
+
+def _number_or_zero(cell: str) -> float:
+    reading = read_number(meaning(cell) or "")
+    return (reading.under(None) or 0) if reading else 0
 
 
 # The header

@@ -161,3 +161,13 @@ def test_a_mark_inside_every_quoted_cell_is_no_separator(separator, inside):
     rows = (f'"a{inside}{k % 2}{inside}x"{separator}"b{inside}{k % 2}"\n' for k in range(6))
     data = pc.parse("".join(rows), header=False)
     assert (data.separator, data.row(1)) == (separator, (f"a{inside}1{inside}x",))
+
+
+@pytest.mark.parametrize("rows", [12, 249, 600])
+@pytest.mark.parametrize("ending", ["Total;;{}", "Grand total:;;{}\n\nSource: field office"])
+def test_a_row_of_totals_is_no_example(rows, ending):
+    table = "Kind;Site;Cost\n" + "".join(f"{'ab'[k % 2]};x;{k},5\n" for k in range(rows))
+    total = f"{rows * rows / 2:.2f}".replace(".", ",")
+    data = pc.parse(table + ending.format(total), target="Cost")
+    assert data == pc.parse(table, target="Cost") and "Left out the footer" in data.notes[-1]
+    assert len(pc.parse(f"{table}total;x;7,5", target="Cost")) == rows + 1
