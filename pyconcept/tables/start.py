@@ -98,26 +98,6 @@ class Revision(NamedTuple):
     added: tuple[str, ...]
     dropped: tuple[str, ...]
 
-    @staticmethod
-    def between(start: RuleList, result: RuleList, data: Dataset) -> Revision:
-        """Compare two lists over the same dataset."""
-        kept = [rule for rule in result if rule in start.rules]
-        gone = [rule for rule in start if rule not in kept]
-        new = [rule for rule in result if rule not in kept]
-        pairs = [(_likeness(old, rule, data), old, rule) for rule in new for old in gone]
-        changed = []
-        for likeness, old, rule in sorted(pairs, key=lambda pair: -pair[0]):
-            if likeness >= _ALIKE and old in gone and rule in new:
-                gone.remove(old)
-                new.remove(rule)
-                changed.append((str(old), str(rule)))
-        added = list(map(str, new))
-        if start.default is None:
-            added.append(result._heads()[-1])
-        elif start.default != result.default:
-            changed.append((start._heads()[-1], result._heads()[-1]))
-        return Revision(tuple(map(str, kept)), tuple(changed), tuple(added), tuple(map(str, gone)))
-
     def _lines(self, start: RuleList, result: RuleList) -> Iterator[str]:
         """Yield the same as sentences, which call the result's rules by their numbers."""
         before, after = start._heads(), result._heads()
@@ -147,13 +127,33 @@ class Revision(NamedTuple):
 
 def with_revision(result: RuleList, start: RuleList, data: Dataset) -> RuleList:
     """Return a learned list with its `revision` of the starting list, which its notes tell too."""
-    revision, before = Revision.between(start, result, data), start._scorecard(data)
+    revision, before = _revision_between(start, result, data), start._scorecard(data)
     found = ""
     if before.recall is not None and before.precision is not None:
         found = f", with recall {before.recall:.1%} and precision {before.precision:.1%}"
     opening = f"The starting list made {counted(before.mistakes, 'mistake')}{found}."
     notes = (*result.notes, opening, *revision._lines(start, result))
     return replace(result, revision=revision, notes=notes)
+
+
+def _revision_between(start: RuleList, result: RuleList, data: Dataset) -> Revision:
+    """Compare two lists over the same dataset. The most alike rules are paired as changed."""
+    kept = [rule for rule in result if rule in start.rules]
+    gone = [rule for rule in start if rule not in kept]
+    new = [rule for rule in result if rule not in kept]
+    pairs = [(_likeness(old, rule, data), old, rule) for rule in new for old in gone]
+    changed = []
+    for likeness, old, rule in sorted(pairs, key=lambda pair: -pair[0]):
+        if likeness >= _ALIKE and old in gone and rule in new:
+            gone.remove(old)
+            new.remove(rule)
+            changed.append((str(old), str(rule)))
+    added = list(map(str, new))
+    if start.default is None:
+        added.append(result._heads()[-1])
+    elif start.default != result.default:
+        changed.append((start._heads()[-1], result._heads()[-1]))
+    return Revision(tuple(map(str, kept)), tuple(changed), tuple(added), tuple(map(str, gone)))
 
 
 def _likeness(old: Rule, new: Rule, data: Dataset) -> float:

@@ -29,7 +29,7 @@ _FINALISTS = 3  # lists that may gain new conditions
 _COST_FACTOR = 3  # between one cost and the next, until the operating point lies between two
 # In standard errors of the positives' count. Raising it gives shorter lists, which do less well on
 # the training rows and keep more of that on new ones.
-_PENALTY_PER_BIT = 0.02
+_PENALTY_PER_BIT = 0.04
 
 _FLAG_ALL, _FLAG_NONE = CodedList((), 0), CodedList((), 1)
 
