@@ -3,16 +3,22 @@
 We are timed from the loaded dataset, and have to find the fewest mistakes. The plain search is
 handed its candidates and the bar. Where it does not end, its time is extrapolated from a random
 sample of first terms.
+
+`--only queries` times just the filters, and the spaces over relations.
 """
 
 from __future__ import annotations
 
+import json
 import random
 from argparse import Namespace
 from collections import Counter
 from itertools import combinations
 from math import prod
+from pathlib import Path
+from shutil import copyfile, copytree
 from statistics import geometric_mean
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
@@ -106,11 +112,47 @@ def _counting(args: Namespace, name: str, cuts: int) -> float:
     return plain / ours
 
 
+def _filters(args: Namespace) -> None:
+    """Print what a query adds to the time of a space that has been searched already."""
+    row("--terms 3 --errors min+1%, filtered", "search (s)", "filter (s)", "members")
+    for name, positive in (("credit-a", "+"), ("breast-w", "malignant")):
+        data = pc.load(args.data / "tables" / f"{name}.csv", positive=positive)
+        start, space = perf_counter(), pc.version_space(data, terms=_TERMS, errors="min+1%")
+        space.count()
+        seconds, (first, second, *_) = perf_counter() - start, data.names
+        query = f'NOT uses "{first}" AND (size <= 5 OR uses "{second}")'
+        [filtered] = side_by_side(lambda space=space, query=query: space.where(query).count())
+        row(name, seconds, filtered.seconds, filtered.result)
+
+
+def _relations(args: Namespace) -> None:
+    """Print the time of whole commands on relations: rule sets, and spaces of few examples."""
+    row("whole commands on relations", "seconds", "MB", "answer")
+    done = whole_command("space", args.data / "relational" / "trains2", "--terms", 2, "--json")
+    row("space trains2 --terms 2", done.seconds, done.megabytes, json.loads(done.output)["count"])
+    zendo = args.data / "relational" / "zendo1"
+    lines = (zendo / "exs.pl").read_text("utf-8").splitlines()
+    signs = [[line for line in lines if line.startswith(sign)] for sign in ("pos", "neg")]
+    atom = signs[1][-1].removeprefix("neg(").removesuffix(").")
+    for each in (1, 3):
+        with TemporaryDirectory() as folder:
+            few = copytree(zendo, Path(folder, "few"), copy_function=copyfile)
+            (few / "exs.pl").write_text("\n".join(line for own in signs for line in own[:each]))
+            for words in (("classify", few, atom), ("ask", few)):
+                done = whole_command(*words, "--json")
+                answer = json.loads(done.output)
+                shown = answer.get("instance") or answer["results"][0]["verdict"]
+                row(f"{words[0]} zendo1, {2 * each} examples", done.seconds, done.megabytes, shown)
+
+
 def run(args: Namespace) -> None:
     row("3 terms of 2 conditions, min+1%: members", "ours", "plain", "ratio", widths=(44, 14))
     ratios = [_counting(args, *one) for one in COUNTED if not args.only or one[0] in args.only]
     if ratios:
         row("geometric mean", "", "", geometric_mean(ratios), widths=(44, 14))
+    if not args.only or "queries" in args.only:
+        _filters(args)
+        _relations(args)
     row("whole commands", "seconds", "MB")
     for name, positive, terms, options in COMMANDS:
         if not args.only or name in args.only:

@@ -39,6 +39,9 @@ class Rule(relational_oracle.Body):
     def __eq__(self, other):
         return (self.head, *self) == (other.head, *other)
 
+    def __ne__(self, other):
+        return not self == other
+
     def __hash__(self):
         return hash((self.head, *self))
 

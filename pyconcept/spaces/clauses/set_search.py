@@ -226,26 +226,34 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
         return ClauseFamilies(list(by_coverage.values()), self), by_coverage
 
     def matrix_without(self, name: str) -> TermMatrix:
-        task, effort = self._listed.explicit, self._listing_effort()
-        kept = tuple(key for key in task.bias.relations if key[0] != name)
-        if not set(task.bias.required) <= set(kept):
-            return self._matrix_of([])
-        bias = replace(task.bias, relations=kept, max_conditions=self.max_conditions)
-        task, max_negatives = replace(task, bias=bias), self.positives.bit_count()
-        checker = self._listed.definition(effort).checker
-        if checker.files or not self.engine.can_search:
+        coverage = self._best_coverage_without(name) if self.engine.can_search else None
+        if coverage is None:
             coverage = {
                 covered
                 for covered, clauses in self._with_any_negatives.items()
                 if not all(states(clause, Uses(name)) for clause in clauses)
             }
-        else:  # only the best set matters, so a clause that another one beats can be skipped
-            rules = Rules(task, checker, effort, pruned=True, consistent=False)
-            found = rules.search(rules.top_level, lambda rows: rules.max_size if rows else 0)
-            coverage = {rule.covered for rule in found if rule and rules.allows(rule)}
-            if rules.skipped:
-                raise TooLarge("some rules have too many bindings")
+        # A clause with more negatives than there are positives is worse than no clause at all.
+        max_negatives = self.positives.bit_count()
         return self._matrix_of([c for c in sorted(coverage) if self._is_useful(c, max_negatives)])
+
+    def _best_coverage_without(self, name: str) -> set[int] | None:
+        """Return what the clauses without a relation derive, skipping any that another one beats.
+
+        It is None if that may have skipped too many, because a constraint forbids a better clause.
+        """
+        task, effort = self._listed.explicit, self._listing_effort()
+        kept = tuple(key for key in task.bias.relations if key[0] != name)
+        if not set(task.bias.required) <= set(kept):
+            return set()
+        if task.bias.min_coverage > 1:  # the better clause may cover too few examples
+            return None
+        bias = replace(task.bias, relations=kept, max_conditions=self.max_conditions)
+        checker = self._listed.definition(effort).checker
+        rules = Rules(replace(task, bias=bias), checker, effort, pruned=True, consistent=False)
+        found = rules.search(rules.top_level, lambda rows: rules.max_size if rows else 0)
+        coverage = {rule.covered for rule in found if rule and rules.allows(rule)}
+        return None if rules.skipped else coverage
 
     def limits(self) -> list[str]:
         task = self.engine.data

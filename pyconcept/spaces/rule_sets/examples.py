@@ -19,10 +19,11 @@ import numpy as np
 from pyconcept.core.arrays import Array
 from pyconcept.core.effort import STEPS_PER_SECOND
 from pyconcept.core.row_sets import mask_of, row_set, row_set_of_words
+from pyconcept.errors import option
 from pyconcept.search.term_matrix import TermMatrix, TooLarge
 from pyconcept.spaces.rule_sets.branch_and_bound import SetBlock, SetSearch, private_positives
 from pyconcept.spaces.rule_sets.filters import SetFilter
-from pyconcept.spaces.rule_sets.near_best import TUNING, NearBestSearch
+from pyconcept.spaces.rule_sets.near_best import TUNING, NearBestSearch, TooSlow
 from pyconcept.spaces.rule_sets.search import RuleSetSearch
 from pyconcept.spaces.where.tree import AllOf, Formula
 
@@ -49,7 +50,10 @@ class ExampleSearch:
         self._search, self._effort = search, search.effort().allowing(_STEPS)
         self._query = SetFilter(formula or AllOf(()), search)
         if len(families.forms) * len(weights) > _MAX_BITS:
-            raise TooLarge("there are too many terms and examples to compare")
+            raise TooLarge(
+                "there are too many terms and examples to compare",
+                f"Lower {option('max_conditions')}.",
+            )
         # A family serves once for each way in which the query can see its forms.
         numbers = np.arange(len(families.forms))
         profiles = families.split(numbers, self._query, self._effort)[1] if formula else []
@@ -66,7 +70,10 @@ class ExampleSearch:
         limit, weights = self._search.max_mistakes, self._matrix.weights.sum(axis=1)
         tuning = replace(TUNING, max_steps=_STEPS)
         search = NearBestSearch(self._matrix, [], self._search.max_terms, tuning=tuning)
-        search.estimated_steps(self._near_limit, self._effort)  # it raises if that is hopeless
+        try:
+            search.estimated_steps(self._near_limit, self._effort)
+        except TooSlow as error:
+            raise TooSlow(error.cause, f"It runs under a {option('time_limit')}.") from None
         is_needed, needed = np.zeros(len(weights), bool), 0
         for sets, wrong, mistakes in self._sets(self._matrix, self._near_limit):
             # Without an example, a set that gets it wrong may become good enough.

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any
 from pyconcept.core.text import counted
 from pyconcept.errors import ConceptError
 from pyconcept.spaces.conjunctions.space import VersionSpace
-from pyconcept.spaces.rule_sets.space import DisjunctiveSpace
+from pyconcept.spaces.rule_sets.base import RuleSetSpace
 from pyconcept.spaces.where.tree import conjuncts
 from pyconcept.tables.dataset import Dataset
+from pyconcept.tables.rule_list import RuleList
 from pyconcept.write.html.markup import Contents, Html, caption, joined, paragraphs, section, tag
 from pyconcept.write.html.models import list_table
 from pyconcept.write.pictures import Picture
 
 if TYPE_CHECKING:
-    from pyconcept.write.spaces import AnySpace
+    from pyconcept.write.spaces import AnySetSpace, AnySpace
 
 _BOUNDARIES = "S holds the most specific members, and G the most general ones."
 _RELIANCE = (
@@ -26,17 +27,19 @@ _RELIANCE = (
 )
 
 
-def space_contents(space: AnySpace | DisjunctiveSpace, printed: Sequence[str] = ()) -> Contents:
+def space_contents(space: AnySpace | AnySetSpace, printed: Sequence[str] = ()) -> Contents:
     """Return the report on a space. `printed` is the command's output, which may say more."""
     data = space.data
     target = f"{data.target.name} = {data.positive}" if isinstance(data, Dataset) else data.head[0]
     parts = [tag("p", _opening(space), kind="lead")]
     if not space:
         parts.append(_display(space))
-    elif isinstance(space, DisjunctiveSpace):
+    elif isinstance(space, RuleSetSpace):
+        rules = space.rules()
+        best = list_table(rules) if isinstance(rules, RuleList) else _display(rules)
         parts += [
             _picture(space),
-            section("The best member", list_table(space.rules())),
+            section("The best member", best),
             section("All the members", _display(space), caption(_RELIANCE)),
         ]
     elif isinstance(space, VersionSpace):
@@ -51,8 +54,8 @@ def space_contents(space: AnySpace | DisjunctiveSpace, printed: Sequence[str] = 
     return Contents(f"The version space for {target}", joined(*parts))
 
 
-def _opening(space: AnySpace | DisjunctiveSpace) -> str:
-    member = "set of rules" if isinstance(space, DisjunctiveSpace) else "rule"
+def _opening(space: AnySpace | AnySetSpace) -> str:
+    member = "set of rules" if isinstance(space, RuleSetSpace) else "rule"
     fits = "fits, or nearly fits," if space.errors else "fits"
     text = f"The version space holds every {member} that {fits} the "
     text += f"{counted(len(space.data), 'example')}, within the limits that are stated below. "
@@ -78,8 +81,8 @@ def _picture(space: Any) -> Html:
     return Html(f'<img alt="A picture of the version space" src="{source}">')
 
 
-def _claim(space: AnySpace | DisjunctiveSpace) -> str:
-    if isinstance(space, DisjunctiveSpace):
+def _claim(space: AnySpace | AnySetSpace) -> str:
+    if isinstance(space, RuleSetSpace):
         return str(space.claim)
     allowed = f"at most {counted(space.errors, 'mistake')}" if space.errors else "no mistakes"
     if isinstance(space, VersionSpace):

@@ -19,6 +19,7 @@ import pyconcept as pc
 from pyconcept.solver.strategy import copy_programs
 from pyconcept.spaces.rule_sets import filters, near_best, table_search
 
+# By default the seeds are those of small worlds that have several members.
 MORE = range(int(os.environ.get("PROPERTY_SEEDS", 0)))
 
 
@@ -164,8 +165,8 @@ class RelationCase(Case):
         return f"uses {name}", lambda body: any(literal[0] == name for literal in body)
 
 
-CASES = [(TableCase, seed) for seed in MORE or range(12)]
-CASES += [(RelationCase, seed) for seed in MORE or (2, 8, 10, 12)]
+CASES = [(TableCase, seed) for seed in MORE or (1, 5, 7, 8, 10, 17, 19, 23, 25, 29)]
+CASES += [(RelationCase, seed) for seed in MORE or (0, 2, 8, 12, 29)]
 
 
 def check_under_a_query(case):
@@ -200,7 +201,7 @@ def test_every_question_under_a_query(kind, seed, tmp_path, monkeypatch):
         check_under_a_query(case)
 
 
-@pytest.mark.parametrize("seed", MORE or (2, 5, 8))
+@pytest.mark.parametrize("seed", MORE or (5, 8, 23))
 def test_terms_too_many_to_list_answer_the_same_queries(seed, monkeypatch):
     monkeypatch.setattr(table_search, "FEW_CONJUNCTIONS", 0)
     check_under_a_query(TableCase(seed, cuts=None))
@@ -208,7 +209,7 @@ def test_terms_too_many_to_list_answer_the_same_queries(seed, monkeypatch):
 
 @pytest.mark.parametrize(
     ("kind", "seed", "program"),
-    [(TableCase, 1, "terms"), (TableCase, 4, "coverage"), (RelationCase, 10, "clause")],
+    [(TableCase, 1, "terms"), (TableCase, 7, "coverage"), (RelationCase, 10, "clause")],
 )
 def test_edited_programs_answer_the_same_queries(kind, seed, program, tmp_path):
     copy_programs(folder := tmp_path / "asp")
@@ -271,7 +272,7 @@ def test_spaces_that_are_made_from_others(kind, seed, tmp_path):
         assert case.keys_of(fewer) == case.keys(case.members(among=range(last - 1)))
 
 
-@pytest.mark.parametrize("seed", MORE or (2, 8, 10, 12))
+@pytest.mark.parametrize("seed", MORE or (0, 2, 8, 12, 29))
 def test_what_each_relation_is_worth(seed, tmp_path):
     case = RelationCase(seed, tmp_path)
     members = case.members()
@@ -280,3 +281,74 @@ def test_what_each_relation_is_worth(seed, tmp_path):
         without = {s: m for s, m in case.every.items() if all(t[0] != name for b in s for t in b)}
         assert own.members == len(set(members) - set(without))
         assert own.increase == min(without.values()) - case.space.least
+
+
+def test_a_query_changes_the_members_but_not_what_an_attribute_is_worth(examples):
+    space = pc.version_space(pc.load(examples / "loans.csv"), terms=3, errors="min+4", cuts=3)
+    without = space.where("NOT uses Sex")
+    assert without.count() == space.count() - space.reliance()["Sex"].members > 0
+    assert without.reliance()["Sex"] == (0, without.members[0].mistakes, 3)
+    assert (without.least, without.errors) == (space.least, space.errors)
+    with pytest.raises(pc.InputError, match="did not try Income >= 31"):
+        space.where("has Income >= 31")
+    with pytest.raises(pc.InputError, match="different thresholds"):
+        space - pc.version_space(space.data, terms=3, errors="min", cuts=2)
+
+
+def test_with_costs_a_query_counts_costs(examples):
+    data = pc.load(examples / "playtennis.concept")
+    space = pc.version_space(data, terms=2, errors=4, cost={"Yes": 1.5})
+    cheap = space.where("mistakes < 3.5")
+    assert cheap.by_errors == {cost: n for cost, n in space.by_errors.items() if cost < 3.5} != {}
+    assert space.redundant() == [k for k in range(1, 15) if set(space.retract(k)) == set(space)]
+
+
+PETS = """world open
+Cat(tom). Cat(kit). Dog(rex). Dog(fido). Cow(daisy). Tame(tom). Tame(rex). Tame(daisy).
++ Pet(tom)
++ Pet(rex)
+- Pet(kit)
+- Pet(fido)
+- Pet(daisy)
+"""
+PET_RULES = "IF Dog(x) AND Tame(x) THEN Pet(x) OR IF Cat(x) AND Tame(x) THEN Pet(x)"
+
+
+def test_the_commands_on_relations(cli, write, tmp_path):
+    path, saved = write("pets.concept", PETS), tmp_path / "rules.concept"
+    words = ["--terms", 2, "--stats", "--teach", "-o", saved, "--report", tmp_path / "r.html"]
+    answer = cli("space", path, *words, "--json").json
+    assert (answer["count"], answer["reliance"]["Tame"]["increase"]) == (1, 2)
+    assert answer["simplest"] == answer["members"][0] and len(answer["teaching_set"]) == 5
+    assert cli("score", saved, path, "--json").json["accuracy"] == 1
+    assert "1 rule set" in (tmp_path / "r.html").read_text("utf-8")
+    assert cli("explain", path, PET_RULES, "--terms", 2, "--json").json["member"]
+    assert cli("classify", path, "Pet(rex)", "--terms", 2).out.split()[1] == "positive"
+    assert "No member satisfies" in cli("space", path, "--terms", 2, "--where", "uses Cow").out
+    assert (
+        "for rule sets over a table" in cli("space", path, "--terms", 2, "--cost", "balanced").err
+    )
+
+
+def test_rules_that_are_too_many_to_list_limit_every_answer(examples, monkeypatch):
+    monkeypatch.setattr("pyconcept.logic.enumerate.prepare.STEPS", 300_000)
+    task = pc.load(examples / "daughter.concept", world="open")
+    space = pc.version_space(task, terms=2)
+    reach = space.max_conditions
+    assert 0 < reach < 6 and f"{reach} conditions" in space.notes[0] + str(space.claim)
+    assert space.count() == pc.version_space(task, terms=2, max_conditions=reach).count()
+    assert "over the lengths listed" in str(space.classify(task.positives[0]))
+    longer = "Mother(y, x) AND " + " AND ".join(f"Mother({v}, x) AND Female({v})" for v in "zwv")
+    with pytest.raises(pc.NoAnswerError, match="were not listed"):
+        assert f"IF {longer} THEN Daughter(x, y)" in space
+    with pytest.raises(pc.LimitError, match="could all be listed"):
+        pc.version_space(task, terms=2, max_conditions=9).count()
+
+
+def test_a_space_of_clauses_is_drawn_with_each_meaning_once(examples):
+    task = pc.load(examples / "daughter.concept", world="open")
+    space = pc.version_space(task, max_variables=3)
+    dot, rules = pc.plot(space).render("dot").decode(), list(space)
+    meanings = {frozenset(one for one in rules if one >= rule >= one) for rule in rules}
+    assert dot.count("fillcolor") == len(meanings) < len(rules)
+    assert dot.count('"G: ') == len(space.general)
