@@ -171,7 +171,19 @@ class _BodyReader:
         if value == self._summed:
             self._names[value] = column.name
             return f"{subject} {' and '.join(tests)}" if tests else ""
-        return f"{subject} {' and '.join(tests) or 'known'}"
+        return f"{subject} {' and '.join(tests) or self._shared(value) or 'known'}"
+
+    def _shared(self, value: Term) -> str:
+        """Take a new row that has the same value, as after a link to a column that is no key."""
+        for literal in self.left:
+            if literal.arguments[1:] != (value,) or literal.negated:
+                continue
+            row, column = literal.arguments[0], self._column(literal)
+            if column and isinstance(row, int) and row not in self._visited:
+                self.left.remove(literal)
+                about_row = self._relative(row, column.table)
+                return f"the {column.name} of a row of {column.table}{about_row}"
+        return ""
 
     def _tests(self, value: Term, is_day: bool) -> Sequence[str]:
         """Take the comparisons of a value with constants and with the values named so far."""

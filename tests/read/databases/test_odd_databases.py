@@ -189,3 +189,8 @@ def test_classes_that_look_like_numbers_are_found_in_new_data(column):
     path = column(["a", "b", "c"] * 4, classes=["5%", "10%", "20%"] * 4)
     program = pc.learn_rules(pc.load(path, target="y", positive="10%"))
     assert pc.parse(str(program)).score(pc.load(path)).accuracy == 1
+
+
+def test_a_link_to_a_unique_pair_is_said_in_words(cli):
+    run = cli("learn", FAULTS / "unique-pair.db", "--target", "shipments.broken")
+    assert "its ord+pos is the ord+pos of a row of items whose kind is glass." in run.out
