@@ -71,6 +71,8 @@ def learn_list(job: Job[Dataset]) -> RuleList:
         extension=read_extension(options["extend"], data),
         one_sided=options["positive"] is not None and len(data.classes) == 2,
     )
+    if (options["min_recall"] or options["max_flagged"]) and data.positive is None:
+        job = replace(job, data=_with_rarer_positive(data))
     if options["start"] is not None:
         job = _with_start(job, options["start"])
     rules = _learned(job)
@@ -80,6 +82,12 @@ def learn_list(job: Job[Dataset]) -> RuleList:
     if job.may_balance and options["method"] == "best" and len(data.classes) == 2 and absent:
         return _balanced(rules, absent[0], job)
     return rules
+
+
+def _with_rarer_positive(data: Dataset) -> Dataset:
+    """Return a dataset whose positive class is the rarer of its two, as `score` takes it to be."""
+    classes = {label: data.rows_of(label) for label in data.classes}
+    return replace(data, positive=next(iter(positive_first(classes, None))))
 
 
 def _with_start(job: Job[Dataset], given: object) -> Job[Dataset]:
@@ -127,8 +135,8 @@ def _learned(job: Job[Dataset]) -> RuleList:
             return None
         if point:
             rules = replace(rules, notes=(point.achieved(rules), *rules.notes))
-        if start is not None:
-            rules = with_revision(rules, start, job.data)
+        if unchanged is not None:
+            rules = with_revision(rules, start, unchanged, job.data)
         return replace(rules, notes=(*rules.notes, *stopped))
 
     with keeping(result):

@@ -125,13 +125,19 @@ class Revision(NamedTuple):
         return {name: list(texts) for name, texts in self._asdict().items()} | {"changed": changed}
 
 
-def with_revision(result: RuleList, start: RuleList, data: Dataset) -> RuleList:
-    """Return a learned list with its `revision` of the starting list, which its notes tell too."""
-    revision, before = _revision_between(start, result, data), start._scorecard(data)
+def with_revision(
+    result: RuleList, start: RuleList, completed: RuleList, data: Dataset
+) -> RuleList:
+    """Return a learned list with its `revision` of the starting list, which its notes tell too.
+
+    `completed` is the starting list with an ELSE, which was added if the user gave none.
+    """
+    revision, before = _revision_between(start, result, data), completed._scorecard(data)
     found = ""
     if before.recall is not None and before.precision is not None:
         found = f", with recall {before.recall:.1%} and precision {before.precision:.1%}"
-    opening = f"The starting list made {counted(before.mistakes, 'mistake')}{found}."
+    subject = "The starting list" if start.default else "Once it had an ELSE, the starting list"
+    opening = f"{subject} made {counted(before.mistakes, 'mistake')}{found}."
     notes = (*result.notes, opening, *revision._lines(start, result))
     return replace(result, revision=revision, notes=notes)
 

@@ -140,3 +140,9 @@ def test_two_limits_that_no_list_meets(cli, examples):
     run = cli("learn", examples / "orders.csv", "--min-recall", 1, "--max-flagged", 0.06)
     assert (run.status, "no list was found with a recall" in run.err) == (1, True)
     assert "for tables" in cli("learn", examples / "daughter.concept", "--min-recall", 1).err
+
+
+def test_with_no_obvious_class_the_rarer_one_is_flagged():
+    data = pc.from_frame({"A": list(range(200)), "Y": ["cat"] * 170 + ["dog"] * 30})
+    card = pc.learn_rules(data, max_flagged=0.2).score(data)
+    assert (card.positive, card.recall) == ("dog", 1)

@@ -139,3 +139,9 @@ def test_a_start_that_does_not_fit_is_refused(cli, files, words, text, message):
 def test_the_start_is_not_overwritten(cli, files):
     assert cli("learn", *files, "-o", files[-1]).status == 2
     assert files[-1].read_text() == EXPERT
+
+
+def test_a_start_with_no_else_is_not_blamed_for_the_rows_that_it_leaves():
+    data, start = pc.from_frame(policy(0)), pc.parse(EXPERT.replace("ELSE Y = no", ""))
+    mistakes = pc.parse(EXPERT).score(data).mistakes
+    assert f"list made {mistakes} mistakes" in " ".join(pc.learn_rules(data, start=start).notes)

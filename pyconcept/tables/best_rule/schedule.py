@@ -72,6 +72,11 @@ class Schedule:
         has_limit = self.limit is not None
         self.budget = tuning.steps_with_limit if has_limit else min(by_size, tuning.most_steps)
         self._has_numbers = any(len(c.numbers) > tuning.bundles for c in self.catalog.chains)
+        # The longer a numeric table, the less likely that the default effort proves a length that
+        # the grids can't. So that search's share is divided by this, and more goes to climbing.
+        self._deepening_divisor = 1.0
+        if self._has_numbers and not has_limit and self.effort.deadline is None:
+            self._deepening_divisor += self.catalog.data.size // tuning.long_table
         self._unfinished: list[BranchAndBound] = []  # for the classes that are not yet settled
         self._is_proved = False
 
@@ -173,7 +178,7 @@ class Schedule:
 
     # Iterative deepening
 
-    def _deepening(self) -> Iterator[None]:
+    def _deepening(self) -> Iterator[float | None]:
         """Prove one length after another, and keep the last in the ranking's `depth`."""
         for length in range(1, (tightest(self.tuning.deepest, self.limit) or 0) + 1):
             if bins := self._grid_bins(length):
@@ -188,7 +193,7 @@ class Schedule:
             else:
                 searches = [search.limited(length) for search in self._unfinished]
                 for search in searches:
-                    yield from search.explore()
+                    yield from (self._deepening_divisor for _ in search.explore())
                 is_last = not any(search.is_truncated for search in searches)
             self.ranking.depth = length
             if is_last:

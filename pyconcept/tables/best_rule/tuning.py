@@ -39,6 +39,9 @@ class RuleTuning:
     # Conditions. Beyond this length, a proof for any length is about as near as one for the next
     # length, so iterative deepening stops. Raising it takes steps from that proof.
     deepest: int = 5
+    # Rows. On a numeric table of this length, deepening by branch and bound has half of its share.
+    # Raising it proves one more length on a few tables, and finds worse rules on the others.
+    long_table: int = 2000
     # Sweeps without a better rule, after which hill climbing has half of its share. Raising it
     # finds better rules where nothing can be proved, and delays proofs.
     idle_sweeps: int = 150
