@@ -3,20 +3,28 @@
 That is the number of mistakes of the most accurate rule, so the branch and bound for the best rule
 finds and proves it. The version space's own programs must then accept the number. Under edited
 programs the number is found by bisection, with one solver call for each guess.
+
+The branch and bound may find a good rule without proving it the best, as on many numeric columns.
+If that rule makes few mistakes, the presolve leaves a small problem, and bisection ends the proof.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left
+from contextlib import suppress
 from dataclasses import replace
 
-from pyconcept.errors import LimitError, NoAnswerError, option
+from pyconcept.core.effort import Effort
+from pyconcept.errors import InputError, LimitError, NoAnswerError, option
 from pyconcept.solver.question import Rejected
 from pyconcept.spaces.conjunctions.algebra import with_rows
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.number_scales import ExactScale
 from pyconcept.tables.condition import Condition
 from pyconcept.tables.dataset import Dataset
+
+_RULE_SEARCH_SHARE = 0.9  # of a time limit; the rest is kept for bisection
+_FEW_FACTS = 100_000  # in a problem that bisection is tried on; raising it delays a refusal
 
 
 def least_errors(engine: ConjunctionEngine) -> int:
@@ -26,7 +34,9 @@ def least_errors(engine: ConjunctionEngine) -> int:
         return 0
     if not engine.is_presolved:
         return _first_tolerance(engine, 1, engine.data.size + 1)
-    errors, positives = _most_accurate_rule(engine), engine.positives.bit_count()
+    (errors, is_proved), positives = _most_accurate_rule(engine), engine.positives.bit_count()
+    if not is_proved:
+        return _proved_by_bisection(engine, min(errors, positives))
     if _rules_may_differ(engine):
         return _nearest_tolerance(engine, min(errors, engine.data.size))
     if errors <= positives:
@@ -38,32 +48,41 @@ def least_errors(engine: ConjunctionEngine) -> int:
     return _first_tolerance(engine, positives, errors)
 
 
-def _most_accurate_rule(engine: ConjunctionEngine) -> int:
-    """Return the mistakes of the best rule that covers a positive; more than all if none does."""
+def _most_accurate_rule(engine: ConjunctionEngine) -> tuple[int, bool]:
+    """Return the mistakes of the best rule that covers a positive, and whether that is proved.
+
+    If no rule covers one, the number is more than all the rows.
+    """
     from pyconcept.search.best_rule import RuleSearch
     from pyconcept.tables.best_rule.language import TableLanguage
 
     data, certain_mistakes = _with_outer_rows(engine)
     # Unlike rules, hypotheses test for missing values only if the bias says so.
     bias = replace(data.bias, missing=bool(data.bias.missing), negation=bool(data.bias.negation))
-    language = TableLanguage(replace(data, bias=bias), engine.effort(), engine.extension)
+    seconds = engine.effort().seconds_left()
+    effort = Effort(seconds and seconds * _RULE_SEARCH_SHARE)
+    language = TableLanguage(replace(data, bias=bias), effort, engine.extension)
     search, positive = RuleSearch(language, "accuracy"), data.find_class()
     try:
         best = search.best(search.goals(labels=[positive]))
     except (LimitError, Rejected):
         raise
     except NoAnswerError:
-        return engine.data.size + 1
+        return engine.data.size + 1, True
     missed = data.rows_of(positive).bit_count() - (best.rule.correct or 0)
-    errors = missed + (best.rule.wrong or 0) - certain_mistakes
-    if not best.optimal:
-        found = min(errors, engine.positives.bit_count())
-        raise LimitError(
-            f"the fewest mistakes could not be proved; the best found is {found}",
-            f"Use {option('errors', found)}, or give it longer with {option('time_limit')}. "
-            f"With {option('terms', 1)}, or more, only short conjunctions are tried.",
-        )
-    return errors
+    return missed + (best.rule.wrong or 0) - certain_mistakes, best.optimal
+
+
+def _proved_by_bisection(engine: ConjunctionEngine, found: int) -> int:
+    """Return the fewest mistakes, given the best so far, if the problem is small enough."""
+    with suppress(InputError, LimitError):  # too many facts, or too little effort
+        if engine.tolerating(found).problem.facts.count("\n") <= _FEW_FACTS:
+            return _nearest_tolerance(engine, found)
+    raise LimitError(
+        f"the fewest mistakes could not be proved; the best found is {found}",
+        f"Use {option('errors', found)}, or give it longer with {option('time_limit')}. "
+        f"With {option('terms', 1)}, or more, only short conjunctions are tried.",
+    )
 
 
 def _with_outer_rows(engine: ConjunctionEngine) -> tuple[Dataset, int]:
