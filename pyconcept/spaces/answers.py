@@ -21,6 +21,7 @@ C = TypeVar("C")  # a condition
 Shown = TypeVar("Shown", bound=dict[str, Value | None] | str)  # an instance, as a user sees it
 
 MAX_CELLS = 12  # attributes; with more, a list of their values or constraints is too long to read
+_SHOWN = 12  # of the examples that force a verdict, in its text
 
 
 @singledispatch
@@ -129,11 +130,14 @@ class ExplainedVerdict(Verdict, Generic[H]):
         For a unanimous verdict, the numbers of some examples that give the same verdict by
         themselves, and none of which can be spared. It is None for an undecided verdict, and where
         the kind of space has no such set.
+    complete : bool
+        False if `forced_by` is None only because the search for it reached a limit.
     """
 
     member_for: H | None
     member_against: H | None
     forced_by: list[int] | None
+    complete: bool = True
     _unexplained: Verdict  # it may be of a subclass, which prints a remark
 
     def __repr__(self) -> str:
@@ -149,9 +153,12 @@ class ExplainedVerdict(Verdict, Generic[H]):
         ]
         if self.forced_by:
             noun = "examples" if self.forced_by[1:] else "example"
-            lines.append(f"forced by {noun} {listing(self.forced_by, 20)}")
+            total = f" ({len(self.forced_by):,} in all)" if self.forced_by[_SHOWN:] else ""
+            lines.append(f"forced by {noun} {listing(self.forced_by, _SHOWN)}{total}")
         elif self.forced_by is not None:
             lines.append("forced without any example")
+        if not self.complete:
+            lines.append(f"the examples that force it need a longer {option('time_limit')} to find")
         return lines
 
     def to_json(self) -> dict[str, Json]:
@@ -162,7 +169,8 @@ class ExplainedVerdict(Verdict, Generic[H]):
         }
         found = {key: member.to_json() for key, member in sides.items() if member is not None}
         forced = {} if self.forced_by is None else {"forced_by": self.forced_by}
-        return self._unexplained.to_json() | found | forced
+        truncated = {} if self.complete else {"complete": False}
+        return self._unexplained.to_json() | found | forced | truncated
 
 
 class Query(NamedTuple, Generic[Shown]):

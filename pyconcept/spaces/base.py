@@ -431,7 +431,10 @@ class Space(ABC, Generic[H, X, Shown]):
             explained.member_against = self._filtered(Not(covers))._simplest()
         dissent = Not(covers) if verdict.verdict == "positive" else covers
         if verdict.verdict != "undecided":
-            explained.forced_by = self._forcing_examples(dissent)
+            try:
+                explained.forced_by = self._forcing_examples(dissent)
+            except LimitError:
+                explained.complete = False
         return explained
 
     def _forcing_examples(self, dissent: Formula) -> list[int] | None:

@@ -13,8 +13,7 @@ subset is chosen for the constraints so far, and this is repeated until it lets 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
-from operator import or_
+from functools import partial
 from typing import NamedTuple
 
 from pyconcept.core.effort import Effort
@@ -73,9 +72,8 @@ class Examiner(NamedTuple):
     errors: int  # the most mistakes that a member may make
     effort: Effort
     known: Sequence[int] = ()  # the wrong sets of some intruders, to start from
-    # It returns the wrong sets of all the hypotheses with just one mistake too many, or None if
-    # they can't be listed.
-    near_misses: Callable[[], Sequence[int] | None] = lambda: None
+    # It returns what `needed_examples` does, or None if it has no quicker way to find that.
+    needed: Callable[[], int | None] = lambda: None
 
 
 def minimal_subset(examiner: Examiner) -> int:
@@ -98,8 +96,8 @@ def needed_examples(examiner: Examiner) -> int:
     They are the examples that are in every subset which teaches as much as the whole. So each
     example of one such subset is a suspect, until another subset is found that does without it.
     """
-    if (near_misses := examiner.near_misses()) is not None:
-        return reduce(or_, near_misses, 0)
+    if (needed := examiner.needed()) is not None:
+        return needed
     wrong_sets = list(examiner.known)
     suspects = _hitting_set(examiner, wrong_sets, irredundant_cover) or 0
     for row in members(suspects):

@@ -7,6 +7,7 @@ from hard_spaces import haussler
 
 import pyconcept as pc
 from pyconcept.core.effort import Effort
+from pyconcept.spaces.conjunctions import explanations, least_errors
 from pyconcept.spaces.multicover import irredundant_cover, smallest_cover
 
 NEW_DAYS = """Name,Sky,AirTemp,Humidity,Wind,Water,Forecast
@@ -158,3 +159,23 @@ def test_covers_against_brute_force(seed):
     smallest, greedy = smallest_cover(sets, needed, Effort()), irredundant_cover(sets, needed)
     assert (is_cover(smallest), smallest.bit_count(), is_cover(greedy)) == (True, least, True)
     assert not any(is_cover(greedy ^ 1 << row) for row in range(9) if greedy >> row & 1)
+
+
+def test_a_reason_that_is_too_hard_to_find_is_reported_as_missing(sport, monkeypatch):
+    monkeypatch.setattr(explanations, "_ROUNDS_STEPS", 1)
+    space = pc.version_space(pc.load(sport), errors=1)
+    verdict = space.classify("<cloudy, cold, normal, weak, cool, same>", why=True)
+    assert verdict == "undecided" and verdict.complete
+    verdict = space.where("size > 4").classify("<cloudy, cold, normal, weak, cool, same>", why=True)
+    assert (verdict.verdict, verdict.forced_by, verdict.complete) == ("negative", None, False)
+    assert verdict.to_json()["complete"] is False
+    assert "longer time_limit" in str(verdict)
+
+
+def test_bisection_proves_the_fewest_mistakes_if_the_rule_search_does_not(examples, monkeypatch):
+    space = pc.version_space(pc.load(examples / "cars.concept"))
+    monkeypatch.setattr(least_errors, "_most_accurate_rule", lambda _: (3, False))
+    assert space.least_errors() == 1
+    monkeypatch.setattr(least_errors, "_FEW_FACTS", 0)
+    with pytest.raises(pc.LimitError, match="the best found is 3"):
+        space.least_errors()

@@ -31,7 +31,7 @@ from pyconcept.solver.worker import in_worker
 from pyconcept.spaces.conjunctions.axis import Ordered
 from pyconcept.spaces.conjunctions.census import MaskCensus
 from pyconcept.spaces.conjunctions.coding import coding
-from pyconcept.spaces.conjunctions.enumeration import consequences
+from pyconcept.spaces.conjunctions.enumeration import choices_in, consequences
 from pyconcept.spaces.conjunctions.problem import SpaceProblem
 from pyconcept.tables.hypothesis import Hypothesis
 
@@ -196,7 +196,8 @@ def _unused_choices(problem: SpaceProblem, effort: Effort) -> set[int]:
     """
     with suppress(LimitError):
         if problem.loose:
-            return set(range(len(problem.menu.choices))) - consequences(problem, "brave", effort)
+            used = choices_in(consequences(problem, "brave", effort))
+            return set(range(len(problem.menu.choices))) - used
     return set()
 
 

@@ -376,7 +376,7 @@ class PresolvedEngine(ConjunctionEngine):
         problem, enough = self.problem, self.data.size + most.bit_length()
         if len(problem.columns) < enough or self.language.is_constrained:
             return False
-        chosen = (atom[1] for atom in self.member(effort) or () if atom[0] == "chosen")
+        chosen = enumeration.choices_in(self.member(effort) or [])
         return len({problem.menu.choices[k].column for k in chosen}) >= enough
 
 

@@ -148,7 +148,7 @@ def _answered(
 
 def _chosen(problem: SpaceProblem, answer: Answer) -> list[Choice] | None:
     """Return the choices of an answer set, or None if it is the empty hypothesis."""
-    numbers = sorted(atom[1] for atom in answer if atom[0] == "chosen")
+    numbers = sorted(choices_in(answer))
     return None if ("empty",) in answer else [problem.menu.choices[k] for k in numbers]
 
 
@@ -216,14 +216,26 @@ def covered_in(answer: Answer) -> int:
 
 
 def consequences(
-    problem: SpaceProblem, mode: Literal["brave", "cautious"], effort: Effort
-) -> set[int]:
-    """Return the numbers of the choices that some member makes ("brave"), or that all make."""
-    solver = problem.solver(effort, options=[f"--enum-mode={mode}"])
+    problem: SpaceProblem,
+    mode: Literal["brave", "cautious"],
+    effort: Effort,
+    rows: Sequence[TableRow] | None = None,
+) -> Answer:
+    """Return the atoms that hold for some member ("brave"), or for all of them ("cautious").
+
+    They are the members' choices and, if `rows` are given, which of those rows they cover.
+    """
+    options = [f"--enum-mode={mode}"]
+    question = problem.question(options=options) if rows is None else problem.about(rows, options)
     last: Answer = []  # each answer improves on the one before, and an empty space has none
-    for answer in solver.answers(conflicts=problem.conflicts(effort)):
+    for answer in question.answers(effort, problem.conflicts(effort)):
         last = answer
-    return {atom[1] for atom in last if atom[0] == "chosen"}
+    return last
+
+
+def choices_in(answer: Answer) -> set[int]:
+    """Return the numbers of the choices that an answer set makes."""
+    return {atom[1] for atom in answer if atom[0] == "chosen"}
 
 
 def usage(problem: SpaceProblem, effort: Effort) -> Usage[Condition]:
@@ -239,9 +251,9 @@ def usage(problem: SpaceProblem, effort: Effort) -> Usage[Condition]:
     def listing(numbers: set[int]) -> Listing[Condition]:
         return Listing(lambda _: (c for k in sorted(numbers) for c in unfolded(choices[k])))
 
-    possible = consequences(problem, "brave", effort)
+    possible = choices_in(consequences(problem, "brave", effort))
     # If a choice stands for several bounds, none of them is in every member.
-    in_all = consequences(problem, "cautious", effort)
+    in_all = choices_in(consequences(problem, "cautious", effort))
     certain = {k for k in in_all if choices[k].span[0] == choices[k].span[1]}
     never = Listing(lambda _: problem.language.other_conditions(choices[k] for k in possible))
     return Usage(listing(certain), listing(possible - certain), never)

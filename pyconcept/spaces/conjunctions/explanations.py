@@ -8,14 +8,23 @@ lets in although the whole set rules them out.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from pyconcept.core.effort import out_of_steps
 from pyconcept.core.row_sets import members
+from pyconcept.errors import LimitError
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
-from pyconcept.spaces.conjunctions.enumeration import Which, is_convex, weakest_in
+from pyconcept.spaces.conjunctions.enumeration import (
+    Which,
+    consequences,
+    covered_in,
+    is_convex,
+    listing_question,
+    weakest_in,
+)
 from pyconcept.spaces.conjunctions.presolve import Batch
 from pyconcept.spaces.explanations import Examiner
 from pyconcept.spaces.where import tree
@@ -25,7 +34,11 @@ from pyconcept.tables.hypothesis import Hypothesis
 # Members of S and of G that are tried as intruders in one round. Raising it makes fewer rounds,
 # each of which takes longer.
 _TRIED = 16
-_NEAR_MISSES = 20_000  # hypotheses that are listed to find the redundant examples at once
+# With mistakes allowed, the rounds can be many and G can be hard to find, so both have a budget.
+_QUICK_CONFLICTS = 300  # for G in one round; raising it makes fewer rounds, which take longer
+_ROUNDS_STEPS = 60_000_000  # for all the rounds, by default; raising it answers in more spaces
+_STEPS_PER_ROUND = 200_000
+_STEPS_PER_FACT = 100
 
 # The word with which the bias allows the conditions of an operator.
 _FEATURES = {"!=": "negation", "in": "sets", "missing": "missing", "known": "missing"}
@@ -108,7 +121,7 @@ def examiner(engine: ConjunctionEngine, unwanted: tree.Formula | None) -> Examin
     engine = replace(engine, time_limit=engine.effort())  # one clock for all the solver calls
     finder = _IntruderFinder(engine, unwanted)
     return Examiner(
-        finder.wrong_sets, engine.errors, engine.effort(), list(finder.known()), finder.near_misses
+        finder.wrong_sets, engine.errors, engine.effort(), list(finder.known()), finder.needed
     )
 
 
@@ -118,6 +131,7 @@ class _IntruderFinder:
     def __init__(self, engine: ConjunctionEngine, unwanted: tree.Formula | None) -> None:
         self._whole, self._unwanted = engine, unwanted
         self._candidates = engine.filtered(unwanted) if unwanted else engine
+        self._budget = engine.effort().allowing(_ROUNDS_STEPS)
 
     def known(self) -> Iterator[int]:
         """Yield the wrong sets of the hypotheses just above a convex space, without a search.
@@ -136,39 +150,57 @@ class _IntruderFinder:
                 covered &= ~axis.excludable_without(axis.column.codes[row])
             yield covered
 
-    def near_misses(self) -> list[int] | None:
-        """Return the wrong sets of the hypotheses with one mistake too many, if they are few."""
+    def needed(self) -> int | None:
+        """Return the set of the rows that some hypothesis with one mistake too many gets wrong."""
         whole = self._whole
         if not whole.errors:  # allowing one mistake would undo most of the presolve
             return None
-        near = whole.tolerating(whole.errors + 1).listing("members").budgeted()
-        if len(found := list(islice(near, _NEAR_MISSES + 1))) > _NEAR_MISSES:
-            return None
-        wrong_sets = (wrong_rows(whole, hypothesis) for hypothesis in found)
-        return [rows for rows in wrong_sets if rows.bit_count() > whole.errors]
+        near = whole.tolerating(whole.errors + 1).filtered(tree.Mistakes(">", whole.errors))
+        if not near:
+            return 0
+        rows, effort = list(whole.data.rows()), whole.effort()
+        by_some = covered_in(consequences(near.problem, "brave", effort, rows))
+        by_all = covered_in(consequences(near.problem, "cautious", effort, rows))
+        return (by_some & ~whole.positives) | (whole.positives & ~by_all)
 
     def wrong_sets(self, rows: int) -> list[int]:
         """Return the set of the rows that each of some intruders gets wrong."""
         whole, loose = self._whole, self._candidates.among(rows)
-        if self._unwanted:  # then every member is an intruder
-            general, _ = self._outside(loose, "general")
-            return general + self._outside(loose, "specific")[0] if general else []
+        if whole.errors:
+            self._budget.spend(_STEPS_PER_ROUND + _STEPS_PER_FACT * loose.problem.facts.count("\n"))
+        in_s = self._first(loose, "specific")
+        if not in_s:
+            return []
+        in_g = self._quickly_in_g(loose) if whole.errors else self._first(loose, "general")
+        # If some hypotheses are unwanted, then all the candidates are, and each is an intruder.
+        if (found := self._wrong_sets_of(in_s + in_g)) or self._unwanted:
+            return found
         # If mistakes are not allowed, an intruder that misses a positive has one in S below it,
         # and an intruder that covers a negative has one in G above it.
-        specific, is_all_of_s = self._outside(loose, "specific")
-        general, is_all_of_g = self._outside(loose, "general")
-        if specific or general or (is_all_of_s and is_all_of_g and not whole.errors):
-            return specific + general
+        if not whole.errors and len(in_s) < _TRIED and len(in_g) < _TRIED:
+            return []
         # What covers every positive and excludes the presolve's negatives excludes the others too.
         deciding = whole.data.everyone
         if whole.is_presolved and not whole.errors:
             deciding = whole.positives | whole.problem.negatives
         breach = Batch(deciding, whole.errors, breach=True)
-        return self._outside(replace(loose, batches=(*loose.batches, breach)), "specific")[0]
+        intruders = replace(loose, batches=(*loose.batches, breach))
+        return self._wrong_sets_of(self._first(intruders, "specific"))
 
-    def _outside(self, engine: ConjunctionEngine, which: Which) -> tuple[list[int], bool]:
-        """Return the wrong sets of the first intruders in S or G, and whether all were tried."""
-        found = list(islice(engine.listing(which).budgeted(), _TRIED))
-        wrong_sets = (wrong_rows(self._whole, hypothesis) for hypothesis in found)
-        errors = self._whole.errors
-        return [rows for rows in wrong_sets if rows.bit_count() > errors], len(found) < _TRIED
+    def _first(self, engine: ConjunctionEngine, which: Which) -> list[Hypothesis]:
+        """Return the first few members of S or of G."""
+        return list(islice(engine.listing(which).budgeted(), _TRIED))
+
+    def _quickly_in_g(self, engine: ConjunctionEngine) -> list[Hypothesis]:
+        """Return those of the first members of G that a short search finds, which may be none."""
+        problem, found = engine.problem, []
+        answers = listing_question(problem, "general").answers(engine.effort(), _QUICK_CONFLICTS)
+        with suppress(LimitError):
+            for answer in islice(answers, _TRIED):
+                found.append(weakest_in(problem, answer))
+        return found
+
+    def _wrong_sets_of(self, hypotheses: list[Hypothesis]) -> list[int]:
+        """Return the wrong sets of those of some hypotheses that make too many mistakes."""
+        wrong_sets = (wrong_rows(self._whole, hypothesis) for hypothesis in hypotheses)
+        return [rows for rows in wrong_sets if rows.bit_count() > self._whole.errors]

@@ -23,8 +23,7 @@ from pyconcept.solver.solver import Assumptions, Solver
 from pyconcept.solver.strategy import SHIPPED, Strategy
 from pyconcept.spaces.conjunctions.axis import Axis, FailedChoices, Ordered
 from pyconcept.spaces.conjunctions.hypothesis_space import HypothesisSpace
-from pyconcept.spaces.conjunctions.presolve import Batch as Batch
-from pyconcept.spaces.conjunctions.presolve import check_size, presolved, unreduced
+from pyconcept.spaces.conjunctions.presolve import Batch, check_size, presolved, unreduced
 from pyconcept.tables.candidates.choice import Menu, coverage_facts
 from pyconcept.tables.candidates.conditions import link_kinds
 from pyconcept.tables.candidates.constraints import constraint_facts, constraint_programs
@@ -212,12 +211,12 @@ class SpaceProblem:
         """Return the ground problem, with more programs. `keywords` go to `Question.ground`."""
         return self.question(*more, options=options).ground(effort, **keywords)
 
-    def about(self, rows: Sequence[TableRow]) -> Question:
+    def about(self, rows: Sequence[TableRow], options: Sequence[str] = ()) -> Question:
         """Return the question of which instances each member covers. No bounds may be merged."""
         asked = list(map(self._described, rows))
         text = self._facts_without_cells + coverage_facts([*self.examples, *asked])
         numbers = enumerate(range(len(self.examples), len(self.examples) + len(rows)))
-        return self._question(["votes"], text, ()).given("instance", numbers)
+        return self._question(["votes"], text, options).given("instance", numbers)
 
     def _question(self, more: Sequence[str], text: str, options: Sequence[str]) -> Question:
         if self.extension or not self.is_presolved:

@@ -20,7 +20,7 @@ from pyconcept.core.text import Value
 from pyconcept.search.term_matrix import TooLarge
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.explanations import simplest
-from pyconcept.spaces.conjunctions.problem import Batch
+from pyconcept.spaces.conjunctions.presolve import Batch
 from pyconcept.spaces.rule_sets.census import SetCensus
 from pyconcept.spaces.rule_sets.families import Families, ListedFamilies, too_many_to_list
 from pyconcept.spaces.rule_sets.filters import Profile, SetFilter
