@@ -17,6 +17,8 @@
 #defined nameable/1.        % nameable(Type): its constants may be named
 #defined comparable/1.      % comparable(Type): its variables may be compared
 #defined recall/3.          % recall(Relation, Arity, Limit)
+#defined forbidden/3.       % forbidden(Sign, Relation, Arity): its modes lack that sign
+#defined given/1.           % given(Variable): the example gives it a value, so the body need not
 #defined max_depth/1.       % max_depth(Limit)
 #defined max_conditions/1.  % max_conditions(Limit)
 #defined max_variables/1.   % max_variables(Limit)
@@ -34,6 +36,7 @@ has(head, Relation, Arity, Arguments) :- head(Relation, Arity, Arguments).
 % It has only the relations, signs and constants that the bias allows, and each required relation.
 :- has((positive; negated), Relation, Arity, _), not usable(Relation, Arity).
 :- has(Sign, _, _, _), Sign != head, not allowed(Sign).
+:- has(Sign, Relation, Arity, _), forbidden(Sign, Relation, Arity).
 :- has(_, Relation, Arity, Arguments), type(Relation, Arity, Position, Type),
    not argument(Arguments, Position, _), not blank(Arguments, Position), not nameable(Type).
 :- has(Sign, _, _, Arguments), blank(Arguments, _), Sign != negated.
@@ -79,8 +82,8 @@ value_type(Output, Type) :-
    argument(Arguments, _, Other), value_type(One, Type), not value_type(Other, Type).
 :- variable(Variable), #count { Type : value_type(Variable, Type) } > 1.
 
-% It is safe: every variable is in a positive literal of the body, or is computed.
-:- used(Variable), not occurs(positive, Variable), not output(_, Variable).
+% It is safe: every variable is in a positive literal of the body, is computed, or is given.
+:- used(Variable), not occurs(positive, Variable), not output(_, Variable), not given(Variable).
 
 % It is linked: a chain of shared variables leads from every literal to the head.
 % The chain may go through NOT and !=, but not through a comparison or a computation.

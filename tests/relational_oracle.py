@@ -59,6 +59,7 @@ class World:
     constraint: str = ""
     numbers: bool = False  # some arguments hold `NUMBERS`
     observed: bool = False  # `facts` has known facts of `f`
+    unsafe: bool = False  # the examples may give the head's variables their values
 
     @property
     def arity(self):
@@ -82,6 +83,7 @@ class World:
             "allow inequality": self.inequality,
             "allow constants": self.constants,
             "allow observed": self.observed,
+            "allow unsafe": self.unsafe,
             f"require {self.required}": self.required,
             f"max variables {self.most_of_a} of a": self.most_of_a,
             f"max rules {self.max_rules}": self.max_rules,
@@ -326,7 +328,12 @@ def _is_test(literal):
 def _is_legal(world, limits, types, head, body):
     heads, variables = variables_of([head]), variables_of(body)
     positive = [t for t in body if not _is_test(t)]
-    if variables != set(range(len(variables))) or variables_of(positive) != variables | heads:
+    places = re.search(r"safe except in the head's arguments? ([\d, ]+)", limits)
+    given = {head[1][int(p) - 1] for p in places[1].split(",")} & heads if places else set()
+    variables |= given
+    if variables != set(range(len(variables))):
+        return False
+    if variables_of(positive) | given != variables | heads:
         return False
     if (kinds := _kinds(types, [head, *body])) is None:
         return False

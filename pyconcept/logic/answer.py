@@ -14,6 +14,7 @@ from itertools import islice
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort
 from pyconcept.errors import InputError, Interrupted, NoAnswerError, option
+from pyconcept.logic.bias import RuleQuality
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.definition import (
     ClauseDefinition,
@@ -42,7 +43,12 @@ def exact_job(job: Job[Task]) -> Job[Task]:
         recursion=bias.recursion and not bias.observed,  # a call then reads the known facts
         costs=bias.costs if job.options["noise"] else bias.costs.evened(),
     )
+    if not job.options["noise"]:  # every example that a rule covers is then a positive
+        min_coverage = max(bias.min_coverage, bias.quality.min_positives)
+        bias = replace(bias, min_coverage=min_coverage, quality=RuleQuality())
     if bias.recursion or bias.invention:
+        if bias.quality != RuleQuality():
+            raise only_without_recursion("each of Aleph's settings noise, minpos and minacc")
         if not bias.costs.is_even:
             options = f"with {option('noise', True)}, {option('cost')}"
             cause = f"{options} needs rules without recursion or invention"
@@ -151,7 +157,7 @@ def program_limits(job: Job[Task], task: Task, on_rules: str) -> tuple[str, ...]
     limits.append(invention if bias.invention else KINDS["invention"].absence)
     if job.options["extend"] is not None:
         limits.append("under the extension")
-    return (*limits, *bias.costs.limits(), *job.strategy.limits)
+    return (*limits, *bias.quality.limits(), *bias.costs.limits(), *job.strategy.limits)
 
 
 def _claim(search: ProgramSearch, task: Task, advice: str) -> Claim:

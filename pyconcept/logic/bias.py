@@ -10,6 +10,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import compress
+from math import inf
+from operator import ne
 from typing import NamedTuple, Protocol
 
 from pyconcept.core.text import counted, show_name
@@ -106,6 +109,33 @@ class ProgramCosts(NamedTuple):
         return ([] if self.is_even else words) + (price if self.rule else [])
 
 
+class RuleQuality(NamedTuple):
+    """What each rule of a program must achieve: Aleph's `minpos`, `noise` and `minacc`."""
+
+    min_positives: int = 1
+    max_negatives: float = inf
+    min_precision: float = 0
+
+    def is_pure(self, positives: float, negatives: float) -> bool:
+        """Return whether a rule that covers so many examples has few enough negatives."""
+        precision = positives / (positives + negatives) if negatives else 1
+        return negatives <= self.max_negatives and precision >= self.min_precision
+
+    def accepts(self, positives: int, negatives: int) -> bool:
+        """Return whether a program may have a rule that covers so many examples."""
+        return positives >= self.min_positives and self.is_pure(positives, negatives)
+
+    def limits(self) -> list[str]:
+        """Return, in words, the limits that are set."""
+        words = (
+            f"at least {counted(self.min_positives, 'positive')}",
+            f"at most {self.max_negatives:,} of the negatives",
+            f"at least {100 * self.min_precision:g}% positives",
+        )
+        stated = list(compress(words, map(ne, self, RuleQuality())))
+        return [f"each rule covering {', '.join(stated)}"] if stated else []
+
+
 @dataclass(frozen=True)
 class ClauseBias:
     """What a relational rule may say. A limit that is None has its default."""
@@ -117,6 +147,8 @@ class ClauseBias:
     max_rules: int | None = None
     min_coverage: int = 0  # examples, for each rule of a program
     costs: ProgramCosts = field(default_factory=ProgramCosts)
+    quality: RuleQuality = field(default_factory=RuleQuality)
+    tolerates_noise: bool = False  # Aleph's files allow mistakes, so no option has to
     max_of_type: Mapping[str, int] = field(default_factory=dict)  # variables in a rule, by type
     constants: tuple[str, ...] = ()  # the types whose constants a rule may name, in its head too
     numbers: tuple[str, ...] = ()  # the types whose variables a body may compare
@@ -124,6 +156,8 @@ class ClauseBias:
     negation: bool = False
     inequality: bool = False
     aggregates: bool | None = None  # a claim mentions them only if this has been set
+    unsafe: bool = False  # an input of the head may take its value from the example alone
+    always_bound: tuple[int, ...] = ()  # the places of the head to which that does not apply
     # A search turns these three around to leave out expensive kinds of rule; see `widening.py`.
     computed_values: bool = True  # a learned built-in may compute a number that no fact has
     tests_link: bool = True  # `NOT` or `!=` may be all that links a variable to the head
@@ -135,6 +169,10 @@ class ClauseBias:
     # Aleph's limits: literals of a relation with the same inputs, and layers of literals.
     recall: Mapping[Signature, int] = field(default_factory=dict)
     depth: int | None = None
+    # Aleph's `not` modes: the relations that a body may use only under `NOT`, or never under it.
+    only_negated: tuple[Signature, ...] = ()
+    never_negated: tuple[Signature, ...] = ()
+    dropped_modes: tuple[str, ...] = ()  # the relations whose modes could not be read
     priced: bool = False  # `noise` asks for the best predictor, and not for the least cost
     constraints: tuple[str, str] | None = None  # the text and the path of a bias.pl that has any
     bounds: tuple[str, ...] = ()  # in words, how far a Prolog background was followed
@@ -153,10 +191,15 @@ class ClauseBias:
         """Return whether a rule may have constants of this type."""
         return kind in self.constants or EVERY_TYPE in self.constants
 
+    def allows_sign(self, relation: Signature, negated: bool) -> bool:
+        """Return whether the modes let a body use a relation under `NOT`, or without it."""
+        return relation not in (self.never_negated if negated else self.only_negated)
+
     @property
     def limits_calls(self) -> bool:
-        """Whether there is a recall or a depth to keep to."""
-        return bool(self.recall) or self.depth is not None
+        """Whether there is a recall, a depth or a sign to keep to."""
+        has_signs = self.only_negated or self.never_negated
+        return bool(self.recall or has_signs) or self.depth is not None
 
     @property
     def has_linking_tests(self) -> bool:
@@ -200,6 +243,7 @@ class ClauseBias:
             ", ".join(added_builtins()): self.numbers and added_builtins(),
             "the declared directions": self.inputs,
             "the declared recall": self.recall,
+            "the declared signs": self.negation and (self.only_negated or self.never_negated),
             "the constraints of bias.pl": self.constraints,
         }
         if allowed := [name for name, given in extras.items() if given]:

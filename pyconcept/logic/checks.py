@@ -10,9 +10,10 @@ from collections.abc import Container, Iterable, Sequence
 
 from pyconcept.core.text import fold, quoted
 from pyconcept.errors import InputError, Place
-from pyconcept.logic.clause import Clause, Signature, relations_read, unbound_variables
+from pyconcept.logic.clause import Clause, Literal, Signature, relations_read, unbound_variables
 
 MAX_LITERALS = 200  # in one written rule
+EXAMPLES = "\0examples"  # a relation that no data can have, for the examples' own tuples
 
 
 def needed(background: Sequence[Clause], rules: Iterable[Clause]) -> tuple[Clause, ...]:
@@ -24,6 +25,13 @@ def needed(background: Sequence[Clause], rules: Iterable[Clause]) -> tuple[Claus
         if more <= wanted:
             return found
         wanted |= more
+
+
+def on_examples(rule: Clause) -> Clause:
+    """Return a rule that is safe. An unsafe one is made to apply only to the `EXAMPLES`."""
+    if not unbound_variables(rule):
+        return rule
+    return Clause(rule.head, (Literal(EXAMPLES, rule.head.arguments), *rule.body))
 
 
 def check_safe(clause: Clause, names: Sequence[str], place: Place) -> None:

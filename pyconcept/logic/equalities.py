@@ -48,7 +48,7 @@ def _thresholds(rule: Clause, sign: str) -> dict[Term, tuple[Literal, int]]:
 
 def _is_whole(variable: Term, rule: Clause, facts: Facts) -> bool:
     """Return whether some literal gives the variable its values from a column of whole numbers."""
-    for literal in rule.body:
+    for literal in (*rule.body, rule.head):
         if _is_count(literal, variable):
             return True
         if literal.binds and variable in literal.arguments and literal.signature in facts:

@@ -5,7 +5,7 @@ There are three aims, and the method and the kind of data choose among them:
 - The smallest program that fits or, with `noise`, the least size plus mistakes. This is the exact
   search (`answer.py`), or `exact/generate_and_test.py` if its ASP programs have been edited.
 - The program that predicts best, by a beam search (`beam/`). It is the default for a database,
-  whose labels are taken to be noisy, and for Aleph's files with `noise`.
+  whose labels are taken to be noisy, and for Aleph's files with the option or the setting `noise`.
 - Sequential covering, as in the textbook.
 """
 
@@ -23,10 +23,11 @@ from pyconcept.errors import InputError, LimitError, option
 from pyconcept.logic import tuning
 from pyconcept.logic.answer import cheapest_program, exact_job, failure, program_search
 from pyconcept.logic.beam.learn import learn_by_beam, suits_trees
-from pyconcept.logic.bias import ProgramCosts
+from pyconcept.logic.bias import ProgramCosts, RuleQuality
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.prepare import search_effort
 from pyconcept.logic.exact.explain import short_trial
+from pyconcept.logic.modes import given_places
 from pyconcept.logic.program import Program, program_for, with_counts, with_short_equalities
 from pyconcept.logic.stages import EngineMaker, ProgramSearch
 from pyconcept.logic.task import Task
@@ -85,8 +86,10 @@ def _learn(job: Job[Task], make_engine: EngineMaker | None = None) -> Program:
 
 
 def _wants_beam(job: Job[Task]) -> bool:
-    is_wanted = job.data.bias.priced if job.options["noise"] else bool(job.data.schema)
-    return job.options["method"] == "best" and is_wanted and suits_trees(job)
+    task, bias = job.data, job.data.bias
+    is_wanted = bias.priced if job.options["noise"] else bool(task.schema) or bias.tolerates_noise
+    compares_head = given_places(task) and task.types[task.head][0] in bias.numbers  # no tree can
+    return job.options["method"] == "best" and is_wanted and not compares_head and suits_trees(job)
 
 
 # The exact search
@@ -95,7 +98,8 @@ def _wants_beam(job: Job[Task]) -> bool:
 def _exactly(job: Job[Task], make_engine: EngineMaker | None) -> Program:
     task, noise_option = job.data, option("noise", True)
     may_allow_noise = job.options["method"] == "best" and not job.options["noise"]
-    if may_allow_noise and task.schema.outcome:  # a database whose rules can't be trees
+    if may_allow_noise and (task.schema.outcome or task.bias.tolerates_noise):
+        # The data is taken to be noisy, but its rules can't be the beam search's trees.
         job, may_allow_noise = job.with_options(noise=True), False
     if job.options["noise"] and job.weights and job.weights.by_row:
         cause = f"{noise_option} takes no weights for single examples"
@@ -148,7 +152,7 @@ def _has_no_exact_fit(job: Job[Task]) -> bool:
 
 def _best_predictor(job: Job[Task]) -> Program:
     """Return the rules that the evidence supports or, on few examples, a short exact fit."""
-    program = learn_by_beam(job)
+    program = learn_by_beam(job.with_options(noise=True) if job.data.bias.priced else job)
     if (exact := _short_exact_fit(job, program)) is not None:
         return exact
     if _tells_classes_apart(program, job.data):
@@ -173,16 +177,23 @@ def _best_predictor(job: Job[Task]) -> Program:
 
 
 def _short_exact_fit(job: Job[Task], rival: Program) -> Program | None:
-    """Return a program with no mistakes, if the examples are few and it is about as cheap.
+    """Return the answer of a brief exact search, if the examples are few and it is about as cheap.
 
-    Few examples can't give much evidence for any rule, so the beam search may have kept none.
+    Few examples can't give much evidence for any rule, so the beam search may have kept none. It
+    may also have none that is within Aleph's setting `noise`. Only that setting allows mistakes
+    here, and an answer with them must be proved cheapest to replace a rival that has rules.
     """
-    if len(job.data) > tuning.current.few_examples or job.weights or job.options["noise"]:
+    noise = job.data.bias.tolerates_noise
+    is_needed = len(job.data) <= tuning.current.few_examples or (noise and not rival.rules)
+    if not is_needed or job.weights or job.options["noise"]:
         return None
     brief = replace(job, effort=job.effort.capped(tuning.current.few_examples_steps))
     with suppress(LimitError):
-        exact = cheapest_program(program_search(exact_job(brief.with_options(progress=None))))
-        if exact and (len(exact) == 1 or exact.cost <= rival.cost + 1):
+        search = program_search(exact_job(brief.with_options(progress=None, noise=noise)))
+        exact = cheapest_program(search)
+        if not exact or (noise and rival.rules and not exact.optimal):
+            return None
+        if len(exact) == 1 or exact.cost <= rival.cost + 1:
             return exact
     return None
 
@@ -209,6 +220,9 @@ def _by_covering(job: Job[Task]) -> Program:
     if task.bias.recursion or task.bias.invention:
         cause = "covering learns no recursion or invention"
         raise InputError(cause, f"Leave out {option('method')}.")
+    if task.bias.quality != RuleQuality():
+        cause = "covering does not keep to Aleph's settings noise, minpos and minacc"
+        raise InputError(cause, f"Remove those settings, or leave out {option('method')}.")
     language = clause_language(task, job.effort, job.options["extend"], weights=job.weights)
     covering = Covering(language, job.options, task.bias.max_rules, ordered=False)
     rules, how = list[Clause](), "Found by sequential covering, and cut short; not proved"

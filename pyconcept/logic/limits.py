@@ -8,6 +8,7 @@ oracle in the tests reads them, and searches by brute force what they describe.
 from __future__ import annotations
 
 from pyconcept.logic.builtins import added_builtins
+from pyconcept.logic.modes import given_places
 from pyconcept.logic.task import Task
 from pyconcept.logic.widening import (
     AGGREGATES,
@@ -35,7 +36,7 @@ def stated_limits(task: Task, *, counting: bool = False) -> str:
     `counting` they are named too, since a version space would have had them as members.
     """
     bias = task.bias
-    words = [bias.limits(), "only safe, linked and typed rules"]
+    words = [bias.limits(), _on_safety(task)]
     if bias.has_linking_tests and not bias.tests_link:
         words.append(KINDS[LINKS].absence)
     if bias.numbers:
@@ -64,6 +65,14 @@ def _on_computing(task: Task) -> list[str]:
     if bias.aggregates is not None:
         words.append(EVERY_AGGREGATE if bias.aggregates else KINDS[AGGREGATES].absence)
     return words
+
+
+def _on_safety(task: Task) -> str:
+    places = [str(place + 1) for place in given_places(task)]
+    if not places:
+        return "only safe, linked and typed rules"
+    given = f"{'arguments' if places[1:] else 'argument'} {', '.join(places)}"
+    return f"only linked and typed rules, safe except in the head's {given}"
 
 
 def _on_constants(task: Task) -> list[str]:

@@ -1,7 +1,8 @@
 """Modes: which arguments of a literal must have values before it is called, and related limits.
 
-Popper's bias files call them directions. Aleph's modes add a recall and a depth. `clause.lp`
-defines all three; this module checks them in Python, for searches that try many rules.
+Popper's bias files call them directions. Aleph's modes add a recall, a depth, and which relations
+may be negated. `clause.lp` defines them all. This module checks them in Python, for searches that
+try many rules.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from itertools import compress
 
 from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.clause import Clause, Literal, Signature, Term
+from pyconcept.logic.task import Task
 
 Inputs = Mapping[Signature, Sequence[bool]]  # for each argument of a relation: is it an input?
 
@@ -29,9 +31,22 @@ def given_variables(head: Literal, inputs: Inputs) -> set[Term]:
     return needed_variables(head, inputs) if head.signature in inputs else set(head.variables)
 
 
+def given_places(task: Task) -> list[int]:
+    """Return the places of the head whose variables need no positive literal in the body.
+
+    A head's only variable is in such a literal anyway, unless the rule can do nothing but test it.
+    """
+    bias, types = task.bias, task.types[task.head]
+    if not (bias.unsafe and (len(types) > 1 or bias.has_tests or types[0] in bias.numbers)):
+        return []
+    inputs = compress(range(len(types)), bias.inputs.get(task.head, [True] * len(types)))
+    return [place for place in inputs if place not in bias.always_bound]
+
+
 def keeps_modes(clause: Clause, bias: ClauseBias) -> bool:
-    """Return whether the rule is within the bias's recall and depth."""
-    return _keeps_recall(clause, bias) and _keeps_depth(clause, bias)
+    """Return whether the rule is within the bias's signs, recall and depth."""
+    keeps_signs = all(bias.allows_sign(t.signature, t.negated) for t in clause.body)
+    return keeps_signs and _keeps_recall(clause, bias) and _keeps_depth(clause, bias)
 
 
 def _keeps_recall(clause: Clause, bias: ClauseBias) -> bool:

@@ -20,7 +20,14 @@ from pyconcept.core.weights import Cost, Weights
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.bias import ProgramCosts
 from pyconcept.logic.checks import needed
-from pyconcept.logic.clause import Clause, Row, Signature, relations_read, show_fact
+from pyconcept.logic.clause import (
+    Clause,
+    Row,
+    Signature,
+    relations_read,
+    show_fact,
+    unbound_variables,
+)
 from pyconcept.logic.counts import Counts, decided_counts, record_lines
 from pyconcept.logic.equalities import with_equalities
 from pyconcept.logic.export.asp import AspWriter
@@ -166,6 +173,7 @@ class Program(LearnedModel[Clause]):
         list of Prediction
             Every tuple that follows, in order. On a graph, only those that it lacks, with the
             surest first. Over a Prolog background, those that follow from the inputs of the
+            data's examples. An unsafe rule, such as ``IF x > 5 THEN big(x)``, applies only to the
             data's examples.
         """
         return self._applied_to(_checked(data)).predictions()
@@ -285,6 +293,8 @@ class Program(LearnedModel[Clause]):
             lines += [f"# {words}", line] if words else [line]
         if self.observed:
             lines.append("allow observed")
+        if any(map(unbound_variables, self.rules)):
+            lines.append("allow unsafe")
         if self.in_prolog:
             lines.append("allow prolog")
         return lines + [f"background {clause}" for clause in self.background]
@@ -464,7 +474,10 @@ def with_short_equalities(program: Program, task: Task) -> Program:
 
     A proof has counted both thresholds, so a proved program keeps its size.
     """
-    shorter = replace(program, rules=tuple(with_equalities(rule, task.facts) for rule in program))
+    facts = dict(task.facts)
+    if task.bias.unsafe:  # the examples are then a source of values too
+        facts[task.head] = [*facts.get(task.head, ()), *task.positives, *task.negatives]
+    shorter = replace(program, rules=tuple(with_equalities(rule, facts) for rule in program))
     if shorter.size == program.size or not program.optimal:
         return shorter
     note = "In the size, an equality with a number counts as the two thresholds that it stands for."

@@ -16,7 +16,10 @@ from pyconcept.logic.constants import loose_key, numeral
 if TYPE_CHECKING:
     from pyconcept.logic.task import Task
 
-_SWITCHES = ("negation", "inequality", "recursion", "invention", "observed", "aggregates")
+_SWITCHES = (
+    *("negation", "inequality", "recursion", "invention"),
+    *("observed", "aggregates", "unsafe"),
+)
 _LIMITS = ("max_variables", "max_conditions", "max_rules")
 # The fields of a bias that the language has statements for.
 _STATED = ("relations", "required", "constants", "numbers", "max_of_type", *_SWITCHES, *_LIMITS)

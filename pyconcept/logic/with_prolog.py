@@ -18,6 +18,7 @@ from operator import or_
 
 from pyconcept.core.effort import Effort
 from pyconcept.errors import Interrupted, option
+from pyconcept.logic.bias import RuleQuality
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.exact.explain import NothingFits, plainly_uncoverable
 from pyconcept.logic.exact.problem import ProgramProblem
@@ -112,7 +113,7 @@ class _Background:
         bias, job = task.bias, self._job
         if bias.negation or bias.inequality or bias.invention:
             return False
-        if bias.min_coverage > 1 or job.weights is not None:
+        if bias.min_coverage > 1 or bias.quality != RuleQuality() or job.weights is not None:
             return False
         is_constrained = bias.constraints or bias.max_of_type or bias.required
         if bias.constants or bias.numbers:  # tables offer more of them, so they are preferred
@@ -190,7 +191,7 @@ class _DemandEngine(Engine):
     has_facts = False
 
     def __init__(self, task: Task, sample: SmallExamples, session: PrologSession) -> None:
-        task = replace(task, prolog=None, bias=replace(task.bias, plain=True))
+        task = replace(task, prolog=None, bias=replace(task.bias, plain=True, unsafe=False))
         bounds = sample.bounds() if task.bias.recursion else []
         if task.bias.constants:
             bounds.append(CONSTANT_LIMITS)

@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations
 from random import Random
 
 import pytest
@@ -90,6 +91,27 @@ def test_cheapest_program_with_a_price_for_each_rule(learn, seed):
     costs, missed = (["--cost", "no=2"], 0.5) if seed % 6 == 3 else ([], 1)
     cost, limits = learn(world, "--price", price, *(["--noise", *costs] if noise else []))
     assert cost == pytest.approx(oracle.least_cost(world, limits, noise, missed, price=price))
+
+
+@pytest.mark.parametrize("seed", range(10 * SCALE))
+def test_smallest_program_of_unsafe_rules(learn, seed):
+    world = oracle.numeric_world(seed) if seed % 2 else oracle.world(seed, arity=2, variables=3)
+    world = replace(world, unsafe=True, inputs={}, conditions=2)
+    cost, limits = learn(world)
+    if cost is not None:
+        assert "safe except" in limits or world.arity == 1
+    # To the oracle, an unsafe rule is one that also reads the examples as a relation.
+    examples = {**world.facts, "": [*world.positives, *world.negatives]}
+    sizes = {}
+    for body in oracle.bodies(world, limits):
+        bound = oracle.Body.of(body.head, [("", body.head, False), *body])
+        rows = oracle.derived(bound, world.arity, examples)
+        if rows.isdisjoint(world.negatives):
+            sizes.setdefault(rows, len(body) + 1)
+    most = world.max_rules or len(world.positives)
+    covers = (some for n in range(most + 1) for some in combinations(sizes, n))
+    fitting = (some for some in covers if set().union(*some) == set(world.positives))
+    assert cost == min((sum(map(sizes.get, some)) for some in fitting), default=None)
 
 
 def linked_by_a_test(seed):

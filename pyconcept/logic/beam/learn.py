@@ -58,7 +58,8 @@ def learn_by_beam(job: Job[Task]) -> Program:
 
     def answer() -> Program:
         ClauseDefinition(flat, None, job.strategy, Effort()).check(rules)
-        program, limits = _surest_first(task, rules), task.bias.limits()
+        program = _surest_first(task, rules)
+        limits = "; ".join([task.bias.limits(), *task.bias.quality.limits()])
         claim = Claim(limits=(limits,), otherwise=f"{how} ({limits})" if noise else how)
         return replace(program, claim=claim)
 

@@ -30,6 +30,7 @@ from pyconcept.core.weights import Weights
 from pyconcept.logic.beam.aggregate_search import AggregateFinder
 from pyconcept.logic.beam.graph import SOME, Edge, Floats, Graph, Tree, evidence
 from pyconcept.logic.beam.refinements import Refiner
+from pyconcept.logic.bias import RuleQuality
 from pyconcept.logic.evaluate.arrays import Ints
 from pyconcept.logic.modes import keeps_modes
 from pyconcept.search.covering import sequential_covering
@@ -104,6 +105,8 @@ class _RuleBeam:
 
     def _score(self, tree: Tree, right: float, wrong: float, nats: float) -> _ScoredTree:
         profit = right - self._caution * wrong - nats / _NATS_PER_MISTAKE
+        if wrong and not self._graph.task.bias.quality.is_pure(right, wrong):
+            profit = -wrong  # it is only a step on the way to a rule
         net_evidence = float(evidence(right, wrong, *self._totals)) - nats
         return _ScoredTree(tree, right, wrong, nats, net_evidence, profit)
 
@@ -179,8 +182,12 @@ class _RuleBeam:
         return [shorter for shorter in trees if graph.binder or not shorter or graph.binds(shorter)]
 
     def is_worthwhile(self, rule: _ScoredTree) -> bool:
-        price = self._graph.task.bias.costs.price
-        return rule.profit > price and rule.net_evidence > self._penalty * _MARGIN
+        task = self._graph.task
+        if task.bias.quality != RuleQuality():  # it counts the examples of other rules too
+            missed, wrong = self._graph.mistakes([rule.tree])
+            if not task.bias.quality.accepts(len(task.positives) - missed, wrong):
+                return False
+        return rule.profit > task.bias.costs.price and rule.net_evidence > self._penalty * _MARGIN
 
 
 def _distinct(rules: Iterable[_ScoredTree]) -> list[_ScoredTree]:

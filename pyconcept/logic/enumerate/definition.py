@@ -16,6 +16,7 @@ from operator import itemgetter
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import bitset, members
+from pyconcept.logic.checks import EXAMPLES, on_examples
 from pyconcept.logic.clause import Clause, Literal, Row
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.grounding import ConstraintFile, GroundClauses, well_typed_literals
@@ -37,7 +38,7 @@ _STEPS_PER_LITERAL = 100
 _STEPS_PER_CLAUSE = 1500
 _STEPS_PER_DERIVED_TUPLE = 40
 
-_EXAMPLE, _SUBJECT = "", " "  # names of relations that no data can have
+_SUBJECT = " "  # a relation that no data can have
 
 
 class ClauseDefinition:
@@ -147,8 +148,8 @@ class ClauseDefinition:
         The head's variables take their values from the rows, so a clause need not be safe.
         """
         rows, found = self.examples if rows is None else rows, list[int]()
-        given = {**self.task.facts, (_EXAMPLE, self.task.head[1]): rows}
-        bound = [Clause(c.head, (Literal(_EXAMPLE, c.head.arguments), *c.body)) for c in clauses]
+        given = {**self.task.facts, (EXAMPLES, self.task.head[1]): rows}
+        bound = [Clause(c.head, (Literal(EXAMPLES, c.head.arguments), *c.body)) for c in clauses]
         observed = self.task.head if self.task.bias.observed else None
         for start in range(0, len(bound), _BATCH):
             fired = firings(bound[start : start + _BATCH], given, self.effort, observed=observed)
@@ -167,7 +168,8 @@ def derived_together(task: Task, rules: Sequence[Clause], effort: Effort) -> lis
     # Giving clingo the examples takes longer than deriving a few times as many tuples does.
     is_bounded = all(_most_tuples(rule, task, rules) <= 2 * len(examples) for rule in rules)
     asked = None if is_bounded else (task.head, examples)
-    fired = firings(rules, task.facts, effort, asked, observed)
+    given = {**task.facts, (EXAMPLES, task.head[1]): examples}
+    fired = firings(list(map(on_examples, rules)), given, effort, asked, observed)
     pairs = zip(rules, fired, strict=True)
     own = (rows if rule.head.signature == task.head else () for rule, rows in pairs)
     return list(_among(examples, own))

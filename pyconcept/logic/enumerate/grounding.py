@@ -17,6 +17,7 @@ from pyconcept.core.effort import Effort
 from pyconcept.logic.clause import ANY, UNEQUAL, Clause, Literal, Term
 from pyconcept.logic.enumerate.views import THRESHOLD, form_of, without_threshold
 from pyconcept.logic.literal import unnested
+from pyconcept.logic.modes import given_places
 from pyconcept.logic.task import Task
 from pyconcept.solver.facts import facts, string
 from pyconcept.solver.question import Question
@@ -152,6 +153,15 @@ class GroundClauses:
             "type": [(spell(name), n, place, spell(kind)) for (name, n), place, kind in types],
             "direction": [(spell(r), n, p, "in" if i else "out") for (r, n), p, i in inputs],
             "recall": [(spell(name), n, most) for (name, n), most in bias.recall.items()],
+            "forbidden": [
+                *(("positive", spell(name), arity) for name, arity in bias.only_negated),
+                *(("negated", spell(name), arity) for name, arity in bias.never_negated),
+            ],
+            "given": [
+                variable
+                for variable in self._head.variables
+                if self._head.arguments.index(variable) in given_places(task)
+            ],
             "max_depth": [] if bias.depth is None else [bias.depth],
             "usable": [(spell(name), arity) for name, arity in bias.relations],
             "required": [(spell(name), arity) for name, arity in bias.required],

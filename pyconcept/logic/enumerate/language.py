@@ -19,7 +19,7 @@ from pyconcept.core.result import BindingCounts
 from pyconcept.core.row_sets import RowGroups, members
 from pyconcept.core.weights import Weights
 from pyconcept.logic.checks import needed
-from pyconcept.logic.clause import Clause, Literal, Signature
+from pyconcept.logic.clause import Clause, Literal, Signature, unbound_variables
 from pyconcept.logic.enumerate.bodies import BindingGroup, BodyNode
 from pyconcept.logic.enumerate.body_tree import BodyTree
 from pyconcept.logic.enumerate.definition import ClauseDefinition
@@ -308,7 +308,8 @@ class ClauseLanguage:
     def context(self, rules: Sequence[Clause]) -> tuple[str, ...]:
         background = [f"background {rule}" for rule in needed(self.task.background, rules)]
         calls = any(t.signature == self.task.head for rule in rules for t in rule.body)
-        return ("allow observed", *background) if calls else tuple(background)
+        allowed = {"observed": calls, "unsafe": any(map(unbound_variables, rules))}
+        return (*(f"allow {name}" for name, is_used in allowed.items() if is_used), *background)
 
     def rivals(self, body: Clause) -> int:
         """Count the sets of at most as many literals, over its own variables and a new one."""

@@ -46,6 +46,8 @@ def limited(
     )
     if task.unlisted or task.prolog:  # new numbers are tabled, which takes every possible input
         bias = replace(bias, aggregates=bias.aggregates and False, computed_values=False)
+    if bias.recursion or bias.invention or task.unlisted or bias.computes or bias.aggregates:
+        bias = replace(bias, unsafe=False)  # these need every variable's values from the facts
     name, arity = task.head
     place = Place(task.source)
     if needs_positive and not task.positives:

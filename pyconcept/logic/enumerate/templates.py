@@ -29,6 +29,7 @@ from pyconcept.logic.clause import Literal, Row
 from pyconcept.logic.enumerate.joins import Factor, FactorAlgebra
 from pyconcept.logic.enumerate.number_line import NumberLine
 from pyconcept.logic.enumerate.views import View, views_of
+from pyconcept.logic.modes import given_places
 from pyconcept.logic.task import Task
 from pyconcept.logic.world import DENSE_CELLS
 
@@ -151,8 +152,8 @@ class Alphabet:
     everything, positives, negatives
         Sets of examples.
     requirements
-        What a finished body must have, as a bitset. It has one bit for each variable of the head,
-        which must be bound or computed, and then one for each relation that the bias requires.
+        What a finished body must have, as a bitset. It has one bit for each variable of the head
+        that must be bound or computed, and then one for each relation that the bias requires.
     bodies_left
         How many more bodies fit in memory.
     is_sparse
@@ -168,7 +169,8 @@ class Alphabet:
         self.calls_target = task.head in task.bias.relations and not task.bias.observed
         required = dict.fromkeys(task.bias.required)
         self.required = {key: 1 << bit for bit, key in enumerate(required, self.arity)}
-        self.requirements = (1 << (self.arity + len(required))) - 1
+        given = bitset(given_places(task))
+        self.requirements = ((1 << (self.arity + len(required))) - 1) & ~given
 
         self.examples = examples = [*task.positives, *task.negatives]
         self.algebra = FactorAlgebra(len(examples), effort)

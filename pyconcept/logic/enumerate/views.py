@@ -126,8 +126,9 @@ def _relation_views(task: Task, effort: Effort, pruned: bool) -> Iterator[View]:
             view = View(form, types, rows, inputs)
             if pruned and not bias.inputs and key != task.head:
                 view.symmetric = _is_symmetric(view)
-            yield view
-            if bias.negation and key != task.head:
+            if bias.allows_sign(key, negated=False):
+                yield view
+            if bias.negation and key != task.head and bias.allows_sign(key, negated=True):
                 yield from (View(test, types, rows) for test in _negations(form, bias.plain))
 
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import fold, show_name
 from pyconcept.errors import InputError, Place, did_you_mean, listing
-from pyconcept.logic.checks import check_quotes, needed
+from pyconcept.logic.checks import EXAMPLES, check_quotes, needed, on_examples
 from pyconcept.logic.clause import (
     Clause,
     Facts,
@@ -247,6 +247,9 @@ class Application:
             raise InputError(cause, "Export the rules as prolog.", Place(data.source))
         if not data.prolog:
             _check_relations(clauses, {*facts, *data.types}, data.source)
+            if (safe := list(map(on_examples, clauses))) != clauses:
+                check_same_target(program, data)
+                clauses, facts[EXAMPLES, data.head[1]] = safe, [*data.positives, *data.negatives]
         if outcome := program.schema.outcome:
             # A link may lead to a key that has no row, and that must not get a class.
             table = fold(outcome.table)

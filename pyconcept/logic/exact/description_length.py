@@ -141,8 +141,10 @@ class _DescriptionLength:
         if found.covered in self._pool and self._pool[found.covered].size <= found.size:
             return False
         wrong = (found.covered & ~self._positives).bit_count()
-        covers_enough = found.covered.bit_count() >= self._bias.min_coverage
-        return covers_enough and self._costs.of(found.size, wrong=wrong) < self._best.cost
+        total = found.covered.bit_count()
+        if total < self._bias.min_coverage or not self._bias.quality.accepts(total - wrong, wrong):
+            return False
+        return self._costs.of(found.size, wrong=wrong) < self._best.cost
 
     # Costs
 

@@ -6,6 +6,7 @@ find a program are named.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -27,6 +28,7 @@ from pyconcept.logic.exact.algorithms import exact_search
 from pyconcept.logic.exact.problem import Incumbent, ProgramProblem
 from pyconcept.logic.features import allowing
 from pyconcept.logic.limits import stated_limits
+from pyconcept.logic.modes import given_places
 from pyconcept.logic.task import Task
 from pyconcept.search.job import Job
 
@@ -66,24 +68,46 @@ def plainly_uncoverable(given: Task, flat: Task) -> NothingFits | None:
         return _error(cause, suggestion, flat, both)
     # A variable of the head gets its value from some fact, unless the head may name the constant.
     places = [p for p, kind in enumerate(flat.types[flat.head]) if not flat.bias.may_name(kind)]
+    places = [place for place in places if place not in given_places(flat)]
     unknown = {row[place] for row in flat.positives for place in places}
     for facts in flat.facts.values():
         if unknown:
             unknown.difference_update(chain.from_iterable(facts))
     rows = [row for row in flat.positives if any(row[place] in unknown for place in places)]
-    if not rows:
+    if not rows or (flat.bias.unsafe and flat.head[1] == 1):  # negation or a threshold might help
         return None
     advice = [
         f"No relation that rules may use mentions {listing(map(show, sorted(unknown)), _NAMED)}."
     ]
     if len(unknown) < len(rows) and flat.head[1] > 1:  # they repeat, as classes do
         advice.append(f"With {option('constants', True)}, a rule's head can name them.")
-    if holders := [name for (name, _), facts in given.facts.items() if unknown & {*chain(*facts)}]:
+    if flat.head[1] > 1 and not flat.bias.unsafe and _is_one_unused_argument(flat, places, unknown):
+        advice.append(f"If that argument does not matter, try {_unsafe_advice(given)}.")
+    elif given.bias.dropped_modes:
+        advice.append(_dropped_modes_advice(given))
+    elif holders := [
+        name for (name, _), facts in given.facts.items() if unknown & {*chain(*facts)}
+    ]:
         advice.append(f"The bias leaves out {listing(map(show_name, holders))}, which would.")
     else:
         missing = "A relation or some facts are missing, or a name is misspelled"
         advice.append(f"{missing}; {_noise_advice()}")
     return _error(cause, " ".join(advice), flat, rows)
+
+
+def _is_one_unused_argument(task: Task, places: list[int], unknown: set[str]) -> bool:
+    """Return whether the unknown constants fill one of the places, and occur in no other."""
+    columns = [{row[place] for row in task.positives} for place in places]
+    return [column for column in columns if column & unknown] == [unknown]
+
+
+def _unsafe_advice(task: Task) -> str:
+    """Return the line that lets a rule leave a head's argument unused, in the task's format."""
+    return "`non_datalog.` in bias.pl" if os.path.isdir(task.source) else "`allow unsafe`"
+
+
+def _dropped_modes_advice(task: Task) -> str:
+    return f"Rules may need {listing(task.bias.dropped_modes)}, whose mode could not be used."
 
 
 def nothing_fits(job: Job[Task], flat: Task, uncovered: Sequence[Row], stopped: str) -> NothingFits:
@@ -100,6 +124,8 @@ def nothing_fits(job: Job[Task], flat: Task, uncovered: Sequence[Row], stopped: 
         cause += f". {rule} {'was found that covers' if stopped else 'covers'}"
     if helpful := sorted(_helpful_widenings(job, uncovered), key=itemgetter(0)):
         suggestion = f"A program fits {', or '.join(advice for _, advice in helpful)}."
+    elif flat.bias.dropped_modes:
+        suggestion = _dropped_modes_advice(flat)
     elif stopped or job.effort.seconds_left() == 0:  # nothing shows that the data is at fault
         suggestion = _noise_advice()
     else:
@@ -162,9 +188,10 @@ def _widenings(job: Job[Task]) -> Iterator[tuple[str, Job[Task]]]:
     unused = [key for key in known if key in task.types and key not in bias.relations]
     if task.schema:  # a database leaves out only the columns that would fit by memorising
         unused = []
+    may_be_unsafe = task.head[1] > 1 and not (bias.recursion or bias.invention or task.unlisted)
     biases = {
         "with more rules": replace(bias, max_rules=None),
-        f"with a lower {option('min_coverage')}": replace(
+        f"with a lower {'minpos or ' if bias.priced else ''}{option('min_coverage')}": replace(
             bias, min_coverage=min(1, bias.min_coverage)
         ),
         "without the constraints of bias.pl": replace(bias, constraints=None),
@@ -174,8 +201,11 @@ def _widenings(job: Job[Task]) -> Iterator[tuple[str, Job[Task]]]:
         f"if rules may use {listing(show_name(name) for name, _ in unused)}": replace(
             bias, relations=(*bias.relations, *unused)
         ),
-        f"with {option('recursion', True)}": replace(bias, recursion=bias.min_coverage < 2),
+        f"with {option('recursion', True)}": (
+            replace(bias, recursion=True, unsafe=False) if bias.min_coverage < 2 else bias
+        ),
         f"with {option('negation', True)}": replace(bias, negation=True),
+        f"with {_unsafe_advice(task)}": replace(bias, unsafe=bias.unsafe or may_be_unsafe),
         _LARGER: replace(
             bias,
             max_conditions=min(MAX_CONDITIONS, bias.conditions + _MORE_CONDITIONS),

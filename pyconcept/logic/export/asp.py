@@ -24,10 +24,11 @@ from pyconcept.logic.export.writer import (
     suppliers,
     unused_variables,
 )
-from pyconcept.logic.literal import Aggregate, Literal, Query, unnested
+from pyconcept.logic.literal import Aggregate, Literal, Query, evaluation_order, unnested
 from pyconcept.logic.prolog.terms import PrologTerm, Structure
 from pyconcept.solver.facts import INT_MAX, string
 
+_EXAMPLE = "Example"
 _WHOLE = """% ASP has only whole numbers of 32 bits, so these constraints refuse any other value.
 % For decimals, write a number in the rules with a point, as 10.0, and export them again."""
 SCRIPT = """% Numbers are exact. A decimal is a string: "2.5". Python runs this in clingo, or in
@@ -79,12 +80,23 @@ _AGGREGATES = {
 def program(model: ClauseSet) -> list[str]:
     """Return the lines of the exported file."""
     clauses = [*model.predicting().rules, *model.background]
-    writer = AspWriter(clauses)
+    safe = list(map(_safe, clauses))
+    has_unsafe, clauses, writer = safe != clauses, safe, AspWriter(safe)
     lines = writer.clauses(clauses)
+    if has_unsafe:
+        lines.append(f"% List the tuples to decide as facts of {writer.name(_EXAMPLE)}.")
     if writer.scripted:
         return lines + SCRIPT.splitlines()
     guards = dict.fromkeys(writer.clause(guard, "") for c in clauses for guard in _guards(c))
     return [*lines, *(_WHOLE.splitlines() if guards else ()), *map(str.strip, guards)]
+
+
+def _safe(rule: Implication) -> Implication:
+    """Return the rule, limited to some listed tuples if its body gives a variable no value."""
+    _, bound = evaluation_order(rule.body)
+    if bound.issuperset(rule.head.variables):
+        return rule
+    return WrittenRule(rule.head, (Literal(_EXAMPLE, rule.head.arguments), *rule.body))
 
 
 def _guards(clause: Implication) -> Iterator[Implication]:

@@ -119,8 +119,9 @@ class PrologWriter(Writer):
         return "_" if uses == 1 else super().variable(number, uses)
 
     def ordered(self, body: Sequence[Literal]) -> Sequence[Literal]:
-        """Prolog can test a variable only once it has a value."""
-        return evaluable(body)
+        """Prolog can test a variable only once it has a value, which may come with the call."""
+        order = evaluable(body)
+        return order + [literal for literal in body if literal not in order]
 
     def arithmetic(self, literals: Iterable[Literal]) -> str:
         """Return the helper clause for exact arithmetic, or "" if none of the literals computes."""

@@ -80,6 +80,7 @@ class _TaskBuilder:
             allowed.get("observed") if options["observed"] is None else options["observed"]
         )
         self._in_prolog = bool(allowed.get("prolog"))
+        self._allows_unsafe = bool(allowed.get("unsafe"))
         self.schema = Schema()
         self.reads_tables = any(table.path for table in self.all(said.TableDeclaration))
         self._database: Database | None = None
@@ -188,7 +189,7 @@ class _TaskBuilder:
 
     def _clause(self, rule: said.RelationalRule) -> Clause:
         reader = RuleReader(rule, self._constants, self._key)
-        clause = reader.clause()
+        clause = reader.clause(may_be_unsafe=self._allows_unsafe and not rule.background)
         self._lone += reader.lone
         return clause
 

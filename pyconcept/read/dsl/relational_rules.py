@@ -15,7 +15,7 @@ from lark import Token, Tree, UnexpectedInput
 from pyconcept.core.text import to_number
 from pyconcept.errors import InputError, Place
 from pyconcept.logic.builtins import EQUAL, UNEQUAL, spelled
-from pyconcept.logic.checks import MAX_LITERALS, check_quotes, check_safe
+from pyconcept.logic.checks import MAX_LITERALS, check_quotes, check_safe, on_examples
 from pyconcept.logic.clause import (
     ANY,
     PRINTED_VARIABLE,
@@ -62,15 +62,18 @@ class RuleReader:
         self._steps: list[Literal | _UnreadAggregate] = []  # of the sides of one comparison
         self.lone: list[tuple[str, Place]] = []
 
-    def clause(self) -> Clause:
-        """Return the rule as a clause, after checking that every variable gets a value."""
+    def clause(self, may_be_unsafe: bool = False) -> Clause:
+        """Return the rule as a clause, after checking that every variable gets a value.
+
+        If it `may_be_unsafe`, an example can give the head's variables theirs.
+        """
         rule, names = self._rule, self._names
         head = self._atom(rule.head)
         if head.builtin:
             raise InputError(f"{head.relation} is built in", "Choose another name.", rule.place)
         body = self._body(rule.body, head.variables)
         clause = _assigned(Clause(head, body), self._lone_in([head, *body]))
-        check_safe(clause, names, rule.place)
+        check_safe(on_examples(clause) if may_be_unsafe else clause, names, rule.place)
         has_aggregates = any(literal.aggregate for literal in clause.body)
         return Clause.of(clause.head, clause.body) if has_aggregates else clause
 

@@ -2,7 +2,8 @@
 
 A mode such as `modeb(*, bond(+drug, -atom, #kind))` gives each argument a type and a sign: `+` for
 an input, `-` for an output and `#` for a constant. Its first argument, the recall, says how many
-answers of one call Aleph may use. A determination allows a relation in the rules of a target.
+answers of one call Aleph may use. `modeb(1, not(swims(+pet)))` allows a negated literal. A
+determination allows a relation in the rules of a target.
 """
 
 from __future__ import annotations
@@ -12,11 +13,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pyconcept.errors import InputError, Place, listing, option
-from pyconcept.logic.bias import DEFAULT_VARIABLES, ClauseBias
-from pyconcept.logic.clause import Row, Signature
+from pyconcept.errors import InputError, Place, listing
+from pyconcept.logic.bias import DEFAULT_VARIABLES, ClauseBias, RuleQuality
+from pyconcept.logic.clause import Facts, Row, Signature
 from pyconcept.logic.prolog.terms import (
     PrologList,
     PrologTerm,
@@ -35,7 +36,17 @@ DECLARATIONS = {
     "set": "set(clauselength, 4)",
     "aleph_set": "aleph_set(clauselength, 4)",
 }
-_LEAST_VALUES = {"clauselength": 2, "i": 1, "newvars": 0}  # of the settings that are used
+# The settings that are used, with the least and the greatest value of each.
+_RANGES = {
+    "clauselength": (2, inf),
+    "i": (1, inf),
+    "newvars": (0, inf),
+    "dependent": (1, inf),
+    "noise": (0, inf),
+    "minpos": (0, inf),
+    "minacc": (0, 1),
+}
+_NEGATIONS = ("not", "\\+")
 _OPERATORS = (">=", "=<", ">", "<")
 _COMPARISONS = ("gteq", "lteq", "geq", "leq", "gt", "lt", *_OPERATORS)  # by convention
 _INEQUALITIES = ("\\=", "\\==")
@@ -51,6 +62,10 @@ class _ModeDeclaration(NamedTuple):
     @property
     def inputs(self) -> tuple[bool, ...]:
         return tuple(sign == "+" for sign in self.signs)
+
+    def with_constant_at(self, place: int | None) -> _ModeDeclaration:
+        signs = tuple("#" if own == place else sign for own, sign in enumerate(self.signs))
+        return self._replace(signs=signs)
 
 
 _ModesByRelation = dict[Signature, list[_ModeDeclaration]]
@@ -69,21 +84,27 @@ class Declarations:
         self._faults = faults
         self._heads: _ModesByRelation = defaultdict(list)
         self._bodies: _ModesByRelation = defaultdict(list)
+        self._negated: _ModesByRelation = defaultdict(list)  # the modes inside `not(...)`
+        self._dropped: list[str] = []  # the relations of the modes that can't be used
+        self._tree_type: str | None = None  # if the task is for Aleph's tree learner
         # By target, the relations that its determinations name, as an ordered set.
         self._determined: dict[Signature, dict[Signature, None]] = defaultdict(dict)
-        self._settings: dict[str, int] = {}
+        self._settings: dict[str, Any] = {}  # numbers
         self._unused: dict[str, list[str]] = defaultdict(list)  # names, under the reason
 
     def add(self, word: str, arguments: tuple[PrologTerm, ...], place: Place) -> None:
         """Take in the declaration `word(arguments)`, which is written at `place`."""
         match word.removeprefix("aleph_"), arguments:
-            case "set", (Structure(name, ()), int(value)) if value >= _LEAST_VALUES.get(name, inf):
+            case "set", (Structure(name, ()), int(value) | float(value)) if _is_valid(name, value):
                 self._settings[name] = value
-            case "set", (Structure(name, ()), Structure("inf")) if name in _LEAST_VALUES:
+            case "set", (Structure("noise", ()), Structure("inf")):
+                self._settings["noise"] = inf
+            case "set", (Structure(name, ()), Structure("inf")) if name in _RANGES:
                 self._settings.pop(name, None)
-            case "set", (Structure(name, ()), _) if name not in _LEAST_VALUES:
-                instead = f"{option('noise', True)} and {option('min_coverage')}"
-                self._unused[f"settings not used (see {instead})"].append(name)
+            case "set", (Structure("tree_type", ()), Structure(kind, ())):
+                self._tree_type = kind
+            case "set", (Structure(name, ()), _) if name not in _RANGES:
+                self._unused["settings not used"].append(name)
             case "determination", (
                 Structure("/", (Structure(head, ()), int(head_arity))),
                 Structure("/", (Structure(name, ()), int(arity))),
@@ -98,6 +119,10 @@ class Declarations:
                 self._faults.append(InputError(f"this {word} is malformed", suggestion, place))
 
     def _add_mode(self, word: str, recall: int | None, goal: Structure) -> None:
+        is_negated = False
+        match goal:
+            case Structure(name, (Structure(_, (_, *_)) as denied,)) if name in _NEGATIONS:
+                goal, is_negated = denied, True
         signs, types = [], []
         for argument in goal.arguments:
             match argument:
@@ -107,13 +132,14 @@ class Declarations:
         key = goal.name, len(goal.arguments)
         if not signs or len(signs) < len(goal.arguments):
             reason = "modes not used, since each argument must be +type, -type or #type"
-            self._unused[reason].append(f"{key[0]}/{key[1]}")
+            self._dropped.append(f"{key[0]}/{key[1]}")
+            self._unused[reason].append(self._dropped[-1])
             return
         mode = _ModeDeclaration(recall, tuple(signs), tuple(types))
-        if word != "modeb":
+        if word != "modeb" and not is_negated:
             self._heads[key].append(mode)
         if word != "modeh":
-            self._bodies[key].append(mode)
+            (self._negated if is_negated else self._bodies)[key].append(mode)
 
     def applied(self, task: Task, background: BackgroundReader) -> Task:
         """Return the `task` with the types, the bias and the notes that the declarations give.
@@ -126,13 +152,15 @@ class Declarations:
             suggestion = "Give each argument a sign and a type, like modeh(1, active(+drug))."
             self._faults.append(InputError(cause, suggestion, Place(task.source)))
             return task
-        usable = self._usable(head)
+        positive, negated = self._usable(head)
+        usable = {k: positive.get(k, []) + negated.get(k, []) for k in {**positive, **negated}}
         # The learner has comparisons, equality and inequality of its own, in place of these.
         tests = {key: modes for key, modes in usable.items() if _is_test(key, modes, background)}
         body = {key: modes for key, modes in usable.items() if key not in tests and key != head}
-        relations = body | {head: self._heads[head]}
+        class_place = self._class_place(head)
+        head_modes = [mode.with_constant_at(class_place) for mode in self._heads[head]]
+        relations = body | {head: head_modes}
         types, merged = _types(relations)
-
         constant_types = [
             types[key][position]
             for key, modes in relations.items()
@@ -140,45 +168,81 @@ class Declarations:
             for position, sign in enumerate(mode.signs)
             if sign == "#"
         ]
-        number_types = []
-        for (name, _), modes in tests.items():
-            for mode in modes:
-                kind = merged.get(mode.types[0], mode.types[0])
-                if name in _COMPARISONS:
-                    number_types.append(kind)
-                elif name == "=" and mode.signs[1] == "#":
-                    constant_types.append(kind)
-
+        number_types, equated_types = _tested_types(tests, merged)
         inputs = {key: given for key, modes in body.items() if (given := _inputs(modes))}
-        inputs[head] = tuple(sign != "-" for sign in self._heads[head][0].signs)
+        inputs[head] = tuple(sign != "-" for sign in head_modes[0].signs)
         recalls = {key: _recall(modes, background.facts.get(key)) for key, modes in body.items()}
+        has_negation = any(key in negated for key in body)
+        denies_equality = ("=", 2) in tests and ("=", 2) in negated
         bias = ClauseBias(
             relations=tuple(body),
             max_conditions=settings["clauselength"] - 1 if "clauselength" in settings else None,
             max_variables=self._max_variables(head, list(body)),
-            constants=tuple(dict.fromkeys(constant_types)),
+            constants=tuple(dict.fromkeys(constant_types + equated_types)),
             numbers=tuple(dict.fromkeys(number_types)),
-            inequality=any(name in _INEQUALITIES for name, _ in tests),
-            recursion=head in usable and head not in tests,
+            negation=has_negation,
+            only_negated=tuple(key for key in body if key not in positive),
+            never_negated=tuple(key for key in body if has_negation and key not in negated),
+            inequality=denies_equality or any(name in _INEQUALITIES for name, _ in tests),
+            recursion=head in positive and head not in tests,
             inputs=inputs,
             recall={key: recall for key, recall in recalls.items() if recall},
             depth=settings.get("i"),
             priced=True,
+            dropped_modes=tuple(dict.fromkeys(self._dropped)),
         )
+        task = replace(task, types=types, bias=self._with_quality(bias))
+        if class_place is not None:
+            task = _with_other_classes(task, class_place)
         notes = [
             f"{task.source}: {reason}: {listing(dict.fromkeys(names), len(names))}."
             for reason, names in self._unused.items()
         ]
-        return replace(task, types=types, bias=bias, notes=tuple(notes))
+        return replace(_with_given_inputs(task, background.facts), notes=tuple(notes))
 
-    def _usable(self, head: Signature) -> _ModesByRelation:
-        """Return the modes for bodies. Each needs a determination, unless the target has none."""
-        determined = self._determined.get(head, self._bodies)
-        for name, arity in (key for key in determined if key not in self._bodies):
-            self._unused["not used, for want of a modeb"].append(f"{name}/{arity}")
-        for name, arity in (key for key in self._bodies if key not in determined):
+    def _usable(self, head: Signature) -> tuple[_ModesByRelation, _ModesByRelation]:
+        """Return the modes for positive literals, and those for negated ones.
+
+        Each needs a determination, unless the target has none. One for `not/1` serves every
+        negated mode.
+        """
+        declared = {**self._bodies, **self._negated}
+        determined = self._determined.get(head, declared)
+        has_not = any((name, 1) in determined for name in _NEGATIONS)
+        positive = {key: modes for key, modes in self._bodies.items() if key in determined}
+        negated = {k: modes for k, modes in self._negated.items() if has_not or k in determined}
+        for name, arity in (key for key in determined if key not in declared):
+            if (
+                not (self._negated and name in _NEGATIONS)
+                and f"{name}/{arity}" not in self._dropped
+            ):
+                self._unused["not used, for want of a modeb"].append(f"{name}/{arity}")
+        for name, arity in (key for key in declared if key not in positive and key not in negated):
             self._unused["not used, for want of a determination"].append(f"{name}/{arity}")
-        return {key: modes for key, modes in self._bodies.items() if key in determined}
+        return positive, negated
+
+    def _class_place(self, head: Signature) -> int | None:
+        """Return the head's place for the class, if the task is for a classification tree."""
+        place: int = self._settings.get("dependent", 0) - 1
+        if self._tree_type in ("classification", "class_probability") and place in range(head[1]):
+            return place
+        if "dependent" in self._settings:
+            self._unused["settings not used"].append("dependent")
+        return None
+
+    def _with_quality(self, bias: ClauseBias) -> ClauseBias:
+        """Return the bias with `minpos`, `noise` and `minacc`, which each rule must satisfy.
+
+        They don't apply to a recursive rule, which covers nothing by itself, or to a tree.
+        """
+        stated = [name for name in ("minpos", "noise", "minacc") if self._settings.get(name)]
+        if stated and (bias.recursion or self._tree_type):
+            self._unused["settings not used"] += stated
+            return bias
+        noise = self._settings.get("noise", 0)  # if it is 0, only the option can allow mistakes
+        min_positives = max(1, self._settings.get("minpos", 1))
+        quality = RuleQuality(min_positives, noise or inf, self._settings.get("minacc", 0))
+        return replace(bias, quality=quality, tolerates_noise=noise > 0)
 
     def _max_variables(self, head: Signature, body: list[Signature]) -> int | None:
         """Return the limit on variables. By default, two of the widest literals must fit."""
@@ -187,6 +251,51 @@ class Declarations:
         most_new = max((arity - 1 for _, arity in body), default=0)
         needed = min(_MOST_VARIABLES, head[1] + 2 * most_new)
         return needed if needed > DEFAULT_VARIABLES else None
+
+
+def _is_valid(setting: str, value: float) -> bool:
+    least, most = _RANGES.get(setting, (inf, inf))
+    return least <= value <= most and (isinstance(value, int) or setting == "minacc")
+
+
+def _with_other_classes(task: Task, place: int) -> Task:
+    """Return the task in which each example is negative for all the classes that it is not in."""
+    true, classes = set(task.positives), dict.fromkeys(row[place] for row in task.positives)
+    others = ((*row[:place], c, *row[place + 1 :]) for row in task.positives for c in classes)
+    negatives = dict.fromkeys([*task.negatives, *(row for row in others if row not in true)])
+    return replace(task, negatives=list(negatives))
+
+
+def _with_given_inputs(task: Task, facts: Facts) -> Task:
+    """Let the examples give the head's inputs their values, as they do in Aleph.
+
+    That matters for a rule that leaves an argument unused, or only tests it.
+    But if a relation lists an argument's values, rules use that, and so apply to facts alone too.
+    """
+    bias, types = task.bias, task.types[task.head]
+    examples = [*task.positives, *task.negatives]
+
+    def is_listed(place: int) -> bool:
+        values = {(row[place],) for row in examples}
+        unary = (key for key in bias.relations if task.types[key] == (types[place],))
+        return any(values <= set(facts.get(k, ())) for k in unary if k not in bias.only_negated)
+
+    bound = (p for p, kind in enumerate(types) if bias.may_name(kind) and kind not in bias.numbers)
+    always_bound = sorted({*bound, *filter(is_listed, range(len(types)))})
+    return replace(task, bias=replace(bias, unsafe=True, always_bound=tuple(always_bound)))
+
+
+def _tested_types(tests: _ModesByRelation, merged: dict[str, str]) -> tuple[list[str], list[str]]:
+    """Return the types that the tests compare as numbers, and those that `=` gives constants."""
+    compared, equated = [], []
+    for (name, _), modes in tests.items():
+        for mode in modes:
+            kind = merged.get(mode.types[0], mode.types[0])
+            if name in _COMPARISONS:
+                compared.append(kind)
+            elif name == "=" and mode.signs[1] == "#":
+                equated.append(kind)
+    return compared, equated
 
 
 def _is_test(key: Signature, modes: list[_ModeDeclaration], background: BackgroundReader) -> bool:

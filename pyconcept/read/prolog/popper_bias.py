@@ -20,7 +20,7 @@ from pyconcept.read.prolog.background import UNTYPED
 from pyconcept.read.prolog.text import NAME_RULE, as_name
 from pyconcept.solver.bias_file import BiasFile, read_bias
 
-_SWITCHES = ("enable_recursion", "enable_pi", "allow_singletons", "magic_value_all")
+_SWITCHES = ("enable_recursion", "enable_pi", "non_datalog", "allow_singletons", "magic_value_all")
 _DECLARATIONS = (
     *("head_pred", "body_pred", "type", "direction", "max_vars", "max_body", *_SWITCHES),
     *("magic_value_type", "magic_value", "numerical_pred"),  # MagicPopper's and NumSynth's
@@ -29,13 +29,15 @@ _COMPARISONS = ("geq", "leq")
 # Declarations that are known but not used, each with its note.
 _NOT_USED = {
     "max_clauses": "max_clauses limits Popper's candidates, not its programs, so it is not used.",
-    "non_datalog": "non_datalog is not used: every head variable occurs in the body.",
     "max_magic": "max_magic is not used: a constant costs no literal here.",
     "max_numeric": "max_numeric is not used: a comparison counts toward max_body.",
     "bounds": "bounds is not used: each threshold lies between two numbers of the data.",
 }
 # A fact that declares something, and a word in it that was meant as a name but is not one.
 _DECLARING_FACT = re.compile(rf"\b(?:{'|'.join(_DECLARATIONS)})\([\w\s,()'-]*\)\s*\.")
+# A constraint by which a variable of the head must occur in the body. The search then never tries
+# a rule without it, which is much faster than having clingo refuse each one.
+_MUST_BE_IN_BODY = re.compile(r"^\s*:-\s*not\s+body_var\(\s*_\s*,\s*(\d+)\s*\)\s*\.", re.MULTILINE)
 _BAD_NAME = re.compile(r"'[A-Za-z][\w-]*'|\b[A-Z][\w-]*|\b[a-z]\w*(?:-\w+)+")
 
 
@@ -79,6 +81,8 @@ def read_declarations(text: str, source: str) -> Declared:
         numbers=tuple(dict.fromkeys(compared)),
         recursion=bool(said["enable_recursion"]) or target in body,
         invention=bool(said["enable_pi"]),
+        unsafe=bool(said["non_datalog"]),
+        always_bound=tuple(map(int, _MUST_BE_IN_BODY.findall(text))) if said["non_datalog"] else (),
         inputs={key: tuple(word == "in" for word in words) for key, words in directions.items()},
         constraints=(text, source) if has_constraints else None,
     )
