@@ -15,7 +15,7 @@ from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort
 from pyconcept.errors import InputError, Interrupted, NoAnswerError, option
 from pyconcept.logic.bias import RuleQuality
-from pyconcept.logic.clause import Clause
+from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.enumerate.definition import (
     ClauseDefinition,
     derived_together,
@@ -92,8 +92,12 @@ def cheapest_program(search: ProgramSearch) -> Program | None:
     return _program(search, _why_unproved(search))
 
 
-def failure(search: ProgramSearch) -> NoAnswerError:
-    """Return the error for a search that found no program, with what is known of the cause."""
+def failure(search: ProgramSearch, missed: Sequence[Row]) -> NoAnswerError:
+    """Return the error for a search that found no program, with what is known of the cause.
+
+    `missed` has the positives that the partial program misses. A search that was stopped may know
+    only some of them, since it may have worked on a sample.
+    """
     whole, stopped = search.whole, _why_unproved(search)
     if whole.engine is None:  # the budget ran out while it was being made
         assert whole.limit
@@ -101,7 +105,8 @@ def failure(search: ProgramSearch) -> NoAnswerError:
     if stopped and (most := search.none_up_to()):
         measure = "cost" if search.job.data.bias.costs.rule else "size"
         stopped = f"No program of {measure} {most} or less fits. {stopped}"
-    return whole.engine.failure(search.job, search.uncovered(), stopped)
+    uncovered = search.uncovered()
+    return whole.engine.failure(search.job, missed if stopped and uncovered else uncovered, stopped)
 
 
 def _why_unproved(search: ProgramSearch) -> str:

@@ -135,7 +135,7 @@ def _despite_failure(search: ProgramSearch) -> Program:
     program = best_partial(search)
     if not program.partial:
         return program
-    error = failure(search)
+    error = failure(search, program.missed)
     error.partial = program
     raise error
 
@@ -144,7 +144,7 @@ def _has_no_exact_fit(job: Job[Task]) -> bool:
     """The negatives of a partial world are only assumed, so few such tasks have an exact fit."""
     if job.data.world != "partial" or not job.strategy.allows(PROGRAM_SEARCH):
         return False
-    return not short_trial(exact_job(job))
+    return not short_trial(exact_job(job)).rules
 
 
 # The beam search

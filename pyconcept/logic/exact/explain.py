@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from operator import itemgetter
+from typing import NamedTuple
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import counted, show, show_name
@@ -41,6 +42,13 @@ class NothingFits(NoAnswerError):
     """No program covers every positive and no negative. `uncovered` has the positives at fault."""
 
     uncovered: Sequence[Row] = ()
+
+
+class Trial(NamedTuple):
+    """The program that a short search found, if any, and whether it ended within its budget."""
+
+    rules: Sequence[Clause] | None
+    is_complete: bool
 
 
 def _error(cause: str, suggestion: str, task: Task, rows: Sequence[Row]) -> NothingFits:
@@ -122,12 +130,18 @@ def nothing_fits(job: Job[Task], flat: Task, uncovered: Sequence[Row], stopped: 
     if uncovered:
         rule = "No rule without recursion" if flat.bias.recursion else "No rule"
         cause += f". {rule} {'was found that covers' if stopped else 'covers'}"
-    if helpful := sorted(_helpful_widenings(job, uncovered), key=itemgetter(0)):
+    trials = {advice: _trial_on(wider, uncovered) for advice, wider in _widenings(job)}
+    if helpful := sorted(_helpful_widenings(job.data, trials), key=itemgetter(0)):
         suggestion = f"A program fits {', or '.join(advice for _, advice in helpful)}."
     elif flat.bias.dropped_modes:
         suggestion = _dropped_modes_advice(flat)
     elif stopped or job.effort.seconds_left() == 0:  # nothing shows that the data is at fault
         suggestion = _noise_advice()
+    elif _LARGER in trials and not trials[_LARGER].is_complete:
+        suggestion = (
+            "The limits on variables and conditions may be the cause, since a short trial could "
+            f"not rule out larger rules. Raise them; {_noise_advice()}"
+        )
     else:
         suggestion = (
             "No wider bias helped in a short trial, so a relation may be missing or a label "
@@ -136,8 +150,8 @@ def nothing_fits(job: Job[Task], flat: Task, uncovered: Sequence[Row], stopped: 
     return _error(cause, f"{stopped} {suggestion}".lstrip(), flat, uncovered)
 
 
-def short_trial(job: Job[Task]) -> Sequence[Clause] | None:
-    """Return any program that makes no mistake, if one is found at once."""
+def short_trial(job: Job[Task]) -> Trial:
+    """Look briefly for any program that makes no mistake."""
     best = Incumbent()
     with suppress(LimitError):
         job.effort.check()
@@ -149,22 +163,27 @@ def short_trial(job: Job[Task]) -> Sequence[Clause] | None:
         for _ in exact_search(ProgramProblem.of(job, flat, best, effort, checker)):
             if best.rules:
                 break
-    return best.rules
+        return Trial(best.rules, is_complete=True)
+    return Trial(best.rules, is_complete=False)
 
 
-def _helpful_widenings(job: Job[Task], uncovered: Sequence[Row]) -> Iterator[tuple[int, str]]:
+def _trial_on(job: Job[Task], uncovered: Sequence[Row]) -> Trial:
+    """Without recursion or a least coverage, only the uncovered positives need to be tried."""
+    bias = job.data.bias
+    if uncovered and not bias.recursion and bias.min_coverage < 2:
+        job = replace(job, data=replace(job.data, positives=uncovered))
+    return short_trial(job)
+
+
+def _helpful_widenings(task: Task, trials: dict[str, Trial]) -> Iterator[tuple[int, str]]:
     """Yield the advice for each wider bias that covers the positives, after a rank to sort it by.
 
     Advice that gives short rules comes first. Heads that name constants come last, since they can
     fit anything.
     """
-    bias, arity = job.data.bias, job.data.head[1]
-    for advice, wider in _widenings(job):
-        task = wider.data
-        # Without recursion or a least coverage, the other positives make no difference.
-        if uncovered and not task.bias.recursion and task.bias.min_coverage < 2:
-            wider = replace(wider, data=replace(task, positives=uncovered))
-        if not (rules := short_trial(wider)):
+    bias, arity = task.bias, task.head[1]
+    for advice, (rules, _) in trials.items():
+        if not rules:
             continue
         conditions = max(len(rule.body) for rule in rules)
         if advice == _LARGER:

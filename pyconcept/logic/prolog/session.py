@@ -42,7 +42,7 @@ _STEPS_PER_CALL = 40
 _NOTES = {
     "directive": "this directive is not run: {term}",
     "failed": "this directive failed, raised an error or did not end: {term}",
-    "refused": "{term} can't be defined here, so its clause is left out",
+    "refused": "{term} can't be defined here, so its clauses are left out",
     "undefined": "{term} is not defined, so it is never true",
 }
 _REMOVE = "Remove that goal, or take the relation out of the bias."
@@ -201,7 +201,8 @@ class PrologSession:
         remarks = [self._remark(*fields) for fields in self._ask(request)]
         for kind, term, place in remarks:
             if kind == "refused":
-                self._refused[term] = place
+                if self._refused.setdefault(term, place) != place:
+                    continue  # one note is enough for all the clauses of a relation
             elif kind == "unsafe" and term in self._refused:
                 cause = f"{term} is built into SWI-Prolog, which lets no file define it"
                 raise InputError(cause, "Give the relation another name.", self._refused[term])
