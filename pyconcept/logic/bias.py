@@ -112,7 +112,7 @@ class ProgramCosts(NamedTuple):
 class RuleQuality(NamedTuple):
     """What each rule of a program must achieve: Aleph's `minpos`, `noise` and `minacc`."""
 
-    min_positives: int = 1
+    min_positives: int = 0
     max_negatives: float = inf
     min_precision: float = 0
 

@@ -240,7 +240,8 @@ class Declarations:
             self._unused["settings not used"] += stated
             return bias
         noise = self._settings.get("noise", 0)  # if it is 0, only the option can allow mistakes
-        min_positives = max(1, self._settings.get("minpos", 1))
+        minpos = self._settings.get("minpos", 1)
+        min_positives = minpos if minpos > 1 else 0  # a useful rule covers one positive anyway
         quality = RuleQuality(min_positives, noise or inf, self._settings.get("minacc", 0))
         return replace(bias, quality=quality, tolerates_noise=noise > 0)
 
