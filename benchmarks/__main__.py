@@ -18,6 +18,7 @@ SUITES = (
     "operating_points",
     "learners",
     "relational",
+    "edited_searches",
     "aleph",
     "databases",
     "aggregates",

@@ -97,6 +97,8 @@ def test_cheapest_program_with_a_price_for_each_rule(learn, seed):
 def test_smallest_program_of_unsafe_rules(learn, seed):
     world = oracle.numeric_world(seed) if seed % 2 else oracle.world(seed, arity=2, variables=3)
     world = replace(world, unsafe=True, inputs={}, conditions=2)
+    if seed % 6 == 0:  # any condition at all then makes a rule that fits
+        world = replace(world, negatives=[])
     cost, limits = learn(world)
     if cost is not None:
         assert "safe except" in limits or world.arity == 1

@@ -95,7 +95,7 @@ class Template:
             if variable >= alphabet.arity:
                 self.scope |= alphabet.field(variable)
         self.gives = 0 if view.is_test else self.variables & ~self.needs
-        self.meets = alphabet.required.get(view.relation, 0)
+        self.meets = alphabet.required.get(view.relation, 0) | alphabet.any_literal
         if view.form.binds:
             self.meets |= self.variables & alphabet.head_variables
         elif view.form.result is not None:
@@ -154,6 +154,8 @@ class Alphabet:
     requirements
         What a finished body must have, as a bitset. It has one bit for each variable of the head
         that must be bound or computed, and then one for each relation that the bias requires.
+    any_literal
+        If rules may be unsafe, a last requirement that every literal meets, so no body is empty.
     bodies_left
         How many more bodies fit in memory.
     is_sparse
@@ -169,8 +171,9 @@ class Alphabet:
         self.calls_target = task.head in task.bias.relations and not task.bias.observed
         required = dict.fromkeys(task.bias.required)
         self.required = {key: 1 << bit for bit, key in enumerate(required, self.arity)}
-        given = bitset(given_places(task))
-        self.requirements = ((1 << (self.arity + len(required))) - 1) & ~given
+        given, bits = bitset(given_places(task)), self.arity + len(required)
+        self.any_literal = 1 << bits if given else 0
+        self.requirements = ((1 << bits) - 1) & ~given | self.any_literal
 
         self.examples = examples = [*task.positives, *task.negatives]
         self.algebra = FactorAlgebra(len(examples), effort)

@@ -223,7 +223,7 @@ class Declarations:
 
     def _class_place(self, head: Signature) -> int | None:
         """Return the head's place for the class, if the task is for a classification tree."""
-        place: int = self._settings.get("dependent", 0) - 1
+        place = int(self._settings.get("dependent", 0)) - 1
         if self._tree_type in ("classification", "class_probability") and place in range(head[1]):
             return place
         if "dependent" in self._settings:
@@ -248,7 +248,7 @@ class Declarations:
     def _max_variables(self, head: Signature, body: list[Signature]) -> int | None:
         """Return the limit on variables. By default, two of the widest literals must fit."""
         if "newvars" in self._settings:
-            return head[1] + self._settings["newvars"]
+            return head[1] + int(self._settings["newvars"])
         most_new = max((arity - 1 for _, arity in body), default=0)
         needed = min(_MOST_VARIABLES, head[1] + 2 * most_new)
         return needed if needed > DEFAULT_VARIABLES else None
