@@ -89,7 +89,7 @@ def cheapest_program(search: ProgramSearch) -> Program | None:
         search.run()
     except KeyboardInterrupt:
         raise Interrupted(_program(search, INTERRUPTED)) from None
-    return _program(search, _why_unproved(search))
+    return _program(search, why_unproved(search))
 
 
 def failure(search: ProgramSearch, missed: Sequence[Row]) -> NoAnswerError:
@@ -98,7 +98,7 @@ def failure(search: ProgramSearch, missed: Sequence[Row]) -> NoAnswerError:
     `missed` has the positives that the partial program misses. A search that was stopped may know
     only some of them, since it may have worked on a sample.
     """
-    whole, stopped = search.whole, _why_unproved(search)
+    whole, stopped = search.whole, why_unproved(search)
     if whole.engine is None:  # the budget ran out while it was being made
         assert whole.limit
         return whole.limit
@@ -109,7 +109,7 @@ def failure(search: ProgramSearch, missed: Sequence[Row]) -> NoAnswerError:
     return whole.engine.failure(search.job, missed if stopped and uncovered else uncovered, stopped)
 
 
-def _why_unproved(search: ProgramSearch) -> str:
+def why_unproved(search: ProgramSearch) -> str:
     """Return what kept the search from a proof, or "" if it has one."""
     whole = search.whole
     if whole.proof():
@@ -135,7 +135,7 @@ def _program(search: ProgramSearch, advice: str) -> Program | None:
         task, derived = with_derived_negatives(task, task.unlisted, rules), ()
     derived = derived or derived_together(task, rules, Effort())
     _confirm_cost(task, rules, derived, best.cost, search.job.options["noise"])
-    claim = _claim(search, (stage.engine or engine).task, advice)
+    claim = program_claim(search, (stage.engine or engine).task, advice)
     rivals = list(islice(stage.finder.best.rivals, _RIVALS))
     return learned_program(search.job.data, rules, derived, claim, rivals)
 
@@ -165,7 +165,7 @@ def program_limits(job: Job[Task], task: Task, on_rules: str) -> tuple[str, ...]
     return (*limits, *bias.quality.limits(), *bias.costs.limits(), *job.strategy.limits)
 
 
-def _claim(search: ProgramSearch, task: Task, advice: str) -> Claim:
+def program_claim(search: ProgramSearch, task: Task, advice: str) -> Claim:
     """Return the claim about the language of `task`. It is a proof if there is no `advice`."""
     has_costs = search.job.options["noise"] or task.bias.costs.rule
     limits = program_limits(search.job, task, stated_limits(task))

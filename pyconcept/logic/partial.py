@@ -21,7 +21,7 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
 from pyconcept.errors import listing
 from pyconcept.logic import tuning
-from pyconcept.logic.answer import cheapest_program, program_limits
+from pyconcept.logic.answer import cheapest_program, program_claim, program_limits, why_unproved
 from pyconcept.logic.clause import Clause, show_fact
 from pyconcept.logic.enumerate.definition import (
     ClauseDefinition,
@@ -68,10 +68,9 @@ def best_partial(failed: ProgramSearch) -> Program:
 
 
 def _claim(failed: ProgramSearch, flat: Task, is_partial: bool, is_proved: bool) -> Claim:
-    limits = program_limits(failed.job, flat, stated_limits(flat))
     if not is_partial:  # the second search has found a fit after all
-        otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
-        return Claim(limits=limits, otherwise=otherwise)
+        return program_claim(failed, flat, why_unproved(failed) or "There is no proof.")
+    limits = program_limits(failed.job, flat, stated_limits(flat))
     verdict = "Within the limits, it is proved to miss the fewest positives at the least cost"
     unproved = "It is not proved to miss the fewest positives"
     otherwise = (

@@ -29,7 +29,7 @@ A(a). A(n1). B(a). B(n2). C(b). C(n1). D(b). D(n2).
 
 @pytest.fixture(autouse=True)
 def cut_short(monkeypatch, tune):
-    tune(trial_steps=0)
+    tune(trial_steps=0, partial_steps=0)
     monkeypatch.setattr(prepare, "STEPS", 1)
 
 

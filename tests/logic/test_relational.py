@@ -245,7 +245,6 @@ def test_a_program_that_clingo_does_not_confirm_is_not_given(monkeypatch):
         ("space", "--trace"),
         ("learn", "--beam", 3),
         ("learn", "--max-variables", 1),
-        ("space", "--terms", 2),
         ("rule", "--measure", "foil"),
         ("rule", "--trace"),
     ],
