@@ -97,7 +97,15 @@ class Scorecard:
         return Scorecard(tuple(records), confusion, rows - confusion.total())
 
     def costed(self, weights: Weights | None, weighed: Confusion | None = None) -> Scorecard:
-        """Return a copy with its cost. `weighed` is the confusion table in row weights, if any."""
+        """Return a copy that has the cost of the mistakes. `score` calls this when given costs.
+
+        Parameters
+        ----------
+        weights : Weights or None
+            The costs of the classes. With None, the scorecard is returned as it is.
+        weighed : dict, optional
+            The confusion table with each row counted by its weight, if rows have weights.
+        """
         if weights is None:
             return self
         confusion, totals = weighed or self.confusion, defaultdict[str, float](float)
