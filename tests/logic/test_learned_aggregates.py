@@ -1,0 +1,51 @@
+"""Policies of counts, sums and means are learned, saved, applied to new data and exported."""
+
+import sqlite3
+from contextlib import closing
+from importlib import import_module
+
+import pytest
+from locations import ROOT, TESTS
+
+import pyconcept as pc
+
+LATE = (TESTS / "faults" / "relations" / "late-payments.db", "--target", "customers.blocked")
+THREE_LATE = 'COUNT(y: payments.customer_id(y, x) AND payments.status(y, "late")) >= 3'
+
+
+@pytest.fixture
+def write_database(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    return import_module("benchmarks.policies").write_database
+
+
+def test_three_late_payments_are_counted_by_default(cli):
+    learned = cli("learn", *LATE)
+    assert f"IF customers(x) AND {THREE_LATE} THEN" in learned.out and "mistake" not in learned.out
+    assert "aggregates of up to 2 links and 3 filters" in learned.out
+    assert "COUNT" not in cli("learn", *LATE, "--no-aggregates").out
+
+
+def test_a_proof_names_the_aggregates_that_it_covers(cli):
+    best = cli("rule", *LATE, "--json").json
+    assert best["optimal"] and best["rules"][0]["wrong"] == 0
+    assert "count, sum or mean over one link" in best["limits"]
+    without = cli("rule", *LATE, "--no-aggregates", "--max-conditions", 2, "--json").json
+    assert "no aggregates" in without["limits"]
+
+
+def test_a_file_can_allow_aggregates():
+    text = (ROOT / "examples" / "trains.concept").read_text()
+    program = pc.learn_rules(pc.parse(f"{text}\nallow aggregates\n"))
+    assert program.optimal and "COUNT(z: HasCar(x, z)) >= 3" in str(program)
+
+
+@pytest.mark.parametrize("policy", ["sum, through a link", "count, by a threshold"])
+def test_a_planted_policy_is_found_through_noise(write_database, tmp_path, policy):
+    noisy = write_database(tmp_path / "noisy.db", 1000, policy, 0.05, seed=5)
+    fresh = write_database(tmp_path / "fresh.db", 500, policy, 0, seed=6)
+    saved = pc.parse(str(pc.learn_rules(pc.load(noisy, target="customers.good"))))
+    assert saved.size <= 4 and saved.score(pc.load(fresh)).accuracy >= 0.98
+    with closing(sqlite3.connect(fresh)) as db:
+        selected = {str(key) for (key,) in db.execute(saved.export("sql"))}
+    assert selected == {found.row[0] for found in saved.predict(pc.load(fresh))}
