@@ -35,8 +35,8 @@ from pyconcept.logic.beam.graph import (
 from pyconcept.logic.evaluate.arrays import Ints
 
 # Raising any of these finds more aggregates, and takes longer.
-_LINKS = 2  # in a route, and again between a thing and the row that a filter or a column reads
-_MOST_FILTERS = 3  # in one aggregate
+MOST_LINKS = 2  # in a route, and again from a thing to the row that a filter or a column reads
+MOST_FILTERS = 3  # in one aggregate
 _STARTS = 3  # simple aggregates from which a climb may start
 _CONSTANTS = 8  # of one column, that are tried as filters
 _QUANTILES = (0.2, 0.5, 0.8)  # of a column, at which a new filter may have its threshold
@@ -74,7 +74,7 @@ class AggregateFinder:
         for link in graph.root.edges:
             if not (link.is_function or link.end.is_nameable or link.end.is_of_facts):
                 self._routes |= dict.fromkeys(self._catalog.routes(link.end, 1), link)
-        self._routes |= dict.fromkeys(self._catalog.routes(graph.root, _LINKS))
+        self._routes |= dict.fromkeys(self._catalog.routes(graph.root, MOST_LINKS))
 
     def propose(
         self, codes: Ints, right: Floats, wrong: Floats, known: Sequence[Edge]
@@ -145,7 +145,7 @@ class _Climber:
         self._groups = Groups(graph, route, codes)
         # How far each thing's example is from the average, in its share of positive weight.
         self._residuals = (right - (right + wrong) * right.sum() / sum(self._totals))[examples]
-        self._measures = catalog.measures(route, _LINKS)
+        self._measures = catalog.measures(route, MOST_LINKS)
         self._sorted_numbers = cache(self._sort_numbers)
         self._filters = list(self._first_filters())
         first = graph.size_of(SOME, graph.edges[route[0]])
@@ -187,7 +187,7 @@ class _Climber:
             yield plan._replace(filters=tuple(t for t in plan.filters if t != dropped))
         # There is one test of a kind on each edge, and a constant leaves no room for any other.
         taken = {(path, branch.edge, branch.kind) for path, branch in plan.filters}
-        for test in self._filters if len(plan.filters) < _MOST_FILTERS else ():
+        for test in self._filters if len(plan.filters) < MOST_FILTERS else ():
             kinds = (IS, test.branch.kind)
             if taken.isdisjoint((test.path, test.branch.edge, kind) for kind in kinds):
                 yield plan._replace(filters=tuple(sorted((*plan.filters, test))))
@@ -229,9 +229,9 @@ class _Climber:
     def _first_filters(self) -> Iterator[Filter]:
         """Yield the filters that a move may add."""
         catalog, route = self._catalog, self._route
-        for path, edge in catalog.tested_edges(route, _LINKS):
+        for path, edge in catalog.tested_edges(route, MOST_LINKS):
             yield from catalog.filters_on(path, edge, self._informative_constants(path, edge))
-        for column in catalog.columns(route, _LINKS):
+        for column in catalog.columns(route, MOST_LINKS):
             for threshold in self._thresholds(column, _QUANTILES, _SHIFTS[0] / 2):
                 for kind in (ABOVE, UP_TO):
                     yield catalog.threshold_filter(route, column, kind, threshold)
