@@ -42,7 +42,8 @@ class Builtin(NamedTuple):
     computes : bool, default False
         Whether the function computes the last argument.
     learned : bool, default False
-        Whether searches try the relation, on numeric variables of one type.
+        Whether searches try the relation, on numeric variables of one type. With `computes`, a
+        learned rule may also compare the value, or put it in its head.
     """
 
     arity: int
@@ -98,8 +99,8 @@ BUILTINS: dict[str, Builtin] = {
 }
 
 
-# Each is given the numbers that come first in its tuples, and how many tuples there are. It returns
-# None if it has no value.
+# The functions of aggregates. Each is given the number that comes first in each of its tuples, and
+# the count of the tuples. It returns None if it has no value, as for the mean of nothing.
 AGGREGATES: dict[str, Callable[[Sequence[Exact], int], Exact | None]] = {
     "COUNT": lambda numbers, tuples: tuples,
     "SUM": lambda numbers, tuples: sum(numbers),

@@ -95,9 +95,13 @@ class Edge:
         return self.relation == other.relation and self.places == other.places[::-1]
 
     def leads_back(self, came: Edge) -> bool:
-        """Return whether it only returns along the last edge: to the same row, or to a crowd."""
-        is_crowd = self.start.is_nameable or len(self.starts) > _MOST_SIBLINGS * self.start.size
-        return self.reverses(came) and (self.is_function or is_crowd)
+        """Return whether it is useless after the edge `came`, because it only goes back along it.
+
+        From an order's customer, going back gives that customer's other orders, which can be
+        useful. It is useless if it gives just the same row, or very many unrelated rows.
+        """
+        gives_many = self.start.is_nameable or len(self.starts) > _MOST_SIBLINGS * self.start.size
+        return self.reverses(came) and (self.is_function or gives_many)
 
     @cached_property
     def index(self) -> Index:
@@ -141,7 +145,16 @@ class TreeSize(NamedTuple):
     nats: float = 0
 
     def plus(self, other: TreeSize) -> TreeSize:
-        return TreeSize(self[0] + other[0], self[1] + other[1], self[2] + other[2])
+        return TreeSize(
+            self.literals + other.literals, self.variables + other.variables, self.nats + other.nats
+        )
+
+
+class _Column(NamedTuple):
+    """One argument of a relation: its domain, and its code in each fact."""
+
+    domain: Domain
+    codes: Ints
 
 
 def evidence(right: Any, wrong: Any, all_right: float, all_wrong: float) -> Any:
@@ -188,13 +201,14 @@ class Graph:
         self.satisfying = lru_cache(_REMEMBERED)(self._satisfying)
 
     def _add(self, relation: Signature, rows: Sequence[Row]) -> None:
-        """Add a relation's edges. None starts at a number, or needs a second input."""
-        columns = [self._column(rows, *pair) for pair in enumerate(self.task.types[relation])]
+        """Add a relation's edges, except those that start at a number or need a second input."""
+        types = self.task.types[relation]
+        columns = [self._column(rows, place, kind) for place, kind in enumerate(types)]
         inputs = self.task.bias.inputs.get(relation, ())
         needed = {place for place, is_input in enumerate(inputs) if is_input}
-        facts = Domain(size=len(rows), is_of_facts=True), np.arange(len(rows))
+        facts = _Column(Domain(size=len(rows), is_of_facts=True), np.arange(len(rows)))
         for place, start in enumerate(columns):
-            is_number = start[0].numbers is not None or self.task.types[relation][place] == NUMBER
+            is_number = start.domain.numbers is not None or types[place] == NUMBER
             if not is_number and needed <= {place}:
                 other = 1 - place if len(columns) == 2 else None
                 end = facts if other is None else columns[other]
@@ -206,23 +220,23 @@ class Graph:
         self,
         relation: Signature,
         places: tuple[int | None, int | None],
-        start: tuple[Domain, Ints],
-        end: tuple[Domain, Ints],
+        start: _Column,
+        end: _Column,
     ) -> None:
-        self.edges.append(
-            Edge(len(self.edges), relation, places, start[0], end[0], start[1], end[1])
-        )
-        start[0].edges.append(self.edges[-1])
+        number = len(self.edges)
+        edge = Edge(number, relation, places, start.domain, end.domain, start.codes, end.codes)
+        self.edges.append(edge)
+        start.domain.edges.append(edge)
 
-    def _column(self, rows: Sequence[Row], place: int, kind: str) -> tuple[Domain, Ints]:
+    def _column(self, rows: Sequence[Row], place: int, kind: str) -> _Column:
         """Return an argument's domain and codes. Each column of numbers has a domain of its own."""
         if kind not in self.task.bias.numbers:
-            return self.domains[kind], self._codes[kind].of([row[place] for row in rows])
+            return _Column(self.domains[kind], self._codes[kind].of([row[place] for row in rows]))
         own = Codes()
         codes = own.of([row[place] for row in rows])
         numbers = np.array(list(map(_number, own.numbers)), float)
         distinct, ranks = np.unique(numbers, return_inverse=True)
-        return Domain(size=len(distinct), numbers=distinct), ranks[codes]
+        return _Column(Domain(size=len(distinct), numbers=distinct), ranks[codes])
 
     def aggregate_edge(
         self, aggregate: Aggregate, start: Domain, values: Floats, nats: float
@@ -277,6 +291,7 @@ class Graph:
         return int(wrong[is_positive].sum()), int(wrong[~is_positive].sum())
 
     def size(self, tree: Tree) -> TreeSize:
+        """Return the size of a tree, without the head's variable."""
         total = TreeSize()
         for branch in tree:
             edge = self.edges[branch.edge]
@@ -309,9 +324,11 @@ class Graph:
 
     @cached_property
     def binder(self) -> Edge | None:
-        """An edge that every example has, if any. It makes any body safe.
+        """An edge that every example has, such as `customers(x)`, or None if there is none.
 
-        One with a second argument would leave a variable over, so only aggregates justify it.
+        A body of only negations and aggregates needs it, to give the head's variable its values.
+        A relation of several arguments would add a variable that nothing uses. That is accepted
+        only if aggregates are allowed, since they could otherwise not be used at all.
         """
         most_arguments = self.task.bias.variables if self.task.bias.aggregates else 1
         edges = sorted(self.root.edges, key=lambda edge: edge.relation[1])

@@ -11,7 +11,7 @@ every threshold. A tree is built only for the few tests that the search chooses.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +39,9 @@ from pyconcept.logic.evaluate.arrays import Ints
 
 _MOST_PAIRS = 1_500_000  # of an example and a value, in one join; more follows more links
 
-# It returns the whole tree with one more branch at the variable that the walk has reached.
+_shortest = lru_cache(4096)(shortest)  # sibling trees choose the same thresholds again and again
+
+# A function that returns the whole tree, with one more branch at the variable that the walk is at.
 Graft = Callable[[Branch], Tree]
 
 
@@ -65,7 +67,7 @@ class _Pairs(NamedTuple):
 
     examples: Ints
     values: Ints
-    single: bool = True  # no example has two
+    single: bool = True  # no example has two values
 
     def where(self, kept: Mask) -> _Pairs:
         return _Pairs(self.examples[kept], self.values[kept], self.single)
@@ -185,10 +187,8 @@ class Refiner:
         for edge in self._aggregates:
             is_open = edge.start is domain and edge.number not in taken
             if is_open and (values := self._followed(edge, pairs)) is not None:
-                linked, under = (
-                    size.plus(graph.size_of(SOME, edge)),
-                    partial(_alone_under, graft, edge),
-                )
+                linked = size.plus(graph.size_of(SOME, edge))
+                under = partial(_alone_under, graft, edge)
                 yield from self._at(edge.end, edge, values, linked, under, 0, set())
         for edge in domain.edges:
             if edge.number in taken or (came and edge.leads_back(came)):
@@ -288,23 +288,27 @@ class Refiner:
                 yield TestFamily(right, wrong, size.plus(self._graph.size_of(kind, edge)), tree)
 
 
-# These build a tree on the way back from a test to the root.
+# The walk composes these functions as it goes down. Calling the result builds the refined tree,
+# from the new test up to the root.
 
 
 def _grafted(whole: Callable[[Tree], Tree], subtree: Tree, branch: Branch) -> Tree:
+    """Add a branch to a subtree, and put that back in the whole tree."""
     return whole(tuple(sorted({*subtree, branch})))
 
 
 def _under(graft: Graft, edge: Edge, below: Tree) -> Tree:
+    """Add a link along an edge, with a subtree below it."""
     return graft(Branch(SOME, edge.number, 0, below))
 
 
 def _alone_under(graft: Graft, edge: Edge, branch: Branch) -> Tree:
+    """Add a link along an edge, with a single branch below it."""
     return _under(graft, edge, (branch,))
 
 
 def _with_threshold(graft: Graft, kind: int, edge: Edge, numbers: Floats, position: int) -> Tree:
-    threshold = shortest(float(numbers[position]), float(numbers[position + 1]))
+    threshold = _shortest(float(numbers[position]), float(numbers[position + 1]))
     return graft(Branch(kind, edge.number, float(threshold)))
 
 
