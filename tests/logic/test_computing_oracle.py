@@ -10,6 +10,7 @@ import pytest
 import pyconcept as pc
 from pyconcept.core.effort import Effort
 from pyconcept.logic import BUILTINS, Builtin, Clause, Literal
+from pyconcept.logic.enumerate import templates
 from pyconcept.logic.evaluate.least_model import firings
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
@@ -36,10 +37,12 @@ def planted(world, rules, random):
     return frozenset(random.choice(sorted(sorted(rule.derived) for rule in needed or proper)))
 
 
-@pytest.mark.parametrize("seed", range(2 * SCALE))
+@pytest.mark.parametrize("seed", range(3 * SCALE))
 @pytest.mark.parametrize("builtin", [None, *oracle.BUILTINS])
 def test_learn_rule_and_space(builtin, seed, monkeypatch, tune):
     tune(trial_steps=0, beam_steps=0, patience=10**9)  # the beam search tries other aggregates
+    if seed % 4 in (1, 2):  # evaluate as on very many examples
+        monkeypatch.setattr(templates, "DENSE_CELLS", 0)
     if builtin:
         add_builtin(monkeypatch, builtin)
     world = oracle.world(seed, builtin)

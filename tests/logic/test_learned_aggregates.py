@@ -40,6 +40,14 @@ def test_a_file_can_allow_aggregates():
     assert program.optimal and "COUNT(z: HasCar(x, z)) >= 3" in str(program)
 
 
+def test_a_member_with_an_aggregate_is_known_by_its_text():
+    cars = [f"HasCar(t{train}, c{train}{car})." for train in (1, 2, 3) for car in range(train)]
+    task = pc.parse("\n".join([*cars, "+ East(t2)", "+ East(t3)"]), aggregates=True)
+    space = pc.version_space(task, max_conditions=3)
+    assert "IF HasCar(x, y) AND COUNT(z: HasCar(x, z)) > 1 THEN East(x)" in space
+    assert "IF HasCar(x, y) AND COUNT(z: HasCar(x, z)) > 2 THEN East(x)" not in space
+
+
 @pytest.mark.parametrize("policy", ["sum, through a link", "count, by a threshold"])
 def test_a_planted_policy_is_found_through_noise(write_database, tmp_path, policy):
     noisy = write_database(tmp_path / "noisy.db", 1000, policy, 0.05, seed=5)

@@ -18,10 +18,13 @@ from itertools import product
 from typing import NamedTuple
 
 from pyconcept.core.effort import Effort
+from pyconcept.errors import LimitError
 from pyconcept.logic.builtins import AGGREGATES, Exact, exact, outcome, spelled
 from pyconcept.logic.days import AS_DAY
 from pyconcept.logic.literal import Literal, Query, Row, aggregate_literal
 from pyconcept.logic.task import Task
+
+MAX_INPUTS = 100_000  # of one built-in's table; raising it takes more memory and time
 
 _STEPS_PER_VALUE = 120  # to compute and spell one
 _STEPS_PER_PAIR = 5  # of a subject and a thing
@@ -45,9 +48,12 @@ def result_type(literal: Literal, input_type: str) -> str:
 def builtin_table(form: Literal, kind: str, numbers: Sequence[str], effort: Effort) -> Table:
     """Return the results of a built-in, for all ways to give its inputs some numbers of a type."""
     places = form.variables[:-1]
-    effort.spend(_STEPS_PER_VALUE * len(numbers) ** len(set(places)))
+    if (total := len(numbers) ** len(set(places))) > MAX_INPUTS:
+        cause = f"{form.relation} has {total:,} possible inputs, and the limit is {MAX_INPUTS:,}"
+        raise LimitError(cause, "Round the numbers, or compute the value in a background rule.")
     rows = []
     for chosen in product(numbers, repeat=len(set(places))):
+        effort.spend(_STEPS_PER_VALUE)
         inputs = [chosen[variable] for variable in places]
         if (value := outcome(form.relation, inputs)) is not None:
             rows.append((*inputs, spelled(value)))

@@ -16,7 +16,7 @@ import numpy as np
 
 from pyconcept.core.effort import TooWide
 from pyconcept.core.row_sets import bitset, row_set
-from pyconcept.logic.clause import Clause, Literal
+from pyconcept.logic.clause import Clause, Literal, Row, Signature
 from pyconcept.logic.enumerate.bodies import (
     BindingGroup,
     BodyEvaluator,
@@ -38,7 +38,10 @@ class SparseEvaluator(BodyEvaluator):
         """The examples and facts as arrays, which the trees of all heads share."""
         alphabet, task = self.alphabet, self.alphabet.task
         if alphabet.coded_examples is None:
-            facts = CodedFacts(task.facts, alphabet.effort)
+            computed: dict[Signature, list[Row]] = {}
+            for view in (view for view in alphabet.views if view.computes):
+                computed.setdefault(_stored(alphabet.blank(view)).signature, []).extend(view.rows)
+            facts = CodedFacts({**task.facts, **computed}, alphabet.effort)
             alphabet.coded_examples = CodedExamples(
                 facts, alphabet.examples, task.head, task.bias.observed
             )
@@ -52,7 +55,7 @@ class SparseEvaluator(BodyEvaluator):
 
     def child(self, body: BodyNode, template: Template, ask_idle: bool) -> tuple[int, bool]:
         alphabet, to_exclude = self.alphabet, body.covered & self.to_exclude
-        last = alphabet.numbered(template, alphabet.arity + len(body.types)).literal
+        last = _stored(alphabet.numbered(template, alphabet.arity + len(body.types)))
         if not template.scope:  # it reads only the head's variables, so its examples can be kept
             if template.table is None:
                 template.table = Factor(0, {0: self._satisfying([last], alphabet.everything)})
@@ -73,7 +76,7 @@ class SparseEvaluator(BodyEvaluator):
         bound = joint_scope([literal for literal in literals if not literal.view.is_test])
         must_wait, untried = self._awaits_link(literals), (*body.pending, literals[-1])
         pending = tuple(t for t in tests if t in untried and (must_wait or t.scope & ~bound))
-        ready = [template.literal for template in literals if template not in pending]
+        ready = [_stored(template) for template in literals if template not in pending]
         return self._satisfying(ready, body.covered), pending
 
     def bindings(self, body: BodyNode, scope: int) -> Factor:
@@ -95,7 +98,7 @@ class SparseEvaluator(BodyEvaluator):
     def binding_groups(self, body: BodyNode, over: BodyNode) -> list[BindingGroup]:
         """There is one group for each binary digit of the examples' counts."""
         alphabet = self.alphabet
-        clause = Clause(alphabet.head, tuple(template.literal for template in body.literals))
+        clause = Clause(alphabet.head, tuple(map(_stored, body.literals)))
         variables = range(alphabet.arity, alphabet.arity + len(over.types))
         counts = np.zeros(len(alphabet.examples), np.int64)
         for examples, *_ in self._examples.values(clause, body.covered, *variables):
@@ -104,8 +107,14 @@ class SparseEvaluator(BodyEvaluator):
         return [BindingGroup(digit, row_set(counts & digit > 0)) for digit in digits]
 
 
+def _stored(template: Template) -> Literal:
+    """Return a template's literal. One that computes is renamed, to read its table as facts."""
+    literal = template.literal
+    return replace(literal, relation=f"\0{literal.relation}") if template.view.computes else literal
+
+
 def _linked_part(literals: Templates, scope: int) -> list[Literal]:
     """Return the literals that are linked to some variables, other than through the head."""
     for _ in literals:
         scope |= joint_scope([template for template in literals if template.scope & scope])
-    return [template.literal for template in literals if template.scope & scope]
+    return [_stored(template) for template in literals if template.scope & scope]

@@ -13,7 +13,6 @@ from itertools import count
 
 import numpy as np
 
-from pyconcept.core.effort import TooWide
 from pyconcept.core.row_sets import mask_of, row_set
 from pyconcept.logic.clause import UNEQUAL, Clause, Literal, Row, Signature
 from pyconcept.logic.evaluate.arrays import Ints, joint_codes
@@ -60,8 +59,6 @@ class CodedExamples:
         tables = [facts.scan([column[rows] for column in self._columns], terms)]
         literals = (clause.head, *clause.body)
         bound = {v for literal in literals if literal.binds for v in literal.variables}
-        if not bound.issuperset(clause.variables) and any(t.result is not None for t in literals):
-            raise TooWide  # the arrays can test a number, but can't compute a new one
         filters = [facts.filter(literal, bound) for literal in clause.body if not literal.binds]
         uses = Counter(v for literal in literals for v in set(literal.variables))
         needed = {*variables, *(v for v, times in uses.items() if times > 1)}

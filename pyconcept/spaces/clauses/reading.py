@@ -16,6 +16,7 @@ from pyconcept.errors import InputError, did_you_mean, listing
 from pyconcept.logic.clause import Clause, Row, show_fact
 from pyconcept.logic.constants import loose_key
 from pyconcept.logic.forms import canonical
+from pyconcept.logic.literal import unnested
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.read.files import parse
@@ -128,7 +129,7 @@ def _check_relations(rule: Clause, task: Task) -> None:
     if rule.head.signature != task.head:
         suggestion = f"The members of this space conclude {show_name(name)}, of {arity} arguments."
         raise InputError(f"the rule concludes {rule.head}", suggestion)
-    for literal in rule.body:
+    for literal in unnested(rule.body):
         if not literal.builtin and literal.signature not in task.types:
             names = [relation for relation, _ in task.types]
             there_are = listing(f"{show_name(relation)}/{n}" for relation, n in task.types)
