@@ -60,13 +60,22 @@ def learn_by_beam(job: Job[Task]) -> Program:
         ClauseDefinition(flat, None, job.strategy, Effort()).check(rules)
         program = _surest_first(task, rules)
         limits = "; ".join([task.bias.limits(), *task.bias.quality.limits()])
-        claim = Claim(limits=(limits,), otherwise=f"{how} ({limits})" if noise else how)
+        aggregates = [_aggregates_tried()] if task.bias.aggregates else []
+        stated = "; ".join([limits, *aggregates] if noise else aggregates)
+        otherwise = f"{how} ({stated})" if stated else how
+        claim = Claim(limits=(limits, *aggregates), otherwise=otherwise)
         return replace(program, claim=claim)
 
     with keeping(answer, lambda: noise or bool(rules)):
         _search(flat, job.weights or Weights(), job.effort, keep, cross_validate=noise)
         how = "Found by a beam search; not proved"
     return answer()
+
+
+def _aggregates_tried() -> str:
+    from pyconcept.logic.beam.aggregate_search import MOST_FILTERS, MOST_LINKS
+
+    return f"it tried some aggregates of up to {MOST_LINKS} links and {MOST_FILTERS} filters"
 
 
 def _surest_first(task: Task, rules: Sequence[Clause]) -> Program:

@@ -74,8 +74,11 @@ def plainly_uncoverable(given: Task, flat: Task) -> NothingFits | None:
     if both := sorted(set(flat.positives).intersection(flat.listed.negatives)):
         suggestion = f"Each is also a negative. Remove one sign; {_noise_advice()}"
         return _error(cause, suggestion, flat, both)
-    # A variable of the head gets its value from some fact, unless the head may name the constant.
-    places = [p for p, kind in enumerate(flat.types[flat.head]) if not flat.bias.may_name(kind)]
+    # A variable of the head gets its value from some fact, unless the head may name the constant
+    # or a built-in may compute it.
+    computed = flat.bias.numbers if flat.bias.computes else ()
+    kinds = enumerate(flat.types[flat.head])
+    places = [p for p, kind in kinds if not (flat.bias.may_name(kind) or kind in computed)]
     places = [place for place in places if place not in given_places(flat)]
     unknown = {row[place] for row in flat.positives for place in places}
     for facts in flat.facts.values():
