@@ -1,7 +1,7 @@
 """Listing G beside PySAT's Hitman and a textbook script, and counting beside Ganak.
 
 We are timed from the loaded dataset. Hitman and Ganak are handed the reduced problem for free.
-The last two tables have no peer: mistakes on many numbers, and verdicts on relations.
+The later tables have no peer: queries, explanations, mistakes on many numbers, and relations.
 """
 
 from __future__ import annotations
@@ -9,11 +9,12 @@ from __future__ import annotations
 import io
 import json
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from random import Random
 from statistics import geometric_mean
 from tempfile import NamedTemporaryFile
+from time import perf_counter
 
 import pyconcept as pc
 from benchmarks.common import EXAMPLES, compare, installed, row, side_by_side, whole_command
@@ -115,6 +116,46 @@ def _mistakes_on_numbers() -> None:
         row(f"{columns} columns, --errors {errors}", done.seconds, done.megabytes, str(count))
 
 
+def _filtered_counts() -> None:
+    """Time counts under a query, each beside the count without one. The aim is a ratio up to 2."""
+    row("Haussler, k = 200, with a query", "filtered (s)", "unfiltered (s)", "ratio")
+    data, instance = pc.parse(haussler(200)), "<" + ",".join(["f"] + ["t"] * 399) + ">"
+    queries = ["uses A1", "uses A51 AND NOT has A2 = t", f"covers {instance}", "size <= 250"]
+    for query in [*queries, "specializes (A4 = t)"]:
+        filtered, whole = side_by_side(
+            lambda query=query: pc.version_space(data, where=query).count(),
+            lambda: pc.version_space(data).count(),
+        )
+        row(query[:30], filtered.seconds, whole.seconds, filtered.seconds / whole.seconds)
+
+
+def _explanations(args: Namespace) -> None:
+    """Time each explanation on a new space, from the loaded table. The aim is under a second."""
+    whole = pc.load(args.data / "tables" / "mushroom.csv", positive="poisonous")
+    odor = whole.names.index("odor")
+    fitting = [k for k, (x, label) in enumerate(whole) if label == "edible" or x[odor] == "foul"]
+    cases = {
+        "one positive": (one_positive(args, "mushroom", "poisonous", 10**6), 0),
+        "foul or edible": (whole.take(fitting), 0),
+        "all rows, --errors min": (whole, "min"),
+    }
+    questions: list[Callable[[pc.VersionSpace], object]] = [
+        lambda space: space.explain("odor = foul"),
+        lambda space: space.classify(whole.row(0), why=True),
+        lambda space: space.simplest(),
+        lambda space: space.redundant(),
+        lambda space: space.teaching_set(),
+    ]
+    row("Mushroom (s)", "explain", "why", "simplest", "redundant", "teach")
+    for name, (data, errors) in cases.items():
+        seconds = []
+        for question in questions:
+            start = perf_counter()
+            question(pc.version_space(data, errors=errors))
+            seconds.append(perf_counter() - start)
+        row(name, *seconds)
+
+
 def _relational_verdicts(args: Namespace) -> None:
     """Time exact verdicts in a space that has far too many members to list."""
     row("zendo1 at its full bias", "one atom (s)", "all 40 (s)", "undecided")
@@ -149,5 +190,7 @@ def run(args: Namespace) -> None:
         for argv, wanted in ((["space"], 3**200), (["classify", instance], 3**199)):
             done = whole_command(argv[0], file.name, *argv[1:], "--json")
             row(argv[0], done.seconds, done.megabytes, str(wanted) in done.output)
+    _filtered_counts()
+    _explanations(args)
     _mistakes_on_numbers()
     _relational_verdicts(args)

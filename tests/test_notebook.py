@@ -11,3 +11,8 @@ def test_the_tour_runs_and_displays(examples):
     assert kinds.count("text/html") >= 6
     assert "image/svg+xml" in kinds
     assert "THEN Daughter(x, y)" in outputs[-1].text
+
+
+def test_the_tour_is_saved_with_its_outputs(examples):
+    cells = nbformat.read(examples / "tour.ipynb", as_version=4).cells
+    assert all(cell.outputs for cell in cells[2:] if cell.cell_type == "code")

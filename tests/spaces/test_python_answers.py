@@ -183,7 +183,8 @@ def test_negation_is_an_option_and_what_is_left_out_is_named(cli, write):
     assert "no != or sets of values or IS MISSING or IS KNOWN;" in plain.err
     assert "`allow negation, sets, missing` adds them" in plain.err
     negated = cli("space", path, "--negation")
-    assert ("G: <!=c, ?>" in negated.out, "`allow sets, missing`" in negated.err) == (True, True)
+    assert ("G: <!=c, ?>" in negated.out, negated.err) == (True, "")
+    assert "`allow sets, missing`" in cli("space", path, "--negation", "--errors", 1).err
     assert cli("classify", path, "<e, x>", "--negation").out.split()[2] == "positive"
     assert pc.version_space(pc.load(path), negation=True).members == ["<!=c, ?>"]
     path.write_text(path.read_text() + "allow negation\n")
@@ -242,7 +243,7 @@ def test_threads_may_share_a_space(kind, family, tmp_path, monkeypatch):
 
 
 def test_the_public_classes_show_only_what_the_manual_describes(space, family):
-    manual = (ROOT / "docs/version-spaces.md").read_text()
+    manual = "".join((ROOT / f"docs/{n}.md").read_text() for n in ("version-spaces", "queries"))
     for shown in (space, family):
         names = [name for name in dir(shown) if not name.startswith("_")]
         assert [name for name in names if f"`{name}" not in manual] == []

@@ -84,10 +84,9 @@ class VersionSpace(
     @property
     def notes(self) -> list[str]:
         """Sentences that say what the space leaves out, and how to read its answers."""
-        language, notes = self._engine.language, []
-        if left_out := language.kinds_left_out():
-            kinds, features = " or ".join(left_out.values()), ", ".join(left_out)
-            notes.append(f"The hypotheses have no {kinds}; `allow {features}` adds them.")
+        language = self._engine.language
+        # More kinds of condition are worth suggesting only if these do not fit every example.
+        notes = self._left_out_notes() if self.errors or not self._engine.unfiltered else []
         if language.numbers:
             names = listing((show_name(a.name) for a in language.numbers.values()), 6)
             notes.append(
@@ -103,6 +102,12 @@ class VersionSpace(
         if language.numbers and language.formula:
             notes.append("A group is counted if the member that is listed for it meets the query.")
         return notes
+
+    def _left_out_notes(self) -> list[str]:
+        """Return a sentence on the kinds of condition that the bias does not allow, if any."""
+        left_out = self._engine.language.kinds_left_out()
+        kinds, features = " or ".join(left_out.values()), ", ".join(left_out)
+        return [f"The hypotheses have no {kinds}; `allow {features}` adds them."] if kinds else []
 
     # Lists
 

@@ -47,7 +47,9 @@ def space_contents(space: AnySpace | AnySetSpace, printed: Sequence[str] = ()) -
         parts += [section("The boundaries", _display(space), legend), _picture(space)]
     else:
         parts.append(section("The boundaries", _display(space), caption(_BOUNDARIES)))
-    parts.append(section("What was proved", paragraphs([_claim(space), *space.notes])))
+    left_out = space._left_out_notes() if isinstance(space, VersionSpace) else []
+    sentences = list(dict.fromkeys([_claim(space), *left_out, *space.notes]))
+    parts.append(section("What was proved", paragraphs(sentences)))
     if printed:
         lines = Html("\n".join(map(joined, printed)))
         parts.append(section("The command's whole answer", tag("pre", lines)))
