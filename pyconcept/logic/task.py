@@ -1,4 +1,8 @@
-"""A relational learning problem."""
+"""`Task`: relational data, with its facts, its examples, and the bias for learning from them.
+
+Every reader of relations returns one, whether the source is a `.concept` file, a database, a graph
+or Prolog. It is immutable, so options and searches work on changed copies.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +15,9 @@ from pyconcept.core.effort import Effort
 from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, fold, plain, show_name
 from pyconcept.errors import InputError, Place, listing, option
 from pyconcept.logic.bias import NUMBER, ClauseBias
-from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature, relations_read
+from pyconcept.logic.clause import UNEQUAL, Clause, Facts, Row, Signature
 from pyconcept.logic.evaluate.least_model import least_model
-from pyconcept.logic.prolog.background import PrologBackground, PrologFallback, is_provided
+from pyconcept.logic.prolog.background import PrologBackground, PrologFallback
 from pyconcept.logic.schema import Schema, StoredColumns
 from pyconcept.logic.unlisted import Unlisted
 
@@ -36,7 +40,35 @@ class ConditionKind(Protocol):
 
 @dataclass(frozen=True, repr=False)
 class Task:
-    """Facts, examples and bias. Facts alone, with no `target`, are data to predict on."""
+    """Relational data: facts, examples of one relation, and the bias for learning it.
+
+    `load` and `parse` make one. With no `target`, it is just facts to predict on. A relation is
+    known by its signature, which is its name and its number of arguments.
+
+    Attributes
+    ----------
+    facts : dict
+        For each signature, the tuples that are true. A tuple holds strings.
+    target : tuple of (str, int) or None
+        The signature of the relation to learn.
+    positives, negatives : sequence of tuple of str
+        The examples. If the negatives are too many to list, they are an `Unlisted`.
+    types : dict
+        For each signature, the type of each argument.
+    background : tuple of Clause
+        Rules that define more relations.
+    world : {"open", "closed", "partial"}
+        Whether the tuples that are not listed have been made negative.
+    notes : tuple of str
+        Remarks on how the data was read.
+
+    Examples
+    --------
+    >>> import pyconcept as pc
+    >>> task = pc.parse("Cat(tom). Dog(rex).\\n+ Purrs(tom)")
+    >>> task.target, task.positives, task.rows("Dog")
+    (('Purrs', 1), [('tom',)], [('rex',)])
+    """
 
     facts: Facts
     target: Signature | None = None
@@ -61,16 +93,17 @@ class Task:
 
     @property
     def head(self) -> Signature:
-        """The target, for work that needs examples."""
+        """The signature of the target. Raises `InputError` if the task has none."""
         if self.target is None and self.schema:
-            mend = "Name the column to learn with --target TABLE.COLUMN."
-            raise InputError("the database has no target", mend, Place(self.source))
+            suggestion = f"Name the column to learn with {option('target', 'TABLE.COLUMN')}."
+            raise InputError("the database has no target", suggestion, Place(self.source))
         if self.target is None and self.is_graph:
-            mend = f"Choose one with --target: {listing(name for name, _ in self.facts)}."
-            raise InputError("no relation is the target", mend, Place(self.source))
+            names = listing(name for name, _ in self.facts)
+            suggestion = f"Choose one with {option('target')}: {names}."
+            raise InputError("no relation is the target", suggestion, Place(self.source))
         if self.target is None:
-            mend = "Add examples with a sign, such as: + Daughter(ann, mary)"
-            raise InputError("there are facts, but no examples", mend, Place(self.source))
+            suggestion = "Add examples with a sign, such as: + Daughter(ann, mary)"
+            raise InputError("there are facts, but no examples", suggestion, Place(self.source))
         return self.target
 
     @property
@@ -96,23 +129,6 @@ class Task:
             suggestion = "Declare head_pred and body_pred in it, as in: head_pred(f,1)."
             raise InputError(cause, suggestion, Place(self.missing_bias))
 
-    def able_to_run(self, clauses: Sequence[Clause]) -> Task:
-        """Return the task with its Prolog text as the background, if the `clauses` need that.
-
-        The reader kept only what the bias can reach, but saved rules may use any relation.
-        """
-        if self.fallback is None or self.unlisted is not None:
-            return self
-        known = {*self.facts, *(c.head.signature for c in (*clauses, *self.background))}
-        read = set(relations_read(clauses))
-        if not any(
-            key in self.fallback.relations or (key not in self.types and is_provided(key))
-            for key in read - known
-        ):
-            return self
-        prolog = self.fallback.background
-        return replace(self, facts={}, background=(), prolog=prolog, fallback=None)
-
     @property
     def unlisted(self) -> Unlisted | None:
         """The negatives, if they are too many to hold."""
@@ -133,7 +149,18 @@ class Task:
         return [1] * len(self.positives) + [2] * len(self.negatives)
 
     def find_class(self, given: object) -> str:
-        """`positive` or `negative`, from those words, yes or no, or a database's own class."""
+        """Return the class that a name means.
+
+        Parameters
+        ----------
+        given : object
+            ``"positive"`` or ``"negative"``, a word such as yes or no, or a database's own class.
+
+        Returns
+        -------
+        str
+            ``"positive"`` or ``"negative"``.
+        """
         word, outcome = fold(str(given)), self.schema.outcome
         own = fold(outcome.positive) if outcome else "yes"
         if word in ("positive", "negative"):
@@ -144,7 +171,18 @@ class Task:
         raise InputError(f'"{given}" is not a class', "Name positive or negative.")
 
     def take(self, rows: Sequence[int]) -> Task:
-        """Some of the examples, numbered from 0. The others become unlabelled."""
+        """Select some of the examples.
+
+        Parameters
+        ----------
+        rows : sequence of int
+            Their positions, from 0. The positives come first.
+
+        Returns
+        -------
+        Task
+            The task with the same facts, in which the other examples have no label.
+        """
         count = len(self.positives)
         positives = [self.positives[row] for row in rows if row < count]
         negatives = [self.negatives[row - count] for row in rows if row >= count]
@@ -155,19 +193,24 @@ class Task:
             world="partial" if self.world == "partial" else "open",
         )
 
-    def subjects(self) -> Subjects:
+    def _subjects(self) -> Subjects:
         """Return the examples of an unlisted world in the groups that cross-validation takes."""
         assert self.unlisted is not None
         return Subjects(self, self.unlisted)
 
-    def read_for(self, schema: Schema, clauses: Sequence[Clause]) -> Task:
-        """Return a database with its columns read as they were when some clauses were learned."""
-        if self.stored is None or not (changed := self.stored.facts_for(schema, clauses)):
-            return self
-        return replace(self, facts={**self.facts, **changed})
-
     def labelled(self, schema: Schema) -> Task:
-        """The task over a database. Its examples are the rows with a class in the target."""
+        """Make examples of a database's rows that have a class in the target column.
+
+        Parameters
+        ----------
+        schema : Schema
+            The database's tables, with its target column.
+
+        Returns
+        -------
+        Task
+            The task with those examples, and without that column's facts.
+        """
         if (outcome := schema.outcome) is None:
             return replace(self, schema=schema)
         facts, types = dict(self.facts), dict(self.types)
@@ -192,11 +235,35 @@ class Task:
         return replace(task, positives=sides[True], negatives=sides[False])
 
     def rows(self, relation: str) -> list[Row]:
-        """The facts of a relation."""
+        """Return the facts of a relation.
+
+        Parameters
+        ----------
+        relation : str
+            Its name.
+
+        Returns
+        -------
+        list of tuple of str
+            Its tuples, without those that background rules derive.
+        """
         return [row for (name, _), rows in self.facts.items() if name == relation for row in rows]
 
     def with_conditions(self, *kinds: ConditionKind) -> Task:
-        """The task with the relations that each kind computes. Programs learned keep the kinds."""
+        """Add relations that Python functions compute, for rules to use.
+
+        A program that is learned from the result keeps the functions, and calls them on new data.
+
+        Parameters
+        ----------
+        *kinds : callable
+            Each takes the task, and returns some `Relation` objects.
+
+        Returns
+        -------
+        Task
+            The task with those relations among its facts.
+        """
         task = self
         if kinds and self.prolog:
             cause = "a computed relation can't join a Prolog background"
@@ -210,8 +277,8 @@ class Task:
                     raise InputError(f"there is already a relation {name}", "Choose another name.")
                 facts[signature] = list(dict.fromkeys(tuple(map(plain, row)) for row in rows))
                 if not columns or any(len(row) != len(columns) for row in facts[signature]):
-                    mend = "Give one type for each argument, and at least one."
-                    raise InputError(f"the rows of {name} don't match its types", mend)
+                    suggestion = "Give one type for each argument, and at least one."
+                    raise InputError(f"the rows of {name} don't match its types", suggestion)
                 types[signature] = task._types_for(columns, facts[signature])
                 allowed.append(signature)
                 compared += [NUMBER] if NUMBER in columns and NUMBER not in compared else []
@@ -244,11 +311,22 @@ class Task:
 
         return tuple(meant(place, name) for place, name in enumerate(names))
 
-    def known(self, effort: Effort) -> Facts:
-        """The facts, with all that the background rules derive from them."""
+    def known(self, effort: Effort | None = None) -> Facts:
+        """Return the facts, with all that the background rules derive from them.
+
+        Parameters
+        ----------
+        effort : Effort, optional
+            The budget of the search that asks. By default there is no limit.
+
+        Returns
+        -------
+        dict
+            For each signature, its tuples.
+        """
         if not self.background:
             return self.facts
-        return {**self.facts, **least_model(self.background, self.facts, effort)}
+        return {**self.facts, **least_model(self.background, self.facts, effort or Effort())}
 
     def __str__(self) -> str:
         """Return the text that `parse` reads, or a summary if the language can't state the task."""

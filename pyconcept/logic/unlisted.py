@@ -28,6 +28,9 @@ class Unlisted(Sequence[Row]):
 
     The implied ones are the product of the columns, in order, without the labelled tuples. A
     tuple's position in that whole product is called its rank.
+
+    It is a read-only sequence of tuples, which `Task.negatives` holds in a large world. Iterating
+    over more than 2,000,000 is refused, but `len`, `in` and indexing always work.
     """
 
     columns: Sequence[Sequence[str]]  # the constants that each argument of the target can take
@@ -52,7 +55,13 @@ class Unlisted(Sequence[Row]):
         return prod(map(len, self.columns)) - len(self.holes)
 
     def about(self, subjects: Iterable[str]) -> Unlisted:
-        """Return the negatives whose first argument is one of some constants."""
+        """Return the negatives whose first argument is one of some constants.
+
+        Parameters
+        ----------
+        subjects : iterable of str
+            The constants.
+        """
         wanted = set(subjects)
         first = [value for value in self.columns[0] if value in wanted]
         stated = [row for row in self.stated if row[0] in wanted]
@@ -96,7 +105,13 @@ class Unlisted(Sequence[Row]):
         return rank
 
     def position(self, row: Row) -> int:
-        """Return the index of an implied negative in this sequence."""
+        """Return the index of an implied negative in this sequence.
+
+        Parameters
+        ----------
+        row : tuple of str
+            The negative.
+        """
         rank = self._rank(row)
         return len(self.stated) + rank - bisect_right(self._hole_ranks, rank)
 

@@ -20,10 +20,9 @@ from pyconcept.logic.days import AS_DAY, gives_days
 from pyconcept.logic.literal import conditions
 from pyconcept.logic.schema import Schema
 
-_COMPARISONS = {"=": "", "!=": "not ", ">": "over ", ">=": "at least ", "<": "under "}
-_COMPARISONS["<="] = "at most "
-_DAY_COMPARISONS = {"=": "on ", "!=": "not on ", ">": "after ", ">=": "on or after "}
-_DAY_COMPARISONS |= {"<": "before ", "<=": "on or before "}
+_SIGNS = ("=", "!=", ">", ">=", "<", "<=")
+_FOR_NUMBERS = ("", "not ", "over ", "at least ", "under ", "at most ")
+_FOR_DAYS = ("on ", "not on ", "after ", "on or after ", "before ", "on or before ")
 _FUNCTIONS = {"SUM": "sum of", "MEAN": "mean of", "MIN": "least", "MAX": "greatest"}
 _FRESH = 1000  # the number of the first variable inside an aggregate; no rule has as many
 _CONVERSES = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
@@ -39,7 +38,7 @@ class _Voice(NamedTuple):
 _MAIN, _RELATIVE = _Voice("its", "it"), _Voice("whose", "that")
 
 
-class _Column(NamedTuple):
+class _ColumnName(NamedTuple):
     table: str
     name: str
     is_day: bool
@@ -52,6 +51,8 @@ def in_words(rule: Clause, schema: Schema) -> str | None:
         return None
     reader = _BodyReader(rule.body, schema)
     phrases = reader.about(rule.head.variables[0], outcome.table, _MAIN)
+    if any(literal.aggregate for literal in reader.left):  # quoting it would explain nothing
+        return None
     phrases += conditions(reader.left, rule.variables)
     has_class = f"{outcome.table} has {outcome.column} = {show(outcome.positive)}"
     if not phrases:
@@ -82,12 +83,12 @@ class _BodyReader:
         is_link = any(self._table_of(v) for v in literal.variables if v not in self._visited)
         return is_link or bool(literal.aggregate), is_link
 
-    def _column(self, literal: Literal) -> _Column | None:
+    def _column(self, literal: Literal) -> _ColumnName | None:
         origin = self._schema.origin(literal.signature)
         if origin is None or literal.relation == origin.table.name:
             return None
         name = literal.relation.removeprefix(f"{origin.table.name}.")
-        return _Column(origin.table.name, name.removesuffix(AS_DAY), name.endswith(AS_DAY))
+        return _ColumnName(origin.table.name, name.removesuffix(AS_DAY), name.endswith(AS_DAY))
 
     def _table_of(self, term: Term) -> str | None:
         """Return the table of which a variable is a row, if some literal shows it."""
@@ -118,7 +119,7 @@ class _BodyReader:
             return has + _role(column, table) + self._relative(other, column.table)
         # The table is a pair of links, so the other term is a row of a third table.
         link = origin.arguments[literal.arguments.index(other)][0]
-        value = self._value(_Column(origin.table.name, link, False), other, False, _RELATIVE)
+        value = self._value(_ColumnName(origin.table.name, link, False), other, False, _RELATIVE)
         return has if other == ANY else f"{has} {value}"
 
     def _aggregate(self, literal: Literal, row: Term, table: str, voice: _Voice) -> str | None:
@@ -126,25 +127,38 @@ class _BodyReader:
         assert literal.aggregate
         terms, body = literal.aggregate.query_for(literal.arguments, count(_FRESH))
         inner, function = _BodyReader(body, self._schema), literal.aggregate.function
-        links = [t for t in body if t.binds and t.arguments[1:] == (row,) and self._column(t)]
-        if literal.inputs != [row] or not links or links[0].arguments[0] != terms[-1]:
-            return None
-        column, inner._summed = self._column(links[0]), terms[0]
-        assert column
-        inner.left.remove(links[0])
-        phrases = inner.about(terms[-1], column.table, _RELATIVE)
-        summed = inner._names.get(terms[0])
-        if inner.left or not (summed or function == "COUNT"):
+        inner._summed = terms[0]
+        rows = inner._rows_linked_to(row, table, terms[-1]) if literal.inputs == [row] else None
+        summed, result = inner._names.get(terms[0]), literal.arguments[-1]
+        if rows is None or inner.left or not (summed or function == "COUNT"):
             return None
         self.left.remove(literal)
-        result, rows = literal.arguments[-1], f"rows in {column.table}{_role(column, table)}"
-        rows += f" ({' and '.join(phrases)})" if phrases else ""
         tests = [result] if isinstance(result, str) else self._tests(result, gives_days(literal))
         amount = " and ".join(tests)
         if not summed:
             return f"{voice.subject} has {amount or 'any number of'} {rows}"
-        value = f"the {_FUNCTIONS[function]} {summed} over its {rows}"
+        is_direct = any(t.arguments == (terms[-1], row) for t in body)
+        value = f"the {_FUNCTIONS[function]} {summed} over {'its' if is_direct else 'the'} {rows}"
         return f"{'' if voice is _MAIN else 'for which '}{value} is {amount or 'known'}"
+
+    def _rows_linked_to(self, row: Term, table: str, wanted: Term) -> str | None:
+        """Take the links that lead from the rows `wanted` to a row, and name those rows.
+
+        Over two links, that gives "rows in items across its rows in orders".
+        """
+        self._visited.add(row)
+        link = next((t for t in self.left if t.binds and t.arguments[1:] == (row,)), None)
+        if link is None or (column := self._column(link)) is None:
+            return None
+        self.left.remove(link)
+        linked, further = link.arguments[0], ""
+        if linked != wanted:
+            if (rows := self._rows_linked_to(linked, column.table, wanted)) is None:
+                return None
+            further = f"{rows} across its "
+        phrases = self.about(linked, column.table, _RELATIVE)
+        filters = f" ({' and '.join(phrases)})" if phrases else ""
+        return f"{further}rows in {column.table}{_role(column, table)}{filters}"
 
     def _taken(self, literal: Literal, phrase: str) -> str:
         self.left.remove(literal)
@@ -157,7 +171,7 @@ class _BodyReader:
             f" ({' and '.join(phrases)})" if len(phrases) > 1 else "".join(f" {p}" for p in phrases)
         )
 
-    def _value(self, column: _Column, value: Term, negated: bool, voice: _Voice) -> str:
+    def _value(self, column: _ColumnName, value: Term, negated: bool, voice: _Voice) -> str:
         subject = f"{voice.possessive} {column.name} is"
         if value == ANY:
             return f"{subject} missing"
@@ -187,23 +201,20 @@ class _BodyReader:
 
     def _tests(self, value: Term, is_day: bool) -> Sequence[str]:
         """Take the comparisons of a value with constants and with the values named so far."""
-        words, tests = _DAY_COMPARISONS if is_day else _COMPARISONS, []
+        words, tests = dict(zip(_SIGNS, _FOR_DAYS if is_day else _FOR_NUMBERS, strict=True)), []
         for literal in sorted(self.left, key=lambda literal: not literal.relation.startswith(">")):
             if literal.relation not in words or literal.negated or value not in literal.arguments:
                 continue
             (left, other), sign = literal.arguments, literal.relation
             if other == value:
                 other, sign = left, _CONVERSES.get(sign, sign)
-            if (
-                name := _constant(other, is_day)
-                if isinstance(other, str)
-                else self._names.get(other)
-            ):
+            name = _constant(other, is_day) if isinstance(other, str) else self._names.get(other)
+            if name:
                 tests.append(self._taken(literal, words[sign] + name))
         return tests
 
 
-def _role(link: _Column, table: str) -> str:
+def _role(link: _ColumnName, table: str) -> str:
     """Return a link's name, unless it is named after its table, as `user_id` is after `users`."""
     is_obvious = fold(table).removesuffix("s").removesuffix("ie") in fold(link.name)
     return "" if is_obvious else f" (as its {link.name})"

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
 
-from pyconcept.core.effort import Effort
 from pyconcept.core.text import counted, show_name
 from pyconcept.errors import InputError, Place, option
 from pyconcept.logic.clause import Facts
@@ -49,7 +48,7 @@ def in_world(task: Task, world: str | None) -> Task:
     if world not in ("closed", "partial"):
         return task
     name, place = show_name(task.head[0]), Place(task.source)
-    columns = columns_of(task, task.known(Effort()))
+    columns = columns_of(task, task.known())
     true = [*task.positives, *task.facts.get(task.head, ())]
     which = "of the right types"
     if world == "partial":

@@ -52,7 +52,7 @@ def _cross_validate(learn: Learner, job: Job[Any], folds: int) -> Validation:
     """
     data, weights, jobs = job.data, job.weights, job.options["jobs"]
     if getattr(data, "unlisted", None) and not (weights and weights.by_row):
-        subjects = data.subjects()
+        subjects = data._subjects()
         if folds > len(subjects):
             raise InputError(f"{folds:,} folds need as many subjects", "Use fewer.")
         found = _cross_validate(learn, replace(job, data=subjects), folds)

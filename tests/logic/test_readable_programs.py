@@ -92,6 +92,12 @@ target users.churn: yes
             "the sum of sum over its rows in orders is over 500",
         ),
         (
+            "users(x) AND SUM(w, z: orders.user_id(y, x) AND items.order(z, y) "
+            'AND items.price(z, w) AND orders.kind(y, "toy")) > 9',
+            "the sum of price over the rows in items across its rows in orders (whose kind is toy) "
+            "is over 9",
+        ),
+        (
             "orders.user_id(y, x) AND orders.payer(y, x)",
             "it has a row in orders, and orders.payer(y, x)",
         ),

@@ -145,5 +145,6 @@ def test_weights_count_as_repeats_where_a_measure_imagines_no_rows(seed, relatio
 
 def test_no_program_covers_enough_and_the_advice_can_be_followed(cli, examples):
     run = cli("learn", examples / "daughter.concept", "--min-coverage", 4)
-    assert (run.out, "a lower --min-coverage" in run.err) == ("", True)
+    assert (run.status, "a lower --min-coverage" in run.err) == (1, True)
+    assert "A partial program" in run.out and "THEN" not in run.out
     assert "--recursion" not in run.err

@@ -33,6 +33,7 @@ from pyconcept.logic.evaluate.least_model import AggregateValues, firings, merge
 from pyconcept.logic.evaluate.link_prediction import missing_facts
 from pyconcept.logic.features import allowing
 from pyconcept.logic.literal import Aggregate, inlined, unnested
+from pyconcept.logic.prolog.background import is_provided
 from pyconcept.logic.schema import Outcome
 from pyconcept.logic.task import ConditionKind, Task
 from pyconcept.logic.world import in_world
@@ -112,7 +113,7 @@ class Application:
     ) -> None:
         self._program, self._lone = program, lone
         own = [*program.rules, *program.background]
-        self._data = data.able_to_run(own).read_for(program.schema, own)
+        self._data = _with_columns_as_learned(_able_to_run(data, own), program, own)
         # On a graph, the target in a body means its known facts even if the rules do not say so.
         has_known_facts = data.is_graph and _target_in(program, data) in data.facts
         is_observed = program.observed or (has_known_facts and data.bias.observed)
@@ -285,6 +286,29 @@ class Application:
             return replace(literal, arguments=tuple(terms))
 
         return [Clause(spelled(clause.head), tuple(map(spelled, clause.body))) for clause in own]
+
+
+def _able_to_run(data: Task, clauses: Sequence[Clause]) -> Task:
+    """Return the data with its Prolog text as the background, if the `clauses` need that.
+
+    The reader kept only what the bias can reach, but saved rules may use any relation.
+    """
+    if (fallback := data.fallback) is None or data.unlisted is not None:
+        return data
+    known = {*data.facts, *(clause.head.signature for clause in (*clauses, *data.background))}
+    if not any(
+        key in fallback.relations or (key not in data.types and is_provided(key))
+        for key in set(relations_read(clauses)) - known
+    ):
+        return data
+    return replace(data, facts={}, background=(), prolog=fallback.background, fallback=None)
+
+
+def _with_columns_as_learned(data: Task, program: Program, clauses: Sequence[Clause]) -> Task:
+    """Return a database with its columns read as they were when the program was learned."""
+    if data.stored is None or not (changed := data.stored.facts_for(program.schema, clauses)):
+        return data
+    return replace(data, facts={**data.facts, **changed})
 
 
 def _variable_names(clause: Clause) -> dict[int, str]:

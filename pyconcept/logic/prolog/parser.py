@@ -57,7 +57,7 @@ def parse_prolog(text: str) -> list[tuple[PrologTerm | str, int]]:
 
 
 @v_args(inline=True)
-class _Terms(Transformer[Token, PrologTerm]):
+class _TermBuilder(Transformer[Token, PrologTerm]):
     """Builds terms while the parser runs. Each method is named after a rule of the grammar."""
 
     def text(self, *parts: Token | tuple[PrologTerm, int]) -> list[tuple[PrologTerm | str, int]]:
@@ -146,4 +146,4 @@ def _unquoted(token: Token) -> str:
 
 @cache
 def _parser() -> Lark:
-    return shipped_parser("prolog.lark", start="text", transformer=_Terms())
+    return shipped_parser("prolog.lark", start="text", transformer=_TermBuilder())
