@@ -27,8 +27,8 @@ from pyconcept.logic.bias import ProgramCosts, RuleQuality
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.prepare import search_effort
 from pyconcept.logic.exact.explain import short_trial
-from pyconcept.logic.modes import given_places
 from pyconcept.logic.features import allowing
+from pyconcept.logic.modes import given_places
 from pyconcept.logic.program import Program, program_for, with_counts, with_short_equalities
 from pyconcept.logic.stages import EngineMaker, ProgramSearch
 from pyconcept.logic.task import Task
