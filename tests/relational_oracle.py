@@ -296,7 +296,7 @@ def _literals(world, limits, types, usable):
     if world.inequality:
         yield from (("!=", pair, False) for pair in combinations(variables, 2))
     if world.numbers and "no comparison" not in limits:
-        assert "every cut between two values" in limits
+        assert "between two values" in limits
         yield from product(["<", "<="], permutations(variables, 2), [False])
         yield from product([">", "<="], product(variables, numbers_in(world)[:-1]), [False])
     for name in usable:
@@ -342,7 +342,7 @@ def _is_legal(world, limits, types, head, body):
     if world.required and world.required not in {t[0] for t in body}:
         return False
     cuts = [(n, terms[0]) for n, terms, _ in body if n in ORDERS and isinstance(terms[1], str)]
-    if "one lower and one upper cut" in limits and len(set(cuts)) < len(cuts):
+    if "one lower and one upper threshold" in limits and len(set(cuts)) < len(cuts):
         return False
     links = [t for t in body if t[0] not in ORDERS or "linked only by a comparison" not in limits]
     linked, ready = [], []

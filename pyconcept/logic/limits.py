@@ -40,9 +40,9 @@ def stated_limits(task: Task, *, counting: bool = False) -> str:
     if bias.has_linking_tests and not bias.tests_link:
         words.append(KINDS[LINKS].absence)
     if bias.numbers:
-        words.append("every cut between two values of a type")
+        words.append("any threshold between two values")
     if counting and (bias.numbers or bias.aggregates):
-        words.append("one lower and one upper cut a variable")
+        words.append("one lower and one upper threshold a variable")
     if bias.numbers:
         words.append("no variable linked only by a comparison")
     words += [*_on_computing(task), *_on_constants(task)]

@@ -100,7 +100,7 @@ def test_two_cuts_among_many_values_hold_on_new_data(flipped):
     task = parcels(1, 100, flipped)
     program = pc.learn_rules(task, noise=bool(flipped), max_variables=3, max_conditions=4)
     assert (program.size, program.optimal) == (5, True)
-    assert program.mistakes <= flipped and "every cut" in program.within
+    assert program.mistakes <= flipped and "any threshold" in program.within
     assert pc.parse(str(program)).score(parcels(2, 400)).accuracy > 0.96
 
 

@@ -52,7 +52,7 @@ def bounded(task: Task, *bounds: str) -> Task:
 
 def call_bounds(session: PrologSession) -> Iterator[str]:
     """Yield, in words, the limits under which the calls of a `session` were answered."""
-    yield f"each relation as it answers to its inputs alone, in {CALL_INFERENCES:,} inferences"
+    yield f"calls with free outputs and at most {CALL_INFERENCES:,} inferences"
     if session.without_rules:
         yield f"{counted(len(session.without_rules), 'relation')} taken as their facts alone"
     if faults := session.faulty().total():
@@ -133,7 +133,7 @@ class Saturation:
             f"{name}({','.join('in' if is_input else 'out' for is_input in given)})"
             for (name, _), given in inputs.items()
         )
-        assumption = f"taking as declared {listing(shown, len(inputs))}"
+        assumption = f"assuming the directions {listing(shown, len(inputs))}"
         self.task = bounded(replace(self.task, bias=bias), assumption)
 
     def _fewest_inputs(self, key: Signature, domains: Domains) -> tuple[bool, ...] | None:
