@@ -20,6 +20,7 @@ nav:
       - For researchers: tutorial-researcher.md
   - Version spaces:
       - Find a version space: version-spaces.md
+      - Audit every good rule set: audits.md
   - Rules from tables:
       - Read a table: tables.md
       - Find the best rule: best-rule.md

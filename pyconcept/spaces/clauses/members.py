@@ -48,43 +48,53 @@ class MemberList(NamedTuple):
     general: tuple[Clause, ...] = ()
 
 
-def list_members(
-    engine: ClauseEngine, *, boundaries: bool = True, enough: int | None = None
-) -> MemberList:
+def list_members(engine: ClauseEngine, *, enough: int | None = None) -> MemberList:
     """Return the members up to the greatest length that the budget allows.
 
-    Once it has `enough` members, the listing ends if it is clear that it will not be complete.
+    With `enough`, they are wanted only for counts and votes. There is then no S or G, and once so
+    many are found, the listing ends if it is clear that it will not be complete.
     """
     seconds, bias = engine.effort().seconds_left(), engine.data.bias
     effort = prepare.search_effort(engine.data, seconds and seconds * _SEARCH_SHARE)
     budget = prepare.STEPS if seconds is None else seconds * _STEPS_PER_SECOND
-    of_length = _finder(engine, effort)
+    of_length, confirm = _finder(engine, effort)
     found = MemberList()
+
+    def can_stop(spent_before: int, length: int) -> bool:
+        """Return whether there are enough members, and no hope of listing them all."""
+        has_enough = enough is not None and len(found.rules) >= enough
+        if not (has_enough and spent_before and effort.spent > _STEPS_BEFORE_FORECAST):
+            return False
+        growth, lengths_left = effort.spent / spent_before, engine.max_conditions - length
+        return bool(effort.spent * growth**lengths_left > _HOPELESS * budget)
+
     with keeping(lambda: found if found.reach else None):
         for length in range(1, engine.max_conditions + 1):
-            spent_before = effort.spent
-            new = sorted((readable(rule, bias.inputs) for rule in of_length(length)), key=str)
+            spent_before, new = effort.spent, of_length(length)
+            if can_stop(spent_before, length):
+                break  # before these are confirmed, which takes longer than finding them did
+            confirm(new)
+            if enough is None:
+                new = sorted((readable(rule, bias.inputs) for rule in new), key=str)
             new = engine.satisfying(new)
-            grown = _with_boundaries(found, new, effort) if boundaries else found
+            grown = _with_boundaries(found, new, effort) if enough is None else found
             found = grown._replace(rules=(*found.rules, *new), reach=length)
-            has_enough = enough is not None and len(found.rules) >= enough
-            if has_enough and spent_before and effort.spent > _STEPS_BEFORE_FORECAST:
-                growth, lengths_left = effort.spent / spent_before, engine.max_conditions - length
-                if effort.spent * growth**lengths_left > _HOPELESS * budget:
-                    break
+            if can_stop(spent_before, length):
+                break
     return found
 
 
-def _finder(engine: ClauseEngine, effort: Effort) -> Callable[[int], list[Clause]]:
-    """Return the function from a number of conditions to the members that have so many."""
-    definition = engine.definition(effort)
+def _finder(
+    engine: ClauseEngine, effort: Effort
+) -> tuple[Callable[[int], list[Clause]], Callable[[list[Clause]], None]]:
+    """Return a function that finds the members of some length, and one that confirms them."""
+    definition, errors = engine.definition(effort), engine.errors
     if not engine.can_search:
-        return partial(_proposed, definition, engine.errors)
-    task, checker = engine.without_unused(definition.task), definition.checker
-    rules = Rules(task, checker, effort, pruned=False, consistent=not engine.errors)
-    return partial(
-        _enumerated, definition, rules, counted_world(engine.flat, effort), engine.errors
-    )
+        return partial(_proposed, definition, errors), lambda _: None
+    task, world = engine.without_unused(definition.task), counted_world(engine.flat, effort)
+    rules = Rules(task, definition.checker, effort, pruned=False, consistent=not errors)
+    find = partial(_enumerated, definition, rules, world, errors)
+    return find, partial(confirm_members, definition, world, errors=errors)
 
 
 def _proposed(definition: ClauseDefinition, errors: int, length: int) -> list[Clause]:
@@ -107,7 +117,6 @@ def _enumerated(
         spare = errors - (found.covered ^ all_positives).bit_count()
         if not (world and world.size(clause, most=spare) > spare):
             clauses.append(clause)
-    confirm_members(definition, world, clauses, errors)
     return clauses
 
 

@@ -48,7 +48,7 @@ T = TypeVar("T")
 
 # If the members are too many to list, at least this many of the shortest choose the next query.
 # Raising it makes the choice slower, and more like that of all the members.
-_ENOUGH_VOTERS = 200
+_ENOUGH_VOTERS = 100
 _SHOWN = 10  # members of each boundary, in a notebook
 
 
@@ -60,8 +60,8 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     changes, it pickles, and threads may share it.
 
     The members can be too many to list. `members`, `specific`, `general`, `conditions` and
-    `sample` are then about those of up to `reach` conditions, `next_query` uses the shortest few
-    hundred, and `complete` is False. `rule in space`, `classify`, `is_empty`, `simplest` and
+    `sample` are then about those of up to `reach` conditions, `next_query` uses the shortest
+    hundred or more, and `complete` is False. `rule in space`, `classify`, `is_empty`, `simplest` and
     `teaching_set` always hold at the full bias, or raise `LimitError`.
 
     Attributes
@@ -226,7 +226,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     @computed_once
     def _all_rules(self) -> ClauseSpace:
         engine = replace(self._engine, errors=len(self.data), formula=None)
-        return ClauseSpace(engine, list_members(engine, boundaries=False, enough=0))
+        return ClauseSpace(engine, list_members(engine, enough=0))
 
     def hypothesis_count(self) -> int:
         """Return the number of rules that the bias allows."""
@@ -387,7 +387,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     def _list_for_votes(self) -> MemberList:
         """The members if they can all be listed, and otherwise a few of the shortest."""
         try:
-            return list_members(self._engine, boundaries=False, enough=0)
+            return list_members(self._engine, enough=0)
         except LimitError:
             return MemberList()
 
@@ -395,7 +395,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     def _list_for_queries(self) -> MemberList:
         """The members if they can all be listed, and otherwise enough of the shortest."""
         return self._given_list or list_members(
-            self._engine, boundaries=False, enough=_ENOUGH_VOTERS
+            self._engine, enough=_ENOUGH_VOTERS
         )
 
     def _verdicts(self, instances: Sequence[Row]) -> Iterator[Verdict]:

@@ -266,7 +266,7 @@ def _fewest_by_listing(engine: ClauseEngine, examples: int) -> int:
     """Return the fewest mistakes under edited programs, by bisection on lists of the members."""
 
     def has_members(errors: int) -> bool:
-        found = list_members(replace(engine, errors=errors), boundaries=False)
+        found = list_members(replace(engine, errors=errors), enough=1)
         return bool(found.rules) or (
             found.reach < engine.data.bias.conditions and find_member(engine) is not None
         )
