@@ -1,6 +1,7 @@
-% A member of a version space of rule sets: a few terms, none to spare, that make few mistakes.
-% The candidates are the hypotheses that hypothesis.lp, the bias and an extension allow, and
-% coverage.lp says what each covers. Rows that the same candidates cover are one example.
+% A member of a space of rule sets: an irredundant set of terms that makes few mistakes.
+% On a table, the candidates are the hypotheses that hypothesis.lp, the bias and an extension allow,
+% and coverage.lp says what each covers. On relations, clause.lp and clause_coverage.lp do that.
+% Rows that the same candidates cover are one example.
 
 #defined candidate/1.     % candidate(Term)
 #defined covers/2.        % covers(Term, Example)

@@ -1,8 +1,8 @@
 """Counting the rule sets within 1% of the best, beside a plain bitset search.
 
 We are timed from the loaded dataset, and have to find the fewest mistakes. The plain search is
-handed its candidates and the bar. Where it does not end, its time is extrapolated from a random
-sample of first terms.
+handed its candidates and the most mistakes allowed. Where it does not end, its time is
+extrapolated from a random sample of first terms.
 
 `--only queries` times just the filters, and the spaces over relations.
 """
@@ -57,14 +57,14 @@ def _bitset(flags: np.ndarray) -> int:
     return int.from_bytes(np.packbits(flags).tobytes())
 
 
-def plain_count(columns: np.ndarray, labels: np.ndarray, bar: int) -> tuple[float, int | None]:
+def plain_count(columns: np.ndarray, labels: np.ndarray, limit: int) -> tuple[float, int | None]:
     """Seconds, and the number of members if the search ended."""
     sides = [(_bitset(column), _bitset(~column)) for column in columns.T]
-    spellings = Counter(side for pair in sides for side in pair)
-    spellings.update(a & b for one, other in combinations(sides, 2) for a in one for b in other)
-    spellings[_bitset(np.ones_like(labels))] += 1
+    form_counts = Counter(side for pair in sides for side in pair)
+    form_counts.update(a & b for one, other in combinations(sides, 2) for a in one for b in other)
+    form_counts[_bitset(np.ones_like(labels))] += 1
     positives, negatives = _bitset(labels), _bitset(~labels)
-    terms = [t for t in spellings if t & positives and (t & negatives).bit_count() <= bar]
+    terms = [t for t in form_counts if t & positives and (t & negatives).bit_count() <= limit]
 
     def is_needed(term: int, chosen: tuple[int, ...]) -> bool:
         for other in chosen:
@@ -75,18 +75,18 @@ def plain_count(columns: np.ndarray, labels: np.ndarray, bar: int) -> tuple[floa
         count = 0
         for k in choices:
             union = covered | terms[k]
-            if (wrong := (union & negatives).bit_count()) > bar:
+            if (wrong := (union & negatives).bit_count()) > limit:
                 continue
-            if wrong + total - (union & positives).bit_count() <= bar:
+            if wrong + total - (union & positives).bit_count() <= limit:
                 own = (*chosen, terms[k])
                 if all(is_needed(t, own[:i] + own[i + 1 :]) for i, t in enumerate(own)):
-                    count += prod(map(spellings.get, own))
+                    count += prod(map(form_counts.get, own))
             if len(chosen) + 1 < _TERMS:
                 count += below((*chosen, terms[k]), union, range(k + 1, len(terms)))
         return count
 
     total, start = positives.bit_count(), perf_counter()
-    count, pairs, every_pair = int(total <= bar), 0, sum(k * k for k in range(len(terms) + 1))
+    count, pairs, every_pair = int(total <= limit), 0, sum(k * k for k in range(len(terms) + 1))
     for first in random.Random(0).sample(range(len(terms)), len(terms)):
         count += below((), 0, range(first, first + 1))
         pairs += (len(terms) - first) ** 2
@@ -103,8 +103,8 @@ def _counting(args: Namespace, name: str, cuts: int) -> float:
         space = pc.version_space(data, terms=_TERMS, errors="min+1%")
         return space.count(), space.errors
 
-    [(ours, (members, bar))] = side_by_side(count)
-    plain, counted = plain_count(columns, labels, bar)
+    [(ours, (members, limit))] = side_by_side(count)
+    plain, counted = plain_count(columns, labels, limit)
     if counted not in (None, members):
         raise SystemExit(f"{name}: {members:,} members, but the plain search has {counted:,}")
     mark = "extrapolated" if counted is None else "equal counts"
@@ -120,7 +120,7 @@ def _filters(args: Namespace) -> None:
         start, space = perf_counter(), pc.version_space(data, terms=_TERMS, errors="min+1%")
         space.count()
         seconds, (first, second, *_) = perf_counter() - start, data.names
-        query = f'NOT uses "{first}" AND (size <= 5 OR uses "{second}")'
+        query = f'NOT uses "{first}" AND (size <= 6 OR uses "{second}")'
         [filtered] = side_by_side(lambda space=space, query=query: space.where(query).count())
         row(name, seconds, filtered.seconds, filtered.result)
 

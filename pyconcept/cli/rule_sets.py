@@ -67,6 +67,8 @@ class RuleSetReport(SpaceReport):
             self._explanations(space)
         except NoAnswerError as error:  # this kind of space may have no teaching set
             self.notes.append(f"No teaching set: {error.cause}. {error.mend}")
+        if not isinstance(space, DisjunctiveSpace):
+            self.json["complete"] &= space.complete
         if args.output:
             write_whole(args.output, space.rules()._saved())
 

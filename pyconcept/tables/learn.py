@@ -173,7 +173,7 @@ def _method(job: Job[Dataset], point: OperatingPoint | None) -> Method:
     if job.options["method"] == "optimal":
         from pyconcept.tables.exact.optimal_list import OptimalList
 
-        return OptimalList(job)
+        return OptimalList(job, learn_list)
     job.need_shortcuts(TABLE_CONJUNCTIONS, RULE_RANKING)
     if job.options["method"] == "covering":
         from pyconcept.tables.lists.textbook_covering import TextbookCovering

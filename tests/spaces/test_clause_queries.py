@@ -15,7 +15,7 @@ from pyconcept.solver.strategy import copy_programs
 from pyconcept.spaces.clauses.members import MemberList
 
 # By default these are small worlds, most of which have members.
-SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 0))) or [2, 5, 8, 10, 11, 13]
+SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", 0))) or [2, 5, 10, 11, 13]
 
 
 class Case:

@@ -61,7 +61,7 @@ def list_members(engine: ClauseEngine, *, enough: int | None = None) -> MemberLi
     found = MemberList()
 
     def can_stop(spent_before: int, length: int) -> bool:
-        """Return whether there are enough members, and no hope of listing them all."""
+        """Return whether there are enough members, and they clearly can't all be listed."""
         has_enough = enough is not None and len(found.rules) >= enough
         if not (has_enough and spent_before and effort.spent > _STEPS_BEFORE_FORECAST):
             return False

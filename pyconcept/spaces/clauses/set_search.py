@@ -45,7 +45,7 @@ MAX_NEGATIVES = 100_000  # of a closed world, which are all listed; raising it t
 _LISTING_SHARE = 0.5  # of a time limit; the rest is kept for combining the clauses
 
 
-class _Terms(NamedTuple):
+class _ListedClauses(NamedTuple):
     """The clauses of up to `max_conditions` conditions, by the set of examples that they derive."""
 
     by_coverage: dict[int, list[Clause]]
@@ -148,7 +148,7 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
             yield {clause: rule.covered for clause, rule in found.items()}
 
     @computed_once
-    def _terms(self) -> _Terms:
+    def _terms(self) -> _ListedClauses:
         mistakes, above_least = self.allowance
         if above_least:  # the set of no clauses misses every positive, and the best is no worse
             mistakes += self.positives.bit_count()
@@ -173,7 +173,7 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
                     f"only rules of up to {counted(reach, 'condition')} could all be listed",
                     f"Give {option('max_conditions', reach)}, or a longer {option('time_limit')}.",
                 ) from error
-        return _Terms(by_coverage, reach)
+        return _ListedClauses(by_coverage, reach)
 
     @property
     def max_conditions(self) -> int:
@@ -258,8 +258,8 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
     def limits(self) -> list[str]:
         task = self.engine.data
         bias = replace(task.bias, max_conditions=self.max_conditions, max_rules=None)
-        shorter = replace(self.engine, data=replace(task, bias=replace(bias, recursion=False)))
-        return f"with {shorter.limits}".split("; ")
+        shorter = replace(self.engine, data=replace(task, bias=bias))
+        return [*f"with {shorter.limits}".split("; "), "no recursion"]
 
     def refusal(self, error: LimitError) -> LimitError:
         if not isinstance(error, TooLarge):

@@ -13,7 +13,7 @@ from typing import cast
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import tightest
 from pyconcept.core.text import counted
-from pyconcept.errors import InputError, option
+from pyconcept.errors import InputError, LimitError, option
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.program import Program, learned_program
 from pyconcept.logic.task import Task
@@ -71,7 +71,7 @@ class ClauseSetSpace(RuleSetSpace[Clause, Row, str], TaskSpace[Disjunction[Claus
     @property
     def notes(self) -> list[str]:
         """A sentence on the length of the rules, if longer ones were too many to list."""
-        if not self._search.is_shortened:
+        if self.complete:
             return []
         return [
             f"This holds for rules of up to {counted(self.max_conditions, 'condition')}, since "
@@ -80,9 +80,27 @@ class ClauseSetSpace(RuleSetSpace[Clause, Row, str], TaskSpace[Disjunction[Claus
         ]
 
     @property
+    def complete(self) -> bool:
+        """Whether `max_conditions` is the bias's limit, so that no longer rule was left out."""
+        return not self._search.is_shortened
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has no member. Raises `LimitError` if only longer rules could fit."""
+        if not self.complete and not self._search.census.count:
+            length = counted(self.max_conditions, "condition")
+            rules = f"{counted(self.terms, 'rule')} of up to {length}"
+            raise LimitError(
+                f"no set of up to {rules} fits, and longer rules are too many to list",
+                f"Allow more mistakes with {option('errors', 'min')}, or give "
+                f"{option('max_conditions')} and a longer {option('time_limit')}.",
+            )
+        return super().is_empty
+
+    @property
     def converged(self) -> bool:
         """Whether it is certain that exactly one set fits, even with longer rules."""
-        is_one = super().converged and not self._search.is_shortened
+        is_one = super().converged and self.complete
         return is_one and not any(map(has_threshold, self.members[0]))
 
     def rules(self, member: object = None) -> Program:
@@ -109,11 +127,11 @@ class ClauseSetSpace(RuleSetSpace[Clause, Row, str], TaskSpace[Disjunction[Claus
 
     def _verdicts(self, instances: Sequence[Row]) -> Iterator[Verdict]:
         for verdict in super()._verdicts(instances):
-            is_limited = self._search.is_shortened and verdict != "undecided"
+            is_limited = not self.complete and verdict != "undecided"
             yield _AmongShorterRules(*verdict) if is_limited else verdict
 
     def _voters_summary(self) -> VotersSummary:
-        return VotersSummary(self.size_text(), not self._search.is_shortened, self.notes)
+        return VotersSummary(self.size_text(), self.complete, self.notes)
 
     def _best_split(self) -> Split[Row]:
         voters = self._voters()
@@ -127,6 +145,7 @@ def clause_set_space(task: Task, options: SpaceOptions, strategy: Strategy) -> C
         if options.get(name) is not None:
             cause = f"{option(name)} is for rule sets over a table"
             raise InputError(cause, "Leave it out. On relations, each mistake counts as 1.")
+    task = replace(task, bias=replace(task.bias, recursion=False, invention=False))
     engine = ClauseEngine(task, options["extend"], strategy, options["time_limit"])
     engine.definition(engine.effort())  # a bad extension is refused now, not at the first question
     search = ClauseSetSearch(

@@ -61,8 +61,8 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
 
     The members can be too many to list. `members`, `specific`, `general`, `conditions` and
     `sample` are then about those of up to `reach` conditions, `next_query` uses the shortest
-    hundred or more, and `complete` is False. `rule in space`, `classify`, `is_empty`, `simplest` and
-    `teaching_set` always hold at the full bias, or raise `LimitError`.
+    hundred or more, and `complete` is False. `rule in space`, `classify`, `is_empty`, `simplest`
+    and `teaching_set` always hold at the full bias, or raise `LimitError`.
 
     Attributes
     ----------
@@ -394,9 +394,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     @computed_once
     def _list_for_queries(self) -> MemberList:
         """The members if they can all be listed, and otherwise enough of the shortest."""
-        return self._given_list or list_members(
-            self._engine, enough=_ENOUGH_VOTERS
-        )
+        return self._given_list or list_members(self._engine, enough=_ENOUGH_VOTERS)
 
     def _verdicts(self, instances: Sequence[Row]) -> Iterator[Verdict]:
         listed = self._list_for_votes

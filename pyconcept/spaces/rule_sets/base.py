@@ -322,7 +322,10 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         if not self._search.in_python:
             cause = "under an edited terms.lp, it is not known what leaving out an example does"
             raise LimitError(cause, "Compare the space with space.retract(number).")
-        return ExampleSearch(self._search, formula, near_misses=near_misses)
+        try:
+            return ExampleSearch(self._search, formula, near_misses=near_misses)
+        except TooLarge as error:
+            raise TooLarge(error.cause, f"Lower {option('max_conditions')}.") from None
 
     def _examiner(self, unwanted: Formula | None) -> Examiner | None:
         from pyconcept.spaces.explanations import Examiner
@@ -367,6 +370,11 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
 
     def _without(self, other: Self) -> Self:
         return self._filtered(Not(self._membership(other)))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, type(self)) or {*self._search.names} != {*other._search.names}:
+            return False
+        return self is other or (self.count() == other.count() and not (self - other).count())
 
     # What the members rely on
 

@@ -31,7 +31,7 @@ from pyconcept.spaces.where.tree import AllOf, Formula
 _STEPS = 2 * STEPS_PER_SECOND
 _MAX_BITS = 2**28  # terms times examples; raising it takes more memory
 _SETS_AT_ONCE = 1024  # whose wrong examples are worked out; each takes a byte for each example
-_EXAMPLES_PER_STEP = 200  # in one set, as measured
+_EXAMPLES_PER_STEP = 200  # of one set that are compared in a step; raising it allows more sets
 _INTRUDERS = 8  # that one search returns; raising it makes fewer rounds, each of them longer
 
 
@@ -45,25 +45,21 @@ class ExampleSearch:
         self, search: RuleSetSearch[Any], formula: Formula | None, *, near_misses: bool = False
     ) -> None:
         weights = search.example_weights
+        # A set with more mistakes than this is no member, whichever one example is left out.
         self._near_limit = search.max_mistakes + int(weights.max(initial=0))
         families, coverage = search.every_family(self._near_limit if near_misses else weights.sum())
         self._search, self._effort = search, search.effort().allowing(_STEPS)
         self._query = SetFilter(formula or AllOf(()), search)
         if len(families.forms) * len(weights) > _MAX_BITS:
-            raise TooLarge(
-                "there are too many terms and examples to compare",
-                f"Lower {option('max_conditions')}.",
-            )
-        # A family serves once for each way in which the query can see its forms.
-        numbers = np.arange(len(families.forms))
-        profiles = families.split(numbers, self._query, self._effort)[1] if formula else []
-        times = list(map(len, profiles)) if formula else 1
-        matrix = TermMatrix.of_groups(list(coverage), weights)
-        self._matrix = matrix.only(numbers.repeat(times))
-        self._profiles = (
-            self._query.table([p for own in profiles for p in own]) if formula else None
-        )
-        self._positives = matrix.group_set(weights[:, 0] > 0)
+            raise TooLarge("there are too many terms and examples to compare")
+        self._matrix = TermMatrix.of_groups(list(coverage), weights)
+        self._profiles: Array | None = None
+        if formula:  # a family serves once for each way in which the query can see its forms
+            numbers = np.arange(len(families.forms))
+            _, profiles = families.split(numbers, self._query, self._effort)
+            self._matrix = self._matrix.only(numbers.repeat(list(map(len, profiles))))
+            self._profiles = self._query.table([profile for own in profiles for profile in own])
+        self._positives = self._matrix.group_set(weights[:, 0] > 0)
 
     def needed(self) -> int:
         """Return the set of the examples whose removal alone would change the members."""
@@ -89,7 +85,8 @@ class ExampleSearch:
 
     def intruders(self, subset: int) -> list[int]:
         """Return the wrong examples of some sets that fit a subset, but not all the examples."""
-        # The other positives keep a slight weight, since they too can be the reason for a term.
+        # The subset's examples get a heavy weight, so that none may be wrong. The other positives
+        # keep a slight one, since they too can make a term irredundant.
         is_positive = self._matrix.weights[:, 0] > 0
         heavy, is_chosen = int(is_positive.sum()) + 1, mask_of(subset, len(is_positive))
         weights = np.where(is_chosen, heavy, is_positive)[:, None] * (self._matrix.weights > 0)

@@ -21,9 +21,7 @@ from pyconcept.spaces.answers import Usage, Verdict
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.queries import QUERY_STEPS, QuerySearch, Split
 from pyconcept.spaces.rule_sets.base import Disjunction, RemarkedVerdict, RuleSetSpace
-from pyconcept.spaces.rule_sets.reliance import (
-    condition_usage,
-)
+from pyconcept.spaces.rule_sets.reliance import condition_usage
 from pyconcept.spaces.rule_sets.table_families import TableFamilies
 from pyconcept.spaces.rule_sets.table_search import TableSetSearch
 from pyconcept.spaces.rule_sets.votes import ThresholdPlay, continuous_columns, query_domains

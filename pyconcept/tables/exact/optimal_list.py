@@ -13,7 +13,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from importlib import import_module
 
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort, out_of_steps
@@ -50,8 +49,8 @@ _MAX_CLINGO_WEIGHT = 2**23  # in total; its integers must also hold the penalty'
 class OptimalList:
     """One run of the method."""
 
-    def __init__(self, job: Job[Dataset], learn_list: ListLearner | None = None) -> None:
-        self._learn_list = learn_list or import_module("pyconcept.tables.learn").learn_list
+    def __init__(self, job: Job[Dataset], learn_list: ListLearner) -> None:
+        self._learn_list = learn_list
         bias = job.data.bias
         max_conditions = MAX_CONDITIONS if bias.max_conditions is None else bias.max_conditions
         bias = replace(bias, max_conditions=max_conditions, negation=bias.negation is not False)

@@ -259,6 +259,7 @@ def test_spaces_that_are_made_from_others(kind, seed, tmp_path):
     looser = pc.version_space(case.data, **case.options | {"errors": case.errors + 1})
     for space in (case.space, looser):
         assert case.keys_of(space & filtered) == theirs, text
+        assert (space == filtered) == (case.keys_of(space) == theirs), text
         assert case.keys_of(space - filtered) == case.keys_of(space) - theirs, text
     assert (
         case.keys_of(pickle.loads(pickle.dumps(looser - filtered))) == case.keys_of(space) - theirs
@@ -341,6 +342,8 @@ def test_rules_that_are_too_many_to_list_limit_every_answer(examples, monkeypatc
     longer = "Mother(y, x) AND " + " AND ".join(f"Mother({v}, x) AND Female({v})" for v in "zwv")
     with pytest.raises(pc.NoAnswerError, match="were not listed"):
         assert f"IF {longer} THEN Daughter(x, y)" in space
+    with pytest.raises(pc.LimitError, match="longer rules are too many"):
+        assert not space.add(task.positives[0], False)
     with pytest.raises(pc.LimitError, match="could all be listed"):
         pc.version_space(task, terms=2, max_conditions=9).count()
 
