@@ -18,6 +18,7 @@ allocating large integers is slow.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import reduce
 from itertools import combinations
@@ -29,12 +30,17 @@ from pyconcept.core.row_sets import members
 MAX_BYTES = 100_000_000  # of one factor; a larger join is skipped, and nothing is then proved
 _MEMO_BYTES = 300_000_000  # of remembered results; raising it repeats fewer joins
 _ROW_BYTES = 130  # of one row, besides its set of examples
+_INDEX_BYTES = 60  # for each row, in an index
 _SMALL = 300  # rows; raising it makes more joins at once, and compares more factors for sharing
 _SPARSE = 10  # a product is made example by example if that is this many times less work
+_LOPSIDED = 4  # a factor with this many times the rows of another is indexed, and not scanned
 
 _STEPS_PER_OPERATION = 25
 _STEPS_PER_LITERAL = 10  # in a batch
 _EXAMPLES_PER_STEP = 8000  # an AND of two sets of this many examples takes one step
+
+
+_Index = dict[int, list[int]]  # from a part of a key to the keys that have it
 
 
 class Factor:
@@ -43,10 +49,11 @@ class Factor:
     `scope` is the mask of its variables' fields. With no variables, the only key is 0.
     """
 
-    __slots__ = ("rows", "scope")
+    __slots__ = ("indexes", "rows", "scope")
 
     def __init__(self, scope: int, rows: dict[int, int]) -> None:
         self.scope, self.rows = scope, rows
+        self.indexes: dict[int, _Index] | None = None  # by the variables that are looked up
 
 
 # A body's bindings are the join of several factors. That join is never made if it is large.
@@ -60,7 +67,7 @@ class FactorAlgebra:
         self._effort = effort
         self.everything = (1 << examples) - 1  # joins recognise this very object, and skip its AND
         self._steps_per_row = 1 + examples // _EXAMPLES_PER_STEP
-        row_bytes = _ROW_BYTES + examples // 8
+        self._row_bytes = row_bytes = _ROW_BYTES + examples // 8
         self._max_rows = MAX_BYTES // row_bytes
         self._max_kept = _MEMO_BYTES // row_bytes
         self._memo: dict[Hashable, Any] = {}
@@ -117,7 +124,7 @@ class FactorAlgebra:
         shared = one.scope & other.scope
         if shared == one.scope and (shared != other.scope or len(one.rows) > len(other.rows)):
             one, other = other, one
-        if shared == other.scope:
+        if shared == other.scope and len(one.rows) <= _LOPSIDED * len(other.rows):
             return self._semijoin(one, other)
         if not shared and (product := self._product_by_example(one, other)) is not None:
             return product
@@ -136,24 +143,37 @@ class FactorAlgebra:
         return rows
 
     def _hash_join(self, one: Factor, other: Factor) -> dict[int, int]:
+        """Scan the shorter factor, and look its keys up in an index of the longer one."""
+        if len(one.rows) > len(other.rows):
+            one, other = other, one
         shared, everything = one.scope & other.scope, self.everything
         rows: dict[int, int] = {}
-        index: dict[int, list[tuple[int, int]]] = {}
-        for item in other.rows.items():
-            index.setdefault(item[0] & shared, []).append(item)
+        index, their_rows = self._index(other, shared), other.rows
         matches = [index.get(key & shared, ()) for key in one.rows]
         if (pairs := sum(map(len, matches))) > self._max_rows:
             raise TooWide
-        self.spend(2 * (len(one.rows) + len(other.rows) + pairs))
+        self.spend(2 * (len(one.rows) + pairs))
         for (key, examples), found in zip(one.rows.items(), matches, strict=True):
-            for more, theirs in found:
-                if theirs is everything:
+            for more in found:
+                if (theirs := their_rows[more]) is everything:
                     rows[key | more] = examples
                 elif examples is everything:
                     rows[key | more] = theirs
                 elif both := examples & theirs:
                     rows[key | more] = examples if both == examples else both
         return rows
+
+    def _index(self, table: Factor, scope: int) -> _Index:
+        """Return a factor's keys, grouped by their values for some variables."""
+        if table.indexes is None:
+            table.indexes = {}
+        if scope not in table.indexes:
+            self.spend(3 * len(table.rows))
+            self._kept += len(table.rows) * _INDEX_BYTES // self._row_bytes
+            index = table.indexes[scope] = defaultdict(list)
+            for key in table.rows:
+                index[key & scope].append(key)
+        return table.indexes[scope]
 
     def _product_by_example(self, one: Factor, other: Factor) -> dict[int, int] | None:
         """Join factors that share no variable, or return None if a hash join is as quick.
