@@ -231,10 +231,11 @@ class Alphabet:
             if shape not in self._placings:  # views of one shape share them
                 self._placings[shape] = list(self._placed(template, first, types))
             self.effort.spend(_STEPS_PER_PLACING * len(self._placings[shape]))
+            swappable = template.view.swappable
             template.instances[first, types] = [
                 self.template(template.view, arguments)
                 for arguments in self._placings[shape]
-                if not template.view.symmetric or _are_in_order(*arguments)
+                if all(_are_in_order(arguments[a], arguments[b]) for a, b in swappable)
             ]
         return template.instances[first, types]
 
@@ -381,7 +382,7 @@ class Alphabet:
 
 
 def _are_in_order(one: int, other: int) -> bool:
-    """Return whether two arguments of a symmetric view are in the one order that is tried."""
+    """Return whether two swappable arguments are in the one order that is tried."""
     return other == NEW or (one != NEW and one < other)
 
 

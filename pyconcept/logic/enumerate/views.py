@@ -51,8 +51,9 @@ class View:
         The literal's last variable is a number that it computes; see `computed_values.py`.
     is_threshold
         The form is `x > THRESHOLD` or `x <= THRESHOLD`, which stands for a family of literals.
-    symmetric
-        Swapping its two variables changes nothing, so only one order needs to be tried.
+    swappable
+        The pairs of its variables whose swap changes nothing, like x and y in `Sum(x, y, z)`. Only
+        one order of each pair needs to be tried.
     """
 
     def __init__(
@@ -69,7 +70,7 @@ class View:
         self.computes, self.is_test = computes, not (form.binds or computes)
         self.compares = self.is_test and form.builtin is not None and form.relation != UNEQUAL
         self.is_threshold = form.arguments[-1] == THRESHOLD
-        self.symmetric = form.relation == UNEQUAL
+        self.swappable = [(0, 1)] if form.relation == UNEQUAL else []
         variables = dict.fromkeys(form.variables)
         self._places = list(map(form.arguments.index, variables))
         self.types = tuple(types[place] for place in self._places)
@@ -125,7 +126,7 @@ def _relation_views(task: Task, effort: Effort, pruned: bool) -> Iterator[View]:
         for form, rows in _forms(task, key[0], types, task.facts.get(key, ()), effort):
             view = View(form, types, rows, inputs)
             if pruned and not bias.inputs and key != task.head:
-                view.symmetric = _is_symmetric(view)
+                view.swappable = _swappable_pairs(view)
             if bias.allows_sign(key, negated=False):
                 yield view
             if bias.negation and key != task.head and bias.allows_sign(key, negated=True):
@@ -215,11 +216,18 @@ def without_threshold(literal: Literal) -> Literal:
     return literal
 
 
-def _is_symmetric(view: View) -> bool:
-    if len(view.types) != 2 or view.types[0] != view.types[1]:
-        return False
-    one, other = view.columns
-    return set(zip(one, other, strict=True)).issuperset(zip(other, one, strict=True))
+def _swappable_pairs(view: View) -> list[tuple[int, int]]:
+    """Return the pairs of variables for which each fact is still one with their values swapped."""
+    places = combinations(range(len(view.types)), 2)
+    pairs = [(one, other) for one, other in places if view.types[one] == view.types[other]]
+    facts = set(zip(*view.columns, strict=True)) if pairs else set()
+
+    def swapped(one: int, other: int) -> Iterator[Row]:
+        columns = list(view.columns)
+        columns[one], columns[other] = columns[other], columns[one]
+        return zip(*columns, strict=True)
+
+    return [pair for pair in pairs if all(map(facts.__contains__, swapped(*pair)))]
 
 
 def _forms(
