@@ -70,6 +70,12 @@ class Tuning:
     # Rules in the pool beyond which a pass looks only for uncovered positives. More delays the
     # first program.
     crowded_pool: int = 300
+    # Steps that the next pass must be expected to take, for a local search to run before it. More
+    # spares more quick proofs its cost.
+    local_start: int = 8_000_000
+    # The steps of that local search, as a share of the pass's. More finds long rules sooner, and
+    # delays the proof.
+    local_share: float = 0.5
 
     # Noise (`exact/description_length.py`)
 

@@ -3,7 +3,8 @@
 import os
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations, product
+from operator import itemgetter
 from random import Random
 
 import pytest
@@ -61,6 +62,28 @@ def test_smallest_program_from_samples(learn, seed, tune):
 def test_smallest_program_from_a_crowded_pool(learn, seed, tune):
     tune(crowded_pool=0)
     world = oracle.world(seed, arity=2, closed=True)
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
+
+
+@pytest.mark.parametrize("seed", range(6 * SCALE))
+def test_smallest_program_with_local_search_between_the_passes(learn, seed, tune):
+    tune(local_start=0, local_share=20)
+    world = oracle.world(seed, closed=True)
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
+
+
+@pytest.mark.parametrize("seed", range(4 * SCALE))
+def test_smallest_program_with_two_arguments_that_can_be_swapped(learn, seed):
+    random, world = Random(seed), oracle.world(seed, arity=2, variables=3, features=False)
+    triples = [row for row in permutations(oracle.VALUES["a"], 3) if random.random() < 0.25]
+    swap = itemgetter(*[(1, 0, 2), (2, 1, 0), (0, 2, 1)][seed % 3])
+    facts = {**world.facts, "q": sorted({*triples, *map(swap, triples)})}
+    body = [("q", tuple(random.sample(range(3), 3)), False), ("r", (2,), False)]
+    tuples, world = list(product(oracle.VALUES["a"], repeat=2)), replace(world, declared={})
+    model = oracle.derived(body, 2, facts) or tuples[1:2]
+    world = oracle.labelled(replace(world, facts=facts), tuples, model)
     cost, limits = learn(world)
     assert cost == oracle.least_cost(world, limits, noise=False)
 

@@ -8,5 +8,8 @@ It is built in layers, and reads best in this order:
 4. `bodies.py` evaluates a body from its parent, and `body_tree.py` grows and prunes the bodies.
 5. `enumeration.py` puts independent bodies together into rules.
 
+Two modules speed that up. `needs.py` looks ahead to the literals that a body must still get, and
+`local_search.py` finds long rules before the enumeration reaches them.
+
 `definition.py` then has clingo check the rules against the ASP programs that define them.
 """

@@ -28,8 +28,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from itertools import combinations
+from math import inf
 from operator import attrgetter
 
 from pyconcept.core.effort import TooWide
@@ -164,7 +166,39 @@ class BodyTree:
         literals = combined_literals(parts, self.alphabet)
         return Clause.of(self.root.head, [template.literal for template in literals])
 
-    # Refinement, for beam searches
+    # Single steps, for beam search and local search
+
+    def restarted(self) -> BodyTree:
+        """Return a tree with the same settings and no bodies yet, which does not work in parts."""
+        tree = copy(self)
+        tree.root, tree.in_parts = BodyNode(self.alphabet, self.root.head, self.root.covered), False
+        tree.root.factors = ()
+        return tree
+
+    def child(self, body: BodyNode, template: Template) -> BodyNode | None:
+        """Return the body with one more literal, or None if that is pruned or too wide."""
+        if template not in body.children:
+            body.children[template] = self._child(body, template)
+        return body.children[template]
+
+    def extensions(self, body: BodyNode, bound: SizeBound) -> list[BodyNode]:
+        """Return a body's children within a bound, by every literal other than a threshold."""
+        self._bound, alphabet, lacking = bound, self.alphabet, self._needs.everything
+        for literal in body.literals:
+            lacking &= ~self._needs.supplied_by(literal)
+        if self._is_finished(body) or len(body.literals) + 2 > bound(body.positives):
+            return []
+        templates = [
+            template
+            for first in self._first_templates
+            for template in (first, *alphabet.instances(first, alphabet.arity, body.types))
+            if template not in body.literals
+        ]
+        now, _, _ = self._triage(body, templates, lacking, room=inf)
+        children = self._children(body, now, lacking)
+        while body.literals:  # factors take much memory, and can be made again
+            body.factors, body = None, body.parent
+        return children
 
     def refinements(self, body: BodyNode) -> Iterator[BodyNode]:
         """Yield every body with one more literal. One with `unbound` variables is no rule yet."""
@@ -193,7 +227,7 @@ class BodyTree:
         Branches that an earlier walk exhausted under this very bound are not walked again.
         """
         self._level, self._bound, self.postponed = level, bound, 0
-        return self._below(self.root, self._first_templates, 0, self._needs.everything)
+        return self._below(self.root, self._first_templates, self._needs.everything)
 
     @cached_property
     def _needs(self) -> Needs:
@@ -217,17 +251,12 @@ class BodyTree:
                 return literals
         return None
 
-    def _below(
-        self, body: BodyNode, templates: list[Template], newest: int, lacking: int
-    ) -> Iterator[BodyNode]:
-        """Yield a body's descendants.
-
-        `newest` is the set of its last literal's new variables, and `lacking` that of its needs.
-        """
+    def _below(self, body: BodyNode, templates: list[Template], lacking: int) -> Iterator[BodyNode]:
+        """Yield a body's descendants by these templates. `lacking` is the set of its needs."""
         bound, supplied_by = self._bound, self._needs.supplied_by
         size = len(body.literals) + 2  # of a child's rule
         room = self._level - size - body.levels  # the levels that a child's literal may add
-        now, families, for_later = self._triage(body, templates, newest, lacking, room)
+        now, families, for_later = self._triage(body, templates, lacking, room)
         children = self._children(body, now, lacking)
 
         # `order` has the templates that are handed down, and `places` each child's place in it.
@@ -252,21 +281,20 @@ class BodyTree:
             if missing and not self._is_finished(child):
                 if child.levels - body.levels + missing > room:
                     self.postponed += 1
-                elif new_types := child.template.new_types:
+                elif child.template.new_types:
                     # Such a template can be taken again, and its variables give new instances.
                     later = order[place:] + for_later
                     first = self.alphabet.arity + len(body.types)
                     later = self._new_instances(later, child, first) + later
-                    brought = ((1 << len(new_types)) - 1) << first
-                    yield from self._below(child, later, brought, still_lacking)
+                    yield from self._below(child, later, still_lacking)
                 else:
-                    yield from self._below(child, order[place + 1 :] + for_later, 0, still_lacking)
+                    yield from self._below(child, order[place + 1 :] + for_later, still_lacking)
                 child.factors = None  # they take much memory, and can be made again
             if postponed == self.postponed:
                 child.exhausted_for = bound
 
     def _triage(
-        self, body: BodyNode, templates: list[Template], newest: int, lacking: int, room: int
+        self, body: BodyNode, templates: list[Template], lacking: int, room: float
     ) -> tuple[list[Template], list[Template], list[Template]]:
         """Sort the templates of a node, without evaluating any.
 
@@ -274,7 +302,7 @@ class BodyTree:
         but may be further down. The rest are useless.
         """
         self.alphabet.effort.spend(_STEPS_PER_VISIT + _STEPS_PER_TEMPLATE * len(templates))
-        must_come_next, fitting = self._must_come_next(body, newest), self._room_for(body.types)
+        must_come_next, fitting = self._must_come_next(body), self._room_for(body.types)
         may_be_apart = not (self.in_parts and body.literals)
         size, supplied_by = len(body.literals) + 2, self._needs.supplied_by
         missing_for: dict[int, int | None] = {}  # for each set of needs that a child may lack
@@ -333,7 +361,7 @@ class BodyTree:
             children.sort(key=lambda child: not needs.supplied_by(child.template) & needs.scarcest)
         return children
 
-    def _must_come_next(self, body: BodyNode, newest: int) -> Callable[[Template], int] | None:
+    def _must_come_next(self, body: BodyNode) -> Callable[[Template], int] | None:
         """Return a test for the kind of literal that the body needs, or None if it needs none.
 
         Every finished rule has such a literal sooner or later, so only those are branched on.
@@ -348,7 +376,8 @@ class BodyTree:
             unlinked = unlinked_variables(body.literals, self.alphabet)
             return lambda template: 0 if template.view.is_test else template.variables & unlinked
         if body.is_idle:  # some literal must use the idle literal's new variables
-            return lambda template: template.variables & newest
+            first_new = self.alphabet.arity + len(body.parent.types)
+            return lambda template: template.variables >> first_new
         return None
 
     def _room_for(self, types: tuple[str, ...]) -> set[tuple[str, ...]]:
@@ -383,7 +412,7 @@ class BodyTree:
     # Making children
 
     def _child(self, body: BodyNode, template: Template) -> BodyNode | None:
-        """Return the body with one more literal, or None if that is pruned or too wide."""
+        """Evaluate a child, as `child` does the first time that it is asked for one."""
         alphabet = self.alphabet
         if alphabet.is_sparse and self._can_never_finish(body, template):
             return None

@@ -17,6 +17,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, MutableMapping
+from copy import copy
 from functools import cache
 from math import inf
 from typing import NamedTuple
@@ -28,6 +29,7 @@ from pyconcept.logic.enumerate.bodies import BodyNode, SizeBound
 from pyconcept.logic.enumerate.body_tree import BodyTree
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.comparisons import LONGEST_DELAY
+from pyconcept.logic.enumerate.local_search import LocalSearch, Worth
 from pyconcept.logic.enumerate.needs import NearMisses, near_misses
 from pyconcept.logic.enumerate.templates import COMPUTATION_DELAY, TEST_DELAY, Alphabet
 from pyconcept.logic.enumerate.views import heads_of
@@ -93,6 +95,7 @@ class Rules:
         heads = map(_numbered_by_place, heads_of(task, effort))
         self._positives_of = {head: alphabet.matching(head) & alphabet.positives for head in heads}
         self._trees: dict[Literal, BodyTree] = {}
+        self._local_search: LocalSearch | None = None
         self._parts: MutableMapping[SizeBound, dict[Literal, _Parts]] = WeakKeyDictionary()
 
         bias = task.bias
@@ -154,6 +157,22 @@ class Rules:
                     self._postponed = 0
                     return
             self._postponed += tree.postponed
+
+    def search_locally(self, bound: SizeBound, worth: Worth) -> Iterator[JoinedRule | None]:
+        """Yield allowed rules within the bound, of any level, as `local_search.py` finds them.
+
+        None is yielded now and then, as in `search`. A forbidden rule is skipped without affecting
+        any proof, because the passes do not rely on this search.
+        """
+        if (tree := self._trees.get(self.alphabet.head)) is None:
+            return
+        self._local_search = self._local_search or LocalSearch(tree)
+        allows = copy(self._checker).test(self.alphabet)  # the copy counts its own refusals
+        for body in self._local_search.search(bound, worth):
+            found = JoinedRule(body.covered, len(body.literals) + 1, (body,))
+            is_finished = self._is_rule(tree, body.covered, body.meets) and not body.unbound
+            is_wanted = is_finished and found.size <= bound(body.positives)
+            yield found if is_wanted and allows(found.parts, 0) else None
 
     def of_size(self, size: int) -> Iterator[JoinedRule]:
         """Yield every rule of one size, whatever it covers. Raises `TooWide` if any is skipped."""

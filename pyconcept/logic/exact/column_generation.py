@@ -10,6 +10,9 @@ search keeps a small pool of them and repeats three steps:
 3. The enumerator looks for rules that are worth more than their size, and they join the pool. Such
    a rule must cover a lot, and a body can only lose positives as it grows, so this prunes hard.
 
+The enumerator works in passes of rising level. When those get expensive, a local search runs
+between them. It reaches long rules far sooner, but only the passes can show that none is left.
+
 When no such rule is left, the sum of the dual values is a lower bound on the size of any program.
 If the best program does not meet that bound, one last pass adds every rule that is near enough to
 its worth to be in a smaller program, and clingo's selection among those is the proof.
@@ -21,12 +24,13 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from heapq import nlargest
+from typing import NamedTuple
 
 from pyconcept.core.row_sets import members
 from pyconcept.logic import tuning
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate.bodies import SizeBound
-from pyconcept.logic.enumerate.enumeration import FIRST_LEVEL, Rules
+from pyconcept.logic.enumerate.enumeration import FIRST_LEVEL, JoinedRule, Rules
 from pyconcept.logic.exact.duals import UNIT, DualValues, even_dual_values
 from pyconcept.logic.exact.problem import SMALLEST_RULE, UNBOUNDED, PartialCover, ProgramProblem
 from pyconcept.logic.exact.set_cover import FIRST_CONFLICTS, cheapest_cover, greedy_cover
@@ -36,8 +40,21 @@ _MARGIN = 0.02  # literals by which the dual values' sum passes the next smaller
 _LEAP = 3  # levels to rise at once when few bodies are left; raising it makes fewer, larger passes
 _MORE_CONFLICTS = 4  # times as many for each further try at a selection
 
+# Local search. Raising the first gives it more steps where the levels grow fastest. Raising the
+# second speeds up proofs where it is of no use. Raising the third makes it select less often.
+_MOST_GROWTH = 8  # times the steps of the last level, that the next one is expected to take
+_BACK_OFF = 2  # its share is divided by this for each level that brings no better program
+_LEAST_ROUND = 100_000  # steps for which it goes on after finding a rule
+
 _STEPS_PER_RULE = 100
 _STEPS_PER_BOUND = 40
+
+
+class _Pricing(NamedTuple):
+    """The dual values, and the bound that admits the rules that are worth more than their size."""
+
+    duals: DualValues
+    bound: SizeBound
 
 
 class ColumnGeneration:
@@ -63,24 +80,60 @@ class ColumnGeneration:
 
     def _generate(self, rules: Rules) -> Generator[None, None, DualValues]:
         """Add rules until none is worth more than its size, and return the last dual values."""
-        duals = self._dual_values()
-        bound = self._size_bound(rules, duals, slack=-1)
-        level, last_steps = FIRST_LEVEL, 0
+        pricing = self._pricing(rules)
+        level, last_steps, idle_levels = FIRST_LEVEL, 0, 0
         while True:
-            start = self._effort.spent
-            has_added = yield from self._add_rules(rules, level, bound)
+            start, cost = self._effort.spent, self._best.cost
+            has_added = yield from self._add_rules(rules, level, pricing.bound)
             if has_added:
-                yield from self._select(until_proved=False)
-                if rules.has_more_levels:
-                    self._trim_pool()
-                duals = self._dual_values()
-                bound = self._size_bound(rules, duals, slack=-1)
+                pricing = yield from self._select_and_price(rules)
             elif not rules.has_more_levels:
-                return duals
-            # A level that cost little more than the last is a sign that few bodies are left.
+                return pricing.duals
             steps = self._effort.spent - start
-            is_nearly_done = not (has_added or self._uncovered) and steps < 2 * last_steps
+            growth = min(steps / last_steps, _MOST_GROWTH) if last_steps else 0
+
+            if rules.has_more_levels and steps * growth > tuning.current.local_start:
+                share = tuning.current.local_share / _BACK_OFF**idle_levels
+                pricing = yield from self._search_locally(rules, pricing, share * steps * growth)
+            # Levels in a row have not improved the program, which is a sign that it is the best.
+            idle_levels = idle_levels + 1 if self._best.cost == cost < UNBOUNDED else 0
+
+            # A level that cost little more than the last is a sign that few bodies are left.
+            is_nearly_done = not (has_added or self._uncovered) and 0 < growth < 2
             level, last_steps = level + (_LEAP if is_nearly_done else 1), steps
+
+    def _search_locally(
+        self, rules: Rules, pricing: _Pricing, steps: float
+    ) -> Generator[None, None, _Pricing]:
+        """Add the rules that local search finds in so many steps, and return the new pricing.
+
+        A new rule changes what the others are worth, so the search then starts again. It first
+        goes on for as long as it took to find that rule, since a better one is often near.
+        """
+        effort, end, has_added = self._effort, self._effort.spent + steps, True
+        while has_added and effort.spent < end:
+            start, stop, has_added = effort.spent, end, False
+            for found in rules.search_locally(pricing.bound, pricing.duals.worth):
+                if found and self._is_new(found):
+                    self._add(found.covered, rules.clause(found))
+                    stop, has_added = min(stop, 2 * effort.spent - start + _LEAST_ROUND), True
+                if effort.spent > stop:
+                    break
+                yield
+            if has_added:
+                pricing = yield from self._select_and_price(rules)
+        return pricing
+
+    def _select_and_price(self, rules: Rules) -> Generator[None, None, _Pricing]:
+        """Select a program from a pool that has grown, and say which rules are wanted next."""
+        yield from self._select(until_proved=False)
+        if rules.has_more_levels:
+            self._trim_pool()
+        return self._pricing(rules)
+
+    def _pricing(self, rules: Rules) -> _Pricing:
+        duals = self._dual_values()
+        return _Pricing(duals, self._size_bound(rules, duals, slack=-1))
 
     def _close_gap(self, rules: Rules, duals: DualValues) -> PausingSearch:
         """Add every rule that could be in a smaller program, and select among them."""
@@ -153,17 +206,20 @@ class ColumnGeneration:
         """Add the rules of one pass to the pool, and return whether there were any."""
         has_added = False
         for found in rules.search(level, bound):
-            if found and found.size <= bound(found.covered):
-                self._effort.spend(_STEPS_PER_RULE + len(self._pool))
-                is_dominated = any(
-                    rule.size <= found.size and not found.covered & ~rows
-                    for rows, rule in self._pool.items()
-                )
-                if not is_dominated and rules.allows(found):
-                    self._add(found.covered, rules.clause(found))
-                    has_added = True
+            is_wanted = found and found.size <= bound(found.covered) and self._is_new(found)
+            if found and is_wanted and rules.allows(found):
+                self._add(found.covered, rules.clause(found))
+                has_added = True
             yield
         return has_added
+
+    def _is_new(self, found: JoinedRule) -> bool:
+        """Return whether no rule of the pool is as short as this one and covers as much."""
+        self._effort.spend(_STEPS_PER_RULE + len(self._pool))
+        return not any(
+            rule.size <= found.size and not found.covered & ~rows
+            for rows, rule in self._pool.items()
+        )
 
     def _add(self, covered: int, clause: Clause) -> None:
         """Put a rule in the pool, in place of those that are no shorter and cover no more."""
