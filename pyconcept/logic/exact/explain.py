@@ -85,36 +85,47 @@ def plainly_uncoverable(given: Task, flat: Task) -> NothingFits | None:
         if unknown:
             unknown.difference_update(chain.from_iterable(facts))
     rows = [row for row in flat.positives if any(row[place] in unknown for place in places)]
-    if not rows or (flat.bias.unsafe and flat.head[1] == 1):  # negation or a threshold might help
+    if not rows:
         return None
     advice = [
         f"No relation that rules may use mentions {listing(map(show, sorted(unknown)), _NAMED)}."
     ]
     if len(unknown) < len(rows) and flat.head[1] > 1:  # they repeat, as classes do
         advice.append(f"With {option('constants', True)}, a rule's head can name them.")
-    if flat.head[1] > 1 and not flat.bias.unsafe and _is_one_unused_argument(flat, places, unknown):
-        advice.append(f"If that argument does not matter, try {_unsafe_advice(given)}.")
-    elif given.bias.dropped_modes:
-        advice.append(_dropped_modes_advice(given))
-    elif holders := [
-        name for (name, _), facts in given.facts.items() if unknown & {*chain(*facts)}
-    ]:
-        advice.append(f"The bias leaves out {listing(map(show_name, holders))}, which would.")
-    else:
-        missing = "A relation or some facts are missing, or a name is misspelled"
-        advice.append(f"{missing}; {_noise_advice()}")
+    if flat.bias.unsafe and flat.head[1] == 1:
+        advice.append(f"With {option('negation', True)}, a rule needs no fact about them.")
+    advice.append(_why_unmentioned(given, places, unknown))
     return _error(cause, " ".join(advice), flat, rows)
 
 
-def _is_one_unused_argument(task: Task, places: list[int], unknown: set[str]) -> bool:
+def _why_unmentioned(task: Task, places: list[int], unknown: set[str]) -> str:
+    """Return the likeliest reason why no usable fact has some constants of the positives."""
+    bias, types = task.bias, task.types[task.head]
+    if holders := [name for (name, _), facts in task.facts.items() if unknown & {*chain(*facts)}]:
+        return f"The bias leaves out {listing(map(show_name, holders))}, which would."
+    if bias.dropped_modes:
+        return _dropped_modes_advice(task)
+    if not bias.unsafe and _fill_one_argument(task, places, unknown):
+        if any(types[place] in bias.numbers for place in places):
+            return f"To compare a number of the head itself, try {_unsafe_advice(task)}."
+        if len(types) > 1:
+            return f"If that argument does not matter, try {_unsafe_advice(task)}."
+    return f"A relation or some facts are missing, or a name is misspelled; {_noise_advice()}"
+
+
+def _fill_one_argument(task: Task, places: list[int], unknown: set[str]) -> bool:
     """Return whether the unknown constants fill one of the places, and occur in no other."""
     columns = [{row[place] for row in task.positives} for place in places]
     return [column for column in columns if column & unknown] == [unknown]
 
 
 def _unsafe_advice(task: Task) -> str:
-    """Return the line that lets a rule leave a head's argument unused, in the task's format."""
-    return "`non_datalog.` in bias.pl" if os.path.isdir(task.source) else "`allow unsafe`"
+    """Return, in the terms of the task's format, how to allow unsafe rules."""
+    if task.bias.priced:  # Aleph's files always allow them, where they can be searched
+        return "learning without recursion or invention"
+    line = "`non_datalog.` in bias.pl" if os.path.isdir(task.source) else "`allow unsafe`"
+    has_calls = task.bias.recursion or task.bias.invention
+    return f"{line} and no recursion or invention" if has_calls else line
 
 
 def _dropped_modes_advice(task: Task) -> str:

@@ -86,7 +86,7 @@ def read_rule(given: object, task: Task) -> Clause:
     if isinstance(given, Mapping) and isinstance(given.get("text"), str):
         given = given["text"]
     if isinstance(given, str):
-        given = parse(given, source="<rule>", rules=True)
+        given = _parsed(given, "<rule>", task)
     if isinstance(given, Program) and len(given) == 1:
         (given,) = given
     if not isinstance(given, Clause):
@@ -108,9 +108,14 @@ def read_rules(given: object, task: Task) -> list[Clause]:
         return []
     if isinstance(given, str):
         lines = _QUOTED_OR_JOINER.sub(lambda found: found["quoted"] or "\n", given)
-        given = parse(lines, source="<rules>", rules=True)
+        given = _parsed(lines, "<rules>", task)
     each = given if isinstance(given, Program | list | tuple | set | frozenset) else [given]
     return list({canonical(rule): rule for rule in (read_rule(one, task) for one in each)}.values())
+
+
+def _parsed(text: str, source: str, task: Task) -> object:
+    """Return the rules in a text. They may be unsafe if the task's own rules may."""
+    return parse(f"{text}\nallow unsafe" if task.bias.unsafe else text, source=source, rules=True)
 
 
 def _from_json(given: object) -> object:

@@ -41,6 +41,16 @@ def test_a_threshold_on_the_heads_number_is_learned_saved_and_applied(cli, aleph
     assert len(pc.learn_rules(pc.load(FAULTS / "head-number.b"), noise=True)) == 1
 
 
+def test_an_unsafe_rule_is_a_member_of_its_version_space():
+    space = pc.version_space(pc.load(FAULTS / "head-number.b"), max_conditions=1)
+    assert "IF x > 5 THEN big(x)" in space and "IF x > 9 THEN big(x)" not in space
+
+
+def test_a_number_in_the_head_is_named_as_the_cause():
+    with pytest.raises(pc.NoAnswerError, match="number of the head itself, try `allow unsafe`"):
+        pc.learn_rules(pc.parse("relation Big(number)\nOdd(1).\n+ Big(7)\n+ Big(9)\n- Big(3)"))
+
+
 def test_an_unsafe_rule_needs_its_statement_and_some_examples():
     with pytest.raises(pc.InputError, match="nothing gives the variable x a value"):
         pc.parse("IF x > 5 THEN Big(x)")
