@@ -37,6 +37,7 @@ from pyconcept.spaces.clauses.engine import ClauseEngine
 from pyconcept.spaces.clauses.explanations import bias_violations
 from pyconcept.spaces.clauses.filters import states
 from pyconcept.spaces.clauses.members import written_rules
+from pyconcept.spaces.clauses.task_space import has_threshold
 from pyconcept.spaces.rule_sets.families import ListedFamilies
 from pyconcept.spaces.rule_sets.search import RuleSetSearch
 from pyconcept.spaces.where.tree import MemberTest, Uses
@@ -296,6 +297,8 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
         return bias_violations(self.engine, term)
 
     def untried(self, term: Clause) -> str | None:
-        if len(term.body) <= self.max_conditions or not self.engine.allowed([term]):
+        if self.find(term) is not None or not self.engine.allowed([term]):
             return None
+        if len(term.body) <= self.max_conditions:
+            return "a threshold that the search did not try" if has_threshold(term) else None
         return f"a rule of over {counted(self.max_conditions, 'condition')}, which were not listed"

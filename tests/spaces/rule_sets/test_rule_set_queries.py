@@ -355,3 +355,12 @@ def test_a_space_of_clauses_is_drawn_with_each_meaning_once(examples):
     meanings = {frozenset(one for one in rules if one >= rule >= one) for rule in rules}
     assert dot.count("fillcolor") == len(meanings) < len(rules)
     assert dot.count('"G: ') == len(space.general)
+
+
+def test_a_relational_threshold_that_was_not_tried_gets_no_false_answer():
+    task = pc.parse("Age(ann, 70). Age(bob, 20).\n+ Old(ann)\n- Old(bob)")
+    space = pc.version_space(task, terms=2, max_conditions=2, max_variables=2)
+    assert str(space.simplest()) in space and not space.converged
+    assert "IF Age(x, y) AND y > 10 THEN Old(x)" not in space
+    with pytest.raises(pc.NoAnswerError, match="threshold that the search did not try"):
+        assert "IF Age(x, y) AND y > 33 THEN Old(x)" in space
