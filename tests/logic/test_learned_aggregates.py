@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from importlib import import_module
+from random import Random
 
 import pytest
 from locations import ROOT, TESTS
@@ -57,3 +58,20 @@ def test_a_planted_policy_is_found_through_noise(write_database, tmp_path, polic
     with closing(sqlite3.connect(fresh)) as db:
         selected = {str(key) for (key,) in db.execute(saved.export("sql"))}
     assert selected == {found.row[0] for found in saved.predict(pc.load(fresh))}
+
+
+def test_with_costs_the_rules_also_rank(tmp_path):
+    """The risk rises with each fine, but one rule is enough for the cheapest mistakes."""
+    random, path = Random(0), tmp_path / "risk.db"
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("CREATE TABLE users (id INTEGER PRIMARY KEY, bad TEXT)")
+        db.execute("CREATE TABLE fines (id INTEGER PRIMARY KEY, user REFERENCES users)")
+        for user in range(1200):
+            fines, risk = random.choice([(0, 0.02), (1, 0.02), (2, 0.4), (3, 0.9)])
+            db.execute("INSERT INTO users VALUES (?, ?)", (user, "ny"[random.random() < risk]))
+            db.executemany("INSERT INTO fines VALUES (NULL, ?)", [(user,)] * fines)
+    task = pc.load(path, target="users.bad", positive="y")
+    ranking, single = (pc.learn_rules(task, cost={"y": 5}, max_rules=n) for n in (None, 1))
+    assert [rule.conditions[-1][-4:] for rule in ranking] == [">= 3", ">= 2"]
+    assert ranking.mistakes == single.mistakes
+    assert ranking.score(task).auc > single.score(task).auc + 0.03

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pyconcept.core.claim import Claim
 from pyconcept.core.effort import Effort, keeping
@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 
 # It is told of each better program, with that program's cost.
 _Listener = Callable[[list[Clause], int], object]
+# What a search is for: only a cheap program, one that also ranks the examples, or one whose penalty
+# on length has been cross-validated.
+_Aim = Literal["cost", "ranking", "validated"]
 
 
 def suits_trees(job: Job[Task]) -> bool:
@@ -58,7 +61,8 @@ def learn_by_beam(job: Job[Task]) -> Program:
 
     def answer() -> Program:
         ClauseDefinition(flat, None, job.strategy, Effort()).check(rules)
-        program = _surest_first(task, rules)
+        program = program_for(task, rules)
+        program = with_counts(program, program.score(task))
         limits = "; ".join([task.bias.limits(), *task.bias.quality.limits()])
         aggregates = [_aggregates_tried()] if task.bias.aggregates else []
         stated = "; ".join([limits, *aggregates] if noise else aggregates)
@@ -67,7 +71,8 @@ def learn_by_beam(job: Job[Task]) -> Program:
         return replace(program, claim=claim)
 
     with keeping(answer, lambda: noise or bool(rules)):
-        _search(flat, job.weights or Weights(), job.effort, keep, cross_validate=noise)
+        aim: _Aim = "validated" if noise else "ranking"
+        _search(flat, job.weights or Weights(), job.effort, keep, aim)
         how = "Found by a beam search; not proved"
     return answer()
 
@@ -78,17 +83,6 @@ def _aggregates_tried() -> str:
     return f"it tried some aggregates of up to {MOST_LINKS} links and {MOST_FILTERS} filters"
 
 
-def _surest_first(task: Task, rules: Sequence[Clause]) -> Program:
-    """Return the rules with their counts, ordered so that an example gets its surest rule's."""
-    program = program_for(task, rules)
-    program = with_counts(program, program.score(task))
-    ordered = sorted(program, key=lambda rule: ((rule.wrong or 0) + 1) / ((rule.correct or 0) + 1))
-    if ordered == list(program):
-        return program
-    program = program_for(task, ordered)
-    return with_counts(program, program.score(task))
-
-
 def offer_programs(flat: Task, effort: Effort, offer: _Listener) -> None:
     """Offer programs to the exact search, under its costs, until the search or its budget ends."""
     weights = Weights({"positive": flat.bias.costs.missed, "negative": flat.bias.costs.wrong})
@@ -97,19 +91,27 @@ def offer_programs(flat: Task, effort: Effort, offer: _Listener) -> None:
 
 
 def _search(
-    flat: Task, weights: Weights, effort: Effort, tell: _Listener, cross_validate: bool = False
+    flat: Task, weights: Weights, effort: Effort, tell: _Listener, aim: _Aim = "cost"
 ) -> None:
     from pyconcept.logic.beam.graph import Graph
     from pyconcept.logic.beam.search import TreeSearch, search_with_validated_penalty
 
     graph = Graph(flat, effort)
 
+    def odds_against(tree: Tree) -> float:
+        missed, wrong = graph.mistakes([tree])
+        return (wrong + 1) / (len(flat.positives) - missed + 1)
+
     def on_better(trees: Sequence[Tree]) -> None:
-        rules = [readable(graph.clause(tree), flat.bias.inputs) for tree in trees]
+        # An example gets the probability of the first rule that covers it, so the surest go first.
+        ordered = trees if aim == "cost" else sorted(trees, key=odds_against)
+        rules = [readable(graph.clause(tree), flat.bias.inputs) for tree in ordered]
         tell(rules, flat.bias.costs.of_rules(rules, *graph.mistakes(trees)))
 
-    if cross_validate:
+    if aim == "validated":
         search_with_validated_penalty(graph, weights, on_better)
+    elif aim == "ranking":
+        TreeSearch(graph, weights, on_better).run_and_rank()
     else:
         TreeSearch(graph, weights, on_better).run()
 

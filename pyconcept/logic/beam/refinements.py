@@ -294,6 +294,8 @@ class Refiner:
 
 def _grafted(whole: Callable[[Tree], Tree], subtree: Tree, branch: Branch) -> Tree:
     """Add a branch to a subtree, and put that back in the whole tree."""
+    if branch.kind in (ABOVE, UP_TO):  # it is tighter than any such threshold that is there
+        subtree = tuple(other for other in subtree if other.kind != branch.kind)
     return whole(tuple(sorted({*subtree, branch})))
 
 

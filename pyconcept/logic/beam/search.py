@@ -11,6 +11,9 @@ profit is the positives that it covers, less the negatives, less a small charge 
 Aggregates are tests like any other, but only a few are in the graph at a time. They are chosen
 first on all the examples (see `aggregate_search.py`), and then again for each place in the best
 program at which one could stand.
+
+With costs, a rule may cover examples of very different risk. The finished program then gets some
+refinements of its own rules. They derive nothing new, but their counts rank the examples.
 """
 
 from __future__ import annotations
@@ -19,6 +22,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from heapq import nlargest
 from itertools import chain
+from math import isclose
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -27,6 +31,7 @@ import numpy as np
 from pyconcept.core.arrays import Mask
 from pyconcept.core.row_sets import mask_of, row_set
 from pyconcept.core.weights import Weights
+from pyconcept.errors import LimitError
 from pyconcept.logic.beam.aggregate_search import AggregateFinder
 from pyconcept.logic.beam.graph import SOME, Edge, Floats, Graph, Tree, evidence
 from pyconcept.logic.beam.refinements import Refiner
@@ -68,6 +73,9 @@ _FEWEST_EXAMPLES = 3_000  # that it keeps even then
 # Raising either of these finds aggregates for more complex programs, and takes longer.
 _REVISITED_RULES = 3  # of the best program, for whose conditions better aggregates are sought
 _REVISIONS = 3  # times that the program is learned again with those
+
+_LEAST_AUC_GAIN = 0.002  # for a rule that only ranks; more gives fewer such rules
+_RANKING_STEPS = 20_000_000  # for those rules, if the search has used up its own
 
 _STEPS_PER_FAMILY = 600  # to score one family of tests
 _TOLERANCE = 1e-6  # for comparing sums of floats
@@ -180,6 +188,16 @@ class _RuleBeam:
         """Return the tree without each test in turn, unless that leaves it unsafe."""
         graph, trees = self._graph, _without_one_test(tree)
         return [shorter for shorter in trees if graph.binder or not shorter or graph.binds(shorter)]
+
+    def surest_part(self, tree: Tree) -> tuple[float, Tree]:
+        """Return the refinement that best splits a rule's examples into surer ones and the rest.
+
+        The number is its gain: the pairs of a positive and a negative that it puts in the right
+        order, less those that it puts in the wrong one.
+        """
+        whole, parts = self._scored(tree), self._refinements(tree).strong
+        gains = [(part.right * whole.wrong - part.wrong * whole.right, part.tree) for part in parts]
+        return max(gains, default=(0, tree))
 
     def is_worthwhile(self, rule: _ScoredTree) -> bool:
         task = self._graph.task
@@ -298,6 +316,33 @@ class TreeSearch:
             for branch in rule:
                 rest = tuple(other for other in rule if other != branch)
                 yield left & self._covered([rest]), self._graph.aggregates_in((branch,))
+
+    def run_and_rank(self) -> None:
+        """Run the search, and add the rules that rank, even if it has used up its steps."""
+        try:
+            self.run()
+        except LimitError:
+            self._graph.effort = self._graph.effort.allowing(_RANKING_STEPS)
+            self._add_ranking_rules()
+            raise
+        self._add_ranking_rules()
+
+    def _add_ranking_rules(self) -> None:
+        """With costs, split the examples of each rule by risk, while that raises the AUC enough."""
+        bias, rules = self._graph.task.bias, list(self.best)
+        if isclose(self._negative_cost, 1) or bias.costs.price:
+            return
+        pairs = self._right.sum() * self._wrong.sum()
+        # Each rule, with the examples that it decides.
+        groups = [(r, self._covered([r]) & ~self._covered(rules[:k])) for k, r in enumerate(rules)]
+        for rule, rows in groups:  # the list grows meanwhile
+            gain, part = self._beam(row_set(rows)).surest_part(rule)
+            if gain / (2 * pairs) >= _LEAST_AUC_GAIN and len(rules) != bias.max_rules:
+                rules.append(part)
+                surer = self._covered([part])
+                groups += [(part, rows & surer), (rule, rows & ~surer)]
+        if self._on_better and rules != self.best:
+            self._on_better(rules)
 
     def held_out_losses(self) -> Floats:
         """Run a quick round, and return what its program loses on each held-out example."""

@@ -33,7 +33,9 @@ from pyconcept.solver.solver import Solver
 MAX_DERIVED = 3_000_000  # tuples
 MAX_COMPUTED = 300_000  # numbers that the data does not have
 
-_TUPLES, _INPUTS = "\0tuples", "\0inputs"  # names of relations that no data can have
+# The names of relations that no data can have.
+_TUPLES, _INPUTS, _PASSING = "\0tuples", "\0inputs", "\0passing"
+_ORDERS = ("<", "<=", ">", ">=")
 
 
 class Numbering:
@@ -219,10 +221,35 @@ def firings(
     the one that is being derived. Give `aggregates` in order to read their values afterwards.
     """
     aggregates = aggregates or AggregateValues(clauses, facts, effort)
+    clauses, facts = _with_tabled_thresholds(clauses, facts)
     while True:
         fired = _grounded(clauses, facts, effort, asked, observed, aggregates)
         if not aggregates.compute_asked():
             return fired
+
+
+def _with_tabled_thresholds(clauses: Sequence[Clause], facts: Facts) -> tuple[list[Clause], Facts]:
+    """Replace each threshold on a stored number by a relation of the values that pass it.
+
+    Otherwise clingo would call back into Python for every binding, which takes most of its time.
+    """
+    derived, tables = {clause.head.signature for clause in clauses}, dict(facts)
+
+    def tabled(test: Literal, body: Sequence[Literal]) -> Literal:
+        variable, threshold = test.arguments[0], test.arguments[-1]
+        is_threshold = test.relation in _ORDERS and test.variables == [variable]
+        for source in body if is_threshold else ():
+            if source.binds and source.signature not in derived and variable in source.arguments:
+                place = source.arguments.index(variable)
+                values = dict.fromkeys(row[place] for row in facts.get(source.signature, ()))
+                passing = Literal(f"{_PASSING}{len(tables)}", (variable,))
+                tables[passing.signature] = [
+                    (v,) for v in values if holds(test, (v, str(threshold)))
+                ]
+                return passing
+        return test
+
+    return [Clause(c.head, tuple(tabled(t, c.body) for t in c.body)) for c in clauses], tables
 
 
 def _grounded(
