@@ -5,6 +5,13 @@ drops it (see `presolve.py`). What remains of an attribute is grouped in up to t
 bounds (`Ordered`), the parts of its set of values, and its other conditions (both `Unordered`).
 An axis adds its conditions to the menu of choices that clingo sees, and says which of them each
 cell fails.
+
+For example, let X range over 0..10, with positives at 4 and 6 and a negative at 1. The lower bounds
+that are left run from `X >= 1` to `X >= 4`. No example tells the last three apart, so they become
+one choice, whose span is the positions 2 to 4.
+
+A cell is given by its code in the column: 0 if it is missing, and otherwise 1 more than the
+position of its value in `Column.values`. A set of rows is an integer (`core/row_sets.py`).
 """
 
 from __future__ import annotations

@@ -25,6 +25,7 @@ from pyconcept.spaces.conjunctions.enumeration import (
     listing_question,
     weakest_in,
 )
+from pyconcept.spaces.conjunctions.intruder_beam import IntruderBeam
 from pyconcept.spaces.conjunctions.presolve import Batch
 from pyconcept.spaces.explanations import Examiner
 from pyconcept.spaces.where import tree
@@ -132,6 +133,8 @@ class _IntruderFinder:
         self._whole, self._unwanted = engine, unwanted
         self._candidates = engine.filtered(unwanted) if unwanted else engine
         self._budget = engine.effort().allowing(_ROUNDS_STEPS)
+        can_guess = engine.errors and engine.is_presolved and engine.language.is_free
+        self._beam = IntruderBeam(engine, unwanted) if can_guess else None
 
     def known(self) -> Iterator[int]:
         """Yield the wrong sets of the hypotheses just above a convex space, without a search.
@@ -166,6 +169,9 @@ class _IntruderFinder:
     def wrong_sets(self, rows: int) -> list[int]:
         """Return the set of the rows that each of some intruders gets wrong."""
         whole, loose = self._whole, self._candidates.among(rows)
+        if self._beam and (guessed := self._beam.wrong_sets(rows)):
+            self._budget.spend(_STEPS_PER_ROUND)
+            return guessed
         if whole.errors:
             self._budget.spend(_STEPS_PER_ROUND + _STEPS_PER_FACT * loose.problem.facts.count("\n"))
         in_s = self._first(loose, "specific")
