@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 from pyconcept.cli import inputs
 from pyconcept.cli.reporting import reported
 from pyconcept.cli.spaces import add_space_options, atoms_in, open_space
-from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, digits, show, show_name
+from pyconcept.core.text import NEGATIVE_WORDS, POSITIVE_WORDS, counted, show, show_name
 from pyconcept.errors import InputError, Interrupted
 from pyconcept.spaces.answers import Query, instance_text, labelled
 from pyconcept.spaces.conjunctions.space import VersionSpace
@@ -35,8 +35,9 @@ _SHOWN = 20  # members of each boundary, at the end of an interview
 def add_options(parser: ArgumentParser) -> None:
     """Add the command's own arguments."""
     add = parser.add_argument
-    add("rows", nargs="?", metavar="ROWS", help="a file of unlabelled rows or atoms to choose from")
-    add("--interactive", action="store_true", help="ask until one hypothesis is left")
+    summary = "A file of unlabelled rows or atoms to choose from. By default, any may be chosen."
+    add("rows", nargs="?", metavar="ROWS", help=summary)
+    add("--interactive", action="store_true", help="Ask for labels until one hypothesis is left.")
     add_space_options(parser)
 
 
@@ -70,8 +71,8 @@ def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
     lines = [
         text.title(space),
         ("" if query.row is None else f"Row {query.row + 1}: ") + instance_text(query.instance),
-        f"Of {voters}, {digits(query.votes_for)} cover it and "
-        f"{digits(query.votes_against)} do not.",
+        f"Of {voters}, {counted(query.votes_for, 'covers', 'cover')} it and "
+        f"{counted(query.votes_against, 'does', 'do')} not.",
         proof if query.optimal else "The best found; not proved.",
     ]
     if isinstance(query.instance, dict) and None in query.instance.values():

@@ -151,7 +151,8 @@ class _SingleRuleReport(SpaceReport):
             self._members(space)
             return
         self._count_line(space)
-        self.lines += ["Try --errors min, or `pyconcept learn` for a program of several rules."]
+        advice = "Try --errors min, or `pyconcept learn` for a program of several rules."
+        self.lines += ["Try a looser query, or --errors min." if self.args.where else advice]
 
     def _members(self, space: AnySpace) -> None:
         """Add S, G and the count, and whatever else the flags ask about the members."""

@@ -77,7 +77,7 @@ class Verdict(NamedTuple):
             raise NoAnswerError(
                 "the version space is empty, so it can't classify",
                 f"Allow mistakes with {option('errors', 'min')}, and several rules with "
-                f"{option('terms', placeholder='K')}.",
+                f"{option('terms', placeholder='K')}. If there is a query, loosen it.",
             )
         if votes_for and votes_against:
             return Verdict("undecided", votes_for, votes_against)

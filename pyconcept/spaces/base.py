@@ -93,60 +93,57 @@ class Space(ABC, Generic[H, X, Shown]):
     def _draw(self, n: int, random: Random) -> list[H]:
         """Return `n` members of a space that is not empty, drawn uniformly."""
 
+    @abstractmethod
     def _read_member(self, given: object) -> H:
         """Return the hypothesis that a user means, member or not, or raise `InputError`."""
-        raise self._unanswerable("reading a hypothesis")
 
+    @abstractmethod
     def _operand_readers(self) -> OperandReaders:
         """Return the functions that read the names, conditions and so on in a query."""
-        raise self._unanswerable("where")
 
+    @abstractmethod
     def _filtered(self, formula: Formula) -> Self:
         """Return the space of the members that satisfy a formula, as well as any earlier one."""
-        raise self._unanswerable("where")
 
+    @abstractmethod
     def _simplest(self) -> H | None:
         """Return a member with the fewest conditions, or None if the space is empty."""
-        raise self._unanswerable("simplest")
 
+    @abstractmethod
     def _violations(self, hypothesis: H) -> list[str]:
         """Return each bias statement that a hypothesis breaks, and "where X" for a query's."""
-        raise self._unanswerable("explain")
 
     def _boundaries_of(self, member: H) -> list[str]:
         """Return which of "S" and "G" a member is in."""
         return []
 
+    @abstractmethod
     def _examiner(self, unwanted: Formula | None) -> Examiner | None:
         """Return what finds intruders: the hypotheses that only a subset of the examples lets in.
 
         If `unwanted` is given, only the hypotheses that satisfy it count. It is None for a kind of
         space in which fewer examples need not let in more hypotheses.
         """
-        return None
 
+    @abstractmethod
     def _added(self, instance: object, label: object) -> Self:
         """Return the space with one more example, which is as the user gave it."""
-        raise self._unanswerable("add")
 
+    @abstractmethod
     def _retracted(self, position: int) -> Self:
         """Return the space without the example at a position, which is valid and counts from 0."""
-        raise self._unanswerable("retract")
 
+    @abstractmethod
     def _intersected(self, other: Self) -> Self:
         """Return the space of the hypotheses that are members of both."""
-        raise self._unanswerable("&")
 
+    @abstractmethod
     def _without(self, other: Self) -> Self:
         """Return the space of the members that are not members of another space."""
-        raise self._unanswerable("-")
 
     def _frame_row(self, member: H) -> dict[str, object]:
         """Return the cells of a member's row in `to_frame`, by column."""
         return {"member": str(member), "mistakes": len(self.mistakes(member))}
-
-    def _unanswerable(self, question: str) -> NoAnswerError:
-        return NoAnswerError(f"a {type(self).__name__} does not answer {question}")
 
     @abstractmethod
     def __contains__(self, hypothesis: object) -> bool: ...

@@ -11,17 +11,11 @@ from abc import abstractmethod
 from bisect import bisect_left
 from math import ceil, log
 from numbers import Real
-from typing import TYPE_CHECKING, Self
 
-from pyconcept.core.row_sets import bitset
 from pyconcept.errors import InputError
 from pyconcept.spaces.answers import H, Shown
 from pyconcept.spaces.base import Space, X
 from pyconcept.spaces.listing import Listing
-
-if TYPE_CHECKING:
-    from pyconcept.spaces.explanations import Examiner
-    from pyconcept.spaces.where.tree import Formula
 
 
 def sign_of(label: object) -> bool | None:
@@ -60,31 +54,12 @@ class SingleRuleSpace(Space[H, X, Shown]):
     def hypothesis_count(self) -> int:
         """Return the size of the whole hypothesis space."""
 
-    def _among(self, examples: int) -> Self:
-        """Return the space that only a set of the examples constrains.
-
-        It keeps the hypothesis space, the allowance of mistakes and the query. A `mistakes` test
-        in any query still counts all the examples.
-        """
-        raise self._unanswerable("questions about subsets of the examples")
-
     def _boundaries_of(self, member: H) -> list[str]:
         from pyconcept.spaces.where.tree import AllOf, Generalizes, Not, Specializes
 
         above, below = Generalizes(member), Specializes(member)
         beyond = {"S": AllOf((below, Not(above))), "G": AllOf((above, Not(below)))}
         return [name for name, formula in beyond.items() if self._filtered(formula).is_empty]
-
-    def _examiner(self, unwanted: Formula | None) -> Examiner | None:
-        from pyconcept.spaces.explanations import Examiner
-        from pyconcept.spaces.where.tree import Mistakes
-
-        def intruders(examples: int) -> list[int]:
-            others = self._among(examples)._filtered(unwanted or Mistakes(">", self.errors))
-            found = others._simplest()
-            return [] if found is None else [bitset(n - 1 for n in self.mistakes(found))]
-
-        return Examiner(intruders, self.errors, self._effort())
 
     def _log_labellings(self, examples: int) -> float | None:
         """Return the log of the most ways to label so many examples; None if H is finite."""

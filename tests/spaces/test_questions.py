@@ -133,6 +133,7 @@ def test_a_wide_table_prints_conditions(cli, wide):
     assert lines[:2] == ["ok = Y, over 14 attributes", "S: a = t AND b = t"]
     assert cli("explain", wide, lines[1].removeprefix("S: "), "--json").json["member"]
     assert cli("explain", wide, "a = t").out.split()[-6:] == ["Example", "ok", "a", "4", "N", "t"]
+    assert "the domain of a, which has no x" in cli("explain", wide, "a = x").out
     assert "In no members" in (stats := cli("space", wide, "--stats").out)
     assert "… and 16 more; --limit 0 shows all" in stats
 
@@ -142,6 +143,7 @@ def test_a_trace_prints_what_the_command_does(cli, sport, space):
     assert str(space.trace()) in cli("space", sport, "--trace").out
     assert space.trace()._repr_html_().count("<table>") == 5
     assert "limit=0 shows all" in str(space.trace(limit=1))
+    assert "it does not satisfy the query" in str(space.where("NOT uses Sky").trace())
     long = pc.version_space(pc.parse("+ <a>\n" * 40)).trace()
     assert ("11 more steps" in repr(long), str(long).count("changes nothing")) == (True, 39)
 

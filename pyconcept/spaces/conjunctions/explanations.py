@@ -7,7 +7,7 @@ lets in although the whole set rules them out.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -15,6 +15,7 @@ from typing import Any
 
 from pyconcept.core.effort import out_of_steps
 from pyconcept.core.row_sets import members
+from pyconcept.core.text import show, show_name
 from pyconcept.errors import LimitError
 from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 from pyconcept.spaces.conjunctions.enumeration import (
@@ -30,6 +31,7 @@ from pyconcept.spaces.conjunctions.presolve import Batch
 from pyconcept.spaces.explanations import Examiner
 from pyconcept.spaces.where import tree
 from pyconcept.tables.bias import Bias
+from pyconcept.tables.condition import Condition
 from pyconcept.tables.hypothesis import Hypothesis
 
 # Members of S and of G that are tried as intruders in one round. Raising it makes fewer rounds,
@@ -77,7 +79,7 @@ def violations(engine: ConjunctionEngine, hypothesis: Hypothesis) -> Iterator[st
 
     free = under(Bias())
     if not free.contains(hypothesis):
-        yield "the values that the data has" if free.is_presolved else "your programs"
+        yield _domain_lacking(conditions) if free.is_presolved else "your programs"
         return
     # A required condition is a candidate whatever its kind.
     unasked = {_FEATURES.get(c.op) for c in conditions if c not in bias.required}
@@ -95,6 +97,16 @@ def violations(engine: ConjunctionEngine, hypothesis: Hypothesis) -> Iterator[st
         settled = _with_mistakes_of(engine, hypothesis, part)
         if not replace(free, formula=settled).contains(hypothesis):
             yield f"where {part}"
+
+
+def _domain_lacking(conditions: Sequence[Condition]) -> str:
+    """Return the words for the domain that some conditions go outside of."""
+    for condition in conditions:
+        attribute = condition.on
+        unknown = [value for value in condition.values if value not in attribute.index]
+        if unknown and not attribute.numeric:
+            return f"the domain of {show_name(attribute.name)}, which has no {show(unknown[0])}"
+    return "the domains of the attributes"
 
 
 def _with_mistakes_of(

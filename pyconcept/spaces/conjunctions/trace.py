@@ -288,6 +288,8 @@ def _objection(
         row + 1 for row in members((engine.covered_examples(candidate) ^ engine.positives) & seen)
     ]
     if len(wrong) <= engine.errors:
+        if engine.formula and engine.unfiltered.contains(candidate):
+            return "it does not satisfy the query"
         return "the bias or the extension rules it out"
     if engine.errors:
         return f"it gets {len(wrong)} examples wrong"
