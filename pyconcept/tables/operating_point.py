@@ -44,7 +44,7 @@ class OperatingPoint(NamedTuple):
             cause = f"{name} is for two classes, and {show_name(data.target.name)} has {classes}"
             raise InputError(cause, "Make a column that tells one class from all the others.")
         if options["cost"] is not None and job.weights:
-            raise InputError(f"{name} chooses the costs by itself", f"Leave out {option('cost')}.")
+            raise InputError(f"{name} chooses the costs by itself", "Leave out the costs.")
         if job.weights:
             raise InputError(f"{name} counts rows, and not their weights", "Leave out the weights.")
         label = data.find_class()

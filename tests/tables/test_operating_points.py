@@ -146,3 +146,15 @@ def test_with_no_obvious_class_the_rarer_one_is_flagged():
     data = pc.from_frame({"A": list(range(200)), "Y": ["cat"] * 170 + ["dog"] * 30})
     card = pc.learn_rules(data, max_flagged=0.2).score(data)
     assert (card.positive, card.recall) == ("dog", 1)
+
+
+def test_a_long_list_is_fitted_in_a_few_moves(monkeypatch):
+    """Repeated noisy rows can be memorised, and such a list has too many moves to try for long."""
+    from pyconcept.tables.lists.point_search import PointSearch
+
+    random, values, value = np.random.default_rng(0), [], PointSearch.value
+    columns = {name: np.repeat(random.integers(0, 50, 150), 20) for name in "ABC"}
+    data = pc.from_frame(columns | {"Y": np.repeat(random.choice(["yes", "no"], 150), 20)})
+    monkeypatch.setattr(PointSearch, "value", lambda *args: values.append(1) or value(*args))
+    assert pc.learn_rules(data, min_recall=0.8).score(data).recall >= 0.8
+    assert len(values) < 2000

@@ -12,6 +12,7 @@ logarithm of its precision, or of its recall if there is no `min_recall` (`Opera
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 from math import inf
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from pyconcept.tables.lists.bit_matrix import BitMatrix
 from pyconcept.tables.lists.coded_list import (
     CodedBody,
     CodedList,
+    CodedRule,
     ListLimits,
     rows_decided,
     rows_reaching,
@@ -30,7 +32,10 @@ from pyconcept.tables.lists.coded_list import (
 )
 from pyconcept.tables.operating_point import OperatingPoint
 
-_MAX_MOVES = 30  # of one climb; raising it lets a long list be pruned further
+# The length of one climb. Raising either lets a long list be pruned further, more slowly.
+_MAX_MOVES = 30
+_MAX_WORDS = 1_500_000  # of row sets: each move reads one set for each condition of the list
+_OVERHEAD_WORDS = 400  # what trying one condition costs besides its row set
 _LEAST_GAIN = 1e-14  # in merit; a smaller one is only rounding
 
 
@@ -40,14 +45,20 @@ class _Opening(NamedTuple):
     others: CodedList
     place: int
     label: int
+    removed: CodedBody  # the body that stood there, or () if the place is new
     at_stake: int  # the rows whose class a rule there would change, if it covered them
     flagged: Array  # the rows of each class that the others flag
 
     def filled(self, body: CodedBody) -> CodedList:
-        """Return the list with a rule in this place."""
+        """Return the list with a rule in this place. An empty body leaves the place empty."""
+        if not body:
+            return self.others
         rules, place = self.others.rules, self.place
         rule = (tuple(sorted(set(body))), self.label)
         return self.others._replace(rules=(*rules[:place], rule, *rules[place:]))
+
+
+_Move = tuple[_Opening, CodedBody]  # a place, and the body to put there
 
 
 class PointSearch:
@@ -74,8 +85,7 @@ class PointSearch:
 
     def value(self, coded: CodedList) -> float:
         """Return a list's merit minus its penalties. Higher is better."""
-        bits = sum(self._bits[candidate] + 1 for body, _ in coded.rules for candidate in body)
-        return self.merit(coded) - self.per_bit * bits
+        return self.merit(coded) - sum(self._penalty(body) for body, _ in coded.rules)
 
     def relabelled(self, coded: CodedList) -> list[CodedList]:
         """Return the two ways to give the rules classes that come nearest to the operating point.
@@ -99,30 +109,53 @@ class PointSearch:
 
     def climbed(self, coded: CodedList, *, adds: bool) -> CodedList:
         """Make the best move while one gains. Unless it `adds`, no new condition is tried."""
-        value = self.value(coded)
-        for _ in range(_MAX_MOVES):
-            self.limits.effort.check()
+        words_per_move = (coded.size + 1) * (self.matrix.width + _OVERHEAD_WORDS)
+        for _ in range(min(_MAX_MOVES, 1 + _MAX_WORDS // words_per_move)):
             moves = [*self._smaller(coded), *self._with_threshold_moved(coded)]
             moves += self._with_new_condition(coded) if adds and self.matrix.counted else ()
-            scored = sorted(((self.value(move), move) for move in moves), reverse=True)
-            better = (pair for pair in scored if pair[0] > value + _LEAST_GAIN)
-            allowed = (pair for pair in better if self._allows(pair[1], coded))
-            if (best := next(allowed, None)) is None:
+            if (better := self._best_allowed(coded, moves)) is None:
                 break
-            value, coded = best
+            coded = better
         return coded
 
-    def _allows(self, new: CodedList, old: CodedList) -> bool:
-        """Return whether the bias and the extension allow every rule that a move has changed."""
-        return all(rule in old.rules or self.limits.allow(rule[0]) for rule in new.rules)
+    def _best_allowed(self, coded: CodedList, moves: list[_Move]) -> CodedList | None:
+        """Return the list after the best move that gains and keeps the limits, if there is one."""
+        to_beat = self.value(coded) + _LEAST_GAIN
+        all_penalties = sum(self._penalty(body) for body, _ in coded.rules)
+        flagged = np.array([self._flagged_after(*move) for move in moves]).reshape(-1, 2)
+        added = [self._penalty(body) - self._penalty(opening.removed) for opening, body in moves]
+        values = self._merits(flagged.T) - all_penalties - np.array(added)
+        for k in np.argsort(-values, kind="stable").tolist():
+            if values[k] <= to_beat:
+                break
+            self.limits.effort.check()
+            opening, body = moves[k]
+            new = opening.filled(body)
+            if (not body or self.limits.allow(new.rules[opening.place][0])) and self.value(
+                new
+            ) > to_beat:
+                return new
+        return None
+
+    def _flagged_after(self, opening: _Opening, body: CodedBody) -> Array:
+        """Return how many rows of each class the list flags after a move."""
+        changed = self._by_class(opening.at_stake & self.matrix.cover(body) if body else 0)
+        return np.asarray(opening.flagged + (-changed if opening.label else changed))
+
+    def _penalty(self, body: CodedBody) -> float:
+        return self.per_bit * sum(self._bits[candidate] + 1 for candidate in set(body))
 
     def _flagged(self, coded: CodedList) -> int:
         """Return the set of rows that a list flags."""
-        flagged = self.matrix.everyone if coded.default == 0 else 0
+        return self._flagged_from(coded)[0]
+
+    def _flagged_from(self, coded: CodedList) -> list[int]:
+        """Return, for each place in a list, the rows that the rules from there on would flag."""
+        sets = [self.matrix.everyone if coded.default == 0 else 0]
         for body, label in reversed(coded.rules):
             covered = self.matrix.cover(body)
-            flagged = flagged | covered if label == 0 else flagged & ~covered
-        return flagged
+            sets.append(sets[-1] | covered if label == 0 else sets[-1] & ~covered)
+        return sets[::-1]
 
     def _by_class(self, rows: int) -> Array:
         return np.array([(rows & own).bit_count() for own in self.matrix.classes], float)
@@ -134,29 +167,35 @@ class PointSearch:
 
     # The moves
 
-    def _opening(self, others: CodedList, place: int, label: int) -> _Opening:
-        flagged, reach = self._flagged(others), rows_reaching(self.matrix, others.rules)[place]
+    def _opening(
+        self, others: CodedList, place: int, rule: CodedRule, flagged: int, reach: int
+    ) -> _Opening:
+        """Return a rule's place, given the rows that the others flag, and those that reach it."""
+        body, label = rule
         at_stake = reach & (~flagged if label == 0 else flagged)
-        return _Opening(others, place, label, at_stake, self._by_class(flagged))
+        return _Opening(others, place, label, body, at_stake, self._by_class(flagged))
 
     def _each_rule(self, coded: CodedList) -> Iterator[tuple[CodedBody, _Opening]]:
         """Yield each rule's body, with the place that the rule would leave open."""
-        for place, (body, label) in enumerate(coded.rules):
+        reach, flagged_from = rows_reaching(self.matrix, coded.rules), self._flagged_from(coded)
+        for place, rule in enumerate(coded.rules):
+            self.limits.effort.check()
             others = coded._replace(rules=coded.rules[:place] + coded.rules[place + 1 :])
-            yield body, self._opening(others, place, label)
+            flagged = flagged_from[0] & ~reach[place] | flagged_from[place + 1] & reach[place]
+            yield rule[0], self._opening(others, place, rule, flagged, reach[place])
 
     def _merits_with(self, opening: _Opening, covered: Array) -> Array:
         """Return the merits of some rules, given the rows at stake that each covers by class."""
         return self._merits(opening.flagged[:, None] + (-covered if opening.label else covered))
 
-    def _smaller(self, coded: CodedList) -> Iterator[CodedList]:
-        """Yield the list without each rule, and without each condition, in turn."""
+    def _smaller(self, coded: CodedList) -> Iterator[_Move]:
+        """Yield the moves that drop a rule, or one of its conditions."""
         for body, opening in self._each_rule(coded):
-            yield opening.others
-            yield from (opening.filled(stem) for stem in shortened(body) if stem)
+            yield opening, ()
+            yield from ((opening, stem) for stem in shortened(body) if stem)
 
-    def _with_threshold_moved(self, coded: CodedList) -> Iterator[CodedList]:
-        """Yield the list with each threshold in turn at its best place among all the values."""
+    def _with_threshold_moved(self, coded: CodedList) -> Iterator[_Move]:
+        """Yield the moves that put one threshold at its best place among all the values."""
         matrix, offer = self.matrix, self.limits.offer
         for body, opening in self._each_rule(coded):
             for candidate, stem in zip(body, shortened(body), strict=True):
@@ -171,10 +210,10 @@ class PointSearch:
                 if merits.max() > merits[test.code - 1]:
                     best = np.flatnonzero(merits == merits.max())
                     code = int(best[len(best) // 2]) + 1
-                    yield opening.filled((*stem, offer.moved(candidate, code)))
+                    yield opening, (*stem, offer.moved(candidate, code))
 
-    def _with_new_condition(self, coded: CodedList) -> Iterator[CodedList]:
-        """Yield the list with the best candidate in each place that could take one."""
+    def _with_new_condition(self, coded: CodedList) -> Iterator[_Move]:
+        """Yield the moves that put the best candidate in each place that could take one."""
         matrix, longest = self.matrix, self.limits.conditions
         stems = [
             (stem, opening)
@@ -183,11 +222,12 @@ class PointSearch:
         ]
         if len(coded.rules) < self.limits.rules and matrix.default in (None, coded.default):
             labels = [label for label in (0, 1) if label != matrix.default]
-            places = sorted({0, len(coded.rules)})
-            stems += [((), self._opening(coded, k, label)) for k in places for label in labels]
+            flagged, reach = self._flagged(coded), rows_reaching(matrix, coded.rules)
+            for place, label in product(sorted({0, len(coded.rules)}), labels):
+                stems.append(((), self._opening(coded, place, ((), label), flagged, reach[place])))
         penalties = self.per_bit * np.array(self._bits[: matrix.counted])
         for stem, opening in stems:
             if len(stem) < longest:
                 covered = matrix.tally([opening.at_stake & matrix.cover(stem)], matrix.in_class[:2])
                 values = self._merits_with(opening, covered[0]) - penalties
-                yield opening.filled((*stem, int(values.argmax())))
+                yield opening, (*stem, int(values.argmax()))
