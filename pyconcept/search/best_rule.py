@@ -160,7 +160,7 @@ class RuleSearch(Generic[B, R]):
             return self._rank_by_programs(goals, ranking)
         proved = self.language.branch_and_bound(goals, ranking)
         # A pure rule has the best entropy that there is, however many classes there are.
-        if self._is_linear or (proved and ranking.bar and ranking.bar.n == 0):
+        if self._is_linear or (proved and ranking.to_beat and ranking.to_beat.n == 0):
             return proved
         self._rank_by_entropy(goals, ranking)
         return False

@@ -120,7 +120,7 @@ class DistinctRules(Generic[B]):
 
         The better drafts leave the heap: they are near copies or forbidden, also at later places.
         """
-        while queue and not (ranking.bar and ranking.bar.key <= queue[0].key):
+        while queue and not (ranking.to_beat and ranking.to_beat.key <= queue[0].key):
             ranking.enter(heappop(queue))
 
     def _draft(self) -> None:

@@ -42,7 +42,7 @@ class Candidate(NamedTuple, Generic[B]):
 
 
 # Scores a body, given the rows that it covers. It returns None if the body covers too little.
-Rank = Callable[[B, int], Candidate[B] | None]
+MakeCandidate = Callable[[B, int], Candidate[B] | None]
 
 
 class Encoding(Protocol[B]):
@@ -77,7 +77,7 @@ class Language(BodyTraits[B], Protocol[B, R]):
     def shortcut(self) -> Shortcut:
         """What `refinements` and `branch_and_bound` assume. Without it, `encodings` is used."""
 
-    def refinements(self, body: B, rows: int, rank: Rank[B]) -> Iterable[Candidate[B]]:
+    def refinements(self, body: B, rows: int, rank: MakeCandidate[B]) -> Iterable[Candidate[B]]:
         """Yield the bodies with one more condition. `rows` are the rows in play that `body` has."""
 
     def bindings(self, parent: B, child: B, goal: Goal) -> tuple[BindingCounts, BindingCounts]:

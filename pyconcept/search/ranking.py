@@ -105,7 +105,7 @@ class Ranking(Generic[B]):
         self._by_rows: dict[int, Ranked[B]] = {}
 
     @property
-    def bar(self) -> Ranked[B] | None:
+    def to_beat(self) -> Ranked[B] | None:
         """The rule to beat: the last one, once the ranking is full."""
         return self.best[-1] if len(self.best) == self.top else None
 
@@ -172,7 +172,7 @@ class Ranking(Generic[B]):
         return (p, n) if covers_enough and (p >= n or not goal.majority) else None
 
     def _has_room(self, key: tuple[Any, ...], rows: int) -> bool:
-        if (self.bar and key >= self.bar.key) or not self.is_distinct(rows):
+        if (self.to_beat and key >= self.to_beat.key) or not self.is_distinct(rows):
             return False
         same_rows = self._by_rows.get(rows)
         return same_rows is None or key < same_rows.key

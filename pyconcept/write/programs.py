@@ -56,7 +56,7 @@ def rule_program(search: RuleSearch[Body, Rule], goals: Sequence[Goal]) -> Repor
     language = cast(TableLanguage, search.language)
     catalog, ranking = language.catalog, Ranking(language, 1, search.min_coverage)
     search.rank(goals, ranking)
-    if (best := ranking.bar) is None:
+    if (best := ranking.to_beat) is None:
         raise NoAnswerError("no rule is within the limits", "Loosen them.")
     if search.scorer.by_entropy and best.n and len(language.labels) > 2:
         raise InputError("entropy over three or more classes is not linear", "Use another measure.")

@@ -32,7 +32,7 @@ from pyconcept.logic.limits import stated_limits
 from pyconcept.logic.scheduler import PausingSearch, Stage, own_budget, run_stages
 from pyconcept.logic.task import Task
 from pyconcept.logic.widening import Kinds, cheaper_forms, expensive_kinds_in, kinds_of, restricted
-from pyconcept.search.language import TOLD_APART, Candidate, Rank
+from pyconcept.search.language import TOLD_APART, Candidate, MakeCandidate
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solver.question import Question
 from pyconcept.solver.shortcuts import CLAUSE_ENUMERATION
@@ -159,7 +159,7 @@ class ClauseLanguage:
         return (is_safe or not exactly) and self._allows([node], 0 if exactly else None)
 
     def refinements(
-        self, body: Clause, rows: int, rank: Rank[Clause]
+        self, body: Clause, rows: int, rank: MakeCandidate[Clause]
     ) -> Iterator[Candidate[Clause]]:
         tree = self._tree
         if len(body.body) >= self.task.bias.conditions:
@@ -236,7 +236,7 @@ class ClauseLanguage:
         @cache
         def longest(p: int) -> int:
             """At best, a refinement keeps all these positives and loses every negative."""
-            if not p or (to_beat := ranking.bar) is None:
+            if not p or (to_beat := ranking.to_beat) is None:
                 return rules.max_size if p else 0
             at_best, needed = (goal.scorer.exact(p, 0), p), (to_beat.score, to_beat.p)
             if at_best == needed:  # a tie goes to the shorter rule
@@ -246,7 +246,7 @@ class ClauseLanguage:
         def bound(positives: int) -> int:
             return longest(weight(positives))
 
-        last_to_beat = ranking.bar
+        last_to_beat = ranking.to_beat
         for level in range(_FIRST_LEVEL, max(_FIRST_LEVEL, rules.top_level) + 1):
             for found in rules.search(level, bound):
                 if found and found.size <= bound(found.covered & goal.right):
@@ -258,8 +258,8 @@ class ClauseLanguage:
                             ranking.offer(goal, clause)
                         effort.spend(_STEPS_PER_LITERAL * found.size)
                 yield
-                if ranking.bar is not last_to_beat:  # this stage or another has raised it
-                    last_to_beat = ranking.bar
+                if ranking.to_beat is not last_to_beat:  # this stage or another has raised it
+                    last_to_beat = ranking.to_beat
                     longest.cache_clear()
             if not rules.has_more_levels:
                 break

@@ -27,7 +27,7 @@ from pyconcept.logic.enumerate.language import ClauseEncoding, ClauseLanguage
 from pyconcept.logic.forms import canonical, readable
 from pyconcept.logic.task import Task
 from pyconcept.logic.unlisted import Unlisted
-from pyconcept.search.language import Candidate, Rank
+from pyconcept.search.language import Candidate, MakeCandidate
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solver.facts import INT_MAX
 from pyconcept.solver.strategy import Extend, Strategy
@@ -84,7 +84,7 @@ class WorldLanguage(ClauseLanguage):
         return CountedRows.of(listed, self._world, body)
 
     def refinements(
-        self, body: Clause, rows: int, rank: Rank[Clause]
+        self, body: Clause, rows: int, rank: MakeCandidate[Clause]
     ) -> Iterator[Candidate[Clause]]:
         return super().refinements(body, int(rows) | self._beyond, rank)
 
@@ -105,7 +105,7 @@ class WorldLanguage(ClauseLanguage):
         self, rules: Rules, found: JoinedRule, goal: Goal, ranking: Ranking[Clause]
     ) -> bool:
         """Count the rule's negatives, but only until they put it below the score to beat."""
-        if (to_beat := ranking.bar) is None:
+        if (to_beat := ranking.to_beat) is None:
             return True
         weight, total = self.examples.weight, goal.scorer.N
         p, n = (weight(found.covered & int(rows)) for rows in (goal.right, goal.wrong))

@@ -263,7 +263,7 @@ class BranchAndBound:
             pieces = yield from self._resolve(pieces[0].bundles)
         for piece in pieces:
             yield
-            if self.ranking.bar is not self._to_beat:  # another search has found a better rule
+            if self.ranking.to_beat is not self._to_beat:  # another search has found a better rule
                 self._update_bounds()
             can_improve = piece.most_wrong or not self._skips_harmful
             if can_improve and (children := self._children(piece, partners)):
@@ -331,7 +331,7 @@ class BranchAndBound:
 
     def _update_bounds(self) -> None:
         """Turn the ranking's rule to beat into quick tests on p and n."""
-        to_beat, scorer = self.ranking.bar, self.goal.scorer
+        to_beat, scorer = self.ranking.to_beat, self.goal.scorer
         self._to_beat, self._needed = to_beat, weight_needed(self.goal, to_beat)
         self._test = Inequality(0, 0, 0)  # which every rule passes
         self._longest_tie = _NO_LIMIT

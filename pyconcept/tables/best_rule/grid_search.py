@@ -79,7 +79,7 @@ class GridSearch:
         self.grids, self.ranking, self.effort = grids, ranking, effort
         self._boxes: list[_RuleBox] = []  # a heap, with the highest bound first
         self._arrivals = count()
-        self._to_beat = ranking.bar
+        self._to_beat = ranking.to_beat
         self._targets: dict[int, _Target] = {}  # by the order of the goal
 
     def explore(self, goals: Sequence[Goal], length: int, bins: int) -> Iterator[None]:
@@ -136,8 +136,8 @@ class GridSearch:
 
     def _target(self, goal: Goal) -> _Target:
         """Return what a rule for a class must reach. It changes only with the rule to beat."""
-        if self.ranking.bar is not self._to_beat:
-            self._to_beat, self._targets = self.ranking.bar, {}
+        if self.ranking.to_beat is not self._to_beat:
+            self._to_beat, self._targets = self.ranking.to_beat, {}
         if goal.order not in self._targets:
             self._targets[goal.order] = _Target.of(goal, self._to_beat, self.grids.unit)
         return self._targets[goal.order]

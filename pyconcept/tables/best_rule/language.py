@@ -20,7 +20,7 @@ from pyconcept.core.result import BindingCounts
 from pyconcept.core.text import counted
 from pyconcept.core.thresholds import shortest
 from pyconcept.core.weights import Weights
-from pyconcept.search.language import TOLD_APART, Candidate, Rank
+from pyconcept.search.language import TOLD_APART, Candidate, MakeCandidate
 from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solver.shortcuts import RULE_RANKING, TABLE_CONJUNCTIONS
 from pyconcept.solver.strategy import SHIPPED, Strategy
@@ -92,7 +92,9 @@ class TableLanguage:
 
     # Beam search
 
-    def refinements(self, body: Body, rows: int, rank: Rank[Body]) -> Iterator[Candidate[Body]]:
+    def refinements(
+        self, body: Body, rows: int, rank: MakeCandidate[Body]
+    ) -> Iterator[Candidate[Body]]:
         catalog, limit = self.catalog, self.data.bias.max_conditions
         slots = catalog.slots(body)
         has_room = limit is None or len(slots) < limit

@@ -123,7 +123,7 @@ class Schedule:
     def _beats_rare_values(self) -> bool:
         """Return whether no value that the catalog left out has enough rows for a better rule."""
         heaviest_row = sum(each for each, _ in self.language.examples.strata) or 1
-        most, to_beat = self.catalog.set_aside * heaviest_row, self.ranking.bar
+        most, to_beat = self.catalog.set_aside * heaviest_row, self.ranking.to_beat
         return not most or all(
             to_beat and goal.scorer.exact(most, 0) < to_beat.score for goal in self.goals
         )
@@ -235,10 +235,12 @@ class Schedule:
             from pyconcept.tables.best_rule.hill_climbing import HillClimber
 
             climber = HillClimber(self.catalog, self.ranking, self.effort, self.tuning)
-            to_beat, idle = self.ranking.bar, 0
+            to_beat, idle = self.ranking.to_beat, 0
             for _ in climber.climbs(goals):
-                idle = idle + 1 if self.ranking.bar is to_beat else 0  # sweeps with no better rule
-                to_beat = self.ranking.bar
+                idle = (
+                    idle + 1 if self.ranking.to_beat is to_beat else 0
+                )  # sweeps with no better rule
+                to_beat = self.ranking.to_beat
                 yield 1 + idle / self.tuning.idle_sweeps
 
     def _beam_steps(self) -> int:
