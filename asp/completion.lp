@@ -1,9 +1,12 @@
 % Whether some rule has given literals, which come as assumptions. Load with clause.lp.
 % With the size assumed too, the question is about exactly that rule.
 
+#defined spare/1.  % spare(Slot): no question will use it, so it need not be grounded
+
 % Each slot in use gives a form, and a variable for each position.
-{ asked(Slot, Form) : form(Form, _, _, _) } 1 :- slot(Slot).
-{ asked(Slot, Position, Variable) : variable(Variable) } 1 :- slot(Slot), argument(_, Position, _).
+{ asked(Slot, Form) : form(Form, _, _, _) } 1 :- slot(Slot), not spare(Slot).
+{ asked(Slot, Position, Variable) : variable(Variable) } 1 :-
+    slot(Slot), not spare(Slot), argument(_, Position, _).
 
 % The variables outside the head may be renamed in any way.
 outside(Variable) :- variable(Variable), head(_, _, Head), not argument(Head, _, Variable).

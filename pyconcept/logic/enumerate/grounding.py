@@ -21,7 +21,7 @@ from pyconcept.logic.modes import given_places
 from pyconcept.logic.task import Task
 from pyconcept.solver.facts import facts, string
 from pyconcept.solver.question import Question
-from pyconcept.solver.solver import Assumptions, Atom, Solver
+from pyconcept.solver.solver import Atom, Solver
 from pyconcept.solver.strategy import SHIPPED, Strategy
 
 if TYPE_CHECKING:
@@ -77,8 +77,9 @@ class GroundClauses:
         self._task, self._file, self._effort, self._strategy = task, file, effort, strategy
         self._head, self._literals = head, list(dict.fromkeys(map(without_threshold, literals)))
         self.forms = dict(zip(dict.fromkeys(map(form_of, self._literals)), count()))
-        self._size = len(self._literals) * task.bias.conditions
-        effort.spend(_STEPS_PER_GROUNDING + _STEPS_PER_LITERAL_AND_SLOT * self._size)
+        self._numbers = dict(zip(self._literals, count()))
+        self._solvers: dict[int, Solver] = {}  # by the number of slots of `completion.lp`
+        effort.spend(_STEPS_PER_GROUNDING)
 
     def question(self, *programs: str, shown: str = "") -> Question:
         """Return `clause.lp` with its facts, and with some more programs."""
@@ -86,11 +87,8 @@ class GroundClauses:
         return Question(["clause", *programs], text, (), self._file.extension, self._strategy)
 
     @cached_property
-    def _completions(self) -> Solver:
-        return self.question("completion").ground(self._effort)
-
-    @cached_property
     def _bodies(self) -> Solver:
+        self._effort.spend(_STEPS_PER_LITERAL_AND_SLOT * len(self._literals))
         return self.question(shown="#show in_body/1.").ground(self._effort)
 
     def clauses(self, conditions: int) -> Iterator[Clause]:
@@ -103,7 +101,7 @@ class GroundClauses:
 
     def can_use(self, form: Literal) -> bool:
         """Return whether some allowed rule has a literal of this form."""
-        return form in self.forms and self._holds([(("asked", 1, self.forms[form]), True)], 1)
+        return form in self.forms and self._holds([("asked", 1, self.forms[form])])
 
     def can_bring(self, form: Literal, variable: int) -> bool:
         """Return whether an allowed rule can fill a form's variable with one outside its head."""
@@ -114,7 +112,7 @@ class GroundClauses:
             ("asked", 1, self.forms[form]),
             ("asked", 1, form.arguments.index(variable), outside),
         ]
-        return self._holds([(atom, True) for atom in atoms], 1)
+        return self._holds(atoms)
 
     def allows(self, body: Sequence[Literal], more: int | None) -> bool:
         """Return whether an allowed rule has these literals and `more` others, or any if None.
@@ -122,21 +120,33 @@ class GroundClauses:
         As in Popper, it is enough that one numbering of the variables is allowed.
         """
         body = list(dict.fromkeys(map(without_threshold, body)))
-        atoms: list[Atom] = [] if more is None else [("size", len(body) + more)]
+        size: list[Atom] = [] if more is None else [("size", len(body) + more)]
+        asked: list[Atom] = []
         for slot, literal in enumerate(body, 1):
-            atoms.append(("asked", slot, self.forms.get(form_of(literal), -1)))
-            atoms += [("asked", slot, *place) for place in _places(literal)]
-        given = [(atom, True) for atom in atoms]
-        if more == 0:  # most rules are allowed as they are numbered, which is quick to see
-            same = [(("renamed", v, v), True) for literal in body for v in literal.variables]
-            if self._holds(given + same, 1):
+            asked.append(("asked", slot, self.forms.get(form_of(literal), -1)))
+            asked += [("asked", slot, *place) for place in _places(literal)]
+        if more == 0:
+            # Most rules are allowed as they are numbered. That takes no slot after the first.
+            first = [atom for atom in asked if atom[1] == 1]
+            rest = [("in_body", self._numbers.get(literal, -1)) for literal in body[1:]]
+            same = [("renamed", v, v) for literal in body for v in literal.variables]
+            if self._holds([*size, *first, *rest, *same]):
                 return True
-        return self._holds(given, 1 + len(body) // 2)
+        return self._holds(size + asked, self._task.bias.conditions, 1 + len(body) // 2)
 
-    def _holds(self, assumptions: Assumptions, difficulty: int) -> bool:
-        """Return whether some rule meets the assumptions. `difficulty` scales the steps."""
-        self._effort.spend(_STEPS_PER_QUESTION + 2 * self._size * difficulty)
-        return self._completions.first(assumptions, self._effort.steps(_CONFLICTS)) is not None
+    def _holds(self, atoms: Sequence[Atom], slots: int = 1, difficulty: int = 1) -> bool:
+        """Return whether some rule makes the atoms true. `difficulty` scales the steps.
+
+        The atoms use the first `slots` slots. Each slot makes the ground program much larger.
+        """
+        effort, size = self._effort, len(self._literals) * slots
+        if slots not in self._solvers:
+            effort.spend(_STEPS_PER_LITERAL_AND_SLOT * (size + len(self._literals)))
+            spare = range(slots + 1, self._task.bias.conditions + 1)
+            self._solvers[slots] = self.question("completion").given("spare", spare).ground(effort)
+        effort.spend(_STEPS_PER_QUESTION + 2 * size * difficulty)
+        assumptions = [(atom, True) for atom in atoms]
+        return self._solvers[slots].first(assumptions, effort.steps(_CONFLICTS)) is not None
 
     def _bias_facts(self) -> str:
         """Return the bias as facts. The top of `clause.lp` explains each predicate."""
