@@ -1,4 +1,7 @@
-"""Rules planted in generated databases, and how time and memory grow to a million rows."""
+"""Rules planted in generated databases, and how time and memory grow to a million rows.
+
+No policy here has an aggregate. The column "plain" is the accuracy with `--no-aggregates`.
+"""
 
 from __future__ import annotations
 
@@ -21,8 +24,9 @@ def run(args: Namespace) -> None:
             (path := Path(name, f"{seed}.db")).unlink(missing_ok=True)
             return write_database(path, rows, planted, flipped, seed)
 
-        def learn(data: Path) -> tuple[float, float]:
-            return whole_command("learn", data, "--target", "customers.good", "-o", rules)[:2]
+        def learn(data: Path, *options: str) -> tuple[float, float]:
+            target = ("--target", "customers.good")
+            return whole_command("learn", data, *target, "-o", rules, *options)[:2]
 
         def tested(planted: str) -> tuple[float, str]:
             """The accuracy on a fresh, clean database, and whether SQL agrees with `predict`."""
@@ -34,9 +38,12 @@ def run(args: Namespace) -> None:
                 same = sorted([str(key)] for (key,) in keys) == sorted(derived["tuples"])
             return 100 * score["accuracy"], "same" if same else "DIFFERENT"
 
-        row("5,000 rows, 5% flipped", "seconds", "accuracy", "SQL")
+        row("5,000 rows, 5% flipped", "seconds", "accuracy", "SQL", "plain")
         for title, planted in PLANTED.items():
-            row(title, learn(made(5000, planted, 0.05, 1))[0], *tested(planted))
+            seconds, _ = learn(data := made(5000, planted, 0.05, 1))
+            by_default = tested(planted)
+            learn(data, "--no-aggregates")
+            row(title, seconds, *by_default, tested(planted)[0])
         row("5% flipped", "100k (s)", "1M (s)", "times", "MB", "accuracy", "SQL")
         planted = PLANTED[title := "three tables, 7"]
         (small, _), (large, memory) = (learn(made(n, planted, 0.05, 1)) for n in (10**5, 10**6))

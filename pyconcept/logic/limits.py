@@ -23,9 +23,7 @@ from pyconcept.logic.widening import (
 
 NO_REPEATS = "no variable twice in a literal"
 # The family of `enumerate/computed_values.py`. A beam search may offer a rule with any other.
-EVERY_AGGREGATE = (
-    "every threshold on a count, sum or mean over one link, with one filter in a count"
-)
+EVERY_AGGREGATE = "every count, sum or mean over one link (a count may have one filter)"
 _KINDS_OF_LITERAL = ("constants", COMPARISONS, "negation", "inequality")
 
 

@@ -81,13 +81,13 @@ def program(model: ClauseSet) -> list[str]:
     """Return the lines of the exported file."""
     clauses = [*model.predicting().rules, *model.background]
     safe = list(map(_safe, clauses))
-    has_unsafe, clauses, writer = safe != clauses, safe, AspWriter(safe)
-    lines = writer.clauses(clauses)
-    if has_unsafe:
+    writer = AspWriter(safe)
+    lines = writer.clauses(safe)
+    if safe != clauses:
         lines.append(f"% List the tuples to decide as facts of {writer.name(_EXAMPLE)}.")
     if writer.scripted:
         return lines + SCRIPT.splitlines()
-    guards = dict.fromkeys(writer.clause(guard, "") for c in clauses for guard in _guards(c))
+    guards = dict.fromkeys(writer.clause(guard, "") for c in safe for guard in _guards(c))
     return [*lines, *(_WHOLE.splitlines() if guards else ()), *map(str.strip, guards)]
 
 
@@ -112,6 +112,7 @@ def _guards(clause: Implication) -> Iterator[Implication]:
         if literal.builtin and literal.relation not in (EQUAL, UNEQUAL):
             before = [t for t in body[:place] if t.binds or t.result is not None]
             most = _LARGEST.get(literal.relation, INT_MAX)
+            # A comparison is safe for any whole number, but arithmetic can overflow either way.
             beyond = [(">", most)] if most == INT_MAX else [(">", most), ("<", -most)]
             for variable, (sign, bound) in product(literal.inputs, beyond):
                 if most < INT_MAX or variable not in aggregated:
@@ -125,6 +126,7 @@ def _aggregate_guards(
     """Yield the guards for an aggregate's body, for its numbers, and for the size of their sum."""
     fresh, outer = unused_variables(clause), suppliers(clause.body, literal.inputs)
     terms, body = aggregate.query_for(literal.arguments, fresh)
+    # This comparison is added only so that `_guards` checks the aggregate's numbers too.
     is_number = [] if aggregate.function == "COUNT" else [Literal(">=", (terms[0], "0"))]
     yield from _guards(WrittenRule(clause.head, (*outer, *body, *is_number)))
     if aggregate.function == "SUM":

@@ -5,6 +5,12 @@ joined on the rule's variables, a negated literal is a NOT IN, and the rules for
 joined by UNION. A relation that background rules define is a table in the WITH, and so is each
 aggregate, with a GROUP BY. `sql_cells.py` writes the expressions for single cells, so that they are
 read as `predict` reads them.
+
+For example, `IF orders.customer(y, x) AND orders.amount(y, z) AND z > 50 THEN customers.big(x)` is
+
+    SELECT DISTINCT x."id" FROM "customers" AS x
+    JOIN "orders" AS y ON y."customer" = x."id"
+    WHERE y."amount" > 50
 """
 
 from __future__ import annotations
@@ -126,6 +132,7 @@ class _Tables:
         raise InputError(cause, suggestion)
 
     def read(self, table: KeyedTable) -> CleanedTable:
+        """Return the table with its cleaned columns. A derived table is known by having no key."""
         tables = self.stored if table.key else self._cleaned_derived
         return tables.setdefault(table.name, CleanedTable(table))
 
@@ -253,10 +260,8 @@ class _Select:
     def _join(self, literal: Literal) -> None:
         """Add a positive literal: its table unless its row has an alias, and its conditions."""
         table, arguments = origin = self._tables.origin(literal)
-        row, pairs = (
-            self._row(literal, origin),
-            list(zip(literal.arguments, arguments, strict=True)),
-        )
+        row = self._row(literal, origin)
+        pairs = list(zip(literal.arguments, arguments, strict=True))  # each term with its columns
         is_new = row not in self._aliases
         if row and not is_new:
             alias, pairs = self._aliases[row], pairs[1:]  # its key has been dealt with
@@ -285,7 +290,8 @@ class _Select:
         tuples = WrittenRule(Literal("", (*inputs, *terms)), (*outer, *body))
         select = _Select(tuples, self._tables, is_answer=False)
         number = len(self._tables.derived) + 1
-        head, lines = [*select.head[: len(inputs)], "0"], _grouped(select, function, len(inputs))
+        head = [*select.head[: len(inputs)], "0"]  # the 0 stands for the value, a plain number
+        lines = _grouped(select, function, len(inputs))
         table, (*keys, (column,)) = self._tables.derive((f"{function} {number}", 0), [head], lines)
 
         alias, source = f"{function.lower()}_{number}", self._tables.read(table)
@@ -327,11 +333,10 @@ class _Select:
         where NOT EXISTS would need an index to be quick.
         """
         table, arguments = origin = self._tables.origin(literal)
-        row, pairs = (
-            self._row(literal, origin),
-            list(zip(literal.arguments, arguments, strict=True)),
-        )
+        row = self._row(literal, origin)
+        pairs = list(zip(literal.arguments, arguments, strict=True))  # each term with its columns
         alias = self._aliases.get(row) if row else None
+        # The cells that may be null, the conditions on cells, and the pairs that NOT IN compares.
         nullable, tests, shared = [], [], []
         for term, columns in pairs[1:] if alias else pairs:
             cells = self._cells(alias or "n", table, columns)
