@@ -125,7 +125,7 @@ class PointSearch:
         flagged = np.array([self._flagged_after(*move) for move in moves]).reshape(-1, 2)
         added = [self._penalty(body) - self._penalty(opening.removed) for opening, body in moves]
         values = self._merits(flagged.T) - all_penalties - np.array(added)
-        for k in np.argsort(-values, kind="stable").tolist():
+        for k in map(int, np.argsort(-values, kind="stable")):
             if values[k] <= to_beat:
                 break
             self.limits.effort.check()
