@@ -29,10 +29,12 @@ RULE_RANKING = Shortcut(
 
 # Version spaces
 
+_MEMBER_PROGRAMS = ("hypothesis", "coverage", "consistent", "vocabulary", "bias")
+
 SPACE_PRESOLVE = Shortcut(
     "Python drops the conditions and examples that can't matter, merges bounds that nothing tells "
     "apart, works out what a conjunction covers, and counts with a decision diagram.",
-    ("hypothesis", "coverage", "consistent", "vocabulary", "bias", "probe", "votes"),
+    (*_MEMBER_PROGRAMS, "probe", "votes", "where", "where_conjunction", "simplest"),
 )
 BOUNDARY_PRESOLVE = Shortcut(
     "S and G are found in the presolved problem, and G in independent parts where it has some.",
@@ -41,6 +43,10 @@ BOUNDARY_PRESOLVE = Shortcut(
 CLAUSE_SPACE_SEARCH = Shortcut(
     "Python searches for the clauses that fit, and skips those that miss too many positives.",
     ("clause", "completion", "clause_coverage", "candidate", "consistent", "where"),
+)
+TEACHING_SEARCH = Shortcut(
+    "Examples that rule out the same hypotheses are grouped, and HiGHS may choose among them.",
+    ("teaching",),
 )
 QUERY_CONNECTIVES = Shortcut(
     "Python evaluates the AND, OR and NOT of a query on clauses or rule sets.", ("where",)

@@ -19,7 +19,8 @@ from typing import NamedTuple
 from pyconcept.core.effort import Effort
 from pyconcept.core.row_sets import members
 from pyconcept.core.text import Json, counted
-from pyconcept.errors import listing
+from pyconcept.errors import NoAnswerError, listing
+from pyconcept.solver.strategy import Strategy
 from pyconcept.spaces.multicover import irredundant_cover, smallest_cover
 
 # The default budget of all the searches for one teaching set, in steps. Raising it proves the
@@ -71,6 +72,7 @@ class Examiner(NamedTuple):
     intruders: Callable[[int], Sequence[int]]
     errors: int  # the most mistakes that a member may make
     effort: Effort
+    strategy: Strategy  # it has `teaching.lp`
     known: Sequence[int] = ()  # the wrong sets of some intruders, to start from
     # It returns what `needed_examples` does, or None if it has no quicker way to find that.
     needed: Callable[[], int | None] = lambda: None
@@ -86,7 +88,8 @@ def smallest_subset(examiner: Examiner) -> int:
     wrong_sets = list(examiner.known)
     # The greedy choice meets most of the intruders that matter, and is much faster than clingo's.
     _hitting_set(examiner, wrong_sets, irredundant_cover)
-    choose = partial(smallest_cover, effort=examiner.effort.allowing(_TEACHING_STEPS))
+    budget = examiner.effort.allowing(_TEACHING_STEPS)
+    choose = partial(smallest_cover, effort=budget, strategy=examiner.strategy)
     return _hitting_set(examiner, wrong_sets, choose) or 0
 
 
@@ -127,4 +130,7 @@ def _hitting_set(
         subset = choose(usable, needed) if usable else 0
         if not (found := examiner.intruders(subset)):
             return subset
+        if set(found).issubset(wrong_sets):  # only an edited `teaching.lp` can ignore a constraint
+            cause = "the chosen examples do not rule out a hypothesis that they were chosen for"
+            raise NoAnswerError(cause, "Check teaching.lp.")
         wrong_sets += found

@@ -20,6 +20,8 @@ from pyconcept.core.effort import Effort, out_of_steps
 from pyconcept.core.row_sets import bitset, first, members, partition
 from pyconcept.solver.facts import facts
 from pyconcept.solver.question import Question
+from pyconcept.solver.shortcuts import TEACHING_SEARCH
+from pyconcept.solver.strategy import SHIPPED, Strategy
 from pyconcept.solver.worker import in_worker
 
 # What the parts of one search cost, in steps. A "pair" is a set together with one of its rows.
@@ -49,31 +51,44 @@ def irredundant_cover(sets: Sequence[int], needed: int) -> int:
     return chosen
 
 
-def smallest_cover(sets: Sequence[int], needed: int, effort: Effort) -> int:
+def smallest_cover(
+    sets: Sequence[int], needed: int, effort: Effort, strategy: Strategy = SHIPPED
+) -> int:
     """Return a cover that is proved to be a smallest one, or raise `LimitError`."""
+    if not strategy.allows(TEACHING_SEARCH):
+        pairs = [(k, row) for k, rows in enumerate(sets) for row in members(rows)]
+        return _by_clingo(pairs, needed, effort, strategy)
     sets = _without_supersets(sets)
     # Rows that are in the same sets can stand for each other. Each group of such rows has a
     # signature, whose bit k says that they are in set k.
     groups = partition(reduce(or_, sets), sets)
     if needed == 1:
-        return _by_clingo(groups, len(sets), effort)
+        return _by_clingo(_useful_pairs(groups, len(sets)), needed, effort, strategy)
     return _by_integer_program(groups, len(sets), needed, effort)
 
 
-def _by_clingo(groups: dict[int, int], set_count: int, effort: Effort) -> int:
-    """Return a smallest set that has a row of every set."""
+def _useful_pairs(groups: dict[int, int], set_count: int) -> list[tuple[int, int]]:
+    """Return the pairs of a set and a row that are enough if one row of each set is needed."""
     # A row is never needed if another row is in all of its sets, and in more.
     every_set = (1 << set_count) - 1
     missed_sets = _without_supersets([every_set ^ signature for signature in groups])
     signatures = [every_set ^ missed for missed in missed_sets]
-    pairs = [(k, first(groups[signature])) for signature in signatures for k in members(signature)]
+    return [(k, first(groups[signature])) for signature in signatures for k in members(signature)]
+
+
+def _by_clingo(
+    pairs: list[tuple[int, int]], needed: int, effort: Effort, strategy: Strategy
+) -> int:
+    """Return a smallest cover by `teaching.lp`, given each pair of a set and one of its rows."""
     effort.spend(_STEPS_PER_PAIR * len(pairs))
-    text = facts("wrong", pairs) + facts("needed", [1])
-    conflicts = _affordable(effort, len(pairs) + _STEPS_PER_CONFLICT)
-    answer, proved = Question(["teaching"], text, ["--opt-strategy=usc"]).optimum(effort, conflicts)
-    if answer is None or not proved:
+    text = facts("wrong", pairs) + facts("needed", [needed])
+    question = Question(["teaching"], text, ["--opt-strategy=usc"], strategy=strategy)
+    answer, proved = question.optimum(effort, _affordable(effort, len(pairs) + _STEPS_PER_CONFLICT))
+    if not proved:
         raise out_of_steps()
-    return bitset(atom[1] for atom in answer)
+    if answer is None:
+        raise question.rejection("every teaching set")
+    return bitset(atom[1] for atom in answer if atom[0] == "taught")
 
 
 def _by_integer_program(groups: dict[int, int], set_count: int, needed: int, effort: Effort) -> int:

@@ -4,9 +4,11 @@ import itertools
 import os
 import pickle
 import random
+import shutil
 from dataclasses import replace
 
 import pytest
+from locations import ROOT
 from oracle import key_of, keys_of, random_world
 from query_oracle import conditions, hypothesis_text, random_query, random_row, size
 from space_oracle import SpaceWorld, is_line
@@ -152,3 +154,15 @@ def test_algebra_of_filtered_spaces(seed):
     shorter = case.space.retract(len(world.rows))
     restored = shorter.add(world.rows[-1], world.labels[-1])
     assert sorted(map(key_of, restored)) == world.keys(ones)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:12])
+def test_edited_programs_give_the_same_answers(seed, tmp_path):
+    shutil.copytree(ROOT / "asp", tmp_path, dirs_exist_ok=True)
+    for name in ("where", "teaching"):  # an edit, however harmless, turns the shortcuts off
+        (tmp_path / f"{name}.lp").write_text((ROOT / "asp" / f"{name}.lp").read_text() + "edited.")
+    case = Case(seed)
+    usual, edited = case.space, case.space_of(where=case.text, asp=tmp_path)
+    assert keys_of(edited) == keys_of(usual)
+    assert edited.redundant() == usual.redundant()
+    assert len(edited.teaching_set()) == len(usual.teaching_set())

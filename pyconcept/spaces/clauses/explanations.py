@@ -64,14 +64,16 @@ def _broken_statements(task: Task, rule: Clause) -> Iterator[str]:
 def searching_examiner(engine: ClauseEngine, unwanted: Formula | None) -> Examiner:
     """Return the examiner that searches for each intruder."""
     if unwanted is None and not engine.errors:
-        return Examiner(partial(_intruders_by_example, engine, {}), 0, engine.effort())
+        return Examiner(
+            partial(_intruders_by_example, engine, {}), 0, engine.effort(), engine.strategy
+        )
     others = engine.filtered(unwanted or Mistakes(">", engine.errors))
 
     def intruders(subset: int) -> list[int]:
         rule = find_member(others, among=subset)
         return [] if rule is None else [bitset(engine.mistakes(rule))]
 
-    return Examiner(intruders, engine.errors, engine.effort())
+    return Examiner(intruders, engine.errors, engine.effort(), engine.strategy)
 
 
 def _intruders_by_example(
@@ -106,4 +108,4 @@ def listing_examiner(
     def intruders(subset: int) -> list[int]:
         return [own for own in wrong_sets if (own & subset).bit_count() <= engine.errors][:1]
 
-    return Examiner(intruders, engine.errors, engine.effort())
+    return Examiner(intruders, engine.errors, engine.effort(), engine.strategy)

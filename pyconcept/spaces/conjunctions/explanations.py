@@ -55,6 +55,8 @@ def simplest(engine: ConjunctionEngine) -> Hypothesis | None:
     answer, proved = question.optimum(effort, problem.conflicts(effort))
     if not proved:
         raise out_of_steps()
+    if answer is None and engine:
+        raise question.rejection("every simplest member")
     return None if answer is None else weakest_in(problem, answer)
 
 
@@ -133,9 +135,8 @@ def examiner(engine: ConjunctionEngine, unwanted: tree.Formula | None) -> Examin
         return None
     engine = replace(engine, time_limit=engine.effort())  # one clock for all the solver calls
     finder = _IntruderFinder(engine, unwanted)
-    return Examiner(
-        finder.wrong_sets, engine.errors, engine.effort(), list(finder.known()), finder.needed
-    )
+    known, effort = list(finder.known()), engine.effort()
+    return Examiner(finder.wrong_sets, engine.errors, effort, engine.strategy, known, finder.needed)
 
 
 class _IntruderFinder:

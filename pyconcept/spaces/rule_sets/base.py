@@ -333,7 +333,7 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         if self._search.max_mistakes or (self._formula and not unwanted):
             return None
         search = self._example_search(both(self._formula, unwanted))
-        return Examiner(search.intruders, 0, self._effort())
+        return Examiner(search.intruders, 0, self._effort(), self._search.strategy)
 
     def _needed_examiner(self, what: str) -> Examiner:
         if (examiner := self._examiner(None)) is None:
