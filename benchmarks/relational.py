@@ -19,6 +19,7 @@ import shlex
 import signal
 import subprocess
 from argparse import Namespace
+from compileall import compile_dir
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
@@ -28,6 +29,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import NamedTuple
 
+import pyconcept
 from benchmarks.common import row, whole_command
 
 SECONDS = 30  # the time limit of both learners
@@ -101,6 +103,8 @@ def run(args: Namespace) -> None:
     folders = [folder for folder in _folders(args) if not args.only or folder.name in args.only]
     if not args.popper:
         print("Popper is not installed; give the command that runs it with --popper")
+    # An installed package has its bytecode, as Popper's libraries do. A clone may not have it yet.
+    compile_dir(Path(pyconcept.__file__).parent, quiet=1)
     cores = SimpleQueue[int]()
     for core in sorted(os.sched_getaffinity(0))[: args.jobs]:
         cores.put(core)

@@ -4,6 +4,9 @@
 `joins.py`. Most children are leaves, so a child's coverage comes from a small table of its parent's
 bindings, and its own factors are made only if it gets children too.
 
+For the body `HasCar(x, y)`, that table says which trains have each car y. The children that add
+`Long(y)`, `Short(y)` or `Closed(y)` all look their cars up in it, and none of them needs a join.
+
 A test is a literal that gives its variables no values: `NOT`, `!=` or a comparison. A test may
 bring a new variable, as in `Person(x) AND NOT Passed(x, y)`. It is then pending, and has no effect
 until a later literal such as `Required(y)` binds that variable.

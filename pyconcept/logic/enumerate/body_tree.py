@@ -260,6 +260,7 @@ class BodyTree:
         children = self._children(body, now, lacking)
 
         # `order` has the templates that are handed down, and `places` each child's place in it.
+        # A child gets those after its place, and those that could not be taken here.
         # Thresholds are chosen anew for each body, so their whole family is handed down, last.
         order, places = [child.template for child in children], list(range(len(children)))
         for family in sorted(families, key=attrgetter("number")):
@@ -275,7 +276,7 @@ class BodyTree:
                 continue
             if not (child.is_idle or child.unbound):
                 yield child
-            postponed = self.postponed
+            postponed = self.postponed  # if it does not grow, this child's branch is exhausted
             still_lacking = lacking and lacking & ~supplied_by(child.template)
             missing = self._missing(size, child.positives, still_lacking, least=1)
             if missing and not self._is_finished(child):
@@ -336,8 +337,9 @@ class BodyTree:
         coverage, known, needs = body.coverage, body.children, self._needs
         self._count_memory(self.evaluator.screen(body, templates) / _SETS_PER_BODY)
         size, bound, positives = len(body.literals) + 2, self._bound, body.positives
+        # A child that covers any of these is no rule yet, so it needs room for one more literal.
         forbidden = self.to_exclude if self.consistent else 0
-        is_last = size >= bound(positives)
+        is_last = size >= bound(positives)  # no child has that room
         children = []
         for template in templates:
             if template not in known:
@@ -544,7 +546,10 @@ class BodyTree:
         return False
 
     def _forces_equality_with(self, template: Template, literal: Template) -> bool:
-        """Two literals of one view that agree on some arguments agree on all that those decide."""
+        """Return whether a template forces an equality together with one literal of its view.
+
+        Two such literals that agree on some arguments also agree on all that those determine.
+        """
         view, arity = template.view, self.alphabet.arity
         if view.is_test or view.relation == self.alphabet.task.head:
             return False

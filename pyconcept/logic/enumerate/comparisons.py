@@ -5,6 +5,9 @@ finds them all in one sorted pass over the body's bindings of x. Each binding ha
 and a threshold covers the union of the sets that it keeps. (`core/thresholds.py` sweeps by adding
 up weights instead, which is right only where an example has a single value.)
 
+For example, let x be 1 in the example a, 5 in b, and 9 in a again. From the top, `x > 7` covers a,
+and `x > 3` covers a and b.
+
 A variable may have thousands of useful thresholds. So a few evenly spaced ones are tried at once,
 and finer ones wait for later levels of the search.
 """

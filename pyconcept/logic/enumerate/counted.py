@@ -3,6 +3,9 @@
 The searches count examples by operations on row sets, but these negatives have no rows (see
 `logic/unlisted.py`). `CountedWorld` counts those that a clause derives. `CountedRows` wraps such a
 count so that it acts as a row set, and the searches that tables share can then use it unchanged.
+
+A world of 10,000 people, for example, has 100 million pairs. If a rule covers 3 listed positives
+and 5,000 unlisted pairs, its row set is an integer with 3 bits set, whose `bit_count` is 5,003.
 """
 
 from __future__ import annotations
@@ -22,9 +25,8 @@ from pyconcept.logic.task import Task
 from pyconcept.logic.unlisted import Unlisted
 from pyconcept.solver.question import Question
 
-_RECOUNTED = (
-    150_000  # negatives that clingo derives to confirm a count; with more, it takes a sample
-)
+# Negatives that clingo derives to confirm a count. With more, it confirms a sample of the world.
+_RECOUNTED = 150_000
 
 
 class CountedWorld:

@@ -3,7 +3,8 @@
 In `clause.lp` each answer set is one allowed rule: a set of the given literals that keeps to the
 bias and to the user's constraints. This module writes the bias and the literals as that program's
 facts. A question about a particular rule is then a solver call under assumptions, which
-`completion.lp` relates to the rule's literals.
+`completion.lp` relates to the rule's literals. That program has a numbered slot for each literal
+that is asked about, and tries every way to renumber the variables outside the head.
 """
 
 from __future__ import annotations

@@ -59,13 +59,16 @@ class ClauseEncoding:
     groups: RowGroups | None = None
 
     def tally(self, rows: int) -> dict[int, int]:
+        """Return how many of some rows each of the question's examples stands for."""
         return self.groups.tally(rows) if self.groups else dict.fromkeys(members(rows), 1)
 
     def body(self, answer: Answer) -> Clause:
+        """Return the clause that an answer set picks."""
         (number,) = (atom[1] for atom in answer if atom[0] == "picked")
         return self.clauses[int(number)]
 
     def stating(self, body: Clause) -> Assumptions:
+        """Return the assumptions under which this clause is picked."""
         return [(("picked", self.clauses.index(body)), True)]
 
 
@@ -228,14 +231,19 @@ class ClauseLanguage:
     def _may_enter(
         self, rules: Rules, found: JoinedRule, goal: Goal, ranking: Ranking[Clause]
     ) -> bool:
+        """Return whether a rule is good enough for the ranking, before it is written out."""
         return ranking.admits(goal, found.covered, found.size - 1)
 
     def _by_levels(self, rules: Rules, goal: Goal, ranking: Ranking[Clause]) -> Iterator[None]:
+        """Run passes of rising level, each bounded by the rule that the ranking has to beat."""
         weight, effort = self.examples.weight, rules.alphabet.effort
 
         @cache
         def longest(p: int) -> int:
-            """At best, a refinement keeps all these positives and loses every negative."""
+            """Return the largest size at which a rule with `p` positives could enter the ranking.
+
+            At best, a longer body keeps all these positives and loses every negative.
+            """
             if not p or (to_beat := ranking.to_beat) is None:
                 return rules.max_size if p else 0
             at_best, needed = (goal.scorer.exact(p, 0), p), (to_beat.score, to_beat.p)
@@ -312,7 +320,10 @@ class ClauseLanguage:
         return (*(f"allow {name}" for name, is_used in allowed.items() if is_used), *background)
 
     def rivals(self, body: Clause) -> int:
-        """Count the sets of at most as many literals, over its own variables and a new one."""
+        """Return about how many rules a search could have found in this one's place.
+
+        Those are the sets of at most as many literals, over its own variables and a new one.
+        """
         task, bias = self._flat, self._flat.bias
         literals = (one for one in (body.head, *body.body) if one.signature in task.types)
         typed = (zip(one.arguments, task.types[one.signature], strict=True) for one in literals)

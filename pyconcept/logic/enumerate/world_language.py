@@ -32,9 +32,9 @@ from pyconcept.search.ranking import Goal, Ranking
 from pyconcept.solver.facts import INT_MAX
 from pyconcept.solver.strategy import Extend, Strategy
 
-_HEAVIEST = (
-    INT_MAX // 4
-)  # the most unlisted negatives that clingo is told of; capping favours a rule
+# The most unlisted negatives that clingo is told of, so that its sums fit in 32 bits. A rule with
+# more looks better to clingo than it is, never worse.
+_HEAVIEST = INT_MAX // 4
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class WorldEncoding(ClauseEncoding):
     only: int | None = None  # with a single rule, its rows; overlaps with it are then exact
 
     def tally(self, rows: int) -> dict[int, int]:
+        """Count a row set's unlisted negatives too, under the examples that stand for them."""
         size = min(unlisted_count(rows), _HEAVIEST)
         sizes = [min(size, end) - start for start, end in pairwise(self.ends)]
         if self.only is not None:
@@ -86,11 +87,13 @@ class WorldLanguage(ClauseLanguage):
     def refinements(
         self, body: Clause, rows: int, rank: MakeCandidate[Clause]
     ) -> Iterator[Candidate[Clause]]:
+        """The rows are widened so that each refinement keeps all its unlisted negatives."""
         return super().refinements(body, int(rows) | self._beyond, rank)
 
     def bindings(
         self, parent: Clause, child: Clause, goal: Goal
     ) -> tuple[BindingCounts, BindingCounts]:
+        """Add the bindings of the unlisted negatives to those of the listed examples."""
         listed = super().bindings(parent, child, goal._replace(wrong=int(goal.wrong)))
         was, now = (
             counts._replace(negative=counts.negative + self._world.counter.bindings(body))
@@ -119,6 +122,7 @@ class WorldLanguage(ClauseLanguage):
         return replace(readable(body, self.task.bias.inputs), correct=right, wrong=wrong)
 
     def encoding(self, bodies: Sequence[Clause]) -> ClauseEncoding:
+        """Add the examples of a `WorldEncoding` to the encoding of the listed ones."""
         self._world.facts.effort = Effort()  # the search is over, and its answer needs counts
         self._world.confirm(bodies)
         listed, sizes = super().encoding(bodies), [self._world.size(body) for body in bodies]

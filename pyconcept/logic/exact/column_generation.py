@@ -10,6 +10,10 @@ search keeps a small pool of them and repeats three steps:
 3. The enumerator looks for rules that are worth more than their size, and they join the pool. Such
    a rule must cover a lot, and a body can only lose positives as it grows, so this prunes hard.
 
+For example, let the pool have a rule of size 3 for a and b, and one of size 4 for c. The selection
+has size 7, and the values are 1.5, 1.5 and 4. A rule of size 5 that covers all three is worth 7, so
+it joins the pool. Any body that covers only a is worth 1.5, so nothing below it is looked at.
+
 The enumerator works in passes of rising level. When those get expensive, a local search runs
 between them. It reaches long rules far sooner, but only the passes can show that none is left.
 
@@ -145,6 +149,7 @@ class ColumnGeneration:
         return True
 
     def _dual_values(self) -> DualValues:
+        """Return the positives' values, at which no rule of the pool is worth over its size."""
         uncovered, best = self._uncovered, self._best
         best.uncovered = [self._task.positives[row] for row in members(uncovered)]
         if uncovered:
@@ -172,11 +177,11 @@ class ColumnGeneration:
         )
         # Until there is a program, a crowded pool takes only rules for uncovered positives. That
         # loses nothing, because a pass that has added rules is always followed by another.
-        crowded = (
-            max(tuning.current.crowded_pool, len(self._pool)) if self._uncovered else UNBOUNDED
-        )
+        most_rules = max(tuning.current.crowded_pool, len(self._pool))
+        crowded = most_rules if self._uncovered else UNBOUNDED
 
         def by_worth(positives: int) -> int:
+            """Return the largest size that the dual values allow for these positives."""
             self._effort.spend(_STEPS_PER_BOUND)
             if positives.bit_count() < least_coverage:
                 return 0
@@ -189,6 +194,7 @@ class ColumnGeneration:
             return min([size, *(rule.size - 1 for rule in wider)])
 
         def bound(positives: int) -> int:
+            """Tighten that by the best program, which may improve while the bound is in use."""
             if len(self._pool) > crowded and not positives & self._uncovered:
                 return 0
             if (size := known.get(positives)) is None:
@@ -196,9 +202,8 @@ class ColumnGeneration:
             if size * per_literal + beside_another < best.cost:
                 return size
             # The program must be smaller than the best, with another rule unless this covers all.
-            return min(
-                size, longest(best.cost - 1 - (0 if positives == everything else another_rule))
-            )
+            other_rules = 0 if positives == everything else another_rule
+            return min(size, longest(best.cost - 1 - other_rules))
 
         return bound
 
@@ -249,6 +254,7 @@ class ColumnGeneration:
         self._pool = {rows: pool[rows] for rows in kept}
 
     def _partial_cover(self) -> PartialCover:
+        """Return rules that cover all that the pool covers, for a search that has no program."""
         clauses = list(self._pool.values())
         costs = [self._costs.of(clause.size) for clause in clauses]
         picked = greedy_cover(self._positives & ~self._uncovered, list(self._pool), costs)

@@ -1,10 +1,13 @@
 """The program without recursion whose size plus mistakes is least: minimum description length.
 
 A rule is worth having only if it covers more positives than it has literals, since the program
-would otherwise be no worse without it. That bounds the length of a rule by its positives, so the
-enumerator can list every such rule into a pool. After each level, local search finds a good program
-in the pool, and its cost tightens the bound. At the end, the rules that others can replace are
-dropped, and clingo's selection among the rest is the proof.
+would otherwise be no worse without it. A rule of size 4 that covers 3 positives, for example, costs
+4 and saves at most 3. That bounds the length of a rule by its positives, so the enumerator can list
+every such rule into a pool.
+
+After each level, adding, dropping and swapping rules finds a good program in the pool, and its cost
+tightens the bound. At the end, the rules that others can replace are dropped, and clingo's
+selection among the rest is the proof.
 
 That bound is weak, so the levels rise slowly. To find long rules sooner, some passes go ahead with
 a guess. In a program of 14 literals, a typical rule covers a fourteenth of the positives for each
@@ -48,7 +51,7 @@ def description_length_search(problem: ProgramProblem) -> PausingSearch:
 
 @dataclass
 class _Track:
-    """A series of passes of rising level, under one bound."""
+    """A series of passes of rising level under one bound, with the steps that it has had."""
 
     bound: SizeBound
     level: int = FIRST_LEVEL
@@ -112,9 +115,10 @@ class _DescriptionLength:
                 tracks.remove(track)
 
     def _size_bound(self, expected_size: int) -> SizeBound:
-        """A rule must cost less than missing its positives does, and less than the best program.
+        """Return the bound on the rules that can be of use in a program of the expected size.
 
-        It must also cover its share of the positives, in a program of the expected size.
+        A rule must cost less than missing its positives does, and less than the best program. It
+        must also cover its share of the positives.
         """
         costs, best, total = self._costs, self._best, len(self._problem.task.positives)
         max_size = self._rules.max_size

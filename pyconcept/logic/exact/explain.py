@@ -182,7 +182,7 @@ def short_trial(job: Job[Task]) -> Trial:
 
 
 def _trial_on(job: Job[Task], uncovered: Sequence[Row]) -> Trial:
-    """Without recursion or a least coverage, only the uncovered positives need to be tried."""
+    """Return a short trial, on only the uncovered positives if the others can't matter."""
     bias = job.data.bias
     if uncovered and not bias.recursion and bias.min_coverage < 2:
         job = replace(job, data=replace(job.data, positives=uncovered))

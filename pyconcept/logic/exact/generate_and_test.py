@@ -88,6 +88,8 @@ def learn_by_edited_programs(job: Job[Task]) -> Program:
 
 
 class _GenerateAndTest:
+    """The search for one job. It keeps the best program so far, in case it is stopped."""
+
     def __init__(self, job: Job[Task]) -> None:
         self._job, self._effort = job, job.effort
         self._task = task = flattened(job.data, job.effort)
@@ -176,6 +178,7 @@ class _GenerateAndTest:
         self._best = None if answer is None else [candidates[number] for number in picked]
 
     def _stand_ins(self) -> int:
+        """Return how many longer rules a program may have, in the proof that they do not help."""
         return tightest(_STAND_INS, self._task.bias.max_rules) or 0
 
     def _longer_rules_are_useless(self) -> bool:

@@ -4,6 +4,10 @@ In a large world, grounding all the candidates of `recursion.py` is slow, and wi
 beat there are very many. Covering adds one rule at a time instead. Each new rule reads the target
 as the tuples that the rules so far derive. So the first rule is a base case, the next can call it,
 and every table stays small. The program's size then bounds the exact search.
+
+For paths in a graph, the first rule is `IF Edge(x, y) THEN Path(x, y)`. With its tuples as the
+facts of Path, `IF Edge(x, z) AND Path(z, y) THEN Path(x, y)` covers the paths of two edges. The
+least model of both rules has every path, so covering ends there.
 """
 
 from __future__ import annotations

@@ -4,6 +4,9 @@ Every program that fits all the examples fits a sample of them. So if the smalle
 sample happens to fit all the examples, it is the smallest for them too. If it does not, some of the
 examples that it gets wrong join the sample, and column generation starts again.
 
+For example, a sample of 100 positives and 400 negatives may have a program of size 6. If that
+derives 30 of the other 100,000 negatives, those 30 are added, and the next program must avoid them.
+
 This also serves worlds whose negatives are too many to list, since only the sample is listed.
 """
 

@@ -1,7 +1,12 @@
 """Weighted set cover by `program.lp`: select the cheapest program from a pool of rules.
 
 clingo is told only each rule's size and the examples that it derives. Examples that the same rules
-derive are merged into one that stands for them all, which keeps the problem small.
+derive are merged into one that stands for them all, which keeps the problem small. If rule 0 of
+size 3 derives 80 positives, and rule 1 of size 4 derives those and 20 more, the facts are:
+
+    rule(0, 3). rule(1, 4).
+    positive(0, 80). derives(0, 0). derives(1, 0).
+    positive(1, 20). derives(1, 1).
 """
 
 from __future__ import annotations
