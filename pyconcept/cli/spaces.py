@@ -75,6 +75,7 @@ def near_best_command(args: Namespace, engine: ConjunctionEngine) -> list[str]:
     data = engine.data
     if engine.strategy.path:  # under edited programs nothing is sure to end
         return []
+    # The settings are tried from the most generous down, and the first affordable one is kept.
     catalog = Shortlist(data, None, Effort(), for_hypotheses=True, cuts=THRESHOLDS)
     limit = tightest(data.bias.max_conditions, MAX_CONDITIONS) or 0
     short = min(1, limit)

@@ -1,4 +1,7 @@
-"""How many mistakes a member may make: the option `errors`."""
+"""How many mistakes a member of a version space may make, read from the option `errors`.
+
+With `min`, the number depends on the fewest mistakes possible, which each kind of space finds.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ _FORMS = re.compile(ERRORS_FORMS)
 
 
 class Allowance(NamedTuple):
-    """So many mistakes, or so many more than the fewest possible."""
+    """A number of mistakes. With `above_least`, it is added to the fewest that are possible."""
 
     mistakes: int
     above_least: bool = False
@@ -27,8 +30,9 @@ class Allowance(NamedTuple):
         """
         text = str(errors).lower().replace(" ", "") if isinstance(errors, str | Integral) else ""
         if not (form := _FORMS.fullmatch(text)) or len(text) > 100:
-            mend = "Give a whole number, 0 or more; or min, min+N or min+P%, as in min+1%."
-            raise InputError(f"errors is {errors!r}", mend)
+            suggestion = "Give a whole number, 0 or more; or min, min+N or min+P%, as in min+1%."
+            raise InputError(f"errors is {errors!r}", suggestion)
         if form["share"]:
             return cls(int(Fraction(form["share"]) * rows / 100), True)
-        return cls(int(int(form["count"] or form["more"] or 0) // unit), not form["count"])
+        amount = int(form["count"] or form["more"] or 0)
+        return cls(int(amount // unit), above_least=not form["count"])

@@ -131,6 +131,7 @@ class QuerySearch(Generic[X]):
 
     @property
     def _halves(self) -> bool:
+        """Whether the best instance so far splits the members in half, which nothing can beat."""
         return self._smaller_side == self._voters.total // 2
 
     def _result(self, *, is_exhausted: bool) -> Split[X]:
@@ -168,6 +169,7 @@ class QuerySearch(Generic[X]):
 
         for column, (values, shifted, width) in enumerate(domains):
             yield from changed(column, values)
+            # On a long scale, it also tries jumps from the best value that get shorter each time.
             distance = width // 2
             while shifted and distance and (value := current()[column]) is not None:
                 yield from changed(column, shifted(value, distance))

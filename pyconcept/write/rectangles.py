@@ -58,7 +58,7 @@ def _draw(space: VersionSpace, figure: Figure) -> None:
     caption = [title(space), space.size_text()]
     for name, boundary in (("G", space.general), ("S", space.specific)):
         drawn, complete = boundary.head(_MAX_BOUNDARY)
-        caption[-1] += "" if complete else f"; {name} is cut at {len(drawn)}"
+        caption[-1] += "" if complete else f"; only {len(drawn)} of {name} are drawn"
         for k, member in enumerate(h for h in drawn if h.conditions is not None):
             axes.add_patch(_rectangle(member, name, k, extents))
     _draw_examples(axes, data)

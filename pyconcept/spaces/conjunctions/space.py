@@ -406,11 +406,12 @@ def positive_shares(space: Space[Any, Any, Any], rows: Sequence[TableRow]) -> It
     an attribute that does not matter. So there the midway hypotheses get half of the say.
     """
     engine = engine_of(space) if isinstance(space, VersionSpace) else None
+    has_numbers = engine is not None and engine.grouped is not engine
     for row, (verdict, yes, no) in zip(rows, space.verdicts(rows), strict=True):
         if yes is None or no is None:
             yes, no = verdict != "negative", verdict != "positive"
         share = yes / (yes + no)
-        if yes and no and engine and engine.grouped is not engine and engine.grouped.is_countable:
+        if yes and no and engine and has_numbers and engine.grouped.is_countable:
             midway = engine.grouped.census
             (votes,) = midway.votes([row])
             share = (share + votes / midway.total) / 2
