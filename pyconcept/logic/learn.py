@@ -188,19 +188,18 @@ def _short_exact_fit(job: Job[Task], rival: Program) -> Program | None:
     is_needed = len(job.data) <= tuning.current.few_examples or (noise and not rival.rules)
     if not is_needed or job.weights or job.options["noise"]:
         return None
-    tasks = [job.data]
-    if job.data.bias.aggregates and not any(t.aggregate for rule in rival for t in rule.body):
-        # Among so many aggregates, one may fit a few examples by chance, so plain rules go first.
-        tasks.insert(0, allowing(job.data, aggregates=False))
-    for task in tasks:
-        brief = replace(job, data=task, effort=job.effort.capped(tuning.current.few_examples_steps))
-        with suppress(LimitError):
-            search = program_search(exact_job(brief.with_options(progress=None, noise=noise)))
-            exact = cheapest_program(search)
-            if not exact or (noise and rival.rules and not exact.optimal):
-                continue
-            if len(exact) == 1 or exact.cost <= rival.cost + 1:
-                return exact
+    task = job.data
+    if task.bias.aggregates and not any(t.aggregate for rule in rival for t in rule.body):
+        # Aggregates are so many that one could fit a few examples by chance, so they need evidence.
+        task = allowing(task, aggregates=False)
+    brief = replace(job, data=task, effort=job.effort.capped(tuning.current.few_examples_steps))
+    with suppress(LimitError):
+        search = program_search(exact_job(brief.with_options(progress=None, noise=noise)))
+        exact = cheapest_program(search)
+        if not exact or (noise and rival.rules and not exact.optimal):
+            return None
+        if len(exact) == 1 or exact.cost <= rival.cost + 1:
+            return exact
     return None
 
 

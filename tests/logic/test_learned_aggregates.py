@@ -75,3 +75,12 @@ def test_with_costs_the_rules_also_rank(tmp_path):
     assert [rule.conditions[-1][-4:] for rule in ranking] == [">= 3", ">= 2"]
     assert ranking.mistakes == single.mistakes
     assert ranking.score(task).auc > single.score(task).auc + 0.03
+
+
+def test_an_aggregate_needs_evidence_even_on_few_examples(write_database, tmp_path):
+    chance = write_database(tmp_path / "chance.db", 25, "count", 0.5, seed=0)
+    rules = pc.learn_rules(pc.load(chance, target="customers.good"))
+    assert not any(literal.aggregate for rule in rules for literal in rule.body)
+    planted = write_database(tmp_path / "planted.db", 40, "count", 0, seed=0)
+    program = pc.learn_rules(pc.load(planted, target="customers.good"))
+    assert [rule.conditions[-1] for rule in program] == ["COUNT(y: orders.customer(y, x)) >= 4"]
