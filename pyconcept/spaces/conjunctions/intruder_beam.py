@@ -20,7 +20,9 @@ _DEPTH = 5  # conditions in a conjunction
 _RETURNED = 24  # intruders
 
 
-class _Conjunction(NamedTuple):
+class _BeamEntry(NamedTuple):
+    """A conjunction, as far as the search needs to know it."""
+
     covered: int  # the set of the rows that it covers
     columns: int  # the set of the columns on which it has a condition
 
@@ -36,9 +38,9 @@ class IntruderBeam:
         data, language = engine.data, engine.language
         choices = [c for index in language.scales for c in language.listed(index) if not c.part]
         singles = [
-            _Conjunction(c.condition.rows(data.columns[c.column]), 1 << c.column) for c in choices
+            _BeamEntry(c.condition.rows(data.columns[c.column]), 1 << c.column) for c in choices
         ]
-        self._starts, self._conditions = [_Conjunction(data.everyone, 0)], singles
+        self._starts, self._conditions = [_BeamEntry(data.everyone, 0)], singles
         for test in tree.tests_in(unwanted):
             assert isinstance(test, tree.Covers)
             accepts = [choice.accepts(test.instance[choice.column]) for choice in choices]
@@ -51,11 +53,11 @@ class IntruderBeam:
         """Return the set of the rows that each of some intruders gets wrong. It may return none."""
         positives, errors = self._engine.positives, self._engine.errors
 
-        def mistakes(one: _Conjunction) -> int:
+        def mistakes(one: _BeamEntry) -> int:
             """Return its mistakes on the subset."""
             return ((one.covered ^ positives) & subset).bit_count()
 
-        def may_fit(one: _Conjunction) -> bool:
+        def may_fit(one: _BeamEntry) -> bool:
             """Return whether it misses few enough positives. More conditions only miss more."""
             return (positives & subset & ~one.covered).bit_count() <= errors
 
@@ -71,7 +73,7 @@ class IntruderBeam:
         intruders = (wrong for wrong in let_in if wrong.bit_count() > errors)
         return nsmallest(_RETURNED, intruders, key=let_in.__getitem__)
 
-    def _refinements(self, beam: list[_Conjunction]) -> list[_Conjunction]:
+    def _refinements(self, beam: list[_BeamEntry]) -> list[_BeamEntry]:
         """Return the conjunctions with one more condition. One is kept of any that are alike."""
         columns_by_rows = {
             parent.covered & condition.covered: parent.columns | condition.columns
@@ -79,4 +81,4 @@ class IntruderBeam:
             for condition in self._conditions
             if not parent.columns & condition.columns
         }
-        return [_Conjunction(*pair) for pair in columns_by_rows.items()]
+        return [_BeamEntry(*pair) for pair in columns_by_rows.items()]
