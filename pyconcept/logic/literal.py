@@ -122,7 +122,7 @@ class Literal:
         return f"{sign}{show_name(self.relation)}({', '.join(terms)})"
 
 
-class Query(NamedTuple):
+class AggregateQuery(NamedTuple):
     """What stands in an aggregate's brackets: the variables before the colon, and the body."""
 
     terms: tuple[int, ...]
@@ -141,20 +141,20 @@ class Aggregate(str):
         A key of `builtins.AGGREGATES`.
     inputs : int
         How many variables it shares with the rest of a rule. In `query` they are numbered from 0.
-    query : Query
+    query : AggregateQuery
         The tuples that it ranges over.
     """
 
     function: str
     inputs: int
-    query: Query
+    query: AggregateQuery
 
-    def __new__(cls, function: str, inputs: int, query: Query) -> Aggregate:
+    def __new__(cls, function: str, inputs: int, query: AggregateQuery) -> Aggregate:
         self = super().__new__(cls, _show_aggregate(function, query, range(inputs)))
         self.function, self.inputs, self.query = function, inputs, query
         return self
 
-    def __reduce__(self) -> tuple[type[Aggregate], tuple[str, int, Query]]:
+    def __reduce__(self) -> tuple[type[Aggregate], tuple[str, int, AggregateQuery]]:
         return Aggregate, (self.function, self.inputs, self.query)
 
     @property
@@ -167,23 +167,25 @@ class Aggregate(str):
         """Whether its body gives all its variables values, without the rest of the rule."""
         return evaluation_order(self.query.body)[1].issuperset(variables_of(self.query.body))
 
-    def query_for(self, arguments: Sequence[Term], fresh: Iterator[int]) -> Query:
+    def query_for(self, arguments: Sequence[Term], fresh: Iterator[int]) -> AggregateQuery:
         """Return the query with a literal's arguments as its inputs, and new variables besides."""
         own = [v for v in variables_of(self.query.body) if v >= self.inputs]
         renumbered = dict(zip(sorted(own), fresh, strict=False))
         mapping = {**dict(enumerate(arguments[: self.inputs])), **renumbered}
         body = tuple(literal.renamed(mapping) for literal in self.query.body)
-        return Query(tuple(renumbered[term] for term in self.query.terms), body)
+        return AggregateQuery(tuple(renumbered[term] for term in self.query.terms), body)
 
 
-def aggregate_literal(function: str, query: Query, outer: Collection[int], result: Term) -> Literal:
+def aggregate_literal(
+    function: str, query: AggregateQuery, outer: Collection[int], result: Term
+) -> Literal:
     """Return the literal `result = FUNCTION(query)`, in a rule that has the variables `outer`."""
     used = variables_of(query.body)
     inputs = [variable for variable in used if variable in outer]
     order = dict.fromkeys([*inputs, *query.terms, *printed_first(query.body, query.terms)])
     numbers = dict(zip(order, count()))
     body = tuple(literal.renamed(numbers) for literal in query.body)
-    own = Query(tuple(numbers[term] for term in query.terms), body)
+    own = AggregateQuery(tuple(numbers[term] for term in query.terms), body)
     return Literal(Aggregate(function, len(inputs), own), (*inputs, result))
 
 
@@ -254,7 +256,7 @@ def conditions(body: Sequence[Literal], outside: Collection[int] = ()) -> list[s
     return [text(literal) for literal in body if literal not in hidden.values()]
 
 
-def _show_aggregate(function: str, query: Query, outside: Collection[int]) -> str:
+def _show_aggregate(function: str, query: AggregateQuery, outside: Collection[int]) -> str:
     body = " AND ".join(conditions(query.body, [*outside, *query.terms]))
     return f"{function}({', '.join(map(variable_name, query.terms))}: {body})"
 

@@ -21,7 +21,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pyconcept.core.thresholds import shortest
-from pyconcept.logic.beam.aggregates import AggregateCatalog, AggregatePlan, Filter, Groups, Path
+from pyconcept.logic.beam.aggregates import (
+    AggregateCatalog,
+    AggregatePlan,
+    Groups,
+    Path,
+    PathFilter,
+)
 from pyconcept.logic.beam.graph import (
     ABOVE,
     IS,
@@ -49,7 +55,7 @@ _NATS_PER_DIGIT = 1.0  # of a filter's threshold; more gives rounder thresholds
 _STEPS_PER_SCORE = 1200
 
 
-class _Scored(NamedTuple):
+class _ScoredAggregate(NamedTuple):
     """An aggregate with its best comparison. `is_plain` says that a rule can do without it."""
 
     plan: AggregatePlan
@@ -100,7 +106,7 @@ class AggregateFinder:
         self._steps_left -= self._graph.effort.spent - spent
         return [self._edge(peak) for peak in peaks if peak.surplus > 0 and not peak.is_plain]
 
-    def _edge(self, found: _Scored) -> Edge:
+    def _edge(self, found: _ScoredAggregate) -> Edge:
         plan, graph = found.plan, self._graph
         if plan not in self._edges:
             subjects = graph.edges[plan.route[0]].start
@@ -152,18 +158,18 @@ class _Climber:
         self._least_nats = first.nats + log(routes * len(self._measures))
         self._scored, self._filter_nats = cache(self._score), cache(self._length_of)
 
-    def starts(self) -> list[_Scored]:
+    def starts(self) -> list[_ScoredAggregate]:
         """Return the best count, and the best other aggregate of each column."""
         plans = [AggregatePlan(self._route, *measure) for measure in self._measures]
         plans += [AggregatePlan(self._route, filters=(test,)) for test in self._filters]
-        best: dict[tuple[bool, Path], _Scored] = {}
+        best: dict[tuple[bool, Path], _ScoredAggregate] = {}
         for scored in sorted(map(self._scored, plans), key=lambda one: -one.surplus):
             plan = scored.plan
             column = plan.filters[0].path if plan.filters else plan.column
             best.setdefault((plan.function == "COUNT", column), scored)
         return [scored for scored in best.values() if self._catalog.fits(scored.plan)]
 
-    def climb(self, plan: AggregatePlan) -> _Scored:
+    def climb(self, plan: AggregatePlan) -> _ScoredAggregate:
         """Return the aggregate at which no move gives an improvement."""
         best = self._scored(plan)
         while True:
@@ -175,7 +181,7 @@ class _Climber:
             if best is start:
                 return best
 
-    def _best(self, best: _Scored, plans: Iterable[AggregatePlan]) -> _Scored:
+    def _best(self, best: _ScoredAggregate, plans: Iterable[AggregatePlan]) -> _ScoredAggregate:
         for scored in map(self._scored, plans):
             if scored.surplus > best.surplus and self._catalog.fits(scored.plan):
                 best = scored
@@ -192,7 +198,7 @@ class _Climber:
             if taken.isdisjoint((test.path, test.branch.edge, kind) for kind in kinds):
                 yield plan._replace(filters=tuple(sorted((*plan.filters, test))))
 
-    def _with_best_thresholds(self, best: _Scored) -> _Scored:
+    def _with_best_thresholds(self, best: _ScoredAggregate) -> _ScoredAggregate:
         """Move the threshold of each filter in turn, by ever smaller shifts."""
         for place, (path, branch) in enumerate(best.plan.filters):
             for shift in _SHIFTS if branch.kind in (ABOVE, UP_TO) else ():
@@ -200,7 +206,7 @@ class _Climber:
                 below = np.searchsorted(numbers, plan.filters[place].branch.value, "right")
                 shares = (below / max(1, len(numbers)) + shift * k for k in range(-3, 4))
                 moved = (
-                    Filter(path, branch._replace(value=threshold))
+                    PathFilter(path, branch._replace(value=threshold))
                     for threshold in self._thresholds(path, shares, shift / 2)
                 )
                 before, after = plan.filters[:place], plan.filters[place + 1 :]
@@ -226,7 +232,7 @@ class _Climber:
             thresholds.append(float(shortest(low, high)))
         return list(dict.fromkeys(thresholds))
 
-    def _first_filters(self) -> Iterator[Filter]:
+    def _first_filters(self) -> Iterator[PathFilter]:
         """Yield the filters that a move may add."""
         catalog, route = self._catalog, self._route
         for path, edge in catalog.tested_edges(route, MOST_LINKS):
@@ -249,7 +255,7 @@ class _Climber:
         ranked = np.argsort(-unevenness, kind="stable")
         return [int(code) for code in ranked[counts[ranked] > 0][:_CONSTANTS]]
 
-    def _length_of(self, test: Filter) -> float:
+    def _length_of(self, test: PathFilter) -> float:
         """Return a filter's description length, in nats, with that of the links before it."""
         edges, (kind, number, value, _) = self._graph.edges, test.branch
         nats = sum(self._graph.size_of(SOME, edges[link]).nats for link in test.path)
@@ -257,7 +263,7 @@ class _Climber:
         digits = len(Decimal(repr(value)).normalize().as_tuple().digits)
         return nats + (_NATS_PER_DIGIT * (digits - 1) if kind in (ABOVE, UP_TO) else 0)
 
-    def _score(self, plan: AggregatePlan) -> _Scored:
+    def _score(self, plan: AggregatePlan) -> _ScoredAggregate:
         self._graph.effort.spend(_STEPS_PER_SCORE + len(self._right) // 2)
         nats = self._least_nats + sum(map(self._filter_nats, plan.filters))
         values = self._groups.values(plan)
@@ -270,7 +276,7 @@ class _Climber:
         # Each of these says only that some thing passes a test.
         is_plain = (plan.function, kind) in (("MAX", ABOVE), ("MIN", UP_TO))
         is_plain |= (plan.function, kind, threshold) == ("COUNT", ABOVE, 0)
-        return _Scored(plan, most, nats, is_plain)
+        return _ScoredAggregate(plan, most, nats, is_plain)
 
     def _split(self, values: Floats, kinds: Sequence[int]) -> tuple[float, int, float]:
         """Return the most evidence for a comparison of some values, its kind, and its threshold."""

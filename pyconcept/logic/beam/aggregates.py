@@ -40,7 +40,7 @@ from pyconcept.logic.beam.graph import (
 from pyconcept.logic.builtins import AGGREGATES
 from pyconcept.logic.days import AS_DAY, with_real_days
 from pyconcept.logic.evaluate.arrays import Ints
-from pyconcept.logic.literal import ANY, Aggregate, Literal, Query, Term, aggregate_literal
+from pyconcept.logic.literal import ANY, Aggregate, AggregateQuery, Literal, Term, aggregate_literal
 
 Path = tuple[int, ...]  # the numbers of some edges, each of which starts where the last one ends
 
@@ -50,7 +50,7 @@ _FEW_PAIRS, _PAIRS_PER_ROW = 300_000, 2
 _SIGNIFICANT_DIGITS = 12  # kept of a sum or a mean, so that rounding errors split no equal values
 
 
-class Filter(NamedTuple):
+class PathFilter(NamedTuple):
     """A test on a thing: `path` leads to one value, and `branch` is a condition on that."""
 
     path: Path
@@ -63,7 +63,7 @@ class AggregatePlan(NamedTuple):
     route: Path
     function: str = "COUNT"
     column: Path = ()
-    filters: tuple[Filter, ...] = ()
+    filters: tuple[PathFilter, ...] = ()
 
 
 class Groups:
@@ -103,7 +103,7 @@ class Groups:
         assert domain.numbers is not None
         return np.append(domain.numbers, np.nan)[self.reached(path)]
 
-    def passing(self, filters: Sequence[Filter]) -> Mask:
+    def passing(self, filters: Sequence[PathFilter]) -> Mask:
         """Return which pairs pass all the filters."""
         kept = np.ones(len(self.things), bool)
         for path, branch in filters:
@@ -227,29 +227,33 @@ class AggregateCatalog:
                 if not is_back and edge.relation != self._graph.task.head:
                     yield path, edge
 
-    def filters_on(self, path: Path, edge: Edge, constants: Sequence[int]) -> Iterator[Filter]:
+    def filters_on(self, path: Path, edge: Edge, constants: Sequence[int]) -> Iterator[PathFilter]:
         """Yield the tests of one edge: whether it leads anywhere, and to each of some constants."""
         is_literal = not edge.start.is_of_facts  # or else it is only an argument of one
         may_negate = self._graph.task.bias.negation and is_literal
         if is_literal and not edge.is_total:
             kinds = (SOME, NONE) if may_negate else (SOME,)
-            yield from (Filter(path, Branch(kind, edge.number)) for kind in kinds)
+            yield from (PathFilter(path, Branch(kind, edge.number)) for kind in kinds)
         has_others = may_negate and edge.is_function and edge.end.size > 2
         for kind in (IS, IS_NOT) if has_others else (IS,):
-            yield from (Filter(path, Branch(kind, edge.number, code)) for code in constants)
+            yield from (PathFilter(path, Branch(kind, edge.number, code)) for code in constants)
 
-    def threshold_filter(self, route: Path, column: Path, kind: int, threshold: float) -> Filter:
+    def threshold_filter(
+        self, route: Path, column: Path, kind: int, threshold: float
+    ) -> PathFilter:
         """Return the test that a thing's number is `ABOVE` a threshold, or `UP_TO` it."""
-        return Filter(column, Branch(kind, (route + column)[-1], threshold))
+        return PathFilter(column, Branch(kind, (route + column)[-1], threshold))
 
     def _definition(self, plan: AggregatePlan) -> Aggregate:
         """Return a plan as the aggregate of a rule, whose one input is the subject."""
-        body = _Body(self._graph)
+        body = _BodyBuilder(self._graph)
         thing = body.follow(0, plan.route)
         value = [] if plan.function == "COUNT" else [body.follow(thing, plan.column)]
         for path, branch in plan.filters:
             body.test(body.follow(thing, path), branch)
-        query = Query(tuple(dict.fromkeys([*value, *body.identity(thing)])), body.literals())
+        query = AggregateQuery(
+            tuple(dict.fromkeys([*value, *body.identity(thing)])), body.literals()
+        )
         aggregate = aggregate_literal(plan.function, query, [0], -1).aggregate
         assert aggregate
         return aggregate
@@ -270,7 +274,7 @@ def _is_route(first: Edge, second: Edge) -> bool:
     return pairs <= most and not (first.is_function and second.is_function)
 
 
-class _Atom(NamedTuple):
+class _DraftLiteral(NamedTuple):
     """A literal whose arguments can still be replaced by constants."""
 
     relation: str
@@ -278,7 +282,7 @@ class _Atom(NamedTuple):
     negated: bool = False
 
 
-class _Body:
+class _BodyBuilder:
     """The body of an aggregate, as it is put together. Variable 0 is the subject.
 
     A place in it is a variable or, for a fact of three or more arguments, the atom of that fact.
@@ -287,8 +291,8 @@ class _Body:
 
     def __init__(self, graph: Graph) -> None:
         self._graph, self._fresh = graph, count(1)
-        self._atoms: list[_Atom] = []
-        self._facts: dict[int, _Atom] = {}  # by a number that no variable has
+        self._atoms: list[_DraftLiteral] = []
+        self._facts: dict[int, _DraftLiteral] = {}  # by a number that no variable has
         self._reached: dict[tuple[int, int], int] = {}  # by a place and an edge from it
 
     def follow(self, place: int, path: Path) -> int:
@@ -309,11 +313,11 @@ class _Body:
         self._facts[number := next(self._fresh)] = atom
         return number
 
-    def _atom(self, variable: int, edge: Edge, negated: bool) -> _Atom:
+    def _atom(self, variable: int, edge: Edge, negated: bool) -> _DraftLiteral:
         name, arity = edge.relation
         arguments: list[Term] = [ANY if negated else next(self._fresh) for _ in range(arity)]
         arguments[edge.places[0] or 0] = variable
-        self._atoms.append(_Atom(name, arguments, negated))
+        self._atoms.append(_DraftLiteral(name, arguments, negated))
         return self._atoms[-1]
 
     def test(self, place: int, branch: Branch) -> None:
@@ -321,7 +325,7 @@ class _Body:
         edge = self._graph.edges[branch.edge]
         if branch.kind in (ABOVE, UP_TO):
             comparison = self._graph.comparison(place, branch)
-            self._atoms.append(_Atom(comparison.relation, list(comparison.arguments)))
+            self._atoms.append(_DraftLiteral(comparison.relation, list(comparison.arguments)))
         elif branch.kind == SOME:
             self.follow(place, (edge.number,))
         else:

@@ -150,7 +150,7 @@ class TreeSize(NamedTuple):
         )
 
 
-class _Column(NamedTuple):
+class _CodedArgument(NamedTuple):
     """One argument of a relation: its domain, and its code in each fact."""
 
     domain: Domain
@@ -206,7 +206,7 @@ class Graph:
         columns = [self._column(rows, place, kind) for place, kind in enumerate(types)]
         inputs = self.task.bias.inputs.get(relation, ())
         needed = {place for place, is_input in enumerate(inputs) if is_input}
-        facts = _Column(Domain(size=len(rows), is_of_facts=True), np.arange(len(rows)))
+        facts = _CodedArgument(Domain(size=len(rows), is_of_facts=True), np.arange(len(rows)))
         for place, start in enumerate(columns):
             is_number = start.domain.numbers is not None or types[place] == NUMBER
             if not is_number and needed <= {place}:
@@ -220,23 +220,25 @@ class Graph:
         self,
         relation: Signature,
         places: tuple[int | None, int | None],
-        start: _Column,
-        end: _Column,
+        start: _CodedArgument,
+        end: _CodedArgument,
     ) -> None:
         number = len(self.edges)
         edge = Edge(number, relation, places, start.domain, end.domain, start.codes, end.codes)
         self.edges.append(edge)
         start.domain.edges.append(edge)
 
-    def _column(self, rows: Sequence[Row], place: int, kind: str) -> _Column:
+    def _column(self, rows: Sequence[Row], place: int, kind: str) -> _CodedArgument:
         """Return an argument's domain and codes. Each column of numbers has a domain of its own."""
         if kind not in self.task.bias.numbers:
-            return _Column(self.domains[kind], self._codes[kind].of([row[place] for row in rows]))
+            return _CodedArgument(
+                self.domains[kind], self._codes[kind].of([row[place] for row in rows])
+            )
         own = Codes()
         codes = own.of([row[place] for row in rows])
         numbers = np.array(list(map(_number, own.numbers)), float)
         distinct, ranks = np.unique(numbers, return_inverse=True)
-        return _Column(Domain(size=len(distinct), numbers=distinct), ranks[codes])
+        return _CodedArgument(Domain(size=len(distinct), numbers=distinct), ranks[codes])
 
     def aggregate_edge(
         self, aggregate: Aggregate, start: Domain, values: Floats, nats: float

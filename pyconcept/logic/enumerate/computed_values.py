@@ -21,7 +21,7 @@ from pyconcept.core.effort import Effort
 from pyconcept.errors import LimitError
 from pyconcept.logic.builtins import AGGREGATES, Exact, exact, outcome, spelled
 from pyconcept.logic.days import AS_DAY
-from pyconcept.logic.literal import Literal, Query, Row, aggregate_literal
+from pyconcept.logic.literal import AggregateQuery, Literal, Row, aggregate_literal
 from pyconcept.logic.task import Task
 
 MAX_INPUTS = 100_000  # of one built-in's table; raising it takes more memory and time
@@ -32,7 +32,7 @@ _STEPS_PER_PAIR = 5  # of a subject and a thing
 _SUBJECT, _THING, _NUMBER = range(3)  # the variables in the body of an aggregate
 
 
-class Table(NamedTuple):
+class ComputedRelation(NamedTuple):
     """A form of literal (see `views.py`), with its arguments' types and its rows."""
 
     form: Literal
@@ -45,7 +45,9 @@ def result_type(literal: Literal, input_type: str) -> str:
     return f"\0{literal.aggregate or input_type}"
 
 
-def builtin_table(form: Literal, kind: str, numbers: Sequence[str], effort: Effort) -> Table:
+def builtin_table(
+    form: Literal, kind: str, numbers: Sequence[str], effort: Effort
+) -> ComputedRelation:
     """Return the results of a built-in, for all ways to give its inputs some numbers of a type."""
     places = form.variables[:-1]
     if (total := len(numbers) ** len(set(places))) > MAX_INPUTS:
@@ -57,10 +59,10 @@ def builtin_table(form: Literal, kind: str, numbers: Sequence[str], effort: Effo
         inputs = [chosen[variable] for variable in places]
         if (value := outcome(form.relation, inputs)) is not None:
             rows.append((*inputs, spelled(value)))
-    return Table(form, [*[kind] * len(places), result_type(form, kind)], rows)
+    return ComputedRelation(form, [*[kind] * len(places), result_type(form, kind)], rows)
 
 
-class _Link(NamedTuple):
+class _DirectedRelation(NamedTuple):
     """A relation of two arguments, read from one of them to the other."""
 
     relation: str
@@ -73,7 +75,7 @@ class _Link(NamedTuple):
         return Literal(self.relation, (start, end) if self.is_forward else (end, start))
 
 
-def _links(task: Task) -> Iterator[_Link]:
+def _links(task: Task) -> Iterator[_DirectedRelation]:
     for key in task.bias.relations:
         if key[1] == 2 and key != task.head:
             for start, end in ((0, 1), (1, 0)):
@@ -81,7 +83,7 @@ def _links(task: Task) -> Iterator[_Link]:
                 for row in dict.fromkeys(task.facts.get(key, ())):
                     ends_of[row[start]].append(row[end])
                 types = task.types[key]
-                yield _Link(key[0], start == 0, types[start], types[end], dict(ends_of))
+                yield _DirectedRelation(key[0], start == 0, types[start], types[end], dict(ends_of))
 
 
 class _Summary(NamedTuple):
@@ -94,8 +96,11 @@ class _Summary(NamedTuple):
 
 
 def aggregate_tables(
-    task: Task, filters: Sequence[Table], constants: Mapping[str, Sequence[str]], effort: Effort
-) -> Iterator[Table]:
+    task: Task,
+    filters: Sequence[ComputedRelation],
+    constants: Mapping[str, Sequence[str]],
+    effort: Effort,
+) -> Iterator[ComputedRelation]:
     """Yield the table of each aggregate in the family.
 
     `filters` are the positive literals of one variable, and `constants` has those of each type.
@@ -109,14 +114,17 @@ def aggregate_tables(
         subjects = constants[link.start]
         for summary in _summaries(link, links, filters, bias.numbers):
             effort.spend(_STEPS_PER_VALUE * len(subjects) + _STEPS_PER_PAIR * sum(sizes))
-            query = Query(summary.terms, (link.literal(_SUBJECT, _THING), *summary.body))
+            query = AggregateQuery(summary.terms, (link.literal(_SUBJECT, _THING), *summary.body))
             form = aggregate_literal(summary.function, query, [_SUBJECT], 1)
             rows = list(_rows(summary, link, subjects))
-            yield Table(form, (link.start, result_type(form, link.start)), rows)
+            yield ComputedRelation(form, (link.start, result_type(form, link.start)), rows)
 
 
 def _summaries(
-    link: _Link, links: Sequence[_Link], filters: Sequence[Table], compared: Collection[str]
+    link: _DirectedRelation,
+    links: Sequence[_DirectedRelation],
+    filters: Sequence[ComputedRelation],
+    compared: Collection[str],
 ) -> Iterator[_Summary]:
     """Yield each way to sum up the things that a link leads to."""
     things = {thing for some in link.ends_of.values() for thing in some}
@@ -146,7 +154,7 @@ def _numbers_among(constants: Sequence[str]) -> list[Exact]:
     return [number for number in map(exact, constants) if number is not None]
 
 
-def _rows(summary: _Summary, link: _Link, subjects: Sequence[str]) -> Iterator[Row]:
+def _rows(summary: _Summary, link: _DirectedRelation, subjects: Sequence[str]) -> Iterator[Row]:
     """Yield each subject for which an aggregate has a value, with that value."""
     function, numbers_of, spell = AGGREGATES[summary.function], summary.numbers_of, cache(spelled)
     for subject in subjects:

@@ -29,7 +29,7 @@ from pyconcept.logic.enumerate.bodies import BodyNode, SizeBound
 from pyconcept.logic.enumerate.body_tree import BodyTree
 from pyconcept.logic.enumerate.checker import ClauseChecker
 from pyconcept.logic.enumerate.comparisons import LONGEST_DELAY
-from pyconcept.logic.enumerate.local_search import LocalSearch, Worth
+from pyconcept.logic.enumerate.local_search import BodyLocalSearch, Worth
 from pyconcept.logic.enumerate.needs import NearMisses, near_misses
 from pyconcept.logic.enumerate.templates import COMPUTATION_DELAY, TEST_DELAY, Alphabet
 from pyconcept.logic.enumerate.views import heads_of
@@ -95,7 +95,7 @@ class Rules:
         heads = map(_numbered_by_place, heads_of(task, effort))
         self._positives_of = {head: alphabet.matching(head) & alphabet.positives for head in heads}
         self._trees: dict[Literal, BodyTree] = {}
-        self._local_search: LocalSearch | None = None
+        self._local_search: BodyLocalSearch | None = None
         self._parts: MutableMapping[SizeBound, dict[Literal, _Parts]] = WeakKeyDictionary()
 
         bias = task.bias
@@ -166,7 +166,7 @@ class Rules:
         """
         if (tree := self._trees.get(self.alphabet.head)) is None:
             return
-        self._local_search = self._local_search or LocalSearch(tree)
+        self._local_search = self._local_search or BodyLocalSearch(tree)
         allows = copy(self._checker).test(self.alphabet)  # the copy counts its own refusals
         for body in self._local_search.search(bound, worth):
             found = JoinedRule(body.covered, len(body.literals) + 1, (body,))

@@ -40,7 +40,7 @@ _STEPS_PER_LITERAL = 10  # in a batch
 _EXAMPLES_PER_STEP = 8000  # an AND of two sets of this many examples takes one step
 
 
-_Index = dict[int, list[int]]  # from a part of a key to the keys that have it
+_KeysByPart = dict[int, list[int]]  # from a part of a key to the keys that have it
 
 
 class Factor:
@@ -53,7 +53,7 @@ class Factor:
 
     def __init__(self, scope: int, rows: dict[int, int]) -> None:
         self.scope, self.rows = scope, rows
-        self.indexes: dict[int, _Index] | None = None  # by the variables that are looked up
+        self.indexes: dict[int, _KeysByPart] | None = None  # by the variables that are looked up
 
 
 # A body's bindings are the join of several factors. That join is never made if it is large.
@@ -163,7 +163,7 @@ class FactorAlgebra:
                     rows[key | more] = examples if both == examples else both
         return rows
 
-    def _index(self, table: Factor, scope: int) -> _Index:
+    def _index(self, table: Factor, scope: int) -> _KeysByPart:
         """Return a factor's keys, grouped by their values for some variables."""
         if table.indexes is None:
             table.indexes = {}

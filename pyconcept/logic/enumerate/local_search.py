@@ -39,7 +39,7 @@ _REPEAT_DISCOUNT = 0.8
 _STEPS_PER_SCORE = 30
 
 
-class LocalSearch:
+class BodyLocalSearch:
     """The local search around the bodies that a tree's walks have evaluated."""
 
     def __init__(self, walked: BodyTree) -> None:

@@ -20,7 +20,7 @@ from pyconcept.core.effort import Effort
 from pyconcept.logic.builtins import COMPARISONS, exact, learned_builtins
 from pyconcept.logic.clause import ANY, UNEQUAL, Literal, Row, Term
 from pyconcept.logic.enumerate.computed_values import (
-    Table,
+    ComputedRelation,
     aggregate_tables,
     builtin_table,
     result_type,
@@ -186,7 +186,7 @@ def _builtin_forms() -> Iterator[Literal]:
 def _aggregate_views(task: Task, of_relations: Sequence[View], effort: Effort) -> Iterator[View]:
     """Yield each aggregate of the exact search's family, and the thresholds on its value."""
     filters = [
-        Table(view.form, task.types[view.relation], view.rows)
+        ComputedRelation(view.form, task.types[view.relation], view.rows)
         for view in of_relations
         if len(view.form.variables) == 1 and not view.is_test and view.relation != task.head
     ]

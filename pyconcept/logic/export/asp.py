@@ -24,7 +24,7 @@ from pyconcept.logic.export.writer import (
     suppliers,
     unused_variables,
 )
-from pyconcept.logic.literal import Aggregate, Literal, Query, evaluation_order, unnested
+from pyconcept.logic.literal import Aggregate, AggregateQuery, Literal, evaluation_order, unnested
 from pyconcept.logic.prolog.terms import PrologTerm, Structure
 from pyconcept.solver.facts import INT_MAX, string
 
@@ -155,7 +155,7 @@ class AspWriter(Writer):
         return text if _is_symbol(term_of(text)) else string(text)
 
     def aggregate(
-        self, literal: Literal, query: Query, outer: Sequence[Literal], scope: Scope
+        self, literal: Literal, query: AggregateQuery, outer: Sequence[Literal], scope: Scope
     ) -> str:
         """ASP can't nest aggregates or hand a set to a script, so those cases get helping rules."""
         assert literal.aggregate

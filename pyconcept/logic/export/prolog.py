@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from pyconcept.logic.builtins import BUILTINS, EQUAL
 from pyconcept.logic.constants import numeral, term_of
 from pyconcept.logic.export.writer import ClauseSet, Scope, Writer, evaluable
-from pyconcept.logic.literal import UNEQUAL, Literal, Query, Signature, unnested
+from pyconcept.logic.literal import UNEQUAL, AggregateQuery, Literal, Signature, unnested
 from pyconcept.logic.prolog.terms import Structure, written
 
 # By arity, the names that a file can't use for a relation in SWI-Prolog: the core built-ins, the
@@ -129,7 +129,7 @@ class PrologWriter(Writer):
         return _EXACTLY.format(self.name(_HELPER)) if computes else ""
 
     def aggregate(
-        self, literal: Literal, query: Query, outer: Sequence[Literal], scope: Scope
+        self, literal: Literal, query: AggregateQuery, outer: Sequence[Literal], scope: Scope
     ) -> str:
         assert literal.aggregate
         function, goal = (

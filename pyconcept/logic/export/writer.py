@@ -16,8 +16,8 @@ from typing import NamedTuple, Protocol
 from pyconcept.logic.literal import (
     ANY,
     UNEQUAL,
+    AggregateQuery,
     Literal,
-    Query,
     Row,
     Signature,
     Term,
@@ -134,7 +134,7 @@ class Writer(ABC):
 
     @abstractmethod
     def aggregate(
-        self, literal: Literal, query: Query, outer: Sequence[Literal], scope: Scope
+        self, literal: Literal, query: AggregateQuery, outer: Sequence[Literal], scope: Scope
     ) -> str:
         """Return an aggregate. `query` is its own, and `outer` gives its inputs their values."""
 

@@ -26,13 +26,13 @@ from pyconcept.logic.clause import (
     unbound_variables,
 )
 from pyconcept.logic.constants import numeral
-from pyconcept.logic.literal import Query, aggregate_literal, variables_of
+from pyconcept.logic.literal import AggregateQuery, aggregate_literal, variables_of
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.grammar import parser
 from pyconcept.read.dsl.spellings import Spellings
 
 _MOST_NESTING = 10  # aggregates inside each other
-_Condition = said.Predication | said.Comparison
+_WrittenCondition = said.Predication | said.Comparison
 
 
 class _UnreadAggregate(NamedTuple):
@@ -86,7 +86,9 @@ class RuleReader:
         self.lone += [pair for pair in named if not PRINTED_VARIABLE.fullmatch(pair[0])]
         return lone
 
-    def _body(self, items: Sequence[_Condition], outside: Collection[int]) -> tuple[Literal, ...]:
+    def _body(
+        self, items: Sequence[_WrittenCondition], outside: Collection[int]
+    ) -> tuple[Literal, ...]:
         """Read the conditions of a rule or of an aggregate. `outside` has the other variables."""
         parts: list[Literal | _UnreadAggregate] = []
         for item in items:
@@ -109,7 +111,7 @@ class RuleReader:
         inside = Clause(Literal("", terms), (given, *body))
         inside = _assigned(inside, [*terms, *self._lone_in([inside.head, given, given, *body])])
         check_safe(inside, self._names, word.place)
-        return aggregate_literal(word.text, Query(terms, inside.body[1:]), outer, result)
+        return aggregate_literal(word.text, AggregateQuery(terms, inside.body[1:]), outer, result)
 
     def _ranging(self, word: said.Word, outer: set[int]) -> int:
         """Return a variable that stands before the colon of an aggregate."""
@@ -202,7 +204,7 @@ class RuleReader:
         return result
 
 
-def _atoms(items: Sequence[_Condition], depth: int = 0) -> Iterator[said.Predication]:
+def _atoms(items: Sequence[_WrittenCondition], depth: int = 0) -> Iterator[said.Predication]:
     """Yield the atoms among some conditions, and those inside their aggregates."""
     for item in items:
         if isinstance(item, said.Predication):

@@ -31,7 +31,7 @@ _CELLS_PER_STEP = 12
 _PREFER_SHORTER = 1e-12  # added to a score, so that a condition that changes nothing is dropped
 
 
-class _Move(NamedTuple):
+class _ScoredBody(NamedTuple):
     score: float
     body: Body
 
@@ -87,7 +87,7 @@ class HillClimber:
                         shorter = body[:k] + body[k + 1 :]
                         without = self._score(goal, guide, shorter) + _PREFER_SHORTER
                         replaced = self._best_addition(goal, guide, shorter)
-                        move = max(move, _Move(without, shorter), replaced)
+                        move = max(move, _ScoredBody(without, shorter), replaced)
                         yield
                 if move.score <= score:
                     break
@@ -99,7 +99,7 @@ class HillClimber:
         p, is_enough = weight(rows & goal.right), rows.bit_count() >= self.ranking.min_coverage
         return guide.rough(p, weight(rows) - p) if p and is_enough else -inf
 
-    def _best_addition(self, goal: Goal, guide: Scorer, body: Body) -> _Move:
+    def _best_addition(self, goal: Goal, guide: Scorer, body: Body) -> _ScoredBody:
         """Return the best body that has one more condition, or one threshold tighter."""
         catalog, limit = self.catalog, self.catalog.data.bias.max_conditions
         rows, slots = catalog.covered(body, goal.right | goal.wrong), catalog.slots(body)
@@ -115,8 +115,8 @@ class HillClimber:
             self.ranking.offer(goal, bodies[-1])
             self.effort.spend(20 * self._steps_per_try)
         if not bodies:
-            return _Move(-inf, body)
-        return _Move(self._score(goal, guide, bodies[0]), bodies[0])
+            return _ScoredBody(-inf, body)
+        return _ScoredBody(self._score(goal, guide, bodies[0]), bodies[0])
 
     def _scored_singles(
         self, goal: Goal, guide: Scorer, rows: int, slots: Sequence[int]
