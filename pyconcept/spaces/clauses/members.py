@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from pyconcept.core.effort import Effort, keeping
+from pyconcept.core.effort import STEPS_PER_SECOND, Effort, keeping
 from pyconcept.errors import LimitError, option
 from pyconcept.logic.clause import Clause
 from pyconcept.logic.enumerate import prepare
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 _STEPS_PER_LITERAL = 250  # to write out one literal of a rule
 _STEPS_PER_MATCH = 12  # to try one literal in θ-subsumption
-_STEPS_PER_SECOND = 10_000_000
 _BATCH = 500  # rules that are put to `clause.lp` between two looks at the clock
 _SEARCH_SHARE = 0.8  # of a time limit; the rest is kept for questions about the members
 # A list is taken to have no end in reach when it has cost this many steps, and its growth points to
@@ -56,17 +55,18 @@ def list_members(engine: ClauseEngine, *, enough: int | None = None) -> MemberLi
     """
     seconds, bias = engine.effort().seconds_left(), engine.data.bias
     effort = prepare.search_effort(engine.data, seconds and seconds * _SEARCH_SHARE)
-    budget = prepare.STEPS if seconds is None else seconds * _STEPS_PER_SECOND
+    budget = prepare.STEPS if seconds is None else seconds * STEPS_PER_SECOND
     of_length, confirm = _finder(engine, effort)
-    found = MemberList()
+    found, spent_on_setup = MemberList(), effort.spent
 
     def can_stop(spent_before: int, length: int) -> bool:
         """Return whether there are enough members, and they clearly can't all be listed."""
         has_enough = enough is not None and len(found.rules) >= enough
-        if not (has_enough and spent_before and effort.spent > _STEPS_BEFORE_FORECAST):
+        before, now = spent_before - spent_on_setup, effort.spent - spent_on_setup
+        if not (has_enough and before and now > _STEPS_BEFORE_FORECAST):
             return False
-        growth, lengths_left = effort.spent / spent_before, engine.max_conditions - length
-        return bool(effort.spent * growth**lengths_left > _HOPELESS * budget)
+        lengths_left = engine.max_conditions - length
+        return bool(now * (now / before) ** lengths_left > _HOPELESS * budget)
 
     with keeping(lambda: found if found.reach else None):
         for length in range(1, engine.max_conditions + 1):
