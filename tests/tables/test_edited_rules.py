@@ -129,7 +129,8 @@ def test_a_constraint_on_clauses_is_followed(cli, edited, command):
 def test_an_unsafe_clause_may_be_allowed_and_the_claim_does_not_deny_it(
     cli, edited, tmp_path, command
 ):
-    folder = edited("clause", ":- used(Variable), not occurs(positive, Variable).", "")
+    safety = ":- used(Variable), not occurs(positive, Variable),"
+    folder = edited("clause", safety, ":- used(Variable), #false,")
     data = tmp_path / "likes.concept"
     data.write_text("Kind(a). Here(a). Here(b).\n+ Likes(a, a)\n+ Likes(a, b)\nmax variables 2\n")
     run = cli(command, data, "--max-conditions", 2, "--asp", folder)
