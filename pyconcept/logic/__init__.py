@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pyconcept.logic.builtins import BUILTINS, Builtin
     from pyconcept.logic.clause import Clause
     from pyconcept.logic.evaluate.application import Prediction
-    from pyconcept.logic.literal import Aggregate, Literal
+    from pyconcept.logic.literal import Aggregate, AggregateQuery, Literal
     from pyconcept.logic.program import Program
     from pyconcept.logic.task import ConditionKind, Relation, Task
     from pyconcept.logic.unlisted import Unlisted
@@ -19,7 +19,7 @@ else:
             "builtins": ["BUILTINS", "Builtin"],
             "clause": ["Clause"],
             "evaluate.application": ["Prediction"],
-            "literal": ["Aggregate", "Literal"],
+            "literal": ["Aggregate", "AggregateQuery", "Literal"],
             "program": ["Program"],
             "task": ["ConditionKind", "Relation", "Task"],
             "unlisted": ["Unlisted"],
@@ -29,6 +29,7 @@ else:
 __all__ = [
     "BUILTINS",
     "Aggregate",
+    "AggregateQuery",
     "Builtin",
     "Clause",
     "ConditionKind",

@@ -123,7 +123,15 @@ class Literal:
 
 
 class AggregateQuery(NamedTuple):
-    """What stands in an aggregate's brackets: the variables before the colon, and the body."""
+    """What stands in an aggregate's brackets.
+
+    Attributes
+    ----------
+    terms : tuple of int
+        The variables before the colon. The first is the value that is added up or compared.
+    body : tuple of Literal
+        The conditions after the colon.
+    """
 
     terms: tuple[int, ...]
     body: tuple[Literal, ...]
@@ -168,7 +176,15 @@ class Aggregate(str):
         return evaluation_order(self.query.body)[1].issuperset(variables_of(self.query.body))
 
     def query_for(self, arguments: Sequence[Term], fresh: Iterator[int]) -> AggregateQuery:
-        """Return the query with a literal's arguments as its inputs, and new variables besides."""
+        """Return the query as it stands in one rule, with that rule's variables as its inputs.
+
+        Parameters
+        ----------
+        arguments : sequence
+            The arguments of the rule's literal. The first ones replace the query's inputs.
+        fresh : iterator of int
+            Variables that the rule does not use. They replace the query's other variables.
+        """
         own = [v for v in variables_of(self.query.body) if v >= self.inputs]
         renumbered = dict(zip(sorted(own), fresh, strict=False))
         mapping = {**dict(enumerate(arguments[: self.inputs])), **renumbered}
