@@ -20,6 +20,7 @@ nav:
       - For researchers: tutorial-researcher.md
   - Version spaces:
       - Find a version space: version-spaces.md
+      - Query and explain it: queries.md
       - Audit every good rule set: audits.md
   - Rules from tables:
       - Read a table: tables.md
@@ -39,6 +40,7 @@ nav:
       - The language: language.md
       - Editors and notebooks: editors.md
       - Commands: commands.md
+      - JSON: json.md
       - Python: python.md
       - Python API:
           - Functions: api/functions.md

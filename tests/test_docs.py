@@ -82,3 +82,13 @@ def test_each_file_that_a_page_shows_is_used_or_valid(page):
     for _, title, body in BLOCK.findall(text):
         if title.endswith(".concept") and text.count(title) == 1:
             assert pc.parse(body) is not None
+
+
+def test_the_architecture_page_names_real_files_and_every_program():
+    named = set(re.findall(r"`([\w/.]+)`", (ROOT / "docs" / "architecture.md").read_text()))
+    paths = {name for name in named if "/" in name}
+    assert {
+        p for p in paths if not ((ROOT / p).exists() or (ROOT / "pyconcept" / p).exists())
+    } == set()
+    programs = {name for name in named - paths if name.endswith(".lp")}
+    assert programs == {path.name for path in (ROOT / "asp").glob("*.lp")}
