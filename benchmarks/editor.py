@@ -56,6 +56,7 @@ class _Editor:
         self._input, self._output, self._version = server.stdin, server.stdout, 0
         self.send("initialize", {"capabilities": {}}, id=1)
         self._receive()
+        self.send("initialized", {})
         opened = {"uri": "untitled:a", "languageId": "concept", "version": 0, "text": ""}
         self.send("textDocument/didOpen", {"textDocument": opened})
 
@@ -86,7 +87,7 @@ def run(args: Namespace) -> None:
     pipe = subprocess.PIPE
     with subprocess.Popen([COMMAND, "lsp"], stdin=pipe, stdout=pipe) as server:
         editor = _Editor(server)
-        editor.seconds_to_check([*HEAD, "+ <low>", "IF"], errors=2)  # the first one imports
+        editor.seconds_to_check([*HEAD, "+ <low>", "IF"], errors=2)  # waits for the start-up
         for size, target in TARGETS.items():
             for kind, (head, make_line, faulty) in KINDS.items():
                 rng = random.Random(size)

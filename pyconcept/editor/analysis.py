@@ -12,12 +12,13 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pyconcept.editor.hints import Hint, count_hints
+from pyconcept.editor.reparsing import Reparser
 from pyconcept.editor.vocabulary import Vocabulary
 from pyconcept.errors import Faults, InputError, Place
 from pyconcept.read.contents import read_parsed
 from pyconcept.read.dsl.document import Document, whole_text
 from pyconcept.read.dsl.slips import find_slips
-from pyconcept.read.dsl.transformer import ParsedText, read_statements
+from pyconcept.read.dsl.transformer import ParsedText
 from pyconcept.read.files import Loaded
 from pyconcept.read.options import reading_options
 from pyconcept.read.source import Source, TextSource
@@ -46,10 +47,11 @@ class _EditorSource(TextSource):
 class Analysis:
     """A text with its messages. Everything else is worked out when it is first asked for.
 
-    `path` is that of the text's file, or None if it has never been saved.
+    `path` is that of the text's file, or None if it has never been saved. `reparser` is the one
+    that parsed the file's earlier versions, if there were any.
     """
 
-    def __init__(self, text: str, path: str | None) -> None:
+    def __init__(self, text: str, path: str | None, reparser: Reparser | None = None) -> None:
         self.text, self.lines = text, re.split(r"\r\n?|\n", text)
         folder = os.path.dirname(path) if path else ""
         base = folder if os.path.isdir(folder) else None
@@ -58,7 +60,7 @@ class Analysis:
         self.messages: list[Message] = []
         parsed, options = ParsedText([], []), reading_options()
         try:
-            parsed = read_statements(whole_text(self.source), self.source.name)
+            parsed = (reparser or Reparser()).parse(whole_text(self.source), self.source.name)
             if parsed.statements or parsed.errors:  # a new file is not an error
                 self.result = read_parsed(self.source, parsed, options, rules=False)
         except InputError as failure:

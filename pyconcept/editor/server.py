@@ -8,6 +8,7 @@ that the editor chose, usually UTF-16.
 from __future__ import annotations
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterator
 
 from lsprotocol import types
@@ -18,11 +19,14 @@ import pyconcept
 from pyconcept.editor.analysis import Analysis, Message
 from pyconcept.editor.cursor import completions, hover_text
 from pyconcept.editor.highlighting import pieces
+from pyconcept.editor.reparsing import Reparser
 from pyconcept.errors import InputError, Place, printable
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
 
 _PAUSE = 0.005  # seconds before a change is checked, in which a later change cancels the check
 _HINT_PAUSE = 0.1  # seconds without a change, after which the version space is counted
+# A small text of each kind, with and without an error.
+_SAMPLES = ("+ <a>", "A | B\na | b", "P(a). + Q(a)\nIF P(x) THEN Q(x)", "IF A > 1 THEN B = b", "?")
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -57,15 +61,18 @@ class ConceptServer(LanguageServer):
         whole_texts = types.TextDocumentSyncKind.Full
         super().__init__("pyconcept", pyconcept.__version__, text_document_sync_kind=whole_texts)
         self._analyses: dict[str, Analysis] = {}
+        self._reparsers: dict[str, Reparser] = defaultdict(Reparser)
         self._checks: dict[str, asyncio.Task[None]] = {}
 
     def analysis(self, uri: str) -> Analysis:
         """Return the analysis of an open file. One that is not open counts as empty."""
         if uri not in self.workspace.text_documents:
+            self._reparsers.pop(uri, None)
             return Analysis("", None)
         if uri not in self._analyses:
             path = to_fs_path(uri) if uri.startswith("file:") else None
-            self._analyses[uri] = Analysis(self.workspace.text_documents[uri].source, path)
+            text = self.workspace.text_documents[uri].source
+            self._analyses[uri] = Analysis(text, path, self._reparsers[uri])
         return self._analyses[uri]
 
     def check_soon(self, uri: str) -> None:
@@ -133,6 +140,13 @@ class ConceptServer(LanguageServer):
 
 
 server = ConceptServer()
+
+
+@server.feature(types.INITIALIZED)
+def _warm_up(_: types.InitializedParams) -> None:
+    """Import the readers and compile their patterns, so that no keystroke has to wait for that."""
+    for text in _SAMPLES:
+        Analysis(text, None)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)

@@ -59,9 +59,14 @@ def keywords_among(symbols: Iterable[str]) -> list[str]:
     return [word for name in terminals for word in keywords_of(name)]
 
 
+def rule_continuation(text: str, line_end: int) -> re.Match[str] | None:
+    """Return the AND or THEN that starts the next line of code after a position, if one does."""
+    return terminal("_AND").match(text, line_end) or terminal("_THEN").match(text, line_end)
+
+
 def continues_rule(line: str) -> bool:
     """Return whether a line starts with AND or THEN, and so belongs to the rule above it."""
-    return bool(terminal("_AND").match("\n" + line) or terminal("_THEN").match("\n" + line))
+    return bool(rule_continuation("\n" + line, 0))
 
 
 def unquote(text: str) -> str:

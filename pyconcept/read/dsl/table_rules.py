@@ -7,7 +7,7 @@ conditions on it, so `Age > 30` makes Age a number.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pyconcept.core.dates import iso_day
@@ -149,49 +149,82 @@ def _only_relational(what: str, instead: str, place: Place) -> InputError:
 def read_rules(document: Document, known: Sequence[Attribute] | None = None) -> RuleList:
     """Return the rules of a text. If it has examples too, `known` are their attributes."""
     statements = document.all(TableRule)
-    declaration = document.target()
     declared = [one.attribute for one in document.attributes().values()]
-    name = declaration.name if declaration else statements[0].target if statements else "Class"
-    classes = declaration.classes if declaration else ()
-    own = next((a.values for a in declared if a.name == name and a.declared), ())
-    target = Attribute(name, values=classes or own, declared=bool(classes or own))
-    target = _widened(target, [statement.label for statement in statements])
-    comparisons = [c for statement in statements for c in statement.body or ()]
+    target = _target_of_rules(document, declared)
+    # A long list repeats its conditions, so each is read only where it is first written.
+    bodies = [[_spelling(c) for c in statement.body or ()] for statement in statements]
+    distinct: dict[Hashable, Comparison] = {}
+    for statement, body in zip(statements, bodies, strict=True):
+        for spelling, comparison in zip(body, statement.body or (), strict=True):
+            distinct.setdefault(spelling, comparison)
+    comparisons = list(distinct.values())
     described = {attribute.name for attribute in (*declared, *(known or ()))}
     if known is None:
-        known = _inferred([a for a in declared if a.name != name], comparisons)
-    # For each attribute, the values that the rules name and where each is first written.
-    named: dict[str, dict[str, Place]] = {attribute.name: {} for attribute in known}
-    find = _finder(known)
-    notes: dict[str, str] = {}
+        known = _inferred([a for a in declared if a.name != target.name], comparisons)
+    attributes, notes = _with_named_values(known, comparisons, described)
+    find = _finder(attributes)
+    conditions = {key: _condition(c, find(c.left.text, c.place)) for key, c in distinct.items()}
+
+    rules, default = [], None
+    for statement, body in zip(statements, bodies, strict=True):
+        if default is not None:
+            cause = "this rule comes after ELSE, so it can never fire"
+            raise InputError(cause, "Make ELSE the last rule, and keep only one.", statement.place)
+        label = _concluded_class(statement, target)
+        if statement.body is None:
+            default = label
+        else:
+            rules.append(Rule(tuple([conditions[key] for key in body]), target.name, label))
+    model = RuleList(tuple(rules), target.name, default, attributes, notes=notes)
+    return with_training(model, document)
+
+
+def _spelling(comparison: Comparison) -> Hashable:
+    """Return a key that is equal for comparisons that are written alike, wherever they are."""
+    left, op, right, _ = comparison
+    return left.text, op, *[(word.text, word.quoted) for word in right]
+
+
+def _target_of_rules(document: Document, declared: Sequence[Attribute]) -> Attribute:
+    """Return the target, with its declared classes, or else those that the rules conclude."""
+    statements, declaration = document.all(TableRule), document.target()
+    name = declaration.name if declaration else statements[0].target if statements else "Class"
+    as_attribute = next((a.values for a in declared if a.name == name and a.declared), ())
+    classes = (declaration.classes if declaration else ()) or as_attribute
+    target = Attribute(name, values=classes, declared=bool(classes))
+    return _widened(target, list(dict.fromkeys(statement.label for statement in statements)))
+
+
+def _concluded_class(rule: TableRule, target: Attribute) -> str:
+    """Return the class that a rule concludes, as the target spells it."""
+    if rule.target.casefold() != target.name.casefold():
+        cause = f"this rule predicts {rule.target}, but the target is {target.name}"
+        raise InputError(cause, "Keep the rules for one target in a file.", rule.place)
+    with blaming(rule.place, rule.label):
+        return str(target.named(rule.label))
+
+
+def _with_named_values(
+    attributes: Sequence[Attribute], comparisons: Sequence[Comparison], described: set[str]
+) -> tuple[tuple[Attribute, ...], tuple[str, ...]]:
+    """Return the attributes with the values that the rules name, and notes on doubtful values.
+
+    `described` are the attributes that a declaration or the data describes. Any other remembers
+    where each value is written, so that it can be checked once the rules meet some data.
+    """
+    places: dict[str, dict[str, Place]] = {attribute.name: {} for attribute in attributes}
+    find = _finder(attributes)
+    notes: dict[str, str] = {}  # at most one for each attribute
     for left, _, terms, place in comparisons:
         attribute = find(left.text, place)
         for term in terms:
-            named[attribute.name].setdefault(term.text, term.place)
+            places[attribute.name].setdefault(term.text, term.place)
             _refuse_negated(attribute, term)
         for note in () if attribute.name in described else _span_notes(attribute, terms):
             notes.setdefault(attribute.name, note)
-    known = [_widened(attribute, list(named[attribute.name])) for attribute in known]
-    known = [a if a.name in described else replace(a, written_at=named[a.name]) for a in known]
-    find = _finder(known)
-
-    rules, default = [], None
-    for body, concluded, label, place in statements:
-        if default is not None:
-            suggestion = "Make ELSE the last rule, and keep only one."
-            raise InputError("this rule comes after ELSE, so it can never fire", suggestion, place)
-        if concluded.casefold() != name.casefold():
-            cause = f"this rule predicts {concluded}, but the target is {name}"
-            raise InputError(cause, "Keep the rules for one target in a file.", place)
-        with blaming(place, label):
-            label = str(target.named(label))
-        if body is None:
-            default = label
-        else:
-            conditions = (_condition(c, find(c.left.text, c.place)) for c in body)
-            rules.append(Rule(tuple(conditions), name, label))
-    model = RuleList(tuple(rules), name, default, tuple(known), notes=tuple(notes.values()))
-    return with_training(model, document)
+    widened = (_widened(attribute, list(places[attribute.name])) for attribute in attributes)
+    placed = (a if a.name in described else replace(a, written_at=places[a.name]) for a in widened)
+    return tuple(placed), tuple(notes.values())
 
 
 def _widened(attribute: Attribute, texts: Sequence[str]) -> Attribute:

@@ -28,7 +28,8 @@ def with_training(rules: RuleList, document: Document) -> RuleList:
                 read = tuple(map(attribute.named, values)) if attribute.numeric else values
             seen.append(Seen(name, missing, read, attribute.numeric))
     stored = {name: storage for name, storage, _ in document.all(StoredLine) if name in used}
-    rules = replace(rules, _seen=tuple(seen), _stored=stored)
+    if seen or stored:
+        rules = replace(rules, _seen=tuple(seen), _stored=stored)
     heads = document.all(RecordsHead)
     if not heads:
         return rules

@@ -19,7 +19,7 @@ from pyconcept.core.storage import Storage, Trait
 from pyconcept.core.text import to_number
 from pyconcept.errors import InputError, Place, did_you_mean
 from pyconcept.read.dsl import statements as said
-from pyconcept.read.dsl.grammar import parser, read_word, terminal
+from pyconcept.read.dsl.grammar import parser, read_word, rule_continuation
 from pyconcept.read.dsl.lines import facts
 from pyconcept.read.dsl.statements import Comparison, Constraint, Predication, Word
 from pyconcept.read.dsl.syntax_errors import syntax_error
@@ -88,7 +88,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         while "FACTS" not in error.interactive_parser.choices():  # until a statement could start
             del state.state_stack[-1], state.value_stack[-1]
         end = text.index("\n", position)
-        while more := terminal("_AND").match(text, end) or terminal("_THEN").match(text, end):
+        while more := rule_continuation(text, end):
             end = text.index("\n", more.end())
         if len(self._errors) >= MOST_ERRORS:
             end = len(text) - 1
