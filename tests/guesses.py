@@ -218,6 +218,37 @@ GUESSES = [
             EXAMPLE + "Old(X) :-\n  Parent(X, Y),\n  not Parent(Y, cat).",
             EXAMPLE + 'background IF Parent(x, y), !Parent(y, "cat") THEN Old(x)',
         ],
+        EXAMPLE + "IF Parent(x, y) AND Parent(y, z) THEN Grandparent(x, z)": [
+            EXAMPLE + "rule Grandparent(x, z): Parent(x, y) and Parent(y, z)",
+            EXAMPLE + "Grandparent(x, z) = Parent(x, y) and Parent(y, z)",
+        ],
+        EXAMPLE + "+ Grandparent(ann, dan)": ["+ Grandparent(ann, cat), Grandparent(ann, dan)"],
+        EXAMPLE + "relation Grandparent(a, b)\ntarget Grandparent": [
+            EXAMPLE + ":- modeh(1, Grandparent(+a, +b)).", EXAMPLE + "modeh(Grandparent(+a,-b)).",
+        ],
+        EXAMPLE + "relation Parent(a, b)": [
+            EXAMPLE + ":- modeb(*, Parent(+a, -b)).", EXAMPLE + "mode Parent(+a, -b)",
+            EXAMPLE + "type(Parent,(a,b)).\ndirection(Parent,(in,out)).",
+        ],
+        EXAMPLE + "relation Parent(a, b)\nallow constants of b": [EXAMPLE + ":- modeb(*, Parent(+a, #b))."],
+        EXAMPLE + "max conditions 3": [
+            EXAMPLE + ":- set(clauselength,4).\n:- set(noise, 3).\n:- dynamic Parent/2.",
+            EXAMPLE + "max conditions 3\n:- determination(Grandparent/2, Parent/2).\n:- end_bg.",
+        ],
+        EXAMPLE + "allow recursion, invention": [EXAMPLE + "enable_recursion.\nenable_pi."],
+    }),
+    *cases(SKY + "attribute X: number\n" + PLAY + "@", {
+        "IF Sky = sunny THEN Play = yes": [
+            "hypothesis h1: <sunny, ?>", "hypothesis <sunny, ?>", "rule Fine: Sky = sunny",
+            "define Fine as Sky = sunny", "rule r1: Sky = sunny -> yes", "IF Sky is a sunny THEN Play = yes",
+        ],
+        "IF Sky = rainy AND X > 1200 THEN Play = no": [
+            "rule no: Sky = rainy and X > 1200", "IF Sky = rainy AND X > 1,200 THEN Play = no",
+        ],
+        "+ <sunny, 1200>\n- <rainy, 2500000>": [
+            "+ <sunny, $1,200>\n- <rainy, 2500000>", "+ <sunny, $1,200>\n- <rainy, $2,500,000>",
+        ],
+        "+ <sunny, $1200>\n- <rainy, $900>": ["+ <sunny, $1,200>\n- <rainy, $900>"],
     }),
 ]
 # fmt: on

@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import os
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyconcept.cli import arguments, inputs
@@ -16,7 +17,7 @@ from pyconcept.core.learned import LearnedModel
 from pyconcept.core.text import counted, show, show_name
 from pyconcept.errors import InputError, listing, printable
 from pyconcept.read.options import reading_options, separator_name
-from pyconcept.read.review import Problem, data_problems, rule_problems
+from pyconcept.read.review import Problem, closing_lines, data_problems, rule_problems
 from pyconcept.read.source import Source
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.column import Column
@@ -49,9 +50,9 @@ def run(args: argparse.Namespace, data: Loaded) -> Report:
 def _report(data: Loaded, problems: list[Problem]) -> Report:
     """Return how something was read, followed by `problems` and by its own."""
     if isinstance(data, Dataset):
-        return _with_problems(_dataset(data), [*problems, *data_problems(data)])
+        return _with_problems(_dataset(data), [*problems, *data_problems(data)], data.notes)
     if isinstance(data, RuleList):
-        return _with_problems(_rules(data), [*problems, *rule_problems(data)])
+        return _with_problems(_rules(data), [*problems, *rule_problems(data)], data.notes)
     from pyconcept.logic import Program
     from pyconcept.write.tasks import saved_program_report, task_report
 
@@ -71,9 +72,8 @@ def _text_problems(args: argparse.Namespace) -> list[Problem]:
     return [Problem(kind, str(error)) for kind, error in text_slips(document, options)]
 
 
-def _with_problems(report: Report, problems: list[Problem]) -> Report:
-    listed = [f"  {line}" for problem in problems for line in problem.message.split("\n")]
-    ending = ["Worth a look:", *listed] if problems else ["Nothing amiss."]
+def _with_problems(report: Report, problems: list[Problem], notes: Sequence[str]) -> Report:
+    ending = closing_lines([problem.message for problem in problems], notes)
     lines = map(printable, [*report.lines, "", *ending])
     return Report(lines, {**report.json, "problems": [problem._asdict() for problem in problems]})
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pyconcept.core.text import counted
+from pyconcept.core.text import counted, show_name
 from pyconcept.errors import InputError, Place, SeveralTargets, option
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.document import Document, whole_text
@@ -123,6 +123,10 @@ def _read_tabular(document: Document, options: ReadOptions, rules: bool) -> Data
 def _dataset(document: Document, options: ReadOptions) -> Dataset:
     """Return a document's examples, with its bias."""
     data = document.with_sign_doubt(grid_dataset(*document.examples(options), options), options)
+    declared = document.attributes().get(data.target.name)
+    if declared and declared.attribute.kind == "order":
+        note = f"The order of {show_name(data.target.name)} is not used, since it is the target."
+        data = replace(data, notes=(*data.notes, note))
     if not any(map(document.all, (Restriction, Maximum, Allow))):
         return data
     from pyconcept.read.dsl.table_rules import attributes_of_bias, read_bias

@@ -36,6 +36,15 @@ class Problem(NamedTuple):
     rows: tuple[int, ...] = ()
 
 
+def closing_lines(messages: Sequence[str], notes: Sequence[str]) -> list[str]:
+    """Return the end of the report: its findings, if any. The `notes` were printed before it."""
+    if messages:
+        return ["Worth a look:", *(f"  {line}" for text in messages for line in text.split("\n"))]
+    if notes:
+        return [f"No errors, but see the {'note' if len(notes) == 1 else 'notes'} above."]
+    return ["Nothing amiss."]
+
+
 def data_problems(data: Dataset) -> Iterator[Problem]:
     """Yield the findings about a dataset."""
     if not data.size:

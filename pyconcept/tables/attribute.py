@@ -197,7 +197,7 @@ class Attribute:
         if cell is None or (self.numeric and lacks_number(cell)):
             return None
         if self.numeric:
-            return self._read_number(cell, strict)
+            return self._read_number(cell, strict, "Correct it, or write ? for a missing value.")
         known, text = self.find(cell), plain(cell)
         if known is None and self.refuses_new(strict):
             raise self.unknown(text)
@@ -214,7 +214,8 @@ class Attribute:
         if self.kind == "date":
             return day_of(text, self.name, self.first)
         if self.numeric:
-            return self._read_number(text, strict=False)
+            suggestion = f"Compare it with a plain number, as in {show_name(self.name)} > 100."
+            return self._read_number(text, False, suggestion)
         if (known := self.find(text)) is None and self.refuses_new(strict=True):
             raise self.unknown(text)
         return text if known is None else known
@@ -286,13 +287,11 @@ class Attribute:
         suggestion = f"{did_you_mean(text, self.values)}{name} has: {listing(self.values)}."
         return InputError(f'"{text}" is not a value of {name}', suggestion)
 
-    def _read_number(self, cell: Cell, strict: bool) -> Value:
+    def _read_number(self, cell: Cell, strict: bool, suggestion: str) -> Value:
+        """Return a cell's number. `suggestion` goes into the error if the cell is no number."""
         reading = as_number(cell)
         if reading is None or (number := reading.under(".")) is None:
-            raise InputError(
-                f'"{cell}" is not a number, and {self.name} holds numbers',
-                "Correct it, or write ? for a missing value.",
-            )
+            raise InputError(f'"{cell}" is not a number, and {self.name} holds numbers', suggestion)
         if number != reading.under(",") and "," in str(cell):
             cause = f'"{cell}" in {self.name} could be {reading.point} or {reading.comma}'
             raise InputError(cause, "Write the one that you mean.")

@@ -15,7 +15,7 @@ from pyconcept.logic.clause import Row, show_fact
 from pyconcept.logic.program import Program
 from pyconcept.logic.task import Task
 from pyconcept.read.leakage import database_leaks
-from pyconcept.read.review import Problem
+from pyconcept.read.review import Problem, closing_lines
 from pyconcept.read.typos import typos
 from pyconcept.write.report import Report, aligned
 
@@ -57,10 +57,7 @@ def task_report(task: Task, slips: Iterable[Problem] = ()) -> Report:
     if task.prolog:  # it has no lists of facts to count
         table = [[row[0], row[-1]] for row in table]
     problems = [*({"kind": s.kind, "message": s.message} for s in slips), *_problems(task)]
-    ending = [
-        "Worth a look:",
-        *(f"  {line}" for p in problems for line in p["message"].split("\n")),
-    ]
+    ending = closing_lines([problem["message"] for problem in problems], task.notes)
     json = {
         "kind": "task",
         "target": task.target and task.target[0],
@@ -73,9 +70,7 @@ def task_report(task: Task, slips: Iterable[Problem] = ()) -> Report:
         "notes": list(task.notes),
         "problems": problems,
     }
-    return Report(
-        [*lines, "", *aligned(table), "", *(ending if problems else ["Nothing amiss."])], json
-    )
+    return Report([*lines, "", *aligned(table), "", *ending], json)
 
 
 def _declared(name: str, types: Sequence[str]) -> str:

@@ -27,6 +27,7 @@ from pyconcept.logic.world import in_world
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.document import Document
+from pyconcept.read.dsl.misread_facts import misread_facts
 from pyconcept.read.dsl.program_counts import with_saved_counts
 from pyconcept.read.dsl.relational_bias import read_bias
 from pyconcept.read.dsl.relational_rules import RuleReader
@@ -133,6 +134,8 @@ class _TaskBuilder:
             self.facts.setdefault(key, []).extend(tuple(map(constant, cells)) for cells in rows)
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
         self._notes += self._constants.notes()
+        for slip in misread_facts(self.all(said.Fact)):
+            self._notes.append(f"{slip.place}: {slip.cause}. {slip.mend}")
 
     def _declare(self) -> None:
         """Record the argument types that the `relation` statements give."""

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from pyconcept.core.dates import iso_day
 from pyconcept.core.text import fold, quoted, show, show_name, to_number
 from pyconcept.errors import Faults, InputError, Place, did_you_mean
 from pyconcept.options import ReadOptions
@@ -22,11 +23,15 @@ from pyconcept.read.dsl.corrections.declarations import misread_declarations
 from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.document import Document, whole_text
 from pyconcept.read.dsl.lines import without_comment
-from pyconcept.read.dsl.statements import Comparison, ExampleRows, Fact, TableRule
+from pyconcept.read.dsl.misread_facts import misread_facts
+from pyconcept.read.dsl.statements import ExampleRows, Fact, TableRule, Word
 from pyconcept.read.dsl.transformer import MOST_ERRORS, ParsedText, read_statements
 from pyconcept.read.files import Loaded
 from pyconcept.read.source import Source
 from pyconcept.read.typos import Typo, typos
+from pyconcept.tables.condition import LOWER, UPPER
+
+_BOUNDS = LOWER + UPPER
 
 
 class Slip(NamedTuple):
@@ -62,23 +67,14 @@ def text_slips(document: Document, options: ReadOptions) -> Iterator[Slip]:
     """Yield the slips that can't be seen in what was read."""
     draft = DraftText(document.source, whole_text(document.source), document.statements)
     yield from (Slip("declaration", error) for error in misread_declarations(draft))
-    for fact in document.all(Fact):
-        if fact.positive is None and fact.atom.name.startswith(("~", "!", "¬")):
-            text = replaced(fact.place._replace(width=1), "- ")
-            correction = Correction("A negative example starts with -.", {fact.place.line: text})
-            cause = f"{fact.atom.name} is read as a relation of its own"
-            yield Slip("negation", CorrectableError(cause, correction, fact.place))
-    target, meant = document.target(), document.class_meant_by_plus()
-    if target and meant and options["positive"] is None:
-        classes = ", ".join(map(show, dict.fromkeys([meant, *target.classes])))
-        edits = {target.place.line: f"target {show_name(target.name)}: {classes}"}
-        correction = Correction("The positive class comes first.", edits)
-        cause = f"+ stands for {show(target.classes[0])}"
-        yield Slip("declaration", CorrectableError(cause, correction, target.place))
-    declared = list(document.attributes())
-    for rule in document.all(TableRule):
-        for comparison in rule.body or ():
-            yield from (Slip("rule", error) for error in _misread_condition(comparison, declared))
+    if document.relational:
+        facts = document.all(Fact)
+        yield from (Slip("fact", error) for error in misread_facts(facts))
+        yield from (Slip("negation", error) for error in _negated_facts(facts))
+        return
+    if options["positive"] is None:
+        yield from (Slip("declaration", error) for error in _plus_meaning_no(document))
+    yield from (Slip("rule", error) for error in _misread_conditions(document))
     if document.has_examples and document.all(TableRule):
         try:
             read_parsed(document.source, ParsedText(document.statements, []), options, rules=True)
@@ -87,24 +83,71 @@ def text_slips(document: Document, options: ReadOptions) -> Iterator[Slip]:
             yield from (Slip("rule", error) for error in errors)
 
 
-def _misread_condition(comparison: Comparison, declared: list[str]) -> Iterator[InputError]:
-    """Yield what is odd about a condition. A rule may name an attribute that is not declared."""
-    left, _, right, place = comparison
-    is_undeclared = not left.quoted and left.text not in declared
-    if is_undeclared and to_number(left.text) is not None:
-        cause = f"{left.text} is read as the name of an attribute"
-        yield InputError(cause, "Put the attribute first, as in X > 5.", place)
-    elif is_undeclared and fold(left.text) not in map(fold, declared):
-        error = InputError(f"{left.text} is not declared", did_you_mean(left.text, declared), place)
-        if meant := meant_word(error):
-            edits = {place.line: replaced(place, show_name(meant))}
-            yield CorrectableError(
-                error.cause, Correction(error.mend, edits, is_shown=False), place
+def _negated_facts(facts: list[Fact]) -> Iterator[InputError]:
+    """Yield an error for each fact like `~Old(bob)`, whose mark has become part of its name."""
+    for fact in facts:
+        if fact.positive is None and fact.atom.name.startswith(("~", "!", "¬")):
+            text = replaced(fact.place._replace(width=1), "- ")
+            correction = Correction("A negative example starts with -.", {fact.place.line: text})
+            cause = f"{fact.atom.name} is read as a relation of its own"
+            yield CorrectableError(cause, correction, fact.place)
+
+
+def _plus_meaning_no(document: Document) -> Iterator[InputError]:
+    """Yield an error for `target Play: no, yes`, after which + stands for no."""
+    target, meant = document.target(), document.class_meant_by_plus()
+    if target and meant:
+        classes = ", ".join(map(show, dict.fromkeys([meant, *target.classes])))
+        edits = {target.place.line: f"target {show_name(target.name)}: {classes}"}
+        correction = Correction("The positive class comes first.", edits)
+        yield CorrectableError(f"+ stands for {show(target.classes[0])}", correction, target.place)
+
+
+def _misread_conditions(document: Document) -> Iterator[InputError]:
+    """Yield what is odd about the conditions of rules, which may name undeclared attributes."""
+    declared = list(document.attributes())
+    harmless = set(declared)  # the names that need not be looked at again
+    for rule in document.all(TableRule):
+        for left, op, right, _ in rule.body or ():
+            if not left.quoted and left.text not in harmless:
+                if error := _misread_name(left, declared):
+                    yield error
+                else:
+                    harmless.add(left.text)
+            is_guessed_order = op in _BOUNDS and not (
+                left.text in declared or document.has_examples
             )
-    for word in right:
-        if not word.quoted and re.search(r"\w [-+*/] \w", word.text):
-            suggestion = "A rule over a table has no arithmetic. Compute a column first."
-            yield InputError(f"{quoted(word.text)} is read as one value", suggestion, word.place)
+            for word in right:
+                if not word.quoted and (error := _misread_value(word.text, is_guessed_order)):
+                    yield error.at(word.place)
+
+
+def _misread_name(name: Word, declared: list[str]) -> InputError | None:
+    """Return an error if an undeclared attribute is a number, or is much like a declared one."""
+    if to_number(name.text) is not None:
+        cause = f"{name.text} is read as the name of an attribute"
+        return InputError(cause, "Put the attribute first, as in X > 5.", name.place)
+    if fold(name.text) in map(fold, declared):
+        return None
+    cause, suggestion = f"{name.text} is not declared", did_you_mean(name.text, declared)
+    if not (meant := meant_word(InputError(cause, suggestion, name.place))):
+        return None
+    edits = {name.place.line: replaced(name.place, show_name(meant))}
+    return CorrectableError(cause, Correction(suggestion, edits, is_shown=False), name.place)
+
+
+def _misread_value(text: str, is_guessed_order: bool) -> InputError | None:
+    """Return an error if a value is a formula, or is a bound that only looks like a number."""
+    if text.isalpha() or text.isdigit():
+        return None
+    if re.search(r"\w [-+*/] \w", text):
+        suggestion = "A rule over a table has no arithmetic. Compute a column first."
+        return InputError(f"{quoted(text)} is read as one value", suggestion)
+    starts_like_number = is_guessed_order and re.match(r"[$€£]?[0-9]", text)
+    if starts_like_number and to_number(text) is None and not iso_day(text):
+        suggestion = "Write a plain number, or a date such as 2014-04-01, or declare the attribute."
+        return InputError(f"{quoted(text)} is read as a word, and not as a number", suggestion)
+    return None
 
 
 def _placed(typo: Typo, document: Document) -> Iterator[InputError]:

@@ -12,7 +12,11 @@ from typing import Any
 from pyconcept.errors import InputError, Place, did_you_mean, listing
 from pyconcept.read.dsl.grammar import QUOTES, keywords_among, parser, terminal
 
-FACT_HINT = 'Write a fact as Mother(mary, ann). Put a value with marks in "quotes".'
+FACT_HINT = (
+    "Write a fact as Mother(mary, ann), with names or numbers between its brackets. "
+    'Put a value with marks in "quotes".'
+)
+_RULE_FORMS = "`IF Sky = sunny AND Wind > 5 THEN Play = yes` or `IF Parent(x, y) THEN Child(y, x)`"
 _DESCRIPTIONS = {
     **dict.fromkeys(("$END", "_NEWLINE"), "the end of the line"),
     **dict.fromkeys(("QUOTED", "WORD", "WORDS", "PHRASE", "FORMULA", "TESTED"), "a name or value"),
@@ -39,7 +43,58 @@ _FAULTY_EXAMPLES = {
         "IF a = b THEN c\n",
         "IF a = b THEN c != d\n",
         "IF a = b THEN c = d AND e = f\n",
+        "IF a(x) THEN b(x) AND c(x)\n",
     ],
+}
+# The right form of each kind of statement, by its first word. It follows an error in one.
+_FORMS = {
+    **dict.fromkeys(("if", "and", "then"), _RULE_FORMS),
+    "else": "ELSE Play = no",
+    "background": "background IF Mother(x, y) THEN Parent(x, y)",
+    "attribute": "`attribute Sky: sunny, rainy` or `attribute Age: number`",
+    "target": "target Play: yes, no",
+    "ignore": "ignore Day, Notes",
+    "data": 'data "table.csv"',
+    "forbid": "forbid Sky, Wind = weak",
+    "require": "require Sky, Wind = weak",
+    "only": "only Sky, Wind",
+    "max": "max conditions 3",
+    "allow": "allow negation, sets",
+    "disallow": "disallow negation",
+    "relation": "relation Mother(person, person)",
+    "table": 'table Order from "orders.csv" key id link buyer to Customer',
+    "triples": 'triples "graph.tsv"',
+    "world": "world closed",
+}
+# What to say of a line that starts no statement. The first pattern that is found in it decides.
+_ADVICE_BY_LOOK = {
+    r"^(?:\?|query\b|classify\b|test\b|ask\b)": (
+        "A file holds no questions, so remove this line. Ask with a command, such as "
+        "pyconcept classify FILE '<sunny, warm>' or pyconcept space FILE --where 'uses Sky'."
+    ),
+    r"^(?:hypothes[ie]s|[hsg][0-9]*)\b[^<>]*<.*>": (
+        "A file holds no hypotheses, so remove this line. Test one with "
+        "pyconcept explain FILE '<sunny, ?>', or write it as a rule: IF Sky = sunny THEN Play = yes"
+    ),
+    r"^:-": (
+        "The language has no directives or constraints, so remove this line. "
+        "Limit what is learned with a line such as `forbid Sky` or `max conditions 3`."
+    ),
+    r"^(?:constraint|bias|restrict|prefer|never|always|must|use)s?\b": (
+        "Limit what is learned with a line such as `forbid Sky = rainy`, `require Wind`, "
+        "`only Sky, Wind` or `max conditions 3`."
+    ),
+    r"^[^ :=(]*+\([^:=]*+$": FACT_HINT,
+    r"^[-+−]|<(?![ =])[^<>]*+>(?!=)": (
+        "Write an example as + <sunny, warm> or as + Daughter(ann, mary), on a line of its own."
+    ),
+    r"^(?:rule|define)\b|[<>]|[!=]=|:-|=.* (?:and|or) ": f"Write a rule as: {_RULE_FORMS}",
+    r"^\w[\w -]*+[:=]": f"Declare a column as: {_FORMS['attribute']}. Start a comment with #.",
+    r"": (
+        "Start a comment with #. Write a row as + <sunny, warm>, a fact as Mother(mary, ann), "
+        "and a table with bars between its cells. "
+        'A CSV table goes in a file of its own: data "table.csv"'
+    ),
 }
 
 
@@ -56,8 +111,10 @@ def syntax_error(error: Any, place: Place) -> InputError:
     examples = {s: [*texts, *("\n" + t for t in texts)] for s, texts in _FAULTY_EXAMPLES.items()}
     if like := error.match_examples(_parse_file, examples, use_accepts=False):
         suggestion += f" {like}"
+    form = _FORMS.get(_first_word(place.text).lower()) if place.line else None
+    example = f" For example: {form}" if form and not like else ""
     if not rest:
-        return InputError("the statement ends too soon", suggestion, place)
+        return InputError("the statement ends too soon", suggestion + example, place)
     found = re.findall(r"\w+|\S", rest)[0] if rest.strip() else rest[0]
     if found in QUOTES and not terminal("QUOTED").match(place.text, len(before)):
         return InputError("this quote is never closed", "Close it on the same line.", place)
@@ -65,13 +122,13 @@ def syntax_error(error: Any, place: Place) -> InputError:
     if found.lower() == "or":
         suggestion = "Write one rule for each case, or a set: Sky IN {sunny, cloudy}."
     elif re.search(r"(?i)\bnot\s+\w+\s*$", before[-200:]):
-        suggestion = "NOT stands before a relation. In a rule over a table, write: Sky != sunny"
+        suggestion = "NOT stands before a relation. In a rule over a table, write Sky != sunny."
     elif not found.isalnum() and not like:
         suggestion += " Put a name or value with such marks in double quotes."
     elif found.lower() not in keywords:
         suggestion = _meant_keyword(found, keywords) + suggestion
     place = place._replace(column=place.column + rest.index(found), width=len(found))
-    return InputError(f'"{found}" is not expected here', suggestion, place)
+    return InputError(f'"{found}" is not expected here', suggestion + example, place)
 
 
 def unclear_hash(place: Place) -> InputError:
@@ -104,18 +161,15 @@ def _describe(name: str) -> str:
     return choices[1].replace("?", "").replace("|", ", ") if choices else name.lstrip("_")
 
 
+def _first_word(text: str) -> str:
+    return re.split(r"\W", text.lstrip(), maxsplit=1)[0]
+
+
 def _not_a_statement(text: str, expected: set[str], place: Place) -> InputError:
-    cause, first_word = "this line is not a statement", re.split(r"\W", text)[0]
-    if "(" in text and ":" not in text and "=" not in text and " " not in text.partition("(")[0]:
-        suggestion = FACT_HINT
-    elif text.startswith(("+", "-", "−")) or ("<" in text and ">" in text):
-        suggestion = "Write an example as + <sunny, warm> or as + Daughter(ann, mary)."
-    elif meant := _meant_keyword(first_word, keywords_among(expected)):
+    """Return the error for a line that starts no statement, with the form that it resembles."""
+    cause, first_word = "this line is not a statement", _first_word(text)
+    could_be_keyword = text.startswith(f"{first_word} ") and not re.search("<.*>", text[:200])
+    if could_be_keyword and (meant := _meant_keyword(first_word, keywords_among(expected))):
         return InputError(cause, meant.strip(), place._replace(width=len(first_word)))
-    else:
-        suggestion = (
-            "Start a comment with #. Write a row as + <sunny, warm>, a fact as Mother(mary, ann), "
-            "and a table with bars between its cells. "
-            'A CSV table goes in a file of its own: data "table.csv"'
-        )
-    return InputError(cause, suggestion, place._replace(column=0))
+    looks = (look for look in _ADVICE_BY_LOOK if re.search(look, text[:200], re.IGNORECASE))
+    return InputError(cause, _ADVICE_BY_LOOK[next(looks)], place._replace(column=0))

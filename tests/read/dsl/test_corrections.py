@@ -115,6 +115,16 @@ def test_no_line_is_shown_that_would_not_help(line):
         ("IF A = a THEN C != yes", "ends with one conclusion"),
         ("IF A = a THEN C = yes AND D = no", "ends with one conclusion"),
         ("P(a).\n+ T(a)\n- P(b)", "leave out those that are false"),
+        (SKY + "h1 = <sunny>\n+ <rainy>", "pyconcept explain"),
+        (SKY + "X >= 4 and Y > 100", "IF Sky = sunny AND Wind > 5 THEN"),
+        (SKY + "constraint Sky != rainy", "forbid Sky = rainy"),
+        (SKY + "target", "For example: target Play: yes, no"),
+        (SKY + "max depth 3", "For example: max conditions 3"),
+        (SKY + "target Risk: low < high", "Classes have no order"),
+        ("P(a).\n+ T(a), T(b)", "one example a line"),
+        ("P(a).\n+ T(a)\n?- T(X).", "holds no questions"),
+        ("P(a).\n+ T(a)\n:- P(X).", "no directives or constraints"),
+        ("attribute X: number\nIF X > 1O THEN C = y", "Compare it with a plain number"),
     ],
 )
 def test_an_error_with_no_single_correction_says_what_to_do(text, advice):

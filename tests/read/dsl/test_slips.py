@@ -69,6 +69,9 @@ def test_a_slip_has_its_fix(text, meant, cli, tmp_path):
         "attribute City: New York, real estate, order form\n+ <New York>",
         "attribute Band: 0-10, 11-20\n+ <0-10>",
         "attribute Pet: mammal (dog, cat), bird\n+ <dog>",
+        'Born(a, "2001-02-03"). Type(a, b).\n+ Old(a)',
+        "P(a).\ntarget T\ntarget T\n+ T(a)",
+        "IF X > 1.5 AND Day < 2014-04-01 AND Size > small THEN C = y",
         "Mother(a, b). Father(c, b). Father(c, d). Father(c, e).\n+ Parent(a, b)",
     ],
 )
@@ -78,11 +81,44 @@ def test_no_false_alarm(text):
 
 @pytest.mark.parametrize(
     ("condition", "cause"),
-    [("5 < X", "5 is read as the name"), ("X > 2 * Y", '"2 * Y" is read as')],
+    [
+        ("5 < X", "5 is read as the name"),
+        ("X > 2 * Y", '"2 * Y" is read as'),
+        ("X > 1O", '"1O" is read as a word'),
+    ],
 )
 def test_a_condition_that_is_not_read_as_it_was_meant(condition, cause):
     (slip,) = slips(f"IF {condition} THEN C = y")
     assert slip.error.cause.startswith(cause)
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("num(0..6).", "Write one for each number"),
+        ("max_vars(3).", "max variables 3"),
+        ("max_body(2).", "max conditions 2"),
+        ("head_pred(T, 1).", "target T"),
+        ("body_pred(P, 1).", "only P"),
+        ("Born(a, 2001-02-03).\nBorn(b, 04/05/2001).", "write each as a number"),
+        ("Pay(a, $900).", "plain numbers"),
+        ("Likes(a, [tea, jam]).", "no lists"),
+        ("- T(b). T(c).", "one example a line"),
+    ],
+)
+def test_a_misread_fact_is_a_slip_and_a_note(line, advice):
+    text = f"P(a).\n+ T(a)\n{line}"
+    (slip,) = slips(text)
+    assert (slip.error.place.line, advice in slip.error.mend) == (3, True)
+    assert sum(advice in note for note in pc.parse(text).notes) == 1
+
+
+def test_check_does_not_call_a_file_flawless_after_a_note(cli, tmp_path):
+    text = "attribute A: a, b\nattribute Risk: low < high\ntarget Risk\n<a, low>\n<b, high>"
+    (tmp_path / "a.concept").write_text(text)
+    run = cli("check", tmp_path / "a.concept")
+    assert "The order of Risk is not used" in run.err
+    assert run.out.endswith("No errors, but see the note above.\n")
 
 
 def test_numbers_in_a_csv_file_need_no_declaration(cli, tmp_path):

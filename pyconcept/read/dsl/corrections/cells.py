@@ -109,12 +109,13 @@ def _with_advice(
         correction = Correction(error.mend, {place.line: replaced(place, show(synonyms[0]))})
         return CorrectableError(error.cause, correction, place)
     owners = [other.name for other, _ in draft.declarations if text in other.values]
+    declaration = draft.declaration_of(attribute.name)
     if owners and terminal("ROW_START").match(place.text):
         order = listing(draft.attribute_names)
         advice = f"It is a value of {owners[0]}. A row has its values in this order: {order}."
     elif draft.target and draft.target.name == attribute.name:
         advice = f"To allow it, add it to the classes on line {draft.target.place.line}."
-    elif not (declaration := draft.declaration_of(attribute.name)):
+    elif not declaration or (attribute.numeric and not read_number(text)):
         return error
     elif attribute.kind in ("nominal", "range"):
         domain = "number" if attribute.numeric else f"{attribute.domain()}, {show(text)}"

@@ -55,6 +55,7 @@ _HEADINGS = (
 )
 _ATTRIBUTE_HINT = "An attribute is declared with the word attribute, its name and a colon."
 _TARGET_HINT = "The target is declared with the word target, its name, a colon and its classes."
+_UNORDERED_HINT = "Classes have no order: a rule predicts one class, and any other is a mistake."
 _LIMIT_HINT = "A limit is written with max, what it limits, and a number."
 _COMMENT_HINT = "Start a comment with #."
 _SIMILARITY = 0.8  # difflib's ratio, from which a word is taken for a keyword
@@ -213,13 +214,15 @@ def _target(attempt: FirstAttempt) -> Correction | None:
     if draft.document.relational and not draft.declarations:
         hint = "A relation to learn is named without its arguments."
         return Correction(hint, {attempt.line: f"target {name}"})
-    domain = corrected_domain(unbracketed(written)).text.replace(" < ", ", ")
+    listed = corrected_domain(unbracketed(written)).text
     if written.lower() in ("bool", "boolean", "binary"):
-        domain = "true, false" if draft.mentions("true", attempt.line) else "yes, no"
+        listed = "true, false" if draft.mentions("true", attempt.line) else "yes, no"
+    domain = listed.replace(" < ", ", ")
     if len(items(domain)) < 2:
         hint = "A target lists all its classes, or none. Then they are those of the examples."
         return Correction(hint if written else _TARGET_HINT, {attempt.line: f"target {name}"})
-    return Correction(_TARGET_HINT, {attempt.line: f"target {name}: {domain}"})
+    hint = _UNORDERED_HINT if domain != listed else _TARGET_HINT
+    return Correction(hint, {attempt.line: f"target {name}: {domain}"})
 
 
 def _title(attempt: FirstAttempt) -> str:

@@ -26,6 +26,7 @@ from pyconcept.read.dsl.corrections.declarations import (
     DECLARATION_MISTAKES,
     misread_declarations,
 )
+from pyconcept.read.dsl.corrections.directives import DIRECTIVE_MISTAKES
 from pyconcept.read.dsl.corrections.draft import DraftText, row_syntax_errors
 from pyconcept.read.dsl.corrections.examples import EXAMPLE_MISTAKES, ROW_MISTAKES, misread_examples
 from pyconcept.read.dsl.corrections.mistake import correction_of
@@ -39,6 +40,7 @@ _SIZE_OF_FILES = 500_000  # characters that a reading is charged if the text nam
 
 _MISTAKES = [
     *COMMENT_MISTAKES,
+    *DIRECTIVE_MISTAKES,
     *DECLARATION_MISTAKES,
     *RULE_MISTAKES,
     BARE_ATTRIBUTE,

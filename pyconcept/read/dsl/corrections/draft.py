@@ -70,6 +70,10 @@ class DraftText:
         others = "\n".join([*self._lines[: besides - 1], *self._lines[besides:]])
         return bool(re.search(rf"(?im)^[^#\n]*?(?<!\w){re.escape(words)}(?!\w)", others))
 
+    def has(self, pattern: str) -> bool:
+        """Return whether a regular expression is found on any line."""
+        return bool(re.search(pattern, "\n".join(self._lines)))
+
     @cached_property
     def document(self) -> Document:
         """The statements as they now stand."""

@@ -23,6 +23,7 @@ from pyconcept.read.dsl.statements import ExampleRows, Fact, RelationalRule, Sta
 
 _ROW_HINT = "Write an example as + <sunny, warm>, or with its class last: <sunny, warm, yes>."
 _EXAMPLE_HINT = "An example of a relation starts with + or -."
+_ONE_A_LINE = "Write one example a line, each with its own + or -."
 _ATOM = r"\w[\w-]* ?\([^()]*\)"
 _ARROW = r" ?(?:-+>|=+>|[→:=,;|])? ?"
 _SIGN_WORDS = r"(?P<label>pos(?:itive)?|neg(?:ative)?|yes|no|true|false|not|[-+!~¬])"
@@ -144,12 +145,13 @@ def _signed_block(attempt: FirstAttempt) -> Correction | None:
     return Correction("The language has no headings. Each example has its own sign.", edits)
 
 
-def _signed_atoms(attempt: FirstAttempt) -> str | Correction:
+def _signed_atoms(attempt: FirstAttempt) -> Correction:
     """Correct `pos(Son(ann, tom))` or `Male(tom) = true`. Only the relation to learn has signs."""
     sign, atoms = sign_of(attempt.found["label"]), re.findall(_ATOM, attempt.found["atoms"])
     target = attempt.draft.target_relation
     if target is None or fold(atoms[0].partition("(")[0].strip()) == fold(target):
-        return "\n".join(f"{sign} {atom}" for atom in atoms)
+        hint = _ONE_A_LINE if len(atoms) > 1 else _EXAMPLE_HINT
+        return Correction(hint, {attempt.line: "\n".join(f"{sign} {atom}" for atom in atoms)})
     hint = "A fact that is listed is true, and any other is false."
     return Correction(hint, {attempt.line: ". ".join(atoms) + "." if sign == "+" else ""})
 
@@ -161,6 +163,16 @@ def _listed_facts(attempt: FirstAttempt) -> str | None:
         return None
     members = items(listed.strip("{}[]."))
     return " ".join(f"{name}({unbracketed(member)})." for member in members)
+
+
+def _grouped_digits(attempt: FirstAttempt) -> str | None:
+    """Correct `<flat, $1,200>`. The currency sign stays only if some other number has one."""
+    row, draft = attempt.found[0], attempt.draft
+    sign = "" if draft.has(r"[$€£][0-9]++(?!,[0-9]{3})") else "[$€£]?"
+    grouped = rf"{sign}(?<![\w.,])([0-9]{{1,3}}(?:,[0-9]{{3}})+)\b"
+    row = re.sub(grouped, lambda number: number[1].replace(",", ""), row)
+    width = len(items(row)) + (row[0] in "+-")
+    return row if width == len(draft.attribute_names) + 1 else None
 
 
 def _several_rows(attempt: FirstAttempt) -> str:
@@ -182,6 +194,11 @@ _LABEL = r'(?P<label>[-+−–]|"[^"]*"|\w[\w -]*?(?: ?= ?\w[\w -]*)?)'
 
 # These apply to a line that has its angle brackets, even if it parses.
 ROW_MISTAKES = [
+    Mistake(
+        r'[-+]? ?<[^"]*[0-9],[0-9]{3}[^"]*>',
+        "A comma separates values, so write a number as 52000, and not as 52,000.",
+        _grouped_digits,
+    ),
     Mistake(
         r"(?P<sign>[-+])? ?<(?P<cells>.*)>\.?",
         "Put commas between the values, with no names and no extra commas.",
@@ -206,15 +223,13 @@ EXAMPLE_MISTAKES = [
         rf"{_NUMBERING}((?!if ).*[<(,].*)", f"An example has no name or number. {_ROW_HINT}", r"\1"
     ),
     # Relational data
-    Mistake(rf"{_SIGN_WORDS}\((?P<atoms>{_ATOM})\)\.?", _EXAMPLE_HINT, _signed_atoms),
+    Mistake(rf"{_SIGN_WORDS}\((?P<atoms>{_ATOM})\)\.?", "", _signed_atoms),
     Mistake(
         rf"{_SIGN_WORDS}(?: examples?)?(?: ?: ?| |(?<=[!~¬]))(?P<atoms>(?:{_ATOM}[,;. ]*)+)",
-        _EXAMPLE_HINT,
+        "",
         _signed_atoms,
     ),
-    Mistake(
-        rf"(?P<atoms>{_ATOM})\.?{_ARROW}(?:is )?{_SIGN_WORDS}\.?", _EXAMPLE_HINT, _signed_atoms
-    ),
+    Mistake(rf"(?P<atoms>{_ATOM})\.?{_ARROW}(?:is )?{_SIGN_WORDS}\.?", "", _signed_atoms),
     Mistake(
         rf"(?:facts?|background|given|assert):? ((?:{_ATOM}[,;. ]*)+)",
         "A fact stands by itself, with no keyword.",
@@ -222,7 +237,7 @@ EXAMPLE_MISTAKES = [
     ),
     Mistake(
         rf"(?P<sign>[-+])? ?{_ATOM}(?: ?(?:[,;&]|and) ?{_ATOM})+[,;.]?|{_ATOM},",
-        "Facts have full stops between them, and each example has its own sign.",
+        "Facts have full stops between them. Examples go one to a line, each with its sign.",
         _several_facts,
     ),
     Mistake(

@@ -98,7 +98,8 @@ def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> C
         return None
     edits = dict.fromkeys(span, "") | found.edits
     comment = draft.text(span[-1]).removeprefix(without_comment(draft.text(span[-1])))
-    if comment and edits[first]:
+    is_code = comment.count(")") > comment.count("(")  # as in Aleph's colour(+car, #shade)
+    if comment and edits[first] and not is_code:
         edits[first] += f"  {comment}"
     return found._replace(edits=edits)
 

@@ -26,7 +26,7 @@ _OPERATORS = {  # other spellings; of two that start alike, the longer comes fir
     r" ?=> ?| (?:is )?at least ": " >= ",
     r" (?:is )?(?:greater than|more than|above|over) ": " > ",
     r" (?:is )?(?:less than|below|under) ": " < ",
-    r" is (?!not |missing|known)| equals | ?(?:===|:) ?": " = ",
+    r" is (?!not |missing|known)(?:an? (?!and |then ))?| equals | ?(?:===|:) ?": " = ",
 }
 
 
@@ -54,6 +54,26 @@ def _bare_class(attempt: FirstAttempt) -> str:
     if label in ("+", "-") or fold(label) == fold(name):  # THEN Play means the positive class
         label = show(classes[-1 if label == "-" else 0])
     return f"{attempt.found['rule']}{show_name(name)} = {label}"
+
+
+def _hypothesis(attempt: FirstAttempt) -> str | None:
+    """Correct `hypothesis h1: <sunny, ?>`. The + that it concludes is left for `_bare_class`."""
+    names, cells = attempt.draft.attribute_names, items(attempt.found["cells"])
+    if len(names) != len(cells):
+        return None
+    pairs = zip(names, cells, strict=True)
+    conditions = [f"{show_name(name)} = {cell}" for name, cell in pairs if cell != "?"]
+    return f"IF {' AND '.join(conditions) or 'TRUE'} THEN +"
+
+
+def _named_conditions(attempt: FirstAttempt) -> str:
+    """Correct `rule Big: Rooms > 4`. Unless its name is a class, it concludes the positive one."""
+    name, body = attempt.found.group("name", "body")
+    if re.search(r"(?i) then |->|=>|→", body):
+        return f"IF {body}"
+    target = attempt.draft.target
+    is_class = name and target and fold(name) in map(fold, target.classes)
+    return f"IF {body} THEN {name if is_class else '+'}"
 
 
 def _cases(attempt: FirstAttempt) -> str | None:
@@ -115,11 +135,22 @@ RULE_MISTAKES = [
     ),
     Mistake(
         r"(?:rule:? |background:? )?(?P<head>\w+ ?\([^()]*\))"
-        r" ?(?::-|<-|←|<=| if ) ?(?P<body>.+?)\.?",
+        r" ?(?::-|<-|←|<=| if |:?[:=](?= ?\w+\()) ?(?P<body>.+?)\.?",
         "",
         _prolog_rule,
     ),
     Mistake(r"(?:rule\b ?\w*? ?[:=.]? ?|r?[0-9]+ ?[.):] ?)(if .+)", "A rule has no name.", r"\1"),
+    Mistake(
+        r"(?:rule|define)\b ?(?P<name>[\w-]*) ?(?::=?|=| as ) ?(?!if )(?P<body>\w[^(]*[=<>].+)",
+        "A rule has no name.",
+        _named_conditions,
+    ),
+    Mistake(
+        r"hypothesis\b[^<>]*<(?P<cells>[^<>{}!]+)>",
+        "A file holds no hypotheses. Test one with pyconcept explain FILE '<…>', or write a rule.",
+        _hypothesis,
+    ),
+    Mistake(r"(if .*[0-9]),([0-9]{3}\b.*)", "A number has no commas.", r"\1\2"),
     Mistake(
         r"(?:else ?if|elif|when|rule:?) (.+)", f"{_FORM_HINT} The first match decides.", r"IF \1"
     ),
