@@ -29,7 +29,7 @@ Exact = int | Fraction
 class Builtin(NamedTuple):
     """A relation that a Python function defines.
 
-    Parameters
+    Attributes
     ----------
     arity : int
         The number of arguments.
