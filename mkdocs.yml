@@ -86,6 +86,7 @@ plugins:
             force_inspection: true  # options are added to signatures and docstrings on import
             inherited_members: true
             members_order: alphabetical
+            separate_signature: true
             show_bases: false
             show_root_heading: true
             show_root_full_path: false
