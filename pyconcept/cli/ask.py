@@ -69,7 +69,7 @@ def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
         voters = f"{total} with bounds at the examples' values"
     proof = f"No {_rivals(space, query)} splits them more evenly."
     lines = [
-        text.title(space),
+        *text.heading(space),
         ("" if query.row is None else f"Row {query.row + 1}: ") + instance_text(query.instance),
         f"Of {voters}, {counted(query.votes_for, 'covers', 'cover')} it and "
         f"{counted(query.votes_against, 'does', 'do')} not.",

@@ -49,7 +49,7 @@ class RuleSetReport(SpaceReport):
             if args.output:
                 self.notes.append(f"Nothing was saved in {args.output}.")
             return
-        self.lines += [text.title(space), *opening]
+        self.lines += [*text.heading(space), *opening]
         self.json |= {"least": space.least, "claim": str(space.claim)}
         if args.errors is None:
             self._exact_fits(space)
@@ -91,7 +91,7 @@ class RuleSetReport(SpaceReport):
         examples = counted(len(space.data), "example")
         counts = (f"{digits(n)} with {amount(m)}" for m, n in space.by_errors.items())
         summary = f"{space.size_text()} {limit} on the {examples}{self._and_query(is_one)}"
-        self.lines += [f"{summary}: {listing(counts, _SHOWN_COUNTS)}", str(space.claim)]
+        self.lines += [f"{summary}: {listing(counts, _SHOWN_COUNTS)}", *space.claim.lines()]
 
         wants_more = args.json or args.all or args.limit is not None
         best, is_complete = space.members.head(self.limit if wants_more else _SHOWN_MEMBERS)
@@ -144,7 +144,7 @@ class RuleSetReport(SpaceReport):
         self.lines += [f"{subject} {limit}."]
         with self._part("proof of the fewest mistakes"):
             self.json |= {"least": space.least, "claim": str(space.claim)}
-            self.lines += [str(space.claim), "Try --errors min, or --errors min+1%."]
+            self.lines += [*space.claim.lines(), "Try --errors min, or --errors min+1%."]
 
 
 def _limits(space: AnySetSpace) -> list[str]:

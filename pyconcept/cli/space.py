@@ -110,7 +110,7 @@ class _SingleRuleReport(SpaceReport):
 
     def _opening(self, space: AnySpace, *, is_empty: bool) -> None:
         """Add the title, and the keys that the JSON has even if a later part is stopped."""
-        self.lines += [text.title(space)]
+        self.lines += text.heading(space)
         self.json |= {"specific": [], "general": [], "count": 0 if is_empty else None}
         if self.args.errors is not None:
             self.json["errors"] = space.errors

@@ -63,7 +63,10 @@ class LearnedModel(Generic[R_co]):
     def _remarks(self, mark: str = "#") -> list[str]:
         """Return the comments on the whole model, each starting with `mark`."""
         validated = self.validation.lines() if self.validation else []
-        return [f"{mark} {printable(line)}" for line in (*self._summary(), *self.notes, *validated)]
+        lines = []
+        for remark in (*self._summary(), *self.notes, *validated):
+            lines += self.claim.lines() if remark == str(self.claim) else [remark]
+        return [f"{mark} {printable(line)}" for line in lines]
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle as the saved text, so that a pickle does not depend on where classes live."""

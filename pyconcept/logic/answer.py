@@ -158,7 +158,7 @@ def program_limits(job: Job[Task], task: Task, on_rules: str) -> tuple[str, ...]
     """Return the limits of a search for programs of `task`, after those `on_rules`."""
     bias = task.bias
     invention = "one invented relation, of up to 2 arguments, that doesn't call the target"
-    limits = [on_rules, "recursion" if bias.recursion else KINDS["recursion"].absence]
+    limits = [on_rules, "with recursion" if bias.recursion else KINDS["recursion"].absence]
     limits.append(invention if bias.invention else KINDS["invention"].absence)
     if job.options["extend"] is not None:
         limits.append("under the extension")
@@ -169,18 +169,15 @@ def program_claim(search: ProgramSearch, task: Task, advice: str) -> Claim:
     """Return the claim about the language of `task`. It is a proof if there is no `advice`."""
     has_costs = search.job.options["noise"] or task.bias.costs.rule
     limits = program_limits(search.job, task, stated_limits(task))
-    otherwise = f"Not proved optimal among programs with {'; '.join(limits)}"
+    otherwise = "Not proved optimal"
     up_to = search.none_up_to() if advice else 0
     if up_to:
-        otherwise += f", but none {f'costs {up_to} or less' if has_costs else _fits(up_to)}"
+        ruled_out = f"costs {up_to} or less" if has_costs else f"of size {up_to} or less fits"
+        otherwise += f", but no program {ruled_out}"
     if advice and (narrower := search.narrower_proof()) and (words := _lacking(search, narrower)):
         otherwise += f". It is proved for those with {words}"
     what = f"optimal: the {'cheapest' if has_costs else 'smallest'} program with"
-    return Claim(what, limits, not advice, otherwise, advice, up_to)
-
-
-def _fits(size: int) -> str:
-    return f"of size {size} or less fits"
+    return Claim(what, limits, not advice, otherwise, advice, up_to, lists_limits=True)
 
 
 def _lacking(search: ProgramSearch, stage: ProgramStage) -> str:

@@ -235,7 +235,8 @@ class _DemandEngine(Engine):
             return self._uncoverable
         limits, noise = stated_limits(self.task), option("noise", True)
         if not stopped:
-            return NothingFits(f"no program fits ({limits})", f"Allow more rules, or use {noise}.")
+            suggestion = f"Allow more rules, or use {noise}."
+            return NothingFits("no program fits within the limits", suggestion).within(limits)
         reached = self._search.reached if self._search else 0
-        cause = f"no program was found up to size {reached} ({limits})"
-        return NothingFits(cause, f"{stopped} {noise} allows mistakes.")
+        cause = f"no program was found up to size {reached}"
+        return NothingFits(cause, f"{stopped} {noise} allows mistakes.").within(limits)

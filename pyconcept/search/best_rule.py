@@ -34,6 +34,7 @@ _COMPARED = 50  # first rules among which near copies are looked for; the work g
 _CONFIRMED_TOGETHER = 32  # rules in one grounding; a time limit is checked only between those
 _SECONDS_PER_RULE = 0.003  # of a time limit, set aside to confirm and describe each rule asked for
 _MAX_DENOMINATOR = 2**256  # of Laplace's imagined rows; only hundreds of weighted classes reach it
+_LONGEST_ASIDE = 60  # characters of limits in brackets; longer ones get lines of their own
 
 
 class RuleSearch(Generic[B, R]):
@@ -284,15 +285,16 @@ class RuleSearch(Generic[B, R]):
 
     def _claim(self, goals: Sequence[Goal], proved: bool, depth: int, advice: str) -> Claim:
         limits, otherwise = self._limits(goals), "The best found; not proved"
+        others = "; ".join(limit for limit in limits if limit != ANY_LENGTH) if depth else ""
+        is_long = len(others) > _LONGEST_ASIDE
         if depth:
             otherwise += f", but no rule of up to {counted(depth, 'condition')} is better"
-            others = "; ".join(limit for limit in limits if limit != ANY_LENGTH)
-            otherwise += f" (among those {others})" if others else ""
+            otherwise += f" (among those {others})" if others and not is_long else ""
         if not self._is_linear:
             advice = "With three or more classes, entropy can be proved only of pure rules."
         elif not self.scorer.monotone:
             advice = "A measure of your own is proved only if it is declared monotone."
-        return Claim("optimal among all rules", limits, proved, otherwise, advice, depth)
+        return Claim("optimal among all rules", limits, proved, otherwise, advice, depth, is_long)
 
     def _nothing_found(self, goals: Sequence[Goal], proved: bool) -> RuleResult[R]:
         verb = "is" if proved else "was found that is"

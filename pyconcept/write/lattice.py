@@ -16,7 +16,7 @@ from pyconcept.spaces.answers import readable
 from pyconcept.spaces.conjunctions.space import VersionSpace, engine_of
 from pyconcept.spaces.listing import Listing
 from pyconcept.tables.hypothesis import Hypothesis
-from pyconcept.write.spaces import is_grouped, title
+from pyconcept.write.spaces import heading, is_grouped
 
 if TYPE_CHECKING:
     from pyconcept.write.spaces import AnySpace
@@ -38,7 +38,8 @@ def lattice_dot(space: AnySpace) -> str:
     specific, general = (
         boundary.head(0 if whole else _MAX_BOUNDARY) for boundary in (space.specific, space.general)
     )
-    caption = [*wrap(title(space), 90), space.size_text()]
+    title, *limits = heading(space)
+    caption = [*wrap(title, 90), *limits, space.size_text()]
     if whole and is_grouped(space):
         caption[-1] += ", drawn with bounds at the examples' values"
     if whole and not isinstance(space, VersionSpace):

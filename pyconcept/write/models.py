@@ -43,7 +43,7 @@ def level_lines(result: RuleResult[Any], limit: int | None) -> Iterator[str]:
 
 def rule_report(result: RuleResult[Any], limit: int | None) -> Report:
     """Return the output of `rule`: any trace, the rules, and what is claimed of them."""
-    remarks = (f"# {remark}" for remark in result.remarks())
+    remarks = (f"# {line}" for line in (*result.claim.lines(), *result.remarks()[1:]))
     lines = [*level_lines(result, limit), *str(result).split("\n"), *remarks]
     copies = [_NEAR_COPIES] if result.near_copies else []
     notes = [*result.claim.notes, *copies, *_advice_if_narrow(result)]

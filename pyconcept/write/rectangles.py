@@ -25,7 +25,7 @@ from pyconcept.tables.condition import Condition
 from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.hypothesis import Hypothesis, Interval
 from pyconcept.write.charts import chart
-from pyconcept.write.spaces import title
+from pyconcept.write.spaces import heading
 
 _MAX_BOUNDARY = 8  # members of each boundary; raising it crowds the picture
 _SPECIFIC_COLOUR = "#2563eb"
@@ -55,7 +55,7 @@ def draw_rectangles(space: VersionSpace, file_format: str) -> bytes:
 def _draw(space: VersionSpace, figure: Figure) -> None:
     data, axes = space.data, figure.subplots()
     extents = list(map(_extent, data.attributes, data.columns))
-    caption = [title(space), space.size_text()]
+    caption = [*heading(space), space.size_text()]
     for name, boundary in (("G", space.general), ("S", space.specific)):
         drawn, complete = boundary.head(_MAX_BOUNDARY)
         caption[-1] += "" if complete else f"; only {len(drawn)} of {name} are drawn"

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from pyconcept.core.claim import limit_lines
 from pyconcept.core.row_sets import bitset
 from pyconcept.core.text import counted, show, show_name
 from pyconcept.errors import listing, printable
@@ -33,14 +34,18 @@ FEW = 10  # the examples or conditions that a list shows unless --limit asks for
 _READABLE_SIZE = 10**15  # a hypothesis space of this size or more is left out of the count's line
 
 
-def title(space: AnySpace | AnySetSpace) -> str:
-    """Return the line that says what a space's members predict, and from what."""
+def heading(space: AnySpace | AnySetSpace) -> list[str]:
+    """Return the lines that say what a space's members predict, and within which limits."""
     data = space.data
     if not isinstance(data, Dataset):
-        return f"Rules for {show_name(data.head[0])} ({cast('ClauseSpace', space).within})"
+        size, _, others = cast("ClauseSpace", space).within.partition("; ")
+        return [
+            f"Rules for {show_name(data.head[0])} ({size})",
+            *limit_lines(others, "Other limits"),
+        ]
     names = listing(map(show_name, data.names), MAX_CELLS)
     over = f"<{names}>" if len(data.names) <= MAX_CELLS else counted(len(data.names), "attribute")
-    return f"{show_name(data.target.name)} = {show(data.positive)}, over {over}"
+    return [f"{show_name(data.target.name)} = {show(data.positive)}, over {over}"]
 
 
 def is_grouped(space: AnySpace) -> bool:

@@ -159,3 +159,13 @@ def test_a_claim_names_each_kind_that_was_left_out(feature):
     task, words = pc.parse("P(a). Q(b).\n+ T(a)"), f"no {feature}"
     assert words in pc.learn_rules(task).within
     assert words not in pc.learn_rules(task, **{feature: True}).within
+
+
+def test_a_long_claim_leads_with_its_point_and_loses_no_limit(cli, tmp_path):
+    (data := tmp_path / "data.concept").write_text(ALL_RED)
+    words = ("learn", data, "--negation", "--invent")
+    point, *others = cli(*words).out.partition("Confirmed by clingo.\n")[2].splitlines()
+    assert point.startswith("# Proved optimal: the smallest program with at most 6 variables")
+    assert all(line.startswith("#") and len(line) <= 100 for line in (point, *others))
+    for limit in cli(*words, "--json").json["limits"].split("; "):
+        assert any(limit in line for line in (point, *others))

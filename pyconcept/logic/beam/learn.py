@@ -65,9 +65,8 @@ def learn_by_beam(job: Job[Task]) -> Program:
         program = with_counts(program, program.score(task))
         limits = "; ".join([task.bias.limits(), *task.bias.quality.limits()])
         aggregates = [_aggregates_tried()] if task.bias.aggregates else []
-        stated = "; ".join([limits, *aggregates] if noise else aggregates)
-        otherwise = f"{how} ({stated})" if stated else how
-        claim = Claim(limits=(limits, *aggregates), otherwise=otherwise)
+        otherwise = f"{how} ({aggregates[0]})" if aggregates and not noise else how
+        claim = Claim(limits=(limits, *aggregates), otherwise=otherwise, lists_limits=noise)
         return replace(program, claim=claim)
 
     with keeping(answer, lambda: noise or bool(rules)):

@@ -14,9 +14,10 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
+from pyconcept.core.claim import limit_lines
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import counted, show, show_name
-from pyconcept.errors import LimitError, NoAnswerError, listing, option
+from pyconcept.errors import LimitError, NoAnswerError, listing, option, printable
 from pyconcept.logic import tuning
 from pyconcept.logic.clause import Clause, Row, show_fact
 from pyconcept.logic.enumerate.checker import ClauseChecker
@@ -42,6 +43,15 @@ class NothingFits(NoAnswerError):
     """No program covers every positive and no negative. `uncovered` has the positives at fault."""
 
     uncovered: Sequence[Row] = ()
+    limits = ""  # of the search, in words
+
+    def within(self, limits: str) -> NothingFits:
+        """Return this error, with the limits of the search listed at the end of its message."""
+        self.limits = limits
+        return self
+
+    def __str__(self) -> str:
+        return "\n".join([super().__str__(), *map(printable, limit_lines(self.limits))])
 
 
 class Trial(NamedTuple):
@@ -140,7 +150,7 @@ def nothing_fits(job: Job[Task], flat: Task, uncovered: Sequence[Row], stopped: 
     limits = stated_limits(flat)
     if job.options["extend"] is not None:
         limits += "; under the extension"
-    cause = f"no program {'was found' if stopped else 'fits'} ({limits})"
+    cause = f"no program {'was found' if stopped else 'fits'} within the limits"
     if uncovered:
         rule = "No rule without recursion" if flat.bias.recursion else "No rule"
         cause += f". {rule} {'was found that covers' if stopped else 'covers'}"
@@ -161,7 +171,7 @@ def nothing_fits(job: Job[Task], flat: Task, uncovered: Sequence[Row], stopped: 
             "No wider bias helped in a short trial, so a relation may be missing or a label "
             f"wrong; {_noise_advice()}"
         )
-    return _error(cause, f"{stopped} {suggestion}".lstrip(), flat, uncovered)
+    return _error(cause, f"{stopped} {suggestion}".lstrip(), flat, uncovered).within(limits)
 
 
 def short_trial(job: Job[Task]) -> Trial:

@@ -82,8 +82,8 @@ def learn_by_edited_programs(job: Job[Task]) -> Program:
         raise Interrupted(search.program(INTERRUPTED)) from None
     if (program := search.program(advice)) is None:
         found = f"was found; {search.progress()}" if advice else "fits"
-        limits = search.claim(advice).within
-        raise NothingFits(f"no program {found} ({limits})", advice or "Widen the bias.")
+        error = NothingFits(f"no program {found}", advice or "Widen the bias.")
+        raise error.within(search.claim(advice).within)
     return program
 
 
@@ -228,6 +228,6 @@ class _GenerateAndTest:
             longer = counted(self._reached, "condition")
             words.append(f"at most {self._stand_ins()} rules of more than {longer}")
         limits = program_limits(self._job, task, "; ".join(words))
-        unproved = f"Not proved optimal among programs with {'; '.join(limits)}"
+        unproved = f"Not proved optimal, but {self.progress()}"
         what = "optimal: the best program with"
-        return Claim(what, limits, not advice, f"{unproved}, but {self.progress()}", advice)
+        return Claim(what, limits, not advice, unproved, advice, lists_limits=True)

@@ -100,7 +100,7 @@ class SmallExamples:
         return [
             CALL_LIMITS,
             f"calls nested at most {self._depth:,} deep",
-            f"terms no larger than their example and {_EXTRA_ITEMS} more list items",
+            f"terms no larger than their example plus {_EXTRA_ITEMS} list items",
         ]
 
     @property

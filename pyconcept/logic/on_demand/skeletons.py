@@ -22,8 +22,9 @@ from pyconcept.logic.task import Task
 
 _MOST_CALLS = 2  # in a rule: enough for a binary tree, and each more multiplies the derivations
 CALL_LIMITS = (
-    f"at most {_MOST_CALLS} recursive calls a rule, on inputs that differ from the head's and "
-    "each other's and come from no such call"
+    f"at most {_MOST_CALLS} recursive calls a rule; "
+    "no two of those calls, nor one and the head, with the same inputs; "
+    "no input of a recursive call that comes from another"
 )
 
 _STEPS_PER_BODY = 40

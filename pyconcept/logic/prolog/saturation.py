@@ -52,7 +52,7 @@ def bounded(task: Task, *bounds: str) -> Task:
 
 def call_bounds(session: PrologSession) -> Iterator[str]:
     """Yield, in words, the limits under which the calls of a `session` were answered."""
-    yield f"calls with free outputs and at most {CALL_INFERENCES:,} inferences"
+    yield f"background calls with unbound outputs, of at most {CALL_INFERENCES:,} inferences"
     if session.without_rules:
         yield f"{counted(len(session.without_rules), 'relation')} taken as their facts alone"
     if faults := session.faulty().total():

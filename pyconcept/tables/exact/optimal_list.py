@@ -181,20 +181,20 @@ class OptimalList:
         job = self._job
         length, *stated = stated_limits(job.data.bias, job.extension)
         rules = "rules" if self._max_rules is None else f"up to {counted(self._max_rules, 'rule')}"
-        limits = [f"of {rules} {length}", *stated, *self._examples.limits]
+        limits = [f"lists of {rules} {length}", *stated, *self._examples.limits]
         limits += [*self._terms.shortlist.limits(), *job.limits]
         if self._one_sided:
             limits.append(f"with rules only for {show(self._labels[1])}")
         otherwise = "The best found; not proved"
         if bound:
             rounded_down = int(bound * 10**6) / 10**6  # so that it stays true
-            otherwise += f". No objective is below {rounded_down:.6f} among lists "
-            otherwise += "; ".join(limits)
+            otherwise += f". No list within the limits has an objective below {rounded_down:.6f}"
         advice = (
             f"For a proof, raise {option('price')}, set {option('max_rules')}, or give a longer "
             f"{option('time_limit')}."
         )
-        return Claim("optimal among lists", tuple(limits), bound == objective, otherwise, advice)
+        what, is_proved = "optimal among", bound == objective
+        return Claim(what, tuple(limits), is_proved, otherwise, advice, lists_limits=bool(bound))
 
     # Questions to `optimal_list.lp`
 
