@@ -28,7 +28,7 @@ from pyconcept.logic.limits import stated_limits
 from pyconcept.logic.program import Program, learned_program, program_for
 from pyconcept.logic.stages import Engine, EngineMaker, ProgramSearch, ProgramStage
 from pyconcept.logic.task import Task
-from pyconcept.logic.widening import KINDS, restricted
+from pyconcept.logic.widening import KINDS, Kinds, restricted, with_unsafe_rules
 from pyconcept.search.job import Job
 
 INTERRUPTED = "There is no proof, because the search was interrupted."
@@ -69,7 +69,11 @@ def program_search(job: Job[Task], make_engine: EngineMaker | None = None) -> Pr
     if make_engine:
         return ProgramSearch(job, job.data, make_engine)
     flat = flattened(job.data, job.effort)
-    return ProgramSearch(job, flat, lambda kinds, _: Engine(restricted(flat, kinds), job.data))
+
+    def plain_engine(kinds: Kinds, _: Effort) -> Engine:
+        return Engine(with_unsafe_rules(restricted(flat, kinds)), job.data)
+
+    return ProgramSearch(job, flat, plain_engine)
 
 
 def cheapest_program(search: ProgramSearch) -> Program | None:
@@ -124,18 +128,19 @@ def _program(search: ProgramSearch, advice: str) -> Program | None:
     """Return the best program, confirmed and with its claim. `advice` is "" if it is proved."""
     # A proof's own program is given, since one that ties with it may lie outside its language.
     stage = (not advice and search.proof()) or search.whole
-    best, engine = stage.best, stage.finder.engine
+    best, engine = stage.best, stage.finder_engine or stage.engine
     if best.rules is None or engine is None:
         return None
     rules = list(map(engine.written, best.rules))
-    task = replace(engine.task, bias=search.job.data.bias)
+    task = replace(engine.task, bias=replace(search.job.data.bias, unsafe=engine.task.bias.unsafe))
     ClauseDefinition(task, None, search.job.strategy, Effort(), search.checker).check(rules)
     derived = best.derived
     if task.unlisted:  # only the negatives that the program derives can matter
         task, derived = with_derived_negatives(task, task.unlisted, rules), ()
     derived = derived or derived_together(task, rules, Effort())
     _confirm_cost(task, rules, derived, best.cost, search.job.options["noise"])
-    claim = program_claim(search, (stage.engine or engine).task, advice)
+    unsafe = (stage.unsafe_engine or engine).task
+    claim = program_claim(search, (stage.engine or engine).task, advice, unsafe)
     rivals = list(islice(stage.finder.best.rivals, _RIVALS))
     return learned_program(search.job.data, rules, derived, claim, rivals)
 
@@ -165,10 +170,15 @@ def program_limits(job: Job[Task], task: Task, on_rules: str) -> tuple[str, ...]
     return (*limits, *bias.quality.limits(), *bias.costs.limits(), *job.strategy.limits)
 
 
-def program_claim(search: ProgramSearch, task: Task, advice: str) -> Claim:
-    """Return the claim about the language of `task`. It is a proof if there is no `advice`."""
+def program_claim(
+    search: ProgramSearch, task: Task, advice: str, unsafe: Task | None = None
+) -> Claim:
+    """Return the claim about the language of `task`. It is a proof if there is no `advice`.
+
+    `unsafe` is a narrower task whose unsafe rules were searched too.
+    """
     has_costs = search.job.options["noise"] or task.bias.costs.rule
-    limits = program_limits(search.job, task, stated_limits(task))
+    limits = program_limits(search.job, task, stated_limits(task, unsafe=unsafe))
     otherwise = "Not proved optimal"
     up_to = search.none_up_to() if advice else 0
     if up_to:

@@ -157,7 +157,8 @@ class ClauseBias:
     inequality: bool = False
     aggregates: bool | None = None  # a claim mentions them only if this has been set
     unsafe: bool = False  # an input of the head may take its value from the example alone
-    always_bound: tuple[int, ...] = ()  # the places of the head to which that does not apply
+    unsafe_when_narrower: bool = False  # `unsafe` was asked for, but `needs_safe_rules` is true
+    always_bound: tuple[int, ...] = ()  # the places of the head to which `unsafe` does not apply
     # A search turns these three around to leave out expensive kinds of rule; see `widening.py`.
     computed_values: bool = True  # a learned built-in may compute a number that no fact has
     tests_link: bool = True  # `NOT` or `!=` may be all that links a variable to the head
@@ -220,6 +221,11 @@ class ClauseBias:
     def computes(self) -> bool:
         """Whether a rule may have a built-in that computes a value."""
         return bool(self.numbers) and any(b.computes for b in learned_builtins().values())
+
+    @property
+    def needs_safe_rules(self) -> bool:
+        """Whether it has a feature whose search takes every variable's values from the facts."""
+        return bool(self.recursion or self.invention or self.aggregates or self.computes)
 
     def limits(self) -> str:
         """Return the bias in words. `limits.py` adds what the searches leave out."""

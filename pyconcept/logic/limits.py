@@ -7,6 +7,9 @@ oracle in the tests reads them, and searches by brute force what they describe.
 
 from __future__ import annotations
 
+from itertools import compress
+
+from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.builtins import added_builtins
 from pyconcept.logic.modes import given_places
 from pyconcept.logic.task import Task
@@ -27,14 +30,17 @@ EVERY_AGGREGATE = "every count, sum or mean over one link (a count may have one 
 _KINDS_OF_LITERAL = ("constants", COMPARISONS, "negation", "inequality")
 
 
-def stated_limits(task: Task, *, counting: bool = False) -> str:
+def stated_limits(task: Task, *, counting: bool = False, unsafe: Task | None = None) -> str:
     """Return the limits on one rule, for a task whose background is plain facts.
 
     Some rules can never be in a best answer, so leaving them out is no limit on a search. With
     `counting` they are named too, since a version space would have had them as members.
+    `unsafe` is a narrower task whose unsafe rules were searched besides the rules of `task`.
     """
     bias = task.bias
     words = [bias.limits(), _on_safety(task)]
+    if unsafe is not None and given_places(unsafe) and bias.unsafe_when_narrower:
+        words[1:] = [_on_safety(unsafe), _on_features_with_safe_rules(bias)]
     if bias.has_linking_tests and not bias.tests_link:
         words.append(KINDS[LINKS].absence)
     if bias.numbers:
@@ -71,6 +77,16 @@ def _on_safety(task: Task) -> str:
         return "only safe, linked and typed rules"
     given = f"{'arguments' if places[1:] else 'argument'} {', '.join(places)}"
     return f"only linked and typed rules, safe except in the head's {given}"
+
+
+def _on_features_with_safe_rules(bias: ClauseBias) -> str:
+    features = {
+        "recursion": bias.recursion,
+        "an invented relation": bias.invention,
+        "an aggregate": bias.aggregates,
+        "a built-in": bias.computes,
+    }
+    return f"only safe rules in a program with {' or '.join(compress(features, features.values()))}"
 
 
 def _on_constants(task: Task) -> list[str]:

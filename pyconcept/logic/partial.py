@@ -117,6 +117,9 @@ def _collected(failed: ProgramSearch, engine: Engine) -> _Attempt:
     rules = list(map(engine.written, failed.partial_cover()))
     if not rules:
         return _Attempt()
+    # The rules may come from a narrower stage, which can have unsafe ones.
+    bias = replace(task.bias, unsafe=task.bias.unsafe or task.bias.unsafe_when_narrower)
+    task = replace(task, bias=bias)
     ClauseDefinition(task, None, job.strategy, Effort(), failed.checker).check(rules)
     if task.unlisted:
         task = with_derived_negatives(task, task.unlisted, rules)

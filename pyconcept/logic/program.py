@@ -475,7 +475,7 @@ def with_short_equalities(program: Program, task: Task) -> Program:
     A proof has counted both thresholds, so a proved program keeps its size.
     """
     facts = dict(task.facts)
-    if task.bias.unsafe:  # the examples are then a source of values too
+    if task.bias.unsafe or task.bias.unsafe_when_narrower:  # the examples give values too
         facts[task.head] = [*facts.get(task.head, ()), *task.positives, *task.negatives]
     shorter = replace(program, rules=tuple(with_equalities(rule, facts) for rule in program))
     if shorter.size == program.size or not program.optimal:

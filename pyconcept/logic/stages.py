@@ -9,6 +9,10 @@ Each language of the task (see `widening.py`) has up to three sorts of stage:
 - `LowerBoundStage` proves that no program costs 1, 2, 3, … so that a search that is stopped early
   can still claim something.
 
+Recursion, invention and aggregates are searched with safe rules only. If the user allows unsafe
+ones, a stage with such a feature searches twice: its own language, and then the unsafe rules of the
+language without those features. So adding a feature never loses a program.
+
 `ProgramSearch` makes that plan, and has `scheduler.py` run it. To add a stage, subclass
 `ProgramStage` and list it in `ProgramSearch._stages_of`.
 """
@@ -32,6 +36,7 @@ from pyconcept.logic.exact.algorithms import exact_search
 from pyconcept.logic.exact.explain import NothingFits, nothing_fits, plainly_uncoverable
 from pyconcept.logic.exact.problem import Incumbent, ProgramProblem
 from pyconcept.logic.forms import readable
+from pyconcept.logic.modes import given_places
 from pyconcept.logic.scheduler import Pace, PausingSearch, Stage, own_budget, run_stages
 from pyconcept.logic.task import Task
 from pyconcept.logic.widening import (
@@ -43,6 +48,9 @@ from pyconcept.logic.widening import (
     cheaper_forms,
     kinds_of,
     languages,
+    restricted,
+    safe_only_kinds,
+    with_unsafe_rules,
 )
 from pyconcept.search.job import Job
 
@@ -105,10 +113,14 @@ class ProgramStage(Stage):
     ----------
     best
         The cheapest program that it or a narrower stage has found.
-    finder
-        The stage that found that program.
+    finder, finder_engine
+        The stage and the engine that found that program.
     engine
-        Its engine, once it has started.
+        Its own engine, once it has started.
+    unsafe_engine
+        The engine for the unsafe rules that its own engine leaves out, if there are any.
+    working_engine
+        The one of those two that is searching now.
     """
 
     def __init__(self, search: ProgramSearch, kinds: Kinds, effort: Effort) -> None:
@@ -116,7 +128,10 @@ class ProgramStage(Stage):
         self._run = search
         self.best = Incumbent(on_better=lambda *program: search.hand_on(self, *program))
         self.finder: ProgramStage = self
+        self.finder_engine: Engine | None = None
         self.engine: Engine | None = None
+        self.unsafe_engine: Engine | None = None
+        self.working_engine: Engine | None = None
 
     def has_answer(self) -> bool:
         return self.best.rules is not None
@@ -129,15 +144,39 @@ class ProgramStage(Stage):
         checker = copy(self._run.checker)  # so that each stage counts its own refusals
         return ProgramProblem.of(self._run.job, task, self.best, self.effort, checker)
 
+    def _search_unsafe_rules(self, bound: int) -> PausingSearch:
+        """Look for a program with unsafe rules that costs less than `bound`."""
+        if self.unsafe_engine is None:
+            return True
+        self.working_engine = self.unsafe_engine
+        problem = self._problem(self.unsafe_engine.task)
+        bounded = replace(problem, best=Incumbent(bound, self.best.offer))
+        is_complete = yield from self.unsafe_engine.search(bounded)
+        self.working_engine = self.engine
+        return is_complete
+
 
 class ExactStage(ProgramStage):
     """Finds the cheapest program of a language, and proves that it is."""
 
     def search(self) -> PausingSearch:
-        self.engine = self._run.make_engine(self.kinds, self.effort)
+        self.engine = self.working_engine = self._run.make_engine(self.kinds, self.effort)
         if self.engine is None:
             return False
-        return (yield from self.engine.search(self._problem(self.engine.task)))
+        self.unsafe_engine = self._make_unsafe_engine(self.engine.task)
+        is_complete = yield from self.engine.search(self._problem(self.engine.task))
+        return (yield from self._search_unsafe_rules(self.best.cost)) and is_complete
+
+    def _make_unsafe_engine(self, task: Task) -> Engine | None:
+        """Return the engine of the widest narrower language that has unsafe rules, if any has."""
+        if not task.bias.unsafe_when_narrower:
+            return None
+        kinds = self.kinds - safe_only_kinds(task.bias)
+        if not given_places(with_unsafe_rules(restricted(task, kinds))):
+            return None
+        make = self._run.make_engine
+        engine = make(kinds, self.effort) or make(kinds | {SHAPES}, self.effort)
+        return engine if engine and given_places(engine.task) else None
 
 
 class BeamStage(ProgramStage):
@@ -149,7 +188,7 @@ class BeamStage(ProgramStage):
         self._helped, self.rank, self.pace = helped, helped.rank, Pace(tuning.current.beam_delay)
 
     def search(self) -> PausingSearch:
-        self.engine = engine = self._helped.engine
+        self.engine = self.working_engine = engine = self._helped.engine
         if engine is None or not engine.has_facts:
             return False
         job, noise = self._run.job, self._run.job.options["noise"]
@@ -190,14 +229,17 @@ class LowerBoundStage(ProgramStage):
         return not self.has_ended and self.proof() is None
 
     def search(self) -> PausingSearch:
-        self.engine = engine = self._helped.engine
+        self.engine = self.working_engine = engine = self._helped.engine
         if engine is None or not engine.has_facts:
             return False
+        self.unsafe_engine = self._helped.unsafe_engine
         problem, costs = self._problem(engine.task), engine.task.bias.costs
         for literals in count(1 if problem.noise else 1 + int(costs.price)):
             self.effort.spend(tuning.current.lower_bound_round)
             bounded = Incumbent(min(self.best.cost, literals * costs.literal + 1), self.best.offer)
             if not (yield from exact_search(replace(problem, best=bounded))):
+                return False
+            if not (yield from self._search_unsafe_rules(bounded.cost)):
                 return False
             if bounded.cost >= self.best.cost:  # every cheaper program has been ruled out
                 break
@@ -257,7 +299,7 @@ class ProgramSearch:
         for stage in self.stages:
             if stage.kinds >= finder.kinds and cost < stage.best.cost:
                 stage.best.store(rules, cost, derived)
-                stage.finder = finder
+                stage.finder, stage.finder_engine = finder, finder.working_engine
 
     def proof(self) -> ProgramStage | None:
         """Return the stage whose proof is given for the best program, if there is one."""

@@ -105,6 +105,19 @@ def restricted(task: Task, language: Kinds) -> Task:
     return _without(task, kinds_of(task) - language)
 
 
+def safe_only_kinds(bias: ClauseBias) -> Kinds:
+    """Return the kinds that a language must lack, if it is to have unsafe rules."""
+    computing = {COMPARISONS, COMPUTED} if bias.computes else set()
+    return frozenset({"recursion", "invention", AGGREGATES, *computing})
+
+
+def with_unsafe_rules(task: Task) -> Task:
+    """Return a `restricted` task with its unsafe rules back, if it is narrow enough for them."""
+    if task.bias.needs_safe_rules or not task.bias.unsafe_when_narrower:
+        return task
+    return replace(task, bias=replace(task.bias, unsafe=True, unsafe_when_narrower=False))
+
+
 def languages(task: Task) -> Iterator[Kinds]:
     """Yield the language for each subset of the task's features, from none to all of them.
 

@@ -34,7 +34,7 @@ from pyconcept.logic.prolog.session import PrologSession
 from pyconcept.logic.scheduler import PausingSearch
 from pyconcept.logic.stages import Engine, EngineMaker
 from pyconcept.logic.task import Task
-from pyconcept.logic.widening import SHAPES, Kinds, kinds_of, restricted
+from pyconcept.logic.widening import SHAPES, Kinds, kinds_of, restricted, with_unsafe_rules
 from pyconcept.search.job import Job
 
 ProgramLearner = Callable[[Job[Task], EngineMaker | None], Program]
@@ -95,7 +95,7 @@ class _Background:
     def engine(self, kinds: Kinds, effort: Effort) -> Engine | None:
         """Return the engine for a language. This is an `EngineMaker`."""
         self._session.process.effort = effort
-        task = restricted(self._task, kinds | {SHAPES})
+        task = with_unsafe_rules(restricted(self._task, kinds | {SHAPES}))
         flat = None
         suits_demand = self._suits_demand(task)
         if not (suits_demand and task.bias.recursion):

@@ -2,11 +2,14 @@
 
 import os
 import runpy
+import shutil
+from dataclasses import replace
 from itertools import combinations
 from math import inf
 from random import Random
 
 import pytest
+import relational_oracle as oracle
 from locations import ROOT
 
 import pyconcept as pc
@@ -67,6 +70,44 @@ def test_a_wider_language_is_never_worse(seed, monkeypatch):
         for some in combinations(features, count)
     }
     assert [(a, b) for a in costs for b in costs if a < b and costs[a] < costs[b]] == []
+
+
+BIG = "relation Big(number)\nallow unsafe\n+ Big(7)\n+ Big(12)\n- Big(3)"
+
+
+@pytest.mark.parametrize("feature", ["recursion", "invent", "aggregates"])
+def test_a_feature_that_needs_safe_rules_loses_no_unsafe_program(feature):
+    program = pc.learn_rules(pc.parse(BIG), **{feature: True})
+    assert (list(map(str, program)), program.optimal) == (["IF x > 5 THEN Big(x)"], True)
+    assert "safe except in the head's argument 1; only safe rules in a program" in program.within
+
+
+@pytest.mark.parametrize("seed", range(12 * SCALE))
+def test_unsafe_rules_and_recursion_give_the_better_of_their_programs(seed, tmp_path):
+    world = oracle.world(seed, arity=2, variables=3, conditions=2, features=False)
+    world = replace(world, constraint=":- body_size(_, 3)." if seed % 4 == 0 else "")
+    safe, unsafe = (pc.parse(replace(world, unsafe=flag).text()) for flag in (False, True))
+    world.saved(tmp_path)
+    options = {
+        "noise": seed % 3 == 0,
+        "extend": (world.constraint and tmp_path / "extend.lp") or None,
+    }
+    apart = cost(safe, recursion=True, **options), cost(unsafe, **options)
+    assert cost(unsafe, recursion=True, **options) == min(apart)
+
+
+@pytest.mark.skipif(not shutil.which("swipl"), reason="needs SWI-Prolog")
+def test_recursion_over_a_prolog_background_loses_no_unsafe_program(tmp_path):
+    files = {
+        "bk.pl": "even(N) :- 0 is N mod 2.",
+        "bias.pl": "head_pred(f,2). body_pred(even,1). direction(f,(in,in)). "
+        "direction(even,(in,)). non_datalog.",
+        "exs.pl": "pos(f(2,1)). pos(f(4,7)). neg(f(3,1)). neg(f(5,2)).",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    program = pc.learn_rules(pc.load(tmp_path), recursion=True)
+    assert (list(map(str, program)), program.optimal) == (["IF even(x) THEN f(x, y)"], True)
 
 
 def test_constants_do_not_hide_the_short_program(monkeypatch):

@@ -126,7 +126,8 @@ class ClauseChecker:
         if alphabet not in self._of_alphabet:
             views, head = alphabet.views, alphabet.head
             # Alphabets over different samples of the examples have the same literals, and share.
-            key = (alphabet.effort, head, alphabet.head_types, *((v.form, v.types) for v in views))
+            language = (head, alphabet.head_types, *((view.form, view.types) for view in views))
+            key = (alphabet.effort, alphabet.task.bias.unsafe, *language)
             literals = sum(perm(alphabet.task.bias.variables, len(view.types)) for view in views)
             if literals <= _GROUNDED_WHOLE and key not in self._grounded:
                 forms = dict.fromkeys(view.form for view in views)

@@ -46,8 +46,8 @@ def limited(
     )
     if task.unlisted or task.prolog:  # new numbers are tabled, which takes every possible input
         bias = replace(bias, aggregates=bias.aggregates and False, computed_values=False)
-    if bias.recursion or bias.invention or task.unlisted or bias.computes or bias.aggregates:
-        bias = replace(bias, unsafe=False)  # these need every variable's values from the facts
+    if bias.unsafe and (task.unlisted or bias.needs_safe_rules):
+        bias = replace(bias, unsafe=False, unsafe_when_narrower=not task.unlisted)
     name, arity = task.head
     place = Place(task.source)
     if needs_positive and not task.positives:

@@ -115,7 +115,7 @@ def _why_unmentioned(task: Task, places: list[int], unknown: set[str]) -> str:
         return f"The bias leaves out {listing(map(show_name, holders))}, which would."
     if bias.dropped_modes:
         return _dropped_modes_advice(task)
-    if not bias.unsafe and _fill_one_argument(task, places, unknown):
+    if not (bias.unsafe or bias.unsafe_when_narrower) and _fill_one_argument(task, places, unknown):
         if any(types[place] in bias.numbers for place in places):
             return f"To compare a number of the head itself, try {_unsafe_advice(task)}."
         if len(types) > 1:
@@ -131,11 +131,7 @@ def _fill_one_argument(task: Task, places: list[int], unknown: set[str]) -> bool
 
 def _unsafe_advice(task: Task) -> str:
     """Return, in the terms of the task's format, how to allow unsafe rules."""
-    if task.bias.priced:  # Aleph's files always allow them, where they can be searched
-        return "learning without recursion or invention"
-    line = "`non_datalog.` in bias.pl" if os.path.isdir(task.source) else "`allow unsafe`"
-    has_calls = task.bias.recursion or task.bias.invention
-    return f"{line} and no recursion or invention" if has_calls else line
+    return "`non_datalog.` in bias.pl" if os.path.isdir(task.source) else "`allow unsafe`"
 
 
 def _dropped_modes_advice(task: Task) -> str:
