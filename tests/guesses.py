@@ -37,7 +37,7 @@ GUESSES = [
             "dataset Weather\n" + SKY, "concept Play\n" + SKY, "[attributes]\n" + SKY,
             "attribute Sky: sunny, rainy.",
         ],
-        "attribute Sky: text": ["attribute Sky", "attribute Sky: string", "attribute Sky: nominal"],
+        "attribute Sky: text": ["attribute Sky", "attribute Sky: string", "attribute Sky: list of text", "attribute Sky: nominal"],
         "attribute Sky: sunny < rainy": [
             "attribute Sky: rainy > sunny",
             "attribute Sky: ordered sunny, rainy",
@@ -206,7 +206,8 @@ GUESSES = [
                 "Parent(cat, dan). % a\nbackground Parent(cat, eve)",
             )
         ],
-        EXAMPLE + "Male(bob). Male(dan).": [EXAMPLE + "Male: bob, dan", EXAMPLE + "Male = {bob, dan}"],
+        EXAMPLE + "Male(bob). Male(dan).": [EXAMPLE + "Male: bob, dan", EXAMPLE + "Male = {bob, dan}", EXAMPLE + "Male bob, dan"],
+        EXAMPLE + 'background IF Parent(X, Y) AND Y != "cat" THEN Old(X)': [EXAMPLE + "Old(X) :- Parent(X, Y), Y \\= cat."],
         EXAMPLE + "background IF Parent(x, y) THEN Kin(x, y)\nbackground IF Parent(y, x) THEN Kin(x, y)": [
             EXAMPLE + "Kin(X, Y) :- Parent(X, Y); Parent(Y, X).",
         ],
@@ -240,7 +241,8 @@ GUESSES = [
     *cases(SKY + "attribute X: number\n" + PLAY + "@", {
         "IF Sky = sunny THEN Play = yes": [
             "hypothesis h1: <sunny, ?>", "hypothesis <sunny, ?>", "rule Fine: Sky = sunny",
-            "define Fine as Sky = sunny", "rule r1: Sky = sunny -> yes", "IF Sky is a sunny THEN Play = yes",
+            "define Fine as Sky = sunny", "concept Fine = Sky = sunny",
+            "rule r1: Sky = sunny -> yes", "IF Sky is a sunny THEN Play = yes",
         ],
         "IF Sky = rainy AND X > 1200 THEN Play = no": [
             "rule no: Sky = rainy and X > 1200", "IF Sky = rainy AND X > 1,200 THEN Play = no",

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pyconcept.core.text import counted, fold, show, show_name
-from pyconcept.editor.highlighting import Role, line_tokens, pieces
+from pyconcept.editor.highlighting import Highlight, Role, line_tokens, pieces
 from pyconcept.editor.vocabulary import ColumnEntry, RelationEntry, Vocabulary
 from pyconcept.errors import Place
 from pyconcept.read.dsl.grammar import keywords_among, read_word, statement_keywords, terminal
@@ -18,6 +18,7 @@ _MOST_COMPLETIONS = 500
 _CAPITALISED = ("if", "then", "else", "and", "not", "in", "true")  # as printed rules have them
 # The attribute whose value comes next, as in `Sky = ` or `Sky IN {sunny, `.
 _COMPARED = r'(?i)("[^"]*"|[\w-]+)(?:\(\w*\))?(?:\s*(?:[!<>=]?=|[<>≠≤≥])|\s+in\s*\{[^}]*)\s*$'
+_FACT_START = r"\s*(?:[-+]|[\w-]+\s*\()"  # a sign, or a name and its opening bracket
 _KEYWORD_HELP = {
     "attribute": "Declares a column: a list `a, b`, an order `a < b`, a taxonomy `a(b, c)`, "
     "a range `0..10`, or `number`, `date` or `text`.",
@@ -53,42 +54,52 @@ def completions(line: str, column: int, vocabulary: Vocabulary) -> tuple[int, li
     before = line[:column]
     if without_comment(before) != before:
         return column, []
-    is_in_quotes = before.count('"') % 2
-    typed = re.search(r'"[^"]*$' if is_in_quotes else r"(?<![\w.-])\w[\w.-]*+$|$", before)
+    is_in_quotes = before.count('"') % 2 == 1
+    unfinished_word = r'"[^"]*$' if is_in_quotes else r"(?<![\w.-])\w[\w.-]*+$"
+    typed = re.search(unfinished_word, before)
     start = typed.start() if typed else column
     return start, _candidates(line, start, vocabulary)[:_MOST_COMPLETIONS]
 
 
 def _candidates(line: str, start: int, vocabulary: Vocabulary) -> list[Proposal]:
+    """Return the words that could stand at a position, for any kind of line."""
     before = line[:start]
     if _is_row(line):
         return _values(_cell_column(line, start, vocabulary))
-    relations = [
-        Proposal(show_name(r.name), "relation", _signature(r))
-        for r in vocabulary.relations.values()
-    ]
     if not before.strip():
-        return [*_keywords(statement_keywords()), *relations]
-    if re.match(r"\s*(?:[-+]|[-+]?\s*[\w-]+\s*\()", before):  # a fact or an example
-        is_argument = before.count("(") > before.count(")")
-        return (
-            [Proposal(show(c), "value") for c in vocabulary.constants] if is_argument else relations
-        )
+        return [*_keywords(statement_keywords()), *_relations(vocabulary)]
+    if not re.match(_FACT_START, before):
+        return _candidates_in_statement(before, vocabulary)
+    if before.count("(") > before.count(")"):  # among the arguments
+        return [Proposal(show(constant), "value") for constant in vocabulary.constants]
+    return _relations(vocabulary)
+
+
+def _candidates_in_statement(before: str, vocabulary: Vocabulary) -> list[Proposal]:
+    """Return the words that could follow the start of a declaration, a rule or a bias statement."""
     tokens, expected, _ = line_tokens(before)
-    if [token.type for token in tokens[::2]] == ["_ATTRIBUTE", "COLON"] and len(tokens) == 3:
+    types = [token.type for token in tokens]
+    is_declaration = types[:1] == ["_ATTRIBUTE"]
+    if is_declaration and types[2:] == ["COLON"]:
         return [Proposal(kind, "kind") for kind in OPEN_DOMAINS]
     if (column := _compared_column(before, vocabulary)) is not None:
         return _values(column)
-    words = _keywords(keywords_among(expected))
-    if "QUOTED" not in expected or (tokens and tokens[0].type == "_ATTRIBUTE"):
-        return words
-    is_conclusion = bool(tokens) and tokens[-1].type in ("_THEN", "_ELSE", "_TARGET")
+    keywords = _keywords(keywords_among(expected))
+    takes_name = "QUOTED" in expected  # wherever a name may stand, it may have quotes
+    if is_declaration or not takes_name:
+        return keywords
+    takes_target = bool(types) and types[-1] in ("_THEN", "_ELSE", "_TARGET")
     attributes = [
         Proposal(show_name(entry.attribute.name), "attribute", entry.attribute.domain()[:100])
         for entry in vocabulary.columns
-        if entry.is_target == is_conclusion
+        if entry.is_target == takes_target
     ]
-    return [*attributes, *relations, *words]
+    return [*attributes, *_relations(vocabulary), *keywords]
+
+
+def _relations(vocabulary: Vocabulary) -> list[Proposal]:
+    relations = vocabulary.relations.values()
+    return [Proposal(show_name(one.name), "relation", _signature(one)) for one in relations]
 
 
 def _keywords(words: Iterable[str]) -> list[Proposal]:
@@ -116,6 +127,7 @@ def _cell_column(line: str, position: int, vocabulary: Vocabulary) -> ColumnEntr
 
 
 def _compared_column(before: str, vocabulary: Vocabulary) -> ColumnEntry | None:
+    """Return the column whose value would follow a text such as `IF Sky = `, if there is one."""
     found = re.search(_COMPARED, before[-200:])
     return vocabulary.column(found[1].strip('"')) if found else None
 
@@ -133,32 +145,45 @@ def hover_text(line: str, column: int, vocabulary: Vocabulary) -> str | None:
     if piece.role == "keyword":
         return _KEYWORD_HELP.get(word.lower())
     if relation := vocabulary.relations.get(fold(word)):
-        counts = relation.counts
-        nouns = {None: "fact", True: "positive example", False: "negative example"}
-        numbers = [counted(counts[sign], noun) for sign, noun in nouns.items() if counts[sign]]
-        return f"{_code(_signature(relation))}{', '.join(numbers) or 'It has no facts here.'}"
+        return _about_relation(relation)
     if word in vocabulary.constants and piece.role != "variable":
         return f"{_code(show(word))}A constant, used {counted(vocabulary.constants[word], 'time')}."
-    owner = _compared_column(line[: piece.start], vocabulary)
-    if _is_row(line):
-        owner = _cell_column(line, piece.start, vocabulary)
-    elif owner is None and piece.role != "attribute":  # a value in a declaration
-        names = (line[p.start : p.end].strip('"') for p in pieces(line) if p.role == "attribute")
-        owner = vocabulary.column(next(names, ""))
-    if (named := vocabulary.column(word)) and (piece.role == "attribute" or named is owner):
+    owner, named = _owner(line, piece, vocabulary), vocabulary.column(word)
+    is_header_cell = named is owner
+    if named and (piece.role == "attribute" or is_header_cell):
         return _about_column(named)
     return _about_value(word, owner) if owner else None
 
 
+def _owner(line: str, piece: Highlight, vocabulary: Vocabulary) -> ColumnEntry | None:
+    """Return the column that a value belongs to, in a row, a condition or a declaration."""
+    if _is_row(line):
+        return _cell_column(line, piece.start, vocabulary)
+    compared = _compared_column(line[: piece.start], vocabulary)
+    if compared or piece.role == "attribute":
+        return compared
+    names = (line[p.start : p.end].strip('"') for p in pieces(line) if p.role == "attribute")
+    return vocabulary.column(next(names, ""))
+
+
+def _about_relation(relation: RelationEntry) -> str:
+    counts = relation.counts
+    nouns = {None: "fact", True: "positive example", False: "negative example"}
+    numbers = [counted(counts[sign], noun) for sign, noun in nouns.items() if counts[sign]]
+    return f"{_code(_signature(relation))}{', '.join(numbers) or 'It has no facts here.'}"
+
+
 def _about_column(entry: ColumnEntry) -> str:
     attribute = entry.attribute
-    declaration = str(attribute).replace("attribute", "target", 1 if entry.is_target else 0)
-    if not (attribute.declared or attribute.numeric or attribute.values):
+    declaration = str(attribute)
+    if entry.is_target:
+        declaration = "target" + declaration.removeprefix("attribute")
+    has_known_domain = attribute.declared or attribute.numeric or attribute.values
+    if not has_known_domain:
         declaration = declaration.partition(":")[0]
     rows, different = entry.counts.total(), counted(len(entry.counts), "different value")
-    return _code(declaration[:500]) + (
-        f"{different} in {counted(rows, 'example')}." if rows else ""
-    )
+    usage = f"{different} in {counted(rows, 'example')}." if rows else ""
+    return _code(declaration[:500]) + usage
 
 
 def _about_value(word: str, entry: ColumnEntry) -> str:

@@ -73,6 +73,7 @@ def _value(text: str, start: int, role: Role = "value") -> Highlight:
 
 
 def _row(code: str) -> Iterator[Highlight]:
+    """Yield the pieces of a row such as `+ <sunny, warm>`, which may not be closed yet."""
     start = terminal("ROW_START").match(code)
     assert start
     end = terminal("ROW_END").search(code, start.end()) or terminal("ROW_CLASS").search(code)
@@ -82,20 +83,20 @@ def _row(code: str) -> Iterator[Highlight]:
     yield from _cells(code[start.end() : close], start.end(), ",")
     if end:
         yield Highlight(close, close + 1, "punctuation")
-        if end.lastindex:
+        if end.lastindex:  # the class follows the row
             yield _value(end[1], end.start(1))
 
 
 def _cells(text: str, offset: int, separator: str) -> Iterator[Highlight]:
+    """Yield the cells and separators of a text that starts at `offset` in its line."""
     cell = terminal("BAR_CELL" if separator == "|" else "COMMA_CELL")
     offset -= 1  # the terminal needs a separator before the first cell too
     for found in cell.finditer(separator + text):
         if found.start():
             yield Highlight(offset + found.start(), offset + found.start() + 1, "punctuation")
-        is_divider = re.fullmatch(r"\s*:?--+:?\s*", found[0][1:])
-        yield _value(
-            found[0][1:], offset + found.start() + 1, "punctuation" if is_divider else "value"
-        )
+        content, start = found[0][1:], offset + found.start() + 1
+        is_divider = re.fullmatch(r"\s*:?--+:?\s*", content)  # the --- under a table's header
+        yield _value(content, start, "punctuation" if is_divider else "value")
 
 
 def _facts(code: str) -> Iterator[Highlight]:
@@ -108,12 +109,16 @@ def _facts(code: str) -> Iterator[Highlight]:
         end = fact.end()
 
 
-def line_tokens(code: str) -> tuple[list[Token], set[str], int]:
-    """Parse as much of a line as is right.
+class LineTokens(NamedTuple):
+    """The tokens of a line, up to its end or its first error."""
 
-    Return its tokens, the terminals that could follow them, and the amount by which the tokens'
-    positions exceed those in the line.
-    """
+    tokens: list[Token]
+    expected: set[str]  # the terminals that could follow them
+    shift: int  # the amount by which their positions exceed those in the line
+
+
+def line_tokens(code: str) -> LineTokens:
+    """Parse as much of a line as is right."""
     prefix = _RULE_START if continues_rule(code.lstrip()) else ""
     reader: Any = parser().parse_interactive(prefix + code + "\n", start="file")
     tokens: list[Token] = []
@@ -124,33 +129,47 @@ def line_tokens(code: str) -> tuple[list[Token], set[str], int]:
             reader.feed_token(token)
             tokens.append(token)
     own = [token for token in tokens if (token.end_pos or 0) > len(prefix)]
-    return own, set(reader.choices()), len(prefix)
+    return LineTokens(own, set(reader.choices()), len(prefix))
 
 
 def _statement(code: str) -> Iterator[Highlight]:
+    """Yield the pieces of a declaration, a rule or a bias statement."""
     tokens, _, shift = line_tokens(code)
-    types = ["", *(token.type for token in tokens), ""]
+    types = [token.type for token in tokens]
     is_rule = shift > 0 or "IF" in types
     depth = 0  # of round brackets
-    for token, before, after in zip(tokens, types, types[2:], strict=False):
+    for position, token in enumerate(tokens):
         start = (token.start_pos or 0) - shift
         depth += (token == "(") - (token == ")")
-        if token.type not in _WORDS:
-            role: Role = "operator" if token.type in _OPERATORS else "punctuation"
-            is_keyword = _is_keyword(token.type) or token.strip().isalpha()
-            start += len(token) - len(token.lstrip())
-            yield Highlight(start, start + len(token.strip()), "keyword" if is_keyword else role)
-            continue
-        is_listed = types[1] in _LISTS_OF_ATTRIBUTES and before not in _OPERATORS
-        if before in _BEFORE_ATTRIBUTE or after in _AFTER_ATTRIBUTE or is_listed:
-            role = "attribute"
-        elif after == "LPAR" and types[1] != "_ATTRIBUTE":
-            role = "relation"
-        elif types[1:] == ["_ATTRIBUTE", types[2], "COLON", "WORDS", ""]:
-            role = "kind" if token.lower() in OPEN_DOMAINS else "value"
+        if token.type in _WORDS:
+            role = _role_of_word(token, position, types, is_in_atom=is_rule and depth != 0)
+            yield _value(token, start, role)
         else:
-            role = "variable" if is_rule and depth and before in ("LPAR", "COMMA") else "value"
-        yield _value(token, start, role)
+            start += len(token) - len(token.lstrip())  # AND and THEN include the space before them
+            yield Highlight(start, start + len(token.strip()), _role_of_mark(token))
+
+
+def _role_of_word(word: str, position: int, types: list[str], is_in_atom: bool) -> Role:
+    """Return the role of a name or a value, which shows in the `types` of the tokens around it."""
+    keyword = types[0]
+    before = types[position - 1] if position > 0 else ""
+    after = types[position + 1] if position + 1 < len(types) else ""
+    is_listed = keyword in _LISTS_OF_ATTRIBUTES and before not in _OPERATORS
+    if before in _BEFORE_ATTRIBUTE or after in _AFTER_ATTRIBUTE or is_listed:
+        return "attribute"
+    if keyword == "_ATTRIBUTE":
+        is_whole_domain = before == "COLON" and not after
+        return "kind" if is_whole_domain and word.lower() in OPEN_DOMAINS else "value"
+    if after == "LPAR":
+        return "relation"
+    return "variable" if is_in_atom and before in ("LPAR", "COMMA") else "value"
+
+
+def _role_of_mark(token: Token) -> Role:
+    """Return the role of a token that is not a name or a value."""
+    if _is_keyword(token.type) or token.strip().isalpha():
+        return "keyword"
+    return "operator" if token.type in _OPERATORS else "punctuation"
 
 
 @cache

@@ -69,7 +69,7 @@ def table_leaks(data: Dataset, among: Container[str] | None = None) -> Iterator[
 
 
 def database_leaks(data: Task, among: Container[str] | None = None) -> Iterator[Leak]:
-    """Do the same for the columns of the table that holds a database's target."""
+    """Yield the suspects among the columns of the table that holds a database's target."""
     from pyconcept.logic.days import AS_DAY
 
     if (outcome := data.schema.outcome) is None:
@@ -110,8 +110,9 @@ def leak_notes(model: RuleList | Program, data: Dataset | Task) -> list[str]:
 def _leaks(
     columns: Iterator[_CodedColumn], labels: Sequence[int], target: str, *, is_sample: bool
 ) -> Iterator[Leak]:
+    """Yield each column that predicts the class too well, by its value or by being missing."""
     rows, classes = len(labels), Counter(labels)
-    baseline = rows - max(classes.values(), default=0)
+    baseline = rows - _most(classes)  # the mistakes of always predicting the commonest class
     if rows < _FEWEST_ROWS or baseline < _FEWEST_OTHERS:
         return
     for name, codes, is_ordered in columns:
@@ -135,6 +136,7 @@ def _leaks(
 
 
 def _most(classes: Counter[int]) -> int:
+    """Return the number of rows of the commonest class."""
     return max(classes.values(), default=0)
 
 

@@ -132,12 +132,7 @@ class Document:
         if self.all(ExampleRows):
             plan.all_nominal = not tables
             if plan.target is None and (not tables or self._signed):
-                chosen = options["target"] if tables else None
-                last = len(grid.names) - 1
-                plan.target = last if chosen is None else Names(grid.names).pick(chosen)
-                if not tables and plan.target in plan.declared and options["target"] is None:
-                    reason = f"the last attribute; {option('target')}"
-                    grid.guesses.append(f"target {grid.names[-1]} ({reason})")
+                _choose_target(grid, plan, options, has_tables=bool(tables))
             grid.add(self._example_rows(grid, plan, labelled), self.source)
         elif not tables and plan.target is None:
             plan.target = len(grid.names) - 1
@@ -179,9 +174,11 @@ class Document:
             raise InputError("the row seems to hold several values", suggestion, row.place)
         width = max(1, row.width) if row else len(names) + 1
         defaults, unnamed = default_names(width - 1), set()
-        if not names or (len(names) < len(defaults) and set(names) <= set(defaults)):
+        declares_some_defaults = len(names) < len(defaults) and set(names) <= set(defaults)
+        if not names or declares_some_defaults:  # the columns are A1, A2 and so on
             names, unnamed = defaults, set(range(width - 1))
-        if target is None and (len(names) != width or self._signed):
+        last_is_class = len(names) == width and not self._signed
+        if target is None and not last_is_class:
             unnamed.add(len(names))
             names.append(unused_name("Class", names))
         elif target and target.name not in names:
@@ -234,7 +231,7 @@ class Document:
                 cells.append(signs[sign])
             elif not labelled and len(cells) == len(every):
                 cells.append("?")
-            if len(cells) == len(grid.names) == target + 1:
+            if len(cells) == len(grid.names) == target + 1:  # they are already in the grid's order
                 yield place.line, cells
                 continue
             columns = every if len(cells) == len(grid.names) else used
@@ -245,7 +242,7 @@ class Document:
                     raise error
                 self._row_errors.append(error)
                 continue
-            if 0 in unused and columns is used:
+            if 0 in unused and columns is used:  # the first column numbers rows, and this has none
                 plan.ignored.add(0)
             row = ["?"] * len(grid.names)
             for k, cell in zip((*columns, target), cells, strict=True):
@@ -290,7 +287,8 @@ class Document:
                 plan.declared[target] = Attribute(name, values=classes, declared=True)
         positive = plan.positive = plan.positive or obvious_positive(classes)
         others = [label for label in classes if label != positive]
-        for row in self._rows() if positive is None or len(others) != 1 else ():
+        are_signs_clear = positive is not None and len(others) == 1
+        for row in () if are_signs_clear else self._rows():
             if row.positive is False or (row.positive and positive is None):
                 raise InputError(
                     f"the sign doesn't say which class this row has: {listing(classes)}",
@@ -299,6 +297,16 @@ class Document:
                     row.place,
                 )
         return {True: exact(positive or ""), False: exact(others[0]) if others else ""}
+
+
+def _choose_target(grid: Grid, plan: Plan, options: ReadOptions, has_tables: bool) -> None:
+    """Say which column holds the classes of `<…>` rows, in a text with no `target` line."""
+    if has_tables and options["target"] is not None:
+        plan.target = Names(grid.names).pick(options["target"])
+        return
+    plan.target = len(grid.names) - 1
+    if not has_tables and plan.target in plan.declared and options["target"] is None:
+        grid.guesses.append(f"target {grid.names[-1]} (the last attribute; {option('target')})")
 
 
 def _read_kind_words(grid: Grid, plan: Plan) -> None:
@@ -322,7 +330,8 @@ def _name_columns(grid: Grid, declared: list[str], target: str | None) -> None:
     if target is not None and target not in declared and target not in grid.names:
         declared = [*declared, target]
         grid.names[-1] = target
-    if len(declared) == len(grid.names) - (target is None and len(declared) < len(grid.names)):
+    lacks_only_class = target is None and len(declared) == len(grid.names) - 1
+    if len(declared) == len(grid.names) or lacks_only_class:
         grid.names[: len(declared)] = declared
         grid.unnamed -= set(range(len(declared)))
 

@@ -36,6 +36,8 @@ from pyconcept.read.dsl.spellings import Spellings, holds_keys
 if TYPE_CHECKING:
     from pyconcept.read.databases.database import Database
 
+_FileFacts = tuple[Signature, list[list[str]]]  # a relation, with its rows as a file has them
+
 
 def build(document: Document, options: ReadOptions, rules: bool) -> Task | Program:
     """Return the task or the program. If a text has both, `rules` asks for the program."""
@@ -91,16 +93,23 @@ class _TaskBuilder:
         edges = self._read_triples(options)
         self._declare()
         tables = self._read_files()
-        # Keys from files keep their exact spelling, so they are collected before any bare word.
-        columns = (column for _, rows in tables for column in zip(*rows, strict=True))
-        keys = [cell for column in columns if holds_keys(column) for cell in column]
         graph = [(self._signature(name, 2, place), rows) for name, rows, place in edges]
         self._graph_relations = {key for key, _ in graph}
+        self._constants = Spellings(self._exact_spellings(tables, graph))
+        self._add_facts(tables + graph)
+        self._add_rules()
+
+    def _exact_spellings(self, tables: list[_FileFacts], graph: list[_FileFacts]) -> list[str]:
+        """Return the constants that keep their spelling: the keys in files, and quoted words."""
+        columns = (column for _, rows in tables for column in zip(*rows, strict=True))
+        keys = [cell for column in columns if holds_keys(column) for cell in column]
         keys += (cell for _, rows in graph for row in rows for cell in row)
         if self._database and self.all(said.Fact):
             keys += {c for rows in self._database.facts.values() for row in rows for c in row}
-        self._constants = Spellings([*keys, *(w.text for w in self._arguments() if w.quoted)])
-        self._add_facts(tables + graph)
+        return [*keys, *(word.text for word in self._arguments() if word.quoted)]
+
+    def _add_rules(self) -> None:
+        """Read the written rules, and store each as background or as part of a model."""
         rules = self.all(said.RelationalRule)
         clauses = list(map(self._clause, rules))
         check_layers(clauses, [rule.place for rule in rules])
@@ -121,7 +130,7 @@ class _TaskBuilder:
         self._relations = {fold(key[0]): (key, place) for key in database.types}
         self._notes += database.notes
 
-    def _add_facts(self, tables: list[tuple[Signature, list[list[str]]]]) -> None:
+    def _add_facts(self, tables: list[_FileFacts]) -> None:
         """Store the facts and examples of the text, and the rows of `tables`, as constants."""
         constant = self._constants.bare
         for positive, atom, _ in self.all(said.Fact):
@@ -150,7 +159,7 @@ class _TaskBuilder:
     def _arguments(self) -> Iterator[said.Word]:
         return chain.from_iterable(fact.atom.arguments for fact in self.all(said.Fact))
 
-    def _read_files(self) -> list[tuple[Signature, list[list[str]]]]:
+    def _read_files(self) -> list[_FileFacts]:
         """Return each relation that is declared with `from`, with the rows of its file."""
         if not (named := [d for d in self.all(said.RelationDeclaration) if d.path is not None]):
             return []
@@ -261,9 +270,11 @@ class _TaskBuilder:
         examples: dict[Signature, Sequence[Row]] = {}
         if target:
             check_independent(background, [place for _, place in self._background], target)
+            # Facts of the target count as positives. Only an observed target also keeps them as
+            # background, and then any signed positives are the only ones to be learned.
             stated = facts.get(target) if self.observed else facts.pop(target, None)
             if self.observed and positives:
-                stated = None  # they are known, and the signed ones are to be learned
+                stated = None
             if stated and target not in self._graph_relations:
                 notes.append(f"The facts of {show_name(target[0])} count as positive examples.")
             positives = list(dict.fromkeys(chain(positives, stated or ())))
@@ -309,19 +320,15 @@ class _TaskBuilder:
         A graph with no target only remembers its world, for the rules that are later scored on it.
         """
         stated = next((s.world for s in reversed(self.all(said.World))), None)
-        is_graph = "partial" in (chosen, stated) or (
-            bool(self._graph_relations) and not task.schema.outcome
-        )
+        has_triples = bool(self._graph_relations) and not task.schema.outcome
+        is_graph = has_triples or "partial" in (chosen, stated)
         task = replace(task, is_graph=is_graph)
         if is_graph and not task.target:
             return replace(task, world=chosen or stated or "partial")
         if not task.target or task.schema.outcome:
             return task
-        usual = (
-            "partial"
-            if task.target in self._graph_relations
-            else "open"
-            if task.negatives
-            else "closed"
-        )
+        if task.target in self._graph_relations:
+            usual = "partial"
+        else:
+            usual = "open" if task.negatives else "closed"
         return in_world(task, chosen or stated or usual)

@@ -48,16 +48,18 @@ def _headed(
 
     A first row is a header if it spells the types, or if it has nothing in common with any fact.
     """
-    firsts = {k: list(map(fold, rows[0])) for k, rows in enumerate(tables) if rows}
-    spelled = {k for k, first in firsts.items() if first == list(map(fold, declarations[k].types))}
+    first_rows = {k: list(map(fold, rows[0])) for k, rows in enumerate(tables) if rows}
+    spells_types = {
+        k for k, first in first_rows.items() if first == list(map(fold, declarations[k].types))
+    }
+    doubtful = first_rows.keys() - spells_types
     known = {*constants, *(fold(cell) for rows in tables for row in rows[1:] for cell in row)}
-    doubtful = firsts.keys() - spelled
-    facts = {k for k in doubtful if _is_numbered(tables[k])}
+    numbered = {k for k in doubtful if _is_numbered(tables[k])}
     # Once a first row is known to be a fact, its cells can show that other first rows are too.
-    while facts := facts | {k for k in doubtful if not known.isdisjoint(firsts[k])}:
-        known.update(cell for k in facts for cell in firsts[k])
-        doubtful, facts = doubtful - facts, set()
-    return spelled | doubtful
+    while facts := {k for k in doubtful if k in numbered or not known.isdisjoint(first_rows[k])}:
+        known.update(cell for k in facts for cell in first_rows[k])
+        doubtful -= facts
+    return spells_types | doubtful
 
 
 def _is_numbered(rows: list[list[str]]) -> bool:
@@ -69,6 +71,7 @@ def _is_numbered(rows: list[list[str]]) -> bool:
     counts_columns = len(first) > 1 and list(map(_DIGITS.findall, first)) == positions
     if len(rows) == 1 or counts_columns:  # as in the header person1, person2
         return False
+    # Two codes are alike if they are the same apart from their digits.
     pairs = ((_DIGITS.split(a), _DIGITS.split(b)) for a, b in zip(first, rows[1], strict=True))
     return any(len(above) > 1 and above == below for above, below in pairs)
 

@@ -107,9 +107,12 @@ class RuleReader:
         assert word.aggregation
         terms = tuple(self._ranging(variable, outer) for variable in word.aggregation.variables)
         body = self._body(word.aggregation.body, {*outer, *terms})
+        # The inside is checked as a clause of its own. Its head has the variables before the colon,
+        # and a nameless first condition gives the outer variables their values.
         given = Literal("", tuple(outer))
         inside = Clause(Literal("", terms), (given, *body))
-        inside = _assigned(inside, [*terms, *self._lone_in([inside.head, given, given, *body])])
+        lone = self._lone_in([inside.head, given, given, *body])  # twice: no outer one is lone
+        inside = _assigned(inside, [*terms, *lone])
         check_safe(inside, self._names, word.place)
         return aggregate_literal(word.text, AggregateQuery(terms, inside.body[1:]), outer, result)
 
@@ -124,15 +127,17 @@ class RuleReader:
         return term
 
     def _atom(self, atom: said.Predication) -> Literal:
+        """Return the literal of an atom. Under NOT, `_` means that no value at all will do."""
         terms = tuple(
             ANY if atom.negated and word.text == "_" and not word.quoted else self._term(word)
             for word in atom.arguments
         )
         literal = Literal(atom.name, terms, atom.negated)
-        is_named = atom.name.isidentifier() and literal.builtin and ANY not in terms
-        return literal if is_named else Literal(self._key(atom)[0], terms, atom.negated)
+        names_builtin = atom.name.isidentifier() and literal.builtin and ANY not in terms
+        return literal if names_builtin else Literal(self._key(atom)[0], terms, atom.negated)
 
     def _term(self, word: said.Word) -> Term:
+        """Return a constant for a number or a quoted word, and a variable for any other word."""
         if word.quoted:
             return self._constants.in_rule(word.text)
         if to_number(word.text) is not None:
@@ -159,7 +164,8 @@ class RuleReader:
         steps = self._steps
         steps.clear()
         left, right = (self._side(word, item.op) for word in (item.left, item.right[0]))
-        if item.op == EQUAL and steps:  # the last step gives the other side its value
+        # `z = x + y` needs no comparison: the last step can put its result straight into z.
+        if item.op == EQUAL and steps:
             *earlier, last = steps
             other = left if last.result == right else right
             if isinstance(last, Literal):
@@ -197,7 +203,7 @@ class RuleReader:
         """Add a step for each operator in a formula, and return the term for the result."""
         if isinstance(node, Token):
             return _number(node, place) if node.type == "FIGURE" else self._variable(str(node))
-        *first, sign, second = node.children
+        *first, sign, second = node.children  # -x has no first operand, and is read as 0 - x
         left = self._formula(first[0], place) if first else "0"
         inputs = (left, self._formula(second, place))
         self._steps.append(Literal(str(sign), (*inputs, result := self._variable("_"))))
@@ -228,11 +234,12 @@ def _assigned(clause: Clause, lone: list[int]) -> Clause:
 
     That is done only where nothing else gives y a value, and y is not among `lone`.
     """
+    unbound = set(unbound_variables(clause))
+    replaceable = unbound.difference(lone)
     for test in (literal for literal in clause.body if literal.relation == EQUAL):
-        free = set(unbound_variables(clause)).difference(lone)
-        for one, other in (test.arguments, test.arguments[::-1]):
-            if isinstance(one, int) and one in free and other not in unbound_variables(clause):
-                mapping: dict[int, Term] = {**{v: v for v in clause.variables}, one: other}
-                body = tuple(t.renamed(mapping) for t in clause.body if t is not test)
+        for variable, value in (test.arguments, test.arguments[::-1]):
+            if isinstance(variable, int) and variable in replaceable and value not in unbound:
+                mapping: dict[int, Term] = {**{v: v for v in clause.variables}, variable: value}
+                body = tuple(other.renamed(mapping) for other in clause.body if other is not test)
                 return _assigned(Clause(clause.head.renamed(mapping), body), lone)
     return clause

@@ -31,7 +31,11 @@ class Spellings:
             self._alike.setdefault(loose_key(text), []).append(text)
 
     def bare(self, text: str) -> str:
-        """Return the constant for a bare word or a number in the data."""
+        """Return the constant for a bare word or a number in the data.
+
+        If just one exact constant differs from it only in letter case, it stands for that one.
+        Otherwise it stands for the first such bare spelling that was seen.
+        """
         if text in self._typed:
             return text
         if text not in self._bare:

@@ -68,10 +68,12 @@ _FORMS = {
 }
 # What to say of a line that starts no statement. The first pattern that is found in it decides.
 _ADVICE_BY_LOOK = {
+    # A question: ?- Parent(ann, X)
     r"^(?:\?|query\b|classify\b|test\b|ask\b)": (
         "A file holds no questions, so remove this line. Ask with a command, such as "
         "pyconcept classify FILE '<sunny, warm>' or pyconcept space FILE --where 'uses Sky'."
     ),
+    # A hypothesis: h1 = <sunny, ?>
     r"^(?:hypothes[ie]s|[hsg][0-9]*)\b[^<>]*<.*>": (
         "A file holds no hypotheses, so remove this line. Test one with "
         "pyconcept explain FILE '<sunny, ?>', or write it as a rule: IF Sky = sunny THEN Play = yes"
@@ -80,15 +82,22 @@ _ADVICE_BY_LOOK = {
         "The language has no directives or constraints, so remove this line. "
         "Limit what is learned with a line such as `forbid Sky` or `max conditions 3`."
     ),
+    r"^[\w :=]*\b(?:recursi|negation|invention)[\w :=]*$": (
+        "Features are switched on with a line such as: allow recursion, negation"
+    ),
     r"^(?:constraint|bias|restrict|prefer|never|always|must|use)s?\b": (
         "Limit what is learned with a line such as `forbid Sky = rainy`, `require Wind`, "
         "`only Sky, Wind` or `max conditions 3`."
     ),
+    # A fact: likes(ann, f(b))
     r"^[^ :=(]*+\([^:=]*+$": FACT_HINT,
+    # An example: weight 2 <sunny, warm>
     r"^[-+−]|<(?![ =])[^<>]*+>(?!=)": (
         "Write an example as + <sunny, warm> or as + Daughter(ann, mary), on a line of its own."
     ),
+    # Conditions: Rooms >= 4 and Area > 100
     r"^(?:rule|define)\b|[<>]|[!=]=|:-|=.* (?:and|or) ": f"Write a rule as: {_RULE_FORMS}",
+    # A declaration: Sky: the weather
     r"^\w[\w -]*+[:=]": f"Declare a column as: {_FORMS['attribute']}. Start a comment with #.",
     r"": (
         "Start a comment with #. Write a row as + <sunny, warm>, a fact as Mother(mary, ann), "
@@ -106,15 +115,11 @@ def syntax_error(error: Any, place: Place) -> InputError:
         return unclear_hash(place)
     if "FACTS" in expected:  # only the start of a statement can be a fact
         return _not_a_statement(rest, expected, place)
-    suggestion = f"Expected: {listing(sorted(set(map(_describe, expected))))}."
-    # The parser's state shows whether any line came before, so each example is tried both ways.
-    examples = {s: [*texts, *("\n" + t for t in texts)] for s, texts in _FAULTY_EXAMPLES.items()}
-    if like := error.match_examples(_parse_file, examples, use_accepts=False):
-        suggestion += f" {like}"
-    form = _FORMS.get(_first_word(place.text).lower()) if place.line else None
-    example = f" For example: {form}" if form and not like else ""
+    expectation = f"Expected: {listing(sorted(set(map(_describe, expected))))}."
+    similar_fault = _advice_for_state(error)
+    advice = similar_fault or _right_form(place)
     if not rest:
-        return InputError("the statement ends too soon", suggestion + example, place)
+        return InputError("the statement ends too soon", f"{expectation} {advice}".strip(), place)
     found = re.findall(r"\w+|\S", rest)[0] if rest.strip() else rest[0]
     if found in QUOTES and not terminal("QUOTED").match(place.text, len(before)):
         return InputError("this quote is never closed", "Close it on the same line.", place)
@@ -122,13 +127,31 @@ def syntax_error(error: Any, place: Place) -> InputError:
     if found.lower() == "or":
         suggestion = "Write one rule for each case, or a set: Sky IN {sunny, cloudy}."
     elif re.search(r"(?i)\bnot\s+\w+\s*$", before[-200:]):
-        suggestion = "NOT stands before a relation. In a rule over a table, write Sky != sunny."
-    elif not found.isalnum() and not like:
-        suggestion += " Put a name or value with such marks in double quotes."
-    elif found.lower() not in keywords:
-        suggestion = _meant_keyword(found, keywords) + suggestion
+        suggestion = "NOT stands before a relation. In a rule over a table, write: Sky != sunny"
+    elif not found.isalnum() and not similar_fault:
+        suggestion = f"{expectation} Put a name or value with such marks in double quotes. {advice}"
+    elif found.lower() not in keywords and (meant := _meant_keyword(found, keywords)):
+        suggestion = meant + expectation
+    else:
+        suggestion = f"{expectation} {advice}"
     place = place._replace(column=place.column + rest.index(found), width=len(found))
-    return InputError(f'"{found}" is not expected here', suggestion + example, place)
+    return InputError(f'"{found}" is not expected here', suggestion.strip(), place)
+
+
+def _advice_for_state(error: Any) -> str | None:
+    """Return the advice of a faulty example that leaves the parser in the same state, if any."""
+    # The parser's state shows whether any line came before, so each example is tried both ways.
+    examples = {s: [*texts, *("\n" + t for t in texts)] for s, texts in _FAULTY_EXAMPLES.items()}
+    advice: str | None = error.match_examples(_parse_file, examples, use_accepts=False)
+    return advice
+
+
+def _right_form(place: Place) -> str:
+    """Return a sentence that shows a correct statement of the kind that is on a line, or ""."""
+    form = _FORMS.get(_first_word(place.text).lower()) if place.line else None
+    if form and re.search(r"(?i)\b(?:count|sum|mean|min|max) ?\(", place.text):
+        form = "IF Person(x) AND COUNT(y: Parent(x, y)) > 2 THEN Busy(x)"
+    return f"For example: {form}" if form else ""
 
 
 def unclear_hash(place: Place) -> InputError:

@@ -116,6 +116,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         return Place(self._source, line, at.column or 0, self._lines[start])
 
     def __default_token__(self, token: Token) -> Any:
+        """Turn a run of lines into its statements, and any other token into a `Word`."""
         place = self._place(token.start_pos, token)
         line = place._replace(column=0)
         match token.type:
@@ -160,6 +161,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
     def nodes(self, *parts: Part) -> tuple[Part, ...]:
         return parts
 
+    # These rules of the grammar also just collect their parts.
     feature = conclusion = hypothesis = rule_set = disjunct = texts = uniques = links = nodes
 
     def target(self, name: Word, *classes: Word) -> said.TargetDeclaration:
@@ -172,6 +174,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         return said.Data(path.text, path.place)
 
     def rule(self, background: Word | None, start: Word, body: Any, head: Any) -> said.Statement:
+        """Build a relational rule if the conclusion is an atom, and else a rule over a table."""
         place = start.place._replace(column=0)
         if len(body) > MOST_CONDITIONS:
             cause = f"the rule has more than {MOST_CONDITIONS:,} conditions"
@@ -189,8 +192,11 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         return self.default(head)._replace(body=body)
 
     def default(self, conclusion: tuple[Word, Word, Word]) -> said.TableRule:
+        """Build `ELSE Play = no`, which is a rule with no body."""
         target, _, label = conclusion
         return said.TableRule(None, target.text, _known(label).text, target.place)
+
+    # What saved rules remember of their training data.
 
     def records(self, fingerprint: Word, *classes: Word) -> said.RecordsHead:
         return said.RecordsHead(fingerprint.text, _values(classes), fingerprint.place)
@@ -214,6 +220,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         )
         return said.StoredLine(subject.text, storage, subject.place)
 
+    # The conditions of a rule.
+
     def body(self, *parts: Predication | Comparison | list[Comparison]) -> tuple[Any, ...]:
         return tuple(_flat(parts))
 
@@ -221,6 +229,7 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         return Comparison(subject, _OPS.get(op.text, op.text), (_known(value),), subject.place)
 
     def between(self, low: Word, op: Word, subject: Word, op2: Word, high: Word) -> list[Any]:
+        """Build `2 < X <= 5` as two comparisons. Its operators must point the same way."""
         first, second = self.comparison(subject, op, low), self.comparison(subject, op2, high)
         if first.op[0] != second.op[0] or low.applied:
             raise InputError("this is not a range", "Write it as: 2 < X <= 5", subject.place)
@@ -246,10 +255,13 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
         return Predication(name.text, arguments, name.place)
 
     def applied(self, atom: Predication) -> Word:
+        """Build the attribute in `Weather(x) = Snowy`."""
         if len(atom.arguments) != 1:
             suggestion = f"Write {atom.name} = value, and quote a name that has brackets."
             raise InputError("an attribute takes one argument at most", suggestion, atom.place)
         return Word(atom.name, False, atom.place, applied=True)
+
+    # Bias and relational data.
 
     def restriction(self, keyword: Word, *items: Any) -> list[said.Restriction]:
         verb = keyword.text.lower()
@@ -297,6 +309,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
 
     def world(self, openness: Word) -> said.World:
         return said.World(openness.text.lower(), openness.place)
+
+    # The cells of a hypothesis.
 
     def one(self, value: Word) -> Constraint:
         return Constraint((("=", value),))

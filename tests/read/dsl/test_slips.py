@@ -67,6 +67,7 @@ def test_a_slip_has_its_fix(text, meant, cli, tmp_path):
         "attribute A: sunny, suny\n+ <sunny>\n+ <sunny>\n- <suny>",
         "+ <0>\n- <1>",
         "attribute City: New York, real estate, order form\n+ <New York>",
+        "attribute Food: Fish & Chips, x-large, Thai\n+ <Thai>",
         "attribute Band: 0-10, 11-20\n+ <0-10>",
         "attribute Pet: mammal (dog, cat), bird\n+ <dog>",
         'Born(a, "2001-02-03"). Type(a, b).\n+ Old(a)',

@@ -95,18 +95,19 @@ def _indented_values(attempt: FirstAttempt) -> Correction | None:
     below = list(takewhile(lambda n: draft.indent(n) > draft.indent(line), count(line + 1)))
     groups: Subtrees = {}
     values: list[str] = []
-    path: list[tuple[int, str]] = []  # the open groups, each with its indent
+    path: list[tuple[int, str]] = []  # the groups that a line is inside, each with its indent
     for number in filter(draft.code, below):
         code = draft.code(number).strip("-*{}:,; ")
         path = [(indent, group) for indent, group in path if indent < draft.indent(number)]
-        own = groups_of(code)
+        own = groups_of(code)  # the line may be a whole group, as in `bird: owl, eagle`
         nodes = list(own)[:1] or items(code)
         groups |= own
-        (groups.setdefault(path[-1][1], []) if path else values).extend(nodes)
+        siblings = groups.setdefault(path[-1][1], []) if path else values
+        siblings.extend(nodes)
         path += [(draft.indent(number), node) for node in nodes[-1:]]
     if not values:
         return None
-    if draft.code(below[-1] + 1 if below else line) == "}":
+    if draft.code(below[-1] + 1) == "}":
         below.append(below[-1] + 1)
     hint = f"A declaration takes one line. {TAXONOMY_HINT if groups else ''}".strip()
     name, domain = attempt.found["name"], taxonomy_text(groups, values)
@@ -119,6 +120,7 @@ def _taxonomy_lines(attempt: FirstAttempt) -> Correction | None:
     """Move groups that are stated on lines of their own into their attribute's declaration."""
     draft, groups, lines = attempt.draft, Subtrees(), []
     name = None
+    # Take the following lines for as long as they state groups of the same attribute.
     for line in count(attempt.line):
         stated_name, stated = _stated_groups(draft.code(line), draft)
         is_above_earlier = any(value in groups for values in stated.values() for value in values)
@@ -137,7 +139,7 @@ def _taxonomy_lines(attempt: FirstAttempt) -> Correction | None:
         edits = {lines[0]: f"attribute {name}: {taxonomy_text(groups)}"}
         return Correction(hint, dict.fromkeys(lines, "") | edits)
     attribute, place = declaration
-    for value, parent in zip(attribute.values, attribute.parents, strict=False):
+    for value, parent in zip(attribute.values, attribute.parents, strict=False):  # its own groups
         if parent >= 0:
             groups.setdefault(show(attribute.values[parent]), []).append(show(value))
     domain = taxonomy_text(groups, map(show, attribute.values))
@@ -151,8 +153,8 @@ def _stated_groups(code: str, draft: DraftText) -> tuple[str | None, Subtrees]:
         return None, {}
     keyword = re.match(rf"(?i)(?:{TAXONOMY_WORDS}|group|isa):? ", code)
     code = code[keyword.end() if keyword else 0 :].rstrip(".;")
-    code = re.sub(r"(?i)^is_?a\((.+), ?(.+)\)$", r"\1 < \2", code)
-    code = re.sub(r"(\w)\(([^()]*)\)", r"\1 > \2", code)
+    code = re.sub(r"(?i)^is_?a\((.+), ?(.+)\)$", r"\1 < \2", code)  # isa(dog, mammal)
+    code = re.sub(r"(\w)\(([^()]*)\)", r"\1 > \2", code)  # mammal(dog, cat)
     named = re.fullmatch(rf"{_NAME} ?{'[:=]' if keyword else ':'} ?(.+)", code)
     if named and (keyword or draft.declaration_of(named["name"])) and groups_of(named[2]):
         return named["name"], groups_of(named[2])
@@ -180,7 +182,8 @@ def _bare_declaration(attempt: FirstAttempt) -> Correction | None:
     draft, name, domain = attempt.draft, attempt.found["name"], attempt.found["domain"]
     classes = draft.target.classes if draft.target else ()
     starts_row = sign_of(name) or name in classes or draft.declaration_of(name)
-    if starts_row or re.search(r"=|->|\w>|^ ?<.*>$", domain) or name.lower().startswith("example"):
+    has_marks_of_row = re.search(r"=|->|\w>|^ ?<.*>$", domain)
+    if starts_row or has_marks_of_row or name.lower().startswith("example"):
         return None
     if draft.has_facts and not (draft.declarations or draft.document.has_examples):
         return None  # it lists the facts of a relation
@@ -202,10 +205,9 @@ def _misspelt_keyword(attempt: FirstAttempt) -> Correction | None:
 def _target(attempt: FirstAttempt) -> Correction | None:
     """Correct the keyword, the colon and the classes of a target."""
     draft, parts = attempt.draft, attempt.found.groupdict()
-    name, written = (
-        parts.get("name") or "Class",
-        (parts.get("classes") or parts.get("domain") or "").strip(" ;."),
-    )
+    name = parts.get("name") or "Class"
+    written = (parts.get("classes") or parts.get("domain") or "").strip(" ;.")
+    # After `target Play`, a line such as `classes: yes, no` adds the classes to that one.
     if draft.target and draft.target.place.line != attempt.line:
         if not re.match(r"(?i)class|label", attempt.found[0]) or draft.target.classes:
             return None
@@ -255,81 +257,107 @@ def _relation(attempt: FirstAttempt) -> str:
 
 
 COMMENT_MISTAKES = [
+    # // weather
     Mistake(r"(?://+|%+|--+|;+|/\*+|\(\*) ?(.*?) ?(?:\*[/)])?", _COMMENT_HINT, r"# \1"),
+    # + <sunny, weak> % nice
     Mistake(r"(.+?) (?://|%|--|/\*) ?(\w.*?) ?(?:\*/)?", _COMMENT_HINT, r"\1  # \2"),
+    # attribute Sky: sunny, rainy;
     Mistake(r"(.+?) ?;", "A statement ends with its line, and has no semicolon.", r"\1"),
 ]
 
 DECLARATION_MISTAKES = [
+    # [attributes]
     Mistake(
         rf"[\[@]?(?:{_HEADINGS})\]? ?[:{{]?|[\]}}]",
         "The language has no headings or blocks. Each line says what it is.",
         "",
     ),
+    # `attribute Sky:` with its values on the lines below
     Mistake(
         rf"(?:{_ATTRIBUTE}|{TAXONOMY_WORDS}) {_LONG_NAME} ?(?:[:=] ?(?:{TAXONOMY_WORDS})?)? ?{{?",
         "",
         _indented_values,
     ),
+    # `attribute Sky: sunny,` with the rest on the next line
     Mistake(r"(?:attribute|target) .+", "A declaration takes one line.", joined_lines),
+    # attributes: Sky, Wind
     Mistake(
         r"(?:attributes|features|columns)(?: ?[:=] ?| )(?P<list>[^:]+)",
         "Each attribute has its own line, with its values, or number, or text for any values.",
         _attribute_list,
     ),
+    # taxonomy Pet: mammal > dog, cat
     Mistake(r".+", "", _taxonomy_lines),
+    # attribute Wet, Cold: yes, no
     Mistake(
         r"attributes? (\w+(?:, ?\w+)+) ?: ?(.+)", "Each attribute has its own line.", _shared_domain
     ),
+    # errors 1
     Mistake(
         r"(?:errors|noise|tolerance|terms|time[-_ ]limit|method|measure|costs?|beam|top)\b.{1,20}",
         "This is an option of a command, and not part of the file. See: pyconcept learn --help.",
         "",
     ),
+    # atribute Sky: sunny, rainy
     Mistake(r"([a-z]{4,}) (.+)", "", _misspelt_keyword),
+    # attribute Size (ordered): small, large
     Mistake(
         rf"attribute {_NAME} [(\[]?(?P<kind>{ORDER_WORDS}|{TAXONOMY_WORDS}|{_KIND})[)\]]?{_MARK}"
         r"(?P<domain>.+)",
         "",
         _attribute,
     ),
+    # feature Sky = [sunny, rainy]
     Mistake(rf"{_ATTRIBUTE}:? {_LONG_NAME}{_MARK}(?P<domain>.*)", "", _attribute),
+    # attribute Sky, Wind
     Mistake(
         r"attribute:? (?P<list>\w+(?:, ?\w+)+)", "Each attribute has its own line.", _attribute_list
     ),
+    # attribute Weight (kg): number
     Mistake(
         r"(attribute|target) (\w[\w ]*[(/&!.][^:\",]*?) ?: ?(.+)",
         "A name with such marks needs quotes.",
         r'\1 "\2": \3',
     ),
-    Mistake(rf"{_ATTRIBUTE}:? {_NAME} ?(?P<domain>.*)", "", _attribute),
+    # attribute Sky {sunny, rainy}
+    Mistake(rf"{_ATTRIBUTE}:? {_NAME}(?![\w-]| ?:) ?(?P<domain>.*)", "", _attribute),
+    # nominal Sky: sunny, rainy
     Mistake(
         rf"(?P<kind>{ORDER_WORDS}|{TAXONOMY_WORDS}|{_KIND})(?: attribute)?:? {_NAME}"
         rf"(?:{_MARK}| |$)(?P<domain>.*)",
         "",
         _attribute,
     ),
+    # classes: yes, no
     Mistake(rf"(?:{_TARGET}|classes|labels) ?[:=] ?(?P<classes>[^:(]+[,|].+)", "", _target),
+    # classes yes, no
     Mistake(r"(?:classes|labels) (?P<classes>[^:(]+,.+)", "", _target),
+    # class Play = yes, no
     Mistake(
         rf"{_TARGET}(?: ?[:=] ?| ){_NAME}(?:/[0-9]+)?(?:{_MARK}| ?)(?P<classes>.*)", "", _target
     ),
+    # dataset Weather
     Mistake(
-        r"@?(concept|dataset|name|title|task|problem|description|relation(?= \w+$)):? (.+?) ?{?",
+        r"@?(concept|dataset|name|title|task|problem|description|relation(?= \w+$)):?"
+        r" ([^=<>]+?) ?{?",
         "A file has no title. The word target names what is to be learned.",
         _title,
     ),
+    # positive: yes
     Mistake(r"positive(?: class)?(?: ?[:=] ?| )(\w+)", "", _positive_class),
+    # relation Parent: person, person
     Mistake(
         rf"(?:relation|predicate|pred):? {_NAME} ?[/:]? ?(?P<types>[0-9]|\D.*)",
         "A relation is declared with a type for each argument. Declaring it is optional.",
         _relation,
     ),
+    # type person: ann, bob
     Mistake(
         r"(?:type|entity|entities|constants|objects|individuals)\b[^:=]*[:=].+",
         "Types and constants are not declared. They follow from the facts.",
         "",
     ),
+    # max_conditions = 2
     Mistake(
         r"(?:bias:? |set |limit )?(?:max(?:imum)?|at most|limit)?[-_ ]?"
         r"(?P<what>(?:condition|rule|clause|var|literal|bod)\w*) ?(?:<=|[:=(])? ?"
@@ -337,28 +365,35 @@ DECLARATION_MISTAKES = [
         _LIMIT_HINT,
         _limit,
     ),
+    # at most 2 conditions
     Mistake(r"(?:at most|max) (?P<number>[0-9]+) (?P<what>\w+).*", _LIMIT_HINT, _limit),
+    # bias: forbid Sky
     Mistake(r"(?:bias|constraint):? (.+)", "A bias statement stands by itself.", r"\1"),
+    # forbid Sky AND Wind
     Mistake(
         r"((?:forbid|require|only|ignore|allow) .+?) and (.+)",
         "Commas separate the items, and each one applies by itself.",
         r"\1, \2",
     ),
+    # forbid: Wind
     Mistake(
         r"(forbid|require|only|ignore|allow|disallow|world|data|triples) ?[:=] ?(.+)",
         "This keyword takes no colon.",
         r"\1 \2",
     ),
+    # exclude Wind
     Mistake(
         r"(?:exclude|drop|skip|omit|never use|(?:do not|don't) use):? (.+)",
         "The word ignore leaves a column out, and forbid keeps it out of rules.",
         r"forbid \1",
     ),
+    # closed world
     Mistake(
         r"(?:assume )?(open|closed)[-_ ]world(?: assumption)?\.?",
         "The word world comes first.",
         r"world \1",
     ),
+    # import weather.csv
     Mistake(
         r"""(?:import|include|load|read|source|from|csv|file|use|examples|data|table)"""
         r"""(?: from)?:? ?\(?["']?([^"'()]+\.(?:csv|tsv|xlsx|arff|md|parquet))["']?\)?""",
@@ -367,7 +402,7 @@ DECLARATION_MISTAKES = [
     ),
 ]
 
-# This fits so many lines that it is tried after the mistakes in rules.
+# `Sky: sunny, rainy` has no keyword. This fits so many lines that it is tried after the rules.
 BARE_ATTRIBUTE = Mistake(
     rf"(?:[-*] )?(?!if |else |attribute |target ){_LONG_NAME}{_MARK}"
     rf"(?P<domain>[^<(]*[,|].*|.+(?:<|\.\.).+|(?:{_KIND})\b.*)",

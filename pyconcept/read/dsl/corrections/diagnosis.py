@@ -102,7 +102,8 @@ class _Diagnosis:
         self.report(list(misread_declarations(draft)))
         self.report(list(misread_examples(draft)))
         cost = draft.size + (_SIZE_OF_FILES if draft.document.names_files else 0)
-        for _ in range(min(2 * MOST_ERRORS, _MOST_REREAD // max(cost, 1) + 1)):
+        most_readings = min(2 * MOST_ERRORS, _MOST_REREAD // max(cost, 1) + 1)
+        for _ in range(most_readings):
             if len(self.errors) >= MOST_ERRORS:
                 return
             try:
@@ -118,7 +119,10 @@ class _Diagnosis:
                 return
 
     def report(self, errors: Sequence[InputError], are_parsed: bool = False) -> bool:
-        """Record some errors and correct their lines. Return whether the draft has changed."""
+        """Record some errors and correct their lines. Return whether the draft has changed.
+
+        `are_parsed` says that their statements parse, so that the errors are about their meaning.
+        """
         handled: set[int] = set()  # the lines that these errors have changed
         for error in sorted(errors, key=lambda e: _position(e, self.draft.source))[:MOST_ERRORS]:
             place = error.place
@@ -136,23 +140,30 @@ class _Diagnosis:
 
     def _handle(self, error: InputError, place: Place, is_parsed: bool) -> set[int]:
         """Record an error, and correct or set aside its statement. Return the changed lines."""
-        draft, line = self.draft, place.line
-        is_consequence = line in self._set_aside or any(
-            re.search(rf"(?<!\w){re.escape(name)}(?!\w)", error.cause)
-            for name in self._unknown_domains
-        )
-        if not is_consequence:
-            as_raised, error = error, self._corrected(error, place, is_parsed)
-            position = self._record(error, line)
-            self._as_raised.setdefault(position, as_raised)
-        if isinstance(error, CorrectableError) and not is_consequence:
-            edits = error.correction.edits
-            self._corrector |= dict.fromkeys(edits, position)
-            self._rewritten.update(edits if error.correction.is_shown else ())
-        else:
-            edits = dict.fromkeys(draft.span(line), "") | self._stand_in(line, is_parsed)
-            self._set_aside |= edits.keys()
-        draft.apply(edits)
+        if self._is_consequence(error, place.line):
+            return self._put_aside(place.line, is_parsed)
+        corrected = self._corrected(error, place, is_parsed)
+        position = self._record(corrected, place.line)
+        self._as_raised.setdefault(position, error)
+        if not isinstance(corrected, CorrectableError):
+            return self._put_aside(place.line, is_parsed)
+        _, edits, is_shown = corrected.correction
+        self._corrector |= dict.fromkeys(edits, position)
+        if is_shown:
+            self._rewritten.update(edits)
+        self.draft.apply(edits)
+        return set(edits)
+
+    def _is_consequence(self, error: InputError, line: int) -> bool:
+        """Return whether an error is only due to a line that was set aside."""
+        words = (rf"(?<!\w){re.escape(name)}(?!\w)" for name in self._unknown_domains)
+        return line in self._set_aside or any(re.search(word, error.cause) for word in words)
+
+    def _put_aside(self, line: int, is_parsed: bool) -> set[int]:
+        """Remove a statement that can't be corrected from the draft, and return its lines."""
+        edits = dict.fromkeys(self.draft.span(line), "") | self._stand_in(line, is_parsed)
+        self._set_aside |= edits.keys()
+        self.draft.apply(edits)
         return set(edits)
 
     def _stand_in(self, line: int, is_parsed: bool) -> dict[int, str]:

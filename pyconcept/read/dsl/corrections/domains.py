@@ -19,8 +19,11 @@ from pyconcept.tables.attribute import OPEN_DOMAINS
 TAXONOMY_HINT = "In a taxonomy, the values of a group follow it in brackets."
 ORDER_WORDS = "ordered|ordinal|ordering|order|sorted|ranked|scale"
 TAXONOMY_WORDS = "taxonomy|hierarchy|hierarchical|tree"
-_LIST_WORDS = "nominal|categorical|category|discrete|enum|one of|set of|set|values?|in|boolean|bool"
+_LIST_WORDS = (
+    "nominal|categorical|category|discrete|enum|(?:one|set|list) of|set|values?|in|boolean|bool"
+)
 _LIST_HINT = "Values are listed with commas between them."
+_QUOTES_HINT = "In a declaration, a value with marks such as < or : needs quotes."
 _ORDER_HINT = "An order has < between its values, and starts with the least."
 _NUMBER_HINT = "Numbers need no bounds. A range is only two whole numbers, such as 0..10."
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
@@ -55,7 +58,9 @@ def corrected_domain(written: str) -> CorrectedDomain:
     for notation in (_range, _named_kind, _open_kind, _order, _taxonomy):
         if domain := notation(written):
             return domain
-    return CorrectedDomain(", ".join(values_of(written)), _LIST_HINT)
+    listed = ", ".join(values_of(written))
+    needs_quotes = listed.count('"') > written.count('"')
+    return CorrectedDomain(listed, _QUOTES_HINT if needs_quotes else _LIST_HINT)
 
 
 def values_of(written: str) -> list[str]:

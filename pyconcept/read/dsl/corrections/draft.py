@@ -136,12 +136,14 @@ class DraftText:
         run = self._statements[position] if position >= 0 else None
         if not isinstance(run, ExampleRows | TableRows):
             return
-        *before, after = run.text.split("\n", line - run.place.line)
-        if len(before) == line - run.place.line:
-            halves = (type(run)("\n".join(before), run.place),)
-            later = type(run)(after, run.place._replace(line=line, text=self.text(line)))
-            has_rows = any(without_comment(text).strip() for text in after.split("\n"))
-            self._statements[position : position + 1] = (*halves, later) if has_rows else halves
+        lines_before = line - run.place.line
+        *before, after = run.text.split("\n", lines_before)
+        if len(before) < lines_before:  # the run has ended by then
+            return
+        halves = [type(run)("\n".join(before), run.place)]
+        if any(without_comment(text).strip() for text in after.split("\n")):
+            halves.append(type(run)(after, run.place._replace(line=line, text=self.text(line))))
+        self._statements[position : position + 1] = halves
 
 
 def row_syntax_errors(statements: list[Statement]) -> list[InputError]:

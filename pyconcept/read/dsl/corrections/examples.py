@@ -63,8 +63,10 @@ def _row(attempt: FirstAttempt) -> str | Correction | None:
     if draft.has_facts and not draft.declarations:
         return _row_as_atom(sign or sign_of(label), cells, attempt)
     width, classes = len(draft.attribute_names), _classes(draft)
+    # A label such as "positive" stands for a sign, unless it is also the name of a class.
     is_class = bool(label) and (fold(label) in classes or not sign_of(label))
-    if is_class or (label and not sign and not classes and label.lower() in ("yes", "no")):
+    is_default_class = not sign and not classes and label.lower() in ("yes", "no")
+    if is_class or is_default_class:
         return f"<{', '.join([*cells, label])}>"
     sign = sign or sign_of(label)
     if sign and len(cells) == width + 1 and fold(cells[-1]) in (classes or ("yes", "no")):
@@ -74,6 +76,7 @@ def _row(attempt: FirstAttempt) -> str | Correction | None:
 
 
 def _row_as_atom(sign: str | None, cells: list[str], attempt: FirstAttempt) -> Correction | None:
+    """Correct `+ <ann, bob>` in a file of facts."""
     if not sign and cells and (sign := sign_of(cells[-1])):
         cells.pop()
     if not sign:
@@ -194,82 +197,111 @@ _LABEL = r'(?P<label>[-+−–]|"[^"]*"|\w[\w -]*?(?: ?= ?\w[\w -]*)?)'
 
 # These apply to a line that has its angle brackets, even if it parses.
 ROW_MISTAKES = [
+    # + <flat, $1,200>
     Mistake(
         r'[-+]? ?<[^"]*[0-9],[0-9]{3}[^"]*>',
         "A comma separates values, so write a number as 52000, and not as 52,000.",
         _grouped_digits,
     ),
+    # + <Sky=sunny; Wind=weak>
     Mistake(
         r"(?P<sign>[-+])? ?<(?P<cells>.*)>\.?",
         "Put commas between the values, with no names and no extra commas.",
         _row,
     ),
+    # <sunny, weak> +
     Mistake(
         rf"<(?P<cells>.*?)>{_ARROW}(?P<label>[-+−–])",
         "Write the sign first.",
         _row,
     ),
+    # <sunny, weak> => Play = yes
     Mistake(rf"(?P<sign>[-+])? ?<(?P<cells>.*?)>{_ARROW}\(?{_LABEL}\)?\.?", _ROW_HINT, _row),
 ]
 
 EXAMPLE_MISTAKES = [
+    # `positives:` with examples on the lines below
     Mistake(r"\[?(pos(?:itives?)?|neg(?:atives?)?)(?: examples)?\]? ?:?", "", _signed_block),
+    # classify <rainy, weak>
     Mistake(
         r"(?:\? ?|(?:classify|query|test|predict|ask):? )(<.*>)\??|(<.*>) ?(?:-> ?)?\?",
         "A file holds only labelled examples. Give this one to: pyconcept classify FILE '<…>'.",
         r"# \1\2",
     ),
+    # 1. + <sunny, weak>
     Mistake(
         rf"{_NUMBERING}((?!if ).*[<(,].*)", f"An example has no name or number. {_ROW_HINT}", r"\1"
     ),
-    # Relational data
+    # pos(Son(tom, ann)).
     Mistake(rf"{_SIGN_WORDS}\((?P<atoms>{_ATOM})\)\.?", "", _signed_atoms),
+    # positive: Son(tom, ann)
     Mistake(
         rf"{_SIGN_WORDS}(?: examples?)?(?: ?: ?| |(?<=[!~¬]))(?P<atoms>(?:{_ATOM}[,;. ]*)+)",
         "",
         _signed_atoms,
     ),
+    # Son(tom, ann) = true
     Mistake(rf"(?P<atoms>{_ATOM})\.?{_ARROW}(?:is )?{_SIGN_WORDS}\.?", "", _signed_atoms),
+    # fact Male(tom)
     Mistake(
         rf"(?:facts?|background|given|assert):? ((?:{_ATOM}[,;. ]*)+)",
         "A fact stands by itself, with no keyword.",
         r"\1",
     ),
+    # Male(tom), Male(ian)
     Mistake(
         rf"(?P<sign>[-+])? ?{_ATOM}(?: ?(?:[,;&]|and) ?{_ATOM})+[,;.]?|{_ATOM},",
         "Facts have full stops between them. Examples go one to a line, each with its sign.",
         _several_facts,
     ),
+    # Age(ann) = 70
     Mistake(
         r"(\w+)\(([^()]+)\) ?[=:] ?([^()]+?)\.?",
         "A value is one more argument of the relation.",
         r"\1(\2, \3).",
     ),
+    # pos(sunny, weak).
     Mistake(r"(?P<sign>[-+])? ?(?P<name>\w+) ?\((?P<cells>[^()]+)\)\.?", _ROW_HINT, _fact_as_row),
+    # + (sunny, weak)
     Mistake(r"(?P<sign>[-+]) ?(?P<cells>\([^()]+\))\.?", _ROW_HINT, _row),
+    # + Son(tom, ann
     Mistake(r"((?:[-+] ?)?\w+) ?\(([^()]+?)\.?", "Close the bracket.", r"\1(\2)"),
+    # Starts(talk, 9:30)
     Mistake(
         r"((?:[-+] ?)?\w+) ?\(([^(){}]+)\)\.?",
         "Commas separate arguments, and an argument with marks in it needs quotes.",
         _quoted_arguments,
     ),
-    Mistake(r"(\w+) ?[:=] ?([^<>]+)", "Each fact is written by itself.", _listed_facts),
-    # Rows
+    # Male: tom, ian
+    Mistake(
+        r"(\w+)(?: ?[:=] ?| (?=\w+,))([^<>]+)", "Each fact is written by itself.", _listed_facts
+    ),
+    # + <sunny, weak>, - <rainy, weak>
     Mistake(r"(?:[-+,; ]*<[^<>]*>){2,}[,;.]?", "Write one row a line.", _several_rows),
+    # `+ <sunny,` with the rest on the next line
     Mistake(r"[-+]? ?<[^<>]*,", "A row takes one line.", joined_lines),
+    # + day1: <sunny, weak>
     Mistake(r"([-+]) ?(\w+) ?[:=]? ?(<.*>)", "An example has no name.", r"\1 \3  # \2"),
     *ROW_MISTAKES,
+    # yes: <sunny, weak>
     Mistake(rf"{_LABEL}(?: example)?{_ARROW}<(?P<cells>.*)>\.?", _ROW_HINT, _row),
+    # + <sunny, weak
     Mistake(r"(?P<sign>[-+])? ?<(?P<cells>[^<>]*?)[)\]}]?", "Close the row with >.", _row),
+    # + sunny, weak
     Mistake(r"(?P<sign>[-+]):? ?(?P<cells>[^<>]+?)>?", _ROW_HINT, _bare_row),
+    # sunny, weak -> yes
     Mistake(rf"(?P<cells>[^<>]+?) ?(?:-+>|=+>|→) ?{_LABEL}\.?", _ROW_HINT, _bare_row),
+    # sunny, weak: yes
     Mistake(
         rf"(?P<cells>[^<>:]+,[^<>:]+?)(?: ?: ?| (?=[-+]$)|(?<=[)\]]) ){_LABEL}",
         _ROW_HINT,
         _bare_row,
     ),
+    # positive: sunny, weak
     Mistake(rf"{_SIGN_WORDS}(?: ?: ?| )(?P<cells>[^<>]+)", _ROW_HINT, _bare_row),
+    # `Sky,Wind,Play` with rows of CSV below
     Mistake(r"[^\W\d][\w ?-]*(?:,[\w ?.-]+)+", "", _csv_table),
+    # sunny, weak, yes
     Mistake(r"(?P<cells>[^<>:]+|{.*})", _ROW_HINT, _bare_row),
 ]
 
@@ -296,7 +328,9 @@ def misread_examples(draft: DraftText) -> Iterator[InputError]:
         return
     has_rows = bool(document.all(ExampleRows) or document.all(TableRows))
     examples = [fact for fact in facts if fact.positive is not None or sign_of(fact.atom.name)]
-    if (has_rows and not examples) or len(examples) == len(facts):
+    # The text mixes a table with relations. Blame whichever of the two seems to be the mistake.
+    is_meant_as_table = (has_rows and not examples) or len(examples) == len(facts)
+    if is_meant_as_table:
         cause = "this is about relations, and the file has a table"
         suggestion = "Keep tables and relations in different files."
         yield from (InputError(cause, suggestion, statement.place) for statement in relational)

@@ -2,7 +2,8 @@
 
 A `Mistake` only proposes a new text. The grammar then decides: `correction_of` keeps a proposal
 only if it parses. To cover a new mistake, add an entry to the table in `declarations.py`,
-`examples.py` or `rules.py`, and a case to `tests/guesses.py`.
+`directives.py`, `examples.py` or `rules.py`, and a case to `tests/guesses.py`. The entries are
+tried in order, and a comment above one shows a line that it corrects.
 """
 
 from __future__ import annotations
@@ -43,7 +44,7 @@ class Mistake(NamedTuple):
         A regular expression for a whole statement, without its comment and with single spaces.
         Letter case is ignored.
     hint : str
-        A sentence that says how the language does it.
+        A sentence that says how the language does it. It is "" if `rewrite` gives its own.
     rewrite : str or function
         The new text, as a template for `re.Match.expand`. A function returns the text, or a whole
         `Correction` if it has its own hint or edits other lines, or None if it does not apply.
@@ -73,7 +74,7 @@ def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> C
     """
     span = draft.span(line)
     first, written = span[0], " ".join(filter(None, map(draft.code, span)))
-    tried = [{first: _unspaced(written)}]
+    tried = [{first: _unspaced(written)}]  # so that no proposal is parsed twice
 
     def search(code: str, depth: int) -> Correction | None:
         for mistake in mistakes:
@@ -110,7 +111,8 @@ def joined_lines(attempt: FirstAttempt) -> Correction | None:
     while re.search(_UNFINISHED, text) or text.count("(") > text.count(")"):
         following = attempt.draft.code(last + 1)
         is_keyword = following.partition(" ")[0].lower() in statement_keywords()
-        if not following or is_keyword or re.match(r"[-+] |[-+]?<|.*:", following):
+        is_example_or_declaration = re.match(r"[-+] |[-+]?<|.*:", following)
+        if not following or is_keyword or is_example_or_declaration:
             break
         text = f"{text} {following}".replace("( ", "(").replace(" )", ")")
         last += 1

@@ -18,6 +18,7 @@ from pyconcept.read.dsl.statements import TableRule
 _FORM_HINT = "A rule is written: IF conditions THEN conclusion."
 _START = r"(?P<start>(?:background )?if )"
 _OPPOSITES = {"=": "!=", "==": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_PROLOG_OPERATORS = {"=\\=": "!=", "\\==": "!=", "\\=": "!=", "=:=": "=", "=<": "<="}
 _OPERATORS = {  # other spellings; of two that start alike, the longer comes first
     r" is not (?!missing|known|null)| isn't | ?(?:=/=|\\==?|/=|~=|!==) ?": " != ",
     r" is not null\b": " IS KNOWN",
@@ -36,9 +37,12 @@ def _prolog_rule(attempt: FirstAttempt) -> Correction:
     relation = attempt.draft.target_relation
     is_background = relation is None or fold(head.partition("(")[0].strip()) != fold(relation)
     body = re.sub(r"(?i)(?:\\\+|\bnot\b) ?\(?(\w+\([^()]*\))\)?", r"NOT \1", body)
+    for spelling, operator in _PROLOG_OPERATORS.items():
+        body = body.replace(spelling, operator)
     text = f"IF {' AND '.join(items(re.sub(' ?; ?', ' OR ', body)))} THEN {head}"
     if re.search(r"[(,] ?[A-Z]", head):
-        text = re.sub(r"(?<=[(, ])[a-z]\w*(?=[,)])", lambda word: quoted(word[0]), text)
+        constant = r"(?<=[(, ])[a-z]\w*(?=[,)])|(?:(?<==)|(?<== ))[a-z]\w*(?= AND | THEN )"
+        text = re.sub(constant, lambda word: quoted(word[0]), text)
     hint = "A rule that is given as knowledge starts with background IF."
     edits = {attempt.line: f"background {text}" if is_background else text}
     return Correction(hint if is_background else _FORM_HINT, edits)
@@ -128,75 +132,99 @@ _WHOLE_RULE = rf"{_START}(?P<body>.+?) then (?P<conclusion>.+)"
 _NUMBER = r"(-?[0-9][0-9.-]*?)"
 
 RULE_MISTAKES = [
+    # `IF Sky = sunny AND` with the rest on the next line
     Mistake(
         r".+(?: and| then|:-)|.+:-.+,",
         "A rule goes on over several lines only where a line starts with AND or THEN.",
         joined_lines,
     ),
+    # Old(X) :- Parent(X, Y).
     Mistake(
         r"(?:rule:? |background:? )?(?P<head>\w+ ?\([^()]*\))"
         r" ?(?::-|<-|←|<=| if |:?[:=](?= ?\w+\()) ?(?P<body>.+?)\.?",
         "",
         _prolog_rule,
     ),
+    # rule 1: IF Sky = sunny THEN Play = yes
     Mistake(r"(?:rule\b ?\w*? ?[:=.]? ?|r?[0-9]+ ?[.):] ?)(if .+)", "A rule has no name.", r"\1"),
+    # rule Spacious: Rooms >= 4 AND Area > 100
     Mistake(
-        r"(?:rule|define)\b ?(?P<name>[\w-]*) ?(?::=?|=| as ) ?(?!if )(?P<body>\w[^(]*[=<>].+)",
+        r"(?:rule|define|concept|hypothesis)\b ?(?P<name>[\w-]*)"
+        r" ?(?::=?|=| as ) ?(?!if )(?P<body>\w[^(]*[=<>].+)",
         "A rule has no name.",
         _named_conditions,
     ),
+    # hypothesis h1: <sunny, ?>
     Mistake(
-        r"hypothesis\b[^<>]*<(?P<cells>[^<>{}!]+)>",
+        r"(?:hypothesis|concept)\b[^<>]*<(?P<cells>[^<>{}!]+)>",
         "A file holds no hypotheses. Test one with pyconcept explain FILE '<…>', or write a rule.",
         _hypothesis,
     ),
+    # IF Price > 1,200 THEN Buy = no
     Mistake(r"(if .*[0-9]),([0-9]{3}\b.*)", "A number has no commas.", r"\1\2"),
+    # WHEN Sky = sunny THEN Play = yes
     Mistake(
         r"(?:else ?if|elif|when|rule:?) (.+)", f"{_FORM_HINT} The first match decides.", r"IF \1"
     ),
+    # otherwise Play = no
     Mistake(
         r"(?:default|otherwise|else(?= ?[:=-]))(?: ?(?:[:=]|->|=>) ?| )(.+)",
         "The last rule starts with ELSE.",
         r"ELSE \1",
     ),
+    # IF X > 1 THEN Play = yes ELSE Play = no
     Mistake(r"(if .+ then .+?),? (else .+)", "ELSE has a line of its own.", r"\1\n\2"),
+    # Sky = sunny -> Play = yes
     Mistake(
         r"(?!.* then )(?:if )?(.*[=<>(].*?) ?(?:-+>|=+>|→) ?(.+)", _FORM_HINT, r"IF \1 THEN \2"
     ),
+    # IF Sky = sunny: Play = yes
     Mistake(
         r"(?!.* then )if (.+?)(?: ?: ?|, ?| (?=\w+ ?= ?\w+$))([^,:]+)", _FORM_HINT, r"IF \1 THEN \2"
     ),
+    # Play = yes IF Sky = sunny
     Mistake(
         r"(?!background |if |else )([^<>]+?) (?:if|when) (.+?)\.?", _FORM_HINT, r"IF \2 THEN \1"
     ),
+    # Sky = sunny THEN Play = yes
     Mistake(r"(?!background |if )(.*[=<>(].* then .+)", _FORM_HINT, r"IF \1"),
+    # IF Sky = sunny THEN yes
     Mistake(
         r"(?P<rule>if .+ then |else )(?:predict )?(?P<label>\"[^\"]*\"|[\w.+-]+?)\.?",
         "A conclusion names the target and its class.",
         _bare_class,
     ),
+    # IF X BETWEEN 1 AND 5 THEN Play = yes
     Mistake(
         rf"(if .*?)(\w+) (?:is )?(?:between|in|=) "
         rf"[(\[]?{_NUMBER} ?(?:and|\.\.|to) ?{_NUMBER}[)\]]?( .+)",
         "A range is written with two comparisons.",
         r"\1\3 <= \2 <= \4\5",
     ),
+    # IF Sky NOT IN {sunny, rainy} THEN Play = yes
     Mistake(
         r"(if .*?)(\w+) not in [(\[{](.+?)[)\]}](.+)",
         "There is no NOT IN. Exclude the values one by one.",
         _excluded_values,
     ),
+    # IF Sky IN (sunny, rainy) THEN Play = yes
     Mistake(r"(if .+? in) ?[(\[](.+?)[)\]](.+)", "A set of values has braces.", r"\1 {\2}\3"),
+    # IF NOT Sky = sunny THEN Play = yes
     Mistake(
         r"(?P<before>if (?:.* )?)(?:not |not(?=\()|!)(?P<bracket>\()?(?P<name>\w+) ?"
         r"(?P<op>[<>!=]=|[<>=]) ?(?P<rest>.+)",
         "NOT stands only before a relation. Use the opposite comparison.",
         _negated_comparison,
     ),
+    # IF Person(x) AND !Male(x) THEN Female(x)
     Mistake(r"((?:background )?if (?:.* )?)[!~¬] ?(\w+\(.+)", "Negation is NOT.", r"\1NOT \2"),
+    # IF Sky = sunny OR Wind = weak THEN Play = yes
     Mistake(_WHOLE_RULE, "There is no OR. Write one rule for each case.", _cases),
+    # IF Sky = sunny, Wind = weak THEN Play = yes
     Mistake(_WHOLE_RULE, "Conditions are joined by AND.", _commas),
+    # IF Wet AND NOT Cold THEN Play = yes
     Mistake(_WHOLE_RULE, "Each condition compares an attribute with a value.", _bare_conditions),
+    # IF Sky is not sunny THEN Play = yes
     Mistake(
         r"(?:background if|if|else|forbid|require) .+",
         "The comparisons are =, !=, <, <=, >, >=, IN, IS MISSING and IS KNOWN.",
