@@ -406,6 +406,7 @@ class Space(ABC, Generic[H, X, Shown]):
         return _numbers(everyone ^ needed_examples(examiner))
 
     def _needed_examiner(self, what: str) -> Examiner:
+        """Return the examiner, or raise `NoAnswerError` to say that the space has no `what`."""
         if (examiner := self._examiner(None)) is None:
             raise NoAnswerError(
                 f"this space has no {what}, because its members with fewer examples need not "
@@ -460,15 +461,18 @@ class Space(ABC, Generic[H, X, Shown]):
                 yield Verdict.of(known[instance], voters.total - known[instance])
 
     def _query(self, split: Split[X], has_row: bool) -> Query[Shown]:
+        """Return a split as users see it. `has_row` says that it came from given candidates."""
         instance, votes_for, votes_against, optimal, position = split
         row = position if has_row else None
         return Query(self._show(instance), votes_for, votes_against, optimal, row)
 
     def _need_members(self) -> None:
+        """Raise `NoAnswerError` if the space is empty."""
         if self.is_empty:
             raise _empty_space()
 
     def _need_rivals(self) -> None:
+        """Raise `NoAnswerError` unless there are at least two members."""
         self._need_members()
         if self._voters().total == 1:
             cause = "one hypothesis is left, so there is nothing to ask"

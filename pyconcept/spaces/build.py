@@ -1,4 +1,13 @@
-"""Choosing and building the kind of version space that some data and options call for."""
+"""Choosing and building the kind of version space that some data and options call for.
+
+`api.version_space` calls this. There are four kinds:
+
+                single rules    sets of rules (`terms`)
+    a table     VersionSpace    DisjunctiveSpace
+    relations   ClauseSpace     ClauseSetSpace
+
+Each is imported only when it is chosen, to keep start-up short.
+"""
 
 from __future__ import annotations
 

@@ -8,6 +8,10 @@ whole.
 Both subsets are found by implicit hitting sets (Moreno-Centeno and Karp, 2013). Each intruder gives
 a constraint: the subset must hold more of the examples that it gets wrong than a member may. A
 subset is chosen for the constraints so far, and this is repeated until it lets in no intruder.
+
+For example, let a member make no mistakes. If one intruder gets the examples {1, 4} wrong and
+another {4, 7}, then the subset {4} rules out both. Such a set of examples is an intruder's *wrong
+set*.
 """
 
 from __future__ import annotations

@@ -119,6 +119,7 @@ class Listing(Generic[T]):
         return False
 
     def _need_all(self) -> None:
+        """Raise `LimitError` if the source gives only some of the items."""
         if self._truncation:
             raise LimitError(self._truncation.cause, self._truncation.mend)
 

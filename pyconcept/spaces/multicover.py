@@ -1,4 +1,7 @@
-"""Set multicover: few rows that include `needed` rows of each of some sets.
+"""Set multicover: choosing few rows, so that `needed` of them are in each of some sets.
+
+For example, the sets {1, 2, 3} and {2, 3, 4} are covered by {2} if one row of each is needed, and
+by {2, 3} if two are.
 
 `explanations.py` chooses subsets of the examples in this way. Each set holds the examples that one
 unwanted hypothesis gets wrong, and `needed` is the number of mistakes that rule a hypothesis out.
@@ -41,12 +44,14 @@ def irredundant_cover(sets: Sequence[int], needed: int) -> int:
                 if shared & other and (other & chosen).bit_count() < needed:
                     shared &= other
             chosen |= _first_rows(shared, lacking)
-    spare = [(own & chosen).bit_count() - needed for own in sets]
+    # Rows are then dropped for as long as each set that holds them has more than it needs. Rows
+    # that are in the same sets are dropped together; bit k of their signature stands for set k.
+    surplus = [(own & chosen).bit_count() - needed for own in sets]
     for signature, rows in partition(chosen, sets).items():
         served = list(members(signature))
-        dropped = min(rows.bit_count(), *(spare[k] for k in served))
+        dropped = min(rows.bit_count(), *(surplus[k] for k in served))
         for k in served:
-            spare[k] -= dropped
+            surplus[k] -= dropped
         chosen ^= _first_rows(rows, dropped)
     return chosen
 

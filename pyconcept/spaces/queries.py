@@ -1,9 +1,11 @@
 """Active learning: the search for the instance that splits a version space most evenly.
 
-Whichever label such an instance has, it removes about half of the members. Every kind of space
-uses this one search, which needs nothing but the members' votes. Among given candidates it simply
-tries each. Among all the instances of a table it first climbs a hill, changing one attribute at a
-time, and then searches exhaustively for as long as its budget lasts.
+Whichever label such an instance has, it removes about half of the members. Every kind of space uses
+this one search, which needs nothing but the members' votes. Among given candidates it simply tries
+each. Among all the instances of a table it first climbs a hill, changing one attribute at a time,
+and then searches exhaustively for as long as its budget lasts.
+
+Here a *query* is an instance to ask the user about. It has nothing to do with `--where`.
 """
 
 from __future__ import annotations
@@ -135,6 +137,7 @@ class QuerySearch(Generic[X]):
         return self._smaller_side == self._voters.total // 2
 
     def _result(self, *, is_exhausted: bool) -> Split[X]:
+        """Return the best split. It is optimal if every instance was tried, or if it halves."""
         if self._best is None:
             raise NoAnswerError("there are no candidate rows", "Give at least one.")
         return self._best._replace(optimal=is_exhausted or self._halves)

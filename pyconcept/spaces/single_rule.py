@@ -55,6 +55,11 @@ class SingleRuleSpace(Space[H, X, Shown]):
         """Return the size of the whole hypothesis space."""
 
     def _boundaries_of(self, member: H) -> list[str]:
+        """Return which of "S" and "G" a member is in.
+
+        It is in S if no member is strictly more specific, and in G if none is strictly more
+        general.
+        """
         from pyconcept.spaces.where.tree import AllOf, Generalizes, Not, Specializes
 
         above, below = Generalizes(member), Specializes(member)

@@ -3,6 +3,10 @@
 A space is defined by its examples, so each operation builds the dataset of the result and hands it
 to a new engine. Undeclared domains and the values of numbers are worked out again from the new
 rows, just as if they had been read from one file.
+
+An engine's rows come in *batches*, each with its own number of allowed mistakes. So `a & b` has the
+rows of a and then those of b, with the batches of both. `a - b` is a, filtered by a query that says
+"not a member of b".
 """
 
 from __future__ import annotations
@@ -48,6 +52,7 @@ def retracted(engine: ConjunctionEngine, position: int) -> ConjunctionEngine:
     """Return the engine without the example at a position, counted from 0."""
 
     def closed_up(rows: int) -> int:
+        """Return a set of rows without that position, and with the later rows moved down."""
         before, after = rows & ((1 << position) - 1), rows >> (position + 1)
         return before | (after << position)
 
@@ -116,7 +121,7 @@ def _examples(
     engine: ConjunctionEngine, rows: int, data: Dataset
 ) -> tuple[tuple[TableRow, bool], ...]:
     """Return a set of an engine's rows with their signs, as instances of another dataset."""
-    signs = flags(engine.positives | 1 << engine.data.size)
+    signs = flags(engine.positives | 1 << engine.data.size)  # the extra bit pads it to every row
     return tuple(
         (_restated_row(engine.data.row(k), engine.data, data), bool(signs[k]))
         for k in members(rows)
@@ -124,6 +129,7 @@ def _examples(
 
 
 def _restated_row(row: TableRow, source: Dataset, data: Dataset) -> TableRow:
+    """Return a row of `source` with its cells in the order and the types of another dataset."""
     if source.attributes == data.attributes:
         return row
     return read_row(dict(zip(source.names, row, strict=True)), data.attributes)
@@ -152,6 +158,7 @@ def _restated_query(engine: ConjunctionEngine, data: Dataset) -> tree.Formula | 
 
 
 def _edits(engine: ConjunctionEngine) -> dict[str, str]:
+    """Return the text of each ASP program that has been edited, by its name."""
     return {name: text for name, text in engine.strategy.texts if name in engine.strategy.edited}
 
 
@@ -161,13 +168,18 @@ def _shifted(engine: ConjunctionEngine, rows_before: int) -> list[Batch]:
 
 
 def is_subset(one: ConjunctionEngine, other: ConjunctionEngine) -> bool:
-    """Return whether every member of one space is a member of the other."""
+    """Return whether every member of one space is a member of the other.
+
+    If the second space differs only in its examples and its query, this searches for a
+    counterexample. Otherwise it compares the size of the first space with that of the intersection.
+    """
     both = intersection(one, other)
     # This is the first space again, over the values that either side has seen.
     data = replace(both.data, bias=one.data.bias)
     query = _restated_query(one, data)
     mine = replace(both, data=data, batches=one.batches, extension=one.extension, formula=query)
-    if one.is_presolved and both.data.bias == data.bias and both.extension is one.extension:
+    adds_no_constraint = both.data.bias == data.bias and both.extension is one.extension
+    if one.is_presolved and adds_no_constraint:
         if (theirs := _restated_query(other, data)) and mine.filtered(tree.Not(theirs)):
             return False
         # Then it is a subset unless a member makes too many mistakes on a batch of the other.
@@ -249,6 +261,7 @@ def _stacked(attribute: Attribute, *parts: Iterable[Value | None]) -> tuple[Attr
 
 
 def _is_guessed(attribute: Attribute) -> bool:
+    """Return whether an attribute is nominal only because of the values that were seen."""
     return attribute.kind == "nominal" and not attribute.declared
 
 

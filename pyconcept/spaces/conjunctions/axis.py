@@ -1,16 +1,22 @@
-"""Axes: the conditions on one attribute that are left once the positive examples have had a say.
+"""The conditions on one attribute that a member may still have, given the positive examples.
 
-A condition that misses more positives than the allowed mistakes is in no member, so the presolve
-drops it (see `presolve.py`). What remains of an attribute is grouped in up to three axes: its
-bounds (`Ordered`), the parts of its set of values, and its other conditions (both `Unordered`).
-An axis adds its conditions to the menu of choices that clingo sees, and says which of them each
-cell fails.
+This is the first step of the presolve (`presolve.py`). A condition that misses more positives than
+the allowed mistakes is in no member, so it is dropped. The remaining conditions on an attribute are
+sorted into up to three groups, and each group is called an *axis*:
+
+- its bounds, such as `X >= 4` (`Ordered`);
+- its *parts*, each of which drops one value from a condition such as `Sky in {sunny, cloudy}`
+  (`Unordered`);
+- its other conditions, such as `Sky = sunny` (`Unordered`).
+
+clingo sees a condition as a numbered *choice*, in a list that is called the `Menu`. An axis adds
+its choices to the menu, and says which of them each example fails.
 
 For example, let X range over 0..10, with positives at 4 and 6 and a negative at 1. The lower bounds
 that are left run from `X >= 1` to `X >= 4`. No example tells the last three apart, so they become
-one choice, whose span is the positions 2 to 4.
+one choice. Its *span* is the positions 2 to 4 of the attribute's `Scale`.
 
-A cell is given by its code in the column: 0 if it is missing, and otherwise 1 more than the
+A cell of the table is given by its *code*: 0 if it is missing, and otherwise 1 more than the
 position of its value in `Column.values`. A set of rows is an integer (`core/row_sets.py`).
 """
 
@@ -42,6 +48,13 @@ class MissBudget(NamedTuple):
 
     positives: int
     misses: int
+
+
+class ForcedExclusion(NamedTuple):
+    """Some negatives of which every member must exclude one, and what it then excludes too."""
+
+    negatives: int  # a set of rows
+    excluded: int  # the set of rows that are excluded along with any one of those
 
 
 class Unordered:
@@ -77,16 +90,15 @@ class Unordered:
         met = (choice for choice in self.choices if choice.accepts(self._value(code)))
         return reduce(or_, (~choice.condition.rows(self.column) for choice in met), 0)
 
-    def forced(self, negatives: int, slack: int) -> Iterator[tuple[int, int]]:
+    def forced(self, negatives: int, slack: int) -> Iterator[ForcedExclusion]:
         """Yield what this axis must exclude if it may let in only `slack` of some negatives.
 
-        Each item is a set of more than `slack` of those negatives, and the set of rows that are
-        excluded along with any one of them.
+        If more than `slack` of them have the same value, then that value must be excluded.
         """
         for code, count in self.column.tally(negatives).items():
             if count > slack:
                 alike = self.column.equal(code - 1) if code else self.column.missing
-                yield negatives & alike, self.excluded_with(code)
+                yield ForcedExclusion(negatives & alike, self.excluded_with(code))
 
     def add_to(self, menu: Menu, rows: int) -> Callable[[int], FailedChoices]:
         """Add the choices to a menu, and return the function from a cell's code to its failures."""
@@ -119,11 +131,12 @@ class Unordered:
 
 
 class Ordered:
-    """The bounds on a scale. The lower bounds go up to position `low`, the upper down to `high`.
+    """The bounds on an ordered attribute that miss few enough positives.
 
-    Neighbouring bounds that no example tells apart become one choice, which stands for a whole
-    span of positions. So a range of a billion numbers costs only what its examples need. `marks`
-    are further positions at which a span must end.
+    The lower bounds go up to position `low` of the scale, and the upper ones down to `high`.
+    Neighbouring bounds that no example tells apart become one choice, which stands for a whole span
+    of positions. So a range of a billion numbers costs only what its examples need. `marks` are
+    further positions at which a span must end, because a bias statement or a query names them.
     """
 
     def __init__(self, scale: Scale, budgets: Sequence[MissBudget], marks: Sequence[int]) -> None:
@@ -184,33 +197,33 @@ class Ordered:
         at = self.scale.position(code)
         return self._failing(">=", min(at, self.low)) | self._failing("<=", max(at, self.high))
 
-    def forced(self, negatives: int, slack: int) -> Iterator[tuple[int, int]]:
+    def forced(self, negatives: int, slack: int) -> Iterator[ForcedExclusion]:
         """Yield what the bounds must exclude if they may let in only `slack` of some negatives.
 
-        Each item is a set of more than `slack` of those negatives, and the set of rows that are
-        excluded along with any one of them. On each side, they are the innermost negatives.
+        For example, let the positives start at 10, with negatives at 3, 5 and 8, and let `slack` be
+        1. Then the lower bound may let in 8, but it must exclude 5, and with it everything below 5.
         """
         below, above = self._failing(">=", self.low), self._failing("<=", self.high)
         known = negatives & self.column.known
         lower, upper = range(self.low, self.scale.first, -1), range(self.high, self.scale.last)
-        if found := self._innermost(">=", lower, known & below & ~above, slack):
+        if found := self._forced_on_one_side(">=", lower, known & below & ~above, slack):
             yield found
-        if found := self._innermost("<=", upper, known & above & ~below, slack):
+        if found := self._forced_on_one_side("<=", upper, known & above & ~below, slack):
             yield found
 
-    def _innermost(
+    def _forced_on_one_side(
         self, op: Op, outward: range, negatives: int, slack: int
-    ) -> tuple[int, int] | None:
-        """Return one item of `forced`, for the bounds at some positions, the tightest first."""
+    ) -> ForcedExclusion | None:
+        """Return what one side's bounds must exclude. `outward` has them from tight to weak."""
         if negatives.bit_count() <= slack:
             return None
 
         def let_in(position: int) -> int:
             return negatives & ~self._failing(op, position)
 
-        fine = bisect_left(outward, True, key=lambda p: let_in(p).bit_count() > slack)
-        weakest = outward[fine - 1]
-        return let_in(weakest + outward.step), self._failing(op, weakest)
+        first_too_weak = bisect_left(outward, True, key=lambda p: let_in(p).bit_count() > slack)
+        weakest = outward[first_too_weak - 1]
+        return ForcedExclusion(let_in(weakest + outward.step), self._failing(op, weakest))
 
     def add_to(self, menu: Menu, rows: int) -> Callable[[int], FailedChoices]:
         """Add a choice for each span that `rows` tell apart, as `Unordered.add_to` does."""
@@ -236,6 +249,7 @@ class Ordered:
         return cache(self._weakest_failed)
 
     def _weakest_failed(self, code: int) -> FailedChoices:
+        """Return the weakest lower bound and the weakest upper bound that a cell fails, if any."""
         lowers_met = uppers_met = 0
         if code:
             position = self.scale.position(code)

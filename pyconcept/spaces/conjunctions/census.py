@@ -1,9 +1,10 @@
 """Counting the votes of conjunctions by intersecting sets of members.
 
-A census holds all the members of a space in a form that can be counted. A conjunction covers a row
-when it accepts each cell, so the members that cover a row are an intersection with one set for each
-column. Such a set is called a mask. In a short list of members it is a set of bits (`BitCensus`),
-and in a large space it is a Boolean function (`diagram.py`).
+A *census* holds all the members of a space in a form that can be counted. A conjunction covers a
+row when it accepts each cell. So the members that cover `<sunny, warm>` are those that accept
+`sunny` in the first column, intersected with those that accept `warm` in the second. Such a set of
+members is called a *mask*. In a short list of members it is a set of bits (`BitCensus`), and in a
+large space it is a Boolean function (`diagram.py`).
 """
 
 from __future__ import annotations

@@ -1,9 +1,16 @@
-"""How the constraint on an attribute is written in the Boolean variables of a decision diagram.
+"""How the conditions on an attribute are written in the Boolean variables of a decision diagram.
 
-Each axis gets a coding, with four parts. `valid` is true of the assignments that spell a
-constraint. `chosen` has a function for each of the axis's choices, which is true when that choice
-is made. `accepting(value)` is true when the constraint accepts a value, and `read` decodes an
-assignment. Each constraint has exactly one assignment, so counting assignments counts members.
+`diagram.py` counts the members of a space by counting assignments to Boolean variables, so each
+conjunction must have exactly one assignment. For example, `?`, `Sky = sunny` and `Sky = rainy` are
+the numbers 0, 1 and 2 in two bits. The number 3 means nothing, and so it is not valid.
+
+Each axis, which is a group of conditions on one attribute (`axis.py`), gets a *coding* with four
+parts:
+
+- `valid` is true of the assignments that mean something.
+- `chosen` has a function for each of the axis's conditions, which is true when it is used.
+- `accepting(value)` is true when the conditions that are used accept a value.
+- `read` turns an assignment back into conditions.
 """
 
 from __future__ import annotations
@@ -60,7 +67,11 @@ class BinaryNumber:
 
 
 class UnorderedCoding:
-    """A set has a bit for each value that it may drop. Other choices are numbered; 0 is `?`."""
+    """The coding of conditions that are not bounds.
+
+    A set of values has one bit for each value that it may drop. Of other conditions at most one is
+    used, so they are numbered from 1, and 0 stands for `?`.
+    """
 
     def __init__(self, axis: Unordered, manager: BDDManager) -> None:
         self._choices, self._true = axis.choices, manager.true()

@@ -1,8 +1,13 @@
 """Why a version space is empty: a minimal set of examples that no hypothesis fits.
 
+For example, whatever covers `+ <sunny, warm>` and `+ <rainy, cold>` also covers `- <sunny, cold>`.
+These three conflict, although any two of them can be fitted.
+
 The set is found by QuickXplain (Junker, 2004), which asks the solver about halves of the examples.
-In a convex space a small conflict can be read off the data first, so QuickXplain has few examples
-to start from, however long the table is.
+In the textbook's case (`enumeration.is_convex`), a small conflict is first read off the data. It is
+a negative that the most specific hypothesis covers, and a few positives, its *witnesses*, that rule
+out each condition which would exclude it. QuickXplain then has few examples to start from, however
+long the table is.
 """
 
 from __future__ import annotations
@@ -58,7 +63,7 @@ def _with_witnesses(engine: ConjunctionEngine, negative: int) -> int:
         witnesses = obstacles[0]
         for other in obstacles:
             witnesses = witnesses & other or witnesses
-        witness = witnesses & -witnesses
+        witness = witnesses & -witnesses  # the first of them
         rows |= witness
         obstacles = [failing for failing in obstacles if not failing & witness]
     return rows

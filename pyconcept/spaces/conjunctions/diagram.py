@@ -4,6 +4,10 @@ Each attribute's constraint is coded in a few Boolean variables (`coding.py`). c
 programs, and the ground rules are compiled into one Boolean function of those variables
 (`solver/circuit.py`), so the `.lp` files stay the only definition of a member. The members are the
 assignments that satisfy the function, which a BDD counts in time linear in its size.
+
+`build_diagram` first tries a small limit on the nodes, and then the user's. The size of a diagram
+depends greatly on the order of its variables, which `_variable_order` chooses. An *axis* is a group
+of conditions on one attribute (`axis.py`), and a *choice* is one condition as clingo numbers it.
 """
 
 from __future__ import annotations
@@ -43,7 +47,9 @@ T = TypeVar("T")
 # The node limit of the first attempt, which is nearly always enough. A small manager starts faster.
 _FIRST_NODES = 150_000
 _QUICK_CHOICES = 100  # with up to this many, the first attempt is too short to need a worker
-_DENSE = 0.2  # the share of the axes that the average example meets, from which none are neighbours
+# If the average example fails more than this share of the axes, no order keeps related axes
+# together, and a simpler one is used.
+_DENSE = 0.2
 
 # These are facts about the library, and not for tuning.
 _MOST_NODES = 1_000_000_000  # it numbers its nodes in 32 bits
@@ -159,9 +165,8 @@ def build_diagram(problem: SpaceProblem, effort: Effort, max_nodes: int) -> Diag
     circuit = Circuit()
     solver = problem.solver(effort, observer=circuit, facts_first=True)
     # A query on the size takes a few nodes for each choice and each number of conditions so far.
-    first_nodes = _FIRST_NODES + (
-        3 * len(problem.menu.choices) ** 2 if problem.language.formula else 0
-    )
+    query_nodes = 3 * len(problem.menu.choices) ** 2 if problem.language.formula else 0
+    first_nodes = _FIRST_NODES + query_nodes
 
     def attempt(nodes: int) -> Diagram:
         if nodes <= first_nodes and len(problem.menu.choices) <= _QUICK_CHOICES:
@@ -247,7 +252,7 @@ def _variable_order(problem: SpaceProblem) -> list[int]:
             examples_of.setdefault(axis, []).append(example)
     every_axis = range(len(problem.axes))
     if sum(map(len, axes_of)) > _DENSE * len(axes_of) * len(examples_of):
-        # Most axes meet most others. Those go first that the most demanding examples depend on.
+        # An example that few axes can exclude constrains those axes most, so they go first.
         load = {k: sum(len(axes_of[n]) ** -2 for n in own) for k, own in examples_of.items()}
         return sorted(every_axis, key=lambda axis: -load.get(axis, 0))
     placed = _example_by_example(axes_of, examples_of)
@@ -257,9 +262,10 @@ def _variable_order(problem: SpaceProblem) -> list[int]:
 def _example_by_example(
     axes_of: Sequence[Sequence[int]], examples_of: dict[int, list[int]]
 ) -> dict[int, None]:
-    """Return axes in a greedy order: always next, those of the example that is nearest its end.
+    """Return axes in a greedy order, which finishes one example's axes before it starts another's.
 
-    An example that has some of its axes placed comes before one that has none.
+    The next example is always the one that has the fewest axes left to place. An example that has
+    some of its axes placed comes before one that has none.
     """
     placed: dict[int, None] = {}
     placed_count: Counter[int] = Counter()  # for each example, how many of its axes are placed

@@ -1,9 +1,16 @@
 """The engine behind a version space of conjunctions: it turns each question into solver calls.
 
 There are two engines, and `conjunction_engine` is the one place that chooses between them.
-`ConjunctionEngine` assumes nothing about the programs, so it serves a researcher's edited copy: it
-asks clingo everything, and counts the members one by one. `PresolvedEngine` takes the shortcuts
+`ConjunctionEngine` assumes nothing about the ASP programs, so it serves a researcher's edited copy:
+it asks clingo everything, and counts the members one by one. `PresolvedEngine` takes the shortcuts
 that are sound for the shipped programs. Users see neither; they see `VersionSpace`.
+
+An engine builds three things when they are first needed: its `language` (the candidate conditions),
+its `problem` (the facts for clingo) and its `census` (the members in a form that can be counted).
+
+A bound on a number can lie only at the *points* of that attribute's number line, which at first are
+the examples' values (`number_scales.py`). A question about another value may need that value as a
+point too. It is then put to a related engine, from `with_points`.
 
 An engine never changes, and `dataclasses.replace` makes a related one. Threads may share it.
 """
@@ -73,7 +80,7 @@ class ConjunctionEngine:
 
     data: Dataset
     positives: int  # the set of rows to cover
-    batches: tuple[Batch, ...]
+    batches: tuple[Batch, ...]  # sets of rows, each with the mistakes that are allowed on it
     extension: Extension | None = None
     time_limit: float | Effort | None = None
     max_nodes: int = MAX_NODES
@@ -112,6 +119,7 @@ class ConjunctionEngine:
         return self._plain_problem()
 
     def _plain_problem(self) -> SpaceProblem:
+        """Return the facts without any presolve."""
         examples = self.positives, self.batches
         return SpaceProblem(self.language, *examples, self.effort(), edited=self.strategy)
 
@@ -150,7 +158,8 @@ class ConjunctionEngine:
     def _grouped(self) -> ConjunctionEngine:
         grouped = replace(self, thresholds=Thresholds("grouped"))
         # Constraints may allow only hypotheses that have no midway form.
-        return self if self.needs_points and self and not grouped else grouped
+        loses_all_members = self.needs_points and bool(self) and not grouped
+        return self if loses_all_members else grouped
 
     @property
     def grouped(self) -> ConjunctionEngine:
@@ -186,6 +195,7 @@ class ConjunctionEngine:
         return Listing(source, column_order(self.data.names))
 
     def _problem_for(self, which: Which) -> SpaceProblem:
+        """Return the problem from which the members, G or S are listed."""
         return self.problem
 
     def __iter__(self) -> Iterator[Hypothesis]:
@@ -221,6 +231,7 @@ class ConjunctionEngine:
         return self.member(self.effort()) is not None
 
     def __bool__(self) -> bool:
+        """Return whether there is any member. The first call asks clingo."""
         return self._has_members
 
     def contains(self, hypothesis: Hypothesis) -> bool:
@@ -293,6 +304,7 @@ class ConjunctionEngine:
             return error.with_traceback(None)  # kept, so that no later question waits for it again
 
     def _take_census(self, effort: Effort) -> Census:
+        """Return the members in a list, since edited programs allow no faster way to count."""
         if (members := self._few_members(MAX_LISTED, effort)) is None:
             cause = f"your programs' members are counted one by one, up to {MAX_LISTED:,}"
             raise LimitError(cause, "Use fewer attributes, or `max conditions` in the bias.")

@@ -1,11 +1,13 @@
 """Listing a version space with clingo: its members, its boundaries S and G, and its conditions.
 
-Each answer set is decoded into a hypothesis. If it has a choice that stands for a span of bounds,
-it is unfolded: into every bound of the span for the members, into the weakest for G, and into the
-tightest for S.
+`problem.py` gives clingo the conditions as numbered *choices*, and this module decodes each answer
+set into a hypothesis. One choice may stand for a *span* of bounds that no example tells apart, such
+as `X >= 2` to `X >= 4`. It is then unfolded: into all three bounds for the members, into the
+weakest (`X >= 2`) for G, and into the tightest (`X >= 4`) for S.
 
 S and G are the answer sets that demand most and least, which clingo's `domRec` mode enumerates. In
-a plain space, `general.lp` states G directly, which is much faster.
+the textbook's case (see `is_convex`), `general.lp` states G directly, which is much faster. G may
+then also fall into two independent halves, which are listed separately and joined in Python.
 """
 
 from __future__ import annotations
@@ -33,7 +35,7 @@ Which = Literal["members", "general", "specific"]
 
 # Independent groups of negatives, from which G is listed in parts. With fewer, that saves little.
 _SPLIT_GROUPS = 6
-# Enumeration meets many easy conflicts, and keeping their lessons costs more than it saves.
+# Enumeration meets many easy conflicts, and keeping the learned clauses costs more than it saves.
 _FEW_CONDITIONS_FIRST = ["--heuristic=Domain", "--dom-mod=5,16", "--restarts=no", "--del-max=100"]
 _SUBSET_MINIMAL = ["--heuristic=Domain", "--enum-mode=domRec"]
 
@@ -54,14 +56,15 @@ def is_convex(problem: SpaceProblem) -> bool:
     """Return whether S is one hypothesis, and everything from it up to G is a member.
 
     A member is then in G exactly when none of its conditions can be weakened by one step, which is
-    what `general.lp` tests. Mistakes and constraints leave holes between S and G. With `!=` or
-    tests for missing values, a condition implies others in its own slot, and so can't be given up
-    in one step.
+    what `general.lp` tests. Allowed mistakes and constraints spoil this, since they leave
+    hypotheses between S and G that are no members. So do `!=` and tests for missing values: `Sky =
+    sunny` then implies other conditions on Sky, such as `Sky != rainy`, and can't be given up in
+    one step.
     """
     bias = problem.data.bias
     has_holes = problem.loose or not problem.language.is_free
-    has_layers = (bias.negation and not bias.sets) or bias.missing
-    return bool(problem.positives) and not has_holes and not has_layers
+    has_implied_conditions = (bias.negation and not bias.sets) or bias.missing
+    return bool(problem.positives) and not has_holes and not has_implied_conditions
 
 
 def listing_question(problem: SpaceProblem, which: Which) -> Question:
@@ -81,8 +84,8 @@ def hypotheses(
     """Return an iterator over the members, G or S. If `budgeted`, its steps are limited."""
     can_split = which == "general" and problem.is_presolved and is_convex(problem)
     if not (can_split and (halves := _halves(problem, effort))):
-        return _answered(problem, which, effort, budgeted)
-    joined = _joined(effort, *(_answered(half, which, effort, budgeted) for half in halves))
+        return _decoded_answers(problem, which, effort, budgeted)
+    joined = _joined(effort, *(_decoded_answers(half, which, effort, budgeted) for half in halves))
     first = list(islice(joined, 1))
     for assume in map(problem.assumed, first):  # the programs must accept what Python joined
         if assume is None or problem.solver(effort, "general").first(assume) is None:
@@ -117,7 +120,10 @@ def _halves(problem: SpaceProblem, effort: Effort) -> list[SpaceProblem]:
 def _joined(
     effort: Effort, outer: Iterator[Hypothesis], inner: Iterator[Hypothesis]
 ) -> Iterator[Hypothesis]:
-    """Yield each of `outer` joined to each of `inner`, which is kept as far as it has been read."""
+    """Yield the conjunction of each of `outer` with each of `inner`.
+
+    `inner` can be read only once, so its items are stored as they arrive.
+    """
     seen: list[tuple[Condition, ...]] = []
     for one in outer:
         effort.check()
@@ -129,7 +135,7 @@ def _joined(
             yield Hypothesis(attributes, own + seen[-1])
 
 
-def _answered(
+def _decoded_answers(
     problem: SpaceProblem, which: Which, effort: Effort, budgeted: bool
 ) -> Iterator[Hypothesis]:
     """Yield the hypotheses that clingo's answer sets stand for."""

@@ -1,8 +1,15 @@
 """The steps of an explanation that are particular to conjunctions.
 
-`spaces/explanations.py` has the algorithms. This module finds a simplest member for them, the
-statements that a hypothesis violates, and intruders: the hypotheses that a subset of the examples
-lets in although the whole set rules them out.
+`spaces/explanations.py` has the algorithms that serve every kind of space. This module gives them
+three things:
+
+- a member with the fewest conditions;
+- the bias statements that a hypothesis violates;
+- *intruders*, which are the hypotheses that fit a subset of the examples but not all of them. Each
+  is reported by its *wrong set*, which is the set of the examples that it gets wrong.
+
+Intruders are looked for in three ways, the cheapest first: by a beam search (`intruder_beam.py`),
+among the first members of the subset's S and G, and by asking clingo for one directly.
 """
 
 from __future__ import annotations
@@ -76,6 +83,7 @@ def violations(engine: ConjunctionEngine, hypothesis: Hypothesis) -> Iterator[st
     widened = features | {_FEATURES[c.op]: True for c in conditions if c.op in _FEATURES}
 
     def under(statements: Bias, kinds: dict[str, Any] = widened) -> ConjunctionEngine:
+        """Return the space with no examples, and with only these statements and kinds."""
         data = replace(engine.data, bias=replace(statements, **kinds))
         return replace(engine.among(0), data=data, extension=None, formula=None)
 
@@ -84,9 +92,9 @@ def violations(engine: ConjunctionEngine, hypothesis: Hypothesis) -> Iterator[st
         yield _domain_lacking(conditions) if free.is_presolved else "your programs"
         return
     # A required condition is a candidate whatever its kind.
-    unasked = {_FEATURES.get(c.op) for c in conditions if c not in bias.required}
+    needed_kinds = {_FEATURES.get(c.op) for c in conditions if c not in bias.required}
     for name, stated in features.items():
-        may_be_lacking = name in unasked and not stated
+        may_be_lacking = name in needed_kinds and not stated
         if may_be_lacking and not under(Bias(), widened | {name: stated}).contains(hypothesis):
             yield f"disallow {name}"
     statements = [Bias(forbidden=(item,)) for item in bias.forbidden]
@@ -140,7 +148,10 @@ def examiner(engine: ConjunctionEngine, unwanted: tree.Formula | None) -> Examin
 
 
 class _IntruderFinder:
-    """Finds the intruders that subsets of the examples let in."""
+    """Finds the intruders that subsets of the examples let in.
+
+    With `unwanted`, only the hypotheses that satisfy that formula count.
+    """
 
     def __init__(self, engine: ConjunctionEngine, unwanted: tree.Formula | None) -> None:
         self._whole, self._unwanted = engine, unwanted
@@ -150,7 +161,7 @@ class _IntruderFinder:
         self._beam = IntruderBeam(engine, unwanted) if can_guess else None
 
     def known(self) -> Iterator[int]:
-        """Yield the wrong sets of the hypotheses just above a convex space, without a search.
+        """Yield the wrong sets of some intruders that need no search, in the textbook's case.
 
         They are the least generalisations of S that cover a negative.
         """
@@ -180,17 +191,18 @@ class _IntruderFinder:
         return (by_some & ~whole.positives) | (whole.positives & ~by_all)
 
     def wrong_sets(self, rows: int) -> list[int]:
-        """Return the set of the rows that each of some intruders gets wrong."""
-        whole, loose = self._whole, self._candidates.among(rows)
+        """Return the wrong sets of some intruders that fit `rows`, or none if there are none."""
+        whole, of_subset = self._whole, self._candidates.among(rows)
         if self._beam and (guessed := self._beam.wrong_sets(rows)):
             self._budget.spend(_STEPS_PER_ROUND)
             return guessed
         if whole.errors:
-            self._budget.spend(_STEPS_PER_ROUND + _STEPS_PER_FACT * loose.problem.facts.count("\n"))
-        in_s = self._first(loose, "specific")
+            fact_count = of_subset.problem.facts.count("\n")
+            self._budget.spend(_STEPS_PER_ROUND + _STEPS_PER_FACT * fact_count)
+        in_s = self._first(of_subset, "specific")
         if not in_s:
             return []
-        in_g = self._quickly_in_g(loose) if whole.errors else self._first(loose, "general")
+        in_g = self._quickly_in_g(of_subset) if whole.errors else self._first(of_subset, "general")
         # If some hypotheses are unwanted, then all the candidates are, and each is an intruder.
         if (found := self._wrong_sets_of(in_s + in_g)) or self._unwanted:
             return found
@@ -203,7 +215,7 @@ class _IntruderFinder:
         if whole.is_presolved and not whole.errors:
             deciding = whole.positives | whole.problem.negatives
         breach = Batch(deciding, whole.errors, breach=True)
-        intruders = replace(loose, batches=(*loose.batches, breach))
+        intruders = replace(of_subset, batches=(*of_subset.batches, breach))
         return self._wrong_sets_of(self._first(intruders, "specific"))
 
     def _first(self, engine: ConjunctionEngine, which: Which) -> list[Hypothesis]:

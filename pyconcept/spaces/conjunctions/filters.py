@@ -3,8 +3,13 @@
 The query becomes one more constraint of the version space's problem. So S, G, the count, votes and
 samples all hold for the filtered space, and none of them needs a list of its members.
 
-The presolve merges neighbouring bounds that nothing tells apart. A query may tell them apart, so
-`named_values` and `query_marks` say where on each scale it can.
+Each test of the query is a numbered `node`, and clingo knows each candidate condition as a numbered
+*choice* (`problem.py`). For example, `covers <sunny, warm>` adds that row as an example with no
+sign, and the fact `covering(node, example)`.
+
+The presolve merges neighbouring bounds that no example tells apart, such as `X >= 2` and `X >= 3`.
+A query such as `covers <2>` does tell them apart. So `named_values` and `query_marks` say where on
+each scale the bounds must be kept separate.
 """
 
 from __future__ import annotations
@@ -102,16 +107,18 @@ class QueryFacts:
         return self._specializes_facts(node, test.hypothesis)
 
     def _item_facts(self, node: int, items: list[str | Condition]) -> str:
+        """Return the facts for `uses` or `has`: the member must have each of some items."""
         bias = self._problem.data.bias
         start = len(bias.forbidden) + len(bias.required) + len(self.items)
         self.items += items
         return facts("asks_for", ((node, start + k) for k in range(len(items))))
 
     def _mistake_facts(self, node: int, test: tree.Mistakes) -> str:
+        """Return the facts for `mistakes`: the examples to judge, and the range of their total."""
         problem = self._problem
         weights: Counter[tuple[int, bool]] = Counter()
         if test.examples is None:
-            weights.update(problem.add_doubtful_examples())
+            weights.update(problem.add_fallible_examples())
         else:
             weights.update((problem.add_instance(row), sign) for row, sign in test.examples)
         judged = (
@@ -121,6 +128,11 @@ class QueryFacts:
         return facts("judging", judged) + tree.range_facts(node, test, weights.total())
 
     def _generalizes_facts(self, node: int, hypothesis: Hypothesis) -> str:
+        """Return the facts for `generalizes H`.
+
+        A member passes if H implies each of its conditions. So the facts list the choices that H
+        does not imply, as `beyond`.
+        """
         if hypothesis.conditions is None:
             return facts("all_of", [node])  # everything generalizes the empty hypothesis
         constraints = hypothesis.constraints()
@@ -132,6 +144,11 @@ class QueryFacts:
         return facts("above", [node]) + facts("beyond", beyond)
 
     def _specializes_facts(self, node: int, hypothesis: Hypothesis) -> str:
+        """Return the facts for `specializes H`.
+
+        A member passes if it implies each condition of H. Each of those is a goal, with some ways
+        to imply it. A way is a list of choices, its steps, which the member must all make.
+        """
         text = facts("below", [node])
         if hypothesis.conditions is None:
             return text + facts("to_imply", [(node, 0)])  # a goal that there is no way to imply

@@ -1,8 +1,12 @@
 """The hypothesis space of a table: the conditions that a conjunction may be made of.
 
-The conditions themselves come from `tables/candidates`, as they do for rules. What is particular to
-a version space is how numbers and dates are bounded, which `Thresholds` says (see also
-`number_scales.py`).
+This is what `engine.py` calls its `language`. It does not look at the examples' classes. The
+conditions themselves come from `tables/candidates`, as they do for rules, and are of two sorts. The
+few conditions such as `Sky = sunny` are `listed`. Bounds such as `Age > 30` are too many to list,
+so each ordered attribute has a `Scale` that makes them when they are needed.
+
+What is particular to a version space is where a bound on a number or a date may lie. `Thresholds`
+says that, and `number_scales.py` explains it.
 """
 
 from __future__ import annotations
@@ -35,12 +39,16 @@ Point = tuple[str, Value]  # the name of a number or date attribute, and a value
 class Thresholds(NamedTuple):
     """Which bounds a hypothesis may put on a number or a date.
 
-    The kind "exact" uses an `ExactScale`, on which `points` are added to the examples' values. The
-    kind "grouped" has one hypothesis for each group that the examples can't tell apart. The kind
-    "midway" has just the thresholds that the terms of a rule set have.
+    There are three kinds:
 
-    An interval with no ends is `IS KNOWN`. It is a candidate where it can differ from `?`, and
-    with `always_known` on every number and date.
+    - "exact" has the bounds just inside and just outside each of the examples' values, and of the
+      further values in `points`. It gives the true S, G and verdicts.
+    - "grouped" has one bound between each two values, so one hypothesis for each group that the
+      examples can't tell apart. It gives the count.
+    - "midway" has just the thresholds that the terms of a rule set have.
+
+    An interval with no ends is `IS KNOWN`. It is a candidate where it can differ from `?`, and with
+    `always_known` on every number and date.
     """
 
     kind: Literal["exact", "grouped", "midway"] = "midway"
@@ -89,6 +97,7 @@ class HypothesisSpace:
 
             points |= named_values(self.formula, self.data, index)
         if self.extension and reads_thresholds(self.extension, attribute):
+            # These are the numbers that the extension names, each between two quotes.
             quoted = map(attribute.printed, self.extension.text.split('"')[1::2])
             spelled = {value for value in quoted if value is not None}
             # The extension may allow the thresholds beside a number, and not the number itself.
@@ -142,9 +151,8 @@ class HypothesisSpace:
             kinds["negation"] = "!="
         if most_values > (3 if bias.negation else 0) and not bias.sets:  # of 3 values, 2 are a !=
             kinds["sets"] = "sets of values"
-        if not bias.missing and (
-            with_missing := [k for k in self.scales if data.columns[k].missing]
-        ):
+        with_missing = [] if bias.missing else [k for k in self.scales if data.columns[k].missing]
+        if with_missing:
             has_known = all(map(self._needs_known, with_missing))
             kinds["missing"] = "IS MISSING" if has_known else "IS MISSING or IS KNOWN"
         return kinds
@@ -197,6 +205,7 @@ class HypothesisSpace:
             yield from (c.condition for c in self.listed(index) if c.condition not in conditions)
             if scale:
                 bounds = [choice for choice in own if choice.condition.is_bound]
+                # A lower bound has an even slot, and an upper bound an odd one.
                 lower = [choice.span for choice in bounds if choice.slot % 2 == 0]
                 upper = [choice.span for choice in bounds if choice.slot % 2 == 1]
                 yield from _other_bounds(scale, ">=", scale.first + 1, scale.last, lower)

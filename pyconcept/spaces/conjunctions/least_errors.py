@@ -28,24 +28,27 @@ _FEW_FACTS = 100_000  # in a problem that bisection is tried on; raising it dela
 
 
 def least_errors(engine: ConjunctionEngine) -> int:
-    """Return the fewest mistakes of any hypothesis. Raises `LimitError` if it can't be proved."""
+    """Return the fewest mistakes of any hypothesis. Raises `LimitError` if it can't be proved.
+
+    `engine.tolerating(n)` is the space that allows n mistakes, and it is true if it has a member.
+    """
     engine = replace(engine, time_limit=engine.effort())  # one clock for all the searches
     if engine.tolerating(0):
         return 0
     if not engine.is_presolved:
-        return _first_tolerance(engine, 1, engine.data.size + 1)
+        return _fewest_between(engine, 1, engine.data.size + 1)
     (errors, is_proved), positives = _most_accurate_rule(engine), engine.positives.bit_count()
     if not is_proved:
         return _proved_by_bisection(engine, min(errors, positives))
     if _rules_may_differ(engine):
-        return _nearest_tolerance(engine, min(errors, engine.data.size))
+        return _fewest_near(engine, min(errors, engine.data.size))
     if errors <= positives:
         engine.confirm(bool(engine.tolerating(errors)), "the fewest mistakes")
         return errors
     # What is left are the hypotheses that cover no positive, and each of them misses them all.
     if engine.tolerating(positives):
         return positives
-    return _first_tolerance(engine, positives, errors)
+    return _fewest_between(engine, positives, errors)
 
 
 def _most_accurate_rule(engine: ConjunctionEngine) -> tuple[int, bool]:
@@ -77,7 +80,7 @@ def _proved_by_bisection(engine: ConjunctionEngine, found: int) -> int:
     """Return the fewest mistakes, given the best so far, if the problem is small enough."""
     with suppress(InputError, LimitError):  # too many facts, or too little effort
         if engine.tolerating(found).problem.facts.count("\n") <= _FEW_FACTS:
-            return _nearest_tolerance(engine, found)
+            return _fewest_near(engine, found)
     raise LimitError(
         f"the fewest mistakes could not be proved; the best found is {found}",
         f"Use {option('errors', found)}, or give it longer with {option('time_limit')}. "
@@ -106,7 +109,7 @@ def _with_outer_rows(engine: ConjunctionEngine) -> tuple[Dataset, int]:
 
 
 def _rules_may_differ(engine: ConjunctionEngine) -> bool:
-    """Return whether constraints look at bounds on numbers, which a rule spells differently."""
+    """Return whether constraints look at bounds on numbers, which a rule writes differently."""
     language, bias = engine.language, engine.data.bias
     stated = [item for item in (*bias.forbidden, *bias.required) if isinstance(item, Condition)]
     uses = engine.extension.uses if engine.extension else ()
@@ -118,14 +121,14 @@ def _rules_may_differ(engine: ConjunctionEngine) -> bool:
     )
 
 
-def _nearest_tolerance(engine: ConjunctionEngine, guess: int) -> int:
+def _fewest_near(engine: ConjunctionEngine, guess: int) -> int:
     """Return the fewest mistakes that leave a member. It is quickest if the guess is right."""
     if not engine.tolerating(guess):
-        return _first_tolerance(engine, guess + 1, engine.data.size + 1)
-    return _first_tolerance(engine, 1, guess - 1) if engine.tolerating(guess - 1) else guess
+        return _fewest_between(engine, guess + 1, engine.data.size + 1)
+    return _fewest_between(engine, 1, guess - 1) if engine.tolerating(guess - 1) else guess
 
 
-def _first_tolerance(engine: ConjunctionEngine, start: int, stop: int) -> int:
+def _fewest_between(engine: ConjunctionEngine, start: int, stop: int) -> int:
     """Return the first number of mistakes from `start` that leaves a member, or else `stop`."""
     errors = start + bisect_left(range(start, stop), True, key=lambda n: bool(engine.tolerating(n)))
     if errors > engine.data.size:

@@ -105,6 +105,7 @@ class ExactScale(Scale):
         if attribute.kind == "date":
             return attribute.ranked(int(highest + spacing if is_above else lowest - spacing))
         # `shortest` may give its first argument but never its second, so the point goes second.
+        # Above the points, the line is mirrored for that.
         end = -highest if is_above else lowest
         below: Any = shortest(max(end - spacing, -float_info.max), end)
         number: Value = -below if is_above else below

@@ -1,12 +1,15 @@
 """The presolve of a version space: dropping the conditions and examples that can't matter.
 
-Each step keeps the members exactly as they are, under any bias or extension, because it reasons
-only about which examples a condition rejects.
+It runs before `problem.py` writes the facts for clingo. Each step keeps the members exactly as they
+are, under any bias or extension, because it reasons only about which examples a condition rejects.
 
-1. A condition that misses too many positives is dropped (`axis.py`).
-2. With no mistakes allowed, a negative is dropped if it is excluded whenever another one is.
-3. With mistakes allowed, some mistakes are certain. They leave fewer for the rest, which drops
-   more conditions, and so on until nothing changes.
+1. A condition that misses too many positives is dropped. What is left of each attribute's
+   conditions is called an *axis* (`axis.py`).
+2. With no mistakes allowed, a negative is dropped if it is excluded whenever another one is. For
+   example, let the positives be `<sunny, warm>`. Whatever excludes `<rainy, warm>` must say
+   `sunny`, and so it excludes `<rainy, cold>` too.
+3. With mistakes allowed, some mistakes are certain. They leave fewer for the rest, which drops more
+   conditions, and so on until nothing changes.
 
 Under edited programs none of this is known to be sound, and `unreduced` keeps everything.
 """
@@ -32,9 +35,11 @@ _SCATTER = 2654435761  # Knuth's multiplier, whose multiples spread evenly over 
 
 
 class Batch(NamedTuple):
-    """A set of rows on which a member makes at most `errors` mistakes or, with `breach`, more.
+    """A set of rows, and the most mistakes that a member may make on them.
 
-    A space has one batch, and the intersection of two spaces has the batches of both.
+    A space has one batch, and the intersection of two spaces has the batches of both. With `breach`
+    the demand is reversed: a member must make more than `errors` mistakes. That is how the code
+    asks for a hypothesis that is outside some space.
     """
 
     rows: int
@@ -53,7 +58,7 @@ class Reduced(NamedTuple):
     axes: list[Axis]
     positives: int  # the set of rows that every member covers
     negatives: int  # the set of rows that every member excludes
-    loose: list[Batch]  # the batches that are not strict
+    loose: list[Batch]  # the batches that allow mistakes, or demand some
     may_be_empty: bool  # whether the hypothesis that covers nothing can be a member
 
 
@@ -67,7 +72,7 @@ def check_size(facts: int) -> None:
         )
 
 
-def _sorted_out(axes: list[Axis], positives: int, batches: Sequence[Batch]) -> Reduced:
+def _by_strictness(axes: list[Axis], positives: int, batches: Sequence[Batch]) -> Reduced:
     """Return the problem with its strict batches joined, and every row kept."""
     strict = reduce(or_, (batch.rows for batch in batches if batch.strict), 0)
     loose = [batch for batch in batches if not batch.strict]
@@ -78,7 +83,7 @@ def unreduced(
     language: HypothesisSpace, positives: int, batches: Sequence[Batch], effort: Effort
 ) -> Reduced:
     """Return the problem with every condition and every example."""
-    return _sorted_out(axes_within(language, [], effort), positives, batches)
+    return _by_strictness(axes_within(language, [], effort), positives, batches)
 
 
 def presolved(
@@ -86,17 +91,21 @@ def presolved(
 ) -> Reduced:
     """Return a smaller problem that has the same members."""
     budgets = [MissBudget(b.rows & positives, b.errors) for b in batches if not b.breach]
-    problem = _sorted_out(axes_within(language, budgets, effort), positives, batches)
+    problem = _by_strictness(axes_within(language, budgets, effort), positives, batches)
     problem = problem._replace(may_be_empty=all(p.bit_count() <= most for p, most in budgets))
     if problem.positives:
-        return problem._replace(negatives=_essential(problem.axes, problem.negatives, effort))
+        return problem._replace(
+            negatives=_essential_negatives(problem.axes, problem.negatives, effort)
+        )
     if len(batches) == 1 and problem.loose and not batches[0].breach:
-        axes, batch = _propagated(language, problem.axes, positives, batches[0], effort)
+        axes, batch = _without_certain_mistakes(
+            language, problem.axes, positives, batches[0], effort
+        )
         return problem._replace(axes=axes, loose=[batch])
     return problem
 
 
-def _essential(axes: Sequence[Axis], negatives: int, effort: Effort) -> int:
+def _essential_negatives(axes: Sequence[Axis], negatives: int, effort: Effort) -> int:
     """Return the negatives without each one that is excluded whenever some other one is."""
     columns = [axis.column.codes for axis in axes]
     lookups = [lru_cache(_CACHED_CELLS)(axis.excluded_with) for axis in axes]
@@ -109,12 +118,13 @@ def _essential(axes: Sequence[Axis], negatives: int, effort: Effort) -> int:
         row, picks = start + first(negatives >> start), picks + 1
         on_each_axis = map(call, lookups, map(itemgetter(row), columns))
         implied = reduce(and_, filter(EVERY_ROW.__ne__, on_each_axis), negatives | kept)
+        # Whatever excludes this row excludes the implied ones, so only this row is kept of them.
         negatives ^= negatives & implied
         kept = (kept ^ (kept & implied)) | 1 << row
     return kept
 
 
-def _propagated(
+def _without_certain_mistakes(
     language: HypothesisSpace, axes: list[Axis], positives: int, batch: Batch, effort: Effort
 ) -> tuple[list[Axis], Batch]:
     """Return fewer conditions and a smaller batch, by working out which mistakes are certain.
@@ -138,9 +148,10 @@ def _propagated(
         for k, axis in enumerate(axes if slack >= 0 else ()):
             effort.check()
             only_here = excludable[k] & ~(before[k] | after[k + 1])
-            for forcing, rows in axis.forced(only_here, slack):
-                if rows & batch.rows & ~excluded:
-                    witnesses, excluded = witnesses | forcing, excluded | rows & batch.rows
+            for forced in axis.forced(only_here, slack):
+                if newly_excluded := forced.excluded & batch.rows & ~excluded:
+                    witnesses |= forced.negatives
+                    excluded |= newly_excluded
         missed = positives & excluded
         tighter = MissBudget(positives ^ missed, allowance - missed.bit_count())
         if tighter == budget or tighter.misses < 0:

@@ -1,8 +1,16 @@
 """From a table's examples to the facts that `hypothesis.lp` and `consistent.lp` read.
 
-`SpaceProblem` numbers the candidate conditions (the "choices") and describes each example by the
-choices that its cells fail. Each answer set of the programs on those facts is then a member of the
-version space, or a whole run of members if a choice stands for several bounds.
+clingo is never told about attributes or values. `SpaceProblem` numbers the candidate conditions,
+which are then called *choices*, and describes each example by the choices that it fails. For
+example, let choice 0 be `Sky = sunny` and choice 1 be `Wind = strong`. The negative example
+`<rainy, strong>` fails only choice 0, so every member must make that choice.
+
+The choices come in *axes*, each of which holds related conditions on one attribute (`axis.py`). An
+example has one *cell* for each axis, with the choices of that axis that it fails. The rows come in
+*batches*, each with its own number of allowed mistakes (`presolve.py`).
+
+Each answer set of the programs on these facts is a member of the version space. If a choice stands
+for several bounds that no example tells apart, it is several members.
 """
 
 from __future__ import annotations
@@ -95,20 +103,19 @@ class SpaceProblem:
         return query.text, query.items
 
     @property
-    def _doubtful_rows(self) -> int:
+    def _fallible_rows(self) -> int:
         """The set of the rows that a member may get wrong, if the query counts its mistakes."""
         if self.language.formula is None:
             return 0
         from pyconcept.spaces.conjunctions.filters import counts_own_mistakes
 
         surely_right = self._strict_rows if self.is_presolved else 0
-        return (
-            self.data.everyone ^ surely_right if counts_own_mistakes(self.language.formula) else 0
-        )
+        are_counted = counts_own_mistakes(self.language.formula)
+        return self.data.everyone ^ surely_right if are_counted else 0
 
-    def add_doubtful_examples(self) -> dict[tuple[int, bool], int]:
+    def add_fallible_examples(self) -> dict[tuple[int, bool], int]:
         """Add the rows that a member may get wrong. Map each example and sign to its row count."""
-        rows, positives = self._doubtful_rows, self._all_positives
+        rows, positives = self._fallible_rows, self._all_positives
         return {
             (example, is_positive): count
             for is_positive, own in ((True, rows & positives), (False, rows & ~positives))
@@ -117,10 +124,10 @@ class SpaceProblem:
 
     def add_instance(self, row: TableRow) -> int:
         """Add an instance as an example with no sign, and return its number."""
-        cells = self._described(row)
+        cells = self._cells_of(row)
         return self._numbered((cells, None), cells)
 
-    def _described(self, row: TableRow) -> tuple[FailedChoices, ...]:
+    def _cells_of(self, row: TableRow) -> tuple[FailedChoices, ...]:
         """Return the cells of an instance. None of its values may lie inside a span of bounds."""
         keys = [(k, row[axis.index]) for k, axis in enumerate(self.axes)]
         for k, value in (key for key in keys if key not in self._failures):
@@ -137,9 +144,10 @@ class SpaceProblem:
 
     def _fill_menu(self, every_bound: bool, effort: Effort) -> list[Callable[[int], FailedChoices]]:
         """Add each axis to the menu, and return each one's function from a code to a cell."""
-        rows = reduce(
-            or_, (batch.rows for batch in self.loose), self.negatives | self._doubtful_rows
-        )
+        # Only these rows can fail a choice, so only they can tell two bounds apart.
+        rows = self.negatives | self._fallible_rows
+        for batch in self.loose:
+            rows |= batch.rows
         cells = []
         for axis in self.axes:
             effort.check()
@@ -154,7 +162,8 @@ class SpaceProblem:
         """Number the examples, and return the facts that say what a member must do with each."""
         text = facts("negative", self._add_examples(self.negatives, effort))
         # The presolve leaves no condition that a positive fails, so then one stands for them all.
-        stated = self.positives & -self.positives if self.is_presolved else self.positives
+        first_positive = self.positives & -self.positives
+        stated = first_positive if self.is_presolved else self.positives
         text += facts("positive", self._add_examples(stated, effort))
         for k, batch in enumerate(self.loose):
             errors = min(batch.errors, self.data.size)
@@ -192,6 +201,7 @@ class SpaceProblem:
                 check_size(fact_count)
             columns.append(map(cell, codes))
         described = zip(*columns, strict=True) if columns else [()] * rows.bit_count()
+        # Rows with the same cells are merged, unless each has its row number as an identity.
         identities = repeat(None) if self.is_presolved else members(rows)
         weights, fact_count = {}, 0
         for key, count in Counter(zip(described, identities, strict=False)).items():
@@ -213,12 +223,13 @@ class SpaceProblem:
 
     def about(self, rows: Sequence[TableRow], options: Sequence[str] = ()) -> Question:
         """Return the question of which instances each member covers. No bounds may be merged."""
-        asked = list(map(self._described, rows))
+        asked = list(map(self._cells_of, rows))
         text = self._facts_without_cells + coverage_facts([*self.examples, *asked])
         numbers = enumerate(range(len(self.examples), len(self.examples) + len(rows)))
         return self._question(["votes"], text, options).given("instance", numbers)
 
     def _question(self, more: Sequence[str], text: str, options: Sequence[str]) -> Question:
+        """Return the question with some more programs, on a given text of facts."""
         if self.extension or not self.is_presolved:
             # A user's own guesses and optimisation must not add or remove answers.
             options = [*(options or ["--project"]), "--opt-mode=ignore"]

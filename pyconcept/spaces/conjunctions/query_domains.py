@@ -1,7 +1,11 @@
-"""The values from which the next query about a space of conjunctions is built.
+"""The values from which the next instance to ask about is built, in a space of conjunctions.
 
-The search in `spaces/queries.py` gives each attribute a value from its domain. Values that meet the
-same conditions get the same votes, so a domain needs only one of each kind.
+The search in `spaces/queries.py` gives each attribute a value from its *domain*. Values that meet
+the same conditions get the same votes, so a domain needs only one of each kind. For example, if the
+only condition left on Sky is `Sky = sunny`, its domain is `sunny` and one other value.
+
+The conditions that are left on an attribute come in axes (`axis.py`): `Ordered` for its bounds, and
+`Unordered` for the rest.
 """
 
 from __future__ import annotations
@@ -43,11 +47,13 @@ def query_domains(problem: SpaceProblem, *, with_missing: bool) -> list[QueryDom
 
 
 def _grid_size(axis: Ordered) -> int:
+    """Return how many positions are tried on each side of a scale."""
     # A number line has two positions for each value.
     return 2 * _GRID if axis.scale.attribute.has_cuts else _GRID
 
 
 def _is_wide(axis: Ordered) -> bool:
+    """Return whether an axis has too many bounds to try them all."""
     return max(axis.low - axis.scale.first, axis.scale.last - axis.high) > _grid_size(axis)
 
 
@@ -70,6 +76,7 @@ def _distinct_values(axis: Axis) -> list[Value | None]:
 
 
 def _one_of_each_kind(axis: Unordered) -> list[Value | None]:
+    """Return one value for each way in which the conditions of an axis can come out."""
     attribute = axis.choices[0].condition.on
     if attribute.ordered:  # its conditions here ask only whether there is a value
         return [_any_value(attribute, axis.column.values)]

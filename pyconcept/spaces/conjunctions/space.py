@@ -352,6 +352,11 @@ class VersionSpace(
         return drawn
 
     def _verdicts(self, instances: Sequence[TableRow]) -> Iterator[Verdict]:
+        """Yield the verdict on each instance, which holds for thresholds anywhere on the line.
+
+        A unanimous vote is checked against a finer engine, in which the instance's own values can
+        be thresholds. That is needed only if constraints treat some thresholds differently.
+        """
         engine = self._engine
         for start in range(0, len(instances), self._batch):
             batch = instances[start : start + self._batch]
@@ -381,6 +386,7 @@ class VersionSpace(
         return self._search_instances(with_missing=True)
 
     def _search_instances(self, *, with_missing: bool) -> Split[TableRow]:
+        """Return the row that splits the members most evenly, with or without missing values."""
         from pyconcept.spaces.conjunctions.query_domains import query_domains
 
         census, effort = self._voters(), self._effort().allowing(QUERY_STEPS)
@@ -421,7 +427,6 @@ def positive_shares(space: Space[Any, Any, Any], rows: Sequence[TableRow]) -> It
 def tolerant_space(engine: ConjunctionEngine, allowance: Allowance) -> VersionSpace:
     """Return the space that allows so many mistakes, or so many more than the fewest possible."""
     exact = engine_of(VersionSpace(engine))
-    errors = allowance.mistakes + (
-        VersionSpace(exact).least_errors() if allowance.above_least else 0
-    )
+    least = VersionSpace(exact).least_errors() if allowance.above_least else 0
+    errors = least + allowance.mistakes
     return VersionSpace(exact.tolerating(errors) if errors else exact)

@@ -257,8 +257,8 @@ def _specialisations(
     for column, found in by_column.items():
         below = [h for h in found if hypothesis >= h]
         # Plain values are never more general than each other, and there may be thousands of them.
-        has_layers = data.bias.negation or data.bias.missing
-        are_unrelated = attributes[column].kind == "nominal" and not has_layers
+        has_only_equalities = not (data.bias.negation or data.bias.missing)
+        are_unrelated = attributes[column].kind == "nominal" and has_only_equalities
         yield from (h for h in below if are_unrelated or not any(other > h for other in below))
 
 
@@ -284,9 +284,8 @@ def _objection(
         above = next((g for g in step.general.items if g > candidate), None)
         return f"{readable(above)} is more general" if above and boundary == "G" else ""
     seen = (1 << step.number) - 1
-    wrong = [
-        row + 1 for row in members((engine.covered_examples(candidate) ^ engine.positives) & seen)
-    ]
+    wrong_rows = (engine.covered_examples(candidate) ^ engine.positives) & seen
+    wrong = [row + 1 for row in members(wrong_rows)]
     if len(wrong) <= engine.errors:
         if engine.formula and engine.unfiltered.contains(candidate):
             return "it does not satisfy the query"

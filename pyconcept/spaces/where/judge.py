@@ -1,8 +1,10 @@
-"""Deciding a query for members whose tests Python has already decided.
+"""Evaluating the AND, OR and NOT of a `--where` query, given the outcome of each of its tests.
 
-Spaces of clauses and of rule sets work out each test themselves. What remains is AND, OR and NOT.
-Python evaluates those, unless a researcher has edited `where.lp`. Then clingo is asked once for
-each combination of outcomes that occurs.
+For example, `uses Wind AND NOT size > 2` has two tests. Spaces of clauses and of rule sets work out
+each test for a member themselves, and `Judge` then says whether that member passes.
+
+Python does this, unless a researcher has edited `where.lp`. Then clingo is asked once for each
+combination of outcomes that occurs.
 """
 
 from __future__ import annotations

@@ -30,6 +30,7 @@ def relation_readers(
 
 
 def _relation(task: Task, name: str) -> str:
+    """Return a relation's name as the task spells it, or raise `InputError`."""
     names = list(dict.fromkeys(relation for relation, _ in task.types))
     return names[Names(names, "relation").find(name)]
 

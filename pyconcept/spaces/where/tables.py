@@ -1,4 +1,8 @@
-"""Reading the operands of a query about a table: its attributes and conditions."""
+"""Reading the operands of a `--where` query about a table.
+
+An operand is what a test is about: `Wind` in `uses Wind`, or `Sky = sunny` in `has Sky = sunny`.
+`parser.py` finds its text, and the functions here check it against the table.
+"""
 
 from __future__ import annotations
 
@@ -25,6 +29,7 @@ def table_readers(
 
 
 def _attribute(data: Dataset, name: str) -> str:
+    """Return an attribute's name as the table spells it, or raise `InputError`."""
     return data.names[Names(data.names, "attribute").find(name)]
 
 

@@ -218,7 +218,10 @@ def formula_facts(formula: Formula, test_facts: Callable[[int, MemberTest], str]
 
 
 def range_facts(number: int, test: Size | Mistakes, most: int) -> str:
-    """Return the fact `within/3` for a test on an amount that is a whole number up to `most`."""
+    """Return the fact `within/3` for a test on an amount that is a whole number up to `most`.
+
+    For example, `size < 3` becomes the range from 0 to 2.
+    """
     amounts = range(most + 1)
     below, up_to = bisect_left(amounts, test.limit), bisect_right(amounts, test.limit)
     low = {"=": below, ">=": below, ">": up_to}.get(test.op, 0)
