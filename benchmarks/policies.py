@@ -42,6 +42,7 @@ SHOP = {
     "count, by a constant": f"{_orders('count(*)', _WEB)} >= 2",
     "count, by a threshold": f"{_orders('count(*)', 'amount > 640')} >= 2",
     "count, by two filters": f"{_orders('count(*)', f'{_WEB} AND amount > 250')} >= 2",
+    "count of different values": f"{_orders('count(DISTINCT category)')} >= 3",
     "sum": f"{_orders('total(amount)')} > 2000",
     "sum, through a link": f"{_orders('total(amount)', _TOYS)} > 600",
     "mean, by a constant": f"{_orders('avg(amount)', _WEB)} > 550",

@@ -24,6 +24,8 @@ _SIGNS = ("=", "!=", ">", ">=", "<", "<=")
 _FOR_NUMBERS = ("", "not ", "over ", "at least ", "under ", "at most ")
 _FOR_DAYS = ("on ", "not on ", "after ", "on or after ", "before ", "on or before ")
 _FUNCTIONS = {"SUM": "sum of", "MEAN": "mean of", "MIN": "least", "MAX": "greatest"}
+_DAY_FUNCTIONS = _FUNCTIONS | {"MIN": "earliest", "MAX": "latest"}
+_AMOUNTS = {"": "any number of", "0": "no", "at most 0": "no"}  # of rows, in better words
 _FRESH = 1000  # the number of the first variable inside an aggregate; no rule has as many
 _CONVERSES = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 
@@ -42,6 +44,14 @@ class _ColumnName(NamedTuple):
     table: str
     name: str
     is_day: bool
+
+
+class _LinkedRows(NamedTuple):
+    """The rows over which an aggregate ranges."""
+
+    words: str
+    variable: Term
+    are_its_own: bool  # they link straight to the row that the aggregate is about
 
 
 def in_words(rule: Clause, schema: Schema) -> str | None:
@@ -129,36 +139,92 @@ class _BodyReader:
         inner, function = _BodyReader(body, self._schema), literal.aggregate.function
         inner._summed = terms[0]
         rows = inner._rows_linked_to(row, table, terms[-1]) if literal.inputs == [row] else None
-        summed, result = inner._names.get(terms[0]), literal.arguments[-1]
-        if rows is None or inner.left or not (summed or function == "COUNT"):
+        if rows is None or inner.left:
+            return None
+        # The words must name just what the aggregate ranges over: rows, or one column's values.
+        column, is_of_rows = inner._names.get(terms[0]), rows.variable == terms[-1]
+        if function == "COUNT":
+            is_sayable = len(terms) == 1 and (is_of_rows or column)
+        else:
+            is_sayable = len(terms) == 2 and is_of_rows and column
+        if not is_sayable:
             return None
         self.left.remove(literal)
-        tests = [result] if isinstance(result, str) else self._tests(result, gives_days(literal))
-        amount = " and ".join(tests)
-        if not summed:
-            return f"{voice.subject} has {amount or 'any number of'} {rows}"
-        is_direct = any(t.arguments == (terms[-1], row) for t in body)
-        value = f"the {_FUNCTIONS[function]} {summed} over {'its' if is_direct else 'the'} {rows}"
+        result, is_day = literal.arguments[-1], gives_days(literal)
+        amount = " and ".join([result] if isinstance(result, str) else self._tests(result, is_day))
+        over = f"over {'its' if rows.are_its_own else 'the'} {rows.words}"
+        if function == "COUNT":
+            things = rows.words if is_of_rows else f"different values of {column} {over}"
+            if amount.split()[-1:] == ["1"]:
+                things = (
+                    things.replace("rows", "row", 1) if is_of_rows else f"value of {column} {over}"
+                )
+            return f"{voice.subject} has {_AMOUNTS.get(amount, amount)} {things}"
+        value = f"the {(_DAY_FUNCTIONS if is_day else _FUNCTIONS)[function]} {column} {over}"
         return f"{'' if voice is _MAIN else 'for which '}{value} is {amount or 'known'}"
 
-    def _rows_linked_to(self, row: Term, table: str, wanted: Term) -> str | None:
-        """Take the links that lead from the rows `wanted` to a row, and name those rows.
+    def _rows_linked_to(self, row: Term, table: str, wanted: Term) -> _LinkedRows | None:
+        """Take the links that lead from some rows to a row, and name those rows.
 
-        Over two links, that gives "rows in items across its rows in orders".
+        Links are followed until they reach the variable `wanted`, or there are no more. Over two
+        links, that gives "rows in items across its rows in orders".
         """
         self._visited.add(row)
         link = next((t for t in self.left if t.binds and t.arguments[1:] == (row,)), None)
         if link is None or (column := self._column(link)) is None:
-            return None
+            return self._paired_rows(row) or self._rows_of_parent(row, wanted)
         self.left.remove(link)
-        linked, further = link.arguments[0], ""
-        if linked != wanted:
-            if (rows := self._rows_linked_to(linked, column.table, wanted)) is None:
-                return None
-            further = f"{rows} across its "
-        phrases = self.about(linked, column.table, _RELATIVE)
-        filters = f" ({' and '.join(phrases)})" if phrases else ""
-        return f"{further}rows in {column.table}{_role(column, table)}{filters}"
+        linked = link.arguments[0]
+        goes_further = linked != wanted and self._leads_to(linked, wanted)
+        further = self._rows_linked_to(linked, column.table, wanted) if goes_further else None
+        words = f"rows in {column.table}{_role(column, table)}{self._filters(linked, column.table)}"
+        if further:
+            return _LinkedRows(f"{further.words} across its {words}", further.variable, False)
+        return None if goes_further else _LinkedRows(words, linked, True)
+
+    def _leads_to(self, row: Term, wanted: Term) -> bool:
+        """Return whether `wanted` belongs to the rows that link to a row, and not to that row."""
+        links = (t.arguments[0] for t in self.left if t.binds and t.arguments[1:] == (row,))
+        return not set(links).isdisjoint(self._rows_that_reach(wanted))
+
+    def _rows_that_reach(self, value: Term) -> set[Term]:
+        """Return a variable, and the rows whose columns lead to it."""
+        reaching = {value}
+        for _ in self.left:
+            pairs = (t.arguments for t in self.left if t.binds and len(t.arguments) == 2)
+            reaching |= {row for row, cell in pairs if cell in reaching}
+        return reaching
+
+    def _paired_rows(self, row: Term) -> _LinkedRows | None:
+        """Take a literal of a table that is only a pair of links, and name that table's rows."""
+        for literal in self.left:
+            origin, terms = self._schema.origin(literal.signature), literal.arguments
+            is_pair = literal.binds and len(set(literal.variables)) == len(terms) == 2
+            if origin and is_pair and row in terms and not self._column(literal):
+                self.left.remove(literal)
+                place = 1 - terms.index(row)
+                link = _ColumnName(origin.table.name, origin.arguments[place][0], False)
+                is_tested = self._table_of(terms[place]) is not None
+                test = self._value(link, terms[place], False, _RELATIVE) if is_tested else ""
+                words = f"rows in {link.table}{f' ({test})' if test else ''}"
+                return _LinkedRows(words, terms[place], True)
+        return None
+
+    def _rows_of_parent(self, row: Term, wanted: Term) -> _LinkedRows | None:
+        """Take a link from a row to its parent, and name the rows that link to that parent."""
+        for literal in self.left:
+            is_link = literal.binds and literal.arguments[0] == row and len(literal.variables) == 2
+            if is_link and (column := self._column(literal)):
+                self.left.remove(literal)
+                rows = self._rows_linked_to(literal.arguments[1], column.name, wanted)
+                words = f"{rows.words} with the same {column.name}" if rows else ""
+                return rows and _LinkedRows(words, rows.variable, False)
+        return None
+
+    def _filters(self, row: Term, table: str) -> str:
+        """Return what an aggregate requires of a row, in brackets."""
+        phrases = self.about(row, table, _RELATIVE)
+        return f" ({' and '.join(phrases)})" if phrases else ""
 
     def _taken(self, literal: Literal, phrase: str) -> str:
         self.left.remove(literal)
@@ -178,7 +244,12 @@ class _BodyReader:
         if isinstance(value, str):
             return f"{subject} {'not ' if negated else ''}{_constant(value, column.is_day)}"
         if table := self._table_of(value):
-            return f"{subject} a row of {table}{self._relative(value, table)}"
+            was_named = self._summed in self._names
+            relative = self._relative(value, table)
+            if value == self._summed:
+                self._names[value] = column.name
+            only_leads_to_value = not (relative or was_named) and self._summed in self._names
+            return "" if only_leads_to_value else f"{subject} a row of {table}{relative}"
         self._visited.add(value)
         tests = self._tests(value, column.is_day)
         self._names[value] = f"the {column.name} in {column.table}"

@@ -98,6 +98,27 @@ target users.churn: yes
             "is over 9",
         ),
         (
+            'users(x) AND COUNT(y: likes(x, y) AND items.kind(y, "toy")) <= 0',
+            "it has no rows in likes (whose item is a row of items whose kind is toy)",
+        ),
+        (
+            "users(x) AND MEAN(z, y: likes(x, y) AND items.price(y, z)) > 9",
+            "the mean of price over its rows in likes is over 9",
+        ),
+        (
+            "users(x) AND COUNT(w: orders.user_id(y, x) AND orders.item(y, z) "
+            "AND items.kind(z, w)) >= 2",
+            "it has at least 2 different values of kind over its rows in orders",
+        ),
+        (
+            "users(x) AND COUNT(z: users.team(x, y) AND orders.team(z, y)) >= 2",
+            "it has at least 2 rows in orders with the same team",
+        ),
+        (
+            "users(x) AND MAX(z, y: orders.user_id(y, x) AND orders.day.yyyymmdd(y, z)) > 20240131",
+            "the latest day over its rows in orders is after 2024-01-31",
+        ),
+        (
             "orders.user_id(y, x) AND orders.payer(y, x)",
             "it has a row in orders, and orders.payer(y, x)",
         ),

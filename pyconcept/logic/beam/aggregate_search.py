@@ -38,7 +38,7 @@ from pyconcept.logic.beam.graph import (
     Graph,
     evidence,
 )
-from pyconcept.logic.evaluate.arrays import Ints
+from pyconcept.logic.evaluate.arrays import Ints, run_starts
 
 # Raising any of these finds more aggregates, and takes longer.
 MOST_LINKS = 2  # in a route, and again from a thing to the row that a filter or a column reads
@@ -52,6 +52,7 @@ _MOST_STEPS = 20_000_000  # for all the climbs of one search
 
 _START_SHARE = 0.7  # of its length, that a start needs as evidence; more makes fewer climbs
 _NATS_PER_DIGIT = 1.0  # of a filter's threshold; more gives rounder thresholds
+_NATS_PER_LINK = 1.0  # of a route or a column; more favours plain counts of the nearest rows
 _STEPS_PER_SCORE = 1200
 
 
@@ -146,7 +147,7 @@ class _Climber:
         if link:
             examples, facts = link.index.follow(codes)
             codes = link.ends[facts]
-        self._firsts = np.flatnonzero(np.diff(examples, prepend=-1))  # of each example's subjects
+        self._firsts = run_starts(examples)  # of each example's subjects
         self._right, self._wrong = right[examples[self._firsts]], wrong[examples[self._firsts]]
         self._groups = Groups(graph, route, codes)
         # How far each thing's example is from the average, in its share of positive weight.
@@ -159,14 +160,15 @@ class _Climber:
         self._scored, self._filter_nats = cache(self._score), cache(self._length_of)
 
     def starts(self) -> list[_ScoredAggregate]:
-        """Return the best count, and the best other aggregate of each column."""
+        """Return the best count for each path to a filter, and the best use of each column."""
         plans = [AggregatePlan(self._route, *measure) for measure in self._measures]
         plans += [AggregatePlan(self._route, filters=(test,)) for test in self._filters]
         best: dict[tuple[bool, Path], _ScoredAggregate] = {}
         for scored in sorted(map(self._scored, plans), key=lambda one: -one.surplus):
             plan = scored.plan
             column = plan.filters[0].path if plan.filters else plan.column
-            best.setdefault((plan.function == "COUNT", column), scored)
+            counts_things = plan.function == "COUNT" and not plan.column
+            best.setdefault((counts_things, column), scored)
         return [scored for scored in best.values() if self._catalog.fits(scored.plan)]
 
     def climb(self, plan: AggregatePlan) -> _ScoredAggregate:
@@ -266,6 +268,7 @@ class _Climber:
     def _score(self, plan: AggregatePlan) -> _ScoredAggregate:
         self._graph.effort.spend(_STEPS_PER_SCORE + len(self._right) // 2)
         nats = self._least_nats + sum(map(self._filter_nats, plan.filters))
+        nats += _NATS_PER_LINK * (len(plan.route) + len(plan.column) - 1)
         values = self._groups.values(plan)
         if self._link and len(values):
             highest, lowest = (e.reduceat(values, self._firsts) for e in (np.fmax, np.fmin))

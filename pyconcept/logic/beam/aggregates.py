@@ -8,6 +8,9 @@ product is a toy" are:
     column      the links from a thing to its number: order to amount
     filters     tests on each thing: its product has the category "toys"
 
+A count needs no column. If it has one, it counts the different values in that column, such as the
+different products of a customer's orders.
+
 An `AggregatePlan` holds those parts as edges of the graph. `AggregateCatalog` lists the choices for
 each part, computes a plan's values, and writes it as an `Aggregate` for a rule.
 """
@@ -37,9 +40,8 @@ from pyconcept.logic.beam.graph import (
     Floats,
     Graph,
 )
-from pyconcept.logic.builtins import AGGREGATES
 from pyconcept.logic.days import AS_DAY, with_real_days
-from pyconcept.logic.evaluate.arrays import Ints
+from pyconcept.logic.evaluate.arrays import Ints, run_starts
 from pyconcept.logic.literal import ANY, Aggregate, AggregateQuery, Literal, Term, aggregate_literal
 
 Path = tuple[int, ...]  # the numbers of some edges, each of which starts where the last one ends
@@ -58,7 +60,7 @@ class PathFilter(NamedTuple):
 
 
 class AggregatePlan(NamedTuple):
-    """An aggregate in terms of the graph. A count has no `column`, and `filters` are sorted."""
+    """An aggregate in terms of the graph. Its `filters` are sorted."""
 
     route: Path
     function: str = "COUNT"
@@ -85,10 +87,11 @@ class Groups:
         self._domain = edge.end
         if len(route) > 1:  # a thing counts once, in however many ways it is reached
             cells = np.sort(owners * edge.end.size + things)
-            owners, things = np.divmod(cells[np.diff(cells, prepend=-1) > 0], edge.end.size)
+            owners, things = np.divmod(cells[run_starts(cells)], edge.end.size)
         self.owners, self.things = owners, things
-        self._starts = np.flatnonzero(np.diff(owners, prepend=-1))
+        self._starts = run_starts(owners)
         self.reached, self.numbers = cache(self._reached), cache(self._numbers)
+        self._cells = cache(self._number_cells)
 
     def _reached(self, path: Path) -> Ints:
         """Return the code that a path leads to from each thing, or -1 if it leads nowhere."""
@@ -100,8 +103,19 @@ class Groups:
     def _numbers(self, path: Path) -> Floats:
         """Return the number that a path leads to from each thing, or NaN."""
         domain = self._graph.edges[path[-1]].end if path else self._domain
-        assert domain.numbers is not None
-        return np.append(domain.numbers, np.nan)[self.reached(path)]
+        numbers = domain.numbers
+        if numbers is None:  # it is a flag, whose constants are 0 and 1
+            numbers = np.array([constant == "1" for constant in domain.constants], float)
+        return np.append(numbers, np.nan)[self.reached(path)]
+
+    def _number_cells(self, path: Path) -> tuple[Ints, Ints]:
+        """Give one number, its cell, to all the pairs that have the same subject and the same code.
+
+        The result is each cell's subject, and each pair's cell.
+        """
+        width = self._graph.edges[path[-1]].end.size + 1  # with room for "nowhere"
+        keys, cells = np.unique(self.owners * width + self.reached(path) + 1, return_inverse=True)
+        return keys // width, cells
 
     def passing(self, filters: Sequence[PathFilter]) -> Mask:
         """Return which pairs pass all the filters."""
@@ -120,6 +134,11 @@ class Groups:
         """Return an aggregate's value for each subject, or NaN where it has none."""
         self._graph.effort.spend(3 * STEPS_PER_CALL + len(self.things) // CELLS_PER_STEP)
         kept = self.passing(plan.filters)
+        if plan.function == "COUNT" and plan.column:
+            owners, cells = self._cells(plan.column)
+            kept &= self.reached(plan.column) >= 0
+            occurs = np.bincount(cells[kept], minlength=len(owners)) > 0
+            return np.bincount(owners[occurs], minlength=self.size).astype(float)
         if plan.function == "COUNT":
             return self._reduced(np.add, kept.astype(float), 0)
         numbers = self.numbers(plan.column)
@@ -157,7 +176,7 @@ class AggregateCatalog:
         self.definition = cache(self._definition)
 
     def routes(self, subject: Domain, links: int) -> list[Path]:
-        """Return the routes of one link, or of up to two, that can lead to several things."""
+        """Return the routes of one link, or of up to two, whose last link can lead to several."""
         routes: list[Path] = []
         for first in self._links_from(subject):
             if not first.is_function:
@@ -205,13 +224,12 @@ class AggregateCatalog:
         return len(path) == len(route) and all(e.reverses(self._edges[n]) for e, n in pairs)
 
     def _measures(self, route: Path, links: int) -> list[tuple[str, Path]]:
-        """Return each function with each column that it can take. Days are never added up."""
+        """Return each function with each column that it can take."""
         measures: list[tuple[str, Path]] = [("COUNT", ())]
-        for column in self.columns(route, links):
-            is_day = self._edges[(route + column)[-1]].relation[0].endswith(AS_DAY)
-            functions = ("MIN", "MAX") if is_day else list(AGGREGATES)[1:]
+        for column in self.paths(route, links):
+            functions = _functions_for(self._edges[(route + column)[-1]], is_column=bool(column))
             measures += [(function, column) for function in functions]
-        return measures
+        return list(dict.fromkeys(measures))
 
     def columns(self, route: Path, links: int) -> list[Path]:
         """Return the paths from a thing to a number."""
@@ -248,30 +266,47 @@ class AggregateCatalog:
         """Return a plan as the aggregate of a rule, whose one input is the subject."""
         body = _BodyBuilder(self._graph)
         thing = body.follow(0, plan.route)
-        value = [] if plan.function == "COUNT" else [body.follow(thing, plan.column)]
+        value = body.follow(thing, plan.column)
         for path, branch in plan.filters:
             body.test(body.follow(thing, path), branch)
-        query = AggregateQuery(
-            tuple(dict.fromkeys([*value, *body.identity(thing)])), body.literals()
-        )
+        is_count = plan.function == "COUNT"
+        terms = body.identity(value) if is_count else [value, *body.identity(thing)]
+        query = AggregateQuery(tuple(dict.fromkeys(terms)), body.literals())
         aggregate = aggregate_literal(plan.function, query, [0], -1).aggregate
         assert aggregate
         return aggregate
 
     def fits(self, plan: AggregatePlan) -> bool:
-        """Return whether an aggregate's own body keeps to the limits on the size of a rule."""
+        """Return whether a plan keeps to the limits on size, and no filter fixes its column."""
+        if any(b.kind == IS and (*path, b.edge) == plan.column for path, b in plan.filters):
+            return False
         body, bias = self.definition(plan).query.body, self._graph.task.bias
         variables = {variable for literal in body for variable in literal.variables}
         return len(body) <= bias.conditions and len(variables) <= bias.variables
 
 
+def _functions_for(edge: Edge, is_column: bool) -> Sequence[str]:
+    """Return the functions that make sense for the values that an edge leads to.
+
+    `is_column` is false if those values are the things themselves.
+    """
+    if edge.relation[0].endswith(AS_DAY):
+        return ("COUNT", "MIN", "MAX")
+    if edge.end.numbers is not None:
+        return ("SUM", "MEAN", "MIN", "MAX")
+    if not is_column or edge.end.is_of_facts:
+        return ()
+    is_flag = edge.end.is_nameable and set(edge.end.constants) == {"0", "1"}
+    return ("COUNT", "MEAN") if is_flag else ("COUNT",)  # the mean of a flag is a share
+
+
 def _is_route(first: Edge, second: Edge) -> bool:
-    """Return whether two links together reach several things, and not too many."""
-    if second.end.numbers is not None or second.leads_back(first):
+    """Return whether a second link leads on to several things, and not to too many."""
+    if second.is_function or second.end.numbers is not None or second.leads_back(first):
         return False
     pairs = int(second.index.counts(first.ends).sum())
     most = max(_FEW_PAIRS, _PAIRS_PER_ROW * max(len(first.ends), len(second.ends)))
-    return pairs <= most and not (first.is_function and second.is_function)
+    return pairs <= most
 
 
 class _DraftLiteral(NamedTuple):

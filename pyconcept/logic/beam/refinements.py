@@ -35,7 +35,7 @@ from pyconcept.logic.beam.graph import (
     Tree,
     TreeSize,
 )
-from pyconcept.logic.evaluate.arrays import Ints
+from pyconcept.logic.evaluate.arrays import Ints, run_starts
 
 _MOST_PAIRS = 1_500_000  # of an example and a value, in one join; more follows more links
 
@@ -76,7 +76,7 @@ class _Pairs(NamedTuple):
         """Keep one value for each example: its least or its greatest."""
         if self.single or not len(self.values):
             return self
-        starts = np.flatnonzero(np.diff(self.examples, prepend=-1))
+        starts = run_starts(self.examples)
         return _Pairs(self.examples[starts], extreme.reduceat(self.values, starts))
 
 
@@ -247,7 +247,7 @@ class Refiner:
         """Return the tests that an edge leads to some constant."""
         if not pairs.single:  # an example must count only once for each constant
             cells = np.sort(pairs.examples * edge.end.size + pairs.values)
-            pairs = _Pairs(*np.divmod(cells[np.diff(cells, prepend=-1) > 0], edge.end.size))
+            pairs = _Pairs(*np.divmod(cells[run_starts(cells)], edge.end.size))
         codes, right, wrong = self._tally(pairs, edge.end.size)
         size = size.plus(self._graph.size_of(IS, edge))
         return TestFamily(right.at, wrong.at, size, partial(_with_constant, graft, IS, edge, codes))

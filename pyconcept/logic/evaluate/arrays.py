@@ -63,6 +63,13 @@ class Index:
         return positions, self._rows[shifts[positions] + np.arange(len(positions))]
 
 
+def run_starts(codes: Ints) -> Ints:
+    """Return the position at which each run of equal codes starts: [0, 2] for [5, 5, 7]."""
+    is_start = np.ones(len(codes), bool)
+    is_start[1:] = codes[1:] != codes[:-1]
+    return is_start.nonzero()[0]
+
+
 def joint_codes(columns: Sequence[Ints]) -> Ints:
     """Return one code for each row of some columns, so that only equal rows have equal codes."""
     codes = columns[0]
