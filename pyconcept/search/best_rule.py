@@ -4,6 +4,13 @@
 branch and bound, and are then put to `best_rule.lp`, which must accept each with its rows. If a
 researcher has edited the programs, clingo finds the rules by itself (`dinkelbach.py`). Either way,
 the result carries a `Claim` that says what was proved.
+
+A *body* is the IF part of a rule, and a *goal* is one class to predict. A set of rows is an integer
+with one bit for each row. `RuleSearch.best` has these steps:
+
+- It makes an empty `Ranking` (`ranking.py`), which keeps the best rules that it is offered.
+- `rank` fills the ranking, by the search that suits the measure.
+- `_confirmed` has clingo check each rule, and `_claim` words what was proved.
 """
 
 from __future__ import annotations
@@ -57,6 +64,7 @@ class RuleSearch(Generic[B, R]):
         # Entropy over three or more classes depends on more than p and n.
         self._is_linear = not self.scorer.by_entropy or len(language.examples.classes) < 3
         self._can_prove = self.scorer.monotone and self._is_linear
+        # If the ASP programs are edited, Python's searches may be wrong, so clingo does the search.
         self._by_programs = not all(
             map(language.strategy.allows, (language.shortcut, RULE_RANKING))
         )
@@ -65,6 +73,7 @@ class RuleSearch(Generic[B, R]):
         """Return a goal for each of `labels` that occurs among `rows`. Both default to all."""
         examples, goals = self.language.examples, []
         rows = examples.everyone if rows is None else rows
+        # Laplace's estimate imagines one extra row of each class. This is their total weight.
         one_of_each = sum(map(examples.unit_of, examples.classes))
         if not isinstance(one_of_each, int):
             one_of_each = one_of_each.limit_denominator(_MAX_DENOMINATOR)
@@ -116,29 +125,30 @@ class RuleSearch(Generic[B, R]):
         """Return the `top` best rules, which are proved unless the effort runs out."""
         language, distinct, proved = self.language, distinct and top > 1, False
         ranking = Ranking(language, top, self.min_coverage)
-        apart = DistinctRules(
+        distinct_rules = DistinctRules(
             language, goals, top, self.min_coverage, by_programs=self._by_programs
         )
         shorter = f"A lower {option('max_conditions')} makes a proof shorter."
         advice = f"For a proof, try a longer {option('time_limit')}. {shorter}"
 
         def found() -> Iterator[tuple[Ranking[B], Ranked[B]]]:
-            places = apart.places() if distinct else [ranking]
+            places = distinct_rules.places() if distinct else [ranking]
             return ((place, rule) for place in places for rule in place.best)
 
         def result() -> RuleResult[R] | None:
             claim = self._claim(goals, proved, ranking.depth, advice)
-            claim = _of_distinct(claim, apart.proved) if distinct else claim
+            claim = _of_distinct(claim, distinct_rules.proved) if distinct else claim
             return self._confirmed(found(), goals, claim, distinct)
 
         seconds = language.effort.seconds_left() or 0
+        # Confirming the rules takes time too, so the search stops early enough for that.
         set_aside = min(seconds / 2, (top - 1) * _SECONDS_PER_RULE)
         with keeping(result, lambda: any(found())), reserving(language.effort, set_aside):
             try:
                 for goal, body in product(goals, () if self.scorer.by_gain else self._starts()):
-                    (apart.add_draft if distinct else ranking.offer)(goal, body)
+                    (distinct_rules.add_draft if distinct else ranking.offer)(goal, body)
                 if distinct:
-                    proved = apart.run(self.rank, self._can_prove)
+                    proved = distinct_rules.run(self.rank, self._can_prove)
                 else:
                     proved = self.rank(goals, ranking)
             except LimitError as limit:
@@ -161,7 +171,8 @@ class RuleSearch(Generic[B, R]):
             return self._rank_by_programs(goals, ranking)
         proved = self.language.branch_and_bound(goals, ranking)
         # A pure rule has the best entropy that there is, however many classes there are.
-        if self._is_linear or (proved and ranking.to_beat and ranking.to_beat.n == 0):
+        are_all_pure = ranking.to_beat is not None and ranking.to_beat.n == 0
+        if self._is_linear or (proved and are_all_pure):
             return proved
         self._rank_by_entropy(goals, ranking)
         return False
@@ -259,6 +270,7 @@ class RuleSearch(Generic[B, R]):
         return negative_entropy([examples.weight(rule.rows & c) for c in examples.classes.values()])
 
     def _finding(self, goal: Goal, body: B, goals: Sequence[Goal]) -> Finding:
+        """Return the counts from which a rule's lift and significance are computed."""
         rows = self.language.covered(body)
         sets = (rows & goal.right, rows & goal.wrong, goal.right, goal.wrong)
         p, n, P, N = (some.bit_count() for some in sets)
@@ -276,6 +288,7 @@ class RuleSearch(Generic[B, R]):
         return RuleResult(tuple(ranked), name, claim, context, tuple(bodies), (), tuple(findings))
 
     def _limits(self, goals: Sequence[Goal]) -> tuple[str, ...]:
+        """Return every limit of the search, in words."""
         limits = [*self.language.limits(), *self.language.examples.limits]
         if len(goals) < len(self.language.labels):
             limits.append(f"for {show(goals[0].label)}")
@@ -284,6 +297,7 @@ class RuleSearch(Generic[B, R]):
         return (*limits, *self.language.strategy.limits)
 
     def _claim(self, goals: Sequence[Goal], proved: bool, depth: int, advice: str) -> Claim:
+        """Return the claim. Without a proof, it holds for rules of up to `depth` conditions."""
         limits, otherwise = self._limits(goals), "The best found; not proved"
         others = "; ".join(limit for limit in limits if limit != ANY_LENGTH) if depth else ""
         is_long = len(others) > _LONGEST_ASIDE

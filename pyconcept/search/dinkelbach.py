@@ -1,13 +1,18 @@
 """Ask clingo for the best rule of a class, by Dinkelbach's method for maximising a ratio.
 
-clingo optimises sums, and a measure is a ratio. But "the score is at least that of the rule to
-beat" is a linear inequality. So `best_rule.lp` maximises the left side of that inequality, the
-gain. If its answer is a better rule, that becomes the rule to beat, and the question is asked
-again. When the highest gain is that of a tie, the rule is proved the best.
+clingo optimises sums, but a measure is a ratio. However, "the score is at least that of the best
+rule so far" is a linear inequality. Say that a rule covers p rows of its class and n others, and
+that the best precision so far is 3/4. Then p / (p + n) >= 3/4 is the same as p - 3n >= 0.
+
+The left side of that inequality is called the *gain*, and `best_rule.lp` maximises it. If the
+answer is a better rule, that becomes the rule to beat, and the question is asked again. When the
+highest gain is that of a tie, the rule is proved the best.
 
 clingo's integers have 32 bits. Larger weights are rounded in the favour of each rule, so no better
 rule is lost. A rule that only seems better is found out when it is scored exactly, and is ruled out
 in the next question.
+
+`Proof.settle` is that loop. `Proof.confirm` uses the same program to check rules that Python found.
 """
 
 from __future__ import annotations
@@ -28,7 +33,7 @@ from pyconcept.solver.solver import Answer
 
 
 class Proof(Generic[B]):
-    """The questions to `best_rule.lp` about one class and some encoded bodies.
+    """The questions to `best_rule.lp` about one class, and the bodies of an `Encoding`.
 
     `is_edited` says that the programs are a researcher's own, whose objective may differ.
     """
@@ -46,14 +51,17 @@ class Proof(Generic[B]):
     def _weights(self, rows: int) -> Counter[int]:
         """Return the weight of the given rows that each of the encoding's examples stands for."""
         weights: Counter[int] = Counter()
-        for each, inside in self.ranking.language.examples.strata or [(1, rows)]:
-            weights.update({k: each * n for k, n in self.encoding.tally(rows & inside).items()})
+        # A stratum is a set of rows with a weight that each of them has. Unweighted rows weigh 1.
+        for weight, stratum in self.ranking.language.examples.strata or [(1, rows)]:
+            counts = self.encoding.tally(rows & stratum)
+            weights.update({example: weight * count for example, count in counts.items()})
         return weights
 
     def settle(self, place: int, effort: Effort, conflicts: int | None) -> bool:
-        """Offer the ranking the class's best rule for a place, and return whether that is proved.
+        """Find the class's best rule for one place of the ranking, and return whether it is proved.
 
-        The places before it must be settled already. `conflicts` limits each of clingo's searches.
+        Place 0 is the best rule, place 1 the second best, and so on. The places before this one
+        must be settled already. `conflicts` limits each of clingo's searches.
         """
         ranking, goal, weight = self.ranking, self.goal, self.ranking.language.examples.weight
         beaten: list[tuple[int, int]] = []  # the p and n of the answers so far
@@ -79,7 +87,7 @@ class Proof(Generic[B]):
                 continue  # an edited objective may prefer this rule when it is the one to beat, too
             counts = (weight(rows & goal.right), weight(rows & goal.wrong))
             if counts in beaten or rows in seen:
-                return True  # edited programs may repeat an answer, and then it is their last word
+                return True  # edited programs may repeat an answer, if they have no other
             if self._divisor == 1:
                 beaten.append(counts)
             else:
@@ -122,7 +130,7 @@ class Proof(Generic[B]):
             + facts("wrong", _rounded_up(self._wrong, self._divisor).items())
             + facts("gain", gains.items())
             + facts("bar", [least_gain])
-            + facts("min_right", [-(-weight_needed(goal, to_beat) // self._divisor)])
+            + facts("min_right", [_ceil_div(weight_needed(goal, to_beat), self._divisor)])
             + facts("beaten", beaten)
             + facts("taken", range(len(taken)))
             + facts("taken_covers", ((n, k) for n, rows in enumerate(taken) for k in tally(rows)))
@@ -138,9 +146,9 @@ class Proof(Generic[B]):
         reward, penalty = test.reward // common, test.penalty // common
         gains = {k: reward * self._right[k] - penalty * self._wrong[k] for k in self._examples}
         most = sum(map(abs, gains.values()))
-        least = max(-most, min(-(-test.least // common), most + 1))
+        least = max(-most, min(_ceil_div(test.least, common), most + 1))
         divisor = _divisor(most)
-        return _rounded_up(gains, divisor), -(-least // divisor), divisor == 1
+        return _rounded_up(gains, divisor), _ceil_div(least, divisor), divisor == 1
 
     def _facts_about_rows(self) -> str:
         """Return the facts for the least coverage and for distinct rules, which ignore weights."""
@@ -161,4 +169,9 @@ def _divisor(total: int) -> int:
 
 
 def _rounded_up(numbers: Mapping[int, int], divisor: int) -> dict[int, int]:
-    return {key: -(-number // divisor) for key, number in numbers.items()}
+    return {key: _ceil_div(number, divisor) for key, number in numbers.items()}
+
+
+def _ceil_div(number: int, divisor: int) -> int:
+    """Divide and round up. Floats would lose digits of large weights."""
+    return -(-number // divisor)

@@ -1,8 +1,13 @@
-"""Distinct rules: each is the best rule that is no near copy of a rule before it.
+"""The option `distinct`: a list of rules in which none is a near copy of an earlier one.
 
-The places are filled greedily, by one exact search each. Beam searches also draft rules for every
-place. A draft gives the exact search a rule to beat, and keeps the list whole if that search can't
-be finished.
+The ten best rules of a table are often small variations of one rule. Two rules are *near copies* if
+they share more than half of the rows that either covers. So the list is filled greedily: place 1
+gets the best rule, place 2 the best that is no near copy of it, and so on. Each place takes one
+exact search.
+
+Quick beam searches also collect candidates for every place, which are called *drafts*. A draft
+gives the exact search a rule to beat. If the budget runs out, the drafts fill the remaining places,
+so that the user still gets a whole list.
 """
 
 from __future__ import annotations
@@ -66,14 +71,15 @@ class DistinctRules(Generic[B]):
         # On a long table the beams can take longer than the proofs, so they wait until a proof
         # fails. Under a time limit that would be too late.
         is_long = self.language.examples.everyone.bit_length() >= LONG
-        if not (is_long and can_prove and seconds is None):
+        drafts_can_wait = is_long and can_prove and seconds is None
+        if not drafts_can_wait:
             with reserving(effort, (seconds or 0) * (1 - _DRAFTING_TIME)):
                 self._draft()
         while len(self._searched) < self.top:
             ranking = self._new_ranking(self._searched)
             self._searched.append(ranking)
             self._enter_best(ranking, sorted(self._drafts))
-            effort.spent = 0
+            effort.spent = 0  # each place gets a whole budget of steps
             try:
                 is_proved = search(self.goals, ranking) and self.proved == len(self._searched) - 1
             except LimitError:
@@ -95,13 +101,13 @@ class DistinctRules(Generic[B]):
         """
         before = self._searched[:-1]
         yield from before
-        queue: list[Ranked[B]] = []
-        queued = 0
+        queue: list[Ranked[B]] = []  # a heap of drafts, best first
+        queued = 0  # how many of the drafts have been put in it
         while len(before) < self.top:
             is_searched = len(before) < len(self._searched)
             ranking = self._searched[-1] if is_searched else self._new_ranking(before)
             if drafting and len(before) >= self.proved:
-                self._draft_beside(before)
+                self._draft_on_uncovered_rows(before)
             for rule in self._drafts[queued:]:
                 heappush(queue, rule)
             queued = len(self._drafts)
@@ -112,13 +118,15 @@ class DistinctRules(Generic[B]):
             yield ranking
 
     def _new_ranking(self, before: Sequence[Ranking[B]]) -> Ranking[B]:
+        """Return an empty ranking for the next place. It refuses near copies of earlier rules."""
         earlier = [ranking.best[0].rows for ranking in before]
         return Ranking(self.language, 1, self.min_coverage, earlier, trusting=self._by_programs)
 
     def _enter_best(self, ranking: Ranking[B], queue: list[Ranked[B]]) -> None:
-        """Give a ranking the best draft of a heap that it takes, if that beats its own rule.
+        """Move drafts from a heap into a ranking, until none that is left beats the ranking's rule.
 
-        The better drafts leave the heap: they are near copies or forbidden, also at later places.
+        A draft that the ranking refuses is a near copy or is forbidden. Later places would refuse
+        it too, so it is not put back.
         """
         while queue and not (ranking.to_beat and ranking.to_beat.key <= queue[0].key):
             ranking.enter(heappop(queue))
@@ -131,7 +139,7 @@ class DistinctRules(Generic[B]):
                 for _ in self.places(drafting=True):
                     self.language.effort.check()
 
-    def _draft_beside(self, before: Sequence[Ranking[B]]) -> None:
+    def _draft_on_uncovered_rows(self, before: Sequence[Ranking[B]]) -> None:
         """Add the rules of a beam search over the rows that no earlier rule covers."""
         # `int` keeps just the listed rows of a row set that also counts unlisted negatives.
         avoided = reduce(or_, (int(ranking.best[0].rows) for ranking in before), 0)

@@ -3,6 +3,10 @@
 Learn-One-Rule, the best rule and sequential covering are written once, against the protocol
 `Language`. `tables/best_rule/language.py` implements it for conjunctions over a table, and
 `logic/enumerate/language.py` for clauses over relations.
+
+A *body* is the IF part of a rule, in whatever form suits the language. A set of rows is an integer
+with one bit for each example. "The programs" are the ASP programs in `asp/`, which define each
+exact answer and which a researcher may edit.
 """
 
 from __future__ import annotations
@@ -18,8 +22,9 @@ from pyconcept.solver.shortcuts import Shortcut
 from pyconcept.solver.solver import Answer, Assumptions
 from pyconcept.solver.strategy import Strategy
 
-# Neighbouring thresholds give much the same rule. So in `Language.rivals`, those on one side of an
-# attribute count as at most this many. Raising it puts more rules down to chance.
+# A test of significance corrects for how many rules were tried (`Language.rivals`). Neighbouring
+# thresholds give much the same rule, so an attribute's lower or upper bounds count as at most this
+# many. Raising it puts more rules down to chance.
 TOLD_APART = 12
 
 

@@ -3,6 +3,12 @@
 The search starts from the most general rule. Each level adds one condition, in every possible way,
 to each of the few best candidates of the level before. Besides `rule --beam` and sequential
 covering, the exact searches use it to find a good rule to beat.
+
+For example, with a beam of 1, level 1 scores every single condition and keeps `Humidity = Normal`.
+Level 2 scores that together with each other condition, and keeps `Humidity = Normal AND Wind =
+Weak`. This covers no row of another class, so no longer rule can beat it, and the search ends.
+
+As in `measures.py`, a rule covers the weight p of its own class and n of the others.
 """
 
 from __future__ import annotations

@@ -4,6 +4,9 @@ Every search for single rules offers what it finds to a `Ranking`. Once that hol
 were asked for, its last rule is the one to beat, and branch and bound skips whatever can't. Scores
 are recomputed exactly here, so a search may use rounded numbers as long as it errs on the side of
 offering a rule.
+
+A set of rows is an integer with one bit for each row. A rule's p and n are the weights of the rows
+that it covers, in its own class and in the others. A *body* is the IF part of a rule.
 """
 
 from __future__ import annotations
@@ -133,10 +136,10 @@ class Ranking(Generic[B]):
         return Ranked(key, goal, body, rows, p, n)
 
     def admits(self, goal: Goal, rows: int, size: int) -> bool:
-        """Return whether a rule with these rows would enter without the last tie-breaks.
+        """Return whether a rule with these rows would enter the ranking, before its body is built.
 
-        It has to beat a rule of `size` conditions by its score or its p. Asking this first can
-        spare a search the work of building the body.
+        The last tie-breaks need the body, so they are taken to be lost: the rule has to beat any
+        rule of up to `size` conditions by its score or by its p.
         """
         if (counts := self._right_and_wrong(goal, rows)) is None:
             return False
@@ -150,7 +153,7 @@ class Ranking(Generic[B]):
         return new is not None and self.enter(new)
 
     def enter(self, new: Ranked[B]) -> bool:
-        """Do the same for a rule that is already judged."""
+        """Consider a rule that `judge` has scored, and return whether it entered the ranking."""
         if not self._has_room(new.key, new.rows) or not self.language.allows(new.body):
             return False
         if (same_rows := self._by_rows.get(new.rows)) is not None:
@@ -166,12 +169,14 @@ class Ranking(Generic[B]):
         self.best, self._by_rows, self.depth = [], {}, 0
 
     def _right_and_wrong(self, goal: Goal, rows: int) -> tuple[int, int] | None:
+        """Return p and n, or None if a rule with these rows covers too little for the goal."""
         weight = self.language.examples.weight
         p, n = weight(rows & goal.right), weight(rows & goal.wrong)
         covers_enough = p > 0 and (self.min_coverage <= 1 or rows.bit_count() >= self.min_coverage)
         return (p, n) if covers_enough and (p >= n or not goal.majority) else None
 
     def _has_room(self, key: tuple[Any, ...], rows: int) -> bool:
+        """Return whether a rule beats the last one and any with its rows, and is no near copy."""
         if (self.to_beat and key >= self.to_beat.key) or not self.is_distinct(rows):
             return False
         same_rows = self._by_rows.get(rows)

@@ -9,6 +9,12 @@ reductions keep the matrix small:
 
 Conditions are only row sets here, so nothing depends on whether they come from a table or from
 relations.
+
+For example, suppose that every red row is also big. Then `Red` and `Red AND Big` are two forms of
+one term. If these are the only conditions, a million rows make at most three groups: red and big,
+big only, and neither.
+
+The searches grow a set of rules one term at a time, and a *prefix* is the terms chosen so far.
 """
 
 from __future__ import annotations

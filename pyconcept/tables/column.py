@@ -4,6 +4,10 @@ Each cell is stored as a small integer code (dictionary encoding). For queries, 
 row set for each bit of the codes (a bit-sliced index). An equality or a threshold then takes one
 AND or OR for each bit, on integers that hold all the rows, and small runs never have to import
 NumPy.
+
+For example, the cells `red, missing, blue, red` have the codes 1, 0, 2, 1. The *plane* for bit 0 is
+the set of rows 0 and 3, and that for bit 1 is row 2. The rows with `red` are those in the first
+plane and not in the second. A set of rows is an integer with one bit for each row.
 """
 
 from __future__ import annotations

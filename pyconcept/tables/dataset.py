@@ -199,6 +199,6 @@ class Dataset(Table):
     def _repr_html_(self) -> str:
         shown = range(min(self.size, _SHOWN_ROWS))
         rows = ([k + 1, *map(show, (*self.row(k), self.labels[k]))] for k in shown)
-        cut = f", the first {len(shown)} shown" if len(shown) < self.size else ""
+        note = f", the first {len(shown)} shown" if len(shown) < self.size else ""
         header = ["", *self.names, self.target.name]
-        return html_table(rows, header, counted(self.size, "row") + cut)
+        return html_table(rows, header, counted(self.size, "row") + note)

@@ -2,6 +2,9 @@
 
 Each function yields sentences for the user. A change in a share of the rows is reported only if it
 is both large and, by Fisher's exact test, unlikely to be chance.
+
+What is known of training comes from the saved rules: a `Seen` summarises one column, and `Records`
+has the number of rows that each rule decided (see `training.py`).
 """
 
 from __future__ import annotations
@@ -20,11 +23,11 @@ from pyconcept.tables.condition import Condition
 from pyconcept.tables.rule import Rule, rule_name
 from pyconcept.tables.training import Records, Seen
 
-_FACTOR = 2  # by which a share of the rows must rise or fall to be told
-_LEVEL = 0.001  # the p-value below which such a change is not put down to chance
+_FACTOR = 2  # by which a share of the rows must rise or fall to be reported
+_SIGNIFICANCE = 0.001  # the p-value below which such a change is not put down to chance
 _NEAR_MISS = 0.85  # the similarity, from 0 to 1, of a value that is probably a misspelling
 _SHOWN = 5  # values of a column, and rules
-_MANY_ROWS = 100  # from which a value that no row has is told, when training is not known
+_MANY_ROWS = 100  # from which a value that no row has is reported, when training is not known
 
 
 def column_notes(attribute: Attribute, column: Column, seen: Seen, before: int) -> Iterator[str]:
@@ -56,7 +59,7 @@ def _far_numbers(attribute: Attribute, column: Column, seen: Seen) -> Iterator[s
     A new minimum or maximum is to be expected. If training had 10 to 20, then far means below 0 or
     above 30.
     """
-    if len(seen.values) == 2:
+    if len(seen.values) == 2:  # the least and the greatest number in training
         name, rank = show_name(attribute.name), lambda value: attribute.rank(value) or 0
         low, high = map(rank, seen.values)
         start = bisect_left(column.values, 2 * low - high, key=rank)
@@ -104,7 +107,7 @@ def firing_notes(records: Records, decided: Sequence[int]) -> list[str]:
 def _is_higher(hits: int, rows: int, other_hits: int, other_rows: int) -> bool:
     """Return whether `hits / rows` is both far and significantly above the other rate."""
     is_far = hits * other_rows >= _FACTOR * other_hits * rows
-    return is_far and log_fisher(hits, other_hits, rows, other_rows) < log(_LEVEL)
+    return is_far and log_fisher(hits, other_hits, rows, other_rows) < log(_SIGNIFICANCE)
 
 
 def _shares(hits: int, rows: int, then: int, before: int) -> str:

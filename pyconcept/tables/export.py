@@ -4,6 +4,12 @@ Each rule is one WHEN. A condition must hold of the same cells as in `predict`, 
 database has the cells as they were stored and may have given the column any type. `core/sql.py`
 does that for numbers and dates. This module does it for nominal values, which `predict` finds under
 several spellings (see `Attribute.find`). Only the test for a missing value is true of NULL.
+
+For example, `Sky = sunny` is not simply `Sky = 'sunny'`, because `predict` also accepts the cell "
+Sunny". So the test trims the cell and puts it in lower case. Likewise `Code = 1.50` has to hold in
+a database that has stored the column as numbers, and prints 1.5.
+
+Where no SQL test could agree with `predict`, the export is refused with the reason.
 """
 
 from __future__ import annotations
@@ -130,19 +136,23 @@ class _SqlColumn:
         listed = dict.fromkeys([*map(str, condition.values), *self._attribute.values])
         named = [value for value in listed if condition.accepts(value) != is_negated]
         self._refuse_ambiguous_types(named)
-        candidates = self._candidates(named)
-        rivals = self._rivals(named)
+        matches = self._matches(named)
+        lookalikes = self._lookalikes(named)
         missing = self._missing_texts() if is_negated else []
-        if len(candidates) == 1 and not rivals:
-            ((subject, texts),) = candidates.items()
+        if len(matches) == 1 and not lookalikes:
+            ((subject, texts),) = matches.items()
             return sql.among(subject, [*texts, *missing], is_negated)
-        test = sql.any_of([sql.among(subject, texts) for subject, texts in candidates.items()])
-        if rivals:
-            test = f"({test} AND {sql.among(self._text, rivals, is_negated=True)})"
+        test = sql.any_of([sql.among(subject, texts) for subject, texts in matches.items()])
+        if lookalikes:
+            test = f"({test} AND {sql.among(self._text, lookalikes, is_negated=True)})"
         return f"{self._presence_test(is_known=True)} AND NOT ({test})" if is_negated else test
 
-    def _candidates(self, named: Sequence[str]) -> dict[str, list[str]]:
-        """Return expressions of the cell, each with the texts at which it is one of some values."""
+    def _matches(self, named: Sequence[str]) -> dict[str, list[str]]:
+        """Return the ways in which a cell can be one of some values.
+
+        Each key is an SQL expression of the cell, and its list has the texts that it may equal. A
+        cell may match exactly, in another case, as a decimal with more zeros, or as a typed value.
+        """
         find = self._attribute.find
         # Of values that differ only in case, the first also gets all the other spellings.
         owners = {fold(value): value for value in reversed(self._attribute.values)}
@@ -189,7 +199,7 @@ class _SqlColumn:
         # If the column could be one of numbers, comparing it with a word would be an error.
         return all(to_number(other) is None for other in self._seen)
 
-    def _rivals(self, named: Sequence[str]) -> list[str]:
+    def _lookalikes(self, named: Sequence[str]) -> list[str]:
         """Return the other values that the tests for these would let through, as MPa for mPa."""
         keys = {key for value in named for key in (fold(value), worth(value))} - {None}
         others = (value for value in self._attribute.values if value not in named)

@@ -3,6 +3,10 @@
 `api.learn_rules` comes here. The methods `best` and `covering` are heuristics, in `tables/lists/`.
 `smallest` and `optimal` give proofs, and are in `tables/exact/`. Each returns a `Draft`, even if it
 is stopped early, and `finished` turns that into a `RuleList`.
+
+A list is *one-sided* if the user named the positive one of two classes: its rules then all predict
+that class, and ELSE the other. An *operating point* is a least recall, or a most rows to flag. The
+*start* is a list that the user gave to be revised.
 """
 
 from __future__ import annotations
@@ -196,27 +200,27 @@ def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
     """Return a draft as a rule list, with its ELSE, and with its coverage counts on every row."""
     data, notes = job.data, list(draft.notes)
     classes, weight = _classes_and_weight(job)
-    division = _Division(job, draft, classes, weight)
+    by_rule = _DecidedRows(job, draft, classes, weight)
     if method == "best" and not draft.is_final:
-        division.drop_rules_like_else(ranks=draft.ranks)
-    if method in _HEURISTICS and not draft.is_final and division.costs_more_than_no_rules():
-        division.rules.clear()
-    default = draft.default or division.default()
-    if not division.rules and draft.rules and job.weights:
+        by_rule.drop_rules_like_else(ranks=draft.ranks)
+    if method in _HEURISTICS and not draft.is_final and by_rule.costs_more_than_no_rules():
+        by_rule.rules.clear()
+    default = draft.default or by_rule.default()
+    if not by_rule.rules and draft.rules and job.weights:
         notes.append(f"At these costs, no rule does better than always predicting {show(default)}.")
-    rules, decided = division.rules, division.decided()
+    rules, decided = by_rule.rules, by_rule.decided()
     # A constraint or an edited program might forbid an equivalent form of the conditions.
     is_edited = method not in _HEURISTICS and job.strategy.edited
     if not (is_edited or constrained(data, job.extension)):
         # The other methods centre their own thresholds, or must keep the ones that they state. On
         # noisy rows, `best` has placed each by its posterior, which predicts a little better.
         may_centre = method == "best" and job.start is None and not draft.is_final
-        centres = may_centre and division.right() == data.everyone
-        pairs = zip(rules, division.reach, strict=False)
+        centres = may_centre and by_rule.right() == data.everyone
+        pairs = zip(rules, by_rule.reach, strict=False)
         rules = [_tidied(rule, data, rows, centres=centres) for rule, rows in pairs]
     if job.start is not None:  # a rule that is kept stays as it was written
         written = {(frozenset(rule.conditions), rule.label): rule for rule in job.start}
-        both = zip(division.rules, rules, strict=True)
+        both = zip(by_rule.rules, rules, strict=True)
         rules = [written.get((frozenset(old.conditions), old.label), new) for old, new in both]
     return RuleList(
         tuple(rules),
@@ -237,8 +241,8 @@ def _tidied(rule: Rule, data: Dataset, reach: int, *, centres: bool) -> Rule:
     return replace(rule, conditions=centred(conditions, data, reach) if centres else conditions)
 
 
-class _Division:
-    """How a draft's rules divide the whole table. Rules may be dropped from the end of `rules`."""
+class _DecidedRows:
+    """Which rows each of a draft's rules decides. Rules may be dropped from the end of `rules`."""
 
     def __init__(
         self, job: Job[Dataset], draft: Draft, classes: dict[str, int], weight: Callable[[int], int]
@@ -263,14 +267,15 @@ class _Division:
         weight = int.bit_count if all_tie else self.weight
         allowed = [c for c in self.classes if not (job.one_sided and self.rules and c == positive)]
 
-        def claim_to_else(label: str) -> tuple[int, bool, int]:
+        def suitability(label: str) -> tuple[int, bool, int]:
+            """A tie goes to a class that is not the positive one, and then to the heavier."""
             return (
                 weight(left & self.classes[label]),
                 label != positive,
                 weight(self.classes[label]),
             )
 
-        return max(sorted(allowed), key=claim_to_else)
+        return max(sorted(allowed), key=suitability)
 
     def drop_rules_like_else(self, *, ranks: bool) -> None:
         """Drop rules from the end for as long as ELSE can make the same predictions.

@@ -12,6 +12,17 @@ that p and that n can't reach the rule to beat, all of those bounds are skipped 
 
 The search is a generator that pauses at each node, so `schedule.py` can run it in turns with other
 searches, and can hand the conditions that are still `open` to clingo.
+
+Conditions are numbers in the table's `Catalog` (`candidates/catalog.py`), which has these terms:
+
+- A *chain* is all the lower, or all the upper, bounds on a column, from loosest to tightest. Any
+  other condition is a *single*.
+- A rule has at most one condition in each *slot*, so it can't have two lower bounds on Age.
+- A set of values is built from *parts*, which each drop one value and which share a slot.
+
+A set of rows is an integer with one bit for each row. To read the search, start at `explore`.
+`_descend` and `_extend` call each other to go deeper, `_children` prunes, and `_resolve` splits
+bundles into real rules.
 """
 
 from __future__ import annotations
@@ -46,8 +57,8 @@ class Bundle(NamedTuple):
 
     most_right: int  # the row set that the loosest gets right
     fewest_wrong: int  # the row set that the tightest gets wrong
-    most_wrong: int
-    fewest_right: int
+    most_wrong: int  # the row set that the loosest gets wrong
+    fewest_right: int  # the row set that the tightest gets right
     numbers: range  # in the catalog, loosest first
     slot: int
     part: bool  # it drops a value from a set, so its slot may hold other parts too
@@ -84,6 +95,7 @@ class BranchAndBound:
         limit = catalog.data.bias.max_conditions
         self.limit = _NO_LIMIT if limit is None else limit
         self.is_truncated = False  # whether the limit on length has kept some rule from growing
+        # Bounds use rounded weights, which are faster. A right row is rounded up, a wrong one down.
         lighter, error = _with_fewer_strata(ranking.language.examples, tuning.weight_precision)
         self._weight_at_least = lighter.weight
         self._weight_at_most = _raised(lighter.weight, error) if error else lighter.weight
@@ -133,7 +145,10 @@ class BranchAndBound:
         return [b for b in self.open if self._weight_at_most(b.most_right) >= self._needed]
 
     def open_conditions(self) -> Iterator[int]:
-        """Yield their conditions, except thresholds that a neighbour can replace in any rule."""
+        """Yield the conditions of the open bundles, for clingo to search.
+
+        A threshold is left out if a neighbour is at least as good in every rule.
+        """
         rows, goal = self.catalog.rows, self.goal
         for bundle in self.open_bundles():
             numbers = bundle.numbers
@@ -239,7 +254,7 @@ class BranchAndBound:
             later = len(children) - 1 - position
             if later and self._reaches(child[_P], least_n[later] if later < len(least_n) else 0):
                 yield from self._extend(rule, slots, child, children[position + 1 :])
-            if not rule.bundles:
+            if not rule.bundles:  # at the root, every rule with this child has now been met
                 del self.open[0]
 
     def _extend(
@@ -250,7 +265,8 @@ class BranchAndBound:
         slot, part = bundle.slot, bundle.part
         # A slot holds one condition, or several parts of one set.
         partners = [o for _, _, _, _, o in later if o.slot != slot or (part and o.part)]
-        longest = min(self.limit, self._longest_tie) if p == self._needed else self.limit
+        can_only_tie = p == self._needed
+        longest = min(self.limit, self._longest_tie) if can_only_tie else self.limit
         if len(slots | {slot}) >= longest:  # no new slot may be filled
             partners = [other for other in partners if other.slot in slots or other.slot == slot]
         if not partners:
@@ -299,6 +315,7 @@ class BranchAndBound:
 
     @staticmethod
     def _joined(bundles: tuple[Bundle, ...]) -> BundleRule:
+        """Return the conjunction of some bundles."""
         right, wrong, most_wrong = bundles[0][:3]
         for bundle in bundles[1:]:
             right &= bundle.most_right
@@ -332,6 +349,7 @@ class BranchAndBound:
     def _update_bounds(self) -> None:
         """Turn the ranking's rule to beat into quick tests on p and n."""
         to_beat, scorer = self.ranking.to_beat, self.goal.scorer
+        # `_needed` is the least p that could tie with the rule to beat, given n = 0.
         self._to_beat, self._needed = to_beat, weight_needed(self.goal, to_beat)
         self._test = Inequality(0, 0, 0)  # which every rule passes
         self._longest_tie = _NO_LIMIT
@@ -371,10 +389,11 @@ class BranchAndBound:
 
 
 def _with_fewer_strata(examples: Examples, precision: int) -> tuple[Examples, int]:
-    """Return the examples without the last digits of their weights, and the most that a row lost.
+    """Return the examples with their weights rounded down, and the most that a row has lost.
 
-    Exact weights may have 60 binary digits, each of which costs an intersection, and bounds need
-    only the first few. A digit that an eighth of the rows have is taken for a typical weight.
+    Weights are stored as *strata*: one row set for each binary digit. Exact weights may have 60
+    digits, each of which costs an intersection, and bounds need only the first few. The highest
+    digit that an eighth of the rows have is taken as the typical weight.
     """
     rows = examples.everyone.bit_count()
     common = (each for each, inside in examples.strata if 8 * inside.bit_count() >= rows)

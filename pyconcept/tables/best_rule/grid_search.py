@@ -11,6 +11,10 @@ the rule to beat even so. Those that can are gathered into small boxes, and each
 grid of its own, the most promising first, until a cell is a single rule.
 
 Sums are floats here, and are rounded in each rule's favour. The ranking scores rules exactly.
+
+A rule gets the weight p right and n wrong. Conditions are numbers in the table's `Catalog`, where
+neighbouring thresholds have neighbouring numbers, so a box is one range of numbers for each
+condition. `histograms.py` builds the grids, and `schedule.py` decides when this search runs.
 """
 
 from __future__ import annotations
@@ -36,7 +40,7 @@ class _Target(NamedTuple):
     """What a rule needs to tie with the rule to beat, in floats that make it a little easier."""
 
     score: float
-    p: float  # even if it gets nothing wrong
+    p: float  # the least weight that it must get right, even if it gets nothing wrong
     # The `Inequality` for the score, with p and n in the histograms' unit.
     reward: float = 0
     penalty: float = 0

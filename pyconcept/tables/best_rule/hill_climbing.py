@@ -3,6 +3,14 @@
 A move adds, tightens, replaces or drops one condition. One sweep over the rows that a rule covers
 scores every threshold of every column, so a move costs little more than reading those rows. Climbs
 start from the empty rule, and then from parts of the best rule so far.
+
+A precise measure such as Laplace would lead the climb into a tiny pure rule at once. So a climb is
+first led by a *guide*: the m-estimate with a large m, which favours broad rules. Then m falls, and
+the user's own measure leads the last stage.
+
+A body is a sorted tuple of numbers in the table's `Catalog`. A *chain* is the lower or the upper
+bounds on one column, and a row's *level* is how many of those it meets. Other conditions are
+*singles*. A rule has at most one condition in each *slot*, which is a column or one of its sides.
 """
 
 from __future__ import annotations
@@ -52,11 +60,11 @@ class HillClimber:
 
     def climbs(self, goals: Sequence[Goal]) -> Iterator[None]:
         """Climb until no new start is left, and pause after each sweep."""
-        for m in self.tuning.patience:
+        for m in self.tuning.guide_ms:
             for goal in goals:
                 yield from self._climb(goal, (), m)
         while start := self._next_start():
-            for m in self.tuning.patience[:2]:
+            for m in self.tuning.guide_ms[:2]:
                 yield from self._climb(*start, m)
 
     def _next_start(self) -> tuple[Goal, Body] | None:
@@ -71,12 +79,9 @@ class HillClimber:
         return None
 
     def _climb(self, goal: Goal, body: Body, m: int) -> Iterator[None]:
-        """Climb in stages: by m-estimates that fall from `m`, and last by the goal's own measure.
-
-        A measure such as Laplace would lure the climb into a small pure corner at once.
-        """
+        """Climb from a body, led by m-estimates that fall from `m`, then by the real measure."""
         P, N, evidence = goal.scorer.P, goal.scorer.N, goal.scorer.evidence
-        falling = (k for k in reversed(self.tuning.patience) if k <= m)
+        falling = (k for k in reversed(self.tuning.guide_ms) if k <= m)
         for guide in (*(Scorer("m-estimate", P, N, k, evidence) for k in falling), goal.scorer):
             score = self._score(goal, guide, body)
             for _ in range(self.tuning.moves):
@@ -95,6 +100,7 @@ class HillClimber:
                 self.ranking.offer(goal, body)
 
     def _score(self, goal: Goal, guide: Scorer, body: Body) -> float:
+        """Return a body's score under the guide, or -inf if it covers too little."""
         rows, weight = self.catalog.covered(body, goal.right | goal.wrong), self._examples.weight
         p, is_enough = weight(rows & goal.right), rows.bit_count() >= self.ranking.min_coverage
         return guide.rough(p, weight(rows) - p) if p and is_enough else -inf

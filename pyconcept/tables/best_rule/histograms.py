@@ -8,6 +8,17 @@ by the matrix of each axis gives the weight that every cell covers.
 For example, with the bins `Age < 30`, `30..49` and `50 or more`, one option is "a lower bound
 somewhere in 30..49". Its loosest threshold covers the last two bins, and its tightest at least the
 last one. A row's *level* among some thresholds is how many of them it meets.
+
+Conditions are numbers in the table's `Catalog`. There, a *chain* is the lower or the upper bounds
+on one column, loosest first, and any other condition is a *single*. A *code* is the position of a
+cell's value among its column's sorted values, with 0 for a missing value.
+
+The classes, in the order of use:
+
+- `Grids` bins each column, once, and yields a `WholeGrid` for each combination of columns.
+- `RuleGrid` turns a histogram into the coverage of each cell, and gathers promising cells into
+  boxes.
+- `BoxGrid` zooms in on one such box, with finer bins.
 """
 
 from __future__ import annotations
@@ -216,6 +227,7 @@ class RuleGrid:
         has_weights = weighted and bool(grids.examples.strata)
         weights = grids.examples.shares[self.rows] if has_weights else None
         narrowest = np.uint16 if 2 * size < 2**16 else np.intp
+        # A row's cell is a number whose digits are its membership and then its bin on each axis.
         bins: Array = grids.mask(members)[self.rows].astype(narrowest)
         for axis in self.axes:
             bins *= axis.size
@@ -291,7 +303,7 @@ class WholeGrid(RuleGrid):
 
     def histograms(self, members: int, *, weighted: bool) -> Array:
         grids, others = self.grids, self.grids.examples.everyone ^ members
-        if others < members:  # of two classes, each is the other's complement, so one entry does
+        if others < members:  # a row set and its complement share one entry, with halves swapped
             return self.histograms(others, weighted=weighted)[::-1]
         key = (self.axes, members, weighted)
         if (histograms := grids.kept.get(key)) is None:

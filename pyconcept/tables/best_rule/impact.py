@@ -5,6 +5,10 @@ of its rows' deviations from the overall mean. So give each row the class `high`
 sign of its deviation, and the size of its deviation as its weight. The impact is then the weight
 that a rule for `high` gets right minus the weight that it gets wrong, and the measure `accuracy`
 ranks rules in just that order. The weights are exact whole numbers, so a proof carries over.
+
+For example, the targets 10, 20 and 60 have the mean 30. They become two `low` rows that weigh 20
+and 10, and one `high` row that weighs 30. A rule that covers the last two rows has the impact 30 -
+10 = 20.
 """
 
 from __future__ import annotations
@@ -95,6 +99,7 @@ class Deviations:
         self._sizes = np.bincount(self._group_of_row, minlength=len(whole))
         group_weights = list(map(mul, row_weights, self._sizes.tolist()))
         total_weight, total = sum(group_weights), sum(map(mul, group_weights, whole))
+        # This is weight × (value - mean), times the total weight so that it is a whole number.
         scaled = [w * (y * total_weight - total) for w, y in zip(row_weights, whole, strict=True)]
         common = gcd(*scaled)
         self._by_group = [deviation // common for deviation in scaled]
@@ -141,6 +146,7 @@ class Deviations:
         This is Chernoff's bound. The normal approximation would take a few outliers for evidence.
         """
         deviations = np.array([deviation / summed for deviation in self._by_group])  # the sum is 1
+        # The tilt is the bound's free parameter, often called t or λ.
         # Any tilt gives a bound, and this one would give the best for a normal distribution.
         tilt, least = 1 / (share * (1 - share) * (deviations**2 @ self._sizes)), 0.0
         for _ in range(_TILTS):

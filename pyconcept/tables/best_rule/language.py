@@ -3,6 +3,11 @@
 A body is a sorted tuple of numbers in the table's `Catalog`. This class refines bodies for a beam
 search, starts the exact search (`schedule.py`), encodes bodies for clingo, and turns them into
 rules. The protocol in `search/language.py` says what each method must do.
+
+The catalog (`candidates/catalog.py`) has a *chain* for the lower or the upper bounds on each
+ordered column, and calls every other condition a *single*. A rule has at most one condition in each
+*slot*, which is a column or one of its sides. The exception is a set of values, whose *parts* each
+drop one value.
 """
 
 from __future__ import annotations

@@ -11,6 +11,10 @@ ranking, and the one that has had the fewest steps goes next:
   the other two can skip.
 
 Each search is a generator that spends steps from the `Effort` and yields when it can be paused.
+
+A *step* is the unit of the budget, about 0.1 microseconds of work. A *goal* is one class to
+predict. The *catalog* numbers the table's conditions, and has a *chain* of thresholds for each side
+of an ordered column. The constants are in `tuning.py`.
 """
 
 from __future__ import annotations
@@ -33,7 +37,9 @@ from pyconcept.tables.candidates.encoding import Body
 if TYPE_CHECKING:
     from pyconcept.tables.best_rule.language import TableLanguage
 
-_ROWS_PER_CELL = 500  # conditions times rows that merging equal rows can be expected to make a cell
+# A question to clingo has a cell for each condition and each distinct row. This many rows are
+# expected to merge into one. Raising it asks clingo more often.
+_ROWS_PER_CELL = 500
 
 
 @dataclass
@@ -93,7 +99,7 @@ class Schedule:
         try:
             while every_length.used < head_start:
                 every_length.take_one(effort, self.tuning.turn)
-            if not self._is_proved:
+            if not self._is_proved:  # the head start was not enough, so the others join in
                 shares = self._shares()
                 searches = [
                     _Turns(every_length.search, shares.every_length),
@@ -115,6 +121,7 @@ class Schedule:
         return inf if steps is None else steps
 
     def _shares(self) -> StepShares:
+        """Return how the searches share the steps, which depends on what could be proved."""
         tuning = self.tuning
         if self.limit is None:
             return tuning.shares_with_numbers if self._has_numbers else tuning.shares_otherwise
@@ -150,7 +157,11 @@ class Schedule:
             yield
 
     def _settled_by_clingo(self, search: BranchAndBound, steps: int) -> bool:
-        """Give clingo the conditions that are open, if so many steps pay for grounding them."""
+        """Ask clingo to finish a class's search, and return whether it has.
+
+        It gets the conditions that branch and bound has not ruled out. It is not asked if grounding
+        them would take more than `steps`.
+        """
         ranking, tuning = self.ranking, self.tuning
         most_cells = min(tuning.max_cells, steps // tuning.steps_per_cell)
         choices = sum(len(bundle.numbers) for bundle in search.open_bundles())
@@ -235,11 +246,9 @@ class Schedule:
             from pyconcept.tables.best_rule.hill_climbing import HillClimber
 
             climber = HillClimber(self.catalog, self.ranking, self.effort, self.tuning)
-            to_beat, idle = self.ranking.to_beat, 0
+            to_beat, idle = self.ranking.to_beat, 0  # `idle` counts sweeps with no better rule
             for _ in climber.climbs(goals):
-                idle = (
-                    idle + 1 if self.ranking.to_beat is to_beat else 0
-                )  # sweeps with no better rule
+                idle = idle + 1 if self.ranking.to_beat is to_beat else 0
                 to_beat = self.ranking.to_beat
                 yield 1 + idle / self.tuning.idle_sweeps
 

@@ -72,7 +72,7 @@ class RuleTuning:
 
     # Hill climbing
     # Values of the m-estimate's m that lead a climb. A higher one keeps its rule broad for longer.
-    patience: tuple[int, ...] = (16, 128, 1024)
+    guide_ms: tuple[int, ...] = (16, 128, 1024)
     moves: int = 30  # in one stage of a climb, at most; raising it allows longer rules
     coarse_bins: int = 128  # of a chain, up to 256; raising it picks the best chains more surely
     swept_cells: int = 150_000  # rows times chains; a larger coarse sweep takes a sample of rows

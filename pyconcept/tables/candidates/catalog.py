@@ -9,6 +9,18 @@ follow the order of the columns. There are two sorts of entries:
 
 Each condition goes in a *slot*, and a rule fills a slot at most once. An attribute has one slot,
 and an ordered one has a second, for its upper bound.
+
+For example, a column Sky with two values and a column Age with the numbers 20, 30 and 40 give:
+
+    0  Sky = sunny   single, slot 0
+    1  Sky = rainy   single, slot 0
+    2  Age > 20      chain of lower bounds, slot 2
+    3  Age > 30      chain of lower bounds, slot 2
+    4  Age <= 30     chain of upper bounds, slot 3
+    5  Age <= 20     chain of upper bounds, slot 3
+
+A *position* is a value's place on its attribute's `Scale` (see `conditions.py`). A *code* is how a
+`Column` stores a cell: 0 if it is missing, and otherwise the number of its value, from 1.
 """
 
 from __future__ import annotations
@@ -109,6 +121,7 @@ class Catalog:
             effort.check()
             self._add_column(index, scale)
         self._starts = [chain.numbers.start for chain in self.chains]
+        # For each condition that forbids another slot, that slot. See `Choice.blocked`.
         self._blocking = {k: c.blocked for k, c in self.singles.items() if c.blocked is not None}
         self.constrained = constrained(data, extension)
 
@@ -138,6 +151,7 @@ class Catalog:
         is_negated = any(choice.condition.op == "!=" for choice in choices)
         if not has_too_many or is_negated or required_on(attribute, self.data.bias):
             return choices
+        # Only the commonest values get conditions. `set_aside` lets a proof rule out the others.
         tally = column.tally(column.known)
         codes = sorted(tally, key=lambda code: -tally[code])
         self.set_aside = max([self.set_aside, *map(tally.__getitem__, codes[most:])])

@@ -3,6 +3,9 @@
 Searches in Python can't read an extension, so they put their candidates to a `TableChecker`. It
 grounds the constraints once, without any examples, and answers each question by solving under
 assumptions. Answers are remembered, and conditions that the constraints can't tell apart share one.
+
+The *bias* is the dataset's `forbid` and `require` statements. An *extension* is a user's file of
+ASP constraints, such as `:- uses("Age"), uses("Sex").`
 """
 
 from __future__ import annotations

@@ -4,6 +4,13 @@ clingo is never told about attributes or values. A `Menu` gives it numbered cond
 that each one fills, and which imply or exclude each other (for `hypothesis.lp`). `coverage_facts`
 says which conditions each example fails (for `coverage.lp`). So those two programs serve every kind
 of condition, in version spaces and in rules.
+
+A rule has at most one choice in each *slot*. A column has one slot, and an ordered column has a
+second for its upper bound. A set such as `Colour IN {red, blue}` is made of *parts*, such as
+`Colour != green`, which may share a slot.
+
+For example, a menu with choice 0, `Age >= 30`, and choice 1, `Age >= 40`, has `implies(1, 0)`. An
+example with Age 25 fails both. Only `fails(_, 0)` is written, and clingo derives the other.
 """
 
 from __future__ import annotations

@@ -7,6 +7,9 @@ so a `Scale` makes each one when it is needed.
 
 The module also says how conditions imply and exclude each other, for clingo's `Menu`, and which of
 several equivalent forms a learned rule is printed in.
+
+A `Choice` (see `choice.py`) is a condition with its *slot*: twice its column's position, plus one
+for an upper bound. A rule has at most one condition in each slot.
 """
 
 from __future__ import annotations
@@ -364,7 +367,8 @@ def _may_agree(offered: Condition, stated: Condition) -> bool:
         return False
     if stated.is_bound and (offered.op in UPPER) != (stated.op in UPPER):
         return False
-    # On a nominal attribute, that takes a set, or just two values, where `= a` means `!= b`.
+    # On a nominal attribute they can agree only if one is a set, or if there are just two values,
+    # so that `= a` means `!= b`.
     return stated.on.ordered or len(stated.on.values) == 2 or offered.op == "in"
 
 

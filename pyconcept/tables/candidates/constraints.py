@@ -4,6 +4,14 @@ clingo knows conditions only by number. A constraint speaks of attributes, opera
 (`uses("Sky")`, `forbid Age <= 30`), so this module writes the facts that connect the two, for
 `vocabulary.lp` and `bias.lp`. It also tells the searches which conditions the constraints name or
 can tell apart, since those must not be skipped or merged.
+
+For example, take the extension `:- uses("Sky"), uses("Wind").` If choice 3 is `Sky = sunny`, this
+module writes `states(3, "Sky", "=", "sunny")`. From that, `vocabulary.lp` derives `uses("Sky")` for
+each rule that has choice 3.
+
+`extension.uses` lists the atoms that the extension's text mentions, with their arguments as
+written: a quoted string, a variable or `_`. The atom `condition/3` has an attribute, an operator
+and a value.
 """
 
 from __future__ import annotations
@@ -62,15 +70,20 @@ def named_conditions(data: Dataset, extension: Extension | None) -> list[str | C
     return [*items, *_named_bounds(data, extension)]
 
 
+def _condition_atoms(extension: Extension | None) -> list[Sequence[str]]:
+    """Return the arguments of each `condition(Attribute, Operator, Value)` in an extension."""
+    uses = extension.uses if extension else ()
+    return [use.arguments for use in uses if use.name == "condition" and len(use.arguments) == 3]
+
+
 def _named_bounds(data: Dataset, extension: Extension | None) -> Iterator[Condition]:
     """Yield the bounds on numbers that the extension writes out in full."""
     if extension is None:
         return
     numeric = {string(a.name): a for a in data.attributes if a.numeric}
-    for use in extension.uses:
-        if (use.name, len(use.arguments)) == ("condition", 3) and use.arguments[0] in numeric:
-            _, op, value = (text.strip('"') for text in use.arguments)
-            attribute = numeric[use.arguments[0]]
+    for arguments in _condition_atoms(extension):
+        if attribute := numeric.get(arguments[0]):
+            _, op, value = (text.strip('"') for text in arguments)
             if op in LOWER + UPPER and (threshold := attribute.printed(value)) is not None:
                 yield Condition(attribute, cast(Op, op), threshold)
 
@@ -83,11 +96,9 @@ def constrained(data: Dataset, extension: Extension | None) -> bool:
 
 def reads_thresholds(extension: Extension | None, attribute: Attribute) -> bool:
     """Return whether an extension may look at the threshold of a bound on an attribute."""
-    uses = extension.uses if extension else ()
-    conditions = (u.arguments for u in uses if (u.name, len(u.arguments)) == ("condition", 3))
     return any(
         value != "_" and (name == string(attribute.name) or not name.startswith('"'))
-        for name, _, value in conditions
+        for name, _, value in _condition_atoms(extension)
     )
 
 
@@ -184,9 +195,8 @@ def _states(
 
 def _written_operators(extension: Extension | None) -> set[tuple[str | None, str]]:
     """Return the attribute and operator of each `condition/3`. A variable attribute is None."""
-    uses = extension.uses if extension else ()
-    conditions = (u.arguments for u in uses if (u.name, len(u.arguments)) == ("condition", 3))
-    return {(name if name.startswith('"') else None, op) for name, op, _ in conditions}
+    atoms = _condition_atoms(extension)
+    return {(name if name.startswith('"') else None, op) for name, op, _ in atoms}
 
 
 def _ranks(

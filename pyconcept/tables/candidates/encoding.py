@@ -3,6 +3,10 @@
 Each answer set of the question is one body made of those conditions (`hypothesis.lp`), with the
 examples that it excludes (`coverage.lp`). A search then adds its own program, such as
 `best_rule.lp`. This implements `Encoding` of `search/language.py`.
+
+A *body* is a rule's conditions, as their numbers in the `Catalog`. To keep the question small, rows
+that meet the same conditions become one *example*. With two conditions, a table of any length has
+at most four.
 """
 
 from __future__ import annotations

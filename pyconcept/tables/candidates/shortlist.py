@@ -4,6 +4,14 @@ Those searches (rule sets, and the method `optimal`) take time that grows with a
 number of conditions, so they can't try every threshold on a numeric column. A `Shortlist` is a
 `Catalog` that keeps only a few: either quantiles, or those that were chosen from the data by
 `tables/exact/discretisation.py`. It also knows what a claim has to say about that.
+
+For example, a column with 500 different incomes has 499 thresholds, and the shortlist may keep
+those at 34, 48 and 52. The claim then says "thresholds chosen from the data (Income at 34, 48,
+52)".
+
+The catalog's terms apply here too. Each condition has a number, and a *body* is a tuple of those. A
+*chain* is the lower or the upper bounds on a column, and any other condition is a *single*. A rule
+has at most one condition in each *slot*, which is a column or one of its sides.
 """
 
 from __future__ import annotations
@@ -91,6 +99,7 @@ class Shortlist(Catalog):
         return self.data.bias if self._for_hypotheses else super()._bias(index)
 
     def _add_singles(self, index: int) -> None:
+        """Add a column's usual singles, and then any others that the `chosen` conjunctions use."""
         first = self._size
         super()._add_singles(index)
         attribute = self.data.attributes[index]
@@ -98,6 +107,7 @@ class Shortlist(Catalog):
         has_sets = self.data.bias.sets and is_negatable(attribute)  # they can say any `!=`
         for conjunction in self._chosen or ():
             own = [c for c in conjunction if c.on.name == attribute.name and not c.is_bound]
+            # Two `!=` on one column could not share a rule if they shared the column's slot.
             is_repeated = sum(condition.op == "!=" for condition in own) > 1
             for condition in (c for c in own if c.tests_presence or not has_sets):
                 if condition not in usual:
@@ -111,6 +121,7 @@ class Shortlist(Catalog):
                     self.singles[usual[condition]] = exclusion
 
     def _add_chains(self, scale: Scale, marks: Sequence[int]) -> None:
+        """Add a column's two chains, with only the thresholds that are kept."""
         kept = self._thresholds(scale)
         if len(kept) < scale.last - scale.first:
             self.thinned.append(scale.index)
@@ -159,6 +170,7 @@ class Shortlist(Catalog):
 
     @cached_property
     def _slots(self) -> list[_Slot]:
+        """The conditions of each slot that has any, in the order of the columns."""
         bounds = {self.slot(chain.numbers.start): chain.numbers for chain in self.chains}
         listed: dict[int, list[int]] = defaultdict(list)
         parts: dict[int, list[int]] = defaultdict(list)
@@ -181,7 +193,7 @@ class Shortlist(Catalog):
 
     def conjunction_count(self, max_conditions: int | None) -> int:
         """Return how many conjunctions of up to so many conditions there are, useful or not."""
-        by_length = [1]
+        by_length = [1]  # how many conjunctions of each length the slots so far can make
         for listed, parts, bounds in self._slots:
             sets = max(0, 2 ** len(parts) - len(parts) - 2)
             choices = len(listed) + len(bounds) + sets

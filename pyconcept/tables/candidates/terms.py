@@ -4,6 +4,10 @@ This is the bridge from a table's conditions (`shortlist.py`) to `search/term_ma
 knows nothing about tables. Normally Python lists the conjunctions, and `hypothesis.lp` and
 `coverage.lp` only confirm those that end up in an answer. If a researcher has edited the programs,
 clingo lists the conjunctions from them instead.
+
+A *body* is a conjunction, as a tuple of the shortlist's numbers for its conditions. Bodies that
+cover the same rows make one *term*, and are its *equivalent forms*. "The programs" are the ASP
+programs in `asp/`.
 """
 
 from __future__ import annotations

@@ -8,6 +8,10 @@ for the table as soon as it makes no mistake on the others.
 
 `pure_rules.py` supplies a first answer, and a lower bound on the number of rules. If a researcher
 has edited the programs, none of this applies, and clingo is shown every row.
+
+A *body* is a rule's conditions, as their numbers in the table's `Catalog`. A rule is *pure* if it
+covers only positive rows. Work is estimated in *cells*: the rows shown, times the columns, times
+the rules.
 """
 
 from __future__ import annotations
@@ -34,7 +38,7 @@ from pyconcept.tables.draft import Draft
 from pyconcept.tables.exact.pure_rules import PureRules
 
 # Raising either budget proves larger sets. They are in steps, over all the calls of clingo.
-_CELLS = 600_000_000
+_STEPS = 600_000_000
 _STEPS_UNDER_EDITS = 50_000_000  # every call then has all the rows
 _STEPS_PER_CELL = 100  # to ground and solve one cell of the table for one rule, as measured
 _PAIRS_PER_CELL = 8  # testing this many pairs of a row and a condition costs as much as a cell
@@ -126,7 +130,7 @@ class SmallestSet:
         # The program can count the rows that a rule covers only if it sees every positive.
         to_count = members(self._positives) if job.min_coverage > 1 else ()
         shown = _ShownRows(list(dict.fromkeys([*anchors, *to_count])), anchors=anchors)
-        effort = job.effort.allowing(_CELLS)
+        effort = job.effort.allowing(_STEPS)
         while True:
             bodies = self._smallest_for(shown, pure.conditions_for(shown.positives), effort)
             wrongly_covered = [language.covered(body) & self._negatives for body in bodies]

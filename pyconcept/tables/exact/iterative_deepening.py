@@ -4,6 +4,13 @@ A beam search finds a good list first. Then lists of one rule, of two rules and 
 in full by `list_branch_and_bound.py`, until the penalties alone reach the best list's cost. The
 work for each length is estimated beforehand. If it is too much, the rest of the budget goes to a
 wider beam and to proving as high a lower bound as it can afford.
+
+For example, say that the penalty is 6 and the best list so far costs 20. A list of two rules then
+has to make fewer than 8 mistakes, and no list of four rules can win.
+
+The search sees only a `TermMatrix`. Its *terms* are the candidate rule bodies, and its *groups* are
+rows that no term tells apart. If a group has rows of several classes, some mistakes are *forced* on
+every list. A *prefix* is the first rules of a list.
 """
 
 from __future__ import annotations
@@ -152,6 +159,7 @@ class ListProof:
         return seconds * STEPS_PER_SECOND * optimism * workers(self._jobs)
 
     def _beam(self, width: int) -> None:
+        """Run a beam search, and keep any list that is better than the best so far."""
         if not (width and self._max_rules):
             return
         for found in self._search.beam(width):

@@ -1,21 +1,27 @@
 """Branch and bound for the rule list of a given length that makes the fewest mistakes.
 
 This is the inner search of the method `optimal`; `iterative_deepening.py` calls it once for each
-length. It sees only a `TermMatrix`. A list is a sequence of terms, and each rule predicts the
-heaviest class among the groups that it decides. "Mistakes" always means their total weight.
+length. It sees only a `TermMatrix`, whose *terms* are the candidate rule bodies, and whose *groups*
+are rows that no term tells apart. A list is a sequence of terms. A rule *decides* the groups that
+it covers and no earlier rule does, and predicts their heaviest class. "Mistakes" always means their
+total weight.
 
 The search grows *prefixes*, the beginnings of lists, and prunes them in four ways:
 
-- Mistakes that rows in one group force on every list are left out of every count. This is the
-  equivalent points bound of CORELS.
+- If a group has rows of several classes, every list gets some of them wrong. Those *forced*
+  mistakes are left out of every count. This is the equivalent points bound of CORELS.
 - A rule must classify enough weight correctly to pay for its penalty.
-- All that matters about a prefix is the groups that it leaves and the mistakes that it has made.
-  So of prefixes that leave the same groups only the best is kept, as in dynamic programming, and
-  a prefix is dropped if another one dominates it.
+- All that matters about a prefix is the groups that it leaves and the mistakes that it has made. So
+  of prefixes that leave the same groups only the best is kept, as in dynamic programming, and a
+  prefix is dropped if another one dominates it.
 - Most of the work is in the last two rules, so the second-to-last has a bound of its own.
 
-Prefixes are handled depth first in batches. Memory is therefore bounded, and one matrix product
-for each class tells what every term would do after every prefix of a batch.
+Prefixes are handled depth first in batches, so memory is bounded. One matrix product for each class
+tells what every term would do after every prefix of a batch. Most arrays here are such a table: a
+line for each prefix, and a *column* for each term that may follow. A *cell* is a flat index into
+it, and so stands for one prefix with one next rule.
+
+To read the search, start at `improvements` and `_lists_below`.
 """
 
 from __future__ import annotations
@@ -170,6 +176,7 @@ class ListSearch:
     def _lists_below(
         self, prefixes: _ListPrefixes, length: int, part: slice
     ) -> Iterator[FoundList]:
+        """Yield ever better lists of `length` rules that begin with one of the prefixes."""
         if prefixes.is_dead_end:
             return
         depth = prefixes.terms.shape[1]
@@ -236,6 +243,7 @@ class ListSearch:
             prefixes = self._unseen(longer)
 
     def _batch_size(self, prefixes: _ListPrefixes) -> int:
+        """Return how many longer prefixes to handle at once."""
         groups, classes = self._weights.shape
         return batch_size(len(prefixes.columns) * classes // 2, groups, self._tuning.batch_cells)
 
@@ -246,9 +254,11 @@ class ListSearch:
         return self._matrix.overlaps(prefixes.undecided, weights, prefixes.columns, self._effort)
 
     def _by_class(self, prefixes: _ListPrefixes) -> list[Array]:
+        """Return, for each class, the weight that each term would decide after each prefix."""
         return [self._decided(prefixes, weights) for weights in self._weights.T]
 
     def _correct(self, by_class: list[Array]) -> Array:
+        """Return the weight of the class that each next rule would predict."""
         return by_class[1] if self._one_sided else reduce(np.maximum, by_class)
 
     def _list_mistakes(self, prefixes: _ListPrefixes, by_class: list[Array]) -> Array:
@@ -262,6 +272,7 @@ class ListSearch:
         return np.asarray((prefixes.mistakes + at_best)[:, None] - correct)
 
     def _extensions(self, prefixes: _ListPrefixes) -> _Extensions:
+        """Return what each term would do as the next rule after each prefix."""
         by_class = self._by_class(prefixes)
         correct = self._correct(by_class)
         prefix_mistakes = reduce(np.add, by_class) - correct + prefixes.mistakes[:, None]

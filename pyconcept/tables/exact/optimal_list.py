@@ -5,6 +5,13 @@ each rule, which is the option `price`. `optimal_list.lp` defines it. This modul
 into the terms to choose from, lets `iterative_deepening.py` find the best list, has the program
 confirm that list, and words the claim. If a researcher has edited the program, clingo finds the
 list from it instead.
+
+For example, with the default price of 0.01, a list of four rules that gets 13% of the rows wrong
+has the objective 0.13 + 4 × 0.01 = 0.17. A fifth rule has to fix over 1% of the rows.
+
+A *term* is a candidate rule body, by its number in `candidates/terms.py`. Classes are numbered too,
+by their position in `_labels`. A list is *one-sided* if all its rules must predict the positive
+class.
 """
 
 from __future__ import annotations

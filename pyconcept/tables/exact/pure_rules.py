@@ -7,6 +7,10 @@ covering, and finds positive rows that can't share a rule, which give a lower bo
 Most of it rests on one fact. Every rule that covers some rows is at least as general as the most
 specific rule for them, which has all the conditions that they share. So if that rule covers a
 negative row, no pure rule covers them all.
+
+A *body* is a rule's conditions, as their numbers in the table's `Catalog`. There, a *chain* is the
+lower or the upper bounds on one column, loosest first, and any other condition is a *single*. A set
+of rows is an integer with one bit for each row, so `1 << row` is one row.
 """
 
 from __future__ import annotations

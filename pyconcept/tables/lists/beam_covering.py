@@ -6,6 +6,10 @@ A rule is scored by its m-estimate, less a part of the penalty for its condition
 
 The resulting list is only a start for `local_search.py`. Every allowed rule that a beam meets is
 kept too, as a candidate for that search.
+
+A *candidate* is a condition, by its position in the `Offer` (`offer.py`), and a *body* is a tuple
+of candidates. A set of rows is an integer with one bit for each row of the `BitMatrix`. The matrix
+counts the rows of every candidate at once, so one `tally` scores a whole level of the beam.
 """
 
 from __future__ import annotations
@@ -81,17 +85,19 @@ class BeamCovering:
 
     def _next(self, rows: int) -> tuple[CodedRule, int] | None:
         """Return one more rule with the rows that it decides, or None to stop."""
-        matrix, labels, cheapest = self.matrix, self.labels, min(self.penalties.each)
+        matrix, labels, least_penalty = self.matrix, self.labels, min(self.penalties.each)
         counts = {label: (rows & matrix.classes[label]).bit_count() for label in labels}
         commonest = max(counts.values())
-        worthwhile = [label for label in labels if counts[label] > cheapest]
-        if not worthwhile or rows.bit_count() - commonest <= cheapest:
+        worthwhile = [label for label in labels if counts[label] > least_penalty]
+        # No rule can pay for a condition if its class, or what ELSE would get wrong, is this small.
+        if not worthwhile or rows.bit_count() - commonest <= least_penalty:
             return None
         if (rule := self._best_rule(rows, worthwhile)) is None:
             return None
         body, label = rule
         covered = matrix.cover(body) & rows
         lead = self._lead(covered, label)
+        # Covering stops after too many rules for the commonest class, or too many weak ones.
         if len(labels) > 1:
             self._commonest_run = self._commonest_run + 1 if counts[label] == commonest else 0
         elif lead <= 0:

@@ -10,6 +10,9 @@ rows have the population counts (40, 20, 3), then the `worth` (1, 1, 0) counts i
 first class, and (1, 1, -1) gives the 57 by which that class leads.
 
 A row set of this package refers to that layout, and not to the table's own order of rows.
+
+A *test* is a candidate condition on a column's *codes*, which number its values from 1 and have 0
+for a missing cell (see `offer.py`).
 """
 
 from __future__ import annotations
@@ -40,7 +43,7 @@ class BitMatrix:
         self.tests, self.unit, self.size = tests, sample.unit, len(sample)
         self.default = sample.default
         sizes = np.bincount(sample.labels, minlength=len(sample.classes))
-        widths = -(-sizes // 64)
+        widths = -(-sizes // 64)  # the words that each class takes, rounded up
         self.width = int(widths.sum())  # words in a row set
         starts = 64 * (np.cumsum(widths) - widths)
         padding_before = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)

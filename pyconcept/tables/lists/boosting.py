@@ -4,6 +4,9 @@
 is Newton boosting of the logistic loss. Each round scores every candidate condition at once, and
 then takes a small step on the best one of each of several columns. Costs play no part: each row is
 one row of evidence.
+
+A *candidate* is a condition whose rows the `BitMatrix` holds, and a *body* is a conjunction of
+candidates. A *rate* is a row's estimated probability.
 """
 
 from __future__ import annotations

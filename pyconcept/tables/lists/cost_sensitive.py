@@ -8,6 +8,10 @@ method first ignores the costs, and asks whether there is anything to find:
 - Two noisy classes get a list that also sorts the rows by risk (`risk_ranking.py`).
 - Any other table is searched again as in `default_method.py`, on rows that are drawn in proportion
   to their cost.
+
+This is a subclass of `DefaultMethod`, and uses its steps and its state: `sample` has the rows,
+`matrix` their bits for each candidate condition, and `coded` the best list so far. `start` is a
+list that the user gave to be revised.
 """
 
 from __future__ import annotations
@@ -33,7 +37,7 @@ _LEAST_COST = 1e-30  # as a part of the highest, so that no cost is rounded to z
 
 
 class CostSensitiveMethod(DefaultMethod):
-    """One run."""
+    """One run of the default method, with a cost for a mistake on each row."""
 
     def __init__(self, job: Job[Dataset], weights: Weights) -> None:
         super().__init__(job)
@@ -110,6 +114,7 @@ class CostSensitiveMethod(DefaultMethod):
         return sum(error_rates) / 2 > _CLEAN and len(coded.rules) <= _MAX_RANKED_RULES
 
     def _rank(self, rates: Array, costs: Array) -> None:
+        """Learn a list that sorts the rows by risk, given each row's estimated rate."""
         self.job.progress("Ranking the rows")
         self._ranks, ranking = True, RiskRanking(self.sample, rates, costs, self.limits)
         for bodies in ranking.improved(self._first_bodies):

@@ -3,6 +3,11 @@
 The more a missed positive costs, the more rows a list flags. So bisection on that cost finds lists
 on both sides of the operating point (`tables/operating_point.py`), as in Lagrangian relaxation.
 Hill climbing then fits each of them to it exactly (`point_search.py`), and the best one is kept.
+
+An *operating point* is a demand such as "find 80% of the frauds" or "flag at most 5% of the rows".
+A row is *flagged* if it is predicted positive, which is class 0. A list's *merit* measures how well
+it meets the demand, and is -inf if it fails to. Its *value* is its merit minus a penalty for each
+condition. The steps and the state come from `cost_sensitive.py` and `default_method.py`.
 """
 
 from __future__ import annotations
@@ -54,11 +59,11 @@ class CostSweep(CostSensitiveMethod):
         self._prepare()
         per_bit = _PENALTY_PER_BIT / sqrt(self.matrix.classes[0].bit_count())
         search = PointSearch(self.matrix, self.limits, self.point, per_bit)
-        exact = self._on_all_rows(search)  # the same object, unless the table is sampled
-        self._keep_best(exact, [_FLAG_ALL, _FLAG_NONE])
+        on_table = self._on_all_rows(search)  # the same object, unless the table is sampled
+        self._keep_best(on_table, [_FLAG_ALL, _FLAG_NONE])
         is_noisy = self._costs_matter()
         assert self.coded is not None
-        if not is_noisy and self.coded.rules and exact.merit(self.coded) > -inf:
+        if not is_noisy and self.coded.rules and on_table.merit(self.coded) > -inf:
             self._best = self.coded  # it makes no mistake
             return
         lists = [self.start] if self.start else []
@@ -66,14 +71,14 @@ class CostSweep(CostSensitiveMethod):
             lists += [_FLAG_NONE, _FLAG_ALL]
             for coded in self._swept(search) if is_noisy else [self.coded]:
                 lists += [coded, *search.relabelled(coded)]
-                self._keep_best(exact, lists)
+                self._keep_best(on_table, lists)
         self.job.progress("Fitting the operating point")
         lists = [search.climbed(coded, adds=False) for coded in dict.fromkeys(lists)]
         if not self._has_given_up:
             lists += [search.climbed(coded, adds=True) for coded in self._finalists(search, lists)]
-        if exact is not search:
-            lists = [exact.climbed(coded, adds=False) for coded in dict.fromkeys(lists)]
-        self._keep_best(exact, lists)
+        if on_table is not search:
+            lists = [on_table.climbed(coded, adds=False) for coded in dict.fromkeys(lists)]
+        self._keep_best(on_table, lists)
 
     def _swept(self, search: PointSearch) -> Iterator[CodedList]:
         """Yield the list for each cost of a missed positive, as a multiple of a false alarm's."""
@@ -84,6 +89,7 @@ class CostSweep(CostSensitiveMethod):
             self._fit(by_class[self.all_columns.labels])
             assert self.coded is not None
             yield self.coded
+            # Bisect on a logarithmic scale, but by no more than the factor while an end is open.
             if point.flags_too_few(*search.counts(self.coded)):
                 low, cost = cost, min(cost * _COST_FACTOR, sqrt(cost * high))
             else:

@@ -12,6 +12,10 @@ It looks for the list with the least mistakes plus penalties (`penalties.py`), i
    earlier steps as a rival and a source of rules.
 
 `cost_sensitive.py` builds on this class for mistakes of different costs.
+
+*Jitter* adds slightly moved copies of each row, so that a rule which fits only by chance stops
+paying. Lists are *coded* (`coded_list.py`): a condition is a position in the offer, and a class is
+a number. A `BitMatrix` holds the sample's rows for each candidate condition.
 """
 
 from __future__ import annotations
@@ -117,6 +121,7 @@ class DefaultMethod:
     # Step 1
 
     def _prepare(self) -> None:
+        """Take the sample, list the candidate conditions, and gather the limits."""
         job, data, effort = self.job, self.job.data, self.job.effort
         self.all_columns = sample = Sample.of(data, job.one_sided, job.weights is not None, effort)
         self.offer = offer = Offer(sample, job.extension, effort)
@@ -158,6 +163,7 @@ class DefaultMethod:
     # Steps 2 to 4
 
     def _search(self) -> None:
+        """Find first lists by covering, improve the best, and leave the result in `coded`."""
         matrix = self.matrix
         if not matrix.counted:
             self.coded = with_default(matrix, ())
@@ -290,6 +296,7 @@ class DefaultMethod:
         return self.job.data.size <= TEXTBOOK_ROWS or beats_chance(self.matrix, self.job.effort)
 
     def _give_up(self) -> None:
+        """Fall back on a list with no rule, since nothing beats chance."""
         self.coded, self._has_given_up = with_default(self.matrix, ()), True
         if self.limits.rules and self.limits.conditions:
             new = "new " if self.start else ""
@@ -298,6 +305,7 @@ class DefaultMethod:
     # Step 7
 
     def _revise(self, start: CodedList, matrix: BitMatrix) -> None:
+        """Replace the list by a revision of the user's starting list."""
         assert self.coded is not None
         self.job.progress("Revising the starting list")
         reviser = Reviser(start, self.coded, matrix, self.limits)

@@ -6,6 +6,9 @@ of one class (`pure_boxes.py`). The list is complete when one class is left, for
 Always taking the most promising rule gives the greedy list. Taking the k-th rule instead counts as
 k - 1 *discrepancies*. The search tries lists with no discrepancy, then with one, and so on, since
 the greedy choice is seldom wrong more than once or twice. `windowing.py` calls it.
+
+A *window* is a few hundred rows of the table. A *box* is a rule's conditions, as tests on those
+rows.
 """
 
 from __future__ import annotations

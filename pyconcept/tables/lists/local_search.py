@@ -7,6 +7,10 @@ rule wherever that gains. Between sweeps, rules are moved to better places.
 
 Throughout, `reach` is the set of rows that get as far as some place in the list, and `right` is the
 set of rows that the rules after that place would get right.
+
+A *candidate* is a condition, by its position in the `Offer` (`offer.py`), and a *body* is a tuple
+of candidates. A set of rows is an integer with one bit for each row of the `BitMatrix`. Covering
+has met many good rules, and those make the *pool* that new rules are taken from.
 """
 
 from __future__ import annotations
@@ -155,7 +159,9 @@ class LocalSearch:
             if not self.limits.seem_enough(matrix, covered & reach):
                 return -np.inf
             changed = covered & at_stake
-            return 2 * (changed & own_class).bit_count() - changed.bit_count() - penalties.of(body)
+            fixed = (changed & own_class).bit_count()
+            spoilt = changed.bit_count() - fixed
+            return fixed - spoilt - penalties.of(body)
 
         gain = gain_of(body)
         while True:

@@ -10,6 +10,11 @@ each nominal one. For each candidate it holds three things:
 
 The lists of this package refer to a candidate by its position in the offer. Later steps may add
 candidates, such as a threshold that has been moved.
+
+A *code* is how a column stores a cell: 0 if it is missing, and otherwise the number of its value,
+from 1. If Age has the values 20, 30 and 40, then `Age <= 35` is the test "code <= 2", and `Age >
+35` is the same test negated. The catalog calls a condition that is no threshold a *single*, or
+*listed*.
 """
 
 from __future__ import annotations

@@ -4,6 +4,9 @@ The penalty follows the minimum description length principle. Naming a condition
 (`offer.py`), and so does naming a row that the list gets wrong. A condition is worth having if the
 mistakes that it removes would take more bits than it does. The noisier the labels, the fewer bits a
 mistake takes, and so the more mistakes a condition must remove.
+
+For example, with two classes and 10% noise, a mistake takes log2(0.9 / 0.1) = 3.2 bits. A condition
+of 8 bits, of which 70% are charged, then has to remove about 1.8 mistakes.
 """
 
 from __future__ import annotations
@@ -36,7 +39,8 @@ class Penalties:
     def __init__(
         self, matrix: BitMatrix, bits: Sequence[float], noise: float, discount: float = 1
     ) -> None:
-        self.matrix, observed = matrix, matrix.size / matrix.unit
+        self.matrix, observed = matrix, matrix.size / matrix.unit  # rows, without any copies
+        # Noise near one half would make a mistake take no bits, and every penalty infinite.
         noise = min(max(noise, _LEAST_NOISE), max(_MOST_NOISE, 0.5 - 4 / observed**0.5))
         other_classes = max(1, sum(map(bool, matrix.classes)) - 1)
         bits_per_mistake = log2((1 - noise) / noise * other_classes**0.5)

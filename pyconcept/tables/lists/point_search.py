@@ -7,6 +7,11 @@ its merit rises by more than the penalties of any new conditions.
 
 Class 0 is the positive one, and a row is *flagged* if it gets that class. A list's *merit* is the
 logarithm of its precision, or of its recall if there is no `min_recall` (`OperatingPoint.merits`).
+
+An *operating point* is a demand such as "find 80% of the positives". A *candidate* is a condition,
+by its position in the `Offer` (`offer.py`), and a *body* is a tuple of candidates. A set of rows is
+an integer with one bit for each row of the `BitMatrix`. A *stem* is a body that one more condition
+may be added to.
 """
 
 from __future__ import annotations
@@ -131,9 +136,8 @@ class PointSearch:
             self.limits.effort.check()
             opening, body = moves[k]
             new = opening.filled(body)
-            if (not body or self.limits.allow(new.rules[opening.place][0])) and self.value(
-                new
-            ) > to_beat:
+            is_allowed = not body or self.limits.allow(new.rules[opening.place][0])
+            if is_allowed and self.value(new) > to_beat:
                 return new
         return None
 

@@ -4,6 +4,10 @@ Such a rule is called a *box*, and every value of every column is a possible thr
 greedily, by the condition or the interval that best separates the wanted rows from the others, and
 is then improved by regrowing it without each of its columns. `limited_discrepancy.py` builds lists
 from these boxes.
+
+A *window* is a few hundred rows of the table, chosen by `windowing.py`. While a box grows, each row
+has a *worth*: positive for a wanted row, and -1 for a row of another class. The best condition is
+the one that keeps the most worth. `Window.largest` is the entry point.
 """
 
 from __future__ import annotations

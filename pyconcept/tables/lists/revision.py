@@ -2,8 +2,12 @@
 
 The objective is the usual one (`penalties.py`), but the expert's conditions take no bits to name.
 So a rule is edited or added only if that removes more mistakes than chance would, and a rule is
-dropped only if it removes next to none. The list that was learned from nothing competes too, in
+dropped only if it removes next to none. A list that was learned without it competes too, in
 case the start is a poor one.
+
+The expert's list is the option `start`. A *candidate* is a condition, by its position in the
+`Offer` (`offer.py`), and a *body* is a tuple of candidates. A set of rows is an integer with one
+bit for each row of the `BitMatrix`.
 """
 
 from __future__ import annotations
@@ -26,7 +30,7 @@ from pyconcept.tables.lists.threshold_placement import believed_noise, placed
 
 
 class Reviser:
-    """The revision of one starting list on one matrix, given the list learned from nothing."""
+    """The revision of a starting list. `learned` is the list that was found without it."""
 
     def __init__(
         self, start: CodedList, learned: CodedList, matrix: BitMatrix, limits: ListLimits

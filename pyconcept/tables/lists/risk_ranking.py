@@ -18,6 +18,10 @@ cost 2.0, and predicting the first has 0.8.
 The search maximises the merit of all parts, minus a penalty for each condition. It chooses only the
 bodies, and the classes are filled in afterwards. For speed, it works on a fixed number of *points*,
 which are rows drawn in proportion to their stakes.
+
+A *candidate* is a condition, by its position in the `Offer` (`offer.py`), and a *body* is a tuple
+of candidates. A set of rows is an integer with one bit for each row of the `BitMatrix`. A *stem* is
+a body that one more condition may be added to. `RiskRanking.improved` is the entry point.
 """
 
 from __future__ import annotations

@@ -3,6 +3,9 @@
 A `Sample` is the whole table, or an even part of a very long one. The method also searches samples
 that are derived from it: rows drawn in proportion to their cost, and rows with jittered copies.
 Those have more rows than were observed, so each sample says how many of its rows count as one.
+
+A *code* is how a column stores a cell: 0 if it is missing, and otherwise the number of its value,
+from 1.
 """
 
 from __future__ import annotations
@@ -68,7 +71,8 @@ class Sample:
         cells = {k: np.asarray(data.columns[k].codes)[rows] for k in columns}
         is_repeat = (np.diff(hashes[order]) == 0) & (np.diff(labels[order]) == 0)
         distinct = order[np.append(True, ~is_repeat)]
-        if not np.diff(np.sort(hashes[distinct])).all():
+        has_contradiction = not np.diff(np.sort(hashes[distinct])).all()
+        if has_contradiction:
             distinct = distinct[:0]
         default = 1 if one_sided else None
         return Sample(data, classes, default, rows, labels[rows], cells, 1, distinct)

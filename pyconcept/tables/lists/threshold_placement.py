@@ -7,6 +7,9 @@ prior is a normal distribution around where the threshold was.
 
 Without noise, that median is the middle of the best interval. With noise, it varies less from
 sample to sample than the threshold with the fewest mistakes does.
+
+A *code* is the number of a value among its column's sorted values. `reach` is the set of rows that
+get as far as a rule, and `right` those that the later rules would get right.
 """
 
 from __future__ import annotations

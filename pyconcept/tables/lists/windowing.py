@@ -4,6 +4,9 @@ The default method searches a few thresholds, and perhaps only a sample and some
 table that follows a noise-free policy may then keep a few mistakes. So if few are left, this search
 fits a small *window* of rows exactly, with every column and threshold (`limited_discrepancy.py`).
 It checks that list on all rows, adds some of its mistakes to the window, and repeats.
+
+A *policy* is a short rule list that gave the table its labels, such as a bank's rules for approving
+loans. Lists are *coded* as in `coded_list.py`.
 """
 
 from __future__ import annotations
@@ -47,7 +50,8 @@ def exact_list(
     supported = max(2, classes - 1, int(sqrt(rows / _ROWS_PER_SQUARE)))
     longest = min(_POLICY_CONDITIONS + classes, supported)
     is_noisy = _seems_noisy(coded, wrong, rows, classes, longest, limits.offer.is_coarse)
-    if is_noisy or not len(sample.distinct) or not sample.codes:
+    has_contradiction = not len(sample.distinct)
+    if is_noisy or has_contradiction or not sample.codes:
         return None
     matrix = _whole_table(coded, sample, limits)
     wrong = max(wrong, len(_missed(matrix, coded)))
