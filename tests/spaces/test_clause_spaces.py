@@ -188,3 +188,16 @@ def test_a_search_that_cannot_end_gives_no_verdict(monkeypatch):
             question(only_long)
     monkeypatch.undo()
     assert only_long
+
+
+@pytest.mark.parametrize("terms", [None, 2])
+def test_a_space_neither_applies_nor_claims_a_least_coverage(terms, tmp_path):
+    modes = ":- modeh(1, good(+t)), modeb(1, p(+t)), set(minpos, 3).\np(a). p(b).\n"
+    for suffix, text in (("b", modes), ("f", "good(a).\ngood(b).\n"), ("n", "good(c).\n")):
+        (tmp_path / f"few.{suffix}").write_text(text)
+    task = pc.load(tmp_path / "few.b")
+    space = pc.version_space(task, terms=terms)
+    assert list(map(str, space)) == ["IF p(x) THEN good(x)"]
+    assert "covering" not in space.within
+    with pytest.raises(TypeError, match="min_coverage"):
+        pc.version_space(task, terms=terms, min_coverage=3)

@@ -1,8 +1,14 @@
 """What defines a version space of clauses, and the questions that are about one given rule.
 
-`ClauseEngine` holds the task and the options. `members.py` lists its members, and `witness.py`
-searches for a single one. Here each question takes one evaluation of a rule and one call of the
-programs, so it is exact however many members there are.
+`ClauseEngine` holds the task and the options. It says what a rule covers, which examples it gets
+wrong, and whether it is a member. Each such question takes one evaluation of the rule and one call
+of the ASP programs, so it is exact however many members there are. `members.py` lists the members,
+and `witness.py` searches for a single one.
+
+The engine sees its task in three forms. `data` is the task as it was given. `flat` has the
+background rules worked out into plain facts. `explicit` is `flat` with only the examples that are
+listed one by one: a closed world can have billions of negatives, which are then `unlisted`, and are
+only counted.
 """
 
 from __future__ import annotations
@@ -53,12 +59,12 @@ class ClauseEngine:
     def filtered(self, formula: Formula) -> ClauseEngine:
         """Return the engine of the members that also satisfy a formula."""
         narrower = replace(self, formula=both(self.formula, formula))
-        vars(narrower)["flat"] = self.flat  # it can be slow to make, and it is the same
+        vars(narrower)["flat"] = self.flat  # fills the cache, since it is slow and the same
         return narrower
 
     @computed_once
     def demands(self) -> Demands:
-        """The parts of the query that narrow the search. Edited programs may not mean them so."""
+        """The parts of the query that narrow the search. Under edited programs there are none."""
         return Demands.of(self.formula if self.can_search else None)
 
     @property
@@ -144,7 +150,10 @@ class ClauseEngine:
         definition = self.definition(effort)
 
         def accepted(some: Sequence[Clause]) -> Iterator[Clause]:
-            """Nearly all are accepted, so they are put to clingo together and then by halves."""
+            """Yield the rules that clingo accepts.
+
+            Nearly all are, so they are checked together, and by halves only after a refusal.
+            """
             effort.check()
             try:
                 definition.check(some)

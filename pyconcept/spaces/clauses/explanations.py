@@ -1,8 +1,9 @@
 """Explanations in a space of clauses: the bias that a rule breaks, and the examples that matter.
 
-`spaces/explanations.py` has the algorithms for teaching sets and forcing examples. They need an
-intruder, which is a rule that fits a subset of the examples but not all of them. Here that is one
-more search by `witness.py`, so these answers hold at the full bias.
+`spaces/explanations.py` has the algorithms that find a teaching set, or the examples that force a
+verdict. They need an `Examiner`, which finds *intruders*: rules that fit a subset of the examples
+but not all of them. Here an intruder takes one more search by `witness.py`. So these answers hold
+for every rule that the bias allows, even if the members are too many to list.
 """
 
 from __future__ import annotations
@@ -35,6 +36,7 @@ def bias_violations(engine: ClauseEngine, rule: Clause) -> list[str]:
 
 
 def _broken_statements(task: Task, rule: Clause) -> Iterator[str]:
+    """Yield each bias statement that a rule breaks, as the language would write it."""
     bias, used = task.bias, [literal for literal in rule.body if not literal.builtin]
     signatures = [literal.signature for literal in used]
     yield from (f"forbid {show_name(key[0])}" for key in signatures if key not in bias.relations)

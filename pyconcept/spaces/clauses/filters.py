@@ -1,8 +1,11 @@
-"""What a query means for a clause, and which parts of one a search can use.
+"""What a `--where` query means for a clause, and which parts of one a search can use.
 
 Some tests look only at a rule's text, and `states` decides those. The others need its coverage, so
-`engine.py` and `witness.py` decide them. `Demands` picks out the parts of a query that every member
-must meet and that narrow the search, such as `size <= 3`.
+`engine.py` and `witness.py` decide them.
+
+`Demands` picks out the parts of a query that every member must meet and that narrow the search. For
+example, `size <= 3 AND NOT uses Male AND has Parent(x, y)` lets the search stop at three conditions
+and leave out the relation Male. Only the last test has to be tried on each rule that it finds.
 """
 
 from __future__ import annotations
@@ -61,9 +64,9 @@ def states(rule: Clause, test: object) -> bool:
 class Demands(NamedTuple):
     """What a query requires of every member, in the forms that a search can keep to."""
 
-    covered: list[Row]
-    excluded: list[Row]
-    unused: set[str]  # relations
+    covered: list[Row]  # the atoms that it must cover
+    excluded: list[Row]  # the atoms that it must not cover
+    unused: set[str]  # the relations that it must not use
     max_conditions: int | None
     max_mistakes: int | None
     rest: list[Formula]  # the other parts, which have to be tested on each rule that is found

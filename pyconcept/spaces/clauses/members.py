@@ -1,11 +1,11 @@
 """Listing a version space of clauses: all its members of one condition, then of two, and so on.
 
-Python's enumerator finds the members of each length, and the programs must then accept them. Under
-edited programs, `clause.lp` proposes every clause and `consistent.lp` chooses among them. S and G
-are kept up to date by θ-subsumption as members arrive.
+Python's enumerator finds the members of each length, and the ASP programs must then accept them.
+Under edited programs, `clause.lp` proposes every clause and `consistent.lp` chooses among them. S
+and G are kept up to date by θ-subsumption as members arrive.
 
 The members multiply with each condition, so the budget may end before the bias's limit. The list is
-then complete up to a stated length, its reach.
+then complete up to a stated length, which is called its *reach*.
 """
 
 from __future__ import annotations
@@ -31,11 +31,11 @@ _STEPS_PER_LITERAL = 250  # to write out one literal of a rule
 _STEPS_PER_MATCH = 12  # to try one literal in θ-subsumption
 _BATCH = 500  # rules that are put to `clause.lp` between two looks at the clock
 _SEARCH_SHARE = 0.8  # of a time limit; the rest is kept for questions about the members
-# A list is taken to have no end in reach when it has cost this many steps, and its growth points to
-# this many times the budget. Raising either keeps votes for more spaces, and delays the verdicts of
-# the others.
+# After this many steps, the cost of the whole list is forecast from its growth so far. The listing
+# is given up if the forecast is more than so many times the budget. Raising either keeps votes for
+# more spaces, and delays the verdicts of the others.
 _STEPS_BEFORE_FORECAST = 400_000
-_HOPELESS = 20
+_MAX_FORECAST_BUDGETS = 20
 
 
 class MemberList(NamedTuple):
@@ -66,7 +66,8 @@ def list_members(engine: ClauseEngine, *, enough: int | None = None) -> MemberLi
         if not (has_enough and before and now > _STEPS_BEFORE_FORECAST):
             return False
         lengths_left = engine.max_conditions - length
-        return bool(now * (now / before) ** lengths_left > _HOPELESS * budget)
+        forecast = now * (now / before) ** lengths_left
+        return bool(forecast > _MAX_FORECAST_BUDGETS * budget)
 
     with keeping(lambda: found if found.reach else None):
         for length in range(1, engine.max_conditions + 1):
@@ -114,8 +115,9 @@ def _enumerated(
 
     clauses = []
     for clause, found in written_rules(rules, length, fits, fits).items():
-        spare = errors - (found.covered ^ all_positives).bit_count()
-        if not (world and world.size(clause, most=spare) > spare):
+        mistakes_left = errors - (found.covered ^ all_positives).bit_count()
+        unlisted_negatives = world.size(clause, most=mistakes_left) if world else 0
+        if unlisted_negatives <= mistakes_left:
             clauses.append(clause)
     return clauses
 

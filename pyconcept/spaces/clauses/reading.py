@@ -67,7 +67,7 @@ def read_atom(given: object, task: Task, known: Collection[str]) -> ReadAtom:
 
 
 def atoms_in(given: object) -> Iterable[Any]:
-    """Return the atoms of a collection: of a list, or a data frame with a column an argument."""
+    """Return the atoms of a collection: of a list, or a frame with one in each row."""
     frame: Any = given
     if hasattr(frame, "itertuples"):  # pandas
         return list(frame.itertuples(index=False, name=None))

@@ -1,8 +1,9 @@
 """The terms of rule sets over relations: every clause that is worth combining with others.
 
-The enumerator lists the clauses, and those that derive the same examples become one family. From
-there on the work is that of `rule_sets/search.py`, just as for a table. No clause may call the
-target, so a set of them derives whatever any one of them does.
+A *term* is one rule of a rule set. The enumerator lists the clauses, and those that derive the same
+examples become one *family*, of which each is a *form*. From there on the work is that of
+`rule_sets/search.py`, just as for a table; its base classes document the methods here. No clause
+may call the target, so a set of them derives whatever any one of them does.
 
 The clauses multiply with each condition. So if the bias does not limit their length, the limit is
 the greatest length that can be listed within the budget, and the claim states it.
@@ -122,14 +123,14 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
         return replace(self.engine, data=replace(task, negatives=list(task.negatives)))
 
     def _listing_effort(self) -> Effort:
+        """Return the part of the budget that is for listing clauses."""
         seconds = self.effort().seconds_left()
         return prepare.search_effort(self.engine.data, seconds and seconds * _LISTING_SHARE)
 
     def _is_useful(self, covered: int, max_negatives: int) -> bool:
         """Return whether a clause that derives some examples can be in a good enough set."""
-        has_enough = covered.bit_count() >= self.engine.data.bias.min_coverage
         negatives = (covered & ~self.positives).bit_count()
-        return has_enough and bool(covered & self.positives) and negatives <= max_negatives
+        return bool(covered & self.positives) and negatives <= max_negatives
 
     def _by_length(
         self, task: Task, max_negatives: int, effort: Effort
@@ -150,6 +151,7 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
 
     @computed_once
     def _terms(self) -> _ListedClauses:
+        """The useful clauses, up to the greatest length that can be listed."""
         mistakes, above_least = self.allowance
         if above_least:  # the set of no clauses misses every positive, and the best is no worse
             mistakes += self.positives.bit_count()
@@ -162,6 +164,7 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
                 for clause in sorted(clauses, key=str):
                     by_coverage.setdefault(clauses[clause], []).append(clause)
                 reach += 1
+                # The next length is taken to multiply the cost as much as this one did.
                 forecast = effort.spent * effort.spent / (spent_before or effort.spent or 1)
                 if is_default_length and forecast > prepare.STEPS:
                     break  # the next length would not be finished
@@ -247,8 +250,6 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
         kept = tuple(key for key in task.bias.relations if key[0] != name)
         if not set(task.bias.required) <= set(kept):
             return set()
-        if task.bias.min_coverage > 1:  # the better clause may cover too few examples
-            return None
         bias = replace(task.bias, relations=kept, max_conditions=self.max_conditions)
         checker = self._listed.definition(effort).checker
         rules = Rules(replace(task, bias=bias), checker, effort, pruned=True, consistent=False)

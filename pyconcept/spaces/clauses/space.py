@@ -1,8 +1,13 @@
 """`ClauseSpace`: the single relational rules that fit a task, as users see them.
 
-Lists and counts need every member, and come from `members.py`. Membership and verdicts do not:
-they come from `engine.py` and `witness.py`, and hold at the full bias even if the members are too
-many to list.
+Lists and counts need every member, and come from `members.py`. If the members are too many, that
+list is complete only up to some number of conditions, its *reach*. Membership and verdicts need no
+list. They come from `engine.py` and `witness.py`, and hold for rules of every length that the bias
+allows.
+
+The members are listed up to three times, each only when it is needed: with S and G for users
+(`_list`), and more cheaply for votes (`_list_for_votes`) and for the next query
+(`_list_for_queries`).
 """
 
 from __future__ import annotations
@@ -134,6 +139,8 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
         return Listing.of(items, None if self.complete else self._truncation())
 
     def _rule_listing(self, rules: Sequence[Clause]) -> Listing[Clause]:
+        """Return a listing of rules, in which `in` ignores the names of variables."""
+
         def listed_form(given: object) -> Clause:
             rule = read_rule(given, self.data)
             form, as_long = canonical(rule), (one for one in rules if one.size == rule.size)
@@ -162,12 +169,11 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
         Two literals are the same if they differ only in variables outside the head.
         """
         self._need_listed_members()
-        alphabet, rules = (
-            Alphabet(self._engine.flat, self._effort(), pruned=False),
-            self._list.rules,
-        )
+        alphabet = Alphabet(self._engine.flat, self._effort(), pruned=False)
+        rules = self._list.rules
 
         def shape(literal: Literal) -> Literal:
+            """Return a literal with the variables outside the head renumbered in a fixed way."""
             return canonical(Clause(alphabet.head, (literal,))).body[0]
 
         uses = Counter(chain.from_iterable(set(map(shape, rule.body)) for rule in rules))
@@ -225,6 +231,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
 
     @computed_once
     def _all_rules(self) -> ClauseSpace:
+        """The space of every rule that the bias allows, since it allows every mistake."""
         engine = replace(self._engine, errors=len(self.data), formula=None)
         return ClauseSpace(engine, list_members(engine, enough=0))
 
@@ -283,6 +290,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
         return AllOf((*positives, *negatives))
 
     def _intersected(self, other: Self) -> Self:
+        """Return the space of both. Where it can, it joins their examples, which prunes best."""
         is_plain = not (self.errors or self.data.unlisted) and self.data.positives
         if not (self._differs_only_in_examples(other) and is_plain):
             return self._filtered(self._membership(other))
@@ -309,7 +317,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
         return [*bias_violations(engine, hypothesis), *(f"where {part}" for part in failed)]
 
     def _boundaries_of(self, member: Clause) -> list[str]:
-        """Compare with `specific` and `general`, so this too holds only up to `reach`."""
+        """Return which of "S" and "G" a member is in. Like those, it holds only up to `reach`."""
         boundaries = {"S": self._list.specific, "G": self._list.general}
         return [name for name, rules in boundaries.items() if any(r >= member >= r for r in rules)]
 
@@ -369,6 +377,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
         return Listed(rules, partial(self._engine.covered, rules))
 
     def _need_listed_members(self) -> None:
+        """Raise an error if no member is listed, which says whether longer ones may exist."""
         if not self._list.rules and not self.complete:
             raise self._truncation()
         self._need_members()
@@ -409,10 +418,8 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
         def learn_from(rules: Sequence[Clause]) -> None:
             nonlocal covered_by_some, missed_by_some
             for covered in self._engine.covered(rules, rows) if rules else ():
-                covered_by_some, missed_by_some = (
-                    covered_by_some | covered,
-                    missed_by_some | ~covered,
-                )
+                covered_by_some |= covered
+                missed_by_some |= ~covered
 
         def has_member(position: int, covers: bool) -> bool:
             if (covered_by_some if covers else missed_by_some) >> position & 1:

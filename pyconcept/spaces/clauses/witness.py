@@ -1,13 +1,17 @@
 """Searching for one member of a version space of clauses, without listing the others.
 
-An atom is undecided exactly when one member covers it and another does not. Each of those is an
-ordinary search for one rule, with the atom added as a positive or as a negative example. Since any
-member will do, the enumerator may skip every rule that a smaller one can replace, which listing may
-not. That is why verdicts reach the full bias when the list of members can't. The same search tells
-whether a space is empty, and finds a simplest member and the fewest mistakes of any rule.
+Such a member is a *witness*. An atom is undecided exactly when one member covers it and another
+does not. Each of those is an ordinary search for one rule, with the atom added as a positive or as
+a negative example. The same search tells whether a space is empty, and finds a simplest member and
+the fewest mistakes of any rule.
 
-A query can refuse the smaller rule and accept the one that was skipped. So if it refuses a rule
-that fits, the search is repeated with less pruning.
+Since any member will do, the enumerator may skip every rule that a smaller one can replace, which a
+listing may not. That is why verdicts hold for rules of every allowed length, even when the members
+are too many to list.
+
+A `--where` query can spoil that pruning. For example, `size >= 3` refuses the smaller rule, and
+would accept the one that was skipped. So the search runs in up to three *passes*. If the query
+refuses a rule that fits, the next pass prunes less.
 """
 
 from __future__ import annotations
@@ -17,6 +21,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum, auto
 from math import inf
+from typing import NamedTuple
 
 from pyconcept.core.effort import tightest
 from pyconcept.core.row_sets import bitset, members
@@ -49,10 +54,25 @@ class _Pruning(Enum):
     NONE = auto()
 
 
-class _Search:
-    """The members of a space. The caller may lower `errors` and `max_conditions` as they come.
+class _Witness(NamedTuple):
+    """A member, and how many mistakes it makes."""
 
+    rule: Clause
+    mistakes: int
+
+
+class _Search:
+    """An iterator over some members of a space, which finds one if there is any.
+
+    The caller may lower `errors` and `max_conditions` as the members come, to ask for a better one.
     With `among`, a member has to fit only that set of the examples.
+
+    The enumerator gets a task of its own, whose examples are in this order:
+
+    1. as positives: the real positives; any negatives outside `among` whose coverage the query
+       needs (`watched`); and the atoms that the query asks about (`asked`);
+    2. as negatives: the negatives to fit (`to_exclude`); and the atoms that the query says a member
+       must not cover.
     """
 
     def __init__(self, engine: ClauseEngine, among: int | None = None) -> None:
@@ -68,19 +88,19 @@ class _Search:
         atoms = list(dict.fromkeys(test.instance for test in tests if isinstance(test, Covers)))
         flat = engine.facts_about(atoms)
         self._world = counted_world(flat, self._effort)
-        counted = flat.listed if among is None else flat.take(list(members(among)))
-        self._definition = ClauseDefinition(counted, engine.extend, engine.strategy, self._effort)
+        to_fit = flat.listed if among is None else flat.take(list(members(among)))
+        self._definition = ClauseDefinition(to_fit, engine.extend, engine.strategy, self._effort)
         # A head such as `Knows(x, x)` is tried if a positive matches it; a query does not count.
         self._heads = heads_of(flat, self._effort)
 
         # The enumerator tries to exclude its negatives, so those are only the atoms that a member
         # should not cover. Every other atom whose coverage matters goes among its positives.
         examples, positives = [*flat.positives, *flat.listed.negatives], len(flat.positives)
-        counts = [among is None or bool(among >> k & 1) for k in range(len(examples))]
+        must_fit = [among is None or bool(among >> k & 1) for k in range(len(examples))]
         negatives = range(positives, len(examples))
         needs_all = among is not None and any(isinstance(test, Mistakes) for test in tests)
-        watched = [examples[k] for k in negatives if needs_all and not counts[k]]
-        to_exclude = [examples[k] for k in negatives if counts[k]]
+        watched = [examples[k] for k in negatives if needs_all and not must_fit[k]]
+        to_exclude = [examples[k] for k in negatives if must_fit[k]]
         rest = AllOf(tuple(demands.rest))
         asked = [atom for atom in atoms if atom in demands.covered or _mentions(rest, atom)]
         task = replace(
@@ -92,16 +112,16 @@ class _Search:
 
         # Sets of the enumerator's examples:
         first_asked, first_negative = positives + len(watched), len(task.positives)
-        first_banned = first_negative + len(to_exclude)
+        first_excluded = first_negative + len(to_exclude)
         self._atoms = {atom: 1 << k for k, atom in enumerate(asked, first_asked)}
-        self._needed = sum(self._atoms[atom] for atom in set(demands.covered))
-        self._banned = bitset(range(first_banned, first_banned + len(demands.excluded)))
+        self._must_cover = sum(self._atoms[atom] for atom in set(demands.covered))
+        self._must_exclude = bitset(range(first_excluded, first_excluded + len(demands.excluded)))
         self._all_positives = (1 << positives) - 1
-        self._positives = bitset(k for k in range(positives) if counts[k])
-        self._negatives = bitset(range(first_negative, first_banned))
+        self._positives = bitset(k for k in range(positives) if must_fit[k])
+        self._negatives = bitset(range(first_negative, first_excluded))
         self._all_examples = ((1 << first_asked) - 1) | self._negatives
 
-    def __iter__(self) -> Iterator[tuple[Clause, int]]:
+    def __iter__(self) -> Iterator[_Witness]:
         """Yield each rule with its mistakes. Raises `LimitError` if the search can't be ended."""
         for pruning in self._passes():
             is_exact = pruning is _Pruning.EQUIVALENT
@@ -127,22 +147,24 @@ class _Search:
         checker_passes = self._definition.checker.passes()
         next(checker_passes)
         yield _Pruning.DOMINATED
-        is_missing_some = self._stop_at < inf
+        may_have_missed = self._stop_at < inf  # the query has refused a rule that fits
         rest = tests_in(AllOf(tuple(self._engine.demands.rest)))
-        if is_missing_some and all(isinstance(test, Covers | Mistakes) for test in rest):
+        if may_have_missed and all(isinstance(test, Covers | Mistakes) for test in rest):
             yield _Pruning.EQUIVALENT
             # A relation that the bias requires is not left out, so the query may have refused it.
-            is_missing_some = bool(self._engine.demands.unused and self._task.bias.required)
+            may_have_missed = bool(self._engine.demands.unused and self._task.bias.required)
         constraints_refused = next(checker_passes, None) is not None
-        may_cover_nothing = not self._needed and self._positives.bit_count() <= self.errors
-        if is_missing_some or constraints_refused or may_cover_nothing:
+        may_cover_nothing = not self._must_cover and self._positives.bit_count() <= self.errors
+        if may_have_missed or constraints_refused or may_cover_nothing:
             yield _Pruning.NONE
 
-    def _rules_of(self, rules: Rules, pruning: _Pruning) -> Iterator[tuple[Clause, int]]:
+    def _rules_of(self, rules: Rules, pruning: _Pruning) -> Iterator[_Witness]:
+        """Yield the members that one pass finds, each with its mistakes."""
+
         def longest(positives: int) -> int:
             """Return the size up to which a body that covers some positives is worth extending."""
             missed = (self._positives & ~positives).bit_count()
-            can_fit = missed <= self.errors and not self._needed & ~positives
+            can_fit = missed <= self.errors and not self._must_cover & ~positives
             # A pruned pass takes it for granted that a rule covers some positive.
             is_wanted = can_fit and (positives or pruning is _Pruning.NONE)
             return self.max_conditions + 1 if is_wanted else 0
@@ -156,13 +178,13 @@ class _Search:
             if not rules.has_more_levels:
                 break
 
-    def _accepted(self, rules: Rules, found: JoinedRule) -> tuple[Clause, int] | None:
+    def _accepted(self, rules: Rules, found: JoinedRule) -> _Witness | None:
         """Return a rule with its mistakes if it fits, is allowed and satisfies the query."""
         covered = found.covered
         mistakes = ((self._positives & ~covered) | (self._negatives & covered)).bit_count()
         if rules.alphabet.pruned and not covered & rules.alphabet.positives:
             return None
-        meets_demands = not (self._needed & ~covered or self._banned & covered)
+        meets_demands = not (self._must_cover & ~covered or self._must_exclude & covered)
         is_within_limits = mistakes <= self.errors and found.size <= self.max_conditions + 1
         if not (meets_demands and is_within_limits and rules.allows(found)):
             return None
@@ -176,9 +198,10 @@ class _Search:
         if not self._satisfies_query(rule, covered, mistakes):
             self._stop_at = min(self._stop_at, self._effort.spent + _STEPS_AFTER_REFUSAL)
             return None
-        return rule, mistakes
+        return _Witness(rule, mistakes)
 
     def _satisfies_query(self, rule: Clause, covered: int, mistakes: int) -> bool:
+        """Return whether a rule passes the query. `covered` has the enumerator's examples."""
         engine = self._engine
         if engine.formula is None:
             return True
@@ -205,10 +228,12 @@ class _Search:
 
 
 def _mentions(formula: AllOf, atom: object) -> bool:
+    """Return whether a formula has the test `covers` for an atom."""
     return any(isinstance(test, Covers) and test.instance == atom for test in tests_in(formula))
 
 
 def _search_of(engine: ClauseEngine, among: int | None = None) -> _Search:
+    """Return the search for a member, or raise `LimitError` if edited programs rule it out."""
     if not engine.can_search:
         cause = "under edited programs, the members are found only by listing them all"
         raise LimitError(cause, f"Lower {option('max_conditions')} or {option('max_variables')}.")
@@ -245,21 +270,21 @@ def fewest_mistakes(engine: ClauseEngine) -> int:
     search, best = _Search(replace(engine, errors=examples)), None
     try:
         for best in search:
-            search.errors = best[1] - 1
-            if best[1] <= 1:
+            search.errors = best.mistakes - 1
+            if best.mistakes <= 1:  # no rule makes 0, as was just shown
                 break
     except LimitError:
         if best is None:
             raise
         raise LimitError(
-            f"the fewest mistakes could not be proved; the best found is {best[1]}",
-            f"Use {option('errors', best[1])}, lower {option('max_conditions')}, or give it longer "
-            f"with {option('time_limit')}.",
+            f"the fewest mistakes could not be proved; the best found is {best.mistakes}",
+            f"Use {option('errors', best.mistakes)}, lower {option('max_conditions')}, or give it "
+            f"longer with {option('time_limit')}.",
         ) from None
     if best is None:
         raise _no_rule()
     search.confirmed(*best)
-    return best[1]
+    return best.mistakes
 
 
 def _fewest_by_listing(engine: ClauseEngine, examples: int) -> int:

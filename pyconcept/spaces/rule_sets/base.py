@@ -1,8 +1,13 @@
 """The questions that every space of rule sets answers, and the type of its members.
 
-`RuleSetSpace` is a search (`search.py`) and perhaps a query (`filters.py`). Spaces with different
-queries share one search. `space.py` has the subclass for tables, and `clauses/set_space.py` the one
-for relations.
+A member is a `Disjunction` of a few single rules, which are called its *terms*. `RuleSetSpace`
+holds a search for the members (`search.py`) and perhaps a query (`filters.py`). Spaces with
+different queries share one search. `space.py` has the subclass for tables, and
+`clauses/set_space.py` the one for relations.
+
+The search works on *families*, each of which is all the terms that cover the same examples. This
+module turns its sets of families back into rule sets. The search also counts mistakes in whole
+weights, which `search.shown` turns into the user's units.
 """
 
 from __future__ import annotations
@@ -144,9 +149,9 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
     def errors(self) -> float:
         """The most mistakes that a member may make."""
         search = self._search
-        return (
-            search.errors if isinstance(search.errors, int) else search.shown(search.max_mistakes)
-        )
+        if isinstance(search.errors, int):
+            return search.errors
+        return search.shown(search.max_mistakes)
 
     @computed_once
     def least(self) -> float | None:
@@ -200,6 +205,7 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         return Listing(self._members, order, self._read_member)
 
     def _members(self, budget: bool) -> Iterator[Disjunction[T]]:
+        """Yield the members: for each set of families, every choice of one term from each."""
         (families, sets), effort = self._sets(budget), self._effort()
         for numbers, weight in sets:
             mistakes = self._search.shown(weight)
@@ -232,11 +238,11 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         found = voters.census.smallest(list(map(search.size, shortest.values())), self._effort())
         if found is None:
             return None
-        return Disjunction(
-            frozenset(shortest[k] for k in found.terms), search.shown(found.mistakes)
-        )
+        terms = frozenset(shortest[k] for k in found.terms)
+        return Disjunction(terms, search.shown(found.mistakes))
 
     def _given_or_best(self, member: object) -> Disjunction[T]:
+        """Return the rule set that a user gave or, for None, the best member."""
         if member is not None:
             return self._read_member(member)
         self._need_members()
@@ -276,10 +282,14 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         return not self._formula or SetFilter(self._formula, search).accepts(terms, mistakes)
 
     def _refuse_if_only_untried(self, terms: Sequence[T]) -> None:
-        """Raise if a set may be no member only because of what the search chose to leave out."""
+        """Raise if a set may be no member only because of what the search chose to leave out.
+
+        For example, it may fit well with a threshold that was not tried. To answer that it is no
+        member would then mislead.
+        """
         search = self._search
         reasons = list(filter(None, map(search.untried, terms)))
-        if not reasons or len(terms) > self.terms or list(search.spare_terms(terms)):
+        if not reasons or len(terms) > self.terms or list(search.redundant_terms(terms)):
             return
         if search.weight(search.wrong_rows(terms)) <= search.max_mistakes:
             raise NoAnswerError(
@@ -293,7 +303,7 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         found += dict.fromkeys(broken for term in terms for broken in search.violations(term))
         found += (
             f"each rule must cover a positive that no other does, and {term} does not"
-            for term in search.spare_terms(terms)
+            for term in search.redundant_terms(terms)
         )
         mistakes = search.weight(search.wrong_rows(terms))
         for part in conjuncts(self._formula):

@@ -1,20 +1,26 @@
 """Branch and bound for every small set of terms whose union makes few mistakes.
 
-This is the engine behind a version space of rule sets. It sees only a `TermMatrix`, in which
-class 0 is the positive one. `near_best.py` runs it, and `census.py` counts what it finds.
+This is the engine behind a version space of rule sets. `near_best.py` runs it, and `census.py`
+counts what it finds. It sees only a `TermMatrix`, which says which *groups* of rows each *term*, or
+single rule, covers. Class 0 of the matrix is the positive one.
 
 A set covers the union of its terms. Give each group a net weight: that of its positive rows, less
 that of its negative rows. A set's mistakes are then the weight of all the positives, less the net
 weight that it covers. Adding a term to a set has a *gain*, from the newly covered groups whose net
 weight is above zero, and a *loss*, from those whose net weight is below zero.
 
-The search grows *prefixes*, which are sets that have room for more terms. To meet each set once,
-it ranks the terms that may follow a prefix by their loss, and lets a term be followed only by
-terms of lower rank. So the term with the largest loss comes first and is charged in full. The
-later ones can at best add their gains at no loss, and that is the bound.
+The search grows *prefixes*, which are sets that have room for more terms. To meet each set once, it
+ranks the terms that may follow a prefix by their loss, and lets a term be followed only by terms of
+lower rank. So the term with the largest loss comes first and is charged in full. The later ones can
+at best add their gains at no loss, and that is the bound.
+
+For example, let there be 100 positives, and let a set have two terms and at most 20 mistakes. A
+first term with a gain of 50 and a loss of 10 leaves 60 mistakes. So it is pruned unless some term
+of lower rank has a gain of 40 or more.
 
 Prefixes are handled depth first in batches. Memory is therefore bounded, and one matrix product
-tells what every term would do after every prefix of a batch.
+tells what every term would do after every prefix of a batch. In the comments, an array that is
+"prefixes by columns" has a line for each prefix and a column for each term that may follow.
 """
 
 from __future__ import annotations

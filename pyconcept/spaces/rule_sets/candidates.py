@@ -1,9 +1,10 @@
 """The default costs and candidate conditions of a space of rule sets, chosen from the data.
 
-An audit compares the best rule set with the best one that does without a column. Both must have
-good thresholds, or else a column would look needed, or unneeded, merely because of the thresholds
-that were tried. So this module finds a good set with all the columns, and another without each
-column that the first one uses. All of their conditions become candidates.
+The exact search can try only a few thresholds on each column. To say what a column is worth
+(`reliance.py`), it compares the best rule set with the best one that does without that column. Both
+must have good thresholds, or else a column would look needed, or unneeded, merely because of the
+thresholds that were tried. So this module finds a good set with all the columns, and another
+without each column that the first one uses. All of their conditions become candidates.
 
 Each good set starts from the default learner's rules under the same limits, and `hill_climbing.py`
 then improves it. The exact search can therefore never do worse than that learner. The same learner
@@ -120,7 +121,12 @@ class CandidateChooser:
     # Conditions
 
     def conjunctions(self) -> list[Conditions]:
-        """Return conjunctions that hold the thresholds, and any further conditions, to try."""
+        """Return conjunctions that hold the thresholds, and any further conditions, to try.
+
+        They come from four sources: the best set that is found; a good set without each column that
+        it uses; thresholds that are nearly as good as its own; and each column's best splits by
+        itself.
+        """
         data = self._data
         has_missing_values = any(column.missing for column in data.columns)
         has_many_values = any(map(is_negatable, data.attributes))
@@ -142,10 +148,12 @@ class CandidateChooser:
 
     @cached_property
     def _is_long_search(self) -> bool:
+        """Whether there are so many conditions that each further threshold is expensive."""
         bounds = sum(min(len(chain.numbers), THRESHOLDS) for chain in self._usual.chains)
         return len(self._usual.singles) + bounds > _MANY_CONDITIONS
 
     def _can_try_every_threshold(self) -> bool:
+        """Return whether the exact search would be quick even with every threshold."""
         bias = self._data.bias
         conjunctions = self._usual.conjunction_count(bias.max_conditions)
         if conjunctions > _FEW_CONJUNCTIONS:
@@ -154,6 +162,7 @@ class CandidateChooser:
         return rule_sets * max(self._data.size, _FEWEST_ROWS) <= _FEW_PRODUCTS
 
     def _every_threshold(self) -> list[Conditions]:
+        """Return one bound for each threshold of each ordered column."""
         upper_bounds = (chain.numbers for chain in self._usual.chains if chain.op in UPPER)
         return [self._usual.conditions([number]) for numbers in upper_bounds for number in numbers]
 
@@ -166,6 +175,7 @@ class CandidateChooser:
         return SetClimber(self._data, self._by_class[:, 0] - self._by_class[:, 1], self._effort)
 
     def _mistakes(self, terms: Sequence[Conditions]) -> int:
+        """Return the weight of the rows that a rule set gets wrong."""
         covered = reduce(or_, map(self._data.covered, terms), 0)
         return self._costs.examples.weight(covered ^ self._positives)
 
@@ -229,10 +239,11 @@ class CandidateChooser:
             for bound in (condition for condition in term if condition.is_bound):
                 others = tuple(c for c in term if c != bound)
                 for number, step in product(usual.body_of([bound]) or (), (-1, 1)):
+                    if number in usual.singles:
+                        continue
+                    # The threshold moves 1, 2, 4, … places, until that adds too many mistakes.
                     furthest = None
-                    while (
-                        number not in usual.singles and number + step in usual.chain(number).numbers
-                    ):
+                    while number + step in usual.chain(number).numbers:
                         moved = usual.conditions([number + step])
                         if self._mistakes(_replaced(best, position, others + moved)) > limit:
                             break

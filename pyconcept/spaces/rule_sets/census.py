@@ -1,12 +1,17 @@
 """The rule sets that a search found, in a form that can be counted without listing them.
 
-The search finds sets of *terms*, and a term stands for all of its equivalent forms. So a set of
-terms stands for as many members of the version space as the product of its terms' numbers of
-forms. Every count here is a sum of such products, which NumPy takes over whole blocks of sets.
+The search finds sets of numbered *terms*. A term here stands for all the single rules that cover
+the same examples, which are its *forms*. So a set of two terms with 3 and 4 forms stands for 12
+members of the version space. Every count here is a sum of such products, which NumPy takes over
+whole blocks of sets.
 
 The same sums answer any question of the form "how many members have only terms with property P?",
-given how many forms of each term have P. Votes and the use of attributes are asked in that way.
-Like the search, this module knows nothing about tables.
+given how many forms of each term have P. For example, if 2 of the 3 forms miss some row, and 1 of
+the 4, then 2 of the 12 members miss it. Votes and the use of attributes are asked in that way.
+
+The search comes in *pieces* (`branch_and_bound.py`). A piece whose sets did not fit in memory keeps
+only its counts, and is searched again when its sets are needed. Like the search, this module knows
+nothing about tables.
 """
 
 from __future__ import annotations

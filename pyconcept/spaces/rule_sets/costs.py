@@ -1,8 +1,11 @@
 """What a mistake costs in a space of rule sets.
 
 A rule set only tells the positive class from the rest, so the table is first reduced to those two
-classes. The search then counts in whole numbers, and the user sees the costs in the units that
-were given: the same ones that `score` prints. With no costs, both are numbers of rows.
+classes. The search then counts in whole numbers, which are called *whole weights*, so that its sums
+are exact. The user sees the costs in the units that were given: the same ones that `score` prints.
+
+For example, the costs 0.5 and 2 become the whole weights 1 and 4, and `unit` is 0.5. With no costs,
+both measures are numbers of rows.
 """
 
 from __future__ import annotations

@@ -1,18 +1,22 @@
-"""Which examples matter to a space of rule sets: the redundant ones, and intruders for the rest.
+"""Which examples matter to a space of rule sets.
 
-Both questions are about the rule sets that would be members if some examples were left out. So
-they run branch and bound again, over every term and with a group for each example.
+Two questions are answered here. `needed` finds the examples whose removal would change the members;
+the others are redundant. `intruders` finds rule sets that fit a subset of the examples but not all
+of them, from which `spaces/explanations.py` builds a teaching set. Both are about the rule sets
+that would be members if some examples were left out. So they run branch and bound again, over every
+term and with each example kept separate.
 
-A rule set has to be irredundant, and fewer examples can make a term redundant. Leaving examples out
-can therefore remove members as well as add them. `needed` allows for that. `intruders` judges
-redundancy on all the examples instead, which gives the same teaching sets if the fit is exact.
+Each rule of a member must cover a positive that no other does. If that positive is left out, the
+rule set stops being a member. Leaving examples out can therefore remove members as well as add
+them. `needed` allows for that. `intruders` judges each rule on all the examples instead, which
+gives the same teaching sets if the fit is exact.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,10 +39,19 @@ _EXAMPLES_PER_STEP = 200  # of one set that are compared in a step; raising it a
 _INTRUDERS = 8  # that one search returns; raising it makes fewer rounds, each of them longer
 
 
+class _JudgedSets(NamedTuple):
+    """Some rule sets, with one line for each in every array."""
+
+    terms: Array
+    wrong: Array  # a mask of the examples that the set gets wrong
+    mistakes: Array  # the weight of those examples
+
+
 class ExampleSearch:
     """The sets of a search's terms that satisfy a formula, whether or not they are members.
 
-    With `near_misses`, it has only the terms that `needed` asks for, which can be far fewer.
+    With `near_misses`, it has only the terms that could be in a member if one example were left
+    out. That is enough for `needed`, and they can be far fewer.
     """
 
     def __init__(
@@ -76,9 +89,8 @@ class ExampleSearch:
             excess = (mistakes - limit)[:, None]
             is_needed |= (wrong & (excess > 0) & (excess <= weights)).any(axis=0)
             # And a member is lost if that example is the only reason for one of its terms.
-            for private in private_positives(
-                self._matrix, sets[mistakes <= limit], self._positives
-            ):
+            members = sets[mistakes <= limit]
+            for private in private_positives(self._matrix, members, self._positives):
                 is_alone = np.bitwise_count(private).sum(axis=1) == 1
                 needed |= row_set_of_words(np.bitwise_or.reduce(private[is_alone]))
         return needed | row_set(is_needed)
@@ -96,10 +108,10 @@ class ExampleSearch:
                 return [row_set(wrong[k]) for k in nearest]
         return []
 
-    def _sets(self, matrix: TermMatrix, limit: int) -> Iterator[tuple[Array, Array, Array]]:
-        """Yield the sets within a limit under a matrix's weights, a few at a time.
+    def _sets(self, matrix: TermMatrix, limit: int) -> Iterator[_JudgedSets]:
+        """Yield the sets that are within a limit under a matrix's weights, a few at a time.
 
-        Each time it gives their terms, masks of their wrong examples, and their true mistakes.
+        Their `mistakes` are by the examples' own weights, and not by those of that matrix.
         """
         positives, negatives = self._matrix.weights.T
         search = SetSearch(matrix, self._search.max_terms, limit, self._effort, TUNING)
@@ -114,4 +126,4 @@ class ExampleSearch:
                 if self._profiles is not None:
                     part = SetBlock.of(sets.tolist(), mistakes)
                     is_kept = self._query.accepted(part, self._profiles)
-                yield sets[is_kept], wrong[is_kept], mistakes[is_kept]
+                yield _JudgedSets(sets[is_kept], wrong[is_kept], mistakes[is_kept])

@@ -5,6 +5,9 @@ such number stands for: all the single rules that cover the same examples, which
 The classes here turn questions about rules and instances into the numbers of forms that the census
 multiplies. `table_families.py` has those for tables, and `clauses/set_search.py` those for
 relations.
+
+For example, if every sunny day in the table is warm, then `Sky = sunny` and `Sky = sunny AND Temp =
+warm` are two forms of one family.
 """
 
 from __future__ import annotations

@@ -1,9 +1,15 @@
-"""A query on a space of rule sets, answered without listing the members.
+"""A `--where` query on a space of rule sets, answered without listing the members.
 
-Nearly every test on a rule set asks whether *some* term has a property, or adds up the terms'
-sizes. So a query can see no more of a term than its `Profile`. The forms of each family are split
-by profile, and each set that the search found is replaced by the combinations of those parts that
-satisfy the query. The result is a census like any other, so counts, votes and samples stay exact.
+The search finds sets of *families*, each of which is all the single rules (*terms*) that cover the
+same examples. A query can tell the terms of one family apart. But nearly every test on a rule set
+asks whether *some* term has a property, or adds up the terms' sizes. So a query can see no more of
+a term than its `Profile`.
+
+Each family is therefore split into *parts* by profile, and each set that the search found is
+replaced by the combinations of those parts that satisfy the query. For example, `uses Wind` splits
+the families A and B into the terms with Wind and those without. Of the four combinations that
+replace {A, B}, three pass. The result is a census like any other (`census.py`), so counts, votes
+and samples stay exact.
 """
 
 from __future__ import annotations
@@ -215,6 +221,9 @@ class FamilyParts:
 
 
 def _each_choice(counts: Array) -> tuple[Array, Array]:
-    """Return every pair of a position k and a number below `counts[k]`, as two arrays."""
+    """Return every pair of a position k and a number below `counts[k]`, as two arrays.
+
+    For example, [2, 1] gives the positions [0, 0, 1] and the numbers [0, 1, 0].
+    """
     position = np.repeat(np.arange(len(counts)), counts)
     return position, np.arange(len(position)) - (np.cumsum(counts) - counts)[position]

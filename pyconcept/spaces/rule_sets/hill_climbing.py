@@ -1,8 +1,10 @@
-"""Hill climbing on a rule set, with every threshold of every column in reach.
+"""Hill climbing on a rule set, which may use every threshold of every column.
 
-The exact search can try only a few thresholds, and `candidates.py` uses this search to choose
-them. A step replaces one term by the best one that it can grow for the rows that the other terms
-leave. Growing is greedy, from the term with one condition dropped or from a fresh first condition.
+The exact search can try only a few thresholds, and `candidates.py` uses this search to choose them.
+A step replaces one rule of the set, a *term*, by the best one that it can grow for the rows that
+the other terms leave. Growing is greedy, from the term with one condition dropped or from a fresh
+first condition. A term is scored by its *net weight*: that of the positives that it covers, less
+that of the negatives.
 
 This search proves nothing and ignores constraints, so its result is only a source of thresholds.
 """
@@ -28,13 +30,13 @@ from pyconcept.tables.exact.discretisation import Conditions
 
 _STEPS = 3_000_000  # for one climb; raising it lets a climb on a long table go on for longer
 _FRESH_STARTS = 3  # first conditions that each new term tries; raising it finds a few better sets
-_CAUTION = 1.5, 4  # factors on the negatives' weight; each gives `narrow_sets` one more set
+_NEGATIVE_FACTORS = 1.5, 4  # on the negatives' weight; each gives `narrow_sets` one more set
 _CELLS_PER_STEP = 15  # rows times columns that a sweep handles in one step, as measured
 _STEPS_PER_SWEEP = 500
 
 
 class _ColumnTests(NamedTuple):
-    """The conditions with one operator on one column. Each accepts a range of its values."""
+    """One kind of condition: those with one operator on one column. Each accepts a range."""
 
     attribute: Attribute
     values: Sequence[Value]  # those of its column
@@ -87,10 +89,8 @@ class _Sweeper:
         best_of_kind = np.maximum.reduceat(scores, self._first_of_kind[:-1])
         for k in np.argsort(-best_of_kind, kind="stable")[:count]:
             if np.isfinite(best_of_kind[k]):
-                kind, own = (
-                    self._kinds[k],
-                    scores[self._first_of_kind[k] : self._first_of_kind[k + 1]],
-                )
+                kind = self._kinds[k]
+                own = scores[self._first_of_kind[k] : self._first_of_kind[k + 1]]
                 yield Condition(kind.attribute, kind.op, kind.values[int(kind.named[own.argmax()])])
 
 
@@ -119,10 +119,11 @@ class SetClimber:
 
         A climb tends to stop at one broad term, where a few narrow ones would do better.
         """
-        for factor in _CAUTION:
+        for factor in _NEGATIVE_FACTORS:
             yield self._climb([], np.where(self._net < 0, factor * self._net, self._net), without)
 
     def _climb(self, terms: list[Conditions], net: Array, without: str | None) -> list[Conditions]:
+        """Try to improve each term in turn, until none can be improved or the steps run out."""
         self._effort, self._without = self._clock.capped(_STEPS), without
         if self._sweeper.is_empty:
             return terms

@@ -1,13 +1,13 @@
 """The search for every set of terms that is nearly as good as the best one (a Rashomon set).
 
 `branch_and_bound.py` finds the sets within a given number of mistakes. This module decides that
-number and runs it. A beam search first guesses the fewest mistakes, and is nearly always right.
-The work is then estimated, so that a search which would not end is refused at once. If branch and
-bound meets a set that is clearly better than the guess, it finishes looking for the best one only,
-and then starts again from the true minimum.
+number and runs it. A beam search first guesses the fewest mistakes, and is nearly always right. The
+work is then estimated, so that a search which would not end is refused at once. If branch and bound
+meets a set that is clearly better than the guess, it finishes looking for the best one only, and
+then starts again from the true minimum.
 
-The search comes in pieces, which workers can share. Like branch and bound, this module sees only
-a `TermMatrix` in which class 0 is the positive one.
+The search comes in pieces, which workers can share. Like branch and bound, this module sees only a
+`TermMatrix`, which says what each *term*, or single rule, covers. Its class 0 is the positive one.
 """
 
 from __future__ import annotations
@@ -117,17 +117,16 @@ class NearBestSearch:
     ) -> _Run:
         """Run every piece, here or on workers. No set is `expected` to make fewer mistakes."""
         steps = self.estimated_steps(max_mistakes, effort)
-        pieces, kept_bytes = (
-            self._search(max_mistakes, effort).piece_count(),
-            self.tuning.kept_bytes,
-        )
-        common = max_mistakes, expected, effort.seconds_left()
+        pieces = self._search(max_mistakes, effort).piece_count()
+        kept_bytes = self.tuning.kept_bytes
+        limits = max_mistakes, expected
         if workers(self.jobs) == 1 or steps < self.tuning.parallel_steps:
-            return self._run_pieces(*common, range(pieces), kept_bytes, progress)
+            seconds = effort.seconds_left()
+            return self._run_pieces(*limits, seconds, range(pieces), kept_bytes, progress)
         tasks = min(pieces, _TASKS_PER_WORKER * workers(self.jobs))
         # The time left is read as each task is handed out, since a task may wait for its turn.
         shares = (
-            (*common[:2], effort.seconds_left(), range(k, pieces, tasks), kept_bytes // tasks)
+            (*limits, effort.seconds_left(), range(k, pieces, tasks), kept_bytes // tasks)
             for k in range(tasks)
         )
         found, fewest = [Piece(Counter(), None)] * pieces, expected

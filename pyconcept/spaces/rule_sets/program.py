@@ -1,4 +1,8 @@
-"""Questions to `terms.lp`, the program that defines which sets of terms are members.
+"""Questions to `terms.lp`, the ASP program that defines which rule sets are members.
+
+The program sees each single rule as a numbered *term*, with the groups of rows that it covers. It
+chooses a few terms, each of which must cover a positive that no other does, and adds up their
+mistakes.
 
 Normally Python's branch and bound finds the members, and the program only has to accept the best
 one. If a researcher has edited the program, clingo finds every member from it instead.

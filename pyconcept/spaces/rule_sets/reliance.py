@@ -84,6 +84,7 @@ def condition_usage(voters: SetVoters[Any, Any]) -> Usage[Condition]:
     if not isinstance(families, TableFamilies):
         raise too_many_to_list()
     numbers = families.conditions(used)
+    # A term does without condition k if each of its conditions is another one than k.
     is_another = ~np.eye(len(numbers), dtype=bool)
     members_without = voters.count_having(families.having(used, is_another))
     in_all = {number for number, n in zip(numbers, members_without, strict=True) if not n}
@@ -119,8 +120,7 @@ def reliance_table(
     for name, own in reliance.items():
         best = f"over {amount(errors)}" if own.increase is None else amount(least + own.increase)
         percent = min(max(0.1, 100 * own.members / count), 99.9)  # never rounded to none or all
-        users = {0: "none", count: "all"}.get(
-            own.members, f"{digits(own.members)} ({percent:.1f}%)"
-        )
+        some = f"{digits(own.members)} ({percent:.1f}%)"
+        users = {0: "none", count: "all"}.get(own.members, some)
         table.append([show_name(name), increase_text(own, errors - least), best, users])
     return table

@@ -1,10 +1,15 @@
 """The search behind a version space of rule sets, be they over a table or over relations.
 
-A subclass lists the terms and says what they cover: `table_search.py` for tables, and
-`clauses/set_search.py` for relations. This module has branch and bound (`near_best.py`) or else
-clingo (`program.py`) combine them, and it is the one place that chooses between those two.
+Each rule of a set is a *term*, and the terms that cover the same examples are one *family*. A set
+is *irredundant* if each of its terms covers a positive that no other does.
 
-Mistakes are whole weights throughout; `shown` turns them into what the user sees.
+A subclass lists the terms and says what they cover: `table_search.py` for tables, and
+`clauses/set_search.py` for relations. Branch and bound (`near_best.py`) then combines them or,
+under an edited `terms.lp`, clingo does (`program.py`). This module is the one place that chooses
+between those two. The result is a *census*, which holds the sets in a form that can be counted.
+
+Mistakes are counted in whole weights throughout (`costs.py`). `shown` turns them into the user's
+units.
 """
 
 from __future__ import annotations
@@ -218,6 +223,7 @@ class RuleSetSearch(ABC, Generic[T]):
         return self.outcome
 
     def _searched(self) -> SetCensus:
+        """Run the search: by branch and bound if it may and can, and otherwise by clingo."""
         effort, (mistakes, above_least) = self.effort(), self.allowance
         if self.in_python:
             search = self._near_best.near_best if above_least else self._near_best.within
@@ -264,7 +270,7 @@ class RuleSetSearch(ABC, Generic[T]):
         """Return the set of the examples that a rule set gets wrong."""
         return reduce(or_, map(self.rows_covered, terms), 0) ^ self.positives
 
-    def spare_terms(self, terms: Sequence[T]) -> Iterator[T]:
+    def redundant_terms(self, terms: Sequence[T]) -> Iterator[T]:
         """Yield each term of a rule set that covers no positive example of its own."""
         covered = list(map(self.rows_covered, terms))
         for k, term in enumerate(terms):

@@ -24,7 +24,7 @@ from pyconcept.spaces.rule_sets.base import Disjunction, RemarkedVerdict, RuleSe
 from pyconcept.spaces.rule_sets.reliance import condition_usage
 from pyconcept.spaces.rule_sets.table_families import TableFamilies
 from pyconcept.spaces.rule_sets.table_search import TableSetSearch
-from pyconcept.spaces.rule_sets.votes import ThresholdPlay, continuous_columns, query_domains
+from pyconcept.spaces.rule_sets.votes import MovableThresholds, continuous_columns, query_domains
 from pyconcept.spaces.table_space import TableSpace
 from pyconcept.spaces.where import tree
 from pyconcept.spaces.where.tree import Formula
@@ -206,8 +206,8 @@ class DisjunctiveSpace(
     # Verdicts
 
     @computed_once
-    def _threshold_play(self) -> ThresholdPlay | None:
-        """What makes verdicts hold for all thresholds; None if that is impossible or not needed."""
+    def _movable_thresholds(self) -> MovableThresholds | None:
+        """The check of verdicts against all thresholds; None if it is impossible or not needed."""
         shortlist, data = self._search.shortlist, self.data
         columns = [data.columns[column] for column in continuous_columns(data)]
         tests_presence = data.bias.missing or any(column.missing for column in columns)
@@ -217,21 +217,21 @@ class DisjunctiveSpace(
         families = self._voters().families
         if not isinstance(families, TableFamilies) or families.terms.is_by_programs:
             return None
-        return ThresholdPlay(self._voters(), families)
+        return MovableThresholds(self._voters(), families)
 
     @property
     def _depends_on_tried_thresholds(self) -> bool:
         """Whether a rule set with other thresholds might fit too, and give other verdicts."""
         if self._search.shortlist.thinned:
             return True
-        return bool(continuous_columns(self.data)) and self._threshold_play is None
+        return bool(continuous_columns(self.data)) and self._movable_thresholds is None
 
     def _verdicts(self, instances: Sequence[TableRow]) -> Iterator[Verdict]:
-        play, is_limited = self._threshold_play, self._depends_on_tried_thresholds
+        movable, is_limited = self._movable_thresholds, self._depends_on_tried_thresholds
         for start in range(0, len(instances), self._batch):
             batch = instances[start : start + self._batch]
             verdicts = list(super()._verdicts(batch))
-            unsettled = play.is_unsettled(batch) if play else [False] * len(batch)
+            unsettled = movable.is_unsettled(batch) if movable else [False] * len(batch)
             for verdict, is_unsettled in zip(verdicts, unsettled, strict=True):
                 if verdict.verdict == "undecided":
                     yield verdict
@@ -248,8 +248,8 @@ class DisjunctiveSpace(
         """
         if not super().converged or self._depends_on_tried_thresholds:
             return False
-        play = self._threshold_play
-        return play is None or all(map(play.is_fixed, self.members[0]))
+        movable = self._movable_thresholds
+        return movable is None or all(map(movable.is_fixed, self.members[0]))
 
     def _best_split(self) -> Split[TableRow]:
         voters, data = self._voters(), self.data

@@ -1,8 +1,12 @@
-"""The families of terms over a table: the hypotheses that cover the same rows.
+"""The families of terms over a table: the conjunctions that cover the same rows.
 
-Usually the hypotheses are few enough to list (`TableFamilies`). When rule sets must fit exactly and
-terms may be of any length, they are too many, and each family is held as a version space of
-conjunctions instead (`PatternFamilies`).
+Each rule of a rule set is a *term*. The search combines whole families of terms (`families.py`),
+and this module says which conjunctions each family holds.
+
+Usually they are few enough to list (`TableFamilies`). Each is then a `Body`, which is a tuple of
+the numbers of its conditions. When rule sets must fit exactly and terms may be of any length, they
+are too many. Each family is then held as a version space of conjunctions instead
+(`PatternFamilies`).
 """
 
 from __future__ import annotations
@@ -186,7 +190,11 @@ class PatternFamilies(Families[Hypothesis, TableRow]):
 def _parts(
     space: ConjunctionEngine, query: SetFilter, effort: Effort, truths: tuple[bool, ...] = ()
 ) -> Iterator[tuple[ConjunctionEngine, Profile]]:
-    """Yield the spaces into which a query splits one, whose members have the first `truths`."""
+    """Yield the parts into which a query splits one family, each with its profile.
+
+    It splits on each of the query's tests in turn, and last on the size. `truths` has the outcomes
+    of the tests that it has split on so far.
+    """
     effort.check()
     if len(truths) < len(query.term_formulas):
         formula = query.term_formulas[len(truths)]

@@ -1,8 +1,14 @@
 """The terms of rule sets over a table, and what their mistakes cost.
 
-This module settles the costs (`costs.py`) and the candidate conditions (`candidates.py`), and lists
-the terms (`table_families.py`) for `search.py` to combine. If that search would be too large, it
-works out smaller settings that would fit.
+A *term* is one rule of a set, which here is a conjunction. `search.py` combines terms into rule
+sets, and its class `RuleSetSearch` documents the methods that are filled in here. This module
+prepares that search in three steps:
+
+1. It settles what each mistake costs (`costs.py`).
+2. It chooses the candidate conditions, which are called the *shortlist* (`candidates.py`).
+3. It lists the terms, in *families* that cover the same rows (`table_families.py`).
+
+If the search would be too large, it works out smaller settings that would fit.
 """
 
 from __future__ import annotations
@@ -70,6 +76,7 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
 
     @computed_once
     def _stated_costs(self) -> Costs:
+        """The costs that the user gave. They don't matter if the fit must be exact."""
         data = self.space.data
         data = replace(data, bias=replace(data.bias, max_rules=self.max_terms))
         weights = None if self.errors is None else self.weights
@@ -152,6 +159,7 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
         return self.matrix.only(families)  # clingo found the patterns in the first place
 
     def _listed_terms(self, *, pure: bool) -> TableTerms:
+        """Return every conjunction of the shortlist or, if `pure`, those that cover no negative."""
         space = self.space
         terms = TableTerms(self.shortlist, self.costs.examples, space.extension, space.strategy)
         if space.strategy.allows(RULE_SET_TERMS):
@@ -316,6 +324,7 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
         return replace(self, space=replace(self.space, data=data))
 
     def _would_fit(self) -> bool:
+        """Return whether this search is estimated to be short enough to suggest."""
         effort, (mistakes, above_least) = self.space.effort(), self.allowance
         try:
             if above_least:

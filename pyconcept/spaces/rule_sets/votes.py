@@ -1,8 +1,12 @@
-"""What votes on a table's rows need besides a count: instances to try, and care with thresholds.
+"""Votes of rule sets on a table's rows: which rows to ask about, and when a vote can mislead.
 
-Each threshold of a member stands for every threshold between the same two values of its column,
-since the examples can't tell those apart. Votes take it as printed. `ThresholdPlay` finds the
-instances on which a unanimous vote would not hold for every one of those thresholds.
+`query_domains` gives the values from which the most informative row is built (`spaces/queries.py`).
+
+`MovableThresholds` checks unanimous votes. Each threshold of a member stands for every threshold
+between the same two values of its column, since the examples can't tell those apart. Votes take it
+as printed. For example, if the nearest ages in the table are 30 and 40, every member may say `Age >
+35` and so cover an age of 37. But `Age > 39` fits just as well, so that verdict is really
+undecided.
 """
 
 from __future__ import annotations
@@ -68,7 +72,7 @@ def continuous_columns(data: Dataset) -> list[int]:
     return [column for column in usable if data.attributes[column].has_cuts]
 
 
-class ThresholdPlay:
+class MovableThresholds:
     """What the members could say if their thresholds moved as far as the examples let them.
 
     A threshold can move anywhere between two neighbouring values of its column. And a term that
@@ -122,10 +126,10 @@ class ThresholdPlay:
         """Return whether a bound that every example meets could keep a row out."""
         for column, seen in self._seen.items():
             value = row[column]
-            if (
-                value is None
-                or not bisect_right(seen, value)
-                or bisect_left(seen, value) == len(seen)
-            ):
+            if value is None:
+                return True
+            is_below_all = bisect_right(seen, value) == 0
+            is_above_all = bisect_left(seen, value) == len(seen)
+            if is_below_all or is_above_all:
                 return True
         return False
