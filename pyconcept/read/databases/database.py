@@ -138,7 +138,9 @@ class Database:
         if len(alike) > 1:
             suggestion = f"Say {' or '.join(map(str, alike))}."
             raise InputError(f'several tables have a column "{name}"', suggestion)
-        return alike[0] if alike else list(self._columns.values())[Names(self._columns).find(name)]
+        if alike:
+            return alike[0]
+        return list(self._columns.values())[Names(self._columns).find(name)]  # ignores letter case
 
     def _picked(self, given: Columns) -> set[_FullName]:
         items = map(str, column_list(given))
@@ -175,7 +177,9 @@ class Database:
                 return f"{table}_" if table == NUMBER else table  # keys are never numbers
             parent = self._tables.get(link.table)
             table, columns = link.table, link.targets or (parent.key if parent else ())
-        return min(visited)[0] if table in self._tables else table  # a circle, or a missing table
+        if table not in self._tables:  # a declared link may lead to a table that is not there
+            return table
+        return min(visited)[0]  # the links form a circle, which is named for its first table
 
     def _add(self, relation: Signature, types: Sequence[str], *columns: Constants) -> None:
         if relation in self.facts:
@@ -224,7 +228,8 @@ class Database:
         for column in (column for column in table.columns if (column,) not in joining):
             is_key_part = any(column in columns for columns in joining)
             stored |= self._add_values(table, column, reader, is_key_part)
-        self._guesses += reader.guesses() if self._target else ()
+        if self._target:
+            self._guesses += reader.guesses()
         return keyed.storing(stored)
 
     # The other columns
@@ -257,16 +262,13 @@ class Database:
             return stored
         self._note_words(name, source, values, None if is_nominal else days)
         is_asked_for = name in self._kept or is_nominal
-        if (
-            days
-            and days.are_compared
-            and not is_nominal
-            and (name in self._kept or not is_key_part)
-        ):
+        holds_dates = days is not None and days.are_compared and not is_nominal
+        if holds_dates and (name in self._kept or not is_key_part):
             self.usable.append(dated)
         elif is_asked_for or (not is_key_part and self._could_fit_new_rows(table, name, values)):
             self.usable.append(relation)
-            self._constant_types += [] if values.are_compared else [own_type]
+            if not values.are_compared:
+                self._constant_types.append(own_type)
         return stored
 
     def _note_words(

@@ -112,9 +112,9 @@ class Keys:
         """Give a table that still has no key its two links as one, or else its row numbers."""
         if table.key:
             return
-        if len(table.columns) == 2 and {link.columns for link in table.links} == {
-            (column,) for column in table.columns
-        }:
+        linked = {link.columns for link in table.links}
+        is_only_links = linked == {(column,) for column in table.columns}
+        if len(table.columns) == 2 and is_only_links:
             table.key = tuple(table.columns)
             return
         name = _ROW_NUMBER

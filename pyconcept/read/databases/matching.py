@@ -50,11 +50,11 @@ def _groups(tables: Mapping[str, StoredTable]) -> list[list[StoredColumn]]:
 
 
 def _match(group: Sequence[StoredColumn]) -> bool:
-    """Do what `match_links` does, for one group."""
+    """Resolve one group's cells and set its traits. Return whether any cell has changed."""
     key, is_from_files = group[0], group[0].raw is not None
     kinds = {kind for column in group for kind in set(map(type, column.cells))} - {type(None)}
     if not is_from_files and (kinds <= {int, float} or kinds == {bytes}):
-        return False
+        return False  # `=` compares numbers, and bytes, just as the rules do
     matching = Storage().having(Trait.AS_TEXT)
     if key.collation in _COLLATION_TRAITS:
         matching = matching.having(_COLLATION_TRAITS[key.collation])
@@ -124,7 +124,11 @@ def _text_in_sqlite(cell: str | int | float | bytes) -> str:
 
 
 def _matches_alike(spelled: set[_Spelled], matching: Storage) -> bool:
-    """Return whether no constant is null, and normalised texts are equal just as theirs are."""
+    """Return whether SQL would join the same cells as the rules do, under some normalising.
+
+    That is so if no constant is null, and normalised texts and constants correspond one to one.
+    """
     pairs = {(matching.matching_text(text), own) for text, own in spelled}
     constants = {own for _, own in pairs}
-    return None not in constants and len(pairs) == len(constants) == len(dict(pairs))
+    texts = {text for text, _ in pairs}
+    return None not in constants and len(pairs) == len(constants) == len(texts)

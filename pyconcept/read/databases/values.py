@@ -121,9 +121,9 @@ class ValueColumn:
         if numbers and numbers.attribute.kind != "number":
             numbers = None
         words = sorted(self._words(numbers.values)) if numbers else []
-        has_marks = bool(numbers and numbers.storage.spellings)
+        has_marks = bool(numbers and numbers.storage.spellings)  # as in 1,5 or 12%
         texts = [cell for cell in cells if isinstance(cell, str) and not cell[:1].isalpha()]
-        has_codes = any(map(is_padded, texts))
+        has_codes = any(map(is_padded, texts))  # such as 007
         if self.is_from_file:  # all its cells are text, so even 007 may be meant as a number
             reads_numbers = (has_marks and allow_marks) or not words
         else:
@@ -162,6 +162,7 @@ class ValueColumn:
         if not self.has_text and cells not in ([], [None]):
             return None
         day_of = cache(day_constant)  # many timestamps start with the same day
+        # ISO dates are tried first. They have a hyphen after the year, and take ten characters.
         days = [day_of(c[:10]) if isinstance(c, str) and c[4:5] == "-" else None for c in cells]
         storage = Storage(self._storage.name, self._storage.traits & {Trait.TEXT_FILE})
         found = None

@@ -212,10 +212,9 @@ class Declarations:
         positive = {key: modes for key, modes in self._bodies.items() if key in determined}
         negated = {k: modes for k, modes in self._negated.items() if has_not or k in determined}
         for name, arity in (key for key in determined if key not in declared):
-            if (
-                not (self._negated and name in _NEGATIONS)
-                and f"{name}/{arity}" not in self._dropped
-            ):
+            serves_negated_modes = bool(self._negated) and name in _NEGATIONS
+            is_already_noted = f"{name}/{arity}" in self._dropped
+            if not (serves_negated_modes or is_already_noted):
                 self._unused["not used, for want of a modeb"].append(f"{name}/{arity}")
         for name, arity in (key for key in declared if key not in positive and key not in negated):
             self._unused["not used, for want of a determination"].append(f"{name}/{arity}")
@@ -281,8 +280,10 @@ def _with_given_inputs(task: Task, facts: Facts) -> Task:
         unary = (key for key in bias.relations if task.types[key] == (types[place],))
         return any(values <= set(facts.get(k, ())) for k in unary if k not in bias.only_negated)
 
-    bound = (p for p, kind in enumerate(types) if bias.may_name(kind) and kind not in bias.numbers)
-    always_bound = sorted({*bound, *filter(is_listed, range(len(types)))})
+    def takes_constants(place: int) -> bool:
+        return bias.may_name(types[place]) and types[place] not in bias.numbers
+
+    always_bound = [p for p in range(len(types)) if takes_constants(p) or is_listed(p)]
     return replace(task, bias=replace(bias, unsafe=True, always_bound=tuple(always_bound)))
 
 

@@ -130,10 +130,11 @@ def _reason_for_prolog(
         if key in reached:
             return reason
     # A relation that the file doesn't define may be a library's, or one that a directive adds.
-    is_prolog = [*relations.reasons.values(), *(error for _, error in reader.directives)]
+    prolog_parts = [*relations.reasons.values(), *(error for _, error in reader.directives)]
     for key in (key for key in task.bias.relations if key not in relations.known):
-        if is_prolog:
-            return is_prolog[0]
+        if prolog_parts:
+            return prolog_parts[0]
+        # Examples about lists need list predicates, which only Prolog can provide.
         if is_provided(key) or any(cell.startswith("[") for row in task.positives for cell in row):
             return _undefined(key, Place(reader.files[-1][1]))
     return None
@@ -146,7 +147,9 @@ def _with_datalog(
     target, source = task.target, reader.files[-1][1]
     reached = relations.reached_from([*task.bias.relations, *filter(None, [target])])
     for_prolog = relations.depending_on(set(relations.reasons))
-    left_out = for_prolog | (relations.depending_on({target}) - reached if target else set())
+    # Rules that read the target can't be background, and are dropped if the bias never uses them.
+    unused_readers_of_target = relations.depending_on({target}) - reached if target else set()
+    left_out = for_prolog | unused_readers_of_target
     kept = [(clause, at) for clause, at in reader.rules if clause.head.signature not in left_out]
     background = tuple(clause for clause, _ in kept)
     if target:

@@ -52,10 +52,7 @@ def parse_numbers(
     shown_marks = decimal_marks(readings)
     has_commas = decimal == "," if decimal else shown_marks == {","}
     # A point is no decimal point unless some cell shows that: 1.200 could be 1200.
-    mark = b"," if has_commas else b"." if shown_marks else b""
-    # Any other mark, and the start of any JSON value that is no number, becomes a syntax error.
-    spoiled = _STARTS_OF_OTHER_JSON + b".,".replace(mark, b"")
-    as_json = bytes.maketrans(b"\0" + mark + spoiled, b"," + b"." * len(mark) + b"x" * len(spoiled))
+    as_json = _json_translation(b"," if has_commas else b"." if shown_marks else b"")
     try:
         parts = [_parsed(piece.translate(as_json)) for piece in pieces]
         column = number_column(np.concatenate(parts))
@@ -64,6 +61,17 @@ def parse_numbers(
     if any(abs(float(number)) >= _LARGEST_EXACT for number in column.extremes):
         return None
     return BulkNumbers(column, has_commas)
+
+
+def _json_translation(mark: bytes) -> bytes:
+    """Return a table for `bytes.translate` that turns packed cells into the items of a JSON list.
+
+    The NUL after each cell becomes a comma, and the decimal `mark`, if any, becomes a point. Any
+    other mark, and the start of any JSON value that is no number, becomes an x. That is a syntax
+    error, so such a column is declined.
+    """
+    spoiled = _STARTS_OF_OTHER_JSON + b".,".replace(mark, b"")
+    return bytes.maketrans(b"\0" + mark + spoiled, b"," + b"." * len(mark) + b"x" * len(spoiled))
 
 
 def _parsed(listed: bytearray) -> Any:
@@ -75,6 +83,7 @@ def _parsed(listed: bytearray) -> Any:
     import orjson
 
     text = b"[0," + listed + b"0]"  # so every cell is between commas
+    # The quickest cases come first: whole numbers, then any numbers, then some missing ones.
     with suppress(ValueError):
         numbers = orjson.loads(text)
         if b"." not in text:
@@ -115,6 +124,7 @@ def number_column(numbers: Any) -> Column:
     is_new = np.ones(len(rising), bool)
     np.not_equal(rising[1:], rising[:-1], out=is_new[1:])
     distinct = rising.compress(is_new)
+    # A row's code is the number of distinct values up to its own. A missing value keeps code 0.
     codes = code_array([0], len(distinct)) * len(numbers)
     np.asarray(codes)[order] = np.cumsum(is_new, dtype=codes.typecode)
     return Column(_as_values(distinct), codes)

@@ -76,7 +76,8 @@ def _follow_marked_roles(grid: Grid, plan: Plan, options: ReadOptions) -> None:
     if len(grid.targets) > 1:  # one is chosen, and the others must not give it away
         unused.update(map(names.find, grid.targets))
     if options["target"] is not None:
-        unused -= {names.pick(options["target"])} if unused else set()
+        if unused:
+            unused.discard(names.pick(options["target"]))
     elif plan.target is None and len(grid.targets) > 1:
         cause = f"the file marks several columns as the class: {listing(grid.targets)}"
         suggestion = f"Choose one with {option('target', placeholder='COLUMN')}."
@@ -126,7 +127,7 @@ class _DatasetBuilder:
         self._ignored = (plan.ignored | _picked(options["ignore"], grid.names)) - self._kept
         is_all_nominal = "all" in column_list(options["nominal"])
         self._named_by_user = self._kept if is_all_nominal else self._kept | self._nominal
-        self._vouched = self._named_by_user | plan.vouched
+        self._vouched = self._named_by_user | plan.vouched  # no guess may leave these out
         self._target_is_guessed = plan.target is None and options["target"] is None
         self._target = self._choose_target()
         self._ignored.discard(self._target)
@@ -144,6 +145,7 @@ class _DatasetBuilder:
         typed = {k: self._read_attribute(k, classes) for k in wanted if k not in counters}
         inferred = [a for k, (a, _) in typed.items() if self._kind_is_inferred(k)]
         identifiers = [k for k in typed if self._is_identifier(k, typed[k], classes)]
+        # The rows in which each left-out identifier has a value, as one bit for each row.
         filled = {names[k]: typed.pop(k).column.known for k in identifiers}
         filled |= {names[k]: (1 << len(labels)) - 1 for k in counters}
         data = Dataset(

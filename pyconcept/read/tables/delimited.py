@@ -87,8 +87,8 @@ def _csv_reader(lines: Iterable[str], separator: str, quote: str, strict: bool) 
 def _rows(source: Source, skipped: int, separator: str, quote: str) -> Iterator[Line | LineBlock]:
     """Yield the rows. After the first passage, those of plain lines come in blocks."""
     line, passages = skipped + 1, source.passages(_PASSAGE, skipped)
-    for k, passage in enumerate(passages):
-        if k:
+    for position, passage in enumerate(passages):
+        if position > 0:
             from pyconcept.read.tables.blocks import split_block
 
             if block := split_block(passage, line, separator, quote):

@@ -99,8 +99,8 @@ def _holds_saved_rules(source: Source) -> bool:
         start = file.read(_START_BYTES).decode(errors="replace")
     statements = (line for line in start.splitlines() if line and not line.startswith("#"))
     first_two = list(islice(statements, 2))
-    is_cut = len(start.encode()) >= _START_BYTES  # then one statement may be all that shows
-    is_enough = len(first_two) == 2 or is_cut or any(" THEN " in line for line in first_two)
+    is_truncated = len(start.encode()) >= _START_BYTES  # then one statement may be all that shows
+    is_enough = len(first_two) == 2 or is_truncated or any(" THEN " in line for line in first_two)
     return is_enough and bool(first_two) and all(re.match(_SAVED_LINE, s) for s in first_two)
 
 

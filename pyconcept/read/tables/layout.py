@@ -184,7 +184,11 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _count_titles(sample: list[Line], known: Sequence[str]) -> int:
-    """Return how many rows stand above the table."""
+    """Return how many rows stand above the table.
+
+    Comments and rows with a single cell at the very top are always titles. Other sparse rows are
+    titles only if the first full row under them looks like a header.
+    """
     rows = [cells for _, cells in sample]
     margins = _margins(rows[len(rows) // 2 :])
     titles = 0
