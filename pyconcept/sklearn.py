@@ -206,7 +206,7 @@ class RuleClassifier(_Classifier):
             The rows to classify, with the columns that `fit` had.
         """
         columns = self._columns(X)
-        return np.array(self.rules_.fired(self.rules_._watched(columns)), np.intp)
+        return np.array(self.rules_.fired(self.rules_._checked_for_drift(columns)), np.intp)
 
     def predict(self, X: Rows) -> Labels:
         """Return the class that the rules give to each row.

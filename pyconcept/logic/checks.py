@@ -2,6 +2,9 @@
 
 Rules that are safe and stratified have exactly one least model, so evaluating them gives a single
 answer. Each check raises `InputError` at the place of the faulty rule.
+
+A rule is *safe* if its positive conditions give every variable a value. Rules are *stratified* if
+no relation depends on its own negation, or on an aggregate over itself.
 """
 
 from __future__ import annotations

@@ -3,6 +3,10 @@
 Reordering a body or renaming its variables does not change what a clause means. `canonical` picks
 one form for all of those, so that searches can recognise a rule that they have met. `readable` and
 `in_running_order` pick the forms that people read and that Prolog runs.
+
+For example, `IF Parent(x, z) AND Male(z) THEN Proud(x)` and `IF Male(y) AND Parent(x, y) THEN
+Proud(x)` have one canonical form. `inputs` are the modes: for each relation, which arguments need a
+value before it is called.
 """
 
 from __future__ import annotations

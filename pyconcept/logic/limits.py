@@ -3,6 +3,14 @@
 "Optimal" means that nothing is better among the rules that these words allow. So they name every
 kind of rule that the enumerator leaves out, and they never exclude a rule that it can give. The
 oracle in the tests reads them, and searches by brute force what they describe.
+
+A typical result is "at most 6 variables and 10 conditions a rule; only safe, linked and typed
+rules; no constants, no comparisons, no negation, no inequality". Semicolons separate the limits,
+and a claim breaks its lines at those.
+
+A rule is *safe* if each variable gets its values from a positive condition, *linked* if each
+variable is connected to the head, and *typed* if each has one type. A bias is `plain` if it has no
+`_`, no constant in a head, and no variable twice in a literal.
 """
 
 from __future__ import annotations
@@ -62,6 +70,7 @@ def stated_limits(task: Task, *, counting: bool = False, unsafe: Task | None = N
 
 
 def _on_computing(task: Task) -> list[str]:
+    """Return the limits on built-ins that compute a number, and on aggregates."""
     bias, words = task.bias, []
     if bias.computes:
         words.append("no computed number as the input of a computation")
@@ -72,6 +81,7 @@ def _on_computing(task: Task) -> list[str]:
 
 
 def _on_safety(task: Task) -> str:
+    """Return which rules are safe, linked and typed enough to be tried."""
     places = [str(place + 1) for place in given_places(task)]
     if not places:
         return "only safe, linked and typed rules"
@@ -80,6 +90,7 @@ def _on_safety(task: Task) -> str:
 
 
 def _on_features_with_safe_rules(bias: ClauseBias) -> str:
+    """Return the limit that keeps unsafe rules apart from some features."""
     features = {
         "recursion": bias.recursion,
         "an invented relation": bias.invention,
@@ -90,6 +101,7 @@ def _on_features_with_safe_rules(bias: ClauseBias) -> str:
 
 
 def _on_constants(task: Task) -> list[str]:
+    """Return the limits on constants. One is tried only where some tuple has it."""
     bias, words = task.bias, []
     if bias.constants:
         calls = "some positive or " if bias.recursion else ""
@@ -102,13 +114,16 @@ def _on_constants(task: Task) -> list[str]:
 
 
 def _on_repeats(task: Task, counting: bool) -> list[str]:
-    """A literal such as `Edge(x, x)` is tried only if some tuple matches it."""
+    """Return the limit on a variable that occurs twice in one literal, if it matters.
+
+    A literal such as `Edge(x, x)` is tried only if some tuple matches it.
+    """
     bias = task.bias
     # Under `NOT`, or in a recursive call, such a literal can be true although no fact matches it.
     signatures = [task.types[key] for key in (task.head, *bias.relations)]
-    is_typed = any(len(set(types)) < len(types) for types in signatures)
+    could_repeat = any(len(set(types)) < len(types) for types in signatures)
     omission_matters = (
-        counting or bias.invention or (is_typed and (bias.negation or bias.recursion))
+        counting or bias.invention or (could_repeat and (bias.negation or bias.recursion))
     )
     is_matched = has_repeats(task)
     if bias.plain or not is_matched:

@@ -3,6 +3,10 @@
 Popper's bias files call them directions. Aleph's modes add a recall, a depth, and which relations
 may be negated. `clause.lp` defines them all. This module checks them in Python, for searches that
 try many rules.
+
+For example, with the mode `tail(in, out)`, the literal `tail(x, z)` may come only once x has a
+value, and it gives z one. With a *recall* of 1, a rule may not have both `tail(x, z)` and `tail(x,
+w)`. With a *depth* of 1, it may not go on to `tail(z, w)`.
 """
 
 from __future__ import annotations
@@ -37,7 +41,8 @@ def given_places(task: Task) -> list[int]:
     A head's only variable is in such a literal anyway, unless the rule can do nothing but test it.
     """
     bias, types = task.bias, task.types[task.head]
-    if not (bias.unsafe and (len(types) > 1 or bias.has_tests or types[0] in bias.numbers)):
+    could_be_unsafe = len(types) > 1 or bias.has_tests or types[0] in bias.numbers
+    if not (bias.unsafe and could_be_unsafe):
         return []
     inputs = compress(range(len(types)), bias.inputs.get(task.head, [True] * len(types)))
     return [place for place in inputs if place not in bias.always_bound]

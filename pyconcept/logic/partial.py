@@ -8,6 +8,9 @@ There are three ways to it, and the first that applies is followed:
   problem. The search for noisy data then runs, with a derived negative forbidden and a missed
   positive costing more than any program's literals.
 - With no time left, the rules that the failed search had collected are put together greedily.
+
+For example, if no rule covers 2 of 50 positives, the partial program is the smallest that fits the
+other 48. `flat` is the task with its background as plain facts.
 """
 
 from __future__ import annotations

@@ -19,6 +19,11 @@ The widest stage goes first. It finishes most tasks in its first round, and no o
 
 Within a stage, several algorithms may have to run side by side, such as those for programs with
 and without recursion. `take_turns` merges them into one search.
+
+A language is a set of *kinds* of rule, such as constants or negation. A few kinds are *expensive*
+and seldom of use: `SHAPES`, such as `Edge(x, x)`, and `LINKS`, where only `NOT` or `!=` links a
+variable. A stage may give up on those after `tuning.patience` steps. The proof of a *fallback*, a
+stage that lacks only expensive kinds, is then given instead, and the claim says what it left out.
 """
 
 from __future__ import annotations
@@ -145,6 +150,7 @@ class Stage(ABC):
         position = self.pace.position(self.effort.spent)
         if position < tuning.current.first_round:
             return 0, -self.rank, position
+        # After the first round, more features earn more turns, and shapes earn fewer.
         if SHAPES in self.kinds:
             position *= tuning.current.share_without_shapes
         features = len(self.kinds - {SHAPES, LINKS})

@@ -1,9 +1,10 @@
 """The stages of the search for a program, and the plan that says which ones a task gets.
 
-Each language of the task (see `widening.py`) has up to three sorts of stage:
+A task is searched in its own language, and also in each narrower one: without constants, without
+negation, and so on (see `widening.py`). Each language has up to three sorts of stage:
 
-- `ExactStage` finds the cheapest program. There is one for the language itself, and one for each
-  of its cheaper forms.
+- `ExactStage` finds the cheapest program. There is one for the language itself, and one for each of
+  its *cheaper forms*, which leave out expensive kinds of rule.
 - `BeamStage` offers a first program from a beam search, which reaches long rules with thresholds
   far sooner. It proves nothing.
 - `LowerBoundStage` proves that no program costs 1, 2, 3, … so that a search that is stopped early
@@ -13,8 +14,9 @@ Recursion, invention and aggregates are searched with safe rules only. If the us
 ones, a stage with such a feature searches twice: its own language, and then the unsafe rules of the
 language without those features. So adding a feature never loses a program.
 
-`ProgramSearch` makes that plan, and has `scheduler.py` run it. To add a stage, subclass
-`ProgramStage` and list it in `ProgramSearch._stages_of`.
+`ProgramSearch` makes that plan, and has `scheduler.py` give the stages turns. A stage's `search` is
+a generator that yields wherever it can pause, and returns whether it has a proof. To add a stage,
+subclass `ProgramStage` and list it in `ProgramSearch._stages_of`.
 """
 
 from __future__ import annotations

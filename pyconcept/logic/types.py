@@ -3,6 +3,10 @@
 A variable of a learned rule has one type, so types decide which arguments a rule can join. Two
 arguments get the same type if they share a constant, or a variable in a given rule. Arguments that
 hold quantities get the type `number`, which rules compare with thresholds.
+
+For example, with the facts `Owns(ann, rex)`, `Dog(rex)` and `Age(ann, 30)`, the second argument of
+`Owns` has the type of `Dog`, its first has that of the first of `Age`, and the second of `Age` is a
+number.
 """
 
 from __future__ import annotations

@@ -1,15 +1,21 @@
 """The kinds of rule by which one language is wider than another.
 
-A language is a set of kinds. With none, a rule has only positive literals of background relations,
-whose arguments are different variables. The scheduler searches a task's whole language and its
-narrower ones (see `scheduler.py`), and a claim names the kinds that its proof left out (see
-`limits.py`). To add a kind, add an entry to `KINDS`.
+A *kind* is something that rules may use, such as constants or negation, and a *language* is a set
+of kinds. In the empty language, a rule has only positive literals of background relations, whose
+arguments are different variables. The scheduler searches a task's whole language and its narrower
+ones (see `scheduler.py`), and a claim names the kinds that its proof left out (see `limits.py`). To
+add a kind, add an entry to `KINDS`.
 
-Most kinds are features, which the user turns on. Three come by themselves with some features or
-data, and are kinds of their own only because they can make a proof far more expensive:
+Most kinds are *features*, which the user turns on. For example, a task with constants and negation
+is searched in four languages: with neither, with each alone, and with both.
 
-- `SHAPES` are `_` under `NOT`, a constant in a head, and a variable twice in one literal.
-- `LINKS` are rules in which only `NOT` or `!=` links a variable to the head.
+Three kinds come by themselves with some features or data. They are kinds of their own only because
+they can make a proof far more expensive:
+
+- `SHAPES` are three special forms of literal: `NOT Owns(x, _)`, a head with a constant such as
+  `Colour(x, "red")`, and a variable twice, as in `Edge(x, x)`. A bias without them is `plain`.
+- `LINKS` are rules in which only `NOT` or `!=` links a variable to the head. That is so for y in
+  `IF Person(x) AND King(y) AND x != y THEN Subject(x)`.
 - `COMPUTED` are rules in which a learned built-in computes a number that no fact has.
 """
 
@@ -86,6 +92,7 @@ def kinds_of(task: Task) -> Kinds:
 
 
 def _without(task: Task, names: Kinds) -> Task:
+    """Return the task without some kinds. Without `observed`, the target's known facts go too."""
     fields = {field: value for name in names for field, value in KINDS[name].removed.items()}
     bias: ClauseBias = replace(task.bias, **fields)
     if "observed" not in names:
@@ -136,7 +143,10 @@ def languages(task: Task) -> Iterator[Kinds]:
 
 
 def cheaper_forms(language: Kinds) -> list[Kinds]:
-    """Return a language without all its expensive kinds, and then with more and more of them."""
+    """Return a language without all its expensive kinds, and then with more and more of them.
+
+    The last is the language itself. If that can't be proved, a proof of an earlier one may do.
+    """
     left_out = (EXPENSIVE, {LINKS, AGGREGATES, COMPUTED}, {LINKS}, ())
     return list(dict.fromkeys(language.difference(kinds) for kinds in left_out))
 

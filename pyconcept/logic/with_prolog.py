@@ -6,6 +6,10 @@ so there is also a search that calls the background on demand (`on_demand/`). Ea
 exact search gets the way that suits its own language.
 
 In both ways, SWI-Prolog runs a program on every example before it is given.
+
+*Saturating* is the first way: each relation is called on the examples' terms, then on the terms
+that those calls gave, and so on. An `Engine` (see `stages.py`) says how one language is searched.
+`bias.bounds` collects limits in words, such as how deep calls went, for the claim to name.
 """
 
 from __future__ import annotations
@@ -77,6 +81,7 @@ def learn_with_prolog(job: Job[Task], learn: ProgramLearner, by_stages: bool) ->
 
 
 def _without_relations(task: Task, names: list[str]) -> Task:
+    """Return the task without some relations that looped, and with that among its limits."""
     others = tuple(key for key in task.bias.relations if key[0] not in names)
     task = replace(task, bias=replace(task.bias, relations=others))
     return bounded(task, f"without {', '.join(names)}, with which a program did not end")
@@ -168,6 +173,7 @@ class _Background:
 
 
 def _runs(program: Program, task: Task, session: PrologSession, may_loop: bool) -> bool:
+    """Run a program on every example, and return whether it always ends. See `confirm`."""
     execution = Execution(session, program.rules, task.head)
     derived = reduce(or_, execution.covered([*task.positives, *task.negatives]), 0)
     if execution.endless and may_loop:

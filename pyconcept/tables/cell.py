@@ -78,7 +78,10 @@ def lacks_date(cell: Cell) -> bool:
 
 
 def worth(cell: Cell) -> object:
-    """Return the number or the time that a cell stands for, however it is spelled, or None."""
+    """Return the number or the time that a cell stands for, however it is spelled, or None.
+
+    So "1.50" and 1.5 have the same worth, and so do "true" and 1.
+    """
     if reading := as_number(cell):
         return reading.under(".")
     if isinstance(cell, str):

@@ -2,6 +2,10 @@
 
 It prints in the `.concept` language, so its text is also its saved file. Applying it to new rows
 works on whole columns: each rule's rows are one set (see `core/row_sets.py`).
+
+The methods come in three groups: applying the list (`predict`, `probabilities`, `drift`), scoring
+it and counting its coverage (`score`, `recorded`), and printing, exporting and pickling it. A rule
+*decides* the rows that it covers and no earlier rule does.
 """
 
 from __future__ import annotations
@@ -106,6 +110,7 @@ class RuleList(LearnedModel[Rule]):
     revision: Revision | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
+        # Coverage counts that were taken before the rules were edited are no longer true.
         if self._records and self._records.fingerprint != fingerprint(self.rules):
             object.__setattr__(self, "_records", None)
         if self.attributes:
@@ -197,7 +202,7 @@ class RuleList(LearnedModel[Rule]):
         list of str or None
             A class for each row; None where no rule matches and there is no ELSE.
         """
-        return list(map(self._labels.__getitem__, self.fired(self._watched(rows))))
+        return list(map(self._labels.__getitem__, self.fired(self._checked_for_drift(rows))))
 
     def probabilities(self, rows: Rows) -> list[dict[str, float]]:
         """Estimate each row's probability of each class, from the rule that decides it.
@@ -213,7 +218,7 @@ class RuleList(LearnedModel[Rule]):
             For each row, a dict from class to probability.
         """
         estimates = self._estimates()
-        return [dict(estimates[position]) for position in self.fired(self._watched(rows))]
+        return [dict(estimates[position]) for position in self.fired(self._checked_for_drift(rows))]
 
     def _estimates(self) -> list[dict[str, float]]:
         """Return the probability of each class under each rule, and last under ELSE.
@@ -247,7 +252,7 @@ class RuleList(LearnedModel[Rule]):
                 notes += absent_notes(self.rules, attribute, column)
         return notes + (firing_notes(self._records, self._decided(table)) if self._records else [])
 
-    def _watched(self, rows: Rows) -> Table:
+    def _checked_for_drift(self, rows: Rows) -> Table:
         """Return the rows as a table, after a `DriftWarning` about any drift."""
         table = self._table(rows)
         _warn(self.drift(table), 4)

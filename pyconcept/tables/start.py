@@ -171,4 +171,5 @@ def _likeness(old: Rule, new: Rule, data: Dataset) -> float:
     first, second = ({condition.attribute for condition in rule.conditions} for rule in (old, new))
     by_columns = len(first & second) / max(1, len(first | second))
     is_related = first & second and (one & other or first == second)
-    return max(by_rows, by_columns) + by_rows / 1000 if is_related else 0
+    tie_break = by_rows / 1000
+    return max(by_rows, by_columns) + tie_break if is_related else 0

@@ -3,6 +3,13 @@
 The coverage counts (`record` lines) give the list its probabilities. The summary of each column
 (`seen` lines) lets it notice when new data has drifted. How the columns were stored (`stored`
 lines) lets its SQL read them as the readers did.
+
+For example, a list of one rule may end with:
+
+    records 3fa2c1d0: yes, no
+    record 1: 40, 2
+    record ELSE: 9, 149
+    seen Income (3 missing): 12 .. 95
 """
 
 from __future__ import annotations

@@ -14,6 +14,10 @@ computed from the leaves up, evaluates a body on all the examples (Yannakakis' a
 A relation of three or more arguments gets a domain of its own, whose values are its facts. An edge
 leads from each argument to the fact, and from the fact to each argument. A relation of one argument
 is an edge to its facts too, with nothing beyond. An aggregate is an edge to a domain of numbers.
+
+Values are known by integer *codes*, and a *mask* is a Boolean array with an entry for each value of
+a domain. A tree's *length* is what it takes to describe it, in *nats* (natural logarithms of the
+number of choices). `search.py` keeps a test only if its evidence exceeds that.
 """
 
 from __future__ import annotations

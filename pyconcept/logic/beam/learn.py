@@ -3,6 +3,9 @@
 It learns a whole program for noisy data. It also gives a head start to the two exact searches, for
 a program and for a single rule, which are slow to reach long rules with thresholds. The search
 needs NumPy, so it is imported only when it runs.
+
+A *tree* is a rule's body in which each variable is reached from the head by one path (see
+`graph.py`). `flat` is the task with its background as plain facts.
 """
 
 from __future__ import annotations

@@ -6,6 +6,14 @@ ahead: it may follow a few new links, and it ends in a test at the variable that
 No refined tree is evaluated by itself. The walk carries the pairs of an example and a value of the
 present variable, and one tally of those pairs counts a whole family of tests: every constant, or
 every threshold. A tree is built only for the few tests that the search chooses.
+
+For example, to refine the empty tree for customers, the walk starts with the pairs (customer,
+customer). It follows the edge to orders, giving (customer, order), and then to amounts, giving
+(customer, amount). Each customer's greatest amount then tells, for every threshold at once, who has
+an order above it.
+
+Trees, edges and domains are defined in `graph.py`. A *graft* is a function that the walk carries
+along: given a new branch at the present variable, it returns the whole refined tree.
 """
 
 from __future__ import annotations

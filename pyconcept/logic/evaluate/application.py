@@ -3,6 +3,11 @@
 New data can spell names in another letter case, lack a computed relation, or contain the answers.
 `Application` first fits the rules and the facts to each other. clingo then computes the least model
 (`least_model.py`), or SWI-Prolog runs the rules if the background needs it.
+
+Fitting means respelling the rules' constants as the data has them, finding each relation under its
+name in the data, and removing any facts of the target, so that a prediction can't rest on the
+answer. A rule *fires* on the tuples that it derives. The target is *observed* if, in a body, it
+stands for its known facts and is no recursive call.
 """
 
 from __future__ import annotations

@@ -3,6 +3,9 @@
 clingo says which tuples each rule derives (see `least_model.py`), but listing every binding as well
 could take far more room. `predict` needs just one for each tuple. This finds it by backtracking,
 always trying the literal with the fewest matching facts next.
+
+For example, `IF Mother(y, x) AND Female(y) THEN Daughter(x, y)` derives `Daughter(mary, ann)` under
+the binding x = mary, y = ann.
 """
 
 from __future__ import annotations

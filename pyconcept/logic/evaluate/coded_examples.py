@@ -3,6 +3,10 @@
 The examples become one more table, with a column for each argument of the head and one for the
 example's number. Joining it with the body (see `elimination.py`) and projecting on that number
 gives the covered examples. Memory then follows the facts, and not examples times constants.
+
+Constants are replaced by integer *codes* (see `arrays.py`). The *observed* case is for graphs: a
+rule such as `IF Friend(y, x) THEN Friend(x, y)` reads the target's known facts, but must not derive
+an example from that very example.
 """
 
 from __future__ import annotations

@@ -7,6 +7,10 @@ in pieces, by splitting the values of one variable.
 
 Unlike in `enumerate/joins.py`, the head's variables are columns like any other, so memory follows
 the facts. This serves large graphs and worlds, through `coded_examples.py` and `world_counter.py`.
+
+For example, to find the x with `Parent(x, y) AND Male(y) AND x != y`, it filters the table of
+`Parent` by `x != y`, joins that with `Male`, and drops y. Constants are integer *codes* throughout
+(see `arrays.py`).
 """
 
 from __future__ import annotations

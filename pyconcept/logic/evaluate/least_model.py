@@ -9,6 +9,9 @@ constants reach clingo only as numbers, so no text of the user's can become code
 Grounding such rules computes the model. A built-in becomes a call back into Python, where numbers
 are exact. So does an aggregate, whose values are computed beforehand: clingo lists the tuples that
 it ranges over, and `AggregateValues` adds them up.
+
+`firings` is the entry point. It returns the tuples that each clause derives, and `least_model`
+merges those by relation.
 """
 
 from __future__ import annotations

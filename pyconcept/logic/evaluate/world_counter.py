@@ -1,9 +1,14 @@
 """Count the negatives of an unlisted world that clauses derive, without listing them.
 
-A body falls into parts that share no variable, and derives the product of the parts' tuples. So
-`IF Male(x) AND Female(y) THEN Wed(x, y)` derives males times females pairs. The holes are the few
-tuples of the world that are not negatives (see `logic/unlisted.py`). Those that every part matches
-are subtracted. Each part is evaluated by `elimination.py`.
+In a closed world, every tuple of the right types is negative, except for a few *holes*: the tuples
+that have a label already (see `logic/unlisted.py`). There may be billions of negatives, so they are
+counted, and not listed.
+
+A body falls into parts that share no variable, and derives the product of the parts' tuples. With
+3,000 men and 2,000 women, `IF Male(x) AND Female(y) THEN Wed(x, y)` derives 6,000,000 pairs. The
+holes that every part matches are then subtracted: if 500 of those pairs are known to be wed, the
+rule derives 5,999,500 negatives. Each part is evaluated by `elimination.py`, which gives its tuples
+in *pieces* of limited size.
 """
 
 from __future__ import annotations

@@ -4,6 +4,10 @@ ASP's only numbers are 32-bit integers, while ours are exact. So the export take
 Rules that need only whole numbers use ASP's own arithmetic and aggregates, with constraints that
 refuse data on which those would go wrong. Any other rules, such as those with a division or a mean,
 call a short Python script, which comes with them.
+
+Those constraints are called *guards* here. For example, a rule with `z > 50` comes with a guard
+that fails if z is ever no whole number, because ASP would compare a decimal as text and get it
+wrong.
 """
 
 from __future__ import annotations

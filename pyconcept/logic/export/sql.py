@@ -11,6 +11,10 @@ For example, `IF orders.customer(y, x) AND orders.amount(y, z) AND z > 50 THEN c
     SELECT DISTINCT x."id" FROM "customers" AS x
     JOIN "orders" AS y ON y."customer" = x."id"
     WHERE y."amount" > 50
+
+`query` is the entry point, and `_Select` translates one rule. It adds each positive literal by
+`_join`, each aggregate by `_aggregate`, each negated literal by `_deny`, and each comparison by
+`_compare`. A *cell* is one column under one alias, such as `y."amount"`.
 """
 
 from __future__ import annotations

@@ -8,6 +8,11 @@ table*, which the query defines first:
     WITH "t cleaned" AS MATERIALIZED (SELECT "id", CASE … END AS "price as number" FROM "t")
 
 That keeps the rest of the query readable, and lets SQLite index the cleaned keys for its joins.
+
+A `Storage` has a set of `Trait`s (see `core/storage.py`), such as `NUMBERS` for text that was read
+as numbers, `MIXED` for numbers among words, and `TEXT_FILE` for a table that came from a CSV file.
+The query has to work in SQLite, DuckDB and PostgreSQL, and is refused if it could not agree with
+`predict`.
 """
 
 from __future__ import annotations
@@ -150,7 +155,11 @@ class SqlCell:
         return self.joined("text") if self.storage.has(Trait.TEXT_FILE) else self.stored()
 
     def equals(self, constant: str) -> str:
-        """Return the test that the cell is a constant."""
+        """Return the test that the cell is a constant.
+
+        A database may hold the constant as a number, as a text or as bytes, so each form that this
+        column could have gets a test.
+        """
         storage, number = self.storage, number_of(constant)
         if isinstance(number, float) and number.is_integer() and abs(number) < 2**53:
             number = None  # the number 2 is never read as 2.0, so that constant is a text

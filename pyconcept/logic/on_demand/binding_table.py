@@ -6,6 +6,10 @@ columns, so equal columns share a number, and with it everything that is compute
 
 A set of rows is an integer with one byte, 0 or 1, for each row. That takes more room than a bit,
 but `int.from_bytes` and `int.to_bytes` then convert whole columns of truth values in one call.
+
+A *guard* is the part of a rule that only tests (see `guards.py`). Say that x has the column `[1],
+[2,3], []` and the guard is `head(x, z) AND even(z)`. `extended` adds the column `1, 2, none` for z,
+and `tested` then finds that only the second row passes.
 """
 
 from __future__ import annotations

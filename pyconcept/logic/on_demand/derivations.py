@@ -1,5 +1,9 @@
 """All the ways in which some skeletons derive some examples, by tabled resolution.
 
+A rule is split into a *skeleton*, which has its recursive calls and the literals that compute their
+inputs and the head's outputs, and a *guard*, which has the rest and can only make it fail. A *plan*
+is a skeleton that has been compiled into joins.
+
 `Resolution` starts from the examples' inputs, and runs every skeleton on them. A recursive call
 opens a further goal, and its caller waits for that goal's answers. Each goal is solved only once,
 so loops end. Bindings advance a whole set at a time, so that SWI-Prolog gets its calls in batches.

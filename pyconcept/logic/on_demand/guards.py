@@ -1,5 +1,10 @@
 """The guards of a skeleton: the further literals that a rule can have, and what each set keeps.
 
+A rule is split into a *skeleton*, which has its recursive calls and the literals that compute their
+inputs and the head's outputs, and a *guard*, which has the rest and can only make it fail.
+`search.py` asks here for a skeleton's guards of each length. A *subgoal* is a literal with its
+inputs and outputs told apart.
+
 An instance of a skeleton is one binding of its variables that takes part in some derivation. All
 that matters about a guard is which instances it keeps. So of guards that keep the same ones, only
 one of the shortest is given.

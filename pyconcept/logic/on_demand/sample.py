@@ -3,6 +3,10 @@
 Small examples have short derivations, and usually refute a wrong program as well as large ones do.
 The sample starts with the smallest of each sign, and gains each example that refutes a program.
 Under noise no single example refutes one, so the sample is larger and stays as it is.
+
+This is counterexample-guided search: `search.py` proposes programs that fit the sample, and
+`try_program` either accepts one or finds an example that it gets wrong. An *atom* is an example as
+the numbers of its input and output terms.
 """
 
 from __future__ import annotations

@@ -1,11 +1,19 @@
 """The cheapest program over a background that is called on demand, by iterative deepening on size.
 
-For each size, the search goes through the sets of skeletons that fit in it. It runs each set once,
-with no guards, on a sample of small examples, and keeps all the derivations. A guard can only take
+A rule is split into a *skeleton*, which has its recursive calls and the literals that compute their
+inputs and the head's outputs, and a *guard*, which has the rest and can only make it fail. In
+
+    IF tail(x, z) AND last(z, y) AND nonempty(z) THEN last(x, y)
+
+the guard is `nonempty(z)`. A *plan* is a compiled skeleton, and an *instance* is one use of it in a
+derivation. A *pool* is the guards that one rule may have.
+
+For each size, `run` goes through the sets of skeletons that fit in it. It runs each set once, with
+no guards, on a sample of small examples, and keeps all the derivations. A guard can only take
 derivations away, so a choice of guards is then judged with no further call to Prolog.
 
-Many choices are judged at once, as in SIMD. One integer has a byte, or lane, for each program, and
-an AND or an OR of two such integers is one step of evaluation in all those programs.
+Many choices are judged at once, as in SIMD. One integer has a byte, or *lane*, for each program,
+and an AND or an OR of two such integers is one step of evaluation in all those programs.
 
 SWI-Prolog runs each program that fits the sample on all the examples. If it gets one wrong, that
 example joins the sample, and the set of skeletons is tried again.

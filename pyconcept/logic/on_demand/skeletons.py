@@ -6,6 +6,9 @@ skeleton must compute the head's outputs and the inputs of its calls, and has no
 Skeletons are built backwards from what they must compute. For `length(x, y)` with y as the output,
 start from the call `length(z, w)`. Then y and z need values. `succ(w, y)` gives y one, from the
 call's output w, and `tail(x, z)` gives z one, from the head's input. Nothing more is needed.
+
+A *direction*, or *mode*, says which arguments of a relation are inputs. A variable is *loose* if
+the skeleton alone leaves it unused or unconnected to the head, so that a guard must mention it.
 """
 
 from __future__ import annotations

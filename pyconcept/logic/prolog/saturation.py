@@ -7,6 +7,9 @@ saturation that builds Progol's bottom clause, done for all the examples at once
 Datalog can then run on the resulting tables.
 
 Calls need to know which arguments are inputs. Where the bias does not say, that is found by trial.
+
+For example, from the list `[a,b]`, round 0 stores `tail([a,b], [b])` and round 1 stores `tail([b],
+[])`. Terms are known by the numbers that the session gives them.
 """
 
 from __future__ import annotations
