@@ -169,7 +169,7 @@ def test_smallest_agrees_with_brute_force(seed):
 
 
 def test_smallest_says_when_it_has_no_proof(monkeypatch):
-    monkeypatch.setattr("pyconcept.tables.exact.constraint_generation._CELLS", 0)
+    monkeypatch.setattr("pyconcept.tables.exact.constraint_generation._STEPS", 0)
     data = mixed(0)
     rules = pc.learn_rules(data, method="smallest")
     assert not rules.optimal
