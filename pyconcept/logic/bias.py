@@ -174,7 +174,8 @@ class ClauseBias:
     only_negated: tuple[Signature, ...] = ()
     never_negated: tuple[Signature, ...] = ()
     dropped_modes: tuple[str, ...] = ()  # the relations whose modes could not be read
-    priced: bool = False  # `noise` asks for the best predictor, and not for the least cost
+    # For Aleph's files, `noise` asks for the best predictor, and not for the least cost.
+    is_from_aleph: bool = False
     constraints: tuple[str, str] | None = None  # the text and the path of a bias.pl that has any
     bounds: tuple[str, ...] = ()  # in words, how far a Prolog background was followed
 

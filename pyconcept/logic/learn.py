@@ -88,7 +88,9 @@ def _learn(job: Job[Task], make_engine: EngineMaker | None = None) -> Program:
 
 def _wants_beam(job: Job[Task]) -> bool:
     task, bias = job.data, job.data.bias
-    is_wanted = bias.priced if job.options["noise"] else bool(task.schema) or bias.tolerates_noise
+    is_wanted = (
+        bias.is_from_aleph if job.options["noise"] else bool(task.schema) or bias.tolerates_noise
+    )
     compares_head = given_places(task) and task.types[task.head][0] in bias.numbers  # no tree can
     return job.options["method"] == "best" and is_wanted and not compares_head and suits_trees(job)
 
@@ -153,7 +155,7 @@ def _has_no_exact_fit(job: Job[Task]) -> bool:
 
 def _best_predictor(job: Job[Task]) -> Program:
     """Return the rules that the evidence supports or, on few examples, a short exact fit."""
-    program = learn_by_beam(job.with_options(noise=True) if job.data.bias.priced else job)
+    program = learn_by_beam(job.with_options(noise=True) if job.data.bias.is_from_aleph else job)
     if (exact := _short_exact_fit(job, program)) is not None:
         return exact
     if _tells_classes_apart(program, job.data):

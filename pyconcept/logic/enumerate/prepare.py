@@ -80,9 +80,8 @@ def search_effort(task: Task, time_limit: float | None) -> Effort:
     seconds = Effort(time_limit).seconds_left()
     if not seconds:
         return Effort(seconds).allowing(STEPS)
-    if (
-        task.bias.priced
-    ):  # a short limit goes to the search alone, and a longer one gives up a sixth
+    if task.bias.is_from_aleph:
+        # A short limit goes to the search alone, and a longer one gives up a sixth.
         return Effort(seconds - min(max(0, seconds - 1.5) / 6, _MOST_SECONDS_FOR_PROLOG))
     facts = sum(map(len, task.facts.values())) + len(task.positives)
     facts += len(task.listed.negatives) // _NEGATIVES_PER_FACT

@@ -228,9 +228,10 @@ def _widenings(job: Job[Task]) -> Iterator[tuple[str, Job[Task]]]:
     if task.schema:  # a database leaves out only the columns that would fit by memorising
         unused = []
     may_be_unsafe = task.head[1] > 1 and not (bias.recursion or bias.invention or task.unlisted)
+    or_minpos = "minpos or " if bias.is_from_aleph else ""
     biases = {
         "with more rules": replace(bias, max_rules=None),
-        f"with a lower {'minpos or ' if bias.priced else ''}{option('min_coverage')}": replace(
+        f"with a lower {or_minpos}{option('min_coverage')}": replace(
             bias, min_coverage=min(1, bias.min_coverage)
         ),
         "without the constraints of bias.pl": replace(bias, constraints=None),

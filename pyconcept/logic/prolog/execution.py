@@ -147,7 +147,7 @@ def _running(clauses: Sequence[Clause], data: Task, target: Signature) -> Iterat
     """Open a session with the clauses in it. The data must define or declare what they call."""
     assert data.prolog
     with data.prolog.session(Effort()) as session:
-        execution = Execution(session, clauses, target, data.bias.priced)
+        execution = Execution(session, clauses, target, data.bias.is_from_aleph)
         if lacking := session.undefined - {f"{name}/{arity}" for name, arity in data.types}:
             cause = f"the rules need {listing(sorted(lacking))}, which this background lacks"
             raise InputError(cause, "Define it, or give other data.", Place(data.source))

@@ -221,7 +221,7 @@ class Saturation:
             return []
         answers, calls = self._session.answers(key[0], inputs), list(product(*columns))
         if not whole and self._loops_too_often(answers, calls):
-            if self.task.bias.priced and self._session.drop_rules(key):
+            if self.task.bias.is_from_aleph and self._session.drop_rules(key):
                 return self._extend_table(tables, key, known, depth, whole)
             self._stopped[key] = depth if tables.get(key) else 0
             return []

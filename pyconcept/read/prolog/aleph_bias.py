@@ -188,7 +188,7 @@ class Declarations:
             inputs=inputs,
             recall={key: recall for key, recall in recalls.items() if recall},
             depth=settings.get("i"),
-            priced=True,
+            is_from_aleph=True,
             dropped_modes=tuple(dict.fromkeys(self._dropped)),
         )
         task = replace(task, types=types, bias=self._with_quality(bias))
