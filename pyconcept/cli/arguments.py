@@ -1,4 +1,9 @@
-"""The command's flags, made from the declarations in `options.py`."""
+"""The command's flags, made from the declarations in `options.py`.
+
+For example, the option `max_rules` becomes the flag `--max-rules`, with the same check and help
+text. A command calls `add_group` to add the flags of a group of options to its parser, and later
+`given` to turn the parsed flags back into keywords for `api.py`.
+"""
 
 from __future__ import annotations
 
@@ -48,6 +53,7 @@ def add_flags(
 
 
 def _section(parser: ArgumentParser, option: Option) -> _ActionsContainer:
+    """Return the section of the help that an option belongs in, adding it if it is new."""
     if option.only_for is None:
         return parser
     title = f"options for {option.only_for} only"
@@ -56,6 +62,7 @@ def _section(parser: ArgumentParser, option: Option) -> _ActionsContainer:
 
 
 def _help(option: Option) -> str:
+    """Return an option's help text, with other options' names written as flags."""
     text = re.sub(r"`(\w+)`", lambda found: flag(found[1]), option.help).replace("%", "%%")
     return f"{text} The default is {option.default}." if option.default else text
 
@@ -83,6 +90,7 @@ def reader(check: Check) -> Callable[[str], object]:
     return read
 
 
+# The types of a flag that takes a whole number from 0, and from 1.
 count, positive = reader(whole_number(0)), reader(whole_number(1))
 
 

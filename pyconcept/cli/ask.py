@@ -97,6 +97,7 @@ def _rivals(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> str:
 
 
 def _splits(query: Query[Any]) -> bool:
+    """Return whether the members disagree on a query, so that its label would teach something."""
     return query.votes_for > 0 and query.votes_against > 0
 
 
@@ -166,11 +167,10 @@ def _interview(space: Any, rows: Table | list[str] | None) -> Report:
 def _offer_to_save(data: Dataset) -> None:
     """Ask for a file name until the examples are saved, or the user declines."""
     while path := _prompt("Save the examples with your answers as (a .concept file; Enter skips):"):
-        if (
-            os.path.exists(path)
-            and (_prompt("It exists. Replace it? [y/n]") or "").lower() not in POSITIVE_WORDS
-        ):
-            continue
+        if os.path.exists(path):
+            answer = _prompt("It exists. Replace it? [y/n]") or ""
+            if answer.lower() not in POSITIVE_WORDS:
+                continue
         try:
             write_whole(path, str(data))
         except InputError as error:

@@ -34,6 +34,7 @@ _LARGEST_TEXT = 2_000_000  # bytes; a larger file is not written by hand, and is
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add the command's own flag."""
     arguments.add_export(parser)
 
 

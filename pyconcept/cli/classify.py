@@ -132,6 +132,7 @@ def _report(
 
 
 def _needs_table(instance: _Instance) -> bool:
+    """Return whether an instance is a row from a file, or too wide to print beside a verdict."""
     is_row = not isinstance(instance.values, str)
     return is_row and (not instance.is_typed or len(instance.values) > MAX_CELLS)
 

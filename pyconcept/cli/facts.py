@@ -1,4 +1,9 @@
-"""The command `pyconcept facts`, which prints a program for plain clingo to run."""
+"""The command `pyconcept facts`, which prints a program for plain clingo to run.
+
+On a table, the program's answer sets are the members of the version space, G, S or the best rule
+(`write/programs.py`). On relations, its optimum is the learned program
+(`write/relational_facts.py`).
+"""
 
 from __future__ import annotations
 

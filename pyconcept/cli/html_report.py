@@ -10,12 +10,13 @@ from pyconcept.write.report import Report, write_whole
 
 
 def add_option(parser: ArgumentParser) -> None:
+    """Add `--report` to a command."""
     summary = "Also write the answer as one self-contained HTML page, for someone else to read."
     parser.add_argument("--report", type=_html_file, metavar="FILE.html", help=summary)
 
 
 def _html_file(name: str) -> str:
-    """Return a file's name, if it can't be that of the data or the rules by a slip."""
+    """Return a name that ends in .html, so that a slip can't overwrite the data or the rules."""
     if not name.lower().endswith((".html", ".htm")):
         raise ArgumentTypeError(f"give a file whose name ends in .html, not {name!r}")
     return name

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """Add the command's own flags."""
     summary = "Save the rules in this file, for predict and score."
     parser.add_argument("-o", "--output", metavar="FILE", help=summary)
     arguments.add_export(parser)
@@ -32,6 +33,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
+    """Learn a model, save it if -o asks for that, and return the report on it."""
     if args.limit is not None and not args.trace:
         raise InputError("--limit shortens a trace", "Add --trace, or use --max-rules.")
     if isinstance(data, Dataset) and args.export:
@@ -44,12 +46,13 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 
     with progress() as status:
 
-        def tell(news: object, cost: int | None = None) -> None:
+        def show_progress(news: object, cost: int | None = None) -> None:
+            """Show what the search is doing or, with a `cost`, its best model so far."""
             best = f"Best so far, {'cost' if args.noise else 'size'} {cost}: "
             status(("" if cost is None else best) + "; ".join(str(news).splitlines()))
 
         def search() -> LearnedModel[Any]:
-            model = api.learn_rules(data, progress=tell, **options)
+            model = api.learn_rules(data, progress=show_progress, **options)
             if args.output is not None:
                 write_whole(args.output, model._saved(args.export))
             return model
@@ -74,7 +77,8 @@ def _hints(rules: RuleList, args: Namespace) -> list[str]:
     rare = min(records.classes, key=records.base_rate)
     found = sum(records.record(k, rare)[0] for k, said in enumerate(rules._labels) if said == rare)
     rows = round(records.base_rate(rare) * records.total)
-    has_chosen = args.cost or args.min_recall or args.max_flagged or rules.balanced_by_default
-    if has_chosen or not 0 < 2 * found < rows:
+    has_priority = args.cost or args.min_recall or args.max_flagged or rules.balanced_by_default
+    finds_under_half = 0 < 2 * found < rows
+    if has_priority or not finds_under_half:
         return []
     return [f"The rules find {found:,} of {rows:,} rows of {show(rare)}. For more: --cost balanced"]

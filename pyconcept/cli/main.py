@@ -1,4 +1,9 @@
-"""The `pyconcept` command: parse options, read the data, run one command, print its report."""
+"""The `pyconcept` command: parse options, read the data, run one command, print its report.
+
+`script` is the entry point. It calls `main`, which parses the line, has `_run` call the command's
+own module, and prints the `Report` that comes back. An error is printed as a message, with no
+traceback. The exit status is 2 for bad input, 1 if there is no answer, and 130 after Ctrl-C.
+"""
 
 from __future__ import annotations
 
@@ -133,10 +138,11 @@ def _run(args: argparse.Namespace) -> Report:
     outputs = list(filter(None, (getattr(args, name, None) for name in _OUTPUT_OPTIONS)))
     # `score RULES DATA -o RULES` is how the rules' counts are renewed, so RULES may be replaced.
     renews = applies_rules and _is_same_file(getattr(args, "output", None) or "", path)
+    # Inside `writing_to`, reading a file that is also an output is refused.
     with writing_to([name for name in outputs if not (renews and name is args.output)]):
         data = inputs.read(args, path)
     args.reading_notes = getattr(data, "notes", ())
-    _tell(args.reading_notes)
+    _print_notes(args.reading_notes)
     args.time_limit = effort.seconds_left()
     if applies_rules and not _holds_rules(data):
         suggestion = f"The rules come first: pyconcept {args.command} RULES DATA."
@@ -152,6 +158,7 @@ def _run(args: argparse.Namespace) -> Report:
 
 
 def _holds_rules(data: object) -> bool:
+    """Return whether what was read is a model, and not examples."""
     if isinstance(data, Dataset):  # a version space needs no more imports
         return False
     from pyconcept.core.learned import LearnedModel
@@ -172,7 +179,7 @@ def _is_same_file(one: str, other: str) -> bool:
     return os.path.isfile(one) and os.path.isfile(other) and os.path.samefile(one, other)
 
 
-def _tell(notes: Iterable[str]) -> None:
+def _print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         print(printable(note), file=sys.stderr)
 
@@ -185,7 +192,7 @@ def _print(report: Report, as_json: bool) -> None:
     else:
         sys.stdout.writelines(line + "\n" for line in report.lines)
     sys.stdout.flush()
-    _tell(report.notes)
+    _print_notes(report.notes)
 
 
 def main(argv: Sequence[str]) -> int:
@@ -207,7 +214,7 @@ def main(argv: Sequence[str]) -> int:
         _print(report, args.json)
         if args.report:  # after the answer is printed, so that a failure here does not lose it
             html_report.write_page(args, argv, report)
-            _tell([f"Wrote {args.report}."])
+            _print_notes([f"Wrote {args.report}."])
     except ConceptError as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
@@ -222,7 +229,7 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _leave(answered: list[bool]) -> None:
+def _exit_quickly(answered: list[bool]) -> None:
     """End the process without freeing its objects, which is slow. This is the last exit hook."""
     if any(answered):
         os._exit(0)
@@ -230,8 +237,8 @@ def _leave(answered: list[bool]) -> None:
 
 def script() -> NoReturn:
     """The entry point of the installed command."""
-    answered: list[bool] = []
-    atexit.register(_leave, answered)
+    answered: list[bool] = []  # gets True once the answer is printed; the exit hook reads it
+    atexit.register(_exit_quickly, answered)
     gc.set_threshold(200_000)  # a run makes many objects and few cycles
     sys.set_int_max_str_digits(0)  # counts are exact, however long
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]

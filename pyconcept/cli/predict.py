@@ -18,12 +18,14 @@ if TYPE_CHECKING:
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """Add the command's own flags."""
     add = parser.add_argument
     add("--id", metavar="COLUMN", help="Copy this column into the output, to identify each row.")
     add("--probability", action="store_true", help="Add the probability of each class.")
 
 
 def run(args: Namespace, model: RuleList | Program) -> Report:
+    """Return the model's predictions for the data."""
     if isinstance(model, RuleList):
         options = inputs.options(args) | {"target": None}
         table = load_instances(

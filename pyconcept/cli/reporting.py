@@ -1,4 +1,9 @@
-"""Running a search so that its answer is reported even if Ctrl-C stops it early."""
+"""Running a search so that its answer is reported even if it is stopped early.
+
+A search that is stopped raises an exception, which carries its best answer so far. `reported`
+replaces that answer with its `Report`, so that `main.py` can print it without knowing what kind it
+is.
+"""
 
 from __future__ import annotations
 

@@ -24,6 +24,7 @@ _MANY = 4  # classes, from which numbers are more likely to be amounts than code
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """Add the command's own flags."""
     for group in (BestRuleOptions, BeamOption, TraceOption):
         arguments.add_group(parser, group)
     arguments.add_trace_limit(parser)
@@ -32,6 +33,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, data: Loaded) -> Report:
+    """Return the report on the best rules, after refusing flags that don't go together."""
     if args.trace and not args.beam:
         raise InputError("--trace shows the levels of a beam search", "Add --beam K.")
     if args.plot and not args.beam:

@@ -73,6 +73,7 @@ class RuleSetReport(SpaceReport):
             write_whole(args.output, space.rules()._saved())
 
     def _exact_fits(self, space: AnySetSpace) -> None:
+        """Add the members that fit every example, and their count."""
         self._list("members", "Members:", space.members)
         self.json["mistakes"] = [0] * len(self.json["members"])
         if (count := self._count(space)) is not None:
@@ -83,6 +84,7 @@ class RuleSetReport(SpaceReport):
             self.lines += _limits(space)
 
     def _near_best(self, space: AnySetSpace) -> None:
+        """Add the number of members with each number of mistakes, and the best few as rules."""
         args, is_one = self.args, self._count(space) == 1
         if space._has_costs:
             limit = f"{'costs' if is_one else 'cost'} at most {amount(space.errors)}"
@@ -113,6 +115,7 @@ class RuleSetReport(SpaceReport):
             self.lines += _as_rules(space, "Sample", drawn)
 
     def _stats(self, space: AnySetSpace) -> None:
+        """Add what each attribute is worth, and which conditions the members use."""
         reliance = space.reliance()
         self.json["reliance"] = {name: own.to_json() for name, own in reliance.items()}
         self.lines += ["", *aligned(space._reliance_table(), ""), ""]
@@ -126,6 +129,7 @@ class RuleSetReport(SpaceReport):
             self._usage(space.conditions())
 
     def _explain_emptiness(self, space: AnySetSpace) -> None:
+        """Add why the space is empty, and what to try instead."""
         if self.args.where and (whole := space._unfiltered):
             self.json |= {"least": space.least, "claim": str(space.claim)}
             self.lines += [f"No member satisfies the query. Without it: {whole.size_text()}."]

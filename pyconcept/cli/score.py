@@ -25,6 +25,7 @@ _SHOWN = 8  # mistakes of each kind
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """Add the command's own flags."""
     add = parser.add_argument
     summary = "Also give the results for each value of this column, with 95%% intervals."
     add("--by", metavar="COLUMN", help=summary)
@@ -35,10 +36,12 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, model: RuleList | Program) -> Report:
+    """Return the report on how the model does on the data."""
     return _of_list(args, model) if isinstance(model, RuleList) else _of_program(args, model)
 
 
 def _of_program(args: Namespace, program: Program) -> Report:
+    """Return the score of a relational program, with the atoms that it gets wrong."""
     from pyconcept.logic.clause import show_fact
     from pyconcept.logic.evaluate.application import labelled_for
     from pyconcept.logic.program import with_counts
@@ -62,6 +65,7 @@ def _of_program(args: Namespace, program: Program) -> Report:
 
 
 def _of_list(args: Namespace, rules: RuleList) -> Report:
+    """Return the score of a rule list, with each rule's rows if --rows asks for them."""
     options = inputs.options(args)
     options.setdefault("target", rules.target)
     others = scoring.other_attributes(rules._used, options["target"], args.weight, args.by)

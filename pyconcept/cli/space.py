@@ -118,6 +118,7 @@ class _SingleRuleReport(SpaceReport):
             self.json["members"] = []
 
     def _conjunctions(self, space: VersionSpace) -> None:
+        """Add the main part for a table: any trace, and the members or why there are none."""
         self._opening(space, is_empty=space.is_empty)
         self.notes += space.notes
         if text.is_grouped(space):
@@ -138,6 +139,7 @@ class _SingleRuleReport(SpaceReport):
             self._members(space)
 
     def _clauses(self, space: ClauseSpace) -> None:
+        """Add the main part for relations: the members, as far as they can be listed."""
         try:
             listed = len(space.members)
         except Interrupted as stop:
@@ -176,6 +178,7 @@ class _SingleRuleReport(SpaceReport):
         self.lines += [text.count_line(space, count, among, has_query=bool(self.args.where))]
 
     def _trace(self, space: VersionSpace) -> None:
+        """Add the steps of Candidate Elimination, for --trace."""
         self.json["trace"] = steps = []
         has_ended = False
         with self._part("more of the trace"):
@@ -222,8 +225,9 @@ class _SingleRuleReport(SpaceReport):
 
 
 def _as_listed(space: AnySpace, items: Listing[Any]) -> Listing[Any]:
-    """Return a list without the mark of a space of clauses that is not complete.
+    """Return a list that counts as complete, even if only the shorter clauses were listed.
 
-    The count's line and a note already give the reach, and no `--limit` would show more.
+    Otherwise it would end by saying that `--limit` shows more, which is not so. The count's line
+    and a note already say up to which length the clauses were listed.
     """
     return items if isinstance(space, VersionSpace) else Listing.of(list(items))

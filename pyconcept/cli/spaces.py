@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from pyconcept.logic import Task
     from pyconcept.spaces.conjunctions.engine import ConjunctionEngine
 
-# Rule sets times rows, for a search that ends in minutes even if nothing is pruned. Raising it
-# suggests larger searches.
+# The most rule sets times rows in a search that is suggested. Such a search ends in minutes, even
+# if nothing is pruned. Raising it suggests larger searches.
 _SURE_PRODUCTS = 4 * 10**12
 _FEWEST_ROWS = 4000  # a rule set costs at least as much as it does on this many rows
 
@@ -64,7 +64,7 @@ def open_space(args: Namespace, data: Dataset | Task, *, one_clock: bool = True)
         return api.version_space(data, **options)
     with progress() as show:
         space = api.version_space(data, progress=show, **options)
-        bool(space)  # the search, while its progress can be shown
+        bool(space)  # runs the search now, while its progress can be shown
         return space
 
 

@@ -1,8 +1,9 @@
 """Reading dates as people write them. A date is held as ISO 8601 text, which sorts in date order.
 
 A text such as 01/04/2014 names different days, depending on whether the day or the month comes
-first. So a cell is first read in every order that fits, and its column's other cells, or the option
-`dates`, then decide. Times of day are dropped.
+first. So `read_date` gives a *reading* for each order that fits: here, 2014-04-01 for "day" and
+2014-01-04 for "month". The column's other cells, or the option `dates`, then decide the order, and
+`day_of` applies it. Times of day are dropped.
 """
 
 from __future__ import annotations
@@ -16,10 +17,11 @@ from pyconcept.errors import InputError, option
 
 # Which of a date's three numbers comes first, and `strptime`'s codes for them.
 ORDERS = {"day": "%d %m %Y", "month": "%m %d %Y", "year": "%Y %m %d"}
-ANY_ORDER = ""
+ANY_ORDER = ""  # the order of a reading that holds whichever order its column has
 
 DayReadings = tuple[tuple[str, str], ...]  # each order that a text fits, with the day it then names
 
+# The parts of a date. A field is a number or a month's name, and a mark stands between two fields.
 _FIELD = r"([0-9]{1,4}|[a-z]{3,9}+)(?:st|nd|rd|th|(?<=[a-z])\.)?"
 _MARK = r"(?:[-/]|[.,]? |\.)"
 _TIME = r"(?:[t ]|, )[0-9]{1,2}:[0-9]{2}[0-9:.,]*+(?: ?[ap]m)?(?: ?[a-z]{1,5})?(?: ?[-+][0-9:]+)?"

@@ -1,8 +1,12 @@
 """The classes and weights of some examples, which is all that a search knows about them.
 
 `Weights` holds costs as the user gave them. Here they become whole numbers in the same ratios, so
-that sums are exact, scores can be compared as fractions, and the weights' scale leaves no trace.
-The whole numbers may be far larger than 64 bits.
+that sums are exact, scores can be compared as fractions, and multiplying every cost by ten changes
+nothing. The whole numbers may be far larger than 64 bits.
+
+A search must weigh sets of rows very often, so the weights are stored as a few row sets, called
+*strata*. For example, three rows with the weights 1, 2 and 3 have one stratum of weight 1 (the
+first and third rows), and one of weight 2 (the second and third).
 """
 
 from __future__ import annotations
@@ -63,7 +67,7 @@ class Examples:
         if weights.by_row is None:
             sizes = {label: rows.bit_count() for label, rows in classes.items()}
             factors = list(_class_factors(weights, sizes).values())
-            factors, rounded_to = _fitted(factors, list(sizes.values()), max_total)
+            factors, rounded_to = _rounded_to_fit(factors, list(sizes.values()), max_total)
             strata = tuple(map(Stratum, factors, classes.values()))
             units = dict(zip(classes, map(Fraction, factors), strict=True))
             return replace(self, strata=strata, units=units, rounded_to=rounded_to)
@@ -72,7 +76,7 @@ class Examples:
         for label, factor in _class_factors(weights, totals).items():
             for row in members(classes[label]) if factor != 1 else ():
                 each[row] *= factor
-        each, rounded_to = _fitted(each, [1] * len(each), max_total)
+        each, rounded_to = _rounded_to_fit(each, [1] * len(each), max_total)
         units = {label: _kish_unit(each, rows) for label, rows in classes.items()}
         return replace(self, strata=_strata(each), units=units, rounded_to=rounded_to)
 
@@ -198,10 +202,12 @@ def _class_factors(weights: Weights, totals: Mapping[str, int]) -> dict[str, int
     return dict(zip(totals, factors, strict=True))
 
 
-def _fitted(weights: list[int], rows: list[int], max_total: int | None) -> tuple[list[int], int]:
+def _rounded_to_fit(
+    weights: list[int], rows: list[int], max_total: int | None
+) -> tuple[list[int], int]:
     """Return weights whose total is about `max_total` at most, and their `rounded_to`.
 
-    `rows[k]` rows have `weights[k]`. No weight is rounded to zero.
+    `rows[k]` is the number of rows that have `weights[k]`. No weight is rounded to zero.
     """
     if max_total is None or (total := sum(map(mul, weights, rows))) <= max_total:
         return weights, 0

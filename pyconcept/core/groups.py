@@ -25,10 +25,12 @@ class Rate(NamedTuple):
 
     @property
     def share(self) -> float | None:
+        """The hits divided by the rows, or None if there are no rows."""
         return self.hits / self.rows if self.rows else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of the share, or None if there are no rows."""
         return wilson_interval(self.hits, self.rows) if self.rows else None
 
     def __str__(self) -> str:

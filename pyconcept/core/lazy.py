@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from threading import RLock
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ class computed_once(Generic[T]):
 
     `functools.cached_property` does not serve. In Python 3.11 all the objects of a class wait for
     one lock, and in later versions each thread does the work again. The locks here are kept in
-    the object's `__dict__`, so a class that pickles must leave them out of its state.
+    the object's `__dict__`, so a class that pickles must leave them out (see `PicklesOnlyFields`).
     """
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
@@ -50,3 +50,12 @@ class computed_once(Generic[T]):
                 known[self._name] = self._compute(instance)
         value: T = known[self._name]
         return value
+
+
+class PicklesOnlyFields:
+    """A base for a dataclass with `computed_once` attributes, which its pickle leaves out."""
+
+    def __getstate__(self) -> dict[str, object]:
+        from dataclasses import fields
+
+        return {field.name: getattr(self, field.name) for field in fields(cast("Any", self))}

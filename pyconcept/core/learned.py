@@ -109,8 +109,8 @@ class LearnedModel(Generic[R_co]):
         return {"optimal": self.optimal} | {key: value for key, value in more.items() if value}
 
 
-def recorded_lines(rules: Iterable[tuple[str, str]]) -> list[str]:
+def commented_lines(rules: Iterable[tuple[str, str]]) -> list[str]:
     """Return each rule's text followed by its comment, with the comments lined up."""
     listed = list(rules)
     width = max((len(text) for text, _ in listed if len(text) <= _COMMENT_COLUMN), default=0)
-    return [f"{text:{width}}    # {record}" if record else text for text, record in listed]
+    return [f"{text:{width}}    # {comment}" if comment else text for text, comment in listed]

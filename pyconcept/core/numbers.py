@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from pyconcept.core.text import plain, to_number
 
-_LONGEST = 400
+_LONGEST = 400  # characters; a longer text is not taken for a number
+# The groups are: a sign, a unit before the digits, the digits, and a unit after them.
 _WITH_UNIT = r"([-+]?)([$€£¥₹]?) ?([-+]?[0-9.,][-+0-9.,'’ eE]*?) ?([%$€£¥₹]?)"
+# Digits in groups of three. The marks that may stand between the groups go in place of %s.
 _GROUPED = r"[-+]?[1-9][0-9]{0,2}(?:%s[0-9]{3})+(?![0-9])"
 
 
@@ -47,7 +49,8 @@ def read_number(text: str) -> Reading | None:
     if (number := to_number(text)) is not None:
         if "." not in text:
             return Reading(number, number)
-        return Reading(number, _ungrouped(text, ".", ",") if text[-4:-3] == "." else None)
+        may_be_thousands = text[-4:-3] == "."  # as in 1.200
+        return Reading(number, _ungrouped(text, ".", ",") if may_be_thousands else None)
     if text[:1] + text[-1:] == "()":
         text = "-" + text[1:-1]
     if not (found := re.fullmatch(_WITH_UNIT, text.replace("–", "-", 1).replace("\u2009", " "))):

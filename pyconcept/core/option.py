@@ -2,6 +2,9 @@
 
 A group of options is a `TypedDict`, so that a type checker knows each keyword. Each field is
 annotated with an `Option`, which holds the rest: its check, its help text and its default.
+
+For example, the field `max_rules: Annotated[int | None, Option(whole_number(0), "…")]` gives the
+keyword `max_rules`, its entry in each docstring, and the flag `--max-rules`.
 """
 
 from __future__ import annotations

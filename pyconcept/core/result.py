@@ -48,7 +48,7 @@ class BindingCounts(NamedTuple):
 
     positive: int
     negative: int
-    kept: int  # the positive ones of the body before it that are still there
+    kept: int
 
     def __str__(self) -> str:
         return f"bindings {self.positive}+ {self.negative}-, t = {self.kept}"
@@ -74,7 +74,7 @@ class Scored(NamedTuple, Generic[R_co]):
     rule: R_co
     score: float
     kept: bool = False
-    bindings: BindingCounts | None = None  # under FOIL's gain
+    bindings: BindingCounts | None = None
     parent: int | None = None
 
     def to_json(self) -> dict[str, Json]:
@@ -148,9 +148,11 @@ class RuleResult(Generic[R_co]):
         return [f for f in self.findings if self.distinct or f.P + f.N > TEXTBOOK_ROWS]
 
     def _due_to_chance(self) -> Sequence[bool]:
+        """Return, for each finding that is printed, whether chance could explain it."""
         return [finding.by_chance for finding in self._shown]
 
     def _statistics(self) -> Sequence[dict[str, Json]]:
+        """Return the JSON of each rule's statistics."""
         return [finding.to_json() for finding in self.findings]
 
     def remarks(self) -> list[str]:

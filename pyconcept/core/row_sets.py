@@ -1,9 +1,12 @@
 """Row sets: sets of rows stored as Python integers, in which bit i stands for row i.
 
-Every search counts rows this way, because `a & b` intersects two sets and `a.bit_count()` counts
-one at machine speed. This module is the one place that converts row sets to and from other forms:
-row numbers, bytes, NumPy masks and matrices of 64-bit words. The functions that need NumPy import
-it when they are called, so that small runs never load it.
+For example, the rows 0 and 2 are 0b101. Every search counts rows this way, because `a & b`
+intersects two sets and `a.bit_count()` counts one at machine speed.
+
+This module is the one place that converts row sets to and from other forms: row numbers, bytes,
+NumPy masks and matrices of 64-bit words. It also splits rows into the groups that some sets can't
+tell apart. The functions that need NumPy import it when they are called, so that small runs never
+load it.
 """
 
 from __future__ import annotations

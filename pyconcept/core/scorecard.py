@@ -16,6 +16,7 @@ from pyconcept.core.text import Json, counted, show
 from pyconcept.core.weights import Weights
 from pyconcept.errors import InputError
 
+# The number, or the weight, of the examples with each pair of actual and predicted class.
 Confusion = Mapping[tuple[str, str | None], float]
 
 
@@ -36,10 +37,10 @@ class Record(NamedTuple):
 
 
 class Rank(NamedTuple):
-    """The examples that one rule decides, which all get the same probabilities."""
+    """The examples that one rule decides. They share probabilities, so they tie in the AUC."""
 
-    probabilities: Mapping[str, float]  # that it gives to the classes
-    classes: Counter[str]  # that they have
+    probabilities: Mapping[str, float]  # what the rule gives to each class
+    classes: Counter[str]  # how many of the examples have each class
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,7 +88,11 @@ class Scorecard:
     def _of(
         texts: Sequence[str], labels: Sequence[str | None], met: Sequence[Counter[str]], rows: int
     ) -> Scorecard:
-        """Return a list's scorecard. `met` counts the classes that each rule's rows have."""
+        """Return the scorecard of a rule list on so many rows.
+
+        Each rule, and last the default, has a text and the label that it predicts. `met` counts the
+        classes of the rows that it decides.
+        """
         confusion: Counter[tuple[str, str | None]] = Counter()
         records = []
         for text, label, classes in zip(texts, labels, met, strict=True):
@@ -96,15 +101,10 @@ class Scorecard:
             confusion.update({(actual, label): count for actual, count in classes.items()})
         return Scorecard(tuple(records), confusion, rows - confusion.total())
 
-    def costed(self, weights: Weights | None, weighed: Confusion | None = None) -> Scorecard:
-        """Return a copy that has the cost of the mistakes. `score` calls this when given costs.
+    def _costed(self, weights: Weights | None, weighed: Confusion | None = None) -> Scorecard:
+        """Return a copy that has the cost of the mistakes or, without `weights`, itself.
 
-        Parameters
-        ----------
-        weights : Weights or None
-            The costs of the classes. With None, the scorecard is returned as it is.
-        weighed : dict, optional
-            The confusion table with each row counted by its weight, if rows have weights.
+        If rows have weights, `weighed` is the confusion table with each row counted by its weight.
         """
         if weights is None:
             return self

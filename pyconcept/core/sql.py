@@ -1,4 +1,4 @@
-"""Pieces of SQL that SQLite, DuckDB and PostgreSQL all read alike. Both exports are made of them.
+"""Pieces of SQL that SQLite, DuckDB and PostgreSQL all read alike. Every SQL export uses them.
 
 An export can't know which type a database gave a column. The same CSV column may be a number in
 DuckDB, text in SQLite and a 32-bit `real` in PostgreSQL. So the expressions here work for each of
@@ -111,10 +111,12 @@ def check_supported(name: str, storage: Storage) -> None:
 
 
 def as_text(cell: str) -> str:
+    """Return a cell of any type as text."""
     return f"CAST({cell} AS TEXT)"
 
 
 def trimmed_text(cell: str) -> str:
+    """Return a cell of any type as text, without outer spaces."""
     return f"TRIM({as_text(cell)})"
 
 
@@ -254,6 +256,7 @@ def day(name: str, text: str, storage: Storage) -> str:
 
     It is NULL if the text has neither that layout nor one of the column's own.
     """
+    # Each layout becomes a pattern for LIKE, in which _ matches any one character.
     cases = {"____-__-__": f"NULLIF(SUBSTR({text}, 1, 10), '0000-00-00')"}
     for pattern in _date_patterns(name, storage):
         year, month, day_ = (_date_field(text, pattern, letter) for letter in "ymd")
@@ -281,6 +284,7 @@ def _date_patterns(name: str, storage: Storage) -> list[str]:
 
 
 def _date_field(text: str, pattern: str, letter: str) -> str:
+    """Return the SQL for the year, month or day of a text with some layout, padded with 0."""
     field = f"SUBSTR({text}, {pattern.index(letter) + 1}, {pattern.count(letter)})"
     return field if pattern.count(letter) > 1 else f"'0' || {field}"
 

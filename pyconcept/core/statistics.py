@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import exp, lgamma, log, sqrt
 
-TEXTBOOK_ROWS = 30  # up to so many, counts are taken in at a glance, and no rates are printed
+TEXTBOOK_ROWS = 30  # up to so many, the counts are easy to read, so no rates are printed
 _Z = 1.959964  # standard deviations either side that hold 95% of a normal distribution
 
 

@@ -5,7 +5,7 @@ distinct values k and k + 1, counted from 0. Every threshold in an interval spli
 same way, so searches work with intervals, and choose a number only when they print a rule.
 
 - `sweep` scores every threshold of a column in one pass over the rows.
-- `quantile_gaps` picks a few intervals, for searches that can't try them all.
+- `quantile_intervals` picks a few intervals, for searches that can't try them all.
 - `shortest`, `midway` and `middle_day` choose the number. It is at least the lower value and less
   than the higher one, so `<=` and `>` always tell the two apart.
 """
@@ -85,7 +85,7 @@ def occurring(codes: Array, size: int) -> tuple[Array, Array]:
     return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[codes]
 
 
-def quantile_gaps(totals: Sequence[float], cuts: int) -> list[int]:
+def quantile_intervals(totals: Sequence[float], cuts: int) -> list[int]:
     """Return at most `cuts` intervals that split the rows evenly, or all if there are no more.
 
     `totals[k]` is the weight of the rows whose value is at most value k.

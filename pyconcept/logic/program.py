@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyconcept.core.claim import Claim
-from pyconcept.core.learned import LearnedModel, recorded_lines
+from pyconcept.core.learned import LearnedModel, commented_lines
 from pyconcept.core.statistics import TEXTBOOK_ROWS
 from pyconcept.core.text import Json, counted, html_table, show_name
 from pyconcept.core.weights import Cost, Weights
@@ -244,7 +244,7 @@ class Program(LearnedModel[Clause]):
 
         data = labelled_for(self, _checked(data))
         check_same_target(self, data)
-        card = self._applied_to(data).scorecard().costed(Weights.of(cost, None, data.find_class))
+        card = self._applied_to(data).scorecard()._costed(Weights.of(cost, None, data.find_class))
         if by is None:
             return card
         from pyconcept.logic.evaluate.groups import with_groups
@@ -287,7 +287,7 @@ class Program(LearnedModel[Clause]):
                 name, types = show_name(self.head[0]), ", ".join(["any"] * self.head[1])
                 lines += [f"relation {name}({types})", f"target {name}"]
             return lines
-        covered = recorded_lines((str(rule), rule._coverage(self._base_rate)) for rule in self)
+        covered = commented_lines((str(rule), rule._coverage(self._base_rate)) for rule in self)
         for rule, line in zip(self.rules, covered, strict=True):
             words = in_words(rule, self.schema)
             lines += [f"# {words}", line] if words else [line]

@@ -1,8 +1,9 @@
-"""Checked arithmetic for extensions.
+"""Checked arithmetic for extensions, which are a user's own ASP constraints.
 
 clingo's integers wrap silently at 32 bits, and one division can abort the process. So each
-operation in a user's ASP, such as `X * Y`, is rewritten to a call, `@checked(site, X, Y)`, which
-Python computes during grounding. A site is a number for the operation and its place in the text.
+operation in a user's ASP, such as `X * Y`, is rewritten to a call, `@checked(site, X, Y)`. Python
+computes that during grounding, and raises an error if the result does not fit. The *site* is a
+number that stands for the operator and its place in the text, so that the error can point there.
 """
 
 from __future__ import annotations
@@ -18,20 +19,23 @@ from clingo import ast
 from pyconcept.errors import InputError, Place
 from pyconcept.solver.facts import INT_MAX
 
-_SMALL_STEP = 64  # counting by so little meets the limit on ground rules before it can wrap
+# `N + k` is not checked for a k up to this. A rule that counts in such small steps meets the limit
+# on ground rules long before it can overflow.
+_SMALL_STEP = 64
 
 
 def _quotient(left: int, right: int) -> int:
     """Return the quotient rounded towards zero, as in clingo."""
-    return int(left / right)  # towards zero, as in clingo; exact at 32 bits
+    return int(left / right)  # a float is exact enough at 32 bits
 
 
 def _power(base: int, exponent: int) -> int:
     """Return an integer power. A huge exponent is lowered, since the result overflows anyway."""
-    capped = min(exponent, 32 + exponent % 2)  # past 32 bits, how far does not matter
+    capped = min(exponent, 32 + exponent % 2)  # its parity is kept, for a base of -1
     return int(base**capped) if exponent >= 0 else 0 // base
 
 
+# The operations that clingo can solve for a variable, as in `p(X + 1)`.
 _SOLVABLE: dict[int, Callable[[int, int], int]] = {
     ast.BinaryOperator.Plus: operator.add,
     ast.BinaryOperator.Minus: operator.sub,
@@ -57,10 +61,10 @@ class CheckedArithmetic(ast.Transformer):
     """
 
     def __init__(self, place_of: Callable[[ast.AST], Place], *, large: bool) -> None:
-        self._place_of, self._large = place_of, large  # whether a number is near the limit
-        self._sites: list[tuple[int, Place]] = []
+        self._place_of, self._large = place_of, large
+        self._sites: list[tuple[int, Place]] = []  # each has its operator and its place
         self._totals: Counter[int] = Counter()  # of the weights in each #sum
-        self._elements: set[tuple[clingo.Symbol, ...]] = set()
+        self._elements: set[tuple[clingo.Symbol, ...]] = set()  # those already in a total
 
     def rewritten(self, statement: ast.AST) -> ast.AST:
         """Return the statement with its arithmetic checked.
@@ -72,17 +76,18 @@ class CheckedArithmetic(ast.Transformer):
         checked = self(statement, ())
         return checked if checked is statement or _is_safe(checked) else self(statement, _SOLVABLE)
 
-    def visit_BinaryOperation(self, node: ast.AST, spared: Collection[int]) -> ast.AST:
-        """Replace an operation by a call, unless its kind is `spared`."""
+    def visit_BinaryOperation(self, node: ast.AST, unchecked: Collection[int]) -> ast.AST:
+        """Replace an operation by a call, unless its kind is `unchecked`."""
         kind = node.operator_type
-        operands = [self.visit(node.left, spared), self.visit(node.right, spared)]
-        if kind in spared or kind not in _OPERATIONS or (_is_step(node) and not self._large):
+        operands = [self.visit(node.left, unchecked), self.visit(node.right, unchecked)]
+        is_harmless = kind not in _OPERATIONS or (_is_step(node) and not self._large)
+        if kind in unchecked or is_harmless:
             return node.update(left=operands[0], right=operands[1])
         return ast.Function(node.location, "checked", [self._site(node, kind), *operands], True)
 
-    def visit_BodyAggregate(self, node: ast.AST, spared: Collection[int]) -> ast.AST:
+    def visit_BodyAggregate(self, node: ast.AST, unchecked: Collection[int]) -> ast.AST:
         """Pass each weight of a `#sum` through `weighed`."""
-        node = node.update(**self.visit_children(node, spared))
+        node = node.update(**self.visit_children(node, unchecked))
         if node.function not in (ast.AggregateFunction.Sum, ast.AggregateFunction.SumPlus):
             return node
         site, elements = self._site(node, ast.BinaryOperator.Plus), []

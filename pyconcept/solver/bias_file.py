@@ -5,6 +5,9 @@ generate more of them. Its constraints forbid clauses, by reading predicates suc
 that `clause.lp` derives. Those predicates, `CLAUSE_WORDS`, are also the vocabulary of `extend`.
 
 `read_bias` runs the declarations, and `read/prolog/popper_bias.py` turns them into a bias.
+
+Most constraints must be put to clingo for each clause. But one common kind only limits the
+variables of a type, and `_type_count` recognises it, so that the search can keep to it by itself.
 """
 
 from __future__ import annotations
@@ -63,6 +66,7 @@ class BiasFile(NamedTuple):
 
 
 def _is_constraint(statement: ast.AST) -> bool:
+    """Return whether a statement is a rule with an empty head, as in `:- body.`"""
     if statement.ast_type != ast.ASTType.Rule or statement.head.ast_type != ast.ASTType.Literal:
         return False
     is_truth_value = statement.head.atom.ast_type == ast.ASTType.BooleanConstant
@@ -82,7 +86,7 @@ def read_bias(text: str, source: str) -> BiasFile:
     """Return what a bias file says. It runs under the same guards as an extension does."""
     statements = Extension(text, source).statements
     has_rules = ":-" in text and any(getattr(statement, "body", ()) for statement in statements)
-    if not has_rules and None not in (facts := list(map(_fact, statements))):  # nothing to run
+    if not has_rules and None not in (facts := list(map(_fact, statements))):  # only plain facts
         has_bans = any(fact[0] == "bad_body" for fact in facts)
         return BiasFile(list(dict.fromkeys(facts)), [], has_bans, {"bad_body"})
     whole = Extension.of(Extension(text, source), CLAUSE_WORDS)
@@ -92,10 +96,10 @@ def read_bias(text: str, source: str) -> BiasFile:
         raise InputError("the declarations contradict each other", "Check them.", Place(source))
     counts = [_type_count(s) for s in whole.statements if _is_constraint(s)]
     return BiasFile(
-        [(name.removeprefix("user_"), *arguments) for name, *arguments in atoms],
-        [count for count in counts if count],
-        None in counts or any(use.name == "bad_body" for use in whole.uses),
-        {"bad_body", *(use.name for use in whole.uses if not use.in_head)},
+        atoms=[(name.removeprefix("user_"), *arguments) for name, *arguments in atoms],
+        counts=[count for count in counts if count],
+        constrains=None in counts or any(use.name == "bad_body" for use in whole.uses),
+        read={"bad_body", *(use.name for use in whole.uses if not use.in_head)},
     )
 
 

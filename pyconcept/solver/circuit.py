@@ -5,6 +5,10 @@ depends on itself. Such a program is a Boolean circuit: an atom is the OR of its
 a body is the AND of its literals or a weighted sum of them. Its answer sets correspond to the
 guesses under which no constraint's body holds. `Circuit` records the rules as clingo grounds them,
 and then evaluates the circuit over the functions of a diagram.
+
+For example, let `a` and `b` be guessed, with the rule `c :- a, not b.` and the constraint `:- c.`
+Then c is "a and not b", and the result is "not a, or b". Three of the four guesses satisfy that, so
+there are three answer sets.
 """
 
 from __future__ import annotations

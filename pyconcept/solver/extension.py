@@ -1,8 +1,12 @@
 """Extensions: a user's own ASP constraints, given with the option `extend`.
 
-An extension may read a fixed vocabulary of atoms, which describe one rule, and forbid rules by
-constraints. It is checked before clingo sees it, so that it can't run a script, read a file or
-overflow. Its own predicates get a prefix, so that they can't collide with those of `asp/`.
+An extension may read a fixed *vocabulary* of atoms, which describe one rule, and forbid rules by
+constraints. For example, `:- uses("Sky"), uses("Wind").` forbids any rule that tests both.
+
+The text is checked before clingo sees it, so that it can't run a script, read a file or overflow.
+Its own predicates get a prefix, so that they can't collide with those of `asp/`. It is then
+grounded under a limit on its size, and clingo's messages become errors that point into the user's
+text.
 """
 
 from __future__ import annotations
@@ -30,10 +34,14 @@ MAX_NESTING = 100  # brackets and operators above any part of a term
 Predicate = tuple[str, int]
 
 _PREFIX = "user_"
+# Comments and strings, whose contents are not code.
 _INERT = re.compile(r'%\*.*?\*%|%[^\n]*|"(?:\\["\\n]|[^"\\\n])*"', re.DOTALL)
+# Scripts, includes, an unclosed block comment, calls of Python, and characters outside ASCII.
 _REFUSED = re.compile(r"#(?:script|include)|%\*|@(?=\s*_*[a-z]\w*\s*\()|[^\t-\r -~]")
 _NUMBER = re.compile(r"(?<![\w'])(?:0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+|[1-9][0-9]*)")
+# Operators, brackets and separators, from which `_too_deep` bounds the depth of a term.
 _STRUCTURE = re.compile(r"\*\*|\.\.|[-+*/\\^?&~|(),;:.]")
+# A message from clingo: its line, its column, its kind and its text.
 _MESSAGE = re.compile(r"<string>:(\d+):(\d+)[-:\d]*: (error|info|warning|note): (.*)", re.DOTALL)
 _KEPT = (ast.ASTType.Rule, ast.ASTType.Defined)
 _DROPPED = (ast.ASTType.Comment, ast.ASTType.ShowSignature, ast.ASTType.ShowTerm)
@@ -75,7 +83,7 @@ class Extension:
                     f"the extension can't be read: {cause}", "Name an ASP file.", Place(source)
                 ) from None
         extension = Extension(text, source, frozenset(words))
-        extension._check_words()
+        extension._check_vocabulary()
         return extension
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -151,7 +159,7 @@ class Extension:
                     found.append(Use(atom.name, arguments, self._place_of(atom), in_head))
         return found
 
-    def _check_words(self) -> None:
+    def _check_vocabulary(self) -> None:
         """Refuse an atom that nothing defines, and a rule that derives the vocabulary."""
         own = {(use.name, len(use.arguments)) for use in self.uses if use.in_head}
         own |= {(s.name, s.arity) for s in self.statements if s.ast_type == ast.ASTType.Defined}
@@ -191,11 +199,13 @@ class Extension:
             raise self._explained(undefined)
 
     def _place_at(self, found: re.Match[str]) -> Place:
+        """Return the place of a match in the text."""
         line = self.text.count("\n", 0, found.start()) + 1
         column = found.start() - self.text.rfind("\n", 0, found.start())
         return self.place(line, column, len(found[0]))
 
     def _place_of(self, node: ast.AST) -> Place:
+        """Return the place of a node of the syntax tree."""
         begin, end = node.location.begin, node.location.end
         return self.place(begin.line, begin.column, max(1, end.column - begin.column))
 
@@ -210,10 +220,8 @@ class Extension:
             cause = f"the variable {unsafe[0]} is unsafe"
             suggestion = "Let it occur in a body atom that has no `not`."
         elif cause.startswith("operation undefined"):
-            cause, suggestion = (
-                "this arithmetic is undefined",
-                "Values are strings; compute on ranks.",
-            )
+            cause = "this arithmetic is undefined"
+            suggestion = "Values are strings; compute on ranks."
         place = self.place(min(int(line), self.text.rstrip().count("\n") + 1), int(column))
         return InputError(cause.splitlines()[0], suggestion, place)
 
@@ -230,8 +238,10 @@ def _too_deep(code: str) -> re.Match[str] | None:
     This bounds the height of each term without parsing: every operator or bracket adds at most one
     level.
     """
-    outer: list[tuple[int, int, int]] = []
-    operators = inner = highest = 0  # of this term; its highest bracket; the terms before it
+    operators = 0  # in the current term
+    inner = 0  # the height of the highest bracket in that term
+    highest = 0  # the height of the highest earlier term within the same brackets
+    outer: list[tuple[int, int, int]] = []  # those three, for each bracket that is still open
     for found in _STRUCTURE.finditer(code):
         if found[0] == "(":
             outer.append((operators, inner, highest))

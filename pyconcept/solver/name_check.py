@@ -1,8 +1,10 @@
 """A type check for extensions, which catches constraints that would silently never apply.
 
 `:- uses("Skyy").` is valid ASP, and so is comparing a string with a number, but neither does what
-its writer meant. Each argument of the vocabulary has a sort, such as "an attribute". Constants are
-checked against it, and variables carry it to the comparisons in their rule.
+its writer meant. So each argument of the atoms that an extension may read has a type, which is
+called its *sort*, such as "an attribute". A constant there is checked against the sort. A variable
+there takes the sort, and carries it to the comparisons in its rule. So `:- uses(A), A = "Skyy".` is
+caught too.
 """
 
 from __future__ import annotations
@@ -42,20 +44,23 @@ def check_names(extension: Extension, sorts_of: Callable[[Use], Mapping[int, Sor
     definitions = (s for s in extension.statements if s.ast_type == ast.ASTType.Definition)
     constants = {definition.name: str(definition.value) for definition in definitions}
 
-    def spelled(text: str) -> str:
+    def resolved(text: str) -> str:
+        """Return a term's text or, if it is a `#const`, its value."""
         for _ in constants:  # one may stand for another
             text = constants.get(text, text)
         return text
 
+    # First, each use of an atom is put with the statement that it is in.
     starts = [(s.location.begin.line, s.location.begin.column) for s in extension.statements]
     rules: list[tuple[ast.AST, list[Use]]] = [(rule, []) for rule in extension.statements]
     for use in extension.uses:
         _, uses = rules[bisect_right(starts, (use.place.line, use.place.column)) - 1]
-        uses.append(use._replace(arguments=tuple(map(spelled, use.arguments))))
+        uses.append(use._replace(arguments=tuple(map(resolved, use.arguments))))
     heads = Counter(use.name for use in extension.uses if use.in_head)
     passed_on: dict[tuple[str, int], dict[int, Sort]] = {}  # by the user's own predicates
     for _ in range(2):  # a predicate may be defined after its use
         for rule, uses in rules:
+            # Check the constants in the rule's atoms, and give each variable its sort.
             variables: dict[str, Sort] = {}
             for use in uses:
                 for position, sort in sorts_of(use).items():
@@ -63,12 +68,14 @@ def check_names(extension: Extension, sorts_of: Callable[[Use], Mapping[int, Sor
                 known = sorts_of(use) or passed_on.get((use.name, len(use.arguments)), {})
                 variables |= {use.arguments[position]: sort for position, sort in known.items()}
             variables = {name: sort for name, sort in variables.items() if name[0].isupper()}
+            # A predicate that only this rule defines takes the sorts of its head's variables.
             for use in uses:
                 if use.in_head and heads[use.name] == 1:
                     own = {k: variables[a] for k, a in enumerate(use.arguments) if a in variables}
                     passed_on[use.name, len(use.arguments)] = own
+            # Check each comparison that has a variable of a known sort on either side.
             for left, operator, right in _Comparisons(rule).found:
-                sides = spelled(str(left)), spelled(str(right))
+                sides = resolved(str(left)), resolved(str(right))
                 place = extension.place(left.location.begin.line, left.location.begin.column)
                 for one, other in (sides, sides[::-1]):
                     if one in variables:

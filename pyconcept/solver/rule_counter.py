@@ -13,7 +13,7 @@ import clingo
 from pyconcept.core.effort import Effort
 from pyconcept.errors import InputError, Place
 
-BATCH = 1000
+BATCH = 1000  # ground rules between two calls; raising it delays a stop
 
 
 class RuleCounter(clingo.Observer):
@@ -23,6 +23,7 @@ class RuleCounter(clingo.Observer):
         self._counted, self._rules = counted, 0
 
     def rule(self, choice: bool, head: Sequence[int], body: Sequence[int]) -> None:
+        """Count a rule. clingo calls this as it grounds."""
         self._rules += 1
         if self._rules % BATCH == 0:
             self._counted(BATCH)

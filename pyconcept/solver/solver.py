@@ -29,8 +29,8 @@ Assumptions = Iterable[tuple[Atom, bool]]
 
 MAX_FACTS = 3_000_000
 MAX_EDITED_RULES = 10_000_000  # ground rules of a researcher's programs
-_LARGEST_BATCH = 2048
-_GROUND_IN_PLACE = 200_000  # characters of facts; grounding that few ends before anyone waits
+_LARGEST_BATCH = 2048  # models that the worker hands over at once
+_GROUND_IN_PLACE = 200_000  # characters of facts; fewer ground quickly, and need no worker
 
 
 class Optimum(NamedTuple):
@@ -62,7 +62,7 @@ class Solver:
         options: Sequence[str] = (),
         extension: Extension | None = None,
         observer: Any = None,
-        facts_first: bool = False,  # spare the observer the facts, if they hold no rule
+        facts_first: bool = False,  # hide the facts from the observer; they may hold no rule
         functions: Mapping[str, Callable[..., int | None]] | None = None,
         trusted: bool = True,  # the programs are known to ground to a bounded size
     ) -> None:
@@ -128,20 +128,21 @@ class Solver:
         improved: Callable[[Answer], object] | None,
     ) -> Optimum:
         """Search for up to `models` answers, or for all if that is 0, and return the last one."""
-        found: list[Answer | None] = [None]
-        optimising = [False]
+        found: Answer | None = None
+        is_optimising = False
 
         def keep(model: clingo.Model) -> bool:
-            found[0] = answer = self.shown(model)
-            optimising[0] = bool(model.cost) or model.type != clingo.ModelType.StableModel
+            nonlocal found, is_optimising
+            found = answer = self.shown(model)
+            is_optimising = bool(model.cost) or model.type != clingo.ModelType.StableModel
             if improved:
                 improved(answer)
-            return optimising[0]  # with nothing to optimise, the first answer is as good as any
+            return is_optimising  # with nothing to optimise, the first answer is as good as any
 
         literals = self._configure(assume, conflicts, models)
         result = self._run(lambda: self._control.solve(literals, on_model=keep))
         assert isinstance(result, clingo.SolveResult)
-        return Optimum(found[0], result.exhausted or (found[0] is not None and not optimising[0]))
+        return Optimum(found, result.exhausted or (found is not None and not is_optimising))
 
     def answers(self, assume: Assumptions = (), conflicts: int | None = None) -> Iterator[Answer]:
         """Yield every answer. The solver is busy until the iterator ends or is dropped."""
@@ -215,6 +216,7 @@ class Solver:
         return literals
 
     def _run(self, job: Callable[[], T]) -> T:
+        """Run a call into clingo on a worker thread, where a time limit or Ctrl-C can stop it."""
         return in_worker(job, self._control.interrupt, self.effort)
 
 

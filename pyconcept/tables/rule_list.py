@@ -16,7 +16,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pyconcept.core.coverage import rows_covered
-from pyconcept.core.learned import LearnedModel, recorded_lines
+from pyconcept.core.learned import LearnedModel, commented_lines
 from pyconcept.core.row_sets import members
 from pyconcept.core.scorecard import Rank, Scorecard
 from pyconcept.core.statistics import TEXTBOOK_ROWS
@@ -314,7 +314,7 @@ class RuleList(LearnedModel[Rule]):
             cost, by_row, lambda given: scoring.class_named(given, self.target, classes)
         )
         if costs is not None:
-            card = card.costed(
+            card = card._costed(
                 costs, scoring.weighted_confusion(self._labels, decided, classes, costs)
             )
         ranks = tuple(map(Rank, self._estimates(), counts)) if self._records else ()
@@ -433,7 +433,7 @@ class RuleList(LearnedModel[Rule]):
 
     def _rule_lines(self) -> list[str]:
         listed = list(zip(self._heads(), self._comments(), strict=True))
-        return recorded_lines(listed[: len(self) + (self.default is not None)])
+        return commented_lines(listed[: len(self) + (self.default is not None)])
 
     def _summary(self) -> list[str]:
         if not self._default_record:

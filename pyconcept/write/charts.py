@@ -1,4 +1,4 @@
-"""A Matplotlib figure as the bytes of a file."""
+"""Rendering a Matplotlib figure to the bytes of a file, for `rectangles.py` and `reliance.py`."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ _SETTINGS: dict[Any, Any] = {"text.parse_math": False, "svg.hashsalt": "pyconcep
 
 
 def chart(draw: Callable[[Figure], None], size: tuple[float, float], file_format: str) -> bytes:
+    """Return the file of a figure that `draw` fills in. Its `size` is in inches."""
     with rc_context(_SETTINGS), warnings.catch_warnings(action="ignore"):
         figure = Figure(figsize=size, layout="constrained")
         draw(figure)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pyconcept.core.result import RuleResult
     from pyconcept.core.scorecard import Scorecard
 
-_TRACE_LIMIT = 20  # candidates shown a level
+_TRACE_LIMIT = 20  # candidates that are shown at each level
 # A rule is narrow if it covers at most these shares of all rows, and of its own class's rows.
 _FEW_OF_ALL, _FEW_OF_CLASS = 0.05, 0.2
 _LARGE_TABLE = 500  # rows, from which a narrow rule gets advice
@@ -101,6 +101,7 @@ def score_lines(card: Scorecard) -> Iterator[str]:
 
 
 def _group_lines(card: Scorecard) -> list[str]:
+    """Return the table of `score --by`, with a line for each group."""
     rates = {value: group._rates for value, group in card.groups.items()}
     names = (name.replace("_", " ") for name in next(iter(rates.values())))
     rows = (

@@ -38,7 +38,7 @@ def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report
     numbers, drift = [*range(1, len(rules) + 1), None], rules.drift(table)
     answer: dict[str, Json] = {"predictions": [labels[k] for k in fired]}
     answer["fired"] = [numbers[k] for k in fired]
-    if ids := table.ids:
+    if ids := table.ids:  # the name of the column that --id chose, and its cells
         starts = (csv_line([str(row), cell]) for row, cell in enumerate(ids[1], 1))
         answer["ids"] = ids[1]
     if probability:
@@ -90,12 +90,13 @@ def derived_report(program: Program, data: Task, probability: bool = False) -> R
 def csv_line(cells: Sequence[str]) -> str:
     """Return one row of CSV, without its line end."""
     line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(map(_inert, cells))
+    csv.writer(line, lineterminator="").writerow(map(_harmless, cells))
     return line.getvalue()
 
 
-def _inert(cell: str) -> str:
+def _harmless(cell: str) -> str:
     """Return a cell in a form that a terminal or a spreadsheet only shows."""
     text = printable(cell)
-    is_harmless = text in ("+", "-") or to_number(text) is not None
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) and not is_harmless else text
+    is_sign_or_number = text in ("+", "-") or to_number(text) is not None
+    is_formula = text.lstrip().startswith(_FORMULA_STARTS) and not is_sign_or_number
+    return f"'{text}" if is_formula else text

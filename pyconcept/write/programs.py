@@ -1,6 +1,9 @@
-"""A question as one file of ASP, for `pyconcept facts`. Plain clingo then gives the same answer.
+"""A question about a table as one file of ASP, for `pyconcept facts`.
 
-The file holds the facts, the programs that they need, and labels that name each condition.
+Plain clingo then gives the same answer as we do. The question is either a version space, with one
+answer set for each member, or the best rule, which is the optimum. The file holds the facts, the
+programs that they need, and labels that name each condition. `relational_facts.py` does the same
+for relations.
 """
 
 from __future__ import annotations
@@ -61,9 +64,10 @@ def rule_program(search: RuleSearch[Body, Rule], goals: Sequence[Goal]) -> Repor
     if search.scorer.by_entropy and best.n and len(language.labels) > 2:
         raise InputError("entropy over three or more classes is not linear", "Use another measure.")
     goal, needed = best.goal, weight_needed(best.goal, best)
-    numbers = [] if len(catalog) > 10 * MAX_CONDITIONS else range(len(catalog))
+    is_far_too_large = len(catalog) > 10 * MAX_CONDITIONS  # to be worth filtering
+    numbers = [] if is_far_too_large else range(len(catalog))
     kept = [k for k in numbers if (catalog.rows(k) & goal.right).bit_count() >= needed]
-    if len(numbers) < len(catalog) or len(kept) > MAX_CONDITIONS:
+    if is_far_too_large or len(kept) > MAX_CONDITIONS:
         suggestion = f"Round the numeric columns, or leave some out with {option('ignore')}."
         raise InputError(f"the program would have over {MAX_CONDITIONS:,} conditions", suggestion)
     encoding = language.encoded(kept)

@@ -1,8 +1,10 @@
 """`pyconcept facts` on relations: one file of ASP, in which plain clingo selects our program.
 
-The file has the data, the learned rules and some of their rivals as candidates, and the programs
-that select among them. Facts are wrapped in `given/1`, and what the candidates derive in `holds/1`,
-so that no relation of the user's can clash with a predicate of those programs.
+The file has the data, some candidate rules, and the ASP programs that select among those. The
+candidates are the learned rules and their *rivals*, which are other good rules that the search met.
+
+A fact such as `Parent(ann, bob)` is wrapped in `given/1`, and what the candidates derive is wrapped
+in `holds/1`. So no relation of the user's can clash with a predicate of those programs.
 """
 
 from __future__ import annotations
@@ -31,6 +33,7 @@ def plain_program(task: Task, learned: Program, noise: bool, max_rules: int | No
     observed = task.head if task.bias.observed else None
     heads = {rule.head.signature for rule in rules} - {observed}
     read = set(relations_read([*rules, *background]))
+    # Numbers that ASP can't handle need a Python script at the end of the file.
     writer.scripted |= _needs_exact_numbers(task, [*rules, *background], writer)
     lines = [
         "% The optimum is the program that `pyconcept learn` prints, or one as cheap.",

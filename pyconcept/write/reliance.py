@@ -28,7 +28,7 @@ _MAX_ATTRIBUTES = 25
 _MAX_NAME_LENGTH = 32  # characters
 _MAX_BARS = 40  # over a wider range of mistakes, each bar takes in several numbers
 _LOGARITHMIC_RATIO = 100  # of the tallest bar to the shortest, from which the scale is logarithmic
-_IN_ALL, _NOT_IN_ALL = "#b45309", "#2563eb"
+_IN_ALL, _NOT_IN_ALL = "#b45309", "#2563eb"  # colours, by whether every member uses an attribute
 
 
 def draw_reliance(space: AnySetSpace, file_format: str) -> bytes:
@@ -106,6 +106,7 @@ def _increase_by_attribute(space: AnySetSpace, axes: Axes) -> None:
 
 
 def _tick(value: float, _: object) -> str:
+    """Return the label of a tick on an axis."""
     if value >= 1e10:
         return f"{value:.3g}"
     return amount(int(value)) if value == int(value) else f"{value:,.6g}"

@@ -32,11 +32,11 @@ class Report(NamedTuple):
     reading_notes: Sequence[str] = ()
 
 
-def aligned(rows: Iterable[Sequence[str]], indent: str = "  ", gap: str = "  ") -> list[str]:
+def aligned(rows: Iterable[Sequence[str]], indent: str = "  ", separator: str = "  ") -> list[str]:
     """Return rows of cells as lines, with the columns lined up."""
     table = list(rows)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return [indent + gap.join(map(str.ljust, row, widths)).rstrip() for row in table]
+    return [indent + separator.join(map(str.ljust, row, widths)).rstrip() for row in table]
 
 
 def write_whole(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -122,7 +122,7 @@ def _row_lines(data: Dataset, numbers: Iterable[int]) -> list[str]:
         cells[-1] = cells[-1].removesuffix(",") + ">"
         sign = "+" if _is_positive(data, number) else "-"
         rows.append([f"{number} ", f"{sign} <{cells[0]}", *cells[1:]])
-    return aligned(rows, gap=" ")
+    return aligned(rows, separator=" ")
 
 
 def _atom_lines(task: Task, numbers: Iterable[int]) -> list[str]:

@@ -74,6 +74,7 @@ def task_report(task: Task, slips: Iterable[Problem] = ()) -> Report:
 
 
 def _declared(name: str, types: Sequence[str]) -> str:
+    """Return a relation with its types, as in `Parent(person, person)`."""
     return f"{show_name(name)}({', '.join(map(show, types))})"
 
 

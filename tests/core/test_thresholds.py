@@ -5,7 +5,7 @@ from itertools import accumulate
 import numpy as np
 import pytest
 
-from pyconcept.core.thresholds import midway, occurring, quantile_gaps, sweep
+from pyconcept.core.thresholds import midway, occurring, quantile_intervals, sweep
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ from pyconcept.core.thresholds import midway, occurring, quantile_gaps, sweep
     ],
 )
 def test_quantiles_split_the_rows_evenly(counts, cuts, gaps):
-    assert quantile_gaps(list(accumulate(counts)), cuts) == gaps
+    assert quantile_intervals(list(accumulate(counts)), cuts) == gaps
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,10 @@ only counted.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 from pyconcept.core.effort import Effort, tightest
-from pyconcept.core.lazy import computed_once
+from pyconcept.core.lazy import PicklesOnlyFields, computed_once
 from pyconcept.core.row_sets import bitset, members
 from pyconcept.logic.clause import Clause, Row
 from pyconcept.logic.enumerate.definition import ClauseDefinition, derived_negatives
@@ -34,7 +34,7 @@ from pyconcept.spaces.where.tree import COMPARISONS, Covers, Formula, Mistakes, 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClauseEngine:
+class ClauseEngine(PicklesOnlyFields):
     """The single rules that make at most `errors` mistakes on a task's examples."""
 
     data: Task
@@ -43,9 +43,6 @@ class ClauseEngine:
     time_limit: float | Effort | None
     errors: int = 0
     formula: Formula | None = None  # the query that members must satisfy
-
-    def __getstate__(self) -> dict[str, object]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def effort(self) -> Effort:
         """Return the budget for one question."""

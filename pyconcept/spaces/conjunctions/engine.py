@@ -18,14 +18,14 @@ An engine never changes, and `dataclasses.replace` makes a related one. Threads 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from math import prod
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from pyconcept.core.effort import Effort
-from pyconcept.core.lazy import computed_once
+from pyconcept.core.lazy import PicklesOnlyFields, computed_once
 from pyconcept.core.text import counted
 from pyconcept.errors import InputError, LimitError
 from pyconcept.solver.shortcuts import BOUNDARY_PRESOLVE, SPACE_PRESOLVE
@@ -75,7 +75,7 @@ def conjunction_engine(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ConjunctionEngine:
+class ConjunctionEngine(PicklesOnlyFields):
     """The conjunctions that fit some batches of a table's rows, by the programs alone."""
 
     data: Dataset
@@ -90,9 +90,6 @@ class ConjunctionEngine:
 
     is_presolved: ClassVar[bool] = False
     _solver_programs: ClassVar[tuple[str, ...]] = ()  # loaded beside the problem, for `member`
-
-    def __getstate__(self) -> dict[str, object]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def effort(self) -> Effort:
         """Return the budget for one question."""

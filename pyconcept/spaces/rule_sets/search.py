@@ -16,7 +16,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 from typing import Any, Generic, Self
@@ -25,7 +25,7 @@ import numpy as np
 
 from pyconcept.core.arrays import Array
 from pyconcept.core.effort import STEPS_PER_SECOND, Effort
-from pyconcept.core.lazy import computed_once
+from pyconcept.core.lazy import PicklesOnlyFields, computed_once
 from pyconcept.errors import LimitError, NoAnswerError
 from pyconcept.search.parallel import silent
 from pyconcept.search.term_matrix import TermMatrix, TooLarge
@@ -71,7 +71,7 @@ class SetVoters(Generic[T, X]):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RuleSetSearch(ABC, Generic[T]):
+class RuleSetSearch(PicklesOnlyFields, ABC, Generic[T]):
     """The irredundant sets of up to `max_terms` terms that make few enough mistakes."""
 
     max_terms: int
@@ -80,7 +80,7 @@ class RuleSetSearch(ABC, Generic[T]):
     progress: Callable[[str], object] = silent
 
     def __getstate__(self) -> dict[str, object]:
-        return {own.name: getattr(self, own.name) for own in fields(self)} | {"progress": silent}
+        return super().__getstate__() | {"progress": silent}
 
     # What a subclass supplies
 

@@ -25,7 +25,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pyconcept.core.effort import Effort
 from pyconcept.core.text import Value, counted, show, show_name
-from pyconcept.core.thresholds import midway, quantile_gaps, shortest
+from pyconcept.core.thresholds import midway, quantile_intervals, shortest
 from pyconcept.tables.attribute import Attribute
 from pyconcept.tables.bias import Bias
 from pyconcept.tables.candidates.catalog import Catalog, Chain
@@ -149,7 +149,9 @@ class Shortlist(Catalog):
             rows_by_code = scale.column.tally(scale.column.known)
             codes = sorted(rows_by_code)
             running_totals = list(accumulate(rows_by_code[code] for code in codes))
-            kept |= {scale.position(codes[k]) for k in quantile_gaps(running_totals, self._cuts)}
+            kept |= {
+                scale.position(codes[k]) for k in quantile_intervals(running_totals, self._cuts)
+            }
         return sorted(position for position in kept if position in every)
 
     def choice(self, number: int) -> Choice:

@@ -31,7 +31,7 @@ from pyconcept.core.arrays import Array
 from pyconcept.core.effort import Effort
 from pyconcept.core.statistics import log_fisher
 from pyconcept.core.text import Value
-from pyconcept.core.thresholds import Sweep, quantile_gaps, sweep
+from pyconcept.core.thresholds import Sweep, quantile_intervals, sweep
 from pyconcept.tables.bias import Bias
 from pyconcept.tables.candidates.catalog import Catalog
 from pyconcept.tables.candidates.choice import Choice, value_set
@@ -323,7 +323,7 @@ def _threshold_codes(seen: Array, counts: Array) -> list[int]:
     by_rows, by_values = Sweep(counts).at_most / counts.sum(), np.arange(len(seen)) / len(seen)
     totals = 0.7 * by_rows + 0.3 * by_values
     totals[-1:] = 1
-    return list(seen[quantile_gaps(totals.data, _BINS - 1)].tolist())
+    return list(seen[quantile_intervals(totals.data, _BINS - 1)].tolist())
 
 
 def _is_missing_informative(sample: Sample, column: int) -> bool:

@@ -44,6 +44,7 @@ class BarChart:
         return f"{self._share(value):.2%}"
 
     def _upright(self, value: float, kind: str, top: str = "0%", bottom: str = "100%") -> Html:
+        """Return a vertical line at a value. `kind` is its class in the style sheet."""
         return tag("line", x1=self._x(value), x2=self._x(value), y1=top, y2=bottom, kind=kind)
 
     def axis(self) -> Html:
@@ -69,4 +70,5 @@ class BarChart:
 
 
 def as_percent(share: float) -> str:
+    """Return the label of a tick that is a share."""
     return f"{share * 100:g}%"

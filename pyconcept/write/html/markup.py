@@ -37,10 +37,12 @@ def tag(name: str, *children: object, **attributes: object) -> Html:
 
 
 def section(title: str, *children: object) -> Html:
+    """Return a part of the page, under a heading."""
     return Html(tag("section", tag("h2", title), *children) + "\n")
 
 
 def paragraphs(texts: Iterable[object], kind: str = "") -> Html:
+    """Return a paragraph for each text."""
     return joined(*(tag("p", text, kind=kind) for text in texts))
 
 
@@ -70,4 +72,5 @@ def key_figures(figures: Iterable[tuple[str, str, str]]) -> Html:
 
 
 def with_small_print(figure: object, detail: object) -> Html:
+    """Return a figure with a detail, such as its interval, in small print beside it."""
     return joined(figure, " ", tag("small", detail))

@@ -1,4 +1,10 @@
-"""The content of a report on a rule list, a relational program, or the best single rules."""
+"""The content of a report on a rule list, a relational program, or the best single rules.
+
+`page.py` calls `model_contents` or `result_contents`, and puts the result in a page. A model's
+report is made from a `Scorecard`. If the user gave none, that of the training data is rebuilt from
+the coverage counts that the model keeps. `rules.py` then draws the table of rules, and `results.py`
+the sections on how well they do.
+"""
 
 from __future__ import annotations
 
@@ -134,13 +140,15 @@ def _list_training(rules: RuleList) -> Scorecard | None:
     """Return the list's scorecard on its training rows, from its coverage counts."""
     if (records := rules._records) is None:
         return None
-    met = [Counter(dict(zip(records.classes, row, strict=True))) for row in records.rows]
-    card = Scorecard._of(rules._heads(), rules._labels, met, records.total)
+    class_counts = [Counter(dict(zip(records.classes, row, strict=True))) for row in records.rows]
+    card = Scorecard._of(rules._heads(), rules._labels, class_counts, records.total)
     positive = records.classes[0] if len(records.classes) == 2 else None
-    return replace(card, positive=positive, _ranks=tuple(map(Rank, rules._estimates(), met)))
+    ranks = tuple(map(Rank, rules._estimates(), class_counts))
+    return replace(card, positive=positive, _ranks=ranks)
 
 
 def _list_rows(rules: RuleList, card: Scorecard | None) -> Iterator[RuleRow]:
+    """Yield each rule of a list in words, and last its default, with any rates from `card`."""
     conclusion = joined(tag("b", rules.target), " is ", tag("b", rules.default))
     default = joined("Otherwise, " if rules.rules else "Always, ", conclusion, ".")
     for k, label in enumerate(rules._labels):
@@ -165,15 +173,18 @@ def _program_training(program: Program) -> Scorecard | None:
     if not (decided := program._provenance.decided):
         return None
     labels = [*["positive"] * len(program), "negative"]
-    met = [Counter(positive=counts.positives, negative=counts.negatives) for counts in decided]
-    card = Scorecard._of(labels, labels, met, sum(map(sum, decided)))
+    class_counts = [
+        Counter(positive=counts.positives, negative=counts.negatives) for counts in decided
+    ]
+    card = Scorecard._of(labels, labels, class_counts, sum(map(sum, decided)))
     own = (rule for rule in program if rule.head.signature == program.target)
     covered = (Record(str(rule), rule.correct or 0, rule.wrong or 0) for rule in own)
-    ranks = tuple(map(Rank, program._estimates(), met))
+    ranks = tuple(map(Rank, program._estimates(), class_counts))
     return replace(card, records=(*covered, card.records[-1]), positive="positive", _ranks=ranks)
 
 
 def _program_rows(program: Program, card: Scorecard | None) -> Iterator[RuleRow]:
+    """Yield a program's rules, then a row for no rule, and then its background rules."""
     records = iter(card.records if card else ())
     overall = card._rows_of("positive") / card.total if card else None
     for number, rule in enumerate(program, 1):
@@ -225,6 +236,7 @@ def result_contents(result: RuleResult[Any]) -> Contents:
 
 
 def _finding_rows(result: RuleResult[Any]) -> Iterator[RuleRow]:
+    """Yield each of the best rules in words, with its rate."""
     for number, (rule, found) in enumerate(zip(result.rules, result.findings, strict=True), 1):
         having = f"with {rule.target} = {rule.label}" if isinstance(rule, Rule) else _POSITIVE
         rate = Rate(found.p, found.p + found.n)
@@ -232,6 +244,7 @@ def _finding_rows(result: RuleResult[Any]) -> Iterator[RuleRow]:
 
 
 def _finding_summary(result: RuleResult[Any], best: RuleRow, noun: str) -> Html:
+    """Return the best rule in words, with its key figures."""
     found = result.findings[0]
     figures = [
         (
@@ -255,6 +268,7 @@ def _excess(result: ImpactResult[Rule]) -> str:
 
 
 def _impact_summary(result: ImpactResult[Rule]) -> Html:
+    """Return the best segment of a numeric target in words, with its key figures."""
     best, target = result.segments[0], result.rule.target
     figures = [
         ("Coverage", f"{best.rows:,}", f"of the {best.all_rows:,} rows are in this segment"),
@@ -269,6 +283,7 @@ def _impact_summary(result: ImpactResult[Rule]) -> Html:
 
 
 def _impact_table(result: ImpactResult[Rule]) -> Html:
+    """Return the table of segments, with a chart of their means."""
     bars = [Bar(segment.mean, segment.overall_mean) for segment in result.segments]
     chart, excess = BarChart(bars, _amount), _excess(result)
     rows = (

@@ -95,6 +95,7 @@ def validation_section(training: Scorecard | None, validation: Validation, words
 
 
 def _cell(rate: Rate | None) -> Html:
+    """Return a rate as a percentage with its interval."""
     if rate is None or rate.interval is None:
         return joined("" if rate is None else "none")
     span = " to ".join(map(percent, rate.interval))

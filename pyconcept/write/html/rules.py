@@ -38,7 +38,7 @@ class RuleRow(NamedTuple):
     position: str
     words: Html
     rate: Rate | None = None  # of the class `counted`, among the rows that the rule covers
-    counted: str = ""
+    counted: str = ""  # the words for that class, such as "with Unpaid = yes"
     overall: float | None = None  # that class's share of all rows
 
 
@@ -52,6 +52,7 @@ def body_words(conditions: Sequence[Condition]) -> Html:
 
 
 def _predicate_words(condition: Condition) -> Html:
+    """Return what a condition says of its attribute, such as "at most 5"."""
     words = _OPERATORS | _ON_DATES if condition.on.kind == "date" else _OPERATORS
     values = _listed([tag("b", plain(value)) for value in condition.values], " or ")
     return joined(words[condition.op], values)
@@ -111,6 +112,7 @@ def rules_table(rows: Sequence[RuleRow], noun: str) -> Html:
 
 
 def _counts(rate: Rate | None) -> list[object]:
+    """Return a rule's two cells: its rows, and the share of them that have the class."""
     if rate is None or not rate.rows:
         return ["" if rate is None else 0, ""]
     share = with_small_print(percent(rate.hits / rate.rows), f"{rate.hits:,} of {rate.rows:,}")

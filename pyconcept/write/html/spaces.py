@@ -67,6 +67,7 @@ def _opening(space: AnySpace | AnySetSpace) -> str:
 
 
 def _display(space: Any) -> Html:
+    """Return what a notebook would show, or a sentence on why it can't be shown."""
     try:
         return tag("div", Html(space._repr_html_()), kind="display")
     except ConceptError as error:
@@ -84,6 +85,7 @@ def _picture(space: Any) -> Html:
 
 
 def _claim(space: AnySpace | AnySetSpace) -> str:
+    """Return the sentences that say which hypotheses are members, within which limits."""
     if isinstance(space, RuleSetSpace):
         return str(space.claim)
     allowed = f"at most {counted(space.errors, 'mistake')}" if space.errors else "no mistakes"
