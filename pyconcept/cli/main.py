@@ -185,6 +185,7 @@ def _print_notes(notes: Iterable[str]) -> None:
 
 
 def _print(report: Report, as_json: bool) -> None:
+    """Print a report's text or JSON, and then its notes on standard error."""
     if as_json:
         import json
 

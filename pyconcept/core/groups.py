@@ -13,7 +13,7 @@ from pyconcept.core.statistics import percent, wilson_interval
 from pyconcept.core.text import Json, show_name
 from pyconcept.errors import InputError, option
 
-MOST_GROUPS = 1000
+MOST_GROUPS = 1000  # values of a column that `by` takes
 NO_VALUE = "?"  # the group of the examples that lack a value
 
 

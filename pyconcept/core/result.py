@@ -83,6 +83,14 @@ class Scored(NamedTuple, Generic[R_co]):
         return {**self.rule.to_json(), "score": self.score, **counts}
 
 
+class PrintedRule(NamedTuple):
+    """The three texts on a rule's line of output."""
+
+    rule: str
+    coverage: str
+    score: str
+
+
 @dataclass(frozen=True, repr=False)
 class RuleResult(Generic[R_co]):
     """The best rules that a search found, best first, and what it proved about them.
@@ -165,12 +173,12 @@ class RuleResult(Generic[R_co]):
         chance = f"A rule {which} could be expected by chance, among so many that were searched."
         return [str(self.claim), chance]
 
-    def _described(self) -> Iterator[tuple[R_co, str, str]]:
+    def _described(self) -> Iterator[PrintedRule]:
         """Yield each rule, with its coverage and its statistics in words."""
         for one, finding in zip_longest(self.ranked, self._shown):
             coverage = one.rule._coverage(finding.base_rate if finding else None)
             score = f"{self.measure} {one.score:.6g}"
-            yield one.rule, coverage, f"{score}, {finding}" if finding else score
+            yield PrintedRule(str(one.rule), coverage, f"{score}, {finding}" if finding else score)
 
     def __repr__(self) -> str:
         lines = (f"{rule}    # {coverage}; {score}" for rule, coverage, score in self._described())

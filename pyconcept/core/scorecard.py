@@ -339,6 +339,7 @@ def _detection_json(card: Scorecard | Validation) -> dict[str, Json]:
 
 
 def _detection_text(card: Scorecard | Validation) -> str:
+    """Return the positive class with its recall, precision, balanced accuracy and AUC."""
     measures = [
         ("recall", card.recall, ".1%"),
         ("precision", card.precision, ".1%"),

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pyconcept.core.finding import SIGNIFICANCE_LEVEL
-from pyconcept.core.result import R_co, RuleResult
+from pyconcept.core.result import PrintedRule, R_co, RuleResult
 from pyconcept.core.statistics import TEXTBOOK_ROWS, percent
 from pyconcept.core.text import Json, counted
 
@@ -94,9 +94,9 @@ class ImpactResult(RuleResult[R_co]):
     def _due_to_chance(self) -> Sequence[bool]:
         return [one.by_chance and one.all_rows > TEXTBOOK_ROWS for one in self.segments]
 
-    def _described(self) -> Iterator[tuple[R_co, str, str]]:
+    def _described(self) -> Iterator[PrintedRule]:
         for rule, segment in zip(self.rules, self.segments, strict=True):
-            yield rule, segment._coverage(), segment._impact()
+            yield PrintedRule(str(rule), segment._coverage(), segment._impact())
 
     def _statistics(self) -> Sequence[dict[str, Json]]:
         return [segment.to_json() for segment in self.segments]

@@ -28,7 +28,7 @@ from pyconcept.solver.arithmetic import CheckedArithmetic, too_large
 from pyconcept.solver.facts import INT_MAX
 from pyconcept.solver.rule_counter import size_guard
 
-MAX_GROUND_RULES = 2_000_000
+MAX_GROUND_RULES = 2_000_000  # of one extension; a larger one is refused
 MAX_NESTING = 100  # brackets and operators above any part of a term
 
 Predicate = tuple[str, int]

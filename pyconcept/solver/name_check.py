@@ -109,14 +109,24 @@ def _compare(sort: Sort, operator: int, other: Sort | str, place: Place) -> None
         _check(other, sort, place)
 
 
+class _Comparison(NamedTuple):
+    """Two terms of a statement, and the operator that compares them."""
+
+    left: ast.AST
+    operator: int
+    right: ast.AST
+
+
 class _Comparisons(ast.Transformer):
     """Collects each pair of terms that a statement compares, with the operator."""
 
     def __init__(self, statement: ast.AST) -> None:
-        self.found: list[tuple[ast.AST, int, ast.AST]] = []
+        self.found: list[_Comparison] = []
         self(statement)
 
     def visit_Comparison(self, node: ast.AST) -> ast.AST:
+        """Collect a comparison. A chain such as `A < B < C` gives one for each operator."""
         lefts = [node.term, *(guard.term for guard in node.guards)]
-        self.found += [(lefts[k], g.comparison, g.term) for k, g in enumerate(node.guards)]
+        for left, guard in zip(lefts, node.guards, strict=False):
+            self.found.append(_Comparison(left, guard.comparison, guard.term))
         return node

@@ -27,7 +27,7 @@ Atom = tuple[Any, ...]  # a name, then integers, strings and nested atoms
 Answer = list[Atom]  # the shown atoms of one model
 Assumptions = Iterable[tuple[Atom, bool]]
 
-MAX_FACTS = 3_000_000
+MAX_FACTS = 3_000_000  # in one problem; a larger one is refused
 MAX_EDITED_RULES = 10_000_000  # ground rules of a researcher's programs
 _LARGEST_BATCH = 2048  # models that the worker hands over at once
 _GROUND_IN_PLACE = 200_000  # characters of facts; fewer ground quickly, and need no worker
@@ -80,6 +80,7 @@ class Solver:
         self._control = control = clingo.Control(options, lambda _, text: messages.append(text))
 
         def ground() -> None:
+            """Give clingo the programs, the facts and any extension, and ground them."""
             if facts_first:
                 control.add("data", [], facts)
                 control.ground([("data", [])])
@@ -160,6 +161,7 @@ class Solver:
         exhausted = False
 
         def search(hand_over: Callable[[list[T]], bool]) -> list[T]:
+            """Solve on the worker, handing over each full batch. Return the last, partial one."""
             nonlocal exhausted
             batch: list[T] = []
             size = 1

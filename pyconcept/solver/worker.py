@@ -71,6 +71,7 @@ class Worker(Generic[T]):
                 self.stop()
 
     def _start(self) -> None:
+        """Start the thread, with the stack size that was asked for."""
         if not self._stack:
             self._start_thread()
             return

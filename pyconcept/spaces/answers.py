@@ -128,8 +128,8 @@ class ExplainedVerdict(Verdict, Generic[H]):
         is None if there is no such member.
     forced_by : list of int or None
         For a unanimous verdict, the numbers of some examples that give the same verdict by
-        themselves, and none of which can be spared. It is None for an undecided verdict, and where
-        the kind of space has no such set.
+        themselves, and from which none can be dropped. It is None for an undecided verdict, and
+        where the kind of space has no such set.
     complete : bool
         False if `forced_by` is None only because the search for it reached a limit.
     """

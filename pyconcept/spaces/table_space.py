@@ -60,6 +60,7 @@ class TableSpace(Space[H, TableRow, dict[str, Value | None]]):
         return split / max(1, len(instances))
 
     def _read_instance(self, given: object) -> TableRow:
+        """Return the row that a text, a list, a dict or a data frame of one row stands for."""
         attributes = self.data.attributes
         if isinstance(given, str):
             from pyconcept.read.instances import parse_instance

@@ -63,6 +63,7 @@ class Picture:
             raise InputError(f"drawing needs {error.name}", suggestion) from None
 
     def _drawn(self, file_format: str) -> bytes:
+        """Choose the module that draws this subject, and return the file that it makes."""
         subject = self._subject
         if isinstance(subject, RuleResult):
             return _laid_out(search_tree_dot(subject), file_format)

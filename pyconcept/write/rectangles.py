@@ -53,6 +53,7 @@ def draw_rectangles(space: VersionSpace, file_format: str) -> bytes:
 
 
 def _draw(space: VersionSpace, figure: Figure) -> None:
+    """Draw G, then S, and then the examples on top of them."""
     data, axes = space.data, figure.subplots()
     extents = list(map(_extent, data.attributes, data.columns))
     caption = [*heading(space), space.size_text()]
@@ -125,6 +126,7 @@ def _draw_examples(axes: Axes, data: Dataset) -> None:
 
 
 def _label_axis(axis: PlotAxis, attribute: Attribute) -> None:
+    """Name an axis, and put its ticks at values that the attribute can have."""
     axis.set_label_text(printable(attribute.name))
     if attribute.kind == "order":
         axis.set_ticks(range(len(attribute.values)), list(map(printable, attribute.values)))

@@ -24,7 +24,7 @@ from pyconcept.write.charts import chart
 if TYPE_CHECKING:
     from pyconcept.write.spaces import AnySetSpace
 
-_MAX_ATTRIBUTES = 25
+_MAX_ATTRIBUTES = 25  # that are drawn
 _MAX_NAME_LENGTH = 32  # characters
 _MAX_BARS = 40  # over a wider range of mistakes, each bar takes in several numbers
 _LOGARITHMIC_RATIO = 100  # of the tallest bar to the shortest, from which the scale is logarithmic
@@ -40,6 +40,7 @@ def draw_reliance(space: AnySetSpace, file_format: str) -> bytes:
 
 
 def _draw(space: AnySetSpace, figure: Figure) -> None:
+    """Draw the title and the two charts."""
     if isinstance(space, DisjunctiveSpace):
         concept = f"{show_name(space.data.target.name)} = {show(space.data.positive)}"
         examples = counted(space.data.size, "row")
@@ -56,6 +57,7 @@ def _draw(space: AnySetSpace, figure: Figure) -> None:
 
 
 def _members_by_mistakes(space: AnySetSpace, axes: Axes) -> None:
+    """Draw the left chart: a histogram of the members' mistakes."""
     by_errors, unit = space.by_errors, "cost" if space._has_costs else "mistakes"
     low, high = min(by_errors), max(by_errors)
     if all(isinstance(mistakes, int) for mistakes in by_errors):
@@ -81,6 +83,7 @@ def _members_by_mistakes(space: AnySetSpace, axes: Axes) -> None:
 
 
 def _increase_by_attribute(space: AnySetSpace, axes: Axes) -> None:
+    """Draw the right chart: a bar for each attribute's increase."""
     every, slack = space.reliance(), space.errors - (space.least or 0)
     names = list(every)[:_MAX_ATTRIBUTES]
     shown = [every[name] for name in names]

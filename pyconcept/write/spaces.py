@@ -126,6 +126,7 @@ def _row_lines(data: Dataset, numbers: Iterable[int]) -> list[str]:
 
 
 def _atom_lines(task: Task, numbers: Iterable[int]) -> list[str]:
+    """Return the lines of a task's examples, whose numbers start with the positives."""
     from pyconcept.logic.clause import show_fact
 
     def signed(k: int) -> str:

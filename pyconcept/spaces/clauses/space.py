@@ -67,7 +67,7 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     The members can be too many to list. `members`, `specific`, `general`, `conditions` and
     `sample` are then about those of up to `reach` conditions, `next_query` uses the shortest
     hundred or more, and `complete` is False. `rule in space`, `classify`, `is_empty`, `simplest`
-    and `teaching_set` always hold at the full bias, or raise `LimitError`.
+    and `teaching_set` hold for every rule that the bias allows, or raise `LimitError`.
 
     Attributes
     ----------

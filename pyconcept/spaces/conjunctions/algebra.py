@@ -142,6 +142,7 @@ def _restated_query(engine: ConjunctionEngine, data: Dataset) -> tree.Formula | 
     source = engine.data
 
     def restated(test: tree.MemberTest) -> tree.Formula:
+        """Return a test with its rows and hypotheses read again under the new attributes."""
         match test:
             case tree.Covers(instance):
                 return replace(test, instance=_restated_row(instance, source, data))

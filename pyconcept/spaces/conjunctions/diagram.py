@@ -169,6 +169,7 @@ def build_diagram(problem: SpaceProblem, effort: Effort, max_nodes: int) -> Diag
     first_nodes = _FIRST_NODES + query_nodes
 
     def attempt(nodes: int) -> Diagram:
+        """Build the diagram under one limit on its nodes."""
         if nodes <= first_nodes and len(problem.menu.choices) <= _QUICK_CHOICES:
             return Diagram(problem, circuit, solver, effort, nodes, ())
         unused = _unused_choices(problem, effort) if nodes > first_nodes else set()

@@ -47,6 +47,7 @@ _TRIED = 16
 # With mistakes allowed, the rounds can be many and G can be hard to find, so both have a budget.
 _QUICK_CONFLICTS = 300  # for G in one round; raising it makes fewer rounds, which take longer
 _ROUNDS_STEPS = 60_000_000  # for all the rounds, by default; raising it answers in more spaces
+# What a round is charged: a fixed amount, and more for each fact that clingo is given.
 _STEPS_PER_ROUND = 200_000
 _STEPS_PER_FACT = 100
 

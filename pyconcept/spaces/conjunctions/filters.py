@@ -91,6 +91,7 @@ class QueryFacts:
         self.text = tree.formula_facts(formula, self._test_facts)
 
     def _test_facts(self, node: int, test: tree.MemberTest) -> str:
+        """Return the facts for one test of the query."""
         match test:
             case tree.Uses(name):
                 return self._item_facts(node, [name])

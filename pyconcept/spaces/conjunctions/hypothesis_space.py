@@ -81,6 +81,7 @@ class HypothesisSpace:
         return {k: a for k, a in attributes if a.has_cuts and a.name not in forbidden}
 
     def _scale(self, index: int, attribute: Attribute) -> Scale:
+        """Return the scale of an ordered attribute, of the kind that `thresholds` asks for."""
         if not attribute.has_cuts or self.thresholds.kind == "midway":
             return Scale(self.data, index)
         if self.thresholds.kind == "grouped":

@@ -298,6 +298,7 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
             )
 
     def _violations(self, hypothesis: Disjunction[T]) -> list[str]:
+        """Return each limit, bias statement or part of the query that a rule set breaks."""
         search, terms = self._search, list(hypothesis)
         found = [f"max rules {self.terms}"] if len(terms) > self.terms else []
         found += dict.fromkeys(broken for term in terms for broken in search.violations(term))
@@ -327,6 +328,7 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         return [k + 1 for k in range(len(self.data)) if not needed >> k & 1]
 
     def _example_search(self, formula: Formula | None, near_misses: bool = False) -> ExampleSearch:
+        """Return the search that says what leaving out examples would do."""
         from pyconcept.spaces.rule_sets.examples import ExampleSearch
 
         if not self._search.in_python:

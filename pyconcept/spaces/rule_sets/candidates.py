@@ -47,7 +47,7 @@ from pyconcept.tables.rule_list import RuleList
 _CLEAR_SHARE = 0.1
 _CLEAR_DEVIATIONS = 6
 # Every threshold is tried if there are then at most so many conjunctions, and so many rule sets
-# times rows. Such a search takes well under a second. Raising them makes more audits exact.
+# times rows. Such a search takes well under a second. Raising them makes more spaces exact.
 _FEW_CONJUNCTIONS = 5000
 _FEW_PRODUCTS = 2 * 10**11
 _FEWEST_ROWS = 1000  # a rule set on a shorter table takes no less work

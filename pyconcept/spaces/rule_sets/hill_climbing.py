@@ -32,7 +32,7 @@ _STEPS = 3_000_000  # for one climb; raising it lets a climb on a long table go 
 _FRESH_STARTS = 3  # first conditions that each new term tries; raising it finds a few better sets
 _NEGATIVE_FACTORS = 1.5, 4  # on the negatives' weight; each gives `narrow_sets` one more set
 _CELLS_PER_STEP = 15  # rows times columns that a sweep handles in one step, as measured
-_STEPS_PER_SWEEP = 500
+_STEPS_PER_SWEEP = 500  # the fixed cost of a sweep
 
 
 class _ColumnTests(NamedTuple):

@@ -105,6 +105,7 @@ class NearBestSearch:
         return SetSearch(self.matrix, self.max_terms, max_mistakes, effort, self.tuning)
 
     def _census(self, max_mistakes: int, run: _Run) -> SetCensus:
+        """Return the census of a run, which can search again for the pieces that it dropped."""
         return SetCensus(
             self.form_counts,
             max_mistakes,

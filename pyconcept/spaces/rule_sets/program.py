@@ -38,6 +38,7 @@ class SetProgram:
         self._matrix, self._max_terms, self._strategy = matrix, max_terms, strategy
 
     def _question(self, max_mistakes: int | None = None) -> Question:
+        """Return the question whose answer sets are the rule sets, within any limit."""
         matrix = self._matrix
         text = matrix.facts() + facts("max_terms", [min(self._max_terms, len(matrix))])
         if max_mistakes is not None:

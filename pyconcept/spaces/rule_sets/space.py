@@ -161,6 +161,7 @@ class DisjunctiveSpace(
         return conjunction(term.conditions or ())
 
     def _operand_readers(self) -> OperandReaders:
+        """Return the readers of a query, which refuse a threshold that was not tried."""
         readers, shortlist = super()._operand_readers(), self._search.shortlist
 
         def tried_conditions(text: str) -> tuple[Condition, ...]:
@@ -227,6 +228,7 @@ class DisjunctiveSpace(
         return bool(continuous_columns(self.data)) and self._movable_thresholds is None
 
     def _verdicts(self, instances: Sequence[TableRow]) -> Iterator[Verdict]:
+        """Yield each verdict, with a remark if other thresholds could change it."""
         movable, is_limited = self._movable_thresholds, self._depends_on_tried_thresholds
         for start in range(0, len(instances), self._batch):
             batch = instances[start : start + self._batch]

@@ -35,7 +35,7 @@ from pyconcept.tables.candidates.terms import TableTerms
 from pyconcept.tables.hypothesis import Hypothesis
 from pyconcept.tables.table import TableRow
 
-MAX_PATTERNS = 20_000
+MAX_PATTERNS = 20_000  # families in `PatternFamilies`; a search with more is refused
 _CELLS = 2**23  # forms times properties at once; each cell takes about 20 bytes
 
 

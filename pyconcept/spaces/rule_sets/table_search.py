@@ -45,7 +45,7 @@ FEW_CONJUNCTIONS = 300_000
 # Estimated steps of the longest search that a refusal suggests.
 ADVISED_STEPS = 60 * STEPS_PER_SECOND
 _MAX_CLINGO_WEIGHT = 2**28  # in total, so that clingo's 32-bit integers can add the weights
-_MAX_ADVISED_TERMS = 8
+_MAX_ADVISED_TERMS = 8  # the most that a refusal suggests
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -136,6 +136,7 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
 
     @computed_once
     def families(self) -> TableFamilies | PatternFamilies:
+        """The terms, which are listed unless they are too many and the fit must be exact."""
         space, shortlist = self.space, self.shortlist
         if self.errors is None and self.cuts is None and space.strategy.allows(RULE_SET_PATTERNS):
             conjunctions = shortlist.conjunction_count(space.data.bias.max_conditions)

@@ -203,6 +203,7 @@ def formula_facts(formula: Formula, test_facts: Callable[[int, MemberTest], str]
     numbers, texts = count(), []
 
     def written(node: Formula) -> int:
+        """Write the facts of a node and of its parts, and return its number."""
         number = next(numbers)
         if isinstance(node, AllOf | AnyOf):
             texts.append(facts("all_of" if isinstance(node, AllOf) else "any_of", [number]))

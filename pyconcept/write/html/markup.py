@@ -24,6 +24,14 @@ class Contents(NamedTuple):
     body: Html
 
 
+class KeyFigure(NamedTuple):
+    """A figure in large print, with its name above it and its meaning below."""
+
+    name: str
+    value: str
+    meaning: str
+
+
 def joined(*children: object) -> Html:
     """Return several pieces as one. Control characters in text are shown as escapes."""
     return Html("".join(c if isinstance(c, Html) else escape(printable(str(c))) for c in children))
@@ -62,8 +70,8 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]], kinds: Seq
     return tag("table", tag("thead", line(header, "th")), body)
 
 
-def key_figures(figures: Iterable[tuple[str, str, str]]) -> Html:
-    """Return a row of large figures. Each is given as its name, its value and its meaning."""
+def key_figures(figures: Iterable[KeyFigure]) -> Html:
+    """Return a row of large figures."""
     tiles = (
         tag("div", tag("h3", name), tag("strong", value), tag("span", meaning))
         for name, value, meaning in figures

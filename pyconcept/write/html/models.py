@@ -28,6 +28,7 @@ from pyconcept.write.html.bars import Bar, BarChart
 from pyconcept.write.html.markup import (
     Contents,
     Html,
+    KeyFigure,
     caption,
     joined,
     key_figures,
@@ -247,14 +248,14 @@ def _finding_summary(result: RuleResult[Any], best: RuleRow, noun: str) -> Html:
     """Return the best rule in words, with its key figures."""
     found = result.findings[0]
     figures = [
-        (
+        KeyFigure(
             "Coverage",
             f"{found.p + found.n:,}",
             f"of the {found.P + found.N:,} {noun} match the rule",
         ),
-        ("Rate", percent(found.rate), f"of those are {noun} {best.counted}"),
-        ("Base rate", percent(found.base_rate), f"is that share among all {noun}"),
-        ("Lift", f"{found.lift:.2f}×", "is the rate divided by the base rate"),
+        KeyFigure("Rate", percent(found.rate), f"of those are {noun} {best.counted}"),
+        KeyFigure("Base rate", percent(found.base_rate), f"is that share among all {noun}"),
+        KeyFigure("Lift", f"{found.lift:.2f}×", "is the rate divided by the base rate"),
     ]
     return joined(tag("p", best.words, kind="lead"), key_figures(figures))
 
@@ -271,10 +272,12 @@ def _impact_summary(result: ImpactResult[Rule]) -> Html:
     """Return the best segment of a numeric target in words, with its key figures."""
     best, target = result.segments[0], result.rule.target
     figures = [
-        ("Coverage", f"{best.rows:,}", f"of the {best.all_rows:,} rows are in this segment"),
-        ("Mean", _amount(best.mean), f"is their mean {target}"),
-        ("Overall mean", _amount(best.overall_mean), f"is the mean {target} of all rows"),
-        ("Share", percent(best.share), f"of the total {_excess(result)} comes from them"),
+        KeyFigure(
+            "Coverage", f"{best.rows:,}", f"of the {best.all_rows:,} rows are in this segment"
+        ),
+        KeyFigure("Mean", _amount(best.mean), f"is their mean {target}"),
+        KeyFigure("Overall mean", _amount(best.overall_mean), f"is the mean {target} of all rows"),
+        KeyFigure("Share", percent(best.share), f"of the total {_excess(result)} comes from them"),
     ]
     lead = joined(
         "The greatest impact is that of the rows where ", body_words(result.rule.conditions), "."

@@ -13,7 +13,7 @@ from pyconcept.core.scorecard import Scorecard, Validation
 from pyconcept.core.statistics import percent
 from pyconcept.write.html import markup
 from pyconcept.write.html.bars import Bar, BarChart, as_percent
-from pyconcept.write.html.markup import Html, caption, joined, section, table, tag
+from pyconcept.write.html.markup import Html, KeyFigure, caption, joined, section, table, tag
 
 _MOST_CLASSES = 12  # in a confusion matrix that still fits the page
 
@@ -48,14 +48,16 @@ def key_figures(card: Scorecard, words: Wording) -> Html:
     """Return the main rates of a scorecard, in large print."""
     meanings = _meanings(words)
     figures = [
-        (_title(name), percent(rate.hits / rate.rows), " ".join(meanings[name]))
+        KeyFigure(_title(name), percent(rate.hits / rate.rows), " ".join(meanings[name]))
         for name, rate in _rates(card).items()
         if rate.rows
     ]
     if card.positive is None:
         commonest = max(map(card._rows_of, card.classes)) / card.total
         figures.append(
-            ("Baseline", percent(commonest), "would be right if all got the commonest class")
+            KeyFigure(
+                "Baseline", percent(commonest), "would be right if all got the commonest class"
+            )
         )
     return markup.key_figures(figures)
 

@@ -57,6 +57,7 @@ def space_contents(space: AnySpace | AnySetSpace, printed: Sequence[str] = ()) -
 
 
 def _opening(space: AnySpace | AnySetSpace) -> str:
+    """Return the sentences that say what a version space is."""
     member = "set of rules" if isinstance(space, RuleSetSpace) else "rule"
     fits = "fits, or nearly fits," if space.errors else "fits"
     text = f"The version space holds every {member} that {fits} the "
