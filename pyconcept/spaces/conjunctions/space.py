@@ -99,7 +99,13 @@ class VersionSpace(
                 "Under these constraints, S and G are taken among the hypotheses whose bounds lie "
                 "at the values that the examples and the constraints name."
             )
-        if language.numbers and language.formula:
+        if self._engine.needs_points and self._engine.grouped is self._engine:
+            notes.append(
+                "No hypothesis with midway bounds meets the constraints, so the groups are divided "
+                "further, at the values that the examples and the constraints name. The count can "
+                "therefore be higher than without the constraints, although no member was added."
+            )
+        elif language.numbers and language.formula:
             notes.append("A group is counted if the member that is listed for it meets the query.")
         return notes
 
