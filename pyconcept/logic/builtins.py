@@ -11,7 +11,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyconcept.errors import LimitError
 from pyconcept.logic.constants import number_of
@@ -24,6 +24,56 @@ MAX_BITS = 1000  # of a computed number's numerator or denominator
 _RATIO = re.compile(r"(-?[0-9]{1,400})r([1-9][0-9]{0,400})")
 
 Exact = int | Fraction
+# The shipped functions that are exact on plain integers, and so need no `Whole`.
+_EXACT_ON_INTEGERS = tuple(
+    getattr(operator, name) for name in ("lt", "le", "gt", "ge", "eq", "ne", "add", "sub", "mul")
+)
+
+
+def _staying_whole(name: str) -> Callable[..., Any]:
+    """Return a method of `int`, changed so that an integer result is a `Whole` again."""
+    method = getattr(int, name)
+
+    def staying_whole(*operands: object) -> Any:
+        result = method(*operands)
+        return Whole(result) if isinstance(result, int) else result
+
+    return staying_whole
+
+
+class Whole(int):
+    """An integer that divides exactly, as a built-in's function is given it.
+
+    A `Fraction` would be refused by functions such as `math.gcd`. A plain `int` would make
+    `(a + b) / 3` a rounded float. A `Whole` works in both.
+    """
+
+    __add__, __radd__ = _staying_whole("__add__"), _staying_whole("__radd__")
+    __sub__, __rsub__ = _staying_whole("__sub__"), _staying_whole("__rsub__")
+    __mul__, __rmul__ = _staying_whole("__mul__"), _staying_whole("__rmul__")
+    __mod__, __rmod__ = _staying_whole("__mod__"), _staying_whole("__rmod__")
+    __floordiv__, __rfloordiv__ = _staying_whole("__floordiv__"), _staying_whole("__rfloordiv__")
+    __neg__, __abs__ = _staying_whole("__neg__"), _staying_whole("__abs__")
+
+    def __truediv__(self, other: Any) -> Any:
+        return Fraction(self) / other
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return other / Fraction(self)
+
+    def __pow__(self, other: Any, modulus: Any = None) -> Any:
+        if modulus is not None:
+            return Whole(pow(int(self), other, modulus))
+        return _as_argument(Fraction(self) ** other)
+
+    def __rpow__(self, other: Any, modulus: Any = None) -> Any:
+        return _as_argument(other ** Fraction(self))
+
+
+def _as_argument(number: Any) -> Any:
+    """Return a whole number as a `Whole`, and any other number as it is."""
+    is_whole = isinstance(number, int | Fraction) and number.denominator == 1
+    return Whole(number) if is_whole else number
 
 
 class Builtin(NamedTuple):
@@ -34,11 +84,13 @@ class Builtin(NamedTuple):
     arity : int
         The number of arguments.
     function : callable
-        It is given the arguments as fractions, and returns whether the relation holds. With
-        `computes`, it is given all but the last, and returns the value of that one.
+        It is given the arguments, and returns whether the relation holds. With `computes`, it is
+        given all but the last, and returns the value of that one. A whole number is given as an
+        `int` on which ``/`` is exact, and any other number as a `Fraction`.
     text, asp, prolog : str
         How a literal is written in a rule, in ASP and in Prolog. Each is a format in which
         ``{0}`` stands for the first argument. With `computes`, `prolog` is only the formula.
+        An export to ASP is refused if `asp` disagrees with the function on small whole numbers.
     computes : bool, default False
         Whether the function computes the last argument.
     learned : bool, default False
@@ -69,10 +121,17 @@ class Builtin(NamedTuple):
         """
         try:
             if self.computes:
-                return bool(self.function(*numbers[:-1]) == numbers[-1])
-            return bool(self.function(*numbers))
+                return bool(applied(self, numbers[:-1]) == numbers[-1])
+            return bool(applied(self, numbers))
         except ZeroDivisionError:
             return False
+
+
+def applied(builtin: Builtin, numbers: Sequence[Exact | None]) -> Exact | bool:
+    """Call a built-in's function, with each whole number as a `Whole`."""
+    if builtin.function in _EXACT_ON_INTEGERS:
+        return builtin.function(*numbers)
+    return builtin.function(*map(_as_argument, numbers))
 
 
 def _comparison(sign: str, function: Callable[..., bool], prolog: str, *, learned: bool) -> Builtin:
@@ -143,8 +202,8 @@ def outcome(name: str, inputs: Sequence[str]) -> Exact | bool | None:
     """Apply a built-in to constants. Return None if one is no number, or on division by zero."""
     if name == UNEQUAL or (name == EQUAL and inputs[0] == inputs[1]):  # these apply to text too
         return BUILTINS[name].function(*inputs)
-    values = [Fraction(value) for value in map(exact, inputs) if value is not None]
+    values = [value for value in map(exact, inputs) if value is not None]
     try:
-        return BUILTINS[name].function(*values) if len(values) == len(inputs) else None
+        return applied(BUILTINS[name], values) if len(values) == len(inputs) else None
     except ZeroDivisionError:
         return None

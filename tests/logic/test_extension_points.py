@@ -1,5 +1,6 @@
 """Built-ins and computed relations from outside the package get true proofs."""
 
+import math
 from collections import Counter
 
 import pytest
@@ -67,3 +68,66 @@ def test_computed_numbers_give_the_rule_that_facts_give(declaration):
     found = (*pc.learn_rules(task), pc.best_rule(task).rule)
     found += tuple(pc.version_space(task, max_conditions=2))
     assert list(map(str, found)) == ["IF Cars(x, y) AND y > 2 THEN East(x)"] * 3
+
+
+def computing(monkeypatch, function, asp=""):
+    """A written rule that applies a function of two numbers."""
+    builtin = Builtin(3, function, "F({0}, {1}, {2})", asp, "", computes=True)
+    monkeypatch.setitem(BUILTINS, "F", builtin)
+    return pc.parse("IF Pair(a, b) AND F(a, b, c) THEN T(c)")
+
+
+@pytest.mark.parametrize(
+    ("function", "value"),
+    [
+        (lambda a, b: math.gcd(a, b), "6"),
+        (lambda a, b: math.gcd(abs(a - b) * 2, b**2), "12"),
+        (lambda a, b: a / b, "2r3"),
+        (lambda a, b: (a + b) / 9, "10r3"),
+        (lambda a, b: 1 / (b - a), "1r6"),
+        (lambda a, b: a**-1, "1r12"),
+        (lambda a, b: 3 ** (a - b), "1r729"),
+        (lambda a, b: a & b, "0"),
+    ],
+)
+def test_a_builtin_gets_integers_that_divide_exactly(monkeypatch, function, value):
+    rules = computing(monkeypatch, function)
+    assert [p.row for p in rules.predict(pc.parse("Pair(12, 18.0)."))] == [(value,)]
+
+
+@pytest.mark.parametrize(
+    ("asp", "cause"),
+    [
+        ("{2} = {0} + {1}", "on 1, 1 it gives 2, and the function gives 1"),
+        ("{2} = = {0}", "is not valid"),
+        ("{3} = {0}", "is not valid"),
+        ("", "has no ASP format"),
+    ],
+)
+def test_a_wrong_asp_format_is_not_exported(monkeypatch, asp, cause):
+    with pytest.raises(pc.InputError, match=cause):
+        computing(monkeypatch, math.gcd, asp).export("asp")
+
+
+@pytest.mark.parametrize(
+    "asp",
+    [
+        "{2} = @gcd({0}, {1})",
+        "gcd({0}, {1}, {2})",
+        r"{2} = #max {{ K : K = 1..{0}, {0} \ K = 0, {1} \ K = 0 }}",
+    ],
+)
+def test_an_asp_format_may_be_right_or_call_the_users_own_code(monkeypatch, asp):
+    assert asp.format("B", "C", "A") in computing(monkeypatch, math.gcd, asp).export("asp")
+
+
+def test_the_asp_format_of_a_test_is_checked(monkeypatch):
+    swapped = Builtin(2, lambda a, b: b % a == 0, "Divides({0}, {1})", r"{0} \ {1} = 0", "")
+    monkeypatch.setitem(BUILTINS, "Divides", swapped)
+    with pytest.raises(pc.InputError, match="on 1, 2 it gives False"):
+        pc.parse("IF Pair(a, b) AND Divides(a, b) THEN T(a)").export("asp")
+
+
+def test_rules_whose_builtin_is_not_defined_say_where_it_goes():
+    with pytest.raises(pc.InputError, match="BUILTINS"):
+        pc.parse("IF Pair(a, b) AND Divides(a, b) THEN T(a)").predict(pc.parse("Pair(2, 4)."))

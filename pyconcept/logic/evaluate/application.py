@@ -350,7 +350,9 @@ def _check_relations(clauses: list[Clause], known: set[Signature], source: str) 
         unread = sorted({name for name, _ in known} - {name for name, _ in read})
         suggestion = did_you_mean(absent[0][0], unread)
         suggestion += (
-            "Add what is missing. A relation with no facts can be declared with `relation`."
+            "Add what is missing. A relation with no facts can be declared with `relation`. "
+            "If it is a built-in of your own, apply the rules from Python, and add it to "
+            "`BUILTINS` before you load them."
         )
         cause = f"the rules need {listing(map(_shown, absent))}, which the data lacks"
         raise InputError(cause, suggestion, Place(source))

@@ -17,6 +17,7 @@ from itertools import count, product
 
 from pyconcept.logic.builtins import BUILTINS, EQUAL, UNEQUAL
 from pyconcept.logic.constants import numeral, term_of
+from pyconcept.logic.export.asp_format import check_asp_format
 from pyconcept.logic.export.writer import (
     ClauseSet,
     Implication,
@@ -84,6 +85,9 @@ _AGGREGATES = {
 def program(model: ClauseSet) -> list[str]:
     """Return the lines of the exported file."""
     clauses = [*model.predicting().rules, *model.background]
+    used = (literal for clause in clauses for literal in unnested(clause.body) if literal.builtin)
+    for name in sorted({literal.relation for literal in used if literal.relation.isidentifier()}):
+        check_asp_format(name, BUILTINS[name])
     safe = list(map(_safe, clauses))
     writer = AspWriter(safe)
     lines = writer.clauses(safe)
