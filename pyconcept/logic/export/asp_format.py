@@ -35,7 +35,7 @@ def check_asp_format(name: str, builtin: Builtin) -> None:
             value = applied(builtin, inputs)
         except Exception:  # the user's function need not be defined on numbers that the data lacks
             continue
-        if value is not None and abs(value) > INT_MAX:
+        if value is not None and not -INT_MAX <= value <= INT_MAX:
             continue  # ASP would overflow, whatever the format
         if not builtin.computes:
             value = bool(value)
