@@ -15,7 +15,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from pyconcept.core.text import counted, show
+from pyconcept.core.text import counted, fold, show
 from pyconcept.errors import Faults, InputError, Place, did_you_mean, listing, option
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.grammar import terminal
@@ -45,6 +45,7 @@ from pyconcept.tables.dataset import Dataset
 from pyconcept.tables.names import Names
 
 Stated = TypeVar("Stated")
+SIGN_AND_CLASS = "this row has both a sign and a class"  # the cause of an error
 _HEAD_ROWS = 20  # rows that show the usual width of a row
 # A row whose bare values have something other than commas between them.
 _RUN_ON = r"""[^"'“‘#]*?\w(?:[;\t] *\w| \w++ \w)"""
@@ -238,6 +239,10 @@ class Document:
             if len(cells) != len(columns) + 1:
                 names = [grid.names[k] for k in every]
                 error = _misfit(sign is not None, len(cells), names, place)
+                classes = plan.declared[target].values if target in plan.declared else ()
+                has_one_more = sign is not None and len(cells) == len(grid.names) + 1
+                if has_one_more and fold(cells[-2].strip()) in map(fold, classes):
+                    error = InputError(SIGN_AND_CLASS, "Remove one of them.", place)
                 if self._row_errors is None:
                     raise error
                 self._row_errors.append(error)
@@ -264,11 +269,19 @@ class Document:
     def with_sign_doubt(self, data: Dataset, options: ReadOptions) -> Dataset:
         """Return the examples, marked if the meaning of + is in doubt and no option confirms it."""
         target = self.target()
-        if not (target and target.name == data.target.name and self.class_meant_by_plus()):
+        if not (self._signed and target and target.classes and target.name == data.target.name):
             return data
         plus = target.classes[0]
         if options["positive"] is not None and data.positive == plus:
             return data
+        if not self.class_meant_by_plus():
+            if len(target.classes) <= 2:
+                return data
+            note = (
+                f"+ stands for {show(plus)}, the first of the {len(target.classes)} classes. "
+                "For another class, drop the sign and end the row with that class."
+            )
+            return replace(data, notes=(*data.notes, note))
         note = f"+ stands for {show(plus)}, the class that is declared first."
         return replace(data, doubtful_plus=plus, notes=(*data.notes, note))
 

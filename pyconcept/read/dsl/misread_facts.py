@@ -7,12 +7,13 @@ errors. Every command prints a note on them, and `check` and the editor show the
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from pyconcept.core.text import quoted
-from pyconcept.errors import InputError
-from pyconcept.read.dsl.statements import Fact
+from pyconcept.core.text import fold, quoted
+from pyconcept.errors import InputError, did_you_mean
+from pyconcept.read.dsl.statements import Fact, TargetDeclaration
 
 # Popper's declarations by name and arity. In the advice, {0} stands for the first argument.
 _POPPER = {
@@ -37,10 +38,14 @@ _NOT_A_NAME = re.compile(
 )
 
 
-def misread_facts(facts: Sequence[Fact]) -> Iterator[InputError]:
+def misread_facts(
+    facts: Sequence[Fact], targets: Sequence[TargetDeclaration]
+) -> Iterator[InputError]:
     """Yield the likely misreadings. Of each kind, only the first is given."""
     yield from _popper_declarations(facts)
     yield from _arguments_read_as_names(facts)
+    if targets:  # without one, examples of two relations are an error
+        yield from misspelt_examples(facts, targets[-1].name)
     for earlier, fact in pairwise(facts):
         lacks_sign = fact.positive is None and earlier.positive is False
         is_beside = lacks_sign and fact.place.line == earlier.place.line
@@ -48,6 +53,26 @@ def misread_facts(facts: Sequence[Fact]) -> Iterator[InputError]:
             cause = "only the first example on the line is negative"
             yield InputError(cause, "Write one example a line, each with its sign.", fact.place)
             break
+
+
+def misspelt_examples(facts: Sequence[Fact], target: str | None) -> Iterator[InputError]:
+    """Yield each example whose relation has nearly the name of the target, and no other use.
+
+    If no target is declared, it is taken to be the relation with the most examples.
+    """
+    examples = [fact for fact in facts if fact.positive is not None]
+    if not examples:
+        return
+    target = target or Counter(fact.atom.name for fact in examples).most_common(1)[0][0]
+    others = [fact for fact in examples if fact.atom.name != target]
+    uses = Counter(fact.atom.name for fact in facts) if others else Counter()
+    for _, atom, place in others:
+        is_rare = uses[atom.name] == 1 and fold(atom.name) != fold(target)
+        if is_rare and (suggestion := did_you_mean(atom.name, [target])):
+            cause = f"this is the only example of {atom.name}"
+            start = max(place.text.find(atom.name, max(place.column - 1, 0)), 0)
+            at_name = place._replace(column=start + 1, width=len(atom.name))
+            yield InputError(cause, suggestion.strip(), at_name)
 
 
 def _popper_declarations(facts: Sequence[Fact]) -> Iterator[InputError]:

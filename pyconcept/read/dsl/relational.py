@@ -7,6 +7,7 @@ applies the bias and the world. Each written rule is read by `relational_rules.p
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -27,7 +28,7 @@ from pyconcept.logic.world import in_world
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl import statements as said
 from pyconcept.read.dsl.document import Document
-from pyconcept.read.dsl.misread_facts import misread_facts
+from pyconcept.read.dsl.misread_facts import misread_facts, misspelt_examples
 from pyconcept.read.dsl.program_counts import with_saved_counts
 from pyconcept.read.dsl.relational_bias import read_bias
 from pyconcept.read.dsl.relational_rules import RuleReader
@@ -37,6 +38,10 @@ if TYPE_CHECKING:
     from pyconcept.read.databases.database import Database
 
 _FileFacts = tuple[Signature, list[list[str]]]  # a relation, with its rows as a file has them
+# A relation's name may have spaces, so `EXISTS y Parent(x, y)` parses as one atom.
+_QUANTIFIED = re.compile(
+    r"(?i)(?:(?:there )?exists|some|(?P<all>for ?all|all|every)) (?P<variable>\w+) \w"
+)
 
 
 def build(document: Document, options: ReadOptions, rules: bool) -> Task | Program:
@@ -58,6 +63,21 @@ def build(document: Document, options: ReadOptions, rules: bool) -> Task | Progr
     return reader.task(
         None if options["target"] is None else str(options["target"]), options["world"]
     )
+
+
+def _refuse_quantifier(atom: said.Predication) -> None:
+    """Raise an error if an atom's name starts with a quantifier over one of its arguments."""
+    found = _QUANTIFIED.match(atom.name)
+    if not found or found["variable"] not in (word.text for word in atom.arguments):
+        return
+    if found["all"]:
+        suggestion = "Define the exceptions in a background rule, and use NOT before its relation."
+    else:
+        suggestion = (
+            "A variable that is not in the conclusion stands for some value. "
+            "To say that there is none, write _ after NOT, as in NOT Parent(x, _)."
+        )
+    raise InputError("a rule has no quantifiers", suggestion, atom.place)
 
 
 class _TaskBuilder:
@@ -143,7 +163,7 @@ class _TaskBuilder:
             self.facts.setdefault(key, []).extend(tuple(map(constant, cells)) for cells in rows)
         self.facts = {key: list(dict.fromkeys(rows)) for key, rows in self.facts.items()}
         self._notes += self._constants.notes()
-        for slip in misread_facts(self.all(said.Fact)):
+        for slip in misread_facts(self.all(said.Fact), self.all(said.TargetDeclaration)):
             self._notes.append(f"{slip.place}: {slip.cause}. {slip.mend}")
 
     def _declare(self) -> None:
@@ -200,6 +220,9 @@ class _TaskBuilder:
         return self._signature(atom.name, len(atom.arguments), atom.place)
 
     def _clause(self, rule: said.RelationalRule) -> Clause:
+        for atom in rule.body:
+            if isinstance(atom, said.Predication) and fold(atom.name) not in self._relations:
+                _refuse_quantifier(atom)
         reader = RuleReader(rule, self._constants, self._key)
         clause = reader.clause(may_be_unsafe=self._allows_unsafe and not rule.background)
         self._lone += reader.lone
@@ -249,6 +272,8 @@ class _TaskBuilder:
                 "leave out those that are false. Or correct the spelling, or choose a relation "
                 f"with {option('target')}."
             )
+            if slip := next(misspelt_examples(self.all(said.Fact), None), None):
+                suggestion, place = f"{slip.mend} {suggestion}", slip.place or place
             raise SeveralTargets(
                 f"there are examples of several relations: {names}", suggestion, place
             )

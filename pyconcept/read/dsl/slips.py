@@ -24,10 +24,11 @@ from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.document import Document, whole_text
 from pyconcept.read.dsl.lines import without_comment
 from pyconcept.read.dsl.misread_facts import misread_facts
-from pyconcept.read.dsl.statements import ExampleRows, Fact, TableRule, Word
+from pyconcept.read.dsl.statements import ExampleRows, Fact, TableRule, TargetDeclaration, Word
 from pyconcept.read.dsl.transformer import MOST_ERRORS, ParsedText, read_statements
 from pyconcept.read.files import Loaded
 from pyconcept.read.source import Source
+from pyconcept.read.tables.roles import obvious_positive
 from pyconcept.read.typos import Typo, typos
 from pyconcept.tables.condition import LOWER, UPPER
 
@@ -69,7 +70,9 @@ def text_slips(document: Document, options: ReadOptions) -> Iterator[Slip]:
     yield from (Slip("declaration", error) for error in misread_declarations(draft))
     if document.relational:
         facts = document.all(Fact)
-        yield from (Slip("fact", error) for error in misread_facts(facts))
+        yield from (
+            Slip("fact", error) for error in misread_facts(facts, document.all(TargetDeclaration))
+        )
         yield from (Slip("negation", error) for error in _negated_facts(facts))
         return
     if options["positive"] is None:
@@ -94,13 +97,16 @@ def _negated_facts(facts: list[Fact]) -> Iterator[InputError]:
 
 
 def _plus_meaning_no(document: Document) -> Iterator[InputError]:
-    """Yield an error for `target Play: no, yes`, after which + stands for no."""
-    target, meant = document.target(), document.class_meant_by_plus()
-    if target and meant:
+    """Yield an error for `target Play: no, yes`, which makes no the positive class."""
+    target = document.target()
+    meant = obvious_positive(target.classes) if target and document.has_examples else None
+    if target and meant and meant != target.classes[0]:
+        first, has_signs = show(target.classes[0]), document.class_meant_by_plus()
+        cause = f"+ stands for {first}" if has_signs else f"the positive class is {first}"
         classes = ", ".join(map(show, dict.fromkeys([meant, *target.classes])))
         edits = {target.place.line: f"target {show_name(target.name)}: {classes}"}
         correction = Correction("The positive class comes first.", edits)
-        yield CorrectableError(f"+ stands for {show(target.classes[0])}", correction, target.place)
+        yield CorrectableError(cause, correction, target.place)
 
 
 def _misread_conditions(document: Document) -> Iterator[InputError]:

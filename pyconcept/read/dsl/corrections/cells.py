@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import islice
 
 from pyconcept.core.numbers import read_number
-from pyconcept.core.text import MISSING_NUMBERS, quoted, show, show_name
+from pyconcept.core.text import MISSING_NUMBERS, quoted, show, show_name, to_number
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
@@ -17,12 +17,14 @@ from pyconcept.read.dsl.corrections.mistake import sign_of
 from pyconcept.read.dsl.document import Document
 from pyconcept.read.dsl.grammar import terminal
 from pyconcept.read.dsl.statements import AttributeDeclaration
-from pyconcept.read.dsl.transformer import MOST_ERRORS
+from pyconcept.read.dsl.transformer import MOST_ERRORS, MOST_RANGE
 from pyconcept.read.tables.cells import meaning
 from pyconcept.read.tables.grid import Grid
 from pyconcept.tables.attribute import Attribute
 
 _SIMILARITY = 0.74  # difflib's ratio, from which a suggestion becomes an edit; waek has 0.75
+_TIME = re.compile(r"[0-9]{1,2}(?::[0-9]{2}){1,2}")
+_SHOWN_TIMES = 3  # in the example of an order
 _MEANT_AS_MISSING = MISSING_NUMBERS | {"_", "*", "??", "any"}
 
 
@@ -58,6 +60,7 @@ def _cell_errors(
     if declaration and len(attribute.values) == 1 and is_unused and not is_misspelt:
         yield _unknown_kind(declaration, known)
         return
+    wider = _wider_domain(attribute, refused)
     for row, cell in enumerate(grid.columns[position] if refused else ()):
         if cell in refused:
             text = meaning(cell) or ""
@@ -65,7 +68,16 @@ def _cell_errors(
             if place.source == draft.source.name:  # the line may have been corrected
                 place = place._replace(text=draft.text(place.line))
             place = _pointing_at_cell(place, text, position)
-            yield _with_advice(refused[cell].at(place), text, attribute, draft)
+            yield _with_advice(refused[cell].at(place), text, attribute, wider, draft)
+
+
+def _wider_domain(attribute: Attribute, refused: Iterable[str]) -> str:
+    """Return the least range that also has the refused numbers, or `number` if no range can."""
+    numbers = [to_number(cell.strip()) for cell in refused if read_number(cell.strip())]
+    whole = [n for n in numbers if isinstance(n, int) and abs(n) <= MOST_RANGE]
+    if attribute.kind != "range" or len(whole) < len(numbers):
+        return "number"
+    return f"{min([attribute.low, *whole])}..{max([attribute.high, *whole])}"
 
 
 def _unknown_kind(declaration: AttributeDeclaration, cells: set[str]) -> InputError:
@@ -74,6 +86,15 @@ def _unknown_kind(declaration: AttributeDeclaration, cells: set[str]) -> InputEr
     kind = "number" if all(read_number(cell.strip()) for cell in cells) else "text"
     cause = f"{attribute.name} would have only the value {quoted(attribute.values[0])}"
     hint = "After the colon, list all the values, or write number, date, or text for any value."
+    if all(_TIME.fullmatch(cell.strip()) for cell in cells):
+        times = sorted(map(str.strip, cells), key=lambda time: [*map(int, time.split(":"))])
+        order = " < ".join(map(quoted, times[:_SHOWN_TIMES]))
+        hint = (
+            "There is no kind for times, and text has no order. For rules such as "
+            f"{show_name(attribute.name)} > 18, declare a number and write 18:30 as 18.5, or list "
+            f"all the times as an order: {order}{' < …' if times[_SHOWN_TIMES:] else ''}. "
+            "If their order does not matter, text will do."
+        )
     edits = {place.line: f"attribute {show_name(attribute.name)}: {kind}"}
     return CorrectableError(cause, Correction(hint, edits), place)
 
@@ -89,9 +110,12 @@ def _pointing_at_cell(place: Place, text: str, position: int) -> Place:
 
 
 def _with_advice(
-    error: InputError, text: str, attribute: Attribute, draft: DraftText
+    error: InputError, text: str, attribute: Attribute, wider: str, draft: DraftText
 ) -> InputError:
-    """Add how to write a missing value, or how the declaration could allow this one."""
+    """Add how to write a missing value, or how the declaration could allow this one.
+
+    `wider` is the domain to suggest for a numeric attribute.
+    """
     place = error.place
     assert place
     if place.source != draft.source.name or meant_word(error):
@@ -118,7 +142,7 @@ def _with_advice(
     elif not declaration or (attribute.numeric and not read_number(text)):
         return error
     elif attribute.kind in ("nominal", "range"):
-        domain = "number" if attribute.numeric else f"{attribute.domain()}, {show(text)}"
+        domain = wider if attribute.numeric else f"{attribute.domain()}, {show(text)}"
         line = f"attribute {show_name(attribute.name)}: {domain}"
         advice = f"To allow it, write line {declaration.place.line} as: {line}"
     elif attribute.kind in ("order", "taxonomy"):

@@ -58,7 +58,9 @@ _TARGET_HINT = "The target is declared with the word target, its name, a colon a
 _UNORDERED_HINT = "Classes have no order: a rule predicts one class, and any other is a mistake."
 _LIMIT_HINT = "A limit is written with max, what it limits, and a number."
 _COMMENT_HINT = "Start a comment with #."
+_BULLET = r"^(?:\*|-(?![0-9.]))+"  # the minus of -1 is not one
 _SIMILARITY = 0.8  # difflib's ratio, from which a word is taken for a keyword
+_LONGEST_COMMENT = 200  # lines in which the end of a /* comment is looked for
 _LIMITS = {"rule": "rules", "clause": "rules", "var": "variables"}  # any other is of conditions
 
 
@@ -97,7 +99,7 @@ def _indented_values(attempt: FirstAttempt) -> Correction | None:
     values: list[str] = []
     path: list[tuple[int, str]] = []  # the groups that a line is inside, each with its indent
     for number in filter(draft.code, below):
-        code = draft.code(number).strip("-*{}:,; ")
+        code = re.sub(_BULLET, "", draft.code(number)).strip("{}:,; ")
         path = [(indent, group) for indent, group in path if indent < draft.indent(number)]
         own = groups_of(code)  # the line may be a whole group, as in `bird: owl, eagle`
         nodes = list(own)[:1] or items(code)
@@ -206,7 +208,7 @@ def _target(attempt: FirstAttempt) -> Correction | None:
     """Correct the keyword, the colon and the classes of a target."""
     draft, parts = attempt.draft, attempt.found.groupdict()
     name = parts.get("name") or "Class"
-    written = (parts.get("classes") or parts.get("domain") or "").strip(" ;.")
+    written = (parts.get("classes") or parts.get("domain") or "").strip(" ;").rstrip(" ;.")
     # After `target Play`, a line such as `classes: yes, no` adds the classes to that one.
     if draft.target and draft.target.place.line != attempt.line:
         if not re.match(r"(?i)class|label", attempt.found[0]) or draft.target.classes:
@@ -252,11 +254,27 @@ def _limit(attempt: FirstAttempt) -> str:
 
 def _relation(attempt: FirstAttempt) -> str:
     written = attempt.found["types"]
+    written = re.sub(r"(?<=\w) x (?=\w)", ", ", written)  # as in person x person
     types = ["thing"] * int(written) if written.isdigit() else re.findall(r"\w+", written)
-    return f"relation {attempt.found['name']}({', '.join(t for t in types if t != 'x')})"
+    return f"relation {attempt.found['name']}({', '.join(types)})"
+
+
+def _block_comment(attempt: FirstAttempt) -> Correction | None:
+    """Correct a `/* … */` comment of several lines, by starting each of them with #."""
+    draft, edits = attempt.draft, {}
+    for line in range(attempt.line, attempt.line + _LONGEST_COMMENT):
+        text, end, after = draft.text(line).partition("*/")
+        words = text.strip().removeprefix("/").strip("* ")
+        edits[line] = f"# {words}" if words else ""
+        if end:
+            edits[line] = f"{edits[line]}\n{after.strip()}".strip()
+            return Correction("Start each line of a comment with #.", edits)
+    return None
 
 
 COMMENT_MISTAKES = [
+    # `/* weather` with the rest on the lines below
+    Mistake(r"/\*(?!.*\*/).*", "", _block_comment),
     # // weather
     Mistake(r"(?://+|%+|--+|;+|/\*+|\(\*) ?(.*?) ?(?:\*[/)])?", _COMMENT_HINT, r"# \1"),
     # + <sunny, weak> % nice
@@ -294,7 +312,8 @@ DECLARATION_MISTAKES = [
     ),
     # errors 1
     Mistake(
-        r"(?:errors|noise|tolerance|terms|time[-_ ]limit|method|measure|costs?|beam|top)\b.{1,20}",
+        r"(?:errors|noise|tolerance|terms|time[-_ ]limit|method|measure|costs?|beam|top)\b"
+        r"(?!-| ?[,;]).{1,20}",
         "This is an option of a command, and not part of the file. See: pyconcept learn --help.",
         "",
     ),
@@ -404,7 +423,7 @@ DECLARATION_MISTAKES = [
 
 # `Sky: sunny, rainy` has no keyword. This fits so many lines that it is tried after the rules.
 BARE_ATTRIBUTE = Mistake(
-    rf"(?:[-*] )?(?!if |else |attribute |target ){_LONG_NAME}{_MARK}"
+    rf"(?:[-*] )?(?!if |else |attribute |target |[0-9]+:[0-9]){_LONG_NAME}{_MARK}"
     rf"(?P<domain>[^<(]*[,|].*|.+(?:<|\.\.).+|(?:{_KIND})\b.*)",
     "",
     _bare_declaration,
@@ -423,6 +442,11 @@ def misread_declarations(draft: DraftText) -> Iterator[CorrectableError]:
         if ends_in_kind and not draft.mentions(attribute.name, place.line):
             cause = f'the attribute would be named "{attribute.name}"'
             yield from _corrected(InputError(cause, "", place), draft)
+        elif attribute.kind == "range" and re.search(r":.*[0-9]\.[0-9]", draft.code(place.line)):
+            cause = f"{attribute.name} would hold only the whole numbers {attribute.domain()}"
+            hint = "A range has no fractions, even if its bounds are written with decimals."
+            edits = {place.line: f"attribute {show_name(attribute.name)}: number"}
+            yield CorrectableError(cause, Correction(hint, edits), place)
         elif attribute.values and not (document.has_examples and meant_attribute(attribute)):
             yield from _misread(place, attribute.name, attribute.values, draft)
     for target in document.all(TargetDeclaration):

@@ -28,10 +28,15 @@ from pyconcept.read.dsl.corrections.declarations import (
 )
 from pyconcept.read.dsl.corrections.directives import DIRECTIVE_MISTAKES
 from pyconcept.read.dsl.corrections.draft import DraftText, row_syntax_errors
-from pyconcept.read.dsl.corrections.examples import EXAMPLE_MISTAKES, ROW_MISTAKES, misread_examples
-from pyconcept.read.dsl.corrections.mistake import correction_of
-from pyconcept.read.dsl.corrections.rules import RULE_MISTAKES
-from pyconcept.read.dsl.document import Document, whole_text
+from pyconcept.read.dsl.corrections.examples import (
+    EXAMPLE_MISTAKES,
+    PLAIN_ROW,
+    ROW_MISTAKES,
+    misread_examples,
+)
+from pyconcept.read.dsl.corrections.mistake import correction_of, joined_hints
+from pyconcept.read.dsl.corrections.rules import QUANTIFIER, RULE_MISTAKES
+from pyconcept.read.dsl.document import SIGN_AND_CLASS, Document, whole_text
 from pyconcept.read.dsl.transformer import MOST_ERRORS, ParsedText
 from pyconcept.read.source import Source
 
@@ -40,6 +45,7 @@ _SIZE_OF_FILES = 500_000  # characters that a reading is charged if the text nam
 
 _MISTAKES = [
     *COMMENT_MISTAKES,
+    PLAIN_ROW,
     *DIRECTIVE_MISTAKES,
     *DECLARATION_MISTAKES,
     *RULE_MISTAKES,
@@ -179,7 +185,7 @@ class _Diagnosis:
         if isinstance(error, CorrectableError):
             return error
         # In a statement that parses, most errors are about its meaning, which no rewriting fixes.
-        mistakes = ROW_MISTAKES if is_parsed else _MISTAKES
+        mistakes = [*ROW_MISTAKES, QUANTIFIER] if is_parsed else _MISTAKES
         if correction := correction_of(place.line, self.draft, mistakes):
             return CorrectableError(error.cause, correction, place)
         return _with_spelling(error, self.draft, is_shown=not is_parsed)
@@ -195,14 +201,15 @@ class _Diagnosis:
             self.errors.append(error)
             return len(self.errors) - 1
         is_example = any(re.match(r"[-+<]", text) for text in earlier.correction.edits.values())
-        if is_example and not isinstance(error, CorrectableError):
+        is_guess = is_example and earlier.cause != SIGN_AND_CLASS
+        if is_guess and not isinstance(error, CorrectableError):
             # Almost any line can be turned into a row. If that row is no good, it was not meant.
             self.errors[position] = self._as_raised[position]
             return position
         later = (
             error.correction if isinstance(error, CorrectableError) else Correction(error.mend, {})
         )
-        hint = f"{earlier.correction.hint} Also, {error.cause}. {later.hint}"
+        hint = joined_hints(earlier.correction.hint, f"Also, {error.cause}.", later.hint)
         joined = Correction(hint, earlier.correction.edits | later.edits)
         self.errors[position] = CorrectableError(earlier.cause, joined, earlier.place)
         return position

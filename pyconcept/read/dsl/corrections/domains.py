@@ -20,7 +20,8 @@ TAXONOMY_HINT = "In a taxonomy, the values of a group follow it in brackets."
 ORDER_WORDS = "ordered|ordinal|ordering|order|sorted|ranked|scale"
 TAXONOMY_WORDS = "taxonomy|hierarchy|hierarchical|tree"
 _LIST_WORDS = (
-    "nominal|categorical|category|discrete|enum|(?:one|set|list) of|set|values?|in|boolean|bool"
+    "nominal|categorical|category|discrete|enum|(?:one|set|list) of|values?|boolean|bool"
+    "|(?:set|in)(?! [a-z])"  # `in stock` and `set menu` are values
 )
 _LIST_HINT = "Values are listed with commas between them."
 _QUOTES_HINT = "In a declaration, a value with marks such as < or : needs quotes."
@@ -65,7 +66,7 @@ def corrected_domain(written: str) -> CorrectedDomain:
 
 def values_of(written: str) -> list[str]:
     """Return the values of a list, whatever separates them, and in quotes where they need it."""
-    inner = unbracketed(written.strip(" ,;."))
+    inner = unbracketed(written.strip(" ,;").rstrip(" ,;."))
     values = items(inner)
     for separator in (r"\|+", ";", "/", " or ", " - ", " "):
         if len(values) == 1 and not re.search('["(]', inner):

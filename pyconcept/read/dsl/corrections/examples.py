@@ -15,6 +15,7 @@ from pyconcept.read.dsl.corrections.mistake import (
     Mistake,
     items,
     joined_lines,
+    keeping_values,
     sign_of,
     unbracketed,
 )
@@ -28,7 +29,13 @@ _ATOM = r"\w[\w-]* ?\([^()]*\)"
 _ARROW = r" ?(?:-+>|=+>|[→:=,;|])? ?"
 _SIGN_WORDS = r"(?P<label>pos(?:itive)?|neg(?:ative)?|yes|no|true|false|not|[-+!~¬])"
 # What may come before an example to number or name it: `1.`, `x1 =`, `example 3:` or a bullet.
-_NUMBERING = r"(?:(?:example|instance|row|case|ex)\b ?\w*? ?[:=]? ?|[a-z]?[0-9]+ ?[.):=] ?|[*•] )"
+# A space or a bracket must follow, because `1.4`, `18:30` and `ex-smoker` are values.
+_NUMBERING = (
+    r"(?:(?:example|instance|row|case|ex)(?: ?\w+ ?[:=.)]| ?[:=]|\b)"
+    r"|(?P<name>[a-z]?[0-9]+) ?[.):=]|[*•])(?: |(?=[-+]? ?[<(\[])|(?<=[0-9][.)])(?=[a-z]))"
+)
+_QUOTED = r'"[^"]*"'
+_TIME_COLON = r"(?<=[0-9]):(?=[0-9])"
 
 
 def _classes(draft: DraftText) -> list[str]:
@@ -45,11 +52,39 @@ def _cells(text: str, draft: DraftText) -> list[str]:
     if not all(len(pair) == 2 and pair[0][:1].isalpha() for pair in pairs):
         return cells
     given = {fold(name): value for name, value in pairs}
+    if len(given) < len(pairs) or "://" in text:  # these are not names, or a value would be lost
+        return cells
     names = [fold(name) for name in draft.attribute_names]
     if names and given.keys().isdisjoint(names):
         return cells
     # The declared attributes come in their order, and then anything else, such as the class.
     return [*(given.pop(name, "?") for name in names), *given.values()]
+
+
+def _unnumbered(attempt: FirstAttempt) -> str | None:
+    """Drop the `1.` or `x1 =` before an example, unless it is an attribute or the class."""
+    draft, name, rest = attempt.draft, attempt.found["name"] or "", attempt.found["rest"]
+    cells = items(unbracketed(rest).strip("<>"))
+    is_attribute = draft.declaration_of(name) or (
+        name[:1].isalpha() and re.match(r"(?i)[^:=<(]*, ?[a-z][0-9]+ ?[:=]", rest)
+    )
+    has_label = re.match(r"[-+] ?[^0-9.]|.*>.", rest) or len(cells) > len(draft.attribute_names)
+    is_class = fold(name) in _classes(draft) and not has_label
+    return None if is_attribute or is_class else rest
+
+
+def _plain_row(attempt: FirstAttempt) -> str | None:
+    """Correct a row that lacks only its brackets: it has a cell for each column, and a class."""
+    draft, cells = attempt.draft, items(attempt.found[0])
+    is_complete = len(cells) == len(draft.attribute_names) + 1
+    if not (is_complete and fold(cells[-1]) in _classes(draft)):
+        return None
+    first_word, space, _ = cells[0].partition(" ")
+    first_values = map(fold, draft.declarations[0].attribute.values if draft.declarations else ())
+    could_be_keyword = space and not first_word[0].isdigit()  # as in `example sunny, weak, yes`
+    if could_be_keyword and fold(cells[0]) not in first_values:
+        return None
+    return f"<{', '.join(cells)}>"
 
 
 def _row(attempt: FirstAttempt) -> str | Correction | None:
@@ -77,7 +112,9 @@ def _row(attempt: FirstAttempt) -> str | Correction | None:
 
 def _row_as_atom(sign: str | None, cells: list[str], attempt: FirstAttempt) -> Correction | None:
     """Correct `+ <ann, bob>` in a file of facts."""
-    if not sign and cells and (sign := sign_of(cells[-1])):
+    facts, target = attempt.draft.document.all(Fact), attempt.draft.target_relation
+    arity = next((len(fact.atom.arguments) for fact in facts if fact.atom.name == target), None)
+    if not sign and cells and len(cells) != arity and (sign := sign_of(cells[-1])):
         cells.pop()
     if not sign:
         return None
@@ -96,7 +133,8 @@ def _bare_row(attempt: FirstAttempt) -> str | Correction | None:
     if names := draft.attribute_names:
         fits = len(cells) + has_class == len(names) + 1 or (has_class and "," in parts["cells"])
     else:
-        fits = "," in parts["cells"] and (has_class or ":" not in parts["cells"])
+        has_names = ":" in re.sub(_TIME_COLON, "", parts["cells"])
+        fits = "," in parts["cells"] and (has_class or not has_names)
     return _row(attempt) if fits else None
 
 
@@ -104,8 +142,10 @@ def _fact_as_row(attempt: FirstAttempt) -> str | Correction | None:
     """Correct `pos(sunny, warm)` or `+ Play(sunny, warm)` in a file that declares attributes."""
     if not attempt.draft.declarations:
         return None
-    sign = attempt.found["sign"] or sign_of(attempt.found["name"]) or ""
-    return f"{sign} <{attempt.found['cells']}>".strip()
+    sign, name, cells = attempt.found.group("sign", "name", "cells")
+    if fold(name) in _classes(attempt.draft):  # `- flu(39.4)` does not say which class it has
+        return None if sign == "-" else f"<{cells}, {name}>"
+    return f"{sign or sign_of(name) or ''} <{cells}>".strip()
 
 
 def _csv_table(attempt: FirstAttempt) -> Correction | None:
@@ -164,7 +204,7 @@ def _listed_facts(attempt: FirstAttempt) -> str | None:
     name, listed = attempt.found.groups()
     if not attempt.draft.has_facts or attempt.draft.declarations:
         return None
-    members = items(listed.strip("{}[]."))
+    members = items(listed.rstrip(".").strip("{}[]"))
     return " ".join(f"{name}({unbracketed(member)})." for member in members)
 
 
@@ -195,8 +235,16 @@ def _quoted_arguments(attempt: FirstAttempt) -> str:
 
 _LABEL = r'(?P<label>[-+−–]|"[^"]*"|\w[\w -]*?(?: ?= ?\w[\w -]*)?)'
 
+# This is tried before the other mistakes, which could take a row's first value for a keyword.
+PLAIN_ROW = Mistake(
+    rf"(?![-+*•] |[-+][a-z]|[0-9]+(?:[.:] |\.[a-z]))"
+    rf"(?:[^<>()\[\]{{}}=:\"]|{_TIME_COLON}|:(?=//)|{_QUOTED})+",
+    _ROW_HINT,
+    _plain_row,
+)
+
 # These apply to a line that has its angle brackets, even if it parses.
-ROW_MISTAKES = [
+ROW_MISTAKES = keeping_values(
     # + <flat, $1,200>
     Mistake(
         r'[-+]? ?<[^"]*[0-9],[0-9]{3}[^"]*>',
@@ -217,9 +265,9 @@ ROW_MISTAKES = [
     ),
     # <sunny, weak> => Play = yes
     Mistake(rf"(?P<sign>[-+])? ?<(?P<cells>.*?)>{_ARROW}\(?{_LABEL}\)?\.?", _ROW_HINT, _row),
-]
+)
 
-EXAMPLE_MISTAKES = [
+EXAMPLE_MISTAKES = keeping_values(
     # `positives:` with examples on the lines below
     Mistake(r"\[?(pos(?:itives?)?|neg(?:atives?)?)(?: examples)?\]? ?:?", "", _signed_block),
     # classify <rainy, weak>
@@ -230,7 +278,9 @@ EXAMPLE_MISTAKES = [
     ),
     # 1. + <sunny, weak>
     Mistake(
-        rf"{_NUMBERING}((?!if ).*[<(,].*)", f"An example has no name or number. {_ROW_HINT}", r"\1"
+        rf"{_NUMBERING}(?P<rest>(?!if |,).*[<(,].*)",
+        f"An example has no name or number. {_ROW_HINT}",
+        _unnumbered,
     ),
     # pos(Son(tom, ann)).
     Mistake(rf"{_SIGN_WORDS}\((?P<atoms>{_ATOM})\)\.?", "", _signed_atoms),
@@ -288,12 +338,13 @@ EXAMPLE_MISTAKES = [
     # + <sunny, weak
     Mistake(r"(?P<sign>[-+])? ?<(?P<cells>[^<>]*?)[)\]}]?", "Close the row with >.", _row),
     # + sunny, weak
-    Mistake(r"(?P<sign>[-+]):? ?(?P<cells>[^<>]+?)>?", _ROW_HINT, _bare_row),
+    Mistake(r"(?P<sign>[-+])(?![0-9.]):? ?(?P<cells>[^<>]+?)>?", _ROW_HINT, _bare_row),
     # sunny, weak -> yes
     Mistake(rf"(?P<cells>[^<>]+?) ?(?:-+>|=+>|→) ?{_LABEL}\.?", _ROW_HINT, _bare_row),
     # sunny, weak: yes
     Mistake(
-        rf"(?P<cells>[^<>:]+,[^<>:]+?)(?: ?: ?| (?=[-+]$)|(?<=[)\]]) ){_LABEL}",
+        rf"(?=.*,)(?P<cells>(?:[^<>:]|{_TIME_COLON})+?)"
+        rf"(?:(?!{_TIME_COLON}) ?: ?| (?=[-+]$)|(?<=[)\]]) ){_LABEL}",
         _ROW_HINT,
         _bare_row,
     ),
@@ -302,8 +353,8 @@ EXAMPLE_MISTAKES = [
     # `Sky,Wind,Play` with rows of CSV below
     Mistake(r"[^\W\d][\w ?-]*(?:,[\w ?.-]+)+", "", _csv_table),
     # sunny, weak, yes
-    Mistake(r"(?P<cells>[^<>:]+|{.*})", _ROW_HINT, _bare_row),
-]
+    Mistake(rf"(?P<cells>(?:[^<>:]|{_TIME_COLON})+|{{.*}})", _ROW_HINT, _bare_row),
+)
 
 
 def misread_examples(draft: DraftText) -> Iterator[InputError]:

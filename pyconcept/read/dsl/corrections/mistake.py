@@ -24,6 +24,12 @@ _MOST_PROPOSALS = 20  # that are parsed for one statement
 _POSITIVE = POSITIVE_WORDS | {"positives"}
 _NEGATIVE = NEGATIVE_WORDS | {"negatives", "not", "!", "~", "¬", "−", "–"}
 _UNFINISHED = r"(?i)(?:[,<]|:-| and| then)$"
+# A value that a pattern could cut in two: a quoted text, or a number with a sign or with marks in
+# it, such as -3, 1.4, .5, 18:30 or 2024-12-23. The two dots of a range separate values.
+_FRAGILE_VALUE = re.compile(
+    r'"[^"]*"|(?:(?<![\w.)>-])(?:-\.?|\.)[0-9]++|(?<![0-9])[0-9]++(?=[-.:/][0-9]))'
+    r"(?:[-.:/][0-9]++)*+"
+)
 _ITEM = re.compile(r'(?:"[^"]*"|\([^()]*\)|\{[^{}]*\}|[^,])+')
 
 
@@ -48,14 +54,24 @@ class Mistake(NamedTuple):
     rewrite : str or function
         The new text, as a template for `re.Match.expand`. A function returns the text, or a whole
         `Correction` if it has its own hint or edits other lines, or None if it does not apply.
+    keeps_values : bool
+        Whether a rewrite is refused if it loses a decimal, a date, a time or the like. This is so
+        for examples and rules. A declaration may lose some: `0.5..1.5` becomes `number`.
     """
 
     pattern: str
     hint: str
     rewrite: str | Callable[[FirstAttempt], str | Correction | None]
+    keeps_values: bool = False
 
     def correct(self, code: str, draft: DraftText, line: int) -> Correction | None:
         """Return the correction of a statement, or None if it does not make this mistake."""
+        correction = self._proposal(code, draft, line)
+        if correction and self.keeps_values and _loses_value(code, correction):
+            return None
+        return correction
+
+    def _proposal(self, code: str, draft: DraftText, line: int) -> Correction | None:
         if not (found := re.fullmatch(self.pattern, code, re.IGNORECASE)):
             return None
         if isinstance(self.rewrite, str):
@@ -64,6 +80,24 @@ class Mistake(NamedTuple):
         if isinstance(result, str):
             return Correction(self.hint, {line: result})
         return result and result._replace(hint=result.hint or self.hint)
+
+
+def keeping_values(*mistakes: Mistake) -> list[Mistake]:
+    """Return the mistakes, each marked so that its rewrite can't change a value."""
+    return [mistake._replace(keeps_values=True) for mistake in mistakes]
+
+
+def _loses_value(code: str, correction: Correction) -> bool:
+    """Return whether a value such as 1.4 is no longer whole. A line may be removed altogether."""
+    text = "\n".join(correction.edits.values())
+    written, kept = _fragile_values(code), _fragile_values(text)
+    return bool(text.strip()) and not written <= kept
+
+
+def _fragile_values(text: str) -> set[str]:
+    """Return the values that `_FRAGILE_VALUE` finds, also inside quotes, and without commas."""
+    text = re.sub(r"(?<=[0-9]),(?=[0-9]{3}\b)", "", text)  # 1,200.5 is 1200.5
+    return {*_FRAGILE_VALUE.findall(text), *_FRAGILE_VALUE.findall(text.replace('"', " "))}
 
 
 def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> Correction | None:
@@ -88,8 +122,8 @@ def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> C
             if not any(draft.parsed(text, n).errors for n, text in correction.edits.items()):
                 return correction
             if depth < _MOST_MISTAKES and (further := search(correction.edits[first], depth + 1)):
-                hints = dict.fromkeys([correction.hint, further.hint])
-                return Correction(" ".join(hints), correction.edits | further.edits)
+                hint = joined_hints(correction.hint, further.hint)
+                return Correction(hint, correction.edits | further.edits)
         return None
 
     has_unclear_end = bool(re.search(r"\w#", draft.text(line)))  # the # may start a comment
@@ -103,6 +137,12 @@ def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> C
     if comment and edits[first] and not is_code:
         edits[first] += f"  {comment}"
     return found._replace(edits=edits)
+
+
+def joined_hints(*hints: str) -> str:
+    """Return several hints as one, in which no sentence comes twice."""
+    sentences = (part for hint in hints for part in re.split(r"(?<=[.?]) (?=[A-Z])", hint))
+    return " ".join(dict.fromkeys(filter(None, sentences)))
 
 
 def joined_lines(attempt: FirstAttempt) -> Correction | None:

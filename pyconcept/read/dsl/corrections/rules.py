@@ -11,9 +11,12 @@ from pyconcept.read.dsl.corrections.mistake import (
     Mistake,
     items,
     joined_lines,
+    keeping_values,
+    sign_of,
     unbracketed,
 )
 from pyconcept.read.dsl.statements import TableRule
+from pyconcept.read.tables.roles import obvious_positive
 
 _FORM_HINT = "A rule is written: IF conditions THEN conclusion."
 _START = r"(?P<start>(?:background )?if )"
@@ -48,7 +51,7 @@ def _prolog_rule(attempt: FirstAttempt) -> Correction:
     return Correction(hint if is_background else _FORM_HINT, edits)
 
 
-def _bare_class(attempt: FirstAttempt) -> str:
+def _bare_class(attempt: FirstAttempt) -> str | None:
     """Correct `THEN yes` and `ELSE no`."""
     draft = attempt.draft
     concluded = (rule.target for rule in draft.document.all(TableRule))
@@ -56,7 +59,11 @@ def _bare_class(attempt: FirstAttempt) -> str:
     label = attempt.found["label"]
     classes = draft.target.classes if draft.target and draft.target.classes else ("yes", "no")
     if label in ("+", "-") or fold(label) == fold(name):  # THEN Play means the positive class
-        label = show(classes[-1 if label == "-" else 0])
+        positive = obvious_positive(classes) or classes[0]
+        meant = [other for other in classes if other != positive] if label == "-" else [positive]
+        if len(meant) != 1:
+            return None
+        label = show(meant[0])
     return f"{attempt.found['rule']}{show_name(name)} = {label}"
 
 
@@ -87,16 +94,33 @@ def _cases(attempt: FirstAttempt) -> str | None:
     if bracket := re.search(r"(?i)(?<!\w)\(([^()]*(?: or |\|\|)[^()]*)\)", body):
         before, body, after = body[: bracket.start()], bracket[1], body[bracket.end() :]
     cases = re.split(r"(?i) or | ?\|\| ?", body)
-    if len(cases) == 1:
+    is_negated = re.search(r"(?i)(?:\bnot|[!~¬]|\\\+) ?$", before)
+    if len(cases) == 1 or is_negated:
         return None
     subject = re.match(r"(.*= ?)", cases[0])
+    if re.search("(?i)!=|not ", cases[0]) and not all(re.search("[=<>(]", c) for c in cases):
+        return None  # `Sky != sunny OR rainy` means neither of them
     if subject:  # in `Sky = sunny OR rainy`, the later cases are only values
         cases = [case if re.search("[=<>(]", case) else subject[1] + case for case in cases]
     return "\n".join(f"{start}{before}{case}{after} THEN {conclusion}" for case in cases)
 
 
-def _negated_comparison(attempt: FirstAttempt) -> str:
+def _unquantified(attempt: FirstAttempt) -> str | None:
+    """Drop `EXISTS y`. After NOT, the variable becomes `_`, provided that it is used only once."""
+    before, negated, variables, rest = attempt.found.group("before", "negated", "variables", "rest")
+    if not negated:
+        return before + rest
+    for variable in items(variables):
+        rest, uses = re.subn(rf"\b{variable}\b", "_", rest)
+        if uses != 1:
+            return None
+    return f"{before}NOT {rest}" if "_" in rest.partition(")")[0].partition("(")[2] else None
+
+
+def _negated_comparison(attempt: FirstAttempt) -> str | None:
     before, name, op, rest = attempt.found.group("before", "name", "op", "rest")
+    if attempt.found["bracket"] and re.search("(?i) and | or |[,&|]", rest.partition(")")[0]):
+        return None  # the NOT applies to several conditions
     rest = rest.replace(")", "", 1) if attempt.found["bracket"] else rest
     return f"{before}{name} {_OPPOSITES[op]} {rest}"
 
@@ -107,10 +131,10 @@ def _excluded_values(attempt: FirstAttempt) -> str:
 
 
 def _operators(attempt: FirstAttempt) -> str:
-    text = attempt.found[0]
+    parts = re.split(r'("[^"]*"|[0-9]+(?::[0-9]+)+)', attempt.found[0])  # odd parts are values
     for spelling, operator in _OPERATORS.items():
-        text = re.sub(spelling, operator, text, flags=re.IGNORECASE)
-    return text
+        parts[::2] = [re.sub(spelling, operator, part, flags=re.IGNORECASE) for part in parts[::2]]
+    return "".join(parts)
 
 
 def _commas(attempt: FirstAttempt) -> str:
@@ -124,14 +148,27 @@ def _bare_conditions(attempt: FirstAttempt) -> str:
     conditions = re.split("(?i) and ", body)
     for k, condition in enumerate(conditions):
         if found := re.fullmatch(r"(?i)(not )?(\w+)", condition):
-            conditions[k] = f"{found[2]} = {'no' if found[1] else 'yes'}"
+            sign, usual = ("-", "no") if found[1] else ("+", "yes")
+            declaration = attempt.draft.declaration_of(found[2])
+            values = declaration.attribute.values if declaration else ()
+            value = next((value for value in values if sign_of(value) == sign), usual)
+            conditions[k] = f"{found[2]} = {show(value)}"
     return f"{start}{' AND '.join(conditions)} THEN {conclusion}"
 
 
 _WHOLE_RULE = rf"{_START}(?P<body>.+?) then (?P<conclusion>.+)"
 _NUMBER = r"(-?[0-9][0-9.-]*?)"
 
-RULE_MISTAKES = [
+# IF EXISTS y Parent(x, y) THEN Old(x)
+QUANTIFIER = Mistake(
+    r"(?P<before>(?:background )?if (?:.*? )??)(?P<negated>not )?(?:(?:there )?exists |some |∃ ?)"
+    r"(?P<variables>\w+(?:, ?\w+)*)(?: ?[:.] ?| such that | where | )(?P<rest>\w+ ?\(.+)",
+    "A rule needs no EXISTS: a variable that is not in the conclusion stands for some value.",
+    _unquantified,
+)
+
+RULE_MISTAKES = keeping_values(
+    QUANTIFIER,
     # `IF Sky = sunny AND` with the rest on the next line
     Mistake(
         r".+(?: and| then|:-)|.+:-.+,",
@@ -161,7 +198,8 @@ RULE_MISTAKES = [
         _hypothesis,
     ),
     # IF Price > 1,200 THEN Buy = no
-    Mistake(r"(if .*[0-9]),([0-9]{3}\b.*)", "A number has no commas.", r"\1\2"),
+    # Within brackets, as in IN (100,200), the comma separates values.
+    Mistake(r"(if .*[0-9]),(?![^(\[{]*[)\]}])([0-9]{3}\b.*)", "A number has no commas.", r"\1\2"),
     # WHEN Sky = sunny THEN Play = yes
     Mistake(
         r"(?:else ?if|elif|when|rule:?) (.+)", f"{_FORM_HINT} The first match decides.", r"IF \1"
@@ -230,4 +268,4 @@ RULE_MISTAKES = [
         "The comparisons are =, !=, <, <=, >, >=, IN, IS MISSING and IS KNOWN.",
         _operators,
     ),
-]
+)
