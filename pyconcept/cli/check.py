@@ -38,10 +38,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     arguments.add_export(parser)
 
 
+def notes_to_print(args: argparse.Namespace) -> list[str]:
+    """Return the notes on reading the file, without those that the report shows with their lines.
+
+    This is called before `run`, and leaves it the slips of the text in `args.text_problems`.
+    """
+    args.text_problems = [] if args.export else _text_problems(args)
+    headings = tuple(problem.message.partition("\n")[0] for problem in args.text_problems)
+    return [note for note in args.reading_notes if not note.startswith(headings)]
+
+
 def run(args: argparse.Namespace, data: Loaded) -> Report:
     """Return the report on some data or rules. With --export, return the rules in that format."""
     if not args.export:
-        return _report(data, _text_problems(args))
+        return _report(data, args.text_problems)
     if not isinstance(data, LearnedModel):
         raise InputError("--export is for a file of rules", "Leave it out.")
     text = data.export(args.export)

@@ -142,7 +142,8 @@ def _run(args: argparse.Namespace) -> Report:
     with writing_to([name for name in outputs if not (renews and name is args.output)]):
         data = inputs.read(args, path)
     args.reading_notes = getattr(data, "notes", ())
-    _print_notes(args.reading_notes)
+    is_check = args.command == "check"
+    _print_notes(module.notes_to_print(args) if is_check else args.reading_notes)
     args.time_limit = effort.seconds_left()
     if applies_rules and not _holds_rules(data):
         suggestion = f"The rules come first: pyconcept {args.command} RULES DATA."

@@ -81,7 +81,7 @@ def _plain_row(attempt: FirstAttempt) -> str | None:
         return None
     first_word, space, _ = cells[0].partition(" ")
     first_values = map(fold, draft.declarations[0].attribute.values if draft.declarations else ())
-    could_be_keyword = space and not first_word[0].isdigit()  # as in `example sunny, weak, yes`
+    could_be_keyword = space and first_word[0].isalpha()  # as in `example sunny, weak, yes`
     if could_be_keyword and fold(cells[0]) not in first_values:
         return None
     return f"<{', '.join(cells)}>"

@@ -42,6 +42,9 @@ def _prolog_rule(attempt: FirstAttempt) -> Correction:
     body = re.sub(r"(?i)(?:\\\+|\bnot\b) ?\(?(\w+\([^()]*\))\)?", r"NOT \1", body)
     for spelling, operator in _PROLOG_OPERATORS.items():
         body = body.replace(spelling, operator)
+    body = re.sub(
+        r"\\\+ ?(\w+) ?([<>!=]=|[<>=])", lambda test: f"{test[1]} {_OPPOSITES[test[2]]}", body
+    )
     text = f"IF {' AND '.join(items(re.sub(' ?; ?', ' OR ', body)))} THEN {head}"
     if re.search(r"[(,] ?[A-Z]", head):
         constant = r"(?<=[(, ])[a-z]\w*(?=[,)])|(?:(?<==)|(?<== ))[a-z]\w*(?= AND | THEN )"
@@ -147,7 +150,7 @@ def _bare_conditions(attempt: FirstAttempt) -> str:
     start, body, conclusion = attempt.found.group("start", "body", "conclusion")
     conditions = re.split("(?i) and ", body)
     for k, condition in enumerate(conditions):
-        if found := re.fullmatch(r"(?i)(not )?(\w+)", condition):
+        if found := re.fullmatch(r"(?i)(not )?([^\W\d]\w*)", condition):
             sign, usual = ("-", "no") if found[1] else ("+", "yes")
             declaration = attempt.draft.declaration_of(found[2])
             values = declaration.attribute.values if declaration else ()
@@ -200,6 +203,12 @@ RULE_MISTAKES = keeping_values(
     # IF Price > 1,200 THEN Buy = no
     # Within brackets, as in IN (100,200), the comma separates values.
     Mistake(r"(if .*[0-9]),(?![^(\[{]*[)\]}])([0-9]{3}\b.*)", "A number has no commas.", r"\1\2"),
+    # IF Weight > 1,5 THEN Buy = no
+    Mistake(
+        r"(if .*[<>=] ?-?[0-9]+),([0-9]{1,2} (?:and|then) .+)",
+        "A number has a decimal point, and not a comma.",
+        r"\1.\2",
+    ),
     # WHEN Sky = sunny THEN Play = yes
     Mistake(
         r"(?:else ?if|elif|when|rule:?) (.+)", f"{_FORM_HINT} The first match decides.", r"IF \1"
@@ -234,7 +243,7 @@ RULE_MISTAKES = keeping_values(
     ),
     # IF X BETWEEN 1 AND 5 THEN Play = yes
     Mistake(
-        rf"(if .*?)(\w+) (?:is )?(?:between|in|=) "
+        rf"(if .*?)\b(?!not |is )(\w+) (?:is )?(?:between|in|=) "
         rf"[(\[]?{_NUMBER} ?(?:and|\.\.|to) ?{_NUMBER}[)\]]?( .+)",
         "A range is written with two comparisons.",
         r"\1\3 <= \2 <= \4\5",
