@@ -92,3 +92,16 @@ def test_the_architecture_page_names_real_files_and_every_program():
     } == set()
     programs = {name for name in named - paths if name.endswith(".lp")}
     assert programs == {path.name for path in (ROOT / "asp").glob("*.lp")}
+
+
+def test_the_files_for_a_new_literal_include_all_that_treat_negation_specially():
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    section = page.split("### A kind of literal on relations")[1].split("###")[0]
+    package = ROOT / "pyconcept"
+    reading = {
+        path.relative_to(package).as_posix()
+        for folder in ("logic", "read", "spaces")
+        for path in (package / folder).rglob("*.py")
+        if re.search(r"\.negated\b", path.read_text())
+    }
+    assert reading - set(re.findall(r"`([\w/.]+)`", section)) == set()
