@@ -11,6 +11,18 @@ with one bit for each row. `RuleSearch.best` has these steps:
 - It makes an empty `Ranking` (`ranking.py`), which keeps the best rules that it is offered.
 - `rank` fills the ranking, by the search that suits the measure.
 - `_confirmed` has clingo check each rule, and `_claim` words what was proved.
+
+| Measure                        | Search                                 | Can it be proved?      |
+|--------------------------------|----------------------------------------|------------------------|
+| a built-in one, such as `f1`   | branch and bound                       | yes                    |
+| `entropy`, two classes         | branch and bound, by precision         | yes                    |
+| `entropy`, more classes        | the same, and then a wide beam search  | if every rule is pure  |
+| the user's, declared monotone  | branch and bound                       | yes                    |
+| any other of the user's        | a wide beam search                     | no                     |
+| `foil`                         | only `RuleSearch.beam`                 | no                     |
+
+A *monotone* measure never falls when a rule covers more rows of its class (p), or fewer others (n).
+Branch and bound needs that, in order to bound the scores of a rule's refinements.
 """
 
 from __future__ import annotations
@@ -34,14 +46,23 @@ from pyconcept.search.measures import Evidence, Measure, Scorer, negative_entrop
 from pyconcept.search.ranking import BY_KEY, B, Goal, Ranked, Ranking, is_near_copy
 from pyconcept.solver.shortcuts import RULE_RANKING
 
-_DEFAULT_BEAM = 5  # candidates at each level of Learn-One-Rule, unless the user says otherwise
-_WIDE_BEAM = 32  # the same, for a measure that can't be bounded; more is better and slower
-_CONFLICTS = 2_000_000  # of one search by edited programs; raising it proves more
-_COMPARED = 50  # first rules among which near copies are looked for; the work grows as its square
-_CONFIRMED_TOGETHER = 32  # rules in one grounding; a time limit is checked only between those
-_SECONDS_PER_RULE = 0.003  # of a time limit, set aside to confirm and describe each rule asked for
-_MAX_DENOMINATOR = 2**256  # of Laplace's imagined rows; only hundreds of weighted classes reach it
-_LONGEST_ASIDE = 60  # characters of limits in brackets; longer ones get lines of their own
+# Learn-One-Rule keeps so many candidates at each level, unless the user says otherwise.
+_DEFAULT_BEAM = 5
+# It keeps so many for a measure that can't be bounded. More finds better rules, and is slower.
+_WIDE_BEAM = 32
+# One search by edited programs may take so many conflicts. Raising it proves more.
+_CONFLICTS = 2_000_000
+# Near copies are looked for among so many of the first rules. The work grows as its square.
+_COMPARED = 50
+# So many rules are confirmed in one grounding. A time limit is checked only between groundings.
+_CONFIRMED_TOGETHER = 32
+# So much of a time limit is set aside to confirm and describe each rule that was asked for.
+_SECONDS_PER_RULE = 0.003
+# The weight of Laplace's imagined rows is rounded to a fraction with at most this denominator.
+# Only hundreds of weighted classes reach it.
+_MAX_DENOMINATOR = 2**256
+# A claim puts limits of up to so many characters in brackets. Longer ones get lines of their own.
+_LONGEST_ASIDE = 60
 
 
 class RuleSearch(Generic[B, R]):
@@ -59,11 +80,13 @@ class RuleSearch(Generic[B, R]):
         starts: Callable[[], Sequence[B]] = tuple,
     ) -> None:
         self.language, self.measure, self.m, self.min_coverage = language, measure, m, min_coverage
-        self.scorer = Scorer(measure, 1, 1, m=m)  # for what does not depend on the class
+        # Each goal has its own scorer. This one is only asked about the measure itself, such as its
+        # name, so the class sizes P and N are placeholders.
+        self.scorer = Scorer(measure, P=1, N=1, m=m)
         self._starts = starts
         # Entropy over three or more classes depends on more than p and n.
-        self._is_linear = not self.scorer.by_entropy or len(language.examples.classes) < 3
-        self._can_prove = self.scorer.monotone and self._is_linear
+        self._scores_by_p_and_n = not self.scorer.by_entropy or len(language.examples.classes) < 3
+        self._can_prove = self.scorer.monotone and self._scores_by_p_and_n
         # If the ASP programs are edited, Python's searches may be wrong, so clingo does the search.
         self._by_programs = not all(
             map(language.strategy.allows, (language.shortcut, RULE_RANKING))
@@ -82,7 +105,10 @@ class RuleSearch(Generic[B, R]):
                 P, N = examples.weight(right), examples.weight(rows ^ right)
                 evidence = Evidence(examples.unit_of(label), one_of_each, examples.unit)
                 scorer = Scorer(self.measure, P, N, self.m, evidence)
-                goals.append(Goal(order, label, right, rows ^ right, scorer, scorer.by_entropy))
+                # Entropy is as good for a rule that is always wrong as for one that is always
+                # right, so with it a rule must predict the majority of its rows.
+                wrong = rows ^ right
+                goals.append(Goal(order, label, right, wrong, scorer, majority=scorer.by_entropy))
         if not goals:
             raise NoAnswerError("there is no example of a class to predict", "Add some examples.")
         return goals
@@ -109,8 +135,9 @@ class RuleSearch(Generic[B, R]):
             found = self._result([scored(best)], [best.body], [finding], claim)
             return replace(found, levels=tuple(levels))
 
+        # If the budget runs out once there is a result, `keeping` ends the block with no error.
         with keeping(result):
-            positions: dict[B | None, int] = {}  # of the bodies in the level before
+            positions: dict[B | None, int] = {}  # Each body of the level before has its index here.
             for candidates, beam, parents in search.levels(k, textbook=True):
                 if trace:
                     shown = [c for c in candidates if not c.invalid]
@@ -122,7 +149,11 @@ class RuleSearch(Generic[B, R]):
     # The best rules
 
     def best(self, goals: Sequence[Goal], top: int = 1, distinct: bool = False) -> RuleResult[R]:
-        """Return the `top` best rules, which are proved unless the effort runs out."""
+        """Return the `top` best rules, which are proved unless the effort runs out.
+
+        With `distinct`, no rule may share most of its rows with a better one. Each rule then has a
+        search and a ranking of its own (see `distinct.py`).
+        """
         language, distinct, proved = self.language, distinct and top > 1, False
         ranking = Ranking(language, top, self.min_coverage)
         distinct_rules = DistinctRules(
@@ -132,8 +163,9 @@ class RuleSearch(Generic[B, R]):
         advice = f"For a proof, try a longer {option('time_limit')}. {shorter}"
 
         def found() -> Iterator[tuple[Ranking[B], Ranked[B]]]:
-            places = distinct_rules.places() if distinct else [ranking]
-            return ((place, rule) for place in places for rule in place.best)
+            """Return the rules so far, best first, each with the ranking that holds it."""
+            rankings = distinct_rules.places() if distinct else [ranking]
+            return ((holder, rule) for holder in rankings for rule in holder.best)
 
         def result() -> RuleResult[R] | None:
             claim = self._claim(goals, proved, ranking.depth, advice)
@@ -141,12 +173,15 @@ class RuleSearch(Generic[B, R]):
             return self._confirmed(found(), goals, claim, distinct)
 
         seconds = language.effort.seconds_left() or 0
-        # Confirming the rules takes time too, so the search stops early enough for that.
         set_aside = min(seconds / 2, (top - 1) * _SECONDS_PER_RULE)
-        with keeping(result, lambda: any(found())), reserving(language.effort, set_aside):
+        offer = distinct_rules.add_draft if distinct else ranking.offer
+        # If the budget runs out once a rule is found, `keeping` ends the block with no error.
+        # `reserving` brings the deadline forward within it, which leaves time to confirm the rules.
+        with keeping(result, found=lambda: any(found())), reserving(language.effort, set_aside):
             try:
-                for goal, body in product(goals, () if self.scorer.by_gain else self._starts()):
-                    (distinct_rules.add_draft if distinct else ranking.offer)(goal, body)
+                starts = () if self.scorer.by_gain else self._starts()
+                for goal, body in product(goals, starts):
+                    offer(goal, body)
                 if distinct:
                     proved = distinct_rules.run(self.rank, self._can_prove)
                 else:
@@ -163,7 +198,7 @@ class RuleSearch(Generic[B, R]):
             raise InputError("FOIL's gain scores a step, not a rule", suggestion)
         if not self._can_prove:
             self._refuse_edited_programs("this measure")
-        if not self.scorer.monotone:
+        if not self.scorer.monotone:  # There is no bound, so `seed` runs a beam search instead.
             for goal in goals:
                 seed(self.language, ranking, goal, _WIDE_BEAM)
             return False
@@ -172,20 +207,20 @@ class RuleSearch(Generic[B, R]):
         proved = self.language.branch_and_bound(goals, ranking)
         # A pure rule has the best entropy that there is, however many classes there are.
         are_all_pure = ranking.to_beat is not None and ranking.to_beat.n == 0
-        if self._is_linear or (proved and are_all_pure):
+        if self._scores_by_p_and_n or (proved and are_all_pure):
             return proved
         self._rank_by_entropy(goals, ranking)
         return False
 
     def _rank_by_programs(self, goals: Sequence[Goal], ranking: Ranking[B]) -> bool:
-        """Let clingo fill each place from every body, with no shortcut."""
+        """Let clingo find the best rule, then the second best, and so on, with no shortcut."""
         effort = self.language.effort
         for depth, encoding in self.language.encodings():
             proofs = [Proof(goal, encoding, ranking, is_edited=True) for goal in goals]
-            for place in range(ranking.top):
-                if place > len(ranking.best):
+            for index in range(ranking.top):
+                if index > len(ranking.best):  # The previous index got no rule, so none is left.
                     break
-                if not all(p.settle(place, effort, effort.steps(_CONFLICTS)) for p in proofs):
+                if not all(p.settle(index, effort, effort.steps(_CONFLICTS)) for p in proofs):
                     return False
             ranking.depth = depth
         return True
@@ -193,7 +228,9 @@ class RuleSearch(Generic[B, R]):
     def _rank_by_entropy(self, goals: Sequence[Goal], ranking: Ranking[B]) -> None:
         """Rank the rules anew by their entropy, together with those that a wide beam search meets.
 
-        So far they are ranked by precision, which differs with three or more classes.
+        So far they are ranked by precision, which differs with three or more classes. The new
+        ranking is made even if the budget stops the beam search, since the caller reports whatever
+        the ranking then holds.
         """
         search = LearnOneRule(self.language, goals, self.min_coverage)
         met = [(rule.goal, rule.body) for rule in ranking.best]
@@ -203,17 +240,20 @@ class RuleSearch(Generic[B, R]):
                 kept = islice(valid, OFFERS_PER_PLACE * ranking.top)
                 met += [(search.goals[one.goal], one.body) for one in kept]
         finally:
+            # Among three classes, a rule's commonest class may have less than half of its rows.
+            # So the demand for a majority is lifted.
             judged = (ranking.judge(goal._replace(majority=False), body) for goal, body in met)
-            rules = [
-                rule._replace(key=rule.key._replace(minus_score=-self._score(rule)))
-                for rule in judged
-                if rule
-            ]
+            rules = [self._keyed_by_entropy(rule) for rule in judged if rule]
             ranking.clear()
             for rule in sorted(rules, key=BY_KEY):
                 ranking.enter(rule)
 
+    def _keyed_by_entropy(self, rule: Ranked[B]) -> Ranked[B]:
+        """Return the rule with its entropy instead of its precision in the key that sorts it."""
+        return rule._replace(key=rule.key._replace(minus_score=-self._score(rule)))
+
     def _refuse_edited_programs(self, what: str) -> None:
+        """Raise `InputError` if the ASP programs are edited, since `what` would ignore them."""
         if self._by_programs:
             cause = f"no program defines {what}, so {option('asp')} can't apply"
             raise InputError(cause, "Leave out one.")
@@ -259,11 +299,13 @@ class RuleSearch(Generic[B, R]):
             Proof(rules[0].goal, encoding, ranking).confirm(rules, Effort(), proved)
 
     def _rule(self, goal: Goal, body: B) -> R:
+        """Return a body as the rule that the user sees, with its coverage counts."""
         rows = self.language.covered(body)
         right, wrong = (rows & goal.right).bit_count(), (rows & goal.wrong).bit_count()
         return self.language.rule(body, goal.label, right, wrong)
 
     def _score(self, rule: Ranked[B]) -> float:
+        """Return the score to report. Entropy is computed here, from the rows of every class."""
         if not self.scorer.by_entropy:
             return float(rule.score)
         examples = self.language.examples
@@ -283,9 +325,12 @@ class RuleSearch(Generic[B, R]):
         findings: Sequence[Finding],
         claim: Claim,
     ) -> RuleResult[R]:
+        """Return some rules as a result, with the declarations that are needed to read them."""
         context = self.language.context([scored.rule for scored in ranked])
         name = self.scorer.name
-        return RuleResult(tuple(ranked), name, claim, context, tuple(bodies), (), tuple(findings))
+        return RuleResult(
+            tuple(ranked), name, claim, context, bodies=tuple(bodies), findings=tuple(findings)
+        )
 
     def _limits(self, goals: Sequence[Goal]) -> tuple[str, ...]:
         """Return every limit of the search, in words."""
@@ -304,13 +349,22 @@ class RuleSearch(Generic[B, R]):
         if depth:
             otherwise += f", but no rule of up to {counted(depth, 'condition')} is better"
             otherwise += f" (among those {others})" if others and not is_long else ""
-        if not self._is_linear:
+        if not self._scores_by_p_and_n:
             advice = "With three or more classes, entropy can be proved only of pure rules."
         elif not self.scorer.monotone:
             advice = "A measure of your own is proved only if it is declared monotone."
-        return Claim("optimal among all rules", limits, proved, otherwise, advice, depth, is_long)
+        return Claim(
+            what="optimal among all rules",
+            limits=limits,
+            proved=proved,
+            otherwise=otherwise,
+            advice=advice,
+            up_to=depth,
+            lists_limits=is_long,
+        )
 
     def _nothing_found(self, goals: Sequence[Goal], proved: bool) -> RuleResult[R]:
+        """Raise the error that says that the search ended without a rule."""
         verb = "is" if proved else "was found that is"
         raise NoAnswerError(
             f"no rule {verb} within the limits ({'; '.join(self._limits(goals))})",
@@ -319,10 +373,10 @@ class RuleSearch(Generic[B, R]):
         )
 
 
-def _of_distinct(claim: Claim, proved_places: int) -> Claim:
-    """Return the claim for distinct rules, of which so many of the first are proved."""
+def _of_distinct(claim: Claim, proved_rules: int) -> Claim:
+    """Return the claim for distinct rules, of which the first `proved_rules` are proved."""
     limit = "each sharing at most half of its rows with any above it"
-    otherwise = claim.otherwise + (f" beyond rule {proved_places}" if proved_places else "")
+    otherwise = claim.otherwise + (f" beyond rule {proved_rules}" if proved_rules else "")
     return replace(claim, limits=(*claim.limits, limit), otherwise=otherwise)
 
 

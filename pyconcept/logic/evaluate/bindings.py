@@ -19,7 +19,17 @@ from pyconcept.logic.evaluate.least_model import AggregateValues, holds, number_
 
 
 class Bindings:
-    """Finds bindings in one model. `aggregates` and `observed` are as for `firings`."""
+    """Finds bindings in one model.
+
+    Parameters
+    ----------
+    model
+        The given facts and all the derived ones.
+    aggregates
+        The values of the aggregates that the rules use.
+    observed
+        A relation that, in a body, stands for its facts other than the one being derived.
+    """
 
     def __init__(
         self, model: Facts, aggregates: AggregateValues, observed: Signature | None = None
@@ -31,12 +41,15 @@ class Bindings:
     def of(self, clause: Clause, row: Row) -> dict[int, str]:
         """Return the first binding under which a clause derives `row`, which it must do."""
         self._derived = row
-        return self._extend(clause.body, _bound(clause.head, row, {}) or {}) or {}
+        head_values = _bound(clause.head, row, {})
+        binding = self._extend(clause.body, {} if head_values is None else head_values)
+        return {} if binding is None else binding
 
     def _extend(self, body: Sequence[Literal], values: dict[int, str]) -> dict[int, str] | None:
         """Extend some values so that they satisfy a body, or return None if none do."""
         if not body:
             return values
+        # A test or a computation can be evaluated only once its inputs have values.
         ready = [t for t in body if t.binds or all(v in values for v in t.inputs)]
         matches = [self._matches(literal, values) for literal in ready]
         rows, literal = min(zip(matches, ready, strict=True), key=lambda pair: len(pair[0]))
@@ -52,8 +65,10 @@ class Bindings:
         terms = [None if t == ANY else t for t in literal.arguments]
         cells = [values.get(t) if isinstance(t, int) else t for t in terms]
         known = tuple(cell for cell in cells if cell is not None)
+        # A built-in whose arguments all have values is only a test.
         if literal.builtin and len(known) == len(cells):
             return [known] if holds(literal, known) else []
+        # An aggregate or an operation computes its last argument, which may have a value already.
         if literal.result is not None:
             given, aggregate = known[: len(cells) - 1], literal.aggregate
             if aggregate:
@@ -62,21 +77,28 @@ class Bindings:
                 value = outcome(literal.relation, given)
             if value is None or (len(known) == len(cells) and value != exact(known[-1])):
                 return []
+            # The result is written as it was bound, else as the data has it, else in standard form.
             return [(*given, cells[-1] or self._spellings.get(value) or spelled(value))]
+        # Any other literal is looked up among the facts, by the arguments that have values.
         places = tuple(place for place, cell in enumerate(cells) if cell is not None)
-        if (literal.signature, places) not in self._indexes:
-            index = self._indexes[literal.signature, places] = {}
-            for row in self._model.get(literal.signature, ()):
-                index.setdefault(tuple(row[place] for place in places), []).append(row)
-        rows = self._indexes[literal.signature, places].get(known, [])
-        if literal.negated:
+        rows = self._index(literal.signature, places).get(known, [])
+        if literal.negated:  # It holds if no fact matches, and gives no variable a value.
             return [] if rows else [tuple(ANY if cell is None else cell for cell in cells)]
-        if literal.signature == self._observed:
+        if literal.signature == self._observed:  # A fact may not be used to derive itself.
             return [row for row in rows if row != self._derived]
         return rows
 
+    def _index(self, relation: Signature, places: tuple[int, ...]) -> dict[Row, list[Row]]:
+        """Return a relation's facts, grouped by their arguments in some places."""
+        if (relation, places) not in self._indexes:
+            index = self._indexes[relation, places] = {}
+            for row in self._model.get(relation, ()):
+                index.setdefault(tuple(row[place] for place in places), []).append(row)
+        return self._indexes[relation, places]
+
     @cached_property
     def _spellings(self) -> dict[Exact | None, str]:
+        """How the model writes each number, so that a computed 2 can match its 2.0."""
         return number_spellings(
             {cell for rows in self._model.values() for row in rows for cell in row}
         )

@@ -7,7 +7,22 @@ no such program. For example, `IF Path(y, x) THEN Path(x, y)` is ruled out by th
 Path(a, b) and the negative Path(b, a).
 
 The enumerator lists the rules that pass this test, level by level. clingo then gets them as real
-ASP rules, and `program.lp` selects the cheapest set whose least model fits the examples.
+ASP rules, and `program.lp` selects the cheapest set whose least model fits the examples. A
+rule's *level* is its size, plus its new variables, plus a delay for each expensive literal (see
+`enumerate/body_tree.py`). So the low levels are quick to list, and have the simplest rules.
+
+Up to three searches run side by side. They share the best program so far, so each only looks for a
+cheaper one:
+
+| Search                     | Its job                      | When it runs                     |
+|----------------------------|------------------------------|----------------------------------|
+| `_cover`                   | find a first program quickly | if no mistakes are allowed       |
+| `_by_levels(pruned=True)`  | find programs, and prove the | unless the negatives are counted |
+|                            | best one if pruning is sound |                                  |
+| `_by_levels(pruned=False)` | prove the best program       | if pruning is not sound          |
+
+Each is a generator that yields where it can pause, and returns whether it has a proof. `take_turns`
+(in `scheduler.py`) alternates between such searches, each of which is wrapped in a `Strand`.
 """
 
 from __future__ import annotations
@@ -47,8 +62,12 @@ from pyconcept.logic.world import columns_of
 from pyconcept.solver.facts import facts
 from pyconcept.solver.rule_counter import BATCH, RuleCounter
 
-_FEW_CANDIDATES = 40  # among which selecting is never put off; raising it selects more often
-_UNWATCHED = 2_000_000  # ground rules at worst, up to which a grounding need not be stoppable
+# With up to so many candidates, a selection is never put off. Raising it selects more often.
+_FEW_CANDIDATES = 40
+# A grounding that can't have more rules than this runs to its end with no check of the budget.
+_UNWATCHED = 2_000_000
+# clingo's core-guided optimisation, without the option that shrinks each core to a minimal one.
+_BY_UNSHRUNK_CORES = BY_CORES[:1]
 
 _STEPS_PER_LITERAL = 250  # to write out a candidate
 _STEPS_PER_SELECTION = 30_000
@@ -74,15 +93,20 @@ class RecursionSearch:
         self.is_closed = labelled >= self._tuples and not problem.noise
 
     def search(self) -> PausingSearch:
+        """Return the whole search: covering and the proof, taking turns."""
         if self._is_counted:  # neither covering nor pruning can do without listed negatives
             return self._by_levels(pruned=False)
-        # Covering goes first in a large world, and in a small one if the exact search drags on.
         tuned = tuning.current
-        pace = Pace(tuned.covering_delay if self._tuples <= tuned.many_tuples else 0, ratio=0)
+        # Covering starts at once in a large world, and in a small one if the proof drags on.
+        delay = tuned.covering_delay if self._tuples <= tuned.many_tuples else 0
+        # With a ratio of 0, covering gets every turn from then on, until it or its budget ends.
+        pace = Pace(delay=delay, ratio=0)
+        # The proof does not need covering, so the search ends when `_prove` does.
         covering = Strand(self._cover(), pace, is_needed=False, budget=tuned.covering_steps)
         return take_turns([covering, Strand(self._prove())], self._effort)
 
     def _cover(self) -> PausingSearch:
+        """Look for a first program by sequential covering. That is no proof, so return False."""
         if not self._has_room() or self._problem.noise:
             return False
         from pyconcept.logic.exact.recursive_covering import RecursiveCovering
@@ -95,28 +119,40 @@ class RecursionSearch:
         return self._best.cost > two_rules and self._task.bias.max_rules != 1
 
     def _prove(self) -> PausingSearch:
-        """Run the passes that a proof needs.
+        """Search by levels, with or without pruning, and return whether the best program is proved.
 
         Pruning drops a literal that excludes no negative. But such a literal may exclude an
         unlabelled tuple, from which a later call would derive a negative. So where some tuples are
         unlabelled, only the unpruned search is a proof, and the pruned one just finds programs.
+
+        Even sound pruning may drop a rule for the sake of one that the user's constraints forbid.
+        So `checker.passes()` yields True, for a pruned pass, and then False, for an unpruned one,
+        if the constraints refused any rule. The second pass is made because the first proved
+        nothing, so only the last result counts.
         """
         task = self._task
+        # With no negatives, a more general rule can do no harm. Declared input arguments are an
+        # exception, since a literal may then be needed just to give another its input.
         anything_fits = not (task.negatives or self._problem.noise or task.bias.inputs)
         pruning_is_sound = self.is_closed or anything_fits
-        for pruned in self._problem.checker.passes() if pruning_is_sound else [False]:
+        passes = self._problem.checker.passes() if pruning_is_sound else [False]
+        for pruned in passes:
             strands = [Strand(self._by_levels(pruned))]
-            if not pruned:
+            if not pruned:  # A pruned search runs beside it, as it finds programs sooner.
                 strands.insert(0, Strand(self._by_levels(pruned=True), is_needed=False))
             proved = yield from take_turns(strands, self._effort)
         return proved
 
     def _by_levels(self, pruned: bool) -> PausingSearch:
-        """Collect the candidates of each level, and select among them."""
+        """Add each level's rules to a pool, and have clingo select a program from the pool.
+
+        Return whether that is a proof, which it is unless the enumerator had to skip some rule.
+        """
         if not self._has_room():
             return True
         best, effort, costs = self._best, self._effort, self._problem.costs
         another_rule = costs.of(SMALLEST_RULE)
+        # In this task, a recursive call reads the positives as facts.
         calling = with_target_as_facts(self._task, self._task.positives)
         world = counted_world(calling, effort) if self._is_counted else None
         rules = Rules(
@@ -128,12 +164,17 @@ class RecursionSearch:
         )
 
         def bound(positives: int) -> int:
+            """Return the largest useful size of a rule that covers this set of positives."""
             # Unless the world is closed, a rule may serve only to derive unlabelled tuples.
             if self.is_closed and not positives:
                 return 0
             return min(rules.max_size, costs.longest(best.cost - 1 - another_rule))
 
-        pool: dict[Clause, None] = {}
+        def derives_unlisted_negative(clause: Clause) -> bool:
+            """Check the negatives that the enumerator can't see. Counting stops at the first."""
+            return world is not None and world.size(clause, most=0) > 0
+
+        pool: dict[Clause, None] = {}  # This is a set that keeps its order.
 
         def collect(level: int) -> Iterator[int]:
             """Add a level's candidates to the pool. Yield the steps taken, at each pause."""
@@ -143,8 +184,8 @@ class RecursionSearch:
                 if found and costs.of(found.size, wrong=wrong) < best.cost:
                     effort.spend(_STEPS_PER_LITERAL * found.size)
                     clause = canonical(rules.clause(found))
-                    is_new = clause not in pool and not (world and world.size(clause, most=0))
-                    if is_new and rules.allows(found):
+                    is_candidate = clause not in pool and not derives_unlisted_negative(clause)
+                    if is_candidate and rules.allows(found):
                         pool[clause] = None
                 yield effort.spent - start
                 start = effort.spent
@@ -168,12 +209,17 @@ class RecursionSearch:
         return not rules.skipped
 
     def _select(self, pool: list[Clause]) -> PausingSearch:
-        """Offer the cheapest program that the candidates make, if it beats the best."""
+        """Offer the cheapest program that the candidates make, if it beats the best.
+
+        clingo gets a limited number of conflicts. If those give no proof, the search pauses, and
+        then tries again with twice as many.
+        """
         effort, numbering = self._effort, Numbering()
         effort.spend(_STEPS_PER_SELECTION + _STEPS_PER_CANDIDATE * len(pool))
         grounded = 0
 
         def count_rules(rules: int) -> None:
+            """Charge the budget for more ground rules, and stop a grounding that is too large."""
             nonlocal grounded
             effort.spend(_STEPS_PER_GROUND_RULE * rules)
             if (grounded := grounded + rules) > MAX_DERIVED:
@@ -184,8 +230,9 @@ class RecursionSearch:
         question = program_question(self._task, sizes, (), self._problem.noise)
         text = question.facts + self._as_asp(pool, numbering)
         functions = numbering.functions(effort)
-        question = replace(question, facts=text, options=BY_CORES[:1], functions=functions)
-        # Watching a grounding triples its time, so one that is sure to be small is counted after.
+        question = replace(question, facts=text, options=_BY_UNSHRUNK_CORES, functions=functions)
+        # A `RuleCounter` watches a grounding, so that it can be stopped part way. That triples its
+        # time, so the rules of a grounding that is sure to be small are counted afterwards.
         is_small = self._most_ground_rules(pool, len(numbering.constants)) <= _UNWATCHED
         is_watched = bool(functions or effort.deadline) or not is_small
         solver = question.ground(effort, observer=RuleCounter(count_rules) if is_watched else None)
@@ -193,7 +240,7 @@ class RecursionSearch:
         while True:
             answer, proved = solver.optimum(conflicts=conflicts)
             if answer is not None:
-                self._best.rivals = pool
+                self._best.rivals = pool  # `pyconcept facts` shows the rules that lost, too.
                 self._offer([pool[atom[1]] for atom in answer])
             if not (is_watched or grounded):
                 count_rules(solver.rules() // BATCH * BATCH)  # as a watched one would have been
@@ -204,6 +251,7 @@ class RecursionSearch:
             yield
 
     def _offer(self, rules: list[Clause]) -> None:
+        """Evaluate a program on the examples, and make it the best if it is cheaper."""
         rules = base_cases_first(rules)
         task = self._task.listed if self._is_counted else self._task
         derived = derived_together(task, rules, Effort())

@@ -30,7 +30,7 @@ MAX_BINDINGS = 300_000  # in one evaluation; past it, the skeletons are skipped
 _STEPS_PER_ROUND = 30
 _STEPS_PER_BINDING = 12
 
-GroundAtom = tuple[Numbers, Numbers]  # of the target: its inputs and its outputs
+GroundAtom = tuple[Numbers, Numbers]  # An atom of the target is its inputs and its outputs.
 _Getter = Callable[[Numbers], Numbers]
 
 
@@ -48,7 +48,7 @@ class Reach(NamedTuple):
 class _Join(NamedTuple):
     """One literal of a skeleton, as an operation on bindings."""
 
-    answers: Answers | None  # of the background relation; None for a recursive call
+    answers: Answers | None  # This is None for a recursive call, which Prolog does not answer.
     inputs: _Getter
     outputs: _Getter
     equal: list[tuple[int, int]]  # places that must agree, because an output already had a value
@@ -58,7 +58,7 @@ class _Waiting(NamedTuple):
     """A binding that waits for the answers of a recursive call."""
 
     plan: int
-    done: int  # literals, with that call
+    done: int  # So many literals have been evaluated, counting that call.
     binding: Numbers
 
 
@@ -66,7 +66,7 @@ class RuleInstance(NamedTuple):
     """One step of a derivation. Atoms are known by their numbers."""
 
     plan: int
-    position: int  # of its binding, among those of the plan
+    position: int  # This is the index of its binding among the plan's bindings.
     head: int
     calls: list[int]
 
@@ -127,7 +127,7 @@ class Resolution:
         self._plans, self._reach, self._process = plans, reach, session.process
         self.proofs: dict[Numbers, dict[Numbers, list[tuple[int, Numbers]]]] = {}
         self._depths: dict[Numbers, int] = {}
-        self._waiting: dict[Numbers, list[_Waiting]] = {}  # by the call that they wait for
+        self._waiting: dict[Numbers, list[_Waiting]] = {}  # The key is the awaited call.
         # The bindings that are ready to go on, by their plan and the number of literals done.
         self._pending: dict[tuple[int, int], list[Numbers]] = defaultdict(list)
         # If outputs are only passed up, then those that no example has are of no use.
@@ -152,10 +152,15 @@ class Resolution:
                 self._pending[number, 0].append(call)
 
     def _advance(self, number: int, done: int, bindings: list[Numbers]) -> int:
-        """Take bindings on to the next call or to the end, and return how many were made."""
+        """Evaluate a plan's literals on some bindings, up to its next recursive call or its end.
+
+        `number` says which plan it is, and the bindings already satisfy its first `done` literals.
+        Return the number of bindings that were made, as a measure of the work.
+        """
         plan, work = self._plans[number], len(bindings)
         while bindings:
-            for one, other in plan.joins[done - 1].equal if done else ():
+            must_agree = plan.joins[done - 1].equal if done else ()
+            for one, other in must_agree:
                 bindings = [binding for binding in bindings if binding[one] == binding[other]]
             if done == len(plan.joins):
                 self._conclude(number, bindings)

@@ -26,6 +26,7 @@ from pyconcept.logic.bias import ClauseBias
 from pyconcept.logic.enumerate.prepare import MAX_ARITY
 from pyconcept.logic.on_demand.binding_table import (
     BindingTable,
+    ColumnNumbers,
     GuardTest,
     OutputColumns,
     comparisons,
@@ -45,6 +46,8 @@ _STEPS_PER_GUARD = 30
 
 
 class Guard(NamedTuple):
+    """The literals of a guard, and the instances that it keeps."""
+
     goals: tuple[Subgoal, ...]
     kept: bytes  # for each instance of the skeleton: 1 if the guard holds of it, or else 0
 
@@ -52,28 +55,30 @@ class Guard(NamedTuple):
 class _LiteralRank(NamedTuple):
     """A stem has its literals in rising rank, so that each set of them is made in one order."""
 
-    newest_variable: int  # among the old ones that it reads
+    newest_variable: int  # This is the highest of the literal's variables that are not new.
     relation: int
-    goal: Subgoal  # with -1 for each new variable
+    goal: Subgoal  # Each new variable is replaced by -1 here.
 
 
 class _StemLiteral(NamedTuple):
+    """A literal that can extend a stem, and the types of all variables once it is added."""
+
     rank: _LiteralRank
     goal: Subgoal
-    types: tuple[str, ...]  # of all the variables, with its new ones
+    types: tuple[str, ...]
 
 
 class _Stem(NamedTuple):
     """Some literals that bring new variables, evaluated on all the instances."""
 
     goals: tuple[Subgoal, ...]
-    types: tuple[str, ...]  # of all the variables, with the skeleton's first
+    types: tuple[str, ...]  # Every variable has a type here, and the skeleton's come first.
     table: BindingTable
-    columns: Numbers  # each variable's column in the table
+    columns: ColumnNumbers  # each variable's column in the table
     holding: int  # the set of the table's rows on which all the literals hold
-    rank: _LiteralRank | tuple[()]  # of the last literal
+    rank: _LiteralRank | tuple[()]  # This is the last literal's rank, or () in an empty stem.
 
-    def columns_of(self, goal: Subgoal) -> tuple[Numbers, OutputColumns]:
+    def columns_of(self, goal: Subgoal) -> tuple[ColumnNumbers, OutputColumns]:
         """Return the columns of a literal's inputs and of its outputs."""
         columns = self.columns
         outputs = [columns[v] if v < len(columns) else None for v in goal.outputs]
@@ -81,6 +86,8 @@ class _Stem(NamedTuple):
 
 
 class _UsefulTest(NamedTuple):
+    """A literal that brings no variable, and the rows of a stem on which it holds."""
+
     goal: Subgoal
     rows: int
     may_be_idle: bool  # a rule may need it to be safe or allowed, even if it removes no row
@@ -105,11 +112,12 @@ class Guards:
         self._session, self._permits, self._spend = session, permits, session.process.effort.spend
         self._instances, self._loose = len(bindings), plan.skeleton.loose_variables()
         self.skipped = False
-        table, cells = BindingTable(session, None, len(bindings)), list(zip(*bindings, strict=True))
+        table = BindingTable(session, owners=None, height=len(bindings))
+        cells = list(zip(*bindings, strict=True))
         columns = tuple(table.number(cells[place]) for _, place in sorted(plan.places.items()))
         every_row = int.from_bytes(b"\1" * len(bindings))
-        # Both of these are by length.
-        self._stems = [[_Stem((), plan.skeleton.types, table, columns, every_row, ())]]
+        # Item k of these two lists has the stems, or the guards, of k literals.
+        self._stems = [[_Stem((), plan.skeleton.types, table, columns, every_row, rank=())]]
         self._guards: list[list[Guard]] = []
         self._seen: set[bytes] = set()
 
@@ -182,7 +190,8 @@ class Guards:
         """Yield the new guards that are the stem and enough tests to reach a length."""
         tests = self._useful_tests(stem) if length > len(stem.goals) else []
         owners, height = stem.table.owners, stem.table.height
-        # Each has its literals, its rows, and the position of the first test that it may take.
+        # A partial guard has its literals, its rows, and the position of the first test that may
+        # still be added. Tests are added in order, so that each set of them is made once.
         partial = [(stem.goals, stem.holding, 0)]
         for _ in range(length - len(stem.goals)):
             if len(tests) * len(partial) * (_GUARD_BYTES + height) > _MOST_BYTES:
@@ -205,6 +214,7 @@ class Guards:
                 yield Guard(goals, kept)
 
     def _is_allowed(self, goals: tuple[Subgoal, ...]) -> bool:
+        """Return whether a finished guard makes a safe, allowed rule that repeats no literal."""
         self._spend(_STEPS_PER_GUARD)
         if len(set(goals)) < len(goals) or self._skeleton.loose_variables(goals):
             return False
@@ -214,17 +224,19 @@ class Guards:
 @lru_cache(1 << 12)
 def _test_literals(modes: tuple[Mode, ...], types: tuple[str, ...]) -> list[Subgoal]:
     """Return the literals over variables of these types that bring no new variable."""
-    return [goal for mode in modes for goal, _ in placings(mode, types, len(types), False)]
+    return [
+        goal for mode in modes for goal, _ in placings(mode, types, len(types), new_inputs=False)
+    ]
 
 
 @lru_cache(1 << 12)
 def _stem_literals(
     modes: tuple[Mode, ...], types: tuple[str, ...], most: int
 ) -> list[_StemLiteral]:
-    """Return those that do bring new variables, up to `most` variables in all."""
+    """Return the literals that bring new variables, up to `most` variables in all."""
     literals = []
     for number, mode in enumerate(modes):
-        for goal, wider in placings(mode, types, most, False):
+        for goal, wider in placings(mode, types, most, new_inputs=False):
             if wider != types:
                 newest = max((v for v in goal.inputs + goal.outputs if v < len(types)), default=-1)
                 outputs = tuple(v if v < len(types) else -1 for v in goal.outputs)

@@ -55,14 +55,16 @@ class _SkeletonPlace(NamedTuple):
     """Where a skeleton stands among all. A set has its skeletons in this order."""
 
     is_recursive: bool
-    least_size: int  # of a rule that has it
-    position: int  # among those that agree on both
+    least_size: int  # This is the size of the smallest rule that has the skeleton.
+    position: int  # This orders the skeletons that agree on the other two fields.
 
 
 class _PoolKey(NamedTuple):
+    """What decides a pool: the guards of `length` literals for one skeleton of a set."""
+
     skeleton: int
-    length: int  # of the guards
-    is_alone: bool  # no other rule of the program has this skeleton
+    length: int
+    is_alone: bool  # If true, no other rule of the program has this skeleton.
     allowed_mistakes: int
 
 
@@ -71,12 +73,15 @@ class _Grounded(NamedTuple):
 
     plans: Plans
     derivations: Derivations
-    guards: list[Guards]  # of each skeleton that has any instance
+    guards: list[Guards]  # Only the skeletons that have an instance get an item.
     pools: dict[_PoolKey, list[Guard]]
 
 
 class _LaneMistakes(NamedTuple):
-    """Each has a byte for each program. Under noise that is a count, and otherwise 0 or 1."""
+    """The positives that many programs miss, and the negatives that they derive.
+
+    Both fields have a byte for each program. Under noise that is a count, and otherwise 0 or 1.
+    """
 
     missed: int
     wrong: int
@@ -201,7 +206,9 @@ class DemandSearch:
         return False
 
     def _skip(self, size: int) -> None:
-        self.skipped = self.skipped or size
+        """Note that a program of this size could not be tried. Only the first size is kept."""
+        if not self.skipped:
+            self.skipped = size
 
     def _ground(self, plans: Plans, size: int) -> _Grounded | None:
         """Run skeletons on the sample. Return None if they miss too much even without guards."""
@@ -246,7 +253,11 @@ class DemandSearch:
     def _fitting_choices(
         self, grounded: _Grounded, pools: list[GuardedRules], size: int
     ) -> Iterator[GuardedRules]:
-        """Yield each choice of one rule from every pool that fits. The largest pool fills lanes."""
+        """Yield each choice of one rule from every pool that makes few enough mistakes.
+
+        The choices from the smaller pools are tried one by one. For each, the guards of the largest
+        pool are judged together, one in each lane.
+        """
         *others, largest = sorted(pools, key=len)
         number = largest[0][0]
         for start in range(0, len(largest), _LANES):

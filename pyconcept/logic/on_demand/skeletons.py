@@ -177,7 +177,9 @@ class Skeletons:
         """Yield these calls, and each way to add more up to `most`, with the variables' types."""
         yield calls, types
         if len(calls) < most:
-            for call, wider in placings(self._head.mode, types, self._bias.variables, True):
+            for call, wider in placings(
+                self._head.mode, types, self._bias.variables, new_inputs=True
+            ):
                 # A call with the head's own inputs would never end in plain Prolog.
                 if all(call.inputs != other.inputs for other in (self._head, *calls)):
                     yield from self._with_calls((*calls, call), wider, most)
@@ -186,7 +188,9 @@ class Skeletons:
         self, variable: int, types: tuple[str, ...]
     ) -> list[tuple[Subgoal, tuple[str, ...]]]:
         """Return the background literals that have a variable as an output, as `placings` does."""
-        placed = (placings(mode, types, self._bias.variables, True) for mode in self.modes)
+        placed = (
+            placings(mode, types, self._bias.variables, new_inputs=True) for mode in self.modes
+        )
         return [pair for pair in chain.from_iterable(placed) if variable in pair[0].outputs]
 
     def _completed(
