@@ -99,6 +99,11 @@ def _wants_beam(job: Job[Task]) -> bool:
 
 
 def _exactly(job: Job[Task], make_engine: EngineMaker | None) -> Program:
+    """Return the cheapest program that the exact search finds.
+
+    The method `best` allows mistakes by itself if the data is taken to be noisy, or if a quick
+    search finds no exact fit. In the second case, a note on a program with mistakes says so.
+    """
     task, noise_option = job.data, option("noise", True)
     may_allow_noise = job.options["method"] == "best" and not job.options["noise"]
     if may_allow_noise and (task.schema.outcome or task.bias.tolerates_noise):
@@ -215,6 +220,7 @@ def _tells_classes_apart(program: Program, task: Task) -> bool:
 
 
 def _by_covering(job: Job[Task]) -> Program:
+    """Learn one rule at a time by sequential covering. If the budget ends, return those so far."""
     from pyconcept.logic.enumerate.choose import clause_language
     from pyconcept.search.covering import Covering
 

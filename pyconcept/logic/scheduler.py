@@ -42,10 +42,15 @@ PausingSearch = Generator[None, None, bool]
 
 
 class Pace(NamedTuple):
-    """When a search gets its turns. The one whose `position` is least goes next."""
+    """When a search gets its turns. The one whose `position` is least goes next.
 
-    delay: float = 0  # steps that a search with the default pace gets before this one starts
-    ratio: float = 1  # steps that such a search then gets for each of this one's
+    Both fields compare the search with one that has the default pace. That one gets `delay` steps
+    before this one starts, and then `ratio` steps for each step of this one. So with a ratio of 0,
+    this search gets every turn once its delay is over.
+    """
+
+    delay: float = 0
+    ratio: float = 1
 
     def position(self, spent: int) -> float:
         return self.delay + self.ratio * spent
@@ -66,12 +71,16 @@ def _run_turn(search: PausingSearch, effort: Effort) -> bool | None:
 
 
 class Strand(NamedTuple):
-    """One of the searches that `take_turns` merges."""
+    """One of the searches that `take_turns` merges.
+
+    `is_needed` says that the proof has to wait for this search. A search that is not needed only
+    helps to find programs. It is dropped when the needed ones end, or after `budget` steps.
+    """
 
     search: PausingSearch
     pace: Pace = Pace()
-    is_needed: bool = True  # for the proof; otherwise it only helps to find programs
-    budget: float = inf  # steps after which a search that is not needed is dropped
+    is_needed: bool = True
+    budget: float = inf
 
 
 def take_turns(
@@ -80,6 +89,7 @@ def take_turns(
     """Run searches that share one effort side by side, until the needed ones have ended.
 
     The result is whether they all ended with a proof. `is_proved` can say sooner that there is one.
+    Its default, `bool`, returns False when it is called with no argument.
     """
     spent, proved = dict.fromkeys(strands, 0), True
     while any(strand.is_needed for strand in spent):
@@ -137,11 +147,13 @@ class Stage(ABC):
         """Return whether a wider stage's answer is better than any known in this language."""
 
     def take_turn(self) -> None:
+        """Run the search for one turn. A limit that it reaches ends this stage, but no other."""
         try:
             self.effort.check()
             result = _run_turn(self._search, self.effort)
         except LimitError as limit:
-            self.limit, result = limit.with_traceback(None), False  # which frees its memory
+            # The traceback is dropped, because it would keep the search's memory in use.
+            self.limit, result = limit.with_traceback(None), False
         if result is not None:
             self.has_ended, self.proved = True, result
 

@@ -272,6 +272,7 @@ class ProgramSearch:
         self.on_better: Callable[[Sequence[Clause], int], object] | None = None
 
     def _stages_of(self, language: Kinds) -> Iterator[ProgramStage]:
+        """Yield the new stages of a language: exact searches, a beam search and a lower bound."""
         forms = cheaper_forms(language)
         # A form may have a stage already, as a narrower language or as a cheaper form of one.
         new = [

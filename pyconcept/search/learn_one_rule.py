@@ -121,7 +121,9 @@ class LearnOneRule(Generic[B]):
     def _update_best(self, candidates: Sequence[Candidate[B]]) -> None:
         """Make the best allowed candidate of a level `best`, if it beats the present one."""
         key = self._as_final_rule
-        for one in sorted(candidates, key=key) if self._scorer.by_gain else candidates:
+        if self._scorer.by_gain:  # They come in order of gain, which does not rank finished rules.
+            candidates = sorted(candidates, key=key)
+        for one in candidates:
             if one.invalid or (self.best and key(one) >= key(self.best)):
                 return
             if self.language.allows(one.body):

@@ -195,7 +195,9 @@ class _Climber:
             yield plan._replace(filters=tuple(t for t in plan.filters if t != dropped))
         # There is one test of a kind on each edge, and a constant leaves no room for any other.
         taken = {(path, branch.edge, branch.kind) for path, branch in plan.filters}
-        for test in self._filters if len(plan.filters) < MOST_FILTERS else ():
+        if len(plan.filters) >= MOST_FILTERS:
+            return
+        for test in self._filters:
             kinds = (IS, test.branch.kind)
             if taken.isdisjoint((test.path, test.branch.edge, kind) for kind in kinds):
                 yield plan._replace(filters=tuple(sorted((*plan.filters, test))))
@@ -203,7 +205,9 @@ class _Climber:
     def _with_best_thresholds(self, best: _ScoredAggregate) -> _ScoredAggregate:
         """Move the threshold of each filter in turn, by ever smaller shifts."""
         for place, (path, branch) in enumerate(best.plan.filters):
-            for shift in _SHIFTS if branch.kind in (ABOVE, UP_TO) else ():
+            if branch.kind not in (ABOVE, UP_TO):
+                continue
+            for shift in _SHIFTS:
                 plan, numbers = best.plan, self._sorted_numbers(path)
                 below = np.searchsorted(numbers, plan.filters[place].branch.value, "right")
                 shares = (below / max(1, len(numbers)) + shift * k for k in range(-3, 4))
@@ -224,7 +228,10 @@ class _Climber:
     def _thresholds(self, column: Path, shares: Iterable[float], slack: float) -> list[float]:
         """Return the roundest threshold within `slack` of each of some quantiles of a column."""
         numbers, thresholds = self._sorted_numbers(column), []
-        for share in shares if len(numbers) and numbers[0] < numbers[-1] else ():
+        has_two_values = len(numbers) > 0 and numbers[0] < numbers[-1]
+        if not has_two_values:
+            return []
+        for share in shares:
             ends = (min(max(0, share + by), 1) * (len(numbers) - 1) for by in (-slack, slack))
             low, high = (float(numbers[round(end)]) for end in ends)
             if low == high == numbers[-1]:
@@ -266,6 +273,7 @@ class _Climber:
         return nats + (_NATS_PER_DIGIT * (digits - 1) if kind in (ABOVE, UP_TO) else 0)
 
     def _score(self, plan: AggregatePlan) -> _ScoredAggregate:
+        """Compute an aggregate, and score it by its best threshold and its description length."""
         self._graph.effort.spend(_STEPS_PER_SCORE + len(self._right) // 2)
         nats = self._least_nats + sum(map(self._filter_nats, plan.filters))
         nats += _NATS_PER_LINK * (len(plan.route) + len(plan.column) - 1)

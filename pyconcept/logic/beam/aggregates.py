@@ -204,7 +204,9 @@ class AggregateCatalog:
         paths: list[Path] = [()]
         for path in paths:  # the list grows meanwhile
             domain = self.end_of(route + path)
-            for edge in () if domain.is_nameable and path else self._links_from(domain):
+            if domain.is_nameable and path:
+                continue
+            for edge in self._links_from(domain):
                 longer = (*path, edge.number)
                 rows = sum(not self._is_value(self._edges[number]) for number in longer)
                 if edge.is_function and rows <= links and not self._returns(route, longer):
@@ -240,7 +242,9 @@ class AggregateCatalog:
         """Yield each edge that a filter can test for a constant or for a fact, after its path."""
         for path in self.paths(route, links):
             domain = self.end_of(route + path)
-            for edge in () if domain.is_nameable and path else domain.edges:
+            if domain.is_nameable and path:
+                continue
+            for edge in domain.edges:
                 is_back = edge.reverses(self._edges[(route + path)[-1]])
                 if not is_back and edge.relation != self._graph.task.head:
                     yield path, edge
@@ -253,7 +257,8 @@ class AggregateCatalog:
             kinds = (SOME, NONE) if may_negate else (SOME,)
             yield from (PathFilter(path, Branch(kind, edge.number)) for kind in kinds)
         has_others = may_negate and edge.is_function and edge.end.size > 2
-        for kind in (IS, IS_NOT) if has_others else (IS,):
+        comparisons = (IS, IS_NOT) if has_others else (IS,)
+        for kind in comparisons:
             yield from (PathFilter(path, Branch(kind, edge.number, code)) for code in constants)
 
     def threshold_filter(

@@ -95,6 +95,7 @@ def offer_programs(flat: Task, effort: Effort, offer: _Listener) -> None:
 def _search(
     flat: Task, weights: Weights, effort: Effort, tell: _Listener, aim: _Aim = "cost"
 ) -> None:
+    """Run the beam search that `aim` names, and `tell` each better program with its cost."""
     from pyconcept.logic.beam.graph import Graph
     from pyconcept.logic.beam.search import TreeSearch, search_with_validated_penalty
 

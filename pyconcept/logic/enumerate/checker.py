@@ -87,6 +87,11 @@ class ClauseChecker:
             return latest[head]
 
         def allows(parts: Sequence[BodyNode], more: int | None) -> bool:
+            """Return whether a body, with `more` further literals, can be an allowed rule.
+
+            With 0 the rule is finished, so its safety and its modes are checked too. With None, any
+            number of literals may follow. Refusals are counted for `passes`.
+            """
             templates, head = combined_literals(parts, alphabet), parts[0].head
             clause = Clause.of(head, [template.literal for template in templates])
             groundings = self._whole(alphabet) if head == alphabet.head else []

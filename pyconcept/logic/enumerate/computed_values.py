@@ -146,8 +146,9 @@ def _summaries(
         if column.start == link.end and column.end in compared:
             numbers_of = {thing: _numbers_among(cells) for thing, cells in column.ends_of.items()}
             body = (column.literal(_THING, _NUMBER),)
-            for function in () if column.relation.endswith(AS_DAY) else ("SUM", "MEAN"):
-                yield _Summary(function, (_NUMBER, _THING), body, numbers_of)
+            if not column.relation.endswith(AS_DAY):  # Days are not added up or averaged.
+                for function in ("SUM", "MEAN"):
+                    yield _Summary(function, (_NUMBER, _THING), body, numbers_of)
 
 
 def _numbers_among(constants: Sequence[str]) -> list[Exact]:

@@ -164,6 +164,7 @@ class ClauseLanguage:
     def refinements(
         self, body: Clause, rows: int, rank: MakeCandidate[Clause]
     ) -> Iterator[Candidate[Clause]]:
+        """Yield the safe clauses with one more literal that cover a positive among `rows`."""
         tree = self._tree
         if len(body.body) >= self.task.bias.conditions:
             return
@@ -182,6 +183,10 @@ class ClauseLanguage:
     def bindings(
         self, parent: Clause, child: Clause, goal: Goal
     ) -> tuple[BindingCounts, BindingCounts]:
+        """Return the weighted bindings that FOIL's gain counts, for the parent and for the child.
+
+        Both also have the number of the parent's positive bindings that the child keeps.
+        """
         groups_of, node = self._tree.evaluator.binding_groups, self._nodes[child]
         start = node if parent == child else node.parent
 
@@ -273,6 +278,10 @@ class ClauseLanguage:
                 break
 
     def encoding(self, bodies: Sequence[Clause]) -> ClauseEncoding:
+        """Check some clauses against their definition, and return them as candidates for clingo.
+
+        Examples that the same clauses derive are merged into one group, to keep the question small.
+        """
         definition = ClauseDefinition(self._flat, None, self.strategy, Effort(), self._checker)
         definition.check(bodies)
         covered = definition.derived(bodies)

@@ -54,6 +54,10 @@ class SparseEvaluator(BodyEvaluator):
         return 0  # no child is cheap here
 
     def child(self, body: BodyNode, template: Template, ask_idle: bool) -> tuple[int, bool]:
+        """Return what a body covers with one more literal, and whether that literal is idle.
+
+        Only the part of the body that shares variables with the literal is evaluated again.
+        """
         alphabet, to_exclude = self.alphabet, body.covered & self.to_exclude
         last = _stored(alphabet.numbered(template, alphabet.arity + len(body.types)))
         if not template.scope:  # it reads only the head's variables, so its examples can be kept

@@ -116,6 +116,10 @@ class _BuiltinCalls:
         return number_spellings(self._names)
 
     def __call__(self, call: int, *inputs: int) -> int | None:
+        """Evaluate a built-in or an aggregate for clingo. Constants are known by their numbers.
+
+        Return the constant that it computes, or 1 for a test that holds, or None if it fails.
+        """
         self._effort.check()
         literal, constants = self._numbering.calls[call], self._numbering.constants
         cells = [self._names[number] for number in inputs]
@@ -239,9 +243,12 @@ def _with_tabled_thresholds(clauses: Sequence[Clause], facts: Facts) -> tuple[li
     derived, tables = {clause.head.signature for clause in clauses}, dict(facts)
 
     def tabled(test: Literal, body: Sequence[Literal]) -> Literal:
+        """Return the literal that replaces a threshold, or any other literal as it is."""
         variable, threshold = test.arguments[0], test.arguments[-1]
         is_threshold = test.relation in _ORDERS and test.variables == [variable]
-        for source in body if is_threshold else ():
+        if not is_threshold:
+            return test
+        for source in body:
             if source.binds and source.signature not in derived and variable in source.arguments:
                 place = source.arguments.index(variable)
                 values = dict.fromkeys(row[place] for row in facts.get(source.signature, ()))
@@ -315,6 +322,7 @@ class _FiredAtoms:
         return [*lines, "#show."]
 
     def read(self, solver: Solver) -> list[list[Row]]:
+        """Return the tuples that each clause derives, decoded from clingo's answer."""
         names, base, clauses = list(self._numbering.constants), self._base, len(self._arities)
         fired: list[list[Row]] = [[] for _ in range(clauses)]
         units = [[base**place for place in range(arity)] for arity in self._arities]

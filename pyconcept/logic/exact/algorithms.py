@@ -35,6 +35,12 @@ def exact_search(problem: ProgramProblem) -> PausingSearch:
 
 
 def _without_invention(problem: ProgramProblem) -> PausingSearch:
+    """Return the search of the programs that have no invented relation.
+
+    With recursion, the searches for recursive and for other programs take turns. If the world is
+    closed and there are no constraints, a third search computes a lower bound. The best program is
+    then proved as soon as its cost reaches that bound.
+    """
     task, effort = problem.task, problem.effort
     if not task.bias.recursion:
         return _without_recursion(problem)
@@ -47,14 +53,19 @@ def _without_invention(problem: ProgramProblem) -> PausingSearch:
     if not (recursive.is_closed and is_unconstrained) or task.unlisted:
         return exact
     relaxation, ratio = Relaxation(problem, _without_recursion), tuning.current.relaxation_ratio
+    # The exact search waits while the relaxation takes its first `relaxation_start` steps. After
+    # that it gets `ratio` steps for each step of the relaxation.
     strands = [
         Strand(relaxation.search(), Pace(ratio=ratio), is_needed=False),
         Strand(exact, Pace(delay=ratio * tuning.current.relaxation_start)),
     ]
-    return take_turns(strands, effort, lambda: problem.best.cost <= relaxation.lower_bound)
+    return take_turns(
+        strands, effort, is_proved=lambda: problem.best.cost <= relaxation.lower_bound
+    )
 
 
 def _without_recursion(problem: ProgramProblem) -> PausingSearch:
+    """Return the search that suits programs with neither recursion nor invention."""
     task = problem.task
     if problem.noise:
         from pyconcept.logic.exact.description_length import description_length_search

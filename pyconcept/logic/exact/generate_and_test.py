@@ -220,6 +220,7 @@ class _GenerateAndTest:
         return f"every rule of up to {counted(self._reached, 'condition')} was tried"
 
     def claim(self, advice: str) -> Claim:
+        """Return what was proved. `advice` says how to get a proof, or is empty with one."""
         task, bias = self._task, self._task.bias
         words = [stated_limits(task, counting=True) if self._may_enumerate else bias.limits()]
         words.append("no two rules of one size that derive the same examples")
@@ -229,5 +230,11 @@ class _GenerateAndTest:
             words.append(f"at most {self._stand_ins()} rules of more than {longer}")
         limits = program_limits(self._job, task, "; ".join(words))
         unproved = f"Not proved optimal, but {self.progress()}"
-        what = "optimal: the best program with"
-        return Claim(what, limits, not advice, unproved, advice, lists_limits=True)
+        return Claim(
+            what="optimal: the best program with",
+            limits=limits,
+            proved=not advice,
+            otherwise=unproved,
+            advice=advice,
+            lists_limits=True,
+        )

@@ -63,6 +63,7 @@ class InventionSearch:
         self._is_complete = True  # nothing has been skipped
 
     def search(self) -> PausingSearch:
+        """Try each total size in rising order, and return whether the best program is proved."""
         problem, bias = self._problem, self._problem.task.bias
         families = []
         for family in self._families():
@@ -238,7 +239,11 @@ class _Definitions:
     def _clauses(self, rules: Rules, size: int) -> Generator[None, None, list[tuple[Clause, int]]]:
         """Return the allowed rules of one size that derive something, each with its tuples."""
         clauses, most = [], min(size, rules.max_size)
-        for found in rules.search(rules.top_level, lambda tuples: most if tuples else 0):
+
+        def size_bound(tuples: int) -> int:
+            return most if tuples else 0
+
+        for found in rules.search(rules.top_level, size_bound):
             if found and found.size == size:
                 self._effort.spend(_STEPS_PER_LITERAL * size)
                 if rules.allows(found):

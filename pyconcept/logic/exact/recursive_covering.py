@@ -43,19 +43,22 @@ class RecursiveCovering:
         self._random = Random(0)
 
     def search(self) -> PausingSearch:
+        """Add rules until they derive every positive, and offer them. This is never a proof."""
         rules: list[Clause] = []
         model: set[Row] = set()
         while not self._positives <= model:
             if (step := (yield from self._next_rule(rules, model))) is None:
                 return False
-            rules, model = [*rules, step[0]], step[1]
+            rule, model = step
+            rules = [*rules, rule]
         # Later rules may have made earlier ones redundant. The longest are tried first.
         for rule in sorted(rules, key=lambda rule: -rule.size):
             rest = [other for other in rules if other is not rule]
             if rest and self._positives <= self._model(rest):
                 rules = rest
             yield
-        if len(rules) <= (self._task.bias.max_rules or len(rules)):
+        max_rules = self._task.bias.max_rules
+        if not max_rules or len(rules) <= max_rules:
             self._best.offer(rules, self._task.bias.costs.of_rules(rules))
         return False
 

@@ -46,6 +46,10 @@ class Relaxation:
         self.lower_bound = 0
 
     def search(self) -> PausingSearch:
+        """Solve the problem without recursion, and set `lower_bound` if that is proved.
+
+        The result is always False. The caller has a proof when the best cost reaches the bound.
+        """
         problem, task = self._problem, self._problem.task
         relaxed = with_target_as_facts(task, task.positives, observed=True, recursion=False)
         found = Incumbent(problem.best.cost)

@@ -64,6 +64,11 @@ class SampleSearch:
         self._test_steps += _STEPS_PER_NEGATIVE * len(task.listed.negatives)
 
     def search(self) -> PausingSearch:
+        """Solve ever larger samples, and return whether the best program is proved.
+
+        After each sample whose program fails, some of the examples that it gets wrong are added,
+        together with more examples of the same sign.
+        """
         task, best, unit = self._problem.task, self._problem.best, tuning.current.sample
         # To count a rule's coverage, every positive has to be there.
         first = unit if task.bias.min_coverage < 2 else len(task.positives)
@@ -73,7 +78,7 @@ class SampleSearch:
             negatives = self._with_near_misses(positives, negatives)
             local = Incumbent(best.cost)
             outcome = yield from self._solve(positives, negatives, local)
-            if isinstance(outcome, bool):
+            if isinstance(outcome, bool):  # The sample's search has ended with no counterexample.
                 has_failed = best.cost == UNBOUNDED and local.uncovered and not task.bias.recursion
                 if not (has_failed and len(positives) < len(task.positives)):
                     return outcome

@@ -342,7 +342,9 @@ class _Select:
         alias = self._aliases.get(row) if row else None
         # The cells that may be null, the conditions on cells, and the pairs that NOT IN compares.
         nullable, tests, shared = [], [], []
-        for term, columns in pairs[1:] if alias else pairs:
+        if alias:  # The first argument only names the row, and the query has that row already.
+            pairs = pairs[1:]
+        for term, columns in pairs:
             cells = self._cells(alias or "n", table, columns)
             nullable += [cell.nullable() for cell in cells if cell.may_be_null]
             if isinstance(term, int) and not alias:

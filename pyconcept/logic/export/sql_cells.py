@@ -34,8 +34,10 @@ from pyconcept.logic.schema import KeyedTable
 JoinForm = Literal["stored", "text", "number"]
 
 _TEXT_TRAITS = (Trait.TEXT, Trait.TEXT_FILE, Trait.AS_TEXT, Trait.COLLATED)
-_DAYS = range(1_01_02, 9999_12_31)  # the numbers that have a real day before them
-_NO_DAYS = ("0230", "0231", "0431", "0631", "0931", "1131")  # as month and day
+# A day is a number such as 20140401. Each number in this range has a real day before it.
+_DAYS = range(1_01_02, 9999_12_31)
+# No year has these days, which are written as month and day.
+_NO_DAYS = ("0230", "0231", "0431", "0631", "0931", "1131")
 
 
 class CleanedTable:
@@ -88,7 +90,7 @@ class SqlCell:
         self._column, self.is_day = column.removesuffix(AS_DAY), column.endswith(AS_DAY)
         self._name = show_name(f"{table.name}.{self._column}")
         self._stored_name = self.storage.name or self._column
-        self._bare = sql.identifier(self._stored_name)  # the column within its own table
+        self._bare = sql.identifier(self._stored_name)  # This names the column without an alias.
         if column in table.untidy and column not in table.key:
             self.storage = self.storage.having(Trait.MIXED)
         self.is_in_key = column in table.key
@@ -112,7 +114,10 @@ class SqlCell:
         return self.stored() if is_plain else sql.as_text(self.stored())
 
     def number(self, op: str = "=", bounds: Sequence[Value] = ()) -> str:
-        """Return the cell's number, or NULL if it holds a word. It is for this comparison."""
+        """Return the cell's number, or NULL if it holds a word.
+
+        `op` and `bounds` describe the comparison in which the number will be used.
+        """
         if self.is_day:
             self._refuse_instants()
             return self.stored()
@@ -187,7 +192,11 @@ class SqlCell:
         return sql.any_of(tests)
 
     def compared(self, op: str, bound: int | float) -> str:
-        """Return the test that compares the cell's number with a bound."""
+        """Return the test that compares the cell's number with a bound.
+
+        A time with an offset from UTC has no day that every database agrees on. Every comparison
+        of its day is therefore built from tests of the form "is after this day, at that offset".
+        """
         offset = self._utc_offset()
         if not offset or math.floor(bound) not in _DAYS:
             return f"{self.number(op, [bound])} {op} {sql.literal(bound)}"
@@ -223,10 +232,12 @@ class SqlCell:
         return self.storage.has(Trait.NUMBERS, Trait.MIXED)
 
     def _cleaned(self, form: str, expression: str) -> str:
+        """Make an expression a column of the cleaned table, and return this row's cell of it."""
         self._check()
         return f"{self._alias}.{self._source.cleaned(expression, f'{self._column} as {form}')}"
 
     def _check(self) -> None:
+        """Raise `InputError` if SQL can't read this column as the rules do."""
         sql.check_supported(self._name, self.storage)
         if self.storage.has(Trait.TEXT_FILE) and self.storage.has(Trait.BINARY):
             raise sql.refusal(self._name, "holds bytes, which each database writes in its own way")
@@ -237,6 +248,7 @@ class SqlCell:
             raise InputError(cause, "Give the table a key, and learn again.")
 
     def _number(self, op: str = "=", bounds: Sequence[Value] = ()) -> str:
+        """Return the expression that converts the cell to a number, or to NULL if it is a word."""
         marks = self.storage if self.storage.has(Trait.NUMBERS) else Storage()
         cell = self._bare
         if self.storage.has(Trait.BOOLEAN):  # PostgreSQL has no cast from a Boolean to a number
@@ -260,7 +272,8 @@ class SqlCell:
             result = f"CASE WHEN {short} LIKE '%.' THEN RTRIM({short}, '.') ELSE {result} END"
         if storage.has(Trait.TEXT_FILE):
             cases = [f"WHEN {sql.among(text, NULL_WORDS)} THEN NULL"]
-            for spelling in () if storage.has(Trait.NUMBERS) else storage.spellings:
+            spellings = () if storage.has(Trait.NUMBERS) else storage.spellings
+            for spelling in spellings:
                 meant = trimmed(spelling)
                 value = "NULL" if meant is None or meant in NULL_WORDS else sql.literal(meant)
                 # DuckDB's TRIM takes off every kind of space, and that of the others only one.

@@ -210,6 +210,7 @@ class Writer(ABC):
         return "_" if term == ANY else self.constant(term)
 
     def _literal(self, literal: Literal, uses: Counter[int], form: str) -> str:
+        """Return the text of a literal. The atom of a relation is put into the template `form`."""
         terms = [self._term(term, uses) for term in literal.arguments]
         if literal.relation == UNEQUAL:
             half = len(terms) // 2  # more than 1 if it compares two tuples; see `observing`
