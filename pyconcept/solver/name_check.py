@@ -5,6 +5,9 @@ its writer meant. So each argument of the atoms that an extension may read has a
 called its *sort*, such as "an attribute". A constant there is checked against the sort. A variable
 there takes the sort, and carries it to the comparisons in its rule. So `:- uses(A), A = "Skyy".` is
 caught too.
+
+A `Use` (`extension.py`) is one occurrence of an atom in the extension. For `uses(A)`, it has the
+name `uses`, the arguments `("A",)` as text, its place in the file, and whether it is in a head.
 """
 
 from __future__ import annotations
@@ -41,45 +44,76 @@ def check_names(extension: Extension, sorts_of: Callable[[Use], Mapping[int, Sor
     `sorts_of` gives the sorts of an atom's arguments by position. A predicate of the user's own
     that has a single rule passes on the sorts of its head's variables.
     """
-    definitions = (s for s in extension.statements if s.ast_type == ast.ASTType.Definition)
-    constants = {definition.name: str(definition.value) for definition in definitions}
+    checker = _SortChecker(extension, sorts_of)
+    statements = checker.statements_with_uses()
+    # A predicate may be defined after a rule that uses it. The first pass finds the sorts of such
+    # predicates, so that the second can check the earlier rules with them.
+    for _pass in ("first", "second"):
+        for statement, uses in statements:
+            variables = checker.check_atoms(uses)
+            checker.note_head_sorts(uses, variables)
+            checker.check_comparisons(statement, variables)
 
-    def resolved(text: str) -> str:
+
+class _SortChecker:
+    """The steps of `check_names`, and the sorts that they have found for the user's predicates."""
+
+    def __init__(self, extension: Extension, sorts_of: Callable[[Use], Mapping[int, Sort]]) -> None:
+        self._extension, self._sorts_of = extension, sorts_of
+        definitions = (s for s in extension.statements if s.ast_type == ast.ASTType.Definition)
+        self._constants = {definition.name: str(definition.value) for definition in definitions}
+        self._times_in_head = Counter(use.name for use in extension.uses if use.in_head)
+        # For each of the user's predicates, by name and arity, the sort at each argument position.
+        self._inferred: dict[tuple[str, int], dict[int, Sort]] = {}
+
+    def statements_with_uses(self) -> list[tuple[ast.AST, list[Use]]]:
+        """Pair each statement with the atoms in it, with each `#const` replaced by its value."""
+        statements = self._extension.statements
+        starts = [(s.location.begin.line, s.location.begin.column) for s in statements]
+        uses: list[list[Use]] = [[] for _ in statements]
+        for use in self._extension.uses:
+            # An atom belongs to the last statement that starts at or before it.
+            owner = bisect_right(starts, (use.place.line, use.place.column)) - 1
+            arguments = tuple(map(self._resolved, use.arguments))
+            uses[owner].append(use._replace(arguments=arguments))
+        return list(zip(statements, uses, strict=True))
+
+    def check_atoms(self, uses: Sequence[Use]) -> dict[str, Sort]:
+        """Check the constants in one statement's atoms, and return the sorts of its variables."""
+        terms: dict[str, Sort] = {}
+        for use in uses:
+            sorts = self._sorts_of(use)
+            for position, sort in sorts.items():
+                _check(use.arguments[position], sort, use.place)
+            if not sorts:  # it may be one of the user's own predicates
+                sorts = self._inferred.get((use.name, len(use.arguments)), {})
+            terms |= {use.arguments[position]: sort for position, sort in sorts.items()}
+        # In ASP, a term that starts with a capital letter is a variable.
+        return {term: sort for term, sort in terms.items() if term[0].isupper()}
+
+    def note_head_sorts(self, uses: Sequence[Use], variables: Mapping[str, Sort]) -> None:
+        """Give a predicate that only this statement defines the sorts of its head's variables."""
+        for use in uses:
+            if use.in_head and self._times_in_head[use.name] == 1:
+                arguments = enumerate(use.arguments)
+                sorts = {k: variables[term] for k, term in arguments if term in variables}
+                self._inferred[use.name, len(use.arguments)] = sorts
+
+    def check_comparisons(self, statement: ast.AST, variables: Mapping[str, Sort]) -> None:
+        """Check each comparison that has a variable of a known sort on either side."""
+        for left, operator, right in _Comparisons(statement).found:
+            left_text, right_text = self._resolved(str(left)), self._resolved(str(right))
+            place = self._extension.place(left.location.begin.line, left.location.begin.column)
+            for one, other in ((left_text, right_text), (right_text, left_text)):
+                if one in variables:
+                    _compare(variables[one], operator, variables.get(other, other), place)
+
+    def _resolved(self, text: str) -> str:
         """Return a term's text or, if it is a `#const`, its value."""
-        for _ in constants:  # one may stand for another
-            text = constants.get(text, text)
+        # One constant may stand for another, but no chain is longer than the number of constants.
+        for _ in self._constants:
+            text = self._constants.get(text, text)
         return text
-
-    # First, each use of an atom is put with the statement that it is in.
-    starts = [(s.location.begin.line, s.location.begin.column) for s in extension.statements]
-    rules: list[tuple[ast.AST, list[Use]]] = [(rule, []) for rule in extension.statements]
-    for use in extension.uses:
-        _, uses = rules[bisect_right(starts, (use.place.line, use.place.column)) - 1]
-        uses.append(use._replace(arguments=tuple(map(resolved, use.arguments))))
-    heads = Counter(use.name for use in extension.uses if use.in_head)
-    passed_on: dict[tuple[str, int], dict[int, Sort]] = {}  # by the user's own predicates
-    for _ in range(2):  # a predicate may be defined after its use
-        for rule, uses in rules:
-            # Check the constants in the rule's atoms, and give each variable its sort.
-            variables: dict[str, Sort] = {}
-            for use in uses:
-                for position, sort in sorts_of(use).items():
-                    _check(use.arguments[position], sort, use.place)
-                known = sorts_of(use) or passed_on.get((use.name, len(use.arguments)), {})
-                variables |= {use.arguments[position]: sort for position, sort in known.items()}
-            variables = {name: sort for name, sort in variables.items() if name[0].isupper()}
-            # A predicate that only this rule defines takes the sorts of its head's variables.
-            for use in uses:
-                if use.in_head and heads[use.name] == 1:
-                    own = {k: variables[a] for k, a in enumerate(use.arguments) if a in variables}
-                    passed_on[use.name, len(use.arguments)] = own
-            # Check each comparison that has a variable of a known sort on either side.
-            for left, operator, right in _Comparisons(rule).found:
-                sides = resolved(str(left)), resolved(str(right))
-                place = extension.place(left.location.begin.line, left.location.begin.column)
-                for one, other in (sides, sides[::-1]):
-                    if one in variables:
-                        _compare(variables[one], operator, variables.get(other, other), place)
 
 
 def _check(text: str, sort: Sort, place: Place) -> None:
@@ -98,7 +132,11 @@ def _check(text: str, sort: Sort, place: Place) -> None:
 
 
 def _compare(sort: Sort, operator: int, other: Sort | str, place: Place) -> None:
-    """Refuse to compare a string as a number: clingo puts integers first, and "10" before "6"."""
+    """Refuse to compare a string as a number: clingo puts integers first, and "10" before "6".
+
+    One side is a variable of the given `sort`. `other` is the sort of the other side if that is
+    known, and otherwise its text.
+    """
     if isinstance(other, Sort):
         is_wrong = other is INTEGER
     else:

@@ -4,6 +4,19 @@
 a `Column` of values. If the caller gives no attribute, the cells decide between dates
 (`dates.py`), numbers (`numbers.py`) and nominal values. The reader also notes in the column's
 `Storage` how the cells were written, which is what an export to SQL needs.
+
+Each distinct cell is read only once. These are the stages, for a CSV column with four rows that
+hold `12.5`, `?`, `3.0` and `7`, where the first has a space before it:
+
+    spelling  the text as stored          " 12.5"  "?"   "3.0"  "7"
+    cell      that text, cleaned          "12.5"   None  "3.0"  "7"
+    value     what the cell means         12.5     None  3      7
+    code      the value's number, from 1  3        0     1      2
+
+Between a cell and its value come its *readings*, the values that it could have: `1,200` is 1200 or
+1.2, and `01/04/2014` is in April or in January. The column as a whole decides between them. The
+resulting `Column` holds the values (3, 7, 12.5) and each row's code, which is 0 if it is missing.
+Nominal values are not sorted: they are numbered as declared, and then as they first occur.
 """
 
 from __future__ import annotations
@@ -109,7 +122,8 @@ class ColumnReader:
 
     def read(self, name: str, raw: RawColumn, attribute: Attribute | None = None) -> TypedColumn:
         """Read a column under an attribute or, if none is given, under the one that it suggests."""
-        attribute = attribute or (raw.suggested and replace(raw.suggested, name=name))
+        if attribute is None and raw.suggested is not None:
+            attribute = replace(raw.suggested, name=name)
         if found := self._read_in_bulk(name, raw, attribute):
             return found
         distinct = self.distinct_cells(raw)
@@ -118,13 +132,14 @@ class ColumnReader:
 
     def distinct_cells(self, raw: RawColumn, encoded: Encoded[Any] | None = None) -> DistinctCells:
         """Clean each distinct cell of a raw column. Give its encoding if that is at hand."""
-        stored, codes = encoded or raw.encoded()
+        stored, codes = raw.encoded() if encoded is None else encoded
         cells: list[Cell] = []
         try:
             for value in stored:
                 cells.append(raw.cell(value))
         except InputError as error:
-            raise error.at(self._place(codes.index(len(cells)), "")) from None
+            first_row = codes.index(len(cells))  # the cell that failed is the next one to append
+            raise error.at(self._place(first_row, text="")) from None
         storage = raw.storage.having(*raw.traits(stored))
         return DistinctCells(Encoded(cells, codes), list(map(raw.spelling, stored)), storage)
 
@@ -132,15 +147,18 @@ class ColumnReader:
         self, name: str, distinct: DistinctCells, attribute: Attribute | None
     ) -> TypedColumn:
         """Do what `read` does, for a column whose cells are already cleaned."""
-        attribute = attribute and attribute.given(distinct.cells.distinct)
+        if attribute is not None:  # an old file's `date` may declare a value, and not a type
+            attribute = attribute.given(distinct.cells.distinct)
         numbers = NumberCells(distinct.cells)
         if found := self.interpret(name, distinct, attribute, numbers):
             return TypedColumn(found.attribute, self._ordered_column(distinct, found))
         # There may be too few numbers for thresholds, but 1.5 is still the same value as 1.50.
         has_only_numbers = attribute is None and numbers.could_be_numbers and not numbers.words
         key = _number_key if has_only_numbers else fold
+        if attribute is None:
+            attribute = Attribute(name)
         with self._placing_errors(distinct.cells):
-            return self._nominal(attribute or Attribute(name), distinct, key)
+            return self._nominal(attribute, distinct, key)
 
     def interpret(
         self,
@@ -150,14 +168,24 @@ class ColumnReader:
         numbers: NumberCells | None = None,
     ) -> Interpretation | None:
         """Read the cells as dates or as numbers, or return None if the column is nominal."""
-        dates, numbers = DateCells(distinct.cells), numbers or NumberCells(distinct.cells)
+        dates = DateCells(distinct.cells)
+        if numbers is None:
+            numbers = NumberCells(distinct.cells)
+        is_guessed = attribute is None
         with self._placing_errors(distinct.cells):
-            if attribute.kind == "date" if attribute else dates.are_dates(self._word_share):
-                return self._dates(attribute or Attribute(name, "date"), distinct, dates)
-            if attribute.numeric if attribute else numbers.are_numbers(self._word_share):
+            if attribute is None:  # nothing declares the type, so the cells decide it
+                if dates.are_dates(self._word_share):
+                    attribute = Attribute(name, "date")
+                elif numbers.are_numbers(self._word_share):
+                    attribute = Attribute(name, "number")
+                else:
+                    return None
+            if attribute.kind == "date":
+                return self._dates(attribute, distinct, dates)
+            if attribute.numeric:
                 if numbers.words and self._word_share is None:
-                    raise _not_a_number(name, distinct, numbers.words[0], attribute is None)
-                return self._numbers(attribute or Attribute(name, "number"), distinct, numbers)
+                    raise _not_a_number(name, distinct, numbers.words[0], guessed=is_guessed)
+                return self._numbers(attribute, distinct, numbers)
         return None
 
     # Nominal columns
@@ -170,11 +198,12 @@ class ColumnReader:
         new_codes: dict[object, int] = {}
 
         def code_of(position: int, cell: Cell) -> int:
+            """Return the code of a cell's value, and add that value to `values` if it is new."""
             if attribute.values and (known := attribute.find(cell)) is not None:
                 return attribute.index[known] + 1
             text = plain(cell)
             code = new_codes.setdefault(key(text), len(values) + 1)
-            if code > len(values):
+            if code > len(values):  # no earlier cell had this key
                 if attribute.refuses_new(self._strict):
                     unknown = attribute.unknown(text)
                     raise CellError(position, unknown.cause, unknown.mend)
@@ -183,8 +212,9 @@ class ColumnReader:
                 self.merged.setdefault(attribute.name, (first, text))
             return code
 
-        cells, rows = distinct.cells
+        cells, rows = distinct.cells  # `rows` has each row's position in `cells`
         codes = [0 if cell is None else code_of(k, cell) for k, cell in enumerate(cells)]
+        # An export to SQL has to be told of the spellings that it would not match by itself.
         unusual = (
             spelling
             for spelling, code in zip(distinct.spellings, codes, strict=True)
@@ -201,8 +231,14 @@ class ColumnReader:
     def _dates(
         self, attribute: Attribute, distinct: DistinctCells, dates: DateCells
     ) -> Interpretation:
+        """Read each distinct cell as a day, and note how the column writes its dates.
+
+        The order of day, month and year comes from the user's option, or else from the attribute,
+        or else it is guessed from the cells. A word is an error, unless `word_share` allows words.
+        """
         stated_order = self._date_order or attribute.first
         order = stated_order or dates.shown_order()
+        # Cells with the same readings are the same day, so only the first of them is parsed.
         days: dict[object, str] = {}
         for readings, k in dates.first_cells.items():
             if readings or self._word_share is None:
@@ -211,9 +247,10 @@ class ColumnReader:
                 except InputError as error:
                     raise CellError(k, error.cause, error.mend) from None
         storage = distinct.storage._replace(spellings=dates.examples(distinct.spellings))
-        if dates.fitting_orders:
+        if dates.fitting_orders:  # the order matters, so it is kept for rows that come later
             attribute = replace(attribute, first=order)
-            storage = storage.having(Trait(f"{order} first")) if order else storage
+            if order:
+                storage = storage.having(Trait(f"{order} first"))
         if order and not stated_order:
             self._guess(f"the {order} first", attribute)
         if any(":" in text for text in dates.texts.values()):
@@ -224,10 +261,19 @@ class ColumnReader:
     def _numbers(
         self, attribute: Attribute, distinct: DistinctCells, numbers: NumberCells
     ) -> Interpretation:
+        """Read each distinct cell as a number, and note how the column writes its numbers.
+
+        The decimal mark is settled first, since it chooses between the readings of a cell such as
+        `1,200`. A unit is dropped, and a cell with no reading gets no value. In training data, a
+        value outside a declared range is an error.
+        """
         name, separator = attribute.name, self._grid.separator if self._grid else None
-        decimal = self._stated_mark(name) or numbers.decimal_mark(
-            name, attribute.commas, separator, lambda: self._table_marks
-        )
+        decimal = self._stated_mark(name)
+        if not decimal:
+            # The marks of the other columns are passed as a function, as they are seldom needed.
+            decimal = numbers.decimal_mark(
+                name, attribute.commas, separator, lambda: self._table_marks
+            )
         values = [reading.under(decimal) if reading else None for reading in numbers.readings]
         for cell, value in zip(distinct.cells.distinct, values, strict=True):
             if value is None and cell not in (None, *USUAL_MISSING) and lacks_number(cell):
@@ -259,8 +305,13 @@ class ColumnReader:
             is_respelled = any(map(is_padded, cells))
         written = None
         if self._strict and is_respelled:
-            written = self._nominal(Attribute(""), distinct, str).column
+            written = self._as_written(distinct)
         return Column(values, codes, written, found.storage)
+
+    def _as_written(self, distinct: DistinctCells) -> Column:
+        """Return the cells as a nominal column in which every different text is its own value."""
+        undeclared = Attribute("")  # it lists no values, so it accepts any; its name is not needed
+        return self._nominal(undeclared, distinct, key=str).column
 
     def _read_in_bulk(
         self, name: str, raw: RawColumn, attribute: Attribute | None
@@ -268,7 +319,8 @@ class ColumnReader:
         """Read a column of numbers with NumPy, or return None if it must be read cell by cell."""
         if isinstance(raw, TextColumn):
             width = min(len(self._grid.names), _BULK_COLUMNS) if self._grid else 1
-            if len(raw.packed) * width <= _BULK or (attribute and attribute.kind != "number"):
+            is_small_table = len(raw.packed) * width <= _BULK
+            if is_small_table or (attribute and attribute.kind != "number"):
                 return None
         elif attribute and attribute.kind not in ("number", "range"):
             return None
@@ -277,7 +329,9 @@ class ColumnReader:
         _refuse_infinity(name, numbers.column.extremes)
         if attribute is None and len(numbers.column.values) < FEWEST_NUMBERS:
             return None
-        attribute, storage = attribute or Attribute(name, "number"), raw.storage
+        if attribute is None:
+            attribute = Attribute(name, "number")
+        storage = raw.storage
         if numbers.has_commas:
             attribute, storage = self._with_commas(attribute), storage.having(Trait.DECIMAL_COMMAS)
         return TypedColumn(attribute, replace(numbers.column, storage=storage))
@@ -309,6 +363,7 @@ class ColumnReader:
     # Notes and errors
 
     def _guess(self, what: str, attribute: Attribute) -> None:
+        """Note a guess about a column, for `guesses` to report."""
         self._guesses.setdefault(what, []).append(attribute.name)
 
     @contextmanager

@@ -19,6 +19,8 @@ The classes, in the order of use:
 - `RuleGrid` turns a histogram into the coverage of each cell, and gathers promising cells into
   boxes.
 - `BoxGrid` zooms in on one such box, with finer bins.
+
+A *box* is a block of neighbouring cells, given as one range of conditions for each axis.
 """
 
 from __future__ import annotations
@@ -53,13 +55,17 @@ _STEPS_PER_PRODUCT = 100  # to start a product, whatever its size
 
 
 class Options(NamedTuple):
-    """What an axis offers. Each field has an entry, or a line, for each option."""
+    """The options of one axis. Option k is the catalog's conditions `range(starts[k], stops[k])`.
 
-    starts: Array  # the catalog's number of its loosest condition
-    stops: Array  # the number after that of its tightest
-    groups: Array  # rising; options of one group belong to one chain, so a box can join them
-    loosest: Array  # by bin: 1 if the bin's rows meet the loosest condition
-    tightest: Array  # by bin: 1 if all the bin's rows meet the tightest
+    The first of those is the option's loosest condition, and the last is its tightest.
+    """
+
+    starts: Array
+    stops: Array
+    # Options from one chain have the same group number, so a box can join them. The numbers rise.
+    groups: Array
+    loosest: Array  # [k, b] is 1 if the rows of bin b meet option k's loosest condition
+    tightest: Array  # [k, b] is 1 if all the rows of bin b meet option k's tightest condition
 
     @staticmethod
     def of_singles(numbers: Array, covered_bins: Mask) -> Options:
@@ -107,10 +113,12 @@ class Grids:
     ) -> None:
         self.catalog, self.examples, self.effort, self.tuning = catalog, examples, effort, tuning
         self.size = catalog.data.size
-        # Histograms hold weights as multiples of this: rows, or else shares of the whole weight.
+        # A histogram's entries times `unit` are weights. If rows have no weights (no `strata`), an
+        # entry counts rows. Otherwise it is a share of the total weight.
         self.unit = examples.weight(examples.everyone) if examples.strata else 1
         self.steps_per_set = 1 + self.size // tuning.rows_per_step  # to intersect and count one
-        self.kept: dict[tuple[tuple[GridAxis, ...], int, bool], Array] = {}  # see `WholeGrid`
+        # The cache of `WholeGrid.histograms`, by axes, row set and whether they are weighted.
+        self.kept: dict[tuple[tuple[GridAxis, ...], int, bool], Array] = {}
         self.kept_cells = 0
         self._chains: dict[int, list[Chain]] = {}  # by column
         self._singles: dict[int, list[int]] = {}
@@ -123,16 +131,19 @@ class Grids:
         self._masks: dict[int, Mask] = {}
 
     def whole(self, length: int, bins: int) -> Iterator[RuleGrid]:
-        """Yield grids over all rows, whose cells together hold every rule of a length."""
+        """Yield grids over all rows, whose cells together hold every rule of a length.
+
+        A column gives a rule either one condition or an interval, which counts as two. There is a
+        grid for each choice of columns, and of which of them have the intervals.
+        """
         for intervals in range(length // 2 + 1):
             for columns in combinations(self._columns, length - intervals):
                 for two_sided in combinations(columns, intervals):
-                    parts = [
-                        axes.interval if column in two_sided else axes.one_condition
-                        for column in columns
-                        for axes in [self._column_axes(column, bins)]
-                    ]
-                    if all(parts):
+                    parts = []
+                    for column in columns:
+                        axes = self._column_axes(column, bins)
+                        parts.append(axes.interval if column in two_sided else axes.one_condition)
+                    if all(parts):  # every column can be used in the way that was chosen for it
                         yield WholeGrid(self, sum(parts, ()))
 
     def steps_for(self, length: int, bins: int, classes: int) -> float:
@@ -159,6 +170,7 @@ class Grids:
         return mask
 
     def _column_axes(self, column: int, bins: int) -> _ColumnAxes:
+        """Return a column's axes. They are made, and their steps spent, only the first time."""
         if (column, bins) not in self._axes:
             self.effort.spend(self.tuning.steps_per_grid + self.size // _BINNED_ROWS_PER_STEP)
             self._axes[column, bins] = self._new_column_axes(column, bins)
@@ -170,29 +182,32 @@ class Grids:
         codes = np.asarray(catalog.data.columns[column].codes)
         size = len(catalog.data.columns[column].values) + 1
         singles = self._singles.get(column, [])
+        # `accepts[s, c]` says whether the value with code c meets single condition s.
         accepts = np.array(list(map(catalog.accepted_codes, singles)), bool).reshape(-1, size)
         # `firsts` and `lasts` are the first and the last code of each bin.
         if chains:
-            firsts = _bin_starts(sweep(codes, size).at, bins, self.tuning)
+            rows_by_code = sweep(codes, size).at
+            firsts = _bin_starts(rows_by_code, bins, self.tuning)
             lasts = np.append(firsts[1:], size) - 1
             bin_of_code = np.repeat(np.arange(len(firsts)), lasts + 1 - firsts)
         else:  # values that no condition tells apart share a bin
+            # Each code's column of `accepts` is packed into one byte string, for `np.unique`.
             packed = np.ascontiguousarray(np.packbits(accepts, 0).T)
             patterns = packed.view(f"V{packed.shape[1]}")[:, 0]
             _, firsts, bin_of_code = np.unique(patterns, return_index=True, return_inverse=True)
         bin_of_row = bin_of_code.astype(np.min_scalar_type(len(firsts)))[codes]
-        sides = []
+        sides = []  # the options for the lower bounds, and those for the upper bounds
         for chain in chains:
+            # These are the lowest and the highest level of the values in each bin.
             lowest, highest = np.sort(chain.levels_of_codes()[[firsts, lasts]], 0)
             if highest.any():
                 edges = np.unique(highest)
                 sides.append(Options.of_thresholds(chain.numbers, edges, lowest, highest))
         listed = Options.of_singles(np.array(singles, int), accepts[:, firsts])
         together = Options._make(map(np.concatenate, zip(listed, *sides, strict=True)))
-        return _ColumnAxes(
-            (GridAxis(bin_of_row, together),) if singles or sides else (),
-            tuple(GridAxis(bin_of_row, side) for side in sides) if len(sides) == 2 else (),
-        )
+        one_condition = (GridAxis(bin_of_row, together),) if singles or sides else ()
+        interval = tuple(GridAxis(bin_of_row, side) for side in sides) if len(sides) == 2 else ()
+        return _ColumnAxes(one_condition, interval)
 
 
 def _bin_starts(rows_by_code: Array, bins: int, tuning: RuleTuning) -> Array:
@@ -205,6 +220,7 @@ def _bin_starts(rows_by_code: Array, bins: int, tuning: RuleTuning) -> Array:
     size, known = len(rows_by_code), rows_by_code[1:]
     if len(known) <= bins:
         return np.arange(size)
+    # `tail` has the ever smaller shares of the rows at which each end is split again.
     tail = tuning.tail_factor ** -np.arange(1.0, 20) / bins
     tail = tail[tail * known.sum() >= tuning.least_tail]
     shares = np.concatenate([np.arange(1, bins) / bins, tail, 1 - tail])
@@ -244,8 +260,13 @@ class RuleGrid:
         return self._covered(histogram, [axis.options.tightest for axis in self.axes])
 
     def _covered(self, histogram: Array, matrices: Sequence[Array]) -> Array:
+        """Return the weight that each cell covers, given each axis's matrix of options by bins.
+
+        Each product replaces the bins of the first axis by its options, and moves that axis to the
+        end. So after the last product, the axes are in their original order again.
+        """
         products = 0
-        for matrix in matrices:  # this turns the first axis into options, and moves it to the end
+        for matrix in matrices:
             products += histogram.size * len(matrix)
             histogram = histogram.reshape(matrix.shape[1], -1).T @ matrix.T
         steps = products // _PRODUCTS_PER_STEP + histogram.size // _CELLS_PER_STEP
@@ -274,10 +295,14 @@ class RuleGrid:
         tiles = np.zeros(len(cells), int)
         for axis, options in chosen:
             groups = axis.options.groups
-            side = max(1, min(len(groups), tuning.later_bins[len(self.axes) - 1]) // tuning.zoom)
+            most_bins = tuning.later_bins[len(self.axes) - 1]
+            side = max(1, min(len(groups), most_bins) // tuning.zoom)  # options in one tile
+            # Tiles are counted from the start of each group, so that none spans two chains.
             first = np.maximum(np.searchsorted(groups, groups[options]), options.min())
             # A tile is named by its first option. Each axis adds one digit to the tiles' numbers.
-            tiles = tiles * len(groups) + first + (options - first) // side * side
+            tile_start = first + (options - first) // side * side
+            tiles = tiles * len(groups) + tile_start
+        # Sorted by tile, the cells of each box are a run, which `reduceat` reduces to one number.
         order = np.argsort(tiles, kind="stable")
         box_starts = np.flatnonzero(np.diff(tiles[order], prepend=-1))
         ranges = []
@@ -325,6 +350,7 @@ class BoxGrid(RuleGrid):
     def __init__(self, grids: Grids, ranges: Sequence[range]) -> None:
         self.grids, self.ranges = grids, ranges
         catalog, everyone = grids.catalog, grids.examples.everyone
+        # These are the row sets that the box's loosest rule and its tightest rule cover.
         self._most = catalog.covered((numbers[0] for numbers in ranges), everyone)
         self._fewest = catalog.covered((numbers[-1] for numbers in ranges), self._most)
         self.rows = np.flatnonzero(mask_of(self._most ^ self._fewest, grids.size))
@@ -348,13 +374,16 @@ class BoxGrid(RuleGrid):
             options = Options.of_singles(np.array(numbers), np.ones((1, 1), bool))
             return GridAxis(np.zeros(len(self.rows), np.uint8), options)
         levels, last = self._levels(numbers), len(numbers)
-        most_bins = self.grids.tuning.later_bins[sum(len(r) > 1 for r in self.ranges) - 1]
+        wide_axes = sum(len(one) > 1 for one in self.ranges)
+        most_bins = self.grids.tuning.later_bins[wide_axes - 1]
+        # The edges are the levels of evenly spaced rows, so the bins hold about equally many.
         inner = levels[levels < last]
         edges = np.unique(np.concatenate([[0, last], inner[:: 1 + len(inner) // most_bins]]))
         # Bin k has the levels above edge k, up to the next edge. The last level has its own bin.
         bin_of_level = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
         bin_of_level[-1] += 1
         bins, highest = bin_of_level[levels - 1], np.append(edges[1:], last)
+        # A bin is mixed if it has rows below its highest level. It may then have any of its levels.
         lowest, mixed_bins = highest.copy(), bins[levels < highest[bins]]
         lowest[mixed_bins] = edges[mixed_bins] + 1
         return GridAxis(bins, Options.of_thresholds(numbers, edges, lowest, highest))
@@ -375,7 +404,9 @@ class BoxGrid(RuleGrid):
 
     def may_copy(self, earlier: int) -> bool:
         self.grids.effort.spend(4 * self.grids.steps_per_set)
-        return is_near_copy(self._fewest | self._most & earlier, earlier)
+        # No rule of the box can be more like the earlier one than this row set is.
+        most_alike = self._fewest | (self._most & earlier)
+        return is_near_copy(most_alike, earlier)
 
     def interval_bound(self, right: int, reward: float, penalty: float) -> float:
         """Bound the gain of a box that has both sides of some column. Other boxes get infinity.
@@ -391,7 +422,8 @@ class BoxGrid(RuleGrid):
         if column is None or not len(self.rows):
             return inf
         is_right = grids.mask(right)[self.rows]
-        is_wrong = ~is_right  # but a row that another condition might remove does not count
+        # The bound is optimistic: a wrong row counts only if no other column could remove it.
+        is_wrong = ~is_right
         for numbers, own_column in zip(wide, columns, strict=True):
             if own_column != column:
                 is_wrong &= self._levels(numbers) == len(numbers)
@@ -399,7 +431,9 @@ class BoxGrid(RuleGrid):
         if grids.examples.strata:
             gains *= grids.examples.shares[self.rows]
         codes = np.asarray(catalog.data.columns[column].codes)[self.rows]
-        totals = sweep(codes - (codes.min() - 1), 0, gains).at_most  # the first is 0
+        # These are the running totals of the gains, by value. The codes are shifted to start at 1,
+        # so that the first total is 0.
+        totals = sweep(codes - (codes.min() - 1), 0, gains).at_most
         best_run = (totals - np.minimum.accumulate(totals)).max() + SLACK * abs(gains).sum()
         n, p = self._always_covered(right, weighted=True)
         return float(best_run + reward * p - penalty * n)

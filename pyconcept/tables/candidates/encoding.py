@@ -6,7 +6,15 @@ examples that it excludes (`coverage.lp`). A search then adds its own program, s
 
 A *body* is a rule's conditions, as their numbers in the `Catalog`. To keep the question small, rows
 that meet the same conditions become one *example*. With two conditions, a table of any length has
-at most four.
+at most four. An example's *signature* is an integer whose bit k is set if the example meets the
+k-th of the encoded conditions.
+
+The facts are written by `choice.py`, which has three more terms:
+
+- A *choice* is a condition that clingo may put in the body. It is numbered from 0 within this
+  encoding, so choice k is the catalog's condition `numbers[k]`.
+- The *menu* is the list of the choices, with which of them imply or exclude each other.
+- A *cell* is one example's value in one column, which clingo knows by the choices that it fails.
 """
 
 from __future__ import annotations
@@ -39,6 +47,9 @@ class TableEncoding:
 
     Rows that meet the same conditions are merged into one example. If `rows` are given, each of
     those is an example instead. `instances` are further examples, numbered after the table's own.
+
+    Rows are never merged if the user has edited the ASP programs, because an edited program may
+    treat two rows differently even though they meet the same conditions.
     """
 
     def __init__(
@@ -53,22 +64,20 @@ class TableEncoding:
         self.catalog, self.numbers = catalog, numbers
         self._extension, self._strategy = extension, strategy
         self.menu = catalog.menu(numbers)
-        sets = list(map(catalog.rows, numbers))
-        is_edited = not strategy.allows(TABLE_CONJUNCTIONS)  # and then it may tell equal rows apart
-        self._rows = range(catalog.data.size) if rows is None and is_edited else rows
-        # An example's signature has bit k set if it meets the encoding's condition k.
-        if self._rows is None:
-            self._groups = RowGroups(catalog.data.everyone, sets)
+        row_sets = list(map(catalog.rows, numbers))
+        programs_are_edited = not strategy.allows(TABLE_CONJUNCTIONS)
+        self._merges_rows = rows is None and not programs_are_edited
+        # Unless rows are merged, example k is the table's row `_rows[k]`.
+        self._rows = range(catalog.data.size) if rows is None else rows
+        if self._merges_rows:
+            self._groups = RowGroups(catalog.data.everyone, row_sets)
             self._signatures = self._groups.signatures
         else:
-            met, shown = dict.fromkeys(self._rows, 0), bitset(self._rows)
-            for k, inside in enumerate(sets):
-                for row in members(inside & shown):
-                    met[row] |= 1 << k
-            self._signatures = list(met.values())
+            self._signatures = _signatures_of(self._rows, row_sets)
         choices = list(enumerate(self.menu.choices))
-        for cells in instances:
-            self._signatures.append(bitset(k for k, c in choices if c.accepts(cells[c.column])))
+        for instance in instances:
+            met = (k for k, choice in choices if choice.accepts(instance[choice.column]))
+            self._signatures.append(bitset(met))
         self._covered: dict[Body, int] = {}
 
     @property
@@ -88,11 +97,11 @@ class TableEncoding:
             + coverage_facts(menu.cells(self._signatures))
         )
         programs = ["hypothesis", "coverage", *constraint_programs(data, extension, strategy)]
-        return Question(programs, text, (), extension, strategy)
+        return Question(programs, text, extension=extension, strategy=strategy)
 
     def tally(self, rows: int) -> dict[int, int]:
         """Map each example that stands for some of `rows` to how many of them it stands for."""
-        if self._rows is None:
+        if self._merges_rows:
             return self._groups.tally(rows)
         inside = set(members(rows))
         return {k: 1 for k, row in enumerate(self._rows) if row in inside}
@@ -107,6 +116,7 @@ class TableEncoding:
 
     @cached_property
     def _solver(self) -> Solver:
+        """A solver that also shows `excluded(E)` for each example E that the body misses."""
         return self.question.loading("excluded").ground(Effort())
 
     def covered(self, body: Body) -> int:
@@ -117,3 +127,12 @@ class TableEncoding:
             excluded = bitset(atom[1] for atom in answer if atom[0] == "excluded")
             self._covered[body] = ((1 << len(self._signatures)) - 1) & ~excluded
         return self._covered[body]
+
+
+def _signatures_of(rows: Sequence[int], row_sets: Sequence[int]) -> list[int]:
+    """Return the signature of each of some rows, given the row set that meets each condition."""
+    signatures, wanted = dict.fromkeys(rows, 0), bitset(rows)
+    for k, row_set in enumerate(row_sets):
+        for row in members(row_set & wanted):
+            signatures[row] |= 1 << k
+    return list(signatures.values())

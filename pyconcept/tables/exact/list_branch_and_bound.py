@@ -82,7 +82,7 @@ class _ListPrefixes(NamedTuple):
 
     terms: Array  # a line of terms for each prefix
     undecided: Array  # the set of groups that each prefix leaves
-    mistakes: Array  # that each prefix makes on the other groups
+    mistakes: Array  # each prefix's mistakes on the groups that it decides
     columns: Array  # the terms that may follow any prefix of the batch
 
     @property
@@ -100,18 +100,22 @@ class _Extensions(NamedTuple):
 
     by_class: list[Array]  # the weight of each class that the rule would decide
     correct: Array  # the weight of the class that it would predict
-    prefix_mistakes: Array  # those of the longer prefix
-    list_mistakes: Array  # those of the list that ends with this rule and ELSE
+    prefix_mistakes: Array  # the mistakes of the prefix with this rule added
+    list_mistakes: Array  # the mistakes of the list that ends with this rule and ELSE
 
 
 class _Candidates(NamedTuple):
-    """The next rules that the bounds did not prune, in the order in which to try them."""
+    """The next rules that the bounds did not prune, in the order in which to try them.
 
-    cells: Array  # as indexes into the flat matrices of `_Extensions`
-    # Only if the candidates are second to last. For each kind of candidate, prefix and last term,
-    # `excess` is how many mistakes a candidate must remove for that term to end a good list.
+    `excess` and `kind` are given only for second-to-last rules, where they limit which last rules
+    can follow. With two classes, a rule's *kind* is the class that it predicts. Otherwise it is 0.
+    """
+
+    cells: Array  # flat indexes into the matrices of `_Extensions`
+    # `excess[kind, prefix, column]` is how many mistakes a candidate of that kind must remove, for
+    # the term in that column to end a list that is within the limit.
     excess: Array | None = None
-    kind: Array | None = None  # prefixes by columns; with two classes, it is the class predicted
+    kind: Array | None = None  # `kind[prefix, column]` is the kind of that next rule
 
 
 class ListSearch:
@@ -134,8 +138,10 @@ class ListSearch:
         self.forced_mistakes = int(weights.sum() - weights.max(axis=1).sum())
         # Weight that every class of a group has can't favour any of them.
         self._weights = exact_floats(weights - weights.min(axis=1, keepdims=True))
-        self._majority = self._weights.max(axis=1)  # what the best prediction gets right
-        self._minority = self._weights.sum(axis=1) - self._majority  # zero with two classes
+        # For each group, these are the weight that its best prediction gets right, and the rest.
+        # With two classes the rest is 0, because of the subtraction above.
+        self._majority = self._weights.max(axis=1)
+        self._minority = self._weights.sum(axis=1) - self._majority
         self._root = _ListPrefixes(
             terms=np.zeros((1, 0), np.int32),
             undecided=matrix.all_groups(),
@@ -153,8 +159,11 @@ class ListSearch:
         classes, correct = [], 0
         for position, covered in enumerate([*matrix.covers[list(terms)], undecided]):
             by_class = matrix.totals(undecided & covered, matrix.weights)[0]
-            is_fixed = self._one_sided and bool(terms)
-            classes.append(int(position < len(terms)) if is_fixed else int(by_class.argmax()))
+            if self._one_sided and terms:
+                is_else = position == len(terms)
+                classes.append(0 if is_else else 1)
+            else:
+                classes.append(int(by_class.argmax()))
             correct += int(by_class[classes[-1]])
             undecided = undecided & ~covered
         mistakes = int(matrix.weights.sum()) - correct - self.forced_mistakes
@@ -193,9 +202,10 @@ class ListSearch:
         for start in range(0, len(cells), size):
             batch = candidates._replace(cells=cells[start : start + size])
             longer = self._unseen(self._longer_prefixes(prefixes, extensions, batch))
-            if depth + 2 < length:  # nearer the end, searching a prefix costs no more than this
+            # If only one rule is left to add, searching a prefix is as cheap as testing dominance.
+            if depth + 2 < length:
                 longer = self._undominated(longer)
-            yield from self._lists_below(longer, length, slice(None))
+            yield from self._lists_below(longer, length, part=slice(None))
 
     def estimate(self, length: int, max_mistakes: int) -> int:
         """Return about how many steps `improvements` takes, by Knuth's sampling of its tree."""
@@ -264,8 +274,10 @@ class ListSearch:
     def _list_mistakes(self, prefixes: _ListPrefixes, by_class: list[Array]) -> Array:
         """Return the mistakes of each list that ends with one more rule and ELSE."""
         totals = np.column_stack([self._weights, self._majority])
+        # Each prefix gets its undecided weight in each class, and last its undecided majority.
         undecided = self._matrix.totals(prefixes.undecided, totals)
         else_classes = [0] if self._one_sided else range(len(by_class))
+        # ELSE gets right its best class among what the rule leaves. The rule's own part is added.
         correct = reduce(np.maximum, (undecided[:, k, None] - by_class[k] for k in else_classes))
         correct += self._correct(by_class)
         at_best = undecided[:, -1]
@@ -276,7 +288,7 @@ class ListSearch:
         by_class = self._by_class(prefixes)
         correct = self._correct(by_class)
         prefix_mistakes = reduce(np.add, by_class) - correct + prefixes.mistakes[:, None]
-        if self._minority.any():  # those mistakes are forced
+        if self._minority.any():  # mistakes on a group's minority are forced, so they don't count
             prefix_mistakes -= self._decided(prefixes, self._minority)
         list_mistakes = self._list_mistakes(prefixes, by_class)
         return _Extensions(by_class, correct, prefix_mistakes, list_mistakes)
@@ -341,7 +353,8 @@ class ListSearch:
         allowed = (self.max_mistakes - prefixes.mistakes)[:, None]
         excess, least_fixable = [], []
         for own, other in ((0, 1), (1, 0)):
-            # In the first ending the last rule predicts `own`, and in the second ELSE does.
+            # A list has two possible endings, so `lasting` and `fixable` are pairs. In ending 0 the
+            # last rule predicts `own` and ELSE `other`. In ending 1 it is the other way round.
             lasting = by_class[other], undecided[:, other, None] - by_class[other]
             fixable = (
                 np.where(lasting[0] <= allowed, undecided[:, own, None] - by_class[own], np.inf),
@@ -369,7 +382,7 @@ class ListSearch:
             removed = np.full(candidates.excess.shape[:2], -np.inf, extensions.correct.dtype)
             places = candidates.kind.take(cells), parent
             np.maximum.at(removed, places, extensions.correct.take(cells))
-            kinds, parents = np.nonzero(removed >= 0)
+            kinds, parents = np.nonzero(removed >= 0)  # the pairs that have some candidate
             can_follow = candidates.excess[kinds, parents] <= removed[kinds, parents, None]
             can_follow &= extensions.correct[parents] >= self._min_correct
         terms = prefixes.columns[column]
@@ -386,6 +399,7 @@ class ListSearch:
         key_bytes = prefixes.undecided.shape[1] * prefixes.undecided.itemsize
         if len(seen) * (key_bytes + _BYTES_PER_SEEN) > self._tuning.seen_bytes:
             seen.clear()
+        # Each prefix's set of undecided groups becomes one `bytes` object, to serve as a key.
         keys = np.ascontiguousarray(prefixes.undecided).view(f"V{key_bytes}").ravel().tolist()
         kept = []
         for k, (key, mistakes) in enumerate(zip(keys, prefixes.mistakes.tolist(), strict=True)):
@@ -410,11 +424,15 @@ class ListSearch:
         )
         undecided = np.concatenate([old_undecided, prefixes.undecided])
         mistakes = np.concatenate([old_mistakes, prefixes.mistakes])
+        # Each rival's undecided groups are treated as a term, so that one matrix product gives
+        # `at_risk[prefix, rival]`: the weight that the rival leaves and the prefix decides.
         rivals, every_rival = TermMatrix(undecided, self._weights), np.arange(len(undecided))
         at_risk = rivals.overlaps(~prefixes.undecided, self._majority, every_rival, self._effort)
         dominated_by = mistakes + at_risk <= prefixes.mistakes[:, None]
-        dominated_by[:, -count:] &= np.tri(count, k=-1, dtype=bool)  # only by an earlier one
+        # Within this batch only an earlier prefix may dominate, or equal ones would all be dropped.
+        dominated_by[:, -count:] &= np.tri(count, k=-1, dtype=bool)
         is_kept = ~dominated_by.any(axis=1)
+        # The newest of the old rivals and the kept prefixes become the rivals of the next batch.
         most = min(self._tuning.rivals, self._tuning.rival_bytes // undecided[0].nbytes + 1)
         recent = np.flatnonzero(np.r_[np.ones(len(old_mistakes), bool), is_kept])[-most:]
         self._rivals[length] = undecided[recent], mistakes[recent]

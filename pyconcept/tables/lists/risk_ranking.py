@@ -73,13 +73,16 @@ class RiskRanking:
     """The search on one sample, given each row's rate and the cost of a mistake on it.
 
     An array of sums has three axes: the part of the list, the line (lead, stake, and perhaps rows),
-    and the alternative, such as each candidate that might be added.
+    and the alternative, such as each candidate that might be added. A *line* is one of the
+    quantities that are summed over the points. A *word* is 64 points, which the `BitMatrix` stores
+    as the bits of one machine integer.
     """
 
     def __init__(self, sample: Sample, rates: Array, costs: Array, limits: ListLimits) -> None:
         self.limits, self.one_sided, offer = limits, sample.default is not None, limits.offer
         is_first = sample.labels == 0
         class_costs = np.array([costs[is_first].mean(), costs[~is_first].mean()])
+        # Each row gets a rate that is mixed with its own label, and from that its stake.
         rates = ((1 - _OWN_LABEL) * rates + _OWN_LABEL * is_first).round(6)
         expected = class_costs[0] * rates + class_costs[1] * (1 - rates)
         stakes = expected * costs / class_costs[sample.labels]
@@ -98,22 +101,28 @@ class RiskRanking:
         lines = np.array([leads, np.ones(len(sample)), rows_per_point])
         # Each line's mean over the 64 points of each word, as `BitMatrix.tally` takes it.
         worth = (lines[:, drawn].reshape(3, -1, 64).mean(2) * _STAKE).round().astype(np.float32)
+        # The line of rows is needed only to enforce `min_coverage`.
         self._worth = worth if limits.coverage > 1 else worth[:_ROWS_LINE]
         self._least_rows = limits.coverage / sample.data.size * 64 * float(worth[_ROWS_LINE].sum())
+        # A candidate's penalty is in proportion to the bits that it takes to describe it.
         per_bit = _PENALTY_PER_BIT * _POINTS * _STAKE / effective_rows(costs) ** 0.5
         self._penalties = (np.array(offer.bits) * per_bit).round().astype(np.float32)
 
     def improved(self, bodies: CodedBodies) -> Iterator[CodedBodies]:
         """Yield ever better lists. After every second rule that is added, all are edited."""
-        yield (bodies := self._all_edited(bodies))
+        bodies = self._all_edited(bodies)
+        yield bodies
         for added in range(_MAX_ADDED):
             longer = self._with_one_more(bodies) if len(bodies) < self.limits.rules else bodies
             has_grown = longer != bodies
-            new = self._all_edited(longer) if added % 2 or not has_grown else longer
+            is_time_to_edit = added % 2 == 1 or not has_grown
+            new = self._all_edited(longer) if is_time_to_edit else longer
+            # Editing alone must gain half the smallest penalty, or the search is over.
             least_gain = np.float32(0) if has_grown else self._penalties.min() / 2
             if self._value(new) <= self._value(bodies) + least_gain:
                 return
-            yield (bodies := new)
+            bodies = new
+            yield bodies
 
     def pruned(self, bodies: CodedBodies) -> CodedBodies:
         """Return a list without the rules and conditions that don't pay."""
@@ -131,10 +140,12 @@ class RiskRanking:
         return float(self._merits(self._parts(bodies).sums).sum()) - sum(map(self._penalty, bodies))
 
     def _penalty(self, body: CodedBody) -> float:
+        """Return the sum of the penalties of a rule's conditions."""
         return float(sum(map(self._penalties.item, body)))
 
     def _parts(self, bodies: CodedBodies) -> _ListParts:
-        points = rows_decided(self.matrix, [(body, 0) for body in bodies])
+        """Split the points among the rules of a list and its ELSE."""
+        points = rows_decided(self.matrix, _as_rules(bodies))
         return _ListParts(points, self._sums(points))
 
     def _sums(self, sets: Sequence[int]) -> Array:
@@ -143,11 +154,12 @@ class RiskRanking:
 
     def _merits(self, sums: Array, *, ends_with_else: bool = True) -> Array:
         """Return the merit of each part. A rule that decides too few rows gets a very low one."""
-        rules = slice(-1 if ends_with_else else None)
+        rules = slice(-1) if ends_with_else else slice(None)  # the parts other than ELSE
         # In a one-sided list, rules must predict the first class and ELSE the second.
         savings = sums[:, _LEAD_LINE].copy() if self.one_sided else abs(sums[:, _LEAD_LINE])
         if self.one_sided and ends_with_else:
             savings[-1] *= -1
+        # This is |L| + L² / S. Adding 1 to S avoids dividing by 0 for an empty part.
         merits: Array = savings * (1 + _BRIER_WEIGHT * abs(savings) / (sums[:, _STAKE_LINE] + 1))
         if self.limits.coverage > 1:
             merits[rules][sums[rules, _ROWS_LINE] < self._least_rows] = -_POINTS * _STAKE
@@ -167,7 +179,7 @@ class RiskRanking:
 
     def _covers_enough(self, bodies: CodedBodies) -> bool:
         """Return whether every rule decides at least `min_coverage` rows of the table."""
-        return len(self.limits.covering_enough([(body, 0) for body in bodies])) == len(bodies)
+        return len(self.limits.covering_enough(_as_rules(bodies))) == len(bodies)
 
     # The moves
 
@@ -185,6 +197,7 @@ class RiskRanking:
         covered = self.matrix.cover(stem)
         taken = self.matrix.tally([covered & own for own in parts.points], self._worth)
         gains = self._gains(parts, taken)
+        # `gains` is by place and candidate. Each candidate is judged at its best place.
         net = gains.max(0) - self._penalties[: self.matrix.counted] - self._penalty(stem)
         top = np.argsort(-net, kind="stable")[:count].tolist() if count > 1 else [int(net.argmax())]
         return [
@@ -195,17 +208,19 @@ class RiskRanking:
 
     def _with_one_more(self, bodies: CodedBodies) -> CodedBodies:
         """Add the best rule of a beam search, which starts from nothing and from each rule."""
-        parts, beam, met = self._parts(bodies), [(), *bodies], list[_Insertion]()
+        parts, beam = self._parts(bodies), [(), *bodies]
+        tried: list[_Insertion] = []
         for _ in range(_DEPTH):
             level = [one for stem in beam for one in self._extensions(parts, stem, _EXTENSIONS)]
-            met += level
+            tried += level
             # Rules that differ only in their thresholds add no variety, so the beam takes one.
             by_shape: dict[frozenset[object], CodedBody] = {}
             for one in sorted(level, reverse=True):
                 tests = map(self.matrix.tests.__getitem__, one.body)
-                by_shape.setdefault(frozenset((t.column, t.negated) for t in tests), one.body)
+                shape = frozenset((test.column, test.negated) for test in tests)
+                by_shape.setdefault(shape, one.body)
             beam = list(by_shape.values())[:_WIDTH]
-        return self._with_best(bodies, met)
+        return self._with_best(bodies, tried)
 
     def _all_edited(self, bodies: CodedBodies) -> CodedBodies:
         """Take each rule out in turn, and put back its best edited form."""
@@ -215,17 +230,21 @@ class RiskRanking:
 
     def _with_edited(self, others: CodedBodies, body: CodedBody) -> CodedBodies:
         """Drop, replace or add a rule's conditions while that gains, and put it back if it pays."""
-        parts, extended = self._parts(others), set[CodedBody]()
-        met = [best := self._inserted(parts, body)]
+        parts = self._parts(others)
+        extended: set[CodedBody] = set()  # the stems whose best extension is already in `tried`
+        best = self._inserted(parts, body)
+        tried = [best]
         while True:
+            # `shorter` has the body without each of its conditions in turn. Extending one of those
+            # replaces a condition, and extending the body itself adds one.
             shorter = shortened(best.body)
-            met += [self._inserted(parts, stem) for stem in shorter if stem]
+            tried += [self._inserted(parts, stem) for stem in shorter if stem]
             for stem in {*shorter, best.body} - extended:
                 extended.add(stem)
-                met += self._extensions(parts, stem, 1)
-            if max(met).gain <= best.gain + 1:
-                return self._with_best(others, met)
-            best = max(met)
+                tried += self._extensions(parts, stem, count=1)
+            if max(tried).gain <= best.gain + 1:
+                return self._with_best(others, tried)
+            best = max(tried)
 
     def _with_best(self, bodies: CodedBodies, insertions: list[_Insertion]) -> CodedBodies:
         """Make the best insertion that gains, and that leaves each rule enough rows."""
@@ -236,6 +255,11 @@ class RiskRanking:
             if self._covers_enough(longer):
                 return longer
         return bodies
+
+
+def _as_rules(bodies: CodedBodies) -> list[tuple[CodedBody, int]]:
+    """Give each body the class 0, for functions that take rules but only look at their bodies."""
+    return [(body, 0) for body in bodies]
 
 
 def _smaller(bodies: CodedBodies) -> Iterator[CodedBodies]:

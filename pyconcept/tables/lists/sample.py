@@ -36,7 +36,12 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # of Fibonacci hashing
 
 @dataclass(frozen=True)
 class Sample:
-    """Some rows of a table, sorted by class."""
+    """Some rows of a table, with their classes and their codes.
+
+    `Sample.of` sorts the rows by class, and `by_cost` keeps that order. `taken` and `drawn` give
+    them in the caller's order. `rows`, `labels` and each array of `codes` have one entry for each
+    row, except in the result of `jittered`.
+    """
 
     data: Dataset
     classes: list[str]  # the positive one first
@@ -45,9 +50,9 @@ class Sample:
     labels: Array  # each row's class, as a position in `classes`
     codes: dict[int, Array]  # for each column that may be used, each row's code
     unit: float  # how many of these rows are as much evidence as one that was observed
-    # The positions of all the table's rows without repeats, sorted by class. It is empty if two
-    # equal rows have different classes, since no list can then be free of mistakes.
-    distinct: Array
+    # The last two fields describe the whole table, so every derived sample has the same ones.
+    distinct: Array  # the positions of the table's rows without repeats, sorted by class
+    has_contradiction: bool  # whether two equal rows differ in class, so that every list errs
 
     @staticmethod
     def of(data: Dataset, one_sided: bool, keeps_rare: bool, effort: Effort) -> Sample:
@@ -71,11 +76,19 @@ class Sample:
         cells = {k: np.asarray(data.columns[k].codes)[rows] for k in columns}
         is_repeat = (np.diff(hashes[order]) == 0) & (np.diff(labels[order]) == 0)
         distinct = order[np.append(True, ~is_repeat)]
+        # Repeats within a class are gone, so a hash that still occurs twice is in two classes.
         has_contradiction = not np.diff(np.sort(hashes[distinct])).all()
-        if has_contradiction:
-            distinct = distinct[:0]
-        default = 1 if one_sided else None
-        return Sample(data, classes, default, rows, labels[rows], cells, 1, distinct)
+        return Sample(
+            data,
+            classes,
+            default=1 if one_sided else None,
+            rows=rows,
+            labels=labels[rows],
+            codes=cells,
+            unit=1,
+            distinct=distinct,
+            has_contradiction=has_contradiction,
+        )
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -114,23 +127,31 @@ class Sample:
 
         A rule that fits a few rows by chance misses their copies, and a threshold is pushed away
         from the rows on both sides. So this works against overfitting.
+
+        This sample must be sorted by class. The result is not: its `labels` and `codes` have the
+        original rows first, and then each round of copies. The copies are not rows of the table,
+        so `rows` still lists only the originals, and `drawn` can't be used on the result.
         """
         copies = min(_MAX_COPIES, max(1, _JITTERED_ROWS // len(self)))
         labels = np.tile(self.labels, copies)
         sizes = np.bincount(self.labels)
         random = np.random.default_rng(0)
         # For each copy, `one` and `other` are two random rows of its class.
-        places = (random.random((2, len(labels))) * sizes[labels]).astype(int)
-        one, other = places + (np.cumsum(sizes) - sizes)[labels]
+        class_starts = np.cumsum(sizes) - sizes  # the position of each class's first row
+        places_in_class = (random.random((2, len(labels))) * sizes[labels]).astype(int)
+        one, other = class_starts[labels] + places_in_class
         cells = {}
         for k, codes in self.codes.items():
             copied, attribute = np.tile(codes, copies), self.data.attributes[k]
             if attribute.ordered:
                 # Dividing by 4 keeps sums and differences of the largest floats finite.
                 values = np.array(list(map(attribute.rank, self.data.columns[k].values)), float) / 4
-                of_row = np.append(np.nan, values)[codes]
+                of_row = np.append(np.nan, values)[codes]  # each row's value, or NaN if missing
                 moved = np.tile(of_row, copies) + _JITTER * (of_row[one] - of_row[other])
-                nearest = np.searchsorted((values[1:] + values[:-1]) / 2, moved) + 1
+                # A copy gets the code of the value nearest to where it moved. It stays unchanged
+                # if any of the three rows has a missing value.
+                midpoints = (values[1:] + values[:-1]) / 2
+                nearest = np.searchsorted(midpoints, moved) + 1
                 copied = np.where(np.isnan(moved), copied, nearest.astype(codes.dtype))
             else:
                 copied = np.where(random.random(len(labels)) < _SWAP_RATE, codes[one], copied)

@@ -50,7 +50,7 @@ def exact_list(
     supported = max(2, classes - 1, int(sqrt(rows / _ROWS_PER_SQUARE)))
     longest = min(_POLICY_CONDITIONS + classes, supported)
     is_noisy = _seems_noisy(coded, wrong, rows, classes, longest, limits.offer.is_coarse)
-    has_contradiction = not len(sample.distinct)
+    has_contradiction = sample.has_contradiction
     if is_noisy or has_contradiction or not sample.codes:
         return None
     matrix = _whole_table(coded, sample, limits)
