@@ -38,7 +38,8 @@ def read_rdf(source: Source) -> list[tuple[str, str, str]]:
     syntax = RDF_SYNTAXES.get(source.suffix, "turtle")
     # N-Triples is a part of Turtle. Its own parser is quicker, but it refuses relative IRIs and
     # does not say on which line an error is.
-    for attempt in (syntax, "turtle") if syntax == "nt" else (syntax,):
+    attempts = (syntax, "turtle") if syntax == "nt" else (syntax,)
+    for attempt in attempts:
         try:
             triples = _parsed(text, attempt)
             break
@@ -54,6 +55,7 @@ def read_rdf(source: Source) -> list[tuple[str, str, str]]:
 
 
 def _parsed(text: str, syntax: str) -> list[Any]:
+    """Return the triples of a text, as rdflib's terms, in the order in which they are parsed."""
     import rdflib
 
     triples = []
@@ -93,6 +95,7 @@ def _without_warnings() -> Iterator[None]:
 
 
 def _as_constants(triples: list[Any]) -> list[tuple[str, str, str]]:
+    """Turn each term into a constant. Blank nodes are numbered in the order in which they occur."""
     import rdflib
 
     constants: dict[Any, str] = {}

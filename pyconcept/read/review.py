@@ -88,8 +88,10 @@ def _contradictions(data: Dataset) -> list[list[int]]:
     first: dict[int, int] = {}
     labelled = zip(map(hash, rows()), data.labels.codes, strict=True)
     suspects = {key for key, label in labelled if first.setdefault(key, label) != label}
+    if not suspects:
+        return []
     groups: dict[tuple[int, ...], list[int]] = {}
-    for number, row in enumerate(rows() if suspects else (), 1):
+    for number, row in enumerate(rows(), 1):
         if hash(row) in suspects:
             groups.setdefault(row, []).append(number)
     return [g for g in groups.values() if len({data.labels.codes[row - 1] for row in g}) > 1]

@@ -192,7 +192,8 @@ class Listing(Generic[T]):
 
         with keeping(so_far):
             # One item more than the limit tells whether the list is complete.
-            for item in islice(self._source(bool(limit)), limit + 1 if limit else None):
+            most = limit + 1 if limit else None
+            for item in islice(self._source(bool(limit)), most):
                 found.append((item, shown(item)))
             complete = (not limit or len(found) <= limit) and not self._truncation
         return so_far()

@@ -147,7 +147,9 @@ def _refuse_misspelt(attribute: Attribute, values: Iterable[str]) -> None:
 
     A new value has no place in an order. One that is nearly a declared value is taken for a typo.
     """
-    for value in values if attribute.declared and attribute.values else ():
+    if not (attribute.declared and attribute.values):
+        return
+    for value in values:
         is_new = value not in attribute.index
         if is_new and (attribute.ordered or did_you_mean(value, attribute.values)):
             raise attribute.unknown(value)

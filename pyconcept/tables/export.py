@@ -116,7 +116,9 @@ class _SqlColumn:
         found = []
         for spelling in self._storage.spellings:
             cell = spelling if spelling in self._attribute.index else trimmed(spelling)
-            if value == (cell if cell is None else self._attribute.find(cell) or cell):
+            if cell is not None and (known := self._attribute.find(cell)):
+                cell = known
+            if cell == value:
                 found += [spelling.strip(" "), spelling.strip()]  # DuckDB trims every kind of space
         return found
 

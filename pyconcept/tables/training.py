@@ -72,7 +72,8 @@ class Seen(NamedTuple):
 def storages(rules: Sequence[Rule], table: Table) -> dict[str, Storage]:
     """Return how a table stores each column that the rules use, where that is worth saving."""
     found = {}
-    for attribute in used_attributes(rules, rules[0].attributes if rules else ()):
+    attributes = rules[0].attributes if rules else ()
+    for attribute in used_attributes(rules, attributes):
         storage = table.column(attribute.name).storage
         if storage.name == attribute.name:
             storage = storage._replace(name="")

@@ -71,8 +71,9 @@ def _match(group: Sequence[StoredColumn]) -> bool:
         traits = next(fitting, matching.having(Trait.IRREGULAR)).traits
         for column in group:
             column.storage = column.storage.having(*traits)
-    for column in group if resolved else ():
-        column.cells = list(map(resolved.get, column.cells, column.cells))
+    if resolved:
+        for column in group:
+            column.cells = list(map(resolved.get, column.cells, column.cells))
     return bool(resolved)
 
 

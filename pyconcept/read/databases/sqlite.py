@@ -97,6 +97,11 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _read_tables(db: sqlite3.Connection, place: Place) -> list[StoredTable]:
+    """Read every ordinary table, with its links.
+
+    The columns are chosen and the rows counted first, so that a database with too many cells is
+    refused before any of them is loaded.
+    """
     links = {name: _links(db, name) for name in _table_names(db)}
     linked = set()  # each table and column, in lower case, that is at either end of a link
     for name in links:
@@ -144,7 +149,9 @@ def _table_names(db: sqlite3.Connection) -> list[str]:
     listed = db.execute(query).fetchall()
     shadows = set()
     for name, page, definition in listed:
-        for module, suffixes in () if page else _SHADOW_SUFFIXES.items():
+        if page:
+            continue  # only a virtual table has no root page, and only it has shadow tables
+        for module, suffixes in _SHADOW_SUFFIXES.items():
             if re.search(rf"(?i)\bUSING\W+(?:{module})\b", definition):
                 # With the option content=, the text is in a table of the user's, of any name.
                 own = {"content"} if re.search(r"(?i)\bcontent\s*=", definition) else set()
@@ -159,6 +166,7 @@ def _declarations(db: sqlite3.Connection, table: str) -> list[_Declaration]:
 
 
 def _links(db: sqlite3.Connection, table: str) -> list[Link]:
+    """Return a table's foreign keys. One that names no target columns gets empty `targets`."""
     query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq'
     links = []
     for _, parts in groupby(db.execute(query, (table,)), itemgetter(0)):
@@ -214,6 +222,7 @@ def _in_stored_order(db: sqlite3.Connection, table: str) -> str:
 
 
 def _column(declared: _Declaration, cells: list[Stored], collation: str) -> StoredColumn:
+    """Return a column's cells, with how its declared type and collation make them compare."""
     storage = Storage()
     if collation != "BINARY":
         storage = storage.having(Trait.COLLATED)

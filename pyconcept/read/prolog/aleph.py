@@ -108,6 +108,7 @@ class _AlephReader(BackgroundReader):
         self.faults += file.syntax_errors
 
     def _add_example(self, sign: str, statement: PrologStatement, file: PrologText) -> None:
+        """Add a fact, or a run of facts, to the examples of a sign. Anything else is a fault."""
         content, start = statement
         match content:
             case FactRun():
@@ -133,6 +134,11 @@ class _AlephReader(BackgroundReader):
             self._section = None
 
     def _read_statement(self, statement: PrologStatement, rest: TextForProlog) -> None:
+        """Read a statement as the start or end of a section, as an example, or as background.
+
+        A *section* is a list of examples, such as the one that `:- begin_in_pos.` starts. `rest` is
+        the text that SWI-Prolog may be given later, so each section is taken out of it.
+        """
         file, (content, start) = rest.file, statement
         match content:
             case Structure(":-", (Structure(marker),)) if marker in _BEGIN and not self._section:
@@ -152,6 +158,7 @@ class _AlephReader(BackgroundReader):
                 super()._read_statement(statement, rest)
 
     def _read_directive(self, goal: PrologTerm, rest: TextForProlog, start: int) -> bool:
+        """Handle Aleph's own directives, and pass the others on to the reader of backgrounds."""
         place = rest.file.place(start)
         match goal:
             case Structure(name, arguments) if name in DECLARATIONS:
@@ -168,6 +175,7 @@ class _AlephReader(BackgroundReader):
         return True
 
     def _check_unconditional(self, place: Place) -> None:
+        """Note a fault if the reader is between `:- if` and `:- endif`."""
         if self._open_conditions:
             cause = "Aleph's declarations and examples can't depend on `:- if`"
             self.faults.append(InputError(cause, "Move this out of the condition.", place))

@@ -171,8 +171,9 @@ class BackgroundReader:
                 self._open_conditions = max(0, self._open_conditions + CONDITIONAL[name])
                 return False
             case Structure(name, arguments) if name in (*DECLARING, "style_check"):
-                for named in _items(arguments) if name in DECLARING else ():
-                    self._declare(named, file, start)
+                if name in DECLARING:
+                    for named in _items(arguments):
+                        self._declare(named, file, start)
                 self.notes.append(f"{place}: {name} has no effect here.")
                 return False
             case Structure("op", (_, _, names)) if any(map(_is_operator, _items([names]))):

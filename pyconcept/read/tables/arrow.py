@@ -75,8 +75,10 @@ def _bytes_in_memory(arrow_type: Any) -> int:
 def _check_nested_size(file: Any, place: Place) -> None:
     """Unpack any columns of lists a batch at a time, since only that shows how large they are."""
     nested = [field.name for field in file.schema_arrow if field.type.num_fields]
+    if not nested:
+        return
     size = 0
-    for batch in file.iter_batches(_BATCH_ROWS, columns=nested) if nested else ():
+    for batch in file.iter_batches(_BATCH_ROWS, columns=nested):
         size += batch.nbytes
         _check_size(size, place)
 

@@ -73,7 +73,8 @@ def _flags_before_names(names: list[str], suffix: str) -> OrangeHeader | None:
     """Read the header of one line. Outside a .tab file, one name such as C#4 is not enough."""
     matches = [re.fullmatch(_FLAGGED_NAME, name.strip()) for name in names]
     flagged = [found for found in matches if found and not found[2].isdigit()]
-    if len(flagged) < (1 if suffix == ".tab" else 2):
+    fewest_flagged = 1 if suffix == ".tab" else 2
+    if len(flagged) < fewest_flagged:
         return None
     flags = [found[1] if found else "" for found in matches]
     types = [re.sub("[a-z]", "", flag).lower() for flag in flags]

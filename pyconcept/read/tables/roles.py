@@ -117,7 +117,8 @@ def unlike_classes(name: str, classes: Sequence[str], rows: int, is_guessed: boo
     spread = f"{count:,} different values in {rows:,} rows"
     if _is_measurement(name, classes, rows, is_guessed):
         return f"is a measurement, with {spread}"
-    if count >= (_FEW // 2 if is_guessed else _FEW) and count > _NEARLY_ALL * rows:
+    fewest_to_judge = _FEW // 2 if is_guessed else _FEW
+    if count >= fewest_to_judge and count > _NEARLY_ALL * rows:
         return f"hardly repeats, with {spread}"
     if re.fullmatch(_CLASS_NAME, name):
         is_doubtful = count > _MOST_CLASSES and count * 2 > rows

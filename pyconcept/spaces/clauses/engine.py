@@ -156,9 +156,10 @@ class ClauseEngine(PicklesOnlyFields):
                 definition.check(some)
                 yield from some
             except Rejected:
-                half = len(some) // 2
-                for part in (some[:half], some[half:]) if half else ():
-                    yield from accepted(part)
+                if len(some) > 1:
+                    half = len(some) // 2
+                    yield from accepted(some[:half])
+                    yield from accepted(some[half:])
 
         return list(accepted(self._with_known_forms(rules) if self.can_search else rules))
 

@@ -58,11 +58,12 @@ def read_atom(given: object, task: Task, known: Collection[str]) -> ReadAtom:
     ):
         raise refusal
     row = tuple(c if c in known else task.loose.get(loose_key(c), c) for c in read.positives[0])
-    for constant in row if not task.prolog else ():
-        # A new constant is just an individual with no facts, unless it is nearly a known one.
-        is_new_word = constant not in known and to_number(constant) is None
-        if is_new_word and (close := did_you_mean(constant, known)):
-            raise InputError(f'no fact or example has "{constant}"', close.strip())
+    if not task.prolog:
+        for constant in row:
+            # A new constant is just an individual with no facts, unless it is nearly a known one.
+            is_new_word = constant not in known and to_number(constant) is None
+            if is_new_word and (close := did_you_mean(constant, known)):
+                raise InputError(f'no fact or example has "{constant}"', close.strip())
     return ReadAtom(row, sign)
 
 

@@ -417,12 +417,16 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
 
         def learn_from(rules: Sequence[Clause]) -> None:
             nonlocal covered_by_some, missed_by_some
-            for covered in self._engine.covered(rules, rows) if rules else ():
+            if not rules:
+                return
+            for covered in self._engine.covered(rules, rows):
                 covered_by_some |= covered
                 missed_by_some |= ~covered
 
         def has_member(position: int, covers: bool) -> bool:
-            if (covered_by_some if covers else missed_by_some) >> position & 1:
+            """Return whether some member covers the row (if `covers`), or misses it (if not)."""
+            already_shown = covered_by_some if covers else missed_by_some
+            if already_shown >> position & 1:
                 return True
             member = self._member_for(rows[position], covers)
             learn_from([member] if member else [])

@@ -150,7 +150,9 @@ class HypothesisSpace:
         most_values = max((len(attribute.values) for attribute in negatable), default=0)
         if most_values and not (bias.negation or bias.sets):
             kinds["negation"] = "!="
-        if most_values > (3 if bias.negation else 0) and not bias.sets:  # of 3 values, 2 are a !=
+        # With 3 values, any set of 2 can be written with `!=`, so sets would add nothing to it.
+        values_without_sets = 3 if bias.negation else 0
+        if most_values > values_without_sets and not bias.sets:
             kinds["sets"] = "sets of values"
         with_missing = [] if bias.missing else [k for k in self.scales if data.columns[k].missing]
         if with_missing:

@@ -145,13 +145,14 @@ def _without_certain_mistakes(
         after = list(accumulate(reversed(excludable), or_, initial=0))[::-1]
         allowance = batch.errors - (negatives ^ before[-1]).bit_count()
         slack = allowance - (positives & excluded).bit_count()
-        for k, axis in enumerate(axes if slack >= 0 else ()):
-            effort.check()
-            only_here = excludable[k] & ~(before[k] | after[k + 1])
-            for forced in axis.forced(only_here, slack):
-                if newly_excluded := forced.excluded & batch.rows & ~excluded:
-                    witnesses |= forced.negatives
-                    excluded |= newly_excluded
+        if slack >= 0:
+            for k, axis in enumerate(axes):
+                effort.check()
+                only_here = excludable[k] & ~(before[k] | after[k + 1])
+                for forced in axis.forced(only_here, slack):
+                    if newly_excluded := forced.excluded & batch.rows & ~excluded:
+                        witnesses |= forced.negatives
+                        excluded |= newly_excluded
         missed = positives & excluded
         tighter = MissBudget(positives ^ missed, allowance - missed.bit_count())
         if tighter == budget or tighter.misses < 0:

@@ -177,7 +177,8 @@ class _BeamSearch:
     def fewest_mistakes(self, max_terms: int) -> int:
         """Return the mistakes of the best set that was met."""
         fewest, beam = self._all_positives, np.zeros((1, 0), np.int32)
-        for _ in range(max_terms if len(self._matrix) else 0):
+        terms_to_add = max_terms if len(self._matrix) else 0
+        for _ in range(terms_to_add):
             longer, mistakes = self._best_extensions(beam)
             if mistakes >= fewest:
                 break

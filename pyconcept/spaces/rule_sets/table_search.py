@@ -122,8 +122,10 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
         """The candidate conditions."""
         space = self.space
         chosen = self._chooser(self.costs).conjunctions() if self.chooses_from_data else None
-        setting = space.data, space.extension, space.effort()
-        return Shortlist(*setting, for_hypotheses=True, cuts=self.cuts, chosen=chosen)
+        data, extension, effort = space.data, space.extension, space.effort()
+        return Shortlist(
+            data, extension, effort, for_hypotheses=True, cuts=self.cuts, chosen=chosen
+        )
 
     def limits(self) -> list[str]:
         space = self.space
@@ -237,6 +239,7 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
         return [f"the conditions that were tried ({'; '.join(self.limits())})"]
 
     def outcomes(self, terms: Sequence[Hypothesis], test: tree.MemberTest) -> list[bool]:
+        """Return, for each of the terms, whether it passes one test of a `where` query."""
         match test:
             case tree.Uses(name):
                 return [name in term.constraints() for term in terms]
@@ -257,12 +260,17 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
     def _states(self, term: Hypothesis, condition: Condition) -> bool:
         """Return whether a term has a condition, as a bias statement would mean it."""
         own = term.constraints().get(condition.attribute, [])
-        if condition in own or not own:
-            return bool(own)
+        if not own:
+            return False
+        if condition in own:
+            return True
         # A threshold stands for all that split the examples alike, and `!=` for each set without v.
         is_loose = condition.is_bound or (condition.op == "!=" and self.space.data.bias.sets)
         wanted = self.shortlist.body_of([condition]) if is_loose else None
-        return bool(wanted) and set(wanted or ()) <= set(self.shortlist.body_of(own) or ())
+        if not wanted:
+            return False
+        stated = self.shortlist.body_of(own)
+        return stated is not None and set(wanted) <= set(stated)
 
     # The terms that other questions need
 
@@ -293,10 +301,11 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
             f"Lower {option('terms')}, {option('max_conditions')} or {option('cuts')}, or leave "
             f"out columns with {option('ignore')}."
         )
-        for smaller in self._smaller() if self.in_python else ():
-            if smaller._would_fit():
-                suggestion = f"This would fit: {smaller._settings()}."
-                break
+        if self.in_python:
+            for smaller in self._smaller():
+                if smaller._would_fit():
+                    suggestion = f"This would fit: {smaller._settings()}."
+                    break
         if isinstance(error, TooSlow):
             suggestion += (
                 f" A longer search runs under {option('time_limit')}, and {option('jobs')} "
@@ -307,8 +316,9 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
     def _smaller(self) -> Iterator[TableSetSearch]:
         """Yield ever smaller searches: first back to the defaults, and then with fewer terms."""
         search = replace(self, errors=self.errors or 0)
-        has_many_thresholds = self.errors is None if self.cuts is None else self.cuts > THRESHOLDS
-        if has_many_thresholds:
+        tries_every_threshold = self.cuts is None and self.errors is None
+        asks_for_many = self.cuts is not None and self.cuts > THRESHOLDS
+        if tries_every_threshold or asks_for_many:
             yield (search := replace(search, cuts=THRESHOLDS))
         max_conditions = self.space.data.bias.max_conditions
         if max_conditions is None or max_conditions > MAX_CONDITIONS:

@@ -43,7 +43,9 @@ def _conditions(data: Dataset, text: str) -> tuple[Condition, ...]:
         raise InputError(f"{which} value satisfies this, so no member states it", "Correct it.")
     for condition in conditions:
         attribute = condition.on
-        for value in () if attribute.numeric else condition.values:
+        if attribute.numeric:
+            continue
+        for value in condition.values:
             if value not in attribute.index:
                 raise attribute.unknown(str(value))
     return conditions

@@ -180,6 +180,7 @@ class BranchAndBound:
             yield from (self._bundle(numbers[a:b], slot) for a, b in pairwise(edges))
 
     def _bundle(self, numbers: range, slot: int, part: bool = False) -> Bundle:
+        """Return the bundle of some neighbouring conditions, with its row sets for this goal."""
         loosest, tightest = self.catalog.rows(numbers[0]), self.catalog.rows(numbers[-1])
         right, wrong = self.goal.right, self.goal.wrong
         return Bundle(
@@ -236,6 +237,8 @@ class BranchAndBound:
 
     def _descend(self, rule: BundleRule, children: list[Child]) -> Iterator[None]:
         """Meet the rules of each child, and then those that combine a child with later ones."""
+        # This loop is the quick part of `_reaches`, written out for speed. `_resolve` may find a
+        # better rule to beat, so the test is read again after it.
         reward, penalty, least = self._test
         for p, n, _, _, bundle in reversed(children):
             if reward * p - penalty * n >= least and p >= self._needed:
@@ -252,7 +255,8 @@ class BranchAndBound:
         least_n = list(map(self._weight_at_least, takewhile(bool, always_wrong)))
         for position, child in enumerate(children):
             later = len(children) - 1 - position
-            if later and self._reaches(child[_P], least_n[later] if later < len(least_n) else 0):
+            n_at_best = least_n[later] if later < len(least_n) else 0
+            if later and self._reaches(child[_P], n_at_best):
                 yield from self._extend(rule, slots, child, children[position + 1 :])
             if not rule.bundles:  # at the root, every rule with this child has now been met
                 del self.open[0]
@@ -337,6 +341,7 @@ class BranchAndBound:
         return position if rows or self.catalog.constrained else None
 
     def _offer(self, numbers: Iterable[int]) -> None:
+        """Offer a real rule to the ranking, and tighten the bounds if it is accepted."""
         self._spend(_TRIES_PER_CHECKED_OFFER if self.catalog.constrained else _TRIES_PER_OFFER)
         if self.ranking.offer(self.goal, tuple(sorted(numbers))):
             self._update_bounds()
@@ -351,7 +356,8 @@ class BranchAndBound:
         to_beat, scorer = self.ranking.to_beat, self.goal.scorer
         # `_needed` is the least p that could tie with the rule to beat, given n = 0.
         self._to_beat, self._needed = to_beat, weight_needed(self.goal, to_beat)
-        self._test = Inequality(0, 0, 0)  # which every rule passes
+        # A rule passes `_test` if reward * p - penalty * n >= least. Every rule passes this one.
+        self._test = Inequality(0, 0, 0)
         self._longest_tie = _NO_LIMIT
         if to_beat and scorer.ratio:
             self._test = scorer.ratio.at_least(to_beat.score)

@@ -115,7 +115,9 @@ class HillClimber:
             usable = has_room | np.isin(self._slots, slots)
             scored += self._best_thresholds(goal, guide, rows, usable)
         bodies = []
-        for _, number in nlargest(self.ranking.top if guide is goal.scorer else 1, scored):
+        # Only scores by the goal's own measure say which runners-up might enter the ranking.
+        to_offer = self.ranking.top if guide is goal.scorer else 1
+        for _, number in nlargest(to_offer, scored):
             others = (k for k in body if catalog.slot(k) != catalog.slot(number))
             bodies.append(tuple(sorted([*others, number])))
             self.ranking.offer(goal, bodies[-1])
@@ -159,7 +161,8 @@ class HillClimber:
             scores = self._scores(guide, positions, len(seen), weights)
             self.effort.spend(len(covered) // 4)
             top = self.ranking.top
-            for at in np.argsort(-scores, kind="stable")[:top] if top > 1 else [scores.argmax()]:
+            best = np.argsort(-scores, kind="stable")[:top] if top > 1 else [scores.argmax()]
+            for at in best:
                 if scores[at] > -inf:  # take the middle one of the thresholds that split alike
                     yield scores.item(at), chains[k].numbers[(seen[at] + seen[at + 1] - 1) // 2]
 

@@ -100,6 +100,11 @@ class TableLanguage:
     def refinements(
         self, body: Body, rows: int, rank: MakeCandidate[Body]
     ) -> Iterator[Candidate[Body]]:
+        """Yield a candidate for each way to add one condition to a body that covers `rows`.
+
+        A new condition needs a free slot, and room under the limit on length. A further part of a
+        set that the body already has needs neither. `rank` scores a body, given the rows it covers.
+        """
         catalog, limit = self.catalog, self.data.bias.max_conditions
         slots = catalog.slots(body)
         has_room = limit is None or len(slots) < limit
@@ -108,7 +113,9 @@ class TableLanguage:
         }
 
         def extended(number: int) -> Candidate[Body] | None:
+            """Score the body with one more condition. Return None if that condition is useless."""
             kept = rows & catalog.rows(number)
+            # A condition that removes no row is useless, unless a constraint may require it.
             is_idle = kept == rows and not catalog.constrained
             return None if is_idle else rank(tuple(sorted((*body, number))), kept)
 
@@ -117,7 +124,9 @@ class TableLanguage:
             fits = narrows_a_set or (has_room and choice.slot not in slots)
             if fits and (candidate := extended(number)):
                 yield candidate
-        for chain in catalog.chains if has_room else ():
+        if not has_room:
+            return
+        for chain in catalog.chains:
             self.effort.check()
             if catalog.slot(chain.numbers.start) not in slots:
                 yield from self._thresholds(chain, extended)
@@ -135,7 +144,7 @@ class TableLanguage:
         tried: dict[int, Candidate[Body]] = {}
         numbers = chain.numbers
         while numbers:
-            step = -(-len(numbers) // self.tuning.beam_thresholds)
+            step = -(-len(numbers) // self.tuning.beam_thresholds)  # division, rounded up
             tried.update((k, candidate) for k in numbers[::step] if (candidate := extended(k)))
             if step == 1 or not tried:
                 break
@@ -154,7 +163,8 @@ class TableLanguage:
 
         def counts(body: Body) -> BindingCounts:
             rows, weight = self.covered(body), self.examples.weight
-            return BindingCounts(p := weight(rows & goal.right), weight(rows & goal.wrong), p)
+            right, wrong = weight(rows & goal.right), weight(rows & goal.wrong)
+            return BindingCounts(right, wrong, right)
 
         return counts(parent), counts(child)
 

@@ -26,7 +26,7 @@ from math import inf
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from pyconcept.core.effort import Effort, tightest
+from pyconcept.core.effort import Effort
 from pyconcept.search.dinkelbach import Proof
 from pyconcept.search.learn_one_rule import seed
 from pyconcept.search.ranking import Goal, Ranking
@@ -129,7 +129,9 @@ class Schedule:
 
     def _beats_rare_values(self) -> bool:
         """Return whether no value that the catalog left out has enough rows for a better rule."""
-        heaviest_row = sum(each for each, _ in self.language.examples.strata) or 1
+        # A row's weight is a sum of some strata's weights. Without strata, every row weighs 1.
+        heaviest_row = max(1, sum(each for each, _ in self.language.examples.strata))
+        # `most` is the greatest weight that a rule with such a value could get right.
         most, to_beat = self.catalog.set_aside * heaviest_row, self.ranking.to_beat
         return not most or all(
             to_beat and goal.scorer.exact(most, 0) < to_beat.score for goal in self.goals
@@ -169,6 +171,7 @@ class Schedule:
         if choices > tuning.max_choices or likely_cells > most_cells:
             return False
         numbers, proof = set(search.open_conditions()), None
+        # The places of the ranking are settled from the first down, each by its own question.
         for place in range(ranking.top):
             if place > len(ranking.best):
                 break
@@ -191,7 +194,10 @@ class Schedule:
 
     def _deepening(self) -> Iterator[float | None]:
         """Prove one length after another, and keep the last in the ranking's `depth`."""
-        for length in range(1, (tightest(self.tuning.deepest, self.limit) or 0) + 1):
+        longest = self.tuning.deepest
+        if self.limit is not None:
+            longest = min(longest, self.limit)
+        for length in range(1, longest + 1):
             if bins := self._grid_bins(length):
                 from pyconcept.tables.best_rule.grid_search import GridSearch
 
@@ -238,10 +244,11 @@ class Schedule:
         is_built_in, beam_steps = goals[0].scorer.ratio is not None, self._beam_steps()
         # Hill climbing knows nothing of constraints or near copies, and a beam search does.
         needs_beam = self.catalog.constrained or self.ranking.earlier or not is_built_in
-        for goal in goals if needs_beam and beam_steps <= self.budget / 4 else ():
-            self.effort.spend(beam_steps)
-            yield None  # a beam can't be paused, so it pays first, and lets the others catch up
-            seed(self.language, self.ranking, goal, self.tuning.beam_width)
+        if needs_beam and beam_steps <= self.budget / 4:
+            for goal in goals:
+                self.effort.spend(beam_steps)
+                yield None  # a beam can't be paused, so it pays first, and lets the others catch up
+                seed(self.language, self.ranking, goal, self.tuning.beam_width)
         if is_built_in:
             from pyconcept.tables.best_rule.hill_climbing import HillClimber
 

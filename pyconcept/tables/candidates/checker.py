@@ -103,9 +103,10 @@ class TableChecker:
         for name in dict.fromkeys(self._conditions[k].attribute for k in sorted(needs)):
             fewer = {k for k in needs if self._conditions[k].attribute != name}
             needs = needs if self._possible(having, fewer) else fewer
-        for number in sorted(needs) if len(needs) <= _SHRUNK_SINGLY else ():
-            if not self._possible(having, needs - {number}):
-                needs.remove(number)
+        if len(needs) <= _SHRUNK_SINGLY:
+            for number in sorted(needs):
+                if not self._possible(having, needs - {number}):
+                    needs.remove(number)
         self._cores.append(_Core(having, needs))
         return needs
 
@@ -147,11 +148,17 @@ def _detail(data: Dataset, extension: Extension | None) -> dict[str, int]:
     for item in (*data.bias.forbidden, *data.bias.required):
         name, depth = (item, _ATTRIBUTE) if isinstance(item, str) else (item.attribute, _VALUE)
         detail[name] = max(detail.get(name, 0), depth)
-    for use in extension.uses if extension else ():
+    uses = extension.uses if extension else ()
+    for use in uses:
         if (use.name, len(use.arguments)) in (("uses", 1), ("condition", 3)):
             attribute, value = use.arguments[0], use.arguments[-1]
             ignores_value = value == "_" and not data.bias.sets
-            depth = _ATTRIBUTE if use.name == "uses" else _OPERATOR if ignores_value else _VALUE
+            if use.name == "uses":
+                depth = _ATTRIBUTE
+            elif ignores_value:
+                depth = _OPERATOR
+            else:
+                depth = _VALUE
             is_variable = not attribute.startswith('"')
             for name in data.names:
                 if is_variable or attribute == string(name):

@@ -309,7 +309,9 @@ def add_listed(menu: Menu, choices: Iterable[Choice]) -> range:
 def link_kinds(menu: Menu) -> None:
     """Complete a menu with the implications between kinds: any value implies `IS KNOWN`."""
     known = {c.column: k for k, c in enumerate(menu.choices) if c.condition.op == "known"}
-    for choice, weaker in zip(menu.choices, menu.weaker, strict=True) if known else ():
+    if not known:
+        return
+    for choice, weaker in zip(menu.choices, menu.weaker, strict=True):
         if choice.column in known and not weaker and not choice.condition.tests_presence:
             weaker.append(known[choice.column])
 
@@ -377,8 +379,10 @@ def plainest(body: Sequence[Condition], data: Dataset, rows: int) -> tuple[Condi
 
     `rows` are the rows that reach the rule. It covers the same ones of them as before.
     """
+    if data.bias.missing is False:  # the user has forbidden `IS KNOWN`
+        return tuple(body)
     conditions = list(body)
-    for k, condition in enumerate(body if data.bias.missing is not False else ()):
+    for k, condition in enumerate(body):
         if condition.op == "!=" and (column := data.column(condition.attribute)).missing:
             others = rows & data.covered(conditions[:k] + conditions[k + 1 :])
             if others & column.missing and not others & column.known & ~condition.rows(column):

@@ -129,7 +129,9 @@ class Shortlist(Catalog):
         else:  # a range may be too wide to list
             above = range(scale.first + 1, scale.last + 1)
         weakest_first: list[tuple[Op, Sequence[int]]] = [(">=", above), ("<=", kept[::-1])]
-        for op, positions in weakest_first if kept else ():
+        if not kept:
+            return
+        for op, positions in weakest_first:
             numbers = range(self._size, self._size + len(positions))
             self.chains.append(Chain(scale, op, positions, numbers, bool(marks)))
             self._size += len(positions)
@@ -231,7 +233,8 @@ class Shortlist(Catalog):
         chains = {c.op in UPPER: c for c in self.chains if c.scale.index == column}
         for bound in bounds:
             is_upper, edge = bound.op in UPPER, scale.edge(bound)
-            if edge == (scale.last if is_upper else scale.first):
+            end_of_scale = scale.last if is_upper else scale.first
+            if edge == end_of_scale:
                 continue  # every known value meets it
             if is_upper not in chains or edge not in chains[is_upper].positions:
                 return None

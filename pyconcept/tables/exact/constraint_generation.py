@@ -99,6 +99,7 @@ class SmallestSet:
         return Draft(rules, notes, claim, covers=list(map(language.covered, bodies)))
 
     def _claim(self, rule_count: int) -> Claim:
+        """Return what was proved: the whole answer, its number of rules, or only a lower bound."""
         limits = [*self._language.limits(), *self._job.limits]
         subject = show(self._label)
         if limits != [ANY_LENGTH]:
@@ -119,6 +120,12 @@ class SmallestSet:
     # Constraint generation
 
     def _generate_constraints(self) -> None:
+        """Solve for the rows shown, and show more of them, until `_best` is proved smallest.
+
+        A greedy set gives the first `_best`, and clingo is at first shown only the anchors. Each
+        round adds a few of the negatives that its answer covers, and of the positives that it
+        misses.
+        """
         job, language = self._job, self._language
         pure = PureRules(job, language)
         pure.refuse_contradictions()
@@ -147,6 +154,7 @@ class SmallestSet:
             shown.positives += _a_few(missed)
 
     def _size(self, bodies: Sequence[Body]) -> tuple[int, int]:
+        """Return the number of rules and of conditions, which are minimised in that order."""
         return len(bodies), sum(map(self._language.size, bodies))
 
     # Questions to `smallest.lp`
@@ -181,6 +189,10 @@ class SmallestSet:
         raise NoAnswerError(cause, f"Loosen the limits, or use {option('method', 'best')}.")
 
     def _question(self, encoding: TableEncoding, rules: int, anchors: Sequence[int]) -> Question:
+        """Return the question for a set of exactly `rules` rules that fits the encoded examples.
+
+        Rule k must cover the example `anchors[k]`.
+        """
         positives = encoding.tally(self._positives)
         question = encoding.question.for_each_rule("smallest", options=["--opt-strategy=usc"])
         question = question.given("rule", range(rules)).given("anchor", enumerate(anchors))

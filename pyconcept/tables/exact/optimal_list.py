@@ -119,6 +119,12 @@ class OptimalList:
 
     @cached_property
     def _terms(self) -> TableTerms:
+        """The candidate rule bodies, with the rows that each one covers.
+
+        First a `Shortlist` of conditions is chosen. Unless the user gave `cuts`, it follows the
+        default learner's list where that matters. The terms are the conjunctions of those
+        conditions.
+        """
         job, data = self._job, self._job.data
         cuts, chosen = job.options["cuts"], None
         if self._needs_default_list:
@@ -158,10 +164,13 @@ class OptimalList:
         ]
         covers = list(map(self._terms.rows, terms))
         objective, bound = cost / self._total, bound / self._total
+        # If the search used rounded weights, the objective is worked out again with the real ones.
         if self._examples.rounded_to and self._in_python:
             exact = self._exact_share(covers, [*labels, default])
             exact += Fraction(str(self._price)) * len(rules)
-            objective, bound = exact, exact if bound == objective else min(bound, exact)
+            is_proved = bound == objective
+            objective = exact
+            bound = exact if is_proved else min(bound, exact)
         claim = self._claim(objective, bound)
         share = "share of the cost" if self._job.weights else "mistakes ÷ rows"
         formula = f"Objective {float(objective):.6f} = {share} + {self._price} × rules."
@@ -185,6 +194,10 @@ class OptimalList:
         return Fraction(examples.weight(wrong), examples.weight(examples.everyone))
 
     def _claim(self, objective: Fraction, bound: Fraction) -> Claim:
+        """Return what was proved. The list is optimal if its objective equals the lower `bound`.
+
+        Otherwise the claim states the bound, unless that is 0 and so says nothing.
+        """
         job = self._job
         length, *stated = stated_limits(job.data.bias, job.extension)
         rules = "rules" if self._max_rules is None else f"up to {counted(self._max_rules, 'rule')}"
@@ -206,6 +219,10 @@ class OptimalList:
     # Questions to `optimal_list.lp`
 
     def _question(self, matrix: TermMatrix, penalty: int, max_rules: int) -> Question:
+        """Return the question for the best list of up to `max_rules` of a matrix's terms.
+
+        `penalty` is the cost of one rule, in the same unit as the matrix's weights.
+        """
         weights = (
             (group, label, weight)
             for group, by_class in enumerate(matrix.weights.tolist())
@@ -231,7 +248,7 @@ class OptimalList:
         matrix = self._terms.confirmed(terms)
         atoms = [("body", position + 1, position) for position in range(len(terms))]
         atoms += [("predicts", position + 1, label) for position, label in enumerate(classes[:-1])]
-        question = self._question(matrix.unweighted(), 0, len(terms))
+        question = self._question(matrix.unweighted(), penalty=0, max_rules=len(terms))
         answer = question.confirm("the rule list", Effort(), [*atoms, ("default", classes[-1])])
         wrong = [atom[2:] for atom in answer if atom[0] == "cost" and atom[1]]
         if sum(int(matrix.weights[group, label]) for group, label in wrong) != mistakes:

@@ -69,7 +69,8 @@ class CostSweep(CostSensitiveMethod):
         lists = [self.start] if self.start else []
         if not self._has_given_up:  # if nothing beats chance, no new rule is made
             lists += [_FLAG_NONE, _FLAG_ALL]
-            for coded in self._swept(search) if is_noisy else [self.coded]:
+            learned = self._swept(search) if is_noisy else [self.coded]
+            for coded in learned:
                 lists += [coded, *search.relabelled(coded)]
                 self._keep_best(on_table, lists)
         self.job.progress("Fitting the operating point")

@@ -141,7 +141,8 @@ class DefaultMethod:
         stated = (data.bias.max_conditions, data.bias.max_rules)
         conditions, rules = (sys.maxsize if limit is None else limit for limit in stated)
         self.limits = ListLimits(conditions, rules, job.min_coverage, checker, offer, effort)
-        for number, (body, _) in enumerate(self.start.rules if self.start else (), 1):
+        starting_rules = self.start.rules if self.start else ()
+        for number, (body, _) in enumerate(starting_rules, 1):
             if not self.limits.allow(body):
                 cause = f"in the starting list, rule {number} breaks the bias or the extension"
                 raise InputError(cause, "Edit the list, or loosen the limit.")

@@ -240,9 +240,11 @@ class Offer:
         attribute, negatable = self.data.attributes[column], self.negatable.get(column)
         negated = [code for code in codes if negatable is not None and negatable[code]]
         plain = [code for code in codes if negatable is None or not negatable[code]]
-        self._add_block(Block(column, "=", negated, True), bits)
-        self._add_block(Block(column, "=", plain, False), bits)
-        for chosen in _sets(sample, column, codes) if self.data.bias.sets else ():
+        self._add_block(Block(column, "=", negated, with_negations=True), bits)
+        self._add_block(Block(column, "=", plain, with_negations=False), bits)
+        if not self.data.bias.sets:
+            return
+        for chosen in _sets(sample, column, codes):
             condition = value_set(attribute, [attribute.values[k - 1] for k in sorted(chosen)])
             values_to_name = min(len(chosen), len(codes) - len(chosen))
             self._add_listed(self.catalog.number_of(condition, column), bits * values_to_name)
@@ -263,7 +265,8 @@ class Offer:
     def _add_block(self, block: Block, bits: float) -> None:
         if block.codes:
             self.blocks.append(block)
-        for negated in (False, True) if block.with_negations else (False,):
+        negations = (False, True) if block.with_negations else (False,)
+        for negated in negations:
             extra = _NEGATION_BITS if negated and block.kind == "=" else 0
             for code in block.codes:
                 test = CodeTest(block.column, block.kind, code, negated)

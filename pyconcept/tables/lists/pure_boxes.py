@@ -149,7 +149,8 @@ class Window:
             right = self.cover(box, wanted)
             # Each of the others counts -1. At this worth, the wanted rows just make up for them.
             balanced = np.count_nonzero(wrong) / np.count_nonzero(right)
-            for worth in (_STEADY_WORTH, balanced) if balanced < _STEADY_WORTH else (balanced,):
+            worths = (_STEADY_WORTH, balanced) if balanced < _STEADY_WORTH else (balanced,)
+            for worth in worths:
                 if added := self._best_split(right * worth - wrong):
                     break
             # A new threshold replaces the old one on its side.

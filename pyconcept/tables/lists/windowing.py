@@ -50,8 +50,7 @@ def exact_list(
     supported = max(2, classes - 1, int(sqrt(rows / _ROWS_PER_SQUARE)))
     longest = min(_POLICY_CONDITIONS + classes, supported)
     is_noisy = _seems_noisy(coded, wrong, rows, classes, longest, limits.offer.is_coarse)
-    has_contradiction = sample.has_contradiction
-    if is_noisy or has_contradiction or not sample.codes:
+    if is_noisy or sample.has_contradiction or not sample.codes:
         return None
     matrix = _whole_table(coded, sample, limits)
     wrong = max(wrong, len(_missed(matrix, coded)))
@@ -59,6 +58,7 @@ def exact_list(
     absent = sum(bool(own) for label, own in enumerate(matrix.classes) if label not in predicted)
     if not wrong and coded.size < len(predicted):
         return None  # it has one condition for each class but ELSE's, and no list is shorter
+    # An exact list may add a condition for each mistake, and for each class never predicted.
     most = min(longest, coded.size + wrong + absent)
     exact = _by_windowing(_first_window(matrix, coded), sample, limits, most)
     if exact is None:
@@ -97,7 +97,8 @@ def _by_windowing(shown: Array, sample: Sample, limits: ListLimits, most: int) -
     """
     best, thorough, window = None, False, None
     for _ in range(_ROUNDS):
-        window = window or Window(sample.taken(sample.distinct[shown], sample.codes), limits)
+        if window is None:
+            window = Window(sample.taken(sample.distinct[shown], sample.codes), limits)
         if (rough := shortest_list(window, most, thorough)) is None:
             break
         matrix = _whole_table(rough, sample, limits)
