@@ -147,7 +147,7 @@ def _compare(sort: Sort, operator: int, other: Sort | str, place: Place) -> None
         _check(other, sort, place)
 
 
-class _Comparison(NamedTuple):
+class _ComparedTerms(NamedTuple):
     """Two terms of a statement, and the operator that compares them."""
 
     left: ast.AST
@@ -159,12 +159,12 @@ class _Comparisons(ast.Transformer):
     """Collects each pair of terms that a statement compares, with the operator."""
 
     def __init__(self, statement: ast.AST) -> None:
-        self.found: list[_Comparison] = []
+        self.found: list[_ComparedTerms] = []
         self(statement)
 
     def visit_Comparison(self, node: ast.AST) -> ast.AST:
         """Collect a comparison. A chain such as `A < B < C` gives one for each operator."""
         lefts = [node.term, *(guard.term for guard in node.guards)]
         for left, guard in zip(lefts, node.guards, strict=False):
-            self.found.append(_Comparison(left, guard.comparison, guard.term))
+            self.found.append(_ComparedTerms(left, guard.comparison, guard.term))
         return node
