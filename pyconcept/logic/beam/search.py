@@ -22,7 +22,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from heapq import nlargest
 from itertools import chain
-from math import isclose
+from math import isclose, log
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -54,9 +54,10 @@ THOROUGH = (CoveringRound(caution=8, links=3), CoveringRound(caution=1, links=3)
 
 _WIDTH = 3  # trees that a beam keeps by each of its two measures; more is slower and more thorough
 _MARGIN = 3.0  # nats of evidence that a rule needs beyond its length; more gives fewer false rules
-_WEAK_LEVELS = (
-    2  # levels that may take tests with too little evidence; more finds more interactions
-)
+# A test needs ln(n / this) nats beyond its length on n examples, if that is positive. Real tests
+# gain evidence with the examples and chance ones don't, so this keeps out more of the latter.
+_EXAMPLES_WITHOUT_MARGIN = 200
+_WEAK_LEVELS = 2  # that may take tests with too little evidence; more finds more interactions
 _WEAK_SHARE = 0.02  # of the needed evidence, that such a test must have; more tries fewer of them
 _NATS_PER_MISTAKE = 3.0  # the length that is worth one mistake; more gives longer programs
 
@@ -104,6 +105,7 @@ class _RuleBeam:
         self._graph, self._refiner, self._caution, self._penalty = graph, refiner, caution, penalty
         self._min_coverage = max(_TOLERANCE, graph.task.bias.min_coverage)
         self._totals = refiner.coverage(())
+        self._test_margin = penalty * log(max(1, sum(self._totals) / _EXAMPLES_WITHOUT_MARGIN))
         self._refinements = cache(self._find_refinements)
         self._scored = cache(self._evaluate)
 
@@ -126,7 +128,7 @@ class _RuleBeam:
             evidences = evidence(right, wrong, parent.right, parent.wrong)
             evidences[right < self._min_coverage] = 0
             nats = self._penalty * size.nats
-            needed = nats - parent.nats
+            needed = nats - parent.nats + self._test_margin
             is_strong = evidences > needed
             chosen = {int(np.argmax(evidences))}
             if is_strong.any():
@@ -177,9 +179,9 @@ class _RuleBeam:
         """Return the rule without each test that has too little evidence, given the others."""
 
         def surplus(parent: _ScoredTree) -> float:
-            """Return the evidence for the test that `parent` lacks, less that test's length."""
+            """Return the evidence for the test that `parent` lacks, less what it needs."""
             own = evidence(rule.right, rule.wrong, parent.right, parent.wrong)
-            return float(own) - rule.nats + parent.nats
+            return float(own) - rule.nats + parent.nats - self._test_margin
 
         weakest = min(map(self._scored, self._shorter(rule.tree)), key=surplus, default=None)
         return rule if weakest is None or surplus(weakest) > 0 else self._pruned(weakest)
