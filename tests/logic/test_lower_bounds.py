@@ -89,7 +89,7 @@ def test_the_bound_covers_recursion(learn, rounds, words):
 
 def test_the_bound_is_on_the_cost_under_noise(learn, rounds):
     rounds(3)
-    assert ", but none costs 3 or less." in learn(PATHS, "--noise").out
+    assert ", but no program costs 3 or less." in learn(PATHS, "--noise").out
 
 
 def test_under_a_clock_the_bound_takes_turns(learn, monkeypatch):

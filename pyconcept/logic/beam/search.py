@@ -123,7 +123,9 @@ class _RuleBeam:
     def _find_refinements(self, tree: Tree) -> _Refinements:
         """Take the test with the most evidence from each family, and the most profitable one."""
         parent, found = self._scored(tree), _Refinements([], [])
-        for right, wrong, size, tree_at in self._refiner.tests(tree) if parent.wrong else ():
+        if not parent.wrong:  # A rule that covers no negative needs no further test.
+            return found
+        for right, wrong, size, tree_at in self._refiner.tests(tree):
             self._graph.effort.spend(_STEPS_PER_FAMILY + len(right) // 2)
             evidences = evidence(right, wrong, parent.right, parent.wrong)
             evidences[right < self._min_coverage] = 0
@@ -229,7 +231,9 @@ def _without_one_test(tree: Tree) -> Iterator[Tree]:
         rest = tree[:place] + tree[place + 1 :]
         if not branch.below:
             yield rest
-        for below in _without_one_test(branch.below) if branch.kind == SOME else ():
+        if branch.kind != SOME:
+            continue
+        for below in _without_one_test(branch.below):
             yield tuple(sorted({*rest, branch._replace(below=below)})) if below else rest
 
 
@@ -282,7 +286,9 @@ class TreeSearch:
             self._links = links
             self._improve(self._extended([], caution))
             has_new_aggregates = self._choose_aggregates()
-        for _ in range(_REVISIONS if has_new_aggregates else 0):
+        if not has_new_aggregates:
+            return
+        for _ in range(_REVISIONS):
             before = self._cost(self.best)
             self._improve(list(self.best))
             if len(self.best) > 1:  # several rules may have stood in for one aggregate

@@ -369,8 +369,9 @@ class BodyTree:
         Every finished rule has such a literal sooner or later, so only those are branched on.
         """
         ungiven = body.unbound
-        for literal in body.literals if ungiven else ():
-            ungiven &= ~literal.gives
+        if ungiven:
+            for literal in body.literals:
+                ungiven &= ~literal.gives
         if ungiven:  # some literal must give the lowest of these variables a value
             lowest = ungiven & -ungiven
             return lambda template: template.gives & lowest
@@ -453,9 +454,11 @@ class BodyTree:
     def _threshold_children(self, body: BodyNode, family: Template, room: int) -> list[BodyNode]:
         """Return the children of one family of thresholds that are within level and bound."""
         alphabet, found = self.alphabet, []
-        for interval in self._intervals(body, family, self.to_exclude if alphabet.pruned else None):
+        to_exclude = self.to_exclude if alphabet.pruned else None
+        for interval in self._intervals(body, family, to_exclude):
             alphabet.effort.spend(_STEPS_PER_THRESHOLD)
             needs_more = self.consistent and interval.covered & self.to_exclude
+            # The head and the threshold add two literals, and excluding the rest takes a third.
             least_size = len(body.literals) + (3 if needs_more else 2)
             if least_size <= self._bound(interval.covered & alphabet.positives):
                 if interval.delay > room:

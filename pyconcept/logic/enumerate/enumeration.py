@@ -10,6 +10,7 @@ condition on the example alone, and the rule covers the intersection of their se
 bitsets, which is far cheaper, and keeps only the best of the parts that cover the same examples.
 
 A search calls `Rules.search` at rising levels, with a `SizeBound` that says which rules it wants.
+A rule's *level* is its size, plus its new variables, plus a delay for each expensive literal.
 """
 
 from __future__ import annotations
@@ -183,6 +184,11 @@ class Rules:
             raise TooWide
 
     def _tree(self, head: Literal) -> BodyTree:
+        """Return the tree of the bodies for one head. It is made on first use, and then kept.
+
+        A new tree is told what it can prune by: the near misses that a consistent rule must exclude
+        (see `needs.py`), and the literals and bodies that the user's constraints forbid.
+        """
         if head not in self._trees:
             alphabet, checker, task = self.alphabet, self._checker, self.alphabet.task
             self._trees[head] = tree = BodyTree(

@@ -43,18 +43,24 @@ class Completion(NamedTuple):
 
 
 class NearMisses(NamedTuple):
-    """The near misses in one place of the head."""
+    """The near misses in one argument of the head.
+
+    `positives` is the set of the positives that have a near miss there. For each of them, `values`
+    has its own value of that argument and the value in its near miss.
+    """
 
     place: int
-    positives: int  # the set of the positives that have one
-    values: set[tuple[str, str]]  # of each such positive in that place, and of its near miss
+    positives: int
+    values: set[tuple[str, str]]
 
 
 class NearMissIndex:
     """Finds a negative that differs from a row only in one place."""
 
     def __init__(self, negatives: Sequence[Row], place: int) -> None:
-        others = [k for k in range(len(negatives[0]) if negatives else 0) if k != place]
+        arity = len(negatives[0]) if negatives else 0
+        others = [k for k in range(arity) if k != place]
+        # With one argument no other place is left, so `len` gives every row the same key.
         self._rest: Callable[[Row], object] = itemgetter(*others) if others else len
         self._by_rest = dict(zip(map(self._rest, negatives), negatives, strict=True))
 
@@ -151,10 +157,15 @@ class Needs:
         return any(not facts_with[own] <= facts_with[other] for own, other in pairs)
 
     def _completions(self, lacking: int) -> list[Completion]:
+        """Return the ways to supply a set of needs, with the fewest literals first.
+
+        The lowest need is met in each possible way, and the others are completed recursively. A way
+        is dropped if one that is no longer can cover all its positives.
+        """
         if not lacking:
             return [Completion(0, self._alphabet.positives)]
-        need = lacking & -lacking
-        covers: dict[int, list[int]] = defaultdict(list)  # by the number of literals
+        need = lacking & -lacking  # This is the lowest bit.
+        covers: dict[int, list[int]] = defaultdict(list)  # The key is the number of literals.
         if need in self._misses:  # a rule can do without it if its positives have no near miss
             for rest in self.completions(lacking ^ need):
                 covers[rest.literals].append(rest.positives & ~self._misses[need].positives)

@@ -120,6 +120,7 @@ def views_of(task: Task, effort: Effort, *, pruned: bool) -> Iterator[View]:
 
 
 def _relation_views(task: Task, effort: Effort, pruned: bool) -> Iterator[View]:
+    """Yield each form of each relation that a body may use, and its allowed negations."""
     bias = task.bias
     for key in bias.relations:
         types, inputs = task.types[key], bias.inputs.get(key, ())

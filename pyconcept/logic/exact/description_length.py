@@ -71,13 +71,13 @@ class _DescriptionLength:
         self._rules: Rules
 
     def search(self) -> PausingSearch:
-        self._best.offer([], self._cost([]))
+        self._best.offer([], self._cost([]))  # The empty program is the first one to beat.
         for rules in self._enumerations():
             self._rules = rules
             yield from self._collect()
         candidates = yield from self._irreplaceable()
         self._best.rivals = map(self._rules.clause, candidates)
-        conflicts = FIRST_CONFLICTS
+        conflicts = FIRST_CONFLICTS  # A try that gives no proof is followed by a longer one.
         while not self._select(candidates, conflicts):
             conflicts *= _MORE_CONFLICTS
             yield

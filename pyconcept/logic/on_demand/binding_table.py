@@ -50,7 +50,7 @@ _STEPS_PER_CALL = 30  # One call evaluates a relation on every row of a table.
 _STEPS_PER_CONSTANT = 60
 _STEPS_PER_THRESHOLD = 100
 
-Column = tuple[int, ...]  # one variable's term in each row
+TermColumn = tuple[int, ...]  # one variable's term in each row
 Terms = tuple[int, ...]  # the terms of some arguments in one row
 ColumnNumbers = tuple[int, ...]  # positions in `BindingTable.cells`
 RowAnswers = Sequence[Terms]  # the outputs of each answer that a relation gives for one row
@@ -97,12 +97,12 @@ class BindingTable:
 
     def __init__(self, session: PrologSession, owners: Sequence[int] | None, height: int) -> None:
         self._session, self.owners, self.height = session, owners, height
-        self.cells: list[Column] = []
-        self._numbers: dict[Column, int] = {}
+        self.cells: list[TermColumn] = []
+        self._numbers: dict[TermColumn, int] = {}
         self._answers: dict[tuple[Mode, ColumnNumbers], list[RowAnswers]] = {}
         self.tested, self.extended = cache(self._tested), cache(self._extended)
 
-    def number(self, column: Column) -> int:
+    def number(self, column: TermColumn) -> int:
         """Return the number of a column, and add it if it is new."""
         if (number := self._numbers.setdefault(column, len(self.cells))) == len(self.cells):
             self.cells.append(column)
@@ -184,7 +184,7 @@ def tests_with_constants(
         yield _test(goal.mode, replace(literal, arguments=tuple(arguments))), int.from_bytes(rows)
 
 
-def comparisons(columns: dict[int, Column], session: PrologSession) -> Iterator[GuardTest]:
+def comparisons(columns: dict[int, TermColumn], session: PrologSession) -> Iterator[GuardTest]:
     """Yield each threshold on some variables of one numeric type, and each comparison of two.
 
     `columns` has the column of each variable. A threshold is the roundest number between two
