@@ -52,7 +52,8 @@ _MISTAKES_IN_PROLOG = r"""
 is_derived(E) :-
     catch(call_with_inference_limit(E, 10000000, R), _, fail), !, R \== inference_limit_exceeded.
 count_mistakes :-
-    aggregate_all(count, (pos(E), \+ is_derived(E) ; neg(E), is_derived(E)), N), nl, print(N).
+    % An example that is listed twice counts once.
+    aggregate_all(count, E, (pos(E), \+ is_derived(E) ; neg(E), is_derived(E)), N), nl, print(N).
 """
 
 
