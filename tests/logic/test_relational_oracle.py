@@ -74,6 +74,15 @@ def test_smallest_program_with_local_search_between_the_passes(learn, seed, tune
     assert cost == oracle.least_cost(world, limits, noise=False)
 
 
+@pytest.mark.parametrize("common", [0, 1])
+@pytest.mark.parametrize("seed", range(4 * SCALE))
+def test_smallest_program_however_near_misses_are_grouped(learn, seed, common, monkeypatch):
+    monkeypatch.setattr("pyconcept.logic.enumerate.needs._COMMON", common)
+    world = oracle.world(seed, arity=2, closed=True)
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
+
+
 @pytest.mark.parametrize("seed", range(4 * SCALE))
 def test_smallest_program_with_two_arguments_that_can_be_swapped(learn, seed):
     random, world = Random(seed), oracle.world(seed, arity=2, variables=3, features=False)

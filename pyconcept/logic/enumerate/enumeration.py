@@ -313,7 +313,10 @@ def _unavoidable_variables(alphabet: Alphabet, misses: Iterable[NearMisses]) -> 
     """
     if alphabet.task.bias.has_tests or alphabet.task.bias.aggregates:
         return 0
-    places = (some.place for some in misses if some.positives == alphabet.positives)
+    having: dict[int, int] = defaultdict(int)
+    for some in misses:
+        having[some.place] |= some.positives
+    places = (place for place, positives in having.items() if positives == alphabet.positives)
     return sum(1 << k for k in places if alphabet.head_types[k] not in alphabet.task.bias.numbers)
 
 

@@ -19,6 +19,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, reduce
+from itertools import chain
 from operator import itemgetter, or_
 from typing import NamedTuple
 
@@ -30,6 +31,9 @@ from pyconcept.logic.enumerate.views import View
 # Sets of positives that are kept apart, for one way to complete a body. The rest are merged.
 # Raising it prunes more, and makes each look-ahead slower.
 _MOST_SETS = 8
+# The share of the positives above which a pair of values is a need of its own. Raising it gives
+# fewer needs, which prune less and are quicker to combine.
+_COMMON = 0.2
 
 _STEPS_PER_SET = 10
 _STEPS_PER_FACT = 3
@@ -43,9 +47,9 @@ class Completion(NamedTuple):
 
 
 class NearMisses(NamedTuple):
-    """The near misses in one argument of the head.
+    """Some near misses in one argument of the head.
 
-    `positives` is the set of the positives that have a near miss there. For each of them, `values`
+    `positives` is the set of the positives that have one of them. For each of them, `values`
     has its own value of that argument and the value in its near miss.
     """
 
@@ -69,14 +73,21 @@ class NearMissIndex:
 
 
 def near_misses(alphabet: Alphabet) -> list[NearMisses]:
-    """Return the near misses of each place of the head that has any."""
+    """Return the near misses in groups, each of which is one need.
+
+    Each common pair of values has a group of its own. A literal that can tell white from black
+    is then not taken to tell black from white. The other pairs of one place form one group.
+    """
     positives, negatives, found = alphabet.task.positives, alphabet.task.negatives, []
     for place in range(alphabet.arity):
-        misses = list(map(NearMissIndex(negatives, place).of, positives))
-        pairs = zip(positives, misses, strict=True)
-        if values := {(row[place], miss[place]) for row, miss in pairs if miss}:
-            having = bitset(number for number, miss in enumerate(misses) if miss)
-            found.append(NearMisses(place, having, values))
+        index, having = NearMissIndex(negatives, place), defaultdict(list)
+        for number, row in enumerate(positives):
+            if miss := index.of(row):
+                having[row[place], miss[place]].append(number)
+        common = [pair for pair in having if len(having[pair]) > _COMMON * len(positives)]
+        found += [NearMisses(place, bitset(having.pop(pair)), {pair}) for pair in common]
+        if having:
+            found.append(NearMisses(place, bitset(chain(*having.values())), set(having)))
     return found
 
 
@@ -116,10 +127,11 @@ class Needs:
         self._alphabet, self._requirements = alphabet, requirements
         first_bit = alphabet.requirements.bit_length()
         self._misses = {1 << bit: some for bit, some in enumerate(misses, first_bit)}
+        self._places = {some.place for some in misses}
         self.everything = requirements | sum(self._misses)
         self.supplied_by = cache(self._supplied_by)
         self.completions = cache(self._completions)
-        self._tells_apart = cache(self._can_tell_apart)
+        self._told_apart = cache(self._needs_told_apart)
 
         covers: dict[int, list[int]] = defaultdict(list)  # by the set of needs that is supplied
         for template in templates:
@@ -136,25 +148,30 @@ class Needs:
 
     def _supplied_by(self, template: Template) -> int:
         supplied = template.meets & self._requirements
-        for need, misses in self._misses.items():
-            if misses.place in template.arguments:
-                column = template.arguments.index(misses.place)
-                if self._tells_apart(template.view, column, need):
-                    supplied |= need
+        for column, variable in enumerate(template.arguments):
+            if variable in self._places:
+                supplied |= self._told_apart(template.view, column, variable)
         return supplied
 
-    def _can_tell_apart(self, view: View, column: int, need: int) -> bool:
-        """Return whether some fact stops being one when a near miss's value replaces its own."""
+    def _needs_told_apart(self, view: View, column: int, place: int) -> int:
+        """Return the needs that a view supplies if one column has the variable of a head's place.
+
+        It supplies one if some fact stops being a fact when a near miss's value replaces its own.
+        """
+        needs = {need: some.values for need, some in self._misses.items() if some.place == place}
         if view.is_test or view.form.builtin:
-            return True
+            return sum(needs)
         self._alphabet.effort.spend(_STEPS_PER_FACT * len(view.rows))
         columns = view.columns
         others = zip(*columns[:column], *columns[column + 1 :], strict=True)
         facts_with: dict[str, set[Row]] = defaultdict(set)
         for value in columns[column]:
             facts_with[value].add(next(others, ()))
-        pairs = self._misses[need].values
-        return any(not facts_with[own] <= facts_with[other] for own, other in pairs)
+        return sum(
+            need
+            for need, pairs in needs.items()
+            if any(not facts_with[own] <= facts_with[other] for own, other in pairs)
+        )
 
     def _completions(self, lacking: int) -> list[Completion]:
         """Return the ways to supply a set of needs, with the fewest literals first.
