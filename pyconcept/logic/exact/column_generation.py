@@ -47,7 +47,7 @@ _MORE_CONFLICTS = 4  # times as many for each further try at a selection
 # Local search. Raising the first gives it more steps where the levels grow fastest. Raising the
 # second speeds up proofs where it is of no use. Raising the third makes it select less often.
 _MOST_GROWTH = 8  # times the steps of the last level, that the next one is expected to take
-_BACK_OFF = 2  # its share is divided by this for each level that brings no better program
+_BACK_OFF = 4  # its share is divided by this for each level that brings no better program
 _LEAST_ROUND = 100_000  # steps for which it goes on after finding a rule
 
 _STEPS_PER_RULE = 100
