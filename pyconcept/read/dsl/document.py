@@ -15,7 +15,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from pyconcept.core.text import counted, fold, show
+from pyconcept.core.text import counted, fold, quoted, show
 from pyconcept.errors import Faults, InputError, Place, did_you_mean, listing, option
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.grammar import terminal
@@ -243,6 +243,10 @@ class Document:
                 has_one_more = sign is not None and len(cells) == len(grid.names) + 1
                 if has_one_more and fold(cells[-2].strip()) in map(fold, classes):
                     error = InputError(SIGN_AND_CLASS, "Remove one of them.", place)
+                elif has_one_more and classes:
+                    last = quoted(cells[-2].strip())
+                    advice = f"If {last} is its class, remove the sign and add it to the target."
+                    error = InputError(error.cause, f"{advice} {error.mend}", place)
                 if self._row_errors is None:
                     raise error
                 self._row_errors.append(error)

@@ -144,3 +144,24 @@ def test_a_suggestion_means_what_was_written(text, lines):
 )
 def test_check_says_it_once(text, said, check):
     assert check(text).count(said) == 1
+
+
+def test_a_name_before_a_row_with_its_class_becomes_a_comment():
+    assert suggested(FLU.format("number") + "ann lee: <39, flu>") == ["<39, flu>  # ann lee"]
+
+
+def test_a_named_row_with_an_undeclared_class_gets_both_fixes(check):
+    printed = check(FLU.format("number") + "ann: <39, mumps>")
+    assert "<39, mumps>  # ann" in printed and "add it to the classes" in printed
+
+
+def test_an_undeclared_class_after_a_sign_is_named(check):
+    assert 'If "mumps" is its class, remove the sign' in check(
+        FLU.format("number") + "+ <39, mumps>"
+    )
+
+
+def test_a_range_of_times_becomes_a_number_of_hours(check):
+    text = "attribute Time: 00:00..23:59\ntarget Busy: yes, no\n<08:30, yes>\n<17:45, no>\n"
+    assert suggested(text) == ["attribute Time: number", "<8.5, yes>", "<17.75, no>"]
+    assert "Use a number of hours" in check(text)

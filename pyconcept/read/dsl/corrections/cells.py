@@ -12,6 +12,7 @@ from pyconcept.core.text import MISSING_NUMBERS, quoted, show, show_name, to_num
 from pyconcept.errors import InputError, Place, listing
 from pyconcept.options import ReadOptions
 from pyconcept.read.dsl.corrections.correction import CorrectableError, Correction
+from pyconcept.read.dsl.corrections.domains import TIME_HINT
 from pyconcept.read.dsl.corrections.draft import DraftText
 from pyconcept.read.dsl.corrections.mistake import sign_of
 from pyconcept.read.dsl.document import Document
@@ -126,6 +127,10 @@ def _with_advice(
     if text.lower() in _MEANT_AS_MISSING and place.column:
         edits = {place.line: replaced(place, "?")}
         return CorrectableError(error.cause, Correction("A missing value is ?.", edits), place)
+    if attribute.kind == "number" and _TIME.fullmatch(text) and place.column:
+        hours = sum(int(part) / 60**k for k, part in enumerate(text.split(":")))
+        correction = Correction(TIME_HINT, {place.line: replaced(place, f"{hours:.6g}")})
+        return CorrectableError(error.cause, correction, place)
     synonyms = [
         value for value in attribute.values if sign_of(text) and sign_of(value) == sign_of(text)
     ]

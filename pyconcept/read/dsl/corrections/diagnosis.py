@@ -30,6 +30,7 @@ from pyconcept.read.dsl.corrections.directives import DIRECTIVE_MISTAKES
 from pyconcept.read.dsl.corrections.draft import DraftText, row_syntax_errors
 from pyconcept.read.dsl.corrections.examples import (
     EXAMPLE_MISTAKES,
+    NO_NAME_HINT,
     PLAIN_ROW,
     ROW_MISTAKES,
     misread_examples,
@@ -201,7 +202,8 @@ class _Diagnosis:
             self.errors.append(error)
             return len(self.errors) - 1
         is_example = any(re.match(r"[-+<]", text) for text in earlier.correction.edits.values())
-        is_guess = is_example and earlier.cause != SIGN_AND_CLASS
+        had_brackets = earlier.cause == SIGN_AND_CLASS or earlier.correction.hint == NO_NAME_HINT
+        is_guess = is_example and not had_brackets
         if is_guess and not isinstance(error, CorrectableError):
             # Almost any line can be turned into a row. If that row is no good, it was not meant.
             self.errors[position] = self._as_raised[position]

@@ -17,6 +17,7 @@ from pyconcept.read.dsl.kinds import KIND_SYNONYMS
 from pyconcept.tables.attribute import OPEN_DOMAINS
 
 TAXONOMY_HINT = "In a taxonomy, the values of a group follow it in brackets."
+TIME_HINT = "There is no kind for times. Use a number of hours, such as 18.5 for 18:30."
 ORDER_WORDS = "ordered|ordinal|ordering|order|sorted|ranked|scale"
 TAXONOMY_WORDS = "taxonomy|hierarchy|hierarchical|tree"
 _LIST_WORDS = (
@@ -98,6 +99,8 @@ def _other_range(written: str) -> CorrectedDomain | None:
         return None
     if re.search("[0-9]{4}-[0-9]{2}", written):
         return CorrectedDomain("date", "Dates need no bounds.")
+    if re.search("[0-9]:[0-9]{2}", written):
+        return CorrectedDomain("number", TIME_HINT)
     if re.search("[0-9]", written):
         return CorrectedDomain("number", _NUMBER_HINT)
     return CorrectedDomain(f"{low.strip()} < {high.strip()}", f"{_ORDER_HINT} List them all.")

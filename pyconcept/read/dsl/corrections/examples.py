@@ -23,6 +23,7 @@ from pyconcept.read.dsl.grammar import statement_keywords
 from pyconcept.read.dsl.statements import ExampleRows, Fact, RelationalRule, Statement, TableRows
 
 _ROW_HINT = "Write an example as + <sunny, warm>, or with its class last: <sunny, warm, yes>."
+NO_NAME_HINT = "An example has no name."
 _EXAMPLE_HINT = "An example of a relation starts with + or -."
 _ONE_A_LINE = "Write one example a line, each with its own + or -."
 _ATOM = r"\w[\w-]* ?\([^()]*\)"
@@ -71,6 +72,14 @@ def _unnumbered(attempt: FirstAttempt) -> str | None:
     has_label = re.match(r"[-+] ?[^0-9.]|.*>.", rest) or len(cells) > len(draft.attribute_names)
     is_class = fold(name) in _classes(draft) and not has_label
     return None if is_attribute or is_class else rest
+
+
+def _named_row(attempt: FirstAttempt) -> str | None:
+    """Correct `rex: <yes, 4, dog>`, where the row has its class and the word before is a name."""
+    name, row = attempt.found.groups()
+    has_class = len(items(row[1:-1])) == len(attempt.draft.attribute_names) + 1
+    is_label = sign_of(name) or fold(name) in _classes(attempt.draft)
+    return f"{row}  # {name}" if has_class and not is_label else None
 
 
 def _plain_row(attempt: FirstAttempt) -> str | None:
@@ -331,7 +340,9 @@ EXAMPLE_MISTAKES = keeping_values(
     # `+ <sunny,` with the rest on the next line
     Mistake(r"[-+]? ?<[^<>]*,", "A row takes one line.", joined_lines),
     # + day1: <sunny, weak>
-    Mistake(r"([-+]) ?(\w+) ?[:=]? ?(<.*>)", "An example has no name.", r"\1 \3  # \2"),
+    Mistake(r"([-+]) ?(\w+) ?[:=]? ?(<.*>)", NO_NAME_HINT, r"\1 \3  # \2"),
+    # day1: <sunny, weak, yes>
+    Mistake(r"(\w[\w -]*?) ?[:=] ?(<.*>)", NO_NAME_HINT, _named_row),
     *ROW_MISTAKES,
     # yes: <sunny, weak>
     Mistake(rf"{_LABEL}(?: example)?{_ARROW}<(?P<cells>.*)>\.?", _ROW_HINT, _row),
