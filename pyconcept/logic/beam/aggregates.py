@@ -12,7 +12,18 @@ A count needs no column. If it has one, it counts the different values in that c
 different products of a customer's orders.
 
 An `AggregatePlan` holds those parts as edges of the graph. `AggregateCatalog` lists the choices for
-each part, computes a plan's values, and writes it as an `Aggregate` for a rule.
+each part, and writes a plan as an `Aggregate` for a rule. `Groups` computes a plan's values.
+
+In the graph (`graph.py`), a *domain* holds the values of one type, and an *edge* reads a relation
+from one argument to another. The example uses these edges:
+
+    customer --> order --> amount                    the route, and then the column
+                 order --> product --> category      the path of the filter
+
+An edge *is a function* if it leads from each value to at most one. A route must lead to several
+things, whereas a column and a filter's path use only functions. A domain is *nameable* if rules may
+name its constants, as they do "toys". It is *of facts* if it stands for the facts of a relation with
+three or more arguments; edges lead from each argument to such a fact, and back.
 """
 
 from __future__ import annotations
@@ -187,10 +198,13 @@ class AggregateCatalog:
         return routes
 
     def _links_from(self, domain: Domain) -> list[Edge]:
-        target = self._graph.task.head
-        return [
-            e for e in domain.edges if e.relation[1] > 1 and e.relation != target and len(e.ends)
-        ]
+        """Return the edges that lead on from a domain, apart from empty ones and the target's."""
+        links = []
+        for edge in domain.edges:
+            _, arity = edge.relation
+            if arity > 1 and edge.relation != self._graph.task.head and len(edge.ends):
+                links.append(edge)
+        return links
 
     def end_of(self, path: Path) -> Domain:
         """Return the domain that a path, which must not be empty, leads to."""
@@ -199,12 +213,13 @@ class AggregateCatalog:
     def _paths(self, route: Path, links: int) -> list[Path]:
         """Return the paths that lead from a thing to one value, by up to `links` other rows.
 
-        The first is the empty path. None returns to the subject.
+        From an order, the path to its amount passes no other row, and the path to its product's
+        category passes one. The first path is the empty one. No path returns to the subject.
         """
         paths: list[Path] = [()]
-        for path in paths:  # the list grows meanwhile
+        for path in paths:  # This is a breadth-first search, and the list is its queue.
             domain = self.end_of(route + path)
-            if domain.is_nameable and path:
+            if domain.is_nameable and path:  # A constant such as "toys" ends a path.
                 continue
             for edge in self._links_from(domain):
                 longer = (*path, edge.number)
@@ -215,6 +230,7 @@ class AggregateCatalog:
 
     @staticmethod
     def _is_value(edge: Edge) -> bool:
+        """Return whether an edge leads to a number, a constant or a fact, and not to a row."""
         return edge.end.numbers is not None or edge.end.is_nameable or edge.end.is_of_facts
 
     def _returns(self, route: Path, path: Path) -> bool:
@@ -277,7 +293,9 @@ class AggregateCatalog:
         is_count = plan.function == "COUNT"
         terms = body.identity(value) if is_count else [value, *body.identity(thing)]
         query = AggregateQuery(tuple(dict.fromkeys(terms)), body.literals())
-        aggregate = aggregate_literal(plan.function, query, [0], -1).aggregate
+        # Only the aggregate is kept from this literal, so any variable will do for its result.
+        subject, unused_result = 0, -1
+        aggregate = aggregate_literal(plan.function, query, [subject], unused_result).aggregate
         assert aggregate
         return aggregate
 
@@ -323,61 +341,83 @@ class _DraftLiteral(NamedTuple):
 
 
 class _BodyBuilder:
-    """The body of an aggregate, as it is put together. Variable 0 is the subject.
+    """The body of an aggregate, as it is put together by walking along paths of the graph.
 
-    A place in it is a variable or, for a fact of three or more arguments, the atom of that fact.
-    A link that leads to one value is stated only once, however many parts use it.
+    The walk goes from node to node. A *node* is a number that stands for a variable, and variable 0
+    is the subject. For the example at the top of this module, the calls add these literals:
+
+        follow(0, route)        returns 1, and adds orders.customer(1, 0)
+        follow(1, column)       returns 2, and adds orders.amount(1, 2)
+        follow(1, path)         returns 3, and adds orders.product(1, 3)
+        test(3, IS toys)        adds products.category(3, toys)
+
+    In a domain of facts, a node stands for a whole literal instead, and the next edge only picks
+    one of its arguments. A link that leads to one value is stated once, however many parts use it.
     """
 
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._fresh = graph, count(1)
+        self._graph = graph
+        self._fresh = count(1)  # Variables and other nodes take their numbers from one sequence.
         self._atoms: list[_DraftLiteral] = []
-        self._facts: dict[int, _DraftLiteral] = {}  # by a number that no variable has
-        self._reached: dict[tuple[int, int], int] = {}  # by a place and an edge from it
+        self._literal_at: dict[int, _DraftLiteral] = {}  # for each node that stands for a literal
+        self._reached: dict[tuple[int, int], int] = {}  # where an edge leads, from a node
 
-    def follow(self, place: int, path: Path) -> int:
-        """Return the place that a path leads to, and add the literals that are still lacking."""
+    def follow(self, node: int, path: Path) -> int:
+        """Return the node that a path leads to, and add the literals that are still lacking."""
         for edge in map(self._graph.edges.__getitem__, path):
-            if (place, edge.number) not in self._reached:
-                end = self._reached[place, edge.number] = self._step(place, edge)
+            if (node, edge.number) not in self._reached:
+                end = self._reached[node, edge.number] = self._step(node, edge)
+                # Going back along the same link needs no new literal, if it can only lead here.
                 for back in edge.end.edges:
                     if back.is_function and back.reverses(edge):
-                        self._reached[end, back.number] = place
-            place = self._reached[place, edge.number]
-        return place
+                        self._reached[end, back.number] = node
+            node = self._reached[node, edge.number]
+        return node
 
-    def _step(self, place: int, edge: Edge) -> int:
-        atom = self._facts.get(place) or self._atom(place, edge, negated=False)
-        if edge.places[1] is not None:
-            return int(atom.arguments[edge.places[1]])
-        self._facts[number := next(self._fresh)] = atom
-        return number
+    def _step(self, node: int, edge: Edge) -> int:
+        """Follow one edge for the first time, and return the node at its end."""
+        atom = self._atom(node, edge, negated=False)
+        _, end_argument = edge.places
+        if end_argument is not None:
+            return int(atom.arguments[end_argument])
+        # The edge leads to the fact as a whole.
+        fact_node = next(self._fresh)
+        self._literal_at[fact_node] = atom
+        return fact_node
 
-    def _atom(self, variable: int, edge: Edge, negated: bool) -> _DraftLiteral:
+    def _atom(self, node: int, edge: Edge, negated: bool) -> _DraftLiteral:
+        """Return the literal that states an edge from a node. It is added, if it is a new one."""
+        if node in self._literal_at:
+            return self._literal_at[node]
         name, arity = edge.relation
+        start_argument, _ = edge.places
+        assert start_argument is not None  # Only an edge from a fact starts at no argument.
         arguments: list[Term] = [ANY if negated else next(self._fresh) for _ in range(arity)]
-        arguments[edge.places[0] or 0] = variable
+        arguments[start_argument] = node
         self._atoms.append(_DraftLiteral(name, arguments, negated))
         return self._atoms[-1]
 
-    def test(self, place: int, branch: Branch) -> None:
-        """Add a condition on a place."""
+    def test(self, node: int, branch: Branch) -> None:
+        """Add a condition on a node. `graph.py` lists the kinds of branch."""
         edge = self._graph.edges[branch.edge]
         if branch.kind in (ABOVE, UP_TO):
-            comparison = self._graph.comparison(place, branch)
+            comparison = self._graph.comparison(node, branch)
             self._atoms.append(_DraftLiteral(comparison.relation, list(comparison.arguments)))
         elif branch.kind == SOME:
-            self.follow(place, (edge.number,))
+            self.follow(node, (edge.number,))
         else:
-            atom = self._facts.get(place) or self._atom(place, edge, branch.kind != IS)
-            if branch.kind != NONE:
-                atom.arguments[edge.places[1] or 0] = edge.end.constants[int(branch.value)]
+            atom = self._atom(node, edge, negated=branch.kind != IS)
+            if branch.kind != NONE:  # It is IS or IS_NOT, which name a constant.
+                _, end_argument = edge.places
+                assert end_argument is not None
+                atom.arguments[end_argument] = edge.end.constants[int(branch.value)]
 
     def identity(self, thing: int) -> list[int]:
         """Return the variables that tell one thing from another."""
-        arguments = self._facts[thing].arguments if thing in self._facts else [thing]
+        arguments = self._literal_at[thing].arguments if thing in self._literal_at else [thing]
         return [term for term in arguments if isinstance(term, int) and term != 0]
 
     def literals(self) -> tuple[Literal, ...]:
+        """Return the finished body."""
         literals = [Literal(name, tuple(terms), negated) for name, terms, negated in self._atoms]
         return tuple(with_real_days(literals))

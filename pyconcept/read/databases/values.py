@@ -7,6 +7,15 @@ This module then turns the cells into constants, in one of three readings:
     MIXED     a plain number is that number, so 2.50 is 2.5; any other text is a word
     NUMBERS   numbers as people write them, such as 1,5 or 12%; any other text gives no fact
 
+For example, these columns of text in SQLite get these readings:
+
+    2.50   7      other     MIXED
+    1,5    2,25   3         NUMBERS
+    007    012    250       TEXT
+
+A file has only text, so its numbers can't be told from codes by their type, as SQLite's can. A
+*mark* is a part of a number that is not plain, such as the comma or the % above.
+
 The reading is a trait of the column's `Storage`, which saved rules keep. New data is then read in
 the same way (`ValueColumn.constants` with that storage), whatever its own cells would suggest.
 """
@@ -111,36 +120,58 @@ class ValueColumn:
         A nominal column's numbers are not compared. Without `allow_marks`, a text such as 6%
         stays a word, unless it is in a file's column that holds nothing but numbers.
         """
-        cells, storage = self._own_cells, self._storage.having(*self._traits)
-        typed_numbers = sum(isinstance(cell, int | float) for cell in cells)
+        storage = self._storage.having(*self._traits)
         if not self.has_text:
-            blobs = [cell.hex() for cell in cells if isinstance(cell, bytes)]
-            are_numbers = typed_numbers >= FEWEST_NUMBERS and len(blobs) <= WORD_SHARE * len(cells)
-            return Values(self.constants(storage), storage, are_numbers and not is_nominal, blobs)
+            return self._values_without_text(storage, is_nominal)
+
+        # `numbers` is what `ColumnReader` makes of the cells, if it takes them for numbers.
         numbers = None if is_nominal else self._interpretation
-        if numbers and numbers.attribute.kind != "number":
-            numbers = None
-        words = sorted(self._words(numbers.values)) if numbers else []
-        has_marks = bool(numbers and numbers.storage.spellings)  # as in 1,5 or 12%
-        texts = [cell for cell in cells if isinstance(cell, str) and not cell[:1].isalpha()]
-        has_codes = any(map(is_padded, texts))  # such as 007
-        if self.is_from_file:  # all its cells are text, so even 007 may be meant as a number
-            reads_numbers = (has_marks and allow_marks) or not words
-        else:
-            reads_numbers = has_marks and allow_marks and not has_codes
-        if numbers and reads_numbers:
-            storage = storage.having(Trait.NUMBERS, *numbers.storage.traits)
-            storage = storage._replace(spellings=numbers.storage.spellings)
-            return Values(self._numbers(numbers), storage, True, words)
-        has_numbers = typed_numbers > 0 or any(to_number(t.strip()) is not None for t in texts)
-        if has_numbers and not has_codes:
+        if numbers is None or numbers.attribute.kind != "number":
+            return self._mixed_or_text(storage, words=[], may_compare=False)
+
+        words = sorted(self._words(numbers.values))
+        marks = numbers.storage.spellings
+        wants_marks_read = bool(marks) and allow_marks
+        if self.is_from_file:  # All its cells are text, so even 007 may be meant as a number.
+            reads_numbers = wants_marks_read or not words
+        else:  # Plain numbers need no more than MIXED, which also keeps the words.
+            reads_numbers = wants_marks_read and not self._has_codes()
+        if not reads_numbers:
+            # A cell with marks now stays a word, so a comparison would silently miss it.
+            return self._mixed_or_text(storage, words, may_compare=not marks)
+        storage = storage.having(Trait.NUMBERS, *numbers.storage.traits)._replace(spellings=marks)
+        return Values(self._numbers(numbers), storage, are_compared=True, words=words)
+
+    def _values_without_text(self, storage: Storage, is_nominal: bool) -> Values:
+        """Return the values of a column that holds only typed numbers, bytes and nulls."""
+        cells = self._own_cells
+        typed_numbers = sum(isinstance(cell, int | float) for cell in cells)
+        blobs = [cell.hex() for cell in cells if isinstance(cell, bytes)]
+        are_numbers = typed_numbers >= FEWEST_NUMBERS and len(blobs) <= WORD_SHARE * len(cells)
+        return Values(self.constants(storage), storage, are_numbers and not is_nominal, blobs)
+
+    def _mixed_or_text(self, storage: Storage, words: list[str], may_compare: bool) -> Values:
+        """Return the values under MIXED if there are numbers but no codes, or else under TEXT."""
+        cells = self._own_cells
+        has_numbers = any(isinstance(cell, int | float) for cell in cells) or any(
+            to_number(text.strip()) is not None for text in self._possible_numbers()
+        )
+        if has_numbers and not self._has_codes():
             storage = storage.having(Trait.MIXED)
             if self.is_from_file and {"0", "1", None}.issuperset(cells):
-                storage = storage.having(Trait.BOOLEAN)  # a database may load it with that type
-        elif has_numbers or self.is_from_file:
+                storage = storage.having(Trait.BOOLEAN)  # A database may load it with that type.
+        elif has_numbers or self.is_from_file:  # An SQLite column of only words needs no reading.
             storage = storage.having(Trait.TEXT)
-        are_compared = bool(numbers) and storage.has(Trait.MIXED) and not has_marks
-        return Values(self.constants(storage), self._with_spellings(storage), are_compared, words)
+        are_compared = may_compare and storage.has(Trait.MIXED)
+        return Values(self.constants(storage), self._noted_for_sql(storage), are_compared, words)
+
+    def _possible_numbers(self) -> Iterator[str]:
+        """Yield the distinct text cells that do not start with a letter."""
+        return (c for c in self._own_cells if isinstance(c, str) and not c[:1].isalpha())
+
+    def _has_codes(self) -> bool:
+        """Return whether some cell is padded with zeros, as 007 is."""
+        return any(map(is_padded, self._possible_numbers()))
 
     def constants(self, storage: Storage) -> Constants:
         """Return the constants under the reading that a storage states."""
@@ -238,8 +269,13 @@ class ValueColumn:
         texts = (str(constant(cell)) for cell in others)
         return (text for text in texts if text and not lacks_number(text))
 
-    def _with_spellings(self, storage: Storage) -> Storage:
-        """Add a file's cells that a query would not clean rightly just by trimming their spaces."""
+    def _noted_for_sql(self, storage: Storage) -> Storage:
+        """Return the storage with what an exported SQL query must know about odd cells.
+
+        The query trims each cell's spaces. If we clean a file's cell further, as when we drop a
+        no-break space, then that cell is listed in `spellings`, so that the query can match it too.
+        If no list would do, the column is marked as irregular, and the export is refused.
+        """
         if not self.is_from_file:
             is_whole_float = (isinstance(c, float) and c.is_integer() for c in self._own_cells)
             # SQL prints the float 7 as 7.0, which here is also a code of its own.
@@ -247,9 +283,11 @@ class ValueColumn:
             return storage.having(Trait.IRREGULAR) if is_irregular else storage
         unusual: list[str] = []
         for stored, text in zip(self._encoded.distinct, self._own_cells, strict=True):
-            plainly = (
-                str(stored) if stored is text else (self._raw.spelling(stored) or "").strip(" ")
-            )
+            # `plainly` is what the query sees. Cleaning returns the very object if it did nothing.
+            if stored is text:
+                plainly = str(stored)
+            else:
+                plainly = (self._raw.spelling(stored) or "").strip(" ")
             if plainly == text or plainly in NULL_WORDS or to_number(plainly) is not None:
                 continue
             if len(unusual) == _MOST_SPELLINGS or text not in (None, trimmed(plainly)):

@@ -7,7 +7,12 @@ example, let choice 0 be `Sky = sunny` and choice 1 be `Wind = strong`. The nega
 
 The choices come in *axes*, each of which holds related conditions on one attribute (`axis.py`). An
 example has one *cell* for each axis, with the choices of that axis that it fails. The rows come in
-*batches*, each with its own number of allowed mistakes (`presolve.py`).
+*batches* (`presolve.py`). A member must get a *strict* batch wholly right. Any other batch is
+*loose*: it allows some mistakes (a *tolerance*), or it demands more than so many (a *breach*, which
+is how one space is compared with another).
+
+On an ordered axis, one choice can stand for a *span* of neighbouring bounds, such as `X > 3` to
+`X > 5`. The loosest of them is the *weakest*.
 
 Each answer set of the programs on these facts is a member of the version space. If a choice stands
 for several bounds that no example tells apart, it is several members.
@@ -49,7 +54,26 @@ class SpaceProblem:
 
     With `edited` programs nothing is assumed about their meaning: every bound is a choice, and
     every row is an example. Without them the problem is presolved, and `every_bound` only keeps
-    bounds from being merged.
+    bounds from being merged. To *presolve* is to drop the conditions and examples that can't affect
+    the answer, such as each condition that a positive fails.
+
+    Attributes
+    ----------
+    axes, columns
+        The axes that are left, in a list and by the number of their column.
+    positives, negatives
+        The sets of rows that every member must cover, and must exclude. The argument `positives`
+        is different: it has every positive row, including those of loose batches.
+    loose
+        The loose batches.
+    may_be_empty
+        Whether the hypothesis that covers nothing can be a member.
+    menu
+        The choices of all the axes, numbered.
+    examples
+        The cells of each example. Rows with equal cells are one example, after a presolve.
+    programs, facts
+        The names of the `.lp` files, and the text that they read.
     """
 
     def __init__(
@@ -66,19 +90,29 @@ class SpaceProblem:
         self.is_presolved, self.strategy = edited is None, edited or SHIPPED
         self._all_positives = positives
         self._strict_rows = reduce(or_, (batch.rows for batch in batches if batch.strict), 0)
-        reduced = (unreduced if edited else presolved)(language, positives, batches, effort)
-        self.axes, self.positives, self.negatives, self.loose, self.may_be_empty = reduced
+
+        # First, find the conditions and the rows that matter.
+        reduce_problem = unreduced if edited else presolved
+        reduced = reduce_problem(language, positives, batches, effort)
+        self.axes = reduced.axes
+        self.positives = reduced.positives
+        self.negatives = reduced.negatives
+        self.loose = reduced.loose
+        self.may_be_empty = reduced.may_be_empty
         self.columns: dict[int, list[Axis]] = {}  # the axes of each column that has any
         for axis in self.axes:
             self.columns.setdefault(axis.index, []).append(axis)
         self._named = {self.data.attributes[k].name: own for k, own in self.columns.items()}
 
+        # Second, number the choices, and then describe the examples by them.
         self.menu, self._effort = Menu(), effort
         self._cells = self._fill_menu(every_bound or not self.is_presolved, effort)
         self.examples: list[tuple[FailedChoices, ...]] = []  # each has a cell for each axis
         self._example_numbers: dict[Hashable, int] = {}
         self._failures: dict[tuple[int, Value | None], FailedChoices] = {}  # by axis and value
         label_facts = self._label_facts(effort)
+
+        # Third, write the facts. A query may add examples, so their cells are written last.
         self.programs = ["hypothesis", "coverage", "consistent"]
         self.programs += constraint_programs(self.data, self.extension, self.strategy)
         query_facts, asked = self._add_query()
@@ -97,6 +131,7 @@ class SpaceProblem:
             return "", ()
         from pyconcept.spaces.conjunctions.filters import QueryFacts
 
+        # It reads the menu, and calls `add_instance` for each instance that the query names.
         query = QueryFacts(self.language.formula, self)
         needed = ["where", "where_conjunction", *(["vocabulary", "bias"] if query.items else [])]
         self.programs = list(dict.fromkeys(self.programs + needed))
@@ -132,6 +167,7 @@ class SpaceProblem:
         keys = [(k, row[axis.index]) for k, axis in enumerate(self.axes)]
         for k, value in (key for key in keys if key not in self._failures):
             failed = self.axes[k].failed_by(value, weakest=True)
+            # clingo derives that a value which fails `X > 3` fails `X > 5`, so that is left out.
             self._failures[k, value] = self.menu.weakest(failed)
         return tuple(map(self._failures.__getitem__, keys))
 
@@ -162,7 +198,7 @@ class SpaceProblem:
         """Number the examples, and return the facts that say what a member must do with each."""
         text = facts("negative", self._add_examples(self.negatives, effort))
         # The presolve leaves no condition that a positive fails, so then one stands for them all.
-        first_positive = self.positives & -self.positives
+        first_positive = self.positives & -self.positives  # This is the lowest bit.
         stated = first_positive if self.is_presolved else self.positives
         text += facts("positive", self._add_examples(stated, effort))
         for k, batch in enumerate(self.loose):
