@@ -141,7 +141,8 @@ def best_rule(data: Loaded, **options: Unpack[BestRuleOptions]) -> RuleResult[Ru
     """
     from pyconcept.search.measures import IMPACT, is_impact
 
-    chosen, measure = checked(BestRuleOptions, options), options.get("measure")
+    chosen = checked(BestRuleOptions, options)
+    measure = options.get("measure")
     is_measurement = isinstance(data, Dataset) and data.target.numeric
     if is_impact(measure) or (is_measurement and measure is None):
         search, goals = _impact_search(data, chosen)
@@ -399,7 +400,9 @@ def _restricted_task(task: Task, options: Mapping[str, Any], needs_positive: boo
 
 def _weighted(data: Dataset | Task, options: CostOptions) -> tuple[Dataset | Task, Weights | None]:
     """Return the examples whose weight is above zero, and what a mistake on each one costs."""
-    cost, column, given = options["cost"], options["weight"], options["weights"]
+    cost = options["cost"]
+    column = options["weight"]
+    given = options["weights"]
     if not isinstance(data, Dataset):
         by_row = None if given is None else checked_weights(given, len(data))
         weights = Weights.of(cost, by_row, data.find_class)
@@ -421,7 +424,8 @@ def _language(
     data: Dataset | Task, weights: Weights | None, options: RuleOptions
 ) -> Language[Any, Any]:
     """Return the hypothesis language in which single rules are searched for."""
-    strategy, effort = Strategy.at(options["asp"]), Effort.of(options["time_limit"])
+    strategy = Strategy.at(options["asp"])
+    effort = Effort.of(options["time_limit"])
     if isinstance(data, Dataset):
         from pyconcept.tables.best_rule.language import TableLanguage
         from pyconcept.tables.candidates.constraints import read_extension

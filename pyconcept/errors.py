@@ -98,7 +98,9 @@ class ConceptError(Exception):
 
     def __init__(self, cause: str, mend: str = "", place: Place | None = None) -> None:
         super().__init__(cause, mend, place)
-        self.cause, self.mend, self.place = cause, mend, place
+        self.cause = cause
+        self.mend = mend
+        self.place = place
 
     def __str__(self) -> str:
         lines = [self.cause]

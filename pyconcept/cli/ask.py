@@ -61,7 +61,9 @@ def run(args: Namespace, data: Dataset | Task) -> Report:
 def _report(space: AnySpace | DisjunctiveSpace, query: Query[Any]) -> Report:
     """Return the report on one query."""
     if isinstance(space.data, Dataset):
-        voters, is_complete, notes = space.size_text(), True, space.notes
+        voters = space.size_text()
+        is_complete = True
+        notes = space.notes
     else:  # on relations, only the shorter members may have voted
         voters, is_complete, notes = space._voters_summary()
     if isinstance(space, VersionSpace) and text.is_grouped(space):
@@ -131,7 +133,8 @@ def _label(space: AnySpace, query: Query[Any]) -> bool | None:
 
 def _interview(space: Any, rows: Table | list[str] | None) -> Report:
     """Ask until one hypothesis is left or the user stops, and return the report on what is left."""
-    stopped, asked = False, set()
+    stopped = False
+    asked = set()
     try:
         while not space.converged:
             query = space.next_query(rows)
@@ -145,7 +148,8 @@ def _interview(space: Any, rows: Table | list[str] | None) -> Report:
             asked.add(instance)
     except KeyboardInterrupt:
         stopped = True
-    specific, general = space.specific.head(_SHOWN), space.general.head(_SHOWN)
+    specific = space.specific.head(_SHOWN)
+    general = space.general.head(_SHOWN)
     answers = len(asked)
     lines = [*labelled("S:", specific), *labelled("G:", general)]
     lines.append(f"{space.size_text()} left after {counted(answers, 'answer')}.")

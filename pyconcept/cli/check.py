@@ -91,13 +91,15 @@ def _with_problems(report: Report, problems: list[Problem], notes: Sequence[str]
 
 def _dataset(data: Dataset) -> Report:
     """Return the layout, the target and the attributes of a table."""
-    header, separator = getattr(data, "header", None), getattr(data, "separator", None)
+    header = getattr(data, "header", None)
+    separator = getattr(data, "separator", None)
     tally = Counter(data.labels.codes)
     classes = {label: tally[code] for code, label in enumerate(data.classes, 1)}
     positive = "none is obvious (--positive)" if data.positive is None else show(data.positive)
     target = show_name(data.target.name)
     if data.target.numeric:
-        target, positive = f"{target}, a measurement: {_values(data.target, data.labels)}", ""
+        target = f"{target}, a measurement: {_values(data.target, data.labels)}"
+        positive = ""
     facts = {
         "Header": None if header is None else "yes" if header else "no",
         "Separator": separator and separator_name(separator),

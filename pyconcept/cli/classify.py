@@ -52,7 +52,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, data: Dataset | Task) -> Report:
     """Return the verdicts. If a limit or Ctrl-C stops the work, those that are done are given."""
-    instances, space = list(_instances(args, data)), open_space(args, data)
+    instances = list(_instances(args, data))
+    space = open_space(args, data)
     # The notes of a space of clauses are about its lists, on which verdicts do not depend.
     notes = space.notes if isinstance(data, Dataset) else []
     verdicts: list[Verdict] = []

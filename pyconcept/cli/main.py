@@ -126,7 +126,8 @@ def _alarm(seconds: float | None) -> Iterator[None]:
 
 def _run(args: argparse.Namespace) -> Report:
     """Read the command's first file, check that it holds the right thing, and run the command."""
-    module, reads = import_module(f"pyconcept.cli.{args.command}"), COMMANDS[args.command].reads
+    module = import_module(f"pyconcept.cli.{args.command}")
+    reads = COMMANDS[args.command].reads
     if reads == "nothing":
         return module.run(args)  # type: ignore[no-any-return]
     from pyconcept.cli import inputs

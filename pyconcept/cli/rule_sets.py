@@ -77,7 +77,8 @@ class RuleSetReport(SpaceReport):
         self._list("members", "Members:", space.members)
         self.json["mistakes"] = [0] * len(self.json["members"])
         if (count := self._count(space)) is not None:
-            members, terms = counted(count, "disjunction"), counted(space.terms, "term")
+            members = counted(count, "disjunction")
+            terms = counted(space.terms, "term")
             fit = ("fits" if count == 1 else "fit") + self._and_query(count == 1)
             self.lines += [f"{members} of up to {terms} {fit}, with no redundant term."]
         if isinstance(space, DisjunctiveSpace):  # on relations, the title has the limits
@@ -85,7 +86,8 @@ class RuleSetReport(SpaceReport):
 
     def _near_best(self, space: AnySetSpace) -> None:
         """Add the number of members with each number of mistakes, and the best few as rules."""
-        args, is_one = self.args, self._count(space) == 1
+        args = self.args
+        is_one = self._count(space) == 1
         if space._has_costs:
             limit = f"{'costs' if is_one else 'cost'} at most {amount(space.errors)}"
         else:

@@ -73,7 +73,9 @@ def _of_list(args: Namespace, rules: RuleList) -> Report:
     named = replace(rules, target=table.names[-1])  # the data may call the target otherwise
     cost = arguments.given(args, CostOptions).get("cost")
     card = named._scorecard(table, args.positive, cost, args.weight, by=args.by)
-    notes, lines, answer = [*table.notes, *card.notes], list(score_lines(card)), card.to_json()
+    notes = [*table.notes, *card.notes]
+    lines = list(score_lines(card))
+    answer = card.to_json()
     if card.unlabelled:
         notes.append(f"Left out {counted(card.unlabelled, 'row')} with no class.")
     if card.notes:

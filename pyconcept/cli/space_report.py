@@ -30,7 +30,8 @@ class SpaceReport:
     """The lines, the JSON and the notes so far. `limit` is the most items in a list, or 0."""
 
     def __init__(self, args: Namespace, data: Dataset | Task) -> None:
-        self.args, self.limit = args, arguments.LIMIT if args.limit is None else args.limit
+        self.args = args
+        self.limit = arguments.LIMIT if args.limit is None else args.limit
         self._few = text.FEW if args.limit is None else args.limit  # of examples or conditions
         self.lines: list[str] = []
         self.json: dict[str, Any] = {"attributes": data.names} if isinstance(data, Dataset) else {}

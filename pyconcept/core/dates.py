@@ -56,7 +56,8 @@ def read_date(text: str) -> DayReadings:
 @lru_cache(_CACHED_DAYS)
 def _readings(*fields: str) -> DayReadings:
     """Return the readings of a date's three fields. The day is "" if its century is unclear."""
-    text, days = " ".join(fields).replace("sept ", "sep "), {}
+    text = " ".join(fields).replace("sept ", "sep ")
+    days = {}
     for order, codes in _formats(text.split()).items():
         with suppress(ValueError):
             day = datetime.datetime.strptime(text, codes).date()

@@ -111,7 +111,8 @@ class Examples:
         """Each row's share of the total weight, as floats, for searches that sum with NumPy."""
         import numpy as np
 
-        size, total = self.everyone.bit_length(), self.weight(self.everyone)
+        size = self.everyone.bit_length()
+        total = self.weight(self.everyone)
         shares = np.zeros(size)
         for each, rows in self.strata or [Stratum(1, self.everyone)]:
             shares += each / total * mask_of(rows, size)

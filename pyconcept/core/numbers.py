@@ -56,7 +56,8 @@ def read_number(text: str) -> Reading | None:
     if not (found := re.fullmatch(_WITH_UNIT, text.replace("–", "-", 1).replace("\u2009", " "))):
         return None
     digits = found[1] + found[3]
-    point, comma = _ungrouped(digits, ",", "."), _ungrouped(digits, ".", ",")
+    point = _ungrouped(digits, ",", ".")
+    comma = _ungrouped(digits, ".", ",")
     return None if point is None and comma is None else Reading(point, comma, found[2] + found[4])
 
 

@@ -145,7 +145,8 @@ def group_rows(rows: int, sets: Sequence[int]) -> dict[int, int]:
 
 def _split(groups: dict[int, int], number: int, inside: int) -> dict[int, int]:
     """Return the groups, each split into its rows inside set `number` and its other rows."""
-    bit, split = 1 << number, {}
+    bit = 1 << number
+    split = {}
     for signature, group in groups.items():
         if within := group & inside:
             split[signature | bit] = within

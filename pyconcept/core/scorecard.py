@@ -108,7 +108,8 @@ class Scorecard:
         """
         if weights is None:
             return self
-        confusion, totals = weighed or self.confusion, defaultdict[str, float](float)
+        confusion = weighed or self.confusion
+        totals = defaultdict[str, float](float)
         for (actual, _), weight in confusion.items():
             totals[actual] += weight
         if not any(totals.values()):
@@ -204,7 +205,8 @@ class Scorecard:
         text = f"Accuracy {_share(self.accuracy)}: {self.correct:,} of {counted(self.total, 'row')}"
         if not self.unmatched:
             return text
-        rows, verb = counted(self.unmatched, "row"), "matches" if self.unmatched == 1 else "match"
+        rows = counted(self.unmatched, "row")
+        verb = "matches" if self.unmatched == 1 else "match"
         return f"{text}\n{rows} {verb} no rule, and there is no ELSE. Each counts as a mistake."
 
     def to_json(self) -> dict[str, Json]:

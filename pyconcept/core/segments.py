@@ -53,7 +53,8 @@ class Segment(NamedTuple):
     def _coverage(self) -> str:
         """Return the rows and the two means, with enough digits to tell the means apart."""
         for digits in range(_DIGITS, _MOST_DIGITS + 1):
-            own, overall = _amount(self.mean, digits), _amount(self.overall_mean, digits)
+            own = _amount(self.mean, digits)
+            overall = _amount(self.overall_mean, digits)
             if own != overall:
                 break
         return f"covers {counted(self.rows, 'row')}; mean {own}, against {overall} overall"

@@ -201,7 +201,8 @@ def _is_misjudged(op: str, bound: Value) -> bool:
     """Return whether some 32-bit float compares with a bound otherwise than its printed form."""
     if isinstance(bound, str) or not 1e-37 < abs(bound) < 1e38:
         return False
-    nearest, compare = _nearest_float32(bound), _COMPARISONS.get(op, operator.eq)
+    nearest = _nearest_float32(bound)
+    compare = _COMPARISONS.get(op, operator.eq)
     shortened = (float(f"{nearest:.{digits}g}") for digits in range(1, 10))
     printed = next(short for short in shortened if _nearest_float32(short) == nearest)
     # DuckDB rounds a decimal bound to 32 bits, so that it equals the nearest float.
@@ -236,7 +237,8 @@ def _without_marks(cell: str, storage: Storage) -> str:
 
 def _check_spellings(name: str, storage: Storage) -> None:
     """Raise `InputError` unless `_without_marks` gives each example the value that we read."""
-    has_commas, marks = storage.has(Trait.DECIMAL_COMMAS), _marks(storage)
+    has_commas = storage.has(Trait.DECIMAL_COMMAS)
+    marks = _marks(storage)
     for spelling in storage.spellings:
         text = spelling
         if has_commas and "," in text:
@@ -273,7 +275,8 @@ def _date_patterns(name: str, storage: Storage) -> list[str]:
         year_first = re.match(r"[0-9]{4}([/.]?)[0-9]{2}\1[0-9]{2}(?![0-9])", spelling)
         if year_last and storage.date_order in ("day", "month"):
             first, second = "dm" if storage.date_order == "day" else "md"
-            mark, is_padded = year_last[2], len(year_last[1] + year_last[3]) == 4
+            mark = year_last[2]
+            is_padded = len(year_last[1] + year_last[3]) == 4
             widths = [(2, 2)] if is_padded else [(2, 2), (2, 1), (1, 2), (1, 1)]
             patterns += [f"{first * one}{mark}{second * two}{mark}yyyy" for one, two in widths]
         elif year_first:
@@ -316,7 +319,8 @@ def compare_day_at(offset: str, cell: str, op: str, iso_day: str) -> str:
         end, last = (literal(f"{earlier_day}T{t}{offset}") for t in ("24:00:00", "23:59:59.999999"))
         return f"({cell} >= {end} AND {cell} > {last})"
 
-    later, not_earlier = is_after(iso_day), is_after(numbered_day(day_number(iso_day) - 1))
+    later = is_after(iso_day)
+    not_earlier = is_after(numbered_day(day_number(iso_day) - 1))
     return {
         ">": later,
         "<=": f"NOT {later}",

@@ -21,7 +21,8 @@ def percent(share: float) -> str:
 
 def wilson_interval(hits: int, rows: int) -> tuple[float, float]:
     """Return Wilson's 95% score interval for the rate `hits / rows`."""
-    centre, spread = hits + _Z**2 / 2, _Z * sqrt(hits * (rows - hits) / rows + _Z**2 / 4)
+    centre = hits + _Z**2 / 2
+    spread = _Z * sqrt(hits * (rows - hits) / rows + _Z**2 / 4)
     low, high = ((centre + side) / (rows + _Z**2) for side in (-spread, spread))
     return low if hits else 0.0, high if hits < rows else 1.0
 
@@ -39,7 +40,9 @@ def log_fisher(p: int, n: int, P: int, N: int) -> float:
     total = term = 1.0
     while term > 1e-12 * total:
         term *= (P - p) * n / ((p + 1) * (N - n + 1))
-        total, p, n = total + term, p + 1, n - 1
+        total = total + term
+        p = p + 1
+        n = n - 1
     return min(0.0, first + log(total))
 
 
@@ -62,7 +65,11 @@ def area_under_curve(groups: Iterable[tuple[float, int, int]]) -> float | None:
     for score, p, n in groups:
         before = tied.get(score, (0, 0))
         tied[score] = before[0] + p, before[1] + n
-    pairs, P, N = 0.0, 0, 0
+    pairs = 0.0
+    P = 0
+    N = 0
     for _, (p, n) in sorted(tied.items()):
-        pairs, P, N = pairs + p * (N + n / 2), P + p, N + n
+        pairs = pairs + p * (N + n / 2)
+        P = P + p
+        N = N + n
     return pairs / (P * N) if P and N else None

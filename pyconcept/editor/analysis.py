@@ -52,7 +52,8 @@ class Analysis:
     """
 
     def __init__(self, text: str, path: str | None, reparser: Reparser | None = None) -> None:
-        self.text, self.lines = text, re.split(r"\r\n?|\n", text)
+        self.text = text
+        self.lines = re.split(r"\r\n?|\n", text)
         folder = os.path.dirname(path) if path else ""
         base = folder if os.path.isdir(folder) else None
         self.source = _EditorSource(os.path.basename(path or "untitled"), text, base, None)

@@ -148,7 +148,8 @@ def hover_text(line: str, column: int, vocabulary: Vocabulary) -> str | None:
         return _about_relation(relation)
     if word in vocabulary.constants and piece.role != "variable":
         return f"{_code(show(word))}A constant, used {counted(vocabulary.constants[word], 'time')}."
-    owner, named = _owner(line, piece, vocabulary), vocabulary.column(word)
+    owner = _owner(line, piece, vocabulary)
+    named = vocabulary.column(word)
     is_header_cell = named is owner
     if named and (piece.role == "attribute" or is_header_cell):
         return _about_column(named)
@@ -181,7 +182,8 @@ def _about_column(entry: ColumnEntry) -> str:
     has_known_domain = attribute.declared or attribute.numeric or attribute.values
     if not has_known_domain:
         declaration = declaration.partition(":")[0]
-    rows, different = entry.counts.total(), counted(len(entry.counts), "different value")
+    rows = entry.counts.total()
+    different = counted(len(entry.counts), "different value")
     usage = f"{different} in {counted(rows, 'example')}." if rows else ""
     return _code(declaration[:500]) + usage
 

@@ -94,7 +94,8 @@ def _cells(text: str, offset: int, separator: str) -> Iterator[Highlight]:
     for found in cell.finditer(separator + text):
         if found.start():
             yield Highlight(offset + found.start(), offset + found.start() + 1, "punctuation")
-        content, start = found[0][1:], offset + found.start() + 1
+        content = found[0][1:]
+        start = offset + found.start() + 1
         is_divider = re.fullmatch(r"\s*:?--+:?\s*", content)  # the --- under a table's header
         yield _value(content, start, "punctuation" if is_divider else "value")
 

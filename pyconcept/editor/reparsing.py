@@ -31,7 +31,8 @@ class Reparser:
         for number, line in enumerate(text.split("\n"), 1):
             end += len(line) + 1
             if line.lstrip()[:1] not in ("", "#"):
-                continues, goes_on = goes_on, bool(rule_continuation(text, end))
+                continues = goes_on
+                goes_on = bool(rule_continuation(text, end))
                 if continues or goes_on:
                     joined.add(number)
                 elif rule := self._rules.get(line):

@@ -111,7 +111,8 @@ class ConceptServer(LanguageServer):
             place = Place(analysis.source.name)
         number = min(max(place.line, 1), len(analysis.lines)) - 1
         line = analysis.lines[number]
-        start, end = len(line) - len(line.lstrip()), len(line)
+        start = len(line) - len(line.lstrip())
+        end = len(line)
         if place.column and place.text == line:  # it differs if the error is in a corrected line
             start = max(0, min(place.column - 1, len(line) - 1))
             end = start + place.width
@@ -161,8 +162,11 @@ def _changed(params: types.DidChangeTextDocumentParams) -> None:
     types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix])
 )
 def _quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
-    uri, first, last = params.text_document.uri, params.range.start.line, params.range.end.line
-    analysis, actions = server.analysis(uri), []
+    uri = params.text_document.uri
+    first = params.range.start.line
+    last = params.range.end.line
+    analysis = server.analysis(uri)
+    actions = []
     for message in analysis.messages:
         diagnostic = server.diagnostic(message, analysis)
         if (
@@ -235,7 +239,8 @@ def _semantic_tokens(params: types.SemanticTokensParams) -> types.SemanticTokens
     for number, line in enumerate(server.analysis(params.text_document.uri).lines):
         for start, end, role in pieces(line):
             if role in _TOKEN_NUMBERS:
-                column, length = server.units(line[:start]), server.units(line[start:end])
+                column = server.units(line[:start])
+                length = server.units(line[start:end])
                 step = column - last_column if number == last_line else column
                 numbers += [number - last_line, step, length, _TOKEN_NUMBERS[role], 0]
                 last_line, last_column = number, column

@@ -102,7 +102,8 @@ def failure(search: ProgramSearch, missed: Sequence[Row]) -> NoAnswerError:
     `missed` has the positives that the partial program misses. A search that was stopped may know
     only some of them, since it may have worked on a sample.
     """
-    whole, stopped = search.whole, why_unproved(search)
+    whole = search.whole
+    stopped = why_unproved(search)
     if whole.engine is None:  # the budget ran out while it was being made
         assert whole.limit
         return whole.limit
@@ -128,7 +129,8 @@ def _program(search: ProgramSearch, advice: str) -> Program | None:
     """Return the best program, confirmed and with its claim. `advice` is "" if it is proved."""
     # A proof's own program is given, since one that ties with it may lie outside its language.
     stage = (not advice and search.proof()) or search.whole
-    best, engine = stage.best, stage.finder_engine or stage.engine
+    best = stage.best
+    engine = stage.finder_engine or stage.engine
     if best.rules is None or engine is None:
         return None
     rules = list(map(engine.written, best.rules))
@@ -136,7 +138,8 @@ def _program(search: ProgramSearch, advice: str) -> Program | None:
     ClauseDefinition(task, None, search.job.strategy, Effort(), search.checker).check(rules)
     derived = best.derived
     if task.unlisted:  # only the negatives that the program derives can matter
-        task, derived = with_derived_negatives(task, task.unlisted, rules), ()
+        task = with_derived_negatives(task, task.unlisted, rules)
+        derived = ()
     derived = derived or derived_together(task, rules, Effort())
     _confirm_cost(task, rules, derived, best.cost, search.job.options["noise"])
     unsafe = (stage.unsafe_engine or engine).task

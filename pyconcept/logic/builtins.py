@@ -48,12 +48,18 @@ class Whole(int):
     `(a + b) / 3` a rounded float. A `Whole` works in both.
     """
 
-    __add__, __radd__ = _staying_whole("__add__"), _staying_whole("__radd__")
-    __sub__, __rsub__ = _staying_whole("__sub__"), _staying_whole("__rsub__")
-    __mul__, __rmul__ = _staying_whole("__mul__"), _staying_whole("__rmul__")
-    __mod__, __rmod__ = _staying_whole("__mod__"), _staying_whole("__rmod__")
-    __floordiv__, __rfloordiv__ = _staying_whole("__floordiv__"), _staying_whole("__rfloordiv__")
-    __neg__, __abs__ = _staying_whole("__neg__"), _staying_whole("__abs__")
+    __add__ = _staying_whole("__add__")
+    __radd__ = _staying_whole("__radd__")
+    __sub__ = _staying_whole("__sub__")
+    __rsub__ = _staying_whole("__rsub__")
+    __mul__ = _staying_whole("__mul__")
+    __rmul__ = _staying_whole("__rmul__")
+    __mod__ = _staying_whole("__mod__")
+    __rmod__ = _staying_whole("__rmod__")
+    __floordiv__ = _staying_whole("__floordiv__")
+    __rfloordiv__ = _staying_whole("__rfloordiv__")
+    __neg__ = _staying_whole("__neg__")
+    __abs__ = _staying_whole("__abs__")
 
     def __truediv__(self, other: Any) -> Any:
         return Fraction(self) / other

@@ -41,12 +41,15 @@ def decided_counts(derived: Sequence[int], positives: int, negatives: int) -> tu
 
     `derived` has the set of examples that each rule derives, in which the positives come first.
     """
-    counts, taken, all_positives = [], 0, (1 << positives) - 1
+    counts = []
+    taken = 0
+    all_positives = (1 << positives) - 1
     for rows in derived:
         decided, taken = rows & ~taken, taken | rows
         right = (decided & all_positives).bit_count()
         counts.append(Counts(right, decided.bit_count() - right))
-        positives, negatives = positives - right, negatives - counts[-1].negatives
+        positives = positives - right
+        negatives = negatives - counts[-1].negatives
     return (*counts, Counts(positives, negatives))
 
 

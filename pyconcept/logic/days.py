@@ -28,13 +28,18 @@ def latest_day(number: int) -> int:
     """Return the last real day up to a number: 20221231 for 20230000."""
     from calendar import monthrange
 
-    year, month, day = number // 10_000, number // 100 % 100, number % 100
+    year = number // 10_000
+    month = number // 100 % 100
+    day = number % 100
     if month > 12:
         month, day = 12, 31
     elif day == 0:
-        month, day = month - 1, 31
+        month = month - 1
+        day = 31
     if month < 1:
-        year, month, day = year - 1, 12, 31
+        year = year - 1
+        month = 12
+        day = 31
     return 10_000 * year + 100 * month + min(day, monthrange(year, month)[1])
 
 

@@ -68,7 +68,8 @@ def _observing(task: Task, observed: bool) -> Task:
 
     If the source has no facts of the target besides its examples, the positives are those facts.
     """
-    target, facts = task.head, dict(task.facts)
+    target = task.head
+    facts = dict(task.facts)
     relations = tuple(key for key in task.bias.relations if key != target)
     if observed:
         facts.setdefault(target, task.positives)

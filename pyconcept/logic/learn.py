@@ -59,8 +59,11 @@ def learn_clauses(job: Job[Task]) -> Program:
 
 def _prepared(job: Job[Task]) -> Job[Task]:
     """Return the job with its default budget, and with the costs and coverage in the bias."""
-    task, bias = job.data, replace(job.data.bias, min_coverage=job.min_coverage)
-    positives, negatives, ratio = len(task.positives), len(task.negatives), 1.0
+    task = job.data
+    bias = replace(job.data.bias, min_coverage=job.min_coverage)
+    positives = len(task.positives)
+    negatives = len(task.negatives)
+    ratio = 1.0
     if job.weights is not None:
         factors = job.weights.factors({"positive": positives, "negative": negatives})
         ratio = factors["positive"] / factors["negative"]
@@ -104,11 +107,13 @@ def _exactly(job: Job[Task], make_engine: EngineMaker | None) -> Program:
     The method `best` allows mistakes by itself if the data is taken to be noisy, or if a quick
     search finds no exact fit. In the second case, a note on a program with mistakes says so.
     """
-    task, noise_option = job.data, option("noise", True)
+    task = job.data
+    noise_option = option("noise", True)
     may_allow_noise = job.options["method"] == "best" and not job.options["noise"]
     if may_allow_noise and (task.schema.outcome or task.bias.tolerates_noise):
         # The data is taken to be noisy, but its rules can't be the beam search's trees.
-        job, may_allow_noise = job.with_options(noise=True), False
+        job = job.with_options(noise=True)
+        may_allow_noise = False
     if job.options["noise"] and job.weights and job.weights.by_row:
         cause = f"{noise_option} takes no weights for single examples"
         raise InputError(cause, f"Use {option('method', 'covering')}.")
@@ -238,7 +243,8 @@ def _by_covering(job: Job[Task]) -> Program:
         raise InputError(cause, f"Remove those settings, or leave out {option('method')}.")
     language = clause_language(task, job.effort, job.options["extend"], weights=job.weights)
     covering = Covering(language, job.options, task.bias.max_rules, ordered=False)
-    rules, how = list[Clause](), "Found by sequential covering, and cut short; not proved"
+    rules = list[Clause]()
+    how = "Found by sequential covering, and cut short; not proved"
 
     def program() -> Program:
         found = program_for(task, rules)

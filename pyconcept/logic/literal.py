@@ -159,7 +159,9 @@ class Aggregate(str):
 
     def __new__(cls, function: str, inputs: int, query: AggregateQuery) -> Aggregate:
         self = super().__new__(cls, _show_aggregate(function, query, range(inputs)))
-        self.function, self.inputs, self.query = function, inputs, query
+        self.function = function
+        self.inputs = inputs
+        self.query = query
         return self
 
     def __reduce__(self) -> tuple[type[Aggregate], tuple[str, int, AggregateQuery]]:

@@ -68,7 +68,8 @@ def _keeps_depth(clause: Clause, bias: ClauseBias) -> bool:
     """The depth is the most layers of literals, where each needs only the layers before it."""
     if bias.depth is None:
         return True
-    known, left = given_variables(clause.head, bias.inputs), set(clause.body)
+    known = given_variables(clause.head, bias.inputs)
+    left = set(clause.body)
 
     def is_ready(literal: Literal) -> bool:
         if literal.binds:

@@ -47,7 +47,8 @@ class _Attempt(NamedTuple):
 
 def best_partial(failed: ProgramSearch) -> Program:
     """Return the best partial program, given a search that has found no program that fits."""
-    job, engine = failed.job, failed.widest_engine_with_facts()
+    job = failed.job
+    engine = failed.widest_engine_with_facts()
     flat = engine.task if engine else job.data
     attempts = [_Attempt()]
     if engine:
@@ -55,7 +56,8 @@ def best_partial(failed: ProgramSearch) -> Program:
         attempts = [searched] if searched.is_proved else [searched, _collected(failed, engine)]
 
     def program(attempt: _Attempt) -> Program:
-        rules, only_positives = attempt.rules, replace(flat, negatives=())
+        rules = attempt.rules
+        only_positives = replace(flat, negatives=())
         derived = derived_together(only_positives, rules, Effort()) if rules else []
         is_proved = attempt.is_proved and engine is failed.whole.engine
         left = (1 << len(flat.positives)) - 1
@@ -90,7 +92,9 @@ def _searched(failed: ProgramSearch, engine: Engine) -> _Attempt:
         task = replace(flat, bias=replace(bias, costs=costs, invention=False))
         attempt = _attempt(_search(failed, engine, task, noise=True))
         return attempt._replace(is_proved=attempt.is_proved and not bias.invention)
-    search, task, is_proved = failed, flat, True
+    search = failed
+    task = flat
+    is_proved = True
     # A search may end as soon as it has seen that some positives are hopeless, so this repeats.
     while hopeless := set(search.uncovered()):
         is_proved = is_proved and search.whole.proved

@@ -284,7 +284,8 @@ class Program(LearnedModel[Clause]):
         if not self.rules:
             lines.append("# No rules: nothing is derived.")
             if self.head and not self.schema.outcome:
-                name, types = show_name(self.head[0]), ", ".join(["any"] * self.head[1])
+                name = show_name(self.head[0])
+                types = ", ".join(["any"] * self.head[1])
                 lines += [f"relation {name}({types})", f"target {name}"]
             return lines
         covered = commented_lines((str(rule), rule._coverage(self._base_rate)) for rule in self)
@@ -303,7 +304,8 @@ class Program(LearnedModel[Clause]):
     def _base_rate(self) -> float | None:
         """The share of positives, where it is worth printing: for noisy rules on many examples."""
         decided = self._provenance.decided
-        total, is_noisy = sum(map(sum, decided)), any(rule.wrong for rule in self.rules)
+        total = sum(map(sum, decided))
+        is_noisy = any(rule.wrong for rule in self.rules)
         if total <= TEXTBOOK_ROWS or not (is_noisy or self.schema):
             return None
         return sum(counts.positives for counts in decided) / total

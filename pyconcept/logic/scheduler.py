@@ -91,11 +91,13 @@ def take_turns(
     The result is whether they all ended with a proof. `is_proved` can say sooner that there is one.
     Its default, `bool`, returns False when it is called with no argument.
     """
-    spent, proved = dict.fromkeys(strands, 0), True
+    spent = dict.fromkeys(strands, 0)
+    proved = True
     while any(strand.is_needed for strand in spent):
         if is_proved():
             return True
-        strand, start = min(spent, key=lambda s: s.pace.position(spent[s])), effort.spent
+        strand = min(spent, key=lambda s: s.pace.position(spent[s]))
+        start = effort.spent
         result = _run_turn(strand.search, effort)
         spent[strand] += effort.spent - start
         if result is not None or spent[strand] >= strand.budget:
@@ -153,7 +155,8 @@ class Stage(ABC):
             result = _run_turn(self._search, self.effort)
         except LimitError as limit:
             # The traceback is dropped, because it would keep the search's memory in use.
-            self.limit, result = limit.with_traceback(None), False
+            self.limit = limit.with_traceback(None)
+            result = False
         if result is not None:
             self.has_ended, self.proved = True, result
 

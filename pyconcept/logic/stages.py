@@ -187,7 +187,9 @@ class BeamStage(ProgramStage):
     def __init__(self, search: ProgramSearch, helped: ExactStage) -> None:
         effort = own_budget(search.job.effort, tuning.current.beam_steps)
         super().__init__(search, helped.kinds - {LINKS}, effort)
-        self._helped, self.rank, self.pace = helped, helped.rank, Pace(tuning.current.beam_delay)
+        self._helped = helped
+        self.rank = helped.rank
+        self.pace = Pace(tuning.current.beam_delay)
 
     def search(self) -> PausingSearch:
         self.engine = self.working_engine = engine = self._helped.engine
@@ -224,7 +226,9 @@ class LowerBoundStage(ProgramStage):
         super().__init__(search, helped.kinds, budget)
         # Without a clock it can wait until the other stages have failed.
         delay = inf if effort.deadline is None else tuning.current.lower_bound_delay
-        self._helped, self.rank, self.pace = helped, helped.rank, Pace(delay, ratio)
+        self._helped = helped
+        self.rank = helped.rank
+        self.pace = Pace(delay, ratio)
         self.none_up_to = 0
 
     def may_go_on(self) -> bool:
@@ -235,7 +239,8 @@ class LowerBoundStage(ProgramStage):
         if engine is None or not engine.has_facts:
             return False
         self.unsafe_engine = self._helped.unsafe_engine
-        problem, costs = self._problem(engine.task), engine.task.bias.costs
+        problem = self._problem(engine.task)
+        costs = engine.task.bias.costs
         for literals in count(1 if problem.noise else 1 + int(costs.price)):
             self.effort.spend(tuning.current.lower_bound_round)
             bounded = Incumbent(min(self.best.cost, literals * costs.literal + 1), self.best.offer)

@@ -161,7 +161,8 @@ class Task:
         str
             ``"positive"`` or ``"negative"``.
         """
-        word, outcome = fold(str(given)), self.schema.outcome
+        word = fold(str(given))
+        outcome = self.schema.outcome
         own = fold(outcome.positive) if outcome else "yes"
         if word in ("positive", "negative"):
             return word
@@ -269,7 +270,9 @@ class Task:
             cause = "a computed relation can't join a Prolog background"
             raise InputError(cause, "Define it in the background itself.", Place(self.source))
         for kind in kinds:
-            facts, types, allowed = dict(task.facts), dict(task.types), list(task.bias.relations)
+            facts = dict(task.facts)
+            types = dict(task.types)
+            allowed = list(task.bias.relations)
             compared = list(task.bias.numbers)
             for name, columns, rows in kind(task):
                 signature = (name, len(columns))

@@ -64,7 +64,8 @@ def _refers_to(values: set[float], keys: set[float]) -> bool:
     Ages and ratings may be among the keys by chance, but they do not range over them as links do.
     """
     shared, span = values & keys, max(keys) - min(keys)
-    unused_below, unused_above = min(shared) - min(keys), max(keys) - max(shared)
+    unused_below = min(shared) - min(keys)
+    unused_above = max(keys) - max(shared)
     are_mostly_keys = shared == values or 2 * len(shared) >= max(3, len(values))
     are_spread = 2 * (unused_below + unused_above) <= span + 1 or len(shared) > _MOST_GRADES
     reach_an_end = min(unused_below, unused_above) <= 1 + span / 10

@@ -91,7 +91,9 @@ class _Background:
     """Makes the engines for one search, and confirms its answer."""
 
     def __init__(self, job: Job[Task], saturation: Saturation, session: PrologSession) -> None:
-        self._job, self._saturation, self._session = job, saturation, session
+        self._job = job
+        self._saturation = saturation
+        self._session = session
         self._task = saturation.task  # it has a direction for every relation
         # Tables differ only by whether rules can chain, and whether they have to be complete.
         self._tables: dict[tuple[bool, bool], Task | None] = {}

@@ -74,7 +74,8 @@ class _BodyReader:
     """Takes the literals of one body out of `left` as it puts them into words."""
 
     def __init__(self, body: Iterable[Literal], schema: Schema) -> None:
-        self.left, self._schema = list(body), schema
+        self.left = list(body)
+        self._schema = schema
         self._visited: set[Term] = set()  # the variables that have been introduced
         self._names: dict[Term, str] = {}  # of the values, for comparing one with another
         self._summed: Term | None = None  # in an aggregate, the variable of the value
@@ -112,7 +113,8 @@ class _BodyReader:
         """Take a literal about a row, and all that hangs on it. Return None if it has no words."""
         if literal.aggregate:
             return self._aggregate(literal, row, table, voice)
-        origin, others = self._schema.origin(literal.signature), set(literal.arguments) - {row}
+        origin = self._schema.origin(literal.signature)
+        others = set(literal.arguments) - {row}
         if origin is None or len(others) != len(literal.arguments) - 1 or len(others) > 1:
             return None
         if not others:  # it only says which table the row is in
@@ -136,13 +138,15 @@ class _BodyReader:
         """Take an aggregate over the rows that link to this one, with its comparisons."""
         assert literal.aggregate
         terms, body = literal.aggregate.query_for(literal.arguments, count(_FRESH))
-        inner, function = _BodyReader(body, self._schema), literal.aggregate.function
+        inner = _BodyReader(body, self._schema)
+        function = literal.aggregate.function
         inner._summed = terms[0]
         rows = inner._rows_linked_to(row, table, terms[-1]) if literal.inputs == [row] else None
         if rows is None or inner.left:
             return None
         # The words must name just what the aggregate ranges over: rows, or one column's values.
-        column, is_of_rows = inner._names.get(terms[0]), rows.variable == terms[-1]
+        column = inner._names.get(terms[0])
+        is_of_rows = rows.variable == terms[-1]
         if function == "COUNT":
             is_sayable = len(terms) == 1 and (is_of_rows or column)
         else:
@@ -150,7 +154,8 @@ class _BodyReader:
         if not is_sayable:
             return None
         self.left.remove(literal)
-        result, is_day = literal.arguments[-1], gives_days(literal)
+        result = literal.arguments[-1]
+        is_day = gives_days(literal)
         amount = " and ".join([result] if isinstance(result, str) else self._tests(result, is_day))
         over = f"over {'its' if rows.are_its_own else 'the'} {rows.words}"
         if function == "COUNT":
@@ -198,7 +203,8 @@ class _BodyReader:
     def _paired_rows(self, row: Term) -> _LinkedRows | None:
         """Take a literal of a table that is only a pair of links, and name that table's rows."""
         for literal in self.left:
-            origin, terms = self._schema.origin(literal.signature), literal.arguments
+            origin = self._schema.origin(literal.signature)
+            terms = literal.arguments
             is_pair = literal.binds and len(set(literal.variables)) == len(terms) == 2
             if origin and is_pair and row in terms and not self._column(literal):
                 self.left.remove(literal)
@@ -263,7 +269,8 @@ class _BodyReader:
         for literal in self.left:
             if literal.arguments[1:] != (value,) or literal.negated:
                 continue
-            row, column = literal.arguments[0], self._column(literal)
+            row = literal.arguments[0]
+            column = self._column(literal)
             if column and isinstance(row, int) and row not in self._visited:
                 self.left.remove(literal)
                 about_row = self._relative(row, column.table)
@@ -272,13 +279,15 @@ class _BodyReader:
 
     def _tests(self, value: Term, is_day: bool) -> Sequence[str]:
         """Take the comparisons of a value with constants and with the values named so far."""
-        words, tests = dict(zip(_SIGNS, _FOR_DAYS if is_day else _FOR_NUMBERS, strict=True)), []
+        words = dict(zip(_SIGNS, _FOR_DAYS if is_day else _FOR_NUMBERS, strict=True))
+        tests = []
         for literal in sorted(self.left, key=lambda literal: not literal.relation.startswith(">")):
             if literal.relation not in words or literal.negated or value not in literal.arguments:
                 continue
             (left, other), sign = literal.arguments, literal.relation
             if other == value:
-                other, sign = left, _CONVERSES.get(sign, sign)
+                other = left
+                sign = _CONVERSES.get(sign, sign)
             name = _constant(other, is_day) if isinstance(other, str) else self._names.get(other)
             if name:
                 tests.append(self._taken(literal, words[sign] + name))

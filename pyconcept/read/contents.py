@@ -64,7 +64,8 @@ def read_parsed(
     source: Source, parsed: ParsedText, options: ReadOptions, rules: bool
 ) -> Dataset | RuleList | Task | Program:
     """Return what a text in the language holds, or raise all its errors at once."""
-    read, failure = partial(_read_document, options=options, rules=rules), None
+    read = partial(_read_document, options=options, rules=rules)
+    failure = None
     if not parsed.errors:
         try:
             return read(Document(source, parsed.statements))

@@ -90,7 +90,8 @@ def _rule_set_from_text(text: str, data: Dataset) -> object:
     joiners = [found for found in re.finditer(_QUOTED_OR_JOINER, text) if found["joiner"]]
     if not joiners or re.match(_RULE_START, text):
         return _from_text(text, data)
-    starts, ends = [0, *(j.end() for j in joiners)], [*(j.start() for j in joiners), len(text)]
+    starts = [0, *(j.end() for j in joiners)]
+    ends = [*(j.start() for j in joiners), len(text)]
     return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 

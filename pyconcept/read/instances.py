@@ -137,7 +137,8 @@ def _find(
 ) -> list[int]:
     """Return the position of each wanted name. A column also answers to its name as stored."""
     by_stored_name = {column.storage.name: k for k, column in enumerate(columns)}
-    own, find = set(names), Names(names).find
+    own = set(names)
+    find = Names(names).find
     return [
         by_stored_name[name] if name not in own and name in by_stored_name else find(name)
         for name in wanted
@@ -146,7 +147,8 @@ def _find(
 
 def _positions(grid: Grid, attributes: Sequence[Attribute], classes: Attribute | None) -> list[int]:
     """Return each attribute's column: by name, or in order if the file has no names."""
-    width, wanted = len(grid.names), [attribute.name for attribute in attributes]
+    width = len(grid.names)
+    wanted = [attribute.name for attribute in attributes]
     names = [f"A{k + 1}" if k in grid.unnamed else name for k, name in enumerate(grid.names)]
     if classes and classes.name in names and not grid.header:
         own = names.index(classes.name)
@@ -227,7 +229,8 @@ def to_table(
         rows = [rows]
     grid = frame_grid(rows)
     is_whole = len(grid.names) == len(attributes)
-    names, expected = grid.names, [a.name for a in (attributes if is_whole else used)]
+    names = grid.names
+    expected = [a.name for a in (attributes if is_whole else used)]
     if not grid.header and ((in_order and is_whole) or not set(expected) <= set(names)):
         if len(names) != len(expected):
             cause = f"the rows have {counted(len(names), 'value')}, not {len(expected)}"

@@ -123,7 +123,8 @@ def _leaks(
         right = _most(missing) + (_by_thresholds(counts) if is_ordered else _by_value(counts))
         how = "its value"
         if rows - right > _MISTAKES_BY_VALUE * baseline:
-            right, how = _most(missing) + _most(classes - missing), "whether it is missing"
+            right = _most(missing) + _most(classes - missing)
+            how = "whether it is missing"
             if rows - right > _MISTAKES_BY_PRESENCE * baseline:
                 continue
         share = f"{right:,} of {counted(rows, 'sampled row' if is_sample else 'row')}"

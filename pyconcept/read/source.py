@@ -41,7 +41,9 @@ class Source:
     """
 
     def __init__(self, name: str, content: Path | bytes | str, encoding: str | None = None) -> None:
-        self.name, self.content, self.encoding = name, content, encoding
+        self.name = name
+        self.content = content
+        self.encoding = encoding
 
     @staticmethod
     def at(path: str | os.PathLike[str], encoding: str | None = None) -> Source:
@@ -109,7 +111,8 @@ class Source:
                 while passage := text.read(size) + text.readline():
                     if "\0" in passage:
                         raise self._not_text("it holds NUL bytes, so it is binary or UTF-16")
-                    passage, prefix = passage.removeprefix(prefix), ""
+                    passage = passage.removeprefix(prefix)
+                    prefix = ""
                     if skip:
                         *skipped, passage = passage.split("\n", min(skip, len(passage)))
                         skip -= len(skipped)

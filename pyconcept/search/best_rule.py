@@ -79,7 +79,10 @@ class RuleSearch(Generic[B, R]):
         min_coverage: int = 1,
         starts: Callable[[], Sequence[B]] = tuple,
     ) -> None:
-        self.language, self.measure, self.m, self.min_coverage = language, measure, m, min_coverage
+        self.language = language
+        self.measure = measure
+        self.m = m
+        self.min_coverage = min_coverage
         # Each goal has its own scorer. This one is only asked about the measure itself, such as its
         # name, so the class sizes P and N are placeholders.
         self.scorer = Scorer(measure, P=1, N=1, m=m)
@@ -102,7 +105,8 @@ class RuleSearch(Generic[B, R]):
             one_of_each = one_of_each.limit_denominator(_MAX_DENOMINATOR)
         for order, (label, inside) in enumerate(examples.classes.items()):
             if label in (labels or self.language.labels) and (right := rows & inside):
-                P, N = examples.weight(right), examples.weight(rows ^ right)
+                P = examples.weight(right)
+                N = examples.weight(rows ^ right)
                 evidence = Evidence(examples.unit_of(label), one_of_each, examples.unit)
                 scorer = Scorer(self.measure, P, N, self.m, evidence)
                 # Entropy is as good for a rule that is always wrong as for one that is always
@@ -154,7 +158,9 @@ class RuleSearch(Generic[B, R]):
         With `distinct`, no rule may share most of its rows with a better one. Each rule then has a
         search and a ranking of its own (see `distinct.py`).
         """
-        language, distinct, proved = self.language, distinct and top > 1, False
+        language = self.language
+        distinct = distinct and top > 1
+        proved = False
         ranking = Ranking(language, top, self.min_coverage)
         distinct_rules = DistinctRules(
             language, goals, top, self.min_coverage, by_programs=self._by_programs
@@ -272,7 +278,9 @@ class RuleSearch(Generic[B, R]):
         That takes time for each rule. So a long list is truncated at the time limit, and says so.
         """
         best: list[Ranked[B]] = []
-        scored, findings, waiting = [], [], iter(found)
+        scored = []
+        findings = []
+        waiting = iter(found)
         while batch := list(islice(waiting, _CONFIRMED_TOGETHER)):
             if best and self.language.effort.seconds_left() == 0:
                 claim = _of_truncated(claim, len(best))
@@ -301,7 +309,8 @@ class RuleSearch(Generic[B, R]):
     def _rule(self, goal: Goal, body: B) -> R:
         """Return a body as the rule that the user sees, with its coverage counts."""
         rows = self.language.covered(body)
-        right, wrong = (rows & goal.right).bit_count(), (rows & goal.wrong).bit_count()
+        right = (rows & goal.right).bit_count()
+        wrong = (rows & goal.wrong).bit_count()
         return self.language.rule(body, goal.label, right, wrong)
 
     def _score(self, rule: Ranked[B]) -> float:
@@ -343,7 +352,8 @@ class RuleSearch(Generic[B, R]):
 
     def _claim(self, goals: Sequence[Goal], proved: bool, depth: int, advice: str) -> Claim:
         """Return the claim. Without a proof, it holds for rules of up to `depth` conditions."""
-        limits, otherwise = self._limits(goals), "The best found; not proved"
+        limits = self._limits(goals)
+        otherwise = "The best found; not proved"
         others = "; ".join(limit for limit in limits if limit != ANY_LENGTH) if depth else ""
         is_long = len(others) > _LONGEST_ASIDE
         if depth:

@@ -30,7 +30,9 @@ class Covering(Generic[B, R]):
     def __init__(
         self, language: Language[B, R], options: LearnOptions, max_rules: int | None, ordered: bool
     ) -> None:
-        self.language, self.max_rules, self.ordered = language, max_rules, ordered
+        self.language = language
+        self.max_rules = max_rules
+        self.ordered = ordered
         self.search = RuleSearch(
             language, options["measure"], options["m"], options["min_coverage"] or 1
         )
@@ -56,7 +58,9 @@ class Covering(Generic[B, R]):
 
         A class is finished when its best rule is no longer right more often than wrong.
         """
-        search, examples, effort = self.search, self.language.examples, self.language.effort
+        search = self.search
+        examples = self.language.examples
+        effort = self.language.effort
         while self._labels and len(self.results) != self.max_rules:
             if len(self.results) == effort.steps(_MAX_RULES):
                 self.notes = [f"Stopped at {_MAX_RULES} rules; a time limit lets it go on."]

@@ -50,7 +50,9 @@ def _cross_validate(learn: Learner, job: Job[Any], folds: int) -> Validation:
     one. Where the negatives are too many to list, whole groups of examples with the same first
     argument are dealt out instead.
     """
-    data, weights, jobs = job.data, job.weights, job.options["jobs"]
+    data = job.data
+    weights = job.weights
+    jobs = job.options["jobs"]
     if getattr(data, "unlisted", None) and not (weights and weights.by_row):
         subjects = data._subjects()
         if folds > len(subjects):

@@ -41,7 +41,9 @@ class Proof(Generic[B]):
     def __init__(
         self, goal: Goal, encoding: Encoding[B], ranking: Ranking[B], *, is_edited: bool = False
     ) -> None:
-        self.goal, self.encoding, self.ranking = goal, encoding, ranking
+        self.goal = goal
+        self.encoding = encoding
+        self.ranking = ranking
         self._is_edited = is_edited
         self._right, self._wrong = self._weights(goal.right), self._weights(goal.wrong)
         self._examples = list(self._right | self._wrong)
@@ -63,7 +65,9 @@ class Proof(Generic[B]):
         Place 0 is the best rule, place 1 the second best, and so on. The places before this one
         must be settled already. `conflicts` limits each of clingo's searches.
         """
-        ranking, goal, weight = self.ranking, self.goal, self.ranking.language.examples.weight
+        ranking = self.ranking
+        goal = self.goal
+        weight = self.ranking.language.examples.weight
         beaten: list[tuple[int, int]] = []  # the p and n of the answers so far
         seen: list[int] = []  # their rows instead, if clingo does not have the exact weights
         while True:
@@ -79,7 +83,8 @@ class Proof(Generic[B]):
             if not proved or not answers:
                 return proved
             body = self.encoding.body(answers[-1])
-            found, rows = ranking.judge(goal, body), ranking.language.covered(body)
+            found = ranking.judge(goal, body)
+            rows = ranking.language.covered(body)
             if is_exact and to_beat and found and found.score == to_beat.score:
                 return True  # the highest gain is that of a tie
             took_the_place = found != to_beat and found in ranking.best[place : place + 1]
@@ -152,7 +157,9 @@ class Proof(Generic[B]):
 
     def _facts_about_rows(self) -> str:
         """Return the facts for the least coverage and for distinct rules, which ignore weights."""
-        ranking, tally, text = self.ranking, self.encoding.tally, ""
+        ranking = self.ranking
+        tally = self.encoding.tally
+        text = ""
         if ranking.min_coverage > 1 or ranking.earlier:
             text += facts("rows", tally(self.goal.right | self.goal.wrong).items())
         for number, shared in enumerate(map(tally, ranking.earlier)):

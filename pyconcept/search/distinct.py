@@ -49,7 +49,10 @@ class DistinctRules(Generic[B]):
         *,
         by_programs: bool,
     ) -> None:
-        self.language, self.goals, self.top, self.min_coverage = language, goals, top, min_coverage
+        self.language = language
+        self.goals = goals
+        self.top = top
+        self.min_coverage = min_coverage
         self.proved = 0  # how many of the first places are proved
         self._by_programs = by_programs
         self._searched: list[Ranking[B]] = []  # the places that an exact search has begun on

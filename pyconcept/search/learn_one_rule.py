@@ -79,7 +79,9 @@ class LearnOneRule(Generic[B]):
 
         A body that two parents lead to counts once, at its best.
         """
-        language, found, parents = self.language, dict[B, Candidate[B]](), dict[B, B]()
+        language = self.language
+        found = dict[B, Candidate[B]]()
+        parents = dict[B, B]()
         for parent in beam:
             language.effort.check()
             rows = language.covered(parent.body) & self.rows
@@ -97,8 +99,11 @@ class LearnOneRule(Generic[B]):
         p, minus_order = max((weight(rows & g.right), -g.order) for g in self.goals.values())
         if not p:
             return None
-        goal, n = self.goals[-minus_order], weight(rows) - p
-        invalid, loss, bindings = False, -goal.scorer.rough(p, n), None
+        goal = self.goals[-minus_order]
+        n = weight(rows) - p
+        invalid = False
+        loss = -goal.scorer.rough(p, n)
+        bindings = None
         if goal.scorer.by_entropy:
             counts = [weight(rows & inside) for inside in language.examples.classes.values()]
             invalid = p < max(counts)

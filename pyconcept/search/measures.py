@@ -167,7 +167,10 @@ class Scorer:
     def __init__(
         self, measure: str | Measure, P: int, N: int, m: float = 2, evidence: Evidence = _UNWEIGHTED
     ) -> None:
-        self.name, self.P, self.N, self.evidence = _name(measure), P, N, evidence
+        self.name = _name(measure)
+        self.P = P
+        self.N = N
+        self.evidence = evidence
         self.monotone = isinstance(measure, str | monotone)
         self.by_entropy = isinstance(measure, str) and self.name == "entropy"
         self.by_gain = isinstance(measure, str) and self.name == "foil"

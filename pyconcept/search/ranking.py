@@ -101,7 +101,9 @@ class Ranking(Generic[B]):
         *,
         trusting: bool = False,
     ) -> None:
-        self.language, self.top, self.min_coverage = language, top, min_coverage
+        self.language = language
+        self.top = top
+        self.min_coverage = min_coverage
         self.earlier, self._trusting = earlier, trusting
         self.best: list[Ranked[B]] = []
         self.depth = 0  # it is proved that no other rule of up to so many conditions would enter
@@ -166,7 +168,9 @@ class Ranking(Generic[B]):
 
     def clear(self) -> None:
         """Forget the rules, and what was proved about them."""
-        self.best, self._by_rows, self.depth = [], {}, 0
+        self.best = []
+        self._by_rows = {}
+        self.depth = 0
 
     def _right_and_wrong(self, goal: Goal, rows: int) -> tuple[int, int] | None:
         """Return p and n, or None if a rule with these rows covers too little for the goal."""
@@ -202,7 +206,8 @@ def weight_needed(goal: Goal, to_beat: Ranked[B] | None) -> int:
     if to_beat is None:
         return 1
     scorer, target = goal.scorer, (to_beat.score, to_beat.p)
-    low, high = 1, scorer.P + 1
+    low = 1
+    high = scorer.P + 1
     if scorer.ratio is not None:  # the inequality leaves at most two values, unless all p tie
         reward, _, least = scorer.ratio.at_least(to_beat.score)
         if reward > 0:

@@ -127,7 +127,8 @@ class TermMatrix:
         sums = np.zeros((len(sets), len(terms)), weights.dtype)
         for first_group in range(0, len(groups), _TILE):
             tile = groups[first_group : first_group + _TILE]
-            byte, bit = tile // 8, (1 << tile % 8).astype(np.uint8)[:, None]
+            byte = tile // 8
+            bit = (1 << tile % 8).astype(np.uint8)[:, None]
             # To save a shift, each bit is left in its place on both sides of the product, and the
             # weight is divided by it twice instead. Dividing by a power of two rounds nothing.
             weighted_sets = (set_bytes[byte] & bit) * (weights[tile, None] / bit / bit)

@@ -90,7 +90,8 @@ class CheckedArithmetic(ast.Transformer):
         node = node.update(**self.visit_children(node, unchecked))
         if node.function not in (ast.AggregateFunction.Sum, ast.AggregateFunction.SumPlus):
             return node
-        site, elements = self._site(node, ast.BinaryOperator.Plus), []
+        site = self._site(node, ast.BinaryOperator.Plus)
+        elements = []
         for element in node.elements:
             weight = ast.Function(node.location, "weighed", [site, *element.terms], True)
             terms = [weight, *list(element.terms)[1:]]

@@ -165,7 +165,9 @@ def _at_least(
     later: dict[int, BDDFunction] = {}
     for (term, weight), needs in zip(reversed(terms), reversed(needs_at[:-1]), strict=True):
         here: dict[int, BDDFunction] = {}
-        choose, known, ordered = term.ite, later.get, sorted(needs)
+        choose = term.ite
+        known = later.get
+        ordered = sorted(needs)
         for start in range(0, len(ordered), _BATCH):
             check(len(batch := ordered[start : start + _BATCH]))
             for need in batch:

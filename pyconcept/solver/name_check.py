@@ -102,7 +102,8 @@ class _SortChecker:
     def check_comparisons(self, statement: ast.AST, variables: Mapping[str, Sort]) -> None:
         """Check each comparison that has a variable of a known sort on either side."""
         for left, operator, right in _Comparisons(statement).found:
-            left_text, right_text = self._resolved(str(left)), self._resolved(str(right))
+            left_text = self._resolved(str(left))
+            right_text = self._resolved(str(right))
             place = self._extension.place(left.location.begin.line, left.location.begin.column)
             for one, other in ((left_text, right_text), (right_text, left_text)):
                 if one in variables:
@@ -118,7 +119,8 @@ class _SortChecker:
 
 def _check(text: str, sort: Sort, place: Place) -> None:
     """Refuse a constant that is not of the given sort. A variable passes."""
-    is_integer, is_string = text.lstrip("-").isdigit(), text[0] == '"'
+    is_integer = text.lstrip("-").isdigit()
+    is_string = text[0] == '"'
     if sort is INTEGER:
         if is_string:
             raise InputError(f"{text} is not an integer", _BY_RANK, place)

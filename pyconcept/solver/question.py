@@ -67,7 +67,8 @@ class Question:
 
     def _texts(self) -> tuple[dict[str, str], Extension | None]:
         """Return each program's text by its title, and the extension that goes with them."""
-        texts, extension = {f"{n}.lp": self.strategy.text(n) for n in self.programs}, self.extension
+        texts = {f"{n}.lp": self.strategy.text(n) for n in self.programs}
+        extension = self.extension
         if self.each:
             from pyconcept.solver.lifting import LiftedExtension, lifted
 

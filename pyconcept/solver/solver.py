@@ -171,7 +171,9 @@ class Solver:
                 batch.append(decode(model))
                 if len(batch) < size:
                     return True
-                full, batch, size = batch, [], min(2 * size, _LARGEST_BATCH)
+                full = batch
+                batch = []
+                size = min(2 * size, _LARGEST_BATCH)
                 return hand_over(full)
 
             exhausted = self._control.solve(literals, on_model=collect).exhausted

@@ -113,7 +113,8 @@ def _checked(file: str, text: str | None) -> str:
 
 def copy_programs(path: str | os.PathLike[str]) -> list[Path]:
     """Write the shipped programs into a new or empty folder, and list them."""
-    folder, files = Path(path), sorted(shipped_folder("asp").glob("*.lp"))
+    folder = Path(path)
+    files = sorted(shipped_folder("asp").glob("*.lp"))
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):

@@ -50,7 +50,9 @@ class Worker(Generic[T]):
         interrupt: Callable[[], None],
         stack: int = 0,
     ) -> None:
-        self._job, self._interrupt, self._stack = job, interrupt, stack
+        self._job = job
+        self._interrupt = interrupt
+        self._stack = stack
         self._stopped = False
         self._thread_id: int | None = None
         self._ready: SimpleQueue[_Delivery[T] | BaseException] = SimpleQueue()

@@ -40,7 +40,9 @@ def _whole_space(
     data: Dataset | Task, options: SpaceOptions, strategy: Strategy, weights: Weights | None
 ) -> VersionSpace | DisjunctiveSpace | ClauseSpace | ClauseSetSpace:
     """Return the space before any query. So `errors="min"` means the best of all hypotheses."""
-    errors, extend, time_limit = options["errors"], options["extend"], options["time_limit"]
+    errors = options["errors"]
+    extend = options["extend"]
+    time_limit = options["time_limit"]
     allowance = Allowance.of(0 if errors is None else errors, len(data))
     if options["terms"] is None:
         for name in ("cuts", "jobs", "cost", "weight", "weights"):

@@ -67,7 +67,10 @@ class Listing(Generic[T]):
         read: Callable[[object], T] | None = None,
         truncation: LimitError | None = None,
     ) -> None:
-        self._source, self._key, self._read, self._truncation = source, key, read, truncation
+        self._source = source
+        self._key = key
+        self._read = read
+        self._truncation = truncation
         self._all: list[T] | None = None  # the items, once they have all been read
 
     @staticmethod
@@ -185,7 +188,8 @@ class Listing(Generic[T]):
         complete = False
 
         def so_far() -> Prefix[U]:
-            kept, key = found[: limit or None], self._key
+            kept = found[: limit or None]
+            key = self._key
             if key and len(kept) <= _SORTED_HEAD:
                 kept.sort(key=lambda pair: key(pair[0]))
             return Prefix([converted for _, converted in kept], complete)

@@ -35,7 +35,8 @@ _STEPS_PER_NODE = 20  # of the branch and bound, for each pair
 
 def irredundant_cover(sets: Sequence[int], needed: int) -> int:
     """Return a cover that is chosen greedily, and from which no row can be dropped."""
-    chosen, sets = 0, sorted(sets, key=int.bit_count)
+    chosen = 0
+    sets = sorted(sets, key=int.bit_count)
     for position, own in enumerate(sets):
         while (lacking := needed - (own & chosen).bit_count()) > 0:
             # It takes rows that serve as many of the later sets as a greedy choice can.

@@ -49,7 +49,9 @@ class Listed(Generic[H, X]):
     def __init__(
         self, members: Sequence[H], coverage: Callable[[Sequence[X]], Iterable[int]]
     ) -> None:
-        self.members, self.total, self._coverage = members, len(members), coverage
+        self.members = members
+        self.total = len(members)
+        self._coverage = coverage
 
     def votes(self, instances: Sequence[X]) -> Iterable[int]:
         """Return how many members cover each instance."""
@@ -94,7 +96,10 @@ class QuerySearch(Generic[X]):
     """
 
     def __init__(self, voters: Voters[X], effort: Effort, batch: int, cost: int = 0) -> None:
-        self._voters, self._effort, self._batch, self._cost = voters, effort, batch, cost
+        self._voters = voters
+        self._effort = effort
+        self._batch = batch
+        self._cost = cost
         self._best: Split[X] | None = None
 
     def among(self, candidates: Iterable[X], *, are_all: bool = True) -> Split[X]:
@@ -144,7 +149,9 @@ class QuerySearch(Generic[X]):
 
     def _try(self, instances: Iterable[X]) -> bool:
         """Try instances until one halves the space, and return whether any was an improvement."""
-        total, before, numbered = self._voters.total, self._smaller_side, enumerate(instances)
+        total = self._voters.total
+        before = self._smaller_side
+        numbered = enumerate(instances)
         while not self._halves and (batch := list(islice(numbered, self._batch))):
             tally = self._voters.votes([instance for _, instance in batch])
             for (position, instance), votes in zip(batch, tally, strict=True):

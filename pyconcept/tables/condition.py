@@ -95,7 +95,8 @@ class Condition:
         if value is None or self.op in PRESENCE:
             return self.op == ("missing" if value is None else "known")
         if self.op in _COMPARE:
-            rank, bound = self.on.rank(value), self.on.rank(self.values[0])
+            rank = self.on.rank(value)
+            bound = self.on.rank(self.values[0])
             return rank is not None and bound is not None and _COMPARE[self.op](rank, bound)
         if self.op != "in" and not self.on.parents:
             return bool(value == self.value) == (self.op == "=")

@@ -116,7 +116,8 @@ class Dataset(Table):
     def check_has_classes(self) -> None:
         """Raise `InputError` if the target is a measurement."""
         if self.target.numeric:
-            name, values = self.target.name, len(self.labels.values)
+            name = self.target.name
+            values = len(self.labels.values)
             rule = "`pyconcept rule`" if IN_COMMAND.get() else "best_rule"
             raise InputError(
                 f"the target, {name}, is a measurement, with {values:,} different values in "

@@ -66,7 +66,9 @@ class _SqlColumn:
     """Writes the tests on one column. `seen` has its values in training, if those are known."""
 
     def __init__(self, attribute: Attribute, storage: Storage, seen: Sequence[str]) -> None:
-        self._attribute, self._storage, self._seen = attribute, storage, seen
+        self._attribute = attribute
+        self._storage = storage
+        self._seen = seen
         self._name = show_name(attribute.name)
         self._cell = sql.identifier(storage.name or attribute.name)
         self._text = sql.trimmed_text(self._cell)

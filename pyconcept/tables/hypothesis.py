@@ -155,7 +155,8 @@ def usual_form(bound: Condition) -> Condition:
     """Return a bound as a hypothesis states it: a strict one on a date moves to the next day."""
     if bound.on.kind != "date" or not _is_strict(bound):
         return bound
-    day, is_lower = int(tightness(bound)[0]), bound.op in LOWER
+    day = int(tightness(bound)[0])
+    is_lower = bound.op in LOWER
     moved = Condition(bound.on, ">=" if is_lower else "<=", bound.on.ranked(abs(day)))
     return bound if moved.value == bound.value else moved  # the calendar may have no next day
 

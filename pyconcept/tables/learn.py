@@ -61,7 +61,9 @@ def learn_list(job: Job[Dataset]) -> RuleList:
     list for balanced costs is returned instead.
     """
     job.check_method(METHODS)
-    data, weights, options = job.data, job.weights, job.options
+    data = job.data
+    weights = job.weights
+    options = job.options
     if not data.size:
         raise InputError("there are no examples to learn from", "Add some rows.")
     if len(data.classes) > MAX_CLASSES:
@@ -97,7 +99,8 @@ def _with_rarer_positive(data: Dataset) -> Dataset:
 def _with_start(job: Job[Dataset], given: object) -> Job[Dataset]:
     """Return the job with its starting list. If that has rules for both classes, so may others."""
     assert isinstance(given, RuleList)
-    start, positive = restated(given, job.data, job.min_coverage), job.data.positive
+    start = restated(given, job.data, job.min_coverage)
+    positive = job.data.positive
     is_one_sided = start.default != positive and all(rule.label == positive for rule in start)
     return replace(job, start=start, one_sided=job.one_sided and is_one_sided)
 
@@ -122,7 +125,8 @@ def _balanced(cheapest: RuleList, absent: str, job: Job[Dataset]) -> RuleList:
 
 def _learned(job: Job[Dataset]) -> RuleList:
     """Run the method. If a limit stops it, the list is its best so far, with a note."""
-    point, start = OperatingPoint.of(job), job.start
+    point = OperatingPoint.of(job)
+    start = job.start
     unchanged = None
     if start is not None:  # this also gives it an ELSE, if it has none
         unchanged = finished(Draft(start.rules, default=start.default, is_final=True), job, "best")
@@ -198,7 +202,8 @@ def _method(job: Job[Dataset], point: OperatingPoint | None) -> Method:
 
 def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
     """Return a draft as a rule list, with its ELSE, and with its coverage counts on every row."""
-    data, notes = job.data, list(draft.notes)
+    data = job.data
+    notes = list(draft.notes)
     classes, weight = _classes_and_weight(job)
     by_rule = _DecidedRows(job, draft, classes, weight)
     if method == "best" and not draft.is_final:
@@ -208,7 +213,8 @@ def finished(draft: Draft, job: Job[Dataset], method: str) -> RuleList:
     default = draft.default or by_rule.default()
     if not by_rule.rules and draft.rules and job.weights:
         notes.append(f"At these costs, no rule does better than always predicting {show(default)}.")
-    rules, decided = by_rule.rules, by_rule.decided()
+    rules = by_rule.rules
+    decided = by_rule.decided()
     # A constraint or an edited program might forbid an equivalent form of the conditions.
     is_edited = method not in _HEURISTICS and job.strategy.edited
     if not (is_edited or constrained(data, job.extension)):
@@ -247,7 +253,9 @@ class _DecidedRows:
     def __init__(
         self, job: Job[Dataset], draft: Draft, classes: dict[str, int], weight: Callable[[int], int]
     ) -> None:
-        self.job, self.classes, self.weight = job, classes, weight
+        self.job = job
+        self.classes = classes
+        self.weight = weight
         self.rules = list(draft.rules)
         self.reach = [job.data.everyone]  # the rows that get as far as each rule, and then ELSE
         for rows in draft.covers or (job.data.covered(rule.conditions) for rule in self.rules):
@@ -261,7 +269,9 @@ class _DecidedRows:
 
     def default(self) -> str:
         """Return the class of ELSE: the costliest one to miss among the rows that are left."""
-        job, positive, left = self.job, self.job.data.positive, self.reach[len(self.rules)]
+        job = self.job
+        positive = self.job.data.positive
+        left = self.reach[len(self.rules)]
         # With balanced costs and no rule, all classes tie, and then the rows decide.
         all_tie = not self.rules and job.weights and job.weights.by_class == BALANCED
         weight = int.bit_count if all_tie else self.weight

@@ -16,7 +16,8 @@ class Names:
     """
 
     def __init__(self, names: Iterable[str], what: str = "column") -> None:
-        self._names, self._what = list(names), what
+        self._names = list(names)
+        self._what = what
         self._exact = {name: k for k, name in enumerate(self._names)}
 
     @cached_property

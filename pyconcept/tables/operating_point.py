@@ -99,7 +99,8 @@ class OperatingPoint(NamedTuple):
         assert rules._records is not None
         flagging = (k for k, label in enumerate(rules._labels) if label == self.label)
         counts = [rules._records.record(k, self.label) for k in flagging]
-        found, flagged = sum(hits for hits, _ in counts), sum(map(sum, counts))
+        found = sum(hits for hits, _ in counts)
+        flagged = sum(map(sum, counts))
         precision = f", precision {found / flagged:.1%}" if flagged else ""
         return (
             f"For {self}: it flags {counted(flagged, 'row')} ({flagged / self.rows:.1%}), "

@@ -243,7 +243,9 @@ class RuleList(LearnedModel[Rule]):
         list of str
             Sentences on new values, new missing values, and rules that fire far more or less often.
         """
-        table, seen, notes = self._table(rows), {one.name: one for one in self._seen}, list[str]()
+        table = self._table(rows)
+        seen = {one.name: one for one in self._seen}
+        notes = list[str]()
         before = self._records.total if self._records else 0
         for attribute, column in zip(table.attributes, table.columns, strict=True):
             listed = Seen(attribute.name, None, attribute.values if attribute.declared else ())

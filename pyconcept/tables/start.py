@@ -29,7 +29,8 @@ def restated(start: RuleList, data: Dataset, min_coverage: int) -> RuleList:
     if start.target != data.target.name and start.target in data.names:
         cause = f"the starting rules predict {start.target}, and the target is {data.target.name}"
         raise InputError(cause, f"Give {option('target', start.target)}.")
-    table, rules = start._table(data), []
+    table = start._table(data)
+    rules = []
     for rule in start:
         conditions = (_restated(one, table, data) for one in rule._under(table).conditions)
         label = data.find_class(rule.label)
@@ -47,7 +48,8 @@ def _restated(condition: Condition, table: Table, data: Dataset) -> Condition:
     `table` has the dataset's cells as the rules read them. For example, the rules may compare a
     column of 0 and 1 as numbers, which the dataset reads as nominal.
     """
-    attribute, column = data.attribute(condition.attribute), data.column(condition.attribute)
+    attribute = data.attribute(condition.attribute)
+    column = data.column(condition.attribute)
     rows = condition.rows(table.column(condition.attribute))
     if attribute.ordered or not condition.is_bound:
         values = tuple(attribute.named(plain(value)) for value in condition.values)
@@ -132,7 +134,8 @@ def with_revision(
 
     `completed` is the starting list with an ELSE, which was added if the user gave none.
     """
-    revision, before = _revision_between(start, result, data), completed._scorecard(data)
+    revision = _revision_between(start, result, data)
+    before = completed._scorecard(data)
     found = ""
     if before.recall is not None and before.precision is not None:
         found = f", with recall {before.recall:.1%} and precision {before.precision:.1%}"
@@ -166,7 +169,8 @@ def _likeness(old: Rule, new: Rule, data: Dataset) -> float:
     """Return how far one rule looks like another's new form: by their rows, or their columns."""
     if old.label != new.label:
         return 0
-    one, other = data.covered(old.conditions), data.covered(new.conditions)
+    one = data.covered(old.conditions)
+    other = data.covered(new.conditions)
     by_rows = (one & other).bit_count() / max(1, (one | other).bit_count())
     first, second = ({condition.attribute for condition in rule.conditions} for rule in (old, new))
     by_columns = len(first & second) / max(1, len(first | second))

@@ -30,7 +30,8 @@ def read_row(instance: object, attributes: Sequence[Attribute]) -> TableRow:
         instance = values  # an example of a dataset
     if isinstance(instance, Mapping) or hasattr(instance, "to_dict"):
         named = {str(name): cell for name, cell in instance.items()}  # type: ignore[attr-defined]
-        find, given = Names(named).find, list(named.values())
+        find = Names(named).find
+        given = list(named.values())
         cells = [given[find(a.name)] for a in attributes]
     elif isinstance(instance, Iterable) and not isinstance(instance, str | bytes):
         cells = list(instance)

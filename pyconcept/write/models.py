@@ -68,7 +68,8 @@ def model_report(model: LearnedModel[Any], limit: int | None, export: str | None
     """Return the output of `learn`: any trace and the model, or its `export` to a language."""
     if export:
         lines = model._saved(export).splitlines()
-        text, notes = model.export(export), model.claim.notes
+        text = model.export(export)
+        notes = model.claim.notes
         if text.splitlines() == lines:  # it has no comments, so the remarks become notes
             notes = [*(remark.strip() for remark in model._remarks("")), *notes]
         return Report(lines, model.to_json() | {"export": text}, notes)

@@ -44,7 +44,8 @@ class Picture:
         if kind not in (None, *KINDS) or (kind == "rectangles" and not is_plane):
             suggestion = "There is the lattice, and for two ordered attributes, rectangles."
             raise InputError(f'"{kind}" is not a picture of this space', suggestion)
-        self._subject, self._as_rectangles = subject, is_plane and kind != "lattice"
+        self._subject = subject
+        self._as_rectangles = is_plane and kind != "lattice"
 
     def render(self, file_format: str) -> bytes:
         """Return the picture as the bytes of a file.

@@ -27,7 +27,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report:
     """Return each row's number, identifier and class, and the rule that decided it."""
-    fired, labels = rules.fired(table), [label or "?" for label in rules._labels]
+    fired = rules.fired(table)
+    labels = [label or "?" for label in rules._labels]
     estimates = rules._estimates() if probability else [{}] * len(labels)
     # The end of a line depends only on the rule that fires, so it is written once for each rule.
     ends = []
@@ -35,7 +36,8 @@ def predicted_report(rules: RuleList, table: Table, probability: bool) -> Report
         why = ["", ""] if label is None else [rule_name(k, len(rules)), head]
         ends.append(csv_line([labels[k], *(f"{p:.6g}" for p in estimates[k].values()), *why]))
     starts: Iterable[object] = range(1, table.size + 1)
-    numbers, drift = [*range(1, len(rules) + 1), None], rules.drift(table)
+    numbers = [*range(1, len(rules) + 1), None]
+    drift = rules.drift(table)
     answer: dict[str, Json] = {"predictions": [labels[k] for k in fired]}
     answer["fired"] = [numbers[k] for k in fired]
     if ids := table.ids:  # the name of the column that --id chose, and its cells

@@ -57,13 +57,15 @@ def rule_program(search: RuleSearch[Body, Rule], goals: Sequence[Goal]) -> Repor
     first, and its score is written into the question.
     """
     language = cast(TableLanguage, search.language)
-    catalog, ranking = language.catalog, Ranking(language, 1, search.min_coverage)
+    catalog = language.catalog
+    ranking = Ranking(language, 1, search.min_coverage)
     search.rank(goals, ranking)
     if (best := ranking.to_beat) is None:
         raise NoAnswerError("no rule is within the limits", "Loosen them.")
     if search.scorer.by_entropy and best.n and len(language.labels) > 2:
         raise InputError("entropy over three or more classes is not linear", "Use another measure.")
-    goal, needed = best.goal, weight_needed(best.goal, best)
+    goal = best.goal
+    needed = weight_needed(best.goal, best)
     is_far_too_large = len(catalog) > 10 * MAX_CONDITIONS  # to be worth filtering
     numbers = [] if is_far_too_large else range(len(catalog))
     kept = [k for k in numbers if (catalog.rows(k) & goal.right).bit_count() >= needed]

@@ -54,7 +54,8 @@ def draw_rectangles(space: VersionSpace, file_format: str) -> bytes:
 
 def _draw(space: VersionSpace, figure: Figure) -> None:
     """Draw G, then S, and then the examples on top of them."""
-    data, axes = space.data, figure.subplots()
+    data = space.data
+    axes = figure.subplots()
     extents = list(map(_extent, data.attributes, data.columns))
     caption = [*heading(space), space.size_text()]
     for name, boundary in (("G", space.general), ("S", space.specific)):

@@ -46,7 +46,8 @@ def _draw(space: AnySetSpace, figure: Figure) -> None:
         examples = counted(space.data.size, "row")
         examples += " (balanced costs)" if space.balanced_by_default else ""
     else:
-        concept, examples = show_name(space.data.head[0]), counted(len(space.data), "example")
+        concept = show_name(space.data.head[0])
+        examples = counted(len(space.data), "example")
     limit = f"{space._mistakes_text(space.errors)} or less on {examples}"
     figure.suptitle(f"{_shortened(concept)}: {space.size_text()} with {limit}", wrap=True)
     left, right = figure.subplots(1, 2, width_ratios=(2, 3))
@@ -58,7 +59,8 @@ def _draw(space: AnySetSpace, figure: Figure) -> None:
 
 def _members_by_mistakes(space: AnySetSpace, axes: Axes) -> None:
     """Draw the left chart: a histogram of the members' mistakes."""
-    by_errors, unit = space.by_errors, "cost" if space._has_costs else "mistakes"
+    by_errors = space.by_errors
+    unit = "cost" if space._has_costs else "mistakes"
     low, high = min(by_errors), max(by_errors)
     if all(isinstance(mistakes, int) for mistakes in by_errors):
         width = (high - low) // _MAX_BARS + 1
@@ -68,7 +70,8 @@ def _members_by_mistakes(space: AnySetSpace, axes: Axes) -> None:
     counts = [float(count) for count in by_errors.values()]
     heights, _ = np.histogram(list(by_errors), edges, weights=counts)
     is_steep = heights.max() >= _LOGARITHMIC_RATIO * heights[heights > 0].min()
-    centres, widths = (edges[:-1] + edges[1:]) / 2, 0.85 * np.diff(edges)
+    centres = (edges[:-1] + edges[1:]) / 2
+    widths = 0.85 * np.diff(edges)
     axes.bar(centres, heights, widths, color=_NOT_IN_ALL, log=is_steep)
     axes.set(xlabel=unit, ylabel="members", title=f"Members by {unit}")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=isinstance(low, int), min_n_ticks=1))
@@ -84,7 +87,8 @@ def _members_by_mistakes(space: AnySetSpace, axes: Axes) -> None:
 
 def _increase_by_attribute(space: AnySetSpace, axes: Axes) -> None:
     """Draw the right chart: a bar for each attribute's increase."""
-    every, slack = space.reliance(), space.errors - (space.least or 0)
+    every = space.reliance()
+    slack = space.errors - (space.least or 0)
     names = list(every)[:_MAX_ATTRIBUTES]
     shown = [every[name] for name in names]
     # An increase that is not known is drawn at the least that it can be.

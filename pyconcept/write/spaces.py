@@ -60,7 +60,8 @@ def count_line(
     if count is None and isinstance(space, VersionSpace):
         return "The hypotheses that fit were not counted."
     is_one = (len(space.members) if count is None else count) == 1
-    subject, verb = space.size_text(), "fits" if is_one else "fit"
+    subject = space.size_text()
+    verb = "fits" if is_one else "fit"
     if among is not None and among < _READABLE_SIZE:
         subject = f"{count:,} of {space._size_text(among)}"
     if space.errors:
@@ -94,7 +95,8 @@ def example_lines(
 
     If they are `about` a conjunction on a wide table, only the attributes that it uses are shown.
     """
-    shown, data = numbers[: limit or None], space.data
+    shown = numbers[: limit or None]
+    data = space.data
     if not isinstance(data, Dataset):
         lines = _atom_lines(data, shown)
     elif isinstance(about, Hypothesis) and len(data.attributes) > MAX_CELLS:
@@ -161,7 +163,8 @@ def explanation_lines(
 
 def conflict_lines(space: VersionSpace, conflict: Sequence[int] | None) -> Iterator[str]:
     """Yield why a space is empty. `conflict` is None if no conflict was found in time."""
-    engine, examples = engine_of(space), counted(space.data.size, "example")
+    engine = engine_of(space)
+    examples = counted(space.data.size, "example")
     within = f" with at most {counted(space.errors, 'mistake')}" if space.errors else ""
     allowed = "" if engine.language.is_free else " that is allowed"
     opening = f"No conjunction{allowed} fits all {examples}{within}."

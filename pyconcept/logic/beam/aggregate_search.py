@@ -73,7 +73,8 @@ class AggregateFinder:
     """Finds aggregates for one search, and keeps the graph's aggregate edges up to date."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._catalog = graph, AggregateCatalog(graph)
+        self._graph = graph
+        self._catalog = AggregateCatalog(graph)
         self._steps_left = _MOST_STEPS
         self._edges: dict[AggregatePlan, Edge] = {}
         # Each route, with the link from the head to its subjects, or None if the head is that.
@@ -141,7 +142,10 @@ class _Climber:
         right: Floats,
         wrong: Floats,
     ) -> None:
-        self._graph, self._catalog, self._route, self._link = graph, catalog, route, link
+        self._graph = graph
+        self._catalog = catalog
+        self._route = route
+        self._link = link
         self._totals = float(right.sum()), float(wrong.sum())
         examples = np.arange(len(codes))
         if link:
@@ -208,14 +212,16 @@ class _Climber:
             if branch.kind not in (ABOVE, UP_TO):
                 continue
             for shift in _SHIFTS:
-                plan, numbers = best.plan, self._sorted_numbers(path)
+                plan = best.plan
+                numbers = self._sorted_numbers(path)
                 below = np.searchsorted(numbers, plan.filters[place].branch.value, "right")
                 shares = (below / max(1, len(numbers)) + shift * k for k in range(-3, 4))
                 moved = (
                     PathFilter(path, branch._replace(value=threshold))
                     for threshold in self._thresholds(path, shares, shift / 2)
                 )
-                before, after = plan.filters[:place], plan.filters[place + 1 :]
+                before = plan.filters[:place]
+                after = plan.filters[place + 1 :]
                 best = self._best(
                     best, (plan._replace(filters=(*before, t, *after)) for t in moved)
                 )
@@ -227,7 +233,8 @@ class _Climber:
 
     def _thresholds(self, column: Path, shares: Iterable[float], slack: float) -> list[float]:
         """Return the roundest threshold within `slack` of each of some quantiles of a column."""
-        numbers, thresholds = self._sorted_numbers(column), []
+        numbers = self._sorted_numbers(column)
+        thresholds = []
         has_two_values = len(numbers) > 0 and numbers[0] < numbers[-1]
         if not has_two_values:
             return []

@@ -22,8 +22,8 @@ from one argument to another. The example uses these edges:
 
 An edge *is a function* if it leads from each value to at most one. A route must lead to several
 things, whereas a column and a filter's path use only functions. A domain is *nameable* if rules may
-name its constants, as they do "toys". It is *of facts* if it stands for the facts of a relation with
-three or more arguments; edges lead from each argument to such a fact, and back.
+name its constants, as they do "toys". It is *of facts* if it stands for the facts of a relation
+with three or more arguments; edges lead from each argument to such a fact, and back.
 """
 
 from __future__ import annotations
@@ -89,8 +89,10 @@ class Groups:
     """
 
     def __init__(self, graph: Graph, route: Path, subjects: Ints) -> None:
-        self._graph, self.size = graph, len(subjects)
-        owners, things = np.arange(len(subjects)), subjects
+        self._graph = graph
+        self.size = len(subjects)
+        owners = np.arange(len(subjects))
+        things = subjects
         for edge in map(graph.edges.__getitem__, route):
             positions, facts = edge.index.follow(things)
             owners, things = owners[positions], edge.ends[facts]
@@ -303,7 +305,8 @@ class AggregateCatalog:
         """Return whether a plan keeps to the limits on size, and no filter fixes its column."""
         if any(b.kind == IS and (*path, b.edge) == plan.column for path, b in plan.filters):
             return False
-        body, bias = self.definition(plan).query.body, self._graph.task.bias
+        body = self.definition(plan).query.body
+        bias = self._graph.task.bias
         variables = {variable for literal in body for variable in literal.variables}
         return len(body) <= bias.conditions and len(variables) <= bias.variables
 

@@ -253,7 +253,8 @@ class Graph:
         """
         starts = np.flatnonzero(np.isfinite(values))
         numbers, ends = np.unique(values[starts], return_inverse=True)
-        end, number = Domain(size=len(numbers), numbers=numbers), len(self.edges)
+        end = Domain(size=len(numbers), numbers=numbers)
+        number = len(self.edges)
         self.edges.append(Edge(number, aggregate.signature, (0, 1), start, end, starts, ends, nats))
         return self.edges[-1]
 
@@ -275,7 +276,8 @@ class Graph:
         ((kind, number, value, below),) = tree
         if domain.numbers is not None:
             return domain.numbers > value if kind == ABOVE else domain.numbers <= value
-        edge, found = self.edges[number], np.zeros(domain.size, bool)
+        edge = self.edges[number]
+        found = np.zeros(domain.size, bool)
         self.effort.spend(STEPS_PER_CALL + len(edge.ends) // (3 * CELLS_PER_STEP))
         if kind in (IS, IS_NOT):
             found[edge.starts[edge.ends == value]] = True
@@ -346,7 +348,8 @@ class Graph:
 
         Among decimals a threshold keeps its point, which tells an export to expect them.
         """
-        numbers, text = self.edges[branch.edge].end.numbers, spelled(branch.value)
+        numbers = self.edges[branch.edge].end.numbers
+        text = spelled(branch.value)
         if numbers is not None and (numbers % 1 > 0).any() and text.lstrip("-").isdigit():
             text += ".0"
         return Literal(">" if branch.kind == ABOVE else "<=", (variable, text))

@@ -111,8 +111,12 @@ class Refiner:
         aggregates: Sequence[Edge] = (),
     ) -> None:
         self._aggregates = aggregates
-        self._graph, self._bias, self._links = graph, graph.task.bias, links
-        self._codes, self._right, self._wrong = codes, right, wrong
+        self._graph = graph
+        self._bias = graph.task.bias
+        self._links = links
+        self._codes = codes
+        self._right = right
+        self._wrong = wrong
 
     def coverage(self, tree: Tree) -> tuple[float, float]:
         """Return the weights of the positives and of the negatives that a tree covers."""
@@ -165,7 +169,8 @@ class Refiner:
         yield from self._at(domain, came, pairs, size, graft, self._links, taken)
         for place, branch in enumerate(tree):
             if branch.kind == SOME:
-                edge, rest = edges[branch.edge], tree[:place] + tree[place + 1 :]
+                edge = edges[branch.edge]
+                rest = tree[:place] + tree[place + 1 :]
                 if (below := self._followed(edge, pairs)) is not None:
                     below = below.where(
                         self._graph.satisfying(edge.end, branch.below)[below.values]
@@ -268,7 +273,8 @@ class Refiner:
         An example fails such a test only if all its values lead to that constant.
         """
         ends = pairs._replace(values=edge.function[pairs.values])
-        least, most = ends.reduced(np.minimum), ends.reduced(np.maximum)
+        least = ends.reduced(np.minimum)
+        most = ends.reduced(np.maximum)
         alike = least.where((least.values == most.values) & (least.values >= 0))
         codes, right, wrong = self._tally(alike, edge.end.size)
         return TestFamily(

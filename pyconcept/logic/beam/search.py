@@ -102,7 +102,10 @@ class _RuleBeam:
     """The search for one rule, on the examples that no other rule covers."""
 
     def __init__(self, graph: Graph, refiner: Refiner, caution: float, penalty: float) -> None:
-        self._graph, self._refiner, self._caution, self._penalty = graph, refiner, caution, penalty
+        self._graph = graph
+        self._refiner = refiner
+        self._caution = caution
+        self._penalty = penalty
         self._min_coverage = max(_TOLERANCE, graph.task.bias.min_coverage)
         self._totals = refiner.coverage(())
         self._test_margin = penalty * log(max(1, sum(self._totals) / _EXAMPLES_WITHOUT_MARGIN))
@@ -153,7 +156,9 @@ class _RuleBeam:
         A test may show its worth only beside later ones. So if the beam has room, a few levels
         also take tests whose evidence is weak.
         """
-        leaders, beam, weak_levels = list[_ScoredTree](), [self._scored(())], _WEAK_LEVELS
+        leaders = list[_ScoredTree]()
+        beam = [self._scored(())]
+        weak_levels = _WEAK_LEVELS
         while beam:
             strong, weak = zip(*(self._refinements(rule.tree) for rule in beam), strict=True)
             children = _distinct(chain(*strong))
@@ -190,7 +195,8 @@ class _RuleBeam:
 
     def _shorter(self, tree: Tree) -> list[Tree]:
         """Return the tree without each test in turn, unless that leaves it unsafe."""
-        graph, trees = self._graph, _without_one_test(tree)
+        graph = self._graph
+        trees = _without_one_test(tree)
         return [shorter for shorter in trees if graph.binder or not shorter or graph.binds(shorter)]
 
     def surest_part(self, tree: Tree) -> tuple[float, Tree]:
@@ -199,7 +205,8 @@ class _RuleBeam:
         The number is its gain: the pairs of a positive and a negative that it puts in the right
         order, less those that it puts in the wrong one.
         """
-        whole, parts = self._scored(tree), self._refinements(tree).strong
+        whole = self._scored(tree)
+        parts = self._refinements(tree).strong
         gains = [(part.right * whole.wrong - part.wrong * whole.right, part.tree) for part in parts]
         return max(gains, default=(0, tree))
 
@@ -258,8 +265,11 @@ class TreeSearch:
         penalty: float = 1.0,
         held_out: slice = slice(0),
     ) -> None:
-        task, sample = graph.task, _sample(graph)
-        self._graph, self._on_better, self._penalty = graph, on_better, penalty
+        task = graph.task
+        sample = _sample(graph)
+        self._graph = graph
+        self._on_better = on_better
+        self._penalty = penalty
         self._codes = graph.examples[sample]
         each = np.array(weights.by_row or np.ones(len(task)), float)
         each = each[sample] / each.mean()
@@ -337,7 +347,8 @@ class TreeSearch:
 
     def _add_ranking_rules(self) -> None:
         """With costs, split the examples of each rule by risk, while that raises the AUC enough."""
-        bias, rules = self._graph.task.bias, list(self.best)
+        bias = self._graph.task.bias
+        rules = list(self.best)
         if isclose(self._negative_cost, 1) or bias.costs.price:
             return
         pairs = self._right.sum() * self._wrong.sum()

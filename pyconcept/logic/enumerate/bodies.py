@@ -134,11 +134,15 @@ class BodyEvaluator:
         """
         if body.pending:
             return 0
-        coverage, known, batches = body.coverage, body.children, defaultdict(list)
+        coverage = body.coverage
+        known = body.children
+        batches = defaultdict(list)
         for template in templates:
             if template not in coverage and template not in known and template.is_lookup:
                 batches[template.scope].append(template)
-        before, covered, table = len(coverage), body.covered, self.alphabet.table
+        before = len(coverage)
+        covered = body.covered
+        table = self.alphabet.table
         for scope, batch in batches.items():
             with suppress(TooWide):
                 if marginal := self._marginal(body, scope, even_if_large=False):
@@ -189,7 +193,8 @@ class BodyEvaluator:
 
     def binding_groups(self, body: BodyNode, over: BodyNode) -> list[BindingGroup]:
         """Count the body's bindings of the variables of `over`, which is itself or its parent."""
-        algebra, joint = self._algebra, Factor(0, {0: body.covered})
+        algebra = self._algebra
+        joint = Factor(0, {0: body.covered})
         if factors := self._factors(body):
             joint = algebra.join(reduce(algebra.join, factors), joint)
         joint = algebra.project(joint, joint_scope(over.literals))
@@ -218,7 +223,9 @@ class BodyEvaluator:
     def _extended(self, parent: BodyNode, literals: Templates) -> tuple[Factors, Templates]:
         """Return the factors of the child that has these literals, and its pending tests."""
         algebra, table = self._algebra, self.alphabet.table
-        factors, last, tests = self._factors(parent), literals[-1], parent.pending
+        factors = self._factors(parent)
+        last = literals[-1]
+        tests = parent.pending
         if last.scope and last.view.is_test:
             tests += (last,)
         elif last.scope:

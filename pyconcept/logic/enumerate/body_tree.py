@@ -110,10 +110,14 @@ class BodyTree:
         consistent: bool,
         head: Literal | None = None,
     ) -> None:
-        bias, head = alphabet.task.bias, head or alphabet.head
-        self.alphabet, self.to_exclude, self.consistent = alphabet, to_exclude, consistent
+        bias = alphabet.task.bias
+        head = head or alphabet.head
+        self.alphabet = alphabet
+        self.to_exclude = to_exclude
+        self.consistent = consistent
         self.evaluator = _evaluator(alphabet, to_exclude)
-        self._has_tests, self._has_modes = bias.has_tests, bool(bias.inputs)
+        self._has_tests = bias.has_tests
+        self._has_modes = bool(bias.inputs)
         self.in_parts = in_parts and alphabet.pruned and not self._has_tests
         self.root = BodyNode(alphabet, head, alphabet.matching(head))
         self.root.factors = ()
@@ -226,7 +230,9 @@ class BodyTree:
 
         Branches that an earlier walk exhausted under this very bound are not walked again.
         """
-        self._level, self._bound, self.postponed = level, bound, 0
+        self._level = level
+        self._bound = bound
+        self.postponed = 0
         return self._below(self.root, self._first_templates, self._needs.everything)
 
     @cached_property
@@ -262,7 +268,8 @@ class BodyTree:
         # `order` has the templates that are handed down, and `places` each child's place in it.
         # A child gets those after its place, and those that could not be taken here.
         # Thresholds are chosen anew for each body, so their whole family is handed down, last.
-        order, places = [child.template for child in children], list(range(len(children)))
+        order = [child.template for child in children]
+        places = list(range(len(children)))
         for family in sorted(families, key=attrgetter("number")):
             postponed = self.postponed
             found = self._threshold_children(body, family, room)
@@ -303,9 +310,11 @@ class BodyTree:
         but may be further down. The rest are useless.
         """
         self.alphabet.effort.spend(_STEPS_PER_VISIT + _STEPS_PER_TEMPLATE * len(templates))
-        must_come_next, fitting = self._must_come_next(body), self._room_for(body.types)
+        must_come_next = self._must_come_next(body)
+        fitting = self._room_for(body.types)
         may_be_apart = not (self.in_parts and body.literals)
-        size, supplied_by = len(body.literals) + 2, self._needs.supplied_by
+        size = len(body.literals) + 2
+        supplied_by = self._needs.supplied_by
         missing_for: dict[int, int | None] = {}  # for each set of needs that a child may lack
         now, families, for_later = [], [], []
         for template in templates:
@@ -334,9 +343,13 @@ class BodyTree:
         Most children fail that test. So the coverage of all is found first, where that is cheap,
         and only those that pass become nodes.
         """
-        coverage, known, needs = body.coverage, body.children, self._needs
+        coverage = body.coverage
+        known = body.children
+        needs = self._needs
         self._count_memory(self.evaluator.screen(body, templates) / _SETS_PER_BODY)
-        size, bound, positives = len(body.literals) + 2, self._bound, body.positives
+        size = len(body.literals) + 2
+        bound = self._bound
+        positives = body.positives
         # A child that covers any of these is no rule yet, so it needs room for one more literal.
         forbidden = self.to_exclude if self.consistent else 0
         is_last = size >= bound(positives)  # no child has that room
@@ -429,7 +442,9 @@ class BodyTree:
                 return None
             if self._forces_equality(body, template):
                 return None
-        covered, is_idle, pending = body.covered, False, body.pending
+        covered = body.covered
+        is_idle = False
+        pending = body.pending
         try:
             if template.is_deferred:
                 pending += (self._numbered(body, template),)

@@ -92,7 +92,8 @@ class ClauseChecker:
             With 0 the rule is finished, so its safety and its modes are checked too. With None, any
             number of literals may follow. Refusals are counted for `passes`.
             """
-            templates, head = combined_literals(parts, alphabet), parts[0].head
+            templates = combined_literals(parts, alphabet)
+            head = parts[0].head
             clause = Clause.of(head, [template.literal for template in templates])
             groundings = self._whole(alphabet) if head == alphabet.head else []
             is_allowed = True

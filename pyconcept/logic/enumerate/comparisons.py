@@ -49,7 +49,9 @@ class ThresholdView(View):
 
     def __init__(self, family: View, low: int, high: int, alphabet: Alphabet) -> None:
         super().__init__(family.form, family.types, ())
-        self.low, self._high, self._line = low, high, alphabet.line
+        self.low = low
+        self._high = high
+        self._line = alphabet.line
 
     def literal(self, variables: Sequence[int]) -> Literal:
         return Literal(self.relation[0], (variables[0], self._line.threshold(self.low, self._high)))
@@ -88,7 +90,8 @@ def useful_thresholds(
     order = scale if to_exclude is None else sorted(examples_at)
     if to_exclude is not None and not_numbers and order:
         # Even a threshold that keeps all these numbers drops something, so add one on each side.
-        start, end = bisect_left(scale, order[0]), bisect_right(scale, order[-1])
+        start = bisect_left(scale, order[0])
+        end = bisect_right(scale, order[-1])
         order = [*scale[max(0, start - 1) : start], *order, *scale[end : end + 1]]
     if family.view.relation[0] == ">":
         order = order[::-1]
@@ -138,7 +141,9 @@ def _with_delays(intervals: list[ThresholdInterval], alphabet: Alphabet) -> list
 
 def satisfying(alphabet: Alphabet, test: Template, table: Factor) -> Factor:
     """Return the part of a factor in which a comparison is true. The factor has its variables."""
-    line, view, arity = alphabet.line, test.view, alphabet.arity
+    line = alphabet.line
+    view = test.view
+    arity = alphabet.arity
     builtin, places = BUILTINS[view.relation[0]], view.form.variables
     threshold = [line.values[view.low]] if isinstance(view, ThresholdView) else []
 

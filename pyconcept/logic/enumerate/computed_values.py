@@ -105,7 +105,8 @@ def aggregate_tables(
 
     `filters` are the positive literals of one variable, and `constants` has those of each type.
     """
-    bias, links = task.bias, list(_links(task))
+    bias = task.bias
+    links = list(_links(task))
     values = {*bias.numbers, *(bias.constants if task.schema else ())}  # these types are no things
     for link in links:
         sizes = [len(things) for things in link.ends_of.values()]
@@ -157,7 +158,9 @@ def _numbers_among(constants: Sequence[str]) -> list[Exact]:
 
 def _rows(summary: _Summary, link: _DirectedRelation, subjects: Sequence[str]) -> Iterator[Row]:
     """Yield each subject for which an aggregate has a value, with that value."""
-    function, numbers_of, spell = AGGREGATES[summary.function], summary.numbers_of, cache(spelled)
+    function = AGGREGATES[summary.function]
+    numbers_of = summary.numbers_of
+    spell = cache(spelled)
     for subject in subjects:
         things = link.ends_of.get(subject, ())
         if numbers_of is None:

@@ -48,7 +48,8 @@ class CountedWorld:
 
     def confirm(self, clauses: Sequence[Clause]) -> None:
         """Raise `Rejected` unless clingo derives as many. It works after the budget has run out."""
-        sizes, world = list(map(self.size, clauses)), self._world
+        sizes = list(map(self.size, clauses))
+        world = self._world
         if (step := 1 + sum(sizes) // _RECOUNTED) > 1:
             world = world.about(world.columns[0][::step])
             counter = WorldCounter(CodedFacts(self._task.facts, Effort()), world)
@@ -91,7 +92,9 @@ class CountedRows(int):
         assert not isinstance(other, CountedRows)
         return self._with_listed(int(self) ^ other)
 
-    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+    __rand__ = __and__
+    __ror__ = __or__
+    __rxor__ = __xor__
 
     def bit_count(self) -> int:
         return int(self).bit_count() + unlisted_count(self)

@@ -55,7 +55,9 @@ class ClauseDefinition:
         effort: Effort,
         checker: ClauseChecker | None = None,  # for the constraints, if they have been read already
     ) -> None:
-        self.task, self.strategy, self.effort = task, strategy, effort
+        self.task = task
+        self.strategy = strategy
+        self.effort = effort
         self.checker = checker or ClauseChecker(task, extend, strategy)
         self._files = self.checker.files or [ConstraintFile()]
 
@@ -73,7 +75,9 @@ class ClauseDefinition:
 
         Even literals that the shipped `clause.lp` would refuse are given, since an edit may not.
         """
-        task, effort, literals = self.task, self.effort, []
+        task = self.task
+        effort = self.effort
+        literals = []
         for view in self._views:
             for variables in permutations(range(task.bias.variables), len(view.types)):
                 effort.spend(_STEPS_PER_LITERAL)
@@ -88,7 +92,8 @@ class ClauseDefinition:
 
     def proposed(self, conditions: int) -> list[Clause]:
         """Return every allowed clause of that many conditions, in canonical form."""
-        line, found = NumberLine(self.task, self._views, self.effort), set[Clause]()
+        line = NumberLine(self.task, self._views, self.effort)
+        found = set[Clause]()
         for first, *others in self._whole:
             for form in set(map(canonical, first.clauses(conditions))):
                 if all(other.allows(form.body, 0) for other in others):
@@ -101,7 +106,8 @@ class ClauseDefinition:
 
         This is done for answers, so it works even after the budget has run out.
         """
-        rules, effort = [Clause.of(rule.head, rule.body) for rule in clauses], Effort()
+        rules = [Clause.of(rule.head, rule.body) for rule in clauses]
+        effort = Effort()
         for head in dict.fromkeys(rule.head for rule in rules):
             task = self._task_of(head, rules)
             bodies = [rule.body for rule in rules if rule.head == head]
@@ -147,7 +153,8 @@ class ClauseDefinition:
 
         The head's variables take their values from the rows, so a clause need not be safe.
         """
-        rows, found = self.examples if rows is None else rows, list[int]()
+        rows = self.examples if rows is None else rows
+        found = list[int]()
         given = {**self.task.facts, (EXAMPLES, self.task.head[1]): rows}
         bound = [Clause(c.head, (Literal(EXAMPLES, c.head.arguments), *c.body)) for c in clauses]
         observed = self.task.head if self.task.bias.observed else None

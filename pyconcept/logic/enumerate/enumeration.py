@@ -147,7 +147,9 @@ class Rules:
         an earlier pass with this very bound has given may not come again.
         """
         effort = self.alphabet.effort
-        self._level, self._bound, self._postponed = level, bound, 0
+        self._level = level
+        self._bound = bound
+        self._postponed = 0
         for head, positives in self._positives_of.items():
             if bound(positives) < 2:
                 continue
@@ -190,7 +192,9 @@ class Rules:
         (see `needs.py`), and the literals and bodies that the user's constraints forbid.
         """
         if head not in self._trees:
-            alphabet, checker, task = self.alphabet, self._checker, self.alphabet.task
+            alphabet = self.alphabet
+            checker = self._checker
+            task = self.alphabet.task
             self._trees[head] = tree = BodyTree(
                 alphabet,
                 self._to_exclude,
@@ -263,8 +267,10 @@ class Rules:
         free = tree.free_variables - len(types)
         fitting = [[k for k, p in enumerate(useful) if len(p.types) <= n] for n in range(free + 1)]
         for place, part in enumerate(useful[:branches]):
-            covered, size = start.covered & part.covered, start.size + len(part.literals)
-            rule, met = JoinedRule(covered, size, (*start.parts, part)), meets | part.meets
+            covered = start.covered & part.covered
+            size = start.size + len(part.literals)
+            rule = JoinedRule(covered, size, (*start.parts, part))
+            met = meets | part.meets
             if start.parts:  # a single part has been yielded by the walk
                 yield rule if self._is_rule(tree, covered, met) else None
             can_improve = covered & tree.to_exclude or met != tree.requirements
@@ -283,8 +289,10 @@ class Rules:
     ) -> list[BodyNode]:
         """Return the parts that add something to a rule and keep it within level and bound."""
         bound, (covered, size, _) = self._bound, start
-        to_exclude, positives = covered & tree.to_exclude, covered & self.alphabet.positives
-        longest, room = bound(positives) - size, self._level - size - len(types)
+        to_exclude = covered & tree.to_exclude
+        positives = covered & self.alphabet.positives
+        longest = bound(positives) - size
+        room = self._level - size - len(types)
         self.alphabet.algebra.spend(_STEPS_PER_COMBINATION + _STEPS_PER_PART * len(parts))
         useful = []
         for part in parts:

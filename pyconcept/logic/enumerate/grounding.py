@@ -75,8 +75,12 @@ class GroundClauses:
         effort: Effort,
         strategy: Strategy = SHIPPED,
     ) -> None:
-        self._task, self._file, self._effort, self._strategy = task, file, effort, strategy
-        self._head, self._literals = head, list(dict.fromkeys(map(without_threshold, literals)))
+        self._task = task
+        self._file = file
+        self._effort = effort
+        self._strategy = strategy
+        self._head = head
+        self._literals = list(dict.fromkeys(map(without_threshold, literals)))
         self.forms = dict(zip(dict.fromkeys(map(form_of, self._literals)), count()))
         self._numbers = dict(zip(self._literals, count()))
         self._solvers: dict[int, Solver] = {}  # by the number of slots of `completion.lp`
@@ -140,7 +144,8 @@ class GroundClauses:
 
         The atoms use the first `slots` slots. Each slot makes the ground program much larger.
         """
-        effort, size = self._effort, len(self._literals) * slots
+        effort = self._effort
+        size = len(self._literals) * slots
         if slots not in self._solvers:
             effort.spend(_STEPS_PER_LITERAL_AND_SLOT * (size + len(self._literals)))
             spare = range(slots + 1, self._task.bias.conditions + 1)
@@ -151,7 +156,9 @@ class GroundClauses:
 
     def _bias_facts(self) -> str:
         """Return the bias as facts. The top of `clause.lp` explains each predicate."""
-        task, bias, spell = self._task, self._task.bias, self._file.spell
+        task = self._task
+        bias = self._task.bias
+        spell = self._file.spell
         keys = dict.fromkeys([task.head, *(form.signature for form in self.forms)])
         types = [(key, *pair) for key in keys for pair in enumerate(task.types.get(key, ()))]
         inputs = [(key, *pair) for key in keys for pair in enumerate(bias.inputs.get(key, ()))]
@@ -186,7 +193,9 @@ class GroundClauses:
 
     def _literal_facts(self) -> str:
         """Return the head and the candidate literals as facts."""
-        head, spell, forms = self._head, self._file.spell, self.forms
+        head = self._head
+        spell = self._file.spell
+        forms = self.forms
         tuples = {_tuple(literal): literal for literal in (head, *self._literals)}
         literals = enumerate(self._literals)
         tables: dict[str, Iterable[tuple[int | str, ...]]] = {

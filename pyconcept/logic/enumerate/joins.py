@@ -133,7 +133,9 @@ class FactorAlgebra:
     def _semijoin(self, one: Factor, other: Factor) -> dict[int, int]:
         """Join with a factor that has no further variable, which can only remove examples."""
         self.spend(2 * len(one.rows))
-        shared, everything, get = other.scope, self.everything, other.rows.get
+        shared = other.scope
+        everything = self.everything
+        get = other.rows.get
         rows: dict[int, int] = {}
         for key, examples in one.rows.items():
             if (theirs := get(key & shared)) is everything or theirs is examples:
@@ -146,9 +148,11 @@ class FactorAlgebra:
         """Scan the shorter factor, and look its keys up in an index of the longer one."""
         if len(one.rows) > len(other.rows):
             one, other = other, one
-        shared, everything = one.scope & other.scope, self.everything
+        shared = one.scope & other.scope
+        everything = self.everything
         rows: dict[int, int] = {}
-        index, their_rows = self._index(other, shared), other.rows
+        index = self._index(other, shared)
+        their_rows = other.rows
         matches = [index.get(key & shared, ()) for key in one.rows]
         if (pairs := sum(map(len, matches))) > self._max_rows:
             raise TooWide
@@ -220,7 +224,9 @@ class FactorAlgebra:
         """Return a body's factors with the negation of a literal, whose variables it all has."""
         inside = [old for old in body if not table.scope & ~old.scope][:1]
         touched = inside or [old for old in body if old.scope & table.scope]
-        joint, scope, get = reduce(self.join, touched), table.scope, table.rows.get
+        joint = reduce(self.join, touched)
+        scope = table.scope
+        get = table.rows.get
         self.spend(3 * len(joint.rows))
         rows = {k: left for k, e in joint.rows.items() if (left := e & ~get(k & scope, 0))}
         return (*(old for old in body if old not in touched), Factor(joint.scope, rows))
@@ -293,10 +299,14 @@ class FactorAlgebra:
         The shorter table is scanned, so a relation of one constant takes a single look-up.
         """
         known: dict[Factor, int] = self._memo.get(one) or self._keep(one, {}, 0)
-        found, scanned, remembered = [], 0, len(known)
+        found = []
+        scanned = 0
+        remembered = len(known)
         for table in tables:
             if (result := known.get(table)) is None:
-                rows, tests, result = one.rows, table.rows, 0
+                rows = one.rows
+                tests = table.rows
+                result = 0
                 if len(rows) > len(tests):
                     rows, tests = tests, rows
                 for key in rows:

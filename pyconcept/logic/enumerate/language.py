@@ -116,7 +116,10 @@ class ClauseLanguage:
         strategy: Strategy = SHIPPED,
         weights: Weights | None = None,
     ) -> None:
-        self.task, self.effort, self.strategy, self._extend = task, effort, strategy, extend
+        self.task = task
+        self.effort = effort
+        self.strategy = strategy
+        self._extend = extend
         self._flat = flattened(task, effort)
         self._proved_for = self._flat  # a search may have to leave out expensive kinds of rule
         self._definition = ClauseDefinition(self._flat, extend, strategy, effort)
@@ -251,7 +254,8 @@ class ClauseLanguage:
             """
             if not p or (to_beat := ranking.to_beat) is None:
                 return rules.max_size if p else 0
-            at_best, needed = (goal.scorer.exact(p, 0), p), (to_beat.score, to_beat.p)
+            at_best = (goal.scorer.exact(p, 0), p)
+            needed = (to_beat.score, to_beat.p)
             if at_best == needed:  # a tie goes to the shorter rule
                 return to_beat.size
             return rules.max_size if at_best > needed else 0
@@ -301,7 +305,8 @@ class ClauseLanguage:
         for conditions in range(1, self.task.bias.conditions + 1):
             clauses = self._of_length(conditions)
             for start in range(0, len(clauses), _AT_ONCE):
-                some, is_last = clauses[start : start + _AT_ONCE], start + _AT_ONCE >= len(clauses)
+                some = clauses[start : start + _AT_ONCE]
+                is_last = start + _AT_ONCE >= len(clauses)
                 encoding = ClauseEncoding(some, self._definition.question(some))
                 yield conditions if is_last else conditions - 1, encoding
 

@@ -43,12 +43,14 @@ class BodyLocalSearch:
     """The local search around the bodies that a tree's walks have evaluated."""
 
     def __init__(self, walked: BodyTree) -> None:
-        self._walked, self._tree = walked, walked.restarted()
+        self._walked = walked
+        self._tree = walked.restarted()
         self._bodies_to_spare = walked.alphabet.bodies_left / 2  # this memory is left to the walk
 
     def search(self, bound: SizeBound, worth: Worth) -> Iterator[BodyNode]:
         """Yield the neighbours of the bodies with the highest scores, until the caller stops."""
-        alphabet, worth = self._tree.alphabet, cache(worth)
+        alphabet = self._tree.alphabet
+        worth = cache(worth)
         alike, serial = Counter[tuple[int, tuple[str, ...]]](), count()
 
         def entry(body: BodyNode) -> tuple[float, int, BodyNode]:
@@ -62,7 +64,9 @@ class BodyLocalSearch:
 
         known = _descendants(self._walked.root, self._tree.root)
         alphabet.effort.spend(_STEPS_PER_SCORE * len(known))
-        queue, queued, expanded = list(map(entry, known)), set(known), set[BodyNode]()
+        queue = list(map(entry, known))
+        queued = set(known)
+        expanded = set[BodyNode]()
         heapify(queue)
         while queue and alphabet.bodies_left > self._bodies_to_spare:
             body = self._body_of(heappop(queue)[-1].literals)
@@ -88,7 +92,9 @@ class BodyLocalSearch:
         A literal that turns out to be useless is left out. The result is None if the literals are
         not linked to the head, or if the tree has no use for them.
         """
-        alphabet, body, left = self._tree.alphabet, self._tree.root, list(literals)
+        alphabet = self._tree.alphabet
+        body = self._tree.root
+        left = list(literals)
         numbers = {variable: variable for variable in range(alphabet.arity)}  # from old to new
         while left:
             for literal in left:

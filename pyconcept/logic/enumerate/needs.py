@@ -78,9 +78,12 @@ def near_misses(alphabet: Alphabet) -> list[NearMisses]:
     Each common pair of values has a group of its own. A literal that can tell white from black
     is then not taken to tell black from white. The other pairs of one place form one group.
     """
-    positives, negatives, found = alphabet.task.positives, alphabet.task.negatives, []
+    positives = alphabet.task.positives
+    negatives = alphabet.task.negatives
+    found = []
     for place in range(alphabet.arity):
-        index, having = NearMissIndex(negatives, place), defaultdict(list)
+        index = NearMissIndex(negatives, place)
+        having = defaultdict(list)
         for number, row in enumerate(positives):
             if miss := index.of(row):
                 having[row[place], miss[place]].append(number)

@@ -58,7 +58,8 @@ class SparseEvaluator(BodyEvaluator):
 
         Only the part of the body that shares variables with the literal is evaluated again.
         """
-        alphabet, to_exclude = self.alphabet, body.covered & self.to_exclude
+        alphabet = self.alphabet
+        to_exclude = body.covered & self.to_exclude
         last = _stored(alphabet.numbered(template, alphabet.arity + len(body.types)))
         if not template.scope:  # it reads only the head's variables, so its examples can be kept
             if template.table is None:
@@ -78,7 +79,8 @@ class SparseEvaluator(BodyEvaluator):
     def child_with_tests(self, body: BodyNode, literals: Templates) -> tuple[int, Templates]:
         tests = [literal for literal in literals if literal.view.is_test]
         bound = joint_scope([literal for literal in literals if not literal.view.is_test])
-        must_wait, untried = self._awaits_link(literals), (*body.pending, literals[-1])
+        must_wait = self._awaits_link(literals)
+        untried = (*body.pending, literals[-1])
         pending = tuple(t for t in tests if t in untried and (must_wait or t.scope & ~bound))
         ready = [_stored(template) for template in literals if template not in pending]
         return self._satisfying(ready, body.covered), pending
@@ -87,7 +89,8 @@ class SparseEvaluator(BodyEvaluator):
         """Only thresholds ask for this here, so `scope` has at most one variable."""
         if not scope:
             return Factor(0, {0: body.covered})
-        alphabet, rows = self.alphabet, dict[int, list[int]]()
+        alphabet = self.alphabet
+        rows = dict[int, list[int]]()
         variable = next(v for v in count(alphabet.arity) if alphabet.field(v) == scope)
         clause = Clause(alphabet.head, tuple(_linked_part(body.literals, scope)))
         for examples, codes in self._examples.values(clause, body.covered, variable):

@@ -82,7 +82,9 @@ class Template:
     """
 
     def __init__(self, view: View, arguments: tuple[int, ...], alphabet: Alphabet) -> None:
-        self.view, self.arguments, self.number = view, arguments, next(alphabet.serial)
+        self.view = view
+        self.arguments = arguments
+        self.number = next(alphabet.serial)
         self.new_types: tuple[str, ...] = ()
         self.variables = self.needs = self.scope = 0
         for place, variable in enumerate(arguments):
@@ -163,7 +165,9 @@ class Alphabet:
     """
 
     def __init__(self, task: Task, effort: Effort, *, pruned: bool) -> None:
-        self.task, self.effort, self.pruned = task, effort, pruned
+        self.task = task
+        self.effort = effort
+        self.pruned = pruned
         self.arity = task.head[1]
         self.head = Literal(task.head[0], tuple(range(self.arity)))
         self.head_types = task.types[task.head]
@@ -171,7 +175,8 @@ class Alphabet:
         self.calls_target = task.head in task.bias.relations and not task.bias.observed
         required = dict.fromkeys(task.bias.required)
         self.required = {key: 1 << bit for bit, key in enumerate(required, self.arity)}
-        given, bits = bitset(given_places(task)), self.arity + len(required)
+        given = bitset(given_places(task))
+        bits = self.arity + len(required)
         self.any_literal = 1 << bits if given else 0
         self.requirements = ((1 << bits) - 1) & ~given | self.any_literal
 
@@ -340,7 +345,8 @@ class Alphabet:
         if variable >= self.arity:
             shift = self._shift(variable)
             return ((key >> shift, examples) for key, examples in table.rows.items())
-        covered, no_number = table.rows.get(0, 0), len(self.line.constants)
+        covered = table.rows.get(0, 0)
+        no_number = len(self.line.constants)
         pairs = ((value, rows & covered) for value, rows in self._example_sets[variable].items())
         return ((self._codes.get(value, no_number), rows) for value, rows in pairs if rows)
 

@@ -66,8 +66,11 @@ class View:
         computes: bool = False,
     ) -> None:
         """`types`, `rows` and `inputs` are given for all the arguments of the relation."""
-        self.form, self.relation, self.rows = form, form.signature, rows
-        self.computes, self.is_test = computes, not (form.binds or computes)
+        self.form = form
+        self.relation = form.signature
+        self.rows = rows
+        self.computes = computes
+        self.is_test = not (form.binds or computes)
         self.compares = self.is_test and form.builtin is not None and form.relation != UNEQUAL
         self.is_threshold = form.arguments[-1] == THRESHOLD
         self.swappable = [(0, 1)] if form.relation == UNEQUAL else []
@@ -123,7 +126,8 @@ def _relation_views(task: Task, effort: Effort, pruned: bool) -> Iterator[View]:
     """Yield each form of each relation that a body may use, and its allowed negations."""
     bias = task.bias
     for key in bias.relations:
-        types, inputs = task.types[key], bias.inputs.get(key, ())
+        types = task.types[key]
+        inputs = bias.inputs.get(key, ())
         for form, rows in _forms(task, key[0], types, task.facts.get(key, ()), effort):
             view = View(form, types, rows, inputs)
             if pruned and not bias.inputs and key != task.head:

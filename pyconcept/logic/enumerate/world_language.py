@@ -125,9 +125,11 @@ class WorldLanguage(ClauseLanguage):
         """Add the examples of a `WorldEncoding` to the encoding of the listed ones."""
         self._world.facts.effort = Effort()  # the search is over, and its answer needs counts
         self._world.confirm(bodies)
-        listed, sizes = super().encoding(bodies), [self._world.size(body) for body in bodies]
+        listed = super().encoding(bodies)
+        sizes = [self._world.size(body) for body in bodies]
         assert listed.groups
-        first, sizes = len(listed.groups.numbers), [min(size, _HEAVIEST) for size in sizes]
+        first = len(listed.groups.numbers)
+        sizes = [min(size, _HEAVIEST) for size in sizes]
         ends = [0, *sorted(sizes), _HEAVIEST]
         stretches = list(enumerate(ends[1:], first))  # each example, with the end of its stretch
         derived = (

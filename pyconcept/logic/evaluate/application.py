@@ -165,11 +165,14 @@ class Application:
         """Return what `Program.score` does, without costs."""
         from pyconcept.core.scorecard import Record, Scorecard
 
-        data, fired = self._data, self._fired_on_examples()
+        data = self._data
+        fired = self._fired_on_examples()
         derived = {row for rule in self._own for row in fired[rule]}
         right, wrong = map(derived.intersection, (data.positives, data.listed.negatives))
         missed = [row for row in data.positives if row not in derived]
-        unlisted_by_rule, unlisted, named = [0] * len(self._own), 0, list[Row]()
+        unlisted_by_rule = [0] * len(self._own)
+        unlisted = 0
+        named = list[Row]()
         if data.unlisted:
             from pyconcept.logic.evaluate.world_counter import wrong_tuples
 

@@ -34,7 +34,9 @@ class Bindings:
     def __init__(
         self, model: Facts, aggregates: AggregateValues, observed: Signature | None = None
     ) -> None:
-        self._model, self._aggregates, self._observed = model, aggregates, observed
+        self._model = model
+        self._aggregates = aggregates
+        self._observed = observed
         self._derived: Row = ()
         self._indexes: dict[tuple[Signature, tuple[int, ...]], dict[Row, list[Row]]] = {}
 
@@ -70,7 +72,8 @@ class Bindings:
             return [known] if holds(literal, known) else []
         # An aggregate or an operation computes its last argument, which may have a value already.
         if literal.result is not None:
-            given, aggregate = known[: len(cells) - 1], literal.aggregate
+            given = known[: len(cells) - 1]
+            aggregate = literal.aggregate
             if aggregate:
                 value = self._aggregates.value(aggregate, given)
             else:

@@ -36,7 +36,8 @@ class CodedExamples:
     def __init__(
         self, facts: CodedFacts, rows: Sequence[Row], target: Signature, observed: bool
     ) -> None:
-        self._facts, self._size = facts, len(rows)
+        self._facts = facts
+        self._size = len(rows)
         self._observed = target if observed else None
         columns = facts.codes.columns(rows, target[1])
         known = facts.columns(target) if observed else [column[:0] for column in columns]

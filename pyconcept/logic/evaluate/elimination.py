@@ -123,7 +123,9 @@ class CodedFacts:
     """Facts whose relations become arrays when they are first read."""
 
     def __init__(self, facts: Facts, effort: Effort) -> None:
-        self.facts, self.effort, self.codes = facts, effort, Codes()
+        self.facts = facts
+        self.effort = effort
+        self.codes = Codes()
         self._columns: dict[Signature, list[Ints]] = {}
 
     def spend(self, rows: int) -> None:

@@ -107,7 +107,9 @@ class _BuiltinCalls:
     def __init__(
         self, numbering: Numbering, effort: Effort, aggregates: AggregateValues | None
     ) -> None:
-        self._numbering, self._effort, self._aggregates = numbering, effort, aggregates
+        self._numbering = numbering
+        self._effort = effort
+        self._aggregates = aggregates
         self._names = list(numbering.constants)
         self._most = len(self._names) + MAX_COMPUTED
 
@@ -149,7 +151,9 @@ class AggregateValues:
     """
 
     def __init__(self, clauses: Sequence[Clause], facts: Facts, effort: Effort) -> None:
-        self._clauses, self._facts, self._effort = clauses, facts, effort
+        self._clauses = clauses
+        self._facts = facts
+        self._effort = effort
         self._values: dict[Aggregate, dict[Row, Exact | None]] = defaultdict(dict)
         self._asked: dict[Aggregate, set[Row]] = defaultdict(set)
         used = dict.fromkeys(t.aggregate for c in clauses for t in c.body if t.aggregate)
@@ -168,7 +172,8 @@ class AggregateValues:
 
     def compute_asked(self) -> bool:
         """Compute the values that were asked for in vain, and return whether there were any."""
-        asked, self._asked = self._asked, defaultdict(set)
+        asked = self._asked
+        self._asked = defaultdict(set)
         if asked:
             self._compute(dict(asked))
         return bool(asked)
@@ -180,7 +185,8 @@ class AggregateValues:
 
     def _compute(self, wanted: dict[Aggregate, set[Row] | None]) -> None:
         """Compute each aggregate for some inputs, or for None on all that it has tuples for."""
-        facts, queries = dict(self._facts), []
+        facts = dict(self._facts)
+        queries = []
         for number, (aggregate, asked) in enumerate(wanted.items()):
             inputs, (terms, body) = tuple(range(aggregate.inputs)), aggregate.query
             if asked is not None:
@@ -240,7 +246,8 @@ def _with_tabled_thresholds(clauses: Sequence[Clause], facts: Facts) -> tuple[li
 
     Otherwise clingo would call back into Python for every binding, which takes most of its time.
     """
-    derived, tables = {clause.head.signature for clause in clauses}, dict(facts)
+    derived = {clause.head.signature for clause in clauses}
+    tables = dict(facts)
 
     def tabled(test: Literal, body: Sequence[Literal]) -> Literal:
         """Return the literal that replaces a threshold, or any other literal as it is."""
@@ -308,13 +315,15 @@ class _FiredAtoms:
     """
 
     def __init__(self, clauses: Sequence[Clause], numbering: Numbering, may_pack: bool) -> None:
-        self._numbering, self._base = numbering, len(numbering.constants)
+        self._numbering = numbering
+        self._base = len(numbering.constants)
         self._arities = [len(clause.head.arguments) for clause in clauses]
         self.most_tuples = self._base ** max(self._arities, default=0)  # of one clause
         self._is_packed = may_pack and len(clauses) * self.most_tuples <= INT_MAX
 
     def show_statements(self) -> list[str]:
-        clauses, lines = len(self._arities), []
+        clauses = len(self._arities)
+        lines = []
         for arity in set(self._arities):
             atom = f"fired(N,{','.join(f'V{place}' for place in range(arity))})"
             digits = "".join(f"+{clauses * self._base**place}*V{place}" for place in range(arity))
@@ -323,7 +332,9 @@ class _FiredAtoms:
 
     def read(self, solver: Solver) -> list[list[Row]]:
         """Return the tuples that each clause derives, decoded from clingo's answer."""
-        names, base, clauses = list(self._numbering.constants), self._base, len(self._arities)
+        names = list(self._numbering.constants)
+        base = self._base
+        clauses = len(self._arities)
         fired: list[list[Row]] = [[] for _ in range(clauses)]
         units = [[base**place for place in range(arity)] for arity in self._arities]
         models = solver.stream(lambda model: model.symbols(shown=True), (), None)

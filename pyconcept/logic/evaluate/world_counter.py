@@ -47,7 +47,8 @@ class WorldCounter:
     """Counts for one world. No negative is a known fact, so none can be derived from itself."""
 
     def __init__(self, facts: CodedFacts, world: Unlisted) -> None:
-        self._facts, self._places = facts, range(len(world.columns))
+        self._facts = facts
+        self._places = range(len(world.columns))
         self._domains = [facts.codes.of(column) for column in world.columns]
         holes = facts.codes.columns(list(world.holes), len(world.columns))
         self._holes = Assignments(dict(enumerate(holes)))
@@ -56,7 +57,8 @@ class WorldCounter:
     def count(self, clauses: Sequence[Clause], most: float = inf) -> int:
         """Return how many negatives all the clauses derive. Counting may stop above `most`."""
         parts = self._split(self._conjoined(clauses))
-        total, holes = 1, (1 << self._holes.size) - 1
+        total = 1
+        holes = (1 << self._holes.size) - 1
         for part in parts:
             if len(parts) == 1:
                 size, met = self._measured(*part, most)
@@ -77,7 +79,8 @@ class WorldCounter:
             for clause in clauses
             if len(self._split(self._conjoined([clause]))) > 1 and self.count([clause]) > PIECE
         ]
-        total, earlier = self._by_inclusion_exclusion([], products), list(products)
+        total = self._by_inclusion_exclusion([], products)
+        earlier = list(products)
         for clause in (clause for clause in clauses if clause not in products):
             for piece in self._negatives(clause):
                 for other in earlier:
@@ -88,11 +91,13 @@ class WorldCounter:
 
     def bindings(self, clause: Clause) -> int:
         """Return the number of bindings of all a clause's variables, over the negatives."""
-        total, at_holes = 1, np.ones(self._holes.size, object)
+        total = 1
+        at_holes = np.ones(self._holes.size, object)
         holes = Assignments({_NUMBER: np.arange(self._holes.size), **self._holes.columns})
         for places, body in self._split(self._conjoined([clause])):
             every = list(dict.fromkeys([*places, *(v for t in body for v in t.variables)]))
-            size, met = 0, np.zeros(holes.size, np.int64)
+            size = 0
+            met = np.zeros(holes.size, np.int64)
             for piece in self._solutions(places, body, every):
                 size += piece.size
                 met += np.bincount(holes.join(piece).columns[_NUMBER], minlength=holes.size)
@@ -127,7 +132,8 @@ class WorldCounter:
 
     def _measured(self, places: Sequence[int], body: Literals, most: float) -> tuple[int, int]:
         """Return how many tuples a part derives, and the row set of the holes that it matches."""
-        size, met = 0, np.zeros(self._holes.size, np.bool_)
+        size = 0
+        met = np.zeros(self._holes.size, np.bool_)
         for piece in self._solutions(places, body):
             self._facts.spend(2 * (piece.size + self._holes.size))
             size += piece.size
@@ -160,7 +166,8 @@ class WorldCounter:
 
         A constant or a repeated variable in a head becomes a condition.
         """
-        body, fresh = [], count(len(self._places))
+        body = []
+        fresh = count(len(self._places))
         for clause in clauses:
             terms = clause.head.arguments
             names = {v: terms.index(v) if v in terms else next(fresh) for v in clause.variables}

@@ -52,7 +52,8 @@ def _without_invention(problem: ProgramProblem) -> PausingSearch:
     is_unconstrained = problem.checker.allows_all and not task.bias.invention
     if not (recursive.is_closed and is_unconstrained) or task.unlisted:
         return exact
-    relaxation, ratio = Relaxation(problem, _without_recursion), tuning.current.relaxation_ratio
+    relaxation = Relaxation(problem, _without_recursion)
+    ratio = tuning.current.relaxation_ratio
     # The exact search waits while the relaxation takes its first `relaxation_start` steps. After
     # that it gets `ratio` steps for each step of the relaxation.
     strands = [

@@ -65,7 +65,9 @@ class ColumnGeneration:
     """The search for one problem. The pool has each rule under the set of positives it covers."""
 
     def __init__(self, problem: ProgramProblem) -> None:
-        self._problem, self._task, self._best = problem, problem.task, problem.best
+        self._problem = problem
+        self._task = problem.task
+        self._best = problem.best
         self._effort, self._positives = problem.effort, problem.positives
         self._costs = problem.costs
         self._pool: dict[int, Clause] = {}
@@ -85,7 +87,9 @@ class ColumnGeneration:
     def _generate(self, rules: Rules) -> Generator[None, None, DualValues]:
         """Add rules until none is worth more than its size, and return the last dual values."""
         pricing = self._pricing(rules)
-        level, last_steps, idle_levels = FIRST_LEVEL, 0, 0
+        level = FIRST_LEVEL
+        last_steps = 0
+        idle_levels = 0
         while True:
             start, cost = self._effort.spent, self._best.cost
             has_added = yield from self._add_rules(rules, level, pricing.bound)
@@ -104,7 +108,8 @@ class ColumnGeneration:
 
             # A level that cost little more than the last is a sign that few bodies are left.
             is_nearly_done = not (has_added or self._uncovered) and 0 < growth < 2
-            level, last_steps = level + (_LEAP if is_nearly_done else 1), steps
+            level = level + (_LEAP if is_nearly_done else 1)
+            last_steps = steps
 
     def _search_locally(
         self, rules: Rules, pricing: _Pricing, steps: float
@@ -114,13 +119,18 @@ class ColumnGeneration:
         A new rule changes what the others are worth, so the search then starts again. It first
         goes on for as long as it took to find that rule, since a better one is often near.
         """
-        effort, end, has_added = self._effort, self._effort.spent + steps, True
+        effort = self._effort
+        end = self._effort.spent + steps
+        has_added = True
         while has_added and effort.spent < end:
-            start, stop, has_added = effort.spent, end, False
+            start = effort.spent
+            stop = end
+            has_added = False
             for found in rules.search_locally(pricing.bound, pricing.duals.worth):
                 if found and self._is_new(found):
                     self._add(found.covered, rules.clause(found))
-                    stop, has_added = min(stop, 2 * effort.spent - start + _LEAST_ROUND), True
+                    stop = min(stop, 2 * effort.spent - start + _LEAST_ROUND)
+                    has_added = True
                 if effort.spent > stop:
                     break
                 yield
@@ -169,9 +179,13 @@ class ColumnGeneration:
         `slack` is in the units of the dual values, so -1 asks for rules worth more than their size.
         """
         known: dict[int, int] = {}
-        best, everything, bias = self._best, self._positives, self._task.bias
-        longest, another_rule = self._costs.longest, self._costs.of(SMALLEST_RULE)
-        per_literal, beside_another = self._costs.literal, self._costs.rule + another_rule
+        best = self._best
+        everything = self._positives
+        bias = self._task.bias
+        longest = self._costs.longest
+        another_rule = self._costs.of(SMALLEST_RULE)
+        per_literal = self._costs.literal
+        beside_another = self._costs.rule + another_rule
         least_coverage = max(
             bias.min_coverage, everything.bit_count() if bias.max_rules == 1 else 1
         )
@@ -239,7 +253,9 @@ class ColumnGeneration:
 
     def _trim_pool(self) -> None:
         """Keep the rules that cover most for their size. The others can be found again."""
-        pool, most, cost = self._pool, tuning.current.kept_rules, self._costs.of
+        pool = self._pool
+        most = tuning.current.kept_rules
+        cost = self._costs.of
         if len(pool) <= most:
             return
         ranked = nlargest(
@@ -263,7 +279,8 @@ class ColumnGeneration:
     def _select(self, until_proved: bool) -> PausingSearch:
         """Offer the smallest program that the pool holds, or a good one if that is hard to find."""
         covers, clauses = list(self._pool), list(self._pool.values())
-        sizes, conflicts = [clause.size for clause in clauses], FIRST_CONFLICTS
+        sizes = [clause.size for clause in clauses]
+        conflicts = FIRST_CONFLICTS
         while not (self._is_settled or self._uncovered):
             picked, self._is_settled = cheapest_cover(self._problem, covers, sizes, conflicts)
             if not self._is_settled and self._task.bias.max_rules is None:

@@ -86,7 +86,9 @@ class _DescriptionLength:
     # Collecting the rules
 
     def _enumerations(self) -> Iterator[Rules]:
-        task, checker, effort = self._problem.task, self._problem.checker, self._problem.effort
+        task = self._problem.task
+        checker = self._problem.checker
+        effort = self._problem.effort
         exact = self._bias.min_coverage > 1  # a rule may then need its negatives to cover enough
         consistent = self._problem.is_consistent and not exact
         for pruned in checker.passes():
@@ -98,13 +100,15 @@ class _DescriptionLength:
 
     def _collect(self) -> Iterator[None]:
         """Fill the pool. The next pass always goes to the track that has had the fewest steps."""
-        effort, positives = self._problem.effort, len(self._problem.task.positives)
+        effort = self._problem.effort
+        positives = len(self._problem.task.positives)
         # A guess prunes nothing unless it asks for clearly more than one positive a literal.
         guesses = [size for size in tuning.current.expected_sizes if 3 * size < 2 * positives]
         tracks = [_Track(self._size_bound(size)) for size in (*guesses, UNBOUNDED)]
         complete = tracks[-1]
         while True:
-            track, start = min(tracks, key=attrgetter("spent")), effort.spent
+            track = min(tracks, key=attrgetter("spent"))
+            start = effort.spent
             if (yield from self._add_rules(track.level, track.bound)):
                 self._improve()
             track.level += 1
@@ -120,7 +124,9 @@ class _DescriptionLength:
         A rule must cost less than missing its positives does, and less than the best program. It
         must also cover its share of the positives.
         """
-        costs, best, total = self._costs, self._best, len(self._problem.task.positives)
+        costs = self._costs
+        best = self._best
+        total = len(self._problem.task.positives)
         max_size = self._rules.max_size
 
         @cache
@@ -159,7 +165,8 @@ class _DescriptionLength:
 
     def _cost_of(self, size: int, mistakes: int, rules: int = 1) -> int:
         """Return the cost of some literals and rules, and of a set of mistakes."""
-        costs, total = self._costs, mistakes.bit_count()
+        costs = self._costs
+        total = mistakes.bit_count()
         if self._has_unit_costs:
             return size + total
         missed = (mistakes & self._positives).bit_count()
@@ -179,7 +186,8 @@ class _DescriptionLength:
         """Add, drop and swap rules while that helps, and then let clingo try the runners-up."""
         pool = list(self._pool.values())
         while True:
-            cost, runners_up = self._cost(self._picked), self._local_moves(pool)
+            cost = self._cost(self._picked)
+            runners_up = self._local_moves(pool)
             if self._cost(self._picked) == cost:
                 self._select(list(dict.fromkeys(self._picked + runners_up)), FIRST_CONFLICTS)
             if self._cost(self._picked) == cost:
@@ -206,7 +214,8 @@ class _DescriptionLength:
         self, kept: list[JoinedRule], pool: list[JoinedRule], many: int
     ) -> list[JoinedRule]:
         """Return the rules of the pool that give the cheapest programs together with `kept`."""
-        covered, wanted = reduce(or_, [rule.covered for rule in kept], 0), self._positives
+        covered = reduce(or_, [rule.covered for rule in kept], 0)
+        wanted = self._positives
         self._rules.alphabet.algebra.spend(3 * len(pool))
         return nsmallest(
             many, pool, key=lambda rule: self._cost_of(rule.size, (rule.covered | covered) ^ wanted)
@@ -214,7 +223,8 @@ class _DescriptionLength:
 
     def _select(self, rules: list[JoinedRule], conflicts: int) -> bool:
         """Offer clingo's selection among some rules, and return whether it is the cheapest."""
-        covers, sizes = [rule.covered for rule in rules], [rule.size for rule in rules]
+        covers = [rule.covered for rule in rules]
+        sizes = [rule.size for rule in rules]
         picked, proved = cheapest_cover(self._problem, covers, sizes, conflicts)
         self._offer([rules[number] for number in picked or ()])
         return proved
@@ -228,7 +238,8 @@ class _DescriptionLength:
         kept: list[tuple[int, JoinedRule]] = []  # each rule after the set of its mistakes
         for rule in sorted(self._pool.values(), key=lambda rule: self._cost([rule])):
             mistakes = rule.covered ^ self._positives
-            right, own_cost = ~mistakes, self._costs.of(rule.size)
+            right = ~mistakes
+            own_cost = self._costs.of(rule.size)
             self._rules.alphabet.algebra.spend(2 * len(kept))
             if self._has_unit_costs:  # as `_cost_of` has it, without a call for each pair
                 costs = (other.size + (theirs & right).bit_count() for theirs, other in kept)
@@ -275,7 +286,8 @@ class _InUnlistedWorld(_DescriptionLength):
 
     def _with_negatives(self, found: JoinedRule) -> int:
         """Return all the examples that a rule covers, or 0 if it is left out."""
-        clause, costs = canonical(self._rules.clause(found)), self._costs
+        clause = canonical(self._rules.clause(found))
+        costs = self._costs
         saving = costs.missed * (found.covered & self._positives).bit_count() - costs.of(found.size)
         if saving <= 0:
             return 0

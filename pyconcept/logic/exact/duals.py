@@ -84,12 +84,14 @@ def even_dual_values(
     effort.spend(len(groups) * len(covers) + _ROUNDS * steps_per_round)
 
     def loads(values: list[float]) -> list[float]:
-        value_of, pairs = values.__getitem__, zip(groups_of_rule, sizes, strict=True)
+        value_of = values.__getitem__
+        pairs = zip(groups_of_rule, sizes, strict=True)
         return [sum(map(value_of, own)) / size for own, size in pairs]
 
     def feasible(values: list[float]) -> list[float]:
         """Divide each value by the greatest load among its rules. Then no load is above 1."""
-        load_of, pairs = loads(values).__getitem__, zip(values, rules_of_group, strict=True)
+        load_of = loads(values).__getitem__
+        pairs = zip(values, rules_of_group, strict=True)
         return [value / max(map(load_of, rules)) for value, rules in pairs]
 
     values = best = feasible([float(group.bit_count()) for group in groups])

@@ -73,7 +73,8 @@ def learn_by_edited_programs(job: Job[Task]) -> Program:
     """Return the optimum of the job's `program.lp`, or the best program found within the budget."""
     if job.data.bias.recursion or job.data.bias.invention:
         raise only_without_recursion(f"an edit to the relational programs in {option('asp')}")
-    search, advice = _GenerateAndTest(job), ""
+    search = _GenerateAndTest(job)
+    advice = ""
     try:
         search.run()
     except LimitError as limit:
@@ -166,14 +167,16 @@ class _GenerateAndTest:
     def _optimum(self, question: Question, effort: Effort) -> Answer | None:
         """Return the best answer set, if there is one. All the work is counted on `effort`."""
         counter = RuleCounter(lambda rules: effort.spend(_STEPS_PER_GROUND_RULE * rules))
-        solver, conflicts = question.ground(effort, observer=counter), FIRST_CONFLICTS
+        solver = question.ground(effort, observer=counter)
+        conflicts = FIRST_CONFLICTS
         while not (outcome := solver.optimum(conflicts=conflicts)).proved:
             effort.spend(conflict_steps(conflicts, len(self._pool)))
             conflicts *= 2
         return outcome.answer
 
     def _select(self) -> None:
-        answer, candidates = self._optimum(self._question(), self._effort), list(self._pool)
+        answer = self._optimum(self._question(), self._effort)
+        candidates = list(self._pool)
         picked = sorted(atom[1] for atom in answer or () if atom[0] == "picked")
         self._best = None if answer is None else [candidates[number] for number in picked]
 
@@ -185,7 +188,8 @@ class _GenerateAndTest:
         """Return True if stand-ins for the longer rules can't give a better program."""
         if not self._may_stand_in:
             return False
-        first, sizes = len(self._pool), range(self._reached + 2, self._task.bias.conditions + 2)
+        first = len(self._pool)
+        sizes = range(self._reached + 2, self._task.bias.conditions + 2)
         question = self._question().loading("longer_rules").given("stand_in_size", sizes)
         question = question.given("stand_in", range(first, first + self._stand_ins()))
         effort = self._effort.capped(_STAND_IN_STEPS)

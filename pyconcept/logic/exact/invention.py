@@ -87,7 +87,8 @@ class InventionSearch:
 
     def _families(self) -> Iterator[_Definitions]:
         """Yield the definitions for each choice of types for the invented relation's arguments."""
-        task, taken = self._problem.task, set(map(fold, self._problem.names))
+        task = self._problem.task
+        taken = set(map(fold, self._problem.names))
         name = next(name for number in count(1) if (name := f"inv{number}") not in taken)
         constants = domains(task.facts, task.types)
         kinds = sorted({kind for key in task.bias.relations for kind in task.types[key]})
@@ -114,12 +115,16 @@ class InventionSearch:
 
     def _try(self, family: _Definitions, definition: Invention, room: int) -> PausingSearch:
         """Search for the target's rules with `room` literals and mistakes, given one definition."""
-        problem, task, invented = self._problem, self._problem.task, family.task.head
+        problem = self._problem
+        task = self._problem.task
+        invented = family.task.head
         most_rules = task.bias.max_rules
         if most_rules is not None and (most_rules := most_rules - len(definition.rules)) < 1:
             return True
-        costs, conditions = problem.costs, min(task.bias.conditions, room - 1)
-        own_cost, most_cost = costs.of_rules(definition.rules), costs.of(room, rules=room // 2)
+        costs = problem.costs
+        conditions = min(task.bias.conditions, room - 1)
+        own_cost = costs.of_rules(definition.rules)
+        most_cost = costs.of(room, rules=room // 2)
         problem.effort.spend(_STEPS_PER_PROBLEM + _STEPS_PER_FACT * len(definition.rows))
         relations = (*task.bias.relations, invented)
         wider = replace(
@@ -150,7 +155,9 @@ class _Definitions:
     def __init__(
         self, problem: ProgramProblem, name: str, types: tuple[str, ...], tuples: list[Row]
     ) -> None:
-        key, checker, self._effort = (name, len(types)), problem.checker, problem.effort
+        key = (name, len(types))
+        checker = problem.checker
+        self._effort = problem.effort
         all_types = {**problem.task.types, key: types}
         self.task = replace(
             problem.task, target=key, positives=tuples, negatives=(), types=all_types
@@ -217,7 +224,8 @@ class _Definitions:
 
     def _recursive_candidates(self, size: int, added_sizes: range) -> Iterator[Invention | None]:
         """Yield each definition without recursion, together with recursive rules up to the size."""
-        longest, key = size - SMALLEST_RULE, self.task.head
+        longest = size - SMALLEST_RULE
+        key = self.task.head
         clauses = yield from self._clauses(self._calling_rules, longest)
         calling = [rule for rule, _ in clauses if any(t.signature == key for t in rule.body)]
         self._recursive_rules[longest] = list(dict.fromkeys(map(canonical, calling)))
@@ -238,7 +246,8 @@ class _Definitions:
 
     def _clauses(self, rules: Rules, size: int) -> Generator[None, None, list[tuple[Clause, int]]]:
         """Return the allowed rules of one size that derive something, each with its tuples."""
-        clauses, most = [], min(size, rules.max_size)
+        clauses = []
+        most = min(size, rules.max_size)
 
         def size_bound(tuples: int) -> int:
             return most if tuples else 0

@@ -74,7 +74,9 @@ class Incumbent:
 
     def store(self, rules: Sequence[Clause], cost: int, derived: Sequence[int] = ()) -> None:
         """Take a program without telling anyone."""
-        self.rules, self.cost, self.derived = rules, cost, derived
+        self.rules = rules
+        self.cost = cost
+        self.derived = derived
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,7 @@ def with_target_as_facts(task: Task, rows: Sequence[Row], **bias: Any) -> Task:
 
 def cost_of(task: Task, rules: Sequence[Clause], derived: Iterable[int]) -> int:
     """Return the cost of a program, given the set of examples that each of its rules derives."""
-    positives, covered = (1 << len(task.positives)) - 1, reduce(or_, derived, 0)
+    positives = (1 << len(task.positives)) - 1
+    covered = reduce(or_, derived, 0)
     missed, wrong = positives & ~covered, covered & ~positives
     return task.bias.costs.of_rules(rules, missed.bit_count(), wrong.bit_count())

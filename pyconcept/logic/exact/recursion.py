@@ -84,7 +84,9 @@ class RecursionSearch:
     """
 
     def __init__(self, problem: ProgramProblem) -> None:
-        self._problem, self._best, self._effort = problem, problem.best, problem.effort
+        self._problem = problem
+        self._best = problem.best
+        self._effort = problem.effort
         self._task = task = problem.task
         # Negatives that are too many to list are counted instead.
         self._is_counted = len(task) > MAX_LISTED and task.world == "closed" and not problem.noise
@@ -150,7 +152,9 @@ class RecursionSearch:
         """
         if not self._has_room():
             return True
-        best, effort, costs = self._best, self._effort, self._problem.costs
+        best = self._best
+        effort = self._effort
+        costs = self._problem.costs
         another_rule = costs.of(SMALLEST_RULE)
         # In this task, a recursive call reads the positives as facts.
         calling = with_target_as_facts(self._task, self._task.positives)
@@ -201,7 +205,8 @@ class RecursionSearch:
             can_wait = best.rules and is_expensive and rules.has_more_levels
             if len(pool) > selected_among and not can_wait:
                 candidates = _affordable(list(pool), selected_among, best.cost, costs)
-                selected_among, steps = len(pool), 0
+                selected_among = len(pool)
+                steps = 0
                 if candidates:
                     yield from self._select(candidates)
             if not rules.has_more_levels:
@@ -214,7 +219,8 @@ class RecursionSearch:
         clingo gets a limited number of conflicts. If those give no proof, the search pauses, and
         then tries again with twice as many.
         """
-        effort, numbering = self._effort, Numbering()
+        effort = self._effort
+        numbering = Numbering()
         effort.spend(_STEPS_PER_SELECTION + _STEPS_PER_CANDIDATE * len(pool))
         grounded = 0
 
@@ -298,7 +304,8 @@ def _affordable(
     Such a program has a base case, which is a rule with no call. It also has a rule that came after
     the first `selected_among`, since the programs of those alone have been tried.
     """
-    own, least = {rule: costs.of(rule.size) for rule in pool}, costs.of(SMALLEST_RULE)
+    own = {rule: costs.of(rule.size) for rule in pool}
+    least = costs.of(SMALLEST_RULE)
     base = min((own[rule] for rule in pool if not calls_in(rule)), default=cost)
     fits = [own[rule] + (base if calls_in(rule) else least) < cost for rule in pool]
     new = list(compress(pool[selected_among:], fits[selected_among:]))

@@ -38,8 +38,11 @@ class RecursiveCovering:
 
     def __init__(self, problem: ProgramProblem) -> None:
         self._task = task = problem.task
-        self._best, self._checker, self._effort = problem.best, problem.checker, problem.effort
-        self._positives, self._negatives = set(task.positives), set(task.negatives)
+        self._best = problem.best
+        self._checker = problem.checker
+        self._effort = problem.effort
+        self._positives = set(task.positives)
+        self._negatives = set(task.negatives)
         self._random = Random(0)
 
     def search(self) -> PausingSearch:

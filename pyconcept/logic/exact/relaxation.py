@@ -64,7 +64,8 @@ class Relaxation:
     def _offer_if_it_fits(self, rules: Sequence[Clause], found: Incumbent) -> None:
         if any(may_loop(call) for rule in rules for call in calls_in(rule)):
             return  # the exact search may find one as small that Prolog would not loop on
-        problem, rules = self._problem, base_cases_first(rules)
+        problem = self._problem
+        rules = base_cases_first(rules)
         problem.effort.spend(_STEPS_PER_MODEL)
         derived = derived_together(problem.task, rules, Effort())
         if reduce(or_, derived) == problem.positives:

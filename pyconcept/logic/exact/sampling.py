@@ -54,10 +54,12 @@ class SampleSearch:
     """The search for the smallest program without recursion, on growing samples."""
 
     def __init__(self, problem: ProgramProblem) -> None:
-        self._problem, self._random = problem, Random(0)
+        self._problem = problem
+        self._random = Random(0)
         task = problem.task
         self._world = counted_world(task, problem.effort)
-        places, listed = range(task.head[1]), task.listed.negatives
+        places = range(task.head[1])
+        listed = task.listed.negatives
         self._near_misses = [NearMissIndex(listed, place) for place in places]
         problem.effort.spend(len(places) * len(listed))
         self._test_steps = _STEPS_PER_FACT * sum(map(len, task.facts.values()))
@@ -69,7 +71,9 @@ class SampleSearch:
         After each sample whose program fails, some of the examples that it gets wrong are added,
         together with more examples of the same sign.
         """
-        task, best, unit = self._problem.task, self._problem.best, tuning.current.sample
+        task = self._problem.task
+        best = self._problem.best
+        unit = tuning.current.sample
         # To count a rule's coverage, every positive has to be there.
         first = unit if task.bias.min_coverage < 2 else len(task.positives)
         positives = self._drawn(task.positives, first)
@@ -109,11 +113,14 @@ class SampleSearch:
         A test is expensive, and a better program often follows soon. So a program is tested only
         when it has stood for as long as a test takes, plus half of the time so far.
         """
-        problem, effort, start = self._problem, self._problem.effort, self._problem.effort.spent
+        problem = self._problem
+        effort = self._problem.effort
+        start = self._problem.effort.spent
         sample = replace(problem.task, positives=positives, negatives=negatives)
         search = ColumnGeneration(replace(problem, task=sample, best=local)).search()
         while True:
-            cost, due = local.cost, effort.spent + (effort.spent - start) // 2 + self._test_steps
+            cost = local.cost
+            due = effort.spent + (effort.spent - start) // 2 + self._test_steps
             while effort.spent < due and local.cost == cost:
                 try:
                     next(search)

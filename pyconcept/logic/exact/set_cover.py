@@ -63,7 +63,8 @@ def program_question(
     strategy: Strategy = SHIPPED,
 ) -> Question:
     """Return the question whose optimum picks the cheapest program from rules of these sizes."""
-    numbered, most = list(enumerate(groups)), task.bias.max_rules
+    numbered = list(enumerate(groups))
+    most = task.bias.max_rules
     text = facts("rule", enumerate(sizes))
     text += facts("derives", ((rule, k) for k, group in numbered for rule in group.rules))
     text += facts("positive", ((k, group.positives) for k, group in numbered if group.positives))
@@ -81,7 +82,9 @@ def cheapest_cover(
 
     Without noise the rules must cover no negative, so only the positives are given to clingo.
     """
-    task, noise, effort = problem.task, problem.noise, problem.effort
+    task = problem.task
+    noise = problem.noise
+    effort = problem.effort
     groups = grouped(task, covers, (1 << len(task)) - 1 if noise else problem.positives)
     steps = sum(len(covers) + _STEPS_PER_FACT * len(group.rules) for group in groups)
     effort.spend(_STEPS_PER_SELECTION + steps)

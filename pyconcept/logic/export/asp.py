@@ -132,13 +132,15 @@ def _aggregate_guards(
     clause: Implication, literal: Literal, aggregate: Aggregate
 ) -> Iterator[Implication]:
     """Yield the guards for an aggregate's body, for its numbers, and for the size of their sum."""
-    fresh, outer = unused_variables(clause), suppliers(clause.body, literal.inputs)
+    fresh = unused_variables(clause)
+    outer = suppliers(clause.body, literal.inputs)
     terms, body = aggregate.query_for(literal.arguments, fresh)
     # This comparison is added only so that `_guards` checks the aggregate's numbers too.
     is_number = [] if aggregate.function == "COUNT" else [Literal(">=", (terms[0], "0"))]
     yield from _guards(WrittenRule(clause.head, (*outer, *body, *is_number)))
     if aggregate.function == "SUM":
-        magnitude, size = Aggregate("MAGNITUDE", aggregate.inputs, aggregate.query), next(fresh)
+        magnitude = Aggregate("MAGNITUDE", aggregate.inputs, aggregate.query)
+        size = next(fresh)
         measured = Literal(magnitude, (*literal.arguments[:-1], size))
         too_large = Literal(">", (size, str(INT_MAX // 1024)))
         yield WrittenRule(clause.head, (*outer, measured, too_large))

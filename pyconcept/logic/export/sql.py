@@ -150,7 +150,8 @@ class _Tables:
 
         Its columns are stored as theirs are. `lines` is called once all tables have their names.
         """
-        arguments, stored = [], dict[str, Storage]()
+        arguments = []
+        stored = dict[str, Storage]()
         for number, heads in enumerate(zip(*rows, strict=True), 1):
             keys = [head for head in heads if not isinstance(head, str)]
             storages = {tuple(map(_passed_on, key)) for key in keys} or {(Storage(),)}
@@ -205,7 +206,8 @@ class _Select:
         self._own_keys: dict[Term, _SqlKey] = {}  # the same, where the cells are a row's own key
         self._where: list[str | _Subquery] = []
         self._not_null: set[tuple[str, str]] = set()  # the cells that some condition needs
-        body, outcome = list(clause.body), tables.schema.outcome
+        body = list(clause.body)
+        outcome = tables.schema.outcome
         if outcome and clause.head.signature == outcome.target:
             body.insert(0, Literal(outcome.table, clause.head.arguments))  # only a row has a class
         self._fresh = unused_variables(clause)
@@ -289,7 +291,8 @@ class _Select:
     def _aggregate(self, literal: Literal, outer: Sequence[Literal]) -> None:
         """Join the table of an aggregate's values. `outer` gives its inputs their values."""
         assert literal.aggregate
-        function, inputs = literal.aggregate.function, list(dict.fromkeys(literal.inputs))
+        function = literal.aggregate.function
+        inputs = list(dict.fromkeys(literal.inputs))
         terms, body = literal.aggregate.query_for(literal.arguments, self._fresh)
         tuples = WrittenRule(Literal("", (*inputs, *terms)), (*outer, *body))
         select = _Select(tuples, self._tables, is_answer=False)
@@ -298,7 +301,8 @@ class _Select:
         lines = _grouped(select, function, len(inputs))
         table, (*keys, (column,)) = self._tables.derive((f"{function} {number}", 0), [head], lines)
 
-        alias, source = f"{function.lower()}_{number}", self._tables.read(table)
+        alias = f"{function.lower()}_{number}"
+        source = self._tables.read(table)
         pairs = zip(keys, inputs, strict=True)
         on = [c for key, v in pairs for c in self._equal(self._cells(alias, table, key), v)]
         may_be_empty = function in ("COUNT", "SUM")
@@ -352,7 +356,8 @@ class _Select:
             elif term != ANY:
                 tests += self._equal(cells, term)
         holds = " AND ".join([*(f"{cell} IS NOT NULL" for cell in nullable), *tests]) or "1 = 1"
-        source, where = self._tables.read(table), f" AS n WHERE {holds})"
+        source = self._tables.read(table)
+        where = f" AS n WHERE {holds})"
         if alias and len(nullable) == 1 and not tests:
             self._where.append(f"{nullable[0]} IS NULL")
         elif alias:

@@ -86,8 +86,11 @@ class SqlCell:
 
     def __init__(self, alias: str, source: CleanedTable, column: str) -> None:
         table = source.table
-        self._alias, self._source, self.storage = alias, source, table.storage(column)
-        self._column, self.is_day = column.removesuffix(AS_DAY), column.endswith(AS_DAY)
+        self._alias = alias
+        self._source = source
+        self.storage = table.storage(column)
+        self._column = column.removesuffix(AS_DAY)
+        self.is_day = column.endswith(AS_DAY)
         self._name = show_name(f"{table.name}.{self._column}")
         self._stored_name = self.storage.name or self._column
         self._bare = sql.identifier(self._stored_name)  # This names the column without an alias.
@@ -165,7 +168,8 @@ class SqlCell:
         A database may hold the constant as a number, as a text or as bytes, so each form that this
         column could have gets a test.
         """
-        storage, number = self.storage, number_of(constant)
+        storage = self.storage
+        number = number_of(constant)
         if isinstance(number, float) and number.is_integer() and abs(number) < 2**53:
             number = None  # the number 2 is never read as 2.0, so that constant is a text
         if self.is_day or storage.has(Trait.NUMBERS):
@@ -179,7 +183,8 @@ class SqlCell:
             tests.append(self.compared("=", number))
         elif number is None and number_of(constant) is not None:
             # Only a column of text tells 2.0 from 2.00.
-            as_text, other = sql.literal(constant), sql.literal(f"{constant}0")
+            as_text = sql.literal(constant)
+            other = sql.literal(f"{constant}0")
             tests.append(f"({self.stored()} = {as_text} AND {self.stored()} <> {other})")
         else:
             tests.append(sql.among(self.stored(), [constant]))
@@ -207,7 +212,8 @@ class SqlCell:
             cell = f"{self._alias}.{self._source.stored(self._stored_name)}"
             return sql.compare_day_at(offset, cell, ">", day)
 
-        over, at_least = is_after(math.floor(bound)), is_after(math.ceil(bound) - 1)
+        over = is_after(math.floor(bound))
+        at_least = is_after(math.ceil(bound) - 1)
         tests = {">": over, ">=": at_least, "<=": f"NOT {over}", "<": f"NOT {at_least}"}
         test = tests.get(op, f"{at_least} AND NOT {over}")
         return f"({self.stored()} IS NOT NULL AND {test})"
@@ -221,7 +227,8 @@ class SqlCell:
         is_shown = [32 <= byte < 127 and chr(byte) not in "\\'\"" for byte in data]
         pairs = zip(data, is_shown, strict=True)
         in_duckdb = "".join(chr(byte) if shown else f"\\x{byte:02X}" for byte, shown in pairs)
-        text, in_sqlite = sql.as_text(self.stored()), sql.as_text(f"X'{data.hex()}'")
+        text = sql.as_text(self.stored())
+        in_sqlite = sql.as_text(f"X'{data.hex()}'")
         return [f"{text} = {in_sqlite}", sql.among(text, [in_duckdb, f"\\x{data.hex()}"])]
 
     # The cleaning

@@ -87,7 +87,8 @@ def evaluable(body: Sequence[Literal]) -> list[Literal]:
 
 def suppliers(body: Sequence[Literal], variables: Iterable[int]) -> list[Literal]:
     """Return a few of a body's literals that give some variables all the values that they take."""
-    order, found = evaluable(body), []
+    order = evaluable(body)
+    found = []
     for variable in variables:
         giving = (t for t in order if variable in (t.variables if t.binds else [t.result]))
         first = next(giving)
@@ -183,7 +184,8 @@ class Writer(ABC):
         self, body: Sequence[Literal], scope: Scope, outer: Sequence[Literal] = ()
     ) -> str:
         """Return the literals of a body. For that of an aggregate, `outer` supplies the inputs."""
-        texts, whole = [], [*(literal for literal in outer if literal not in body), *body]
+        texts = []
+        whole = [*(literal for literal in outer if literal not in body), *body]
         for literal in filter(body.__contains__, self.ordered(whole)):
             if literal.aggregate:
                 query = literal.aggregate.query_for(literal.arguments, scope.fresh)

@@ -96,7 +96,9 @@ class BindingTable:
     """
 
     def __init__(self, session: PrologSession, owners: Sequence[int] | None, height: int) -> None:
-        self._session, self.owners, self.height = session, owners, height
+        self._session = session
+        self.owners = owners
+        self.height = height
         self.cells: list[TermColumn] = []
         self._numbers: dict[TermColumn, int] = {}
         self._answers: dict[tuple[Mode, ColumnNumbers], list[RowAnswers]] = {}
@@ -118,7 +120,8 @@ class BindingTable:
         """Return each row's answers when a relation is called on some columns."""
         self._session.process.effort.spend(_STEPS_PER_CALL + self.height)
         if (mode, inputs) not in self._answers:
-            answers, calls = self._session.answers(mode.name, mode.inputs), list(self._rows(inputs))
+            answers = self._session.answers(mode.name, mode.inputs)
+            calls = list(self._rows(inputs))
             answers.fetch(calls)
             self._answers[mode, inputs] = list(map(answers.__getitem__, calls))
         return self._answers[mode, inputs]
@@ -145,7 +148,9 @@ class BindingTable:
         rows that have none. Otherwise they start a new table that has one row for each answer. The
         caller then copies the old columns that it needs, by `Extended.sources`.
         """
-        found, table, sources = self.matching(mode, inputs, outputs), self, None
+        found = self.matching(mode, inputs, outputs)
+        table = self
+        sources = None
         if max(map(len, found)) > 1:
             sources = [source for source, answers in enumerate(found) for _ in answers]
             self._session.process.effort.spend(4 * len(sources))
@@ -178,7 +183,8 @@ def tests_with_constants(
         for outputs in answers:
             holding[tuple([outputs[place] for place in places])][row] = 1
     session.process.effort.spend(2 * len(found) + _STEPS_PER_CONSTANT * len(holding))
-    names, literal = session.constants(t for terms in holding for t in terms), goal.literal
+    names = session.constants(t for terms in holding for t in terms)
+    literal = goal.literal
     for terms, rows in holding.items():
         arguments = (v if v < first_new else names[terms[v - first_new]] for v in literal.variables)
         yield _test(goal.mode, replace(literal, arguments=tuple(arguments))), int.from_bytes(rows)
@@ -198,7 +204,8 @@ def comparisons(columns: dict[int, TermColumn], session: PrologSession) -> Itera
             if value is not None:
                 rows_at[value] |= 1 << (8 * row)
         session.process.effort.spend(10 * len(column) + _STEPS_PER_THRESHOLD * len(rows_at))
-        below, with_number = 0, sum(rows_at.values())
+        below = 0
+        with_number = sum(rows_at.values())
         for low, high in pairwise(sorted(rows_at)):
             below |= rows_at[low]
             threshold = spelled(Fraction(str(shortest(low, high))))

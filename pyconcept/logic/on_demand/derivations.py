@@ -94,7 +94,9 @@ class JoinPlan:
     """
 
     def __init__(self, skeleton: Skeleton, session: PrologSession) -> None:
-        head, self.skeleton, self.joins = skeleton.head, skeleton, list[_Join]()
+        head = skeleton.head
+        self.skeleton = skeleton
+        self.joins = list[_Join]()
         self.places = {variable: place for place, variable in enumerate(head.inputs)}
         width = len(head.inputs)
         for mode, inputs, outputs, _ in skeleton.body:
@@ -124,7 +126,9 @@ class Resolution:
         reach: Reach,
         session: PrologSession,
     ) -> None:
-        self._plans, self._reach, self._process = plans, reach, session.process
+        self._plans = plans
+        self._reach = reach
+        self._process = session.process
         self.proofs: dict[Numbers, dict[Numbers, list[tuple[int, Numbers]]]] = {}
         self._depths: dict[Numbers, int] = {}
         self._waiting: dict[Numbers, list[_Waiting]] = {}  # The key is the awaited call.
@@ -157,7 +161,8 @@ class Resolution:
         `number` says which plan it is, and the bindings already satisfy its first `done` literals.
         Return the number of bindings that were made, as a measure of the work.
         """
-        plan, work = self._plans[number], len(bindings)
+        plan = self._plans[number]
+        work = len(bindings)
         while bindings:
             must_agree = plan.joins[done - 1].equal if done else ()
             for one, other in must_agree:
@@ -165,7 +170,8 @@ class Resolution:
             if done == len(plan.joins):
                 self._conclude(number, bindings)
                 break
-            join, done = plan.joins[done], done + 1
+            join = plan.joins[done]
+            done = done + 1
             if (answers := join.answers) is None:
                 self._suspend(number, done, join, bindings)
                 break
@@ -181,7 +187,9 @@ class Resolution:
 
     def _suspend(self, number: int, done: int, join: _Join, bindings: list[Numbers]) -> None:
         """Have bindings wait for their recursive calls, and take the answers that are known."""
-        size, most, caller = self._process.sizes.__getitem__, self._reach.size, self._plans[number]
+        size = self._process.sizes.__getitem__
+        most = self._reach.size
+        caller = self._plans[number]
         for binding in bindings:
             if max(map(size, call := join.inputs(binding)), default=0) <= most:
                 self._open(call, self._depths[caller.inputs(binding)] + 1)
@@ -191,11 +199,14 @@ class Resolution:
 
     def _conclude(self, number: int, bindings: list[Numbers]) -> None:
         """Record finished bindings as proofs, and pass each new answer to those that wait."""
-        size, most, plan = self._process.sizes.__getitem__, self._reach.size, self._plans[number]
+        size = self._process.sizes.__getitem__
+        most = self._reach.size
+        plan = self._plans[number]
         if self._wanted is not None:
             bindings = [binding for binding in bindings if plan.outputs(binding) in self._wanted]
         for binding in bindings:
-            proofs, outputs = self.proofs[call := plan.inputs(binding)], plan.outputs(binding)
+            proofs = self.proofs[call := plan.inputs(binding)]
+            outputs = plan.outputs(binding)
             if outputs in proofs:
                 proofs[outputs].append((number, binding))
             elif not outputs or max(map(size, outputs)) <= most:
@@ -249,7 +260,8 @@ class Derivations:
         `kept` has, for each plan and each of its instances, the programs that have that instance.
         The result has, for each example, the programs that derive it.
         """
-        holds, before = [0] * len(self._numbers), None
+        holds = [0] * len(self._numbers)
+        before = None
         while holds != before:
             before = holds.copy() if self._is_cyclic else holds  # only cycles need a second pass
             for number, place, head, body in self.instances:

@@ -108,9 +108,14 @@ class Guards:
         session: PrologSession,
         permits: Permits | None,
     ) -> None:
-        self._skeleton, self._modes, self._bias = plan.skeleton, tuple(modes), bias
-        self._session, self._permits, self._spend = session, permits, session.process.effort.spend
-        self._instances, self._loose = len(bindings), plan.skeleton.loose_variables()
+        self._skeleton = plan.skeleton
+        self._modes = tuple(modes)
+        self._bias = bias
+        self._session = session
+        self._permits = permits
+        self._spend = session.process.effort.spend
+        self._instances = len(bindings)
+        self._loose = plan.skeleton.loose_variables()
         self.skipped = False
         table = BindingTable(session, owners=None, height=len(bindings))
         cells = list(zip(*bindings, strict=True))
@@ -146,7 +151,8 @@ class Guards:
                 self.skipped = True
                 continue
             if sources is None:
-                old, holding = stem.columns, holding & stem.holding
+                old = stem.columns
+                holding = holding & stem.holding
             else:  # the old columns are copied into the new table
                 self._spend(len(sources) * len(stem.columns))
                 cells = map(stem.table.cells.__getitem__, stem.columns)
@@ -159,7 +165,9 @@ class Guards:
 
     def _all_tests(self, stem: _Stem) -> Iterator[GuardTest]:
         """Yield every literal on the stem's variables that brings no new one."""
-        bias, table, first_new = self._bias, stem.table, len(stem.types)
+        bias = self._bias
+        table = stem.table
+        first_new = len(stem.types)
         goals = _test_literals(self._modes, stem.types)
         self._spend(_STEPS_PER_LITERAL * len(goals))
         for goal in goals:

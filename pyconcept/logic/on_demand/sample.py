@@ -65,7 +65,9 @@ class SmallExamples:
     """
 
     def __init__(self, task: Task, session: PrologSession, noise: bool) -> None:
-        self._task, self._session, self.noise = task, session, noise
+        self._task = task
+        self._session = session
+        self.noise = noise
         self._rows, (mode, _) = [*task.positives, *task.negatives], modes_of(task)
         cells = [cell for row in self._rows for cell in row]
         session.numbers(cells)  # one request numbers them all
@@ -119,14 +121,16 @@ class SmallExamples:
         """
         if not self.noise:
             return 0
-        costs, sampled = self._task.bias.costs, len(self._members)
+        costs = self._task.bias.costs
+        sampled = len(self._members)
         to_pay = (costs.of(size) - self._best.cost) * sampled // (len(self._rows) * costs.missed)
         return min(sampled, max(0, self._best.mistakes - to_pay - 1))
 
     def try_program(self, found: Sequence[Clause], best: Incumbent) -> TrialResult:
         """Have SWI-Prolog run a program on every example, from the smallest up."""
         rules = [in_running_order(rule, self._task.bias.inputs) for rule in found]
-        faults, covers = self._session.faults.copy(), [0] * len(rules)
+        faults = self._session.faults.copy()
+        covers = [0] * len(rules)
         execution = Execution(self._session, rules, self._task.head)
         try:
             for row in self._smallest_first:

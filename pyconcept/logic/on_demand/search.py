@@ -101,7 +101,9 @@ class DemandSearch:
     def __init__(
         self, problem: ProgramProblem, sample: SmallExamples, session: PrologSession
     ) -> None:
-        self._bias, self._effort, self._best = problem.task.bias, problem.effort, problem.best
+        self._bias = problem.task.bias
+        self._effort = problem.effort
+        self._best = problem.best
         self._sample, self._session = sample, session
         self._permits = _constraints(problem)
         self._skeletons = Skeletons(problem.task, self._effort, self._permits)
@@ -131,7 +133,8 @@ class DemandSearch:
 
     def _most_rules(self, size: int) -> int:
         """Return the most rules that a program of this size can have, and beat the best."""
-        costs, most = self._bias.costs, self._bias.max_rules or size
+        costs = self._bias.costs
+        most = self._bias.max_rules or size
         room = self._best.cost - 1 - costs.of(size, rules=0)
         if room < 0:
             return 0
@@ -305,7 +308,8 @@ class DemandSearch:
         For each skeleton, `kept` has the set of instances that all the programs keep. For each
         instance of skeleton `number`, `lanes` has the programs that keep it besides.
         """
-        derivations, every_lane = grounded.derivations, int.from_bytes(b"\1" * width)
+        derivations = grounded.derivations
+        every_lane = int.from_bytes(b"\1" * width)
         steps = len(derivations.instances) * (1 + width // _LANES_PER_STEP)
         self._effort.spend(_STEPS_PER_EVALUATION + steps)
         programs = [
@@ -313,8 +317,10 @@ class DemandSearch:
             for instances, bindings in zip(kept, derivations.bindings, strict=True)
         ]
         programs[number] = list(map(or_, programs[number], lanes))
-        derived, positives = derivations.least_models(programs), len(self._sample.positives)
-        missed, wrong = [every_lane ^ some for some in derived[:positives]], derived[positives:]
+        derived = derivations.least_models(programs)
+        positives = len(self._sample.positives)
+        missed = [every_lane ^ some for some in derived[:positives]]
+        wrong = derived[positives:]
         if self._sample.noise:
             return _LaneMistakes(sum(missed), sum(wrong))
         return _LaneMistakes(reduce(or_, missed, 0), reduce(or_, wrong, 0))
@@ -322,7 +328,8 @@ class DemandSearch:
 
 def _transposed(guards: Sequence[Guard]) -> list[int]:
     """Return, for each instance, the lanes of the guards that keep it."""
-    instances, joined = len(guards[0].kept), b"".join(guard.kept for guard in guards)
+    instances = len(guards[0].kept)
+    joined = b"".join(guard.kept for guard in guards)
     return [int.from_bytes(joined[place::instances]) for place in range(instances)]
 
 
@@ -348,7 +355,9 @@ def _layouts(
 
 def _constraints(problem: ProgramProblem) -> Permits | None:
     """Return a test by `clause.lp`, or None if the search keeps to the whole bias by itself."""
-    task, effort, bias = problem.task, problem.effort, problem.task.bias
+    task = problem.task
+    effort = problem.effort
+    bias = problem.task.bias
     if not (problem.checker.files or bias.max_of_type or bias.required or bias.limits_calls):
         return None
     head = Literal(task.head[0], tuple(range(task.head[1])))

@@ -88,7 +88,8 @@ class Skeleton(NamedTuple):
         """Return the variables that keep the rule with a guard from being safe and linked."""
         goals = (goal for goal in (*self.body, *guard) if goal.mode is not COMPARISON)
         groups = [{*goal.inputs, *goal.outputs} for goal in goals]
-        linked, used = {*self.head.inputs, *self.head.outputs}, set[int]().union(*groups)
+        linked = {*self.head.inputs, *self.head.outputs}
+        used = set[int]().union(*groups)
         unused = linked - used
         while reached := [group for group in groups if group & linked and not group <= linked]:
             linked.update(*reached)
@@ -151,7 +152,9 @@ class Skeletons:
     """Lists the skeletons of a task. `modes` are those of its background relations."""
 
     def __init__(self, task: Task, effort: Effort, permits: Permits | None) -> None:
-        self._bias, self._effort, self._permits = task.bias, effort, permits
+        self._bias = task.bias
+        self._effort = effort
+        self._permits = permits
         mode, self.modes = modes_of(task)
         self._head = Subgoal.of(mode, range(len(mode.types)))
         self._most_outputs = max((mode.inputs.count(False) for mode in self.modes), default=0)

@@ -119,7 +119,8 @@ def _instruction(code: int, operand: int, if_true: int = 0, if_false: int = 0) -
 
 def _seccomp_filter(column: int, architecture: int) -> list[bytes]:
     """Return the BPF program that allows `_SYSTEM_CALLS` and fails every other call."""
-    allow, fail = _instruction(_RETURN, _ALLOW), _instruction(_RETURN, _FAIL)
+    allow = _instruction(_RETURN, _ALLOW)
+    fail = _instruction(_RETURN, _FAIL)
     program = [
         _instruction(_LOAD, _ARCHITECTURE),
         _instruction(_SKIP_IF_EQUAL, architecture, if_true=1),  # 32-bit calls have other numbers

@@ -69,7 +69,9 @@ class Execution:
         target: Signature,
         may_drop_rules: bool = False,
     ) -> None:
-        self._session, self._clauses, self._target = session, clauses, target
+        self._session = session
+        self._clauses = clauses
+        self._target = target
         self._may_drop_rules = may_drop_rules
         self._learned = {target, *(clause.head.signature for clause in clauses)}
         self._target_rules = [n for n, c in enumerate(clauses) if c.head.signature == target]
@@ -137,7 +139,8 @@ class Execution:
             names = self._session.constants(term for solution in solutions for term in solution)
             for solution in solutions:
                 cells = tuple(map(names.__getitem__, solution))
-                arguments, values = cells[: len(row)], cells[len(row) :]
+                arguments = cells[: len(row)]
+                values = cells[len(row) :]
                 variables = self._clauses[rule].variables
                 yield Solution(arguments, rule, list(zip(variables, values, strict=True)))
 

@@ -96,7 +96,8 @@ class _TermBuilder(Transformer[Token, PrologTerm]):
         self, bracket: Token, items: tuple[PrologTerm, ...] | None, tail: PrologTerm | None
     ) -> PrologList:
         if items and isinstance(tail, PrologList):
-            items, tail = items + tail.items, tail.tail
+            items = items + tail.items
+            tail = tail.tail
         return PrologList(items or (), tail, bracket.start_pos or 0)
 
     def variable(self, token: Token) -> PrologVariable:

@@ -100,7 +100,8 @@ class Saturation:
         return self._ground_facts[key]
 
     def _example_terms(self, with_outputs: bool) -> Domains:
-        task, domains = self.task, defaultdict[str, dict[int, None]](dict)
+        task = self.task
+        domains = defaultdict[str, dict[int, None]](dict)
         inputs = task.bias.inputs.get(task.head, [True] * task.head[1])
         columns = zip(*task.positives, *task.negatives, strict=True)
         for kind, column, is_input in zip(task.types[task.head], columns, inputs, strict=False):
@@ -219,7 +220,8 @@ class Saturation:
                 raise TooManyCalls
             self._stopped[key] = depth
             return []
-        answers, calls = self._session.answers(key[0], inputs), list(product(*columns))
+        answers = self._session.answers(key[0], inputs)
+        calls = list(product(*columns))
         if not whole and self._loops_too_often(answers, calls):
             if self.task.bias.is_from_aleph and self._session.drop_rules(key):
                 return self._extend_table(tables, key, known, depth, whole)

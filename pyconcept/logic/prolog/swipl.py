@@ -158,7 +158,8 @@ class Swipl:
         """
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
-        self._asked_at, line = monotonic(), b""
+        self._asked_at = monotonic()
+        line = b""
         with suppress(BrokenPipeError):
             requests.write(f"{request}.\n".encode())
             requests.flush()

@@ -83,7 +83,8 @@ class Database:
     """
 
     def __init__(self, tables: Sequence[StoredTable], options: ReadOptions) -> None:
-        self._options, self._keys = options, Keys(tables)
+        self._options = options
+        self._keys = Keys(tables)
         self._tables = self._keys.tables
         self._guesses, self._notes = self._keys.guesses, self._keys.notes
         names = (_FullName(table.name, column) for table in tables for column in table.columns)
@@ -120,7 +121,8 @@ class Database:
         types = infer_types(others, rules, declared)
         key_facts = {key: rows for key, rows in self.facts.items() if key[1] == 1 and others}
         keys = domains(key_facts, types)
-        declared_types, renamed = {kind for kinds in declared.values() for kind in kinds}, {}
+        declared_types = {kind for kinds in declared.values() for kind in kinds}
+        renamed = {}
         for kind, cells in domains(others, types).items():
             if kind not in declared_types and cells and keys:
                 shared = {name: len(set(cells).intersection(own)) for name, own in keys.items()}
@@ -176,7 +178,8 @@ class Database:
                     return f"{table}.{'+'.join(columns)}"
                 return f"{table}_" if table == NUMBER else table  # keys are never numbers
             parent = self._tables.get(link.table)
-            table, columns = link.table, link.targets or (parent.key if parent else ())
+            table = link.table
+            columns = link.targets or (parent.key if parent else ())
         if table not in self._tables:  # a declared link may lead to a table that is not there
             return table
         return min(visited)[0]  # the links form a circle, which is named for its first table
@@ -208,13 +211,15 @@ class Database:
             self.facts[name, 2] = list(dict.fromkeys(self.facts[name, 2]))
             self.usable.append((name, 2))
             return keyed.storing(stored)
-        keys, key_type = constants(name, table.key), self._key_type(name, table.key)
+        keys = constants(name, table.key)
+        key_type = self._key_type(name, table.key)
         self._add((name, 1), [key_type], keys)
         # Being a row of the table says something only if its keys are those of another table.
         if key_type != name or self._holds_target(table):
             self.usable.append((name, 1))
         for columns in sorted((linking | referred) - {table.key}):
-            relation, types = keyed.relation(*columns), [key_type, self._key_type(name, columns)]
+            relation = keyed.relation(*columns)
+            types = [key_type, self._key_type(name, columns)]
             self._add(relation, types, keys, constants(name, columns))
             if self._is_allowed(table, columns):
                 self.usable.append(relation)
@@ -238,13 +243,15 @@ class Database:
         self, table: StoredTable, column: str, reader: ColumnReader, is_key_part: bool
     ) -> dict[str, Storage]:
         """Add the relations of a column's values and of its days, and return how each is stored."""
-        name, cells = _FullName(table.name, column), table.columns[column]
+        name = _FullName(table.name, column)
+        cells = table.columns[column]
         source = ValueColumn(str(name), cells, reader)
         is_target, is_nominal = name == self._target, name in self._nominal
         values = source.values(is_nominal, allow_marks=not is_target)
         days = None if is_target else source.days()
         keys = self._keys.constants(table.name, table.key)
-        key_type, own_type = self.types[table.name, 1][0], str(name)
+        key_type = self.types[table.name, 1][0]
+        own_type = str(name)
         relation, dated = (str(name), 2), (f"{name}{AS_DAY}", 2)
         self._add(
             relation,
@@ -329,7 +336,8 @@ class Database:
                 suggestion = f"Add {option('target', placeholder='TABLE.COLUMN')}."
                 raise InputError(f"{option('positive')} needs a target", suggestion)
             return None
-        labels, name = self.facts.get((str(self._target), 2)), show(str(self._target))
+        labels = self.facts.get((str(self._target), 2))
+        name = show(str(self._target))
         if labels is None:
             raise InputError(f"{name} is a key, so it has no classes", "Name another column.")
         first_spellings: dict[str, str] = {}

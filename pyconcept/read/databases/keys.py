@@ -132,7 +132,8 @@ class Keys:
         """
         others = {name.lower(): other for name, other in self.tables.items()}
         for link in table.links:
-            other, columns = others.get(link.table.lower()), _as_spelled(table, link.columns)
+            other = others.get(link.table.lower())
+            columns = _as_spelled(table, link.columns)
             if len(columns) < len(link.columns):  # a generated column that could not be computed
                 continue
             targets = other and (_as_spelled(other, link.targets) if link.targets else other.key)
@@ -167,7 +168,8 @@ class Keys:
         Any small numbers are keys of something, so holding them counts only with a name like
         `cust_id`.
         """
-        shares, has_key_ending = self._shares(table, column), is_named_as_key(column)
+        shares = self._shares(table, column)
+        has_key_ending = is_named_as_key(column)
         if table.name in shares and self._is_second_identifier(table, column, shares[table.name]):
             del shares[table.name]
         holds_words = all(to_number(str(cell)) is None for cell in self._sample(table.name, column))
@@ -229,7 +231,8 @@ class Keys:
 
     def _shares(self, table: StoredTable, column: str) -> dict[str, float]:
         """Return, for each table that a column could link to, the share of its values found."""
-        cells, shares = self._sample(table.name, column), {}
+        cells = self._sample(table.name, column)
+        shares = {}
         for name, other in self.tables.items():
             would_be_circle = table.key == (column,) and (
                 other is table or _takes_key_from(other, table)

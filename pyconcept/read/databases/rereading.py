@@ -54,7 +54,8 @@ class Rereader:
             if not (loaded and (origin := schema.origin(relation)) and relation[1] == 2):
                 continue
             column = origin.arguments[1][0]
-            stated, is_day = origin.table.storage(column), relation[0].endswith(AS_DAY)
+            stated = origin.table.storage(column)
+            is_day = relation[0].endswith(AS_DAY)
             if is_day:
                 constants = _days(loaded, stated)
             else:

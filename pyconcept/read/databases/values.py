@@ -97,7 +97,9 @@ class ValueColumn:
     """
 
     def __init__(self, name: str, column: StoredColumn, reader: ColumnReader) -> None:
-        self.name, self._reader, self._storage = name, reader, column.storage
+        self.name = name
+        self._reader = reader
+        self._storage = column.storage
         self.is_from_file = column.raw is not None
         self._raw = TextColumn.of(column.raw) if column.raw else _SqliteColumn(column.cells)
         if column.raw and column.raw is not self._raw:  # as text, cells no longer show their types

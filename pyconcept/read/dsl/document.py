@@ -76,7 +76,9 @@ class Document:
             statements, errors = read_statements(whole_text(source), source.name)
             if errors:
                 raise Faults(*errors)
-        self.source, self.statements, self._row_errors = source, statements, row_errors
+        self.source = source
+        self.statements = statements
+        self._row_errors = row_errors
         self._by_kind: dict[type, list[Any]] = defaultdict(list)
         for statement in statements:
             self._by_kind[type(statement)].append(statement)
@@ -177,7 +179,8 @@ class Document:
         defaults, unnamed = default_names(width - 1), set()
         declares_some_defaults = len(names) < len(defaults) and set(names) <= set(defaults)
         if not names or declares_some_defaults:  # the columns are A1, A2 and so on
-            names, unnamed = defaults, set(range(width - 1))
+            names = defaults
+            unnamed = set(range(width - 1))
         last_is_class = len(names) == width and not self._signed
         if target is None and not last_is_class:
             unnamed.add(len(names))

@@ -59,7 +59,8 @@ def read_database(document: Document, options: ReadOptions) -> Database:
                 )
     place = Place(document.source.name)
     if (target := document.target()) and options["target"] is None:
-        place, stated = target.place, next(iter(target.classes), None)
+        place = target.place
+        stated = next(iter(target.classes), None)
         positive = stated if options["positive"] is None else options["positive"]
         options = options | {"target": target.name, "positive": positive}
     others = {fold(fact.atom.name) for fact in document.all(said.Fact)}

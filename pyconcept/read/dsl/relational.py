@@ -144,7 +144,8 @@ class _TaskBuilder:
             self.schema = stated_schema(document)
             return
         self._database = database = read_database(document, options)
-        self.schema, self._declared = database.schema, dict(database.types)
+        self.schema = database.schema
+        self._declared = dict(database.types)
         place = self.all(said.TableDeclaration)[0].place
         self._short = self.schema.short_names(database.types)
         self._relations = {fold(key[0]): (key, place) for key in database.types}
@@ -154,7 +155,8 @@ class _TaskBuilder:
         """Store the facts and examples of the text, and the rows of `tables`, as constants."""
         constant = self._constants.bare
         for positive, atom, _ in self.all(said.Fact):
-            key, row = self._key(atom), tuple([constant(word.text) for word in atom.arguments])
+            key = self._key(atom)
+            row = tuple([constant(word.text) for word in atom.arguments])
             if positive is None:
                 self.facts.setdefault(key, []).append(row)
             else:
@@ -273,7 +275,8 @@ class _TaskBuilder:
                 f"with {option('target')}."
             )
             if slip := next(misspelt_examples(self.all(said.Fact), None), None):
-                suggestion, place = f"{slip.mend} {suggestion}", slip.place or place
+                suggestion = f"{slip.mend} {suggestion}"
+                place = slip.place or place
             raise SeveralTargets(
                 f"there are examples of several relations: {names}", suggestion, place
             )
@@ -281,7 +284,8 @@ class _TaskBuilder:
 
     def task(self, named: str | None, world: str | None) -> Task:
         """Return the task. `named` and `world` are the options that override the text."""
-        target, notes = self._target(named), self._notes
+        target = self._target(named)
+        notes = self._notes
         if self.observed is None and not self.schema.outcome:
             self.observed = (
                 target in self._graph_relations if target else bool(self._graph_relations)
@@ -291,7 +295,8 @@ class _TaskBuilder:
             facts[key] = list(dict.fromkeys([*facts[key], *rows])) if key in facts else rows
         background = tuple(clause for clause, _ in self._background)
         signs = self.signed.get(target or ("", 0), {True: [], False: []})
-        positives, negatives = signs[True], list(dict.fromkeys(signs[False]))
+        positives = signs[True]
+        negatives = list(dict.fromkeys(signs[False]))
         examples: dict[Signature, Sequence[Row]] = {}
         if target:
             check_independent(background, [place for _, place in self._background], target)
@@ -315,11 +320,13 @@ class _TaskBuilder:
         given = {**facts, **examples}
         if database := self._database:
             types = database.typed(given, background, self._declared)
-            hidden, bias = database.types.keys() - database.usable, database.widened(ClauseBias())
+            hidden = database.types.keys() - database.usable
+            bias = database.widened(ClauseBias())
         else:
             numbers = number_arguments(given, {*self._declared, *self._graph_relations})
             types = infer_types(given, background, self._declared, numbers)
-            hidden, bias = set(), ClauseBias(observed=bool(self.observed))
+            hidden = set()
+            bias = ClauseBias(observed=bool(self.observed))
         usable = [key for key in types if (key != target or self.observed) and key not in hidden]
         bias = read_bias(self._statements, usable, types, self.find, bias)
         task = Task(facts, target, positives, negatives, types, bias, background)

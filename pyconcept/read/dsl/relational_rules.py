@@ -54,7 +54,9 @@ class RuleReader:
         constants: Spellings,
         key: Callable[[said.Predication], Signature],
     ) -> None:
-        self._rule, self._constants, self._key = rule, constants, key
+        self._rule = rule
+        self._constants = constants
+        self._key = key
         self._names: list[str] = []
         atoms = _atoms([rule.head, *rule.body])
         # Among these, `unit-price` is a name and not a difference.

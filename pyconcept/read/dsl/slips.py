@@ -101,7 +101,8 @@ def _plus_meaning_no(document: Document) -> Iterator[InputError]:
     target = document.target()
     meant = obvious_positive(target.classes) if target and document.has_examples else None
     if target and meant and meant != target.classes[0]:
-        first, has_signs = show(target.classes[0]), document.class_meant_by_plus()
+        first = show(target.classes[0])
+        has_signs = document.class_meant_by_plus()
         cause = f"+ stands for {first}" if has_signs else f"the positive class is {first}"
         classes = ", ".join(map(show, dict.fromkeys([meant, *target.classes])))
         edits = {target.place.line: f"target {show_name(target.name)}: {classes}"}
@@ -135,7 +136,8 @@ def _misread_name(name: Word, declared: list[str]) -> InputError | None:
         return InputError(cause, "Put the attribute first, as in X > 5.", name.place)
     if fold(name.text) in map(fold, declared):
         return None
-    cause, suggestion = f"{name.text} is not declared", did_you_mean(name.text, declared)
+    cause = f"{name.text} is not declared"
+    suggestion = did_you_mean(name.text, declared)
     if not (meant := meant_word(InputError(cause, suggestion, name.place))):
         return None
     edits = {name.place.line: replaced(name.place, show_name(meant))}

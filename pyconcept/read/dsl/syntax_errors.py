@@ -109,7 +109,8 @@ _ADVICE_BY_LOOK = {
 
 def syntax_error(error: Any, place: Place) -> InputError:
     """Return Lark's `UnexpectedInput` as an error with a cause and a suggestion."""
-    before, rest = place.text[: place.column - 1], place.text[place.column - 1 :]
+    before = place.text[: place.column - 1]
+    rest = place.text[place.column - 1 :]
     expected = error.interactive_parser.accepts()
     if rest.startswith("#"):
         return unclear_hash(place)
@@ -190,7 +191,8 @@ def _first_word(text: str) -> str:
 
 def _not_a_statement(text: str, expected: set[str], place: Place) -> InputError:
     """Return the error for a line that starts no statement, with the form that it resembles."""
-    cause, first_word = "this line is not a statement", _first_word(text)
+    cause = "this line is not a statement"
+    first_word = _first_word(text)
     could_be_keyword = text.startswith(f"{first_word} ") and not re.search("<.*>", text[:200])
     if could_be_keyword and (meant := _meant_keyword(first_word, keywords_among(expected))):
         return InputError(cause, meant.strip(), place._replace(width=len(first_word)))

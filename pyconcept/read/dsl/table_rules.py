@@ -187,7 +187,8 @@ def _spelling(comparison: Comparison) -> Hashable:
 
 def _target_of_rules(document: Document, declared: Sequence[Attribute]) -> Attribute:
     """Return the target, with its declared classes, or else those that the rules conclude."""
-    statements, declaration = document.all(TableRule), document.target()
+    statements = document.all(TableRule)
+    declaration = document.target()
     name = declaration.name if declaration else statements[0].target if statements else "Class"
     as_attribute = next((a.values for a in declared if a.name == name and a.declared), ())
     classes = (declaration.classes if declaration else ()) or as_attribute

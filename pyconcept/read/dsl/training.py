@@ -21,7 +21,8 @@ _EDITED = "The rules were edited, so their records are not used (score -o counts
 
 def with_training(rules: RuleList, document: Document) -> RuleList:
     """Return the rules with those facts. The counts are dropped if a condition has been edited."""
-    used, seen = {attribute.name: attribute for attribute in rules._used}, []
+    used = {attribute.name: attribute for attribute in rules._used}
+    seen = []
     for name, missing, values, place in document.all(SeenLine):
         if (attribute := used.get(name)) is not None:
             with blaming(place):

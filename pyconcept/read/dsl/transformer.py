@@ -61,7 +61,9 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
 
     def __init__(self, text: str, source: str, first_line: int = 1) -> None:
         super().__init__()
-        self._text, self._source, self._first_line = text, source, first_line
+        self._text = text
+        self._source = source
+        self._first_line = first_line
         self._lines: dict[int, str] = {}  # by the position at which each starts
         self._errors: list[InputError] = []
         self._argument = cache(partial(read_word, place=Place(source)))
@@ -230,7 +232,8 @@ class StatementBuilder(Transformer_NonRecursive[Token, Any]):
 
     def between(self, low: Word, op: Word, subject: Word, op2: Word, high: Word) -> list[Any]:
         """Build `2 < X <= 5` as two comparisons. Its operators must point the same way."""
-        first, second = self.comparison(subject, op, low), self.comparison(subject, op2, high)
+        first = self.comparison(subject, op, low)
+        second = self.comparison(subject, op2, high)
         if first.op[0] != second.op[0] or low.applied:
             raise InputError("this is not a range", "Write it as: 2 < X <= 5", subject.place)
         return [first._replace(op=_MIRRORED[first.op]), second]

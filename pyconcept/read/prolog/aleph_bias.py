@@ -260,7 +260,8 @@ def _is_valid(setting: str, value: float) -> bool:
 
 def _with_other_classes(task: Task, place: int) -> Task:
     """Return the task in which each example is negative for all the classes that it is not in."""
-    true, classes = set(task.positives), dict.fromkeys(row[place] for row in task.positives)
+    true = set(task.positives)
+    classes = dict.fromkeys(row[place] for row in task.positives)
     others = ((*row[:place], c, *row[place + 1 :]) for row in task.positives for c in classes)
     negatives = dict.fromkeys([*task.negatives, *(row for row in others if row not in true)])
     return replace(task, negatives=list(negatives))

@@ -48,9 +48,11 @@ class _Translation:
     def __init__(self, term: PrologTerm, file: PrologText, start: int) -> None:
         self._file = file
         self._names: list[str] = []  # of the variables, by their numbers
-        head, goals = term, list[PrologTerm]()
+        head = term
+        goals = list[PrologTerm]()
         if isinstance(term, Structure) and term.name == ":-" and len(term.arguments) == 2:
-            head, goals = term.arguments[0], conjuncts(term.arguments[1])
+            head = term.arguments[0]
+            goals = conjuncts(term.arguments[1])
         self.clause = Clause(self._atom(head), tuple(map(self._literal, goals)))
         if goals or self._names:
             check_safe(self.clause, self._names, file.place(start))

@@ -242,7 +242,8 @@ class TextForProlog:
     def take(self, end: int) -> tuple[str, str]:
         """Return the text up to `end` and the file's path. The next text follows on from there."""
         text = "".join([*self._pieces, self.file.text[self._position : end]])
-        self._pieces, self._position = ["\n" * self.file.text.count("\n", 0, end)], end
+        self._pieces = ["\n" * self.file.text.count("\n", 0, end)]
+        self._position = end
         return text, self.file.source
 
 

@@ -115,7 +115,8 @@ class PrologText:
             self._line, self._counted_to = 1, 0
         self._line += self.text.count("\n", self._counted_to, position)
         self._counted_to = position
-        start, end = self.text.rfind("\n", 0, position) + 1, self.text.find("\n", position)
+        start = self.text.rfind("\n", 0, position) + 1
+        end = self.text.find("\n", position)
         line = self.text[start : end if end >= 0 else None]
         return Place(self.source, self._line, position - start + 1, line)
 
@@ -137,7 +138,9 @@ class PrologText:
 
     def _parsed(self) -> Iterator[tuple[PrologTerm | str, int]]:
         """Yield each clause, and the text of each run of facts. Go on after a syntax error."""
-        position, facts, layout = 0, _terminal("FACTS"), _terminal("LAYOUT")
+        position = 0
+        facts = _terminal("FACTS")
+        layout = _terminal("LAYOUT")
         while token := layout(self.text, position) or facts(self.text, position):
             if token.lastgroup:  # only FACTS has named groups
                 yield token[0], position
@@ -152,7 +155,8 @@ class PrologText:
             except PrologSyntaxError as error:
                 start = end = position  # of the statement that has the error
                 while end <= error.position and end < len(self.text):
-                    start, end = end, self.end_of_statement(end)
+                    start = end
+                    end = self.end_of_statement(end)
                 with suppress(PrologSyntaxError):
                     yield from parse_prolog(padding + self.text[position:start])
                 place = self.place(error.position)
@@ -182,7 +186,8 @@ class PrologText:
             sign, relation, _ = facts.split("(", 2)
             opening, closing = f"{sign}({relation}(", "))."
         else:
-            sign, relation = "", facts[: facts.index("(")]
+            sign = ""
+            relation = facts[: facts.index("(")]
             opening, closing = f"{relation}(", ")."
         arguments = facts[len(opening) : -len(closing)].split(closing + opening)
         commas = set(map(str.count, arguments, repeat(",")))

@@ -72,7 +72,8 @@ def _attribute(line: str, place: Place) -> Attribute:
     if not (found := _ATTRIBUTE.fullmatch(line)):
         suggestion = "Before @data, write lines such as: @attribute sky {sunny, rainy}"
         raise InputError("this line is not an ARFF declaration", suggestion, place)
-    name, declaration = _unquoted(found[1]), found[2]
+    name = _unquoted(found[1])
+    declaration = found[2]
     if declaration.startswith("{"):
         cells = (_unquoted(q) if q else tidy(bare) for q, bare in _split(declaration[1:-1]))
         values = tuple(dict.fromkeys(filter(None, cells)))

@@ -156,7 +156,8 @@ class ArrowColumn(RawColumn):
         import pyarrow as pa
 
         flags = pa.Array.from_buffers(pa.uint8(), len(rows), [None, pa.py_buffer(rows)])
-        self._cells, self._as_numbers = self._cells.filter(flags.cast(pa.bool_())), None
+        self._cells = self._cells.filter(flags.cast(pa.bool_()))
+        self._as_numbers = None
 
     def _number_array(self) -> ArrayColumn | None:
         """Return the column as a NumPy array, if it holds numbers that fit one exactly."""
@@ -195,7 +196,8 @@ def _to_numpy(array: Any, missing: float) -> Any:
     import numpy as np
     import pyarrow as pa
 
-    is_float, is_signed = pa.types.is_floating(array.type), pa.types.is_signed_integer(array.type)
+    is_float = pa.types.is_floating(array.type)
+    is_signed = pa.types.is_signed_integer(array.type)
     kind = "f" if is_float else "i" if is_signed else "u"
     validity, data = array.buffers()
     rows = slice(array.offset, array.offset + len(array))

@@ -267,7 +267,8 @@ class ColumnReader:
         `1,200`. A unit is dropped, and a cell with no reading gets no value. In training data, a
         value outside a declared range is an error.
         """
-        name, separator = attribute.name, self._grid.separator if self._grid else None
+        name = attribute.name
+        separator = self._grid.separator if self._grid else None
         decimal = self._stated_mark(name)
         if not decimal:
             # The marks of the other columns are passed as a function, as they are seldom needed.
@@ -288,7 +289,8 @@ class ColumnReader:
                     raise CellError(k, error.cause, error.mend) from None
         storage = distinct.storage._replace(spellings=numbers.examples(distinct.spellings, decimal))
         if decimal == ",":
-            attribute, storage = self._with_commas(attribute), storage.having(Trait.DECIMAL_COMMAS)
+            attribute = self._with_commas(attribute)
+            storage = storage.having(Trait.DECIMAL_COMMAS)
         return Interpretation(attribute, values, storage)
 
     def _ordered_column(self, distinct: DistinctCells, found: Interpretation) -> Column:
@@ -333,7 +335,8 @@ class ColumnReader:
             attribute = Attribute(name, "number")
         storage = raw.storage
         if numbers.has_commas:
-            attribute, storage = self._with_commas(attribute), storage.having(Trait.DECIMAL_COMMAS)
+            attribute = self._with_commas(attribute)
+            storage = storage.having(Trait.DECIMAL_COMMAS)
         return TypedColumn(attribute, replace(numbers.column, storage=storage))
 
     def _with_commas(self, attribute: Attribute) -> Attribute:
@@ -372,7 +375,8 @@ class ColumnReader:
         try:
             yield
         except CellError as error:
-            row, text = cells.codes.index(error.position), plain(cells.distinct[error.position])
+            row = cells.codes.index(error.position)
+            text = plain(cells.distinct[error.position])
             raise error.at(self._place(row, text)) from None
 
     def _place(self, row: int, text: str) -> Place:

@@ -120,7 +120,10 @@ class _DatasetBuilder:
     """The steps of `build_dataset`, with what they share. Columns go by their positions."""
 
     def __init__(self, grid: Grid, plan: Plan, options: ReadOptions) -> None:
-        self._grid, self._names, self._plan, self._options = grid, grid.names, plan, options
+        self._grid = grid
+        self._names = grid.names
+        self._plan = plan
+        self._options = options
         self._reader = ColumnReader(grid, decimal=options["decimal"], dates=options["dates"])
         self._nominal = nominal_columns(options, grid.names)
         self._kept = _picked(options["keep"], grid.names)
@@ -201,7 +204,8 @@ class _DatasetBuilder:
         if is_closed or is_vouched or self._target in self._named_by_user:
             return typed
         own_name = "" if self._target in self._grid.unnamed else name
-        classes, rows = typed.attribute.values, typed.column.known.bit_count()
+        classes = typed.attribute.values
+        rows = typed.column.known.bit_count()
         if roles.are_amounts(own_name, classes, rows, self._target_is_guessed):
             numbers = self._reader.read(name, raw)
             return numbers if numbers.attribute.kind == "number" else typed
@@ -223,7 +227,8 @@ class _DatasetBuilder:
         """Raise `InputError` if the target's values are unlikely to be the classes as they are."""
         if target.declared or target.numeric or self._target in self._named_by_user:
             return
-        name, as_they_are = target.name, option("nominal", target.name)
+        name = target.name
+        as_they_are = option("nominal", target.name)
         if alike := roles.mixed_spellings(target.values):
             cause = f"{name} has classes that seem to be one: {listing(alike)}"
             raise InputError(cause, f"Spell them alike. If they do differ: {as_they_are}")
@@ -309,7 +314,9 @@ class _DatasetBuilder:
 
     def _value_guesses(self, inferred: Sequence[Attribute], data: Dataset) -> Iterator[str]:
         """Yield a phrase for each guess about the kinds of the columns and their spellings."""
-        used, nominal, keep = {*data.names, data.target.name}, option("nominal"), option("keep")
+        used = {*data.names, data.target.name}
+        nominal = option("nominal")
+        keep = option("keep")
         for kind, guess in (
             ("number", f"numbers in {{}} ({nominal})"),
             ("date", f"dates in {{}} ({nominal})"),

@@ -35,10 +35,13 @@ _STATED_SEPARATOR = r'(?i)"?sep=([^"\'\n])"?[,;\t]*\s*'  # a first line that Exc
 
 def read_delimited(source: Source, options: ReadOptions, known: Sequence[str]) -> Grid:
     """Return the table in a text. `known` are names that its columns are expected to have."""
-    skipped, separator = options["skip"] or 0, options["separator"]
+    skipped = options["skip"] or 0
+    separator = options["separator"]
     head = list(islice(source.lines(), skipped, skipped + _SAMPLE))
     if head and (stated := re.fullmatch(_STATED_SEPARATOR, head[0])):
-        head, skipped, separator = head[1:], skipped + 1, separator or stated[1]
+        head = head[1:]
+        skipped = skipped + 1
+        separator = separator or stated[1]
     sample = [line for line in head if line.strip() and not _FENCE.fullmatch(line)]
     if source.suffix == ".tab" and "\t" in "".join(sample):
         # Orange's line of roles starts with empty cells, which must not be taken for alignment.
@@ -73,7 +76,8 @@ def _mark_padded_names(grid: Grid, sample: Sequence[str], separator: str) -> Non
 def _csv_reader(lines: Iterable[str], separator: str, quote: str, strict: bool) -> Any:
     """Return a `csv.reader`, with the stray spaces that would upset it taken out of the lines."""
     if separator == _ALIGNED:
-        lines, separator = (re.sub(r"\s\s+", "\t", line.strip()) + "\n" for line in lines), "\t"
+        lines = (re.sub(r"\s\s+", "\t", line.strip()) + "\n" for line in lines)
+        separator = "\t"
     elif separator == " ":
         lines = (line.replace("\t", " ").replace("\u00a0", " ").strip() + "\n" for line in lines)
     else:
@@ -86,7 +90,8 @@ def _csv_reader(lines: Iterable[str], separator: str, quote: str, strict: bool) 
 
 def _rows(source: Source, skipped: int, separator: str, quote: str) -> Iterator[Line | LineBlock]:
     """Yield the rows. After the first passage, those of plain lines come in blocks."""
-    line, passages = skipped + 1, source.passages(_PASSAGE, skipped)
+    line = skipped + 1
+    passages = source.passages(_PASSAGE, skipped)
     for position, passage in enumerate(passages):
         if position > 0:
             from pyconcept.read.tables.blocks import split_block
@@ -181,7 +186,8 @@ def _guess_separator(sample: Sequence[str], known: Sequence[str]) -> str:
     commas_are_in_numbers = not re.search(r"(?<![0-9]),|,(?![0-9])", text)
     if commas_are_in_numbers and not re.search(r"[\t;|]", text) and _is_one_column(sample, known):
         return ";" if "," in text else ","  # a mark that splits no line
-    fits, spaces = {mark: _fit(sample, mark) for mark in _MARKS}, _fit(sample, " ")
+    fits = {mark: _fit(sample, mark) for mark in _MARKS}
+    spaces = _fit(sample, " ")
     if commas_are_in_numbers:
         # They may be decimal commas, so they give way to any separator that does well enough.
         has_rival = any(fit.share > _MOST_LINES for mark, fit in fits.items() if mark != ",")

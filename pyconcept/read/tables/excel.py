@@ -109,7 +109,8 @@ def _rectangle(rows: list[Line]) -> Iterator[Line]:
     """Yield every row from the first of these to the last, each with the same number of cells."""
     width = max((len(cells) for _, cells in rows), default=0)
     padded = {number: cells + [""] * (width - len(cells)) for number, cells in rows}
-    empty, numbers = [""] * width, range(min(padded, default=1), max(padded, default=0) + 1)
+    empty = [""] * width
+    numbers = range(min(padded, default=1), max(padded, default=0) + 1)
     return ((number, padded.get(number, empty)) for number in numbers)
 
 

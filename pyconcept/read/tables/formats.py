@@ -62,7 +62,8 @@ _TABBED_TRIPLE = r"<[^\s<>]*>\t<[^\s<>]*>\t"
 
 def format_of(source: Source, options: ReadOptions) -> Format:
     """Return the format of a source, or raise `InputError` if it is one that is not read."""
-    suffix, place = source.suffix, Place(source.name)
+    suffix = source.suffix
+    place = Place(source.name)
     if suffix != ".concept" and _holds_saved_rules(source):
         return "language"
     if options["sheet"] is not None and suffix not in (".xlsx", ".xlsm", ".concept"):

@@ -53,7 +53,9 @@ def frame_grid(frame: Any) -> Grid:
     """Return a table in memory as a grid. Its `header` says whether the columns had names."""
     columns: Sequence[RawColumn]
     if type(frame).__module__.startswith("pyarrow") and hasattr(frame, "column_names"):
-        given, columns, rows = frame.column_names, list(map(ArrowColumn, frame.columns)), len(frame)
+        given = frame.column_names
+        columns = list(map(ArrowColumn, frame.columns))
+        rows = len(frame)
     else:
         given, columns, rows = frame_parts(frame)
     names = default_names(len(columns)) if given is None else list(map(str, given))
@@ -77,7 +79,9 @@ def from_arrays(X: Any, y: Any, *, nominal: Columns = ()) -> Dataset:
     rows = len(grid.lines)
     target, labels = _classes(y, rows, grid.names)
     chosen = nominal_columns(counting_from_zero(reading_options(nominal=nominal), grid), grid.names)
-    reader, attributes, columns = ColumnReader(grid), [], []
+    reader = ColumnReader(grid)
+    attributes = []
+    columns = []
     for k, (name, raw) in enumerate(zip(grid.names, grid.columns, strict=True)):
         attribute, column = reader.read(name, raw, Attribute(name) if k in chosen else None)
         if k not in chosen:

@@ -85,7 +85,10 @@ class Grid:
         if len(names) > MOST_COLUMNS:
             cause = f"there are more than {MOST_COLUMNS:,} columns"
             raise InputError(cause, "Put each example on its own line.", Place(source.name))
-        self.source, self.names, self.header, self.unnamed = source, names, header, set(unnamed)
+        self.source = source
+        self.names = names
+        self.header = header
+        self.unnamed = set(unnamed)
         self.columns: list[RawColumn] = [TextColumn() for _ in names]
         self.lines: Sequence[int] = range(0)
         self.separator: str | None = None
@@ -103,14 +106,18 @@ class Grid:
         """Take the columns of a source that stores them whole, such as a data frame."""
         for column, named in zip(columns, self.columns, strict=True):
             column.storage = named.storage.having(*column.storage.traits)
-        self.columns, self.lines, self._line_noun = list(columns), range(1, rows + 1), "row"
+        self.columns = list(columns)
+        self.lines = range(1, rows + 1)
+        self._line_noun = "row"
 
     def add(self, rows: Iterable[Line | LineBlock], source: Source) -> None:
         """Append rows of text that have a cell for each column."""
         self._sources.append(source)
         self._first_rows.append(len(self.lines))
-        columns, lines = list(map(TextColumn.of, self.columns)), array("I", self.lines)
-        self.columns, self.lines = list(columns), lines
+        columns = list(map(TextColumn.of, self.columns))
+        lines = array("I", self.lines)
+        self.columns = list(columns)
+        self.lines = lines
         for kind, run in groupby(rows, type):
             if kind is LineBlock:
                 for block in cast(Iterator[LineBlock], run):

@@ -119,9 +119,11 @@ def header_evidence(
         pieces.append(-_SURE if repeats(rest[0], first) else _ROW_COMES_AGAIN)
     expected = {name.strip().casefold() for name in known}
     from_numbers = 0.0
-    positions, half = range(len(first)), _SAMPLED_COLUMNS // 2
+    positions = range(len(first))
+    half = _SAMPLED_COLUMNS // 2
     for k in sorted({*positions[:half], *positions[-half:]}):
-        name, below = names[k], [text for row in others if (text := meaning(row[k]))]
+        name = names[k]
+        below = [text for row in others if (text := meaning(row[k]))]
         if name is None:
             pieces.append(_QUESTION_MARK if "?" in first[k] else 0)
         elif read_number(name) and all(map(read_number, _present(below))):
@@ -134,7 +136,8 @@ def header_evidence(
             pieces.append(from_word + (_USUAL_NAME if name.lower() in _USUAL_NAMES else 0))
     # Names that are numbers, such as years, come together, so they never settle the question.
     pieces.append(max(from_numbers, 1 - _SURE))
-    pro, con = sum(piece for piece in pieces if piece > 0), -sum(p for p in pieces if p < 0)
+    pro = sum(piece for piece in pieces if piece > 0)
+    con = -sum(p for p in pieces if p < 0)
     return HeaderEvidence(pro, con, max(pieces))
 
 

@@ -92,7 +92,8 @@ def lay_out(
         declarations = orange.take_declarations(sample, source.suffix)
     if declarations:
         titles, header = declarations.titles, True
-    title_lines, sample = [line for line, _ in sample[:titles]], sample[titles:]
+    title_lines = [line for line, _ in sample[:titles]]
+    sample = sample[titles:]
     margins = _margins([cells for _, cells in sample])
     guesses = [f"title on {on_lines(title_lines)} ({option('skip')})"] if titles else []
     stated = header if options["header"] is None else options["header"]
@@ -149,7 +150,8 @@ def _filled(rows: Iterable[Line | LineBlock], empty: list[EmptyLine]) -> RowStre
 
 def _empty_rows(empty: list[EmptyLine], grid: Grid, after: int, before: float) -> list[int]:
     """Return the empty lines between two others that count as rows with only missing values."""
-    width, last_row = len(grid.names), grid.lines[-1] if grid.lines else 0
+    width = len(grid.names)
+    last_row = grid.lines[-1] if grid.lines else 0
     # In a table of one column, such a row is just a blank line between two others.
     return [
         line
@@ -421,7 +423,8 @@ def _drop_empty_sides(grid: Grid, margins: Margins, header: list[str] | None) ->
     columns = cast(list[TextColumn], grid.columns)
     outside = chain(range(margins.left), range(margins.right, margins.cells))
     used = [k for k in outside if not columns[k].is_blank]
-    left, right = min([margins.left, *used]), max([margins.right - 1, *used]) + 1
+    left = min([margins.left, *used])
+    right = max([margins.right - 1, *used]) + 1
     names = header or [""] * margins.width
     grid.columns = grid.columns[left:right]
     grid.name_columns([*[""] * (margins.left - left), *names, *[""] * (right - margins.right)])

@@ -60,7 +60,8 @@ def _inner_cells(rows: Iterable[Line], source: Source) -> Iterator[Line]:
     new_header_line = None  # set while the latest row could start another table
     previous_line = 0
     for line, cells in rows:
-        follows_break, previous_line = line - previous_line > 1, line
+        follows_break = line - previous_line > 1
+        previous_line = line
         if _is_divider(cells):
             if new_header_line and not follows_break:
                 suggestion = "Keep one table in a file, or give both the same header."
@@ -68,7 +69,8 @@ def _inner_cells(rows: Iterable[Line], source: Source) -> Iterator[Line]:
                 raise InputError("a second table starts here", suggestion, place)
             continue
         if header is None:  # the first row shows which outer bars the table has
-            has_left_bar, has_right_bar = not cells[0].strip(), not cells[-1].strip()
+            has_left_bar = not cells[0].strip()
+            has_right_bar = not cells[-1].strip()
             width = len(cells) - has_left_bar - has_right_bar
         if not cells[0].strip() and (has_left_bar or len(cells) > width + has_right_bar):
             del cells[0]
@@ -116,11 +118,14 @@ def _markdown_rows(source: Source, skip: int | None) -> Iterator[Line]:
             pending = row
         elif pending and not width:
             yield from (pending, row)
-            pending, is_inside, width = None, True, len(row[1])
+            pending = None
+            is_inside = True
+            width = len(row[1])
         elif pending and skip is not None:
             return
         elif pending:
-            first, this = option("skip", 0), option("skip", pending[0] - 1)
+            first = option("skip", 0)
+            this = option("skip", pending[0] - 1)
             suggestion = f"Choose the first with {first}, or this one with {this}."
             raise InputError("a second table starts here", suggestion, source.place(pending[0]))
     if pending and len(pending[1]) == width:

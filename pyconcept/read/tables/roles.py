@@ -164,7 +164,9 @@ def doubt_last_column(data: Dataset, unlabelled: int) -> str | None:
     Raise `InputError` if it is unlikely to be the target. Otherwise return the name of another
     column that could be, or None. `unlabelled` is the number of rows that had no class.
     """
-    name, classes, others = data.target.name, data.classes, data.attributes
+    name = data.target.name
+    classes = data.classes
+    others = data.attributes
     if re.fullmatch(_CLASS_NAME, name) or obvious_positive(classes) or absent_positive(classes):
         return None
     yes_or_no = [a for a in others if set(map(str.lower, a.values)) in map(set, _WORD_PAIRS)]
@@ -262,7 +264,8 @@ def _hardly_repeats(attribute: Attribute, column: Column) -> bool:
         return False
     counts = Counter(column.codes)
     rare = [rows for code, rows in counts.items() if code and rows < _COMMON]
-    rare_rows, filled_rows = sum(rare), len(column) - counts[0]
+    rare_rows = sum(rare)
+    filled_rows = len(column) - counts[0]
     return len(rare) >= max(_FEW, _NEARLY_ALL * rare_rows) and 2 * rare_rows >= filled_rows
 
 
@@ -271,9 +274,12 @@ def _is_informative(codes: Sequence[int], labels: Sequence[int]) -> bool:
 
     By chance, that count would follow the hypergeometric distribution.
     """
-    size, code_rows, class_rows = len(labels), Counter(codes), Counter(labels)
+    size = len(labels)
+    code_rows = Counter(codes)
+    class_rows = Counter(labels)
     for (code, label), found in Counter(zip(codes, labels, strict=True)).items():
-        rows, share = code_rows[code], class_rows[label] / size
+        rows = code_rows[code]
+        share = class_rows[label] / size
         deviation = sqrt(rows * share * (1 - share) * (1 - rows / size))
         if found >= _COMMON and found - rows * share > _DEVIATIONS * deviation:
             return True

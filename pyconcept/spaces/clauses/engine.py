@@ -133,7 +133,8 @@ class ClauseEngine(PicklesOnlyFields):
 
     def members_among(self, rules: Sequence[Clause]) -> list[Clause]:
         """Return the rules that `clause.lp` allows, that fit, and that satisfy the query."""
-        rules, definition = self.allowed(rules), self.definition(self.effort())
+        rules = self.allowed(rules)
+        definition = self.definition(self.effort())
         if self.can_search and self.data.unlisted:
             rules = [rule for rule in rules if len(self.mistakes(rule)) <= self.errors]
         elif rules:
@@ -201,7 +202,8 @@ def fitting(
     definition: ClauseDefinition, question: Question, clauses: Sequence[Clause], errors: int
 ) -> list[Clause]:
     """Return those of the clauses in a question that `consistent.lp` accepts with some mistakes."""
-    positives, examples = len(definition.task.positives), len(definition.examples)
+    positives = len(definition.task.positives)
+    examples = len(definition.examples)
     for sign, numbers in (("positive", range(positives)), ("negative", range(positives, examples))):
         if errors:  # all the examples are in batch 0, and each stands for one row
             question = question.given(f"{sign}s", ((0, example, 1) for example in numbers))

@@ -37,7 +37,8 @@ def bias_violations(engine: ClauseEngine, rule: Clause) -> list[str]:
 
 def _broken_statements(task: Task, rule: Clause) -> Iterator[str]:
     """Yield each bias statement that a rule breaks, as the language would write it."""
-    bias, used = task.bias, [literal for literal in rule.body if not literal.builtin]
+    bias = task.bias
+    used = [literal for literal in rule.body if not literal.builtin]
     signatures = [literal.signature for literal in used]
     yield from (f"forbid {show_name(key[0])}" for key in signatures if key not in bias.relations)
     yield from (f"require {show_name(key[0])}" for key in bias.required if key not in signatures)
@@ -86,7 +87,9 @@ def _intruders_by_example(
     These searches prune far more than one for any mistake could. `forced_by` remembers, for an
     example, the last subset that left no such rule, since a larger subset can't leave one either.
     """
-    task, found, settled = engine.data, [], subset
+    task = engine.data
+    found = []
+    settled = subset
     for position, row in enumerate([*task.positives, *task.negatives]):
         is_forced = position in forced_by and not forced_by[position] & ~subset
         if settled >> position & 1 or is_forced:

@@ -53,16 +53,19 @@ def list_members(engine: ClauseEngine, *, enough: int | None = None) -> MemberLi
     With `enough`, they are wanted only for counts and votes. There is then no S or G, and once so
     many are found, the listing ends if it is clear that it will not be complete.
     """
-    seconds, bias = engine.effort().seconds_left(), engine.data.bias
+    seconds = engine.effort().seconds_left()
+    bias = engine.data.bias
     effort = prepare.search_effort(engine.data, seconds and seconds * _SEARCH_SHARE)
     budget = prepare.STEPS if seconds is None else seconds * STEPS_PER_SECOND
     of_length, confirm = _finder(engine, effort)
-    found, spent_on_setup = MemberList(), effort.spent
+    found = MemberList()
+    spent_on_setup = effort.spent
 
     def can_stop(spent_before: int, length: int) -> bool:
         """Return whether there are enough members, and they clearly can't all be listed."""
         has_enough = enough is not None and len(found.rules) >= enough
-        before, now = spent_before - spent_on_setup, effort.spent - spent_on_setup
+        before = spent_before - spent_on_setup
+        now = effort.spent - spent_on_setup
         if not (has_enough and before and now > _STEPS_BEFORE_FORECAST):
             return False
         lengths_left = engine.max_conditions - length
@@ -71,7 +74,8 @@ def list_members(engine: ClauseEngine, *, enough: int | None = None) -> MemberLi
 
     with keeping(lambda: found if found.reach else None):
         for length in range(1, engine.max_conditions + 1):
-            spent_before, new = effort.spent, of_length(length)
+            spent_before = effort.spent
+            new = of_length(length)
             if can_stop(spent_before, length):
                 break  # before these are confirmed, which takes longer than finding them did
             confirm(new)
@@ -89,10 +93,12 @@ def _finder(
     engine: ClauseEngine, effort: Effort
 ) -> tuple[Callable[[int], list[Clause]], Callable[[list[Clause]], None]]:
     """Return a function that finds the members of some length, and one that confirms them."""
-    definition, errors = engine.definition(effort), engine.errors
+    definition = engine.definition(effort)
+    errors = engine.errors
     if not engine.can_search:
         return partial(_proposed, definition, errors), lambda _: None
-    task, world = engine.without_unused(definition.task), counted_world(engine.flat, effort)
+    task = engine.without_unused(definition.task)
+    world = counted_world(engine.flat, effort)
     rules = Rules(task, definition.checker, effort, pruned=False, consistent=not errors)
     find = partial(_enumerated, definition, rules, world, errors)
     return find, partial(confirm_members, definition, world, errors=errors)
@@ -130,7 +136,8 @@ def written_rules(
     A rule is kept if it `is_wanted` for the set of the examples that it covers. A body is extended
     only if `may_extend` holds for the set of the positives that it covers.
     """
-    effort, size = rules.alphabet.effort, length + 1
+    effort = rules.alphabet.effort
+    size = length + 1
     forms: dict[Clause, JoinedRule] = {}
     for found in rules.search(rules.top_level, lambda rows: size if may_extend(rows) else 0):
         if found and found.size == size and is_wanted(found.covered):

@@ -155,7 +155,8 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
         mistakes, above_least = self.allowance
         if above_least:  # the set of no clauses misses every positive, and the best is no worse
             mistakes += self.positives.bit_count()
-        task, effort = self._listed.explicit, self._listing_effort()
+        task = self._listed.explicit
+        effort = self._listing_effort()
         is_default_length = task.bias.max_conditions is None
         by_coverage: dict[int, list[Clause]] = {}
         reach = spent_before = 0
@@ -246,7 +247,8 @@ class ClauseSetSearch(RuleSetSearch[Clause]):
 
         It is None if that may have skipped too many, because a constraint forbids a better clause.
         """
-        task, effort = self._listed.explicit, self._listing_effort()
+        task = self._listed.explicit
+        effort = self._listing_effort()
         kept = tuple(key for key in task.bias.relations if key[0] != name)
         if not set(task.bias.required) <= set(kept):
             return set()

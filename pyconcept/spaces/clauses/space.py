@@ -76,7 +76,9 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
     """
 
     def __init__(self, engine: ClauseEngine, listed: MemberList | None = None) -> None:
-        self._engine, self._given_list, self.data = engine, listed, engine.data
+        self._engine = engine
+        self._given_list = listed
+        self.data = engine.data
 
     def __reduce__(self) -> tuple[type[ClauseSpace], tuple[ClauseEngine]]:
         return ClauseSpace, (self._engine,)
@@ -143,7 +145,8 @@ class ClauseSpace(SingleRuleSpace[Clause, Row, str], TaskSpace[Clause]):
 
         def listed_form(given: object) -> Clause:
             rule = read_rule(given, self.data)
-            form, as_long = canonical(rule), (one for one in rules if one.size == rule.size)
+            form = canonical(rule)
+            as_long = (one for one in rules if one.size == rule.size)
             return next((one for one in as_long if canonical(one) == form), rule)
 
         return self._listing(rules).reading(listed_form)

@@ -95,7 +95,8 @@ class _Search:
 
         # The enumerator tries to exclude its negatives, so those are only the atoms that a member
         # should not cover. Every other atom whose coverage matters goes among its positives.
-        examples, positives = [*flat.positives, *flat.listed.negatives], len(flat.positives)
+        examples = [*flat.positives, *flat.listed.negatives]
+        positives = len(flat.positives)
         must_fit = [among is None or bool(among >> k & 1) for k in range(len(examples))]
         negatives = range(positives, len(examples))
         needs_all = among is not None and any(isinstance(test, Mistakes) for test in tests)
@@ -111,7 +112,8 @@ class _Search:
         self._task = engine.without_unused(task)
 
         # Sets of the enumerator's examples:
-        first_asked, first_negative = positives + len(watched), len(task.positives)
+        first_asked = positives + len(watched)
+        first_negative = len(task.positives)
         first_excluded = first_negative + len(to_exclude)
         self._atoms = {atom: 1 << k for k, atom in enumerate(asked, first_asked)}
         self._must_cover = sum(self._atoms[atom] for atom in set(demands.covered))
@@ -254,7 +256,8 @@ def find_member(engine: ClauseEngine, among: int | None = None) -> Clause | None
 
 def simplest_member(engine: ClauseEngine) -> Clause | None:
     """Return a member that is proved to have the fewest conditions, or None if there is none."""
-    search, best = _search_of(engine), None
+    search = _search_of(engine)
+    best = None
     for best, _ in search:
         search.max_conditions = len(best.body) - 1
     return best and search.confirmed(best, engine.errors)
@@ -267,7 +270,8 @@ def fewest_mistakes(engine: ClauseEngine) -> int:
         return _fewest_by_listing(engine, examples)
     if find_member(replace(engine, errors=0)):  # this search prunes far more than the one below
         return 0
-    search, best = _Search(replace(engine, errors=examples)), None
+    search = _Search(replace(engine, errors=examples))
+    best = None
     try:
         for best in search:
             search.errors = best.mistakes - 1

@@ -34,7 +34,8 @@ _DECLARE = "Give both the same declarations."
 
 def added(engine: ConjunctionEngine, row: TableRow, label: bool | str) -> ConjunctionEngine:
     """Return the engine with one more example. Its label is a sign, or one of the classes."""
-    data, positive = engine.data, engine.data.find_class()
+    data = engine.data
+    positive = engine.data.find_class()
     if isinstance(label, bool):
         negative = next((c for c in data.classes if c != positive), f"not {positive}")
         data = replace(data, target=replace(data.target, declared=False))
@@ -53,7 +54,8 @@ def retracted(engine: ConjunctionEngine, position: int) -> ConjunctionEngine:
 
     def closed_up(rows: int) -> int:
         """Return a set of rows without that position, and with the later rows moved down."""
-        before, after = rows & ((1 << position) - 1), rows >> (position + 1)
+        before = rows & ((1 << position) - 1)
+        after = rows >> (position + 1)
         return before | (after << position)
 
     return replace(

@@ -61,7 +61,9 @@ class Unordered:
     """Conditions that are not bounds. Either all of them are parts of a set, or none is."""
 
     def __init__(self, index: int, column: Column, choices: list[Choice]) -> None:
-        self.index, self.column, self.choices = index, column, choices
+        self.index = index
+        self.column = column
+        self.choices = choices
         self.numbers = range(0)  # of its choices in the menu, once they are added
 
     def __len__(self) -> int:
@@ -140,7 +142,10 @@ class Ordered:
     """
 
     def __init__(self, scale: Scale, budgets: Sequence[MissBudget], marks: Sequence[int]) -> None:
-        self.scale, self.index, self.column, self._marks = scale, scale.index, scale.column, marks
+        self.scale = scale
+        self.index = scale.index
+        self.column = scale.column
+        self._marks = marks
         self.low = scale.first + self._reach(">=", scale.first, 1, budgets)
         self.high = scale.last - self._reach("<=", scale.last, -1, budgets)
         self.lowers: list[Span] = []  # the span of each choice, the weakest first
@@ -203,9 +208,11 @@ class Ordered:
         For example, let the positives start at 10, with negatives at 3, 5 and 8, and let `slack` be
         1. Then the lower bound may let in 8, but it must exclude 5, and with it everything below 5.
         """
-        below, above = self._failing(">=", self.low), self._failing("<=", self.high)
+        below = self._failing(">=", self.low)
+        above = self._failing("<=", self.high)
         known = negatives & self.column.known
-        lower, upper = range(self.low, self.scale.first, -1), range(self.high, self.scale.last)
+        lower = range(self.low, self.scale.first, -1)
+        upper = range(self.high, self.scale.last)
         if found := self._forced_on_one_side(">=", lower, known & below & ~above, slack):
             yield found
         if found := self._forced_on_one_side("<=", upper, known & above & ~below, slack):
@@ -255,7 +262,8 @@ class Ordered:
             position = self.scale.position(code)
             lowers_met = bisect_right(self.lowers, position, key=lambda span: span[0])
             uppers_met = bisect_right(self.uppers, -position, key=lambda span: -span[1])
-        lower, upper = self.numbers[: len(self.lowers)], self.numbers[len(self.lowers) :]
+        lower = self.numbers[: len(self.lowers)]
+        upper = self.numbers[len(self.lowers) :]
         return (*lower[lowers_met:][:1], *upper[uppers_met:][:1])
 
     def failed_by(self, value: Value | None, *, weakest: bool) -> Iterator[int]:

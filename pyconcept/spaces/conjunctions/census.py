@@ -102,8 +102,10 @@ class BitCensus(MaskCensus):
     """A list of members. Bit k of a mask stands for member k."""
 
     def __init__(self, problem: SpaceProblem, members: list[Hypothesis]) -> None:
-        self._names, self.columns = problem.data.names, list(problem.columns)
-        self._members, self.total = members, len(members)
+        self._names = problem.data.names
+        self.columns = list(problem.columns)
+        self._members = members
+        self.total = len(members)
         self.covering = bitset(k for k, h in enumerate(members) if h.conditions is not None)
         holders: dict[Condition, list[int]] = {}
         for k, member in enumerate(members):

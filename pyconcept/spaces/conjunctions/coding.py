@@ -74,8 +74,10 @@ class UnorderedCoding:
     """
 
     def __init__(self, axis: Unordered, manager: BDDManager) -> None:
-        self._choices, self._true = axis.choices, manager.true()
-        size, self._is_set = len(axis.choices), axis.choices[0].part
+        self._choices = axis.choices
+        self._true = manager.true()
+        size = len(axis.choices)
+        self._is_set = axis.choices[0].part
         variables = manager.add_vars(size if self._is_set else size.bit_length())
         self._code = BinaryNumber(manager, variables)
         if self._is_set or size == 1:
@@ -115,7 +117,8 @@ class OrderedCoding:
         else:
             low_bits = manager.add_vars((axis.low - first).bit_length())
             high_bits = manager.add_vars((last - base).bit_length())
-        self._low, self._high = BinaryNumber(manager, low_bits), BinaryNumber(manager, high_bits)
+        self._low = BinaryNumber(manager, low_bits)
+        self._high = BinaryNumber(manager, high_bits)
         self.valid = self._low.at_most(axis.low - first)
         self.valid &= self._high.between(axis.high - base, last - base)
         if axis.can_cross:

@@ -79,7 +79,8 @@ def _quickxplain(rows: int, fits: Callable[[int], bool]) -> int:
         if len(candidates) < 2:
             return bitset(candidates)
         # Halving finds a few culprits among many rows in a logarithmic number of questions.
-        front, back = candidates[: len(candidates) // 2], candidates[len(candidates) // 2 :]
+        front = candidates[: len(candidates) // 2]
+        back = candidates[len(candidates) // 2 :]
         from_back = needed(given | bitset(front), back, True)
         return from_back | needed(given | from_back, front, bool(from_back))
 

@@ -91,13 +91,15 @@ class Diagram(MaskCensus):
         self._codings = {k: [codings[a] for a in own] for k, own in problem.columns.items()}
 
         # `inputs` gives the function of each atom that the programs guess.
-        inputs, valid = {solver.literal(("empty",)): empty}, manager.true()
+        inputs = {solver.literal(("empty",)): empty}
+        valid = manager.true()
         for axis in reversed(axes):  # bottom up, so that each `&` only puts nodes on top
             effort.check()
             valid &= codings[axis].valid
             for number, chosen in zip(axis.numbers, codings[axis].chosen, strict=True):
                 if number in unused:
-                    valid, chosen = chosen.imp_strict(valid), manager.false()
+                    valid = chosen.imp_strict(valid)
+                    chosen = manager.false()
                 inputs[solver.literal(("chosen", number))] = chosen
         operations = 0
 
@@ -234,7 +236,9 @@ def _new_manager(nodes: int, stack: int) -> BDDManager:
             os.environ[_STACK_SETTING] = str(stack)
             # It gets twice the room, so that its own collector, whose timing varies, never starts
             # before the limit is met. The same input then always counts, or never does.
-            capacity, cache_size, threads = 2 * nodes + 2**17, max(1024, nodes // 8), 1
+            capacity = 2 * nodes + 2**17
+            cache_size = max(1024, nodes // 8)
+            threads = 1
             return BDDManager(capacity, cache_size, threads)
         finally:
             os.environ.pop(_STACK_SETTING, None)

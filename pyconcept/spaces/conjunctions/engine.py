@@ -68,7 +68,8 @@ def conjunction_engine(
 ) -> ConjunctionEngine:
     """Return the engine for the conjunctions that fit every row, with midway thresholds."""
     data = replace(data, positive=data.find_class())
-    positives, extension = data.rows_of(data.find_class()), read_extension(extend, data)
+    positives = data.rows_of(data.find_class())
+    extension = read_extension(extend, data)
     kind = PresolvedEngine if strategy.allows(SPACE_PRESOLVE) else ConjunctionEngine
     batches = (Batch(data.everyone),)
     return kind(data, positives, batches, extension, time_limit, max_nodes or MAX_NODES, strategy)
@@ -252,7 +253,8 @@ class ConjunctionEngine(PicklesOnlyFields):
 
     def some_member(self, row: TableRow, *, covers: bool) -> bool:
         """Return whether some member covers a row or, if not `covers`, some member does not."""
-        problem, effort = self.problem, self.effort()
+        problem = self.problem
+        effort = self.effort()
         wanted = [(("excluded", len(problem.examples)), not covers)]
         solver = problem.about([row]).ground(effort)
         return solver.first(wanted, problem.conflicts(effort)) is not None
@@ -260,7 +262,8 @@ class ConjunctionEngine(PicklesOnlyFields):
     def covered_examples(self, hypothesis: Hypothesis) -> int:
         """Return the set of the dataset's rows that a hypothesis covers, member or not."""
         problem = self._for_thresholds_of(hypothesis).problem
-        question, assume = problem.about(list(self.data.rows())), problem.assumed(hypothesis)
+        question = problem.about(list(self.data.rows()))
+        assume = problem.assumed(hypothesis)
         programs = [name for name in question.programs if name != "consistent"]
         solver = replace(question, programs=programs).ground(self.effort())
         if assume is None or (answer := solver.first(assume)) is None:
@@ -341,7 +344,8 @@ class PresolvedEngine(ConjunctionEngine):
     def some_member(self, row: TableRow, *, covers: bool) -> bool:
         # `probe.lp` takes the row as assumptions, so one ground program serves for every row. To
         # cover the row a member takes the weakest bound of a span, and otherwise the tightest.
-        axes, choices = self.problem.axes, range(len(self.problem.menu.choices))
+        axes = self.problem.axes
+        choices = range(len(self.problem.menu.choices))
         failed = {k for axis in axes for k in axis.failed_by(row[axis.index], weakest=covers)}
         assume = [(("probed", k), k in failed) for k in choices]
         return self.member(self.effort(), [*assume, (("refused",), not covers)]) is not None
@@ -382,7 +386,8 @@ class PresolvedEngine(ConjunctionEngine):
         One attribute for each row is enough to exclude all that the member excludes. Any subset of
         its other attributes can be dropped, and each subset gives another member.
         """
-        problem, enough = self.problem, self.data.size + most.bit_length()
+        problem = self.problem
+        enough = self.data.size + most.bit_length()
         if len(problem.columns) < enough or self.language.is_constrained:
             return False
         chosen = enumeration.choices_in(self.member(effort) or [])

@@ -104,13 +104,16 @@ def _halves(problem: SpaceProblem, effort: Effort) -> list[SpaceProblem]:
     # After the presolve no two negatives are alike, so they are the first examples, in order.
     for row, cells in zip(members(problem.negatives), problem.examples, strict=False):
         effort.check()
-        columns, rows = bitset(compress(columns_of_axes, cells)), 1 << row
+        columns = bitset(compress(columns_of_axes, cells))
+        rows = 1 << row
         for overlapping in [other for other in groups if other & columns]:
-            columns, rows = columns | overlapping, rows | groups.pop(overlapping)
+            columns = columns | overlapping
+            rows = rows | groups.pop(overlapping)
         groups[columns] = rows
     if len(groups) < _SPLIT_GROUPS:
         return []
-    parts, positives = [groups[columns] for columns in sorted(groups)], problem.positives
+    parts = [groups[columns] for columns in sorted(groups)]
+    positives = problem.positives
     sides = (sum(parts[: len(parts) // 2]), sum(parts[len(parts) // 2 :]))
     return [
         SpaceProblem(problem.language, positives, [Batch(positives | s)], effort) for s in sides
@@ -127,7 +130,8 @@ def _joined(
     seen: list[tuple[Condition, ...]] = []
     for one in outer:
         effort.check()
-        attributes, own = one.attributes, one.conditions or ()
+        attributes = one.attributes
+        own = one.conditions or ()
         for other in seen:
             yield Hypothesis(attributes, own + other)
         for new in inner:
@@ -139,7 +143,8 @@ def _decoded_answers(
     problem: SpaceProblem, which: Which, effort: Effort, budgeted: bool
 ) -> Iterator[Hypothesis]:
     """Yield the hypotheses that clingo's answer sets stand for."""
-    attributes, conflicts = problem.data.attributes, problem.conflicts(effort) if budgeted else None
+    attributes = problem.data.attributes
+    conflicts = problem.conflicts(effort) if budgeted else None
     for answer in listing_question(problem, which).answers(effort, conflicts):
         chosen = _chosen(problem, answer)
         if chosen is None:

@@ -57,7 +57,8 @@ _FEATURES = {"!=": "negation", "in": "sets", "missing": "missing", "known": "mis
 
 def simplest(engine: ConjunctionEngine) -> Hypothesis | None:
     """Return a member with the fewest conditions, by `simplest.lp`, or None if there is none."""
-    problem, effort = engine.problem, engine.effort()
+    problem = engine.problem
+    effort = engine.effort()
     # Core-guided search proves at once that k separate negatives need k conditions.
     question = replace(problem.question("simplest"), options=["--opt-strategy=usc"])
     answer, proved = question.optimum(effort, problem.conflicts(effort))
@@ -78,7 +79,8 @@ def wrong_rows(engine: ConjunctionEngine, hypothesis: Hypothesis) -> int:
 
 def violations(engine: ConjunctionEngine, hypothesis: Hypothesis) -> Iterator[str]:
     """Yield what rules a hypothesis out, besides the examples. Each statement is tried alone."""
-    bias, conditions = engine.data.bias, hypothesis.conditions or ()
+    bias = engine.data.bias
+    conditions = hypothesis.conditions or ()
     features: dict[str, Any] = {name: getattr(bias, name) for name in _FEATURES.values()}
     # These are the bias's own kinds of condition, and any others that the hypothesis has.
     widened = features | {_FEATURES[c.op]: True for c in conditions if c.op in _FEATURES}
@@ -193,7 +195,8 @@ class _IntruderFinder:
 
     def wrong_sets(self, rows: int) -> list[int]:
         """Return the wrong sets of some intruders that fit `rows`, or none if there are none."""
-        whole, of_subset = self._whole, self._candidates.among(rows)
+        whole = self._whole
+        of_subset = self._candidates.among(rows)
         if self._beam and (guessed := self._beam.wrong_sets(rows)):
             self._budget.spend(_STEPS_PER_ROUND)
             return guessed

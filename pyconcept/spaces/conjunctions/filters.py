@@ -86,7 +86,8 @@ class QueryFacts:
     """
 
     def __init__(self, formula: tree.Formula, problem: SpaceProblem) -> None:
-        self._problem, self._choices = problem, list(enumerate(problem.menu.choices))
+        self._problem = problem
+        self._choices = list(enumerate(problem.menu.choices))
         self.items: list[str | Condition] = []
         self.text = tree.formula_facts(formula, self._test_facts)
 

@@ -77,7 +77,8 @@ class HypothesisSpace:
     @computed_once
     def numbers(self) -> dict[int, Attribute]:
         """The number and date attributes that the bias allows, by position."""
-        attributes, forbidden = enumerate(self.data.attributes), self.data.bias.forbidden
+        attributes = enumerate(self.data.attributes)
+        forbidden = self.data.bias.forbidden
         return {k: a for k, a in attributes if a.has_cuts and a.name not in forbidden}
 
     def _scale(self, index: int, attribute: Attribute) -> Scale:
@@ -145,7 +146,9 @@ class HypothesisSpace:
 
     def kinds_left_out(self) -> dict[str, str]:
         """Return the kinds of condition that could say more here, by the word that allows each."""
-        data, bias, kinds = self.data, self.data.bias, {}
+        data = self.data
+        bias = self.data.bias
+        kinds = {}
         negatable = (data.attributes[k] for k in self.scales if is_negatable(data.attributes[k]))
         most_values = max((len(attribute.values) for attribute in negatable), default=0)
         if most_values and not (bias.negation or bias.sets):
@@ -173,7 +176,8 @@ class HypothesisSpace:
     @property
     def constrains_numbers(self) -> bool:
         """Whether the constraints may treat two equally good intervals differently."""
-        bias, names = self.data.bias, {attribute.name for attribute in self.numbers.values()}
+        bias = self.data.bias
+        names = {attribute.name for attribute in self.numbers.values()}
         items = (*bias.forbidden, *bias.required)
         named = {item if isinstance(item, str) else item.attribute for item in items}
         lacks_widest = bias.missing is False and any(
@@ -188,7 +192,8 @@ class HypothesisSpace:
         """
         size = 1
         for index in self.scales.keys() - set(without):
-            scale, choices = self.scales[index], self.listed(index)
+            scale = self.scales[index]
+            choices = self.listed(index)
             parts = sum(choice.part for choice in choices)
             # Each count includes `?`: the interval from end to end, or the set that drops nothing.
             intervals_or_sets = (

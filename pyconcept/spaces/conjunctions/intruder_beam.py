@@ -40,7 +40,8 @@ class IntruderBeam:
         singles = [
             _BeamEntry(c.condition.rows(data.columns[c.column]), 1 << c.column) for c in choices
         ]
-        self._starts, self._conditions = [_BeamEntry(data.everyone, 0)], singles
+        self._starts = [_BeamEntry(data.everyone, 0)]
+        self._conditions = singles
         for test in tree.tests_in(unwanted):
             assert isinstance(test, tree.Covers)
             accepts = [choice.accepts(test.instance[choice.column]) for choice in choices]

@@ -65,7 +65,8 @@ def _most_accurate_rule(engine: ConjunctionEngine) -> tuple[int, bool]:
     seconds = engine.effort().seconds_left()
     effort = Effort(seconds and seconds * _RULE_SEARCH_SHARE)
     language = TableLanguage(replace(data, bias=bias), effort, engine.extension)
-    search, positive = RuleSearch(language, "accuracy"), data.find_class()
+    search = RuleSearch(language, "accuracy")
+    positive = data.find_class()
     try:
         best = search.best(search.goals(labels=[positive]))
     except (LimitError, Rejected):

@@ -87,7 +87,8 @@ class ExactScale(Scale):
 
     def value(self, position: int) -> Value:
         """Return a value at a position: the point itself, or a typical one in the interval."""
-        points, k = self._points, bisect_left(self._places, position)
+        points = self._points
+        k = bisect_left(self._places, position)
         if not points:
             return self.attribute.ranked(0)
         if position in (self.first, self.last):

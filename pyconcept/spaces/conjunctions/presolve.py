@@ -157,6 +157,7 @@ def _without_certain_mistakes(
         tighter = MissBudget(positives ^ missed, allowance - missed.bit_count())
         if tighter == budget or tighter.misses < 0:
             break
-        budget, axes = tighter, axes_within(language, [tighter], effort)
+        budget = tighter
+        axes = axes_within(language, [tighter], effort)
     errors = batch.errors - (positives & excluded).bit_count()
     return axes, Batch(batch.rows & ~excluded | witnesses, errors)

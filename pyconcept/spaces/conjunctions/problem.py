@@ -86,8 +86,11 @@ class SpaceProblem:
         edited: Strategy | None = None,
         every_bound: bool = False,
     ) -> None:
-        self.language, self.data, self.extension = language, language.data, language.extension
-        self.is_presolved, self.strategy = edited is None, edited or SHIPPED
+        self.language = language
+        self.data = language.data
+        self.extension = language.extension
+        self.is_presolved = edited is None
+        self.strategy = edited or SHIPPED
         self._all_positives = positives
         self._strict_rows = reduce(or_, (batch.rows for batch in batches if batch.strict), 0)
 
@@ -105,7 +108,8 @@ class SpaceProblem:
         self._named = {self.data.attributes[k].name: own for k, own in self.columns.items()}
 
         # Second, number the choices, and then describe the examples by them.
-        self.menu, self._effort = Menu(), effort
+        self.menu = Menu()
+        self._effort = effort
         self._cells = self._fill_menu(every_bound or not self.is_presolved, effort)
         self.examples: list[tuple[FailedChoices, ...]] = []  # each has a cell for each axis
         self._example_numbers: dict[Hashable, int] = {}
@@ -228,7 +232,9 @@ class SpaceProblem:
         """
         if not rows:
             return {}
-        wanted, columns, fact_count = flags(rows), [], 0
+        wanted = flags(rows)
+        columns = []
+        fact_count = 0
         for axis, cell in zip(self.axes, self._cells, strict=True):
             effort.check()
             codes = list(compress(axis.column.codes, wanted))

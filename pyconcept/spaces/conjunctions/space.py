@@ -112,7 +112,8 @@ class VersionSpace(
     def _left_out_notes(self) -> list[str]:
         """Return a sentence on the kinds of condition that the bias does not allow, if any."""
         left_out = self._engine.language.kinds_left_out()
-        kinds, features = " or ".join(left_out.values()), ", ".join(left_out)
+        kinds = " or ".join(left_out.values())
+        features = ", ".join(left_out)
         return [f"The hypotheses have no {kinds}; `allow {features}` adds them."] if kinds else []
 
     # Lists
@@ -317,7 +318,8 @@ class VersionSpace(
     def _simplest(self) -> Hypothesis | None:
         from pyconcept.spaces.conjunctions.explanations import simplest
 
-        exact, grouped = simplest(self._engine), self._engine.grouped
+        exact = simplest(self._engine)
+        grouped = self._engine.grouped
         if exact is None or grouped is self._engine:
             return exact
         # Midway thresholds are the ones that `members` shows, but constraints may rule them out.
@@ -348,7 +350,9 @@ class VersionSpace(
         return self._engine.census
 
     def _draw(self, n: int, random: Random) -> list[Hypothesis]:
-        census, effort, drawn = self._engine.grouped.census, self._effort(), []
+        census = self._engine.grouped.census
+        effort = self._effort()
+        drawn = []
         for _ in range(n):
             effort.check()
             drawn.append(census.draw(random))
@@ -395,7 +399,8 @@ class VersionSpace(
         """Return the row that splits the members most evenly, with or without missing values."""
         from pyconcept.spaces.conjunctions.query_domains import query_domains
 
-        census, effort = self._voters(), self._effort().allowing(QUERY_STEPS)
+        census = self._voters()
+        effort = self._effort().allowing(QUERY_STEPS)
         domains = query_domains(self._engine.problem, with_missing=with_missing)
         if not isinstance(census, MaskCensus):
             cost = _STEPS_PER_VOTE * census.total

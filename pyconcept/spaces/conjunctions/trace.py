@@ -133,7 +133,8 @@ class Trace:
                 step = step._replace(changes=Prefix([], True), changed=False)
             else:
                 so_far = self._engine.among((1 << number) - 1)
-                before, step = step, self._step(so_far, number, row, positive)
+                before = step
+                step = self._step(so_far, number, row, positive)
                 changes = _changes(so_far, before, step, self._limit)
                 shown = list(islice(changes, _CHANGES_PER_MEMBER * self._limit or None))
                 are_all = before.complete and step.complete and next(changes, None) is None
@@ -246,7 +247,8 @@ def _specialisations(
     data: Dataset, hypothesis: Hypothesis, excluders: Sequence[Choice]
 ) -> Iterator[Hypothesis]:
     """Yield the most general hypotheses below one that each add one of the excluding conditions."""
-    constraints, attributes = hypothesis.constraints(), data.attributes
+    constraints = hypothesis.constraints()
+    attributes = data.attributes
     by_column: dict[int, list[Hypothesis]] = {}
     for choice in excluders:
         name = choice.condition.attribute

@@ -120,7 +120,9 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
     _noun: ClassVar[str] = "attribute"  # for what a term's conditions are about
 
     def __init__(self, search: RuleSetSearch[T], formula: Formula | None = None) -> None:
-        self._search, self._formula, self.terms = search, formula, search.max_terms
+        self._search = search
+        self._formula = formula
+        self.terms = search.max_terms
 
     def __reduce__(self) -> tuple[type[Self], tuple[RuleSetSearch[T], Formula | None]]:
         return type(self), (self._search, self._formula)
@@ -217,7 +219,8 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         """Return some families, and the sets of them that are members."""
         search = self._search
         if self._formula:
-            census, families = self._voters().census, self._voters().families
+            census = self._voters().census
+            families = self._voters().families
             return families, census.best_first(families.sort_key)
         if search.errors is None and isinstance(search.outcome, LimitError):
             with suppress(TooLarge):  # they are too many to count, but clingo can still give some
@@ -226,14 +229,16 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         return search.families, census.best_first(search.families.sort_key)
 
     def _draw(self, n: int, random: Random) -> list[Disjunction[T]]:
-        voters, shown = self._voters(), self._search.shown
+        voters = self._voters()
+        shown = self._search.shown
         return [
             Disjunction(frozenset([voters.families.draw(k, random) for k in terms]), shown(weight))
             for terms, weight in voters.census.sample(n, random)
         ]
 
     def _simplest(self) -> Disjunction[T] | None:
-        search, voters = self._search, self._voters()
+        search = self._search
+        voters = self._voters()
         shortest = {k: voters.families.shortest(k) for k in voters.census.used_terms.tolist()}
         found = voters.census.smallest(list(map(search.size, shortest.values())), self._effort())
         if found is None:
@@ -271,7 +276,8 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
         return [row + 1 for row in row_sets.members(wrong)]
 
     def __contains__(self, rule_set: object) -> bool:
-        search, terms = self._search, list(self._read_member(rule_set))
+        search = self._search
+        terms = list(self._read_member(rule_set))
         found = [family for family in map(search.find, terms) if family is not None]
         if len(found) < len(terms):
             self._refuse_if_only_untried(terms)
@@ -299,7 +305,8 @@ class RuleSetSpace(Space[Disjunction[T], X, Shown]):
 
     def _violations(self, hypothesis: Disjunction[T]) -> list[str]:
         """Return each limit, bias statement or part of the query that a rule set breaks."""
-        search, terms = self._search, list(hypothesis)
+        search = self._search
+        terms = list(hypothesis)
         found = [f"max rules {self.terms}"] if len(terms) > self.terms else []
         found += dict.fromkeys(broken for term in terms for broken in search.violations(term))
         found += (

@@ -209,7 +209,9 @@ class SetSearch:
         Once a batch is a quarter full, it ends where the parent changes. The fewer parents it has,
         the fewer groups are uncovered in it, and only those enter the matrix product.
         """
-        parent, size, start = branches.parent[chosen], self._batch_size(branches), 0
+        parent = branches.parent[chosen]
+        size = self._batch_size(branches)
+        start = 0
         while start < len(chosen):
             last_parent = parent[min(start + size // 4, len(chosen) - 1)]
             end = min(start + size, int(np.searchsorted(parent, last_parent, "right")))
@@ -260,7 +262,9 @@ class SetSearch:
         needed_gain = branches.needed_gain[chosen]
         # A first, loose test for the whole batch leaves few columns for the test of each branch.
         parents = slice(parent.min(initial=len(branches.rank)), parent.max(initial=0) + 1)
-        rank, gain, line = branches.rank[parents], branches.gain[parents], parent - parents.start
+        rank = branches.rank[parents]
+        gain = branches.gain[parents]
+        line = parent - parents.start
         passes = (rank < own_rank.max(initial=0)) & (gain >= needed_gain.min(initial=np.inf))
         likely = np.flatnonzero(passes.any(axis=0))
         allowed = rank.take(likely, 1)[line] < own_rank[:, None]
@@ -281,7 +285,8 @@ class SetSearch:
         before = prefixes.mistakes[:, None]
         if prefixes.terms.shape[1] + 1 == self._max_terms:
             return _Expansion(self._found(prefixes, before - newly_covered(self._net)), None)
-        gain, loss = newly_covered(self._gains), newly_covered(self._losses)
+        gain = newly_covered(self._gains)
+        loss = newly_covered(self._losses)
         found = self._found(prefixes, before - gain + loss)
         return _Expansion(found, self._branches(prefixes, gain, loss))
 
@@ -292,7 +297,8 @@ class SetSearch:
         if not len(lines):
             return None
         columns = np.flatnonzero(is_found.any(axis=0))
-        is_found, last = is_found[lines].take(columns, 1), prefixes.columns[columns]
+        is_found = is_found[lines].take(columns, 1)
+        last = prefixes.columns[columns]
 
         def positive_groups_shared(sets: Array) -> Array:
             return self._matrix.overlaps(sets, self._has_positive, last, self._effort)
@@ -327,7 +333,9 @@ class SetSearch:
         used = np.flatnonzero(allowed.any(axis=0))
         if not len(used):
             return None
-        allowed, gain, loss = allowed.take(used, 1), gain.take(used, 1), loss.take(used, 1)
+        allowed = allowed.take(used, 1)
+        gain = gain.take(used, 1)
+        loss = loss.take(used, 1)
         self._effort.spend(int(allowed.size * _STEPS_TO_RANK))
         mistakes = prefixes.mistakes[:, None] - gain + loss
         gain[~allowed] = -1
@@ -384,6 +392,7 @@ def _best_later_gains(gains_by_rank: Array, room: int) -> tuple[Array, Array]:
     gains = np.maximum(gains_by_rank, 0)
     best = with_one_fewer = np.zeros_like(gains)
     for _ in range(room):
-        with_one_fewer, best = best, np.zeros_like(gains)
+        with_one_fewer = best
+        best = np.zeros_like(gains)
         np.maximum.accumulate((gains + with_one_fewer)[:, :-1], axis=1, out=best[:, 1:])
     return best, with_one_fewer

@@ -78,7 +78,10 @@ class CandidateChooser:
             bias = data.bias
             stated = replace(bias, negation=bool(bias.negation), missing=bool(bias.missing))
             data = replace(data, bias=stated)
-        self._data, self._costs, self._extension, self._effort = data, costs, extension, effort
+        self._data = data
+        self._costs = costs
+        self._extension = extension
+        self._effort = effort
         self._positives = data.rows_of(data.find_class())
 
     @cached_property
@@ -108,7 +111,9 @@ class CandidateChooser:
 
         This saves running the learner, which can take longer than the whole search.
         """
-        usual, positives, bias = self._usual, self._positives, self._data.bias
+        usual = self._usual
+        positives = self._positives
+        bias = self._data.bias
         if self._costs.weights or usual.constrained or not (bias.max_conditions and bias.max_rules):
             return False
         baseline = min(positives.bit_count(), self._data.size - positives.bit_count())
@@ -181,7 +186,8 @@ class CandidateChooser:
 
     def _good_set(self, start: Sequence[Conditions], without: str | None) -> _GoodSet:
         """Return a good set that does without a column. `start` is one that may use it."""
-        learned, climber = _as_terms(self._learned(without), self._data), self._climber
+        learned = _as_terms(self._learned(without), self._data)
+        climber = self._climber
         starts = learned, start, *climber.narrow_sets(without)
         distinct_starts = dict.fromkeys(map(tuple, starts))
         best = min((self._climbed(terms, without) for terms in distinct_starts), key=self._mistakes)
@@ -234,7 +240,8 @@ class CandidateChooser:
 
         With these, the members disagree on the rows near a threshold, as good rule sets really do.
         """
-        usual, limit = self._usual, self._mistakes(best) + _NEARLY_AS_GOOD * self._costs.total
+        usual = self._usual
+        limit = self._mistakes(best) + _NEARLY_AS_GOOD * self._costs.total
         for position, term in enumerate(best):
             for bound in (condition for condition in term if condition.is_bound):
                 others = tuple(c for c in term if c != bound)
@@ -247,7 +254,8 @@ class CandidateChooser:
                         moved = usual.conditions([number + step])
                         if self._mistakes(_replaced(best, position, others + moved)) > limit:
                             break
-                        furthest, step = moved, 2 * step
+                        furthest = moved
+                        step = 2 * step
                     if furthest:
                         yield furthest
 

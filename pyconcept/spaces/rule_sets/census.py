@@ -109,9 +109,11 @@ class SetCensus:
             old = self._blocks_of(piece) if self.pieces[piece].counts else ()
             return (new for block in old for new in rewrite(block))
 
-        pieces, as_array = [], form_count_array(form_counts)
+        pieces = []
+        as_array = form_count_array(form_counts)
         for number in range(len(self.pieces)):
-            counts, blocks = Counter[SetLevel](), []
+            counts = Counter[SetLevel]()
+            blocks = []
             for block in blocks_of(number):
                 effort.check()
                 counts.update(count_members([block], as_array))
@@ -244,7 +246,8 @@ class SetCensus:
         positions = [random.randrange(self.count) for _ in range(size)]
         waiting = sorted(range(size), key=positions.__getitem__, reverse=True)
         drawn = [FoundSet((), 0)] * size
-        form_counts, members_passed = form_count_array(self.form_counts), 0
+        form_counts = form_count_array(self.form_counts)
+        members_passed = 0
         for block in self._blocks():
             running_total = np.cumsum(_members_per_set(block, form_counts))
             while waiting and positions[waiting[-1]] - members_passed < running_total[-1]:

@@ -61,7 +61,8 @@ class ExampleSearch:
         # A set with more mistakes than this is no member, whichever one example is left out.
         self._near_limit = search.max_mistakes + int(weights.max(initial=0))
         families, coverage = search.every_family(self._near_limit if near_misses else weights.sum())
-        self._search, self._effort = search, search.effort().allowing(_STEPS)
+        self._search = search
+        self._effort = search.effort().allowing(_STEPS)
         self._query = SetFilter(formula or AllOf(()), search)
         if len(families.forms) * len(weights) > _MAX_BITS:
             raise TooLarge("there are too many terms and examples to compare")
@@ -76,14 +77,16 @@ class ExampleSearch:
 
     def needed(self) -> int:
         """Return the set of the examples whose removal alone would change the members."""
-        limit, weights = self._search.max_mistakes, self._matrix.weights.sum(axis=1)
+        limit = self._search.max_mistakes
+        weights = self._matrix.weights.sum(axis=1)
         tuning = replace(TUNING, max_steps=_STEPS)
         search = NearBestSearch(self._matrix, [], self._search.max_terms, tuning=tuning)
         try:
             search.estimated_steps(self._near_limit, self._effort)
         except TooSlow as error:
             raise TooSlow(error.cause, f"It runs under a {option('time_limit')}.") from None
-        is_needed, needed = np.zeros(len(weights), bool), 0
+        is_needed = np.zeros(len(weights), bool)
+        needed = 0
         for sets, wrong, mistakes in self._sets(self._matrix, self._near_limit):
             # Without an example, a set that gets it wrong may become good enough.
             excess = (mistakes - limit)[:, None]
@@ -100,7 +103,8 @@ class ExampleSearch:
         # The subset's examples get a heavy weight, so that none may be wrong. The other positives
         # keep a slight one, since they too can make a term irredundant.
         is_positive = self._matrix.weights[:, 0] > 0
-        heavy, is_chosen = int(is_positive.sum()) + 1, mask_of(subset, len(is_positive))
+        heavy = int(is_positive.sum()) + 1
+        is_chosen = mask_of(subset, len(is_positive))
         weights = np.where(is_chosen, heavy, is_positive)[:, None] * (self._matrix.weights > 0)
         for _, wrong, mistakes in self._sets(replace(self._matrix, weights=weights), heavy - 1):
             if len(unfit := np.flatnonzero(mistakes)):

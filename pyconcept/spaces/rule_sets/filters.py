@@ -107,7 +107,8 @@ class SetFilter:
 
     def profiles(self, terms: Sequence[Any]) -> list[Profile]:
         """Return the profile of each of some terms."""
-        search, everyone = self._search, np.ones(len(terms), bool)
+        search = self._search
+        everyone = np.ones(len(terms), bool)
 
         def outcomes(test: MemberTest) -> Array:
             return np.array(search.outcomes(terms, test), bool)
@@ -206,7 +207,8 @@ class FamilyParts:
     def _combinations(self, block: SetBlock) -> SetBlock:
         """Return the block of every way to choose one part of each term of each set."""
         # Each prefix is split first, and only then each set, since the prefixes are far fewer.
-        prefixes, origin = block.prefixes.astype(np.int32), np.arange(len(block.prefixes))
+        prefixes = block.prefixes.astype(np.int32)
+        origin = np.arange(len(block.prefixes))
         for position in range(prefixes.shape[1]):
             line, part = _each_choice(self.counts[prefixes[:, position]])
             prefixes, origin = prefixes[line], origin[line]

@@ -55,7 +55,10 @@ class _Sweeper:
 
     def __init__(self, data: Dataset) -> None:
         self._kinds: list[_ColumnTests] = []
-        numbers, starts, ends, self._number_count = [], [], [], 0
+        numbers = []
+        starts = []
+        ends = []
+        self._number_count = 0
         for index, (name, column) in enumerate(zip(data.names, data.columns, strict=True)):
             if name not in data.bias.forbidden:
                 # The column's first number stands for a missing value, which no condition accepts.
@@ -68,7 +71,8 @@ class _Sweeper:
         self.is_empty = not self._kinds
         if self._kinds:
             self._numbers = np.column_stack(numbers)
-            self._starts, self._ends = np.concatenate(starts), np.concatenate(ends)
+            self._starts = np.concatenate(starts)
+            self._ends = np.concatenate(ends)
             self._first_of_kind = np.cumsum([0, *map(len, starts)])
 
     def scores(self, weights: Array, without: str | None, effort: Effort) -> Array:
@@ -101,7 +105,9 @@ class SetClimber:
     """
 
     def __init__(self, data: Dataset, net_weights: Array, effort: Effort) -> None:
-        self._data, self._net, self._clock = data, net_weights.astype(float), effort
+        self._data = data
+        self._net = net_weights.astype(float)
+        self._clock = effort
         self._max_terms = data.bias.max_rules or 0
         self._max_conditions = data.bias.max_conditions or 0
         self._sweeper = _Sweeper(data)
@@ -124,7 +130,8 @@ class SetClimber:
 
     def _climb(self, terms: list[Conditions], net: Array, without: str | None) -> list[Conditions]:
         """Try to improve each term in turn, until none can be improved or the steps run out."""
-        self._effort, self._without = self._clock.capped(_STEPS), without
+        self._effort = self._clock.capped(_STEPS)
+        self._without = without
         if self._sweeper.is_empty:
             return terms
         with suppress(LimitError):  # the best set so far will do

@@ -91,7 +91,8 @@ class NearBestSearch:
 
     def estimated_steps(self, max_mistakes: int, effort: Effort) -> int:
         """Return an estimate of a search's work. Raise `TooSlow` if it would not end in time."""
-        steps, seconds = self._search(max_mistakes, effort).estimate(), effort.seconds_left()
+        steps = self._search(max_mistakes, effort).estimate()
+        seconds = effort.seconds_left()
         affordable = float(self.tuning.max_steps)
         if seconds is not None:  # the user chose to wait, so only a hopeless search is refused
             affordable = (seconds + 1) * STEPS_PER_SECOND * workers(self.jobs)
@@ -130,7 +131,8 @@ class NearBestSearch:
             (*limits, effort.seconds_left(), range(k, pieces, tasks), kept_bytes // tasks)
             for k in range(tasks)
         )
-        found, fewest = [Piece(Counter(), None)] * pieces, expected
+        found = [Piece(Counter(), None)] * pieces
+        fewest = expected
         for k, run in enumerate(spread(self._run_pieces, shares, self.jobs)):
             progress(f"Searching rule sets: {(k + 1) / tasks:.0%}")
             found[k::tasks], fewest = run.pieces, min(fewest, run.fewest)
@@ -147,11 +149,13 @@ class NearBestSearch:
     ) -> _Run:
         """Run some pieces. Once a set beats what was `expected`, look only for better ones."""
         effort = Effort(seconds).allowing(self.tuning.max_steps * self.tuning.estimate_error)
-        search, form_counts = self._search(max_mistakes, effort), form_count_array(self.form_counts)
+        search = self._search(max_mistakes, effort)
+        form_counts = form_count_array(self.form_counts)
         pieces, fewest = [], expected
         for done, number in enumerate(numbers):
             progress(f"Searching rule sets: {done / len(numbers):.0%}")
-            counts, blocks = Counter[SetLevel](), []
+            counts = Counter[SetLevel]()
+            blocks = []
             for block in search.blocks(number):
                 if block.mistakes.min() < fewest:
                     fewest = int(block.mistakes.min())
@@ -176,7 +180,8 @@ class _BeamSearch:
 
     def fewest_mistakes(self, max_terms: int) -> int:
         """Return the mistakes of the best set that was met."""
-        fewest, beam = self._all_positives, np.zeros((1, 0), np.int32)
+        fewest = self._all_positives
+        beam = np.zeros((1, 0), np.int32)
         terms_to_add = max_terms if len(self._matrix) else 0
         for _ in range(terms_to_add):
             longer, mistakes = self._best_extensions(beam)

@@ -35,7 +35,9 @@ class SetProgram:
     """
 
     def __init__(self, matrix: TermMatrix, max_terms: int, strategy: Strategy) -> None:
-        self._matrix, self._max_terms, self._strategy = matrix, max_terms, strategy
+        self._matrix = matrix
+        self._max_terms = max_terms
+        self._strategy = strategy
 
     def _question(self, max_mistakes: int | None = None) -> Question:
         """Return the question whose answer sets are the rule sets, within any limit."""
@@ -68,7 +70,8 @@ class SetProgram:
         blocks = []
         for _, of_one_size in groupby(found, key=lambda one: len(one.terms)):
             while some := list(islice(of_one_size, _BLOCK_SIZE)):
-                terms, mistakes = [one.terms for one in some], [one.mistakes for one in some]
+                terms = [one.terms for one in some]
+                mistakes = [one.mistakes for one in some]
                 blocks.append(SetBlock.of(terms, mistakes))
         return blocks
 
@@ -87,7 +90,8 @@ class SetProgram:
         Exact weights may not fit clingo's integers. So the program sees every weight as 1 and
         says which groups are wrong, and their real weights are added up here.
         """
-        weights, terms = self._matrix.weights, range(len(self._matrix))
+        weights = self._matrix.weights
+        terms = range(len(self._matrix))
         unweighted = SetProgram(self._matrix.unweighted(), self._max_terms, self._strategy)
         question = unweighted._question(INT_MAX)
         answer = question.confirm("a rule set", Effort(), [("term", term) for term in terms])

@@ -72,7 +72,8 @@ def attribute_reliance(
 
 def _doing_without(voters: SetVoters[Any, Any]) -> tuple[list[int], list[int | None]]:
     """Return how many members do without each attribute, and the fewest mistakes among those."""
-    census, effort = voters.census, voters.effort()
+    census = voters.census
+    effort = voters.effort()
     avoiding = list(voters.families.not_using(census.used_terms))
     fewest = [n for part in avoiding for n in census.fewest_mistakes_having(part, effort)]
     return voters.count_having(avoiding), fewest

@@ -56,7 +56,9 @@ class SetVoters(Generic[T, X]):
     def __init__(
         self, census: SetCensus, families: Families[T, X], effort: Callable[[], Effort]
     ) -> None:
-        self.census, self.families, self.effort = census, families, effort
+        self.census = census
+        self.families = families
+        self.effort = effort
         self.total = census.count
 
     def votes(self, instances: Sequence[X]) -> list[int]:
@@ -258,7 +260,9 @@ class RuleSetSearch(PicklesOnlyFields, ABC, Generic[T]):
 
     def filtered(self, formula: Formula) -> SetVoters[T, Any]:
         """Return the members that satisfy a formula."""
-        census, query, effort = self.census, SetFilter(formula, self), self.effort()
+        census = self.census
+        query = SetFilter(formula, self)
+        effort = self.effort()
         families, profiles = self.families.split(census.used_terms, query, effort)
         parts = FamilyParts.of(query, len(census.form_counts), census.used_terms, profiles)
         kept = census.rewritten(parts.selected, families.form_counts, TUNING.kept_bytes, effort)
@@ -287,7 +291,8 @@ class RuleSetSearch(PicklesOnlyFields, ABC, Generic[T]):
             members = dict(self.census.best_first())
             listed = np.array([members.get(tuple(sorted(line)), -1) for line in sets.tolist()], int)
             return listed >= 0, listed
-        matrix, effort = self.matrix, self.effort()
+        matrix = self.matrix
+        effort = self.effort()
         positives, negatives = matrix.weights.T
         is_allowed = np.full(len(sets), sets.shape[1] <= self.max_terms)
         mistakes = np.zeros(len(sets), np.int64)

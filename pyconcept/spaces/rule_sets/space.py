@@ -140,7 +140,8 @@ class DisjunctiveSpace(
         RuleList
             A rule for the positive class for each term, with its counts on the examples.
         """
-        data, positive = self.data, self.data.find_class()
+        data = self.data
+        positive = self.data.find_class()
         bodies = [c for term in self._given_or_best(member) if (c := term.conditions) is not None]
         bodies.sort(key=lambda body: -(data.covered(body) & data.rows_of(positive)).bit_count())
         rules = tuple(Rule(body, data.target.name, positive) for body in bodies)
@@ -162,7 +163,8 @@ class DisjunctiveSpace(
 
     def _operand_readers(self) -> OperandReaders:
         """Return the readers of a query, which refuse a threshold that was not tried."""
-        readers, shortlist = super()._operand_readers(), self._search.shortlist
+        readers = super()._operand_readers()
+        shortlist = self._search.shortlist
 
         def tried_conditions(text: str) -> tuple[Condition, ...]:
             conditions = readers.conditions(text)
@@ -186,7 +188,8 @@ class DisjunctiveSpace(
     def _retracted(self, position: int) -> DisjunctiveSpace:
         from pyconcept.spaces.conjunctions import algebra
 
-        search, kept = self._search, [k for k in range(self.data.size) if k != position]
+        search = self._search
+        kept = [k for k in range(self.data.size) if k != position]
         space = algebra.retracted(search.space, position)
         return self._on(
             replace(search, space=space, weights=search.weights and search.weights.take(kept))
@@ -254,7 +257,8 @@ class DisjunctiveSpace(
         return movable is None or all(map(movable.is_fixed, self.members[0]))
 
     def _best_split(self) -> Split[TableRow]:
-        voters, data = self._voters(), self.data
+        voters = self._voters()
+        data = self.data
         starts = map(data.row, range(0, data.size, 1 + data.size // _QUERY_STARTS))
         effort = self._effort().allowing(2 * QUERY_STEPS)  # for the climb, and then for every row
         search = QuerySearch(voters, effort, self._batch, _STEPS_PER_INSTANCE)

@@ -213,7 +213,8 @@ def _parts(
 
 def _patterns(space: ConjunctionEngine) -> set[int]:
     """Return every pattern, by asking `patterns.lp` for one hypothesis that covers each."""
-    data, patterns = space.data, set[int]()
+    data = space.data
+    patterns = set[int]()
     if not space.positives:
         return patterns
     negatives = Batch(data.everyone ^ space.positives)

@@ -91,7 +91,8 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
 
         A fixed number of mistakes is a limit on rows, so it is never given another meaning.
         """
-        stated, is_relative = self._stated_costs, Allowance.of(self.errors or 0, 0).above_least
+        stated = self._stated_costs
+        is_relative = Allowance.of(self.errors or 0, 0).above_least
         if self.may_balance and is_relative and self._chooser(stated).should_balance():
             return stated.balanced()
         return stated
@@ -122,7 +123,9 @@ class TableSetSearch(RuleSetSearch[Hypothesis]):
         """The candidate conditions."""
         space = self.space
         chosen = self._chooser(self.costs).conjunctions() if self.chooses_from_data else None
-        data, extension, effort = space.data, space.extension, space.effort()
+        data = space.data
+        extension = space.extension
+        effort = space.effort()
         return Shortlist(
             data, extension, effort, for_hypotheses=True, cuts=self.cuts, chosen=chosen
         )

@@ -91,7 +91,8 @@ class MovableThresholds:
     def is_unsettled(self, instances: Sequence[TableRow]) -> list[bool]:
         """Return, for each instance, whether one rule set could cover it and another reject it."""
         voters, families = self._voters, self._families
-        used, effort = voters.census.used_terms, voters.effort()
+        used = voters.census.used_terms
+        effort = voters.effort()
         may_meet = families.conditions_met(used, instances, self._meets(any), effort)
         must_meet = families.conditions_met(used, instances, self._meets(all), effort)
         # Beyond the values seen, only a term with no room for a further bound is sure to cover it.
@@ -116,7 +117,8 @@ class MovableThresholds:
             seen = self._seen.get(choice.column)
             if seen is None or value is None:
                 return choice.accepts(value)
-            below, above = bisect_right(seen, value) - 1, bisect_left(seen, value)
+            below = bisect_right(seen, value) - 1
+            above = bisect_left(seen, value)
             neighbours = seen[max(below, 0)], seen[min(above, len(seen) - 1)]
             return combine(map(choice.accepts, neighbours))
 

@@ -93,13 +93,16 @@ class _FormulaBuilder:
 
     def _read(self, operand: Token, read: Callable[[str], T]) -> T:
         """Return what an operand stands for. A reader's error gets its place in the query."""
-        text, start = str(operand), operand.start_pos or 0
+        text = str(operand)
+        start = operand.start_pos or 0
         if text[0] == "(" and text[-1] == ")":
-            text, start = text[1:-1], start + 1
+            text = text[1:-1]
+            start = start + 1
         try:
             return read(text)
         except InputError as error:
-            place, own = self._place(start, len(text)), error.place
+            place = self._place(start, len(text))
+            own = error.place
             # The reader may have put the operand inside a longer text, such as a whole rule.
             offset = own.column - 1 - own.text.find(text) if own and text in own.text else -1
             if own and 0 <= offset < len(text):

@@ -200,7 +200,8 @@ def evaluated(formula: Formula, outcome: Callable[[MemberTest], Truth], true: Tr
 
 def formula_facts(formula: Formula, test_facts: Callable[[int, MemberTest], str]) -> str:
     """Return the facts for `where.lp`. `test_facts` gives those of a test, from its number."""
-    numbers, texts = count(), []
+    numbers = count()
+    texts = []
 
     def written(node: Formula) -> int:
         """Write the facts of a node and of its parts, and return its number."""
@@ -224,7 +225,8 @@ def range_facts(number: int, test: Size | Mistakes, most: int) -> str:
     For example, `size < 3` becomes the range from 0 to 2.
     """
     amounts = range(most + 1)
-    below, up_to = bisect_left(amounts, test.limit), bisect_right(amounts, test.limit)
+    below = bisect_left(amounts, test.limit)
+    up_to = bisect_right(amounts, test.limit)
     low = {"=": below, ">=": below, ">": up_to}.get(test.op, 0)
     high = {"<": below - 1, "<=": up_to - 1, "=": up_to - 1}.get(test.op, most)
     return facts("within", [(number, low, high)])

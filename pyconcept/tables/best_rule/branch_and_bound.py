@@ -91,7 +91,10 @@ class BranchAndBound:
         effort: Effort,
         tuning: RuleTuning,
     ) -> None:
-        self.goal, self.ranking, self.catalog, self.effort = goal, ranking, catalog, effort
+        self.goal = goal
+        self.ranking = ranking
+        self.catalog = catalog
+        self.effort = effort
         limit = catalog.data.bias.max_conditions
         self.limit = _NO_LIMIT if limit is None else limit
         self.is_truncated = False  # whether the limit on length has kept some rule from growing
@@ -120,7 +123,9 @@ class BranchAndBound:
     def dive(self) -> None:
         """Greedily add the condition with the best score, for a first rule to beat."""
         self._update_bounds()
-        rule, bundles, score = self._root, self.open, self.goal.scorer.rough
+        rule = self._root
+        bundles = self.open
+        score = self.goal.scorer.rough
         while rule.fewest_wrong and len(rule.bundles) < self.limit:
             children = self._children(rule, bundles)
             useful = [child for child in children if child[_WRONG] != rule.fewest_wrong]
@@ -175,13 +180,15 @@ class BranchAndBound:
             yield self._bundle(range(number, number + 1), choice.slot, choice.part)
         for chain in self.catalog.chains:
             self._spend(2 * per_chain)
-            numbers, slot = chain.numbers, self.catalog.slot(chain.numbers.start)
+            numbers = chain.numbers
+            slot = self.catalog.slot(chain.numbers.start)
             edges = sorted({len(numbers) * k // per_chain for k in range(per_chain + 1)})
             yield from (self._bundle(numbers[a:b], slot) for a, b in pairwise(edges))
 
     def _bundle(self, numbers: range, slot: int, part: bool = False) -> Bundle:
         """Return the bundle of some neighbouring conditions, with its row sets for this goal."""
-        loosest, tightest = self.catalog.rows(numbers[0]), self.catalog.rows(numbers[-1])
+        loosest = self.catalog.rows(numbers[0])
+        tightest = self.catalog.rows(numbers[-1])
         right, wrong = self.goal.right, self.goal.wrong
         return Bundle(
             loosest & right,
@@ -299,7 +306,8 @@ class BranchAndBound:
             bundles = stack.pop()
             self._spend(len(bundles) + _TRIES_PER_NODE)
             rule = self._joined(bundles)
-            p, most_rows = self._weight_at_most(rule.most_right), rule.most_right | rule.most_wrong
+            p = self._weight_at_most(rule.most_right)
+            most_rows = rule.most_right | rule.most_wrong
             if p < self._needed or most_rows.bit_count() < self.ranking.min_coverage:
                 continue
             n = self._weight_at_least(rule.fewest_wrong)
@@ -310,7 +318,8 @@ class BranchAndBound:
                 pieces.append(rule)
             else:
                 self._spend(3 * len(bundles) + _TRIES_PER_NODE)
-                numbers, half = bundles[k].numbers, len(bundles[k].numbers) // 2
+                numbers = bundles[k].numbers
+                half = len(bundles[k].numbers) // 2
                 for some in (numbers[half:], numbers[:half]):
                     narrower = self._bundle(some, bundles[k].slot)
                     stack.append((*bundles[:k], narrower, *bundles[k + 1 :]))
@@ -381,7 +390,8 @@ class BranchAndBound:
         (reward, penalty, least), to_beat = self._test, self._to_beat
         if to_beat is None or self.goal.scorer.ratio is None or reward * p - penalty * n > least:
             return True
-        loosest, language = tuple(sorted(b.numbers[0] for b in bundles)), self.ranking.language
+        loosest = tuple(sorted(b.numbers[0] for b in bundles))
+        language = self.ranking.language
         tie_breaks = (-p, language.size(loosest), self.goal.order, language.order(loosest))
         return tie_breaks < to_beat.key[1:]
 

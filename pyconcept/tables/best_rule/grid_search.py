@@ -80,7 +80,9 @@ class GridSearch:
     """Offers a ranking every rule of one length that may enter it."""
 
     def __init__(self, grids: Grids, ranking: Ranking[Body], effort: Effort) -> None:
-        self.grids, self.ranking, self.effort = grids, ranking, effort
+        self.grids = grids
+        self.ranking = ranking
+        self.effort = effort
         self._boxes: list[_RuleBox] = []  # a heap, with the highest bound first
         self._arrivals = count()
         self._to_beat = ranking.to_beat
@@ -107,14 +109,17 @@ class GridSearch:
     def _examine(self, goal: Goal, grid: RuleGrid) -> None:
         """Offer the cells that are single rules, and keep boxes of the others that may win."""
         wrong, right = grid.histograms(goal.right, weighted=True)
-        most_right, least_wrong = grid.loosest(right), grid.tightest(wrong)
+        most_right = grid.loosest(right)
+        least_wrong = grid.tightest(wrong)
         cells = np.flatnonzero(self._target(goal).is_reached(most_right, least_wrong))
         if not len(cells):
             return
         cells, is_allowed = self._within_limits(grid, cells)
         if not len(cells):
             return
-        p, least_n, n = most_right[cells], least_wrong[cells], grid.loosest(wrong)[cells]
+        p = most_right[cells]
+        least_n = least_wrong[cells]
+        n = grid.loosest(wrong)[cells]
         # The loosest rule of each cell is a real rule, with the weights p and n.
         scores = np.where(is_allowed, goal.scorer.estimates(p, n, self.grids.unit), -np.inf)
         is_single = grid.is_single(cells)

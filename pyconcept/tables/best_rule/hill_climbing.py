@@ -50,7 +50,10 @@ class HillClimber:
     def __init__(
         self, catalog: Catalog, ranking: Ranking[Body], effort: Effort, tuning: RuleTuning
     ) -> None:
-        self.catalog, self.ranking, self.effort, self.tuning = catalog, ranking, effort, tuning
+        self.catalog = catalog
+        self.ranking = ranking
+        self.effort = effort
+        self.tuning = tuning
         self._examples = examples = ranking.language.examples
         self._slots = np.array([catalog.slot(chain.numbers.start) for chain in catalog.chains], int)
         self._total_weight = examples.weight(examples.everyone)
@@ -80,7 +83,9 @@ class HillClimber:
 
     def _climb(self, goal: Goal, body: Body, m: int) -> Iterator[None]:
         """Climb from a body, led by m-estimates that fall from `m`, then by the real measure."""
-        P, N, evidence = goal.scorer.P, goal.scorer.N, goal.scorer.evidence
+        P = goal.scorer.P
+        N = goal.scorer.N
+        evidence = goal.scorer.evidence
         falling = (k for k in reversed(self.tuning.guide_ms) if k <= m)
         for guide in (*(Scorer("m-estimate", P, N, k, evidence) for k in falling), goal.scorer):
             score = self._score(goal, guide, body)
@@ -96,19 +101,23 @@ class HillClimber:
                         yield
                 if move.score <= score:
                     break
-                body, score = move.body, self._score(goal, guide, move.body)
+                body = move.body
+                score = self._score(goal, guide, move.body)
                 self.ranking.offer(goal, body)
 
     def _score(self, goal: Goal, guide: Scorer, body: Body) -> float:
         """Return a body's score under the guide, or -inf if it covers too little."""
-        rows, weight = self.catalog.covered(body, goal.right | goal.wrong), self._examples.weight
-        p, is_enough = weight(rows & goal.right), rows.bit_count() >= self.ranking.min_coverage
+        rows = self.catalog.covered(body, goal.right | goal.wrong)
+        weight = self._examples.weight
+        p = weight(rows & goal.right)
+        is_enough = rows.bit_count() >= self.ranking.min_coverage
         return guide.rough(p, weight(rows) - p) if p and is_enough else -inf
 
     def _best_addition(self, goal: Goal, guide: Scorer, body: Body) -> _ScoredBody:
         """Return the best body that has one more condition, or one threshold tighter."""
         catalog, limit = self.catalog, self.catalog.data.bias.max_conditions
-        rows, slots = catalog.covered(body, goal.right | goal.wrong), catalog.slots(body)
+        rows = catalog.covered(body, goal.right | goal.wrong)
+        slots = catalog.slots(body)
         has_room = limit is None or len(slots) < limit
         scored = list(self._scored_singles(goal, guide, rows, slots)) if has_room else []
         if catalog.chains and rows & goal.right:
@@ -130,7 +139,9 @@ class HillClimber:
         self, goal: Goal, guide: Scorer, rows: int, slots: Sequence[int]
     ) -> Iterator[tuple[float, int]]:
         """Yield the score and number of each condition that is no threshold and has a free slot."""
-        right, wrong, weight = rows & goal.right, rows & goal.wrong, self._examples.weight
+        right = rows & goal.right
+        wrong = rows & goal.wrong
+        weight = self._examples.weight
         min_coverage = self.ranking.min_coverage
         self.effort.spend(len(self.catalog.singles) * self._steps_per_try)
         for number, choice in self.catalog.singles.items():
@@ -147,10 +158,13 @@ class HillClimber:
         All the usable chains are swept together in coarse bins. Only the best few are then swept
         threshold by threshold, which would be several times slower for all.
         """
-        chains, size, tuning = self.catalog.chains, self.catalog.data.size, self.tuning
+        chains = self.catalog.chains
+        size = self.catalog.data.size
+        tuning = self.tuning
         covered = np.flatnonzero(mask_of(rows, size))
         stride = 1 + len(covered) * len(chains) // tuning.swept_cells
-        shares, is_right = self._examples.shares[covered], mask_of(goal.right, size)[covered]
+        shares = self._examples.shares[covered]
+        is_right = mask_of(goal.right, size)[covered]
         weights = np.array([shares * is_right, shares * ~is_right, np.ones(len(covered))])
         bins = self._coarse_levels[covered[::stride]]
         coarse = self._scores(guide, bins, tuning.coarse_bins, weights[:, ::stride] * stride).max(1)

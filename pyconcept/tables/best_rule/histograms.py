@@ -75,7 +75,8 @@ class Options(NamedTuple):
     @staticmethod
     def of_thresholds(numbers: range, edges: Array, lowest: Array, highest: Array) -> Options:
         """Return some thresholds, split at `edges`, given each bin's lowest and highest level."""
-        first, groups = numbers.start, np.full(len(edges) - 1, numbers.start)
+        first = numbers.start
+        groups = np.full(len(edges) - 1, numbers.start)
         loosest, tightest = highest > edges[:-1, None], lowest >= edges[1:, None]
         return Options(first + edges[:-1], first + edges[1:], groups, 1.0 * loosest, 1.0 * tightest)
 
@@ -111,7 +112,10 @@ class Grids:
     def __init__(
         self, catalog: Catalog, examples: Examples, effort: Effort, tuning: RuleTuning
     ) -> None:
-        self.catalog, self.examples, self.effort, self.tuning = catalog, examples, effort, tuning
+        self.catalog = catalog
+        self.examples = examples
+        self.effort = effort
+        self.tuning = tuning
         self.size = catalog.data.size
         # A histogram's entries times `unit` are weights. If rows have no weights (no `strata`), an
         # entry counts rows. Otherwise it is a share of the total weight.
@@ -150,7 +154,9 @@ class Grids:
         """Estimate the steps that it takes to search the `whole` grids for so many classes."""
         # Entry k counts the grids, or their cells, for k conditions on the columns so far. A column
         # takes 0, 1 or 2 conditions, so adding one is a convolution.
-        grids, cells, widest = np.ones(1), np.ones(1), 1
+        grids = np.ones(1)
+        cells = np.ones(1)
+        widest = 1
         for column in self._columns:
             sides = [min(len(chain.numbers), bins + 8) for chain in self._chains.get(column, ())]
             singles = len(self._singles.get(column, ()))
@@ -178,7 +184,8 @@ class Grids:
 
     def _new_column_axes(self, column: int, bins: int) -> _ColumnAxes:
         """Put a column's values in about `bins` bins, and list its conditions as options."""
-        catalog, chains = self.catalog, self._chains.get(column, [])
+        catalog = self.catalog
+        chains = self._chains.get(column, [])
         codes = np.asarray(catalog.data.columns[column].codes)
         size = len(catalog.data.columns[column].values) + 1
         singles = self._singles.get(column, [])
@@ -217,7 +224,8 @@ def _bin_starts(rows_by_code: Array, bins: int, tuning: RuleTuning) -> Array:
     two ends they shrink. The tightest threshold of an end bin may cover nothing, and so nothing
     wrong, which means that such a bin can only be ruled out by having few rows.
     """
-    size, known = len(rows_by_code), rows_by_code[1:]
+    size = len(rows_by_code)
+    known = rows_by_code[1:]
     if len(known) <= bins:
         return np.arange(size)
     # `tail` has the ever smaller shares of the rows at which each end is split again.
@@ -239,7 +247,8 @@ class RuleGrid:
 
     def histograms(self, members: int, *, weighted: bool) -> Array:
         """Return the histogram of the rows outside a row set, and that of the rows inside it."""
-        grids, size = self.grids, prod(axis.size for axis in self.axes)
+        grids = self.grids
+        size = prod(axis.size for axis in self.axes)
         has_weights = weighted and bool(grids.examples.strata)
         weights = grids.examples.shares[self.rows] if has_weights else None
         narrowest = np.uint16 if 2 * size < 2**16 else np.intp
@@ -291,7 +300,8 @@ class RuleGrid:
         Each axis is split into tiles of a few options. A box is the smallest that holds the given
         cells of one combination of tiles, so it is always smaller than this grid.
         """
-        tuning, chosen = self.grids.tuning, list(self._chosen(cells))
+        tuning = self.grids.tuning
+        chosen = list(self._chosen(cells))
         tiles = np.zeros(len(cells), int)
         for axis, options in chosen:
             groups = axis.options.groups
@@ -324,10 +334,13 @@ class WholeGrid(RuleGrid):
     """A first grid, over all rows. Its histograms are kept, for other classes and later places."""
 
     def __init__(self, grids: Grids, axes: tuple[GridAxis, ...]) -> None:
-        self.grids, self.axes, self.rows = grids, axes, slice(None)
+        self.grids = grids
+        self.axes = axes
+        self.rows = slice(None)
 
     def histograms(self, members: int, *, weighted: bool) -> Array:
-        grids, others = self.grids, self.grids.examples.everyone ^ members
+        grids = self.grids
+        others = self.grids.examples.everyone ^ members
         if others < members:  # a row set and its complement share one entry, with halves swapped
             return self.histograms(others, weighted=weighted)[::-1]
         key = (self.axes, members, weighted)
@@ -382,9 +395,11 @@ class BoxGrid(RuleGrid):
         # Bin k has the levels above edge k, up to the next edge. The last level has its own bin.
         bin_of_level = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
         bin_of_level[-1] += 1
-        bins, highest = bin_of_level[levels - 1], np.append(edges[1:], last)
+        bins = bin_of_level[levels - 1]
+        highest = np.append(edges[1:], last)
         # A bin is mixed if it has rows below its highest level. It may then have any of its levels.
-        lowest, mixed_bins = highest.copy(), bins[levels < highest[bins]]
+        lowest = highest.copy()
+        mixed_bins = bins[levels < highest[bins]]
         lowest[mixed_bins] = edges[mixed_bins] + 1
         return GridAxis(bins, Options.of_thresholds(numbers, edges, lowest, highest))
 
@@ -396,7 +411,8 @@ class BoxGrid(RuleGrid):
 
     def _always_covered(self, members: int, *, weighted: bool) -> tuple[float, float]:
         """Return the weight that all the rules cover, outside a row set and inside it."""
-        grids, inside = self.grids, self._fewest & members
+        grids = self.grids
+        inside = self._fewest & members
         weight, unit = (grids.examples.weight, grids.unit) if weighted else (int.bit_count, 1)
         strata = len(grids.examples.strata) if weighted else 0
         grids.effort.spend((2 + strata // 2) * grids.steps_per_set)

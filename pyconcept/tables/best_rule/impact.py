@@ -79,7 +79,8 @@ class Deviations:
 
     def __init__(self, data: Dataset, weights: Sequence[float] | None) -> None:
         values = [value for value in data.labels.values if not isinstance(value, str)]
-        name, suggestion = show_name(data.target.name), f"Name another with {option('target')}."
+        name = show_name(data.target.name)
+        suggestion = f"Name another with {option('target')}."
         if len(values) < 2:
             cause = f"{name} is always {show(values[0])}" if values else f"{name} has no number"
             raise NoAnswerError(cause, suggestion)
@@ -89,7 +90,8 @@ class Deviations:
         self._group_of_row: Array = np.asarray(data.labels.codes) - 1
         whole, value_unit = on_one_scale(values)
         if weights is None:
-            row_weights, self._weight_unit = [1] * len(whole), Fraction(1)
+            row_weights = [1] * len(whole)
+            self._weight_unit = Fraction(1)
             self._weighted = Examples({HIGH: data.everyone})
         else:
             row_weights, self._weight_unit = on_one_scale(weights)
@@ -98,7 +100,8 @@ class Deviations:
             self._weighted = Examples({HIGH: data.everyone}, self._strata(row_weights))
         self._sizes = np.bincount(self._group_of_row, minlength=len(whole))
         group_weights = list(map(mul, row_weights, self._sizes.tolist()))
-        total_weight, total = sum(group_weights), sum(map(mul, group_weights, whole))
+        total_weight = sum(group_weights)
+        total = sum(map(mul, group_weights, whole))
         # This is weight × (value - mean), times the total weight so that it is a whole number.
         scaled = [w * (y * total_weight - total) for w, y in zip(row_weights, whole, strict=True)]
         common = gcd(*scaled)
@@ -148,13 +151,15 @@ class Deviations:
         deviations = np.array([deviation / summed for deviation in self._by_group])  # the sum is 1
         # The tilt is the bound's free parameter, often called t or λ.
         # Any tilt gives a bound, and this one would give the best for a normal distribution.
-        tilt, least = 1 / (share * (1 - share) * (deviations**2 @ self._sizes)), 0.0
+        tilt = 1 / (share * (1 - share) * (deviations**2 @ self._sizes))
+        least = 0.0
         for _ in range(_TILTS):
             log_moments = np.logaddexp(log(1 - share), log(share) + tilt * deviations)
             bound = float(log_moments @ self._sizes - tilt)
             if least < 0 and bound > least:
                 break
-            tilt, least = tilt / 2, min(least, bound)
+            tilt = tilt / 2
+            least = min(least, bound)
         return least
 
 
@@ -162,10 +167,12 @@ def impact_search(
     data: Dataset, weights: Weights | None, options: BestRuleOptions, strategy: Strategy
 ) -> ImpactSearch:
     """Return the search for a dataset with a numeric target, without the rows that lack it."""
-    effort, size = Effort.of(options["time_limit"]), data.size
+    effort = Effort.of(options["time_limit"])
+    size = data.size
     if data.labels.missing:
         kept = list(members(data.labels.known))
-        data, weights = data.take(kept), weights and weights.take(kept)
+        data = data.take(kept)
+        weights = weights and weights.take(kept)
     deviations = Deviations(data, weights.by_row if weights else None)
     examples = deviations.examples(LOW if options["lowest"] else HIGH)
     extension = read_extension(options["extend"], data)
@@ -197,7 +204,8 @@ class ImpactSearch(RuleSearch[Body, Rule]):
         claim: Claim,
     ) -> RuleResult[Rule]:
         """Return the rules whose mean is on the wanted side. They are the first ones."""
-        examples, sign = self.language.examples, 1 if self._label == HIGH else -1
+        examples = self.language.examples
+        sign = 1 if self._label == HIGH else -1
         wanted, weight = examples.classes[self._label], examples.weight
         scored, segments = [], []
         for one, body, finding in zip(ranked, bodies, findings, strict=True):
@@ -215,7 +223,8 @@ class ImpactSearch(RuleSearch[Body, Rule]):
                 f"({claim.within})",
                 f"Loosen {option('min_coverage')}, {option('max_conditions')} or the bias.",
             )
-        context, kept = self.language.context([one.rule for one in scored]), bodies[: len(scored)]
+        context = self.language.context([one.rule for one in scored])
+        kept = bodies[: len(scored)]
         return ImpactResult(
             tuple(scored), IMPACT, claim, context, tuple(kept), segments=tuple(segments)
         )

@@ -64,7 +64,10 @@ class TableLanguage:
         *,
         examples: Examples | None = None,
     ) -> None:
-        self.data, self.effort, self.extension, self.strategy = data, effort, extension, strategy
+        self.data = data
+        self.effort = effort
+        self.extension = extension
+        self.strategy = strategy
         self.catalog = Catalog(data, extension, effort, name_cut)
         if examples is None:
             labels = sorted(data.classes, key=lambda label: label != data.positive)
@@ -162,8 +165,10 @@ class TableLanguage:
         """On a table, each row is one binding."""
 
         def counts(body: Body) -> BindingCounts:
-            rows, weight = self.covered(body), self.examples.weight
-            right, wrong = weight(rows & goal.right), weight(rows & goal.wrong)
+            rows = self.covered(body)
+            weight = self.examples.weight
+            right = weight(rows & goal.right)
+            wrong = weight(rows & goal.wrong)
             return BindingCounts(right, wrong, right)
 
         return counts(parent), counts(child)
@@ -204,7 +209,8 @@ class TableLanguage:
     # Results
 
     def rule(self, body: Body, label: str, right: int, wrong: int) -> Rule:
-        data, conditions = self.data, self.catalog.conditions(body)
+        data = self.data
+        conditions = self.catalog.conditions(body)
         # A constraint or an edited program might forbid an equivalent form of the conditions.
         if not (self.catalog.constrained or self._is_edited):
             conditions = centred(plainest(conditions, data, data.everyone), data, data.everyone)

@@ -70,7 +70,9 @@ class Schedule:
         self, language: TableLanguage, goals: Sequence[Goal], ranking: Ranking[Body]
     ) -> None:
         self.language, self.ranking = language, ranking
-        self.catalog, self.effort, self.tuning = language.catalog, language.effort, language.tuning
+        self.catalog = language.catalog
+        self.effort = language.effort
+        self.tuning = language.tuning
         self.goals = sorted(goals, key=lambda goal: -goal.scorer.P)
         self.limit = self.catalog.data.bias.max_conditions
         tuning = self.tuning
@@ -132,7 +134,8 @@ class Schedule:
         # A row's weight is a sum of some strata's weights. Without strata, every row weighs 1.
         heaviest_row = max(1, sum(each for each, _ in self.language.examples.strata))
         # `most` is the greatest weight that a rule with such a value could get right.
-        most, to_beat = self.catalog.set_aside * heaviest_row, self.ranking.to_beat
+        most = self.catalog.set_aside * heaviest_row
+        to_beat = self.ranking.to_beat
         return not most or all(
             to_beat and goal.scorer.exact(most, 0) < to_beat.score for goal in self.goals
         )
@@ -144,7 +147,8 @@ class Schedule:
         effort, spent = self.effort, 0
         turns = {search: _Turns(search.explore()) for search in self._unfinished}
         while self._unfinished and not self._is_proved:
-            start, search = effort.spent, min(self._unfinished, key=lambda one: turns[one].used)
+            start = effort.spent
+            search = min(self._unfinished, key=lambda one: turns[one].used)
             turns[search].take_one(effort, self.tuning.turn)
             spent += effort.spent - start
             if turns[search].used == inf:
@@ -170,7 +174,8 @@ class Schedule:
         likely_cells = choices * self.catalog.data.size // _ROWS_PER_CELL
         if choices > tuning.max_choices or likely_cells > most_cells:
             return False
-        numbers, proof = set(search.open_conditions()), None
+        numbers = set(search.open_conditions())
+        proof = None
         # The places of the ranking are settled from the first down, each by its own question.
         for place in range(ranking.top):
             if place > len(ranking.best):
@@ -219,7 +224,9 @@ class Schedule:
 
     def _grid_bins(self, length: int) -> int | None:
         """Return the most bins that the grid search can afford, or None not to use it."""
-        catalog, goal, examples = self.catalog, self.goals[0], self.language.examples
+        catalog = self.catalog
+        goal = self.goals[0]
+        examples = self.language.examples
         is_plain = not (catalog.constrained or catalog.data.bias.sets)
         has_all_rows = goal.right | goal.wrong == examples.everyone
         is_short = 0 < length <= len(self.tuning.first_bins)
@@ -228,7 +235,8 @@ class Schedule:
             return None
         if not (self._has_numbers or is_large):
             return None
-        most, classes = self.tuning.first_bins[length - 1], len(self._unfinished)
+        most = self.tuning.first_bins[length - 1]
+        classes = len(self._unfinished)
         # A time limit asks for a proof, as a limit on length does.
         budget = self.effort.steps(self.budget) or self.tuning.steps_with_limit
         for bins in (most, most // 2, most // 4):
@@ -241,7 +249,8 @@ class Schedule:
     def _climbing(self) -> Iterator[float | None]:
         """Look for better rules to beat, by hill climbing and then by beam search."""
         goals = [search.goal for search in self._unfinished]
-        is_built_in, beam_steps = goals[0].scorer.ratio is not None, self._beam_steps()
+        is_built_in = goals[0].scorer.ratio is not None
+        beam_steps = self._beam_steps()
         # Hill climbing knows nothing of constraints or near copies, and a beam search does.
         needs_beam = self.catalog.constrained or self.ranking.earlier or not is_built_in
         if needs_beam and beam_steps <= self.budget / 4:

@@ -49,7 +49,9 @@ class TableChecker:
         effort: Effort,
     ) -> None:
         menu = conditions if isinstance(conditions, Menu) else _menu(conditions, data)
-        self._data, self._extension, self._effort = data, extension, effort
+        self._data = data
+        self._extension = extension
+        self._effort = effort
         self._conditions = [choice.condition for choice in menu.choices]
         text = menu.facts(data.bias.max_conditions)
         text += constraint_facts(menu.choices, data, extension)

@@ -59,7 +59,8 @@ def join(choices: Iterable[Choice]) -> tuple[Condition, ...]:
         if not one.part:
             conditions += [choice.condition for choice in (one, *others)]
             continue
-        attribute, dropped = one.condition.on, {c.condition.value for c in (one, *others)}
+        attribute = one.condition.on
+        dropped = {c.condition.value for c in (one, *others)}
         conditions.append(value_set(attribute, [v for v in attribute.values if v not in dropped]))
     return tuple(conditions)
 

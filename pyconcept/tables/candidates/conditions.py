@@ -165,7 +165,9 @@ class Scale:
     ) -> None:
         """A bound among `named`, or one that the bias requires, is printed as it was stated."""
         attribute, column = data.attributes[index], data.columns[index]
-        self.attribute, self.column, self.index = attribute, column, index
+        self.attribute = attribute
+        self.column = column
+        self.index = index
         self._name_cut = middle_day if attribute.kind == "date" else name_cut
         self.is_range, self._values = attribute.kind == "range", column.values
         self._offset = 0  # how many values `_make_room` has put before those of the column
@@ -183,7 +185,8 @@ class Scale:
 
     def _make_room(self, bound: Condition) -> None:
         """Add a value beyond a required bound that lies outside the data, to give it a position."""
-        number, ranked = self.attribute.rank(bound.values[0]) or 0, self.attribute.ranked
+        number = self.attribute.rank(bound.values[0]) or 0
+        ranked = self.attribute.ranked
         if bound.accepts(self._values[0]) == (bound.op in LOWER):
             self._values, self._offset = (ranked(ceil(number) - 1), *self._values), self._offset + 1
         if bound.accepts(self._values[-1]) == (bound.op in UPPER):
@@ -236,7 +239,8 @@ class Scale:
 
     def edge(self, condition: Condition) -> int:
         """Return the outermost position that a bound lets in, by binary search."""
-        low, high = self.first, self.last + 1
+        low = self.first
+        high = self.last + 1
         while low < high:
             middle = (low + high) // 2
             if condition.accepts(self.value(middle)) == (condition.op in LOWER):
@@ -253,8 +257,10 @@ class Scale:
         high = self.edge(Condition(self.attribute, ">=", value))
         if self.attribute.has_cuts and self.first <= low < high <= self.last:
             # The value is new, and lies on one side or the other of its interval's threshold.
-            meets_low, meets_high = self.bound(">=", high), self.bound("<=", low)
-            low, high = low + meets_low.accepts(value), high - meets_high.accepts(value)
+            meets_low = self.bound(">=", high)
+            meets_high = self.bound("<=", low)
+            low = low + meets_low.accepts(value)
+            high = high - meets_high.accepts(value)
         return max(low, self.first), min(high, self.last)
 
     def segments(self, marks: Iterable[int]) -> list[tuple[int, int]]:

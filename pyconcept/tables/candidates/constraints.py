@@ -177,7 +177,8 @@ def _states(
             stated += [(k, named) for k in equivalents(data, named, choices)]
     written = _written_operators(extension)
     for number, condition in stated:
-        name, ops = string(condition.attribute), [string(condition.op)]
+        name = string(condition.attribute)
+        ops = [string(condition.op)]
         if extension and condition.on.has_cuts and condition.is_bound:
             # If 5 occurs in the data, `> 5` must not answer to the extension's `>= 5`.
             same_side = [

@@ -88,7 +88,9 @@ class Shortlist(Catalog):
         cuts: int | None = None,
         chosen: Sequence[Sequence[Condition]] | None = None,
     ) -> None:
-        self._for_hypotheses, self._cuts, self._chosen = for_hypotheses, cuts, chosen
+        self._for_hypotheses = for_hypotheses
+        self._cuts = cuts
+        self._chosen = chosen
         self.thinned: list[int] = []  # the columns that lack some of their thresholds
         self.added: list[Condition] = []  # chosen ones that would not be candidates otherwise
         super().__init__(data, extension, effort, midway if for_hypotheses else shortest)
@@ -138,7 +140,8 @@ class Shortlist(Catalog):
 
     def _thresholds(self, scale: Scale) -> Sequence[int]:
         """Return the thresholds to keep, each as the position on the scale just below it."""
-        every, attribute = range(scale.first, scale.last), scale.attribute
+        every = range(scale.first, scale.last)
+        attribute = scale.attribute
         keeps_all = self._cuts is None and self._chosen is None
         if keeps_all or not attribute.numeric or len(every) <= (self._cuts or THRESHOLDS):
             return every
@@ -232,7 +235,8 @@ class Shortlist(Catalog):
         numbers: dict[bool, int] = {}  # by whether it is the upper bound
         chains = {c.op in UPPER: c for c in self.chains if c.scale.index == column}
         for bound in bounds:
-            is_upper, edge = bound.op in UPPER, scale.edge(bound)
+            is_upper = bound.op in UPPER
+            edge = scale.edge(bound)
             end_of_scale = scale.last if is_upper else scale.first
             if edge == end_of_scale:
                 continue  # every known value meets it

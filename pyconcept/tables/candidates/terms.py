@@ -175,7 +175,8 @@ class TableTerms:
             range(size),
             instances,
         )
-        everyone, covered = (1 << size + len(instances)) - 1, {}
+        everyone = (1 << size + len(instances)) - 1
+        covered = {}
         for count, answer in enumerate(encoding.question.loading("excluded").answers(effort)):
             if count == MAX_LISTED:
                 raise TooLarge(f"your programs give over {MAX_LISTED:,} conjunctions")

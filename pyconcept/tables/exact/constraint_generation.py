@@ -141,7 +141,8 @@ class SmallestSet:
         while True:
             bodies = self._smallest_for(shown, pure.conditions_for(shown.positives), effort)
             wrongly_covered = [language.covered(body) & self._negatives for body in bodies]
-            bodies, missed = list(map(pure.loosened, bodies)), self._positives
+            bodies = list(map(pure.loosened, bodies))
+            missed = self._positives
             for body in bodies:
                 missed &= ~language.covered(body)
             if not missed and not any(wrongly_covered):
@@ -166,7 +167,8 @@ class SmallestSet:
 
         It tries one more rule at a time, from the number that is known to be needed.
         """
-        job, rows = self._job, shown.positives + shown.negatives
+        job = self._job
+        rows = shown.positives + shown.negatives
         anchors = list(map(shown.positives.index, shown.anchors))  # as clingo numbers them
         max_rules = self._positives.bit_count() if self._max_rules is None else self._max_rules
         while (rule_count := self._rules_needed) <= max_rules:
@@ -204,7 +206,8 @@ class SmallestSet:
 
     def _confirm(self, bodies: Sequence[Body]) -> None:
         """Raise `Rejected` unless the programs accept a set on all of the rows."""
-        encoding, covered = self._language.encoding(bodies), self._language.covered
+        encoding = self._language.encoding(bodies)
+        covered = self._language.covered
         # With an anchor for each rule, the program does not ask for the rules in any one order.
         anchors = [min(encoding.tally(covered(body))) for body in bodies]
         stated = [

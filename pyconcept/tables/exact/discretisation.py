@@ -47,7 +47,8 @@ def default_list(job: Job[Dataset], learn_list: ListLearner) -> RuleList | None:
         "extend": job.extension,
         "min_coverage": job.min_coverage,
     }
-    options, effort = checked(LearnOptions, limits), Effort(job.effort.share(_LEARNER_SHARE))
+    options = checked(LearnOptions, limits)
+    effort = Effort(job.effort.share(_LEARNER_SHARE))
     try:
         return learn_list(replace(job, options=options, effort=effort, strategy=SHIPPED))
     except NoAnswerError:
@@ -100,7 +101,8 @@ class _ColumnSplits:
         self, data: Dataset, index: int, weights: Array, stated: Sequence[Condition]
     ) -> None:
         self._attribute, column = data.attributes[index], data.columns[index]
-        self._values, codes = column.values, np.asarray(column.codes)
+        self._values = column.values
+        codes = np.asarray(column.codes)
         sweeps = (sweep(codes, len(self._values) + 1, own).known.at_most for own in weights.T)
         # Line k has the weight of each class among the k lowest values.
         self._below = np.pad(np.column_stack(list(sweeps)), ((1, 0), (0, 0)))
@@ -130,7 +132,8 @@ class _ColumnSplits:
                 left = self._below[start + 1 : end] - self._below[start]
                 gains = _purity(left) + _purity(whole - left) - _purity(whole)
                 if gains.max() > self.best_gain:
-                    self.best_gain, self._best = float(gains.max()), start + 1 + int(gains.argmax())
+                    self.best_gain = float(gains.max())
+                    self._best = start + 1 + int(gains.argmax())
 
 
 def _purity(class_weights: Array) -> Array:

@@ -72,8 +72,11 @@ class ListProof:
         jobs: int | None = None,
         progress: Callable[[str], object] = silent,
     ) -> None:
-        self._problem, self._jobs, self._progress = problem, jobs, progress
-        self._tuning, self._effort = problem.tuning, problem.budget(effort)
+        self._problem = problem
+        self._jobs = jobs
+        self._progress = progress
+        self._tuning = problem.tuning
+        self._effort = problem.budget(effort)
         self._search = problem.search(self._effort)
         groups = len(problem.matrix.weights)  # each useful rule decides at least one
         self._max_rules = groups if problem.max_rules is None else problem.max_rules
@@ -176,7 +179,8 @@ class ListProof:
             f"Searching lists of {counted(length, 'rule')}; the best costs "
             f"{float(self.cost / total):.6f}, and none under {float(self.bound / total):.6f}"
         )
-        before, parts = self.best, workers(self._jobs) if in_parallel else 1
+        before = self.best
+        parts = workers(self._jobs) if in_parallel else 1
         if parts == 1:
             for found in self._search.improvements(length, max_mistakes):
                 self.best = found
@@ -198,7 +202,8 @@ class ListProof:
         low, high = self.bound, self.cost
         affordable = self._affordable_steps(optimism=1) * _BOUND_SHARE
         for _ in range(self._tuning.bisections):
-            middle, steps = (low + high) / 2, 0
+            middle = (low + high) / 2
+            steps = 0
             for length, max_mistakes in self._lengths(middle):
                 steps += self._search.estimate(length, max_mistakes)
                 if steps > affordable:

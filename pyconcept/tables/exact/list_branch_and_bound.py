@@ -132,7 +132,9 @@ class ListSearch:
         effort: Effort,
         tuning: ListTuning,
     ) -> None:
-        self._matrix, self._min_correct, self._one_sided = matrix, min_correct, one_sided
+        self._matrix = matrix
+        self._min_correct = min_correct
+        self._one_sided = one_sided
         self._effort, self._tuning = effort, tuning
         weights = matrix.weights
         self.forced_mistakes = int(weights.sum() - weights.max(axis=1).sum())
@@ -155,7 +157,8 @@ class ListSearch:
 
     def labelled(self, terms: tuple[int, ...]) -> tuple[FoundList, list[int]]:
         """Return the list of some terms, and the best class for each rule and last for ELSE."""
-        matrix, undecided = self._matrix, self._matrix.all_groups()
+        matrix = self._matrix
+        undecided = self._matrix.all_groups()
         classes, correct = [], 0
         for position, covered in enumerate([*matrix.covers[list(terms)], undecided]):
             by_class = matrix.totals(undecided & covered, matrix.weights)[0]
@@ -179,7 +182,10 @@ class ListSearch:
         The caller must already know that no shorter list is as good, with the penalties counted.
         `part` picks some of the first rules, so that workers can share the search.
         """
-        self.max_mistakes, self.deepest, self._seen, self._rivals = max_mistakes, 0, {}, {}
+        self.max_mistakes = max_mistakes
+        self.deepest = 0
+        self._seen = {}
+        self._rivals = {}
         return self._lists_below(self._root, length, part)
 
     def _lists_below(
@@ -198,7 +204,8 @@ class ListSearch:
             return
         extensions = self._extensions(prefixes)
         candidates = self._candidates(prefixes, extensions, length)
-        cells, size = candidates.cells[part], self._batch_size(prefixes)
+        cells = candidates.cells[part]
+        size = self._batch_size(prefixes)
         for start in range(0, len(cells), size):
             batch = candidates._replace(cells=cells[start : start + size])
             longer = self._unseen(self._longer_prefixes(prefixes, extensions, batch))
@@ -323,7 +330,8 @@ class ListSearch:
         correctly. So r is pruned if that weight is below the excess of every last rule.
         """
         cells = self._useful_cells(extensions)
-        parent, correct = cells // len(prefixes.columns), extensions.correct.take(cells)
+        parent = cells // len(prefixes.columns)
+        correct = extensions.correct.take(cells)
         if len(extensions.by_class) == 2:
             predicts_second = self._one_sided | (extensions.by_class[1] > extensions.by_class[0])
             kind = predicts_second.view(np.int8)
@@ -426,7 +434,8 @@ class ListSearch:
         mistakes = np.concatenate([old_mistakes, prefixes.mistakes])
         # Each rival's undecided groups are treated as a term, so that one matrix product gives
         # `at_risk[prefix, rival]`: the weight that the rival leaves and the prefix decides.
-        rivals, every_rival = TermMatrix(undecided, self._weights), np.arange(len(undecided))
+        rivals = TermMatrix(undecided, self._weights)
+        every_rival = np.arange(len(undecided))
         at_risk = rivals.overlaps(~prefixes.undecided, self._majority, every_rival, self._effort)
         dominated_by = mistakes + at_risk <= prefixes.mistakes[:, None]
         # Within this batch only an earlier prefix may dominate, or equal ones would all be dropped.

@@ -62,7 +62,8 @@ class OptimalList:
         max_conditions = MAX_CONDITIONS if bias.max_conditions is None else bias.max_conditions
         bias = replace(bias, max_conditions=max_conditions, negation=bias.negation is not False)
         data = replace(job.data, bias=bias)
-        self._job, self._max_rules = replace(job, data=data, may_balance=False), bias.max_rules
+        self._job = replace(job, data=data, may_balance=False)
+        self._max_rules = bias.max_rules
         self._price = PRICE if job.options["price"] is None else job.options["price"]
         # Of classes that tie, the first is predicted. So the positive one comes last.
         labels = sorted(data.classes, key=lambda label: (label == data.positive, label))
@@ -93,7 +94,8 @@ class OptimalList:
         """Return the best list so far, once the programs have accepted it at its cost."""
         if self._proof is None:
             return self._clingos_list
-        terms, classes = self._proof.best.terms, self._proof.classes()
+        terms = self._proof.best.terms
+        classes = self._proof.classes()
         self._confirm(terms, classes, self._proof.cost - self._penalty * len(terms))
         return self._draft(terms, classes, self._proof.cost, self._proof.bound)
 

@@ -45,7 +45,9 @@ class PureRules:
     """The pure rules of one table, in a language that has the shipped meaning."""
 
     def __init__(self, job: Job[Dataset], language: TableLanguage) -> None:
-        self._job, self._data, self._label = job, job.data, job.data.find_class()
+        self._job = job
+        self._data = job.data
+        self._label = job.data.find_class()
         self._positives = job.data.rows_of(self._label)
         self._negatives = job.data.everyone ^ self._positives
         self._language, self._catalog = language, language.catalog
@@ -79,7 +81,8 @@ class PureRules:
 
         Of the bounds that then cover the same rows, the middle one is taken.
         """
-        catalog, loose = self._catalog, list(body)
+        catalog = self._catalog
+        loose = list(body)
         for position, number in enumerate(body):
             if number in catalog.singles or (chain := catalog.chain(number)).watched:
                 continue
@@ -164,7 +167,9 @@ class PureRules:
         self._refuse_if_contradicted(row)
         if (body := self._by_beam(1 << row)) is not None:
             return body
-        search, rows, wanted = self._search, 1 << row | self._negatives, "rule"
+        search = self._search
+        rows = 1 << row | self._negatives
+        wanted = "rule"
         suggestion = (
             f"Loosen {option('max_conditions')}, the bias or the extension, or use "
             f"{option('method', 'best')}."
@@ -172,7 +177,8 @@ class PureRules:
         if (min_coverage := self._job.min_coverage) > 1:
             # The search must see the other positives to count them. Of the pure rules it gives the
             # heaviest, so this row is made to outweigh all the others.
-            language, rows = copy(self._language), self._data.everyone
+            language = copy(self._language)
+            rows = self._data.everyone
             strata = ((1, rows), (self._data.size, 1 << row))
             language.examples = replace(language.examples, strata=strata)
             search = RuleSearch(language, "precision", min_coverage=min_coverage)
@@ -197,7 +203,8 @@ class PureRules:
         They are an independent set, chosen greedily, in the graph that links compatible rows.
         """
         compatible = self._compatibility(self._privately_covered(rules))
-        chosen, left = [], set(compatible)
+        chosen = []
+        left = set(compatible)
         while left:
             chosen.append(min(sorted(left), key=lambda row: len(compatible[row] & left)))
             left -= compatible[chosen[-1]]

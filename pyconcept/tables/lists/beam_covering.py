@@ -66,7 +66,9 @@ class BeamCovering:
     def __init__(
         self, penalties: Penalties, limits: ListLimits, labels: Sequence[int], m: float, steps: int
     ) -> None:
-        self.matrix, self.penalties, self.limits = penalties.matrix, penalties, limits
+        self.matrix = penalties.matrix
+        self.penalties = penalties
+        self.limits = limits
         self.labels, self.m = labels, m * self.matrix.unit
         self.met: list[CodedRule] = []
         self.is_out_of_steps = False
@@ -85,7 +87,9 @@ class BeamCovering:
 
     def _next(self, rows: int) -> tuple[CodedRule, int] | None:
         """Return one more rule with the rows that it decides, or None to stop."""
-        matrix, labels, least_penalty = self.matrix, self.labels, min(self.penalties.each)
+        matrix = self.matrix
+        labels = self.labels
+        least_penalty = min(self.penalties.each)
         counts = {label: (rows & matrix.classes[label]).bit_count() for label in labels}
         commonest = max(counts.values())
         worthwhile = [label for label in labels if counts[label] > least_penalty]
@@ -129,7 +133,9 @@ class BeamCovering:
         best, best_score = None, -np.inf
         seen: set[int | CodedBody] = set()
         while beam and len(beam[0].body) < self.limits.conditions:
-            next_beam, has_improved, tried = [], False, 0
+            next_beam = []
+            has_improved = False
+            tried = 0
             for score, parent, k, candidate in self._refinements(beam, worth, bonus):
                 body = tuple(sorted((*parent.body, candidate)))
                 kept = parent.rows & matrix.rows(candidate)
@@ -143,7 +149,9 @@ class BeamCovering:
                 if node.needs is None:
                     self.met.append((body, labels[k]))
                     if score > best_score:
-                        best, best_score, has_improved = self.met[-1], score, True
+                        best = self.met[-1]
+                        best_score = score
+                        has_improved = True
                 elif not node.needs:  # no longer rule is allowed either
                     continue
                 right = (kept & matrix.classes[labels[k]]).bit_count()
@@ -168,7 +176,8 @@ class BeamCovering:
         `worth` counts each class and then all rows. `bonus` is the prior less the penalty, by class
         and candidate. The losses are minus the scores, by rule, class and candidate.
         """
-        matrix, sets = self.matrix, [node.rows for node in beam]
+        matrix = self.matrix
+        sets = [node.rows for node in beam]
         words = len(beam) * matrix.width * matrix.counted
         self._effort.spend(words // _WORDS_PER_STEP + _STEPS_PER_LEVEL)
         counts = matrix.tally(sets, worth)

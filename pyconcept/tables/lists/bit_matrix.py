@@ -40,7 +40,9 @@ class BitMatrix:
     def __init__(
         self, sample: Sample, tests: Sequence[CodeTest], blocks: Sequence[Block], effort: Effort
     ) -> None:
-        self.tests, self.unit, self.size = tests, sample.unit, len(sample)
+        self.tests = tests
+        self.unit = sample.unit
+        self.size = len(sample)
         self.default = sample.default
         sizes = np.bincount(sample.labels, minlength=len(sample.classes))
         widths = -(-sizes // 64)  # the words that each class takes, rounded up
@@ -91,7 +93,8 @@ class BitMatrix:
                 passed = cells == np.array(codes, cells.dtype)[:, None]
             else:  # subtracting 1 makes a missing value wrap around to the highest code
                 passed = cells - 1 < np.array(codes, cells.dtype)[:, None]
-            own, known = range(stored, stored + len(codes)), stored + len(codes)
+            own = range(stored, stored + len(codes))
+            known = stored + len(codes)
             lines.append(words_of_masks(passed))
             plus += own
             minus += [0] * len(own)
@@ -103,12 +106,14 @@ class BitMatrix:
                 stored += 1
         self._lines = np.vstack(lines)
         self._by_word = np.ascontiguousarray(self._lines.T)
-        self._plus, self._minus = np.array(plus, int), np.array(minus, int)
+        self._plus = np.array(plus, int)
+        self._minus = np.array(minus, int)
         self.counted = len(plus)
 
     def tally(self, sets: Sequence[int], worth: Array) -> Array:
         """Return the worth of the rows that pass, by row set, by line of `worth`, and by test."""
-        words, matrix = self.words(sets), self._by_word
+        words = self.words(sets)
+        matrix = self._by_word
         if matrix.size <= _CHUNK // 2:
             sums = worth @ np.bitwise_count(words[:, :, None] & matrix).astype(np.float32)
         else:  # a chunk at a time, and only the words in which the set has rows

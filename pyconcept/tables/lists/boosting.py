@@ -39,7 +39,8 @@ def boosted_rates(matrix: BitMatrix, bodies: Iterable[CodedBody], effort: Effort
     columns say only together, and each is used for as long as it helps.
     """
     covers = cache(lambda body: matrix.mask(matrix.cover(body)).astype(float))
-    is_first, helpful = matrix.mask(matrix.classes[0]), list(dict.fromkeys(bodies))
+    is_first = matrix.mask(matrix.classes[0])
+    helpful = list(dict.fromkeys(bodies))
     # For each candidate: its rows of the first class, and all its rows.
     hits, sizes = matrix.tally([matrix.everyone], matrix.in_class[[0, -1]])[0].astype(float)
     columns = np.array([test.column for test in matrix.tests[: matrix.counted]])
@@ -63,7 +64,8 @@ def _chi_squares(matrix: BitMatrix, rates: Array, hits: Array, sizes: Array) -> 
     That is the squared difference from the expected number of hits, divided by its variance, summed
     over the rows inside and outside the candidate.
     """
-    expected, shares = _sums_by_candidate(matrix, rates), sizes / matrix.size
+    expected = _sums_by_candidate(matrix, rates)
+    shares = sizes / matrix.size
     excess = hits - expected - shares * (matrix.classes[0].bit_count() - rates.sum())
     variance_inside = expected * (1 - expected / (sizes + 1)) + _RIDGE
     outside = rates.sum() - expected

@@ -108,7 +108,8 @@ def with_default(matrix: BitMatrix, rules: Iterable[CodedRule]) -> CodedList:
     rules = tuple(rules)
     if matrix.default is not None:
         return CodedList(rules, matrix.default)
-    left, classes = rows_reaching(matrix, rules)[-1], matrix.classes
+    left = rows_reaching(matrix, rules)[-1]
+    classes = matrix.classes
 
     def rows_of(label: int) -> tuple[int, ...]:
         return (left & classes[label]).bit_count(), classes[label].bit_count(), label

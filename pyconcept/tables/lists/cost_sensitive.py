@@ -93,7 +93,8 @@ class CostSensitiveMethod(DefaultMethod):
         if self._rates is not None:
             self._rank(self._rates, costs)
             return
-        self.sample, self._met = self._observed.by_cost(costs), []
+        self.sample = self._observed.by_cost(costs)
+        self._met = []
         self.matrix = self._matrix_of(self.sample)
         self._search()
         self._make_exact()
@@ -107,7 +108,8 @@ class CostSensitiveMethod(DefaultMethod):
 
     def _suits_ranking(self, coded: CodedList) -> bool:
         """Return whether there are two noisy classes, no constraints, and a short first list."""
-        classes, right = self.matrix.classes, rows_right(self.matrix, coded)[0]
+        classes = self.matrix.classes
+        right = rows_right(self.matrix, coded)[0]
         if len(classes) != 2 or not all(classes) or self.limits.checker:
             return False
         error_rates = ((own & ~right).bit_count() / own.bit_count() for own in classes)
@@ -128,7 +130,8 @@ class CostSensitiveMethod(DefaultMethod):
 
         A one-sided list drops a rule for the other class. `learn.finished` chooses the ELSE.
         """
-        matrix, leads = self.matrix, np.where(self.sample.labels, -costs, costs)
+        matrix = self.matrix
+        leads = np.where(self.sample.labels, -costs, costs)
         left, rules = matrix.everyone, []
         for body in bodies:
             decided = left & matrix.cover(body)

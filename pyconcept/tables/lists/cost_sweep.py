@@ -84,7 +84,9 @@ class CostSweep(CostSensitiveMethod):
     def _swept(self, search: PointSearch) -> Iterator[CodedList]:
         """Yield the list for each cost of a missed positive, as a multiple of a false alarm's."""
         point = self.point
-        low, high, cost = 0.0, inf, (point.rows - point.positives) / point.positives
+        low = 0.0
+        high = inf
+        cost = (point.rows - point.positives) / point.positives
         for _ in range(_COSTS):
             by_class = np.array([cost, 1]) * search.matrix.table_rows_by_class
             self._fit(by_class[self.all_columns.labels])
@@ -92,13 +94,16 @@ class CostSweep(CostSensitiveMethod):
             yield self.coded
             # Bisect on a logarithmic scale, but by no more than the factor while an end is open.
             if point.flags_too_few(*search.counts(self.coded)):
-                low, cost = cost, min(cost * _COST_FACTOR, sqrt(cost * high))
+                low = cost
+                cost = min(cost * _COST_FACTOR, sqrt(cost * high))
             else:
-                high, cost = cost, max(cost / _COST_FACTOR, sqrt(cost * low))
+                high = cost
+                cost = max(cost / _COST_FACTOR, sqrt(cost * low))
 
     def _finalists(self, search: PointSearch, lists: list[CodedList]) -> list[CodedList]:
         """Return the best few lists that keep the limits, and the few that just miss them."""
-        point, values = self.point, {coded: search.value(coded) for coded in lists}
+        point = self.point
+        values = {coded: search.value(coded) for coded in lists}
 
         def factor_missed(coded: CodedList) -> float:
             found, flagged = search.counts(coded)

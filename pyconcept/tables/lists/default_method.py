@@ -122,7 +122,9 @@ class DefaultMethod:
 
     def _prepare(self) -> None:
         """Take the sample, list the candidate conditions, and gather the limits."""
-        job, data, effort = self.job, self.job.data, self.job.effort
+        job = self.job
+        data = self.job.data
+        effort = self.job.effort
         self.all_columns = sample = Sample.of(data, job.one_sided, job.weights is not None, effort)
         self.offer = offer = Offer(sample, job.extension, effort)
         self.start = None if job.start is None else self._coded(job.start, sample.classes)
@@ -238,7 +240,8 @@ class DefaultMethod:
 
     def _covered(self, penalties: Penalties, stages: list[CoveringStage]) -> CodedList:
         """Run one pass. Its stages do not depend on each other, so workers can share them."""
-        job, steps = self.job, _STEPS // max(1, len(stages))
+        job = self.job
+        steps = _STEPS // max(1, len(stages))
         work = [
             (BeamCovering(penalties, self.limits, labels, m * self._breadth(labels), steps), rows)
             for rows, labels, m in stages
@@ -298,7 +301,8 @@ class DefaultMethod:
 
     def _give_up(self) -> None:
         """Fall back on a list with no rule, since nothing beats chance."""
-        self.coded, self._has_given_up = with_default(self.matrix, ()), True
+        self.coded = with_default(self.matrix, ())
+        self._has_given_up = True
         if self.limits.rules and self.limits.conditions:
             new = "new " if self.start else ""
             self.notes.append(f"No {new}rule was found that does better than chance.")

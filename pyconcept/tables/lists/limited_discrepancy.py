@@ -62,7 +62,8 @@ def shortest_list(window: Window, most: int, thorough: bool) -> CodedList | None
     length_to_beat = (round(most * _OVERSHOOT) + 1, 0)  # a length is (conditions, rules)
     last_step = 0  # of the effort, after which no more discrepancies are tried
     empty = _ListStart((), 0, np.ones(len(window.labels), bool))
-    queue, arrivals = [_Branching(0, False, 0, 0, iter([empty]))], count(1)
+    queue = [_Branching(0, False, 0, 0, iter([empty]))]
+    arrivals = count(1)
     # Two starts that leave the same rows can be completed alike, so only the shorter one goes on.
     shortest_by_rows_left: dict[bytes, tuple[int, int]] = {}
     while queue:
@@ -75,7 +76,8 @@ def shortest_list(window: Window, most: int, thorough: bool) -> CodedList | None
         heappush(queue, _Branching(discrepancies + 1, True, rules, next(arrivals), starts))
         # ELSE takes one class. Each other class that is left needs a rule, with a condition.
         to_come = int(np.count_nonzero(np.bincount(window.labels[start.rows]))) - 1
-        least_length, left = (start.conditions + to_come, rules + to_come), start.rows.tobytes()
+        least_length = (start.conditions + to_come, rules + to_come)
+        left = start.rows.tobytes()
         if least_length >= min(length_to_beat, shortest_by_rows_left.get(left, length_to_beat)):
             continue
         shortest_by_rows_left[left] = least_length

@@ -61,7 +61,8 @@ class RulePool:
         self.rules = list(dict.fromkeys(rules))[: _POOL_WORDS // matrix.width]
         labels = [label for _, label in self.rules]
         self._covers = matrix.words([matrix.cover(body) for body, _ in self.rules])
-        self._own_class, self._signs = matrix.words(matrix.classes)[labels], matrix.signs[labels]
+        self._own_class = matrix.words(matrix.classes)[labels]
+        self._signs = matrix.signs[labels]
         self._penalties = np.array([penalties.of(body) for body, _ in self.rules])
 
     def gains(self, reach: int, right: int) -> Array:
@@ -83,8 +84,10 @@ class RulePool:
 
     def shortlist(self, coded: CodedList) -> RulePool:
         """Return the rules that fix many of a list's mistakes, and do little harm at some place."""
-        matrix, last = self.matrix, len(coded.rules)
-        reach, right = rows_reaching(matrix, coded.rules), rows_right(matrix, coded)[0]
+        matrix = self.matrix
+        last = len(coded.rules)
+        reach = rows_reaching(matrix, coded.rules)
+        right = rows_right(matrix, coded)[0]
         places = {0, last // 3, 2 * last // 3, last}
         gains = np.max([self.gains(reach[place], right) for place in places], 0)
         fixed = self.gains(matrix.everyone ^ right, right) + self._penalties
@@ -96,7 +99,9 @@ class LocalSearch:
     """Improves lists on one matrix, under one set of penalties."""
 
     def __init__(self, penalties: Penalties, limits: ListLimits) -> None:
-        self.penalties, self.matrix, self.limits = penalties, penalties.matrix, limits
+        self.penalties = penalties
+        self.matrix = penalties.matrix
+        self.limits = limits
         self.objective = penalties.objective
         # Each rule that no edit improves, with the rows that were at stake when that was found.
         self._settled: set[tuple[CodedRule, int]] = set()
@@ -127,7 +132,8 @@ class LocalSearch:
 
     def _swept(self, coded: CodedList, pool: RulePool | None) -> CodedList:
         """Rebuild a list from its end, so that what follows a rule is always known."""
-        matrix, reach = self.matrix, rows_reaching(self.matrix, coded.rules)
+        matrix = self.matrix
+        reach = rows_reaching(self.matrix, coded.rules)
         right = matrix.classes[with_default(matrix, coded.rules).default]
         kept: list[CodedRule] = []  # last rule first
         for place in range(len(coded.rules), -1, -1):
@@ -179,7 +185,8 @@ class LocalSearch:
 
     def _best_additions(self, body: CodedBody, label: int, at_stake: int) -> list[CodedBody]:
         """Return a body with the best candidate in place of each condition, and with one more."""
-        matrix, stems = self.matrix, shortened(body)
+        matrix = self.matrix
+        stems = shortened(body)
         if len(body) < self.limits.conditions:
             stems.append(body)
         sets = [matrix.cover(stem) & at_stake for stem in stems]
@@ -190,7 +197,8 @@ class LocalSearch:
     def _without_one(self, coded: CodedList) -> Iterator[CodedList]:
         """Yield a list without each of its rules in turn, from the one that gains least."""
         matrix, rules = self.matrix, coded.rules
-        reach, right = rows_reaching(matrix, rules), rows_right(matrix, coded)
+        reach = rows_reaching(matrix, rules)
+        right = rows_right(matrix, coded)
 
         def gain(place: int) -> float:
             body, label = rules[place]

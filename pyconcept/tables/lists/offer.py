@@ -218,7 +218,8 @@ class Offer:
 
     def _add_column(self, sample: Sample, column: int, named: list[int]) -> None:
         """Add the candidates of one column. `named` are the codes of its commonest values."""
-        attribute, counts = self.data.attributes[column], _rows_by_code(sample, column)
+        attribute = self.data.attributes[column]
+        counts = _rows_by_code(sample, column)
         seen = np.flatnonzero(counts[1:]) + 1
         self.is_coarse |= len(seen) > (_BINS if attribute.ordered else _MAX_VALUES)
         bits = log2(max(1, len(seen)))
@@ -237,7 +238,8 @@ class Offer:
                 self._add_listed(number, bits)
 
     def _add_nominal(self, sample: Sample, column: int, codes: list[int], bits: float) -> None:
-        attribute, negatable = self.data.attributes[column], self.negatable.get(column)
+        attribute = self.data.attributes[column]
+        negatable = self.negatable.get(column)
         negated = [code for code in codes if negatable is not None and negatable[code]]
         plain = [code for code in codes if negatable is None or not negatable[code]]
         self._add_block(Block(column, "=", negated, with_negations=True), bits)
@@ -310,7 +312,8 @@ def _commonest_codes(sample: Sample, column: int, is_constrained: bool) -> list[
     """Return the codes of the values that conditions may name, commonest first."""
     if sample.data.attributes[column].kind not in ("nominal", "taxonomy"):
         return []
-    counts, values = _rows_by_code(sample, column), sample.data.columns[column].values
+    counts = _rows_by_code(sample, column)
+    values = sample.data.columns[column].values
     seen = (np.flatnonzero(counts[1:]) + 1).tolist()
     if len(seen) == 1 and not (counts[0] or is_constrained):  # it would tell no rows apart
         return []
@@ -323,7 +326,8 @@ def _threshold_codes(seen: Array, counts: Array) -> list[int]:
     They are mostly quantiles of the rows, but partly of the distinct values, so that a long tail of
     rare values gets some too.
     """
-    by_rows, by_values = Sweep(counts).at_most / counts.sum(), np.arange(len(seen)) / len(seen)
+    by_rows = Sweep(counts).at_most / counts.sum()
+    by_values = np.arange(len(seen)) / len(seen)
     totals = 0.7 * by_rows + 0.3 * by_values
     totals[-1:] = 1
     return list(seen[quantile_intervals(totals.data, _BINS - 1)].tolist())
@@ -363,7 +367,8 @@ def _best_columns(sample: Sample, wanted: set[str], effort: Effort) -> list[int]
     """Return the columns to search. Of too many, those whose best split has most chi-square."""
     if len(sample.codes) <= MAX_COLUMNS:
         return list(sample.codes)
-    data, class_sizes = sample.data, np.bincount(sample.labels, minlength=len(sample.classes))
+    data = sample.data
+    class_sizes = np.bincount(sample.labels, minlength=len(sample.classes))
     shares = np.maximum(class_sizes, 1) / len(sample)
 
     def chi_square(column: int) -> float:

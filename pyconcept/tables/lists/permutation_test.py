@@ -33,7 +33,8 @@ def beats_chance(matrix: BitMatrix, effort: Effort) -> bool:
     classes = classes[:1] if len(classes) == 2 else classes  # of two, one says it all
     if (real := _evidence(matrix, classes)) > _CERTAIN:
         return True
-    random, masks = np.random.default_rng(0), list(map(matrix.mask, classes))
+    random = np.random.default_rng(0)
+    masks = list(map(matrix.mask, classes))
     for _ in range(_SHUFFLES):
         effort.check()
         order = random.permutation(matrix.size)

@@ -72,7 +72,10 @@ class PointSearch:
     def __init__(
         self, matrix: BitMatrix, limits: ListLimits, point: OperatingPoint, per_bit: float
     ) -> None:
-        self.matrix, self.limits, self.point, self.per_bit = matrix, limits, point, per_bit
+        self.matrix = matrix
+        self.limits = limits
+        self.point = point
+        self.per_bit = per_bit
         self._bits = limits.offer.bits
 
     def counts(self, coded: CodedList) -> tuple[float, float]:
@@ -181,7 +184,8 @@ class PointSearch:
 
     def _each_rule(self, coded: CodedList) -> Iterator[tuple[CodedBody, _Opening]]:
         """Yield each rule's body, with the place that the rule would leave open."""
-        reach, flagged_from = rows_reaching(self.matrix, coded.rules), self._flagged_from(coded)
+        reach = rows_reaching(self.matrix, coded.rules)
+        flagged_from = self._flagged_from(coded)
         for place, rule in enumerate(coded.rules):
             self.limits.effort.check()
             others = coded._replace(rules=coded.rules[:place] + coded.rules[place + 1 :])
@@ -226,7 +230,8 @@ class PointSearch:
         ]
         if len(coded.rules) < self.limits.rules and matrix.default in (None, coded.default):
             labels = [label for label in (0, 1) if label != matrix.default]
-            flagged, reach = self._flagged(coded), rows_reaching(matrix, coded.rules)
+            flagged = self._flagged(coded)
+            reach = rows_reaching(matrix, coded.rules)
             for place, label in product(sorted({0, len(coded.rules)}), labels):
                 stems.append(((), self._opening(coded, place, ((), label), flagged, reach[place])))
         penalties = self.per_bit * np.array(self._bits[: matrix.counted])

@@ -44,7 +44,9 @@ class Window:
     """
 
     def __init__(self, sample: Sample, limits: ListLimits) -> None:
-        self.labels, self.default, self._limits = sample.labels, sample.default, limits
+        self.labels = sample.labels
+        self.default = sample.default
+        self._limits = limits
         self.effort = Effort(limits.effort.seconds_left())  # counts the steps of this window alone
         offer, attributes = limits.offer, sample.data.attributes
         self._columns = [
@@ -99,7 +101,8 @@ class Window:
         Of several such classes, it is the rarest.
         """
         self.effort.check()
-        lines, labels = np.flatnonzero(self._is_ordered), self.labels[rows]
+        lines = np.flatnonzero(self._is_ordered)
+        labels = self.labels[rows]
         ranks = self._ranks[lines][:, rows]
         class_starts = np.flatnonzero(np.diff(labels, prepend=-1))
         sizes = np.diff(class_starts, append=len(labels))
@@ -132,7 +135,8 @@ class Window:
                 return 0
             return int(np.count_nonzero(self.cover(box, wanted))) * _PER_CONDITION ** len(box)
 
-        best, tried = self._grown(Box(), wanted, others), {Box()}
+        best = self._grown(Box(), wanted, others)
+        tried = {Box()}
         while best:  # drop one of its columns, and see if growing the rest again does better
             lines = sorted(test.column for test in best)
             stems = (Box(test for test in best if test.column != line) for line in lines)
@@ -185,7 +189,8 @@ class Window:
         if self._is_ordered.any():
             at_most = swept.at_most
             # An interval keeps the worth up to its upper end, minus the worth up to its lower end.
-            upper, lower = at_most + self._unless_threshold, self._unless_threshold - at_most
+            upper = at_most + self._unless_threshold
+            lower = self._unless_threshold - at_most
             consider(upper, "<=", False)
             consider(lower + at_most[:, -1:], "<=", True)
             intervals = upper + np.maximum.accumulate(lower, 1)

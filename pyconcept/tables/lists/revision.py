@@ -35,7 +35,10 @@ class Reviser:
     def __init__(
         self, start: CodedList, learned: CodedList, matrix: BitMatrix, limits: ListLimits
     ) -> None:
-        self.start, self.learned, self.matrix, self.limits = start, learned, matrix, limits
+        self.start = start
+        self.learned = learned
+        self.matrix = matrix
+        self.limits = limits
         self._noise = min(mistakes(matrix, coded) for coded in (start, learned)) / matrix.size
         self._written = sorted({candidate for body, _ in start.rules for candidate in body})
 
@@ -76,7 +79,8 @@ class Reviser:
         Rules are taken from last to first, so that what the later rules get right is known.
         """
         matrix, penalties = self.matrix, self._search().penalties
-        reach, right = rows_reaching(matrix, coded.rules), matrix.classes[coded.default]
+        reach = rows_reaching(matrix, coded.rules)
+        right = matrix.classes[coded.default]
         rules = list(coded.rules)
         for place in reversed(range(len(rules))):
             self.limits.effort.check()

@@ -79,7 +79,9 @@ class RiskRanking:
     """
 
     def __init__(self, sample: Sample, rates: Array, costs: Array, limits: ListLimits) -> None:
-        self.limits, self.one_sided, offer = limits, sample.default is not None, limits.offer
+        self.limits = limits
+        self.one_sided = sample.default is not None
+        offer = limits.offer
         is_first = sample.labels == 0
         class_costs = np.array([costs[is_first].mean(), costs[~is_first].mean()])
         # Each row gets a rate that is mixed with its own label, and from that its stake.
@@ -208,7 +210,8 @@ class RiskRanking:
 
     def _with_one_more(self, bodies: CodedBodies) -> CodedBodies:
         """Add the best rule of a beam search, which starts from nothing and from each rule."""
-        parts, beam = self._parts(bodies), [(), *bodies]
+        parts = self._parts(bodies)
+        beam = [(), *bodies]
         tried: list[_Insertion] = []
         for _ in range(_DEPTH):
             level = [one for stem in beam for one in self._extensions(parts, stem, _EXTENSIONS)]

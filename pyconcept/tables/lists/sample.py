@@ -142,7 +142,8 @@ class Sample:
         one, other = class_starts[labels] + places_in_class
         cells = {}
         for k, codes in self.codes.items():
-            copied, attribute = np.tile(codes, copies), self.data.attributes[k]
+            copied = np.tile(codes, copies)
+            attribute = self.data.attributes[k]
             if attribute.ordered:
                 # Dividing by 4 keeps sums and differences of the largest floats finite.
                 values = np.array(list(map(attribute.rank, self.data.columns[k].values)), float) / 4

@@ -69,12 +69,15 @@ def placed(coded: CodedList, matrix: BitMatrix, limits: ListLimits, noise: float
 
     Rules are taken from last to first, so that the rows which the later rules get right are known.
     """
-    offer, log_odds_per_row = limits.offer, log((1 - noise) / noise) / matrix.unit
-    reach, right = rows_reaching(matrix, coded.rules), matrix.classes[coded.default]
+    offer = limits.offer
+    log_odds_per_row = log((1 - noise) / noise) / matrix.unit
+    reach = rows_reaching(matrix, coded.rules)
+    right = matrix.classes[coded.default]
     by_column: dict[int, _Stretches] = {}
     rules = list(coded.rules)
     for place in reversed(range(len(rules))):
-        body, label = list(rules[place][0]), rules[place][1]
+        body = list(rules[place][0])
+        label = rules[place][1]
         own_class = matrix.classes[label]
         for k, candidate in enumerate(body):
             column, kind, code, is_lower_bound = offer.tests[candidate]

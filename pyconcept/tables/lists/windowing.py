@@ -45,7 +45,8 @@ def exact_list(
     `coded` gets `wrong` rows of the sample wrong. The new list may spend one more condition for
     each mistake that it removes, and for each class that it adds.
     """
-    classes, rows = int(np.count_nonzero(np.bincount(sample.labels))), len(sample) / sample.unit
+    classes = int(np.count_nonzero(np.bincount(sample.labels)))
+    rows = len(sample) / sample.unit
     # The most conditions that so many rows can support, and the most that are looked for.
     supported = max(2, classes - 1, int(sqrt(rows / _ROWS_PER_SQUARE)))
     longest = min(_POLICY_CONDITIONS + classes, supported)
@@ -95,7 +96,9 @@ def _by_windowing(shown: Array, sample: Sample, limits: ListLimits, most: int) -
     The first lists are greedy, so that noise shows before any time goes into shortening one. Once a
     list fits every row, the search becomes `thorough`.
     """
-    best, thorough, window = None, False, None
+    best = None
+    thorough = False
+    window = None
     for _ in range(_ROUNDS):
         if window is None:
             window = Window(sample.taken(sample.distinct[shown], sample.codes), limits)
@@ -107,7 +110,8 @@ def _by_windowing(shown: Array, sample: Sample, limits: ListLimits, most: int) -
         coded = placed(rough, matrix, unlimited, _NO_NOISE)
         if len(_missed(matrix, coded)):  # add some of the mistakes to the window, and start again
             missed = (_some(_missed(matrix, one), _WINDOW // 2) for one in (rough, coded))
-            shown, window = np.unique(np.concatenate([shown, *missed])), None
+            shown = np.unique(np.concatenate([shown, *missed]))
+            window = None
             continue
         is_short = coded.size <= most and len(coded.rules) <= limits.rules
         covers_enough = len(limits.covering_enough(coded.rules)) == len(coded.rules)

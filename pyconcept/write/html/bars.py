@@ -29,10 +29,12 @@ class BarChart:
         values = [0.0]
         for bar in filter(None, bars):
             values += [bar.value, bar.overall or 0, *(bar.interval or ())]
-        low, high = min(values), max(values) if any(values) else 1
+        low = min(values)
+        high = max(values) if any(values) else 1
         unit = 10 ** floor(log10((high - low) / _MOST_STEPS))
         step = next(k * unit for k in (1, 2, 5, 10) if high - low <= k * unit * _MOST_STEPS)
-        first, last = floor(round(low / step, 9)), ceil(round(high / step, 9))
+        first = floor(round(low / step, 9))
+        last = ceil(round(high / step, 9))
         self._ticks: list[float] = [k * step for k in range(first, last + 1)]
         self._label = label
 
@@ -56,7 +58,8 @@ class BarChart:
         """Return one bar, or only the grid if there is none."""
         shapes = [self._upright(tick, "grid") for tick in self._ticks]
         if bar is not None:
-            left, width = min(bar.value, 0), abs(self._share(bar.value) - self._share(0))
+            left = min(bar.value, 0)
+            width = abs(self._share(bar.value) - self._share(0))
             kind = "above" if bar.overall is None or bar.value > bar.overall else "below"
             size = {"x": self._x(left), "width": f"{width:.2%}", "y": "25%", "height": "50%"}
             shapes.append(tag("rect", kind=kind, **size))

@@ -61,13 +61,15 @@ def model_contents(model: RuleList | Program, score: Scorecard | None) -> Conten
     if isinstance(model, RuleList):
         training = _list_training(model)
         card = score or training
-        target, rows = model.target, list(_list_rows(model, card))
+        target = model.target
+        rows = list(_list_rows(model, card))
         positive = f"{target} = {card and card.positive}"
         words = Wording("rows", f"rows with {positive}", f"have {positive}")
         how = "Read from the top. The first rule that matches a row decides its class."
     else:
         training = _program_training(model)
-        card, outcome = score or training, model.schema.outcome
+        card = score or training
+        outcome = model.schema.outcome
         target = outcome.labels[0] if outcome else (model.target or ("nothing", 0))[0]
         rows = list(_program_rows(model, card))
         words = Wording("examples", "positive examples", "are positive")
@@ -205,16 +207,19 @@ def _program_rows(program: Program, card: Scorecard | None) -> Iterator[RuleRow]
 
 def result_contents(result: RuleResult[Any]) -> Contents:
     """Return the report on the rules that `best_rule` or `learn_one_rule` found."""
-    best, several = result.rule, len(result.ranked) > 1
+    best = result.rule
+    several = len(result.ranked) > 1
     target = best.target if isinstance(best, Rule) else best.head.relation
     if isinstance(result, ImpactResult):
         title = f"{'Segments' if several else 'The segment'} with {best.label} {target}"
-        opening, listed = _impact_summary(result), _impact_table(result)
+        opening = _impact_summary(result)
+        listed = _impact_table(result)
     else:
         title = f"The best {'rules' if several else 'rule'} for {target}"
         noun = "rows" if isinstance(best, Rule) else "examples"
         rows = list(_finding_rows(result))
-        opening, listed = _finding_summary(result, rows[0], noun), rules_table(rows, noun)
+        opening = _finding_summary(result, rows[0], noun)
+        listed = rules_table(rows, noun)
     claim, *doubts = result.remarks()
     how = f"Rules are ranked by {result.measure}{_MEASURES.get(result.measure, '')}."
     how += " Each rule stands alone, so two may cover the same rows." if several else ""

@@ -100,7 +100,8 @@ def rules_table(rows: Sequence[RuleRow], noun: str) -> Html:
     having, base = "with the rule's class", ""
     if len(overall) == 1:
         ((counted, share),) = overall.items()
-        having, base = counted, f", {percent(share)}"
+        having = counted
+        base = f", {percent(share)}"
     header = ["", "Rule", noun.capitalize(), f"Share {having}", chart.axis()]
     return joined(
         table(header, lines, ["position", "words", "number", "number", "chart"]),

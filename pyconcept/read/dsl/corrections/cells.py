@@ -159,7 +159,8 @@ def _with_advice(
 
 def meant_word(error: InputError) -> str | None:
     """Return the word in `Did you mean "sunny"?`, if it is much like the one that is pointed at."""
-    place, meant = error.place, re.match(r'Did you mean "(.+?)"\?', error.mend)
+    place = error.place
+    meant = re.match(r'Did you mean "(.+?)"\?', error.mend)
     if not (place and place.column and meant):
         return None
     written = place.text[place.column - 1 :][: place.width]

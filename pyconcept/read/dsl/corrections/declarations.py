@@ -112,7 +112,8 @@ def _indented_values(attempt: FirstAttempt) -> Correction | None:
     if draft.code(below[-1] + 1) == "}":
         below.append(below[-1] + 1)
     hint = f"A declaration takes one line. {TAXONOMY_HINT if groups else ''}".strip()
-    name, domain = attempt.found["name"], taxonomy_text(groups, values)
+    name = attempt.found["name"]
+    domain = taxonomy_text(groups, values)
     earlier = draft.declaration_of(name)
     edits = {earlier.place.line if earlier else line: f"attribute {name}: {domain}"}
     return Correction(hint, dict.fromkeys([line, *below], "") | edits)
@@ -120,7 +121,9 @@ def _indented_values(attempt: FirstAttempt) -> Correction | None:
 
 def _taxonomy_lines(attempt: FirstAttempt) -> Correction | None:
     """Move groups that are stated on lines of their own into their attribute's declaration."""
-    draft, groups, lines = attempt.draft, Subtrees(), []
+    draft = attempt.draft
+    groups = Subtrees()
+    lines = []
     name = None
     # Take the following lines for as long as they state groups of the same attribute.
     for line in count(attempt.line):
@@ -181,7 +184,9 @@ def _owner(groups: Subtrees, draft: DraftText) -> str | None:
 
 def _bare_declaration(attempt: FirstAttempt) -> Correction | None:
     """Correct `Sky: sunny, rainy`. It is the target if the rows have no cell left for it."""
-    draft, name, domain = attempt.draft, attempt.found["name"], attempt.found["domain"]
+    draft = attempt.draft
+    name = attempt.found["name"]
+    domain = attempt.found["domain"]
     classes = draft.target.classes if draft.target else ()
     starts_row = sign_of(name) or name in classes or draft.declaration_of(name)
     has_marks_of_row = re.search(r"=|->|\w>|^ ?<.*>$", domain)
@@ -206,7 +211,8 @@ def _misspelt_keyword(attempt: FirstAttempt) -> Correction | None:
 
 def _target(attempt: FirstAttempt) -> Correction | None:
     """Correct the keyword, the colon and the classes of a target."""
-    draft, parts = attempt.draft, attempt.found.groupdict()
+    draft = attempt.draft
+    parts = attempt.found.groupdict()
     name = parts.get("name") or "Class"
     written = (parts.get("classes") or parts.get("domain") or "").strip(" ;").rstrip(" ;.")
     # After `target Play`, a line such as `classes: yes, no` adds the classes to that one.
@@ -247,7 +253,8 @@ def _positive_class(attempt: FirstAttempt) -> Correction | None:
 
 
 def _limit(attempt: FirstAttempt) -> str:
-    word, number = attempt.found["what"].lower(), attempt.found["number"]
+    word = attempt.found["what"].lower()
+    number = attempt.found["number"]
     what = next((what for start, what in _LIMITS.items() if word.startswith(start)), "conditions")
     return f"max {what} {number}"
 

@@ -66,7 +66,8 @@ def diagnose(
 
     If the parser found no error, then `failure` is the one that `read` raised on the statements.
     """
-    text, known = whole_text(source), [failure] if failure else parsed.errors
+    text = whole_text(source)
+    known = [failure] if failure else parsed.errors
     diagnosis = _Diagnosis(DraftText(source, text, parsed.statements))
     if len(text) > _MOST_REREAD:
         diagnosis.report(known, are_parsed=bool(failure))
@@ -221,7 +222,8 @@ def _with_spelling(
     error: InputError, draft: DraftText | None = None, is_shown: bool = False
 ) -> InputError:
     """Turn the suggestion `Did you mean "sunny"?` into an edit of the word that is pointed at."""
-    place, meant = error.place, meant_word(error)
+    place = error.place
+    meant = meant_word(error)
     if isinstance(error, CorrectableError) or not (place and meant):
         return error
     text = replaced(place, show(meant))

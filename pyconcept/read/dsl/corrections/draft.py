@@ -33,7 +33,8 @@ class DraftText:
     """The lines of a text, and the statements of those that could be parsed."""
 
     def __init__(self, source: Source, text: str, statements: list[Statement]) -> None:
-        self.source, self._statements = source, list(statements)
+        self.source = source
+        self._statements = list(statements)
         self._lines = text.split("\n")
         self.size = len(text)  # in characters
 

@@ -64,7 +64,9 @@ def _cells(text: str, draft: DraftText) -> list[str]:
 
 def _unnumbered(attempt: FirstAttempt) -> str | None:
     """Drop the `1.` or `x1 =` before an example, unless it is an attribute or the class."""
-    draft, name, rest = attempt.draft, attempt.found["name"] or "", attempt.found["rest"]
+    draft = attempt.draft
+    name = attempt.found["name"] or ""
+    rest = attempt.found["rest"]
     cells = items(unbracketed(rest).strip("<>"))
     is_attribute = draft.declaration_of(name) or (
         name[:1].isalpha() and re.match(r"(?i)[^:=<(]*, ?[a-z][0-9]+ ?[:=]", rest)
@@ -84,7 +86,8 @@ def _named_row(attempt: FirstAttempt) -> str | None:
 
 def _plain_row(attempt: FirstAttempt) -> str | None:
     """Correct a row that lacks only its brackets: it has a cell for each column, and a class."""
-    draft, cells = attempt.draft, items(attempt.found[0])
+    draft = attempt.draft
+    cells = items(attempt.found[0])
     is_complete = len(cells) == len(draft.attribute_names) + 1
     if not (is_complete and fold(cells[-1]) in _classes(draft)):
         return None
@@ -98,7 +101,8 @@ def _plain_row(attempt: FirstAttempt) -> str | None:
 
 def _row(attempt: FirstAttempt) -> str | Correction | None:
     """Return a row in angle brackets, with its sign first or its class last."""
-    parts, draft = attempt.found.groupdict(), attempt.draft
+    parts = attempt.found.groupdict()
+    draft = attempt.draft
     cells = _cells(unbracketed(parts["cells"].strip()), draft)
     label = re.sub(r"^\w[\w ]*? ?[=:] ?", "", parts.get("label") or "").strip()  # Play = yes
     sign = parts.get("sign")
@@ -121,7 +125,8 @@ def _row(attempt: FirstAttempt) -> str | Correction | None:
 
 def _row_as_atom(sign: str | None, cells: list[str], attempt: FirstAttempt) -> Correction | None:
     """Correct `+ <ann, bob>` in a file of facts."""
-    facts, target = attempt.draft.document.all(Fact), attempt.draft.target_relation
+    facts = attempt.draft.document.all(Fact)
+    target = attempt.draft.target_relation
     arity = next((len(fact.atom.arguments) for fact in facts if fact.atom.name == target), None)
     if not sign and cells and len(cells) != arity and (sign := sign_of(cells[-1])):
         cells.pop()
@@ -134,7 +139,8 @@ def _row_as_atom(sign: str | None, cells: list[str], attempt: FirstAttempt) -> C
 
 def _bare_row(attempt: FirstAttempt) -> str | Correction | None:
     """Correct a row without brackets, if it has about as many values as there are attributes."""
-    parts, draft = attempt.found.groupdict(), attempt.draft
+    parts = attempt.found.groupdict()
+    draft = attempt.draft
     cells = _cells(unbracketed(parts["cells"].strip()), draft)
     has_class = bool(parts.get("sign") or parts.get("label"))
     if attempt.found[0].partition(" ")[0].lower() in statement_keywords():
@@ -159,7 +165,8 @@ def _fact_as_row(attempt: FirstAttempt) -> str | Correction | None:
 
 def _csv_table(attempt: FirstAttempt) -> Correction | None:
     """Turn lines of CSV into a pipe table, if the first of them could be a header."""
-    draft, header = attempt.draft, items(attempt.found[0])
+    draft = attempt.draft
+    header = items(attempt.found[0])
     declared = set(map(fold, draft.attribute_names))
     if declared and declared.isdisjoint(map(fold, header)):
         return None
@@ -182,7 +189,8 @@ def _csv_table(attempt: FirstAttempt) -> Correction | None:
 
 def _signed_block(attempt: FirstAttempt) -> Correction | None:
     """Correct a heading such as `positive:` by putting its sign before each example below it."""
-    draft, sign = attempt.draft, sign_of(attempt.found[1])
+    draft = attempt.draft
+    sign = sign_of(attempt.found[1])
     edits = {attempt.line: ""}
     for line in count(attempt.line + 1):
         code = draft.code(line).rstrip(",;")
@@ -199,7 +207,8 @@ def _signed_block(attempt: FirstAttempt) -> Correction | None:
 
 def _signed_atoms(attempt: FirstAttempt) -> Correction:
     """Correct `pos(Son(ann, tom))` or `Male(tom) = true`. Only the relation to learn has signs."""
-    sign, atoms = sign_of(attempt.found["label"]), re.findall(_ATOM, attempt.found["atoms"])
+    sign = sign_of(attempt.found["label"])
+    atoms = re.findall(_ATOM, attempt.found["atoms"])
     target = attempt.draft.target_relation
     if target is None or fold(atoms[0].partition("(")[0].strip()) == fold(target):
         hint = _ONE_A_LINE if len(atoms) > 1 else _EXAMPLE_HINT

@@ -107,7 +107,8 @@ def correction_of(line: int, draft: DraftText, mistakes: Sequence[Mistake]) -> C
     parse is corrected in its turn.
     """
     span = draft.span(line)
-    first, written = span[0], " ".join(filter(None, map(draft.code, span)))
+    first = span[0]
+    written = " ".join(filter(None, map(draft.code, span)))
     tried = [{first: _unspaced(written)}]  # so that no proposal is parsed twice
 
     def search(code: str, depth: int) -> Correction | None:

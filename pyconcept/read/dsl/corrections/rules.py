@@ -72,7 +72,8 @@ def _bare_class(attempt: FirstAttempt) -> str | None:
 
 def _hypothesis(attempt: FirstAttempt) -> str | None:
     """Correct `hypothesis h1: <sunny, ?>`. The + that it concludes is left for `_bare_class`."""
-    names, cells = attempt.draft.attribute_names, items(attempt.found["cells"])
+    names = attempt.draft.attribute_names
+    cells = items(attempt.found["cells"])
     if len(names) != len(cells):
         return None
     pairs = zip(names, cells, strict=True)
