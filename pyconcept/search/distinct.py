@@ -37,7 +37,8 @@ ExactSearch = Callable[[Sequence[Goal], Ranking[B]], bool]
 class DistinctRules(Generic[B]):
     """The search for `top` distinct rules. Each place has a ranking of its own, with one rule.
 
-    If the search goes `by_programs`, those decide what is distinct, and no beam search is used.
+    `by_programs` says that the user has edited the ASP programs. Those then decide what is
+    distinct, and no beam search is used.
     """
 
     def __init__(
@@ -68,7 +69,10 @@ class DistinctRules(Generic[B]):
             self._drafts.append(rule)
 
     def run(self, search: ExactSearch[B], can_prove: bool) -> bool:
-        """Search each place in turn, with the effort of one rule. Return whether all are proved."""
+        """Search each place in turn, with the effort of one rule. Return whether all are proved.
+
+        `can_prove` is false if `search` is a heuristic, as it is for most custom measures.
+        """
         effort = self.language.effort
         seconds = effort.seconds_left()
         # On a long table the beams can take longer than the proofs, so they wait until a proof
@@ -92,7 +96,9 @@ class DistinctRules(Generic[B]):
                 return is_proved
             if is_proved:
                 self.proved += 1
-            elif can_prove:  # searching the later places could no longer prove the list
+            elif can_prove:
+                # This place should have had a proof, and has none. The list can't be proved now,
+                # so the later places are filled from the quicker drafts.
                 self._draft()
                 return False
         return self.proved == self.top
@@ -139,6 +145,7 @@ class DistinctRules(Generic[B]):
         if not self._by_programs:
             self.language.effort.spent = 0
             with suppress(LimitError):
+                # Walking through the places is what runs their beam searches.
                 for _ in self.places(drafting=True):
                     self.language.effort.check()
 

@@ -106,10 +106,14 @@ class LearnOneRule(Generic[B]):
         bindings = None
         if goal.scorer.by_entropy:
             counts = [weight(rows & inside) for inside in language.examples.classes.values()]
+            # A rule must predict its commonest class. One that does not can't be the result, but
+            # a refinement of it might be, so it stays in the beam and is ranked by its error rate.
             invalid = p < max(counts)
             loss = n / (p + n) if invalid else -negative_entropy(counts)
         elif goal.scorer.by_gain:
             before, bindings = language.bindings(body if parent is None else parent, body, goal)
+            # FOIL's gain compares the positive and negative bindings before and after the step.
+            # It is multiplied by the positive bindings that survive the step, which are `kept`.
             kept = in_rows(bindings.kept, goal.scorer.evidence.own)
             loss = -foil_gain(before[:2], bindings[:2], kept)
         size, order = language.size(body), language.order(body)

@@ -79,6 +79,8 @@ class AggregateFinder:
         self._edges: dict[AggregatePlan, Edge] = {}
         # Each route, with the link from the head to its subjects, or None if the head is that.
         self._routes: dict[Path, Edge | None] = {}
+        # An aggregate may also be about a linked row, such as one of a customer's accounts. That is
+        # tried for links that lead to several rows, and not for those to constants or facts.
         for link in graph.root.edges:
             if not (link.is_function or link.end.is_nameable or link.end.is_of_facts):
                 self._routes |= dict.fromkeys(self._catalog.routes(link.end, 1), link)
@@ -89,7 +91,8 @@ class AggregateFinder:
     ) -> list[Edge]:
         """Return edges for the best aggregates on some examples. Climbs also start from `known`.
 
-        The examples are given as for a `Refiner`.
+        The three arrays have one entry for each example: its code in the head's domain, its weight
+        as a positive, and its weight as a negative.
         """
         if self._steps_left <= 0 or not (self._routes and right.any() and wrong.any()):
             return []

@@ -139,13 +139,18 @@ class CandidateChooser:
         if takes_every_threshold and not (has_missing_values or has_many_values):
             return self._every_threshold()  # the learner has no other conditions to offer
         best = self._good_set([], without=None).terms
-        without: dict[str, _GoodSet] = {}
-        while used := [c.attribute for term in best for c in term if c.attribute not in without]:
-            without[used[0]] = found = self._good_set(best, without=used[0])
+        # Do without each column of the best set in turn. That set may change on the way.
+        good_set_without: dict[str, _GoodSet] = {}
+        while True:
+            used = (condition.attribute for term in best for condition in term)
+            column = next((name for name in used if name not in good_set_without), None)
+            if column is None:
+                break
+            found = good_set_without[column] = self._good_set(best, without=column)
             # A set that had to do without a column may lead to a better one with them all.
             best = min(best, found.terms, self._climbed(found.terms, None), key=self._mistakes)
         chosen = [*best, *(self._every_threshold() if takes_every_threshold else ())]
-        for found in without.values():
+        for found in good_set_without.values():
             chosen += self._sharing_thresholds(found, chosen)
         if not self._is_long_search:
             chosen += self._furthest_thresholds(best)
