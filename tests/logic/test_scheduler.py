@@ -4,7 +4,7 @@ import os
 import runpy
 import shutil
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, count
 from math import inf
 from random import Random
 
@@ -21,7 +21,7 @@ FEATURES = ("constants", "negation", "inequality", "recursion", "invent")
 SHOPS = runpy.run_path(ROOT / "benchmarks" / "shops.py")
 
 
-def trains(seed, many=40):
+def trains(seed, many=40, flipped=()):
     """Trains that go east if they have one of two kinds of car. Constants can memorise them."""
     random, facts, examples = Random(seed), [], []
     for train in range(many):
@@ -30,7 +30,7 @@ def trains(seed, many=40):
             facts.append(f"Has(t{train}, c{train}_{number}).")
             facts += [f"{name}(c{train}_{number})." for name in sorted(car)]
         is_east = any(car >= {"A", "B"} or car == {"C", "D", "E"} for car in cars)
-        examples.append(f"{'+' if is_east else '-'} East(t{train})")
+        examples.append(f"{'+' if is_east != (train in flipped) else '-'} East(t{train})")
     return pc.parse("\n".join(facts + examples))
 
 
@@ -66,8 +66,8 @@ def test_a_wider_language_is_never_worse(seed, monkeypatch):
     features = random.sample(FEATURES, 2 if seed % 4 else 3)
     costs = {
         frozenset(some): cost(task, noise=seed % 3 == 0, **dict.fromkeys(some, True))
-        for count in range(len(features) + 1)
-        for some in combinations(features, count)
+        for size in range(len(features) + 1)
+        for some in combinations(features, size)
     }
     assert [(a, b) for a in costs for b in costs if a < b and costs[a] < costs[b]] == []
 
@@ -138,3 +138,21 @@ def test_a_side_search_leaves_the_rest_of_the_time_to_the_answer(tmp_path, tune,
     task = pc.load(path, target="good")
     untimed, timed = pc.learn_rules(task), pc.learn_rules(task, time_limit=20)
     assert untimed.balanced_by_default and untimed.rules == timed.rules != ()
+
+
+@pytest.mark.parametrize("noise", [False, True])
+@pytest.mark.parametrize("seed", range(4 * SCALE))
+def test_a_program_that_was_found_is_given_whenever_the_time_ends(seed, noise, monkeypatch):
+    """The clock stands still until it has been read so many times, and is then past any limit."""
+    task = trains(seed, flipped=range(0, 40, 5) if noise else ())
+
+    def run(readings):
+        clock, costs = count(), [inf]
+        monkeypatch.setattr(effort, "monotonic", lambda: 0 if next(clock) < readings else 100)
+        given = cost(task, noise=noise, time_limit=1, progress=lambda _, cost: costs.append(cost))
+        assert given <= min(costs)
+        return next(clock)
+
+    in_all = run(inf)
+    for readings in (*range(in_all - 6, in_all), *Random(seed).sample(range(1, in_all), 6)):
+        run(readings)

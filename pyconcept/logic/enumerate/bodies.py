@@ -15,7 +15,7 @@ until a later literal such as `Required(y)` binds that variable.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from operator import or_
@@ -26,6 +26,7 @@ from pyconcept.logic.clause import Literal
 from pyconcept.logic.enumerate.comparisons import satisfying
 from pyconcept.logic.enumerate.joins import Factor, Factors
 from pyconcept.logic.enumerate.templates import Alphabet, Template
+from pyconcept.logic.enumerate.views import View
 
 # How a search tells the enumerator which rules it wants. Given the positives that a body covers,
 # it returns the largest size, counting the head, of a wanted rule that covers only those. Since
@@ -263,15 +264,19 @@ def joint_scope(items: Sequence[Template] | Factors) -> int:
     return reduce(or_, [item.scope for item in items], 0)
 
 
-def combined_literals(parts: Sequence[BodyNode], alphabet: Alphabet) -> list[Template]:
-    """Return the literals of several bodies, renumbered to share only the head's variables."""
-    literals, shift = [], 0
+def combined_literals(
+    parts: Sequence[BodyNode], arity: int
+) -> Iterator[tuple[View, tuple[int, ...]]]:
+    """Yield the view and the arguments of each literal of several bodies.
+
+    The bodies are renumbered so that they share only the head's variables, which number `arity`.
+    This spends no steps, so a rule can still be written out after the time limit has passed.
+    """
+    shift = 0
     for part in parts:
         for literal in part.literals:
-            moved = tuple(v if v < alphabet.arity else v + shift for v in literal.arguments)
-            literals.append(alphabet.template(literal.view, moved))
+            yield literal.view, tuple(v if v < arity else v + shift for v in literal.arguments)
         shift += len(part.types)
-    return literals
 
 
 def unlinked_variables(literals: Sequence[Template], alphabet: Alphabet) -> int:

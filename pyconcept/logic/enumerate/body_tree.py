@@ -167,8 +167,8 @@ class BodyTree:
 
     def clause(self, parts: Sequence[BodyNode]) -> Clause:
         """Return the rule whose body is made of parts that share only the head's variables."""
-        literals = combined_literals(parts, self.alphabet)
-        return Clause.of(self.root.head, [template.literal for template in literals])
+        literals = combined_literals(parts, self.alphabet.arity)
+        return Clause.of(self.root.head, [view.literal(arguments) for view, arguments in literals])
 
     # Single steps, for beam search and local search
 

@@ -92,7 +92,8 @@ class ClauseChecker:
             With 0 the rule is finished, so its safety and its modes are checked too. With None, any
             number of literals may follow. Refusals are counted for `passes`.
             """
-            templates = combined_literals(parts, alphabet)
+            literals = combined_literals(parts, alphabet.arity)
+            templates = [alphabet.template(view, arguments) for view, arguments in literals]
             head = parts[0].head
             clause = Clause.of(head, [template.literal for template in templates])
             groundings = self._whole(alphabet) if head == alphabet.head else []
