@@ -111,7 +111,9 @@ def failure(search: ProgramSearch, missed: Sequence[Row]) -> NoAnswerError:
         measure = "cost" if search.job.data.bias.costs.rule else "size"
         stopped = f"No program of {measure} {most} or less fits. {stopped}"
     uncovered = search.uncovered()
-    return whole.engine.failure(search.job, missed if stopped and uncovered else uncovered, stopped)
+    if stopped and uncovered:
+        uncovered = missed
+    return whole.engine.failure(search.job, uncovered, stopped)
 
 
 def why_unproved(search: ProgramSearch) -> str:
@@ -126,15 +128,25 @@ def why_unproved(search: ProgramSearch) -> str:
 
 
 def _program(search: ProgramSearch, advice: str) -> Program | None:
-    """Return the best program, confirmed and with its claim. `advice` is "" if it is proved."""
+    """Return the best program, confirmed and with its claim, or None if there is no program.
+
+    `advice` says why there is no proof, and is "" if there is one.
+
+    Two stages matter here. The claim is about the language of `stage`, which is the stage that gave
+    the proof, or else the widest one. But a narrower stage may have found the program and handed it
+    on. That stage's engine, the `finder`, has the facts and the number line that the rules refer
+    to, so it writes them out, and they are checked on its task.
+    """
+    proof = None if advice else search.proof()
     # A proof's own program is given, since one that ties with it may lie outside its language.
-    stage = (not advice and search.proof()) or search.whole
+    stage = proof or search.whole
     best = stage.best
-    engine = stage.finder_engine or stage.engine
-    if best.rules is None or engine is None:
+    finder = stage.finder_engine or stage.engine  # no stage has to find the empty program
+    if best.rules is None or finder is None:
         return None
-    rules = list(map(engine.written, best.rules))
-    task = replace(engine.task, bias=replace(search.job.data.bias, unsafe=engine.task.bias.unsafe))
+
+    rules = list(map(finder.written, best.rules))
+    task = replace(finder.task, bias=replace(search.job.data.bias, unsafe=finder.task.bias.unsafe))
     ClauseDefinition(task, None, search.job.strategy, Effort(), search.checker).check(rules)
     derived = best.derived
     if task.unlisted:  # only the negatives that the program derives can matter
@@ -142,8 +154,11 @@ def _program(search: ProgramSearch, advice: str) -> Program | None:
         derived = ()
     derived = derived or derived_together(task, rules, Effort())
     _confirm_cost(task, rules, derived, best.cost, search.job.options["noise"])
-    unsafe = (stage.unsafe_engine or engine).task
-    claim = program_claim(search, (stage.engine or engine).task, advice, unsafe)
+
+    # The time may have ended before the stage made its own engine. The finder's then stands in.
+    claimed = stage.engine or finder
+    unsafe = stage.unsafe_engine or finder
+    claim = program_claim(search, claimed.task, advice, unsafe.task)
     rivals = list(islice(stage.finder.best.rivals, _RIVALS))
     return learned_program(search.job.data, rules, derived, claim, rivals)
 

@@ -5,6 +5,14 @@
 becomes "A row of users has churn = yes if it has a row in orders (as its buyer) whose amount is
 over 500." The body is read as a tree, from the head's row outwards along the links. A condition
 that does not fit in that tree, such as one that closes a cycle, is quoted as it is.
+
+An aggregate's brackets hold a body of their own, which a second `_BodyReader` reads. In
+
+    SUM(a, o: orders.user_id(o, x) AND orders.amount(o, a)) > 500
+
+it follows the link from x to o, which gives "rows in orders". It then finds that the summed
+variable a is their column amount. The phrase is "the sum of amount over its rows in orders is over
+500". If any literal in the brackets is left over, the rule gets no sentence.
 """
 
 from __future__ import annotations
@@ -71,7 +79,11 @@ def in_words(rule: Clause, schema: Schema) -> str | None:
 
 
 class _BodyReader:
-    """Takes the literals of one body out of `left` as it puts them into words."""
+    """Takes the literals of one body out of `left` as it puts them into words.
+
+    A method that looks for a phrase returns None if it has no words for a literal, which then stays
+    in `left`. It returns "" if it has taken the literal, but there is nothing to say about it.
+    """
 
     def __init__(self, body: Iterable[Literal], schema: Schema) -> None:
         self.left = list(body)
@@ -84,18 +96,20 @@ class _BodyReader:
         """Return what is said of a row: its own columns first, and then the rows linked to it."""
         self._visited.add(row)
         phrases = []
-        for literal in sorted(self.left, key=self._leads_further):
+        for literal in sorted(self.left, key=self._order_in_sentence):
             is_about_row = literal in self.left and row in literal.arguments
             if is_about_row and (phrase := self._phrase(literal, row, table, voice)) is not None:
                 phrases.append(phrase)
         return list(filter(None, phrases))
 
-    def _leads_further(self, literal: Literal) -> tuple[bool, bool]:
+    def _order_in_sentence(self, literal: Literal) -> tuple[bool, bool]:
+        """Return a key that sorts a row's own columns first, then aggregates, and then links."""
         is_link = any(self._table_of(v) for v in literal.variables if v not in self._visited)
         return is_link or bool(literal.aggregate), is_link
 
     def _column(self, literal: Literal) -> _ColumnName | None:
-        origin = self._schema.origin(literal.signature)
+        """Return the column that a literal reads, or None if it stands for a whole table."""
+        origin = self._schema.origin(literal.signature)  # the table that the relation came from
         if origin is None or literal.relation == origin.table.name:
             return None
         name = literal.relation.removeprefix(f"{origin.table.name}.")
@@ -140,13 +154,15 @@ class _BodyReader:
         terms, body = literal.aggregate.query_for(literal.arguments, count(_FRESH))
         inner = _BodyReader(body, self._schema)
         function = literal.aggregate.function
-        inner._summed = terms[0]
-        rows = inner._rows_linked_to(row, table, terms[-1]) if literal.inputs == [row] else None
+        # In `SUM(a, o: ...)`, a is the value and o is the row. `COUNT(o: ...)` has one term.
+        summed, ranged_over = terms[0], terms[-1]
+        inner._summed = summed
+        rows = inner._rows_linked_to(row, table, ranged_over) if literal.inputs == [row] else None
         if rows is None or inner.left:
             return None
         # The words must name just what the aggregate ranges over: rows, or one column's values.
-        column = inner._names.get(terms[0])
-        is_of_rows = rows.variable == terms[-1]
+        column = inner._names.get(summed)
+        is_of_rows = rows.variable == ranged_over
         if function == "COUNT":
             is_sayable = len(terms) == 1 and (is_of_rows or column)
         else:
@@ -201,7 +217,10 @@ class _BodyReader:
         return reaching
 
     def _paired_rows(self, row: Term) -> _LinkedRows | None:
-        """Take a literal of a table that is only a pair of links, and name that table's rows."""
+        """Take a literal of a table that is only a pair of links, and name that table's rows.
+
+        For example, `follows(x, y)` gives "rows in follows".
+        """
         for literal in self.left:
             origin = self._schema.origin(literal.signature)
             terms = literal.arguments
@@ -217,7 +236,10 @@ class _BodyReader:
         return None
 
     def _rows_of_parent(self, row: Term, wanted: Term) -> _LinkedRows | None:
-        """Take a link from a row to its parent, and name the rows that link to that parent."""
+        """Take a link from a row to its parent, and name the rows that link to that parent.
+
+        From an order to its buyer and back, that gives "rows in orders with the same buyer".
+        """
         for literal in self.left:
             is_link = literal.binds and literal.arguments[0] == row and len(literal.variables) == 2
             if is_link and (column := self._column(literal)):
@@ -244,6 +266,11 @@ class _BodyReader:
         )
 
     def _value(self, column: _ColumnName, value: Term, negated: bool, voice: _Voice) -> str:
+        """Return what is said of one cell, such as "whose amount is over 500".
+
+        `value` is what the literal has in the cell's place: the wildcard of a negation, a constant,
+        a variable for a row of another table, or a variable for a plain value.
+        """
         subject = f"{voice.possessive} {column.name} is"
         if value == ANY:
             return f"{subject} missing"
@@ -254,6 +281,7 @@ class _BodyReader:
             relative = self._relative(value, table)
             if value == self._summed:
                 self._names[value] = column.name
+            # If this link is just the way to the summed value, naming that value says it all.
             only_leads_to_value = not (relative or was_named) and self._summed in self._names
             return "" if only_leads_to_value else f"{subject} a row of {table}{relative}"
         self._visited.add(value)
