@@ -306,7 +306,7 @@ def score(measure, p, n, P, N, classes, counts):
 def ranked_rules(world, measure, max_conditions=None, min_coverage=1, positive=None, apart=()):
     """(score, p, size, class) of the best rule for each set of rows, best first.
 
-    A rule shares at most half of its rows with each of the sets `apart`.
+    A rule has an overlap of at most one half with each of the sets `apart`.
     """
     best, present = {}, set(world.labels)
     for h in replace(world, in_rules=True).hypotheses():

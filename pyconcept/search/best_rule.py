@@ -385,7 +385,7 @@ class RuleSearch(Generic[B, R]):
 
 def _of_distinct(claim: Claim, proved_rules: int) -> Claim:
     """Return the claim for distinct rules, of which the first `proved_rules` are proved."""
-    limit = "each sharing at most half of its rows with any above it"
+    limit = "no near copy of a rule above it"
     otherwise = claim.otherwise + (f" beyond rule {proved_rules}" if proved_rules else "")
     return replace(claim, limits=(*claim.limits, limit), otherwise=otherwise)
 

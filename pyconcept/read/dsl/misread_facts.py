@@ -29,12 +29,14 @@ _ADVICE = {
     "date": "To compare dates in facts, write each as a number, such as its year or 20140401.",
     "amount": "To compare amounts in facts, write plain numbers with no commas, such as 1200.",
     "list": "A fact has no lists. Write one for each member: likes(ann, tea). likes(ann, jam).",
+    "missing": "A fact has no missing values. Leave out a fact that you do not know.",
 }
 _NOT_A_NAME = re.compile(
     r"(?P<range>-?[0-9]+ ?\.\. ?-?[0-9]+)"
     r"|(?P<date>[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}|[0-9]{1,2}[/.][0-9]{1,2}[/.][0-9]{4})"
     r"|(?P<amount>[$€£][0-9.]+|[0-9.]+ ?[%€])"
     r"|(?P<list>\[.*)"
+    r"|(?P<missing>\?)"
 )
 
 

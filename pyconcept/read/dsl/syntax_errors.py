@@ -85,6 +85,9 @@ _ADVICE_BY_LOOK = {
     r"^[\w :=]*\b(?:recursi|negation|invention)[\w :=]*$": (
         "Features are switched on with a line such as: allow recursion, negation"
     ),
+    r"^(?:bias|hypothes[ie]s|language)\b[\w :=]*\bconjuncti": (
+        "A hypothesis is a conjunction by default, so remove this line."
+    ),
     r"^(?:constraint|bias|restrict|prefer|never|always|must|use)s?\b": (
         "Limit what is learned with a line such as `forbid Sky = rainy`, `require Wind`, "
         "`only Sky, Wind` or `max conditions 3`."

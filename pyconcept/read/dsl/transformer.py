@@ -367,7 +367,8 @@ def _values(labels: Iterable[Word]) -> tuple[str, ...]:
     values: dict[str, None] = {}
     for label in labels:
         if label.text in values:
-            raise InputError(f'"{label.text}" is listed twice', "Remove one.", label.place)
+            suggestion = "Remove one. If they are different things, give each a name of its own."
+            raise InputError(f'"{label.text}" is listed twice', suggestion, label.place)
         if label.text in ("?", "") and not label.quoted:
             suggestion = 'Leave it out, or write "?" in quotes if it really is a value.'
             raise InputError("? stands for a missing value", suggestion, label.place)

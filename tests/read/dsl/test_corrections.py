@@ -123,6 +123,7 @@ def test_no_line_is_shown_that_would_not_help(line):
         ("attribute Age: <30, >30\n+ <<30>", "needs quotes"),
         (SKY + "target", "For example: target Play: yes, no"),
         (SKY + "max depth 3", "For example: max conditions 3"),
+        (SKY + "bias: conjunctive", "a conjunction by default"),
         (SKY + "target Risk: low < high", "Classes have no order"),
         ("P(a).\n+ T(a), T(b)", "one example a line"),
         ("P(a).\n+ T(a)\n?- T(X).", "holds no questions"),

@@ -104,6 +104,7 @@ def test_a_condition_that_is_not_read_as_it_was_meant(condition, cause):
         ("Born(a, 2001-02-03).\nBorn(b, 04/05/2001).", "write each as a number"),
         ("Pay(a, $900).", "plain numbers"),
         ("Likes(a, [tea, jam]).", "no lists"),
+        ("Mark(a, 70). Mark(b, ?).", "no missing values"),
         ("- T(b). T(c).", "one example a line"),
     ],
 )
