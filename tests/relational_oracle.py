@@ -146,6 +146,8 @@ def world(seed, *, arity=None, variables=None, conditions=3, features=True, clos
         facts["p"] = sorted({*facts["p"], *(row[::-1] for row in facts["p"])})
     if random.random() < 0.3:
         facts["q"] = list(dict(facts["q"]).items())
+    if other == "a" and seed % 6 == 5:  # two relations have the same facts
+        facts["q"] = list(facts["p"])
     types["f"] = ("a", other)[:arity]
     bias = {"variables": variables or arity + 2, "conditions": conditions}
     bias["declared"] = types if random.random() < 0.3 else {}

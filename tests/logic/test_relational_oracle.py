@@ -97,6 +97,28 @@ def test_smallest_program_with_two_arguments_that_can_be_swapped(learn, seed):
     assert cost == oracle.least_cost(world, limits, noise=False)
 
 
+@pytest.mark.parametrize(
+    "bias",
+    [
+        {},
+        {"negation": True},
+        {"required": "q"},
+        {"inputs": {"p": (True, True), "q": (True, False), "r": (False,), "f": (True, False)}},
+        *({"constraint": constraint} for constraint in oracle.CONSTRAINTS),
+    ],
+)
+@pytest.mark.parametrize("seed", range(2 * SCALE))
+def test_smallest_program_with_two_relations_that_have_the_same_facts(learn, seed, bias):
+    world = oracle.world(seed, arity=2, variables=3, features=False)
+    facts = {**world.facts, "q": world.facts["p"]}
+    types = {"p": ("a", "a"), "q": ("a", "a"), "r": ("a",), "f": ("a", "a")}
+    tuples = list(product(oracle.VALUES["a"], repeat=2))
+    model = oracle.derived([("p", (0, 2), False), ("q", (2, 1), False)], 2, facts) or tuples[1:2]
+    world = oracle.labelled(replace(world, facts=facts, declared=types, **bias), tuples, model)
+    cost, limits = learn(world)
+    assert cost == oracle.least_cost(world, limits, noise=False)
+
+
 def noisy(seed):
     world = oracle.world(seed, arity=2, variables=3, closed=True)
     examples = [*world.positives, *world.negatives][:9]

@@ -22,6 +22,8 @@ no more of the examples to exclude. That is so in three cases:
 - The literal is idle: it removes no binding of those examples. It is kept only if it brings a new
   variable, and the next literal must then use that.
 - The literal forces two variables to be equal, like z in `Mother(x, y) AND Mother(x, z)`.
+
+A pruned tree also uses only one of several relations that have the same facts.
 """
 
 from __future__ import annotations
@@ -53,7 +55,7 @@ from pyconcept.logic.enumerate.comparisons import (
 )
 from pyconcept.logic.enumerate.needs import NearMisses, Needs
 from pyconcept.logic.enumerate.templates import MAX_TREE_BYTES, NEW, Alphabet, Template
-from pyconcept.logic.enumerate.views import View
+from pyconcept.logic.enumerate.views import View, copies
 
 _BEAM_DELAY = 2  # levels of finer thresholds that `refinements` offers; raising it slows a beam
 
@@ -157,6 +159,15 @@ class BodyTree:
         """Keep out some views, and new variables of some types. Call this before any walk."""
         self._first_templates = [t for t in self._first_templates if t.view not in views]
         self._free_of_type |= dict.fromkeys(types, 0)
+
+    def leave_out_copies(self) -> None:
+        """Keep only one of several relations that have the same facts. Call this after `leave_out`.
+
+        The target and the required relations stay, since it is not only their facts that matter.
+        """
+        special = {self.alphabet.task.head, *self.alphabet.required}
+        views = dict.fromkeys(template.view for template in self._first_templates)
+        self.leave_out(set(copies(view for view in views if view.relation not in special)), ())
 
     def fits(self, types: tuple[str, ...]) -> bool:
         """Return whether a rule may have variables of these types outside its head."""

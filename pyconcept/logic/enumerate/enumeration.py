@@ -214,6 +214,8 @@ class Rules:
                     tree.leave_out(checker.banned(alphabet), checker.head_only_types(alphabet))
                 if not alphabet.pruned:
                     tree.viable = cache(self._is_viable)
+            if alphabet.pruned:
+                tree.leave_out_copies()
         return self._trees[head]
 
     def _is_viable(self, body: BodyNode) -> bool:

@@ -12,7 +12,8 @@ all views alike, so `views_of` is where a new kind of literal enters the search.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, count, product
 
@@ -198,6 +199,25 @@ def _aggregate_views(task: Task, of_relations: Sequence[View], effort: Effort) -
     for table in aggregate_tables(task, filters, _constants_by_type(task), effort):
         yield View(*table, computes=True)
         yield from _threshold_views(table.types[-1])
+
+
+def copies(views: Iterable[View]) -> Iterator[View]:
+    """Yield each view of stored facts that means the same as an earlier one.
+
+    If `Legal(x, y)` and `Input(x, y)` have the same facts, types and modes, then a rule with the
+    second can have the first instead. With ten such relations, a search that tried them all would
+    make a thousand versions of a body of three literals.
+    """
+    alike = defaultdict(list)  # comparing facts is expensive, so they are first only counted
+    for view in views:
+        if not (view.form.builtin or view.computes):
+            alike[view.is_test, view.types, tuple(view.inputs), len(view.rows)].append(view)
+    for group in (group for group in alike.values() if len(group) > 1):
+        first_with: dict[frozenset[Row], View] = {}
+        for view in group:
+            facts = frozenset(zip(*view.columns, strict=True))
+            if first_with.setdefault(facts, view) is not view:
+                yield view
 
 
 def heads_of(task: Task, effort: Effort) -> list[Literal]:
