@@ -35,10 +35,10 @@ from benchmarks.common import row, whole_command
 SECONDS = 30  # the time limit of both learners
 _GRACE = 10  # seconds for which Popper may overrun its limit, and a check may run
 _WIDTHS = (34, 9)
-# The names of Popper's examples that are, or are copies of, tasks that were used before the split.
-_USED_BEFORE = re.compile(
+# The names of Popper's examples that are, or are copies of, tasks that we have profiled.
+_PROFILED = re.compile(
     "andersen|imdb3|kinship|trains|zendo|synthesis|robots|alzheimer_toxic"
-    "|iggp-(attrition|buttons-next|coins|minimal-decay|rps)"
+    "|iggp-(attrition|buttons-next|coins|farming|minimal-decay|rps)"
 )
 # The examples are asked about directly, with nothing of pyconcept in between.
 _MISTAKES_IN_ASP = """
@@ -96,7 +96,7 @@ class Result(NamedTuple):
 
 def group_of(name: str) -> str:
     """Return `tuned` or `untuned` for one of the peers' examples, by a hash of its name."""
-    is_held_out = not _USED_BEFORE.search(name) and sha256(name.encode()).digest()[0] % 2
+    is_held_out = not _PROFILED.search(name) and sha256(name.encode()).digest()[0] % 2
     return "untuned" if is_held_out else "tuned"
 
 
