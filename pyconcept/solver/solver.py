@@ -224,6 +224,20 @@ class Solver:
         return in_worker(job, self._control.interrupt, self.effort)
 
 
+def derived_atoms(program: str) -> list[Atom] | None:
+    """Return the atoms that grounding a tiny program gives, or None if it reads an undefined one.
+
+    Raises `RuntimeError` if the program is not valid ASP.
+    """
+    codes: list[clingo.MessageCode] = []
+    control = clingo.Control(logger=lambda code, _: codes.append(code), message_limit=2**31 - 1)
+    control.add(program)
+    control.ground()
+    if clingo.MessageCode.AtomUndefined in codes:
+        return None
+    return [decoded(atom.symbol) for atom in control.symbolic_atoms]
+
+
 def decoded(symbol: clingo.Symbol) -> Any:
     """Return a symbol as plain Python, which is safe to keep and to pickle."""
     if symbol.type == clingo.SymbolType.Number:

@@ -57,21 +57,17 @@ def _answers_in_asp(
 
     Return None if the format calls a script or a predicate that the user will supply.
     """
-    import clingo
+    from pyconcept.solver.solver import derived_atoms
 
     if "@" in builtin.asp:
         return None
     inputs = [f"Input{k}" for k in range(arity)]
     value = "Value" if builtin.computes else "1"
     body = [*(f"{term} = 1..{largest}" for term in inputs), builtin.asp.format(*inputs, value)]
-    codes: list[clingo.MessageCode] = []
-    control = clingo.Control(logger=lambda code, _: codes.append(code), message_limit=2**31 - 1)
-    control.add("base", [], f"answer({','.join([*inputs, value])}) :- {', '.join(body)}.")
-    control.ground([("base", [])])
-    if clingo.MessageCode.AtomUndefined in codes:
+    atoms = derived_atoms(f"answer({','.join([*inputs, value])}) :- {', '.join(body)}.")
+    if atoms is None:
         return None
     answers: dict[tuple[int, ...], list[int]] = {}
-    for atom in control.symbolic_atoms.by_signature("answer", arity + 1):
-        *given, result = (term.number for term in atom.symbol.arguments)
+    for _, *given, result in atoms:
         answers.setdefault(tuple(given), []).append(result)
     return answers
