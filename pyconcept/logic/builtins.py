@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pyconcept.errors import LimitError
+from pyconcept.errors import InputError, LimitError
 from pyconcept.logic.constants import number_of
 from pyconcept.logic.prolog.terms import written
 
@@ -96,6 +96,8 @@ class Builtin(NamedTuple):
     text, asp, prolog : str
         How a literal is written in a rule, in ASP and in Prolog. Each is a format in which
         ``{0}`` stands for the first argument. With `computes`, `prolog` is only the formula.
+        `text` must be the built-in's name followed by its arguments in order, such as
+        ``Divides({0}, {1})``, so that a saved rule can be read back.
         An export to ASP is refused if `asp` disagrees with the function on small whole numbers.
     computes : bool, default False
         Whether the function computes the last argument.
@@ -178,6 +180,16 @@ AGGREGATES: dict[str, Callable[[Sequence[Exact], int], Exact | None]] = {
 def learned_builtins() -> dict[str, Builtin]:
     """Return the built-ins that searches try."""
     return {name: builtin for name, builtin in BUILTINS.items() if builtin.learned}
+
+
+def check_text_format(name: str, builtin: Builtin) -> None:
+    """Refuse a built-in whose text would not be read back as that built-in from a saved rule."""
+    call = f"{name}({', '.join(f'{{{place}}}' for place in range(builtin.arity))})"
+    if name.isidentifier() and builtin.text.replace(" ", "") != call.replace(" ", ""):
+        cause = (
+            f'a rule with the text "{builtin.text}" could not be read back as the built-in {name}'
+        )
+        raise InputError(cause, f'Give BUILTINS["{name}"] the text "{call}".')
 
 
 def added_builtins() -> list[str]:

@@ -38,6 +38,17 @@ def test_a_builtin_that_computes_is_tried(monkeypatch):
     assert program.optimal and program.size == 3 and "Plus" in program.within
 
 
+@pytest.mark.parametrize(
+    "text", ["Add({0}, {1}, {2})", "{2} is {0} plus {1}", "Plus({1}, {0}, {2})"]
+)
+def test_a_builtin_that_could_not_be_read_back_is_refused(monkeypatch, text):
+    monkeypatch.setitem(BUILTINS, "Plus", PLUS._replace(text=text))
+    task = labelled("R({}, {}, {}).", [(1, 2), (4, 5)], lambda a, b: a + b > 8)
+    with pytest.raises(pc.InputError) as refusal:
+        pc.learn_rules(task)
+    assert '"Plus({0}, {1}, {2})"' in refusal.value.mend
+
+
 def test_a_computed_number_can_be_compared(monkeypatch):
     monkeypatch.setitem(BUILTINS, "Plus", PLUS)
     rows = [(a, b) for a in range(1, 7) for b in range(1, 7)]

@@ -178,7 +178,7 @@ def test_an_optimum_under_edited_costs_is_that_of_brute_force(seed, folder, tmp_
         found, limits = cost_of([seen(oracle.body_of(str(r))) for r in program]), program.within
     except explain.NothingFits as error:
         assert "no program fits" in error.cause
-        found, limits = None, error.cause
+        found, limits = None, error.limits
     rules = set(map(seen, oracle.bodies(world, limits)))
     programs = chain(combinations(rules, 1), combinations(rules, 2))
     fitting = [p for p in programs if set().union(*(rows for _, rows in p)) == {*world.positives}]

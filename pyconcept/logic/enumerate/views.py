@@ -18,7 +18,7 @@ from functools import cached_property
 from itertools import combinations, count, product
 
 from pyconcept.core.effort import Effort
-from pyconcept.logic.builtins import COMPARISONS, exact, learned_builtins
+from pyconcept.logic.builtins import COMPARISONS, check_text_format, exact, learned_builtins
 from pyconcept.logic.clause import ANY, UNEQUAL, Literal, Row, Term
 from pyconcept.logic.enumerate.computed_values import (
     ComputedRelation,
@@ -183,6 +183,7 @@ def _builtin_forms() -> Iterator[Literal]:
     A comparison of a variable with itself says nothing.
     """
     for name, builtin in learned_builtins().items():
+        check_text_format(name, builtin)
         every = product(range(builtin.arity), repeat=builtin.arity)
         for form in dict.fromkeys(form_of(Literal(name, terms)) for terms in every):
             if name not in COMPARISONS or len(set(form.variables)) == builtin.arity:
