@@ -38,7 +38,7 @@ _WIDTHS = (34, 9)
 # The names of Popper's examples that are, or are copies of, tasks that we have profiled.
 _PROFILED = re.compile(
     "andersen|imdb3|kinship|trains|zendo|synthesis|robots|alzheimer_toxic"
-    "|iggp-(attrition|buttons-next|coins|farming|minimal-decay|rps)"
+    "|iggp-(attrition|buttons-next|coins|farming|minimal-decay|polgrimage|rps)"
 )
 # The examples are asked about directly, with nothing of pyconcept in between.
 _MISTAKES_IN_ASP = """

@@ -194,7 +194,9 @@ class Stage(ABC):
         if self.effort.spent < tuning.current.patience:
             return True
         if self.cheaper_form_of and self.is_beaten_by(self.cheaper_form_of):
-            return False  # the expensive kinds are of use, so a proof without them would be of none
+            # The expensive kinds seem to be of use, and a proof without them would then be of none.
+            # But this stage may yet find an equally good program, so it only slows down.
+            return self.effort.spent < self.cheaper_form_of.effort.spent
         if LINKS not in self.kinds:
             return proof is None
         # Links are the most expensive kind, and seldom of use, so it takes a reason to go on.

@@ -15,6 +15,8 @@ from locations import ROOT
 import pyconcept as pc
 from pyconcept.core import effort
 from pyconcept.logic.enumerate import prepare
+from pyconcept.logic.scheduler import Stage, run_stages
+from pyconcept.logic.widening import SHAPES
 
 SCALE = int(os.environ.get("PYCONCEPT_ORACLE_SCALE", "1"))
 FEATURES = ("constants", "negation", "inequality", "recursion", "invent")
@@ -156,3 +158,31 @@ def test_a_program_that_was_found_is_given_whenever_the_time_ends(seed, noise, m
     in_all = run(inf)
     for readings in (*range(in_all - 6, in_all), *Random(seed).sample(range(1, in_all), 6)):
         run(readings)
+
+
+class ScriptedStage(Stage):
+    """It finds a program of size 5 after so many steps, and ends with a proof after so many."""
+
+    def __init__(self, kinds, finds_at, proves_at):
+        super().__init__(frozenset(kinds), effort.Effort().capped(200_000))
+        self.finds_at, self.proves_at = finds_at, proves_at
+
+    def search(self):
+        while self.effort.spent < self.proves_at:
+            self.effort.spend(1000)
+            yield
+        return True
+
+    def has_answer(self):
+        return self.effort.spent >= self.finds_at
+
+    def is_beaten_by(self, wider):
+        return wider.has_answer() and not self.has_answer()
+
+
+def test_a_tie_that_expensive_rules_find_first_does_not_cost_the_proof(tune):
+    tune(patience=10_000)
+    plain, shapes = ScriptedStage((), 50_000, 90_000), ScriptedStage({SHAPES}, 1000, inf)
+    plain.cheaper_form_of = shapes
+    run_stages([plain, shapes], shapes)
+    assert shapes.proof() is plain
