@@ -14,6 +14,20 @@ ALL_BUT_ONE = ROOT / "tests/faults/rules/all-but-one.csv"
 KINDS = {"negation": "without !=", "sets": "without sets", "missing": "without IS MISSING"}
 
 
+@pytest.mark.parametrize(
+    ("values", "bias", "limit"),
+    [
+        ("pet(dog, cat), wolf", "", "without !="),
+        ("pet(dog, cat), wolf", "allow negation", "with != only on nominal columns"),
+        ("dog < cat < wolf", "allow sets", "with != and sets only on nominal columns"),
+    ],
+)
+def test_a_claim_says_that_a_taxonomy_or_an_order_got_no_negation(values, bias, limit):
+    data = pc.parse(f"attribute A: {values}\n{bias}\n+ <dog>\n- <cat>\n+ <wolf>")
+    assert limit in pc.best_rule(data).claim.limits
+    assert limit in str(pc.learn_rules(data, method="smallest").claim)
+
+
 def test_a_claim_says_that_negation_was_left_out(cli):
     options = (ALL_BUT_ONE, "--positive", "yes", "--measure", "wracc")
     assert "any length; without !=; without sets of values; for yes." in cli("rule", *options).out

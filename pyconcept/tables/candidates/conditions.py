@@ -72,7 +72,11 @@ def kinds_left_out(data: Dataset, *, in_rules: bool) -> list[str]:
     usable = [k for k, name in enumerate(data.names) if name not in bias.forbidden]
     negatable = (data.attributes[k] for k in usable if is_negatable(data.attributes[k]))
     most_values = max((len(attribute.values) for attribute in negatable), default=0)
-    if most_values and not (bias.negation or bias.sets):
+    kinds = {data.attributes[k].kind for k in usable}
+    if bias.negation or bias.sets:
+        if kinds & {"taxonomy", "order", "range"}:
+            phrases.append(f"with {'!= and sets' if bias.sets else '!='} only on nominal columns")
+    elif most_values or "taxonomy" in kinds:
         phrases.append("without !=")
     if most_values > 3 and not bias.sets:  # of three values, every set is an = or a !=
         phrases.append("without sets of values")
