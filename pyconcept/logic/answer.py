@@ -134,19 +134,20 @@ def _program(search: ProgramSearch, advice: str) -> Program | None:
 
     Two stages matter here. The claim is about the language of `stage`, which is the stage that gave
     the proof, or else the widest one. But a narrower stage may have found the program and handed it
-    on. That stage's engine, the `finder`, has the facts and the number line that the rules refer
-    to, so it writes them out, and they are checked on its task.
+    on. That stage's `engine` has the facts and the thresholds that the rules refer to, so it writes
+    the rules out, and they are checked on its task.
     """
     proof = None if advice else search.proof()
     # A proof's own program is given, since one that ties with it may lie outside its language.
     stage = proof or search.whole
     best = stage.best
-    finder = stage.finder_engine or stage.engine  # no stage has to find the empty program
-    if best.rules is None or finder is None:
+    # With noise, a search starts from the program with no rules, which no engine has found.
+    engine = stage.finder_engine or stage.engine
+    if best.rules is None or engine is None:
         return None
 
-    rules = list(map(finder.written, best.rules))
-    task = replace(finder.task, bias=replace(search.job.data.bias, unsafe=finder.task.bias.unsafe))
+    rules = list(map(engine.written, best.rules))
+    task = replace(engine.task, bias=replace(search.job.data.bias, unsafe=engine.task.bias.unsafe))
     ClauseDefinition(task, None, search.job.strategy, Effort(), search.checker).check(rules)
     derived = best.derived
     if task.unlisted:  # only the negatives that the program derives can matter
@@ -155,9 +156,9 @@ def _program(search: ProgramSearch, advice: str) -> Program | None:
     derived = derived or derived_together(task, rules, Effort())
     _confirm_cost(task, rules, derived, best.cost, search.job.options["noise"])
 
-    # The time may have ended before the stage made its own engine. The finder's then stands in.
-    claimed = stage.engine or finder
-    unsafe = stage.unsafe_engine or finder
+    # The time may have ended before `stage` made its own engines. `engine` then stands in.
+    claimed = stage.engine or engine
+    unsafe = stage.unsafe_engine or engine
     claim = program_claim(search, claimed.task, advice, unsafe.task)
     rivals = list(islice(stage.finder.best.rivals, _RIVALS))
     return learned_program(search.job.data, rules, derived, claim, rivals)

@@ -184,8 +184,11 @@ def learned_builtins() -> dict[str, Builtin]:
 
 def check_text_format(name: str, builtin: Builtin) -> None:
     """Refuse a built-in whose text would not be read back as that built-in from a saved rule."""
-    call = f"{name}({', '.join(f'{{{place}}}' for place in range(builtin.arity))})"
-    if name.isidentifier() and builtin.text.replace(" ", "") != call.replace(" ", ""):
+    if not name.isidentifier():  # an operator such as `<` has its own syntax in the grammar
+        return
+    placeholders = ", ".join("{" + str(place) + "}" for place in range(builtin.arity))
+    call = f"{name}({placeholders})"
+    if builtin.text.replace(" ", "") != call.replace(" ", ""):
         cause = (
             f'a rule with the text "{builtin.text}" could not be read back as the built-in {name}'
         )

@@ -194,8 +194,8 @@ class Stage(ABC):
         if self.effort.spent < tuning.current.patience:
             return True
         if self.cheaper_form_of and self.is_beaten_by(self.cheaper_form_of):
-            # The expensive kinds seem to be of use, and a proof without them would then be of none.
-            # But this stage may yet find an equally good program, so it only slows down.
+            # A wider stage has a better program, so this stage's proof counts only if it finds one
+            # that is as good. It keeps trying, but gets no more steps than the wider stage has had.
             return self.effort.spent < self.cheaper_form_of.effort.spent
         if LINKS not in self.kinds:
             return proof is None

@@ -281,7 +281,7 @@ class _BodyReader:
             relative = self._relative(value, table)
             if value == self._summed:
                 self._names[value] = column.name
-            # If this link is just the way to the summed value, naming that value says it all.
+            # A link that only leads to the aggregated column needs no phrase of its own.
             only_leads_to_value = not (relative or was_named) and self._summed in self._names
             return "" if only_leads_to_value else f"{subject} a row of {table}{relative}"
         self._visited.add(value)

@@ -385,7 +385,7 @@ class RuleSearch(Generic[B, R]):
 
 def _of_distinct(claim: Claim, proved_rules: int) -> Claim:
     """Return the claim for distinct rules, of which the first `proved_rules` are proved."""
-    limit = "no near copy of a rule above it"
+    limit = "with an overlap of at most 0.5 (Jaccard's index) between any two of them"
     otherwise = claim.otherwise + (f" beyond rule {proved_rules}" if proved_rules else "")
     return replace(claim, limits=(*claim.limits, limit), otherwise=otherwise)
 

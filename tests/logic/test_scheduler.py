@@ -161,7 +161,7 @@ def test_a_program_that_was_found_is_given_whenever_the_time_ends(seed, noise, m
 
 
 class ScriptedStage(Stage):
-    """It finds a program of size 5 after so many steps, and ends with a proof after so many."""
+    """It finds the best program after `finds_at` steps, and proves it after `proves_at`."""
 
     def __init__(self, kinds, finds_at, proves_at):
         super().__init__(frozenset(kinds), effort.Effort().capped(200_000))

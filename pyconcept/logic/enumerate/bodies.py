@@ -269,7 +269,7 @@ def combined_literals(
 ) -> Iterator[tuple[View, tuple[int, ...]]]:
     """Yield the view and the arguments of each literal of several bodies.
 
-    The bodies are renumbered so that they share only the head's variables, which number `arity`.
+    The bodies are renumbered so that they share only the `arity` variables of the head.
     This spends no steps, so a rule can still be written out after the time limit has passed.
     """
     shift = 0

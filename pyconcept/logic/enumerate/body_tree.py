@@ -55,7 +55,7 @@ from pyconcept.logic.enumerate.comparisons import (
 )
 from pyconcept.logic.enumerate.needs import NearMisses, Needs
 from pyconcept.logic.enumerate.templates import MAX_TREE_BYTES, NEW, Alphabet, Template
-from pyconcept.logic.enumerate.views import View, copies
+from pyconcept.logic.enumerate.views import View, duplicate_views
 
 _BEAM_DELAY = 2  # levels of finer thresholds that `refinements` offers; raising it slows a beam
 
@@ -160,14 +160,17 @@ class BodyTree:
         self._first_templates = [t for t in self._first_templates if t.view not in views]
         self._free_of_type |= dict.fromkeys(types, 0)
 
-    def leave_out_copies(self) -> None:
-        """Keep only one of several relations that have the same facts. Call this after `leave_out`.
+    def leave_out_duplicates(self) -> None:
+        """Keep only one of several relations that have the same facts.
 
-        The target and the required relations stay, since it is not only their facts that matter.
+        Call this after `leave_out`, so that the relation that is kept is not a forbidden one.
+        The target always stays, because recursion adds to its facts. So does a required relation,
+        because a rule must use it by name.
         """
-        special = {self.alphabet.task.head, *self.alphabet.required}
+        protected = {self.alphabet.task.head, *self.alphabet.required}
         views = dict.fromkeys(template.view for template in self._first_templates)
-        self.leave_out(set(copies(view for view in views if view.relation not in special)), ())
+        replaceable = (view for view in views if view.relation not in protected)
+        self.leave_out(set(duplicate_views(replaceable)), ())
 
     def fits(self, types: tuple[str, ...]) -> bool:
         """Return whether a rule may have variables of these types outside its head."""

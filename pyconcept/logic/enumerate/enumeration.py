@@ -215,7 +215,7 @@ class Rules:
                 if not alphabet.pruned:
                     tree.viable = cache(self._is_viable)
             if alphabet.pruned:
-                tree.leave_out_copies()
+                tree.leave_out_duplicates()
         return self._trees[head]
 
     def _is_viable(self, body: BodyNode) -> bool:

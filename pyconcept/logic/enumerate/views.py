@@ -202,14 +202,15 @@ def _aggregate_views(task: Task, of_relations: Sequence[View], effort: Effort) -
         yield from _threshold_views(table.types[-1])
 
 
-def copies(views: Iterable[View]) -> Iterator[View]:
+def duplicate_views(views: Iterable[View]) -> Iterator[View]:
     """Yield each view of stored facts that means the same as an earlier one.
 
     If `Legal(x, y)` and `Input(x, y)` have the same facts, types and modes, then a rule with the
     second can have the first instead. With ten such relations, a search that tried them all would
     make a thousand versions of a body of three literals.
     """
-    alike = defaultdict(list)  # comparing facts is expensive, so they are first only counted
+    # Comparing facts is expensive, so only views with the same number of facts are compared.
+    alike = defaultdict(list)
     for view in views:
         if not (view.form.builtin or view.computes):
             alike[view.is_test, view.types, tuple(view.inputs), len(view.rows)].append(view)

@@ -192,7 +192,7 @@ RULE_MISTAKES = keeping_values(
     Mistake(
         r"(?:rule|define|concept|hypothesis)\b ?(?P<name>[\w-]*)"
         r" ?(?::=?|=| as ) ?(?!if )(?P<body>\w[^(]*[=<>].+)",
-        "A rule has no name, and can't define an attribute. To learn from one, add a column.",
+        "A rule has no name, and can't define an attribute. A new attribute needs its own column.",
         _named_conditions,
     ),
     # hypothesis h1: <sunny, ?>
