@@ -79,3 +79,5 @@ def _bias_lines(task: Task) -> Iterator[str]:
     for kind in bias.constants:
         yield "allow constants" if kind == EVERY_TYPE else f"allow constants of {show(kind)}"
     yield from (f"allow {switch}" for switch in _SWITCHES if getattr(bias, switch))
+    if bias.aggregates is False:  # None leaves the choice to the kind of data
+        yield "disallow aggregates"

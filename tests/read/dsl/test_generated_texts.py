@@ -125,6 +125,12 @@ def check(text, rng):
     return True
 
 
+def test_a_printed_task_still_disallows_aggregates():
+    task = pc.parse("P(a, b). Q(a).\ndisallow aggregates\n+ T(a)\n- T(b)")
+    assert "disallow aggregates" in str(task).splitlines()
+    assert pc.parse(str(task)) == task
+
+
 def test_a_text_reads_back_equal_or_is_refused_with_a_place():
     outcomes, failures, deadline = Counter(), [], time.monotonic() + SECONDS
     for seed in count(FIRST_SEED):
